@@ -1,0 +1,1 @@
+//! One description of a type, for remapping, hashing, dumps and files.

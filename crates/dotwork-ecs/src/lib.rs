@@ -1,0 +1,1 @@
+//! The chunked entity component system of dotwork.

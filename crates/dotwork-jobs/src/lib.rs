@@ -1,0 +1,1 @@
+//! A job system whose safe code cannot race.

@@ -1,0 +1,3 @@
+//! Derives and the simd attribute of dotwork.
+
+mod paths;

@@ -1,0 +1,1 @@
+//! Vectorisable, bit-exact math, random numbers and SIMD dispatch.
