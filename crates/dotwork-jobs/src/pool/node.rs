@@ -1,0 +1,377 @@
+//! A job in the dependency graph, from submission to its end.
+//!
+//! Edges run both ways: forwards to release dependents, backwards so that a waiter can find what to
+//! help. A node drops its backward edges when it becomes ready and its forward edges when it ends,
+//! so dropping a node never recurses.
+//!
+//! Ordering: whatever a job wrote is published by the `AcqRel` countdown of `parts_left`, and then
+//! by the `Release` store of `DONE` or the `AcqRel` countdown of a dependent's `blockers`.
+
+use std::cell::Cell;
+use std::mem;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use super::recycle::{self, with_list};
+use super::shares::Shares;
+use super::workers::{OUTSIDER, Workers};
+use super::{Panics, Work, work};
+use crate::JobHandle;
+use crate::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use crate::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
+use crate::sync::{Bell, Mutex, RwLock, per_thread, unpoisoned};
+
+/// Some dependency has not ended.
+const BLOCKED: u8 = 0;
+/// Anyone may start it.
+const READY: u8 = 1;
+/// One thread is in `begin`, or is running the only batch.
+const STARTED: u8 = 2;
+/// Anyone may claim parts.
+const OPEN: u8 = 3;
+/// Every part has been claimed.
+const CLAIMED: u8 = 4;
+const DONE: u8 = 5;
+
+/// How many workers each helper invites. Waking is dear for the sender, so it spreads as a tree.
+const FAN_OUT: usize = 3;
+/// A pool with more threads than cores adds one of the surplus to a job each time this passes.
+const SURPLUS_INTERVAL: Duration = Duration::from_millis(2);
+
+per_thread! {
+    static INSIDE_JOB: Cell<bool> = Cell::new(false);
+}
+
+pub(super) fn is_inside_job() -> bool {
+    INSIDE_JOB.try_with(Cell::get).unwrap_or(false)
+}
+
+#[derive(Default)]
+pub(crate) struct Node {
+    phase: AtomicU8,
+    /// Dependencies that have not ended, plus one until the node is fully linked.
+    blockers: AtomicUsize,
+    /// Whether `links.panics` holds any.
+    has_panics: AtomicBool,
+    /// More than the depth of every dependency.
+    depth: u64,
+    /// `None` if the node only combines others. Weak, because tickets may outlive the pool's use.
+    workers: Option<Weak<Workers>>,
+    links: Mutex<Links>,
+    /// Read by every helper; written only to open the job and to end it.
+    task: RwLock<Task>,
+    parts_left: AtomicUsize,
+    invited: AtomicUsize,
+    abandoned: AtomicBool,
+}
+
+struct Links {
+    dependencies: Vec<JobHandle>,
+    dependents: Vec<JobHandle>,
+    /// Rung, and forgotten, when the node becomes ready, opens or ends.
+    waiters: Vec<Arc<Bell>>,
+    panics: Panics,
+}
+
+impl Default for Links {
+    fn default() -> Self {
+        Self {
+            dependencies: Vec::with_capacity(4),
+            dependents: Vec::with_capacity(4),
+            waiters: Vec::with_capacity(1),
+            panics: Panics::default(),
+        }
+    }
+}
+
+impl Links {
+    fn ring(&mut self) {
+        self.waiters.drain(..).for_each(|bell| bell.ring());
+    }
+}
+
+#[derive(Default)]
+struct Task {
+    work: Option<Arc<dyn Work>>,
+    shares: Shares,
+    /// When the job opened, if the pool has more threads than cores.
+    opened: Option<Instant>,
+}
+
+/// Building the graph.
+impl Node {
+    pub(super) fn submit(
+        workers: &Arc<Workers>,
+        work: Arc<dyn Work>,
+        after: &[JobHandle],
+    ) -> JobHandle {
+        workers.hold();
+        let node = recycle::node(|node| {
+            node.reset(after);
+            node.workers = Some(Arc::downgrade(workers));
+            unpoisoned(node.task.get_mut()).work = Some(work);
+        });
+        if node.link(after) {
+            node.become_ready();
+            workers.invite(OUTSIDER, &node);
+        }
+        JobHandle::of(node)
+    }
+
+    /// A node that ends when all of `after` have.
+    pub(crate) fn combine(after: &[JobHandle]) -> JobHandle {
+        let node = recycle::node(|node| node.reset(after));
+        if node.link(after) {
+            node.become_ready();
+            node.end(Panics::default(), OUTSIDER);
+        }
+        JobHandle::of(node)
+    }
+
+    /// The handle of a job that has already run.
+    #[inline]
+    pub(super) fn ended(panics: Panics) -> JobHandle {
+        if panics.is_empty() {
+            return JobHandle::default();
+        }
+        let node = Arc::new(Self::default());
+        node.end(panics, OUTSIDER);
+        JobHandle::of(node)
+    }
+
+    fn reset(&mut self, after: &[JobHandle]) {
+        let links = unpoisoned(self.links.get_mut());
+        links.panics = Panics::default();
+        links.dependencies.extend(after.iter().filter(|handle| !handle.is_settled()).cloned());
+        self.depth = links.dependencies.iter().map(JobHandle::depth).max().unwrap_or(0) + 1;
+        self.phase = AtomicU8::new(BLOCKED);
+        self.blockers = AtomicUsize::new(after.len() + 1);
+        self.has_panics = AtomicBool::new(false);
+        self.workers = None;
+    }
+
+    /// Adds the forward edges. True if nothing blocks the node.
+    fn link(self: &Arc<Self>, after: &[JobHandle]) -> bool {
+        let mut cleared = after.len() + 1;
+        for dependency in after.iter().filter_map(JobHandle::node).filter(|node| !node.is_done()) {
+            let mut links = unpoisoned(dependency.links.lock());
+            // A node ends under this lock, so it either sees the edge or is seen to be done.
+            if !dependency.is_done() {
+                links.dependents.push(JobHandle::of(Arc::clone(self)));
+                cleared -= 1;
+            }
+        }
+        self.blockers.fetch_sub(cleared, AcqRel) == cleared
+    }
+
+    fn become_ready(&self) {
+        let links = &mut *unpoisoned(self.links.lock());
+        for dependency in links.dependencies.iter().filter_map(JobHandle::node) {
+            // Locks nest only from a node to its dependency, so they form no cycle.
+            dependency.pass_panics(&mut links.panics);
+        }
+        links.dependencies.clear();
+        if self.workers.is_some() {
+            self.phase.store(READY, Release);
+            links.ring();
+        }
+    }
+
+    /// Ends the node and releases its dependents. A worker gets one back to run next.
+    fn end(&self, panics: Panics, thread: usize) -> Option<Arc<Self>> {
+        with_list(|released| {
+            self.mark_done(panics, released);
+            let mut next = None;
+            while let Some(handle) = released.pop() {
+                let Some(node) = handle.into_node() else { continue };
+                if node.blockers.fetch_sub(1, AcqRel) != 1 {
+                    continue;
+                }
+                node.become_ready();
+                let Some(workers) = &node.workers else {
+                    node.mark_done(Panics::default(), released);
+                    continue;
+                };
+                let is_same_pool = self.workers.as_ref().is_some_and(|own| own.ptr_eq(workers));
+                let thread = if is_same_pool { thread } else { OUTSIDER };
+                if thread != OUTSIDER && next.is_none() {
+                    next = Some(node);
+                } else if let Some(workers) = workers.upgrade() {
+                    workers.invite(thread, &node);
+                }
+            }
+            next
+        })
+    }
+
+    fn mark_done(&self, panics: Panics, released: &mut Vec<JobHandle>) {
+        let mut links = unpoisoned(self.links.lock());
+        links.panics.append(panics);
+        if !links.panics.is_empty() {
+            self.has_panics.store(true, Relaxed);
+        }
+        self.phase.store(DONE, Release);
+        // Reversed, so that they are popped in the order they were scheduled.
+        released.extend(links.dependents.drain(..).rev());
+        links.ring();
+    }
+}
+
+/// Running.
+impl Node {
+    /// Runs as much of the job as this thread can get. A worker may get a job to run next.
+    pub(super) fn help(self: &Arc<Self>, thread: usize) -> Option<Arc<Self>> {
+        if !self.wants_help() {
+            return None;
+        }
+        let workers = self.workers.as_ref()?.upgrade()?;
+        let was_inside = INSIDE_JOB.try_with(|inside| inside.replace(true));
+        let mut panics = Panics::default();
+        let is_starter = self.phase.compare_exchange(READY, STARTED, Acquire, Relaxed).is_ok();
+        let is_last = (is_starter && self.start(&workers, &mut panics))
+            || (self.phase.load(Acquire) == OPEN && self.run_parts(&workers, thread, &mut panics));
+        let next = is_last.then(|| self.end(panics, thread));
+        let _ = INSIDE_JOB.try_with(|inside| inside.set(was_inside == Ok(true)));
+        if is_last {
+            workers.release();
+        }
+        next.flatten()
+    }
+
+    /// Begins the job, and either opens it to helpers or, returning true, runs all of it.
+    fn start(&self, workers: &Workers, panics: &mut Panics) -> bool {
+        let work = unpoisoned(self.task.write()).work.take().expect("a job starts once");
+        if let Some(parts) = panics.catch(|| work.begin()) {
+            match panics.catch(|| work.batch().max(1)) {
+                Some(batch) if parts > batch => {
+                    self.open(workers, work, parts, batch);
+                    return false;
+                }
+                _ => work::run_begun(&*work, parts, panics),
+            }
+        }
+        panics.catch(|| drop(work));
+        true
+    }
+
+    fn open(&self, workers: &Workers, work: Arc<dyn Work>, parts: usize, batch: usize) {
+        let mut shares = workers.take_shares();
+        shares.deal(parts, batch, workers.breadth());
+        let opened = (workers.threads() > workers.breadth()).then(Instant::now);
+        *unpoisoned(self.task.write()) = Task { work: Some(work), shares, opened };
+        self.parts_left.store(parts, Relaxed);
+        // One worker was invited when the job became ready.
+        self.invited.store(1, Relaxed);
+        self.abandoned.store(false, Relaxed);
+        self.phase.store(OPEN, Release);
+        unpoisoned(self.links.lock()).ring();
+    }
+
+    /// Claims and runs parts until none is left. True if this thread then finished the job.
+    fn run_parts(self: &Arc<Self>, workers: &Workers, thread: usize, panics: &mut Panics) -> bool {
+        let mut ran = 0;
+        let task = unpoisoned(self.task.read());
+        let Some(work) = &task.work else { return false };
+        for parts in task.shares.claims(thread) {
+            if ran == 0 || task.opened.is_some() {
+                self.invite_more(workers, thread, &task);
+            }
+            ran += parts.len();
+            if !self.abandoned.load(Relaxed)
+                && panics.catch(|| work::run_batch(&**work, parts)).is_none()
+            {
+                self.abandoned.store(true, Relaxed);
+            }
+        }
+        drop(task);
+        self.phase.fetch_max(CLAIMED, Relaxed);
+        if !panics.is_empty() {
+            unpoisoned(self.links.lock()).panics.append(mem::take(panics));
+        }
+        if ran == 0 || self.parts_left.fetch_sub(ran, AcqRel) != ran {
+            return false;
+        }
+        let Task { work, shares, .. } = mem::take(&mut *unpoisoned(self.task.write()));
+        workers.return_shares(shares);
+        let work = work.expect("a job finishes once");
+        panics.catch(|| work.finish());
+        panics.catch(|| drop(work));
+        true
+    }
+
+    fn invite_more(self: &Arc<Self>, workers: &Workers, thread: usize, task: &Task) {
+        // A job that outlasts its cores' first efforts may be blocking, and then more threads help.
+        let age = task.opened.map_or(Duration::ZERO, |opened| opened.elapsed());
+        let surplus = age.div_duration_f32(SURPLUS_INTERVAL) as usize;
+        let threads = workers.breadth().saturating_add(surplus).min(workers.threads());
+        // One core is left to the thread that schedules.
+        let seats = (threads - 1).min(task.shares.batches());
+        let seat = |invited| (invited < seats).then_some(invited + 1);
+        for _ in 0..FAN_OUT {
+            if self.invited.fetch_update(Relaxed, Relaxed, seat).is_err() {
+                break;
+            }
+            workers.invite(thread, self);
+        }
+    }
+}
+
+/// What handles and waiters ask.
+impl Node {
+    #[inline]
+    pub(crate) fn is_done(&self) -> bool {
+        self.phase.load(Acquire) == DONE
+    }
+
+    /// Done, with no panic left to report.
+    #[inline]
+    pub(crate) fn is_settled(&self) -> bool {
+        self.is_done() && !(self.has_panics.load(Relaxed) && self.has_unreported_panic())
+    }
+
+    #[cold]
+    fn has_unreported_panic(&self) -> bool {
+        unpoisoned(self.links.lock()).panics.any_unreported()
+    }
+
+    pub(super) fn wants_help(&self) -> bool {
+        matches!(self.phase.load(Relaxed), READY | OPEN)
+    }
+
+    pub(super) fn needs_no_more_help(&self) -> bool {
+        self.phase.load(Relaxed) >= CLAIMED
+    }
+
+    pub(crate) fn depth(&self) -> u64 {
+        self.depth
+    }
+
+    pub(super) fn visit_dependencies(&self, visit: impl FnMut(&JobHandle)) {
+        if self.phase.load(Relaxed) == BLOCKED {
+            unpoisoned(self.links.lock()).dependencies.iter().for_each(visit);
+        }
+    }
+
+    /// Has `bell` rung at the node's next change. The caller must look at the node again after.
+    pub(super) fn ring_on_change(&self, bell: &Arc<Bell>) {
+        let mut links = unpoisoned(self.links.lock());
+        if !self.is_done() && !links.waiters.iter().any(|known| Arc::ptr_eq(known, bell)) {
+            links.waiters.push(Arc::clone(bell));
+        }
+    }
+
+    /// Adds the unreported panics of this node, which is done, to `heir`.
+    pub(super) fn pass_panics(&self, heir: &mut Panics) {
+        if self.has_panics.load(Relaxed) {
+            heir.inherit(&unpoisoned(self.links.lock()).panics);
+        }
+    }
+
+    /// Resumes an unreported panic of this node, which is done.
+    pub(crate) fn resume_panic(&self) {
+        if self.has_panics.load(Relaxed) {
+            let panics = unpoisoned(self.links.lock()).panics.clone();
+            panics.resume();
+        }
+    }
+}

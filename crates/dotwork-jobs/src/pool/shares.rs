@@ -1,0 +1,65 @@
+//! How the threads of one job divide its parts.
+//!
+//! The parts are cut into equal runs, one per thread. A thread eats its own share from the front,
+//! so that it walks memory forwards and meets the same data in the next job of the same size. Then
+//! it steals from the back of the others. Shares only shrink: once all are seen empty, they stay so.
+
+use std::ops::Range;
+
+use crate::sync::Padded;
+use crate::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// A claim takes this fraction of what is left in a share: few claims, and small ones at the end.
+const BITE: u64 = 8;
+
+/// The unclaimed parts of a job, counted in batches.
+#[derive(Default)]
+pub(super) struct Shares {
+    /// Each holds `end << 32 | start`. Claims carry no data, so they are relaxed.
+    shares: Vec<Padded<AtomicU64>>,
+    parts: usize,
+    batch: usize,
+}
+
+impl Shares {
+    pub(super) fn with_room(threads: usize) -> Self {
+        Self { shares: Vec::with_capacity(threads), ..Self::default() }
+    }
+
+    /// Deals `parts` out to at most `threads`.
+    pub(super) fn deal(&mut self, parts: usize, batch: usize, threads: usize) {
+        self.parts = parts;
+        self.batch = batch.max(parts.div_ceil(u32::MAX as usize));
+        let batches = self.batches() as u64;
+        let count = batches.min(threads as u64);
+        let edge = |share: u64| batches * share / count;
+        self.shares.clear();
+        self.shares.extend((0..count).map(|i| Padded(AtomicU64::new(edge(i + 1) << 32 | edge(i)))));
+    }
+
+    pub(super) fn batches(&self) -> usize {
+        self.parts.div_ceil(self.batch)
+    }
+
+    /// The ranges of parts that `thread` wins, each claimed when it is asked for.
+    pub(super) fn claims(&self, thread: usize) -> impl Iterator<Item = Range<usize>> {
+        let count = self.shares.len();
+        (0..count).flat_map(move |step| {
+            let share = &self.shares[(thread + step) % count].0;
+            std::iter::from_fn(move || self.claim(share, step == 0))
+        })
+    }
+
+    fn claim(&self, share: &AtomicU64, from_front: bool) -> Option<Range<usize>> {
+        let mut won = 0..0;
+        let bite = |packed: u64| {
+            let (start, end) = (packed & u64::from(u32::MAX), packed >> 32);
+            let size = (end - start).div_ceil(BITE);
+            won = if from_front { start..start + size } else { end - size..end };
+            (size > 0).then(|| if from_front { packed + size } else { packed - (size << 32) })
+        };
+        share.fetch_update(Relaxed, Relaxed, bite).ok()?;
+        let part = |batch: u64| (batch as usize).saturating_mul(self.batch).min(self.parts);
+        Some(part(won.start)..part(won.end))
+    }
+}

@@ -1,0 +1,107 @@
+//! Waiting for jobs.
+//!
+//! A waiter helps only the jobs that it waits for and what they depend on, in whichever pool. So
+//! it is never stuck in a long job that it does not need, and a wait inside a job can only hang if
+//! that job truly waits for itself.
+
+use std::cell::{Cell, OnceCell};
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use super::Node;
+use super::recycle::{MOST_KEPT, with_list};
+use super::workers::OUTSIDER;
+use crate::JobHandle;
+use crate::profile::{self, Category};
+use crate::sync::{Bell, per_thread, spin_until};
+
+/// A waiter watches this many of the earliest unfinished jobs.
+const WINDOW: usize = 128;
+
+per_thread! {
+    static BELL: OnceCell<Arc<Bell>> = OnceCell::new();
+}
+per_thread! {
+    static FRONTIER: Cell<BinaryHeap<Deepest>> = Cell::new(BinaryHeap::new());
+}
+
+/// Returns when all of `handles` are complete. Resumes no panic.
+#[inline]
+pub(crate) fn wait_for(handles: &[JobHandle]) {
+    if !handles.iter().all(JobHandle::is_complete) {
+        help_until_done(handles);
+    }
+}
+
+fn help_until_done(handles: &[JobHandle]) {
+    let _span = profile::span(Category::Wait, "wait");
+    let bell = BELL.try_with(|bell| Arc::clone(bell.get_or_init(Arc::default))).unwrap_or_default();
+    with_list(|needed| {
+        list_needed(handles, needed);
+        while !needed.is_empty() {
+            if spin_until(|| advance(needed)) {
+                continue;
+            }
+            let watched = needed.iter().rev().take(WINDOW).filter_map(JobHandle::node);
+            watched.for_each(|node| node.ring_on_change(&bell));
+            if !advance(needed) {
+                bell.sleep();
+            }
+        }
+    });
+}
+
+/// Strikes off or helps the earliest job that allows it. False if none does.
+fn advance(needed: &mut Vec<JobHandle>) -> bool {
+    for index in (0..needed.len()).rev().take(WINDOW) {
+        match needed[index].node() {
+            Some(node) if node.wants_help() => drop(node.help(OUTSIDER)),
+            Some(node) if !node.is_done() => continue,
+            _ => drop(needed.remove(index)),
+        }
+        return true;
+    }
+    false
+}
+
+/// Lists the unfinished jobs behind `handles` once each, dependents before their dependencies.
+fn list_needed(handles: &[JobHandle], needed: &mut Vec<JobHandle>) {
+    let mut frontier = FRONTIER.try_with(Cell::take).unwrap_or_default();
+    frontier.reserve(WINDOW);
+    let unfinished =
+        |handle: &JobHandle| handle.node().filter(|node| !node.is_done()).cloned().map(Deepest);
+    frontier.extend(handles.iter().filter_map(unfinished));
+    // Every path to a node comes through deeper ones, so its duplicates leave the heap together.
+    while let Some(Deepest(node)) = frontier.pop() {
+        if !needed.last().and_then(JobHandle::node).is_some_and(|last| Arc::ptr_eq(last, &node)) {
+            node.visit_dependencies(|dependency| frontier.extend(unfinished(dependency)));
+            needed.push(JobHandle::of(node));
+        }
+    }
+    frontier.shrink_to(MOST_KEPT);
+    let _ = FRONTIER.try_with(|kept| kept.set(frontier));
+}
+
+struct Deepest(Arc<Node>);
+
+impl Ord for Deepest {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let key = |entry: &Self| (entry.0.depth(), Arc::as_ptr(&entry.0));
+        key(self).cmp(&key(other))
+    }
+}
+
+impl PartialOrd for Deepest {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Deepest {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Deepest {}

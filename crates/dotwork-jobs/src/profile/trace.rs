@@ -1,0 +1,120 @@
+//! A finished recording, and its form as Chrome trace JSON.
+
+use std::fmt::{self, Write as _};
+use std::io::{self, BufWriter, Write};
+use std::time::Duration;
+
+/// What a span measures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Category {
+    /// The update of a system.
+    System,
+    /// One batch of a job.
+    Job,
+    /// The playback of a command buffer.
+    Playback,
+    /// A thread waiting for jobs. The batches that it helps with lie inside.
+    Wait,
+    /// The user's own code.
+    Marker,
+}
+
+impl Category {
+    fn name(self) -> &'static str {
+        match self {
+            Self::System => "system",
+            Self::Job => "job",
+            Self::Playback => "playback",
+            Self::Wait => "wait",
+            Self::Marker => "marker",
+        }
+    }
+}
+
+/// One closed span.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Event {
+    /// What it measures.
+    pub category: Category,
+    /// The name that it was opened with.
+    pub name: String,
+    /// The number given to [`Span::count`](super::Span::count).
+    pub count: Option<u64>,
+    /// Where it closed: an index into [`Trace::threads`].
+    pub thread: usize,
+    /// When it opened, counted from the start of the recording.
+    pub start: Duration,
+    /// How long it was open.
+    pub duration: Duration,
+}
+
+/// What a [`Recording`](super::Recording) collected.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    pub(super) events: Vec<Event>,
+    pub(super) threads: Vec<String>,
+}
+
+impl Trace {
+    /// The spans, in the order they opened.
+    pub fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    /// The names of the threads that have spans.
+    pub fn threads(&self) -> &[String] {
+        &self.threads
+    }
+
+    /// Writes the trace as JSON that Perfetto and `chrome://tracing` open.
+    pub fn write_chrome(&self, out: impl Write) -> io::Result<()> {
+        let mut out = BufWriter::new(out);
+        let mut separator = "";
+        write!(out, r#"{{"displayTimeUnit":"ns","traceEvents":["#)?;
+        for (thread, name) in self.threads.iter().enumerate() {
+            writeln!(out, "{separator}")?;
+            write!(out, r#"{{"ph":"M","pid":1,"tid":{},"name":"thread_name","#, thread + 1)?;
+            write!(out, r#""args":{{"name":{}}}}}"#, Quoted(name))?;
+            separator = ",";
+        }
+        for event in &self.events {
+            writeln!(out, "{separator}")?;
+            write!(out, r#"{{"ph":"X","pid":1,"tid":{},"#, event.thread + 1)?;
+            write!(out, r#""name":{},"cat":"{}","#, Quoted(&event.name), event.category.name())?;
+            write!(out, r#""ts":{},"dur":{}"#, Micros(event.start), Micros(event.duration))?;
+            if let Some(count) = event.count {
+                write!(out, r#","args":{{"count":{count}}}"#)?;
+            }
+            write!(out, "}}")?;
+        }
+        writeln!(out, "\n]}}")?;
+        out.flush()
+    }
+}
+
+struct Micros(Duration);
+
+impl fmt::Display for Micros {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{:03}", self.0.as_micros(), self.0.subsec_nanos() % 1000)
+    }
+}
+
+/// A JSON string.
+struct Quoted<'a>(&'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_char('"')?;
+        for character in self.0.chars() {
+            match character {
+                '"' | '\\' => write!(f, "\\{character}")?,
+                '\0'..' ' => write!(f, "\\u{:04x}", u32::from(character))?,
+                _ => f.write_char(character)?,
+            }
+        }
+        f.write_char('"')
+    }
+}

@@ -1,0 +1,131 @@
+//! Tuples of job arguments, and `()` for none.
+#![expect(unsafe_code, reason = "passes the argument protocol on to each member")]
+
+use std::ops::Range;
+use std::panic::{self, AssertUnwindSafe};
+
+use dotwork_math::kernel::Lanes;
+
+use crate::arg::{ArgState, JobArg, ParallelArg};
+use crate::{Fence, Mode};
+
+// SAFETY: it reaches nothing.
+unsafe impl JobArg for () {
+    type State = ();
+
+    fn declare(&self, _: &mut dyn FnMut(&Fence, Mode)) {}
+
+    fn state(&mut self) {}
+}
+
+// SAFETY: it reaches nothing.
+unsafe impl ParallelArg for () {}
+
+impl ArgState for () {
+    type Part = ();
+    type Item<'a> = ();
+
+    #[inline(always)]
+    unsafe fn open(&self, _: usize, _: Range<usize>) {}
+
+    #[inline(always)]
+    unsafe fn item((): &mut (), _: usize) {}
+}
+
+const fn largest(mut sizes: &[usize]) -> usize {
+    let mut largest = 0;
+    while let [first, rest @ ..] = sizes {
+        if *first > largest {
+            largest = *first;
+        }
+        sizes = rest;
+    }
+    largest
+}
+
+macro_rules! tuple {
+    ($($A:ident $i:tt),+) => {
+        // SAFETY: it declares what each member declares, and reaches only what they reach.
+        unsafe impl<$($A: JobArg),+> JobArg for ($($A,)+) {
+            type State = ($($A::State,)+);
+
+            #[inline]
+            fn declare(&self, visit: &mut dyn FnMut(&Fence, Mode)) {
+                $(self.$i.declare(visit);)+
+            }
+
+            #[inline]
+            fn state(&mut self) -> Self::State {
+                ($(self.$i.state(),)+)
+            }
+        }
+
+        // SAFETY: each member keeps its own parts apart, and a job whose members conflict with
+        // each other is refused (`has_conflict`).
+        unsafe impl<$($A: ParallelArg),+> ParallelArg for ($($A,)+) {}
+
+        impl<$($A: ArgState),+> ArgState for ($($A,)+) {
+            type Part = ($($A::Part,)+);
+            type Item<'a> = ($($A::Item<'a>,)+);
+
+            const INDEXED: bool = $($A::INDEXED)||+;
+            const WIDEST: usize = largest(&[$($A::WIDEST),+]);
+
+            #[inline]
+            unsafe fn begin(&mut self, parts: usize, len: usize) {
+                let mut begun = 0;
+                let outcome = panic::catch_unwind(AssertUnwindSafe(|| {$(
+                    // SAFETY: the caller follows the protocol for every member.
+                    unsafe { self.$i.begin(parts, len) };
+                    begun += 1;
+                )+}));
+                if let Err(payload) = outcome {
+                    $(if (0..begun).contains(&$i) {
+                        // SAFETY: this member's `begin` returned, and no part was opened.
+                        unsafe { self.$i.finish() };
+                    })+
+                    panic::resume_unwind(payload);
+                }
+            }
+
+            #[inline(always)]
+            unsafe fn open(&self, part: usize, indices: Range<usize>) -> Self::Part {
+                // SAFETY: the caller follows the protocol for every member.
+                unsafe { ($(self.$i.open(part, indices.clone()),)+) }
+            }
+
+            #[inline(always)]
+            fn written(part: &mut Self::Part, lanes: &mut Lanes) {
+                $($A::written(&mut part.$i, lanes);)+
+            }
+
+            #[inline(always)]
+            unsafe fn item(part: &mut Self::Part, offset: usize) -> Self::Item<'_> {
+                // SAFETY: the tuple is `INDEXED` if any member is, so the caller's bound holds.
+                unsafe { ($($A::item(&mut part.$i, offset),)+) }
+            }
+
+            #[inline]
+            unsafe fn finish(&mut self) {
+                let mut outcome = Ok(());
+                $(
+                    // SAFETY: the caller follows the protocol for every member.
+                    let finish = AssertUnwindSafe(|| unsafe { self.$i.finish() });
+                    outcome = outcome.and(panic::catch_unwind(finish));
+                )+
+                if let Err(payload) = outcome {
+                    panic::resume_unwind(payload);
+                }
+            }
+        }
+    };
+}
+
+tuple!(A 0);
+tuple!(A 0, B 1);
+tuple!(A 0, B 1, C 2);
+tuple!(A 0, B 1, C 2, D 3);
+tuple!(A 0, B 1, C 2, D 3, E 4);
+tuple!(A 0, B 1, C 2, D 3, E 4, F 5);
+tuple!(A 0, B 1, C 2, D 3, E 4, F 5, G 6);
+tuple!(A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7);

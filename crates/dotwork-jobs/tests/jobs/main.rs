@@ -1,0 +1,4 @@
+//! The job system, through its public API.
+
+mod pool;
+mod support;
