@@ -1,5 +1,7 @@
 //! Derives and the simd attribute of dotwork.
 
+mod component;
+mod describe;
 mod paths;
 mod simd;
 
@@ -14,4 +16,63 @@ pub fn simd(
     item: proc_macro::TokenStream,
 ) -> proc_macro::TokenStream {
     simd::expand(arguments.into(), item.into()).into()
+}
+
+/// Describes a struct or enum, so that it can be hashed, saved, shown and remapped.
+///
+/// A field whose type has no description is allowed, and is opaque: whatever needs to see inside it
+/// reports the field. If that type is written with `Entity` in it, the derive is refused.
+///
+/// | `#[describe(..)]` | On | Meaning |
+/// |---|---|---|
+/// | `name = "Health"` | anything | The name in files and dumps, in place of the Rust name |
+/// | `alias = "Hp"` | anything | An earlier name, which old files may use. Repeatable |
+/// | `skip` | field | Not hashed, saved, shown or remapped. It is decoded as its default |
+/// | `default`, `default = VALUE` | field | Its value when it is skipped, or missing from an old file |
+/// | `default` | struct | Insists that the struct implements `Default` |
+///
+/// A missing field with no `default` option takes its value from the struct's `Default`, or failing
+/// that from its own type's.
+///
+/// A type parameter must implement `Describe` if a described field holds it. Generic arguments are
+/// added to the name and aliases, as in `Timer<Respawn>`; one that no field holds, such as the
+/// marker in a `PhantomData`, goes by its Rust name.
+#[proc_macro_derive(Describe, attributes(describe))]
+pub fn derive_describe(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    derive(item, describe::expand)
+}
+
+/// Makes a type a component, and describes it as [`derive(Describe)`](derive@Describe) does.
+///
+/// | `#[component(..)]` | Meaning |
+/// |---|---|
+/// | `shared` | One value for a whole chunk; entities are grouped by it |
+/// | `enableable` | Can be switched off and on with no structural change. Not with `shared` |
+/// | `cleanup` | Stays when its entity is destroyed, until it is removed |
+/// | `chunk_rows = N` | Chunks with this type hold at most `N` entities, from 1 to 512 |
+/// | `write_group = Type` | Joins the write group of `Type`. Repeatable |
+/// | `left_out` | No part of snapshots, saves or the state hash |
+/// | `baking_only` | Exists only while baking |
+/// | `temporary` | Exists only during the bake that added it |
+#[proc_macro_derive(Component, attributes(component, describe))]
+pub fn derive_component(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    derive(item, component::expand_component)
+}
+
+/// Makes a type the element of a dynamic buffer, and describes it as
+/// [`derive(Describe)`](derive@Describe) does.
+///
+/// `#[buffer(inline = N)]` keeps up to `N` elements in the chunk; a generic element must give it.
+/// `#[buffer(..)]` also takes the options of [`derive(Component)`](derive@Component), but `shared`.
+#[proc_macro_derive(BufferElement, attributes(buffer, describe))]
+pub fn derive_buffer_element(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    derive(item, component::expand_buffer_element)
+}
+
+fn derive(
+    item: proc_macro::TokenStream,
+    expand: fn(&syn::DeriveInput) -> syn::Result<proc_macro2::TokenStream>,
+) -> proc_macro::TokenStream {
+    let output = syn::parse(item).and_then(|input| expand(&input));
+    output.unwrap_or_else(syn::Error::into_compile_error).into()
 }

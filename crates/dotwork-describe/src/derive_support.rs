@@ -1,0 +1,176 @@
+//! What derived code calls. None of it is a stable interface.
+
+use std::any::{TypeId, type_name};
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::marker::PhantomData;
+
+use crate::{DecodeError, DecodeErrorKind, Decoder, Describe, Encoder, Entity, Shape};
+
+/// Chooses code by the traits that a field's type has. `Probe::<T>::item` finds the inherent item
+/// when the bound on its `impl` holds, and else the one in [`Fallback`].
+pub struct Probe<T>(PhantomData<T>);
+
+impl<T: Describe> Probe<T> {
+    pub const HAS_ENTITIES: bool = T::HAS_ENTITIES;
+    pub const HAS_ENTITIES_1: bool = T::HAS_ENTITIES_1;
+    pub const HAS_ENTITIES_2: bool = T::HAS_ENTITIES_2;
+    pub const HAS_ENTITIES_3: bool = T::HAS_ENTITIES_3;
+    pub const FIXED_SIZE: Option<usize> = T::FIXED_SIZE;
+
+    pub fn shape() -> Shape {
+        T::shape()
+    }
+
+    #[inline]
+    pub fn encode(value: &T, out: &mut Encoder) {
+        value.encode(out);
+    }
+
+    #[inline]
+    pub fn decode(input: &mut Decoder) -> Result<T, DecodeError> {
+        T::decode(input)
+    }
+
+    #[inline]
+    pub fn map_entities(value: &mut T, map: &mut dyn FnMut(Entity) -> Entity) {
+        if T::HAS_ENTITIES {
+            value.map_entities(map);
+        }
+    }
+
+    /// Writes at the front of `out`, and moves `out` on.
+    #[inline(always)]
+    pub fn write_next<const HASHING: bool>(value: &T, out: &mut &mut [u8]) {
+        let (own, rest) = std::mem::take(out).split_at_mut(T::FIXED_SIZE.unwrap_or(0));
+        value.write_fixed::<HASHING>(own);
+        *out = rest;
+    }
+
+    /// Reads from the front of `bytes`, and moves `bytes` on.
+    #[inline(always)]
+    pub fn read_next(bytes: &mut &[u8]) -> Option<T> {
+        T::read_fixed(bytes.split_off(..T::FIXED_SIZE?)?)
+    }
+}
+
+impl<T: Default> Probe<T> {
+    pub const DEFAULT: Option<fn() -> T> = Some(T::default);
+}
+
+/// What an opaque field does, and a type with no default.
+pub trait Fallback<T> {
+    const HAS_ENTITIES: bool = false;
+    const HAS_ENTITIES_1: bool = false;
+    const HAS_ENTITIES_2: bool = false;
+    const HAS_ENTITIES_3: bool = false;
+    const FIXED_SIZE: Option<usize> = None;
+    const DEFAULT: Option<fn() -> T> = None;
+
+    fn shape() -> Shape {
+        Shape::Opaque(short_type_name::<T>().into())
+    }
+
+    fn encode(_: &T, out: &mut Encoder) {
+        out.meet_opaque(short_type_name::<T>);
+    }
+
+    fn decode(input: &mut Decoder) -> Result<T, DecodeError> {
+        Err(input.error(DecodeErrorKind::Opaque(short_type_name::<T>())))
+    }
+
+    fn map_entities(_: &mut T, _: &mut dyn FnMut(Entity) -> Entity) {}
+
+    fn write_next<const HASHING: bool>(_: &T, _: &mut &mut [u8]) {}
+
+    fn read_next(_: &mut &[u8]) -> Option<T> {
+        None
+    }
+}
+
+impl<T> Fallback<T> for Probe<T> {}
+
+/// Demanded of each field whose written type mentions `Entity`.
+#[diagnostic::on_unimplemented(
+    message = "the entities in `{Self}` could not be remapped, because it has no description",
+    label = "this field would keep stale handles when it is instantiated, moved or loaded",
+    note = "use described types such as `Vec`, `Option` or `HashMap`, or derive or implement \
+            `Describe` for each part of this one",
+    note = "or mark the field `#[describe(skip)]` to leave it out of remapping, hashes and saves"
+)]
+pub trait EntitiesAreVisible {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Describe> EntitiesAreVisible for T {}
+
+#[inline(always)]
+pub fn require_visible_entities<T: EntitiesAreVisible>() {}
+
+/// The sum of the sizes, if all are fixed.
+pub const fn total_size(mut sizes: &[Option<usize>]) -> Option<usize> {
+    let mut total = 0;
+    while let [first, rest @ ..] = sizes {
+        let Some(size) = first else { return None };
+        total += *size;
+        sizes = rest;
+    }
+    Some(total)
+}
+
+/// How many bytes say which of `count` variants a value is.
+#[inline(always)]
+pub const fn tag_size(count: usize) -> usize {
+    if count <= 256 { 1 } else { 4 }
+}
+
+#[inline(always)]
+pub fn write_tag(index: u32, out: &mut [u8]) {
+    out.copy_from_slice(&index.to_le_bytes()[..out.len()]);
+}
+
+#[inline(always)]
+pub fn read_tag(bytes: &[u8]) -> usize {
+    let mut tag = [0; 4];
+    tag[..bytes.len()].copy_from_slice(bytes);
+    u32::from_le_bytes(tag) as usize
+}
+
+thread_local! {
+    /// The structs and enums whose shapes are being built, outermost first.
+    static ENCLOSING: RefCell<Vec<TypeId>> = const { RefCell::new(Vec::new()) };
+}
+
+/// The shape of the struct or enum `T`: `build()`, or a reference back if `T` encloses itself.
+pub fn named_shape<T: 'static>(build: fn() -> Shape) -> Shape {
+    struct Leave;
+    impl Drop for Leave {
+        fn drop(&mut self) {
+            ENCLOSING.with_borrow_mut(Vec::pop);
+        }
+    }
+
+    let id = TypeId::of::<T>();
+    if let Some(up) = ENCLOSING.with_borrow(|types| types.iter().rev().position(|&t| t == id)) {
+        return Shape::Recursive(up as u32);
+    }
+    ENCLOSING.with_borrow_mut(|types| types.push(id));
+    let _leave = Leave;
+    build()
+}
+
+/// `base<first, second>`.
+pub fn generic_name(base: &str, arguments: &[Cow<'static, str>]) -> Cow<'static, str> {
+    format!("{base}<{}>", arguments.join(", ")).into()
+}
+
+/// The compiler's name for `T`, less every module path.
+pub fn short_type_name<T: ?Sized>() -> String {
+    let mut short = String::new();
+    for piece in type_name::<T>().replace("{{closure}}::", "").split_inclusive("::") {
+        short.push_str(match piece.strip_suffix("::") {
+            Some(module) => module.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_'),
+            None => piece,
+        });
+    }
+    short
+}

@@ -1,0 +1,97 @@
+//! The trait that everything else in this crate reads.
+
+use std::borrow::Cow;
+
+use crate::derive_support::short_type_name;
+use crate::{DecodeError, Decoder, Encoder, Entity, Shape};
+
+/// How many boxes and collections may enclose a value in encoded data.
+///
+/// The limit keeps corrupt input from overflowing the stack. [`Encoder::finish`] refuses deeper
+/// values too, so that nothing is written that cannot be read. Hashing has no limit.
+pub const MAX_DEPTH: u32 = 128;
+
+/// A type whose fields the library can see: to hash, save, show and remap them.
+///
+/// Derive it. Implement it by hand to stand in for a foreign type, by delegating to a described
+/// one. A wrong implementation gives wrong data, errors or panics, never undefined behaviour.
+///
+/// ```
+/// use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
+/// use std::net::Ipv4Addr;
+///
+/// struct Address(Ipv4Addr);
+///
+/// impl Describe for Address {
+///     const HAS_ENTITIES: bool = false;
+///     fn shape() -> Shape {
+///         <[u8; 4]>::shape()
+///     }
+///     fn encode(&self, out: &mut Encoder) {
+///         self.0.octets().encode(out);
+///     }
+///     fn decode(input: &mut Decoder) -> Result<Self, DecodeError> {
+///         Ok(Self(<[u8; 4]>::decode(input)?.into()))
+///     }
+///     fn map_entities(&mut self, _: &mut dyn FnMut(Entity) -> Entity) {}
+/// }
+///
+/// let mut out = Encoder::new();
+/// Address(Ipv4Addr::LOCALHOST).encode(&mut out);
+/// assert_eq!(out.finish().unwrap(), [127, 0, 0, 1]);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no description",
+    note = "add `#[derive(Describe)]` to it, or wrap it in a type that implements `Describe`"
+)]
+pub trait Describe: Sized + 'static {
+    /// Whether a value may hold an [`Entity`]. If not, [`map_entities`](Self::map_entities) does
+    /// nothing and need not be called.
+    ///
+    /// It errs towards `true` for types that contain each other, and under more than three levels
+    /// of boxes and collections.
+    const HAS_ENTITIES: bool;
+
+    /// The layout of what [`encode`](Self::encode) writes. It is built anew on each call.
+    fn shape() -> Shape;
+
+    /// Appends this value to `out`.
+    fn encode(&self, out: &mut Encoder);
+
+    /// Reads what [`encode`](Self::encode) wrote.
+    fn decode(input: &mut Decoder) -> Result<Self, DecodeError>;
+
+    /// Replaces each entity in this value, null ones too, in an order that depends on the value
+    /// alone. Of keys in a map or set that become equal, the first in encoded order stays.
+    fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity);
+
+    /// The name in files and messages, such as `Health` or `Timer<Respawn>`. It has no module
+    /// path, so it survives moving the type.
+    fn stable_name() -> Cow<'static, str> {
+        short_type_name::<Self>().into()
+    }
+
+    // `HAS_ENTITIES` as seen from inside one, two and three boxes or collections. A constant cannot
+    // depend on itself, so each container asks for the next rung, and the last one assumes `true`.
+    #[doc(hidden)]
+    const HAS_ENTITIES_1: bool = Self::HAS_ENTITIES;
+    #[doc(hidden)]
+    const HAS_ENTITIES_2: bool = Self::HAS_ENTITIES;
+    #[doc(hidden)]
+    const HAS_ENTITIES_3: bool = Self::HAS_ENTITIES;
+
+    /// The encoded size, if it is the same for all values and the two methods below work. With
+    /// constant offsets and no growing buffer, a loop over a column compiles to plain copies.
+    #[doc(hidden)]
+    const FIXED_SIZE: Option<usize> = None;
+
+    /// Fills `out`, which is `FIXED_SIZE` long, as `encode` would.
+    #[doc(hidden)]
+    fn write_fixed<const HASHING: bool>(&self, _out: &mut [u8]) {}
+
+    /// Reads `FIXED_SIZE` bytes. On `None`, `decode` finds out what is wrong with them.
+    #[doc(hidden)]
+    fn read_fixed(_bytes: &[u8]) -> Option<Self> {
+        None
+    }
+}

@@ -1,0 +1,201 @@
+//! Writing values as bytes. The format is set out in the crate's documentation.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::{BlobData, Describe, EncodeError, MAX_DEPTH, OpaqueField, path};
+
+/// Columns are worked through in pieces of this many bytes, which stay in the first-level cache.
+pub(crate) const BLOCK_BYTES: usize = 8 * 1024;
+
+/// Collects encoded values.
+///
+/// No write can fail. The encoder remembers the first thing that it could not write, and
+/// [`finish`](Self::finish) reports it.
+#[derive(Debug, Default)]
+pub struct Encoder {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) opaque: Option<Box<OpaqueField>>,
+    /// The bytes only feed a hash: floats are made canonical, and a blob is its content hash.
+    hashing: bool,
+    depth: u32,
+    too_deep: bool,
+    blobs: Vec<Arc<dyn BlobData>>,
+    /// Indices into `blobs`, by address. It is never iterated.
+    blob_indices: HashMap<usize, u64>,
+}
+
+impl Encoder {
+    /// An empty encoder.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// An encoder that writes after what `bytes` holds, such as a header, and reuses its memory.
+    pub fn appending_to(bytes: Vec<u8>) -> Self {
+        Self { bytes, ..Self::default() }
+    }
+
+    pub(crate) fn for_hashing() -> Self {
+        Self { hashing: true, ..Self::default() }
+    }
+
+    #[inline]
+    pub(crate) fn is_hashing(&self) -> bool {
+        self.hashing
+    }
+
+    /// How many bytes have been written.
+    #[inline]
+    pub fn position(&self) -> usize {
+        self.bytes.len()
+    }
+
+    /// Writes bytes as they are, with no length.
+    #[inline]
+    pub fn write(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(bytes);
+    }
+
+    /// Writes a column: the same bytes as encoding each value in turn, with no length. Types made
+    /// of numbers and other fixed-size fields go at close to the speed of a copy.
+    pub fn values<T: Describe>(&mut self, values: &[T]) {
+        match T::FIXED_SIZE {
+            Some(0) => {}
+            Some(_) if self.hashing => self.fixed_values::<T, true>(values),
+            Some(_) => self.fixed_values::<T, false>(values),
+            None => values.iter().for_each(|value| value.encode(self)),
+        }
+    }
+
+    fn fixed_values<T: Describe, const HASHING: bool>(&mut self, values: &[T]) {
+        let size = T::FIXED_SIZE.unwrap_or(1);
+        self.bytes.reserve(values.len() * size);
+        for block in values.chunks(BLOCK_BYTES.div_ceil(size)) {
+            let start = self.bytes.len();
+            self.bytes.resize(start + block.len() * size, 0);
+            write_block::<T, HASHING>(block, &mut self.bytes[start..]);
+        }
+    }
+
+    /// Writes a reference to a blob, which [`Shape::Blob`](crate::Shape::Blob) describes.
+    pub fn blob(&mut self, blob: &Arc<dyn BlobData>) {
+        if self.hashing {
+            return blob.content_hash().encode(self);
+        }
+        let index = *self.blob_indices.entry(Arc::as_ptr(blob).addr()).or_insert_with(|| {
+            self.blobs.push(Arc::clone(blob));
+            self.blobs.len() as u64 - 1
+        });
+        index.encode(self);
+    }
+
+    /// The blobs referred to so far, each once, in the order of their first use.
+    pub fn blobs(&self) -> &[Arc<dyn BlobData>] {
+        &self.blobs
+    }
+
+    /// The bytes, unless something could not be written.
+    pub fn finish(self) -> Result<Vec<u8>, EncodeError> {
+        match self.opaque {
+            Some(field) => Err(EncodeError::Opaque(*field)),
+            None if self.too_deep => Err(EncodeError::TooDeep),
+            None => Ok(self.bytes),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn text(&mut self, text: &str) {
+        text.len().encode(self);
+        self.write(text.as_bytes());
+    }
+
+    /// Writes which of an enum's `count` variants follows.
+    #[doc(hidden)]
+    #[inline]
+    pub fn variant(&mut self, index: u32, count: usize) {
+        self.write(&index.to_le_bytes()[..crate::derive_support::tag_size(count)]);
+    }
+
+    /// Writes a field of `Owner`, and names it if it holds the first opaque value.
+    #[doc(hidden)]
+    #[inline]
+    pub fn field<Owner: Describe>(&mut self, name: &str, write: impl FnOnce(&mut Self)) {
+        let clean = self.opaque.is_none();
+        write(self);
+        if clean && self.opaque.is_some() {
+            self.name_opaque(Owner::stable_name(), name);
+        }
+    }
+
+    #[cold]
+    fn name_opaque(&mut self, owner: Cow<'static, str>, name: &str) {
+        if let Some(field) = &mut self.opaque {
+            field.owner = owner.into_owned();
+            path::prepend(&mut field.path, name);
+        }
+    }
+
+    pub(crate) fn meet_opaque(&mut self, field_type: fn() -> String) {
+        self.opaque.get_or_insert_with(|| {
+            let (owner, path) = Default::default();
+            Box::new(OpaqueField { owner, path, field_type: field_type() })
+        });
+    }
+
+    /// Writes the contents of a box or collection.
+    #[inline]
+    pub(crate) fn nested(&mut self, write: impl FnOnce(&mut Self)) {
+        if self.depth >= MAX_DEPTH && !self.hashing {
+            self.too_deep = true;
+            return;
+        }
+        self.depth += 1;
+        write(self);
+        self.depth -= 1;
+    }
+
+    /// Writes one element of a collection. Each takes at least a byte, so that a reader can check
+    /// any length against the size of its input.
+    #[inline]
+    pub(crate) fn element<R>(&mut self, write: impl FnOnce(&mut Self) -> R) -> R {
+        let start = self.position();
+        let result = write(self);
+        if self.position() == start {
+            self.bytes.push(0);
+        }
+        result
+    }
+
+    /// Writes a length and the elements.
+    pub(crate) fn collection<I: ExactSizeIterator>(
+        &mut self,
+        items: I,
+        mut write: impl FnMut(I::Item, &mut Self),
+    ) {
+        items.len().encode(self);
+        self.nested(|out| items.for_each(|item| out.element(|out| write(item, out))));
+    }
+
+    /// [`Self::collection`] for elements that lie in slices.
+    pub(crate) fn list<T: Describe>(&mut self, parts: &[&[T]]) {
+        parts.iter().map(|part| part.len()).sum::<usize>().encode(self);
+        self.nested(|out| {
+            for part in parts {
+                match T::FIXED_SIZE {
+                    Some(1..) => out.values(part),
+                    _ => part.iter().for_each(|value| out.element(|out| value.encode(out))),
+                }
+            }
+        });
+    }
+}
+
+/// A function of its own, so that the optimiser knows that the slices do not overlap.
+#[inline(never)]
+fn write_block<T: Describe, const HASHING: bool>(values: &[T], out: &mut [u8]) {
+    for (value, out) in values.iter().zip(out.chunks_exact_mut(T::FIXED_SIZE.unwrap_or(1))) {
+        value.write_fixed::<HASHING>(out);
+    }
+}

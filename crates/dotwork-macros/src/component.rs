@@ -1,0 +1,200 @@
+//! `derive(Component)` and `derive(BufferElement)`.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, quote};
+use syn::meta::ParseNestedMeta;
+use syn::{DeriveInput, Error, Generics, Ident, LitInt, Path, Result, Type, parse_quote};
+
+use crate::describe::Model;
+use crate::paths;
+
+const MAX_CHUNK_ROWS: u16 = 512;
+
+/// The options that both derives take, for messages.
+const COMMON_OPTIONS: &str = "`enableable`, `cleanup`, `chunk_rows = N`, `write_group = Type`, \
+                              `left_out`, `baking_only`, `temporary`";
+
+pub(crate) fn expand_component(input: &DeriveInput) -> Result<TokenStream> {
+    let model = Model::parse(input)?;
+    let options = Options::parse(input, "component")?;
+    if let (Some(shared), true) = (&options.shared, options.enableable) {
+        let message = "a shared component cannot be enableable: its value belongs to a whole \
+                       chunk\nhelp: add a separate enableable tag";
+        return Err(Error::new_spanned(shared, message));
+    }
+    let ecs = paths::layer("ecs");
+    let (kind, constructor) = match options.shared {
+        Some(_) => (quote!(Shared), quote!(shared)),
+        None => (quote!(Plain), quote!(plain)),
+    };
+    let name = model.name_with_arguments(&model.names.name);
+    let definition = quote! {
+        #ecs::Definition::#constructor(#name)
+            .with_clone(#ecs::derive_support::Probe::<Self>::CLONE)
+            .with_copy(#ecs::derive_support::Probe::<Self>::COPY)
+            .with_default(#ecs::derive_support::Probe::<Self>::DEFAULT)
+    };
+    let items = options.common_items(&model, &definition, |own| own);
+    let items = quote!(type Kind = #ecs::kind::#kind; #items);
+    Ok(implement(&model, &quote!(#ecs::Component), &items))
+}
+
+pub(crate) fn expand_buffer_element(input: &DeriveInput) -> Result<TokenStream> {
+    let model = Model::parse(input)?;
+    let options = Options::parse(input, "buffer")?;
+    let (ecs, ident) = (paths::layer("ecs"), &input.ident);
+    let inline = match &options.inline {
+        Some(count) => count.clone(),
+        None if input.generics.params.is_empty() => {
+            quote!({ #ecs::derive_support::inline_capacity::<#ident>() })
+        }
+        None => {
+            let message = "a generic buffer element must say how many fit in the chunk\n\
+                           help: add `#[buffer(inline = N)]`";
+            return Err(Error::new_spanned(&input.generics, message));
+        }
+    };
+    let name = model.name_with_arguments(&model.names.name);
+    let definition =
+        quote!(#ecs::Definition::buffer(#name, #ecs::derive_support::Probe::<Self>::CLONE));
+    let items = options.common_items(&model, &definition, |own| quote!(#ecs::Buffer<#own>));
+    let items = quote!(type Inline = [Self; #inline]; #items);
+    Ok(implement(&model, &quote!(#ecs::BufferElement), &items))
+}
+
+/// The description, and an implementation of `the_trait` with these items.
+fn implement(model: &Model, the_trait: &TokenStream, items: &TokenStream) -> TokenStream {
+    let ident = &model.input.ident;
+    let mut generics: Generics = model.bounded_generics();
+    if !generics.params.is_empty() {
+        let bound = parse_quote!(Self: ::core::marker::Send + ::core::marker::Sync);
+        generics.make_where_clause().predicates.push(bound);
+    }
+    let (parameters, arguments, bounds) = generics.split_for_impl();
+    let description = model.describe_impl();
+    quote! {
+        #description
+
+        #[automatically_derived]
+        impl #parameters #the_trait for #ident #arguments #bounds {
+            #items
+        }
+    }
+}
+
+#[derive(Default)]
+struct Options {
+    shared: Option<Path>,
+    inline: Option<TokenStream>,
+    enableable: bool,
+    /// Builder calls on the definition, in the order written.
+    calls: Vec<TokenStream>,
+}
+
+impl Options {
+    /// Reads each `#[attribute(..)]`, which is `component` or `buffer`.
+    fn parse(input: &DeriveInput, attribute: &str) -> Result<Self> {
+        let mut options = Self::default();
+        let mut seen = Vec::new();
+        for attr in input.attrs.iter().filter(|attr| attr.path().is_ident(attribute)) {
+            attr.parse_nested_meta(|meta| {
+                let key = meta.path.get_ident().map(Ident::to_string).unwrap_or_default();
+                if key != "write_group" && seen.contains(&key) {
+                    return Err(meta.error(format!("`{key}` is given twice")));
+                }
+                options.parse_one(&meta, &key, attribute)?;
+                seen.push(key);
+                Ok(())
+            })?;
+        }
+        refuse_inner_attributes(input, attribute)?;
+        Ok(options)
+    }
+
+    fn parse_one(&mut self, meta: &ParseNestedMeta, key: &str, attribute: &str) -> Result<()> {
+        let is_buffer = attribute == "buffer";
+        match key {
+            "shared" if !is_buffer => self.shared = Some(meta.path.clone()),
+            "inline" if is_buffer => {
+                self.inline = Some(meta.value()?.parse::<syn::Expr>()?.into_token_stream());
+            }
+            "enableable" => self.enableable = true,
+            "cleanup" | "left_out" | "baking_only" | "temporary" => {
+                let method = &meta.path;
+                self.calls.push(quote!(.#method()));
+            }
+            "chunk_rows" => {
+                let literal: LitInt = meta.value()?.parse()?;
+                let Ok(rows @ 1..=MAX_CHUNK_ROWS) = literal.base10_parse() else {
+                    let message = format!("`chunk_rows` must be from 1 to {MAX_CHUNK_ROWS}");
+                    return Err(Error::new_spanned(literal, message));
+                };
+                let rows = Literal::u16_unsuffixed(rows);
+                self.calls.push(quote!(.chunk_rows(#rows)));
+            }
+            "write_group" => {
+                let target: Type = meta.value()?.parse()?;
+                self.calls.push(quote!(.write_group::<#target>()));
+            }
+            _ => {
+                let own = if is_buffer { "`inline = N`" } else { "`shared`" };
+                let message =
+                    format!("unknown `{attribute}` option; valid: {own}, {COMMON_OPTIONS}");
+                return Err(meta.error(message));
+            }
+        }
+        Ok(())
+    }
+
+    /// The items of both traits. `stored` gives the type in the column from the derived type.
+    fn common_items(
+        &self,
+        model: &Model,
+        definition: &TokenStream,
+        stored: impl Fn(TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let ecs = paths::layer("ecs");
+        let Self { enableable, calls, .. } = self;
+        let aliases = model.names.aliases.iter().map(|alias| model.name_with_arguments(alias));
+        // A static in a generic function would be shared by all of its instances.
+        let slot = if model.input.generics.params.is_empty() {
+            let stored = stored(model.input.ident.to_token_stream());
+            quote! {
+                static SLOT: #ecs::TypeSlot<#stored> = #ecs::TypeSlot::new();
+                ::core::option::Option::Some(&SLOT)
+            }
+        } else {
+            quote!(::core::option::Option::None)
+        };
+        let stored = stored(quote!(Self));
+        quote! {
+            const ENABLEABLE: bool = #enableable;
+
+            fn definition() -> #ecs::Definition<#stored> {
+                #[allow(unused_imports, reason = "a type with every ability needs no fallback")]
+                use #ecs::derive_support::NoAbility as _;
+                #definition #(#calls)* #(.alias(#aliases))*
+            }
+
+            #[inline]
+            fn slot() -> ::core::option::Option<&'static #ecs::TypeSlot<#stored>> {
+                #slot
+            }
+        }
+    }
+}
+
+/// The compiler accepts a derive's attribute on fields and variants too, where it would do nothing.
+fn refuse_inner_attributes(input: &DeriveInput, attribute: &str) -> Result<()> {
+    let inner: Vec<_> = match &input.data {
+        syn::Data::Struct(data) => data.fields.iter().flat_map(|field| &field.attrs).collect(),
+        syn::Data::Enum(data) => (data.variants.iter())
+            .flat_map(|v| v.attrs.iter().chain(v.fields.iter().flat_map(|field| &field.attrs)))
+            .collect(),
+        syn::Data::Union(_) => Vec::new(),
+    };
+    inner.into_iter().find(|attr| attr.path().is_ident(attribute)).map_or(Ok(()), |attr| {
+        let message = format!("`#[{attribute}]` belongs on the type; fields take `#[describe]`");
+        Err(Error::new_spanned(attr, message))
+    })
+}

@@ -1,0 +1,146 @@
+//! `derive(Describe)`, which the component derives include.
+//!
+//! Every use of a field goes through `Probe::<FieldType>`, which picks the type's description if it
+//! has one and the opaque behaviour if not.
+
+mod codec;
+mod model;
+mod shape;
+mod types;
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{DeriveInput, GenericParam, Generics, Ident, Result, parse_quote};
+
+use crate::paths;
+pub(crate) use model::Model;
+
+pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
+    Ok(Model::parse(input)?.describe_impl())
+}
+
+impl Model<'_> {
+    pub(crate) fn describe_impl(&self) -> TokenStream {
+        let layer = paths::layer("describe");
+        let ident = &self.input.ident;
+        let generics = self.bounded_generics();
+        let (parameters, arguments, bounds) = generics.split_for_impl();
+        let name = self.name_with_arguments(&self.names.name);
+        let (entities, shape, codec) = (self.entity_items(), self.shape_fn(), self.codec_items());
+        quote! {
+            const _: () = {
+                use #layer as __describe;
+                #[allow(unused_imports, reason = "only some types need these")]
+                use #layer::derive_support::{Fallback as _, Probe as __Probe};
+
+                #[automatically_derived]
+                impl #parameters __describe::Describe for #ident #arguments #bounds {
+                    fn stable_name() -> ::std::borrow::Cow<'static, str> {
+                        ::core::convert::From::from(#name)
+                    }
+
+                    #entities
+                    #shape
+                    #codec
+                }
+            };
+        }
+    }
+
+    /// The type's generics, with the bounds that its description needs.
+    pub(crate) fn bounded_generics(&self) -> Generics {
+        let layer = paths::layer("describe");
+        let mut generics = self.input.generics.clone();
+        let bounds = &mut generics.make_where_clause().predicates;
+        let parameters = || self.input.generics.type_params().map(|parameter| &parameter.ident);
+        for parameter in parameters() {
+            bounds.push(if self.holds(parameter) {
+                parse_quote!(#parameter: #layer::Describe)
+            } else {
+                parse_quote!(#parameter: 'static)
+            });
+        }
+        // Without these, `BTreeSet<T>` would be opaque for every `T`, for want of `T: Ord`.
+        for ty in self.described().map(|field| field.ty) {
+            if types::mentions(ty, &types::DEMANDING)
+                && parameters().any(|parameter| types::holds(ty, &parameter.to_string()))
+                && !types::mentions(ty, &["Self", "dyn", &self.input.ident.to_string()])
+            {
+                bounds.push(parse_quote!(#ty: #layer::Describe));
+            }
+        }
+        generics
+    }
+
+    fn holds(&self, parameter: &Ident) -> bool {
+        self.described().any(|field| types::holds(field.ty, &parameter.to_string()))
+    }
+
+    /// An expression for `base` and the names of any generic arguments: a `&str` or a `Cow`.
+    pub(crate) fn name_with_arguments(&self, base: &str) -> TokenStream {
+        if self.input.generics.params.is_empty() {
+            return quote!(#base);
+        }
+        let layer = paths::layer("describe");
+        let arguments = self.input.generics.params.iter().map(|parameter| match parameter {
+            GenericParam::Type(syn::TypeParam { ident, .. }) if self.holds(ident) => {
+                quote!(<#ident as #layer::Describe>::stable_name())
+            }
+            GenericParam::Type(syn::TypeParam { ident, .. }) => {
+                quote!(::std::borrow::Cow::Owned(#layer::derive_support::short_type_name::<#ident>()))
+            }
+            GenericParam::Const(syn::ConstParam { ident, .. }) => {
+                quote!(::std::borrow::Cow::Owned(::std::string::ToString::to_string(&#ident)))
+            }
+            GenericParam::Lifetime(_) => unreachable!("parsing refuses lifetimes"),
+        });
+        quote!(#layer::derive_support::generic_name(#base, &[#(#arguments),*]))
+    }
+
+    fn entity_items(&self) -> TokenStream {
+        let sources: Vec<_> = self
+            .described()
+            .flat_map(|field| types::entity_sources(field.ty, self.input))
+            .collect();
+        let constants = ["", "_1", "_2", "_3"].map(|rung| {
+            let name = format_ident!("HAS_ENTITIES{rung}");
+            quote!(const #name: bool = false #(|| __Probe::<#sources>::#name)*;)
+        });
+        let checks = self.described().map(|field| field.ty).filter(|ty| types::holds(ty, "Entity"));
+        let checks = checks.map(|ty| {
+            let check = quote!(__describe::derive_support::require_visible_entities);
+            quote_spanned!(ty.span()=> #check::<#ty>();)
+        });
+        let body = self.match_self(|_, record| {
+            let fields = record.described().map(|model::Field { ty, binding, .. }| {
+                quote!(__Probe::<#ty>::map_entities(#binding, __map);)
+            });
+            quote!(#(#fields)*)
+        });
+        quote! {
+            #(#constants)*
+
+            #[inline]
+            fn map_entities(
+                &mut self,
+                __map: &mut dyn ::core::ops::FnMut(__describe::Entity) -> __describe::Entity,
+            ) {
+                #(#checks)*
+                #body
+            }
+        }
+    }
+
+    /// A `match self` that runs `body` for each record, given its index, with its fields bound.
+    fn match_self(&self, body: impl Fn(u32, &model::Record) -> TokenStream) -> TokenStream {
+        if self.records.is_empty() {
+            return quote!(match *self {});
+        }
+        let arms = (0..).zip(&self.records).map(|(index, record)| {
+            let (pattern, body) = (record.pattern(), body(index, record));
+            quote!(#pattern => { #body })
+        });
+        quote!(match self { #(#arms)* })
+    }
+}

@@ -1,0 +1,203 @@
+//! A type as the derives see it: names, fields and `#[describe(..)]` options.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Attribute, Data, DeriveInput, Error, Expr, Fields, Ident, LitStr, Member, Result};
+use syn::{Token, Type};
+
+/// A struct or enum. A struct is held as one record.
+pub(crate) struct Model<'a> {
+    pub(crate) input: &'a DeriveInput,
+    pub(crate) names: Names,
+    pub(super) is_enum: bool,
+    /// `#[describe(default)]` is on the struct itself.
+    pub(super) demands_default: bool,
+    pub(super) records: Vec<Record<'a>>,
+}
+
+/// A struct or a variant.
+pub(super) struct Record<'a> {
+    /// `Self` or `Self::Variant`.
+    pub(super) path: TokenStream,
+    pub(super) names: Names,
+    pub(super) is_tuple: bool,
+    pub(super) fields: Vec<Field<'a>>,
+}
+
+pub(super) struct Field<'a> {
+    pub(super) member: Member,
+    /// The variable that [`Record::pattern`] binds it to.
+    pub(super) binding: Ident,
+    pub(super) ty: &'a Type,
+    pub(super) names: Names,
+    /// Its name in messages, after its variant's.
+    pub(super) label: String,
+    pub(super) skip: bool,
+    pub(super) default: Option<DefaultValue>,
+}
+
+pub(super) enum DefaultValue {
+    OfType,
+    Given(Expr),
+}
+
+/// A stable name and the earlier ones.
+#[derive(Clone)]
+pub(crate) struct Names {
+    pub(crate) name: String,
+    pub(crate) aliases: Vec<String>,
+    span: Span,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Struct,
+    EnumOrVariant,
+    Field,
+}
+
+struct Options {
+    names: Names,
+    skip: bool,
+    default: Option<DefaultValue>,
+}
+
+impl<'a> Model<'a> {
+    pub(crate) fn parse(input: &'a DeriveInput) -> Result<Self> {
+        if let Some(lifetime) = input.generics.lifetimes().next() {
+            let message = "a described type cannot borrow: own the data, or share it with `Arc`";
+            return Err(Error::new_spanned(lifetime, message));
+        }
+        let is_enum = matches!(input.data, Data::Enum(_));
+        let place = if is_enum { Place::EnumOrVariant } else { Place::Struct };
+        let Options { names, default, .. } = Options::of_item(&input.attrs, &input.ident, place)?;
+        let records = match &input.data {
+            Data::Struct(data) => {
+                vec![Record::parse(quote!(Self), names.clone(), "", &data.fields)?]
+            }
+            Data::Enum(data) => data.variants.iter().map(Record::variant).collect::<Result<_>>()?,
+            Data::Union(data) => {
+                let message = "a union cannot be described: use an enum";
+                return Err(Error::new_spanned(data.union_token, message));
+            }
+        };
+        refuse_repeats(records.iter().map(|record| &record.names))?;
+        Ok(Self { input, names, is_enum, demands_default: default.is_some(), records })
+    }
+
+    /// The fields of all records, less the skipped ones.
+    pub(super) fn described(&self) -> impl Iterator<Item = &Field<'a>> {
+        self.records.iter().flat_map(Record::described)
+    }
+}
+
+impl<'a> Record<'a> {
+    fn variant(variant: &'a syn::Variant) -> Result<Self> {
+        let ident = &variant.ident;
+        let names = Options::of_item(&variant.attrs, ident, Place::EnumOrVariant)?.names;
+        let prefix = format!("{}.", names.name);
+        Self::parse(quote!(Self::#ident), names, &prefix, &variant.fields)
+    }
+
+    fn parse(path: TokenStream, names: Names, prefix: &str, fields: &'a Fields) -> Result<Self> {
+        let mut record = Self {
+            path,
+            names,
+            is_tuple: matches!(fields, Fields::Unnamed(_)),
+            fields: Vec::new(),
+        };
+        for (index, (field, member)) in fields.iter().zip(fields.members()).enumerate() {
+            let name = field.ident.as_ref().map_or(index.to_string(), |i| i.unraw().to_string());
+            let Options { names, skip, default } =
+                Options::parse(&field.attrs, name, field.span(), Place::Field)?;
+            let binding = format_ident!("__field{index}");
+            let label = format!("{prefix}{}", names.name);
+            let ty = &field.ty;
+            record.fields.push(Field { member, binding, ty, names, label, skip, default });
+        }
+        refuse_repeats(record.described().map(|field| &field.names))?;
+        Ok(record)
+    }
+
+    pub(super) fn described(&self) -> impl Iterator<Item = &Field<'a>> {
+        self.fields.iter().filter(|field| !field.skip)
+    }
+
+    /// A pattern that binds each described field.
+    pub(super) fn pattern(&self) -> TokenStream {
+        let path = &self.path;
+        let fields =
+            self.described().map(|Field { member, binding, .. }| quote!(#member: #binding));
+        quote!(#path { #(#fields,)* .. })
+    }
+}
+
+impl Options {
+    fn of_item(attrs: &[Attribute], ident: &Ident, place: Place) -> Result<Self> {
+        Self::parse(attrs, ident.unraw().to_string(), ident.span(), place)
+    }
+
+    fn parse(attrs: &[Attribute], name: String, span: Span, place: Place) -> Result<Self> {
+        let names = Names { name, aliases: Vec::new(), span };
+        let mut options = Self { names, skip: false, default: None };
+        let mut seen = Vec::new();
+        for attr in attrs.iter().filter(|attr| attr.path().is_ident("describe")) {
+            attr.parse_nested_meta(|meta| {
+                let key = meta.path.get_ident().map(Ident::to_string).unwrap_or_default();
+                if key != "alias" && seen.contains(&key) {
+                    return Err(meta.error(format!("`{key}` is given twice")));
+                }
+                match (key.as_str(), place) {
+                    ("name", _) => options.names.name = parse_name(meta.value()?.parse()?)?,
+                    ("alias", _) => options.names.aliases.push(parse_name(meta.value()?.parse()?)?),
+                    ("skip", Place::Field) => options.skip = true,
+                    ("default", Place::Field) if meta.input.peek(Token![=]) => {
+                        options.default = Some(DefaultValue::Given(meta.value()?.parse()?));
+                    }
+                    ("default", Place::Field | Place::Struct) => {
+                        options.default = Some(DefaultValue::OfType);
+                    }
+                    _ => {
+                        let more = match place {
+                            Place::Struct => ", `default`",
+                            Place::EnumOrVariant => "",
+                            Place::Field => ", `skip`, `default`, `default = VALUE`",
+                        };
+                        return Err(meta.error(format!(
+                            "unknown `describe` option; valid here: `name = \"..\"`, \
+                             `alias = \"..\"`{more}"
+                        )));
+                    }
+                }
+                seen.push(key);
+                Ok(())
+            })?;
+        }
+        Ok(options)
+    }
+}
+
+fn parse_name(literal: LitStr) -> Result<String> {
+    let name = literal.value();
+    if name.is_empty() {
+        Err(Error::new_spanned(literal, "a name cannot be empty"))
+    } else {
+        Ok(name)
+    }
+}
+
+/// Old data could not tell apart two fields or variants that answer to one name.
+fn refuse_repeats<'a>(siblings: impl Iterator<Item = &'a Names>) -> Result<()> {
+    let mut seen = std::collections::HashSet::new();
+    for names in siblings {
+        for name in std::iter::once(&names.name).chain(&names.aliases) {
+            if !seen.insert(name) {
+                let message = format!("`{name}` is used twice as a name or alias");
+                return Err(Error::new(names.span, message));
+            }
+        }
+    }
+    Ok(())
+}
