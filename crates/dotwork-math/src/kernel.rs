@@ -11,7 +11,7 @@ use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
 
-use crate::{Simd, SimdLevel};
+use crate::Simd;
 
 /// Written arrays past this many are still correct, but get no aliasing hint.
 const LANES: usize = 6;
@@ -67,9 +67,9 @@ impl<K: Kernel<Code>, Code> Compiled<K, Code> {
     pub fn new(simd: Simd, widest: usize) -> Self {
         let entry: Entry<K, Code> = match simd.level_for(widest) {
             #[cfg(target_arch = "x86_64")]
-            SimdLevel::Avx512 => avx512,
+            crate::SimdLevel::Avx512 => avx512,
             #[cfg(target_arch = "x86_64")]
-            SimdLevel::Avx2 => avx2,
+            crate::SimdLevel::Avx2 => avx2,
             _ => baseline,
         };
         // Inlining the loop would lose what its parameters say about aliasing.

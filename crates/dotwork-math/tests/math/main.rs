@@ -1,0 +1,11 @@
+//! The math crate, through its public API.
+
+mod aabb;
+mod accuracy;
+mod affine;
+mod dispatch;
+mod float;
+mod quat;
+mod random;
+mod same_bits;
+mod support;
