@@ -59,6 +59,17 @@ pub trait ArgState: Send + Sync + 'static {
     const INDEXED: bool = false;
     /// The size in bytes of the widest element walked by index, which guides the SIMD level.
     const WIDEST: usize = 0;
+    /// Whether it matters where one part ends and the next begins. If not, the job may open a run
+    /// of consecutive parts as one, under the number of the first.
+    const KEYED: bool = true;
+
+    /// The length of the longest array that is walked by index.
+    ///
+    /// # Safety
+    /// No job or thread may be writing what the argument declared.
+    unsafe fn longest(&self) -> usize {
+        0
+    }
 
     /// Prepares for `parts` parts and `len` indices. Panics if the argument cannot serve them.
     ///

@@ -124,6 +124,14 @@ impl Fence {
         }
     }
 
+    /// Forgets every job, once the data has no other user and is about to be discarded.
+    pub(crate) fn forget(&mut self) {
+        self.update(|users| {
+            users.writer = None;
+            users.readers.clear();
+        });
+    }
+
     #[inline]
     fn is_known_ready(&self, mode: Mode) -> bool {
         self.summary.load(Ordering::Acquire) & mode.conflicts() == 0

@@ -1,16 +1,58 @@
-//! A job system whose safe code cannot race.
+//! A job system whose safe code cannot race, and whose results do not depend on the thread count.
+//!
+//! A job declares the containers that it uses. Jobs that share one run in the order they were
+//! scheduled if either writes it, and may overlap if both only read.
+//!
+//! ```
+//! use dotwork_jobs::{JobArray, JobList, Pool};
+//!
+//! let pool = Pool::new(4);
+//! let speeds: JobArray<f32> = (0..10_000).map(|i| i as f32).collect();
+//! let mut heights = JobArray::filled(10_000, 0.0_f32);
+//! let mut high = JobList::new();
+//!
+//! let climb = pool.job().with((speeds.each(), heights.each_mut())).all_indices();
+//! climb.schedule_parallel(|_, (speed, height)| *height += speed * 0.5);
+//!
+//! // This reads `heights`, so it follows the job above.
+//! let find = pool.job().with((heights.each(), high.appender())).all_indices();
+//! find.schedule_parallel(|index, (height, high)| {
+//!     if *height > 4998.0 {
+//!         high.push(index);
+//!     }
+//! });
+//!
+//! // This waits for both.
+//! assert_eq!(high.get(), [9997, 9998, 9999]);
+//! ```
 
 mod arg;
+mod container;
 mod fence;
 mod handle;
+mod job;
 mod pool;
 pub mod profile;
+#[cfg(doctest)]
+mod refused;
 mod sync;
 mod tuple;
 
+pub use container::{
+    Appender, JobArray, JobCell, JobList, JobMap, JobMultiMap, JobQueue, MultiMap, OrderedMap,
+    Scratch,
+};
 use fence::{Fence, Mode};
 pub use handle::JobHandle;
+pub use job::{IndexJob, Indices, Job, JobBuilder, Prepared, Scope, Single};
 pub use pool::Pool;
+
+/// The types of job arguments, which a job written as a struct has to name.
+pub mod view {
+    pub use crate::container::{
+        AppendView, Collection, Container, EachMutView, EachView, ReadView, ReduceView, WriteView,
+    };
+}
 
 /// What a layer on top, such as the ECS, needs to define its own jobs and arguments.
 pub mod raw {

@@ -25,6 +25,8 @@ impl ArgState for () {
     type Part = ();
     type Item<'a> = ();
 
+    const KEYED: bool = false;
+
     #[inline(always)]
     unsafe fn open(&self, _: usize, _: Range<usize>) {}
 
@@ -70,6 +72,13 @@ macro_rules! tuple {
 
             const INDEXED: bool = $($A::INDEXED)||+;
             const WIDEST: usize = largest(&[$($A::WIDEST),+]);
+            const KEYED: bool = $($A::KEYED)||+;
+
+            #[inline]
+            unsafe fn longest(&self) -> usize {
+                // SAFETY: the caller's promise covers every member.
+                largest(&[$(unsafe { self.$i.longest() }),+])
+            }
 
             #[inline]
             unsafe fn begin(&mut self, parts: usize, len: usize) {

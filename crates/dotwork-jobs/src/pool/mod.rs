@@ -4,6 +4,8 @@
 //! [`workers`]. Whoever starts it splits its parts into [`shares`] and invites more workers. A
 //! thread that has to [`wait`] needs no ticket: it walks the graph and helps what it waits for.
 
+#[cfg(all(test, loom))]
+mod model;
 mod node;
 mod panics;
 mod recycle;
@@ -101,7 +103,8 @@ impl fmt::Debug for Pool {
     }
 }
 
-fn run_here(after: &[JobHandle], run: impl FnOnce(&mut Panics)) -> JobHandle {
+/// Waits for `after`, then runs a job on this thread. Its panics go to the handle.
+pub(crate) fn run_here(after: &[JobHandle], run: impl FnOnce(&mut Panics)) -> JobHandle {
     let mut panics = Panics::default();
     wait_for(after);
     after.iter().filter_map(JobHandle::node).for_each(|node| node.pass_panics(&mut panics));

@@ -225,13 +225,13 @@ impl Node {
             return None;
         }
         let workers = self.workers.as_ref()?.upgrade()?;
-        let was_inside = INSIDE_JOB.try_with(|inside| inside.replace(true));
+        let was_inside = INSIDE_JOB.try_with(|inside| inside.replace(true)).unwrap_or(false);
         let mut panics = Panics::default();
         let is_starter = self.phase.compare_exchange(READY, STARTED, Acquire, Relaxed).is_ok();
         let is_last = (is_starter && self.start(&workers, &mut panics))
             || (self.phase.load(Acquire) == OPEN && self.run_parts(&workers, thread, &mut panics));
         let next = is_last.then(|| self.end(panics, thread));
-        let _ = INSIDE_JOB.try_with(|inside| inside.set(was_inside == Ok(true)));
+        let _ = INSIDE_JOB.try_with(|inside| inside.set(was_inside));
         if is_last {
             workers.release();
         }

@@ -1,4 +1,10 @@
 //! The job system, through its public API.
 
+mod allocation;
+mod containers;
+mod fence;
+mod jobs;
 mod pool;
+mod profile;
+mod scoped;
 mod support;

@@ -6,6 +6,9 @@ use std::time::Duration;
 use dotwork_jobs::raw::Work;
 use dotwork_jobs::{JobHandle, Pool};
 
+/// Held while a recording runs, which makes every thread of the process allocate.
+pub static RECORDING: Mutex<()> = Mutex::new(());
+
 pub fn pools() -> impl Iterator<Item = Pool> {
     [1, 2, 7].into_iter().map(Pool::new)
 }

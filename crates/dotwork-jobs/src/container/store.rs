@@ -1,0 +1,121 @@
+//! The data behind a container, and its owner's access to it.
+//!
+//! Invariant: the data is reached only by a job that holds the fence, or through the one [`Owned`]
+//! after a wait on the fence. A view borrows that `Owned`, exclusively if it writes, so no job that
+//! conflicts with a live reference can be scheduled.
+#![expect(unsafe_code, reason = "shares data whose users are ordered by a fence")]
+
+use std::cell::UnsafeCell;
+use std::sync::{Arc, Mutex};
+
+use crate::{Fence, Mode};
+
+/// Any container of this crate: something that jobs can read and write.
+pub trait Container: Sized + Send + Sync + 'static + sealed::Sealed {
+    /// What a reader sees.
+    type Read: ?Sized;
+    /// What a writer sees.
+    type Write: ?Sized;
+
+    #[doc(hidden)]
+    type Data: Send + Sync + 'static;
+    /// What an appender takes.
+    #[doc(hidden)]
+    type Entry: Send + 'static;
+
+    #[doc(hidden)]
+    fn for_reader(data: &Self::Data) -> &Self::Read;
+    #[doc(hidden)]
+    fn for_writer(data: &mut Self::Data) -> &mut Self::Write;
+    #[doc(hidden)]
+    fn from_owned(owned: Owned<Self>) -> Self;
+}
+
+/// A container that can grow and be emptied: all but [`JobCell`](crate::JobCell).
+pub trait Collection: Container<Data: Default> {
+    #[doc(hidden)]
+    fn clear(data: &mut Self::Data);
+    #[doc(hidden)]
+    fn extend(data: &mut Self::Data, entries: impl Iterator<Item = Self::Entry>);
+}
+
+pub(super) mod sealed {
+    pub trait Sealed {}
+}
+
+pub struct Store<C: Container> {
+    pub(super) fence: Fence,
+    data: UnsafeCell<C::Data>,
+    /// The buffers of the last appender, kept for the next.
+    pub(super) buffers: Mutex<Slots<Vec<C::Entry>>>,
+}
+
+// SAFETY: the data is `Send` and `Sync`, and the fence keeps a writer apart from everyone else.
+unsafe impl<C: Container> Sync for Store<C> {}
+
+impl<C: Container> Store<C> {
+    /// Valid for the modes in which the caller holds the fence.
+    pub(super) fn data(&self) -> *mut C::Data {
+        self.data.get()
+    }
+}
+
+/// The one handle to a store through which jobs are scheduled.
+pub struct Owned<C: Container>(Arc<Store<C>>);
+
+impl<C: Container> Owned<C> {
+    pub(super) fn new(data: C::Data) -> Self {
+        let data = UnsafeCell::new(data);
+        Self(Arc::new(Store { fence: Fence::default(), data, buffers: Mutex::default() }))
+    }
+
+    /// Becomes the owner of a store that nothing else refers to.
+    pub(super) fn adopt(mut store: Arc<Store<C>>) -> Self {
+        Arc::get_mut(&mut store).expect("a store has one owner").fence.forget();
+        Self(store)
+    }
+
+    pub(super) fn store(&self) -> &Arc<Store<C>> {
+        &self.0
+    }
+
+    #[inline]
+    pub(super) fn get(&self) -> &C::Data {
+        self.0.fence.wait(Mode::Read);
+        // SAFETY: the last writer has ended, and another would need `&mut self`.
+        unsafe { &*self.0.data() }
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self) -> &mut C::Data {
+        self.0.fence.wait(Mode::Write);
+        // SAFETY: every job has ended, and another would need to borrow `self`.
+        unsafe { &mut *self.0.data() }
+    }
+}
+
+/// A value for each part of a job, which that part alone may change.
+pub struct Slots<T>(Vec<UnsafeCell<T>>);
+
+// SAFETY: a shared `Slots` gives out only raw pointers, and each is used by one part at a time.
+unsafe impl<T: Send> Sync for Slots<T> {}
+
+impl<T> Default for Slots<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Default> Slots<T> {
+    pub(super) fn grow_to(&mut self, parts: usize) {
+        self.0.resize_with(parts.max(self.0.len()), UnsafeCell::default);
+    }
+
+    pub(super) fn slot(&self, part: usize) -> *mut T {
+        self.0[part].get()
+    }
+
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.0.iter_mut().map(UnsafeCell::get_mut)
+    }
+}
