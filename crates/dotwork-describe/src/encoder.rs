@@ -20,7 +20,7 @@ pub struct Encoder {
     /// The bytes only feed a hash: floats are made canonical, and a blob is its content hash.
     hashing: bool,
     depth: u32,
-    too_deep: bool,
+    pub(crate) too_deep: bool,
     blobs: Vec<Arc<dyn BlobData>>,
     /// Indices into `blobs`, by address. It is never iterated.
     blob_indices: HashMap<usize, u64>,

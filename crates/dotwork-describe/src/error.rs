@@ -5,6 +5,8 @@ use std::fmt;
 
 use crate::{MAX_DEPTH, path};
 
+const MAX_PATH_BYTES: usize = 1024;
+
 /// A field whose type has no description, met by an operation that needs to see inside it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -87,8 +89,9 @@ impl fmt::Display for DecodeErrorKind {
             Self::Opaque(name) => write!(f, "the type `{name}` has no description"),
             Self::RemovedVariant(name) => write!(
                 f,
-                "the variant `{name}` no longer exists\nhelp: if it was renamed, give the new \
-                 variant `#[describe(alias = \"..\")]` with the old name"
+                "the variant {} no longer exists\nhelp: if it was renamed, give the new \
+                 variant `#[describe(alias = \"..\")]` with the old name",
+                path::Quoted(name),
             ),
         }
     }
@@ -134,7 +137,12 @@ impl DecodeError {
 
     #[cold]
     pub(crate) fn in_field(mut self, name: &str) -> Self {
-        path::prepend(&mut self.0.path, name);
+        // A corrupt shape can repeat a huge name at every level, so keep only the inner end.
+        if self.0.path.len() < MAX_PATH_BYTES {
+            path::prepend(&mut self.0.path, name);
+        } else if !self.0.path.starts_with("..") {
+            self.0.path.insert_str(0, "..");
+        }
         self
     }
 
@@ -147,11 +155,7 @@ impl DecodeError {
 impl fmt::Display for DecodeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Details { kind, offset, path } = &*self.0;
-        if path.is_empty() {
-            write!(f, "cannot decode the value at byte {offset}: {kind}")
-        } else {
-            write!(f, "cannot decode `{}` at byte {offset}: {kind}", path.escape_debug())
-        }
+        write!(f, "cannot decode {} at byte {offset}: {kind}", path::Quoted(path))
     }
 }
 

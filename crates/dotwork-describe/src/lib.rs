@@ -1,4 +1,67 @@
 //! One description of a type, for remapping, hashing, dumps and files.
+//!
+//! [`derive(Describe)`](derive@Describe), which the component derives include, records a type's
+//! stable name and its fields. Everything else reads that one description, and none reads padding.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Rewrite entity references | [`Describe::map_entities`] |
+//! | Hash state, the same on every platform | [`StateHasher`] |
+//! | Write and read bytes | [`Encoder`], [`Decoder`] |
+//! | Put a type's layout in a file | [`Shape`] |
+//! | Show as JSON, compare or edit | [`Value`] |
+//! | Read what an older type wrote | [`Migration`] |
+//!
+//! ```
+//! use dotwork_describe::{Decoder, Describe, Encoder, Entity, Value};
+//! use dotwork_math::Vec3;
+//!
+//! #[derive(Describe)]
+//! struct Follow { target: Option<Entity>, offset: Vec3 }
+//!
+//! let follow = Follow { target: Some(Entity::from_parts(3, 1)), offset: Vec3::Y };
+//! let mut out = Encoder::new();
+//! follow.encode(&mut out);
+//!
+//! let mut loaded = Follow::decode(&mut Decoder::new(&out.finish()?))?;
+//! loaded.map_entities(&mut |old| Entity::from_parts(old.index() + 9, 1));
+//!
+//! let (before, after) = (Value::of(&follow)?, Value::of(&loaded)?);
+//! assert_eq!(after.to_string(), r#"{"target": "12v1", "offset": [0, 1, 0]}"#);
+//! assert_eq!(before.diff(&after).unwrap().path, "target");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Opaque fields
+//!
+//! A field whose type has no description is opaque, and so is a container of such a type. Encoding,
+//! decoding and hashing say which field stopped them. Remapping cannot: it passes the field by. So
+//! the derive refuses an opaque field whose type is written with `Entity` in it. It cannot see
+//! through a type alias, or into a struct that lacks the derive.
+//!
+//! ```compile_fail,E0277
+//! #[derive(dotwork_describe::Describe)]
+//! struct Targets(std::collections::LinkedList<dotwork_describe::Entity>);
+//! ```
+//!
+//! # Format
+//!
+//! Values follow one another with no names, padding or alignment. Numbers are little-endian.
+//!
+//! | Type | Bytes |
+//! |---|---|
+//! | Integer, float | Its own size, with `usize` and `isize` as 8. Floats keep their exact bits |
+//! | `bool`, `char` | One byte, 0 or 1; a `u32` |
+//! | [`Entity`] | Index, then generation, each a `u32` |
+//! | Struct, tuple, array | The parts in order, less skipped fields |
+//! | Enum | The variant's index in one byte (four, above 256 variants), then its fields |
+//! | `Option` | 0, or 1 and the value |
+//! | `Box`, `Arc` | The contents |
+//! | Text | A `u64` length in bytes, then UTF-8 |
+//! | List, set, map | A `u64` count, then each element, or key and value. An empty one is a zero byte |
+//! | Blob reference | A `u64` index into the table of [blobs](BlobData) |
+//!
+//! B-trees are written in their own order, and hash tables sorted by encoded key.
 
 // The derive names this crate by its path, here as anywhere else.
 extern crate self as dotwork_describe;
@@ -13,8 +76,11 @@ mod entity;
 mod error;
 mod hasher;
 mod impls;
+mod migration;
 mod path;
+mod scope;
 mod shape;
+mod value;
 
 pub use blob::BlobData;
 pub use decoder::Decoder;
@@ -24,4 +90,6 @@ pub use encoder::Encoder;
 pub use entity::Entity;
 pub use error::{DecodeError, DecodeErrorKind, EncodeError, OpaqueField};
 pub use hasher::StateHasher;
+pub use migration::{Migration, MigrationError, MigrationErrorKind, Unclaimed};
 pub use shape::{Enum, Field, Primitive, Record, Shape, Style};
+pub use value::{Difference, JsonString, RecordValue, ShapeMismatch, Value};

@@ -43,7 +43,7 @@ pub enum Shape {
     Recursive(u32),
     /// A reference to a [blob](crate::BlobData) with contents of the named type.
     Blob(Arc<str>),
-    /// The named type, which has no description. Its values cannot be written or read.
+    /// The named type, which has no description. It takes no bytes.
     Opaque(Arc<str>),
 }
 

@@ -1,7 +1,10 @@
 //! Tests of the public API.
 
+mod blobs;
 mod derive;
 mod encoding;
 mod hashing;
+mod migration;
 mod remapping;
 mod support;
+mod values;

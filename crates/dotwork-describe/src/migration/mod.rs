@@ -1,0 +1,88 @@
+//! Reading data that an earlier version of a type wrote.
+//!
+//! [`plan`] matches the two shapes once, and [`step`] carries each value across.
+
+mod error;
+mod numbers;
+mod plan;
+mod step;
+
+use crate::{DecodeError, Decoder, Encoder, Shape, Value};
+pub use error::{MigrationError, MigrationErrorKind};
+
+/// What to do about a field in old data that the current type lacks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Unclaimed {
+    /// Refuse to migrate, so that nothing is lost unawares.
+    #[default]
+    Refuse,
+    /// Leave it behind, and list it in [`Migration::dropped`].
+    Drop,
+}
+
+/// Converts values from the shape that they were written in to the current one.
+///
+/// Fields and variants are matched by name, then by alias, so their order is free. A new field takes
+/// its default (see [`derive(Describe)`](derive@crate::Describe)). A number may become any type that
+/// holds all its values exactly. A removed variant is an error only when a value uses it. For other
+/// changes, read a [`Value`] with the old shape and build the new type from that.
+///
+/// ```
+/// use dotwork_describe::{Decoder, Describe, Encoder, Migration, Unclaimed};
+///
+/// #[derive(Describe)]
+/// struct Hp { points: u8 }
+///
+/// #[derive(Describe, Debug, PartialEq)]
+/// #[describe(alias = "Hp")]
+/// struct Health {
+///     #[describe(default = 100)]
+///     max: u32,
+///     #[describe(alias = "points")]
+///     current: u32,
+/// }
+///
+/// let mut saved = Encoder::new();
+/// Hp { points: 70 }.encode(&mut saved);
+/// let saved = saved.finish()?;
+///
+/// let migration = Migration::new(&Hp::shape(), &Health::shape(), Unclaimed::Refuse)?;
+/// let mut converted = Encoder::new();
+/// migration.convert(&mut Decoder::new(&saved), &mut converted)?;
+/// let health = Health::decode(&mut Decoder::new(&converted.finish()?))?;
+/// assert_eq!(health, Health { max: 100, current: 70 });
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Migration {
+    old: Shape,
+    current: Shape,
+    plan: plan::Plan,
+}
+
+impl Migration {
+    /// Matches the shapes, or says what stands in the way. `old` may come from a file; `current`
+    /// should come from [`Describe::shape`](crate::Describe::shape), which has aliases and defaults.
+    ///
+    /// If the shapes are equal there is nothing to convert, and decoding directly is much faster.
+    pub fn new(old: &Shape, current: &Shape, unclaimed: Unclaimed) -> Result<Self, MigrationError> {
+        let plan = plan::plan(old, current, unclaimed)?;
+        Ok(Self { old: old.clone(), current: current.clone(), plan })
+    }
+
+    /// The paths of the old fields that [`Unclaimed::Drop`] leaves behind.
+    pub fn dropped(&self) -> &[String] {
+        &self.plan.dropped
+    }
+
+    /// Reads one old value and writes it in the current shape. On an error, no bytes are written.
+    ///
+    /// Blob references are renumbered for [`Encoder::blobs`] of `out`.
+    pub fn convert(&self, input: &mut Decoder, out: &mut Encoder) -> Result<(), DecodeError> {
+        let start = input.position();
+        let mut value = Value::read(&self.old, input)?;
+        step::apply(&self.plan.steps, self.plan.root, &mut value, start)?;
+        // Only an opaque field can fail to fit.
+        value.write(&self.current, out).map_err(|mismatch| DecodeError::invalid(mismatch, start))
+    }
+}
