@@ -36,7 +36,12 @@ pub(crate) fn expand_component(input: &DeriveInput) -> Result<TokenStream> {
     };
     let items = options.common_items(&model, &definition, |own| own);
     let items = quote!(type Kind = #ecs::kind::#kind; #items);
-    Ok(implement(&model, &quote!(#ecs::Component), &items))
+    let needs = options.shared.map(|_| {
+        quote!(
+            ::core::clone::Clone + ::core::default::Default + ::core::cmp::Eq + ::core::hash::Hash
+        )
+    });
+    Ok(implement(&model, &quote!(#ecs::Component), needs, &items))
 }
 
 pub(crate) fn expand_buffer_element(input: &DeriveInput) -> Result<TokenStream> {
@@ -59,15 +64,21 @@ pub(crate) fn expand_buffer_element(input: &DeriveInput) -> Result<TokenStream> 
         quote!(#ecs::Definition::buffer(#name, #ecs::derive_support::Probe::<Self>::CLONE));
     let items = options.common_items(&model, &definition, |own| quote!(#ecs::Buffer<#own>));
     let items = quote!(type Inline = [Self; #inline]; #items);
-    Ok(implement(&model, &quote!(#ecs::BufferElement), &items))
+    Ok(implement(&model, &quote!(#ecs::BufferElement), None, &items))
 }
 
-/// The description, and an implementation of `the_trait` with these items.
-fn implement(model: &Model, the_trait: &TokenStream, items: &TokenStream) -> TokenStream {
+/// The description, and an implementation of `the_trait` with these items. A generic type gets it
+/// only where it can cross threads and has the traits in `needs`.
+fn implement(
+    model: &Model,
+    the_trait: &TokenStream,
+    needs: Option<TokenStream>,
+    items: &TokenStream,
+) -> TokenStream {
     let ident = &model.input.ident;
     let mut generics: Generics = model.bounded_generics();
     if !generics.params.is_empty() {
-        let bound = parse_quote!(Self: ::core::marker::Send + ::core::marker::Sync);
+        let bound = parse_quote!(Self: ::core::marker::Send + ::core::marker::Sync + #needs);
         generics.make_where_clause().predicates.push(bound);
     }
     let (parameters, arguments, bounds) = generics.split_for_impl();
@@ -155,16 +166,21 @@ impl Options {
     ) -> TokenStream {
         let ecs = paths::layer("ecs");
         let Self { enableable, calls, .. } = self;
-        let aliases = model.names.aliases.iter().map(|alias| model.name_with_arguments(alias));
+        let is_generic = !model.input.generics.params.is_empty();
+        let aliases = model.names.aliases.iter().map(|alias| {
+            let alias = model.name_with_arguments(alias);
+            // A definition is made once and kept for good, so leaking a computed name loses nothing.
+            if is_generic { quote!(#alias.into_owned().leak() as &str) } else { alias }
+        });
         // A static in a generic function would be shared by all of its instances.
-        let slot = if model.input.generics.params.is_empty() {
+        let slot = if is_generic {
+            quote!(::core::option::Option::None)
+        } else {
             let stored = stored(model.input.ident.to_token_stream());
             quote! {
                 static SLOT: #ecs::TypeSlot<#stored> = #ecs::TypeSlot::new();
                 ::core::option::Option::Some(&SLOT)
             }
-        } else {
-            quote!(::core::option::Option::None)
         };
         let stored = stored(quote!(Self));
         quote! {
