@@ -58,10 +58,6 @@ impl JobHandle {
     pub(crate) fn into_node(self) -> Option<Arc<Node>> {
         self.0
     }
-
-    pub(crate) fn depth(&self) -> u64 {
-        self.0.as_ref().map_or(0, |node| node.depth())
-    }
 }
 
 impl fmt::Debug for JobHandle {

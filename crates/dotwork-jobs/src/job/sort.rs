@@ -1,4 +1,4 @@
-//! A stable parallel sort: sort a run per thread, then merge runs in pairs.
+//! A stable parallel sort: sort a run per core, then merge runs in pairs.
 //!
 //! A large merge is split into independent smaller ones by a rotation, so every step works in place
 //! on a slice of its own. There is only one stable order, so the splits leave no trace in it.
@@ -17,7 +17,16 @@ impl Pool {
     /// `compare` must be a total order, such as [`f32::total_cmp`]. If it is not, or if it panics,
     /// the order is unspecified but no element is lost.
     pub fn sort_by<T: Send>(&self, slice: &mut [T], compare: impl Fn(&T, &T) -> Ordering + Sync) {
-        let runs = self.threads().next_power_of_two().min(slice.len() / SHORTEST_RUN);
+        let runs = self.breadth().next_power_of_two().min(slice.len() / SHORTEST_RUN);
+        self.sort_in_runs(slice, runs, compare);
+    }
+
+    fn sort_in_runs<T: Send>(
+        &self,
+        slice: &mut [T],
+        runs: usize,
+        compare: impl Fn(&T, &T) -> Ordering + Sync,
+    ) {
         if runs < 2 {
             return slice.sort_by(compare);
         }
@@ -76,5 +85,26 @@ impl<T> Merge<'_, T> {
         let (low, high) = both.split_at_mut(half);
         *self = Self { both: low, middle: from_left };
         Self { both: high, middle: middle - from_left }
+    }
+}
+
+#[cfg(all(test, not(loom)))]
+mod tests {
+    use crate::Pool;
+
+    /// The public sort makes only as many runs as this machine has cores.
+    #[test]
+    fn every_number_of_runs_gives_the_stable_order() {
+        let pool = Pool::new(2);
+        for (len, keys) in [(1, 1), (70, 2), (257, 13), (500, 499)] {
+            let values: Vec<_> = (0..len).map(|i| (i * i * 7919_u64 % keys, i)).collect();
+            let mut expected = values.clone();
+            expected.sort_by_key(|value| value.0);
+            for runs in (1..20).chain([64, 128]) {
+                let mut sorted = values.clone();
+                pool.sort_in_runs(&mut sorted, runs, |a, b| a.0.cmp(&b.0));
+                assert_eq!(sorted, expected, "{len} elements in {runs} runs");
+            }
+        }
     }
 }

@@ -76,6 +76,11 @@ impl Pool {
         self.owner.as_ref().map_or(1, |owner| owner.threads.len() + 1)
     }
 
+    /// How many of the threads can truly run at once.
+    pub(crate) fn breadth(&self) -> usize {
+        self.owner.as_ref().map_or(1, |owner| owner.workers.breadth())
+    }
+
     /// The SIMD level that this pool's loops use.
     #[inline]
     pub fn simd(&self) -> Simd {

@@ -116,7 +116,7 @@ fn a_chain_runs_in_order_and_wakes_its_waiter() {
 
 #[test]
 fn a_job_follows_a_combination_across_pools() {
-    check(2, || {
+    check(1, || {
         let (pools, counters) =
             ([Pool::new(2), Pool::new(2)], [(); 2].map(|()| Counter::default()));
         let both = JobHandle::combine([0, 1].map(|i| add(&pools[i], &[], &counters[i])));

@@ -9,6 +9,7 @@
 
 use std::cell::Cell;
 use std::mem;
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
@@ -38,6 +39,8 @@ const FAN_OUT: usize = 3;
 /// A pool with more threads than cores adds one of the surplus to a job each time this passes.
 const SURPLUS_INTERVAL: Duration = Duration::from_millis(2);
 
+static NEXT_NUMBER: AtomicU64 = AtomicU64::new(0);
+
 per_thread! {
     static INSIDE_JOB: Cell<bool> = Cell::new(false);
 }
@@ -53,8 +56,8 @@ pub(crate) struct Node {
     blockers: AtomicUsize,
     /// Whether `links.panics` holds any.
     has_panics: AtomicBool,
-    /// More than the depth of every dependency.
-    depth: u64,
+    /// Counts up with each job, so it is above that of every dependency.
+    number: u64,
     /// `None` if the node only combines others. Weak, because tickets may outlive the pool's use.
     workers: Option<Weak<Workers>>,
     links: Mutex<Links>,
@@ -143,7 +146,7 @@ impl Node {
         let links = unpoisoned(self.links.get_mut());
         links.panics = Panics::default();
         links.dependencies.extend(after.iter().filter(|handle| !handle.is_settled()).cloned());
-        self.depth = links.dependencies.iter().map(JobHandle::depth).max().unwrap_or(0) + 1;
+        self.number = NEXT_NUMBER.fetch_add(1, Relaxed);
         self.phase = AtomicU8::new(BLOCKED);
         self.blockers = AtomicUsize::new(after.len() + 1);
         self.has_panics = AtomicBool::new(false);
@@ -210,7 +213,8 @@ impl Node {
         if !links.panics.is_empty() {
             self.has_panics.store(true, Relaxed);
         }
-        self.phase.store(DONE, Release);
+        // Not a store, which loom fails to order after a late helper's `fetch_max`.
+        self.phase.swap(DONE, Release);
         // Reversed, so that they are popped in the order they were scheduled.
         released.extend(links.dependents.drain(..).rev());
         links.ring();
@@ -342,8 +346,8 @@ impl Node {
         self.phase.load(Relaxed) >= CLAIMED
     }
 
-    pub(crate) fn depth(&self) -> u64 {
-        self.depth
+    pub(super) fn number(&self) -> u64 {
+        self.number
     }
 
     pub(super) fn visit_dependencies(&self, visit: impl FnMut(&JobHandle)) {

@@ -23,7 +23,7 @@ per_thread! {
     static BELL: OnceCell<Arc<Bell>> = OnceCell::new();
 }
 per_thread! {
-    static FRONTIER: Cell<BinaryHeap<Deepest>> = Cell::new(BinaryHeap::new());
+    static FRONTIER: Cell<BinaryHeap<Latest>> = Cell::new(BinaryHeap::new());
 }
 
 /// Returns when all of `handles` are complete. Resumes no panic.
@@ -70,10 +70,10 @@ fn list_needed(handles: &[JobHandle], needed: &mut Vec<JobHandle>) {
     let mut frontier = FRONTIER.try_with(Cell::take).unwrap_or_default();
     frontier.reserve(WINDOW);
     let unfinished =
-        |handle: &JobHandle| handle.node().filter(|node| !node.is_done()).cloned().map(Deepest);
+        |handle: &JobHandle| handle.node().filter(|node| !node.is_done()).cloned().map(Latest);
     frontier.extend(handles.iter().filter_map(unfinished));
-    // Every path to a node comes through deeper ones, so its duplicates leave the heap together.
-    while let Some(Deepest(node)) = frontier.pop() {
+    // Every path to a node comes through later ones, so its duplicates leave the heap together.
+    while let Some(Latest(node)) = frontier.pop() {
         if !needed.last().and_then(JobHandle::node).is_some_and(|last| Arc::ptr_eq(last, &node)) {
             node.visit_dependencies(|dependency| frontier.extend(unfinished(dependency)));
             needed.push(JobHandle::of(node));
@@ -83,25 +83,24 @@ fn list_needed(handles: &[JobHandle], needed: &mut Vec<JobHandle>) {
     let _ = FRONTIER.try_with(|kept| kept.set(frontier));
 }
 
-struct Deepest(Arc<Node>);
+struct Latest(Arc<Node>);
 
-impl Ord for Deepest {
+impl Ord for Latest {
     fn cmp(&self, other: &Self) -> Ordering {
-        let key = |entry: &Self| (entry.0.depth(), Arc::as_ptr(&entry.0));
-        key(self).cmp(&key(other))
+        self.0.number().cmp(&other.0.number())
     }
 }
 
-impl PartialOrd for Deepest {
+impl PartialOrd for Latest {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
 }
 
-impl PartialEq for Deepest {
+impl PartialEq for Latest {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        self.cmp(other).is_eq()
     }
 }
 
-impl Eq for Deepest {}
+impl Eq for Latest {}

@@ -19,6 +19,9 @@ pub(super) const MOST_THREADS: usize = 4096;
 /// The index of every thread that is not a worker looking for tickets.
 pub(super) const OUTSIDER: usize = 0;
 
+/// How often a worker with no core to itself looks for a ticket before it sleeps.
+const YIELDS: usize = 4;
+
 /// One unit of demand in `balance`. The bits below it count sleepers.
 const DEMAND: i64 = 1 << 16;
 
@@ -146,8 +149,14 @@ impl Workers {
     fn search(&self, index: usize) -> Option<Arc<Node>> {
         let awake = self.threads() - sleepers(self.balance.0.load(Relaxed));
         if awake > self.breadth {
-            // Spinning would take a core from a thread that has work.
-            return self.take_ticket(index);
+            // Spinning would take a core from a thread that has work. Sleeping at once would have
+            // a stream of small jobs wake a worker each.
+            return (0..YIELDS).find_map(|_| {
+                self.take_ticket(index).or_else(|| {
+                    thread::yield_now();
+                    None
+                })
+            });
         }
         let mut ticket = None;
         spin_until(|| {

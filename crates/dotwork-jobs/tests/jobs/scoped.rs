@@ -42,10 +42,9 @@ impl<F: FnMut()> Drop for OnDrop<F> {
 }
 
 #[test]
-fn a_scope_resumes_the_panic_of_a_forgotten_job() {
+fn a_scope_resumes_the_panic_of_a_job_that_nobody_completes() {
     for pool in pools() {
-        let scope =
-            || pool.scope(|scope| std::mem::forget(scope.job().schedule(|()| panic!("job"))));
+        let scope = || pool.scope(|scope| drop(scope.job().schedule(|()| panic!("job"))));
         assert_eq!(panic_of(scope), "job");
     }
 }
