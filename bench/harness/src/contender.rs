@@ -1,0 +1,180 @@
+//! One library's way of doing one workload, and the list of them all.
+
+use dotwork_math::Simd;
+
+use crate::{Check, Workload, data};
+
+/// Who does the work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Library {
+    /// The library under test.
+    Dotwork,
+    /// `bevy_ecs`, with `bevy_transform` for the hierarchy.
+    Bevy,
+    /// `hecs`.
+    Hecs,
+    /// `flecs_ecs`.
+    Flecs,
+    /// `legion`.
+    Legion,
+    /// No ECS: the same work on bare arrays.
+    Limit,
+}
+
+impl Library {
+    /// Every library, in the order of the report.
+    pub const ALL: [Self; 6] =
+        [Self::Dotwork, Self::Bevy, Self::Hecs, Self::Flecs, Self::Legion, Self::Limit];
+
+    /// The name on the command line and in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Dotwork => "dotwork",
+            Self::Bevy => "bevy_ecs",
+            Self::Hecs => "hecs",
+            Self::Flecs => "flecs_ecs",
+            Self::Legion => "legion",
+            Self::Limit => "limit",
+        }
+    }
+
+    pub(crate) fn is_peer(self) -> bool {
+        !matches!(self, Self::Dotwork | Self::Limit)
+    }
+}
+
+/// How a library is used.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// As its own manual teaches.
+    Plain,
+    /// At its best: slices, dotwork's math and SIMD dispatch, special storage.
+    Tuned,
+}
+
+impl Style {
+    /// Both styles.
+    pub const ALL: [Self; 2] = [Self::Plain, Self::Tuned];
+
+    /// The name on the command line and in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Plain => "plain",
+            Self::Tuned => "tuned",
+        }
+    }
+}
+
+/// What a contender is built for.
+#[derive(Clone, Copy, Debug)]
+pub struct Setup {
+    /// [`Workload::entities`].
+    pub entities: usize,
+    /// The threads to work on, the calling one included.
+    pub threads: usize,
+    /// The SIMD level to dispatch to.
+    pub simd: Simd,
+}
+
+/// The step that a contender is asked to take.
+#[derive(Clone, Copy, Debug)]
+pub struct Frame(pub(crate) u64);
+
+impl Frame {
+    /// Seconds since the start. It wraps after four, which keeps the wave's phase small.
+    #[inline]
+    pub fn time(self) -> f32 {
+        (self.0 % 256 + 1) as f32 * data::DT
+    }
+
+    /// True for the first step and every second one after: those that make a change which the
+    /// following step undoes.
+    #[inline]
+    pub fn applies(self) -> bool {
+        self.0.is_multiple_of(2)
+    }
+}
+
+/// A world that is ready to run a workload.
+pub struct Contender {
+    parts: Box<dyn Steps>,
+    taken: u64,
+}
+
+impl Contender {
+    /// Only `step` is timed, and its work must be complete when it returns. `report` shows the
+    /// entities to the check. Both closures are dropped before `world`.
+    pub fn new<W: 'static>(
+        world: W,
+        step: impl FnMut(&mut W, Frame) + 'static,
+        report: impl FnMut(&mut W, &mut Check) + 'static,
+    ) -> Self {
+        Self { parts: Box::new(Parts { step, report, world }), taken: 0 }
+    }
+
+    pub(crate) fn step(&mut self) {
+        self.parts.step(Frame(self.taken));
+        self.taken += 1;
+    }
+
+    pub(crate) fn report(&mut self, check: &mut Check) {
+        self.parts.report(check);
+    }
+}
+
+trait Steps {
+    fn step(&mut self, frame: Frame);
+    fn report(&mut self, check: &mut Check);
+}
+
+struct Parts<W, S, R> {
+    step: S,
+    report: R,
+    world: W,
+}
+
+impl<W, S: FnMut(&mut W, Frame), R: FnMut(&mut W, &mut Check)> Steps for Parts<W, S, R> {
+    fn step(&mut self, frame: Frame) {
+        (self.step)(&mut self.world, frame);
+    }
+
+    fn report(&mut self, check: &mut Check) {
+        (self.report)(&mut self.world, check);
+    }
+}
+
+/// A table of contenders: for each, its workload, its style and the function that builds it.
+pub type Contenders = &'static [(Workload, Style, fn(Setup) -> Contender)];
+
+/// Every contender that the program can run.
+#[derive(Default)]
+pub struct Roster {
+    pub(crate) entries: Vec<Entry>,
+}
+
+pub(crate) struct Entry {
+    pub(crate) workload: Workload,
+    pub(crate) library: Library,
+    pub(crate) style: Style,
+    pub(crate) build: Box<dyn Fn(Setup) -> Contender>,
+}
+
+impl Roster {
+    /// Adds a contender. Where several share a workload, library and style, the fastest counts.
+    pub fn add(
+        &mut self,
+        workload: Workload,
+        library: Library,
+        style: Style,
+        build: impl Fn(Setup) -> Contender + 'static,
+    ) {
+        self.entries.push(Entry { workload, library, style, build: Box::new(build) });
+    }
+
+    /// Adds each of one library's `contenders`.
+    pub fn add_all(&mut self, library: Library, contenders: Contenders) {
+        for &(workload, style, build) in contenders {
+            self.add(workload, library, style, build);
+        }
+    }
+}

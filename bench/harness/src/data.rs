@@ -1,0 +1,198 @@
+//! The inputs of the workloads, the same for every library.
+
+use glam::{Quat, Vec3, vec3};
+
+/// The time step. With these velocities, a power of two keeps every move exact.
+pub const DT: f32 = 1.0 / 64.0;
+/// Entries in [`table`].
+pub const TABLE_LEN: usize = 256;
+/// Archetypes in `fragmented`.
+pub const FRAGMENTS: usize = 26;
+/// Entities in each archetype of `fragmented`.
+pub const FRAGMENT_LEN: usize = 20;
+/// Archetypes that [`churn`] spawns into.
+pub const CHURN_KINDS: usize = 8;
+/// Systems in `systems_100`.
+pub const SYSTEMS: usize = 100;
+/// Nodes in each tree of `hierarchy_100k`.
+pub const TREE_LEN: usize = 100;
+
+const GRID_SIDE: usize = 1000;
+/// Keeps every phase below 120, above which glibc's sine takes a much slower path.
+const SPACING: f32 = 0.25;
+const SPEED_STEP: f32 = 1.0 / 256.0;
+
+/// The three components of an ordinary entity.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Body {
+    /// A point of a grid in XZ.
+    pub position: Vec3,
+    /// No two are equal, which is how the check tells entities apart.
+    pub velocity: Vec3,
+    /// A quaternion's X, Y, Z and W. It starts too long, so that normalising it shows.
+    pub rotation: [f32; 4],
+}
+
+impl Body {
+    /// Position, velocity and rotation.
+    pub fn floats(&self) -> [f32; 10] {
+        let (p, v, [x, y, z, w]) = (self.position, self.velocity, self.rotation);
+        [p.x, p.y, p.z, v.x, v.y, v.z, x, y, z, w]
+    }
+
+    pub(crate) fn index(&self) -> usize {
+        grid_index(self.velocity / SPEED_STEP)
+    }
+}
+
+/// Entity number `index`.
+pub fn body(index: usize) -> Body {
+    Body {
+        position: grid(index) * SPACING,
+        velocity: (grid(index) * SPEED_STEP).with_y(speed(index)),
+        rotation: (heading(index) * 1.01).to_array(),
+    }
+}
+
+/// The first `count` entities.
+pub fn bodies(count: usize) -> impl ExactSizeIterator<Item = Body> + Clone {
+    (0..count).map(body)
+}
+
+/// The entity that `instantiate_100k` copies.
+pub fn template() -> Body {
+    body(123_456)
+}
+
+/// A transform of 32 bytes, applied as scale, rotate, translate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    /// The translation.
+    pub position: Vec3,
+    /// A quaternion's X, Y, Z and W.
+    pub rotation: [f32; 4],
+    /// The scale on every axis.
+    pub scale: f32,
+}
+
+impl Pose {
+    pub(crate) fn index(&self) -> usize {
+        grid_index(self.position / SPACING)
+    }
+}
+
+/// The transform of entity `index` in `spin_1m`, and its speed in radians a second.
+pub fn spinner(index: usize) -> (Pose, f32) {
+    let position = grid(index) * SPACING;
+    (Pose { position, rotation: heading(index).to_array(), scale: 1.5 }, speed(index))
+}
+
+/// The parent, always an earlier entity, and the local transform of entity `index` in
+/// `hierarchy_100k`. A node has up to three children, so a tree has five levels.
+pub fn node(index: usize) -> (Option<usize>, Pose) {
+    let (tree, member) = (index / TREE_LEN, index % TREE_LEN);
+    let parent = member.checked_sub(1).map(|n| tree * TREE_LEN + n / 3);
+    let position = match parent {
+        None => vec3((tree % 32) as f32, 0.0, (tree / 32) as f32),
+        Some(_) => vec3(1.0, (member % 3) as f32, -0.5),
+    };
+    let rotation = heading(index) * Quat::from_rotation_x(0.25);
+    (parent, Pose { position, rotation: rotation.to_array(), scale: 0.875 })
+}
+
+/// The table of `table_1m`. It is smooth, so that a sine's branches stay predictable.
+pub fn table() -> [f32; TABLE_LEN] {
+    std::array::from_fn(|entry| entry as f32 / TABLE_LEN as f32)
+}
+
+/// The first value of entity `index` in `table_1m`.
+pub fn table_value(index: usize) -> f32 {
+    1.0 + index as f32 / 1e6
+}
+
+/// The float of entity `index` in `fragmented` and `add_remove_100k`.
+#[inline]
+pub fn value(index: usize) -> f32 {
+    index as f32 + 1.0
+}
+
+/// The four vectors of entity `index` in `frame_4m`.
+pub fn vectors(index: usize) -> [Vec3; 4] {
+    let first = (grid(index) * SPEED_STEP).with_y(speed(index));
+    [first, first + 1.0, first * 2.0, first + 3.0]
+}
+
+/// Mixes a position into the result of `random_get_1m`, in a way that depends on the order.
+#[inline]
+pub fn checksum(sum: u32, position: Vec3) -> u32 {
+    sum.rotate_left(7).wrapping_add(position.x.to_bits() ^ (position.z.to_bits() >> 10))
+}
+
+/// Puts handles, given in the order of creation, in the order of `random_get_1m`.
+pub fn shuffled<T>(mut items: Vec<T>) -> Vec<T> {
+    let mut random = Random(1);
+    for last in (1..items.len()).rev() {
+        items.swap(last, random.below(last + 1));
+    }
+    items
+}
+
+/// Builds the world of `move_churned_1m`: spawns `count` bodies, then `count` times destroys a
+/// random one and spawns it anew. Each spawn names a random tag below [`CHURN_KINDS`].
+pub fn churn<World, Handle: Copy>(
+    world: &mut World,
+    count: usize,
+    mut spawn: impl FnMut(&mut World, Body, usize) -> Handle,
+    mut destroy: impl FnMut(&mut World, Handle),
+) {
+    let mut random = Random(2);
+    let mut handles: Vec<Handle> =
+        bodies(count).map(|body| spawn(world, body, random.below(CHURN_KINDS))).collect();
+    for _ in 0..count {
+        let index = random.below(count);
+        destroy(world, handles[index]);
+        handles[index] = spawn(world, body(index), random.below(CHURN_KINDS));
+    }
+}
+
+/// The array `[f::<0>, f::<1>, ...]`, for a function that takes a tag's number as a constant.
+///
+/// `per_kind!(churn, f)` has [`CHURN_KINDS`] entries, and `per_kind!(fragments, f)` has
+/// [`FRAGMENTS`].
+#[macro_export]
+macro_rules! per_kind {
+    (churn, $f:ident) => { $crate::per_kind!(@ $f; 0 1 2 3 4 5 6 7) };
+    (fragments, $f:ident) => {
+        $crate::per_kind!(@ $f; 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25)
+    };
+    (@ $f:ident; $($kind:literal)+) => { [$($f::<$kind>),+] };
+}
+
+fn grid(index: usize) -> Vec3 {
+    let centre = (GRID_SIDE / 2) as f32;
+    vec3((index % GRID_SIDE) as f32 - centre, 0.0, (index / GRID_SIDE) as f32 - centre)
+}
+
+fn grid_index(cell: Vec3) -> usize {
+    let from_corner = |coordinate: f32| (coordinate + (GRID_SIDE / 2) as f32) as usize;
+    from_corner(cell.z).saturating_mul(GRID_SIDE).saturating_add(from_corner(cell.x))
+}
+
+fn speed(index: usize) -> f32 {
+    1.0 + (index % 7) as f32 * 0.25
+}
+
+/// About Y only, so that turning about the world's Y and about the entity's own agree.
+fn heading(index: usize) -> Quat {
+    Quat::from_rotation_y((index % 61) as f32 * 0.1)
+}
+
+/// A linear congruential generator. Its own, so that the inputs never change with a dependency.
+struct Random(u64);
+
+impl Random {
+    fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        (((self.0 >> 32) * bound as u64) >> 32) as usize
+    }
+}

@@ -1,0 +1,149 @@
+//! The right answers, worked out in 64 bits with no code of any contender's.
+
+use glam::{DAffine3, DQuat, DVec3};
+
+use crate::data::{self, Body};
+use crate::{Frame, Workload};
+
+const DT: f64 = data::DT as f64;
+
+/// The floats that each entity should have after some steps of a workload.
+pub(crate) struct Expected {
+    values: Vec<f64>,
+    rows: usize,
+}
+
+impl Expected {
+    /// Gives `None` where libraries may rightly differ.
+    pub(crate) fn after(workload: Workload, steps: u64) -> Option<Self> {
+        use Workload::*;
+
+        let count = workload.entities();
+        let once_run = if steps > 0 { count } else { 0 };
+        let is_applied = steps % 2 == 1;
+        let unchanged = |index| floats(data::body(index));
+        Some(match workload {
+            Move10k | Move1m | MoveChurned1m => Self::rows(count, |index| moved(index, steps)),
+            Systems100 => Self::rows(count, |index| moved(index, steps * data::SYSTEMS as u64)),
+            Wave1m | Wave1m2t => Self::rows(count, |index| waved(index, steps)),
+            Colors1m => Self::rows(count, |i| waved(i, steps).into_iter().chain(tint(i, steps))),
+            Rotate1m => Self::rows(count, |index| rotated(index, steps)),
+            Spin1m => Self::rows(count, |index| spun(index, steps)),
+            Table1m => {
+                let table = data::table();
+                Self::rows(count, |index| {
+                    let entry = f64::from(table[index % data::TABLE_LEN]);
+                    let first = f64::from(data::table_value(index));
+                    [(0..steps).fold(first, |value, _| value.sin() + entry)]
+                })
+            }
+            Fragmented => {
+                Self::rows(count, |index| [f64::from(data::value(index)) * (steps as f64).exp2()])
+            }
+            Spawn100k | DeferredSpawn100k => Self::rows(once_run, unchanged),
+            Despawn100k => Self::rows(count - once_run, unchanged),
+            Instantiate100k => Self::rows(once_run, |_| floats(data::template())),
+            AddRemove100k => Self::rows(count, |index| {
+                unchanged(index).into_iter().chain(is_applied.then(|| data::value(index).into()))
+            }),
+            TagQuery100k => {
+                Self::rows(count, |i| unchanged(i).into_iter().chain(is_applied.then_some(1.0)))
+            }
+            Toggle100k => Self::rows(if is_applied { 0 } else { count }, unchanged),
+            RandomGet1m => {
+                let positions = data::bodies(once_run).map(|body| body.position).collect();
+                let sum = data::shuffled(positions).into_iter().fold(0, data::checksum);
+                Self::rows(1, |_| [sum.into()])
+            }
+            Unchanged1m => Self::rows(1, |_| [if steps == 1 { count as f64 } else { 0.0 }]),
+            Frame4m => Self::rows(count, |index| chained(index, steps)),
+            Hierarchy100k if steps == 0 => return None,
+            Hierarchy100k => Self::rows(count, |index| world_matrix(index, steps).to_cols_array()),
+        })
+    }
+
+    fn rows<Row: IntoIterator<Item = f64>>(rows: usize, row: impl Fn(usize) -> Row) -> Self {
+        let mut values = Vec::new();
+        (0..rows).for_each(|index| values.extend(row(index)));
+        Self { values, rows }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.rows
+    }
+
+    pub(crate) fn row(&self, index: usize) -> &[f64] {
+        let width = self.values.len() / self.rows;
+        &self.values[index * width..][..width]
+    }
+}
+
+fn floats(body: Body) -> [f64; 10] {
+    body.floats().map(f64::from)
+}
+
+fn moved(index: usize, moves: u64) -> [f64; 10] {
+    let mut row = floats(data::body(index));
+    for axis in 0..3 {
+        row[axis] += row[3 + axis] * DT * moves as f64;
+    }
+    row
+}
+
+/// The wave's phase in the last of `steps`.
+fn phase(index: usize, steps: u64) -> Option<f64> {
+    let time = f64::from(Frame(steps.checked_sub(1)?).time());
+    Some(3.0 * time + 0.2 * data::body(index).position.as_dvec3().with_y(0.0).length())
+}
+
+fn waved(index: usize, steps: u64) -> [f64; 10] {
+    let mut row = floats(data::body(index));
+    row[1] = phase(index, steps).map_or(row[1], f64::sin);
+    row
+}
+
+fn tint(index: usize, steps: u64) -> [f64; 3] {
+    phase(index, steps).map_or([0.0; 3], |s| {
+        let blue = ((2.2 * s).sin() + 1.0) * ((2.2 * s).cos() + 1.0) / 4.0;
+        [(s.sin() + 1.0) / 2.0, ((1.1 * s).cos() + 1.0) / 2.0, blue]
+    })
+}
+
+fn turned(rotation: [f32; 4], speed: f32, steps: u64) -> DQuat {
+    let angle = f64::from(speed) * DT * steps as f64;
+    DQuat::from_rotation_y(angle) * DQuat::from_array(rotation.map(f64::from))
+}
+
+fn rotated(index: usize, steps: u64) -> [f64; 10] {
+    let body = data::body(index);
+    let mut row = floats(body);
+    if steps > 0 {
+        turned(body.rotation, body.velocity.y, steps).normalize().write_to_slice(&mut row[6..]);
+    }
+    row
+}
+
+fn spun(index: usize, steps: u64) -> [f64; 8] {
+    let (pose, speed) = data::spinner(index);
+    let (p, q) = (pose.position.as_dvec3(), turned(pose.rotation, speed, steps));
+    [p.x, p.y, p.z, q.x, q.y, q.z, q.w, pose.scale.into()]
+}
+
+fn chained(index: usize, steps: u64) -> impl Iterator<Item = f64> {
+    let mut vectors = data::vectors(index).map(|vector| vector.as_dvec3());
+    for system in 0..8 * steps as usize {
+        vectors[(system + 1) % 4] += vectors[system % 4] * DT;
+    }
+    vectors.into_iter().flat_map(|vector| vector.to_array())
+}
+
+fn world_matrix(index: usize, steps: u64) -> DAffine3 {
+    let (parent, pose) = data::node(index);
+    let above = match parent {
+        Some(parent) => world_matrix(parent, steps),
+        None => DAffine3::from_translation(DVec3::Y * DT * steps as f64),
+    };
+    let scale = DVec3::splat(pose.scale.into());
+    let rotation = DQuat::from_array(pose.rotation.map(f64::from));
+    above * DAffine3::from_scale_rotation_translation(scale, rotation, pose.position.as_dvec3())
+}

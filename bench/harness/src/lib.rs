@@ -1,0 +1,25 @@
+//! Workload definitions, timing, checking and reports.
+//!
+//! A [`Workload`] names some work, and [`data`] holds its inputs. A library takes part by adding a
+//! [`Contender`] for it to the [`Roster`]. [`measure`] compares every contender's entities with a
+//! 64-bit reference before it times them.
+
+mod check;
+mod contender;
+pub mod data;
+mod expected;
+mod measure;
+mod options;
+mod program;
+mod report;
+mod results;
+mod workload;
+
+pub use check::Check;
+pub use contender::{Contender, Contenders, Frame, Library, Roster, Setup, Style};
+pub use measure::{WrongResult, measure};
+pub use options::{Effort, Options};
+pub use program::run;
+pub use report::{json_lines, markdown};
+pub use results::{Results, Timing, Verdict};
+pub use workload::{Target, Workload};

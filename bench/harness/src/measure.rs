@@ -1,0 +1,151 @@
+//! Checks the contenders of a workload, then times them in interleaved rounds.
+
+use std::error::Error;
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use crate::contender::Entry;
+use crate::expected::Expected;
+use crate::{Check, Contender, Library, Options, Results, Roster, Setup, Style, Timing, Workload};
+
+/// Enough to see a change made, undone and made again.
+const CHECKED_STEPS: u64 = 3;
+/// Shorter work is repeated between two readings of the clock, whose cost then vanishes.
+const SHORTEST_SAMPLE: Duration = Duration::from_micros(100);
+
+/// A contender whose entities are not as they should be.
+#[derive(Debug)]
+pub struct WrongResult {
+    workload: Workload,
+    library: Library,
+    style: Style,
+    steps: u64,
+    fault: String,
+}
+
+impl fmt::Display for WrongResult {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (library, style) = (self.library.name(), self.style.name());
+        write!(f, "{library} ({style}) is wrong in {} ", self.workload.name())?;
+        match self.steps {
+            0 => write!(f, "before the first step: {}", self.fault),
+            steps => write!(f, "after step {steps}: {}", self.fault),
+        }
+    }
+}
+
+impl Error for WrongResult {}
+
+/// Checks and times those contenders for `workload` that `options` selects.
+pub fn measure(
+    roster: &Roster,
+    workload: Workload,
+    options: &Options,
+) -> Result<Results, WrongResult> {
+    let threads = if workload.is_parallel() { options.threads } else { 1 };
+    let setup = Setup { entities: workload.entities(), threads, simd: options.simd };
+    let (chosen, left_out): (Vec<&Entry>, Vec<&Entry>) = (roster.entries.iter())
+        .filter(|entry| entry.workload == workload)
+        .partition(|entry| options.includes(entry.library, entry.style));
+
+    let mut runners: Vec<Runner> = chosen.into_iter().map(|e| Runner::new(e, setup)).collect();
+    check(workload, &mut runners)?;
+
+    let (rounds, turn) = options.effort.rounds();
+    for _ in 0..rounds {
+        runners.iter_mut().for_each(|runner| runner.take_turn(turn));
+        // Nobody always inherits the same neighbour's caches and freed memory.
+        let shift = runners.len().min(1);
+        runners.rotate_left(shift);
+    }
+    Ok(Results {
+        workload,
+        checked: runners.len(),
+        timings: runners.iter().filter_map(Runner::timing).collect(),
+        left_out: left_out.iter().map(|entry| (entry.library, entry.style)).collect(),
+    })
+}
+
+fn check(workload: Workload, runners: &mut [Runner]) -> Result<(), WrongResult> {
+    if runners.is_empty() {
+        return Ok(());
+    }
+    for steps in 0..=if workload.is_single_use() { 1 } else { CHECKED_STEPS } {
+        let Some(expected) = Expected::after(workload, steps) else { continue };
+        for runner in runners.iter_mut() {
+            let Entry { library, style, .. } = *runner.entry;
+            let contender = runner.contender();
+            if steps > 0 {
+                contender.step();
+            }
+            let mut check = Check::new(&expected);
+            contender.report(&mut check);
+            check.finish().map_err(|fault| WrongResult {
+                workload,
+                library,
+                style,
+                steps,
+                fault,
+            })?;
+        }
+    }
+    runners.iter_mut().for_each(Runner::discard_if_used_up);
+    Ok(())
+}
+
+struct Runner<'a> {
+    entry: &'a Entry,
+    setup: Setup,
+    contender: Option<Contender>,
+    cycles_per_sample: u64,
+    best_ns_per_cycle: Option<f64>,
+}
+
+impl<'a> Runner<'a> {
+    fn new(entry: &'a Entry, setup: Setup) -> Self {
+        Self { entry, setup, contender: None, cycles_per_sample: 1, best_ns_per_cycle: None }
+    }
+
+    fn contender(&mut self) -> &mut Contender {
+        self.contender.get_or_insert_with(|| (self.entry.build)(self.setup))
+    }
+
+    fn discard_if_used_up(&mut self) {
+        if self.entry.workload.is_single_use() {
+            self.contender = None;
+        }
+    }
+
+    /// Takes at least two samples, since the first finds the caches full of another's data.
+    fn take_turn(&mut self, length: Duration) {
+        let start = Instant::now();
+        let mut samples = 0;
+        while samples < 2 || start.elapsed() < length {
+            samples += usize::from(self.sample());
+        }
+    }
+
+    /// Returns whether the sample was long enough to count.
+    fn sample(&mut self) -> bool {
+        let (workload, cycles) = (self.entry.workload, self.cycles_per_sample);
+        let steps = cycles * workload.steps_per_cycle();
+        let contender = self.contender();
+        let start = Instant::now();
+        (0..steps).for_each(|_| contender.step());
+        let elapsed = start.elapsed();
+        self.discard_if_used_up();
+
+        if elapsed < SHORTEST_SAMPLE && !workload.is_single_use() {
+            self.cycles_per_sample *= 2;
+            return false;
+        }
+        let ns = elapsed.as_nanos() as f64 / cycles as f64;
+        self.best_ns_per_cycle = Some(self.best_ns_per_cycle.map_or(ns, |best| best.min(ns)));
+        true
+    }
+
+    fn timing(&self) -> Option<Timing> {
+        let Entry { workload, library, style, .. } = *self.entry;
+        Some(Timing { library, style, ns: self.best_ns_per_cycle? / workload.items() as f64 })
+    }
+}

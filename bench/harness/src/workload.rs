@@ -1,0 +1,158 @@
+//! The workloads and what dotwork aims for in each.
+
+use std::fmt;
+
+use crate::data;
+use Target::{FasterThanPlain, FasterThanTuned, WithinLimit};
+
+/// A ratio that dotwork aims for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Target {
+    /// At least this many times as fast as the best plain peer.
+    FasterThanPlain(f64),
+    /// At least this many times as fast as the best peer in either style.
+    FasterThanTuned(f64),
+    /// At most this many times the limit's time.
+    WithinLimit(f64),
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            FasterThanPlain(ratio) => write!(f, "{ratio}× plain"),
+            FasterThanTuned(ratio) => write!(f, "{ratio}× tuned"),
+            WithinLimit(ratio) => write!(f, "within {ratio} of limit"),
+        }
+    }
+}
+
+macro_rules! workloads {
+    ($($(#[$doc:meta])+ $variant:ident = $name:literal, $entities:expr, $targets:expr;)+) => {
+        /// Some work that every library does in its own way.
+        ///
+        /// Each variant says what one step does, and what a contender reports to
+        /// [`Check`](crate::Check). Unless it says otherwise, entity `i` has the three components
+        /// of [`data::body`]`(i)`, and is reported with [`Check::body`](crate::Check::body).
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Workload {
+            $($(#[$doc])+ $variant,)+
+        }
+
+        impl Workload {
+            /// Every workload, in the order of the report.
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            /// The name on the command line and in reports.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)+
+                }
+            }
+
+            /// How many entities take part.
+            pub fn entities(self) -> usize {
+                match self {
+                    $(Self::$variant => $entities,)+
+                }
+            }
+
+            /// What dotwork aims for.
+            pub fn targets(self) -> &'static [Target] {
+                match self {
+                    $(Self::$variant => &$targets,)+
+                }
+            }
+        }
+    };
+}
+
+workloads! {
+    /// `position += velocity * DT`.
+    Move10k = "move_10k", 10_000, [FasterThanPlain(3.0), WithinLimit(1.25)];
+    /// As [`Self::Move10k`].
+    Move1m = "move_1m", 1_000_000, [FasterThanPlain(1.4), WithinLimit(1.25)];
+    /// As [`Self::Move10k`], in a world built by [`data::churn`].
+    MoveChurned1m = "move_churned_1m", 1_000_000, [FasterThanPlain(1.0)];
+    /// `position.y = sin(s)`, for the phase `s = 3 * time + 0.2 * sqrt(x * x + z * z)`.
+    Wave1m = "wave_1m", 1_000_000, [FasterThanPlain(4.0), WithinLimit(1.15)];
+    /// As [`Self::Wave1m`], in parallel.
+    Wave1m2t = "wave_1m_2t", 1_000_000, [FasterThanPlain(4.0)];
+    /// Turns the rotation about Y by `velocity.y * DT`, and normalises it.
+    Rotate1m = "rotate_1m", 1_000_000, [FasterThanPlain(2.0), WithinLimit(1.15)];
+    /// As [`Self::Wave1m`], and sets a colour of three floats, zero at first and reported as
+    /// extras, to `((sin s + 1) / 2, (cos 1.1s + 1) / 2, (sin 2.2s + 1) * (cos 2.2s + 1) / 4)`.
+    Colors1m = "colors_1m", 1_000_000, [FasterThanPlain(4.0), WithinLimit(1.15)];
+    /// Each entity has a 32-byte transform and a speed, from [`data::spinner`]. Turns the transform
+    /// about Y by `speed * DT`. Reported with [`Check::spinner`](crate::Check::spinner).
+    Spin1m = "spin_1m", 1_000_000, [FasterThanPlain(1.5), WithinLimit(1.15)];
+    /// Entity `i` has only a `u32` key, `i`, and the float [`data::table_value`]`(i)`.
+    /// `value = sin(value) + table[key % TABLE_LEN]`, where the loop captures [`data::table`].
+    /// Reported as `row(key, &[value])`.
+    Table1m = "table_1m", 1_000_000, [FasterThanPlain(3.0), WithinLimit(1.15)];
+    /// Entity `i` has only the float [`data::value`]`(i)`, a `u32` key, `i`, and tag number
+    /// `i / FRAGMENT_LEN`. Doubles the float. Reported as `row(key, &[value])`.
+    Fragmented = "fragmented", data::FRAGMENTS * data::FRAGMENT_LEN, [FasterThanPlain(1.0)];
+    /// Spawns one batch into a new world. The bodies are worked out beforehand.
+    Spawn100k = "spawn_100k", 100_000, [FasterThanPlain(1.0)];
+    /// Destroys every entity, one by one, in the order of creation.
+    Despawn100k = "despawn_100k", 100_000, [FasterThanPlain(1.0)];
+    /// One by one, a step that [applies](crate::Frame::applies) adds the float
+    /// [`data::value`]`(i)`, and the next removes it. It is an extra while it is there.
+    AddRemove100k = "add_remove_100k", 100_000, [FasterThanPlain(1.0)];
+    /// Reads positions by handle in the order of [`data::shuffled`], through [`data::checksum`]
+    /// from zero. Only that is reported, with [`Check::total`](crate::Check::total).
+    RandomGet1m = "random_get_1m", 1_000_000, [FasterThanPlain(1.0)];
+    /// Copies one entity, [`data::template`]. Only the copies are reported, each with
+    /// [`Check::next_row`](crate::Check::next_row) and [`data::Body::floats`].
+    Instantiate100k = "instantiate_100k", 100_000, [FasterThanPlain(10.0)];
+    /// A step that [applies](crate::Frame::applies) tags all that a query matches, and the next
+    /// removes the tag. A tagged entity has the extra `1.0`.
+    TagQuery100k = "tag_query_100k", 100_000, [FasterThanPlain(20.0)];
+    /// One by one, a step that [applies](crate::Frame::applies) switches the velocity off, and the
+    /// next on again. Only what a query for switched-on velocities finds is reported.
+    Toggle100k = "toggle_100k", 100_000, [FasterThanPlain(3.0)];
+    /// Counts the entities whose position changed: all of them in the first step, and none after.
+    /// Only the last count is reported, with [`Check::total`](crate::Check::total).
+    Unchanged1m = "unchanged_1m", 1_000_000, [FasterThanPlain(20.0)];
+    /// Records a spawn of each body in a new command buffer, and plays it back into a new world.
+    DeferredSpawn100k = "deferred_spawn_100k", 100_000, [FasterThanPlain(2.0)];
+    /// A frame of [`data::SYSTEMS`] systems, each doing the work of [`Self::Move10k`].
+    Systems100 = "systems_100", 100, [FasterThanPlain(1.0)];
+    /// Each entity has only the four [`data::vectors`]. A frame of eight parallel systems, where
+    /// system `k` does `vector[(k + 1) % 4] += vector[k % 4] * DT`. Reported in the order of
+    /// creation, with [`Check::vectors`](crate::Check::vectors).
+    Frame4m = "frame_4m", 4_000_000, [FasterThanPlain(2.5), FasterThanTuned(1.5)];
+    /// Entity `i` is [`data::node`]`(i)`. Adds `DT` to each root's `position.y`, then propagates in
+    /// parallel. Reported in the order of creation, as the world matrix's four columns of three
+    /// floats, with [`Check::next_row`](crate::Check::next_row).
+    Hierarchy100k = "hierarchy_100k", 100_000, [FasterThanPlain(2.0)];
+}
+
+impl Workload {
+    /// What a time is divided by.
+    pub(crate) fn items(self) -> usize {
+        if self == Self::Systems100 { data::SYSTEMS } else { self.entities() }
+    }
+
+    /// Whether it runs on the threads that the user asked for, rather than on one.
+    pub(crate) fn is_parallel(self) -> bool {
+        matches!(self, Self::Wave1m2t | Self::Frame4m | Self::Hierarchy100k)
+    }
+
+    /// Whether a step uses its world up, so that each needs a new contender.
+    pub(crate) fn is_single_use(self) -> bool {
+        matches!(
+            self,
+            Self::Spawn100k | Self::Despawn100k | Self::Instantiate100k | Self::DeferredSpawn100k
+        )
+    }
+
+    /// The steps that are timed as one. A change and its undoing are separate steps, so that the
+    /// check can look between them.
+    pub(crate) fn steps_per_cycle(self) -> u64 {
+        match self {
+            Self::AddRemove100k | Self::TagQuery100k | Self::Toggle100k => 2,
+            _ => 1,
+        }
+    }
+}

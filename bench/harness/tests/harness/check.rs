@@ -1,0 +1,86 @@
+use bench_harness::data::{self, Body, DT};
+use bench_harness::{Check, Contender, Frame, Library, Options, Roster, Style, Workload, measure};
+
+/// Checks a contender that keeps its bodies in a vector, and gives the fault if there is one.
+fn fault(workload: Workload, step: fn(&mut Vec<Body>, Frame)) -> Option<String> {
+    let report = |bodies: &mut Vec<Body>, check: &mut Check| {
+        bodies.iter().for_each(|&body| check.body(body, &[]));
+    };
+    let mut roster = Roster::default();
+    roster.add(workload, Library::Hecs, Style::Plain, move |setup| {
+        Contender::new(data::bodies(setup.entities).collect(), step, report)
+    });
+    let options = Options::parse(["--check"]).unwrap();
+    measure(&roster, workload, &options).err().map(|error| error.to_string())
+}
+
+fn advance(bodies: &mut [Body]) {
+    bodies.iter_mut().for_each(|body| body.position += body.velocity * DT);
+}
+
+#[track_caller]
+fn assert_fault(workload: Workload, step: fn(&mut Vec<Body>, Frame), words: &str) {
+    let fault = fault(workload, step).expect("the check should fail");
+    assert!(fault.contains(words), "{fault}");
+}
+
+#[test]
+fn right_work_passes_in_any_order() {
+    let step = |bodies: &mut Vec<Body>, _| {
+        advance(bodies);
+        bodies.reverse();
+    };
+    assert_eq!(fault(Workload::Move10k, step), None);
+}
+
+#[test]
+fn one_skipped_entity_is_named() {
+    let words = "hecs (plain) is wrong in move_10k after step 1: entity 9999 has";
+    assert_fault(Workload::Move10k, |bodies, _| advance(&mut bodies[..9999]), words);
+}
+
+#[test]
+fn a_skipped_later_step_is_caught() {
+    let step = |bodies: &mut Vec<Body>, frame: Frame| {
+        if frame.applies() {
+            advance(bodies);
+        }
+    };
+    assert_fault(Workload::Move10k, step, "after step 2");
+}
+
+#[test]
+fn a_lost_or_doubled_entity_is_caught() {
+    let lose = |bodies: &mut Vec<Body>, _| {
+        advance(bodies);
+        bodies.remove(5);
+    };
+    assert_fault(Workload::Move10k, lose, "entity 5 is missing");
+    let double = |bodies: &mut Vec<Body>, _| {
+        advance(bodies);
+        bodies.push(bodies[5]);
+    };
+    assert_fault(Workload::Move10k, double, "entity 5 is there twice");
+}
+
+#[test]
+fn not_a_number_is_never_close_enough() {
+    let step = |bodies: &mut Vec<Body>, _| {
+        advance(bodies);
+        bodies[7].position.z = f32::NAN;
+    };
+    assert_fault(Workload::Move10k, step, "entity 7 has");
+}
+
+#[test]
+fn doing_nothing_fails_even_where_the_work_undoes_itself() {
+    assert_fault(Workload::AddRemove100k, |_, _| {}, "after step 1");
+    assert_fault(Workload::TagQuery100k, |_, _| {}, "after step 1");
+    assert_fault(Workload::Toggle100k, |_, _| {}, "should not be there");
+    assert_fault(Workload::Despawn100k, |_, _| {}, "should not be there");
+}
+
+#[test]
+fn work_done_before_the_clock_starts_is_caught() {
+    assert_fault(Workload::Spawn100k, |_, _| {}, "before the first step");
+}

@@ -1,0 +1,5 @@
+//! The harness, tried with contenders that are right, wrong or made up.
+
+mod check;
+mod options;
+mod report;

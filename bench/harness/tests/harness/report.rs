@@ -1,0 +1,55 @@
+use bench_harness::{Library, Results, Style, Target, Timing, Verdict, Workload};
+use bench_harness::{json_lines, markdown};
+
+fn results(dotwork: f64) -> Results {
+    let timings = [
+        (Library::Dotwork, Style::Plain, dotwork),
+        (Library::Bevy, Style::Plain, 9.0),
+        (Library::Hecs, Style::Plain, 8.0),
+        (Library::Hecs, Style::Plain, 6.0),
+        (Library::Hecs, Style::Tuned, 3.0),
+        (Library::Limit, Style::Tuned, 1.0),
+    ];
+    let timings = timings.map(|(library, style, ns)| Timing { library, style, ns }).to_vec();
+    Results { workload: Workload::Move10k, checked: timings.len(), timings, left_out: Vec::new() }
+}
+
+#[test]
+fn a_target_is_judged_against_the_best_rival_of_its_kind() {
+    for (target, slowest_that_meets) in [
+        (Target::FasterThanPlain(3.0), 2.0),
+        (Target::FasterThanTuned(2.0), 1.5),
+        (Target::WithinLimit(1.25), 1.25),
+    ] {
+        assert_eq!(results(slowest_that_meets).verdict(target), Verdict::Met);
+        assert_eq!(results(slowest_that_meets + 0.01).verdict(target), Verdict::Missed);
+    }
+}
+
+#[test]
+fn leaving_a_rival_out_withholds_the_verdict() {
+    let results = Results { left_out: vec![(Library::Legion, Style::Tuned)], ..results(1.0) };
+    assert_eq!(results.verdict(Target::FasterThanTuned(2.0)), Verdict::NotJudged);
+    assert_eq!(results.verdict(Target::FasterThanPlain(2.0)), Verdict::Met);
+}
+
+#[test]
+fn json_has_one_line_for_each_library_and_style() {
+    let json = json_lines(&results(0.000_012_5));
+    let lines: Vec<&str> = json.lines().collect();
+    assert_eq!(lines.len(), 5);
+    let start = r#"{"workload": "move_10k", "library": "#;
+    assert_eq!(lines[0], format!(r#"{start}"dotwork", "style": "plain", "ns": 0.00001250}}"#));
+    assert_eq!(lines[2], format!(r#"{start}"hecs", "style": "plain", "ns": 6.000}}"#));
+}
+
+#[test]
+fn the_tables_show_ratios_verdicts_and_times() {
+    let text = markdown(&[results(1.5)]);
+    let rows: Vec<Vec<&str>> = (text.lines().filter(|line| line.contains("move_10k")))
+        .map(|line| line.trim_matches('|').split('|').map(str::trim).collect())
+        .collect();
+    let verdicts = "3× plain: met; within 1.25 of limit: **missed**";
+    assert_eq!(rows[0], ["`move_10k`", "4.00", "2.00", "1.50", verdicts]);
+    assert_eq!(rows[1], ["`move_10k`", "1.50", "9.00", "6.00 / 3.00", "1.00"]);
+}

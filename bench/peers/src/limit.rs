@@ -1,0 +1,221 @@
+//! The limit: the same work on bare arrays of the same components.
+
+use std::ops::{Deref, DerefMut};
+
+use bench_harness::data::{self, DT};
+use bench_harness::{Check, Contender, Contenders, Library, Roster, Setup};
+use bench_harness::{Style::Tuned, Workload::*};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use dotwork_math::{Simd, SimdLevel};
+use rayon::prelude::*;
+
+use crate::components::{self, Color, Position, Rotation, Velocity};
+use crate::dispatch::dispatched;
+use crate::{BATCH, rayon_pool, tuned};
+
+const VECTORISED: Contenders = &[
+    (Move10k, Tuned, advance),
+    (Move1m, Tuned, advance),
+    (Wave1m, Tuned, wave),
+    (Wave1m2t, Tuned, wave_parallel),
+    (Rotate1m, Tuned, rotate),
+    (Colors1m, Tuned, colors),
+    (Spin1m, Tuned, spin),
+    (Table1m, Tuned, table),
+    (Frame4m, Tuned, frame),
+];
+
+pub(crate) fn register(roster: &mut Roster) {
+    // Wider is not always faster, so the limit is the better of the two widest levels.
+    for &(workload, style, build) in VECTORISED {
+        for ceiling in [SimdLevel::Avx2, SimdLevel::Avx512] {
+            roster.add(workload, Library::Limit, style, move |setup| {
+                let simd = Simd::exactly(setup.simd.level().min(ceiling));
+                build(Setup { simd: simd.expect("a CPU has the levels below its best"), ..setup })
+            });
+        }
+    }
+    roster.add(RandomGet1m, Library::Limit, Tuned, random_get);
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct CacheLine([u8; 64]);
+
+/// An array that starts on a cache line, so that no vector load straddles two.
+struct Column<T> {
+    lines: Vec<CacheLine>,
+    len: usize,
+    item: std::marker::PhantomData<T>,
+}
+
+impl<T: Pod> FromIterator<T> for Column<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        let items: Vec<T> = items.into_iter().collect();
+        let lines =
+            vec![CacheLine::zeroed(); size_of_val(&*items).div_ceil(size_of::<CacheLine>())];
+        let mut column = Self { lines, len: items.len(), item: std::marker::PhantomData };
+        column.copy_from_slice(&items);
+        column
+    }
+}
+
+impl<T: Pod> Deref for Column<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        cast_slice(&cast_slice::<_, u8>(&self.lines)[..self.len * size_of::<T>()])
+    }
+}
+
+impl<T: Pod> DerefMut for Column<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        cast_slice_mut(&mut cast_slice_mut::<_, u8>(&mut self.lines)[..self.len * size_of::<T>()])
+    }
+}
+
+struct Bodies {
+    positions: Column<Position>,
+    velocities: Column<Velocity>,
+    rotations: Column<Rotation>,
+}
+
+impl Bodies {
+    fn new(setup: Setup) -> Self {
+        let all = || components::bodies(setup.entities);
+        Self {
+            positions: all().map(|parts| parts.0).collect(),
+            velocities: all().map(|parts| parts.1).collect(),
+            rotations: all().map(|parts| parts.2).collect(),
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = data::Body> {
+        let rows = self.positions.iter().zip(&*self.velocities).zip(&*self.rotations);
+        rows.map(|((position, velocity), rotation)| components::body(position, velocity, rotation))
+    }
+
+    fn report(&mut self, check: &mut Check) {
+        self.iter().for_each(|body| check.body(body, &[]));
+    }
+}
+
+fn advance(setup: Setup) -> Contender {
+    Contender::new(
+        Bodies::new(setup),
+        move |bodies, _| tuned::advance(setup.simd, &mut bodies.positions, &bodies.velocities),
+        Bodies::report,
+    )
+}
+
+fn wave(setup: Setup) -> Contender {
+    Contender::new(
+        Bodies::new(setup),
+        move |bodies, frame| tuned::wave(setup.simd, &mut bodies.positions, frame.time()),
+        Bodies::report,
+    )
+}
+
+fn wave_parallel(setup: Setup) -> Contender {
+    let pool = rayon_pool(setup);
+    Contender::new(
+        Bodies::new(setup),
+        move |bodies, frame| {
+            let batches = bodies.positions.par_chunks_mut(BATCH);
+            pool.install(|| batches.for_each(|batch| tuned::wave(setup.simd, batch, frame.time())));
+        },
+        Bodies::report,
+    )
+}
+
+fn rotate(setup: Setup) -> Contender {
+    Contender::new(
+        Bodies::new(setup),
+        move |bodies, _| tuned::rotate(setup.simd, &mut bodies.rotations, &bodies.velocities),
+        Bodies::report,
+    )
+}
+
+fn colors(setup: Setup) -> Contender {
+    let colors: Column<Color> = components::colored(setup.entities).map(|row| row.3).collect();
+    Contender::new(
+        (Bodies::new(setup), colors),
+        move |(bodies, colors), frame| {
+            tuned::colors(setup.simd, &mut bodies.positions, colors, frame.time());
+        },
+        |(bodies, colors), check| {
+            let rows = bodies.iter().zip(colors.iter());
+            rows.for_each(|(body, color)| check.body(body, &color.0.to_array()));
+        },
+    )
+}
+
+fn columns<A: Pod, B: Pod>(rows: impl Iterator<Item = (A, B)>) -> (Column<A>, Column<B>) {
+    let (first, second): (Vec<A>, Vec<B>) = rows.unzip();
+    (first.into_iter().collect(), second.into_iter().collect())
+}
+
+fn spin(setup: Setup) -> Contender {
+    let (transforms, speeds) = columns(components::spinners(setup.entities));
+    Contender::new(
+        transforms,
+        move |transforms, _| tuned::spin(setup.simd, transforms, &speeds),
+        |transforms, check| transforms.iter().for_each(|t| check.spinner(components::pose(t))),
+    )
+}
+
+fn table(setup: Setup) -> Contender {
+    let (values, keys) = columns(components::table_rows(setup.entities));
+    let table = data::table();
+    Contender::new(
+        values,
+        move |values, _| tuned::table(setup.simd, values, &keys, &table),
+        |values, check| values.iter().for_each(|value| check.next_row(&[value.0])),
+    )
+}
+
+fn random_get(setup: Setup) -> Contender {
+    let positions: Column<Position> = components::bodies(setup.entities).map(|row| row.0).collect();
+    let order = data::shuffled((0..setup.entities as u32).collect());
+    Contender::new(
+        0,
+        move |sum, _| {
+            let positions = &*positions;
+            *sum = order.iter().map(|&index| positions[index as usize].0).fold(0, data::checksum);
+        },
+        |sum, check| check.total(*sum),
+    )
+}
+
+dispatched! {
+    /// All eight systems in one pass, with the values in registers.
+    fn eight_systems<f32>(a: &mut [f32], b: &mut [f32], c: &mut [f32], d: &mut [f32]) {
+        for (((a, b), c), d) in a.iter_mut().zip(b).zip(c).zip(d) {
+            for _ in 0..2 {
+                *b += *a * DT;
+                *c += *b * DT;
+                *d += *c * DT;
+                *a += *d * DT;
+            }
+        }
+    }
+}
+
+fn frame(setup: Setup) -> Contender {
+    let pool = rayon_pool(setup);
+    let columns: [Column<_>; 4] = std::array::from_fn(|which| {
+        (0..setup.entities).map(|index| data::vectors(index)[which]).collect()
+    });
+    Contender::new(
+        columns,
+        move |columns, _| {
+            let floats = columns.each_mut().map(|column| cast_slice_mut::<_, f32>(column));
+            let [a, b, c, d] = floats.map(|floats| floats.par_chunks_mut(BATCH));
+            let batches = (a, b, c, d).into_par_iter();
+            pool.install(|| batches.for_each(|(a, b, c, d)| eight_systems(setup.simd, a, b, c, d)));
+        },
+        move |columns, check| {
+            (0..setup.entities).for_each(|i| check.vectors(columns.each_ref().map(|c| c[i])));
+        },
+    )
+}

@@ -1,0 +1,47 @@
+//! The arithmetic for one entity, with glam and the standard library's sine.
+
+use bench_harness::data::{DT, TABLE_LEN};
+use bytemuck::{Pod, cast, cast_mut};
+use glam::{Quat, Vec3, vec3};
+
+use crate::components::{Color, Key, Position, Rotation, Speed, Transform, Value, Velocity};
+
+/// Adds one vector, times the time step, to another.
+#[inline]
+pub(crate) fn advance<To: Pod, By: Pod>(to: &mut To, by: &By) {
+    *cast_mut::<To, Vec3>(to) += cast::<By, Vec3>(*by) * DT;
+}
+
+#[inline]
+fn phase(position: Vec3, time: f32) -> f32 {
+    3.0 * time + 0.2 * (position.x * position.x + position.z * position.z).sqrt()
+}
+
+#[inline]
+pub(crate) fn wave(position: &mut Position, time: f32) {
+    position.0.y = phase(position.0, time).sin();
+}
+
+#[inline]
+pub(crate) fn colors(position: &mut Position, color: &mut Color, time: f32) {
+    let s = phase(position.0, time);
+    let (height, (sin, cos)) = (s.sin(), (2.2 * s).sin_cos());
+    position.0.y = height;
+    let blue = (sin + 1.0) * (cos + 1.0) / 4.0;
+    color.0 = vec3((height + 1.0) / 2.0, ((1.1 * s).cos() + 1.0) / 2.0, blue);
+}
+
+#[inline]
+pub(crate) fn rotate(rotation: &mut Rotation, velocity: &Velocity) {
+    rotation.0 = (Quat::from_rotation_y(velocity.0.y * DT) * rotation.0).normalize();
+}
+
+#[inline]
+pub(crate) fn spin(transform: &mut Transform, speed: &Speed) {
+    transform.rotation = Quat::from_rotation_y(speed.0 * DT) * transform.rotation;
+}
+
+#[inline]
+pub(crate) fn table(value: &mut Value, key: &Key, table: &[f32; TABLE_LEN]) {
+    value.0 = value.0.sin() + table[key.0 as usize % TABLE_LEN];
+}

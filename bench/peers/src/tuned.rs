@@ -1,0 +1,91 @@
+//! The arithmetic for whole columns, with dotwork's math and SIMD dispatch.
+
+use bench_harness::data::{DT, TABLE_LEN};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use dotwork_math::{Simd, cos, sin, sin_cos};
+use glam::{Vec3, vec3};
+
+use crate::components::{Color, Key, Position, Rotation, Speed, Transform, Value, Velocity};
+use crate::dispatch::dispatched;
+
+/// Adds vectors, times the time step, to others. As flat floats they need no shuffles.
+pub(crate) fn advance<To: Pod, By: Pod>(simd: Simd, to: &mut [To], by: &[By]) {
+    advance_floats(simd, cast_slice_mut(to), cast_slice(by));
+}
+
+dispatched! {
+    fn advance_floats<f32>(to: &mut [f32], by: &[f32]) {
+        for (to, by) in to.iter_mut().zip(by) {
+            *to += by * DT;
+        }
+    }
+}
+
+#[inline(always)]
+fn phase(position: Vec3, time: f32) -> f32 {
+    3.0 * time + 0.2 * (position.x * position.x + position.z * position.z).sqrt()
+}
+
+dispatched! {
+    fn wave<Position>(positions: &mut [Position], time: f32) {
+        for position in positions {
+            position.0.y = sin(phase(position.0, time));
+        }
+    }
+}
+
+dispatched! {
+    fn colors<Position>(positions: &mut [Position], colors: &mut [Color], time: f32) {
+        for (position, color) in positions.iter_mut().zip(colors) {
+            let s = phase(position.0, time);
+            let (height, (sine, cosine)) = (sin(s), sin_cos(2.2 * s));
+            position.0.y = height;
+            let blue = (sine + 1.0) * (cosine + 1.0) / 4.0;
+            color.0 = vec3((height + 1.0) / 2.0, (cos(1.1 * s) + 1.0) / 2.0, blue);
+        }
+    }
+}
+
+/// Turns a quaternion about Y, as plain floats and without the terms that are zero.
+#[inline(always)]
+fn turned([x, y, z, w]: [f32; 4], angle: f32) -> [f32; 4] {
+    let (s, c) = sin_cos(angle * 0.5);
+    [c * x + s * z, c * y + s * w, c * z - s * x, c * w - s * y]
+}
+
+#[inline(always)]
+fn normalised([x, y, z, w]: [f32; 4]) -> [f32; 4] {
+    let scale = 1.0 / (x * x + y * y + z * z + w * w).sqrt();
+    [x * scale, y * scale, z * scale, w * scale]
+}
+
+dispatched! {
+    fn rotate<Rotation>(rotations: &mut [Rotation], velocities: &[Velocity]) {
+        for (rotation, velocity) in cast_slice_mut(rotations).iter_mut().zip(velocities) {
+            *rotation = normalised(turned(*rotation, velocity.0.y * DT));
+        }
+    }
+}
+
+dispatched! {
+    fn spin<Transform>(transforms: &mut [Transform], speeds: &[Speed]) {
+        let halves: &mut [[[f32; 4]; 2]] = cast_slice_mut(transforms);
+        for ([_, rotation], speed) in halves.iter_mut().zip(speeds) {
+            *rotation = turned(*rotation, speed.0 * DT);
+        }
+    }
+}
+
+dispatched! {
+    fn table<Value>(values: &mut [Value], keys: &[Key], table: &[f32; TABLE_LEN]) {
+        for (value, key) in values.iter_mut().zip(keys) {
+            value.0 = sin(value.0) + table[key.0 as usize % TABLE_LEN];
+        }
+    }
+}
+
+/// Not dispatched: for twenty floats the call would cost more than wider vectors save.
+#[inline]
+pub(crate) fn double(values: &mut [Value]) {
+    values.iter_mut().for_each(|value| value.0 *= 2.0);
+}
