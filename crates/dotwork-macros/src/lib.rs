@@ -1,5 +1,6 @@
 //! Derives and the simd attribute of dotwork.
 
+mod authoring;
 mod component;
 mod describe;
 mod paths;
@@ -75,4 +76,20 @@ fn derive(
 ) -> proc_macro::TokenStream {
     let output = syn::parse(item).and_then(|input| expand(&input));
     output.unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Lets a struct or enum be written in scene files, as a component or as a field of one.
+///
+/// Doc comments become descriptions in the schema. `#[authoring(...)]` takes:
+///
+/// | Option | On | Meaning |
+/// |---|---|---|
+/// | `name = "text"` | type, variant, field | Its name in scene files |
+/// | `default = value` | field | Its value when left out |
+/// | `default` | field, struct | The same, from the `Default` of the field or of the struct |
+/// | `range = 0.0..=1.0` | field | Bounds on each number in it; any Rust range |
+/// | `hidden` | field | An inspector leaves it out |
+#[proc_macro_derive(Authoring, attributes(authoring))]
+pub fn derive_authoring(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    authoring::expand(item.into()).into()
 }

@@ -1,0 +1,155 @@
+//! Finding, reading and decoding files, and remembering which were touched.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs;
+use std::io::{ErrorKind, Read};
+use std::path::{Component, Path, PathBuf};
+
+use crate::wording::{nearest, quote};
+use crate::{AssetPath, Fingerprint, limits};
+
+/// A file that a scene was read from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceFile {
+    /// The absolute path, with links followed.
+    pub path: PathBuf,
+    /// The fingerprint of the bytes that were read.
+    pub fingerprint: Fingerprint,
+}
+
+/// A file that exists.
+#[derive(Clone)]
+pub(crate) struct FoundFile {
+    /// The path as the user would write it. Paths in the file are relative to this one.
+    pub(crate) shown: PathBuf,
+    pub(crate) asset: AssetPath,
+}
+
+pub(crate) struct Files {
+    /// The scene's folder, against which files get names that hold on any machine.
+    base: PathBuf,
+    found: HashMap<PathBuf, Result<FoundFile, String>>,
+    read: BTreeMap<PathBuf, Fingerprint>,
+    touched: BTreeSet<PathBuf>,
+}
+
+impl Files {
+    pub(crate) fn new(scene: &Path) -> Self {
+        let base = real_path(or_current(scene.parent().unwrap_or(scene)));
+        Self { base, found: HashMap::new(), read: BTreeMap::new(), touched: BTreeSet::new() }
+    }
+
+    /// Names a file without asking whether it exists.
+    pub(crate) fn name(&self, shown: &Path) -> FoundFile {
+        let real = real_path(shown);
+        let common = self.base.components().zip(real.components()).take_while(|(a, b)| a == b);
+        let common = common.count();
+        let up = self.base.components().skip(common).map(|_| Component::ParentDir);
+        let parts = up.chain(real.components().skip(common));
+        let name: Vec<_> = parts.map(|part| part.as_os_str().to_string_lossy()).collect();
+        FoundFile { shown: shown.to_owned(), asset: AssetPath::new(&real, &name.join("/")) }
+    }
+
+    /// Looks for a file, or says why it cannot be used.
+    pub(crate) fn find(&mut self, shown: &Path) -> Result<FoundFile, String> {
+        if let Some(known) = self.found.get(shown) {
+            return known.clone();
+        }
+        let file = self.name(shown);
+        self.touched.insert(file.asset.path().to_owned());
+        let result = match fs::metadata(shown) {
+            Ok(metadata) if metadata.is_file() => Ok(file),
+            Ok(metadata) if metadata.is_dir() => Err("it is a folder".to_owned()),
+            Ok(_) => Err("it is not an ordinary file".to_owned()),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                Err("the file does not exist".to_owned())
+            }
+            Err(error) => Err(error.to_string()),
+        };
+        self.found.insert(shown.to_owned(), result.clone());
+        result
+    }
+
+    pub(crate) fn read(&mut self, file: &FoundFile) -> Result<Vec<u8>, String> {
+        let path = file.asset.path();
+        let opened = fs::File::open(path).map_err(|error| error.to_string())?;
+        let size = opened.metadata().map_err(|error| error.to_string())?.len();
+        check_size(size)?;
+        let mut bytes = Vec::with_capacity(size as usize);
+        // The file may have grown since its size was asked.
+        let mut bounded = opened.take(limits::FILE_BYTES + 1);
+        bounded.read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+        check_size(bytes.len() as u64)?;
+        self.read.insert(path.to_owned(), Fingerprint::of(&bytes));
+        Ok(bytes)
+    }
+
+    pub(crate) fn into_read(self) -> Vec<SourceFile> {
+        self.read.into_iter().map(|(path, fingerprint)| SourceFile { path, fingerprint }).collect()
+    }
+
+    pub(crate) fn into_touched(self) -> Vec<PathBuf> {
+        self.touched.into_iter().collect()
+    }
+}
+
+pub(crate) fn check_size(bytes: u64) -> Result<(), String> {
+    match bytes > limits::FILE_BYTES {
+        true => Err(format!("it has {bytes} bytes, and the limit is {}", limits::FILE_BYTES)),
+        false => Ok(()),
+    }
+}
+
+/// The path that `written` means in a file of `folder`. Either slash separates, on any platform.
+pub(crate) fn join(folder: &Path, written: &str) -> PathBuf {
+    let joined = folder.join(written.replace('\\', "/"));
+    joined.components().filter(|part| *part != Component::CurDir).collect()
+}
+
+/// The name of a neighbour that a missing file's name looks like a slip of.
+pub(crate) fn similar_file(missing: &Path) -> Option<String> {
+    const NEIGHBOURS: usize = 2_000;
+    let wrong = missing.file_name()?.to_str()?;
+    let entries = fs::read_dir(or_current(missing.parent()?)).ok()?.take(NEIGHBOURS);
+    let names: Vec<_> = entries.filter_map(|e| e.ok()?.file_name().into_string().ok()).collect();
+    let near = nearest(wrong, names.iter().map(String::as_str))?;
+    (near.is_close && near.name != wrong).then(|| format!("did you mean {}?", quote(near.name)))
+}
+
+fn or_current(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
+fn real_path(path: &Path) -> PathBuf {
+    fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into())
+}
+
+/// Decodes UTF-8, or UTF-16 with a byte-order mark. An error holds the text before the fault.
+pub(crate) fn decode(bytes: Vec<u8>) -> Result<String, String> {
+    let unit = match bytes.get(..2) {
+        Some([0xff, 0xfe]) => u16::from_le_bytes,
+        Some([0xfe, 0xff]) => u16::from_be_bytes,
+        _ => {
+            return String::from_utf8(bytes).map(clean).map_err(|error| {
+                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+                clean(String::from_utf8_lossy(valid).into_owned())
+            });
+        }
+    };
+    let (pairs, odd_byte) = bytes.as_chunks::<2>();
+    let mut text = String::new();
+    for character in char::decode_utf16(pairs.iter().map(|&pair| unit(pair))) {
+        match character {
+            Ok(character) => text.push(character),
+            Err(_) => return Err(clean(text)),
+        }
+    }
+    if odd_byte.is_empty() { Ok(clean(text)) } else { Err(clean(text)) }
+}
+
+/// Drops byte-order marks and makes every line end in `\n`, inside long strings too.
+pub(crate) fn clean(mut text: String) -> String {
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}

@@ -1,0 +1,220 @@
+//! Materials, textures and images.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use gltf::json::extensions::texture::TextureTransform;
+use gltf::material::AlphaMode;
+use gltf::texture::{MagFilter, MinFilter, WrappingMode};
+
+use super::container::is_data;
+use super::{Decoded, Model, invalid, label};
+use crate::assets::{Alpha, Color, Image, ImageFormat, Material, Texture, Wrap};
+use crate::fingerprint::Digest;
+use crate::{AssetPath, Fingerprint};
+
+/// What has been decoded so far, so that each is decoded once and shared.
+#[derive(Default)]
+pub(super) struct Materials {
+    materials: HashMap<Option<usize>, Option<Decoded<Material>>>,
+    images: HashMap<ImageSource, Option<Decoded<Image>>>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+enum ImageSource {
+    Embedded(usize),
+    File(AssetPath),
+}
+
+impl Model<'_> {
+    pub(super) fn material(
+        &mut self,
+        source: &gltf::Material<'_>,
+        cache: &mut Materials,
+    ) -> Option<Decoded<Material>> {
+        if !cache.materials.contains_key(&source.index()) {
+            let material = self.decode_material(source, cache);
+            cache.materials.insert(source.index(), material);
+        }
+        cache.materials[&source.index()].clone()
+    }
+
+    fn decode_material(
+        &mut self,
+        source: &gltf::Material<'_>,
+        cache: &mut Materials,
+    ) -> Option<Decoded<Material>> {
+        // glTF's default is a bare metal, which is black with no sky to reflect.
+        let Some(index) = source.index() else {
+            return Some((Arc::default(), Digest::new().finish()));
+        };
+        let json = &self.gltf.as_json().materials[index];
+        let pbr = &json.pbr_metallic_roughness;
+        let mut digest = Digest::new();
+        let [r, g, b, a] = pbr.base_color_factor.0;
+        let strength = source.emissive_strength().unwrap_or(1.0);
+        let emission = source.emissive_factor().map(|channel| channel * strength);
+        let mut material = Material {
+            name: source.name().unwrap_or_default().to_owned(),
+            color: Color { r, g, b, a },
+            metallic: pbr.metallic_factor.0,
+            roughness: pbr.roughness_factor.0,
+            normal_scale: json.normal_texture.as_ref().map_or(1.0, |normal| normal.scale),
+            occlusion_strength: json.occlusion_texture.as_ref().map_or(1.0, |map| map.strength.0),
+            emission: Color::rgb(emission[0], emission[1], emission[2]),
+            alpha: match source.alpha_mode() {
+                AlphaMode::Opaque => Alpha::Opaque,
+                AlphaMode::Mask => Alpha::Cutout(source.alpha_cutoff().unwrap_or(0.5)),
+                AlphaMode::Blend => Alpha::Blend,
+            },
+            double_sided: source.double_sided(),
+            unlit: source.unlit(),
+            ..Material::default()
+        };
+        let (normal, occlusion) = (material.normal_scale, material.occlusion_strength);
+        let cutoff = source.alpha_cutoff().unwrap_or(0.5);
+        let factors = [material.metallic, material.roughness, normal, occlusion, cutoff];
+        let numbers = [&[r, g, b, a][..], &emission, &factors].concat();
+        if !numbers.iter().all(|number| number.is_finite()) {
+            let label = label("material", source.name(), index);
+            return self.error(invalid(format!("{label} has a number that is not finite")));
+        }
+        let flags =
+            [source.alpha_mode() as u8, material.double_sided.into(), material.unlit.into()];
+        digest.text(&material.name).floats(&numbers).bytes(&flags);
+
+        let slots = [
+            (&mut material.color_texture, pbr.base_color_texture.as_ref().map(Use::from)),
+            (&mut material.emission_texture, json.emissive_texture.as_ref().map(Use::from)),
+            (
+                &mut material.metallic_roughness_texture,
+                pbr.metallic_roughness_texture.as_ref().map(Use::from),
+            ),
+            (
+                &mut material.normal_texture,
+                json.normal_texture
+                    .as_ref()
+                    .map(|map| Use::plain(map.index.value(), map.tex_coord)),
+            ),
+            (
+                &mut material.occlusion_texture,
+                json.occlusion_texture
+                    .as_ref()
+                    .map(|map| Use::plain(map.index.value(), map.tex_coord)),
+            ),
+        ];
+        for (slot, usage) in slots {
+            let (texture, content) = usage.and_then(|usage| self.texture(&usage, cache)).unzip();
+            digest.part(content);
+            *slot = texture;
+        }
+        Some((Arc::new(material), digest.finish()))
+    }
+
+    /// Returns `None` after an error or a warning.
+    fn texture(
+        &mut self,
+        usage: &Use<'_>,
+        cache: &mut Materials,
+    ) -> Option<(Texture, Fingerprint)> {
+        let Some(source) = self.gltf.textures().nth(usage.texture) else {
+            return self.error(invalid(format!("texture {} does not exist", usage.texture)));
+        };
+        let label = label("texture", source.name(), source.index());
+        let uv_set = usage.transform.and_then(|moved| moved.tex_coord).unwrap_or(usage.uv_set);
+        if uv_set > 1 {
+            self.warn(format!("{label} uses coordinate set {uv_set}, so it is left out"));
+            return None;
+        }
+        let image = self.gltf.as_json().textures[source.index()].source.value();
+        let (image, image_content) = self.image(image, cache)?;
+        let sampler = source.sampler();
+        let texture = Texture {
+            image,
+            uv_set: uv_set as u8,
+            scale: usage.transform.map_or([1.0; 2], |transform| transform.scale.0),
+            rotation: usage.transform.map_or(0.0, |transform| transform.rotation.0),
+            offset: usage.transform.map_or([0.0; 2], |transform| transform.offset.0),
+            wrap: [sampler.wrap_s(), sampler.wrap_t()].map(|mode| match mode {
+                WrappingMode::Repeat => Wrap::Repeat,
+                WrappingMode::MirroredRepeat => Wrap::Mirror,
+                WrappingMode::ClampToEdge => Wrap::Clamp,
+            }),
+            smooth: sampler.mag_filter() != Some(MagFilter::Nearest),
+            mipmaps: !matches!(sampler.min_filter(), Some(MinFilter::Nearest | MinFilter::Linear)),
+        };
+        let numbers = [&texture.scale[..], &texture.offset, &[texture.rotation]].concat();
+        if !numbers.iter().all(|number| number.is_finite()) {
+            return self.error(invalid(format!("{label} has a number that is not finite")));
+        }
+        let content = Digest::new()
+            .part(Some(image_content))
+            .floats(&numbers)
+            .bytes(&texture.wrap.map(|wrap| wrap as u8))
+            .bytes(&[texture.uv_set, texture.smooth.into(), texture.mipmaps.into()])
+            .finish();
+        Some((texture, content))
+    }
+
+    fn image(&mut self, index: usize, cache: &mut Materials) -> Option<Decoded<Image>> {
+        let gltf = self.gltf;
+        let Some(json) = gltf.as_json().images.get(index) else {
+            return self.error(invalid("a texture has no image"));
+        };
+        let file = match json.uri.as_deref().filter(|uri| !is_data(uri)) {
+            Some(uri) => Some(self.file(uri)?),
+            None => None,
+        };
+        let source = file.as_ref().map(|file| ImageSource::File(file.asset.clone()));
+        let decode = || {
+            let label = label("image", json.name.as_deref(), index);
+            let bytes = match (file, &json.uri) {
+                (Some(file), _) => self.loader.read(&file, self.place)?,
+                (None, Some(uri)) => self.data(uri)?,
+                (None, None) => {
+                    let view = json.buffer_view.and_then(|view| gltf.views().nth(view.value()));
+                    let bytes = view.and_then(|view| self.view_bytes(&view)).map(<[u8]>::to_vec);
+                    let bytes =
+                        bytes.or_else(|| self.error(invalid(format!("{label} has no data"))))?;
+                    self.spend(bytes.len() as u64)?;
+                    bytes
+                }
+            };
+            let format = match bytes[..] {
+                [0x89, b'P', b'N', b'G', ..] => ImageFormat::Png,
+                [0xff, 0xd8, 0xff, ..] => ImageFormat::Jpeg,
+                _ => {
+                    self.warn(format!("{label} is neither PNG nor JPEG, so it is left out"));
+                    return None;
+                }
+            };
+            let content = Fingerprint::of(&bytes);
+            Some((Arc::new(Image { format, bytes }), content))
+        };
+        cache
+            .images
+            .entry(source.unwrap_or(ImageSource::Embedded(index)))
+            .or_insert_with(decode)
+            .clone()
+    }
+}
+
+/// A material's reference to a texture.
+struct Use<'a> {
+    texture: usize,
+    uv_set: u32,
+    transform: Option<&'a TextureTransform>,
+}
+
+impl Use<'_> {
+    fn plain(texture: usize, uv_set: u32) -> Self {
+        Self { texture, uv_set, transform: None }
+    }
+}
+
+impl<'a> From<&'a gltf::json::texture::Info> for Use<'a> {
+    fn from(info: &'a gltf::json::texture::Info) -> Self {
+        let transform = info.extensions.as_ref().and_then(|all| all.texture_transform.as_ref());
+        Self { texture: info.index.value(), uv_set: info.tex_coord, transform }
+    }
+}

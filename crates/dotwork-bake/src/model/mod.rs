@@ -1,0 +1,110 @@
+//! glTF and GLB models: nodes become drafts, and what they show becomes [`crate::assets`].
+//!
+//! The gltf crate panics on some files that pass its validation, so each module here checks what
+//! it is about to ask for.
+
+mod accessor;
+mod container;
+mod extras;
+mod geometry;
+mod materials;
+mod node;
+
+use std::sync::Arc;
+
+use crate::assets::{Camera, Light, Mesh};
+use crate::field::{Field, Input, Reader, Value};
+use crate::problem::Content;
+use crate::read::Loader;
+use crate::read::document::Document;
+use crate::schema::Schema;
+use crate::wording::{printable, quote};
+use crate::{Authoring, Fingerprint, Place};
+
+/// The mesh, camera and light of a model's node. Only a model can give an object this component.
+#[derive(Clone, Debug)]
+pub struct ModelNode {
+    /// Its mesh, which is shared by every node and every placement that shows it.
+    pub mesh: Option<Arc<Mesh>>,
+    /// Its camera.
+    pub camera: Option<Camera>,
+    /// Its light.
+    pub light: Option<Light>,
+    /// Covers all three, with the mesh's materials and images.
+    content: Fingerprint,
+}
+
+impl Authoring for ModelNode {
+    const NAME: &'static str = "ModelNode";
+}
+
+impl Field for ModelNode {
+    fn read(input: &Input, reader: &mut Reader<'_>) -> Option<Self> {
+        reader.expected(input, "left out, because only a model can supply it")
+    }
+
+    fn schema() -> Schema {
+        Schema::Text
+    }
+
+    fn to_value(&self) -> Value {
+        Value::Text(format!("{:?}", self.content))
+    }
+}
+
+/// Something decoded from a model, with the fingerprint of all that it came from.
+type Decoded<T> = (Arc<T>, Fingerprint);
+
+/// The state of reading one model.
+struct Model<'a> {
+    loader: &'a mut Loader,
+    /// The file as a whole.
+    place: Place,
+    gltf: &'a gltf::Document,
+    buffers: Vec<Vec<u8>>,
+    /// How many more bytes may be decoded. Accessors can overlap, so a small file could ask for
+    /// any amount.
+    budget: u64,
+}
+
+impl Model<'_> {
+    fn error<T>(&mut self, message: String) -> Option<T> {
+        self.loader.errors.add(self.place, message, None);
+        None
+    }
+
+    fn warn(&mut self, message: String) {
+        self.loader.warnings.add(self.place, message, None);
+    }
+
+    fn spend(&mut self, bytes: u64) -> Option<()> {
+        match self.budget.checked_sub(bytes) {
+            Some(left) => self.budget = left,
+            None => self.error("the model describes far more data than its files hold".into())?,
+        }
+        Some(())
+    }
+}
+
+/// Such as "mesh `Door`", or "mesh 3" where it has no name.
+fn label(kind: &str, name: Option<&str>, index: usize) -> String {
+    name.map_or_else(|| format!("{kind} {index}"), |name| format!("{kind} {}", quote(name)))
+}
+
+pub(crate) fn read(loader: &mut Loader, source: u32, bytes: Vec<u8>) -> Option<Document> {
+    const SLACK_BYTES: u64 = 64 << 20;
+    const MOST_GROWTH: u64 = 64;
+    let place = Place::whole(source);
+    let file_bytes = bytes.len();
+    loader.sources[source as usize].content = Content::Model { node_names: Vec::new() };
+    let (gltf, blob) = container::open(bytes, place, loader)?;
+    let mut model = Model { loader, place, gltf: &gltf, buffers: Vec::new(), budget: 0 };
+    let stored = file_bytes as u64 + model.load_buffers(blob)?;
+    model.budget = SLACK_BYTES + MOST_GROWTH * stored;
+    let drafts = model.nodes()?;
+    Some(Document::link(source, drafts, false, loader))
+}
+
+fn invalid(cause: impl std::fmt::Display) -> String {
+    format!("invalid glTF: {}", printable(&cause.to_string()))
+}

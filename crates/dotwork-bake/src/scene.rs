@@ -1,0 +1,107 @@
+//! A scene as it was authored: a flat list of objects, with every prefab and model expanded.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use crate::problem::Source;
+use crate::read::{self, Request};
+use crate::{
+    EmbeddedPrefab, Location, Object, ObjectId, Place, Problem, ReadError, Registry, SourceFile,
+};
+
+/// A checked scene: every reference resolves, and nothing loops.
+///
+/// Objects are in depth-first order, so a parent comes just before its descendants. Siblings keep
+/// the order of their file, and the roots of a placed file follow its other siblings. The objects
+/// of embedded prefabs come last. Methods that take an index panic if no object has it.
+pub struct AuthoringScene {
+    pub(crate) objects: Vec<Object>,
+    /// For each object, one past the index of its last descendant.
+    pub(crate) ends: Vec<u32>,
+    pub(crate) indices: OnceLock<HashMap<ObjectId, u32>>,
+    pub(crate) files: Vec<SourceFile>,
+    pub(crate) sources: Vec<Source>,
+    pub(crate) warnings: Vec<Problem>,
+}
+
+impl AuthoringScene {
+    /// Reads a scene file, or a `.gltf` or `.glb` model, with all that it places or embeds.
+    pub fn read(path: impl AsRef<Path>, registry: &Registry) -> Result<Self, ReadError> {
+        read::scene(path.as_ref(), Request::Scene, registry)
+    }
+
+    /// Reads a prefab by itself. Its one root is object 0; a model is given a root named after it.
+    pub fn read_prefab(path: impl AsRef<Path>, registry: &Registry) -> Result<Self, ReadError> {
+        read::scene(path.as_ref(), Request::Prefab, registry)
+    }
+
+    /// Reads TOML `text` as if it were the file at `path`, which need not exist.
+    pub fn parse(
+        text: &str,
+        path: impl AsRef<Path>,
+        registry: &Registry,
+    ) -> Result<Self, ReadError> {
+        read::scene(path.as_ref(), Request::Text(text), registry)
+    }
+
+    /// Every object.
+    pub fn objects(&self) -> &[Object] {
+        &self.objects
+    }
+
+    /// The index of the object with this identity.
+    pub fn index_of(&self, id: ObjectId) -> Option<usize> {
+        let build = || self.objects.iter().map(|object| object.id).zip(0..).collect();
+        self.indices.get_or_init(build).get(&id).map(|&index| index as usize)
+    }
+
+    /// The index of the root of a prefab that one of this scene's components refers to.
+    pub fn prefab_root(&self, prefab: &EmbeddedPrefab) -> Option<usize> {
+        self.index_of(read::prefab_root_id(prefab.file()))
+    }
+
+    /// The indices of an object's children.
+    pub fn children(&self, index: usize) -> impl Iterator<Item = usize> {
+        let range = self.descendants(index);
+        let within = move |child| range.contains(&child).then_some(child);
+        std::iter::successors(within(index + 1), move |&child| within(self.ends[child] as usize))
+    }
+
+    /// The indices of everything below an object.
+    pub fn descendants(&self, index: usize) -> Range<usize> {
+        index + 1..self.ends[index] as usize
+    }
+
+    /// The names from an object's root down to it, such as `Turntable/House`.
+    pub fn path(&self, index: usize) -> String {
+        let upwards = std::iter::successors(Some(index), |&index| self.objects[index].parent);
+        let mut names: Vec<&str> = upwards.map(|index| &*self.objects[index].name).collect();
+        names.reverse();
+        names.join("/")
+    }
+
+    /// The file, line and column of a place in this scene.
+    pub fn location(&self, place: Place) -> Location {
+        self.sources[place.source as usize].location(place)
+    }
+
+    /// The files that were read, in the order of their paths: scenes, prefabs, models, and models'
+    /// buffers and images. Assets and streamed prefabs are named but not read, so are not here.
+    pub fn files(&self) -> &[SourceFile] {
+        &self.files
+    }
+
+    /// What was left out of the models, and why.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
+    }
+}
+
+impl fmt::Debug for AuthoringScene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AuthoringScene").field("objects", &self.objects).finish_non_exhaustive()
+    }
+}
