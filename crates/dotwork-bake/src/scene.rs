@@ -94,7 +94,7 @@ impl AuthoringScene {
         &self.files
     }
 
-    /// What was left out of the models, and why.
+    /// What was left out of the models, and anything else that is allowed but suspect.
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings
     }

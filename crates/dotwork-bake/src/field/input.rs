@@ -116,6 +116,7 @@ impl Input {
             Kind::Bool(value) => format!("`{value}`"),
             Kind::Integer(number) => number.to_string(),
             Kind::Float(number) => format!("{number:?}").to_lowercase(),
+            Kind::Text(text) if text.is_empty() => "empty text".to_owned(),
             Kind::Text(text) => format!("the text {}", quote(text)),
             Kind::List(items) if items.len() == 1 => "a list of 1 item".to_owned(),
             Kind::List(items) => format!("a list of {} items", items.len()),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use gltf::json::extensions::texture::TextureTransform;
 use gltf::material::AlphaMode;
 use gltf::texture::{MagFilter, MinFilter, WrappingMode};
+use serde_json::{Map, Value as Json};
 
 use super::container::is_data;
 use super::{Decoded, Model, invalid, label};
@@ -83,25 +84,27 @@ impl Model<'_> {
             [source.alpha_mode() as u8, material.double_sided.into(), material.unlit.into()];
         digest.text(&material.name).floats(&numbers).bytes(&flags);
 
+        let normals = json.normal_texture.as_ref().map(|map| {
+            Use::untyped(
+                map.index.value(),
+                map.tex_coord,
+                map.extensions.as_ref().map(|e| &e.others),
+            )
+        });
+        let shade = json.occlusion_texture.as_ref().map(|map| {
+            Use::untyped(
+                map.index.value(),
+                map.tex_coord,
+                map.extensions.as_ref().map(|e| &e.others),
+            )
+        });
+        let metal = pbr.metallic_roughness_texture.as_ref().map(Use::from);
         let slots = [
             (&mut material.color_texture, pbr.base_color_texture.as_ref().map(Use::from)),
             (&mut material.emission_texture, json.emissive_texture.as_ref().map(Use::from)),
-            (
-                &mut material.metallic_roughness_texture,
-                pbr.metallic_roughness_texture.as_ref().map(Use::from),
-            ),
-            (
-                &mut material.normal_texture,
-                json.normal_texture
-                    .as_ref()
-                    .map(|map| Use::plain(map.index.value(), map.tex_coord)),
-            ),
-            (
-                &mut material.occlusion_texture,
-                json.occlusion_texture
-                    .as_ref()
-                    .map(|map| Use::plain(map.index.value(), map.tex_coord)),
-            ),
+            (&mut material.metallic_roughness_texture, metal),
+            (&mut material.normal_texture, normals),
+            (&mut material.occlusion_texture, shade),
         ];
         for (slot, usage) in slots {
             let (texture, content) = usage.and_then(|usage| self.texture(&usage, cache)).unzip();
@@ -112,16 +115,16 @@ impl Model<'_> {
     }
 
     /// Returns `None` after an error or a warning.
-    fn texture(
-        &mut self,
-        usage: &Use<'_>,
-        cache: &mut Materials,
-    ) -> Option<(Texture, Fingerprint)> {
+    fn texture(&mut self, usage: &Use, cache: &mut Materials) -> Option<(Texture, Fingerprint)> {
         let Some(source) = self.gltf.textures().nth(usage.texture) else {
             return self.error(invalid(format!("texture {} does not exist", usage.texture)));
         };
         let label = label("texture", source.name(), source.index());
-        let uv_set = usage.transform.and_then(|moved| moved.tex_coord).unwrap_or(usage.uv_set);
+        let transform = match &usage.transform {
+            Ok(transform) => transform,
+            Err(cause) => return self.error(invalid(format!("the transform of {label}: {cause}"))),
+        };
+        let uv_set = transform.tex_coord.unwrap_or(usage.uv_set);
         if uv_set > 1 {
             self.warn(format!("{label} uses coordinate set {uv_set}, so it is left out"));
             return None;
@@ -132,9 +135,9 @@ impl Model<'_> {
         let texture = Texture {
             image,
             uv_set: uv_set as u8,
-            scale: usage.transform.map_or([1.0; 2], |transform| transform.scale.0),
-            rotation: usage.transform.map_or(0.0, |transform| transform.rotation.0),
-            offset: usage.transform.map_or([0.0; 2], |transform| transform.offset.0),
+            scale: transform.scale.0,
+            rotation: transform.rotation.0,
+            offset: transform.offset.0,
             wrap: [sampler.wrap_s(), sampler.wrap_t()].map(|mode| match mode {
                 WrappingMode::Repeat => Wrap::Repeat,
                 WrappingMode::MirroredRepeat => Wrap::Mirror,
@@ -200,21 +203,25 @@ impl Model<'_> {
 }
 
 /// A material's reference to a texture.
-struct Use<'a> {
+struct Use {
     texture: usize,
     uv_set: u32,
-    transform: Option<&'a TextureTransform>,
+    transform: serde_json::Result<TextureTransform>,
 }
 
-impl Use<'_> {
-    fn plain(texture: usize, uv_set: u32) -> Self {
-        Self { texture, uv_set, transform: None }
+impl Use {
+    /// For the textures whose transform the gltf crate leaves as JSON.
+    fn untyped(texture: usize, uv_set: u32, extensions: Option<&Map<String, Json>>) -> Self {
+        let json = extensions.and_then(|all| all.get("KHR_texture_transform")).cloned();
+        let transform = json.map_or_else(|| Ok(Default::default()), serde_json::from_value);
+        Self { texture, uv_set, transform }
     }
 }
 
-impl<'a> From<&'a gltf::json::texture::Info> for Use<'a> {
-    fn from(info: &'a gltf::json::texture::Info) -> Self {
-        let transform = info.extensions.as_ref().and_then(|all| all.texture_transform.as_ref());
+impl From<&gltf::json::texture::Info> for Use {
+    fn from(info: &gltf::json::texture::Info) -> Self {
+        let transform = info.extensions.as_ref().and_then(|all| all.texture_transform.clone());
+        let transform = Ok(transform.unwrap_or_default());
         Self { texture: info.index.value(), uv_set: info.tex_coord, transform }
     }
 }

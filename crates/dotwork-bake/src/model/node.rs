@@ -63,7 +63,7 @@ impl Model<'_> {
             drafts.push(draft);
         }
         if drafts.is_empty() {
-            self.warn("the model's scene has no nodes".to_owned());
+            self.warn("the file has no objects".to_owned());
         }
         Some(drafts)
     }

@@ -88,6 +88,10 @@ pub(crate) fn scene(
         }
     }
 
+    if output.objects.is_empty() {
+        loader.warnings.add(Place::whole(0), "the file has no objects".to_owned(), None);
+    }
+
     let Loader { files, sources, errors, warnings, .. } = loader;
     if !errors.is_empty() {
         return Err(ReadError { problems: errors.finish(&sources), files: files.into_touched() });

@@ -56,6 +56,24 @@ fn cuts(text: &str) -> Vec<usize> {
     std::iter::once(0).chain(headers.take(limits::OBJECTS)).chain([text.len()]).collect()
 }
 
+/// Explains a character, on the line of `offset`, that a word processor puts for a plain one.
+fn lookalike(text: &str, offset: usize) -> Option<String> {
+    let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
+    text[start..].lines().next()?.chars().find_map(|character| {
+        let plain = match character {
+            '\u{2018}'..='\u{201f}' => "a straight quote",
+            '\u{2013}' | '\u{2212}' => "`-`",
+            '\u{200b}' | '\u{feff}' => "nothing",
+            _ if character.is_whitespace() && !character.is_ascii() => "a plain space",
+            _ => return None,
+        };
+        Some(format!(
+            "this line has the character U+{:04X}; replace it with {plain}",
+            character as u32
+        ))
+    })
+}
+
 struct File<'a> {
     loader: &'a mut Loader,
     source: u32,
@@ -145,7 +163,8 @@ impl File<'_> {
             if start >= next_line {
                 next_line = text[start..].find('\n').map_or(usize::MAX, |end| start + end + 1);
                 let message = format!("invalid TOML: {}", printable(error.message()));
-                self.loader.errors.add(Place::at(self.source, range.start + start), message, None);
+                let place = Place::at(self.source, range.start + start);
+                self.loader.errors.add_lazily(place, message, || lookalike(text, start));
             }
         }
 

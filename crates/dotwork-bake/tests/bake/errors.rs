@@ -69,6 +69,8 @@ fn each_slip_is_one_error_that_names_its_cause() {
         ("Path = { points = [[0, 0, 0], [0, true, 0]] }", "3:35: `Path.points[1][1]`"),
         ("overrides = {}", "`overrides` has nothing to change"),
         ("name = 'again'", "3:1: invalid TOML: duplicate key"),
+        ("scale =\u{a0}2", "U+00A0; replace it with a plain space"),
+        ("parent = “B”", "a straight quote"),
         ("[Health]", "is written `[object.Health]`"),
     ] {
         assert_error(parse(&objects(&[("A", line)])), &[message]);

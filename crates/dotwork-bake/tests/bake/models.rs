@@ -34,7 +34,9 @@ fn house() -> Json {
         ],
         "cameras": [{"type": "perspective", "perspective": {"yfov": 0.7, "znear": 0.1}}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1, "material": 0}]}],
-        "materials": [{"alphaMode": "MASK", "pbrMetallicRoughness": {
+        "materials": [{"alphaMode": "MASK", "normalTexture": {
+            "index": 0, "extensions": {"KHR_texture_transform": {"offset": [0.5, 0]}},
+        }, "pbrMetallicRoughness": {
             "baseColorFactor": [1, 0.5, 0, 1],
             "baseColorTexture": {"index": 0, "extensions": {"KHR_texture_transform": {"scale": [2, 3]}}},
         }}],
@@ -98,6 +100,10 @@ fn nodes_become_objects_with_meshes_materials_cameras_and_lights() {
         (paint.scale, paint.wrap, paint.smooth),
         ([2.0, 3.0], [Wrap::Clamp, Wrap::Repeat], false)
     );
+
+    let bumps = material.normal_texture.as_ref().unwrap();
+    assert_eq!((bumps.offset, bumps.scale), ([0.5, 0.0], [1.0, 1.0]));
+    assert!(Arc::ptr_eq(&bumps.image, &paint.image));
 
     let node = at(&scene, "Node 2").get::<ModelNode>().unwrap();
     assert_eq!(node.camera.unwrap().projection, Projection::Perspective { vertical_fov: 0.7 });

@@ -12,7 +12,13 @@ fn only_the_name_is_required() {
     assert!(a.is_active && !a.is_static && !a.is_baking_only && a.components.is_empty());
     assert_eq!((a.parent, a.section, a.prefab_root), (None, 0, None));
     assert_eq!(scene.location(a.place).to_string(), "scene.toml:1:1");
-    assert!(parse("").unwrap().objects().is_empty());
+}
+
+#[test]
+fn an_empty_file_is_an_empty_scene_with_a_warning() {
+    let scene = parse("").unwrap();
+    assert!(scene.objects().is_empty());
+    assert_eq!(scene.warnings()[0].to_string(), "scene.toml: the file has no objects");
 }
 
 #[test]
