@@ -1,1 +1,84 @@
-//! The chunked entity component system of dotwork.
+//! The entity component system of dotwork: chunked storage, queries, jobs, commands and systems.
+//!
+//! ```
+//! use dotwork_ecs::*;
+//!
+//! #[derive(Component)]
+//! struct Height(f32);
+//!
+//! fn fall(time: Time, mut things: Query<&mut Height>) {
+//!     let step = 10.0 * time.delta();
+//!     things.schedule_parallel(move |height| height.0 -= step);
+//! }
+//!
+//! let mut world = World::new();
+//! let apple = world.spawn(Height(3.0));
+//! world.add_system(fall)?;
+//! world.update(0.25);
+//! assert_eq!(world.get::<Height>(apple)?.0, 0.5);
+//! # Ok::<(), Error>(())
+//! ```
+
+// The derives name this crate by its path, here as anywhere else.
+extern crate self as dotwork_ecs;
+
+/// Calls a macro for each tuple of up to 12 members, with their type names and indices.
+macro_rules! for_tuples {
+    ($each:ident) => {
+        $crate::for_tuples!($each [] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);
+    };
+    ($each:ident [$($done:tt)*]) => {
+        $each!($($done)*);
+    };
+    ($each:ident [$($done:tt)*] $name:ident $index:tt $($rest:tt)*) => {
+        $each!($($done)*);
+        $crate::for_tuples!($each [$($done)* $name $index] $($rest)*);
+    };
+}
+pub(crate) use for_tuples;
+
+mod commands;
+mod component;
+mod error;
+mod job;
+mod query;
+mod storage;
+mod system;
+mod world;
+
+pub use commands::{CommandBuffer, CommandWriter, Commands, PlaybackPoint, playback};
+#[doc(hidden)]
+pub use component::derive_support;
+pub use component::{
+    Buffer, BufferElement, Bundle, Component, ComponentType, Definition, Disabled, Linked,
+    LinkedGroup, OfSystem, OmitLinkedGroup, PerChunk, Prefab, Static, TypeSlot, kind,
+};
+pub use dotwork_describe::Entity;
+pub use dotwork_macros::{BufferElement, Component, QueryData};
+pub use error::{Error, Failure, Result};
+pub use job::{ChunkIndex, ChunkJob, DenseIndex, EntityJob, QueryJob, Scheduled};
+pub use query::{
+    Absent, AnyOf, Changed, Columns, DidChange, Enabled, EnabledColumn, EnabledMut, Filter,
+    IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems, Item, Lookup, Mut, Or,
+    OrderChanged, PreparedQuery, Query, QueryBuilder, QueryChunk, QueryData, With, WithDisabled,
+    WithPresent, Without, WriteGroups,
+};
+pub use storage::{CHUNK_ROWS, EntityMap, RowMask};
+pub use system::{
+    FixedRate, Group, IntoSystem, Jobs, Local, ParamSet, Params, Peer, Plugin, Rate, RateContext,
+    Single, System, SystemConfig, SystemEntity, SystemId, SystemInfo, SystemKey, SystemParam, Time,
+    VariableRate, groups,
+};
+pub use world::{ChunkRef, ErrorPolicy, Report, Res, ResMut, Targets, World};
+
+/// Types and traits that appear in signatures, and that code seldom has to name.
+pub mod parts {
+    pub use crate::commands::CommandsView;
+    pub use crate::job::{ByChunk, ByEntity, NoArgs, PreparedJob, WithArgs};
+    pub use crate::query::{ChunkIter, Iter, LookupTerm, LookupView, ReadOnly};
+    pub use crate::system::{Outcome, SystemArgs, SystemFunction, SystemLabel};
+}
+
+// The seed is fixed for speed alone. No order ever comes from these.
+type HashMap<K, V> = hashbrown::HashMap<K, V, foldhash::fast::FixedState>;
+type HashSet<T> = hashbrown::HashSet<T, foldhash::fast::FixedState>;

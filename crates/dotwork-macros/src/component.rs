@@ -28,8 +28,17 @@ pub(crate) fn expand_component(input: &DeriveInput) -> Result<TokenStream> {
         None => (quote!(Plain), quote!(plain)),
     };
     let name = model.name_with_arguments(&model.names.name);
+    // A tag has only one value, so it needs no derives to be copied or made.
+    let is_tag = matches!(&input.data, syn::Data::Struct(data) if data.fields.is_empty());
+    let of_tag = is_tag.then(|| {
+        quote! {
+            .with_clone(::core::option::Option::Some(|_| Self {}))
+            .with_default(::core::option::Option::Some(|| Self {}))
+        }
+    });
     let definition = quote! {
         #ecs::Definition::#constructor(#name)
+            #of_tag
             .with_clone(#ecs::derive_support::Probe::<Self>::CLONE)
             .with_copy(#ecs::derive_support::Probe::<Self>::COPY)
             .with_default(#ecs::derive_support::Probe::<Self>::DEFAULT)

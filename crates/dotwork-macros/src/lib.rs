@@ -4,6 +4,7 @@ mod authoring;
 mod component;
 mod describe;
 mod paths;
+mod query_data;
 mod simd;
 
 /// Keeps code inside the vectorised loop that calls it.
@@ -68,6 +69,14 @@ pub fn derive_component(item: proc_macro::TokenStream) -> proc_macro::TokenStrea
 #[proc_macro_derive(BufferElement, attributes(buffer, describe))]
 pub fn derive_buffer_element(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     derive(item, component::expand_buffer_element)
+}
+
+/// Makes a struct whose fields are query terms a term itself. It has at most one lifetime.
+///
+/// A chunk job gets the columns of its fields as a tuple.
+#[proc_macro_derive(QueryData)]
+pub fn derive_query_data(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    derive(item, query_data::expand)
 }
 
 fn derive(

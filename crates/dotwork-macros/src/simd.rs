@@ -106,6 +106,7 @@ mod tests {
     }
 
     #[test]
+    #[rustfmt::skip]
     fn marks_the_function_and_closures_in_argument_position() {
         assert_expands(
             quote!(

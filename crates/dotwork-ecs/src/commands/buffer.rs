@@ -1,0 +1,210 @@
+//! A command buffer: the writers of the main thread and of jobs, in the order that they play.
+
+use std::fmt;
+use std::ops::{Deref, DerefMut};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use dotwork_jobs::raw::{Fence, Mode};
+
+use super::placeholder::{Created, Tag};
+use super::player::Player;
+use super::{CommandWriter, CommandsView};
+use crate::{Entity, Error, World};
+
+/// The writers of one job, in the order of its parts, or one writer of the buffer's own thread.
+/// A job takes them out while it runs.
+#[derive(Default)]
+pub(super) struct Section(Mutex<Vec<CommandWriter>>);
+
+impl Section {
+    pub fn writers(&self) -> MutexGuard<'_, Vec<CommandWriter>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Commands that you play yourself. Systems use [`Commands`](crate::Commands) instead.
+///
+/// It dereferences to a [`CommandWriter`], which has the commands. Recording after playback panics,
+/// until the buffer is [cleared](Self::clear).
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # #[derive(Component)] struct Follows(Entity);
+/// let mut commands = CommandBuffer::new();
+/// let leader = commands.spawn(());
+/// let dog = commands.spawn(Follows(leader));
+///
+/// let mut world = World::new();
+/// commands.play(&mut world)?;
+/// assert_eq!(world.get::<Follows>(commands.resolve(dog)?)?.0, commands.resolve(leader)?);
+/// # Ok::<(), Error>(())
+/// ```
+pub struct CommandBuffer {
+    /// What this thread has recorded since the last job.
+    pub(super) current: CommandWriter,
+    /// The first `sealed` are in use, and the rest are kept for their memory.
+    sections: Vec<Arc<Section>>,
+    sealed: usize,
+    /// Jobs read it while they record. Those of a world's own buffers are ordered by the world.
+    pub(super) fence: Fence,
+    tag: Tag,
+    is_replayable: bool,
+    was_played: bool,
+    created: Created,
+}
+
+impl CommandBuffer {
+    /// An empty buffer for one playback.
+    pub fn new() -> Self {
+        Self::tagged(fresh_tag())
+    }
+
+    /// An empty buffer that can be played many times, into any world. Each playback clones the
+    /// recorded values, and creates entities of its own.
+    pub fn replayable() -> Self {
+        Self { is_replayable: true, ..Self::new() }
+    }
+
+    pub(super) fn tagged(tag: Tag) -> Self {
+        let mut current = CommandWriter::new();
+        current.begin(tag.section(0), None);
+        Self {
+            current,
+            sections: Vec::new(),
+            sealed: 0,
+            fence: Fence::default(),
+            tag,
+            is_replayable: false,
+            was_played: false,
+            created: Created::default(),
+        }
+    }
+
+    /// The argument that lets a job record into this buffer. The job gets a `&mut CommandWriter`.
+    ///
+    /// Its commands play after those recorded so far, in the order of a serial run of the job.
+    #[track_caller]
+    pub fn writer(&mut self) -> CommandsView<'_> {
+        self.check_unplayed();
+        CommandsView { buffer: self, world: None }
+    }
+
+    /// Waits for the jobs that record into the buffer, and then makes its changes.
+    ///
+    /// A command that fails is skipped, and goes to the world's [`ErrorPolicy`](crate::ErrorPolicy).
+    pub fn play(&mut self, world: &mut World) -> Result<(), Error> {
+        self.play_counted(world).map(drop)
+    }
+
+    /// Gives the number of commands.
+    pub(super) fn play_counted(&mut self, world: &mut World) -> Result<usize, Error> {
+        if self.was_played && !self.is_replayable {
+            return Err(Error::PlayedTwice);
+        }
+        self.fence.wait(Mode::Write);
+        self.was_played = true;
+        let sealed = &self.sections[..self.sealed];
+        let of_sections = sealed.iter().flat_map(|section| {
+            let (writers, mut at) = (section.writers(), 0..);
+            std::iter::from_fn(move || Some(writers.get(at.next()?)?.handed_out()))
+        });
+        self.created.reset(of_sections.chain([self.current.handed_out()]));
+
+        let mut player = Player::new(world, &mut self.created, self.is_replayable);
+        sealed.iter().for_each(|section| player.play_section(&mut section.writers()));
+        player.play_section(std::slice::from_mut(&mut self.current));
+        Ok(player.finish())
+    }
+
+    /// The entity that a placeholder became in the latest playback. A real handle stays as it is.
+    pub fn resolve(&self, entity: Entity) -> Result<Entity, Error> {
+        self.created.resolve(entity).ok_or(Error::Placeholder { entity })
+    }
+
+    /// Waits for the buffer's jobs and drops its commands, so that it can record again.
+    pub fn clear(&mut self) {
+        self.reset(fresh_tag());
+    }
+
+    pub(super) fn reset(&mut self, tag: Tag) {
+        self.fence.wait(Mode::Write);
+        // If a value's `Drop` panics, the half-cleared buffer can be neither played nor added to.
+        let is_replayable = std::mem::take(&mut self.is_replayable);
+        self.was_played = true;
+        for section in &self.sections[..self.sealed] {
+            section.writers().iter_mut().for_each(CommandWriter::clear);
+        }
+        self.current.clear();
+        self.created.reset(std::iter::empty());
+        self.current.begin(tag.section(0), None);
+        (self.sealed, self.tag, self.was_played, self.is_replayable) =
+            (0, tag, false, is_replayable);
+    }
+
+    #[inline]
+    pub(super) fn is_unused(&self) -> bool {
+        self.sealed == 0 && self.current.commands.is_empty()
+    }
+
+    pub(super) fn has_jobs(&self) -> bool {
+        self.sealed > 0
+    }
+
+    /// Makes the section of a job, after all that is recorded so far, and gives its placeholders.
+    pub(super) fn open_section(&mut self) -> (Arc<Section>, std::ops::Range<u64>) {
+        self.sections.resize_with(self.sections.len().max(self.sealed + 2), Arc::default);
+        let system = self.current.system;
+        let mut own = self.sections[self.sealed].writers();
+        own.resize_with(1, CommandWriter::new);
+        std::mem::swap(&mut own[0], &mut self.current);
+        self.sealed += 2;
+        self.current.begin(self.tag.section(self.sealed), system);
+        (self.sections[self.sealed - 1].clone(), self.tag.section(self.sealed - 1))
+    }
+
+    #[inline]
+    #[track_caller]
+    fn check_unplayed(&self) {
+        assert!(
+            !self.was_played,
+            "cannot record into a command buffer that was played; clear it first"
+        );
+    }
+}
+
+fn fresh_tag() -> Tag {
+    static BUFFERS: AtomicU64 = AtomicU64::new(0);
+    Tag::new(BUFFERS.fetch_add(1, Relaxed), false)
+}
+
+impl Default for CommandBuffer {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Deref for CommandBuffer {
+    type Target = CommandWriter;
+
+    fn deref(&self) -> &CommandWriter {
+        &self.current
+    }
+}
+
+impl DerefMut for CommandBuffer {
+    #[inline]
+    #[track_caller]
+    fn deref_mut(&mut self) -> &mut CommandWriter {
+        self.check_unplayed();
+        &mut self.current
+    }
+}
+
+impl fmt::Debug for CommandBuffer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("CommandBuffer")
+            .field("was_played", &self.was_played)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,277 @@
+//! One recorded command, with the type of its value erased.
+
+#![expect(unsafe_code, reason = "owns values whose types are erased")]
+
+use std::mem::{needs_drop, transmute};
+use std::panic::Location;
+use std::ptr::NonNull;
+
+use super::placeholder::Created;
+use crate::component::{BundleType, EntityMapper, PartVisitor, duplicate};
+use crate::storage::{Edge, Storage};
+use crate::{Bundle, Component, Entity, Error, Targets, World};
+
+/// What a command carries.
+pub(super) trait Value: Send + Sized + 'static {
+    /// A copy, for a buffer that is played more than once.
+    fn duplicate(&self) -> Result<Self, Error>;
+
+    fn map_entities(&mut self, _map: &mut EntityMapper<'_>) {}
+}
+
+/// A value with no entities in it.
+pub(super) struct Plain<T>(pub T);
+
+impl<T: Clone + Send + 'static> Value for Plain<T> {
+    fn duplicate(&self) -> Result<Self, Error> {
+        Ok(Self(self.0.clone()))
+    }
+}
+
+/// A value with a description that says where its entities are.
+pub(super) struct Described<T>(pub T);
+
+impl<T: dotwork_describe::Describe + Clone + Send> Value for Described<T> {
+    fn duplicate(&self) -> Result<Self, Error> {
+        Ok(Self(self.0.clone()))
+    }
+
+    fn map_entities(&mut self, map: &mut EntityMapper<'_>) {
+        self.0.map_entities(map);
+    }
+}
+
+#[repr(transparent)]
+pub(super) struct Components<B>(pub B);
+
+impl<B: Bundle> Value for Components<B> {
+    fn duplicate(&self) -> Result<Self, Error> {
+        duplicate(&self.0).map(Self)
+    }
+
+    #[inline]
+    fn map_entities(&mut self, map: &mut EntityMapper<'_>) {
+        struct Mapper<'a, 'b>(*mut u8, &'a mut EntityMapper<'b>);
+
+        impl PartVisitor for Mapper<'_, '_> {
+            #[inline]
+            fn part<T: Component>(&mut self, offset: usize) {
+                if T::HAS_ENTITIES {
+                    // SAFETY: the exclusively borrowed bundle has a `T` at this offset.
+                    unsafe { &mut *self.0.add(offset).cast::<T>() }.map_entities(self.1);
+                }
+            }
+        }
+
+        B::visit(0, &mut Mapper((&raw mut self.0).cast(), map));
+    }
+}
+
+impl Value for Targets<'static> {
+    fn duplicate(&self) -> Result<Self, Error> {
+        Ok(self.clone())
+    }
+
+    fn map_entities(&mut self, map: &mut EntityMapper<'_>) {
+        self.map_entities(map);
+    }
+}
+
+impl<A: Value, B: Value> Value for (A, B) {
+    fn duplicate(&self) -> Result<Self, Error> {
+        Ok((self.0.duplicate()?, self.1.duplicate()?))
+    }
+
+    fn map_entities(&mut self, map: &mut EntityMapper<'_>) {
+        self.0.map_entities(map);
+        self.1.map_entities(map);
+    }
+}
+
+/// What a command's target is, and whether playback may batch it with its neighbours.
+#[derive(Clone, Copy)]
+pub(super) enum Role {
+    /// The target is an entity to change.
+    Change,
+    /// The value names the targets.
+    Bulk,
+    /// The target is the placeholder of what the command creates.
+    Create,
+    /// A `Create` whose value is a bundle to spawn.
+    Spawn(&'static BundleType, SpawnRun),
+    /// A `Change` whose value is a bundle to add.
+    Add(&'static BundleType),
+}
+
+/// Spawns the bundles of commands that are all of one kind, along that bundle's edge.
+pub(super) type SpawnRun = unsafe fn(&mut Storage, Edge, &mut [Command], &mut Vec<Entity>);
+
+/// Makes a change, and gives the entity that it created, if any.
+type Apply<V> = fn(&mut World, Entity, V) -> Result<Option<Entity>, Error>;
+
+/// What a command does, and how to handle its value.
+pub(super) struct Action {
+    pub name: &'static str,
+    pub role: Role,
+    /// An `Apply` for the value's type.
+    apply: fn(),
+    play: unsafe fn(
+        &mut Command,
+        &mut World,
+        Entity,
+        &Created,
+        bool,
+    ) -> Result<Option<Entity>, Error>,
+    map_entities: unsafe fn(NonNull<u8>, &mut EntityMapper<'_>),
+    drop: Option<unsafe fn(NonNull<u8>)>,
+}
+
+/// An [`Action`] that is known to take a `V`.
+#[repr(transparent)]
+pub(super) struct ActionOn<V>(pub Action, std::marker::PhantomData<fn(V) -> V>);
+
+impl<V: Value> ActionOn<V> {
+    pub const fn change(name: &'static str, apply: Apply<V>) -> Self {
+        Self::new(name, Role::Change, apply)
+    }
+
+    pub const fn bulk(name: &'static str, apply: Apply<V>) -> Self {
+        Self::new(name, Role::Bulk, apply)
+    }
+
+    pub const fn create(name: &'static str, apply: Apply<V>) -> Self {
+        Self::new(name, Role::Create, apply)
+    }
+
+    const fn new(name: &'static str, role: Role, apply: Apply<V>) -> Self {
+        let action = Action {
+            name,
+            role,
+            // SAFETY: only `play::<V>` calls it, with its own type again.
+            apply: unsafe { transmute::<Apply<V>, fn()>(apply) },
+            play: play::<V>,
+            // SAFETY: a command passes its own value, which it still owns.
+            map_entities: |value, map| unsafe { value.cast::<V>().as_mut() }.map_entities(map),
+            drop: if needs_drop::<V>() {
+                // SAFETY: a command passes its own value, and gives it up.
+                Some(|value| unsafe { value.cast::<V>().drop_in_place() })
+            } else {
+                None
+            },
+        };
+        Self(action, std::marker::PhantomData)
+    }
+}
+
+impl<B: Bundle> ActionOn<Components<B>> {
+    pub const SPAWN: &'static Self = &Self::new(
+        "spawn",
+        Role::Spawn(BundleType::of::<B>(), spawn_run::<B>),
+        |world, _, bundle| world.try_spawn(bundle.0).map(Some),
+    );
+
+    pub const ADD: &'static Self =
+        &Self::new("add", Role::Add(BundleType::of::<B>()), |world, entity, bundle| {
+            world.add(entity, bundle.0).map(|_| None)
+        });
+}
+
+pub(super) struct Command {
+    pub action: &'static Action,
+    pub target: Entity,
+    pub location: &'static Location<'static>,
+    /// In the memory of the writer that holds the command. `None` once it has been given away.
+    value: Option<NonNull<u8>>,
+}
+
+// SAFETY: it owns its value, which is `Send`.
+unsafe impl Send for Command {}
+
+impl Command {
+    /// # Safety
+    /// The command takes over `value`, whose memory must outlive all use of the command.
+    #[inline(always)]
+    pub unsafe fn new<V>(
+        action: &'static ActionOn<V>,
+        target: Entity,
+        value: NonNull<V>,
+        location: &'static Location<'static>,
+    ) -> Self {
+        Self { action: &action.0, target, location, value: Some(value.cast()) }
+    }
+
+    /// Applies the command to `target`: with a copy of its value if it `keeps` that.
+    #[inline]
+    pub fn play(
+        &mut self,
+        world: &mut World,
+        target: Entity,
+        created: &Created,
+        keeps: bool,
+    ) -> Result<Option<Entity>, Error> {
+        // SAFETY: the action is the command's own.
+        unsafe { (self.action.play)(self, world, target, created, keeps) }
+    }
+
+    pub fn map_entities(&mut self, map: &mut EntityMapper<'_>) {
+        if let Some(value) = self.value {
+            // SAFETY: the value is of the action's type, and the command owns it.
+            unsafe { (self.action.map_entities)(value, map) }
+        }
+    }
+
+    /// Gives up the value, which the caller then owns.
+    #[inline(always)]
+    pub fn take_value(&mut self) -> NonNull<u8> {
+        self.value.take().expect("a command gives up its value once")
+    }
+
+    pub fn drop_value(&mut self) {
+        if let (Some(value), Some(drop)) = (self.value.take(), self.action.drop) {
+            // SAFETY: the value is of the action's type, and the command owned it.
+            unsafe { drop(value) }
+        }
+    }
+}
+
+/// # Safety
+/// The command's action was made for `V`.
+unsafe fn play<V: Value>(
+    command: &mut Command,
+    world: &mut World,
+    target: Entity,
+    created: &Created,
+    keeps: bool,
+) -> Result<Option<Entity>, Error> {
+    // SAFETY: the caller's promise. A value that is read here is no longer the command's.
+    let (apply, mut value) = unsafe {
+        let value = match command.value.filter(|_| keeps) {
+            Some(value) => value.cast::<V>().as_ref().duplicate()?,
+            None => command.take_value().cast::<V>().read(),
+        };
+        (transmute::<fn(), Apply<V>>(command.action.apply), value)
+    };
+    let mut stray = None;
+    value.map_entities(&mut |entity| {
+        created.resolve(entity).unwrap_or_else(|| *stray.insert(entity))
+    });
+    match stray {
+        Some(entity) => Err(Error::Placeholder { entity }),
+        None => apply(world, target, value),
+    }
+}
+
+/// # Safety
+/// Each command holds a `B`, and `edge` is that of adding one to the empty archetype.
+unsafe fn spawn_run<B: Bundle>(
+    storage: &mut Storage,
+    edge: Edge,
+    commands: &mut [Command],
+    out: &mut Vec<Entity>,
+) {
+    // SAFETY: the caller's promise. Each value is taken from its command as it is read.
+    unsafe {
+        let bundles = commands.iter_mut().map(|command| command.take_value().cast::<B>().read());
+        storage.spawn_batch(edge, bundles, out);
+    }
+}

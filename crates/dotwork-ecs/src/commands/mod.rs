@@ -1,0 +1,17 @@
+//! Command buffers: changes that are recorded now, on any thread, and made later, in one order.
+
+mod buffer;
+mod command;
+mod job_arg;
+mod placeholder;
+mod player;
+mod points;
+mod recording;
+mod writer;
+
+pub use buffer::CommandBuffer;
+pub use job_arg::CommandsView;
+pub(crate) use placeholder::is_placeholder;
+pub use points::{Commands, PlaybackPoint, playback};
+pub(crate) use points::{QueueId, Queues};
+pub use writer::CommandWriter;

@@ -1,0 +1,194 @@
+//! Playing commands, in batches where the result is that of playing them one by one.
+
+#![expect(unsafe_code, reason = "hands recorded values over to the storage")]
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::CommandWriter;
+use super::command::{Command, Role};
+use super::placeholder::Created;
+use crate::component::{BundleType, Parts};
+use crate::storage::{ArchetypeId, Edge};
+use crate::{Entity, Error, Report, World};
+
+pub(super) struct Player<'a> {
+    world: &'a mut World,
+    created: &'a mut Created,
+    /// Whether the commands keep their values for another playback.
+    keeps: bool,
+    system: Option<&'static str>,
+    count: usize,
+    /// Held back, so that the rest plays even if the world's policy is to panic.
+    failures: Vec<Report>,
+    spawned: Vec<Entity>,
+}
+
+impl<'a> Player<'a> {
+    pub fn new(world: &'a mut World, created: &'a mut Created, keeps: bool) -> Self {
+        let spawned = std::mem::take(&mut world.queues.spawned);
+        Self { world, created, keeps, system: None, count: 0, failures: Vec::new(), spawned }
+    }
+
+    /// Reports what failed, and gives the number of commands.
+    pub fn finish(self) -> usize {
+        self.world.queues.spawned = self.spawned;
+        self.failures.into_iter().for_each(|failure| self.world.report(failure));
+        self.count
+    }
+
+    /// Plays the writers of one job.
+    pub fn play_section(&mut self, writers: &mut [CommandWriter]) {
+        if writers.iter().all(|writer| writer.keys.is_empty()) {
+            for writer in writers.iter_mut().filter(|writer| !writer.commands.is_empty()) {
+                self.play_range(writer, 0..writer.commands.len());
+            }
+        } else {
+            let mut runs: Vec<_> = writers.iter().enumerate().flat_map(keyed_runs).collect();
+            runs.sort_by_key(|run| run.0);
+            runs.into_iter()
+                .for_each(|(_, part, range)| self.play_range(&mut writers[part], range));
+        }
+    }
+
+    fn play_range(&mut self, writer: &mut CommandWriter, range: Range<usize>) {
+        self.system = writer.system;
+        self.count += range.len();
+        let mut commands = &mut writer.commands[range];
+        while let Some(first) = commands.first() {
+            let batched = match first.action.role {
+                Role::Spawn(bundle, _) if !self.keeps => self.spawn_batched(commands, bundle),
+                _ => None,
+            };
+            let played = batched.unwrap_or_else(|| self.play_one(&mut commands[0]));
+            commands = &mut commands[played..];
+        }
+    }
+
+    #[inline]
+    fn play_one(&mut self, command: &mut Command) -> usize {
+        let target = match command.action.role {
+            Role::Change | Role::Add(_) => self.created.resolve(command.target),
+            Role::Bulk | Role::Create | Role::Spawn(..) => Some(Entity::NULL),
+        };
+        let result = match target {
+            Some(target) => command.play(self.world, target, self.created, self.keeps),
+            None => Err(Error::Placeholder { entity: command.target }),
+        };
+        match result {
+            Ok(Some(entity)) => self.created.record(command.target, &[entity]),
+            Ok(None) => {}
+            Err(error) => self.fail(command, target, error),
+        }
+        1
+    }
+
+    #[cold]
+    fn fail(&mut self, command: &mut Command, target: Option<Entity>, error: Error) {
+        let has_target = matches!(command.action.role, Role::Change | Role::Add(_));
+        self.failures.push(Report::Command {
+            command: command.action.name,
+            entity: has_target.then(|| target.unwrap_or(command.target)),
+            system: self.system,
+            location: command.location,
+            error,
+        });
+        if !self.keeps {
+            command.drop_value();
+        }
+    }
+
+    /// Plays the spawn of `bundle` at the start of `commands` together with what follows it, if
+    /// that can be done. Says how many commands it played.
+    fn spawn_batched(&mut self, commands: &mut [Command], bundle: &BundleType) -> Option<usize> {
+        let edge = self.world.storage_mut().after_add(ArchetypeId::EMPTY, bundle).ok()?;
+        let is_like = |command: &&Command| matches!(command.action.role, Role::Spawn(other, _) if other.key == bundle.key);
+        // The last of a run may have components to come.
+        let most = if edge.parts.has_entities { 0 } else { SPAWN_RUN };
+        let like = commands.iter().take(most + 1).take_while(is_like).count() - 1;
+        if like > 1 {
+            self.spawn_like(&mut commands[..like], edge);
+            return Some(like);
+        }
+        self.spawn_whole(commands, edge)
+    }
+
+    /// `commands` all spawn the bundle whose edge is `edge`.
+    fn spawn_like(&mut self, commands: &mut [Command], edge: Edge) {
+        let Role::Spawn(_, spawn_run) = commands[0].action.role else {
+            unreachable!("it is a spawn")
+        };
+        self.spawned.clear();
+        // SAFETY: the commands hold bundles of one type, to which the edge belongs.
+        self.world.restructure(|storage| unsafe {
+            spawn_run(storage, edge, commands, &mut self.spawned)
+        });
+        self.created.record(commands[0].target, &self.spawned);
+    }
+
+    /// Creates an entity in the archetype that it has after the adds that follow its spawn.
+    fn spawn_whole(&mut self, commands: &mut [Command], first: Edge) -> Option<usize> {
+        let storage = self.world.storage_mut();
+        let (placeholder, entity) = (commands[0].target, storage.entities.upcoming());
+        let (mut of, mut bundles) = (ArchetypeId::EMPTY, SmallVec::<[&Parts; 8]>::new());
+        for command in commands.iter_mut() {
+            let is_first = bundles.is_empty();
+            let edge = match command.action.role {
+                _ if is_first => Some(first),
+                Role::Add(bundle) if command.target == placeholder => {
+                    storage.after_add(of, bundle).ok()
+                }
+                _ => None,
+            };
+            // A chunk's values, and a type that is given twice, depend on the steps in between.
+            let types = |of| storage.archetype(of).types.len();
+            let is_plain = |edge: &Edge| {
+                let only_adds = types(edge.to) == types(of) + edge.parts.list.len();
+                only_adds && !storage.archetype(edge.to).has_chunk_values
+            };
+            let Some(edge) = edge.filter(is_plain) else { break };
+            if edge.parts.has_entities {
+                let resolve = |handle| match handle == placeholder && !is_first {
+                    true => Some(entity),
+                    false => self.created.resolve(handle),
+                };
+                let mut is_resolved = true;
+                command.map_entities(&mut |handle| {
+                    is_resolved &= resolve(handle).is_some();
+                    handle
+                });
+                if !is_resolved {
+                    break;
+                }
+                command.map_entities(&mut |handle| resolve(handle).unwrap_or(handle));
+            }
+            of = edge.to;
+            bundles.push(edge.parts);
+        }
+        if bundles.is_empty() {
+            return None;
+        }
+        let mut values = SmallVec::<[_; 16]>::new();
+        for (parts, command) in bundles.iter().zip(commands) {
+            values.extend(parts.values(command.take_value().as_ptr()));
+        }
+        // SAFETY: the bundles' types are distinct and are those of `of`. Their commands gave them up.
+        self.created.record(placeholder, &[unsafe { storage.spawn(of, values.iter().copied()) }]);
+        storage.settle();
+        Some(bundles.len())
+    }
+}
+
+/// A run of spawns is played in pieces of this many, so that its commands are still in cache.
+const SPAWN_RUN: usize = 2048;
+
+/// The stretches of a writer's commands that have one key, each with that key and `part`.
+fn keyed_runs(
+    (part, writer): (usize, &CommandWriter),
+) -> impl Iterator<Item = (u64, usize, Range<usize>)> {
+    let starts = [(0, 0)].into_iter().chain(writer.keys.iter().copied());
+    let ends = writer.keys.iter().map(|key| key.0).chain([writer.commands.len()]);
+    let runs = starts.zip(ends).map(move |((start, key), end)| (key, part, start..end));
+    runs.filter(|run| !run.2.is_empty())
+}

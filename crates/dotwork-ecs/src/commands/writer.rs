@@ -1,0 +1,147 @@
+//! One stream of commands, and the memory of their values.
+
+#![expect(unsafe_code, reason = "keeps values of any type in one arena")]
+
+use std::fmt;
+use std::ops::Range;
+use std::panic::Location;
+use std::ptr::NonNull;
+
+use bumpalo::Bump;
+
+use super::command::{ActionOn, Command, Value};
+use super::placeholder::{MAX_SECTIONS, placeholder};
+use crate::Entity;
+
+/// Records commands. A [`CommandBuffer`](crate::CommandBuffer) and [`Commands`](crate::Commands)
+/// dereference to one, and a job gets one for the argument `commands.writer()`.
+///
+/// Each command has the effect, at playback, of the [`World`](crate::World) method of its name. One
+/// that fails is skipped, and reported with the line that recorded it.
+pub struct CommandWriter {
+    pub(super) commands: Vec<Command>,
+    /// Each change of the sort key, with the index of the first command that it holds for.
+    pub(super) keys: Vec<(usize, u64)>,
+    pub(super) system: Option<&'static str>,
+    key: u64,
+    first_number: u64,
+    /// The placeholders that are left.
+    numbers: Range<u64>,
+    needs_drop: bool,
+    memory: Bump,
+}
+
+impl CommandWriter {
+    pub(super) fn new() -> Self {
+        Self {
+            commands: Vec::new(),
+            keys: Vec::new(),
+            system: None,
+            key: 0,
+            first_number: 0,
+            numbers: 0..0,
+            needs_drop: false,
+            memory: Bump::new(),
+        }
+    }
+
+    /// Readies an empty writer.
+    #[inline]
+    pub(super) fn begin(&mut self, numbers: Range<u64>, system: Option<&'static str>) {
+        (self.first_number, self.numbers, self.system) = (numbers.start, numbers, system);
+    }
+
+    /// The placeholders that it has given.
+    pub(super) fn handed_out(&self) -> Range<u64> {
+        self.first_number..self.numbers.start
+    }
+
+    /// Drops all values, and keeps the memory.
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        if !self.commands.is_empty() {
+            self.drop_values();
+            self.commands.clear();
+            self.memory.reset();
+        }
+        self.keys.clear();
+        (self.key, self.first_number, self.numbers) = (0, 0, 0..0);
+    }
+
+    fn drop_values(&mut self) {
+        if self.needs_drop {
+            self.commands.iter_mut().for_each(Command::drop_value);
+            self.needs_drop = false;
+        }
+    }
+
+    /// Sets the key of the commands that follow, until the job's code returns. A job's commands
+    /// play in ascending order of their keys, which start at 0, and then in recorded order.
+    #[inline]
+    pub fn sort_key(&mut self, key: u64) -> &mut Self {
+        if key != self.key {
+            self.key = key;
+            self.keys.pop_if(|last| last.0 == self.commands.len());
+            self.keys.push((self.commands.len(), key));
+        }
+        self
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn push<V: Value>(
+        &mut self,
+        action: &'static ActionOn<V>,
+        target: Entity,
+        value: V,
+    ) -> NonNull<V> {
+        self.needs_drop |= std::mem::needs_drop::<V>();
+        let value = NonNull::from(self.memory.alloc(value));
+        // SAFETY: the arena never drops the value, and is reset only after the commands are gone.
+        self.commands.push(unsafe { Command::new(action, target, value, Location::caller()) });
+        value
+    }
+
+    /// Like `push`, and lends the value until the next command.
+    #[track_caller]
+    pub(super) fn stage<V: Value>(
+        &mut self,
+        action: &'static ActionOn<V>,
+        target: Entity,
+        value: V,
+    ) -> &mut V {
+        // SAFETY: nothing reaches the command's value while the writer is borrowed.
+        unsafe { self.push(action, target, value).as_mut() }
+    }
+
+    /// Records a command that creates an entity, and gives its placeholder.
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn create<V: Value>(&mut self, action: &'static ActionOn<V>, value: V) -> Entity {
+        let Some(number) = self.numbers.next() else { out_of_placeholders() };
+        self.push(action, placeholder(number), value);
+        placeholder(number)
+    }
+}
+
+#[cold]
+#[track_caller]
+fn out_of_placeholders() -> ! {
+    panic!(
+        "the command buffer is out of placeholders: a job has 2^32, split evenly among its chunks \
+         or batches, and only the first {} jobs of a buffer have any; use another buffer",
+        MAX_SECTIONS / 2 - 1
+    )
+}
+
+impl Drop for CommandWriter {
+    fn drop(&mut self) {
+        self.drop_values();
+    }
+}
+
+impl fmt::Debug for CommandWriter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.commands.iter().map(|command| command.action.name)).finish()
+    }
+}

@@ -1,0 +1,317 @@
+//! Dynamic buffers: a growable list for each entity.
+
+use std::any::type_name;
+use std::fmt;
+use std::ops::{Deref, DerefMut, RangeBounds};
+
+use bytemuck::Pod;
+use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
+use smallvec::SmallVec;
+
+use super::{Component, Definition, TypeSlot, kind};
+use crate::Error;
+
+/// An element of a [`Buffer`]. Derive it.
+///
+/// `#[buffer(inline = N)]` sets how many elements fit in the chunk; the default is 128 bytes'
+/// worth. The attribute also takes the options of [`Component`], except `shared`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a buffer element",
+    note = "add `#[derive(BufferElement)]` to it"
+)]
+pub trait BufferElement: Describe + Send + Sync {
+    /// `[Self; N]`, where `N` elements fit in the chunk.
+    type Inline: smallvec::Array<Item = Self> + Send + Sync + 'static;
+
+    /// Whether each entity has an enabled bit for the buffer.
+    const ENABLEABLE: bool = false;
+
+    /// The buffer's name and abilities. Called once per process.
+    fn definition() -> Definition<Buffer<Self>>;
+
+    /// A static that caches the buffer's registration. Generic types cannot have one.
+    #[inline]
+    fn slot() -> Option<&'static TypeSlot<Buffer<Self>>> {
+        None
+    }
+}
+
+/// A component that is a list. A short one lives in the chunk, and a longer one on the heap.
+///
+/// It dereferences to a slice. As with a `Vec`, an index out of range panics.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// #[derive(BufferElement, Clone, Copy, Debug, PartialEq)]
+/// #[buffer(inline = 2)]
+/// struct Item(u32);
+///
+/// let mut world = World::new();
+/// let hero = world.spawn(Buffer::from([Item(1), Item(2)]));
+/// let items = world.get_mut::<Buffer<Item>>(hero)?;
+/// items.push(Item(3));
+/// assert!(!items.is_inline());
+/// assert_eq!(items[..], [Item(1), Item(2), Item(3)]);
+/// # Ok::<(), Error>(())
+/// ```
+pub struct Buffer<T: BufferElement>(SmallVec<T::Inline>);
+
+impl<T: BufferElement> Buffer<T> {
+    /// An empty buffer.
+    #[inline]
+    pub fn new() -> Self {
+        Self(SmallVec::new())
+    }
+
+    /// How many elements fit without allocating.
+    pub fn capacity(&self) -> usize {
+        self.0.capacity()
+    }
+
+    /// Whether the elements are in the chunk, and not on the heap.
+    pub fn is_inline(&self) -> bool {
+        !self.0.spilled()
+    }
+
+    /// Makes room for `additional` more elements.
+    pub fn reserve(&mut self, additional: usize) {
+        self.0.reserve(additional);
+    }
+
+    /// Frees spare memory, and brings the elements back into the chunk if they fit.
+    pub fn trim(&mut self) {
+        self.0.shrink_to_fit();
+    }
+
+    /// Appends an element.
+    #[inline]
+    pub fn push(&mut self, element: T) {
+        self.0.push(element);
+    }
+
+    /// Takes the last element.
+    #[inline]
+    pub fn pop(&mut self) -> Option<T> {
+        self.0.pop()
+    }
+
+    /// Inserts an element before `index`, keeping the order.
+    #[track_caller]
+    pub fn insert(&mut self, index: usize, element: T) {
+        self.check(index..index);
+        self.0.insert(index, element);
+    }
+
+    /// Takes an element out, keeping the order.
+    #[track_caller]
+    pub fn remove(&mut self, index: usize) -> T {
+        self.check(index..=index);
+        self.0.remove(index)
+    }
+
+    /// Takes an element out, and puts the last one in its place.
+    #[track_caller]
+    pub fn swap_remove(&mut self, index: usize) -> T {
+        self.check(index..=index);
+        self.0.swap_remove(index)
+    }
+
+    /// Drops a range of elements, keeping the order.
+    #[track_caller]
+    pub fn remove_range(&mut self, range: impl RangeBounds<usize>) {
+        let range = self.check(range);
+        self.0.drain(range);
+    }
+
+    /// Drops a range of elements, and fills the gap with the last ones, in their order.
+    #[track_caller]
+    pub fn swap_remove_range(&mut self, range: impl RangeBounds<usize>) {
+        let (range, len) = (self.check(range), self.len());
+        let moved = range.len().min(len - range.end);
+        let (front, back) = self.split_at_mut(len - moved);
+        front[range.start..range.start + moved].swap_with_slice(back);
+        self.truncate(len - range.len());
+    }
+
+    /// Keeps only the elements that `keep` accepts, in order.
+    pub fn retain(&mut self, mut keep: impl FnMut(&T) -> bool) {
+        self.0.retain(|element| keep(element));
+    }
+
+    /// Drops all but the first `len` elements. They stay where they are in memory.
+    pub fn truncate(&mut self, len: usize) {
+        self.0.truncate(len);
+    }
+
+    /// Drops all elements, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Changes the length, filling with clones of `element`.
+    pub fn resize(&mut self, len: usize, element: T)
+    where
+        T: Clone,
+    {
+        self.0.resize(len, element);
+    }
+
+    /// The same memory as elements of another type of the same size.
+    pub fn view_as<U: Pod>(&self) -> Result<&[U], Error>
+    where
+        T: Pod,
+    {
+        Self::check_view::<U>().map(|()| bytemuck::cast_slice(self))
+    }
+
+    /// Like [`view_as`](Self::view_as), for writing.
+    pub fn view_as_mut<U: Pod>(&mut self) -> Result<&mut [U], Error>
+    where
+        T: Pod,
+    {
+        Self::check_view::<U>().map(|()| bytemuck::cast_slice_mut(self))
+    }
+
+    fn check_view<U>() -> Result<(), Error> {
+        match size_of::<U>() == size_of::<T>() && align_of::<U>() <= align_of::<T>() {
+            true => Ok(()),
+            false => Err(Error::Reinterpret { from: type_name::<T>(), to: type_name::<U>() }),
+        }
+    }
+
+    #[track_caller]
+    fn check(&self, range: impl RangeBounds<usize>) -> std::ops::Range<usize> {
+        use std::ops::Bound::{Excluded, Included, Unbounded};
+        let start = match range.start_bound() {
+            Included(&start) => start,
+            Excluded(&start) => start.saturating_add(1),
+            Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Included(&end) => end.saturating_add(1),
+            Excluded(&end) => end,
+            Unbounded => self.len(),
+        };
+        assert!(
+            start <= end && end <= self.len(),
+            "{start}..{end} is out of range for a buffer of {} `{}`",
+            self.len(),
+            T::stable_name()
+        );
+        start..end
+    }
+}
+
+impl<T: BufferElement> Component for Buffer<T> {
+    type Kind = kind::Plain;
+    const ENABLEABLE: bool = T::ENABLEABLE;
+
+    fn definition() -> Definition<Self> {
+        T::definition()
+    }
+
+    #[inline]
+    fn slot() -> Option<&'static TypeSlot<Self>> {
+        T::slot()
+    }
+}
+
+/// The same as a `Vec<T>`, so that the inline capacity is no part of stored data.
+impl<T: BufferElement> Describe for Buffer<T> {
+    const HAS_ENTITIES: bool = T::HAS_ENTITIES;
+
+    fn shape() -> Shape {
+        Vec::<T>::shape()
+    }
+
+    fn encode(&self, out: &mut Encoder) {
+        self.len().encode(out);
+        out.values(self);
+    }
+
+    fn decode(input: &mut Decoder) -> Result<Self, DecodeError> {
+        Vec::<T>::decode(input).map(Self::from_iter)
+    }
+
+    fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+        self.iter_mut().for_each(|element| element.map_entities(map));
+    }
+}
+
+impl<T: BufferElement> Default for Buffer<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T: BufferElement + Clone> Clone for Buffer<T> {
+    fn clone(&self) -> Self {
+        self.iter().cloned().collect()
+    }
+}
+
+impl<T: BufferElement + PartialEq> PartialEq for Buffer<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self[..] == other[..]
+    }
+}
+
+impl<T: BufferElement + Eq> Eq for Buffer<T> {}
+
+impl<T: BufferElement + fmt::Debug> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self[..].fmt(f)
+    }
+}
+
+impl<T: BufferElement> Deref for Buffer<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        &self.0
+    }
+}
+
+impl<T: BufferElement> DerefMut for Buffer<T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.0
+    }
+}
+
+impl<T: BufferElement> Extend<T> for Buffer<T> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, elements: I) {
+        self.0.extend(elements);
+    }
+}
+
+impl<T: BufferElement> FromIterator<T> for Buffer<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(elements: I) -> Self {
+        Self(elements.into_iter().collect())
+    }
+}
+
+impl<T: BufferElement, const N: usize> From<[T; N]> for Buffer<T> {
+    fn from(elements: [T; N]) -> Self {
+        elements.into_iter().collect()
+    }
+}
+
+impl<'a, T: BufferElement> IntoIterator for &'a Buffer<T> {
+    type Item = &'a T;
+    type IntoIter = std::slice::Iter<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter()
+    }
+}
+
+impl<'a, T: BufferElement> IntoIterator for &'a mut Buffer<T> {
+    type Item = &'a mut T;
+    type IntoIter = std::slice::IterMut<'a, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.iter_mut()
+    }
+}

@@ -1,0 +1,151 @@
+//! What a derive says about a component type.
+
+use std::borrow::Cow;
+use std::hash::{BuildHasher, Hash};
+use std::marker::PhantomData;
+
+use super::{Buffer, BufferElement, Component, Info, info_of};
+use crate::storage::CHUNK_ROWS;
+
+/// The name and abilities of the component type `T`. `derive(Component)` writes one.
+#[must_use]
+pub struct Definition<T> {
+    pub(super) options: Options,
+    pub(super) clone: Option<Cloner<T>>,
+    pub(super) default: Option<fn() -> T>,
+    pub(super) is_copy: bool,
+    pub(super) identity: Option<Identity<T>>,
+}
+
+type Cloner<T> = Box<dyn Fn(&T) -> T + Send + Sync>;
+
+/// The part of a definition that does not depend on the type.
+#[derive(Clone, Debug)]
+pub(crate) struct Options {
+    pub name: Cow<'static, str>,
+    pub aliases: Vec<&'static str>,
+    pub cleanup: bool,
+    pub chunk_rows: usize,
+    /// Looked up late, since two types may join each other's groups.
+    pub write_groups: Vec<fn() -> &'static Info>,
+    pub left_out: bool,
+    pub baking_only: bool,
+    pub temporary: bool,
+}
+
+/// How equal shared values are found.
+#[derive(Debug)]
+pub(super) struct Identity<T> {
+    pub hash: fn(&T) -> u64,
+    pub equal: fn(&T, &T) -> bool,
+}
+
+/// Proof that `T` is `Copy`.
+#[derive(Debug)]
+pub struct IsCopy<T>(PhantomData<fn(T) -> T>);
+
+impl<T: Copy> IsCopy<T> {
+    /// The proof.
+    pub const PROOF: Self = Self(PhantomData);
+}
+
+impl<T: 'static> Definition<T> {
+    /// A type with a value per entity. `name` identifies it in hashes, dumps and files.
+    pub fn plain(name: impl Into<Cow<'static, str>>) -> Self {
+        let options = Options {
+            name: name.into(),
+            aliases: Vec::new(),
+            cleanup: false,
+            chunk_rows: CHUNK_ROWS,
+            write_groups: Vec::new(),
+            left_out: false,
+            baking_only: false,
+            temporary: false,
+        };
+        Self { options, clone: None, default: None, is_copy: false, identity: None }
+    }
+
+    /// A shared type.
+    pub fn shared(name: impl Into<Cow<'static, str>>) -> Self
+    where
+        T: Clone + Default + Eq + Hash,
+    {
+        // The hash only finds equal values. No order ever comes from it.
+        let hash = |value: &T| foldhash::fast::FixedState::default().hash_one(value);
+        Self { identity: Some(Identity { hash, equal: T::eq }), ..Self::plain(name) }
+            .with_clone(Some(T::clone))
+            .with_default(Some(T::default))
+    }
+
+    /// Says how to clone a value, if that is possible.
+    pub fn with_clone(mut self, clone: Option<fn(&T) -> T>) -> Self {
+        if let Some(clone) = clone {
+            self.clone = Some(Box::new(clone));
+        }
+        self
+    }
+
+    /// Says that values can be copied as bytes, if they can.
+    pub fn with_copy(mut self, proof: Option<IsCopy<T>>) -> Self {
+        self.is_copy |= proof.is_some();
+        self
+    }
+
+    /// Says how to make the default value, if there is one.
+    pub fn with_default(mut self, default: Option<fn() -> T>) -> Self {
+        self.default = default.or(self.default);
+        self
+    }
+
+    /// Adds an earlier name, under which stored data is still recognised.
+    pub fn alias(mut self, name: &'static str) -> Self {
+        self.options.aliases.push(name);
+        self
+    }
+
+    /// Makes the type survive its entity's destruction.
+    pub fn cleanup(mut self) -> Self {
+        self.options.cleanup = true;
+        self
+    }
+
+    /// Lowers the capacity of chunks with this type, to between 1 and 512.
+    pub fn chunk_rows(mut self, rows: usize) -> Self {
+        self.options.chunk_rows = rows.clamp(1, CHUNK_ROWS);
+        self
+    }
+
+    /// Joins the write group of `Target`.
+    pub fn write_group<Target: Component>(mut self) -> Self {
+        self.options.write_groups.push(info_of::<Target>);
+        self
+    }
+
+    /// Leaves the type out of the state hash.
+    pub fn left_out(mut self) -> Self {
+        self.options.left_out = true;
+        self
+    }
+
+    /// Keeps the type out of a bake's output.
+    pub fn baking_only(mut self) -> Self {
+        self.options.baking_only = true;
+        self
+    }
+
+    /// Keeps the type out of a bake's output, and removes it at the end of each pass.
+    pub fn temporary(mut self) -> Self {
+        self.options.temporary = true;
+        self
+    }
+}
+
+impl<T: BufferElement> Definition<Buffer<T>> {
+    /// A buffer type. It can be cloned if its elements can.
+    pub fn buffer(name: impl Into<Cow<'static, str>>, clone: Option<fn(&T) -> T>) -> Self {
+        let clone = clone.map(|clone| -> Cloner<Buffer<T>> {
+            Box::new(move |buffer| buffer.iter().map(clone).collect())
+        });
+        Self { clone, ..Self::plain(name) }.with_default(Some(Buffer::new))
+    }
+}

@@ -1,0 +1,279 @@
+//! The run-time record of a component type, through which storage handles values it cannot name.
+#![expect(unsafe_code, reason = "erases the types of values")]
+
+use std::alloc::Layout;
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::{fmt, ptr, slice};
+
+use dotwork_describe::{DecodeError, Entity, Shape, StateHasher, Value};
+
+use super::definition::Options;
+use super::kind::place_of;
+use super::{Component, Definition, info_of};
+
+/// Where a type's values live.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Row,
+    Shared,
+    Chunk,
+}
+
+/// Everything known about one component type. There is one per type and process.
+pub struct Info {
+    /// Dense, and given in order of first use, so no order may come from it.
+    pub(crate) id: u32,
+    pub(crate) layout: Layout,
+    pub(crate) place: Place,
+    pub(crate) enableable: bool,
+    pub(crate) needs_drop: bool,
+    pub(crate) is_copy: bool,
+    pub(crate) can_clone: bool,
+    pub(crate) has_default: bool,
+    pub(crate) has_entities: bool,
+    pub(crate) options: Options,
+    pub(crate) values: Box<dyn Values>,
+    type_name: &'static str,
+}
+
+/// Operations on values of one type.
+///
+/// For every unsafe method, the pointers must be aligned and reach `count` values of that type
+/// (one, where there is no count): initialised, except for `to`, and unaliased if `*mut`.
+pub(crate) trait Values: Send + Sync {
+    fn shape(&self) -> Shape;
+    unsafe fn destroy(&self, values: *mut u8, count: usize);
+    /// Panics if the type cannot be cloned.
+    unsafe fn clone(&self, from: *const u8, to: *mut u8);
+    /// Panics if the type has no default.
+    unsafe fn default(&self, to: *mut u8);
+    unsafe fn map_entities(&self, values: *mut u8, count: usize, map: &mut EntityMapper<'_>);
+    unsafe fn trees(&self, values: *const u8, count: usize) -> Result<Vec<Value>, DecodeError>;
+    unsafe fn hash_state(&self, values: *const u8, count: usize, hasher: &mut StateHasher);
+    /// The type's own hash and equality. Shared types have them; others count as never equal.
+    unsafe fn hash(&self, value: *const u8) -> u64;
+    unsafe fn equal(&self, left: *const u8, right: *const u8) -> bool;
+}
+
+pub(crate) type EntityMapper<'a> = dyn FnMut(Entity) -> Entity + 'a;
+
+impl<T: Component> Values for Definition<T> {
+    fn shape(&self) -> Shape {
+        T::shape()
+    }
+
+    unsafe fn destroy(&self, values: *mut u8, count: usize) {
+        // SAFETY: the trait's contract.
+        unsafe { ptr::slice_from_raw_parts_mut(values.cast::<T>(), count).drop_in_place() }
+    }
+
+    unsafe fn clone(&self, from: *const u8, to: *mut u8) {
+        let clone = self.clone.as_ref().expect("callers check that the type can be cloned");
+        // SAFETY: the trait's contract.
+        unsafe { to.cast::<T>().write(clone(&*from.cast())) }
+    }
+
+    unsafe fn default(&self, to: *mut u8) {
+        let default = self.default.expect("callers check that the type has a default");
+        // SAFETY: the trait's contract.
+        unsafe { to.cast::<T>().write(default()) }
+    }
+
+    unsafe fn map_entities(&self, values: *mut u8, count: usize, map: &mut EntityMapper<'_>) {
+        // SAFETY: the trait's contract.
+        for value in unsafe { slice::from_raw_parts_mut(values.cast::<T>(), count) } {
+            value.map_entities(map);
+        }
+    }
+
+    unsafe fn trees(&self, values: *const u8, count: usize) -> Result<Vec<Value>, DecodeError> {
+        // SAFETY: the trait's contract.
+        Value::of_each(unsafe { slice::from_raw_parts(values.cast::<T>(), count) })
+    }
+
+    unsafe fn hash_state(&self, values: *const u8, count: usize, hasher: &mut StateHasher) {
+        // SAFETY: the trait's contract.
+        hasher.values(unsafe { slice::from_raw_parts(values.cast::<T>(), count) });
+    }
+
+    unsafe fn hash(&self, value: *const u8) -> u64 {
+        // SAFETY: the trait's contract.
+        self.identity.as_ref().map_or(0, |identity| (identity.hash)(unsafe { &*value.cast() }))
+    }
+
+    unsafe fn equal(&self, left: *const u8, right: *const u8) -> bool {
+        // SAFETY: the trait's contract.
+        let (left, right) = unsafe { (&*left.cast(), &*right.cast()) };
+        self.identity.as_ref().is_some_and(|identity| (identity.equal)(left, right))
+    }
+}
+
+impl Info {
+    /// Runs the type's own `definition`. The registry fills in the id.
+    pub(super) fn new<T: Component>() -> Self {
+        let definition = T::definition();
+        let (name, place) = (&definition.options.name, place_of::<T>());
+        assert!(
+            (place == Place::Shared) == definition.identity.is_some(),
+            "the component `{name}` must use `Definition::shared` exactly if its kind is shared"
+        );
+        assert!(
+            place == Place::Row || !T::ENABLEABLE,
+            "the component `{name}` has one value per chunk, so it cannot be enableable"
+        );
+        assert!(
+            place != Place::Chunk || definition.default.is_some(),
+            "the chunk component `{name}` needs a default value"
+        );
+        Self {
+            id: 0,
+            layout: Layout::new::<T>(),
+            place,
+            enableable: T::ENABLEABLE,
+            needs_drop: std::mem::needs_drop::<T>(),
+            is_copy: definition.is_copy,
+            can_clone: definition.clone.is_some(),
+            has_default: definition.default.is_some(),
+            has_entities: T::HAS_ENTITIES,
+            options: definition.options.clone(),
+            values: Box::new(definition),
+            type_name: std::any::type_name::<T>(),
+        }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.options.name
+    }
+
+    /// The bytes that each entity takes.
+    pub(crate) fn stride(&self) -> usize {
+        if self.place == Place::Row { self.layout.size() } else { 0 }
+    }
+
+    /// Whether only the library may add, remove or list the type.
+    pub(crate) fn is_hidden(&self) -> bool {
+        self == info_of::<super::Remnant>()
+    }
+
+    pub(crate) fn public(&'static self) -> ComponentType {
+        ComponentType(self)
+    }
+}
+
+impl PartialEq for Info {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Info {}
+
+impl Hash for Info {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.id.hash(state);
+    }
+}
+
+/// By stable name, so that it is the same in every process. The rest only separates namesakes.
+impl Ord for Info {
+    fn cmp(&self, other: &Self) -> Ordering {
+        if self == other {
+            return Ordering::Equal;
+        }
+        (self.name(), self.type_name, self.id).cmp(&(other.name(), other.type_name, other.id))
+    }
+}
+
+impl PartialOrd for Info {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl fmt::Debug for Info {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// A component type as a value, for code that chooses types at run time.
+///
+/// It prints as the type's stable name, and sorts by it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ComponentType(pub(crate) &'static Info);
+
+impl ComponentType {
+    /// The type `T`.
+    #[inline]
+    pub fn of<T: Component>() -> Self {
+        Self(info_of::<T>())
+    }
+
+    /// The types of a tuple of components, in order.
+    pub fn list<B: super::Bundle>() -> Vec<Self> {
+        super::types_of::<B>().map(Self).collect()
+    }
+
+    /// The name in hashes, dumps and files. It does not change when the type changes module.
+    pub fn name(self) -> &'static str {
+        self.0.name()
+    }
+
+    /// Earlier names of the type.
+    pub fn aliases(self) -> &'static [&'static str] {
+        &self.0.options.aliases
+    }
+
+    /// The type's fields.
+    pub fn shape(self) -> Shape {
+        self.0.values.shape()
+    }
+
+    /// The bytes that it takes in a chunk for each entity: none for tags and per-chunk values.
+    pub fn bytes_per_entity(self) -> usize {
+        self.0.stride()
+    }
+
+    /// Whether it is a shared component.
+    pub fn is_shared(self) -> bool {
+        self.0.place == Place::Shared
+    }
+
+    /// Whether it is a chunk component.
+    pub fn is_per_chunk(self) -> bool {
+        self.0.place == Place::Chunk
+    }
+
+    /// Whether entities have an enabled bit for it.
+    pub fn is_enableable(self) -> bool {
+        self.0.enableable
+    }
+
+    /// Whether it survives its entity's destruction.
+    pub fn is_cleanup(self) -> bool {
+        self.0.options.cleanup
+    }
+
+    /// Whether it stays out of a bake's output. Temporary types do too.
+    pub fn is_baking_only(self) -> bool {
+        self.0.options.baking_only || self.0.options.temporary
+    }
+
+    /// Whether it is removed at the end of each baking pass.
+    pub fn is_temporary(self) -> bool {
+        self.0.options.temporary
+    }
+}
+
+impl fmt::Display for ComponentType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl fmt::Debug for ComponentType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}

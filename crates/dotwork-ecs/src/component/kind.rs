@@ -1,0 +1,99 @@
+//! Where the values of a component type live.
+
+use super::Place;
+
+mod sealed {
+    pub trait Sealed {
+        const PLACE: super::Place;
+    }
+}
+
+/// One of [`Plain`], [`Shared`] and [`Chunk`].
+pub trait Kind: sealed::Sealed + 'static {
+    /// How a chunk shows a type of this kind: as a slice, or as its one value.
+    type Column<'a, T: 'a>;
+    /// The same, for writing.
+    type ColumnMut<'a, T: 'a>;
+
+    #[doc(hidden)]
+    fn column<T>(values: &[T]) -> Self::Column<'_, T>;
+    #[doc(hidden)]
+    fn column_mut<T>(values: &mut [T]) -> Self::ColumnMut<'_, T>;
+}
+
+/// The kinds whose values can be changed in place.
+#[diagnostic::on_unimplemented(
+    message = "a shared component cannot be changed in place",
+    note = "give the entity another value with `World::set` or a command"
+)]
+pub trait Writable: Kind {}
+
+/// A value per entity: plain, tag, managed and buffer components.
+#[derive(Debug)]
+pub enum Plain {}
+
+/// A value per chunk, by which entities are grouped.
+#[derive(Debug)]
+pub enum Shared {}
+
+/// A value per chunk that belongs to the chunk. See [`PerChunk`](crate::PerChunk).
+#[derive(Debug)]
+pub enum Chunk {}
+
+impl sealed::Sealed for Plain {
+    const PLACE: Place = Place::Row;
+}
+
+impl Kind for Plain {
+    type Column<'a, T: 'a> = &'a [T];
+    type ColumnMut<'a, T: 'a> = &'a mut [T];
+
+    #[inline(always)]
+    fn column<T>(values: &[T]) -> &[T] {
+        values
+    }
+
+    #[inline(always)]
+    fn column_mut<T>(values: &mut [T]) -> &mut [T] {
+        values
+    }
+}
+
+macro_rules! one_value {
+    ($kind:ident) => {
+        impl sealed::Sealed for $kind {
+            const PLACE: Place = Place::$kind;
+        }
+
+        impl Kind for $kind {
+            type Column<'a, T: 'a> = &'a T;
+            type ColumnMut<'a, T: 'a> = &'a mut T;
+
+            #[inline(always)]
+            fn column<T>(values: &[T]) -> &T {
+                &values[0]
+            }
+
+            #[inline(always)]
+            fn column_mut<T>(values: &mut [T]) -> &mut T {
+                &mut values[0]
+            }
+        }
+    };
+}
+
+one_value!(Shared);
+one_value!(Chunk);
+
+impl Writable for Plain {}
+impl Writable for Chunk {}
+
+/// Where the values of `T` live.
+pub(crate) const fn place_of<T: super::Component>() -> Place {
+    <T::Kind as sealed::Sealed>::PLACE
+}
+
+/// Whether `T` has a value per entity.
+pub(crate) const fn is_per_row<T: super::Component>() -> bool {
+    matches!(place_of::<T>(), Place::Row)
+}

@@ -1,0 +1,80 @@
+//! Component types: their traits, their kinds and what the library records about them.
+
+mod buffer;
+mod builtin;
+mod bundle;
+mod definition;
+#[doc(hidden)]
+pub mod derive_support;
+mod info;
+pub mod kind;
+mod per_chunk;
+mod registry;
+
+pub use buffer::{Buffer, BufferElement};
+pub(crate) use builtin::Remnant;
+pub use builtin::{Disabled, Linked, LinkedGroup, OfSystem, OmitLinkedGroup, Prefab, Static};
+pub use bundle::Bundle;
+pub(crate) use bundle::{BundleType, PartVisitor, Parts, duplicate, types_of};
+pub use definition::Definition;
+use dotwork_describe::Describe;
+pub use info::ComponentType;
+pub(crate) use info::{EntityMapper, Info, Place};
+pub use per_chunk::PerChunk;
+pub use registry::TypeSlot;
+pub(crate) use registry::info_of;
+
+/// Data that an entity can have. Derive it.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// #[derive(Component, Clone, Copy, Default)]
+/// struct Health(f32);
+///
+/// /// A tag: no fields, no storage.
+/// #[derive(Component)]
+/// #[component(enableable)]
+/// struct Stunned;
+///
+/// /// One value per chunk, stored once per world.
+/// #[derive(Component, Clone, Default, PartialEq, Eq, Hash)]
+/// #[component(shared)]
+/// struct Team(u8);
+///
+/// let mut world = World::new();
+/// let orc = world.spawn((Health(10.0), Stunned, Team(2)));
+/// assert_eq!(world.get::<Team>(orc)?.0, 2);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// The options of `#[component(...)]`:
+///
+/// | Option | Effect |
+/// |---|---|
+/// | `enableable` | Each entity has a bit that hides the component from queries |
+/// | `shared` | Entities are grouped into chunks by value. Needs `Clone + Default + Eq + Hash` |
+/// | `cleanup` | Survives the entity's destruction, until it is removed |
+/// | `chunk_rows = N` | Chunks with this type hold at most `N` entities |
+/// | `write_group = T` | Joins the write group of `T` |
+/// | `left_out` | Is not part of the state hash |
+/// | `baking_only`, `temporary` | Stays out of a bake's output |
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component",
+    note = "add `#[derive(Component)]` to it, or wrap a foreign type in a struct that has it"
+)]
+pub trait Component: Describe + Send + Sync {
+    /// Where the values live: one of the types in [`kind`].
+    type Kind: kind::Kind;
+
+    /// Whether each entity has an enabled bit for this type.
+    const ENABLEABLE: bool = false;
+
+    /// The type's name and abilities. Called once per process.
+    fn definition() -> Definition<Self>;
+
+    /// A static that caches the type's registration. Generic types cannot have one.
+    #[inline]
+    fn slot() -> Option<&'static TypeSlot<Self>> {
+        None
+    }
+}

@@ -1,0 +1,209 @@
+//! What can go wrong, and how it reads.
+
+use std::fmt;
+
+use crate::commands::is_placeholder;
+use crate::storage::MAX_SHARED;
+use crate::{ComponentType, Entity};
+
+/// The result of a system, a hook or `main`. With `?` it takes any error.
+pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
+
+/// A refused operation. Nothing was changed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the fields are named for what they hold")]
+pub enum Error {
+    /// The handle is null, or its entity was destroyed.
+    NoSuchEntity { entity: Entity, component: Option<ComponentType> },
+    /// The handle came from a command buffer and stands for an entity that does not exist yet.
+    Placeholder { entity: Entity },
+    /// The entity lacks the component.
+    Missing { entity: Entity, component: ComponentType },
+    /// The entity exists, but the query or lookup does not cover it.
+    NotMatched { entity: Entity },
+    /// The component has no enabled bit.
+    NotEnableable { component: ComponentType },
+    /// A component was added without a value, and has no default.
+    NoDefault { component: ComponentType },
+    /// A copy was needed of a component that is not `Clone`.
+    NotClone { entity: Option<Entity>, component: ComponentType },
+    /// One bundle gives two values for a component.
+    Repeated { component: ComponentType },
+    /// An archetype would have more than 16 shared types.
+    TooManyShared { component: ComponentType },
+    /// A new archetype would take a cleanup component away.
+    CleanupLost { entity: Entity, component: ComponentType },
+    /// The entity was destroyed, and only its cleanup components are left.
+    Remnant { entity: Entity },
+    /// A linked group is empty, or does not start with its owner.
+    GroupOwner { owner: Entity },
+    /// A linked group lists an entity that was destroyed.
+    GroupMemberGone { owner: Entity, member: Entity },
+    /// A query that destroys a group's owner misses one of its members.
+    GroupMemberMissed { owner: Entity, member: Entity },
+    /// Singleton access found nothing.
+    NoSingleton { query: String },
+    /// Singleton access found more than one entity.
+    SeveralSingletons { query: String, first: Entity, second: Entity },
+    /// A singleton was to be created, but an entity has the type already.
+    SingletonExists { entity: Entity, component: ComponentType },
+    /// An enableable type was used as a singleton.
+    EnableableSingleton { component: ComponentType },
+    /// A query's description or filter makes no sense.
+    InvalidQuery { component: ComponentType, reason: String },
+    /// The query was built for another world.
+    WrongWorld { query: String },
+    /// An array to scatter has another length than the query has entities.
+    WrongLength { component: ComponentType, values: usize, entities: usize },
+    /// A buffer was viewed as elements of another size or a stricter alignment.
+    Reinterpret { from: &'static str, to: &'static str },
+    /// A value has a field that its description cannot see into.
+    Opaque { component: ComponentType, reason: String },
+    /// A resource is missing, in use, or belongs to another thread.
+    Resource { name: &'static str, reason: &'static str },
+    /// A system cannot be added, found, ordered or created.
+    System { name: String, reason: String },
+    /// A command buffer that is for one playback was played again.
+    PlayedTwice,
+}
+
+impl Error {
+    /// Why `entity` was not found.
+    #[cold]
+    pub(crate) fn gone(entity: Entity, component: Option<ComponentType>) -> Self {
+        if is_placeholder(entity) {
+            Self::Placeholder { entity }
+        } else {
+            Self::NoSuchEntity { entity, component }
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoSuchEntity { entity, component } => {
+                if let Some(component) = component {
+                    write!(f, "cannot reach `{component}`: ")?;
+                }
+                match entity.is_null() {
+                    true => write!(f, "the entity handle is null"),
+                    false => write!(f, "entity {entity} was destroyed, or is from another world"),
+                }
+            }
+            Self::Placeholder { entity } => write!(
+                f,
+                "{entity} is a placeholder, which only later commands of its own buffer can use; \
+                 after playback, `CommandBuffer::resolve` gives the real entity"
+            ),
+            Self::Missing { entity, component } => {
+                write!(f, "entity {entity} has no `{component}`; add it first, or use `try_get`")
+            }
+            Self::NotMatched { entity } => write!(f, "entity {entity} does not match the query"),
+            Self::NotEnableable { component } => {
+                write!(f, "`{component}` has no enabled bit; give its derive `enableable`")
+            }
+            Self::NoDefault { component } => {
+                write!(f, "`{component}` has no default; give a value, or implement `Default`")
+            }
+            Self::NotClone { entity, component } => {
+                write!(f, "cannot copy `{component}`")?;
+                if let Some(entity) = entity {
+                    write!(f, " of entity {entity}")?;
+                }
+                write!(f, "; implement `Clone` for it")
+            }
+            Self::Repeated { component } => write!(f, "a bundle has two values for `{component}`"),
+            Self::TooManyShared { component } => write!(
+                f,
+                "an entity can have {MAX_SHARED} shared components, and `{component}` is one more"
+            ),
+            Self::CleanupLost { entity, component } => write!(
+                f,
+                "entity {entity} would lose the cleanup component `{component}`; remove it first"
+            ),
+            Self::Remnant { entity } => {
+                write!(f, "entity {entity} was destroyed: only its cleanup components remain")
+            }
+            Self::GroupOwner { owner } => {
+                write!(f, "the linked group of entity {owner} must start with {owner} itself")
+            }
+            Self::GroupMemberGone { owner, member } => write!(
+                f,
+                "the linked group of entity {owner} lists {member}, which was destroyed; \
+                 take it out of the group"
+            ),
+            Self::GroupMemberMissed { owner, member } => write!(
+                f,
+                "the query would destroy entity {owner} but not {member} of its linked group; \
+                 widen the query, or pass a list of entities"
+            ),
+            Self::NoSingleton { query } => write!(f, "no entity matches the singleton {query}"),
+            Self::SeveralSingletons { query, first, second } => {
+                write!(f, "both {first} and {second} match the singleton {query}")
+            }
+            Self::SingletonExists { entity, component } => {
+                write!(f, "cannot create the singleton `{component}`: entity {entity} has one")
+            }
+            Self::EnableableSingleton { component } => {
+                write!(f, "`{component}` is enableable, so it cannot be a singleton")
+            }
+            Self::InvalidQuery { component, reason } => {
+                write!(f, "invalid query: `{component}` {reason}")
+            }
+            Self::WrongWorld { query } => {
+                write!(f, "the query {query} was built for another world; build one for this world")
+            }
+            Self::WrongLength { component, values, entities } => {
+                write!(f, "cannot scatter {values} values of `{component}` to {entities} entities")
+            }
+            Self::Reinterpret { from, to } => {
+                write!(f, "cannot view a buffer of `{from}` as `{to}`: size or alignment differs")
+            }
+            Self::Opaque { component, reason } => write!(f, "cannot read `{component}`: {reason}"),
+            Self::Resource { name, reason } => write!(f, "the resource `{name}` {reason}"),
+            Self::System { name, reason } => write!(f, "the system `{name}` {reason}"),
+            Self::PlayedTwice => write!(
+                f,
+                "the command buffer was played already; clear it, or make it with \
+                 `CommandBuffer::replayable`"
+            ),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Any error. It prints its message even through `Debug`, so `main` can return it.
+pub struct Failure(Box<dyn std::error::Error + Send + Sync>);
+
+impl Failure {
+    /// A failure that is only a message.
+    pub fn new(message: impl fmt::Display) -> Self {
+        Self(message.to_string().into())
+    }
+
+    /// The error inside, such as to downcast it.
+    pub fn error(&self) -> &(dyn std::error::Error + Send + Sync + 'static) {
+        &*self.0
+    }
+}
+
+impl<E: std::error::Error + Send + Sync + 'static> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self(Box::new(error))
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,54 @@
+//! Job arguments that say where in its query an entity is.
+#![expect(unsafe_code, reason = "implements the contract of job arguments")]
+
+use std::ops::Range;
+
+use dotwork_jobs::raw::{ArgState, Fence, JobArg, Mode, ParallelArg};
+
+/// A job argument that gives the index of the entity's chunk among all chunks of the query's
+/// archetypes, whatever the filters.
+#[derive(Clone, Copy, Debug)]
+pub struct ChunkIndex;
+
+/// A job argument that numbers the matching entities `0..N` in iteration order.
+///
+/// The entities are counted before the job starts, so it is not fused with others.
+#[derive(Clone, Copy, Debug)]
+pub struct DenseIndex;
+
+macro_rules! index {
+    ($name:ident, $indexed:literal, |$part:pat_param, $indices:pat_param| $first:expr) => {
+        // SAFETY: it reaches no data.
+        unsafe impl JobArg for $name {
+            type State = Self;
+
+            fn declare(&self, _: &mut dyn FnMut(&Fence, Mode)) {}
+
+            fn state(&mut self) -> Self {
+                Self
+            }
+        }
+
+        // SAFETY: as above.
+        unsafe impl ParallelArg for $name {}
+
+        impl ArgState for $name {
+            type Part = usize;
+            type Item<'a> = usize;
+            const INDEXED: bool = $indexed;
+
+            #[inline(always)]
+            unsafe fn open(&self, $part: usize, $indices: Range<usize>) -> usize {
+                $first
+            }
+
+            #[inline(always)]
+            unsafe fn item(first: &mut usize, offset: usize) -> usize {
+                if $indexed { *first + offset } else { *first }
+            }
+        }
+    };
+}
+
+index!(ChunkIndex, false, |part, _| part);
+index!(DenseIndex, true, |_, indices| indices.start);

@@ -1,0 +1,224 @@
+//! The loops that call a job's code on one chunk, compiled for each SIMD level.
+#![expect(unsafe_code, reason = "hands out each row's references once")]
+
+use std::cell::UnsafeCell;
+use std::marker::PhantomData;
+
+use dotwork_jobs::raw::ArgState;
+use dotwork_math::Simd;
+use dotwork_math::kernel::{Compiled, Kernel, Lanes};
+
+use crate::query::{Terms, Versions, assert_per_entity};
+use crate::storage::Chunk;
+use crate::{QueryChunk, QueryData, RowMask};
+
+/// Shorter stretches of rows gain less from wide vectors than the call to their loop costs.
+const SHORT: usize = 24;
+
+/// A user's closure, however it may be called.
+pub(super) trait Code<W: Walk, S: ArgState> {
+    /// # Safety
+    /// As for [`Walk::walk`]. For an [`Exclusive`], no other call may be under way.
+    unsafe fn walk(&self, visit: Visit<'_>, part: S::Part);
+}
+
+/// A closure that any number of threads may call.
+pub(super) struct Shared<F>(pub F);
+
+/// A closure that one thread calls, chunk after chunk.
+pub(super) struct Exclusive<F>(pub UnsafeCell<F>);
+
+/// The reference reaches the compiled loop as a parameter of its own, which tells the compiler
+/// that the loop's stores leave the closure's captures alone.
+pub(super) struct ByRef<'a, F>(&'a F);
+pub(super) struct ByMut<'a, F>(&'a mut F);
+
+impl<W: Walk, S: ArgState, F: Fn(W::Of<'_>, S::Item<'_>)> Code<W, S> for Shared<F> {
+    #[inline(always)]
+    unsafe fn walk(&self, visit: Visit<'_>, part: S::Part) {
+        // SAFETY: the caller's promise.
+        unsafe { W::walk::<S, _>(visit, part, ByRef(&self.0)) }
+    }
+}
+
+impl<W: Walk, S: ArgState, F: FnMut(W::Of<'_>, S::Item<'_>)> Code<W, S> for Exclusive<F> {
+    #[inline(always)]
+    unsafe fn walk(&self, visit: Visit<'_>, part: S::Part) {
+        // SAFETY: the caller's promise.
+        unsafe { W::walk::<S, _>(visit, part, ByMut(&mut *self.0.get())) }
+    }
+}
+
+/// What a job's closure takes first: an entity's item, or a chunk.
+pub(super) trait Unit {
+    type Of<'a>;
+}
+
+/// Calls the closure directly. Going through `impl Fn for &F` would add a function that is not
+/// forced inline.
+pub(super) trait Call<U: Unit, S: ArgState> {
+    fn call(&mut self, unit: U::Of<'_>, args: S::Item<'_>);
+}
+
+impl<U: Unit, S: ArgState, F: Fn(U::Of<'_>, S::Item<'_>)> Call<U, S> for ByRef<'_, F> {
+    #[inline(always)]
+    fn call(&mut self, unit: U::Of<'_>, args: S::Item<'_>) {
+        (*self.0)(unit, args);
+    }
+}
+
+impl<U: Unit, S: ArgState, F: FnMut(U::Of<'_>, S::Item<'_>)> Call<U, S> for ByMut<'_, F> {
+    #[inline(always)]
+    fn call(&mut self, unit: U::Of<'_>, args: S::Item<'_>) {
+        (*self.0)(unit, args);
+    }
+}
+
+/// One chunk as a job finds it.
+#[derive(Clone, Copy)]
+pub(super) struct Visit<'a> {
+    pub chunk: &'a Chunk,
+    /// The matching rows, unless all match.
+    pub mask: Option<&'a RowMask>,
+    pub index: usize,
+    pub versions: Versions,
+    pub simd: Simd,
+}
+
+/// How a job walks a chunk.
+pub(super) trait Walk: Unit + Sized {
+    /// Whether indexed arguments count entities. If not, they count chunks.
+    const BY_ENTITY: bool;
+
+    /// # Safety
+    /// The caller has the access of the terms to the chunk, which the query matches. `part` is
+    /// open for the chunk's matching entities, or for the chunk.
+    unsafe fn walk<S: ArgState, C: Call<Self, S>>(visit: Visit<'_>, part: S::Part, code: C);
+}
+
+pub(super) struct Entities<T>(PhantomData<T>);
+
+impl<T: Terms> Unit for Entities<T> {
+    type Of<'a> = T::Item<'a>;
+}
+
+impl<T: Terms> Walk for Entities<T> {
+    const BY_ENTITY: bool = true;
+
+    #[inline(always)]
+    unsafe fn walk<S: ArgState, C: Call<Self, S>>(
+        visit: Visit<'_>,
+        mut part: S::Part,
+        mut code: C,
+    ) {
+        assert_per_entity::<T>();
+        let (cursor, len) = (T::open(visit.chunk, visit.versions), visit.chunk.len());
+        // SAFETY: the caller's promise. Each row comes up once, and no item outlives its call.
+        unsafe {
+            match visit.mask {
+                None if len < SHORT => {
+                    for row in 0..len {
+                        code.call(T::item(cursor, row), S::item(&mut part, row));
+                    }
+                }
+                Some(mask) if mask.runs() * SHORT > mask.len() => {
+                    scattered::<T, S, C>(cursor, mask, part, code);
+                }
+                mask => {
+                    let runs = Runs::<T, S> { cursor, len, mask, part };
+                    Compiled::new(visit.simd, T::WIDEST.max(S::WIDEST)).run(runs, code);
+                }
+            }
+        }
+    }
+}
+
+/// # Safety
+/// As for [`Walk::walk`].
+#[inline(never)]
+unsafe fn scattered<T: Terms, S: ArgState, C: Call<Entities<T>, S>>(
+    cursor: T::Cursor,
+    mask: &RowMask,
+    mut part: S::Part,
+    mut code: C,
+) {
+    for (offset, row) in mask.iter().enumerate() {
+        // SAFETY: the caller's promise.
+        unsafe { code.call(T::item(cursor, row), S::item(&mut part, offset)) };
+    }
+}
+
+/// The loop over each unbroken run of matching rows.
+struct Runs<'a, T: Terms, S: ArgState> {
+    cursor: T::Cursor,
+    len: usize,
+    mask: Option<&'a RowMask>,
+    part: S::Part,
+}
+
+impl<T: Terms, S: ArgState, C: Call<Entities<T>, S>> Kernel<C> for Runs<'_, T, S> {
+    #[inline(always)]
+    fn written(&mut self, lanes: &mut Lanes) {
+        T::written(&mut self.cursor, self.len, lanes);
+        S::written(&mut self.part, lanes);
+    }
+
+    #[inline(always)]
+    unsafe fn run(self, mut code: C) {
+        let Self { cursor, len, mask, mut part } = self;
+        let mut next = mask.map_or(Some(0..len), |mask| mask.run_from(0));
+        let mut done = 0;
+        while let Some(run) = next {
+            for at in 0..run.len() {
+                // SAFETY: `walk` passes on its caller's promise.
+                unsafe {
+                    code.call(T::item(cursor, run.start + at), S::item(&mut part, done + at))
+                };
+            }
+            done += run.len();
+            next = mask.and_then(|mask| mask.run_from(run.end));
+        }
+    }
+}
+
+pub(super) struct Chunks<D>(PhantomData<D>);
+
+impl<D: QueryData> Unit for Chunks<D> {
+    type Of<'a> = QueryChunk<'a, D>;
+}
+
+impl<D: QueryData> Walk for Chunks<D> {
+    const BY_ENTITY: bool = false;
+
+    #[inline(always)]
+    unsafe fn walk<S: ArgState, C: Call<Self, S>>(visit: Visit<'_>, part: S::Part, code: C) {
+        let whole =
+            Whole::<D, S> { cursor: D::Terms::open(visit.chunk, visit.versions), visit, part };
+        // SAFETY: the caller's promise.
+        unsafe { Compiled::new(visit.simd, D::Terms::WIDEST).run(whole, code) }
+    }
+}
+
+/// One call with the whole chunk.
+struct Whole<'a, D: QueryData, S: ArgState> {
+    cursor: <D::Terms as Terms>::Cursor,
+    visit: Visit<'a>,
+    part: S::Part,
+}
+
+impl<D: QueryData, S: ArgState, C: Call<Chunks<D>, S>> Kernel<C> for Whole<'_, D, S> {
+    #[inline(always)]
+    fn written(&mut self, lanes: &mut Lanes) {
+        D::Terms::written(&mut self.cursor, self.visit.chunk.len(), lanes);
+    }
+
+    #[inline(always)]
+    unsafe fn run(self, mut code: C) {
+        let Self { cursor, visit: Visit { chunk, mask, index, versions, .. }, mut part } = self;
+        // SAFETY: `walk` passes on its caller's promise.
+        unsafe {
+            let chunk = QueryChunk::new(chunk, cursor, mask, index, versions.since);
+            code.call(chunk, S::item(&mut part, 0));
+        }
+    }
+}

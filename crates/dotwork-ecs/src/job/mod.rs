@@ -1,0 +1,14 @@
+//! Jobs over a query's entities, and what orders them.
+
+mod builder;
+mod chunk_job;
+mod indices;
+mod kernel;
+mod reusable;
+mod run;
+mod scheduler;
+
+pub use builder::{ByChunk, ByEntity, NoArgs, QueryJob, Scheduled, WithArgs};
+pub use indices::{ChunkIndex, DenseIndex};
+pub use reusable::{ChunkJob, EntityJob, PreparedJob};
+pub(crate) use scheduler::{Scheduler, panic_message};

@@ -1,0 +1,372 @@
+//! Orders a world's jobs by the types that they use, and holds some back to fuse them.
+#![expect(unsafe_code, reason = "records jobs in fences")]
+
+use std::any::Any;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::VecDeque;
+use std::panic::{self, AssertUnwindSafe};
+use std::ptr::{self, NonNull};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use dotwork_jobs::profile::{self, Category};
+use dotwork_jobs::raw::{Fence, Mode};
+use dotwork_jobs::{JobHandle, Pool};
+
+use super::run::Run;
+use crate::HashSet;
+use crate::component::Info;
+
+/// Who scheduled a job, and what they called it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct JobName {
+    pub system: Option<&'static str>,
+    pub label: Option<&'static str>,
+}
+
+impl JobName {
+    pub fn short(self) -> &'static str {
+        self.label.or(self.system).unwrap_or("job")
+    }
+
+    #[cold]
+    pub fn describe_panic(self, payload: &(dyn Any + Send)) -> String {
+        let job = self.label.map_or("a job".into(), |label| format!("the job `{label}`"));
+        let of = self.system.map_or(String::new(), |system| format!(" of the system `{system}`"));
+        format!("{job}{of} panicked: {}", panic_message(payload))
+    }
+}
+
+pub(crate) fn panic_message(payload: &(dyn Any + Send)) -> &str {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("(no message)")
+}
+
+/// The first panic of a job that the world's thread has not heard of.
+#[derive(Debug, Default)]
+pub(super) struct PanicSlot {
+    is_full: AtomicBool,
+    message: Mutex<Option<String>>,
+}
+
+impl PanicSlot {
+    pub fn put(&self, message: String) {
+        let mut slot = self.message.lock().unwrap_or_else(PoisonError::into_inner);
+        slot.get_or_insert(message);
+        self.is_full.store(true, Ordering::Release);
+    }
+
+    fn take(&self) -> Option<String> {
+        if !self.is_full.load(Ordering::Acquire) {
+            return None;
+        }
+        let mut slot = self.message.lock().unwrap_or_else(PoisonError::into_inner);
+        self.is_full.store(false, Ordering::Relaxed);
+        slot.take()
+    }
+}
+
+/// A job's use of one fence.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Claim {
+    pub fence: NonNull<Fence>,
+    pub mode: Mode,
+    /// Whether each part touches only its own chunk.
+    pub is_confined: bool,
+}
+
+impl Claim {
+    fn conflicts(&self, fence: &Fence, mode: Mode) -> bool {
+        ptr::eq(self.fence.as_ptr(), fence) && self.mode.max(mode) == Mode::Write
+    }
+}
+
+/// How a job relates to the run that is being held back.
+#[derive(Clone, Debug)]
+pub(super) enum Fusing {
+    /// It may join the run, and later jobs may join it.
+    Open,
+    /// It may join, but uses something whose other users cannot release a held run.
+    Closing,
+    /// It runs by itself, after this handle.
+    Alone { is_serial: bool, after: JobHandle },
+}
+
+/// The jobs that are held back. Their fences do not know of them yet.
+#[derive(Default)]
+struct Held {
+    run: Option<Arc<Run>>,
+    claims: Vec<Claim>,
+}
+
+#[derive(Default)]
+pub(crate) struct Scheduler {
+    pool: OnceCell<Pool>,
+    pub fusion_is_off: bool,
+    /// Whether any job may be held or unfinished. While it is false, nothing needs to wait.
+    is_busy: Cell<bool>,
+    /// Whether the running system has taken data on this thread.
+    has_lent: Cell<bool>,
+    /// Whether the panic that is unwinding names its own system.
+    is_raising: Cell<bool>,
+    /// Every job reads it, and a structural change writes it.
+    structure: Arc<Fence>,
+    by_type: RefCell<Vec<Option<Arc<Fence>>>>,
+    /// The addresses of the fences that are only ever waited for through this scheduler.
+    own: RefCell<HashSet<usize>>,
+    held: RefCell<Held>,
+    /// Runs by ticket, oldest first, kept to be used again.
+    submitted: RefCell<VecDeque<(u64, Arc<Run>, JobHandle)>>,
+    /// The ticket of the held run, or of the next one.
+    ticket: Cell<u64>,
+    handles: Cell<Vec<JobHandle>>,
+    panics: Arc<PanicSlot>,
+}
+
+impl Scheduler {
+    #[inline]
+    pub fn pool(&self) -> &Pool {
+        self.pool.get_or_init(Pool::shared)
+    }
+
+    pub fn set_pool(&mut self, pool: Pool) {
+        self.complete_all();
+        self.pool = pool.into();
+    }
+
+    #[inline(always)]
+    pub fn is_busy(&self) -> bool {
+        self.is_busy.get()
+    }
+
+    #[inline(always)]
+    pub fn note_main_thread_access(&self) {
+        self.has_lent.set(true);
+    }
+
+    #[inline(always)]
+    pub fn has_lent(&self) -> bool {
+        self.has_lent.get()
+    }
+
+    #[inline(always)]
+    pub fn begin_system(&self) {
+        self.has_lent.set(false);
+        self.is_raising.set(false);
+    }
+
+    pub fn take_is_raising(&self) -> bool {
+        self.is_raising.take()
+    }
+
+    #[inline(always)]
+    pub fn structure(&self) -> &Fence {
+        &self.structure
+    }
+
+    pub fn fence_of(&self, info: &Info) -> Arc<Fence> {
+        let mut fences = self.by_type.borrow_mut();
+        let len = fences.len().max(info.id as usize + 1);
+        fences.resize(len, None);
+        let make = || {
+            let fence = Arc::<Fence>::default();
+            self.own.borrow_mut().insert(Arc::as_ptr(&fence).addr());
+            fence
+        };
+        fences[info.id as usize].get_or_insert_with(make).clone()
+    }
+
+    pub(super) fn is_type_fence(&self, fence: &Fence) -> bool {
+        self.own.borrow().contains(&ptr::from_ref(fence).addr())
+    }
+
+    /// Waits until this thread can use a type in `mode`.
+    #[inline(always)]
+    pub fn wait_for_type(&self, info: &Info, mode: Mode) {
+        #[inline(never)]
+        fn wait(jobs: &Scheduler, info: &Info, mode: Mode) {
+            let fence = jobs
+                .by_type
+                .borrow()
+                .get(info.id as usize)
+                .and_then(Option::as_deref)
+                .map(ptr::from_ref);
+            if let Some(fence) = fence {
+                // SAFETY: the scheduler keeps each type's fence as long as it lives.
+                jobs.wait(unsafe { &*fence }, mode);
+            }
+        }
+        if self.is_busy() {
+            wait(self, info, mode);
+        }
+    }
+
+    /// Waits for the jobs, held ones too, that conflict with using a fence in `mode`.
+    pub fn wait(&self, fence: &Fence, mode: Mode) {
+        self.release_if_claimed(fence, mode);
+        if !fence.is_ready(mode) {
+            let _span = profile::span(Category::Wait, "wait for jobs");
+            fence.wait(mode);
+        }
+        self.raise();
+    }
+
+    /// Notes that a job may be about to start which this scheduler does not submit.
+    pub fn mark_busy(&self) {
+        self.is_busy.set(true);
+    }
+
+    /// Lets the held jobs start if one conflicts with `mode`, so that the fence knows of it.
+    pub fn release_if_claimed(&self, fence: &Fence, mode: Mode) {
+        if self.is_claimed(fence, mode) {
+            self.release();
+        }
+    }
+
+    /// Whether a held job conflicts with using a fence in `mode`.
+    #[inline]
+    pub(super) fn is_claimed(&self, fence: &Fence, mode: Mode) -> bool {
+        self.held.borrow().claims.iter().any(|claim| claim.conflicts(fence, mode))
+    }
+
+    #[inline(always)]
+    pub fn complete_all(&self) {
+        if self.is_busy() {
+            self.drain();
+        }
+    }
+
+    #[inline(never)]
+    fn drain(&self) {
+        self.wait(&self.structure, Mode::Write);
+        self.is_busy.set(false);
+    }
+
+    /// Waits for all jobs whatever panics, and gives the first panic.
+    pub fn complete_all_despite_panics(&self) -> Option<Box<dyn Any + Send>> {
+        let mut first = None;
+        while let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| self.complete_all())) {
+            first.get_or_insert(payload);
+        }
+        first
+    }
+
+    /// Panics on this thread if a job has.
+    pub(super) fn raise(&self) {
+        if let Some(message) = self.panics.take() {
+            self.panic_with(message);
+        }
+    }
+
+    /// Goes on with a panic that already names its system.
+    pub fn resume(&self, payload: Box<dyn Any + Send>) -> ! {
+        self.is_raising.set(true);
+        panic::resume_unwind(payload)
+    }
+
+    /// Panics with a message that already names its system.
+    #[cold]
+    pub fn panic_with(&self, message: String) -> ! {
+        self.is_raising.set(true);
+        panic::panic_any(message)
+    }
+
+    /// Takes a job, which `push` puts into a run. Gives the run's ticket.
+    ///
+    /// # Safety
+    /// `claims` must cover all that the job touches, and include the structure's fence. The
+    /// fences must stay until the run is released, which for all but `Fusing::Open` is now.
+    pub(super) unsafe fn add(
+        &self,
+        claims: &[Claim],
+        fusing: Fusing,
+        push: &mut dyn FnMut(&mut Run),
+    ) -> u64 {
+        self.is_busy.set(true);
+        let crosses_chunks = |new: &Claim| {
+            // SAFETY: the caller's promise.
+            let fence = unsafe { new.fence.as_ref() };
+            let crosses = |old: &Claim| !(old.is_confined && new.is_confined);
+            self.held
+                .borrow()
+                .claims
+                .iter()
+                .any(|old| old.conflicts(fence, new.mode) && crosses(old))
+        };
+        if matches!(fusing, Fusing::Alone { .. }) || claims.iter().any(crosses_chunks) {
+            self.release();
+        }
+
+        let mut held = self.held.borrow_mut();
+        let run = held.run.get_or_insert_with(|| self.unused_run());
+        push(Arc::get_mut(run).expect("a held run is not shared"));
+        for new in claims {
+            let is_same =
+                |old: &&mut Claim| (old.fence, old.is_confined) == (new.fence, new.is_confined);
+            match held.claims.iter_mut().find(is_same) {
+                Some(old) => old.mode = old.mode.max(new.mode),
+                None => held.claims.push(*new),
+            }
+        }
+        drop(held);
+
+        let ticket = self.ticket.get();
+        match fusing {
+            Fusing::Open if !self.fusion_is_off => {}
+            Fusing::Open | Fusing::Closing => self.release(),
+            Fusing::Alone { is_serial, after } => self.submit(is_serial, Some(after)),
+        }
+        ticket
+    }
+
+    fn unused_run(&self) -> Arc<Run> {
+        let mut submitted = self.submitted.borrow_mut();
+        let is_done = |(_, run, handle): &mut (u64, Arc<Run>, JobHandle)| {
+            handle.is_complete() && Arc::get_mut(run).map(Run::reset).is_some()
+        };
+        let done = submitted.pop_front_if(is_done);
+        done.map_or_else(|| Arc::new(Run::new(self.panics.clone())), |(_, run, _)| run)
+    }
+
+    /// Lets the held jobs start.
+    #[inline]
+    pub fn release(&self) {
+        if self.is_busy() {
+            self.submit(false, None);
+        }
+    }
+
+    fn submit(&self, is_serial: bool, after: Option<JobHandle>) {
+        let Some(mut run) = self.held.borrow_mut().run.take() else { return };
+        let mut claims = std::mem::take(&mut self.held.borrow_mut().claims);
+        Arc::get_mut(&mut run).expect("a held run is not shared").seal(is_serial);
+
+        let mut earlier = self.handles.take();
+        earlier.extend(after);
+        // SAFETY: `add` was promised that the fences stay until now.
+        let fences = claims.iter().map(|claim| (unsafe { claim.fence.as_ref() }, claim.mode));
+        fences.clone().for_each(|(fence, mode)| fence.dependencies(mode, &mut earlier));
+        let handle = self.pool().submit(run.clone(), &earlier);
+        // SAFETY: the run follows all that the fences named. Only this thread uses the world's
+        // fences, and the job's arguments borrow any others.
+        fences.for_each(|(fence, mode)| unsafe { fence.record(mode, &handle) });
+
+        let ticket = self.ticket.replace(self.ticket.get() + 1);
+        self.submitted.borrow_mut().push_back((ticket, run, handle));
+        earlier.clear();
+        self.handles.set(earlier);
+        claims.clear();
+        self.held.borrow_mut().claims = claims;
+    }
+
+    /// The handle of the run with this ticket, which is released if it is held.
+    pub(super) fn handle_of(&self, ticket: u64) -> JobHandle {
+        if ticket == self.ticket.get() {
+            self.release();
+        }
+        let submitted = self.submitted.borrow();
+        let found = submitted.binary_search_by_key(&ticket, |run| run.0);
+        // A run is only used again once it is complete.
+        found.map_or_else(|_| JobHandle::default(), |at| submitted[at].2.clone())
+    }
+}

@@ -1,0 +1,317 @@
+//! What a query asks for, checked and put in one form.
+
+use std::fmt;
+
+use super::{Filter, QueryData, Terms};
+use crate::component::{Info, info_of};
+use crate::{Disabled, Error, OfSystem, Prefab};
+
+type Types = Vec<&'static Info>;
+
+/// What a clause asks of one type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Need {
+    All,
+    None,
+    Absent,
+    Disabled,
+    Present,
+    /// With the number of its list in the clause.
+    Any(usize),
+}
+
+impl Need {
+    fn name(self) -> &'static str {
+        match self {
+            Self::All => "all",
+            Self::None => "none",
+            Self::Absent => "absent",
+            Self::Disabled => "disabled",
+            Self::Present => "present",
+            Self::Any(_) => "any",
+        }
+    }
+
+    fn is_in_archetype(self) -> bool {
+        matches!(self, Self::All | Self::Disabled | Self::Present)
+    }
+}
+
+/// What is done with a type's data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Usage {
+    /// Looks at enabled bits or versions only.
+    Test,
+    Read,
+    Toggle,
+    Write,
+}
+
+/// One term of a query's data.
+#[derive(Clone, Copy, Debug)]
+pub struct Term {
+    pub(crate) info: &'static Info,
+    pub(crate) usage: Usage,
+    /// What the term asks for unless a filter says more. `None` if it is optional.
+    pub(crate) need: Option<Need>,
+    pub(crate) needs_bit: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Options {
+    pub(super) prefabs: bool,
+    pub(super) disabled: bool,
+    pub(super) systems: bool,
+    pub(super) ignore_enabled: bool,
+    pub(super) write_groups: bool,
+}
+
+/// One alternative of a query. An entity matches the query if it matches any.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Clause {
+    pub(super) needs: Vec<(&'static Info, Need)>,
+    /// The types of change filters, which are required unless something else mentions them.
+    pub(super) watched: Types,
+}
+
+impl Clause {
+    fn need_of(&self, info: &Info) -> Option<Need> {
+        self.needs.iter().find(|need| need.0 == info).map(|need| need.1)
+    }
+
+    fn requires(&self, info: &Info) -> bool {
+        self.need_of(info).is_some_and(Need::is_in_archetype)
+    }
+
+    /// Whether no archetype with this type can match.
+    fn excludes(&self, info: &Info) -> bool {
+        match self.need_of(info) {
+            Some(Need::Absent) => true,
+            Some(Need::None) => !info.enableable,
+            _ => false,
+        }
+    }
+
+    /// The lists of which one type each must be there.
+    pub(super) fn any_lists(&self) -> impl Iterator<Item = Types> + '_ {
+        let list = |at| self.needs.iter().filter(move |need| need.1 == Need::Any(at));
+        let lists = (0..self.needs.len()).map(move |at| list(at).map(|need| need.0).collect());
+        lists.filter(|list: &Types| !list.is_empty())
+    }
+
+    fn rules_out(&self, other: &Self) -> bool {
+        other.needs.iter().any(|&(info, need)| need.is_in_archetype() && self.excludes(info))
+            || other.any_lists().any(|list| list.iter().all(|info| self.excludes(info)))
+    }
+
+    fn complete(&mut self, terms: &[Term], options: Options) -> Result<(), Error> {
+        for (at, &(info, need)) in self.needs.iter().enumerate() {
+            if let Some(&(_, other)) = self.needs[..at].iter().find(|o| o.0 == info && o.1 != need)
+            {
+                return Err(in_two_clauses(info, other, need));
+            }
+            if need == Need::Disabled && !info.enableable {
+                return Err(Error::NotEnableable { component: info.public() });
+            }
+        }
+        // A plain reference asks for more than a bit does, so it goes first.
+        for wanted in [Need::All, Need::Present] {
+            for term in terms.iter().filter(|term| term.need == Some(wanted)) {
+                match self.need_of(term.info) {
+                    None => self.needs.push((term.info, wanted)),
+                    Some(need) if need.is_in_archetype() => {}
+                    Some(need) => return Err(in_two_clauses(term.info, wanted, need)),
+                }
+            }
+        }
+        for info in std::mem::take(&mut self.watched) {
+            if self.need_of(info).is_none() && terms.iter().all(|term| term.info != info) {
+                self.needs.push((info, Need::All));
+            }
+        }
+        let hidden = [
+            (info_of::<Prefab>(), options.prefabs),
+            (info_of::<Disabled>(), options.disabled),
+            (info_of::<OfSystem>(), options.systems),
+        ];
+        for (marker, is_included) in hidden {
+            if !is_included && self.need_of(marker).is_none() {
+                self.needs.push((marker, Need::Absent));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn in_two_clauses(info: &'static Info, first: Need, second: Need) -> Error {
+    let reason = format!("is in two clauses, `{}` and `{}`", first.name(), second.name());
+    Error::InvalidQuery { component: info.public(), reason }
+}
+
+/// A query while its filters are being applied.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    pub(super) clauses: Vec<Clause>,
+    pub(super) options: Options,
+    pub(super) changed: Types,
+    pub(super) order_changed: bool,
+}
+
+impl Default for Draft {
+    fn default() -> Self {
+        let clauses = vec![Clause::default()];
+        Self { clauses, options: Options::default(), changed: Vec::new(), order_changed: false }
+    }
+}
+
+impl Draft {
+    pub(super) fn require(&mut self, need: Need, types: impl Iterator<Item = &'static Info>) {
+        let types: Types = types.collect();
+        for clause in &mut self.clauses {
+            let need = if let Need::Any(_) = need { Need::Any(clause.needs.len()) } else { need };
+            clause.needs.extend(types.iter().map(|&info| (info, need)));
+        }
+    }
+
+    pub(super) fn watch(&mut self, types: impl Iterator<Item = &'static Info>) {
+        for info in types {
+            self.changed.push(info);
+            self.clauses.iter_mut().for_each(|clause| clause.watched.push(info));
+        }
+    }
+
+    pub(super) fn finish<D: QueryData>(self) -> Result<Description, Error> {
+        let mut terms = Vec::new();
+        D::Terms::list(&mut terms);
+        Description::new(self, terms)
+    }
+}
+
+/// All that decides which archetypes and rows match. Equal ones share a matcher.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Pattern {
+    pub(super) clauses: Vec<Clause>,
+    pub(super) ignore_enabled: bool,
+    /// With write groups on: the types that are written, and those only read.
+    pub(super) written: Types,
+    pub(super) read: Types,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Description {
+    pub pattern: Pattern,
+    /// Each type that is used at all, once, with its strongest use.
+    pub usage: Vec<(&'static Info, Usage)>,
+    pub(super) terms: Vec<Term>,
+    pub(super) changed: Types,
+    pub(super) order_changed: bool,
+}
+
+impl Description {
+    pub fn of<D: QueryData, F: Filter>() -> Result<Self, Error> {
+        let mut draft = Draft::default();
+        F::apply(&mut draft);
+        draft.finish::<D>()
+    }
+
+    fn new(mut draft: Draft, terms: Vec<Term>) -> Result<Self, Error> {
+        for (at, term) in terms.iter().enumerate() {
+            if term.needs_bit && !term.info.enableable {
+                return Err(Error::NotEnableable { component: term.info.public() });
+            }
+            let aliases = |other: &Term| {
+                let uses = (term.usage.min(other.usage), term.usage.max(other.usage));
+                other.info == term.info
+                    && matches!(uses, (Usage::Read | Usage::Write, Usage::Write))
+            };
+            if terms[..at].iter().any(aliases) {
+                let reason = "is borrowed twice, once for writing; name it once".into();
+                return Err(Error::InvalidQuery { component: term.info.public(), reason });
+            }
+        }
+        for clause in &mut draft.clauses {
+            clause.complete(&terms, draft.options)?;
+        }
+
+        let bits = draft.clauses.iter().flat_map(|clause| &clause.needs).filter(|(info, need)| {
+            let has_test = !matches!(need, Need::Absent | Need::Present);
+            info.enableable && has_test && !draft.options.ignore_enabled
+        });
+        let tests = bits.map(|need| need.0).chain(draft.changed.iter().copied());
+        let mut usage: Vec<_> = terms.iter().map(|term| (term.info, term.usage)).collect();
+        usage.extend(tests.map(|info| (info, Usage::Test)));
+        usage.sort_unstable_by_key(|&(info, usage)| (info.id, std::cmp::Reverse(usage)));
+        usage.dedup_by_key(|usage| usage.0);
+
+        let grouped = |wanted: Usage| {
+            let types =
+                usage.iter().filter(|usage| draft.options.write_groups && usage.1 == wanted);
+            types.map(|usage| usage.0).collect()
+        };
+        let (written, mut read): (Types, Types) = (grouped(Usage::Write), grouped(Usage::Read));
+        if !written.is_empty() {
+            // A type that is only asked for counts as read, and an optional one as mentioned.
+            let asked = draft.clauses.iter().flat_map(|clause| &clause.needs);
+            read.extend(asked.filter(|need| need.1 == Need::All).map(|need| need.0));
+            read.retain(|info| !written.contains(info));
+        }
+        let ignore_enabled = draft.options.ignore_enabled;
+        let pattern = Pattern { clauses: draft.clauses, ignore_enabled, written, read };
+        Ok(Self {
+            pattern,
+            usage,
+            terms,
+            changed: draft.changed,
+            order_changed: draft.order_changed,
+        })
+    }
+
+    /// Whether every matching entity has the type.
+    pub fn requires(&self, info: &Info) -> bool {
+        self.pattern.clauses.iter().all(|clause| clause.requires(info))
+    }
+
+    pub fn usage_of(&self, info: &Info) -> Option<Usage> {
+        self.usage.iter().find(|usage| usage.0 == info).map(|usage| usage.1)
+    }
+
+    /// Whether a term borrows the type's values at least as strongly as `usage`.
+    pub fn borrows(&self, info: &Info, usage: Usage) -> bool {
+        let covers = |term: &Term| term.usage == usage || term.usage == Usage::Write;
+        self.terms.iter().any(|term| term.info == info && covers(term))
+    }
+
+    /// Whether it may test the bits of types that it does not name.
+    pub fn uses_write_groups(&self) -> bool {
+        !self.pattern.written.is_empty()
+    }
+
+    /// Whether no archetype can match both. Bits and filters prove nothing, as they change.
+    pub fn is_disjoint(&self, other: &Self) -> bool {
+        let others = &other.pattern.clauses;
+        (self.pattern.clauses.iter())
+            .all(|own| others.iter().all(|other| own.rules_out(other) || other.rules_out(own)))
+    }
+
+    /// An enableable type that the query requires, if there is one.
+    pub fn enableable_requirement(&self) -> Option<&'static Info> {
+        let mut needs = self.pattern.clauses.iter().flat_map(|clause| &clause.needs);
+        needs.find(|(info, need)| info.enableable && need.is_in_archetype()).map(|need| need.0)
+    }
+}
+
+/// Such as `(Position, Velocity, none Frozen)`.
+impl fmt::Display for Description {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let hidden = [info_of::<Prefab>(), info_of::<Disabled>(), info_of::<OfSystem>()];
+        let clauses = self.pattern.clauses.iter().map(|clause| {
+            let needs = clause.needs.iter().filter_map(|&(info, need)| match need {
+                Need::All => Some(info.name().to_owned()),
+                Need::Absent if hidden.contains(&info) => None,
+                _ => Some(format!("{} {}", need.name(), info.name())),
+            });
+            format!("({})", needs.collect::<Vec<_>>().join(", "))
+        });
+        f.write_str(&clauses.collect::<Vec<_>>().join(" or "))
+    }
+}

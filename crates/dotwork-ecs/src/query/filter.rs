@@ -1,0 +1,121 @@
+//! The second type argument of a query: conditions that give no access to data.
+
+use std::marker::PhantomData;
+
+use super::description::{Draft, Need};
+use crate::Bundle;
+use crate::component::types_of;
+
+/// A condition on entities, or a tuple of conditions that must all hold.
+///
+/// Where a filter takes a type, it also takes a tuple of types.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a query filter",
+    note = "a query is `Query<Data, Filter>`: put references in the first tuple, and `With<T>`, \
+            `Without<T>` or `Changed<T>` in the second"
+)]
+pub trait Filter: 'static {
+    #[doc(hidden)]
+    fn apply(draft: &mut Draft);
+}
+
+macro_rules! type_filters {
+    ($($(#[$doc:meta])* $name:ident => |$draft:ident, $types:ident| $apply:expr;)*) => {$(
+        $(#[$doc])*
+        #[derive(Debug)]
+        pub struct $name<T>(PhantomData<T>);
+
+        impl<T: Bundle> Filter for $name<T> {
+            fn apply($draft: &mut Draft) {
+                let $types = types_of::<T>();
+                $apply
+            }
+        }
+    )*};
+}
+
+type_filters! {
+    /// Each type is present and enabled.
+    With => |draft, types| draft.require(Need::All, types);
+    /// Each type is absent or disabled.
+    Without => |draft, types| draft.require(Need::None, types);
+    /// At least one of the types is present and enabled.
+    AnyOf => |draft, types| draft.require(Need::Any(0), types);
+    /// Each type is not in the archetype at all.
+    Absent => |draft, types| draft.require(Need::Absent, types);
+    /// Each type is present and switched off.
+    WithDisabled => |draft, types| draft.require(Need::Disabled, types);
+    /// Each type is present, whatever its bit.
+    WithPresent => |draft, types| draft.require(Need::Present, types);
+    /// Passes the *chunks* in which a type was written since the system last ran.
+    ///
+    /// All the change and order filters of a query form one list, of which any one suffices.
+    /// A type that the query does not otherwise mention is required.
+    Changed => |draft, types| draft.watch(types);
+}
+
+macro_rules! switches {
+    ($($(#[$doc:meta])* $name:ident => $($field:ident).+;)*) => {$(
+        $(#[$doc])*
+        #[derive(Debug)]
+        pub struct $name;
+
+        impl Filter for $name {
+            fn apply(draft: &mut Draft) {
+                draft.$($field).+ = true;
+            }
+        }
+    )*};
+}
+
+switches! {
+    /// Passes the chunks that entities entered or left since the system last ran. See [`Changed`].
+    OrderChanged => order_changed;
+    /// Also matches entities with the [`Prefab`](crate::Prefab) tag.
+    IncludePrefabs => options.prefabs;
+    /// Also matches entities with the [`Disabled`](crate::Disabled) tag.
+    IncludeDisabled => options.disabled;
+    /// Also matches the hidden entities of systems.
+    IncludeSystems => options.systems;
+    /// Matches by archetype alone, whatever the enabled bits.
+    IgnoreEnabled => options.ignore_enabled;
+    /// Skips entities with a member of the write group of a type that the query writes, unless
+    /// the query mentions that member.
+    WriteGroups => options.write_groups;
+}
+
+/// The union of a tuple of filters. An entity that passes several is visited once.
+#[derive(Debug)]
+pub struct Or<T>(PhantomData<T>);
+
+macro_rules! tuple_filter {
+    () => {
+        impl Filter for () {
+            fn apply(_: &mut Draft) {}
+        }
+    };
+    ($($name:ident $index:tt)+) => {
+        impl<$($name: Filter),+> Filter for ($($name,)+) {
+            fn apply(draft: &mut Draft) {
+                $($name::apply(draft);)+
+            }
+        }
+
+        impl<$($name: Filter),+> Filter for Or<($($name,)+)> {
+            fn apply(draft: &mut Draft) {
+                union(draft, &[$($name::apply),+]);
+            }
+        }
+    };
+}
+crate::for_tuples!(tuple_filter);
+
+fn union(draft: &mut Draft, alternatives: &[fn(&mut Draft)]) {
+    let (common, mut all) = (std::mem::take(&mut draft.clauses), Vec::new());
+    for apply in alternatives {
+        draft.clauses.clone_from(&common);
+        apply(draft);
+        all.append(&mut draft.clauses);
+    }
+    draft.clauses = all;
+}

@@ -1,0 +1,70 @@
+//! Copying a query's entities or values to an array, and back.
+#![expect(unsafe_code, reason = "reads and writes raw columns")]
+
+use dotwork_jobs::raw::Mode;
+
+use super::{Filter, Query, QueryData, Terms, Usage};
+use crate::component::info_of;
+use crate::{Component, Entity, Error, kind};
+
+impl<D: QueryData, F: Filter> Query<'_, D, F> {
+    /// The matching entities, in iteration order.
+    pub fn entities(&self) -> Vec<Entity> {
+        let mut entities = Vec::with_capacity(self.count());
+        for selected in self.ready(Mode::Read).chunks() {
+            match selected.mask {
+                None => entities.extend_from_slice(selected.chunk.entities()),
+                Some(_) => entities.extend(selected.entities()),
+            }
+        }
+        entities
+    }
+
+    /// A copy of each matching entity's `T`, in iteration order. `T` must be among the query's
+    /// data. To give the copies to a job, collect them into a `JobArray`.
+    pub fn gather<T: Component + Clone>(&self) -> Result<Vec<T>, Error> {
+        self.check_term::<T>(Usage::Read, "is not among the data that it reads")?;
+        let mut values = Vec::with_capacity(self.count());
+        for selected in self.ready(Mode::Read).chunks() {
+            let cursor = <&T>::open(selected.chunk, self.versions());
+            // SAFETY: the row exists, and the query may read `T` and is not lent for writing.
+            let value = |row| unsafe { <&T>::item(cursor, row) }.clone();
+            match selected.mask {
+                None => values.extend((0..selected.chunk.len()).map(value)),
+                Some(mask) => values.extend(mask.iter().map(value)),
+            }
+        }
+        Ok(values)
+    }
+
+    /// Writes one value to each matching entity, in iteration order. The query must write `T`.
+    pub fn scatter<T>(&mut self, values: &[T]) -> Result<(), Error>
+    where
+        T: Component<Kind = kind::Plain> + Clone,
+    {
+        self.check_term::<T>(Usage::Write, "is not among the data that it writes")?;
+        let (component, entities) = (info_of::<T>().public(), self.count());
+        if values.len() != entities {
+            return Err(Error::WrongLength { component, values: values.len(), entities });
+        }
+        let mut values = values.iter();
+        for selected in self.ready(Mode::Write).chunks() {
+            let cursor = <&mut T>::open(selected.chunk, self.versions());
+            for (row, value) in selected.rows().iter().zip(&mut values) {
+                // SAFETY: the row exists, and the exclusively borrowed query may write `T`.
+                unsafe { <&mut T>::item(cursor, row) }.clone_from(value);
+            }
+        }
+        Ok(())
+    }
+
+    fn check_term<T: Component>(&self, usage: Usage, reason: &str) -> Result<(), Error> {
+        let (description, info) = (&self.core.description, info_of::<T>());
+        let reason = match description.borrows(info, usage) {
+            true if description.requires(info) => return Ok(()),
+            true => "is optional, so not every entity has one",
+            false => reason,
+        };
+        Err(Error::InvalidQuery { component: info.public(), reason: reason.into() })
+    }
+}

@@ -1,0 +1,299 @@
+//! Query terms that are not plain references.
+#![expect(unsafe_code, reason = "turns raw columns into references")]
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+use std::{ptr, slice};
+
+use super::description::{Need, Term, Usage};
+use super::terms::{column_of, term};
+use super::{QueryData, ReadOnly, Terms, Versions};
+use crate::component::info_of;
+use crate::storage::{Chunk, Column, DisabledRows};
+use crate::{Component, RowMask, kind};
+
+/// A column, and the version that writes to it stamp with.
+type ColumnCursor = (*const Column, u64);
+
+/// Like `&mut T`, but stamps its chunk as changed only when it is written through.
+///
+/// A loop that writes through it is not vectorised.
+#[derive(Debug)]
+pub struct Mut<'a, T: ?Sized> {
+    value: &'a mut T,
+    column: &'a Column,
+    version: u64,
+}
+
+impl<T: PartialEq> Mut<'_, T> {
+    /// Writes `value` unless it equals the old one. Says whether it did.
+    #[inline]
+    pub fn set_if_different(&mut self, value: T) -> bool {
+        let is_different = *self.value != value;
+        if is_different {
+            **self = value;
+        }
+        is_different
+    }
+}
+
+impl<T: ?Sized> Deref for Mut<'_, T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        self.value
+    }
+}
+
+impl<T: ?Sized> DerefMut for Mut<'_, T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut T {
+        self.column.stamp(self.version);
+        self.value
+    }
+}
+
+impl<T: Component<Kind = kind::Plain>> QueryData for Mut<'_, T> {
+    type Terms = Mut<'static, T>;
+}
+
+// SAFETY: it writes `T`, and says so.
+unsafe impl<T: Component<Kind = kind::Plain>> Terms for Mut<'static, T> {
+    type Item<'a> = Mut<'a, T>;
+    type Columns<'a> = Mut<'a, [T]>;
+    type Cursor = (*mut T, ColumnCursor);
+    const UNUSED: Self::Cursor = (ptr::null_mut(), (ptr::null(), 0));
+
+    fn list(terms: &mut Vec<Term>) {
+        terms.push(term::<T>(Usage::Write));
+    }
+
+    #[inline(always)]
+    fn is_in(chunk: &Chunk) -> bool {
+        <&T>::is_in(chunk)
+    }
+
+    #[inline(always)]
+    fn open(chunk: &Chunk, versions: Versions) -> Self::Cursor {
+        let column = column_of::<T>(chunk);
+        (column.data().cast(), (column, versions.now))
+    }
+
+    #[inline(always)]
+    unsafe fn item<'a>((values, (column, version)): Self::Cursor, row: usize) -> Self::Item<'a> {
+        // SAFETY: the value exists, and the caller may write it. The chunk outlives that access.
+        unsafe { Mut { value: &mut *values.add(row), column: &*column, version } }
+    }
+
+    #[inline(always)]
+    unsafe fn columns<'a>((values, (column, version)): Self::Cursor, len: usize) -> Mut<'a, [T]> {
+        // SAFETY: as in `item`.
+        unsafe { Mut { value: slice::from_raw_parts_mut(values, len), column: &*column, version } }
+    }
+}
+
+fn bit_term<T: Component>(usage: Usage) -> Term {
+    Term { need: Some(Need::Present), needs_bit: true, ..term::<T>(usage) }
+}
+
+#[inline(always)]
+fn bits(column: &Column) -> &DisabledRows {
+    column.disabled.as_ref().expect("a query for the bit of a type without one is refused")
+}
+
+/// Whether an entity's `T` is switched on. Alone, it matches the entity either way.
+#[derive(Debug)]
+pub struct Enabled<T>(bool, PhantomData<T>);
+
+impl<T> Enabled<T> {
+    /// The bit.
+    #[inline(always)]
+    pub fn get(&self) -> bool {
+        self.0
+    }
+}
+
+impl<T: Component> QueryData for Enabled<T> {
+    type Terms = Self;
+}
+
+// SAFETY: it only looks at bits.
+unsafe impl<T: Component> ReadOnly for Enabled<T> {}
+// SAFETY: it tests the bits of `T`, and says so.
+unsafe impl<T: Component> Terms for Enabled<T> {
+    type Item<'a> = Self;
+    type Columns<'a> = RowMask;
+    type Cursor = *const DisabledRows;
+    const UNUSED: Self::Cursor = ptr::null();
+
+    fn list(terms: &mut Vec<Term>) {
+        terms.push(bit_term::<T>(Usage::Test));
+    }
+
+    #[inline(always)]
+    fn is_in(chunk: &Chunk) -> bool {
+        <&T>::is_in(chunk)
+    }
+
+    #[inline(always)]
+    fn open(chunk: &Chunk, _: Versions) -> Self::Cursor {
+        bits(column_of::<T>(chunk))
+    }
+
+    #[inline(always)]
+    unsafe fn item<'a>(disabled: Self::Cursor, row: usize) -> Self::Item<'a> {
+        // SAFETY: the chunk outlives the caller's access.
+        Self(!unsafe { &*disabled }.get(row), PhantomData)
+    }
+
+    #[inline(always)]
+    unsafe fn columns<'a>(disabled: Self::Cursor, len: usize) -> Self::Columns<'a> {
+        // SAFETY: as in `item`.
+        RowMask::first(len).minus(unsafe { &*disabled }.load())
+    }
+}
+
+/// The switch of an entity's `T`. Alone, it matches the entity whether `T` is on or off.
+///
+/// Switching is not a structural change, and keeps the value.
+#[derive(Debug)]
+pub struct EnabledMut<'a, T> {
+    column: EnabledColumn<'a>,
+    row: usize,
+    of: PhantomData<T>,
+}
+
+impl<T> EnabledMut<'_, T> {
+    /// The bit.
+    #[inline]
+    pub fn get(&self) -> bool {
+        self.column.get(self.row)
+    }
+
+    /// Switches the component on or off.
+    #[inline]
+    pub fn set(&mut self, enabled: bool) {
+        self.column.set(self.row, enabled);
+    }
+}
+
+/// The switches of one type for a whole chunk.
+#[derive(Debug)]
+pub struct EnabledColumn<'a> {
+    column: &'a Column,
+    version: u64,
+    len: usize,
+}
+
+impl EnabledColumn<'_> {
+    /// The bit of a row. Panics if the chunk has no such row.
+    #[inline]
+    #[track_caller]
+    pub fn get(&self, row: usize) -> bool {
+        !self.bits(row).get(row)
+    }
+
+    /// Switches a row's component on or off. Panics if the chunk has no such row.
+    #[inline]
+    #[track_caller]
+    pub fn set(&mut self, row: usize, enabled: bool) {
+        self.bits(row).set_shared(row, !enabled);
+        self.column.stamp(self.version);
+    }
+
+    #[inline]
+    #[track_caller]
+    fn bits(&self, row: usize) -> &DisabledRows {
+        assert!(row < self.len, "row {row} is out of range for a chunk of {}", self.len);
+        bits(self.column)
+    }
+}
+
+impl<T: Component> QueryData for EnabledMut<'_, T> {
+    type Terms = EnabledMut<'static, T>;
+}
+
+// SAFETY: it switches the bits of `T`, and says so.
+unsafe impl<T: Component> Terms for EnabledMut<'static, T> {
+    type Item<'a> = EnabledMut<'a, T>;
+    type Columns<'a> = EnabledColumn<'a>;
+    type Cursor = ColumnCursor;
+    const UNUSED: Self::Cursor = (ptr::null(), 0);
+
+    fn list(terms: &mut Vec<Term>) {
+        terms.push(bit_term::<T>(Usage::Toggle));
+    }
+
+    #[inline(always)]
+    fn is_in(chunk: &Chunk) -> bool {
+        <&T>::is_in(chunk)
+    }
+
+    #[inline(always)]
+    fn open(chunk: &Chunk, versions: Versions) -> Self::Cursor {
+        (column_of::<T>(chunk), versions.now)
+    }
+
+    #[inline(always)]
+    unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a> {
+        // SAFETY: the row exists, so the chunk has at least this length.
+        EnabledMut { column: unsafe { Self::columns(cursor, row + 1) }, row, of: PhantomData }
+    }
+
+    #[inline(always)]
+    unsafe fn columns<'a>((column, version): Self::Cursor, len: usize) -> Self::Columns<'a> {
+        // SAFETY: the chunk outlives the caller's access.
+        EnabledColumn { column: unsafe { &*column }, version, len }
+    }
+}
+
+/// Whether the chunk's `T` was written since the system last ran. It is false where there is no
+/// `T`. In a tuple, put it before a `&mut T`, which is itself such a write.
+#[derive(Debug)]
+pub struct DidChange<T>(bool, PhantomData<T>);
+
+impl<T> DidChange<T> {
+    /// The answer.
+    #[inline(always)]
+    pub fn get(&self) -> bool {
+        self.0
+    }
+}
+
+impl<T: Component> QueryData for DidChange<T> {
+    type Terms = Self;
+}
+
+// SAFETY: it only looks at a version.
+unsafe impl<T: Component> ReadOnly for DidChange<T> {}
+// SAFETY: it tests the version of `T`, and says so.
+unsafe impl<T: Component> Terms for DidChange<T> {
+    type Item<'a> = Self;
+    type Columns<'a> = Self;
+    type Cursor = bool;
+    const UNUSED: bool = false;
+
+    fn list(terms: &mut Vec<Term>) {
+        terms.push(Term { need: None, ..term::<T>(Usage::Test) });
+    }
+
+    fn is_in(_: &Chunk) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn open(chunk: &Chunk, versions: Versions) -> bool {
+        chunk.column(info_of::<T>()).is_some_and(|column| column.version() > versions.since)
+    }
+
+    #[inline(always)]
+    unsafe fn item<'a>(changed: bool, _: usize) -> Self::Item<'a> {
+        Self(changed, PhantomData)
+    }
+
+    #[inline(always)]
+    unsafe fn columns<'a>(changed: bool, _: usize) -> Self::Columns<'a> {
+        Self(changed, PhantomData)
+    }
+}

@@ -1,0 +1,151 @@
+//! Iterating over a query on the calling thread.
+#![expect(unsafe_code, reason = "hands out each row's references once")]
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::selector::SelectedChunks;
+use super::{ChunkTests, Columns, Item, QueryData, Selector, Terms, Versions, assert_per_entity};
+use crate::storage::Chunk;
+use crate::{Entity, RowMask};
+
+/// The items of a query, entity by entity.
+pub struct Iter<'a, D: QueryData> {
+    chunks: SelectedChunks<'a>,
+    versions: Versions,
+    cursor: <D::Terms as Terms>::Cursor,
+    /// The rest of the current run of matching rows.
+    row: usize,
+    end: usize,
+    /// Where the chunk has more than that one run.
+    mask: Option<RowMask>,
+    /// The filters of a query that was consumed, which the selector cannot borrow.
+    tests: Option<Arc<ChunkTests>>,
+}
+
+impl<'a, D: QueryData> Iter<'a, D> {
+    /// # Safety
+    /// For `'a`, the caller has the access that `D` lists, on what `selector` picks.
+    #[inline]
+    pub(super) unsafe fn new(selector: Selector<'a>, versions: Versions) -> Self {
+        assert_per_entity::<D::Terms>();
+        let cursor = D::Terms::UNUSED;
+        let chunks = selector.chunks();
+        Self { chunks, versions, cursor, row: 0, end: 0, mask: None, tests: None }
+    }
+
+    #[inline]
+    pub(super) fn with(self, tests: Option<Arc<ChunkTests>>) -> Self {
+        Self { tests, ..self }
+    }
+
+    #[inline]
+    fn next_run(&mut self) -> Option<()> {
+        let run = self.mask.as_ref().and_then(|mask| mask.run_from(self.end));
+        let run = match run {
+            Some(run) => run,
+            None => {
+                self.mask = None;
+                let (tests, since) = (self.tests.as_deref(), self.versions.since);
+                let next = self.chunks.find(|at| tests.is_none_or(|t| t.pass(at.chunk, since)))?;
+                self.cursor = D::Terms::open(next.chunk, self.versions);
+                self.mask = next.mask;
+                next.mask.map_or(Some(0..next.chunk.len()), |mask| mask.run_from(0))?
+            }
+        };
+        (self.row, self.end) = (run.start, run.end);
+        Some(())
+    }
+}
+
+impl<'a, D: QueryData> Iterator for Iter<'a, D> {
+    type Item = Item<'a, D>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        while self.row == self.end {
+            self.next_run()?;
+        }
+        self.row += 1;
+        // SAFETY: the row exists and comes up once, and `new` was promised the access.
+        Some(unsafe { D::Terms::item(self.cursor, self.row - 1) })
+    }
+
+    #[inline]
+    fn fold<B, G: FnMut(B, Self::Item) -> B>(mut self, mut result: B, mut step: G) -> B {
+        loop {
+            let cursor = self.cursor;
+            for row in self.row..self.end {
+                // SAFETY: as in `next`.
+                result = step(result, unsafe { D::Terms::item(cursor, row) });
+            }
+            if self.next_run().is_none() {
+                return result;
+            }
+        }
+    }
+}
+
+/// One chunk of a query, with whole columns.
+#[non_exhaustive]
+pub struct QueryChunk<'a, D: QueryData> {
+    /// A slice for each per-entity term, and one value for each shared or chunk component.
+    pub columns: Columns<'a, D>,
+    /// The handles of all entities in the chunk.
+    pub entities: &'a [Entity],
+    /// The rows whose enabled bits match the query. The columns hold the others too.
+    pub rows: RowMask,
+    /// The chunk's place among all chunks of the query's archetypes, whatever the filters.
+    pub index: usize,
+    /// Whether entities entered or left since the system last ran.
+    pub order_changed: bool,
+}
+
+impl<'a, D: QueryData> QueryChunk<'a, D> {
+    /// # Safety
+    /// `cursor` is open on `chunk`, to all of which the caller has the listed access for `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn new(
+        chunk: &'a Chunk,
+        cursor: <D::Terms as Terms>::Cursor,
+        mask: Option<&RowMask>,
+        index: usize,
+        since: u64,
+    ) -> Self {
+        Self {
+            // SAFETY: the caller's promise.
+            columns: unsafe { D::Terms::columns(cursor, chunk.len()) },
+            entities: chunk.entities(),
+            rows: mask.copied().unwrap_or_else(|| RowMask::first(chunk.len())),
+            index,
+            order_changed: chunk.order_version > since,
+        }
+    }
+}
+
+/// The chunks of a query that have a matching entity.
+pub struct ChunkIter<'a, D: QueryData> {
+    chunks: SelectedChunks<'a>,
+    versions: Versions,
+    data: PhantomData<fn() -> D>,
+}
+
+impl<'a, D: QueryData> ChunkIter<'a, D> {
+    /// # Safety
+    /// For `'a`, the caller has the access that `D` lists, on what `selector` picks.
+    pub(super) unsafe fn new(selector: Selector<'a>, versions: Versions) -> Self {
+        Self { chunks: selector.chunks(), versions, data: PhantomData }
+    }
+}
+
+impl<'a, D: QueryData> Iterator for ChunkIter<'a, D> {
+    type Item = QueryChunk<'a, D>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        let next = self.chunks.next()?;
+        let (cursor, since) = (D::Terms::open(next.chunk, self.versions), self.versions.since);
+        // SAFETY: each chunk comes up once, and `new` was promised the access.
+        Some(unsafe { QueryChunk::new(next.chunk, cursor, next.mask.as_ref(), next.index, since) })
+    }
+}

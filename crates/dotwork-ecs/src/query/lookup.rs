@@ -1,0 +1,281 @@
+//! Reaching one component of any entity, from a system or a job.
+#![expect(unsafe_code, reason = "turns raw columns into references")]
+
+use std::marker::PhantomData;
+use std::ops::Range;
+
+use dotwork_jobs::raw::{ArgState, Fence, JobArg, Mode, ParallelArg};
+
+use super::{Filter, Matcher, QueryCore, QueryData, Versions};
+use crate::component::info_of;
+use crate::kind::Writable;
+use crate::storage::{Column, Storage};
+use crate::{Component, Entity, Error, World};
+
+mod sealed {
+    pub trait Sealed {}
+    impl<T> Sealed for &T {}
+    impl<T> Sealed for &mut T {}
+}
+
+/// What a [`Lookup`] is for: `&T` or `&mut T` of a component.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be looked up",
+    note = "write `Lookup<&T>` or `Lookup<&mut T>` for one component; a `Query` has `get` for more"
+)]
+pub trait LookupTerm: QueryData + sealed::Sealed {
+    /// The `T`.
+    type Component: Component;
+}
+
+impl<T: Component> LookupTerm for &T {
+    type Component = T;
+}
+
+impl<T: Component<Kind: Writable>> LookupTerm for &mut T {
+    type Component = T;
+}
+
+/// Gives one component of any entity, by its handle.
+///
+/// It sees disabled components, prefabs and disabled entities too. The filter `F` narrows it by
+/// archetype alone, which lets a system look up a type that one of its queries writes elsewhere.
+/// To use it in a job, pass [`read`](Self::read) or [`write`](Self::write) as an argument.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # #[derive(Component)] struct Place(f32);
+/// #[derive(Component)]
+/// struct Follows(Entity);
+///
+/// fn follow(mut followers: Query<(&mut Place, &Follows)>, leaders: Lookup<&Place, Without<Follows>>) {
+///     followers.job().with(leaders.read()).schedule_parallel(|(place, follows), leaders| {
+///         if let Some(leader) = leaders.try_get(follows.0) {
+///             place.0 = leader.0 - 1.0;
+///         }
+///     });
+/// }
+///
+/// let mut world = World::new();
+/// let leader = world.spawn(Place(5.0));
+/// let dog = world.spawn((Place(0.0), Follows(leader)));
+/// world.run(follow)?;
+/// assert_eq!(world.get::<Place>(dog)?.0, 4.0);
+/// # Ok::<(), Failure>(())
+/// ```
+pub struct Lookup<'w, D: LookupTerm, F: Filter = ()> {
+    storage: &'w Storage,
+    /// `None` covers all archetypes.
+    filter: Option<&'w Matcher>,
+    versions: Versions,
+    /// `None` inside a job, which has waited already.
+    home: Option<(&'w World, &'w QueryCore)>,
+    marker: PhantomData<fn(D, F) -> (D, F)>,
+}
+
+impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
+    /// # Safety
+    /// `core` describes `D` and `F`. For `'w`, nothing else on this thread may have access that
+    /// conflicts with it.
+    #[inline]
+    pub(crate) unsafe fn new(world: &'w World, core: &'w QueryCore) -> Self {
+        let is_filtered = std::any::TypeId::of::<F>() != std::any::TypeId::of::<()>();
+        Self {
+            storage: world.storage(),
+            filter: is_filtered.then(|| core.matcher(world)),
+            versions: Versions { now: world.version(), since: world.running.since },
+            home: Some((world, core)),
+            marker: PhantomData,
+        }
+    }
+
+    #[inline(always)]
+    fn locate(&self, entity: Entity) -> Option<(&'w Column, usize)> {
+        let (chunk, row) = self.storage.find(entity)?;
+        if self.filter.is_some_and(|matcher| matcher.get(chunk.archetype).is_none()) {
+            return None;
+        }
+        Some((chunk.column(info_of::<D::Component>())?, row))
+    }
+
+    #[inline(always)]
+    fn find(&self, entity: Entity, mode: Mode) -> Option<(&'w Column, usize)> {
+        if let Some((world, core)) = self.home {
+            core.wait(world, mode);
+        }
+        self.locate(entity)
+    }
+
+    #[cold]
+    fn why_not(&self, entity: Entity) -> Error {
+        match self.storage.find_value(entity, info_of::<D::Component>()) {
+            Some(_) => Error::NotMatched { entity },
+            None => self.storage.why_not(entity, info_of::<D::Component>()),
+        }
+    }
+
+    /// Whether the entity is alive and has the component. It never waits.
+    #[inline]
+    pub fn has(&self, entity: Entity) -> bool {
+        self.locate(entity).is_some()
+    }
+
+    /// The entity's component, if it is alive and has one.
+    #[inline(always)]
+    pub fn try_get(&self, entity: Entity) -> Option<&D::Component> {
+        let (column, row) = self.find(entity, Mode::Read)?;
+        // SAFETY: the row holds a value of the type. The lookup may read it, and cannot write it
+        // while it is borrowed.
+        Some(unsafe { &*column.at(row).cast() })
+    }
+
+    /// The entity's component.
+    #[inline(always)]
+    pub fn get(&self, entity: Entity) -> Result<&D::Component, Error> {
+        self.try_get(entity).ok_or_else(|| self.why_not(entity))
+    }
+
+    /// Whether the entity's component is switched on.
+    #[inline]
+    pub fn is_enabled(&self, entity: Entity) -> Result<bool, Error> {
+        let (column, row) = self.find(entity, Mode::Read).ok_or_else(|| self.why_not(entity))?;
+        Ok(column.is_enabled(row))
+    }
+
+    /// Whether the type was written in the entity's chunk since the system last ran.
+    #[inline]
+    pub fn did_change(&self, entity: Entity) -> bool {
+        let found = self.find(entity, Mode::Read);
+        found.is_some_and(|(column, _)| column.version() > self.versions.since)
+    }
+
+    /// The argument that lets a job read through this lookup. The job gets a `Lookup<&T>`.
+    #[track_caller]
+    pub fn read(&self) -> LookupView<'_, &'static D::Component> {
+        self.view(Mode::Read)
+    }
+
+    #[track_caller]
+    fn view<E, const PARALLEL: bool>(&self, mode: Mode) -> LookupView<'_, E, PARALLEL> {
+        let (world, core) = self.home.expect("a job cannot pass its lookup on to another job");
+        let filter = self.filter.map(std::ptr::from_ref);
+        let state = LookupState {
+            storage: self.storage,
+            filter,
+            versions: self.versions,
+            term: PhantomData,
+        };
+        LookupView { world, core, mode, state }
+    }
+}
+
+impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
+    /// The entity's component, if it is alive and has one. Stamps its chunk as changed.
+    #[inline(always)]
+    pub fn try_get_mut(&mut self, entity: Entity) -> Option<&mut T> {
+        let (column, row) = self.find(entity, Mode::Write)?;
+        // Checking first keeps threads that share a chunk from fighting over its cache line.
+        if column.version() != self.versions.now {
+            column.stamp(self.versions.now);
+        }
+        // SAFETY: the row holds a `T`, and the exclusively borrowed lookup may write it.
+        Some(unsafe { &mut *column.at(row).cast() })
+    }
+
+    /// The entity's component. Stamps its chunk as changed.
+    #[inline(always)]
+    pub fn get_mut(&mut self, entity: Entity) -> Result<&mut T, Error> {
+        match self.try_get_mut(entity).map(std::ptr::from_mut) {
+            // SAFETY: it was a `&mut` of this lifetime. The detour only frees `self` for the error.
+            Some(value) => Ok(unsafe { &mut *value }),
+            None => Err(self.why_not(entity)),
+        }
+    }
+
+    /// Switches the entity's component on or off.
+    #[inline]
+    pub fn set_enabled(&mut self, entity: Entity, enabled: bool) -> Result<(), Error> {
+        let (column, row) = self.find(entity, Mode::Write).ok_or_else(|| self.why_not(entity))?;
+        let not_enableable = || Error::NotEnableable { component: column.info.public() };
+        column.disabled.as_ref().ok_or_else(not_enableable)?.set_shared(row, !enabled);
+        column.stamp(self.versions.now);
+        Ok(())
+    }
+
+    /// The argument that lets a serial job write through this lookup. The job gets a
+    /// `Lookup<&mut T>`.
+    #[track_caller]
+    pub fn write(&mut self) -> LookupView<'_, &'static mut T, false> {
+        self.view(Mode::Write)
+    }
+
+    /// Like [`write`](Self::write), for a parallel job.
+    ///
+    /// # Safety
+    /// If one call of the job's code takes an entity's value for writing, no call that may run at
+    /// the same time takes that value at all. Switching bits is always allowed. The results are
+    /// repeatable only if no call looks at what another one changes.
+    #[track_caller]
+    pub unsafe fn write_parallel(&mut self) -> LookupView<'_, &'static mut T> {
+        self.view(Mode::Write)
+    }
+}
+
+/// A [`Lookup`] as the argument of a job.
+pub struct LookupView<'a, D, const PARALLEL: bool = true> {
+    world: &'a World,
+    core: &'a QueryCore,
+    mode: Mode,
+    state: LookupState<D>,
+}
+
+pub struct LookupState<D> {
+    storage: *const Storage,
+    filter: Option<*const Matcher>,
+    versions: Versions,
+    term: PhantomData<fn(D) -> D>,
+}
+
+// SAFETY: the job holds the world's fence on its structure, and only reads the tables that no
+// other thread changes meanwhile. Components are `Send` and `Sync`.
+unsafe impl<D> Send for LookupState<D> {}
+// SAFETY: as above.
+unsafe impl<D> Sync for LookupState<D> {}
+
+// SAFETY: it declares the type's fence, and the one that keeps the storage as it is.
+unsafe impl<D: LookupTerm + 'static, const PARALLEL: bool> JobArg for LookupView<'_, D, PARALLEL> {
+    type State = LookupState<D>;
+
+    fn declare(&self, visit: &mut dyn FnMut(&Fence, Mode)) {
+        self.core.fences(self.world, |fence, mode| {
+            self.world.jobs.release_if_claimed(fence, mode.min(self.mode));
+            visit(fence, mode.min(self.mode));
+        });
+        self.world.declare_common_fences(visit);
+    }
+
+    fn state(&mut self) -> Self::State {
+        LookupState { ..self.state }
+    }
+}
+
+// SAFETY: such a view only reads, or its maker promised to keep the threads apart.
+unsafe impl<D: LookupTerm + 'static> ParallelArg for LookupView<'_, D, true> {}
+
+impl<D: LookupTerm + 'static> ArgState for LookupState<D> {
+    type Part = Self;
+    type Item<'a> = Lookup<'a, D>;
+    const KEYED: bool = false;
+
+    #[inline(always)]
+    unsafe fn open(&self, _: usize, _: Range<usize>) -> Self {
+        Self { ..*self }
+    }
+
+    #[inline(always)]
+    unsafe fn item(part: &mut Self, _: usize) -> Lookup<'_, D> {
+        // SAFETY: the job holds the declared fences, so the world and its matchers are there.
+        let (storage, filter) = unsafe { (&*part.storage, part.filter.map(|matcher| &*matcher)) };
+        Lookup { storage, filter, versions: part.versions, home: None, marker: PhantomData }
+    }
+}

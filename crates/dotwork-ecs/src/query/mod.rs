@@ -1,0 +1,31 @@
+//! Queries: which entities, and what of them.
+
+mod builder;
+mod description;
+mod filter;
+mod gather;
+mod handles;
+mod iter;
+mod lookup;
+mod matcher;
+mod prepared;
+mod selector;
+mod terms;
+mod view;
+
+pub use builder::QueryBuilder;
+pub(crate) use description::{Description, Usage};
+pub use filter::{
+    Absent, AnyOf, Changed, Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems,
+    Or, OrderChanged, With, WithDisabled, WithPresent, Without, WriteGroups,
+};
+pub use handles::{DidChange, Enabled, EnabledColumn, EnabledMut, Mut};
+pub use iter::{ChunkIter, Iter, QueryChunk};
+pub use lookup::{Lookup, LookupTerm, LookupView};
+pub(crate) use matcher::{Match, Matcher, Matchers};
+pub use prepared::PreparedQuery;
+pub(crate) use prepared::QueryCore;
+pub(crate) use selector::{ChunkTests, Filters, Selector};
+pub use terms::{Columns, Item, Named, NamedTerms, QueryData, ReadOnly};
+pub(crate) use terms::{Terms, Versions, assert_per_entity};
+pub use view::Query;

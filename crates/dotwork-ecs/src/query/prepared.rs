@@ -1,0 +1,131 @@
+//! Queries that are kept between uses.
+#![expect(unsafe_code, reason = "points at a matcher that the world owns")]
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use dotwork_jobs::raw::{Fence, Mode};
+
+use super::{Description, Filters, Matcher, QueryData, Selector, Usage};
+use crate::world::WorldId;
+use crate::{Component, Error, World, kind};
+
+/// A description, tied to one world.
+#[derive(Debug)]
+pub(crate) struct QueryCore {
+    pub description: Description,
+    world: WorldId,
+    matcher: NonNull<Matcher>,
+    fences: Box<[(Arc<Fence>, Mode)]>,
+}
+
+// SAFETY: the matcher is only reached together with a borrow of its world.
+unsafe impl Send for QueryCore {}
+// SAFETY: as above.
+unsafe impl Sync for QueryCore {}
+
+impl QueryCore {
+    pub fn new(world: &World, description: Description) -> Arc<Self> {
+        let storage = world.storage();
+        let matcher =
+            storage.matchers.borrow_mut().get_or_add(&description.pattern, &storage.archetypes);
+        let fences = description.usage.iter().map(|&(info, usage)| {
+            let mode = if usage <= Usage::Read { Mode::Read } else { Mode::Write };
+            (world.jobs.fence_of(info), mode)
+        });
+        Arc::new(Self { fences: fences.collect(), description, world: world.id, matcher })
+    }
+
+    pub fn check_world(&self, world: &World) -> Result<(), Error> {
+        match self.world == world.id {
+            true => Ok(()),
+            false => Err(Error::WrongWorld { query: self.description.to_string() }),
+        }
+    }
+
+    #[inline(always)]
+    pub fn matcher<'w>(&self, world: &'w World) -> &'w Matcher {
+        assert!(self.world == world.id, "a query is only used with its own world");
+        // SAFETY: the world owns the matcher, and changes it only through `&mut World`.
+        unsafe { self.matcher.as_ref() }
+    }
+
+    #[inline(always)]
+    pub fn selector<'a>(&self, world: &'a World, filters: &'a Filters) -> Selector<'a> {
+        Selector {
+            storage: world.storage(),
+            matcher: self.matcher(world),
+            tests: filters.tests.as_deref(),
+            since: filters.since.unwrap_or(world.running.since),
+        }
+    }
+
+    /// Shows the fence of each type that the query uses, with the mode of its use.
+    #[inline]
+    pub fn fences(&self, world: &World, mut visit: impl FnMut(&Fence, Mode)) {
+        self.fences.iter().for_each(|(fence, mode)| visit(fence, *mode));
+        for info in &self.matcher(world).group_members {
+            visit(&world.jobs.fence_of(info), Mode::Read);
+        }
+    }
+
+    /// Waits until this thread can use the query's types, in at most the mode `most`.
+    #[inline(always)]
+    pub fn wait(&self, world: &World, most: Mode) {
+        world.jobs.note_main_thread_access();
+        if world.jobs.is_busy() {
+            self.fences(world, |fence, mode| world.jobs.wait(fence, mode.min(most)));
+        }
+    }
+}
+
+/// A query as a value that borrows nothing.
+///
+/// Use it as the target of a bulk change or a command, or iterate over it with
+/// [`World::query_prepared`]. It comes from [`World::select`], a
+/// [`QueryBuilder`](crate::QueryBuilder) or [`Query::prepared`](crate::Query::prepared).
+pub struct PreparedQuery<D = ()> {
+    pub(crate) core: Arc<QueryCore>,
+    pub(crate) filters: Filters,
+    /// Invariant, because `D` says what the core gives access to.
+    data: PhantomData<fn(D) -> D>,
+}
+
+impl<D: QueryData> PreparedQuery<D> {
+    /// `core` must describe the terms of `D`, or more.
+    pub(crate) fn new(core: Arc<QueryCore>, filters: Filters) -> Self {
+        Self { core, filters, data: PhantomData }
+    }
+
+    pub(crate) fn unfiltered(core: Arc<QueryCore>) -> Self {
+        let filters = Filters::declared(&core.description);
+        Self::new(core, filters)
+    }
+
+    /// Keeps only the chunks with this shared value. The query must require its type.
+    pub fn with_shared<T>(mut self, value: T) -> Result<Self, Error>
+    where
+        T: Component<Kind = kind::Shared>,
+    {
+        self.filters.set_shared(&self.core.description, value).map(|()| self)
+    }
+
+    /// The same entities, without the data.
+    pub(crate) fn untyped(&self) -> PreparedQuery {
+        PreparedQuery::new(self.core.clone(), self.filters.clone())
+    }
+}
+
+impl<D: QueryData> Clone for PreparedQuery<D> {
+    fn clone(&self) -> Self {
+        Self::new(self.core.clone(), self.filters.clone())
+    }
+}
+
+impl<D> fmt::Debug for PreparedQuery<D> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "PreparedQuery{}", self.core.description)
+    }
+}

@@ -1,0 +1,198 @@
+//! Picking chunks and rows: a matcher together with the filters that change from run to run.
+
+use std::slice;
+use std::sync::Arc;
+
+use super::{Description, Match, Matcher};
+use crate::component::{Info, Place, info_of};
+use crate::storage::{Chunk, ChunkId, RowMask, SharedValue, Storage};
+use crate::{Component, Entity, Error};
+
+/// What a chunk must pass, beyond its archetype.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ChunkTests {
+    changed: Vec<&'static Info>,
+    order_changed: bool,
+    shared: Vec<Arc<SharedValue>>,
+}
+
+impl ChunkTests {
+    #[inline]
+    pub(super) fn pass(&self, chunk: &Chunk, since: u64) -> bool {
+        let is_changed = |info: &&Info| chunk.column(info).is_some_and(|c| c.version() > since);
+        let has_value = |value: &Arc<SharedValue>| {
+            let own = chunk.column(value.info).and_then(|column| column.shared.as_ref());
+            own.is_some_and(|own| own.equals(value))
+        };
+        let is_recent = self.changed.iter().any(is_changed)
+            || if self.order_changed {
+                chunk.order_version > since
+            } else {
+                self.changed.is_empty()
+            };
+        is_recent && self.shared.iter().all(has_value)
+    }
+}
+
+/// The filters of one query, which stay until they are reset.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Filters {
+    pub tests: Option<Arc<ChunkTests>>,
+    /// Takes the place of the version at which the running system last ran.
+    pub since: Option<u64>,
+}
+
+impl Filters {
+    pub const NONE: Self = Self { tests: None, since: None };
+
+    /// The filters that are part of the query's type.
+    pub fn declared(description: &Description) -> Self {
+        let (changed, order_changed) = (description.changed.clone(), description.order_changed);
+        let is_filtered = order_changed || !changed.is_empty();
+        let tests = ChunkTests { changed, order_changed, shared: Vec::new() };
+        Self { tests: is_filtered.then(|| Arc::new(tests)), since: None }
+    }
+
+    fn tests_mut(&mut self) -> &mut ChunkTests {
+        Arc::make_mut(self.tests.get_or_insert_default())
+    }
+
+    pub fn set_shared<T: Component>(&mut self, of: &Description, value: T) -> Result<(), Error> {
+        let info = info_of::<T>();
+        debug_assert_eq!(info.place, Place::Shared);
+        if !of.requires(info) {
+            let reason = "cannot be filtered on, as the query does not require it".into();
+            return Err(Error::InvalidQuery { component: info.public(), reason });
+        }
+        let value = Arc::new(SharedValue::new(value));
+        let shared = &mut self.tests_mut().shared;
+        shared.retain(|old| old.info != info);
+        shared.push(value);
+        Ok(())
+    }
+
+    pub fn add_changed(&mut self, of: &Description, info: &'static Info) -> Result<(), Error> {
+        if of.usage_of(info).is_none() {
+            let reason = "cannot be watched for changes, as the query does not read it".into();
+            return Err(Error::InvalidQuery { component: info.public(), reason });
+        }
+        if !self.tests_mut().changed.contains(&info) {
+            self.tests_mut().changed.push(info);
+        }
+        Ok(())
+    }
+}
+
+/// Decides what a query visits. Whoever uses it must have waited for the types that it tests.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Selector<'a> {
+    pub storage: &'a Storage,
+    pub matcher: &'a Matcher,
+    pub tests: Option<&'a ChunkTests>,
+    pub since: u64,
+}
+
+/// A chunk with at least one matching entity.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Selected<'a> {
+    pub id: ChunkId,
+    pub chunk: &'a Chunk,
+    /// Its place among all chunks of the matched archetypes.
+    pub index: usize,
+    /// The matching rows, unless all match.
+    pub mask: Option<RowMask>,
+}
+
+impl<'a> Selected<'a> {
+    pub fn len(&self) -> usize {
+        self.mask.map_or(self.chunk.len(), |mask| mask.len())
+    }
+
+    pub fn rows(&self) -> RowMask {
+        self.mask.unwrap_or_else(|| RowMask::first(self.chunk.len()))
+    }
+
+    pub fn entities(&self) -> impl Iterator<Item = Entity> + use<'a> {
+        let entities = self.chunk.entities();
+        self.rows().iter().map(move |row| entities[row])
+    }
+}
+
+impl<'a> Selector<'a> {
+    #[inline(always)]
+    pub fn passes(&self, chunk: &Chunk) -> bool {
+        self.tests.is_none_or(|tests| tests.pass(chunk, self.since))
+    }
+
+    #[inline]
+    pub fn chunks(self) -> SelectedChunks<'a> {
+        let matches = self.matcher.matches.iter();
+        SelectedChunks { selector: self, matches, current: None, chunks: [].iter(), index: 0 }
+    }
+
+    /// Each matched archetype with its chunks, whatever the filters.
+    #[inline]
+    pub fn archetypes(self) -> impl Iterator<Item = (&'a Match, &'a [ChunkId])> {
+        let with_chunks =
+            move |found: &'a Match| (found, &self.storage.archetype(found.archetype).chunks[..]);
+        self.matcher.matches.iter().map(with_chunks)
+    }
+
+    /// The chunk and row of an entity that the query visits.
+    #[inline]
+    pub fn find(self, entity: Entity) -> Result<(&'a Chunk, usize), Error> {
+        let (chunk, row) = self.storage.find(entity).ok_or_else(|| Error::gone(entity, None))?;
+        let has_row = |found: &Match| found.rows(chunk).is_none_or(|rows| rows.contains(row));
+        match self.matcher.get(chunk.archetype).is_some_and(has_row) && self.passes(chunk) {
+            true => Ok((chunk, row)),
+            false => Err(Error::NotMatched { entity }),
+        }
+    }
+
+    /// The chunk and row of the only entity that the query visits.
+    pub fn only(self, description: &Description) -> Result<Option<(&'a Chunk, usize)>, Error> {
+        let mut rows =
+            self.chunks().flat_map(|at| at.rows().iter().map(move |row| (at.chunk, row)));
+        match (rows.next(), rows.next()) {
+            (Some(first), Some(second)) => Err(Error::SeveralSingletons {
+                query: description.to_string(),
+                first: first.0.entities()[first.1],
+                second: second.0.entities()[second.1],
+            }),
+            (only, _) => Ok(only),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SelectedChunks<'a> {
+    selector: Selector<'a>,
+    matches: slice::Iter<'a, Match>,
+    current: Option<&'a Match>,
+    chunks: slice::Iter<'a, ChunkId>,
+    index: usize,
+}
+
+impl<'a> Iterator for SelectedChunks<'a> {
+    type Item = Selected<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Selected<'a>> {
+        loop {
+            let Some(&id) = self.chunks.next() else {
+                let next = self.matches.next()?;
+                self.chunks = self.selector.storage.archetype(next.archetype).chunks.iter();
+                self.current = Some(next);
+                continue;
+            };
+            self.index += 1;
+            let chunk = self.selector.storage.chunk(id);
+            if self.selector.passes(chunk) {
+                let mask = self.current?.rows(chunk);
+                if mask.is_none_or(|mask| !mask.is_empty()) {
+                    return Some(Selected { id, chunk, index: self.index - 1, mask });
+                }
+            }
+        }
+    }
+}

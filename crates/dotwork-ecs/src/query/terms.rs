@@ -1,0 +1,441 @@
+//! The first type argument of a query: what it gives for each entity.
+#![expect(unsafe_code, reason = "turns raw columns into references")]
+
+use std::marker::PhantomData;
+use std::{ptr, slice};
+
+use dotwork_math::kernel::Lanes;
+
+use super::description::{Need, Term, Usage};
+use crate::component::info_of;
+use crate::kind::{self, Kind, Writable};
+use crate::storage::Chunk;
+use crate::{Component, Entity};
+
+/// What a query gives for each entity: one of the terms below, a tuple of terms, or a struct of
+/// terms with `#[derive(QueryData)]`.
+///
+/// | Term | Gives | In a chunk job |
+/// |---|---|---|
+/// | `Entity` | The handle | `&[Entity]` |
+/// | `&T` | The value | `&[T]`, or `&T` for a shared or chunk component |
+/// | `&mut T` | The value, and stamps the chunk as changed | `&mut [T]`, or `&mut T` |
+/// | [`Mut<T>`](crate::Mut) | The value, and stamps only if it is written | `Mut<[T]>` |
+/// | `Option<Term>` | The term, if the entity has its types | `Option<…>` |
+/// | [`Enabled<T>`](crate::Enabled) | The enabled bit | A [`RowMask`](crate::RowMask) |
+/// | [`EnabledMut<T>`](crate::EnabledMut) | A switch for the bit | An [`EnabledColumn`](crate::EnabledColumn) |
+/// | [`DidChange<T>`](crate::DidChange) | Whether the chunk's `T` changed | The same |
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # #[derive(Component)] struct Health(f32);
+/// # #[derive(Component)] struct Armour(f32);
+/// #[derive(QueryData)]
+/// struct Fighter<'a> {
+///     health: &'a mut Health,
+///     armour: Option<&'a Armour>,
+/// }
+///
+/// let mut world = World::new();
+/// let knight = world.spawn((Health(10.0), Armour(0.5)));
+/// for fighter in world.query::<Fighter>() {
+///     fighter.health.0 -= 4.0 * fighter.armour.map_or(1.0, |armour| armour.0);
+/// }
+/// assert_eq!(world.get::<Health>(knight)?.0, 8.0);
+/// # Ok::<(), Error>(())
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not something a query can give",
+    note = "ask for `&T` or `&mut T` of a component; filters such as `With<T>` go in the query's \
+            second type argument"
+)]
+pub trait QueryData {
+    /// The same terms without their lifetimes.
+    #[doc(hidden)]
+    type Terms: Terms;
+}
+
+/// What the query data `D` gives for one entity.
+pub type Item<'a, D> = <<D as QueryData>::Terms as Terms>::Item<'a>;
+
+/// What the query data `D` gives for one chunk.
+pub type Columns<'a, D> = <<D as QueryData>::Terms as Terms>::Columns<'a>;
+
+/// Terms that change nothing, so that any number of their items can exist at once.
+///
+/// # Safety
+/// Only this crate implements it.
+#[diagnostic::on_unimplemented(
+    message = "this query writes, so it cannot be used through a shared reference",
+    note = "use the `_mut` form of the method, or iterate over `&mut query`"
+)]
+pub unsafe trait ReadOnly: Terms {}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Versions {
+    /// What writes stamp with.
+    pub(crate) now: u64,
+    /// What counts as changed: anything newer.
+    pub(crate) since: u64,
+}
+
+/// The working side of [`QueryData`].
+///
+/// # Safety
+/// `list` must name every type that the items reach, with its usage.
+pub unsafe trait Terms: 'static {
+    type Item<'a>;
+    type Columns<'a>;
+    /// Raw pointers into one chunk.
+    type Cursor: Copy;
+
+    /// A cursor from which no item is ever taken.
+    const UNUSED: Self::Cursor;
+    /// The size of the widest value per entity.
+    const WIDEST: usize = 0;
+    /// Whether the items of two rows are distinct memory, or only read.
+    const PER_ENTITY: bool = true;
+
+    fn list(terms: &mut Vec<Term>);
+
+    /// Whether the chunk has the types that are not optional.
+    fn is_in(chunk: &Chunk) -> bool;
+
+    /// Stamps what is written. Panics unless `is_in(chunk)`.
+    fn open(chunk: &Chunk, versions: Versions) -> Self::Cursor;
+
+    /// Routes the written columns. See [`Lanes::route`].
+    #[inline(always)]
+    fn written(_cursor: &mut Self::Cursor, _len: usize, _lanes: &mut Lanes) {}
+
+    /// # Safety
+    /// The row exists, and for `'a` the caller has the listed access to it.
+    unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a>;
+
+    /// # Safety
+    /// `len` is the chunk's length, and for `'a` the caller has the listed access to all of it.
+    unsafe fn columns<'a>(cursor: Self::Cursor, len: usize) -> Self::Columns<'a>;
+}
+
+/// Refuses, when the code compiles, terms that would give each entity the same `&mut`.
+#[inline(always)]
+pub(crate) const fn assert_per_entity<T: Terms>() {
+    const {
+        assert!(
+            T::PER_ENTITY,
+            "`&mut PerChunk<T>` is one value for a whole chunk, so it cannot be taken per entity\n\
+             help: iterate with `chunks_mut()`, or schedule with `job().chunks()`"
+        );
+    }
+}
+
+impl QueryData for Entity {
+    type Terms = Self;
+}
+
+// SAFETY: handles change only in structural changes.
+unsafe impl ReadOnly for Entity {}
+// SAFETY: as above.
+unsafe impl Terms for Entity {
+    type Item<'a> = Entity;
+    type Columns<'a> = &'a [Entity];
+    type Cursor = *const Entity;
+    const UNUSED: Self::Cursor = ptr::dangling();
+
+    fn list(_: &mut Vec<Term>) {}
+
+    fn is_in(_: &Chunk) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn open(chunk: &Chunk, _: Versions) -> Self::Cursor {
+        chunk.entities().as_ptr()
+    }
+
+    #[inline(always)]
+    unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a> {
+        // SAFETY: the row exists.
+        unsafe { *cursor.add(row) }
+    }
+
+    #[inline(always)]
+    unsafe fn columns<'a>(cursor: Self::Cursor, len: usize) -> Self::Columns<'a> {
+        // SAFETY: the chunk has `len` handles.
+        unsafe { slice::from_raw_parts(cursor, len) }
+    }
+}
+
+#[inline(always)]
+pub(super) fn column_of<T: Component>(chunk: &Chunk) -> &crate::storage::Column {
+    chunk.column(info_of::<T>()).expect("a matched chunk has the query's types")
+}
+
+pub(super) fn term<T: Component>(usage: Usage) -> Term {
+    Term { info: info_of::<T>(), usage, need: Some(Need::All), needs_bit: false }
+}
+
+/// Which value of its column `row` sees, and how many values a chunk of `len` has.
+#[inline(always)]
+const fn index<T: Component>(row: usize, of_chunk: usize) -> usize {
+    if kind::is_per_row::<T>() { row } else { of_chunk }
+}
+
+impl<T: Component> QueryData for &T {
+    type Terms = &'static T;
+}
+
+// SAFETY: it gives shared references.
+unsafe impl<T: Component> ReadOnly for &'static T {}
+// SAFETY: it reads `T`, and says so.
+unsafe impl<T: Component> Terms for &'static T {
+    type Item<'a> = &'a T;
+    type Columns<'a> = <T::Kind as Kind>::Column<'a, T>;
+    type Cursor = *const T;
+    const UNUSED: Self::Cursor = ptr::dangling();
+    const WIDEST: usize = index::<T>(size_of::<T>(), 0);
+
+    fn list(terms: &mut Vec<Term>) {
+        terms.push(term::<T>(Usage::Read));
+    }
+
+    #[inline(always)]
+    fn is_in(chunk: &Chunk) -> bool {
+        chunk.column(info_of::<T>()).is_some()
+    }
+
+    #[inline(always)]
+    fn open(chunk: &Chunk, _: Versions) -> Self::Cursor {
+        column_of::<T>(chunk).data().cast()
+    }
+
+    #[inline(always)]
+    unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a> {
+        // SAFETY: the value exists, and the caller may read it.
+        unsafe { &*cursor.add(index::<T>(row, 0)) }
+    }
+
+    #[inline(always)]
+    unsafe fn columns<'a>(cursor: Self::Cursor, len: usize) -> Self::Columns<'a> {
+        // SAFETY: the values exist, and the caller may read them.
+        T::Kind::column(unsafe { slice::from_raw_parts(cursor, index::<T>(len, 1)) })
+    }
+}
+
+impl<T: Component<Kind: Writable>> QueryData for &mut T {
+    type Terms = &'static mut T;
+}
+
+// SAFETY: it writes `T`, and says so.
+unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
+    type Item<'a> = &'a mut T;
+    type Columns<'a> = <T::Kind as Kind>::ColumnMut<'a, T>;
+    type Cursor = *mut T;
+    const UNUSED: Self::Cursor = ptr::dangling_mut();
+    const WIDEST: usize = index::<T>(size_of::<T>(), 0);
+    const PER_ENTITY: bool = kind::is_per_row::<T>();
+
+    fn list(terms: &mut Vec<Term>) {
+        terms.push(term::<T>(Usage::Write));
+    }
+
+    #[inline(always)]
+    fn is_in(chunk: &Chunk) -> bool {
+        <&T>::is_in(chunk)
+    }
+
+    #[inline(always)]
+    fn open(chunk: &Chunk, versions: Versions) -> Self::Cursor {
+        let column = column_of::<T>(chunk);
+        column.stamp(versions.now);
+        column.data().cast()
+    }
+
+    #[inline(always)]
+    fn written(cursor: &mut Self::Cursor, len: usize, lanes: &mut Lanes) {
+        if size_of::<T>() != 0 {
+            lanes.route(cursor, index::<T>(len, len.min(1)));
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a> {
+        // SAFETY: the value exists, and the caller may write it.
+        unsafe { &mut *cursor.add(index::<T>(row, 0)) }
+    }
+
+    #[inline(always)]
+    unsafe fn columns<'a>(cursor: Self::Cursor, len: usize) -> Self::Columns<'a> {
+        // SAFETY: the values exist, and the caller may write them.
+        T::Kind::column_mut(unsafe { slice::from_raw_parts_mut(cursor, index::<T>(len, 1)) })
+    }
+}
+
+impl<D: QueryData> QueryData for Option<D> {
+    type Terms = Option<D::Terms>;
+}
+
+// SAFETY: it gives no more than `T` does.
+unsafe impl<T: ReadOnly> ReadOnly for Option<T> {}
+// SAFETY: as above.
+unsafe impl<T: Terms> Terms for Option<T> {
+    type Item<'a> = Option<T::Item<'a>>;
+    type Columns<'a> = Option<T::Columns<'a>>;
+    /// Not an `Option`, so that each written column always takes the same lane.
+    type Cursor = (bool, T::Cursor);
+    const UNUSED: Self::Cursor = (false, T::UNUSED);
+    const WIDEST: usize = T::WIDEST;
+    const PER_ENTITY: bool = T::PER_ENTITY;
+
+    fn list(terms: &mut Vec<Term>) {
+        let start = terms.len();
+        T::list(terms);
+        terms[start..].iter_mut().for_each(|term| term.need = None);
+    }
+
+    fn is_in(_: &Chunk) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    fn open(chunk: &Chunk, versions: Versions) -> Self::Cursor {
+        if T::is_in(chunk) { (true, T::open(chunk, versions)) } else { Self::UNUSED }
+    }
+
+    #[inline(always)]
+    fn written((is_in, cursor): &mut Self::Cursor, len: usize, lanes: &mut Lanes) {
+        T::written(cursor, if *is_in { len } else { 0 }, lanes);
+    }
+
+    #[inline(always)]
+    unsafe fn item<'a>((is_in, cursor): Self::Cursor, row: usize) -> Self::Item<'a> {
+        // SAFETY: the caller's promise.
+        if is_in { Some(unsafe { T::item(cursor, row) }) } else { None }
+    }
+
+    #[inline(always)]
+    unsafe fn columns<'a>((is_in, cursor): Self::Cursor, len: usize) -> Self::Columns<'a> {
+        // SAFETY: the caller's promise.
+        if is_in { Some(unsafe { T::columns(cursor, len) }) } else { None }
+    }
+}
+
+const fn widest(sizes: &[usize]) -> usize {
+    match sizes {
+        [] => 0,
+        [first, rest @ ..] => [*first, widest(rest)][(widest(rest) > *first) as usize],
+    }
+}
+
+macro_rules! tuple_terms {
+    ($($name:ident $index:tt)*) => {
+        impl<$($name: QueryData),*> QueryData for ($($name,)*) {
+            type Terms = ($($name::Terms,)*);
+        }
+
+        // SAFETY: it gives no more than its members do.
+        unsafe impl<$($name: ReadOnly),*> ReadOnly for ($($name,)*) {}
+        #[allow(clippy::unused_unit, unused_unsafe, reason = "the empty tuple")]
+        // SAFETY: as above.
+        unsafe impl<$($name: Terms),*> Terms for ($($name,)*) {
+            type Item<'a> = ($($name::Item<'a>,)*);
+            type Columns<'a> = ($($name::Columns<'a>,)*);
+            type Cursor = ($($name::Cursor,)*);
+            const UNUSED: Self::Cursor = ($($name::UNUSED,)*);
+            const WIDEST: usize = widest(&[$($name::WIDEST),*]);
+            const PER_ENTITY: bool = true $(&& $name::PER_ENTITY)*;
+
+            fn list(_terms: &mut Vec<Term>) {
+                $($name::list(_terms);)*
+            }
+
+            #[inline(always)]
+            fn is_in(_chunk: &Chunk) -> bool {
+                true $(&& $name::is_in(_chunk))*
+            }
+
+            #[inline(always)]
+            fn open(_chunk: &Chunk, _versions: Versions) -> Self::Cursor {
+                ($($name::open(_chunk, _versions),)*)
+            }
+
+            #[inline(always)]
+            fn written(_cursor: &mut Self::Cursor, _len: usize, _lanes: &mut Lanes) {
+                $($name::written(&mut _cursor.$index, _len, _lanes);)*
+            }
+
+            #[inline(always)]
+            unsafe fn item<'a>(_cursor: Self::Cursor, _row: usize) -> Self::Item<'a> {
+                // SAFETY: the caller's promise. A query that borrows a type twice is refused.
+                unsafe { ($($name::item(_cursor.$index, _row),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn columns<'a>(_cursor: Self::Cursor, _len: usize) -> Self::Columns<'a> {
+                // SAFETY: as in `item`.
+                unsafe { ($($name::columns(_cursor.$index, _len),)*) }
+            }
+        }
+    };
+}
+crate::for_tuples!(tuple_terms);
+
+/// What `derive(QueryData)` implements: how to make the struct from a tuple of its fields.
+pub trait NamedTerms: 'static {
+    /// A tuple of the fields' types.
+    type Fields: QueryData;
+    /// The struct, borrowing for `'a`.
+    type Item<'a>;
+
+    /// Makes the struct.
+    fn from_fields<'a>(fields: Item<'a, Self::Fields>) -> Self::Item<'a>;
+}
+
+/// The terms of a derived struct.
+#[derive(Debug)]
+pub struct Named<S>(PhantomData<S>);
+
+type FieldTerms<S> = <<S as NamedTerms>::Fields as QueryData>::Terms;
+
+// SAFETY: it gives no more than its fields do.
+unsafe impl<S: NamedTerms> ReadOnly for Named<S> where FieldTerms<S>: ReadOnly {}
+// SAFETY: as above.
+unsafe impl<S: NamedTerms> Terms for Named<S> {
+    type Item<'a> = S::Item<'a>;
+    type Columns<'a> = Columns<'a, S::Fields>;
+    type Cursor = <FieldTerms<S> as Terms>::Cursor;
+    const UNUSED: Self::Cursor = FieldTerms::<S>::UNUSED;
+    const WIDEST: usize = FieldTerms::<S>::WIDEST;
+    const PER_ENTITY: bool = FieldTerms::<S>::PER_ENTITY;
+
+    fn list(terms: &mut Vec<Term>) {
+        FieldTerms::<S>::list(terms);
+    }
+
+    #[inline(always)]
+    fn is_in(chunk: &Chunk) -> bool {
+        FieldTerms::<S>::is_in(chunk)
+    }
+
+    #[inline(always)]
+    fn open(chunk: &Chunk, versions: Versions) -> Self::Cursor {
+        FieldTerms::<S>::open(chunk, versions)
+    }
+
+    #[inline(always)]
+    fn written(cursor: &mut Self::Cursor, len: usize, lanes: &mut Lanes) {
+        FieldTerms::<S>::written(cursor, len, lanes);
+    }
+
+    #[inline(always)]
+    unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a> {
+        // SAFETY: the caller's promise.
+        S::from_fields(unsafe { FieldTerms::<S>::item(cursor, row) })
+    }
+
+    #[inline(always)]
+    unsafe fn columns<'a>(cursor: Self::Cursor, len: usize) -> Self::Columns<'a> {
+        // SAFETY: the caller's promise.
+        unsafe { FieldTerms::<S>::columns(cursor, len) }
+    }
+}

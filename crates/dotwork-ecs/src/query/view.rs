@@ -1,0 +1,301 @@
+//! A query in use.
+#![expect(unsafe_code, reason = "lends the access that a query was given")]
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use dotwork_jobs::raw::Mode;
+
+use super::{
+    ChunkIter, Filter, Filters, Item, Iter, PreparedQuery, QueryCore, QueryData, ReadOnly,
+    Selector, Terms, Versions,
+};
+use crate::component::info_of;
+use crate::storage::Chunk;
+use crate::{Component, Entity, Error, World, kind};
+
+/// The entities that have the data `D` and pass the filter `F`.
+///
+/// It is a parameter of a system, or comes from [`World::query`]. Use it on the calling thread,
+/// which first waits for the jobs that it conflicts with, or schedule a job over it.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # #[derive(Component)] struct Height(f32);
+/// # #[derive(Component)] struct Speed(f32);
+/// # #[derive(Component)] struct Frozen;
+/// fn rise(time: Time, mut movers: Query<(&mut Height, &Speed), Without<Frozen>>) {
+///     let dt = time.delta();
+///     movers.schedule_parallel(move |(height, speed)| height.0 += speed.0 * dt);
+/// }
+///
+/// let mut world = World::new();
+/// let balloon = world.spawn((Height(0.0), Speed(4.0)));
+/// world.add_system(rise)?;
+/// world.update(0.25);
+/// assert_eq!(world.get::<Height>(balloon)?.0, 1.0);
+/// # Ok::<(), Error>(())
+/// ```
+pub struct Query<'w, D: QueryData, F: Filter = ()> {
+    pub(crate) world: &'w World,
+    pub(crate) core: &'w Arc<QueryCore>,
+    filters: FilterSlot<'w>,
+    marker: PhantomData<fn(D, F) -> (D, F)>,
+}
+
+enum FilterSlot<'w> {
+    Own(Filters),
+    Kept(&'w mut Filters),
+}
+
+impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
+    /// # Safety
+    /// `core` describes `D`. For `'w`, nothing else on this thread may have access that conflicts
+    /// with it. Without `kept`, filters start as declared and end with the query.
+    #[inline]
+    pub(crate) unsafe fn new(
+        world: &'w World,
+        core: &'w Arc<QueryCore>,
+        kept: Option<&'w mut Filters>,
+    ) -> Self {
+        let own = || FilterSlot::Own(Filters::declared(&core.description));
+        Self { world, core, filters: kept.map_or_else(own, FilterSlot::Kept), marker: PhantomData }
+    }
+
+    #[inline(always)]
+    pub(crate) fn filters(&self) -> &Filters {
+        match &self.filters {
+            FilterSlot::Own(filters) => filters,
+            FilterSlot::Kept(filters) => filters,
+        }
+    }
+
+    fn filters_mut(&mut self) -> &mut Filters {
+        match &mut self.filters {
+            FilterSlot::Own(filters) => filters,
+            FilterSlot::Kept(filters) => filters,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn versions(&self) -> Versions {
+        let since = self.filters().since.unwrap_or(self.world.running.since);
+        Versions { now: self.world.version(), since }
+    }
+
+    /// Waits until this thread can use the query in at most the mode `most`.
+    #[inline(always)]
+    pub(crate) fn ready(&self, most: Mode) -> Selector<'_> {
+        self.core.wait(self.world, most);
+        self.core.selector(self.world, self.filters())
+    }
+
+    /// # Safety
+    /// The query selects the row, has waited, and lends its access for `'a`.
+    #[inline(always)]
+    pub(crate) unsafe fn item<'a>(&self, (chunk, row): (&Chunk, usize)) -> Item<'a, D> {
+        // SAFETY: the caller's promise.
+        unsafe { D::Terms::item(D::Terms::open(chunk, self.versions()), row) }
+    }
+
+    /// Iterates over a query that only reads.
+    #[inline]
+    pub fn iter(&self) -> Iter<'_, D>
+    where
+        D::Terms: ReadOnly,
+    {
+        // SAFETY: it only reads, and the borrow keeps this query's jobs from being scheduled.
+        unsafe { Iter::new(self.ready(Mode::Read), self.versions()) }
+    }
+
+    /// Iterates over the query. [`for_each`](Self::for_each) is faster, since it vectorises.
+    #[inline]
+    pub fn iter_mut(&mut self) -> Iter<'_, D> {
+        // SAFETY: the exclusive borrow lends all of the query's access.
+        unsafe { Iter::new(self.ready(Mode::Write), self.versions()) }
+    }
+
+    /// Iterates over the chunks of a query that only reads.
+    pub fn chunks(&self) -> ChunkIter<'_, D>
+    where
+        D::Terms: ReadOnly,
+    {
+        // SAFETY: as in `iter`.
+        unsafe { ChunkIter::new(self.ready(Mode::Read), self.versions()) }
+    }
+
+    /// Iterates over the query's chunks.
+    pub fn chunks_mut(&mut self) -> ChunkIter<'_, D> {
+        // SAFETY: as in `iter_mut`.
+        unsafe { ChunkIter::new(self.ready(Mode::Write), self.versions()) }
+    }
+
+    /// The item of one entity, for a query that only reads.
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Result<Item<'_, D>, Error>
+    where
+        D::Terms: ReadOnly,
+    {
+        // SAFETY: as in `iter`.
+        self.ready(Mode::Read).find(entity).map(|at| unsafe { self.item(at) })
+    }
+
+    /// The item of one entity.
+    #[inline]
+    pub fn get_mut(&mut self, entity: Entity) -> Result<Item<'_, D>, Error> {
+        // SAFETY: as in `iter_mut`.
+        self.ready(Mode::Write).find(entity).map(|at| unsafe { self.item(at) })
+    }
+
+    /// The item of the only matching entity. None, or several, is an error.
+    pub fn single(&mut self) -> Result<Item<'_, D>, Error> {
+        let description = &self.core.description;
+        self.try_single()?.ok_or_else(|| Error::NoSingleton { query: description.to_string() })
+    }
+
+    /// The item of the only matching entity, if there is one. Several is an error.
+    pub fn try_single(&mut self) -> Result<Option<Item<'_, D>>, Error> {
+        let only = self.ready(Mode::Write).only(&self.core.description)?;
+        // SAFETY: as in `iter_mut`.
+        Ok(only.map(|at| unsafe { self.item(at) }))
+    }
+
+    /// Like `try_single`, for as long as the query would have lived.
+    pub(crate) fn into_single(self) -> Result<Option<Item<'w, D>>, Error> {
+        if let Some(info) = self.core.description.enableable_requirement() {
+            return Err(Error::EnableableSingleton { component: info.public() });
+        }
+        let only = self.ready(Mode::Write).only(&self.core.description)?;
+        // SAFETY: the query is consumed, so the item has its access for all of `'w`.
+        Ok(only.map(|at| unsafe { self.item(at) }))
+    }
+
+    /// Calls `visit` once for each pair of distinct entities, in iteration order.
+    pub fn for_each_pair(&mut self, mut visit: impl FnMut(Item<'_, D>, Item<'_, D>)) {
+        super::assert_per_entity::<D::Terms>();
+        let versions = self.versions();
+        let rows = self.ready(Mode::Write).chunks().flat_map(|selected| {
+            let cursor = D::Terms::open(selected.chunk, versions);
+            selected.rows().iter().map(move |row| (cursor, row))
+        });
+        let rows: Vec<_> = rows.collect();
+        for (at, &(first, row)) in rows.iter().enumerate() {
+            for &(second, other_row) in &rows[at + 1..] {
+                // SAFETY: they are distinct rows, and neither item outlives the call.
+                unsafe { visit(D::Terms::item(first, row), D::Terms::item(second, other_row)) };
+            }
+        }
+    }
+
+    /// How many entities match.
+    pub fn count(&self) -> usize {
+        self.ready(Mode::Read).chunks().map(|selected| selected.len()).sum()
+    }
+
+    /// Whether no entity matches.
+    pub fn is_empty(&self) -> bool {
+        self.ready(Mode::Read).chunks().next().is_none()
+    }
+
+    /// Whether the entity matches.
+    pub fn matches(&self, entity: Entity) -> bool {
+        self.ready(Mode::Read).find(entity).is_ok()
+    }
+
+    /// How many entities match by archetype, whatever the filters and bits. It never waits.
+    pub fn count_unfiltered(&self) -> usize {
+        let selector = self.core.selector(self.world, self.filters());
+        let chunks = selector.archetypes().flat_map(|(_, chunks)| chunks);
+        chunks.map(|&id| selector.storage.chunk(id).len()).sum()
+    }
+
+    /// Whether no entity matches by archetype. It never waits.
+    pub fn is_empty_unfiltered(&self) -> bool {
+        !self.core.has_entities(self.world)
+    }
+
+    /// Whether the entity's archetype matches. It takes constant time and never waits.
+    pub fn matches_unfiltered(&self, entity: Entity) -> bool {
+        self.core.matches_archetype_of(self.world, entity)
+    }
+
+    /// Keeps only the chunks with this shared value, in place of an earlier one of its type.
+    ///
+    /// The query must require the type. A system's query keeps the filter until it is reset.
+    pub fn filter_shared<T>(&mut self, value: T) -> Result<(), Error>
+    where
+        T: Component<Kind = kind::Shared>,
+    {
+        let core = self.core;
+        self.filters_mut().set_shared(&core.description, value)
+    }
+
+    /// Adds `T`, which the query must read, to its [`Changed`](crate::Changed) filter.
+    pub fn filter_changed<T: Component>(&mut self) -> Result<(), Error> {
+        let core = self.core;
+        self.filters_mut().add_changed(&core.description, info_of::<T>())
+    }
+
+    /// Counts as changed what is newer than this [`World::version`], and not than the system's
+    /// last run. Outside a system, everything counts as changed until this is called.
+    pub fn changed_since(&mut self, version: u64) {
+        self.filters_mut().since = Some(version);
+    }
+
+    /// Goes back to the filters in the query's type.
+    pub fn reset_filters(&mut self) {
+        *self.filters_mut() = Filters::declared(&self.core.description);
+    }
+
+    /// This query with its present filters, as a value: the target of a bulk change or command.
+    pub fn prepared(&self) -> PreparedQuery {
+        let filters = Filters { since: Some(self.versions().since), ..self.filters().clone() };
+        PreparedQuery::new(self.core.clone(), filters)
+    }
+}
+
+impl QueryCore {
+    pub(crate) fn has_entities(&self, world: &World) -> bool {
+        let mut matches = self.matcher(world).matches.iter();
+        matches.any(|found| !world.storage().archetype(found.archetype).chunks.is_empty())
+    }
+
+    pub(crate) fn matches_archetype_of(&self, world: &World, entity: Entity) -> bool {
+        let found = world.storage().find(entity);
+        found.is_some_and(|(chunk, _)| self.matcher(world).get(chunk.archetype).is_some())
+    }
+}
+
+impl<'a, D: QueryData<Terms: ReadOnly>, F: Filter> IntoIterator for &'a Query<'_, D, F> {
+    type Item = Item<'a, D>;
+    type IntoIter = Iter<'a, D>;
+
+    #[inline]
+    fn into_iter(self) -> Iter<'a, D> {
+        self.iter()
+    }
+}
+
+impl<'a, D: QueryData, F: Filter> IntoIterator for &'a mut Query<'_, D, F> {
+    type Item = Item<'a, D>;
+    type IntoIter = Iter<'a, D>;
+
+    #[inline]
+    fn into_iter(self) -> Iter<'a, D> {
+        self.iter_mut()
+    }
+}
+
+impl<'w, D: QueryData, F: Filter> IntoIterator for Query<'w, D, F> {
+    type Item = Item<'w, D>;
+    type IntoIter = Iter<'w, D>;
+
+    #[inline]
+    fn into_iter(self) -> Iter<'w, D> {
+        self.core.wait(self.world, Mode::Write);
+        let (versions, tests) = (self.versions(), self.filters().tests.clone());
+        let selector = self.core.selector(self.world, const { &Filters::NONE });
+        // SAFETY: the query is consumed, so the iterator has its access for all of `'w`.
+        unsafe { Iter::new(Selector { since: versions.since, ..selector }, versions).with(tests) }
+    }
+}

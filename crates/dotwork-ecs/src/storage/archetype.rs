@@ -1,0 +1,234 @@
+//! Archetypes, and the cached steps from one to another.
+
+use std::alloc::Layout;
+use std::any::TypeId;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::block::Slab;
+use super::chunk::NO_COLUMN;
+use super::shared::{SharedKey, SharedValue};
+use super::{CHUNK_ROWS, ChunkId, MAX_SHARED, Storage};
+use crate::component::{BundleType, Info, Parts, Place, Remnant, info_of};
+use crate::{Entity, Error, HashMap, LinkedGroup};
+
+/// The index of an archetype in its world. No order comes from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ArchetypeId(pub u32);
+
+impl ArchetypeId {
+    /// The archetype with no types.
+    pub const EMPTY: Self = Self(0);
+}
+
+/// The chunks with room for one set of shared values. New entities go to the last.
+pub(super) type OpenChunks = SmallVec<[ChunkId; 4]>;
+
+#[derive(Debug)]
+pub(super) struct Slabs {
+    pub handles: Slab,
+    pub columns: Vec<Slab>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Archetype {
+    /// Sorted, which orders archetypes too.
+    pub types: Arc<[&'static Info]>,
+    /// In iteration order. None is empty.
+    pub chunks: Vec<ChunkId>,
+    /// How many entities a chunk holds.
+    pub rows: usize,
+    /// When one of its chunks last changed structurally.
+    pub order: u64,
+    pub has_shared: bool,
+    pub has_chunk_values: bool,
+    pub has_cleanup: bool,
+    pub has_group: bool,
+    pub is_remnant: bool,
+    pub(super) column_of: Arc<[u16]>,
+    pub(super) open: OpenChunks,
+    /// Takes the place of `open` if there are shared types. No list in it is empty.
+    pub(super) open_by_value: HashMap<SharedKey, OpenChunks>,
+    pub(super) slabs: Slabs,
+    /// An emptied chunk, kept so that an entity that comes and goes allocates nothing.
+    pub(super) spare: Option<ChunkId>,
+}
+
+impl Archetype {
+    fn new(types: Arc<[&'static Info]>) -> Self {
+        assert!(types.len() < usize::from(NO_COLUMN), "an entity has too many component types");
+        let ids = types.iter().map(|info| info.id as usize + 1).max().unwrap_or(0);
+        let mut column_of = vec![NO_COLUMN; ids];
+        for (column, info) in types.iter().enumerate() {
+            column_of[info.id as usize] = column as u16;
+        }
+        let rows = types.iter().map(|info| info.options.chunk_rows).min().unwrap_or(CHUNK_ROWS);
+        Self {
+            chunks: Vec::new(),
+            rows,
+            order: 0,
+            has_shared: types.iter().any(|info| info.place == Place::Shared),
+            has_chunk_values: types.iter().any(|info| info.place == Place::Chunk),
+            has_cleanup: types.iter().any(|info| info.options.cleanup),
+            has_group: types.contains(&info_of::<LinkedGroup>()),
+            is_remnant: types.contains(&info_of::<Remnant>()),
+            column_of: column_of.into(),
+            open: OpenChunks::new(),
+            open_by_value: HashMap::default(),
+            slabs: Slabs {
+                handles: Slab::new(Layout::new::<Entity>(), rows),
+                columns: types.iter().map(|info| Slab::new(info.layout, rows)).collect(),
+            },
+            spare: None,
+            types,
+        }
+    }
+
+    #[inline]
+    pub fn column(&self, info: &Info) -> Option<u16> {
+        self.column_of.get(info.id as usize).copied().filter(|&column| column != NO_COLUMN)
+    }
+
+    #[inline]
+    pub fn has(&self, info: &Info) -> bool {
+        self.column(info).is_some()
+    }
+
+    /// The chunk that the next entity with these shared values goes to, if one has room.
+    #[inline]
+    pub(super) fn open_chunk(&self, key: &[Arc<SharedValue>]) -> Option<ChunkId> {
+        let open = if key.is_empty() { &self.open } else { self.open_by_value.get(key)? };
+        open.last().copied()
+    }
+}
+
+/// What a step does to an archetype.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Step {
+    Remove(TypeId),
+    Destroy,
+    Instantiate,
+    /// As the owner of a group that its instances do not get.
+    InstantiateUngrouped,
+}
+
+/// Where adding a bundle leads.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Edge {
+    pub to: ArchetypeId,
+    pub parts: &'static Parts,
+}
+
+impl Storage {
+    /// The archetype of these types, in any order and with any repeats.
+    pub fn archetype_of(
+        &mut self,
+        types: impl IntoIterator<Item = &'static Info>,
+    ) -> Result<ArchetypeId, Error> {
+        let mut types: SmallVec<[_; 16]> = types.into_iter().collect();
+        let last_shared = types.iter().rfind(|info| info.place == Place::Shared).copied();
+        types.sort_unstable();
+        types.dedup();
+        if let Some(&id) = self.archetype_by_types.get(&types[..]) {
+            return Ok(id);
+        }
+        if let Some(info) = last_shared
+            && types.iter().filter(|info| info.place == Place::Shared).count() > MAX_SHARED
+        {
+            return Err(Error::TooManyShared { component: info.public() });
+        }
+        let id = ArchetypeId(self.archetypes.len() as u32);
+        let types: Arc<[_]> = types[..].into();
+        self.archetypes.push(Archetype::new(types.clone()));
+        self.archetype_by_types.insert(types, id);
+        self.matchers.get_mut().add_archetype(id, &self.archetypes);
+        Ok(id)
+    }
+
+    /// The archetype of those types of `from` that `keep` accepts.
+    pub fn narrowed(
+        &mut self,
+        from: ArchetypeId,
+        keep: impl Fn(&'static Info) -> bool,
+    ) -> ArchetypeId {
+        let types = self.archetype(from).types.clone();
+        self.archetype_of(types.iter().copied().filter(|&info| keep(info)))
+            .expect("a subset has no more shared types")
+    }
+
+    /// The archetype of the types of `from` and `more`.
+    pub fn widened(
+        &mut self,
+        from: ArchetypeId,
+        more: impl IntoIterator<Item = &'static Info>,
+    ) -> Result<ArchetypeId, Error> {
+        let types = self.archetype(from).types.clone();
+        self.archetype_of(types.iter().copied().chain(more))
+    }
+
+    #[inline]
+    pub fn after_add(&mut self, from: ArchetypeId, bundle: &BundleType) -> Result<Edge, Error> {
+        match self.add_edges.get(&(from, bundle.key)) {
+            Some(&edge) => Ok(edge),
+            None => self.find_add_edge(from, bundle),
+        }
+    }
+
+    #[cold]
+    fn find_add_edge(&mut self, from: ArchetypeId, bundle: &BundleType) -> Result<Edge, Error> {
+        let parts = bundle.parts();
+        if let Some(info) = parts.repeated {
+            return Err(Error::Repeated { component: info.public() });
+        }
+        let edge = Edge { to: self.widened(from, parts.types())?, parts };
+        self.add_edges.insert((from, bundle.key), edge);
+        Ok(edge)
+    }
+
+    #[inline]
+    pub fn after_remove(&mut self, from: ArchetypeId, bundle: &BundleType) -> ArchetypeId {
+        self.step(from, Step::Remove(bundle.key), |storage| {
+            let parts = bundle.parts();
+            storage.narrowed(from, |info| parts.types().all(|removed| removed != info))
+        })
+    }
+
+    /// The archetype of what is left when an entity with cleanup components is destroyed.
+    pub(super) fn after_destroy(&mut self, from: ArchetypeId) -> ArchetypeId {
+        self.step(from, Step::Destroy, |storage| {
+            let kept = storage.narrowed(from, |info| info.options.cleanup);
+            storage.widened(kept, [info_of::<Remnant>()]).expect("the tag is not shared")
+        })
+    }
+
+    /// Whether an entity ceases to exist on reaching `to`: a remnant with nothing to clean up.
+    #[inline]
+    pub fn vanishes_in(&self, to: ArchetypeId) -> bool {
+        let archetype = self.archetype(to);
+        archetype.is_remnant && !archetype.has_cleanup
+    }
+
+    #[inline]
+    pub(super) fn step(
+        &mut self,
+        from: ArchetypeId,
+        step: Step,
+        find: impl FnOnce(&mut Self) -> ArchetypeId,
+    ) -> ArchetypeId {
+        if let Some(&to) = self.steps.get(&(from, step)) {
+            return to;
+        }
+        let to = find(self);
+        self.steps.insert((from, step), to);
+        to
+    }
+
+    /// The archetypes that have entities, in iteration order.
+    pub fn occupied_archetypes(&self) -> Vec<&Archetype> {
+        let mut occupied: Vec<_> =
+            self.archetypes.iter().filter(|archetype| !archetype.chunks.is_empty()).collect();
+        occupied.sort_unstable_by(|left, right| left.types.cmp(&right.types));
+        occupied
+    }
+}

@@ -1,0 +1,172 @@
+//! The memory of columns.
+//!
+//! Each column of an archetype takes its full-sized blocks from a slab of its own, lowest free
+//! slot first. Consecutive chunks then find that column consecutive in memory, which is what the
+//! prefetcher follows.
+#![expect(unsafe_code, reason = "allocates raw memory")]
+
+use std::alloc::{self, Layout};
+use std::ptr::{self, NonNull};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+const CACHE_LINE: usize = 64;
+/// An extent has one bit for each of its blocks.
+const MAX_EXTENT_BLOCKS: usize = 64;
+const MAX_EXTENT_BYTES: usize = 4 << 20;
+
+/// Uninitialised memory that frees itself. It knows nothing of the values in it.
+#[derive(Debug)]
+pub(crate) struct Block {
+    data: NonNull<u8>,
+    source: Source,
+}
+
+#[derive(Debug)]
+enum Source {
+    Nothing,
+    Heap(Layout),
+    /// A block keeps its extent alive, so a chunk can leave its archetype and even its world.
+    Extent(Arc<Extent>, u8),
+}
+
+// SAFETY: a block owns its memory and gives out nothing but a raw pointer.
+unsafe impl Send for Block {}
+// SAFETY: as above.
+unsafe impl Sync for Block {}
+
+impl Block {
+    /// Room for `count` values of the layout `value`.
+    pub fn new(value: Layout, count: usize) -> Self {
+        let layout = array(value, count);
+        if layout.size() == 0 {
+            let aligned = NonNull::new(ptr::without_provenance_mut(layout.align()));
+            return Self { data: aligned.expect("alignments are not 0"), source: Source::Nothing };
+        }
+        // SAFETY: the size is not zero.
+        let data = NonNull::new(unsafe { alloc::alloc(layout) });
+        let data = data.unwrap_or_else(|| alloc::handle_alloc_error(layout));
+        Self { data, source: Source::Heap(layout) }
+    }
+
+    /// Points at memory that something else owns.
+    pub fn borrowed(data: NonNull<u8>) -> Self {
+        Self { data, source: Source::Nothing }
+    }
+
+    #[inline(always)]
+    pub fn data(&self) -> NonNull<u8> {
+        self.data
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        match &self.source {
+            Source::Nothing => {}
+            // SAFETY: `new` allocated it with this layout.
+            Source::Heap(layout) => unsafe { alloc::dealloc(self.data.as_ptr(), *layout) },
+            Source::Extent(extent, slot) => {
+                extent.free.fetch_or(1 << slot, Ordering::Release);
+            }
+        }
+    }
+}
+
+fn array(value: Layout, count: usize) -> Layout {
+    (value.size().checked_mul(count))
+        .and_then(|size| Layout::from_size_align(size, value.align()).ok())
+        .expect("a column of this component is too large for the address space")
+}
+
+#[derive(Debug)]
+struct Extent {
+    memory: Block,
+    /// Any thread may set a bit. Only the slab clears one.
+    free: AtomicU64,
+}
+
+/// Hands out the full-sized blocks of one column of one archetype.
+#[derive(Debug)]
+pub(crate) struct Slab {
+    value: Layout,
+    rows: usize,
+    extents: Vec<Arc<Extent>>,
+    blocks: usize,
+}
+
+impl Slab {
+    pub fn new(value: Layout, rows: usize) -> Self {
+        Self { value, rows, extents: Vec::new(), blocks: 0 }
+    }
+
+    /// A block for `capacity` values. `expected` says how many full ones may be needed soon.
+    pub fn take(&mut self, capacity: usize, expected: usize) -> Block {
+        if capacity != self.rows || self.value.size() == 0 {
+            return Block::new(self.value, capacity);
+        }
+        let block = array(self.value, self.rows).align_to(CACHE_LINE).expect("a small alignment");
+        let block = block.pad_to_align();
+        let has_room = |extent: &Arc<Extent>| extent.free.load(Ordering::Acquire) != 0;
+        let index = self.extents.iter().position(has_room).unwrap_or_else(|| {
+            let most = (MAX_EXTENT_BYTES / block.size()).clamp(1, MAX_EXTENT_BLOCKS);
+            let count = self.blocks.max(expected).clamp(1, most);
+            let free = AtomicU64::new(u64::MAX >> (64 - count));
+            self.extents.push(Arc::new(Extent { memory: Block::new(block, count), free }));
+            self.blocks += count;
+            self.extents.len() - 1
+        });
+        let extent = &self.extents[index];
+        let slot = extent.free.load(Ordering::Acquire).trailing_zeros();
+        extent.free.fetch_and(!(1 << slot), Ordering::Relaxed);
+        // SAFETY: only the bits of the extent's own blocks are ever set.
+        let data = unsafe { extent.memory.data.add(slot as usize * block.size()) };
+        Block { data, source: Source::Extent(extent.clone(), slot as u8) }
+    }
+
+    /// Lets go of all extents. Each is freed when its last block is.
+    pub fn abandon(&mut self) {
+        *self = Self::new(self.value, self.rows);
+    }
+}
+
+/// Copies one value. For the small sizes that components have, this beats a call to `memcpy`.
+///
+/// # Safety
+/// As for [`ptr::copy_nonoverlapping`].
+#[inline(always)]
+pub(crate) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
+    /// Covers any size from `N` to `2 * N` with two copies that overlap.
+    #[inline(always)]
+    unsafe fn both_ends<const N: usize>(from: *const u8, to: *mut u8, size: usize) {
+        // SAFETY: both copies lie within the `size >= N` bytes.
+        unsafe {
+            ptr::copy_nonoverlapping(from, to, N);
+            ptr::copy_nonoverlapping(from.add(size - N), to.add(size - N), N);
+        }
+    }
+    // SAFETY: the caller's promise, and each arm's range.
+    unsafe {
+        match size {
+            8..=16 => both_ends::<8>(from, to, size),
+            4..8 => both_ends::<4>(from, to, size),
+            17..=32 => both_ends::<16>(from, to, size),
+            0 => {}
+            _ => ptr::copy_nonoverlapping(from, to, size),
+        }
+    }
+}
+
+/// Copies the first of `count` values over the others.
+///
+/// # Safety
+/// `values` must be valid for `count` values of `size` bytes.
+pub(crate) unsafe fn repeat_first(values: *mut u8, size: usize, count: usize) {
+    let mut done = 1;
+    while done < count {
+        let more = done.min(count - done);
+        // SAFETY: both ranges lie within the array, and the second starts past the first.
+        unsafe { ptr::copy_nonoverlapping(values, values.add(done * size), more * size) };
+        done += more;
+    }
+}

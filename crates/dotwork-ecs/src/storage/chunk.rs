@@ -1,0 +1,173 @@
+//! A chunk: up to 512 entities of one archetype, a column for each type.
+#![expect(unsafe_code, reason = "indexes raw columns")]
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::{ptr, slice};
+
+use super::block::Block;
+use super::mask::DisabledRows;
+use super::shared::{SharedKey, SharedValue};
+use super::{ArchetypeId, Slabs};
+use crate::Entity;
+use crate::component::{Info, Place};
+
+/// The index of a chunk in its world. No order comes from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ChunkId(pub u32);
+
+/// In a column map: the archetype lacks the type.
+pub(crate) const NO_COLUMN: u16 = u16::MAX;
+
+/// What a chunk has of one type. Dropping it frees memory, but drops no values of its own.
+#[derive(Debug)]
+pub struct Column {
+    pub(super) block: Block,
+    /// Zero where all rows see one value.
+    pub(super) stride: usize,
+    pub(crate) info: &'static Info,
+    version: AtomicU64,
+    pub(crate) disabled: Option<Box<DisabledRows>>,
+    /// Owns the value of a shared type, at which `block` points.
+    pub(crate) shared: Option<Arc<SharedValue>>,
+}
+
+impl Column {
+    pub(super) fn new(info: &'static Info, block: Block) -> Self {
+        let disabled = info.enableable.then(Box::default);
+        let version = AtomicU64::new(0);
+        Self { block, stride: info.stride(), info, version, disabled, shared: None }
+    }
+
+    pub(super) fn of_shared(value: Arc<SharedValue>) -> Self {
+        let column = Self::new(value.info, Block::borrowed(value.data()));
+        Self { shared: Some(value), ..column }
+    }
+
+    /// A column for a chunk component, holding its default.
+    pub(super) fn of_chunk(info: &'static Info) -> Self {
+        let column = Self::new(info, Block::new(info.layout, 1));
+        // SAFETY: the block has room for one value of the type.
+        unsafe { info.values.default(column.data()) };
+        column
+    }
+
+    #[inline(always)]
+    pub(crate) fn data(&self) -> *mut u8 {
+        self.block.data().as_ptr()
+    }
+
+    /// Where the value of `row` is.
+    #[inline(always)]
+    pub(crate) fn at(&self, row: usize) -> *mut u8 {
+        self.data().wrapping_add(row * self.stride)
+    }
+
+    #[inline(always)]
+    pub(crate) fn version(&self) -> u64 {
+        self.version.load(Relaxed)
+    }
+
+    /// Every change to a column's values or bits passes through here.
+    #[inline(always)]
+    pub(crate) fn stamp(&self, version: u64) {
+        self.version.store(version, Relaxed);
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_enabled(&self, row: usize) -> bool {
+        self.disabled.as_ref().is_none_or(|disabled| !disabled.get(row))
+    }
+
+    /// How many values the column owns in a chunk of `len` entities.
+    pub(crate) fn owned(&self, len: usize) -> usize {
+        match self.info.place {
+            Place::Row => len,
+            Place::Chunk => 1,
+            Place::Shared => 0,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub struct Chunk {
+    pub(super) len: u32,
+    /// The rows that there is memory for. It never affects behaviour.
+    pub(super) capacity: u32,
+    pub(crate) archetype: ArchetypeId,
+    /// The chunk's index in its archetype's list.
+    pub(super) position: u32,
+    /// Its index in the list of chunks with room, while it has room.
+    pub(super) open_position: u32,
+    pub(crate) order_version: u64,
+    pub(super) handles: Block,
+    /// The column of each type, by the type's id.
+    pub(super) column_of: Arc<[u16]>,
+    /// In the order of the archetype's types.
+    pub(crate) columns: Vec<Column>,
+}
+
+impl Chunk {
+    /// What an unused slot of the chunk table holds.
+    pub(super) fn vacant() -> Self {
+        Self {
+            len: 0,
+            capacity: 0,
+            archetype: ArchetypeId::EMPTY,
+            position: 0,
+            open_position: 0,
+            order_version: 0,
+            handles: Block::new(std::alloc::Layout::new::<Entity>(), 0),
+            column_of: Arc::default(),
+            columns: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn len(&self) -> usize {
+        self.len as usize
+    }
+
+    #[inline(always)]
+    pub(crate) fn column(&self, info: &Info) -> Option<&Column> {
+        self.columns.get(usize::from(*self.column_of.get(info.id as usize)?))
+    }
+
+    #[inline(always)]
+    pub(super) fn handles(&self) -> *mut Entity {
+        self.handles.data().as_ptr().cast()
+    }
+
+    #[inline(always)]
+    pub(crate) fn entities(&self) -> &[Entity] {
+        // SAFETY: the first `len` handles are written, and change only through `&mut Storage`.
+        unsafe { slice::from_raw_parts(self.handles(), self.len()) }
+    }
+
+    /// The chunk's shared values, in column order.
+    pub(crate) fn shared_key(&self) -> SharedKey {
+        self.columns.iter().filter_map(|column| column.shared.clone()).collect()
+    }
+
+    /// Moves the rows into new blocks that hold `capacity`.
+    pub(super) fn resize(&mut self, capacity: usize, slabs: &mut Slabs, expected: usize) {
+        assert!(capacity >= self.len());
+        let len = self.len();
+        let replace = |old: &mut Block, new: Block, stride: usize| {
+            // SAFETY: both blocks hold at least `len` rows, and are distinct.
+            unsafe {
+                ptr::copy_nonoverlapping(old.data().as_ptr(), new.data().as_ptr(), len * stride);
+            }
+            *old = new;
+        };
+        // If an allocation panics, every block still holds the smaller of the two capacities.
+        self.capacity = self.capacity.min(capacity as u32);
+        replace(&mut self.handles, slabs.handles.take(capacity, expected), size_of::<Entity>());
+        for (column, slab) in self.columns.iter_mut().zip(&mut slabs.columns) {
+            if column.stride != 0 {
+                replace(&mut column.block, slab.take(capacity, expected), column.stride);
+            }
+        }
+        self.capacity = capacity as u32;
+    }
+}

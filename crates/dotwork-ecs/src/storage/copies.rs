@@ -1,0 +1,201 @@
+//! Copying entities, within a world and into another.
+#![expect(unsafe_code, reason = "clones values between raw columns")]
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::block::{copy_value, repeat_first};
+use super::shared::SharedKey;
+use super::{ArchetypeId, Chunk, Loose, Step, Storage};
+use crate::component::{EntityMapper, Info, Place, info_of};
+use crate::{Entity, EntityMap, Error, HashMap, LinkedGroup, OfSystem, OmitLinkedGroup, Prefab};
+
+/// What is needed to copy one entity, apart from its per-entity values.
+struct Template {
+    source: Entity,
+    to: ArchetypeId,
+    types: Arc<[&'static Info]>,
+    key: SharedKey,
+    disabled: SmallVec<[&'static Info; 2]>,
+    has_entities: bool,
+}
+
+impl Template {
+    fn new(source: Entity, from: &Storage, to: ArchetypeId, into: &Storage) -> Result<Self, Error> {
+        let (chunk, row) = from.find(source).expect("callers check their sources");
+        let types = into.archetype(to).types.clone();
+        if let Some(info) = types.iter().find(|info| info.place == Place::Row && !info.can_clone) {
+            return Err(Error::NotClone { entity: Some(source), component: info.public() });
+        }
+        let columns = types.iter().map(|info| chunk.column(info).expect("a copy has fewer types"));
+        Ok(Self {
+            source,
+            to,
+            key: columns.clone().filter_map(|column| column.shared.clone()).collect(),
+            disabled: columns.filter(|column| !column.is_enabled(row)).map(|c| c.info).collect(),
+            has_entities: types.iter().any(|info| info.has_entities && info.place == Place::Row),
+            types,
+        })
+    }
+
+    fn per_row(&self) -> impl Iterator<Item = &'static Info> + '_ {
+        self.types.iter().copied().filter(|info| info.place == Place::Row)
+    }
+
+    fn clone_values(&self, from: &Storage, out: &mut Loose) {
+        for info in self.per_row() {
+            let (column, row) = from.find_value(self.source, info).expect("the source has it");
+            // SAFETY: the row holds a value of the type, of which this writes a clone.
+            unsafe { out.push(info, |place| info.values.clone(column.at(row), place)) };
+        }
+    }
+
+    fn disable(&self, chunk: &Chunk, rows: std::ops::Range<usize>) {
+        for bits in self.disabled.iter().filter_map(|info| chunk.column(info)?.disabled.as_ref()) {
+            rows.clone().for_each(|row| bits.set(row, true));
+        }
+    }
+}
+
+impl Storage {
+    /// The archetype of an entity that may be copied.
+    pub fn source_archetype(&self, entity: Entity) -> Result<ArchetypeId, Error> {
+        let (chunk, _) = self.find(entity).ok_or_else(|| Error::gone(entity, None))?;
+        match self.archetype(chunk.archetype).is_remnant {
+            true => Err(Error::Remnant { entity }),
+            false => Ok(chunk.archetype),
+        }
+    }
+
+    /// Makes `count` copies of the distinct entities `sources`, with references among them
+    /// rewritten, and appends the copies to `out`, one instance after another.
+    pub fn instantiate(
+        &mut self,
+        sources: &[Entity],
+        first_loses_group: bool,
+        count: usize,
+        out: &mut Vec<Entity>,
+    ) -> Result<(), Error> {
+        let mut templates = SmallVec::<[Template; 1]>::new();
+        for (index, &source) in sources.iter().enumerate() {
+            let from = self.source_archetype(source)?;
+            let to = self.after_instantiate(from, first_loses_group && index == 0);
+            templates.push(Template::new(source, self, to, self)?);
+        }
+        let total = count.saturating_mul(sources.len());
+        self.entities.reserve(total);
+        out.reserve(total);
+
+        let start = out.len();
+        match &templates[..] {
+            [only] if only.per_row().all(|info| info.is_copy) => self.stamp_out(only, count, out),
+            _ => {
+                let mut values = Loose::default();
+                for _ in 0..count {
+                    templates.iter().for_each(|template| template.clone_values(self, &mut values));
+                    self.place_copies(&templates, &mut values, out);
+                }
+            }
+        }
+
+        if templates.iter().any(|template| template.has_entities) {
+            let index_of: HashMap<_, _> = sources.iter().copied().zip(0usize..).collect();
+            for copies in out[start..].chunks(sources.len()) {
+                let mut map = |entity| index_of.get(&entity).map_or(entity, |&at| copies[at]);
+                self.remap_copies(&templates, copies, &mut map);
+            }
+        }
+        Ok(())
+    }
+
+    fn after_instantiate(&mut self, from: ArchetypeId, loses_group: bool) -> ArchetypeId {
+        let step = if loses_group { Step::InstantiateUngrouped } else { Step::Instantiate };
+        self.step(from, step, |storage| {
+            let group = [info_of::<LinkedGroup>(), info_of::<OmitLinkedGroup>()];
+            storage.narrowed(from, |info| {
+                is_copied(info)
+                    && info != info_of::<Prefab>()
+                    && !(loses_group && group.contains(&info))
+            })
+        })
+    }
+
+    /// Fills columns with the bytes of one entity whose types are all `Copy`.
+    fn stamp_out(&mut self, template: &Template, mut count: usize, out: &mut Vec<Entity>) {
+        while count > 0 {
+            let id = self.chunk_with_room(template.to, &template.key, count);
+            // Making room may have moved the source's memory.
+            let (source, row) = self.find(template.source).expect("the source is alive");
+            let chunk = self.chunk(id);
+            let (first, rows) = (chunk.len(), count.min(chunk.capacity as usize - chunk.len()));
+            for column in chunk.columns.iter().filter(|column| column.stride != 0) {
+                let value = source.column(column.info).expect("the source has it").at(row);
+                // SAFETY: the column has memory for the new rows, and its type is `Copy`.
+                unsafe {
+                    copy_value(value, column.at(first), column.stride);
+                    repeat_first(column.at(first), column.stride, rows);
+                }
+            }
+            template.disable(chunk, first..first + rows);
+            // SAFETY: the rows are written, and the caller reserved the entities.
+            unsafe { self.adopt_rows(id, rows, out) };
+            count -= rows;
+        }
+    }
+
+    /// Creates an entity per template from the values that `clone_values` made for it.
+    fn place_copies(&mut self, templates: &[Template], values: &mut Loose, out: &mut Vec<Entity>) {
+        values.hand_over(|mut values| {
+            for template in templates {
+                let own = values.split_off(..template.per_row().count()).expect("they were cloned");
+                let id = self.chunk_with_room(template.to, &template.key, 1);
+                let chunk = self.chunk(id);
+                template.disable(chunk, chunk.len()..chunk.len() + 1);
+                // SAFETY: `own` has a value for each per-entity type, and the chunk has room.
+                out.push(unsafe { self.push_row(id, own.iter().copied()) });
+            }
+        });
+    }
+
+    fn remap_copies(&mut self, templates: &[Template], copies: &[Entity], map: &mut EntityMapper) {
+        for (template, &copy) in templates.iter().zip(copies) {
+            for info in template.per_row().filter(|info| info.has_entities) {
+                let (column, row) = self.find_value(copy, info).expect("the copy has it");
+                // SAFETY: the row holds a value of the type, and `&mut self` excludes other access.
+                unsafe { info.values.map_entities(column.at(row), 1, map) };
+            }
+        }
+    }
+
+    /// Copies the distinct entities `sources` of another world. Other references become null.
+    pub fn copy_from(&mut self, from: &Storage, sources: &[Entity]) -> Result<EntityMap, Error> {
+        let mut templates = Vec::with_capacity(sources.len());
+        let mut archetypes = HashMap::default();
+        for &source in sources {
+            let archetype = from.source_archetype(source)?;
+            let to = *archetypes.entry(archetype).or_insert_with(|| {
+                let types = from.archetype(archetype).types.iter().copied();
+                self.archetype_of(types.filter(|info| is_copied(info))).expect("it was valid there")
+            });
+            templates.push(Template::new(source, from, to, self)?);
+        }
+        let map = self.plan_handles(sources.iter().copied());
+        let mut rewrite = |entity| map.get(entity).unwrap_or(Entity::NULL);
+        let mut values = Loose::default();
+        for template in &mut templates {
+            template.clone_values(from, &mut values);
+            for value in &mut template.key {
+                *value = self.shared.import(value, &mut rewrite, &mut self.graveyard);
+            }
+        }
+        let mut copies = Vec::with_capacity(sources.len());
+        self.place_copies(&templates, &mut values, &mut copies);
+        self.remap_copies(&templates, &copies, &mut rewrite);
+        Ok(map)
+    }
+}
+
+fn is_copied(info: &Info) -> bool {
+    !info.options.cleanup && info != info_of::<OfSystem>()
+}

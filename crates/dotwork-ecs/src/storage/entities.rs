@@ -1,0 +1,178 @@
+//! The table that says where each entity is, and hands out handles.
+
+use super::{CHUNK_ROWS, ChunkId};
+use crate::Entity;
+
+/// Indices from here up are placeholders of command buffers.
+pub(crate) const MAX_ENTITIES: u32 = 1 << 31;
+/// A location has 23 bits for its chunk.
+pub(crate) const MAX_CHUNKS: usize = 1 << (32 - ROW_BITS);
+
+const ROW_BITS: u32 = CHUNK_ROWS.ilog2();
+/// Set in the generation of a free slot. No handle has it.
+const FREE: u32 = !Entity::MAX_GENERATION;
+const END_OF_LIST: u32 = u32::MAX;
+
+/// A chunk and a row in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Location(u32);
+
+impl Location {
+    #[inline]
+    pub fn new(chunk: ChunkId, row: usize) -> Self {
+        Self(chunk.0 << ROW_BITS | row as u32)
+    }
+
+    #[inline]
+    pub fn chunk(self) -> ChunkId {
+        ChunkId(self.0 >> ROW_BITS)
+    }
+
+    #[inline]
+    pub fn row(self) -> usize {
+        self.0 as usize % CHUNK_ROWS
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Slot {
+    generation: u32,
+    /// A live entity's location, or else the index of the next free slot.
+    link: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct Entities {
+    slots: Vec<Slot>,
+    first_free: u32,
+    live: usize,
+}
+
+impl Default for Entities {
+    fn default() -> Self {
+        Self { slots: Vec::new(), first_free: END_OF_LIST, live: 0 }
+    }
+}
+
+impl Entities {
+    pub fn len(&self) -> usize {
+        self.live
+    }
+
+    #[inline(always)]
+    pub fn locate(&self, entity: Entity) -> Option<Location> {
+        let slot = self.slots.get(entity.index() as usize)?;
+        (slot.generation == entity.generation()).then_some(Location(slot.link))
+    }
+
+    /// Makes sure that `count` more entities can be created without a panic.
+    #[inline]
+    pub fn reserve(&mut self, count: usize) {
+        assert!(
+            count <= MAX_ENTITIES as usize - self.slots.len(),
+            "a world can hold at most {MAX_ENTITIES} entities"
+        );
+        self.slots.reserve((self.live + count).saturating_sub(self.slots.len()));
+    }
+
+    /// The handle that `create` will give next.
+    #[inline]
+    pub fn upcoming(&self) -> Entity {
+        match self.slots.get(self.first_free as usize) {
+            Some(slot) => Entity::from_parts(self.first_free, slot.generation),
+            None => Entity::from_parts(self.slots.len() as u32, 1),
+        }
+    }
+
+    /// Call `reserve` first.
+    #[inline]
+    pub fn create(&mut self, at: Location) -> Entity {
+        let entity = self.upcoming();
+        let slot = Slot { generation: entity.generation(), link: at.0 };
+        match self.slots.get_mut(self.first_free as usize) {
+            Some(free) => self.first_free = std::mem::replace(free, slot).link,
+            None => self.slots.push(slot),
+        }
+        self.live += 1;
+        entity
+    }
+
+    /// Creates `count` entities in the rows from `first` on, and shows each with its offset.
+    #[inline]
+    pub fn create_run(
+        &mut self,
+        first: Location,
+        count: usize,
+        mut out: impl FnMut(usize, Entity),
+    ) {
+        let mut reused = 0;
+        while reused < count && self.first_free != END_OF_LIST {
+            out(reused, self.create(Location(first.0 + reused as u32)));
+            reused += 1;
+        }
+        // Two plain loops, which vectorise.
+        let base = self.slots.len();
+        let rows = first.0 + reused as u32;
+        let fresh = count - reused;
+        self.slots.extend((0..fresh as u32).map(|at| Slot { generation: 1, link: rows + at }));
+        for at in 0..fresh {
+            out(reused + at, Entity::from_parts((base + at) as u32, 1));
+        }
+        self.live += fresh;
+    }
+
+    #[inline]
+    pub fn relocate(&mut self, entity: Entity, to: Location) {
+        self.slots[entity.index() as usize].link = to.0;
+    }
+
+    /// Frees the slot of a live entity, or retires it if its generations have run out.
+    #[inline]
+    pub fn destroy(&mut self, entity: Entity) {
+        self.live -= 1;
+        let slot = &mut self.slots[entity.index() as usize];
+        if slot.generation == Entity::MAX_GENERATION {
+            *slot = Slot { generation: FREE, link: END_OF_LIST };
+        } else {
+            *slot = Slot { generation: (slot.generation + 1) | FREE, link: self.first_free };
+            self.first_free = entity.index();
+        }
+    }
+
+    /// The handles that later creations will reuse, in order.
+    pub fn free_list(&self) -> impl Iterator<Item = Entity> + '_ {
+        let mut index = self.first_free;
+        std::iter::from_fn(move || {
+            let slot = self.slots.get(index as usize)?;
+            Some(Entity::from_parts(std::mem::replace(&mut index, slot.link), slot.generation))
+        })
+    }
+
+    pub fn slot_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn trim(&mut self) {
+        self.slots.shrink_to_fit();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Two billion generations are out of the public API's reach in a test.
+    #[test]
+    fn ent_01_a_slot_whose_generations_run_out_is_retired() {
+        let mut entities = Entities::default();
+        let at = Location::new(ChunkId(0), 0);
+        let first = entities.create(at);
+        entities.slots[0].generation = Entity::MAX_GENERATION;
+        let last = Entity::from_parts(0, Entity::MAX_GENERATION);
+        entities.destroy(last);
+        assert_eq!(entities.create(at), Entity::from_parts(1, 1));
+        for handle in [first, last, Entity::NULL] {
+            assert_eq!(entities.locate(handle), None);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! One bit for each row of a chunk.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::CHUNK_ROWS;
+
+const WORDS: usize = CHUNK_ROWS / 64;
+
+/// A set of a chunk's rows: those whose enabled bits match a query.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct RowMask([u64; WORDS]);
+
+impl RowMask {
+    /// The rows `0..len`.
+    #[inline]
+    pub(crate) fn first(len: usize) -> Self {
+        Self(std::array::from_fn(|word| match len.saturating_sub(word * 64) {
+            64.. => u64::MAX,
+            bits => (1 << bits) - 1,
+        }))
+    }
+
+    /// Whether `row` is in the set.
+    #[inline]
+    pub fn contains(&self, row: usize) -> bool {
+        self.0.get(row / 64).is_some_and(|word| word >> (row % 64) & 1 == 1)
+    }
+
+    /// How many rows are in the set.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// Whether no row is in the set.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0 == [0; WORDS]
+    }
+
+    /// The rows, in ascending order.
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = usize> + use<> {
+        let words = self.0;
+        let (mut word, mut bits) = (0, words[0]);
+        std::iter::from_fn(move || {
+            while bits == 0 {
+                word += 1;
+                bits = *words.get(word)?;
+            }
+            let row = word * 64 + bits.trailing_zeros() as usize;
+            bits &= bits - 1;
+            Some(row)
+        })
+    }
+
+    /// The first unbroken run of rows at or after `from`.
+    #[inline]
+    pub(crate) fn run_from(&self, from: usize) -> Option<Range<usize>> {
+        let start = self.find(from, 0);
+        (start < CHUNK_ROWS).then(|| start..self.find(start, u64::MAX))
+    }
+
+    /// The first row at or after `from` whose bit differs from those of `skip`.
+    #[inline]
+    fn find(&self, mut from: usize, skip: u64) -> usize {
+        while let Some(word) = self.0.get(from / 64) {
+            let bits = (word ^ skip) >> (from % 64);
+            if bits != 0 {
+                return from + bits.trailing_zeros() as usize;
+            }
+            from = (from / 64 + 1) * 64;
+        }
+        CHUNK_ROWS
+    }
+
+    /// Roughly how many unbroken runs there are.
+    #[inline]
+    pub(crate) fn runs(&self) -> usize {
+        self.0.iter().map(|word| (word & !(word << 1)).count_ones() as usize).sum()
+    }
+
+    #[inline]
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+
+    #[inline]
+    pub(crate) fn or(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+
+    #[inline]
+    pub(crate) fn minus(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
+    }
+}
+
+/// The rows whose component is switched off. Bits past the chunk's length are clear, so a new
+/// row starts enabled at no cost.
+#[derive(Debug, Default)]
+pub struct DisabledRows([AtomicU64; WORDS]);
+
+impl DisabledRows {
+    #[inline]
+    pub(crate) fn get(&self, row: usize) -> bool {
+        self.0[row / 64 % WORDS].load(Relaxed) >> (row % 64) & 1 == 1
+    }
+
+    /// For a caller that is the only writer of this chunk's bits.
+    #[inline]
+    pub(crate) fn set(&self, row: usize, disabled: bool) {
+        let (word, bit) = (&self.0[row / 64 % WORDS], row % 64);
+        word.store(word.load(Relaxed) & !(1 << bit) | u64::from(disabled) << bit, Relaxed);
+    }
+
+    /// Like `set`, while other threads may be setting other rows.
+    #[inline]
+    pub(crate) fn set_shared(&self, row: usize, disabled: bool) {
+        if self.get(row) != disabled {
+            let (word, bit) = (&self.0[row / 64 % WORDS], 1 << (row % 64));
+            match disabled {
+                true => word.fetch_or(bit, Relaxed),
+                false => word.fetch_and(!bit, Relaxed),
+            };
+        }
+    }
+
+    #[inline]
+    pub(crate) fn load(&self) -> RowMask {
+        RowMask(std::array::from_fn(|word| self.0[word].load(Relaxed)))
+    }
+
+    pub(crate) fn store(&self, mask: RowMask) {
+        for (word, bits) in self.0.iter().zip(mask.0) {
+            word.store(bits, Relaxed);
+        }
+    }
+}

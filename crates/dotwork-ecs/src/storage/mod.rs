@@ -1,0 +1,156 @@
+//! Where entities and their components are kept.
+//!
+//! Jobs share a `&Storage` and write values through its raw columns, each within the access that
+//! it declared. Everything that takes `&mut Storage` is a structural change, and the world waits
+//! for all jobs before it gives one out.
+//!
+//! No function here runs a user's code while the storage is inconsistent. See [`graveyard`].
+#![expect(unsafe_code, reason = "drops the values of raw columns")]
+
+mod archetype;
+mod block;
+mod check;
+mod chunk;
+mod chunk_lists;
+mod copies;
+mod entities;
+mod graveyard;
+mod mask;
+mod rows;
+mod shared;
+mod spawn;
+mod transfer;
+mod upkeep;
+mod whole_chunks;
+
+use std::any::TypeId;
+use std::cell::RefCell;
+use std::sync::Arc;
+
+pub(crate) use archetype::{Archetype, ArchetypeId, Edge};
+use archetype::{Slabs, Step};
+pub(crate) use chunk::{Chunk, ChunkId, Column};
+pub(crate) use entities::{Location, MAX_ENTITIES};
+pub(crate) use graveyard::Loose;
+pub(crate) use mask::DisabledRows;
+pub use mask::RowMask;
+pub(crate) use shared::SharedValue;
+pub use transfer::EntityMap;
+
+use crate::component::Info;
+use crate::query::Matchers;
+use crate::{Entity, Error, HashMap};
+
+/// The most entities that a chunk holds.
+pub const CHUNK_ROWS: usize = 512;
+/// The most shared types that an archetype has.
+pub(crate) const MAX_SHARED: usize = 16;
+
+/// Values that an operation takes: each is a type and a pointer to a value of it.
+pub(crate) trait NewValues: Iterator<Item = (&'static Info, *mut u8)> + Clone {}
+impl<I: Iterator<Item = (&'static Info, *mut u8)> + Clone> NewValues for I {}
+
+#[derive(Debug)]
+pub(crate) struct Storage {
+    pub entities: entities::Entities,
+    pub archetypes: Vec<Archetype>,
+    pub shared: shared::SharedValues,
+    /// Only the world's own thread uses the cell. Jobs point straight at their matchers.
+    pub matchers: RefCell<Matchers>,
+    /// The version that structural changes stamp with.
+    pub now: u64,
+    chunks: Vec<Chunk>,
+    vacant_chunks: Vec<ChunkId>,
+    archetype_by_types: HashMap<Arc<[&'static Info]>, ArchetypeId>,
+    add_edges: HashMap<(ArchetypeId, TypeId), Edge>,
+    steps: HashMap<(ArchetypeId, Step), ArchetypeId>,
+    graveyard: graveyard::Graveyard,
+    /// Rises with every structural change.
+    order_clock: u64,
+}
+
+impl Storage {
+    pub fn new() -> Self {
+        let mut storage = Self {
+            entities: entities::Entities::default(),
+            archetypes: Vec::new(),
+            shared: shared::SharedValues::default(),
+            matchers: RefCell::default(),
+            now: 1,
+            chunks: Vec::new(),
+            vacant_chunks: Vec::new(),
+            archetype_by_types: HashMap::default(),
+            add_edges: HashMap::default(),
+            steps: HashMap::default(),
+            graveyard: graveyard::Graveyard::default(),
+            order_clock: 0,
+        };
+        storage.archetype_of([]).expect("the empty archetype is valid");
+        storage
+    }
+
+    #[inline(always)]
+    pub fn chunk(&self, id: ChunkId) -> &Chunk {
+        &self.chunks[id.0 as usize]
+    }
+
+    #[inline(always)]
+    fn chunk_mut(&mut self, id: ChunkId) -> &mut Chunk {
+        &mut self.chunks[id.0 as usize]
+    }
+
+    #[inline(always)]
+    pub fn archetype(&self, id: ArchetypeId) -> &Archetype {
+        &self.archetypes[id.0 as usize]
+    }
+
+    /// The chunk and row of a live entity.
+    #[inline(always)]
+    pub fn find(&self, entity: Entity) -> Option<(&Chunk, usize)> {
+        let at = self.entities.locate(entity)?;
+        Some((self.chunk(at.chunk()), at.row()))
+    }
+
+    /// The column and row of one component of a live entity.
+    #[inline(always)]
+    pub fn find_value(&self, entity: Entity, info: &Info) -> Option<(&Column, usize)> {
+        let (chunk, row) = self.find(entity)?;
+        Some((chunk.column(info)?, row))
+    }
+
+    /// Why `find_value` found nothing.
+    #[cold]
+    pub fn why_not(&self, entity: Entity, info: &'static Info) -> Error {
+        match self.entities.locate(entity) {
+            Some(_) => Error::Missing { entity, component: info.public() },
+            None => Error::gone(entity, Some(info.public())),
+        }
+    }
+
+    /// Ends a structural change by dropping the values that it displaced.
+    #[inline]
+    pub fn settle(&mut self) {
+        if !(self.graveyard.is_empty() && self.shared.is_settled()) {
+            self.drop_displaced();
+        }
+    }
+
+    #[inline(never)]
+    fn drop_displaced(&mut self) {
+        self.graveyard.clear();
+        self.shared.release_unused();
+    }
+}
+
+impl Drop for Storage {
+    fn drop(&mut self) {
+        // The graveyard, as a field, goes on with the other values if one destructor panics.
+        for chunk in self.chunks.drain(..).filter(|chunk| chunk.len > 0) {
+            let len = chunk.len();
+            for column in chunk.columns {
+                // SAFETY: the chunk is gone, so nothing else owns its values.
+                unsafe { self.graveyard.bury_column(column, len) };
+            }
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! Structural changes to one entity.
+#![expect(unsafe_code, reason = "moves values between raw columns")]
+
+use std::sync::Arc;
+
+use super::block::copy_value;
+use super::shared::SharedKey;
+use super::{ArchetypeId, ChunkId, Column, Location, NewValues, SharedValue, Storage};
+use crate::Entity;
+use crate::component::Place;
+
+impl Storage {
+    /// Gives the entity at `at` the archetype `to`, and `values` in place of any that it has.
+    ///
+    /// # Safety
+    /// `values` must be of distinct types of `to`, and cover each of its per-entity types that the
+    /// entity lacks. The caller gives them up. A panic leaks them and changes nothing.
+    #[inline]
+    pub unsafe fn change(&mut self, mut at: Location, to: ArchetypeId, values: impl NewValues) {
+        let from = self.chunk(at.chunk()).archetype;
+        if self.archetype(to).has_shared {
+            // SAFETY: the caller gives up the values, and the loop below skips the shared ones.
+            let key = unsafe { self.shared_key(to, Some(at.chunk()), values.clone()) };
+            if from != to || key != self.chunk(at.chunk()).shared_key() {
+                at = self.move_to_archetype(at, to, &key);
+            }
+        } else if from != to {
+            at = self.move_to_archetype(at, to, &[]);
+        }
+
+        let chunk = &self.chunks[at.chunk().0 as usize];
+        for (info, value) in values {
+            let column = chunk.column(info).expect("the archetype has the type");
+            column.stamp(self.now);
+            if info.place == Place::Shared {
+                continue;
+            }
+            let place = column.at(at.row());
+            // SAFETY: a chunk always has its chunk components, and the row has a value exactly if
+            // the old archetype had the type. That value is replaced with one of the same type.
+            unsafe {
+                if info.needs_drop
+                    && (info.place == Place::Chunk || self.archetypes[from.0 as usize].has(info))
+                {
+                    self.graveyard.bury(info, place);
+                }
+                copy_value(value, place, info.layout.size());
+            }
+        }
+    }
+
+    /// Takes types from the entity at `at`, leaving it those of `to`.
+    ///
+    /// # Safety
+    /// The entity must have every type of `to`.
+    #[inline]
+    pub unsafe fn narrow(&mut self, at: Location, to: ArchetypeId) {
+        if self.vanishes_in(to) {
+            self.erase(at);
+        } else {
+            // SAFETY: no type is new, so none needs a value.
+            unsafe { self.change(at, to, std::iter::empty()) }
+        }
+    }
+
+    /// The shared values of a chunk of `to`: those among `values`, and otherwise those of `old`.
+    ///
+    /// # Safety
+    /// The caller gives up the shared ones among `values`.
+    pub(super) unsafe fn shared_key(
+        &mut self,
+        to: ArchetypeId,
+        old: Option<ChunkId>,
+        values: impl NewValues,
+    ) -> SharedKey {
+        let types = self.archetypes[to.0 as usize].types.iter();
+        let shared = types.filter(|info| info.place == Place::Shared).map(|&info| {
+            match values.clone().find(|value| value.0 == info) {
+                // SAFETY: the caller's promise. Each type comes up once.
+                Some((_, value)) => unsafe { self.shared.intern(info, value, &mut self.graveyard) },
+                None => (old.and_then(|old| self.chunks[old.0 as usize].column(info)))
+                    .and_then(|column| column.shared.clone())
+                    .expect("a shared type has an old value or a new one"),
+            }
+        });
+        shared.collect()
+    }
+
+    #[inline(always)]
+    fn move_to_archetype(
+        &mut self,
+        at: Location,
+        to: ArchetypeId,
+        key: &[Arc<SharedValue>],
+    ) -> Location {
+        let chunk = self.chunk_with_room(to, key, 1);
+        // SAFETY: the chunk has memory for a row, and has another archetype or other shared
+        // values. `change` goes on to write the new types.
+        unsafe { self.move_row(at, chunk) }
+    }
+
+    /// Moves the entity at `at` to the end of the chunk `to`, and buries what has no column there.
+    ///
+    /// # Safety
+    /// `to` is another chunk, with memory for one more row. The caller writes that row's values
+    /// for the types that the entity lacked, before any user code runs.
+    pub(super) unsafe fn move_row(&mut self, at: Location, to: ChunkId) -> Location {
+        let (source, target) = (&self.chunks[at.chunk().0 as usize], &self.chunks[to.0 as usize]);
+        let (row, last, new_row) = (at.row(), source.len() - 1, target.len());
+        for column in &source.columns {
+            // SAFETY: the row's value goes to exactly one place, and then its gap is filled.
+            unsafe {
+                match target.column(column.info) {
+                    Some(kept) => {
+                        copy_value(column.at(row), kept.at(new_row), column.stride);
+                        kept.stamp(kept.version().max(column.version()));
+                        if let Some(bits) = &kept.disabled {
+                            bits.set(new_row, !column.is_enabled(row));
+                        }
+                    }
+                    None if column.info.place == Place::Row => {
+                        self.graveyard.bury(column.info, column.at(row));
+                    }
+                    None => {}
+                }
+                fill_gap(column, row, last);
+            }
+        }
+        let entity = source.entities()[row];
+        // SAFETY: the target has memory for the row.
+        unsafe { target.handles().add(new_row).write(entity) };
+        let moved = Location::new(to, new_row);
+        self.lengthen(to, 1);
+        self.drop_handle_row(at);
+        self.entities.relocate(entity, moved);
+        moved
+    }
+
+    /// Ends the entity at `at`, whatever components it has.
+    #[inline]
+    pub(super) fn erase(&mut self, at: Location) {
+        let chunk = &self.chunks[at.chunk().0 as usize];
+        let (row, last) = (at.row(), chunk.len() - 1);
+        let entity = chunk.entities()[row];
+        for column in &chunk.columns {
+            // SAFETY: the row exists. Its value is buried, and then its gap is filled.
+            unsafe {
+                if column.info.needs_drop && column.info.place == Place::Row {
+                    self.graveyard.bury(column.info, column.at(row));
+                }
+                fill_gap(column, row, last);
+            }
+        }
+        self.drop_handle_row(at);
+        self.entities.destroy(entity);
+    }
+
+    /// Does for the column of handles what `fill_gap` did for the others.
+    #[inline(always)]
+    fn drop_handle_row(&mut self, at: Location) {
+        let chunk = &self.chunks[at.chunk().0 as usize];
+        let last = chunk.entities()[chunk.len() - 1];
+        // SAFETY: callers have checked that the row exists.
+        unsafe { chunk.handles().add(at.row()).write(last) };
+        self.entities.relocate(last, at);
+        self.shorten(at.chunk());
+    }
+
+    /// Destroys one entity, leaving a remnant if it has cleanup components. Ignores its group.
+    /// Says whether the entity had not been destroyed before.
+    #[inline]
+    pub fn destroy(&mut self, entity: Entity) -> bool {
+        let Some(at) = self.entities.locate(entity) else { return false };
+        let from = self.chunk(at.chunk()).archetype;
+        let archetype = self.archetype(from);
+        if !archetype.has_cleanup {
+            self.erase(at);
+        } else if archetype.is_remnant {
+            return false;
+        } else {
+            self.leave_remnant(at, from);
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn leave_remnant(&mut self, at: Location, from: ArchetypeId) {
+        let to = self.after_destroy(from);
+        let tag =
+            (crate::component::info_of::<crate::component::Remnant>(), std::ptr::dangling_mut());
+        if self.archetype(to).has_chunk_values {
+            // Cleanup values of the chunk must go along, so the remnant gets a chunk of its own.
+            let chunk = self.split_off(at.chunk(), &[at.row()]);
+            return self.destroy_chunk(chunk);
+        }
+        // SAFETY: the tag is the only new type, and has no bytes.
+        unsafe { self.change(at, to, [tag].into_iter()) }
+    }
+}
+
+/// Moves the last row of a column into `row`.
+///
+/// # Safety
+/// `last` is the chunk's last row, and the value at `row` has been moved out.
+#[inline(always)]
+unsafe fn fill_gap(column: &Column, row: usize, last: usize) {
+    if row != last {
+        // SAFETY: they are distinct rows of the column.
+        unsafe { copy_value(column.at(last), column.at(row), column.stride) };
+    }
+    if let Some(bits) = &column.disabled {
+        bits.set(row, bits.get(last));
+        bits.set(last, false);
+    }
+}

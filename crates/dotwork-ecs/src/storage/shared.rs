@@ -1,0 +1,183 @@
+//! The values of shared components, each stored once per world.
+#![expect(unsafe_code, reason = "owns values whose types are erased")]
+
+use std::hash::{Hash, Hasher};
+use std::mem::ManuallyDrop;
+use std::ptr::{self, NonNull};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+
+use hashbrown::HashTable;
+use smallvec::SmallVec;
+
+use super::block::Block;
+use super::graveyard::Graveyard;
+use crate::Component;
+use crate::component::{EntityMapper, Info, info_of};
+
+/// The values of a chunk's shared types, in column order. They compare by address.
+pub(crate) type SharedKey = SmallVec<[Arc<SharedValue>; 2]>;
+
+/// One value of a shared type. It never changes.
+#[derive(Debug)]
+pub(crate) struct SharedValue {
+    pub info: &'static Info,
+    block: Block,
+    hash: u64,
+    /// How many chunks have it.
+    pub(super) chunks: AtomicU32,
+    /// When a chunk that has it last changed structurally.
+    pub order: AtomicU64,
+}
+
+impl SharedValue {
+    /// A value that is in no table, such as that of a filter.
+    pub fn new<T: Component>(value: T) -> Self {
+        let (info, mut value) = (info_of::<T>(), ManuallyDrop::new(value));
+        let value = (&raw mut *value).cast();
+        // SAFETY: `value` is a `T` that is never used again.
+        unsafe { Self::take(info, value, info.values.hash(value)) }
+    }
+
+    /// # Safety
+    /// `value` is of the type `info`, and the caller gives it up.
+    unsafe fn take(info: &'static Info, value: *mut u8, hash: u64) -> Self {
+        let block = Block::new(info.layout, 1);
+        // SAFETY: the new block has room for the value.
+        unsafe { ptr::copy_nonoverlapping(value, block.data().as_ptr(), info.layout.size()) };
+        Self { info, block, hash, chunks: AtomicU32::new(0), order: AtomicU64::new(0) }
+    }
+
+    pub fn data(&self) -> NonNull<u8> {
+        self.block.data()
+    }
+
+    /// Whether the values are equal by their type's own judgement.
+    #[inline]
+    pub fn equals(&self, other: &Self) -> bool {
+        self.hash == other.hash
+            && self.info == other.info
+            // SAFETY: both hold a value of that type.
+            && unsafe { self.info.values.equal(self.data().as_ptr(), other.data().as_ptr()) }
+    }
+
+    pub(super) fn add_chunk(&self) {
+        self.chunks.fetch_add(1, Relaxed);
+    }
+}
+
+impl Drop for SharedValue {
+    fn drop(&mut self) {
+        // SAFETY: the block holds one value of the type, which nothing else owns.
+        unsafe { self.info.values.destroy(self.data().as_ptr(), 1) }
+    }
+}
+
+impl PartialEq for SharedValue {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self, other)
+    }
+}
+
+impl Eq for SharedValue {}
+
+impl Hash for SharedValue {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        ptr::hash(self, state);
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct SharedValues {
+    table: HashTable<Arc<SharedValue>>,
+    /// Values that may have no chunk. They stay until the operation in hand has ended.
+    doubtful: Vec<Arc<SharedValue>>,
+}
+
+impl SharedValues {
+    /// The stored value that equals `value`.
+    pub fn find(&self, value: &SharedValue) -> Option<&Arc<SharedValue>> {
+        // SAFETY: a `SharedValue` holds a value of its type.
+        unsafe { self.find_raw(value.info, value.data().as_ptr(), value.hash) }
+    }
+
+    unsafe fn find_raw(&self, info: &Info, value: *mut u8, hash: u64) -> Option<&Arc<SharedValue>> {
+        self.table.find(hash, |stored| {
+            // SAFETY: both values are of the type `info`.
+            stored.info == info && unsafe { info.values.equal(stored.data().as_ptr(), value) }
+        })
+    }
+
+    /// Takes `value` and gives the stored value that equals it. A panic leaks it.
+    ///
+    /// # Safety
+    /// `value` is of the type `info`, and the caller gives it up.
+    pub(super) unsafe fn intern(
+        &mut self,
+        info: &'static Info,
+        value: *mut u8,
+        graveyard: &mut Graveyard,
+    ) -> Arc<SharedValue> {
+        // SAFETY: the caller's promise. The value goes to exactly one place.
+        let stored = unsafe {
+            let hash = info.values.hash(value);
+            if let Some(stored) = self.find_raw(info, value, hash) {
+                graveyard.bury(info, value);
+                return stored.clone();
+            }
+            Arc::new(SharedValue::take(info, value, hash))
+        };
+        self.table.insert_unique(stored.hash, stored.clone(), |stored| stored.hash);
+        self.doubtful.push(stored.clone());
+        stored
+    }
+
+    /// Gives the stored value that equals another world's `value` after `map`.
+    pub(super) fn import(
+        &mut self,
+        value: &SharedValue,
+        map: &mut EntityMapper<'_>,
+        graveyard: &mut Graveyard,
+    ) -> Arc<SharedValue> {
+        let info = value.info;
+        let copy = Block::new(info.layout, 1);
+        let copy = copy.data().as_ptr();
+        // SAFETY: the block has room for the clone, which `intern` then takes.
+        unsafe {
+            info.values.clone(value.data().as_ptr(), copy);
+            info.values.map_entities(copy, 1, map);
+            self.intern(info, copy, graveyard)
+        }
+    }
+
+    pub(super) fn remove_chunk(&mut self, value: &Arc<SharedValue>) {
+        if value.chunks.fetch_sub(1, Relaxed) == 1 {
+            self.doubtful.push(value.clone());
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_settled(&self) -> bool {
+        self.doubtful.is_empty()
+    }
+
+    /// Drops the values that no chunk has.
+    pub(super) fn release_unused(&mut self) {
+        while let Some(value) = self.doubtful.pop() {
+            if value.chunks.load(Relaxed) == 0
+                && let Ok(entry) = self.table.find_entry(value.hash, |stored| **stored == *value)
+            {
+                entry.remove();
+            }
+        }
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Arc<SharedValue>> {
+        self.table.iter()
+    }
+
+    pub(super) fn trim(&mut self) {
+        self.table.shrink_to_fit(|stored| stored.hash);
+        self.doubtful.shrink_to_fit();
+    }
+}

@@ -1,0 +1,172 @@
+//! Creating entities from values.
+#![expect(unsafe_code, reason = "writes values into raw columns")]
+
+use std::mem::ManuallyDrop;
+use std::ptr;
+
+use smallvec::SmallVec;
+
+use super::block::copy_value;
+use super::shared::SharedKey;
+use super::{ArchetypeId, ChunkId, Edge, Location, NewValues, Storage};
+use crate::component::{PartVisitor, Place};
+use crate::{Bundle, Component, Entity};
+
+impl Storage {
+    /// Creates an entity of the archetype `of`.
+    ///
+    /// # Safety
+    /// `values` must be of distinct types of `of`, and cover all but its chunk components. The
+    /// caller gives them up. A panic leaks them and changes nothing.
+    #[inline]
+    pub unsafe fn spawn(&mut self, of: ArchetypeId, values: impl NewValues) -> Entity {
+        self.entities.reserve(1);
+        let key = match self.archetype(of).has_shared {
+            // SAFETY: the caller gives up the values, and the loop below skips the shared ones.
+            true => unsafe { self.shared_key(of, None, values.clone()) },
+            false => SharedKey::new(),
+        };
+        let id = self.chunk_with_room(of, &key, 1);
+        // SAFETY: the chunk has memory for the row, and the caller vouches for the values.
+        unsafe { self.push_row(id, values) }
+    }
+
+    /// # Safety
+    /// As for `spawn`, except that shared values are ignored. The chunk has memory for a row.
+    #[inline(always)]
+    pub(super) unsafe fn push_row(&mut self, id: ChunkId, values: impl NewValues) -> Entity {
+        let chunk = &self.chunks[id.0 as usize];
+        let row = chunk.len();
+        for (info, value) in values {
+            let place = chunk.column(info).expect("the archetype has the type").at(row);
+            // SAFETY: the new row has no values yet, and a chunk component's old one is buried.
+            unsafe {
+                match info.place {
+                    Place::Row => {}
+                    Place::Chunk => self.graveyard.bury(info, place),
+                    Place::Shared => continue,
+                }
+                copy_value(value, place, info.layout.size());
+            }
+        }
+        let entity = self.entities.create(Location::new(id, row));
+        // SAFETY: the chunk has memory for the row.
+        unsafe { chunk.handles().add(row).write(entity) };
+        chunk.columns.iter().for_each(|column| column.stamp(self.now));
+        self.lengthen(id, 1);
+        entity
+    }
+
+    /// Gives handles to `count` rows past the chunk's end, and takes them in.
+    ///
+    /// # Safety
+    /// The rows' values must be written, and `count` entities reserved.
+    pub(super) unsafe fn adopt_rows(&mut self, id: ChunkId, count: usize, out: &mut Vec<Entity>) {
+        let chunk = &self.chunks[id.0 as usize];
+        let first = chunk.len();
+        let handles = chunk.handles().wrapping_add(first);
+        self.entities.create_run(Location::new(id, first), count, |offset, entity| {
+            // SAFETY: the chunk has memory for the rows.
+            unsafe { handles.add(offset).write(entity) }
+        });
+        chunk.columns.iter().for_each(|column| column.stamp(self.now));
+        self.lengthen(id, count);
+        out.extend_from_slice(&self.chunk(id).entities()[first..]);
+    }
+
+    /// Creates an entity for each bundle. If the iterator panics, the earlier ones stay.
+    ///
+    /// # Safety
+    /// `edge` must be that of adding `B` to the empty archetype.
+    pub unsafe fn spawn_batch<B: Bundle>(
+        &mut self,
+        edge: Edge,
+        mut bundles: impl Iterator<Item = B>,
+        out: &mut Vec<Entity>,
+    ) {
+        // The hint is only trusted to save time.
+        self.entities.reserve(bundles.size_hint().0);
+        out.reserve(bundles.size_hint().0);
+        while let Some(first) = bundles.next() {
+            let mut first = ManuallyDrop::new(first);
+            if !edge.parts.per_row {
+                let values = edge.parts.values((&raw mut *first).cast());
+                // SAFETY: the bundle's parts are the archetype's types, and it is not dropped.
+                out.push(unsafe { self.spawn(edge.to, values) });
+                continue;
+            }
+            let wanted = bundles.size_hint().0.saturating_add(1);
+            self.entities.reserve(wanted.min(super::CHUNK_ROWS));
+            let id = self.chunk_with_room(edge.to, &[], wanted);
+            let chunk = self.chunk(id);
+            let room = (chunk.capacity as usize - chunk.len()).min(wanted.max(MIN_BATCH));
+            let column = |info| chunk.column(info).expect("the archetype has the type");
+            let columns: SmallVec<[_; 16]> =
+                edge.parts.types().map(|info| column(info).at(chunk.len())).collect();
+            self.entities.reserve(room);
+
+            let mut batch = Batch { storage: self, chunk: id, written: 0, out };
+            // SAFETY: each of `columns` has memory for `room` values of its part, and each bundle
+            // moves into the next unwritten row.
+            unsafe {
+                write_row(&columns, 0, &first);
+                batch.written = 1;
+                fill(&columns, &mut bundles, room, &mut batch.written);
+            }
+        }
+    }
+}
+
+/// How many rows to try at once for an iterator that does not say how long it is.
+const MIN_BATCH: usize = 64;
+
+/// Takes in the rows written so far, even if the user's iterator panics.
+struct Batch<'a> {
+    storage: &'a mut Storage,
+    chunk: ChunkId,
+    written: usize,
+    out: &'a mut Vec<Entity>,
+}
+
+impl Drop for Batch<'_> {
+    fn drop(&mut self) {
+        // SAFETY: `written` counts whole rows, for which entities were reserved.
+        unsafe { self.storage.adopt_rows(self.chunk, self.written, self.out) }
+    }
+}
+
+/// Its own function, so that the compiler knows that the stores leave the arguments alone.
+#[inline(never)]
+unsafe fn fill<B: Bundle>(
+    columns: &[*mut u8],
+    bundles: &mut impl Iterator<Item = B>,
+    room: usize,
+    written: &mut usize,
+) {
+    while *written < room {
+        let Some(bundle) = bundles.next() else { break };
+        // SAFETY: the caller gave columns with `room` rows.
+        unsafe { write_row(columns, *written, &ManuallyDrop::new(bundle)) };
+        *written += 1;
+    }
+}
+
+/// # Safety
+/// `columns` has a pointer for each part of `B`, with memory at `row`. The bundle is given up.
+#[inline(always)]
+unsafe fn write_row<B: Bundle>(columns: &[*mut u8], row: usize, bundle: &ManuallyDrop<B>) {
+    struct Writer(*const *mut u8, usize, *const u8);
+    impl PartVisitor for Writer {
+        #[inline(always)]
+        fn part<T: Component>(&mut self, offset: usize) {
+            let Self(column, row, bundle) = self;
+            // SAFETY: `write_row`'s contract.
+            unsafe {
+                let place = column.read().cast::<T>().add(*row);
+                ptr::copy_nonoverlapping(bundle.add(offset).cast::<T>(), place, 1);
+                *column = column.add(1);
+            }
+        }
+    }
+    B::visit(0, &mut Writer(columns.as_ptr(), row, (&raw const **bundle).cast()));
+}

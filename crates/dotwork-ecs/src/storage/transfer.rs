@@ -1,0 +1,86 @@
+//! Moving whole chunks from one world to another.
+#![expect(unsafe_code, reason = "rewrites handles in raw columns")]
+
+use super::shared::SharedKey;
+use super::{ChunkId, Column, Location, Storage};
+use crate::Entity;
+
+/// The new handle of each entity that was moved or copied to another world.
+#[derive(Clone, Debug, Default)]
+pub struct EntityMap {
+    pairs: Vec<(Entity, Entity)>,
+    /// For each old index, its place in `pairs`.
+    by_index: Vec<u32>,
+}
+
+impl EntityMap {
+    /// What `old` became, if it was among the entities.
+    #[inline]
+    pub fn get(&self, old: Entity) -> Option<Entity> {
+        let &(listed, new) = self.pairs.get(*self.by_index.get(old.index() as usize)? as usize)?;
+        (listed == old).then_some(new)
+    }
+
+    /// Each old handle with its new one, in the order that the entities arrived.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (Entity, Entity)> + '_ {
+        self.pairs.iter().copied()
+    }
+}
+
+impl Storage {
+    /// Pairs each of `old` with the handle that it gets if they are created next, in order.
+    pub(super) fn plan_handles(&mut self, old: impl Iterator<Item = Entity>) -> EntityMap {
+        let fresh = (self.entities.slot_count() as u32..).map(|index| Entity::from_parts(index, 1));
+        let pairs: Vec<_> = old.zip(self.entities.free_list().chain(fresh)).collect();
+        self.entities.reserve(pairs.len());
+        let indices = pairs.iter().map(|(old, _)| old.index() as usize + 1).max().unwrap_or(0);
+        let mut by_index = vec![u32::MAX; indices];
+        for (at, (old, _)) in pairs.iter().enumerate() {
+            by_index[old.index() as usize] = at as u32;
+        }
+        EntityMap { pairs, by_index }
+    }
+
+    /// Takes the distinct `chunks` from another world, memory and all.
+    pub fn move_chunks_from(&mut self, from: &mut Storage, chunks: &[ChunkId]) -> EntityMap {
+        let old = chunks.iter().flat_map(|&id| from.chunk(id).entities());
+        let map = self.plan_handles(old.copied());
+        let mut rewrite = |entity| map.get(entity).unwrap_or(Entity::NULL);
+        let mut import = |value: &_| self.shared.import(value, &mut rewrite, &mut self.graveyard);
+        let keys: Vec<SharedKey> = (chunks.iter())
+            .map(|&id| from.chunk(id).shared_key().iter().map(|value| import(value)).collect())
+            .collect();
+
+        let mut arrived = Vec::with_capacity(chunks.len());
+        for (&id, key) in chunks.iter().zip(keys) {
+            from.unlist(id);
+            let mut chunk = from.take_chunk(id);
+            chunk.entities().iter().for_each(|&entity| from.entities.destroy(entity));
+
+            let types = chunk.columns.iter().map(|column| column.info);
+            chunk.archetype = self.archetype_of(types).expect("it was valid there");
+            chunk.column_of = self.archetype(chunk.archetype).column_of.clone();
+            let shared = chunk.columns.iter_mut().filter(|column| column.shared.is_some());
+            shared.zip(key).for_each(|(column, value)| *column = Column::of_shared(value));
+            chunk.columns.iter().for_each(|column| column.stamp(self.now));
+
+            let (handles, len) = (chunk.handles(), chunk.len());
+            let id = self.store_chunk(chunk);
+            self.entities.create_run(Location::new(id, 0), len, |row, entity| {
+                // SAFETY: the chunk has `len` rows.
+                unsafe { handles.add(row).write(entity) }
+            });
+            self.list(id);
+            arrived.push(id);
+        }
+
+        for chunk in arrived.into_iter().map(|id| self.chunk(id)) {
+            for column in chunk.columns.iter().filter(|column| column.info.has_entities) {
+                let count = column.owned(chunk.len());
+                // SAFETY: the column owns that many values, and `&mut self` excludes other access.
+                unsafe { column.info.values.map_entities(column.data(), count, &mut rewrite) };
+            }
+        }
+        map
+    }
+}

@@ -1,0 +1,189 @@
+//! Structural changes to all entities of a chunk at once, which move no rows.
+#![expect(unsafe_code, reason = "rebuilds chunks from raw columns")]
+
+use smallvec::SmallVec;
+
+use super::block::repeat_first;
+use super::{ArchetypeId, ChunkId, Column, Location, Loose, NewValues, RowMask, Storage};
+use crate::component::{Info, Place, Remnant, info_of};
+
+impl Storage {
+    /// Whether a chunk should change to the archetype `to` in place, and not row by row.
+    ///
+    /// A few entities are better moved. Otherwise a game that tags a handful each frame would be
+    /// left with a nearly empty chunk for each frame.
+    pub fn changes_in_place(&self, id: ChunkId, to: ArchetypeId) -> bool {
+        let (chunk, target) = (self.chunk(id), self.archetype(to));
+        let is_few = chunk.len() <= target.rows / 8 && !target.chunks.is_empty();
+        self.archetype(chunk.archetype).rows == target.rows && (target.has_chunk_values || !is_few)
+    }
+
+    /// Gives all entities of a chunk the archetype `to`, and clones of `values`.
+    ///
+    /// # Safety
+    /// `values` must be of distinct types of `to`, and cover each of its per-entity types that the
+    /// chunk lacks. They are only read. A panic changes nothing.
+    pub unsafe fn change_chunk(&mut self, id: ChunkId, to: ArchetypeId, values: impl NewValues) {
+        let (len, capacity) = (self.chunk(id).len(), self.chunk(id).capacity as usize);
+        assert!(capacity <= self.archetype(to).rows, "the chunk must fit its new archetype");
+
+        // All user code runs here, while the chunk is untouched.
+        let mut fresh = SmallVec::<[Column; 4]>::new();
+        for (info, value) in values {
+            // SAFETY: the caller vouches for the value.
+            fresh.push(unsafe { self.column_of_clones(info, value, to, len, capacity) });
+        }
+
+        let chunk = self.chunk(id);
+        let keeps_shared =
+            |new: &Column| chunk.column(new.info).is_some_and(|old| old.shared == new.shared);
+        let is_move = chunk.archetype != to || !fresh.iter().all(keeps_shared);
+        if is_move {
+            self.unlist(id);
+        }
+        let (chunk, target) = (&mut self.chunks[id.0 as usize], &self.archetypes[to.0 as usize]);
+        let mut bury = |column| {
+            // SAFETY: the column has left a chunk of `len` entities.
+            unsafe { self.graveyard.bury_column(column, len) }
+        };
+        chunk.columns.extract_if(.., |column| !target.has(column.info)).for_each(&mut bury);
+        fresh.sort_unstable_by_key(|column| target.column(column.info));
+        chunk.columns.reserve_exact(target.types.len() - chunk.columns.len());
+        for mut column in fresh {
+            column.stamp(self.now);
+            // The columns before it are all in place by now.
+            let index =
+                usize::from(target.column(column.info).expect("the archetype has the type"));
+            match chunk.columns.get_mut(index).filter(|old| old.info == column.info) {
+                Some(old) => {
+                    column.disabled = old.disabled.take();
+                    bury(std::mem::replace(old, column));
+                }
+                None => chunk.columns.insert(index, column),
+            }
+        }
+        chunk.archetype = to;
+        chunk.column_of = target.column_of.clone();
+        if is_move {
+            self.list(id);
+        }
+    }
+
+    /// A column for a chunk of `len` entities, full of clones of `value`. A panic leaks them.
+    unsafe fn column_of_clones(
+        &mut self,
+        info: &'static Info,
+        value: *mut u8,
+        of: ArchetypeId,
+        len: usize,
+        capacity: usize,
+    ) -> Column {
+        let archetype = &mut self.archetypes[of.0 as usize];
+        let index = usize::from(archetype.column(info).expect("the archetype has the type"));
+        let block = match info.place {
+            Place::Row => archetype.slabs.columns[index].take(capacity, 1),
+            Place::Shared | Place::Chunk => super::block::Block::new(info.layout, 1),
+        };
+        let column = Column::new(info, block);
+        let count = column.owned(len).max(1);
+        // SAFETY: the block has room for `count` values of the type, and `intern` takes the one
+        // of a shared type.
+        unsafe {
+            info.values.clone(value, column.data());
+            if info.place == Place::Shared {
+                let stored = self.shared.intern(info, column.data(), &mut self.graveyard);
+                return Column::of_shared(stored);
+            } else if info.is_copy {
+                if column.stride != 0 {
+                    repeat_first(column.data(), column.stride, count);
+                }
+            } else {
+                (1..count).for_each(|row| info.values.clone(value, column.at(row)));
+            }
+        }
+        column
+    }
+
+    /// Takes types from all entities of a chunk, leaving them those of `to`.
+    ///
+    /// # Safety
+    /// The chunk must have every type of `to`.
+    pub unsafe fn narrow_chunk(&mut self, id: ChunkId, to: ArchetypeId) {
+        if self.vanishes_in(to) {
+            self.erase_chunk(id);
+        } else {
+            // SAFETY: no type is new, so none needs a value.
+            unsafe { self.change_chunk(id, to, std::iter::empty()) }
+        }
+    }
+
+    /// Destroys all entities of a chunk, as `destroy` does one.
+    pub fn destroy_chunk(&mut self, id: ChunkId) {
+        let from = self.chunk(id).archetype;
+        if !self.archetype(from).has_cleanup {
+            self.erase_chunk(id);
+        } else if !self.archetype(from).is_remnant {
+            let to = self.after_destroy(from);
+            if self.archetype(to).has_chunk_values || self.changes_in_place(id, to) {
+                let tag = (info_of::<Remnant>(), std::ptr::dangling_mut());
+                // SAFETY: the tag is the only new type, and has no bytes.
+                unsafe { self.change_chunk(id, to, [tag].into_iter()) }
+            } else {
+                for entity in self.chunk(id).entities().to_vec() {
+                    self.destroy(entity);
+                }
+            }
+        }
+    }
+
+    fn erase_chunk(&mut self, id: ChunkId) {
+        for &entity in self.chunks[id.0 as usize].entities() {
+            self.entities.destroy(entity);
+        }
+        self.release(id);
+    }
+
+    /// Gives a chunk that has just the entities in `rows` of `id`, in order, with clones of its
+    /// chunk components.
+    pub fn split_off(&mut self, id: ChunkId, rows: &[usize]) -> ChunkId {
+        let chunk = self.chunk(id);
+        if rows.len() == chunk.len() || rows.is_empty() {
+            return id;
+        }
+        let (of, key) = (chunk.archetype, chunk.shared_key());
+        let entities: Vec<_> = rows.iter().map(|&row| chunk.entities()[row]).collect();
+        let mut values = Loose::default();
+        for column in &chunk.columns {
+            if column.info.place == Place::Chunk && column.info.can_clone {
+                let info = column.info;
+                // SAFETY: the column holds a value of its type, of which this writes a clone.
+                unsafe { values.push(info, |place| info.values.clone(column.data(), place)) };
+            }
+        }
+
+        let new = self.new_chunk(of, &key, entities.len());
+        self.grow_to(new, entities.len());
+        for entity in entities {
+            let at = self.entities.locate(entity).expect("it is in a chunk");
+            assert_eq!(at.chunk(), id, "a row is listed twice");
+            // SAFETY: the new chunk has the same types, and memory for all these rows.
+            unsafe { self.move_row(at, new) };
+        }
+        // SAFETY: the values are of distinct types that the entity has already.
+        values.hand_over(|values| unsafe {
+            self.change(Location::new(new, 0), of, values.iter().copied());
+        });
+        new
+    }
+
+    /// Switches one type on or off for all entities of a chunk that has it.
+    pub fn enable_chunk(&self, id: ChunkId, info: &Info, enabled: bool, version: u64) {
+        let chunk = self.chunk(id);
+        if let Some(column) = chunk.column(info)
+            && let Some(bits) = &column.disabled
+        {
+            bits.store(RowMask::first(if enabled { 0 } else { chunk.len() }));
+            column.stamp(version);
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! A system's code together with the state of its parameters, with their types erased.
+
+#![expect(unsafe_code, reason = "makes parameters whose access was checked")]
+
+use std::any::Any;
+use std::marker::PhantomData;
+
+use super::{Access, SystemFunction, SystemParam, WorldRef};
+use crate::{Error, Result, World};
+
+/// A system written as a struct, for when it needs hooks or state that others can reach.
+///
+/// The hooks run as `create`, then any number of spells of `start`, updates and `stop`, and then
+/// `destroy`.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # #[derive(Component)] struct Enemy;
+/// #[derive(Default)]
+/// struct Census { peak: usize }
+///
+/// impl System for Census {
+///     type Params = Query<'static, (), With<Enemy>>;
+///
+///     fn create(&mut self, world: &mut World) -> Result {
+///         world.spawn(Enemy);
+///         Ok(())
+///     }
+///
+///     fn update(&mut self, enemies: Params<Self>) -> Result {
+///         self.peak = self.peak.max(enemies.count());
+///         Ok(())
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// world.add_system(Census::default())?;
+/// world.update(0.1);
+/// assert_eq!(world.system_mut::<Census>()?.peak, 1);
+/// # Ok::<(), Error>(())
+/// ```
+#[expect(unused_variables, reason = "the names document the hooks")]
+pub trait System: Send + 'static {
+    /// A [`SystemParam`], or a tuple of them. Write `'static` for each lifetime.
+    type Params: SystemParam;
+
+    /// Runs once for each update of the system's group. An error is reported, and stops nothing.
+    fn update(&mut self, params: Params<'_, Self>) -> Result;
+
+    /// Runs once, before any other hook. After an error the system is removed.
+    fn create(&mut self, world: &mut World) -> Result {
+        Ok(())
+    }
+
+    /// Runs before the first update, and before the first one after each `stop`.
+    fn start(&mut self, world: &mut World) {}
+
+    /// Runs when a started system is disabled, lacks a requirement or is about to be destroyed.
+    fn stop(&mut self, world: &mut World) {}
+
+    /// Runs when the system is removed or its world is dropped.
+    fn destroy(&mut self, world: &mut World) {}
+}
+
+/// The parameters of the system `S`, for one update.
+pub type Params<'w, S> = <<S as System>::Params as SystemParam>::Item<'w>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Hook {
+    Create,
+    Start,
+    Stop,
+    Destroy,
+}
+
+/// The code of a function or of a struct.
+pub(super) trait Code {
+    type Params: SystemParam;
+
+    fn call(&mut self, params: <Self::Params as SystemParam>::Item<'_>) -> Result;
+
+    fn hook(&mut self, _hook: Hook, _world: &mut World) -> Result {
+        Ok(())
+    }
+
+    fn state(&mut self) -> Option<&mut dyn Any> {
+        None
+    }
+}
+
+pub(super) struct OfFunction<F, M>(pub F, pub PhantomData<fn() -> M>);
+
+impl<M, F: SystemFunction<M>> Code for OfFunction<F, M> {
+    type Params = F::Params;
+
+    #[inline(always)]
+    fn call(&mut self, params: <F::Params as SystemParam>::Item<'_>) -> Result {
+        self.0.call(params)
+    }
+}
+
+pub(super) struct OfStruct<S>(pub S);
+
+impl<S: System> Code for OfStruct<S> {
+    type Params = S::Params;
+
+    #[inline(always)]
+    fn call(&mut self, params: Params<'_, S>) -> Result {
+        self.0.update(params)
+    }
+
+    fn hook(&mut self, hook: Hook, world: &mut World) -> Result {
+        match hook {
+            Hook::Create => self.0.create(world)?,
+            Hook::Start => self.0.start(world),
+            Hook::Stop => self.0.stop(world),
+            Hook::Destroy => self.0.destroy(world),
+        }
+        Ok(())
+    }
+
+    fn state(&mut self) -> Option<&mut dyn Any> {
+        Some(&mut self.0)
+    }
+}
+
+pub(super) trait Body {
+    fn update(&mut self, world: &mut World) -> Result;
+    /// Follows each update, even one that panicked.
+    fn finish(&mut self, world: &mut World);
+    fn hook(&mut self, hook: Hook, world: &mut World) -> Result;
+    fn state(&mut self) -> Option<&mut dyn Any>;
+}
+
+/// Code whose parameters are known not to conflict.
+pub(super) struct Checked<C: Code> {
+    code: C,
+    params: <C::Params as SystemParam>::State,
+    is_entangled: bool,
+}
+
+impl<C: Code> Checked<C> {
+    pub fn new(code: C, name: &str, world: &mut World, access: &mut Access) -> Result<Self, Error> {
+        let refusal = |reason| Error::System { name: name.into(), reason };
+        let params = C::Params::init(world, access);
+        let params = params.map_err(|error| refusal(format!("has a wrong parameter: {error}")))?;
+        Ok(Self { code, params, is_entangled: access.check().map_err(refusal)? })
+    }
+}
+
+impl<C: Code> Body for Checked<C> {
+    fn update(&mut self, world: &mut World) -> Result {
+        world.running.is_entangled = self.is_entangled;
+        // SAFETY: `new` made the state and checked its access.
+        self.code.call(unsafe { C::Params::get(&mut self.params, WorldRef::new(world)) }?)
+    }
+
+    fn finish(&mut self, world: &mut World) {
+        C::Params::finish(&mut self.params, world);
+    }
+
+    fn hook(&mut self, hook: Hook, world: &mut World) -> Result {
+        self.code.hook(hook, world)
+    }
+
+    fn state(&mut self) -> Option<&mut dyn Any> {
+        self.code.state()
+    }
+}

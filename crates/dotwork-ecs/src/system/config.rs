@@ -1,0 +1,184 @@
+//! Saying where and when a system runs, before it is added.
+
+use std::any::TypeId;
+use std::fmt;
+use std::marker::PhantomData;
+
+use super::body::{Body, Checked, Code, OfFunction, OfStruct};
+use super::{Access, Rate, System, SystemFunction, SystemKey, SystemLabel, short_name};
+use crate::commands::QueueId;
+use crate::query::Description;
+use crate::{Error, Filter, IncludeSystems, World};
+
+/// A group of systems, named by a unit struct. Add it like a system, and then add its members.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// struct Thinking;
+/// impl Group for Thinking {}
+///
+/// fn plan() {}
+/// fn act() {}
+///
+/// let mut world = World::new();
+/// world.add_system(Thinking.rate(VariableRate::new(0.5)))?;
+/// world.add_system(act.in_group(Thinking).after(plan))?;
+/// world.add_system(plan.in_group(Thinking))?;
+/// let members = world.system_info(Thinking)?.members;
+/// assert_eq!(world.system_info(members[0])?.name, "plan");
+/// # Ok::<(), Error>(())
+/// ```
+pub trait Group: 'static {}
+
+type MakeBody =
+    Box<dyn FnOnce(&str, &mut World, &mut Access) -> Result<Box<dyn Body + Send>, Error> + Send>;
+
+pub(super) enum Source {
+    Code(MakeBody),
+    Group,
+    Playback(fn(&mut World) -> QueueId),
+}
+
+/// Where a system goes among its siblings.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Placement {
+    pub is_first: bool,
+    pub is_last: bool,
+    /// Decides before the order of adding does.
+    pub rank: i8,
+    pub before: Vec<SystemKey>,
+    pub after: Vec<SystemKey>,
+}
+
+/// A system with its options. The methods of [`IntoSystem`] make and extend it.
+#[must_use = "add it to a world with `add_system`"]
+pub struct SystemConfig {
+    pub(super) name: &'static str,
+    pub(super) type_id: TypeId,
+    pub(super) source: Source,
+    /// `None` for a system that is updated by hand.
+    pub(super) group: Option<SystemKey>,
+    pub(super) placement: Placement,
+    pub(super) creation: Placement,
+    pub(super) is_enabled: bool,
+    pub(super) requirements: Vec<fn() -> Result<Description, Error>>,
+    pub(super) needs_a_match: bool,
+    pub(super) rate: Option<Box<dyn Rate>>,
+}
+
+impl SystemConfig {
+    fn new<T: 'static>(source: Source) -> Self {
+        Self {
+            name: short_name::<T>(),
+            type_id: TypeId::of::<T>(),
+            source,
+            group: Some(SystemKey::of::<super::groups::Simulation>()),
+            placement: Placement::default(),
+            creation: Placement::default(),
+            is_enabled: true,
+            requirements: Vec::new(),
+            needs_a_match: false,
+            rate: None,
+        }
+    }
+
+    fn code<T: 'static>(code: impl Code + Send + 'static) -> Self {
+        Self::new::<T>(Source::Code(Box::new(|name, world, access| {
+            Ok(Box::new(Checked::new(code, name, world, access)?))
+        })))
+    }
+
+    pub(crate) fn playback<P: 'static>(queue: fn(&mut World) -> QueueId) -> Self {
+        Self::new::<P>(Source::Playback(queue))
+    }
+
+    pub(super) fn ranked(mut self, rank: i8) -> Self {
+        self.placement.rank = rank;
+        self
+    }
+}
+
+impl fmt::Debug for SystemConfig {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "SystemConfig({})", self.name)
+    }
+}
+
+macro_rules! options {
+    ($($(#[$doc:meta])* fn $name:ident[$($generics:tt)*]($($arg:ident: $type:ty)?) => |$config:ident| $change:expr;)*) => {$(
+        $(#[$doc])*
+        fn $name<$($generics)*>(self, $($arg: $type)?) -> SystemConfig {
+            let mut $config = self.into_config();
+            $change;
+            $config
+        }
+    )*};
+}
+
+/// What can be added to a world: a function, a [`System`], a [`Group`], or one of those with options.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a system",
+    note = "a system is a `Send + 'static` function whose parameters are all `SystemParam`s, such \
+            as `Query<&mut T>`, `Commands` or `Time`, and that returns `()` or `Result`"
+)]
+pub trait IntoSystem<Marker>: Sized {
+    /// The system with its options so far.
+    fn into_config(self) -> SystemConfig;
+
+    options! {
+        /// Puts it into a group that was added earlier, in place of [`Simulation`](crate::groups::Simulation).
+        fn in_group[M](group: impl SystemLabel<M>) => |config| config.group = Some(group.key());
+        /// Puts it into no group, for [`World::update_system`] to run.
+        fn manual[]() => |config| config.group = None;
+        /// Runs it before a sibling.
+        fn before[M](sibling: impl SystemLabel<M>) => |config| config.placement.before.push(sibling.key());
+        /// Runs it after a sibling.
+        fn after[M](sibling: impl SystemLabel<M>) => |config| config.placement.after.push(sibling.key());
+        /// Runs it before all siblings that are not first too.
+        fn first[]() => |config| config.placement.is_first = true;
+        /// Runs it after all siblings that are not last too.
+        fn last[]() => |config| config.placement.is_last = true;
+        /// Runs it after the siblings that are added later too, unless a constraint says otherwise.
+        fn trailing[]() => |config| config.placement.rank = 1;
+        /// Creates it before another system of any group, if neither has been created yet.
+        fn create_before[M](other: impl SystemLabel<M>) => |config| config.creation.before.push(other.key());
+        /// Creates it after another system of any group, if neither has been created yet.
+        fn create_after[M](other: impl SystemLabel<M>) => |config| config.creation.after.push(other.key());
+        /// Adds it switched off. See [`World::set_system_enabled`].
+        fn disabled[]() => |config| config.is_enabled = false;
+        /// Names it in messages and traces, in place of its function or type.
+        fn named[](name: &'static str) => |config| config.name = name;
+        /// Updates it only while some entity passes `F` by its archetype, as in
+        /// `require::<With<Player>>()`. All requirements must be met; use [`Or`](crate::Or) for any.
+        fn require[F: Filter]() => |config| config.requirements.push(Description::of::<(), (F, IncludeSystems)>);
+        /// Updates it only while one of its queries matches an entity by its archetype. A
+        /// [`require`](Self::require) overrides this.
+        fn only_when_matched[]() => |config| config.needs_a_match = true;
+        /// Has a rate decide how often it runs in each update, in place of once.
+        fn rate[](rate: impl Rate) => |config| config.rate = Some(Box::new(rate));
+    }
+}
+
+impl IntoSystem<()> for SystemConfig {
+    fn into_config(self) -> SystemConfig {
+        self
+    }
+}
+
+impl<G: Group> IntoSystem<(G,)> for G {
+    fn into_config(self) -> SystemConfig {
+        SystemConfig::new::<G>(Source::Group)
+    }
+}
+
+impl<S: System> IntoSystem<[S; 1]> for S {
+    fn into_config(self) -> SystemConfig {
+        SystemConfig::code::<S>(OfStruct(self))
+    }
+}
+
+impl<M: 'static, F: SystemFunction<M> + Send + 'static> IntoSystem<fn(M)> for F {
+    fn into_config(self) -> SystemConfig {
+        SystemConfig::code::<F>(OfFunction(self, PhantomData))
+    }
+}

@@ -1,0 +1,66 @@
+//! Functions as systems.
+
+use super::SystemParam;
+use crate::{Failure, Result};
+
+/// What a system returns: nothing, or a `Result` of nothing.
+#[diagnostic::on_unimplemented(
+    message = "a system cannot return `{Self}`",
+    note = "return `()` or `Result`"
+)]
+pub trait Outcome {
+    #[doc(hidden)]
+    fn into_result(self) -> Result;
+}
+
+impl Outcome for () {
+    #[inline(always)]
+    fn into_result(self) -> Result {
+        Ok(())
+    }
+}
+
+impl<E: Into<Failure>> Outcome for Result<(), E> {
+    #[inline(always)]
+    fn into_result(self) -> Result {
+        self.map_err(Into::into)
+    }
+}
+
+/// A function or closure with up to 12 parameters, each a [`SystemParam`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a system",
+    note = "each parameter must be a `SystemParam`, such as `Query<&mut T>`, `Commands` or `Time`, \
+            and the function must return `()` or `Result`"
+)]
+pub trait SystemFunction<Marker> {
+    #[doc(hidden)]
+    type Params: SystemParam;
+
+    #[doc(hidden)]
+    fn call(&mut self, params: <Self::Params as SystemParam>::Item<'_>) -> Result;
+}
+
+macro_rules! function {
+    ($($name:ident $index:tt)*) => {
+        // The first bound lets the compiler infer the parameters. The second is the one called.
+        impl<Function, Out: Outcome, $($name: SystemParam),*> SystemFunction<fn($($name),*) -> Out> for Function
+        where
+            for<'a> &'a mut Function: FnMut($($name),*) -> Out + FnMut($($name::Item<'_>),*) -> Out,
+        {
+            type Params = ($($name,)*);
+
+            #[inline(always)]
+            fn call(&mut self, _params: ($($name::Item<'_>,)*)) -> Result {
+                /// Picks the bound by the types of its arguments.
+                #[inline(always)]
+                fn apply<Out, $($name),*>(mut function: impl FnMut($($name),*) -> Out, _params: ($($name,)*)) -> Out {
+                    function($(_params.$index),*)
+                }
+                apply(self, _params).into_result()
+            }
+        }
+    };
+}
+
+crate::for_tuples!(function);

@@ -1,0 +1,92 @@
+//! Jobs that a system schedules over indices, and not over a query.
+
+#![expect(unsafe_code, reason = "implements the contracts of parameters and job arguments")]
+
+use dotwork_jobs::raw::{Fence, JobArg, Mode, ParallelArg};
+use dotwork_jobs::{JobBuilder, Pool, Scratch};
+
+use super::{Access, SystemParam, WorldRef};
+use crate::{Error, World};
+
+/// Lets a system schedule single jobs and jobs over indices, and take scratch memory.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # #[derive(Component)] struct Tile(usize);
+/// fn lay_tiles(jobs: Jobs, mut commands: Commands) {
+///     jobs.with(commands.writer()).indices(100).schedule_parallel(|index, commands| {
+///         commands.spawn(Tile(index));
+///     });
+/// }
+///
+/// let mut world = World::new();
+/// world.run(lay_tiles)?;
+/// assert!(world.query::<&Tile>().iter().map(|tile| tile.0).eq(0..100));
+/// # Ok::<(), Failure>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Jobs<'w>(&'w World);
+
+impl<'w> Jobs<'w> {
+    /// Starts to describe a job with these arguments, which may be `()`. It is labelled with the
+    /// system's name, and ends before the system's next update.
+    pub fn with<A: JobArg>(self, args: A) -> JobBuilder<'w, 'static, SystemArgs<'w, A>> {
+        let job = self.0.pool().job().label(self.0.running.name.unwrap_or_default());
+        job.with(SystemArgs { args, world: self.0 })
+    }
+
+    /// The world's pool, such as for a scope of jobs over borrowed data.
+    pub fn pool(self) -> &'w Pool {
+        self.0.pool()
+    }
+
+    /// Memory for containers that last a frame or two.
+    pub fn scratch(self) -> &'w Scratch {
+        self.0.scratch()
+    }
+
+    /// Lets the jobs start that are being held back to be fused, before long work on this thread.
+    pub fn flush(self) {
+        self.0.flush_jobs();
+    }
+}
+
+// SAFETY: it reaches no component.
+unsafe impl SystemParam for Jobs<'_> {
+    type State = ();
+    type Item<'w> = Jobs<'w>;
+
+    fn init(_: &mut World, access: &mut Access) -> Result<(), Error> {
+        access.share_world();
+        Ok(())
+    }
+
+    #[inline]
+    unsafe fn get<'w>((): &'w mut (), world: WorldRef<'w>) -> Result<Jobs<'w>, Error> {
+        // SAFETY: `init` declared that it shares the world.
+        Ok(Jobs(unsafe { world.shared() }))
+    }
+}
+
+/// The arguments `A` of a job that belongs to a system. The job gets just the items of `A`.
+pub struct SystemArgs<'w, A> {
+    args: A,
+    world: &'w World,
+}
+
+// SAFETY: it declares all that `A` does.
+unsafe impl<A: JobArg> JobArg for SystemArgs<'_, A> {
+    type State = A::State;
+
+    fn declare(&self, visit: &mut dyn FnMut(&Fence, Mode)) {
+        self.args.declare(visit);
+        self.world.declare_common_fences(visit);
+    }
+
+    fn state(&mut self) -> A::State {
+        self.args.state()
+    }
+}
+
+// SAFETY: its items are those of `A`.
+unsafe impl<A: ParallelArg> ParallelArg for SystemArgs<'_, A> {}

@@ -1,0 +1,108 @@
+//! How systems are named, in messages and by each other.
+
+use std::any::{TypeId, type_name};
+use std::fmt;
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use super::{Group, SystemFunction};
+use crate::HashMap;
+use crate::world::WorldId;
+
+/// One system of one world, as [`World::add_system`](crate::World::add_system) gave it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SystemId {
+    pub(super) world: WorldId,
+    pub(super) index: usize,
+}
+
+/// Names a system that is not at hand as a value: one written as a struct, or a playback system.
+#[derive(Clone, Copy)]
+pub struct SystemKey(pub(super) Key);
+
+#[derive(Clone, Copy)]
+pub(super) enum Key {
+    Type(TypeId, fn() -> &'static str),
+    Id(SystemId),
+}
+
+impl SystemKey {
+    /// The system of the type `S`, or the playback system of the point `S`.
+    pub fn of<S: 'static>() -> Self {
+        Self(Key::Type(TypeId::of::<S>(), short_name::<S>))
+    }
+}
+
+impl fmt::Display for SystemKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0 {
+            Key::Type(_, name) => f.write_str(name()),
+            Key::Id(id) => write!(f, "#{}", id.index),
+        }
+    }
+}
+
+impl fmt::Debug for SystemKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// What names a system: its function, a [`Group`], a [`SystemId`] or a [`SystemKey`].
+///
+/// If a function was added more than once, a constraint on it holds for each instance, and
+/// anything else finds the first.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not name a system",
+    note = "pass the system's function, a group, a `SystemId` or `SystemKey::of::<S>()`"
+)]
+pub trait SystemLabel<Marker> {
+    #[doc(hidden)]
+    fn key(self) -> SystemKey;
+}
+
+impl SystemLabel<()> for SystemKey {
+    fn key(self) -> SystemKey {
+        self
+    }
+}
+
+impl SystemLabel<()> for SystemId {
+    fn key(self) -> SystemKey {
+        SystemKey(Key::Id(self))
+    }
+}
+
+impl<G: Group> SystemLabel<(G,)> for G {
+    fn key(self) -> SystemKey {
+        SystemKey::of::<G>()
+    }
+}
+
+impl<M, F: SystemFunction<M> + 'static> SystemLabel<fn(M)> for F {
+    fn key(self) -> SystemKey {
+        SystemKey::of::<F>()
+    }
+}
+
+/// A type's name without module paths, such as `Timer<Respawn>` or `main::{{closure}}`.
+pub(crate) fn short_name<T: ?Sized>() -> &'static str {
+    shorten(type_name::<T>())
+}
+
+fn shorten(full: &'static str) -> &'static str {
+    static KNOWN: LazyLock<Mutex<HashMap<&str, &str>>> = LazyLock::new(Mutex::default);
+    let is_in_path = |c: char| c.is_alphanumeric() || "_:{}".contains(c);
+    if full.chars().all(is_in_path) {
+        return last_name(full);
+    }
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    known.entry(full).or_insert_with(|| {
+        full.split_inclusive(|c| !is_in_path(c)).map(last_name).collect::<String>().leak()
+    })
+}
+
+/// A closure keeps the name of the function that it is in.
+fn last_name(path: &str) -> &str {
+    let named = &path[..path.find("::{{").unwrap_or(path.len())];
+    named.rfind("::").map_or(path, |at| &path[at + 2..])
+}

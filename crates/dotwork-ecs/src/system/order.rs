@@ -1,0 +1,120 @@
+//! Sorting systems by their constraints.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::BinaryHeap;
+
+use super::config::Placement;
+use super::table::{Node, Systems};
+use crate::world::WorldId;
+use crate::{Error, Report};
+
+pub(super) struct Sorted {
+    pub order: Vec<usize>,
+    /// The constraints that were left out.
+    pub warnings: Vec<Report>,
+}
+
+impl Placement {
+    fn band(&self) -> i8 {
+        i8::from(self.is_last) - i8::from(self.is_first)
+    }
+
+    pub fn has_constraints(&self) -> bool {
+        !self.before.is_empty() || !self.after.is_empty()
+    }
+}
+
+impl Systems {
+    /// Orders `systems` by band and constraints, and otherwise by rank and their place in the list.
+    pub(super) fn sort(
+        &self,
+        world: WorldId,
+        systems: &[usize],
+        placement_of: fn(&Node) -> &Placement,
+    ) -> Result<Sorted, Error> {
+        let placement = |at: usize| placement_of(self.node(systems[at]));
+        // For each system, by its place in the list, those that must come before it.
+        let (mut earlier, mut warnings) = (vec![Vec::new(); systems.len()], Vec::new());
+        for own in 0..systems.len() {
+            let before = placement(own).before.iter().map(|&key| (key, "before"));
+            for (key, relation) in
+                before.chain(placement(own).after.iter().map(|&key| (key, "after")))
+            {
+                let mut ignored = Some("is not in the same group");
+                for other in (0..systems.len()).filter(|&at| self.is_named(world, systems[at], key))
+                {
+                    let (first, second) =
+                        if relation == "before" { (own, other) } else { (other, own) };
+                    match placement(first).band().cmp(&placement(second).band()) {
+                        _ if own == other => ignored = ignored.and(Some("is the system itself")),
+                        Ordering::Greater => {
+                            ignored = ignored.and(Some("`first` or `last` puts on the other side"))
+                        }
+                        Ordering::Less => ignored = None,
+                        Ordering::Equal => {
+                            earlier[second].push(first);
+                            ignored = None;
+                        }
+                    }
+                }
+                warnings.extend(ignored.map(|reason| Report::Warning {
+                    system: self.node(systems[own]).name,
+                    message: format!(
+                        "is to run {relation} `{key}`, which {reason}; that is ignored"
+                    ),
+                }));
+            }
+        }
+        match topological(&earlier, |at| (placement(at).band(), placement(at).rank)) {
+            Ok(order) => {
+                Ok(Sorted { order: order.into_iter().map(|at| systems[at]).collect(), warnings })
+            }
+            Err(cycle) => {
+                let names: Vec<_> = cycle.iter().map(|&at| self.node(systems[at]).name).collect();
+                let reason = format!(
+                    "is in a cycle of constraints: `{}` before `{}`",
+                    names.join("` before `"),
+                    names[0]
+                );
+                Err(self.node(systems[cycle[0]]).refusal(reason))
+            }
+        }
+    }
+}
+
+/// Each index after its `earlier` ones, and otherwise lowest `priority` first. Or else a cycle.
+fn topological(
+    earlier: &[Vec<usize>],
+    priority: impl Fn(usize) -> (i8, i8),
+) -> Result<Vec<usize>, Vec<usize>> {
+    let mut later = vec![Vec::new(); earlier.len()];
+    for (second, firsts) in earlier.iter().enumerate() {
+        firsts.iter().for_each(|&first| later[first].push(second));
+    }
+    let mut waits_for: Vec<_> = earlier.iter().map(Vec::len).collect();
+    let entry = |at| Reverse((priority(at), at));
+    let mut ready: BinaryHeap<_> =
+        (0..earlier.len()).filter(|&at| waits_for[at] == 0).map(entry).collect();
+    let mut order = Vec::with_capacity(earlier.len());
+    while let Some(Reverse((_, next))) = ready.pop() {
+        order.push(next);
+        for &second in &later[next] {
+            waits_for[second] -= 1;
+            ready.extend((waits_for[second] == 0).then(|| entry(second)));
+        }
+    }
+    // Whatever is left waits for something else that is left, so walking back finds a cycle.
+    let Some(mut at) = waits_for.iter().position(|&count| count > 0) else { return Ok(order) };
+    let mut path = Vec::new();
+    while !path.contains(&at) {
+        path.push(at);
+        at = earlier[at].iter().copied().find(|&first| waits_for[first] > 0).expect("it waits");
+    }
+    Err(path
+        .into_iter()
+        .skip_while(|&step| step != at)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .rev()
+        .collect())
+}

@@ -1,0 +1,191 @@
+//! The contract of a system's parameters, and the parameters that are made of others.
+
+#![expect(unsafe_code, reason = "lends parts of one world to several parameters")]
+
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+
+use super::Access;
+use crate::{Error, World};
+
+/// What a system can take as a parameter.
+///
+/// | Parameter | Gives |
+/// |---|---|
+/// | [`Query<D, F>`](crate::Query) | Entities to iterate over, or to schedule a job over |
+/// | [`Lookup<&T>`](crate::Lookup), `Lookup<&mut T>` | One component of any entity |
+/// | [`Single<D, F>`](crate::Single), or an `Option` of it | A singleton |
+/// | [`Commands`](crate::Commands) | Deferred changes |
+/// | [`Time`](crate::Time) | The time of this update |
+/// | [`Local<T>`](crate::Local) | State of the system's own |
+/// | [`Res<T>`](crate::Res), [`ResMut<T>`](crate::ResMut), or an `Option` of one | A resource |
+/// | [`Jobs`](crate::Jobs) | Jobs over indices, and scratch memory |
+/// | [`SystemEntity`](crate::SystemEntity) | The system's hidden entity |
+/// | [`Peer<S>`](crate::Peer) | The state of another system |
+/// | [`ParamSet`] | Parameters that conflict, one at a time |
+/// | `&mut World` | Everything. It goes only with `Time`, `Local` and `SystemEntity` |
+/// | A tuple of parameters | Each of them |
+///
+/// # Safety
+/// Only this crate implements it: `init` must declare all that the item reaches.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a parameter of a system",
+    note = "use `Query`, `Lookup`, `Single`, `Commands`, `Time`, `Local`, `Res`, `Jobs` or `&mut World`"
+)]
+pub unsafe trait SystemParam {
+    /// What is kept between updates.
+    #[doc(hidden)]
+    type State: Send + 'static;
+    /// The parameter, for one update.
+    type Item<'w>;
+
+    #[doc(hidden)]
+    fn init(world: &mut World, access: &mut Access) -> Result<Self::State, Error>;
+
+    /// # Safety
+    /// `state` came from `init`, and the system's access was checked.
+    #[doc(hidden)]
+    unsafe fn get<'w>(
+        state: &'w mut Self::State,
+        world: WorldRef<'w>,
+    ) -> Result<Self::Item<'w>, Error>;
+
+    /// Called after each update.
+    #[doc(hidden)]
+    #[inline]
+    fn finish(_state: &mut Self::State, _world: &mut World) {}
+}
+
+/// An exclusively borrowed world that a system's parameters divide among them.
+#[derive(Clone, Copy)]
+pub struct WorldRef<'w> {
+    world: NonNull<World>,
+    /// A copy, so that reading it borrows nothing.
+    pub(super) time: crate::Time,
+    borrow: PhantomData<&'w World>,
+}
+
+impl<'w> WorldRef<'w> {
+    #[inline(always)]
+    pub(super) fn new(world: &'w mut World) -> Self {
+        Self { time: world.time(), world: world.into(), borrow: PhantomData }
+    }
+
+    /// # Safety
+    /// The parameter declared some access, so no other one has the whole world.
+    #[inline(always)]
+    pub(crate) unsafe fn shared(self) -> &'w World {
+        // SAFETY: the caller's promise.
+        unsafe { self.world.as_ref() }
+    }
+}
+
+// SAFETY: it declares the whole world, which rules out every other use of it.
+unsafe impl SystemParam for &mut World {
+    type State = ();
+    type Item<'w> = &'w mut World;
+
+    fn init(_: &mut World, access: &mut Access) -> Result<(), Error> {
+        access.whole_world();
+        Ok(())
+    }
+
+    #[inline]
+    unsafe fn get<'w>((): &'w mut (), mut world: WorldRef<'w>) -> Result<&'w mut World, Error> {
+        // SAFETY: as above.
+        Ok(unsafe { world.world.as_mut() })
+    }
+}
+
+/// Holds a tuple of parameters that conflict, and lends one at a time: `p0()`, `p1()` and so on.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # #[derive(Component)] struct Height(f32);
+/// fn level(mut heights: ParamSet<(Query<&Height>, Query<&mut Height>)>) -> Result {
+///     let top = heights.p0()?.iter().map(|height| height.0).fold(0.0, f32::max);
+///     heights.p1()?.for_each(|height| height.0 = top);
+///     Ok(())
+/// }
+/// World::new().run(level)?;
+/// # Ok::<(), Failure>(())
+/// ```
+pub struct ParamSet<'w, T: SystemParam> {
+    state: &'w mut T::State,
+    world: WorldRef<'w>,
+    /// Invariant, because `T` says what the state gives access to.
+    members: PhantomData<fn(T) -> T>,
+}
+
+macro_rules! param_set {
+    ($($name:ident $index:tt $method:ident)+) => {
+        // SAFETY: its members declare what they reach, and only one is lent at a time.
+        unsafe impl<$($name: SystemParam),+> SystemParam for ParamSet<'_, ($($name,)+)> {
+            type State = ($($name::State,)+);
+            type Item<'w> = ParamSet<'w, ($($name,)+)>;
+
+            fn init(world: &mut World, access: &mut Access) -> Result<Self::State, Error> {
+                if access.is_in_set() {
+                    let reason = "is inside another; put its members into the outer one".into();
+                    return Err(Error::System { name: "ParamSet".into(), reason });
+                }
+                let state = ($({
+                    access.begin_member($index == 0);
+                    $name::init(world, access)?
+                },)+);
+                access.end_set();
+                Ok(state)
+            }
+
+            unsafe fn get<'w>(state: &'w mut Self::State, world: WorldRef<'w>) -> Result<Self::Item<'w>, Error> {
+                Ok(ParamSet { state, world, members: PhantomData })
+            }
+
+            fn finish(state: &mut Self::State, world: &mut World) {
+                <($($name,)+)>::finish(state, world);
+            }
+        }
+
+        impl<$($name: SystemParam),+> ParamSet<'_, ($($name,)+)> {$(
+            /// Lends the member with this number.
+            pub fn $method(&mut self) -> Result<$name::Item<'_>, Error> {
+                // SAFETY: the set's access was checked, and it is borrowed while the member is lent.
+                unsafe { $name::get(&mut self.state.$index, self.world) }
+            }
+        )+}
+    };
+}
+
+param_set!(A 0 p0 B 1 p1);
+param_set!(A 0 p0 B 1 p1 C 2 p2);
+param_set!(A 0 p0 B 1 p1 C 2 p2 D 3 p3);
+param_set!(A 0 p0 B 1 p1 C 2 p2 D 3 p3 E 4 p4);
+param_set!(A 0 p0 B 1 p1 C 2 p2 D 3 p3 E 4 p4 F 5 p5);
+
+macro_rules! tuple_param {
+    ($($name:ident $index:tt)*) => {
+        #[allow(unused_unsafe, reason = "the empty tuple")]
+        // SAFETY: its members declare what they reach.
+        unsafe impl<$($name: SystemParam),*> SystemParam for ($($name,)*) {
+            type State = ($($name::State,)*);
+            type Item<'w> = ($($name::Item<'w>,)*);
+
+            fn init(_world: &mut World, _access: &mut Access) -> Result<Self::State, Error> {
+                Ok(($($name::init(_world, _access)?,)*))
+            }
+
+            #[inline(always)]
+            unsafe fn get<'w>(_state: &'w mut Self::State, _world: WorldRef<'w>) -> Result<Self::Item<'w>, Error> {
+                // SAFETY: the caller's promise.
+                unsafe { Ok(($($name::get(&mut _state.$index, _world)?,)*)) }
+            }
+
+            #[inline(always)]
+            fn finish(_state: &mut Self::State, _world: &mut World) {
+                $($name::finish(&mut _state.$index, _world);)*
+            }
+        }
+    };
+}
+
+crate::for_tuples!(tuple_param);

@@ -1,0 +1,132 @@
+//! How often a group runs in a frame.
+
+use std::any::Any;
+
+use super::Time;
+
+/// Sums of frame times are off by rounding, which must not delay a tick by a whole frame.
+const TOLERANCE: f64 = 1e-9;
+
+/// What a [`Rate`] decides by.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct RateContext {
+    /// The time outside the group.
+    pub time: Time,
+    /// The world's cap on the time of a frame.
+    pub max_delta: f64,
+    /// How often the group has run in this update so far.
+    pub ticks: u32,
+}
+
+/// Decides how often a group or system runs in each update, and at what time.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// struct Twice;
+///
+/// impl Rate for Twice {
+///     fn next_tick(&mut self, context: RateContext) -> Option<Time> {
+///         (context.ticks < 2).then_some(context.time)
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// world.add_system((|world: &mut World| _ = world.spawn(())).rate(Twice))?;
+/// world.update(0.1);
+/// assert_eq!(world.entity_count(), 2);
+/// # Ok::<(), Error>(())
+/// ```
+pub trait Rate: Any + Send {
+    /// The time for one more run, or `None` to end this update. It is asked until it says `None`.
+    fn next_tick(&mut self, context: RateContext) -> Option<Time>;
+}
+
+/// Runs first at time 0, and then once for each whole step that has passed.
+///
+/// In one frame its time advances by at most the world's cap, or one step if that is more. What
+/// is left is made up for in later frames.
+#[derive(Clone, Debug)]
+pub struct FixedRate {
+    step: f64,
+    last: Option<Time>,
+    /// Its time when this update began.
+    frame_start: f64,
+}
+
+impl FixedRate {
+    /// A rate with this step in seconds, clamped to between 0.0001 and 10.
+    pub fn new(step: f64) -> Self {
+        let mut rate = Self::default();
+        rate.set_step(step);
+        rate
+    }
+
+    /// The step in seconds.
+    pub fn step(&self) -> f64 {
+        self.step
+    }
+
+    /// Changes the step, which then counts from the last tick.
+    ///
+    /// # Panics
+    /// If it is not a number.
+    #[track_caller]
+    pub fn set_step(&mut self, step: f64) {
+        assert!(!step.is_nan(), "a fixed step must be a number");
+        self.step = step.clamp(0.0001, 10.0);
+    }
+}
+
+/// Sixty ticks a second.
+impl Default for FixedRate {
+    fn default() -> Self {
+        Self { step: 1.0 / 60.0, last: None, frame_start: 0.0 }
+    }
+}
+
+impl Rate for FixedRate {
+    fn next_tick(&mut self, context: RateContext) -> Option<Time> {
+        if context.ticks == 0 {
+            self.frame_start = self.last.map_or(0.0, Time::elapsed);
+        }
+        let (at, tick) =
+            self.last.map_or((0.0, 1), |last| (last.elapsed() + self.step, last.tick() + 1));
+        let limit = context.time.elapsed().min(self.frame_start + context.max_delta.max(self.step));
+        let is_due = self.last.is_none() || at <= limit + TOLERANCE;
+        is_due.then(|| *self.last.insert(Time::new(at, self.step).with_tick(tick)))
+    }
+}
+
+/// Runs on its first update, and then whenever an interval has passed, at most once a frame. Its
+/// delta is the time since it last ran.
+#[derive(Clone, Debug)]
+pub struct VariableRate {
+    interval: f64,
+    last: Option<Time>,
+}
+
+impl VariableRate {
+    /// A rate with this interval in seconds.
+    pub fn new(interval: f64) -> Self {
+        Self { interval, last: None }
+    }
+}
+
+/// An interval of 66 ms.
+impl Default for VariableRate {
+    fn default() -> Self {
+        Self::new(0.066)
+    }
+}
+
+impl Rate for VariableRate {
+    fn next_tick(&mut self, RateContext { time, ticks, .. }: RateContext) -> Option<Time> {
+        let (delta, tick) = match self.last {
+            Some(last) => (time.elapsed() - last.elapsed(), last.tick() + 1),
+            None => (f64::from(time.delta()), 1),
+        };
+        let is_due = ticks == 0 && (self.last.is_none() || delta + TOLERANCE >= self.interval);
+        is_due.then(|| *self.last.insert(Time::new(time.elapsed(), delta).with_tick(tick)))
+    }
+}

@@ -1,0 +1,295 @@
+//! Adding, finding, arranging and switching a world's systems.
+
+use std::any::{Any, TypeId};
+use std::cell::RefCell;
+
+use super::config::Source;
+use super::groups::ROOTS;
+use super::table::{Condition, Kind, Node};
+use super::{Access, IntoSystem, Rate, SystemConfig, SystemId, SystemKey, SystemLabel, short_name};
+use crate::query::QueryCore;
+use crate::{Entity, Error, OfSystem, Result, World};
+
+/// A set of systems and data that are added together. A function that takes the world is one.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # fn gravity() {}
+/// fn physics(world: &mut World) -> Result {
+///     world.add_system(gravity.in_group(groups::FixedStep))?;
+///     Ok(())
+/// }
+///
+/// let mut world = World::new();
+/// world.add_plugin(physics)?;
+/// assert_eq!(world.system_info(gravity)?.name, "gravity");
+/// # Ok::<(), Failure>(())
+/// ```
+pub trait Plugin: 'static {
+    /// Adds it to the world.
+    fn build(self, world: &mut World) -> Result;
+}
+
+impl<F: FnOnce(&mut World) -> Result + 'static> Plugin for F {
+    fn build(self, world: &mut World) -> Result {
+        self(world)
+    }
+}
+
+/// The state of one system, from [`World::system_info`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SystemInfo {
+    /// The system.
+    pub id: SystemId,
+    /// Its name in messages and traces.
+    pub name: &'static str,
+    /// Its own switch, whatever that of its group.
+    pub is_enabled: bool,
+    /// Whether it has started, and not stopped since.
+    pub is_running: bool,
+    /// The group that it is in.
+    pub group: Option<SystemId>,
+    /// If it is a group, its members in the order that they run.
+    pub members: Vec<SystemId>,
+}
+
+impl World {
+    /// Adds a system or a group. It is created at the start of the next update.
+    ///
+    /// It is refused if its parameters conflict, its group does not exist, or its constraints
+    /// close a cycle.
+    pub fn add_system<M>(&mut self, system: impl IntoSystem<M>) -> Result<SystemId, Error> {
+        self.install_groups();
+        self.register(system.into_config())
+    }
+
+    /// Builds a plugin, unless one of its type has been built for this world.
+    pub fn add_plugin<P: Plugin>(&mut self, plugin: P) -> Result {
+        if self.systems.plugins.contains(&TypeId::of::<P>()) {
+            return Ok(());
+        }
+        self.systems.plugins.push(TypeId::of::<P>());
+        plugin
+            .build(self)
+            .inspect_err(|_| self.systems.plugins.retain(|&id| id != TypeId::of::<P>()))
+    }
+
+    pub(super) fn register(&mut self, config: SystemConfig) -> Result<SystemId, Error> {
+        let SystemConfig { name, source, needs_a_match, placement, .. } = config;
+        let refusal = |reason: String| Error::System { name: name.into(), reason };
+        if placement.is_first && placement.is_last {
+            return Err(refusal("cannot be both first and last".into()));
+        }
+        let is_group = matches!(source, Source::Group);
+        if is_group
+            && self
+                .systems
+                .find(self.id, SystemKey(super::names::Key::Type(config.type_id, || "")))
+                .is_some()
+        {
+            return Err(refusal("is a group that the world has already".into()));
+        }
+        let group = config.group.map(|key| self.find_group(key)).transpose()?;
+        let required =
+            config.requirements.iter().map(|describe| Ok(QueryCore::new(self, describe()?)));
+        let required = required.collect::<Result<_, Error>>();
+        let required =
+            required.map_err(|error| refusal(format!("has a wrong requirement: {error}")))?;
+        let node = Node {
+            name,
+            type_id: config.type_id,
+            kind: Kind::Group,
+            body: RefCell::new(None),
+            rate: config.rate,
+            parent: None,
+            members: Vec::new(),
+            order: None,
+            placement,
+            creation: config.creation,
+            condition: Condition::All(required),
+            fence: self.systems.take_fence(),
+            entity: None,
+            last_run: 0,
+            is_enabled: config.is_enabled,
+            is_created: false,
+            is_started: false,
+            is_busy: false,
+            is_doomed: false,
+        };
+        let index = self.systems.insert(node);
+        self.systems.uncreated.push(index);
+        let result = self.check_creation_order().and_then(|()| self.join(index, group));
+        match result.and_then(|()| self.equip(index, source, needs_a_match)) {
+            Ok(()) => Ok(self.system_id(index)),
+            Err(error) => {
+                self.discard(index);
+                Err(error)
+            }
+        }
+    }
+
+    fn equip(&mut self, index: usize, source: Source, needs_a_match: bool) -> Result<(), Error> {
+        let mut access = Access::of(Some(self.system_id(index)));
+        let (kind, body) = match source {
+            Source::Group => (Kind::Group, None),
+            Source::Code(make) => {
+                (Kind::Code, Some(make(self.systems.node(index).name, self, &mut access)?))
+            }
+            Source::Playback(queue) => {
+                let queue = queue(self);
+                self.queues.attend(queue);
+                (Kind::Playback(queue), None)
+            }
+        };
+        let node = self.systems.node_mut(index);
+        (node.kind, node.body) = (kind, RefCell::new(body));
+        if needs_a_match
+            && matches!(&node.condition, Condition::All(required) if required.is_empty())
+        {
+            node.condition = Condition::Any(access.queries().cloned().collect());
+        }
+        Ok(())
+    }
+
+    fn check_creation_order(&self) -> Result<(), Error> {
+        let waiting = &self.systems.uncreated;
+        if waiting.iter().any(|&index| self.systems.node(index).creation.has_constraints()) {
+            self.systems.sort(self.id, waiting, |node| &node.creation)?;
+        }
+        Ok(())
+    }
+
+    /// Moves a system into a group, unless that closes a cycle of constraints.
+    fn join(&mut self, index: usize, group: Option<usize>) -> Result<(), Error> {
+        let members = group.map_or(&[][..], |group| &self.systems.node(group).members);
+        let is_constrained =
+            |&member: &usize| self.systems.node(member).placement.has_constraints();
+        if members.iter().chain([&index]).any(is_constrained) {
+            self.systems.sort(self.id, &[members, &[index]].concat(), |node| &node.placement)?;
+        }
+        self.systems.set_parent(index, group);
+        Ok(())
+    }
+
+    /// Moves a system into a group, from any other, by the group's next update.
+    pub fn add_to_group<M, N>(
+        &mut self,
+        group: impl SystemLabel<M>,
+        system: impl SystemLabel<N>,
+    ) -> Result<(), Error> {
+        let index = self.locate_system(system)?;
+        let group = self.find_group(group.key())?;
+        let node = self.systems.node(index);
+        let mut ancestors = std::iter::successors(Some(group), |&at| self.systems.node(at).parent);
+        if ancestors.any(|ancestor| ancestor == index) {
+            Err(node.refusal("cannot be added to itself, or to a group inside it"))
+        } else if ROOTS.contains(&index) {
+            Err(node.refusal("is a root group, which stays where it is"))
+        } else if node.parent == Some(group) {
+            Ok(())
+        } else {
+            self.join(index, Some(group))
+        }
+    }
+
+    /// Takes a system out of a group, if it is in that group. It can then be updated by hand.
+    pub fn remove_from_group<M, N>(
+        &mut self,
+        group: impl SystemLabel<M>,
+        system: impl SystemLabel<N>,
+    ) -> Result<(), Error> {
+        let (group, index) = (self.locate_system(group)?, self.systems.find(self.id, system.key()));
+        if let Some(index) = index.filter(|&index| self.systems.node(index).parent == Some(group)) {
+            self.systems.set_parent(index, None);
+        }
+        Ok(())
+    }
+
+    /// Switches a system or group on or off. It stops or starts at its next turn.
+    pub fn set_system_enabled<M>(
+        &mut self,
+        system: impl SystemLabel<M>,
+        is_enabled: bool,
+    ) -> Result<(), Error> {
+        let index = self.locate_system(system)?;
+        self.systems.node_mut(index).is_enabled = is_enabled;
+        Ok(())
+    }
+
+    /// Gives a system or group another rate.
+    pub fn set_rate<M>(
+        &mut self,
+        system: impl SystemLabel<M>,
+        rate: impl Rate,
+    ) -> Result<(), Error> {
+        let index = self.locate_system(system)?;
+        self.systems.node_mut(index).rate = Some(Box::new(rate));
+        Ok(())
+    }
+
+    /// The rate of a system or group, which must be an `R`.
+    ///
+    /// ```
+    /// # use dotwork_ecs::*;
+    /// let mut world = World::new();
+    /// world.rate_mut::<FixedRate, _>(groups::FixedStep)?.set_step(0.01);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn rate_mut<R: Rate, M>(&mut self, system: impl SystemLabel<M>) -> Result<&mut R, Error> {
+        let index = self.locate_system(system)?;
+        let node = self.systems.node_mut(index);
+        let refusal = node.refusal(format!("has no rate of the type `{}`", short_name::<R>()));
+        node.rate
+            .as_deref_mut()
+            .and_then(|rate| (rate as &mut dyn Any).downcast_mut())
+            .ok_or(refusal)
+    }
+
+    /// The hidden entity of a system. It is created when it is first asked for.
+    pub fn system_entity<M>(&mut self, system: impl SystemLabel<M>) -> Result<Entity, Error> {
+        let index = self.locate_system(system)?;
+        let known = self.systems.node(index).entity.filter(|&entity| self.contains(entity));
+        let entity = known.unwrap_or_else(|| self.spawn(OfSystem));
+        Ok(*self.systems.node_mut(index).entity.insert(entity))
+    }
+
+    /// The name, place and state of a system or group.
+    pub fn system_info<M>(&mut self, system: impl SystemLabel<M>) -> Result<SystemInfo, Error> {
+        let index = self.locate_system(system)?;
+        let node = self.systems.node(index);
+        let members = self.systems.sort(self.id, &node.members, |node| &node.placement)?.order;
+        Ok(SystemInfo {
+            id: self.system_id(index),
+            name: node.name,
+            is_enabled: node.is_enabled,
+            is_running: node.is_started,
+            group: node.parent.map(|parent| self.system_id(parent)),
+            members: members.into_iter().map(|member| self.system_id(member)).collect(),
+        })
+    }
+
+    fn system_id(&self, index: usize) -> SystemId {
+        SystemId { world: self.id, index }
+    }
+
+    pub(super) fn locate_system<M>(&mut self, system: impl SystemLabel<M>) -> Result<usize, Error> {
+        self.install_groups();
+        self.find_system(system.key())
+    }
+
+    pub(super) fn find_system(&self, key: SystemKey) -> Result<usize, Error> {
+        let reason = "is not in this world; add it first";
+        self.systems
+            .find(self.id, key)
+            .ok_or_else(|| Error::System { name: key.to_string(), reason: reason.into() })
+    }
+
+    fn find_group(&self, key: SystemKey) -> Result<usize, Error> {
+        let index = self.find_system(key)?;
+        match self.systems.node(index) {
+            node if node.kind == Kind::Group => Ok(index),
+            node => Err(node.refusal("is not a group")),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! A world's time.
+
+use crate::World;
+
+/// The time of one update. As a system's parameter, it is that of the system's group.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Time {
+    elapsed: f64,
+    delta: f64,
+    tick: u64,
+}
+
+impl Time {
+    /// The time `elapsed`, which is `delta` seconds after the update before. Its tick is 0.
+    pub const fn new(elapsed: f64, delta: f64) -> Self {
+        Self { elapsed, delta, tick: 0 }
+    }
+
+    /// The same time with another [`tick`](Self::tick).
+    #[must_use]
+    pub const fn with_tick(self, tick: u64) -> Self {
+        Self { tick, ..self }
+    }
+
+    /// Seconds since the world began, this update included.
+    #[inline]
+    pub const fn elapsed(self) -> f64 {
+        self.elapsed
+    }
+
+    /// Seconds since the update before.
+    #[inline]
+    pub const fn delta(self) -> f32 {
+        self.delta as f32
+    }
+
+    /// The number of this update of the world or of the rate group, from 1. It suits the tick of
+    /// a random stream.
+    #[inline]
+    pub const fn tick(self) -> u64 {
+        self.tick
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Clock {
+    pub now: Time,
+    pub max_delta: f64,
+    pushed: Vec<Time>,
+}
+
+impl Default for Clock {
+    fn default() -> Self {
+        Self { now: Time::default(), max_delta: 1.0 / 3.0, pushed: Vec::new() }
+    }
+}
+
+impl Clock {
+    pub fn advance(&mut self, seconds: f64) {
+        let delta = seconds.min(self.max_delta);
+        self.now = Time { elapsed: self.now.elapsed + delta, delta, tick: self.now.tick + 1 };
+    }
+}
+
+impl World {
+    /// The time that systems see now.
+    pub fn time(&self) -> Time {
+        self.clock.now
+    }
+
+    /// Sets the time. The next update counts on from it.
+    pub fn set_time(&mut self, time: Time) {
+        self.clock.now = time;
+    }
+
+    /// Sets the time until the matching [`pop_time`](Self::pop_time).
+    pub fn push_time(&mut self, time: Time) {
+        self.clock.pushed.push(std::mem::replace(&mut self.clock.now, time));
+    }
+
+    /// Goes back to the time before the last push, and gives the one that it leaves. With nothing
+    /// pushed, it does nothing.
+    pub fn pop_time(&mut self) -> Option<Time> {
+        self.clock.pushed.pop().map(|outer| std::mem::replace(&mut self.clock.now, outer))
+    }
+
+    /// Caps the seconds that one update adds, so that a stall does not make everything jump. The
+    /// cap is 1/3 s at first.
+    ///
+    /// # Panics
+    /// Unless `seconds` is above zero.
+    #[track_caller]
+    pub fn set_max_delta(&mut self, seconds: f64) {
+        assert!(seconds > 0.0, "the cap on a frame's time must be above 0 seconds, not {seconds}");
+        self.clock.max_delta = seconds;
+    }
+}

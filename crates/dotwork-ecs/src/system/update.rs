@@ -1,0 +1,279 @@
+//! Running systems and groups.
+//!
+//! A system's code may panic, and with `&mut World` it may do anything to the tables. So each step
+//! here takes out what it runs, and puts everything back before it lets a panic go on.
+
+use std::marker::PhantomData;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+
+use dotwork_jobs::profile::{self, Category};
+use dotwork_jobs::raw::Mode;
+
+use super::body::{Body, Checked, Hook, OfFunction};
+use super::groups::ROOTS;
+use super::table::{Condition, Kind, Node};
+use super::{Access, RateContext, SystemFunction, SystemLabel, short_name};
+use crate::commands::QueueId;
+use crate::job::panic_message;
+use crate::{Error, Report, Result, World};
+
+/// The system whose code is running.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Running {
+    pub name: Option<&'static str>,
+    /// What is newer than this version counts as changed.
+    pub since: u64,
+    pub fence: Option<usize>,
+    /// See [`Access::check`].
+    pub is_entangled: bool,
+    pub is_one_off: bool,
+}
+
+impl Running {
+    #[inline]
+    pub(super) fn of(node: &Node) -> Self {
+        Self {
+            name: Some(node.name),
+            since: node.last_run,
+            fence: Some(node.fence),
+            ..Self::default()
+        }
+    }
+}
+
+impl World {
+    /// Runs one frame: adds `seconds` to the time, updates the three root groups, and waits for
+    /// their jobs.
+    ///
+    /// # Panics
+    /// If a system or one of its jobs does, with the system's name; the world can still be used.
+    /// Also if `seconds` is negative or not a number.
+    #[track_caller]
+    pub fn update(&mut self, seconds: f64) {
+        assert!(seconds >= 0.0, "a frame cannot take {seconds} seconds");
+        self.install_groups();
+        self.clock.advance(seconds);
+        self.scratch().advance();
+        self.then_complete_jobs(|world| {
+            for root in ROOTS {
+                world.create_or_report();
+                world.update_node(root);
+                world.jobs.release();
+            }
+        });
+    }
+
+    /// Updates one system or group, at the world's present time. Its jobs go on afterwards.
+    pub fn update_system<M>(&mut self, system: impl SystemLabel<M>) -> Result<(), Error> {
+        let index = self.locate_system(system)?;
+        if self.systems.node(index).is_busy {
+            return Err(self.systems.node(index).refusal("cannot be updated from inside itself"));
+        }
+        self.create_or_report();
+        self.update_node(index);
+        self.jobs.release();
+        Ok(())
+    }
+
+    /// Runs a function as a system, once. It then waits for all jobs and plays the function's
+    /// commands. To its change filters, everything has changed.
+    pub fn run<M, F: SystemFunction<M>>(&mut self, system: F) -> Result {
+        let name = short_name::<F>();
+        let mut body =
+            Checked::new(OfFunction(system, PhantomData), name, self, &mut Access::of(None))?;
+        let running = Running { name: Some(name), is_one_off: true, ..Running::default() };
+        self.then_complete_jobs(|world| {
+            // Commands are played after a panic too, or the next call would find them.
+            let play = |world: &mut World| _ = world.play_queue(QueueId::ONE_OFF);
+            world.finally(|world| world.update_body(running, &mut body), play)
+        })
+    }
+
+    fn then_complete_jobs<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let result = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
+        let is_named = self.jobs.take_is_raising();
+        match (result, self.jobs.complete_all_despite_panics()) {
+            (Ok(result), None) => result,
+            (Err(payload), _) if !is_named => panic::resume_unwind(payload),
+            (Err(payload), _) | (Ok(_), Some(payload)) => self.jobs.resume(payload),
+        }
+    }
+
+    /// Runs `work` and then `restore`, even if `work` panics.
+    #[inline(always)]
+    fn finally<R>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> R,
+        restore: impl FnOnce(&mut Self),
+    ) -> R {
+        let id = self.id;
+        let result = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
+        if self.id == id {
+            restore(self);
+        }
+        let result = result.unwrap_or_else(|payload| panic::resume_unwind(payload));
+        assert!(self.id == id, "a system must not replace the world that runs it");
+        result
+    }
+
+    /// Runs code in the name of a system, which a panic then carries.
+    #[inline(always)]
+    pub(super) fn as_system<R>(
+        &mut self,
+        running: Running,
+        work: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        let (outer, id) = (std::mem::replace(&mut self.running, running), self.id);
+        self.jobs.begin_system();
+        let result = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
+        assert!(self.id == id, "a system must not replace the world that runs it");
+        self.running = outer;
+        result.unwrap_or_else(|payload| self.blame(running, payload))
+    }
+
+    #[cold]
+    fn blame(&self, running: Running, payload: Box<dyn std::any::Any + Send>) -> ! {
+        if self.jobs.take_is_raising() {
+            self.jobs.resume(payload);
+        }
+        let (name, message) = (running.name.unwrap_or_default(), panic_message(&*payload));
+        self.jobs.panic_with(format!("the system `{name}` panicked: {message}"))
+    }
+
+    /// Keeps a system in the table, and from being run again, during `work`.
+    #[inline(always)]
+    pub(super) fn while_busy<R>(&mut self, index: usize, work: impl FnOnce(&mut Self) -> R) -> R {
+        self.systems.node_mut(index).is_busy = true;
+        self.finally(work, |world| {
+            let node = world.systems.node_mut(index);
+            node.is_busy = false;
+            if node.is_doomed {
+                world.destroy_with_members(index);
+            }
+        })
+    }
+
+    /// Lends the body of a busy system, if it has one.
+    #[inline(always)]
+    pub(super) fn with_body<R>(
+        &mut self,
+        index: usize,
+        work: impl FnOnce(&mut Self, &mut dyn Body) -> R,
+    ) -> Option<R> {
+        let (mut body, id) = (self.systems.node_mut(index).body.get_mut().take()?, self.id);
+        let result = panic::catch_unwind(AssertUnwindSafe(|| work(self, &mut *body)));
+        if self.id == id {
+            *self.systems.node_mut(index).body.get_mut() = Some(body);
+        }
+        Some(result.unwrap_or_else(|payload| panic::resume_unwind(payload)))
+    }
+
+    #[inline]
+    pub(super) fn wait_for_jobs_of(&self, index: usize) {
+        if self.jobs.is_busy() {
+            self.jobs.wait(self.systems.fence(self.systems.node(index).fence), Mode::Write);
+        }
+    }
+
+    fn update_node(&mut self, index: usize) {
+        let Some(node) = self.systems.get(index).filter(|node| node.is_created && !node.is_busy)
+        else {
+            return;
+        };
+        let is_met = match &node.condition {
+            Condition::All(queries) => queries.iter().all(|query| query.has_entities(self)),
+            Condition::Any(queries) => queries.iter().any(|query| query.has_entities(self)),
+        };
+        if !(node.is_enabled && is_met) {
+            return self.stop(index);
+        }
+        self.while_busy(index, |world| {
+            if !std::mem::replace(&mut world.systems.node_mut(index).is_started, true) {
+                world.run_hook(index, Hook::Start);
+            }
+            match world.systems.node(index).rate {
+                None => world.tick(index),
+                Some(_) => world.tick_at_rate(index),
+            }
+        });
+    }
+
+    #[inline(never)]
+    fn tick_at_rate(&mut self, index: usize) {
+        let outer = self.clock.now;
+        for ticks in 0.. {
+            let context = RateContext { time: outer, max_delta: self.clock.max_delta, ticks };
+            let node = self.systems.node_mut(index);
+            let rate = node.rate.as_mut().filter(|_| node.is_enabled && !node.is_doomed);
+            let Some(time) = rate.and_then(|rate| rate.next_tick(context)) else { break };
+            self.clock.now = time;
+            self.finally(|world| world.tick(index), |world| world.clock.now = outer);
+        }
+    }
+
+    #[inline]
+    fn tick(&mut self, index: usize) {
+        let node = self.systems.node(index);
+        let (system, running) = (node.name, Running::of(node));
+        let result = match node.kind {
+            Kind::Group => return self.tick_group(index),
+            Kind::Playback(queue) if self.queues.is_empty(queue) => return,
+            Kind::Playback(queue) => self.tick_playback(running, queue),
+            Kind::Code => {
+                self.wait_for_jobs_of(index);
+                self.systems.node_mut(index).last_run = self.version + 1;
+                self.with_body(index, |world, body| world.update_body(running, body))
+                    .unwrap_or(Ok(()))
+            }
+        };
+        if let Err(error) = result {
+            self.report(Report::System { system, error });
+        }
+    }
+
+    #[inline(always)]
+    fn update_body(&mut self, running: Running, body: &mut dyn Body) -> Result {
+        let _span = profile::span(Category::System, running.name.unwrap_or_default());
+        self.version += 1;
+        self.as_system(running, |world| {
+            let id = world.id;
+            let result = panic::catch_unwind(AssertUnwindSafe(|| body.update(world)));
+            if world.id == id {
+                world.version += 1;
+                body.finish(world);
+            }
+            result.unwrap_or_else(|payload| panic::resume_unwind(payload))
+        })
+    }
+
+    #[inline(never)]
+    fn tick_playback(&mut self, running: Running, queue: QueueId) -> Result {
+        self.version += 1;
+        let play = |world: &mut World| world.as_system(running, |world| world.play_queue(queue));
+        Ok(self.finally(play, |world| world.version += 1)?)
+    }
+
+    #[inline(never)]
+    fn tick_group(&mut self, index: usize) {
+        self.create_or_report();
+        for &member in self.order_of(index).iter() {
+            // An earlier member may have taken it out of the group.
+            if self.systems.get(member).is_some_and(|node| node.parent == Some(index)) {
+                self.update_node(member);
+            }
+        }
+    }
+
+    fn order_of(&mut self, group: usize) -> Arc<[usize]> {
+        let node = self.systems.node(group);
+        if let Some(order) = &node.order {
+            return order.clone();
+        }
+        let sorted = self.systems.sort(self.id, &node.members, |node| &node.placement);
+        let sorted = sorted.expect("a cycle is refused when it is added");
+        let order = self.systems.node_mut(group).order.insert(sorted.order.into()).clone();
+        sorted.warnings.into_iter().for_each(|warning| self.report(warning));
+        order
+    }
+}

@@ -1,0 +1,169 @@
+//! Looking through a world by hand: its entities, its chunks and its shared values.
+
+#![expect(unsafe_code, reason = "turns raw columns into references")]
+
+use std::{fmt, ptr, slice};
+
+use dotwork_describe::Value;
+use dotwork_jobs::raw::Mode;
+
+use crate::component::{Info, Place, info_of};
+use crate::kind::{self, Kind};
+use crate::storage::{Chunk, Column, SharedValue};
+use crate::{Component, ComponentType, Entity, Error, HashSet, OfSystem, RowMask, World};
+
+/// One chunk of a world, for reading. Two are equal if they are the same chunk.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # #[derive(Component)] struct Mass(f32);
+/// let mut world = World::new();
+/// let rocks = world.spawn_batch((0..600).map(|_| Mass(2.0)));
+/// let sizes: Vec<_> = world.chunks().map(|chunk| chunk.entities().len()).collect();
+/// assert_eq!(sizes, [512, 88]);
+/// assert_eq!(world.chunk_of(rocks[599])?.get::<Mass>().unwrap()[87].0, 2.0);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct ChunkRef<'w> {
+    world: &'w World,
+    chunk: &'w Chunk,
+}
+
+impl<'w> ChunkRef<'w> {
+    /// The handles of its entities, by row. There is at least one.
+    pub fn entities(self) -> &'w [Entity] {
+        self.chunk.entities()
+    }
+
+    /// The most entities that it can hold.
+    pub fn capacity(self) -> usize {
+        self.world.storage().archetype(self.chunk.archetype).rows
+    }
+
+    /// The types of its archetype, by name.
+    pub fn types(self) -> impl Iterator<Item = ComponentType> + 'w {
+        let types = self.chunk.columns.iter().map(|column| column.info);
+        types.filter(|info| !info.is_hidden()).map(Info::public)
+    }
+
+    /// Whether its entities were destroyed, and only their cleanup components remain.
+    pub fn is_remnant(self) -> bool {
+        self.world.storage().archetype(self.chunk.archetype).is_remnant
+    }
+
+    /// Its values of `T`: a slice, or the one value of a shared or chunk component.
+    pub fn get<T: Component>(self) -> Option<<T::Kind as Kind>::Column<'w, T>> {
+        let column = self.column(info_of::<T>())?;
+        // SAFETY: the column has this many values, which no job writes while the world is borrowed.
+        let values = unsafe { slice::from_raw_parts(column.data().cast(), self.count(column)) };
+        Some(T::Kind::column(values))
+    }
+
+    /// Its values of any type, as trees that print as JSON: one for each entity, or the one value
+    /// of a shared or chunk component.
+    pub fn values(self, component: ComponentType) -> Result<Vec<Value>, Error> {
+        let missing = || Error::Missing { entity: self.entities()[0], component };
+        let column = self.column(component.0).ok_or_else(missing)?;
+        // SAFETY: as in `get`.
+        let values = unsafe { column.info.values.trees(column.data(), self.count(column)) };
+        values.map_err(|error| Error::Opaque { component, reason: error.to_string() })
+    }
+
+    /// The rows in which the type is switched on: all, if it is not enableable.
+    pub fn enabled_rows(self, component: ComponentType) -> Option<RowMask> {
+        let disabled = self.column(component.0)?.disabled.as_ref().map(|bits| bits.load());
+        Some(RowMask::first(self.chunk.len()).minus(disabled.unwrap_or_default()))
+    }
+
+    /// The [`World::version`] at which the type was last written here.
+    pub fn change_version(self, component: ComponentType) -> Option<u64> {
+        self.column(component.0).map(Column::version)
+    }
+
+    /// The [`World::version`] at which entities last entered or left, or the archetype changed.
+    pub fn order_version(self) -> u64 {
+        self.chunk.order_version
+    }
+
+    fn column(self, info: &Info) -> Option<&'w Column> {
+        self.world.jobs.wait_for_type(info, Mode::Read);
+        self.chunk.column(info)
+    }
+
+    fn count(self, column: &Column) -> usize {
+        if column.info.place == Place::Row { self.chunk.len() } else { 1 }
+    }
+}
+
+impl PartialEq for ChunkRef<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        ptr::eq(self.chunk, other.chunk)
+    }
+}
+
+impl Eq for ChunkRef<'_> {}
+
+impl fmt::Debug for ChunkRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Chunk({} of {:?})", self.chunk.len(), self.types().collect::<Vec<_>>())
+    }
+}
+
+impl World {
+    /// How many entities there are: prefabs, disabled ones and remnants too, but not those of
+    /// systems.
+    pub fn entity_count(&self) -> usize {
+        let of_systems = self.systems.entities().filter(|&entity| self.has::<OfSystem>(entity));
+        self.storage().entities.len() - of_systems.count()
+    }
+
+    /// The entities of [`chunks`](Self::chunks), in order.
+    pub fn entities(&self) -> impl Iterator<Item = Entity> + '_ {
+        self.chunks().flat_map(ChunkRef::entities).copied()
+    }
+
+    /// All chunks but those of systems' entities, in the order that queries visit them.
+    pub fn chunks(&self) -> impl Iterator<Item = ChunkRef<'_>> {
+        let archetypes = self.storage().occupied_archetypes().into_iter();
+        let shown = archetypes.filter(|archetype| !archetype.has(info_of::<OfSystem>()));
+        let chunks = shown.flat_map(|archetype| &archetype.chunks);
+        chunks.map(|&id| ChunkRef { world: self, chunk: self.storage().chunk(id) })
+    }
+
+    /// The chunk that an entity is in.
+    pub fn chunk_of(&self, entity: Entity) -> Result<ChunkRef<'_>, Error> {
+        let (chunk, _) = self.storage().find(entity).ok_or_else(|| Error::gone(entity, None))?;
+        Ok(ChunkRef { world: self, chunk })
+    }
+
+    /// The distinct values of a shared type: the default, used or not, and then those in use, in
+    /// the order of their first chunks.
+    pub fn shared_values<T>(&self) -> Vec<T>
+    where
+        T: Component<Kind = kind::Shared> + Clone + Default + PartialEq,
+    {
+        let (storage, mut seen, mut values) =
+            (self.storage(), HashSet::default(), vec![T::default()]);
+        let archetypes = storage.occupied_archetypes().into_iter();
+        for &id in archetypes.filter(|of| of.has(info_of::<T>())).flat_map(|of| &of.chunks) {
+            let value = ChunkRef { world: self, chunk: storage.chunk(id) }.get::<T>();
+            let is_new = |value: &&T| seen.insert(ptr::from_ref(*value)) && **value != values[0];
+            let value = value.filter(is_new).cloned();
+            values.extend(value);
+        }
+        values
+    }
+
+    /// A number that rises with each structural change to a chunk that has a `T`, and no other.
+    pub fn type_order<T: Component>(&self) -> u64 {
+        let with_type = self.storage().archetypes.iter().filter(|of| of.has(info_of::<T>()));
+        with_type.map(|archetype| archetype.order).max().unwrap_or(0)
+    }
+
+    /// The same for the chunks with one shared value. It is 0 while no entity has that value.
+    pub fn shared_order<T: Component<Kind = kind::Shared>>(&self, value: T) -> u64 {
+        let stored = self.storage().shared.find(&SharedValue::new(value));
+        stored.map_or(0, |stored| stored.order.load(std::sync::atomic::Ordering::Relaxed))
+    }
+}

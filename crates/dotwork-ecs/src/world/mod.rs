@@ -1,0 +1,247 @@
+//! The world, which owns entities, systems and time, and guards them against its own jobs.
+//!
+//! Jobs point at the storage and never at the [`World`], so the world may move while they run.
+
+#![expect(unsafe_code, reason = "lends the storage that jobs point at")]
+
+mod bulk;
+mod chunks;
+mod prefabs;
+mod queries;
+mod report;
+mod resources;
+mod state_hash;
+mod structure;
+mod transfer;
+mod values;
+
+use std::fmt;
+use std::panic::{self, AssertUnwindSafe};
+use std::ptr::NonNull;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+pub use bulk::Targets;
+pub use chunks::ChunkRef;
+use dotwork_jobs::raw::{Fence, Mode};
+use dotwork_jobs::{Pool, Scratch};
+pub use report::{ErrorPolicy, Report};
+pub use resources::{Res, ResMut};
+
+use crate::commands::Queues;
+use crate::job::Scheduler;
+use crate::storage::Storage;
+use crate::system::{Clock, Running, Systems};
+
+/// Tells worlds apart. No order comes from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct WorldId(u64);
+
+/// A set of entities, with the systems that update them and a time of its own.
+///
+/// Reading or writing a component first waits for the jobs that use its type. A structural change
+/// (creating, destroying, adding, removing, or setting a shared value) waits for all jobs.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// #[derive(Component)]
+/// struct Health(u32);
+/// #[derive(Component)]
+/// struct Poisoned;
+///
+/// let mut world = World::new();
+/// let orc = world.spawn(Health(10));
+/// world.add(orc, Poisoned)?;
+/// for health in world.query_filtered::<&mut Health, With<Poisoned>>() {
+///     health.0 -= 1;
+/// }
+/// assert_eq!(world.get::<Health>(orc)?.0, 9);
+/// world.despawn(orc);
+/// assert!(!world.contains(orc));
+/// # Ok::<(), Error>(())
+/// ```
+pub struct World {
+    pub(crate) id: WorldId,
+    pub(crate) jobs: Scheduler,
+    pub(crate) running: Running,
+    pub(crate) systems: Systems,
+    pub(crate) clock: Clock,
+    pub(crate) queues: Queues,
+    pub(crate) version: u64,
+    storage: OwnedStorage,
+    queries: queries::QueryCache,
+    resources: resources::Resources,
+    reports: report::Reports,
+    scratch: Scratch,
+}
+
+// SAFETY: components and systems are `Send`, the raw pointers lead only to heap memory that the
+// world owns, and a resource that is not `Send` refuses every thread but its own.
+unsafe impl Send for World {}
+
+/// Not a `Box`, which would claim to be the only way to the storage each time that it moves.
+struct OwnedStorage(NonNull<Storage>);
+
+impl Drop for OwnedStorage {
+    fn drop(&mut self) {
+        // SAFETY: it came from a box, and the world's own `drop` has waited for all jobs.
+        drop(unsafe { Box::from_raw(self.0.as_ptr()) });
+    }
+}
+
+impl World {
+    /// An empty world. Its jobs run on [`Pool::shared`], which has a thread for each core.
+    pub fn new() -> Self {
+        static WORLDS: AtomicU64 = AtomicU64::new(0);
+        Self {
+            id: WorldId(WORLDS.fetch_add(1, Relaxed)),
+            jobs: Scheduler::default(),
+            running: Running::default(),
+            systems: Systems::default(),
+            clock: Clock::default(),
+            queues: Queues::default(),
+            version: 1,
+            storage: OwnedStorage(Box::leak(Box::new(Storage::new())).into()),
+            queries: queries::QueryCache::default(),
+            resources: resources::Resources::default(),
+            reports: report::Reports::default(),
+            scratch: Scratch::new(),
+        }
+    }
+
+    /// An empty world whose jobs run on `pool`.
+    pub fn with_pool(pool: Pool) -> Self {
+        let mut world = Self::new();
+        world.set_pool(pool);
+        world
+    }
+
+    /// The pool that runs the world's jobs.
+    pub fn pool(&self) -> &Pool {
+        self.jobs.pool()
+    }
+
+    /// Waits for all jobs, and runs later ones on `pool`.
+    pub fn set_pool(&mut self, pool: Pool) {
+        self.jobs.set_pool(pool);
+    }
+
+    /// Memory for containers that last a frame or two.
+    pub fn scratch(&self) -> &Scratch {
+        &self.scratch
+    }
+
+    /// Switches job fusion, which is on at first. Results are the same either way.
+    pub fn set_fusion(&mut self, is_on: bool) {
+        self.jobs.release();
+        self.jobs.fusion_is_off = !is_on;
+    }
+
+    /// Lets the jobs start that are being held back to be fused. It does not wait.
+    pub fn flush_jobs(&self) {
+        self.jobs.release();
+    }
+
+    /// Waits for all of the world's jobs.
+    ///
+    /// # Panics
+    /// If one of them panicked.
+    pub fn complete_jobs(&self) {
+        self.jobs.complete_all();
+    }
+
+    /// The version that writes are stamped with. It starts at 1, and rises before and after each
+    /// update of a system.
+    #[inline(always)]
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
+    /// Gives back the memory that no entity uses. No order changes.
+    pub fn trim(&mut self) {
+        self.restructure(Storage::trim);
+        self.queues.trim();
+    }
+
+    /// Packs entities into fewer chunks. This changes their order, so a simulation that must
+    /// repeat has to do it on the same frame in each run.
+    pub fn compact(&mut self) {
+        self.restructure(Storage::compact);
+    }
+
+    /// Checks the storage's own bookkeeping, for tests.
+    ///
+    /// # Panics
+    /// If it is inconsistent, which is a bug in this library.
+    pub fn check_invariants(&self) {
+        self.complete_jobs();
+        self.storage().check();
+    }
+
+    /// The tables. Values may be in use by jobs, so whoever reads those must wait first.
+    #[inline(always)]
+    pub(crate) fn storage(&self) -> &Storage {
+        // SAFETY: it is only borrowed mutably through `&mut self`.
+        unsafe { self.storage.0.as_ref() }
+    }
+
+    /// Waits for all jobs. Whoever changes the storage must `settle` it afterwards.
+    #[inline(always)]
+    pub(crate) fn storage_mut(&mut self) -> &mut Storage {
+        self.jobs.complete_all();
+        // SAFETY: no job is left, and `self` is borrowed exclusively.
+        let storage = unsafe { self.storage.0.as_mut() };
+        storage.now = self.version;
+        storage
+    }
+
+    /// Makes one structural change.
+    #[inline(always)]
+    pub(crate) fn restructure<R>(&mut self, change: impl FnOnce(&mut Storage) -> R) -> R {
+        let storage = self.storage_mut();
+        let result = change(storage);
+        storage.settle();
+        result
+    }
+
+    /// Shows the fences that each job scheduled now must read.
+    #[inline]
+    pub(crate) fn common_fences(&self, mut visit: impl FnMut(&Fence)) {
+        visit(self.jobs.structure());
+        if let Some(fence) = self.running.fence {
+            visit(self.systems.fence(fence));
+        }
+    }
+
+    /// Ties a job to the world through an argument, whoever schedules it.
+    pub(crate) fn declare_common_fences(&self, visit: &mut dyn FnMut(&Fence, Mode)) {
+        self.jobs.mark_busy();
+        self.common_fences(|fence| visit(fence, Mode::Read));
+    }
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut world = f.debug_struct("World");
+        world.field("entities", &self.entity_count()).field("version", &self.version);
+        world.finish_non_exhaustive()
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        let mut first = self.jobs.complete_all_despite_panics();
+        while let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| self.destroy_systems())) {
+            first.get_or_insert(payload);
+        }
+        let last = self.jobs.complete_all_despite_panics();
+        if let Some(payload) = first.or(last).filter(|_| !std::thread::panicking()) {
+            panic::resume_unwind(payload);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Instantiating entities, and what linked groups add to that, to destroying and to disabling.
+
+use super::structure::locate;
+use crate::{Disabled, Entity, Error, HashMap, HashSet, LinkedGroup, OmitLinkedGroup, World};
+
+impl World {
+    /// Copies an entity, with the members of its [`LinkedGroup`], and gives the new owner.
+    ///
+    /// References among the copied entities lead to the copies. The copies lose the
+    /// [`Prefab`](crate::Prefab) tag and all cleanup components.
+    ///
+    /// ```
+    /// # use dotwork_ecs::*;
+    /// #[derive(Component, Clone)]
+    /// struct Wields(Entity);
+    ///
+    /// let mut world = World::new();
+    /// let sword = world.spawn(Prefab);
+    /// let knight = world.spawn((Prefab, Wields(sword)));
+    /// world.add(knight, LinkedGroup::from([Linked(knight), Linked(sword)]))?;
+    ///
+    /// let copy = world.instantiate(knight)?;
+    /// let own_sword = world.get::<Wields>(copy)?.0;
+    /// assert!(own_sword != sword && !world.has::<Prefab>(own_sword));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn instantiate(&mut self, source: Entity) -> Result<Entity, Error> {
+        self.instantiate_batch(source, 1).map(|copies| copies[0])
+    }
+
+    /// Makes `count` independent instances, much faster than one by one, and gives their owners.
+    pub fn instantiate_batch(
+        &mut self,
+        source: Entity,
+        count: usize,
+    ) -> Result<Vec<Entity>, Error> {
+        self.storage().source_archetype(source)?;
+        let group = self.checked_group(source)?;
+        let sources = group.as_deref().unwrap_or(std::slice::from_ref(&source));
+        let (loses_group, mut copies) = (self.has::<OmitLinkedGroup>(source), Vec::new());
+        self.restructure(|storage| storage.instantiate(sources, loses_group, count, &mut copies))?;
+        if sources.len() > 1 {
+            copies = copies.into_iter().step_by(sources.len()).collect();
+        }
+        Ok(copies)
+    }
+
+    /// Copies just these entities, whatever groups they own, and gives the copy of each.
+    /// References among them lead to the copies.
+    pub fn instantiate_list(&mut self, sources: &[Entity]) -> Result<Vec<Entity>, Error> {
+        let (distinct, mut copies) = (distinct(sources.iter().copied()), Vec::new());
+        self.restructure(|storage| storage.instantiate(&distinct, false, 1, &mut copies))?;
+        let copy_of: HashMap<_, _> = distinct.into_iter().zip(copies).collect();
+        Ok(sources.iter().map(|source| copy_of[source]).collect())
+    }
+
+    /// Hides an entity and its [`LinkedGroup`] from queries with the [`Disabled`] tag, or shows
+    /// them again. If the entity itself is in that state already, nothing changes.
+    pub fn set_active(&mut self, entity: Entity, is_active: bool) -> Result<(), Error> {
+        locate(self.storage(), entity)?;
+        if self.has::<Disabled>(entity) != is_active {
+            return Ok(());
+        }
+        let members = self.living_group(entity);
+        match is_active {
+            true => self.remove_all::<Disabled>(members),
+            false => self.add_all(members, Disabled),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn despawn_group(&mut self, owner: Entity) -> bool {
+        if self.storage().source_archetype(owner).is_err() {
+            return false;
+        }
+        let members = self.living_group(owner);
+        self.restructure(|storage| {
+            members.into_iter().for_each(|member| _ = storage.destroy(member))
+        });
+        true
+    }
+
+    /// An entity and the members of its group that still exist, each once.
+    pub(crate) fn living_group(&self, owner: Entity) -> Vec<Entity> {
+        let listed = self.try_get::<LinkedGroup>(owner).into_iter().flatten();
+        let members = [owner].into_iter().chain(listed.map(|member| member.0));
+        distinct(members.filter(|&member| self.contains(member)))
+    }
+
+    /// The distinct members of an entity's group, if it has one and that can be copied.
+    fn checked_group(&self, owner: Entity) -> Result<Option<Vec<Entity>>, Error> {
+        let Some(group) = self.try_get::<LinkedGroup>(owner) else { return Ok(None) };
+        let members = group.iter().map(|member| member.0);
+        if members.clone().next() != Some(owner) {
+            return Err(Error::GroupOwner { owner });
+        }
+        match members.clone().find(|&member| self.storage().source_archetype(member).is_err()) {
+            Some(member) => Err(Error::GroupMemberGone { owner, member }),
+            None => Ok(Some(distinct(members))),
+        }
+    }
+}
+
+/// The entities in order, without repeats.
+pub(super) fn distinct(entities: impl Iterator<Item = Entity>) -> Vec<Entity> {
+    let mut seen = HashSet::default();
+    entities.filter(|&entity| seen.insert(entity)).collect()
+}

@@ -1,0 +1,150 @@
+//! Queries and singletons outside systems.
+
+#![expect(unsafe_code, reason = "lends an exclusively borrowed world to one query")]
+
+use std::any::TypeId;
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use crate::component::info_of;
+use crate::kind::Writable;
+use crate::query::{Description, QueryCore};
+use crate::{
+    Component, Entity, Error, Filter, HashMap, IncludeSystems, PreparedQuery, Query, QueryData,
+    With, World,
+};
+
+/// The typed queries that were used so far. Entries are never removed.
+#[derive(Default)]
+#[expect(
+    clippy::redundant_allocation,
+    reason = "queries borrow the inner `Arc`, so it must not move"
+)]
+pub(super) struct QueryCache(RefCell<HashMap<TypeId, Arc<Arc<QueryCore>>>>);
+
+impl World {
+    /// The entities that have the data `D`.
+    ///
+    /// # Panics
+    /// If the query contradicts itself, such as by naming `&mut T` twice.
+    #[inline]
+    #[track_caller]
+    pub fn query<D: QueryData>(&mut self) -> Query<'_, D> {
+        self.query_filtered()
+    }
+
+    /// The entities that have the data `D` and pass the filter `F`. Panics as
+    /// [`query`](Self::query) does.
+    #[inline]
+    #[track_caller]
+    pub fn query_filtered<D: QueryData, F: Filter>(&mut self) -> Query<'_, D, F> {
+        // SAFETY: the core describes `D`, and the query borrows the world exclusively.
+        unsafe { Query::new(self, self.core_of::<D, F>(), None) }
+    }
+
+    /// Uses a query that was built earlier. Filters set on the result stay with `query`.
+    pub fn query_prepared<'w, D: QueryData>(
+        &'w mut self,
+        query: &'w mut PreparedQuery<D>,
+    ) -> Result<Query<'w, D>, Error> {
+        query.core.check_world(self)?;
+        // SAFETY: as in `query_filtered`.
+        Ok(unsafe { Query::new(self, &query.core, Some(&mut query.filters)) })
+    }
+
+    /// The entities that pass the filter `F`, as the target of a bulk change or a command.
+    /// Panics as [`query`](Self::query) does.
+    #[track_caller]
+    pub fn select<F: Filter>(&self) -> PreparedQuery {
+        PreparedQuery::unfiltered(self.core_of::<(), F>().clone())
+    }
+
+    #[inline]
+    #[track_caller]
+    fn core_of<D: QueryData, F: Filter>(&self) -> &Arc<QueryCore> {
+        self.cached_core(TypeId::of::<(D::Terms, F)>(), Description::of::<D, F>)
+    }
+
+    #[inline]
+    #[track_caller]
+    fn cached_core(
+        &self,
+        key: TypeId,
+        describe: fn() -> Result<Description, Error>,
+    ) -> &Arc<QueryCore> {
+        let known = self.queries.0.borrow().get(&key).map(Arc::as_ptr);
+        let core = match known {
+            Some(core) => core,
+            None => self.add_core(key, describe()),
+        };
+        // SAFETY: the cache keeps this allocation for as long as the world lives.
+        unsafe { &*core }
+    }
+
+    #[cold]
+    #[track_caller]
+    fn add_core(
+        &self,
+        key: TypeId,
+        description: Result<Description, Error>,
+    ) -> *const Arc<QueryCore> {
+        let core = match description {
+            Ok(description) => Arc::new(QueryCore::new(self, description)),
+            Err(error) => panic!("{error}"),
+        };
+        Arc::as_ptr(self.queries.0.borrow_mut().entry(key).or_insert(core))
+    }
+
+    /// Creates an entity with just `value`, unless some entity has a `T` already.
+    ///
+    /// ```
+    /// # use dotwork_ecs::*;
+    /// #[derive(Component)]
+    /// struct Score(u32);
+    ///
+    /// let mut world = World::new();
+    /// world.create_singleton(Score(0))?;
+    /// world.singleton_mut::<Score>()?.0 += 5;
+    /// assert_eq!(world.singleton::<Score>()?.0, 5);
+    /// assert!(world.create_singleton(Score(1)).is_err());
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn create_singleton<T: Component>(&mut self, value: T) -> Result<Entity, Error> {
+        let component = singleton_type::<T>()?;
+        let storage = self.storage();
+        let holders = storage.occupied_archetypes().into_iter().find(|of| of.has(component.0));
+        match holders.map(|archetype| storage.chunk(archetype.chunks[0]).entities()[0]) {
+            Some(entity) => Err(Error::SingletonExists { entity, component }),
+            None => Ok(self.spawn(value)),
+        }
+    }
+
+    /// The only entity with a `T`, if there is one. Several is an error.
+    pub fn find_singleton<T: Component>(&self) -> Result<Option<Entity>, Error> {
+        singleton_type::<T>()?;
+        let core = self.core_of::<(), (With<T>, IncludeSystems)>();
+        let only =
+            core.selector(self, const { &crate::query::Filters::NONE }).only(&core.description)?;
+        Ok(only.map(|(chunk, row)| chunk.entities()[row]))
+    }
+
+    /// The only `T` in the world. None, or several, is an error.
+    pub fn singleton<T: Component>(&self) -> Result<&T, Error> {
+        self.get(self.singleton_entity::<T>()?)
+    }
+
+    /// The only `T` in the world, for writing.
+    pub fn singleton_mut<T: Component<Kind: Writable>>(&mut self) -> Result<&mut T, Error> {
+        self.get_mut(self.singleton_entity::<T>()?)
+    }
+
+    fn singleton_entity<T: Component>(&self) -> Result<Entity, Error> {
+        let missing = || Error::NoSingleton { query: format!("({})", info_of::<T>().name()) };
+        self.find_singleton::<T>()?.ok_or_else(missing)
+    }
+}
+
+fn singleton_type<T: Component>() -> Result<crate::ComponentType, Error> {
+    let component = info_of::<T>().public();
+    if T::ENABLEABLE { Err(Error::EnableableSingleton { component }) } else { Ok(component) }
+}

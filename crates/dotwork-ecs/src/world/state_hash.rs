@@ -1,0 +1,62 @@
+//! One number for the state of all entities.
+
+#![expect(unsafe_code, reason = "reads raw columns")]
+
+use dotwork_describe::StateHasher;
+
+use crate::component::Place;
+use crate::storage::{Chunk, Column};
+use crate::{Error, World};
+
+impl World {
+    /// A hash of every entity's handle, place, values and enabled bits, and of the handles that
+    /// later entities will get. It is the same for any thread count, SIMD level and platform.
+    ///
+    /// Types marked `left_out` add nothing. A field that has no description is an error.
+    ///
+    /// ```
+    /// # use dotwork_ecs::*;
+    /// # #[derive(Component)] struct Gold(u32);
+    /// let (mut ours, mut theirs) = (World::new(), World::new());
+    /// ours.spawn(Gold(5));
+    /// let chest = theirs.spawn(Gold(5));
+    /// assert_eq!(ours.state_hash()?, theirs.state_hash()?);
+    /// theirs.set(chest, Gold(6))?;
+    /// assert_ne!(ours.state_hash()?, theirs.state_hash()?);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn state_hash(&self) -> Result<u64, Error> {
+        self.complete_jobs();
+        let (storage, mut hasher) = (self.storage(), StateHasher::new());
+        let archetypes = storage.occupied_archetypes();
+        for chunk in archetypes.iter().flat_map(|of| &of.chunks).map(|&id| storage.chunk(id)) {
+            let columns = chunk.columns.iter().filter(|column| !column.info.options.left_out);
+            hasher.write_u64(chunk.len() as u64);
+            hasher.write_u64(columns.clone().count() as u64);
+            hasher.values(chunk.entities());
+            for column in columns {
+                hash_column(chunk, column, &mut hasher)?;
+            }
+        }
+        hasher.write_u64(storage.entities.slot_count() as u64);
+        storage.entities.free_list().for_each(|entity| hasher.value(&entity));
+        Ok(hasher.finish())
+    }
+}
+
+fn hash_column(chunk: &Chunk, column: &Column, hasher: &mut StateHasher) -> Result<(), Error> {
+    let info = column.info;
+    hasher.write_u64(info.name().len() as u64);
+    hasher.write(info.name().as_bytes());
+    let count = if info.place == Place::Row { chunk.len() } else { 1 };
+    // SAFETY: the column has this many values, and all jobs have ended.
+    unsafe { info.values.hash_state(column.data(), count, hasher) };
+    if let Some(disabled) = column.disabled.as_ref().map(|bits| bits.load()) {
+        hasher.write_u64(disabled.len() as u64);
+        disabled.iter().for_each(|row| hasher.value(&(row as u16)));
+    }
+    match hasher.opaque() {
+        Some(field) => Err(Error::Opaque { component: info.public(), reason: field.to_string() }),
+        None => Ok(()),
+    }
+}

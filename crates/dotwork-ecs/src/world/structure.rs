@@ -1,0 +1,224 @@
+//! Creating and destroying entities, and adding and removing their components.
+
+#![expect(unsafe_code, reason = "hands values over to the storage")]
+
+use std::mem::ManuallyDrop;
+
+use crate::commands::is_placeholder;
+use crate::component::{BundleType, Place};
+use crate::storage::{ArchetypeId, Edge, Location, Loose, Storage};
+use crate::{Bundle, ComponentType, Entity, Error, World};
+
+impl World {
+    /// Creates an entity with a component, or a tuple of them.
+    ///
+    /// # Panics
+    /// If the tuple has a type twice, or more than 16 shared types.
+    #[inline]
+    #[track_caller]
+    pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
+        match self.try_spawn(bundle) {
+            Ok(entity) => entity,
+            Err(error) => refuse(error),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn try_spawn<B: Bundle>(&mut self, bundle: B) -> Result<Entity, Error> {
+        self.restructure(|storage| {
+            let edge = storage.after_add(ArchetypeId::EMPTY, BundleType::of::<B>())?;
+            let mut bundle = ManuallyDrop::new(bundle);
+            // SAFETY: the edge is that of `B`, and the bundle is never dropped.
+            Ok(unsafe { spawn_along(storage, edge, (&raw mut *bundle).cast()) })
+        })
+    }
+
+    /// Creates an entity for each bundle, much faster than one by one.
+    ///
+    /// # Panics
+    /// As [`spawn`](Self::spawn) does.
+    #[track_caller]
+    pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) -> Vec<Entity> {
+        let (storage, mut entities) = (self.storage_mut(), Vec::new());
+        match storage.after_add(ArchetypeId::EMPTY, BundleType::of::<B>()) {
+            // SAFETY: the edge is that of adding `B` to the empty archetype.
+            Ok(edge) => unsafe { storage.spawn_batch(edge, bundles.into_iter(), &mut entities) },
+            Err(error) => refuse(error),
+        }
+        storage.settle();
+        entities
+    }
+
+    /// Creates `count` entities with the default value of each type.
+    pub fn spawn_default(
+        &mut self,
+        types: impl IntoIterator<Item = ComponentType>,
+        count: usize,
+    ) -> Result<Vec<Entity>, Error> {
+        self.restructure(|storage| {
+            let of = storage.archetype_of(types.into_iter().map(|component| component.0))?;
+            let mut values = Loose::default();
+            let mut spawn = || {
+                defaults(storage, ArchetypeId::EMPTY, of, &mut values)?;
+                // SAFETY: there is a default for each type that needs a value, and it is given up.
+                Ok(values.hand_over(|values| unsafe { storage.spawn(of, values.iter().copied()) }))
+            };
+            (0..count).map(|_| spawn()).collect()
+        })
+    }
+
+    /// Destroys an entity, with the members of its [`LinkedGroup`](crate::LinkedGroup). One that
+    /// has cleanup components stays, with only those. Says whether there was anything to destroy.
+    ///
+    /// # Panics
+    /// If the handle is a command buffer's placeholder.
+    #[inline]
+    #[track_caller]
+    pub fn despawn(&mut self, entity: Entity) -> bool {
+        let storage = self.storage_mut();
+        let Some((chunk, _)) = storage.find(entity) else { return nothing_to_do(entity) };
+        if storage.archetype(chunk.archetype).has_group {
+            return self.despawn_group(entity);
+        }
+        let was_alive = storage.destroy(entity);
+        storage.settle();
+        was_alive
+    }
+
+    /// Gives an entity a component, or a tuple of them, in place of any values that it has. Says
+    /// whether any type was new to it.
+    #[inline]
+    pub fn add<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<bool, Error> {
+        self.restructure(|storage| {
+            let first_type = || BundleType::of::<B>().parts().types().next();
+            let gone = || Error::gone(entity, first_type().map(|info| info.public()));
+            let at = storage.entities.locate(entity).ok_or_else(gone)?;
+            let from = storage.chunk(at.chunk()).archetype;
+            let edge = storage.after_add(from, BundleType::of::<B>())?;
+            let mut bundle = ManuallyDrop::new(bundle);
+            // SAFETY: the edge is that of `B` from the entity's archetype. The bundle is given up.
+            unsafe { add_along(storage, at, edge, (&raw mut *bundle).cast()) };
+            Ok(edge.to != from)
+        })
+    }
+
+    /// Gives an entity the default of each type that it lacks. Says whether it lacked any.
+    pub fn add_default(
+        &mut self,
+        entity: Entity,
+        types: impl IntoIterator<Item = ComponentType>,
+    ) -> Result<bool, Error> {
+        self.restructure(|storage| {
+            let (at, from) = locate(storage, entity)?;
+            let to = storage.widened(from, types.into_iter().map(|component| component.0))?;
+            change_with_defaults(storage, at, from, to).map(|()| to != from)
+        })
+    }
+
+    /// Takes a type, or a tuple of types, from an entity. Says whether it had any of them.
+    ///
+    /// # Panics
+    /// If the handle is a command buffer's placeholder.
+    #[inline]
+    #[track_caller]
+    pub fn remove<B: Bundle>(&mut self, entity: Entity) -> bool {
+        match self.restructure(|storage| remove(storage, entity, BundleType::of::<B>())) {
+            Some(had_any) => had_any,
+            None => nothing_to_do(entity),
+        }
+    }
+
+    /// Gives an entity exactly these types. It keeps the values of those that it has already, and
+    /// gets the defaults of the others.
+    pub fn set_archetype(
+        &mut self,
+        entity: Entity,
+        types: impl IntoIterator<Item = ComponentType>,
+    ) -> Result<(), Error> {
+        self.restructure(|storage| {
+            let (at, from) = locate(storage, entity)?;
+            let old = storage.archetype(from).types.clone();
+            let hidden = old.iter().copied().filter(|info| info.is_hidden());
+            let to = storage.archetype_of(types.into_iter().map(|new| new.0).chain(hidden))?;
+            match old.iter().find(|info| info.options.cleanup && !storage.archetype(to).has(info)) {
+                Some(lost) => Err(Error::CleanupLost { entity, component: lost.public() }),
+                None => change_with_defaults(storage, at, from, to),
+            }
+        })
+    }
+}
+
+#[cold]
+#[track_caller]
+fn refuse(error: Error) -> ! {
+    panic!("{error}")
+}
+
+/// A dead handle is no mistake where something is taken away. A placeholder always is.
+#[cold]
+#[track_caller]
+pub(super) fn nothing_to_do(entity: Entity) -> bool {
+    if is_placeholder(entity) {
+        refuse(Error::Placeholder { entity });
+    }
+    false
+}
+
+pub(super) fn locate(storage: &Storage, entity: Entity) -> Result<(Location, ArchetypeId), Error> {
+    let at = storage.entities.locate(entity).ok_or_else(|| Error::gone(entity, None))?;
+    Ok((at, storage.chunk(at.chunk()).archetype))
+}
+
+/// # Safety
+/// `edge` is that of adding the type of `bundle` to the empty archetype. The bundle is given up.
+unsafe fn spawn_along(storage: &mut Storage, edge: Edge, bundle: *mut u8) -> Entity {
+    // SAFETY: the caller's promise.
+    unsafe { storage.spawn(edge.to, edge.parts.values(bundle)) }
+}
+
+/// # Safety
+/// `edge` is that of adding the type of `bundle` to the entity at `at`. The bundle is given up.
+unsafe fn add_along(storage: &mut Storage, at: Location, edge: Edge, bundle: *mut u8) {
+    // SAFETY: the caller's promise.
+    unsafe { storage.change(at, edge.to, edge.parts.values(bundle)) }
+}
+
+fn remove(storage: &mut Storage, entity: Entity, bundle: &BundleType) -> Option<bool> {
+    let at = storage.entities.locate(entity)?;
+    let from = storage.chunk(at.chunk()).archetype;
+    let to = storage.after_remove(from, bundle);
+    // SAFETY: removing only takes types away.
+    unsafe { storage.narrow(at, to) };
+    Some(to != from)
+}
+
+/// Makes a value for each type that an entity needs to go from one archetype to another.
+fn defaults(
+    storage: &Storage,
+    from: ArchetypeId,
+    to: ArchetypeId,
+    values: &mut Loose,
+) -> Result<(), Error> {
+    let is_new = |info: &&_| !storage.archetype(from).has(info);
+    let types = storage.archetype(to).types.iter().copied().filter(is_new);
+    for info in types.filter(|info| info.place != Place::Chunk) {
+        if !info.has_default {
+            return Err(Error::NoDefault { component: info.public() });
+        }
+        values.push_default(info);
+    }
+    Ok(())
+}
+
+fn change_with_defaults(
+    storage: &mut Storage,
+    at: Location,
+    from: ArchetypeId,
+    to: ArchetypeId,
+) -> Result<(), Error> {
+    let mut values = Loose::default();
+    defaults(storage, from, to, &mut values)?;
+    // SAFETY: there is a default for each new type that needs a value, and it is given up.
+    values.hand_over(|values| unsafe { storage.change(at, to, values.iter().copied()) });
+    Ok(())
+}

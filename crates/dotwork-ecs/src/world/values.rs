@@ -1,0 +1,99 @@
+//! Reading and writing the components of one entity.
+
+#![expect(unsafe_code, reason = "turns raw columns into references")]
+
+use dotwork_jobs::raw::Mode;
+
+use crate::component::{Info, Place, info_of};
+use crate::kind::{Writable, place_of};
+use crate::storage::Column;
+use crate::{Component, Entity, Error, World};
+
+impl World {
+    /// Whether the entity exists, if only as the remnant that its cleanup components keep.
+    #[inline]
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.storage().entities.locate(entity).is_some()
+    }
+
+    /// Whether the entity exists and has a `T`, switched on or not.
+    #[inline]
+    pub fn has<T: Component>(&self, entity: Entity) -> bool {
+        self.storage().find_value(entity, info_of::<T>()).is_some()
+    }
+
+    /// The entity's `T`.
+    #[inline(always)]
+    pub fn get<T: Component>(&self, entity: Entity) -> Result<&T, Error> {
+        self.try_get(entity).ok_or_else(|| self.storage().why_not(entity, info_of::<T>()))
+    }
+
+    /// The entity's `T`, if it exists and has one.
+    #[inline(always)]
+    pub fn try_get<T: Component>(&self, entity: Entity) -> Option<&T> {
+        self.jobs.wait_for_type(info_of::<T>(), Mode::Read);
+        let (column, row) = self.storage().find_value(entity, info_of::<T>())?;
+        // SAFETY: the row holds a `T` that no job writes, and scheduling one takes `&mut self`.
+        Some(unsafe { &*column.at(row).cast() })
+    }
+
+    /// The entity's `T`, for writing. Stamps its chunk as changed.
+    #[inline(always)]
+    pub fn get_mut<T>(&mut self, entity: Entity) -> Result<&mut T, Error>
+    where
+        T: Component<Kind: Writable>,
+    {
+        // SAFETY: the row holds a `T` that no job uses, and `self` is borrowed exclusively.
+        self.place_to_write::<T>(entity).map(|place| unsafe { &mut *place })
+    }
+
+    /// Replaces the entity's `T`. A new shared value moves the entity to another chunk.
+    #[inline]
+    pub fn set<T: Component>(&mut self, entity: Entity, value: T) -> Result<(), Error> {
+        if place_of::<T>() == Place::Shared {
+            self.get::<T>(entity)?;
+            return self.add(entity, value).map(drop);
+        }
+        // SAFETY: as in `get_mut`.
+        self.place_to_write::<T>(entity).map(|place| drop(unsafe { place.replace(value) }))
+    }
+
+    /// Whether the entity's `T` is switched on. A type that is not enableable always is.
+    #[inline]
+    pub fn is_enabled<T: Component>(&self, entity: Entity) -> Result<bool, Error> {
+        let (column, row) = self.value_ready(entity, info_of::<T>(), Mode::Read)?;
+        Ok(column.is_enabled(row))
+    }
+
+    /// Switches the entity's `T` on or off. This is no structural change, and keeps the value.
+    #[inline(always)]
+    pub fn set_enabled<T: Component>(
+        &mut self,
+        entity: Entity,
+        enabled: bool,
+    ) -> Result<(), Error> {
+        let (column, row) = self.value_ready(entity, info_of::<T>(), Mode::Write)?;
+        let not_enableable = || Error::NotEnableable { component: info_of::<T>().public() };
+        column.disabled.as_ref().ok_or_else(not_enableable)?.set(row, !enabled);
+        column.stamp(self.version);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn place_to_write<T: Component>(&mut self, entity: Entity) -> Result<*mut T, Error> {
+        let (column, row) = self.value_ready(entity, info_of::<T>(), Mode::Write)?;
+        column.stamp(self.version);
+        Ok(column.at(row).cast())
+    }
+
+    #[inline(always)]
+    fn value_ready(
+        &self,
+        entity: Entity,
+        info: &'static Info,
+        mode: Mode,
+    ) -> Result<(&Column, usize), Error> {
+        self.jobs.wait_for_type(info, mode);
+        self.storage().find_value(entity, info).ok_or_else(|| self.storage().why_not(entity, info))
+    }
+}
