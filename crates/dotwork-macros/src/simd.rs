@@ -118,21 +118,8 @@ mod tests {
             quote!(
                 #[inline(always)]
                 fn f() {
-                    let bound = |x| {
-                        g(
-                            #[inline(always)]
-                            || x,
-                        )
-                    };
-                    q.each(
-                        #[inline(always)]
-                        move |a| {
-                            a.map(
-                                #[inline(always)]
-                                |b| b,
-                            )
-                        },
-                    );
+                    let bound = |x| g(#[inline(always)] || x);
+                    q.each(#[inline(always)] move |a| a.map(#[inline(always)] |b| b));
                 }
             ),
         );
