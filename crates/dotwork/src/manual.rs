@@ -1,0 +1,13 @@
+//! Runs every Rust block in the README and the manual as a doctest. Each page has a module here.
+
+#[doc = include_str!("../../../README.md")]
+mod readme {}
+
+#[doc = include_str!("../../../docs/jobs.md")]
+mod jobs {}
+
+#[doc = include_str!("../../../docs/math.md")]
+mod math {}
+
+#[doc = include_str!("../../../docs/scene-files.md")]
+mod scene_files {}

@@ -1,0 +1,20 @@
+//! What a game needs, for `use dotwork::prelude::*`. The rest is in each layer's module.
+
+#[cfg(feature = "bake")]
+pub use crate::bake::{AssetPath, Authoring, Color, EmbeddedPrefab, ObjectRef, StreamedPrefab};
+pub use crate::describe::Describe;
+pub use crate::ecs::{
+    Absent, AnyOf, Buffer, BufferElement, Changed, ChunkIndex, ChunkJob, CommandBuffer,
+    CommandWriter, Commands, Component, DenseIndex, DidChange, Disabled, Enabled, EnabledMut,
+    Entity, EntityJob, Error, FixedRate, Group, IgnoreEnabled, IncludeDisabled, IncludePrefabs,
+    IntoSystem, Jobs, Linked, LinkedGroup, Local, Lookup, Mut, Or, OrderChanged, ParamSet, Params,
+    PerChunk, Plugin, Prefab, Query, QueryChunk, QueryData, Res, ResMut, Result, Single, Static,
+    System, Time, VariableRate, With, WithDisabled, WithPresent, Without, World, groups, playback,
+};
+pub use crate::jobs::{
+    JobArray, JobCell, JobHandle, JobList, JobMap, JobMultiMap, JobQueue, Pool, profile,
+};
+pub use crate::math::{
+    self, Aabb, Affine3, IVec2, IVec3, Mat3, Quat, Random, UVec2, UVec3, Vec2, Vec3, simd, vec2,
+    vec3,
+};
