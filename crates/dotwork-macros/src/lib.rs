@@ -1,6 +1,7 @@
 //! Derives and the simd attribute of dotwork.
 
 mod authoring;
+mod blob;
 mod component;
 mod describe;
 mod paths;
@@ -101,4 +102,19 @@ fn derive(
 #[proc_macro_derive(Authoring, attributes(authoring))]
 pub fn derive_authoring(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     authoring::expand(item.into()).into()
+}
+
+/// Lets a struct or enum be the root of a blob, or a part of one.
+///
+/// It describes the type, and defines its stored form, `ArchivedName`, with the same fields.
+/// Fields may be numbers, math types, `String`, `Vec`, arrays, tuples, `Option`, `Box`, `Arc` and
+/// other blob types. Math types are recognised by name, alone or in arrays, `Vec`s and `Option`s.
+#[proc_macro_attribute]
+pub fn blob(
+    arguments: proc_macro::TokenStream,
+    item: proc_macro::TokenStream,
+) -> proc_macro::TokenStream {
+    blob::expand(arguments.into(), item.into())
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }
