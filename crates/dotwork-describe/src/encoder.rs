@@ -178,8 +178,8 @@ impl Encoder {
         self.nested(|out| items.for_each(|item| out.element(|out| write(item, out))));
     }
 
-    /// [`Self::collection`] for elements that lie in slices.
-    pub(crate) fn list<T: Describe>(&mut self, parts: &[&[T]]) {
+    /// Writes the elements of `parts`, one after another, as a `Vec` of them all would be written.
+    pub fn list<T: Describe>(&mut self, parts: &[&[T]]) {
         parts.iter().map(|part| part.len()).sum::<usize>().encode(self);
         self.nested(|out| {
             for part in parts {

@@ -219,14 +219,16 @@ impl<T: BufferElement> Component for Buffer<T> {
 /// The same as a `Vec<T>`, so that the inline capacity is no part of stored data.
 impl<T: BufferElement> Describe for Buffer<T> {
     const HAS_ENTITIES: bool = T::HAS_ENTITIES;
+    const HAS_ENTITIES_1: bool = T::HAS_ENTITIES_1;
+    const HAS_ENTITIES_2: bool = T::HAS_ENTITIES_2;
+    const HAS_ENTITIES_3: bool = T::HAS_ENTITIES_3;
 
     fn shape() -> Shape {
         Vec::<T>::shape()
     }
 
     fn encode(&self, out: &mut Encoder) {
-        self.len().encode(out);
-        out.values(self);
+        out.list::<T>(&[self]);
     }
 
     fn decode(input: &mut Decoder) -> Result<Self, DecodeError> {

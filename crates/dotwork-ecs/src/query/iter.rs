@@ -124,10 +124,24 @@ impl<'a, D: QueryData> QueryChunk<'a, D> {
 }
 
 /// The chunks of a query that have a matching entity.
+///
+/// It cannot be turned into an iterator over other data:
+///
+/// ```compile_fail
+/// # use dotwork_ecs::{parts::ChunkIter, *};
+/// struct Data<T>(T);
+/// impl<T> QueryData for Data<T> {
+///     type Terms = ();
+/// }
+/// fn widen(chunks: ChunkIter<Data<fn(&u8)>>) -> ChunkIter<Data<fn(&'static u8)>> {
+///     chunks
+/// }
+/// ```
 pub struct ChunkIter<'a, D: QueryData> {
     chunks: SelectedChunks<'a>,
     versions: Versions,
-    data: PhantomData<fn() -> D>,
+    /// Invariant, because a subtype of `D` could have other terms.
+    data: PhantomData<fn(D) -> D>,
 }
 
 impl<'a, D: QueryData> ChunkIter<'a, D> {

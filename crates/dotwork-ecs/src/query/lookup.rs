@@ -13,12 +13,27 @@ use crate::storage::{Column, Storage};
 use crate::{Component, Entity, Error, World};
 
 mod sealed {
+    use super::{Component, Writable};
+
+    /// No wider than `LookupTerm`, or a user could implement that for a reference to their own
+    /// type, and reach a component that the lookup never declared.
     pub trait Sealed {}
-    impl<T> Sealed for &T {}
-    impl<T> Sealed for &mut T {}
+    impl<T: Component> Sealed for &T {}
+    impl<T: Component<Kind: Writable>> Sealed for &mut T {}
 }
 
-/// What a [`Lookup`] is for: `&T` or `&mut T` of a component.
+/// What a [`Lookup`] is for: `&T` or `&mut T` of a component. Nothing else can be one:
+///
+/// ```compile_fail,E0277
+/// # use dotwork_ecs::*;
+/// struct Mask;
+/// impl QueryData for &Mask {
+///     type Terms = ();
+/// }
+/// impl parts::LookupTerm for &Mask {
+///     type Component = Static;
+/// }
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be looked up",
     note = "write `Lookup<&T>` or `Lookup<&mut T>` for one component; a `Query` has `get` for more"

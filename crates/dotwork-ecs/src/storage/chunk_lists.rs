@@ -62,8 +62,10 @@ impl Storage {
         let id = archetype.spare.take().unwrap_or_else(|| {
             let archetype = &mut self.archetypes[of.0 as usize];
             // Having filled one chunk, an archetype will likely fill the next. A rare one, or a
-            // rare shared value, should cost little.
-            let is_common = !archetype.has_shared && !archetype.chunks.is_empty();
+            // rare shared value, should cost little. So should a remnant that is split off.
+            let is_common = !(archetype.has_shared
+                || archetype.has_chunk_values
+                || archetype.chunks.is_empty());
             let capacity = if is_common { archetype.rows } else { wanted.min(archetype.rows) };
             let expected = wanted.div_ceil(archetype.rows);
             let mut shared = key.iter().cloned();

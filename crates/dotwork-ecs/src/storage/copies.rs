@@ -87,23 +87,30 @@ impl Storage {
         self.entities.reserve(total);
         out.reserve(total);
 
-        let start = out.len();
+        let has_entities = templates.iter().any(|template| template.has_entities);
+        let remapped = if has_entities { sources } else { &[] };
+        let index_of: HashMap<_, _> = remapped.iter().copied().zip(0usize..).collect();
+        let remap = |storage: &mut Self, instances: &[Entity]| {
+            if has_entities {
+                for copies in instances.chunks(sources.len()) {
+                    let mut map = |entity| index_of.get(&entity).map_or(entity, |&at| copies[at]);
+                    storage.remap_copies(&templates, copies, &mut map);
+                }
+            }
+        };
         match &templates[..] {
-            [only] if only.per_row().all(|info| info.is_copy) => self.stamp_out(only, count, out),
+            [only] if only.per_row().all(|info| info.is_copy) => {
+                self.stamp_out(only, count, out);
+                remap(self, &out[out.len() - total..]);
+            }
             _ => {
                 let mut values = Loose::default();
                 for _ in 0..count {
                     templates.iter().for_each(|template| template.clone_values(self, &mut values));
                     self.place_copies(&templates, &mut values, out);
+                    // At once: if a later clone panics, this instance must not own the originals.
+                    remap(self, &out[out.len() - sources.len()..]);
                 }
-            }
-        }
-
-        if templates.iter().any(|template| template.has_entities) {
-            let index_of: HashMap<_, _> = sources.iter().copied().zip(0usize..).collect();
-            for copies in out[start..].chunks(sources.len()) {
-                let mut map = |entity| index_of.get(&entity).map_or(entity, |&at| copies[at]);
-                self.remap_copies(&templates, copies, &mut map);
             }
         }
         Ok(())

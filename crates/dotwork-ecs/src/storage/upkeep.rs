@@ -45,6 +45,10 @@ impl Storage {
     pub fn compact(&mut self) {
         for index in 0..self.archetypes.len() {
             let (archetype, mut group_of) = (&self.archetypes[index], HashMap::default());
+            if archetype.is_remnant && archetype.has_chunk_values {
+                // Merging these chunks would lose values that still wait to be cleaned up.
+                continue;
+            }
             let mut groups: Vec<Vec<ChunkId>> = Vec::new();
             for &id in archetype.chunks.iter().filter(|&&id| self.chunk(id).len() < archetype.rows)
             {

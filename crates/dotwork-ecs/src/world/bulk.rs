@@ -114,7 +114,8 @@ impl World {
         parts.check_clone()?;
         let in_place = plan.route(storage, |storage, from| Ok(storage.after_add(from, of)?.to))?;
         for &entity in &plan.entities {
-            storage.after_add(locate(storage, entity)?.1, of)?;
+            let gone = |_| Error::gone(entity, parts.types().next().map(Info::public));
+            storage.after_add(locate(storage, entity).map_err(gone)?.1, of)?;
         }
         let values = parts.values((&raw const bundle).cast_mut().cast());
         for (id, to) in in_place {

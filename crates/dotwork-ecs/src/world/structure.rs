@@ -40,9 +40,11 @@ impl World {
     #[track_caller]
     pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) -> Vec<Entity> {
         let (storage, mut entities) = (self.storage_mut(), Vec::new());
+        // The storage may ask again after the end, where `map_while` and the like would go on.
+        let bundles = bundles.into_iter().fuse();
         match storage.after_add(ArchetypeId::EMPTY, BundleType::of::<B>()) {
             // SAFETY: the edge is that of adding `B` to the empty archetype.
-            Ok(edge) => unsafe { storage.spawn_batch(edge, bundles.into_iter(), &mut entities) },
+            Ok(edge) => unsafe { storage.spawn_batch(edge, bundles, &mut entities) },
             Err(error) => refuse(error),
         }
         storage.settle();
@@ -218,7 +220,12 @@ fn change_with_defaults(
 ) -> Result<(), Error> {
     let mut values = Loose::default();
     defaults(storage, from, to, &mut values)?;
+    let entity = storage.chunk(at.chunk()).entities()[at.row()];
     // SAFETY: there is a default for each new type that needs a value, and it is given up.
     values.hand_over(|values| unsafe { storage.change(at, to, values.iter().copied()) });
+    // A new chunk component had no value above, so nothing has stamped it.
+    let columns = storage.find(entity).into_iter().flat_map(|(chunk, _)| &chunk.columns);
+    let added = columns.filter(|column| !storage.archetype(from).has(column.info));
+    added.for_each(|column| column.stamp(storage.now));
     Ok(())
 }

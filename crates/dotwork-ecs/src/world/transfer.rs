@@ -1,8 +1,14 @@
 //! Moving and copying entities between worlds.
 
+#![expect(unsafe_code, reason = "clones a value whose type is erased")]
+
+use dotwork_jobs::raw::Mode;
+
 use super::prefabs::distinct;
+use crate::storage::Loose;
 use crate::{
-    Entity, EntityMap, Error, IncludeDisabled, IncludePrefabs, PreparedQuery, QueryData, World,
+    ComponentType, Entity, EntityMap, Error, IncludeDisabled, IncludePrefabs, PreparedQuery,
+    QueryData, World,
 };
 
 impl World {
@@ -21,6 +27,13 @@ impl World {
     /// assert_eq!(staging.entity_count(), 0);
     /// assert_eq!(Some(main.get::<Follows>(moved.get(dog).unwrap())?.0), moved.get(leader));
     /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// A world cannot be moved into itself:
+    ///
+    /// ```compile_fail,E0499
+    /// let mut world = dotwork_ecs::World::new();
+    /// world.move_from(&mut world);
     /// ```
     pub fn move_from(&mut self, source: &mut World) -> EntityMap {
         let all = source.select::<(IncludePrefabs, IncludeDisabled)>();
@@ -55,5 +68,42 @@ impl World {
         source.complete_jobs();
         let entities = distinct(entities.iter().copied());
         self.restructure(|storage| storage.copy_from(source.storage(), &entities))
+    }
+
+    /// Gives `to` a clone of one component of another world's entity `from`, with its enabled bit,
+    /// as [`add`](Self::add) would. `map` rewrites the references in it.
+    pub fn copy_component_from(
+        &mut self,
+        to: Entity,
+        source: &World,
+        from: Entity,
+        component: ComponentType,
+        map: &mut dyn FnMut(Entity) -> Entity,
+    ) -> Result<(), Error> {
+        let info = component.0;
+        source.jobs.wait_for_type(info, Mode::Read);
+        let found = source.storage().find_value(from, info);
+        let (column, row) = found.ok_or_else(|| source.storage().why_not(from, info))?;
+        if !info.can_clone {
+            return Err(Error::NotClone { entity: Some(from), component });
+        }
+        self.restructure(|storage| {
+            let at = storage.entities.locate(to).ok_or_else(|| Error::gone(to, Some(component)))?;
+            let archetype = storage.widened(storage.chunk(at.chunk()).archetype, [info])?;
+            let mut value = Loose::default();
+            // SAFETY: the row holds a value of the type, which no job writes. Its clone is the
+            // only type that the entity may lack, and is given up.
+            unsafe {
+                value.push(info, |place| {
+                    info.values.clone(column.at(row), place);
+                    info.values.map_entities(place, 1, map);
+                });
+                value.hand_over(|value| storage.change(at, archetype, value.iter().copied()));
+            }
+            if let Some((copy, copy_row)) = storage.find_value(to, info) {
+                copy.disabled.iter().for_each(|bits| bits.set(copy_row, !column.is_enabled(row)));
+            }
+            Ok(())
+        })
     }
 }
