@@ -5,12 +5,13 @@ use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use dotwork_jobs::profile::{self, Category};
 use dotwork_jobs::raw::{Fence, Mode};
 
 use super::placeholder::{Created, Tag};
 use super::player::Player;
 use super::{CommandWriter, CommandsView};
-use crate::{Entity, Error, World};
+use crate::{Entity, Error, Report, World};
 
 /// The writers of one job, in the order of its parts, or one writer of the buffer's own thread.
 /// A job takes them out while it runs.
@@ -90,19 +91,28 @@ impl CommandBuffer {
         CommandsView { buffer: self, world: None }
     }
 
-    /// Waits for the jobs that record into the buffer, and then makes its changes.
+    /// Waits for the world's jobs and for those that record into the buffer, and then makes its changes.
     ///
     /// A command that fails is skipped, and goes to the world's [`ErrorPolicy`](crate::ErrorPolicy).
     pub fn play(&mut self, world: &mut World) -> Result<(), Error> {
-        self.play_counted(world).map(drop)
+        let (span, mut failures) = (profile::span(Category::Playback, "commands"), Vec::new());
+        drop(span.count(self.play_counted(world, &mut failures)? as u64));
+        failures.into_iter().for_each(|failure| world.report(failure));
+        Ok(())
     }
 
     /// Gives the number of commands.
-    pub(super) fn play_counted(&mut self, world: &mut World) -> Result<usize, Error> {
+    pub(super) fn play_counted(
+        &mut self,
+        world: &mut World,
+        failures: &mut Vec<Report>,
+    ) -> Result<usize, Error> {
         if self.was_played && !self.is_replayable {
             return Err(Error::PlayedTwice);
         }
         self.fence.wait(Mode::Write);
+        // The panic of a job must come out now, and not between two commands.
+        world.complete_jobs();
         self.was_played = true;
         let sealed = &self.sections[..self.sealed];
         let of_sections = sealed.iter().flat_map(|section| {
@@ -111,7 +121,7 @@ impl CommandBuffer {
         });
         self.created.reset(of_sections.chain([self.current.handed_out()]));
 
-        let mut player = Player::new(world, &mut self.created, self.is_replayable);
+        let mut player = Player::new(world, &mut self.created, self.is_replayable, failures);
         sealed.iter().for_each(|section| player.play_section(&mut section.writers()));
         player.play_section(std::slice::from_mut(&mut self.current));
         Ok(player.finish())
@@ -145,10 +155,6 @@ impl CommandBuffer {
     #[inline]
     pub(super) fn is_unused(&self) -> bool {
         self.sealed == 0 && self.current.commands.is_empty()
-    }
-
-    pub(super) fn has_jobs(&self) -> bool {
-        self.sealed > 0
     }
 
     /// Makes the section of a job, after all that is recorded so far, and gives its placeholders.

@@ -21,20 +21,24 @@ pub(super) struct Player<'a> {
     system: Option<&'static str>,
     count: usize,
     /// Held back, so that the rest plays even if the world's policy is to panic.
-    failures: Vec<Report>,
+    failures: &'a mut Vec<Report>,
     spawned: Vec<Entity>,
 }
 
 impl<'a> Player<'a> {
-    pub fn new(world: &'a mut World, created: &'a mut Created, keeps: bool) -> Self {
+    pub fn new(
+        world: &'a mut World,
+        created: &'a mut Created,
+        keeps: bool,
+        failures: &'a mut Vec<Report>,
+    ) -> Self {
         let spawned = std::mem::take(&mut world.queues.spawned);
-        Self { world, created, keeps, system: None, count: 0, failures: Vec::new(), spawned }
+        Self { world, created, keeps, system: None, count: 0, failures, spawned }
     }
 
-    /// Reports what failed, and gives the number of commands.
+    /// Gives the number of commands.
     pub fn finish(self) -> usize {
         self.world.queues.spawned = self.spawned;
-        self.failures.into_iter().for_each(|failure| self.world.report(failure));
         self.count
     }
 
@@ -136,7 +140,10 @@ impl<'a> Player<'a> {
             let is_first = bundles.is_empty();
             let edge = match command.action.role {
                 _ if is_first => Some(first),
-                Role::Add(bundle) if command.target == placeholder => {
+                // Passing through an occupied archetype leaves a mark for change filters.
+                Role::Add(bundle)
+                    if command.target == placeholder && storage.archetype(of).chunks.is_empty() =>
+                {
                     storage.after_add(of, bundle).ok()
                 }
                 _ => None,

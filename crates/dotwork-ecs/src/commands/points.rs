@@ -97,7 +97,10 @@ unsafe impl<P: PlaybackPoint> SystemParam for Commands<'_, P> {
 
     #[inline]
     fn finish((buffer, queue): &mut Self::State, world: &mut World) {
-        if !buffer.is_unused() {
+        if buffer.is_unused() {
+            // The buffer stays for the next update, which must not inherit a key.
+            buffer.current.sort_key(0);
+        } else {
             let full = std::mem::replace(buffer, world.queues.empty_buffer());
             world.enqueue(
                 if world.running.is_one_off { QueueId::ONE_OFF } else { *queue },
@@ -202,17 +205,15 @@ impl World {
         }
     }
 
-    /// Plays and recycles the buffers that wait in a queue. A panic drops those that are left.
+    /// Plays and recycles the buffers that wait in a queue. After the panic of a job they all go on
+    /// waiting. That of a value's `Drop` or `Clone` drops those that are left.
     pub(crate) fn play_queue(&mut self, id: QueueId) -> Result<(), Error> {
-        let queue = &mut self.queues.queues[id.0];
-        let span = profile::span(Category::Playback, queue.name);
-        let mut waiting = std::mem::take(&mut queue.waiting);
-        if waiting.iter().any(|(buffer, is_own)| *is_own && buffer.has_jobs()) {
-            self.complete_jobs();
-        }
-        let (mut count, mut result) = (0, Ok(()));
+        let span = profile::span(Category::Playback, self.queues.queues[id.0].name);
+        self.complete_jobs();
+        let mut waiting = std::mem::take(&mut self.queues.queues[id.0].waiting);
+        let (mut count, mut result, mut failures) = (0, Ok(()), Vec::new());
         for (mut buffer, is_own) in waiting.drain(..) {
-            match buffer.play_counted(self) {
+            match buffer.play_counted(self, &mut failures) {
                 Ok(commands) => count += commands as u64,
                 Err(error) => result = Err(error),
             }
@@ -223,6 +224,7 @@ impl World {
         }
         self.queues.queues[id.0].waiting = waiting;
         drop(span.count(count));
+        failures.into_iter().for_each(|failure| self.report(failure));
         result
     }
 }

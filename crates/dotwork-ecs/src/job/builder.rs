@@ -357,6 +357,9 @@ impl<'q, 'w> Launch<'q, 'w> {
                 claims.push(claim(fence, mode, false));
             }
         });
+        // A lookup may see the bits that other parts of this very job switch. Only one order of
+        // the parts gives a repeatable result.
+        let is_serial = is_serial || world.running.is_entangled && crosses_itself(&claims);
         let fusing = if is_serial || counts_entities || self.after.is_some() {
             Fusing::Alone { is_serial, after: self.after.clone().unwrap_or_default() }
         } else if is_foreign {
@@ -373,4 +376,12 @@ impl<'q, 'w> Launch<'q, 'w> {
         }
         Scheduled { world, ticket }
     }
+}
+
+/// Whether a job's arguments conflict with its query.
+fn crosses_itself(claims: &[Claim]) -> bool {
+    let of_query = claims.iter().filter(|claim| claim.is_confined);
+    claims.iter().filter(|claim| !claim.is_confined).any(|arg| {
+        of_query.clone().any(|own| own.fence == arg.fence && own.mode.max(arg.mode) == Mode::Write)
+    })
 }

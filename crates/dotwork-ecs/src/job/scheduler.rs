@@ -206,7 +206,9 @@ impl Scheduler {
         self.release_if_claimed(fence, mode);
         if !fence.is_ready(mode) {
             let _span = profile::span(Category::Wait, "wait for jobs");
-            fence.wait(mode);
+            // The panic of a job over indices comes this way. It is not the waiting system's.
+            panic::catch_unwind(AssertUnwindSafe(|| fence.wait(mode)))
+                .unwrap_or_else(|payload| self.resume(payload));
         }
         self.raise();
     }

@@ -126,6 +126,8 @@ impl<S: System> Code for OfStruct<S> {
 
 pub(super) trait Body {
     fn update(&mut self, world: &mut World) -> Result;
+    /// Whether the last update failed before its code was called.
+    fn lacked_params(&self) -> bool;
     /// Follows each update, even one that panicked.
     fn finish(&mut self, world: &mut World);
     fn hook(&mut self, hook: Hook, world: &mut World) -> Result;
@@ -137,6 +139,7 @@ pub(super) struct Checked<C: Code> {
     code: C,
     params: <C::Params as SystemParam>::State,
     is_entangled: bool,
+    lacked_params: bool,
 }
 
 impl<C: Code> Checked<C> {
@@ -144,7 +147,12 @@ impl<C: Code> Checked<C> {
         let refusal = |reason| Error::System { name: name.into(), reason };
         let params = C::Params::init(world, access);
         let params = params.map_err(|error| refusal(format!("has a wrong parameter: {error}")))?;
-        Ok(Self { code, params, is_entangled: access.check().map_err(refusal)? })
+        Ok(Self {
+            code,
+            params,
+            is_entangled: access.check().map_err(refusal)?,
+            lacked_params: false,
+        })
     }
 }
 
@@ -152,7 +160,13 @@ impl<C: Code> Body for Checked<C> {
     fn update(&mut self, world: &mut World) -> Result {
         world.running.is_entangled = self.is_entangled;
         // SAFETY: `new` made the state and checked its access.
-        self.code.call(unsafe { C::Params::get(&mut self.params, WorldRef::new(world)) }?)
+        let params = unsafe { C::Params::get(&mut self.params, WorldRef::new(world)) };
+        self.lacked_params = params.is_err();
+        self.code.call(params?)
+    }
+
+    fn lacked_params(&self) -> bool {
+        self.lacked_params
     }
 
     fn finish(&mut self, world: &mut World) {

@@ -70,7 +70,7 @@ pub(super) const ROOTS: std::ops::Range<usize> = 0..3;
 fn ends<Begin: PlaybackPoint, End: PlaybackPoint>(group: impl Group) -> [SystemConfig; 2] {
     let group = group.key();
     [
-        playback::<Begin>().in_group(group).first().ranked(-2),
+        playback::<Begin>().in_group(group).first().ranked(-3),
         playback::<End>().in_group(group).last().ranked(2),
     ]
 }
@@ -85,8 +85,8 @@ impl World {
             Initialization.manual(),
             Simulation.manual(),
             Presentation.manual(),
-            FixedStep.first().rate(FixedRate::default()),
-            VariableStep.first().rate(VariableRate::default()),
+            FixedStep.first().ranked(-2).rate(FixedRate::default()),
+            VariableStep.first().ranked(-1).rate(VariableRate::default()),
             LateSimulation.last(),
         ];
         let points = [

@@ -2,8 +2,11 @@
 
 #![expect(unsafe_code, reason = "implements the contracts of parameters and job arguments")]
 
+use std::ptr;
+
 use dotwork_jobs::raw::{Fence, JobArg, Mode, ParallelArg};
 use dotwork_jobs::{JobBuilder, Pool, Scratch};
+use smallvec::SmallVec;
 
 use super::{Access, SystemParam, WorldRef};
 use crate::{Error, World};
@@ -28,10 +31,10 @@ use crate::{Error, World};
 pub struct Jobs<'w>(&'w World);
 
 impl<'w> Jobs<'w> {
-    /// Starts to describe a job with these arguments, which may be `()`. It is labelled with the
-    /// system's name, and ends before the system's next update.
+    /// Starts to describe a job with these arguments, which may be `()`. Traces and panics
+    /// name the system, and the job ends before the system's next update.
     pub fn with<A: JobArg>(self, args: A) -> JobBuilder<'w, 'static, SystemArgs<'w, A>> {
-        let job = self.0.pool().job().label(self.0.running.name.unwrap_or_default());
+        let job = self.0.pool().job().owner(self.0.running.name.unwrap_or_default());
         job.with(SystemArgs { args, world: self.0 })
     }
 
@@ -79,7 +82,20 @@ unsafe impl<A: JobArg> JobArg for SystemArgs<'_, A> {
     type State = A::State;
 
     fn declare(&self, visit: &mut dyn FnMut(&Fence, Mode)) {
-        self.args.declare(visit);
+        // Two lookups of one type share a fence, and the system's access check has shown that they
+        // reach different entities. Named twice, the fence would get the job refused.
+        let mut strongest = SmallVec::<[(*const Fence, Option<Mode>); 8]>::new();
+        self.args.declare(&mut |fence, mode| match strongest
+            .iter_mut()
+            .find(|known| ptr::eq(known.0, fence))
+        {
+            Some(known) => known.1 = known.1.max(Some(mode)),
+            None => strongest.push((fence, Some(mode))),
+        });
+        self.args.declare(&mut |fence, _| {
+            let known = strongest.iter_mut().find(|known| ptr::eq(known.0, fence));
+            known.and_then(|known| known.1.take()).into_iter().for_each(|mode| visit(fence, mode));
+        });
         self.world.declare_common_fences(visit);
     }
 

@@ -65,7 +65,9 @@ impl Systems {
                 }));
             }
         }
-        match topological(&earlier, |at| (placement(at).band(), placement(at).rank)) {
+        let mut ranks: Vec<_> = (0..systems.len()).map(|at| placement(at).rank).collect();
+        hurry_prerequisites(&earlier, &mut ranks);
+        match topological(&earlier, |at| (placement(at).band(), ranks[at])) {
             Ok(order) => {
                 Ok(Sorted { order: order.into_iter().map(|at| systems[at]).collect(), warnings })
             }
@@ -77,6 +79,20 @@ impl Systems {
                     names[0]
                 );
                 Err(self.node(systems[cycle[0]]).refusal(reason))
+            }
+        }
+    }
+}
+
+/// Gives whatever must precede an early system that system's rank. Otherwise the early one would
+/// wait for it while all its siblings went ahead.
+fn hurry_prerequisites(earlier: &[Vec<usize>], ranks: &mut [i8]) {
+    let mut early: Vec<_> = (0..ranks.len()).filter(|&at| ranks[at] < 0).collect();
+    while let Some(second) = early.pop() {
+        for &first in &earlier[second] {
+            if ranks[first] > ranks[second] {
+                ranks[first] = ranks[second];
+                early.push(first);
             }
         }
     }

@@ -84,6 +84,11 @@ impl World {
         self.clock.pushed.pop().map(|outer| std::mem::replace(&mut self.clock.now, outer))
     }
 
+    /// The most seconds that one update adds.
+    pub fn max_delta(&self) -> f64 {
+        self.clock.max_delta
+    }
+
     /// Caps the seconds that one update adds, so that a stall does not make everything jump. The
     /// cap is 1/3 s at first.
     ///

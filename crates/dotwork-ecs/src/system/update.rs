@@ -48,11 +48,15 @@ impl World {
     ///
     /// # Panics
     /// If a system or one of its jobs does, with the system's name; the world can still be used.
-    /// Also if `seconds` is negative or not a number.
+    /// Also if `seconds` is negative or not a number, or if a root group is running.
     #[track_caller]
     pub fn update(&mut self, seconds: f64) {
         assert!(seconds >= 0.0, "a frame cannot take {seconds} seconds");
         self.install_groups();
+        assert!(
+            ROOTS.into_iter().all(|root| !self.systems.node(root).is_busy),
+            "a world cannot be updated from inside its own update; use `update_system`"
+        );
         self.clock.advance(seconds);
         self.scratch().advance();
         self.then_complete_jobs(|world| {
@@ -83,11 +87,11 @@ impl World {
         let mut body =
             Checked::new(OfFunction(system, PhantomData), name, self, &mut Access::of(None))?;
         let running = Running { name: Some(name), is_one_off: true, ..Running::default() };
-        self.then_complete_jobs(|world| {
+        self.finally(
+            |world| world.then_complete_jobs(|world| world.update_body(running, &mut body)),
             // Commands are played after a panic too, or the next call would find them.
-            let play = |world: &mut World| _ = world.play_queue(QueueId::ONE_OFF);
-            world.finally(|world| world.update_body(running, &mut body), play)
-        })
+            |world| _ = world.play_queue(QueueId::ONE_OFF),
+        )
     }
 
     fn then_complete_jobs<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
@@ -223,8 +227,15 @@ impl World {
             Kind::Code => {
                 self.wait_for_jobs_of(index);
                 self.systems.node_mut(index).last_run = self.version + 1;
-                self.with_body(index, |world, body| world.update_body(running, body))
-                    .unwrap_or(Ok(()))
+                let result = self.with_body(index, |world, body| {
+                    let result = world.update_body(running, body);
+                    if result.is_err() && body.lacked_params() {
+                        // Its code never ran, so it has yet to see what changed.
+                        world.systems.node_mut(index).last_run = running.since;
+                    }
+                    result
+                });
+                result.unwrap_or(Ok(()))
             }
         };
         if let Err(error) = result {

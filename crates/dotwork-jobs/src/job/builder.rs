@@ -46,7 +46,13 @@ impl<'pool, 'env> JobBuilder<'pool, 'env> {
 impl<A, Over> JobBuilder<'_, '_, A, Over> {
     /// Names the job in traces and in the message of a panic.
     pub fn label(mut self, label: impl Into<Cow<'static, str>>) -> Self {
-        self.launch.label = label.into();
+        self.launch.name.label = label.into();
+        self
+    }
+
+    /// Says who scheduled the job. A panic names both that and the label.
+    pub fn owner(mut self, owner: &'static str) -> Self {
+        self.launch.name.owner = owner;
         self
     }
 

@@ -23,31 +23,38 @@ use crate::{JobHandle, Pool};
 /// The name in a trace of a job that has no label.
 const UNLABELLED: &str = "job";
 
+/// What a job is called, and who scheduled it. Either may be empty.
+#[derive(Default)]
+pub(super) struct Name {
+    pub(super) label: Cow<'static, str>,
+    pub(super) owner: &'static str,
+}
+
 /// Where and when a job runs. Its code may borrow for `'s`, which is `'static` outside a scope.
 pub(super) struct Launch<'p, 's> {
     pool: &'p Pool,
     scope: Option<&'p Scope<'s>>,
-    pub(super) label: Cow<'static, str>,
+    pub(super) name: Name,
     pub(super) after: JobHandle,
 }
 
 impl<'p> Launch<'p, 'static> {
     pub(super) fn new(pool: &'p Pool) -> Self {
-        Self { pool, scope: None, label: Cow::Borrowed(""), after: JobHandle::default() }
+        Self { pool, scope: None, name: Name::default(), after: JobHandle::default() }
     }
 }
 
 impl<'p, 's> Launch<'p, 's> {
     pub(super) fn within(scope: &'p Scope<'s>) -> Self {
-        let Launch { pool, label, after, .. } = Launch::new(scope.pool());
-        Self { pool, scope: Some(scope), label, after }
+        let Launch { pool, name, after, .. } = Launch::new(scope.pool());
+        Self { pool, scope: Some(scope), name, after }
     }
 
     #[track_caller]
     pub(super) fn run_once<A: JobArg>(self, mut args: A, code: impl FnOnce(ArgItem<'_, A>)) {
         self.wait(&args);
         // SAFETY: every conflicting job has ended, and `args` keeps new ones away.
-        unsafe { run_whole(&self.label, Once::new(args.state(), code)) }
+        unsafe { run_whole(&self.name, Once::new(args.state(), code)) }
     }
 
     #[track_caller]
@@ -60,7 +67,7 @@ impl<'p, 's> Launch<'p, 's> {
         self.wait(&args);
         let walk = Walk::new(args.state(), indices, self.pool.simd());
         // SAFETY: every conflicting job has ended, and `args` keeps new ones away.
-        unsafe { run_whole(&self.label, Serial { walk, code: UnsafeCell::new(code) }) }
+        unsafe { run_whole(&self.name, Serial { walk, code: UnsafeCell::new(code) }) }
     }
 
     #[track_caller]
@@ -114,21 +121,21 @@ impl<'p, 's> Launch<'p, 's> {
         is_small: impl FnOnce(&B) -> bool,
     ) -> JobHandle {
         self.refuse_conflicts(args);
-        let Self { pool, scope, label, after } = self;
+        let Self { pool, scope, name, after } = self;
         let job = with_list(|earlier| {
             earlier.push(after);
             args.declare(&mut |fence, mode| fence.dependencies(mode, earlier));
             let is_free = earlier.iter().all(JobHandle::is_complete);
             if pool.threads() == 1 || (is_free && is_small(&body)) {
                 // SAFETY: `run_here` first waits for the conflicting jobs.
-                let run = || unsafe { run_whole(&label, body) };
+                let run = || unsafe { run_whole(&name, body) };
                 return run_here(earlier, |panics| _ = panics.catch(run));
             }
             let body: Box<dyn Body + 's> = Box::new(body);
             // SAFETY: `'s` is `'static` unless there is a scope. A scope, which adopts the job
             // below, outwaits it, and the pool drops the body before the job reads complete.
             let body = unsafe { mem::transmute::<Box<dyn Body + 's>, Box<dyn Body>>(body) };
-            pool.submit(Arc::new(Submitted { body: UnsafeCell::new(body), label }), earlier)
+            pool.submit(Arc::new(Submitted { body: UnsafeCell::new(body), name }), earlier)
         });
         if let Some(scope) = scope {
             scope.adopt(&job);
@@ -151,23 +158,23 @@ impl<'p, 's> Launch<'p, 's> {
             !has_conflict(args),
             "job `{}` takes the same data twice, at least once to write it\n\
              help: pass one view that writes, and read through that",
-            span_name(&self.label)
+            span_name(&self.name)
         );
     }
 }
 
-fn span_name(label: &str) -> &str {
-    if label.is_empty() { UNLABELLED } else { label }
+fn span_name(name: &Name) -> &str {
+    [&*name.label, name.owner].into_iter().find(|name| !name.is_empty()).unwrap_or(UNLABELLED)
 }
 
 /// Runs all of `body` on this thread.
 ///
 /// # Safety
 /// The job must hold the fences of its arguments.
-unsafe fn run_whole(label: &str, mut body: impl Body) {
-    let _span = profile::span(Category::Job, span_name(label));
+unsafe fn run_whole(name: &Name, mut body: impl Body) {
+    let _span = profile::span(Category::Job, span_name(name));
     // SAFETY: this is the protocol of `Body`, and the caller holds the fences.
-    labelled(label, || unsafe {
+    labelled(name, || unsafe {
         let parts = body.begin();
         let ran = panic::catch_unwind(AssertUnwindSafe(|| body.run(0..parts)));
         body.finish();
@@ -177,25 +184,27 @@ unsafe fn run_whole(label: &str, mut body: impl Body) {
 
 /// Runs `code`, and puts the job's label in front of the message of any panic.
 #[inline]
-fn labelled<R>(label: &str, code: impl FnOnce() -> R) -> R {
-    panic::catch_unwind(AssertUnwindSafe(code)).unwrap_or_else(|payload| relabel(label, payload))
+fn labelled<R>(name: &Name, code: impl FnOnce() -> R) -> R {
+    panic::catch_unwind(AssertUnwindSafe(code)).unwrap_or_else(|payload| relabel(name, payload))
 }
 
 #[cold]
-fn relabel(label: &str, payload: Box<dyn Any + Send>) -> ! {
+fn relabel(name: &Name, payload: Box<dyn Any + Send>) -> ! {
     let literal = payload.downcast_ref::<&str>().copied();
-    match literal.or_else(|| payload.downcast_ref::<String>().map(String::as_str)) {
-        Some(message) if !label.is_empty() => {
-            panic::resume_unwind(Box::new(format!("job `{label}` panicked: {message}")))
-        }
-        _ => panic::resume_unwind(payload),
-    }
+    let message = literal.or_else(|| payload.downcast_ref::<String>().map(String::as_str));
+    let job = match (&*name.label, name.owner, message) {
+        ("", "", _) | (_, "", None) => panic::resume_unwind(payload),
+        (label, "", _) => format!("job `{label}`"),
+        ("", owner, _) => format!("a job of `{owner}`"),
+        (label, owner, _) => format!("the job `{label}` of `{owner}`"),
+    };
+    panic::resume_unwind(Box::new(format!("{job} panicked: {}", message.unwrap_or("(no message)"))))
 }
 
 /// A body in the pool's hands. Only the pool has it, so the calls come as [`Work`] describes.
 struct Submitted {
     body: UnsafeCell<Box<dyn Body>>,
-    label: Cow<'static, str>,
+    name: Name,
 }
 
 // SAFETY: the caller of `Launch::schedule` vouches that the body can be sent.
@@ -206,20 +215,20 @@ unsafe impl Sync for Submitted {}
 impl Work for Submitted {
     fn begin(&self) -> usize {
         // SAFETY: the pool calls this first, alone, once the dependencies have ended.
-        labelled(&self.label, || unsafe { (*self.body.get()).begin() })
+        labelled(&self.name, || unsafe { (*self.body.get()).begin() })
     }
 
     fn run(&self, parts: Range<usize>) {
         // SAFETY: the pool gives each part once, between `begin` and `finish`.
-        labelled(&self.label, || unsafe { (*self.body.get()).run(parts) });
+        labelled(&self.name, || unsafe { (*self.body.get()).run(parts) });
     }
 
     fn finish(&self) {
         // SAFETY: the pool calls this last, alone, and only if `begin` returned.
-        labelled(&self.label, || unsafe { (*self.body.get()).finish() });
+        labelled(&self.name, || unsafe { (*self.body.get()).finish() });
     }
 
     fn label(&self) -> &str {
-        span_name(&self.label)
+        span_name(&self.name)
     }
 }

@@ -28,8 +28,8 @@ pub struct Prepared<'pool, 'env, A, Over, J> {
 impl<'pool, 'env, A, Over> JobBuilder<'pool, 'env, A, Over> {
     /// Takes the code from a [`Job`] or an [`IndexJob`]. Its type is the default label.
     pub fn using<J>(mut self, job: J) -> Prepared<'pool, 'env, A, Over, J> {
-        if self.launch.label.is_empty() {
-            self.launch.label = type_name::<J>().into();
+        if self.launch.name.label.is_empty() {
+            self.launch.name.label = type_name::<J>().into();
         }
         Prepared { builder: self, job }
     }
