@@ -1,14 +1,33 @@
 //! A data-oriented stack for games and large simulations.
+//!
+//! Start from [`App`] and the [`prelude`]. Each layer is a module, and works without those below it
+//! in this table.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`math`] | Vectors, rotations, random numbers and SIMD dispatch, all bit-exact |
+//! | [`jobs`] | The thread pool, jobs, containers and profiling |
+//! | [`describe`] | One description of a type, for hashes, dumps and files |
+//! | [`ecs`] | Worlds, components, queries, commands and systems |
+//! | [`transform`] | Transforms and hierarchies |
+//! | [`scene`] | Blobs, baked files and streaming |
+//! | `bake` | Scene files, glTF and bakers. Turn the feature `bake` off to ship without it |
 
 #![forbid(unsafe_code)]
 
+mod app;
 #[cfg(all(doctest, feature = "bake"))]
 mod manual;
 pub mod prelude;
 
+pub use app::{App, Options, RunningApp};
+/// The parser behind [`Options`], for a program that adds flags of its own.
+pub use clap;
 #[cfg(feature = "bake")]
 pub use dotwork_bake as bake;
 pub use dotwork_describe as describe;
 pub use dotwork_ecs as ecs;
 pub use dotwork_jobs as jobs;
 pub use dotwork_math as math;
+pub use dotwork_scene as scene;
+pub use dotwork_transform as transform;

@@ -1,15 +1,17 @@
 //! What a game needs, for `use dotwork::prelude::*`. The rest is in each layer's module.
 
+pub use crate::App;
 #[cfg(feature = "bake")]
 pub use crate::bake::{AssetPath, Authoring, Color, EmbeddedPrefab, ObjectRef, StreamedPrefab};
 pub use crate::describe::Describe;
 pub use crate::ecs::{
     Absent, AnyOf, Buffer, BufferElement, Changed, ChunkIndex, ChunkJob, CommandBuffer,
     CommandWriter, Commands, Component, DenseIndex, DidChange, Disabled, Enabled, EnabledMut,
-    Entity, EntityJob, Error, FixedRate, Group, IgnoreEnabled, IncludeDisabled, IncludePrefabs,
-    IntoSystem, Jobs, Linked, LinkedGroup, Local, Lookup, Mut, Or, OrderChanged, ParamSet, Params,
-    PerChunk, Plugin, Prefab, Query, QueryChunk, QueryData, Res, ResMut, Result, Single, Static,
-    System, Time, VariableRate, With, WithDisabled, WithPresent, Without, World, groups, playback,
+    Entity, EntityJob, Error, Failure, FixedRate, Group, IgnoreEnabled, IncludeDisabled,
+    IncludePrefabs, IntoSystem, Jobs, Linked, LinkedGroup, Local, Lookup, Mut, Or, OrderChanged,
+    ParamSet, Params, PerChunk, Plugin, Prefab, Query, QueryChunk, QueryData, Res, ResMut, Result,
+    Single, Static, System, Time, VariableRate, With, WithDisabled, WithPresent, Without, World,
+    groups, playback,
 };
 pub use crate::jobs::{
     JobArray, JobCell, JobHandle, JobList, JobMap, JobMultiMap, JobQueue, Pool, profile,
@@ -17,4 +19,8 @@ pub use crate::jobs::{
 pub use crate::math::{
     self, Aabb, Affine3, IVec2, IVec3, Mat3, Quat, Random, UVec2, UVec3, Vec2, Vec3, simd, vec2,
     vec3,
+};
+pub use crate::scene::{Blob, Name, PrefabRef, blob};
+pub use crate::transform::{
+    Child, Children, Hierarchy, LocalToWorld, LocalTransform, Parent, PostTransform, Transforms,
 };

@@ -1,0 +1,80 @@
+//! A whole run with no window: frames, and then the files and the line that the flags ask for.
+
+use std::io::{Write, stdout};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::terminal::{self, Progress};
+use super::{App, Options, RunningApp, dump, output};
+use crate::ecs::{Failure, Result, World};
+use crate::jobs::profile::Recording;
+
+const DEFAULT_FRAMES: u64 = 600;
+
+pub(super) fn run(app: App, options: &Options) -> Result {
+    check_outputs(options, options.scene.as_deref().or(app.scene.file()))?;
+    let frames = options.frames.unwrap_or(DEFAULT_FRAMES);
+    let recording = options.trace.as_ref().map(|path| (path, Recording::start()));
+    let mut app = app.start(options)?;
+    if !options.headless {
+        terminal::say(format_args!("note: there is no window; running {frames} frames headless"));
+    }
+
+    let time = run_frames(&mut app, frames)?;
+    let trace = recording.map(|(path, recording)| (path, recording.finish()));
+    let world = app.finish()?;
+
+    let summary = options.json.then(|| summary(&world, frames, time)).transpose()?;
+    if let Some(path) = &options.dump {
+        output::write(path, |out| dump::write(&world, out))?;
+    }
+    if let Some((path, trace)) = trace {
+        output::write(path, |out| trace.write_chrome(out))?;
+    }
+    // Systems may print as they are destroyed, and the summary must be the last line.
+    drop(world);
+    summary.map_or(Ok(()), |line| print(&line))
+}
+
+/// Refuses, before any work, a file that cannot be written or that would replace another in use.
+fn check_outputs(options: &Options, scene: Option<&Path>) -> Result {
+    let mut taken = Vec::from_iter(scene.map(|path| ("the scene", path)));
+    for (flag, path) in [("--dump", &options.dump), ("--trace", &options.trace)] {
+        let Some(path) = path else { continue };
+        if let Some((owner, _)) = taken.iter().find(|(_, used)| output::is_same_file(path, used)) {
+            let path = path.display();
+            let message = format!("{flag} would overwrite `{path}`, which is the file of {owner}");
+            return Err(Failure::new(message));
+        }
+        output::check_writable(path)?;
+        taken.push((flag, path));
+    }
+    Ok(())
+}
+
+/// Gives the time that the frames took.
+fn run_frames(app: &mut RunningApp, frames: u64) -> Result<Duration> {
+    let (progress, start) = (Progress::start("running frames", Some(frames)), Instant::now());
+    for _ in 0..frames {
+        app.step(1)?;
+        progress.advance(1);
+    }
+    Ok(start.elapsed())
+}
+
+fn summary(world: &World, frames: u64, time: Duration) -> Result<String> {
+    let (entities, hash) = (world.entity_count(), world.state_hash()?);
+    let (threads, simd) = (world.pool().threads(), world.pool().simd().level());
+    let milliseconds = if frames == 0 { 0.0 } else { time.as_secs_f64() * 1e3 / frames as f64 };
+    Ok(format!(
+        "{{\"frames\": {frames}, \"entities\": {entities}, \"threads\": {threads}, \
+         \"simd\": \"{simd}\", \"hash\": \"{hash:016x}\", \"ms_per_frame\": {milliseconds:.6}}}"
+    ))
+}
+
+fn print(line: &str) -> Result {
+    let mut out = stdout().lock();
+    writeln!(out, "{line}")
+        .and_then(|()| out.flush())
+        .map_err(|error| Failure::new(format_args!("cannot write to standard output: {error}")))
+}

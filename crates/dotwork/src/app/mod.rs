@@ -1,0 +1,183 @@
+//! A program: its systems, its scene and its command line.
+
+#[cfg(feature = "bake")]
+mod authoring;
+mod dump;
+mod headless;
+mod loading;
+mod options;
+mod output;
+mod running;
+mod terminal;
+
+use std::fmt;
+use std::path::PathBuf;
+
+use clap::Parser;
+pub use options::Options;
+pub use running::RunningApp;
+
+use self::loading::Scene;
+use crate::ecs::parts::SystemFunction;
+use crate::ecs::{ErrorPolicy, Failure, IntoSystem, Plugin, Result, World};
+use crate::jobs::Pool;
+use crate::transform::transform_plugin;
+
+const DEFAULT_DT: f64 = 1.0 / 60.0;
+
+/// Code that runs once.
+type Hook = Box<dyn FnOnce(&mut World) -> Result>;
+
+/// A world with transforms, and what it takes to run it as a program.
+///
+/// A mistake in building it, such as a system whose parameters conflict, is kept until it is run.
+///
+/// ```
+/// use dotwork::Options;
+/// use dotwork::prelude::*;
+///
+/// #[derive(Component)]
+/// struct Height(f32);
+///
+/// fn fall(time: Time, mut things: Query<&mut Height>) {
+///     let step = 6.0 * time.delta();
+///     things.schedule_parallel(move |height| height.0 -= step);
+/// }
+///
+/// let app = App::new().setup(|mut commands: Commands| _ = commands.spawn(Height(3.0))).system(fall);
+///
+/// // A program would end with `app.run()`. A test steps the frames itself.
+/// let mut app = app.start(&Options::default())?;
+/// app.step(30)?;
+/// assert!(app.world().singleton::<Height>()?.0.abs() < 1e-5);
+/// # Ok::<(), Failure>(())
+/// ```
+#[must_use = "an app does nothing until it is run or started"]
+pub struct App {
+    world: World,
+    scene: Scene,
+    setup: Vec<Hook>,
+    finish: Vec<Hook>,
+    first_error: Option<Failure>,
+}
+
+impl App {
+    /// An app with no scene, and no systems but those of transforms.
+    pub fn new() -> Self {
+        let mut world = World::new();
+        world.set_error_policy(ErrorPolicy::Collect);
+        let scene = Scene::default();
+        Self { world, scene, setup: Vec::new(), finish: Vec::new(), first_error: None }
+            .plugin(transform_plugin)
+    }
+
+    /// Adds a system or a group. See [`World::add_system`].
+    pub fn system<M>(self, system: impl IntoSystem<M>) -> Self {
+        self.change(|world| Ok(world.add_system(system).map(drop)?))
+    }
+
+    /// Builds a plugin, now. A function that takes the world and returns a `Result` is one.
+    pub fn plugin(self, plugin: impl Plugin) -> Self {
+        self.change(|world| world.add_plugin(plugin))
+    }
+
+    /// Stores a resource, in place of any of its type.
+    pub fn resource<T: Send + 'static>(mut self, value: T) -> Self {
+        self.world.insert_resource(value);
+        self
+    }
+
+    /// Runs a system function once, after the scene has loaded and before the first frame. Its
+    /// commands are played at once. Several run in the order that they were added.
+    pub fn setup<M>(mut self, system: impl SystemFunction<M> + 'static) -> Self {
+        self.setup.push(once(system));
+        self
+    }
+
+    /// Runs a system function once, after the last frame of a run that has not failed.
+    pub fn finish<M>(mut self, system: impl SystemFunction<M> + 'static) -> Self {
+        self.finish.push(once(system));
+        self
+    }
+
+    /// Names the program's scene, in place of an earlier one: a `.toml`, `.gltf`, `.glb` or baked
+    /// file. A relative path starts at the current directory.
+    pub fn scene(mut self, path: impl Into<PathBuf>) -> Self {
+        self.scene.set_file(path.into());
+        self
+    }
+
+    /// The world, before the scene is loaded into it.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// Reads [`Options`] from the command line, and runs with them.
+    ///
+    /// After `--help` or a wrong flag it prints the answer and ends the process.
+    pub fn run(self) -> Result {
+        self.run_with(&Options::parse())
+    }
+
+    /// Loads the scene, runs the frames and writes what `options` ask for, with no look at the
+    /// command line.
+    pub fn run_with(self, options: &Options) -> Result {
+        headless::run(self, options)
+    }
+
+    /// Loads the scene and runs the set-up code, and leaves the frames to the caller. Of the
+    /// options it heeds `scene`, `dt`, `threads`, `simd` and `no_fusion`.
+    pub fn start(self, options: &Options) -> Result<RunningApp> {
+        let Self { mut world, mut scene, setup, finish, first_error } = self;
+        first_error.map_or(Ok(()), Err)?;
+        let dt = options::check_dt(options.dt.unwrap_or(DEFAULT_DT)).map_err(Failure::new)?;
+        configure_jobs(&mut world, options)?;
+
+        if let Some(path) = &options.scene {
+            scene.set_file(path.clone());
+        }
+        scene.load(&mut world)?;
+        for hook in setup {
+            running::checked(&mut world, hook)?;
+        }
+        Ok(RunningApp { world, dt, finish })
+    }
+
+    fn change(mut self, change: impl FnOnce(&mut World) -> Result) -> Self {
+        if self.first_error.is_none() {
+            self.first_error = change(&mut self.world).err();
+        }
+        self
+    }
+}
+
+impl Default for App {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for App {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("App").field("scene", &self.scene.file()).finish_non_exhaustive()
+    }
+}
+
+fn once<M, F: SystemFunction<M> + 'static>(system: F) -> Hook {
+    let name = std::any::type_name::<F>();
+    let blame = move |error| Failure::new(format_args!("`{name}` failed: {error}"));
+    Box::new(move |world| world.run(system).map_err(blame))
+}
+
+fn configure_jobs(world: &mut World, options: &Options) -> Result {
+    if let Some(threads) = options.threads {
+        world.set_pool(Pool::new(options::check_threads(threads).map_err(Failure::new)?));
+    }
+    if let Some(simd) = options.simd {
+        world.set_pool(world.pool().clone().with_simd(simd));
+    }
+    if options.no_fusion {
+        world.set_fusion(false);
+    }
+    Ok(())
+}

@@ -1,0 +1,85 @@
+//! The flags that every program gets.
+
+use std::path::PathBuf;
+
+use crate::math::{Simd, SimdLevel};
+
+pub(super) const MOST_THREADS: usize = 4096;
+/// A day. Fixed-rate groups tick through all of a frame, so a much longer one would look like a hang.
+const LONGEST_FRAME: f64 = 86_400.0;
+
+/// Runs a dotwork program.
+#[derive(clap::Parser, Clone, Debug, Default)]
+#[command(long_about = None)]
+#[non_exhaustive]
+pub struct Options {
+    /// Use this scene (.toml, .gltf, .glb or baked) instead of the program's own
+    #[arg(long, value_name = "FILE")]
+    pub scene: Option<PathBuf>,
+
+    /// Run with no window
+    #[arg(long)]
+    pub headless: bool,
+
+    /// Stop after N updates (600 by default). With 0, load the scene and stop
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub frames: Option<u64>,
+
+    /// The time that each update adds (1/60 by default)
+    #[arg(long, value_name = "SECONDS", value_parser = parse_dt, allow_hyphen_values = true)]
+    pub dt: Option<f64>,
+
+    /// Threads, the main one included (one for each core by default)
+    #[arg(long, value_name = "N", value_parser = parse_threads, allow_negative_numbers = true)]
+    pub threads: Option<usize>,
+
+    /// The instruction set of loops: auto (the default), baseline, avx2 or avx512
+    #[arg(long, value_name = "LEVEL", value_parser = parse_simd)]
+    pub simd: Option<Simd>,
+
+    /// Run each job by itself. The results are the same
+    #[arg(long)]
+    pub no_fusion: bool,
+
+    /// End with one line of JSON: frames, entities, threads, simd, hash and ms_per_frame
+    #[arg(long)]
+    pub json: bool,
+
+    /// Write the final state as JSON
+    #[arg(long, value_name = "FILE")]
+    pub dump: Option<PathBuf>,
+
+    /// Write a Chrome trace of systems, jobs and playback, for Perfetto
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+}
+
+pub(super) fn check_dt(seconds: f64) -> Result<f64, String> {
+    match (0.0..=LONGEST_FRAME).contains(&seconds) {
+        true => Ok(seconds),
+        false => Err(format!("a frame takes from 0 to {LONGEST_FRAME} seconds")),
+    }
+}
+
+pub(super) fn check_threads(threads: usize) -> Result<usize, String> {
+    match (1..=MOST_THREADS).contains(&threads) {
+        true => Ok(threads),
+        false => Err(format!("give from 1 to {MOST_THREADS} threads; the main one counts")),
+    }
+}
+
+fn parse_dt(text: &str) -> Result<f64, String> {
+    check_dt(text.parse().map_err(|_| "give a number of seconds, such as 0.02")?)
+}
+
+fn parse_threads(text: &str) -> Result<usize, String> {
+    check_threads(text.parse().unwrap_or(0))
+}
+
+fn parse_simd(text: &str) -> Result<Simd, String> {
+    if text == "auto" {
+        return Ok(Simd::auto());
+    }
+    let level: SimdLevel = text.parse().map_err(|_| "give auto, baseline, avx2 or avx512")?;
+    Simd::exactly(level).map_err(|error| error.to_string())
+}

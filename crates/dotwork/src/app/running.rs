@@ -1,0 +1,89 @@
+//! An app whose scene is loaded, stepped a frame at a time.
+
+use std::any::Any;
+use std::fmt::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
+
+use super::{Hook, terminal};
+use crate::ecs::{Failure, Report, Result, World};
+
+/// A failed frame lists this many of its errors. A parallel job can make a million alike.
+const MOST_LISTED: usize = 10;
+
+/// An app that has loaded its scene and is ready for frames. See [`App::start`](super::App::start).
+pub struct RunningApp {
+    pub(super) world: World,
+    pub(super) dt: f64,
+    pub(super) finish: Vec<Hook>,
+}
+
+impl RunningApp {
+    /// The world.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The world, to query or change between frames.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// Runs this many frames. It stops after one in which a system or a command fails.
+    pub fn step(&mut self, frames: u64) -> Result {
+        for _ in 0..frames {
+            // The cap guards against stalls of a real clock, which a fixed frame time has none of.
+            self.world.set_max_delta(self.dt.max(self.world.max_delta()));
+            let (dt, frame) = (self.dt, self.world.time().tick() + 1);
+            let update = |world: &mut World| {
+                world.update(dt);
+                Ok(())
+            };
+            checked(&mut self.world, update)
+                .map_err(|error| Failure::new(format_args!("in frame {frame}, {error}")))?;
+        }
+        Ok(())
+    }
+
+    /// Runs the code given to [`App::finish`](super::App::finish), and hands over the world.
+    pub fn finish(mut self) -> Result<World> {
+        for hook in self.finish {
+            checked(&mut self.world, hook)?;
+        }
+        Ok(self.world)
+    }
+}
+
+impl fmt::Debug for RunningApp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RunningApp").field("world", &self.world).finish_non_exhaustive()
+    }
+}
+
+/// Runs `work`. It fails if that does, if it panics, or if the world collected an error meanwhile.
+pub(super) fn checked(world: &mut World, work: impl FnOnce(&mut World) -> Result) -> Result {
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(world)));
+    let (warnings, errors): (Vec<_>, Vec<_>) = (world.take_reports().into_iter())
+        .partition(|report| matches!(report, Report::Warning { .. }));
+    warnings.iter().for_each(|warning| terminal::say(format_args!("warning: {warning}")));
+    let outcome = outcome.unwrap_or_else(|payload| Err(Failure::new(panic_text(&*payload))));
+    if errors.is_empty() {
+        return outcome;
+    }
+
+    let mut message = String::new();
+    for error in errors.iter().take(MOST_LISTED) {
+        writeln!(message, "{error}")?;
+    }
+    if errors.len() > MOST_LISTED {
+        writeln!(message, "and {} more errors", errors.len() - MOST_LISTED)?;
+    }
+    if let Err(error) = outcome {
+        writeln!(message, "{error}")?;
+    }
+    Err(Failure::new(message.trim_end()))
+}
+
+fn panic_text(payload: &dyn Any) -> &str {
+    let owned = || payload.downcast_ref::<String>().map(String::as_str);
+    payload.downcast_ref::<&str>().copied().or_else(owned).unwrap_or("the program panicked")
+}

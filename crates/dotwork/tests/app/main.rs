@@ -1,0 +1,4 @@
+//! `App`, with no command line.
+
+mod failures;
+mod frames;
