@@ -1,11 +1,38 @@
 //! Transforms, hierarchies and host objects, written on the public API of the ECS.
+//!
+//! ```
+//! use dotwork_ecs::*;
+//! use dotwork_transform::*;
+//!
+//! let mut world = World::new();
+//! world.add_plugin(transform_plugin)?;
+//! let at = |x| (LocalTransform::from_xyz(x, 0.0, 0.0), LocalToWorld::default());
+//! let ship = world.spawn(at(100.0));
+//! let mast = world.spawn((at(2.0), Parent(ship)));
+//!
+//! world.update(0.1);
+//! assert_eq!(world.get::<LocalToWorld>(mast)?.position().x, 102.0);
+//! assert_eq!(world.get::<Children>(ship)?[..], [Child(mast)]);
+//! # Ok::<(), Failure>(())
+//! ```
 
+mod ancestry;
+mod companion;
 mod components;
+mod error;
+mod hierarchy;
 mod host;
+mod links;
 mod local;
+mod propagate;
+mod watch;
 
+pub use ancestry::{Ancestry, world_matrix};
+pub use companion::{Companion, Companions, HostObject, companion_plugin};
 pub use components::{Child, Children, LocalToWorld, Parent, PostTransform};
-use dotwork_ecs::{Changed, Group, IntoSystem, Query, Result, Without, World};
+use dotwork_ecs::{ComponentType, Group, IntoSystem, Result, World};
+pub use error::HierarchyError;
+pub use hierarchy::Hierarchy;
 pub use host::{HostTransform, for_each_transform};
 pub use local::LocalTransform;
 
@@ -19,15 +46,22 @@ impl Group for Transforms {}
 /// Adds the group [`Transforms`] and its systems.
 pub fn transform_plugin(world: &mut World) -> Result {
     world.add_system(Transforms.trailing())?;
-    world.add_system(place_roots.in_group(Transforms))?;
+    world.add_system(links::list_children.in_group(Transforms))?;
+    world.add_system(propagate::place_roots.in_group(Transforms))?;
+    world.add_system(propagate::place_children.in_group(Transforms))?;
     Ok(())
 }
 
-fn place_roots(
-    mut roots: Query<
-        (&mut LocalToWorld, &LocalTransform),
-        (Without<Parent>, Changed<LocalTransform>),
-    >,
-) {
-    roots.schedule_parallel(|(world, local)| world.0 = local.to_matrix());
+/// The components of transforms and hierarchies, a private one included, for whatever has to know
+/// every type that a saved world may hold.
+pub fn transform_types() -> impl Iterator<Item = ComponentType> {
+    [
+        ComponentType::of::<LocalTransform>(),
+        ComponentType::of::<LocalToWorld>(),
+        ComponentType::of::<PostTransform>(),
+        ComponentType::of::<Parent>(),
+        ComponentType::of::<Children>(),
+        ComponentType::of::<links::ListedUnder>(),
+    ]
+    .into_iter()
 }

@@ -1,0 +1,100 @@
+//! Computing one world matrix on demand, from an entity's ancestors.
+
+use dotwork_ecs::{Entity, Error, Lookup, Mut, With, World, WriteGroups};
+use dotwork_math::Affine3;
+
+use crate::links::is_alive;
+use crate::propagate::{local_matrix, product};
+use crate::watch::Everything;
+use crate::{HierarchyError, LocalToWorld, LocalTransform, Parent, PostTransform};
+
+/// The lookups that [`world_matrix`] needs. It is a parameter of a system. A job gets one for the
+/// argument `(a.0.read(), a.1.read(), a.2.read(), a.3.read())`.
+pub type Ancestry<'w> = (
+    Lookup<'w, &'static Parent>,
+    Lookup<'w, &'static LocalTransform>,
+    Lookup<'w, &'static PostTransform>,
+    Lookup<'w, &'static LocalToWorld>,
+);
+
+/// [`Hierarchy::world_matrix`](crate::Hierarchy::world_matrix), for a system or a job.
+///
+/// A lookup cannot see write groups, so each entity with a [`LocalTransform`] counts as driven by
+/// it. `entity` itself must have that or a [`LocalToWorld`].
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # use dotwork_transform::*;
+/// let mut world = World::new();
+/// let tank = world.spawn(LocalTransform::from_xyz(5.0, 0.0, 0.0));
+/// let muzzle = world.spawn((LocalTransform::from_xyz(1.0, 0.0, 0.0), Parent(tank)));
+/// world.run(|ancestry: Ancestry| -> Result {
+///     assert_eq!(world_matrix(muzzle, &ancestry)?.translation.x, 6.0);
+///     Ok(())
+/// })?;
+/// # Ok::<(), Failure>(())
+/// ```
+pub fn world_matrix(entity: Entity, ancestry: &Ancestry<'_>) -> Result<Affine3, HierarchyError> {
+    let (parents, locals, posts, worlds) = ancestry;
+    if !worlds.has(entity) {
+        locals.get(entity)?;
+    }
+    // A destroyed entity has none of the four.
+    let matters =
+        |&of: &Entity| parents.has(of) || locals.has(of) || posts.has(of) || worlds.has(of);
+    let line = follow(entity, |child| parents.try_get(child).map(|link| link.0).filter(matters))?;
+    let matrix = line.iter().rev().fold(None, |above, &entity| {
+        let local = locals.try_get(entity);
+        let owned = local.is_none().then(|| worlds.try_get(entity)).flatten();
+        Some(owned.map_or_else(|| below(above, local, posts.try_get(entity)), |owned| owned.0))
+    });
+    Ok(matrix.unwrap_or_default())
+}
+
+/// A living entity and its ancestors, upwards. A link to a dead entity counts as none.
+pub(crate) fn line_of(world: &World, entity: Entity) -> Result<Vec<Entity>, HierarchyError> {
+    if world.chunk_of(entity)?.is_remnant() {
+        return Err(Error::Remnant { entity }.into());
+    }
+    let link = |child| world.try_get::<Parent>(child).map(|link| link.0);
+    follow(entity, |child| link(child).filter(|&parent| is_alive(world, parent)))
+}
+
+fn follow(
+    entity: Entity,
+    parent_of: impl Fn(Entity) -> Option<Entity>,
+) -> Result<Vec<Entity>, HierarchyError> {
+    let mut line = vec![entity];
+    while let Some(parent) = parent_of(line[line.len() - 1]) {
+        // Floyd's test: in a loop, the walker meets one that goes half as fast.
+        if parent == line[line.len() / 2] {
+            return Err(HierarchyError::Loop(parent));
+        }
+        line.push(parent);
+    }
+    Ok(line)
+}
+
+/// The world matrix of the first entity of a line, unless the line is empty.
+pub(crate) fn matrix_of(world: &mut World, line: &[Entity]) -> Option<Affine3> {
+    line.iter().rev().fold(None, |above, &entity| {
+        let owned = owned_matrix(world, entity);
+        owned.or_else(|| Some(below(above, world.try_get(entity), world.try_get(entity))))
+    })
+}
+
+fn below(
+    above: Option<Affine3>,
+    local: Option<&LocalTransform>,
+    post: Option<&PostTransform>,
+) -> Affine3 {
+    let matrix = local_matrix(local.unwrap_or(&LocalTransform::IDENTITY), post);
+    above.map_or(matrix, |above| product(&above, &matrix))
+}
+
+/// The entity's world matrix, if it is not for the transform systems to write.
+pub(crate) fn owned_matrix(world: &mut World, entity: Entity) -> Option<Affine3> {
+    type IsDriven = (With<LocalTransform>, WriteGroups, Everything);
+    let matrix = world.try_get::<LocalToWorld>(entity)?.0;
+    (!world.query_filtered::<Mut<LocalToWorld>, IsDriven>().matches(entity)).then_some(matrix)
+}

@@ -1,0 +1,132 @@
+//! What a world can do with whole branches of its hierarchy, at once.
+
+use std::collections::HashSet;
+
+use dotwork_ecs::{Entity, Error, World};
+use dotwork_math::{Affine3, Mat3};
+
+use crate::ancestry::{line_of, matrix_of, owned_matrix};
+use crate::links::{is_alive, unlisted_links};
+use crate::propagate::product;
+use crate::{Children, HierarchyError, LocalTransform, Parent, PostTransform};
+
+/// Stretch or shear below this is taken for rounding, and gets no [`PostTransform`].
+const ROUNDING: f32 = 1e-5;
+
+/// Methods of [`World`] that follow [`Parent`] links as they are now, with no need for an update.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # use dotwork_transform::*;
+/// let mut world = World::new();
+/// let cart = world.spawn(LocalTransform::from_xyz(10.0, 0.0, 0.0));
+/// let barrel = world.spawn(LocalTransform::from_xyz(12.0, 0.0, 0.0));
+///
+/// world.reparent_in_place(barrel, Some(cart))?;
+/// assert_eq!(world.get::<LocalTransform>(barrel)?.position.x, 2.0);
+/// assert_eq!(world.world_matrix(barrel)?.translation.x, 12.0);
+///
+/// world.despawn_recursive(cart);
+/// assert_eq!(world.entity_count(), 0);
+/// # Ok::<(), Failure>(())
+/// ```
+pub trait Hierarchy: sealed::Sealed {
+    /// The matrix that an update would give the entity now, bit for bit. It writes nothing.
+    fn world_matrix(&mut self, entity: Entity) -> Result<Affine3, HierarchyError>;
+
+    /// Gives `child` another parent, or none, and the [`LocalTransform`] that keeps it where it is.
+    ///
+    /// Stretch and shear that a local transform cannot undo go into its [`PostTransform`].
+    fn reparent_in_place(
+        &mut self,
+        child: Entity,
+        parent: Option<Entity>,
+    ) -> Result<(), HierarchyError>;
+
+    /// Destroys an entity and all below it, each as [`World::despawn`] does. Says whether there
+    /// was anything to destroy.
+    fn despawn_recursive(&mut self, entity: Entity) -> bool;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for dotwork_ecs::World {}
+}
+
+impl Hierarchy for World {
+    fn world_matrix(&mut self, entity: Entity) -> Result<Affine3, HierarchyError> {
+        let line = line_of(self, entity)?;
+        Ok(matrix_of(self, &line).unwrap_or_default())
+    }
+
+    fn reparent_in_place(
+        &mut self,
+        child: Entity,
+        parent: Option<Entity>,
+    ) -> Result<(), HierarchyError> {
+        let old_line = line_of(self, child)?;
+        let new_line = parent.map_or(Ok(Vec::new()), |parent| line_of(self, parent))?;
+        if new_line.contains(&child) {
+            return Err(HierarchyError::Loop(child));
+        }
+        if owned_matrix(self, child).is_none() && old_line[1..] != new_line {
+            let mut matrix = self.get::<LocalTransform>(child)?.to_matrix();
+            if let Some(old) = matrix_of(self, &old_line[1..]) {
+                matrix = product(&old, &matrix);
+            }
+            if let Some(new) = matrix_of(self, &new_line) {
+                let inverse = inverse_of(&new).ok_or(HierarchyError::Flattened(new_line[0]))?;
+                matrix = product(&inverse, &matrix);
+            }
+            set_local_matrix(self, child, &matrix)?;
+        }
+        match parent {
+            Some(parent) => self.add(child, Parent(parent))?,
+            None => self.remove::<Parent>(child),
+        };
+        Ok(())
+    }
+
+    #[track_caller]
+    fn despawn_recursive(&mut self, entity: Entity) -> bool {
+        if !is_alive(self, entity) {
+            return self.despawn(entity);
+        }
+        let unlisted = unlisted_links(self);
+        let (mut doomed, mut seen) = (vec![entity], HashSet::from([entity]));
+        let mut next = 0;
+        while let Some(&parent) = doomed.get(next) {
+            next += 1;
+            let listed = self.try_get::<Children>(parent).into_iter().flatten();
+            let new = &unlisted[unlisted.partition_point(|link| link.0 < parent)..];
+            let new = new.iter().take_while(|link| link.0 == parent).map(|link| link.1);
+            let children = listed.map(|child| child.0).chain(new);
+            let is_linked = |&child: &Entity| self.try_get(child) == Some(&Parent(parent));
+            doomed.extend(children.filter(is_linked).filter(|&child| seen.insert(child)));
+        }
+        doomed.into_iter().for_each(|entity| _ = self.despawn(entity));
+        true
+    }
+}
+
+fn inverse_of(matrix: &Affine3) -> Option<Affine3> {
+    let Mat3 { x_axis, y_axis, z_axis } = matrix.matrix3;
+    let rows = Mat3::from_cols(y_axis.cross(z_axis), z_axis.cross(x_axis), x_axis.cross(y_axis));
+    let linear = rows.transpose() * (1.0 / z_axis.dot(rows.z_axis));
+    let inverse = Affine3::from_mat3_translation(linear, -(linear * matrix.translation));
+    inverse.is_finite().then_some(inverse)
+}
+
+/// Gives an entity the local transform nearest to `matrix`, and its post-transform the rest.
+fn set_local_matrix(world: &mut World, entity: Entity, matrix: &Affine3) -> Result<(), Error> {
+    let local = LocalTransform::from_matrix(matrix);
+    world.set(entity, local)?;
+    // The scale is that of the longest axis, so it is zero only if the whole matrix is.
+    let unscale = 1.0 / local.scale;
+    let rest = local.rotation.inverse().to_mat3() * (matrix.matrix3 * unscale);
+    if local.scale > 0.0 && !rest.abs_diff_eq(Mat3::IDENTITY, ROUNDING) {
+        let post = world.try_get::<PostTransform>(entity).copied().unwrap_or_default();
+        world.add(entity, PostTransform(product(&Affine3::from_mat3(rest), &post.0)))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,135 @@
+//! Keeping each parent's child list in step with the children's links.
+//!
+//! After [`list_children`], an entity has a [`Parent`] only if that is alive, then has an equal
+//! [`ListedUnder`], and appears once in that parent's list. No list is empty.
+
+use dotwork_ecs::{Absent, Component, ComponentType, Entity, Local, Result, With, World};
+
+use crate::watch::{Everything, Watch};
+use crate::{Child, Children, Parent};
+
+/// The parent whose list has this entity. It outlives the link, so that the list can be mended.
+#[derive(Component, Clone, Copy, Debug)]
+#[component(cleanup)]
+pub(crate) struct ListedUnder(Entity);
+
+/// What differs between the links and the lists, in iteration order.
+#[derive(Default)]
+struct Differences {
+    /// Children, each with the living parent whose list lacks it.
+    joined: Vec<(Entity, Entity)>,
+    /// Entities whose link was removed, or leads to nothing.
+    unlinked: Vec<Entity>,
+    /// Parents whose lists may have entries too many.
+    left: Vec<Entity>,
+}
+
+pub(crate) fn list_children(world: &mut World, mut watch: Local<Watch>) -> Result {
+    if watch.sees_change(world) {
+        let new = world.select::<(With<Parent>, Absent<ListedUnder>, Everything)>();
+        world.add_all(new, ListedUnder(Entity::NULL))?;
+        Differences::find(world).mend(world)?;
+    }
+    watch.settle(world);
+    Ok(())
+}
+
+/// Whether the entity exists and was not destroyed.
+pub(crate) fn is_alive(world: &World, entity: Entity) -> bool {
+    world.chunk_of(entity).is_ok_and(|chunk| !chunk.is_remnant())
+}
+
+impl Differences {
+    fn find(world: &World) -> Self {
+        let mut found = Self::default();
+        let (mut entries, mut listed_children) = (0, 0);
+        // Siblings tend to be neighbours, so this saves most lookups.
+        let mut known_parent = None;
+        for chunk in world.chunks() {
+            if let Some(lists) = chunk.get::<Children>() {
+                entries += lists.iter().map(|list| list.len()).sum::<usize>();
+                if chunk.is_remnant() {
+                    found.left.extend(chunk.entities());
+                }
+            }
+            let Some(listed) = chunk.get::<ListedUnder>() else { continue };
+            let links = chunk.get::<Parent>();
+            for (row, (&child, &ListedUnder(old))) in
+                chunk.entities().iter().zip(listed).enumerate()
+            {
+                listed_children += usize::from(!old.is_null());
+                let new = links.map(|links| links[row].0);
+                let has_list = || world.has::<Children>(old) && is_alive(world, old);
+                if new == Some(old) && (new == known_parent || has_list()) {
+                    known_parent = new;
+                    continue;
+                }
+                found.left.extend(Some(old).filter(|old| !old.is_null()));
+                match new.filter(|&parent| is_alive(world, parent)) {
+                    Some(parent) => found.joined.push((child, parent)),
+                    None => found.unlinked.push(child),
+                }
+            }
+        }
+        // A child that moved to another world left no remnant to say which list has it.
+        if entries != listed_children {
+            let parents = world.chunks().filter(|chunk| chunk.get::<Children>().is_some());
+            found.left.extend(parents.flat_map(|chunk| chunk.entities()));
+        }
+        found.left.sort_unstable();
+        found.left.dedup();
+        found
+    }
+
+    fn mend(self, world: &mut World) -> Result {
+        for &child in &self.unlinked {
+            world.remove::<(Parent, ListedUnder)>(child);
+        }
+        for &(child, parent) in &self.joined {
+            world.set(child, ListedUnder(parent))?;
+        }
+        for &parent in &self.left {
+            let Ok(list) = world.get_mut::<Children>(parent) else { continue };
+            let mut list = std::mem::take(list);
+            let is_here = |listed: &ListedUnder| listed.0 == parent;
+            list.retain(|child| world.try_get(child.0).is_some_and(is_here));
+            world.set(parent, list)?;
+        }
+        for &(child, parent) in &self.joined {
+            if world.has::<Children>(parent) {
+                world.get_mut::<Children>(parent)?.push(Child(child));
+            } else {
+                world.add(parent, Children::from([Child(child)]))?;
+            }
+        }
+        for &parent in &self.left {
+            if world.try_get::<Children>(parent).is_some_and(|list| list.is_empty()) {
+                world.remove::<Children>(parent);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The links that no list has yet, as sorted pairs of parent and child.
+pub(crate) fn unlisted_links(world: &mut World) -> Vec<(Entity, Entity)> {
+    let query = world.query_filtered::<(), (With<Parent>, Everything)>();
+    let firsts: Vec<_> = query.chunks().map(|chunk| chunk.entities[0]).collect();
+    let mut unlisted = Vec::new();
+    for chunk in firsts.into_iter().filter_map(|first| world.chunk_of(first).ok()) {
+        // Only `list_children` writes `ListedUnder`, so a link that it has not seen is no older.
+        let listed_at = chunk.change_version(ComponentType::of::<ListedUnder>());
+        if chunk.change_version(ComponentType::of::<Parent>()) < listed_at {
+            continue;
+        }
+        let (links, listed) =
+            (chunk.get::<Parent>().unwrap_or_default(), chunk.get::<ListedUnder>());
+        for (row, (&child, link)) in chunk.entities().iter().zip(links).enumerate() {
+            if listed.is_none_or(|listed| listed[row].0 != link.0) {
+                unlisted.push((link.0, child));
+            }
+        }
+    }
+    unlisted.sort_unstable();
+    unlisted
+}

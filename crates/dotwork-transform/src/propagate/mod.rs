@@ -1,0 +1,99 @@
+//! Computing world matrices.
+//!
+//! An entity with no parent needs only its own row, and gets a plain job ([`place_roots`]). For the
+//! others, [`place_children`] schedules a chain of jobs that look nothing up:
+//!
+//! 1. [`sources`] copies the inputs of all parents out of the chunks that changed.
+//! 2. [`forest`] multiplies them from the top down, a batch of whole trees at a time.
+//! 3. [`targets`] goes through the children's chunks, and multiplies each row by its parent's result.
+//!
+//! [`plan`] lays out their arrays when the hierarchy's shape changes. The arrays only save work:
+//! what is written and stamped follows from the components alone, so a snapshot needs none of them.
+
+mod forest;
+mod plan;
+mod sources;
+mod targets;
+
+use dotwork_ecs::{Absent, Changed, Local, OrderChanged, Query, Result, World, WriteGroups};
+use dotwork_math::{Affine3, Mat3, Vec3, simd};
+
+use crate::watch::Watch;
+use crate::{HierarchyError, LocalToWorld, LocalTransform, Parent, PostTransform};
+pub(crate) use plan::Plan;
+
+/// An entity that loses its parent or its post-transform shows only as an order change.
+type StaleRoot<Inputs> = (Absent<Parent>, WriteGroups, Changed<Inputs>, OrderChanged);
+
+#[simd]
+pub(crate) fn place_roots(
+    mut plain: Query<
+        (&mut LocalToWorld, &LocalTransform),
+        (Absent<PostTransform>, StaleRoot<(LocalTransform, LocalToWorld)>),
+    >,
+    mut stretched: Query<
+        (&mut LocalToWorld, &LocalTransform, &PostTransform),
+        StaleRoot<(LocalTransform, LocalToWorld, PostTransform)>,
+    >,
+) {
+    plain.schedule_parallel(|(world, local)| world.0 = local_matrix(local, None));
+    stretched.schedule_parallel(|(world, local, post)| world.0 = local_matrix(local, Some(post)));
+}
+
+pub(crate) fn place_children(
+    world: &mut World,
+    mut watch: Local<Watch>,
+    mut plan: Local<Plan>,
+) -> Result {
+    let is_new = watch.sees_change(world);
+    let looped = if is_new { plan.lay_out(world) } else { None };
+    watch.settle(world);
+    if plan.has_trees {
+        plan.update += 1;
+        let update = Update { number: plan.update, is_new };
+        sources::schedule(world, &mut plan, update);
+        forest::schedule(world, &mut plan, update);
+        targets::schedule(world, &mut plan, update);
+    }
+    looped.map_or(Ok(()), |entity| Err(HierarchyError::Loop(entity).into()))
+}
+
+/// One run of the chain.
+#[derive(Clone, Copy)]
+struct Update {
+    /// Counts from 1. A job does not visit a chunk with no matching row, which a gap then shows.
+    number: u64,
+    /// Whether the plan was just laid out, so that its arrays hold nothing yet.
+    is_new: bool,
+}
+
+/// The matrix from an entity's own space to its parent's.
+#[inline(always)]
+pub(crate) fn local_matrix(local: &LocalTransform, post: Option<&PostTransform>) -> Affine3 {
+    match post {
+        Some(post) => product(&local.to_matrix(), &post.0),
+        None => local.to_matrix(),
+    }
+}
+
+/// `outer * inner`, written out so that it is always inlined, and rounds the same way everywhere.
+#[inline(always)]
+pub(crate) fn product(outer: &Affine3, inner: &Affine3) -> Affine3 {
+    #[inline(always)]
+    fn apply(by: &Mat3, to: Vec3) -> Vec3 {
+        by.x_axis * to.x + by.y_axis * to.y + by.z_axis * to.z
+    }
+    Affine3::from_cols(
+        apply(&outer.matrix3, inner.matrix3.x_axis),
+        apply(&outer.matrix3, inner.matrix3.y_axis),
+        apply(&outer.matrix3, inner.matrix3.z_axis),
+        apply(&outer.matrix3, inner.translation) + outer.translation,
+    )
+}
+
+/// Unlike `==`, this tells the two zeros apart and lets a NaN equal itself.
+#[inline(always)]
+fn has_same_bits(left: &Affine3, right: &Affine3) -> bool {
+    let pairs = left.to_cols_array().into_iter().zip(right.to_cols_array());
+    pairs.fold(0, |differing, (left, right)| differing | (left.to_bits() ^ right.to_bits())) == 0
+}

@@ -1,0 +1,10 @@
+//! Tests of transforms, hierarchies and host objects, through the public API.
+
+mod changes;
+mod companions;
+mod editing;
+mod links;
+mod matrices;
+mod random_edits;
+mod steady;
+mod support;
