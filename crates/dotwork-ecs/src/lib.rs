@@ -46,7 +46,7 @@ mod storage;
 mod system;
 mod world;
 
-pub use commands::{CommandBuffer, CommandWriter, Commands, PlaybackPoint, playback};
+pub use commands::{CommandBuffer, CommandWriter, Commands, EntityCommand, PlaybackPoint, playback};
 #[doc(hidden)]
 pub use component::derive_support;
 pub use component::{
@@ -70,6 +70,27 @@ pub use system::{
     VariableRate, groups,
 };
 pub use world::{ChunkRef, ErrorPolicy, Report, Res, ResMut, Targets, World};
+
+/// Entities outside any world, a column at a time: what a file format is built on.
+///
+/// ```
+/// # use dotwork_describe::{Decoder, Encoder};
+/// # use dotwork_ecs::{columns::*, *};
+/// # #[derive(Component)] struct Gold(u32);
+/// let (mut source, gold, mut out) = (World::new(), ComponentType::of::<Gold>(), Encoder::new());
+/// let chests = source.spawn_batch([Gold(1), Gold(2)]);
+/// source.chunk_of(chests[0])?.encode(gold, &mut out)?;
+///
+/// let mut maker = ChunkMaker::new(&[gold]).unwrap();
+/// let column = maker.decode(0, 2, &mut Decoder::new(&out.finish()?))?;
+/// let mut world = World::new();
+/// let arrived = world.attach_chunks(vec![maker.assemble(2, vec![column])], |_, _| Entity::NULL);
+/// assert_eq!(world.get::<Gold>(arrived.get(1).unwrap())?.0, 2);
+/// # Ok::<(), Failure>(())
+/// ```
+pub mod columns {
+    pub use crate::storage::{Arrivals, ChunkMaker, LooseChunk, LooseColumn};
+}
 
 /// Types and traits that appear in signatures, and that code seldom has to name.
 pub mod parts {

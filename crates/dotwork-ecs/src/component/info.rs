@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::{fmt, ptr, slice};
 
-use dotwork_describe::{DecodeError, Entity, Shape, StateHasher, Value};
+use dotwork_describe::{DecodeError, Decoder, Encoder, Entity, Shape, StateHasher, Value};
 
 use super::definition::Options;
 use super::kind::place_of;
@@ -51,10 +51,15 @@ pub(crate) trait Values: Send + Sync {
     unsafe fn map_entities(&self, values: *mut u8, count: usize, map: &mut EntityMapper<'_>);
     unsafe fn trees(&self, values: *const u8, count: usize) -> Result<Vec<Value>, DecodeError>;
     unsafe fn hash_state(&self, values: *const u8, count: usize, hasher: &mut StateHasher);
+    unsafe fn encode(&self, values: *const u8, count: usize, out: &mut Encoder);
+    /// Writes all `count` values, or none.
+    unsafe fn decode(&self, input: &mut Decoder, to: *mut u8, count: usize) -> Decoded;
     /// The type's own hash and equality. Shared types have them; others count as never equal.
     unsafe fn hash(&self, value: *const u8) -> u64;
     unsafe fn equal(&self, left: *const u8, right: *const u8) -> bool;
 }
+
+type Decoded = Result<(), DecodeError>;
 
 pub(crate) type EntityMapper<'a> = dyn FnMut(Entity) -> Entity + 'a;
 
@@ -95,6 +100,22 @@ impl<T: Component> Values for Definition<T> {
     unsafe fn hash_state(&self, values: *const u8, count: usize, hasher: &mut StateHasher) {
         // SAFETY: the trait's contract.
         hasher.values(unsafe { slice::from_raw_parts(values.cast::<T>(), count) });
+    }
+
+    unsafe fn encode(&self, values: *const u8, count: usize, out: &mut Encoder) {
+        // SAFETY: the trait's contract.
+        out.values(unsafe { slice::from_raw_parts(values.cast::<T>(), count) });
+    }
+
+    unsafe fn decode(&self, input: &mut Decoder, to: *mut u8, count: usize) -> Decoded {
+        let mut values = input.values::<T>(count)?;
+        assert_eq!(values.len(), count);
+        // SAFETY: the trait's contract. The list gives up its values.
+        unsafe {
+            ptr::copy_nonoverlapping(values.as_ptr(), to.cast(), count);
+            values.set_len(0);
+        }
+        Ok(())
     }
 
     unsafe fn hash(&self, value: *const u8) -> u64 {

@@ -8,6 +8,7 @@
 #![expect(unsafe_code, reason = "drops the values of raw columns")]
 
 mod archetype;
+mod attach;
 mod block;
 mod check;
 mod chunk;
@@ -15,6 +16,7 @@ mod chunk_lists;
 mod copies;
 mod entities;
 mod graveyard;
+mod loose_chunks;
 mod mask;
 mod rows;
 mod shared;
@@ -29,9 +31,11 @@ use std::sync::Arc;
 
 pub(crate) use archetype::{Archetype, ArchetypeId, Edge};
 use archetype::{Slabs, Step};
+pub use attach::Arrivals;
 pub(crate) use chunk::{Chunk, ChunkId, Column};
 pub(crate) use entities::{Location, MAX_ENTITIES};
 pub(crate) use graveyard::Loose;
+pub use loose_chunks::{ChunkMaker, LooseChunk, LooseColumn};
 pub(crate) use mask::DisabledRows;
 pub use mask::RowMask;
 pub(crate) use shared::SharedValue;

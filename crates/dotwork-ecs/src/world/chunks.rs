@@ -86,12 +86,12 @@ impl<'w> ChunkRef<'w> {
         self.chunk.order_version
     }
 
-    fn column(self, info: &Info) -> Option<&'w Column> {
+    pub(super) fn column(self, info: &Info) -> Option<&'w Column> {
         self.world.jobs.wait_for_type(info, Mode::Read);
         self.chunk.column(info)
     }
 
-    fn count(self, column: &Column) -> usize {
+    pub(super) fn count(self, column: &Column) -> usize {
         if column.info.place == Place::Row { self.chunk.len() } else { 1 }
     }
 }

@@ -6,6 +6,7 @@
 
 mod bulk;
 mod chunks;
+mod columns;
 mod prefabs;
 mod queries;
 mod report;

@@ -1,0 +1,100 @@
+//! Taking loose chunks in and out, with work for each entity only in the entity table.
+#![expect(unsafe_code, reason = "writes handles into raw columns")]
+
+use std::mem;
+
+use super::loose_chunks::{LooseChunk, Replaced, remap};
+use super::{ArchetypeId, Chunk, ChunkId, Column, Location, Storage};
+use crate::Entity;
+
+/// The handles of entities that arrived together, by their number in the order of arrival.
+#[derive(Clone, Debug, Default)]
+pub struct Arrivals {
+    reused: Vec<Entity>,
+    /// The index of the first entity after those. The rest follow it.
+    first_fresh: u32,
+    count: u32,
+}
+
+impl Arrivals {
+    /// The entity that arrived as this number, counting from 0.
+    #[inline]
+    pub fn get(&self, number: u32) -> Option<Entity> {
+        match number.checked_sub(self.reused.len() as u32) {
+            None => Some(self.reused[number as usize]),
+            Some(at) => (number < self.count).then(|| Entity::from_parts(self.first_fresh + at, 1)),
+        }
+    }
+
+    /// All of them, in order.
+    pub fn iter(&self) -> impl Iterator<Item = Entity> + '_ {
+        (0..self.count).filter_map(|number| self.get(number))
+    }
+}
+
+impl Storage {
+    /// Gives the chunks' entities handles and takes them in. All of the user's code runs first.
+    pub fn attach(
+        &mut self,
+        mut chunks: Vec<LooseChunk>,
+        mut resolve: impl FnMut(Entity, &Arrivals) -> Entity,
+    ) -> Arrivals {
+        let count = chunks.iter().map(LooseChunk::rows).sum();
+        self.entities.reserve(count);
+        let arrivals = Arrivals {
+            reused: self.entities.free_list().take(count).collect(),
+            first_fresh: self.entities.slot_count() as u32,
+            count: count as u32,
+        };
+
+        let (map, mut imported) = (&mut |entity| resolve(entity, &arrivals), Replaced::default());
+        for chunk in &mut chunks {
+            for column in &mut chunk.columns {
+                if let Some(old) = &column.shared {
+                    let import = || self.shared.import(old, map, &mut self.graveyard);
+                    *column = Column::of_shared(
+                        imported.entry(old.clone()).or_insert_with(import).clone(),
+                    );
+                } else {
+                    // SAFETY: the chunk owns its values, and this function owns the chunk.
+                    unsafe { remap(column, chunk.len as usize, map, &mut imported) }
+                }
+            }
+        }
+
+        let mut archetype = ArchetypeId::EMPTY;
+        for mut loose in chunks {
+            let types = loose.columns.iter().map(|column| column.info);
+            if !types.clone().eq(self.archetype(archetype).types.iter().copied()) {
+                archetype = self.archetype_of(types).expect("a loose chunk's types are valid");
+            }
+            let mut chunk = Chunk {
+                len: loose.len,
+                capacity: loose.capacity,
+                archetype,
+                column_of: self.archetype(archetype).column_of.clone(),
+                columns: mem::take(&mut loose.columns),
+                ..Chunk::vacant()
+            };
+            mem::swap(&mut chunk.handles, &mut loose.handles);
+            chunk.columns.iter().for_each(|column| column.stamp(self.now));
+            let (handles, len) = (chunk.handles(), chunk.len());
+            let id = self.store_chunk(chunk);
+            self.entities.create_run(Location::new(id, 0), len, |row, entity| {
+                // SAFETY: the chunk has memory for `len` handles.
+                unsafe { handles.add(row).write(entity) }
+            });
+            self.list(id);
+        }
+        arrivals
+    }
+
+    /// Takes a chunk out with its values. Its entities cease to exist.
+    pub fn detach(&mut self, id: ChunkId) -> LooseChunk {
+        self.unlist(id);
+        let chunk = self.take_chunk(id);
+        chunk.entities().iter().for_each(|&entity| self.entities.destroy(entity));
+        let Chunk { len, capacity, handles, columns, .. } = chunk;
+        LooseChunk { len, capacity, handles, columns }
+    }
+}

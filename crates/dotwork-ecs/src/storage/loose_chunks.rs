@@ -1,0 +1,231 @@
+//! Chunks that belong to no world: read from a file, or on their way between worlds.
+//!
+//! A loose chunk has memory for its entities' handles, but no handles yet. Its shared values are
+//! in no world's table.
+#![expect(unsafe_code, reason = "owns columns whose types are erased")]
+
+use std::alloc::Layout;
+use std::mem::ManuallyDrop;
+use std::ptr;
+use std::sync::Arc;
+
+use dotwork_describe::{DecodeError, Decoder, Encoder};
+
+use super::block::{Block, Slab};
+use super::graveyard::Graveyard;
+use super::shared::SharedValues;
+use super::{CHUNK_ROWS, Column, MAX_SHARED, SharedValue};
+use crate::component::{EntityMapper, Info, Place, info_of};
+use crate::{ComponentType, Entity, HashMap, OfSystem};
+
+/// What one chunk has of one type: a value for each entity, or the chunk's one value.
+#[derive(Debug)]
+pub struct LooseColumn {
+    column: Column,
+    /// The values that `column` points at. A shared one is owned by its `Arc`.
+    count: usize,
+}
+
+impl LooseColumn {
+    /// Reads what [`ChunkRef::encode`](crate::ChunkRef::encode) wrote for `rows` entities.
+    ///
+    /// # Panics
+    /// If `rows` is above [`CHUNK_ROWS`].
+    pub fn decode(
+        component: ComponentType,
+        rows: usize,
+        input: &mut Decoder,
+    ) -> Result<Self, DecodeError> {
+        Self::decode_in(component.0, rows, input, |count| Block::new(component.0.layout, count))
+    }
+
+    fn decode_in(
+        info: &'static Info,
+        rows: usize,
+        input: &mut Decoder,
+        memory: impl FnOnce(usize) -> Block,
+    ) -> Result<Self, DecodeError> {
+        assert!(rows <= CHUNK_ROWS, "a chunk cannot have {rows} entities");
+        let count = if info.place == Place::Row { rows } else { 1 };
+        let block = memory(count);
+        let values = block.data().as_ptr();
+        // SAFETY: the block has room for `count` values of the type.
+        unsafe { info.values.decode(input, values, count)? };
+        if info.place != Place::Shared {
+            return Ok(Self { column: Column::new(info, block), count });
+        }
+        // SAFETY: the value was just written, and the block does not drop it.
+        let value =
+            unsafe { SharedValues::default().intern(info, values, &mut Graveyard::default()) };
+        Ok(Self { column: Column::of_shared(value), count })
+    }
+
+    /// Its type.
+    pub fn component(&self) -> ComponentType {
+        self.column.info.public()
+    }
+
+    /// Writes the values, as [`decode`](Self::decode) reads them.
+    pub fn encode(&self, out: &mut Encoder) {
+        // SAFETY: the column points at this many values, which nothing writes while it is borrowed.
+        unsafe { self.column.info.values.encode(self.column.data(), self.count, out) }
+    }
+
+    /// Replaces each entity reference in the values.
+    pub fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+        // SAFETY: the column holds this many values, and is borrowed exclusively.
+        unsafe { remap(&mut self.column, self.count, map, &mut HashMap::default()) }
+    }
+
+    /// For a shared type, a column with the same value, for another chunk.
+    pub fn share(&self) -> Option<Self> {
+        Some(Self { column: Column::of_shared(self.column.shared.clone()?), count: 1 })
+    }
+
+    /// Switches the component off in one row.
+    ///
+    /// # Panics
+    /// If the type is not enableable, or there is no such row.
+    pub fn disable(&mut self, row: usize) {
+        assert!(row < self.count, "there is no row {row} among {}", self.count);
+        self.column.disabled.as_ref().expect("the type is enableable").set(row, true);
+    }
+
+    /// The caller takes over the values.
+    fn into_column(self) -> Column {
+        // SAFETY: `self` is never dropped, so the column has one owner.
+        unsafe { ptr::read(&ManuallyDrop::new(self).column) }
+    }
+}
+
+impl Drop for LooseColumn {
+    fn drop(&mut self) {
+        // SAFETY: the column owns these values, and is not used again.
+        unsafe {
+            self.column.info.values.destroy(self.column.data(), self.column.owned(self.count))
+        }
+    }
+}
+
+/// What each shared value became. The key keeps the old one alive, as it compares by address.
+pub(super) type Replaced = HashMap<Arc<SharedValue>, Arc<SharedValue>>;
+
+/// # Safety
+/// The column holds the values of a chunk of `rows` entities, and nothing else is using them.
+pub(super) unsafe fn remap(
+    column: &mut Column,
+    rows: usize,
+    map: &mut EntityMapper<'_>,
+    replaced: &mut Replaced,
+) {
+    match &column.shared {
+        _ if !column.info.has_entities => {}
+        Some(old) => {
+            let new = replaced.entry(old.clone()).or_insert_with(|| {
+                SharedValues::default().import(old, map, &mut Graveyard::default())
+            });
+            *column = Column::of_shared(new.clone());
+        }
+        // SAFETY: the caller's promise.
+        None => unsafe { column.info.values.map_entities(column.data(), column.owned(rows), map) },
+    }
+}
+
+/// The components of up to 512 entities, ready for [`World::attach_chunks`].
+///
+/// [`World::attach_chunks`]: crate::World::attach_chunks
+#[derive(Debug)]
+pub struct LooseChunk {
+    /// From 1 to `capacity`, which is at most what the types allow.
+    pub(super) len: u32,
+    pub(super) capacity: u32,
+    pub(super) handles: Block,
+    /// Of the types of a valid archetype, in order. They own the values of `len` entities.
+    pub(super) columns: Vec<Column>,
+}
+
+impl LooseChunk {
+    /// How many entities it has.
+    pub fn rows(&self) -> usize {
+        self.len as usize
+    }
+
+    /// Replaces each entity reference in these chunks. A shared value is visited once.
+    pub fn map_entities(chunks: &mut [Self], map: &mut dyn FnMut(Entity) -> Entity) {
+        let mut replaced = Replaced::default();
+        for chunk in chunks {
+            for column in &mut chunk.columns {
+                // SAFETY: the chunk owns its values, and is borrowed exclusively.
+                unsafe { remap(column, chunk.len as usize, map, &mut replaced) }
+            }
+        }
+    }
+}
+
+impl Drop for LooseChunk {
+    fn drop(&mut self) {
+        let count = self.rows();
+        // As a list, so that the others are dropped even if one destructor panics.
+        let columns = self.columns.drain(..).map(|column| LooseColumn { column, count });
+        drop(columns.collect::<Vec<_>>());
+    }
+}
+
+/// Makes loose chunks of one set of types, with consecutive chunks' columns consecutive in memory.
+#[derive(Debug)]
+pub struct ChunkMaker {
+    types: Vec<(&'static Info, Slab)>,
+    handles: Slab,
+    capacity: usize,
+}
+
+impl ChunkMaker {
+    /// `None` unless the types are sorted and distinct, and an ordinary entity can have them all.
+    pub fn new(types: &[ComponentType]) -> Option<Self> {
+        let is_valid = types.is_sorted_by(|left, right| left < right)
+            && types.iter().filter(|of| of.is_shared()).count() <= MAX_SHARED
+            && types.iter().all(|of| of.0 != info_of::<OfSystem>() && !of.0.is_hidden());
+        let capacity = types.iter().map(|of| of.0.options.chunk_rows).min().unwrap_or(CHUNK_ROWS);
+        is_valid.then(|| Self {
+            types: types.iter().map(|of| (of.0, Slab::new(of.0.layout, capacity))).collect(),
+            handles: Slab::new(Layout::new::<Entity>(), capacity),
+            capacity,
+        })
+    }
+
+    /// The most entities that such a chunk holds.
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    /// [`LooseColumn::decode`] for the type at `index`.
+    pub fn decode(
+        &mut self,
+        index: usize,
+        rows: usize,
+        input: &mut Decoder,
+    ) -> Result<LooseColumn, DecodeError> {
+        let (info, slab) = &mut self.types[index];
+        LooseColumn::decode_in(info, rows, input, |count| slab.take(count, 1))
+    }
+
+    /// A chunk of `rows` entities.
+    ///
+    /// # Panics
+    /// Unless `rows` is from 1 to the capacity, and there is a column of that length for each type.
+    pub fn assemble(&mut self, rows: usize, columns: Vec<LooseColumn>) -> LooseChunk {
+        assert!((1..=self.capacity).contains(&rows), "such a chunk cannot have {rows} entities");
+        let wanted = self.types.iter().map(|&(info, _)| match info.place {
+            Place::Row => (info, rows),
+            _ => (info, 1),
+        });
+        let given = columns.iter().map(|loose| (loose.column.info, loose.count));
+        assert!(wanted.eq(given), "the columns do not fit the chunk's types and length");
+        LooseChunk {
+            len: rows as u32,
+            capacity: rows as u32,
+            handles: self.handles.take(rows, 1),
+            columns: columns.into_iter().map(LooseColumn::into_column).collect(),
+        }
+    }
+}
