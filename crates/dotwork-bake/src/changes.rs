@@ -1,6 +1,7 @@
 //! The differences between two readings of a scene.
 
-use crate::{AuthoringComponent, AuthoringScene, AuthoringTypeId, Object, ObjectId};
+use crate::fingerprint::Digest;
+use crate::{AuthoringComponent, AuthoringScene, AuthoringTypeId, Fingerprint, Object, ObjectId};
 
 /// One difference between two readings of a scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +41,19 @@ impl AuthoringScene {
         changes.extend(gone.map(|(old, _)| Change::Removed(old.id)));
         changes
     }
+}
+
+/// Covers each object's identity, fingerprint and components, and the sibling before it.
+pub(crate) fn summaries(objects: &[Object]) -> Vec<Fingerprint> {
+    let mut last_child = vec![None; objects.len()];
+    let summary = |object: &Object| {
+        let sibling = object.parent.and_then(|parent| last_child[parent].replace(object.id.0));
+        let mut digest = Digest::new();
+        digest.part(sibling).part(Some(object.id.0)).part(Some(object.fingerprint));
+        object.components.iter().for_each(|c| _ = digest.part(Some(c.fingerprint())));
+        digest.finish()
+    };
+    objects.iter().map(summary).collect()
 }
 
 fn compare(old: &Object, new: &Object, changes: &mut Vec<Change>) {

@@ -6,7 +6,7 @@ use std::io::{ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 
 use crate::wording::{nearest, quote};
-use crate::{AssetPath, Fingerprint, limits};
+use crate::{AssetPath, Fingerprint, SceneSource, limits};
 
 /// A file that a scene was read from.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,6 +27,7 @@ pub(crate) struct FoundFile {
 }
 
 pub(crate) struct Files {
+    source: SceneSource,
     /// The scene's folder, against which files get names that hold on any machine.
     base: PathBuf,
     found: HashMap<PathBuf, Result<FoundFile, String>>,
@@ -35,14 +36,20 @@ pub(crate) struct Files {
 }
 
 impl Files {
-    pub(crate) fn new(scene: &Path) -> Self {
-        let base = real_path(or_current(scene.parent().unwrap_or(scene)));
-        Self { base, found: HashMap::new(), read: BTreeMap::new(), touched: BTreeSet::new() }
+    pub(crate) fn new(source: &SceneSource) -> Self {
+        let base = real_path(source, or_current(source.root()));
+        Self {
+            source: source.clone(),
+            base,
+            found: HashMap::new(),
+            read: BTreeMap::new(),
+            touched: BTreeSet::new(),
+        }
     }
 
     /// Names a file without asking whether it exists.
     pub(crate) fn name(&self, shown: &Path) -> FoundFile {
-        let real = real_path(shown);
+        let real = real_path(&self.source, shown);
         let common = self.base.components().zip(real.components()).take_while(|(a, b)| a == b);
         let common = common.count();
         let up = self.base.components().skip(common).map(|_| Component::ParentDir);
@@ -58,14 +65,9 @@ impl Files {
         }
         let file = self.name(shown);
         self.touched.insert(file.asset.path().to_owned());
-        let result = match fs::metadata(shown) {
-            Ok(metadata) if metadata.is_file() => Ok(file),
-            Ok(metadata) if metadata.is_dir() => Err("it is a folder".to_owned()),
-            Ok(_) => Err("it is not an ordinary file".to_owned()),
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                Err("the file does not exist".to_owned())
-            }
-            Err(error) => Err(error.to_string()),
+        let result = match self.source.in_memory(file.asset.path()) {
+            Some(found) => found.map(|_| file),
+            None => check_exists(shown).map(|()| file),
         };
         self.found.insert(shown.to_owned(), result.clone());
         result
@@ -73,14 +75,7 @@ impl Files {
 
     pub(crate) fn read(&mut self, file: &FoundFile) -> Result<Vec<u8>, String> {
         let path = file.asset.path();
-        let opened = fs::File::open(path).map_err(|error| error.to_string())?;
-        let size = opened.metadata().map_err(|error| error.to_string())?.len();
-        check_size(size)?;
-        let mut bytes = Vec::with_capacity(size as usize);
-        // The file may have grown since its size was asked.
-        let mut bounded = opened.take(limits::FILE_BYTES + 1);
-        bounded.read_to_end(&mut bytes).map_err(|error| error.to_string())?;
-        check_size(bytes.len() as u64)?;
+        let bytes = read(&self.source, path)?;
         self.read.insert(path.to_owned(), Fingerprint::of(&bytes));
         Ok(bytes)
     }
@@ -92,6 +87,36 @@ impl Files {
     pub(crate) fn into_touched(self) -> Vec<PathBuf> {
         self.touched.into_iter().collect()
     }
+}
+
+fn check_exists(path: &Path) -> Result<(), String> {
+    match fs::metadata(path) {
+        Ok(metadata) if metadata.is_file() => Ok(()),
+        Ok(metadata) if metadata.is_dir() => Err("it is a folder".to_owned()),
+        Ok(_) => Err("it is not an ordinary file".to_owned()),
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            Err("the file does not exist".to_owned())
+        }
+        Err(error) => Err(error.to_string()),
+    }
+}
+
+/// The bytes of one of a scene's files, by its real path.
+pub(crate) fn read(source: &SceneSource, path: &Path) -> Result<Vec<u8>, String> {
+    let bytes = match source.in_memory(path) {
+        Some(found) => found?.to_vec(),
+        None => {
+            let opened = fs::File::open(path).map_err(|error| error.to_string())?;
+            let size = opened.metadata().map_err(|error| error.to_string())?.len();
+            check_size(size)?;
+            let mut bytes = Vec::with_capacity(size as usize);
+            // The file may have grown since its size was asked.
+            let mut bounded = opened.take(limits::FILE_BYTES + 1);
+            bounded.read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+            bytes
+        }
+    };
+    check_size(bytes.len() as u64).map(|()| bytes)
 }
 
 pub(crate) fn check_size(bytes: u64) -> Result<(), String> {
@@ -121,7 +146,23 @@ fn or_current(folder: &Path) -> &Path {
     if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
 }
 
-fn real_path(path: &Path) -> PathBuf {
+/// Resolves `.` and `..` without asking the file system.
+pub(crate) fn simplify(path: &Path) -> PathBuf {
+    let mut simple = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if simple.file_name().is_some() => _ = simple.pop(),
+            _ => simple.push(part),
+        }
+    }
+    simple
+}
+
+fn real_path(source: &SceneSource, path: &Path) -> PathBuf {
+    if source.is_in_memory() {
+        return simplify(path);
+    }
     fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into())
 }
 

@@ -16,6 +16,10 @@ impl Fingerprint {
     pub fn to_bytes(self) -> [u8; 16] {
         self.0
     }
+
+    pub(crate) fn short(self) -> u64 {
+        u128::from_le_bytes(self.0) as u64
+    }
 }
 
 impl fmt::Debug for Fingerprint {

@@ -1,6 +1,9 @@
 //! Scene files, glTF and bakers. A shipped game leaves this crate out.
 //!
-//! A [`Registry`] names the [`Authoring`] types that a program understands. [`AuthoringScene::read`]
+//! [`Baking`] turns a scene file into a world of entities, with a [`Bake`] for each authoring type.
+//! A [`BakeSession`] does so again after each edit, and repeats only the work that the edit affects.
+//!
+//! Reading also works alone. A [`Registry`] names the [`Authoring`] types that a program understands. [`AuthoringScene::read`]
 //! turns a scene file, with the prefabs and models that it uses, into a flat list of [`Object`]s
 //! holding values of those types, or into a [`ReadError`] that lists everything wrong with it.
 //!
@@ -30,11 +33,15 @@
 extern crate self as dotwork_bake;
 
 pub mod assets;
+mod baker;
+mod baking;
 pub mod builtin;
 mod changes;
+mod error;
 pub mod field;
 mod files;
 mod fingerprint;
+mod graphics;
 mod json_schema;
 pub mod limits;
 mod model;
@@ -44,11 +51,16 @@ mod read;
 mod registry;
 mod scene;
 pub mod schema;
+mod session;
+mod source;
 mod wording;
 
 pub use assets::Color;
+pub use baker::{Baker, BakingOnlyEntity, TransformUsage};
+pub use baking::{Bake, Baking, Phase};
 pub use changes::Change;
 pub use dotwork_macros::Authoring;
+pub use error::BakeError;
 pub use field::references::{AssetPath, EmbeddedPrefab, ObjectRef, StreamedPrefab};
 pub use files::SourceFile;
 pub use fingerprint::Fingerprint;
@@ -57,3 +69,5 @@ pub use object::{AuthoringComponent, Object, ObjectId};
 pub use problem::{Location, Place, Position, Problem, ReadError};
 pub use registry::{Authoring, AuthoringType, AuthoringTypeId, RegisterError, Registry};
 pub use scene::AuthoringScene;
+pub use session::{BakeSession, Baked, Pass};
+pub use source::SceneSource;

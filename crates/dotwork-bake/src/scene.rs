@@ -9,7 +9,8 @@ use std::sync::OnceLock;
 use crate::problem::Source;
 use crate::read::{self, Request};
 use crate::{
-    EmbeddedPrefab, Location, Object, ObjectId, Place, Problem, ReadError, Registry, SourceFile,
+    EmbeddedPrefab, Fingerprint, Location, Object, ObjectId, Place, Problem, ReadError, Registry,
+    SceneSource, SourceFile,
 };
 
 /// A checked scene: every reference resolves, and nothing loops.
@@ -21,6 +22,11 @@ pub struct AuthoringScene {
     pub(crate) objects: Vec<Object>,
     /// For each object, one past the index of its last descendant.
     pub(crate) ends: Vec<u32>,
+    /// For each object, a hash of all that baking can learn from it, for finding edits quickly.
+    pub(crate) summaries: Vec<Fingerprint>,
+    pub(crate) source: SceneSource,
+    /// Whether it is a prefab that was read by itself.
+    pub(crate) is_prefab: bool,
     pub(crate) indices: OnceLock<HashMap<ObjectId, u32>>,
     pub(crate) files: Vec<SourceFile>,
     pub(crate) sources: Vec<Source>,
@@ -30,12 +36,12 @@ pub struct AuthoringScene {
 impl AuthoringScene {
     /// Reads a scene file, or a `.gltf` or `.glb` model, with all that it places or embeds.
     pub fn read(path: impl AsRef<Path>, registry: &Registry) -> Result<Self, ReadError> {
-        read::scene(path.as_ref(), Request::Scene, registry)
+        read::scene(&SceneSource::file(path), Request::Scene, registry)
     }
 
     /// Reads a prefab by itself. Its one root is object 0; a model is given a root named after it.
     pub fn read_prefab(path: impl AsRef<Path>, registry: &Registry) -> Result<Self, ReadError> {
-        read::scene(path.as_ref(), Request::Prefab, registry)
+        read::scene(&SceneSource::file(path), Request::Prefab, registry)
     }
 
     /// Reads TOML `text` as if it were the file at `path`, which need not exist.
@@ -44,7 +50,7 @@ impl AuthoringScene {
         path: impl AsRef<Path>,
         registry: &Registry,
     ) -> Result<Self, ReadError> {
-        read::scene(path.as_ref(), Request::Text(text), registry)
+        read::scene(&SceneSource::file(path), Request::Text(text), registry)
     }
 
     /// Every object.
@@ -61,6 +67,11 @@ impl AuthoringScene {
     /// The index of the root of a prefab that one of this scene's components refers to.
     pub fn prefab_root(&self, prefab: &EmbeddedPrefab) -> Option<usize> {
         self.index_of(read::prefab_root_id(prefab.file()))
+    }
+
+    /// The index of the root of the prefab, embedded or read by itself, that an object is in.
+    pub(crate) fn prefab_of(&self, index: usize) -> Option<usize> {
+        self.objects[index].prefab_root.or(self.is_prefab.then_some(0))
     }
 
     /// The indices of an object's children.

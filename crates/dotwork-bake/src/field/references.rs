@@ -14,7 +14,7 @@ use crate::schema::Schema;
 /// The name is looked up in the file that holds it, so each copy of a prefab refers to its own
 /// objects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ObjectRef(ObjectId);
+pub struct ObjectRef(pub(crate) ObjectId);
 
 impl ObjectRef {
     /// The object, which is in the same [`AuthoringScene`](crate::AuthoringScene).
@@ -51,7 +51,7 @@ impl Field for ObjectRef {
 }
 
 /// A file that existed when the scene was read, written relative to the file that names it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct AssetPath {
     path: Arc<Path>,
     name: Arc<str>,
@@ -62,7 +62,8 @@ impl AssetPath {
         Self { path: path.into(), name: name.into() }
     }
 
-    /// The absolute path, for opening the file.
+    /// The absolute path, unless the scene is in memory. A baker opens the file with
+    /// [`Baker::read`](crate::Baker::read), so that it runs again when the file changes.
     pub fn path(&self) -> &Path {
         &self.path
     }

@@ -20,7 +20,9 @@ pub(crate) use self::expand::{Scope, prefab_root_id};
 use crate::files::{self, Files, FoundFile};
 use crate::problem::{Content, Report, Source};
 use crate::wording::{list, quote};
-use crate::{AssetPath, AuthoringScene, Place, ReadError, Registry, limits, model};
+use crate::{
+    AssetPath, AuthoringScene, Place, ReadError, Registry, SceneSource, changes, limits, model,
+};
 
 pub(crate) enum Request<'a> {
     Scene,
@@ -63,13 +65,14 @@ pub(crate) struct Loader {
 }
 
 pub(crate) fn scene(
-    path: &Path,
+    source: &SceneSource,
     request: Request<'_>,
     registry: &Registry,
 ) -> Result<AuthoringScene, ReadError> {
+    let (path, is_prefab) = (source.path(), matches!(request, Request::Prefab));
     let mut loader = Loader {
         registry: Rc::new(registry.clone()),
-        files: Files::new(path),
+        files: Files::new(source),
         sources: vec![Source { path: path.to_owned(), content: Content::Unread }],
         errors: Report::default(),
         warnings: Report::default(),
@@ -97,6 +100,9 @@ pub(crate) fn scene(
         return Err(ReadError { problems: errors.finish(&sources), files: files.into_touched() });
     }
     Ok(AuthoringScene {
+        summaries: changes::summaries(&output.objects),
+        source: source.clone(),
+        is_prefab,
         objects: output.objects,
         ends: output.ends,
         indices: OnceLock::new(),

@@ -1,0 +1,177 @@
+//! What a baker is given: its way to write entities, and in [`reads`] its way to see the scene.
+
+mod reads;
+mod usage;
+
+use std::fmt;
+
+use dotwork_ecs::{Buffer, BufferElement, Bundle, Component, ComponentType, Entity};
+use dotwork_ecs::{Failure, Result, World};
+use dotwork_scene::{BlobStore, PrefabRef};
+pub(crate) use reads::{Aspect, observe};
+pub(crate) use usage::Requests;
+pub use usage::TransformUsage;
+
+use crate::session::assets::Assets;
+use crate::session::records::{Node, Records, Run, Slot};
+use crate::{AuthoringScene, Baking, EmbeddedPrefab, ObjectRef, StreamedPrefab};
+
+/// Keeps an entity out of the output. Baking systems still see it.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[component(baking_only)]
+pub struct BakingOnlyEntity;
+
+/// One baker's view of the scene, and its access to the entities of its object.
+///
+/// It may write to its object's primary entity and to the extra entities that it creates. It can
+/// refer to other entities, but read no entity's components. All that it reads is recorded.
+pub struct Baker<'a> {
+    pub(crate) baking: &'a Baking,
+    pub(crate) scene: &'a AuthoringScene,
+    pub(crate) records: &'a Records,
+    pub(crate) world: &'a mut World,
+    pub(crate) assets: &'a mut Assets,
+    /// The object's place in `scene`.
+    pub(crate) index: usize,
+    /// The extra entities of the baker's last run, last first. Reusing them keeps their handles.
+    pub(crate) spare: Vec<Entity>,
+    pub(crate) run: Run,
+}
+
+impl Baker<'_> {
+    /// The primary entity of the object. An object is output only if its entity is asked for.
+    pub fn entity(&mut self, usage: TransformUsage) -> Entity {
+        self.request(self.slot(), usage)
+    }
+
+    /// The primary entity of any object, to refer to.
+    pub fn entity_of(&mut self, object: ObjectRef, usage: TransformUsage) -> Entity {
+        self.request(self.slot_of(object), usage)
+    }
+
+    /// Creates another entity. It is in the object's place, and in its section or prefab.
+    pub fn extra_entity(&mut self, usage: TransformUsage) -> Entity {
+        let mut node = Node::new(self.spare.pop().unwrap_or_else(|| self.world.spawn(())));
+        node.requests.add(usage);
+        self.run.extras.push(node);
+        node.entity
+    }
+
+    /// Makes a further request for the primary entity or one of this baker's extra entities.
+    pub fn add_usage(&mut self, entity: Entity, usage: TransformUsage) -> Result<()> {
+        match self.extra_position(entity, "request a transform for")? {
+            Some(at) => self.run.extras[at].requests.add(usage),
+            None => _ = self.entity(usage),
+        }
+        Ok(())
+    }
+
+    /// The root of a prefab that is baked into this scene, once however many bakers ask for it.
+    pub fn prefab(&mut self, prefab: &EmbeddedPrefab) -> Entity {
+        let root = self.slot_of(ObjectRef(crate::read::prefab_root_id(prefab.file())));
+        self.run.rare().prefabs.push(root);
+        self.records[root].node.entity
+    }
+
+    /// A reference to a prefab that is baked to a file of its own, and loaded on request.
+    pub fn streamed_prefab(&mut self, prefab: &StreamedPrefab) -> PrefabRef {
+        self.run.rare().streamed.push(prefab.file().clone());
+        PrefabRef::new(prefab.file().name())
+    }
+
+    /// The store that gives equal blobs one copy, across all bakers.
+    pub fn blobs(&mut self) -> &mut BlobStore {
+        &mut self.assets.blobs
+    }
+
+    /// Adds a component, or a tuple of them. No baker may have added any of them already.
+    pub fn add<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<()> {
+        self.extra_position(entity, "add to")?;
+        let types = ComponentType::list::<B>();
+        for &component in &types {
+            if let Some(owner) = self.owner(entity, component) {
+                let name = self.baking.bakers[owner].name;
+                let message = format!("cannot add `{component}`: the baker `{name}` has added it");
+                return Err(Failure::new(message));
+            }
+        }
+        self.world.add(entity, bundle)?;
+        self.run.added.extend(types.into_iter().map(|component| (entity, component)));
+        Ok(())
+    }
+
+    /// Replaces a component that this baker added.
+    pub fn set<T: Component>(&mut self, entity: Entity, value: T) -> Result<()> {
+        self.check_added::<T>(entity, "set")?;
+        Ok(self.world.set(entity, value)?)
+    }
+
+    /// Appends to a buffer that this baker added.
+    pub fn append<T: BufferElement>(&mut self, entity: Entity, element: T) -> Result<()> {
+        self.check_added::<Buffer<T>>(entity, "append to")?;
+        self.world.get_mut::<Buffer<T>>(entity)?.push(element);
+        Ok(())
+    }
+
+    /// Switches an enableable component that this baker added on or off.
+    pub fn set_enabled<T: Component>(&mut self, entity: Entity, enabled: bool) -> Result<()> {
+        self.check_added::<T>(entity, "toggle")?;
+        Ok(self.world.set_enabled::<T>(entity, enabled)?)
+    }
+
+    fn slot(&self) -> Slot {
+        self.records.order[self.index]
+    }
+
+    fn slot_of(&self, object: ObjectRef) -> Slot {
+        self.records.find(object.id()).expect("a baker may not keep objects from another bake")
+    }
+
+    fn request(&mut self, slot: Slot, usage: TransformUsage) -> Entity {
+        self.run.requests.push((slot, usage));
+        self.records[slot].node.entity
+    }
+
+    /// Which of this baker's extra entities it is, or none for the primary one.
+    fn extra_position(&self, entity: Entity, verb: &str) -> Result<Option<usize>> {
+        if entity == self.records[self.slot()].node.entity {
+            return Ok(None);
+        }
+        match self.run.extras.iter().rposition(|extra| extra.entity == entity) {
+            Some(at) => Ok(Some(at)),
+            None => Err(Failure::new(format!(
+                "cannot {verb} another object's entity: a baker writes only to its own object's \
+                 entity and to extra entities that it created"
+            ))),
+        }
+    }
+
+    /// The baker that added a component to one of this object's entities.
+    fn owner(&self, entity: Entity, component: ComponentType) -> Option<usize> {
+        // Asking the world first spares a baker with thousands of extra entities the search.
+        let chunk = self.world.chunk_of(entity).ok()?;
+        if !component.is_temporary() && !chunk.types().any(|present| present == component) {
+            return None;
+        }
+        let own = self.run.added.iter().rev().any(|&added| added == (entity, component));
+        own.then_some(self.run.baker).or_else(|| self.records[self.slot()].owner(entity, component))
+    }
+
+    fn check_added<T: Component>(&self, entity: Entity, verb: &str) -> Result<()> {
+        self.extra_position(entity, &format!("{verb} a component of"))?;
+        let component = ComponentType::of::<T>();
+        let why = match self.owner(entity, component) {
+            Some(owner) if owner == self.run.baker => return Ok(()),
+            Some(owner) => format!("the baker `{}` added it", self.baking.bakers[owner].name),
+            None => "this baker has not added it".to_owned(),
+        };
+        Err(Failure::new(format!("cannot {verb} `{component}`: {why}")))
+    }
+}
+
+impl fmt::Debug for Baker<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = self.baking.bakers[self.run.baker].name;
+        write!(f, "Baker({name} on {:?})", self.scene.path(self.index))
+    }
+}

@@ -1,0 +1,232 @@
+//! A program's bakers and baking systems, and the ways to run them.
+
+use std::any::type_name;
+use std::fmt;
+use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
+
+use dotwork_ecs::parts::SystemFunction;
+use dotwork_ecs::{Component, Result, World};
+
+use crate::fingerprint::Digest;
+use crate::read::{self, Request};
+use crate::{Authoring, AuthoringComponent, AuthoringScene, AuthoringTypeId, BakeError};
+use crate::{BakeSession, Baked, Baker, RegisterError, Registry, SceneSource, TransformUsage};
+
+/// Raised when the library itself bakes a scene to something else than before.
+const ENGINE_VERSION: usize = 1;
+
+/// Turns an authoring component into components of entities.
+///
+/// A baker keeps no state, and learns about the scene only through its [`Baker`]. That is how an
+/// edit reruns just the bakers that it affects.
+pub trait Bake {
+    /// Raise it when `bake` changes, to mark what was baked earlier as stale.
+    const VERSION: u32 = 0;
+
+    /// Bakes one component of one object.
+    fn bake(&self, baker: &mut Baker) -> Result<()>;
+}
+
+/// When a baking system runs. Systems of one phase run in the order that they were added.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Phase {
+    /// Before the pass creates entities and runs bakers.
+    PreBaking,
+    /// After the bakers, as soon as entities have their transforms.
+    Transform,
+    /// After that. Most systems belong here.
+    Default,
+    /// Last.
+    PostBaking,
+}
+
+#[derive(Clone)]
+pub(crate) struct BakerEntry {
+    pub(crate) name: &'static str,
+    version: u32,
+    pub(crate) ty: AuthoringTypeId,
+    pub(crate) bake: Arc<dyn Fn(&AuthoringComponent, &mut Baker) -> Result + Send + Sync>,
+}
+
+#[derive(Clone)]
+pub(crate) struct SystemEntry {
+    pub(crate) name: &'static str,
+    pub(crate) phase: Phase,
+    pub(crate) run: Arc<dyn Fn(&mut World) -> Result + Send + Sync>,
+}
+
+/// The authoring types, bakers and baking systems of a program.
+///
+/// A type that cannot be registered is reported by the first bake.
+///
+/// ```
+/// use dotwork_bake::{Authoring, Bake, Baker, Baking, SceneSource, TransformUsage};
+/// use dotwork_ecs::{Component, Result};
+///
+/// #[derive(Component, Clone, Copy)]
+/// struct Spin { radians_per_second: f32 }
+///
+/// #[derive(Authoring)]
+/// struct RotationSpeed { degrees_per_second: f32 }
+///
+/// impl Bake for RotationSpeed {
+///     fn bake(&self, baker: &mut Baker) -> Result<()> {
+///         let entity = baker.entity(TransformUsage::Dynamic);
+///         baker.add(entity, Spin { radians_per_second: self.degrees_per_second.to_radians() })
+///     }
+/// }
+///
+/// let text = "[[object]]\nname = 'Cube'\nRotationSpeed = { degrees_per_second = 180 }";
+/// let baking = Baking::new().authoring::<RotationSpeed>();
+/// let world = baking.bake(&SceneSource::text("cubes.toml", text))?.world;
+/// assert_eq!(world.singleton::<Spin>()?.radians_per_second, std::f32::consts::PI);
+/// # Ok::<(), dotwork_ecs::Failure>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Baking {
+    registry: Registry,
+    pub(crate) bakers: Vec<BakerEntry>,
+    pub(crate) systems: Vec<SystemEntry>,
+    version: u32,
+    refusal: Option<RegisterError>,
+}
+
+impl Baking {
+    /// The bakers of models and of the [`builtin`](crate::builtin) types.
+    pub fn new() -> Self {
+        let (bakers, systems) = (Vec::new(), Vec::new());
+        let registry = Registry::new();
+        crate::graphics::install(Self { registry, bakers, systems, version: 0, refusal: None })
+    }
+
+    /// Lets scene files use `T`, and bakes it with its own [`Bake`].
+    pub fn authoring<T: Authoring + Bake>(self) -> Self {
+        self.baker(T::NAME, T::VERSION, T::bake)
+    }
+
+    /// Lets scene files hold the component `T` as it is. It makes its object dynamic.
+    pub fn component<T: Authoring + Component + Clone>(self) -> Self {
+        self.baker(T::NAME, 0, |value: &T, baker| {
+            let entity = baker.entity(TransformUsage::Dynamic);
+            baker.add(entity, value.clone())
+        })
+    }
+
+    /// Adds a baker for `T`, beside any others. It replaces one of `T` that has the same name.
+    pub fn baker<T: Authoring>(
+        mut self,
+        name: &'static str,
+        version: u32,
+        bake: fn(&T, &mut Baker) -> Result<()>,
+    ) -> Self {
+        match self.registry.register::<T>() {
+            Ok(ty) => {
+                let bake = Arc::new(move |component: &AuthoringComponent, baker: &mut Baker| {
+                    bake(component.get().expect("the scene was read with this registry"), baker)
+                });
+                self.bakers.retain(|known| (known.name, known.ty) != (name, ty));
+                let at = self.bakers.partition_point(|known| known.name <= name);
+                self.bakers.insert(at, BakerEntry { name, version, ty, bake });
+            }
+            Err(error) => _ = self.refusal.get_or_insert(error),
+        }
+        self
+    }
+
+    /// Adds a function that runs on the baking world in every pass, as by [`World::run`].
+    pub fn system<M, F>(mut self, phase: Phase, system: F) -> Self
+    where
+        F: SystemFunction<M> + Clone + Send + Sync + 'static,
+    {
+        let path = type_name::<F>().split('<').next().unwrap_or_default();
+        let name = path.rsplit("::").find(|part| !part.starts_with('{')).unwrap_or(path);
+        let run = Arc::new(move |world: &mut World| world.run(system.clone()));
+        self.systems.push(SystemEntry { name, phase, run });
+        self
+    }
+
+    /// Sets a version for what bakers' own versions do not cover, such as the baking systems.
+    pub fn version(mut self, version: u32) -> Self {
+        self.version = version;
+        self
+    }
+
+    /// The authoring types, such as for their [JSON Schema](Registry::json_schema).
+    pub fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    /// A hash of the names and versions of all bakers and baking systems. A baked file that holds
+    /// another is stale.
+    pub fn fingerprint(&self) -> u64 {
+        let mut digest = Digest::new();
+        digest.count(ENGINE_VERSION).count(self.version as usize).count(self.bakers.len());
+        for baker in &self.bakers {
+            let ty = self.registry.types()[baker.ty.index()].name();
+            digest.text(baker.name).text(ty).count(baker.version as usize);
+        }
+        for system in &self.systems {
+            digest.text(system.name).count(system.phase as usize);
+        }
+        digest.finish().short()
+    }
+
+    /// Reads a scene with these authoring types, for a [`BakeSession`].
+    pub fn read(&self, source: &SceneSource) -> Result<AuthoringScene, BakeError> {
+        self.read_as(source, Request::Scene)
+    }
+
+    pub(crate) fn read_as(
+        &self,
+        source: &SceneSource,
+        request: Request<'_>,
+    ) -> Result<AuthoringScene, BakeError> {
+        match &self.refusal {
+            Some(error) => Err(BakeError::Register(error.clone())),
+            None => Ok(read::scene(source, request, &self.registry)?),
+        }
+    }
+
+    /// Reads and bakes a scene.
+    pub fn bake(&self, source: &SceneSource) -> Result<Baked, BakeError> {
+        self.bake_as(source, Request::Scene)
+    }
+
+    pub(crate) fn bake_as(
+        &self,
+        source: &SceneSource,
+        request: Request<'_>,
+    ) -> Result<Baked, BakeError> {
+        let scene = self.read_as(source, request)?;
+        let mut session = BakeSession::new(self);
+        session.update(&scene)?;
+        session.into_output()
+    }
+
+    /// Bakes a `.toml`, `.gltf` or `.glb` file, and writes any warnings to standard error.
+    pub fn bake_file(&self, path: impl AsRef<Path>) -> Result<World, BakeError> {
+        let baked = self.bake(&SceneSource::file(path))?;
+        for warning in &baked.warnings {
+            // A closed standard error is no reason to fail.
+            _ = writeln!(std::io::stderr(), "warning: {warning}");
+        }
+        Ok(baked.world)
+    }
+}
+
+impl Default for Baking {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Baking {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bakers: Vec<_> = self.bakers.iter().map(|baker| baker.name).collect();
+        let systems: Vec<_> = self.systems.iter().map(|system| system.name).collect();
+        f.debug_struct("Baking").field("bakers", &bakers).field("systems", &systems).finish()
+    }
+}

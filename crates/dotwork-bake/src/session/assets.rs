@@ -1,0 +1,48 @@
+//! The files that bakers have read, and the blobs that they have built.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use dotwork_scene::BlobStore;
+
+use super::records::{Links, Slot};
+use crate::{AssetPath, SceneSource, files};
+
+type Contents = Result<Arc<[u8]>, String>;
+
+#[derive(Default)]
+pub(crate) struct Assets {
+    pub(crate) blobs: BlobStore,
+    /// Emptied after each pass, so that it keeps no blob alive.
+    pub(crate) graphics: crate::graphics::Cache,
+    contents: BTreeMap<AssetPath, Contents>,
+    pub(super) readers: Links<AssetPath, Slot>,
+}
+
+impl Assets {
+    pub(crate) fn read(&mut self, source: &SceneSource, asset: &AssetPath) -> Contents {
+        self.contents.entry(asset.clone()).or_insert_with(|| load(source, asset)).clone()
+    }
+
+    /// Reads again each file that a baker depends on, and lists those that differ.
+    pub(super) fn refresh(&mut self, source: &SceneSource) -> Vec<AssetPath> {
+        let mut changed = Vec::new();
+        self.contents.retain(|asset, _| self.readers.targets(asset).next().is_some());
+        for (asset, contents) in &mut self.contents {
+            let now = load(source, asset);
+            if now != *contents {
+                *contents = now;
+                changed.push(asset.clone());
+            }
+        }
+        changed
+    }
+
+    pub(super) fn files(&self) -> impl Iterator<Item = &AssetPath> {
+        self.contents.keys()
+    }
+}
+
+fn load(source: &SceneSource, asset: &AssetPath) -> Contents {
+    files::read(source, asset.path()).map(Arc::from)
+}

@@ -1,0 +1,158 @@
+//! Finding the stale runs of bakers, undoing them, and running the bakers again.
+
+use dotwork_ecs::{Entity, LinkedGroup};
+
+use super::output::Wanted;
+use super::records::{Read, Run, Slot};
+use super::{BakeSession, remove_types};
+use crate::baker::observe;
+use crate::wording::quote;
+use crate::{AssetPath, AuthoringComponent, AuthoringScene, Baker, Object};
+
+impl BakeSession {
+    /// Brings the bakers of the `dirty` objects, and of all that read them, up to date. Adds each
+    /// object whose entities or requests change to `dirty`. Returns how many bakers ran.
+    pub(super) fn run_bakers(&mut self, scene: &AuthoringScene, dirty: &mut Vec<Slot>) -> usize {
+        let files = self.assets.refresh(&scene.source);
+        dirty.sort_unstable();
+        dirty.dedup();
+        let mut suspects = dirty.clone();
+        suspects.extend(dirty.iter().flat_map(|slot| self.watchers.targets(slot)));
+        suspects.extend(files.iter().flat_map(|file| self.assets.readers.targets(file)));
+
+        let mut count = 0;
+        for index in self.indices(&suspects) {
+            let slot = self.records.order[index];
+            // All of an object's stale runs go first, since a type may pass from one to another.
+            let mut runs = std::mem::take(&mut self.records[slot].runs);
+            let is_stale = |run: &mut Run| self.is_stale(scene, index, run, &files);
+            let stale: Vec<_> = runs.extract_if(.., is_stale).collect();
+            self.records[slot].runs = runs;
+            let mut spares: Vec<_> =
+                stale.into_iter().map(|run| (run.baker, self.undo(slot, run, dirty))).collect();
+
+            for baker in 0..self.baking.bakers.len() {
+                let Some(component) = self.input(&scene.objects[index], baker) else { continue };
+                if self.records[slot].runs.iter().all(|run| run.baker != baker) {
+                    let spare = spares.iter_mut().find(|(owner, _)| *owner == baker);
+                    let spare = spare.map(|(_, spare)| std::mem::take(spare)).unwrap_or_default();
+                    self.run(scene, index, (baker, component), spare, dirty);
+                    count += 1;
+                }
+            }
+            spares.into_iter().flat_map(|(_, spare)| spare).for_each(|extra| self.destroy(extra));
+        }
+        count
+    }
+
+    /// Forgets an object that has left the scene.
+    pub(super) fn remove(&mut self, slot: Slot, dirty: &mut Vec<Slot>) {
+        for run in std::mem::take(&mut self.records[slot].runs) {
+            self.undo(slot, run, dirty).into_iter().for_each(|extra| self.destroy(extra));
+        }
+        if let Some(parent) = self.records[slot].linked_to.take() {
+            self.records[parent].links -= 1;
+        }
+        dirty.extend(self.records[slot].parent.into_iter().chain([slot]));
+        self.destroy(self.records[slot].node.entity);
+    }
+
+    /// The component that a baker would bake.
+    fn input<'a>(&self, object: &'a Object, baker: usize) -> Option<&'a AuthoringComponent> {
+        let ty = self.baking.bakers[baker].ty;
+        object.components.iter().find(|c| c.authoring_type() == ty && c.is_enabled())
+    }
+
+    fn is_stale(
+        &self,
+        scene: &AuthoringScene,
+        index: usize,
+        run: &Run,
+        files: &[AssetPath],
+    ) -> bool {
+        let input = self.input(&scene.objects[index], run.baker).map(|c| c.fingerprint());
+        let has_changed = |read: &Read| {
+            let index = self.records.index_of(read.slot);
+            index
+                .is_none_or(|index| observe(scene, &self.records, index, read.aspect) != read.found)
+        };
+        run.input.is_none()
+            || run.input != input
+            || run.reads.iter().any(has_changed)
+            || run.rare.iter().flat_map(|rare| &rare.files).any(|file| files.contains(file))
+    }
+
+    fn run(
+        &mut self,
+        scene: &AuthoringScene,
+        index: usize,
+        (baker, component): (usize, &AuthoringComponent),
+        spare: Vec<Entity>,
+        dirty: &mut Vec<Slot>,
+    ) {
+        let Self { baking, records, world, assets, .. } = self;
+        let (entry, run) = (&baking.bakers[baker], Run::new(baker));
+        let mut view = Baker { baking, scene, records, world, assets, index, spare, run };
+        let result = (entry.bake)(component, &mut view);
+        let Baker { spare, mut run, .. } = view;
+        match result {
+            Ok(()) => run.input = Some(component.fingerprint()),
+            Err(error) => {
+                let object = quote(&scene.objects[index].name);
+                let message = format!("the baker `{}` failed on {object}: {error}", entry.name);
+                self.report(scene, index, component.place(), message);
+            }
+        }
+        // A baker that failed keeps its extra entities, so that they survive a broken edit.
+        match run.input {
+            Some(_) => spare.into_iter().for_each(|extra| self.destroy(extra)),
+            None => run.extras.extend(spare.into_iter().rev().map(super::records::Node::new)),
+        }
+        let slot = self.records.order[index];
+        self.count_effects(slot, &run, true, dirty);
+        let runs = &mut self.records[slot].runs;
+        runs.reserve_exact(1);
+        runs.insert(runs.partition_point(|other| other.baker < baker), run);
+    }
+
+    /// Takes back all that a run did. Returns its extra entities, emptied and last first.
+    fn undo(&mut self, slot: Slot, run: Run, dirty: &mut Vec<Slot>) -> Vec<Entity> {
+        self.count_effects(slot, &run, false, dirty);
+        let primary = self.records[slot].node.entity;
+        remove_types(&mut self.world, &[primary], |ty| run.added.contains(&(primary, ty)));
+        let extras: Vec<_> = run.extras.iter().rev().map(|extra| extra.entity).collect();
+        remove_types(&mut self.world, &extras, |_| true);
+        extras.into_iter().filter(|&extra| self.world.contains(extra)).collect()
+    }
+
+    /// Enters a run's requests and dependencies in the session's tables, or takes them out.
+    fn count_effects(&mut self, slot: Slot, run: &Run, is_added: bool, dirty: &mut Vec<Slot>) {
+        dirty.push(slot);
+        for &(target, usage) in &run.requests {
+            let requests = &mut self.records[target].node.requests;
+            if is_added {
+                requests.add(usage)
+            } else {
+                requests.take_back(usage)
+            }
+            dirty.extend(Some(target).filter(|&target| target != slot));
+        }
+        for read in run.reads.iter().filter(|read| read.slot != slot) {
+            self.watchers.count(&read.slot, slot, is_added);
+        }
+        let Some(rare) = &run.rare else { return };
+        let home = self.records[slot].prefab;
+        rare.files.iter().for_each(|file| self.assets.readers.count(file, slot, is_added));
+        rare.prefabs.iter().for_each(|&root| self.prefabs.embedded.count(&home, root, is_added));
+        for file in &rare.streamed {
+            self.prefabs.streamed.count(&home, file.clone(), is_added);
+        }
+    }
+
+    fn destroy(&mut self, entity: Entity) {
+        // The members of a group are objects of their own, which may stay.
+        self.world.remove::<(LinkedGroup, Wanted)>(entity);
+        self.world.despawn(entity);
+        self.changed.iter_mut().for_each(|changed| changed.push(entity));
+    }
+}

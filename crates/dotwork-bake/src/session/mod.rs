@@ -1,0 +1,246 @@
+//! A baking world that is kept from one pass to the next. A full bake is a session's first pass.
+//!
+//! A pass lines its [`records`] up with the scene, reruns the stale [`bakers`], [`settle`]s what
+//! follows from their requests, and runs the baking systems. Each step works from a list of the
+//! objects that the step before it disturbed. [`output`] then takes the entities that are wanted.
+
+pub(crate) mod assets;
+mod bakers;
+mod output;
+mod pose;
+mod prefabs;
+pub(crate) mod records;
+mod settle;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::fmt;
+use std::path::Path;
+
+use dotwork_ecs::{ComponentType, Entity, ErrorPolicy, Failure, Report, World};
+pub use output::Baked;
+
+use self::assets::Assets;
+use self::pose::Pose;
+use self::prefabs::Prefabs;
+use self::records::{Links, Records, Slot};
+use crate::{AuthoringScene, BakeError, Baking, ObjectId, Phase, Place, Problem, limits};
+
+/// Bakes one scene again and again, and reruns only the bakers whose inputs have changed.
+///
+/// ```
+/// use dotwork_bake::{BakeSession, Baking, SceneSource};
+///
+/// let baking = Baking::new();
+/// let read = |fov: u32| {
+///     let sun = "[[object]]\nname = 'Sun'\nLight = {}";
+///     let text = format!("{sun}\n[[object]]\nname = 'Eye'\nCamera = {{ fov = {fov} }}");
+///     baking.read(&SceneSource::text("level.toml", text))
+/// };
+/// let mut session = BakeSession::new(&baking);
+/// assert_eq!(session.update(&read(60)?)?.bakers_run, 2);
+/// assert_eq!(session.update(&read(90)?)?.bakers_run, 1);
+/// assert_eq!(session.output()?.world.entity_count(), 2);
+/// # Ok::<(), dotwork_bake::BakeError>(())
+/// ```
+pub struct BakeSession {
+    baking: Baking,
+    world: World,
+    records: Records,
+    assets: Assets,
+    prefabs: Prefabs,
+    /// From each object to the others whose bakers read it.
+    watchers: Links<Slot, Slot>,
+    /// The objects that had an error, which each pass looks at again.
+    failed: Vec<Slot>,
+    problems: Vec<Problem>,
+    warnings: Vec<Problem>,
+    state: State,
+    /// The entities that may have changed or gone, if anyone wants to know.
+    pub(crate) changed: Option<Vec<Entity>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Baked,
+    Failed,
+    /// A pass is running, or was ended by a panic.
+    Interrupted,
+}
+
+/// What one pass of a [`BakeSession`] did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Pass {
+    /// How many times a baker ran.
+    pub bakers_run: usize,
+}
+
+impl BakeSession {
+    /// A session that has baked nothing.
+    pub fn new(baking: &Baking) -> Self {
+        let mut world = World::new();
+        world.set_error_policy(ErrorPolicy::Collect);
+        Self {
+            baking: baking.clone(),
+            world,
+            records: Records::default(),
+            assets: Assets::default(),
+            prefabs: Prefabs::default(),
+            watchers: Links::default(),
+            failed: Vec::new(),
+            problems: Vec::new(),
+            warnings: Vec::new(),
+            state: State::Baked,
+            changed: None,
+        }
+    }
+
+    /// Runs a pass over a scene that [`Baking::read`] gave.
+    ///
+    /// After an error there is no output until a later pass succeeds.
+    ///
+    /// # Panics
+    /// If a baker or a baking system does, now or in an earlier pass, or if the scene was read with
+    /// other authoring types.
+    pub fn update(&mut self, scene: &AuthoringScene) -> Result<Pass, BakeError> {
+        assert!(self.state != State::Interrupted, "an earlier baking pass panicked");
+        self.state = State::Interrupted;
+        let result = self.pass(scene);
+        self.state = if result.is_ok() { State::Baked } else { State::Failed };
+        result
+    }
+
+    /// The baking world, which also has what is not output.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The primary entity of an object in the baking world.
+    pub fn entity_of(&self, object: ObjectId) -> Option<Entity> {
+        self.records.find(object).map(|slot| self.records[slot].node.entity)
+    }
+
+    /// The files that bakers have read.
+    pub(crate) fn asset_files(&self) -> impl Iterator<Item = &Path> {
+        self.assets.files().map(|asset| asset.path())
+    }
+
+    fn pass(&mut self, scene: &AuthoringScene) -> Result<Pass, BakeError> {
+        self.run_systems(Phase::PreBaking)?;
+        self.warnings = scene.warnings().to_vec();
+
+        let edits = self.records.align(scene, || self.world.spawn(()));
+        let mut dirty = std::mem::take(&mut self.failed);
+        for &slot in &edits.removed {
+            self.remove(slot, &mut dirty);
+        }
+        for &index in &edits.changed {
+            let parent = scene.objects[index].parent.map(|parent| self.records.order[parent]);
+            let slot = self.records.order[index];
+            let before = std::mem::replace(&mut self.records[slot].parent, parent);
+            dirty.extend([Some(slot), before, parent].into_iter().flatten());
+        }
+        self.descend(scene, edits.changed, |records, index| {
+            let local = Pose::local(&scene.objects[index]);
+            let slot = records.order[index];
+            let pose = records[slot].parent.map_or(local, |above| records[above].pose.then(&local));
+            dirty.push(slot);
+            !std::mem::replace(&mut records[slot].pose, pose).is_same(&pose)
+        });
+
+        let bakers_run = self.run_bakers(scene, &mut dirty);
+        self.assets.graphics = Default::default();
+        self.find_used_prefabs(scene, &mut dirty);
+        self.settle(scene, self.indices(&dirty));
+        if !self.problems.is_empty() {
+            // Temporary components stay, for the systems of the pass that succeeds.
+            return Err(BakeError::Bakers(std::mem::take(&mut self.problems)));
+        }
+        for phase in [Phase::Transform, Phase::Default, Phase::PostBaking] {
+            self.run_systems(phase)?;
+        }
+        self.link_prefabs(scene);
+        self.remove_temporaries();
+        Ok(Pass { bakers_run })
+    }
+
+    /// The places of those objects that are still in the scene, in order and each once.
+    fn indices(&self, slots: &[Slot]) -> Vec<usize> {
+        let mut indices: Vec<_> =
+            slots.iter().filter_map(|&at| self.records.index_of(at)).collect();
+        indices.sort_unstable();
+        indices.dedup();
+        indices
+    }
+
+    /// Visits the sorted `starts`, and the children of each object for which `visit` returns true.
+    /// Each is visited once, after its parent.
+    fn descend(
+        &mut self,
+        scene: &AuthoringScene,
+        starts: Vec<usize>,
+        mut visit: impl FnMut(&mut Records, usize) -> bool,
+    ) {
+        let (mut starts, mut children) = (starts.into_iter().peekable(), BinaryHeap::new());
+        loop {
+            let child = children.peek().map(|&Reverse(child)| child);
+            let Some(index) = starts.peek().copied().into_iter().chain(child).min() else { return };
+            starts.next_if_eq(&index);
+            if child == Some(index) {
+                children.pop();
+            }
+            if visit(&mut self.records, index) {
+                children.extend(scene.children(index).map(Reverse));
+            }
+        }
+    }
+
+    fn run_systems(&mut self, phase: Phase) -> Result<(), BakeError> {
+        for system in self.baking.systems.iter().filter(|system| system.phase == phase) {
+            let before = self.world.version();
+            let result = (system.run)(&mut self.world);
+            if let Some(changed) = &mut self.changed {
+                let written = self.world.chunks().filter(|chunk| {
+                    let mut versions = chunk.types().filter_map(|ty| chunk.change_version(ty));
+                    chunk.order_version() > before || versions.any(|version| version > before)
+                });
+                written.for_each(|chunk| changed.extend(chunk.entities()));
+            }
+            let mut reports = self.world.take_reports().into_iter();
+            let skipped = reports.find(|report| !matches!(report, Report::Warning { .. }));
+            if let Some(error) = result.err().or(skipped.map(Failure::new)) {
+                return Err(BakeError::System { name: system.name, error });
+            }
+        }
+        Ok(())
+    }
+
+    fn remove_temporaries(&mut self) {
+        let chunks = self.world.chunks().filter(|c| c.types().any(ComponentType::is_temporary));
+        let marked: Vec<_> = chunks.flat_map(|chunk| chunk.entities()).copied().collect();
+        remove_types(&mut self.world, &marked, ComponentType::is_temporary);
+    }
+
+    fn report(&mut self, scene: &AuthoringScene, index: usize, place: Place, message: String) {
+        self.failed.push(self.records.order[index]);
+        if self.problems.len() < limits::PROBLEMS {
+            self.problems.push(Problem { location: scene.location(place), message, help: None });
+        }
+    }
+}
+
+pub(crate) fn remove_types(
+    world: &mut World,
+    entities: &[Entity],
+    is_removed: impl Fn(ComponentType) -> bool,
+) {
+    world.remove_types(entities, is_removed).expect("baked entities are no placeholders");
+}
+
+impl fmt::Debug for BakeSession {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let objects = self.records.order.len();
+        f.debug_struct("BakeSession").field("objects", &objects).finish_non_exhaustive()
+    }
+}

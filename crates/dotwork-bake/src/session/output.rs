@@ -1,0 +1,125 @@
+//! Taking the wanted entities out of the baking world, in an order that depends on the scene alone
+//! and not on the edits that led to it.
+
+use std::collections::HashMap;
+
+use dotwork_ecs::{Component, ComponentType, Entity, EntityMap, Failure, World};
+use dotwork_ecs::{IncludeDisabled, IncludePrefabs, With};
+
+use super::{BakeSession, State};
+use crate::{AssetPath, BakeError, BakingOnlyEntity, Problem};
+
+/// Marks an entity that a baker asked for. As a cleanup type it stays off a baking system's copies.
+#[derive(Component, Clone, Copy)]
+#[component(cleanup)]
+pub(super) struct Wanted;
+
+/// Adding this moves an entity to the end of a new archetype, which is how rows get their order.
+#[derive(Component, Clone, Copy)]
+struct Arranged;
+
+/// The result of a bake.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Baked {
+    /// The entities. Those of one archetype are in the order of their objects.
+    pub world: World,
+    /// What was left out of models, and anything else that is allowed but suspect.
+    pub warnings: Vec<Problem>,
+    pub(crate) streamed: Vec<AssetPath>,
+    /// The entity of the first object, which is the root if the scene is a prefab.
+    pub(crate) first: Option<Entity>,
+    /// Sorted by entity.
+    origins: Vec<(Entity, ComponentType, &'static str)>,
+}
+
+impl Baked {
+    /// The name of the baker that added a component to an entity of [`world`](Self::world). There
+    /// is none for what a baking system added, or for names, transforms and the like.
+    pub fn added_by(&self, entity: Entity, component: ComponentType) -> Option<&'static str> {
+        let from = &self.origins[self.origins.partition_point(|origin| origin.0 < entity)..];
+        let mut own = from.iter().take_while(|origin| origin.0 == entity);
+        own.find(|origin| origin.1 == component).map(|origin| origin.2)
+    }
+}
+
+/// Whether components of a type leave the baking world.
+pub(crate) fn is_kept(component: ComponentType) -> bool {
+    !component.is_baking_only() && !component.is_cleanup()
+}
+
+impl BakeSession {
+    /// A copy of what the last pass baked. It equals what [`Baking::bake`](crate::Baking::bake)
+    /// gives, but needs each component to be `Clone`.
+    pub fn output(&self) -> Result<Baked, BakeError> {
+        self.copy_output().map(|(baked, _)| baked)
+    }
+
+    /// Also gives the copy of each entity.
+    pub(crate) fn copy_output(&self) -> Result<(Baked, HashMap<Entity, Entity>), BakeError> {
+        let (entities, mut staging) = (self.output_entities()?, World::new());
+        let copies = staging.spawn_batch(entities.iter().map(|_| ()));
+        let mut copy_of: HashMap<_, _> = entities.iter().copied().zip(copies.clone()).collect();
+        let mut rewrite = |entity| copy_of.get(&entity).copied().unwrap_or(Entity::NULL);
+        for (&from, &to) in entities.iter().zip(&copies) {
+            let types = self.world.chunk_of(from).map_err(BakeError::output)?.types();
+            for component in types.filter(|&component| is_kept(component)) {
+                (staging.copy_component_from(to, &self.world, from, component, &mut rewrite))
+                    .map_err(BakeError::output)?;
+            }
+        }
+        let (world, moved) = arrange(&mut staging, &copies).map_err(BakeError::output)?;
+        copy_of.values_mut().for_each(|copy| *copy = moved.get(*copy).unwrap_or(Entity::NULL));
+        Ok((self.describe(world, |entity| copy_of.get(&entity).copied()), copy_of))
+    }
+
+    /// Moves the entities out, so needs no `Clone`.
+    pub(crate) fn into_output(mut self) -> Result<Baked, BakeError> {
+        let entities = self.output_entities()?;
+        let (world, moved) = arrange(&mut self.world, &entities).map_err(BakeError::output)?;
+        Ok(self.describe(world, |entity| moved.get(entity)))
+    }
+
+    pub(crate) fn is_output(&self, entity: Entity) -> bool {
+        self.world.has::<Wanted>(entity)
+            && !self.world.has::<BakingOnlyEntity>(entity)
+            && self.world.chunk_of(entity).is_ok_and(|chunk| !chunk.is_remnant())
+    }
+
+    fn output_entities(&self) -> Result<Vec<Entity>, BakeError> {
+        if self.state != State::Baked {
+            return Err(BakeError::Output(Failure::new("the last baking pass failed")));
+        }
+        let all = self.records.in_order().flat_map(|record| record.entities());
+        Ok(all.filter(|&entity| self.is_output(entity)).collect())
+    }
+
+    fn describe(&self, world: World, new: impl Fn(Entity) -> Option<Entity>) -> Baked {
+        let mut origins = Vec::new();
+        for run in self.records.in_order().flat_map(|record| &record.runs) {
+            let name = self.baking.bakers[run.baker].name;
+            let kept = run.added.iter().filter(|added| is_kept(added.1));
+            origins.extend(kept.filter_map(|&(entity, ty)| Some((new(entity)?, ty, name))));
+        }
+        origins.sort_by_key(|origin| origin.0);
+        let first = self.records.in_order().next().and_then(|record| new(record.node.entity));
+        let (warnings, streamed) = (self.warnings.clone(), self.streamed_prefabs());
+        Baked { world, warnings, streamed, first, origins }
+    }
+}
+
+/// Moves `entities` to a new world, in that order. References to any others become null.
+fn arrange(
+    from: &mut World,
+    entities: &[Entity],
+) -> Result<(World, EntityMap), dotwork_ecs::Error> {
+    from.remove_types(from.select::<(IncludePrefabs, IncludeDisabled)>(), |ty| !is_kept(ty))?;
+    for &entity in entities {
+        from.add(entity, Arranged)?;
+    }
+    let mut world = World::new();
+    let arranged = from.select::<(With<Arranged>, IncludePrefabs, IncludeDisabled)>();
+    let moved = world.move_matching_from(from, &arranged)?;
+    world.remove_all::<Arranged>(world.select::<(IncludePrefabs, IncludeDisabled)>())?;
+    Ok((world, moved))
+}

@@ -1,0 +1,61 @@
+//! Which prefabs are in use, and the linked groups of their roots.
+
+use std::collections::BTreeSet;
+
+use dotwork_ecs::{Linked, LinkedGroup};
+
+use super::BakeSession;
+use super::records::{Links, Slot};
+use crate::{AssetPath, AuthoringScene};
+
+/// References lead from the prefab that a baker's object is in, or from the scene itself.
+#[derive(Default)]
+pub(super) struct Prefabs {
+    pub(super) embedded: Links<Option<Slot>, Slot>,
+    pub(super) streamed: Links<Option<Slot>, AssetPath>,
+    /// The roots that references from the scene lead to, directly or not.
+    pub(super) used: BTreeSet<Slot>,
+}
+
+impl BakeSession {
+    /// Adds the objects of each prefab that comes into use, or goes out of it, to `dirty`.
+    pub(super) fn find_used_prefabs(&mut self, scene: &AuthoringScene, dirty: &mut Vec<Slot>) {
+        let mut waiting: Vec<_> = self.prefabs.embedded.targets(&None).copied().collect();
+        waiting.extend(self.records.order.first().filter(|_| scene.is_prefab));
+        let mut used = BTreeSet::new();
+        while let Some(root) = waiting.pop() {
+            if used.insert(root) {
+                waiting.extend(self.prefabs.embedded.targets(&Some(root)));
+            }
+        }
+        let roots = used.symmetric_difference(&self.prefabs.used);
+        for root in roots.filter_map(|&root| self.records.index_of(root)) {
+            dirty.extend(&self.records.order[root..scene.descendants(root).end]);
+        }
+        self.prefabs.used = used;
+    }
+
+    /// Comes after the baking systems, which may keep entities out of the output.
+    pub(super) fn link_prefabs(&mut self, scene: &AuthoringScene) {
+        for root in self.prefabs.used.iter().filter_map(|&root| self.records.index_of(root)) {
+            let objects = (root..scene.descendants(root).end).map(|index| self.records.at(index));
+            let members = objects.flat_map(|record| record.entities());
+            let group: LinkedGroup = members.filter(|&e| self.is_output(e)).map(Linked).collect();
+            let owner = self.records.at(root).node.entity;
+            if self.is_output(owner) && self.world.try_get(owner) != Some(&group) {
+                self.world.add(owner, group).expect("an entity that is output exists");
+                self.changed.iter_mut().for_each(|changed| changed.push(owner));
+            }
+        }
+    }
+
+    /// The streamed prefabs that the output refers to, by name.
+    pub(crate) fn streamed_prefabs(&self) -> Vec<AssetPath> {
+        let homes = self.prefabs.used.iter().map(|&root| Some(root)).chain([None]);
+        let files = homes.flat_map(|home| self.prefabs.streamed.targets(&home));
+        let mut files: Vec<_> = files.cloned().collect();
+        files.sort_by(|a, b| a.name().cmp(b.name()));
+        files.dedup();
+        files
+    }
+}

@@ -1,0 +1,239 @@
+//! What a session remembers about each object and each run of a baker.
+
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::{Index, IndexMut};
+
+use dotwork_ecs::{ComponentType, Entity};
+
+use super::pose::Pose;
+use crate::baker::{Aspect, Requests};
+use crate::{AssetPath, AuthoringScene, Fingerprint, ObjectId, TransformUsage};
+
+/// An object's number in a session. Unlike its index, it outlasts edits. None is used twice.
+pub(crate) type Slot = u32;
+
+const ABSENT: u32 = u32::MAX;
+
+/// A primary or extra entity.
+#[derive(Clone, Copy)]
+pub(crate) struct Node {
+    pub(crate) entity: Entity,
+    pub(crate) requests: Requests,
+    /// A bit for each component that the session itself gave the entity.
+    pub(crate) given: u16,
+}
+
+impl Node {
+    pub(crate) fn new(entity: Entity) -> Self {
+        Self { entity, requests: Requests::default(), given: 0 }
+    }
+}
+
+/// One object.
+pub(crate) struct Record {
+    pub(crate) id: ObjectId,
+    pub(crate) node: Node,
+    pub(crate) parent: Option<Slot>,
+    /// The root of the prefab that it is part of. This never changes.
+    pub(crate) prefab: Option<Slot>,
+    pub(crate) pose: Pose,
+    /// Its section, if it moves so that its children must follow.
+    pub(crate) carries: Option<u32>,
+    /// The object that its entity has a parent link to.
+    pub(crate) linked_to: Option<Slot>,
+    /// How many children have a link to it.
+    pub(crate) links: u32,
+    /// In the order of the bakers.
+    pub(crate) runs: Vec<Run>,
+}
+
+impl Record {
+    /// The baker that added a component to one of the object's entities.
+    pub(crate) fn owner(&self, entity: Entity, component: ComponentType) -> Option<usize> {
+        self.runs.iter().find(|run| run.added.contains(&(entity, component))).map(|run| run.baker)
+    }
+
+    /// The primary entity, and then the extra ones.
+    pub(crate) fn entities(&self) -> impl Iterator<Item = Entity> {
+        let extras = self.runs.iter().flat_map(|run| &run.extras);
+        [&self.node].into_iter().chain(extras).map(|node| node.entity)
+    }
+}
+
+/// All that one baker read and did for one object: enough to tell if it is stale, and to undo it.
+pub(crate) struct Run {
+    pub(crate) baker: usize,
+    /// The fingerprint of the authoring component, unless the baker failed.
+    pub(crate) input: Option<Fingerprint>,
+    pub(crate) reads: Vec<Read>,
+    pub(crate) requests: Vec<(Slot, TransformUsage)>,
+    pub(crate) added: Vec<(Entity, ComponentType)>,
+    pub(crate) extras: Vec<Node>,
+    pub(crate) rare: Option<Box<Rare>>,
+}
+
+/// The parts of a [`Run`] that most runs lack.
+#[derive(Default)]
+pub(crate) struct Rare {
+    pub(crate) files: Vec<AssetPath>,
+    pub(crate) prefabs: Vec<Slot>,
+    pub(crate) streamed: Vec<AssetPath>,
+}
+
+impl Run {
+    pub(crate) fn new(baker: usize) -> Self {
+        let (reads, requests, added, extras) = Default::default();
+        Self { baker, input: None, reads, requests, added, extras, rare: None }
+    }
+
+    pub(crate) fn rare(&mut self) -> &mut Rare {
+        self.rare.get_or_insert_default()
+    }
+}
+
+/// A question about an object, with a hash of the answer.
+pub(crate) struct Read {
+    pub(crate) slot: Slot,
+    pub(crate) aspect: Aspect,
+    pub(crate) found: Fingerprint,
+}
+
+/// The objects of the last scene.
+#[derive(Default)]
+pub(crate) struct Records {
+    records: Vec<Record>,
+    by_id: HashMap<ObjectId, Slot>,
+    /// The slot of each index, and the index of each slot.
+    pub(crate) order: Vec<Slot>,
+    indices: Vec<u32>,
+    summaries: Vec<Fingerprint>,
+}
+
+/// How a scene differs from the last one.
+pub(super) struct Edits {
+    /// The indices of objects that are new or differ, in order.
+    pub(super) changed: Vec<usize>,
+    pub(super) removed: Vec<Slot>,
+}
+
+impl Records {
+    pub(crate) fn find(&self, id: ObjectId) -> Option<Slot> {
+        self.by_id.get(&id).copied()
+    }
+
+    /// Where an object is in the scene, unless it was removed.
+    pub(crate) fn index_of(&self, slot: Slot) -> Option<usize> {
+        Some(self.indices[slot as usize]).filter(|&index| index != ABSENT).map(|at| at as usize)
+    }
+
+    pub(crate) fn at(&self, index: usize) -> &Record {
+        &self[self.order[index]]
+    }
+
+    pub(super) fn in_order(&self) -> impl Iterator<Item = &Record> {
+        self.order.iter().map(|&slot| &self[slot])
+    }
+
+    /// Lines the records up with `scene`, and makes one for each new object.
+    ///
+    /// This is the only work that a pass does for an unchanged object, so it reads flat arrays
+    /// alone: most objects follow the one that they followed before.
+    pub(super) fn align(
+        &mut self,
+        scene: &AuthoringScene,
+        mut spawn: impl FnMut() -> Entity,
+    ) -> Edits {
+        let (mut order, mut changed) = (Vec::with_capacity(scene.objects.len()), Vec::new());
+        let mut next = 0;
+        self.by_id.reserve(scene.objects.len().saturating_sub(self.by_id.len()));
+        self.records.reserve(scene.objects.len().saturating_sub(self.records.len()));
+        while let Some(object) = scene.objects.get(order.len()) {
+            let pairs = scene.summaries[order.len()..].iter().zip(&self.summaries[next..]);
+            let same = pairs.take_while(|(new, old)| new == old).count();
+            if same > 0 {
+                order.extend_from_slice(&self.order[next..next + same]);
+                next += same;
+                continue;
+            }
+            let index = order.len();
+            let fresh = self.records.len() as Slot;
+            let slot = *self.by_id.entry(object.id).or_insert(fresh);
+            order.push(slot);
+            if slot == fresh {
+                self.indices.push(ABSENT);
+                self.records.push(Record {
+                    id: object.id,
+                    node: Node::new(spawn()),
+                    parent: None,
+                    prefab: scene.prefab_of(index).map(|root| order[root]),
+                    pose: Pose::IDENTITY,
+                    carries: None,
+                    linked_to: None,
+                    links: 0,
+                    runs: Vec::new(),
+                });
+            }
+            let before = self.index_of(slot);
+            if before.is_none_or(|before| self.summaries[before] != scene.summaries[index]) {
+                changed.push(index);
+            }
+            if let Some(before) = before {
+                next = before + 1;
+            }
+        }
+        let mut removed = Vec::new();
+        if order != self.order {
+            self.indices.fill(ABSENT);
+            (0..).zip(&order).for_each(|(index, &slot)| self.indices[slot as usize] = index);
+            removed.extend(self.order.iter().filter(|&&slot| self.index_of(slot).is_none()));
+            removed.iter().for_each(|&slot| _ = self.by_id.remove(&self.records[slot as usize].id));
+            self.order = order;
+            self.summaries.clone_from(&scene.summaries);
+        }
+        changed.iter().for_each(|&index| self.summaries[index] = scene.summaries[index]);
+        Edits { changed, removed }
+    }
+}
+
+impl Index<Slot> for Records {
+    type Output = Record;
+
+    fn index(&self, slot: Slot) -> &Record {
+        &self.records[slot as usize]
+    }
+}
+
+impl IndexMut<Slot> for Records {
+    fn index_mut(&mut self, slot: Slot) -> &mut Record {
+        &mut self.records[slot as usize]
+    }
+}
+
+/// A set of pairs in which each is counted, so that it stays until its last user takes it back.
+pub(crate) struct Links<Key, To>(BTreeMap<Key, BTreeMap<To, u32>>);
+
+impl<Key, To> Default for Links<Key, To> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<Key: Ord + Clone, To: Ord> Links<Key, To> {
+    /// Adds a pair, or takes one back.
+    pub(crate) fn count(&mut self, from: &Key, to: To, is_added: bool) {
+        let targets = self.0.entry(from.clone()).or_default();
+        match targets.entry(to) {
+            entry if is_added => *entry.or_default() += 1,
+            Entry::Occupied(entry) if *entry.get() == 1 => _ = entry.remove(),
+            entry => _ = entry.and_modify(|count| *count -= 1),
+        }
+        if targets.is_empty() {
+            self.0.remove(from);
+        }
+    }
+
+    pub(crate) fn targets(&self, from: &Key) -> impl Iterator<Item = &To> + use<'_, Key, To> {
+        self.0.get(from).into_iter().flat_map(BTreeMap::keys)
+    }
+}

@@ -1,0 +1,233 @@
+//! Giving entities what follows from the hierarchy and from bakers' requests: transforms, parent
+//! links, names, tags and sections.
+//!
+//! Whether an object moves comes down from its ancestors. Whether it is needed to join a moving
+//! ancestor to a descendant comes up from its children. So there is one sweep each way.
+
+use std::collections::BinaryHeap;
+
+use dotwork_ecs::{Component, ComponentType, Disabled, Entity, Prefab, Static, World};
+use dotwork_scene::{Name, Section};
+use dotwork_transform::{LocalToWorld, Parent};
+
+use super::BakeSession;
+use super::output::Wanted;
+use super::pose::Pose;
+use super::records::{Node, Records};
+use crate::wording::quote;
+use crate::{AuthoringScene, BakingOnlyEntity, TransformUsage as Usage};
+
+/// What holds for all the entities of an object.
+#[derive(Clone, Copy)]
+struct Settings {
+    is_static: bool,
+    section: u32,
+}
+
+impl Settings {
+    /// A prefab's instances move, and any section may use it.
+    fn of(scene: &AuthoringScene, index: usize) -> Self {
+        let object = &scene.objects[index];
+        match scene.prefab_of(index) {
+            Some(_) => Self { is_static: false, section: 0 },
+            None => Self { is_static: object.is_static, section: object.section },
+        }
+    }
+}
+
+/// The sum of the requests for one entity.
+#[derive(Clone, Copy)]
+struct Role {
+    has_matrix: bool,
+    is_dynamic: bool,
+    /// Whether it would get a parent link, if it needed a transform.
+    follows: bool,
+    is_baking_only: bool,
+}
+
+impl Role {
+    fn of(node: &Node, settings: Settings, above: Option<u32>, is_baking_only: bool) -> Self {
+        let is_manual = node.requests.has(Usage::Manual);
+        let has = |usage| !is_manual && node.requests.has(usage);
+        // A link into another section would load as null.
+        let is_carried = above.is_some_and(|section| section == 0 || section == settings.section);
+        let stays = is_manual || settings.is_static || is_baking_only || has(Usage::WorldSpace);
+        Self {
+            has_matrix: has(Usage::Renderable) || has(Usage::Dynamic) || has(Usage::WorldSpace),
+            is_dynamic: has(Usage::Dynamic) && !settings.is_static,
+            follows: is_carried && !stays,
+            is_baking_only,
+        }
+    }
+
+    fn of_primary(scene: &AuthoringScene, records: &Records, index: usize) -> Self {
+        let record = records.at(index);
+        let mut node = record.node;
+        if scene.prefab_of(index) == Some(index) {
+            node.requests.add(Usage::Dynamic);
+        }
+        let is_baking_only = scene.objects[index].is_baking_only
+            || record.owner(node.entity, ComponentType::of::<BakingOnlyEntity>()).is_some();
+        let above = record.parent.and_then(|parent| records[parent].carries);
+        Self::of(&node, Settings::of(scene, index), above, is_baking_only)
+    }
+}
+
+/// One entity, as it should be.
+struct Plan {
+    role: Role,
+    /// Its parent, and its pose relative to that.
+    link: Option<(Entity, Pose)>,
+    is_requested: bool,
+}
+
+impl BakeSession {
+    pub(super) fn settle(&mut self, scene: &AuthoringScene, dirty: Vec<usize>) {
+        let mut visited = Vec::with_capacity(dirty.len());
+        self.descend(scene, dirty, |records, index| {
+            let (role, slot) = (Role::of_primary(scene, records, index), records.order[index]);
+            let moves = (role.is_dynamic || role.follows) && !role.is_baking_only;
+            let carries = moves.then_some(Settings::of(scene, index).section);
+            visited.push(index);
+            std::mem::replace(&mut records[slot].carries, carries) != carries
+        });
+
+        let mut parents = BinaryHeap::new();
+        while let Some(index) = visited.last().max(parents.peek()).copied() {
+            visited.pop_if(|last| *last == index);
+            while parents.peek() == Some(&index) {
+                parents.pop();
+            }
+            let slot = self.records.order[index];
+            let is_linked = self.settle_object(scene, index);
+            let link = self.records[slot].parent.filter(|_| is_linked);
+            let before = std::mem::replace(&mut self.records[slot].linked_to, link);
+            for (parent, change) in [(before, -1), (link, 1)].into_iter().filter(|_| before != link)
+            {
+                let Some(parent) = parent else { continue };
+                let links = &mut self.records[parent].links;
+                *links = links.wrapping_add_signed(change);
+                if *links <= 1 {
+                    parents.extend(self.records.index_of(parent));
+                }
+            }
+        }
+    }
+
+    /// Updates an object's entities, and says whether the primary one has a parent link.
+    fn settle_object(&mut self, scene: &AuthoringScene, index: usize) -> bool {
+        let (slot, settings) = (self.records.order[index], Settings::of(scene, index));
+        let (primary, carries) = (self.records[slot].node.entity, self.records[slot].carries);
+        let mut joins = self.records[slot].links > 0;
+        for run in 0..self.records[slot].runs.len() {
+            // Only the run that made an extra entity can have added to it.
+            let this = &mut self.records[slot].runs[run];
+            if this.extras.is_empty() {
+                continue;
+            }
+            let (mut extras, mut added) = (std::mem::take(&mut this.extras), this.added.clone());
+            added.sort_by_key(|&(entity, _)| entity);
+            for node in &mut extras {
+                let own = &added[added.partition_point(|added| added.0 < node.entity)..];
+                let own = own.iter().take_while(|added| added.0 == node.entity);
+                let own: Vec<_> = own.map(|&(_, component)| component).collect();
+                let is_baking_only = own.contains(&ComponentType::of::<BakingOnlyEntity>());
+                let role = Role::of(node, settings, carries, is_baking_only);
+                let link = (role.follows && role.has_matrix).then_some((primary, Pose::IDENTITY));
+                joins |= link.is_some();
+                self.apply(scene, index, node, &own, Plan { role, link, is_requested: true });
+            }
+            self.records[slot].runs[run].extras = extras;
+        }
+
+        let (role, record) = (Role::of_primary(scene, &self.records, index), &self.records[slot]);
+        let parent = record.parent.filter(|_| role.follows && (role.has_matrix || joins));
+        let local = Pose::local(&scene.objects[index]);
+        let link = parent.map(|parent| (self.records[parent].node.entity, local));
+        let is_requested = link.is_some() || role.is_dynamic || !record.node.requests.is_empty();
+        let is_requested = is_requested && !scene.objects[index].is_baking_only;
+        let added = record.runs.iter().flat_map(|run| &run.added);
+        let own: Vec<_> = added.filter(|added| added.0 == primary).map(|added| added.1).collect();
+        let mut node = record.node;
+        self.apply(scene, index, &mut node, &own, Plan { role, link, is_requested });
+        self.records[slot].node = node;
+        link.is_some()
+    }
+
+    /// `own` has the types that bakers added to the entity.
+    fn apply(
+        &mut self,
+        scene: &AuthoringScene,
+        index: usize,
+        node: &mut Node,
+        own: &[ComponentType],
+        Plan { role, link, is_requested }: Plan,
+    ) {
+        let (object, record) = (&scene.objects[index], self.records.at(index));
+        let Settings { is_static, section } = Settings::of(scene, index);
+        let is_in_use = record.prefab.is_none_or(|root| self.prefabs.used.contains(&root));
+        let local = link.map(|(_, local)| local).or(role.is_dynamic.then_some(record.pose));
+        let (local, post) = local.map(|pose| pose.split()).unzip();
+        let has_matrix = role.has_matrix || link.is_some();
+        let is_primary = node.entity == record.node.entity;
+        self.changed.iter_mut().for_each(|changed| changed.push(node.entity));
+
+        let mut giver = Giver { world: &mut self.world, node, own, bit: 1, clash: None };
+        giver.give(has_matrix.then(|| LocalToWorld(record.pose.matrix())));
+        giver.give(local);
+        giver.give(post.flatten());
+        giver.give(link.map(|(parent, _)| Parent(parent)));
+        // A baker may well give an entity another name, or a tag that it would get anyway.
+        let clash = giver.clash;
+        giver.give(is_primary.then(|| Name::new(object.name.clone())));
+        giver.give((!object.is_active).then_some(Disabled));
+        giver.give(is_static.then_some(Static));
+        giver.give(record.prefab.map(|_| Prefab));
+        giver.give((section != 0).then_some(Section(section)));
+        giver.give((is_requested && is_in_use).then_some(Wanted));
+
+        let owner = clash.map(|component| (component, record.owner(node.entity, component)));
+        if let Some((component, owner)) = owner {
+            let baker =
+                owner.map(|baker| format!("the baker `{}`", self.baking.bakers[baker].name));
+            let message = format!(
+                "{} added `{component}` on {}, which its transform usage adds too\n\
+                 help: ask for `TransformUsage::Manual` to write an entity's transform by hand",
+                baker.as_deref().unwrap_or("a baker"),
+                quote(&object.name),
+            );
+            self.report(scene, index, object.place, message);
+        }
+    }
+}
+
+/// Adds and removes the session's own components, always in the same order, and leaves alone what
+/// bakers and baking systems added.
+struct Giver<'a> {
+    world: &'a mut World,
+    node: &'a mut Node,
+    own: &'a [ComponentType],
+    bit: u16,
+    clash: Option<ComponentType>,
+}
+
+impl Giver<'_> {
+    fn give<T: Component>(&mut self, value: Option<T>) {
+        let (bit, component) = (self.bit, ComponentType::of::<T>());
+        let was_given = self.node.given & bit != 0;
+        self.bit <<= 1;
+        self.node.given &= !bit;
+        match value {
+            value if self.own.contains(&component) => {
+                self.clash = self.clash.or(value.map(|_| component));
+            }
+            Some(value) => {
+                // This fails only if a baking system destroyed the entity.
+                _ = self.world.add(self.node.entity, value);
+                self.node.given |= bit;
+            }
+            None if was_given => _ = self.world.remove::<T>(self.node.entity),
+            None => {}
+        }
+    }
+}
