@@ -66,6 +66,8 @@ pub enum Error {
     System { name: String, reason: String },
     /// A command buffer that is for one playback was played again.
     PlayedTwice,
+    /// A layer on top, such as the code of an [`EntityCommand`](crate::EntityCommand), refused.
+    Refused { reason: String },
 }
 
 impl Error {
@@ -164,6 +166,7 @@ impl fmt::Display for Error {
             Self::Opaque { component, reason } => write!(f, "cannot read `{component}`: {reason}"),
             Self::Resource { name, reason } => write!(f, "the resource `{name}` {reason}"),
             Self::System { name, reason } => write!(f, "the system `{name}` {reason}"),
+            Self::Refused { reason } => f.write_str(reason),
             Self::PlayedTwice => write!(
                 f,
                 "the command buffer was played already; clear it, or make it with \

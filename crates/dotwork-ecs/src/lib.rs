@@ -42,6 +42,8 @@ mod component;
 mod error;
 mod job;
 mod query;
+#[cfg(doctest)]
+mod refused;
 mod storage;
 mod system;
 mod world;

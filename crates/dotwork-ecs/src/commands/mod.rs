@@ -2,6 +2,7 @@
 
 mod buffer;
 mod command;
+mod custom;
 mod job_arg;
 mod placeholder;
 mod player;
@@ -10,6 +11,7 @@ mod recording;
 mod writer;
 
 pub use buffer::CommandBuffer;
+pub use custom::EntityCommand;
 pub use job_arg::CommandsView;
 pub(crate) use placeholder::is_placeholder;
 pub use points::{Commands, PlaybackPoint, playback};

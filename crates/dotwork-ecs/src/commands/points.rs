@@ -222,6 +222,8 @@ impl World {
                 self.queues.spare.push(buffer);
             }
         }
+        // A custom command may have deferred a buffer, which waits for the next run.
+        waiting.append(&mut self.queues.queues[id.0].waiting);
         self.queues.queues[id.0].waiting = waiting;
         drop(span.count(count));
         failures.into_iter().for_each(|failure| self.report(failure));

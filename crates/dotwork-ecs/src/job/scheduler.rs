@@ -102,6 +102,7 @@ struct Held {
 #[derive(Default)]
 pub(crate) struct Scheduler {
     pool: OnceCell<Pool>,
+    pool_of_one: OnceCell<Pool>,
     pub fusion_is_off: bool,
     /// Whether any job may be held or unfinished. While it is false, nothing needs to wait.
     is_busy: Cell<bool>,
@@ -131,7 +132,12 @@ impl Scheduler {
 
     pub fn set_pool(&mut self, pool: Pool) {
         self.complete_all();
-        self.pool = pool.into();
+        (self.pool, self.pool_of_one) = (pool.into(), OnceCell::new());
+    }
+
+    /// A pool like the world's that runs each job as it is scheduled.
+    pub fn pool_of_one(&self) -> &Pool {
+        self.pool_of_one.get_or_init(|| Pool::new(1).with_simd(self.pool().simd()))
     }
 
     #[inline(always)]
@@ -176,7 +182,7 @@ impl Scheduler {
         fences[info.id as usize].get_or_insert_with(make).clone()
     }
 
-    pub(super) fn is_type_fence(&self, fence: &Fence) -> bool {
+    pub fn is_type_fence(&self, fence: &Fence) -> bool {
         self.own.borrow().contains(&ptr::from_ref(fence).addr())
     }
 

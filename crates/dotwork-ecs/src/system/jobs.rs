@@ -34,7 +34,13 @@ impl<'w> Jobs<'w> {
     /// Starts to describe a job with these arguments, which may be `()`. Traces and panics
     /// name the system, and the job ends before the system's next update.
     pub fn with<A: JobArg>(self, args: A) -> JobBuilder<'w, 'static, SystemArgs<'w, A>> {
-        let job = self.0.pool().job().owner(self.0.running.name.unwrap_or_default());
+        let (jobs, mut must_end_now) = (&self.0.jobs, false);
+        if self.0.running.is_entangled && jobs.has_lent() {
+            // This thread may be in the middle of a loop whose bits or versions a lookup shares.
+            args.declare(&mut |fence, _| must_end_now |= jobs.is_type_fence(fence));
+        }
+        let pool = if must_end_now { jobs.pool_of_one() } else { jobs.pool() };
+        let job = pool.job().owner(self.0.running.name.unwrap_or_default());
         job.with(SystemArgs { args, world: self.0 })
     }
 
