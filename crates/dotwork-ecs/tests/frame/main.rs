@@ -1,0 +1,13 @@
+//! Systems, jobs and commands, through the public API.
+
+mod arguments;
+mod commands;
+mod dependencies;
+mod fusion;
+mod lifecycle;
+mod ordering;
+mod panics;
+mod parameters;
+mod playback;
+mod support;
+mod time;
