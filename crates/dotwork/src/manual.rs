@@ -6,8 +6,17 @@ mod readme {}
 #[doc = include_str!("../../../docs/jobs.md")]
 mod jobs {}
 
+#[doc = include_str!("../../../docs/systems.md")]
+mod systems {}
+
+#[doc = include_str!("../../../docs/commands.md")]
+mod commands {}
+
 #[doc = include_str!("../../../docs/math.md")]
 mod math {}
 
 #[doc = include_str!("../../../docs/scene-files.md")]
 mod scene_files {}
+
+#[doc = include_str!("../../../docs/transforms.md")]
+mod transforms {}
