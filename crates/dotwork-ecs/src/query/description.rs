@@ -266,6 +266,12 @@ impl Description {
         })
     }
 
+    /// Each type in the query's data or filters, perhaps more than once.
+    pub fn types(&self) -> impl Iterator<Item = &'static Info> + '_ {
+        let needs = self.pattern.clauses.iter().flat_map(|clause| &clause.needs);
+        needs.map(|need| need.0).chain(self.usage.iter().map(|usage| usage.0))
+    }
+
     /// Whether every matching entity has the type.
     pub fn requires(&self, info: &Info) -> bool {
         self.pattern.clauses.iter().all(|clause| clause.requires(info))

@@ -80,7 +80,7 @@ switches! {
     /// Matches by archetype alone, whatever the enabled bits.
     IgnoreEnabled => options.ignore_enabled;
     /// Skips entities with a member of the write group of a type that the query writes, unless
-    /// the query mentions that member.
+    /// the query mentions that member. A [`Changed`] filter then watches enableable members too.
     WriteGroups => options.write_groups;
 }
 

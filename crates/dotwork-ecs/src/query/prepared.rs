@@ -29,6 +29,7 @@ unsafe impl Sync for QueryCore {}
 impl QueryCore {
     pub fn new(world: &World, description: Description) -> Arc<Self> {
         let storage = world.storage();
+        world.note_named_types(&description);
         let matcher =
             storage.matchers.borrow_mut().get_or_add(&description.pattern, &storage.archetypes);
         let fences = description.usage.iter().map(|&(info, usage)| {

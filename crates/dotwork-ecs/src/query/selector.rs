@@ -17,14 +17,17 @@ pub(crate) struct ChunkTests {
 }
 
 impl ChunkTests {
+    /// A change filter also watches the matcher's write-group members. The query cannot name
+    /// them, and switching one off hands it rows that it has not seen.
     #[inline]
-    pub(super) fn pass(&self, chunk: &Chunk, since: u64) -> bool {
+    pub(super) fn pass(&self, chunk: &Chunk, since: u64, matcher: &Matcher) -> bool {
         let is_changed = |info: &&Info| chunk.column(info).is_some_and(|c| c.version() > since);
         let has_value = |value: &Arc<SharedValue>| {
             let own = chunk.column(value.info).and_then(|column| column.shared.as_ref());
             own.is_some_and(|own| own.equals(value))
         };
         let is_recent = self.changed.iter().any(is_changed)
+            || matcher.group_members.iter().any(is_changed) && !self.changed.is_empty()
             || if self.order_changed {
                 chunk.order_version > since
             } else {
@@ -121,7 +124,7 @@ impl<'a> Selected<'a> {
 impl<'a> Selector<'a> {
     #[inline(always)]
     pub fn passes(&self, chunk: &Chunk) -> bool {
-        self.tests.is_none_or(|tests| tests.pass(chunk, self.since))
+        self.tests.is_none_or(|tests| tests.pass(chunk, self.since, self.matcher))
     }
 
     #[inline]
@@ -166,7 +169,7 @@ impl<'a> Selector<'a> {
 
 #[derive(Clone, Debug)]
 pub(crate) struct SelectedChunks<'a> {
-    selector: Selector<'a>,
+    pub(super) selector: Selector<'a>,
     matches: slice::Iter<'a, Match>,
     current: Option<&'a Match>,
     chunks: slice::Iter<'a, ChunkId>,

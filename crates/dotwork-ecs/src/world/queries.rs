@@ -4,14 +4,15 @@
 
 use std::any::TypeId;
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::component::info_of;
 use crate::kind::Writable;
 use crate::query::{Description, QueryCore};
 use crate::{
-    Component, Entity, Error, Filter, HashMap, IncludeSystems, PreparedQuery, Query, QueryData,
-    With, World,
+    Component, ComponentType, Entity, Error, Filter, HashMap, IncludeSystems, PreparedQuery, Query,
+    QueryData, With, World,
 };
 
 /// The typed queries that were used so far. Entries are never removed.
@@ -20,7 +21,11 @@ use crate::{
     clippy::redundant_allocation,
     reason = "queries borrow the inner `Arc`, so it must not move"
 )]
-pub(super) struct QueryCache(RefCell<HashMap<TypeId, Arc<Arc<QueryCore>>>>);
+pub(super) struct QueryCache {
+    cores: RefCell<HashMap<TypeId, Arc<Arc<QueryCore>>>>,
+    /// What any query of the world has named, be it typed or not.
+    named: RefCell<BTreeSet<ComponentType>>,
+}
 
 impl World {
     /// The entities that have the data `D`.
@@ -72,7 +77,7 @@ impl World {
         key: TypeId,
         describe: fn() -> Result<Description, Error>,
     ) -> &Arc<QueryCore> {
-        let known = self.queries.0.borrow().get(&key).map(Arc::as_ptr);
+        let known = self.queries.cores.borrow().get(&key).map(Arc::as_ptr);
         let core = match known {
             Some(core) => core,
             None => self.add_core(key, describe()),
@@ -92,7 +97,17 @@ impl World {
             Ok(description) => Arc::new(QueryCore::new(self, description)),
             Err(error) => panic!("{error}"),
         };
-        Arc::as_ptr(self.queries.0.borrow_mut().entry(key).or_insert(core))
+        Arc::as_ptr(self.queries.cores.borrow_mut().entry(key).or_insert(core))
+    }
+
+    /// Every type in the data or filters of the queries, lookups and requirements that were built
+    /// for this world so far, by name. The markers that queries skip are among them.
+    pub fn named_types(&self) -> Vec<ComponentType> {
+        self.queries.named.borrow().iter().copied().collect()
+    }
+
+    pub(crate) fn note_named_types(&self, description: &Description) {
+        self.queries.named.borrow_mut().extend(description.types().map(ComponentType));
     }
 
     /// Creates an entity with just `value`, unless some entity has a `T` already.
@@ -144,7 +159,7 @@ impl World {
     }
 }
 
-fn singleton_type<T: Component>() -> Result<crate::ComponentType, Error> {
+fn singleton_type<T: Component>() -> Result<ComponentType, Error> {
     let component = info_of::<T>().public();
     if T::ENABLEABLE { Err(Error::EnableableSingleton { component }) } else { Ok(component) }
 }
