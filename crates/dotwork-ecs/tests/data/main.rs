@@ -1,0 +1,20 @@
+//! The data model through the public API: each rule of `docs/behaviour.md` about entities,
+//! components and queries, and what happens when a user's code misbehaves.
+
+mod buffers;
+mod changes;
+mod chunks;
+mod cleanup;
+mod components;
+mod enableable;
+mod entities;
+mod errors;
+mod ledger;
+mod panics;
+mod prefabs;
+mod queries;
+mod resources;
+mod shared;
+mod support;
+mod terms;
+mod upkeep;

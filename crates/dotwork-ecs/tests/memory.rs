@@ -1,0 +1,147 @@
+//! The bounds on a world's memory, measured by a counting allocator.
+#![expect(unsafe_code, reason = "an allocator is an unsafe trait")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use dotwork_ecs::{Component, Entity, Query, Time, With, World};
+use dotwork_jobs::Pool;
+
+/// Calls of the allocator on threads that have run a job of a test.
+static CALLS_BY_WORKERS: AtomicUsize = AtomicUsize::new(0);
+
+// The counts are per thread, so that the test runner and other tests stay out of them.
+thread_local! {
+    static BYTES: Cell<isize> = const { Cell::new(0) };
+    static CALLS: Cell<usize> = const { Cell::new(0) };
+    static IS_WORKER: Cell<bool> = const { Cell::new(false) };
+}
+
+struct Counting;
+
+// SAFETY: it passes each call on to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        BYTES.set(BYTES.get() + layout.size().cast_signed());
+        CALLS.set(CALLS.get() + 1);
+        if IS_WORKER.get() {
+            CALLS_BY_WORKERS.fetch_add(1, Relaxed);
+        }
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        BYTES.set(BYTES.get() - layout.size().cast_signed());
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// How many more bytes this thread holds than at `start`.
+fn held_since(start: isize) -> usize {
+    (BYTES.get() - start).max(0).cast_unsigned()
+}
+
+#[derive(Component, Clone, Copy, Default)]
+struct Position([f32; 3]);
+#[derive(Component, Clone, Copy, Default)]
+struct Velocity([f32; 3]);
+#[derive(Component, Clone, Default, PartialEq, Eq, Hash)]
+#[component(shared)]
+struct Region(u32);
+#[derive(Component, Clone, Copy, Default)]
+#[component(chunk_rows = 1)]
+struct Alone;
+
+const MOVER: (Position, Velocity) = (Position([0.0; 3]), Velocity([1.0; 3]));
+const MOVER_BYTES: usize = size_of::<(Position, Velocity)>();
+const MILLION: usize = 1_000_000;
+
+#[test]
+fn a_million_entities_take_at_most_24_bytes_each_beyond_their_components() {
+    let ways: [fn(&mut World); 3] = [
+        |world| _ = world.spawn_batch((0..MILLION).map(|_| MOVER)),
+        |world| (0..MILLION).for_each(|_| _ = world.spawn(MOVER)),
+        |world| {
+            let first = world.spawn(MOVER);
+            world.instantiate_batch(first, MILLION - 1).unwrap();
+        },
+    ];
+    for (way, fill) in ways.into_iter().enumerate() {
+        let (start, mut world) = (BYTES.get(), World::new());
+        fill(&mut world);
+        assert_eq!(world.entity_count(), MILLION);
+        let extra = held_since(start) - MILLION * MOVER_BYTES;
+        println!("way {way}: {:.1} bytes an entity", extra as f64 / 1e6);
+        assert!(extra <= 24 * MILLION, "way {way} takes {extra} bytes");
+    }
+}
+
+#[test]
+fn a_chunk_of_one_entity_takes_at_most_a_kibibyte_beyond_its_components() {
+    let ways: [fn(&mut World, u32) -> Entity; 2] = [
+        |world, index| world.spawn((MOVER, Region(index))),
+        |world, _| world.spawn((MOVER, Alone)),
+    ];
+    for (way, spawn) in ways.into_iter().enumerate() {
+        let (start, mut world) = (BYTES.get(), World::new());
+        (0..10_000).for_each(|index| _ = spawn(&mut world, index));
+        assert_eq!(world.chunks().count(), 10_000);
+        let extra = held_since(start) / 10_000 - MOVER_BYTES;
+        println!("way {way}: {extra} bytes a chunk");
+        assert!(extra <= 1024, "way {way} takes {extra} bytes a chunk");
+    }
+}
+
+fn wave(time: Time, mut cubes: Query<&mut Position>) {
+    let phase = 3.0 * time.elapsed() as f32;
+    cubes.schedule_parallel(move |Position([x, y, z])| {
+        IS_WORKER.set(true);
+        *y = dotwork_math::sin(phase + 0.2 * (*x * *x + *z * *z).sqrt());
+    });
+}
+
+#[test]
+fn a_steady_frame_allocates_nothing() {
+    for threads in [1, 2] {
+        let mut world = World::with_pool(Pool::new(threads));
+        let cubes = world.spawn_batch((0..10_000).map(|x| Position([x as f32, 9.0, 0.0])));
+        world.add_system(wave).unwrap();
+        (0..30).for_each(|_| world.update(0.01));
+        let calls = || CALLS.get() + CALLS_BY_WORKERS.load(Relaxed);
+        let before = calls();
+        (0..100).for_each(|_| world.update(0.01));
+        assert_eq!(calls() - before, 0, "with {threads} threads");
+        assert!(world.get::<Position>(cubes[9_999]).unwrap().0[1].abs() <= 1.0);
+    }
+}
+
+/// The table of generations stays, since it is what keeps old handles dead.
+#[test]
+fn trimming_after_a_mass_destroy_gives_back_all_but_8_bytes_a_handle() {
+    const COUNT: usize = 200_000;
+    let (start, mut world) = (BYTES.get(), World::new());
+    world.spawn_batch((0..COUNT).map(|_| MOVER));
+    world.spawn_batch((0..2_000).map(|index| (MOVER, Region(index))));
+    world.despawn_all(world.select::<With<Position>>()).unwrap();
+    world.trim();
+    let held = held_since(start);
+    assert!(held <= 8 * (COUNT + 2_000) + 16_384, "{held} bytes are left");
+}
+
+#[test]
+fn a_few_survivors_do_not_pin_the_memory_of_a_crowd() {
+    const COUNT: usize = 200_000;
+    let (start, mut world) = (BYTES.get(), World::new());
+    let mut doomed = world.spawn_batch((0..COUNT).map(|_| MOVER));
+    doomed.retain(|entity| entity.index() % 1_000 != 0);
+    world.despawn_all(doomed).unwrap();
+    world.trim();
+    let held = held_since(start);
+    assert!(held <= 8 * COUNT + 1024 * world.entity_count(), "{held} bytes are left");
+}
