@@ -17,6 +17,7 @@
 //! ```
 
 mod ancestry;
+mod commands;
 mod companion;
 mod components;
 mod error;
@@ -28,6 +29,7 @@ mod propagate;
 mod watch;
 
 pub use ancestry::{Ancestry, world_matrix};
+pub use commands::HierarchyCommands;
 pub use companion::{Companion, Companions, HostObject, companion_plugin};
 pub use components::{Child, Children, LocalToWorld, Parent, PostTransform};
 use dotwork_ecs::{ComponentType, Group, IntoSystem, Result, World};

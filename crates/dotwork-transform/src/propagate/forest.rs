@@ -1,10 +1,11 @@
 //! The second step: the world matrix of each parent, from the top down.
 
 use dotwork_ecs::World;
-use dotwork_math::{Affine3, simd};
+use dotwork_math::simd;
 
+use super::matrix::Wide;
 use super::sources::Source;
-use super::{Plan, Update, has_same_bits, product};
+use super::{Plan, Update};
 
 /// Stands for an index where there is none.
 pub(super) const NONE: u32 = u32::MAX;
@@ -16,7 +17,7 @@ pub(super) struct Batch {
     /// The distinct sources of the nodes.
     pub sources: Vec<u32>,
     /// The world matrix of each node.
-    pub matrices: Vec<Affine3>,
+    pub matrices: Vec<Wide>,
     /// Which matrices this update changed. It is out of date unless `has_moved`.
     pub moved: Vec<bool>,
     pub has_moved: bool,
@@ -53,10 +54,10 @@ impl Batch {
             }
             let input = &source.inputs[node.row as usize];
             let matrix = match matrices.get(parent) {
-                Some(above) if !input.is_final => product(above, &input.matrix),
-                _ => input.matrix,
+                Some(above) if !input.is_final => above.times(&input.matrix),
+                _ => Wide::new(&input.matrix),
             };
-            moved[at] = is_new || !has_same_bits(&matrix, &matrices[at]);
+            moved[at] = is_new || !matrix.has_same_bits(&matrices[at]);
             matrices[at] = matrix;
         }
         self.has_moved = moved.contains(&true);

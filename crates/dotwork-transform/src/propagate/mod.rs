@@ -5,22 +5,25 @@
 //!
 //! 1. [`sources`] copies the inputs of all parents out of the chunks that changed.
 //! 2. [`forest`] multiplies them from the top down, a batch of whole trees at a time.
-//! 3. [`targets`] goes through the children's chunks, and multiplies each row by its parent's result.
+//! 3. [`targets`] goes through the children's chunks. It copies the result of each parent, and
+//!    multiplies each other row by the result of its parent.
 //!
 //! [`plan`] lays out their arrays when the hierarchy's shape changes. The arrays only save work:
 //! what is written and stamped follows from the components alone, so a snapshot needs none of them.
 
 mod forest;
+mod matrix;
 mod plan;
 mod sources;
 mod targets;
 
 use dotwork_ecs::{Absent, Changed, Local, OrderChanged, Query, Result, World, WriteGroups};
-use dotwork_math::{Affine3, Mat3, Vec3, simd};
+use dotwork_math::simd;
 
 use crate::watch::Watch;
 use crate::{HierarchyError, LocalToWorld, LocalTransform, Parent, PostTransform};
-pub(crate) use plan::Plan;
+pub(crate) use matrix::{local_matrix, product};
+use plan::Plan;
 
 /// An entity that loses its parent or its post-transform shows only as an order change.
 type StaleRoot<Inputs> = (Absent<Parent>, WriteGroups, Changed<Inputs>, OrderChanged);
@@ -65,35 +68,4 @@ struct Update {
     number: u64,
     /// Whether the plan was just laid out, so that its arrays hold nothing yet.
     is_new: bool,
-}
-
-/// The matrix from an entity's own space to its parent's.
-#[inline(always)]
-pub(crate) fn local_matrix(local: &LocalTransform, post: Option<&PostTransform>) -> Affine3 {
-    match post {
-        Some(post) => product(&local.to_matrix(), &post.0),
-        None => local.to_matrix(),
-    }
-}
-
-/// `outer * inner`, written out so that it is always inlined, and rounds the same way everywhere.
-#[inline(always)]
-pub(crate) fn product(outer: &Affine3, inner: &Affine3) -> Affine3 {
-    #[inline(always)]
-    fn apply(by: &Mat3, to: Vec3) -> Vec3 {
-        by.x_axis * to.x + by.y_axis * to.y + by.z_axis * to.z
-    }
-    Affine3::from_cols(
-        apply(&outer.matrix3, inner.matrix3.x_axis),
-        apply(&outer.matrix3, inner.matrix3.y_axis),
-        apply(&outer.matrix3, inner.matrix3.z_axis),
-        apply(&outer.matrix3, inner.translation) + outer.translation,
-    )
-}
-
-/// Unlike `==`, this tells the two zeros apart and lets a NaN equal itself.
-#[inline(always)]
-fn has_same_bits(left: &Affine3, right: &Affine3) -> bool {
-    let pairs = left.to_cols_array().into_iter().zip(right.to_cols_array());
-    pairs.fold(0, |differing, (left, right)| differing | (left.to_bits() ^ right.to_bits())) == 0
 }

@@ -2,9 +2,9 @@
 
 use dotwork_ecs::{Entity, IgnoreEnabled, World};
 use dotwork_jobs::JobList;
-use dotwork_math::Affine3;
 
 use super::forest::{Batch, NONE, Node};
+use super::matrix::Wide;
 use super::sources::{Driven, DrivenParents, DrivenRows, Parents, Source};
 use super::targets::{DrivenChildren, Slot, Target};
 use crate::Parent;
@@ -92,12 +92,15 @@ impl Plan {
             world.query_filtered::<(Driven, &Parent), (DrivenChildren, IgnoreEnabled)>();
         for chunk in children.chunks_mut() {
             count = chunk.index + 1;
-            let Target { parents, batches, .. } = entry(targets, chunk.index);
-            let slot =
-                |link: &Parent| self.graph.find(link.0).map_or(Slot::UNREACHED, |of| of.slot);
-            parents.clear();
-            parents.extend(chunk.columns.1.iter().map(slot));
-            set_distinct(batches, parents.iter().map(|slot| slot.batch).filter(|&of| of != NONE));
+            let Target { is_placed, slots, batches, .. } = entry(targets, chunk.index);
+            let slot = |entity| self.graph.find(entity).map_or(Slot::UNREACHED, |of| of.slot);
+            *is_placed = self.graph.find(chunk.entities[0]).is_some();
+            slots.clear();
+            match is_placed {
+                true => slots.extend(chunk.entities.iter().map(|&entity| slot(entity))),
+                false => slots.extend(chunk.columns.1.iter().map(|link| slot(link.0))),
+            }
+            set_distinct(batches, slots.iter().map(|slot| slot.batch).filter(|&of| of != NONE));
         }
         targets.truncate(count);
     }
@@ -147,7 +150,7 @@ impl Graph {
                 root = self.vertices[root as usize].next_sibling;
             }
             set_distinct(&mut batch.sources, batch.nodes.iter().map(|node| node.source));
-            batch.matrices.resize(batch.nodes.len(), Affine3::IDENTITY);
+            batch.matrices.resize(batch.nodes.len(), Wide::default());
             batch.moved.resize(batch.nodes.len(), false);
             count += 1;
         }

@@ -4,7 +4,8 @@ use dotwork_ecs::{DidChange, Mut, RowMask, With, World, WriteGroups};
 use dotwork_math::{Affine3, simd};
 
 use super::forest::{Batch, NONE};
-use super::{Plan, Update, has_same_bits, local_matrix, product};
+use super::matrix::Wide;
+use super::{Plan, Update, local_matrix};
 use crate::{LocalToWorld, LocalTransform, Parent, PostTransform};
 
 /// The chunks of [`Target`]s, for a query that writes the world matrix.
@@ -13,10 +14,14 @@ pub(super) type DrivenChildren = (With<(Parent, LocalTransform)>, WriteGroups);
 /// One chunk of children.
 #[derive(Default)]
 pub(super) struct Target {
-    /// Where the parent of each row is.
-    pub parents: Vec<Slot>,
-    /// The distinct batches of the parents.
+    /// Whether its entities are parents too, so that their matrices only need to be copied.
+    pub is_placed: bool,
+    /// Where each row is if `is_placed`, and otherwise where its parent is.
+    pub slots: Vec<Slot>,
+    /// The distinct batches of the slots.
     pub batches: Vec<u32>,
+    /// The local matrix of each row, unless `is_placed`. Most children never move on their own.
+    locals: Vec<Affine3>,
     /// The last update that visited it, and the rows that matched then.
     visited: (u64, RowMask),
 }
@@ -33,7 +38,7 @@ impl Slot {
     pub const UNREACHED: Self = Self { batch: NONE, node: NONE };
 
     #[inline(always)]
-    fn matrix(self, batches: &[Batch]) -> Option<&Affine3> {
+    fn matrix(self, batches: &[Batch]) -> Option<&Wide> {
         batches.get(self.batch as usize)?.matrices.get(self.node as usize)
     }
 
@@ -58,51 +63,67 @@ pub(super) fn schedule(world: &mut World, plan: &mut Plan, update: Update) {
     job.schedule_parallel(move |chunk, (target, batches)| {
         let (written, locals, posts, mut worlds) = chunk.columns;
         let visited = std::mem::replace(&mut target.visited, (update.number, chunk.rows));
-        let is_stale = update.is_new
+        let has_new_inputs = update.is_new
             || visited != (update.number - 1, chunk.rows)
             || written.0.get()
-            || written.1.get()
-            || written.2.get()
-            || target.has_moved_parent(batches);
-        if !is_stale {
+            || written.1.get();
+        if !(has_new_inputs || written.2.get() || target.has_moved_slot(batches)) {
             return;
         }
-        let rows = Rows { parents: &target.parents, locals, posts, batches };
+        if has_new_inputs && !target.is_placed {
+            target.read_locals(locals, posts);
+        }
+        let mask = (chunk.rows.len() < locals.len()).then_some(&chunk.rows);
         // Taking the column for writing stamps it, so that waits for a matrix that differs.
-        let differs = |row: usize| {
-            rows.matrix(row).is_some_and(|matrix| !has_same_bits(&matrix, &worlds[row].0))
-        };
-        let Some(first) = chunk.rows.iter().find(|&row| differs(row)) else { return };
-        let is_dense = chunk.rows.len() == locals.len();
-        for (row, world) in worlds.iter_mut().enumerate().skip(first) {
-            if (is_dense || chunk.rows.contains(row))
-                && let Some(matrix) = rows.matrix(row)
-            {
-                world.0 = matrix;
-            }
+        if !target
+            .all(batches, mask, worlds.iter(), |new, old| new.has_same_bits(&Wide::new(&old.0)))
+        {
+            target.all(batches, mask, worlds.iter_mut(), |new, world| {
+                world.0 = new.narrow();
+                true
+            });
         }
     });
 }
 
+#[simd]
 impl Target {
-    fn has_moved_parent(&self, batches: &[Batch]) -> bool {
+    fn has_moved_slot(&self, batches: &[Batch]) -> bool {
         self.batches.iter().any(|&batch| batches[batch as usize].has_moved)
-            && self.parents.iter().any(|parent| parent.has_moved(batches))
+            && self.slots.iter().any(|slot| slot.has_moved(batches))
     }
-}
 
-/// All that the world matrices of one chunk come from.
-struct Rows<'a> {
-    parents: &'a [Slot],
-    locals: &'a [LocalTransform],
-    posts: Option<&'a [PostTransform]>,
-    batches: &'a [Batch],
-}
+    fn read_locals(&mut self, locals: &[LocalTransform], posts: Option<&[PostTransform]>) {
+        self.locals.resize(locals.len(), Affine3::IDENTITY);
+        let rows = self.locals.iter_mut().zip(locals);
+        match posts {
+            None => rows.for_each(|(matrix, local)| *matrix = local_matrix(local, None)),
+            Some(posts) => {
+                for ((matrix, local), post) in rows.zip(posts) {
+                    *matrix = local_matrix(local, Some(post));
+                }
+            }
+        }
+    }
 
-impl Rows<'_> {
-    #[inline(always)]
-    fn matrix(&self, row: usize) -> Option<Affine3> {
-        let above = self.parents[row].matrix(self.batches)?;
-        Some(product(above, &local_matrix(&self.locals[row], self.posts.map(|posts| &posts[row]))))
+    /// Shows the world matrix of each row in `mask` with its item of `column`, until `visit` says no.
+    fn all<T>(
+        &self,
+        batches: &[Batch],
+        mask: Option<&RowMask>,
+        column: impl Iterator<Item = T>,
+        mut visit: impl FnMut(Wide, T) -> bool,
+    ) -> bool {
+        for (row, (slot, item)) in self.slots.iter().zip(column).enumerate() {
+            let Some(found) = slot.matrix(batches) else { continue };
+            if mask.is_some_and(|mask| !mask.contains(row)) {
+                continue;
+            }
+            let matrix = if self.is_placed { *found } else { found.times(&self.locals[row]) };
+            if !visit(matrix, item) {
+                return false;
+            }
+        }
+        true
     }
 }

@@ -78,3 +78,26 @@ fn trf_06_the_recursive_form_ends_in_a_loop() {
     assert!(world.despawn_recursive(ring[1]));
     assert_eq!(world.entity_count(), 0);
 }
+
+#[test]
+fn trf_05_trf_06_commands_do_the_same_at_playback() {
+    let mut world = new_world();
+    world.set_error_policy(ErrorPolicy::Collect);
+    let (doomed, kept) = (chain(&mut world, 3), chain(&mut world, 2));
+    let (root, rescued, ring) = (doomed[0], doomed[2], [kept[0], kept[1]]);
+    let edit = |mut commands: Commands| {
+        let raft = commands.spawn(at(10.0));
+        commands.reparent_in_place(rescued, Some(raft));
+        commands.reparent_in_place(ring[0], Some(ring[1]));
+        commands.spawn(Parent(root));
+        commands.despawn_recursive(root);
+    };
+    world.run(edit).unwrap();
+    update(&mut world);
+
+    assert_eq!((world.entity_count(), x_of(&world, rescued)), (4, 3.0));
+    assert_eq!(world.get(rescued), Ok(&at(-7.0).0));
+    let reports: Vec<_> = world.take_reports().iter().map(Report::to_string).collect();
+    assert!(reports.len() == 1 && reports[0].contains("its own ancestor"), "{reports:?}");
+    assert!(reports[0].contains("editing.rs"), "{reports:?}");
+}

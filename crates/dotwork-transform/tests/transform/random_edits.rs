@@ -45,9 +45,7 @@ fn edit_values(world: &mut World, random: &mut Random, entity: Entity) {
     _ = match random.range(0..4_u32) {
         0 if !is_driven(world, entity) => world.set(entity, LocalToWorld(matrix)),
         1 => world.set(entity, PostTransform(matrix)),
-        2 if parent_of(world, entity).is_some() => {
-            world.set_enabled::<Puppet>(entity, random.chance(0.5))
-        }
+        2 => world.set_enabled::<Puppet>(entity, random.chance(0.5)),
         _ => world.set(entity, pose(random)),
     };
 }

@@ -1,0 +1,69 @@
+//! The changes of [`Hierarchy`], as commands.
+
+use dotwork_describe::Describe;
+use dotwork_ecs::{CommandWriter, Entity, EntityCommand, Error, World};
+
+use crate::{Hierarchy, HierarchyError};
+
+/// Commands with the effect, at playback, of the [`Hierarchy`] methods of their names.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # use dotwork_transform::*;
+/// let mut world = World::new();
+/// let trunk = world.spawn(LocalTransform::IDENTITY);
+/// world.spawn((LocalTransform::IDENTITY, Parent(trunk)));
+/// world.run(|mut commands: Commands| commands.despawn_recursive(trunk))?;
+/// assert_eq!(world.entity_count(), 0);
+/// # Ok::<(), Failure>(())
+/// ```
+pub trait HierarchyCommands: sealed::Sealed {
+    /// Gives `child` another parent, or none, and keeps it where it is by then.
+    #[track_caller]
+    fn reparent_in_place(&mut self, child: Entity, parent: Option<Entity>);
+
+    /// Destroys an entity and all that is below it by then.
+    #[track_caller]
+    fn despawn_recursive(&mut self, entity: Entity);
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for dotwork_ecs::CommandWriter {}
+}
+
+impl HierarchyCommands for CommandWriter {
+    fn reparent_in_place(&mut self, child: Entity, parent: Option<Entity>) {
+        self.custom(child, Reparent(parent));
+    }
+
+    fn despawn_recursive(&mut self, entity: Entity) {
+        self.custom(entity, DespawnRecursive);
+    }
+}
+
+#[derive(Describe, Clone)]
+struct Reparent(Option<Entity>);
+
+impl EntityCommand for Reparent {
+    const NAME: &'static str = "reparent_in_place";
+
+    fn apply(self, world: &mut World, child: Entity) -> Result<(), Error> {
+        world.reparent_in_place(child, self.0).map_err(|error| match error {
+            HierarchyError::Entity(error) => error,
+            other => Error::Refused { reason: other.to_string() },
+        })
+    }
+}
+
+#[derive(Describe, Clone)]
+struct DespawnRecursive;
+
+impl EntityCommand for DespawnRecursive {
+    const NAME: &'static str = "despawn_recursive";
+
+    fn apply(self, world: &mut World, entity: Entity) -> Result<(), Error> {
+        world.despawn_recursive(entity);
+        Ok(())
+    }
+}

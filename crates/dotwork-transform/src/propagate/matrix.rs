@@ -1,0 +1,73 @@
+//! The arithmetic of world matrices. Every route to one goes through here, so all round alike.
+
+use dotwork_math::glam::Vec4;
+use dotwork_math::{Affine3, Vec3};
+
+use crate::{LocalTransform, PostTransform};
+
+/// An affine matrix with a SIMD register for each column, in one cache line.
+///
+/// Left to itself, the compiler packs columns of three floats with shuffles that cost more than
+/// the arithmetic.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(super) struct Wide([Vec4; 4]);
+
+impl Wide {
+    #[inline(always)]
+    pub fn new(matrix: &Affine3) -> Self {
+        let (linear, translation) = (&matrix.matrix3, matrix.translation.extend(0.0));
+        Self([
+            linear.x_axis.extend(0.0),
+            linear.y_axis.extend(0.0),
+            linear.z_axis.extend(0.0),
+            translation,
+        ])
+    }
+
+    #[inline(always)]
+    pub fn narrow(self) -> Affine3 {
+        let [x, y, z, translation] = self.0;
+        Affine3::from_cols(x.truncate(), y.truncate(), z.truncate(), translation.truncate())
+    }
+
+    #[inline(always)]
+    pub fn times(&self, inner: &Affine3) -> Self {
+        let (linear, translation) = (&inner.matrix3, self.turn(inner.translation) + self.0[3]);
+        Self([
+            self.turn(linear.x_axis),
+            self.turn(linear.y_axis),
+            self.turn(linear.z_axis),
+            translation,
+        ])
+    }
+
+    #[inline(always)]
+    fn turn(&self, vector: Vec3) -> Vec4 {
+        self.0[0] * vector.x + self.0[1] * vector.y + self.0[2] * vector.z
+    }
+
+    /// Unlike `==`, this tells the two zeros apart and lets a NaN equal itself.
+    #[inline(always)]
+    pub fn has_same_bits(&self, other: &Self) -> bool {
+        let bits = |column: Vec4| [column.x.to_bits(), column.y.to_bits(), column.z.to_bits()];
+        let is_same = |column: usize| bits(self.0[column]) == bits(other.0[column]);
+        // What has moved at all has mostly moved its origin.
+        is_same(3) && is_same(0) && is_same(1) && is_same(2)
+    }
+}
+
+/// The matrix from an entity's own space to its parent's.
+#[inline(always)]
+pub(crate) fn local_matrix(local: &LocalTransform, post: Option<&PostTransform>) -> Affine3 {
+    match post {
+        Some(post) => product(&local.to_matrix(), &post.0),
+        None => local.to_matrix(),
+    }
+}
+
+/// `outer * inner`.
+#[inline(always)]
+pub(crate) fn product(outer: &Affine3, inner: &Affine3) -> Affine3 {
+    Wide::new(outer).times(inner).narrow()
+}
