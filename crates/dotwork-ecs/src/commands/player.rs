@@ -10,7 +10,7 @@ use super::CommandWriter;
 use super::command::{Command, Role};
 use super::placeholder::Created;
 use crate::component::{BundleType, Parts};
-use crate::storage::{ArchetypeId, Edge};
+use crate::storage::{ArchetypeId, Edge, Storage};
 use crate::{Entity, Error, Report, World};
 
 pub(super) struct Player<'a> {
@@ -140,10 +140,7 @@ impl<'a> Player<'a> {
             let is_first = bundles.is_empty();
             let edge = match command.action.role {
                 _ if is_first => Some(first),
-                // Passing through an occupied archetype leaves a mark for change filters.
-                Role::Add(bundle)
-                    if command.target == placeholder && storage.archetype(of).chunks.is_empty() =>
-                {
+                Role::Add(bundle) if command.target == placeholder && can_pass(storage, of) => {
                     storage.after_add(of, bundle).ok()
                 }
                 _ => None,
@@ -170,6 +167,9 @@ impl<'a> Player<'a> {
                 }
                 command.map_entities(&mut |handle| resolve(handle).unwrap_or(handle));
             }
+            if !is_first {
+                storage.pass_through(of);
+            }
             of = edge.to;
             bundles.push(edge.parts);
         }
@@ -185,6 +185,11 @@ impl<'a> Player<'a> {
         storage.settle();
         Some(bundles.len())
     }
+}
+
+/// Whether `pass_through` can tell which chunk of `of` a new entity would have marked as changed.
+fn can_pass(storage: &Storage, of: ArchetypeId) -> bool {
+    !storage.archetype(of).has_shared || storage.archetype(of).chunks.is_empty()
 }
 
 /// A run of spawns is played in pieces of this many, so that its commands are still in cache.
