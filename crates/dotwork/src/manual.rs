@@ -20,3 +20,9 @@ mod scene_files {}
 
 #[doc = include_str!("../../../docs/transforms.md")]
 mod transforms {}
+
+#[doc = include_str!("../../../docs/components.md")]
+mod components {}
+
+#[doc = include_str!("../../../docs/queries.md")]
+mod queries {}

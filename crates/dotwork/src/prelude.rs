@@ -2,7 +2,10 @@
 
 pub use crate::App;
 #[cfg(feature = "bake")]
-pub use crate::bake::{AssetPath, Authoring, Color, EmbeddedPrefab, ObjectRef, StreamedPrefab};
+pub use crate::bake::{
+    AssetPath, Authoring, Bake, Baker, Color, EmbeddedPrefab, ObjectRef, StreamedPrefab,
+    TransformUsage,
+};
 pub use crate::describe::Describe;
 pub use crate::ecs::{
     Absent, AnyOf, Buffer, BufferElement, Changed, ChunkIndex, ChunkJob, CommandBuffer,
@@ -20,7 +23,10 @@ pub use crate::math::{
     self, Aabb, Affine3, IVec2, IVec3, Mat3, Quat, Random, UVec2, UVec3, Vec2, Vec3, simd, vec2,
     vec3,
 };
-pub use crate::scene::{Blob, Name, PrefabRef, blob};
+pub use crate::scene::{
+    Blob, LoadOptions, LoadedPrefab, Name, PrefabRef, RequestPrefab, SceneLoading, blob,
+};
 pub use crate::transform::{
-    Child, Children, Hierarchy, LocalToWorld, LocalTransform, Parent, PostTransform, Transforms,
+    Child, Children, Hierarchy, HierarchyCommands, LocalToWorld, LocalTransform, Parent,
+    PostTransform, Transforms,
 };

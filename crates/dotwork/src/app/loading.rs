@@ -3,24 +3,75 @@
 use std::path::{Path, PathBuf};
 
 use super::terminal::Progress;
+#[cfg(feature = "bake")]
+use crate::bake::{Baking, SceneSource};
 use crate::ecs::{Result, World};
+use crate::scene::{ComponentTypes, Pace, SceneFile, SceneLoading, Streaming};
+
+/// A load takes the same number of updates in every run, so that streaming keeps runs repeatable.
+const DEFAULT_PACE: Pace = Pace::Delayed(3);
 
 #[derive(Default)]
+pub(super) enum Source {
+    #[default]
+    None,
+    File(PathBuf),
+    #[cfg(feature = "bake")]
+    Authored(SceneSource),
+}
+
+/// An app's scene, with all that it takes to load it.
+#[derive(Default)]
 pub(super) struct Scene {
-    file: Option<PathBuf>,
+    pub source: Source,
+    pub types: ComponentTypes,
+    pub streaming: Vec<Box<dyn FnOnce(Streaming) -> Streaming>>,
+    #[cfg(feature = "bake")]
+    pub baking: Baking,
 }
 
 impl Scene {
+    /// The scene's path, if it is on disk.
     pub fn file(&self) -> Option<&Path> {
-        self.file.as_deref()
+        match &self.source {
+            Source::None => None,
+            Source::File(path) => Some(path),
+            #[cfg(feature = "bake")]
+            Source::Authored(source) => (!source.is_in_memory()).then(|| source.path()),
+        }
     }
 
-    pub fn set_file(&mut self, path: PathBuf) {
-        self.file = Some(path);
+    pub fn add_streaming(&mut self, world: &mut World) -> Result {
+        let plugin = Streaming::new(self.types.clone()).pace(DEFAULT_PACE);
+        world.add_plugin(self.streaming.drain(..).fold(plugin, |plugin, change| change(plugin)))
     }
 
-    pub fn load(self, _world: &mut World) -> Result {
+    pub fn load(&self, world: &mut World) -> Result {
         let _progress = Progress::start("loading the scene", None);
+        match &self.source {
+            Source::None => Ok(()),
+            #[cfg(feature = "bake")]
+            Source::Authored(source) => self.bake_into(source, world),
+            #[cfg(feature = "bake")]
+            Source::File(path) if is_authored(path) => {
+                self.bake_into(&SceneSource::file(path), world)
+            }
+            Source::File(path) => self.load_baked(path, world),
+        }
+    }
+
+    fn load_baked(&self, path: &Path, world: &mut World) -> Result {
+        let file = SceneFile::open(path)?;
+        #[cfg(feature = "bake")]
+        self.warn_if_stale(path, &file);
+        file.load_into(world, &self.types)?;
+        world.provide_prefabs(&file);
         Ok(())
     }
+}
+
+/// A baked file goes by its contents. The extension only decides which reader explains a bad file.
+#[cfg(feature = "bake")]
+pub(super) fn is_authored(path: &Path) -> bool {
+    !SceneFile::is_baked(path) && path.extension().is_none_or(|extension| extension != "scene")
 }

@@ -17,10 +17,11 @@ use clap::Parser;
 pub use options::Options;
 pub use running::RunningApp;
 
-use self::loading::Scene;
+use self::loading::{Scene, Source};
 use crate::ecs::parts::SystemFunction;
-use crate::ecs::{ErrorPolicy, Failure, IntoSystem, Plugin, Result, World};
+use crate::ecs::{Bundle, ComponentType, ErrorPolicy, Failure, IntoSystem, Plugin, Result, World};
 use crate::jobs::Pool;
+use crate::scene::Streaming;
 use crate::transform::transform_plugin;
 
 const DEFAULT_DT: f64 = 1.0 / 60.0;
@@ -62,7 +63,7 @@ pub struct App {
 }
 
 impl App {
-    /// An app with no scene, and no systems but those of transforms.
+    /// An app with no scene, and no systems but those of transforms and streaming.
     pub fn new() -> Self {
         let mut world = World::new();
         world.set_error_policy(ErrorPolicy::Collect);
@@ -103,7 +104,20 @@ impl App {
     /// Names the program's scene, in place of an earlier one: a `.toml`, `.gltf`, `.glb` or baked
     /// file. A relative path starts at the current directory.
     pub fn scene(mut self, path: impl Into<PathBuf>) -> Self {
-        self.scene.set_file(path.into());
+        self.scene.source = Source::File(path.into());
+        self
+    }
+
+    /// Lets baked scenes hold a component, or a tuple of them. The library's types need no such
+    /// call, nor do those that a system's parameters or requirements name.
+    pub fn stored<B: Bundle>(mut self) -> Self {
+        self.scene.types.extend(ComponentType::list::<B>());
+        self
+    }
+
+    /// Changes the app's [`Streaming`]. At first each load takes three updates, so that runs repeat.
+    pub fn streaming(mut self, change: impl FnOnce(Streaming) -> Streaming + 'static) -> Self {
+        self.scene.streaming.push(Box::new(change));
         self
     }
 
@@ -134,8 +148,10 @@ impl App {
         configure_jobs(&mut world, options)?;
 
         if let Some(path) = &options.scene {
-            scene.set_file(path.clone());
+            scene.source = Source::File(path.clone());
         }
+        scene.types.extend(world.named_types());
+        scene.add_streaming(&mut world)?;
         scene.load(&mut world)?;
         for hook in setup {
             running::checked(&mut world, hook)?;

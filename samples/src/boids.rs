@@ -1,0 +1,173 @@
+//! A school of fish flocks, chases targets and flees a predator.
+//!
+//! It teaches a chain of jobs joined by containers. One job sorts the fish into the cells of a
+//! grid through a parallel multi-map, the next sums up each cell, and the last steers each fish by
+//! its cell. No handle is passed along: the containers that the jobs declare put them in order.
+
+use dotwork::prelude::*;
+
+/// Spawns the fish, and says how they behave. A scene has one.
+#[derive(Authoring, Component, Clone, Copy)]
+pub struct School {
+    /// How many fish there are.
+    #[authoring(default = 100_000, range = 0..=10_000_000)]
+    pub count: u32,
+    /// The radius of the ball that they start in.
+    #[authoring(default = 50.0, range = 0.0..)]
+    pub radius: f32,
+    /// The side of a cell. Fish in one cell are neighbours.
+    #[authoring(default = 8.0, range = 0.001..)]
+    pub cell_size: f32,
+    /// The distance swum in a second.
+    #[authoring(default = 25.0, range = 0.0..)]
+    pub speed: f32,
+    /// How much a fish wants to swim the way its neighbours do.
+    #[authoring(default = 1.0)]
+    pub alignment: f32,
+    /// How much it wants to get away from their centre.
+    #[authoring(default = 1.0)]
+    pub separation: f32,
+    /// How much it wants to reach the nearest target.
+    #[authoring(default = 2.0)]
+    pub chase: f32,
+    /// A predator nearer than this makes it forget all that and flee.
+    #[authoring(default = 30.0, range = 0.0..)]
+    pub fear_distance: f32,
+    /// Picks the starting places and headings.
+    #[authoring(default)]
+    pub seed: u64,
+}
+
+/// The direction that a fish swims in, of length one.
+#[derive(Component, Clone, Copy)]
+pub struct Heading(pub Vec3);
+
+/// Fish swim towards this.
+#[derive(Authoring, Component, Clone, Copy)]
+pub struct Target;
+
+/// Fish swim away from this.
+#[derive(Authoring, Component, Clone, Copy)]
+pub struct Predator;
+
+/// Carries an object around the Y axis.
+#[derive(Authoring, Component, Clone, Copy)]
+pub struct Orbit {
+    /// Anticlockwise, seen from above.
+    pub degrees_per_second: f32,
+}
+
+/// What a fish needs to know of its surroundings. It is worked out once for each cell.
+struct Cell {
+    centre: Vec3,
+    heading: Vec3,
+    target: Option<Vec3>,
+    predator: Option<Vec3>,
+}
+
+/// Kept from frame to frame, so that the memory is used again.
+#[derive(Default)]
+struct Grid {
+    fish: JobMultiMap<IVec3, (Vec3, Vec3)>,
+    cells: JobMap<IVec3, Cell>,
+}
+
+/// The sample.
+pub fn app() -> App {
+    App::new()
+        .component::<School>()
+        .component::<Target>()
+        .component::<Predator>()
+        .component::<Orbit>()
+        .setup(spawn_fish)
+        .system(orbit)
+        .system(flock)
+        .scene(crate::scene_path("boids.toml"))
+}
+
+fn spawn_fish(world: &mut World) -> Result {
+    let school = *world.singleton::<School>()?;
+    world.spawn_batch((0..school.count).map(|index| {
+        let mut random = Random::new(school.seed, index.into(), 0);
+        let fish = LocalTransform::from_position(random.in_sphere() * school.radius);
+        (fish, LocalToWorld::from(fish), Heading(random.unit_vector()))
+    }));
+    Ok(())
+}
+
+fn orbit(time: Time, objects: Query<(&mut LocalTransform, &Orbit)>) {
+    for (object, orbit) in objects {
+        let turn = Quat::from_rotation_y(orbit.degrees_per_second.to_radians() * time.delta());
+        object.position = turn * object.position;
+    }
+}
+
+#[simd]
+fn flock(
+    time: Time,
+    school: Single<&School>,
+    targets: Query<&LocalToWorld, With<Target>>,
+    predators: Query<&LocalToWorld, With<Predator>>,
+    mut fish: Query<(&mut LocalTransform, &mut Heading)>,
+    mut grid: Local<Grid>,
+    jobs: Jobs,
+) {
+    let (school, dt) = (**school, time.delta());
+    let targets: Vec<_> = targets.iter().map(LocalToWorld::position).collect();
+    let predators: Vec<_> = predators.iter().map(LocalToWorld::position).collect();
+    let Grid { fish: by_cell, cells } = &mut *grid;
+    by_cell.get_mut().clear();
+
+    let sort = fish.job().label("sort into cells").with(by_cell.appender());
+    sort.schedule_parallel(move |(fish, heading), by_cell| {
+        by_cell.insert(cell_of(fish.position, &school), (fish.position, heading.0));
+    });
+
+    // A cell's fish are in the same order on any number of threads, so their sums are too.
+    let sum = jobs.with((by_cell.read(), cells.write())).label("sum up cells");
+    sum.schedule(move |(by_cell, cells)| {
+        cells.clear();
+        cells.extend(by_cell.iter().map(|(&key, fish)| (key, sum_up(fish, &targets, &predators))));
+    });
+
+    fish.job().label("steer").with(cells.read()).schedule_parallel(
+        move |(fish, heading), cells| {
+            let wish =
+                wish(fish.position, heading.0, &cells[&cell_of(fish.position, &school)], &school);
+            heading.0 = heading.0.lerp(wish, math::min(dt, 1.0)).normalize_or(heading.0);
+            fish.position += heading.0 * school.speed * dt;
+            fish.rotation = Quat::look_rotation(heading.0, Vec3::Y);
+        },
+    );
+}
+
+#[simd]
+fn cell_of(position: Vec3, school: &School) -> IVec3 {
+    IVec3::from_array((position / school.cell_size).to_array().map(math::floor_to_i32))
+}
+
+fn sum_up(fish: &[(Vec3, Vec3)], targets: &[Vec3], predators: &[Vec3]) -> Cell {
+    let centre = fish.iter().map(|fish| fish.0).sum::<Vec3>() / fish.len() as f32;
+    let heading = fish.iter().map(|fish| fish.1).sum::<Vec3>() / fish.len() as f32;
+    let nearest = |points: &[Vec3]| {
+        let distance = |point: &Vec3| point.distance_squared(centre);
+        points.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    };
+    Cell { centre, heading, target: nearest(targets), predator: nearest(predators) }
+}
+
+/// The direction that a fish would like to swim in.
+#[simd]
+fn wish(position: Vec3, heading: Vec3, cell: &Cell, school: &School) -> Vec3 {
+    match cell.predator {
+        Some(predator) if position.distance(predator) < school.fear_distance => {
+            (position - predator).normalize_or_zero()
+        }
+        _ => {
+            let align = (cell.heading - heading).normalize_or_zero() * school.alignment;
+            let separate = (position - cell.centre).normalize_or_zero() * school.separation;
+            let to_target = cell.target.unwrap_or(position) - position;
+            (align + separate + to_target.normalize_or_zero() * school.chase).normalize_or_zero()
+        }
+    }
+}

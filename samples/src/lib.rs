@@ -1,0 +1,51 @@
+//! Short programs that each teach a part of dotwork. Each has a scene file in `scenes/`.
+
+#![forbid(unsafe_code)]
+
+use std::path::{Path, PathBuf};
+
+use dotwork::App;
+
+pub mod boids;
+pub mod chunks;
+pub mod groups;
+pub mod marching;
+pub mod prefabs;
+pub mod rotate;
+pub mod scatter;
+pub mod wave;
+pub mod wave_objects;
+pub mod waypoints;
+
+/// One sample.
+pub struct Sample {
+    /// Its name on the command line.
+    pub name: &'static str,
+    /// What it is for.
+    pub teaches: &'static str,
+    /// Builds it, with its own scene.
+    pub app: fn() -> App,
+}
+
+const fn sample(name: &'static str, app: fn() -> App, teaches: &'static str) -> Sample {
+    Sample { name, teaches, app }
+}
+
+/// Every sample, in a good order for reading.
+pub const SAMPLES: &[Sample] = &[
+    sample("wave", wave::app, "A parallel, vectorised job"),
+    sample("rotate", rotate::app, "Baking, tags, and three ways to iterate"),
+    sample("groups", groups::app, "Shared components"),
+    sample("marching", marching::app, "Enableable components"),
+    sample("waypoints", waypoints::app, "Dynamic buffers"),
+    sample("chunks", chunks::app, "Chunk components and change filters"),
+    sample("prefabs", prefabs::app, "Prefabs, linked groups and run requirements"),
+    sample("scatter", scatter::app, "Command buffers and random streams"),
+    sample("wave-objects", wave_objects::app, "Jobs without the ECS"),
+    sample("boids", boids::app, "A parallel multi-map and a chain of jobs"),
+];
+
+/// The path of a file in `scenes/`, whatever the current directory.
+pub fn scene_path(file: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes").join(file)
+}

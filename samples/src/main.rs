@@ -1,0 +1,37 @@
+//! Runs a sample by name, or lists them. It shows how a program adds arguments of its own.
+
+use std::io::{Write, stdout};
+
+use dotwork::Options;
+use dotwork::clap::builder::PossibleValuesParser;
+use dotwork::clap::{self, Parser};
+use dotwork::prelude::*;
+use dotwork_samples::SAMPLES;
+
+/// Runs one of dotwork's samples.
+#[derive(Parser)]
+struct Arguments {
+    /// The sample. Leave it out for a list
+    #[arg(value_parser = PossibleValuesParser::new(SAMPLES.iter().map(|sample| sample.name)))]
+    name: Option<String>,
+
+    #[command(flatten)]
+    options: Options,
+}
+
+fn main() -> Result {
+    let Arguments { name, options } = Arguments::parse();
+    match SAMPLES.iter().find(|sample| Some(sample.name) == name.as_deref()) {
+        Some(sample) => (sample.app)().run_with(&options),
+        None => list(),
+    }
+}
+
+fn list() -> Result {
+    let mut out = stdout().lock();
+    writeln!(out, "Usage: dotwork-samples NAME [FLAGS]; --help lists the flags.\n")?;
+    for sample in SAMPLES {
+        writeln!(out, "  {:<14}{}", sample.name, sample.teaches)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,86 @@
+//! Cubes follow a loop of points. A click inserts a point before the nearest one.
+//!
+//! It teaches dynamic buffers: a list on an entity, which lives in the chunk while it is short and
+//! spills to the heap when it grows. Input reaches the systems through a resource.
+
+use dotwork::prelude::*;
+
+/// The loop that all followers walk. A scene has one.
+#[derive(Authoring)]
+pub struct Path {
+    /// Its corners, in order.
+    pub points: Vec<Vec3>,
+}
+
+/// One corner of the loop.
+#[derive(BufferElement, Clone, Copy)]
+#[buffer(inline = 8)]
+pub struct Waypoint(pub Vec3);
+
+impl Bake for Path {
+    fn bake(&self, baker: &mut Baker) -> Result {
+        let entity = baker.entity(TransformUsage::None);
+        baker.add(entity, self.points.iter().copied().map(Waypoint).collect::<Buffer<_>>())
+    }
+}
+
+/// Walks the loop.
+#[derive(Authoring, Component, Clone, Copy)]
+pub struct Follower {
+    /// The distance walked in a second.
+    #[authoring(default = 4.0, range = 0.0..)]
+    pub speed: f32,
+    /// The index of the point that it is heading for.
+    #[authoring(default)]
+    pub next: usize,
+}
+
+/// The points on the ground that were clicked since the last frame.
+#[derive(Default)]
+pub struct Clicks(pub Vec<Vec3>);
+
+/// The sample.
+pub fn app() -> App {
+    App::new()
+        .authoring::<Path>()
+        .component::<Follower>()
+        .resource(Clicks::default())
+        .system(insert_clicked_points)
+        .system(follow)
+        .scene(crate::scene_path("waypoints.toml"))
+}
+
+fn insert_clicked_points(
+    mut clicks: ResMut<Clicks>,
+    mut path: Single<&mut Buffer<Waypoint>>,
+    mut followers: Query<&mut Follower>,
+) {
+    for click in clicks.0.drain(..) {
+        let distance = |index: &usize| path[*index].0.distance_squared(click);
+        let nearest = (0..path.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        let index = nearest.unwrap_or(0);
+        path.insert(index, Waypoint(click));
+        // The later points have moved up by one.
+        followers.for_each(|follower| follower.next += usize::from(follower.next > index));
+    }
+}
+
+/// `for_each` runs on this thread, so its closure may borrow the path.
+#[simd]
+fn follow(
+    time: Time,
+    path: Single<&Buffer<Waypoint>>,
+    mut followers: Query<(&mut LocalTransform, &mut Follower)>,
+) {
+    if path.is_empty() {
+        return;
+    }
+    followers.for_each(|(cube, follower)| {
+        follower.next %= path.len();
+        let target = path[follower.next].0;
+        cube.position = cube.position.move_towards(target, follower.speed * time.delta());
+        if cube.position == target {
+            follower.next = (follower.next + 1) % path.len();
+        }
+    });
+}

@@ -1,0 +1,54 @@
+//! Every sample gives one hash, however it is run.
+
+use dotwork::Options;
+use dotwork::math::{Simd, SimdLevel};
+use dotwork::prelude::*;
+use dotwork_samples::{SAMPLES, Sample, scene_path};
+
+use crate::support::with_scene;
+
+/// The sample's own scene, resized: quick in a test, yet large enough for jobs to be shared out.
+fn resized(sample: &Sample) -> App {
+    let (old, new) = match sample.name {
+        "wave" => ("half_z = 40", "half_z = 10"),
+        "wave-objects" => ("half_z = 100", "half_z = 4"),
+        "groups" => ("length = 20", "length = 4, interval = 0.001"),
+        "marching" => ("speed = 4", "speed = 12"),
+        "chunks" => ("patches = 12", "patches = 3"),
+        "prefabs" => ("count = 10", "count = 600"),
+        "scatter" => ("batch = 5\ntotal = 500", "batch = 400\ntotal = 5000"),
+        "boids" => ("100_000", "1_600"),
+        _ => return (sample.app)(),
+    };
+    let text = std::fs::read_to_string(scene_path(&format!("{}.toml", sample.name))).unwrap();
+    let text = text.replace("\r\n", "\n");
+    assert!(text.contains(old), "the scene of {} has no `{old}`", sample.name);
+    with_scene((sample.app)(), &text.replace(old, new))
+}
+
+fn hash(app: App, frames: u64, configure: impl FnOnce(&mut Options)) -> u64 {
+    let mut options = Options::default();
+    (options.dt, options.threads) = (Some(0.25), Some(2));
+    configure(&mut options);
+    let mut app = app.start(&options).unwrap();
+    app.step(frames).unwrap();
+    app.world().state_hash().unwrap()
+}
+
+#[test]
+fn threads_fusion_and_simd_change_nothing() {
+    for sample in SAMPLES {
+        let (name, expected) = (sample.name, hash(resized(sample), 5, |_| {}));
+        assert_ne!(hash(resized(sample), 4, |_| {}), expected, "{name} stands still");
+        for (threads, no_fusion) in [(1, false), (7, false), (1, true), (2, true), (7, true)] {
+            let actual = hash(resized(sample), 5, |options| {
+                (options.threads, options.no_fusion) = (Some(threads), no_fusion);
+            });
+            assert_eq!(actual, expected, "{name}, {threads} threads, no fusion: {no_fusion}");
+        }
+        for simd in SimdLevel::ALL.into_iter().filter_map(|level| Simd::exactly(level).ok()) {
+            let actual = hash(resized(sample), 5, |options| options.simd = Some(simd));
+            assert_eq!(actual, expected, "{name} at {}", simd.level());
+        }
+    }
+}
