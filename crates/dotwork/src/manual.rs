@@ -26,3 +26,6 @@ mod components {}
 
 #[doc = include_str!("../../../docs/queries.md")]
 mod queries {}
+
+#[doc = include_str!("../../../docs/command-line.md")]
+mod command_line {}

@@ -1,5 +1,5 @@
-//! The data model through the public API: each rule of `docs/behaviour.md` about entities,
-//! components and queries, and what happens when a user's code misbehaves.
+//! The data model through the public API: each rule about entities, components and queries, and
+//! what happens when a user's code misbehaves.
 
 mod buffers;
 mod changes;
