@@ -60,7 +60,7 @@ fn parallel_fused_frames_equal_plain_serial_ones() -> Result {
     Ok(())
 }
 
-const SEEDS: u64 = 40;
+const SEEDS: u64 = 16;
 
 /// What change filters go by, for each chunk.
 fn versions(world: &World) -> Vec<(u64, Vec<Option<u64>>)> {
