@@ -4,15 +4,27 @@
 extern crate self as dotwork_scene;
 
 mod blob;
+mod error;
+mod file;
 pub mod graphics;
 mod name;
 mod prefab;
 mod section;
+mod streaming;
+mod types;
 
 #[doc(hidden)]
 pub use blob::macro_support;
 pub use blob::{Blob, BlobArray, BlobContent, BlobError, BlobStore, InPlace};
 pub use dotwork_macros::blob;
+pub use error::{SceneError, SceneErrorKind};
+pub use file::{BakedScene, FORMAT_VERSION, SceneFile};
 pub use name::Name;
 pub use prefab::{ArchivedPrefabRef, PrefabRef};
 pub use section::{Section, SectionBounds, SectionMetadata};
+pub use streaming::{
+    AutoLoad, BlockingLoad, FromSection, LoadOptions, LoadState, LoadedPrefab, Pace,
+    PostLoadCommands, RequestLoad, RequestPrefab, Scene, SceneLoading, SceneSection, Streaming,
+    StreamingFocus, stream_scenes,
+};
+pub use types::ComponentTypes;

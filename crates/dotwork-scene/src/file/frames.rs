@@ -1,0 +1,142 @@
+//! The container: a header, then frames that each carry their length and a checksum.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use twox_hash::XxHash3_64;
+
+use super::Result;
+use crate::SceneErrorKind::{self, Foreign, Newer, Truncated};
+
+/// The version of the baked format that this release writes and reads.
+pub const FORMAT_VERSION: u32 = 1;
+
+/// The magic and the version.
+pub(super) const HEADER_BYTES: u64 = 12;
+/// The length and the checksum.
+pub(super) const FRAME_HEADER_BYTES: u64 = 16;
+
+/// A file's bytes, with a frame for each payload.
+pub(super) fn assemble<'a>(
+    magic: &[u8; 8],
+    payloads: impl Iterator<Item = &'a [u8]> + Clone,
+) -> Vec<u8> {
+    let framed = payloads.clone().map(|payload| payload.len() + FRAME_HEADER_BYTES as usize);
+    let mut bytes = Vec::with_capacity(HEADER_BYTES as usize + framed.sum::<usize>());
+    bytes.extend(magic);
+    bytes.extend(FORMAT_VERSION.to_le_bytes());
+    for payload in payloads {
+        let checksum = checksum(bytes.len() as u64, payload);
+        bytes.extend((payload.len() as u64).to_le_bytes());
+        bytes.extend(checksum.to_le_bytes());
+        bytes.extend(payload);
+    }
+    bytes
+}
+
+/// Seeded with the frame's offset, so that a frame in the wrong place fails too.
+fn checksum(offset: u64, payload: &[u8]) -> u64 {
+    XxHash3_64::oneshot_with_seed(offset, payload)
+}
+
+/// Where a file's bytes are.
+#[derive(Clone)]
+pub(crate) enum Source {
+    Path(PathBuf),
+    Memory(Arc<Vec<u8>>),
+}
+
+impl Source {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Path(path) => Some(path),
+            Self::Memory(_) => None,
+        }
+    }
+}
+
+/// An open file. It goes on reading the same contents if another is renamed into its place.
+pub(super) struct Frames {
+    bytes: Bytes,
+    len: u64,
+}
+
+enum Bytes {
+    File(Mutex<File>),
+    Memory(Arc<Vec<u8>>),
+}
+
+impl Frames {
+    /// Checks the header.
+    pub fn open(source: &Source, magic: &[u8; 8]) -> Result<Self> {
+        let frames = match source {
+            Source::Memory(bytes) => {
+                Self { len: bytes.len() as u64, bytes: Bytes::Memory(bytes.clone()) }
+            }
+            // Opening a pipe could wait for ever.
+            Source::Path(path) if !path.metadata()?.is_file() => return Err(Foreign),
+            Source::Path(path) => {
+                let file = File::open(path)?;
+                Self { len: file.metadata()?.len(), bytes: Bytes::File(Mutex::new(file)) }
+            }
+        };
+        let buffer = &mut Vec::new();
+        if !magic.starts_with(frames.range(0, frames.len.min(8), buffer)?) {
+            return Err(Foreign);
+        }
+        match little_endian(frames.range(8, 4, buffer)?) as u32 {
+            FORMAT_VERSION => Ok(frames),
+            0 => Err(SceneErrorKind::corrupt("there is no format 0")),
+            version => Err(Newer(version)),
+        }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    /// The length that the frame at `offset` claims.
+    pub fn payload_len(&self, offset: u64) -> Result<u64> {
+        Ok(little_endian(self.range(offset, 8, &mut Vec::new())?))
+    }
+
+    /// The checked payload of the frame at `offset`, which must be `len` bytes long.
+    pub fn read<'a>(&'a self, offset: u64, len: u64, buffer: &'a mut Vec<u8>) -> Result<&'a [u8]> {
+        let frame = self.range(offset, len.saturating_add(FRAME_HEADER_BYTES), buffer)?;
+        let (header, payload) = frame.split_at(FRAME_HEADER_BYTES as usize);
+        if little_endian(&header[..8]) != len
+            || little_endian(&header[8..]) != checksum(offset, payload)
+        {
+            let how = format_args!("the checksum of the frame at byte {offset} does not match");
+            return Err(SceneErrorKind::corrupt(how));
+        }
+        Ok(payload)
+    }
+
+    fn range<'a>(&'a self, offset: u64, len: u64, buffer: &'a mut Vec<u8>) -> Result<&'a [u8]> {
+        if offset.checked_add(len).is_none_or(|end| end > self.len) {
+            return Err(Truncated);
+        }
+        let too_large = |_| std::io::Error::from(std::io::ErrorKind::OutOfMemory);
+        let len = usize::try_from(len).map_err(too_large)?;
+        match &self.bytes {
+            Bytes::Memory(bytes) => Ok(&bytes[offset as usize..][..len]),
+            Bytes::File(file) => {
+                buffer
+                    .try_reserve(len.saturating_sub(buffer.len()))
+                    .map_err(std::io::Error::from)?;
+                buffer.resize(buffer.len().max(len), 0);
+                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+                file.seek(SeekFrom::Start(offset))?;
+                file.read_exact(&mut buffer[..len])?;
+                Ok(&buffer[..len])
+            }
+        }
+    }
+}
+
+fn little_endian(bytes: &[u8]) -> u64 {
+    bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
+}

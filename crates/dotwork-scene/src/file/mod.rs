@@ -1,0 +1,23 @@
+//! Baked files. `docs/baked-format.md` sets out the bytes.
+//!
+//! [`frames`] is the checksummed container and [`chunks`] the encoding of one chunk; neither knows
+//! about scenes. [`directory`] says what a scene's frames hold.
+
+mod atomic;
+mod baked;
+mod chunks;
+mod directory;
+mod frames;
+mod numbering;
+mod read;
+mod scene_file;
+mod write;
+
+pub use baked::BakedScene;
+pub use frames::FORMAT_VERSION;
+pub(crate) use frames::Source;
+pub(crate) use numbering::{Numbering, place, place_of};
+pub use scene_file::SceneFile;
+pub(crate) use scene_file::Whole;
+
+type Result<T> = std::result::Result<T, crate::SceneErrorKind>;

@@ -1,0 +1,118 @@
+//! Reading a scene file's groups into chunks that belong to no world yet.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use dotwork_describe::{BlobData, Decoder, Describe};
+use dotwork_ecs::ComponentType;
+use dotwork_ecs::columns::{LooseChunk, LooseColumn};
+
+use super::Result;
+use super::chunks::{ChunkReader, bad_value};
+use super::directory::{Directory, FrameRecord};
+use super::frames::Frames;
+use crate::blob::RawBlob;
+use crate::{ComponentTypes, SceneErrorKind};
+
+/// What all loads from one open file share.
+pub(super) struct Contents {
+    pub directory: Directory,
+    frames: Frames,
+    /// The blobs that are still in use, so that sections and instances share them.
+    blobs: Mutex<HashMap<u32, Weak<RawBlob>>>,
+}
+
+impl Contents {
+    pub fn new(frames: Frames) -> Result<Self> {
+        Ok(Self { directory: Directory::read(&frames)?, frames, blobs: Mutex::default() })
+    }
+
+    fn blob(&self, index: u32, buffer: &mut Vec<u8>) -> Result<Arc<RawBlob>> {
+        let mut blobs = self.blobs.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(blob) = blobs.get(&index).and_then(Weak::upgrade) {
+            return Ok(blob);
+        }
+        let record =
+            self.directory.blobs.get(index as usize).ok_or_else(|| no_such("blob", index))?;
+        let bytes = self.frames.read(record.offset, record.len, buffer)?;
+        let blob = Arc::new(RawBlob::copy(record.fingerprint, bytes));
+        blobs.insert(index, Arc::downgrade(&blob));
+        Ok(blob)
+    }
+}
+
+/// One load from a file.
+pub(super) struct Reader<'a> {
+    contents: &'a Contents,
+    types: Vec<ComponentType>,
+    archetypes: HashMap<u32, ChunkReader>,
+    /// Each blob stays until the load ends, so that none is read twice.
+    blobs: Vec<Arc<dyn BlobData>>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(contents: &'a Contents, known: &ComponentTypes) -> Result<Self> {
+        let types = contents.directory.resolve_types(known)?;
+        Ok(Self { contents, types, archetypes: HashMap::new(), blobs: Vec::new() })
+    }
+
+    /// Gives `take` each chunk of a group, after its position in the whole scene's order.
+    pub fn group(&mut self, group: usize, mut take: impl FnMut(u32, LooseChunk)) -> Result<()> {
+        let Some((values, chunks)) = self.contents.directory.groups[group].split_first() else {
+            return Ok(());
+        };
+        let (mut shared, buffer) = (Vec::new(), &mut Vec::new());
+        self.records(values, buffer, |reader, input| {
+            let index = u32::decode(input)?;
+            let component = reader.types.get(index as usize).filter(|of| of.is_shared());
+            let &component = component.ok_or_else(|| no_such("shared type", index))?;
+            let value = LooseColumn::decode(component, 1, input);
+            shared.push(value.map_err(|error| bad_value(component, error))?);
+            Ok(())
+        })?;
+        chunks.iter().try_for_each(|frame| {
+            self.records(frame, buffer, |reader, input| {
+                let (archetype, order) = Describe::decode(input)?;
+                take(order, reader.archetype(archetype)?.read(input, &shared)?);
+                Ok(())
+            })
+        })
+    }
+
+    /// Calls `read` until the frame is used up.
+    fn records(
+        &mut self,
+        frame: &FrameRecord,
+        buffer: &mut Vec<u8>,
+        mut read: impl FnMut(&mut Self, &mut Decoder) -> Result<()>,
+    ) -> Result<()> {
+        let contents = self.contents;
+        let blobs = frame.blobs.iter().map(|&index| Ok(contents.blob(index, buffer)? as _));
+        let blobs: Vec<Arc<dyn BlobData>> = blobs.collect::<Result<_>>()?;
+        let bytes = contents.frames.read(frame.offset, frame.len, buffer)?;
+        let mut input = Decoder::new(bytes).with_blobs(&blobs);
+        while input.remaining() > 0 {
+            read(self, &mut input)?;
+        }
+        self.blobs.extend(blobs);
+        Ok(())
+    }
+
+    fn archetype(&mut self, index: u32) -> Result<&mut ChunkReader> {
+        let vacant = match self.archetypes.entry(index) {
+            Entry::Occupied(known) => return Ok(known.into_mut()),
+            Entry::Vacant(vacant) => vacant,
+        };
+        let listed = self.contents.directory.archetypes.get(index as usize);
+        let types = listed
+            .and_then(|of| of.iter().map(|&at| self.types.get(at as usize).copied()).collect());
+        let reader =
+            types.and_then(ChunkReader::new).ok_or_else(|| no_such("valid archetype", index))?;
+        Ok(vacant.insert(reader))
+    }
+}
+
+fn no_such(what: &str, index: u32) -> SceneErrorKind {
+    SceneErrorKind::corrupt(format_args!("it has no {what} {index}"))
+}

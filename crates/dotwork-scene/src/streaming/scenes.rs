@@ -1,0 +1,249 @@
+//! One instance of a scene: its header, its section entities and their content.
+
+use std::collections::HashMap;
+use std::mem;
+use std::path::PathBuf;
+
+use dotwork_ecs::columns::LooseChunk;
+use dotwork_ecs::{Entity, IncludeDisabled, IncludePrefabs, With, World};
+use dotwork_math::Vec3;
+
+use super::staging::{Merged, Order, Staged};
+use super::streamer::Context;
+use super::task::Progress;
+use super::{AutoLoad, BlockingLoad, FromSection, LoadOptions, LoadState, Pace, PostLoadCommands};
+use super::{RequestLoad, SceneSection, StreamingFocus};
+use crate::{SceneErrorKind, SceneFile, Section, SectionBounds, SectionMetadata};
+
+pub(super) struct Instance {
+    pub entity: Entity,
+    /// As it was requested.
+    pub path: PathBuf,
+    /// What tells whether two requests name one file.
+    pub key: PathBuf,
+    pub options: LoadOptions,
+    /// The scene was requested since the last update in which its header was there.
+    pub is_newly_requested: bool,
+    /// The file, if it is open already.
+    pub opened: Option<SceneFile>,
+    pub header: Progress<(SceneFile, Vec<LooseChunk>), SceneFile>,
+    /// In the file's order, so section 0 is first.
+    pub sections: Vec<SectionSlot>,
+}
+
+pub(super) struct SectionSlot {
+    pub entity: Entity,
+    number: u32,
+    progress: Progress<Staged, Merged>,
+}
+
+impl SectionSlot {
+    pub fn state(&self, world: &World) -> LoadState {
+        self.progress.state(world.has::<RequestLoad>(self.entity))
+    }
+
+    /// Cancels the load, or destroys what it brought.
+    fn unload(&mut self, world: &mut World) {
+        if let Progress::Loaded(_) = mem::replace(&mut self.progress, Progress::Idle) {
+            let tagged = world.select::<(With<FromSection>, IncludePrefabs, IncludeDisabled)>();
+            let tag = FromSection::new(self.entity);
+            if tagged.with_shared(tag).and_then(|tagged| world.despawn_all(tagged)).is_err() {
+                // A linked group reaches outside the section, so whole chunks cannot go.
+                let chunks =
+                    world.chunks().filter(|chunk| chunk.get::<FromSection>() == Some(&tag));
+                let entities: Vec<_> = chunks.flat_map(|chunk| chunk.entities()).copied().collect();
+                entities.into_iter().for_each(|entity| _ = world.despawn(entity));
+            }
+        }
+    }
+}
+
+impl Instance {
+    pub fn update(&mut self, world: &mut World, context: &mut Context) {
+        self.read_header(world, context);
+        let Some(file) = self.header.loaded().cloned() else { return };
+        if mem::take(&mut self.is_newly_requested) && self.options.auto_load == AutoLoad::All {
+            self.sections.iter().for_each(|section| self.request(world, section.entity));
+        }
+        if self.options.auto_load == AutoLoad::ByDistance {
+            self.request_by_distance(world, &context.foci);
+        }
+        self.unload_unwanted(world);
+        for group in 0..self.sections.len() {
+            if world.has::<RequestLoad>(self.sections[group].entity) {
+                self.load_section(group, &file, world, context);
+            }
+        }
+    }
+
+    fn read_header(&mut self, world: &mut World, context: &mut Context) {
+        let pace = if self.options.is_blocking { Pace::Blocking } else { context.pace };
+        let outcome = self.header.advance(pace, || {
+            context.header_slots.start(pace, &self.path, || {
+                let (path, opened) = (self.path.clone(), self.opened.take());
+                let types = context.types.clone();
+                move || {
+                    let file = opened.map_or_else(|| SceneFile::open(path), Ok)?;
+                    let metadata = file.read_group(file.sections().len(), &types)?;
+                    Ok((file, metadata))
+                }
+            })
+        });
+        match outcome {
+            Some(Ok((file, metadata))) => {
+                self.create_sections(&file, metadata, world);
+                context.learn_prefabs(&file);
+                self.header = Progress::Loaded(file);
+            }
+            Some(Err(error)) => context.errors.push(error),
+            None => {}
+        }
+    }
+
+    fn create_sections(&mut self, file: &SceneFile, metadata: Vec<LooseChunk>, world: &mut World) {
+        let arrivals = world.attach_chunks(metadata, |_, _| Entity::NULL);
+        let number_of = |entity| world.try_get::<Section>(entity).map_or(0, |section| section.0);
+        let mut described: HashMap<_, _> = arrivals.iter().map(|at| (number_of(at), at)).collect();
+        for record in file.sections() {
+            let (scene, number) = (self.entity, record.number);
+            let entity = described.remove(&number).unwrap_or_else(|| world.spawn(()));
+            world.remove::<(Section, SectionMetadata)>(entity);
+            (world.add(entity, (SceneSection { scene, number }, SectionBounds(record.bounds))))
+                .expect("the entity is alive, and these types are not shared");
+            self.sections.push(SectionSlot { entity, number, progress: Progress::Idle });
+        }
+        // Only a damaged file describes a section twice, or one that it lacks.
+        let strays: Vec<_> = arrivals.iter().filter(|&at| !world.has::<SceneSection>(at)).collect();
+        strays.into_iter().for_each(|stray| _ = world.despawn(stray));
+    }
+
+    /// A section entity that the game has destroyed stays unloaded.
+    fn request(&self, world: &mut World, section: Entity) {
+        _ = match self.options.is_blocking {
+            true => world.add(section, (RequestLoad, BlockingLoad)),
+            false => world.add(section, RequestLoad),
+        };
+    }
+
+    /// Section 0, which the others need, and sections with nothing in space are always wanted.
+    fn request_by_distance(&self, world: &mut World, foci: &[(Vec3, StreamingFocus)]) {
+        for &SectionSlot { entity, number, .. } in &self.sections {
+            let Some(&SectionBounds(bounds)) = world.try_get(entity) else { continue };
+            let was_wanted = world.has::<RequestLoad>(entity);
+            let is_near = |&(position, focus): &(Vec3, StreamingFocus)| {
+                let margin = if was_wanted { focus.unload_distance } else { 0.0 };
+                let reach = focus.load_distance.max(margin);
+                bounds.distance_squared(position) <= reach * reach
+            };
+            match (was_wanted, number == 0 || bounds.is_empty() || foci.iter().any(is_near)) {
+                (false, true) => self.request(world, entity),
+                (true, false) => _ = world.remove::<(RequestLoad, BlockingLoad)>(entity),
+                _ => {}
+            }
+        }
+    }
+
+    /// Section 0 goes last, and stays for as long as another is there or on its way.
+    fn unload_unwanted(&mut self, world: &mut World) {
+        let mut others_remain = false;
+        for section in self.sections.iter_mut().rev() {
+            if !(world.has::<RequestLoad>(section.entity) || section.number == 0 && others_remain) {
+                section.unload(world);
+            }
+            others_remain |= matches!(section.progress, Progress::Loading(_) | Progress::Loaded(_));
+        }
+    }
+
+    fn load_section(
+        &mut self,
+        group: usize,
+        file: &SceneFile,
+        world: &mut World,
+        context: &mut Context,
+    ) {
+        let (earlier, rest) = self.sections.split_at_mut(group);
+        let (section, zero) = (&mut rest[0], earlier.first().map(|zero| zero.progress.loaded()));
+        let is_blocking = world.has::<BlockingLoad>(section.entity);
+        if let Some(None) = zero {
+            let has_failed = matches!(earlier[0].progress, Progress::Failed(_));
+            if is_blocking && !has_failed {
+                world.remove::<BlockingLoad>(section.entity);
+                let why = format!(
+                    "section {} cannot block before section 0 is loaded, so it will load in the \
+                     background\nhelp: make a blocking request for section 0 too",
+                    section.number
+                );
+                context.errors.push(SceneErrorKind::Refused(why).at(Some(&self.path)));
+            }
+            return;
+        }
+        let (pace, entity) =
+            (if is_blocking { Pace::Blocking } else { context.pace }, section.entity);
+        let outcome = section.progress.advance(pace, || {
+            context.slots.start(pace, &self.path, || {
+                let commands =
+                    world.try_get::<PostLoadCommands>(entity).or(world.try_get(self.entity));
+                let order = Order {
+                    file: file.clone(),
+                    group,
+                    tag: FromSection::new(entity),
+                    types: context.types.clone(),
+                    commands: commands.cloned(),
+                    systems: context.post_load.clone(),
+                };
+                move || Staged::load(order)
+            })
+        });
+        match outcome {
+            Some(Ok(staged)) => {
+                section.progress = Progress::Loaded(staged.merge(world, zero.flatten()))
+            }
+            Some(Err(error)) => context.errors.push(error),
+            None => {}
+        }
+    }
+
+    /// Withdraws every request and unloads all content, section 0 last.
+    pub fn unload(&mut self, world: &mut World) {
+        (self.options.auto_load, self.is_newly_requested) = (AutoLoad::Off, false);
+        for section in self.sections.iter_mut().rev() {
+            world.remove::<(RequestLoad, BlockingLoad)>(section.entity);
+            section.unload(world);
+        }
+    }
+
+    /// Unloads, and destroys the scene and section entities too.
+    pub fn remove(&mut self, world: &mut World) {
+        self.unload(world);
+        self.sections.iter().for_each(|section| _ = world.despawn(section.entity));
+        world.despawn(self.entity);
+    }
+
+    pub fn state(&self, world: &World) -> LoadState {
+        if self.header.loaded().is_none() {
+            return self.header.state(true);
+        }
+        let states: Vec<_> = self.sections.iter().map(|section| section.state(world)).collect();
+        let is_asked = self.is_newly_requested && self.options.auto_load == AutoLoad::All;
+        match states.iter().find(|state| matches!(state, LoadState::Failed(_))) {
+            Some(failed) => failed.clone(),
+            None if states.iter().all(|state| *state == LoadState::Loaded) => LoadState::Loaded,
+            None if states.contains(&LoadState::Loading) => LoadState::Loading,
+            None if is_asked || states.contains(&LoadState::Waiting) => LoadState::Waiting,
+            None if states.contains(&LoadState::Loaded) => LoadState::PartlyLoaded,
+            None => LoadState::Unloaded,
+        }
+    }
+
+    /// Lets whatever failed be tried again.
+    pub fn forget_failures(&mut self) {
+        if let Progress::Failed(_) = self.header {
+            self.header = Progress::Idle;
+        }
+        for section in &mut self.sections {
+            if let Progress::Failed(_) = section.progress {
+                section.progress = Progress::Idle;
+            }
+        }
+    }
+}
