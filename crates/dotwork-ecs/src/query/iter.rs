@@ -127,7 +127,7 @@ impl<'a, D: QueryData> QueryChunk<'a, D> {
 ///
 /// It cannot be turned into an iterator over other data:
 ///
-/// ```compile_fail
+/// ```compile_fail,E0308
 /// # use dotwork_ecs::{parts::ChunkIter, *};
 /// struct Data<T>(T);
 /// impl<T> QueryData for Data<T> {

@@ -189,7 +189,6 @@ impl Storage {
     /// Leaves the marks of an entity that entered an archetype without shared values and left at
     /// once.
     #[inline]
-    #[allow(dead_code, reason = "playback")]
     pub fn pass_through(&mut self, of: ArchetypeId) {
         if let Some(id) = self.archetype(of).open_chunk(&[]) {
             self.chunk(id).columns.iter().for_each(|column| column.stamp(self.now));
