@@ -11,8 +11,11 @@ pub mod chunks;
 pub mod groups;
 pub mod marching;
 pub mod prefabs;
+pub mod respawn;
 pub mod rotate;
 pub mod scatter;
+pub mod spline;
+pub mod towers;
 pub mod wave;
 pub mod wave_objects;
 pub mod waypoints;
@@ -43,6 +46,9 @@ pub const SAMPLES: &[Sample] = &[
     sample("scatter", scatter::app, "Command buffers and random streams"),
     sample("wave-objects", wave_objects::app, "Jobs without the ECS"),
     sample("boids", boids::app, "A parallel multi-map and a chain of jobs"),
+    sample("towers", towers::app, "Blobs"),
+    sample("spline", spline::app, "Baking-only objects and baking systems"),
+    sample("respawn", respawn::app, "Prefabs on request, cleanup components and hooks"),
 ];
 
 /// The path of a file in `scenes/`, whatever the current directory.

@@ -24,7 +24,7 @@ pub use crate::math::{
     vec3,
 };
 pub use crate::scene::{
-    Blob, LoadOptions, LoadedPrefab, Name, PrefabRef, RequestPrefab, SceneLoading, blob,
+    Blob, LoadOptions, LoadState, LoadedPrefab, Name, PrefabRef, RequestPrefab, SceneLoading, blob,
 };
 pub use crate::transform::{
     Child, Children, Hierarchy, HierarchyCommands, LocalToWorld, LocalTransform, Parent,

@@ -1,14 +1,18 @@
 //! Each sample's outcome, and the command line from end to end.
 
+mod baked;
 mod boids;
 mod chunks;
 mod command_line;
 mod groups;
 mod marching;
 mod prefabs;
+mod respawn;
 mod rotate;
 mod same_bits;
 mod scatter;
+mod spline;
 mod support;
+mod towers;
 mod wave;
 mod waypoints;

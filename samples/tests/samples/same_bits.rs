@@ -18,6 +18,7 @@ fn resized(sample: &Sample) -> App {
         "prefabs" => ("count = 10", "count = 600"),
         "scatter" => ("batch = 5\ntotal = 500", "batch = 400\ntotal = 5000"),
         "boids" => ("100_000", "1_600"),
+        "respawn" => ("interval = 1", "interval = 0"),
         _ => return (sample.app)(),
     };
     let text = std::fs::read_to_string(scene_path(&format!("{}.toml", sample.name))).unwrap();
@@ -38,17 +39,29 @@ fn hash(app: App, frames: u64, configure: impl FnOnce(&mut Options)) -> u64 {
 #[test]
 fn threads_fusion_and_simd_change_nothing() {
     for sample in SAMPLES {
-        let (name, expected) = (sample.name, hash(resized(sample), 5, |_| {}));
-        assert_ne!(hash(resized(sample), 4, |_| {}), expected, "{name} stands still");
+        let (name, expected) = (sample.name, hash(resized(sample), 6, |_| {}));
+        assert_ne!(hash(resized(sample), 1, |_| {}), expected, "{name} stands still");
         for (threads, no_fusion) in [(1, false), (7, false), (1, true), (2, true), (7, true)] {
-            let actual = hash(resized(sample), 5, |options| {
+            let actual = hash(resized(sample), 6, |options| {
                 (options.threads, options.no_fusion) = (Some(threads), no_fusion);
             });
             assert_eq!(actual, expected, "{name}, {threads} threads, no fusion: {no_fusion}");
         }
         for simd in SimdLevel::ALL.into_iter().filter_map(|level| Simd::exactly(level).ok()) {
-            let actual = hash(resized(sample), 5, |options| options.simd = Some(simd));
+            let actual = hash(resized(sample), 6, |options| options.simd = Some(simd));
             assert_eq!(actual, expected, "{name} at {}", simd.level());
         }
+    }
+}
+
+#[test]
+fn a_baked_file_gives_the_hash_of_its_source() {
+    for sample in SAMPLES {
+        let folder = tempfile::tempdir().unwrap();
+        let mut options = Options::default();
+        options.bake = Some(folder.path().join("level.scene"));
+        resized(sample).run_with(&options).unwrap();
+        let from_file = hash((sample.app)().scene(options.bake.unwrap()), 8, |_| {});
+        assert_eq!(from_file, hash(resized(sample), 8, |_| {}), "{}", sample.name);
     }
 }

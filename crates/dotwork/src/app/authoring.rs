@@ -2,12 +2,14 @@
 
 use std::path::Path;
 
-use super::App;
 use super::loading::{Scene, Source};
-use super::terminal;
-use crate::bake::{Authoring, Bake, Baking, SceneSource};
-use crate::ecs::{Component, Result, World};
+use super::terminal::{self, Progress};
+use super::{App, Options, output};
+use crate::bake::{Authoring, Bake, Baking, LiveBake, Patch, Problem, SceneSource};
+use crate::ecs::{Component, Failure, Result, World};
 use crate::scene::SceneFile;
+
+const AUTHORED_EXTENSIONS: [&str; 3] = ["toml", "gltf", "glb"];
 
 impl App {
     /// Lets scene files use `T`, and bakes it with its own [`Bake`].
@@ -37,14 +39,64 @@ impl App {
         self.scene.source = Source::Authored(source);
         self
     }
+
+    /// Does what `--bake` asks.
+    pub(super) fn bake_to(self, path: &Path, options: &Options) -> Result {
+        let (_, scene) = self.into_checked(options)?;
+        let source = scene.source_for("--bake")?;
+        if has_extension(path, &AUTHORED_EXTENSIONS) || output::is_same_file(path, source.path()) {
+            return Err(Failure::new(format_args!(
+                "--bake will not write `{}`, which is named like a source file\n\
+                 help: end the name with `.scene`",
+                path.display()
+            )));
+        }
+        output::check_writable(path)?;
+        let _progress = Progress::start("baking the scene", None);
+        warn(&scene.baking.bake_to_file(&source, path)?);
+        Ok(())
+    }
 }
 
 impl Scene {
+    /// The scene, if it is one to bake. A baked file is known by its contents; its extension only
+    /// decides which reader explains what is wrong with it.
+    pub(super) fn authored(&self) -> Option<SceneSource> {
+        match &self.source {
+            Source::None => None,
+            Source::Authored(source) => Some(source.clone()),
+            Source::File(path) if SceneFile::is_baked(path) || has_extension(path, &["scene"]) => {
+                None
+            }
+            Source::File(path) => Some(SceneSource::file(path)),
+        }
+    }
+
+    fn source_for(&self, flag: &str) -> Result<SceneSource> {
+        self.authored().ok_or_else(|| {
+            Failure::new(format_args!(
+                "{flag} needs a .toml, .gltf or .glb file; name one with --scene"
+            ))
+        })
+    }
+
     pub(super) fn bake_into(&self, source: &SceneSource, world: &mut World) -> Result {
-        let mut baked = self.baking.bake(source)?;
-        baked.warnings.iter().for_each(|warning| terminal::say(format_args!("warning: {warning}")));
-        world.move_from(&mut baked.world);
+        warn(&self.baking.load(source, world)?);
         Ok(())
+    }
+
+    /// Loads the scene, and starts to watch its files.
+    pub(super) fn watch(&self, world: &mut World) -> Result<LiveBake> {
+        let source = self.source_for("--watch")?;
+        if source.is_in_memory() {
+            let message =
+                "--watch cannot follow a scene that is compiled in; name a file with --scene";
+            return Err(Failure::new(message));
+        }
+        let _progress = Progress::start("loading the scene", None);
+        let live = LiveBake::start(&self.baking, &source, world)?;
+        warn(live.warnings());
+        Ok(live)
     }
 
     pub(super) fn warn_if_stale(&self, path: &Path, file: &SceneFile) {
@@ -55,4 +107,26 @@ impl Scene {
             ));
         }
     }
+}
+
+/// Patches the world if an edit is ready. A broken one is only reported, since the next may mend it.
+pub(super) fn follow_edits(live: &mut LiveBake, world: &mut World) {
+    match live.poll(world) {
+        None => {}
+        Some(Ok(Patch { created, changed, destroyed, .. })) => {
+            warn(live.warnings());
+            terminal::say(format_args!(
+                "rebaked: {created} created, {changed} changed, {destroyed} destroyed"
+            ));
+        }
+        Some(Err(error)) => terminal::say(format_args!("error: {error}\nThe world is as it was.")),
+    }
+}
+
+fn warn(warnings: &[Problem]) {
+    warnings.iter().for_each(|warning| terminal::say(format_args!("warning: {warning}")));
+}
+
+fn has_extension(path: &Path, any: &[&str]) -> bool {
+    path.extension().is_some_and(|found| any.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }

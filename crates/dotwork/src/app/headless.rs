@@ -13,18 +13,20 @@ const DEFAULT_FRAMES: u64 = 600;
 
 pub(super) fn run(app: App, options: &Options) -> Result {
     check_outputs(options, options.scene.as_deref().or(app.scene.file()))?;
-    let frames = options.frames.unwrap_or(DEFAULT_FRAMES);
+    let frames = options.frames.or((!options.is_live()).then_some(DEFAULT_FRAMES));
     let recording = options.trace.as_ref().map(|path| (path, Recording::start()));
     let mut app = app.start(options)?;
     if !options.headless {
-        terminal::say(format_args!("note: there is no window; running {frames} frames headless"));
+        let length = frames.map_or("until Ctrl-C,".into(), |frames| format!("{frames} frames"));
+        terminal::say(format_args!("note: there is no window; running {length} headless"));
     }
 
-    let time = run_frames(&mut app, frames)?;
+    let time = run_frames(&mut app, frames, options.is_live())?;
     let trace = recording.map(|(path, recording)| (path, recording.finish()));
     let world = app.finish()?;
 
-    let summary = options.json.then(|| summary(&world, frames, time)).transpose()?;
+    let summary =
+        options.json.then(|| summary(&world, frames.unwrap_or(u64::MAX), time)).transpose()?;
     if let Some(path) = &options.dump {
         output::write(path, |out| dump::write(&world, out))?;
     }
@@ -52,14 +54,20 @@ fn check_outputs(options: &Options, scene: Option<&Path>) -> Result {
     Ok(())
 }
 
-/// Gives the time that the frames took.
-fn run_frames(app: &mut RunningApp, frames: u64) -> Result<Duration> {
-    let (progress, start) = (Progress::start("running frames", Some(frames)), Instant::now());
-    for _ in 0..frames {
+/// Gives the time that the updates took.
+fn run_frames(app: &mut RunningApp, frames: Option<u64>, in_real_time: bool) -> Result<Duration> {
+    let (progress, mut total) = (Progress::start("running frames", frames), Duration::ZERO);
+    for _ in 0..frames.unwrap_or(u64::MAX) {
+        let start = Instant::now();
         app.step(1)?;
+        let taken = start.elapsed();
+        total += taken;
         progress.advance(1);
+        if in_real_time {
+            std::thread::sleep(Duration::from_secs_f64(app.dt).saturating_sub(taken));
+        }
     }
-    Ok(start.elapsed())
+    Ok(total)
 }
 
 fn summary(world: &World, frames: u64, time: Duration) -> Result<String> {

@@ -48,19 +48,11 @@ impl Scene {
 
     pub fn load(&self, world: &mut World) -> Result {
         let _progress = Progress::start("loading the scene", None);
-        match &self.source {
-            Source::None => Ok(()),
-            #[cfg(feature = "bake")]
-            Source::Authored(source) => self.bake_into(source, world),
-            #[cfg(feature = "bake")]
-            Source::File(path) if is_authored(path) => {
-                self.bake_into(&SceneSource::file(path), world)
-            }
-            Source::File(path) => self.load_baked(path, world),
+        #[cfg(feature = "bake")]
+        if let Some(source) = self.authored() {
+            return self.bake_into(&source, world);
         }
-    }
-
-    fn load_baked(&self, path: &Path, world: &mut World) -> Result {
+        let Some(path) = self.file() else { return Ok(()) };
         let file = SceneFile::open(path)?;
         #[cfg(feature = "bake")]
         self.warn_if_stale(path, &file);
@@ -68,10 +60,4 @@ impl Scene {
         world.provide_prefabs(&file);
         Ok(())
     }
-}
-
-/// A baked file goes by its contents. The extension only decides which reader explains a bad file.
-#[cfg(feature = "bake")]
-pub(super) fn is_authored(path: &Path) -> bool {
-    !SceneFile::is_baked(path) && path.extension().is_none_or(|extension| extension != "scene")
 }

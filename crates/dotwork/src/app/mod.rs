@@ -136,27 +136,47 @@ impl App {
     /// Loads the scene, runs the frames and writes what `options` ask for, with no look at the
     /// command line.
     pub fn run_with(self, options: &Options) -> Result {
+        #[cfg(feature = "bake")]
+        if let Some(path) = &options.bake {
+            return self.bake_to(path, options);
+        }
         headless::run(self, options)
     }
 
     /// Loads the scene and runs the set-up code, and leaves the frames to the caller. Of the
-    /// options it heeds `scene`, `dt`, `threads`, `simd` and `no_fusion`.
-    pub fn start(self, options: &Options) -> Result<RunningApp> {
-        let Self { mut world, mut scene, setup, finish, first_error } = self;
-        first_error.map_or(Ok(()), Err)?;
+    /// options it heeds `scene`, `dt`, `threads`, `simd`, `no_fusion` and `watch`.
+    pub fn start(mut self, options: &Options) -> Result<RunningApp> {
+        let (setup, finish) = (std::mem::take(&mut self.setup), std::mem::take(&mut self.finish));
+        let (mut world, mut scene) = self.into_checked(options)?;
         let dt = options::check_dt(options.dt.unwrap_or(DEFAULT_DT)).map_err(Failure::new)?;
         configure_jobs(&mut world, options)?;
-
-        if let Some(path) = &options.scene {
-            scene.source = Source::File(path.clone());
-        }
         scene.types.extend(world.named_types());
         scene.add_streaming(&mut world)?;
-        scene.load(&mut world)?;
+
+        #[cfg(feature = "bake")]
+        let live = options.watch.then(|| scene.watch(&mut world)).transpose()?;
+        if !options.is_live() {
+            scene.load(&mut world)?;
+        }
         for hook in setup {
             running::checked(&mut world, hook)?;
         }
-        Ok(RunningApp { world, dt, finish })
+        Ok(RunningApp {
+            world,
+            dt,
+            finish,
+            #[cfg(feature = "bake")]
+            live,
+        })
+    }
+
+    /// The world and the scene that `options` choose, or the first mistake in building the app.
+    fn into_checked(mut self, options: &Options) -> Result<(World, Scene)> {
+        self.first_error.map_or(Ok(()), Err)?;
+        if let Some(path) = &options.scene {
+            self.scene.source = Source::File(path.clone());
+        }
+        Ok((self.world, self.scene))
     }
 
     fn change(mut self, change: impl FnOnce(&mut World) -> Result) -> Self {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::math::{Simd, SimdLevel};
 
-pub(super) const MOST_THREADS: usize = 4096;
+const MOST_THREADS: usize = 4096;
 /// A day. Fixed-rate groups tick through all of a frame, so a much longer one would look like a hang.
 const LONGEST_FRAME: f64 = 86_400.0;
 
@@ -52,6 +52,26 @@ pub struct Options {
     /// Write a Chrome trace of systems, jobs and playback, for Perfetto
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
+
+    /// Bake the scene to FILE and stop
+    #[cfg(feature = "bake")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["json", "dump", "trace", "watch"])]
+    pub bake: Option<PathBuf>,
+
+    /// Patch the world whenever the scene's files are saved. Runs in real time, with no end by default
+    #[cfg(feature = "bake")]
+    #[arg(long)]
+    pub watch: bool,
+}
+
+impl Options {
+    /// Whether a person is editing the scene as it runs.
+    pub(super) fn is_live(&self) -> bool {
+        #[cfg(feature = "bake")]
+        return self.watch;
+        #[cfg(not(feature = "bake"))]
+        false
+    }
 }
 
 pub(super) fn check_dt(seconds: f64) -> Result<f64, String> {

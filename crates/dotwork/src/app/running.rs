@@ -15,6 +15,8 @@ pub struct RunningApp {
     pub(super) world: World,
     pub(super) dt: f64,
     pub(super) finish: Vec<Hook>,
+    #[cfg(feature = "bake")]
+    pub(super) live: Option<crate::bake::LiveBake>,
 }
 
 impl RunningApp {
@@ -31,6 +33,10 @@ impl RunningApp {
     /// Runs this many frames. It stops after one in which a system or a command fails.
     pub fn step(&mut self, frames: u64) -> Result {
         for _ in 0..frames {
+            #[cfg(feature = "bake")]
+            if let Some(live) = &mut self.live {
+                super::authoring::follow_edits(live, &mut self.world);
+            }
             // The cap guards against stalls of a real clock, which a fixed frame time has none of.
             self.world.set_max_delta(self.dt.max(self.world.max_delta()));
             let (dt, frame) = (self.dt, self.world.time().tick() + 1);
