@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use dotwork_ecs::parts::SystemFunction;
-use dotwork_ecs::{Component, Result, World};
+use dotwork_ecs::{Component, ComponentType, Result, World};
 
 use crate::fingerprint::Digest;
 use crate::read::{self, Request};
@@ -90,6 +90,7 @@ pub struct Baking {
     registry: Registry,
     pub(crate) bakers: Vec<BakerEntry>,
     pub(crate) systems: Vec<SystemEntry>,
+    components: Vec<ComponentType>,
     version: u32,
     refusal: Option<RegisterError>,
 }
@@ -97,9 +98,16 @@ pub struct Baking {
 impl Baking {
     /// The bakers of models and of the [`builtin`](crate::builtin) types.
     pub fn new() -> Self {
-        let (bakers, systems) = (Vec::new(), Vec::new());
+        let (bakers, systems, components) = Default::default();
         let registry = Registry::new();
-        crate::graphics::install(Self { registry, bakers, systems, version: 0, refusal: None })
+        crate::graphics::install(Self {
+            registry,
+            bakers,
+            systems,
+            components,
+            version: 0,
+            refusal: None,
+        })
     }
 
     /// Lets scene files use `T`, and bakes it with its own [`Bake`].
@@ -108,7 +116,8 @@ impl Baking {
     }
 
     /// Lets scene files hold the component `T` as it is. It makes its object dynamic.
-    pub fn component<T: Authoring + Component + Clone>(self) -> Self {
+    pub fn component<T: Authoring + Component + Clone>(mut self) -> Self {
+        self.components.push(ComponentType::of::<T>());
         self.baker(T::NAME, 0, |value: &T, baker| {
             let entity = baker.entity(TransformUsage::Dynamic);
             baker.add(entity, value.clone())
@@ -157,6 +166,11 @@ impl Baking {
     /// The authoring types, such as for their [JSON Schema](Registry::json_schema).
     pub fn registry(&self) -> &Registry {
         &self.registry
+    }
+
+    /// The types that were given to [`component`](Self::component).
+    pub fn component_types(&self) -> impl Iterator<Item = ComponentType> + '_ {
+        self.components.iter().copied()
     }
 
     /// A hash of the names and versions of all bakers and baking systems. A baked file that holds

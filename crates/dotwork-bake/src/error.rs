@@ -24,6 +24,8 @@ pub enum BakeError {
     },
     /// What was baked could not be copied or written.
     Output(Failure),
+    /// The scene's files could not be watched for edits.
+    Watch(Failure),
 }
 
 impl BakeError {
@@ -49,6 +51,7 @@ impl fmt::Display for BakeError {
             }
             Self::System { name, error } => write!(f, "the baking system `{name}` failed: {error}"),
             Self::Output(error) => write!(f, "cannot output the baked scene: {error}"),
+            Self::Watch(error) => write!(f, "cannot watch the scene for edits: {error}"),
         }
     }
 }

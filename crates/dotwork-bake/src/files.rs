@@ -18,6 +18,13 @@ pub struct SourceFile {
     pub fingerprint: Fingerprint,
 }
 
+impl SourceFile {
+    /// Whether the file still holds what was read.
+    pub(crate) fn is_current(&self, source: &SceneSource) -> bool {
+        Fingerprint::of(&read(source, &self.path).unwrap_or_default()) == self.fingerprint
+    }
+}
+
 /// A file that exists.
 #[derive(Clone)]
 pub(crate) struct FoundFile {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use dotwork_scene::BlobStore;
 
 use super::records::{Links, Slot};
-use crate::{AssetPath, SceneSource, files};
+use crate::{AssetPath, Fingerprint, SceneSource, SourceFile, files};
 
 type Contents = Result<Arc<[u8]>, String>;
 
@@ -38,8 +38,11 @@ impl Assets {
         changed
     }
 
-    pub(super) fn files(&self) -> impl Iterator<Item = &AssetPath> {
-        self.contents.keys()
+    pub(super) fn files(&self) -> impl Iterator<Item = SourceFile> {
+        self.contents.iter().map(|(asset, contents)| SourceFile {
+            path: asset.path().to_owned(),
+            fingerprint: Fingerprint::of(contents.as_deref().unwrap_or_default()),
+        })
     }
 }
 

@@ -10,21 +10,26 @@ mod output;
 mod pose;
 mod prefabs;
 pub(crate) mod records;
+mod sections;
 mod settle;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::fmt;
-use std::path::Path;
+use std::path::PathBuf;
 
 use dotwork_ecs::{ComponentType, Entity, ErrorPolicy, Failure, Report, World};
 pub use output::Baked;
+pub(crate) use output::is_kept;
+pub(crate) use sections::{may_refer, section_of};
 
 use self::assets::Assets;
 use self::pose::Pose;
 use self::prefabs::Prefabs;
 use self::records::{Links, Records, Slot};
-use crate::{AuthoringScene, BakeError, Baking, ObjectId, Phase, Place, Problem, limits};
+use crate::{
+    AuthoringScene, BakeError, Baking, ObjectId, Phase, Place, Problem, SourceFile, limits,
+};
 
 /// Bakes one scene again and again, and reruns only the bakers whose inputs have changed.
 ///
@@ -55,6 +60,8 @@ pub struct BakeSession {
     failed: Vec<Slot>,
     problems: Vec<Problem>,
     warnings: Vec<Problem>,
+    path: PathBuf,
+    scene_files: Vec<SourceFile>,
     state: State,
     /// The entities that may have changed or gone, if anyone wants to know.
     pub(crate) changed: Option<Vec<Entity>>,
@@ -91,6 +98,8 @@ impl BakeSession {
             failed: Vec::new(),
             problems: Vec::new(),
             warnings: Vec::new(),
+            path: PathBuf::new(),
+            scene_files: Vec::new(),
             state: State::Baked,
             changed: None,
         }
@@ -121,14 +130,16 @@ impl BakeSession {
         self.records.find(object).map(|slot| self.records[slot].node.entity)
     }
 
-    /// The files that bakers have read.
-    pub(crate) fn asset_files(&self) -> impl Iterator<Item = &Path> {
-        self.assets.files().map(|asset| asset.path())
+    /// The files of the last scene, and those that its bakers read.
+    pub(crate) fn files(&self) -> Vec<SourceFile> {
+        self.scene_files.iter().cloned().chain(self.assets.files()).collect()
     }
 
     fn pass(&mut self, scene: &AuthoringScene) -> Result<Pass, BakeError> {
         self.run_systems(Phase::PreBaking)?;
         self.warnings = scene.warnings().to_vec();
+        self.path = scene.source.path().to_owned();
+        self.scene_files = scene.files().to_vec();
 
         let edits = self.records.align(scene, || self.world.spawn(()));
         let mut dirty = std::mem::take(&mut self.failed);

@@ -7,7 +7,7 @@ use dotwork_ecs::{Component, ComponentType, Entity, EntityMap, Failure, World};
 use dotwork_ecs::{IncludeDisabled, IncludePrefabs, With};
 
 use super::{BakeSession, State};
-use crate::{AssetPath, BakeError, BakingOnlyEntity, Problem};
+use crate::{AssetPath, BakeError, BakingOnlyEntity, Problem, SourceFile};
 
 /// Marks an entity that a baker asked for. As a cleanup type it stays off a baking system's copies.
 #[derive(Component, Clone, Copy)]
@@ -26,6 +26,7 @@ pub struct Baked {
     pub world: World,
     /// What was left out of models, and anything else that is allowed but suspect.
     pub warnings: Vec<Problem>,
+    pub(crate) files: Vec<SourceFile>,
     pub(crate) streamed: Vec<AssetPath>,
     /// The entity of the first object, which is the root if the scene is a prefab.
     pub(crate) first: Option<Entity>,
@@ -94,7 +95,7 @@ impl BakeSession {
         Ok(all.filter(|&entity| self.is_output(entity)).collect())
     }
 
-    fn describe(&self, world: World, new: impl Fn(Entity) -> Option<Entity>) -> Baked {
+    fn describe(&self, mut world: World, new: impl Fn(Entity) -> Option<Entity>) -> Baked {
         let mut origins = Vec::new();
         for run in self.records.in_order().flat_map(|record| &record.runs) {
             let name = self.baking.bakers[run.baker].name;
@@ -103,8 +104,10 @@ impl BakeSession {
         }
         origins.sort_by_key(|origin| origin.0);
         let first = self.records.in_order().next().and_then(|record| new(record.node.entity));
-        let (warnings, streamed) = (self.warnings.clone(), self.streamed_prefabs());
-        Baked { world, warnings, streamed, first, origins }
+        let mut warnings = self.warnings.clone();
+        warnings.extend(super::sections::cut_references(&mut world, &self.path));
+        let (files, streamed) = (self.files(), self.streamed_prefabs());
+        Baked { world, warnings, files, streamed, first, origins }
     }
 }
 

@@ -1,0 +1,194 @@
+//! Live baking: patching a running world as its scene's files are saved.
+
+mod mirror;
+mod watch;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::thread::{self, JoinHandle};
+use std::{fmt, fs, panic};
+
+use dotwork_ecs::{Entity, World};
+
+use self::mirror::Mirror;
+use self::watch::Watcher;
+use crate::streamed::StreamedPrefabs;
+use crate::{AuthoringScene, BakeError, BakeSession, Baking, Problem, SceneSource};
+
+type Reading = Result<AuthoringScene, BakeError>;
+
+/// A scene in a running world that follows the edits to its files.
+///
+/// Each method must be given the world that it was started in. All baked components must be `Clone`.
+///
+/// ```
+/// use dotwork_bake::{Baking, LiveBake, SceneSource};
+/// use dotwork_scene::graphics::Light;
+///
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("level.toml");
+/// std::fs::write(&path, "[[object]]\nname = 'Sun'\nLight = { intensity = 1 }")?;
+/// let mut world = dotwork_ecs::World::new();
+/// let mut live = LiveBake::start(&Baking::new(), &SceneSource::file(&path), &mut world)?;
+/// let sun = world.singleton_entity::<Light>()?;
+///
+/// std::fs::write(&path, "[[object]]\nname = 'Sun'\nLight = { intensity = 5 }")?;
+/// live.reload(&mut world)?; // A game calls `poll` in each frame instead.
+/// assert_eq!(world.get::<Light>(sun)?.intensity, 5.0);
+/// # Ok::<(), dotwork_ecs::Failure>(())
+/// ```
+pub struct LiveBake {
+    baking: Baking,
+    source: SceneSource,
+    session: BakeSession,
+    mirror: Mirror,
+    prefabs: StreamedPrefabs,
+    watcher: Watcher,
+    reader: Option<JoinHandle<Reading>>,
+    warnings: Vec<Problem>,
+}
+
+/// What one edit did to the running world.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Patch {
+    /// How many times one of the scene's bakers ran.
+    pub bakers_run: usize,
+    /// How many entities are new.
+    pub created: usize,
+    /// How many kept their handles, but gained, lost or changed a component.
+    pub changed: usize,
+    /// How many were destroyed.
+    pub destroyed: usize,
+}
+
+impl LiveBake {
+    /// Gives a world what [`Baking::load`] would, and starts to watch the scene's files.
+    pub fn start(
+        baking: &Baking,
+        source: &SceneSource,
+        world: &mut World,
+    ) -> Result<Self, BakeError> {
+        let (mut session, mut prefabs) = (BakeSession::new(baking), StreamedPrefabs::default());
+        session.update(&baking.read(source)?)?;
+        session.changed = Some(Vec::new());
+        let (mut baked, copies) = session.copy_output()?;
+        prefabs.update(baking, source, baked.streamed.clone())?;
+        baked.warnings.extend(prefabs.warnings());
+        let mut live = Self {
+            baking: baking.clone(),
+            source: source.clone(),
+            mirror: Mirror::new(&session, copies.keys().copied()).map_err(BakeError::output)?,
+            session,
+            prefabs,
+            watcher: Watcher::new().map_err(|error| BakeError::Watch(error.into()))?,
+            reader: None,
+            warnings: baked.warnings,
+        };
+        live.watch(None)?;
+        live.prefabs.provide(baking, source, world)?;
+        let moved = world.move_from(&mut baked.world);
+        live.mirror.connect(|entity| moved.get(copies[&entity]).unwrap_or(Entity::NULL));
+        Ok(live)
+    }
+
+    /// Call it once a frame. After a save it has the files read on another thread, and a later call
+    /// patches the world and returns the outcome. After an error the world is as it was.
+    pub fn poll(&mut self, world: &mut World) -> Option<Result<Patch, BakeError>> {
+        if let Some(reader) = self.reader.take_if(|reader| reader.is_finished()) {
+            let reading = reader.join().unwrap_or_else(|payload| panic::resume_unwind(payload));
+            return Some(self.finish(reading, world));
+        }
+        if self.reader.is_none() && self.watcher.take_edit() {
+            let (baking, source) = (self.baking.clone(), self.source.clone());
+            match thread::Builder::new()
+                .name("scene reader".into())
+                .spawn(move || baking.read(&source))
+            {
+                Ok(reader) => self.reader = Some(reader),
+                Err(_) => return Some(self.reload(world)),
+            }
+        }
+        None
+    }
+
+    /// Reads the files and patches the world at once, whether or not a save was noticed.
+    pub fn reload(&mut self, world: &mut World) -> Result<Patch, BakeError> {
+        // What another thread is reading would be older than this.
+        self.reader = None;
+        self.finish(self.baking.read(&self.source), world)
+    }
+
+    /// The warnings of the last bake that succeeded.
+    pub fn warnings(&self) -> &[Problem] {
+        &self.warnings
+    }
+
+    fn finish(&mut self, reading: Reading, world: &mut World) -> Result<Patch, BakeError> {
+        let baked = reading.and_then(|scene| self.bake(scene));
+        let watched = self.watch(baked.as_ref().err());
+        let (mut patch, warnings) = baked?;
+        watched?;
+
+        let differences = self.mirror.compare(&self.session).map_err(BakeError::output)?;
+        self.prefabs.provide(&self.baking, &self.source, world)?;
+        self.mirror.apply(differences, &self.session, world, &mut patch);
+        self.session.changed = Some(Vec::new());
+        self.warnings = warnings;
+        Ok(patch)
+    }
+
+    fn bake(&mut self, scene: AuthoringScene) -> Result<(Patch, Vec<Problem>), BakeError> {
+        let (pass, mut warnings) = (self.session.update(&scene), scene.warnings().to_vec());
+        // Freeing a large scene takes far longer than the pass. Without a thread it is freed here.
+        _ = thread::Builder::new().spawn(move || drop(scene));
+        let patch = Patch { bakers_run: pass?.bakers_run, ..Patch::default() };
+        self.prefabs.update(&self.baking, &self.source, self.session.streamed_prefabs())?;
+        warnings.extend(self.prefabs.warnings());
+        Ok((patch, warnings))
+    }
+
+    /// Watches the files that were baked and, after an error, all that might mend it.
+    fn watch(&mut self, error: Option<&BakeError>) -> Result<(), BakeError> {
+        if self.source.is_in_memory() {
+            return Ok(());
+        }
+        let known = self.watcher.files().clone();
+        let baked: Vec<_> = self.session.files().into_iter().chain(self.prefabs.files()).collect();
+        let mut files: BTreeSet<_> = baked.iter().map(|file| file.path.clone()).collect();
+        files.extend(error.iter().flat_map(|_| known.iter().cloned()));
+        match error {
+            Some(BakeError::Read(error)) => files.extend(error.files().iter().map(|f| real(f))),
+            Some(BakeError::Bakers(all)) => {
+                files.extend(all.iter().map(|p| real(&p.location.file)))
+            }
+            _ => {}
+        }
+        self.watcher.watch(files).map_err(|error| BakeError::Watch(error.into()))?;
+        // A file may have been saved after it was read and before it was watched.
+        if baked.iter().any(|file| !known.contains(&file.path) && !file.is_current(&self.source)) {
+            self.watcher.note_edit();
+        }
+        Ok(())
+    }
+}
+
+/// The path that a watcher reports for a file, which need not exist.
+fn real(file: &Path) -> PathBuf {
+    let through = |folder: &Path| {
+        Some(
+            fs::canonicalize(folder)
+                .ok()?
+                .join(file.strip_prefix(folder).ok()?)
+                .components()
+                .collect(),
+        )
+    };
+    file.ancestors().find_map(through).unwrap_or_else(|| file.to_owned())
+}
+
+impl fmt::Debug for LiveBake {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LiveBake").field("source", &self.source).finish_non_exhaustive()
+    }
+}

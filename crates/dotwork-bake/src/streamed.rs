@@ -1,0 +1,121 @@
+//! Baking a scene together with the prefabs that it loads on request.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use dotwork_ecs::{Failure, World};
+use dotwork_scene::{BakedScene, ComponentTypes, PrefabRef, SceneLoading, Streaming};
+
+use crate::read::Request;
+use crate::wording::quote;
+use crate::{AssetPath, BakeError, Baked, Baking, Problem, SceneSource, SourceFile};
+
+/// The streamed prefabs that a scene leads to, directly or through one another.
+#[derive(Default)]
+pub(crate) struct StreamedPrefabs(BTreeMap<AssetPath, Baked>);
+
+impl StreamedPrefabs {
+    /// Bakes those that are new or whose files have changed.
+    pub(crate) fn update(
+        &mut self,
+        baking: &Baking,
+        source: &SceneSource,
+        mut waiting: Vec<AssetPath>,
+    ) -> Result<(), BakeError> {
+        let mut old = std::mem::take(&mut self.0);
+        while let Some(file) = waiting.pop() {
+            if self.0.contains_key(&file) {
+                continue;
+            }
+            let is_current = |baked: &Baked| baked.files.iter().all(|file| file.is_current(source));
+            let baked = match old.remove(&file).filter(is_current) {
+                Some(baked) => baked,
+                None => baking.bake_as(&source.sibling(&file), Request::Prefab)?,
+            };
+            waiting.extend(baked.streamed.iter().cloned());
+            self.0.insert(file, baked);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn warnings(&self) -> impl Iterator<Item = Problem> {
+        self.0.values().flat_map(|baked| &baked.warnings).cloned()
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = SourceFile> {
+        self.0.values().flat_map(|baked| &baked.files).cloned()
+    }
+
+    fn encode_with(&self, world: &World, baking: &Baking) -> Result<BakedScene, BakeError> {
+        let mut scene = BakedScene::new(world, baking.fingerprint()).map_err(BakeError::output)?;
+        for (file, baked) in &self.0 {
+            let root = baked.first.ok_or_else(|| {
+                let name = quote(file.name());
+                BakeError::Output(Failure::new(format!("the root of {name} is baking-only")))
+            })?;
+            let prefab = PrefabRef::new(file.name());
+            scene.add_prefab(prefab, &baked.world, root).map_err(BakeError::output)?;
+        }
+        Ok(scene)
+    }
+
+    /// Lets a world's later requests load the prefabs from memory.
+    pub(crate) fn provide(
+        &self,
+        baking: &Baking,
+        source: &SceneSource,
+        world: &mut World,
+    ) -> Result<(), BakeError> {
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        let holder = self.encode_with(&World::new(), baking)?;
+        world.add_plugin(Streaming::new(ComponentTypes::new())).map_err(BakeError::Output)?;
+        let path = source.path().with_added_extension("prefabs");
+        world.provide_scene(path, &holder).map_err(BakeError::output)
+    }
+}
+
+impl Baking {
+    /// Bakes a scene into a running world, and returns the warnings.
+    ///
+    /// Its streamed prefabs are baked too, and wait in memory to be requested. If it has any, and
+    /// the world lacks the [`Streaming`] plugin, that is added with its default settings.
+    pub fn load(&self, source: &SceneSource, world: &mut World) -> Result<Vec<Problem>, BakeError> {
+        let (mut baked, prefabs) = self.bake_with_prefabs(source)?;
+        prefabs.provide(self, source, world)?;
+        world.move_from(&mut baked.world);
+        Ok(baked.warnings)
+    }
+
+    /// Bakes a scene and its streamed prefabs to their stored form, and returns the warnings too.
+    pub fn bake_scene(
+        &self,
+        source: &SceneSource,
+    ) -> Result<(BakedScene, Vec<Problem>), BakeError> {
+        let (baked, prefabs) = self.bake_with_prefabs(source)?;
+        Ok((prefabs.encode_with(&baked.world, self)?, baked.warnings))
+    }
+
+    /// Writes [`bake_scene`](Self::bake_scene) to `path`, with each streamed prefab in a file beside
+    /// it. Returns the warnings.
+    pub fn bake_to_file(
+        &self,
+        source: &SceneSource,
+        path: impl AsRef<Path>,
+    ) -> Result<Vec<Problem>, BakeError> {
+        let (scene, warnings) = self.bake_scene(source)?;
+        scene.write(path).map_err(BakeError::output)?;
+        Ok(warnings)
+    }
+
+    fn bake_with_prefabs(
+        &self,
+        source: &SceneSource,
+    ) -> Result<(Baked, StreamedPrefabs), BakeError> {
+        let (mut baked, mut prefabs) = (self.bake(source)?, StreamedPrefabs::default());
+        prefabs.update(self, source, baked.streamed.clone())?;
+        baked.warnings.extend(prefabs.warnings());
+        Ok((baked, prefabs))
+    }
+}
