@@ -1,0 +1,22 @@
+//! Bakes scenes or models with the built-in bakers, and says what each holds.
+//!
+//! `cargo run -p dotwork-bake --example summary -- FILE...`
+
+use dotwork_bake::Baking;
+use dotwork_ecs::Result;
+use dotwork_scene::graphics::{Camera, Light, MeshInstance};
+
+fn main() -> Result {
+    for path in std::env::args().skip(1) {
+        let mut world = Baking::new().bake_file(&path)?;
+        let triangles: usize =
+            world.query::<&MeshInstance>().iter().map(|one| one.mesh.triangle_count()).sum();
+        let cameras = world.query::<&Camera>().count();
+        let lights = world.query::<&Light>().count();
+        let (entities, hash) = (world.entity_count(), world.state_hash()?);
+        println!(
+            "{entities} entities, {triangles} triangles, {cameras} cameras, {lights} lights, hash {hash:016x}"
+        );
+    }
+    Ok(())
+}
