@@ -1,4 +1,12 @@
 //! Blobs, baked scene files and streaming for dotwork.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Share immutable data among entities | [`Blob`], [`BlobStore`] |
+//! | Write a world to a file | [`BakedScene`] |
+//! | Load all of a file at once | [`SceneFile`], [`ComponentTypes`] |
+//! | Load sections and prefabs as the game runs | [`Streaming`], [`SceneLoading`] |
+//! | Say what is drawn | [`graphics`] |
 
 // The macros name this crate by its path, here as anywhere else.
 extern crate self as dotwork_scene;

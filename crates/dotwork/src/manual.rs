@@ -29,3 +29,15 @@ mod queries {}
 
 #[doc = include_str!("../../../docs/command-line.md")]
 mod command_line {}
+
+#[doc = include_str!("../../../docs/baking.md")]
+mod baking {}
+
+#[doc = include_str!("../../../docs/blobs.md")]
+mod blobs {}
+
+#[doc = include_str!("../../../docs/streaming.md")]
+mod streaming {}
+
+#[doc = include_str!("../../../docs/baked-format.md")]
+mod baked_format {}

@@ -24,8 +24,6 @@ struct Slot {
     progress: Progress<Whole, (Arrivals, Entity)>,
     is_wanted: bool,
     is_blocking: bool,
-    /// It failed because no scene has said where it is.
-    is_unknown: bool,
 }
 
 impl Prefabs {
@@ -38,13 +36,16 @@ impl Prefabs {
             world.query_filtered::<(&RequestPrefab, Option<&BlockingLoad>), IncludeDisabled>();
         for (RequestPrefab(prefab), blocking) in requests {
             if !self.slots.contains_key(prefab) {
-                let (is_wanted, is_blocking, is_unknown) = Default::default();
-                let slot = Slot { progress: Progress::Idle, is_wanted, is_blocking, is_unknown };
+                let slot = Slot { progress: Progress::Idle, is_wanted: true, is_blocking: false };
                 self.slots.insert(prefab.clone(), slot);
             }
             let slot = self.slots.get_mut(prefab).expect("it was just put there");
             slot.is_wanted = true;
             slot.is_blocking |= blocking.is_some();
+        }
+        // A scene that names a prefab may know a better place for it.
+        for prefab in context.newly_named.drain(..) {
+            self.slots.entry(prefab).and_modify(|slot| slot.progress.forget_failure());
         }
         self.slots.retain(|prefab, slot| {
             if slot.is_wanted {
@@ -91,18 +92,15 @@ impl Slot {
         may_wait: bool,
     ) {
         let Some(source) = context.prefab_sources.get(prefab) else {
-            if !(may_wait || self.is_unknown) {
+            if !may_wait && matches!(self.progress, Progress::Idle) {
                 let why = "no scene that was loaded refers to this prefab\n\
                            help: load such a scene, or pass its file to `provide_prefabs`";
                 let error = SceneErrorKind::Refused(why.into()).at(Some(Path::new(prefab.key())));
-                (self.progress, self.is_unknown) = (Progress::Failed(error.clone()), true);
+                self.progress = Progress::Failed(error.clone());
                 context.errors.push(error);
             }
             return;
         };
-        if std::mem::take(&mut self.is_unknown) {
-            self.progress = Progress::Idle;
-        }
         let pace = if self.is_blocking { Pace::Blocking } else { context.pace };
         let outcome = self.progress.advance(pace, || {
             context.slots.start(pace, source.path().unwrap_or(Path::new(prefab.key())), || {

@@ -237,13 +237,7 @@ impl Instance {
 
     /// Lets whatever failed be tried again.
     pub fn forget_failures(&mut self) {
-        if let Progress::Failed(_) = self.header {
-            self.header = Progress::Idle;
-        }
-        for section in &mut self.sections {
-            if let Progress::Failed(_) = section.progress {
-                section.progress = Progress::Idle;
-            }
-        }
+        self.header.forget_failure();
+        self.sections.iter_mut().for_each(|section| section.progress.forget_failure());
     }
 }

@@ -33,6 +33,8 @@ pub(super) struct Context {
     pub slots: Slots,
     pub header_slots: Slots,
     pub prefab_sources: HashMap<PrefabRef, Source>,
+    /// The prefabs whose source has been set since the last update.
+    pub newly_named: Vec<PrefabRef>,
     pub foci: Vec<(Vec3, StreamingFocus)>,
     /// What has gone wrong in this update.
     pub errors: Vec<SceneError>,
@@ -41,6 +43,7 @@ pub(super) struct Context {
 impl Context {
     pub fn learn_prefabs(&mut self, file: &SceneFile) {
         self.prefab_sources.extend(file.prefabs.iter().cloned());
+        self.newly_named.extend(file.prefabs.iter().map(|(prefab, _)| prefab.clone()));
     }
 }
 
@@ -57,6 +60,7 @@ impl Shared {
             slots: Slots::new(settings.limit),
             header_slots: Slots::new(settings.limit),
             prefab_sources: HashMap::new(),
+            newly_named: Vec::new(),
             foci: Vec::new(),
             errors: Vec::new(),
         };

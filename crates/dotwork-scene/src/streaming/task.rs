@@ -109,6 +109,13 @@ impl<T, L> Progress<T, L> {
         Some(outcome)
     }
 
+    /// Lets a load that failed be tried again.
+    pub fn forget_failure(&mut self) {
+        if let Self::Failed(_) = self {
+            *self = Self::Idle;
+        }
+    }
+
     pub fn loaded(&self) -> Option<&L> {
         if let Self::Loaded(loaded) = self { Some(loaded) } else { None }
     }

@@ -1,0 +1,111 @@
+//! Files that are cut short, damaged, newer or foreign.
+
+use std::fs;
+
+use dotwork_ecs::*;
+use dotwork_math::Random;
+use dotwork_scene::*;
+
+use crate::sample::*;
+use crate::support::*;
+
+#[test]
+fn an_error_names_the_file_and_the_cause() {
+    let (path, good) = (folder("causes").join("level.scene"), bytes_of(&village()));
+    let with = |at: usize, byte| [&good[..at], &[byte], &good[at + 1..]].concat();
+    for (bytes, cause) in [
+        (b"[[object]]\nname = 'Cube'".to_vec(), "not a baked scene"),
+        (with(8, 2), "has format 2"),
+        (good[..good.len() - 1].to_vec(), "cut short"),
+        (with(19, 0x7f), "cut short"),
+        (with(30, 0xff), "checksum"),
+        ([&good[..], &[0]].concat(), "bytes follow"),
+    ] {
+        fs::write(&path, bytes).unwrap();
+        let message = SceneFile::open(&path).unwrap_err().to_string();
+        assert!(message.contains("level.scene") && message.contains(cause), "{message}");
+    }
+    assert_eq!(
+        *SceneFile::open(path.parent().unwrap()).unwrap_err().kind(),
+        SceneErrorKind::Foreign
+    );
+}
+
+#[test]
+fn every_truncation_and_every_changed_byte_is_refused() {
+    let (good, types) = (bytes_of(&village()), types());
+    for at in 0..good.len() {
+        let cut = SceneFile::from_bytes(good[..at].to_vec()).unwrap_err();
+        assert_eq!(*cut.kind(), SceneErrorKind::Truncated, "{at} bytes");
+        let mut changed = good.clone();
+        changed[at] ^= 1 << (at % 8);
+        assert!(load_and_check(changed, &types).is_err(), "byte {at}");
+    }
+}
+
+fn mutated(good: &[u8], seed: u64) -> Vec<u8> {
+    let (mut bytes, mut random) = (good.to_vec(), Random::new(seed, 0, 0));
+    for _ in 0..=random.u32() % 3 {
+        let [at, from] = [(); 2].map(|()| 28 + random.u32() as usize % (good.len() - 32));
+        match random.u32() % 5 {
+            0 => bytes[at] ^= 1 << (random.u32() % 8),
+            1 => bytes[at] = random.u32() as u8 % 9,
+            2 => bytes[at] = bytes[at].wrapping_add(1),
+            3 => bytes[at..at + 4].fill(0xff),
+            _ => bytes.copy_within(from..from + 4, at),
+        }
+    }
+    reseal(&mut bytes);
+    bytes
+}
+
+#[test]
+fn damage_behind_good_checksums_loads_soundly_or_leaves_no_trace() {
+    let (good, types) = (bytes_of(&village()), types());
+    let (mut loaded, mut bad_values) = (0, 0);
+    for seed in 0..4000 {
+        match load_and_check(mutated(&good, seed), &types) {
+            Ok(()) => loaded += 1,
+            Err(error) => {
+                bad_values += usize::from(matches!(error.kind(), SceneErrorKind::BadValue { .. }))
+            }
+        }
+    }
+    assert!(loaded > 100 && bad_values > 100, "the damage must get deep: {loaded}, {bad_values}");
+}
+
+#[test]
+fn damaged_files_stream_or_fail_and_unload_to_nothing() {
+    let (path, good) = (folder("streamed-damage").join("level.scene"), bytes_of(&village()));
+    let mut world = game(streaming());
+    for seed in 0..600 {
+        fs::write(&path, mutated(&good, seed)).unwrap();
+        let scene = world.load_scene(&path, blocking());
+        step(&mut world, 1);
+        assert!(
+            matches!(world.scene_state(scene), LoadState::Loaded | LoadState::Failed(_)),
+            "seed {seed}"
+        );
+        assert!(!reports(&mut world).contains("panicked"), "seed {seed}");
+        world.despawn(scene);
+        step(&mut world, 1);
+        let tickets = world.select::<With<Ticket>>();
+        world.remove_all::<Ticket>(tickets).unwrap();
+        assert_eq!(world.entity_count(), 0, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_file_has_a_byte_for_each_entity_so_a_small_one_cannot_claim_a_large_world() {
+    let mut source = World::new();
+    source.spawn_batch((0..5000).map(|_| Static));
+    assert!(bytes_of(&source).len() > 5000);
+
+    let mut source = World::new();
+    source.spawn(Static);
+    let mut bytes = bytes_of(&source);
+    let rows = bytes.len() - 2;
+    bytes[rows..].copy_from_slice(&512_u16.to_le_bytes());
+    reseal(&mut bytes);
+    assert!(load_and_check(bytes, &types()).unwrap_err().to_string().contains("ends too soon"));
+}

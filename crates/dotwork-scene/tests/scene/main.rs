@@ -1,0 +1,10 @@
+//! Blobs, baked files and streaming, through the public API.
+
+mod blobs;
+mod damage;
+mod files;
+mod prefabs;
+mod sample;
+mod sections;
+mod streaming;
+mod support;
