@@ -43,7 +43,7 @@ pub fn app() -> App {
     App::new()
         .component::<March>()
         .setup(spawn_marchers)
-        .system(walk.require::<With<March>>())
+        .system(walk)
         .system(spin)
         .system(pulse)
         .scene(crate::scene_path("marching.toml"))
