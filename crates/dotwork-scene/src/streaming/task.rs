@@ -17,6 +17,11 @@ pub(super) struct Slots {
     limit: usize,
 }
 
+/// One load's place in the count, which its task and its thread may share.
+struct Slot {
+    _taken: Arc<()>,
+}
+
 impl Slots {
     pub fn new(limit: usize) -> Self {
         Self { taken: Arc::new(()), limit }
@@ -32,7 +37,7 @@ impl Slots {
             return None;
         }
         let ((sender, result), work) = (mpsc::sync_channel(1), work());
-        let slot = Arc::new(self.taken.clone());
+        let slot = Arc::new(Slot { _taken: self.taken.clone() });
         // A cancelled load keeps its slot until its thread ends, unless timing must not show.
         let held = (pace == Pace::Background).then(|| slot.clone());
         let (path, own_path) = (path.to_owned(), path.to_owned());
@@ -63,7 +68,7 @@ pub(super) struct Task<T> {
     path: PathBuf,
     /// How many updates have passed it by.
     age: u32,
-    _slot: Arc<Arc<()>>,
+    _slot: Arc<Slot>,
 }
 
 impl<T> Task<T> {
