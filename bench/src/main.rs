@@ -1,14 +1,24 @@
 //! Times dotwork against other ECS libraries and against bare arrays.
 //!
 //! dotwork's own contenders belong in this crate, so that a change to the ECS does not rebuild the
-//! peers.
+//! peers. They use only the public, safe API, as the samples do.
+
+#![forbid(unsafe_code)]
+
+mod changes;
+mod components;
+mod frames;
+mod loops;
 
 use std::process::ExitCode;
 
-use bench_harness::Roster;
+use bench_harness::{Library, Roster};
 
 fn main() -> ExitCode {
     let mut roster = Roster::default();
+    for contenders in [loops::CONTENDERS, changes::CONTENDERS, frames::CONTENDERS] {
+        roster.add_all(Library::Dotwork, contenders);
+    }
     bench_peers::register(&mut roster);
     bench_harness::run(&roster)
 }

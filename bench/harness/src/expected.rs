@@ -111,7 +111,7 @@ fn tint(index: usize, steps: u64) -> [f64; 3] {
 
 fn turned(rotation: [f32; 4], speed: f32, steps: u64) -> DQuat {
     let angle = f64::from(speed) * DT * steps as f64;
-    DQuat::from_rotation_y(angle) * DQuat::from_array(rotation.map(f64::from))
+    DQuat::from_array(rotation.map(f64::from)) * DQuat::from_rotation_y(angle)
 }
 
 fn rotated(index: usize, steps: u64) -> [f64; 10] {

@@ -77,13 +77,13 @@ workloads! {
     Wave1m = "wave_1m", 1_000_000, [FasterThanPlain(4.0), WithinLimit(1.15)];
     /// As [`Self::Wave1m`], in parallel.
     Wave1m2t = "wave_1m_2t", 1_000_000, [FasterThanPlain(4.0)];
-    /// Turns the rotation about Y by `velocity.y * DT`, and normalises it.
+    /// Turns the rotation about its own Y axis by `velocity.y * DT`, and normalises it.
     Rotate1m = "rotate_1m", 1_000_000, [FasterThanPlain(2.0), WithinLimit(1.15)];
     /// As [`Self::Wave1m`], and sets a colour of three floats, zero at first and reported as
     /// extras, to `((sin s + 1) / 2, (cos 1.1s + 1) / 2, (sin 2.2s + 1) * (cos 2.2s + 1) / 4)`.
     Colors1m = "colors_1m", 1_000_000, [FasterThanPlain(4.0), WithinLimit(1.15)];
     /// Each entity has a 32-byte transform and a speed, from [`data::spinner`]. Turns the transform
-    /// about Y by `speed * DT`. Reported with [`Check::spinner`](crate::Check::spinner).
+    /// about its own Y axis by `speed * DT`. Reported with [`Check::spinner`](crate::Check::spinner).
     Spin1m = "spin_1m", 1_000_000, [FasterThanPlain(1.5), WithinLimit(1.15)];
     /// Entity `i` has only a `u32` key, `i`, and the float [`data::table_value`]`(i)`.
     /// `value = sin(value) + table[key % TABLE_LEN]`, where the loop captures [`data::table`].

@@ -33,12 +33,12 @@ pub(crate) fn colors(position: &mut Position, color: &mut Color, time: f32) {
 
 #[inline]
 pub(crate) fn rotate(rotation: &mut Rotation, velocity: &Velocity) {
-    rotation.0 = (Quat::from_rotation_y(velocity.0.y * DT) * rotation.0).normalize();
+    rotation.0 = (rotation.0 * Quat::from_rotation_y(velocity.0.y * DT)).normalize();
 }
 
 #[inline]
 pub(crate) fn spin(transform: &mut Transform, speed: &Speed) {
-    transform.rotation = Quat::from_rotation_y(speed.0 * DT) * transform.rotation;
+    transform.rotation *= Quat::from_rotation_y(speed.0 * DT);
 }
 
 #[inline]

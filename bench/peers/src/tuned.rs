@@ -46,11 +46,11 @@ dispatched! {
     }
 }
 
-/// Turns a quaternion about Y, as plain floats and without the terms that are zero.
+/// Turns a quaternion about its own Y axis, as plain floats and without the terms that are zero.
 #[inline(always)]
 fn turned([x, y, z, w]: [f32; 4], angle: f32) -> [f32; 4] {
     let (s, c) = sin_cos(angle * 0.5);
-    [c * x + s * z, c * y + s * w, c * z - s * x, c * w - s * y]
+    [c * x - s * z, c * y + s * w, c * z + s * x, c * w - s * y]
 }
 
 #[inline(always)]

@@ -1,0 +1,58 @@
+//! dotwork's components, and the worlds and reports that several workloads share.
+
+use bench_harness::data::{self, Body, Pose};
+use bench_harness::{Check, Setup};
+use dotwork::ecs::Bundle;
+use dotwork::prelude::*;
+
+#[derive(Component, Clone, Copy)]
+pub struct Position(pub Vec3);
+
+#[derive(Component, Clone, Copy)]
+pub struct Velocity(pub Vec3);
+
+#[derive(Component, Clone, Copy)]
+pub struct Rotation(pub Quat);
+
+#[derive(Component, Clone, Copy)]
+pub struct Value(pub f32);
+
+pub type Parts = (Position, Velocity, Rotation);
+
+pub fn parts(body: Body) -> Parts {
+    (Position(body.position), Velocity(body.velocity), Rotation(Quat::from_array(body.rotation)))
+}
+
+pub fn bodies(setup: Setup) -> impl ExactSizeIterator<Item = Parts> {
+    data::bodies(setup.entities).map(parts)
+}
+
+pub fn body(position: &Position, velocity: &Velocity, rotation: &Rotation) -> Body {
+    Body { position: position.0, velocity: velocity.0, rotation: rotation.0.to_array() }
+}
+
+pub fn transform(Pose { position, rotation, scale }: Pose) -> LocalTransform {
+    LocalTransform { position, rotation: Quat::from_array(rotation), scale }
+}
+
+pub fn empty(setup: Setup) -> World {
+    let mut world = World::with_pool(Pool::new(setup.threads).with_simd(setup.simd));
+    world.set_error_policy(dotwork::ecs::ErrorPolicy::Panic);
+    world
+}
+
+pub fn world_of<B: Bundle>(setup: Setup, rows: impl Iterator<Item = B>) -> (World, Vec<Entity>) {
+    let mut world = empty(setup);
+    let entities = world.spawn_batch(rows);
+    (world, entities)
+}
+
+pub fn filled(setup: Setup) -> World {
+    world_of(setup, bodies(setup)).0
+}
+
+pub fn report(world: &mut World, check: &mut Check) {
+    for (position, velocity, rotation) in world.query::<(&Position, &Velocity, &Rotation)>() {
+        check.body(body(position, velocity, rotation), &[]);
+    }
+}
