@@ -29,7 +29,11 @@ struct Switched(Velocity);
 
 fn spawn(setup: Setup) -> Contender {
     let rows: Vec<Parts> = bodies(setup).collect();
-    Contender::new(empty(setup), move |world, _| _ = world.spawn_batch(rows.iter().copied()), report)
+    Contender::new(
+        empty(setup),
+        move |world, _| _ = world.spawn_batch(rows.iter().copied()),
+        report,
+    )
 }
 
 fn despawn(setup: Setup) -> Contender {
@@ -55,7 +59,9 @@ fn add_remove(setup: Setup) -> Contender {
             }
         },
         |world, check| {
-            for (p, v, r, value) in world.query::<(&Position, &Velocity, &Rotation, Option<&Value>)>() {
+            for (p, v, r, value) in
+                world.query::<(&Position, &Velocity, &Rotation, Option<&Value>)>()
+            {
                 check.body(body(p, v, r), value.map(|value| value.0).as_slice());
             }
         },
@@ -63,13 +69,16 @@ fn add_remove(setup: Setup) -> Contender {
 }
 
 fn random_get(setup: Setup) -> Contender {
-    let (world, entities) = world_of(setup, bodies(setup));
+    let (mut world, entities) = world_of(setup, bodies(setup));
     let order = data::shuffled(entities);
     Contender::new(
         0,
         move |sum, _| {
-            let positions = order.iter().map(|&entity| world.get::<Position>(entity).expect(ALIVE));
-            *sum = positions.map(|position| position.0).fold(0, data::checksum);
+            let read = |positions: Lookup<&Position>| {
+                let found = order.iter().map(|&entity| positions.try_get(entity).expect(ALIVE));
+                *sum = found.map(|position| position.0).fold(0, data::checksum);
+            };
+            world.run(read).expect("the system is valid");
         },
         |sum, check| check.total(*sum),
     )
@@ -94,7 +103,11 @@ fn tag_query(setup: Setup) -> Contender {
         filled(setup),
         |world, frame| {
             let all = world.select::<With<Position>>();
-            let result = if frame.applies() { world.add_all(all, Tag) } else { world.remove_all::<Tag>(all) };
+            let result = if frame.applies() {
+                world.add_all(all, Tag)
+            } else {
+                world.remove_all::<Tag>(all)
+            };
             result.expect("the query is this world's");
         },
         |world, check| {
@@ -131,7 +144,8 @@ fn unchanged(setup: Setup) -> Contender {
         0,
         move |found, _| {
             let now = world.version();
-            let mut changed = world.query_prepared(&mut changed).expect("the query is this world's");
+            let mut changed =
+                world.query_prepared(&mut changed).expect("the query is this world's");
             changed.changed_since(std::mem::replace(&mut seen, now));
             *found = changed.count();
         },

@@ -8,7 +8,8 @@ use crate::components::*;
 
 const VALID: &str = "the system is valid";
 
-pub const CONTENDERS: Contenders = &[(Systems100, Plain, systems), (Frame4m, Plain, frame)];
+pub const CONTENDERS: Contenders =
+    &[(Systems100, Plain, systems), (Frame4m, Plain, frame), (Hierarchy100k, Plain, hierarchy)];
 
 #[simd]
 fn advance(mut movers: Query<(&mut Position, &Velocity)>) {
@@ -55,6 +56,36 @@ fn frame(setup: Setup) -> Contender {
         |world, check| {
             for (a, b, c, d) in world.query::<(&A, &B, &C, &D)>() {
                 check.vectors([a.0, b.0, c.0, d.0]);
+            }
+        },
+    )
+}
+
+#[simd]
+fn raise_roots(mut roots: Query<&mut LocalTransform, Without<Parent>>) {
+    roots.schedule_parallel(|root| root.position.y += DT);
+}
+
+fn hierarchy(setup: Setup) -> Contender {
+    let mut world = empty(setup);
+    world.add_plugin(transform_plugin).expect(VALID);
+    world.add_system(raise_roots).expect(VALID);
+    let mut entities: Vec<Entity> = Vec::new();
+    for (parent, pose) in (0..setup.entities).map(data::node) {
+        let placed = (transform(pose), LocalToWorld::default());
+        entities.push(match parent {
+            Some(parent) => world.spawn((placed, Parent(entities[parent]))),
+            None => world.spawn(placed),
+        });
+    }
+    Contender::new(
+        world,
+        |world, _| world.update(DT.into()),
+        move |world, check| {
+            for matrix in
+                entities.iter().filter_map(|&entity| world.try_get::<LocalToWorld>(entity))
+            {
+                check.next_row(&matrix.0.to_cols_array());
             }
         },
     )

@@ -1,12 +1,13 @@
 //! The limit: the same work on bare arrays of the same components.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 
 use bench_harness::data::{self, DT};
 use bench_harness::{Check, Contender, Contenders, Library, Roster, Setup};
 use bench_harness::{Style::Tuned, Workload::*};
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use dotwork_math::{Simd, SimdLevel};
+use memmap2::MmapMut;
 use rayon::prelude::*;
 
 use crate::components::{self, Color, Position, Rotation, Velocity};
@@ -38,23 +39,25 @@ pub(crate) fn register(roster: &mut Roster) {
     roster.add(RandomGet1m, Library::Limit, Tuned, random_get);
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct CacheLine([u8; 64]);
-
-/// An array that starts on a cache line, so that no vector load straddles two.
+/// An array that starts on a cache line, so that no vector load straddles two. On Linux it asks
+/// for huge pages, as dotwork does for its columns.
 struct Column<T> {
-    lines: Vec<CacheLine>,
-    len: usize,
+    memory: MmapMut,
+    bytes: Range<usize>,
     item: std::marker::PhantomData<T>,
 }
+
+const HUGE_PAGE: usize = 2 << 20;
 
 impl<T: Pod> FromIterator<T> for Column<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         let items: Vec<T> = items.into_iter().collect();
-        let lines =
-            vec![CacheLine::zeroed(); size_of_val(&*items).div_ceil(size_of::<CacheLine>())];
-        let mut column = Self { lines, len: items.len(), item: std::marker::PhantomData };
+        let len = size_of_val(&*items);
+        let memory = MmapMut::map_anon(len + 2 * HUGE_PAGE).expect("there is memory");
+        #[cfg(target_os = "linux")]
+        let _ = memory.advise(memmap2::Advice::HugePage);
+        let start = memory.as_ptr().align_offset(HUGE_PAGE);
+        let mut column = Self { memory, bytes: start..start + len, item: std::marker::PhantomData };
         column.copy_from_slice(&items);
         column
     }
@@ -64,13 +67,13 @@ impl<T: Pod> Deref for Column<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        cast_slice(&cast_slice::<_, u8>(&self.lines)[..self.len * size_of::<T>()])
+        cast_slice(&self.memory[self.bytes.clone()])
     }
 }
 
 impl<T: Pod> DerefMut for Column<T> {
     fn deref_mut(&mut self) -> &mut [T] {
-        cast_slice_mut(&mut cast_slice_mut::<_, u8>(&mut self.lines)[..self.len * size_of::<T>()])
+        cast_slice_mut(&mut self.memory[self.bytes.clone()])
     }
 }
 

@@ -48,7 +48,9 @@ mod storage;
 mod system;
 mod world;
 
-pub use commands::{CommandBuffer, CommandWriter, Commands, EntityCommand, PlaybackPoint, playback};
+pub use commands::{
+    CommandBuffer, CommandWriter, Commands, EntityCommand, PlaybackPoint, playback,
+};
 #[doc(hidden)]
 pub use component::derive_support;
 pub use component::{

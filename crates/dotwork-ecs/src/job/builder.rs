@@ -279,7 +279,7 @@ impl<'q, 'w> Launch<'q, 'w> {
         is_serial: bool,
     ) -> Scheduled<'w> {
         let world = self.world;
-        let mut is_free = self.is_small() && self.is_free();
+        let mut is_free = self.is_free() && self.is_small();
         args.declare(&mut |fence, mode| is_free = is_free && fence.is_ready(mode));
         let job = self.member::<W, A, C>(&mut args, code);
         if is_free {
@@ -305,10 +305,11 @@ impl<'q, 'w> Launch<'q, 'w> {
         })
     }
 
+    /// The job must be free, since this looks at versions.
     #[inline]
     fn is_small(&self) -> bool {
         let (selector, mut entities) = (self.selector(), 0);
-        for (found, chunks) in selector.archetypes() {
+        for (found, chunks) in selector.archetypes().filter(|(found, _)| selector.may_pass(found)) {
             for &id in chunks {
                 // Whoever lowered the capacity of chunks has much to do for each entity.
                 let rows = selector.storage.archetype(found.archetype).rows;

@@ -92,8 +92,12 @@ impl<W: Walk, S: ArgState, C: Code<W, S>> Member for QueryMember<W, S, C> {
     unsafe fn run(&self, storage: &Storage, found: &Match, chunks: &[ChunkId], first: usize) {
         // SAFETY: the caller holds the job's fences.
         let selector = unsafe { self.selector(storage) };
-        for (index, &id) in (first..).zip(chunks) {
-            let chunk = storage.chunk(id);
+        if !Self::COUNTS_ENTITIES && !selector.may_pass(found) {
+            return;
+        }
+        for (at, &id) in chunks.iter().enumerate() {
+            storage.prefetch(&chunks[at + 1..]);
+            let (chunk, index) = (storage.chunk(id), first + at);
             let rows;
             let (mask, indices) = if Self::COUNTS_ENTITIES {
                 let Some(Counted { first, rows }) = self.counted.get(index) else { continue };

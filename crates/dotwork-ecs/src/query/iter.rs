@@ -46,8 +46,7 @@ impl<'a, D: QueryData> Iter<'a, D> {
             Some(run) => run,
             None => {
                 self.mask = None;
-                let filtered = Selector { tests: self.tests.as_deref(), ..self.chunks.selector };
-                let next = self.chunks.find(|at| filtered.passes(at.chunk))?;
+                let next = self.chunks.next_passing(self.tests.as_deref())?;
                 self.cursor = D::Terms::open(next.chunk, self.versions);
                 self.mask = next.mask;
                 next.mask.map_or(Some(0..next.chunk.len()), |mask| mask.run_from(0))?

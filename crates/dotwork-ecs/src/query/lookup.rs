@@ -9,7 +9,7 @@ use dotwork_jobs::raw::{ArgState, Fence, JobArg, Mode, ParallelArg};
 use super::{Filter, Matcher, QueryCore, QueryData, Versions};
 use crate::component::info_of;
 use crate::kind::Writable;
-use crate::storage::{Column, Storage};
+use crate::storage::{Column, ColumnTable, Storage};
 use crate::{Component, Entity, Error, World};
 
 mod sealed {
@@ -80,6 +80,7 @@ impl<T: Component<Kind: Writable>> LookupTerm for &mut T {
 /// ```
 pub struct Lookup<'w, D: LookupTerm, F: Filter = ()> {
     storage: &'w Storage,
+    table: &'w ColumnTable,
     /// `None` covers all archetypes.
     filter: Option<&'w Matcher>,
     versions: Versions,
@@ -97,6 +98,7 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
         let is_filtered = std::any::TypeId::of::<F>() != std::any::TypeId::of::<()>();
         Self {
             storage: world.storage(),
+            table: world.storage().column_table(info_of::<D::Component>()),
             filter: is_filtered.then(|| core.matcher(world)),
             versions: Versions { now: world.version(), since: world.running.since },
             home: Some((world, core)),
@@ -115,10 +117,15 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
 
     #[inline(always)]
     fn find(&self, entity: Entity, mode: Mode) -> Option<(&'w Column, usize)> {
+        self.wait(mode);
+        self.locate(entity)
+    }
+
+    #[inline(always)]
+    fn wait(&self, mode: Mode) {
         if let Some((world, core)) = self.home {
             core.wait(world, mode);
         }
-        self.locate(entity)
     }
 
     #[cold]
@@ -138,10 +145,15 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     /// The entity's component, if it is alive and has one.
     #[inline(always)]
     pub fn try_get(&self, entity: Entity) -> Option<&D::Component> {
-        let (column, row) = self.find(entity, Mode::Read)?;
+        let value = if self.filter.is_some() {
+            self.find(entity, Mode::Read).map(|(column, row)| column.at(row).cast_const().cast())?
+        } else {
+            self.wait(Mode::Read);
+            self.storage.find_in(self.table, entity)?
+        };
         // SAFETY: the row holds a value of the type. The lookup may read it, and cannot write it
         // while it is borrowed.
-        Some(unsafe { &*column.at(row).cast() })
+        Some(unsafe { &*value })
     }
 
     /// The entity's component.
@@ -176,6 +188,7 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
         let filter = self.filter.map(std::ptr::from_ref);
         let state = LookupState {
             storage: self.storage,
+            table: self.table,
             filter,
             versions: self.versions,
             term: PhantomData,
@@ -189,10 +202,7 @@ impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
     #[inline(always)]
     pub fn try_get_mut(&mut self, entity: Entity) -> Option<&mut T> {
         let (column, row) = self.find(entity, Mode::Write)?;
-        // Checking first keeps threads that share a chunk from fighting over its cache line.
-        if column.version() != self.versions.now {
-            column.stamp(self.versions.now);
-        }
+        column.stamp(self.versions.now);
         // SAFETY: the row holds a `T`, and the exclusively borrowed lookup may write it.
         Some(unsafe { &mut *column.at(row).cast() })
     }
@@ -246,6 +256,7 @@ pub struct LookupView<'a, D, const PARALLEL: bool = true> {
 
 pub struct LookupState<D> {
     storage: *const Storage,
+    table: *const ColumnTable,
     filter: Option<*const Matcher>,
     versions: Versions,
     term: PhantomData<fn(D) -> D>,
@@ -290,7 +301,8 @@ impl<D: LookupTerm + 'static> ArgState for LookupState<D> {
     #[inline(always)]
     unsafe fn item(part: &mut Self, _: usize) -> Lookup<'_, D> {
         // SAFETY: the job holds the declared fences, so the world and its matchers are there.
-        let (storage, filter) = unsafe { (&*part.storage, part.filter.map(|matcher| &*matcher)) };
-        Lookup { storage, filter, versions: part.versions, home: None, marker: PhantomData }
+        let (storage, table, filter) =
+            unsafe { (&*part.storage, &*part.table, part.filter.map(|matcher| &*matcher)) };
+        Lookup { storage, table, filter, versions: part.versions, home: None, marker: PhantomData }
     }
 }

@@ -77,8 +77,13 @@ impl QueryCore {
     pub fn wait(&self, world: &World, most: Mode) {
         world.jobs.note_main_thread_access();
         if world.jobs.is_busy() {
-            self.fences(world, |fence, mode| world.jobs.wait(fence, mode.min(most)));
+            self.wait_for_fences(world, most);
         }
+    }
+
+    #[inline(never)]
+    fn wait_for_fences(&self, world: &World, most: Mode) {
+        self.fences(world, |fence, mode| world.jobs.wait(fence, mode.min(most)));
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Description, Match, Matcher};
 use crate::component::{Info, Place, info_of};
-use crate::storage::{Chunk, ChunkId, RowMask, SharedValue, Storage};
+use crate::storage::{Archetype, Chunk, ChunkId, RowMask, SharedValue, Storage};
 use crate::{Component, Entity, Error};
 
 /// What a chunk must pass, beyond its archetype.
@@ -17,10 +17,22 @@ pub(crate) struct ChunkTests {
 }
 
 impl ChunkTests {
+    /// Whether any chunk of an archetype can pass. A quiet one is skipped whole.
+    #[inline]
+    fn may_pass(&self, archetype: &Archetype, since: u64, matcher: &Matcher) -> bool {
+        if self.changed.is_empty() {
+            return !self.order_changed || archetype.order_version > since;
+        }
+        let is_changed = |info: &&Info| archetype.newest(info) > since;
+        self.changed.iter().any(is_changed)
+            || matcher.group_members.iter().any(is_changed)
+            || self.order_changed && archetype.order_version > since
+    }
+
     /// A change filter also watches the matcher's write-group members. The query cannot name
     /// them, and switching one off hands it rows that it has not seen.
     #[inline]
-    pub(super) fn pass(&self, chunk: &Chunk, since: u64, matcher: &Matcher) -> bool {
+    fn pass(&self, chunk: &Chunk, since: u64, matcher: &Matcher) -> bool {
         let is_changed = |info: &&Info| chunk.column(info).is_some_and(|c| c.version() > since);
         let has_value = |value: &Arc<SharedValue>| {
             let own = chunk.column(value.info).and_then(|column| column.shared.as_ref());
@@ -127,6 +139,13 @@ impl<'a> Selector<'a> {
         self.tests.is_none_or(|tests| tests.pass(chunk, self.since, self.matcher))
     }
 
+    #[inline(always)]
+    pub fn may_pass(&self, found: &Match) -> bool {
+        self.tests.is_none_or(|tests| {
+            tests.may_pass(self.storage.archetype(found.archetype), self.since, self.matcher)
+        })
+    }
+
     #[inline]
     pub fn chunks(self) -> SelectedChunks<'a> {
         let matches = self.matcher.matches.iter();
@@ -181,16 +200,28 @@ impl<'a> Iterator for SelectedChunks<'a> {
 
     #[inline]
     fn next(&mut self) -> Option<Selected<'a>> {
+        self.next_passing(None)
+    }
+}
+
+impl<'a> SelectedChunks<'a> {
+    /// Like `next`, with `tests` in place of the selector's own if there are any.
+    #[inline]
+    pub fn next_passing(&mut self, tests: Option<&ChunkTests>) -> Option<Selected<'a>> {
+        let selector = Selector { tests: tests.or(self.selector.tests), ..self.selector };
         loop {
             let Some(&id) = self.chunks.next() else {
                 let next = self.matches.next()?;
-                self.chunks = self.selector.storage.archetype(next.archetype).chunks.iter();
-                self.current = Some(next);
+                let chunks = &self.selector.storage.archetype(next.archetype).chunks;
+                match selector.may_pass(next) {
+                    true => (self.chunks, self.current) = (chunks.iter(), Some(next)),
+                    false => self.index += chunks.len(),
+                }
                 continue;
             };
             self.index += 1;
             let chunk = self.selector.storage.chunk(id);
-            if self.selector.passes(chunk) {
+            if selector.passes(chunk) {
                 let mask = self.current?.rows(chunk);
                 if mask.is_none_or(|mask| !mask.is_empty()) {
                     return Some(Selected { id, chunk, index: self.index - 1, mask });

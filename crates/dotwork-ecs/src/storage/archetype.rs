@@ -3,6 +3,7 @@
 use std::alloc::Layout;
 use std::any::TypeId;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use smallvec::SmallVec;
 
@@ -41,6 +42,10 @@ pub(crate) struct Archetype {
     pub rows: usize,
     /// When one of its chunks last changed structurally.
     pub order: u64,
+    /// No chunk has a later order version.
+    pub order_version: u64,
+    /// For each type, a version that no chunk's is later than. Columns point at these.
+    pub(super) newest: Arc<[AtomicU64]>,
     pub has_shared: bool,
     pub has_chunk_values: bool,
     pub has_cleanup: bool,
@@ -68,6 +73,8 @@ impl Archetype {
             chunks: Vec::new(),
             rows,
             order: 0,
+            order_version: 0,
+            newest: types.iter().map(|_| AtomicU64::new(0)).collect(),
             has_shared: types.iter().any(|info| info.place == Place::Shared),
             has_chunk_values: types.iter().any(|info| info.place == Place::Chunk),
             has_cleanup: types.iter().any(|info| info.options.cleanup),
@@ -93,6 +100,12 @@ impl Archetype {
     #[inline]
     pub fn has(&self, info: &Info) -> bool {
         self.column(info).is_some()
+    }
+
+    /// A version that the type's is no later than in any chunk.
+    #[inline]
+    pub fn newest(&self, info: &Info) -> u64 {
+        self.column(info).map_or(0, |column| self.newest[usize::from(column)].load(Relaxed))
     }
 
     /// The chunk that the next entity with these shared values goes to, if one has room.

@@ -10,10 +10,9 @@ use std::ptr::{self, NonNull};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use super::pages::{HUGE_PAGE, prefer_huge_pages};
+
 const CACHE_LINE: usize = 64;
-/// An extent has one bit for each of its blocks.
-const MAX_EXTENT_BLOCKS: usize = 64;
-const MAX_EXTENT_BYTES: usize = 4 << 20;
 
 /// Uninitialised memory that frees itself. It knows nothing of the values in it.
 #[derive(Debug)]
@@ -27,7 +26,7 @@ enum Source {
     Nothing,
     Heap(Layout),
     /// A block keeps its extent alive, so a chunk can leave its archetype and even its world.
-    Extent(Arc<Extent>, u8),
+    Extent(Arc<Extent>, u32),
 }
 
 // SAFETY: a block owns its memory and gives out nothing but a raw pointer.
@@ -38,7 +37,10 @@ unsafe impl Sync for Block {}
 impl Block {
     /// Room for `count` values of the layout `value`.
     pub fn new(value: Layout, count: usize) -> Self {
-        let layout = array(value, count);
+        Self::allocate(array(value, count))
+    }
+
+    fn allocate(layout: Layout) -> Self {
         if layout.size() == 0 {
             let aligned = NonNull::new(ptr::without_provenance_mut(layout.align()));
             return Self { data: aligned.expect("alignments are not 0"), source: Source::Nothing };
@@ -67,7 +69,7 @@ impl Drop for Block {
             // SAFETY: `new` allocated it with this layout.
             Source::Heap(layout) => unsafe { alloc::dealloc(self.data.as_ptr(), *layout) },
             Source::Extent(extent, slot) => {
-                extent.free.fetch_or(1 << slot, Ordering::Release);
+                extent.free[*slot as usize / 64].fetch_or(1 << (slot % 64), Ordering::Release);
             }
         }
     }
@@ -82,8 +84,37 @@ fn array(value: Layout, count: usize) -> Layout {
 #[derive(Debug)]
 struct Extent {
     memory: Block,
-    /// Any thread may set a bit. Only the slab clears one.
-    free: AtomicU64,
+    /// A bit for each block. Any thread may set one. Only the slab clears one.
+    free: Box<[AtomicU64]>,
+}
+
+impl Extent {
+    /// Memory for about `wanted` blocks, but no more than fit in a huge page.
+    fn new(block: Layout, wanted: usize) -> (Self, usize) {
+        let count = wanted.min(HUGE_PAGE / block.size()).max(1);
+        let mut layout = array(block, count);
+        if wanted.saturating_mul(block.size()) >= HUGE_PAGE {
+            let page = Layout::from_size_align(
+                layout.size().max(HUGE_PAGE),
+                layout.align().max(HUGE_PAGE),
+            );
+            layout = page.unwrap_or(layout);
+        }
+        let memory = Block::allocate(layout);
+        prefer_huge_pages(memory.data.as_ptr(), layout.size());
+        let word = |first: usize| AtomicU64::new(u64::MAX >> (first + 64).saturating_sub(count));
+        (Self { memory, free: (0..count).step_by(64).map(word).collect() }, count)
+    }
+
+    /// Takes the lowest free slot.
+    fn claim(&self) -> Option<usize> {
+        self.free.iter().enumerate().find_map(|(word, bits)| {
+            let bit =
+                Some(bits.load(Ordering::Acquire).trailing_zeros()).filter(|&bit| bit < 64)?;
+            bits.fetch_and(!(1 << bit), Ordering::Relaxed);
+            Some(word * 64 + bit as usize)
+        })
+    }
 }
 
 /// Hands out the full-sized blocks of one column of one archetype.
@@ -107,21 +138,19 @@ impl Slab {
         }
         let block = array(self.value, self.rows).align_to(CACHE_LINE).expect("a small alignment");
         let block = block.pad_to_align();
-        let has_room = |extent: &Arc<Extent>| extent.free.load(Ordering::Acquire) != 0;
-        let index = self.extents.iter().position(has_room).unwrap_or_else(|| {
-            let most = (MAX_EXTENT_BYTES / block.size()).clamp(1, MAX_EXTENT_BLOCKS);
-            let count = self.blocks.max(expected).clamp(1, most);
-            let free = AtomicU64::new(u64::MAX >> (64 - count));
-            self.extents.push(Arc::new(Extent { memory: Block::new(block, count), free }));
+        let free =
+            self.extents.iter().enumerate().find_map(|(at, extent)| Some((at, extent.claim()?)));
+        let (index, slot) = free.unwrap_or_else(|| {
+            let (extent, count) = Extent::new(block, self.blocks.max(expected));
+            let slot = extent.claim().expect("a new extent has room");
+            self.extents.push(Arc::new(extent));
             self.blocks += count;
-            self.extents.len() - 1
+            (self.extents.len() - 1, slot)
         });
         let extent = &self.extents[index];
-        let slot = extent.free.load(Ordering::Acquire).trailing_zeros();
-        extent.free.fetch_and(!(1 << slot), Ordering::Relaxed);
         // SAFETY: only the bits of the extent's own blocks are ever set.
-        let data = unsafe { extent.memory.data.add(slot as usize * block.size()) };
-        Block { data, source: Source::Extent(extent.clone(), slot as u8) }
+        let data = unsafe { extent.memory.data.add(slot * block.size()) };
+        Block { data, source: Source::Extent(extent.clone(), slot as u32) }
     }
 
     /// Lets go of all extents. Each is freed when its last block is.

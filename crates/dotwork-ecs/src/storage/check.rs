@@ -10,7 +10,7 @@ impl Storage {
     /// Panics if anything is out of place.
     pub fn check(&self) {
         let (mut entities, mut chunks) = (0, self.vacant_chunks.len());
-        let mut users = HashMap::default();
+        let (mut users, mut with_memory) = (HashMap::default(), 0);
         for (index, archetype) in self.archetypes.iter().enumerate() {
             assert!(archetype.types.is_sorted_by(|a, b| a < b), "types are sorted and distinct");
             let mut with_room = 0;
@@ -22,6 +22,7 @@ impl Storage {
                 self.check_chunk(id, archetype);
                 with_room += usize::from(chunk.len() < archetype.rows);
                 entities += chunk.len();
+                with_memory += chunk.columns.iter().filter(|column| column.stride != 0).count();
                 for value in chunk.shared_key() {
                     *users.entry(value).or_insert(0) += 1;
                 }
@@ -33,6 +34,7 @@ impl Storage {
             assert!(archetype.spare.is_none_or(|id| self.chunk(id).len == 0), "a spare is empty");
             chunks += archetype.chunks.len() + usize::from(archetype.spare.is_some());
         }
+        assert_eq!(with_memory, self.directory.entries(), "the directory has no stale entry");
         assert_eq!(chunks, self.chunks.len(), "each chunk is listed, spare or vacant");
         assert_eq!(entities, self.entities.len(), "each live entity is in one chunk");
         let free = self.entities.free_list().take(self.entities.slot_count() + 1);
@@ -58,6 +60,9 @@ impl Storage {
                 column.data().addr().is_multiple_of(info.layout.align()),
                 "{info:?} is aligned"
             );
+            let listed = self.column_table(info).get(id.0 as usize).copied().flatten();
+            assert_eq!(listed, (column.stride != 0).then(|| column.block.data()), "{info:?}");
+            assert!(column.version() <= archetype.newest(info), "{info:?} has a newest version");
             assert_eq!(column.shared.is_some(), info.place == Place::Shared);
             assert_eq!(column.disabled.is_some(), info.enableable);
             let stray = column.disabled.iter().map(|bits| bits.load());

@@ -1,6 +1,7 @@
 //! A chunk: up to 512 entities of one archetype, a column for each type.
 #![expect(unsafe_code, reason = "indexes raw columns")]
 
+use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{ptr, slice};
@@ -27,16 +28,23 @@ pub struct Column {
     pub(super) stride: usize,
     pub(crate) info: &'static Info,
     version: AtomicU64,
+    /// While the chunk is listed, its archetype's newest version of this type.
+    newest: Option<NonNull<AtomicU64>>,
     pub(crate) disabled: Option<Box<DisabledRows>>,
     /// Owns the value of a shared type, at which `block` points.
     pub(crate) shared: Option<Arc<SharedValue>>,
 }
 
+// SAFETY: `newest` leads to an atomic that outlives the link. All other fields are `Send`.
+unsafe impl Send for Column {}
+// SAFETY: as above.
+unsafe impl Sync for Column {}
+
 impl Column {
     pub(super) fn new(info: &'static Info, block: Block) -> Self {
         let disabled = info.enableable.then(Box::default);
         let version = AtomicU64::new(0);
-        Self { block, stride: info.stride(), info, version, disabled, shared: None }
+        Self { block, stride: info.stride(), info, version, newest: None, disabled, shared: None }
     }
 
     pub(super) fn of_shared(value: Arc<SharedValue>) -> Self {
@@ -71,7 +79,26 @@ impl Column {
     /// Every change to a column's values or bits passes through here.
     #[inline(always)]
     pub(crate) fn stamp(&self, version: u64) {
-        self.version.store(version, Relaxed);
+        // Checking first also keeps threads that share a chunk from fighting over its cache line.
+        if self.version() != version {
+            self.version.store(version, Relaxed);
+            self.raise_newest(version);
+        }
+    }
+
+    #[inline(always)]
+    fn raise_newest(&self, version: u64) {
+        // SAFETY: the link is cut when the chunk leaves its archetype, which lives as long as the world.
+        let newest = self.newest.map(|newest| unsafe { newest.as_ref() });
+        if let Some(newest) = newest.filter(|newest| newest.load(Relaxed) < version) {
+            newest.fetch_max(version, Relaxed);
+        }
+    }
+
+    /// `newest` must be of the archetype that lists the chunk.
+    pub(super) fn report_to(&mut self, newest: Option<&AtomicU64>) {
+        self.newest = newest.map(NonNull::from);
+        self.raise_newest(self.version());
     }
 
     #[inline(always)]

@@ -48,6 +48,7 @@ impl Storage {
         let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
         let capacity = needed.max(chunk.capacity as usize * GROWTH).min(archetype.rows);
         chunk.resize(capacity, &mut archetype.slabs, wanted.div_ceil(archetype.rows));
+        self.publish(id);
     }
 
     /// Makes an empty chunk and lists it.
@@ -118,10 +119,12 @@ impl Storage {
             self.open(id);
         }
         self.reorder(id);
+        self.publish(id);
     }
 
     /// Takes a chunk out of its archetype's lists. The last chunk takes its place.
     pub(super) fn unlist(&mut self, id: ChunkId) {
+        self.withdraw(id);
         self.reorder(id);
         let chunk = self.chunk(id);
         let (of, position) = (chunk.archetype, chunk.position);
@@ -176,7 +179,7 @@ impl Storage {
     fn reorder(&mut self, id: ChunkId) {
         let chunk = &mut self.chunks[id.0 as usize];
         let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
-        chunk.order_version = self.now;
+        (chunk.order_version, archetype.order_version) = (self.now, self.now);
         self.order_clock += 1;
         archetype.order = self.order_clock;
         if archetype.has_shared {

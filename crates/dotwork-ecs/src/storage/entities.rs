@@ -72,7 +72,16 @@ impl Entities {
             count <= MAX_ENTITIES as usize - self.slots.len(),
             "a world can hold at most {MAX_ENTITIES} entities"
         );
-        self.slots.reserve((self.live + count).saturating_sub(self.slots.len()));
+        if self.live + count > self.slots.capacity() {
+            self.grow(self.live + count);
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, slots: usize) {
+        self.slots.reserve(slots - self.slots.len());
+        let bytes = self.slots.capacity() * size_of::<Slot>();
+        super::pages::prefer_huge_pages(self.slots.as_ptr().cast(), bytes);
     }
 
     /// The handle that `create` will give next.

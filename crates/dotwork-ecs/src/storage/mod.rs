@@ -14,10 +14,12 @@ mod check;
 mod chunk;
 mod chunk_lists;
 mod copies;
+mod directory;
 mod entities;
 mod graveyard;
 mod loose_chunks;
 mod mask;
+mod pages;
 mod rows;
 mod shared;
 mod spawn;
@@ -33,6 +35,7 @@ pub(crate) use archetype::{Archetype, ArchetypeId, Edge};
 use archetype::{Slabs, Step};
 pub use attach::Arrivals;
 pub(crate) use chunk::{Chunk, ChunkId, Column};
+pub(crate) use directory::ColumnTable;
 pub(crate) use entities::{Location, MAX_ENTITIES};
 pub(crate) use graveyard::Loose;
 pub use loose_chunks::{ChunkMaker, LooseChunk, LooseColumn};
@@ -68,6 +71,7 @@ pub(crate) struct Storage {
     archetype_by_types: HashMap<Arc<[&'static Info]>, ArchetypeId>,
     add_edges: HashMap<(ArchetypeId, TypeId), Edge>,
     steps: HashMap<(ArchetypeId, Step), ArchetypeId>,
+    directory: directory::Directory,
     graveyard: graveyard::Graveyard,
     /// Rises with every structural change.
     order_clock: u64,
@@ -86,6 +90,7 @@ impl Storage {
             archetype_by_types: HashMap::default(),
             add_edges: HashMap::default(),
             steps: HashMap::default(),
+            directory: directory::Directory::default(),
             graveyard: graveyard::Graveyard::default(),
             order_clock: 0,
         };

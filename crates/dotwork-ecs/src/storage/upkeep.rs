@@ -16,19 +16,23 @@ impl Storage {
             let archetype = &mut self.archetypes[index];
             archetype.slabs.handles.abandon();
             archetype.slabs.columns.iter_mut().for_each(|slab| slab.abandon());
-            let capacity = |len: usize| if len * 2 > archetype.rows { archetype.rows } else { len };
+            let rows = archetype.rows;
+            let capacity = |len: usize| if len * 2 > rows { rows } else { len };
             let is_full =
                 |id: &&ChunkId| capacity(self.chunks[id.0 as usize].len()) == archetype.rows;
             let mut full = archetype.chunks.iter().filter(is_full).count();
-            for id in &archetype.chunks {
-                let chunk = &mut self.chunks[id.0 as usize];
-                let capacity = capacity(chunk.len());
-                chunk.resize(capacity, &mut archetype.slabs, full);
-                full -= usize::from(capacity == archetype.rows);
-            }
             archetype.chunks.shrink_to_fit();
             archetype.open.shrink_to_fit();
             archetype.open_by_value.shrink_to_fit();
+            for at in 0..archetype.chunks.len() {
+                let archetype = &mut self.archetypes[index];
+                let id = archetype.chunks[at];
+                let chunk = &mut self.chunks[id.0 as usize];
+                let capacity = capacity(chunk.len());
+                chunk.resize(capacity, &mut archetype.slabs, full);
+                full -= usize::from(capacity == rows);
+                self.publish(id);
+            }
         }
         while self.chunks.last().is_some_and(|chunk| chunk.len == 0) {
             self.chunks.pop();
@@ -38,6 +42,7 @@ impl Storage {
         self.vacant_chunks.shrink_to_fit();
         self.entities.trim();
         self.shared.trim();
+        self.directory.trim();
         self.graveyard = Default::default();
     }
 

@@ -64,9 +64,7 @@ impl Storage {
         }
         chunk.archetype = to;
         chunk.column_of = target.column_of.clone();
-        if is_move {
-            self.list(id);
-        }
+        if is_move { self.list(id) } else { self.publish(id) }
     }
 
     /// A column for a chunk of `len` entities, full of clones of `value`. A panic leaks them.

@@ -31,10 +31,11 @@ impl World {
     /// The entity's `T`, if it exists and has one.
     #[inline(always)]
     pub fn try_get<T: Component>(&self, entity: Entity) -> Option<&T> {
-        self.jobs.wait_for_type(info_of::<T>(), Mode::Read);
-        let (column, row) = self.storage().find_value(entity, info_of::<T>())?;
+        let (storage, info) = (self.storage(), info_of::<T>());
+        self.jobs.wait_for_type(info, Mode::Read);
+        let value = storage.find_in::<T>(storage.column_table(info), entity)?;
         // SAFETY: the row holds a `T` that no job writes, and scheduling one takes `&mut self`.
-        Some(unsafe { &*column.at(row).cast() })
+        Some(unsafe { &*value })
     }
 
     /// The entity's `T`, for writing. Stamps its chunk as changed.

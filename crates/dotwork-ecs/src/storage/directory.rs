@@ -1,0 +1,96 @@
+//! Short cuts past the chunks' own records, which are too large to stay in cache.
+//!
+//! For each type there is a table of its columns by chunk, for lookups, and each archetype knows
+//! the newest version of each type, for change filters. Both cover exactly the listed chunks.
+
+use std::ptr::{self, NonNull};
+
+use super::{ChunkId, Location, Storage};
+use crate::Entity;
+use crate::component::{Info, info_of};
+use crate::kind::is_per_row;
+
+/// Where each chunk has its values of one type, by the chunk's id.
+pub(crate) type ColumnTable = [Option<NonNull<u8>>];
+
+/// A table for each type that takes memory per entity, by the type's id.
+#[derive(Debug, Default)]
+pub(super) struct Directory(Vec<Vec<Option<NonNull<u8>>>>);
+
+impl Directory {
+    fn set(&mut self, info: &Info, chunk: ChunkId, data: Option<NonNull<u8>>) {
+        let (of_type, of_chunk) = (info.id as usize, chunk.0 as usize);
+        if of_type >= self.0.len() {
+            self.0.resize(of_type + 1, Vec::new());
+        }
+        let table = &mut self.0[of_type];
+        if of_chunk >= table.len() {
+            table.resize(of_chunk + 1, None);
+        }
+        table[of_chunk] = data;
+    }
+
+    pub fn entries(&self) -> usize {
+        self.0.iter().flatten().flatten().count()
+    }
+
+    pub fn trim(&mut self) {
+        for table in &mut self.0 {
+            table.truncate(table.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
+            table.shrink_to_fit();
+        }
+    }
+}
+
+impl Storage {
+    /// Enters a listed chunk's columns, after they are new or have moved.
+    pub(super) fn publish(&mut self, id: ChunkId) {
+        let chunk = &mut self.chunks[id.0 as usize];
+        let archetype = &self.archetypes[chunk.archetype.0 as usize];
+        for (column, newest) in chunk.columns.iter_mut().zip(&*archetype.newest) {
+            column.report_to(Some(newest));
+            if column.stride != 0 {
+                self.directory.set(column.info, id, Some(column.block.data()));
+            }
+        }
+    }
+
+    pub(super) fn withdraw(&mut self, id: ChunkId) {
+        for column in &mut self.chunks[id.0 as usize].columns {
+            column.report_to(None);
+            if column.stride != 0 {
+                self.directory.set(column.info, id, None);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn column_table(&self, info: &Info) -> &ColumnTable {
+        self.directory.0.get(info.id as usize).map_or(&[], |table| table)
+    }
+
+    /// Where a live entity has its `T`. `table` must be that of `T`.
+    #[inline(always)]
+    pub fn find_in<T: crate::Component>(
+        &self,
+        table: &ColumnTable,
+        entity: Entity,
+    ) -> Option<*const T> {
+        let at: Location = self.entities.locate(entity)?;
+        if is_per_row::<T>() && size_of::<T>() != 0 {
+            let values = (*table.get(at.chunk().0 as usize)?)?;
+            Some(values.as_ptr().cast::<T>().wrapping_add(at.row()))
+        } else {
+            Some(self.chunk(at.chunk()).column(info_of::<T>())?.data().cast())
+        }
+    }
+
+    /// Starts to load the records of the chunks that a loop will come to next.
+    #[inline(always)]
+    pub fn prefetch(&self, upcoming: &[ChunkId]) {
+        if let [next, after, ..] = upcoming {
+            super::pages::prefetch(ptr::from_ref(&self.chunk(*next).columns[..]));
+            super::pages::prefetch(ptr::from_ref(std::slice::from_ref(self.chunk(*after))));
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Hints to the machine about memory. They change only speed.
+
+#![expect(unsafe_code, reason = "calls the kernel and a prefetch instruction")]
+
+pub(super) const HUGE_PAGE: usize = 2 << 20;
+
+/// Asks for huge pages behind those that lie wholly within an allocation.
+///
+/// A million entities span ten thousand small pages. That is more than a CPU remembers, and each
+/// one ends the stream that its prefetcher follows.
+pub(super) fn prefer_huge_pages(start: *const u8, bytes: usize) {
+    let skipped = start.addr().wrapping_neg() % HUGE_PAGE;
+    let covered = bytes.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+    if covered > 0 {
+        #[cfg(all(target_os = "linux", not(miri)))]
+        // SAFETY: this advice changes no contents or permissions, and a refusal does no harm.
+        unsafe {
+            libc::madvise(
+                start.wrapping_add(skipped).cast_mut().cast(),
+                covered,
+                libc::MADV_HUGEPAGE,
+            );
+        }
+    }
+}
+
+/// Starts to load the first few cache lines of `values`.
+#[inline(always)]
+pub(super) fn prefetch<T>(values: *const [T]) {
+    #[cfg(target_arch = "x86_64")]
+    for offset in (0..(values.len() * size_of::<T>()).min(512)).step_by(64) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 has the instruction, and it reads nothing.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(values.cast::<i8>().wrapping_add(offset)) };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = values;
+}
