@@ -13,7 +13,7 @@ use dotwork_ecs::{Entity, World};
 use self::mirror::Mirror;
 use self::watch::Watcher;
 use crate::streamed::StreamedPrefabs;
-use crate::{AuthoringScene, BakeError, BakeSession, Baking, Problem, SceneSource};
+use crate::{AuthoringScene, BakeError, BakeSession, Baking, Problem, ReadError, SceneSource};
 
 type Reading = Result<AuthoringScene, BakeError>;
 
@@ -30,7 +30,7 @@ type Reading = Result<AuthoringScene, BakeError>;
 /// std::fs::write(&path, "[[object]]\nname = 'Sun'\nLight = { intensity = 1 }")?;
 /// let mut world = dotwork_ecs::World::new();
 /// let mut live = LiveBake::start(&Baking::new(), &SceneSource::file(&path), &mut world)?;
-/// let sun = world.singleton_entity::<Light>()?;
+/// let sun = world.find_singleton::<Light>()?.unwrap();
 ///
 /// std::fs::write(&path, "[[object]]\nname = 'Sun'\nLight = { intensity = 5 }")?;
 /// live.reload(&mut world)?; // A game calls `poll` in each frame instead.
@@ -119,7 +119,8 @@ impl LiveBake {
         self.finish(self.baking.read(&self.source), world)
     }
 
-    /// The warnings of the last bake that succeeded.
+    /// The warnings of the last bake that succeeded. References between sections are looked for
+    /// only at the start.
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings
     }
@@ -139,6 +140,11 @@ impl LiveBake {
     }
 
     fn bake(&mut self, scene: AuthoringScene) -> Result<(Patch, Vec<Problem>), BakeError> {
+        if scene.objects().is_empty() {
+            // This is what a save looks like halfway, and obeying it would cost every handle.
+            let problems = scene.warnings().to_vec();
+            return Err(BakeError::Read(ReadError { problems, files: Vec::new() }));
+        }
         let (pass, mut warnings) = (self.session.update(&scene), scene.warnings().to_vec());
         // Freeing a large scene takes far longer than the pass. Without a thread it is freed here.
         _ = thread::Builder::new().spawn(move || drop(scene));

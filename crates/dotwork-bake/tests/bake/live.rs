@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use dotwork_bake::{BakeError, LiveBake, Patch, SceneSource};
-use dotwork_ecs::World;
+use dotwork_bake::{BakeError, LiveBake, Patch, Phase, SceneSource};
+use dotwork_ecs::{Query, World};
 use dotwork_transform::LocalTransform;
 
 use crate::game::*;
@@ -71,6 +71,36 @@ fn bak_17_what_the_game_destroyed_stays_destroyed() {
 }
 
 #[test]
+fn bak_17_what_a_baking_system_writes_is_patched_too() {
+    fn total(purses: Query<&Gold>, mut notes: Query<&mut Note>) {
+        let sum: u32 = purses.iter().map(|gold| gold.0).sum();
+        notes.iter_mut().for_each(|note| note.0 = sum.to_string());
+    }
+    let (folder, mut world) = (Folder::new(), World::new());
+    let save =
+        |gold| folder.write("scene.toml", objects(&[("Sum", "Survey = 'local'"), ("A", gold)]));
+    let source = SceneSource::file(save("Gold = 1").path("scene.toml"));
+    let baking = baking().system(Phase::Default, total);
+    let mut live = LiveBake::start(&baking, &source, &mut world).unwrap();
+    save("Gold = 2");
+    let patch = live.reload(&mut world).unwrap();
+    assert_eq!((patch.bakers_run, patch.changed), (1, 2));
+    assert_eq!(get::<Note>(&world, "Sum").0, "2");
+}
+
+#[test]
+fn a_saved_streamed_prefab_is_what_the_next_request_loads() {
+    let folder = Folder::new();
+    folder.write("orc.toml", objects(&[("Orc", "Gold = 1")]));
+    let mut game = Game::start(folder, &[("A", "Stream = 'orc.toml'")]);
+    game.folder.write("orc.toml", objects(&[("Orc", "Gold = 2")]));
+    game.poll_until(|patch, _| patch.is_ok());
+    let prefab = get::<Later>(&game.world, "A").0.clone();
+    let orc = crate::output::request(&mut game.world, prefab);
+    assert_eq!(game.world.get::<Gold>(orc).unwrap().0, 2);
+}
+
+#[test]
 fn a_live_world_starts_with_the_hash_of_a_loaded_one() {
     let list =
         [("A", "Gold = 1\nAim = 'C'"), ("B", "parent = 'A'\nLight = {}"), ("C", "Count = 2")];
@@ -88,6 +118,8 @@ fn a_broken_edit_changes_nothing_and_is_caught_up_with_when_mended() {
         assert!(error.contains("scene.toml:6:"), "{error}");
         assert_eq!(game.world.state_hash(), before);
     }
+    assert!(game.edit(&[]).unwrap_err().to_string().contains("the file has no objects"));
+    assert_eq!(game.world.state_hash(), before);
     game.edit(&[("A", "Gold = 2"), ("B", "")]).unwrap();
     assert_eq!(get::<Gold>(&game.world, "A").0, 2);
 }

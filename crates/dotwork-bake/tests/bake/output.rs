@@ -87,7 +87,7 @@ fn scn_06_references_and_parent_links_lead_only_to_the_own_section_or_section_0(
     assert!(warning.message.contains("`Hub` in section 0 refers to `East` in section 1"));
 }
 
-fn request(world: &mut World, prefab: PrefabRef) -> dotwork_ecs::Entity {
+pub fn request(world: &mut World, prefab: PrefabRef) -> dotwork_ecs::Entity {
     let asker = world.spawn(RequestPrefab(prefab));
     while !world.has::<LoadedPrefab>(asker) {
         world.update(0.0);
