@@ -135,6 +135,20 @@ impl Records {
         self.order.iter().map(|&slot| &self[slot])
     }
 
+    /// The objects that differ, if none was added, removed or moved. Most edits are like that.
+    fn edited_in_place(&self, scene: &AuthoringScene) -> Option<Vec<usize>> {
+        const BLOCK: usize = 256;
+        if scene.summaries.len() != self.summaries.len() {
+            return None;
+        }
+        let blocks = scene.summaries.chunks(BLOCK).zip(self.summaries.chunks(BLOCK)).enumerate();
+        (blocks.filter(|(_, (new, old))| new != old))
+            .flat_map(|(block, (new, _))| block * BLOCK..block * BLOCK + new.len())
+            .filter(|&index| scene.summaries[index] != self.summaries[index])
+            .map(|index| (scene.objects[index].id == self.at(index).id).then_some(index))
+            .collect()
+    }
+
     /// Lines the records up with `scene`, and makes one for each new object.
     ///
     /// This is the only work that a pass does for an unchanged object, so it reads flat arrays
@@ -144,6 +158,10 @@ impl Records {
         scene: &AuthoringScene,
         mut spawn: impl FnMut() -> Entity,
     ) -> Edits {
+        if let Some(changed) = self.edited_in_place(scene) {
+            changed.iter().for_each(|&index| self.summaries[index] = scene.summaries[index]);
+            return Edits { changed, removed: Vec::new() };
+        }
         let (mut order, mut changed) = (Vec::with_capacity(scene.objects.len()), Vec::new());
         let mut next = 0;
         self.by_id.reserve(scene.objects.len().saturating_sub(self.by_id.len()));
