@@ -65,6 +65,11 @@ impl Files {
         FoundFile { shown: shown.to_owned(), asset: AssetPath::new(&real, &name.join("/")) }
     }
 
+    /// A hint for a missing file. A scene in memory gets none, since it may not look at the disk.
+    pub(crate) fn similar(&self, missing: &Path) -> Option<String> {
+        if self.source.is_in_memory() { None } else { similar_file(missing) }
+    }
+
     /// Looks for a file, or says why it cannot be used.
     pub(crate) fn find(&mut self, shown: &Path) -> Result<FoundFile, String> {
         if let Some(known) = self.found.get(shown) {
@@ -140,7 +145,7 @@ pub(crate) fn join(folder: &Path, written: &str) -> PathBuf {
 }
 
 /// The name of a neighbour that a missing file's name looks like a slip of.
-pub(crate) fn similar_file(missing: &Path) -> Option<String> {
+fn similar_file(missing: &Path) -> Option<String> {
     const NEIGHBOURS: usize = 2_000;
     let wrong = missing.file_name()?.to_str()?;
     let entries = fs::read_dir(or_current(missing.parent()?)).ok()?.take(NEIGHBOURS);

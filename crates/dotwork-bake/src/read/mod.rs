@@ -125,7 +125,7 @@ impl Loader {
             Ok(file) => file,
             Err(why) => {
                 let message = format!("cannot read the scene: {why}");
-                return self.errors.add(whole, message, files::similar_file(path));
+                return self.errors.add(whole, message, self.files.similar(path));
             }
         };
         let document = match request {
@@ -150,7 +150,7 @@ impl Loader {
             Err(why) => why,
         };
         self.errors.add_lazily(place, format!("cannot use {}: {why}", quote(written)), || {
-            files::similar_file(&path).or_else(|| {
+            self.files.similar(&path).or_else(|| {
                 let path = quote(&path.to_string_lossy());
                 Some(format!("paths are relative to the file that holds them, so this is {path}"))
             })

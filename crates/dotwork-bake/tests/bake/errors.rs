@@ -150,3 +150,12 @@ fn damaged_text_never_panics_and_never_fails_without_a_reason() {
     }
     assert!(refused > 750);
 }
+
+#[test]
+fn a_scene_in_memory_does_not_look_on_disk_for_a_similar_name() {
+    // Tests run beside the package's `Cargo.toml`.
+    let text = "[[object]]\nname = 'Boss'\nprefab = 'Cargoo.toml'";
+    let source = dotwork_bake::SceneSource::text("level.toml", text);
+    let message = dotwork_bake::Baking::new().read(&source).err().unwrap().to_string();
+    assert!(message.contains("Cargoo.toml") && !message.contains("did you mean"), "{message}");
+}
