@@ -71,7 +71,7 @@ impl<W: Walk, S: ArgState, C: Code<W, S>> Member for QueryMember<W, S, C> {
     unsafe fn begin(&mut self, storage: &Storage) {
         // SAFETY: the caller holds the job's fences.
         let selector = unsafe { self.selector(storage) };
-        let parts = selector.archetypes().map(|(_, chunks)| chunks.len()).sum();
+        let parts = selector.chunk_count();
         let mut len = if S::INDEXED { parts } else { 0 };
         if Self::COUNTS_ENTITIES {
             let mut counted = Vec::with_capacity(parts);

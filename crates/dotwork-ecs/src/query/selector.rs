@@ -160,6 +160,13 @@ impl<'a> Selector<'a> {
         self.matcher.matches.iter().map(with_chunks)
     }
 
+    /// How many chunks the matched archetypes have. It cannot panic, so it costs nothing if unused.
+    #[inline(always)]
+    pub fn chunk_count(self) -> usize {
+        let archetype = |found: &Match| self.storage.archetypes.get(found.archetype.0 as usize);
+        self.matcher.matches.iter().filter_map(archetype).map(|of| of.chunks.len()).sum()
+    }
+
     /// The chunk and row of an entity that the query visits.
     #[inline]
     pub fn find(self, entity: Entity) -> Result<(&'a Chunk, usize), Error> {
@@ -188,7 +195,7 @@ impl<'a> Selector<'a> {
 
 #[derive(Clone, Debug)]
 pub(crate) struct SelectedChunks<'a> {
-    pub(super) selector: Selector<'a>,
+    selector: Selector<'a>,
     matches: slice::Iter<'a, Match>,
     current: Option<&'a Match>,
     chunks: slice::Iter<'a, ChunkId>,
