@@ -3,6 +3,7 @@
 use bench_harness::data::{self, DT};
 use bench_harness::{Contender, Contenders, Setup, Style::*, Workload::*};
 use dotwork::prelude::*;
+use dotwork::transform::transform_plugin;
 
 use crate::components::*;
 

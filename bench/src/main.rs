@@ -9,6 +9,7 @@ mod changes;
 mod components;
 mod frames;
 mod loops;
+mod scenes;
 
 use std::process::ExitCode;
 
@@ -19,6 +20,7 @@ fn main() -> ExitCode {
     for contenders in [loops::CONTENDERS, changes::CONTENDERS, frames::CONTENDERS] {
         roster.add_all(Library::Dotwork, contenders);
     }
+    scenes::register(&mut roster);
     bench_peers::register(&mut roster);
     bench_harness::run(&roster)
 }

@@ -126,6 +126,9 @@ workloads! {
     /// parallel. Reported in the order of creation, as the world matrix's four columns of three
     /// floats, with [`Check::next_row`](crate::Check::next_row).
     Hierarchy100k = "hierarchy_100k", 100_000, [FasterThanPlain(2.0)];
+    /// Frees the last step's result, and loads a baked scene from a file that the system has
+    /// cached, checksums and validation included. The limit only reads the file.
+    SceneLoad1m = "scene_load_1m", 1_000_000, [WithinLimit(2.0)];
 }
 
 impl Workload {
