@@ -1,0 +1,3 @@
+//! Editor windows for a running dotwork world.
+
+#![forbid(unsafe_code)]

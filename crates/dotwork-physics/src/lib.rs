@@ -1,0 +1,3 @@
+//! Rigid bodies and collision events for dotwork, on Rapier.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! Instanced drawing of dotwork's entities on wgpu.
+
+#![forbid(unsafe_code)]
