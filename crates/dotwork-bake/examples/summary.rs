@@ -4,13 +4,15 @@
 
 use dotwork_bake::Baking;
 use dotwork_ecs::Result;
-use dotwork_scene::graphics::{Camera, Light, MeshInstance};
+use dotwork_scene::graphics::{Camera, DrawTable, Drawn, Graphics, Light};
 
 fn main() -> Result {
     for path in std::env::args().skip(1) {
         let mut world = Baking::new().bake_file(&path)?;
-        let triangles: usize =
-            world.query::<&MeshInstance>().iter().map(|one| one.mesh.triangle_count()).sum();
+        let (graphics, mut triangles) = (Graphics::default(), 0);
+        for (drawn, table) in world.query::<(&Drawn, &DrawTable)>() {
+            triangles += graphics.mesh(drawn.mesh, Some(table)).map_or(0, |m| m.triangle_count());
+        }
         let cameras = world.query::<&Camera>().count();
         let lights = world.query::<&Light>().count();
         let (entities, hash) = (world.entity_count(), world.state_hash()?);

@@ -3,37 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-/// A colour in linear light, with straight alpha.
-///
-/// A scene file holds it as sRGB text (`"#d04030"`) or as 3 or 4 linear numbers.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Color {
-    /// Red. 1 is full; more is allowed.
-    pub r: f32,
-    /// Green.
-    pub g: f32,
-    /// Blue.
-    pub b: f32,
-    /// Opacity, from 0 to 1.
-    pub a: f32,
-}
-
-impl Color {
-    /// Opaque white.
-    pub const WHITE: Self = Self::rgb(1.0, 1.0, 1.0);
-    /// Opaque black.
-    pub const BLACK: Self = Self::rgb(0.0, 0.0, 0.0);
-
-    /// An opaque colour from linear channels.
-    pub const fn rgb(r: f32, g: f32, b: f32) -> Self {
-        Self { r, g, b, a: 1.0 }
-    }
-
-    /// Red, green, blue and alpha.
-    pub const fn to_array(self) -> [f32; 4] {
-        [self.r, self.g, self.b, self.a]
-    }
-}
+pub use dotwork_scene::graphics::Color;
 
 /// Triangles, in one part per material.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,16 +1,18 @@
 //! The authoring types that every [`Registry`](crate::Registry) starts with.
 
+use dotwork_scene::graphics;
+
+pub use crate::field::looks::{MeshSource, OverrideFile, Properties};
 use crate::{AssetPath, Authoring, Color, ObjectRef, assets};
 
-/// Draws a shape.
-#[derive(Authoring, Clone, Debug, PartialEq)]
+/// Draws a mesh.
+#[derive(Authoring, Clone, Debug)]
 #[non_exhaustive]
 pub struct MeshRenderer {
-    /// The shape.
-    pub mesh: Shape,
-    /// How its surface looks.
-    #[authoring(default)]
-    pub material: Material,
+    /// The name of a shape, a model that has one mesh, or one mesh of a model as `FILE#NAME`.
+    pub mesh: MeshSource,
+    /// How its surface looks. Without it, a shape is white and a model's mesh has its own materials.
+    pub material: Option<Material>,
     /// The layer that it is drawn in.
     #[authoring(default, range = 0..=31)]
     pub layer: u8,
@@ -36,6 +38,8 @@ pub enum Shape {
     Cylinder,
     /// A square that faces +Y.
     Plane,
+    /// A cone with its tip at +Y.
+    Cone,
 }
 
 /// A metallic-roughness surface.
@@ -61,6 +65,10 @@ pub struct Material {
     pub double_sided: bool,
     /// Whether the base colour is shown as it is, with no lighting.
     pub unlit: bool,
+    /// A WGSL file that changes the surface.
+    pub shader: Option<AssetPath>,
+    /// The values that the shader reads, by name.
+    pub properties: Properties,
 }
 
 impl Default for Material {
@@ -74,6 +82,8 @@ impl Default for Material {
             alpha: Alpha::Opaque,
             double_sided: false,
             unlit: false,
+            shader: None,
+            properties: Properties::default(),
         }
     }
 }
@@ -90,7 +100,7 @@ pub enum Alpha {
 }
 
 /// A camera that looks along the object's -Z, with +Y up.
-#[derive(Authoring, Clone, Copy, Debug, PartialEq)]
+#[derive(Authoring, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
     /// The angle from the bottom of the picture to the top, in degrees.
@@ -105,10 +115,16 @@ pub struct Camera {
     /// The distance of the farthest thing drawn. Without it there is no limit.
     #[authoring(range = 0.0001..)]
     pub far: Option<f32>,
+    /// The layers that it draws. Without it, it draws all.
+    #[authoring(range = 0..=31)]
+    pub layers: Option<Vec<u8>>,
+    /// Multiplies the distances at which detail levels change.
+    #[authoring(default = 1.0, range = 0.0001..)]
+    pub detail_bias: f32,
 }
 
-impl From<Camera> for assets::Camera {
-    fn from(camera: Camera) -> Self {
+impl From<&Camera> for assets::Camera {
+    fn from(camera: &Camera) -> Self {
         let projection = match camera.orthographic_height {
             Some(height) => assets::Projection::Orthographic { height },
             None => assets::Projection::Perspective { vertical_fov: camera.fov.to_radians() },
@@ -167,6 +183,21 @@ impl From<Light> for assets::Light {
     }
 }
 
+/// The background, the ambient light and the fog.
+#[derive(Authoring, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Environment {
+    /// What shows where nothing is drawn.
+    #[authoring(default = graphics::Environment::default().background)]
+    pub background: Color,
+    /// The light that comes from all around.
+    #[authoring(default = graphics::Environment::default().ambient)]
+    pub ambient: Color,
+    /// The distance at which things have faded into the background. Without it they never do.
+    #[authoring(range = 0.0001..)]
+    pub fog: Option<f32>,
+}
+
 /// Draws one of several objects, by their distance from the camera.
 #[derive(Authoring, Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -187,9 +218,11 @@ pub struct LodLevel {
 }
 
 /// Changes properties of the material for this object alone.
-#[derive(Authoring, Clone, Copy, Debug, PartialEq)]
+#[derive(Authoring, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MaterialOverride {
+    /// A TOML file with any of the other fields, for many objects to share. Those written here win.
+    pub file: Option<OverrideFile>,
     /// Replaces the base colour.
     pub color: Option<Color>,
     /// Replaces how metallic it is.
@@ -200,4 +233,7 @@ pub struct MaterialOverride {
     pub roughness: Option<f32>,
     /// Replaces the light that it gives off.
     pub emission: Option<Color>,
+    /// Replaces properties of the material's shader, by name.
+    #[authoring(default)]
+    pub properties: Properties,
 }

@@ -105,6 +105,13 @@ impl Definitions {
                 numbers(bounded(json!({"type": "number", "minimum": 0}), range)),
             ]}),
             Schema::Rotation => numbers(bounded(json!({"type": "number"}), range)),
+            Schema::Mesh => json!({"type": "string", "pattern": "\\.[gG][lL]([tT][fF]|[bB])(#|$)"}),
+            Schema::AnyOf(all) => {
+                json!({"anyOf": all.iter().map(|one| self.schema(one, range, form)).collect::<Vec<_>>()})
+            }
+            Schema::Map(value) => {
+                json!({"type": "object", "additionalProperties": self.schema(value, range, form)})
+            }
             Schema::Optional(inner) => self.schema(inner, range, form),
             Schema::List { item, len } => {
                 // An override replaces a list, so its items are whole.
@@ -203,6 +210,10 @@ fn integer(number: i128) -> Json {
 fn to_json(value: &Value) -> Option<Json> {
     Some(match value {
         Value::Nothing | Value::Object(_) | Value::File(_) => return None,
+        Value::Map(entries) => {
+            let entry = |(name, value): &(String, Value)| Some((name.clone(), to_json(value)?));
+            Json::Object(entries.iter().map(entry).collect::<Option<_>>()?)
+        }
         Value::Bool(value) => (*value).into(),
         Value::Integer(number) => integer(*number),
         Value::F32(number) => serde_json::Number::from_f64(number.to_f64())?.into(),

@@ -105,6 +105,7 @@ impl Registry {
         registry.insert::<builtin::Light>();
         registry.insert::<builtin::LodGroup>();
         registry.insert::<builtin::MaterialOverride>();
+        registry.insert::<builtin::Environment>();
         registry
     }
 

@@ -33,6 +33,12 @@ pub enum Schema {
     Prefab,
     /// An [`AssetPath`](crate::AssetPath).
     Asset,
+    /// A model, or one of its meshes as `FILE#NAME`.
+    Mesh,
+    /// Any of several forms.
+    AnyOf(Vec<Schema>),
+    /// A table with keys of the author's choosing, and values of this form.
+    Map(Box<Schema>),
     /// A value that may be left out.
     Optional(Box<Schema>),
     /// A list, array or vector.

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use dotwork_ecs::{Bundle, ComponentType, Disabled, LinkedGroup, OmitLinkedGroup, Prefab, Static};
 
-use crate::graphics::{Camera, DetailLevel, Light, LocalBounds, MeshInstance, SurfaceOverride};
 use crate::{Name, RequestPrefab, Section, SectionBounds, SectionMetadata, StreamingFocus};
 
 /// The component types that a program can load from a file, which knows them only by name.
@@ -29,7 +28,7 @@ impl ComponentTypes {
             .with::<(Prefab, Disabled, Static, LinkedGroup, OmitLinkedGroup)>()
             .with::<(Name, Section, SectionBounds, SectionMetadata, RequestPrefab, StreamingFocus)>(
             )
-            .with::<(MeshInstance, LocalBounds, DetailLevel, SurfaceOverride, Camera, Light)>()
+            .with::<crate::graphics::Components>()
     }
 
     /// Adds a component, or a tuple of them.

@@ -3,9 +3,10 @@
 pub use crate::App;
 #[cfg(feature = "bake")]
 pub use crate::bake::{
-    AssetPath, Authoring, Bake, Baker, Color, EmbeddedPrefab, ObjectRef, StreamedPrefab,
+    AssetPath, Authoring, Bake, Baker, EmbeddedPrefab, ObjectRef, StreamedPrefab,
     TransformUsage,
 };
+pub use crate::camera::{FlyCamera, OrbitCamera};
 pub use crate::describe::Describe;
 pub use crate::ecs::{
     Absent, AnyOf, Buffer, BufferElement, Changed, ChunkIndex, ChunkJob, CommandBuffer,
@@ -16,12 +17,17 @@ pub use crate::ecs::{
     Single, Static, System, Time, VariableRate, With, WithDisabled, WithPresent, Without, World,
     groups, playback,
 };
+pub use crate::input::{Input, Key, MouseButton, Window};
 pub use crate::jobs::{
     JobArray, JobCell, JobHandle, JobList, JobMap, JobMultiMap, JobQueue, Pool, profile,
 };
 pub use crate::math::{
     self, Aabb, Affine3, IVec2, IVec3, Mat3, Quat, Random, UVec2, UVec3, Vec2, Vec3, simd, vec2,
     vec3,
+};
+pub use crate::scene::graphics::{
+    BaseColor, Camera, Color, DebugLines, Drawable, Drawn, Emission, Graphics, Hidden, Material,
+    MaterialId, MeshId, Surface,
 };
 pub use crate::scene::{
     Blob, LoadOptions, LoadState, LoadedPrefab, Name, PrefabRef, RequestPrefab, SceneLoading, blob,

@@ -1,6 +1,7 @@
 //! What a baker is given: its way to write entities, and in [`reads`] its way to see the scene.
 
 mod reads;
+mod table;
 mod usage;
 
 use std::fmt;

@@ -25,6 +25,7 @@
 //! ```
 
 pub(crate) mod input;
+pub(crate) mod looks;
 mod reader;
 pub(crate) mod references;
 pub(crate) mod rotation;

@@ -23,6 +23,8 @@ pub enum Value {
     List(Vec<Value>),
     /// A struct's fields in declaration order, or one variant's name with its data.
     Table(Vec<(&'static str, Value)>),
+    /// Values under names of the author's choosing, sorted by name.
+    Map(Vec<(String, Value)>),
     /// A reference to an object.
     Object(ObjectId),
     /// A reference to a prefab or an asset.
@@ -45,6 +47,10 @@ impl Value {
             Self::Table(fields) => {
                 let start = digest.bytes(&[7]).count(fields.len());
                 fields.iter().fold(start, |digest, (name, value)| value.digest(digest.text(name)))
+            }
+            Self::Map(entries) => {
+                let start = digest.bytes(&[10]).count(entries.len());
+                entries.iter().fold(start, |digest, (name, value)| value.digest(digest.text(name)))
             }
             Self::Object(id) => digest.bytes(&[8]).part(Some(id.0)),
             Self::File(file) => digest.bytes(&[9]).text(file.name()),

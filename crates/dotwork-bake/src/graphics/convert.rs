@@ -10,7 +10,7 @@ use dotwork_scene::graphics::{Mesh, Projection, Submesh, Surface, Texture, Wrap}
 use crate::session::assets::Assets;
 use crate::{Color, assets, builtin};
 
-pub(super) fn rgb(color: Color) -> [f32; 3] {
+fn rgb(color: Color) -> [f32; 3] {
     [color.r, color.g, color.b]
 }
 
@@ -58,25 +58,18 @@ pub(super) fn material(from: &assets::Material, assets: &mut Assets) -> Result<M
         },
         double_sided: from.double_sided,
         unlit: from.unlit,
+        properties: Vec::new(),
     };
-    Ok(Material { surface: assets.blobs.insert(&surface)?, images })
+    let mut material = Material::from(assets.blobs.insert(&surface)?);
+    material.images = images;
+    Ok(material)
 }
 
 /// The surface of a material in a scene file. Its texture is image 0.
 pub(super) fn written_surface(from: &builtin::Material) -> Surface {
-    let texture = |_| Texture {
-        image: 0,
-        uv_set: 0,
-        scale: [1.0; 2],
-        rotation: 0.0,
-        offset: [0.0; 2],
-        wrap: [Wrap::Repeat; 2],
-        smooth: true,
-        mipmaps: true,
-    };
     Surface {
         color: from.color.to_array(),
-        color_texture: from.texture.as_ref().map(texture),
+        color_texture: from.texture.as_ref().map(|_| Texture::default()),
         metallic: from.metallic,
         roughness: from.roughness,
         emission: rgb(from.emission),
@@ -87,6 +80,7 @@ pub(super) fn written_surface(from: &builtin::Material) -> Surface {
         },
         double_sided: from.double_sided,
         unlit: from.unlit,
+        properties: from.properties.as_slice().to_vec(),
         ..Surface::default()
     }
 }
@@ -118,7 +112,7 @@ pub(super) fn camera(
         }
         assets::Projection::Orthographic { height } => Projection::Orthographic { height },
     };
-    Camera { projection, aspect_ratio, near, far }
+    Camera { projection, aspect_ratio, near, far, ..Camera::default() }
 }
 
 pub(super) fn light(assets::Light { kind, color, intensity, range }: assets::Light) -> Light {

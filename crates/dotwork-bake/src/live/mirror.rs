@@ -7,8 +7,9 @@ use std::collections::{HashMap, HashSet};
 
 use dotwork_describe::Encoder;
 use dotwork_ecs::{ComponentType, Entity, Error, LinkedGroup, World};
+use dotwork_scene::graphics::{DrawTable, Drawn};
 
-use super::Patch;
+use super::{Patch, table};
 use crate::BakeSession;
 use crate::fingerprint::Digest;
 use crate::session::{is_kept, may_refer, remove_types, section_of};
@@ -26,10 +27,18 @@ impl State {
     fn has(&self, component: ComponentType) -> bool {
         self.components.iter().any(|known| known.0 == component)
     }
+
+    /// Whether it gets the scene's table, which the baking world does not hold.
+    fn needs_table(&self) -> bool {
+        self.has(ComponentType::of::<Drawn>()) && !self.has(ComponentType::of::<DrawTable>())
+    }
 }
 
 /// For each entity that is output, its counterpart in the running world. No order comes from it.
-pub(super) struct Mirror(HashMap<Entity, (Entity, State)>);
+pub(super) struct Mirror {
+    entities: HashMap<Entity, (Entity, State)>,
+    table: DrawTable,
+}
 
 /// The new state of each entity that may differ, or none if it has left the output.
 pub(super) struct Differences(Vec<(Entity, Option<State>)>);
@@ -42,11 +51,12 @@ impl Mirror {
     ) -> Result<Self, Error> {
         let mut probe = Probe::new(session);
         let entry = |entity| Ok((entity, (Entity::NULL, probe.state(entity)?)));
-        entities.map(entry).collect::<Result<_, _>>().map(Self)
+        let entities = entities.map(entry).collect::<Result<_, Error>>()?;
+        Ok(Self { entities, table: session.table().clone() })
     }
 
     pub(super) fn connect(&mut self, counterpart: impl Fn(Entity) -> Entity) {
-        self.0.iter_mut().for_each(|(&entity, entry)| entry.0 = counterpart(entity));
+        self.entities.iter_mut().for_each(|(&entity, entry)| entry.0 = counterpart(entity));
     }
 
     /// Does all of a patch that can fail, and changes nothing.
@@ -54,14 +64,15 @@ impl Mirror {
         let mut suspects = session.changed.clone().unwrap_or_default();
         let has_moved = |entity: &&Entity| {
             let now = session.is_output(**entity).then(|| section_of(session.world(), **entity));
-            now != self.0.get(*entity).map(|(_, state)| state.section)
+            now != self.entities.get(*entity).map(|(_, state)| state.section)
         };
         // A reference to one of these may turn null, or stop being so, with no write to its holder.
         let moved: HashSet<_> = suspects.iter().filter(has_moved).copied().collect();
         if !moved.is_empty() {
             let refers = |state: &State| state.references.iter().any(|to| moved.contains(to));
-            suspects
-                .extend(self.0.iter().filter(|(_, entry)| refers(&entry.1)).map(|(key, _)| key));
+            suspects.extend(
+                self.entities.iter().filter(|(_, entry)| refers(&entry.1)).map(|(key, _)| key),
+            );
         }
         suspects.sort_unstable();
         suspects.dedup();
@@ -82,39 +93,53 @@ impl Mirror {
     ) {
         // All handles must exist before any reference is copied.
         for (entity, state) in &differences {
-            if state.is_some() && !self.0.contains_key(entity) {
-                self.0.insert(*entity, (world.spawn(()), State::default()));
+            if state.is_some() && !self.entities.contains_key(entity) {
+                self.entities.insert(*entity, (world.spawn(()), State::default()));
                 patch.created += 1;
-            } else if let Some((gone, _)) = state.is_none().then(|| self.0.remove(entity)).flatten()
+            } else if let Some((gone, _)) =
+                state.is_none().then(|| self.entities.remove(entity)).flatten()
             {
                 // The members of its group are baked entities too, and may stay.
                 world.remove::<LinkedGroup>(gone);
                 patch.destroyed += usize::from(world.despawn(gone));
             }
         }
+        let mut drawn = Vec::new();
         for (entity, state) in differences {
             let Some(state) = state else { continue };
-            let (target, old) = &self.0[&entity];
+            let (target, old) = &self.entities[&entity];
             let (target, is_new) = (*target, old.components.is_empty());
             // What the game has destroyed stays so.
             if world.chunk_of(target).is_ok_and(|chunk| !chunk.is_remnant()) {
+                if old.needs_table() && !state.needs_table() {
+                    world.remove::<DrawTable>(target);
+                }
+                drawn.extend(state.needs_table().then_some(target));
                 let differs = self.send(session.world(), entity, &state, world);
                 patch.changed += usize::from(differs && !is_new);
             }
-            self.0.insert(entity, (target, state));
+            self.entities.insert(entity, (target, state));
+        }
+        if self.table != *session.table() {
+            table::replace(world, &self.table, session.table());
+        }
+        self.table = session.table().clone();
+        for entity in drawn {
+            // Only a 17th shared type, beside the game's own, is refused.
+            _ = world.add(entity, self.table.clone());
         }
     }
 
     /// Writes the components that differ, and says whether there were any.
     fn send(&self, baked: &World, entity: Entity, state: &State, world: &mut World) -> bool {
-        let (target, old) = &self.0[&entity];
+        let (target, old) = &self.entities[&entity];
         let mut differs = old.components.iter().any(|known| !state.has(known.0));
         if differs {
             remove_types(world, &[*target], |component| {
                 old.has(component) && !state.has(component)
             });
         }
-        let mut rewrite = |to| match self.0.get(&to) {
+        let mut rewrite = |to| match self.entities.get(&to) {
             Some((counterpart, _)) if may_refer(baked, state.section, to) => *counterpart,
             _ => Entity::NULL,
         };

@@ -1,6 +1,7 @@
 //! Live baking: patching a running world as its scene's files are saved.
 
 mod mirror;
+mod table;
 mod watch;
 
 use std::collections::BTreeSet;

@@ -7,6 +7,7 @@
 pub(crate) mod document;
 pub(crate) mod draft;
 mod expand;
+mod looks;
 mod names;
 mod text;
 
@@ -17,6 +18,7 @@ use std::sync::{Arc, OnceLock};
 
 use self::document::Document;
 pub(crate) use self::expand::{Scope, prefab_root_id};
+use crate::builtin::MaterialOverride;
 use crate::files::{self, Files, FoundFile};
 use crate::problem::{Content, Report, Source};
 use crate::wording::{list, quote};
@@ -58,6 +60,7 @@ pub(crate) struct Loader {
     /// How many more object names may be compared in search of suggestions.
     search_budget: usize,
     documents: HashMap<AssetPath, Option<Rc<Document>>>,
+    overrides: HashMap<AssetPath, Option<Arc<MaterialOverride>>>,
     /// The chain of files being loaded, outermost first.
     open: Vec<FoundFile>,
     embedded: HashSet<AssetPath>,
@@ -79,6 +82,7 @@ pub(crate) fn scene(
         is_over_limit: false,
         search_budget: 3_000_000,
         documents: HashMap::new(),
+        overrides: HashMap::new(),
         open: Vec::new(),
         embedded: HashSet::new(),
         to_embed: VecDeque::new(),
@@ -207,16 +211,18 @@ impl Loader {
             if Format::of(&file.shown) == Some(Format::Gltf) || bytes.starts_with(b"glTF") {
                 return model::read(loader, source, bytes);
             }
-            match files::decode(bytes) {
-                Ok(text) => loader.parse(source, text),
-                Err(before) => {
-                    let place = Place::at(source, loader.keep_text(source, before).len());
-                    let help = "save the file with the UTF-8 encoding".to_owned();
-                    loader.errors.add(place, "this is not UTF-8 text".to_owned(), help);
-                    None
-                }
-            }
+            let text = loader.decode(source, bytes)?;
+            loader.parse(source, text)
         })
+    }
+
+    fn decode(&mut self, source: u32, bytes: Vec<u8>) -> Option<String> {
+        let text = files::decode(bytes).map_err(|before| {
+            let place = Place::at(source, self.keep_text(source, before).len());
+            let help = "save the file with the UTF-8 encoding".to_owned();
+            self.errors.add(place, "this is not UTF-8 text".to_owned(), help);
+        });
+        text.ok()
     }
 
     /// As `load`, but with exactly one root: a model is given one, and a scene file must have one.

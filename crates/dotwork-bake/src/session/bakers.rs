@@ -147,6 +147,13 @@ impl BakeSession {
         for file in &rare.streamed {
             self.prefabs.streamed.count(&home, file.clone(), is_added);
         }
+        for entry in &rare.table {
+            let was_there = self.table.entries.contains(&home, entry);
+            self.table.entries.count(&home, entry.clone(), is_added);
+            if was_there != self.table.entries.contains(&home, entry) {
+                self.table.built.take();
+            }
+        }
     }
 
     fn destroy(&mut self, entity: Entity) {

@@ -12,6 +12,7 @@ mod prefabs;
 pub(crate) mod records;
 mod sections;
 mod settle;
+pub(crate) mod table;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -54,6 +55,7 @@ pub struct BakeSession {
     records: Records,
     assets: Assets,
     prefabs: Prefabs,
+    table: table::Table,
     /// From each object to the others whose bakers read it.
     watchers: Links<Slot, Slot>,
     /// The objects that had an error, which each pass looks at again.
@@ -94,6 +96,7 @@ impl BakeSession {
             records: Records::default(),
             assets: Assets::default(),
             prefabs: Prefabs::default(),
+            table: table::Table::default(),
             watchers: Links::default(),
             failed: Vec::new(),
             problems: Vec::new(),

@@ -71,14 +71,14 @@ impl BakeSession {
         }
         let (world, moved) = arrange(&mut staging, &copies).map_err(BakeError::output)?;
         copy_of.values_mut().for_each(|copy| *copy = moved.get(*copy).unwrap_or(Entity::NULL));
-        Ok((self.describe(world, |entity| copy_of.get(&entity).copied()), copy_of))
+        Ok((self.describe(world, |entity| copy_of.get(&entity).copied())?, copy_of))
     }
 
     /// Moves the entities out, so needs no `Clone`.
     pub(crate) fn into_output(mut self) -> Result<Baked, BakeError> {
         let entities = self.output_entities()?;
         let (world, moved) = arrange(&mut self.world, &entities).map_err(BakeError::output)?;
-        Ok(self.describe(world, |entity| moved.get(entity)))
+        self.describe(world, |entity| moved.get(entity))
     }
 
     pub(crate) fn is_output(&self, entity: Entity) -> bool {
@@ -95,7 +95,12 @@ impl BakeSession {
         Ok(all.filter(|&entity| self.is_output(entity)).collect())
     }
 
-    fn describe(&self, mut world: World, new: impl Fn(Entity) -> Option<Entity>) -> Baked {
+    fn describe(
+        &self,
+        mut world: World,
+        new: impl Fn(Entity) -> Option<Entity>,
+    ) -> Result<Baked, BakeError> {
+        self.attach_table(&mut world).map_err(BakeError::output)?;
         let mut origins = Vec::new();
         for run in self.records.in_order().flat_map(|record| &record.runs) {
             let name = self.baking.bakers[run.baker].name;
@@ -107,7 +112,7 @@ impl BakeSession {
         let mut warnings = self.warnings.clone();
         warnings.extend(super::sections::cut_references(&mut world, &self.path));
         let (files, streamed) = (self.files(), self.streamed_prefabs());
-        Baked { world, warnings, files, streamed, first, origins }
+        Ok(Baked { world, warnings, files, streamed, first, origins })
     }
 }
 

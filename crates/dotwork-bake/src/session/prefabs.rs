@@ -32,6 +32,9 @@ impl BakeSession {
         for root in roots.filter_map(|&root| self.records.index_of(root)) {
             dirty.extend(&self.records.order[root..scene.descendants(root).end]);
         }
+        if used != self.prefabs.used {
+            self.table.built.take();
+        }
         self.prefabs.used = used;
     }
 

@@ -79,6 +79,7 @@ pub(crate) struct Rare {
     pub(crate) files: Vec<AssetPath>,
     pub(crate) prefabs: Vec<Slot>,
     pub(crate) streamed: Vec<AssetPath>,
+    pub(crate) table: Vec<super::table::Entry>,
 }
 
 impl Run {
@@ -249,6 +250,10 @@ impl<Key: Ord + Clone, To: Ord> Links<Key, To> {
         if targets.is_empty() {
             self.0.remove(from);
         }
+    }
+
+    pub(crate) fn contains(&self, from: &Key, to: &To) -> bool {
+        self.0.get(from).is_some_and(|targets| targets.contains_key(to))
     }
 
     pub(crate) fn targets(&self, from: &Key) -> impl Iterator<Item = &To> + use<'_, Key, To> {

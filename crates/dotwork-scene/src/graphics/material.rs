@@ -1,30 +1,128 @@
 //! How surfaces look.
 
+use std::sync::Arc;
+
 use dotwork_describe::Describe;
-use dotwork_ecs::Component;
+use dotwork_math::{Vec2, Vec3};
 
-use crate::{Blob, blob};
+use super::Color;
+use crate::{Blob, BlobError, blob};
 
-/// A surface with its images, which are blobs of their own so that materials can share them.
+/// A surface with its images and shader, which are blobs of their own so that materials can share
+/// them.
 #[derive(Describe, Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Material {
     /// The factors and textures.
     pub surface: Blob<Surface>,
     /// The images that the textures show.
     pub images: Vec<Blob<Image>>,
+    /// Code that changes the surface, if it is not the standard one.
+    pub shader: Option<Blob<Shader>>,
 }
 
-/// Replaces properties of an entity's materials, for that entity alone.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
-pub struct SurfaceOverride {
-    /// The base colour.
-    pub color: Option<[f32; 4]>,
-    /// How metallic it is.
-    pub metallic: Option<f32>,
-    /// How rough it is.
-    pub roughness: Option<f32>,
-    /// The light given off.
-    pub emission: Option<[f32; 3]>,
+impl Material {
+    /// A material with no images and the standard shading.
+    pub fn new(surface: &Surface) -> Result<Self, BlobError> {
+        Blob::new(surface).map(Self::from)
+    }
+
+    /// Adds the next of its [`images`](Self::images).
+    pub fn with_image(mut self, image: &Image) -> Result<Self, BlobError> {
+        self.images.push(Blob::new(image)?);
+        Ok(self)
+    }
+
+    /// Shades it with WGSL. Errors in the code are reported under `name`.
+    pub fn with_shader(mut self, name: &str, source: &str) -> Result<Self, BlobError> {
+        self.shader = Some(Blob::new(&Shader { name: name.into(), source: source.into() })?);
+        Ok(self)
+    }
+}
+
+impl From<Blob<Surface>> for Material {
+    fn from(surface: Blob<Surface>) -> Self {
+        Self { surface, images: Vec::new(), shader: None }
+    }
+}
+
+impl From<Material> for Arc<[Material]> {
+    fn from(material: Material) -> Self {
+        Arc::new([material])
+    }
+}
+
+/// A user's WGSL.
+#[blob]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Shader {
+    /// What error messages call it, such as the name of its file.
+    pub name: String,
+    /// The code.
+    pub source: String,
+}
+
+/// A value that a [`Shader`] reads by name, and that an entity can override.
+#[blob]
+#[derive(Clone, Debug, PartialEq)]
+pub struct Property {
+    /// A WGSL identifier.
+    pub name: String,
+    /// The material's own value, which also sets the type.
+    pub value: PropertyValue,
+}
+
+impl Property {
+    /// A property with a number, a vector or a colour as its value.
+    pub fn new(name: &str, value: impl Into<PropertyValue>) -> Self {
+        Self { name: name.into(), value: value.into() }
+    }
+}
+
+/// The value of a [`Property`].
+#[blob]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PropertyValue {
+    /// An `f32`.
+    Float(f32),
+    /// A `vec2f`.
+    Vec2([f32; 2]),
+    /// A `vec3f`.
+    Vec3([f32; 3]),
+    /// A `vec4f`, such as a colour.
+    Vec4([f32; 4]),
+}
+
+impl PropertyValue {
+    /// Its numbers, padded with zeros.
+    #[inline(always)]
+    pub const fn to_array(self) -> [f32; 4] {
+        match self {
+            Self::Float(x) => [x, 0.0, 0.0, 0.0],
+            Self::Vec2([x, y]) => [x, y, 0.0, 0.0],
+            Self::Vec3([x, y, z]) => [x, y, z, 0.0],
+            Self::Vec4(all) => all,
+        }
+    }
+}
+
+macro_rules! property_values {
+    ($($from:ty => $variant:ident $convert:expr;)*) => {$(
+        impl From<$from> for PropertyValue {
+            #[inline(always)]
+            fn from(value: $from) -> Self {
+                Self::$variant($convert(value))
+            }
+        }
+    )*};
+}
+
+property_values! {
+    f32 => Float f32::from;
+    Vec2 => Vec2 Vec2::into;
+    Vec3 => Vec3 Vec3::into;
+    [f32; 4] => Vec4 std::convert::identity;
+    Color => Vec4 Color::to_array;
 }
 
 /// A metallic-roughness surface. Each texture multiplies its factor.
@@ -61,9 +159,19 @@ pub struct Surface {
     pub double_sided: bool,
     /// Whether the base colour is shown as it is, with no lighting.
     pub unlit: bool,
+    /// The values that the material's [`Shader`] reads.
+    pub properties: Vec<Property>,
 }
 
-/// Plain matt white.
+/// The default surface in a colour. It is blended if the colour is not opaque.
+impl From<Color> for Surface {
+    fn from(color: Color) -> Self {
+        let alpha = if color.a < 1.0 { Alpha::Blend } else { Alpha::Opaque };
+        Self { color: color.to_array(), alpha, ..Self::default() }
+    }
+}
+
+/// White, and neither shiny nor matt.
 impl Default for Surface {
     fn default() -> Self {
         Self {
@@ -71,7 +179,7 @@ impl Default for Surface {
             color: [1.0; 4],
             color_texture: None,
             metallic: 0.0,
-            roughness: 1.0,
+            roughness: 0.5,
             metallic_roughness_texture: None,
             normal_texture: None,
             normal_scale: 1.0,
@@ -82,6 +190,7 @@ impl Default for Surface {
             alpha: Alpha::Opaque,
             double_sided: false,
             unlit: false,
+            properties: Vec::new(),
         }
     }
 }
@@ -118,6 +227,22 @@ pub struct Texture {
     pub smooth: bool,
     /// Whether a distant image is drawn from smaller copies.
     pub mipmaps: bool,
+}
+
+/// Image 0, laid on as it is, repeating and smooth.
+impl Default for Texture {
+    fn default() -> Self {
+        Self {
+            image: 0,
+            uv_set: 0,
+            scale: [1.0; 2],
+            rotation: 0.0,
+            offset: [0.0; 2],
+            wrap: [Wrap::Repeat; 2],
+            smooth: true,
+            mipmaps: true,
+        }
+    }
 }
 
 /// What lies beyond the edge of a texture.

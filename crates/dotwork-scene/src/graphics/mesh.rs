@@ -1,12 +1,8 @@
-//! Triangles, and the components that put them in a world.
+//! Triangles.
 
-use std::sync::Arc;
-
-use dotwork_ecs::{Component, Entity};
 use dotwork_math::{Aabb, Vec2, Vec3};
 
-use super::Material;
-use crate::{Blob, blob};
+use crate::blob;
 
 /// Triangles, in one part per material.
 #[blob]
@@ -28,6 +24,26 @@ impl ArchivedMesh {
     pub fn bounds(&self) -> Aabb {
         Aabb::from_points(self.submeshes.iter().flat_map(|part| part.positions.iter().copied()))
     }
+
+    /// Why it cannot be drawn, if it cannot. It visits each triangle.
+    pub fn fault(&self) -> Option<String> {
+        self.submeshes.iter().enumerate().find_map(|(index, part)| {
+            let count = part.positions.len();
+            let lists = [
+                ("normals", part.normals.len()),
+                ("tangents", part.tangents.len()),
+                ("uvs", part.uvs.len()),
+                ("second_uvs", part.second_uvs.len()),
+                ("colors", part.colors.len()),
+            ];
+            let start = format!("submesh {index} has {count} positions, but");
+            if let Some((name, len)) = lists.iter().find(|(_, len)| ![0, count].contains(len)) {
+                return Some(format!("{start} {len} {name}"));
+            }
+            let corner = part.triangles.iter().flatten().find(|&&at| at as usize >= count)?;
+            Some(format!("{start} a triangle uses the index {corner}"))
+        })
+    }
 }
 
 /// Triangles of one material. Each list of vertex data is empty or as long as `positions`.
@@ -48,43 +64,4 @@ pub struct Submesh {
     pub colors: Vec<[f32; 4]>,
     /// Indices into `positions`, anticlockwise from the front.
     pub triangles: Vec<[u32; 3]>,
-}
-
-/// Draws a mesh where the entity is.
-#[derive(Component, Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct MeshInstance {
-    /// The triangles.
-    pub mesh: Blob<Mesh>,
-    /// A material for each submesh.
-    pub materials: Arc<[Material]>,
-    /// The layer that it is drawn in, from 0 to 31.
-    pub layer: u8,
-    /// Whether it shades other things.
-    pub casts_shadows: bool,
-    /// Whether other things shade it.
-    pub receives_shadows: bool,
-}
-
-impl MeshInstance {
-    /// An instance in layer 0 that casts and receives shadows.
-    pub fn new(mesh: Blob<Mesh>, materials: impl Into<Arc<[Material]>>) -> Self {
-        let materials = materials.into();
-        Self { mesh, materials, layer: 0, casts_shadows: true, receives_shadows: true }
-    }
-}
-
-/// The box around what an entity draws, in its own space.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
-pub struct LocalBounds(pub Aabb);
-
-/// Draws the entity only while `near <= distance < far`.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
-pub struct DetailLevel {
-    /// The entity whose distance from the camera counts.
-    pub group: Entity,
-    /// The distance at which the level starts.
-    pub near: f32,
-    /// The distance at which it ends, which may be infinite.
-    pub far: f32,
 }

@@ -1,27 +1,72 @@
-//! What a renderer draws, as data: meshes, materials, cameras and lights.
+//! What a renderer draws, as data that needs no GPU.
 //!
 //! Units and conventions are glTF's. Colours are linear, with straight alpha last.
 //!
+//! | To | Use |
+//! |---|---|
+//! | Make an entity visible | [`Drawable`], which gives it [`Drawn`] and [`LocalBounds`] |
+//! | Add a mesh or material, or bind a component to a property | [`Graphics`] |
+//! | Change one entity's look | [`BaseColor`], [`Emission`], [`Metallic`], [`Roughness`] |
+//! | Choose when it is drawn | [`Hidden`], [`DetailLevel`], [`DrawSettings`] |
+//! | Look at it | [`Camera`], [`View`], [`Light`], [`Environment`] |
+//! | Draw lines for a frame | [`DebugLines`] |
+//!
 //! ```
-//! use dotwork_math::Vec3;
-//! use dotwork_scene::graphics::{LocalBounds, Material, Mesh, MeshInstance, Submesh, Surface};
-//! use dotwork_scene::{Blob, BlobError};
+//! # use dotwork_ecs::*;
+//! # use dotwork_math::Vec3;
+//! # use dotwork_scene::graphics::*;
+//! # use dotwork_transform::LocalTransform;
+//! let mut world = World::new();
+//! world.add_plugin(graphics_plugin)?;
 //!
 //! let positions = vec![Vec3::ZERO, Vec3::X, Vec3::Y];
 //! let part = Submesh { positions, triangles: vec![[0, 1, 2]], ..Submesh::default() };
 //! let mesh = Mesh { name: "Shard".into(), submeshes: vec![part] };
-//! let red = Blob::new(&Surface { color: [1.0, 0.0, 0.0, 1.0], ..Surface::default() })?;
-//! let shard = MeshInstance::new(Blob::new(&mesh)?, [Material { surface: red, images: vec![] }]);
-//!
-//! assert_eq!(shard.mesh.triangle_count(), 1);
-//! dotwork_ecs::World::new().spawn((LocalBounds(shard.mesh.bounds()), shard));
-//! # Ok::<(), BlobError>(())
+//! let shard = world.resource_mut::<Graphics>()?.add_mesh(&mesh)?;
+//! world.spawn((shard.at(LocalTransform::from_xyz(0.0, 1.0, 0.0)), BaseColor(Color::RED)));
+//! # Ok::<(), Failure>(())
 //! ```
 
+mod camera;
+mod color;
+mod drawn;
+mod ids;
+mod lines;
 mod material;
 mod mesh;
+mod overrides;
+mod registry;
+mod shapes;
+mod table;
 mod view;
 
+pub use camera::*;
+pub use color::Color;
+use dotwork_ecs::{Buffer, Result, World};
+pub use drawn::*;
+pub use ids::{MaterialId, MeshId};
+pub use lines::*;
 pub use material::*;
 pub use mesh::*;
+pub use overrides::{BaseColor, Emission, Metallic, NamedOverride, OverrideColumn, Roughness};
+pub use registry::Graphics;
+pub use table::DrawTable;
 pub use view::*;
+
+/// The components that a baked file may hold.
+pub(crate) type Components = (
+    (Drawn, LocalBounds, DrawTable, DrawSettings, Hidden, DetailLevel),
+    (BaseColor, Emission, Metallic, Roughness, Buffer<NamedOverride>),
+    (Camera, Light, Environment),
+);
+
+/// Adds the resources [`Graphics`] and [`DebugLines`], unless the world has them.
+pub fn graphics_plugin(world: &mut World) -> Result {
+    if !world.has_resource::<Graphics>() {
+        world.insert_resource(Graphics::default());
+    }
+    if !world.has_resource::<DebugLines>() {
+        world.insert_resource(DebugLines::default());
+    }
+    Ok(())
+}

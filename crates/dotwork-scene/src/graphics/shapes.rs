@@ -3,34 +3,44 @@
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use dotwork_math::{Vec3, sin_cos, vec2, vec3};
-use dotwork_scene::graphics::{Mesh, Submesh};
 
-use crate::builtin::Shape;
+use super::{Mesh, Submesh};
 
 const SEGMENTS: u32 = 24;
 const RINGS_TO_POLE: u32 = 6;
 
-pub(super) fn mesh(shape: Shape) -> Mesh {
-    let mut part = Submesh::default();
-    match shape {
-        Shape::Plane => square(&mut part, Vec3::Y, Vec3::NEG_Z, 0.0),
-        Shape::Cube => {
+/// In the order of their ids.
+pub(super) fn all() -> [Mesh; 6] {
+    let ring = |radius, y, normal| Ring { radius, y, normal };
+    let base = [ring(0.5, -0.5, [0.0, -1.0]), ring(0.0, -0.5, [0.0, -1.0])];
+    [
+        mesh("Cube", |part| {
             for normal in [Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z] {
-                square(&mut part, normal, Vec3::Y, 0.5);
+                square(part, normal, Vec3::Y, 0.5);
             }
-            square(&mut part, Vec3::Y, Vec3::NEG_Z, 0.5);
-            square(&mut part, Vec3::NEG_Y, Vec3::Z, 0.5);
-        }
-        Shape::Sphere => revolve(&mut part, &rounded(0.0)),
-        Shape::Capsule => revolve(&mut part, &rounded(0.5)),
-        Shape::Cylinder => {
-            let ring = |radius, y, normal| Ring { radius, y, normal };
-            revolve(&mut part, &[ring(0.0, 0.5, [0.0, 1.0]), ring(0.5, 0.5, [0.0, 1.0])]);
-            revolve(&mut part, &[ring(0.5, 0.5, [1.0, 0.0]), ring(0.5, -0.5, [1.0, 0.0])]);
-            revolve(&mut part, &[ring(0.5, -0.5, [0.0, -1.0]), ring(0.0, -0.5, [0.0, -1.0])]);
-        }
-    }
-    Mesh { name: format!("{shape:?}"), submeshes: vec![part] }
+            square(part, Vec3::Y, Vec3::NEG_Z, 0.5);
+            square(part, Vec3::NEG_Y, Vec3::Z, 0.5);
+        }),
+        mesh("Sphere", |part| revolve(part, &rounded(0.0))),
+        mesh("Capsule", |part| revolve(part, &rounded(0.5))),
+        mesh("Cylinder", |part| {
+            revolve(part, &[ring(0.0, 0.5, [0.0, 1.0]), ring(0.5, 0.5, [0.0, 1.0])]);
+            revolve(part, &[ring(0.5, 0.5, [1.0, 0.0]), ring(0.5, -0.5, [1.0, 0.0])]);
+            revolve(part, &base);
+        }),
+        mesh("Plane", |part| square(part, Vec3::Y, Vec3::NEG_Z, 0.0)),
+        mesh("Cone", |part| {
+            let slope = vec2(2.0, 1.0).normalize().to_array();
+            revolve(part, &[ring(0.0, 0.5, slope), ring(0.5, -0.5, slope)]);
+            revolve(part, &base);
+        }),
+    ]
+}
+
+fn mesh(name: &str, build: impl FnOnce(&mut Submesh)) -> Mesh {
+    let mut part = Submesh::default();
+    build(&mut part);
+    Mesh { name: name.into(), submeshes: vec![part] }
 }
 
 fn square(part: &mut Submesh, normal: Vec3, up: Vec3, distance: f32) {

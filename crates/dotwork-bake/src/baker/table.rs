@@ -1,0 +1,41 @@
+//! Adding to the scene's mesh and material table.
+
+use std::sync::Arc;
+
+use dotwork_ecs::{Failure, Result};
+use dotwork_scene::Blob;
+use dotwork_scene::graphics::{Drawable, Material, MaterialId, Mesh, MeshId};
+
+use super::Baker;
+use crate::session::table::Entry;
+use crate::wording::quote;
+
+impl Baker<'_> {
+    /// Puts a mesh in the scene's table, and gives it with its bounds and the default material.
+    ///
+    /// Any entity of the scene can be drawn with it, so its id may be kept to swap in later.
+    pub fn add_mesh(&mut self, mesh: &Mesh) -> Result<Drawable> {
+        let blob = self.blobs().insert(mesh)?;
+        if let Some(fault) = blob.fault() {
+            return Err(Failure::new(format!(
+                "cannot add the mesh {}: {fault}",
+                quote(&mesh.name)
+            )));
+        }
+        Ok(Drawable::new(self.enter_mesh(blob.clone()), blob.bounds()))
+    }
+
+    /// Puts a material in the scene's table, or an array with one for each submesh.
+    pub fn add_material(&mut self, materials: impl Into<Arc<[Material]>>) -> MaterialId {
+        let materials = materials.into();
+        let id = MaterialId::in_table(&materials);
+        self.run.rare().table.push(Entry::Materials(id, materials));
+        id
+    }
+
+    pub(crate) fn enter_mesh(&mut self, mesh: Blob<Mesh>) -> MeshId {
+        let id = MeshId::in_table(&mesh);
+        self.run.rare().table.push(Entry::Mesh(mesh));
+        id
+    }
+}
