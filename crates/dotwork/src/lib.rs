@@ -12,10 +12,17 @@
 //! | [`transform`] | Transforms and hierarchies |
 //! | [`scene`] | Blobs, baked files and streaming |
 //! | `bake` | Scene files, glTF and bakers. Turn the feature `bake` off to ship without it |
+//! | [`input`], [`camera`] | The keyboard, mouse and window as data, and cameras that they steer |
+//! | `render` | The renderer. Turn the feature `render` on for it, for a window and for screenshots |
 
 #![forbid(unsafe_code)]
 
+// The derives name this crate as its users do.
+extern crate self as dotwork;
+
 mod app;
+pub mod camera;
+pub mod input;
 #[cfg(all(doctest, feature = "bake"))]
 mod manual;
 pub mod prelude;
@@ -29,5 +36,7 @@ pub use dotwork_describe as describe;
 pub use dotwork_ecs as ecs;
 pub use dotwork_jobs as jobs;
 pub use dotwork_math as math;
+#[cfg(feature = "render")]
+pub use dotwork_render as render;
 pub use dotwork_scene as scene;
 pub use dotwork_transform as transform;

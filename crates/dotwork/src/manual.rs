@@ -30,6 +30,9 @@ mod queries {}
 #[doc = include_str!("../../../docs/command-line.md")]
 mod command_line {}
 
+#[doc = include_str!("../../../docs/input.md")]
+mod input {}
+
 #[doc = include_str!("../../../docs/baking.md")]
 mod baking {}
 

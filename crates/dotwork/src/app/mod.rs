@@ -3,12 +3,16 @@
 #[cfg(feature = "bake")]
 mod authoring;
 mod dump;
-mod headless;
+mod frames;
 mod loading;
 mod options;
 mod output;
+mod run;
 mod running;
+#[cfg(false)]
+mod screen;
 mod terminal;
+mod viewer;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -63,13 +67,14 @@ pub struct App {
 }
 
 impl App {
-    /// An app with no scene, and no systems but those of transforms and streaming.
+    /// An app with no scene, and no systems but those of transforms, cameras and streaming.
     pub fn new() -> Self {
         let mut world = World::new();
         world.set_error_policy(ErrorPolicy::Collect);
         let scene = Scene::default();
         Self { world, scene, setup: Vec::new(), finish: Vec::new(), first_error: None }
             .plugin(transform_plugin)
+            .with_viewer()
     }
 
     /// Adds a system or a group. See [`World::add_system`].
@@ -140,11 +145,11 @@ impl App {
         if let Some(path) = &options.bake {
             return self.bake_to(path, options);
         }
-        headless::run(self, options)
+        run::run(self, options)
     }
 
     /// Loads the scene and runs the set-up code, and leaves the frames to the caller. Of the
-    /// options it heeds `scene`, `dt`, `threads`, `simd`, `no_fusion` and `watch`.
+    /// options it heeds `scene`, `dt`, `size`, `threads`, `simd`, `no_fusion` and `watch`.
     pub fn start(mut self, options: &Options) -> Result<RunningApp> {
         let (setup, finish) = (std::mem::take(&mut self.setup), std::mem::take(&mut self.finish));
         let (mut world, mut scene) = self.into_checked(options)?;
@@ -158,11 +163,16 @@ impl App {
         if !options.is_live() {
             scene.load(&mut world)?;
         }
+        let size = options::check_size(options.size.unwrap_or(viewer::DEFAULT_SIZE));
+        let viewer = viewer::Viewer::start(&mut world, size.map_err(Failure::new)?)?;
         for hook in setup {
             running::checked(&mut world, hook)?;
         }
         Ok(RunningApp {
             world,
+            viewer,
+            #[cfg(false)]
+            screen: screen::Screen::new(options),
             dt,
             finish,
             #[cfg(feature = "bake")]

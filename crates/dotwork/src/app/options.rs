@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use crate::math::{Simd, SimdLevel};
+use crate::math::{Simd, SimdLevel, UVec2};
 
 const MOST_THREADS: usize = 4096;
 /// A day. Fixed-rate groups tick through all of a frame, so a much longer one would look like a hang.
 const LONGEST_FRAME: f64 = 86_400.0;
+/// The longest side of a texture that every graphics adapter allows.
+const LONGEST_SIDE: u32 = 8192;
 
 /// Runs a dotwork program.
 #[derive(clap::Parser, Clone, Debug, Default)]
@@ -21,11 +23,20 @@ pub struct Options {
     #[arg(long)]
     pub headless: bool,
 
-    /// Stop after N updates (600 by default). With 0, load the scene and stop
+    /// The size of the window and of the screenshot (1280x720 by default)
+    #[arg(long, value_name = "WIDTHxHEIGHT", value_parser = parse_size, allow_hyphen_values = true)]
+    pub size: Option<UVec2>,
+
+    /// Write the last frame as a PNG, with or without a window
+    #[arg(long, value_name = "FILE")]
+    #[cfg_attr(feature = "bake", arg(conflicts_with = "bake"))]
+    pub screenshot: Option<PathBuf>,
+
+    /// Stop after N updates (600 by default with no window). With 0, load the scene and stop
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub frames: Option<u64>,
 
-    /// The time that each update adds (1/60 by default)
+    /// The time that each update adds (by default real time in a window, and 1/60 without)
     #[arg(long, value_name = "SECONDS", value_parser = parse_dt, allow_hyphen_values = true)]
     pub dt: Option<f64>,
 
@@ -86,6 +97,19 @@ pub(super) fn check_threads(threads: usize) -> Result<usize, String> {
         true => Ok(threads),
         false => Err(format!("give from 1 to {MOST_THREADS} threads; the main one counts")),
     }
+}
+
+pub(super) fn check_size(size: UVec2) -> Result<UVec2, String> {
+    match size.min_element() >= 1 && size.max_element() <= LONGEST_SIDE {
+        true => Ok(size),
+        false => Err(format!("each side of the picture has from 1 to {LONGEST_SIDE} pixels")),
+    }
+}
+
+fn parse_size(text: &str) -> Result<UVec2, String> {
+    let sides = text.split_once(['x', 'X']);
+    let size = sides.and_then(|(x, y)| Some(UVec2::new(x.parse().ok()?, y.parse().ok()?)));
+    check_size(size.ok_or("give a width and a height in pixels, such as 1280x720")?)
 }
 
 fn parse_dt(text: &str) -> Result<f64, String> {

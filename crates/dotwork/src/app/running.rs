@@ -13,6 +13,9 @@ const MOST_LISTED: usize = 10;
 /// An app that has loaded its scene and is ready for frames. See [`App::start`](super::App::start).
 pub struct RunningApp {
     pub(super) world: World,
+    pub(super) viewer: super::viewer::Viewer,
+    #[cfg(false)]
+    pub(super) screen: super::screen::Screen,
     pub(super) dt: f64,
     pub(super) finish: Vec<Hook>,
     #[cfg(feature = "bake")]
@@ -37,6 +40,7 @@ impl RunningApp {
             if let Some(live) = &mut self.live {
                 super::authoring::follow_edits(live, &mut self.world);
             }
+            self.viewer.begin_frame(&mut self.world)?;
             // The cap guards against stalls of a real clock, which a fixed frame time has none of.
             self.world.set_max_delta(self.dt.max(self.world.max_delta()));
             let (dt, frame) = (self.dt, self.world.time().tick() + 1);
@@ -46,6 +50,7 @@ impl RunningApp {
             };
             checked(&mut self.world, update)
                 .map_err(|error| Failure::new(format_args!("in frame {frame}, {error}")))?;
+            self.viewer.end_frame(&mut self.world)?;
         }
         Ok(())
     }

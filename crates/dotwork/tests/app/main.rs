@@ -1,4 +1,6 @@
 //! `App`, with no command line.
 
+mod cameras;
 mod failures;
 mod frames;
+mod input;

@@ -1,37 +1,41 @@
-//! A whole run with no window: frames, and then the files and the line that the flags ask for.
+//! A whole run, with a window or without: frames, and then the files and the line that the flags ask for.
 
 use std::io::{Write, stdout};
 use std::path::Path;
-use std::time::{Duration, Instant};
 
-use super::terminal::{self, Progress};
-use super::{App, Options, RunningApp, dump, output};
+use super::frames::{self, Tally};
+use super::{App, Options, dump, output};
 use crate::ecs::{Failure, Result, World};
 use crate::jobs::profile::Recording;
 
-const DEFAULT_FRAMES: u64 = 600;
-
 pub(super) fn run(app: App, options: &Options) -> Result {
+    if cfg!(not(feature = "render")) && options.screenshot.is_some() {
+        return Err(Failure::new(
+            "--screenshot needs the renderer, which this program was built without\n\
+             help: turn on dotwork's feature `render`",
+        ));
+    }
     check_outputs(options, options.scene.as_deref().or(app.scene.file()))?;
-    let frames = options.frames.or((!options.is_live()).then_some(DEFAULT_FRAMES));
     let recording = options.trace.as_ref().map(|path| (path, Recording::start()));
     let mut app = app.start(options)?;
-    if !options.headless {
-        let length = frames.map_or("until Ctrl-C,".into(), |frames| format!("{frames} frames"));
-        terminal::say(format_args!("note: there is no window; running {length} headless"));
-    }
-
-    let time = run_frames(&mut app, frames, options.is_live())?;
+    let tally = frames::run(&mut app, options)?;
+    #[cfg(false)]
+    let png = options.screenshot.as_ref().map(|path| app.png(options.size).map(|png| (path, png)));
+    #[cfg(false)]
+    let png = png.transpose()?;
     let trace = recording.map(|(path, recording)| (path, recording.finish()));
     let world = app.finish()?;
 
-    let summary =
-        options.json.then(|| summary(&world, frames.unwrap_or(u64::MAX), time)).transpose()?;
+    let summary = options.json.then(|| summary(&world, tally)).transpose()?;
     if let Some(path) = &options.dump {
         output::write(path, |out| dump::write(&world, out))?;
     }
     if let Some((path, trace)) = trace {
         output::write(path, |out| trace.write_chrome(out))?;
+    }
+    #[cfg(false)]
+    if let Some((path, png)) = png {
+        output::write(path, |out| out.write_all(&png))?;
     }
     // Systems may print as they are destroyed, and the summary must be the last line.
     drop(world);
@@ -41,7 +45,12 @@ pub(super) fn run(app: App, options: &Options) -> Result {
 /// Refuses, before any work, a file that cannot be written or that would replace another in use.
 fn check_outputs(options: &Options, scene: Option<&Path>) -> Result {
     let mut taken = Vec::from_iter(scene.map(|path| ("the scene", path)));
-    for (flag, path) in [("--dump", &options.dump), ("--trace", &options.trace)] {
+    let outputs = [
+        ("--dump", &options.dump),
+        ("--trace", &options.trace),
+        ("--screenshot", &options.screenshot),
+    ];
+    for (flag, path) in outputs {
         let Some(path) = path else { continue };
         if let Some((owner, _)) = taken.iter().find(|(_, used)| output::is_same_file(path, used)) {
             let path = path.display();
@@ -54,23 +63,7 @@ fn check_outputs(options: &Options, scene: Option<&Path>) -> Result {
     Ok(())
 }
 
-/// Gives the time that the updates took.
-fn run_frames(app: &mut RunningApp, frames: Option<u64>, in_real_time: bool) -> Result<Duration> {
-    let (progress, mut total) = (Progress::start("running frames", frames), Duration::ZERO);
-    for _ in 0..frames.unwrap_or(u64::MAX) {
-        let start = Instant::now();
-        app.step(1)?;
-        let taken = start.elapsed();
-        total += taken;
-        progress.advance(1);
-        if in_real_time {
-            std::thread::sleep(Duration::from_secs_f64(app.dt).saturating_sub(taken));
-        }
-    }
-    Ok(total)
-}
-
-fn summary(world: &World, frames: u64, time: Duration) -> Result<String> {
+fn summary(world: &World, Tally { frames, time }: Tally) -> Result<String> {
     let (entities, hash) = (world.entity_count(), world.state_hash()?);
     let (threads, simd) = (world.pool().threads(), world.pool().simd().level());
     let milliseconds = if frames == 0 { 0.0 } else { time.as_secs_f64() * 1e3 / frames as f64 };

@@ -1,0 +1,36 @@
+//! What systems ask of the window.
+
+/// A resource through which systems steer the window. It exists in a headless run too, where only
+/// [`close`](Self::close) has an effect.
+///
+/// ```
+/// use dotwork::prelude::*;
+///
+/// fn quit(input: Res<Input>, mut window: ResMut<Window>) {
+///     if input.just_pressed(Key::Escape) {
+///         window.close();
+///     }
+/// }
+/// # let _ = App::new().system(quit);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Window {
+    /// The text of the title bar. While it is empty, that is the name of the program.
+    pub title: String,
+    /// Hides the cursor and keeps it in the window, so that [`motion`](super::Input::motion) has
+    /// no edge to stop at.
+    pub locks_cursor: bool,
+    is_closing: bool,
+}
+
+impl Window {
+    /// Ends the run after this frame, as the window's own close button does.
+    pub fn close(&mut self) {
+        self.is_closing = true;
+    }
+
+    /// Whether [`close`](Self::close) was called.
+    pub fn is_closing(&self) -> bool {
+        self.is_closing
+    }
+}
