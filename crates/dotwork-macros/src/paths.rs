@@ -4,7 +4,8 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 /// The crates below `dotwork`, which cannot reach each other through it.
-const LAYERS: [&str; 7] = ["math", "jobs", "describe", "ecs", "transform", "scene", "bake"];
+const LAYERS: [&str; 8] =
+    ["math", "jobs", "describe", "ecs", "transform", "scene", "bake", "physics"];
 
 /// The path of one layer, such as `"ecs"`, from the crate being compiled.
 ///
