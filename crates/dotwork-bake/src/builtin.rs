@@ -143,8 +143,8 @@ pub struct Light {
     /// Its colour.
     #[authoring(default = Color::WHITE)]
     pub color: Color,
-    /// Lux for a sun, and candela for the others.
-    #[authoring(default = 1.0, range = 0.0..)]
+    /// Lux for a sun, and candela for the others. A sun of 3 makes matt white look white.
+    #[authoring(default = 2.5, range = 0.0..)]
     pub intensity: f32,
     /// The distance at which a point or spot light ends. Without it there is no limit.
     #[authoring(range = 0.0..)]

@@ -180,8 +180,9 @@ fn built_in_components_need_no_registering() {
     let scene = AuthoringScene::parse(&objects(&[("A", lines)]), "a", &Registry::new()).unwrap();
     let a = at(&scene, "A");
     let renderer = a.get::<MeshRenderer>().unwrap();
-    assert_eq!((renderer.mesh, renderer.material.roughness), (builtin::Shape::Cube, 0.6));
-    let camera = assets::Camera::from(*a.get::<Camera>().unwrap());
+    assert!(matches!(renderer.mesh, builtin::MeshSource::Shape(builtin::Shape::Cube)));
+    assert_eq!(renderer.material.as_ref().unwrap().roughness, 0.6);
+    let camera = assets::Camera::from(a.get::<Camera>().unwrap());
     assert_eq!(camera.projection, assets::Projection::Orthographic { height: 8.0 });
     let light = assets::Light::from(*a.get::<Light>().unwrap());
     let cone = assets::LightKind::Spot { inner_angle: 0.0, outer_angle: 30_f32.to_radians() };

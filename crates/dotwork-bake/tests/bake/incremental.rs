@@ -110,7 +110,9 @@ impl Draft {
             20 => ("Extras", usages),
             21 | 22 => ("Survey", pick(random, &surveys).into()),
             23 => (pick(random, &["Spawn", "Spawn", "prefab"]), "'part.toml'".into()),
-            24 => ("MeshRenderer", "{ mesh = 'plane' }".into()),
+            24 | 26 => {
+                ("MeshRenderer", format!("{{ mesh = 'plane', material.color = [{number}, 0, 0] }}"))
+            }
             25 => ("LodGroup", format!("{{ levels = [{{ object = {other}, far = 1{number} }}] }}")),
             _ => ("Use", usages),
         };

@@ -17,4 +17,5 @@ mod prefabs;
 mod schema;
 mod spelling;
 mod support;
+mod table;
 mod transforms;

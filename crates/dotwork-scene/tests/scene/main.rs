@@ -3,6 +3,7 @@
 mod blobs;
 mod damage;
 mod files;
+mod graphics;
 mod prefabs;
 mod sample;
 mod sections;
