@@ -1,7 +1,9 @@
 //! Cubes follow a loop of points. A click inserts a point before the nearest one.
 //!
 //! It teaches dynamic buffers: a list on an entity, which lives in the chunk while it is short and
-//! spills to the heap when it grows. Input reaches the systems through a resource.
+//! spills to the heap when it grows. It also shows input, debug lines and the window's title.
+
+use std::fmt::Write;
 
 use dotwork::prelude::*;
 
@@ -35,27 +37,25 @@ pub struct Follower {
     pub next: usize,
 }
 
-/// The points on the ground that were clicked since the last frame.
-#[derive(Default)]
-pub struct Clicks(pub Vec<Vec3>);
-
 /// The sample.
 pub fn app() -> App {
     App::new()
         .authoring::<Path>()
         .component::<Follower>()
-        .resource(Clicks::default())
         .system(insert_clicked_points)
         .system(follow)
+        .system(show_path)
+        .system(quit)
         .scene(crate::scene_path("waypoints.toml"))
 }
 
 fn insert_clicked_points(
-    mut clicks: ResMut<Clicks>,
+    input: Res<Input>,
     mut path: Single<&mut Buffer<Waypoint>>,
     mut followers: Query<&mut Follower>,
 ) {
-    for click in clicks.0.drain(..) {
+    let rays = input.clicks(MouseButton::Left).map(|click| click.ray);
+    for click in rays.filter_map(|ray| ray.hit_plane(Vec3::ZERO, Vec3::Y)) {
         let distance = |index: &usize| path[*index].0.distance_squared(click);
         let nearest = (0..path.len()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
         let index = nearest.unwrap_or(0);
@@ -83,4 +83,25 @@ fn follow(
             follower.next = (follower.next + 1) % path.len();
         }
     });
+}
+
+fn show_path(
+    input: Res<Input>,
+    path: Single<&Buffer<Waypoint>>,
+    mut lines: ResMut<DebugLines>,
+    mut window: ResMut<Window>,
+) -> Result {
+    lines.path(path.iter().chain(path.first()).map(|point| point.0), Color::YELLOW);
+    path.iter().for_each(|point| lines.circle(point.0, Vec3::Y, 0.25, Color::YELLOW));
+    if let Some(aim) = input.cursor_ray().and_then(|ray| ray.hit_plane(Vec3::ZERO, Vec3::Y)) {
+        lines.circle(aim, Vec3::Y, 0.25, Color::WHITE);
+    }
+    window.title.clear();
+    Ok(write!(window.title, "{} waypoints: click to add one", path.len())?)
+}
+
+fn quit(input: Res<Input>, mut window: ResMut<Window>) {
+    if input.just_pressed(Key::Escape) {
+        window.close();
+    }
 }

@@ -83,7 +83,7 @@ fn a_watched_scene_follows_edits_and_survives_a_broken_one() {
         fs::rename(folder.0.path().join("draft"), folder.0.path().join("level.toml")).unwrap();
     };
 
-    wait_for("until Ctrl-C");
+    wait_for("watching");
     save(&spinner("'fast'"));
     wait_for("level.toml:3:");
     save(&(spinner("20") + "[[object]]\nname = 'Other'\nRedTag = {}"));

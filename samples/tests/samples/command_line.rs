@@ -30,9 +30,16 @@ impl Folder {
         entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect()
     }
 
+    /// A run that opens no window on the developer's desktop.
     pub fn command(&self, arguments: &str) -> Command {
+        self.command_without_display(&format!("--headless {}", arguments.replace("--headless", "")))
+    }
+
+    /// On Linux, a run that has no display unless it is given one.
+    pub fn command_without_display(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_dotwork-samples"));
         command.current_dir(self.0.path()).args(arguments.split_whitespace());
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
         command
     }
 
@@ -47,7 +54,7 @@ impl Folder {
 
     #[track_caller]
     pub fn summary(&self, arguments: &str) -> Value {
-        let (out, _) = self.run(&format!("{arguments} --headless --json"));
+        let (out, _) = self.run(&format!("{arguments} --json"));
         serde_json::from_str(out.lines().last().unwrap()).unwrap()
     }
 
@@ -111,11 +118,10 @@ fn the_summary_has_its_six_keys_and_follows_the_flags() {
 }
 
 #[test]
-fn headless_is_the_default_and_says_so() {
+fn a_headless_run_is_quiet_and_has_600_frames() {
     let folder = Folder::new();
-    let (out, error) = folder.run("rotate --json");
-    assert!(out.starts_with("{\"frames\": 600,") && error.contains("600 frames headless"));
-    assert_eq!(folder.run("rotate --headless --frames 2"), (String::new(), String::new()));
+    assert_eq!(folder.summary("rotate")["frames"], 600);
+    assert_eq!(folder.run("rotate --frames 2"), (String::new(), String::new()));
     assert_eq!(folder.summary("rotate --frames 0")["ms_per_frame"], 0.0);
 }
 
@@ -176,6 +182,7 @@ fn bad_flags_are_refused_by_name() {
         ("--threads", &["0", "-2", "1.5", "4097"]),
         ("--frames", &["-1", "many", "99999999999999999999"]),
         ("--simd", &["avx9"]),
+        ("--size", &["0x5", "640", "-1x5", "8193x1", "1x2x3", "1.5x2"]),
         ("--frmes", &["1"]),
     ];
     for (flag, values) in wrong {
@@ -233,6 +240,6 @@ fn a_link_is_written_through_and_kept() {
     folder.write("real.json", "old");
     let link = folder.0.path().join("state.json");
     std::os::unix::fs::symlink("real.json", &link).unwrap();
-    assert_eq!(folder.dump("rotate --frames 0").len(), 5);
+    assert_eq!(folder.dump("rotate --frames 0").len(), 9);
     assert!(link.is_symlink() && folder.read("real.json").contains("Untagged"));
 }

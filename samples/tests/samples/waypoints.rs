@@ -1,6 +1,6 @@
 use dotwork::RunningApp;
 use dotwork::prelude::*;
-use dotwork_samples::waypoints::{self, Clicks, Waypoint};
+use dotwork_samples::waypoints::{self, Waypoint};
 
 use crate::support::*;
 
@@ -13,8 +13,18 @@ fn path(app: &RunningApp) -> &Buffer<Waypoint> {
 }
 
 fn click(app: &mut RunningApp, points: &[(i8, i8)]) {
-    app.world().resource_mut::<Clicks>().unwrap().0 = ground(points);
+    let view = app.view();
+    for point in ground(points) {
+        app.input().unwrap().click(MouseButton::Left, view.pixel(point).unwrap());
+    }
     app.step(1).unwrap();
+}
+
+#[track_caller]
+fn assert_points(actual: &[Vec3], expected: &[Vec3]) {
+    let is_near = |(a, b): (&Vec3, &Vec3)| a.distance(*b) < 1e-3;
+    let agree = actual.len() == expected.len() && actual.iter().zip(expected).all(is_near);
+    assert!(agree, "{actual:?} is not {expected:?}");
 }
 
 #[test]
@@ -27,9 +37,9 @@ fn order_survives_the_spill_to_the_heap() {
 
         let first_half = [(7, -1), (6, 0), (4, 4), (1, 7), (0, 6), (-4, 4)];
         let second_half = [(-6, 0), (-5, -5), (-4, -4), (0, -6), (4, -4)];
-        let expected = [ground(&first_half), ground(&second_half)].concat();
+        let points: Vec<Vec3> = path(&app).iter().map(|point| point.0).collect();
         assert!(!path(&app).is_inline());
-        assert!(path(&app).iter().map(|point| &point.0).eq(&expected));
+        assert_points(&points, &[ground(&first_half), ground(&second_half)].concat());
 
         let cubes = ["Slow", "Steady", "Quick"].map(|name| named(app.world_mut(), name));
         let mut visits = [const { Vec::new() }; 3];
@@ -37,7 +47,7 @@ fn order_survives_the_spill_to_the_heap() {
             app.step(1).unwrap();
             for (cube, visits) in cubes.into_iter().zip(&mut visits) {
                 let position = app.world().get::<LocalTransform>(cube).unwrap().position;
-                visits.extend(expected.iter().position(|&point| point == position));
+                visits.extend(points.iter().position(|&point| point == position));
             }
         }
         for visits in visits {
@@ -53,5 +63,25 @@ fn a_click_starts_an_empty_path() {
     let mut app = start(with_scene(waypoints::app(), &scene), 1.0);
     app.step(1).unwrap();
     click(&mut app, &[(1, 2)]);
-    assert_eq!(positions::<()>(app.world_mut()), ground(&[(1, 2)]));
+    assert_points(&positions::<()>(app.world_mut()), &ground(&[(1, 2)]));
+}
+
+#[test]
+fn a_click_on_the_sky_adds_nothing() {
+    let scene = object("Path = { points = [] }\nOrbitCamera = { target = [0, 1, 0], pitch = 0 }");
+    let mut app = start(with_scene(waypoints::app(), &scene), 1.0);
+    app.input().unwrap().click(MouseButton::Left, vec2(640.0, 10.0));
+    app.step(1).unwrap();
+    assert!(path(&app).is_empty());
+}
+
+#[test]
+fn the_path_is_drawn_as_a_closed_loop_once_a_frame() {
+    let mut app = start(waypoints::app(), 0.1);
+    app.step(3).unwrap();
+    let (lines, points) = (app.world().resource::<DebugLines>().unwrap(), path(&app));
+    for (from, to) in points.iter().zip(points.iter().cycle().skip(1)) {
+        let joins = lines.lines().iter().filter(|line| (line.from, line.to) == (from.0, to.0));
+        assert_eq!(joins.count(), 1);
+    }
 }

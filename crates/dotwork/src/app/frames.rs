@@ -32,18 +32,21 @@ impl Tally {
 
 pub(super) fn run(app: &mut RunningApp, options: &Options) -> Result<Tally> {
     let limit = options.frames.or((!options.is_live()).then_some(DEFAULT_FRAMES));
+    if options.is_live() {
+        terminal::say("note: watching the scene's files for edits");
+    }
     if !options.headless && !Tally::default().is_over(app, limit) {
-        #[cfg(false)]
+        #[cfg(feature = "render")]
         let reason = match super::screen::run_window(app, options) {
             Ok(outcome) => return outcome,
             Err(reason) => reason,
         };
-        #[cfg(true)]
+        #[cfg(not(feature = "render"))]
         let reason = "this program was built without the feature `render`";
         let length = limit.map_or("until Ctrl-C,".into(), |frames| format!("{frames} frames"));
         terminal::say(format_args!("note: no window, since {reason}; running {length} headless"));
     }
-    #[cfg(false)]
+    #[cfg(feature = "render")]
     if options.screenshot.is_some() {
         app.require_gpu()?;
     }

@@ -7,9 +7,11 @@ mod frames;
 mod loading;
 mod options;
 mod output;
+#[cfg(feature = "physics")]
+mod physics;
 mod run;
 mod running;
-#[cfg(false)]
+#[cfg(feature = "render")]
 mod screen;
 mod terminal;
 mod viewer;
@@ -171,7 +173,7 @@ impl App {
         Ok(RunningApp {
             world,
             viewer,
-            #[cfg(false)]
+            #[cfg(feature = "render")]
             screen: screen::Screen::new(options),
             dt,
             finish,

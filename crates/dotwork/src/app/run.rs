@@ -19,9 +19,9 @@ pub(super) fn run(app: App, options: &Options) -> Result {
     let recording = options.trace.as_ref().map(|path| (path, Recording::start()));
     let mut app = app.start(options)?;
     let tally = frames::run(&mut app, options)?;
-    #[cfg(false)]
+    #[cfg(feature = "render")]
     let png = options.screenshot.as_ref().map(|path| app.png(options.size).map(|png| (path, png)));
-    #[cfg(false)]
+    #[cfg(feature = "render")]
     let png = png.transpose()?;
     let trace = recording.map(|(path, recording)| (path, recording.finish()));
     let world = app.finish()?;
@@ -33,7 +33,7 @@ pub(super) fn run(app: App, options: &Options) -> Result {
     if let Some((path, trace)) = trace {
         output::write(path, |out| trace.write_chrome(out))?;
     }
-    #[cfg(false)]
+    #[cfg(feature = "render")]
     if let Some((path, png)) = png {
         output::write(path, |out| out.write_all(&png))?;
     }

@@ -14,7 +14,7 @@ const MOST_LISTED: usize = 10;
 pub struct RunningApp {
     pub(super) world: World,
     pub(super) viewer: super::viewer::Viewer,
-    #[cfg(false)]
+    #[cfg(feature = "render")]
     pub(super) screen: super::screen::Screen,
     pub(super) dt: f64,
     pub(super) finish: Vec<Hook>,

@@ -148,7 +148,7 @@ fn steering_the_overview_changes_no_state_and_stops_its_fitting_until_home() -> 
     Ok(())
 }
 
-#[cfg(false)]
+#[cfg(feature = "render")]
 #[test]
 fn a_screenshot_shows_a_world_that_has_no_camera_and_leaves_it_alone() -> Result {
     let mut app = start(App::new(), [96, 64])?;

@@ -1,0 +1,117 @@
+//! Drawing an app, in a window or for a screenshot. Both take the one path in this file.
+
+mod event_loop;
+mod events;
+mod overlay;
+mod pace;
+mod surface;
+mod window;
+
+pub(super) use event_loop::run_window;
+
+use self::overlay::{Canvas, Overlay, Painting, Plan};
+use super::{Options, RunningApp, terminal};
+use crate::ecs::{Failure, Result};
+use crate::math::UVec2;
+use crate::render::{Counters, Gpu, Picture, Renderer, wgpu};
+
+pub(super) struct Screen {
+    /// Nothing until the first picture is needed, so that a headless run needs no adapter.
+    graphics: Option<Graphics>,
+    overlay: Box<dyn Overlay>,
+    /// The size of the last canvas, or that of the options.
+    size: UVec2,
+}
+
+struct Graphics {
+    gpu: Gpu,
+    renderer: Renderer,
+}
+
+impl Screen {
+    pub fn new(options: &Options) -> Self {
+        let size = options.size.unwrap_or(super::viewer::DEFAULT_SIZE);
+        Self { graphics: None, overlay: overlay::choose(options), size }
+    }
+}
+
+impl Graphics {
+    fn new(gpu: Gpu) -> Self {
+        Self { renderer: Renderer::new(&gpu), gpu }
+    }
+
+    /// What is in `slot`, or else a renderer that needs no window.
+    fn get_or_open(slot: &mut Option<Self>) -> Result<&mut Self> {
+        let refuse = |error| Failure::new(format_args!("cannot take a screenshot: {error}"));
+        Ok(match slot {
+            Some(graphics) => graphics,
+            None => slot.insert(Self::new(Gpu::new().map_err(refuse)?)),
+        })
+    }
+}
+
+impl RunningApp {
+    /// Draws the world as it is now, at the [`size`](Options::size) of the options. It needs a
+    /// graphics adapter, but no display.
+    ///
+    /// ```
+    /// use dotwork::Options;
+    /// use dotwork::prelude::*;
+    ///
+    /// let mut options = Options::default();
+    /// options.size = Some(UVec2::new(64, 48));
+    /// let mut app = App::new().start(&options)?;
+    /// app.world_mut().spawn((Drawable::CUBE.at(LocalTransform::IDENTITY), BaseColor(Color::RED)));
+    ///
+    /// let [red, green, ..] = app.screenshot()?.pixel(32, 30);
+    /// assert!(red > green);
+    /// assert_eq!(app.render_counters().visible, 1);
+    /// # Ok::<(), Failure>(())
+    /// ```
+    pub fn screenshot(&mut self) -> Result<Picture> {
+        let canvas = Canvas { size: self.screen.size, window: None };
+        let gpu = Graphics::get_or_open(&mut self.screen.graphics)?.gpu.clone();
+        let texture = gpu.offscreen_target(canvas.size)?;
+        let plan = self.plan(canvas)?;
+        self.draw(canvas, plan, &texture)?;
+        Ok(gpu.read(&texture)?)
+    }
+
+    /// What the renderer did for the last picture. They are all 0 before the first.
+    pub fn render_counters(&self) -> Counters {
+        self.screen
+            .graphics
+            .as_ref()
+            .map(|graphics| graphics.renderer.counters())
+            .unwrap_or_default()
+    }
+
+    /// Fails now if no screenshot could be taken later, so that a long run is not wasted.
+    pub(super) fn require_gpu(&mut self) -> Result {
+        Graphics::get_or_open(&mut self.screen.graphics).map(drop)
+    }
+
+    /// A screenshot of this size, or of the window's.
+    pub(super) fn png(&mut self, size: Option<UVec2>) -> Result<Vec<u8>> {
+        self.screen.size = size.unwrap_or(self.screen.size);
+        Ok(self.screenshot()?.to_png()?)
+    }
+
+    fn plan(&mut self, canvas: Canvas<'_>) -> Result<Plan> {
+        let plan = self.screen.overlay.plan(&mut self.world, canvas)?.within(canvas);
+        (self.screen.size, self.viewer.size) = (canvas.size, plan.size);
+        Ok(plan)
+    }
+
+    fn draw(&mut self, canvas: Canvas<'_>, plan: Plan, texture: &wgpu::Texture) -> Result {
+        let Graphics { gpu, renderer } = Graphics::get_or_open(&mut self.screen.graphics)?;
+        let view = &self.viewer.look(&mut self.world, |world| renderer.bounds(world));
+        let (world, target) = (&self.world, &texture.create_view(&Default::default()));
+        let drawn = renderer.render_at(world, view, target, plan.origin);
+        for warning in renderer.take_warnings() {
+            terminal::say(format_args!("warning: {warning}"));
+        }
+        drawn?;
+        self.screen.overlay.paint(Painting { gpu, renderer, world, view, canvas, target })
+    }
+}

@@ -1,0 +1,108 @@
+//! When a window's next frame runs.
+//!
+//! The display sets the pace where it can. But presenting does not wait on every system, and a
+//! hidden window may never be asked to draw, so there is also a clock.
+
+use std::time::{Duration, Instant};
+
+/// The time between frames that nobody sees, and on a display whose rate is unknown.
+const USUAL_INTERVAL: Duration = Duration::from_micros(16_667);
+/// After this long with no answer to a request to draw, frames go on unseen.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+/// What to do when there are no more events.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Next {
+    /// Sleep until then, or until an event.
+    Wait(Instant),
+    /// Ask the window system for leave to draw, and wait for that until then.
+    Ask(Instant),
+    /// Run a frame without drawing it.
+    RunUnseen,
+}
+
+#[derive(Debug)]
+pub(super) struct Pace {
+    /// The least time between two drawn frames.
+    interval: Duration,
+    last_frame: Option<Instant>,
+    due: Instant,
+    is_asking: bool,
+}
+
+impl Pace {
+    pub fn new(now: Instant) -> Self {
+        Self { interval: USUAL_INTERVAL, last_frame: None, due: now, is_asking: false }
+    }
+
+    pub fn set_refresh_rate(&mut self, millihertz: Option<u32>) {
+        // A little early, so that it is the display that a frame waits for.
+        let interval = |rate| Duration::from_secs_f64(0.9e3 / f64::from(rate));
+        self.interval = millihertz.filter(|&rate| rate >= 20_000).map_or(USUAL_INTERVAL, interval);
+    }
+
+    pub fn next(&mut self, now: Instant, is_visible: bool) -> Next {
+        if now < self.due {
+            Next::Wait(self.due)
+        } else if is_visible && !self.is_asking {
+            (self.is_asking, self.due) = (true, now + PATIENCE);
+            Next::Ask(self.due)
+        } else {
+            self.is_asking &= is_visible;
+            Next::RunUnseen
+        }
+    }
+
+    /// Notes that a frame begins, and gives the time since the last one did.
+    pub fn begin_frame(&mut self, now: Instant, is_drawn: bool) -> Option<Duration> {
+        self.is_asking &= !is_drawn;
+        self.due = now + if is_drawn { self.interval } else { USUAL_INTERVAL };
+        self.last_frame.replace(now).map(|last| now - last)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The frames that run in one second, seen and unseen, if each takes no time.
+    fn frames_in_a_second(pace: &mut Pace, is_visible: bool, answers: bool) -> (u32, u32) {
+        let (start, mut counts) = (pace.due, (0, 0));
+        let mut now = start;
+        for _ in 0..1000 {
+            match pace.next(now, is_visible) {
+                _ if now >= start + Duration::from_secs(1) => return counts,
+                Next::Ask(_) if answers => {
+                    pace.begin_frame(now, true);
+                    counts.0 += 1;
+                }
+                Next::Wait(until) | Next::Ask(until) => now = until,
+                Next::RunUnseen => {
+                    pace.begin_frame(now, false);
+                    counts.1 += 1;
+                }
+            }
+        }
+        panic!("the loop spins");
+    }
+
+    #[test]
+    fn frames_go_on_without_spinning_whatever_the_window_does() {
+        let new = || Pace::new(Instant::now());
+        assert_eq!(frames_in_a_second(&mut new(), true, true), (60, 0));
+        assert_eq!(frames_in_a_second(&mut new(), false, true), (0, 60));
+        assert_eq!(frames_in_a_second(&mut new(), true, false), (0, 54));
+
+        let mut fast = new();
+        fast.set_refresh_rate(Some(144_000));
+        assert_eq!(frames_in_a_second(&mut fast, true, true), (160, 0));
+    }
+
+    #[test]
+    fn a_window_that_was_hidden_is_asked_to_draw_again() {
+        let mut pace = Pace::new(Instant::now());
+        frames_in_a_second(&mut pace, true, false);
+        frames_in_a_second(&mut pace, false, false);
+        assert_eq!(frames_in_a_second(&mut pace, true, true), (60, 0));
+    }
+}

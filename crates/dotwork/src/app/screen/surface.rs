@@ -1,0 +1,103 @@
+//! The window's images, kept usable through resizing and loss.
+
+use std::sync::Arc;
+
+use winit::window::Window;
+
+use crate::ecs::{Failure, Result};
+use crate::math::UVec2;
+use crate::render::Gpu;
+use crate::render::wgpu::{self, CurrentSurfaceTexture};
+
+/// A surface that fails in this many frames in a row will not come back.
+const MOST_FAILURES: u32 = 300;
+
+pub(super) struct Surface {
+    gpu: Gpu,
+    window: Arc<Window>,
+    /// Nothing, from its loss until a new one can be made.
+    inner: Option<wgpu::Surface<'static>>,
+    /// The size that it is configured for, unless it must be configured again.
+    configured: Option<UVec2>,
+    failures: u32,
+}
+
+impl Surface {
+    pub fn new(gpu: Gpu, window: Arc<Window>, inner: wgpu::Surface<'static>) -> Self {
+        Self { gpu, window, inner: Some(inner), configured: None, failures: 0 }
+    }
+
+    /// The largest image that it can have.
+    pub fn limit(&self) -> UVec2 {
+        UVec2::splat(self.gpu.device.limits().max_texture_dimension_2d)
+    }
+
+    /// The next image, or nothing if this frame cannot be shown.
+    pub fn acquire(&mut self, size: UVec2) -> Result<Option<wgpu::SurfaceTexture>> {
+        // A window can change or go at any moment, and wgpu would panic at what follows from that.
+        let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let outcome = self.try_acquire(size);
+        let outcome = match pollster::block_on(scope.pop()) {
+            Some(error) => Err(Failure::new(error)),
+            None => outcome,
+        };
+        let Err(error) = outcome else {
+            self.failures = 0;
+            return outcome;
+        };
+        (self.inner, self.configured) = (None, None);
+        self.failures += 1;
+        match self.failures < MOST_FAILURES {
+            true => Ok(None),
+            false => Err(Failure::new(format_args!("cannot draw in the window: {error}"))),
+        }
+    }
+
+    pub fn present(&self, image: wgpu::SurfaceTexture) {
+        self.window.pre_present_notify();
+        self.gpu.queue.present(image);
+    }
+
+    fn try_acquire(&mut self, size: UVec2) -> Result<Option<wgpu::SurfaceTexture>> {
+        let surface = match &mut self.inner {
+            Some(surface) => surface,
+            lost => lost.insert(self.gpu.instance.create_surface(self.window.clone())?),
+        };
+        if self.configured != Some(size) {
+            configure(surface, &self.gpu, size)?;
+            self.configured = Some(size);
+        }
+        match surface.get_current_texture() {
+            CurrentSurfaceTexture::Success(image) => Ok(Some(image)),
+            CurrentSurfaceTexture::Suboptimal(image) => {
+                self.configured = None;
+                Ok(Some(image))
+            }
+            CurrentSurfaceTexture::Outdated => {
+                self.configured = None;
+                Ok(None)
+            }
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => Ok(None),
+            CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation => {
+                Err(Failure::new("its surface is lost"))
+            }
+        }
+    }
+}
+
+fn configure(surface: &wgpu::Surface<'_>, gpu: &Gpu, size: UVec2) -> Result {
+    let mut config = (surface.get_default_config(&gpu.adapter, size.x, size.y))
+        .ok_or_else(|| Failure::new("the graphics adapter cannot reach it"))?;
+    let offered = surface.get_capabilities(&gpu.adapter);
+    let by_preference = [
+        wgpu::TextureFormat::Bgra8UnormSrgb,
+        wgpu::TextureFormat::Rgba8UnormSrgb,
+        wgpu::TextureFormat::Bgra8Unorm,
+        wgpu::TextureFormat::Rgba8Unorm,
+    ];
+    let format = by_preference.into_iter().find(|format| offered.formats.contains(format));
+    config.format = format.unwrap_or(config.format);
+    config.present_mode = wgpu::PresentMode::Fifo;
+    surface.configure(&gpu.device, &config);
+    Ok(())
+}

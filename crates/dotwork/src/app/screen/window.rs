@@ -1,0 +1,181 @@
+//! A window's frames.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use winit::dpi::{LogicalSize, PhysicalSize};
+use winit::event::{DeviceEvent, WindowEvent};
+use winit::event_loop::ActiveEventLoop;
+use winit::window::{CursorGrabMode, Window};
+
+use super::Graphics;
+use super::events::Translator;
+use super::overlay::Canvas;
+use super::pace::{Next, Pace};
+use super::surface::Surface;
+use crate::app::frames::Tally;
+use crate::app::{Options, RunningApp};
+use crate::ecs::Result;
+use crate::input;
+use crate::math::UVec2;
+use crate::render::Gpu;
+
+pub(super) struct OpenWindow {
+    pub tally: Tally,
+    pub is_closed: bool,
+    surface: Surface,
+    window: Arc<Window>,
+    translator: Translator,
+    pace: Pace,
+    in_real_time: bool,
+    /// The last size that had any pixels.
+    size: UVec2,
+    is_empty: bool,
+    is_occluded: bool,
+    has_focus: bool,
+    title: String,
+}
+
+impl OpenWindow {
+    /// The error says why there can be no window.
+    pub fn open(
+        event_loop: &ActiveEventLoop,
+        app: &mut RunningApp,
+        options: &Options,
+    ) -> Result<Self, String> {
+        let title = app.world.resource::<input::Window>().map(|asked| asked.title.clone());
+        let title = title.unwrap_or_default();
+        // It stays hidden until it is known that something can draw in it.
+        let attributes = Window::default_attributes()
+            .with_title(or_program_name(&title))
+            .with_inner_size(LogicalSize::new(app.viewer.size.x, app.viewer.size.y))
+            .with_visible(false);
+        let window = event_loop.create_window(attributes);
+        let window = Arc::new(window.map_err(|error| format!("it was refused ({error})"))?);
+        let instance = Gpu::instance();
+        let no_adapter = "no graphics adapter can draw in one";
+        let surface = instance.create_surface(window.clone()).map_err(|_| no_adapter)?;
+        let gpu = Gpu::for_surface(instance, &surface).map_err(|error| {
+            format!("{no_adapter} ({})", error.to_string().lines().next().unwrap_or_default())
+        })?;
+        app.screen.graphics = Some(Graphics::new(gpu.clone()));
+        window.set_visible(true);
+
+        let mut open = Self {
+            tally: Tally::default(),
+            is_closed: false,
+            surface: Surface::new(gpu, window.clone(), surface),
+            translator: Translator::new(window.scale_factor() as f32),
+            pace: Pace::new(Instant::now()),
+            in_real_time: options.dt.is_none(),
+            size: app.viewer.size,
+            is_empty: false,
+            is_occluded: false,
+            has_focus: window.has_focus(),
+            title,
+            window,
+        };
+        open.resize(open.window.inner_size());
+        open.follow_monitor();
+        Ok(open)
+    }
+
+    pub fn window_event(&mut self, app: &mut RunningApp, event: &WindowEvent) -> Result {
+        let taken = app.screen.overlay.event(&self.window, event);
+        self.translator.window_event(event, taken, &mut *app.input()?);
+        match *event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_closed = true,
+            WindowEvent::Resized(size) => self.resize(size),
+            WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => self.follow_monitor(),
+            WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
+            WindowEvent::Focused(has_focus) => self.has_focus = has_focus,
+            WindowEvent::RedrawRequested => return self.frame(app, !self.is_empty),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn device_event(&mut self, app: &mut RunningApp, event: &DeviceEvent) -> Result {
+        self.translator.device_event(event, &mut *app.input()?);
+        Ok(())
+    }
+
+    /// Does what is due, and gives the time to sleep until, if there is any to spare.
+    pub fn idle(&mut self, app: &mut RunningApp) -> Result<Option<Instant>> {
+        // Windows reports a minimised window as empty, and the other systems as occluded.
+        match self.pace.next(Instant::now(), !self.is_empty && !self.is_occluded) {
+            Next::Wait(until) => Ok(Some(until)),
+            Next::Ask(until) => {
+                self.window.request_redraw();
+                Ok(Some(until))
+            }
+            Next::RunUnseen => self.frame(app, false).map(|()| None),
+        }
+    }
+
+    fn frame(&mut self, app: &mut RunningApp, is_drawn: bool) -> Result {
+        let since_last = self.pace.begin_frame(Instant::now(), is_drawn);
+        let window = self.window.clone();
+        let canvas = Canvas { size: self.size, window: Some(&window) };
+        let plan = app.plan(canvas)?;
+        self.translator.origin = plan.origin.as_vec2();
+        if plan.steps {
+            let fixed = app.dt;
+            if let Some(time) = since_last.filter(|_| self.in_real_time) {
+                app.dt = time.as_secs_f64().min(app.world.max_delta());
+            }
+            let outcome = self.tally.step(app);
+            app.dt = fixed;
+            outcome?;
+        } else {
+            app.viewer.end_frame(&mut app.world)?;
+        }
+        self.obey(&*app.world.resource()?);
+
+        if is_drawn && let Some(image) = self.surface.acquire(self.size)? {
+            app.draw(canvas, plan, &image.texture)?;
+            self.surface.present(image);
+        }
+        Ok(())
+    }
+
+    /// Does what the systems have asked of the window.
+    fn obey(&mut self, asked: &input::Window) {
+        if asked.title != self.title {
+            self.title.clone_from(&asked.title);
+            self.window.set_title(&or_program_name(&self.title));
+        }
+        let locks = asked.locks_cursor && self.has_focus;
+        if locks != self.translator.is_locked {
+            // Each window system has only one of the two ways. One that refuses is asked again.
+            let grab = |mode| self.window.set_cursor_grab(mode).is_ok();
+            self.translator.is_locked = match locks {
+                true => grab(CursorGrabMode::Locked) || grab(CursorGrabMode::Confined),
+                false => !grab(CursorGrabMode::None),
+            };
+            self.window.set_cursor_visible(!self.translator.is_locked);
+        }
+    }
+
+    fn resize(&mut self, PhysicalSize { width, height }: PhysicalSize<u32>) {
+        self.is_empty = width == 0 || height == 0;
+        if !self.is_empty {
+            self.size = UVec2::new(width, height).min(self.surface.limit());
+        }
+    }
+
+    fn follow_monitor(&mut self) {
+        let monitor = self.window.current_monitor();
+        self.pace.set_refresh_rate(monitor.and_then(|monitor| monitor.refresh_rate_millihertz()));
+    }
+}
+
+/// The title, without the control characters that a window system would refuse.
+fn or_program_name(title: &str) -> String {
+    if !title.is_empty() {
+        return title.replace(char::is_control, " ");
+    }
+    let program = std::env::current_exe().ok();
+    let name = program.as_deref().and_then(|path| path.file_stem());
+    name.map_or("dotwork".into(), |name| name.to_string_lossy().into_owned())
+}
