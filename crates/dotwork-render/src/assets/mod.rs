@@ -1,0 +1,194 @@
+//! The meshes and materials in use, each kept once however many tables hold it.
+//!
+//! They go to the device when they are first drawn, and leave it some frames after their last
+//! entity has gone.
+
+mod cache;
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use dotwork_scene::Blob;
+use dotwork_scene::graphics::{
+    ArchivedAlpha, ArchivedSubmesh, DrawTable, Drawn, Graphics, Material, MaterialId, Mesh, MeshId,
+};
+
+pub use self::cache::Cache;
+use crate::Warning;
+use crate::device::{LoadedMaterial, LoadedMesh};
+use crate::error::Warnings;
+
+/// The properties that every material has, in the order of their numbers.
+pub const BUILT_IN_PROPERTIES: [&str; 4] = ["color", "metallic", "roughness", "emission"];
+
+/// The frames from one sweep to the next.
+pub const SWEEP_PERIOD: u64 = 64;
+
+/// A submesh in a material: what one draw shows.
+#[derive(Clone)]
+pub struct Part {
+    pub geometry: Arc<Geometry>,
+    pub look: Arc<Look>,
+}
+
+pub struct Geometry {
+    pub serial: u64,
+    pub mesh: Blob<Mesh>,
+    index: usize,
+    pub loaded: OnceLock<Option<LoadedMesh>>,
+}
+
+impl Geometry {
+    /// Its indices and lists were checked.
+    pub fn submesh(&self) -> &ArchivedSubmesh {
+        &self.mesh.submeshes[self.index]
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Coverage {
+    Opaque,
+    Cutout,
+    Blend,
+}
+
+pub struct Look {
+    pub serial: u64,
+    pub material: Material,
+    pub coverage: Coverage,
+    pub is_double_sided: bool,
+    /// The number of each of the surface's own properties.
+    pub properties: Vec<u32>,
+    pub loaded: OnceLock<LoadedMaterial>,
+}
+
+pub struct Assets {
+    parts: Cache<Drawn, [Part]>,
+    geometries: Cache<(u64, usize), Geometry>,
+    looks: Cache<MaterialId, Look>,
+    /// What the ids outside tables meant when they were looked up.
+    registered: (HashMap<MeshId, Blob<Mesh>>, HashMap<MaterialId, Vec<Material>>),
+    property_names: Vec<String>,
+    serials: u64,
+    frames: u64,
+}
+
+impl Default for Assets {
+    fn default() -> Self {
+        Self {
+            parts: Cache::default(),
+            geometries: Cache::default(),
+            looks: Cache::default(),
+            registered: Default::default(),
+            property_names: BUILT_IN_PROPERTIES.map(String::from).into(),
+            serials: 0,
+            frames: 0,
+        }
+    }
+}
+
+impl Assets {
+    pub fn submeshes(&self) -> usize {
+        self.geometries.len()
+    }
+
+    pub fn property_name(&self, number: u32) -> &str {
+        &self.property_names[number as usize]
+    }
+
+    /// Whether the ids mean what they did. In another registry they may not.
+    pub fn agrees_with(&self, graphics: &Graphics) -> bool {
+        let (meshes, materials) = &self.registered;
+        meshes.iter().all(|(&id, mesh)| graphics.mesh(id, None) == Some(mesh))
+            && materials.iter().all(|(&id, list)| graphics.materials(id, None) == Some(list))
+    }
+
+    pub fn forget_ids(&mut self) {
+        self.registered = Default::default();
+        self.parts = Cache::default();
+    }
+
+    /// Counts a frame.
+    pub fn sweep(&mut self) {
+        self.frames += 1;
+        if self.frames.is_multiple_of(SWEEP_PERIOD) {
+            self.parts.sweep();
+            self.geometries.sweep();
+            self.looks.sweep();
+        }
+    }
+
+    /// What an entity's choice draws, or nothing if one of its ids is unknown.
+    pub fn parts(
+        &mut self,
+        drawn: Drawn,
+        graphics: &Graphics,
+        table: Option<&DrawTable>,
+        warnings: &mut Warnings,
+    ) -> Option<Arc<[Part]>> {
+        let (mesh, materials) =
+            match (graphics.mesh(drawn.mesh, table), graphics.materials(drawn.material, table)) {
+                (Some(mesh), Some(materials)) => (mesh, materials),
+                (None, _) => return unknown(drawn.mesh, warnings),
+                (_, None) => return unknown(drawn.material, warnings),
+            };
+        if let Some(parts) = self.parts.get(&drawn) {
+            return Some(parts);
+        }
+        if !drawn.mesh.is_in_table() {
+            self.registered.0.insert(drawn.mesh, mesh.clone());
+        }
+        if !drawn.material.is_in_table() {
+            self.registered.1.insert(drawn.material, materials.to_vec());
+        }
+        let mut parts = Vec::new();
+        if let Some(reason) = mesh.fault() {
+            warnings.add(Warning::Mesh { name: mesh.name.to_string(), reason });
+        } else {
+            let filled = |&index: &usize| !mesh.submeshes[index].triangles.is_empty();
+            for index in (0..mesh.submeshes.len()).filter(filled) {
+                let look = self.look(&materials[index.min(materials.len() - 1)]);
+                parts.push(Part { geometry: self.geometry(mesh, index), look });
+            }
+        }
+        Some(self.parts.get_or(drawn, || parts.into()))
+    }
+
+    fn geometry(&mut self, mesh: &Blob<Mesh>, index: usize) -> Arc<Geometry> {
+        self.geometries.get_or((mesh.content_hash(), index), || {
+            self.serials += 1;
+            let (serial, mesh) = (self.serials, mesh.clone());
+            Arc::new(Geometry { serial, mesh, index, loaded: OnceLock::new() })
+        })
+    }
+
+    fn look(&mut self, material: &Material) -> Arc<Look> {
+        self.looks.get_or(MaterialId::in_table(std::slice::from_ref(material)), || {
+            let (surface, names) = (&material.surface, &mut self.property_names);
+            let mut number = |name: &str| {
+                names.iter().position(|known| known == name).unwrap_or_else(|| {
+                    names.push(name.to_owned());
+                    names.len() - 1
+                }) as u32
+            };
+            self.serials += 1;
+            Arc::new(Look {
+                serial: self.serials,
+                material: material.clone(),
+                coverage: match surface.alpha {
+                    ArchivedAlpha::Opaque => Coverage::Opaque,
+                    ArchivedAlpha::Cutout(_) => Coverage::Cutout,
+                    ArchivedAlpha::Blend => Coverage::Blend,
+                },
+                is_double_sided: surface.double_sided,
+                properties: surface.properties.iter().map(|one| number(&one.name)).collect(),
+                loaded: OnceLock::new(),
+            })
+        })
+    }
+}
+
+fn unknown(id: impl std::fmt::Debug, warnings: &mut Warnings) -> Option<Arc<[Part]>> {
+    warnings.add(Warning::Unknown { id: format!("{id:?}") });
+    None
+}

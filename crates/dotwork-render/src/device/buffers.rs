@@ -1,0 +1,158 @@
+//! The instance data and the lists of instances, on the device.
+
+use wgpu::BufferUsages as Usage;
+
+use super::layouts::Layouts;
+use crate::frame::List;
+use crate::scene::{CELL_BYTES, Chunk, Place, Scene};
+use crate::{Counters, Gpu};
+
+/// Blocks that lie together go up in one piece, of at most this many bytes.
+const LONGEST_WRITE: u64 = 16 << 20;
+
+pub struct Page {
+    buffer: wgpu::Buffer,
+    pub binding: wgpu::BindGroup,
+}
+
+/// A buffer that is replaced when it is too small, or far too large.
+#[derive(Default)]
+pub struct Resizing(Option<wgpu::Buffer>);
+
+impl Resizing {
+    pub fn fit(&mut self, gpu: &Gpu, bytes: u64, limit: u64, usage: Usage) -> &wgpu::Buffer {
+        self.0.take_if(|buffer| !suits(buffer, bytes));
+        self.0.get_or_insert_with(|| gpu.buffer("list", capacity(bytes, limit), usage))
+    }
+
+    pub fn fill(&mut self, gpu: &Gpu, bytes: &[u8], limit: u64, usage: Usage) -> &wgpu::Buffer {
+        let buffer = self.fit(gpu, bytes.len() as u64, limit, usage);
+        gpu.queue.write_buffer(buffer, 0, bytes);
+        buffer
+    }
+}
+
+fn suits(buffer: &wgpu::Buffer, bytes: u64) -> bool {
+    (bytes..=bytes.max(1 << 16) * 4).contains(&buffer.size())
+}
+
+fn capacity(bytes: u64, limit: u64) -> u64 {
+    bytes.max(4096).next_power_of_two().min(limit / CELL_BYTES * CELL_BYTES).max(bytes)
+}
+
+pub struct Buffers {
+    pub pages: Vec<Page>,
+    /// The ids of each of the plan's lists.
+    pub lists: Vec<wgpu::Buffer>,
+    /// Segments and ids.
+    list_storage: Vec<(Resizing, Resizing)>,
+    expand: wgpu::ComputePipeline,
+    limit: u64,
+}
+
+impl Buffers {
+    pub fn new(gpu: &Gpu, limit: u64) -> Self {
+        let expand = gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some("expand"),
+            layout: None,
+            module: &gpu.shader("expand", include_str!("../shaders/expand.wgsl")),
+            entry_point: None,
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        Self { pages: Vec::new(), lists: Vec::new(), list_storage: Vec::new(), expand, limit }
+    }
+
+    pub fn send_blocks(
+        &mut self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        scene: &mut Scene,
+        counters: &mut Counters,
+    ) {
+        for (index, bytes) in scene.space.page_bytes().enumerate() {
+            self.fit_page(gpu, layouts, index, bytes);
+        }
+        counters.instance_bytes = self.pages.iter().map(|page| page.buffer.size()).sum();
+
+        let mut unsent: Vec<(Place, &Chunk)> = Vec::new();
+        for chunk in scene.chunks_mut() {
+            if std::mem::take(&mut chunk.is_unsent) {
+                counters.uploaded_chunks += 1;
+                counters.uploaded_bytes += chunk.block.len() as u64 * CELL_BYTES;
+                unsent.extend(chunk.place.zip(Some(&*chunk)));
+            }
+        }
+        unsent.sort_unstable_by_key(|(place, _)| (place.page, place.start));
+        let stretch =
+            |place: &Place| (place.page, u64::from(place.start) * CELL_BYTES / LONGEST_WRITE);
+        for run in
+            unsent.chunk_by(|(a, _), (b, _)| stretch(a) == stretch(b) && a.start + a.len == b.start)
+        {
+            self.send_run(gpu, run);
+        }
+    }
+
+    fn send_run(&self, gpu: &Gpu, run: &[(Place, &Chunk)]) {
+        let ((first, _), (last, last_chunk)) = (run[0], run[run.len() - 1]);
+        let offset = |place: Place| u64::from(place.start - first.start) * CELL_BYTES;
+        let size = wgpu::BufferSize::new(offset(last) + last_chunk.block.len() as u64 * CELL_BYTES);
+        let (buffer, start) = (&self.pages[first.page].buffer, u64::from(first.start) * CELL_BYTES);
+        // A refusal has been reported to the frame's error scope.
+        let Some(mut staging) =
+            size.and_then(|size| gpu.queue.write_buffer_with(buffer, start, size))
+        else {
+            return;
+        };
+        for &(place, chunk) in run {
+            let (bytes, at) = (bytemuck::cast_slice(&chunk.block), offset(place) as usize);
+            staging.slice(at..at + bytes.len()).copy_from_slice(bytes);
+        }
+    }
+
+    /// Gives a page a buffer of a fitting size. What it holds moves over on the device.
+    fn fit_page(&mut self, gpu: &Gpu, layouts: &Layouts, index: usize, bytes: u64) {
+        if self.pages.get(index).is_some_and(|page| suits(&page.buffer, bytes)) {
+            return;
+        }
+        let size = capacity(bytes, self.limit);
+        let buffer = gpu.buffer("instances", size, Usage::STORAGE | Usage::COPY_SRC);
+        let page = Page { binding: gpu.bind(&layouts.page, [buffer.as_entire_binding()]), buffer };
+        let Some(old) = self.pages.get_mut(index) else { return self.pages.push(page) };
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(&old.buffer, 0, &page.buffer, 0, old.buffer.size().min(size));
+        // Writes come before the commands of the next submission, so this needs one of its own.
+        gpu.queue.submit([encoder.finish()]);
+        *old = page;
+    }
+
+    pub fn send_lists(&mut self, gpu: &Gpu, lists: &[List]) {
+        self.lists.clear();
+        self.list_storage.resize_with(lists.len(), Default::default);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        pass.set_pipeline(&self.expand);
+        for (list, (segments, ids)) in lists.iter().zip(&mut self.list_storage) {
+            let usage = Usage::STORAGE | Usage::VERTEX;
+            let ids = ids.fit(gpu, u64::from(list.len) * 4, self.limit, usage);
+            self.lists.push(ids.clone());
+            if list.segments.is_empty() {
+                gpu.queue.write_buffer(ids, 0, bytemuck::cast_slice(&list.ids));
+                continue;
+            }
+            let bytes = bytemuck::cast_slice(&list.segments);
+            let segments = wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                buffer: segments.fill(gpu, bytes, self.limit, Usage::STORAGE),
+                offset: 0,
+                size: wgpu::BufferSize::new(bytes.len() as u64),
+            });
+            let layout = self.expand.get_bind_group_layout(0);
+            pass.set_bind_group(0, &gpu.bind(&layout, [segments, ids.as_entire_binding()]), &[]);
+            // A workgroup takes four segments, and one dimension cannot number all of a long list.
+            let groups = list.segments.len().div_ceil(4) as u32;
+            pass.dispatch_workgroups(groups.min(256), groups.div_ceil(256), 1);
+        }
+        drop(pass);
+        gpu.queue.submit([encoder.finish()]);
+    }
+}

@@ -1,0 +1,126 @@
+//! Images and samplers on the device.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use dotwork_math::UVec2;
+use dotwork_scene::Blob;
+use dotwork_scene::graphics::{ArchivedImageFormat, ArchivedTexture, ArchivedWrap, Image};
+use image::RgbaImage;
+use wgpu::{AddressMode, FilterMode, TextureFormat, TextureUsages};
+
+use super::copy::Copier;
+use crate::Gpu;
+use crate::assets::Cache;
+use crate::gpu::texture;
+
+/// An image with its mipmaps, or why it cannot be decoded.
+pub type LoadedImage = Result<wgpu::TextureView, String>;
+
+pub struct Images {
+    gpu: Gpu,
+    /// By content, and by whether they are sRGB.
+    pub loaded: Cache<(u64, bool), LoadedImage>,
+    samplers: HashMap<([AddressMode; 2], bool, bool), wgpu::Sampler>,
+    /// Stands in for a texture that a material lacks.
+    pub blank: (wgpu::TextureView, wgpu::Sampler),
+}
+
+impl Images {
+    pub fn new(gpu: &Gpu) -> Self {
+        let white = RgbaImage::from_pixel(1, 1, image::Rgba([255; 4]));
+        let white = upload(gpu, &white, false).create_view(&Default::default());
+        let blank = (white, gpu.device.create_sampler(&Default::default()));
+        Self { gpu: gpu.clone(), loaded: Cache::default(), samplers: HashMap::new(), blank }
+    }
+
+    pub fn load(
+        &mut self,
+        image: &Blob<Image>,
+        is_srgb: bool,
+        copier: &mut Copier,
+    ) -> Arc<LoadedImage> {
+        let gpu = &self.gpu;
+        self.loaded.get_or((image.content_hash(), is_srgb), || {
+            let pixels = decode(image, gpu.device.limits().max_texture_dimension_2d);
+            Arc::new(pixels.map(|pixels| {
+                let texture = upload(gpu, &pixels, is_srgb);
+                fill_mipmaps(gpu, &texture, copier);
+                texture.create_view(&Default::default())
+            }))
+        })
+    }
+
+    pub fn sampler(&mut self, texture: &ArchivedTexture) -> wgpu::Sampler {
+        let wrap = texture.wrap.each_ref().map(|wrap| match wrap {
+            ArchivedWrap::Repeat => AddressMode::Repeat,
+            ArchivedWrap::Mirror => AddressMode::MirrorRepeat,
+            ArchivedWrap::Clamp => AddressMode::ClampToEdge,
+        });
+        let (smooth, mipmaps) = (texture.smooth, texture.mipmaps);
+        let make = || {
+            let filter = |is_on| if is_on { FilterMode::Linear } else { FilterMode::Nearest };
+            let is_software = self.gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
+            self.gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+                address_mode_u: wrap[0],
+                address_mode_v: wrap[1],
+                mag_filter: filter(smooth),
+                min_filter: filter(smooth || mipmaps),
+                mipmap_filter: wgpu::MipmapFilterMode::Linear,
+                // Above 0, or the filter for enlarging would always apply.
+                lod_max_clamp: if mipmaps { 32.0 } else { 1e-3 },
+                anisotropy_clamp: if smooth && mipmaps && !is_software { 8 } else { 1 },
+                ..Default::default()
+            })
+        };
+        self.samplers.entry((wrap, smooth, mipmaps)).or_insert_with(make).clone()
+    }
+}
+
+fn decode(image: &Blob<Image>, longest_side: u32) -> Result<RgbaImage, String> {
+    let format = match image.format {
+        ArchivedImageFormat::Png => image::ImageFormat::Png,
+        ArchivedImageFormat::Jpeg => image::ImageFormat::Jpeg,
+    };
+    let decoded = image::load_from_memory_with_format(&image.bytes, format);
+    let pixels = decoded.map_err(|error| error.to_string())?.into_rgba8();
+    let size = UVec2::from(pixels.dimensions());
+    let fitted = size.min(UVec2::splat(longest_side));
+    match size.min_element() {
+        0 => Err("it has no pixels".into()),
+        _ if fitted == size => Ok(pixels),
+        _ => Ok(image::imageops::thumbnail(&pixels, fitted.x, fitted.y)),
+    }
+}
+
+fn upload(gpu: &Gpu, pixels: &RgbaImage, is_srgb: bool) -> wgpu::Texture {
+    let size = UVec2::from(pixels.dimensions());
+    let format = if is_srgb { TextureFormat::Rgba8UnormSrgb } else { TextureFormat::Rgba8Unorm };
+    let usage =
+        TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | TextureUsages::RENDER_ATTACHMENT;
+    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
+        mip_level_count: size.max_element().ilog2() + 1,
+        ..texture("image", size, format, usage)
+    });
+    let layout =
+        wgpu::TexelCopyBufferLayout { bytes_per_row: Some(size.x * 4), ..Default::default() };
+    gpu.queue.write_texture(texture.as_image_copy(), pixels, layout, texture.size());
+    texture
+}
+
+/// The device averages in linear light, as an sRGB image needs.
+fn fill_mipmaps(gpu: &Gpu, texture: &wgpu::Texture, copier: &mut Copier) {
+    let level = |base_mip_level| {
+        let one = wgpu::TextureViewDescriptor {
+            base_mip_level,
+            mip_level_count: Some(1),
+            ..Default::default()
+        };
+        texture.create_view(&one)
+    };
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    for index in 1..texture.mip_level_count() {
+        copier.copy(&mut encoder, &level(index - 1), &level(index), None, false);
+    }
+    gpu.queue.submit([encoder.finish()]);
+}

@@ -1,0 +1,86 @@
+//! Drawing debug lines.
+
+use std::collections::HashMap;
+
+use dotwork_math::Vec3;
+use dotwork_scene::graphics::{Color, DebugLine};
+
+use super::buffers::Resizing;
+use super::layouts::{Layouts, pipeline_layout};
+use super::targets::{DEPTH_FORMAT, Output};
+use crate::Gpu;
+
+const SOURCE: &str =
+    concat!(include_str!("../shaders/common.wgsl"), include_str!("../shaders/lines.wgsl"));
+
+#[derive(Default)]
+pub struct Lines {
+    vertices: Resizing,
+    pipelines: HashMap<Output, wgpu::RenderPipeline>,
+}
+
+impl Lines {
+    /// Adds the lines to the camera's pass, whose inputs are bound.
+    pub fn draw(
+        &mut self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        pass: &mut wgpu::RenderPass,
+        output: Output,
+        lines: &[DebugLine],
+    ) {
+        let vertex = |at: Vec3, Color { r, g, b, a }| [at.x, at.y, at.z, r, g, b, a];
+        let sound = lines.iter().filter(|line| line.from.is_finite() && line.to.is_finite());
+        let vertices: Vec<_> = sound
+            .flat_map(|line| [line.from, line.to].map(|end| vertex(end, line.color)))
+            .collect();
+        if vertices.is_empty() {
+            return;
+        }
+        let bytes = bytemuck::cast_slice(&vertices);
+        let buffer = self.vertices.fill(gpu, bytes, u64::MAX, wgpu::BufferUsages::VERTEX);
+        pass.set_pipeline(
+            self.pipelines.entry(output).or_insert_with(|| pipeline(gpu, layouts, output)),
+        );
+        pass.set_vertex_buffer(0, buffer.slice(..));
+        pass.draw(0..vertices.len() as u32, 0..1);
+    }
+}
+
+fn pipeline(gpu: &Gpu, layouts: &Layouts, output: Output) -> wgpu::RenderPipeline {
+    let module = &gpu.shader("lines", SOURCE);
+    gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+        label: Some("lines"),
+        layout: Some(&pipeline_layout(gpu, &[&layouts.camera])),
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            buffers: &[Some(wgpu::VertexBufferLayout {
+                array_stride: 28,
+                step_mode: wgpu::VertexStepMode::Vertex,
+                attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x4],
+            })],
+        },
+        primitive: wgpu::PrimitiveState {
+            topology: wgpu::PrimitiveTopology::LineList,
+            ..Default::default()
+        },
+        depth_stencil: Some(wgpu::DepthStencilState {
+            format: DEPTH_FORMAT,
+            depth_write_enabled: Some(false),
+            depth_compare: Some(wgpu::CompareFunction::GreaterEqual),
+            stencil: Default::default(),
+            bias: Default::default(),
+        }),
+        multisample: output.multisample(),
+        fragment: Some(wgpu::FragmentState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            targets: &[Some(output.color_target(true))],
+        }),
+        multiview_mask: None,
+        cache: None,
+    })
+}

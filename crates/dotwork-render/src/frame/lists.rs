@@ -1,0 +1,176 @@
+//! Turning the rows that passes show into draws, and into the lists of instances that those read.
+//!
+//! Most lists are made on the device from a mask for each chunk, so that no entity is visited here.
+//! Blended entities are listed one by one, since each has its own place in the order.
+
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use dotwork_jobs::Pool;
+use dotwork_scene::graphics::{Projection, View};
+
+use super::cull::Selection;
+use crate::assets::{Coverage, Part};
+use crate::scene::{Chunk, Place, Rows};
+
+/// Rows of one chunk, and where in a list their ids go. See `shaders/expand.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Segment {
+    start: u32,
+    first_id: u32,
+    rows: Rows,
+}
+
+/// One buffer of instance ids. It has either segments or ids.
+#[derive(Default)]
+pub struct List {
+    pub segments: Vec<Segment>,
+    pub ids: Vec<u32>,
+    pub len: u32,
+}
+
+/// Instances with the same key can share a draw. Draws are made in the order of their keys.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    coverage: Coverage,
+    look: u64,
+    geometry: u64,
+    pub is_mirrored: bool,
+    pub page: usize,
+}
+
+pub struct Draw {
+    pub part: Part,
+    pub key: Key,
+    pub list: usize,
+    pub instances: Range<u32>,
+}
+
+/// The rows of one chunk that have the same key.
+struct Batch<'s> {
+    key: Key,
+    part: &'s Part,
+    chunk: &'s Chunk,
+    place: Place,
+    rows: Rows,
+}
+
+pub struct Lists {
+    pub all: Vec<List>,
+    byte_limit: usize,
+}
+
+impl Lists {
+    pub fn new(byte_limit: u64) -> Self {
+        Self { all: Vec::new(), byte_limit: byte_limit as usize }
+    }
+
+    /// The camera's draws: solid ones, roughly from the front, and then blended ones from the back.
+    pub fn for_camera(&mut self, pool: &Pool, seen: &[Selection], view: &View) -> Vec<Draw> {
+        let (mut draws, batches) = (Vec::new(), batches(seen));
+        let (blended, solid): (Vec<_>, Vec<_>) =
+            batches.iter().partition(|batch| batch.key.coverage == Coverage::Blend);
+        let depth = |batch: &Batch| batch.chunk.bounds.whole.center().dot(view.forward());
+        let mut solid: Vec<_> = solid.into_iter().map(|batch| (depth(batch), batch)).collect();
+        solid.sort_by(|a, b| a.1.key.cmp(&b.1.key).then(a.0.total_cmp(&b.0)));
+        solid.into_iter().for_each(|(_, batch)| self.add_rows(batch, &mut draws));
+
+        let mut entities = Vec::new();
+        for batch in blended {
+            entities.extend(batch.rows.iter().map(|row| {
+                let offset = batch.chunk.bounds.of_row(row).center() - view.position();
+                let distance = match view.camera.projection {
+                    Projection::Perspective { .. } => offset.length_squared(),
+                    Projection::Orthographic { .. } => offset.dot(view.forward()),
+                };
+                (distance, row as u32, batch)
+            }));
+        }
+        pool.sort_by(&mut entities, |a, b| b.0.total_cmp(&a.0));
+        entities.into_iter().for_each(|(_, row, batch)| self.add_row(batch, row, &mut draws));
+        draws
+    }
+
+    pub fn for_shadows(&mut self, seen: &[Selection]) -> Vec<Draw> {
+        let (mut draws, mut batches) = (Vec::new(), batches(seen));
+        for batch in batches.iter_mut().filter(|batch| batch.key.coverage == Coverage::Opaque) {
+            // An opaque material's only part in a shadow is which sides count.
+            batch.key.look = batch.part.look.is_double_sided.into();
+        }
+        let mut ordered: Vec<_> = batches.iter().collect();
+        ordered.sort_by_key(|batch| batch.key);
+        ordered.into_iter().for_each(|batch| self.add_rows(batch, &mut draws));
+        draws
+    }
+
+    fn add_rows(&mut self, batch: &Batch, draws: &mut Vec<Draw>) {
+        let (count, limit) = (batch.rows.len() as u32, self.byte_limit);
+        let list = self.add(batch, count, draws, |list| {
+            list.ids.is_empty() && (list.segments.len() + 1) * size_of::<Segment>() <= limit
+        });
+        let (start, first_id) = (list.len - count, batch.place.first_id());
+        list.segments.push(Segment { start, first_id, rows: batch.rows });
+    }
+
+    fn add_row(&mut self, batch: &Batch, row: u32, draws: &mut Vec<Draw>) {
+        let list = self.add(batch, 1, draws, |list| list.segments.is_empty());
+        list.ids.push(batch.place.first_id() + row);
+    }
+
+    /// Draws `count` more instances, from the last list if that suits and otherwise from a new one.
+    fn add(
+        &mut self,
+        batch: &Batch,
+        count: u32,
+        draws: &mut Vec<Draw>,
+        suits: impl Fn(&List) -> bool,
+    ) -> &mut List {
+        let has_room = |list: &List| (list.len + count) as usize * 4 <= self.byte_limit;
+        if !self.all.last().is_some_and(|list| has_room(list) && suits(list)) {
+            self.all.push(List::default());
+        }
+        let index = self.all.len() - 1;
+        let list = &mut self.all[index];
+        let instances = list.len..list.len + count;
+        list.len = instances.end;
+        match draws.last_mut() {
+            Some(last) if last.key == batch.key && last.list == index => {
+                last.instances.end += count
+            }
+            _ => draws.push(Draw {
+                part: batch.part.clone(),
+                key: batch.key,
+                list: index,
+                instances,
+            }),
+        }
+        list
+    }
+}
+
+fn batches<'s>(seen: &[Selection<'s>]) -> Vec<Batch<'s>> {
+    let mut batches = Vec::with_capacity(seen.len());
+    for &Selection { chunk, rows } in seen {
+        let Some(place) = chunk.place else { continue };
+        let mirrored = chunk.bounds.mirrored;
+        for (is_mirrored, rows) in [(false, rows & !mirrored), (true, rows & mirrored)] {
+            if rows.is_empty() {
+                continue;
+            }
+            for group in &chunk.groups {
+                let rows = rows & group.rows;
+                let Some(parts) = group.parts.as_deref().filter(|_| !rows.is_empty()) else {
+                    continue;
+                };
+                batches.extend(parts.iter().map(|part| {
+                    let (look, geometry) = (part.look.serial, part.geometry.serial);
+                    let coverage = part.look.coverage;
+                    let key = Key { coverage, look, geometry, is_mirrored, page: place.page };
+                    Batch { key, part, chunk, place, rows }
+                }));
+            }
+        }
+    }
+    batches
+}

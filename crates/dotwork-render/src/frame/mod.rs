@@ -1,0 +1,124 @@
+//! Planning a frame on the CPU: what each pass draws.
+
+mod cascades;
+mod cull;
+mod lights;
+mod lists;
+mod uniforms;
+
+use dotwork_jobs::Pool;
+use dotwork_math::glam::Mat4;
+use dotwork_math::{Aabb, Vec3};
+use dotwork_scene::graphics::{Projection, View};
+
+use self::cascades::Cascades;
+pub use self::cascades::MOST_CASCADES;
+pub use self::cull::is_wanted;
+use self::cull::{cull, volume};
+pub use self::lights::Lighting;
+use self::lists::Lists;
+pub use self::lists::{Draw, List};
+pub use self::uniforms::Uniforms;
+use crate::scene::Scene;
+use crate::{Counters, Error, Settings};
+
+/// All that a plan depends on. While this stays the same, so does the plan.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Basis {
+    pub scene_revision: u64,
+    pub view: View,
+    /// Nothing, if there are no shadows.
+    pub to_sun: Option<Vec3>,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub basis: Option<Basis>,
+    pub draws: Vec<Draw>,
+    /// The draws for each cascade.
+    pub shadow_draws: Vec<Vec<Draw>>,
+    pub lists: Vec<List>,
+    /// Whether the device has the lists.
+    pub is_sent: bool,
+    pub counters: Counters,
+    cascades: Cascades,
+    /// The box around the chunks that the camera sees.
+    seen_bounds: Aabb,
+}
+
+impl Plan {
+    pub fn new(pool: &Pool, scene: &Scene, basis: Basis, settings: &Settings) -> Self {
+        let view = &basis.view;
+        let mut lists = Lists::new(settings.buffer_limit);
+        let mut chunks: Vec<_> = scene.chunks().collect();
+        let (entities, chunk_count) = (chunks.iter().map(|chunk| chunk.shown).sum(), chunks.len());
+
+        chunks.retain(|chunk| is_wanted(chunk, view));
+        let (seen, mut tested) =
+            cull(pool, &chunks, view, &volume(&clip_from_eye(view), view.position()));
+        let draws = lists.for_camera(pool, &seen, view);
+
+        chunks.retain(|chunk| chunk.settings.casts_shadows);
+        let fit = |to_sun| cascades::fit(view, to_sun, &seen, &chunks, settings);
+        let cascades = basis.to_sun.map(fit).unwrap_or_default();
+        let mut shadow_draws = Vec::new();
+        for map in &cascades.maps {
+            let (casters, count) =
+                cull(pool, &chunks, view, &volume(&map.clip_from_eye, view.position()));
+            tested += count;
+            shadow_draws.push(lists.for_shadows(&casters));
+        }
+
+        let triangles = |draw: &Draw| {
+            draw.instances.len() as u64 * draw.part.geometry.submesh().triangles.len() as u64
+        };
+        let counters = Counters {
+            entities,
+            chunks: chunk_count,
+            visible: seen.iter().map(|one| one.rows.len()).sum(),
+            tested,
+            draws: draws.len(),
+            triangles: draws.iter().map(triangles).sum(),
+            shadow_passes: shadow_draws.len(),
+            shadow_draws: shadow_draws.iter().map(Vec::len).sum(),
+            ..Counters::default()
+        };
+        Self {
+            basis: Some(basis),
+            draws,
+            shadow_draws,
+            lists: lists.all,
+            is_sent: false,
+            counters,
+            cascades,
+            seen_bounds: seen
+                .iter()
+                .fold(Aabb::EMPTY, |all, one| all.union(one.chunk.bounds.whole)),
+        }
+    }
+}
+
+/// From the world's axes, placed at the camera, to clip space.
+fn clip_from_eye(view: &View) -> Mat4 {
+    view.view_to_clip() * Mat4::from_mat3(view.placement.matrix3.transpose())
+}
+
+pub fn check(view: &View) -> Result<(), Error> {
+    let near = view.camera.near;
+    let reason = match view.camera.projection {
+        _ if !view.placement.is_finite() => "the camera's place is not a finite number",
+        Projection::Perspective { vertical_fov: angle }
+            if !(angle > 0.0 && angle < std::f32::consts::PI) =>
+        {
+            "the camera's field of view must lie between 0 and 180 degrees"
+        }
+        Projection::Perspective { .. } if near <= 0.0 => "the camera's `near` must be above 0",
+        Projection::Orthographic { height } if height <= 0.0 => {
+            "the camera's height must be above 0"
+        }
+        _ if view.far() <= near => "the camera's `far` must be beyond its `near`",
+        _ if !clip_from_eye(view).is_finite() => "the camera's projection is not a finite number",
+        _ => return Ok(()),
+    };
+    Err(Error::View { reason })
+}

@@ -1,0 +1,144 @@
+//! The graphics device.
+
+use dotwork_math::UVec2;
+use pollster::block_on;
+
+use crate::Error;
+
+/// A graphics device, with wgpu's handles for whoever else draws on it. Clones share the device.
+///
+/// ```
+/// let gpu = dotwork_render::Gpu::new()?;
+/// println!("drawing on {}", gpu.adapter.get_info().name);
+/// # Ok::<(), dotwork_render::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Gpu {
+    /// What makes surfaces.
+    pub instance: wgpu::Instance,
+    /// The hardware, or the software that stands in for it.
+    pub adapter: wgpu::Adapter,
+    /// What makes buffers, textures and pipelines.
+    pub device: wgpu::Device,
+    /// What takes commands.
+    pub queue: wgpu::Queue,
+}
+
+impl Gpu {
+    /// Opens the best device, for drawing without a window.
+    pub fn new() -> Result<Self, Error> {
+        Self::open(Self::instance(), None)
+    }
+
+    /// An instance to make a surface with. It follows wgpu's variables, such as `WGPU_BACKEND`.
+    pub fn instance() -> wgpu::Instance {
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+    }
+
+    /// Opens the best device that can present to `surface`, which `instance` made.
+    pub fn for_surface(instance: wgpu::Instance, surface: &wgpu::Surface) -> Result<Self, Error> {
+        Self::open(instance, Some(surface))
+    }
+
+    fn open(instance: wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, Error> {
+        let preference = wgpu::PowerPreference::from_env();
+        let adapter = block_on(instance.request_adapter(&wgpu::RequestAdapterOptions {
+            power_preference: preference.unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        }));
+        let adapter = adapter.map_err(|error| Error::NoAdapter { reason: error.to_string() })?;
+        let opened = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            label: Some("dotwork"),
+            required_limits: adapter.limits(),
+            ..Default::default()
+        }));
+        let (device, queue) =
+            opened.map_err(|error| Error::NoAdapter { reason: error.to_string() })?;
+        Ok(Self { instance, adapter, device, queue })
+    }
+
+    /// A texture to draw to and then [`read`](Self::read) or show. It is `Rgba8UnormSrgb`, and
+    /// can also be viewed as `Rgba8Unorm`.
+    pub fn offscreen_target(&self, size: UVec2) -> Result<wgpu::Texture, Error> {
+        use wgpu::TextureUsages as Usage;
+        self.check_size(size)?;
+        let usage = Usage::RENDER_ATTACHMENT | Usage::COPY_SRC | Usage::TEXTURE_BINDING;
+        let plain = texture("offscreen target", size, wgpu::TextureFormat::Rgba8UnormSrgb, usage);
+        let view_formats = &[wgpu::TextureFormat::Rgba8Unorm];
+        self.guarded(|| {
+            self.device.create_texture(&wgpu::TextureDescriptor { view_formats, ..plain })
+        })
+    }
+
+    pub(crate) fn check_size(&self, size: UVec2) -> Result<(), Error> {
+        let limit = self.device.limits().max_texture_dimension_2d;
+        let fits = size.min_element() >= 1 && size.max_element() <= limit;
+        if fits { Ok(()) } else { Err(Error::Size { size, limit }) }
+    }
+
+    /// Turns the device's errors in `work` into a result. wgpu would panic on them.
+    pub(crate) fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T, Error> {
+        use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        let [validation, internal, memory] =
+            [Validation, Internal, OutOfMemory].map(|kind| self.device.push_error_scope(kind));
+        let value = work();
+        let errors = [memory, internal, validation].map(|scope| block_on(scope.pop()));
+        errors.into_iter().flatten().next().map_or(Ok(value), |error| Err(Error::device(error)))
+    }
+
+    pub(crate) fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let (label, usage) = (Some(label), usage | wgpu::BufferUsages::COPY_DST);
+        let descriptor = wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false };
+        self.device.create_buffer(&descriptor)
+    }
+
+    pub(crate) fn buffer_of<T: bytemuck::Pod>(
+        &self,
+        label: &str,
+        contents: &[T],
+        usage: wgpu::BufferUsages,
+    ) -> wgpu::Buffer {
+        // Unlike a buffer that is mapped at creation, this cannot panic if memory runs out.
+        let buffer = self.buffer(label, size_of_val(contents) as u64, usage);
+        self.queue.write_buffer(&buffer, 0, bytemuck::cast_slice(contents));
+        buffer
+    }
+
+    pub(crate) fn shader(&self, label: &str, source: &str) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(source.into());
+        self.device
+            .create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(label), source })
+    }
+
+    /// Binds the resources in order, from 0.
+    pub(crate) fn bind<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+    ) -> wgpu::BindGroup {
+        let entry = |(binding, resource)| wgpu::BindGroupEntry { binding, resource };
+        let entries = &(0..).zip(resources).map(entry).collect::<Vec<_>>();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries })
+    }
+}
+
+/// Describes a flat texture with one level and one sample.
+pub(crate) fn texture(
+    label: &'static str,
+    size: UVec2,
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: Some(label),
+        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    }
+}

@@ -1,0 +1,90 @@
+//! Finding the entity that a ray meets.
+
+use dotwork_ecs::{Entity, World};
+use dotwork_math::{Aabb, Affine3, Vec3};
+use dotwork_scene::graphics::{Ray, View};
+use dotwork_transform::LocalToWorld;
+
+use crate::assets::Part;
+use crate::frame::is_wanted;
+use crate::scene::Scene;
+
+/// Where a ray meets an entity's triangles.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The entity.
+    pub entity: Entity,
+    /// How far along the ray, in lengths of its direction.
+    pub distance: f32,
+    /// The point in the world.
+    pub point: Vec3,
+}
+
+pub(crate) fn pick(scene: &Scene, world: &World, view: &View, ray: Ray) -> Option<Hit> {
+    let mut candidates = Vec::new();
+    for source in world.chunks() {
+        let Some(chunk) = scene.chunk_for(source) else { continue };
+        if !is_wanted(chunk, view) || entry(ray, chunk.bounds.whole).is_none() {
+            continue;
+        }
+        let shown = chunk.bounds.shown;
+        let rows = chunk.detail.as_ref().map_or(shown, |detail| shown & detail.chosen(view));
+        let matrices = source.get::<LocalToWorld>()?;
+        for group in &chunk.groups {
+            let parts = group.parts.as_deref().unwrap_or_default();
+            candidates.extend((rows & group.rows).iter().filter_map(|row| {
+                let distance = entry(ray, chunk.bounds.of_row(row))?;
+                Some((distance, source.entities()[row], &matrices[row].0, parts))
+            }));
+        }
+    }
+    candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+    let is_in_depth = |distance: &f32| {
+        let depth = (ray.at(*distance) - view.position()).dot(view.forward());
+        (view.camera.near..=view.far()).contains(&depth)
+    };
+    let mut best: Option<Hit> = None;
+    for (least, entity, matrix, parts) in candidates {
+        let to_beat = best.map_or(f32::INFINITY, |best| best.distance);
+        if least > to_beat {
+            break;
+        }
+        let hits = parts.iter().flat_map(|part| crossings(ray, matrix, part)).filter(is_in_depth);
+        if let Some(distance) = hits.reduce(f32::min).filter(|&distance| distance < to_beat) {
+            best = Some(Hit { entity, distance, point: ray.at(distance) });
+        }
+    }
+    best
+}
+
+/// How far along the ray it is first in the box.
+fn entry(ray: Ray, bounds: Aabb) -> Option<f32> {
+    let (mut enter, mut leave) = (0.0_f32, f32::INFINITY);
+    for axis in 0..3 {
+        let [a, b] =
+            [bounds.min, bounds.max].map(|at| (at[axis] - ray.origin[axis]) / ray.direction[axis]);
+        (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+    }
+    (enter <= leave && enter.is_finite()).then_some(enter)
+}
+
+/// The distances at which the ray meets a side of a triangle that is drawn.
+fn crossings(ray: Ray, matrix: &Affine3, part: &Part) -> impl Iterator<Item = f32> {
+    /// Keeps a ray from slipping between two triangles.
+    const OVERLAP: f32 = 1e-5;
+    let submesh = part.geometry.submesh();
+    let handedness = if matrix.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 };
+    submesh.triangles.iter().filter_map(move |corners| {
+        let [a, b, c] = corners.map(|at| matrix.transform_point3(submesh.positions[at as usize]));
+        let (ab, ac, from_a) = (b - a, c - a, ray.origin - a);
+        let (across, along) = (ray.direction.cross(ac), from_a.cross(ab));
+        let facing = ab.dot(across);
+        let [u, v, distance] = [from_a.dot(across), ray.direction.dot(along), ac.dot(along)]
+            .map(|value| value / facing);
+        let is_inside = u >= -OVERLAP && v >= -OVERLAP && u + v <= 1.0 + OVERLAP;
+        let is_drawn = part.look.is_double_sided || facing * handedness > 0.0;
+        (is_inside && is_drawn && distance >= 0.0).then_some(distance)
+    })
+}

@@ -1,0 +1,171 @@
+//! The renderer: follows a world, plans a frame and has the device draw it.
+
+use std::fmt;
+
+use dotwork_ecs::World;
+use dotwork_jobs::profile;
+use dotwork_math::{Aabb, UVec2, Vec3};
+use dotwork_scene::graphics::{DebugLines, Ray, View};
+
+use crate::device::{Frame, Painter};
+use crate::error::Warnings;
+use crate::frame::{self, Basis, Lighting, Plan, Uniforms};
+use crate::scene::Scene;
+use crate::{Counters, Error, Gpu, Hit, Picture, Settings, Warning, pick};
+
+/// Draws the entities of a world, which it only reads.
+///
+/// It keeps their instance data on the device, so use one renderer for all frames of a world. The
+/// [crate's page](crate) has an example.
+pub struct Renderer {
+    gpu: Gpu,
+    settings: Settings,
+    scene: Scene,
+    lighting: Lighting,
+    plan: Plan,
+    /// Made for the first frame that is drawn, and again after a failure.
+    painter: Option<Painter>,
+    counters: Counters,
+    warnings: Warnings,
+}
+
+impl Renderer {
+    /// A renderer with the default settings.
+    pub fn new(gpu: &Gpu) -> Self {
+        Self::with_settings(gpu, Settings::default())
+    }
+
+    /// A renderer with other settings. Sizes are brought within what the device allows.
+    pub fn with_settings(gpu: &Gpu, settings: Settings) -> Self {
+        let settings = settings.within(&gpu.device.limits());
+        Self {
+            gpu: gpu.clone(),
+            settings,
+            scene: Scene::new(settings.buffer_limit),
+            lighting: Lighting::default(),
+            plan: Plan::default(),
+            painter: None,
+            counters: Counters::default(),
+            warnings: Warnings::default(),
+        }
+    }
+
+    /// Does the part of a frame that needs no device: reads the chunks that changed, culls and
+    /// batches. Drawing calls this itself; it is public so that it can be timed.
+    pub fn prepare(&mut self, world: &World, view: &View) -> Result<(), Error> {
+        let _marker = profile::marker("prepare a frame");
+        frame::check(view)?;
+        self.scene.follow(world, &mut self.warnings);
+        self.lighting = Lighting::choose(&self.scene.lights, view);
+        let has_shadows =
+            self.settings.shadow_map_size > 0 && self.lighting.sun_color != Vec3::ZERO;
+        let to_sun = has_shadows.then_some(self.lighting.to_sun);
+        let basis = Basis { scene_revision: self.scene.revision, view: *view, to_sun };
+        if self.plan.basis != Some(basis) {
+            self.plan = Plan::new(world.pool(), &self.scene, basis, &self.settings);
+        }
+        self.counters = Counters { submeshes: self.scene.assets.submeshes(), ..self.plan.counters };
+        Ok(())
+    }
+
+    /// Draws the view into `target`, and submits the work.
+    ///
+    /// `target` must have its texture's own format. If that is neither sRGB nor of floats, it is
+    /// given colours that are encoded as sRGB.
+    pub fn render(
+        &mut self,
+        world: &World,
+        view: &View,
+        target: &wgpu::TextureView,
+    ) -> Result<(), Error> {
+        self.render_at(world, view, target, UVec2::ZERO)
+    }
+
+    /// Draws the view with its top left corner at the pixel `origin`, and keeps the rest of `target`.
+    pub fn render_at(
+        &mut self,
+        world: &World,
+        view: &View,
+        target: &wgpu::TextureView,
+        origin: UVec2,
+    ) -> Result<(), Error> {
+        self.gpu.check_size(view.size)?;
+        let corner = origin.saturating_add(view.size);
+        let room = UVec2::new(target.texture().width(), target.texture().height());
+        if corner.cmpgt(room).any() {
+            return Err(Error::Outside { corner, target: room });
+        }
+        self.prepare(world, view)?;
+
+        let _marker = profile::marker("submit a frame");
+        let lines = world.resource::<DebugLines>();
+        let lines = lines.as_deref().map_or(&[][..], DebugLines::lines);
+        let (environment, time) = (self.scene.environment, world.time().elapsed() as f32);
+        let uniforms = Uniforms::new(view, &self.plan, &self.lighting, &environment, lines, time);
+        let (size, background) = (view.size, environment.background);
+        let frame = Frame { uniforms, lines, background, target, origin, size };
+        let outcome = self.gpu.guarded(|| {
+            let painter =
+                self.painter.get_or_insert_with(|| Painter::new(&self.gpu, self.settings));
+            painter.upload(&mut self.scene, &mut self.plan, &mut self.counters);
+            painter.paint(&frame, &self.plan, &mut self.warnings);
+        });
+        if outcome.is_err() {
+            // There is no telling what reached the device, so the next frame starts afresh.
+            let warnings = std::mem::take(&mut self.warnings);
+            *self = Self { warnings, ..Self::with_settings(&self.gpu, self.settings) };
+        }
+        outcome
+    }
+
+    /// Draws the view and waits for its pixels.
+    pub fn screenshot(&mut self, world: &World, view: &View) -> Result<Picture, Error> {
+        let target = self.gpu.offscreen_target(view.size)?;
+        self.render(world, view, &target.create_view(&Default::default()))?;
+        self.gpu.read(&target)
+    }
+
+    /// The box around all that can be drawn, in any layer and at any detail level.
+    pub fn bounds(&mut self, world: &World) -> Aabb {
+        self.scene.follow(world, &mut self.warnings);
+        self.scene.bounds()
+    }
+
+    /// The nearest entity whose triangles the ray meets, of those that the view's layers, detail
+    /// levels and range of depth include. Transparent parts count as solid.
+    ///
+    /// ```
+    /// # use dotwork_math::*;
+    /// # use dotwork_render::*;
+    /// # use dotwork_scene::graphics::*;
+    /// # use dotwork_transform::LocalTransform;
+    /// # let mut world = dotwork_ecs::World::new();
+    /// let ball = world.spawn(Drawable::SPHERE.at(LocalTransform::IDENTITY));
+    /// let view = View::looking_at(Camera::default(), Vec3::Z * 3.0, Vec3::ZERO, UVec2::splat(100));
+    /// let hit = Renderer::new(&Gpu::new()?).pick(&world, &view, view.ray(vec2(52.0, 47.0)));
+    /// assert_eq!(hit.unwrap().entity, ball);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn pick(&mut self, world: &World, view: &View, ray: Ray) -> Option<Hit> {
+        self.scene.follow(world, &mut self.warnings);
+        pick::pick(&self.scene, world, view, ray)
+    }
+
+    /// What the last frame took.
+    pub fn counters(&self) -> Counters {
+        self.counters
+    }
+
+    /// The warnings since the last call. Each is given once, however many frames it applies to.
+    pub fn take_warnings(&mut self) -> Vec<Warning> {
+        self.warnings.take()
+    }
+}
+
+impl fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut renderer = f.debug_struct("Renderer");
+        renderer.field("settings", &self.settings).field("counters", &self.counters);
+        renderer.finish_non_exhaustive()
+    }
+}

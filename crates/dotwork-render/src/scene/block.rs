@@ -1,0 +1,56 @@
+//! A chunk's instance data, as `shaders/instance.wgsl` reads it.
+//!
+//! A block is a run of 16-byte cells. Offsets count from its start, and 0 means "none".
+//!
+//! | Cells | Contents |
+//! |---|---|
+//! | 1 | The offsets of the columns for `color`, `metallic`, `roughness` and `emission` |
+//! | 1 | The length and offset of the table, and whether shadows fall on the chunk |
+//! | 3 a row | The world matrix |
+//! | 1 a row, for each column | The property's value, or all ones to keep the material's |
+//! | 1 for each other property | The table: its number, and its column's offset |
+
+use dotwork_scene::graphics::OverrideColumn;
+use dotwork_transform::LocalToWorld;
+
+use crate::assets::BUILT_IN_PROPERTIES;
+
+pub type Cell = [u32; 4];
+
+const HEADER: usize = 2;
+
+/// Lays out a block from the matrices, and the columns with their properties' numbers.
+#[inline(always)]
+pub fn pack(
+    block: &mut Vec<Cell>,
+    matrices: &[LocalToWorld],
+    columns: &[(u32, OverrideColumn)],
+    receives_shadows: bool,
+) {
+    let rows = matrices.len();
+    let is_built_in = |number: u32| (number as usize) < BUILT_IN_PROPERTIES.len();
+    let listed = columns.iter().filter(|(number, _)| !is_built_in(*number)).count();
+    let table = HEADER + rows * (3 + columns.len());
+    block.resize(table + listed, [0; 4]);
+    block[0] = [0; 4];
+    block[1] = [listed as u32, table as u32, receives_shadows.into(), 0];
+
+    let places: &mut [[f32; 12]] = bytemuck::cast_slice_mut(&mut block[HEADER..][..rows * 3]);
+    for (place, matrix) in places.iter_mut().zip(matrices) {
+        *place = matrix.0.to_cols_array();
+    }
+
+    let mut entry = table;
+    for (index, (number, column)) in columns.iter().enumerate() {
+        let offset = HEADER + rows * (3 + index);
+        let values = &mut block[offset..][..rows];
+        values.fill([u32::MAX; 4]);
+        column.write(bytemuck::cast_slice_mut(values));
+        if is_built_in(*number) {
+            block[0][*number as usize] = offset as u32;
+        } else {
+            block[entry] = [*number, offset as u32, 0, 0];
+            entry += 1;
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! The renderer's own record of a world, chunk by chunk. Only what was written is read again.
+
+mod block;
+mod bounds;
+mod changes;
+mod chunk;
+mod detail;
+mod rows;
+mod space;
+
+use std::sync::Arc;
+
+use dotwork_ecs::{ChunkRef, Component, ComponentType, Disabled, Prefab, World};
+use dotwork_math::{Aabb, Affine3};
+use dotwork_scene::graphics::{
+    DetailLevel, DrawSettings, DrawTable, Drawn, Environment, Graphics, Hidden, Light, LocalBounds,
+};
+use dotwork_transform::LocalToWorld;
+
+pub use self::bounds::{Boxes, SLACK};
+use self::changes::{Stale, Stamps, Watch};
+pub use self::chunk::Chunk;
+use self::chunk::Refresh;
+use self::detail::Detail;
+pub use self::rows::{LANES, Rows};
+pub use self::space::{CELL_BYTES, Place, Space};
+use crate::assets::Assets;
+use crate::error::Warnings;
+
+/// Chunks that are worth waking a thread for.
+pub const JOB_BATCH: usize = 8;
+
+/// What is known of the chunk in one of the world's slots.
+#[derive(Default)]
+struct Slot {
+    row_stamp: Option<u64>,
+    /// The last call of `follow` that found it.
+    seen: u64,
+    lights_scene: bool,
+    watch: Watch,
+    /// Only a chunk that is drawn has one.
+    chunk: Option<Box<Chunk>>,
+}
+
+pub struct Scene {
+    stamps: Stamps,
+    slots: Vec<Slot>,
+    /// The slots that are drawn, in the world's order.
+    drawn: Vec<usize>,
+    calls: u64,
+    /// The types that the registry read overrides from.
+    override_types: Vec<ComponentType>,
+    /// For a world that has no registry.
+    built_ins: Arc<Graphics>,
+    pub assets: Assets,
+    pub space: Space,
+    pub lights: Vec<(Light, Affine3)>,
+    pub environment: Environment,
+    /// Rises whenever a drawn chunk changes, comes or goes.
+    pub revision: u64,
+}
+
+impl Scene {
+    pub fn new(page_bytes: u64) -> Self {
+        Self {
+            stamps: Stamps::default(),
+            slots: Vec::new(),
+            drawn: Vec::new(),
+            calls: 0,
+            override_types: Vec::new(),
+            built_ins: Arc::default(),
+            assets: Assets::default(),
+            space: Space::new(page_bytes),
+            lights: Vec::new(),
+            environment: Environment::default(),
+            revision: 0,
+        }
+    }
+
+    pub fn chunks(&self) -> impl Iterator<Item = &Chunk> {
+        self.drawn.iter().filter_map(|&slot| self.slots[slot].chunk.as_deref())
+    }
+
+    pub fn chunks_mut(&mut self) -> impl Iterator<Item = &mut Chunk> {
+        self.slots.iter_mut().filter_map(|slot| slot.chunk.as_deref_mut())
+    }
+
+    /// The record of a chunk of the world that was last followed, if it is drawn.
+    pub fn chunk_for(&self, source: ChunkRef) -> Option<&Chunk> {
+        self.slots.get(self.stamps.slot(source))?.chunk.as_deref()
+    }
+
+    pub fn bounds(&self) -> Aabb {
+        self.chunks().fold(Aabb::EMPTY, |all, chunk| all.union(chunk.bounds.whole))
+    }
+
+    /// Catches up with the world.
+    pub fn follow(&mut self, world: &World, warnings: &mut Warnings) {
+        let registered = world.resource::<Graphics>();
+        let built_ins = Arc::clone(&self.built_ins);
+        let graphics = registered.as_deref().unwrap_or(&built_ins);
+        let is_bound_alike = graphics.override_types().eq(self.override_types.iter().copied());
+        if !is_bound_alike || !self.assets.agrees_with(graphics) {
+            self.override_types = graphics.override_types().collect();
+            self.assets.forget_ids();
+            self.slots.iter_mut().for_each(|slot| slot.row_stamp = None);
+        }
+        self.stamps.begin(world);
+        let (work, sources) = self.survey(world, graphics);
+        self.release_unseen();
+        if !work.is_empty() {
+            self.revision += 1;
+            self.refresh(world, graphics, work, &sources, warnings);
+        }
+        self.assets.sweep();
+    }
+
+    /// Lists the drawn chunks and the lights, and takes out the chunks that are stale.
+    fn survey<'w>(
+        &mut self,
+        world: &'w World,
+        graphics: &Graphics,
+    ) -> (Vec<Refresh<'w>>, Vec<ChunkRef<'w>>) {
+        let (mut work, mut sources, mut environment) = (Vec::new(), Vec::new(), None);
+        self.calls += 1;
+        self.drawn.clear();
+        self.lights.clear();
+        for source in world.chunks() {
+            let index = self.stamps.slot(source);
+            if index >= self.slots.len() {
+                self.slots.resize_with(index + 1, Slot::default);
+            }
+            let slot = &mut self.slots[index];
+            slot.seen = self.calls;
+
+            let row_stamp = Some(self.stamps.rows(source));
+            let mut stale = Stale::ALL;
+            if slot.row_stamp == row_stamp {
+                stale = slot.watch.poll(&self.stamps, source);
+            } else {
+                slot.row_stamp = row_stamp;
+                if let Some(dropped) = slot.classify(source, &self.stamps, graphics) {
+                    dropped.place.into_iter().for_each(|place| self.space.free(place));
+                    self.revision += 1;
+                }
+            }
+            if slot.lights_scene {
+                environment = environment.or(source.get::<Environment>().map(|all| all[0]));
+                self.lights.extend(lights_of(source));
+            }
+
+            let Some(chunk) = &mut slot.chunk else { continue };
+            self.drawn.push(index);
+            if chunk.has_unknown {
+                stale = stale.and(Stale::GROUPS);
+            }
+            if chunk.detail.as_ref().is_some_and(|detail| detail.is_stale(world, &self.stamps)) {
+                stale = stale.and(Stale::DETAIL);
+            }
+            if !stale.has(Stale::DATA) && !chunk.is_unsent && !chunk.block.is_empty() {
+                chunk.block = Vec::new();
+            }
+            if let Some(chunk) = slot.chunk.take_if(|_| stale.has(Stale::ALL)) {
+                work.push(Refresh::new(index, chunk, stale, source));
+                sources.push(source);
+                // Should a binding panic in a job, the chunk is read afresh.
+                slot.row_stamp = None;
+            }
+        }
+        self.environment = environment.unwrap_or_default();
+        (work, sources)
+    }
+
+    fn release_unseen(&mut self) {
+        for slot in &mut self.slots {
+            if slot.seen != self.calls && slot.seen != 0 {
+                let Some(chunk) = std::mem::take(slot).chunk else { continue };
+                chunk.place.into_iter().for_each(|place| self.space.free(place));
+                self.revision += 1;
+            }
+        }
+    }
+
+    fn refresh<'w>(
+        &mut self,
+        world: &World,
+        graphics: &Graphics,
+        mut work: Vec<Refresh<'w>>,
+        sources: &[ChunkRef<'w>],
+        warnings: &mut Warnings,
+    ) {
+        if work.iter().any(|one| one.stale.has(Stale::GROUPS)) {
+            world.pool().for_each_mut(
+                &mut work,
+                JOB_BATCH,
+                #[inline(always)]
+                |_, one| one.regroup(),
+            );
+        }
+        for (one, &source) in work.iter_mut().zip(sources) {
+            one.resolve(source, graphics, &mut self.assets, warnings);
+            if one.stale.has(Stale::DETAIL) {
+                let read = |levels| Detail::read(world, &self.stamps, levels, one.matrices);
+                one.chunk.detail = source.get::<DetailLevel>().map(read);
+            }
+        }
+        world.pool().for_each_mut(
+            &mut work,
+            JOB_BATCH,
+            #[inline(always)]
+            |_, one| one.finish(),
+        );
+        for (Refresh { slot, mut chunk, stale, .. }, &source) in work.into_iter().zip(sources) {
+            if stale.has(Stale::DATA) {
+                chunk.place = Some(self.space.fit(chunk.place, chunk.block.len()));
+            }
+            self.slots[slot].chunk = Some(chunk);
+            self.slots[slot].row_stamp = Some(self.stamps.rows(source));
+        }
+    }
+}
+
+impl Slot {
+    /// Looks at a chunk whose types may be new. Gives back its record if it is no longer drawn.
+    fn classify(
+        &mut self,
+        source: ChunkRef,
+        stamps: &Stamps,
+        graphics: &Graphics,
+    ) -> Option<Box<Chunk>> {
+        fn has<T: Component>(source: ChunkRef) -> bool {
+            source.get::<T>().is_some()
+        }
+        let is_active = !has::<Prefab>(source) && !has::<Disabled>(source) && !source.is_remnant();
+        self.lights_scene = is_active && (has::<Light>(source) || has::<Environment>(source));
+        if !(is_active
+            && has::<Drawn>(source)
+            && has::<LocalBounds>(source)
+            && has::<LocalToWorld>(source))
+        {
+            self.watch = Watch::default();
+            return self.chunk.take();
+        }
+        let types = [
+            (
+                ComponentType::of::<LocalToWorld>(),
+                Stale::BOUNDS.and(Stale::DATA).and(Stale::DETAIL),
+            ),
+            (ComponentType::of::<LocalBounds>(), Stale::BOUNDS),
+            (ComponentType::of::<Hidden>(), Stale::BOUNDS),
+            (ComponentType::of::<Drawn>(), Stale::GROUPS),
+            (ComponentType::of::<DrawTable>(), Stale::GROUPS),
+            (ComponentType::of::<DrawSettings>(), Stale::DATA),
+            (ComponentType::of::<DetailLevel>(), Stale::DETAIL),
+        ];
+        let overrides = graphics.override_types().map(|component| (component, Stale::DATA));
+        self.watch.reset(stamps, source, types.into_iter().chain(overrides));
+        self.chunk.get_or_insert_default();
+        None
+    }
+}
+
+fn lights_of(source: ChunkRef<'_>) -> impl Iterator<Item = (Light, Affine3)> {
+    let places = source.get::<LocalToWorld>();
+    let place = move |row: usize| places.map_or(Affine3::IDENTITY, |all| all[row].0);
+    let lights = source.get::<Light>().unwrap_or_default().iter().enumerate();
+    lights.map(move |(row, light)| (*light, place(row)))
+}

@@ -1,0 +1,120 @@
+// Metallic-roughness lighting, as glTF defines it, and the sun's shadows.
+
+@group(0) @binding(1) var dw_shadow_map: texture_depth_2d_array;
+@group(0) @binding(2) var dw_shadow_sampler: sampler_comparison;
+
+const DW_PI = 3.14159265;
+
+fn dw_shadow_tap(uv: vec2f, cascade: u32, depth: f32) -> f32 {
+    return textureSampleCompareLevel(dw_shadow_map, dw_shadow_sampler, uv, cascade, depth);
+}
+
+// How much of the sun reaches a point, from 0 to 1.
+fn dw_sunlight(position: vec3f, normal: vec3f) -> f32 {
+    let distance = dot(position, dw_frame.forward.xyz);
+    let cascade = u32(dot(step(dw_frame.cascade_ends, vec4f(distance)), vec4f(1.0)));
+    if cascade >= dw_frame.counts.x {
+        return 1.0;
+    }
+    // Lifting the point by the filter's reach keeps a slope from shading itself.
+    let facing = dot(normal, dw_frame.to_sun.xyz);
+    let lift = 0.4 + 2.2 * sqrt(saturate(1.0 - facing * facing));
+    let lifted = position + normal * (lift * dw_frame.cascade_texels[cascade]);
+    let point = (dw_frame.cascades[cascade] * vec4f(lifted, 1.0)).xyz;
+    if max(abs(point.x), abs(point.y)) >= 1.0 {
+        return 1.0;
+    }
+
+    // A tent over four by four texels, from four bilinear taps.
+    let size = f32(textureDimensions(dw_shadow_map).x);
+    let texel = (point.xy * vec2f(0.5, -0.5) + 0.5) * size + 0.5;
+    let part = fract(texel);
+    let corner = floor(texel) - 0.5;
+    let before = 3.0 - 2.0 * part;
+    let after = 1.0 + 2.0 * part;
+    let low = (corner + (2.0 - part) / before - 1.0) / size;
+    let high = (corner + part / after + 1.0) / size;
+    let depth = max(point.z, 0.0);
+    let lit = before.x * before.y * dw_shadow_tap(low, cascade, depth)
+        + after.x * before.y * dw_shadow_tap(vec2f(high.x, low.y), cascade, depth)
+        + before.x * after.y * dw_shadow_tap(vec2f(low.x, high.y), cascade, depth)
+        + after.x * after.y * dw_shadow_tap(high, cascade, depth);
+    let strength = saturate((dw_frame.shadow_fade.x - distance) * dw_frame.shadow_fade.y);
+    return mix(1.0, lit / 16.0, strength);
+}
+
+struct DwPoint {
+    normal: vec3f,
+    to_eye: vec3f,
+    facing: f32,
+    diffuse: vec3f,
+    specular: vec3f,
+    roughness: f32,
+}
+
+// The share of a light that goes on to the eye: Lambert, plus GGX with Smith's visibility.
+fn dw_reflected(point: DwPoint, to_light: vec3f) -> vec3f {
+    let lit = saturate(dot(point.normal, to_light));
+    let halfway = dw_unit(to_light + point.to_eye);
+    let aligned = saturate(dot(point.normal, halfway));
+    let alpha = point.roughness * point.roughness;
+    let spread = alpha / (1.0 - aligned * aligned + aligned * aligned * alpha * alpha);
+    let visibility = 0.5 / mix(2.0 * lit * point.facing, lit + point.facing, alpha);
+    let grazing = 1.0 - saturate(dot(point.to_eye, halfway));
+    let fresnel = mix(point.specular, vec3f(1.0), grazing * grazing * grazing * grazing * grazing);
+    return mix(point.diffuse, vec3f(spread * spread * visibility), fresnel) * (lit / DW_PI);
+}
+
+// Less light comes from the ground than from the sky, which gives shape to what is in shade.
+fn dw_surroundings(up: f32) -> vec3f {
+    return dw_frame.ambient.rgb * mix(vec3f(0.5, 0.44, 0.36), vec3f(1.0), saturate(up * 0.5 + 0.5));
+}
+
+fn dw_ambient(point: DwPoint) -> vec3f {
+    // Karis's fit of how much a rough surface mirrors. A smooth one shows a sharper horizon.
+    let fit = point.roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
+    let edge = min(fit.x * fit.x, exp2(-9.28 * point.facing)) * fit.x + fit.y;
+    let mirrored = point.specular * (fit.z - 1.04 * edge) + fit.w + 1.04 * edge;
+    let up = reflect(-point.to_eye, point.normal).y / mix(0.1, 1.0, point.roughness);
+    return point.diffuse * dw_surroundings(point.normal.y) + mirrored * dw_surroundings(up);
+}
+
+fn dw_lit(surface: Surface, fragment: Fragment, position: vec3f, is_shaded: bool) -> vec3f {
+    let metallic = saturate(surface.metallic);
+    let normal = dw_unit(surface.normal);
+    let point = DwPoint(
+        normal,
+        fragment.to_eye,
+        max(dot(normal, fragment.to_eye), 1e-3),
+        surface.color.rgb * (1.0 - metallic),
+        mix(vec3f(0.04), surface.color.rgb, metallic),
+        clamp(surface.roughness, 0.06, 1.0),
+    );
+
+    var sun = dw_frame.sun_color.rgb * dw_reflected(point, dw_frame.to_sun.xyz);
+    if is_shaded && dot(normal, dw_frame.to_sun.xyz) > 0.0 {
+        sun *= dw_sunlight(position, fragment.normal);
+    }
+    var total = sun + dw_ambient(point) * surface.occlusion + surface.emission;
+    for (var at = 0u; at < dw_frame.counts.y; at++) {
+        let light = dw_frame.lights[at];
+        let offset = light.place.xyz - position * light.place.w;
+        let squared = max(dot(offset, offset), 1e-4);
+        let to_light = dw_unit(offset);
+        let reach = squared * light.color.w;
+        let cone = saturate(dot(light.cone, vec4f(to_light, 1.0)));
+        let strength = saturate(1.0 - reach * reach) * cone * cone / squared;
+        total += light.color.rgb * strength * dw_reflected(point, to_light);
+    }
+    return total;
+}
+
+// Leaves colours up to 0.8 alone, and bends brighter ones towards white without a change of hue.
+fn dw_tone_map(light: vec3f) -> vec3f {
+    let peak = max(light.r, max(light.g, light.b));
+    if peak <= 0.8 {
+        return light;
+    }
+    let shown = 1.0 - 0.04 / (peak - 0.6);
+    return mix(vec3f(shown), light * (shown / peak), 1.0 / (0.15 * (peak - shown) + 1.0));
+}
