@@ -1,3 +1,58 @@
 //! Rigid bodies and collision events for dotwork, on Rapier.
+//!
+//! ```
+//! use dotwork_ecs::*;
+//! use dotwork_math::vec3;
+//! use dotwork_physics::*;
+//! use dotwork_transform::LocalTransform;
+//!
+//! let mut world = World::new();
+//! world.add_plugin(physics_plugin)?;
+//! world.spawn((LocalTransform::from_xyz(0.0, -0.5, 0.0), Collider::cuboid(vec3(9.0, 1.0, 9.0))));
+//! let ball = world.spawn((LocalTransform::from_xyz(0.0, 2.0, 0.0), Body::DYNAMIC, Collider::sphere(0.5)));
+//!
+//! (0..60).for_each(|_| world.update(1.0 / 60.0));
+//! assert!((world.get::<LocalTransform>(ball)?.position.y - 0.5).abs() < 0.01);
+//! # Ok::<(), Failure>(())
+//! ```
 
 #![forbid(unsafe_code)]
+
+#[cfg(feature = "bake")]
+mod bake;
+mod body;
+mod cast;
+mod check;
+mod collider;
+mod convert;
+mod events;
+mod state;
+mod stored;
+mod sync;
+
+#[cfg(feature = "bake")]
+pub use bake::physics_bakers;
+pub use body::{Axes, Body, BodyKind, Gravity, Impulse, Velocity};
+pub use cast::{Cast, CastHit};
+pub use collider::{Collider, ColliderShape, CollisionLayers};
+use dotwork_ecs::{Group, IntoSystem, Result, World, groups};
+pub use events::{Collision, CollisionPhase, Collisions};
+pub use state::Physics;
+
+/// The components of physics, for whatever has to know every type that a file may hold.
+pub type PhysicsComponents = (Body, Collider, Velocity, Impulse, Collisions, Gravity);
+
+/// The group that steps physics. It runs after the other systems of
+/// [`FixedStep`](dotwork_ecs::groups::FixedStep), unless a constraint says otherwise.
+#[derive(Clone, Copy, Debug)]
+pub struct PhysicsStep;
+
+impl Group for PhysicsStep {}
+
+/// Adds the resource [`Physics`] and the group [`PhysicsStep`].
+pub fn physics_plugin(world: &mut World) -> Result {
+    world.insert_resource(Physics(Default::default()));
+    world.add_system(PhysicsStep.in_group(groups::FixedStep).trailing())?;
+    world.add_system(sync::step_physics.in_group(PhysicsStep))?;
+    Ok(())
+}

@@ -12,6 +12,7 @@
 //! | [`transform`] | Transforms and hierarchies |
 //! | [`scene`] | Blobs, baked files and streaming |
 //! | `bake` | Scene files, glTF and bakers. Turn the feature `bake` off to ship without it |
+//! | `physics` | Rigid bodies, collision events and ray casts, with the feature `physics` |
 //! | [`input`], [`camera`] | The keyboard, mouse and window as data, and cameras that they steer |
 //! | `render` | The renderer. Turn the feature `render` on for it, for a window and for screenshots |
 
@@ -36,6 +37,8 @@ pub use dotwork_describe as describe;
 pub use dotwork_ecs as ecs;
 pub use dotwork_jobs as jobs;
 pub use dotwork_math as math;
+#[cfg(feature = "physics")]
+pub use dotwork_physics as physics;
 #[cfg(feature = "render")]
 pub use dotwork_render as render;
 pub use dotwork_scene as scene;

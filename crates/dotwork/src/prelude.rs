@@ -25,6 +25,11 @@ pub use crate::math::{
     self, Aabb, Affine3, IVec2, IVec3, Mat3, Quat, Random, UVec2, UVec3, Vec2, Vec3, simd, vec2,
     vec3,
 };
+#[cfg(feature = "physics")]
+pub use crate::physics::{
+    Axes, Body, BodyKind, Cast, Collider, Collision, CollisionLayers, Collisions, Gravity, Impulse,
+    Physics, PhysicsStep, Velocity,
+};
 pub use crate::scene::graphics::{
     BaseColor, Camera, Color, DebugLines, Drawable, Drawn, Emission, Graphics, Hidden, Material,
     MaterialId, MeshId, Surface,

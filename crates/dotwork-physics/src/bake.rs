@@ -1,0 +1,224 @@
+//! Bodies and colliders in scene files.
+
+use dotwork_bake::builtin::{MeshRenderer, MeshSource, Shape};
+use dotwork_bake::{Authoring, Bake, Baker, Baking, ModelNode, TransformUsage};
+use dotwork_ecs::{Failure, Result};
+use dotwork_math::{Quat, Vec3};
+
+use crate::{Axes, Body, BodyKind, Collider, ColliderShape, CollisionLayers, Collisions};
+use crate::{Gravity, Impulse, Velocity, check};
+
+/// How far the collider of a plane reaches below it, before scaling.
+const PLANE_DEPTH: f32 = 0.1;
+
+/// Lets scene files hold `Body`, `Collider` and `Gravity`.
+///
+/// ```
+/// # use dotwork_bake::{Baking, SceneSource};
+/// # use dotwork_physics::*;
+/// let text = "object = [{ name = 'Ball', MeshRenderer.mesh = 'sphere', Collider = {}, Body = {} }]";
+/// let mut world = physics_bakers(Baking::new()).bake(&SceneSource::text("ball.toml", text))?.world;
+/// assert_eq!(*world.query::<&Collider>().single()?, Collider::sphere(0.5));
+/// # Ok::<(), dotwork_ecs::Failure>(())
+/// ```
+pub fn physics_bakers(baking: Baking) -> Baking {
+    baking.authoring::<WrittenBody>().authoring::<WrittenCollider>().authoring::<WrittenGravity>()
+}
+
+/// Makes the object a rigid body, shaped by its own collider and those of its descendants.
+#[derive(Authoring)]
+#[authoring(name = "Body")]
+struct WrittenBody {
+    /// What moves it.
+    #[authoring(default)]
+    kind: BodyKind,
+    /// Its speed at the start, in metres a second.
+    velocity: Option<Vec3>,
+    /// Its spin at the start: an axis, as long as its degrees a second.
+    spin: Option<Vec3>,
+    /// How much of gravity it feels.
+    #[authoring(default = 1.0)]
+    gravity_scale: f32,
+    /// How fast it slows down. At 1 it loses about two thirds of its speed in a second.
+    #[authoring(default, range = 0.0..)]
+    linear_damping: f32,
+    /// The same for its spin.
+    #[authoring(default, range = 0.0..)]
+    angular_damping: f32,
+    /// The world's axes along which nothing can push it.
+    #[authoring(default)]
+    locked_position: Vec<Axis>,
+    /// The world's axes about which nothing can turn it.
+    #[authoring(default)]
+    locked_rotation: Vec<Axis>,
+    /// Whether its path is swept against moving bodies, so that it cannot skip one.
+    #[authoring(default)]
+    is_bullet: bool,
+    /// Whether it gets `Collisions`, with the events of all its colliders.
+    #[authoring(default)]
+    events: bool,
+}
+
+/// An axis of the world.
+#[derive(Authoring, Clone, Copy)]
+enum Axis {
+    X,
+    Y,
+    Z,
+}
+
+fn axes(list: &[Axis]) -> Axes {
+    list.iter().fold(Axes::NONE, |all, &axis| all | [Axes::X, Axes::Y, Axes::Z][axis as usize])
+}
+
+impl Bake for WrittenBody {
+    fn bake(&self, baker: &mut Baker) -> Result {
+        let body = Body {
+            kind: self.kind,
+            gravity_scale: self.gravity_scale,
+            linear_damping: self.linear_damping,
+            angular_damping: self.angular_damping,
+            locked_position: axes(&self.locked_position),
+            locked_rotation: axes(&self.locked_rotation),
+            is_bullet: self.is_bullet,
+        };
+        let angular = self.spin.unwrap_or_default().map(f32::to_radians);
+        let velocity = Velocity { linear: self.velocity.unwrap_or_default(), angular };
+        check::body(&body).and(check::velocity(&velocity)).map_err(Failure::new)?;
+
+        let has_speed = self.velocity.is_some() || self.spin.is_some();
+        let is_fixed = self.kind == BodyKind::Fixed;
+        if is_fixed && has_speed {
+            return Err(Failure::new("a fixed body cannot have a `velocity` or a `spin`"));
+        }
+        if !is_fixed && baker.is_static(baker.object()) {
+            return Err(Failure::new(
+                "a static object cannot move, so its body must be `kind = \"fixed\"`",
+            ));
+        }
+
+        let entity = baker.entity(if is_fixed {
+            TransformUsage::Renderable
+        } else {
+            TransformUsage::Dynamic
+        });
+        baker.add(entity, body)?;
+        if has_speed || self.kind == BodyKind::Dynamic {
+            // Physics moves it in world space, whatever its parent does.
+            baker.add_usage(entity, TransformUsage::WorldSpace)?;
+            baker.add(entity, velocity)?;
+        }
+        if self.kind == BodyKind::Dynamic {
+            baker.add(entity, Impulse::default())?;
+        }
+        if self.events {
+            baker.add(entity, Collisions::new())?;
+        }
+        Ok(())
+    }
+}
+
+/// A shape that collides. It is part of the nearest body at or above its object, or else fixed.
+#[derive(Authoring)]
+#[authoring(name = "Collider")]
+struct WrittenCollider {
+    /// Its shape, before the object's scale. It is otherwise that of the `MeshRenderer`, or a cube.
+    shape: Option<ColliderShape>,
+    /// Where the shape's middle is, from the object.
+    #[authoring(default)]
+    center: Vec3,
+    /// How the shape is turned, from the object.
+    #[authoring(default = Quat::IDENTITY)]
+    rotation: Quat,
+    /// The kilograms that it adds to its body.
+    #[authoring(default = 1.0, range = 0.0..)]
+    mass: f32,
+    /// 0 is ice, and 1 is rubber.
+    #[authoring(default = 0.5, range = 0.0..)]
+    friction: f32,
+    /// The share of speed that a bounce keeps.
+    #[authoring(default, range = 0.0..=1.0)]
+    bounciness: f32,
+    /// Whether it only reports what enters it, and stops nothing.
+    #[authoring(default)]
+    is_trigger: bool,
+    /// The layers that it is in.
+    #[authoring(default = vec![0], range = 0..=31)]
+    layers: Vec<u8>,
+    /// The layers that it meets, if not all.
+    #[authoring(range = 0..=31)]
+    collides_with: Option<Vec<u8>>,
+    /// Whether it gets `Collisions`.
+    #[authoring(default)]
+    events: bool,
+}
+
+fn layers(list: &[u8]) -> CollisionLayers {
+    list.iter().fold(CollisionLayers::NONE, |all, &layer| all | CollisionLayers::only(layer))
+}
+
+impl Bake for WrittenCollider {
+    fn bake(&self, baker: &mut Baker) -> Result {
+        let object = baker.object();
+        let fitted = match self.shape {
+            Some(shape) => Collider::new(shape),
+            None => match baker.get::<MeshRenderer>(object) {
+                Some(renderer) => fit(&renderer.mesh)?,
+                None if baker.get::<ModelNode>(object).is_some_and(|node| node.mesh.is_some()) => {
+                    return Err(unfitted());
+                }
+                None => Collider::default(),
+            },
+        };
+        let collider = Collider {
+            shape: fitted.shape,
+            center: self.center + self.rotation * fitted.center,
+            rotation: self.rotation,
+            mass: self.mass,
+            friction: self.friction,
+            bounciness: self.bounciness,
+            is_trigger: self.is_trigger,
+            layers: layers(&self.layers),
+            collides_with: self.collides_with.as_deref().map_or(CollisionLayers::ALL, layers),
+        };
+        check::collider(&collider).map_err(Failure::new)?;
+
+        let entity = baker.entity(TransformUsage::Renderable);
+        baker.add(entity, collider)?;
+        if self.events && !baker.get::<WrittenBody>(object).is_some_and(|body| body.events) {
+            baker.add(entity, Collisions::new())?;
+        }
+        Ok(())
+    }
+}
+
+fn fit(mesh: &MeshSource) -> Result<Collider> {
+    match mesh {
+        MeshSource::Shape(Shape::Cube) => Ok(Collider::default()),
+        MeshSource::Shape(Shape::Sphere) => Ok(Collider::sphere(0.5)),
+        MeshSource::Shape(Shape::Capsule) => Ok(Collider::capsule(0.5, 2.0)),
+        MeshSource::Shape(Shape::Cylinder) => Ok(Collider::cylinder(0.5, 1.0)),
+        MeshSource::Shape(Shape::Plane) => Ok(Collider {
+            center: Vec3::new(0.0, -0.5 * PLANE_DEPTH, 0.0),
+            ..Collider::cuboid(Vec3::new(1.0, PLANE_DEPTH, 1.0))
+        }),
+        _ => Err(unfitted()),
+    }
+}
+
+fn unfitted() -> Failure {
+    Failure::new("no collider fits this object's mesh, so give it a `shape`")
+}
+
+/// The acceleration of dynamic bodies, in metres a second squared. One object may have it.
+#[derive(Authoring)]
+#[authoring(name = "Gravity")]
+struct WrittenGravity(Vec3);
+
+impl Bake for WrittenGravity {
+    fn bake(&self, baker: &mut Baker) -> Result {
+        check::vector("`Gravity`", self.0).map_err(Failure::new)?;
+        let entity = baker.entity(TransformUsage::None);
+        baker.add(entity, Gravity(self.0))
+    }
+}

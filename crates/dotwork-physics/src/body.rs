@@ -1,0 +1,160 @@
+//! Rigid bodies, and what moves them.
+
+use std::ops::BitOr;
+
+use dotwork_describe::Describe;
+use dotwork_ecs::Component;
+use dotwork_math::Vec3;
+
+/// Makes an entity a rigid body. Its shape and mass are those of its own [`Collider`](crate::Collider)
+/// and of its descendants' colliders.
+///
+/// While it is switched off, the body and those colliders are out of the simulation.
+///
+/// ```
+/// # use dotwork_physics::*;
+/// let upright = Body { locked_rotation: Axes::X | Axes::Z, ..Body::DYNAMIC };
+/// assert!(!upright.locked_rotation.contains(Axes::Y));
+/// ```
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[component(enableable)]
+pub struct Body {
+    /// What moves it.
+    pub kind: BodyKind,
+    /// How much of [`Gravity`] it feels.
+    pub gravity_scale: f32,
+    /// How fast it slows down. At 1 it loses about two thirds of its speed in a second.
+    pub linear_damping: f32,
+    /// The same for its spin.
+    pub angular_damping: f32,
+    /// The world's axes along which nothing can push it.
+    pub locked_position: Axes,
+    /// The world's axes about which nothing can turn it.
+    pub locked_rotation: Axes,
+    /// Whether its path is swept against moving bodies, so that it cannot skip one that is not a
+    /// bullet itself. Every fast dynamic body is swept against what is fixed.
+    pub is_bullet: bool,
+}
+
+impl Body {
+    /// A body that gravity, contacts and impulses move.
+    pub const DYNAMIC: Self = Self {
+        kind: BodyKind::Dynamic,
+        gravity_scale: 1.0,
+        linear_damping: 0.0,
+        angular_damping: 0.0,
+        locked_position: Axes::NONE,
+        locked_rotation: Axes::NONE,
+        is_bullet: false,
+    };
+    /// A body that you move.
+    pub const KINEMATIC: Self = Self { kind: BodyKind::Kinematic, ..Self::DYNAMIC };
+    /// A body that stays where it is put.
+    pub const FIXED: Self = Self { kind: BodyKind::Fixed, ..Self::DYNAMIC };
+}
+
+impl Default for Body {
+    fn default() -> Self {
+        Self::DYNAMIC
+    }
+}
+
+/// What moves a [`Body`].
+#[derive(Describe, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "bake", derive(dotwork_bake::Authoring))]
+pub enum BodyKind {
+    /// Gravity, contacts and impulses.
+    #[default]
+    Dynamic,
+    /// Its `Velocity` if it has one, or else its transform. It pushes dynamic bodies aside.
+    Kinematic,
+    /// Nothing. Writing its transform puts it elsewhere without pushing anything.
+    Fixed,
+}
+
+/// A set of the axes X, Y and Z. Join them with `|`.
+#[derive(Describe, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Axes(u8);
+
+impl Axes {
+    /// No axis.
+    pub const NONE: Self = Self(0);
+    /// The X axis.
+    pub const X: Self = Self(1);
+    /// The Y axis.
+    pub const Y: Self = Self(2);
+    /// The Z axis.
+    pub const Z: Self = Self(4);
+    /// All three.
+    pub const ALL: Self = Self(7);
+
+    /// Whether all of `other` are in this set.
+    pub const fn contains(self, other: Self) -> bool {
+        self.0 & other.0 == other.0
+    }
+}
+
+impl BitOr for Axes {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// How fast a [`Body`] moves, in world space. Each step writes it, and takes up what you wrote.
+///
+/// A dynamic body moves without one too.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+pub struct Velocity {
+    /// Metres a second.
+    pub linear: Vec3,
+    /// The axis of its spin, as long as its radians a second.
+    pub angular: Vec3,
+}
+
+impl Velocity {
+    /// Movement with no spin.
+    #[inline(always)]
+    pub const fn linear(linear: Vec3) -> Self {
+        Self { linear, angular: Vec3::ZERO }
+    }
+}
+
+/// A push that the next step gives to a dynamic [`Body`], and then sets to zero. Add to it, so that
+/// several systems can push at once. For a force, add the force times the step's seconds.
+///
+/// ```
+/// # use dotwork_math::Vec3;
+/// # use dotwork_physics::Impulse;
+/// let mut impulse = Impulse::default();
+/// impulse.add_at(Vec3::Y, Vec3::X);
+/// assert_eq!(impulse, Impulse { linear: Vec3::Y, angular: Vec3::Z });
+/// ```
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+pub struct Impulse {
+    /// Newton seconds through the centre of mass, in world space.
+    pub linear: Vec3,
+    /// Newton metre seconds about it.
+    pub angular: Vec3,
+}
+
+impl Impulse {
+    /// Adds a push that lands at `offset` from the centre of mass, in world space.
+    #[inline(always)]
+    pub fn add_at(&mut self, push: Vec3, offset: Vec3) {
+        self.linear += push;
+        self.angular += offset.cross(push);
+    }
+}
+
+/// The acceleration of dynamic bodies, as a singleton. A world without one has the default, which is
+/// 9.81 downwards.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+pub struct Gravity(pub Vec3);
+
+impl Default for Gravity {
+    fn default() -> Self {
+        Self(Vec3::new(0.0, -9.81, 0.0))
+    }
+}

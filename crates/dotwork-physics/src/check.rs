@@ -1,0 +1,124 @@
+//! Keeping bad values out of Rapier, and saying where they are.
+
+use std::fmt::Write;
+
+use dotwork_ecs::{Entity, Failure, Result, World};
+use dotwork_math::{Quat, Vec3};
+use dotwork_scene::Name;
+
+use crate::{Body, Collider, ColliderShape, Impulse, Velocity};
+
+/// The bound on positions, speeds, masses and the like. Products of a few such numbers stay finite.
+const GREATEST: f32 = 1e9;
+/// The bound on a shape's sizes, before and after scaling. An inertia has their fifth power in it.
+const GREATEST_SIZE: f32 = 1e6;
+/// How many faults one report spells out.
+const LISTED: usize = 10;
+
+/// What is wrong with a value, as the end of a sentence.
+pub(crate) type Checked<T = ()> = std::result::Result<T, String>;
+
+pub(crate) fn is_in_range(vector: Vec3) -> bool {
+    vector.abs().cmple(Vec3::splat(GREATEST)).all()
+}
+
+pub(crate) fn vector(what: &str, value: Vec3) -> Checked {
+    match is_in_range(value) {
+        true => Ok(()),
+        false => {
+            Err(format!("{what} is {value}, but each part must be a number within ±{GREATEST:e}"))
+        }
+    }
+}
+
+pub(crate) fn rotation(what: &str, value: Quat) -> Checked {
+    match value.is_finite() && value.try_normalize().is_some() {
+        true => Ok(()),
+        false => Err(format!("{what} is {:?}, which is no rotation", value.to_array())),
+    }
+}
+
+fn number(what: &str, value: f32, least: f32, most: f32) -> Checked {
+    match (least..=most).contains(&value) {
+        true => Ok(()),
+        false => Err(format!("{what} is {value}, but must be from {least} to {most}")),
+    }
+}
+
+pub(crate) fn body(body: &Body) -> Checked {
+    number("`Body.gravity_scale`", body.gravity_scale, -GREATEST, GREATEST)?;
+    number("`Body.linear_damping`", body.linear_damping, 0.0, GREATEST)?;
+    number("`Body.angular_damping`", body.angular_damping, 0.0, GREATEST)
+}
+
+pub(crate) fn velocity(velocity: &Velocity) -> Checked {
+    vector("`Velocity.linear`", velocity.linear)?;
+    vector("`Velocity.angular`", velocity.angular)
+}
+
+pub(crate) fn impulse(impulse: &Impulse) -> Checked {
+    vector("`Impulse.linear`", impulse.linear)?;
+    vector("`Impulse.angular`", impulse.angular)
+}
+
+pub(crate) fn collider(collider: &Collider) -> Checked {
+    for (name, size) in sizes(collider.shape) {
+        if !(size > 0.0 && size <= GREATEST_SIZE) {
+            let bounds = format!("over 0 and at most {GREATEST_SIZE}");
+            return Err(format!("the {name} of `Collider.shape` is {size}, but must be {bounds}"));
+        }
+    }
+    vector("`Collider.center`", collider.center)?;
+    rotation("`Collider.rotation`", collider.rotation)?;
+    number("`Collider.mass`", collider.mass, 0.0, GREATEST)?;
+    number("`Collider.friction`", collider.friction, 0.0, GREATEST)?;
+    number("`Collider.bounciness`", collider.bounciness, 0.0, 1.0)
+}
+
+pub(crate) fn scale(shape: ColliderShape, scale: Vec3) -> Checked {
+    let fits = |(_, size): (_, f32)| (size * scale.abs()).cmple(Vec3::splat(GREATEST_SIZE)).all();
+    match sizes(shape).into_iter().all(fits) {
+        true => Ok(()),
+        false => {
+            Err(format!("its scale is {scale}, but must leave its sizes at most {GREATEST_SIZE}"))
+        }
+    }
+}
+
+fn sizes(shape: ColliderShape) -> [(&'static str, f32); 3] {
+    match shape {
+        ColliderShape::Cuboid { size } => {
+            [("X size", size.x), ("Y size", size.y), ("Z size", size.z)]
+        }
+        ColliderShape::Sphere { radius } => [("radius", radius); 3],
+        ColliderShape::Capsule { radius, height } | ColliderShape::Cylinder { radius, height } => {
+            [("radius", radius), ("height", height), ("radius", radius)]
+        }
+    }
+}
+
+/// What one step found wrong.
+#[derive(Default)]
+pub(crate) struct Faults {
+    message: String,
+    count: usize,
+}
+
+impl Faults {
+    /// Notes that physics `does` something to an entity, such as "leaves out the body of".
+    pub fn add(&mut self, world: &World, does: &str, entity: Entity, why: &str) {
+        self.count += 1;
+        if self.count <= LISTED {
+            let name = world.try_get::<Name>(entity).map(|name| format!(" ({:?})", name.as_str()));
+            let name = name.unwrap_or_default();
+            _ = writeln!(self.message, "physics {does} entity {entity}{name}: {why}");
+        }
+    }
+
+    pub fn into_result(mut self) -> Result {
+        if self.count > LISTED {
+            _ = write!(self.message, "and {} more", self.count - LISTED);
+        }
+        if self.count == 0 { Ok(()) } else { Err(Failure::new(self.message.trim_end())) }
+    }
+}

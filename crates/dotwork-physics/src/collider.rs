@@ -1,0 +1,158 @@
+//! Shapes that collide, and the layers that say with what.
+
+use std::ops::{BitOr, Not};
+
+use dotwork_describe::Describe;
+use dotwork_ecs::Component;
+use dotwork_math::{Quat, Vec3};
+
+/// A shape that collides. It is part of the [`Body`](crate::Body) on its entity or on the nearest
+/// ancestor that has one. With no such body it is fixed.
+///
+/// It is scaled with its entity. While it is switched off, it is out of the simulation.
+///
+/// ```
+/// # use dotwork_physics::*;
+/// const PICKUPS: CollisionLayers = CollisionLayers::only(3);
+/// let coin = Collider { is_trigger: true, layers: PICKUPS, ..Collider::sphere(0.25) };
+/// assert_eq!(coin.shape, ColliderShape::Sphere { radius: 0.25 });
+/// ```
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[component(enableable)]
+pub struct Collider {
+    /// Its shape.
+    pub shape: ColliderShape,
+    /// Where the shape's middle is, in the entity's space.
+    pub center: Vec3,
+    /// How the shape is turned, in the entity's space.
+    pub rotation: Quat,
+    /// The kilograms that it adds to its body, whatever its size.
+    pub mass: f32,
+    /// 0 is ice, and 1 is rubber. A contact has the mean of its two colliders' values.
+    pub friction: f32,
+    /// The share of speed that a bounce keeps, from 0 to 1. A contact has the greater of two values.
+    pub bounciness: f32,
+    /// Whether it only reports what enters it, and stops nothing.
+    pub is_trigger: bool,
+    /// The layers that it is in.
+    pub layers: CollisionLayers,
+    /// The layers that it meets. Two colliders meet only if each is in a layer that the other meets.
+    pub collides_with: CollisionLayers,
+}
+
+impl Collider {
+    /// A solid collider of 1 kg in layer 0, which meets all layers.
+    pub const fn new(shape: ColliderShape) -> Self {
+        Self {
+            shape,
+            center: Vec3::ZERO,
+            rotation: Quat::IDENTITY,
+            mass: 1.0,
+            friction: 0.5,
+            bounciness: 0.0,
+            is_trigger: false,
+            layers: CollisionLayers::only(0),
+            collides_with: CollisionLayers::ALL,
+        }
+    }
+
+    /// A box with edges of these lengths.
+    pub const fn cuboid(size: Vec3) -> Self {
+        Self::new(ColliderShape::Cuboid { size })
+    }
+
+    /// A ball.
+    pub const fn sphere(radius: f32) -> Self {
+        Self::new(ColliderShape::Sphere { radius })
+    }
+
+    /// A capsule along Y. Its height includes both round ends.
+    pub const fn capsule(radius: f32, height: f32) -> Self {
+        Self::new(ColliderShape::Capsule { radius, height })
+    }
+
+    /// A cylinder along Y.
+    pub const fn cylinder(radius: f32, height: f32) -> Self {
+        Self::new(ColliderShape::Cylinder { radius, height })
+    }
+}
+
+/// A cube that is 1 across.
+impl Default for Collider {
+    fn default() -> Self {
+        Self::cuboid(Vec3::ONE)
+    }
+}
+
+/// The shape of a [`Collider`], in metres. Where the scale differs by axis, a radius takes the greatest.
+#[derive(Describe, Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "bake", derive(dotwork_bake::Authoring))]
+#[non_exhaustive]
+pub enum ColliderShape {
+    /// A box.
+    Cuboid {
+        /// The lengths of its edges.
+        size: Vec3,
+    },
+    /// A ball.
+    Sphere {
+        /// Half of its width.
+        radius: f32,
+    },
+    /// A cylinder along Y with round ends.
+    Capsule {
+        /// Half of its width.
+        radius: f32,
+        /// From tip to tip. It is never less than a ball's.
+        height: f32,
+    },
+    /// A cylinder along Y.
+    Cylinder {
+        /// Half of its width.
+        radius: f32,
+        /// From end to end.
+        height: f32,
+    },
+}
+
+/// A set of the 32 collision layers, with layer `n` as bit `n`. Join sets with `|`, and take the
+/// others with `!`.
+#[derive(Describe, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CollisionLayers(pub u32);
+
+impl CollisionLayers {
+    /// No layer.
+    pub const NONE: Self = Self(0);
+    /// Every layer.
+    pub const ALL: Self = Self(u32::MAX);
+
+    /// One layer.
+    ///
+    /// # Panics
+    /// If it is over 31.
+    pub const fn only(layer: u8) -> Self {
+        assert!(layer < 32, "collision layers are numbered from 0 to 31");
+        Self(1 << layer)
+    }
+
+    /// Whether a layer is in both sets.
+    pub const fn intersects(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
+impl BitOr for CollisionLayers {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Not for CollisionLayers {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}

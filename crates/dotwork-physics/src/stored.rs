@@ -1,0 +1,82 @@
+//! The description of [`Physics`], by which it is hashed and saved.
+
+use std::sync::Arc;
+
+use dotwork_describe::{
+    DecodeError, DecodeErrorKind, Decoder, Describe, Encoder, Entity, Shape, StateHasher,
+};
+
+use crate::Physics;
+use crate::convert::{Owner, entity_from_data, entity_to_data};
+use crate::state::{Entry, State};
+
+#[derive(Describe)]
+#[describe(name = "Physics")]
+struct Stored {
+    entries: Vec<(Entity, Entry)>,
+    told: Vec<Entity>,
+    /// Rapier's own serial form, in postcard. Its layout may change with any release of Rapier, so
+    /// rename this field then: an older save is refused for lacking it.
+    rapier_0_36: Vec<u8>,
+    /// Rapier trusts the indices in its state, so damaged bytes must not reach it even if they parse.
+    checksum: u64,
+}
+
+fn checksum(bytes: &[u8]) -> u64 {
+    let mut hasher = StateHasher::new();
+    hasher.write(bytes);
+    hasher.finish()
+}
+
+impl Describe for Physics {
+    const HAS_ENTITIES: bool = true;
+
+    fn shape() -> Shape {
+        Stored::shape()
+    }
+
+    fn encode(&self, out: &mut Encoder) {
+        let State { rapier, entries, told, departed: _ } = &*self.0;
+        let bytes = postcard::to_stdvec(rapier).expect("all of Rapier's own shapes can be written");
+        let entries = entries.iter().map(|(&entity, &entry)| (entity, entry)).collect();
+        Stored { entries, told: told.clone(), checksum: checksum(&bytes), rapier_0_36: bytes }
+            .encode(out);
+    }
+
+    fn decode(input: &mut Decoder) -> Result<Self, DecodeError> {
+        let start = input.position();
+        let invalid = |why: String| DecodeError::new(DecodeErrorKind::Invalid(why), start);
+        let stored = Stored::decode(input)?;
+        if checksum(&stored.rapier_0_36) != stored.checksum {
+            return Err(invalid("the state of physics is damaged: its checksum is wrong".into()));
+        }
+        let rapier = postcard::from_bytes(&stored.rapier_0_36)
+            .map_err(|why| invalid(format!("the state of physics cannot be read: {why}")))?;
+        let entries = stored.entries.into_iter().collect();
+        Ok(Self(Arc::new(State { rapier, entries, told: stored.told, departed: Vec::new() })))
+    }
+
+    fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+        let State { rapier, entries, told, departed: _ } = Arc::make_mut(&mut self.0);
+        let mut list: Vec<_> = entries.drain(..).collect();
+        list.map_entities(map);
+        entries.extend(list);
+        told.map_entities(map);
+
+        // Rapier counts each write as a change, so only what differs is written.
+        let bodies = rapier.bodies.iter().map(|(handle, body)| (handle, body.user_data));
+        for (handle, old) in bodies.collect::<Vec<_>>() {
+            let new = entity_to_data(map(entity_from_data(old)));
+            if new != old {
+                rapier.bodies[handle].user_data = new;
+            }
+        }
+        let colliders = rapier.colliders.iter().map(|(handle, found)| (handle, Owner::of(found)));
+        for (handle, old) in colliders.collect::<Vec<_>>() {
+            let new = Owner { collider: map(old.collider), body: map(old.body) };
+            if new != old {
+                rapier.colliders[handle].user_data = new.to_data();
+            }
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Bodies and colliders in scene files.
+
+use dotwork_bake::{Baking, SceneSource};
+use dotwork_scene::Name;
+
+use crate::support::*;
+
+fn load(text: &str) -> Result<World> {
+    let mut world = world();
+    physics_bakers(Baking::new()).load(&SceneSource::text("level.toml", text), &mut world)?;
+    Ok(world)
+}
+
+fn named(world: &mut World, name: &str) -> Entity {
+    let all = world.query::<(Entity, &Name)>();
+    all.iter().find(|(_, found)| found.as_str() == name).expect(name).0
+}
+
+#[test]
+fn phy_14_colliders_fit_their_meshes_and_bodies_land_on_them() {
+    let mut world = load(
+        "object = [
+            { name = 'Rules', Gravity = [0, -30, 0] },
+            { name = 'Ground', static = true, scale = [30, 1, 30], MeshRenderer.mesh = 'plane', Collider = {} },
+            { name = 'Crate', position = [0, 2, 0], scale = [1, 3, 2], MeshRenderer.mesh = 'cube', Collider = {}, Body = {} },
+            { name = 'Lift', position = [5, 0, 0], Body.kind = 'kinematic' },
+            { name = 'Pill', parent = 'Lift', position = [0, 2, 0], MeshRenderer.mesh = 'capsule', Collider = {}, Body.locked_rotation = ['x', 'z'] },
+            { name = 'Table', position = [-5, 2, 0], Body.events = true },
+            { name = 'Leg', parent = 'Table', position = [0, -1, 0], Collider.shape.cylinder = { radius = 1, height = 0.5 } },
+        ]",
+    )
+    .unwrap();
+    let [ground, table] = ["Ground", "Table"].map(|name| named(&mut world, name));
+    assert_eq!(listen(&mut world, table, 60).first().map(|event| event.other), Some(ground));
+    for (name, rest) in [
+        ("Crate", vec3(0.0, 1.5, 0.0)),
+        ("Pill", vec3(5.0, 1.0, 0.0)),
+        ("Table", vec3(-5.0, 1.25, 0.0)),
+    ] {
+        let entity = named(&mut world, name);
+        assert_near(position(&world, entity), rest, 0.03);
+    }
+}
+
+#[test]
+fn phy_14_each_field_reaches_its_component() {
+    let mut world = load(
+        "[[object]]
+        name = 'Shot'
+        [object.Body]
+        velocity = [1, 2, 3]
+        spin = [0, 180, 0]
+        gravity_scale = 2
+        linear_damping = 3
+        angular_damping = 4
+        locked_position = ['y']
+        is_bullet = true
+        events = true
+        [object.Collider]
+        shape.sphere.radius = 2
+        center = [0, 1, 0]
+        mass = 5
+        friction = 6
+        bounciness = 0.5
+        is_trigger = true
+        layers = [1, 3]
+        collides_with = []
+        events = true",
+    )
+    .unwrap();
+    let shot = named(&mut world, "Shot");
+    let (gravity_scale, linear_damping, angular_damping) = (2.0, 3.0, 4.0);
+    let body = Body {
+        gravity_scale,
+        linear_damping,
+        angular_damping,
+        locked_position: Axes::Y,
+        is_bullet: true,
+        ..Body::DYNAMIC
+    };
+    let (layers, collides_with) = (CollisionLayers(0b1010), CollisionLayers::NONE);
+    let collider = Collider {
+        center: Vec3::Y,
+        mass: 5.0,
+        friction: 6.0,
+        bounciness: 0.5,
+        is_trigger: true,
+        layers,
+        collides_with,
+        ..Collider::sphere(2.0)
+    };
+    let velocity =
+        Velocity { linear: vec3(1.0, 2.0, 3.0), angular: std::f32::consts::PI * Vec3::Y };
+    assert_eq!(
+        (world.get(shot), world.get(shot), world.get(shot)),
+        (Ok(&body), Ok(&collider), Ok(&velocity))
+    );
+    assert!(world.has::<Collisions>(shot) && world.has::<Impulse>(shot));
+}
+
+#[test]
+fn phy_14_a_bad_value_fails_the_bake_and_gives_its_line() {
+    for (line, expected) in [
+        ("Collider.shape.sphere.radius = -1", "radius"),
+        ("Collider.layers = [32]", "31"),
+        ("Collider.collides_with = [200]", "31"),
+        ("Body = { kind = 'fixed', spin = [0, 1, 0] }", "a fixed body"),
+        ("Body = {}\nstatic = true", "a static object"),
+        ("Gravity = [0, 1e20, 0]", "`Gravity`"),
+    ] {
+        let error = load(&format!("[[object]]\nname = 'Odd'\n{line}")).err().unwrap().to_string();
+        assert!(error.contains(expected) && error.contains("level.toml:3"), "{error}");
+    }
+}
