@@ -1,0 +1,146 @@
+//! Hold an arena against ever more enemies. W, A, S and D move, the mouse aims and its left button
+//! fires. A script plays until you press something.
+//!
+//! It teaches physics, playback phases and pooling. Each fixed step runs:
+//!
+//! 1. Steering, which writes velocities, and then physics.
+//! 2. Jobs that turn collisions into `Damage`, which arrives at the point `AfterHits`.
+//! 3. A job that takes the damage and raises `Death` events, which arrive at `AfterDeaths`.
+//! 4. Systems that turn those into score and explosions. Their commands, like those of the guns,
+//!    wait for the end of the step.
+
+mod board;
+mod effects;
+mod enemies;
+mod guns;
+mod health;
+mod player;
+
+use dotwork::ecs::PlaybackPoint;
+use dotwork::prelude::*;
+pub use enemies::{Enemy, Waves};
+pub use guns::Bullet;
+pub use health::Health;
+pub use player::{Controls, Player};
+
+/// The settings of the game.
+#[derive(Authoring)]
+struct Shooter {
+    /// What each round starts with.
+    player: EmbeddedPrefab,
+    /// What shows where something dies.
+    explosion: EmbeddedPrefab,
+    /// What some enemies leave behind.
+    medkit: EmbeddedPrefab,
+    /// Whether a spent bullet is switched off and fired again, or destroyed.
+    pool_bullets: bool,
+}
+
+/// The settings, as the systems use them.
+#[derive(Component, Clone, Copy)]
+pub struct Rules {
+    /// Whether a spent bullet is switched off and fired again, or destroyed.
+    pub pool_bullets: bool,
+    player: Entity,
+    explosion: Entity,
+    medkit: Entity,
+}
+
+/// How the game stands.
+#[derive(Component, Clone, Copy, Default)]
+pub struct Round {
+    /// The points of this round.
+    pub score: u32,
+    /// The most points of any round.
+    pub best: u32,
+    /// How long it has lasted.
+    pub seconds: f32,
+    /// How long the next one will wait, once there is no player.
+    pause: f32,
+}
+
+impl Bake for Shooter {
+    fn bake(&self, baker: &mut Baker) -> Result {
+        let [player, explosion, medkit] =
+            [&self.player, &self.explosion, &self.medkit].map(|prefab| baker.prefab(prefab));
+        let rules = Rules { pool_bullets: self.pool_bullets, player, explosion, medkit };
+        let entity = baker.entity(TransformUsage::None);
+        baker.add(entity, (rules, Round::default(), Controls::default()))
+    }
+}
+
+struct Steering;
+impl Group for Steering {}
+
+struct Consequences;
+impl Group for Consequences {}
+
+struct AfterHits;
+impl PlaybackPoint for AfterHits {}
+
+struct AfterDeaths;
+impl PlaybackPoint for AfterDeaths {}
+
+type AfterStep = groups::EndFixedStep;
+
+/// The sample.
+pub fn app() -> App {
+    App::new()
+        .physics()
+        .authoring::<Shooter>()
+        .authoring::<board::Scoreboard>()
+        .authoring::<enemies::Spawner>()
+        .authoring::<guns::Ammunition>()
+        .authoring::<guns::Weapon>()
+        .authoring::<health::Mortal>()
+        .component::<board::HealthBar>()
+        .component::<effects::Explosion>()
+        .component::<health::Medkit>()
+        .component::<Enemy>()
+        .component::<Player>()
+        .system(player::read_input.in_group(groups::Initialization))
+        .system(Steering.in_group(groups::FixedStep))
+        .system(player::follow_script.in_group(Steering))
+        .system(player::steer.in_group(Steering))
+        .system(enemies::chase.in_group(Steering))
+        .system(Consequences.in_group(groups::FixedStep).after(PhysicsStep))
+        .system(guns::fire.in_group(Consequences))
+        .system(guns::strike.in_group(Consequences))
+        .system(health::touch.in_group(Consequences))
+        .system(playback::<AfterHits>().in_group(Consequences))
+        .system(health::take_damage.in_group(Consequences))
+        .system(playback::<AfterDeaths>().in_group(Consequences))
+        .system(health::settle_deaths.in_group(Consequences))
+        .system(health::blast.in_group(Consequences))
+        .system(health::age_medkits.in_group(Consequences))
+        .system(enemies::spawn.in_group(Consequences))
+        .system(start_rounds.in_group(Consequences))
+        .system(effects::swell)
+        .system(effects::scatter)
+        .system(board::show_score)
+        .system(board::show_health)
+        .title("Shooter")
+        .scene(crate::scene_path("shooter.toml"))
+}
+
+/// Starts a round a while after the player has died, and at once when a person takes over.
+fn start_rounds(
+    time: Time,
+    game: Single<(&Rules, &mut Round, &mut Controls)>,
+    players: Query<(), With<Player>>,
+    pieces: Query<Entity, AnyOf<(Health, health::Medkit)>>,
+    mut commands: Commands<AfterStep>,
+) {
+    let (rules, round, controls) = game.into_inner();
+    if players.is_empty() {
+        round.pause -= time.delta();
+    } else {
+        round.seconds += time.delta();
+    }
+    let was_taken_over = std::mem::take(&mut controls.wants_new_round);
+    if round.pause < 0.0 || was_taken_over {
+        pieces.iter().for_each(|piece| commands.despawn(piece));
+        commands.instantiate(rules.player);
+        *round = Round { best: round.best, pause: 3.0, ..Round::default() };
+    }
+}
