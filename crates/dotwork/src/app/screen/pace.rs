@@ -41,10 +41,12 @@ impl Pace {
         self.interval = millihertz.filter(|&rate| rate >= 20_000).map_or(USUAL_INTERVAL, interval);
     }
 
-    pub fn next(&mut self, now: Instant, is_visible: bool) -> Next {
+    pub fn next(&mut self, now: Instant, is_visible: impl FnOnce() -> bool) -> Next {
         if now < self.due {
-            Next::Wait(self.due)
-        } else if is_visible && !self.is_asking {
+            return Next::Wait(self.due);
+        }
+        let is_visible = is_visible();
+        if is_visible && !self.is_asking {
             (self.is_asking, self.due) = (true, now + PATIENCE);
             Next::Ask(self.due)
         } else {
@@ -70,7 +72,7 @@ mod tests {
         let (start, mut counts) = (pace.due, (0, 0));
         let mut now = start;
         for _ in 0..1000 {
-            match pace.next(now, is_visible) {
+            match pace.next(now, || is_visible) {
                 _ if now >= start + Duration::from_secs(1) => return counts,
                 Next::Ask(_) if answers => {
                     pace.begin_frame(now, true);

@@ -102,8 +102,10 @@ impl OpenWindow {
 
     /// Does what is due, and gives the time to sleep until, if there is any to spare.
     pub fn idle(&mut self, app: &mut RunningApp) -> Result<Option<Instant>> {
-        // Windows reports a minimised window as empty, and the other systems as occluded.
-        match self.pace.next(Instant::now(), !self.is_empty && !self.is_occluded) {
+        // Each window system has its own way to say that a window is minimised.
+        let is_visible =
+            || !self.is_empty && !self.is_occluded && self.window.is_minimized() != Some(true);
+        match self.pace.next(Instant::now(), is_visible) {
             Next::Wait(until) => Ok(Some(until)),
             Next::Ask(until) => {
                 self.window.request_redraw();
