@@ -5,6 +5,7 @@
 //! its cell. No handle is passed along: the containers that the jobs declare put them in order.
 
 use dotwork::prelude::*;
+use dotwork::scene::graphics::{DrawSettings, Mesh, Submesh};
 
 /// Spawns the fish, and says how they behave. A scene has one.
 #[derive(Authoring, Component, Clone, Copy)]
@@ -87,18 +88,39 @@ pub fn app() -> App {
 
 fn spawn_fish(world: &mut World) -> Result {
     let school = *world.singleton::<School>()?;
+    let fish = world.resource_mut::<Graphics>()?.add_mesh(&fish_mesh())?;
+    let no_shadows = DrawSettings { casts_shadows: false, ..DrawSettings::default() };
+    world.add_all(world.select::<With<Predator>>(), fish.components())?;
+    let (orange, yellow) = (Color::hex(0xff6818), Color::hex(0xffe070));
     world.spawn_batch((0..school.count).map(|index| {
         let mut random = Random::new(school.seed, index.into(), 0);
-        let fish = LocalTransform::from_position(random.in_sphere() * school.radius);
-        (fish, LocalToWorld::from(fish), Heading(random.unit_vector()))
+        let (position, heading) = (random.in_sphere() * school.radius, random.unit_vector());
+        let rotation = Quat::look_rotation(heading, Vec3::Y);
+        let place = LocalTransform { position, rotation, scale: 1.0 };
+        (fish.at(place), BaseColor(orange.lerp(yellow, random.f32())), no_shadows, Heading(heading))
     }));
     Ok(())
+}
+
+/// A body of eight triangles and a tail with two sides. The nose is at +Z.
+fn fish_mesh() -> Mesh {
+    let (nose, root) = (vec3(0.0, 0.0, 0.7), vec3(0.0, 0.0, -0.45));
+    let girth = [vec3(0.12, 0.0, 0.25), vec3(0.0, 0.22, 0.25)];
+    let tail = [vec3(0.0, 0.22, -0.7), vec3(0.0, -0.22, -0.7)];
+    let back = girth.map(|point| point * vec3(-1.0, -1.0, 1.0));
+    let positions = [girth, back, [nose, root], tail].concat();
+    let body = (0..4).flat_map(|at| [[4, at, (at + 1) % 4], [5, (at + 1) % 4, at]]);
+    let triangles = body.chain([[5, 6, 7], [5, 7, 6]]).collect();
+    Mesh {
+        name: "Fish".into(),
+        submeshes: vec![Submesh { positions, triangles, ..Submesh::default() }],
+    }
 }
 
 fn orbit(time: Time, objects: Query<(&mut LocalTransform, &Orbit)>) {
     for (object, orbit) in objects {
         let turn = Quat::from_rotation_y(orbit.degrees_per_second.to_radians() * time.delta());
-        object.position = turn * object.position;
+        (object.position, object.rotation) = (turn * object.position, turn * object.rotation);
     }
 }
 

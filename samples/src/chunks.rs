@@ -61,6 +61,7 @@ pub fn app() -> App {
         .system(circle)
         .system(update_bounds)
         .system(search)
+        .system(draw_bounds)
         .scene(crate::scene_path("chunks.toml"))
 }
 
@@ -70,11 +71,13 @@ fn spawn_field(world: &mut World) -> Result {
     let centre = vec3(0.5, 0.0, 0.5) * (field.patches * PATCH_SIDE) as f32;
     for patch in 0..field.patches.pow(2) {
         let corner = cell(patch, field.patches) * PATCH_SIDE as f32 - centre;
+        let is_bobbing = patch % field.bobbing_one_in == 0;
+        let color = BaseColor(Color::hex(if is_bobbing { 0x40a0f0 } else { 0x606c80 }));
         let cubes = world.spawn_batch((0..PATCH_SIDE.pow(2)).map(|index| {
             let cube = LocalTransform::from_position(corner + cell(index, PATCH_SIDE));
-            (Cube, cube, LocalToWorld::from(cube), PerChunk(Bounds::default()))
+            (Cube, Drawable::CUBE.at(cube.with_scale(0.7)), color, PerChunk(Bounds::default()))
         }));
-        if patch % field.bobbing_one_in == 0 {
+        if is_bobbing {
             world.add_all(&cubes[..], Bobbing)?;
         }
     }
@@ -130,4 +133,21 @@ fn search(
             }
         }
     });
+}
+
+/// The chunks that the search opens are yellow.
+fn draw_bounds(
+    probe: Single<(&LocalTransform, &Probe)>,
+    chunks: Query<&PerChunk<Bounds>>,
+    mut lines: ResMut<DebugLines>,
+) {
+    let (LocalTransform { position, .. }, Probe { reach, .. }) = probe.into_inner();
+    lines.sphere(*position, *reach, Color::WHITE);
+    for chunk in chunks.chunks() {
+        let PerChunk(Bounds(bounds)) = chunk.columns;
+        let is_near = bounds.distance_squared(*position) <= reach * reach;
+        let color = if is_near { Color::YELLOW } else { Color::rgb(0.1, 0.2, 0.3) };
+        // The bounds are those of the cubes' centres.
+        lines.aabb(Aabb::new(bounds.min - 0.4, bounds.max + 0.4), color);
+    }
 }

@@ -80,11 +80,16 @@ pub fn app() -> App {
 
 fn spawn(time: Time, streams: Query<(&mut Stream, &LocalToWorld)>, mut commands: Commands) {
     for (stream, place) in streams {
-        let start = LocalTransform::from_position(place.position());
+        let start = LocalTransform::from_position(place.position()).with_scale(0.35);
         let target = TargetX(start.position.x + stream.length);
+        let color = BaseColor(Color::hex(match stream.team {
+            Team::Red => 0xd04030,
+            Team::Green => 0x40b050,
+            Team::Blue => 0x3060d0,
+        }));
         let due = (time.elapsed() / stream.interval) as u64;
         for _ in stream.spawned..due {
-            commands.spawn((stream.team, stream.speeds, target, start, LocalToWorld::from(start)));
+            commands.spawn((stream.team, stream.speeds, target, Drawable::CUBE.at(start), color));
         }
         stream.spawned = due;
     }

@@ -8,12 +8,16 @@ use dotwork::App;
 
 pub mod boids;
 pub mod chunks;
+pub mod city;
+pub mod colors;
 pub mod groups;
 pub mod marching;
 pub mod prefabs;
 pub mod respawn;
 pub mod rotate;
 pub mod scatter;
+#[cfg(feature = "physics")]
+pub mod shooter;
 pub mod spline;
 pub mod towers;
 pub mod wave;
@@ -49,6 +53,10 @@ pub const SAMPLES: &[Sample] = &[
     sample("towers", towers::app, "Blobs"),
     sample("spline", spline::app, "Baking-only objects and baking systems"),
     sample("respawn", respawn::app, "Prefabs on request, cleanup components and hooks"),
+    #[cfg(feature = "physics")]
+    sample("shooter", shooter::app, "Physics, playback phases and pooling"),
+    sample("colors", colors::app, "Material overrides, and swapping meshes and materials"),
+    sample("city", city::app, "Streaming, glTF and detail levels"),
 ];
 
 /// The path of a file in `scenes/`, whatever the current directory.

@@ -38,6 +38,9 @@ pub struct Destination(pub Vec3);
 #[component(enableable)]
 pub struct Spin(pub f32);
 
+const SPINNING: Color = Color::rgb(0.05, 0.25, 0.8);
+const PULSING: Color = Color::rgb(0.95, 0.3, 0.03);
+
 /// The sample.
 pub fn app() -> App {
     App::new()
@@ -51,6 +54,8 @@ pub fn app() -> App {
 
 fn spawn_marchers(world: &mut World) -> Result {
     let march = *world.singleton::<March>()?;
+    // The pulse has the transform's scale to itself.
+    let size = PostTransform::from_scale(Vec3::splat(0.2));
     world.spawn_batch((0..march.count).map(|index| {
         let mut random = Random::new(march.seed, index.into(), 0);
         let mut near = |centre: Vec3| {
@@ -59,7 +64,13 @@ fn spawn_marchers(world: &mut World) -> Result {
         };
         let start = LocalTransform::from_position(near(march.start));
         let destination = Destination(near(march.target));
-        (start, LocalToWorld::from(start), destination, Spin(random.range(2.0..6.0)))
+        (
+            Drawable::CUBE.at(start),
+            size,
+            BaseColor(SPINNING),
+            destination,
+            Spin(random.range(2.0..6.0)),
+        )
     }));
     Ok(())
 }
@@ -81,16 +92,16 @@ fn walk(
 }
 
 #[simd]
-fn spin(time: Time, mut cubes: Query<(&mut LocalTransform, &Spin)>) {
+fn spin(time: Time, mut cubes: Query<(&mut LocalTransform, &mut BaseColor, &Spin)>) {
     let dt = time.delta();
-    cubes.schedule_parallel(move |(cube, spin)| {
+    cubes.schedule_parallel(move |(cube, color, spin)| {
         cube.rotate_y(spin.0 * dt);
-        cube.scale = 1.0;
+        (cube.scale, color.0) = (1.0, SPINNING);
     });
 }
 
 #[simd]
-fn pulse(time: Time, mut cubes: Query<&mut LocalTransform, WithDisabled<Spin>>) {
+fn pulse(time: Time, mut cubes: Query<(&mut LocalTransform, &mut BaseColor), WithDisabled<Spin>>) {
     let scale = 1.0 + 0.3 * math::sin((4.0 * time.elapsed()) as f32);
-    cubes.schedule_parallel(move |cube| cube.scale = scale);
+    cubes.schedule_parallel(move |(cube, color)| (cube.scale, color.0) = (scale, PULSING));
 }

@@ -94,7 +94,8 @@ fn spawn(time: Time, mut spawning: Single<&mut Spawning>, jobs: Jobs, mut comman
         let target = vec3(random.range(-range..range), 0.0, random.range(-range..range));
         // The cube does not exist yet, but later commands can name it.
         let cube = commands.instantiate(prefab);
-        commands.add(cube, Flight { target, speed });
+        let color = Color::rgb(1.0, 0.05, 0.02).lerp(Color::rgb(1.0, 0.8, 0.1), random.f32());
+        commands.add(cube, (Flight { target, speed }, BaseColor(color)));
     };
     let job = jobs.with(commands.writer()).indices(spawning.spawned.saturating_sub(spawned));
     match mode {

@@ -127,9 +127,8 @@ pub fn app() -> App {
         .authoring::<Outline>()
         .component::<Rider>()
         .baking(|baking| baking.system(Phase::Default, merge_boxes))
-        // No system names this type, so a baked file could not be loaded without it.
-        .stored::<Buffer<Corner>>()
         .system(ride)
+        .system(draw)
         .scene(crate::scene_path("spline.toml"))
 }
 
@@ -143,5 +142,19 @@ fn ride(
         let along = time.elapsed() / rider.seconds_per_lap * path.len() as f64;
         let [from, to] = [0, 1].map(|ahead| path[(along as usize + ahead) % path.len()].0);
         cart.position = from.lerp(to, along.fract() as f32);
+        cart.rotation = Quat::look_rotation(to - from, Vec3::Y);
     });
+}
+
+fn draw(
+    path: Single<&Buffer<PathPoint>>,
+    outlines: Query<&Buffer<Corner>>,
+    mut lines: ResMut<DebugLines>,
+) {
+    lines.path(path.iter().chain(path.first()).map(|point| point.0), Color::WHITE);
+    path.iter().for_each(|point| lines.circle(point.0, Vec3::Y, 0.12, Color::WHITE));
+    for corners in outlines {
+        let around = corners.iter().chain(corners.first());
+        lines.path(around.map(|Corner(at)| vec3(at.x, 0.0, at.y)), Color::YELLOW);
+    }
 }

@@ -24,12 +24,19 @@ pub struct WaveGrid {
 }
 
 impl WaveGrid {
-    /// Where the cubes start.
-    pub fn transforms(self) -> impl Iterator<Item = LocalTransform> {
-        (-self.half_x..self.half_x).flat_map(move |x| {
-            let place = move |z| vec3(x as f32, 0.0, z as f32) * self.spacing;
-            (-self.half_z..self.half_z).map(place).map(LocalTransform::from_position)
-        })
+    /// How many cubes there are, unless that is too many.
+    pub fn count(self) -> Result<usize> {
+        match 4 * self.half_x as u64 * self.half_z as u64 {
+            count @ ..=MOST_CUBES => Ok(count as usize),
+            count => Err(Failure::new(format!("`WaveGrid` has {count} cubes, over {MOST_CUBES}"))),
+        }
+    }
+
+    /// Where a cube starts.
+    pub fn place(self, index: usize) -> LocalTransform {
+        let (row, column) = (index as i32 / (2 * self.half_z), index as i32 % (2 * self.half_z));
+        let cell = vec3((row - self.half_x) as f32, 0.0, (column - self.half_z) as f32);
+        LocalTransform::from_position(cell * self.spacing)
     }
 }
 
@@ -48,18 +55,21 @@ pub fn app() -> App {
 
 pub(crate) fn spawn_cubes(world: &mut World) -> Result {
     for grid in world.query::<&WaveGrid>().gather::<WaveGrid>()? {
-        let count = 4 * grid.half_x as u64 * grid.half_z as u64;
-        if count > MOST_CUBES {
-            return Err(Failure::new(format!("`WaveGrid` has {count} cubes, over {MOST_CUBES}")));
-        }
-        let _marker = profile::marker("spawn cubes").count(count);
-        world.spawn_batch(grid.transforms().map(|cube| (Cube, cube, LocalToWorld::from(cube))));
+        let count = grid.count()?;
+        let _marker = profile::marker("spawn cubes").count(count as u64);
+        let (inner, outer) = (Color::hex(0xffb040), Color::hex(0x2080f0));
+        world.spawn_batch((0..count).map(|index| {
+            let place = grid.place(index);
+            let outwards = place.position.length() / grid.place(0).position.length();
+            let color = inner.lerp(outer, math::min(1.5 * outwards, 1.0));
+            (Cube, Drawable::CUBE.at(place), BaseColor(color))
+        }));
     }
     Ok(())
 }
 
 #[simd]
-fn wave(time: Time, mut cubes: Query<&mut LocalTransform, With<Cube>>) {
+pub(crate) fn wave(time: Time, mut cubes: Query<&mut LocalTransform, With<Cube>>) {
     let phase = phase(time);
     // This returns at once. Whatever uses the transforms next waits for the job.
     cubes.schedule_parallel(move |cube| ride(cube, phase));

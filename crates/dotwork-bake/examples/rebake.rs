@@ -1,7 +1,9 @@
 //! Times a full bake of many objects against the pass after one is edited, and against the time from
 //! saving the file to the patched world.
 //!
-//! `cargo run --release -p dotwork-bake --example rebake [OBJECTS]`
+//! `cargo run --release -p dotwork-bake --example rebake [OBJECTS [drawn]]`
+//!
+//! With `drawn`, each object is a cube, and the edit gives one a material that is new to the table.
 
 use std::fs;
 use std::time::{Duration, Instant};
@@ -17,13 +19,17 @@ struct Spin {
 const ROUNDS: usize = 5;
 
 /// Families of ten objects. The one in the middle of the file spins at `speed`.
-fn scene(count: usize, speed: usize) -> String {
+fn scene(count: usize, speed: usize, is_drawn: bool) -> String {
     let object = |number: usize| {
         let root = number - number % 10;
         let parent = if root == number { String::new() } else { format!("parent = 'O{root}'\n") };
         let speed = if number == count / 2 { speed } else { 1 };
+        let component = match is_drawn {
+            true => format!("MeshRenderer = {{ mesh = 'cube', material.color = [{speed}, 0, 0] }}"),
+            false => format!("Spin.speed = {speed}"),
+        };
         format!(
-            "[[object]]\nname = 'O{number}'\n{parent}position = [{number}, 0, 0]\nSpin.speed = {speed}\n"
+            "[[object]]\nname = 'O{number}'\n{parent}position = [{number}, 0, 0]\n{component}\n"
         )
     };
     (0..count).map(object).collect()
@@ -45,6 +51,7 @@ fn report(what: &str, mut times: Vec<Duration>) -> f64 {
 
 fn main() -> Result {
     let count = std::env::args().nth(1).map_or(Ok(100_000), |count| count.parse())?;
+    let is_drawn = std::env::args().nth(2).is_some_and(|word| word == "drawn");
     let (baking, folder) = (Baking::new().component::<Spin>(), tempfile::tempdir()?);
     let path = folder.path().join("scene.toml");
     let source = SceneSource::file(&path);
@@ -53,7 +60,7 @@ fn main() -> Result {
     for _ in 0..ROUNDS {
         let mut session = BakeSession::new(&baking);
         for (speed, times, expected) in [(2, &mut fulls, count), (3, &mut edits, 1)] {
-            fs::write(&path, scene(count, speed))?;
+            fs::write(&path, scene(count, speed, is_drawn))?;
             let read = timed(&mut reads, || baking.read(&source))?;
             assert_eq!(timed(times, || session.update(&read))?.bakers_run, expected);
         }
@@ -62,7 +69,7 @@ fn main() -> Result {
     let mut world = World::new();
     let mut live = LiveBake::start(&baking, &source, &mut world)?;
     for round in 0..ROUNDS {
-        fs::write(&path, scene(count, 4 + round))?;
+        fs::write(&path, scene(count, 4 + round, is_drawn))?;
         let mut polls = Vec::new();
         let patch = timed(&mut saves, || {
             loop {

@@ -3,6 +3,8 @@
 mod baked;
 mod boids;
 mod chunks;
+mod city;
+mod colors;
 mod command_line;
 mod groups;
 mod marching;
@@ -11,8 +13,12 @@ mod respawn;
 mod rotate;
 mod same_bits;
 mod scatter;
+#[cfg(feature = "physics")]
+mod shooter;
 mod spline;
 mod support;
 mod towers;
 mod wave;
 mod waypoints;
+#[cfg(all(feature = "render", target_os = "linux"))]
+mod window;

@@ -5,7 +5,9 @@ use crate::support::*;
 
 #[test]
 fn prefabs_take_turns_and_nothing_outlives_the_carousel() {
-    let mut app = start(respawn::app(), 0.25);
+    let prefabs = "['prefabs/cube.toml', 'prefabs/snowman.toml', 'prefabs/pillar.toml']";
+    let scene = object(&format!("Carousel.prefabs = {prefabs}"));
+    let mut app = start(with_scene(respawn::app(), &scene), 0.25);
     let mut shown = Vec::new();
     for _ in 0..44 {
         app.step(1).unwrap();
@@ -17,7 +19,7 @@ fn prefabs_take_turns_and_nothing_outlives_the_carousel() {
     shown.dedup();
     assert_eq!(shown[..4], ["Cube", "Snowman", "Pillar", "Cube"]);
 
-    let carousel = named(app.world_mut(), "Carousel");
+    let carousel = named(app.world_mut(), "Object");
     app.world_mut().despawn(carousel);
     assert!(app.world().has::<Showing>(carousel));
     app.step(2).unwrap();

@@ -5,7 +5,7 @@ use dotwork::math::{Simd, SimdLevel};
 use dotwork::prelude::*;
 use dotwork_samples::{SAMPLES, Sample, scene_path};
 
-use crate::support::with_scene;
+use crate::support::{object, with_scene};
 
 /// The sample's own scene, resized: quick in a test, yet large enough for jobs to be shared out.
 fn resized(sample: &Sample) -> App {
@@ -19,6 +19,11 @@ fn resized(sample: &Sample) -> App {
         "scatter" => ("batch = 5\ntotal = 500", "batch = 400\ntotal = 5000"),
         "boids" => ("100_000", "1_600"),
         "respawn" => ("interval = 1", "interval = 0"),
+        "colors" => ("half_z = 40", "half_z = 10"),
+        "city" => {
+            let city = "City.districts = 1\nFlight = { radius = 9, speed = 8, load_distance = 5 }";
+            return with_scene((sample.app)(), &object(city));
+        }
         _ => return (sample.app)(),
     };
     let text = std::fs::read_to_string(scene_path(&format!("{}.toml", sample.name))).unwrap();

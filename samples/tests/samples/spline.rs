@@ -9,7 +9,9 @@ fn no_point_or_box_is_in_the_output() {
     let world = app.world_mut();
     let mut names: Vec<_> = world.query::<&Name>().iter().map(ToString::to_string).collect();
     names.sort();
-    assert_eq!((names.join(" ").as_str(), world.entity_count()), ("Cart Station Track", 3));
+    let expected =
+        "Camera, Cart, Ground, Hall walls, Stage, Station, Sun, Track, Wagon, Wing walls";
+    assert_eq!((names.join(", ").as_str(), world.entity_count()), (expected, 10));
     let mut types = world.chunks().flat_map(|chunk| chunk.types());
     assert!(types.all(|found| !found.name().contains("Box")));
 

@@ -1,7 +1,6 @@
 //! What a program adds at run time: meshes, materials and the bindings of components to properties.
 
 use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use dotwork_ecs::{Buffer, ChunkRef, Component, ComponentType, Failure, Result, kind};
@@ -35,7 +34,6 @@ use crate::Blob;
 /// # Ok::<(), Failure>(())
 /// ```
 pub struct Graphics {
-    identity: u64,
     meshes: Vec<Blob<Mesh>>,
     materials: Vec<Arc<[Material]>>,
     bindings: Vec<Binding>,
@@ -44,10 +42,7 @@ pub struct Graphics {
 /// Has the built-in meshes, the default material and the bindings of [`BaseColor`] and its kin.
 impl Default for Graphics {
     fn default() -> Self {
-        static MADE: AtomicU64 = AtomicU64::new(0);
-        let identity = MADE.fetch_add(1, Ordering::Relaxed);
-        let mut graphics =
-            Self { identity, meshes: Vec::new(), materials: Vec::new(), bindings: Vec::new() };
+        let mut graphics = Self { meshes: Vec::new(), materials: Vec::new(), bindings: Vec::new() };
         graphics.bind("color", |color: &BaseColor| color.0);
         graphics.bind("emission", |color: &Emission| color.0);
         graphics.bind("metallic", |metallic: &Metallic| metallic.0);
@@ -57,11 +52,6 @@ impl Default for Graphics {
 }
 
 impl Graphics {
-    /// A number that no other `Graphics` has, so that a cache can tell when ids mean something else.
-    pub fn identity(&self) -> u64 {
-        self.identity
-    }
-
     /// Adds a mesh, and gives it with its bounds and the default material.
     ///
     /// Fails if an index is out of range, or a list of vertex data has the wrong length.
