@@ -1,12 +1,13 @@
 //! Bodies and colliders in scene files.
 
 use dotwork_bake::builtin::{MeshRenderer, MeshSource, Shape};
-use dotwork_bake::{Authoring, Bake, Baker, Baking, ModelNode, TransformUsage};
+use dotwork_bake::{Authoring, Bake, Baker, Baking, ModelNode, TransformUsage, assets};
 use dotwork_ecs::{Failure, Result};
 use dotwork_math::{Quat, Vec3};
 
+use crate::convert::{from_vector, to_shape};
 use crate::{Axes, Body, BodyKind, Collider, ColliderShape, CollisionLayers, Collisions};
-use crate::{Gravity, Impulse, Velocity, check};
+use crate::{ColliderMesh, Gravity, Impulse, Velocity, check};
 
 /// How far the collider of a plane reaches below it, before scaling.
 const PLANE_DEPTH: f32 = 0.1;
@@ -122,7 +123,7 @@ impl Bake for WrittenBody {
 #[derive(Authoring)]
 #[authoring(name = "Collider")]
 struct WrittenCollider {
-    /// Its shape, before the object's scale. It is otherwise that of the `MeshRenderer`, or a cube.
+    /// Its shape, before the object's scale. It otherwise fits the object's mesh, or is a cube.
     shape: Option<ColliderShape>,
     /// Where the shape's middle is, from the object.
     #[authoring(default)]
@@ -160,15 +161,26 @@ fn layers(list: &[u8]) -> CollisionLayers {
 impl Bake for WrittenCollider {
     fn bake(&self, baker: &mut Baker) -> Result {
         let object = baker.object();
-        let fitted = match self.shape {
-            Some(shape) => Collider::new(shape),
-            None => match baker.get::<MeshRenderer>(object) {
-                Some(renderer) => fit(&renderer.mesh)?,
-                None if baker.get::<ModelNode>(object).is_some_and(|node| node.mesh.is_some()) => {
-                    return Err(unfitted());
-                }
-                None => Collider::default(),
-            },
+        let renderer = baker.get::<MeshRenderer>(object).map(|renderer| &renderer.mesh);
+        let (built_in, node) = match renderer {
+            Some(MeshSource::Shape(shape)) => (Some(*shape), None),
+            Some(MeshSource::Model(node)) => (None, Some(node)),
+            None => (None, baker.get::<ModelNode>(object)),
+        };
+        let model = node.and_then(|node| node.mesh.as_deref());
+        let body = baker.get_in_ancestors::<WrittenBody>(object);
+        let is_dynamic = body.is_some_and(|(_, body)| body.kind == BodyKind::Dynamic);
+        let fitted = match (self.shape, built_in, model) {
+            (Some(ColliderShape::Mesh), ..) if is_dynamic => {
+                return Err(Failure::new(
+                    "a dynamic body cannot have the shape \"mesh\"; use \"hull\"",
+                ));
+            }
+            (Some(shape), ..) => Collider::new(shape),
+            (None, Some(shape), _) => fit(shape)?,
+            (None, None, Some(_)) if is_dynamic => Collider::new(ColliderShape::Hull),
+            (None, None, Some(_)) => Collider::new(ColliderShape::Mesh),
+            (None, None, None) => Collider::default(),
         };
         let collider = Collider {
             shape: fitted.shape,
@@ -185,6 +197,12 @@ impl Bake for WrittenCollider {
 
         let entity = baker.entity(TransformUsage::Renderable);
         baker.add(entity, collider)?;
+        if matches!(collider.shape, ColliderShape::Hull | ColliderShape::Mesh) {
+            let model =
+                model.ok_or_else(|| Failure::new("this `shape` needs the mesh of a model"))?;
+            let mesh = ColliderMesh(baker.blobs().share(geometry(model, collider.shape)?.0));
+            baker.add(entity, mesh)?;
+        }
         if self.events && !baker.get::<WrittenBody>(object).is_some_and(|body| body.events) {
             baker.add(entity, Collisions::new())?;
         }
@@ -192,22 +210,36 @@ impl Bake for WrittenCollider {
     }
 }
 
-fn fit(mesh: &MeshSource) -> Result<Collider> {
-    match mesh {
-        MeshSource::Shape(Shape::Cube) => Ok(Collider::default()),
-        MeshSource::Shape(Shape::Sphere) => Ok(Collider::sphere(0.5)),
-        MeshSource::Shape(Shape::Capsule) => Ok(Collider::capsule(0.5, 2.0)),
-        MeshSource::Shape(Shape::Cylinder) => Ok(Collider::cylinder(0.5, 1.0)),
-        MeshSource::Shape(Shape::Plane) => Ok(Collider {
+fn fit(shape: Shape) -> Result<Collider> {
+    match shape {
+        Shape::Cube => Ok(Collider::default()),
+        Shape::Sphere => Ok(Collider::sphere(0.5)),
+        Shape::Capsule => Ok(Collider::capsule(0.5, 2.0)),
+        Shape::Cylinder => Ok(Collider::cylinder(0.5, 1.0)),
+        Shape::Plane => Ok(Collider {
             center: Vec3::new(0.0, -0.5 * PLANE_DEPTH, 0.0),
             ..Collider::cuboid(Vec3::new(1.0, PLANE_DEPTH, 1.0))
         }),
-        _ => Err(unfitted()),
+        _ => Err(Failure::new("no collider fits this object's mesh, so give it a `shape`")),
     }
 }
 
-fn unfitted() -> Failure {
-    Failure::new("no collider fits this object's mesh, so give it a `shape`")
+/// All of a model's mesh or, for a hull, only its outermost points.
+fn geometry(model: &assets::Mesh, shape: ColliderShape) -> Result<ColliderMesh> {
+    let (mut points, mut triangles) = (Vec::new(), Vec::new());
+    for part in &model.primitives {
+        let first = points.len() as u32;
+        points.extend(part.positions.iter().copied().map(Vec3::from));
+        triangles.extend(part.triangles.iter().map(|corners| corners.map(|index| first + index)));
+    }
+    let mesh = ColliderMesh::new(points, triangles)?;
+    let built = to_shape(shape, Some(&mesh), Vec3::ONE).map_err(Failure::new)?;
+    match built.as_convex_polyhedron() {
+        Some(hull) => {
+            ColliderMesh::new(hull.points().iter().copied().map(from_vector).collect(), Vec::new())
+        }
+        None => Ok(mesh),
+    }
 }
 
 /// The acceleration of dynamic bodies, in metres a second squared. One object may have it.

@@ -11,7 +11,7 @@ use crate::{Body, Collider, ColliderShape, Impulse, Velocity};
 /// The bound on positions, speeds, masses and the like. Products of a few such numbers stay finite.
 const GREATEST: f32 = 1e9;
 /// The bound on a shape's sizes, before and after scaling. An inertia has their fifth power in it.
-const GREATEST_SIZE: f32 = 1e6;
+pub(crate) const GREATEST_SIZE: f32 = 1e6;
 /// How many faults one report spells out.
 const LISTED: usize = 10;
 
@@ -90,6 +90,8 @@ fn sizes(shape: ColliderShape) -> [(&'static str, f32); 3] {
         ColliderShape::Cuboid { size } => {
             [("X size", size.x), ("Y size", size.y), ("Z size", size.z)]
         }
+        // Their points are checked as they are scaled.
+        ColliderShape::Hull | ColliderShape::Mesh => [("unit", 1.0); 3],
         ColliderShape::Sphere { radius } => [("radius", radius); 3],
         ColliderShape::Capsule { radius, height } | ColliderShape::Cylinder { radius, height } => {
             [("radius", radius), ("height", height), ("radius", radius)]

@@ -113,6 +113,11 @@ pub enum ColliderShape {
         /// From end to end.
         height: f32,
     },
+    /// The least convex shape around the points of the entity's `ColliderMesh`.
+    Hull,
+    /// Both sides of the triangles of the entity's `ColliderMesh`. It has no inside and no mass, so
+    /// it cannot be part of a dynamic body.
+    Mesh,
 }
 
 /// A set of the 32 collision layers, with layer `n` as bit `n`. Join sets with `|`, and take the

@@ -5,10 +5,11 @@ use dotwork_ecs::Entity;
 use dotwork_math::{Quat, Vec3, max};
 use rapier3d::prelude as rapier;
 
-use crate::{Axes, ColliderShape, CollisionLayers};
+use crate::check::Checked;
+use crate::{Axes, ColliderMesh, ColliderShape, CollisionLayers};
 
 /// Scaling never makes a shape thinner than this, so that something can grow from nothing.
-const LEAST_RADIUS: f32 = 1e-4;
+pub(crate) const LEAST_RADIUS: f32 = 1e-4;
 
 pub(crate) fn to_vector(vector: Vec3) -> rapier::Vector {
     vector.to_array().into()
@@ -64,11 +65,16 @@ pub(crate) fn entity_from_data(bits: u128) -> Entity {
     Entity::from_parts(bits as u32, (bits >> 32) as u32)
 }
 
-pub(crate) fn to_shape(shape: ColliderShape, scale: Vec3) -> rapier::SharedShape {
-    let scale = scale.abs();
+pub(crate) fn to_shape(
+    shape: ColliderShape,
+    mesh: Option<&ColliderMesh>,
+    signed: Vec3,
+) -> Checked<rapier::SharedShape> {
+    let mesh = mesh.ok_or("its shape needs a `ColliderMesh`");
+    let scale = signed.abs();
     let across = max(scale.x, scale.z);
     let bounded = |radius: f32| max(radius, LEAST_RADIUS);
-    match shape {
+    Ok(match shape {
         ColliderShape::Cuboid { size } => {
             let [x, y, z] = (0.5 * size * scale).to_array().map(bounded);
             rapier::SharedShape::cuboid(x, y, z)
@@ -86,7 +92,9 @@ pub(crate) fn to_shape(shape: ColliderShape, scale: Vec3) -> rapier::SharedShape
         ColliderShape::Cylinder { radius, height } => {
             rapier::SharedShape::cylinder(bounded(0.5 * height * scale.y), bounded(radius * across))
         }
-    }
+        ColliderShape::Hull => mesh?.to_hull(signed)?,
+        ColliderShape::Mesh => mesh?.to_surface(signed)?,
+    })
 }
 
 pub(crate) fn to_groups(

@@ -26,6 +26,7 @@ mod check;
 mod collider;
 mod convert;
 mod events;
+mod mesh;
 mod state;
 mod stored;
 mod sync;
@@ -37,10 +38,11 @@ pub use cast::{Cast, CastHit};
 pub use collider::{Collider, ColliderShape, CollisionLayers};
 use dotwork_ecs::{Group, IntoSystem, Result, World, groups};
 pub use events::{Collision, CollisionPhase, Collisions};
+pub use mesh::ColliderMesh;
 pub use state::Physics;
 
 /// The components of physics, for whatever has to know every type that a file may hold.
-pub type PhysicsComponents = (Body, Collider, Velocity, Impulse, Collisions, Gravity);
+pub type PhysicsComponents = (Body, Collider, ColliderMesh, Velocity, Impulse, Collisions, Gravity);
 
 /// The group that steps physics. It runs after the other systems of
 /// [`FixedStep`](dotwork_ecs::groups::FixedStep), unless a constraint says otherwise.

@@ -114,6 +114,8 @@ pub(crate) struct KnownBody {
 #[derive(Describe, Clone, Copy, PartialEq)]
 pub(crate) struct KnownCollider {
     pub settings: Collider,
+    /// The content hash of its `ColliderMesh`.
+    pub mesh: Option<u64>,
     pub owner: Owner,
     /// From its body or, if it has none, from the world.
     pub pose: Pose,

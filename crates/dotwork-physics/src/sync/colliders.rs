@@ -5,10 +5,10 @@ use dotwork_math::{Vec3, max};
 use rapier3d::prelude::{self as rapier, ActiveCollisionTypes};
 
 use super::placement;
-use crate::Collider;
 use crate::check::{self, Checked, Faults};
 use crate::convert::{Owner, Pose, to_groups, to_shape};
 use crate::state::{KnownCollider, Presence, State, collider_handle};
+use crate::{Body, BodyKind, Collider, ColliderMesh, ColliderShape};
 
 /// A scale that is taken from a turning matrix wavers by rounding. Within this share it counts as
 /// unchanged, or its shape would be made anew, and its neighbours woken, at each step.
@@ -17,32 +17,41 @@ const ROUNDING: f32 = 1e-5;
 /// The bodies must have been followed already.
 pub(super) fn follow(world: &World, state: &mut State, entity: Entity, faults: &mut Faults) {
     let before = state.entries[&entity].collider;
-    let after = match (wanted(world, state, entity), before) {
-        (Ok(Some((new, body))), Presence::In(parts, old))
-            if can_stay(state, parts, &old, &new, body) =>
-        {
-            let new = settled(&old, new, body.is_some());
-            if new == old {
-                return;
-            }
-            change(&mut state.rapier.colliders[collider_handle(parts)], &old, &new);
-            Presence::In(parts, new)
-        }
-        (Ok(Some((new, body))), _) => {
-            state.remove_collider(before);
-            Presence::In(state.rapier.insert_collider(build(&new), body).into_raw_parts(), new)
-        }
-        (Ok(None), _) => Presence::Out,
-        (Err(_), Presence::Refused) => return,
-        (Err(why), _) => {
+    let after = update(world, state, entity, before).unwrap_or_else(|why| {
+        if !matches!(before, Presence::Refused) {
             faults.add(world, "leaves out the collider of", entity, &why);
-            Presence::Refused
         }
-    };
+        Presence::Refused
+    });
     if !matches!(after, Presence::In(..)) {
         state.remove_collider(before);
     }
     state.entries[&entity].collider = after;
+}
+
+fn update(
+    world: &World,
+    state: &mut State,
+    entity: Entity,
+    before: Presence<KnownCollider>,
+) -> Checked<Presence<KnownCollider>> {
+    let Some((new, body)) = wanted(world, state, entity)? else { return Ok(Presence::Out) };
+    let shape_of =
+        |new: &KnownCollider| to_shape(new.settings.shape, world.try_get(entity), new.scale);
+    if let Presence::In(parts, old) = before
+        && can_stay(state, parts, &old, &new, body)
+    {
+        let new = settled(&old, new, body.is_some());
+        if new != old {
+            let geometry = |of: &KnownCollider| (of.settings.shape, of.mesh, of.scale);
+            let shape = (geometry(&new) != geometry(&old)).then(|| shape_of(&new)).transpose()?;
+            change(&mut state.rapier.colliders[collider_handle(parts)], &old, &new, shape);
+        }
+        return Ok(Presence::In(parts, new));
+    }
+    let collider = build(&new, shape_of(&new)?);
+    state.remove_collider(before);
+    Ok(Presence::In(state.rapier.insert_collider(collider, body).into_raw_parts(), new))
 }
 
 fn wanted(
@@ -63,11 +72,17 @@ fn wanted(
         if body.is_none() {
             return Ok(None);
         }
+        let is_dynamic =
+            world.try_get::<Body>(holder).is_some_and(|body| body.kind == BodyKind::Dynamic);
+        if is_dynamic && settings.shape == ColliderShape::Mesh {
+            return Err("a dynamic body cannot have the shape `Mesh`; use `Hull`".into());
+        }
         matrix = placement::of_body(world, holder)?.1 * matrix;
     }
     let (pose, scale) = placement::of_collider(&settings, matrix)?;
     let owner = Owner { collider: entity, body: holder.unwrap_or(entity) };
-    Ok(Some((KnownCollider { settings, owner, pose, scale }, body)))
+    let mesh = world.try_get::<ColliderMesh>(entity).map(|mesh| mesh.0.content_hash());
+    Ok(Some((KnownCollider { settings, mesh, owner, pose, scale }, body)))
 }
 
 /// Whether Rapier's collider can be edited in place, which keeps its contacts.
@@ -103,7 +118,7 @@ fn is_same_pose(a: Pose, b: Pose) -> bool {
     is_close(a.position, b.position) && turns.all(|(a, b)| (a - b).abs() <= ROUNDING)
 }
 
-fn build(new: &KnownCollider) -> rapier::Collider {
+fn build(new: &KnownCollider, shape: rapier::SharedShape) -> rapier::Collider {
     let pairs = match new.settings.is_trigger {
         true => {
             ActiveCollisionTypes::default()
@@ -112,7 +127,7 @@ fn build(new: &KnownCollider) -> rapier::Collider {
         }
         false => ActiveCollisionTypes::default(),
     };
-    let mut collider = rapier::ColliderBuilder::new(to_shape(new.settings.shape, new.scale))
+    let mut collider = rapier::ColliderBuilder::new(shape)
         .position(new.pose.to_rapier())
         .sensor(new.settings.is_trigger)
         .active_collision_types(pairs)
@@ -124,11 +139,16 @@ fn build(new: &KnownCollider) -> rapier::Collider {
     collider
 }
 
-fn change(collider: &mut rapier::Collider, old: &KnownCollider, new: &KnownCollider) {
-    // Only a new shape makes Rapier wake the bodies around it and look at its contacts again, which
+fn change(
+    collider: &mut rapier::Collider,
+    old: &KnownCollider,
+    new: &KnownCollider,
+    shape: Option<rapier::SharedShape>,
+) {
+    // Only setting the shape makes Rapier wake the bodies around it and look at its contacts again, which
     // a new friction needs too.
-    if new.settings != old.settings || new.scale != old.scale {
-        collider.set_shape(to_shape(new.settings.shape, new.scale));
+    if new.settings != old.settings || shape.is_some() {
+        collider.set_shape(shape.unwrap_or_else(|| collider.shared_shape().clone()));
         set_settings(collider, &new.settings);
     }
     if new.pose != old.pose {
@@ -140,7 +160,10 @@ fn change(collider: &mut rapier::Collider, old: &KnownCollider, new: &KnownColli
 }
 
 fn set_settings(collider: &mut rapier::Collider, settings: &Collider) {
-    collider.set_mass(settings.mass);
+    match settings.shape {
+        ColliderShape::Mesh => collider.set_mass_properties(Default::default()),
+        _ => collider.set_mass(settings.mass),
+    }
     collider.set_friction(settings.friction);
     collider.set_restitution(settings.bounciness);
     collider.set_collision_groups(to_groups(settings.layers, settings.collides_with));

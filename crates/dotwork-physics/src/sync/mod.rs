@@ -15,7 +15,7 @@ use crate::check::{self, Faults};
 use crate::convert::to_vector;
 use crate::events::{self, Collector};
 use crate::state::State;
-use crate::{Body, Collider, Gravity, Impulse, Physics, Velocity};
+use crate::{Body, Collider, ColliderMesh, Gravity, Impulse, Physics, Velocity};
 
 /// The entities that have an entry.
 type Tracked = (AnyOf<(Body, Collider)>, IgnoreEnabled);
@@ -73,15 +73,17 @@ fn follow_gravity(world: &World, state: &mut State, faults: &mut Faults) -> Resu
 /// The entities in chunks that something else has written since the last step, and all that have a
 /// parent, since their own chunks do not show that an ancestor changed.
 fn changed_entities(world: &mut World) -> Vec<Entity> {
-    type Settings = (DidChange<Body>, DidChange<Collider>, DidChange<Velocity>);
+    type Settings =
+        (DidChange<Body>, DidChange<Collider>, DidChange<ColliderMesh>, DidChange<Velocity>);
     type Places = (DidChange<LocalTransform>, DidChange<PostTransform>, DidChange<LocalToWorld>);
     type Links = (Option<&'static LocalTransform>, Option<&'static Parent>);
 
     let mut changed = Vec::new();
     for chunk in world.query_filtered::<(Settings, Places, Links), Tracked>().chunks() {
-        let ((body, collider, velocity), (local, post, matrix), (locals, parents)) = chunk.columns;
+        let ((body, collider, mesh, velocity), (local, post, matrix), (locals, parents)) =
+            chunk.columns;
         let has_moved = if locals.is_some() { local.get() || post.get() } else { matrix.get() };
-        let was_set = body.get() || collider.get() || velocity.get();
+        let was_set = body.get() || collider.get() || mesh.get() || velocity.get();
         if chunk.order_changed || was_set || has_moved || parents.is_some() {
             changed.extend(chunk.entities);
         }

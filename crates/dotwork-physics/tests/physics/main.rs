@@ -5,6 +5,7 @@ mod casts;
 mod colliders;
 mod events;
 mod faults;
+mod meshes;
 #[cfg(feature = "bake")]
 mod scenes;
 mod state;

@@ -102,6 +102,7 @@ fn phy_14_each_field_reaches_its_component() {
 fn phy_14_a_bad_value_fails_the_bake_and_gives_its_line() {
     for (line, expected) in [
         ("Collider.shape.sphere.radius = -1", "radius"),
+        ("Collider.shape = 'hull'", "the mesh of a model"),
         ("Collider.layers = [32]", "31"),
         ("Collider.collides_with = [200]", "31"),
         ("Body = { kind = 'fixed', spin = [0, 1, 0] }", "a fixed body"),
@@ -110,5 +111,40 @@ fn phy_14_a_bad_value_fails_the_bake_and_gives_its_line() {
     ] {
         let error = load(&format!("[[object]]\nname = 'Odd'\n{line}")).err().unwrap().to_string();
         assert!(error.contains(expected) && error.contains("level.toml:3"), "{error}");
+    }
+}
+
+#[test]
+fn phy_14_a_models_collider_is_its_mesh_or_on_a_dynamic_body_its_hull() {
+    // Four triangles that make a corner: the origin, and one point along each axis.
+    let corners =
+        [0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3].map(|at| [Vec3::ZERO, Vec3::X, Vec3::Y, Vec3::Z][at]);
+    let bytes: Vec<u8> =
+        corners.iter().flat_map(|point| point.to_array()).flat_map(f32::to_le_bytes).collect();
+    let model = r#"{
+        "asset": { "version": "2.0" },
+        "scenes": [{ "nodes": [0] }],
+        "nodes": [{ "name": "Rock", "mesh": 0, "extras": { "Collider": 1 } }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 12, "type": "VEC3",
+                        "min": [0, 0, 0], "max": [1, 1, 1] }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 144 }],
+        "buffers": [{ "uri": "rock.bin", "byteLength": 144 }]
+    }"#;
+    let text = "object = [
+        { name = 'Hill', model = 'rock.gltf', scale = [-4, 2, 4] },
+        { name = 'Stone', position = [9, 0, 0], MeshRenderer.mesh = 'rock.gltf', Collider = {}, Body.gravity_scale = 0 },
+    ]";
+    let source =
+        SceneSource::text("level.toml", text).with_file("rock.gltf", model.as_bytes().to_vec());
+    let mut world = world();
+    physics_bakers(Baking::new()).load(&source.with_file("rock.bin", bytes), &mut world).unwrap();
+    run(&mut world, 1);
+    for (name, shape, x, height) in
+        [("Rock", ColliderShape::Mesh, -1.0, 1.375), ("Stone", ColliderShape::Hull, 9.25, 0.5)]
+    {
+        let entity = named(&mut world, name);
+        assert_eq!(world.get::<Collider>(entity).unwrap().shape, shape);
+        assert!((height_at(&world, x, 0.25).unwrap() - height).abs() < 0.01, "{name}");
     }
 }

@@ -1,0 +1,104 @@
+//! Colliders that are made of a mesh.
+
+use dotwork_ecs::{Component, Failure, Result};
+use dotwork_math::Vec3;
+use dotwork_scene::Blob;
+use rapier3d::prelude::{self as rapier, TriMeshFlags};
+
+use self::stored::Triangles;
+use crate::check::{self, Checked, GREATEST_SIZE};
+use crate::convert::{LEAST_RADIUS, to_vector};
+
+mod stored {
+    use dotwork_math::Vec3;
+
+    #[dotwork_scene::blob]
+    pub struct Triangles {
+        pub points: Vec<Vec3>,
+        pub corners: Vec<[u32; 3]>,
+    }
+}
+
+/// The geometry of a [`Collider`](crate::Collider) whose shape is
+/// [`Mesh`](crate::ColliderShape::Mesh) or [`Hull`](crate::ColliderShape::Hull). Clones share it.
+///
+/// ```
+/// # use dotwork_math::Vec3;
+/// # use dotwork_physics::*;
+/// let ramp = ColliderMesh::new(vec![Vec3::X, Vec3::Y, Vec3::Z], vec![[0, 1, 2]])?;
+/// let components = (Collider::new(ColliderShape::Mesh), ramp);
+/// # Ok::<(), dotwork_ecs::Failure>(())
+/// ```
+#[derive(Component, Clone, Debug, PartialEq)]
+pub struct ColliderMesh(pub(crate) Blob<Triangles>);
+
+impl ColliderMesh {
+    /// Triangles, each as three indices into `points`. A hull needs only the points.
+    pub fn new(points: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self> {
+        check_indices(points.len(), &triangles).map_err(Failure::new)?;
+        let check_point = |&point| check::vector("a point of `ColliderMesh`", point);
+        points.iter().try_for_each(check_point).map_err(Failure::new)?;
+        Ok(Self(Blob::new(&Triangles { points, corners: triangles })?))
+    }
+
+    pub(crate) fn to_surface(&self, scale: Vec3) -> Checked<rapier::SharedShape> {
+        let Some(points) = self.scaled(scale)? else { return Ok(speck()) };
+        check_indices(points.len(), &self.0.corners)?;
+        let has_area = |corners: &[u32; 3]| {
+            let [a, b, c] = corners.map(|index| points[index as usize]);
+            (b - a).cross(c - a) != rapier::Vector::ZERO
+        };
+        let triangles = self.0.corners.iter().copied().filter(has_area).collect();
+        // Without this, what slides over the mesh catches on the edges between its triangles.
+        rapier::SharedShape::trimesh_with_flags(
+            points,
+            triangles,
+            TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED,
+        )
+        .map_err(|_| "`ColliderMesh` has no triangle with an area".into())
+    }
+
+    pub(crate) fn to_hull(&self, scale: Vec3) -> Checked<rapier::SharedShape> {
+        let Some(points) = self.scaled(scale)? else { return Ok(speck()) };
+        let hull = spans_a_volume(&points).then(|| rapier::SharedShape::convex_hull(&points));
+        hull.flatten().ok_or_else(|| "the points of `ColliderMesh` enclose no volume".into())
+    }
+
+    /// `None` if the scale leaves next to nothing.
+    fn scaled(&self, scale: Vec3) -> Checked<Option<Vec<rapier::Vector>>> {
+        let points: Vec<_> = self.0.points.iter().map(|&point| to_vector(point * scale)).collect();
+        if !points.iter().all(|point| point.abs().cmple(rapier::Vector::splat(GREATEST_SIZE)).all())
+        {
+            return Err(format!(
+                "`ColliderMesh` reaches further than {GREATEST_SIZE} at a scale of {scale}"
+            ));
+        }
+        Ok(scale.abs().cmpge(Vec3::splat(LEAST_RADIUS)).any().then_some(points))
+    }
+}
+
+fn speck() -> rapier::SharedShape {
+    rapier::SharedShape::ball(LEAST_RADIUS)
+}
+
+fn check_indices(count: usize, triangles: &[[u32; 3]]) -> Checked {
+    match triangles.as_flattened().iter().find(|&&index| index as usize >= count) {
+        Some(index) => {
+            Err(format!("a triangle of `ColliderMesh` uses point {index}, but there are {count}"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Whether the points stray from every plane. Rapier's hulls are not to be trusted with less.
+fn spans_a_volume(points: &[rapier::Vector]) -> bool {
+    let Some(&first) = points.first() else { return false };
+    let farthest = |measure: &dyn Fn(rapier::Vector) -> f32| {
+        let offsets = points.iter().map(|&point| point - first);
+        offsets.max_by(|&a, &b| measure(a).total_cmp(&measure(b))).unwrap_or_default()
+    };
+    let long = farthest(&|offset| offset.length_squared());
+    let normal =
+        long.cross(farthest(&|offset| long.cross(offset).length_squared())).normalize_or_zero();
+    normal.dot(farthest(&|offset| normal.dot(offset).abs())).abs() > 1e-5 * long.length()
+}
