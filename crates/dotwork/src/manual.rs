@@ -44,3 +44,15 @@ mod streaming {}
 
 #[doc = include_str!("../../../docs/baked-format.md")]
 mod baked_format {}
+
+#[cfg(feature = "physics")]
+#[doc = include_str!("../../../docs/physics.md")]
+mod physics {}
+
+#[cfg(feature = "render")]
+#[doc = include_str!("../../../docs/rendering.md")]
+mod rendering {}
+
+#[cfg(feature = "render")]
+#[doc = include_str!("../../../docs/materials.md")]
+mod materials {}

@@ -130,7 +130,7 @@ fn side(region: Aabb) -> f32 {
 /// The matrix from the sun's axes, placed at `eye`, to a map of `region`; and the width of a texel.
 fn project(region: Aabb, eye: Vec3, texels: f32) -> (Mat4, f32) {
     // The rim is for the filter, the lift along the normal and the snapping.
-    let needed = side(region) * texels / (texels - 12.0);
+    let needed = side(region) * texels / (texels - 16.0);
     let side = ((needed.log2() * 4.0).ceil() / 4.0).exp2();
     let texel = side / texels;
     let center = (region.center().truncate() / texel).round() * texel;

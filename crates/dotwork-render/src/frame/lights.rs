@@ -7,7 +7,7 @@ use dotwork_scene::graphics::{Light, LightKind, View};
 pub const MOST_LIGHTS: usize = 64;
 
 /// The sun of a scene that has none: warm, and from above on the left of a view along -Z.
-const DEFAULT_SUN: (Vec3, Vec3) = (Vec3::new(-0.45, 0.8, 0.5), Vec3::new(2.6, 2.42, 2.12));
+const DEFAULT_SUN: (Vec3, Vec3) = (Vec3::new(-0.3, 0.82, 0.48), Vec3::new(2.6, 2.42, 2.12));
 /// Under a brighter sun, such as one in true lux, all lights are dimmed as an eye would.
 const BRIGHTEST_SUN: f32 = 5.0;
 

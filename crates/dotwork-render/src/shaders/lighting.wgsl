@@ -5,8 +5,12 @@
 
 const DW_PI = 3.14159265;
 
-fn dw_shadow_tap(uv: vec2f, cascade: u32, depth: f32) -> f32 {
-    return textureSampleCompareLevel(dw_shadow_map, dw_shadow_sampler, uv, cascade, depth);
+fn dw_shadow_row(us: vec3f, v: f32, cascade: u32, depth: f32) -> vec3f {
+    return vec3f(
+        textureSampleCompareLevel(dw_shadow_map, dw_shadow_sampler, vec2f(us.x, v), cascade, depth),
+        textureSampleCompareLevel(dw_shadow_map, dw_shadow_sampler, vec2f(us.y, v), cascade, depth),
+        textureSampleCompareLevel(dw_shadow_map, dw_shadow_sampler, vec2f(us.z, v), cascade, depth),
+    );
 }
 
 // How much of the sun reaches a point, from 0 to 1.
@@ -18,29 +22,31 @@ fn dw_sunlight(position: vec3f, normal: vec3f) -> f32 {
     }
     // Lifting the point by the filter's reach keeps a slope from shading itself.
     let facing = dot(normal, dw_frame.to_sun.xyz);
-    let lift = 0.4 + 2.2 * sqrt(saturate(1.0 - facing * facing));
+    let lift = 0.4 + 3.0 * sqrt(saturate(1.0 - facing * facing));
     let lifted = position + normal * (lift * dw_frame.cascade_texels[cascade]);
     let point = (dw_frame.cascades[cascade] * vec4f(lifted, 1.0)).xyz;
     if max(abs(point.x), abs(point.y)) >= 1.0 {
         return 1.0;
     }
 
-    // A tent over four by four texels, from four bilinear taps.
+    // A smooth kernel over six by six texels, from nine bilinear taps (after Castaño).
     let size = f32(textureDimensions(dw_shadow_map).x);
     let texel = (point.xy * vec2f(0.5, -0.5) + 0.5) * size + 0.5;
     let part = fract(texel);
     let corner = floor(texel) - 0.5;
-    let before = 3.0 - 2.0 * part;
-    let after = 1.0 + 2.0 * part;
-    let low = (corner + (2.0 - part) / before - 1.0) / size;
-    let high = (corner + part / after + 1.0) / size;
+    let before = 4.0 - 3.0 * part;
+    let after = 1.0 + 3.0 * part;
+    let low = (corner + (3.0 - 2.0 * part) / before - 2.0) / size;
+    let middle = (corner + (3.0 + part) / 7.0) / size;
+    let high = (corner + part / after + 2.0) / size;
+    let us = vec3f(low.x, middle.x, high.x);
     let depth = max(point.z, 0.0);
-    let lit = before.x * before.y * dw_shadow_tap(low, cascade, depth)
-        + after.x * before.y * dw_shadow_tap(vec2f(high.x, low.y), cascade, depth)
-        + before.x * after.y * dw_shadow_tap(vec2f(low.x, high.y), cascade, depth)
-        + after.x * after.y * dw_shadow_tap(high, cascade, depth);
+    let taps = before.y * dw_shadow_row(us, low.y, cascade, depth)
+        + 7.0 * dw_shadow_row(us, middle.y, cascade, depth)
+        + after.y * dw_shadow_row(us, high.y, cascade, depth);
+    let lit = dot(taps, vec3f(before.x, 7.0, after.x)) / 144.0;
     let strength = saturate((dw_frame.shadow_fade.x - distance) * dw_frame.shadow_fade.y);
-    return mix(1.0, lit / 16.0, strength);
+    return mix(1.0, lit, strength);
 }
 
 struct DwPoint {
