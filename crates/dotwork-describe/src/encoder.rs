@@ -41,8 +41,9 @@ impl Encoder {
         Self { hashing: true, ..Self::default() }
     }
 
+    /// Whether the bytes only feed a hash. A type may then leave out what differs between machines.
     #[inline]
-    pub(crate) fn is_hashing(&self) -> bool {
+    pub fn is_hashing(&self) -> bool {
         self.hashing
     }
 

@@ -132,6 +132,14 @@ impl PartialEq for Hints {
 impl Eq for Hints {}
 
 impl Shape {
+    /// The earlier names of a struct or enum. A shape from a file has none.
+    pub fn aliases(&self) -> &'static [&'static str] {
+        match self {
+            Self::Struct(Record { hints, .. }) | Self::Enum(Enum { hints, .. }) => hints.aliases,
+            _ => &[],
+        }
+    }
+
     /// A hash of the shape, the same on every platform and in every build.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = StateHasher::new();

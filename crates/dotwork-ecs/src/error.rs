@@ -66,11 +66,27 @@ pub enum Error {
     System { name: String, reason: String },
     /// A command buffer that is for one playback was played again.
     PlayedTwice,
+    /// A resource, a system's state or a command cannot be copied, hashed or saved.
+    Capture { what: String, reason: String },
+    /// A snapshot cannot be taken or restored now, or in this world.
+    Snapshot { reason: String },
+    /// An [`Image`](crate::image::Image) is damaged, or is not of this program.
+    Image { reason: String },
+    /// [`World::check_determinism`](crate::World::check_determinism) got two results.
+    Diverged { system: &'static str, reason: String },
     /// A layer on top, such as the code of an [`EntityCommand`](crate::EntityCommand), refused.
     Refused { reason: String },
 }
 
 impl Error {
+    pub(crate) fn capture(what: impl fmt::Display, reason: impl fmt::Display) -> Self {
+        Self::Capture { what: what.to_string(), reason: reason.to_string() }
+    }
+
+    pub(crate) fn snapshot(reason: impl fmt::Display) -> Self {
+        Self::Snapshot { reason: reason.to_string() }
+    }
+
     /// Why `entity` was not found.
     #[cold]
     pub(crate) fn gone(entity: Entity, component: Option<ComponentType>) -> Self {
@@ -166,7 +182,15 @@ impl fmt::Display for Error {
             Self::Opaque { component, reason } => write!(f, "cannot read `{component}`: {reason}"),
             Self::Resource { name, reason } => write!(f, "the resource `{name}` {reason}"),
             Self::System { name, reason } => write!(f, "the system `{name}` {reason}"),
-            Self::Refused { reason } => f.write_str(reason),
+            Self::Capture { what, reason } => write!(f, "cannot capture {what}: {reason}"),
+            Self::Image { reason } => write!(f, "cannot load the image: {reason}"),
+            Self::Diverged { system, reason } => write!(
+                f,
+                "the system `{system}` {reason}\n\
+                 help: look for state in a static, a lock, a `Cache` or a left-out resource, and \
+                 for results that depend on a clock or on the order of threads"
+            ),
+            Self::Refused { reason } | Self::Snapshot { reason } => f.write_str(reason),
             Self::PlayedTwice => write!(
                 f,
                 "the command buffer was played already; clear it, or make it with \

@@ -40,10 +40,12 @@ pub(crate) use for_tuples;
 mod commands;
 mod component;
 mod error;
+pub mod image;
 mod job;
 mod query;
 #[cfg(doctest)]
 mod refused;
+mod snapshot;
 mod storage;
 mod system;
 mod world;
@@ -67,11 +69,12 @@ pub use query::{
     OrderChanged, PreparedQuery, Query, QueryBuilder, QueryChunk, QueryData, With, WithDisabled,
     WithPresent, Without, WriteGroups,
 };
+pub use snapshot::{Captured, Difference, Snapshot, SnapshotRing, State};
 pub use storage::{CHUNK_ROWS, EntityMap, RowMask};
 pub use system::{
-    FixedRate, Group, IntoSystem, Jobs, Local, ParamSet, Params, Peer, Plugin, Rate, RateContext,
-    Single, System, SystemConfig, SystemEntity, SystemId, SystemInfo, SystemKey, SystemParam, Time,
-    VariableRate, groups,
+    Cache, FixedRate, Group, IntoSystem, Jobs, Local, ParamSet, Params, Peer, Plugin, Rate,
+    RateContext, Single, System, SystemConfig, SystemEntity, SystemId, SystemInfo, SystemKey,
+    SystemParam, Time, VariableRate, groups,
 };
 pub use world::{ChunkRef, ErrorPolicy, Report, Res, ResMut, Targets, World};
 
@@ -101,7 +104,7 @@ pub mod parts {
     pub use crate::commands::CommandsView;
     pub use crate::job::{ByChunk, ByEntity, NoArgs, PreparedJob, WithArgs};
     pub use crate::query::{ChunkIter, Iter, LookupTerm, LookupView, ReadOnly};
-    pub use crate::system::{Outcome, SystemArgs, SystemFunction, SystemLabel};
+    pub use crate::system::{Outcome, SharedFunction, SystemArgs, SystemFunction, SystemLabel};
 }
 
 // The seed is fixed for speed alone. No order ever comes from these.

@@ -58,6 +58,7 @@ pub trait HostObject: Sized + 'static {
 
 /// Marks an entity that has a companion of the type `T`. Removing it releases the object.
 #[derive(Component)]
+#[component(left_out)]
 pub struct Companion<T: 'static> {
     /// Unique in the process, so that an entity from another world cannot claim an object here.
     #[describe(skip)]
@@ -70,6 +71,13 @@ impl<T> Companion<T> {
     fn new() -> Self {
         static KEYS: AtomicU64 = AtomicU64::new(1);
         Self { key: KEYS.fetch_add(1, Relaxed), of: PhantomData }
+    }
+}
+
+/// The key of no object, which is what a loaded entity has.
+impl<T> Default for Companion<T> {
+    fn default() -> Self {
+        Self { key: 0, of: PhantomData }
     }
 }
 
@@ -176,7 +184,7 @@ type Holders<'w, T> = Query<
 /// Adds the resource [`Companions<T>`], and a system at the start of [`Presentation`] that clones,
 /// moves and releases the objects.
 pub fn companion_plugin<T: HostObject>(world: &mut World) -> Result {
-    world.add_system(follow_entities::<T>.in_group(Presentation).first())?;
+    world.add_system(follow_entities::<T>.in_group(Presentation).first().left_out())?;
     world.insert_local_resource(Companions::<T> { entries: BTreeMap::new(), keys: HashMap::new() });
     Ok(())
 }

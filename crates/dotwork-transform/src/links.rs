@@ -3,7 +3,7 @@
 //! After [`list_children`], an entity has a [`Parent`] only if that is alive, then has an equal
 //! [`ListedUnder`], and appears once in that parent's list. No list is empty.
 
-use dotwork_ecs::{Absent, Component, ComponentType, Entity, Local, Result, With, World};
+use dotwork_ecs::{Absent, Cache, Component, ComponentType, Entity, Result, With, World};
 
 use crate::watch::{Everything, Watch};
 use crate::{Child, Children, Parent};
@@ -24,7 +24,7 @@ struct Differences {
     left: Vec<Entity>,
 }
 
-pub(crate) fn list_children(world: &mut World, mut watch: Local<Watch>) -> Result {
+pub(crate) fn list_children(world: &mut World, mut watch: Cache<Watch>) -> Result {
     if watch.sees_change(world) {
         let new = world.select::<(With<Parent>, Absent<ListedUnder>, Everything)>();
         world.add_all(new, ListedUnder(Entity::NULL))?;

@@ -8,12 +8,12 @@ pub use crate::bake::{
 };
 pub use crate::describe::Describe;
 pub use crate::ecs::{
-    Absent, AnyOf, Buffer, BufferElement, Changed, ChunkIndex, ChunkJob, CommandBuffer,
+    Absent, AnyOf, Buffer, BufferElement, Cache, Changed, ChunkIndex, ChunkJob, CommandBuffer,
     CommandWriter, Commands, Component, DenseIndex, DidChange, Disabled, Enabled, EnabledMut,
     Entity, EntityJob, Error, Failure, FixedRate, Group, IgnoreEnabled, IncludeDisabled,
     IncludePrefabs, IntoSystem, Jobs, Linked, LinkedGroup, Local, Lookup, Mut, Or, OrderChanged,
     ParamSet, Params, PerChunk, Plugin, Prefab, Query, QueryChunk, QueryData, Res, ResMut, Result,
-    Single, Static, System, Time, VariableRate, With, WithDisabled, WithPresent, Without, World,
+    Single, Snapshot, SnapshotRing, State, Static, System, Time, VariableRate, With, WithDisabled, WithPresent, Without, World,
     groups, playback,
 };
 pub use crate::jobs::{

@@ -8,8 +8,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use dotwork_jobs::profile::{self, Category};
 use dotwork_jobs::raw::{Fence, Mode};
 
+use super::command::Command;
 use super::placeholder::{Created, Tag};
-use super::player::Player;
+use super::player::{Player, keyed_runs};
 use super::{CommandWriter, CommandsView};
 use crate::{Entity, Error, Report, World};
 
@@ -67,7 +68,12 @@ impl CommandBuffer {
         Self { is_replayable: true, ..Self::new() }
     }
 
-    pub(super) fn tagged(tag: Tag) -> Self {
+    /// A buffer for systems, which gets its tag when one takes it.
+    pub(super) fn of_world() -> Self {
+        Self::tagged(Tag::new(0, true))
+    }
+
+    fn tagged(tag: Tag) -> Self {
         let mut current = CommandWriter::new();
         current.begin(tag.section(0), None);
         Self {
@@ -137,7 +143,54 @@ impl CommandBuffer {
         self.reset(fresh_tag());
     }
 
-    pub(super) fn reset(&mut self, tag: Tag) {
+    /// Empties it for a system to take.
+    pub(super) fn recycle(&mut self) {
+        self.is_replayable = false;
+        self.reset(Tag::new(0, true));
+    }
+
+    /// Gives an unused buffer the numbers of its placeholders.
+    #[inline]
+    pub(super) fn retag(&mut self, tag: Tag) {
+        self.tag = tag;
+        self.current.begin(tag.section(0), None);
+    }
+
+    /// Waits for the jobs that record into `other`, and becomes a copy of it.
+    pub(super) fn copy_from(&mut self, other: &Self) -> Result<(), Error> {
+        other.fence.wait(Mode::Write);
+        self.reset(other.tag);
+        self.sections.resize_with(self.sections.len().max(other.sealed), Arc::default);
+        self.sealed = other.sealed;
+        for (copy, section) in self.sections.iter().zip(&other.sections[..other.sealed]) {
+            let (mut copies, writers) = (copy.writers(), section.writers());
+            copies.resize_with(writers.len(), CommandWriter::new);
+            copies
+                .iter_mut()
+                .zip(&*writers)
+                .try_for_each(|(copy, writer)| copy.copy_from(writer))?;
+        }
+        (self.is_replayable, self.was_played) = (other.is_replayable, other.was_played);
+        self.current.copy_from(&other.current)
+    }
+
+    /// Waits for its jobs, and shows each command that it would play, in that order.
+    pub(super) fn each_command(&self, mut visit: impl FnMut(&Command)) {
+        if self.was_played && !self.is_replayable {
+            return;
+        }
+        self.fence.wait(Mode::Write);
+        let mut visit_section = |writers: &[CommandWriter]| {
+            let mut runs: Vec<_> = writers.iter().enumerate().flat_map(keyed_runs).collect();
+            runs.sort_by_key(|run| run.0);
+            let commands = runs.into_iter().flat_map(|(_, part, run)| &writers[part].commands[run]);
+            commands.for_each(&mut visit);
+        };
+        self.sections[..self.sealed].iter().for_each(|section| visit_section(&section.writers()));
+        visit_section(std::slice::from_ref(&self.current));
+    }
+
+    fn reset(&mut self, tag: Tag) {
         self.fence.wait(Mode::Write);
         // If a value's `Drop` panics, the half-cleared buffer can be neither played nor added to.
         let is_replayable = std::mem::take(&mut self.is_replayable);

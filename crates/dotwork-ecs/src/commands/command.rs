@@ -6,39 +6,24 @@ use std::mem::{needs_drop, transmute};
 use std::panic::Location;
 use std::ptr::NonNull;
 
+use dotwork_describe::Encoder;
+
+use super::CommandWriter;
 use super::placeholder::Created;
-use crate::component::{BundleType, EntityMapper, PartVisitor, duplicate};
+use super::portable::Operands;
+use crate::component::{BundleType, EntityMapper, PartVisitor, duplicate, info_of};
+use crate::image::CommandKind;
 use crate::storage::{Edge, Storage};
 use crate::{Bundle, Component, Entity, Error, Targets, World};
 
 /// What a command carries.
 pub(super) trait Value: Send + Sized + 'static {
-    /// A copy, for a buffer that is played more than once.
+    /// A copy, for a snapshot or a buffer that is played more than once.
     fn duplicate(&self) -> Result<Self, Error>;
 
     fn map_entities(&mut self, _map: &mut EntityMapper<'_>) {}
-}
 
-/// A value with no entities in it.
-pub(super) struct Plain<T>(pub T);
-
-impl<T: Clone + Send + 'static> Value for Plain<T> {
-    fn duplicate(&self) -> Result<Self, Error> {
-        Ok(Self(self.0.clone()))
-    }
-}
-
-/// A value with a description that says where its entities are.
-pub(super) struct Described<T>(pub T);
-
-impl<T: dotwork_describe::Describe + Clone + Send> Value for Described<T> {
-    fn duplicate(&self) -> Result<Self, Error> {
-        Ok(Self(self.0.clone()))
-    }
-
-    fn map_entities(&mut self, map: &mut EntityMapper<'_>) {
-        self.0.map_entities(map);
-    }
+    fn describe(&self, out: &mut Operands);
 }
 
 #[repr(transparent)]
@@ -47,6 +32,21 @@ pub(super) struct Components<B>(pub B);
 impl<B: Bundle> Value for Components<B> {
     fn duplicate(&self) -> Result<Self, Error> {
         duplicate(&self.0).map(Self)
+    }
+
+    fn describe(&self, out: &mut Operands) {
+        struct Describer<'a>(*const u8, &'a mut Operands);
+
+        impl PartVisitor for Describer<'_> {
+            fn part<T: Component>(&mut self, offset: usize) {
+                let mut value = Encoder::new();
+                // SAFETY: the borrowed bundle has a `T` at this offset.
+                unsafe { &*self.0.add(offset).cast::<T>() }.encode(&mut value);
+                self.1.values.push((info_of::<T>(), value));
+            }
+        }
+
+        B::visit(0, &mut Describer((&raw const self.0).cast(), out));
     }
 
     #[inline]
@@ -72,6 +72,14 @@ impl Value for Targets<'static> {
         Ok(self.clone())
     }
 
+    fn describe(&self, out: &mut Operands) {
+        let out = out.foreign.get_or_insert_default();
+        self.clone().map_entities(&mut |entity| {
+            out.values(&[entity]);
+            entity
+        });
+    }
+
     fn map_entities(&mut self, map: &mut EntityMapper<'_>) {
         self.map_entities(map);
     }
@@ -80,6 +88,11 @@ impl Value for Targets<'static> {
 impl<A: Value, B: Value> Value for (A, B) {
     fn duplicate(&self) -> Result<Self, Error> {
         Ok((self.0.duplicate()?, self.1.duplicate()?))
+    }
+
+    fn describe(&self, out: &mut Operands) {
+        self.0.describe(out);
+        self.1.describe(out);
     }
 
     fn map_entities(&mut self, map: &mut EntityMapper<'_>) {
@@ -113,6 +126,8 @@ type Apply<V> = fn(&mut World, Entity, V) -> Result<Option<Entity>, Error>;
 pub(super) struct Action {
     pub name: &'static str,
     pub role: Role,
+    /// What an image calls it, unless its value says.
+    pub kind: Option<CommandKind>,
     /// An `Apply` for the value's type.
     apply: fn(),
     play: unsafe fn(
@@ -124,6 +139,8 @@ pub(super) struct Action {
     ) -> Result<Option<Entity>, Error>,
     map_entities: unsafe fn(NonNull<u8>, &mut EntityMapper<'_>),
     drop: Option<unsafe fn(NonNull<u8>)>,
+    describe: unsafe fn(NonNull<u8>, &mut Operands),
+    copy: unsafe fn(NonNull<u8>, &mut CommandWriter) -> Result<NonNull<u8>, Error>,
 }
 
 /// An [`Action`] that is known to take a `V`.
@@ -143,15 +160,28 @@ impl<V: Value> ActionOn<V> {
         Self::new(name, Role::Create, apply)
     }
 
+    pub const fn saved_as(mut self, kind: CommandKind) -> Self {
+        self.0.kind = Some(kind);
+        self
+    }
+
     const fn new(name: &'static str, role: Role, apply: Apply<V>) -> Self {
         let action = Action {
             name,
             role,
+            kind: None,
             // SAFETY: only `play::<V>` calls it, with its own type again.
             apply: unsafe { transmute::<Apply<V>, fn()>(apply) },
             play: play::<V>,
             // SAFETY: a command passes its own value, which it still owns.
             map_entities: |value, map| unsafe { value.cast::<V>().as_mut() }.map_entities(map),
+            // SAFETY: as above.
+            describe: |value, out| unsafe { value.cast::<V>().as_ref() }.describe(out),
+            copy: |value, writer| {
+                // SAFETY: as above.
+                let copy = unsafe { value.cast::<V>().as_ref() }.duplicate()?;
+                Ok(writer.keep(copy).cast())
+            },
             drop: if needs_drop::<V>() {
                 // SAFETY: a command passes its own value, and gives it up.
                 Some(|value| unsafe { value.cast::<V>().drop_in_place() })
@@ -168,12 +198,14 @@ impl<B: Bundle> ActionOn<Components<B>> {
         "spawn",
         Role::Spawn(BundleType::of::<B>(), spawn_run::<B>),
         |world, _, bundle| world.try_spawn(bundle.0).map(Some),
-    );
+    )
+    .saved_as(CommandKind::Spawn);
 
     pub const ADD: &'static Self =
         &Self::new("add", Role::Add(BundleType::of::<B>()), |world, entity, bundle| {
             world.add(entity, bundle.0).map(|_| None)
-        });
+        })
+        .saved_as(CommandKind::Add);
 }
 
 pub(super) struct Command {
@@ -218,6 +250,22 @@ impl Command {
             // SAFETY: the value is of the action's type, and the command owns it.
             unsafe { (self.action.map_entities)(value, map) }
         }
+    }
+
+    pub fn describe(&self, out: &mut Operands) {
+        if let Some(value) = self.value {
+            // SAFETY: the value is of the action's type, and the command owns it.
+            unsafe { (self.action.describe)(value, out) }
+        }
+    }
+
+    /// Appends a copy to another writer.
+    pub fn copy_to(&self, writer: &mut CommandWriter) -> Result<(), Error> {
+        // SAFETY: the value is of the action's type, and the command owns it.
+        let value = self.value.map(|value| unsafe { (self.action.copy)(value, writer) });
+        let value = value.transpose()?;
+        writer.commands.push(Self { value, ..*self });
+        Ok(())
     }
 
     /// Gives up the value, which the caller then owns.

@@ -3,7 +3,8 @@
 use dotwork_describe::Describe;
 
 use super::CommandWriter;
-use super::command::{ActionOn, Described};
+use super::command::ActionOn;
+use super::operands::Custom;
 use crate::{Entity, Error, World};
 
 /// A command of your own, for [`CommandWriter::custom`]. Placeholders in its described fields
@@ -44,10 +45,10 @@ impl CommandWriter {
     #[track_caller]
     pub fn custom<C: EntityCommand>(&mut self, entity: Entity, command: C) {
         let action = const {
-            &ActionOn::<Described<C>>::change(C::NAME, |world, entity, command| {
+            &ActionOn::<Custom<C>>::change(C::NAME, |world, entity, command| {
                 command.0.apply(world, entity).map(|()| None)
             })
         };
-        self.push(action, entity, Described(command));
+        self.push(action, entity, Custom(command));
     }
 }

@@ -196,7 +196,7 @@ fn can_pass(storage: &Storage, of: ArchetypeId) -> bool {
 const SPAWN_RUN: usize = 2048;
 
 /// The stretches of a writer's commands that have one key, each with that key and `part`.
-fn keyed_runs(
+pub(super) fn keyed_runs(
     (part, writer): (usize, &CommandWriter),
 ) -> impl Iterator<Item = (u64, usize, Range<usize>)> {
     let starts = [(0, 0)].into_iter().chain(writer.keys.iter().copied());

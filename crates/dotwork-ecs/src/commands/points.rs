@@ -3,6 +3,7 @@
 #![expect(unsafe_code, reason = "implements a system parameter")]
 
 use std::any::TypeId;
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
@@ -80,6 +81,10 @@ unsafe impl<P: PlaybackPoint> SystemParam for Commands<'_, P> {
     type Item<'w> = Commands<'w, P>;
 
     fn init(world: &mut World, access: &mut Access) -> Result<Self::State, Error> {
+        if access.is_left_out {
+            let reason = "a left-out system cannot record `Commands`".into();
+            return Err(Error::Refused { reason });
+        }
         access.share_world();
         Ok((world.queues.empty_buffer(), world.queues.of::<P>()))
     }
@@ -91,6 +96,9 @@ unsafe impl<P: PlaybackPoint> SystemParam for Commands<'_, P> {
     ) -> Result<Commands<'w, P>, Error> {
         // SAFETY: `init` declared that it shares the world.
         let world = unsafe { world.shared() };
+        if buffer.is_unused() && !world.running.is_left_out {
+            buffer.retag(world.queues.next_tag());
+        }
         buffer.current.system = world.running.name;
         Ok(Commands { buffer, world, point: PhantomData })
     }
@@ -112,34 +120,41 @@ unsafe impl<P: PlaybackPoint> SystemParam for Commands<'_, P> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct QueueId(usize);
+pub struct QueueId(pub(super) usize);
 
 impl QueueId {
     /// The commands of a system that is run once, and plays them itself.
     pub(crate) const ONE_OFF: Self = Self(0);
 }
 
-struct Queue {
+pub(super) struct Queue {
     point: TypeId,
-    name: &'static str,
+    pub name: &'static str,
     /// In order, each with whether it is the world's own, and so is used again.
-    waiting: Vec<(CommandBuffer, bool)>,
+    pub waiting: Vec<(CommandBuffer, bool)>,
     /// Whether a system plays it, or the lack of one was reported.
     is_attended: bool,
 }
 
 pub(crate) struct Queues {
-    queues: Vec<Queue>,
-    spare: Vec<CommandBuffer>,
-    buffers_begun: u64,
+    pub(super) queues: Vec<Queue>,
+    pub(super) spare: Vec<CommandBuffer>,
+    pub(super) buffers_begun: Cell<u64>,
+    /// Memory for a restore.
+    pub(super) staged: Vec<CommandBuffer>,
     /// Memory for the player.
     pub(super) spawned: Vec<Entity>,
 }
 
 impl Default for Queues {
     fn default() -> Self {
-        let mut queues =
-            Self { queues: Vec::new(), spare: Vec::new(), buffers_begun: 0, spawned: Vec::new() };
+        let mut queues = Self {
+            queues: Vec::new(),
+            spare: Vec::new(),
+            buffers_begun: Cell::new(0),
+            staged: Vec::new(),
+            spawned: Vec::new(),
+        };
         queues.find(TypeId::of::<()>(), || "commands");
         queues.attend(QueueId::ONE_OFF);
         queues
@@ -172,13 +187,15 @@ impl Queues {
         self.queues[queue.0].waiting.is_empty()
     }
 
-    fn next_tag(&mut self) -> Tag {
-        self.buffers_begun += 1;
-        Tag::new(self.buffers_begun, true)
+    /// Tags follow from this count alone, so a restore brings back the same placeholders.
+    #[inline]
+    fn next_tag(&self) -> Tag {
+        self.buffers_begun.set(self.buffers_begun.get().wrapping_add(1));
+        Tag::new(self.buffers_begun.get(), true)
     }
 
-    fn empty_buffer(&mut self) -> CommandBuffer {
-        self.spare.pop().unwrap_or_else(|| CommandBuffer::tagged(self.next_tag()))
+    pub(super) fn empty_buffer(&mut self) -> CommandBuffer {
+        self.spare.pop().unwrap_or_else(CommandBuffer::of_world)
     }
 
     pub fn trim(&mut self) {
@@ -189,6 +206,7 @@ impl Queues {
 impl World {
     /// Has the playback system of `P` play a buffer at its next update.
     pub fn defer<P: PlaybackPoint>(&mut self, buffer: CommandBuffer) {
+        self.check_not_left_out();
         self.install_groups();
         let queue = self.queues.of::<P>();
         self.enqueue(queue, buffer, false);
@@ -218,7 +236,7 @@ impl World {
                 Err(error) => result = Err(error),
             }
             if is_own {
-                buffer.reset(self.queues.next_tag());
+                buffer.recycle();
                 self.queues.spare.push(buffer);
             }
         }

@@ -1,8 +1,12 @@
 //! The commands that can be recorded.
 
+use std::marker::PhantomData;
+
 use super::CommandWriter;
-use super::command::{ActionOn, Components, Described, Plain};
+use super::command::{ActionOn, Components};
+use super::operands::{Element, IsActive, IsEnabled, Mask, Nothing, Source, TypeList, TypesOf};
 use crate::component::duplicate;
+use crate::image::CommandKind;
 use crate::{
     Buffer, BufferElement, Bundle, Component, ComponentType, Entity, Error, PreparedQuery,
     QueryData, Targets, World,
@@ -16,8 +20,8 @@ fn done<T>(result: Result<T, Error>) -> Done {
 
 /// The action of a command, as a constant.
 macro_rules! action {
-    ($role:ident $name:literal, $value:ty, |$world:ident, $entity:pat_param, $parts:pat_param| $apply:expr) => {
-        const { &ActionOn::<$value>::$role($name, |$world, $entity, $parts| $apply) }
+    ($role:ident $name:literal $(as $kind:ident)?, $value:ty, |$world:ident, $entity:pat_param, $parts:pat_param| $apply:expr) => {
+        const { &ActionOn::<$value>::$role($name, |$world, $entity, $parts| $apply)$(.saved_as(CommandKind::$kind))? }
     };
 }
 
@@ -33,18 +37,18 @@ impl CommandWriter {
     /// Copies an entity with its linked group, and gives a placeholder for the copy.
     #[track_caller]
     pub fn instantiate(&mut self, source: Entity) -> Entity {
-        let action = action!(create "instantiate", Described<Entity>, |world, _, source| {
+        let action = action!(create "instantiate", Source, |world, _, source| {
             world.instantiate(source.0).map(Some)
         });
-        self.create(action, Described(source))
+        self.create(action, Source(source))
     }
 
     /// Destroys an entity with its linked group, if it still exists by then.
     #[inline]
     #[track_caller]
     pub fn despawn(&mut self, entity: Entity) {
-        let action = action!(change "despawn", Plain<()>, |world, entity, _| done(Ok(world.despawn(entity))));
-        self.push(action, entity, Plain(()));
+        let action = action!(change "despawn" as Despawn, Nothing, |world, entity, _| done(Ok(world.despawn(entity))));
+        self.push(action, entity, Nothing(()));
     }
 
     /// Gives an entity a component, or a tuple of them, in place of any values that it has.
@@ -57,10 +61,10 @@ impl CommandWriter {
     /// Gives an entity the default of each type that it lacks.
     #[track_caller]
     pub fn add_default(&mut self, entity: Entity, types: impl IntoIterator<Item = ComponentType>) {
-        let action = action!(change "add_default", Plain<Vec<ComponentType>>, |world, entity, types| {
+        let action = action!(change "add_default" as AddDefault, TypeList, |world, entity, types| {
             done(world.add_default(entity, types.0))
         });
-        self.push(action, entity, Plain(Vec::from_iter(types)));
+        self.push(action, entity, TypeList(Vec::from_iter(types)));
     }
 
     /// Gives an entity exactly these types.
@@ -70,25 +74,25 @@ impl CommandWriter {
         entity: Entity,
         types: impl IntoIterator<Item = ComponentType>,
     ) {
-        let action = action!(change "set_archetype", Plain<Vec<ComponentType>>, |world, entity, types| {
+        let action = action!(change "set_archetype" as SetArchetype, TypeList, |world, entity, types| {
             done(world.set_archetype(entity, types.0))
         });
-        self.push(action, entity, Plain(Vec::from_iter(types)));
+        self.push(action, entity, TypeList(Vec::from_iter(types)));
     }
 
     /// Takes a type, or a tuple of types, from an entity.
     #[inline]
     #[track_caller]
     pub fn remove<B: Bundle>(&mut self, entity: Entity) {
-        let action = action!(change "remove", Plain<()>, |world, entity, _| done(Ok(world.remove::<B>(entity))));
-        self.push(action, entity, Plain(()));
+        let action = action!(change "remove" as Remove, TypesOf<B>, |world, entity, _| done(Ok(world.remove::<B>(entity))));
+        self.push(action, entity, TypesOf(PhantomData));
     }
 
     /// Replaces a component that the entity must have by then.
     #[inline]
     #[track_caller]
     pub fn set<T: Component>(&mut self, entity: Entity, value: T) {
-        let action = action!(change "set", Components<T>, |world, entity, value| done(world.set(entity, value.0)));
+        let action = action!(change "set" as Set, Components<T>, |world, entity, value| done(world.set(entity, value.0)));
         self.push(action, entity, Components(value));
     }
 
@@ -96,19 +100,19 @@ impl CommandWriter {
     #[inline]
     #[track_caller]
     pub fn set_enabled<T: Component>(&mut self, entity: Entity, enabled: bool) {
-        let action = action!(change "set_enabled", Plain<bool>, |world, entity, enabled| {
+        let action = action!(change "set_enabled", (TypesOf<T>, IsEnabled), |world, entity, (_, enabled)| {
             done(world.set_enabled::<T>(entity, enabled.0))
         });
-        self.push(action, entity, Plain(enabled));
+        self.push(action, entity, (TypesOf(PhantomData), IsEnabled(enabled)));
     }
 
     /// Hides an entity and its linked group from queries, or shows them again.
     #[track_caller]
     pub fn set_active(&mut self, entity: Entity, is_active: bool) {
-        let action = action!(change "set_active", Plain<bool>, |world, entity, is_active| {
+        let action = action!(change "set_active", IsActive, |world, entity, is_active| {
             done(world.set_active(entity, is_active.0))
         });
-        self.push(action, entity, Plain(is_active));
+        self.push(action, entity, IsActive(is_active));
     }
 
     /// Gives an entity a buffer, with the contents that are put into the result.
@@ -120,7 +124,7 @@ impl CommandWriter {
     /// Like [`add_buffer`](Self::add_buffer), for a buffer that the entity must have by then.
     #[track_caller]
     pub fn set_buffer<T: BufferElement>(&mut self, entity: Entity) -> &mut Buffer<T> {
-        let action = action!(change "set_buffer", Components<Buffer<T>>, |world, entity, buffer| {
+        let action = action!(change "set_buffer" as Set, Components<Buffer<T>>, |world, entity, buffer| {
             done(world.set(entity, buffer.0))
         });
         &mut self.stage(action, entity, Components(Buffer::new())).0
@@ -130,10 +134,10 @@ impl CommandWriter {
     #[inline]
     #[track_caller]
     pub fn append<T: BufferElement + Clone>(&mut self, entity: Entity, element: T) {
-        let action = action!(change "append", Described<T>, |world, entity, element| {
+        let action = action!(change "append" as Append, Element<T>, |world, entity, element| {
             done(world.get_mut::<Buffer<T>>(entity).map(|buffer| buffer.push(element.0)))
         });
-        self.push(action, entity, Described(element));
+        self.push(action, entity, Element(element));
     }
 
     /// Gives each target a clone of the bundle. A query is evaluated at playback.
@@ -170,10 +174,10 @@ impl CommandWriter {
         targets: impl Into<Targets<'a>>,
         enabled: bool,
     ) {
-        let action = action!(bulk "set_enabled_all", (Targets<'static>, Plain<bool>), |world, _, (targets, enabled)| {
+        let action = action!(bulk "set_enabled_all", (Targets<'static>, IsEnabled), |world, _, (targets, enabled)| {
             done(world.set_enabled_all::<T>(targets, enabled.0))
         });
-        self.push(action, Entity::NULL, (targets.into().into_owned(), Plain(enabled)));
+        self.push(action, Entity::NULL, (targets.into().into_owned(), IsEnabled(enabled)));
     }
 
     /// Adds a clone of the bundle to those members of a linked group whose archetype `mask` matches.
@@ -184,10 +188,10 @@ impl CommandWriter {
         mask: &PreparedQuery<D>,
         bundle: B,
     ) {
-        let action = action!(change "add_in_group", (Plain<PreparedQuery>, Components<B>), |world, owner, (mask, bundle)| {
+        let action = action!(change "add_in_group", (Mask, Components<B>), |world, owner, (mask, bundle)| {
             done(world.add_all(masked_members(world, owner, &mask.0)?, bundle.0))
         });
-        self.push(action, owner, (Plain(mask.untyped()), Components(bundle)));
+        self.push(action, owner, (Mask(mask.untyped()), Components(bundle)));
     }
 
     /// Sets a component on those members of a linked group whose archetype `mask` matches. They
@@ -199,11 +203,11 @@ impl CommandWriter {
         mask: &PreparedQuery<D>,
         value: T,
     ) {
-        let action = action!(change "set_in_group", (Plain<PreparedQuery>, Components<T>), |world, owner, (mask, value)| {
+        let action = action!(change "set_in_group", (Mask, Components<T>), |world, owner, (mask, value)| {
             let members = masked_members(world, owner, &mask.0)?;
             set_each(world, &members, &value.0)
         });
-        self.push(action, owner, (Plain(mask.untyped()), Components(value)));
+        self.push(action, owner, (Mask(mask.untyped()), Components(value)));
     }
 
     /// Sets a component on those members of a linked group that have it.

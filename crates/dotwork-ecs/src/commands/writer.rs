@@ -11,7 +11,7 @@ use bumpalo::Bump;
 
 use super::command::{ActionOn, Command, Value};
 use super::placeholder::{MAX_SECTIONS, placeholder};
-use crate::Entity;
+use crate::{Entity, Error};
 
 /// Records commands. A [`CommandBuffer`](crate::CommandBuffer) and [`Commands`](crate::Commands)
 /// dereference to one, and a job gets one for the argument `commands.writer()`.
@@ -95,11 +95,26 @@ impl CommandWriter {
         target: Entity,
         value: V,
     ) -> NonNull<V> {
-        self.needs_drop |= std::mem::needs_drop::<V>();
-        let value = NonNull::from(self.memory.alloc(value));
+        let value = self.keep(value);
         // SAFETY: the arena never drops the value, and is reset only after the commands are gone.
         self.commands.push(unsafe { Command::new(action, target, value, Location::caller()) });
         value
+    }
+
+    /// Stores the value of the command that is pushed next.
+    #[inline(always)]
+    pub(super) fn keep<V>(&mut self, value: V) -> NonNull<V> {
+        self.needs_drop |= std::mem::needs_drop::<V>();
+        NonNull::from(self.memory.alloc(value))
+    }
+
+    /// Makes an empty writer a copy of another.
+    pub(super) fn copy_from(&mut self, other: &Self) -> Result<(), Error> {
+        other.commands.iter().try_for_each(|command| command.copy_to(self))?;
+        self.keys.clone_from(&other.keys);
+        (self.system, self.key, self.first_number) = (other.system, other.key, other.first_number);
+        self.numbers = other.numbers.clone();
+        Ok(())
     }
 
     /// Like `push`, and lends the value until the next command.

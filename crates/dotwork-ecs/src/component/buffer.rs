@@ -172,6 +172,10 @@ impl<T: BufferElement> Buffer<T> {
         Self::check_view::<U>().map(|()| bytemuck::cast_slice_mut(self))
     }
 
+    pub(super) fn take_from(&mut self, other: &mut Self) {
+        self.0.append(&mut other.0);
+    }
+
     fn check_view<U>() -> Result<(), Error> {
         match size_of::<U>() == size_of::<T>() && align_of::<U>() <= align_of::<T>() {
             true => Ok(()),

@@ -14,6 +14,7 @@ pub struct Definition<T> {
     pub(super) clone: Option<Cloner<T>>,
     pub(super) default: Option<fn() -> T>,
     pub(super) is_copy: bool,
+    pub(super) append: Option<fn(&mut T, &mut T)>,
     pub(super) identity: Option<Identity<T>>,
 }
 
@@ -62,7 +63,7 @@ impl<T: 'static> Definition<T> {
             baking_only: false,
             temporary: false,
         };
-        Self { options, clone: None, default: None, is_copy: false, identity: None }
+        Self { options, clone: None, default: None, is_copy: false, append: None, identity: None }
     }
 
     /// A shared type.
@@ -121,7 +122,7 @@ impl<T: 'static> Definition<T> {
         self
     }
 
-    /// Leaves the type out of the state hash.
+    /// Leaves the values out of the state hash and of saves, and lets left-out systems write them.
     pub fn left_out(mut self) -> Self {
         self.options.left_out = true;
         self
@@ -146,6 +147,7 @@ impl<T: BufferElement> Definition<Buffer<T>> {
         let clone = clone.map(|clone| -> Cloner<Buffer<T>> {
             Box::new(move |buffer| buffer.iter().map(clone).collect())
         });
-        Self { clone, ..Self::plain(name) }.with_default(Some(Buffer::new))
+        Self { clone, append: Some(Buffer::take_from), ..Self::plain(name) }
+            .with_default(Some(Buffer::new))
     }
 }

@@ -32,6 +32,7 @@ pub struct Info {
     pub(crate) can_clone: bool,
     pub(crate) has_default: bool,
     pub(crate) has_entities: bool,
+    pub(crate) is_buffer: bool,
     pub(crate) options: Options,
     pub(crate) values: Box<dyn Values>,
     type_name: &'static str,
@@ -54,6 +55,8 @@ pub(crate) trait Values: Send + Sync {
     unsafe fn encode(&self, values: *const u8, count: usize, out: &mut Encoder);
     /// Writes all `count` values, or none.
     unsafe fn decode(&self, input: &mut Decoder, to: *mut u8, count: usize) -> Decoded;
+    /// Moves the elements of `from` to the end of `buffer`. Panics if the type is no buffer.
+    unsafe fn append(&self, buffer: *mut u8, from: *mut u8);
     /// The type's own hash and equality. Shared types have them; others count as never equal.
     unsafe fn hash(&self, value: *const u8) -> u64;
     unsafe fn equal(&self, left: *const u8, right: *const u8) -> bool;
@@ -118,6 +121,12 @@ impl<T: Component> Values for Definition<T> {
         Ok(())
     }
 
+    unsafe fn append(&self, buffer: *mut u8, from: *mut u8) {
+        let append = self.append.expect("callers check that the type is a buffer");
+        // SAFETY: the trait's contract.
+        unsafe { append(&mut *buffer.cast(), &mut *from.cast()) }
+    }
+
     unsafe fn hash(&self, value: *const u8) -> u64 {
         // SAFETY: the trait's contract.
         self.identity.as_ref().map_or(0, |identity| (identity.hash)(unsafe { &*value.cast() }))
@@ -158,6 +167,7 @@ impl Info {
             can_clone: definition.clone.is_some(),
             has_default: definition.default.is_some(),
             has_entities: T::HAS_ENTITIES,
+            is_buffer: definition.append.is_some(),
             options: definition.options.clone(),
             values: Box::new(definition),
             type_name: std::any::type_name::<T>(),

@@ -56,7 +56,7 @@ pub(crate) use registry::info_of;
 /// | `cleanup` | Survives the entity's destruction, until it is removed |
 /// | `chunk_rows = N` | Chunks with this type hold at most `N` entities |
 /// | `write_group = T` | Joins the write group of `T` |
-/// | `left_out` | Is not part of the state hash |
+/// | `left_out` | Its values are in no hash or save, and left-out systems may write them |
 /// | `baking_only`, `temporary` | Stays out of a bake's output |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",

@@ -3,8 +3,11 @@
 use std::slice;
 use std::sync::Arc;
 
+use dotwork_describe::Encoder;
+
 use super::{Description, Match, Matcher};
-use crate::component::{Info, Place, info_of};
+use crate::component::{Info, Place};
+use crate::image::{FilterImage, KnownTypes, ValueImage};
 use crate::storage::{Archetype, Chunk, ChunkId, RowMask, SharedValue, Storage};
 use crate::{Component, Entity, Error};
 
@@ -73,17 +76,49 @@ impl Filters {
     }
 
     pub fn set_shared<T: Component>(&mut self, of: &Description, value: T) -> Result<(), Error> {
-        let info = info_of::<T>();
-        debug_assert_eq!(info.place, Place::Shared);
-        if !of.requires(info) {
+        self.set_shared_value(of, SharedValue::new(value))
+    }
+
+    fn set_shared_value(&mut self, of: &Description, value: SharedValue) -> Result<(), Error> {
+        let info = value.info;
+        if info.place != Place::Shared || !of.requires(info) {
             let reason = "cannot be filtered on, as the query does not require it".into();
             return Err(Error::InvalidQuery { component: info.public(), reason });
         }
-        let value = Arc::new(SharedValue::new(value));
+        let value = Arc::new(value);
         let shared = &mut self.tests_mut().shared;
         shared.retain(|old| old.info != info);
         shared.push(value);
         Ok(())
+    }
+
+    /// What was set beyond the query's type, if anything was.
+    pub fn export(&self, query: u32, of: &Description) -> Result<Option<FilterImage>, Error> {
+        let mut image = FilterImage { query, since: self.since, ..FilterImage::default() };
+        if let Some(tests) = &self.tests {
+            let added = tests.changed.iter().filter(|info| !of.changed.contains(info));
+            image.changed.extend(added.map(|info| info.name().into()));
+            for value in &tests.shared {
+                let mut out = Encoder::new();
+                value.encode(&mut out);
+                image.shared.push(ValueImage::of_component(value.info, out)?);
+            }
+        }
+        let is_set = image.since.is_some() || !image.changed.is_empty() || !image.shared.is_empty();
+        Ok(is_set.then_some(image))
+    }
+
+    pub fn import(
+        &mut self,
+        image: &FilterImage,
+        of: &Description,
+        known: &KnownTypes,
+    ) -> Result<(), Error> {
+        self.since = image.since;
+        image.changed.iter().try_for_each(|name| self.add_changed(of, known.named(name)?))?;
+        let mut shared = image.shared.iter();
+        shared
+            .try_for_each(|value| self.set_shared_value(of, known.component(value)?.into_shared()))
     }
 
     pub fn add_changed(&mut self, of: &Description, info: &'static Info) -> Result<(), Error> {

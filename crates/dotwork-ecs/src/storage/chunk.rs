@@ -9,6 +9,7 @@ use std::{ptr, slice};
 use super::block::Block;
 use super::mask::DisabledRows;
 use super::shared::{SharedKey, SharedValue};
+use super::stamps::{UNSTAMPED, fresh_stamp};
 use super::{ArchetypeId, Slabs};
 use crate::Entity;
 use crate::component::{Info, Place};
@@ -20,6 +21,9 @@ pub(crate) struct ChunkId(pub u32);
 /// In a column map: the archetype lacks the type.
 pub(crate) const NO_COLUMN: u16 = u16::MAX;
 
+/// Set in a column's version while its write stamp holds. Any write clears it, at no extra cost.
+const IS_STAMPED: u64 = 1 << 63;
+
 /// What a chunk has of one type. Dropping it frees memory, but drops no values of its own.
 #[derive(Debug)]
 pub struct Column {
@@ -28,6 +32,7 @@ pub struct Column {
     pub(super) stride: usize,
     pub(crate) info: &'static Info,
     version: AtomicU64,
+    write_stamp: AtomicU64,
     /// While the chunk is listed, its archetype's newest version of this type.
     newest: Option<NonNull<AtomicU64>>,
     pub(crate) disabled: Option<Box<DisabledRows>>,
@@ -43,8 +48,17 @@ unsafe impl Sync for Column {}
 impl Column {
     pub(super) fn new(info: &'static Info, block: Block) -> Self {
         let disabled = info.enableable.then(Box::default);
-        let version = AtomicU64::new(0);
-        Self { block, stride: info.stride(), info, version, newest: None, disabled, shared: None }
+        let (version, write_stamp) = (AtomicU64::new(0), AtomicU64::new(UNSTAMPED));
+        Self {
+            block,
+            stride: info.stride(),
+            info,
+            version,
+            write_stamp,
+            newest: None,
+            disabled,
+            shared: None,
+        }
     }
 
     pub(super) fn of_shared(value: Arc<SharedValue>) -> Self {
@@ -73,14 +87,25 @@ impl Column {
 
     #[inline(always)]
     pub(crate) fn version(&self) -> u64 {
-        self.version.load(Relaxed)
+        self.version.load(Relaxed) & !IS_STAMPED
+    }
+
+    /// Rises with each write. Moved rows show in the chunk's stamp. No job may be writing.
+    #[inline]
+    pub(crate) fn write_stamp(&self) -> u64 {
+        let version = self.version.load(Relaxed);
+        if version & IS_STAMPED == 0 {
+            self.write_stamp.store(fresh_stamp(), Relaxed);
+            self.version.store(version | IS_STAMPED, Relaxed);
+        }
+        self.write_stamp.load(Relaxed)
     }
 
     /// Every change to a column's values or bits passes through here.
     #[inline(always)]
     pub(crate) fn stamp(&self, version: u64) {
         // Checking first also keeps threads that share a chunk from fighting over its cache line.
-        if self.version() != version {
+        if self.version.load(Relaxed) != version {
             self.version.store(version, Relaxed);
             self.raise_newest(version);
         }
@@ -123,10 +148,11 @@ pub struct Chunk {
     pub(super) capacity: u32,
     pub(crate) archetype: ArchetypeId,
     /// The chunk's index in its archetype's list.
-    pub(super) position: u32,
+    pub(crate) position: u32,
     /// Its index in the list of chunks with room, while it has room.
     pub(super) open_position: u32,
     pub(crate) order_version: u64,
+    pub(super) row_stamp: AtomicU64,
     pub(super) handles: Block,
     /// The column of each type, by the type's id.
     pub(super) column_of: Arc<[u16]>,
@@ -144,6 +170,7 @@ impl Chunk {
             position: 0,
             open_position: 0,
             order_version: 0,
+            row_stamp: AtomicU64::new(UNSTAMPED),
             handles: Block::new(std::alloc::Layout::new::<Entity>(), 0),
             column_of: Arc::default(),
             columns: Vec::new(),
@@ -169,6 +196,15 @@ impl Chunk {
     pub(crate) fn entities(&self) -> &[Entity] {
         // SAFETY: the first `len` handles are written, and change only through `&mut Storage`.
         unsafe { slice::from_raw_parts(self.handles(), self.len()) }
+    }
+
+    /// Rises with each structural change to the chunk.
+    #[inline]
+    pub(crate) fn row_stamp(&self) -> u64 {
+        if self.row_stamp.load(Relaxed) == UNSTAMPED {
+            self.row_stamp.store(fresh_stamp(), Relaxed);
+        }
+        self.row_stamp.load(Relaxed)
     }
 
     /// The chunk's shared values, in column order.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::entities::MAX_CHUNKS;
+use super::stamps::UNSTAMPED;
 use super::{ArchetypeId, Chunk, ChunkId, Column, RowMask, SharedValue, Storage};
 use crate::component::Place;
 
@@ -143,7 +144,7 @@ impl Storage {
 
     /// Notes that a chunk has room.
     #[inline(never)]
-    fn open(&mut self, id: ChunkId) {
+    pub(super) fn open(&mut self, id: ChunkId) {
         let chunk = &mut self.chunks[id.0 as usize];
         let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
         let open = match archetype.has_shared {
@@ -180,6 +181,7 @@ impl Storage {
         let chunk = &mut self.chunks[id.0 as usize];
         let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
         (chunk.order_version, archetype.order_version) = (self.now, self.now);
+        *chunk.row_stamp.get_mut() = UNSTAMPED;
         self.order_clock += 1;
         archetype.order = self.order_clock;
         if archetype.has_shared {

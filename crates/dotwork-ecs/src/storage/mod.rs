@@ -19,10 +19,15 @@ mod entities;
 mod graveyard;
 mod loose_chunks;
 mod mask;
+mod owned;
 mod pages;
+mod restore;
 mod rows;
+mod saved;
+mod saved_image;
 mod shared;
 mod spawn;
+mod stamps;
 mod transfer;
 mod upkeep;
 mod whole_chunks;
@@ -41,6 +46,8 @@ pub(crate) use graveyard::Loose;
 pub use loose_chunks::{ChunkMaker, LooseChunk, LooseColumn};
 pub(crate) use mask::DisabledRows;
 pub use mask::RowMask;
+pub(crate) use owned::OwnedValues;
+pub(crate) use saved::SavedStorage;
 pub(crate) use shared::SharedValue;
 pub use transfer::EntityMap;
 
@@ -73,7 +80,8 @@ pub(crate) struct Storage {
     steps: HashMap<(ArchetypeId, Step), ArchetypeId>,
     directory: directory::Directory,
     graveyard: graveyard::Graveyard,
-    /// Rises with every structural change.
+    restoring: restore::Plan,
+    /// Rises with every structural change and restore.
     order_clock: u64,
 }
 
@@ -92,6 +100,7 @@ impl Storage {
             steps: HashMap::default(),
             directory: directory::Directory::default(),
             graveyard: graveyard::Graveyard::default(),
+            restoring: restore::Plan::default(),
             order_clock: 0,
         };
         storage.archetype_of([]).expect("the empty archetype is valid");

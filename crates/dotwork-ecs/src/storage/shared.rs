@@ -41,7 +41,7 @@ impl SharedValue {
 
     /// # Safety
     /// `value` is of the type `info`, and the caller gives it up.
-    unsafe fn take(info: &'static Info, value: *mut u8, hash: u64) -> Self {
+    pub(super) unsafe fn take(info: &'static Info, value: *mut u8, hash: u64) -> Self {
         let block = Block::new(info.layout, 1);
         // SAFETY: the new block has room for the value.
         unsafe { ptr::copy_nonoverlapping(value, block.data().as_ptr(), info.layout.size()) };
@@ -148,6 +148,17 @@ impl SharedValues {
             info.values.map_entities(copy, 1, map);
             self.intern(info, copy, graveyard)
         }
+    }
+
+    /// Gives the stored value that equals one from a snapshot, which it stores if there is none.
+    pub(super) fn readmit(&mut self, value: &Arc<SharedValue>) -> Arc<SharedValue> {
+        let itself = self.table.find(value.hash, |stored| stored == value);
+        if let Some(stored) = itself.or_else(|| self.find(value)) {
+            return stored.clone();
+        }
+        self.table.insert_unique(value.hash, value.clone(), |stored| stored.hash);
+        self.doubtful.push(value.clone());
+        value.clone()
     }
 
     pub(super) fn remove_chunk(&mut self, value: &Arc<SharedValue>) {

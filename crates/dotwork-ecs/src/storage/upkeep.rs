@@ -43,6 +43,7 @@ impl Storage {
         self.entities.trim();
         self.shared.trim();
         self.directory.trim();
+        self.restoring = Default::default();
         self.graveyard = Default::default();
     }
 

@@ -11,6 +11,7 @@ use crate::query::{Description, QueryCore, Usage};
 pub struct Access {
     /// `None` for a system that is run once.
     pub(crate) system: Option<SystemId>,
+    pub(crate) is_left_out: bool,
     uses: Vec<Declared>,
     /// The parameter in hand. The members of a set share one number.
     group: usize,
@@ -97,6 +98,9 @@ impl Access {
     pub(super) fn check(&self) -> Result<bool, String> {
         let mut is_entangled = false;
         for (at, first) in self.uses.iter().enumerate() {
+            if let (true, Use::Query(core, _)) = (self.is_left_out, &first.what) {
+                check_left_out(&core.description)?;
+            }
             let at_once =
                 |other: &&Declared| other.group != first.group || other.member == first.member;
             for second in self.uses[at + 1..].iter().filter(at_once) {
@@ -105,6 +109,13 @@ impl Access {
         }
         Ok(is_entangled)
     }
+}
+
+fn check_left_out(query: &Description) -> Result<(), String> {
+    let mut written = query.usage.iter().filter(|used| used.1 >= Usage::Toggle).map(|used| used.0);
+    written.find(|info| !info.options.left_out).map_or(Ok(()), |info| {
+        Err(format!("is left out, so it cannot write `{info:?}`; mark that type `left_out` too"))
+    })
 }
 
 fn compare(first: &Use, second: &Use) -> Result<bool, String> {

@@ -5,8 +5,9 @@
 use std::any::Any;
 use std::marker::PhantomData;
 
-use super::{Access, SystemFunction, SystemParam, WorldRef};
-use crate::{Error, Result, World};
+use super::{Access, Piece, SystemFunction, SystemParam, WorldRef};
+use crate::snapshot::Declared;
+use crate::{Error, Result, State, World};
 
 /// A system written as a struct, for when it needs hooks or state that others can reach.
 ///
@@ -25,6 +26,10 @@ use crate::{Error, Result, World};
 ///     fn create(&mut self, world: &mut World) -> Result {
 ///         world.spawn(Enemy);
 ///         Ok(())
+///     }
+///
+///     fn state(&mut self) -> State<'_> {
+///         State::of(&mut self.peak)
 ///     }
 ///
 ///     fn update(&mut self, enemies: Params<Self>) -> Result {
@@ -46,6 +51,12 @@ pub trait System: Send + 'static {
 
     /// Runs once for each update of the system's group. An error is reported, and stops nothing.
     fn update(&mut self, params: Params<'_, Self>) -> Result;
+
+    /// What snapshots, saves and the hash hold of the struct. They refuse a system that has fields
+    /// and does not say, unless it is [left out](crate::IntoSystem::left_out).
+    fn state(&mut self) -> State<'_> {
+        if size_of_val(self) == 0 { State::NONE } else { State(Declared::Unknown) }
+    }
 
     /// Runs once, before any other hook. After an error the system is removed.
     fn create(&mut self, world: &mut World) -> Result {
@@ -83,8 +94,12 @@ pub(super) trait Code {
         Ok(())
     }
 
-    fn state(&mut self) -> Option<&mut dyn Any> {
+    fn as_any(&mut self) -> Option<&mut dyn Any> {
         None
+    }
+
+    fn state(&mut self) -> State<'_> {
+        State::NONE
     }
 }
 
@@ -119,8 +134,12 @@ impl<S: System> Code for OfStruct<S> {
         Ok(())
     }
 
-    fn state(&mut self) -> Option<&mut dyn Any> {
+    fn as_any(&mut self) -> Option<&mut dyn Any> {
         Some(&mut self.0)
+    }
+
+    fn state(&mut self) -> State<'_> {
+        self.0.state()
     }
 }
 
@@ -131,7 +150,8 @@ pub(super) trait Body {
     /// Follows each update, even one that panicked.
     fn finish(&mut self, world: &mut World);
     fn hook(&mut self, hook: Hook, world: &mut World) -> Result;
-    fn state(&mut self) -> Option<&mut dyn Any>;
+    fn as_any(&mut self) -> Option<&mut dyn Any>;
+    fn pieces(&mut self, visit: &mut dyn FnMut(Piece<'_>));
 }
 
 /// Code whose parameters are known not to conflict.
@@ -177,7 +197,12 @@ impl<C: Code> Body for Checked<C> {
         self.code.hook(hook, world)
     }
 
-    fn state(&mut self) -> Option<&mut dyn Any> {
-        self.code.state()
+    fn as_any(&mut self) -> Option<&mut dyn Any> {
+        self.code.as_any()
+    }
+
+    fn pieces(&mut self, visit: &mut dyn FnMut(Piece<'_>)) {
+        visit(Piece::Fields(self.code.state()));
+        C::Params::pieces(&mut self.params, visit);
     }
 }

@@ -5,7 +5,10 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::body::{Body, Checked, Code, OfFunction, OfStruct};
-use super::{Access, Rate, System, SystemFunction, SystemKey, SystemLabel, short_name};
+use super::rate::AnyRate;
+use super::{
+    Access, Rate, SharedFunction, System, SystemFunction, SystemKey, SystemLabel, short_name,
+};
 use crate::commands::QueueId;
 use crate::query::Description;
 use crate::{Error, Filter, IncludeSystems, World};
@@ -63,7 +66,8 @@ pub struct SystemConfig {
     pub(super) is_enabled: bool,
     pub(super) requirements: Vec<fn() -> Result<Description, Error>>,
     pub(super) needs_a_match: bool,
-    pub(super) rate: Option<Box<dyn Rate>>,
+    pub(super) is_left_out: bool,
+    pub(super) rate: Option<Box<dyn AnyRate>>,
 }
 
 impl SystemConfig {
@@ -78,6 +82,7 @@ impl SystemConfig {
             is_enabled: true,
             requirements: Vec::new(),
             needs_a_match: false,
+            is_left_out: false,
             rate: None,
         }
     }
@@ -146,6 +151,10 @@ pub trait IntoSystem<Marker>: Sized {
         fn create_after[M](other: impl SystemLabel<M>) => |config| config.creation.after.push(other.key());
         /// Adds it switched off. See [`World::set_system_enabled`].
         fn disabled[]() => |config| config.is_enabled = false;
+        /// Makes it, or a group with its members, no part of the simulation: for drawing and sound.
+        /// Snapshots and the hash leave it out, [`World::replay`] skips it, and it sees a restore as a
+        /// change to everything. It may write only what is left out too, and make no structural change.
+        fn left_out[]() => |config| config.is_left_out = true;
         /// Names it in messages and traces, in place of its function or type.
         fn named[](name: &'static str) => |config| config.name = name;
         /// Updates it only while some entity passes `F` by its archetype, as in
@@ -177,7 +186,9 @@ impl<S: System> IntoSystem<[S; 1]> for S {
     }
 }
 
-impl<M: 'static, F: SystemFunction<M> + Send + 'static> IntoSystem<fn(M)> for F {
+impl<M: 'static, F: SystemFunction<M> + SharedFunction<M> + Send + 'static> IntoSystem<fn(M)>
+    for F
+{
     fn into_config(self) -> SystemConfig {
         SystemConfig::code::<F>(OfFunction(self, PhantomData))
     }

@@ -41,8 +41,17 @@ pub trait SystemFunction<Marker> {
     fn call(&mut self, params: <Self::Params as SystemParam>::Item<'_>) -> Result;
 }
 
+/// A function that changes nothing that it captures, as no snapshot could hold that.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a system",
+    note = "a closure that is added as a system must be `Fn`; keep its state in a `Local`"
+)]
+pub trait SharedFunction<Marker> {}
+
 macro_rules! function {
     ($($name:ident $index:tt)*) => {
+        impl<Function: Fn($($name),*) -> Out, Out, $($name),*> SharedFunction<fn($($name),*) -> Out> for Function {}
+
         // The first bound lets the compiler infer the parameters. The second is the one called.
         impl<Function, Out: Outcome, $($name: SystemParam),*> SystemFunction<fn($($name),*) -> Out> for Function
         where

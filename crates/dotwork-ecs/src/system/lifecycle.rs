@@ -21,7 +21,7 @@ impl World {
     }
 
     #[inline]
-    pub(super) fn create_or_report(&mut self) {
+    pub(crate) fn create_or_report(&mut self) {
         while let Err((system, error)) = self.create_waiting() {
             self.report(Report::System { system, error });
         }

@@ -5,7 +5,7 @@
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
-use super::Access;
+use super::{Access, Piece};
 use crate::{Error, World};
 
 /// What a system can take as a parameter.
@@ -18,12 +18,13 @@ use crate::{Error, World};
 /// | [`Commands`](crate::Commands) | Deferred changes |
 /// | [`Time`](crate::Time) | The time of this update |
 /// | [`Local<T>`](crate::Local) | State of the system's own |
+/// | [`Cache<T>`](crate::Cache) | The same, left out of snapshots |
 /// | [`Res<T>`](crate::Res), [`ResMut<T>`](crate::ResMut), or an `Option` of one | A resource |
 /// | [`Jobs`](crate::Jobs) | Jobs over indices, and scratch memory |
 /// | [`SystemEntity`](crate::SystemEntity) | The system's hidden entity |
 /// | [`Peer<S>`](crate::Peer) | The state of another system |
 /// | [`ParamSet`] | Parameters that conflict, one at a time |
-/// | `&mut World` | Everything. It goes only with `Time`, `Local` and `SystemEntity` |
+/// | `&mut World` | Everything. It goes only with `Time`, `Local`, `Cache` and `SystemEntity` |
 /// | A tuple of parameters | Each of them |
 ///
 /// # Safety
@@ -54,6 +55,10 @@ pub unsafe trait SystemParam {
     #[doc(hidden)]
     #[inline]
     fn finish(_state: &mut Self::State, _world: &mut World) {}
+
+    /// Shows what a snapshot holds of the state.
+    #[doc(hidden)]
+    fn pieces(_state: &mut Self::State, _visit: &mut dyn FnMut(Piece<'_>)) {}
 }
 
 /// An exclusively borrowed world that a system's parameters divide among them.
@@ -144,6 +149,10 @@ macro_rules! param_set {
             fn finish(state: &mut Self::State, world: &mut World) {
                 <($($name,)+)>::finish(state, world);
             }
+
+            fn pieces(state: &mut Self::State, visit: &mut dyn FnMut(Piece<'_>)) {
+                <($($name,)+)>::pieces(state, visit);
+            }
         }
 
         impl<$($name: SystemParam),+> ParamSet<'_, ($($name,)+)> {$(
@@ -183,6 +192,10 @@ macro_rules! tuple_param {
             #[inline(always)]
             fn finish(_state: &mut Self::State, _world: &mut World) {
                 $($name::finish(&mut _state.$index, _world);)*
+            }
+
+            fn pieces(_state: &mut Self::State, _visit: &mut dyn FnMut(Piece<'_>)) {
+                $($name::pieces(&mut _state.$index, _visit);)*
             }
         }
     };

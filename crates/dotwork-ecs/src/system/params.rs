@@ -6,17 +6,18 @@ use std::cell::RefMut;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use super::{Access, System, SystemParam, Time, WorldRef};
+use super::{Access, Piece, System, SystemParam, Time, WorldRef};
 use crate::query::{Description, Filters, QueryCore};
 use crate::{
-    Entity, Error, Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems, Item,
-    Lookup, Query, QueryData, Res, ResMut, World, parts::LookupTerm,
+    Captured, Entity, Error, Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs,
+    IncludeSystems, Item, Lookup, Query, QueryData, Res, ResMut, World, parts::LookupTerm,
 };
 
 /// What a query or lookup keeps between updates.
+#[derive(Clone)]
 pub struct QueryState {
-    core: Arc<QueryCore>,
-    filters: Filters,
+    pub(super) core: Arc<QueryCore>,
+    pub(super) filters: Filters,
 }
 
 impl QueryState {
@@ -30,6 +31,10 @@ impl QueryState {
 unsafe impl<D: QueryData, F: Filter> SystemParam for Query<'_, D, F> {
     type State = QueryState;
     type Item<'w> = Query<'w, D, F>;
+
+    fn pieces(state: &mut Self::State, visit: &mut dyn FnMut(Piece<'_>)) {
+        visit(Piece::Query(state));
+    }
 
     fn init(world: &mut World, access: &mut Access) -> Result<QueryState, Error> {
         QueryState::new::<D, F>(world).inspect(|state| access.query(&state.core))
@@ -166,14 +171,19 @@ unsafe impl SystemParam for Time {
     }
 }
 
-/// A value that one system keeps from update to update. It starts as the default.
+/// A value that one system keeps from update to update. It starts as the default, and is part of
+/// snapshots, saves and the hash.
 #[derive(Debug)]
 pub struct Local<'w, T>(&'w mut T);
 
 // SAFETY: it reaches only its own state.
-unsafe impl<T: Default + Send + 'static> SystemParam for Local<'_, T> {
+unsafe impl<T: Default + Captured> SystemParam for Local<'_, T> {
     type State = T;
     type Item<'w> = Local<'w, T>;
+
+    fn pieces(state: &mut Self::State, visit: &mut dyn FnMut(Piece<'_>)) {
+        visit(Piece::Local(state));
+    }
 
     fn init(_: &mut World, _: &mut Access) -> Result<T, Error> {
         Ok(T::default())
@@ -182,6 +192,26 @@ unsafe impl<T: Default + Send + 'static> SystemParam for Local<'_, T> {
     #[inline(always)]
     unsafe fn get<'w>(state: &'w mut T, _: WorldRef<'w>) -> Result<Local<'w, T>, Error> {
         Ok(Local(state))
+    }
+}
+
+/// A [`Local`] that snapshots, saves and the hash leave out, and that a restore leaves alone. It is
+/// for memory to use again and for saving work: no result may depend on what it holds.
+#[derive(Debug)]
+pub struct Cache<'w, T>(&'w mut T);
+
+// SAFETY: it reaches only its own state.
+unsafe impl<T: Default + Send + 'static> SystemParam for Cache<'_, T> {
+    type State = T;
+    type Item<'w> = Cache<'w, T>;
+
+    fn init(_: &mut World, _: &mut Access) -> Result<T, Error> {
+        Ok(T::default())
+    }
+
+    #[inline(always)]
+    unsafe fn get<'w>(state: &'w mut T, _: WorldRef<'w>) -> Result<Cache<'w, T>, Error> {
+        Ok(Cache(state))
     }
 }
 
@@ -199,6 +229,10 @@ unsafe impl SystemParam for SystemEntity {
         world.system_entity(
             access.system.ok_or(Error::System { name: "SystemEntity".into(), reason })?,
         )
+    }
+
+    fn pieces(entity: &mut Self::State, visit: &mut dyn FnMut(Piece<'_>)) {
+        visit(Piece::Entity(entity));
     }
 
     unsafe fn get(entity: &mut Entity, _: WorldRef<'_>) -> Result<SystemEntity, Error> {
@@ -232,7 +266,7 @@ impl World {
         let node = self.systems.node(self.find_system(crate::SystemKey::of::<S>())?);
         let body = node.body.try_borrow_mut().ok();
         let state = body.and_then(|body| {
-            RefMut::filter_map(body, |body| body.as_mut()?.state()?.downcast_mut()).ok()
+            RefMut::filter_map(body, |body| body.as_mut()?.as_any()?.downcast_mut()).ok()
         });
         state
             .map(Peer)
@@ -260,7 +294,7 @@ macro_rules! dereferences {
     )*};
 }
 
-dereferences!(Local Peer);
+dereferences!(Cache Local Peer);
 
 macro_rules! resource_param {
     ($name:ident, $method:ident, $writes:literal) => {

@@ -1,11 +1,15 @@
 //! How often a group runs in a frame.
 
-use std::any::Any;
+use dotwork_describe::Describe;
 
 use super::Time;
+use crate::Captured;
+use crate::snapshot::Capture;
 
 /// Sums of frame times are off by rounding, which must not delay a tick by a whole frame.
 const TOLERANCE: f64 = 1e-9;
+const SHORTEST_STEP: f64 = 0.0001;
+const LONGEST_STEP: f64 = 10.0;
 
 /// What a [`Rate`] decides by.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +27,8 @@ pub struct RateContext {
 ///
 /// ```
 /// # use dotwork_ecs::*;
+/// # use dotwork_describe::Describe;
+/// #[derive(Describe, Clone)]
 /// struct Twice;
 ///
 /// impl Rate for Twice {
@@ -37,16 +43,32 @@ pub struct RateContext {
 /// assert_eq!(world.entity_count(), 2);
 /// # Ok::<(), Error>(())
 /// ```
-pub trait Rate: Any + Send {
+pub trait Rate: Captured {
     /// The time for one more run, or `None` to end this update. It is asked until it says `None`.
     fn next_tick(&mut self, context: RateContext) -> Option<Time>;
+}
+
+/// A [`Rate`] of any type.
+pub(super) trait AnyRate: Capture {
+    fn next_tick(&mut self, context: RateContext) -> Option<Time>;
+    fn boxed_rate(&self) -> Box<dyn AnyRate>;
+}
+
+impl<R: Rate> AnyRate for R {
+    fn next_tick(&mut self, context: RateContext) -> Option<Time> {
+        Rate::next_tick(self, context)
+    }
+
+    fn boxed_rate(&self) -> Box<dyn AnyRate> {
+        Box::new(self.clone())
+    }
 }
 
 /// Runs first at time 0, and then once for each whole step that has passed.
 ///
 /// In one frame its time advances by at most the world's cap, or one step if that is more. What
 /// is left is made up for in later frames.
-#[derive(Clone, Debug)]
+#[derive(Describe, Clone, Debug)]
 pub struct FixedRate {
     step: f64,
     last: Option<Time>,
@@ -74,7 +96,7 @@ impl FixedRate {
     #[track_caller]
     pub fn set_step(&mut self, step: f64) {
         assert!(!step.is_nan(), "a fixed step must be a number");
-        self.step = step.clamp(0.0001, 10.0);
+        self.step = step.clamp(SHORTEST_STEP, LONGEST_STEP);
     }
 }
 
@@ -88,19 +110,22 @@ impl Default for FixedRate {
 impl Rate for FixedRate {
     fn next_tick(&mut self, context: RateContext) -> Option<Time> {
         if context.ticks == 0 {
+            // A loaded rate may hold anything, and must still end its update.
+            self.step = self.step.clamp(SHORTEST_STEP, LONGEST_STEP);
             self.frame_start = self.last.map_or(0.0, Time::elapsed);
         }
-        let (at, tick) =
-            self.last.map_or((0.0, 1), |last| (last.elapsed() + self.step, last.tick() + 1));
+        let (at, tick) = self
+            .last
+            .map_or((0.0, 1), |last| (last.elapsed() + self.step, last.tick().wrapping_add(1)));
         let limit = context.time.elapsed().min(self.frame_start + context.max_delta.max(self.step));
-        let is_due = self.last.is_none() || at <= limit + TOLERANCE;
+        let is_due = self.last.is_none_or(|last| last.elapsed() < at && at <= limit + TOLERANCE);
         is_due.then(|| *self.last.insert(Time::new(at, self.step).with_tick(tick)))
     }
 }
 
 /// Runs on its first update, and then whenever an interval has passed, at most once a frame. Its
 /// delta is the time since it last ran.
-#[derive(Clone, Debug)]
+#[derive(Describe, Clone, Debug)]
 pub struct VariableRate {
     interval: f64,
     last: Option<Time>,
@@ -123,7 +148,7 @@ impl Default for VariableRate {
 impl Rate for VariableRate {
     fn next_tick(&mut self, RateContext { time, ticks, .. }: RateContext) -> Option<Time> {
         let (delta, tick) = match self.last {
-            Some(last) => (time.elapsed() - last.elapsed(), last.tick() + 1),
+            Some(last) => (time.elapsed() - last.elapsed(), last.tick().wrapping_add(1)),
             None => (f64::from(time.delta()), 1),
         };
         let is_due = ticks == 0 && (self.last.is_none() || delta + TOLERANCE >= self.interval);

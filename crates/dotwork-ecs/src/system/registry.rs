@@ -91,6 +91,11 @@ impl World {
             return Err(refusal("is a group that the world has already".into()));
         }
         let group = config.group.map(|key| self.find_group(key)).transpose()?;
+        let is_left_out =
+            config.is_left_out || group.is_some_and(|group| self.systems.node(group).is_left_out);
+        if is_left_out && matches!(source, Source::Playback(_)) {
+            return Err(refusal("plays commands, so it cannot be left out".into()));
+        }
         let required =
             config.requirements.iter().map(|describe| Ok(QueryCore::new(self, describe()?)));
         let required = required.collect::<Result<_, Error>>();
@@ -111,6 +116,7 @@ impl World {
             fence: self.systems.take_fence(),
             entity: None,
             last_run: 0,
+            is_left_out,
             is_enabled: config.is_enabled,
             is_created: false,
             is_started: false,
@@ -131,6 +137,7 @@ impl World {
 
     fn equip(&mut self, index: usize, source: Source, needs_a_match: bool) -> Result<(), Error> {
         let mut access = Access::of(Some(self.system_id(index)));
+        access.is_left_out = self.systems.node(index).is_left_out;
         let (kind, body) = match source {
             Source::Group => (Kind::Group, None),
             Source::Code(make) => {
@@ -186,6 +193,8 @@ impl World {
             Err(node.refusal("cannot be added to itself, or to a group inside it"))
         } else if ROOTS.contains(&index) {
             Err(node.refusal("is a root group, which stays where it is"))
+        } else if self.systems.node(group).is_left_out && !node.is_left_out {
+            Err(node.refusal("is not left out, so it cannot join a group that is"))
         } else if node.parent == Some(group) {
             Ok(())
         } else {
@@ -249,6 +258,9 @@ impl World {
     /// The hidden entity of a system. It is created when it is first asked for.
     pub fn system_entity<M>(&mut self, system: impl SystemLabel<M>) -> Result<Entity, Error> {
         let index = self.locate_system(system)?;
+        if self.systems.node(index).is_left_out {
+            return Err(self.systems.node(index).refusal("is left out, so it has no entity"));
+        }
         let known = self.systems.node(index).entity.filter(|&entity| self.contains(entity));
         let entity = known.unwrap_or_else(|| self.spawn(OfSystem));
         Ok(*self.systems.node_mut(index).entity.insert(entity))

@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use dotwork_jobs::raw::Fence;
 
+use super::SystemKey;
 use super::body::Body;
 use super::config::Placement;
 use super::names::Key;
-use super::{Rate, SystemKey};
+use super::rate::AnyRate;
 use crate::commands::QueueId;
 use crate::query::QueryCore;
 use crate::world::WorldId;
@@ -36,7 +37,7 @@ pub(super) struct Node {
     pub kind: Kind,
     /// It is taken out while it runs, like `rate`.
     pub body: RefCell<Option<Box<dyn Body + Send>>>,
-    pub rate: Option<Box<dyn Rate>>,
+    pub rate: Option<Box<dyn AnyRate>>,
     pub parent: Option<usize>,
     /// In the order of adding.
     pub members: Vec<usize>,
@@ -50,6 +51,7 @@ pub(super) struct Node {
     pub entity: Option<Entity>,
     /// The world's version during its last update.
     pub last_run: u64,
+    pub is_left_out: bool,
     pub is_enabled: bool,
     pub is_created: bool,
     pub is_started: bool,
@@ -68,7 +70,7 @@ impl Node {
 #[derive(Default)]
 pub(crate) struct Systems {
     /// By index, which is never used again.
-    nodes: Vec<Option<Box<Node>>>,
+    pub(super) nodes: Vec<Option<Box<Node>>>,
     /// Held jobs point at these, so none is freed before the world is.
     fences: Vec<Arc<Fence>>,
     unused_fences: Vec<usize>,
@@ -76,6 +78,10 @@ pub(crate) struct Systems {
     /// In the order of creation.
     pub(super) created: Vec<usize>,
     pub(super) plugins: Vec<TypeId>,
+    /// Whether left-out systems are being skipped.
+    pub(super) is_replaying: bool,
+    /// Filled while a frame is checked for determinism.
+    pub trace: Option<crate::snapshot::Trace>,
 }
 
 impl Systems {

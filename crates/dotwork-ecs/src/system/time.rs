@@ -1,9 +1,11 @@
 //! A world's time.
 
+use dotwork_describe::Describe;
+
 use crate::World;
 
 /// The time of one update. As a system's parameter, it is that of the system's group.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Describe, Clone, Copy, Debug, Default, PartialEq)]
 pub struct Time {
     elapsed: f64,
     delta: f64,
@@ -20,6 +22,10 @@ impl Time {
     #[must_use]
     pub const fn with_tick(self, tick: u64) -> Self {
         Self { tick, ..self }
+    }
+
+    pub(crate) fn is_finite(self) -> bool {
+        self.elapsed.is_finite() && self.delta.is_finite()
     }
 
     /// Seconds since the world began, this update included.
@@ -46,7 +52,7 @@ impl Time {
 pub(crate) struct Clock {
     pub now: Time,
     pub max_delta: f64,
-    pushed: Vec<Time>,
+    pub pushed: Vec<Time>,
 }
 
 impl Default for Clock {
@@ -56,9 +62,15 @@ impl Default for Clock {
 }
 
 impl Clock {
+    pub fn copy_from(&mut self, other: &Self) {
+        (self.now, self.max_delta) = (other.now, other.max_delta);
+        self.pushed.clone_from(&other.pushed);
+    }
+
     pub fn advance(&mut self, seconds: f64) {
         let delta = seconds.min(self.max_delta);
-        self.now = Time { elapsed: self.now.elapsed + delta, delta, tick: self.now.tick + 1 };
+        self.now =
+            Time { elapsed: self.now.elapsed + delta, delta, tick: self.now.tick.wrapping_add(1) };
     }
 }
 

@@ -28,6 +28,8 @@ pub(crate) struct Running {
     /// See [`Access::check`].
     pub is_entangled: bool,
     pub is_one_off: bool,
+    /// Also set for whatever a left-out system runs.
+    pub is_left_out: bool,
 }
 
 impl Running {
@@ -37,6 +39,7 @@ impl Running {
             name: Some(node.name),
             since: node.last_run,
             fence: Some(node.fence),
+            is_left_out: node.is_left_out,
             ..Self::default()
         }
     }
@@ -66,6 +69,14 @@ impl World {
                 world.jobs.release();
             }
         });
+    }
+
+    /// Runs a frame again after a [`restore`](Self::restore): an [`update`](Self::update) that
+    /// skips the [left-out](crate::IntoSystem::left_out) systems.
+    #[track_caller]
+    pub fn replay(&mut self, seconds: f64) {
+        let outer = std::mem::replace(&mut self.systems.is_replaying, true);
+        self.finally(|world| world.update(seconds), |world| world.systems.is_replaying = outer);
     }
 
     /// Updates one system or group, at the world's present time. Its jobs go on afterwards.
@@ -106,7 +117,7 @@ impl World {
 
     /// Runs `work` and then `restore`, even if `work` panics.
     #[inline(always)]
-    fn finally<R>(
+    pub(crate) fn finally<R>(
         &mut self,
         work: impl FnOnce(&mut Self) -> R,
         restore: impl FnOnce(&mut Self),
@@ -129,6 +140,7 @@ impl World {
         work: impl FnOnce(&mut Self) -> R,
     ) -> R {
         let (outer, id) = (std::mem::replace(&mut self.running, running), self.id);
+        self.running.is_left_out |= outer.is_left_out;
         self.jobs.begin_system();
         let result = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
         assert!(self.id == id, "a system must not replace the world that runs it");
@@ -185,6 +197,9 @@ impl World {
         else {
             return;
         };
+        if node.is_left_out && self.systems.is_replaying {
+            return;
+        }
         let is_met = match &node.condition {
             Condition::All(queries) => queries.iter().all(|query| query.has_entities(self)),
             Condition::Any(queries) => queries.iter().any(|query| query.has_entities(self)),
@@ -195,6 +210,10 @@ impl World {
         self.while_busy(index, |world| {
             if !std::mem::replace(&mut world.systems.node_mut(index).is_started, true) {
                 world.run_hook(index, Hook::Start);
+                if world.systems.trace.is_some() && world.systems.node(index).kind == Kind::Code {
+                    let node = world.systems.node(index);
+                    world.note_step(node.name, node.is_left_out);
+                }
             }
             match world.systems.node(index).rate {
                 None => world.tick(index),
@@ -226,7 +245,9 @@ impl World {
             Kind::Playback(queue) => self.tick_playback(running, queue),
             Kind::Code => {
                 self.wait_for_jobs_of(index);
-                self.systems.node_mut(index).last_run = self.version + 1;
+                // A left-out system has no version of its own, and later writes may get this one.
+                self.systems.node_mut(index).last_run =
+                    if running.is_left_out { self.version - 1 } else { self.version + 1 };
                 let result = self.with_body(index, |world, body| {
                     let result = world.update_body(running, body);
                     if result.is_err() && body.lacked_params() {
@@ -238,6 +259,9 @@ impl World {
                 result.unwrap_or(Ok(()))
             }
         };
+        if self.systems.trace.is_some() {
+            self.note_step(system, running.is_left_out || self.running.is_left_out);
+        }
         if let Err(error) = result {
             self.report(Report::System { system, error });
         }
@@ -246,12 +270,13 @@ impl World {
     #[inline(always)]
     fn update_body(&mut self, running: Running, body: &mut dyn Body) -> Result {
         let _span = profile::span(Category::System, running.name.unwrap_or_default());
-        self.version += 1;
+        let step = u64::from(!running.is_left_out && !self.running.is_left_out);
+        self.version += step;
         self.as_system(running, |world| {
             let id = world.id;
             let result = panic::catch_unwind(AssertUnwindSafe(|| body.update(world)));
             if world.id == id {
-                world.version += 1;
+                world.version += step;
                 body.finish(world);
             }
             result.unwrap_or_else(|payload| panic::resume_unwind(payload))

@@ -86,6 +86,37 @@ impl<'w> ChunkRef<'w> {
         self.chunk.order_version
     }
 
+    /// A small number that no other chunk of the world has just now, to index a cache by. It is
+    /// used again once the chunk is gone, and may differ between two runs.
+    pub fn slot(self) -> usize {
+        let archetype = self.world.storage().archetype(self.chunk.archetype);
+        archetype.chunks[self.chunk.position as usize].0 as usize
+    }
+
+    /// A number that rises whenever this [slot](Self::slot) may have other values or enabled bits
+    /// of the type, or other rows. Unlike a version it never rewinds, tells any two writes apart,
+    /// and may differ between two runs. It waits for the jobs that write the type.
+    ///
+    /// ```
+    /// # use dotwork_ecs::*;
+    /// # #[derive(Component)] struct Mass(f32);
+    /// let (mut world, mass) = (World::new(), ComponentType::of::<Mass>());
+    /// let rock = world.spawn(Mass(2.0));
+    /// let uploaded = world.chunk_of(rock)?.write_stamp(mass);
+    /// assert_eq!(world.chunk_of(rock)?.write_stamp(mass), uploaded);
+    /// world.set(rock, Mass(3.0))?;
+    /// assert!(world.chunk_of(rock)?.write_stamp(mass) > uploaded);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn write_stamp(self, component: ComponentType) -> Option<u64> {
+        Some(self.column(component.0)?.write_stamp().max(self.row_stamp()))
+    }
+
+    /// Like [`write_stamp`](Self::write_stamp), for the slot's entities, types and shared values.
+    pub fn row_stamp(self) -> u64 {
+        self.chunk.row_stamp()
+    }
+
     pub(super) fn column(self, info: &Info) -> Option<&'w Column> {
         self.world.jobs.wait_for_type(info, Mode::Read);
         self.chunk.column(info)
@@ -155,7 +186,8 @@ impl World {
         values
     }
 
-    /// A number that rises with each structural change to a chunk that has a `T`, and no other.
+    /// A number that rises with each structural change to a chunk that has a `T`, and with each
+    /// restore. It never rewinds, so it is for caches: no result may depend on it.
     pub fn type_order<T: Component>(&self) -> u64 {
         let with_type = self.storage().archetypes.iter().filter(|of| of.has(info_of::<T>()));
         with_type.map(|archetype| archetype.order).max().unwrap_or(0)

@@ -11,6 +11,7 @@ mod prefabs;
 mod queries;
 mod report;
 mod resources;
+mod saved_resources;
 mod state_hash;
 mod structure;
 mod transfer;
@@ -27,6 +28,7 @@ use dotwork_jobs::raw::{Fence, Mode};
 use dotwork_jobs::{Pool, Scratch};
 pub use report::{ErrorPolicy, Report};
 pub use resources::{Res, ResMut};
+pub(crate) use saved_resources::SavedResources;
 
 use crate::commands::Queues;
 use crate::job::Scheduler;
@@ -70,8 +72,8 @@ pub struct World {
     pub(crate) version: u64,
     storage: OwnedStorage,
     queries: queries::QueryCache,
-    resources: resources::Resources,
-    reports: report::Reports,
+    pub(crate) resources: resources::Resources,
+    pub(crate) reports: report::Reports,
     scratch: Scratch,
 }
 
@@ -151,7 +153,7 @@ impl World {
     }
 
     /// The version that writes are stamped with. It starts at 1, and rises before and after each
-    /// update of a system.
+    /// update of a system that is not left out. A restore takes it back.
     #[inline(always)]
     pub fn version(&self) -> u64 {
         self.version
@@ -188,11 +190,22 @@ impl World {
     /// Waits for all jobs. Whoever changes the storage must `settle` it afterwards.
     #[inline(always)]
     pub(crate) fn storage_mut(&mut self) -> &mut Storage {
+        self.check_not_left_out();
         self.jobs.complete_all();
         // SAFETY: no job is left, and `self` is borrowed exclusively.
         let storage = unsafe { self.storage.0.as_mut() };
         storage.now = self.version;
         storage
+    }
+
+    /// Handles and order belong to the simulation, which must not notice what is left out.
+    #[inline(always)]
+    pub(crate) fn check_not_left_out(&self) {
+        assert!(
+            !self.running.is_left_out,
+            "a left-out system cannot change the structure of the world; keep what it makes in a \
+             left-out resource, or in a world of its own"
+        );
     }
 
     /// Makes one structural change.

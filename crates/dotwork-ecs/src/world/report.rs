@@ -74,8 +74,8 @@ impl fmt::Display for Report {
 }
 
 #[derive(Default)]
-pub(super) struct Reports {
-    policy: ErrorPolicy,
+pub(crate) struct Reports {
+    pub policy: ErrorPolicy,
     collected: Vec<Report>,
 }
 

@@ -1,21 +1,63 @@
 //! Resources: one value of any type per world, for systems on the main thread.
-//!
-//! They are for what is no part of the simulation's state, such as a window or a sound device.
 
 use std::any::{Any, TypeId};
+use std::borrow::Cow;
 use std::cell::{Ref, RefCell, RefMut};
+use std::mem;
 use std::ops::{Deref, DerefMut};
 use std::thread::{self, ThreadId};
 
+use crate::snapshot::Capture;
 use crate::system::short_name;
-use crate::{Error, HashMap, World};
+use crate::{Captured, Error, HashMap, World};
 
 #[derive(Default)]
-pub(super) struct Resources(HashMap<TypeId, Resource>);
+pub(crate) struct Resources {
+    pub(super) all: HashMap<TypeId, Resource>,
+    /// Those that snapshots hold, sorted by stable name.
+    pub(super) captured: Vec<(Cow<'static, str>, TypeId)>,
+}
 
-struct Resource {
-    /// Only `take` and `drop` leave it empty.
-    value: RefCell<Option<Box<dyn Any>>>,
+impl Resources {
+    pub(super) fn insert(&mut self, key: TypeId, value: Held, home: Option<ThreadId>) {
+        let name = if let Held::Captured(value) = &value { Some(value.name()) } else { None };
+        let _old = self.remove(key);
+        if let Some(name) = name {
+            let at = self.captured.partition_point(|other| other.0 <= name);
+            self.captured.insert(at, (name, key));
+        }
+        self.all.insert(key, Resource { value: RefCell::new(value), home });
+    }
+
+    pub(super) fn remove(&mut self, key: TypeId) -> Option<Resource> {
+        self.captured.retain(|other| other.1 != key);
+        self.all.remove(&key)
+    }
+}
+
+pub(super) enum Held {
+    Captured(Box<dyn Capture>),
+    LeftOut(Box<dyn Any>),
+}
+
+impl Held {
+    fn get<T: 'static>(&self) -> Option<&T> {
+        match self {
+            Self::Captured(value) => (&**value as &dyn Any).downcast_ref(),
+            Self::LeftOut(value) => value.downcast_ref(),
+        }
+    }
+
+    fn get_mut<T: 'static>(&mut self) -> Option<&mut T> {
+        match self {
+            Self::Captured(value) => (&mut **value as &mut dyn Any).downcast_mut(),
+            Self::LeftOut(value) => value.downcast_mut(),
+        }
+    }
+}
+
+pub(super) struct Resource {
+    pub value: RefCell<Held>,
     /// The only thread that may touch a value that is not `Send`.
     home: Option<ThreadId>,
 }
@@ -24,13 +66,20 @@ impl Resource {
     fn is_here(&self) -> bool {
         self.home.is_none_or(|home| home == thread::current().id())
     }
+
+    fn take(&mut self) -> Box<dyn Any> {
+        match self.value.replace(Held::LeftOut(Box::new(()))) {
+            Held::Captured(value) => value,
+            Held::LeftOut(value) => value,
+        }
+    }
 }
 
 impl Drop for Resource {
     fn drop(&mut self) {
         if !self.is_here() {
             // Its destructor could race with the thread that it belongs to.
-            std::mem::forget(self.value.get_mut().take());
+            mem::forget(self.take());
         }
     }
 }
@@ -73,10 +122,12 @@ fn refusal<T>(reason: &'static str) -> Error {
 const IN_USE: &str = "is borrowed already";
 
 impl World {
-    /// Stores a resource, in place of any of its type.
+    /// Stores a resource, in place of any of its type. It is part of snapshots, saves and the hash.
     ///
     /// ```
     /// # use dotwork_ecs::*;
+    /// # use dotwork_describe::Describe;
+    /// #[derive(Describe, Clone)]
     /// struct Log(Vec<String>);
     ///
     /// let mut world = World::new();
@@ -85,30 +136,35 @@ impl World {
     /// assert_eq!(world.resource::<Log>()?.0, ["hello"]);
     /// # Ok::<(), Failure>(())
     /// ```
-    pub fn insert_resource<T: Send + 'static>(&mut self, value: T) {
+    pub fn insert_resource<T: Captured>(&mut self, value: T) {
+        self.resources.insert(TypeId::of::<T>(), Held::Captured(Box::new(value)), None);
+    }
+
+    /// Stores a resource that is no part of the simulation's state, such as a sound device or this
+    /// frame's input. Snapshots, saves and the hash leave it out, and a restore leaves it alone.
+    pub fn insert_left_out_resource<T: Send + 'static>(&mut self, value: T) {
         self.store_resource(value, None);
     }
 
-    /// Stores a resource that need not be `Send`. Only the calling thread can reach it, and it is
-    /// leaked if another thread drops the world.
+    /// Stores a left-out resource that need not be `Send`. Only the calling thread can reach it,
+    /// and it is leaked if another thread drops the world.
     pub fn insert_local_resource<T: 'static>(&mut self, value: T) {
         self.store_resource(value, Some(thread::current().id()));
     }
 
     fn store_resource<T: 'static>(&mut self, value: T, home: Option<ThreadId>) {
-        let resource = Resource { value: RefCell::new(Some(Box::new(value))), home };
-        self.resources.0.insert(TypeId::of::<T>(), resource);
+        self.resources.insert(TypeId::of::<T>(), Held::LeftOut(Box::new(value)), home);
     }
 
     /// Whether the world has a resource of this type.
     pub fn has_resource<T: 'static>(&self) -> bool {
-        self.resources.0.contains_key(&TypeId::of::<T>())
+        self.resources.all.contains_key(&TypeId::of::<T>())
     }
 
     /// Borrows a resource.
     pub fn resource<T: 'static>(&self) -> Result<Res<'_, T>, Error> {
         let value = self.find_resource::<T>()?.try_borrow().map_err(|_| refusal::<T>(IN_USE))?;
-        let value = Ref::filter_map(value, |value| value.as_ref()?.downcast_ref());
+        let value = Ref::filter_map(value, Held::get);
         Ok(Res(value.unwrap_or_else(|_| unreachable!("a resource is stored under its type"))))
     }
 
@@ -116,20 +172,25 @@ impl World {
     pub fn resource_mut<T: 'static>(&self) -> Result<ResMut<'_, T>, Error> {
         let value =
             self.find_resource::<T>()?.try_borrow_mut().map_err(|_| refusal::<T>(IN_USE))?;
-        let value = RefMut::filter_map(value, |value| value.as_mut()?.downcast_mut());
+        if self.running.is_left_out && matches!(*value, Held::Captured(_)) {
+            return Err(refusal::<T>(
+                "is part of the simulation, so a left-out system only reads it",
+            ));
+        }
+        let value = RefMut::filter_map(value, Held::get_mut);
         Ok(ResMut(value.unwrap_or_else(|_| unreachable!("a resource is stored under its type"))))
     }
 
     /// Takes a resource out of the world.
     pub fn remove_resource<T: 'static>(&mut self) -> Result<T, Error> {
         self.find_resource::<T>()?;
-        let resource = self.resources.0.remove(&TypeId::of::<T>());
-        let value = resource.and_then(|mut found| found.value.get_mut().take()?.downcast().ok());
+        let resource = self.resources.remove(TypeId::of::<T>());
+        let value = resource.and_then(|mut found| found.take().downcast().ok());
         Ok(*value.expect("a resource is stored under its type"))
     }
 
-    fn find_resource<T: 'static>(&self) -> Result<&RefCell<Option<Box<dyn Any>>>, Error> {
-        match self.resources.0.get(&TypeId::of::<T>()) {
+    fn find_resource<T: 'static>(&self) -> Result<&RefCell<Held>, Error> {
+        match self.resources.all.get(&TypeId::of::<T>()) {
             Some(resource) if resource.is_here() => Ok(&resource.value),
             Some(_) => Err(refusal::<T>("belongs to the thread that inserted it")),
             None => Err(refusal::<T>("does not exist; insert it first")),

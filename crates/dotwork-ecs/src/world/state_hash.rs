@@ -1,4 +1,4 @@
-//! One number for the state of all entities.
+//! One number for the state of a world.
 
 #![expect(unsafe_code, reason = "reads raw columns")]
 
@@ -9,10 +9,12 @@ use crate::storage::{Chunk, Column};
 use crate::{Error, World};
 
 impl World {
-    /// A hash of every entity's handle, place, values and enabled bits, and of the handles that
-    /// later entities will get. It is the same for any thread count, SIMD level and platform.
+    /// A hash of every entity's handle, place, values and enabled bits, of the handles that
+    /// later entities will get, of resources, and of the state and switches of systems. It is the
+    /// same for any thread count, SIMD level and platform.
     ///
-    /// Types marked `left_out` add nothing. A field that has no description is an error.
+    /// Time, rates, change versions, waiting commands and whatever is left out add nothing, and nor
+    /// does the system that calls it. A field that has no description is an error.
     ///
     /// ```
     /// # use dotwork_ecs::*;
@@ -40,6 +42,8 @@ impl World {
         }
         hasher.write_u64(storage.entities.slot_count() as u64);
         storage.entities.free_list().for_each(|entity| hasher.value(&entity));
+        self.resources.hash_state(&mut hasher)?;
+        self.systems.hash_state(&mut hasher)?;
         Ok(hasher.finish())
     }
 }

@@ -73,8 +73,28 @@ impl World {
         entity: Entity,
         enabled: bool,
     ) -> Result<(), Error> {
-        let (column, row) = self.value_ready(entity, info_of::<T>(), Mode::Write)?;
-        let not_enableable = || Error::NotEnableable { component: info_of::<T>().public() };
+        self.switch(entity, info_of::<T>(), enabled)
+    }
+
+    /// The column and row of a component that no job uses.
+    #[inline(always)]
+    pub(crate) fn column_of(
+        &self,
+        entity: Entity,
+        info: &'static Info,
+    ) -> Result<(&Column, usize), Error> {
+        self.value_ready(entity, info, Mode::Write)
+    }
+
+    #[inline(always)]
+    pub(crate) fn switch(
+        &mut self,
+        entity: Entity,
+        info: &'static Info,
+        enabled: bool,
+    ) -> Result<(), Error> {
+        let (column, row) = self.column_of(entity, info)?;
+        let not_enableable = || Error::NotEnableable { component: info.public() };
         column.disabled.as_ref().ok_or_else(not_enableable)?.set(row, !enabled);
         column.stamp(self.version);
         Ok(())

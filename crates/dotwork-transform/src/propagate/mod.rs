@@ -17,7 +17,7 @@ mod plan;
 mod sources;
 mod targets;
 
-use dotwork_ecs::{Absent, Changed, Local, OrderChanged, Query, Result, World, WriteGroups};
+use dotwork_ecs::{Absent, Cache, Changed, OrderChanged, Query, Result, World, WriteGroups};
 use dotwork_math::simd;
 
 use crate::watch::Watch;
@@ -45,8 +45,8 @@ pub(crate) fn place_roots(
 
 pub(crate) fn place_children(
     world: &mut World,
-    mut watch: Local<Watch>,
-    mut plan: Local<Plan>,
+    mut watch: Cache<Watch>,
+    mut plan: Cache<Plan>,
 ) -> Result {
     let is_new = watch.sees_change(world);
     let looped = if is_new { plan.lay_out(world) } else { None };

@@ -1,5 +1,10 @@
 //! The table that says where each entity is, and hands out handles.
 
+mod saved;
+
+pub(crate) use saved::SavedEntities;
+
+use super::stamps::UNSTAMPED;
 use super::{CHUNK_ROWS, ChunkId};
 use crate::Entity;
 
@@ -12,6 +17,8 @@ const ROW_BITS: u32 = CHUNK_ROWS.ilog2();
 /// Set in the generation of a free slot. No handle has it.
 const FREE: u32 = !Entity::MAX_GENERATION;
 const END_OF_LIST: u32 = u32::MAX;
+/// How many slots share a write stamp.
+const PAGE: usize = 512;
 
 /// A chunk and a row in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,11 +53,13 @@ pub(crate) struct Entities {
     slots: Vec<Slot>,
     first_free: u32,
     live: usize,
+    /// The write stamp of each page that a snapshot has seen.
+    stamps: Vec<u64>,
 }
 
 impl Default for Entities {
     fn default() -> Self {
-        Self { slots: Vec::new(), first_free: END_OF_LIST, live: 0 }
+        Self { slots: Vec::new(), first_free: END_OF_LIST, live: 0, stamps: Vec::new() }
     }
 }
 
@@ -63,6 +72,13 @@ impl Entities {
     pub fn locate(&self, entity: Entity) -> Option<Location> {
         let slot = self.slots.get(entity.index() as usize)?;
         (slot.generation == entity.generation()).then_some(Location(slot.link))
+    }
+
+    #[inline(always)]
+    fn touch(&mut self, index: u32) {
+        if let Some(stamp) = self.stamps.get_mut(index as usize / PAGE) {
+            *stamp = UNSTAMPED;
+        }
     }
 
     /// Makes sure that `count` more entities can be created without a panic.
@@ -102,6 +118,7 @@ impl Entities {
             Some(free) => self.first_free = std::mem::replace(free, slot).link,
             None => self.slots.push(slot),
         }
+        self.touch(entity.index());
         self.live += 1;
         entity
     }
@@ -123,6 +140,7 @@ impl Entities {
         let base = self.slots.len();
         let rows = first.0 + reused as u32;
         let fresh = count - reused;
+        self.touch(base as u32);
         self.slots.extend((0..fresh as u32).map(|at| Slot { generation: 1, link: rows + at }));
         for at in 0..fresh {
             out(reused + at, Entity::from_parts((base + at) as u32, 1));
@@ -133,12 +151,14 @@ impl Entities {
     #[inline]
     pub fn relocate(&mut self, entity: Entity, to: Location) {
         self.slots[entity.index() as usize].link = to.0;
+        self.touch(entity.index());
     }
 
     /// Frees the slot of a live entity, or retires it if its generations have run out.
     #[inline]
     pub fn destroy(&mut self, entity: Entity) {
         self.live -= 1;
+        self.touch(entity.index());
         let slot = &mut self.slots[entity.index() as usize];
         if slot.generation == Entity::MAX_GENERATION {
             *slot = Slot { generation: FREE, link: END_OF_LIST };

@@ -1,0 +1,70 @@
+//! The small values that commands carry. Each can say what it is, for an image.
+
+use std::marker::PhantomData;
+
+use dotwork_describe::Encoder;
+
+use super::command::Value;
+use super::portable::Operands;
+use crate::component::{EntityMapper, info_of, types_of};
+use crate::image::CommandKind;
+use crate::{Buffer, BufferElement, Bundle, ComponentType, Entity, Error, PreparedQuery};
+
+macro_rules! operands {
+    ($($(#[$doc:meta])* $name:ident[$($generics:tt)*][$($args:tt)*]($type:ty) {
+        describe: |$value:pat_param, $out:pat_param| $describe:expr
+        $(, map: |$mapped:ident, $map:ident| $remap:expr)?
+    })*) => {$(
+        $(#[$doc])*
+        pub(super) struct $name<$($args)*>(pub $type);
+
+        impl<$($generics)*> Value for $name<$($args)*> {
+            fn duplicate(&self) -> Result<Self, Error> {
+                Ok(Self(Clone::clone(&self.0)))
+            }
+
+            $(fn map_entities(&mut self, $map: &mut EntityMapper<'_>) {
+                let $mapped = &mut self.0;
+                $remap
+            })?
+
+            fn describe(&self, $out: &mut Operands) {
+                let $value = &self.0;
+                $describe
+            }
+        }
+    )*};
+}
+
+operands! {
+    /// For a command that needs only its target.
+    Nothing[][](()) { describe: |_, _| {} }
+    /// The types of a bundle.
+    TypesOf[B: Bundle][B](PhantomData<B>) { describe: |_, out| out.types.extend(types_of::<B>()) }
+    TypeList[][](Vec<ComponentType>) {
+        describe: |types, out| out.types.extend(types.iter().map(|of| of.0))
+    }
+    IsEnabled[][](bool) { describe: |is_on, out| out.kind = Some(CommandKind::SetEnabled(*is_on)) }
+    IsActive[][](bool) { describe: |is_on, out| out.kind = Some(CommandKind::SetActive(*is_on)) }
+    /// The entity to copy.
+    Source[][](Entity) {
+        describe: |source, out| out.kind = Some(CommandKind::Instantiate(*source)),
+        map: |source, map| *source = map(*source)
+    }
+    /// One element for a buffer.
+    Element[T: BufferElement + Clone][T](T) {
+        describe: |element, out| {
+            let mut buffer = Encoder::new();
+            buffer.list(&[std::slice::from_ref(element)]);
+            out.values.push((info_of::<Buffer<T>>(), buffer));
+        },
+        map: |element, map| element.map_entities(map)
+    }
+    /// The query that picks members of a group.
+    Mask[][](PreparedQuery) { describe: |_, out| _ = out.foreign.get_or_insert_default() }
+    /// A command of the user's.
+    Custom[C: crate::EntityCommand][C](C) {
+        describe: |command, out| command.encode(out.foreign.get_or_insert_default()),
+        map: |command, map| command.map_entities(map)
+    }
+}

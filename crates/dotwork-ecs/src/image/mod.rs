@@ -1,0 +1,256 @@
+//! A snapshot as plain, described data: what a save format is built on.
+//!
+//! An image names types, systems and resources, and holds their values as encoded bytes. It can be
+//! edited freely, since [`World::import`](crate::World::import) checks all of it.
+//!
+//! ```
+//! # use dotwork_ecs::*;
+//! #[derive(Component, Clone)]
+//! struct Gold(u32);
+//!
+//! let mut world = World::new();
+//! let chest = world.spawn(Gold(30));
+//! let image = world.snapshot()?.export()?;
+//! assert_eq!(image.types[0].name, "Gold");
+//!
+//! let mut other = World::new();
+//! other.import(&image, &[ComponentType::of::<Gold>()])?;
+//! assert_eq!(other.get::<Gold>(chest)?.0, 30);
+//! # Ok::<(), Error>(())
+//! ```
+
+mod known;
+
+use std::sync::Arc;
+
+use dotwork_describe::{BlobData, Decoder, EncodeError, Encoder, Shape};
+pub(crate) use known::{KnownTypes, invalid, numbered, quoted};
+
+use crate::component::Place;
+use crate::{ComponentType, Entity, Time};
+
+/// The state of a world. Each entity index is in exactly one chunk, in `free` or in `retired`.
+#[derive(Clone, Debug, Default)]
+pub struct Image {
+    /// [`World::version`](crate::World::version). No other version in the image is later.
+    pub version: u64,
+    /// The time that systems see.
+    pub time: Time,
+    /// The times that `pop_time` goes back to, the next one last.
+    pub pushed_times: Vec<Time>,
+    /// The cap on a frame's time.
+    pub max_delta: f64,
+    /// The count that the placeholders of systems' commands come from.
+    pub buffers_begun: u64,
+    /// The handles that later entities will get, in order.
+    pub free: Vec<Entity>,
+    /// The indices whose generations have run out.
+    pub retired: Vec<u32>,
+    /// The component types that the archetypes have.
+    pub types: Vec<TypeImage>,
+    /// The entities.
+    pub archetypes: Vec<ArchetypeImage>,
+    /// The systems and groups that are not left out, in the order of adding.
+    pub systems: Vec<SystemImage>,
+    /// The resources that are not left out, under their stable names.
+    pub resources: Vec<ValueImage>,
+    /// The command buffers that wait for playback, in order.
+    pub commands: Vec<BufferImage>,
+}
+
+/// A component type.
+#[derive(Clone, Debug)]
+pub struct TypeImage {
+    /// Its stable name.
+    pub name: String,
+    /// The layout of one value.
+    pub shape: Shape,
+    /// How many values a column has.
+    pub storage: Stored,
+}
+
+impl TypeImage {
+    pub(crate) fn of(component: ComponentType) -> Self {
+        Self {
+            name: component.name().into(),
+            shape: component.shape(),
+            storage: component.stored(),
+        }
+    }
+}
+
+/// How many values of a component type an image has for each chunk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stored {
+    /// One for each entity.
+    PerEntity,
+    /// The chunk's own one.
+    PerChunk,
+    /// One, by which entities are grouped.
+    Shared,
+    /// None, and no enabled bits. An import gives the default.
+    LeftOut,
+}
+
+impl ComponentType {
+    /// How an [`Image`] holds the type. A shared one decides the chunks, so is never left out.
+    pub fn stored(self) -> Stored {
+        match self.0.place {
+            Place::Shared => Stored::Shared,
+            _ if self.0.options.left_out => Stored::LeftOut,
+            Place::Row => Stored::PerEntity,
+            Place::Chunk => Stored::PerChunk,
+        }
+    }
+}
+
+/// The entities that have one set of types. If an image repeats a set, the chunks are joined.
+#[derive(Clone, Debug, Default)]
+pub struct ArchetypeImage {
+    /// Distinct indices into [`Image::types`], in any order.
+    pub types: Vec<u32>,
+    /// Whether the entities were destroyed, and only their cleanup components remain.
+    pub is_remnant: bool,
+    /// In iteration order.
+    pub chunks: Vec<ChunkImage>,
+}
+
+/// One chunk.
+#[derive(Clone, Debug, Default)]
+pub struct ChunkImage {
+    /// The handles, by row. There is at least one.
+    pub entities: Vec<Entity>,
+    /// When entities last entered or left.
+    pub order_version: u64,
+    /// Of the chunks with room and the same shared values, the highest gets the next entity.
+    pub open_rank: u32,
+    /// One for each of the archetype's types, in that order.
+    pub columns: Vec<ColumnImage>,
+}
+
+/// What one chunk has of one type.
+#[derive(Clone, Debug, Default)]
+pub struct ColumnImage {
+    /// When it was last written.
+    pub version: u64,
+    /// The rows in which it is switched off.
+    pub disabled: Vec<u16>,
+    /// As many as [`Stored`] says.
+    pub values: Encoded,
+}
+
+/// The state of one system or group.
+#[derive(Clone, Debug, Default)]
+pub struct SystemImage {
+    /// Its name. The second of that name has ` #2` after it, and so on.
+    pub name: String,
+    /// Its own switch.
+    pub is_enabled: bool,
+    /// Whether its `create` hook has run.
+    pub is_created: bool,
+    /// Whether it has started, and not stopped since.
+    pub is_started: bool,
+    /// The version that its change filters have seen.
+    pub last_run: u64,
+    /// Its hidden entity.
+    pub entity: Option<Entity>,
+    /// Whichever it has of `rate`, `state`, `local`, `local #2` and so on.
+    pub values: Vec<ValueImage>,
+    /// The filters that it has set on its queries.
+    pub filters: Vec<FilterImage>,
+}
+
+/// The filters that were set on one query of a system, beyond those in its type.
+#[derive(Clone, Debug, Default)]
+pub struct FilterImage {
+    /// Its place among the system's `Query` parameters.
+    pub query: u32,
+    /// What `changed_since` was given.
+    pub since: Option<u64>,
+    /// The names of the types that `filter_changed` added.
+    pub changed: Vec<String>,
+    /// What `filter_shared` was given, under the names of the types.
+    pub shared: Vec<ValueImage>,
+}
+
+/// A command buffer that waits for playback.
+#[derive(Clone, Debug, Default)]
+pub struct BufferImage {
+    /// The name of the [`PlaybackPoint`](crate::PlaybackPoint).
+    pub point: String,
+    /// In the order that they play.
+    pub commands: Vec<CommandImage>,
+}
+
+/// One recorded command.
+#[derive(Clone, Debug)]
+pub struct CommandImage {
+    /// What it does.
+    pub kind: CommandKind,
+    /// The entity that it changes, or the placeholder of the one that it creates.
+    pub target: Entity,
+    /// The names of the component types that it takes without a value.
+    pub types: Vec<String>,
+    /// The components that it carries, under the names of their types.
+    pub values: Vec<ValueImage>,
+}
+
+/// The [commands](crate::CommandWriter) that an image can hold: the built-in ones on one entity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CommandKind {
+    /// Creates an entity with the values.
+    Spawn,
+    /// Copies this entity.
+    Instantiate(Entity),
+    /// Destroys the target.
+    Despawn,
+    /// Gives it the values.
+    Add,
+    /// Gives it the default of each of the types that it lacks.
+    AddDefault,
+    /// Gives it exactly the types.
+    SetArchetype,
+    /// Takes the types from it.
+    Remove,
+    /// Replaces the values.
+    Set,
+    /// Switches the types on or off.
+    SetEnabled(bool),
+    /// Shows or hides it with its linked group.
+    SetActive(bool),
+    /// Appends the elements of the values, which are buffers.
+    Append,
+}
+
+/// One value that describes itself.
+#[derive(Clone, Debug)]
+pub struct ValueImage {
+    /// What it goes by.
+    pub name: String,
+    /// Its layout.
+    pub shape: Shape,
+    /// Its bytes.
+    pub value: Encoded,
+}
+
+/// Encoded values, with the blobs that they refer to.
+#[derive(Clone, Debug, Default)]
+pub struct Encoded {
+    /// What an [`Encoder`] wrote.
+    pub bytes: Vec<u8>,
+    /// What the blob references in the bytes index.
+    pub blobs: Vec<Arc<dyn BlobData>>,
+}
+
+impl Encoded {
+    /// All that an encoder has collected.
+    pub fn of(encoder: Encoder) -> Result<Self, EncodeError> {
+        let blobs = encoder.blobs().to_vec();
+        Ok(Self { bytes: encoder.finish()?, blobs })
+    }
+
+    /// A decoder at the start of the values.
+    pub fn decoder(&self) -> Decoder<'_> {
+        Decoder::new(&self.bytes).with_blobs(&self.blobs)
+    }
+}

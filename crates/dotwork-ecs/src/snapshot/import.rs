@@ -1,0 +1,72 @@
+//! Loading an image: it is checked and turned into a snapshot, which is then restored.
+
+use super::Snapshot;
+use crate::image::{Image, KnownTypes, invalid};
+use crate::system::{Clock, SavedSystems};
+use crate::world::SavedResources;
+use crate::{ComponentType, Error, World};
+
+/// Leaves room to count on, and to mark a version in its top bit.
+const MAX_VERSION: u64 = 1 << 62;
+
+impl World {
+    /// An image of just the systems and resources, with their present state: what an older image
+    /// has to be fitted to. It first runs the `create` hooks that are waiting.
+    pub fn outline(&mut self) -> Result<Image, Error> {
+        let (systems, resources) = self.save_program()?;
+        Ok(Image { systems: systems.export()?, resources: resources.export()?, ..Image::default() })
+    }
+
+    /// Replaces the world's state with an image's, as [`restore`](Self::restore) would.
+    ///
+    /// It first runs the `create` hooks that are waiting. Beyond that, an error changes nothing.
+    ///
+    /// The image's components must have the names and shapes of some among `types`, or among those
+    /// that the world has met. Its systems and resources must be in the world already. Those that
+    /// it lacks keep their values.
+    pub fn import(&mut self, image: &Image, types: &[ComponentType]) -> Result<(), Error> {
+        let (mut systems, mut resources) = self.save_program()?;
+        let clock = clock_of(image)?;
+        let met = self.storage().archetypes.iter().flat_map(|of| of.types.iter().copied());
+        let given = types.iter().copied().chain(self.named_types()).map(|of| of.0);
+        let known = KnownTypes::new(given.chain(met));
+        let types = image.types.iter().map(|of| known.stored_as(of));
+        let types = types.collect::<Result<Vec<_>, _>>()?;
+
+        systems.import(image, &known)?;
+        resources.import(&image.resources)?;
+        let queues = self.queues.import(image, &known)?;
+        let storage = self.storage_mut().import(image, &types)?;
+        let (world, version) = (Some(self.id), image.version);
+        self.restore(&Snapshot { world, version, clock, storage, systems, resources, queues })?;
+        self.storage_mut().recount_versions();
+        self.give_systems_their_entities();
+        Ok(())
+    }
+
+    fn save_program(&mut self) -> Result<(SavedSystems, SavedResources), Error> {
+        self.pause("load an image")?;
+        self.create_systems()?;
+        self.complete_jobs();
+        let (mut systems, mut resources) = Default::default();
+        self.systems.save(&mut systems)?;
+        self.resources.save(&mut resources);
+        Ok((systems, resources))
+    }
+}
+
+fn clock_of(image: &Image) -> Result<Clock, Error> {
+    if !(1..MAX_VERSION).contains(&image.version) {
+        Err(invalid(format!("its change version is {}", image.version)))
+    } else if image.max_delta.is_nan() || image.max_delta <= 0.0 {
+        Err(invalid(format!("its cap on a frame's time is {}", image.max_delta)))
+    } else if !image.pushed_times.iter().chain([&image.time]).all(|time| time.is_finite()) {
+        Err(invalid("its time is not a finite number"))
+    } else {
+        Ok(Clock {
+            now: image.time,
+            max_delta: image.max_delta,
+            pushed: image.pushed_times.clone(),
+        })
+    }
+}

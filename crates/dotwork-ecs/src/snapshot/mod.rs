@@ -1,0 +1,162 @@
+//! Snapshots: a copy of all that decides a world's future.
+//!
+//! Each part of the world keeps its own copy in its own `saved` module. This one joins them.
+#![expect(unsafe_code, reason = "vouches for the copy that the storage restores")]
+
+mod captured;
+mod check;
+mod diff;
+mod import;
+mod ring;
+
+use std::fmt;
+
+pub(crate) use captured::{Capture, Declared, hash_value, store_at};
+pub use captured::{Captured, State};
+pub(crate) use check::Trace;
+pub use diff::Difference;
+pub use ring::SnapshotRing;
+
+use crate::commands::SavedQueues;
+use crate::image::Image;
+use crate::storage::SavedStorage;
+use crate::system::{Clock, SavedSystems};
+use crate::world::{SavedResources, WorldId};
+use crate::{Error, World};
+
+/// All that decides a world's future: entities and their order, the handles to come, change
+/// versions, time, the state of systems, resources, and commands that wait for playback.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// #[derive(Component, Clone, Copy)]
+/// struct Gold(u32);
+///
+/// let mut world = World::new();
+/// let chest = world.spawn(Gold(5));
+/// let before = world.snapshot()?;
+///
+/// world.despawn(chest);
+/// world.restore(&before)?;
+/// assert_eq!(world.get::<Gold>(chest)?.0, 5);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Default)]
+pub struct Snapshot {
+    /// `None` unless the rest is a whole copy of this world.
+    world: Option<WorldId>,
+    version: u64,
+    clock: Clock,
+    storage: SavedStorage,
+    systems: SavedSystems,
+    resources: SavedResources,
+    queues: SavedQueues,
+}
+
+impl Snapshot {
+    /// An empty one, for [`World::snapshot_into`] to fill.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Its contents as described, encoded data, which [`World::import`] takes in any process.
+    ///
+    /// A field with no description is an error, and so is a left-out component with no default.
+    pub fn export(&self) -> Result<Image, Error> {
+        let mut image = self.export_state()?;
+        self.storage.check_defaults()?;
+        self.queues.export(&mut image)?;
+        Ok(image)
+    }
+
+    /// All but the waiting commands.
+    fn export_state(&self) -> Result<Image, Error> {
+        self.whole()?;
+        let mut image = Image {
+            version: self.version,
+            time: self.clock.now,
+            pushed_times: self.clock.pushed.clone(),
+            max_delta: self.clock.max_delta,
+            systems: self.systems.export()?,
+            resources: self.resources.export()?,
+            ..Image::default()
+        };
+        self.storage.export(&mut image)?;
+        Ok(image)
+    }
+
+    fn whole(&self) -> Result<WorldId, Error> {
+        self.world.ok_or_else(|| Error::snapshot("the snapshot is empty; take it first"))
+    }
+}
+
+impl fmt::Debug for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let time = self.world.map(|_| self.clock.now);
+        f.debug_struct("Snapshot").field("time", &time).finish_non_exhaustive()
+    }
+}
+
+impl World {
+    /// Waits for all jobs, and copies the world's state. Call it between updates.
+    ///
+    /// What cannot be copied, such as a component that is not `Clone`, is an error that names it.
+    pub fn snapshot(&mut self) -> Result<Snapshot, Error> {
+        let mut snapshot = Snapshot::new();
+        self.snapshot_into(&mut snapshot).map(|()| snapshot)
+    }
+
+    /// Like [`snapshot`](Self::snapshot), but reuses the memory of an earlier one, and copies only
+    /// the columns that were written since. After an error that snapshot is empty.
+    pub fn snapshot_into(&mut self, snapshot: &mut Snapshot) -> Result<(), Error> {
+        snapshot.world = None;
+        self.pause("take a snapshot")?;
+        self.storage_mut().save(&mut snapshot.storage)?;
+        self.systems.save(&mut snapshot.systems)?;
+        self.resources.save(&mut snapshot.resources);
+        self.queues.save(&mut snapshot.queues)?;
+        snapshot.clock.copy_from(&self.clock);
+        (snapshot.version, snapshot.world) = (self.version, Some(self.id));
+        Ok(())
+    }
+
+    /// Goes back, or forward, to a snapshot of this world. It copies only the columns that differ.
+    ///
+    /// No hook runs. To left-out systems, everything then counts as changed. It is refused if a
+    /// system that is not left out was added, removed or moved to another group since.
+    ///
+    /// # Panics
+    /// If a value's `Clone` or `Drop` does. The world can still be used, and restored again.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        if snapshot.whole()? != self.id {
+            return Err(Error::snapshot(
+                "the snapshot is of another world; `export` it, and `import` the image",
+            ));
+        }
+        self.pause("restore a snapshot")?;
+        self.systems.check_same(&snapshot.systems)?;
+        let commands = self.queues.stage(&snapshot.queues)?;
+        // SAFETY: a whole snapshot's copy is consistent, and this one is of this world.
+        unsafe { self.storage_mut().restore(&snapshot.storage) };
+        self.version = snapshot.version;
+        self.clock.copy_from(&snapshot.clock);
+        self.systems.restore_progress(&snapshot.systems);
+        // From here on, the user's code may run and panic.
+        self.queues.restore(&snapshot.queues, commands);
+        self.storage_mut().settle();
+        self.resources.restore(&snapshot.resources);
+        self.systems.restore_values(&snapshot.systems)
+    }
+
+    /// Makes sure that no system or job is running.
+    fn pause(&mut self, action: &str) -> Result<(), Error> {
+        if let Some(system) = self.running.name {
+            return Err(Error::snapshot(format_args!(
+                "the system `{system}` cannot {action} of its own world; do it between updates"
+            )));
+        }
+        self.install_groups();
+        self.complete_jobs();
+        Ok(())
+    }
+}

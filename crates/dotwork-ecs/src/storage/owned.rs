@@ -1,0 +1,107 @@
+//! Values of one type that belong to no chunk: a snapshot's copy of a column, or a loaded value.
+#![expect(unsafe_code, reason = "owns values whose types are erased")]
+
+use std::{mem, ptr};
+
+use dotwork_describe::{DecodeError, Encoder};
+
+use super::SharedValue;
+use super::block::Block;
+use crate::component::Info;
+use crate::image::Encoded;
+
+#[derive(Debug)]
+pub(crate) struct OwnedValues {
+    pub info: &'static Info,
+    block: Block,
+    capacity: usize,
+    /// The first this many are initialised.
+    count: usize,
+}
+
+impl OwnedValues {
+    pub fn new(info: &'static Info) -> Self {
+        Self { info, block: Block::new(info.layout, 0), capacity: 0, count: 0 }
+    }
+
+    /// Reads exactly `count` values.
+    pub fn decode(info: &'static Info, from: &Encoded, count: usize) -> Result<Self, DecodeError> {
+        let (mut values, mut input) = (Self::new(info), from.decoder());
+        (values.block, values.capacity) = (Block::new(info.layout, count), count);
+        // SAFETY: the block has room for `count` values of the type.
+        unsafe { info.values.decode(&mut input, values.data(), count)? };
+        values.count = count;
+        input.finish().map(|()| values)
+    }
+
+    pub fn encode(&self, out: &mut Encoder) {
+        // SAFETY: it holds this many values.
+        unsafe { self.info.values.encode(self.data(), self.count, out) }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    pub fn data(&self) -> *mut u8 {
+        self.block.data().as_ptr()
+    }
+
+    pub fn at(&self, index: usize) -> *mut u8 {
+        self.data().wrapping_add(index * self.info.layout.size())
+    }
+
+    pub fn clear(&mut self) {
+        let count = mem::take(&mut self.count);
+        if self.info.needs_drop {
+            // SAFETY: it owned these values, and no longer counts them.
+            unsafe { self.info.values.destroy(self.data(), count) }
+        }
+    }
+
+    /// Replaces the values with clones. Panics if the type cannot be cloned.
+    ///
+    /// # Safety
+    /// `from` points at `count` values of the type, which nothing is writing.
+    pub unsafe fn copy_from(&mut self, from: *const u8, count: usize) {
+        self.clear();
+        if count > self.capacity {
+            let capacity = count.next_power_of_two();
+            (self.block, self.capacity) = (Block::new(self.info.layout, capacity), capacity);
+        }
+        let size = self.info.layout.size();
+        // SAFETY: the caller's promise, and the block has room. Only written values are counted.
+        unsafe {
+            if self.info.is_copy {
+                ptr::copy_nonoverlapping(from, self.data(), count * size);
+                self.count = count;
+            }
+            while self.count < count {
+                self.info.values.clone(from.add(self.count * size), self.at(self.count));
+                self.count += 1;
+            }
+        }
+    }
+
+    /// Gives up the values, which stay readable at [`data`](Self::data).
+    pub fn disown(&mut self) {
+        self.count = 0;
+    }
+
+    /// Its one value, as a shared value that is in no table.
+    pub fn into_shared(mut self) -> SharedValue {
+        assert_eq!(self.count, 1);
+        // SAFETY: it holds one value of the type, and gives it up once the hash has returned.
+        unsafe {
+            let hash = self.info.values.hash(self.data());
+            self.disown();
+            SharedValue::take(self.info, self.data(), hash)
+        }
+    }
+}
+
+impl Drop for OwnedValues {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}

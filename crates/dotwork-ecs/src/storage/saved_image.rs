@@ -1,0 +1,228 @@
+//! A [saved](super::saved) storage as an [`Image`], and back. An image may hold anything.
+#![expect(unsafe_code, reason = "reads shared values whose types are erased")]
+
+use std::sync::Arc;
+
+use dotwork_describe::Encoder;
+
+use super::entities::{MAX_CHUNKS, SavedEntities};
+use super::saved::{SavedArchetype, SavedChunk, SavedColumn, SavedStorage};
+use super::{CHUNK_ROWS, ChunkId, DisabledRows, Location, MAX_SHARED};
+use super::{OwnedValues, SharedValue, Storage};
+use crate::component::{Info, Place, Remnant, info_of};
+use crate::image::{ArchetypeImage, ChunkImage, ColumnImage, Encoded, Image, Stored, TypeImage};
+use crate::image::{invalid, quoted};
+use crate::{Error, HashMap};
+
+impl SharedValue {
+    pub fn encode(&self, out: &mut Encoder) {
+        // SAFETY: it holds one value of its type, which never changes.
+        unsafe { self.info.values.encode(self.data().as_ptr(), 1, out) }
+    }
+}
+
+impl SavedChunk {
+    fn types(&self) -> impl Iterator<Item = &'static Info> + '_ {
+        self.columns.iter().map(|column| column.values.info)
+    }
+
+    fn export(&self) -> Result<ChunkImage, Error> {
+        let rows = self.types().map(|info| info.options.chunk_rows).min().unwrap_or(CHUNK_ROWS);
+        let columns = self.columns.iter().filter(|column| !column.values.info.is_hidden());
+        Ok(ChunkImage {
+            entities: self.entities.clone(),
+            order_version: self.order_version,
+            open_rank: if self.entities.len() < rows { self.open_position } else { 0 },
+            columns: columns.map(SavedColumn::export).collect::<Result<_, _>>()?,
+        })
+    }
+
+    /// `types` are in the order of the image's columns.
+    fn import(image: &ChunkImage, types: &[&'static Info], now: u64) -> Result<Self, Error> {
+        let most = types.iter().map(|info| info.options.chunk_rows).min().unwrap_or(CHUNK_ROWS);
+        let rows = image.entities.len();
+        if !(1..=most).contains(&rows) {
+            return Err(invalid(format!(
+                "a chunk of {types:?} has {rows} entities, not 1 to {most}"
+            )));
+        } else if image.columns.len() != types.len() {
+            return Err(invalid(format!(
+                "a chunk of {types:?} has {} columns",
+                image.columns.len()
+            )));
+        } else if image
+            .columns
+            .iter()
+            .map(|of| of.version)
+            .chain([image.order_version])
+            .any(|at| at > now)
+        {
+            return Err(invalid(format!(
+                "a chunk of {types:?} has a later version than the world"
+            )));
+        }
+        let columns = image.columns.iter().zip(types);
+        let columns = columns.map(|(column, info)| SavedColumn::import(column, info, rows));
+        Ok(Self {
+            open_position: image.open_rank,
+            order_version: image.order_version,
+            entities: image.entities.clone(),
+            columns: columns.collect::<Result<_, _>>()?,
+            ..Self::unused()
+        })
+    }
+}
+
+impl SavedColumn {
+    fn export(&self) -> Result<ColumnImage, Error> {
+        let (component, mut out) = (self.values.info.public(), Encoder::new());
+        let mut image = ColumnImage { version: self.version, ..ColumnImage::default() };
+        if component.stored() == Stored::LeftOut {
+            return Ok(image);
+        }
+        self.values.encode(&mut out);
+        self.shared.iter().for_each(|value| value.encode(&mut out));
+        image.values = Encoded::of(out)
+            .map_err(|error| Error::Opaque { component, reason: error.to_string() })?;
+        image
+            .disabled
+            .extend(self.disabled.iter().flat_map(|rows| rows.iter()).map(|row| row as u16));
+        Ok(image)
+    }
+
+    fn import(image: &ColumnImage, info: &'static Info, rows: usize) -> Result<Self, Error> {
+        let (mut column, name) = (Self { version: image.version, ..Self::new(info) }, info.name());
+        if info.public().stored() == Stored::LeftOut {
+            return match info.has_default {
+                true => Ok(column),
+                false => Err(Error::NoDefault { component: info.public() }),
+            };
+        } else if !info.can_clone {
+            return Err(Error::NotClone { entity: None, component: info.public() });
+        }
+        let count = if info.place == Place::Row { rows } else { 1 };
+        let values = OwnedValues::decode(info, &image.values, count)
+            .map_err(|error| invalid(format!("in a column of `{name}`, {error}")))?;
+        match info.place {
+            Place::Shared => column.shared = Some(Arc::new(values.into_shared())),
+            Place::Row | Place::Chunk => column.values = values,
+        }
+        let bits = DisabledRows::default();
+        for row in image.disabled.iter().copied().map(usize::from) {
+            if row >= rows || !info.enableable {
+                return Err(invalid(format!("row {row} of `{name}` has no enabled bit")));
+            }
+            bits.set(row, true);
+        }
+        column.disabled.iter_mut().for_each(|rows| **rows = bits.load());
+        Ok(column)
+    }
+}
+
+impl SavedStorage {
+    fn occupied(&self) -> Vec<Vec<&SavedChunk>> {
+        let lists = self.archetypes.iter().filter(|of| !of.chunks.is_empty());
+        let mut lists: Vec<Vec<_>> = lists
+            .map(|of| of.chunks.iter().map(|id| &self.chunks[id.0 as usize]).collect())
+            .collect();
+        lists.sort_unstable_by(|left, right| left[0].types().cmp(right[0].types()));
+        lists
+    }
+
+    /// Refuses left-out types that an import could give no value.
+    pub fn check_defaults(&self) -> Result<(), Error> {
+        let lists = self.occupied();
+        let mut types = lists.iter().flat_map(|chunks| chunks[0].types());
+        match types.find(|info| info.options.left_out && !info.has_default) {
+            Some(info) => Err(Error::NoDefault { component: info.public() }),
+            None => Ok(()),
+        }
+    }
+
+    pub fn export(&self, image: &mut Image) -> Result<(), Error> {
+        let mut index_of = HashMap::default();
+        for chunks in self.occupied() {
+            let types = chunks[0].types().filter(|info| !info.is_hidden()).map(|info| {
+                *index_of.entry(info).or_insert_with(|| {
+                    image.types.push(TypeImage::of(info.public()));
+                    image.types.len() as u32 - 1
+                })
+            });
+            image.archetypes.push(ArchetypeImage {
+                types: types.collect(),
+                is_remnant: chunks[0].types().any(Info::is_hidden),
+                chunks: chunks.iter().map(|chunk| chunk.export()).collect::<Result<_, _>>()?,
+            });
+        }
+        (image.free, image.retired) = self.entities.unused_slots();
+        Ok(())
+    }
+}
+
+impl Storage {
+    /// A consistent copy to restore. `types` has the type of each of the image's own.
+    pub fn import(
+        &mut self,
+        image: &Image,
+        types: &[&'static Info],
+    ) -> Result<SavedStorage, Error> {
+        let mut chunks = Vec::new();
+        for archetype in &image.archetypes {
+            let types = archetype_types(archetype, types)?;
+            for chunk in &archetype.chunks {
+                let mut chunk = SavedChunk::import(chunk, &types, image.version)?;
+                if archetype.is_remnant {
+                    let mut tag = SavedColumn::new(info_of::<Remnant>());
+                    tag.version = chunk.order_version;
+                    chunk.columns.push(tag);
+                }
+                chunk.columns.sort_unstable_by_key(|column| column.values.info);
+                chunks.push(chunk);
+            }
+        }
+        if chunks.len() > MAX_CHUNKS {
+            return Err(invalid(format!("it has more than {MAX_CHUNKS} chunks")));
+        }
+        let live = (0..).map(ChunkId).zip(&chunks).flat_map(|(id, chunk)| {
+            chunk
+                .entities
+                .iter()
+                .enumerate()
+                .map(move |(row, &entity)| (entity, Location::new(id, row)))
+        });
+        let entities = SavedEntities::assemble(live, &image.free, &image.retired)?;
+
+        // An image may list one set of types twice, such as after a type was dropped from it.
+        let mut archetypes = Vec::new();
+        for (id, chunk) in (0..).map(ChunkId).zip(&mut chunks) {
+            chunk.archetype = self.archetype_of(chunk.types())?;
+            archetypes.resize_with(self.archetypes.len(), SavedArchetype::default);
+            let archetype = &mut archetypes[chunk.archetype.0 as usize];
+            archetype.chunks.push(id);
+            archetype.order_version = archetype.order_version.max(chunk.order_version);
+        }
+        Ok(SavedStorage { entities, chunks, archetypes })
+    }
+}
+
+fn archetype_types(
+    archetype: &ArchetypeImage,
+    all: &[&'static Info],
+) -> Result<Vec<&'static Info>, Error> {
+    let mut types = Vec::new();
+    for &index in &archetype.types {
+        let unlisted = || invalid(format!("an archetype has the type {index} of {}", all.len()));
+        let info = *all.get(index as usize).ok_or_else(unlisted)?;
+        if types.contains(&info) {
+            return Err(invalid(format!("an archetype has {} twice", quoted(info.name()))));
+        }
+        types.push(info);
+    }
+    if types.iter().filter(|info| info.place == Place::Shared).count() > MAX_SHARED {
+        Err(invalid(format!("an archetype has more than {MAX_SHARED} shared types")))
+    } else if archetype.is_remnant && !types.iter().any(|info| info.options.cleanup) {
+        Err(invalid(format!("destroyed entities of {types:?} have no cleanup component")))
+    } else {
+        Ok(types)
+    }
+}

@@ -1,0 +1,225 @@
+//! A snapshot's copy of the state of the systems that are not left out.
+
+use dotwork_describe::StateHasher;
+
+use super::params::QueryState;
+use super::rate::AnyRate;
+use super::table::{Node, Systems};
+use crate::snapshot::{Capture, Declared, hash_value, store_at};
+use crate::{Entity, Error, State, World};
+
+/// One thing that a system keeps between updates.
+pub enum Piece<'a> {
+    /// It comes before the others, if the system is a struct.
+    Fields(State<'a>),
+    Local(&'a mut dyn Capture),
+    Query(&'a mut QueryState),
+    /// What a [`SystemEntity`](crate::SystemEntity) gives.
+    Entity(&'a mut Entity),
+}
+
+impl<'a> Piece<'a> {
+    fn value(self) -> Option<&'a mut dyn Capture> {
+        match self {
+            Self::Fields(State(Declared::Value(value))) | Self::Local(value) => Some(value),
+            _ => None,
+        }
+    }
+}
+
+/// In the order of adding.
+#[derive(Default)]
+pub(crate) struct SavedSystems(pub(super) Vec<SavedSystem>);
+
+#[derive(Default)]
+pub(super) struct SavedSystem {
+    index: usize,
+    parent: Option<usize>,
+    pub name: &'static str,
+    pub is_enabled: bool,
+    pub is_created: bool,
+    pub is_started: bool,
+    pub last_run: u64,
+    pub entity: Option<Entity>,
+    /// Null, unless a parameter gives the entity.
+    pub given_entity: Entity,
+    pub rate: Option<Box<dyn AnyRate>>,
+    /// Whether the first of `values` is a struct's state. The others are locals.
+    pub has_state: bool,
+    pub values: Vec<Box<dyn Capture>>,
+    pub queries: Vec<QueryState>,
+}
+
+fn undeclared(name: &str) -> Error {
+    Error::capture(
+        format_args!("the system `{name}`"),
+        "it has fields; say which are state in `System::state`, or add it `left_out()`",
+    )
+}
+
+fn copy_rate(to: &mut Option<Box<dyn AnyRate>>, from: &Option<Box<dyn AnyRate>>) {
+    if !to.as_mut().zip(from.as_ref()).is_some_and(|(to, from)| to.assign(&**from)) {
+        *to = from.as_ref().map(|rate| rate.boxed_rate());
+    }
+}
+
+impl Node {
+    fn pieces(&mut self, mut visit: impl FnMut(Piece<'_>)) {
+        self.body.get_mut().iter_mut().for_each(|body| body.pieces(&mut visit));
+    }
+}
+
+impl SavedSystem {
+    fn take(&mut self, index: usize, node: &mut Node) -> Result<(), Error> {
+        (self.index, self.parent, self.name) = (index, node.parent, node.name);
+        (self.is_enabled, self.is_created) = (node.is_enabled, node.is_created);
+        (self.is_started, self.last_run) = (node.is_started, node.last_run);
+        (self.entity, self.given_entity, self.has_state) = (node.entity, Entity::NULL, false);
+        copy_rate(&mut self.rate, &node.rate);
+        self.queries.clear();
+        let (mut count, mut result) = (0, Ok(()));
+        node.pieces(|piece| match piece {
+            Piece::Fields(State(Declared::Unknown)) => result = Err(undeclared(self.name)),
+            Piece::Query(query) => self.queries.push(query.clone()),
+            Piece::Entity(entity) => self.given_entity = *entity,
+            piece => {
+                self.has_state |= matches!(piece, Piece::Fields(State(Declared::Value(_))));
+                if let Some(value) = piece.value() {
+                    store_at(&mut self.values, count, value);
+                    count += 1;
+                }
+            }
+        });
+        self.values.truncate(count);
+        result
+    }
+}
+
+impl Systems {
+    fn captured(&self) -> impl Iterator<Item = (usize, &Node)> {
+        let nodes = self.nodes.iter().enumerate();
+        nodes
+            .filter_map(|(index, node)| Some((index, node.as_deref()?)))
+            .filter(|of| !of.1.is_left_out)
+    }
+
+    pub fn save(&mut self, saved: &mut SavedSystems) -> Result<(), Error> {
+        saved.0.resize_with(self.captured().count(), SavedSystem::default);
+        let nodes = self.nodes.iter_mut().enumerate();
+        let nodes = nodes.filter_map(|(index, node)| Some((index, node.as_deref_mut()?)));
+        let mut pairs = nodes.filter(|of| !of.1.is_left_out).zip(&mut saved.0);
+        pairs.try_for_each(|((index, node), copy)| copy.take(index, node))
+    }
+
+    /// A system's code cannot be copied, so a restore cannot bring one back or undo its hooks.
+    pub fn check_same(&self, saved: &SavedSystems) -> Result<(), Error> {
+        let refusal = |name: &str, change: &str| {
+            Err(Error::snapshot(format_args!(
+                "cannot restore the snapshot: the system `{name}` was {change} since; \
+                 add all systems first, and switch them with `set_system_enabled`"
+            )))
+        };
+        for copy in &saved.0 {
+            match self.get(copy.index) {
+                None => return refusal(copy.name, "removed"),
+                Some(node) if node.parent != copy.parent => return refusal(copy.name, "moved"),
+                Some(_) => {}
+            }
+        }
+        self.captured().nth(saved.0.len()).map_or(Ok(()), |(_, node)| refusal(node.name, "added"))
+    }
+
+    /// Restores what takes none of the user's code.
+    pub fn restore_progress(&mut self, saved: &SavedSystems) {
+        for copy in &saved.0 {
+            let node = self.node_mut(copy.index);
+            (node.is_enabled, node.is_started) = (copy.is_enabled, copy.is_started);
+            (node.last_run, node.entity) = (copy.last_run, copy.entity);
+            if std::mem::replace(&mut node.is_created, copy.is_created) != copy.is_created {
+                let (from, to) = match copy.is_created {
+                    true => (&mut self.uncreated, &mut self.created),
+                    false => (&mut self.created, &mut self.uncreated),
+                };
+                from.retain(|&index| index != copy.index);
+                to.push(copy.index);
+            }
+        }
+        self.uncreated.sort_unstable();
+        self.nodes.iter_mut().flatten().filter(|of| of.is_left_out).for_each(|of| of.last_run = 0);
+    }
+
+    pub fn restore_values(&mut self, saved: &SavedSystems) -> Result<(), Error> {
+        let mut result = Ok(());
+        for copy in &saved.0 {
+            let node = self.node_mut(copy.index);
+            copy_rate(&mut node.rate, &copy.rate);
+            let (mut values, mut queries) = (copy.values.iter(), copy.queries.iter());
+            node.pieces(|piece| match piece {
+                Piece::Query(query) => {
+                    query.filters = queries.next().expect("it has the same queries").filters.clone()
+                }
+                Piece::Entity(entity) => *entity = copy.given_entity,
+                piece => {
+                    let Some(value) = piece.value() else { return };
+                    if !values.next().is_some_and(|copy| value.assign(&**copy)) {
+                        let reason = "gave another type from `state` than in the snapshot".into();
+                        result = Err(Error::System { name: copy.name.into(), reason });
+                    }
+                }
+            });
+        }
+        for node in self.nodes.iter_mut().flatten().filter(|node| node.is_left_out) {
+            node.pieces(|piece| {
+                if let Piece::Query(query) = piece {
+                    query.filters.since = query.filters.since.and(Some(0));
+                }
+            });
+        }
+        result
+    }
+
+    /// A system that is running has its state in hand, and adds none.
+    pub fn hash_state(&self, hasher: &mut StateHasher) -> Result<(), Error> {
+        for (_, node) in self.captured() {
+            if !node.is_enabled {
+                hasher.write(node.name.as_bytes());
+            }
+            let what = || format!("the system `{}`", node.name);
+            let body = node.body.try_borrow_mut();
+            let mut body = body.map_err(|_| Error::capture(what(), "its state is borrowed"))?;
+            let mut result = Ok(());
+            let mut visit = |piece: Piece<'_>| match piece {
+                _ if result.is_err() => {}
+                Piece::Fields(State(Declared::Unknown)) => result = Err(undeclared(node.name)),
+                piece => result = piece.value().map_or(Ok(()), |of| hash_value(of, hasher, what)),
+            };
+            body.iter_mut().for_each(|body| body.pieces(&mut visit));
+            result?;
+        }
+        Ok(())
+    }
+}
+
+impl World {
+    /// After an import, creates the hidden entities that systems ask for and the image lacked.
+    pub(crate) fn give_systems_their_entities(&mut self) {
+        for index in 0..self.systems.nodes.len() {
+            let mut is_lacking = false;
+            if let Some(node) = &mut self.systems.nodes[index] {
+                node.pieces(|piece| {
+                    is_lacking |= matches!(piece, Piece::Entity(of) if of.is_null())
+                });
+            }
+            if is_lacking {
+                let entity = self.spawn(crate::OfSystem);
+                let node = self.systems.node_mut(index);
+                node.entity = Some(entity);
+                node.pieces(|piece| {
+                    if let Piece::Entity(given) = piece {
+                        *given = entity;
+                    }
+                });
+            }
+        }
+    }
+}
