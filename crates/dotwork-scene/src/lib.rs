@@ -1,4 +1,4 @@
-//! Blobs, baked scene files and streaming for dotwork.
+//! Blobs, baked scene files, streaming and saves for dotwork.
 //!
 //! | To | Use |
 //! |---|---|
@@ -6,6 +6,7 @@
 //! | Write a world to a file | [`BakedScene`] |
 //! | Load all of a file at once | [`SceneFile`], [`ComponentTypes`] |
 //! | Load sections and prefabs as the game runs | [`Streaming`], [`SceneLoading`] |
+//! | Save a game, and load it in a later version | [`Save`], [`Migrations`] |
 //! | Say what is drawn | [`graphics`] |
 
 // The macros name this crate by its path, here as anywhere else.
@@ -17,6 +18,7 @@ mod file;
 pub mod graphics;
 mod name;
 mod prefab;
+mod save;
 mod section;
 mod streaming;
 mod types;
@@ -29,6 +31,7 @@ pub use error::{SceneError, SceneErrorKind};
 pub use file::{BakedScene, FORMAT_VERSION, SceneFile};
 pub use name::Name;
 pub use prefab::{ArchivedPrefabRef, PrefabRef};
+pub use save::{Migrations, SAVE_FORMAT_VERSION, Save, SaveError, SaveErrorKind};
 pub use section::{Section, SectionBounds, SectionMetadata};
 pub use streaming::{
     AutoLoad, BlockingLoad, FromSection, LoadOptions, LoadState, LoadedPrefab, Pace,

@@ -22,7 +22,10 @@ const MAX_DEPTH: Option<NonZeroUsize> = NonZeroUsize::new(128);
 /// A block whose type is known only by its fingerprint, as in a file.
 #[derive(Debug)]
 pub(crate) struct RawBlob {
+    /// Empty in a twin.
     bytes: AlignedVec,
+    /// For a twin, the blob whose bytes it uses.
+    original: Option<Arc<RawBlob>>,
     fingerprint: u64,
     hash: u64,
     /// A type that the bytes have passed the check for.
@@ -33,7 +36,7 @@ impl RawBlob {
     pub fn new(fingerprint: u64, mut bytes: AlignedVec) -> Self {
         bytes.shrink_to_fit();
         let hash = XxHash3_64::oneshot_with_seed(fingerprint, &bytes);
-        Self { bytes, fingerprint, hash, checked_as: OnceLock::new() }
+        Self { bytes, original: None, fingerprint, hash, checked_as: OnceLock::new() }
     }
 
     pub fn copy(fingerprint: u64, bytes: &[u8]) -> Self {
@@ -42,8 +45,21 @@ impl RawBlob {
         Self::new(fingerprint, aligned)
     }
 
+    /// A blob with the bytes of `original`, which are not copied, and an identity of its own.
+    pub fn twin(original: &Arc<Self>) -> Self {
+        let (fingerprint, hash) = (original.fingerprint, original.hash);
+        let original = Some(original.original.as_ref().unwrap_or(original).clone());
+        Self { bytes: AlignedVec::new(), original, fingerprint, hash, checked_as: OnceLock::new() }
+    }
+
+    #[inline]
+    fn owner(&self) -> &Self {
+        self.original.as_deref().unwrap_or(self)
+    }
+
+    #[inline]
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+        &self.owner().bytes
     }
 
     pub fn fingerprint(&self) -> u64 {
@@ -66,15 +82,15 @@ pub(super) struct Checked<T>(Arc<RawBlob>, PhantomData<fn(T) -> T>);
 
 impl<T: BlobContent> Checked<T> {
     pub fn new(raw: Arc<RawBlob>) -> Result<Self, BlobError> {
-        if raw.checked_as.get() != Some(&TypeId::of::<T>()) {
+        if raw.owner().checked_as.get() != Some(&TypeId::of::<T>()) {
             if raw.fingerprint != T::shape().fingerprint() {
                 return Err(BlobError::OtherType { expected: T::stable_name().into() });
             }
-            let links = ArchiveValidator::with_max_depth(&raw.bytes, MAX_DEPTH);
+            let links = ArchiveValidator::with_max_depth(raw.bytes(), MAX_DEPTH);
             let validator = &mut Validator::new(links, SharedValidator::new());
-            rkyv::api::access_with_context::<T::Archived, _, BoxedError>(&raw.bytes, validator)
+            rkyv::api::access_with_context::<T::Archived, _, BoxedError>(raw.bytes(), validator)
                 .map_err(BlobError::invalid::<T>)?;
-            raw.checked_as.get_or_init(TypeId::of::<T>);
+            raw.owner().checked_as.get_or_init(TypeId::of::<T>);
         }
         Ok(Self(raw, PhantomData))
     }
@@ -82,7 +98,7 @@ impl<T: BlobContent> Checked<T> {
     #[inline]
     pub fn root(&self) -> &T::Archived {
         // SAFETY: `new` checked these bytes, at this address, for this type.
-        unsafe { rkyv::access_unchecked(&self.0.bytes) }
+        unsafe { rkyv::access_unchecked(self.0.bytes()) }
     }
 }
 

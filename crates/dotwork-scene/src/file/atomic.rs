@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// New contents that lie beside their file. They are removed unless they are committed.
-pub(super) struct Staged {
+pub(crate) struct Staged {
     temporary: PathBuf,
     target: PathBuf,
 }
@@ -14,8 +14,14 @@ pub(super) struct Staged {
 impl Staged {
     pub fn write(target: &Path, bytes: &[u8]) -> io::Result<Self> {
         static STAGED: AtomicU64 = AtomicU64::new(0);
-        if target.is_dir() {
-            return Err(io::ErrorKind::IsADirectory.into());
+        let old = fs::metadata(target).ok();
+        match &old {
+            Some(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+            // A rename would put a file where the pipe or the device was.
+            Some(old) if !old.is_file() => {
+                return Err(io::Error::other("it is not a regular file"));
+            }
+            _ => {}
         }
         let (temporary, mut file) = loop {
             let name = format!(".{}-{}.part", std::process::id(), STAGED.fetch_add(1, Relaxed));
@@ -26,7 +32,9 @@ impl Staged {
             }
         };
         let staged = Self { temporary, target: target.to_owned() };
-        let written = file.write_all(bytes).and_then(|()| file.sync_all());
+        let written = (old.map_or(Ok(()), |old| file.set_permissions(old.permissions())))
+            .and_then(|()| file.write_all(bytes))
+            .and_then(|()| file.sync_all());
         drop(file);
         written.map(|()| staged)
     }

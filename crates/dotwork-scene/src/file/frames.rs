@@ -13,20 +13,27 @@ use crate::SceneErrorKind::{self, Foreign, Newer, Truncated};
 /// The version of the baked format that this release writes and reads.
 pub const FORMAT_VERSION: u32 = 1;
 
+/// A kind of file, and the version of it that this release writes and reads.
+#[derive(Clone, Copy)]
+pub(crate) struct Format {
+    pub magic: &'static [u8; 8],
+    pub version: u32,
+}
+
 /// The magic and the version.
 pub(super) const HEADER_BYTES: u64 = 12;
 /// The length and the checksum.
 pub(super) const FRAME_HEADER_BYTES: u64 = 16;
 
 /// A file's bytes, with a frame for each payload.
-pub(super) fn assemble<'a>(
-    magic: &[u8; 8],
+pub(crate) fn assemble<'a>(
+    format: Format,
     payloads: impl Iterator<Item = &'a [u8]> + Clone,
 ) -> Vec<u8> {
     let framed = payloads.clone().map(|payload| payload.len() + FRAME_HEADER_BYTES as usize);
     let mut bytes = Vec::with_capacity(HEADER_BYTES as usize + framed.sum::<usize>());
-    bytes.extend(magic);
-    bytes.extend(FORMAT_VERSION.to_le_bytes());
+    bytes.extend(format.magic);
+    bytes.extend(format.version.to_le_bytes());
     for payload in payloads {
         let checksum = checksum(bytes.len() as u64, payload);
         bytes.extend((payload.len() as u64).to_le_bytes());
@@ -70,7 +77,7 @@ enum Bytes {
 
 impl Frames {
     /// Checks the header.
-    pub fn open(source: &Source, magic: &[u8; 8]) -> Result<Self> {
+    pub fn open(source: &Source, format: Format) -> Result<Self> {
         let frames = match source {
             Source::Memory(bytes) => {
                 Self { len: bytes.len() as u64, bytes: Bytes::Memory(bytes.clone()) }
@@ -83,11 +90,11 @@ impl Frames {
             }
         };
         let buffer = &mut Vec::new();
-        if !magic.starts_with(frames.range(0, frames.len.min(8), buffer)?) {
+        if !format.magic.starts_with(frames.range(0, frames.len.min(8), buffer)?) {
             return Err(Foreign);
         }
         match little_endian(frames.range(8, 4, buffer)?) as u32 {
-            FORMAT_VERSION => Ok(frames),
+            version if version == format.version => Ok(frames),
             0 => Err(SceneErrorKind::corrupt("there is no format 0")),
             version => Err(Newer(version)),
         }
@@ -100,6 +107,11 @@ impl Frames {
     /// The length that the frame at `offset` claims.
     pub fn payload_len(&self, offset: u64) -> Result<u64> {
         Ok(little_endian(self.range(offset, 8, &mut Vec::new())?))
+    }
+
+    /// The checksum that the frame at `offset` claims.
+    pub fn claimed_checksum(&self, offset: u64) -> Result<u64> {
+        Ok(little_endian(self.range(offset + 8, 8, &mut Vec::new())?))
     }
 
     /// The checked payload of the frame at `offset`, which must be `len` bytes long.
@@ -133,6 +145,34 @@ impl Frames {
                 file.read_exact(&mut buffer[..len])?;
                 Ok(&buffer[..len])
             }
+        }
+    }
+}
+
+/// Reads all of a file's frames in turn.
+pub(crate) struct FrameSequence {
+    frames: Frames,
+    offset: u64,
+    buffer: Vec<u8>,
+}
+
+impl FrameSequence {
+    pub fn open(source: &Source, format: Format) -> Result<Self> {
+        Ok(Self { frames: Frames::open(source, format)?, offset: HEADER_BYTES, buffer: Vec::new() })
+    }
+
+    pub fn next_payload(&mut self) -> Result<&[u8]> {
+        let len = self.frames.payload_len(self.offset)?;
+        let payload = self.frames.read(self.offset, len, &mut self.buffer)?;
+        self.offset += FRAME_HEADER_BYTES + len;
+        Ok(payload)
+    }
+
+    /// Checks that the file ends here.
+    pub fn finish(self) -> Result<()> {
+        match self.offset == self.frames.len() {
+            true => Ok(()),
+            false => Err(SceneErrorKind::corrupt("bytes follow the last frame")),
         }
     }
 }

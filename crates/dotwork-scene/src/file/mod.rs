@@ -13,9 +13,10 @@ mod read;
 mod scene_file;
 mod write;
 
+pub(crate) use atomic::Staged;
 pub use baked::BakedScene;
 pub use frames::FORMAT_VERSION;
-pub(crate) use frames::Source;
+pub(crate) use frames::{Format, FrameSequence, Source, assemble};
 pub(crate) use numbering::{Numbering, place, place_of};
 pub use scene_file::SceneFile;
 pub(crate) use scene_file::Whole;

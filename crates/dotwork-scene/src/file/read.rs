@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use dotwork_describe::{BlobData, Decoder, Describe};
+use dotwork_describe::{BlobData, Decoder, Describe, StateHasher};
 use dotwork_ecs::ComponentType;
 use dotwork_ecs::columns::{LooseChunk, LooseColumn};
 
@@ -26,6 +26,15 @@ pub(super) struct Contents {
 impl Contents {
     pub fn new(frames: Frames) -> Result<Self> {
         Ok(Self { directory: Directory::read(&frames)?, frames, blobs: Mutex::default() })
+    }
+
+    /// Sums up a group's frames by their checksums, without reading them.
+    pub fn digest(&self, group: usize) -> Result<u64> {
+        let mut hasher = StateHasher::new();
+        for frame in &self.directory.groups[group] {
+            hasher.write_u64(self.frames.claimed_checksum(frame.offset)?);
+        }
+        Ok(hasher.finish())
     }
 
     fn blob(&self, index: u32, buffer: &mut Vec<u8>) -> Result<Arc<RawBlob>> {

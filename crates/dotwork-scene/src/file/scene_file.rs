@@ -7,7 +7,7 @@ use std::sync::Arc;
 use dotwork_ecs::columns::{Arrivals, LooseChunk};
 use dotwork_ecs::{Entity, World};
 
-use super::directory::{MAGIC, SectionRecord};
+use super::directory::{FORMAT, SectionRecord};
 use super::frames::Frames;
 use super::read::{Contents, Reader};
 use super::{Source, place, place_of};
@@ -36,7 +36,7 @@ impl SceneFile {
     }
 
     pub(crate) fn from_source(source: Source) -> Result<Self, SceneError> {
-        let contents = Frames::open(&source, MAGIC).and_then(Contents::new);
+        let contents = Frames::open(&source, FORMAT).and_then(Contents::new);
         let contents = Arc::new(contents.map_err(|kind| kind.at(source.path()))?);
         let prefabs = contents.directory.prefabs.iter().filter_map(|prefab| {
             Some((prefab.clone(), Source::Path(source.path()?.with_file_name(prefab.file_name()))))
@@ -46,7 +46,7 @@ impl SceneFile {
 
     /// Whether the file starts as a baked scene does, of any version.
     pub fn is_baked(path: impl AsRef<Path>) -> bool {
-        let opened = Frames::open(&Source::Path(path.as_ref().to_owned()), MAGIC);
+        let opened = Frames::open(&Source::Path(path.as_ref().to_owned()), FORMAT);
         matches!(opened, Ok(_) | Err(SceneErrorKind::Newer(_) | SceneErrorKind::Corrupt(_)))
     }
 
@@ -97,6 +97,11 @@ impl SceneFile {
 
     pub(crate) fn sections(&self) -> &[SectionRecord] {
         &self.contents.directory.sections
+    }
+
+    /// A number that changes with the content of section 0.
+    pub(crate) fn section_zero_digest(&self) -> Result<u64, SceneError> {
+        self.contents.digest(0).map_err(|kind| self.error(kind))
     }
 
     /// The chunks of the section at this index, or past the last, those of the metadata entities.

@@ -12,7 +12,7 @@ use dotwork_transform::LocalToWorld;
 
 use super::chunks::write_chunk;
 use super::directory::{
-    BlobRecord, Directory, FrameRecord, MAGIC, SectionRecord, TypeRecord, namesakes,
+    BlobRecord, Directory, FORMAT, FrameRecord, SectionRecord, TypeRecord, namesakes,
 };
 use super::{Numbering, Result, frames};
 use crate::blob::RawBlob;
@@ -77,7 +77,7 @@ impl Encoded {
         let directory = out.finish().expect("a directory is shallow and fully described");
         let blobs = self.blobs.iter().map(|blob| blob.bytes());
         let payloads = [&directory[..]].into_iter().chain(blobs);
-        frames::assemble(MAGIC, payloads.chain(self.frames.iter().map(Vec::as_slice)))
+        frames::assemble(FORMAT, payloads.chain(self.frames.iter().map(Vec::as_slice)))
     }
 }
 

@@ -56,14 +56,16 @@ impl FromSection {
 /// private world of each load, before the post-load systems.
 ///
 /// Handles of the main world mean nothing there. Spawn the settings that those systems read.
+///
+/// Snapshots keep the commands. A save does not, so add them again after loading one.
 #[derive(Component, Clone)]
-#[component(left_out)]
-pub struct PostLoadCommands(pub(super) Arc<Mutex<CommandBuffer>>);
+pub struct PostLoadCommands(#[describe(skip)] pub(super) Option<Arc<Mutex<CommandBuffer>>>);
 
 impl PostLoadCommands {
-    /// The buffer must be [replayable](CommandBuffer::replayable) to serve more than one load.
+    /// The buffer must be [replayable](CommandBuffer::replayable) to serve more than one load, or
+    /// one that a restore makes happen again.
     pub fn new(commands: CommandBuffer) -> Self {
-        Self(Arc::new(Mutex::new(commands)))
+        Self(Some(Arc::new(Mutex::new(commands))))
     }
 }
 

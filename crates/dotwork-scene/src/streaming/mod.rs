@@ -1,9 +1,10 @@
 //! Loading and unloading scenes while the game runs.
 //!
-//! Requests are components, and so part of the simulation. Open files and loads under way are not,
-//! and live in a resource ([`streamer`]).
+//! Requests are components. How far each has come is in the [`ledger`], which snapshots and saves
+//! capture. Open files and the results of threads are caches, which are made again when missing.
 
 mod components;
+mod ledger;
 mod prefabs;
 mod requests;
 mod scenes;
@@ -18,7 +19,7 @@ pub use components::{
     BlockingLoad, FromSection, LoadedPrefab, PostLoadCommands, RequestLoad, RequestPrefab, Scene,
     SceneSection, StreamingFocus,
 };
-use dotwork_ecs::{IntoSystem, Plugin, Result, SystemConfig, World, groups};
+use dotwork_ecs::{ComponentType, IntoSystem, Plugin, Result, SystemConfig, World, groups};
 pub use requests::{AutoLoad, LoadOptions, LoadState, SceneLoading};
 pub use streamer::stream_scenes;
 
@@ -96,8 +97,17 @@ impl Streaming {
 impl Plugin for Streaming {
     fn build(self, world: &mut World) -> Result {
         world.add_system(stream_scenes.in_group(groups::Initialization))?;
-        world.insert_resource(streamer::Shared::new(self));
+        streamer::Streamer::install(self, world);
         Ok(())
+    }
+}
+
+/// Adds the types that streaming puts in a world: its own, and those of the files that it can load.
+pub(crate) fn add_types(world: &World, types: &mut ComponentTypes) {
+    types.extend(ComponentType::list::<(Scene, SceneSection, RequestLoad, BlockingLoad)>());
+    types.extend(ComponentType::list::<(FromSection, PostLoadCommands, LoadedPrefab)>());
+    if let Some(streamer) = streamer::Streamer::find(world) {
+        streamer.with(|_, context| types.extend(context.types.iter()));
     }
 }
 

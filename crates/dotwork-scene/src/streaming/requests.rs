@@ -1,18 +1,20 @@
 //! The calls that ask for scenes, and ask after them.
 
-use std::path::{self, Component, Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
+use dotwork_describe::Describe;
 use dotwork_ecs::{Entity, World};
 
+use super::ledger::{FilePath, Ledger};
 use super::scenes::Instance;
-use super::streamer::{Shared, Streamer};
+use super::streamer::Streamer;
 use super::task::Progress;
 use super::{RequestPrefab, Scene};
 use crate::{BakedScene, SceneError, SceneFile};
 
 /// How [`SceneLoading::load_scene`] loads. At first: every section, in the background.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Describe, Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct LoadOptions {
     pub(super) auto_load: AutoLoad,
@@ -38,7 +40,7 @@ impl LoadOptions {
 }
 
 /// Which sections of a scene get a [`RequestLoad`](crate::RequestLoad) from the library.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Describe, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AutoLoad {
     /// All of them, once.
@@ -106,9 +108,10 @@ pub trait SceneLoading {
 impl SceneLoading for World {
     #[track_caller]
     fn load_scene(&mut self, path: impl AsRef<Path>, options: LoadOptions) -> Entity {
-        let (path, key) = (path.as_ref(), key_of(path.as_ref()));
-        Shared::of(self).with(|Streamer { instances, provided, .. }| {
-            let mut alike = instances.iter_mut().filter(|scene| scene.key == key);
+        let path = FilePath::new(path);
+        Streamer::of(self).with(|Ledger { instances, .. }, context| {
+            let provided = context.provided_scenes.get(&path.key);
+            let mut alike = instances.iter_mut().filter(|scene| scene.path.key == path.key);
             let is_found = |scene: &&mut Instance| {
                 !(options.is_new_instance || scene.options.is_new_instance)
                     && self.has::<Scene>(scene.entity)
@@ -116,25 +119,25 @@ impl SceneLoading for World {
             if let Some(scene) = alike.find(is_found) {
                 (scene.options, scene.is_newly_requested) = (options, true);
                 scene.forget_failures();
-                scene.opened = provided.get(&key).cloned();
+                if scene.header.loaded().is_none() {
+                    scene.file = provided.cloned();
+                }
                 return scene.entity;
             }
             // Instances that share an open file share its blobs.
-            let alike = instances
-                .iter()
-                .filter(|scene| scene.key == key && self.has::<Scene>(scene.entity));
-            let opened = provided
-                .get(&key)
-                .or(alike.filter_map(|scene| scene.header.loaded()).next())
-                .cloned();
+            let alike = instances.iter().filter(|scene| {
+                scene.path.key == path.key
+                    && scene.header.loaded().is_some()
+                    && self.has::<Scene>(scene.entity)
+            });
+            let file = provided.or(alike.filter_map(|scene| scene.file.as_ref()).next()).cloned();
             let entity = self.spawn(Scene);
             instances.push(Instance {
                 entity,
-                path: path.to_owned(),
-                key,
+                path,
                 options,
                 is_newly_requested: true,
-                opened,
+                file,
                 header: Progress::Idle,
                 sections: Vec::new(),
             });
@@ -144,15 +147,15 @@ impl SceneLoading for World {
 
     #[track_caller]
     fn unload_scene(&mut self, scene: Entity) -> bool {
-        Shared::of(self).with(|streamer| {
-            let instance = streamer.instances.iter_mut().find(|instance| instance.entity == scene);
+        Streamer::of(self).with(|ledger, _| {
+            let instance = ledger.instances.iter_mut().find(|instance| instance.entity == scene);
             instance.map(|instance| instance.unload(self)).is_some()
         })
     }
 
     #[track_caller]
     fn scene_state(&self, entity: Entity) -> LoadState {
-        Shared::of(self).with(|Streamer { instances, prefabs, .. }| {
+        Streamer::of(self).with(|Ledger { instances, prefabs }, _| {
             let scene = instances.iter().find(|scene| scene.entity == entity);
             let mut sections = instances.iter().flat_map(|scene| &scene.sections);
             (scene.map(|scene| scene.state(self)))
@@ -164,8 +167,8 @@ impl SceneLoading for World {
 
     #[track_caller]
     fn scene_sections(&self, scene: Entity) -> Vec<Entity> {
-        Shared::of(self).with(|streamer| {
-            let instance = streamer.instances.iter().filter(|instance| instance.entity == scene);
+        Streamer::of(self).with(|ledger, _| {
+            let instance = ledger.instances.iter().filter(|instance| instance.entity == scene);
             instance.flat_map(|instance| &instance.sections).map(|section| section.entity).collect()
         })
     }
@@ -177,27 +180,16 @@ impl SceneLoading for World {
         scene: &BakedScene,
     ) -> Result<(), SceneError> {
         let file = scene.open()?;
-        Shared::of(self).with(|Streamer { provided, context, .. }| {
+        Streamer::of(self).with(|ledger, context| {
             Arc::make_mut(&mut context.types).extend(scene.component_types());
-            context.learn_prefabs(&file);
-            provided.insert(key_of(path.as_ref()), file);
+            ledger.prefabs.provide(&file, context);
+            context.provided_scenes.insert(FilePath::new(path).key, file);
         });
         Ok(())
     }
 
     #[track_caller]
     fn provide_prefabs(&mut self, scene: &SceneFile) {
-        Shared::of(self).with(|streamer| streamer.context.learn_prefabs(scene));
+        Streamer::of(self).with(|ledger, context| ledger.prefabs.provide(scene, context));
     }
-}
-
-/// One spelling for a path, found without waiting for a disk.
-fn key_of(path: &Path) -> PathBuf {
-    let mut key = PathBuf::new();
-    for part in path::absolute(path).as_deref().unwrap_or(path).components() {
-        if part != Component::ParentDir || !key.pop() {
-            key.push(part);
-        }
-    }
-    key
 }

@@ -2,39 +2,41 @@
 
 use std::collections::HashMap;
 use std::mem;
-use std::path::PathBuf;
 
+use dotwork_describe::Describe;
 use dotwork_ecs::columns::LooseChunk;
 use dotwork_ecs::{Entity, IncludeDisabled, IncludePrefabs, With, World};
 use dotwork_math::Vec3;
 
+use super::ledger::FilePath;
+use super::prefabs::Prefabs;
 use super::staging::{Merged, Order, Staged};
 use super::streamer::Context;
-use super::task::Progress;
+use super::task::{Outcome, Progress};
 use super::{AutoLoad, BlockingLoad, FromSection, LoadOptions, LoadState, Pace, PostLoadCommands};
 use super::{RequestLoad, SceneSection, StreamingFocus};
 use crate::{SceneErrorKind, SceneFile, Section, SectionBounds, SectionMetadata};
 
+#[derive(Describe, Clone)]
 pub(super) struct Instance {
     pub entity: Entity,
-    /// As it was requested.
-    pub path: PathBuf,
-    /// What tells whether two requests name one file.
-    pub key: PathBuf,
+    pub path: FilePath,
     pub options: LoadOptions,
     /// The scene was requested since the last update in which its header was there.
     pub is_newly_requested: bool,
     /// The file, if it is open already.
-    pub opened: Option<SceneFile>,
-    pub header: Progress<(SceneFile, Vec<LooseChunk>), SceneFile>,
+    #[describe(skip)]
+    pub file: Option<SceneFile>,
+    pub header: Progress<()>,
     /// In the file's order, so section 0 is first.
     pub sections: Vec<SectionSlot>,
 }
 
+#[derive(Describe, Clone)]
 pub(super) struct SectionSlot {
     pub entity: Entity,
     number: u32,
-    progress: Progress<Staged, Merged>,
+    progress: Progress<Merged>,
 }
 
 impl SectionSlot {
@@ -59,9 +61,11 @@ impl SectionSlot {
 }
 
 impl Instance {
-    pub fn update(&mut self, world: &mut World, context: &mut Context) {
-        self.read_header(world, context);
-        let Some(file) = self.header.loaded().cloned() else { return };
+    pub fn update(&mut self, world: &mut World, prefabs: &mut Prefabs, context: &mut Context) {
+        self.read_header(world, prefabs, context);
+        if self.header.loaded().is_none() {
+            return;
+        }
         if mem::take(&mut self.is_newly_requested) && self.options.auto_load == AutoLoad::All {
             self.sections.iter().for_each(|section| self.request(world, section.entity));
         }
@@ -71,29 +75,32 @@ impl Instance {
         self.unload_unwanted(world);
         for group in 0..self.sections.len() {
             if world.has::<RequestLoad>(self.sections[group].entity) {
-                self.load_section(group, &file, world, context);
+                self.load_section(group, world, context);
             }
         }
     }
 
-    fn read_header(&mut self, world: &mut World, context: &mut Context) {
+    pub fn sections_loading(&self) -> usize {
+        self.sections.iter().filter(|section| section.progress.is_loading()).count()
+    }
+
+    fn read_header(&mut self, world: &mut World, prefabs: &mut Prefabs, context: &mut Context) {
         let pace = if self.options.is_blocking { Pace::Blocking } else { context.pace };
-        let outcome = self.header.advance(pace, || {
-            context.header_slots.start(pace, &self.path, || {
-                let (path, opened) = (self.path.clone(), self.opened.take());
-                let types = context.types.clone();
-                move || {
-                    let file = opened.map_or_else(|| SceneFile::open(path), Ok)?;
-                    let metadata = file.read_group(file.sections().len(), &types)?;
-                    Ok((file, metadata))
-                }
-            })
+        let FilePath { given, key } = &self.path;
+        let outcome = self.header.advance(pace, &mut context.header_slots, given, || {
+            let opened = self.file.as_ref().or(context.provided_scenes.get(key)).cloned();
+            let (path, types) = (given.clone(), context.types.clone());
+            move || {
+                let file = opened.map_or_else(|| SceneFile::open(path), Ok)?;
+                let metadata = file.read_group(file.sections().len(), &types)?;
+                Ok((file, metadata))
+            }
         });
         match outcome {
             Some(Ok((file, metadata))) => {
                 self.create_sections(&file, metadata, world);
-                context.learn_prefabs(&file);
-                self.header = Progress::Loaded(file);
+                prefabs.learn(&file);
+                (self.header, self.file) = (Progress::Loaded(()), Some(file));
             }
             Some(Err(error)) => context.errors.push(error),
             None => {}
@@ -154,13 +161,7 @@ impl Instance {
         }
     }
 
-    fn load_section(
-        &mut self,
-        group: usize,
-        file: &SceneFile,
-        world: &mut World,
-        context: &mut Context,
-    ) {
+    fn load_section(&mut self, group: usize, world: &mut World, context: &mut Context) {
         let (earlier, rest) = self.sections.split_at_mut(group);
         let (section, zero) = (&mut rest[0], earlier.first().map(|zero| zero.progress.loaded()));
         let is_blocking = world.has::<BlockingLoad>(section.entity);
@@ -173,31 +174,28 @@ impl Instance {
                      background\nhelp: make a blocking request for section 0 too",
                     section.number
                 );
-                context.errors.push(SceneErrorKind::Refused(why).at(Some(&self.path)));
+                context.errors.push(SceneErrorKind::Refused(why).at(Some(&self.path.given)));
             }
             return;
         }
-        let (pace, entity) =
-            (if is_blocking { Pace::Blocking } else { context.pace }, section.entity);
-        let outcome = section.progress.advance(pace, || {
-            context.slots.start(pace, &self.path, || {
-                let commands =
-                    world.try_get::<PostLoadCommands>(entity).or(world.try_get(self.entity));
-                let order = Order {
-                    file: file.clone(),
-                    group,
-                    tag: FromSection::new(entity),
-                    types: context.types.clone(),
-                    commands: commands.cloned(),
-                    systems: context.post_load.clone(),
-                };
-                move || Staged::load(order)
-            })
+        let pace = if is_blocking { Pace::Blocking } else { context.pace };
+        let (entity, number, zero) = (section.entity, section.number, zero.flatten());
+        let outcome = section.progress.advance(pace, &mut context.slots, &self.path.given, || {
+            let commands = world.try_get::<PostLoadCommands>(entity).or(world.try_get(self.entity));
+            let provided = context.provided_scenes.get(&self.path.key);
+            let order = reopen(&mut self.file, provided, &self.path).map(|file| Order {
+                file,
+                number,
+                zero_digest: zero.map(Merged::digest),
+                tag: FromSection::new(entity),
+                types: context.types.clone(),
+                commands: commands.cloned(),
+                systems: context.post_load.clone(),
+            });
+            move || Staged::load(order?)
         });
         match outcome {
-            Some(Ok(staged)) => {
-                section.progress = Progress::Loaded(staged.merge(world, zero.flatten()))
-            }
+            Some(Ok(staged)) => section.progress = Progress::Loaded(staged.merge(world, zero)),
             Some(Err(error)) => context.errors.push(error),
             None => {}
         }
@@ -240,4 +238,14 @@ impl Instance {
         self.header.forget_failure();
         self.sections.iter_mut().for_each(|section| section.progress.forget_failure());
     }
+}
+
+/// The scene's file. It is not open yet in a world that came from a save.
+fn reopen(
+    file: &mut Option<SceneFile>,
+    provided: Option<&SceneFile>,
+    path: &FilePath,
+) -> Outcome<SceneFile> {
+    let known = file.as_ref().or(provided).cloned();
+    Ok(file.insert(known.map_or_else(|| SceneFile::open(&path.given), Ok)?).clone())
 }

@@ -3,12 +3,15 @@
 //! All that takes time for each entity happens in [`Staged::load`], off the main thread. What is
 //! left for [`Staged::merge`] is to hand out handles and to rewrite references.
 
-use std::sync::{Arc, PoisonError};
+use std::borrow::Cow;
+use std::sync::Arc;
 
+use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Shape};
 use dotwork_ecs::columns::{Arrivals, LooseChunk};
 use dotwork_ecs::{Entity, ErrorPolicy, IncludeDisabled, IncludePrefabs, World};
 use dotwork_jobs::Pool;
 
+use super::ledger::{describe_as, lock};
 use super::{FromSection, PostLoadCommands, PostLoadSystem};
 use crate::file::{Numbering, place, place_of};
 use crate::{ComponentTypes, SceneError, SceneErrorKind, SceneFile};
@@ -19,8 +22,9 @@ const SECTION_ZERO: usize = Entity::MAX_GENERATION as usize - 1;
 /// What a load needs, for another thread.
 pub(super) struct Order {
     pub file: SceneFile,
-    /// The section's index in the file.
-    pub group: usize,
+    pub number: u32,
+    /// That of the section 0 which is in the world.
+    pub zero_digest: Option<u64>,
     pub tag: FromSection,
     pub types: Arc<ComponentTypes>,
     pub commands: Option<PostLoadCommands>,
@@ -32,23 +36,46 @@ pub(super) struct Staged {
     chunks: Vec<LooseChunk>,
     /// For section 0: the place that each of the file's entities has now.
     places: Vec<Entity>,
+    digest: u64,
 }
 
 /// A section that has merged. That of section 0 resolves the others' references to it.
+#[derive(Clone)]
 pub(super) struct Merged {
-    places: Vec<Entity>,
-    arrivals: Arrivals,
+    /// What each of the file's entities became: a place among `arrivals`, or with none, a handle.
+    places: Arc<Vec<Entity>>,
+    arrivals: Option<Arc<Arrivals>>,
+    /// Of the file's section 0, by which a later process tells that the numbers still hold.
+    digest: u64,
 }
+
+describe_as!(
+    Merged,
+    (u64, Vec<Entity>),
+    |merged| {
+        let numbers = 0..merged.places.len() as u32;
+        (merged.digest, numbers.map(|number| merged.entity(number).unwrap_or_default()).collect())
+    },
+    |(digest, handles)| Self { places: Arc::new(handles), arrivals: None, digest }
+);
 
 impl Staged {
     pub fn load(order: Order) -> Result<Self, SceneError> {
-        let chunks = order.file.read_group(order.group, &order.types)?;
+        let digest = order.file.section_zero_digest()?;
+        let found = order.file.sections().iter().position(|record| record.number == order.number);
+        let Some(own) = found.filter(|_| order.zero_digest.is_none_or(|zero| zero == digest))
+        else {
+            return Err(order.file.error(SceneErrorKind::Refused(format!(
+                "section {} cannot join what a save holds of this scene, which has been baked \
+                 anew\nhelp: despawn the scene entity, and load the scene again",
+                order.number
+            ))));
+        };
+        let chunks = order.file.read_group(own, &order.types)?;
         // The pool's threads belong to the frame.
         let mut world = World::with_pool(Pool::new(1));
         let arrivals = world.attach_chunks(chunks, |stored, arrivals| match place_of(stored) {
-            Some((group, number)) if group == order.group => {
-                arrivals.get(number).unwrap_or_default()
-            }
+            Some((group, number)) if group == own => arrivals.get(number).unwrap_or_default(),
             Some((0, number)) => place(SECTION_ZERO, number),
             _ => Entity::NULL,
         });
@@ -62,9 +89,8 @@ impl Staged {
             Some((SECTION_ZERO, _)) => entity,
             _ => numbering.get(entity),
         });
-        let places =
-            (order.group == 0).then(|| arrivals.iter().map(|at| numbering.get(at)).collect());
-        Ok(Self { chunks, places: places.unwrap_or_default() })
+        let places = (own == 0).then(|| arrivals.iter().map(|at| numbering.get(at)).collect());
+        Ok(Self { chunks, places: places.unwrap_or_default(), digest })
     }
 
     pub fn merge(self, world: &mut World, zero: Option<&Merged>) -> Merged {
@@ -76,22 +102,29 @@ impl Staged {
             };
             entity.unwrap_or_default()
         });
-        Merged { places: self.places, arrivals }
+        let arrivals = (!self.places.is_empty()).then(|| Arc::new(arrivals));
+        Merged { places: Arc::new(self.places), arrivals, digest: self.digest }
     }
 }
 
 impl Merged {
+    pub fn digest(&self) -> u64 {
+        self.digest
+    }
+
     /// What the file's entity of this number became.
     fn entity(&self, number: u32) -> Option<Entity> {
-        self.arrivals.get(place_of(*self.places.get(number as usize)?)?.1)
+        let place = *self.places.get(number as usize)?;
+        self.arrivals.as_ref().map_or(Some(place), |arrivals| arrivals.get(place_of(place)?.1))
     }
 }
 
 /// Plays the commands, runs the systems, and tags all that is then there.
 fn process(world: &mut World, order: &Order) -> dotwork_ecs::Result {
     world.set_error_policy(ErrorPolicy::Collect);
-    if let Some(commands) = &order.commands {
-        commands.0.lock().unwrap_or_else(PoisonError::into_inner).play(world)?;
+    if let Some(PostLoadCommands(commands)) = &order.commands {
+        let lost = "a save does not keep `PostLoadCommands`\nhelp: add them again after loading it";
+        lock(commands.as_ref().ok_or_else(|| dotwork_ecs::Failure::new(lost))?).play(world)?;
     }
     for system in &order.systems {
         world.add_system(system())?;

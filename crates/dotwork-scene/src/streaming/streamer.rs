@@ -1,30 +1,21 @@
-//! The state of streaming in one world, and the system that moves it on.
+//! What loads need that is no part of the simulation, and the system that moves streaming on.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::path::Path;
+use std::sync::{Arc, Mutex};
 
 use dotwork_ecs::{Failure, Result, World};
 use dotwork_math::Vec3;
 use dotwork_transform::LocalToWorld;
 
-use super::prefabs::Prefabs;
+use super::ledger::{Ledger, LedgerCell, lock};
 use super::scenes::Instance;
 use super::task::{Progress, Slots};
 use super::{AutoLoad, Pace, PostLoadSystem, Scene, Streaming, StreamingFocus};
 use crate::file::Source;
 use crate::{ComponentTypes, PrefabRef, SceneError, SceneFile};
 
-pub(super) struct Streamer {
-    /// In the order of their requests, which is the order that they take turns in.
-    pub instances: Vec<Instance>,
-    pub prefabs: Prefabs,
-    /// Scenes that are served from memory, by their keys.
-    pub provided: HashMap<PathBuf, SceneFile>,
-    pub context: Context,
-}
-
-/// What every load needs.
+/// The program's settings, and scratch space. A restore leaves it alone.
 pub(super) struct Context {
     pub types: Arc<ComponentTypes>,
     pub pace: Pace,
@@ -32,55 +23,51 @@ pub(super) struct Context {
     /// For sections and prefabs.
     pub slots: Slots,
     pub header_slots: Slots,
-    pub prefab_sources: HashMap<PrefabRef, Source>,
-    /// The prefabs whose source has been set since the last update.
-    pub newly_named: Vec<PrefabRef>,
+    /// Scenes that are served from memory, by their keys.
+    pub provided_scenes: HashMap<Arc<Path>, SceneFile>,
+    pub provided_prefabs: HashMap<PrefabRef, Source>,
     pub foci: Vec<(Vec3, StreamingFocus)>,
     /// What has gone wrong in this update.
     pub errors: Vec<SceneError>,
 }
 
-impl Context {
-    pub fn learn_prefabs(&mut self, file: &SceneFile) {
-        self.prefab_sources.extend(file.prefabs.iter().cloned());
-        self.newly_named.extend(file.prefabs.iter().map(|(prefab, _)| prefab.clone()));
-    }
+/// Both of streaming's resources, apart from the world so that they can be used together with it.
+pub(super) struct Streamer {
+    ledger: Arc<Mutex<Ledger>>,
+    context: Arc<Mutex<Context>>,
 }
 
-/// The resource. It is behind an `Arc` so that it can be used together with the world.
-#[derive(Clone)]
-pub(super) struct Shared(Arc<Mutex<Streamer>>);
-
-impl Shared {
-    pub fn new(settings: Streaming) -> Self {
-        let context = Context {
+impl Streamer {
+    pub fn install(settings: Streaming, world: &mut World) {
+        world.insert_resource(LedgerCell::default());
+        world.insert_left_out_resource(Arc::new(Mutex::new(Context {
             types: Arc::new(settings.types),
             pace: settings.pace,
             post_load: settings.post_load,
             slots: Slots::new(settings.limit),
             header_slots: Slots::new(settings.limit),
-            prefab_sources: HashMap::new(),
-            newly_named: Vec::new(),
+            provided_scenes: HashMap::new(),
+            provided_prefabs: HashMap::new(),
             foci: Vec::new(),
             errors: Vec::new(),
-        };
-        let (instances, prefabs, provided) = Default::default();
-        Self(Arc::new(Mutex::new(Streamer { instances, prefabs, provided, context })))
+        })));
+    }
+
+    pub fn find(world: &World) -> Option<Self> {
+        let ledger = world.resource::<LedgerCell>().ok()?.0.clone();
+        Some(Self { ledger, context: Arc::clone(&*world.resource().ok()?) })
     }
 
     #[track_caller]
     pub fn of(world: &World) -> Self {
-        match world.resource::<Self>() {
-            Ok(shared) => shared.clone(),
-            Err(_) => panic!(
-                "this world does not stream scenes\n\
-                 help: call `world.add_plugin(Streaming::new(types))` first"
-            ),
-        }
+        Self::find(world).expect(
+            "this world does not stream scenes\n\
+             help: call `world.add_plugin(Streaming::new(types))` first",
+        )
     }
 
-    pub fn with<R>(&self, change: impl FnOnce(&mut Streamer) -> R) -> R {
-        change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    pub fn with<R>(&self, change: impl FnOnce(&mut Ledger, &mut Context) -> R) -> R {
+        change(&mut lock(&self.ledger), &mut lock(&self.context))
     }
 }
 
@@ -91,7 +78,11 @@ impl Shared {
 /// # Panics
 /// If the world lacks the [`Streaming`] plugin.
 pub fn stream_scenes(world: &mut World) -> Result {
-    Shared::of(world).with(|Streamer { instances, prefabs, context, .. }| {
+    Streamer::of(world).with(|Ledger { instances, prefabs }, context| {
+        context.header_slots.loading =
+            instances.iter().filter(|scene| scene.header.is_loading()).count();
+        context.slots.loading =
+            instances.iter().map(Instance::sections_loading).sum::<usize>() + prefabs.loading();
         context.foci.clear();
         if instances.iter().any(|scene| scene.options.auto_load == AutoLoad::ByDistance) {
             let foci = world.query::<(&LocalToWorld, &StreamingFocus)>().into_iter();
@@ -100,7 +91,7 @@ pub fn stream_scenes(world: &mut World) -> Result {
         instances.retain_mut(|scene| {
             let is_alive = world.has::<Scene>(scene.entity);
             match is_alive {
-                true => scene.update(world, context),
+                true => scene.update(world, prefabs, context),
                 false => scene.remove(world),
             }
             is_alive

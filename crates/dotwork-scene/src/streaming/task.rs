@@ -1,117 +1,148 @@
 //! Work that runs on a background thread, and the moment at which its result counts.
+//!
+//! Only a load's age is state. Its result is a cache: a load that has lost it, to a restore or a
+//! save, does the work again and still ends in the update that it would have.
 
+use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use dotwork_describe::Describe;
 
 use super::Pace;
+use super::ledger::Fault;
 use crate::{SceneError, SceneErrorKind};
 
 pub(super) type Outcome<T> = Result<T, SceneError>;
 
+type Pending = Receiver<Outcome<Box<dyn Any + Send>>>;
+
 /// Counts the loads under way, and limits them.
 pub(super) struct Slots {
-    /// Each load holds a clone.
-    taken: Arc<()>,
+    /// Counted afresh from the ledger in each update.
+    pub loading: usize,
+    /// Each thread that is still running holds a clone, even if its load was cancelled.
+    threads: Arc<()>,
     limit: usize,
-}
-
-/// One load's place in the count, which its task and its thread may share.
-struct Slot {
-    _taken: Arc<()>,
 }
 
 impl Slots {
     pub fn new(limit: usize) -> Self {
-        Self { taken: Arc::new(()), limit }
+        Self { loading: 0, threads: Arc::new(()), limit }
     }
 
-    /// Starts `work`, unless it must wait its turn. A blocking load never waits.
-    pub fn start<T, W>(&self, pace: Pace, path: &Path, work: impl FnOnce() -> W) -> Option<Task<T>>
-    where
-        T: Send + 'static,
-        W: FnOnce() -> Outcome<T> + Send + 'static,
-    {
-        if pace != Pace::Blocking && Arc::strong_count(&self.taken) > self.limit {
-            return None;
+    /// A blocking load never waits. Threads count only where timing may show.
+    fn has_room(&self, pace: Pace) -> bool {
+        match pace {
+            Pace::Blocking => true,
+            Pace::Background if Arc::strong_count(&self.threads) > self.limit => false,
+            _ => self.loading < self.limit,
         }
-        let ((sender, result), work) = (mpsc::sync_channel(1), work());
-        let slot = Arc::new(Slot { _taken: self.taken.clone() });
-        // A cancelled load keeps its slot until its thread ends, unless timing must not show.
-        let held = (pace == Pace::Background).then(|| slot.clone());
-        let (path, own_path) = (path.to_owned(), path.to_owned());
+    }
+
+    fn launch<T: Send + 'static>(
+        &self,
+        pace: Pace,
+        path: &Path,
+        work: impl FnOnce() -> Outcome<T> + Send + 'static,
+    ) -> Pending {
+        let (sender, pending) = mpsc::sync_channel(1);
+        let (running, path) = (self.threads.clone(), path.to_owned());
         let run = move || {
             let outcome = panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
                 let text = payload.downcast_ref::<String>().map(String::as_str);
                 let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
-                Err(SceneErrorKind::Refused(format!("the load panicked: {text}"))
-                    .at(Some(&own_path)))
+                Err(SceneErrorKind::Refused(format!("the load panicked: {text}")).at(Some(&path)))
             });
-            drop(held);
+            drop(running);
             // Nobody listens for a cancelled load.
-            let _ = sender.send(outcome);
+            let _ = sender.send(outcome.map(|loaded| Box::new(loaded) as _));
         };
         if pace == Pace::Blocking || cfg!(target_family = "wasm") {
             run();
         } else {
-            // If no thread starts, the sender is dropped, which `poll` reports.
+            // If no thread starts, the sender is dropped, which `advance` reports.
             let _ = std::thread::Builder::new().name("dotwork-load".into()).spawn(run);
         }
-        Some(Task { result, path, age: 0, _slot: slot })
+        pending
     }
 }
 
 /// A load under way. Dropping it cancels the load.
-pub(super) struct Task<T> {
-    result: Receiver<Outcome<T>>,
-    path: PathBuf,
+#[derive(Describe, Clone, Default)]
+pub(super) struct Task {
     /// How many updates have passed it by.
     age: u32,
-    _slot: Arc<Slot>,
+    /// Copies share it, so that frequent rollbacks do not start the work over and over.
+    #[describe(skip)]
+    pending: Arc<Mutex<Option<Pending>>>,
 }
 
-impl<T> Task<T> {
-    /// Call it once in each update, the first included.
-    pub fn poll(&mut self, pace: Pace) -> Option<Outcome<T>> {
+impl Task {
+    /// Call it once in each update, the first included. The inner `None` is a lost thread.
+    fn poll(
+        &mut self,
+        pace: Pace,
+        launch: impl FnOnce() -> Pending,
+    ) -> Option<Option<Outcome<Box<dyn Any + Send>>>> {
         let age = self.age;
         self.age = age.saturating_add(1);
+        let mut shared = self.pending.lock().unwrap_or_else(PoisonError::into_inner);
+        let pending = shared.get_or_insert_with(launch);
         let received = match pace {
             Pace::Background if age == 0 => return None,
-            Pace::Background => match self.result.try_recv() {
+            Pace::Background => match pending.try_recv() {
                 Err(TryRecvError::Empty) => return None,
                 received => received.ok(),
             },
             Pace::Delayed(updates) if age < updates => return None,
-            Pace::Delayed(_) | Pace::Blocking => self.result.recv().ok(),
+            Pace::Delayed(_) | Pace::Blocking => pending.recv().ok(),
         };
-        let no_thread = || SceneErrorKind::Refused("the system would not start a thread".into());
-        Some(received.unwrap_or_else(|| Err(no_thread().at(Some(&self.path)))))
+        *shared = None;
+        Some(received)
     }
 }
 
-/// How far one header, section or prefab has come. `T` is what its load gives, `L` what is kept.
-pub(super) enum Progress<T, L> {
+/// How far one header, section or prefab has come. `L` is what is kept of it once it has loaded.
+#[derive(Describe, Clone)]
+pub(super) enum Progress<L> {
     Idle,
-    Loading(Task<T>),
+    Loading(Task),
     Loaded(L),
-    Failed(SceneError),
+    Failed(Fault),
 }
 
-impl<T, L> Progress<T, L> {
-    /// Starts the load if it is idle, and gives its result when that is due. Call it once an update.
-    pub fn advance(
+impl<L> Progress<L> {
+    /// Starts the load if it is idle and its turn has come, and gives its result when that is due.
+    /// Call it once an update, and always with the same `T`.
+    pub fn advance<T, W>(
         &mut self,
         pace: Pace,
-        start: impl FnOnce() -> Option<Task<T>>,
-    ) -> Option<Outcome<T>> {
-        if let Self::Idle = self {
-            *self = Self::Loading(start()?);
+        slots: &mut Slots,
+        path: &Path,
+        work: impl FnOnce() -> W,
+    ) -> Option<Outcome<T>>
+    where
+        T: Send + 'static,
+        W: FnOnce() -> Outcome<T> + Send + 'static,
+    {
+        if matches!(self, Self::Idle) && slots.has_room(pace) {
+            *self = Self::Loading(Task::default());
+            slots.loading += 1;
         }
         let Self::Loading(task) = self else { return None };
-        let outcome = task.poll(pace)?;
-        *self = outcome.as_ref().map_or_else(|error| Self::Failed(error.clone()), |_| Self::Idle);
-        Some(outcome)
+        let received = task.poll(pace, || slots.launch(pace, path, work()))?;
+        slots.loading -= 1;
+        let no_thread = || SceneErrorKind::Refused("the system would not start a thread".into());
+        let outcome = received.unwrap_or_else(|| Err(no_thread().at(Some(path))));
+        *self = outcome.as_ref().map_or_else(Self::failed, |_| Self::Idle);
+        Some(outcome.map(|loaded| *loaded.downcast().expect("a load gives what it is asked for")))
+    }
+
+    pub fn failed(error: &SceneError) -> Self {
+        Self::Failed(Fault(error.clone()))
     }
 
     /// Lets a load that failed be tried again.
@@ -119,6 +150,10 @@ impl<T, L> Progress<T, L> {
         if let Self::Failed(_) = self {
             *self = Self::Idle;
         }
+    }
+
+    pub fn is_loading(&self) -> bool {
+        matches!(self, Self::Loading(_))
     }
 
     pub fn loaded(&self) -> Option<&L> {
@@ -131,7 +166,7 @@ impl<T, L> Progress<T, L> {
             Self::Idle => super::LoadState::Unloaded,
             Self::Loading(_) => super::LoadState::Loading,
             Self::Loaded(_) => super::LoadState::Loaded,
-            Self::Failed(error) => super::LoadState::Failed(error.clone()),
+            Self::Failed(Fault(error)) => super::LoadState::Failed(error.clone()),
         }
     }
 }

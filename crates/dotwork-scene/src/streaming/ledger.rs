@@ -1,0 +1,112 @@
+//! What streaming knows that decides the future. Snapshots copy it and saves store it.
+//!
+//! Saves hold the types in it by name, so rename them and their fields only with an alias.
+
+use std::borrow::Cow;
+use std::path::{self, Component, Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
+
+use super::prefabs::Prefabs;
+use super::scenes::Instance;
+use crate::{SceneError, SceneErrorKind};
+
+#[derive(Describe, Clone, Default)]
+#[describe(name = "StreamingLedger")]
+pub(super) struct Ledger {
+    /// In the order of their requests, which is the order that they take turns in.
+    pub instances: Vec<Instance>,
+    pub prefabs: Prefabs,
+}
+
+/// Describes a type as another, `$stored`, to and from which it converts. It is not hashed.
+macro_rules! describe_as {
+    ($type:ty, $stored:ty, $store:expr, $load:expr) => {
+        impl Describe for $type {
+            // No ledger is ever moved to another world.
+            const HAS_ENTITIES: bool = false;
+
+            fn stable_name() -> Cow<'static, str> {
+                <$stored>::stable_name()
+            }
+
+            fn shape() -> Shape {
+                <$stored>::shape()
+            }
+
+            fn encode(&self, out: &mut Encoder) {
+                let store: fn(&Self) -> $stored = $store;
+                // Paths differ between machines, and all that a load does shows in the entities.
+                if !out.is_hashing() {
+                    store(self).encode(out);
+                }
+            }
+
+            fn decode(input: &mut Decoder) -> Result<Self, DecodeError> {
+                <$stored>::decode(input).map($load)
+            }
+
+            fn map_entities(&mut self, _: &mut dyn FnMut(Entity) -> Entity) {}
+        }
+    };
+}
+pub(super) use describe_as;
+
+/// The resource. The ledger is behind an `Arc` so that it can be used together with the world.
+#[derive(Default)]
+pub(super) struct LedgerCell(pub Arc<Mutex<Ledger>>);
+
+impl LedgerCell {
+    fn new(ledger: Ledger) -> Self {
+        Self(Arc::new(Mutex::new(ledger)))
+    }
+}
+
+/// A copy has a ledger of its own.
+impl Clone for LedgerCell {
+    fn clone(&self) -> Self {
+        Self::new(lock(&self.0).clone())
+    }
+}
+
+describe_as!(LedgerCell, Ledger, |cell| lock(&cell.0).clone(), Self::new);
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The path of a file. It is stored as it was given, so a relative one moves with the game.
+#[derive(Clone)]
+pub(super) struct FilePath {
+    pub given: Arc<Path>,
+    /// What tells whether two paths name one file: one spelling, found without waiting for a disk.
+    pub key: Arc<Path>,
+}
+
+impl FilePath {
+    pub fn new(path: impl AsRef<Path>) -> Self {
+        let (path, mut key) = (path.as_ref(), PathBuf::new());
+        for part in path::absolute(path).as_deref().unwrap_or(path).components() {
+            if part != Component::ParentDir || !key.pop() {
+                key.push(part);
+            }
+        }
+        Self { given: path.into(), key: key.into() }
+    }
+}
+
+describe_as!(FilePath, String, |path| path.given.to_string_lossy().into(), Self::new);
+
+/// Why a load failed. A save keeps the file and the message.
+#[derive(Clone)]
+pub(super) struct Fault(pub SceneError);
+
+describe_as!(
+    Fault,
+    (Option<String>, String),
+    |Self(error)| {
+        (error.path().map(|path| path.to_string_lossy().into()), error.kind().to_string())
+    },
+    |(path, message)| Self(SceneErrorKind::Refused(message).at(path.as_deref().map(Path::new)))
+);
