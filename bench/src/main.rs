@@ -10,6 +10,7 @@ mod components;
 mod frames;
 mod loops;
 mod scenes;
+mod snapshots;
 
 use std::process::ExitCode;
 
@@ -20,6 +21,7 @@ fn main() -> ExitCode {
     for contenders in [loops::CONTENDERS, changes::CONTENDERS, frames::CONTENDERS] {
         roster.add_all(Library::Dotwork, contenders);
     }
+    snapshots::register(&mut roster);
     scenes::register(&mut roster);
     bench_peers::register(&mut roster);
     bench_harness::run(&roster)

@@ -41,6 +41,7 @@ impl Expected {
                 Self::rows(count, |index| [f64::from(data::value(index)) * (steps as f64).exp2()])
             }
             Spawn100k | DeferredSpawn100k | SceneLoad1m => Self::rows(once_run, unchanged),
+            Snapshot1m | SnapshotDelta1m => Self::rows(count, unchanged),
             Despawn100k => Self::rows(count - once_run, unchanged),
             Instantiate100k => Self::rows(once_run, |_| floats(data::template())),
             AddRemove100k => Self::rows(count, |index| {

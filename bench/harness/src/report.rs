@@ -23,11 +23,11 @@ pub fn markdown(results: &[Results]) -> String {
     if has_run(&Library::Dotwork) { format!("{}\n{times}", ratios(results)) } else { times }
 }
 
-fn ratios(results: &[Results]) -> String {
+fn ratios(all: &[Results]) -> String {
     let header = ["Speed-up on best plain peer", "On best tuned peer", "Time ÷ limit", "Targets"];
     let cells = |results: &Results| {
         let targets = results.workload.targets().iter().map(|&target| {
-            let verdict = match results.verdict(target) {
+            let verdict = match results.verdict(target, all) {
                 Verdict::Met => "met",
                 Verdict::Missed => "**missed**",
                 Verdict::NotJudged => "not judged",
@@ -41,7 +41,7 @@ fn ratios(results: &[Results]) -> String {
             targets.collect::<Vec<_>>().join("; "),
         ]
     };
-    table(&header, results, cells)
+    table(&header, all, cells)
 }
 
 fn times(results: &[Results], libraries: &[Library]) -> String {

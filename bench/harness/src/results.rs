@@ -39,17 +39,22 @@ pub struct Results {
 
 impl Results {
     /// Judges `target`, unless a rival who might have been the fastest was left out.
-    pub fn verdict(&self, target: Target) -> Verdict {
+    /// `all` has the results of the other workloads that ran.
+    pub fn verdict(&self, target: Target, all: &[Self]) -> Verdict {
         let is_rival = |library, style| match target {
             Target::FasterThanPlain(_) => is_plain_peer(library, style),
             Target::FasterThanTuned(_) => Library::is_peer(library),
             Target::WithinLimit(_) => library == Library::Limit,
+            Target::FasterThanWorkload(..) => false,
         };
         let is_complete = !self.left_out.iter().any(|&(library, style)| is_rival(library, style));
         let is_met = match target {
             Target::FasterThanPlain(goal) => self.lead_over_plain().map(|lead| lead >= goal),
             Target::FasterThanTuned(goal) => self.lead_over_tuned().map(|lead| lead >= goal),
             Target::WithinLimit(goal) => self.time_over_limit().map(|ratio| ratio <= goal),
+            Target::FasterThanWorkload(goal, other) => {
+                self.lead_over(other, all).map(|lead| lead >= goal)
+            }
         };
         match is_met.filter(|_| is_complete) {
             Some(true) => Verdict::Met,
@@ -69,6 +74,11 @@ impl Results {
     /// Plain peers count too: where a peer has no better way, its plain one is its best.
     pub(crate) fn lead_over_tuned(&self) -> Option<f64> {
         Some(self.best(|library, _| library.is_peer())? / self.best_of(Library::Dotwork)?)
+    }
+
+    fn lead_over(&self, other: Workload, all: &[Self]) -> Option<f64> {
+        let other = all.iter().find(|results| results.workload == other)?;
+        Some(other.best_of(Library::Dotwork)? / self.best_of(Library::Dotwork)?)
     }
 
     pub(crate) fn time_over_limit(&self) -> Option<f64> {

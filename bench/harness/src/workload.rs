@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::data;
-use Target::{FasterThanPlain, FasterThanTuned, WithinLimit};
+use Target::{FasterThanPlain, FasterThanTuned, FasterThanWorkload, WithinLimit};
 
 /// A ratio that dotwork aims for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,6 +14,8 @@ pub enum Target {
     FasterThanTuned(f64),
     /// At most this many times the limit's time.
     WithinLimit(f64),
+    /// At least this many times as fast as dotwork is in another workload.
+    FasterThanWorkload(f64, Workload),
 }
 
 impl fmt::Display for Target {
@@ -22,6 +24,7 @@ impl fmt::Display for Target {
             FasterThanPlain(ratio) => write!(f, "{ratio}× plain"),
             FasterThanTuned(ratio) => write!(f, "{ratio}× tuned"),
             WithinLimit(ratio) => write!(f, "within {ratio} of limit"),
+            FasterThanWorkload(ratio, other) => write!(f, "{ratio}× `{}`", other.name()),
         }
     }
 }
@@ -126,6 +129,11 @@ workloads! {
     /// parallel. Reported in the order of creation, as the world matrix's four columns of three
     /// floats, with [`Check::next_row`](crate::Check::next_row).
     Hierarchy100k = "hierarchy_100k", 100_000, [FasterThanPlain(2.0)];
+    /// Takes a snapshot into the last one's memory and restores it, with an entity of each chunk
+    /// replaced before either. The limit copies the components, handles and entity table both ways.
+    Snapshot1m = "snapshot_1m", 1_000_000, [WithinLimit(1.3)];
+    /// As [`Self::Snapshot1m`], with an entity replaced in one chunk of a hundred.
+    SnapshotDelta1m = "snapshot_delta_1m", 1_000_000, [FasterThanWorkload(20.0, Workload::Snapshot1m)];
     /// Frees the last step's result, and loads a baked scene from a file that the system has
     /// cached, checksums and validation included. The limit only reads the file.
     SceneLoad1m = "scene_load_1m", 1_000_000, [WithinLimit(2.0)];

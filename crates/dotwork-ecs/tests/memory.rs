@@ -5,7 +5,9 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use dotwork_ecs::{Component, Entity, Query, Time, With, World};
+use dotwork_ecs::{
+    Commands, Component, Entity, Local, Query, SnapshotRing, Time, With, World, groups,
+};
 use dotwork_jobs::Pool;
 
 /// Calls of the allocator on threads that have run a job of a test.
@@ -144,4 +146,37 @@ fn a_few_survivors_do_not_pin_the_memory_of_a_crowd() {
     world.trim();
     let held = held_since(start);
     assert!(held <= 8 * COUNT + 1024 * world.entity_count(), "{held} bytes are left");
+}
+
+#[test]
+fn a_steady_rollback_allocates_nothing() {
+    fn churn(
+        mut last: Local<Entity>,
+        all: Query<Entity, With<Velocity>>,
+        mut commands: Commands<groups::BeginSimulation>,
+    ) {
+        *last = all.iter().next().unwrap();
+        commands.despawn(*last);
+        commands.spawn(MOVER);
+    }
+    let (mut world, mut ring) = (World::with_pool(Pool::new(1)), SnapshotRing::new(4));
+    world.spawn_batch((0..2_000).map(|_| MOVER));
+    world.insert_resource(vec![1_u8, 2, 3]);
+    let drift = |mut all: Query<&mut Position>| _ = all.schedule_parallel(|at| at.0[0] += 1.0);
+    world.add_system(drift).unwrap();
+    world.add_system(churn).unwrap();
+    let mut play = |frames: std::ops::Range<u64>| {
+        for frame in frames {
+            ring.save(&mut world, frame).unwrap();
+            ring.restore(&mut world, frame.saturating_sub(3)).unwrap();
+            for again in frame.saturating_sub(3)..=frame {
+                ring.save(&mut world, again).unwrap();
+                world.replay(0.01);
+            }
+        }
+    };
+    play(0..20);
+    let before = CALLS.get();
+    play(20..60);
+    assert_eq!((CALLS.get() - before, world.time().tick()), (0, 60));
 }

@@ -21,16 +21,24 @@ fn a_target_is_judged_against_the_best_rival_of_its_kind() {
         (Target::FasterThanTuned(2.0), 1.5),
         (Target::WithinLimit(1.25), 1.25),
     ] {
-        assert_eq!(results(slowest_that_meets).verdict(target), Verdict::Met);
-        assert_eq!(results(slowest_that_meets + 0.01).verdict(target), Verdict::Missed);
+        assert_eq!(results(slowest_that_meets).verdict(target, &[]), Verdict::Met);
+        assert_eq!(results(slowest_that_meets + 0.01).verdict(target, &[]), Verdict::Missed);
     }
+}
+
+#[test]
+fn a_target_can_be_set_by_another_workload() {
+    let target = Target::FasterThanWorkload(20.0, Workload::Move10k);
+    assert_eq!(results(1.0).verdict(target, &[results(20.0)]), Verdict::Met);
+    assert_eq!(results(1.0).verdict(target, &[results(19.0)]), Verdict::Missed);
+    assert_eq!(results(1.0).verdict(target, &[]), Verdict::NotJudged);
 }
 
 #[test]
 fn leaving_a_rival_out_withholds_the_verdict() {
     let results = Results { left_out: vec![(Library::Legion, Style::Tuned)], ..results(1.0) };
-    assert_eq!(results.verdict(Target::FasterThanTuned(2.0)), Verdict::NotJudged);
-    assert_eq!(results.verdict(Target::FasterThanPlain(2.0)), Verdict::Met);
+    assert_eq!(results.verdict(Target::FasterThanTuned(2.0), &[]), Verdict::NotJudged);
+    assert_eq!(results.verdict(Target::FasterThanPlain(2.0), &[]), Verdict::Met);
 }
 
 #[test]

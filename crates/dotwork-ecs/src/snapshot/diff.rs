@@ -6,7 +6,7 @@ use dotwork_describe::{Shape, Value};
 
 use super::Snapshot;
 use crate::image::{ChunkImage, ColumnImage, Encoded, Image, Stored, TypeImage, ValueImage};
-use crate::{Entity, Error, World};
+use crate::{Entity, Error, HashMap, World};
 
 /// The first place where two worlds or snapshots differ, and what each has there.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -99,24 +99,40 @@ fn entities(left: &Image, right: &Image) -> Found {
     for (ours, theirs) in side_by_side(chunks(left), chunks(right)) {
         let [a, b] = [&ours, &theirs].map(|chunk| chunk.iter().flat_map(|of| &of.0.entities));
         if let Some((a, b)) = side_by_side(a, b).find(|(a, b)| a != b) {
-            // If one list only has an entity more, that is the one to name.
-            let mut both = a.into_iter().chain(b).map(|&entity| misplaced(entity, left, right));
-            let first = both.next();
-            return Ok(both
-                .find(|found| [&found.left, &found.right].contains(&&NOTHING.into()))
-                .or(first));
+            let entity = first_with_other_types(left, right).or(a.or(b).copied());
+            return Ok(entity.map(|entity| misplaced(entity, left, right)));
         }
-        let (Some((chunk, ours)), Some((_, theirs))) = (ours, theirs) else { continue };
-        if !ours.iter().map(|of| &of.0.name).eq(theirs.iter().map(|of| &of.0.name)) {
-            return Ok(Some(misplaced(chunk.entities[0], left, right)));
+        let (Some(ours), Some(theirs)) = (ours, theirs) else { continue };
+        if !have_same_types(&ours, &theirs) {
+            return Ok(Some(misplaced(ours.0.entities[0], left, right)));
         }
-        let found = ours.iter().zip(&theirs).map(|(&a, &b)| column(&chunk.entities, a, b));
+        let found = ours.1.iter().zip(&theirs.1).map(|(&a, &b)| column(&ours.0.entities, a, b));
         let found = found.collect::<Result<Vec<_>, _>>()?.into_iter().flatten();
         if let Some((_, first)) = found.min_by_key(|(row, _)| *row) {
             return Ok(Some(first));
         }
     }
     Ok(None)
+}
+
+/// An entity that comes, goes or changes types moves others too, but it is the one to name.
+fn first_with_other_types(left: &Image, right: &Image) -> Option<Entity> {
+    let [ours, theirs] = [left, right].map(|image| Vec::from_iter(chunks(image)));
+    [(&ours, &theirs), (&theirs, &ours)].into_iter().find_map(|(own, other)| {
+        let homes: HashMap<_, _> = other
+            .iter()
+            .flat_map(|of| of.0.entities.iter().map(move |entity| (entity, of)))
+            .collect();
+        own.iter().find_map(|chunk| {
+            let is_alike =
+                |entity| homes.get(entity).is_some_and(|home| have_same_types(chunk, home));
+            chunk.0.entities.iter().find(|&entity| !is_alike(entity)).copied()
+        })
+    })
+}
+
+fn have_same_types(left: &Chunk, right: &Chunk) -> bool {
+    left.1.iter().map(|of| &of.0.name).eq(right.1.iter().map(|of| &of.0.name))
 }
 
 const NOTHING: &str = "nothing";

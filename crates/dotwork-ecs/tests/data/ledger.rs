@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
 
-use dotwork_describe::Describe;
+use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
 
 /// The code of a token that the library may call.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,7 +56,7 @@ fn note(call: Call) {
 }
 
 /// Two tokens are equal if their numbers are.
-#[derive(Debug, Describe)]
+#[derive(Debug)]
 pub struct Token {
     number: u32,
     serial: u64,
@@ -77,6 +77,24 @@ impl Token {
         });
         self.number
     }
+}
+
+impl Describe for Token {
+    const HAS_ENTITIES: bool = false;
+
+    fn shape() -> Shape {
+        u32::shape()
+    }
+
+    fn encode(&self, out: &mut Encoder) {
+        self.number().encode(out);
+    }
+
+    fn decode(input: &mut Decoder) -> Result<Self, DecodeError> {
+        u32::decode(input).map(Self::new)
+    }
+
+    fn map_entities(&mut self, _: &mut dyn FnMut(Entity) -> Entity) {}
 }
 
 impl Drop for Token {

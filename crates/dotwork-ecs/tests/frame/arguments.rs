@@ -127,7 +127,7 @@ fn job_11_a_list_that_a_query_job_fills_gives_the_next_job_its_length() -> Resul
 
 #[test]
 fn job_12_scratch_memory_lasts_through_the_next_update() -> Result {
-    fn relay(time: Time, jobs: Jobs, mut kept: Local<Option<JobArray<u64>>>) {
+    fn relay(time: Time, jobs: Jobs, mut kept: Cache<Option<JobArray<u64>>>) {
         if let Some(earlier) = kept.replace(jobs.scratch().array(50, time.tick())) {
             assert_eq!(earlier.get(), [time.tick() - 1; 50]);
         }

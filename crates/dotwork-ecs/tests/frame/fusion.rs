@@ -39,7 +39,7 @@ fn copy(mut all: Query<(&A, &mut B), Changed<A>>) {
 /// The runs of a frame in which `x` comes between `a`, which writes `A`, and `b`, which reads it.
 fn runs_around<M>(prefix: &str, between: impl IntoSystem<M>) -> String {
     let (mut world, entities) = crowd(2, MANY);
-    world.insert_resource(JobList::<usize>::new());
+    world.insert_left_out_resource(JobList::<usize>::new());
     world.add_system(increment.named(name(prefix, "a"))).unwrap();
     world.add_system(between.named(name(prefix, "x"))).unwrap();
     world.add_system(copy.named(name(prefix, "b"))).unwrap();

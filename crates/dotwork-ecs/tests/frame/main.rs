@@ -9,5 +9,6 @@ mod ordering;
 mod panics;
 mod parameters;
 mod playback;
+mod snapshots;
 mod support;
 mod time;

@@ -82,7 +82,10 @@ fn sys_08_unconstrained_systems_run_as_they_were_added() -> Result {
 fn sys_09_changes_to_a_group_apply_before_its_next_update() -> Result {
     let (mut world, log) = (world_on(1), Log::default());
     let old = world.add_system(log.system("old").in_group(Presentation))?;
-    let mut new = Some([log.system("sibling"), log.system("later").in_group(Presentation)]);
+    let new = std::cell::Cell::new(Some([
+        log.system("sibling"),
+        log.system("later").in_group(Presentation),
+    ]));
     world.add_system(move |world: &mut World| -> Result {
         for system in new.take().into_iter().flatten() {
             world.add_system(system)?;

@@ -99,6 +99,7 @@ fn sys_18_a_variable_group_runs_at_most_once_a_frame() {
 fn sys_19_a_custom_rate_is_asked_until_it_declines() -> Result {
     struct Substeps;
     impl Group for Substeps {}
+    #[derive(dotwork_describe::Describe, Clone)]
     struct Thrice;
     impl Rate for Thrice {
         fn next_tick(&mut self, context: RateContext) -> Option<Time> {

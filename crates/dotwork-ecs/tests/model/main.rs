@@ -2,6 +2,7 @@
 //!
 //! `DOTWORK_SEEDS=2000` runs that many sequences, and `DOTWORK_FIRST_SEED` says where they start.
 
+mod excursions;
 mod kinds;
 #[path = "../data/ledger.rs"]
 mod ledger;

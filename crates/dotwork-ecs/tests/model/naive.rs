@@ -72,7 +72,7 @@ impl Thing {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Naive {
     pub things: BTreeMap<Entity, Thing>,
     /// Every handle that was ever given out, in order.

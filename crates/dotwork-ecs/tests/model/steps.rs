@@ -21,6 +21,7 @@ pub const STEPS: &[(&str, fn(&mut Trial))] = steps! {
     instantiate instantiate instantiate_list add_all add_all add_all remove_all remove_types
     despawn_all set_enabled_all set_enabled_all set_chunk_shared trim compact
     swap_worlds move_world move_part_of_world copy_part_of_world copy_component_of_world
+    snapshot_excursion image_excursion ring_excursion
 };
 
 /// Past this many entities, batches are small.

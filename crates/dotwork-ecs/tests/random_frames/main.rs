@@ -2,6 +2,7 @@
 
 mod data;
 mod orders;
+mod rollback;
 mod systems;
 
 use data::*;
@@ -24,7 +25,7 @@ fn run_frames(seed: u64, pool: &Pool, is_fused: bool, is_plain: bool) -> Result<
     let (mut random, mut world) = (Random::new(seed, 0, 0), World::with_pool(pool.clone()));
     world.set_fusion(is_fused);
     world.set_error_policy(ErrorPolicy::Collect);
-    world.insert_resource(Shelf::default());
+    world.insert_left_out_resource(Shelf::default());
     // The smallest worlds run all jobs inline, and the middle ones some.
     populate(&mut world, &mut random, [300, 1800, 4000, 4000][seed as usize % 4]);
     systems::add_random(&mut world, &mut random, is_plain)?;

@@ -307,3 +307,10 @@ pub fn add_random(world: &mut World, random: &mut Random, is_plain: bool) -> Res
     }
     Ok(())
 }
+
+/// Adds a job whose commands wait until the next frame.
+pub fn add_next_frame_commands(world: &mut World, salt: u64) -> Result {
+    let setup = Setup { is_plain: false, is_serial: false, has_keys: salt % 2 == 1, salt };
+    world.add_system(command::<A, (), groups::BeginSimulation, 0>(setup))?;
+    Ok(())
+}

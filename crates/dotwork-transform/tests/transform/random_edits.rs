@@ -165,3 +165,25 @@ fn any_thread_count_gives_the_same_hashes_with_and_without_fusion() {
         assert_eq!(hashes(threads, is_fused), expected, "on {threads} threads");
     }
 }
+
+#[test]
+fn restores_leave_no_stale_matrix_and_change_no_result() {
+    let trace = |seed, rolls_back| {
+        let (mut trace, mut random) = (Vec::new(), Random::new(seed, 1, 0));
+        play(new_world(), seed, 60, 30, |world| {
+            let snapshot = world.snapshot().unwrap();
+            let of = dotwork_ecs::ComponentType::of::<LocalToWorld>();
+            let versions = Vec::from_iter(world.chunks().map(|chunk| chunk.change_version(of)));
+            trace.push((world.state_hash().unwrap(), versions));
+            check(world);
+            if rolls_back {
+                let all: Vec<_> = world.entities().collect();
+                all.iter().step_by(3).for_each(|&entity| edit_values(world, &mut random, entity));
+                update(world);
+                world.restore(&snapshot).unwrap();
+            }
+        });
+        trace
+    };
+    (0..4).for_each(|seed| assert_eq!(trace(seed, true), trace(seed, false), "seed {seed}"));
+}

@@ -60,7 +60,7 @@ fn a_steady_frame_neither_allocates_nor_restructures() {
 fn a_steady_frame_does_not_wait_for_the_jobs_that_move_things() {
     let (mut world, leaf) = forest(2);
     let (open, gate) = mpsc::channel();
-    let mut gate = Some(gate);
+    let gate = std::cell::Cell::new(Some(gate));
     let held_up = move |mut all: Query<&mut LocalTransform>| {
         let mut gate: Option<mpsc::Receiver<()>> = gate.take();
         all.schedule(move |local| {
