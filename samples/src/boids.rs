@@ -65,7 +65,7 @@ struct Cell {
     predator: Option<Vec3>,
 }
 
-/// Kept from frame to frame, so that the memory is used again.
+/// Kept from frame to frame, so that the memory is used again. It is no part of a snapshot.
 #[derive(Default)]
 struct Grid {
     fish: JobMultiMap<IVec3, (Vec3, Vec3)>,
@@ -109,7 +109,7 @@ fn flock(
     targets: Query<&LocalToWorld, With<Target>>,
     predators: Query<&LocalToWorld, With<Predator>>,
     mut fish: Query<(&mut LocalTransform, &mut Heading)>,
-    mut grid: Local<Grid>,
+    mut grid: Cache<Grid>,
     jobs: Jobs,
 ) {
     let (school, dt) = (**school, time.delta());

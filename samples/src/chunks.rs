@@ -41,7 +41,7 @@ pub struct Bobbing;
 #[derive(Component, Clone, Copy, Default)]
 pub struct Bounds(pub Aabb);
 
-/// The result of the latest search.
+/// The result of the latest search. Each frame works it out anew, so snapshots leave it out.
 #[derive(Default)]
 pub struct Search {
     /// The cubes within reach.
@@ -55,7 +55,7 @@ pub fn app() -> App {
     App::new()
         .component::<Field>()
         .component::<Probe>()
-        .resource(Search::default())
+        .left_out_resource(Search::default())
         .setup(spawn_field)
         .system(bob)
         .system(circle)

@@ -12,6 +12,8 @@ pub mod groups;
 pub mod marching;
 pub mod prefabs;
 pub mod respawn;
+#[cfg(feature = "rollback")]
+pub mod rollback;
 pub mod rotate;
 pub mod scatter;
 pub mod spline;
@@ -49,6 +51,8 @@ pub const SAMPLES: &[Sample] = &[
     sample("towers", towers::app, "Blobs"),
     sample("spline", spline::app, "Baking-only objects and baking systems"),
     sample("respawn", respawn::app, "Prefabs on request, cleanup components and hooks"),
+    #[cfg(feature = "rollback")]
+    sample("rollback", rollback::app, "Rollback networking, snapshots and the state hash"),
 ];
 
 /// The path of a file in `scenes/`, whatever the current directory.

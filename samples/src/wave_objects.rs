@@ -50,7 +50,7 @@ struct Times {
 pub fn app() -> App {
     App::new()
         .component::<WaveGrid>()
-        .resource(Times::default())
+        .left_out_resource(Times::default())
         .setup(wave::spawn_cubes)
         .setup(create_objects)
         .system(move_in_a_loop)
@@ -67,7 +67,7 @@ fn create_objects(world: &mut World) {
     let grid = || cubes.iter().enumerate().map(object).collect();
     let objects = Objects { in_a_loop: grid(), in_a_job: grid() };
     drop(cubes);
-    world.insert_resource(objects);
+    world.insert_left_out_resource(objects);
 }
 
 fn move_in_a_loop(time: Time, mut objects: ResMut<Objects>, mut times: ResMut<Times>) {

@@ -35,7 +35,7 @@ pub struct Follower {
     pub next: usize,
 }
 
-/// The points on the ground that were clicked since the last frame.
+/// The points on the ground that were clicked since the last frame. Input is no part of a snapshot.
 #[derive(Default)]
 pub struct Clicks(pub Vec<Vec3>);
 
@@ -44,7 +44,7 @@ pub fn app() -> App {
     App::new()
         .authoring::<Path>()
         .component::<Follower>()
-        .resource(Clicks::default())
+        .left_out_resource(Clicks::default())
         .system(insert_clicked_points)
         .system(follow)
         .scene(crate::scene_path("waypoints.toml"))

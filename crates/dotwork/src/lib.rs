@@ -12,6 +12,7 @@
 //! | [`transform`] | Transforms and hierarchies |
 //! | [`scene`] | Blobs, baked files and streaming |
 //! | `bake` | Scene files, glTF and bakers. Turn the feature `bake` off to ship without it |
+//! | `rollback` | Rollback networking through GGRS. Turn the feature `rollback` on for it |
 
 #![forbid(unsafe_code)]
 
@@ -19,6 +20,8 @@ mod app;
 #[cfg(all(doctest, feature = "bake"))]
 mod manual;
 pub mod prelude;
+#[cfg(feature = "rollback")]
+pub mod rollback;
 
 pub use app::{App, Options, RunningApp};
 /// The parser behind [`Options`], for a program that adds flags of its own.

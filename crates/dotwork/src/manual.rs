@@ -41,3 +41,16 @@ mod streaming {}
 
 #[doc = include_str!("../../../docs/baked-format.md")]
 mod baked_format {}
+
+#[doc = include_str!("../../../docs/saves.md")]
+mod saves {}
+
+#[doc = include_str!("../../../docs/determinism.md")]
+mod determinism {}
+
+#[cfg(feature = "rollback")]
+#[doc = include_str!("../../../docs/rollback.md")]
+mod rollback {}
+
+#[doc = include_str!("../../../docs/snapshots.md")]
+mod snapshots {}

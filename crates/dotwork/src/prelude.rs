@@ -13,8 +13,8 @@ pub use crate::ecs::{
     Entity, EntityJob, Error, Failure, FixedRate, Group, IgnoreEnabled, IncludeDisabled,
     IncludePrefabs, IntoSystem, Jobs, Linked, LinkedGroup, Local, Lookup, Mut, Or, OrderChanged,
     ParamSet, Params, PerChunk, Plugin, Prefab, Query, QueryChunk, QueryData, Res, ResMut, Result,
-    Single, Snapshot, SnapshotRing, State, Static, System, Time, VariableRate, With, WithDisabled, WithPresent, Without, World,
-    groups, playback,
+    Single, Snapshot, SnapshotRing, State, Static, System, Time, VariableRate, With, WithDisabled,
+    WithPresent, Without, World, groups, playback,
 };
 pub use crate::jobs::{
     JobArray, JobCell, JobHandle, JobList, JobMap, JobMultiMap, JobQueue, Pool, profile,

@@ -8,6 +8,9 @@ mod groups;
 mod marching;
 mod prefabs;
 mod respawn;
+mod resuming;
+#[cfg(feature = "rollback")]
+mod rollback;
 mod rotate;
 mod same_bits;
 mod scatter;

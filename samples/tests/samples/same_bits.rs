@@ -8,7 +8,7 @@ use dotwork_samples::{SAMPLES, Sample, scene_path};
 use crate::support::with_scene;
 
 /// The sample's own scene, resized: quick in a test, yet large enough for jobs to be shared out.
-fn resized(sample: &Sample) -> App {
+pub fn resized(sample: &Sample) -> App {
     let (old, new) = match sample.name {
         "wave" => ("half_z = 40", "half_z = 10"),
         "wave-objects" => ("half_z = 100", "half_z = 4"),

@@ -23,10 +23,17 @@ pub(super) fn run(app: App, options: &Options) -> Result {
 
     let time = run_frames(&mut app, frames, options.is_live())?;
     let trace = recording.map(|(path, recording)| (path, recording.finish()));
+    // Before the finishing code, which will run at the end of the resumed game too.
+    let save = options.save.as_ref().map(|path| app.capture().map(|save| (path, save)));
+    let save = save.transpose()?;
     let world = app.finish()?;
 
     let summary =
         options.json.then(|| summary(&world, frames.unwrap_or(u64::MAX), time)).transpose()?;
+    if let Some((path, save)) = save {
+        let bytes = save.to_bytes()?;
+        output::write(path, |out| out.write_all(&bytes))?;
+    }
     if let Some(path) = &options.dump {
         output::write(path, |out| dump::write(&world, out))?;
     }
@@ -41,9 +48,14 @@ pub(super) fn run(app: App, options: &Options) -> Result {
 /// Refuses, before any work, a file that cannot be written or that would replace another in use.
 fn check_outputs(options: &Options, scene: Option<&Path>) -> Result {
     let mut taken = Vec::from_iter(scene.map(|path| ("the scene", path)));
-    for (flag, path) in [("--dump", &options.dump), ("--trace", &options.trace)] {
+    taken.extend(options.load.as_deref().map(|path| ("--load", path)));
+    let outputs =
+        [("--save", &options.save), ("--dump", &options.dump), ("--trace", &options.trace)];
+    for (flag, path) in outputs {
         let Some(path) = path else { continue };
-        if let Some((owner, _)) = taken.iter().find(|(_, used)| output::is_same_file(path, used)) {
+        // A new save may replace the one that the run started from.
+        let mut guarded = taken.iter().filter(|(owner, _)| (flag, *owner) != ("--save", "--load"));
+        if let Some((owner, _)) = guarded.find(|(_, used)| output::is_same_file(path, used)) {
             let path = path.display();
             let message = format!("{flag} would overwrite `{path}`, which is the file of {owner}");
             return Err(Failure::new(message));

@@ -2,24 +2,32 @@
 
 #[cfg(feature = "bake")]
 mod authoring;
+mod driver;
 mod dump;
 mod headless;
 mod loading;
 mod options;
 mod output;
 mod running;
+mod saving;
 mod terminal;
 
 use std::fmt;
 use std::path::PathBuf;
 
 use clap::Parser;
+pub(crate) use driver::Driver;
 pub use options::Options;
 pub use running::RunningApp;
+#[cfg(feature = "rollback")]
+pub(crate) use terminal::say;
 
 use self::loading::{Scene, Source};
+use self::saving::Saving;
 use crate::ecs::parts::SystemFunction;
-use crate::ecs::{Bundle, ComponentType, ErrorPolicy, Failure, IntoSystem, Plugin, Result, World};
+use crate::ecs::{
+    Bundle, Captured, ComponentType, ErrorPolicy, Failure, IntoSystem, Plugin, Result, World,
+};
 use crate::jobs::Pool;
 use crate::scene::Streaming;
 use crate::transform::transform_plugin;
@@ -57,8 +65,10 @@ type Hook = Box<dyn FnOnce(&mut World) -> Result>;
 pub struct App {
     world: World,
     scene: Scene,
+    saving: Saving,
     setup: Vec<Hook>,
     finish: Vec<Hook>,
+    driver: Option<Box<dyn Driver>>,
     first_error: Option<Failure>,
 }
 
@@ -67,8 +77,8 @@ impl App {
     pub fn new() -> Self {
         let mut world = World::new();
         world.set_error_policy(ErrorPolicy::Collect);
-        let scene = Scene::default();
-        Self { world, scene, setup: Vec::new(), finish: Vec::new(), first_error: None }
+        let (scene, saving, setup, finish) = Default::default();
+        Self { world, scene, saving, setup, finish, driver: None, first_error: None }
             .plugin(transform_plugin)
     }
 
@@ -82,9 +92,15 @@ impl App {
         self.change(|world| world.add_plugin(plugin))
     }
 
-    /// Stores a resource, in place of any of its type.
-    pub fn resource<T: Send + 'static>(mut self, value: T) -> Self {
+    /// Stores a resource, in place of any of its type. It is part of snapshots, saves and the hash.
+    pub fn resource<T: Captured>(mut self, value: T) -> Self {
         self.world.insert_resource(value);
+        self
+    }
+
+    /// Stores a resource that is no part of the simulation's state, such as a device or input.
+    pub fn left_out_resource<T: Send + 'static>(mut self, value: T) -> Self {
+        self.world.insert_left_out_resource(value);
         self
     }
 
@@ -108,8 +124,8 @@ impl App {
         self
     }
 
-    /// Lets baked scenes hold a component, or a tuple of them. The library's types need no such
-    /// call, nor do those that a system's parameters or requirements name.
+    /// Lets baked scenes and saves hold a component, or a tuple of them. The library's types need
+    /// no such call, nor do those that a system's parameters or requirements name.
     pub fn stored<B: Bundle>(mut self) -> Self {
         self.scene.types.extend(ComponentType::list::<B>());
         self
@@ -144,12 +160,22 @@ impl App {
     }
 
     /// Loads the scene and runs the set-up code, and leaves the frames to the caller. Of the
-    /// options it heeds `scene`, `dt`, `threads`, `simd`, `no_fusion` and `watch`.
+    /// options it ignores those that end a run or write something.
     pub fn start(mut self, options: &Options) -> Result<RunningApp> {
         let (setup, finish) = (std::mem::take(&mut self.setup), std::mem::take(&mut self.finish));
+        let driver = self.driver.take();
+        if let Some(flag) = options.needs_plain_updates().filter(|_| driver.is_some()) {
+            return Err(Failure::new(format!("{flag} cannot be used with a rollback session")));
+        }
+        if options.is_live() && options.load.is_some() {
+            return Err(Failure::new("--watch cannot patch a world that --load has replaced"));
+        }
+        let mut saving = std::mem::take(&mut self.saving);
         let (mut world, mut scene) = self.into_checked(options)?;
         let dt = options::check_dt(options.dt.unwrap_or(DEFAULT_DT)).map_err(Failure::new)?;
         configure_jobs(&mut world, options)?;
+        // Before the scene, so that a bad file is refused at once.
+        let save = options.load.as_deref().map(|path| saving.open(path)).transpose()?;
         scene.types.extend(world.named_types());
         scene.add_streaming(&mut world)?;
 
@@ -161,13 +187,25 @@ impl App {
         for hook in setup {
             running::checked(&mut world, hook)?;
         }
-        Ok(RunningApp {
+        (saving.types, saving.discards_unclaimed) = (scene.types, options.discard_unclaimed);
+        let mut app = RunningApp {
             world,
             dt,
             finish,
+            driver,
+            saving,
+            checks_determinism: options.check_determinism,
             #[cfg(feature = "bake")]
             live,
-        })
+        };
+        save.map_or(Ok(()), |save| app.resume(save))?;
+        Ok(app)
+    }
+
+    #[cfg(feature = "rollback")]
+    pub(crate) fn driver(mut self, driver: impl Driver + 'static) -> Self {
+        self.driver = Some(Box::new(driver));
+        self
     }
 
     /// The world and the scene that `options` choose, or the first mistake in building the app.

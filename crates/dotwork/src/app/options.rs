@@ -41,6 +41,22 @@ pub struct Options {
     #[arg(long)]
     pub no_fusion: bool,
 
+    /// Run each frame twice, on different numbers of threads, and name the first system that differs
+    #[arg(long)]
+    pub check_determinism: bool,
+
+    /// Start from this save
+    #[arg(long, value_name = "FILE")]
+    pub load: Option<PathBuf>,
+
+    /// With --load, leave behind saved data that the program no longer claims
+    #[arg(long, requires = "load")]
+    pub discard_unclaimed: bool,
+
+    /// Save at the end
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+
     /// End with one line of JSON: frames, entities, threads, simd, hash and ms_per_frame
     #[arg(long)]
     pub json: bool,
@@ -55,7 +71,7 @@ pub struct Options {
 
     /// Bake the scene to FILE and stop
     #[cfg(feature = "bake")]
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["json", "dump", "trace", "watch"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["json", "dump", "trace", "watch", "save", "load"])]
     pub bake: Option<PathBuf>,
 
     /// Patch the world whenever the scene's files are saved. Runs in real time, with no end by default
@@ -65,6 +81,17 @@ pub struct Options {
 }
 
 impl Options {
+    /// A flag that is set, and that nothing else may run or rewind frames under.
+    pub(super) fn needs_plain_updates(&self) -> Option<&'static str> {
+        let flags = [
+            ("--watch", self.is_live()),
+            ("--check-determinism", self.check_determinism),
+            ("--load", self.load.is_some()),
+            ("--save", self.save.is_some()),
+        ];
+        flags.into_iter().find_map(|(flag, is_set)| is_set.then_some(flag))
+    }
+
     /// Whether a person is editing the scene as it runs.
     pub(super) fn is_live(&self) -> bool {
         #[cfg(feature = "bake")]

@@ -4,7 +4,8 @@ use std::any::Any;
 use std::fmt::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 
-use super::{Hook, terminal};
+use super::saving::Saving;
+use super::{Driver, Hook, terminal};
 use crate::ecs::{Failure, Report, Result, World};
 
 /// A failed frame lists this many of its errors. A parallel job can make a million alike.
@@ -15,6 +16,9 @@ pub struct RunningApp {
     pub(super) world: World,
     pub(super) dt: f64,
     pub(super) finish: Vec<Hook>,
+    pub(super) driver: Option<Box<dyn Driver>>,
+    pub(super) saving: Saving,
+    pub(super) checks_determinism: bool,
     #[cfg(feature = "bake")]
     pub(super) live: Option<crate::bake::LiveBake>,
 }
@@ -41,6 +45,12 @@ impl RunningApp {
             self.world.set_max_delta(self.dt.max(self.world.max_delta()));
             let (dt, frame) = (self.dt, self.world.time().tick() + 1);
             let update = |world: &mut World| {
+                if let Some(driver) = &mut self.driver {
+                    return driver.frame(world, dt);
+                }
+                if self.checks_determinism {
+                    return Ok(world.check_determinism(dt)?);
+                }
                 world.update(dt);
                 Ok(())
             };
@@ -52,6 +62,9 @@ impl RunningApp {
 
     /// Runs the code given to [`App::finish`](super::App::finish), and hands over the world.
     pub fn finish(mut self) -> Result<World> {
+        if let Some(driver) = self.driver {
+            checked(&mut self.world, |world| driver.finish(world, self.dt))?;
+        }
         for hook in self.finish {
             checked(&mut self.world, hook)?;
         }

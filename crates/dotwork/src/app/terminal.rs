@@ -16,7 +16,7 @@ fn can_redraw() -> bool {
 }
 
 /// Writes a line. A closed standard error is no reason to stop.
-pub(super) fn say(message: impl Display) {
+pub(crate) fn say(message: impl Display) {
     _ = writeln!(stderr(), "{}{message}", if can_redraw() { CLEAR_LINE } else { "" });
 }
 

@@ -1,0 +1,88 @@
+//! An app's saves: which types they may hold, and how old ones are brought up to date.
+
+use std::path::Path;
+
+use super::terminal::{self, Progress};
+use super::{App, RunningApp, running};
+use crate::ecs::{Failure, Result};
+use crate::scene::{ComponentTypes, Migrations, Save};
+
+pub(super) struct Saving {
+    version: u32,
+    migrations: Box<dyn Fn(u32) -> Migrations>,
+    pub types: ComponentTypes,
+    pub discards_unclaimed: bool,
+}
+
+impl Default for Saving {
+    fn default() -> Self {
+        let (migrations, types) = (Box::new(|_| Migrations::new()), ComponentTypes::new());
+        Self { version: 0, migrations, types, discards_unclaimed: false }
+    }
+}
+
+impl Saving {
+    /// Reads a save, unless a later version of the program wrote it.
+    pub fn open(&self, path: &Path) -> Result<Save> {
+        let _progress = Progress::start("reading the save", None);
+        let save = Save::open(path)?;
+        if save.version() > self.version {
+            return Err(Failure::new(format_args!(
+                "save file {path:?}: it is of version {} of this program, and this is version {}\n\
+                 help: update the program",
+                save.version(),
+                self.version
+            )));
+        }
+        Ok(save)
+    }
+}
+
+impl App {
+    /// Gives the program's saves a version, which is 0 at first, and says how to load older ones.
+    /// `migrations` gets the version of the save at hand. A save of a later version is refused.
+    pub fn saves(mut self, version: u32, migrations: impl Fn(u32) -> Migrations + 'static) -> Self {
+        (self.saving.version, self.saving.migrations) = (version, Box::new(migrations));
+        self
+    }
+}
+
+impl RunningApp {
+    /// Writes the world to a file, as `--save` does.
+    pub fn save(&mut self, path: impl AsRef<Path>) -> Result {
+        Ok(self.capture()?.write(path)?)
+    }
+
+    /// Replaces the world's state with that of a save, as `--load` does, or on an error changes
+    /// nothing. Whatever the migrations discard is listed on standard error.
+    pub fn load(&mut self, path: impl AsRef<Path>) -> Result {
+        self.resume(self.saving.open(path.as_ref())?)
+    }
+
+    pub(super) fn capture(&mut self) -> Result<Save> {
+        self.refuse_if_driven()?;
+        Ok(Save::new(&mut self.world)?.with_version(self.saving.version))
+    }
+
+    pub(super) fn resume(&mut self, save: Save) -> Result {
+        self.refuse_if_driven()?;
+        let _progress = Progress::start("loading the save", None);
+        let mut migrations = (self.saving.migrations)(save.version());
+        if self.saving.discards_unclaimed {
+            migrations = migrations.discard_unclaimed();
+        }
+        running::checked(&mut self.world, |world| {
+            for what in save.load_into(world, &self.saving.types, migrations)? {
+                terminal::say(format_args!("warning: discarded {what} from the save"));
+            }
+            Ok(())
+        })
+    }
+
+    fn refuse_if_driven(&self) -> Result {
+        match self.driver {
+            Some(_) => Err(Failure::new("a rollback session runs this world, so it has no saves")),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! An app whose frames come from a session.
+
+use ggrs::GgrsEvent;
+
+use super::session::POLL_INTERVAL;
+use super::{Address, Input, Session};
+use crate::App;
+use crate::app::{Driver, say};
+use crate::ecs::{Failure, Result, World};
+
+impl App {
+    /// Runs the frames through a rollback [`Session`], each as soon as the peers allow.
+    ///
+    /// `start` makes the session just before the first frame. `input` gives a local player's input.
+    /// After the last frame the session is [finished](Session::finish), so the final state rests on
+    /// no prediction.
+    pub fn rollback<I: Input, A: Address>(
+        self,
+        start: impl FnOnce(&mut World) -> Result<Session<I, A>> + 'static,
+        input: impl FnMut(&World, usize) -> I + 'static,
+    ) -> Self {
+        let (start, input) = (Box::new(start), Box::new(input));
+        self.driver(Networked { start: Some(start), session: None, input })
+    }
+}
+
+struct Networked<I: Input, A: Address> {
+    start: Option<Box<dyn FnOnce(&mut World) -> Result<Session<I, A>>>>,
+    session: Option<Session<I, A>>,
+    input: Box<dyn FnMut(&World, usize) -> I>,
+}
+
+impl<I: Input, A: Address> Driver for Networked<I, A> {
+    fn frame(&mut self, world: &mut World, dt: f64) -> Result {
+        if let Some(start) = self.start.take() {
+            self.session = Some(start(world)?);
+        }
+        let session =
+            self.session.as_mut().ok_or_else(|| Failure::new("the session failed to start"))?;
+        loop {
+            let has_advanced = session.advance(world, dt, &mut self.input)?;
+            for event in session.events() {
+                if let GgrsEvent::Disconnected { addr } = event {
+                    if session.is_spectator() {
+                        return Err(Failure::new(format_args!(
+                            "the host {addr:?} has disconnected"
+                        )));
+                    }
+                    say(format_args!("warning: the peer {addr:?} has disconnected"));
+                }
+            }
+            if has_advanced {
+                return Ok(());
+            }
+            std::thread::sleep(POLL_INTERVAL);
+        }
+    }
+
+    fn finish(self: Box<Self>, world: &mut World, dt: f64) -> Result {
+        self.session.map_or(Ok(()), |session| session.finish(world, dt))
+    }
+}

@@ -1,0 +1,6 @@
+//! Rollback sessions, on links in memory and on loopback UDP.
+
+mod peers;
+mod sockets;
+mod support;
+mod sync_test;

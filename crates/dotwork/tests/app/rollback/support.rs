@@ -1,0 +1,118 @@
+//! A small game, and a network in memory whose delay counts polls, so that runs need no clock.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use dotwork::prelude::*;
+use dotwork::rollback::ggrs::{Message, NonBlockingSocket, PlayerType, SessionBuilder};
+use dotwork::rollback::{Config, Inputs, Session};
+
+pub const DT: f64 = 1.0 / 60.0;
+/// Only a hang takes this long.
+pub const PATIENCE: Duration = Duration::from_secs(120);
+
+/// Peers are known by a number.
+pub type TestSession = Session<u8, usize>;
+
+/// Depends on every input so far, and on their order.
+#[derive(Component, Clone, Copy)]
+pub struct Tally(pub u64);
+
+#[derive(Component, Clone, Copy)]
+struct Spark(u8);
+
+/// How often a left-out system has run.
+pub struct Shown(pub u64);
+
+fn count(inputs: Res<Inputs<u8>>, mut tally: Single<&mut Tally>, mut commands: Commands) {
+    for &input in inputs.iter() {
+        tally.0 = tally.0.wrapping_mul(31).wrapping_add(input.into());
+        if input % 2 == 1 {
+            commands.spawn(Spark(input));
+        }
+    }
+}
+
+fn fade(sparks: Query<(Entity, &mut Spark)>, mut commands: Commands) {
+    for (entity, spark) in sparks {
+        spark.0 /= 2;
+        if spark.0 == 0 {
+            commands.despawn(entity);
+        }
+    }
+}
+
+pub fn game() -> World {
+    let mut world = World::new();
+    world.set_error_policy(dotwork::ecs::ErrorPolicy::Panic);
+    world.create_singleton(Tally(0)).unwrap();
+    world.insert_left_out_resource(Shown(0));
+    world.add_system(count).unwrap();
+    world.add_system(fade).unwrap();
+    world.add_system((|mut shown: ResMut<Shown>| shown.0 += 1).left_out()).unwrap();
+    world
+}
+
+pub fn script(world: &World, player: usize) -> u8 {
+    Random::new(1, player as u64, world.time().tick() / 3).u32() as u8
+}
+
+/// The hash of the game after so many frames with no session.
+pub fn straight_run(frames: u64) -> u64 {
+    let mut world = game();
+    for _ in 0..frames {
+        world.insert_left_out_resource(Inputs::from_iter([script(&world, 0), script(&world, 1)]));
+        world.update(DT);
+    }
+    world.state_hash().unwrap()
+}
+
+/// Each address's letters: polls still to wait, sender and message.
+#[derive(Clone, Default)]
+pub struct Network(Arc<Mutex<[VecDeque<(u32, usize, Message)>; 3]>>);
+
+pub struct Port {
+    network: Network,
+    address: usize,
+    delay: u32,
+}
+
+impl Network {
+    pub fn port(&self, address: usize, delay: u32) -> Port {
+        Port { network: self.clone(), address, delay }
+    }
+}
+
+impl NonBlockingSocket<usize> for Port {
+    fn send_to(&mut self, message: &Message, to: &usize) {
+        self.network.0.lock().unwrap()[*to].push_back((self.delay, self.address, message.clone()));
+    }
+
+    fn receive_all_messages(&mut self) -> Vec<(usize, Message)> {
+        let letters = &mut self.network.0.lock().unwrap()[self.address];
+        let due = std::iter::from_fn(|| letters.pop_front_if(|letter| letter.0 == 0));
+        let due = due.map(|(_, from, message)| (from, message)).collect();
+        letters.iter_mut().for_each(|letter| letter.0 = letter.0.saturating_sub(1));
+        due
+    }
+}
+
+/// A builder for one of two players, whose addresses are their numbers.
+pub fn player(number: usize) -> SessionBuilder<Config<u8, usize>> {
+    let builder = Session::builder().with_disconnect_timeout(PATIENCE);
+    let builder = builder.add_player(PlayerType::Local, number).unwrap();
+    builder.add_player(PlayerType::Remote(1 - number), 1 - number).unwrap()
+}
+
+/// Repeats `work` until it gives something.
+pub fn until<T>(mut work: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(outcome) = work() {
+            return outcome;
+        }
+        assert!(start.elapsed() < PATIENCE, "it never ended");
+        std::thread::yield_now();
+    }
+}
