@@ -155,7 +155,7 @@ impl Loaded {
             CommandKind::SetEnabled(is_on) => {
                 command.types.iter().try_for_each(|info| world.switch(entity, info, is_on))?
             }
-            CommandKind::SetActive(is_on) => _ = world.set_active(entity, is_on)?,
+            CommandKind::SetActive(is_on) => world.set_active(entity, is_on)?,
             CommandKind::Append => {
                 for buffer in &command.values {
                     let (column, row) = world.column_of(entity, buffer.info)?;

@@ -50,11 +50,11 @@ impl Mirror {
 impl Trial {
     fn moment(&self) -> Moment {
         let fingerprint = fingerprint(&self.world);
-        Moment { random: self.random.clone(), model: self.model.clone(), fingerprint }
+        Moment { random: self.random, model: self.model.clone(), fingerprint }
     }
 
     fn go_back_to(&mut self, moment: &Moment) {
-        (self.random, self.model) = (moment.random.clone(), moment.model.clone());
+        (self.random, self.model) = (moment.random, moment.model.clone());
         self.model.compare(&self.world);
         assert_eq!(fingerprint(&self.world), moment.fingerprint);
     }
