@@ -115,9 +115,9 @@ impl fmt::Display for SaveErrorKind {
             Self::Unclaimed(what) => write!(
                 f,
                 "it holds {what}, which this program does not claim\n\
-                 help: register a component that still exists with `App::stored` or \
-                 `ComponentTypes`; give what was renamed an alias; or convert or discard it \
-                 with `Migrations`"
+                 help: if it still exists, add it before loading (a component with `App::stored` \
+                 or `ComponentTypes`); if it was renamed, give it an alias; or else convert or \
+                 discard it with `Migrations`"
             ),
             Self::Changed { what, reason } => write!(f, "{what} has changed: {reason}"),
             Self::Invalid(why) => write!(f, "it is damaged, or not of this program: {why}"),

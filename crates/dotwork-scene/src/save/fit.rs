@@ -290,7 +290,12 @@ fn heir(known: &ComponentTypes, name: &str, shape: &Shape) -> Result<Option<Comp
 }
 
 fn aliased(known: &ComponentTypes, name: &str) -> impl Iterator<Item = ComponentType> {
-    known.iter().filter(move |of| of.aliases().contains(&name))
+    // A chunk component goes by the names of the type that it wraps.
+    let wrapped = name.strip_prefix("PerChunk<").and_then(|rest| rest.strip_suffix('>'));
+    known.iter().filter(move |of| match wrapped {
+        Some(name) => of.stored() == Stored::PerChunk && of.shape().aliases().contains(&name),
+        None => of.aliases().contains(&name),
+    })
 }
 
 fn is_record(shape: &Shape) -> bool {

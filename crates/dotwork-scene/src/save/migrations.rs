@@ -14,11 +14,11 @@ use dotwork_ecs::{Result, World};
 /// # use dotwork_describe::Describe;
 /// # use dotwork_ecs::*;
 /// # use dotwork_scene::*;
-/// # mod first { #[derive(dotwork_ecs::Component)] pub struct Health { pub fraction: f32 } }
+/// # mod first { #[derive(dotwork_ecs::Component, Clone)] pub struct Health { pub fraction: f32 } }
 /// # let mut old_game = World::new();
 /// # let hero = old_game.spawn(first::Health { fraction: 0.5 });
 /// # let save = Save::new(&mut old_game)?;
-/// #[derive(Component)]
+/// #[derive(Component, Clone)]
 /// struct Health { points: u32 }
 ///
 /// #[derive(Describe)]

@@ -33,7 +33,7 @@ type Result<T, E = SaveErrorKind> = std::result::Result<T, E>;
 /// ```
 /// # use dotwork_ecs::*;
 /// # use dotwork_scene::*;
-/// #[derive(Component)]
+/// #[derive(Component, Clone)]
 /// struct Gold(u32);
 ///
 /// let mut world = World::new();
@@ -76,7 +76,7 @@ impl Save {
         self.version
     }
 
-    /// The bytes of its file. The same state gives the same bytes.
+    /// The bytes of its file. The same run gives the same bytes.
     pub fn to_bytes(&self) -> Result<Vec<u8>, SaveError> {
         write::to_bytes(&self.image, self.version).map_err(|kind| kind.at(None))
     }
@@ -106,7 +106,8 @@ impl Save {
         Ok(Self { image, version, path: source.path().map(Path::to_owned) })
     }
 
-    /// Replaces the state of `world` with the saved one, or on an error changes nothing.
+    /// Replaces the state of `world` with the saved one, or on an error changes nothing. Either
+    /// way, `create` hooks that are waiting run first.
     ///
     /// The world must have its systems, plugins and resources already. `types` adds to those that
     /// its entities have and its systems name. Gives a line for each thing that `migrations` dropped.

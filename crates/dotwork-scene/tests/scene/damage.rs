@@ -43,7 +43,7 @@ fn every_truncation_and_every_changed_byte_is_refused() {
     }
 }
 
-fn mutated(good: &[u8], seed: u64) -> Vec<u8> {
+pub fn mutated(good: &[u8], seed: u64) -> Vec<u8> {
     let (mut bytes, mut random) = (good.to_vec(), Random::new(seed, 0, 0));
     for _ in 0..=random.u32() % 3 {
         let [at, from] = [(); 2].map(|()| 28 + random.u32() as usize % (good.len() - 32));

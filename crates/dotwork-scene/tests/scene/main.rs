@@ -1,10 +1,11 @@
-//! Blobs, baked files and streaming, through the public API.
+//! Blobs, baked files, streaming and saves, through the public API.
 
 mod blobs;
 mod damage;
 mod files;
 mod prefabs;
 mod sample;
+mod saves;
 mod sections;
 mod streaming;
 mod support;
