@@ -14,6 +14,8 @@ pub mod groups;
 pub mod marching;
 pub mod prefabs;
 pub mod respawn;
+#[cfg(feature = "rollback")]
+pub mod rollback;
 pub mod rotate;
 pub mod scatter;
 #[cfg(feature = "physics")]
@@ -57,6 +59,8 @@ pub const SAMPLES: &[Sample] = &[
     sample("shooter", shooter::app, "Physics, playback phases and pooling"),
     sample("colors", colors::app, "Material overrides, and swapping meshes and materials"),
     sample("city", city::app, "Streaming, glTF and detail levels"),
+    #[cfg(feature = "rollback")]
+    sample("rollback", rollback::app, "Rollback networking, snapshots and the state hash"),
 ];
 
 /// The path of a file in `scenes/`, whatever the current directory.

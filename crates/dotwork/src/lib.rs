@@ -15,6 +15,7 @@
 //! | `physics` | Rigid bodies, collision events and ray casts, with the feature `physics` |
 //! | [`input`], [`camera`] | The keyboard, mouse and window as data, and cameras that they steer |
 //! | `render` | The renderer. Turn the feature `render` on for it, for a window and for screenshots |
+//! | `rollback` | Rollback networking through GGRS. Turn the feature `rollback` on for it |
 
 #![forbid(unsafe_code)]
 
@@ -27,6 +28,8 @@ pub mod input;
 #[cfg(all(doctest, feature = "bake"))]
 mod manual;
 pub mod prelude;
+#[cfg(feature = "rollback")]
+pub mod rollback;
 
 pub use app::{App, Options, RunningApp};
 /// The parser behind [`Options`], for a program that adds flags of its own.

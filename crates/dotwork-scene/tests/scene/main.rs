@@ -1,4 +1,4 @@
-//! Blobs, baked files and streaming, through the public API.
+//! Blobs, baked files, streaming and saves, through the public API.
 
 mod blobs;
 mod damage;
@@ -6,6 +6,7 @@ mod files;
 mod graphics;
 mod prefabs;
 mod sample;
+mod saves;
 mod sections;
 mod streaming;
 mod support;
