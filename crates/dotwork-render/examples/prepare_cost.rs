@@ -33,7 +33,6 @@ fn main() -> Result<(), Failure> {
         let mut times = Vec::new();
         for _ in 0..FRAMES {
             change(&mut world, &mut view);
-            world.run(|| {})?;
             let start = Instant::now();
             renderer.prepare(&world, &view)?;
             times.push(start.elapsed().as_secs_f64() * 1e3);

@@ -5,7 +5,6 @@ use dotwork_math::{Aabb, Vec3};
 use dotwork_scene::graphics::{DetailLevel, View};
 use dotwork_transform::LocalToWorld;
 
-use super::changes::Stamps;
 use super::rows::Rows;
 
 /// The slot of a group's chunk, and the stamps of its rows and its matrices.
@@ -29,12 +28,7 @@ pub struct Detail {
 }
 
 impl Detail {
-    pub fn read(
-        world: &World,
-        stamps: &Stamps,
-        levels: &[DetailLevel],
-        matrices: &[LocalToWorld],
-    ) -> Self {
+    pub fn read(world: &World, levels: &[DetailLevel], matrices: &[LocalToWorld]) -> Self {
         let mut detail = Self {
             levels: Vec::with_capacity(levels.len()),
             anchors: Aabb::EMPTY,
@@ -49,7 +43,7 @@ impl Detail {
                 anchor = world.try_get(group).map_or(anchor, LocalToWorld::position);
                 let home = world.chunk_of(group).ok();
                 if home.is_none() || home != last_home {
-                    detail.depend_on(group, stamp_of(world, stamps, group));
+                    detail.depend_on(group, stamp_of(world, group));
                 }
                 last_home = home;
             }
@@ -71,8 +65,8 @@ impl Detail {
     }
 
     /// Whether a group may have moved, come or gone.
-    pub fn is_stale(&self, world: &World, stamps: &Stamps) -> bool {
-        self.sources.iter().any(|&(group, stamp)| stamp_of(world, stamps, group) != stamp)
+    pub fn is_stale(&self, world: &World) -> bool {
+        self.sources.iter().any(|&(group, stamp)| stamp_of(world, group) != stamp)
     }
 
     /// Whether the rows are drawn, if the answer is the same for all.
@@ -100,8 +94,8 @@ impl Detail {
     }
 }
 
-fn stamp_of(world: &World, stamps: &Stamps, group: Entity) -> GroupStamp {
+fn stamp_of(world: &World, group: Entity) -> GroupStamp {
     let chunk = world.chunk_of(group).ok()?;
-    let matrices = stamps.column(chunk, ComponentType::of::<LocalToWorld>());
-    Some((stamps.slot(chunk), stamps.rows(chunk), matrices))
+    let matrices = chunk.write_stamp(ComponentType::of::<LocalToWorld>());
+    Some((chunk.slot(), chunk.row_stamp(), matrices))
 }

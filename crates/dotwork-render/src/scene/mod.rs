@@ -18,7 +18,7 @@ use dotwork_scene::graphics::{
 use dotwork_transform::LocalToWorld;
 
 pub use self::bounds::{Boxes, SLACK};
-use self::changes::{Stale, Stamps, Watch};
+use self::changes::{Stale, Watch};
 pub use self::chunk::Chunk;
 use self::chunk::Refresh;
 use self::detail::Detail;
@@ -43,7 +43,6 @@ struct Slot {
 }
 
 pub struct Scene {
-    stamps: Stamps,
     slots: Vec<Slot>,
     /// The slots that are drawn, in the world's order.
     drawn: Vec<usize>,
@@ -63,7 +62,6 @@ pub struct Scene {
 impl Scene {
     pub fn new(page_bytes: u64) -> Self {
         Self {
-            stamps: Stamps::default(),
             slots: Vec::new(),
             drawn: Vec::new(),
             calls: 0,
@@ -87,7 +85,7 @@ impl Scene {
 
     /// The record of a chunk of the world that was last followed, if it is drawn.
     pub fn chunk_for(&self, source: ChunkRef) -> Option<&Chunk> {
-        self.slots.get(self.stamps.slot(source))?.chunk.as_deref()
+        self.slots.get(source.slot())?.chunk.as_deref()
     }
 
     pub fn bounds(&self) -> Aabb {
@@ -105,7 +103,6 @@ impl Scene {
             self.assets.forget_ids();
             self.slots.iter_mut().for_each(|slot| slot.row_stamp = None);
         }
-        self.stamps.begin(world);
         let (work, sources) = self.survey(world, graphics);
         self.release_unseen();
         if !work.is_empty() {
@@ -126,20 +123,20 @@ impl Scene {
         self.drawn.clear();
         self.lights.clear();
         for source in world.chunks() {
-            let index = self.stamps.slot(source);
+            let index = source.slot();
             if index >= self.slots.len() {
                 self.slots.resize_with(index + 1, Slot::default);
             }
             let slot = &mut self.slots[index];
             slot.seen = self.calls;
 
-            let row_stamp = Some(self.stamps.rows(source));
+            let row_stamp = Some(source.row_stamp());
             let mut stale = Stale::ALL;
             if slot.row_stamp == row_stamp {
-                stale = slot.watch.poll(&self.stamps, source);
+                stale = slot.watch.poll(source);
             } else {
                 slot.row_stamp = row_stamp;
-                if let Some(dropped) = slot.classify(source, &self.stamps, graphics) {
+                if let Some(dropped) = slot.classify(source, graphics) {
                     dropped.place.into_iter().for_each(|place| self.space.free(place));
                     self.revision += 1;
                 }
@@ -154,7 +151,7 @@ impl Scene {
             if chunk.has_unknown {
                 stale = stale.and(Stale::GROUPS);
             }
-            if chunk.detail.as_ref().is_some_and(|detail| detail.is_stale(world, &self.stamps)) {
+            if chunk.detail.as_ref().is_some_and(|detail| detail.is_stale(world)) {
                 stale = stale.and(Stale::DETAIL);
             }
             if !stale.has(Stale::DATA) && !chunk.is_unsent && !chunk.block.is_empty() {
@@ -200,7 +197,7 @@ impl Scene {
         for (one, &source) in work.iter_mut().zip(sources) {
             one.resolve(source, graphics, &mut self.assets, warnings);
             if one.stale.has(Stale::DETAIL) {
-                let read = |levels| Detail::read(world, &self.stamps, levels, one.matrices);
+                let read = |levels| Detail::read(world, levels, one.matrices);
                 one.chunk.detail = source.get::<DetailLevel>().map(read);
             }
         }
@@ -215,19 +212,14 @@ impl Scene {
                 chunk.place = Some(self.space.fit(chunk.place, chunk.block.len()));
             }
             self.slots[slot].chunk = Some(chunk);
-            self.slots[slot].row_stamp = Some(self.stamps.rows(source));
+            self.slots[slot].row_stamp = Some(source.row_stamp());
         }
     }
 }
 
 impl Slot {
     /// Looks at a chunk whose types may be new. Gives back its record if it is no longer drawn.
-    fn classify(
-        &mut self,
-        source: ChunkRef,
-        stamps: &Stamps,
-        graphics: &Graphics,
-    ) -> Option<Box<Chunk>> {
+    fn classify(&mut self, source: ChunkRef, graphics: &Graphics) -> Option<Box<Chunk>> {
         fn has<T: Component>(source: ChunkRef) -> bool {
             source.get::<T>().is_some()
         }
@@ -254,7 +246,7 @@ impl Slot {
             (ComponentType::of::<DetailLevel>(), Stale::DETAIL),
         ];
         let overrides = graphics.override_types().map(|component| (component, Stale::DATA));
-        self.watch.reset(stamps, source, types.into_iter().chain(overrides));
+        self.watch.reset(source, types.into_iter().chain(overrides));
         self.chunk.get_or_insert_default();
         None
     }

@@ -151,3 +151,20 @@ fn gfx_06_after_any_edits_the_picture_is_that_of_a_new_renderer() {
         }
     }
 }
+
+#[test]
+fn gfx_06_a_restored_snapshot_and_another_world_are_noticed() {
+    let mut stage = Stage::new();
+    let cube = stage.unlit_cube(Color::WHITE).components();
+    let red = stage.world.spawn((cube, at(0.0, 0.0, 0.0), BaseColor(Color::RED)));
+    let snapshot = stage.world.snapshot().unwrap();
+    stage.world.set(red, BaseColor(Color::GREEN)).unwrap();
+    assert_eq!(stage.shoot().at(0.0, 0.0), GREEN);
+    stage.world.restore(&snapshot).unwrap();
+    assert_eq!(stage.shoot().at(0.0, 0.0), RED);
+
+    stage.world = Stage::new().world;
+    let cube = stage.unlit_cube(Color::WHITE).components();
+    stage.world.spawn((cube, at(0.0, 0.0, 0.0), BaseColor(Color::BLUE)));
+    assert_eq!(stage.shoot().at(0.0, 0.0), BLUE);
+}

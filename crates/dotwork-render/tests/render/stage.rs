@@ -89,14 +89,12 @@ impl Stage {
 
     #[track_caller]
     pub fn shoot_with_warnings(&mut self) -> Shot {
-        self.world.run(|| {}).unwrap();
         let picture = self.renderer.screenshot(&self.world, &self.view);
         let picture = picture.unwrap_or_else(|error| panic!("{error}"));
         Shot { picture, view: self.view, counters: self.renderer.counters() }
     }
 
     pub fn prepare(&mut self) -> Counters {
-        self.world.run(|| {}).unwrap();
         self.renderer.prepare(&self.world, &self.view).unwrap();
         self.renderer.counters()
     }
