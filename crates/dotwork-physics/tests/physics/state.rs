@@ -1,6 +1,7 @@
 //! Physics as a value: repeating, copying and storing it.
 
 use dotwork_describe::{Decoder, Describe, Encoder};
+use dotwork_scene::{ComponentTypes, Migrations, Save};
 
 use crate::support::*;
 
@@ -96,4 +97,50 @@ fn phy_15_handles_in_the_state_can_be_rewritten() {
     let (mut state, renamed) = (physics(&world), Entity::from_parts(90, 1));
     state.map_entities(&mut |old| if old == ball { renamed } else { old });
     assert_eq!(state.overlapping(Vec3::ZERO, 1.0, CollisionLayers::ALL), [renamed]);
+}
+
+#[test]
+fn phy_15_the_hash_covers_what_only_physics_knows() {
+    let hash = |pace| {
+        let mut world = weightless();
+        let ball = ball(&mut world, at(0.0, 0.0, 0.0), pace * Vec3::X);
+        run(&mut world, 1);
+        world.remove::<Velocity>(ball);
+        world.set(ball, at(0.0, 0.0, 0.0)).unwrap();
+        world.state_hash().unwrap()
+    };
+    assert_ne!(hash(1.0), hash(2.0));
+}
+
+#[test]
+fn phy_15_wrong_guesses_that_are_rolled_back_leave_no_trace() {
+    let (mut straight, mut rolled) = (pile(), pile());
+    for round in 0..12 {
+        let before = rolled.snapshot().unwrap();
+        let guess = ball(&mut rolled, at(0.0, 0.4, 0.0), 9.0 * Vec3::X);
+        if let Some(&victim) = rolled.query::<&Velocity>().entities().iter().find(|&&e| e != guess)
+        {
+            rolled.despawn(victim);
+        }
+        run(&mut rolled, 3);
+        rolled.restore(&before).unwrap();
+        [&mut straight, &mut rolled].into_iter().for_each(|world| run(world, 7));
+        assert_eq!(rolled.state_hash(), straight.state_hash(), "in round {round}");
+    }
+}
+
+#[test]
+fn phy_15_a_save_goes_on_in_another_world_with_the_same_bits() {
+    let (mut first, mut second) = (pile(), pile());
+    run(&mut first, 30);
+    // An edit that physics has yet to see is part of the save too.
+    let doomed = first.query::<&Velocity>().entities()[0];
+    first.despawn(doomed);
+    let save = Save::from_bytes(Save::new(&mut first).unwrap().to_bytes().unwrap()).unwrap();
+    let types = ComponentTypes::new().with::<PhysicsComponents>();
+    save.load_into(&mut second, &types, Migrations::new()).unwrap();
+    for steps in [0, 1, 40] {
+        [&mut first, &mut second].into_iter().for_each(|world| run(world, steps));
+        assert_eq!(second.state_hash(), first.state_hash(), "after {steps} more");
+    }
 }
