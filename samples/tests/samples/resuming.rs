@@ -71,8 +71,8 @@ fn a_game_saved_over_its_own_file_after_each_frame_keeps_its_loads_under_way() {
     let (folder, run) = (Folder::new(), "respawn --dt 0.5");
     folder.summary(&format!("{run} --frames 0 --save game.save"));
     let one_more = format!("{run} --frames 1 --load game.save --save game.save");
-    let last = (0..12).map(|_| folder.summary(&one_more)).last().unwrap();
-    assert_eq!(last["hash"], folder.summary(&format!("{run} --frames 12"))["hash"]);
+    let steps: Vec<_> = (0..12).map(|_| folder.summary(&one_more)).collect();
+    assert_eq!(steps[11]["hash"], folder.summary(&format!("{run} --frames 12"))["hash"]);
 }
 
 #[test]

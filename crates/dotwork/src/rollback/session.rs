@@ -115,7 +115,7 @@ impl<I: Input, A: Address> Session<I, A> {
 
     /// How many frames have been simulated. The newest of them may rest on predictions.
     pub fn frame(&self) -> u64 {
-        self.timeline.frame()
+        self.timeline.newest()
     }
 
     /// How many of those no rollback can change any more.

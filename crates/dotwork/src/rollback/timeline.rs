@@ -45,7 +45,7 @@ impl Timeline {
         Self { is_sync_test: true, ..self }
     }
 
-    pub fn frame(&self) -> u64 {
+    pub fn newest(&self) -> u64 {
         self.newest
     }
 
