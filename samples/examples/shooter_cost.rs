@@ -1,5 +1,6 @@
 //! Plays `shooter` by its script, with and without pooling and on 1 and 2 threads. For each run it
-//! prints the frame time, the hash, and the heap in use after each tenth of the frames.
+//! prints the frame time, the hash, and the heap in use after each tenth of the frames. It then
+//! goes back to a snapshot from the start, and checks that a second run ends with the same hash.
 //!
 //! `cargo run --release -p dotwork-samples --example shooter_cost [FRAMES]`
 
@@ -43,6 +44,7 @@ fn main() -> Result {
         let mut app = shooter::app().start(&options)?;
         app.world_mut().singleton_mut::<Rules>()?.pool_bullets = pool_bullets;
 
+        let beginning = app.world_mut().snapshot()?;
         let (start, mut heap) = (Instant::now(), Vec::new());
         for _ in 0..10 {
             app.step(frames.div_ceil(10))?;
@@ -52,6 +54,10 @@ fn main() -> Result {
         let (hash, best) = (app.world().state_hash()?, app.world().singleton::<Round>()?.best);
         println!("pooled {pool_bullets}, {threads} threads: {ms:.4} ms a frame, hash {hash:016x}");
         println!("  best score {best}, KiB {heap:?}");
+
+        app.world_mut().restore(&beginning)?;
+        app.step(10 * frames.div_ceil(10))?;
+        assert_eq!(app.world().state_hash()?, hash, "the run from the snapshot differs");
     }
     Ok(())
 }

@@ -129,6 +129,7 @@ pub(super) fn settle_deaths(
 }
 
 /// An explosion throws what is near it, and may harm enemies, whose own deaths follow a step later.
+/// The player and the bullets, which are those with `Collisions`, are not thrown.
 pub(super) fn blast(
     physics: Res<Physics>,
     deaths: Query<&Death>,

@@ -134,3 +134,18 @@ fn the_script_scores_alike_on_one_and_two_threads() {
     });
     assert_eq!(one, two);
 }
+
+#[test]
+fn a_restored_snapshot_plays_out_the_same() {
+    let mut app = late_game(2);
+    let before = app.world_mut().snapshot().unwrap();
+    let score = app.world().singleton::<Round>().unwrap().score;
+    let play = |app: &mut RunningApp| {
+        app.step(90).unwrap();
+        (app.world().singleton::<Round>().unwrap().score, app.world().state_hash().unwrap())
+    };
+    let first = play(&mut app);
+    assert!(first.0 > score);
+    app.world_mut().restore(&before).unwrap();
+    assert_eq!(play(&mut app), first);
+}

@@ -29,9 +29,10 @@ pub(crate) fn step_physics(world: &mut World, time: Time) -> Result {
     result
 }
 
+/// It never returns early: a change that one step passed over would not show again.
 fn step(world: &mut World, state: &mut State, seconds: f32) -> Result {
     let mut faults = Faults::default();
-    follow_gravity(world, state, &mut faults)?;
+    follow_gravity(world, state, &mut faults);
 
     let changed = changed_entities(world);
     for &entity in &changed {
@@ -54,20 +55,23 @@ fn step(world: &mut World, state: &mut State, seconds: f32) -> Result {
     faults.into_result()
 }
 
-fn follow_gravity(world: &World, state: &mut State, faults: &mut Faults) -> Result {
+fn follow_gravity(world: &mut World, state: &mut State, faults: &mut Faults) {
+    let written = world.query::<(Entity, &Gravity)>();
+    let written: Vec<_> = written.iter().map(|(entity, gravity)| (entity, gravity.0)).collect();
+    for &(entity, _) in written.iter().skip(1) {
+        faults.add(world, "ignores the gravity of", entity, "another entity has `Gravity` too");
+    }
     let mut gravity = Gravity::default().0;
-    if let Some(entity) = world.find_singleton::<Gravity>()? {
-        gravity = world.get::<Gravity>(entity)?.0;
-        if let Err(why) = check::vector("`Gravity`", gravity) {
-            faults.add(world, "ignores the gravity of", entity, &why);
-            return Ok(());
+    if let Some(&(entity, first)) = written.first() {
+        if let Err(why) = check::vector("`Gravity`", first) {
+            return faults.add(world, "ignores the gravity of", entity, &why);
         }
+        gravity = first;
     }
     if state.rapier.gravity != to_vector(gravity) {
         state.rapier.gravity = to_vector(gravity);
         state.rapier.wake_up_all(true);
     }
-    Ok(())
 }
 
 /// The entities in chunks that something else has written since the last step, and all that have a

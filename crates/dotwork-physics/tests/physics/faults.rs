@@ -114,3 +114,12 @@ fn phy_13_extreme_values_that_are_accepted_leave_every_number_finite() {
         }
     }
 }
+
+#[test]
+fn phy_13_a_second_gravity_is_reported_and_stops_nothing() {
+    let mut world = weightless();
+    world.spawn(Gravity(Vec3::X));
+    let ball = ball(&mut world, at(0.0, 0.0, 0.0), 60.0 * Vec3::Y);
+    assert!(reports(&mut world, 1)[0].contains("another entity has `Gravity` too"));
+    assert_near(position(&world, ball), Vec3::Y, 1e-4);
+}
