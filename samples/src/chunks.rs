@@ -61,7 +61,7 @@ pub fn app() -> App {
         .system(circle)
         .system(update_bounds)
         .system(search)
-        .system(draw_bounds)
+        .system(draw_bounds.left_out())
         .scene(crate::scene_path("chunks.toml"))
 }
 

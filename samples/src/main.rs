@@ -28,7 +28,7 @@ fn main() -> Result {
     let Arguments { name, models, options } = Arguments::parse();
     if let Some(folder) = models {
         return match name.as_deref() {
-            Some("city") => city::app().resource(city::Models(folder)).run_with(&options),
+            Some("city") => city::app().left_out_resource(city::Models(folder)).run_with(&options),
             _ => Err(Failure::new("only the sample `city` takes --models")),
         };
     }

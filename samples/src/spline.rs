@@ -128,7 +128,7 @@ pub fn app() -> App {
         .component::<Rider>()
         .baking(|baking| baking.system(Phase::Default, merge_boxes))
         .system(ride)
-        .system(draw)
+        .system(draw.left_out())
         .scene(crate::scene_path("spline.toml"))
 }
 

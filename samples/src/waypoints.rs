@@ -44,8 +44,8 @@ pub fn app() -> App {
         .component::<Follower>()
         .system(insert_clicked_points)
         .system(follow)
-        .system(show_path)
-        .system(quit)
+        .system(show_path.left_out())
+        .system(quit.left_out())
         .scene(crate::scene_path("waypoints.toml"))
 }
 

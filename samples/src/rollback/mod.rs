@@ -1,4 +1,5 @@
-//! Two scripted players run about an arena and shoot at each other, each in a process of its own.
+//! Two players run about an arena and shoot at each other, each in a process of its own. A script
+//! plays until you use W, A, S, D or Space.
 //!
 //! It teaches rollback networking. The game below is written as if both players sat at one machine:
 //! its systems read their inputs, and keep all state in components. The session in [`network`]
@@ -13,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 /// A shot hits a fighter that its path comes this near to.
 const HIT_DISTANCE: f32 = 0.75;
+const COLORS: [Color; 2] = [Color::BLUE, Color::RED];
 
 /// The rules. A scene has one.
 #[derive(Authoring, Component, Clone, Copy)]
@@ -43,6 +45,9 @@ pub struct Controls {
     pub fire: bool,
 }
 
+/// The player at this keyboard. Peers differ in it, so it is left out of the state.
+struct OwnPlayer(usize);
+
 /// A player's body.
 #[derive(Component, Clone, Copy, Default)]
 pub struct Fighter {
@@ -61,7 +66,14 @@ struct Shot {
 
 /// The sample.
 pub fn app() -> App {
-    game().rollback(network::start, script)
+    let mut has_played = false;
+    game().rollback(network::start, move |world, player| {
+        let pressed = keyboard(world);
+        has_played |= pressed != Controls::default();
+        // A sync test has both players at one machine.
+        let is_own = world.resource::<OwnPlayer>().is_ok_and(|own| own.0 == player);
+        if has_played && is_own { pressed } else { script(world, player) }
+    })
 }
 
 /// The game alone. It runs on any [`Inputs`], with or without a session.
@@ -72,10 +84,17 @@ pub fn game() -> App {
         .setup(spawn_fighters)
         .system(control)
         .system(fly)
+        .system(show_score.left_out())
         .scene(crate::scene_path("rollback.toml"))
 }
 
-/// Stands in for a gamepad. Each player has a new idea every few frames.
+fn keyboard(world: &World) -> Controls {
+    let Ok(keys) = world.resource::<Input>() else { return Controls::default() };
+    let stick = [keys.axis(Key::A, Key::D), keys.axis(Key::W, Key::S)];
+    Controls { stick: stick.map(|axis| axis as i8), fire: keys.held(Key::Space) }
+}
+
+/// Stands in for a player. Each player has a new idea every few frames.
 pub fn script(world: &World, player: usize) -> Controls {
     let seed = world.singleton::<Arena>().map_or(0, |arena| arena.seed);
     let idea = world.time().tick() / (7 + 4 * player as u64);
@@ -86,11 +105,8 @@ pub fn script(world: &World, player: usize) -> Controls {
 fn spawn_fighters(arena: Single<&Arena>, mut commands: Commands) {
     for (player, side) in [-0.5, 0.5].into_iter().enumerate() {
         let place = LocalTransform::from_position(Vec3::X * side * arena.half_size);
-        commands.spawn((
-            Fighter { player, ..Fighter::default() },
-            place,
-            LocalToWorld::from(place),
-        ));
+        let fighter = Fighter { player, ..Fighter::default() };
+        commands.spawn((fighter, Drawable::CAPSULE.at(place), BaseColor(COLORS[player])));
     }
 }
 
@@ -116,7 +132,8 @@ fn control(
             let velocity =
                 (places[target] - body.position).normalize_or(Vec3::X) * arena.shot_speed;
             // A shot from a wrong guess vanishes in the rollback, and its handle is given out again.
-            commands.spawn((Shot { target, velocity }, *body, LocalToWorld::from(*body)));
+            let (ball, color) = (Drawable::SPHERE.at(body.with_scale(0.4)), COLORS[fighter.player]);
+            commands.spawn((Shot { target, velocity }, ball, BaseColor(color)));
         }
     }
 }
@@ -147,4 +164,11 @@ fn fly(
 fn passes_near(point: Vec3, step: Vec3) -> bool {
     let along = point.dot(step) / math::max(step.length_squared(), f32::MIN_POSITIVE);
     point.distance(step * math::clamp(along, 0.0, 1.0)) <= HIT_DISTANCE
+}
+
+/// A left-out system runs once for each frame shown, and not for those that are played again.
+fn show_score(fighters: Query<&Fighter>, mut window: ResMut<Window>) {
+    let hits_by = |player| fighters.iter().find(|other| other.player != player).map(|f| f.wounds);
+    let [blue, red] = [0, 1].map(|player| hits_by(player).unwrap_or(0));
+    window.title = format!("Blue {blue}, red {red}");
 }

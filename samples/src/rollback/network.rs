@@ -7,7 +7,7 @@ use dotwork::prelude::*;
 use dotwork::rollback::ggrs::PlayerType;
 use dotwork::rollback::{Conditions, PoorLink, Session, Udp};
 
-use super::Controls;
+use super::{Controls, OwnPlayer};
 
 /// How this process takes part. A scene has one.
 #[derive(Authoring, Component, Clone)]
@@ -51,6 +51,7 @@ pub fn take_settings(world: &mut World) -> Result<Network> {
 pub(super) fn start(world: &mut World) -> Result<Session<Controls>> {
     let Network { peer, listen, player, depth, input_delay, timeout, delay, jitter, loss } =
         take_settings(world)?;
+    world.insert_left_out_resource(OwnPlayer(player));
     let builder = Session::builder().with_input_delay(input_delay);
     if peer.is_none() {
         let builder = builder.with_check_distance(depth).with_max_prediction_window(depth + 1);

@@ -88,7 +88,7 @@ fn a_folder_of_models_takes_the_place_of_boxes() {
     folder.assert_refused("wave --models .", &["only the sample `city`"]);
 
     folder.write("building-a.gltf", TILE);
-    let app = city::app().resource(city::Models(folder.0.path().into()));
+    let app = city::app().left_out_resource(city::Models(folder.0.path().into()));
     let mut app = start(with_scene(app, &object(SMALL)), 0.0);
     let world = app.world_mut();
     let meshes: Vec<_> = world.query::<&Drawn>().iter().map(|drawn| drawn.mesh).collect();

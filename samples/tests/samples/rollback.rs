@@ -34,8 +34,8 @@ fn wounds(app: &mut RunningApp) -> Vec<u32> {
 }
 
 /// The hash of the scripted game with no session, no snapshot and no prediction.
-fn straight_run(frames: u64) -> String {
-    let mut app = start(with_scene(game(), &scene("", "")), DT);
+fn straight_run(game: App, frames: u64) -> String {
+    let mut app = start(game, DT);
     network::take_settings(app.world_mut()).unwrap();
     let mut delayed = VecDeque::from([[Controls::default(); 2]; INPUT_DELAY]);
     for _ in 0..frames {
@@ -83,7 +83,7 @@ fn it_passes_the_sync_test_at_a_depth_of_8() {
     start(counted, DT).step(20).unwrap();
     assert_eq!(UPDATES.load(Ordering::Relaxed), 20 + (20 - 9) * 8, "each frame goes back by 8");
 
-    assert_eq!(Folder::new().summary("rollback --frames 300")["hash"], straight_run(300));
+    assert_eq!(Folder::new().summary("rollback --frames 300")["hash"], straight_run(game(), 300));
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn two_processes_on_a_poor_link_finish_1000_frames_with_equal_hashes() {
     });
     relay(&middle, || peers.iter_mut().any(|peer| peer.try_wait().unwrap().is_none()));
     let outputs = peers.map(|peer| peer.wait_with_output().unwrap());
-    let expected = straight_run(1000);
+    let expected = straight_run(with_scene(game(), &scene("", "")), 1000);
     for output in outputs {
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         let summary: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();

@@ -63,10 +63,10 @@ pub(crate) type Components = (
 /// Adds the resources [`Graphics`] and [`DebugLines`], unless the world has them.
 pub fn graphics_plugin(world: &mut World) -> Result {
     if !world.has_resource::<Graphics>() {
-        world.insert_resource(Graphics::default());
+        world.insert_left_out_resource(Graphics::default());
     }
     if !world.has_resource::<DebugLines>() {
-        world.insert_resource(DebugLines::default());
+        world.insert_left_out_resource(DebugLines::default());
     }
     Ok(())
 }

@@ -38,8 +38,8 @@ impl App {
 }
 
 fn viewer_plugin(world: &mut World) -> Result {
-    world.insert_resource(Input::new(Overview::default().view(DEFAULT_SIZE)));
-    world.insert_resource(Window::default());
+    world.insert_left_out_resource(Input::new(Overview::default().view(DEFAULT_SIZE)));
+    world.insert_left_out_resource(Window::default());
     world.add_plugin(graphics_plugin)?;
     camera::camera_plugin(world)
 }

@@ -1,6 +1,6 @@
 //! A camera that moves freely.
 
-use super::{DEGREES_PER_VIEW, STEEPEST_PITCH, in_views, is_shift_held};
+use super::{DEGREES_PER_VIEW, STEEPEST_PITCH, Unsteered, in_views, is_shift_held};
 use crate::ecs::{Bundle, Component, Query, Res, Time};
 use crate::input::{Input, Key, MouseButton, Window};
 use crate::math::{self, Quat, Vec2, Vec3, vec3};
@@ -63,8 +63,12 @@ pub(super) fn fly_cameras(
     time: Time,
     input: Res<Input>,
     window: Res<Window>,
+    unsteered: Option<Res<Unsteered>>,
     mut cameras: Query<(&mut FlyCamera, &mut LocalTransform)>,
 ) {
+    if unsteered.is_some() {
+        return;
+    }
     let look = if window.locks_cursor { input.motion() } else { input.drag(MouseButton::Right) };
     cameras.for_each(|(fly, transform)| fly.steer(&input, look, time.delta(), transform));
 }

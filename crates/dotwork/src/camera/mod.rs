@@ -42,6 +42,10 @@ pub struct Cameras;
 
 impl Group for Cameras {}
 
+/// Present while the world is shared with peers. A camera is part of the state, so one player's
+/// steering would make the peers differ.
+pub(crate) struct Unsteered;
+
 pub(crate) fn camera_plugin(world: &mut World) -> Result {
     world.add_system(Cameras.trailing().before(crate::transform::Transforms))?;
     world.add_system(orbit::orbit_cameras.in_group(Cameras).require::<With<OrbitCamera>>())?;

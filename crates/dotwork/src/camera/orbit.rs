@@ -1,6 +1,6 @@
 //! A camera that circles a point.
 
-use super::{DEGREES_PER_VIEW, STEEPEST_PITCH, in_views, is_shift_held};
+use super::{DEGREES_PER_VIEW, STEEPEST_PITCH, Unsteered, in_views, is_shift_held};
 use crate::ecs::{Bundle, Component, Query, Res};
 use crate::input::{Input, MouseButton};
 use crate::math::{self, Quat, Vec2, Vec3, vec3};
@@ -108,10 +108,13 @@ impl OrbitCamera {
 
 pub(super) fn orbit_cameras(
     input: Res<Input>,
+    unsteered: Option<Res<Unsteered>>,
     mut cameras: Query<(&mut OrbitCamera, &mut Camera, &mut LocalTransform)>,
 ) {
     cameras.for_each(|(orbit, camera, transform)| {
-        orbit.steer(&input, &mut camera.projection);
+        if unsteered.is_none() {
+            orbit.steer(&input, &mut camera.projection);
+        }
         *transform = orbit.transform().with_scale(transform.scale);
     });
 }

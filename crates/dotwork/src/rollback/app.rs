@@ -13,7 +13,8 @@ impl App {
     ///
     /// `start` makes the session just before the first frame. `input` gives a local player's input.
     /// After the last frame the session is [finished](Session::finish), so the final state rests on
-    /// no prediction.
+    /// no prediction. Every frame has the same length, in a window too. Orbit and fly cameras are
+    /// state, so they ignore the local player.
     pub fn rollback<I: Input, A: Address>(
         self,
         start: impl FnOnce(&mut World) -> Result<Session<I, A>> + 'static,
@@ -21,6 +22,7 @@ impl App {
     ) -> Self {
         let (start, input) = (Box::new(start), Box::new(input));
         self.driver(Networked { start: Some(start), session: None, input })
+            .left_out_resource(crate::camera::Unsteered)
     }
 }
 

@@ -1,7 +1,7 @@
 //! A window's frames.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::event::{DeviceEvent, WindowEvent};
@@ -28,6 +28,9 @@ pub(super) struct OpenWindow {
     translator: Translator,
     pace: Pace,
     in_real_time: bool,
+    /// Real seconds that a rollback session has yet to run.
+    backlog: f64,
+    frame_limit: Option<u64>,
     /// The last size that had any pixels.
     size: UVec2,
     is_empty: bool,
@@ -68,6 +71,8 @@ impl OpenWindow {
             translator: Translator::new(window.scale_factor() as f32),
             pace: Pace::new(Instant::now()),
             in_real_time: options.dt.is_none(),
+            backlog: 0.0,
+            frame_limit: options.frames,
             size: app.viewer.size,
             is_empty: false,
             is_occluded: false,
@@ -122,13 +127,7 @@ impl OpenWindow {
         let plan = app.plan(canvas)?;
         self.translator.origin = plan.origin.as_vec2();
         if plan.steps {
-            let fixed = app.dt;
-            if let Some(time) = since_last.filter(|_| self.in_real_time) {
-                app.dt = time.as_secs_f64().min(app.world.max_delta());
-            }
-            let outcome = self.tally.step(app);
-            app.dt = fixed;
-            outcome?;
+            self.advance(app, since_last)?;
         } else {
             app.viewer.end_frame(&mut app.world)?;
         }
@@ -137,6 +136,27 @@ impl OpenWindow {
         if is_drawn && let Some(image) = self.surface.acquire(self.size)? {
             app.draw(canvas, plan, &image.texture)?;
             self.surface.present(image);
+        }
+        Ok(())
+    }
+
+    /// Runs the updates that the time since the last frame calls for.
+    fn advance(&mut self, app: &mut RunningApp, since_last: Option<Duration>) -> Result {
+        let Some(passed) = since_last.filter(|_| self.in_real_time) else {
+            return self.tally.step(app);
+        };
+        let passed = passed.as_secs_f64().min(app.world.max_delta());
+        if app.driver.is_none() {
+            let fixed = std::mem::replace(&mut app.dt, passed);
+            let outcome = self.tally.step(app);
+            app.dt = fixed;
+            return outcome;
+        }
+        // Peers must agree on each frame's time, whatever their displays' rates.
+        self.backlog += passed;
+        while self.backlog >= app.dt && !self.tally.is_over(app, self.frame_limit) {
+            self.backlog -= app.dt;
+            self.tally.step(app)?;
         }
         Ok(())
     }
