@@ -21,12 +21,10 @@ use crate::{Body, Collider, ColliderMesh, Gravity, Impulse, Physics, Velocity};
 type Tracked = (AnyOf<(Body, Collider)>, IgnoreEnabled);
 
 pub(crate) fn step_physics(world: &mut World, time: Time) -> Result {
-    // The state leaves the resource for the step, since a borrow of it would pin the world. This
-    // copies it only if a snapshot or a job still shares it.
-    let mut physics = world.remove_resource::<Physics>()?;
-    let result = step(world, Arc::make_mut(&mut physics.0), time.delta());
-    world.insert_resource(physics);
-    result
+    // This copies the state only if a snapshot or a job still shares it.
+    world.with_resource(|world, physics: &mut Physics| {
+        step(world, Arc::make_mut(&mut physics.0), time.delta())
+    })?
 }
 
 /// It never returns early: a change that one step passed over would not show again.

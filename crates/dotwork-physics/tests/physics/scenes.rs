@@ -135,8 +135,7 @@ fn phy_14_a_models_collider_is_its_mesh_or_on_a_dynamic_body_its_hull() {
         { name = 'Hill', model = 'rock.gltf', scale = [-4, 2, 4] },
         { name = 'Stone', position = [9, 0, 0], MeshRenderer.mesh = 'rock.gltf', Collider = {}, Body.gravity_scale = 0 },
     ]";
-    let source =
-        SceneSource::text("level.toml", text).with_file("rock.gltf", model.as_bytes().to_vec());
+    let source = SceneSource::text("level.toml", text).with_file("rock.gltf", model.as_bytes());
     let mut world = world();
     physics_bakers(Baking::new()).load(&source.with_file("rock.bin", bytes), &mut world).unwrap();
     run(&mut world, 1);
