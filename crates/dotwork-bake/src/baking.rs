@@ -12,7 +12,8 @@ use dotwork_ecs::{Component, ComponentType, Result, World};
 use crate::fingerprint::Digest;
 use crate::read::{self, Request};
 use crate::{Authoring, AuthoringComponent, AuthoringScene, AuthoringTypeId, BakeError};
-use crate::{BakeSession, Baked, Baker, RegisterError, Registry, SceneSource, TransformUsage};
+use crate::{BakeSession, Baked, Baker, Gizmo, Object, RegisterError, Registry, SceneSource};
+use crate::{TransformUsage, gizmo};
 
 /// Raised when the library itself bakes a scene to something else than before.
 const ENGINE_VERSION: usize = 1;
@@ -21,6 +22,11 @@ const ENGINE_VERSION: usize = 1;
 ///
 /// A baker keeps no state, and learns about the scene only through its [`Baker`]. That is how an
 /// edit reruns just the bakers that it affects.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no baker",
+    note = "write `impl Bake for {Self}`; or, if files should hold it as it is, derive `Component` \
+            and `Clone` and register it with `component` in place of `authoring`"
+)]
 pub trait Bake {
     /// Raise it when `bake` changes, to mark what was baked earlier as stale.
     const VERSION: u32 = 0;
@@ -90,6 +96,7 @@ pub struct Baking {
     registry: Registry,
     pub(crate) bakers: Vec<BakerEntry>,
     pub(crate) systems: Vec<SystemEntry>,
+    pub(crate) gizmos: Vec<Arc<dyn Fn(&Object, &mut Gizmo) + Send + Sync>>,
     components: Vec<ComponentType>,
     version: u32,
     refusal: Option<RegisterError>,
@@ -98,16 +105,18 @@ pub struct Baking {
 impl Baking {
     /// The bakers of models and of the [`builtin`](crate::builtin) types.
     pub fn new() -> Self {
-        let (bakers, systems, components) = Default::default();
+        let (bakers, systems, gizmos, components) = Default::default();
         let registry = Registry::new();
         crate::graphics::install(Self {
             registry,
             bakers,
             systems,
+            gizmos,
             components,
             version: 0,
             refusal: None,
         })
+        .gizmo(gizmo::light)
     }
 
     /// Lets scene files use `T`, and bakes it with its own [`Bake`].
@@ -154,6 +163,14 @@ impl Baking {
         let name = path.rsplit("::").find(|part| !part.starts_with('{')).unwrap_or(path);
         let run = Arc::new(move |world: &mut World| world.run(system.clone()));
         self.systems.push(SystemEntry { name, phase, run });
+        self
+    }
+
+    /// Has an editor draw lines in the scene for each `T` that it shows. Baking is not affected.
+    pub fn gizmo<T: Authoring>(mut self, draw: fn(&T, &mut Gizmo)) -> Self {
+        self.gizmos.push(Arc::new(move |object: &Object, gizmo: &mut Gizmo| {
+            object.get().into_iter().for_each(|value| draw(value, gizmo));
+        }));
         self
     }
 
@@ -217,7 +234,9 @@ impl Baking {
         let scene = self.read_as(source, request)?;
         let mut session = BakeSession::new(self);
         session.update(&scene)?;
-        session.into_output()
+        let mut baked = session.into_output()?;
+        baked.texts = scene.texts.into_values().collect();
+        Ok(baked)
     }
 
     /// Bakes a `.toml`, `.gltf` or `.glb` file, and writes any warnings to standard error.

@@ -52,6 +52,8 @@ pub struct Object {
     pub place: Place,
     /// Covers its name, parent's identity, transform, flags and section, but not its components.
     pub fingerprint: Fingerprint,
+    /// The index of the object whose `prefab` or `model` it is from.
+    pub(crate) placed_by: Option<usize>,
 }
 
 impl Object {

@@ -1,6 +1,6 @@
 //! A scene as it was authored: a flat list of objects, with every prefab and model expanded.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::ops::Range;
 use std::path::Path;
@@ -8,6 +8,7 @@ use std::sync::OnceLock;
 
 use crate::problem::Source;
 use crate::read::{self, Request};
+use crate::source::SceneText;
 use crate::{
     EmbeddedPrefab, Fingerprint, Location, Object, ObjectId, Place, Problem, ReadError, Registry,
     SceneSource, SourceFile,
@@ -30,6 +31,10 @@ pub struct AuthoringScene {
     pub(crate) indices: OnceLock<HashMap<ObjectId, u32>>,
     pub(crate) files: Vec<SourceFile>,
     pub(crate) sources: Vec<Source>,
+    /// The TOML files that hold objects, by their place in `sources`.
+    pub(crate) texts: BTreeMap<u32, SceneText>,
+    /// The key of each override, by the index of its object and then innermost first.
+    pub(crate) overrides: Vec<(usize, Place)>,
     pub(crate) warnings: Vec<Problem>,
 }
 

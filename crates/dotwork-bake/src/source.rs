@@ -8,6 +8,9 @@ use std::sync::Arc;
 use crate::AssetPath;
 use crate::files::simplify;
 
+/// The real path of a scene or prefab file, and its bytes.
+pub(crate) type SceneText = (PathBuf, Arc<[u8]>);
+
 /// A scene to bake: a file on disk, or text in memory with the files that it uses.
 ///
 /// ```
@@ -24,13 +27,16 @@ pub struct SceneSource {
     path: PathBuf,
     root: PathBuf,
     memory: Option<Arc<BTreeMap<PathBuf, Vec<u8>>>>,
+    /// Contents that stand in for some files, by their real paths.
+    texts: BTreeMap<PathBuf, Arc<[u8]>>,
 }
 
 impl SceneSource {
     /// A `.toml`, `.gltf` or `.glb` file.
     pub fn file(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
-        Self { path: path.to_owned(), root: path.parent().unwrap_or(path).to_owned(), memory: None }
+        let root = path.parent().unwrap_or(path).to_owned();
+        Self { path: path.to_owned(), root, memory: None, texts: BTreeMap::new() }
     }
 
     /// The text of a scene, such as from `include_str!`. Errors call it `path`.
@@ -75,8 +81,18 @@ impl SceneSource {
         Self { path: file.path().to_owned(), ..self.clone() }
     }
 
-    /// The file at a simplified path, unless the files are on disk.
+    /// The same scene, with these contents in place of what their files hold.
+    pub(crate) fn with_texts(&self, texts: impl IntoIterator<Item = SceneText>) -> Self {
+        let mut source = self.clone();
+        source.texts.extend(texts);
+        source
+    }
+
+    /// The file at a real path, unless it is to be read from disk.
     pub(crate) fn in_memory(&self, path: &Path) -> Option<Result<&[u8], String>> {
+        if let Some(text) = self.texts.get(path) {
+            return Some(Ok(text));
+        }
         let file = self.memory.as_ref()?.get(path).map(|bytes| &**bytes);
         Some(file.ok_or_else(|| "it is not among the files given with the scene's text".to_owned()))
     }

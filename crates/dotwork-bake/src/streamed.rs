@@ -6,6 +6,7 @@ use std::path::Path;
 use dotwork_ecs::{Failure, World};
 use dotwork_scene::{BakedScene, ComponentTypes, PrefabRef, SceneLoading, Streaming};
 
+use crate::live::Loaded;
 use crate::read::Request;
 use crate::wording::quote;
 use crate::{AssetPath, BakeError, Baked, Baking, Problem, SceneSource, SourceFile};
@@ -82,10 +83,7 @@ impl Baking {
     /// Its streamed prefabs are baked too, and wait in memory to be requested. If it has any, and
     /// the world lacks the [`Streaming`] plugin, that is added with its default settings.
     pub fn load(&self, source: &SceneSource, world: &mut World) -> Result<Vec<Problem>, BakeError> {
-        let (mut baked, prefabs) = self.bake_with_prefabs(source)?;
-        prefabs.provide(self, source, world)?;
-        world.move_from(&mut baked.world);
-        Ok(baked.warnings)
+        Ok(Loaded::load(self, source, world)?.warnings)
     }
 
     /// Bakes a scene and its streamed prefabs to their stored form, and returns the warnings too.
@@ -109,7 +107,7 @@ impl Baking {
         Ok(warnings)
     }
 
-    fn bake_with_prefabs(
+    pub(crate) fn bake_with_prefabs(
         &self,
         source: &SceneSource,
     ) -> Result<(Baked, StreamedPrefabs), BakeError> {

@@ -28,7 +28,7 @@ pub use blob::macro_support;
 pub use blob::{Blob, BlobArray, BlobContent, BlobError, BlobStore, InPlace};
 pub use dotwork_macros::blob;
 pub use error::{SceneError, SceneErrorKind};
-pub use file::{BakedScene, FORMAT_VERSION, SceneFile};
+pub use file::{BakedScene, FORMAT_VERSION, SceneFile, Staged};
 pub use name::Name;
 pub use prefab::{ArchivedPrefabRef, PrefabRef};
 pub use save::{Migrations, SAVE_FORMAT_VERSION, Save, SaveError, SaveErrorKind};

@@ -59,6 +59,15 @@ impl Mirror {
         self.entities.iter_mut().for_each(|(&entity, entry)| entry.0 = counterpart(entity));
     }
 
+    /// An entity's handle in the running world, and the types that it was sent.
+    pub(super) fn counterpart(
+        &self,
+        entity: Entity,
+    ) -> Option<(Entity, impl Iterator<Item = ComponentType>)> {
+        let (counterpart, state) = self.entities.get(&entity)?;
+        Some((*counterpart, state.components.iter().map(|known| known.0)))
+    }
+
     /// Does all of a patch that can fail, and changes nothing.
     pub(super) fn compare(&self, session: &BakeSession) -> Result<Differences, Error> {
         let mut suspects = session.changed.clone().unwrap_or_default();

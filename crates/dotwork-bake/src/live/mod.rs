@@ -1,24 +1,33 @@
 //! Live baking: patching a running world as its scene's files are saved.
 
+mod attach;
+mod editing;
+mod looking;
 mod mirror;
 mod table;
 mod watch;
 
-use std::collections::BTreeSet;
+use std::cell::OnceCell;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::thread::{self, JoinHandle};
 use std::{fmt, fs, panic};
 
 use dotwork_ecs::{Entity, World};
 
+pub(crate) use self::attach::Loaded;
+use self::editing::Unsaved;
 use self::mirror::Mirror;
 use self::watch::Watcher;
 use crate::streamed::StreamedPrefabs;
-use crate::{AuthoringScene, BakeError, BakeSession, Baking, Problem, ReadError, SceneSource};
+use crate::{
+    AuthoringScene, BakeError, BakeSession, Baking, ObjectId, Problem, ReadError, SceneSource,
+};
 
 type Reading = Result<AuthoringScene, BakeError>;
 
-/// A scene in a running world that follows the edits to its files.
+/// A scene in a running world that follows the edits to its files, and can itself be
+/// [edited](crate::edit).
 ///
 /// Each method must be given the world that it was started in. All baked components must be `Clone`.
 ///
@@ -41,12 +50,17 @@ type Reading = Result<AuthoringScene, BakeError>;
 pub struct LiveBake {
     baking: Baking,
     source: SceneSource,
+    /// What the world was last patched to.
+    scene: AuthoringScene,
     session: BakeSession,
     mirror: Mirror,
     prefabs: StreamedPrefabs,
-    watcher: Watcher,
+    watcher: Option<Watcher>,
     reader: Option<JoinHandle<Reading>>,
     warnings: Vec<Problem>,
+    unsaved: Unsaved,
+    revision: u64,
+    objects_by_entity: OnceCell<HashMap<Entity, ObjectId>>,
 }
 
 /// What one edit did to the running world.
@@ -70,22 +84,15 @@ impl LiveBake {
         source: &SceneSource,
         world: &mut World,
     ) -> Result<Self, BakeError> {
-        let (mut session, mut prefabs) = (BakeSession::new(baking), StreamedPrefabs::default());
-        session.update(&baking.read(source)?)?;
+        let (mut session, scene) = (BakeSession::new(baking), baking.read(source)?);
+        session.update(&scene)?;
         session.changed = Some(Vec::new());
         let (mut baked, copies) = session.copy_output()?;
-        prefabs.update(baking, source, baked.streamed.clone())?;
-        baked.warnings.extend(prefabs.warnings());
-        let mut live = Self {
-            baking: baking.clone(),
-            source: source.clone(),
-            mirror: Mirror::new(&session, copies.keys().copied()).map_err(BakeError::output)?,
-            session,
-            prefabs,
-            watcher: Watcher::new().map_err(|error| BakeError::Watch(error.into()))?,
-            reader: None,
-            warnings: baked.warnings,
-        };
+        let mirror = Mirror::new(&session, copies.keys().copied()).map_err(BakeError::output)?;
+        let mut live = Self::new(baking, source, scene, session, mirror, baked.warnings);
+        live.prefabs.update(baking, source, baked.streamed)?;
+        live.warnings.extend(live.prefabs.warnings());
+        live.watcher = Some(Watcher::new().map_err(|error| BakeError::Watch(error.into()))?);
         live.watch(None)?;
         live.prefabs.provide(baking, source, world)?;
         let moved = world.move_from(&mut baked.world);
@@ -100,8 +107,8 @@ impl LiveBake {
             let reading = reader.join().unwrap_or_else(|payload| panic::resume_unwind(payload));
             return Some(self.finish(reading, world));
         }
-        if self.reader.is_none() && self.watcher.take_edit() {
-            let (baking, source) = (self.baking.clone(), self.source.clone());
+        if self.reader.is_none() && self.watcher.as_mut().is_some_and(Watcher::take_edit) {
+            let (baking, source) = (self.baking.clone(), self.unsaved.over(&self.source));
             match thread::Builder::new()
                 .name("scene reader".into())
                 .spawn(move || baking.read(&source))
@@ -113,11 +120,12 @@ impl LiveBake {
         None
     }
 
-    /// Reads the files and patches the world at once, whether or not a save was noticed.
+    /// Reads the files and patches the world at once, whether or not a save was noticed. A file
+    /// with unsaved edits is not read.
     pub fn reload(&mut self, world: &mut World) -> Result<Patch, BakeError> {
         // What another thread is reading would be older than this.
         self.reader = None;
-        self.finish(self.baking.read(&self.source), world)
+        self.finish(self.baking.read(&self.unsaved.over(&self.source)), world)
     }
 
     /// The warnings of the last bake that succeeded. References between sections are looked for
@@ -126,10 +134,34 @@ impl LiveBake {
         &self.warnings
     }
 
+    fn new(
+        baking: &Baking,
+        source: &SceneSource,
+        scene: AuthoringScene,
+        session: BakeSession,
+        mirror: Mirror,
+        warnings: Vec<Problem>,
+    ) -> Self {
+        Self {
+            baking: baking.clone(),
+            source: source.clone(),
+            scene,
+            session,
+            mirror,
+            prefabs: StreamedPrefabs::default(),
+            watcher: None,
+            reader: None,
+            warnings,
+            unsaved: Unsaved::default(),
+            revision: 0,
+            objects_by_entity: OnceCell::new(),
+        }
+    }
+
     fn finish(&mut self, reading: Reading, world: &mut World) -> Result<Patch, BakeError> {
-        let baked = reading.and_then(|scene| self.bake(scene));
+        let baked = reading.and_then(|scene| Ok((self.bake(&scene)?, scene)));
         let watched = self.watch(baked.as_ref().err());
-        let (mut patch, warnings) = baked?;
+        let ((mut patch, warnings), scene) = baked?;
         watched?;
 
         let differences = self.mirror.compare(&self.session).map_err(BakeError::output)?;
@@ -137,30 +169,32 @@ impl LiveBake {
         self.mirror.apply(differences, &self.session, world, &mut patch);
         self.session.changed = Some(Vec::new());
         self.warnings = warnings;
+        self.revision += 1;
+        self.objects_by_entity.take();
+        let old = std::mem::replace(&mut self.scene, scene);
+        // Freeing a large scene takes far longer than the pass. Without a thread it is freed here.
+        _ = thread::Builder::new().spawn(move || drop(old));
         Ok(patch)
     }
 
-    fn bake(&mut self, scene: AuthoringScene) -> Result<(Patch, Vec<Problem>), BakeError> {
+    fn bake(&mut self, scene: &AuthoringScene) -> Result<(Patch, Vec<Problem>), BakeError> {
         if scene.objects().is_empty() {
             // This is what a save looks like halfway, and obeying it would cost every handle.
             let problems = scene.warnings().to_vec();
             return Err(BakeError::Read(ReadError { problems, files: Vec::new() }));
         }
-        let (pass, mut warnings) = (self.session.update(&scene), scene.warnings().to_vec());
-        // Freeing a large scene takes far longer than the pass. Without a thread it is freed here.
-        _ = thread::Builder::new().spawn(move || drop(scene));
-        let patch = Patch { bakers_run: pass?.bakers_run, ..Patch::default() };
-        self.prefabs.update(&self.baking, &self.source, self.session.streamed_prefabs())?;
-        warnings.extend(self.prefabs.warnings());
-        Ok((patch, warnings))
+        let patch =
+            Patch { bakers_run: self.session.update(scene)?.bakers_run, ..Patch::default() };
+        self.prefabs.update(&self.baking, &scene.source, self.session.streamed_prefabs())?;
+        Ok((patch, scene.warnings().iter().cloned().chain(self.prefabs.warnings()).collect()))
     }
 
     /// Watches the files that were baked and, after an error, all that might mend it.
     fn watch(&mut self, error: Option<&BakeError>) -> Result<(), BakeError> {
-        if self.source.is_in_memory() {
+        let Some(watcher) = self.watcher.as_mut().filter(|_| !self.source.is_in_memory()) else {
             return Ok(());
-        }
-        let known = self.watcher.files().clone();
+        };
+        let known = watcher.files().clone();
         let baked: Vec<_> = self.session.files().into_iter().chain(self.prefabs.files()).collect();
         let mut files: BTreeSet<_> = baked.iter().map(|file| file.path.clone()).collect();
         files.extend(error.iter().flat_map(|_| known.iter().cloned()));
@@ -171,10 +205,10 @@ impl LiveBake {
             }
             _ => {}
         }
-        self.watcher.watch(files).map_err(|error| BakeError::Watch(error.into()))?;
+        watcher.watch(files).map_err(|error| BakeError::Watch(error.into()))?;
         // A file may have been saved after it was read and before it was watched.
         if baked.iter().any(|file| !known.contains(&file.path) && !file.is_current(&self.source)) {
-            self.watcher.note_edit();
+            watcher.note_edit();
         }
         Ok(())
     }

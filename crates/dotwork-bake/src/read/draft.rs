@@ -51,8 +51,8 @@ pub(crate) enum Parent {
 /// A prefab or model below an object.
 pub(crate) struct Placed {
     pub(crate) document: Rc<Document>,
-    /// Each applies to the object at that index of `document`.
-    pub(crate) overrides: Vec<(usize, Settings)>,
+    /// Each applies to the object at that index of `document`, and has its key at that place.
+    pub(crate) overrides: Vec<(usize, Place, Settings)>,
 }
 
 /// What an object or an override says.
@@ -188,7 +188,7 @@ fn read_overrides(overrides: Input, placed: &mut Placed, reader: &mut Reader<'_>
             }
         }
         match placed.document.find(&target.key) {
-            Ok(index) => placed.overrides.push((index, settings)),
+            Ok(index) => placed.overrides.push((index, target.place, settings)),
             Err(miss) => miss.report("`overrides`", &target.key, target.place, reader.loader),
         }
     }

@@ -13,7 +13,8 @@ use super::draft::{Draft, Settings, Written};
 use crate::field::input::Kind;
 use crate::field::{Field, Input, Reader};
 use crate::fingerprint::Digest;
-use crate::{AssetPath, AuthoringComponent, AuthoringType, Fingerprint, Object, ObjectId, limits};
+use crate::{AssetPath, AuthoringComponent, AuthoringType, Fingerprint, Object, ObjectId};
+use crate::{Place, limits};
 
 /// One copy of a file. Names written in the file mean the objects of this copy.
 #[derive(Clone, Copy)]
@@ -22,6 +23,8 @@ pub(crate) struct Scope<'a> {
     pub(crate) start: usize,
     /// The scope of the file that placed it.
     outer: Option<usize>,
+    /// The object that placed it.
+    placer: Option<usize>,
 }
 
 /// A prefab's root is known by its file alone, so that renaming it changes no reference.
@@ -33,6 +36,7 @@ pub(crate) fn prefab_root_id(file: &AssetPath) -> ObjectId {
 pub(super) struct Output {
     pub(super) objects: Vec<Object>,
     pub(super) ends: Vec<u32>,
+    pub(super) overrides: Vec<(usize, Place)>,
 }
 
 /// A document's objects, placed ones included, in the order of its indices.
@@ -43,14 +47,14 @@ struct Copies<'a> {
     nodes: Vec<(&'a Draft, Option<usize>, usize)>,
     ids: Vec<ObjectId>,
     /// For each object that has any, its overrides, innermost first.
-    overrides: HashMap<usize, Vec<&'a Settings>>,
+    overrides: HashMap<usize, (Vec<&'a Settings>, Vec<Place>)>,
 }
 
 impl<'a> Copies<'a> {
     fn add(&mut self, document: &'a Document, under: Under, root_id: Option<ObjectId>) {
         let (start, scope) = (self.nodes.len(), self.scopes.len());
         let outer = under.parent.map(|parent| self.nodes[parent].2);
-        self.scopes.push(Scope { document, start, outer });
+        self.scopes.push(Scope { document, start, outer, placer: under.parent });
         for ((draft, parent), key) in
             document.objects.iter().zip(&document.parents).zip(&document.keys)
         {
@@ -64,8 +68,10 @@ impl<'a> Copies<'a> {
             let (placed, offset) = document.placed(placement);
             let under = Under { parent: Some(start + owner), id: self.ids[start + owner].0 };
             self.add(&placed.document, under, None);
-            for (index, settings) in &placed.overrides {
-                self.overrides.entry(start + offset + index).or_default().push(settings);
+            for (index, place, settings) in &placed.overrides {
+                let (all, places) = self.overrides.entry(start + offset + index).or_default();
+                all.push(settings);
+                places.push(*place);
             }
         }
     }
@@ -119,7 +125,7 @@ impl Output {
         // Depth first, with a stack of our own because hierarchies can be very deep.
         let (mut next, links) = copies.family();
         let mut ancestors: Vec<(usize, usize)> = Vec::new();
-        let mut scopes = Vec::new();
+        let (mut scopes, mut indices) = (Vec::new(), vec![0; copies.nodes.len()]);
         while !loader.errors.is_full() {
             let Some(node) = next else {
                 let Some((node, index)) = ancestors.pop() else { break };
@@ -135,10 +141,14 @@ impl Output {
             scopes.clear();
             let outwards = std::iter::successors(Some(scope), |&scope| copies.scopes[scope].outer);
             scopes.extend(outwards.map(|scope| copies.scopes[scope]));
-            let overrides = copies.overrides.get(&node).map_or(&[][..], Vec::as_slice);
+            indices[node] = self.objects.len();
+            let (overrides, places) =
+                copies.overrides.get(&node).map_or((&[][..], &[][..]), |(all, at)| (all, at));
+            self.overrides.extend(places.iter().map(|&place| (indices[node], place)));
             let parent = ancestors.last().map(|&(_, index)| index);
             let mut object = self.object(copies.ids[node], draft, overrides, parent);
             object.prefab_root = root_id.map(|_| first);
+            object.placed_by = copies.scopes[scope].placer.map(|placer| indices[placer]);
             object.components =
                 components(draft, overrides, &mut Reader::new(loader, &scopes, &copies.ids));
             ancestors.push((node, self.objects.len()));
@@ -188,6 +198,7 @@ impl Output {
             is_baking_only,
             section,
             prefab_root: None,
+            placed_by: None,
             components: Vec::new(),
             place: draft.place,
             fingerprint,

@@ -11,16 +11,18 @@ mod looks;
 mod names;
 mod text;
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use self::document::Document;
 pub(crate) use self::expand::{Scope, prefab_root_id};
+pub(crate) use self::text::object_around;
 use crate::builtin::MaterialOverride;
 use crate::files::{self, Files, FoundFile};
 use crate::problem::{Content, Report, Source};
+use crate::source::SceneText;
 use crate::wording::{list, quote};
 use crate::{
     AssetPath, AuthoringScene, Place, ReadError, Registry, SceneSource, changes, limits, model,
@@ -59,6 +61,7 @@ pub(crate) struct Loader {
     pub(crate) is_over_limit: bool,
     /// How many more object names may be compared in search of suggestions.
     search_budget: usize,
+    texts: BTreeMap<u32, SceneText>,
     documents: HashMap<AssetPath, Option<Rc<Document>>>,
     overrides: HashMap<AssetPath, Option<Arc<MaterialOverride>>>,
     /// The chain of files being loaded, outermost first.
@@ -81,6 +84,7 @@ pub(crate) fn scene(
         warnings: Report::default(),
         is_over_limit: false,
         search_budget: 3_000_000,
+        texts: BTreeMap::new(),
         documents: HashMap::new(),
         overrides: HashMap::new(),
         open: Vec::new(),
@@ -99,7 +103,7 @@ pub(crate) fn scene(
         loader.warnings.add(Place::whole(0), "the file has no objects".to_owned(), None);
     }
 
-    let Loader { files, sources, errors, warnings, .. } = loader;
+    let Loader { files, sources, texts, errors, warnings, .. } = loader;
     if !errors.is_empty() {
         return Err(ReadError { problems: errors.finish(&sources), files: files.into_touched() });
     }
@@ -113,6 +117,8 @@ pub(crate) fn scene(
         files: files.into_read(),
         warnings: warnings.finish(&sources),
         sources,
+        texts,
+        overrides: output.overrides,
     })
 }
 
@@ -211,6 +217,7 @@ impl Loader {
             if Format::of(&file.shown) == Some(Format::Gltf) || bytes.starts_with(b"glTF") {
                 return model::read(loader, source, bytes);
             }
+            loader.texts.insert(source, (file.asset.path().to_owned(), bytes[..].into()));
             let text = loader.decode(source, bytes)?;
             loader.parse(source, text)
         })

@@ -42,6 +42,13 @@ pub(super) fn read(loader: &mut Loader, source: u32, text: &str) -> Option<Docum
     Some(Document::link(source, file.drafts, file.has_gaps, file.loader))
 }
 
+/// The stretch around an offset that can be parsed by itself.
+pub(crate) fn object_around(text: &str, offset: usize) -> Range<usize> {
+    let cuts = cuts(text);
+    let next = cuts.partition_point(|&cut| cut <= offset).min(cuts.len() - 1);
+    cuts[next - 1]..cuts[next]
+}
+
 /// The start of the text, of each `[[object]]` line but the first, and the end of the text.
 fn cuts(text: &str) -> Vec<usize> {
     let is_header = |line: &str| {

@@ -133,6 +133,10 @@ impl BakeSession {
         self.records.find(object).map(|slot| self.records[slot].node.entity)
     }
 
+    pub(crate) fn records(&self) -> &Records {
+        &self.records
+    }
+
     /// The files of the last scene, and those that its bakers read.
     pub(crate) fn files(&self) -> Vec<SourceFile> {
         self.scene_files.iter().cloned().chain(self.assets.files()).collect()

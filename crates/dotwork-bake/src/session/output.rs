@@ -7,6 +7,7 @@ use dotwork_ecs::{Component, ComponentType, Entity, EntityMap, Failure, World};
 use dotwork_ecs::{IncludeDisabled, IncludePrefabs, With};
 
 use super::{BakeSession, State};
+use crate::source::SceneText;
 use crate::{AssetPath, BakeError, BakingOnlyEntity, Problem, SourceFile};
 
 /// Marks an entity that a baker asked for. As a cleanup type it stays off a baking system's copies.
@@ -30,6 +31,10 @@ pub struct Baked {
     pub(crate) streamed: Vec<AssetPath>,
     /// The entity of the first object, which is the root if the scene is a prefab.
     pub(crate) first: Option<Entity>,
+    /// The entities, in the order of their objects.
+    pub(crate) order: Vec<Entity>,
+    /// The scene and prefab files as they were read. A session does not keep them.
+    pub(crate) texts: Vec<SceneText>,
     /// Sorted by entity.
     origins: Vec<(Entity, ComponentType, &'static str)>,
 }
@@ -71,14 +76,14 @@ impl BakeSession {
         }
         let (world, moved) = arrange(&mut staging, &copies).map_err(BakeError::output)?;
         copy_of.values_mut().for_each(|copy| *copy = moved.get(*copy).unwrap_or(Entity::NULL));
-        Ok((self.describe(world, |entity| copy_of.get(&entity).copied())?, copy_of))
+        Ok((self.describe(world, &entities, |entity| copy_of.get(&entity).copied())?, copy_of))
     }
 
     /// Moves the entities out, so needs no `Clone`.
     pub(crate) fn into_output(mut self) -> Result<Baked, BakeError> {
         let entities = self.output_entities()?;
         let (world, moved) = arrange(&mut self.world, &entities).map_err(BakeError::output)?;
-        self.describe(world, |entity| moved.get(entity))
+        self.describe(world, &entities, |entity| moved.get(entity))
     }
 
     pub(crate) fn is_output(&self, entity: Entity) -> bool {
@@ -87,7 +92,7 @@ impl BakeSession {
             && self.world.chunk_of(entity).is_ok_and(|chunk| !chunk.is_remnant())
     }
 
-    fn output_entities(&self) -> Result<Vec<Entity>, BakeError> {
+    pub(crate) fn output_entities(&self) -> Result<Vec<Entity>, BakeError> {
         if self.state != State::Baked {
             return Err(BakeError::Output(Failure::new("the last baking pass failed")));
         }
@@ -98,6 +103,7 @@ impl BakeSession {
     fn describe(
         &self,
         mut world: World,
+        entities: &[Entity],
         new: impl Fn(Entity) -> Option<Entity>,
     ) -> Result<Baked, BakeError> {
         self.attach_table(&mut world).map_err(BakeError::output)?;
@@ -112,7 +118,8 @@ impl BakeSession {
         let mut warnings = self.warnings.clone();
         warnings.extend(super::sections::cut_references(&mut world, &self.path));
         let (files, streamed) = (self.files(), self.streamed_prefabs());
-        Ok(Baked { world, warnings, files, streamed, first, origins })
+        let order = entities.iter().map(|&entity| new(entity).unwrap_or(Entity::NULL)).collect();
+        Ok(Baked { world, warnings, files, streamed, first, order, texts: Vec::new(), origins })
     }
 }
 

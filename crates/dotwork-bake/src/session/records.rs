@@ -132,7 +132,7 @@ impl Records {
         &self[self.order[index]]
     }
 
-    pub(super) fn in_order(&self) -> impl Iterator<Item = &Record> {
+    pub(crate) fn in_order(&self) -> impl Iterator<Item = &Record> {
         self.order.iter().map(|&slot| &self[slot])
     }
 

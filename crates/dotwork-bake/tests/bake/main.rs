@@ -2,6 +2,8 @@
 
 mod bakers;
 mod changes;
+mod editing;
+mod editor;
 mod errors;
 mod fields;
 mod game;
@@ -14,7 +16,9 @@ mod objects;
 mod output;
 mod passes;
 mod prefabs;
+mod saving;
 mod schema;
+mod source_values;
 mod spelling;
 mod support;
 mod table;

@@ -17,7 +17,7 @@ impl Site {
         match self {
             Self::Struct => &["name", "default"],
             Self::OtherType => &["name"],
-            Self::NamedField => &["name", "default", "range", "hidden"],
+            Self::NamedField => &["name", "default", "range", "hidden", "skip"],
             Self::UnnamedField => &["range"],
         }
     }
@@ -35,6 +35,7 @@ pub(super) struct Options {
     pub(super) default: Option<DefaultValue>,
     pub(super) range: Option<Expr>,
     pub(super) hidden: bool,
+    pub(super) skip: bool,
 }
 
 pub(super) fn parse(attributes: &[Attribute], site: Site) -> Result<Options> {
@@ -55,6 +56,7 @@ pub(super) fn parse(attributes: &[Attribute], site: Site) -> Result<Options> {
             match option {
                 "name" => options.name = Some(meta.value()?.parse::<LitStr>()?.value()),
                 "range" => options.range = Some(meta.value()?.parse()?),
+                "skip" => options.skip = true,
                 "hidden" => options.hidden = true,
                 _ if site == Site::NamedField && meta.input.peek(Token![=]) => {
                     options.default = Some(DefaultValue::Given(meta.value()?.parse()?));

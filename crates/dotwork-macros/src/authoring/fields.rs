@@ -34,7 +34,13 @@ pub(super) fn code(
     has_default: bool,
     bake: &TokenStream,
 ) -> Result<Code> {
-    let list = parse(fields)?;
+    let (skipped, list): (Vec<_>, Vec<_>) =
+        parse(fields)?.into_iter().partition(|f| f.options.skip);
+    let skipped = skipped.iter().map(|field| {
+        let (member, value) = (&field.member, field.given_default(has_default));
+        let value = value.unwrap_or_else(|| field.type_default());
+        quote!(#member: #value)
+    });
     let members: Vec<_> = list.iter().map(|field| &field.member).collect();
     let locals: Vec<_> = (0..list.len()).map(|index| format_ident!("__field{index}")).collect();
     let names: Vec<_> = list.iter().map(|field| &field.name).collect();
@@ -55,7 +61,7 @@ pub(super) fn code(
             }
         }
     });
-    let pattern = quote!(#path { #(#members: #locals),* });
+    let pattern = quote!(#path { #(#members: #locals,)* .. });
     let values = quote!(#((#names, <#types as #bake::field::Field>::to_value(#locals))),*);
 
     if let Fields::Unnamed(_) = fields {
@@ -71,7 +77,7 @@ pub(super) fn code(
         read: quote!({
             let __table = __reader.table(__input, &[#(#names),*])?;
             #(let #locals = __reader.field::<#types>(&__table, #names, #ranges, || #defaults);)*
-            ::core::option::Option::Some(#path { #(#members: #locals?),* })
+            ::core::option::Option::Some(#path { #(#members: #locals?,)* #(#skipped),* })
         }),
         shape: quote!(#bake::schema::Shape::Fields(::std::vec![#(#schemas),*])),
         value: quote!(#bake::field::Value::Table(::std::vec![#values])),
@@ -88,6 +94,10 @@ fn parse(fields: &Fields) -> Result<Vec<Field<'_>>> {
     for (field, member) in fields.iter().zip(fields.members()) {
         let site = if field.ident.is_some() { Site::NamedField } else { Site::UnnamedField };
         let options = attributes::parse(&field.attrs, site)?;
+        if options.skip && (options.name.is_some() || options.range.is_some() || options.hidden) {
+            let message = "a skipped field is not in scene files, so it takes only `default`";
+            return Err(Error::new_spanned(field, message));
+        }
         let own_name = || field.ident.as_ref().map(|ident| ident.unraw().to_string());
         let name = options.name.clone().or_else(own_name).unwrap_or_default();
         if list.iter().any(|other| other.name == name) {
@@ -108,20 +118,30 @@ impl Field<'_> {
 
     /// An expression for the `Option` of this field's value when it is left out.
     fn default(&self, has_default: bool, bake: &TokenStream) -> TokenStream {
-        let Self { ty, member, .. } = self;
-        let value = match &self.options.default {
+        let ty = self.ty;
+        match self.given_default(has_default) {
+            Some(value) => quote!(::core::option::Option::<#ty>::Some(#value)),
+            None => quote!(<#ty as #bake::field::Field>::absent()),
+        }
+    }
+
+    fn type_default(&self) -> TokenStream {
+        quote_spanned!(self.ty.span()=> ::core::default::Default::default())
+    }
+
+    /// The default that an attribute asks for, on this field or on its struct.
+    fn given_default(&self, has_default: bool) -> Option<TokenStream> {
+        let member = &self.member;
+        Some(match &self.options.default {
             Some(DefaultValue::Given(given)) => match &**given {
                 Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => {
                     quote_spanned!(text.span()=> ::core::convert::From::from(#text))
                 }
                 other => quote!(#other),
             },
-            Some(DefaultValue::OfType) => {
-                quote_spanned!(ty.span()=> ::core::default::Default::default())
-            }
+            Some(DefaultValue::OfType) => self.type_default(),
             None if has_default => quote!(<Self as ::core::default::Default>::default().#member),
-            None => return quote!(<#ty as #bake::field::Field>::absent()),
-        };
-        quote!(::core::option::Option::<#ty>::Some(#value))
+            None => return None,
+        })
     }
 }

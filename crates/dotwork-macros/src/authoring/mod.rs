@@ -150,6 +150,7 @@ mod tests {
             ("struct A { #[authoring(min = 1)] a: u8 }", "expected one of `name`, `default`"),
             ("struct A { #[authoring(hidden, hidden)] a: u8 }", "given twice"),
             ("struct A { a: u8, #[authoring(name = \"a\")] b: u8 }", "two fields are named"),
+            ("struct A { #[authoring(skip, hidden)] a: u8 }", "takes only `default`"),
             ("enum A { Ab, AB }", "two variants are named `ab`"),
         ] {
             let error = derive(&syn::parse_str(item).unwrap()).unwrap_err().to_string();

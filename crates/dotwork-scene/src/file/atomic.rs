@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// New contents that lie beside their file. They are removed unless they are committed.
-pub(crate) struct Staged {
+#[doc(hidden)]
+pub struct Staged {
     temporary: PathBuf,
     target: PathBuf,
 }

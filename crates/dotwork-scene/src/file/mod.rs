@@ -13,7 +13,7 @@ mod read;
 mod scene_file;
 mod write;
 
-pub(crate) use atomic::Staged;
+pub use atomic::Staged;
 pub use baked::BakedScene;
 pub use frames::FORMAT_VERSION;
 pub(crate) use frames::{Format, FrameSequence, Source, assemble};

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use super::loading::{Scene, Source};
 use super::terminal::{self, Progress};
-use super::{App, Options, output};
-use crate::bake::{Authoring, Bake, Baking, LiveBake, Patch, Problem, SceneSource};
+use super::{App, Options, RunningApp, output};
+use crate::bake::edit::{EditError, EditableScene};
+use crate::bake::{Authoring, Bake, Baking, Gizmo, LiveBake, Patch, Problem, SceneSource};
 use crate::ecs::{Component, Failure, Result, World};
 use crate::scene::SceneFile;
 
@@ -20,6 +21,11 @@ impl App {
     /// Lets scene files hold the component `T` as it is. It makes its object dynamic.
     pub fn component<T: Authoring + Component + Clone>(self) -> Self {
         self.baking(Baking::component::<T>).stored::<T>()
+    }
+
+    /// Has the inspector draw lines in the scene for the authoring type `T`.
+    pub fn gizmo<T: Authoring>(self, draw: fn(&T, &mut Gizmo)) -> Self {
+        self.baking(|baking| baking.gizmo(draw))
     }
 
     /// Changes the app's [`Baking`], such as to add a baking system or a further baker.
@@ -58,10 +64,20 @@ impl App {
     }
 }
 
+impl RunningApp {
+    /// The scene's source objects, with the world to give to [`LiveBake::edit`]. The first call
+    /// bakes the scene again on the side, and changes nothing in the world.
+    ///
+    /// It fails, with the reason, if the world was not made from a source scene.
+    pub fn live_scene(&mut self) -> std::result::Result<(&mut LiveBake, &mut World), EditError> {
+        Ok((self.scene.open()?, &mut self.world))
+    }
+}
+
 impl Scene {
     /// The scene, if it is one to bake. A baked file is known by its contents; its extension only
     /// decides which reader explains what is wrong with it.
-    pub(super) fn authored(&self) -> Option<SceneSource> {
+    fn authored(&self) -> Option<SceneSource> {
         match &self.source {
             Source::None => None,
             Source::Authored(source) => Some(source.clone()),
@@ -80,13 +96,43 @@ impl Scene {
         })
     }
 
-    pub(super) fn bake_into(&self, source: &SceneSource, world: &mut World) -> Result {
-        warn(&self.baking.load(source, world)?);
-        Ok(())
+    /// Loads the scene, of whatever kind, and gives what an editor can open later.
+    pub(super) fn load_editable(
+        &self,
+        world: &mut World,
+        options: &Options,
+        has_peers: bool,
+    ) -> Result<EditableScene> {
+        if options.watch {
+            return Ok(self.watch(world)?.into());
+        }
+        let Some(source) = self.authored() else {
+            self.load(world)?;
+            return Ok(EditableScene::unavailable(match self.file() {
+                Some(path) => format!(
+                    "`{}` is a baked scene, which holds no source values. \
+                     To edit them, run the scene's .toml file with --scene.",
+                    path.display()
+                ),
+                None => "This app has no scene. Name one with --scene or `App::scene`.".to_owned(),
+            }));
+        };
+        let _progress = Progress::start("loading the scene", None);
+        let editable = EditableScene::load(&self.baking, &source, world)?;
+        warn(editable.warnings());
+        Ok(if options.load.is_some() {
+            EditableScene::unavailable("This world came from a save (--load), not from the scene.")
+        } else if has_peers {
+            EditableScene::unavailable(
+                "A rollback session cannot be edited: its peers would differ.",
+            )
+        } else {
+            editable
+        })
     }
 
     /// Loads the scene, and starts to watch its files.
-    pub(super) fn watch(&self, world: &mut World) -> Result<LiveBake> {
+    fn watch(&self, world: &mut World) -> Result<LiveBake> {
         let source = self.source_for("--watch")?;
         if source.is_in_memory() {
             let message =

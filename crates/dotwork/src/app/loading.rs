@@ -46,12 +46,9 @@ impl Scene {
         world.add_plugin(self.streaming.drain(..).fold(plugin, |plugin, change| change(plugin)))
     }
 
+    /// Loads a baked scene, if there is one.
     pub fn load(&self, world: &mut World) -> Result {
         let _progress = Progress::start("loading the scene", None);
-        #[cfg(feature = "bake")]
-        if let Some(source) = self.authored() {
-            return self.bake_into(&source, world);
-        }
         let Some(path) = self.file() else { return Ok(()) };
         let file = SceneFile::open(path)?;
         #[cfg(feature = "bake")]

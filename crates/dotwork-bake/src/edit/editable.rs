@@ -1,0 +1,87 @@
+//! A loaded scene that becomes a live one when it is first looked into.
+
+use std::fmt;
+
+use dotwork_ecs::World;
+
+use super::EditError;
+use crate::live::Loaded;
+use crate::{BakeError, Baking, LiveBake, Problem, SceneSource};
+
+/// The scene of a running world, for an editor to open at any time; or the reason that there is
+/// nothing to edit.
+///
+/// Until it is opened it holds only the scene's text and its entities' handles. Opening it bakes
+/// the scene again on the side, and does not touch the world.
+pub struct EditableScene(State);
+
+enum State {
+    Closed(Box<Loaded>),
+    Open(Box<LiveBake>),
+    Unavailable(String),
+}
+
+impl EditableScene {
+    /// Does exactly what [`Baking::load`] does, and remembers enough to be opened later.
+    pub fn load(
+        baking: &Baking,
+        source: &SceneSource,
+        world: &mut World,
+    ) -> Result<Self, BakeError> {
+        Ok(Self(State::Closed(Box::new(Loaded::load(baking, source, world)?))))
+    }
+
+    /// One that cannot be opened. `reason` is a sentence for the user.
+    pub fn unavailable(reason: impl Into<String>) -> Self {
+        Self(State::Unavailable(reason.into()))
+    }
+
+    /// The live scene. One that was [loaded](Self::load) does not watch its files.
+    pub fn open(&mut self) -> Result<&mut LiveBake, EditError> {
+        if let State::Closed(loaded) = &self.0 {
+            self.0 = match LiveBake::attach(loaded) {
+                Ok(live) => State::Open(Box::new(live)),
+                Err(error) => State::Unavailable(format!("The scene cannot be edited: {error}")),
+            };
+        }
+        match &mut self.0 {
+            State::Open(live) => Ok(live),
+            State::Unavailable(reason) => Err(EditError::Refused(reason.clone())),
+            State::Closed(_) => unreachable!("it was opened above"),
+        }
+    }
+
+    /// The live scene, if it is open already.
+    pub fn opened(&mut self) -> Option<&mut LiveBake> {
+        match &mut self.0 {
+            State::Open(live) => Some(live),
+            _ => None,
+        }
+    }
+
+    /// The warnings of the last bake.
+    pub fn warnings(&self) -> &[Problem] {
+        match &self.0 {
+            State::Closed(loaded) => &loaded.warnings,
+            State::Open(live) => live.warnings(),
+            State::Unavailable(_) => &[],
+        }
+    }
+}
+
+impl From<LiveBake> for EditableScene {
+    fn from(live: LiveBake) -> Self {
+        Self(State::Open(Box::new(live)))
+    }
+}
+
+impl fmt::Debug for EditableScene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let state: &dyn fmt::Debug = match &self.0 {
+            State::Closed(_) => &"not opened",
+            State::Open(live) => live,
+            State::Unavailable(reason) => reason,
+        };
+        f.debug_tuple("EditableScene").field(state).finish()
+    }
+}

@@ -1,0 +1,172 @@
+//! Edits that wait in memory, and saving them.
+
+use std::collections::BTreeMap;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use dotwork_ecs::{Entity, World};
+use dotwork_scene::Staged;
+
+use super::{LiveBake, Patch, attach};
+use crate::edit::{Edit, EditError, edited_file};
+use crate::field::Value;
+use crate::{AuthoringScene, ObjectId, SceneSource};
+
+/// The edited files, by their real paths.
+#[derive(Clone, Default)]
+pub(super) struct Unsaved(BTreeMap<PathBuf, EditedFile>);
+
+#[derive(Clone)]
+struct EditedFile {
+    /// What the file held before the first edit, and must still hold to be saved.
+    original: Arc<[u8]>,
+    edited: Arc<[u8]>,
+    edits: Vec<(ObjectId, Edit)>,
+}
+
+impl Unsaved {
+    pub(super) fn over(&self, source: &SceneSource) -> SceneSource {
+        source.with_texts(self.0.iter().map(|(path, file)| (path.clone(), file.edited.clone())))
+    }
+}
+
+impl LiveBake {
+    /// Changes an object's source text in memory, rebakes, and patches the world.
+    ///
+    /// An object of a placed prefab or model gets an override. If the scene would no longer read
+    /// or bake, nothing changes.
+    pub fn edit(
+        &mut self,
+        world: &mut World,
+        object: ObjectId,
+        edit: Edit,
+    ) -> Result<Patch, EditError> {
+        let mut unsaved = self.unsaved.clone();
+        let scene = self.read_edited(&self.scene, &mut unsaved, object, edit)?;
+        self.adopt(world, scene, unsaved)
+    }
+
+    /// The files with edits that are not saved.
+    pub fn unsaved(&self) -> impl Iterator<Item = &Path> {
+        self.unsaved.0.keys().map(PathBuf::as_path)
+    }
+
+    /// Writes the edited files. Each is replaced in one step, and differs only where it was edited.
+    ///
+    /// If any has changed on disk since it was read, none is written and the edits are kept.
+    pub fn save(&mut self) -> Result<(), EditError> {
+        if self.source.is_in_memory() && !self.unsaved.0.is_empty() {
+            let reason = "the scene is compiled into the program, so there is no file to save to";
+            return Err(EditError::Refused(reason.to_owned()));
+        }
+        let failure = |path: &Path, error| EditError::Write { path: path.to_owned(), error };
+        let mut staged = Vec::new();
+        for (path, file) in &self.unsaved.0 {
+            // A rename would get round the protection.
+            if fs::metadata(path).is_ok_and(|metadata| metadata.permissions().readonly()) {
+                return Err(failure(path, io::Error::other("the file is read-only")));
+            }
+            let written = Staged::write(path, &file.edited).map_err(|e| failure(path, e))?;
+            staged.push((path.clone(), written));
+        }
+        // After the slow part, to leave another writer the least time before the rename.
+        for (path, file) in &self.unsaved.0 {
+            match fs::read(path) {
+                Ok(bytes) if bytes == *file.original || bytes == *file.edited => {}
+                Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                    return Err(failure(path, error));
+                }
+                _ => return Err(EditError::ChangedOnDisk(path.clone())),
+            }
+        }
+        self.restart_reading();
+        for (path, written) in staged {
+            written.commit().map_err(|error| failure(&path, error))?;
+            self.unsaved.0.remove(&path);
+        }
+        Ok(())
+    }
+
+    /// Drops the unsaved edits, and patches the world to what the files hold now.
+    pub fn revert(&mut self, world: &mut World) -> Result<Patch, EditError> {
+        let scene = self.baking.read(&self.source)?;
+        self.adopt(world, scene, Unsaved::default())
+    }
+
+    /// Makes the unsaved edits again on what the files hold now, so that they can be saved after
+    /// [`EditError::ChangedOnDisk`]. If one no longer fits, nothing changes.
+    pub fn reapply(&mut self, world: &mut World) -> Result<Patch, EditError> {
+        let (mut scene, mut unsaved) = (self.baking.read(&self.source)?, Unsaved::default());
+        for (object, edit) in self.unsaved.0.values().flat_map(|file| &file.edits) {
+            scene = self.read_edited(&scene, &mut unsaved, *object, edit.clone())?;
+        }
+        self.adopt(world, scene, unsaved)
+    }
+
+    /// Reads `scene` again with one more edit, and with no later change to its text on disk.
+    fn read_edited(
+        &self,
+        scene: &AuthoringScene,
+        unsaved: &mut Unsaved,
+        object: ObjectId,
+        edit: Edit,
+    ) -> Result<AuthoringScene, EditError> {
+        let (path, edited) = edited_file(scene, self.registry(), object, &edit)?;
+        let file = unsaved.0.entry(path.clone()).or_insert_with(|| {
+            let mut texts = scene.texts.values();
+            let original = texts.find(|text| text.0 == path).expect("it was just edited").1.clone();
+            EditedFile { edited: original.clone(), original, edits: Vec::new() }
+        });
+        file.edited = edited.into();
+        // Dragging a slider is one edit.
+        file.edits.pop_if(|last| match (&last.1, &edit) {
+            (Edit::Set(old, was), Edit::Set(new, is)) => {
+                (last.0, old) == (object, new) && ![was, is].contains(&&Value::Nothing)
+            }
+            _ => false,
+        });
+        file.edits.push((object, edit));
+        let source = unsaved.over(&self.source.with_texts(scene.texts.values().cloned()));
+        unsaved.0.retain(|_, file| file.edited != file.original);
+        Ok(self.baking.read(&source)?)
+    }
+
+    /// Bakes a scene and patches the world, or leaves all as it was.
+    fn adopt(
+        &mut self,
+        world: &mut World,
+        scene: AuthoringScene,
+        unsaved: Unsaved,
+    ) -> Result<Patch, EditError> {
+        self.restart_reading();
+        let handle = |entity| self.mirror.counterpart(entity).map_or(Entity::NULL, |to| to.0);
+        let handles = self.session.output_entities().ok();
+        let handles: Option<Vec<_>> = handles.map(|all| all.into_iter().map(handle).collect());
+        let before = std::mem::replace(&mut self.unsaved, unsaved);
+        // A slider finds the value at which a baker divides by zero.
+        let error = match panic::catch_unwind(AssertUnwindSafe(|| self.finish(Ok(scene), world))) {
+            Ok(Ok(patch)) => return Ok(patch),
+            Ok(Err(error)) => EditError::Invalid(error),
+            Err(payload) if handles.is_none() => panic::resume_unwind(payload),
+            Err(payload) => {
+                let text = payload.downcast_ref::<String>().map(String::as_str);
+                let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+                EditError::Refused(format!("baking the edit panicked: {text}"))
+            }
+        };
+        self.unsaved = before;
+        if let Some(handles) = handles {
+            (self.session, self.mirror) = attach::line_up(&self.baking, &self.scene, &handles)?;
+        }
+        Err(error)
+    }
+
+    /// What another thread is reading does not have the present edits.
+    fn restart_reading(&mut self) {
+        if let (Some(_), Some(watcher)) = (self.reader.take(), &mut self.watcher) {
+            watcher.note_edit();
+        }
+    }
+}
