@@ -60,6 +60,8 @@ pub enum Error {
     Reinterpret { from: &'static str, to: &'static str },
     /// A value has a field that its description cannot see into.
     Opaque { component: ComponentType, reason: String },
+    /// A described value does not fit its component.
+    BadValue { entity: Entity, component: ComponentType, reason: String },
     /// A resource is missing, in use, or belongs to another thread.
     Resource { name: &'static str, reason: &'static str },
     /// A system cannot be added, found, ordered or created.
@@ -180,6 +182,9 @@ impl fmt::Display for Error {
                 write!(f, "cannot view a buffer of `{from}` as `{to}`: size or alignment differs")
             }
             Self::Opaque { component, reason } => write!(f, "cannot read `{component}`: {reason}"),
+            Self::BadValue { entity, component, reason } => {
+                write!(f, "cannot set `{component}` of entity {entity}: {reason}")
+            }
             Self::Resource { name, reason } => write!(f, "the resource `{name}` {reason}"),
             Self::System { name, reason } => write!(f, "the system `{name}` {reason}"),
             Self::Capture { what, reason } => write!(f, "cannot capture {what}: {reason}"),

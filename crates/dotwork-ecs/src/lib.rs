@@ -42,6 +42,7 @@ mod component;
 mod error;
 pub mod image;
 mod job;
+pub mod observe;
 mod query;
 #[cfg(doctest)]
 mod refused;
@@ -60,7 +61,7 @@ pub use component::{
     LinkedGroup, OfSystem, OmitLinkedGroup, PerChunk, Prefab, Static, TypeSlot, kind,
 };
 pub use dotwork_describe::Entity;
-pub use dotwork_macros::{BufferElement, Component, QueryData};
+pub use dotwork_macros::{BufferElement, Component, Group, PlaybackPoint, QueryData};
 pub use error::{Error, Failure, Result};
 pub use job::{ChunkIndex, ChunkJob, DenseIndex, EntityJob, QueryJob, Scheduled};
 pub use query::{
@@ -101,10 +102,10 @@ pub mod columns {
 
 /// Types and traits that appear in signatures, and that code seldom has to name.
 pub mod parts {
-    pub use crate::commands::CommandsView;
-    pub use crate::job::{ByChunk, ByEntity, NoArgs, PreparedJob, WithArgs};
+    pub use crate::commands::{CommandsView, PlayedAt};
+    pub use crate::job::{ByChunk, ByEntity, NoArgs, ParallelCode, PreparedJob, SerialCode, WithArgs};
     pub use crate::query::{ChunkIter, Iter, LookupTerm, LookupView, ReadOnly};
-    pub use crate::system::{Outcome, SharedFunction, SystemArgs, SystemFunction, SystemLabel};
+    pub use crate::system::{Outcome, SharedFunction, Signature, SystemArgs, SystemFunction, SystemLabel, SystemList};
 }
 
 // The seed is fixed for speed alone. No order ever comes from these.

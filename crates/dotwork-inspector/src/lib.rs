@@ -1,3 +1,7 @@
 //! Editor windows for a running dotwork world.
 
 #![forbid(unsafe_code)]
+
+pub mod model;
+#[cfg(feature = "ui")]
+pub mod ui;

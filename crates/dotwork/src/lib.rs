@@ -11,10 +11,12 @@
 //! | [`ecs`] | Worlds, components, queries, commands and systems |
 //! | [`transform`] | Transforms and hierarchies |
 //! | [`scene`] | Blobs, baked files and streaming |
+//! | [`inspect`] | A running world as plain data: entities, systems, profiles, the journal and history |
 //! | `bake` | Scene files, glTF and bakers. Turn the feature `bake` off to ship without it |
 //! | `physics` | Rigid bodies, collision events and ray casts, with the feature `physics` |
 //! | [`input`], [`camera`] | The keyboard, mouse and window as data, and cameras that they steer |
 //! | `render` | The renderer. Turn the feature `render` on for it, for a window and for screenshots |
+//! | `inspector` | Editor windows for a running app. Turn the feature `inspector` on for them |
 //! | `rollback` | Rollback networking through GGRS. Turn the feature `rollback` on for it |
 
 #![forbid(unsafe_code)]
@@ -38,6 +40,9 @@ pub use clap;
 pub use dotwork_bake as bake;
 pub use dotwork_describe as describe;
 pub use dotwork_ecs as ecs;
+pub use dotwork_inspector::model as inspect;
+#[cfg(feature = "inspector")]
+pub use dotwork_inspector::ui as inspector;
 pub use dotwork_jobs as jobs;
 pub use dotwork_math as math;
 #[cfg(feature = "physics")]

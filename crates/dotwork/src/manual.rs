@@ -1,7 +1,14 @@
-//! Runs every Rust block in the README and the manual as a doctest. Each page has a module here.
+//! Runs every Rust block in the README and the manual as a doctest. Each page has a module here,
+//! but for the tutorial, whose blocks add up to one program: the tests of `App` follow it.
 
 #[doc = include_str!("../../../README.md")]
 mod readme {}
+
+#[doc = include_str!("../../../docs/from-unity.md")]
+mod from_unity {}
+
+#[doc = include_str!("../../../docs/from-bevy.md")]
+mod from_bevy {}
 
 #[doc = include_str!("../../../docs/jobs.md")]
 mod jobs {}
@@ -57,6 +64,9 @@ mod rollback {}
 
 #[doc = include_str!("../../../docs/snapshots.md")]
 mod snapshots {}
+
+#[doc = include_str!("../../../docs/inspect.md")]
+mod inspect {}
 
 #[cfg(feature = "physics")]
 #[doc = include_str!("../../../docs/physics.md")]

@@ -17,7 +17,7 @@ pub use buffer::CommandBuffer;
 pub use custom::EntityCommand;
 pub use job_arg::CommandsView;
 pub(crate) use placeholder::is_placeholder;
-pub use points::{Commands, PlaybackPoint, playback};
+pub use points::{Commands, PlaybackPoint, PlayedAt, playback};
 pub(crate) use points::{QueueId, Queues};
 pub(crate) use saved::SavedQueues;
 pub use writer::CommandWriter;

@@ -59,6 +59,7 @@ impl<'a> Player<'a> {
     fn play_range(&mut self, writer: &mut CommandWriter, range: Range<usize>) {
         self.system = writer.system;
         self.count += range.len();
+        let outer = self.world.with_journal(|journal| journal.begin_commands(self.system));
         let mut commands = &mut writer.commands[range];
         while let Some(first) = commands.first() {
             let batched = match first.action.role {
@@ -67,6 +68,9 @@ impl<'a> Player<'a> {
             };
             let played = batched.unwrap_or_else(|| self.play_one(&mut commands[0]));
             commands = &mut commands[played..];
+        }
+        if let Some(outer) = outer {
+            self.world.with_journal(|journal| journal.end_commands(outer));
         }
     }
 

@@ -11,7 +11,7 @@ use dotwork_jobs::profile::{self, Category};
 
 use super::placeholder::Tag;
 use super::{CommandBuffer, CommandWriter, CommandsView};
-use crate::groups::EndSimulation;
+use crate::groups::{EndFixedStep, EndSimulation, EndVariableStep, FixedStep, VariableStep};
 use crate::system::{Access, WorldRef, short_name};
 use crate::{Entity, Error, Report, SystemConfig, SystemParam, World};
 
@@ -19,8 +19,8 @@ use crate::{Entity, Error, Report, SystemConfig, SystemParam, World};
 ///
 /// ```
 /// # use dotwork_ecs::*;
+/// #[derive(PlaybackPoint)]
 /// struct AfterSpawning;
-/// impl PlaybackPoint for AfterSpawning {}
 ///
 /// fn spawn(mut commands: Commands<AfterSpawning>) {
 ///     commands.spawn(());
@@ -33,24 +33,55 @@ use crate::{Entity, Error, Report, SystemConfig, SystemParam, World};
 /// world.update(0.1);
 /// # Ok::<(), Error>(())
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a playback point",
+    note = "add `#[derive(PlaybackPoint)]` to it"
+)]
 pub trait PlaybackPoint: 'static {}
+
+/// The argument of [`Commands`]: a [`PlaybackPoint`], or `()` for the default.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a playback point",
+    note = "name a point such as `groups::BeginSimulation`, or add `#[derive(PlaybackPoint)]` to a \
+            unit struct and add the system `playback::<{Self}>()`"
+)]
+pub trait PlayedAt: 'static {
+    #[doc(hidden)]
+    type Point: PlaybackPoint;
+    /// Whether the end of a running tick takes the place of the point.
+    #[doc(hidden)]
+    const ENDS_TICK: bool;
+}
+
+#[diagnostic::do_not_recommend]
+impl<P: PlaybackPoint> PlayedAt for P {
+    type Point = P;
+    const ENDS_TICK: bool = false;
+}
+
+impl PlayedAt for () {
+    type Point = EndSimulation;
+    const ENDS_TICK: bool = true;
+}
 
 /// The system that plays the commands recorded for `P`, in the order that their systems ran.
 pub fn playback<P: PlaybackPoint>() -> SystemConfig {
     SystemConfig::playback::<P>(|world| world.queues.of::<P>())
 }
 
-/// Records commands in a system. They are played at the point `P`: unless said otherwise, at the
-/// end of the simulation group.
+/// Records commands in a system. They are played at the point `P`.
+///
+/// With no `P` they are played at the end of the simulation group or, inside a group or system that
+/// has a [rate](crate::Rate), at the end of the tick. So a system never runs again before they have.
 ///
 /// It dereferences to a [`CommandWriter`], which has the commands.
-pub struct Commands<'w, P: PlaybackPoint = EndSimulation> {
+pub struct Commands<'w, P: PlayedAt = ()> {
     buffer: &'w mut CommandBuffer,
     world: &'w World,
     point: PhantomData<P>,
 }
 
-impl<P: PlaybackPoint> Commands<'_, P> {
+impl<P: PlayedAt> Commands<'_, P> {
     /// The argument that lets a job record. The job gets a `&mut CommandWriter`.
     ///
     /// Its commands play after those recorded so far, in the order of a serial run of the job.
@@ -60,7 +91,7 @@ impl<P: PlaybackPoint> Commands<'_, P> {
     }
 }
 
-impl<P: PlaybackPoint> Deref for Commands<'_, P> {
+impl<P: PlayedAt> Deref for Commands<'_, P> {
     type Target = CommandWriter;
 
     fn deref(&self) -> &CommandWriter {
@@ -68,7 +99,7 @@ impl<P: PlaybackPoint> Deref for Commands<'_, P> {
     }
 }
 
-impl<P: PlaybackPoint> DerefMut for Commands<'_, P> {
+impl<P: PlayedAt> DerefMut for Commands<'_, P> {
     #[inline]
     fn deref_mut(&mut self) -> &mut CommandWriter {
         &mut self.buffer.current
@@ -76,7 +107,7 @@ impl<P: PlaybackPoint> DerefMut for Commands<'_, P> {
 }
 
 // SAFETY: it reaches no component.
-unsafe impl<P: PlaybackPoint> SystemParam for Commands<'_, P> {
+unsafe impl<P: PlayedAt> SystemParam for Commands<'_, P> {
     type State = (CommandBuffer, QueueId);
     type Item<'w> = Commands<'w, P>;
 
@@ -86,7 +117,7 @@ unsafe impl<P: PlaybackPoint> SystemParam for Commands<'_, P> {
             return Err(Error::Refused { reason });
         }
         access.share_world();
-        Ok((world.queues.empty_buffer(), world.queues.of::<P>()))
+        Ok((world.queues.empty_buffer(), world.queues.of::<P::Point>()))
     }
 
     #[inline]
@@ -110,11 +141,12 @@ unsafe impl<P: PlaybackPoint> SystemParam for Commands<'_, P> {
             buffer.current.sort_key(0);
         } else {
             let full = std::mem::replace(buffer, world.queues.empty_buffer());
-            world.enqueue(
-                if world.running.is_one_off { QueueId::ONE_OFF } else { *queue },
-                full,
-                true,
-            );
+            let queue = match world.queues.end_of_tick {
+                _ if world.running.is_one_off => QueueId::ONE_OFF,
+                Some(end_of_tick) if P::ENDS_TICK => end_of_tick,
+                _ => *queue,
+            };
+            world.enqueue(queue, full, true);
         }
     }
 }
@@ -132,13 +164,19 @@ pub(super) struct Queue {
     pub name: &'static str,
     /// In order, each with whether it is the world's own, and so is used again.
     pub waiting: Vec<(CommandBuffer, bool)>,
-    /// Whether a system plays it, or the lack of one was reported.
-    is_attended: bool,
+    /// The playback systems that were ever added for it.
+    players: Vec<usize>,
+    /// Whether it needs none, because what records into it also plays it.
+    is_self_played: bool,
+    /// Whether the present lack of one was reported.
+    is_reported: bool,
 }
 
 pub(crate) struct Queues {
     pub(super) queues: Vec<Queue>,
     pub(super) spare: Vec<CommandBuffer>,
+    /// Where plain commands go while a tick of a rate is running.
+    pub end_of_tick: Option<QueueId>,
     pub(super) buffers_begun: Cell<u64>,
     /// Memory for a restore.
     pub(super) staged: Vec<CommandBuffer>,
@@ -151,12 +189,13 @@ impl Default for Queues {
         let mut queues = Self {
             queues: Vec::new(),
             spare: Vec::new(),
+            end_of_tick: None,
             buffers_begun: Cell::new(0),
             staged: Vec::new(),
             spawned: Vec::new(),
         };
         queues.find(TypeId::of::<()>(), || "commands");
-        queues.attend(QueueId::ONE_OFF);
+        queues.queues[QueueId::ONE_OFF.0].is_self_played = true;
         queues
     }
 }
@@ -166,20 +205,39 @@ impl Queues {
         self.find(TypeId::of::<P>(), short_name::<P>)
     }
 
-    fn find(&mut self, point: TypeId, name: fn() -> &'static str) -> QueueId {
+    /// The queue for the plain commands in the ticks of a system or group.
+    pub fn of_ticks(&mut self, system: TypeId, name: &'static str) -> QueueId {
+        if system == TypeId::of::<FixedStep>() {
+            return self.of::<EndFixedStep>();
+        } else if system == TypeId::of::<VariableStep>() {
+            return self.of::<EndVariableStep>();
+        }
+        let id = self.find(system, || name);
+        let queue = &mut self.queues[id.0];
+        queue.is_self_played = queue.players.is_empty();
+        id
+    }
+
+    pub fn is_played_by_tick(&self, queue: QueueId) -> bool {
+        self.queues[queue.0].is_self_played
+    }
+
+    fn find(&mut self, point: TypeId, name: impl FnOnce() -> &'static str) -> QueueId {
         QueueId(self.queues.iter().position(|queue| queue.point == point).unwrap_or_else(|| {
             self.queues.push(Queue {
                 point,
                 name: name(),
                 waiting: Vec::new(),
-                is_attended: false,
+                players: Vec::new(),
+                is_self_played: false,
+                is_reported: false,
             });
             self.queues.len() - 1
         }))
     }
 
-    pub fn attend(&mut self, queue: QueueId) {
-        self.queues[queue.0].is_attended = true;
+    pub fn attend(&mut self, queue: QueueId, system: usize) {
+        self.queues[queue.0].players.push(system);
     }
 
     #[inline]
@@ -215,10 +273,18 @@ impl World {
     fn enqueue(&mut self, queue: QueueId, buffer: CommandBuffer, is_own: bool) {
         let queue = &mut self.queues.queues[queue.0];
         queue.waiting.push((buffer, is_own));
-        if !std::mem::replace(&mut queue.is_attended, true) {
-            let (system, point) = (queue.name, queue.name);
-            let message =
-                format!("was never added, so its commands wait; add `playback::<{point}>()`");
+        let is_played = queue.is_self_played
+            || queue.players.iter().any(|&player| self.systems.is_switched_on(player));
+        if !std::mem::replace(&mut queue.is_reported, !is_played) && !is_played {
+            let system = queue.name;
+            let message = if queue.players.is_empty() {
+                format!("was never added, so its commands wait; add `playback::<{system}>()`")
+            } else {
+                format!(
+                    "was removed or switched off, so its commands pile up; switch it and its \
+                     groups on, or add `playback::<{system}>()` again"
+                )
+            };
             self.report(Report::Warning { system, message });
         }
     }

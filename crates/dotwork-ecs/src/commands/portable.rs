@@ -160,6 +160,7 @@ impl Loaded {
                 for buffer in &command.values {
                     let (column, row) = world.column_of(entity, buffer.info)?;
                     column.stamp(world.version());
+                    world.storage().note(entity, crate::observe::Event::Written(buffer.info));
                     // SAFETY: both are buffers of the type, which no job uses.
                     unsafe { buffer.info.values.append(column.at(row), buffer.data()) };
                 }

@@ -3,7 +3,11 @@
 use std::borrow::Cow;
 use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
+use std::ops::Range;
 
+use dotwork_describe::Value;
+
+use super::info::Elements;
 use super::{Buffer, BufferElement, Component, Info, info_of};
 use crate::storage::CHUNK_ROWS;
 
@@ -15,6 +19,7 @@ pub struct Definition<T> {
     pub(super) default: Option<fn() -> T>,
     pub(super) is_copy: bool,
     pub(super) append: Option<fn(&mut T, &mut T)>,
+    pub(super) elements: Option<fn(&T, Range<usize>) -> Elements>,
     pub(super) identity: Option<Identity<T>>,
 }
 
@@ -50,6 +55,17 @@ impl<T: Copy> IsCopy<T> {
     pub const PROOF: Self = Self(PhantomData);
 }
 
+/// What a shared component must be.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a shared component, whose values are compared",
+    note = "add `#[derive(Clone, Default, PartialEq, Eq, Hash)]` to it, and keep a float as its \
+            bits (`f32::to_bits`)"
+)]
+pub trait SharedValue: Clone + Default + Eq + Hash {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone + Default + Eq + Hash> SharedValue for T {}
+
 impl<T: 'static> Definition<T> {
     /// A type with a value per entity. `name` identifies it in hashes, dumps and files.
     pub fn plain(name: impl Into<Cow<'static, str>>) -> Self {
@@ -63,13 +79,21 @@ impl<T: 'static> Definition<T> {
             baking_only: false,
             temporary: false,
         };
-        Self { options, clone: None, default: None, is_copy: false, append: None, identity: None }
+        Self {
+            options,
+            clone: None,
+            default: None,
+            is_copy: false,
+            append: None,
+            elements: None,
+            identity: None,
+        }
     }
 
     /// A shared type.
     pub fn shared(name: impl Into<Cow<'static, str>>) -> Self
     where
-        T: Clone + Default + Eq + Hash,
+        T: SharedValue,
     {
         // The hash only finds equal values. No order ever comes from it.
         let hash = |value: &T| foldhash::fast::FixedState::default().hash_one(value);
@@ -147,7 +171,16 @@ impl<T: BufferElement> Definition<Buffer<T>> {
         let clone = clone.map(|clone| -> Cloner<Buffer<T>> {
             Box::new(move |buffer| buffer.iter().map(clone).collect())
         });
-        Self { clone, append: Some(Buffer::take_from), ..Self::plain(name) }
-            .with_default(Some(Buffer::new))
+        let elements: fn(&Buffer<T>, Range<usize>) -> Elements = |buffer, range| {
+            let shown = buffer.get(range.start..range.end.min(buffer.len())).unwrap_or_default();
+            Ok((buffer.len(), Value::of_each(shown)?))
+        };
+        Self {
+            clone,
+            append: Some(Buffer::take_from),
+            elements: Some(elements),
+            ..Self::plain(name)
+        }
+        .with_default(Some(Buffer::new))
     }
 }

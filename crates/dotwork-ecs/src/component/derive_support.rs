@@ -5,7 +5,9 @@
 
 use std::marker::PhantomData;
 
-pub use super::definition::IsCopy;
+pub use dotwork_describe as describe;
+
+pub use super::definition::{IsCopy, SharedValue};
 pub use crate::query::{Named, NamedTerms};
 
 pub struct Probe<T>(PhantomData<T>);

@@ -4,6 +4,7 @@
 use std::alloc::Layout;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::{fmt, ptr, slice};
 
 use dotwork_describe::{DecodeError, Decoder, Encoder, Entity, Shape, StateHasher, Value};
@@ -57,10 +58,14 @@ pub(crate) trait Values: Send + Sync {
     unsafe fn decode(&self, input: &mut Decoder, to: *mut u8, count: usize) -> Decoded;
     /// Moves the elements of `from` to the end of `buffer`. Panics if the type is no buffer.
     unsafe fn append(&self, buffer: *mut u8, from: *mut u8);
+    /// The length of a buffer, and those of its elements that are in `range`. Panics likewise.
+    unsafe fn elements(&self, buffer: *const u8, range: Range<usize>) -> Elements;
     /// The type's own hash and equality. Shared types have them; others count as never equal.
     unsafe fn hash(&self, value: *const u8) -> u64;
     unsafe fn equal(&self, left: *const u8, right: *const u8) -> bool;
 }
+
+pub(crate) type Elements = Result<(usize, Vec<Value>), DecodeError>;
 
 type Decoded = Result<(), DecodeError>;
 
@@ -125,6 +130,12 @@ impl<T: Component> Values for Definition<T> {
         let append = self.append.expect("callers check that the type is a buffer");
         // SAFETY: the trait's contract.
         unsafe { append(&mut *buffer.cast(), &mut *from.cast()) }
+    }
+
+    unsafe fn elements(&self, buffer: *const u8, range: Range<usize>) -> Elements {
+        let elements = self.elements.expect("callers check that the type is a buffer");
+        // SAFETY: the trait's contract.
+        elements(unsafe { &*buffer.cast() }, range)
     }
 
     unsafe fn hash(&self, value: *const u8) -> u64 {
@@ -265,6 +276,21 @@ impl ComponentType {
     /// The bytes that it takes in a chunk for each entity: none for tags and per-chunk values.
     pub fn bytes_per_entity(self) -> usize {
         self.0.stride()
+    }
+
+    /// The bytes of one value, less what it has on the heap.
+    pub fn size(self) -> usize {
+        self.0.layout.size()
+    }
+
+    /// Whether it is a [`Buffer`](crate::Buffer).
+    pub fn is_buffer(self) -> bool {
+        self.0.is_buffer
+    }
+
+    /// Whether its values have a destructor, as those that own heap memory do.
+    pub fn needs_drop(self) -> bool {
+        self.0.needs_drop
     }
 
     /// Whether it is a shared component.

@@ -16,6 +16,7 @@ use smallvec::SmallVec;
 use super::chunk_job::{QueryMember, run_here};
 use super::kernel::{Chunks, Code, Entities, Exclusive, Shared, Walk};
 use super::scheduler::{Claim, Fusing, JobName};
+use super::{ParallelCode, SerialCode};
 use crate::query::{Filters, QueryCore, Selector, Versions};
 use crate::storage::CHUNK_ROWS;
 use crate::{Filter, Item, Query, QueryChunk, QueryData, World};
@@ -113,7 +114,10 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
 
     /// Has one thread call `code` for each entity in order.
     #[inline]
-    pub fn schedule(&mut self, code: impl FnMut(Item<'_, D>) + Send + 'static) -> Scheduled<'w> {
+    pub fn schedule(
+        &mut self,
+        code: impl FnMut(Item<'_, D>) + SerialCode + 'static,
+    ) -> Scheduled<'w> {
         self.job().schedule(code)
     }
 
@@ -121,7 +125,7 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     #[inline]
     pub fn schedule_parallel(
         &mut self,
-        code: impl Fn(Item<'_, D>) + Send + Sync + 'static,
+        code: impl Fn(Item<'_, D>) + ParallelCode + 'static,
     ) -> Scheduled<'w> {
         self.job().schedule_parallel(code)
     }
@@ -175,7 +179,7 @@ macro_rules! launchers {
             #[inline]
             pub fn schedule(
                 self,
-                code: impl FnMut($item, ArgItem<'_, A>) + Send + 'static,
+                code: impl FnMut($item, ArgItem<'_, A>) + SerialCode + 'static,
             ) -> Scheduled<'w> {
                 let code = Exclusive(UnsafeCell::new(code));
                 // SAFETY: the code is `Send` and `'static`, and the job is serial.
@@ -186,7 +190,7 @@ macro_rules! launchers {
             #[inline]
             pub fn schedule_parallel(
                 self,
-                code: impl Fn($item, ArgItem<'_, A>) + Send + Sync + 'static,
+                code: impl Fn($item, ArgItem<'_, A>) + ParallelCode + 'static,
             ) -> Scheduled<'w>
             where
                 A: ParallelArg,
@@ -209,7 +213,7 @@ macro_rules! launchers {
 
             /// Has one thread run the job, in order.
             #[inline]
-            pub fn schedule(self, code: impl FnMut($item) + Send + 'static) -> Scheduled<'w> {
+            pub fn schedule(self, code: impl FnMut($item) + SerialCode + 'static) -> Scheduled<'w> {
                 let mut code = code;
                 let code = Exclusive(UnsafeCell::new(
                     #[inline(always)]
@@ -223,7 +227,7 @@ macro_rules! launchers {
             #[inline]
             pub fn schedule_parallel(
                 self,
-                code: impl Fn($item) + Send + Sync + 'static,
+                code: impl Fn($item) + ParallelCode + 'static,
             ) -> Scheduled<'w> {
                 let code = Shared(
                     #[inline(always)]

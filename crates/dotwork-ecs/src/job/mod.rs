@@ -1,7 +1,9 @@
 //! Jobs over a query's entities, and what orders them.
 
 mod builder;
+mod captures;
 mod chunk_job;
+mod holders;
 mod indices;
 mod kernel;
 mod reusable;
@@ -9,6 +11,7 @@ mod run;
 mod scheduler;
 
 pub use builder::{ByChunk, ByEntity, NoArgs, QueryJob, Scheduled, WithArgs};
+pub use captures::{ParallelCode, SerialCode};
 pub use indices::{ChunkIndex, DenseIndex};
 pub use reusable::{ChunkJob, EntityJob, PreparedJob};
 pub(crate) use scheduler::{Scheduler, panic_message};

@@ -117,6 +117,11 @@ impl Run {
         }
     }
 
+    /// The name of the job that was pushed last.
+    pub fn last_name(&mut self) -> JobName {
+        self.entries.get_mut().last().expect("a job was pushed").name
+    }
+
     /// Lays out the parts, once all jobs are in.
     pub fn seal(&mut self, is_serial: bool) {
         let entries = self.entries.get_mut();

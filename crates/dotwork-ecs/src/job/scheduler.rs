@@ -9,12 +9,13 @@ use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use dotwork_jobs::profile::{self, Category};
+use dotwork_jobs::profile::{self, Category, Cause, Wanted};
 use dotwork_jobs::raw::{Fence, Mode};
 use dotwork_jobs::{JobHandle, Pool};
 
+use super::holders::Holders;
 use super::run::Run;
-use crate::HashSet;
+use crate::HashMap;
 use crate::component::Info;
 
 /// Who scheduled a job, and what they called it.
@@ -113,8 +114,10 @@ pub(crate) struct Scheduler {
     /// Every job reads it, and a structural change writes it.
     structure: Arc<Fence>,
     by_type: RefCell<Vec<Option<Arc<Fence>>>>,
-    /// The addresses of the fences that are only ever waited for through this scheduler.
-    own: RefCell<HashSet<usize>>,
+    /// The addresses of the fences that are only ever waited for through this scheduler, with
+    /// their types.
+    own: RefCell<HashMap<usize, &'static Info>>,
+    pub holders: RefCell<Holders>,
     held: RefCell<Held>,
     /// Runs by ticket, oldest first, kept to be used again.
     submitted: RefCell<VecDeque<(u64, Arc<Run>, JobHandle)>>,
@@ -170,20 +173,20 @@ impl Scheduler {
         &self.structure
     }
 
-    pub fn fence_of(&self, info: &Info) -> Arc<Fence> {
+    pub fn fence_of(&self, info: &'static Info) -> Arc<Fence> {
         let mut fences = self.by_type.borrow_mut();
         let len = fences.len().max(info.id as usize + 1);
         fences.resize(len, None);
         let make = || {
             let fence = Arc::<Fence>::default();
-            self.own.borrow_mut().insert(Arc::as_ptr(&fence).addr());
+            self.own.borrow_mut().insert(Arc::as_ptr(&fence).addr(), info);
             fence
         };
         fences[info.id as usize].get_or_insert_with(make).clone()
     }
 
     pub fn is_type_fence(&self, fence: &Fence) -> bool {
-        self.own.borrow().contains(&ptr::from_ref(fence).addr())
+        self.own.borrow().contains_key(&ptr::from_ref(fence).addr())
     }
 
     /// Waits until this thread can use a type in `mode`.
@@ -211,12 +214,39 @@ impl Scheduler {
     pub fn wait(&self, fence: &Fence, mode: Mode) {
         self.release_if_claimed(fence, mode);
         if !fence.is_ready(mode) {
-            let _span = profile::span(Category::Wait, "wait for jobs");
+            let _span =
+                profile::span(Category::Wait, "wait for jobs").cause(|| self.cause(fence, mode));
             // The panic of a job over indices comes this way. It is not the waiting system's.
             panic::catch_unwind(AssertUnwindSafe(|| fence.wait(mode)))
                 .unwrap_or_else(|payload| self.resume(payload));
         }
         self.raise();
+    }
+
+    #[cold]
+    fn cause(&self, fence: &Fence, mode: Mode) -> Cause {
+        let holders = self.holders.borrow();
+        let blocking = || holders.blocking(fence, mode);
+        let wanted = match self.own.borrow().get(&ptr::from_ref(fence).addr()) {
+            Some(info) if mode == Mode::Read => Wanted::Read(info.name().into()),
+            Some(info) => Wanted::Write(info.name().into()),
+            None if ptr::eq(fence, self.structure()) => Wanted::AllJobs,
+            None if blocking().any(|holder| holder.is_confined) => Wanted::OwnJobs,
+            None => Wanted::Container,
+        };
+        let (mut names, submitted) = (Vec::<String>::new(), self.submitted.borrow());
+        // The jobs of a run that has just ended still held the thread up, if no other does.
+        let is_open = |ticket| submitted.iter().any(|run| run.0 == ticket && !run.2.is_complete());
+        let last = blocking().map(|holder| holder.ticket).max();
+        let any_open = blocking().any(|holder| is_open(holder.ticket));
+        for holder in blocking() {
+            let counts =
+                if any_open { is_open(holder.ticket) } else { Some(holder.ticket) == last };
+            if counts && !names.iter().any(|name| name == holder.job) {
+                names.push(holder.job.into());
+            }
+        }
+        Cause { wanted, holders: names }
     }
 
     /// Notes that a job may be about to start which this scheduler does not submit.
@@ -248,6 +278,7 @@ impl Scheduler {
     fn drain(&self) {
         self.wait(&self.structure, Mode::Write);
         self.is_busy.set(false);
+        self.holders.borrow_mut().clear();
     }
 
     /// Waits for all jobs whatever panics, and gives the first panic.
@@ -308,6 +339,10 @@ impl Scheduler {
         let mut held = self.held.borrow_mut();
         let run = held.run.get_or_insert_with(|| self.unused_run());
         push(Arc::get_mut(run).expect("a held run is not shared"));
+        if profile::is_recording() {
+            let name = Arc::get_mut(run).expect("a held run is not shared").last_name();
+            self.holders.borrow_mut().add(name, self.ticket.get(), claims);
+        }
         for new in claims {
             let is_same =
                 |old: &&mut Claim| (old.fence, old.is_confined) == (new.fence, new.is_confined);

@@ -49,7 +49,7 @@ impl<T: ?Sized> Deref for Mut<'_, T> {
 impl<T: ?Sized> DerefMut for Mut<'_, T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
-        self.column.stamp(self.version);
+        self.column.stamp_access(self.version);
         self.value
     }
 }
@@ -199,7 +199,7 @@ impl EnabledColumn<'_> {
     #[track_caller]
     pub fn set(&mut self, row: usize, enabled: bool) {
         self.bits(row).set_shared(row, !enabled);
-        self.column.stamp(self.version);
+        self.column.stamp_access(self.version);
     }
 
     #[inline]

@@ -202,7 +202,7 @@ impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
     #[inline(always)]
     pub fn try_get_mut(&mut self, entity: Entity) -> Option<&mut T> {
         let (column, row) = self.find(entity, Mode::Write)?;
-        column.stamp(self.versions.now);
+        column.stamp_access(self.versions.now);
         // SAFETY: the row holds a `T`, and the exclusively borrowed lookup may write it.
         Some(unsafe { &mut *column.at(row).cast() })
     }
@@ -223,7 +223,7 @@ impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
         let (column, row) = self.find(entity, Mode::Write).ok_or_else(|| self.why_not(entity))?;
         let not_enableable = || Error::NotEnableable { component: column.info.public() };
         column.disabled.as_ref().ok_or_else(not_enableable)?.set_shared(row, !enabled);
-        column.stamp(self.versions.now);
+        column.stamp_access(self.versions.now);
         Ok(())
     }
 

@@ -248,6 +248,8 @@ unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
     fn open(chunk: &Chunk, versions: Versions) -> Self::Cursor {
         let column = column_of::<T>(chunk);
         column.stamp(versions.now);
+        // A spawn by the same system may have left this version already.
+        column.note_access(versions.now);
         column.data().cast()
     }
 

@@ -14,7 +14,7 @@ use crate::image::{Encoded, ValueImage};
 #[diagnostic::on_unimplemented(
     message = "a snapshot cannot hold `{Self}`",
     note = "derive `Describe` and `Clone` for it; or leave it out of snapshots, with `Cache` in \
-            place of `Local` or with `insert_left_out_resource`"
+            place of `Local` or as a left-out resource"
 )]
 pub trait Captured: Describe + Clone + Send {}
 

@@ -140,6 +140,7 @@ impl World {
         unsafe { self.storage_mut().restore(&snapshot.storage) };
         self.version = snapshot.version;
         self.clock.copy_from(&snapshot.clock);
+        self.with_journal(|journal| journal.rewind(self.clock.now.tick(), self.version));
         self.systems.restore_progress(&snapshot.systems);
         // From here on, the user's code may run and panic.
         self.queues.restore(&snapshot.queues, commands);

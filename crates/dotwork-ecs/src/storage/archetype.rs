@@ -40,6 +40,10 @@ pub(crate) struct Archetype {
     pub chunks: Vec<ChunkId>,
     /// How many entities a chunk holds.
     pub rows: usize,
+    /// How many entities its chunks have.
+    pub len: usize,
+    /// How many entities its chunks have memory for.
+    pub capacity: usize,
     /// When one of its chunks last changed structurally.
     pub order: u64,
     /// No chunk has a later order version.
@@ -72,6 +76,8 @@ impl Archetype {
         Self {
             chunks: Vec::new(),
             rows,
+            len: 0,
+            capacity: 0,
             order: 0,
             order_version: 0,
             newest: types.iter().map(|_| AtomicU64::new(0)).collect(),
@@ -106,6 +112,11 @@ impl Archetype {
     #[inline]
     pub fn newest(&self, info: &Info) -> u64 {
         self.column(info).map_or(0, |column| self.newest[usize::from(column)].load(Relaxed))
+    }
+
+    /// The chunks that are not full, in no order.
+    pub fn open_chunks(&self) -> impl Iterator<Item = ChunkId> + '_ {
+        self.open.iter().chain(self.open_by_value.values().flatten()).copied()
     }
 
     /// The chunk that the next entity with these shared values goes to, if one has room.

@@ -85,12 +85,14 @@ impl Storage {
                 unsafe { handles.add(row).write(entity) }
             });
             self.list(id);
+            self.note_arrival(id);
         }
         arrivals
     }
 
     /// Takes a chunk out with its values. Its entities cease to exist.
     pub fn detach(&mut self, id: ChunkId) -> LooseChunk {
+        self.note_chunk_end(id);
         self.unlist(id);
         let chunk = self.take_chunk(id);
         chunk.entities().iter().for_each(|&entity| self.entities.destroy(entity));

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::{ptr, slice};
 
+use super::accesses::Accesses;
 use super::block::Block;
 use super::mask::DisabledRows;
 use super::shared::{SharedKey, SharedValue};
@@ -38,6 +39,8 @@ pub struct Column {
     pub(crate) disabled: Option<Box<DisabledRows>>,
     /// Owns the value of a shared type, at which `block` points.
     pub(crate) shared: Option<Arc<SharedValue>>,
+    /// Only while the world keeps a journal.
+    pub(crate) accesses: Option<Box<Accesses>>,
 }
 
 // SAFETY: `newest` leads to an atomic that outlives the link. All other fields are `Send`.
@@ -58,6 +61,7 @@ impl Column {
             newest: None,
             disabled,
             shared: None,
+            accesses: None,
         }
     }
 
@@ -108,6 +112,23 @@ impl Column {
         if self.version.load(Relaxed) != version {
             self.version.store(version, Relaxed);
             self.raise_newest(version);
+        }
+    }
+
+    /// The stamp of a query or lookup, which the journal hears of once for each chunk.
+    #[inline(always)]
+    pub(crate) fn stamp_access(&self, version: u64) {
+        if self.version.load(Relaxed) != version {
+            self.version.store(version, Relaxed);
+            self.raise_newest(version);
+            self.note_access(version);
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn note_access(&self, version: u64) {
+        if let Some(accesses) = &self.accesses {
+            accesses.note(version);
         }
     }
 

@@ -48,7 +48,9 @@ impl Storage {
         let chunk = &mut self.chunks[id.0 as usize];
         let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
         let capacity = needed.max(chunk.capacity as usize * GROWTH).min(archetype.rows);
+        let before = chunk.capacity as usize;
         chunk.resize(capacity, &mut archetype.slabs, wanted.div_ceil(archetype.rows));
+        archetype.capacity += capacity - before;
         self.publish(id);
     }
 
@@ -113,6 +115,8 @@ impl Storage {
         let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
         chunk.position = archetype.chunks.len() as u32;
         archetype.chunks.push(id);
+        archetype.len += chunk.len();
+        archetype.capacity += chunk.capacity as usize;
         if archetype.has_shared {
             chunk.shared_key().iter().for_each(|value| value.add_chunk());
         }
@@ -133,6 +137,8 @@ impl Storage {
             self.close(id);
         }
         let archetype = &mut self.archetypes[of.0 as usize];
+        archetype.len -= self.chunks[id.0 as usize].len();
+        archetype.capacity -= self.chunks[id.0 as usize].capacity as usize;
         archetype.chunks.swap_remove(position as usize);
         if let Some(moved) = archetype.chunks.get(position as usize) {
             self.chunks[moved.0 as usize].position = position;
@@ -206,8 +212,10 @@ impl Storage {
     pub(super) fn lengthen(&mut self, id: ChunkId, count: usize) {
         self.reorder(id);
         let chunk = &mut self.chunks[id.0 as usize];
+        let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
         chunk.len += count as u32;
-        if chunk.len() == self.archetypes[chunk.archetype.0 as usize].rows {
+        archetype.len += count;
+        if chunk.len() == archetype.rows {
             self.close(id);
         }
     }
@@ -217,7 +225,9 @@ impl Storage {
     pub(super) fn shorten(&mut self, id: ChunkId) {
         self.reorder(id);
         let chunk = &mut self.chunks[id.0 as usize];
-        let was_full = chunk.len() == self.archetypes[chunk.archetype.0 as usize].rows;
+        let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
+        let was_full = chunk.len() == archetype.rows;
+        archetype.len -= 1;
         chunk.len -= 1;
         let is_empty = chunk.len == 0;
         if was_full {

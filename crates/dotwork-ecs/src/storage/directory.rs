@@ -49,6 +49,9 @@ impl Storage {
         let archetype = &self.archetypes[chunk.archetype.0 as usize];
         for (column, newest) in chunk.columns.iter_mut().zip(&*archetype.newest) {
             column.report_to(Some(newest));
+            if self.journal.is_some() {
+                column.accesses.get_or_insert_default();
+            }
             if column.stride != 0 {
                 self.directory.set(column.info, id, Some(column.block.data()));
             }

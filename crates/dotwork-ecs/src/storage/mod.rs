@@ -7,6 +7,7 @@
 //! No function here runs a user's code while the storage is inconsistent. See [`graveyard`].
 #![expect(unsafe_code, reason = "drops the values of raw columns")]
 
+mod accesses;
 mod archetype;
 mod attach;
 mod block;
@@ -19,6 +20,7 @@ mod entities;
 mod graveyard;
 mod loose_chunks;
 mod mask;
+mod noting;
 mod owned;
 mod pages;
 mod restore;
@@ -52,6 +54,7 @@ pub(crate) use shared::SharedValue;
 pub use transfer::EntityMap;
 
 use crate::component::Info;
+use crate::observe::Journal;
 use crate::query::Matchers;
 use crate::{Entity, Error, HashMap};
 
@@ -73,6 +76,8 @@ pub(crate) struct Storage {
     pub matchers: RefCell<Matchers>,
     /// The version that structural changes stamp with.
     pub now: u64,
+    /// Only the world's own thread uses the cell.
+    pub journal: Option<Box<RefCell<Journal>>>,
     chunks: Vec<Chunk>,
     vacant_chunks: Vec<ChunkId>,
     archetype_by_types: HashMap<Arc<[&'static Info]>, ArchetypeId>,
@@ -93,6 +98,7 @@ impl Storage {
             shared: shared::SharedValues::default(),
             matchers: RefCell::default(),
             now: 1,
+            journal: None,
             chunks: Vec::new(),
             vacant_chunks: Vec::new(),
             archetype_by_types: HashMap::default(),

@@ -116,6 +116,10 @@ impl Storage {
         self.entities.restore(&saved.entities);
         self.raise_orders(saved);
         self.restoring = plan;
+        if self.journal.is_some() {
+            self.recount_versions();
+            self.reset_accesses();
+        }
     }
 
     fn compare(&self, saved: &SavedStorage, plan: &mut Plan) {
@@ -241,6 +245,7 @@ impl Storage {
         for of in plan.archetypes.drain(..) {
             let archetype = &mut self.archetypes[of.0 as usize];
             archetype.chunks.clear();
+            (archetype.len, archetype.capacity) = (0, 0);
             archetype.open.clear();
             archetype.open_by_value.clear();
             archetype
@@ -249,6 +254,8 @@ impl Storage {
             for (position, &id) in (0..).zip(&archetype.chunks) {
                 let chunk = &mut self.chunks[id.0 as usize];
                 chunk.position = position;
+                archetype.len += chunk.len();
+                archetype.capacity += chunk.capacity as usize;
                 if chunk.len() < archetype.rows {
                     plan.open.push((saved.chunks[id.0 as usize].open_position, position, id));
                 }

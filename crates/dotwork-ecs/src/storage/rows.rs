@@ -18,6 +18,9 @@ impl Storage {
     #[inline]
     pub unsafe fn change(&mut self, mut at: Location, to: ArchetypeId, values: impl NewValues) {
         let from = self.chunk(at.chunk()).archetype;
+        if self.journal.is_some() {
+            self.record_change(at.chunk(), at.row()..at.row() + 1, to, values.clone());
+        }
         if self.archetype(to).has_shared {
             // SAFETY: the caller gives up the values, and the loop below skips the shared ones.
             let key = unsafe { self.shared_key(to, Some(at.chunk()), values.clone()) };
@@ -139,6 +142,7 @@ impl Storage {
     /// Ends the entity at `at`, whatever components it has.
     #[inline]
     pub(super) fn erase(&mut self, at: Location) {
+        self.note_end(at);
         let chunk = &self.chunks[at.chunk().0 as usize];
         let (row, last) = (at.row(), chunk.len() - 1);
         let entity = chunk.entities()[row];

@@ -10,6 +10,7 @@ use super::block::copy_value;
 use super::shared::SharedKey;
 use super::{ArchetypeId, ChunkId, Edge, Location, NewValues, Storage};
 use crate::component::{PartVisitor, Place};
+use crate::observe::Event;
 use crate::{Bundle, Component, Entity};
 
 impl Storage {
@@ -54,6 +55,7 @@ impl Storage {
         unsafe { chunk.handles().add(row).write(entity) };
         chunk.columns.iter().for_each(|column| column.stamp(self.now));
         self.lengthen(id, 1);
+        self.note(entity, Event::Created);
         entity
     }
 
@@ -71,6 +73,7 @@ impl Storage {
         });
         chunk.columns.iter().for_each(|column| column.stamp(self.now));
         self.lengthen(id, count);
+        self.note_rows(id, first, Event::Created);
         out.extend_from_slice(&self.chunk(id).entities()[first..]);
     }
 

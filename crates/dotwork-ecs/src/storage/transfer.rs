@@ -53,6 +53,7 @@ impl Storage {
 
         let mut arrived = Vec::with_capacity(chunks.len());
         for (&id, key) in chunks.iter().zip(keys) {
+            from.note_chunk_end(id);
             from.unlist(id);
             let mut chunk = from.take_chunk(id);
             chunk.entities().iter().for_each(|&entity| from.entities.destroy(entity));
@@ -71,6 +72,7 @@ impl Storage {
                 unsafe { handles.add(row).write(entity) }
             });
             self.list(id);
+            self.note_arrival(id);
             arrived.push(id);
         }
 

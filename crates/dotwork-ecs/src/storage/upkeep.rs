@@ -29,7 +29,9 @@ impl Storage {
                 let id = archetype.chunks[at];
                 let chunk = &mut self.chunks[id.0 as usize];
                 let capacity = capacity(chunk.len());
+                let before = chunk.capacity as usize;
                 chunk.resize(capacity, &mut archetype.slabs, full);
+                archetype.capacity = archetype.capacity + capacity - before;
                 full -= usize::from(capacity == rows);
                 self.publish(id);
             }
@@ -64,6 +66,9 @@ impl Storage {
             }
             let rows = archetype.rows;
             groups.iter().for_each(|group| self.pack(group, rows));
+        }
+        if self.journal.is_some() {
+            self.reset_accesses();
         }
     }
 

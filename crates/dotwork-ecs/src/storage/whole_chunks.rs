@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use super::block::repeat_first;
 use super::{ArchetypeId, ChunkId, Column, Location, Loose, NewValues, RowMask, Storage};
 use crate::component::{Info, Place, Remnant, info_of};
+use crate::observe::Event;
 
 impl Storage {
     /// Whether a chunk should change to the archetype `to` in place, and not row by row.
@@ -29,9 +30,13 @@ impl Storage {
 
         // All user code runs here, while the chunk is untouched.
         let mut fresh = SmallVec::<[Column; 4]>::new();
-        for (info, value) in values {
+        for (info, value) in values.clone() {
             // SAFETY: the caller vouches for the value.
             fresh.push(unsafe { self.column_of_clones(info, value, to, len, capacity) });
+        }
+
+        if self.journal.is_some() {
+            self.record_change(id, 0..len, to, values);
         }
 
         let chunk = self.chunk(id);
@@ -135,6 +140,7 @@ impl Storage {
     }
 
     fn erase_chunk(&mut self, id: ChunkId) {
+        self.note_chunk_end(id);
         for &entity in self.chunks[id.0 as usize].entities() {
             self.entities.destroy(entity);
         }
@@ -182,6 +188,7 @@ impl Storage {
         {
             bits.store(RowMask::first(if enabled { 0 } else { chunk.len() }));
             column.stamp(version);
+            self.note_rows(id, 0, Event::Switched(column.info, enabled));
         }
     }
 }

@@ -93,6 +93,15 @@ impl Access {
         })
     }
 
+    /// Each with whether it is a query.
+    pub(super) fn queries_and_lookups(&self) -> Vec<(Arc<QueryCore>, bool)> {
+        let all = self.uses.iter().filter_map(|declared| match &declared.what {
+            Use::Query(core, is_query) => Some((core.clone(), *is_query)),
+            _ => None,
+        });
+        all.collect()
+    }
+
     /// Says why the parameters conflict, or else whether they are *entangled*: one changes bits or
     /// versions that another looks at. That is no race, but the order of the two must be fixed.
     pub(super) fn check(&self) -> Result<bool, String> {

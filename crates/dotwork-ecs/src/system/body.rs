@@ -63,11 +63,17 @@ pub trait System: Send + 'static {
         Ok(())
     }
 
-    /// Runs before the first update, and before the first one after each `stop`.
-    fn start(&mut self, world: &mut World) {}
+    /// Runs before the first update, and before the first one after each `stop`. An error is
+    /// reported, the update is skipped, and this is tried again at the next one.
+    fn start(&mut self, world: &mut World) -> Result {
+        Ok(())
+    }
 
     /// Runs when a started system is disabled, lacks a requirement or is about to be destroyed.
-    fn stop(&mut self, world: &mut World) {}
+    /// An error is reported, and the system stops all the same.
+    fn stop(&mut self, world: &mut World) -> Result {
+        Ok(())
+    }
 
     /// Runs when the system is removed or its world is dropped.
     fn destroy(&mut self, world: &mut World) {}
@@ -127,8 +133,8 @@ impl<S: System> Code for OfStruct<S> {
     fn hook(&mut self, hook: Hook, world: &mut World) -> Result {
         match hook {
             Hook::Create => self.0.create(world)?,
-            Hook::Start => self.0.start(world),
-            Hook::Stop => self.0.stop(world),
+            Hook::Start => self.0.start(world)?,
+            Hook::Stop => self.0.stop(world)?,
             Hook::Destroy => self.0.destroy(world),
         }
         Ok(())

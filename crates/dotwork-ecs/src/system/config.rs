@@ -7,7 +7,8 @@ use std::marker::PhantomData;
 use super::body::{Body, Checked, Code, OfFunction, OfStruct};
 use super::rate::AnyRate;
 use super::{
-    Access, Rate, SharedFunction, System, SystemFunction, SystemKey, SystemLabel, short_name,
+    Access, Rate, SharedFunction, Signature, System, SystemFunction, SystemKey, SystemLabel,
+    short_name,
 };
 use crate::commands::QueueId;
 use crate::query::Description;
@@ -17,8 +18,8 @@ use crate::{Error, Filter, IncludeSystems, World};
 ///
 /// ```
 /// # use dotwork_ecs::*;
+/// #[derive(Group)]
 /// struct Thinking;
-/// impl Group for Thinking {}
 ///
 /// fn plan() {}
 /// fn act() {}
@@ -124,9 +125,10 @@ macro_rules! options {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system",
     note = "a system is a `Send + 'static` function whose parameters are all `SystemParam`s, such \
-            as `Query<&mut T>`, `Commands` or `Time`, and that returns `()` or `Result`"
+            as `Query<&mut T>`, `Commands` or `Time`, and that returns `()` or `Result`",
+    note = "a unit struct names a group if it has `#[derive(Group)]`"
 )]
-pub trait IntoSystem<Marker>: Sized {
+pub trait IntoSystem<Marker>: Signature<Marker> + Sized {
     /// The system with its options so far.
     fn into_config(self) -> SystemConfig;
 
@@ -164,6 +166,7 @@ pub trait IntoSystem<Marker>: Sized {
         /// [`require`](Self::require) overrides this.
         fn only_when_matched[]() => |config| config.needs_a_match = true;
         /// Has a rate decide how often it runs in each update, in place of once.
+        /// Plain [`Commands`](crate::Commands) are then played after each run.
         fn rate[](rate: impl Rate) => |config| config.rate = Some(Box::new(rate));
     }
 }

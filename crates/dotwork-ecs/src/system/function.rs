@@ -1,6 +1,6 @@
 //! Functions as systems.
 
-use super::SystemParam;
+use super::{Signature, SystemParam};
 use crate::{Failure, Result};
 
 /// What a system returns: nothing, or a `Result` of nothing.
@@ -33,7 +33,7 @@ impl<E: Into<Failure>> Outcome for Result<(), E> {
     note = "each parameter must be a `SystemParam`, such as `Query<&mut T>`, `Commands` or `Time`, \
             and the function must return `()` or `Result`"
 )]
-pub trait SystemFunction<Marker> {
+pub trait SystemFunction<Marker>: Signature<fn(Marker)> {
     #[doc(hidden)]
     type Params: SystemParam;
 
@@ -43,18 +43,20 @@ pub trait SystemFunction<Marker> {
 
 /// A function that changes nothing that it captures, as no snapshot could hold that.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a system",
+    message = "a system cannot change what it captures",
     note = "a closure that is added as a system must be `Fn`; keep its state in a `Local`"
 )]
 pub trait SharedFunction<Marker> {}
 
 macro_rules! function {
     ($($name:ident $index:tt)*) => {
+        #[diagnostic::do_not_recommend]
         impl<Function: Fn($($name),*) -> Out, Out, $($name),*> SharedFunction<fn($($name),*) -> Out> for Function {}
 
         // The first bound lets the compiler infer the parameters. The second is the one called.
         impl<Function, Out: Outcome, $($name: SystemParam),*> SystemFunction<fn($($name),*) -> Out> for Function
         where
+            Function: Signature<fn(fn($($name),*) -> Out)>,
             for<'a> &'a mut Function: FnMut($($name),*) -> Out + FnMut($($name::Item<'_>),*) -> Out,
         {
             type Params = ($($name,)*);

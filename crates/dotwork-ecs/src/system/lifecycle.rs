@@ -100,12 +100,14 @@ impl World {
         self.systems.node_mut(index).is_busy = true;
         let result = panic::catch_unwind(AssertUnwindSafe(|| {
             self.wait_for_jobs_of(index);
-            if std::mem::take(&mut self.systems.node_mut(index).is_started) {
-                self.run_hook(index, Hook::Stop);
-            }
+            let was_started = std::mem::take(&mut self.systems.node_mut(index).is_started);
+            let stopped = if was_started { self.call_hook(index, Hook::Stop) } else { Ok(()) };
             if is_created {
                 self.run_hook(index, Hook::Destroy);
             }
+            // Only now, since a report may panic.
+            let system = self.systems.node(index).name;
+            stopped.unwrap_or_else(|error| self.report(Report::System { system, error }));
         }));
         if self.id == id {
             self.discard(index);
@@ -133,9 +135,26 @@ impl World {
         }
     }
 
-    /// Runs a hook that returns no error.
-    pub(super) fn run_hook(&mut self, index: usize, hook: Hook) {
-        self.call_hook(index, hook).expect("only `create` can fail");
+    /// Starts a busy system. One whose hook fails has not started.
+    pub(super) fn start(&mut self, index: usize) -> bool {
+        self.systems.node_mut(index).is_started = true;
+        let result = self.call_hook(index, Hook::Start);
+        let node = self.systems.node_mut(index);
+        node.is_started = result.is_ok();
+        if let Err(error) = &result {
+            node.failure = Some((node.last_run, format!("it could not start: {error}")));
+        }
+        let (system, is_started) = (node.name, node.is_started);
+        result.unwrap_or_else(|error| self.report(Report::System { system, error }));
+        is_started
+    }
+
+    /// Runs a hook, and reports its error.
+    fn run_hook(&mut self, index: usize, hook: Hook) {
+        let system = self.systems.node(index).name;
+        if let Err(error) = self.call_hook(index, hook) {
+            self.report(Report::System { system, error });
+        }
     }
 
     fn call_hook(&mut self, index: usize, hook: Hook) -> Result {

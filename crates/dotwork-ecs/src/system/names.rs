@@ -53,7 +53,7 @@ impl fmt::Debug for SystemKey {
 /// anything else finds the first.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not name a system",
-    note = "pass the system's function, a group, a `SystemId` or `SystemKey::of::<S>()`"
+    note = "pass the system's function, a unit struct with `#[derive(Group)]`, a `SystemId` or `SystemKey::of::<S>()`"
 )]
 pub trait SystemLabel<Marker> {
     #[doc(hidden)]

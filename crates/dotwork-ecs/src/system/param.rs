@@ -31,7 +31,9 @@ use crate::{Error, World};
 /// Only this crate implements it: `init` must declare all that the item reaches.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a parameter of a system",
-    note = "use `Query`, `Lookup`, `Single`, `Commands`, `Time`, `Local`, `Res`, `Jobs` or `&mut World`"
+    note = "use `Query`, `Lookup`, `Single`, `Commands`, `Time`, `Local`, `Res`, `Jobs` or `&mut World`",
+    note = "a component is reached through `Query<&T>` or `Single<&T>`, and a resource through \
+            `Res<T>` or `ResMut<T>`; only the world is taken by reference"
 )]
 pub unsafe trait SystemParam {
     /// What is kept between updates.

@@ -66,6 +66,8 @@ impl<R: Rate> AnyRate for R {
 
 /// Runs first at time 0, and then once for each whole step that has passed.
 ///
+/// So a first update of one step has two ticks, at 0 and at the step, and `n` such updates `n + 1`.
+///
 /// In one frame its time advances by at most the world's cap, or one step if that is more. What
 /// is left is made up for in later frames.
 #[derive(Describe, Clone, Debug)]

@@ -6,7 +6,10 @@ use std::cell::RefCell;
 use super::config::Source;
 use super::groups::ROOTS;
 use super::table::{Condition, Kind, Node};
-use super::{Access, IntoSystem, Rate, SystemConfig, SystemId, SystemKey, SystemLabel, short_name};
+use super::{
+    Access, IntoSystem, Rate, Signature, SystemConfig, SystemId, SystemKey, SystemLabel,
+    SystemList, short_name,
+};
 use crate::query::QueryCore;
 use crate::{Entity, Error, OfSystem, Result, World};
 
@@ -59,9 +62,40 @@ impl World {
     ///
     /// It is refused if its parameters conflict, its group does not exist, or its constraints
     /// close a cycle.
-    pub fn add_system<M>(&mut self, system: impl IntoSystem<M>) -> Result<SystemId, Error> {
+    pub fn add_system<M>(
+        &mut self,
+        system: impl Signature<M> + IntoSystem<M>,
+    ) -> Result<SystemId, Error> {
         self.install_groups();
         self.register(system.into_config())
+    }
+
+    /// Adds a tuple of systems to a group, in order. If one is refused, none is added.
+    ///
+    /// ```
+    /// # use dotwork_ecs::*;
+    /// # fn steer() {} fn collide() {}
+    /// let mut world = World::new();
+    /// world.add_systems_in(groups::FixedStep, (steer, collide))?;
+    /// assert_eq!(world.system_info(collide)?.group, Some(world.system_info(groups::FixedStep)?.id));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn add_systems_in<G, M>(
+        &mut self,
+        group: impl SystemLabel<G>,
+        systems: impl Signature<M> + SystemList<M>,
+    ) -> Result<(), Error> {
+        let (group, mut added) = (group.key(), Vec::new());
+        for system in systems.into_configs() {
+            match self.add_system(system.in_group(group)) {
+                Ok(id) => added.push(id.index),
+                Err(error) => {
+                    added.into_iter().for_each(|index| self.discard(index));
+                    return Err(error);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Builds a plugin, unless one of its type has been built for this world.
@@ -113,6 +147,9 @@ impl World {
             placement,
             creation: config.creation,
             condition: Condition::All(required),
+            queries: Vec::new(),
+            failure: None,
+            was_not_due: false,
             fence: self.systems.take_fence(),
             entity: None,
             last_run: 0,
@@ -123,6 +160,10 @@ impl World {
             is_busy: false,
             is_doomed: false,
         };
+        if node.rate.is_some() {
+            // Made now, so that worlds with the same systems number their queues alike.
+            self.queues.of_ticks(node.type_id, name);
+        }
         let index = self.systems.insert(node);
         self.systems.uncreated.push(index);
         let result = self.check_creation_order().and_then(|()| self.join(index, group));
@@ -145,12 +186,13 @@ impl World {
             }
             Source::Playback(queue) => {
                 let queue = queue(self);
-                self.queues.attend(queue);
+                self.queues.attend(queue, index);
                 (Kind::Playback(queue), None)
             }
         };
         let node = self.systems.node_mut(index);
         (node.kind, node.body) = (kind, RefCell::new(body));
+        node.queries = access.queries_and_lookups();
         if needs_a_match
             && matches!(&node.condition, Condition::All(required) if required.is_empty())
         {
@@ -233,7 +275,9 @@ impl World {
         rate: impl Rate,
     ) -> Result<(), Error> {
         let index = self.locate_system(system)?;
-        self.systems.node_mut(index).rate = Some(Box::new(rate));
+        let node = self.systems.node_mut(index);
+        node.rate = Some(Box::new(rate));
+        self.queues.of_ticks(node.type_id, node.name);
         Ok(())
     }
 
@@ -281,7 +325,7 @@ impl World {
         })
     }
 
-    fn system_id(&self, index: usize) -> SystemId {
+    pub(super) fn system_id(&self, index: usize) -> SystemId {
         SystemId { world: self.id, index }
     }
 

@@ -46,6 +46,12 @@ pub(super) struct Node {
     pub placement: Placement,
     pub creation: Placement,
     pub condition: Condition,
+    /// Those of its parameters, each with whether it is a query and not a lookup.
+    pub queries: Vec<(Arc<QueryCore>, bool)>,
+    /// Its latest error, with what `last_run` was then.
+    pub failure: Option<(u64, String)>,
+    /// Whether its rate gave it no tick at its last turn.
+    pub was_not_due: bool,
     /// Its jobs read this fence of the table.
     pub fence: usize,
     pub entity: Option<Entity>,
@@ -111,6 +117,13 @@ impl Systems {
     #[inline(always)]
     pub(super) fn node_mut(&mut self, index: usize) -> &mut Node {
         self.nodes[index].as_deref_mut().expect("the system exists")
+    }
+
+    /// Whether a system exists, and it and all groups around it are switched on.
+    pub fn is_switched_on(&self, index: usize) -> bool {
+        self.get(index).is_some_and(|node| {
+            node.is_enabled && node.parent.is_none_or(|group| self.is_switched_on(group))
+        })
     }
 
     pub(super) fn take_fence(&mut self) -> usize {

@@ -10,10 +10,10 @@ use std::sync::Arc;
 use dotwork_jobs::profile::{self, Category};
 use dotwork_jobs::raw::Mode;
 
-use super::body::{Body, Checked, Hook, OfFunction};
+use super::body::{Body, Checked, OfFunction};
 use super::groups::ROOTS;
 use super::table::{Condition, Kind, Node};
-use super::{Access, RateContext, SystemFunction, SystemLabel, short_name};
+use super::{Access, RateContext, Signature, SystemFunction, SystemLabel, short_name};
 use crate::commands::QueueId;
 use crate::job::panic_message;
 use crate::{Error, Report, Result, World};
@@ -61,6 +61,7 @@ impl World {
             "a world cannot be updated from inside its own update; use `update_system`"
         );
         self.clock.advance(seconds);
+        self.with_journal(|journal| journal.begin_frame(self.clock.now.tick(), self.version));
         self.scratch().advance();
         self.then_complete_jobs(|world| {
             for root in ROOTS {
@@ -93,7 +94,7 @@ impl World {
 
     /// Runs a function as a system, once. It then waits for all jobs and plays the function's
     /// commands. To its change filters, everything has changed.
-    pub fn run<M, F: SystemFunction<M>>(&mut self, system: F) -> Result {
+    pub fn run<M, F: Signature<fn(M)> + SystemFunction<M>>(&mut self, system: F) -> Result {
         let name = short_name::<F>();
         let mut body =
             Checked::new(OfFunction(system, PhantomData), name, self, &mut Access::of(None))?;
@@ -142,9 +143,11 @@ impl World {
         let (outer, id) = (std::mem::replace(&mut self.running, running), self.id);
         self.running.is_left_out |= outer.is_left_out;
         self.jobs.begin_system();
+        self.with_journal(|journal| journal.switch_to(&self.running, self.version));
         let result = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
         assert!(self.id == id, "a system must not replace the world that runs it");
         self.running = outer;
+        self.with_journal(|journal| journal.switch_to(&self.running, self.version));
         result.unwrap_or_else(|payload| self.blame(running, payload))
     }
 
@@ -208,8 +211,10 @@ impl World {
             return self.stop(index);
         }
         self.while_busy(index, |world| {
-            if !std::mem::replace(&mut world.systems.node_mut(index).is_started, true) {
-                world.run_hook(index, Hook::Start);
+            if !world.systems.node(index).is_started {
+                if !world.start(index) {
+                    return;
+                }
                 if world.systems.trace.is_some() && world.systems.node(index).kind == Kind::Code {
                     let node = world.systems.node(index);
                     world.note_step(node.name, node.is_left_out);
@@ -229,10 +234,36 @@ impl World {
             let context = RateContext { time: outer, max_delta: self.clock.max_delta, ticks };
             let node = self.systems.node_mut(index);
             let rate = node.rate.as_mut().filter(|_| node.is_enabled && !node.is_doomed);
-            let Some(time) = rate.and_then(|rate| rate.next_tick(context)) else { break };
+            let Some(time) = rate.and_then(|rate| rate.next_tick(context)) else {
+                node.was_not_due = ticks == 0;
+                break;
+            };
             self.clock.now = time;
-            self.finally(|world| world.tick(index), |world| world.clock.now = outer);
+            let node = self.systems.node(index);
+            let queue = self.queues.of_ticks(node.type_id, node.name);
+            let outer_queue = self.queues.end_of_tick.replace(queue);
+            self.finally(
+                |world| {
+                    world.tick(index);
+                    world.end_tick(index, queue);
+                },
+                |world| (world.clock.now, world.queues.end_of_tick) = (outer, outer_queue),
+            );
         }
+    }
+
+    /// Plays the plain commands of a tick, so that the next one sees their effects.
+    fn end_tick(&mut self, index: usize, queue: QueueId) {
+        if self.queues.is_empty(queue) || !self.queues.is_played_by_tick(queue) {
+            return;
+        }
+        let node = self.systems.node(index);
+        let (system, running) = (node.name, Running::of(node));
+        let result = self.tick_playback(running, queue);
+        if self.systems.trace.is_some() {
+            self.note_step(system, false);
+        }
+        result.unwrap_or_else(|error| self.report(Report::System { system, error }));
     }
 
     #[inline]
@@ -263,6 +294,8 @@ impl World {
             self.note_step(system, running.is_left_out || self.running.is_left_out);
         }
         if let Err(error) = result {
+            let node = self.systems.node_mut(index);
+            node.failure = Some((node.last_run, error.to_string()));
             self.report(Report::System { system, error });
         }
     }

@@ -26,8 +26,8 @@ use crate::{Component, ComponentType, Entity, Error, HashSet, OfSystem, RowMask,
 /// ```
 #[derive(Clone, Copy)]
 pub struct ChunkRef<'w> {
-    world: &'w World,
-    chunk: &'w Chunk,
+    pub(crate) world: &'w World,
+    pub(crate) chunk: &'w Chunk,
 }
 
 impl<'w> ChunkRef<'w> {

@@ -9,7 +9,7 @@ use std::thread::{self, ThreadId};
 
 use crate::snapshot::Capture;
 use crate::system::short_name;
-use crate::{Captured, Error, HashMap, World};
+use crate::{Captured, Error, HashMap, Time, World};
 
 #[derive(Default)]
 pub(crate) struct Resources {
@@ -181,6 +181,38 @@ impl World {
         Ok(ResMut(value.unwrap_or_else(|_| unreachable!("a resource is stored under its type"))))
     }
 
+    /// Lends a resource together with the world, which lacks it meanwhile. It is put back even
+    /// after a panic, in place of any that `work` inserted.
+    ///
+    /// ```
+    /// # use dotwork_ecs::*;
+    /// struct Roster(Vec<Entity>);
+    ///
+    /// let mut world = World::new();
+    /// world.insert_left_out_resource(Roster(Vec::new()));
+    /// world.with_resource(|world, roster: &mut Roster| roster.0.push(world.spawn(())))?;
+    /// assert_eq!(world.resource::<Roster>()?.0.len(), 1);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn with_resource<T: 'static, R>(
+        &mut self,
+        work: impl FnOnce(&mut World, &mut T) -> R,
+    ) -> Result<R, Error> {
+        self.resource_mut::<T>()?;
+        let key = TypeId::of::<T>();
+        let lent = self.resources.remove(key).expect("it was just borrowed");
+        Ok(self.finally(
+            |world| {
+                let mut value = lent.value.borrow_mut();
+                work(world, value.get_mut().expect("a resource is stored under its type"))
+            },
+            |world| {
+                let value = lent.value.replace(Held::LeftOut(Box::new(())));
+                world.resources.insert(key, value, lent.home);
+            },
+        ))
+    }
+
     /// Takes a resource out of the world.
     pub fn remove_resource<T: 'static>(&mut self) -> Result<T, Error> {
         self.find_resource::<T>()?;
@@ -193,6 +225,9 @@ impl World {
         match self.resources.all.get(&TypeId::of::<T>()) {
             Some(resource) if resource.is_here() => Ok(&resource.value),
             Some(_) => Err(refusal::<T>("belongs to the thread that inserted it")),
+            None if TypeId::of::<T>() == TypeId::of::<Time>() => {
+                Err(refusal::<T>("is a parameter of its own; write `time: Time`"))
+            }
             None => Err(refusal::<T>("does not exist; insert it first")),
         }
     }

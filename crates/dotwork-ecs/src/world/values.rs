@@ -6,6 +6,7 @@ use dotwork_jobs::raw::Mode;
 
 use crate::component::{Info, Place, info_of};
 use crate::kind::{Writable, place_of};
+use crate::observe::Event;
 use crate::storage::Column;
 use crate::{Component, Entity, Error, World};
 
@@ -97,6 +98,7 @@ impl World {
         let not_enableable = || Error::NotEnableable { component: info.public() };
         column.disabled.as_ref().ok_or_else(not_enableable)?.set(row, !enabled);
         column.stamp(self.version);
+        self.storage().note(entity, Event::Switched(info, enabled));
         Ok(())
     }
 
@@ -104,6 +106,7 @@ impl World {
     fn place_to_write<T: Component>(&mut self, entity: Entity) -> Result<*mut T, Error> {
         let (column, row) = self.value_ready(entity, info_of::<T>(), Mode::Write)?;
         column.stamp(self.version);
+        self.storage().note(entity, Event::Written(column.info));
         Ok(column.at(row).cast())
     }
 

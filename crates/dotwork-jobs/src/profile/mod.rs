@@ -16,6 +16,7 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod cause;
 mod trace;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -23,6 +24,7 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Instant;
 
+pub use self::cause::{Cause, Wanted};
 pub use self::trace::{Category, Event, Trace};
 use crate::sync::unpoisoned;
 
@@ -50,6 +52,7 @@ struct Opened {
     category: Category,
     name: String,
     count: Option<u64>,
+    cause: Option<Cause>,
     start: Instant,
 }
 
@@ -73,7 +76,8 @@ pub fn marker(name: &str) -> Span {
 
 #[cold]
 fn open(category: Category, name: &str) -> Box<Opened> {
-    Box::new(Opened { category, name: name.to_owned(), count: None, start: Instant::now() })
+    let name = name.to_owned();
+    Box::new(Opened { category, name, count: None, cause: None, start: Instant::now() })
 }
 
 #[cold]
@@ -96,6 +100,15 @@ impl Span {
     pub fn count(mut self, count: u64) -> Self {
         if let Some(opened) = &mut self.0 {
             opened.count = Some(count);
+        }
+        self
+    }
+
+    /// Notes why a wait was needed. `cause` is called only while recording.
+    #[inline]
+    pub fn cause(mut self, cause: impl FnOnce() -> Cause) -> Self {
+        if let Some(opened) = &mut self.0 {
+            opened.cause = Some(cause());
         }
         self
     }
@@ -131,22 +144,29 @@ impl Recording {
 
     /// Stops, and returns the spans that opened and closed in the meantime.
     pub fn finish(self) -> Trace {
-        let mut trace = Trace { events: Vec::new(), threads: Vec::new() };
+        let mut trace = Trace { events: Vec::new(), threads: Vec::new(), own_thread: None };
+        let own = LOG.try_with(Arc::as_ptr).ok();
         for log in unpoisoned(LOGS.lock()).iter() {
             let spans = unpoisoned(log.spans.lock());
             let (thread, before) = (trace.threads.len(), trace.events.len());
             // Reversed, so that an outer span stays ahead of an inner one with the same start.
-            let ours = spans.iter().rev().filter(|(span, _)| span.start >= self.start);
+            // Stopping early keeps a short recording cheap inside a long one.
+            let recent = spans.iter().rev().take_while(|(_, end)| *end >= self.start);
+            let ours = recent.filter(|(span, _)| span.start >= self.start);
             trace.events.extend(ours.map(|(span, end)| Event {
                 category: span.category,
                 name: span.name.clone(),
                 count: span.count,
+                cause: span.cause.clone(),
                 thread,
                 start: span.start - self.start,
                 duration: *end - span.start,
             }));
             if trace.events.len() > before {
                 trace.threads.push(log.thread.clone());
+                if own == Some(Arc::as_ptr(log)) {
+                    trace.own_thread = Some(thread);
+                }
             }
         }
         trace.events.sort_by_key(|event| event.start);

@@ -4,6 +4,8 @@ use std::fmt::{self, Write as _};
 use std::io::{self, BufWriter, Write};
 use std::time::Duration;
 
+use super::Cause;
+
 /// What a span measures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -42,6 +44,8 @@ pub struct Event {
     pub name: String,
     /// The number given to [`Span::count`](super::Span::count).
     pub count: Option<u64>,
+    /// Why a wait was needed, if that is known.
+    pub cause: Option<Cause>,
     /// Where it closed: an index into [`Trace::threads`].
     pub thread: usize,
     /// When it opened, counted from the start of the recording.
@@ -55,6 +59,7 @@ pub struct Event {
 pub struct Trace {
     pub(super) events: Vec<Event>,
     pub(super) threads: Vec<String>,
+    pub(super) own_thread: Option<usize>,
 }
 
 impl Trace {
@@ -66,6 +71,11 @@ impl Trace {
     /// The names of the threads that have spans.
     pub fn threads(&self) -> &[String] {
         &self.threads
+    }
+
+    /// The index of the thread that finished the recording, if it has spans.
+    pub fn own_thread(&self) -> Option<usize> {
+        self.own_thread
     }
 
     /// Writes the trace as JSON that Perfetto and `chrome://tracing` open.
@@ -86,6 +96,8 @@ impl Trace {
             write!(out, r#""ts":{},"dur":{}"#, Micros(event.start), Micros(event.duration))?;
             if let Some(count) = event.count {
                 write!(out, r#","args":{{"count":{count}}}"#)?;
+            } else if let Some(cause) = &event.cause {
+                write!(out, r#","args":{{"cause":{}}}"#, Quoted(&cause.to_string()))?;
             }
             write!(out, "}}")?;
         }

@@ -32,6 +32,16 @@ pub struct Options {
     #[cfg_attr(feature = "bake", arg(conflicts_with = "bake"))]
     pub screenshot: Option<PathBuf>,
 
+    /// Open the inspector, as F12 does, with these panels in front
+    #[cfg(feature = "inspector")]
+    #[arg(long, value_name = "PANEL", num_args = 0.., value_delimiter = ',', require_equals = true)]
+    pub inspect: Option<Vec<crate::inspector::Panel>>,
+
+    /// With --inspect, select the system, component type or entity of this name
+    #[cfg(feature = "inspector")]
+    #[arg(long, value_name = "NAME", requires = "inspect")]
+    pub select: Option<String>,
+
     /// Stop after N updates (600 by default with no window). With 0, load the scene and stop
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub frames: Option<u64>,
@@ -76,13 +86,18 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     pub dump: Option<PathBuf>,
 
+    /// Report the final systems, archetypes and types: as JSON if FILE ends in .json, else as text.
+    /// With -, print it
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
+
     /// Write a Chrome trace of systems, jobs and playback, for Perfetto
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
 
     /// Bake the scene to FILE and stop
     #[cfg(feature = "bake")]
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["json", "dump", "trace", "watch", "save", "load"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["json", "dump", "report", "trace", "watch", "save", "load"])]
     pub bake: Option<PathBuf>,
 
     /// Patch the world whenever the scene's files are saved. Runs in real time, with no end by default

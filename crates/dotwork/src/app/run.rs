@@ -6,6 +6,7 @@ use std::path::Path;
 use super::frames::{self, Tally};
 use super::{App, Options, dump, output};
 use crate::ecs::{Failure, Result, World};
+use crate::inspect::WorldReport;
 use crate::jobs::profile::Recording;
 
 pub(super) fn run(app: App, options: &Options) -> Result {
@@ -37,6 +38,9 @@ pub(super) fn run(app: App, options: &Options) -> Result {
     if let Some(path) = &options.dump {
         output::write(path, |out| dump::write(&world, out))?;
     }
+    if let Some(path) = &options.report {
+        write_report(&world, path)?;
+    }
     if let Some((path, trace)) = trace {
         output::write(path, |out| trace.write_chrome(out))?;
     }
@@ -53,11 +57,13 @@ pub(super) fn run(app: App, options: &Options) -> Result {
 fn check_outputs(options: &Options, scene: Option<&Path>) -> Result {
     let mut taken = Vec::from_iter(scene.map(|path| ("the scene", path)));
     taken.extend(options.load.as_deref().map(|path| ("--load", path)));
+    let report = options.report.as_deref().filter(|path| !is_standard_output(path));
     let outputs = [
-        ("--save", &options.save),
-        ("--dump", &options.dump),
-        ("--trace", &options.trace),
-        ("--screenshot", &options.screenshot),
+        ("--save", options.save.as_deref()),
+        ("--dump", options.dump.as_deref()),
+        ("--report", report),
+        ("--trace", options.trace.as_deref()),
+        ("--screenshot", options.screenshot.as_deref()),
     ];
     for (flag, path) in outputs {
         let Some(path) = path else { continue };
@@ -72,6 +78,20 @@ fn check_outputs(options: &Options, scene: Option<&Path>) -> Result {
         taken.push((flag, path));
     }
     Ok(())
+}
+
+fn is_standard_output(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+fn write_report(world: &World, path: &Path) -> Result {
+    let report = WorldReport::of(world);
+    let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+    let text = if is_json { report.json() } else { report.to_string() };
+    match is_standard_output(path) {
+        true => print(text.trim_end()),
+        false => output::write(path, |out| out.write_all(text.as_bytes())),
+    }
 }
 
 fn summary(world: &World, Tally { frames, time }: Tally) -> Result<String> {

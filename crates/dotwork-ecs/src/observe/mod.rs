@@ -1,0 +1,30 @@
+//! What tools are built on: archetypes, systems and the journal. A game uses `dotwork::inspect`.
+//!
+//! Nothing here changes a hash, a version, a handle or an order, and nothing walks all entities.
+//!
+//! ```
+//! # use dotwork_ecs::{observe::*, *};
+//! # #[derive(Component)] struct Mass(f32);
+//! let mut world = World::new();
+//! world.start_journal(Journal::new(1000));
+//! let rocks = world.spawn_batch((0..600).map(|_| Mass(2.0)));
+//! let archetype = world.archetypes()[0];
+//! assert_eq!((archetype.entity_count(), archetype.chunk_count()), (600, 2));
+//! assert_eq!(world.journal_of(rocks[599])[0].change, Change::Created);
+//! ```
+
+mod archetypes;
+mod entries;
+mod journal;
+mod progress;
+mod values;
+
+pub use archetypes::{ArchetypeKey, ArchetypeRef};
+pub use entries::{Change, JournalEntry, JournalPage};
+pub(crate) use journal::Event;
+pub use journal::Journal;
+pub use progress::Progress;
+
+pub use crate::system::view::{
+    Idle, QueryRole, QueryView, SystemKind, SystemView, owner_of_job, systems, systems_of,
+};

@@ -1,0 +1,100 @@
+//! All that there is to one entity.
+
+use dotwork_describe::{Shape, Value};
+use dotwork_ecs::observe::{ArchetypeKey, systems_of};
+use dotwork_ecs::{ComponentType, Entity, Error, SystemId, World};
+
+use super::{ComponentKind, EntityRow};
+
+/// One entity's components, and the systems that match it.
+///
+/// Change it with [`World::set_value`] and [`World::set_enabled_by_type`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct EntityView {
+    /// Its name and state.
+    pub row: EntityRow,
+    /// Its archetype.
+    pub archetype: ArchetypeKey,
+    /// By name.
+    pub components: Vec<ComponentView>,
+    /// Those with a query that matches its archetype, in the order that they run.
+    pub systems: Vec<(SystemId, &'static str)>,
+}
+
+/// One component of one entity.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ComponentView {
+    /// Its type.
+    pub component: ComponentType,
+    /// How it is stored.
+    pub kind: ComponentKind,
+    /// Its enabled bit, if it has one.
+    pub enabled: Option<bool>,
+    /// What it holds.
+    pub contents: Contents,
+    /// Why [`World::set_value`] would refuse it, if it would.
+    pub read_only: Option<String>,
+}
+
+/// What a component holds.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Contents {
+    /// Its fields. One with no description is a [`Value::Opaque`].
+    Value(Value),
+    /// A buffer, whose elements [`World::buffer_values`] gives a page at a time.
+    Buffer {
+        /// How many elements it has.
+        len: usize,
+    },
+    /// A value that is too deep or too large to describe, with the error.
+    Unreadable(String),
+}
+
+impl EntityView {
+    /// Reads an entity, after waiting for the jobs that write its types.
+    pub fn of(world: &World, entity: Entity) -> Result<Self, Error> {
+        let archetype = world.archetype_of(entity)?;
+        let components = archetype.types().map(|of| ComponentView::of(world, entity, of));
+        Ok(Self {
+            row: EntityRow::of(world, entity),
+            archetype: archetype.key(),
+            components: components.collect::<Result<_, _>>()?,
+            systems: systems_of(world, entity),
+        })
+    }
+}
+
+impl ComponentView {
+    fn of(world: &World, entity: Entity, component: ComponentType) -> Result<Self, Error> {
+        let contents = match component.is_buffer() {
+            true => world.buffer_len(entity, component).map(|len| Contents::Buffer { len }),
+            false => world.value(entity, component).map(Contents::Value),
+        };
+        let is_enabled = world.is_enabled_by_type(entity, component)?;
+        Ok(Self {
+            component,
+            kind: ComponentKind::of(component),
+            enabled: component.is_enableable().then_some(is_enabled),
+            contents: contents.unwrap_or_else(|error| Contents::Unreadable(error.to_string())),
+            read_only: opaque_part(&component.shape())
+                .map(|name| format!("it holds a `{name}`, which has no description")),
+        })
+    }
+}
+
+fn opaque_part(shape: &Shape) -> Option<&str> {
+    match shape {
+        Shape::Opaque(name) => Some(name),
+        Shape::Option(inner) | Shape::List(inner) | Shape::Set(inner) | Shape::Array(inner, _) => {
+            opaque_part(inner)
+        }
+        Shape::Map(key, value) => opaque_part(key).or_else(|| opaque_part(value)),
+        Shape::Tuple(parts) => parts.iter().find_map(opaque_part),
+        Shape::Struct(record) => record.fields.iter().find_map(|field| opaque_part(&field.shape)),
+        Shape::Enum(shape) => (shape.variants.iter().flat_map(|variant| &variant.fields))
+            .find_map(|field| opaque_part(&field.shape)),
+        _ => None,
+    }
+}
