@@ -1,5 +1,6 @@
 //! Each sample's outcome, and the command line from end to end.
 
+mod authoring;
 mod baked;
 mod boids;
 mod chunks;
@@ -7,6 +8,7 @@ mod city;
 mod colors;
 mod command_line;
 mod groups;
+mod inspecting;
 mod marching;
 mod prefabs;
 mod respawn;
