@@ -68,6 +68,10 @@ mod snapshots {}
 #[doc = include_str!("../../../docs/inspect.md")]
 mod inspect {}
 
+#[cfg(feature = "inspector")]
+#[doc = include_str!("../../../docs/debugging.md")]
+mod debugging {}
+
 #[cfg(feature = "physics")]
 #[doc = include_str!("../../../docs/physics.md")]
 mod physics {}

@@ -231,3 +231,50 @@ fn a_screenshot_needs_no_display_but_is_refused_at_once_without_an_adapter() {
     assert_eq!(desktop.folder.read("shot.png"), "old");
     desktop.folder.assert_refused(&format!("{flags} --dump shot.png"), &["overwrite"]);
 }
+
+#[cfg(feature = "inspector")]
+#[test]
+fn edt_07_a_key_opens_the_inspector_on_the_city_and_a_click_selects_with_no_change_to_the_hash() {
+    let desktop = Desktop::new();
+    let flags = "city --size 800x520 --dt 0.01";
+    let mut run = desktop.start(flags, &[]);
+    let window = run.wait_for("window", |_| desktop.try_xdotool("search --onlyvisible --name ."));
+    // The panels are dark grey, and neither the sky nor the fog is.
+    let is_dark = |x, y| Some(desktop.pixel(&window, vec2(x, y))?.iter().all(|&part| part < 70));
+    run.wait_for("sky", |_| (!is_dark(2.0, 2.0)?).then_some(()));
+
+    desktop.xdotool(&format!("windowfocus --sync {window} key F12"));
+    run.wait_for("toolbar", |_| is_dark(2.0, 2.0)?.then_some(()));
+    // With nothing selected, the right dock is blank below its hint.
+    let column = || (130..400).step_by(9).map(|y| desktop.pixel(&window, vec2(600.0, y as f32)));
+    let is_blank = || column().collect::<std::collections::BTreeSet<_>>().len() == 1;
+    assert!(is_blank());
+    run.wait_for("selection", |_| {
+        desktop.xdotool(&format!("mousemove --window {window} 340 225 click 1"));
+        (!is_blank()).then_some(())
+    });
+
+    desktop.xdotool("key F12");
+    run.wait_for("sky again", |_| (!is_dark(2.0, 2.0)?).then_some(()));
+    desktop.close(&window);
+    let (windowed, _) = run.end();
+    let headless = desktop.folder.summary(&format!("{flags} --frames {}", windowed["frames"]));
+    assert_eq!(windowed["hash"], headless["hash"]);
+}
+
+#[cfg(feature = "inspector")]
+#[test]
+fn edt_09_a_screenshot_shows_the_inspector_with_no_display_and_a_wrong_panel_is_refused() {
+    let folder = Folder::new();
+    let flags = "rotate --frames 3 --size 640x400 --screenshot shot.png";
+    let shoot = |more: &str| {
+        let hash = folder.summary(&format!("{flags}{more}"))["hash"].clone();
+        (hash, fs::read(folder.0.path().join("shot.png")).unwrap())
+    };
+    let (plain, inspected) = (shoot(""), shoot(" --inspect=profiler --select Spin"));
+    assert!(plain.0 == inspected.0 && plain.1 != inspected.1);
+
+    let output = folder.command("rotate --inspect=profile").output().unwrap();
+    let errors = String::from_utf8(output.stderr).unwrap();
+    assert!(!output.status.success() && errors.contains("profiler, journal"), "{errors}");
+}

@@ -5,6 +5,8 @@ mod authoring;
 mod driver;
 mod dump;
 mod frames;
+#[cfg(feature = "inspector")]
+mod inspecting;
 mod loading;
 mod options;
 mod output;
@@ -30,7 +32,7 @@ pub(crate) use terminal::say;
 
 use self::loading::{Scene, Source};
 use self::saving::Saving;
-use crate::ecs::parts::SystemFunction;
+use crate::ecs::parts::{Signature, SystemFunction, SystemLabel, SystemList};
 use crate::ecs::{
     Bundle, Captured, ComponentType, ErrorPolicy, Failure, IntoSystem, Plugin, Result, World,
 };
@@ -48,7 +50,6 @@ type Hook = Box<dyn FnOnce(&mut World) -> Result>;
 /// A mistake in building it, such as a system whose parameters conflict, is kept until it is run.
 ///
 /// ```
-/// use dotwork::Options;
 /// use dotwork::prelude::*;
 ///
 /// #[derive(Component)]
@@ -90,8 +91,23 @@ impl App {
     }
 
     /// Adds a system or a group. See [`World::add_system`].
-    pub fn system<M>(self, system: impl IntoSystem<M>) -> Self {
+    pub fn system<M>(self, system: impl Signature<M> + IntoSystem<M>) -> Self {
         self.change(|world| Ok(world.add_system(system).map(drop)?))
+    }
+
+    /// Adds a tuple of systems to a group, in order. See [`World::add_systems_in`].
+    pub fn systems_in<G, M>(
+        self,
+        group: impl SystemLabel<G>,
+        systems: impl Signature<M> + SystemList<M>,
+    ) -> Self {
+        self.change(|world| Ok(world.add_systems_in(group, systems)?))
+    }
+
+    /// Hands the app to a function. A part of a game, or a library, can so add its bakers and stored
+    /// types along with its systems, which a [`plugin`](Self::plugin) cannot.
+    pub fn with(self, part: impl FnOnce(Self) -> Self) -> Self {
+        part(self)
     }
 
     /// Builds a plugin, now. A function that takes the world and returns a `Result` is one.
@@ -113,13 +129,16 @@ impl App {
 
     /// Runs a system function once, after the scene has loaded and before the first frame. Its
     /// commands are played at once. Several run in the order that they were added.
-    pub fn setup<M>(mut self, system: impl SystemFunction<M> + 'static) -> Self {
+    pub fn setup<M>(mut self, system: impl Signature<fn(M)> + SystemFunction<M> + 'static) -> Self {
         self.setup.push(once(system));
         self
     }
 
     /// Runs a system function once, after the last frame of a run that has not failed.
-    pub fn finish<M>(mut self, system: impl SystemFunction<M> + 'static) -> Self {
+    pub fn finish<M>(
+        mut self,
+        system: impl Signature<fn(M)> + SystemFunction<M> + 'static,
+    ) -> Self {
         self.finish.push(once(system));
         self
     }
@@ -187,10 +206,9 @@ impl App {
         scene.add_streaming(&mut world)?;
 
         #[cfg(feature = "bake")]
-        let live = options.watch.then(|| scene.watch(&mut world)).transpose()?;
-        if !options.is_live() {
-            scene.load(&mut world)?;
-        }
+        let editable = scene.load_editable(&mut world, options, driver.is_some())?;
+        #[cfg(not(feature = "bake"))]
+        scene.load(&mut world)?;
         let size = options::check_size(options.size.unwrap_or(viewer::DEFAULT_SIZE));
         let viewer = viewer::Viewer::start(&mut world, size.map_err(Failure::new)?)?;
         for hook in setup {
@@ -202,15 +220,19 @@ impl App {
             viewer,
             #[cfg(feature = "render")]
             screen: screen::Screen::new(options),
+            #[cfg(feature = "inspector")]
+            inspector: Default::default(),
             dt,
             finish,
             driver,
             saving,
             checks_determinism: options.check_determinism,
             #[cfg(feature = "bake")]
-            live,
+            scene: editable,
         };
         save.map_or(Ok(()), |save| app.resume(save))?;
+        #[cfg(feature = "inspector")]
+        app.start_inspecting(options);
         Ok(app)
     }
 

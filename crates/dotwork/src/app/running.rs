@@ -17,13 +17,15 @@ pub struct RunningApp {
     pub(super) viewer: super::viewer::Viewer,
     #[cfg(feature = "render")]
     pub(super) screen: super::screen::Screen,
+    #[cfg(feature = "inspector")]
+    pub(super) inspector: crate::inspector::Inspector,
     pub(super) dt: f64,
     pub(super) finish: Vec<Hook>,
     pub(super) driver: Option<Box<dyn Driver>>,
     pub(super) saving: Saving,
     pub(super) checks_determinism: bool,
     #[cfg(feature = "bake")]
-    pub(super) live: Option<crate::bake::LiveBake>,
+    pub(super) scene: crate::bake::edit::EditableScene,
 }
 
 impl RunningApp {
@@ -41,7 +43,7 @@ impl RunningApp {
     pub fn step(&mut self, frames: u64) -> Result {
         for _ in 0..frames {
             #[cfg(feature = "bake")]
-            if let Some(live) = &mut self.live {
+            if let Some(live) = self.scene.opened() {
                 super::authoring::follow_edits(live, &mut self.world);
             }
             self.viewer.begin_frame(&mut self.world)?;
@@ -58,6 +60,8 @@ impl RunningApp {
                 world.update(dt);
                 Ok(())
             };
+            #[cfg(feature = "inspector")]
+            let update = |world: &mut World| self.inspector.record(world, dt, update);
             checked(&mut self.world, update)
                 .map_err(|error| Failure::new(format_args!("in frame {frame}, {error}")))?;
             self.viewer.end_frame(&mut self.world)?;
@@ -67,6 +71,8 @@ impl RunningApp {
 
     /// Runs the code given to [`App::finish`](super::App::finish), and hands over the world.
     pub fn finish(mut self) -> Result<World> {
+        #[cfg(feature = "inspector")]
+        self.set_inspecting(false);
         if let Some(driver) = self.driver {
             checked(&mut self.world, |world| driver.finish(world, self.dt))?;
         }

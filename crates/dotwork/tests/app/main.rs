@@ -5,5 +5,9 @@ mod determinism;
 mod failures;
 mod frames;
 mod input;
+#[cfg(feature = "inspector")]
+mod inspector;
 #[cfg(feature = "rollback")]
 mod rollback;
+#[cfg(feature = "bake")]
+mod teaching;

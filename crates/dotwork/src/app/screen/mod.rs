@@ -2,6 +2,8 @@
 
 mod event_loop;
 mod events;
+#[cfg(feature = "inspector")]
+mod inspector;
 mod overlay;
 mod pace;
 mod surface;
@@ -31,7 +33,7 @@ struct Graphics {
 impl Screen {
     pub fn new(options: &Options) -> Self {
         let size = options.size.unwrap_or(super::viewer::DEFAULT_SIZE);
-        Self { graphics: None, overlay: overlay::choose(options), size }
+        Self { graphics: None, overlay: overlay::choose(), size }
     }
 }
 
@@ -98,7 +100,10 @@ impl RunningApp {
     }
 
     fn plan(&mut self, canvas: Canvas<'_>) -> Result<Plan> {
-        let plan = self.screen.overlay.plan(&mut self.world, canvas)?.within(canvas);
+        let mut overlay = std::mem::replace(&mut self.screen.overlay, Box::new(overlay::Plain));
+        let plan = overlay.plan(self, canvas);
+        self.screen.overlay = overlay;
+        let plan = plan?.within(canvas);
         (self.screen.size, self.viewer.size) = (canvas.size, plan.size);
         Ok(plan)
     }
@@ -112,6 +117,15 @@ impl RunningApp {
             terminal::say(format_args!("warning: {warning}"));
         }
         drawn?;
-        self.screen.overlay.paint(Painting { gpu, renderer, world, view, canvas, target })
+        self.screen.overlay.paint(Painting {
+            gpu,
+            renderer,
+            world,
+            view,
+            canvas,
+            target,
+            #[cfg(feature = "inspector")]
+            inspector: &mut self.inspector,
+        })
     }
 }

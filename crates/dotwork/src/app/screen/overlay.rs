@@ -3,7 +3,7 @@
 use winit::event::WindowEvent;
 use winit::window::Window;
 
-use crate::app::Options;
+use crate::app::RunningApp;
 use crate::ecs::{Result, World};
 use crate::math::UVec2;
 use crate::render::{Gpu, Renderer, wgpu};
@@ -15,7 +15,10 @@ pub(super) struct Canvas<'a> {
     /// In pixels.
     pub size: UVec2,
     /// A screenshot has none.
-    #[expect(dead_code, reason = "the plain overlay has no use for it")]
+    #[cfg_attr(
+        not(feature = "inspector"),
+        expect(dead_code, reason = "only the inspector reads it")
+    )]
     pub window: Option<&'a Window>,
 }
 
@@ -28,11 +31,13 @@ pub(super) struct Plan {
     pub origin: UVec2,
     /// The size of that rectangle.
     pub size: UVec2,
+    /// Whether the cursor stays free, though the game asks to lock it.
+    pub frees_cursor: bool,
 }
 
 impl Plan {
     pub fn whole(canvas: Canvas<'_>) -> Self {
-        Self { steps: true, origin: UVec2::ZERO, size: canvas.size }
+        Self { steps: true, origin: UVec2::ZERO, size: canvas.size, frees_cursor: false }
     }
 
     /// The same, with a rectangle of at least one pixel that lies on the canvas.
@@ -43,7 +48,7 @@ impl Plan {
 }
 
 /// A frame whose scene has been drawn.
-#[expect(dead_code, reason = "the plain overlay has no use for it")]
+#[cfg_attr(not(feature = "inspector"), expect(dead_code, reason = "only the inspector reads it"))]
 pub(super) struct Painting<'a> {
     pub gpu: &'a Gpu,
     pub renderer: &'a mut Renderer,
@@ -52,6 +57,8 @@ pub(super) struct Painting<'a> {
     pub canvas: Canvas<'a>,
     /// The whole canvas.
     pub target: &'a wgpu::TextureView,
+    #[cfg(feature = "inspector")]
+    pub inspector: &'a mut crate::inspector::Inspector,
 }
 
 /// A frame is: `event` for each event, `plan`, the update, the scene, and `paint`. A hidden
@@ -63,7 +70,7 @@ pub(super) trait Overlay {
         false
     }
 
-    fn plan(&mut self, _world: &mut World, canvas: Canvas<'_>) -> Result<Plan> {
+    fn plan(&mut self, _app: &mut RunningApp, canvas: Canvas<'_>) -> Result<Plan> {
         Ok(Plan::whole(canvas))
     }
 
@@ -73,11 +80,14 @@ pub(super) trait Overlay {
 }
 
 /// The scene alone.
-struct Plain;
+pub(super) struct Plain;
 
 impl Overlay for Plain {}
 
-/// The overlay that the flags ask for.
-pub(super) fn choose(_options: &Options) -> Box<dyn Overlay> {
+/// The overlay that the program was built with.
+pub(super) fn choose() -> Box<dyn Overlay> {
+    #[cfg(feature = "inspector")]
+    return Box::new(super::inspector::InspectorOverlay::default());
+    #[cfg(not(feature = "inspector"))]
     Box::new(Plain)
 }

@@ -131,7 +131,7 @@ impl OpenWindow {
         } else {
             app.viewer.end_frame(&mut app.world)?;
         }
-        self.obey(&*app.world.resource()?);
+        self.obey(&*app.world.resource()?, plan.frees_cursor);
 
         if is_drawn && let Some(image) = self.surface.acquire(self.size)? {
             app.draw(canvas, plan, &image.texture)?;
@@ -162,12 +162,12 @@ impl OpenWindow {
     }
 
     /// Does what the systems have asked of the window.
-    fn obey(&mut self, asked: &input::Window) {
+    fn obey(&mut self, asked: &input::Window, frees_cursor: bool) {
         if asked.title != self.title {
             self.title.clone_from(&asked.title);
             self.window.set_title(&or_program_name(&self.title));
         }
-        let locks = asked.locks_cursor && self.has_focus;
+        let locks = asked.locks_cursor && self.has_focus && !frees_cursor;
         if locks != self.translator.is_locked {
             // Each window system has only one of the two ways. One that refuses is asked again.
             let grab = |mode| self.window.set_cursor_grab(mode).is_ok();

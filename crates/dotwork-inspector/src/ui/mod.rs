@@ -1,0 +1,231 @@
+//! The editor windows, in egui. They only draw: all their data comes from the [model](crate::model).
+
+#[cfg(feature = "bake")]
+mod authoring;
+mod context;
+mod details;
+mod docks;
+mod entities;
+mod fields;
+mod journal;
+mod list;
+mod navigation;
+mod outline;
+mod profiler;
+mod storage;
+mod systems;
+mod table;
+mod theme;
+mod toolbar;
+mod widgets;
+
+use std::fmt;
+
+#[cfg(feature = "bake")]
+use dotwork_bake::edit::EditableScene;
+use dotwork_ecs::{Entity, World};
+use dotwork_scene::graphics::{DebugLines, View};
+pub use egui;
+use egui::{Rect, Shape, Ui};
+
+use self::context::Cx;
+use self::docks::Docks;
+pub use self::navigation::Panel;
+use self::navigation::{Link, Navigation, Selection};
+use self::outline::Projector;
+use crate::model::{self, Probe, Search};
+
+/// Docked panels around a scene. While it is closed it holds nothing of the world and does nothing.
+///
+/// An `App` has one. A loop of your own calls it like this:
+///
+/// ```
+/// use dotwork_ecs::World;
+/// use dotwork_inspector::ui::{Inspector, Subject, egui};
+///
+/// let (mut world, mut inspector, egui) = (World::new(), Inspector::default(), egui::Context::default());
+/// inspector.open(&mut world);
+/// for _ in 0..3 {
+///     let output = egui.run_ui(Default::default(), |ui| _ = inspector.show(ui, Subject::new(&mut world)));
+///     if inspector.take_turn() {
+///         inspector.record(&mut world, 0.02, |world| world.update(0.02));
+///     }
+///     // Draw the scene, and then the output.
+///     # output.drop_without_applying_deltas();
+/// }
+/// assert_eq!(world.time().tick(), 3);
+/// ```
+#[derive(Default)]
+pub struct Inspector {
+    probe: Option<Probe>,
+    navigation: Navigation,
+    docks: Docks,
+    error: Option<String>,
+    /// The name of what to select when the panels are next shown.
+    wanted: Option<String>,
+    gizmos: DebugLines,
+}
+
+/// What an [`Inspector`] shows.
+#[non_exhaustive]
+pub struct Subject<'a> {
+    /// The world that it was opened on.
+    pub world: &'a mut World,
+    /// The scene that the world was baked from, for the panel Authoring.
+    #[cfg(feature = "bake")]
+    pub scene: Option<&'a mut EditableScene>,
+    /// If this is set, fields and systems cannot be changed, and it says why.
+    pub read_only: Option<&'a str>,
+}
+
+impl<'a> Subject<'a> {
+    /// A world that can be edited, with no scene file.
+    pub fn new(world: &'a mut World) -> Self {
+        Self {
+            world,
+            #[cfg(feature = "bake")]
+            scene: None,
+            read_only: None,
+        }
+    }
+}
+
+/// The room that the panels leave for the scene, and what the pointer does there.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SceneArea {
+    /// Where to draw the scene, in points.
+    pub rect: Rect,
+    /// Whether the left button selects. If so, the game should not see it.
+    pub is_picking: bool,
+    /// Where it was clicked to select, from (0, 0) at the top left to (1, 1).
+    pub click: Option<dotwork_math::Vec2>,
+}
+
+impl Inspector {
+    /// Starts to record the world's journal, profile and history, unless it is open already.
+    pub fn open(&mut self, world: &mut World) -> &mut Probe {
+        self.probe.get_or_insert_with(|| Probe::attach(world))
+    }
+
+    /// Stops recording and frees the records. A paused world runs again.
+    pub fn close(&mut self, world: &mut World) {
+        if let Some(probe) = self.probe.take() {
+            probe.detach(world);
+            self.docks.release();
+        }
+    }
+
+    /// Whether it is open.
+    pub fn is_open(&self) -> bool {
+        self.probe.is_some()
+    }
+
+    /// Whether the world should be updated in this frame. Ask once a frame: it uses up a step.
+    pub fn take_turn(&mut self) -> bool {
+        self.probe.as_mut().is_none_or(|probe| probe.history.take_turn())
+    }
+
+    /// Runs an update of `dt` seconds, and records it if the inspector is open.
+    pub fn record<R>(
+        &mut self,
+        world: &mut World,
+        dt: f64,
+        update: impl FnOnce(&mut World) -> R,
+    ) -> R {
+        let Some(probe) = &mut self.probe else { return update(world) };
+        probe.before_update(world, dt);
+        let outcome = update(world);
+        probe.after_update(world);
+        outcome
+    }
+
+    /// Puts a panel in front of the others in its dock.
+    pub fn bring_forward(&mut self, panel: Panel) {
+        self.navigation.bring_forward(panel);
+    }
+
+    /// Selects an entity, as a click on it does.
+    pub fn select(&mut self, entity: Entity) {
+        self.navigation.select(Selection::Entity(entity));
+    }
+
+    /// When the panels are next shown, selects the system or component type of this name, or else
+    /// the first entity that a search for it finds.
+    pub fn select_named(&mut self, name: impl Into<String>) {
+        self.wanted = Some(name.into());
+    }
+
+    /// The entity that was last selected. It may have been destroyed since.
+    pub fn selected(&self) -> Option<Entity> {
+        self.navigation.entity
+    }
+
+    /// Fills `ui` with the panels, if it is open, and does what was clicked. It sets the style of
+    /// the `ui`'s context.
+    pub fn show(&mut self, ui: &mut Ui, subject: Subject<'_>) -> SceneArea {
+        let Some(probe) = &mut self.probe else {
+            return SceneArea { rect: ui.max_rect(), is_picking: false, click: None };
+        };
+        theme::apply(ui);
+        let mut cx = Cx {
+            world: subject.world,
+            #[cfg(feature = "bake")]
+            scene: subject.scene,
+            probe,
+            navigation: &mut self.navigation,
+            read_only: subject.read_only,
+            link: None,
+            error: &mut self.error,
+        };
+        if let Some(name) = self.wanted.take() {
+            match find(cx.world, &name) {
+                Some(link) => self.docks.follow(&mut cx, link),
+                None => cx.fail(format_args!("nothing is named `{name}`")),
+            }
+        }
+        let area = self.docks.show(ui, &mut cx);
+        self.gizmos.clear();
+        #[cfg(feature = "bake")]
+        self.docks.authoring.gizmos(&mut cx, &mut self.gizmos);
+        if let Some(link) = cx.link.take() {
+            self.docks.follow(&mut cx, link);
+        }
+        area
+    }
+
+    /// The gizmos and the selection's outline, to draw over a picture of `view` that fills `scene`.
+    pub fn marks(&self, world: &World, view: &View, scene: Rect) -> Vec<Shape> {
+        let projector = Projector { view, scene };
+        let gizmos = self.gizmos.lines().iter().filter_map(|line| projector.gizmo(line));
+        let outline = self.selected().map(|entity| projector.outline(world, entity));
+        gizmos.chain(outline.into_iter().flatten()).collect()
+    }
+}
+
+fn find(world: &World, name: &str) -> Option<Link> {
+    if let Some(system) = model::systems(world).iter().find(|system| system.name == name) {
+        return Some(Link::System(system.id));
+    }
+    let types = model::component_types(world);
+    if let Some(found) = types.iter().find(|view| view.component.name() == name) {
+        return Some(Link::Component(found.component));
+    }
+    let mut search = Search::new(name);
+    while search.is_empty() && !search.is_done() {
+        search.advance(world);
+    }
+    search.rows(world, 0..1).first().map(|row| Link::Entity(row.entity))
+}
+
+impl fmt::Debug for Inspector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Inspector").field("is_open", &self.is_open()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Subject<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Subject").field("world", &self.world).finish_non_exhaustive()
+    }
+}
