@@ -52,7 +52,7 @@ pub struct Stream {
     /// Seconds between cubes.
     #[authoring(default = 0.1, range = 0.001..)]
     pub interval: f64,
-    #[authoring(default, hidden)]
+    #[authoring(skip)]
     spawned: u64,
 }
 

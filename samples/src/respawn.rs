@@ -64,9 +64,10 @@ impl System for Swapper {
         Commands<'static>,
     );
 
-    fn start(&mut self, world: &mut World) {
+    fn start(&mut self, world: &mut World) -> Result {
         let carousels = world.select::<With<Playlist>>();
-        world.add_all(carousels, Showing::default()).expect("a carousel is alive");
+        world.add_all(carousels, Showing::default())?;
+        Ok(())
     }
 
     fn update(
@@ -90,12 +91,13 @@ impl System for Swapper {
         Ok(())
     }
 
-    fn stop(&mut self, world: &mut World) {
+    fn stop(&mut self, world: &mut World) -> Result {
         for carousel in world.query::<&Showing>().entities() {
             if let Some(&Showing { instance: Some(instance), .. }) = world.try_get(carousel) {
                 world.despawn(instance);
             }
             world.remove::<(Showing, RequestPrefab)>(carousel);
         }
+        Ok(())
     }
 }

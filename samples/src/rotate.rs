@@ -46,9 +46,8 @@ pub struct StopSpinning {
 }
 
 /// The three spinning systems, which can be switched off together.
+#[derive(Group)]
 pub struct Spinning;
-
-impl Group for Spinning {}
 
 /// The sample.
 pub fn app() -> App {
@@ -60,9 +59,7 @@ pub fn app() -> App {
         .component::<StopSpinning>()
         .system(stop_when_due.require::<With<StopSpinning>>())
         .system(Spinning)
-        .system(spin_in_a_loop.in_group(Spinning))
-        .system(spin_by_entity.in_group(Spinning))
-        .system(spin_by_chunk.in_group(Spinning))
+        .systems_in(Spinning, (spin_in_a_loop, spin_by_entity, spin_by_chunk))
         .scene(crate::scene_path("rotate.toml"))
 }
 

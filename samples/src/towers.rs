@@ -112,8 +112,7 @@ fn send_minions(
     for (Settings(settings), prefab, place) in towers {
         let sent_by = |seconds: f64| (seconds * settings.spawn_rate) as u64;
         for _ in sent_by(*last_time)..sent_by(time.elapsed()) {
-            let minion = commands.instantiate(prefab.root);
-            commands.set(minion, LocalTransform::from_position(place.position()));
+            commands.instantiate_at(prefab.root, place.position());
         }
     }
     *last_time = time.elapsed();

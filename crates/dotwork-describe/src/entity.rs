@@ -45,6 +45,18 @@ impl Entity {
         (self.generation as u64) << 32 | self.index as u64
     }
 
+    /// The handle that [`to_bits`](Self::to_bits) made this number from.
+    ///
+    /// ```
+    /// # use dotwork_describe::Entity;
+    /// let entity = Entity::from_parts(12, 3);
+    /// assert_eq!(Entity::from_bits(entity.to_bits()), entity);
+    /// ```
+    #[inline]
+    pub const fn from_bits(bits: u64) -> Self {
+        Self::from_parts(bits as u32, (bits >> 32) as u32)
+    }
+
     /// Whether this is [`Entity::NULL`].
     #[inline]
     pub const fn is_null(self) -> bool {

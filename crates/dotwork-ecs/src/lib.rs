@@ -75,7 +75,7 @@ pub use storage::{CHUNK_ROWS, EntityMap, RowMask};
 pub use system::{
     Cache, FixedRate, Group, IntoSystem, Jobs, Local, ParamSet, Params, Peer, Plugin, Rate,
     RateContext, Single, System, SystemConfig, SystemEntity, SystemId, SystemInfo, SystemKey,
-    SystemParam, Time, VariableRate, groups,
+    SystemOptions, SystemParam, Time, VariableRate, groups,
 };
 pub use world::{ChunkRef, ErrorPolicy, Report, Res, ResMut, Targets, World};
 
@@ -103,9 +103,11 @@ pub mod columns {
 /// Types and traits that appear in signatures, and that code seldom has to name.
 pub mod parts {
     pub use crate::commands::{CommandsView, PlayedAt};
-    pub use crate::job::{ByChunk, ByEntity, NoArgs, ParallelCode, PreparedJob, SerialCode, WithArgs};
+    pub use crate::job::{ByChunk, ByEntity, NoArgs, PreparedJob, WithArgs};
     pub use crate::query::{ChunkIter, Iter, LookupTerm, LookupView, ReadOnly};
-    pub use crate::system::{Outcome, SharedFunction, Signature, SystemArgs, SystemFunction, SystemLabel, SystemList};
+    pub use crate::system::{
+        Outcome, SharedFunction, Signature, SystemArgs, SystemFunction, SystemLabel, SystemList,
+    };
 }
 
 // The seed is fixed for speed alone. No order ever comes from these.

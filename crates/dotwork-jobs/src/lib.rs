@@ -27,6 +27,7 @@
 //! ```
 
 mod arg;
+mod captures;
 mod container;
 mod fence;
 mod handle;
@@ -57,6 +58,7 @@ pub mod view {
 /// What a layer on top, such as the ECS, needs to define its own jobs and arguments.
 pub mod raw {
     pub use crate::arg::{ArgItem, ArgState, JobArg, ParallelArg};
+    pub use crate::captures::{ParallelCode, SerialCode};
     pub use crate::fence::{Fence, Mode, has_conflict};
     pub use crate::pool::Work;
 }

@@ -4,6 +4,7 @@ mod authoring;
 mod blob;
 mod component;
 mod describe;
+mod marker;
 mod paths;
 mod query_data;
 mod simd;
@@ -80,6 +81,18 @@ pub fn derive_query_data(item: proc_macro::TokenStream) -> proc_macro::TokenStre
     derive(item, query_data::expand)
 }
 
+/// Makes a unit struct name a group of systems.
+#[proc_macro_derive(Group)]
+pub fn derive_group(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    derive(item, |input| Ok(marker::expand(input, "Group")))
+}
+
+/// Makes a unit struct name a place in the frame where commands are played.
+#[proc_macro_derive(PlaybackPoint)]
+pub fn derive_playback_point(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    derive(item, |input| Ok(marker::expand(input, "PlaybackPoint")))
+}
+
 fn derive(
     item: proc_macro::TokenStream,
     expand: fn(&syn::DeriveInput) -> syn::Result<proc_macro2::TokenStream>,
@@ -99,6 +112,7 @@ fn derive(
 /// | `default` | field, struct | The same, from the `Default` of the field or of the struct |
 /// | `range = 0.0..=1.0` | field | Bounds on each number in it; any Rust range |
 /// | `hidden` | field | An inspector leaves it out |
+/// | `skip` | field | Files cannot set it, so it always has its default. It may be of any type |
 #[proc_macro_derive(Authoring, attributes(authoring))]
 pub fn derive_authoring(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     authoring::expand(item.into()).into()

@@ -20,7 +20,7 @@ use crate::state::State;
 /// # use dotwork_ecs::*;
 /// # use dotwork_physics::*;
 /// # #[derive(Component)] struct Egg;
-/// fn crack(mut eggs: Query<(Entity, &Collisions), With<Egg>>, mut commands: Commands<groups::EndFixedStep>) {
+/// fn crack(mut eggs: Query<(Entity, &Collisions), With<Egg>>, mut commands: Commands) {
 ///     eggs.job().with(commands.writer()).schedule_parallel(|(egg, collisions), commands| {
 ///         if collisions.iter().any(|collision| collision.speed > 2.0) {
 ///             commands.despawn(egg);

@@ -36,7 +36,7 @@ pub use bake::physics_bakers;
 pub use body::{Axes, Body, BodyKind, Gravity, Impulse, Velocity};
 pub use cast::{Cast, CastHit};
 pub use collider::{Collider, ColliderShape, CollisionLayers};
-use dotwork_ecs::{Group, IntoSystem, Result, World, groups};
+use dotwork_ecs::{Group, Result, SystemOptions, World, groups};
 pub use events::{Collision, CollisionPhase, Collisions};
 pub use mesh::ColliderMesh;
 pub use state::Physics;

@@ -3,7 +3,8 @@
 use dotwork_describe::Describe;
 use dotwork_ecs::{CommandWriter, Entity, EntityCommand, Error, World};
 
-use crate::{Hierarchy, HierarchyError};
+use crate::hierarchy::place_instance;
+use crate::{Hierarchy, HierarchyError, LocalTransform};
 
 /// Commands with the effect, at playback, of the [`Hierarchy`] methods of their names.
 ///
@@ -25,6 +26,11 @@ pub trait HierarchyCommands: sealed::Sealed {
     /// Destroys an entity and all that is below it by then.
     #[track_caller]
     fn despawn_recursive(&mut self, entity: Entity);
+
+    /// Instantiates a prefab at a position or a transform, and gives a placeholder. The prefab's own
+    /// rotation and scale still apply, which they would not after a `set` of its [`LocalTransform`].
+    #[track_caller]
+    fn instantiate_at(&mut self, prefab: Entity, place: impl Into<LocalTransform>) -> Entity;
 }
 
 mod sealed {
@@ -39,6 +45,23 @@ impl HierarchyCommands for CommandWriter {
 
     fn despawn_recursive(&mut self, entity: Entity) {
         self.custom(entity, DespawnRecursive);
+    }
+
+    fn instantiate_at(&mut self, prefab: Entity, place: impl Into<LocalTransform>) -> Entity {
+        let instance = self.instantiate(prefab);
+        self.custom(instance, Place(place.into()));
+        instance
+    }
+}
+
+#[derive(Describe, Clone)]
+struct Place(LocalTransform);
+
+impl EntityCommand for Place {
+    const NAME: &'static str = "instantiate_at";
+
+    fn apply(self, world: &mut World, instance: Entity) -> Result<(), Error> {
+        place_instance(world, instance, self.0)
     }
 }
 

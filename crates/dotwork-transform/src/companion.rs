@@ -10,8 +10,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use dotwork_ecs::groups::Presentation;
 use dotwork_ecs::{
-    Component, DidChange, Disabled, Entity, Error, Failure, IntoSystem, Mut, Prefab, Query, ResMut,
-    Result, World,
+    Component, DidChange, Disabled, Entity, Error, Failure, Mut, Prefab, Query, ResMut, Result,
+    SystemOptions, World,
 };
 use dotwork_math::Affine3;
 

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use dotwork_ecs::{Entity, Error, World};
-use dotwork_math::{Affine3, Mat3};
+use dotwork_ecs::{Entity, Error, LinkedGroup, World};
+use dotwork_math::{Affine3, Mat3, Vec3};
 
 use crate::ancestry::{line_of, matrix_of, owned_matrix};
 use crate::links::{is_alive, unlisted_links};
 use crate::propagate::product;
-use crate::{Children, HierarchyError, LocalTransform, Parent, PostTransform};
+use crate::{Children, HierarchyError, LocalToWorld, LocalTransform, Parent, PostTransform};
 
 /// Stretch or shear below this is taken for rounding, and gets no [`PostTransform`].
 const ROUNDING: f32 = 1e-5;
@@ -46,6 +46,17 @@ pub trait Hierarchy: sealed::Sealed {
     /// Destroys an entity and all below it, each as [`World::despawn`] does. Says whether there
     /// was anything to destroy.
     fn despawn_recursive(&mut self, entity: Entity) -> bool;
+
+    /// Instantiates a prefab at a position, or at a transform. The prefab's own rotation and scale
+    /// still apply, inside those of `place`.
+    ///
+    /// The instance and its linked group get their world matrices at once, so they are never drawn
+    /// where the prefab is.
+    fn instantiate_at(
+        &mut self,
+        prefab: Entity,
+        place: impl Into<LocalTransform>,
+    ) -> Result<Entity, HierarchyError>;
 }
 
 mod sealed {
@@ -107,6 +118,41 @@ impl Hierarchy for World {
         doomed.into_iter().for_each(|entity| _ = self.despawn(entity));
         true
     }
+
+    fn instantiate_at(
+        &mut self,
+        prefab: Entity,
+        place: impl Into<LocalTransform>,
+    ) -> Result<Entity, HierarchyError> {
+        self.get::<LocalTransform>(prefab)?;
+        let instance = self.instantiate(prefab)?;
+        place_instance(self, instance, place.into())?;
+        Ok(instance)
+    }
+}
+
+pub(crate) fn place_instance(
+    world: &mut World,
+    instance: Entity,
+    place: LocalTransform,
+) -> Result<(), Error> {
+    let local = world.get_mut::<LocalTransform>(instance)?;
+    *local = place * local.with_position(Vec3::ZERO);
+    refresh_matrix(world, instance)?;
+    let members = world.try_get::<LinkedGroup>(instance).map_or(0, |group| group.len());
+    (1..members).try_for_each(|at| refresh_matrix(world, world.get::<LinkedGroup>(instance)?[at].0))
+}
+
+fn refresh_matrix(world: &mut World, entity: Entity) -> Result<(), Error> {
+    if !world.has::<LocalToWorld>(entity) {
+        return Ok(());
+    }
+    let matrix = match world.has::<Parent>(entity) {
+        // A loop of parents is for the next update to report.
+        true => world.world_matrix(entity).ok(),
+        false => matrix_of(world, &[entity]),
+    };
+    matrix.map_or(Ok(()), |matrix| world.set(entity, LocalToWorld(matrix)))
 }
 
 fn inverse_of(matrix: &Affine3) -> Option<Affine3> {

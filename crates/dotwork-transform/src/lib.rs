@@ -32,7 +32,7 @@ pub use ancestry::{Ancestry, world_matrix};
 pub use commands::HierarchyCommands;
 pub use companion::{Companion, Companions, HostObject, companion_plugin};
 pub use components::{Child, Children, LocalToWorld, Parent, PostTransform};
-use dotwork_ecs::{ComponentType, Group, IntoSystem, Result, World};
+use dotwork_ecs::{ComponentType, Group, Result, SystemOptions, World};
 pub use error::HierarchyError;
 pub use hierarchy::Hierarchy;
 pub use host::{HostTransform, for_each_transform};
@@ -40,10 +40,8 @@ pub use local::LocalTransform;
 
 /// The group that updates child lists and world matrices. It runs after the other systems of
 /// [`Simulation`](dotwork_ecs::groups::Simulation), unless a constraint says otherwise.
-#[derive(Clone, Copy, Debug)]
+#[derive(Group, Clone, Copy, Debug)]
 pub struct Transforms;
-
-impl Group for Transforms {}
 
 /// Adds the group [`Transforms`] and its systems.
 pub fn transform_plugin(world: &mut World) -> Result {

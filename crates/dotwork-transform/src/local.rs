@@ -175,6 +175,14 @@ impl Default for LocalTransform {
     }
 }
 
+/// The transform that only moves there.
+impl From<Vec3> for LocalTransform {
+    #[inline(always)]
+    fn from(position: Vec3) -> Self {
+        Self::from_position(position)
+    }
+}
+
 /// `parent * child` applies `child` first.
 impl std::ops::Mul for LocalTransform {
     type Output = Self;

@@ -1,21 +1,21 @@
 //! What a game needs, for `use dotwork::prelude::*`. The rest is in each layer's module.
 
-pub use crate::App;
 #[cfg(feature = "bake")]
 pub use crate::bake::{
-    AssetPath, Authoring, Bake, Baker, EmbeddedPrefab, ObjectRef, StreamedPrefab,
+    AssetPath, Authoring, Bake, Baker, EmbeddedPrefab, Gizmo, ObjectRef, StreamedPrefab,
     TransformUsage,
 };
 pub use crate::camera::{FlyCamera, OrbitCamera};
 pub use crate::describe::Describe;
 pub use crate::ecs::{
-    Absent, AnyOf, Buffer, BufferElement, Cache, Changed, ChunkIndex, ChunkJob, CommandBuffer,
-    CommandWriter, Commands, Component, DenseIndex, DidChange, Disabled, Enabled, EnabledMut,
-    Entity, EntityJob, Error, Failure, FixedRate, Group, IgnoreEnabled, IncludeDisabled,
-    IncludePrefabs, IntoSystem, Jobs, Linked, LinkedGroup, Local, Lookup, Mut, Or, OrderChanged,
-    ParamSet, Params, PerChunk, Plugin, Prefab, Query, QueryChunk, QueryData, Res, ResMut, Result,
-    Single, Snapshot, SnapshotRing, State, Static, System, Time, VariableRate, With, WithDisabled,
-    WithPresent, Without, World, groups, playback,
+    Absent, AnyOf, Buffer, BufferElement, Bundle, Cache, Changed, ChunkIndex, ChunkJob,
+    CommandBuffer, CommandWriter, Commands, Component, DenseIndex, DidChange, Disabled, Enabled,
+    EnabledMut, Entity, EntityJob, Error, Failure, Filter, FixedRate, Group, IgnoreEnabled,
+    IncludeDisabled, IncludePrefabs, IntoSystem, Jobs, Linked, LinkedGroup, Local, Lookup, Mut, Or,
+    OrderChanged, ParamSet, Params, PerChunk, PlaybackPoint, Plugin, Prefab, Query, QueryChunk,
+    QueryData, Res, ResMut, Result, Single, Snapshot, SnapshotRing, State, Static, System,
+    SystemOptions, Time, VariableRate, With, WithDisabled, WithPresent, Without, World, groups,
+    playback,
 };
 pub use crate::input::{Input, Key, MouseButton, Window};
 pub use crate::jobs::{
@@ -38,6 +38,7 @@ pub use crate::scene::{
     Blob, LoadOptions, LoadState, LoadedPrefab, Name, PrefabRef, RequestPrefab, SceneLoading, blob,
 };
 pub use crate::transform::{
-    Child, Children, Hierarchy, HierarchyCommands, LocalToWorld, LocalTransform, Parent,
-    PostTransform, Transforms,
+    Ancestry, Child, Children, Hierarchy, HierarchyCommands, LocalToWorld, LocalTransform, Parent,
+    PostTransform, Transforms, world_matrix,
 };
+pub use crate::{App, Options, RunningApp};

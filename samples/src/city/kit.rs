@@ -4,7 +4,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use dotwork::bake::Baking;
-use dotwork::ecs::Bundle;
 use dotwork::prelude::*;
 use dotwork::scene::graphics::{DrawTable, LocalBounds};
 

@@ -1,6 +1,5 @@
 //! Explosions and sparks, which are only for show and expire.
 
-use dotwork::ecs::Bundle;
 use dotwork::prelude::*;
 
 /// Swells to twice its size as it fades.
@@ -9,7 +8,7 @@ pub(super) struct Explosion {
     /// How long it lasts.
     #[authoring(range = 0.01..=10.0)]
     seconds: f32,
-    #[authoring(default, hidden)]
+    #[authoring(skip)]
     age: f32,
 }
 

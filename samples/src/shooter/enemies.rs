@@ -2,7 +2,7 @@
 
 use dotwork::prelude::*;
 
-use super::{AfterStep, Player, Round};
+use super::{Player, Round};
 
 /// Chases the player, and dies on reaching it.
 #[derive(Authoring, Component, Clone, Copy)]
@@ -68,17 +68,16 @@ pub(super) fn spawn(
     round: Single<&Round>,
     mut waves: Single<&mut Waves>,
     enemies: Query<(), With<Enemy>>,
-    mut commands: Commands<AfterStep>,
+    mut commands: Commands,
 ) {
     waves.due += (waves.rate + waves.growth * round.seconds) * time.delta();
     let count = waves.due as u32;
     waves.due -= count as f32;
     let mut random = Random::new(1, 0, time.tick());
     for _ in 0..count.min(waves.most.saturating_sub(enemies.count() as u32)) {
-        let enemy = commands.instantiate(waves.enemies[random.range(0..waves.enemies.len())]);
+        let enemy = waves.enemies[random.range(0..waves.enemies.len())];
         let gate = waves.gates[random.range(0..waves.gates.len())];
-        commands
-            .set(enemy, LocalTransform::from_position(gate + 3.0 * Vec3::Y + random.in_sphere()));
+        commands.instantiate_at(enemy, gate + 3.0 * Vec3::Y + random.in_sphere());
     }
 }
 

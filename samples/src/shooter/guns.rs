@@ -1,11 +1,10 @@
 //! Guns and bullets. A pooled bullet is never destroyed: it waits, hidden, with its `Body` off.
 
 use dotwork::prelude::*;
-use dotwork::transform::{Ancestry, world_matrix};
 
 use super::effects::sparks;
 use super::health::Damage;
-use super::{AfterHits, AfterStep, Controls, Rules};
+use super::{AfterHits, Controls, Rules};
 
 /// The seconds after which a bullet that has hit nothing is spent.
 const FLIGHT: f32 = 2.0;
@@ -70,7 +69,7 @@ pub(super) fn fire(
     guns: Query<(Entity, &mut Gun)>,
     ancestry: Ancestry,
     pool: Query<Entity, (With<Bullet>, WithDisabled<Body>)>,
-    mut commands: Commands<AfterStep>,
+    mut commands: Commands,
 ) -> Result {
     let mut spare = pool.iter();
     for (entity, gun) in guns {

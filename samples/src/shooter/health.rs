@@ -3,7 +3,7 @@
 use dotwork::prelude::*;
 
 use super::effects::sparks;
-use super::{AfterDeaths, AfterHits, AfterStep, Enemy, Player, Round, Rules};
+use super::{AfterDeaths, AfterHits, Enemy, Player, Round, Rules};
 
 /// Can be harmed, and explodes when it dies.
 #[derive(Authoring, Describe, Clone, Copy)]
@@ -94,7 +94,7 @@ pub(super) fn take_damage(
         let harm: i32 = wounds.iter().map(|wound| wound.0).sum();
         wounds.clear();
         health.left = (health.left - harm).min(health.most);
-        glow.0 = if harm > 0 { Color::rgb(0.8, 0.8, 0.8) } else { glow.0.lerp(Color::BLACK, 0.3) };
+        glow.0 = if harm > 0 { Color::WHITE * 0.8 } else { glow.0 * 0.7 };
         if health.left <= 0 {
             commands.despawn(entity);
             commands.spawn(Death { place: place.position, mortal: health.mortal });
@@ -106,7 +106,7 @@ pub(super) fn settle_deaths(
     time: Time,
     game: Single<(&Rules, &mut Round)>,
     deaths: Query<(Entity, &Death)>,
-    mut commands: Commands<AfterStep>,
+    mut commands: Commands,
 ) {
     let (rules, round) = game.into_inner();
     for (event, &Death { place, mortal }) in deaths {
@@ -114,13 +114,11 @@ pub(super) fn settle_deaths(
         round.score = round.score.saturating_add(mortal.points);
         round.best = round.best.max(round.score);
 
-        let explosion = commands.instantiate(rules.explosion);
-        commands
-            .set(explosion, LocalTransform::from_position(place).with_scale(mortal.blast_radius));
+        let blast = LocalTransform::from_position(place).with_scale(mortal.blast_radius);
+        commands.instantiate_at(rules.explosion, blast);
         let mut random = Random::new(3, event.to_bits(), time.tick());
         if random.chance(mortal.medkit_chance) {
-            let medkit = commands.instantiate(rules.medkit);
-            commands.set(medkit, LocalTransform::from_position(place.with_y(0.6)));
+            commands.instantiate_at(rules.medkit, place.with_y(0.6));
         }
         for spark in sparks(random, place, 6.0 * Vec3::Y, mortal.color, 0.36).take(14) {
             commands.spawn(spark);
@@ -152,7 +150,7 @@ pub(super) fn blast(
 pub(super) fn age_medkits(
     time: Time,
     medkits: Query<(Entity, &mut Medkit, &mut LocalTransform)>,
-    mut commands: Commands<AfterStep>,
+    mut commands: Commands,
 ) {
     for (entity, medkit, place) in medkits {
         medkit.seconds -= time.delta();

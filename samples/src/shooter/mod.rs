@@ -16,7 +16,6 @@ mod guns;
 mod health;
 mod player;
 
-use dotwork::ecs::PlaybackPoint;
 use dotwork::prelude::*;
 pub use enemies::{Enemy, Waves};
 pub use guns::Bullet;
@@ -69,19 +68,17 @@ impl Bake for Shooter {
     }
 }
 
+#[derive(Group)]
 struct Steering;
-impl Group for Steering {}
 
+#[derive(Group)]
 struct Consequences;
-impl Group for Consequences {}
 
+#[derive(PlaybackPoint)]
 struct AfterHits;
-impl PlaybackPoint for AfterHits {}
 
+#[derive(PlaybackPoint)]
 struct AfterDeaths;
-impl PlaybackPoint for AfterDeaths {}
-
-type AfterStep = groups::EndFixedStep;
 
 /// The sample.
 pub fn app() -> App {
@@ -99,26 +96,17 @@ pub fn app() -> App {
         .component::<Enemy>()
         .component::<Player>()
         .system(player::read_input.in_group(groups::Initialization))
-        .system(Steering.in_group(groups::FixedStep))
-        .system(player::follow_script.in_group(Steering))
-        .system(player::steer.in_group(Steering))
-        .system(enemies::chase.in_group(Steering))
-        .system(Consequences.in_group(groups::FixedStep).after(PhysicsStep))
-        .system(guns::fire.in_group(Consequences))
-        .system(guns::strike.in_group(Consequences))
-        .system(health::touch.in_group(Consequences))
-        .system(playback::<AfterHits>().in_group(Consequences))
-        .system(health::take_damage.in_group(Consequences))
-        .system(playback::<AfterDeaths>().in_group(Consequences))
-        .system(health::settle_deaths.in_group(Consequences))
-        .system(health::blast.in_group(Consequences))
-        .system(health::age_medkits.in_group(Consequences))
-        .system(enemies::spawn.in_group(Consequences))
-        .system(start_rounds.in_group(Consequences))
-        .system(effects::swell)
-        .system(effects::scatter)
-        .system(board::show_score)
-        .system(board::show_health)
+        .systems_in(groups::FixedStep, (Steering, Consequences.after(PhysicsStep)))
+        .systems_in(Steering, (player::follow_script, player::steer, enemies::chase))
+        .systems_in(
+            Consequences,
+            (guns::fire, guns::strike, health::touch, playback::<AfterHits>()),
+        )
+        .systems_in(Consequences, (health::take_damage, playback::<AfterDeaths>()))
+        .systems_in(Consequences, (health::settle_deaths, health::blast, health::age_medkits))
+        .systems_in(Consequences, (enemies::spawn, start_rounds))
+        .systems_in(groups::Simulation, (effects::swell, effects::scatter))
+        .systems_in(groups::Simulation, (board::show_score, board::show_health))
         .title("Shooter")
         .scene(crate::scene_path("shooter.toml"))
 }
@@ -129,7 +117,7 @@ fn start_rounds(
     game: Single<(&Rules, &mut Round, &mut Controls)>,
     players: Query<(), With<Player>>,
     pieces: Query<Entity, AnyOf<(Health, health::Medkit)>>,
-    mut commands: Commands<AfterStep>,
+    mut commands: Commands,
 ) {
     let (rules, round, controls) = game.into_inner();
     if players.is_empty() {

@@ -10,13 +10,12 @@ use std::sync::Arc;
 
 use dotwork_jobs::JobHandle;
 use dotwork_jobs::profile::{self, Category};
-use dotwork_jobs::raw::{ArgItem, Fence, JobArg, Mode, ParallelArg};
+use dotwork_jobs::raw::{ArgItem, Fence, JobArg, Mode, ParallelArg, ParallelCode, SerialCode};
 use smallvec::SmallVec;
 
 use super::chunk_job::{QueryMember, run_here};
 use super::kernel::{Chunks, Code, Entities, Exclusive, Shared, Walk};
 use super::scheduler::{Claim, Fusing, JobName};
-use super::{ParallelCode, SerialCode};
 use crate::query::{Filters, QueryCore, Selector, Versions};
 use crate::storage::CHUNK_ROWS;
 use crate::{Filter, Item, Query, QueryChunk, QueryData, World};

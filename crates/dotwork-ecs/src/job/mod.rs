@@ -1,7 +1,6 @@
 //! Jobs over a query's entities, and what orders them.
 
 mod builder;
-mod captures;
 mod chunk_job;
 mod holders;
 mod indices;
@@ -11,7 +10,6 @@ mod run;
 mod scheduler;
 
 pub use builder::{ByChunk, ByEntity, NoArgs, QueryJob, Scheduled, WithArgs};
-pub use captures::{ParallelCode, SerialCode};
 pub use indices::{ChunkIndex, DenseIndex};
 pub use reusable::{ChunkJob, EntityJob, PreparedJob};
 pub(crate) use scheduler::{Scheduler, panic_message};

@@ -53,7 +53,7 @@ pub trait System: Send + 'static {
     fn update(&mut self, params: Params<'_, Self>) -> Result;
 
     /// What snapshots, saves and the hash hold of the struct. They refuse a system that has fields
-    /// and does not say, unless it is [left out](crate::IntoSystem::left_out).
+    /// and does not say, unless it is [left out](crate::SystemOptions::left_out).
     fn state(&mut self) -> State<'_> {
         if size_of_val(self) == 0 { State::NONE } else { State(Declared::Unknown) }
     }

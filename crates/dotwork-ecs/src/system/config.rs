@@ -54,7 +54,7 @@ pub(super) struct Placement {
     pub after: Vec<SystemKey>,
 }
 
-/// A system with its options. The methods of [`IntoSystem`] make and extend it.
+/// A system with its options. The methods of [`SystemOptions`] make and extend it.
 #[must_use = "add it to a world with `add_system`"]
 pub struct SystemConfig {
     pub(super) name: &'static str,
@@ -113,7 +113,10 @@ impl fmt::Debug for SystemConfig {
 macro_rules! options {
     ($($(#[$doc:meta])* fn $name:ident[$($generics:tt)*]($($arg:ident: $type:ty)?) => |$config:ident| $change:expr;)*) => {$(
         $(#[$doc])*
-        fn $name<$($generics)*>(self, $($arg: $type)?) -> SystemConfig {
+        fn $name<$($generics)*>(self, $($arg: $type)?) -> SystemConfig
+        where
+            Self: IntoSystem<Marker>,
+        {
             let mut $config = self.into_config();
             $change;
             $config
@@ -126,12 +129,21 @@ macro_rules! options {
     message = "`{Self}` is not a system",
     note = "a system is a `Send + 'static` function whose parameters are all `SystemParam`s, such \
             as `Query<&mut T>`, `Commands` or `Time`, and that returns `()` or `Result`",
-    note = "a unit struct names a group if it has `#[derive(Group)]`"
+    note = "a closure must not change what it captures: keep its state in a `Local`",
+    note = "a unit struct names a group if it has `#[derive(Group)]`",
+    note = "a tuple of systems is added with `systems_in` or `add_systems_in`"
 )]
 pub trait IntoSystem<Marker>: Signature<Marker> + Sized {
     /// The system with its options so far.
     fn into_config(self) -> SystemConfig;
+}
 
+impl<M, S: Signature<M>> SystemOptions<M> for S {}
+
+/// Says where and when a system runs, as in `steer.after(plan)`.
+// Apart from `IntoSystem`, so that a function with a wrong parameter still has these methods, and
+// the error names the parameter.
+pub trait SystemOptions<Marker>: Signature<Marker> + Sized {
     options! {
         /// Puts it into a group that was added earlier, in place of [`Simulation`](crate::groups::Simulation).
         fn in_group[M](group: impl SystemLabel<M>) => |config| config.group = Some(group.key());

@@ -13,7 +13,7 @@
 //! Presentation       BeginPresentation, its systems, EndPresentation
 //! ```
 
-use super::{FixedRate, Group, IntoSystem, SystemConfig, SystemLabel, VariableRate};
+use super::{FixedRate, Group, SystemConfig, SystemLabel, SystemOptions, VariableRate};
 use crate::{PlaybackPoint, World, playback};
 
 macro_rules! markers {

@@ -23,7 +23,7 @@ pub(crate) mod view;
 
 pub(crate) use access::Access;
 pub use body::{Params, System};
-pub use config::{Group, IntoSystem, SystemConfig};
+pub use config::{Group, IntoSystem, SystemConfig, SystemOptions};
 pub use function::{Outcome, SharedFunction, SystemFunction};
 pub use jobs::{Jobs, SystemArgs};
 pub(crate) use names::short_name;

@@ -73,7 +73,7 @@ unsafe impl<D: LookupTerm, F: Filter> SystemParam for Lookup<'_, D, F> {
 /// The data of the only entity that matches, to which it dereferences. It sees systems' entities.
 ///
 /// With no such entity, or several, the system fails. An `Option<Single<D>>` allows for none, and
-/// [`require`](crate::IntoSystem::require) makes the system wait for one.
+/// [`require`](crate::SystemOptions::require) makes the system wait for one.
 ///
 /// ```
 /// # use dotwork_ecs::*;

@@ -8,7 +8,7 @@ use super::groups::ROOTS;
 use super::table::{Condition, Kind, Node};
 use super::{
     Access, IntoSystem, Rate, Signature, SystemConfig, SystemId, SystemKey, SystemLabel,
-    SystemList, short_name,
+    SystemList, SystemOptions, short_name,
 };
 use crate::query::QueryCore;
 use crate::{Entity, Error, OfSystem, Result, World};
@@ -62,6 +62,7 @@ impl World {
     ///
     /// It is refused if its parameters conflict, its group does not exist, or its constraints
     /// close a cycle.
+    #[expect(clippy::implied_bounds_in_impls, reason = "`Signature` makes errors name their cause")]
     pub fn add_system<M>(
         &mut self,
         system: impl Signature<M> + IntoSystem<M>,
@@ -80,6 +81,7 @@ impl World {
     /// assert_eq!(world.system_info(collide)?.group, Some(world.system_info(groups::FixedStep)?.id));
     /// # Ok::<(), Error>(())
     /// ```
+    #[expect(clippy::implied_bounds_in_impls, reason = "`Signature` makes errors name their cause")]
     pub fn add_systems_in<G, M>(
         &mut self,
         group: impl SystemLabel<G>,

@@ -73,7 +73,7 @@ impl World {
     }
 
     /// Runs a frame again after a [`restore`](Self::restore): an [`update`](Self::update) that
-    /// skips the [left-out](crate::IntoSystem::left_out) systems.
+    /// skips the [left-out](crate::SystemOptions::left_out) systems.
     #[track_caller]
     pub fn replay(&mut self, seconds: f64) {
         let outer = std::mem::replace(&mut self.systems.is_replaying, true);

@@ -67,3 +67,31 @@ fn another_thread_does_not_drop_a_local_resource() {
     std::thread::spawn(move || drop(world)).join().unwrap();
     assert!(!WAS_DROPPED.load(Relaxed));
 }
+
+#[test]
+fn a_resource_lent_with_the_world_comes_back_as_it_was_stored() -> Result {
+    let mut world = World::new();
+    assert!(world.with_resource(|_, _: &mut u32| ()).is_err());
+    world.insert_resource(1_u32);
+    world.insert_left_out_resource(1_u8);
+    let hash = world.state_hash()?;
+
+    world.with_resource(|_, left_out: &mut u8| *left_out += 1)?;
+    assert_eq!((*world.resource::<u8>()?, world.state_hash()?), (2, hash));
+
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        world.with_resource(|world, held: &mut u32| {
+            *held += 1;
+            world.resource::<u32>().expect("it is lent");
+        })
+    }));
+    assert!(outcome.is_err() && *world.resource::<u32>()? == 2);
+    assert_ne!(world.state_hash()?, hash);
+    Ok(())
+}
+
+#[test]
+fn time_as_a_resource_is_told_what_to_write() {
+    let error = World::new().run(|_: Res<Time>| {}).unwrap_err();
+    assert!(error.to_string().contains("write `time: Time`"), "{error}");
+}

@@ -15,8 +15,9 @@ impl<const N: u8> System for Probe<N> {
         if N == BROKEN { Err(Failure::new("no device")) } else { Ok(()) }
     }
 
-    fn start(&mut self, _: &mut World) {
+    fn start(&mut self, _: &mut World) -> Result {
         self.0.push(format!("start{N}"));
+        Ok(())
     }
 
     fn update(&mut self, (): ()) -> Result {
@@ -24,8 +25,9 @@ impl<const N: u8> System for Probe<N> {
         Ok(())
     }
 
-    fn stop(&mut self, _: &mut World) {
+    fn stop(&mut self, _: &mut World) -> Result {
         self.0.push(format!("stop{N}"));
+        Ok(())
     }
 
     fn destroy(&mut self, _: &mut World) {
@@ -256,5 +258,54 @@ fn a_system_that_replaces_its_world_is_stopped() -> Result {
     assert_mentions(panic_of(|| world.update(0.01)), &["must not replace the world"]);
     world.update(0.01);
     assert_eq!(world.entity_count(), 0);
+    Ok(())
+}
+
+#[test]
+fn sys_01_a_failed_start_is_tried_again_and_a_failed_stop_still_stops() -> Result {
+    struct Device(Log, u32);
+
+    impl System for Device {
+        type Params = ();
+
+        fn start(&mut self, _: &mut World) -> Result {
+            self.1 += 1;
+            if self.1 == 1 { Err(Failure::new("not ready")) } else { Ok(()) }
+        }
+
+        fn update(&mut self, (): ()) -> Result {
+            self.0.push("update");
+            Ok(())
+        }
+
+        fn stop(&mut self, _: &mut World) -> Result {
+            Err(Failure::new("stuck"))
+        }
+
+        fn destroy(&mut self, _: &mut World) {
+            self.0.push("destroy");
+        }
+    }
+
+    let (mut world, log) = (world_on(1), Log::default());
+    let device = world.add_system(Device(log.clone(), 0))?;
+    world.update(0.1);
+    assert_mentions(reports(&mut world).concat(), &["Device", "not ready"]);
+    assert!(!world.system_info(device)?.is_running && log.take().is_empty());
+    world.update(0.1);
+    world.remove_system(device)?;
+    assert_mentions(reports(&mut world).concat(), &["Device", "stuck"]);
+    assert_eq!(log.take(), "update destroy");
+    Ok(())
+}
+
+#[test]
+fn a_list_with_a_refused_system_adds_none() -> Result {
+    let (mut world, log) = (world_on(1), Log::default());
+    let clash = |_: Query<&mut A>, _: Query<&A>| {};
+    assert!(world.add_systems_in(groups::Simulation, (log.system("lost"), clash)).is_err());
+    world.add_systems_in(groups::Simulation, (log.system("late").last(), log.system("early")))?;
+    world.update(0.1);
+    assert_eq!(log.take(), "early late");
     Ok(())
 }

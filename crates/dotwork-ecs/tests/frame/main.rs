@@ -11,4 +11,5 @@ mod parameters;
 mod playback;
 mod snapshots;
 mod support;
+mod ticks;
 mod time;

@@ -30,8 +30,9 @@ impl System for Banker {
         Ok(())
     }
 
-    fn start(&mut self, _: &mut World) {
+    fn start(&mut self, _: &mut World) -> Result {
         self.0 += 100;
+        Ok(())
     }
 
     fn update(&mut self, mut log: Params<Self>) -> Result {

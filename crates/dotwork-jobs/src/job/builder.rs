@@ -4,6 +4,7 @@ use std::borrow::{Borrow, Cow};
 
 use super::launch::Launch;
 use crate::arg::{ArgItem, ArgState, JobArg, ParallelArg};
+use crate::captures::{ParallelCode, SerialCode};
 use crate::{JobHandle, Pool};
 
 /// A job being described. Start with [`Pool::job`] or [`Scope::job`](crate::Scope::job).
@@ -107,7 +108,7 @@ impl<'pool, 'env, A: JobArg> JobBuilder<'pool, 'env, A> {
 
     /// Has a worker call `code` once the job's dependencies have ended.
     #[track_caller]
-    pub fn schedule(self, code: impl FnOnce(ArgItem<'_, A>) + Send + 'env) -> JobHandle {
+    pub fn schedule(self, code: impl FnOnce(ArgItem<'_, A>) + SerialCode + 'env) -> JobHandle {
         self.launch.schedule_once(self.args, code)
     }
 }
@@ -135,7 +136,10 @@ impl<'env, A: JobArg> JobBuilder<'_, 'env, A, Indices> {
 
     /// Has one thread call `code` for each index in order.
     #[track_caller]
-    pub fn schedule(self, code: impl FnMut(usize, ArgItem<'_, A>) + Send + 'env) -> JobHandle {
+    pub fn schedule(
+        self,
+        code: impl FnMut(usize, ArgItem<'_, A>) + SerialCode + 'env,
+    ) -> JobHandle {
         self.launch.schedule_serial(self.args, self.over, code)
     }
 
@@ -143,7 +147,7 @@ impl<'env, A: JobArg> JobBuilder<'_, 'env, A, Indices> {
     #[track_caller]
     pub fn schedule_parallel(
         self,
-        code: impl Fn(usize, ArgItem<'_, A>) + Send + Sync + 'env,
+        code: impl Fn(usize, ArgItem<'_, A>) + ParallelCode + 'env,
     ) -> JobHandle
     where
         A: ParallelArg,

@@ -77,3 +77,18 @@ impl Color {
         [self.r, self.g, self.b, self.a]
     }
 }
+
+/// Makes it brighter or darker, and keeps its opacity.
+///
+/// ```
+/// # use dotwork_scene::graphics::Color;
+/// assert_eq!(Color::RED * 0.5, Color::rgb(0.5, 0.0, 0.0));
+/// ```
+impl std::ops::Mul<f32> for Color {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: f32) -> Self {
+        Self { r: self.r * factor, g: self.g * factor, b: self.b * factor, a: self.a }
+    }
+}

@@ -19,7 +19,9 @@ pub use components::{
     BlockingLoad, FromSection, LoadedPrefab, PostLoadCommands, RequestLoad, RequestPrefab, Scene,
     SceneSection, StreamingFocus,
 };
-use dotwork_ecs::{ComponentType, IntoSystem, Plugin, Result, SystemConfig, World, groups};
+use dotwork_ecs::{
+    ComponentType, IntoSystem, Plugin, Result, SystemConfig, SystemOptions, World, groups,
+};
 pub use requests::{AutoLoad, LoadOptions, LoadState, SceneLoading};
 pub use streamer::stream_scenes;
 

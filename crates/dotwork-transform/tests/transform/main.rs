@@ -5,6 +5,7 @@ mod companions;
 mod editing;
 mod links;
 mod matrices;
+mod placing;
 mod random_edits;
 mod steady;
 mod support;

@@ -91,11 +91,13 @@ impl App {
     }
 
     /// Adds a system or a group. See [`World::add_system`].
+    #[expect(clippy::implied_bounds_in_impls, reason = "`Signature` makes errors name their cause")]
     pub fn system<M>(self, system: impl Signature<M> + IntoSystem<M>) -> Self {
         self.change(|world| Ok(world.add_system(system).map(drop)?))
     }
 
     /// Adds a tuple of systems to a group, in order. See [`World::add_systems_in`].
+    #[expect(clippy::implied_bounds_in_impls, reason = "`Signature` makes errors name their cause")]
     pub fn systems_in<G, M>(
         self,
         group: impl SystemLabel<G>,

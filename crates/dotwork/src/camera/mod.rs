@@ -25,7 +25,7 @@ pub use fly::FlyCamera;
 pub use orbit::OrbitCamera;
 pub(crate) use overview::Overview;
 
-use crate::ecs::{Group, IntoSystem, Result, With, World};
+use crate::ecs::{Group, Result, SystemOptions, With, World};
 use crate::input::{Input, Key};
 use crate::math::Vec2;
 

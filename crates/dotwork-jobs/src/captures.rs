@@ -3,9 +3,9 @@
 
 /// Code that one other thread may run: anything `Send`.
 #[diagnostic::on_unimplemented(
-    message = "this job captures something that has to stay on the system's thread",
-    label = "the job may run on another thread, after the system has returned",
-    note = "pass commands and lookups as arguments: \
+    message = "this job captures something that has to stay on its thread",
+    label = "the job may run later, on another thread",
+    note = "in a system, pass commands and lookups as arguments: \
             `query.job().with(commands.writer()).schedule_parallel(|item, commands| ..)`",
     note = "copy what it needs out of a `Res` first, or use `for_each`, which runs now and may borrow"
 )]
@@ -16,9 +16,9 @@ impl<F: Send> SerialCode for F {}
 
 /// Code that many threads may run at once: anything `Send + Sync`.
 #[diagnostic::on_unimplemented(
-    message = "this job captures something that has to stay on the system's thread",
-    label = "the job may run on another thread, after the system has returned",
-    note = "pass commands and lookups as arguments: \
+    message = "this job captures something that has to stay on its thread",
+    label = "the job may run later, on another thread",
+    note = "in a system, pass commands and lookups as arguments: \
             `query.job().with(commands.writer()).schedule_parallel(|item, commands| ..)`",
     note = "copy what it needs out of a `Res` first, or use `for_each`, which runs now and may borrow"
 )]
