@@ -46,7 +46,7 @@ impl<'w> ArchetypeRef<'w> {
 
     /// How many entities its chunks have memory for just now.
     pub fn allocated_rows(self) -> usize {
-        self.inner().capacity
+        self.inner().allocated
     }
 
     /// The most entities that one of its chunks holds.

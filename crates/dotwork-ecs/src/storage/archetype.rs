@@ -43,7 +43,7 @@ pub(crate) struct Archetype {
     /// How many entities its chunks have.
     pub len: usize,
     /// How many entities its chunks have memory for.
-    pub capacity: usize,
+    pub allocated: usize,
     /// When one of its chunks last changed structurally.
     pub order: u64,
     /// No chunk has a later order version.
@@ -77,7 +77,7 @@ impl Archetype {
             chunks: Vec::new(),
             rows,
             len: 0,
-            capacity: 0,
+            allocated: 0,
             order: 0,
             order_version: 0,
             newest: types.iter().map(|_| AtomicU64::new(0)).collect(),

@@ -30,7 +30,7 @@ impl Storage {
             let listed = || archetype.chunks.iter().map(|&id| self.chunk(id));
             assert_eq!(archetype.len, listed().map(|chunk| chunk.len()).sum(), "rows are counted");
             let capacity = listed().map(|chunk| chunk.capacity as usize).sum();
-            assert_eq!(archetype.capacity, capacity, "memory is counted");
+            assert_eq!(archetype.allocated, capacity, "memory is counted");
             let by_value = archetype.open_by_value.values();
             assert!(by_value.clone().all(|open| !open.is_empty()), "no open list is empty");
             let open = archetype.open.len() + by_value.map(|open| open.len()).sum::<usize>();

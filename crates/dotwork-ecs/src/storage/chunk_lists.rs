@@ -50,7 +50,7 @@ impl Storage {
         let capacity = needed.max(chunk.capacity as usize * GROWTH).min(archetype.rows);
         let before = chunk.capacity as usize;
         chunk.resize(capacity, &mut archetype.slabs, wanted.div_ceil(archetype.rows));
-        archetype.capacity += capacity - before;
+        archetype.allocated += capacity - before;
         self.publish(id);
     }
 
@@ -116,7 +116,7 @@ impl Storage {
         chunk.position = archetype.chunks.len() as u32;
         archetype.chunks.push(id);
         archetype.len += chunk.len();
-        archetype.capacity += chunk.capacity as usize;
+        archetype.allocated += chunk.capacity as usize;
         if archetype.has_shared {
             chunk.shared_key().iter().for_each(|value| value.add_chunk());
         }
@@ -138,7 +138,7 @@ impl Storage {
         }
         let archetype = &mut self.archetypes[of.0 as usize];
         archetype.len -= self.chunks[id.0 as usize].len();
-        archetype.capacity -= self.chunks[id.0 as usize].capacity as usize;
+        archetype.allocated -= self.chunks[id.0 as usize].capacity as usize;
         archetype.chunks.swap_remove(position as usize);
         if let Some(moved) = archetype.chunks.get(position as usize) {
             self.chunks[moved.0 as usize].position = position;

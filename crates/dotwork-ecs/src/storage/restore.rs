@@ -245,7 +245,7 @@ impl Storage {
         for of in plan.archetypes.drain(..) {
             let archetype = &mut self.archetypes[of.0 as usize];
             archetype.chunks.clear();
-            (archetype.len, archetype.capacity) = (0, 0);
+            (archetype.len, archetype.allocated) = (0, 0);
             archetype.open.clear();
             archetype.open_by_value.clear();
             archetype
@@ -255,7 +255,7 @@ impl Storage {
                 let chunk = &mut self.chunks[id.0 as usize];
                 chunk.position = position;
                 archetype.len += chunk.len();
-                archetype.capacity += chunk.capacity as usize;
+                archetype.allocated += chunk.capacity as usize;
                 if chunk.len() < archetype.rows {
                     plan.open.push((saved.chunks[id.0 as usize].open_position, position, id));
                 }

@@ -31,7 +31,7 @@ impl Storage {
                 let capacity = capacity(chunk.len());
                 let before = chunk.capacity as usize;
                 chunk.resize(capacity, &mut archetype.slabs, full);
-                archetype.capacity = archetype.capacity + capacity - before;
+                archetype.allocated = archetype.allocated + capacity - before;
                 full -= usize::from(capacity == rows);
                 self.publish(id);
             }

@@ -10,7 +10,7 @@
 //! struct Doomed;
 //!
 //! fn reap(doomed: Query<Entity, With<Doomed>>, mut commands: Commands) {
-//!     doomed.iter().for_each(|entity| _ = commands.despawn(entity));
+//!     doomed.iter().for_each(|entity| commands.despawn(entity));
 //! }
 //!
 //! let mut world = World::new();

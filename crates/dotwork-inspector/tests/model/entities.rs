@@ -122,7 +122,7 @@ fn ins_03_a_large_search_takes_several_steps_and_outlives_changes() {
     assert_eq!(handles(search.rows(&world, 0..9)), [gem]);
 
     doomed.advance(&world);
-    world.despawn_all(&world.select::<With<Name>>()).unwrap();
+    world.despawn_all(world.select::<With<Name>>()).unwrap();
     doomed.advance(&world);
     let row = doomed.rows(&world, 0..1).remove(0);
     assert!(doomed.is_done() && row.entity == rocks[0] && !row.is_alive);

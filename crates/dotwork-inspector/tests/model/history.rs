@@ -9,7 +9,7 @@ struct Wanted(u32);
 
 fn churn(wanted: Res<Wanted>, all: Query<(Entity, &Height)>, mut commands: Commands) {
     (0..wanted.0).for_each(|number| _ = commands.spawn(Height(number as f32)));
-    all.iter().filter(|(_, of)| of.0 < -0.2).for_each(|(entity, _)| _ = commands.despawn(entity));
+    all.iter().filter(|(_, of)| of.0 < -0.2).for_each(|(entity, _)| commands.despawn(entity));
 }
 
 /// With a keyframe about every 8 frames.
@@ -117,6 +117,17 @@ fn ins_09_a_replay_repeats_recorded_input_and_refuses_a_frame_that_strays() {
             assert_eq!(world.time().tick(), 0);
             assert_eq!(probe.history.frames(), [0, 8, 9, 10, 11, 12]);
         }
+    }
+}
+
+#[test]
+fn ins_09_a_larger_world_gets_fewer_keyframes() {
+    for (entities, keyframes) in [(10_001, 8), (40_000, 2)] {
+        let mut world = world();
+        world.spawn_batch((0..entities).map(|_| Height(0.0)));
+        let mut probe = Probe::attach(&mut world);
+        (0..8).for_each(|_| _ = probe.update(&mut world, 0.1));
+        assert_eq!(probe.history.keyframes(), keyframes);
     }
 }
 

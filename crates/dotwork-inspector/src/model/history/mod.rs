@@ -21,13 +21,24 @@ pub struct HistoryLimits {
     pub frames: usize,
     /// The memory of all keyframes, less what values own on the heap. 512 MiB by default.
     pub bytes: usize,
-    /// What it copies in a frame on average, which sets the spacing. 1 MiB by default.
+    /// About how many entities it copies in a frame on average. 10,000 by default.
+    pub entities_per_frame: usize,
+    /// The most that it copies in a frame on average. 4 MiB by default.
     pub bytes_per_frame: usize,
 }
 
 impl Default for HistoryLimits {
     fn default() -> Self {
-        Self { frames: 600, bytes: 512 << 20, bytes_per_frame: 1 << 20 }
+        Self { frames: 600, bytes: 512 << 20, entities_per_frame: 10_000, bytes_per_frame: 4 << 20 }
+    }
+}
+
+impl HistoryLimits {
+    /// The frames from one keyframe to the next, for a world of this size.
+    fn spacing(self, entities: usize, bytes: usize) -> u64 {
+        let share = self.entities_per_frame.max(1);
+        let by_entities = (entities + share / 2) / share;
+        bytes.div_ceil(self.bytes_per_frame.max(1)).max(by_entities).max(1) as u64
     }
 }
 
@@ -218,7 +229,7 @@ impl History {
             self.steps.clear();
         }
         let bytes = size_of_world(world);
-        self.spacing = bytes.div_ceil(self.limits.bytes_per_frame.max(1)).max(1) as u64;
+        self.spacing = self.limits.spacing(world.entity_count(), bytes);
         let is_due = self.keyframes.back().is_none_or(|last| frame - last.frame >= self.spacing);
         self.cooldown = self.cooldown.saturating_sub(1);
         if is_due && self.cooldown == 0 {
