@@ -26,6 +26,13 @@ pub struct Probe {
     pub orbit: f32,
 }
 
+/// Shows the inspector the strip that a probe sweeps.
+fn probe_gizmo(probe: &Probe, gizmo: &mut Gizmo) {
+    for radius in [probe.orbit - probe.reach, probe.orbit + probe.reach] {
+        gizmo.lines.circle(Vec3::ZERO, Vec3::Y, radius, Color::YELLOW);
+    }
+}
+
 const PATCH_SIDE: u32 = 16;
 
 /// One of the field's cubes. Its chunks are made as small as a patch.
@@ -55,6 +62,7 @@ pub fn app() -> App {
     App::new()
         .component::<Field>()
         .component::<Probe>()
+        .gizmo(probe_gizmo)
         .left_out_resource(Search::default())
         .setup(spawn_field)
         .system(bob)

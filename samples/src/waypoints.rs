@@ -26,6 +26,14 @@ impl Bake for Path {
     }
 }
 
+/// The inspector draws this while the path's object is chosen.
+fn path_gizmo(path: &Path, gizmo: &mut Gizmo) {
+    for &point in &path.points {
+        gizmo.lines.circle(point, Vec3::Y, 0.6, Color::RED);
+        gizmo.lines.line(point, point + Vec3::Y * 2.0, Color::RED);
+    }
+}
+
 /// Walks the loop.
 #[derive(Authoring, Component, Clone, Copy)]
 pub struct Follower {
@@ -41,6 +49,7 @@ pub struct Follower {
 pub fn app() -> App {
     App::new()
         .authoring::<Path>()
+        .gizmo(path_gizmo)
         .component::<Follower>()
         .system(insert_clicked_points)
         .system(follow)
