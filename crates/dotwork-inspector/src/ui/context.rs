@@ -7,6 +7,7 @@ use egui::{RichText, Ui};
 
 pub(super) use super::navigation::Link;
 use super::navigation::{Navigation, Selection};
+use super::storage::{is_common, type_names};
 use super::{theme, widgets};
 use crate::model::{EntityRow, Probe};
 
@@ -96,7 +97,11 @@ impl Cx<'_> {
         let response = super::list::row(ui, row.entity, is_selected, |ui| {
             start(ui);
             let handle = RichText::new(format!("{state}{}", row.entity)).small().weak();
-            let name = RichText::new(row.name.as_deref().unwrap_or("Entity")).color(color);
+            let name = match &row.name {
+                Some(name) => RichText::new(name),
+                None => RichText::new(telling_types(self.world, row.entity)).italics(),
+            };
+            let name = name.color(color);
             widgets::split_line(ui, |ui| _ = ui.label(handle), |ui| _ = widgets::cut(ui, name));
         });
         if response.clicked() {
@@ -108,4 +113,11 @@ impl Cx<'_> {
 /// An entity's name, or else its handle.
 pub(super) fn title(row: &EntityRow) -> String {
     row.name.clone().unwrap_or_else(|| format!("Entity {}", row.entity))
+}
+
+/// What an entity with no name goes by.
+fn telling_types(world: &World, entity: Entity) -> String {
+    let types = world.archetype_of(entity).into_iter().flat_map(|archetype| archetype.types());
+    let types: Vec<_> = types.filter(|&component| !is_common(component)).collect();
+    if types.is_empty() { "Entity".into() } else { type_names(&types) }
 }

@@ -175,8 +175,10 @@ fn status_bar(ui: &mut Ui, cx: &mut Cx<'_>) {
         }
         ui.spacing_mut().item_spacing.x = 18.0;
         ui.weak(widgets::counted(cx.world.entity_count(), "entity", "entities"));
-        if let Some(last) = cx.probe.profiler.frames().back() {
-            ui.weak(format!("Update: {}", widgets::duration(last.duration)));
+        let recent = cx.probe.profiler.frames().iter().rev().take(30).map(|frame| frame.duration);
+        let count = recent.len() as u32;
+        if let Some(mean) = recent.sum::<std::time::Duration>().checked_div(count) {
+            ui.weak(format!("Update: {}", widgets::duration(mean)));
         }
         let history = &cx.probe.history;
         match cx.read_only.or(history.problem()) {

@@ -93,7 +93,8 @@ pub(super) fn row(
     let id = ui.make_persistent_id(salt);
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
     let response = ui.interact(rect, id, Sense::CLICK);
-    if is_selected || response.contains_pointer() {
+    // Two rows share the line between them.
+    if is_selected || ui.rect_contains_pointer(rect.with_max_y(rect.bottom() - 0.5)) {
         let fill = if is_selected { theme::SELECTED } else { theme::HOVERED };
         ui.painter().rect_filled(rect, 2.0, fill);
     }

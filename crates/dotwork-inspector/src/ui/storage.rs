@@ -149,11 +149,31 @@ pub(super) fn kind(view: &TypeView) -> String {
     format!("{}{enableable}{cleanup}", view.kind)
 }
 
+/// Whether so many entities have this type of the library's that it tells none apart.
+pub(super) fn is_common(component: ComponentType) -> bool {
+    const COMMON: &[&str] = &[
+        "Child",
+        "DrawSettings",
+        "DrawTable",
+        "Drawn",
+        "FromSection",
+        "Linked",
+        "LocalBounds",
+        "LocalToWorld",
+        "LocalTransform",
+        "Name",
+        "Parent",
+        "PreviousParent",
+    ];
+    COMMON.contains(&component.name())
+}
+
+/// The telling names come first, since the end may be cut off.
 pub(super) fn type_names(types: &[ComponentType]) -> String {
-    match types {
-        [] => "No components".into(),
-        _ => types.iter().map(|component| component.name()).collect::<Vec<_>>().join(", "),
-    }
+    let mut types = types.to_vec();
+    types.sort_by_key(|&component| is_common(component));
+    let names: Vec<_> = types.iter().map(|component| component.name()).collect();
+    if names.is_empty() { "No components".into() } else { names.join(", ") }
 }
 
 pub(super) fn percent(share: f32) -> String {

@@ -24,12 +24,24 @@ const TABLE: Table = Table(&[
 pub(super) struct SystemsPanel {
     search: String,
     folded: Vec<SystemId>,
+    shows_playback: bool,
 }
 
 impl SystemsPanel {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
-        widgets::search_box(ui, &mut self.search, "Search systems by name or component");
-        let all = model::systems(cx.world);
+        let right = |ui: &mut Ui| _ = ui.checkbox(&mut self.shows_playback, "Playback points");
+        widgets::split_line(ui, right, |ui| {
+            widgets::search_box(ui, &mut self.search, "Search systems by name or component");
+        });
+        let mut all = model::systems(cx.world);
+        if !self.shows_playback {
+            // A group that holds nothing else goes with them.
+            all.retain(|it| {
+                it.kind != SystemKind::Playback || cx.is_showing(Selection::System(it.id))
+            });
+            let groups: Vec<_> = all.iter().filter_map(|system| system.group).collect();
+            all.retain(|it| it.kind != SystemKind::Group || groups.contains(&it.id));
+        }
         let shown = self.shown(&all);
         let selected = shown.iter().position(|system| cx.is_showing(Selection::System(system.id)));
         TABLE.header(ui, None);
@@ -56,7 +68,7 @@ impl SystemsPanel {
         let mut depth_of_next = 0;
         for system in all.iter().rev() {
             let queries = system.queries.iter().map(|query| &query.text[..]);
-            let text = queries.chain([&system.name[..]]).collect::<Vec<_>>().join(" ");
+            let text = queries.chain([system.name]).collect::<Vec<_>>().join(" ");
             if system.depth < depth_of_next || widgets::matches(&text, &self.search) {
                 depth_of_next = system.depth;
                 shown.push(system);
@@ -72,12 +84,12 @@ impl SystemsPanel {
             cells.add(|ui| {
                 let is_group = system.kind == SystemKind::Group;
                 let is_open = !self.folded.contains(&system.id);
-                if widgets::branch(ui, system.depth, is_group.then_some(is_open), &system.name) {
+                if widgets::branch(ui, system.depth, is_group.then_some(is_open), system.name) {
                     self.folded.retain(|&id| id != system.id);
                     self.folded.extend(is_open.then_some(system.id));
                 }
                 switch(ui, cx, system, "");
-                let name = RichText::new(&system.name[..]);
+                let name = RichText::new(system.name);
                 widgets::cut(
                     ui,
                     match (system.idle.is_some(), is_group) {
@@ -89,15 +101,15 @@ impl SystemsPanel {
             });
             let has_queries = !system.queries.is_empty();
             cells.text(if has_queries { widgets::count(system.entities) } else { String::new() });
-            let time = cx.probe.profiler.time_of(&system.name);
+            let time = cx.probe.profiler.time_of(system.name);
             for time in [time.main, time.jobs] {
                 cells.text(if time.is_zero() { String::new() } else { widgets::duration(time) });
             }
             cells.add(|_| {});
             cells.text(match (&system.failure, &system.idle) {
-                (Some(failure), _) => RichText::new(failure).color(theme::ERROR),
-                (None, Some(idle)) => RichText::new(idle.to_string()).color(theme::WARNING),
-                (None, None) => RichText::new(""),
+                (Some(failure), _) => widgets::sentence(failure, theme::ERROR),
+                (None, Some(idle)) => widgets::sentence(&idle.to_string(), theme::WARNING),
+                (None, None) => "".into(),
             });
         });
         if response.clicked() {

@@ -1,5 +1,6 @@
 //! The controls of time: pause, step and scrub.
 
+use dotwork_scene::graphics::DebugLines;
 use egui::{Button, DragValue, Rect, Response, Shape, Slider, Stroke, Ui, vec2};
 
 use super::context::Cx;
@@ -22,7 +23,7 @@ enum Icon {
 impl Toolbar {
     pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
         let right = |ui: &mut Ui| {
-            ui.selectable_value(&mut self.game_has_clicks, true, "Play")
+            ui.selectable_value(&mut self.game_has_clicks, true, "Game")
                 .on_hover_text("The left button goes to the game");
             ui.selectable_value(&mut self.game_has_clicks, false, "Select")
                 .on_hover_text("A click in the scene selects an entity");
@@ -66,14 +67,24 @@ fn time(ui: &mut Ui, cx: &mut Cx<'_>) {
         ui.weak(first.to_string());
         ui.spacing_mut().slider_width = (ui.available_width() - 50.0).max(40.0);
         let slider = Slider::new(&mut frame, first..=last).show_value(false).smart_aim(false);
-        named(ui.add(slider), "Timeline");
+        let slider = named(ui.add(slider), "Timeline");
+        // A slider misses a press and a release that fall within one slow frame.
+        let is_quick = ui.input(|it| it.pointer.primary_pressed() && it.pointer.primary_released());
+        if let Some(pointer) = slider.hover_pos().filter(|_| is_quick) {
+            let share = egui::remap_clamp(pointer.x, slider.rect.x_range().shrink(7.0), 0.0..=1.0);
+            frame = first + (share * (last - first) as f32).round() as u64;
+        }
         ui.weak(last.to_string());
     });
     if frame != now {
         wanted = frames.iter().copied().min_by_key(|kept| kept.abs_diff(frame));
     }
-    if let Some(Err(error)) = wanted.filter(|&to| to != now).map(|to| history.seek(cx.world, to)) {
-        cx.fail(error);
+    if let Some(frame) = wanted.filter(|&frame| frame != now) {
+        if let Err(error) = history.seek(cx.world, frame) {
+            cx.fail(error);
+        }
+        // They were drawn for another frame.
+        cx.world.resource_mut::<DebugLines>().iter_mut().for_each(|lines| lines.clear());
     }
 }
 

@@ -35,6 +35,15 @@ pub(super) fn note(ui: &mut Ui, text: impl Into<String>) {
     ui.add(Label::new(RichText::new(text).weak()).wrap());
 }
 
+/// A message in which the names between backticks stand out.
+pub(super) fn sentence(text: &str, color: Color32) -> WidgetText {
+    let mut job = egui::text::LayoutJob::default();
+    for (part, color) in text.split('`').zip([color, theme::TEXT].into_iter().cycle()) {
+        job.append(part, 0.0, egui::TextFormat::simple(theme::font(), color));
+    }
+    job.into()
+}
+
 /// Text on one line. What does not fit is in its tooltip.
 pub(super) fn cut(ui: &mut Ui, text: impl Into<WidgetText>) -> Response {
     ui.add(Label::new(text).truncate())
@@ -80,6 +89,12 @@ pub(super) fn section_with(
         indented(ui, (name, "body"), 6.0, body);
     }
     ui.add_space(2.0);
+}
+
+/// Has the next [`section`] of this name start folded.
+pub(super) fn start_folded(ui: &Ui, name: &str) {
+    let id = ui.make_persistent_id(name);
+    ui.data_mut(|data| _ = data.get_temp_mut_or(id, false));
 }
 
 pub(super) fn indented(ui: &mut Ui, salt: impl AsIdSalt, by: f32, body: impl FnOnce(&mut Ui)) {

@@ -8,6 +8,7 @@ use super::{heading, link_section, scrolled, subtitle};
 use crate::model::{self, ComponentView, Contents, EntityView, JournalFilter};
 use crate::ui::context::{self, Cx, Link};
 use crate::ui::fields::{self, ListEdit};
+use crate::ui::storage::is_common;
 use crate::ui::widgets::{self, named};
 use crate::ui::{journal, theme};
 
@@ -29,7 +30,8 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx<'_>, entity: Entity, search: &mut St
 
     let mut components = view.components;
     components.retain(|view| widgets::matches(view.component.name(), search));
-    components.sort_by_key(|view| rank(view.component));
+    components
+        .sort_by_key(|view| (view.component.name() != "LocalTransform", is_common(view.component)));
     scrolled(ui, "entity", |ui| {
         components.into_iter().for_each(|view| component(ui, cx, entity, view));
         let systems = view.systems.iter();
@@ -37,15 +39,6 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx<'_>, entity: Entity, search: &mut St
             systems.map(|(id, name)| (name.to_string(), String::new(), Link::System(*id)));
         link_section(ui, cx, "Matching systems", systems.collect());
     });
-}
-
-/// The transform comes first, and what the library derives from it last.
-fn rank(component: ComponentType) -> u8 {
-    match component.name() {
-        "LocalTransform" => 0,
-        "LocalToWorld" | "LocalBounds" | "Drawn" | "PreviousParent" => 2,
-        _ => 1,
-    }
 }
 
 fn destroyed(ui: &mut Ui, cx: &mut Cx<'_>, entity: Entity) {
@@ -70,14 +63,20 @@ fn component(ui: &mut Ui, cx: &mut Cx<'_>, entity: Entity, view: ComponentView) 
             let switch = named(ui.checkbox(&mut is_on, ""), format!("Enable {name}"));
             switched = switch.on_hover_text("Enabled").changed().then_some(is_on);
         }
+        let cleanup = if component.is_cleanup() { ", cleanup" } else { "" };
         let note = if read_only.is_some() { ", read-only" } else { "" };
         let right = |ui: &mut Ui| {
-            let link = named(widgets::link(ui, format!("{kind}{note}")), format!("Type {name}"));
+            let link =
+                named(widgets::link(ui, format!("{kind}{cleanup}{note}")), format!("Type {name}"));
             let help = read_only.as_deref().unwrap_or("Show the component type");
             is_followed = link.on_hover_text(help).clicked();
         };
         widgets::split_line(ui, right, |ui| _ = widgets::cut(ui, RichText::new(name).strong()));
     };
+    // What the library keeps for itself would push the game's own data out of sight.
+    if is_common(component) && !["LocalTransform", "Name", "Parent", "Child"].contains(&name) {
+        widgets::start_folded(ui, name);
+    }
     widgets::section_with(ui, name, header, |ui| {
         // The widgets stay alive, since links and folds must work. An edit is refused with its reason.
         let edit = match contents {

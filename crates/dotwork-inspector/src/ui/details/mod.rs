@@ -100,7 +100,7 @@ fn entity_list(ui: &mut Ui, cx: &mut Cx<'_>, archetypes: &[ArchetypeKey], entiti
 /// A section of rows that each lead somewhere, with a remark at the right. A long one has a search.
 fn link_section(ui: &mut Ui, cx: &mut Cx<'_>, name: &str, mut rows: Vec<(String, String, Link)>) {
     let total = rows.len();
-    counted_section(ui, name, total, |ui| {
+    counted_section(ui, name, widgets::count(total), |ui| {
         if total > MOST_ROWS {
             let id = ui.make_persistent_id("search");
             let mut search: String = ui.data(|data| data.get_temp(id)).unwrap_or_default();
@@ -120,10 +120,10 @@ fn link_section(ui: &mut Ui, cx: &mut Cx<'_>, name: &str, mut rows: Vec<(String,
     });
 }
 
-fn counted_section(ui: &mut Ui, name: &str, count: usize, body: impl FnOnce(&mut Ui)) {
+fn counted_section(ui: &mut Ui, name: &str, count: String, body: impl FnOnce(&mut Ui)) {
     let header = |ui: &mut Ui| {
         let left = |ui: &mut Ui| _ = widgets::cut(ui, RichText::new(name).strong());
-        widgets::split_line(ui, |ui| _ = ui.weak(widgets::count(count)), left);
+        widgets::split_line(ui, |ui| _ = ui.weak(count), left);
     };
     widgets::section_with(ui, name, header, body);
 }

@@ -15,8 +15,8 @@ use crate::ui::widgets::{self, bytes, count};
 
 const CHUNKS: Table = Table(&[
     Column::number("Chunk", 36.0),
-    Column::text("Rows", 90.0),
-    Column::wide("Shared", 1.0),
+    Column::text("Rows", 72.0),
+    Column::wide("Shared values", 1.0),
 ]);
 
 pub(super) fn component(ui: &mut Ui, cx: &mut Cx<'_>, component: ComponentType) {
@@ -74,8 +74,8 @@ pub(super) fn archetype(ui: &mut Ui, cx: &mut Cx<'_>, key: ArchetypeKey) {
         fact(ui, "Rows in a chunk", count(view.rows_per_chunk));
         widgets::field_row(ui, "Full", |ui| widgets::meter(ui, view.fill(), &percent(view.fill())));
         fact(ui, "Memory", bytes(view.bytes));
-        counted_section(ui, "Chunks", view.chunks, |ui| chunks(ui, cx, &view));
-        counted_section(ui, "Entities", view.entities, |ui| {
+        counted_section(ui, "Chunks", count(view.chunks), |ui| chunks(ui, cx, &view));
+        counted_section(ui, "Entities", count(view.entities), |ui| {
             entity_list(ui, cx, &[key], view.entities)
         });
         systems_where(ui, cx, |query| {
@@ -94,8 +94,7 @@ fn chunks(ui: &mut Ui, cx: &mut Cx<'_>, archetype: &ArchetypeView) {
                 cells.add(|ui| {
                     widgets::meter(ui, full as f32 / rows as f32, &format!("{full} of {rows}"))
                 });
-                let shared =
-                    chunk.shared.iter().map(|(of, value)| format!("{} {value}", of.name()));
+                let shared = chunk.shared.iter().map(|(_, value)| value.to_string());
                 cells.text(RichText::new(shared.collect::<Vec<_>>().join(", ")).weak());
             });
             if row.clicked() {

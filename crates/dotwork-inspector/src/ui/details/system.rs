@@ -14,7 +14,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx<'_>, id: SystemId) {
         heading(ui, cx, "System");
         return widgets::note(ui, "It has been removed.");
     };
-    heading(ui, cx, &system.name);
+    heading(ui, cx, system.name);
     let kind = match system.kind {
         SystemKind::Group => "Group",
         SystemKind::Playback => "Playback of commands",
@@ -28,7 +28,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx<'_>, id: SystemId) {
     scrolled(ui, "system", |ui| {
         systems::switch(ui, cx, system, "Switched on");
         if let Some(idle) = &system.idle {
-            let text = RichText::new(format!("It did not run: {idle}")).color(theme::WARNING);
+            let text = widgets::sentence(&format!("It did not run: {idle}"), theme::WARNING);
             ui.add(Label::new(text).wrap());
         }
         if let Some(failure) = &system.failure {
@@ -36,10 +36,10 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx<'_>, id: SystemId) {
         }
         if let Some(group) = all.iter().find(|group| Some(group.id) == system.group) {
             widgets::field_row(ui, "Group", |ui| {
-                cx.link(ui, &group.name[..], || Link::System(group.id))
+                cx.link(ui, group.name, || Link::System(group.id))
             });
         }
-        let time = cx.probe.profiler.time_of(&system.name);
+        let time = cx.probe.profiler.time_of(system.name);
         fact(ui, "Main thread", widgets::duration(time.main));
         fact(ui, "Jobs", widgets::duration(time.jobs));
         if system.is_left_out {
@@ -65,7 +65,7 @@ fn query(ui: &mut Ui, cx: &mut Cx<'_>, query: &QueryView) {
         QueryRole::Requirement => "Requirement",
         _ => "Query",
     };
-    counted_section(ui, role, query.entities, |ui| {
+    counted_section(ui, role, widgets::counted(query.entities, "entity", "entities"), |ui| {
         ui.add(Label::new(RichText::new(&query.text).monospace()).wrap());
         cx.component_links(ui, "Writes", &query.writes);
         cx.component_links(ui, "Reads", &query.reads);

@@ -1,17 +1,16 @@
 //! An editor for any described value, built from its shape.
 
 mod blank;
+mod lists;
 pub(super) mod scalars;
 mod vectors;
 
 use dotwork_describe::{Enum, Record, RecordValue, Shape, Style, Value};
 use egui::{Button, ComboBox, RichText, Ui};
 
+pub(super) use self::lists::{ListEdit, add_button, pages, show_elements};
 use super::context::Cx;
 use super::widgets::{self, field_row, field_row_with, named};
-
-/// A long list shows this many elements at a time.
-const PAGE: usize = 16;
 
 /// Shows a value's fields as rows, and says whether one was edited. Each widget is named by its
 /// path from `name`, such as `LocalTransform.position.x`.
@@ -23,60 +22,8 @@ pub(super) fn show(
     value: &mut Value,
 ) -> bool {
     let mut fields = Fields { cx, enclosing: Vec::new(), is_changed: false };
-    let place = Place { label: "value", path: name, shape };
-    match (shape, value) {
-        (Shape::Struct(record), Value::Struct(value)) if record.style != Style::Vector => {
-            fields.record(ui, place, record, value);
-        }
-        (_, value) => fields.value(ui, place, value),
-    }
+    fields.top(ui, Place { label: "value", path: name, shape }, value);
     fields.is_changed
-}
-
-/// Shows elements of a list, the first of which has the index `start`.
-pub(super) fn show_elements(
-    ui: &mut Ui,
-    cx: &mut Cx<'_>,
-    name: &str,
-    element: &Shape,
-    start: usize,
-    values: &mut [Value],
-) -> Option<ListEdit> {
-    let mut fields = Fields { cx, enclosing: Vec::new(), is_changed: false };
-    let place = Place { label: "", path: name, shape: element };
-    let removed = fields.elements(ui, place, start, values, true);
-    removed.map(ListEdit::Removed).or(fields.is_changed.then_some(ListEdit::Changed))
-}
-
-pub(super) enum ListEdit {
-    Changed,
-    Removed(usize),
-}
-
-/// The buttons that turn the pages of a list. It gives the indices to show.
-pub(super) fn pages(ui: &mut Ui, name: &str, len: usize) -> std::ops::Range<usize> {
-    if len <= PAGE {
-        return 0..len;
-    }
-    let id = ui.make_persistent_id((name, "page"));
-    let mut start: usize = ui.data(|data| data.get_temp(id)).unwrap_or(0);
-    field_row(ui, "Show from", |ui| {
-        if named(ui.button("<"), format!("Earlier in {name}")).clicked() {
-            start = start.saturating_sub(PAGE);
-        }
-        ui.add(egui::DragValue::new(&mut start).range(0..=len - 1));
-        if named(ui.button(">"), format!("Later in {name}")).clicked() && start + PAGE < len {
-            start += PAGE;
-        }
-    });
-    ui.data_mut(|data| data.insert_temp(id, start));
-    start..(start + PAGE).min(len)
-}
-
-/// A button that gives a new element for a list.
-pub(super) fn add_button(ui: &mut Ui, name: &str, element: &Shape) -> Option<Value> {
-    let blank = blank::value(element)?;
-    named(ui.button("Add"), format!("Add to {name}")).clicked().then_some(blank)
 }
 
 #[derive(Clone, Copy)]
@@ -94,6 +41,22 @@ struct Fields<'a, 'w, 's> {
 }
 
 impl<'s> Fields<'_, '_, 's> {
+    /// The outermost struct needs no row of its own, even inside a wrapper.
+    fn top(&mut self, ui: &mut Ui, place: Place<'_, 's>, value: &mut Value) {
+        match (place.shape, value) {
+            (Shape::Struct(of), Value::Struct(value)) if is_wrapper(of) => {
+                self.enclosing.push(place.shape);
+                self.top(ui, Place { shape: &of.fields[0].shape, ..place }, &mut value.fields[0].1);
+            }
+            (Shape::Struct(of), Value::Struct(value))
+                if of.style != Style::Vector && &*of.name != "Color" =>
+            {
+                self.record(ui, place, of, value);
+            }
+            (_, value) => self.value(ui, place, value),
+        }
+    }
+
     fn value(&mut self, ui: &mut Ui, place: Place<'_, 's>, value: &mut Value) {
         let Place { label, path, shape } = place;
         match (shape, value) {
@@ -229,79 +192,6 @@ impl<'s> Fields<'_, '_, 's> {
             let inner = Place { label: "value", shape, ..place };
             nested(ui, place, true, |ui| self.value(ui, inner, value));
         }
-    }
-
-    /// The place has the shape of an element.
-    fn list(&mut self, ui: &mut Ui, place: Place<'_, 's>, values: &mut Vec<Value>, grows: bool) {
-        let is_open = group(ui, place, values.len() <= 4, |ui| {
-            summary(ui, &widgets::counted(values.len(), "element", "elements"));
-            if let Some(new) = grows.then(|| add_button(ui, place.path, place.shape)).flatten() {
-                values.push(new);
-                self.is_changed = true;
-            }
-        });
-        nested(ui, place, is_open, |ui| {
-            let page = pages(ui, place.path, values.len());
-            if let Some(index) = self.elements(ui, place, page.start, &mut values[page], grows) {
-                values.remove(index);
-                self.is_changed = true;
-            }
-        });
-    }
-
-    /// It gives the index of an element to remove.
-    fn elements(
-        &mut self,
-        ui: &mut Ui,
-        place: Place<'_, 's>,
-        start: usize,
-        values: &mut [Value],
-        can_remove: bool,
-    ) -> Option<usize> {
-        let mut removed = None;
-        for (index, value) in (start..).zip(values) {
-            let (label, path) = (&format!("[{index}]"), &format!("{}[{index}]", place.path));
-            let top = ui.cursor().top();
-            self.value(ui, Place { label, path, ..place }, value);
-            if can_remove && widgets::remove_button(ui, top, path) {
-                removed = Some(index);
-            }
-        }
-        removed
-    }
-
-    /// The place has the shape of a value.
-    fn map(
-        &mut self,
-        ui: &mut Ui,
-        place: Place<'_, 's>,
-        key_shape: &'s Shape,
-        pairs: &mut Vec<(Value, Value)>,
-    ) {
-        let is_open = group(ui, place, pairs.len() <= 4, |ui| {
-            summary(ui, &widgets::counted(pairs.len(), "entry", "entries"));
-            if let Some(value) = blank::value(place.shape)
-                && let Some(key) = add_button(ui, place.path, key_shape)
-            {
-                pairs.push((key, value));
-                self.is_changed = true;
-            }
-        });
-        nested(ui, place, is_open, |ui| {
-            let mut removed = None;
-            for index in pages(ui, place.path, pairs.len()) {
-                let (path, top) = (&format!("{}[{index}]", place.path), ui.cursor().top());
-                let (key, value) = &mut pairs[index];
-                widgets::indented(ui, index, 0.0, |ui| {
-                    let path = &format!("{path}.key");
-                    self.value(ui, Place { label: "key", path, shape: key_shape }, key);
-                });
-                removed = widgets::remove_button(ui, top, path).then_some(index).or(removed);
-                let inner = Place { label: "value", path, ..place };
-                nested(ui, inner, true, |ui| self.value(ui, inner, value));
-            }
-            self.is_changed |= removed.map(|index| pairs.remove(index)).is_some();
-        });
     }
 }
 

@@ -118,7 +118,7 @@ fn waits(ui: &mut Ui, cx: &mut Cx<'_>, profile: &FrameProfile, search: &str) {
                 ui.colored_label(theme::ERROR, widgets::duration(wait.duration));
                 wait.system.iter().for_each(|system| cx.system_link(ui, system));
             });
-            widgets::note(ui, sentence);
+            ui.label(widgets::sentence(sentence, theme::WEAK));
         }
         if waits.len() > MOST_WAITS {
             widgets::note(ui, format!("and {} more", waits.len() - MOST_WAITS));

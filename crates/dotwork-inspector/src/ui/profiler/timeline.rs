@@ -1,7 +1,5 @@
 //! A lane for each thread, with its spans stacked by depth.
 
-use std::time::Duration;
-
 use dotwork_ecs::observe::owner_of_job;
 use egui::{
     Align2, Color32, Painter, Rangef, Rect, Role, ScrollArea, Sense, Ui, WidgetInfo, pos2, vec2,
@@ -120,7 +118,7 @@ fn lane<'a>(
     names.text(
         rect.min + vec2(0.0, 2.0),
         Align2::LEFT_TOP,
-        &lane.name,
+        lane.name.trim_start_matches("dotwork "),
         theme::small_font(),
         theme::WEAK,
     );
@@ -200,7 +198,7 @@ fn describe(ui: &mut Ui, profile: &FrameProfile, span: &Span) {
     let [length, start] = [span.duration, span.start].map(widgets::duration);
     ui.label(format!("A {} of {length}, from {start}", look(span.kind).0));
     if let Some(wait) = span.wait.and_then(|index| profile.waits.get(index)) {
-        widgets::note(ui, wait.to_string());
+        ui.label(widgets::sentence(&wait.to_string(), theme::WEAK));
     }
 }
 
@@ -226,11 +224,8 @@ fn ticks(painter: &Painter, ruler: Rect, axis: Axis) {
     let step = step.unwrap_or(10.0 * power);
     for index in (axis.start / step).ceil() as u64..=((axis.start + axis.length) / step) as u64 {
         let (seconds, font) = (index as f64 * step, theme::small_font());
-        let text = match step < 1e-5 {
-            true => format!("{:.1} µs", seconds * 1e6),
-            false if index == 0 => "0".into(),
-            false => widgets::duration(Duration::from_secs_f64(seconds)),
-        };
+        let (per_second, unit) = if step < 1e-3 { (1e6, "µs") } else { (1e3, "ms") };
+        let text = format!("{} {unit}", (seconds * per_second * 1e3).round() / 1e3);
         let x = axis.x(seconds);
         painter.vline(x, ruler.y_range(), (1.0, theme::LINE));
         if x + 50.0 < ruler.right() {

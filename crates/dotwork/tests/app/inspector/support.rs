@@ -1,6 +1,7 @@
 //! An app under its inspector, driven as a person would drive it.
 
-use dotwork::inspector::{SceneArea, egui};
+use dotwork::inspector::SceneArea;
+use dotwork::inspector::egui::{self, Event, Key, Modifiers};
 use dotwork::prelude::*;
 use dotwork::{Options, RunningApp};
 use egui_kittest::kittest::{NodeT, Queryable};
@@ -111,10 +112,13 @@ impl Editor {
         found.unwrap_or_else(|| panic!("no box `{label}` among {:#?}", self.texts())).click();
         drop(named);
         self.settle();
-        self.harness.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);
-        self.harness.key_press(egui::Key::Backspace);
-        self.harness.event(egui::Event::Text(text.into()));
-        self.harness.key_press(egui::Key::Enter);
+        // One frame takes them all, since each costs much in a debug build.
+        let events = &mut self.harness.input_mut().events;
+        events.extend(stroke(Modifiers::COMMAND, Key::A));
+        events.extend(stroke(Modifiers::NONE, Key::Backspace));
+        events.push(Event::Text(text.into()));
+        self.harness.step();
+        self.harness.input_mut().events.extend(stroke(Modifiers::NONE, Key::Enter));
         self.settle();
     }
 
@@ -128,4 +132,14 @@ impl Editor {
         let text = |node: Node<'_>| node.accesskit_node().label().or_else(|| node.value());
         nodes.filter_map(text).collect()
     }
+}
+
+fn stroke(modifiers: Modifiers, key: Key) -> [Event; 2] {
+    [true, false].map(|pressed| Event::Key {
+        key,
+        physical_key: None,
+        pressed,
+        repeat: false,
+        modifiers,
+    })
 }

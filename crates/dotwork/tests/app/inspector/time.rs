@@ -1,6 +1,7 @@
 //! Pausing, stepping and scrubbing, and what looking must leave alone.
 
 use dotwork::Options;
+use dotwork::inspector::egui;
 
 use super::game;
 use super::support::Editor;
@@ -44,6 +45,19 @@ fn edt_08_scrubbing_back_and_resuming_gives_the_same_hash() {
     editor.frames(2);
     assert_eq!(editor.hash(), expected[middle]);
 
+    // A slow frame gets the press and the release together.
+    let pos = editor.widget("Timeline").rect().right_center() - egui::vec2(2.0, 0.0);
+    let (button, modifiers) = (egui::PointerButton::Primary, egui::Modifiers::NONE);
+    let click =
+        [true, false].map(|pressed| egui::Event::PointerButton { pos, button, pressed, modifiers });
+    editor
+        .harness
+        .input_mut()
+        .events
+        .extend([egui::Event::PointerMoved(pos)].into_iter().chain(click));
+    editor.settle();
+    assert_eq!(editor.hash(), expected[20]);
+
     editor.enter("Frame number", "4");
     editor.click("Step back");
     assert_eq!((editor.tick(), editor.hash()), (3, expected[3]));
@@ -77,4 +91,24 @@ fn edt_02_opening_it_and_looking_at_every_panel_changes_no_hash() {
     editor.app().set_inspecting(false);
     editor.frames(1);
     assert_eq!(Some(&editor.hash()), expected.last());
+}
+
+#[cfg(feature = "rollback")]
+#[test]
+fn edt_10_a_rollback_session_is_neither_edited_nor_rewound() {
+    use dotwork::rollback::Session;
+
+    let start = |_: &mut _| {
+        let builder = Session::<u8, usize>::builder().with_check_distance(2);
+        Ok(Session::from(builder.start_synctest_session()?))
+    };
+    let mut editor = Editor::open(game::app().rollback(start, |_, _| 0));
+    editor.frames(6);
+    let before = editor.hash();
+    editor.click("Cube 1");
+    editor.enter("Spin.speed", "3");
+    editor.click("Run spin_cubes");
+    editor.click("Step back");
+    editor.assert_shows("not edited or rewound");
+    assert_eq!(editor.hash(), before);
 }
