@@ -112,7 +112,9 @@ impl Kit {
         let mut files = Vec::new();
         for entry in folder.read_dir()? {
             let file = entry?.path();
-            files.extend(file.extension().is_some_and(|e| e == "glb" || e == "gltf").then_some(file));
+            files.extend(
+                file.extension().is_some_and(|e| e == "glb" || e == "gltf").then_some(file),
+            );
         }
         if files.is_empty() {
             return Err(Failure::new("it has no .glb or .gltf file"));
@@ -126,7 +128,8 @@ impl Kit {
                 "road-intersection" => self.crossing = near,
                 name if name.starts_with("road") => {}
                 name if name.starts_with("building") => {
-                    let plain = Drawable::CUBE.with_material(graphics.add_material(matt(0x9a9cb4)?));
+                    let plain =
+                        Drawable::CUBE.with_material(graphics.add_material(matt(0x9a9cb4)?));
                     let far = Part::new(plain, Vec3::ZERO, vec3(0.8, height, 0.8));
                     buildings.push(Piece { near, far });
                 }

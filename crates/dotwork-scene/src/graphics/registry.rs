@@ -29,7 +29,7 @@ use crate::Blob;
 /// graphics.bind("emission", |heat: &Heat| Color::rgb(heat.0, 0.0, 0.0));
 ///
 /// let mut world = World::new();
-/// world.insert_resource(graphics);
+/// world.insert_left_out_resource(graphics);
 /// world.spawn((Drawable::SPHERE.with_material(gold).at(LocalTransform::IDENTITY), Heat(0.5)));
 /// # Ok::<(), Failure>(())
 /// ```
