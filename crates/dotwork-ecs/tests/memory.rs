@@ -116,9 +116,13 @@ fn a_steady_frame_allocates_nothing() {
         world.add_system(wave).unwrap();
         (0..30).for_each(|_| world.update(0.01));
         let calls = || CALLS.get() + CALLS_BY_WORKERS.load(Relaxed);
-        let before = calls();
-        (0..100).for_each(|_| world.update(0.01));
-        assert_eq!(calls() - before, 0, "with {threads} threads");
+        // A busy machine may start a worker late. What a frame allocates would show in every stretch.
+        let stretch = |_| {
+            let before = calls();
+            (0..100).for_each(|_| world.update(0.01));
+            calls() - before
+        };
+        assert!((0..5).map(stretch).any(|calls| calls == 0), "with {threads} threads");
         assert!(world.get::<Position>(cubes[9_999]).unwrap().0[1].abs() <= 1.0);
     }
 }

@@ -1,6 +1,6 @@
 //! Hints to the machine about memory. They change only speed.
 
-#![expect(unsafe_code, reason = "calls the kernel and a prefetch instruction")]
+#![allow(unsafe_code, reason = "calls the kernel and a prefetch instruction, where there are any")]
 
 pub(super) const HUGE_PAGE: usize = 2 << 20;
 

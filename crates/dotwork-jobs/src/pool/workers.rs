@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::Node;
-use super::recycle::MOST_KEPT;
+use super::recycle::{MOST_KEPT, with_list};
 use super::shares::Shares;
 use crate::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use crate::sync::atomic::{AtomicBool, AtomicI64, AtomicUsize};
@@ -132,6 +132,8 @@ impl Workers {
 
     /// The life of worker number `index`.
     pub(super) fn serve(&self, index: usize) {
+        // Otherwise the list is made by the first job that this worker ends, in whichever frame.
+        with_list(|_| ());
         while !self.closed.load(Acquire) {
             let mut next = self.search(index);
             if next.is_none() {
