@@ -53,7 +53,7 @@ pub(in crate::ui) fn drag<N: Numeric>(ui: &mut Ui, name: &str, width: f32, numbe
         .update_while_editing(false)
         .clamp_existing_to_range(false)
         .clip_text(true);
-    let response = ui.add_sized(vec2(width, ROW - 2.0), drag);
+    let response = ui.add_sized(vec2(width.max(1.0), ROW - 2.0), drag);
     let is_changed = response.changed() && edited.to_f64().to_bits() != before.to_bits();
     named(response, name).on_hover_ui(|ui| _ = ui.label(before.to_string()));
     if is_changed {
@@ -104,7 +104,7 @@ pub(in crate::ui) fn typed<T>(
     let mut text = draft.clone().unwrap_or(shown);
     let edit = TextEdit::singleline(&mut text).id(id).margin(vec2(4.0, 1.0));
     let edit = edit.text_color_opt(is_wrong.then_some(theme::ERROR));
-    let response = named(ui.add_sized(vec2(width, ROW - 2.0), edit), name);
+    let response = named(ui.add_sized(vec2(width.max(1.0), ROW - 2.0), edit), name);
     let is_edited = draft.is_some() || response.changed();
     if is_edited && response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, text));

@@ -1,5 +1,6 @@
 //! Searches, and the links between panels.
 
+use dotwork::inspector::Panel;
 use dotwork::inspector::egui::{self, Shape};
 use dotwork::prelude::*;
 use dotwork::scene::graphics::View;
@@ -101,4 +102,26 @@ fn edt_07_the_outline_surrounds_the_selected_entity() {
     let side = scene.height() / (2.0 * view.half_size_at(9.5).y);
     assert!(outline.center().distance(scene.center()) < 2.0, "{outline} in {scene}");
     assert!((outline.height() - side).abs() < 6.0, "{outline} for a side of {side}");
+}
+
+#[test]
+fn every_panel_is_laid_out_in_a_window_too_small_for_it() {
+    let mut editor = Editor::open(game::app());
+    editor.frames(1);
+    for size in [[400.0, 200.0], [90.0, 60.0], [1.0, 1.0]] {
+        editor.harness.set_size(size.into());
+        let views = [
+            (Panel::Systems, "spin_cubes"),
+            (Panel::Components, "Spin"),
+            (Panel::Archetypes, "Guard"),
+            (Panel::Profiler, "Cube 1"),
+            (Panel::Journal, "Bomb"),
+        ];
+        for (panel, selected) in views {
+            editor.app().inspector().bring_forward(panel);
+            editor.app().inspector().select_named(selected);
+            editor.settle();
+            assert!(editor.scene().rect.is_finite() && !editor.shows("nothing is named"));
+        }
+    }
 }
