@@ -10,8 +10,8 @@ use dotwork::prelude::*;
 use dotwork::{Options, RunningApp};
 
 const SIZES: [usize; 2] = [10_000, 1_000_000];
-const WARM_UP: u32 = 60;
-const FRAMES: u32 = 600;
+const ROUNDS: usize = 30;
+const FRAMES_IN_A_ROUND: usize = 20;
 const PANELS: [Panel; 5] =
     [Panel::Systems, Panel::Components, Panel::Archetypes, Panel::Profiler, Panel::Journal];
 
@@ -38,22 +38,19 @@ fn start(entities: usize) -> Result<RunningApp> {
     Ok(app)
 }
 
-/// Milliseconds in one frame.
+/// The time of all frames so far.
 #[derive(Default)]
 struct Cost {
-    update: f64,
-    longest_update: f64,
-    panels: f64,
+    updates: Duration,
+    longest_update: Duration,
+    panels: Duration,
 }
 
-fn measure(app: &mut RunningApp) -> Result<Cost> {
-    let (context, mut cost) = (egui::Context::default(), Cost::default());
+fn run(app: &mut RunningApp, context: &egui::Context, cost: &mut Cost) -> Result {
     let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1280.0, 720.0)));
-    let milliseconds = |time: Duration| time.as_secs_f64() * 1e3;
-    for frame in 0..WARM_UP + FRAMES {
+    for _ in 0..FRAMES_IN_A_ROUND {
         let start = Instant::now();
         if app.inspector().is_open() {
-            app.inspector().bring_forward(PANELS[frame as usize / 10 % PANELS.len()]);
             let input = egui::RawInput { screen_rect, ..Default::default() };
             let mut output = context.run_ui(input, |ui| _ = app.show_inspector(ui));
             output.textures_delta.clear();
@@ -61,28 +58,44 @@ fn measure(app: &mut RunningApp) -> Result<Cost> {
         }
         let panels = start.elapsed();
         app.step(1)?;
-        let update = milliseconds(start.elapsed() - panels);
-        if frame >= WARM_UP {
-            cost.panels += milliseconds(panels) / f64::from(FRAMES);
-            cost.update += update / f64::from(FRAMES);
-            cost.longest_update = cost.longest_update.max(update);
-        }
+        let update = start.elapsed() - panels;
+        cost.panels += panels;
+        cost.updates += update;
+        cost.longest_update = cost.longest_update.max(update);
     }
-    Ok(cost)
+    Ok(())
+}
+
+/// The costs with the inspector closed and open. They take turns, so that both see the same machine.
+fn measure(entities: usize) -> Result<(Cost, Cost)> {
+    let (mut closed, mut open) = (start(entities)?, start(entities)?);
+    open.set_inspecting(true);
+    let (context, mut costs) = (egui::Context::default(), <(Cost, Cost)>::default());
+    for round in 0..PANELS.len() + ROUNDS {
+        // The first round of each panel only warms up.
+        if round == PANELS.len() {
+            costs = Default::default();
+        }
+        open.inspector().bring_forward(PANELS[round % PANELS.len()]);
+        run(&mut closed, &context, &mut costs.0)?;
+        run(&mut open, &context, &mut costs.1)?;
+    }
+    Ok(costs)
 }
 
 fn main() -> Result {
-    println!("Milliseconds per frame, the mean of {FRAMES}, with every entity moving");
+    let frames = ROUNDS * FRAMES_IN_A_ROUND;
+    let mean = |time: Duration| time.as_secs_f64() * 1e3 / frames as f64;
+    println!("Milliseconds per frame, the mean of {frames}, with every entity moving");
     println!(" entities  bare update  panels  recording  inspector  longest update");
     let mut totals = Vec::new();
     for entities in SIZES {
-        let mut app = start(entities)?;
-        let bare = measure(&mut app)?.update;
-        app.set_inspecting(true);
-        let Cost { update, longest_update, panels } = measure(&mut app)?;
-        let (recording, total) = (update - bare, panels + update - bare);
+        let (closed, open) = measure(entities)?;
+        let (bare, panels) = (mean(closed.updates), mean(open.panels));
+        let recording = mean(open.updates) - bare;
+        let (total, longest) = (panels + recording, open.longest_update.as_secs_f64() * 1e3);
         println!(
-            "{entities:>9}  {bare:>11.3}  {panels:>6.3}  {recording:>9.3}  {total:>9.3}  {longest_update:>14.3}"
+            "{entities:>9}  {bare:>11.3}  {panels:>6.3}  {recording:>9.3}  {total:>9.3}  {longest:>14.3}"
         );
         totals.push(total);
     }
