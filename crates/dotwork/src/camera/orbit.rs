@@ -111,10 +111,12 @@ pub(super) fn orbit_cameras(
     unsteered: Option<Res<Unsteered>>,
     mut cameras: Query<(&mut OrbitCamera, &mut Camera, &mut LocalTransform)>,
 ) {
-    cameras.for_each(|(orbit, camera, transform)| {
-        if unsteered.is_none() {
-            orbit.steer(&input, &mut camera.projection);
-        }
+    // Only steering waits for the frame's other jobs on transforms.
+    let drags = [MouseButton::Left, MouseButton::Middle, MouseButton::Right].map(|b| input.drag(b));
+    if unsteered.is_none() && (drags != [Vec2::ZERO; 3] || input.wheel().y != 0.0) {
+        cameras.for_each(|(orbit, camera, _)| orbit.steer(&input, &mut camera.projection));
+    }
+    cameras.schedule_parallel(|(orbit, _, transform)| {
         *transform = orbit.transform().with_scale(transform.scale);
     });
 }
