@@ -121,6 +121,8 @@ pub(crate) struct Hints {
     pub(crate) aliases: &'static [&'static str],
     /// Encodes the value of a field that old data lacks, and says whether there is one.
     pub(crate) default: Option<fn(&mut Encoder) -> bool>,
+    /// A record's first field that is marked `skip` and holds anything.
+    pub(crate) skipped: Option<&'static str>,
 }
 
 impl PartialEq for Hints {
@@ -137,6 +139,25 @@ impl Shape {
         match self {
             Self::Struct(Record { hints, .. }) | Self::Enum(Enum { hints, .. }) => hints.aliases,
             _ => &[],
+        }
+    }
+
+    /// A field marked `skip`, at any depth, such as `Route.cache`: what encoding and decoding a value
+    /// would reset. A shape from a file has none.
+    pub fn skipped_field(&self) -> Option<String> {
+        let in_record = |record: &Record| match record.hints.skipped {
+            Some(field) => Some(format!("{}.{field}", record.name)),
+            None => record.fields.iter().find_map(|field| field.shape.skipped_field()),
+        };
+        match self {
+            Self::Option(inner) | Self::List(inner) | Self::Set(inner) | Self::Array(inner, _) => {
+                inner.skipped_field()
+            }
+            Self::Map(key, value) => key.skipped_field().or_else(|| value.skipped_field()),
+            Self::Tuple(parts) => parts.iter().find_map(Self::skipped_field),
+            Self::Struct(record) => in_record(record),
+            Self::Enum(shape) => shape.variants.iter().find_map(in_record),
+            _ => None,
         }
     }
 
@@ -158,6 +179,13 @@ impl Record {
     #[must_use]
     pub fn with_aliases(mut self, aliases: &'static [&'static str]) -> Self {
         self.hints.aliases = aliases;
+        self
+    }
+
+    /// Notes that it also has a field of type `T`, which is not encoded.
+    #[must_use]
+    pub fn with_skipped<T>(mut self, name: &'static str) -> Self {
+        self.hints.skipped = self.hints.skipped.or((size_of::<T>() > 0).then_some(name));
         self
     }
 }

@@ -36,7 +36,7 @@ impl World {
     }
 
     /// Replaces the entity's value of a type, as [`set`](Self::set) does, after waiting for all
-    /// jobs. Fields marked `skip` get their defaults. A type with an opaque field is refused.
+    /// jobs. A type with an opaque field, or one marked `skip`, is refused: a tree cannot hold those.
     ///
     /// ```
     /// # use dotwork_describe::Value;
@@ -60,8 +60,12 @@ impl World {
     ) -> Result<(), Error> {
         self.column_to_read(entity, component)?;
         let refusal = |reason: String| Error::BadValue { entity, component, reason };
+        let shape = component.shape();
+        if let Some(field) = shape.skipped_field() {
+            return Err(refusal(format!("`{field}` is marked `skip`, and an edit would reset it")));
+        }
         let (info, mut out, memory) = (component.0, Encoder::new(), Bump::new());
-        value.write(&component.shape(), &mut out).map_err(|error| refusal(error.to_string()))?;
+        value.write(&shape, &mut out).map_err(|error| refusal(error.to_string()))?;
         let blobs = out.blobs().to_vec();
         let bytes = out.finish().map_err(|error| refusal(error.to_string()))?;
         self.restructure(|storage| {

@@ -169,3 +169,28 @@ fn cmp_08_a_writable_lookup_stamps_only_the_chunks_that_it_writes() -> Result {
     assert_eq!([written, read].map(|entity| version_of::<Health>(&world, entity)), [2, 1]);
     Ok(())
 }
+
+#[test]
+fn set_value_refuses_a_type_whose_skipped_field_it_would_reset() -> Result {
+    #[derive(dotwork_describe::Describe)]
+    enum Leg {
+        Walk(#[describe(skip)] u32),
+    }
+    #[derive(Component)]
+    struct Route(Vec<Leg>);
+    #[derive(Component)]
+    struct Marked(u32, #[describe(skip)] std::marker::PhantomData<u8>);
+
+    let mut world = World::new();
+    let entity = world.spawn((Route(vec![Leg::Walk(7)]), Marked(1, Default::default())));
+    let mut set_again = |component| {
+        let value = world.value(entity, component)?;
+        world.set_value(entity, component, &value)
+    };
+    let error = set_again(ComponentType::of::<Route>()).unwrap_err().to_string();
+    assert!(error.contains("`Route`") && error.contains("`Walk.0` is marked `skip`"), "{error}");
+    // A field of no size has nothing to lose.
+    set_again(ComponentType::of::<Marked>())?;
+    assert!(matches!(world.get::<Route>(entity)?.0[..], [Leg::Walk(7)]));
+    Ok(())
+}

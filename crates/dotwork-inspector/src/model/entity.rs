@@ -78,10 +78,17 @@ impl ComponentView {
             kind: ComponentKind::of(component),
             enabled: component.is_enableable().then_some(is_enabled),
             contents: contents.unwrap_or_else(|error| Contents::Unreadable(error.to_string())),
-            read_only: opaque_part(&component.shape())
-                .map(|name| format!("it holds a `{name}`, which has no description")),
+            read_only: why_read_only(&component.shape()),
         })
     }
+}
+
+fn why_read_only(shape: &Shape) -> Option<String> {
+    if let Some(name) = opaque_part(shape) {
+        return Some(format!("it holds a `{name}`, which has no description"));
+    }
+    let field = shape.skipped_field()?;
+    Some(format!("`{field}` is marked `skip`, and an edit would reset it"))
 }
 
 fn opaque_part(shape: &Shape) -> Option<&str> {

@@ -43,7 +43,14 @@ impl Model<'_> {
             }
         });
         let aliases = with_aliases(&record.names);
-        quote!(__describe::Record::new(#name, __describe::Style::#style, ::std::vec![#(#fields),*]) #aliases)
+        let skipped = record.fields.iter().filter(|field| field.skip).map(|field| {
+            let (ty, name) = (field.ty, &field.names.name);
+            quote!(.with_skipped::<#ty>(#name))
+        });
+        quote! {
+            __describe::Record::new(#name, __describe::Style::#style, ::std::vec![#(#fields),*])
+                #aliases #(#skipped)*
+        }
     }
 
     /// Encodes what the field gets when old data lacks it, and says whether there is such a value.
