@@ -20,6 +20,8 @@ fn seed() {
         let path = std::path::Path::new(&corpus).join(format!("campaign-{frames}.save"));
         std::fs::write(path, campaign::saved(&mut campaign::campaign(frames))).unwrap();
     }
+    let path = std::path::Path::new(&corpus).join("siege.save");
+    std::fs::write(path, campaign::saved(&mut campaign::siege())).unwrap();
 }
 
 libfuzzer_sys::fuzz_target!(init: seed(), |bytes: &[u8]| {

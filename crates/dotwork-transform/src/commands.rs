@@ -54,11 +54,19 @@ impl HierarchyCommands for CommandWriter {
     }
 }
 
+/// Lets a world import images in which [`HierarchyCommands`] wait. Loading a save calls it.
+pub fn accept_hierarchy_commands(world: &mut World) {
+    world.accept_command::<Place>();
+    world.accept_command::<Reparent>();
+    world.accept_command::<DespawnRecursive>();
+}
+
 #[derive(Describe, Clone)]
 struct Place(LocalTransform);
 
 impl EntityCommand for Place {
     const NAME: &'static str = "instantiate_at";
+    const IS_SAVED: bool = true;
 
     fn apply(self, world: &mut World, instance: Entity) -> Result<(), Error> {
         place_instance(world, instance, self.0)
@@ -70,6 +78,7 @@ struct Reparent(Option<Entity>);
 
 impl EntityCommand for Reparent {
     const NAME: &'static str = "reparent_in_place";
+    const IS_SAVED: bool = true;
 
     fn apply(self, world: &mut World, child: Entity) -> Result<(), Error> {
         world.reparent_in_place(child, self.0).map_err(|error| match error {
@@ -84,6 +93,7 @@ struct DespawnRecursive;
 
 impl EntityCommand for DespawnRecursive {
     const NAME: &'static str = "despawn_recursive";
+    const IS_SAVED: bool = true;
 
     fn apply(self, world: &mut World, entity: Entity) -> Result<(), Error> {
         world.despawn_recursive(entity);

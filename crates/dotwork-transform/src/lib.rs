@@ -29,7 +29,7 @@ mod propagate;
 mod watch;
 
 pub use ancestry::{Ancestry, world_matrix};
-pub use commands::HierarchyCommands;
+pub use commands::{HierarchyCommands, accept_hierarchy_commands};
 pub use companion::{Companion, Companions, HostObject, companion_plugin};
 pub use components::{Child, Children, LocalToWorld, Parent, PostTransform};
 use dotwork_ecs::{ComponentType, Group, Result, SystemOptions, World};

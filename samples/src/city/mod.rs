@@ -56,7 +56,7 @@ pub fn app() -> App {
     App::new()
         .component::<City>()
         .component::<Flight>()
-        .stored::<(District, Plan)>()
+        .stored::<(District, Plan, Kit)>()
         .streaming(|streaming| streaming.post_load(build_district))
         .setup(fly)
         .setup(found_city)

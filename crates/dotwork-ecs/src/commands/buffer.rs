@@ -12,6 +12,7 @@ use super::command::Command;
 use super::placeholder::{Created, Tag};
 use super::player::{Player, keyed_runs};
 use super::{CommandWriter, CommandsView};
+use crate::image::Plays;
 use crate::{Entity, Error, Report, World};
 
 /// The writers of one job, in the order of its parts, or one writer of the buffer's own thread.
@@ -172,6 +173,19 @@ impl CommandBuffer {
         }
         (self.is_replayable, self.was_played) = (other.is_replayable, other.was_played);
         self.current.copy_from(&other.current)
+    }
+
+    /// How often it can still be played.
+    pub fn plays(&self) -> Plays {
+        match (self.is_replayable, self.was_played) {
+            (true, _) => Plays::Repeatedly,
+            (false, false) => Plays::Once,
+            (false, true) => Plays::Never,
+        }
+    }
+
+    pub(super) fn set_plays(&mut self, plays: Plays) {
+        (self.is_replayable, self.was_played) = (plays == Plays::Repeatedly, plays == Plays::Never);
     }
 
     /// Waits for its jobs, and shows each command that it would play, in that order.

@@ -10,10 +10,12 @@ use dotwork_describe::Encoder;
 
 use super::CommandWriter;
 use super::placeholder::Created;
-use super::portable::Operands;
+use super::portable::{Operands, Scope};
 use crate::component::{BundleType, EntityMapper, PartVisitor, duplicate, info_of};
 use crate::image::CommandKind;
+use crate::query::LooseQuery;
 use crate::storage::{Edge, Storage};
+use crate::world::Aim;
 use crate::{Bundle, Component, Entity, Error, Targets, World};
 
 /// What a command carries.
@@ -73,11 +75,10 @@ impl Value for Targets<'static> {
     }
 
     fn describe(&self, out: &mut Operands) {
-        let out = out.foreign.get_or_insert_default();
-        self.clone().map_entities(&mut |entity| {
-            out.values(&[entity]);
-            entity
-        });
+        out.scope = match &self.0 {
+            Aim::List(list) => Scope::List(list.to_vec()),
+            Aim::Query(query) => Scope::Query(LooseQuery::of(query)),
+        };
     }
 
     fn map_entities(&mut self, map: &mut EntityMapper<'_>) {

@@ -1,10 +1,12 @@
 //! Commands that another crate or a game defines.
 
-use dotwork_describe::Describe;
+use dotwork_describe::{DecodeError, Describe, Shape};
 
 use super::CommandWriter;
 use super::command::ActionOn;
 use super::operands::Custom;
+use crate::component::EntityMapper;
+use crate::image::Encoded;
 use crate::{Entity, Error, World};
 
 /// A command of your own, for [`CommandWriter::custom`]. Placeholders in its described fields
@@ -36,6 +38,10 @@ pub trait EntityCommand: Describe + Clone + Send + Sync + 'static {
     /// What a report calls it.
     const NAME: &'static str;
 
+    /// Whether a save may hold it while it waits. A world loads such a save only after
+    /// [`accept_command`](World::accept_command), and only if the fields are still the same.
+    const IS_SAVED: bool = false;
+
     /// Makes the change. An error is reported like that of any other command.
     fn apply(self, world: &mut World, entity: Entity) -> Result<(), Error>;
 }
@@ -50,5 +56,32 @@ impl CommandWriter {
             })
         };
         self.push(action, entity, Custom(command));
+    }
+}
+
+/// How to record a type of command from an image.
+pub(super) struct Accepted {
+    pub name: &'static str,
+    pub shape: Shape,
+    pub record: Record,
+}
+
+type Record =
+    fn(&mut CommandWriter, Entity, &Encoded, &mut EntityMapper<'_>) -> Result<(), DecodeError>;
+
+impl World {
+    /// Lets saves and images that hold a waiting `C` load into this world. See
+    /// [`EntityCommand::IS_SAVED`].
+    pub fn accept_command<C: EntityCommand>(&mut self) {
+        const { assert!(C::IS_SAVED, "no save holds this command; set its `IS_SAVED`") };
+        let record: Record = |writer, target, value, map| {
+            let mut input = value.decoder();
+            let mut command = C::decode(&mut input)?;
+            command.map_entities(map);
+            input.finish().map(|()| writer.custom(target, command))
+        };
+        let (accepted, shape) = (&mut self.queues.accepted, C::shape());
+        accepted.retain(|other| other.name != C::NAME || other.shape != shape);
+        accepted.push(Accepted { name: C::NAME, shape, record });
     }
 }

@@ -4,6 +4,7 @@ mod buffer;
 mod command;
 mod custom;
 mod job_arg;
+mod loaded;
 mod operands;
 mod placeholder;
 mod player;

@@ -5,9 +5,10 @@ use std::marker::PhantomData;
 use dotwork_describe::Encoder;
 
 use super::command::Value;
-use super::portable::Operands;
+use super::portable::{CustomOperand, Operands, Scope};
 use crate::component::{EntityMapper, info_of, types_of};
 use crate::image::CommandKind;
+use crate::query::LooseQuery;
 use crate::{Buffer, BufferElement, Bundle, ComponentType, Entity, Error, PreparedQuery};
 
 macro_rules! operands {
@@ -61,10 +62,19 @@ operands! {
         map: |element, map| element.map_entities(map)
     }
     /// The query that picks members of a group.
-    Mask[][](PreparedQuery) { describe: |_, out| _ = out.foreign.get_or_insert_default() }
+    Mask[][](PreparedQuery) {
+        describe: |mask, out| out.scope = Scope::Members(LooseQuery::of(mask))
+    }
+    /// For a command on the members of a group that have its type.
+    Holders[][](()) { describe: |_, out| out.scope = Scope::Holders }
     /// A command of the user's.
     Custom[C: crate::EntityCommand][C](C) {
-        describe: |command, out| command.encode(out.foreign.get_or_insert_default()),
+        describe: |command, out| {
+            let mut value = Encoder::new();
+            command.encode(&mut value);
+            out.kind = C::IS_SAVED.then_some(CommandKind::Custom);
+            out.custom = Some(CustomOperand { shape: C::shape, value });
+        },
         map: |command, map| command.map_entities(map)
     }
 }

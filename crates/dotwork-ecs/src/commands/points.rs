@@ -9,6 +9,7 @@ use std::ops::{Deref, DerefMut};
 
 use dotwork_jobs::profile::{self, Category};
 
+use super::custom::Accepted;
 use super::placeholder::Tag;
 use super::{CommandBuffer, CommandWriter, CommandsView};
 use crate::groups::{EndFixedStep, EndSimulation, EndVariableStep, FixedStep, VariableStep};
@@ -182,6 +183,8 @@ pub(crate) struct Queues {
     pub(super) staged: Vec<CommandBuffer>,
     /// Memory for the player.
     pub(super) spawned: Vec<Entity>,
+    /// The custom commands that an image may hold.
+    pub(super) accepted: Vec<Accepted>,
 }
 
 impl Default for Queues {
@@ -193,6 +196,7 @@ impl Default for Queues {
             buffers_begun: Cell::new(0),
             staged: Vec::new(),
             spawned: Vec::new(),
+            accepted: Vec::new(),
         };
         queues.find(TypeId::of::<()>(), || "commands");
         queues.queues[QueueId::ONE_OFF.0].is_self_played = true;

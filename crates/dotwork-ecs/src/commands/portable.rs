@@ -1,26 +1,68 @@
 //! Commands as data. A recorded command is code for its types, which another process cannot find.
-//! So an image says what it does, and the import records a command that works on any types.
-#![expect(unsafe_code, reason = "hands loaded values over to the storage")]
+//! So an image says what it does, and the import records a [`Loaded`] command in its place.
 
-use dotwork_describe::{Encoder, StateHasher};
+use dotwork_describe::{Encoder, Shape, StateHasher};
 
-use super::CommandWriter;
 use super::command::{ActionOn, Command, Value};
+use super::custom::Accepted;
+use super::loaded::Loaded;
 use super::placeholder::{is_placeholder, placeholder};
+use super::{CommandBuffer, CommandWriter};
 use crate::component::{EntityMapper, Info};
-use crate::image::{CommandImage, CommandKind, Encoded, KnownTypes, ValueImage, invalid};
-use crate::storage::{ArchetypeId, OwnedValues};
-use crate::{Entity, Error, HashMap, World};
+use crate::image::{CommandImage, CommandKind, Encoded, KnownTypes, Plays, Reach, ValueImage};
+use crate::image::{invalid, quoted};
+use crate::query::LooseQuery;
+use crate::world::WorldId;
+use crate::{ComponentType, Entity, Error, HashMap, World};
 
 /// What a command's value says of itself.
 #[derive(Default)]
 pub(super) struct Operands {
     /// Set where the name of the action does not say it all.
     pub kind: Option<CommandKind>,
+    pub scope: Scope,
     pub types: Vec<&'static Info>,
     pub values: Vec<(&'static Info, Encoder)>,
-    /// What it has of data that an image cannot hold: a query, or a command of the user's.
-    pub foreign: Option<Encoder>,
+    pub custom: Option<CustomOperand>,
+}
+
+/// An [`EntityCommand`](crate::EntityCommand).
+pub(super) struct CustomOperand {
+    pub shape: fn() -> Shape,
+    pub value: Encoder,
+}
+
+/// A [`Reach`], in the program's types.
+#[derive(Clone, Default)]
+pub(super) enum Scope {
+    #[default]
+    Target,
+    List(Vec<Entity>),
+    Query(LooseQuery),
+    Members(LooseQuery),
+    Holders,
+}
+
+impl Scope {
+    pub fn import(reach: &Reach, known: &KnownTypes) -> Result<Self, Error> {
+        Ok(match reach {
+            Reach::Target => Self::Target,
+            Reach::List(list) => Self::List(list.clone()),
+            Reach::Query(query) => Self::Query(LooseQuery::import(query, known)?),
+            Reach::Members(mask) => Self::Members(LooseQuery::import(mask, known)?),
+            Reach::Holders => Self::Holders,
+        })
+    }
+
+    fn export(self) -> Result<Reach, Error> {
+        Ok(match self {
+            Self::Target => Reach::Target,
+            Self::List(list) => Reach::List(list),
+            Self::Query(query) => Reach::Query(query.export()?),
+            Self::Members(mask) => Reach::Members(mask.export()?),
+            Self::Holders => Reach::Holders,
+        })
+    }
 }
 
 impl Operands {
@@ -39,29 +81,84 @@ impl Operands {
             _ => {}
         }
         self.types.iter().for_each(|info| hasher.write(info.name().as_bytes()));
-        let values = self.values.into_iter().map(|value| value.1).chain(self.foreign);
+        if let Scope::List(list) = &self.scope {
+            hasher.values(list);
+        }
+        let custom = self.custom.map(|custom| custom.value);
+        let values = self.values.into_iter().map(|value| value.1).chain(custom);
         values.filter_map(|value| value.finish().ok()).for_each(|bytes| hasher.write(&bytes));
     }
 }
 
-pub(super) fn export(command: &Command, point: &str) -> Result<CommandImage, Error> {
-    let Operands { kind, types, values, foreign } = Operands::of(command);
-    let kind = kind.or(command.action.kind).filter(|_| foreign.is_none()).ok_or_else(|| {
-        let (name, at) = (command.action.name, command.location);
-        Error::capture(
-            format_args!("the command `{name}`, recorded at {}:{}", at.file(), at.line()),
-            format_args!(
-                "a save holds only built-in commands on one entity; save once `{point}` has played \
-                 it, or record it for a point in the same frame"
-            ),
+/// New numbers for the placeholders that the commands so far have given.
+#[derive(Default)]
+struct Renumbering(HashMap<Entity, Entity>);
+
+impl Renumbering {
+    /// One that no earlier command gave stays one that playback cannot resolve.
+    fn get(&self, entity: Entity) -> Entity {
+        match is_placeholder(entity) {
+            true => self.0.get(&entity).copied().unwrap_or(placeholder((1 << 62) - 1)),
+            false => entity,
+        }
+    }
+}
+
+/// The commands of a buffer that is to be played in `world`, if that exists yet.
+///
+/// Placeholders are counted from 0. Their own numbers tell of the buffer and the process, so they
+/// would make the images of equal states differ.
+pub(super) fn export(
+    buffer: &CommandBuffer,
+    world: Option<WorldId>,
+) -> Result<Vec<CommandImage>, Error> {
+    let (mut numbers, mut scratch) = (Renumbering::default(), CommandWriter::new());
+    let mut renumbered = |command: &Command| {
+        scratch.clear();
+        command.copy_to(&mut scratch)?;
+        let copy = &mut scratch.commands[0];
+        copy.map_entities(&mut |entity| numbers.get(entity));
+        let mut image = export_one(copy, world)?;
+        if let CommandKind::Spawn | CommandKind::Instantiate(_) = image.kind {
+            numbers.0.insert(image.target, placeholder(numbers.0.len() as u64));
+        }
+        image.target = numbers.get(image.target);
+        Ok(image)
+    };
+    let mut images = Vec::new();
+    buffer.each_command(|command| images.push(renumbered(command)));
+    images.into_iter().collect()
+}
+
+fn export_one(command: &Command, world: Option<WorldId>) -> Result<CommandImage, Error> {
+    let Operands { kind, scope, types, values, custom } = Operands::of(command);
+    let (name, at) = (command.action.name, command.location);
+    let refusal = |why: &str| {
+        let what = format!("the command `{name}`, recorded at {}:{}", at.file(), at.line());
+        Error::capture(what, why)
+    };
+    let kind = kind.or(command.action.kind).ok_or_else(|| {
+        refusal(
+            "it is code, which a save cannot hold; save once it has played, or set its \
+             `EntityCommand::IS_SAVED`",
         )
     })?;
+    if let Scope::Query(query) | Scope::Members(query) = &scope
+        && query.world.is_some_and(|own| Some(own) != world)
+    {
+        return Err(refusal("its query is of another world than the one that will play it"));
+    }
     let values = values.into_iter().map(|(info, out)| ValueImage::of_component(info, out));
+    let custom = custom.map(|CustomOperand { shape, value }| {
+        let value = Encoded::of(value).map_err(|error| refusal(&error.to_string()))?;
+        Ok(ValueImage { name: name.into(), shape: shape(), value })
+    });
     Ok(CommandImage {
         kind,
         target: command.target,
+        reach: scope.export()?,
         types: types.iter().map(|info| info.name().into()).collect(),
-        values: values.collect::<Result<_, _>>()?,
+        values: values.chain(custom).collect::<Result<_, _>>()?,
     })
 }
 
@@ -78,147 +175,70 @@ impl ValueImage {
 pub(super) fn import(
     commands: &[CommandImage],
     known: &KnownTypes,
-    writer: &mut CommandWriter,
-) -> Result<(), Error> {
-    let mut placeholders = HashMap::default();
+    accepted: &[Accepted],
+) -> Result<CommandBuffer, Error> {
+    let (mut buffer, mut numbers) = (CommandBuffer::new(), Renumbering::default());
     for image in commands {
-        let (mut command, mut target) = (Loaded::new(image, known)?, image.target);
-        // One that no earlier command gave stays one that playback cannot resolve.
-        let mut renumber = |entity| match is_placeholder(entity) {
-            true => placeholders.get(&entity).copied().unwrap_or(placeholder((1 << 62) - 1)),
-            false => entity,
-        };
-        command.map_entities(&mut renumber);
-        target = renumber(target);
+        let (target, renumber) = (numbers.get(image.target), &mut |entity| numbers.get(entity));
+        if image.kind == CommandKind::Custom {
+            import_custom(image, accepted, &mut buffer, renumber)?;
+            continue;
+        }
+        let mut command = Loaded::new(image, known)?;
+        command.map_entities(renumber);
         if let CommandKind::Spawn | CommandKind::Instantiate(_) = image.kind {
             let action = const { &ActionOn::create("(loaded)", Loaded::apply) };
-            placeholders.insert(image.target, writer.create(action, command));
+            numbers.0.insert(image.target, buffer.create(action, command));
+        } else if let Reach::List(_) | Reach::Query(_) = image.reach {
+            buffer.push(const { &ActionOn::bulk("(loaded)", Loaded::apply) }, target, command);
         } else {
-            writer.push(const { &ActionOn::change("(loaded)", Loaded::apply) }, target, command);
+            buffer.push(const { &ActionOn::change("(loaded)", Loaded::apply) }, target, command);
         }
     }
-    Ok(())
+    Ok(buffer)
 }
 
-/// A command from an image.
-struct Loaded {
-    kind: CommandKind,
-    types: Vec<&'static Info>,
-    /// One value each, of distinct types that can be cloned.
-    values: Vec<OwnedValues>,
+fn import_custom(
+    image: &CommandImage,
+    accepted: &[Accepted],
+    writer: &mut CommandWriter,
+    renumber: &mut EntityMapper<'_>,
+) -> Result<(), Error> {
+    let ([value], Reach::Target) = (&image.values[..], &image.reach) else {
+        return Err(invalid("a custom command does not have one value and one target"));
+    };
+    let mut namesakes = accepted.iter().filter(|of| of.name == value.name).peekable();
+    let problem = match namesakes.peek() {
+        Some(_) => "has other fields in this program",
+        None => "is not one that `World::accept_command` was given",
+    };
+    let name = quoted(&value.name);
+    let found = namesakes.find(|of| of.shape == value.shape);
+    let found = found.ok_or_else(|| invalid(format!("the command {name} {problem}")))?;
+    (found.record)(writer, renumber(image.target), &value.value, renumber)
+        .map_err(|error| invalid(format!("in the command {name}, {error}")))
 }
 
-impl Loaded {
-    fn new(image: &CommandImage, known: &KnownTypes) -> Result<Self, Error> {
-        let types = image.types.iter().map(|name| known.named(name)).collect::<Result<_, _>>()?;
-        let mut values = Vec::<OwnedValues>::new();
-        for value in &image.values {
-            let value = known.component(value)?;
-            let (info, component) = (value.info, value.info.public());
-            if values.iter().any(|other| other.info == info) {
-                return Err(invalid(format!("a command has two values for `{component}`")));
-            } else if image.kind == CommandKind::Append && !info.is_buffer {
-                return Err(invalid(format!(
-                    "a command appends to `{component}`, which is no buffer"
-                )));
-            } else if !info.can_clone {
-                return Err(Error::NotClone { entity: None, component });
-            }
-            values.push(value);
-        }
-        Ok(Self { kind: image.kind, types, values })
-    }
-
-    fn apply(
-        world: &mut World,
-        entity: Entity,
-        mut command: Self,
-    ) -> Result<Option<Entity>, Error> {
-        let types = command.types.iter().map(|info| info.public());
-        match command.kind {
-            CommandKind::Spawn => return command.place(world, None).map(Some),
-            CommandKind::Instantiate(source) => return world.instantiate(source).map(Some),
-            CommandKind::Despawn => _ = world.despawn(entity),
-            CommandKind::Add => _ = command.place(world, Some(entity))?,
-            CommandKind::AddDefault => _ = world.add_default(entity, types)?,
-            CommandKind::SetArchetype => world.set_archetype(entity, types)?,
-            CommandKind::Remove => {
-                world.remove_types([entity], |of| command.types.contains(&of.0))?
-            }
-            CommandKind::Set => {
-                command
-                    .values
-                    .iter()
-                    .try_for_each(|of| world.column_of(entity, of.info).map(drop))?;
-                command.place(world, Some(entity))?;
-            }
-            CommandKind::SetEnabled(is_on) => {
-                command.types.iter().try_for_each(|info| world.switch(entity, info, is_on))?
-            }
-            CommandKind::SetActive(is_on) => world.set_active(entity, is_on)?,
-            CommandKind::Append => {
-                for buffer in &command.values {
-                    let (column, row) = world.column_of(entity, buffer.info)?;
-                    column.stamp(world.version());
-                    world.storage().note(entity, crate::observe::Event::Written(buffer.info));
-                    // SAFETY: both are buffers of the type, which no job uses.
-                    unsafe { buffer.info.values.append(column.at(row), buffer.data()) };
-                }
-            }
-        }
-        Ok(None)
-    }
-
-    /// Gives the values to an entity, or to a new one.
-    fn place(&mut self, world: &mut World, entity: Option<Entity>) -> Result<Entity, Error> {
-        world.restructure(|storage| {
-            let locate = |entity| storage.entities.locate(entity).ok_or(Error::gone(entity, None));
-            let at = entity.map(locate).transpose()?;
-            let from = at.map_or(ArchetypeId::EMPTY, |at| storage.chunk(at.chunk()).archetype);
-            let to = storage.widened(from, self.values.iter().map(|value| value.info))?;
-            self.values.iter_mut().for_each(OwnedValues::disown);
-            let values = self.values.iter().map(|value| (value.info, value.data()));
-            // SAFETY: the values are of distinct types, are all that `to` adds, and were given up.
-            Ok(unsafe {
-                match entity.zip(at) {
-                    Some((entity, at)) => {
-                        storage.change(at, to, values);
-                        entity
-                    }
-                    None => storage.spawn(to, values),
-                }
-            })
-        })
+impl CommandBuffer {
+    /// Waits for its jobs, and gives the commands that it would play, as an [image](crate::image)
+    /// holds them. A query belongs to one world, so a command with one is an error here.
+    pub fn export(&self) -> Result<Vec<CommandImage>, Error> {
+        export(self, None)
     }
 }
 
-impl Value for Loaded {
-    fn duplicate(&self) -> Result<Self, Error> {
-        let values = self.values.iter().map(|value| {
-            let mut copy = OwnedValues::new(value.info);
-            // SAFETY: it holds that many values of the type.
-            unsafe { copy.copy_from(value.data(), value.count()) };
-            copy
-        });
-        Ok(Self { kind: self.kind, types: self.types.clone(), values: values.collect() })
-    }
-
-    fn map_entities(&mut self, map: &mut EntityMapper<'_>) {
-        if let CommandKind::Instantiate(source) = &mut self.kind {
-            *source = map(*source);
-        }
-        for value in &mut self.values {
-            // SAFETY: it holds that many values, and is borrowed exclusively.
-            unsafe { value.info.values.map_entities(value.data(), value.count(), map) };
-        }
-    }
-
-    fn describe(&self, out: &mut Operands) {
-        (out.kind, out.types) = (Some(self.kind), self.types.clone());
-        for value in &self.values {
-            let mut encoder = Encoder::new();
-            value.encode(&mut encoder);
-            out.values.push((value.info, encoder));
-        }
+impl World {
+    /// A buffer of [exported](CommandBuffer::export) commands, which any world can play. Their
+    /// components must be among `types`, and custom ones [accepted](Self::accept_command) here.
+    pub fn import_commands(
+        &self,
+        commands: &[CommandImage],
+        plays: Plays,
+        types: &[ComponentType],
+    ) -> Result<CommandBuffer, Error> {
+        let known = KnownTypes::new(types.iter().map(|of| of.0));
+        let mut buffer = import(commands, &known, &self.queues.accepted)?;
+        buffer.set_plays(plays);
+        Ok(buffer)
     }
 }

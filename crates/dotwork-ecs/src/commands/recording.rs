@@ -4,7 +4,9 @@ use std::marker::PhantomData;
 
 use super::CommandWriter;
 use super::command::{ActionOn, Components};
-use super::operands::{Element, IsActive, IsEnabled, Mask, Nothing, Source, TypeList, TypesOf};
+use super::operands::{
+    Element, Holders, IsActive, IsEnabled, Mask, Nothing, Source, TypeList, TypesOf,
+};
 use crate::component::duplicate;
 use crate::image::CommandKind;
 use crate::{
@@ -143,7 +145,7 @@ impl CommandWriter {
     /// Gives each target a clone of the bundle. A query is evaluated at playback.
     #[track_caller]
     pub fn add_all<'a, B: Bundle>(&mut self, targets: impl Into<Targets<'a>>, bundle: B) {
-        let action = action!(bulk "add_all", (Targets<'static>, Components<B>), |world, _, (targets, bundle)| {
+        let action = action!(bulk "add_all" as Add, (Targets<'static>, Components<B>), |world, _, (targets, bundle)| {
             done(world.add_all(targets, bundle.0))
         });
         self.push(action, Entity::NULL, (targets.into().into_owned(), Components(bundle)));
@@ -152,16 +154,16 @@ impl CommandWriter {
     /// Takes a type, or a tuple of types, from each target.
     #[track_caller]
     pub fn remove_all<'a, B: Bundle>(&mut self, targets: impl Into<Targets<'a>>) {
-        let action = action!(bulk "remove_all", Targets<'static>, |world, _, targets| {
+        let action = action!(bulk "remove_all" as Remove, (Targets<'static>, TypesOf<B>), |world, _, (targets, _)| {
             done(world.remove_all::<B>(targets))
         });
-        self.push(action, Entity::NULL, targets.into().into_owned());
+        self.push(action, Entity::NULL, (targets.into().into_owned(), TypesOf(PhantomData)));
     }
 
     /// Destroys each target.
     #[track_caller]
     pub fn despawn_all<'a>(&mut self, targets: impl Into<Targets<'a>>) {
-        let action = action!(bulk "despawn_all", Targets<'static>, |world, _, targets| {
+        let action = action!(bulk "despawn_all" as Despawn, Targets<'static>, |world, _, targets| {
             done(world.despawn_all(targets))
         });
         self.push(action, Entity::NULL, targets.into().into_owned());
@@ -174,10 +176,11 @@ impl CommandWriter {
         targets: impl Into<Targets<'a>>,
         enabled: bool,
     ) {
-        let action = action!(bulk "set_enabled_all", (Targets<'static>, IsEnabled), |world, _, (targets, enabled)| {
+        let action = action!(bulk "set_enabled_all", (Targets<'static>, (TypesOf<T>, IsEnabled)), |world, _, (targets, (_, enabled))| {
             done(world.set_enabled_all::<T>(targets, enabled.0))
         });
-        self.push(action, Entity::NULL, (targets.into().into_owned(), IsEnabled(enabled)));
+        let switch = (TypesOf(PhantomData), IsEnabled(enabled));
+        self.push(action, Entity::NULL, (targets.into().into_owned(), switch));
     }
 
     /// Adds a clone of the bundle to those members of a linked group whose archetype `mask` matches.
@@ -188,7 +191,7 @@ impl CommandWriter {
         mask: &PreparedQuery<D>,
         bundle: B,
     ) {
-        let action = action!(change "add_in_group", (Mask, Components<B>), |world, owner, (mask, bundle)| {
+        let action = action!(change "add_in_group" as Add, (Mask, Components<B>), |world, owner, (mask, bundle)| {
             done(world.add_all(masked_members(world, owner, &mask.0)?, bundle.0))
         });
         self.push(action, owner, (Mask(mask.untyped()), Components(bundle)));
@@ -203,7 +206,7 @@ impl CommandWriter {
         mask: &PreparedQuery<D>,
         value: T,
     ) {
-        let action = action!(change "set_in_group", (Mask, Components<T>), |world, owner, (mask, value)| {
+        let action = action!(change "set_in_group" as Set, (Mask, Components<T>), |world, owner, (mask, value)| {
             let members = masked_members(world, owner, &mask.0)?;
             set_each(world, &members, &value.0)
         });
@@ -213,20 +216,20 @@ impl CommandWriter {
     /// Sets a component on those members of a linked group that have it.
     #[track_caller]
     pub fn replace_in_group<T: Component>(&mut self, owner: Entity, value: T) {
-        let action = action!(change "replace_in_group", Components<T>, |world, owner, value| {
+        let action = action!(change "replace_in_group" as Set, (Holders, Components<T>), |world, owner, (_, value)| {
             let mut members = members(world, owner)?;
             members.retain(|&member| world.has::<T>(member));
             set_each(world, &members, &value.0)
         });
-        self.push(action, owner, Components(value));
+        self.push(action, owner, (Holders(()), Components(value)));
     }
 }
 
-fn members(world: &World, owner: Entity) -> Result<Vec<Entity>, Error> {
+pub(super) fn members(world: &World, owner: Entity) -> Result<Vec<Entity>, Error> {
     world.get::<crate::LinkedGroup>(owner).map(|_| world.living_group(owner))
 }
 
-fn masked_members(
+pub(super) fn masked_members(
     world: &World,
     owner: Entity,
     mask: &PreparedQuery,

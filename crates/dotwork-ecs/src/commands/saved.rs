@@ -2,11 +2,12 @@
 
 use dotwork_describe::StateHasher;
 
+use super::CommandBuffer;
 use super::points::{QueueId, Queues};
 use super::portable::{self, Operands};
-use super::{CommandBuffer, CommandWriter};
 use crate::Error;
 use crate::image::{BufferImage, Image, KnownTypes, invalid, numbered, quoted};
+use crate::world::WorldId;
 
 #[derive(Default)]
 pub(crate) struct SavedQueues {
@@ -23,14 +24,12 @@ impl SavedQueues {
         &self.buffers[..self.count]
     }
 
-    pub fn export(&self, image: &mut Image) -> Result<(), Error> {
+    pub fn export(&self, image: &mut Image, world: WorldId) -> Result<(), Error> {
         image.buffers_begun = self.buffers_begun;
         let points = numbered(self.points.iter().copied());
         for (queue, buffer) in self.waiting() {
-            let (point, mut commands) = (points[queue.0].clone(), Vec::new());
-            buffer.each_command(|command| commands.push(portable::export(command, &point)));
-            let commands = commands.into_iter().collect::<Result<_, _>>()?;
-            image.commands.push(BufferImage { point, commands });
+            let commands = portable::export(buffer, Some(world))?;
+            image.commands.push(BufferImage { point: points[queue.0].clone(), commands });
         }
         // Queues are numbered in the order of their first use, which is no part of the state.
         image.commands.sort_by(|left, right| left.point.cmp(&right.point));
@@ -90,10 +89,7 @@ impl Queues {
             let queue = names.iter().position(|name| name == point).ok_or_else(|| {
                 invalid(format!("commands wait for {}, which this world lacks", quoted(point)))
             })?;
-            let mut buffer = CommandBuffer::new();
-            let writer: &mut CommandWriter = &mut buffer;
-            portable::import(commands, known, writer)?;
-            buffers.push((QueueId(queue), buffer));
+            buffers.push((QueueId(queue), portable::import(commands, known, &self.accepted)?));
         }
         let (buffers_begun, count) = (image.buffers_begun, buffers.len());
         Ok(SavedQueues { buffers_begun, points, buffers, count })

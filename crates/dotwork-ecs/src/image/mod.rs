@@ -19,10 +19,12 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+mod commands;
 mod known;
 
 use std::sync::Arc;
 
+pub use commands::{BufferImage, CommandImage, CommandKind, Need, Plays, QueryImage, Reach};
 use dotwork_describe::{BlobData, Decoder, EncodeError, Encoder, Shape};
 pub(crate) use known::{KnownTypes, invalid, numbered, quoted};
 
@@ -171,55 +173,6 @@ pub struct FilterImage {
     pub changed: Vec<String>,
     /// What `filter_shared` was given, under the names of the types.
     pub shared: Vec<ValueImage>,
-}
-
-/// A command buffer that waits for playback.
-#[derive(Clone, Debug, Default)]
-pub struct BufferImage {
-    /// The name of the [`PlaybackPoint`](crate::PlaybackPoint).
-    pub point: String,
-    /// In the order that they play.
-    pub commands: Vec<CommandImage>,
-}
-
-/// One recorded command.
-#[derive(Clone, Debug)]
-pub struct CommandImage {
-    /// What it does.
-    pub kind: CommandKind,
-    /// The entity that it changes, or the placeholder of the one that it creates.
-    pub target: Entity,
-    /// The names of the component types that it takes without a value.
-    pub types: Vec<String>,
-    /// The components that it carries, under the names of their types.
-    pub values: Vec<ValueImage>,
-}
-
-/// The [commands](crate::CommandWriter) that an image can hold: the built-in ones on one entity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CommandKind {
-    /// Creates an entity with the values.
-    Spawn,
-    /// Copies this entity.
-    Instantiate(Entity),
-    /// Destroys the target.
-    Despawn,
-    /// Gives it the values.
-    Add,
-    /// Gives it the default of each of the types that it lacks.
-    AddDefault,
-    /// Gives it exactly the types.
-    SetArchetype,
-    /// Takes the types from it.
-    Remove,
-    /// Replaces the values.
-    Set,
-    /// Switches the types on or off.
-    SetEnabled(bool),
-    /// Shows or hides it with its linked group.
-    SetActive(bool),
-    /// Appends the elements of the values, which are buffers.
-    Append,
 }
 
 /// One value that describes itself.

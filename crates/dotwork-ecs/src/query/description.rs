@@ -8,15 +8,20 @@ use crate::{Disabled, Error, OfSystem, Prefab};
 
 type Types = Vec<&'static Info>;
 
-/// What a clause asks of one type.
+/// What a clause of a query asks of one type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Need {
+    /// It is present and enabled.
     All,
+    /// It is absent or disabled.
     None,
+    /// It is not in the archetype.
     Absent,
+    /// It is present and switched off.
     Disabled,
+    /// It is present, whatever its bit.
     Present,
-    /// With the number of its list in the clause.
+    /// One of the clause's types with this number is present and enabled.
     Any(usize),
 }
 

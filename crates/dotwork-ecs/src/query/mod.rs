@@ -8,12 +8,14 @@ mod handles;
 mod iter;
 mod lookup;
 mod matcher;
+mod portable;
 mod prepared;
 mod selector;
 mod terms;
 mod view;
 
 pub use builder::QueryBuilder;
+pub use description::Need;
 pub(crate) use description::{Description, Usage};
 pub use filter::{
     Absent, AnyOf, Changed, Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems,
@@ -23,6 +25,7 @@ pub use handles::{DidChange, Enabled, EnabledColumn, EnabledMut, Mut};
 pub use iter::{ChunkIter, Iter, QueryChunk};
 pub use lookup::{Lookup, LookupTerm, LookupView};
 pub(crate) use matcher::{Match, Matcher, Matchers};
+pub(crate) use portable::LooseQuery;
 pub use prepared::PreparedQuery;
 pub(crate) use prepared::QueryCore;
 pub(crate) use selector::{ChunkTests, Filters, Selector};

@@ -16,7 +16,7 @@ use crate::{Component, Error, World, kind};
 #[derive(Debug)]
 pub(crate) struct QueryCore {
     pub description: Description,
-    world: WorldId,
+    pub(super) world: WorldId,
     matcher: NonNull<Matcher>,
     fences: Box<[(Arc<Fence>, Mode)]>,
 }

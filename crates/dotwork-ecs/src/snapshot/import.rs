@@ -1,10 +1,11 @@
 //! Loading an image: it is checked and turned into a snapshot, which is then restored.
 
 use super::Snapshot;
+use crate::component::types_of;
 use crate::image::{Image, KnownTypes, invalid};
 use crate::system::{Clock, SavedSystems};
 use crate::world::SavedResources;
-use crate::{ComponentType, Error, World};
+use crate::{ComponentType, Disabled, Error, OfSystem, Prefab, World};
 
 /// Leaves room to count on, and to mark a version in its top bit.
 const MAX_VERSION: u64 = 1 << 62;
@@ -29,7 +30,9 @@ impl World {
         let clock = clock_of(image)?;
         let met = self.storage().archetypes.iter().flat_map(|of| of.types.iter().copied());
         let given = types.iter().copied().chain(self.named_types()).map(|of| of.0);
-        let known = KnownTypes::new(given.chain(met));
+        // Every query names the markers that it skips.
+        let markers = types_of::<(Prefab, Disabled, OfSystem)>();
+        let known = KnownTypes::new(given.chain(met).chain(markers));
         let types = image.types.iter().map(|of| known.stored_as(of));
         let types = types.collect::<Result<Vec<_>, _>>()?;
 

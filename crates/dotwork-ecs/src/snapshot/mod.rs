@@ -65,7 +65,7 @@ impl Snapshot {
     pub fn export(&self) -> Result<Image, Error> {
         let mut image = self.export_state()?;
         self.storage.check_defaults()?;
-        self.queues.export(&mut image)?;
+        self.queues.export(&mut image, self.whole()?)?;
         Ok(image)
     }
 

@@ -10,7 +10,7 @@ use super::structure::locate;
 use crate::commands::is_placeholder;
 use crate::component::{BundleType, Info, duplicate, info_of};
 use crate::query::Selector;
-use crate::storage::{ArchetypeId, ChunkId, Storage};
+use crate::storage::{ArchetypeId, ChunkId, OwnedValues, Storage};
 use crate::{
     Bundle, Component, ComponentType, Entity, Error, LinkedGroup, PreparedQuery, QueryData, World,
     kind,
@@ -128,6 +128,32 @@ impl World {
             .try_for_each(|entity| self.add(entity, duplicate(&bundle)?).map(drop))
     }
 
+    /// The start of [`add_all`](Self::add_all), for types that are chosen at run time: it changes
+    /// the whole chunks, and gives the entities that are left to do.
+    ///
+    /// # Safety
+    /// `values` must hold one value each, of distinct types that can be cloned.
+    pub(crate) unsafe fn add_to_chunks(
+        &mut self,
+        targets: Targets<'_>,
+        values: &[OwnedValues],
+    ) -> Result<Vec<Entity>, Error> {
+        let mut plan = self.plan(targets)?;
+        let (storage, types) = (self.storage_mut(), values.iter().map(|value| value.info));
+        storage.widened(ArchetypeId::EMPTY, types.clone())?;
+        let in_place = plan.route(storage, |storage, from| storage.widened(from, types.clone()))?;
+        for &entity in &plan.entities {
+            let gone = |_| Error::gone(entity, types.clone().next().map(Info::public));
+            storage.widened(locate(storage, entity).map_err(gone)?.1, types.clone())?;
+        }
+        for (id, to) in in_place {
+            // SAFETY: `to` is the chunk's archetype with the values' types, which are distinct.
+            unsafe { storage.change_chunk(id, to, values.iter().map(|of| (of.info, of.data()))) };
+        }
+        storage.settle();
+        Ok(plan.entities)
+    }
+
     /// Gives every entity in the chunk of `entity` the shared value, in place.
     pub fn set_chunk_shared<T>(&mut self, entity: Entity, value: T) -> Result<(), Error>
     where
@@ -228,14 +254,22 @@ impl World {
         targets: impl Into<Targets<'a>>,
         enabled: bool,
     ) -> Result<(), Error> {
-        let info = info_of::<T>();
+        self.switch_all(targets.into(), info_of::<T>(), enabled)
+    }
+
+    pub(crate) fn switch_all(
+        &mut self,
+        targets: Targets<'_>,
+        info: &'static Info,
+        enabled: bool,
+    ) -> Result<(), Error> {
         if !info.enableable {
             return Err(Error::NotEnableable { component: info.public() });
         }
-        match targets.into().0 {
+        match targets.0 {
             Aim::List(list) => {
-                list.iter().try_for_each(|&entity| self.get::<T>(entity).map(drop))?;
-                list.iter().try_for_each(|&entity| self.set_enabled::<T>(entity, enabled))
+                list.iter().try_for_each(|&entity| self.column_of(entity, info).map(drop))?;
+                list.iter().try_for_each(|&entity| self.switch(entity, info, enabled))
             }
             Aim::Query(query) => {
                 query.core.check_world(self)?;

@@ -22,6 +22,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+pub(crate) use bulk::Aim;
 pub use bulk::Targets;
 pub use chunks::ChunkRef;
 use dotwork_jobs::raw::{Fence, Mode};
@@ -31,7 +32,7 @@ pub use resources::{Res, ResMut};
 pub(crate) use saved_resources::SavedResources;
 
 use crate::commands::Queues;
-use crate::job::Scheduler;
+use crate::job::{Scheduler, keep_first};
 use crate::storage::Storage;
 use crate::system::{Clock, Running, Systems};
 
@@ -251,7 +252,7 @@ impl Drop for World {
     fn drop(&mut self) {
         let mut first = self.jobs.complete_all_despite_panics();
         while let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| self.destroy_systems())) {
-            first.get_or_insert(payload);
+            keep_first(&mut first, payload);
         }
         let last = self.jobs.complete_all_despite_panics();
         if let Some(payload) = first.or(last).filter(|_| !std::thread::panicking()) {

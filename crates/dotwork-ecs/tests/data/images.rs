@@ -30,7 +30,7 @@ fn game() -> World {
     world
 }
 
-/// A world with some of everything, and one of each command that an image can hold.
+/// A world with some of everything, and one of each command on one entity.
 fn played() -> World {
     let mut world = game();
     let all =
@@ -74,13 +74,23 @@ fn an_image_carries_each_kind_of_waiting_command_to_another_world() -> Result {
 
 #[test]
 fn a_waiting_command_that_no_image_can_hold_is_named() -> Result {
+    #[derive(Describe, Clone)]
+    struct Banish;
+
+    impl EntityCommand for Banish {
+        const NAME: &'static str = "banish";
+
+        fn apply(self, world: &mut World, entity: Entity) -> Result<(), Error> {
+            world.despawn_all([entity])
+        }
+    }
+
     let (mut world, mut commands) = (World::new(), CommandBuffer::new());
-    world.spawn(Red);
-    commands.despawn_all(world.select::<With<Red>>());
+    commands.custom(world.spawn(Red), Banish);
     world.defer::<groups::BeginSimulation>(commands);
     let snapshot = world.snapshot()?;
     let error = snapshot.export().unwrap_err().to_string();
-    assert!(error.contains("`despawn_all`") && error.contains("images.rs"), "{error}");
+    assert!(error.contains("`banish`") && error.contains("images.rs"), "{error}");
     for _ in 0..2 {
         world.restore(&snapshot)?;
         world.update(0.1);

@@ -6,6 +6,7 @@ use std::mem;
 use dotwork_describe::Shape;
 use dotwork_ecs::ComponentType;
 use dotwork_ecs::image::{BufferImage, ColumnImage, Encoded, FilterImage, Image, Stored};
+use dotwork_ecs::image::{CommandImage, CommandKind, QueryImage, Reach};
 use dotwork_ecs::image::{SystemImage, TypeImage, ValueImage};
 
 use super::error::quoted;
@@ -231,11 +232,35 @@ impl Fitter<'_> {
                 .map(|()| false);
         }
         buffer.point = self.migrations.system_name(&point);
-        for command in &mut buffer.commands {
-            keep(&mut command.types, |name| self.type_name(name, "a command on"))?;
-            keep(&mut command.values, |value| self.component_value(value))?;
+        keep(&mut buffer.commands, |command| self.command(command)).map(|()| true)
+    }
+
+    fn command(&mut self, command: &mut CommandImage) -> Result<bool> {
+        if command.kind == CommandKind::Custom {
+            let discarded = command.values.iter().find(|of| self.migrations.discards(&of.name));
+            let Some(ValueImage { name, .. }) = discarded else { return Ok(true) };
+            return self.lose(name, format!("the command {}", quoted(name))).map(|()| false);
         }
-        Ok(true)
+        keep(&mut command.types, |name| self.type_name(name, "a command on"))?;
+        keep(&mut command.values, |value| self.component_value(value))?;
+        match &mut command.reach {
+            Reach::Query(query) | Reach::Members(query) => self.query(query),
+            Reach::Target | Reach::List(_) | Reach::Holders => Ok(true),
+        }
+    }
+
+    /// Says whether all of it stays. With a part gone it could reach other entities, so its
+    /// command goes too.
+    fn query(&mut self, query: &mut QueryImage) -> Result<bool> {
+        let QueryImage { clauses, written, read, changed, shared, .. } = query;
+        let (needed, mut is_whole) = (clauses.iter_mut().flatten().map(|need| &mut need.0), true);
+        for name in needed.chain(written).chain(read).chain(changed) {
+            is_whole &= self.type_name(name, "a command whose query names")?;
+        }
+        for value in shared {
+            is_whole &= self.component_value(value)?;
+        }
+        Ok(is_whole)
     }
 
     /// Renames a type that `user` mentions without a value, and says whether it stays.

@@ -6,6 +6,7 @@
 mod error;
 mod fit;
 mod migrations;
+mod post_load;
 mod read;
 mod records;
 mod route;
@@ -61,7 +62,8 @@ impl Save {
 
     /// Captures the moment of a snapshot, such as the last frame that all players have confirmed.
     pub fn from_snapshot(snapshot: &Snapshot) -> Result<Self, SaveError> {
-        let image = snapshot.export().map_err(|error| refused(error).at(None))?;
+        let mut image = snapshot.export().map_err(|error| refused(error).at(None))?;
+        post_load::export(&mut image).map_err(|kind| kind.at(None))?;
         Ok(Self { image, version: 0, path: None })
     }
 
@@ -140,13 +142,12 @@ fn load(
     crate::streaming::add_types(world, &mut known);
     let program = world.outline().map_err(refused)?;
     let fitted = fit::fit(&mut image, &known, &program, &mut migrations)?;
+    dotwork_transform::accept_hierarchy_commands(world);
+    post_load::import(&mut image, world, &fitted.types)?;
 
     let steps = migrations.steps;
     let before = (!steps.is_empty()).then(|| world.snapshot()).transpose().map_err(refused)?;
-    world.import(&image, &fitted.types).map_err(|error| match error {
-        dotwork_ecs::Error::Image { reason } => SaveErrorKind::Invalid(reason),
-        error => refused(error),
-    })?;
+    world.import(&image, &fitted.types).map_err(import_error)?;
     if let (Err(failure), Some(before)) =
         (steps.into_iter().try_for_each(|step| step(world)), before)
     {
@@ -155,6 +156,13 @@ fn load(
         return Err(SaveErrorKind::Migration(format!("{failure}{}", undone.unwrap_or_default())));
     }
     Ok(fitted.dropped)
+}
+
+fn import_error(error: dotwork_ecs::Error) -> SaveErrorKind {
+    match error {
+        dotwork_ecs::Error::Image { reason } => SaveErrorKind::Invalid(reason),
+        error => refused(error),
+    }
 }
 
 fn refused(reason: impl ToString) -> SaveErrorKind {

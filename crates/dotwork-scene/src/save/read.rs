@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use dotwork_describe::{BlobData, Decoder, Describe};
 use dotwork_ecs::image::{ArchetypeImage, ChunkImage, ColumnImage, Encoded, FilterImage, Image};
-use dotwork_ecs::image::{BufferImage, CommandImage, CommandKind};
+use dotwork_ecs::image::{BufferImage, CommandImage, CommandKind, Need, QueryImage, Reach};
 use dotwork_ecs::image::{Stored, SystemImage, TypeImage, ValueImage};
 use dotwork_ecs::{CHUNK_ROWS, Time};
 
@@ -135,6 +135,7 @@ impl Blobs {
 
     fn command(&self, record: CommandRecord) -> Result<CommandImage> {
         let CommandRecord { action, target, types, values } = record;
+        let mut reach = Reach::Target;
         let kind = match action {
             Action::Spawn => CommandKind::Spawn,
             Action::Instantiate(source) => CommandKind::Instantiate(source),
@@ -147,8 +148,46 @@ impl Blobs {
             Action::SetEnabled(is_on) => CommandKind::SetEnabled(is_on),
             Action::SetActive(is_on) => CommandKind::SetActive(is_on),
             Action::Append => CommandKind::Append,
+            Action::Custom => CommandKind::Custom,
+            Action::Many(change, targets) => {
+                reach = match targets {
+                    Targets::List(list) => Reach::List(list),
+                    Targets::Query(query) => Reach::Query(self.query(query)?),
+                    Targets::Members(mask) => Reach::Members(self.query(mask)?),
+                    Targets::Holders => Reach::Holders,
+                };
+                match change {
+                    Change::Add => CommandKind::Add,
+                    Change::Remove => CommandKind::Remove,
+                    Change::Despawn => CommandKind::Despawn,
+                    Change::Set => CommandKind::Set,
+                    Change::SetEnabled(is_on) => CommandKind::SetEnabled(is_on),
+                }
+            }
         };
-        Ok(CommandImage { kind, target, types, values: each(values, |of| self.value(of))? })
+        Ok(CommandImage { kind, target, reach, types, values: each(values, |of| self.value(of))? })
+    }
+
+    fn query(&self, record: QueryRecord) -> Result<QueryImage> {
+        let need = |(name, need)| match need {
+            NeedRecord::All => (name, Need::All),
+            NeedRecord::None => (name, Need::None),
+            NeedRecord::Absent => (name, Need::Absent),
+            NeedRecord::Disabled => (name, Need::Disabled),
+            NeedRecord::Present => (name, Need::Present),
+            NeedRecord::Any(list) => (name, Need::Any(list as usize)),
+        };
+        let clauses = record.clauses.into_iter();
+        Ok(QueryImage {
+            clauses: clauses.map(|needs| needs.into_iter().map(need).collect()).collect(),
+            ignore_enabled: record.ignore_enabled,
+            written: record.written,
+            read: record.read,
+            changed: record.changed,
+            order_changed: record.order_changed,
+            since: record.since,
+            shared: each(record.shared, |of| self.value(of))?,
+        })
     }
 
     fn system(&self, record: SystemRecord) -> Result<SystemImage> {

@@ -104,6 +104,48 @@ pub(super) enum Action {
     SetEnabled(bool),
     SetActive(bool),
     Append,
+    Custom,
+    Many(Change, Targets),
+}
+
+/// What a command does to each of several entities.
+#[derive(Describe)]
+pub(super) enum Change {
+    Add,
+    Remove,
+    Despawn,
+    Set,
+    SetEnabled(bool),
+}
+
+#[derive(Describe)]
+pub(super) enum Targets {
+    List(Vec<Entity>),
+    Query(QueryRecord),
+    Members(QueryRecord),
+    Holders,
+}
+
+#[derive(Describe)]
+pub(super) struct QueryRecord {
+    pub clauses: Vec<Vec<(String, NeedRecord)>>,
+    pub ignore_enabled: bool,
+    pub written: Vec<String>,
+    pub read: Vec<String>,
+    pub changed: Vec<String>,
+    pub order_changed: bool,
+    pub since: Option<u64>,
+    pub shared: Vec<ValueRecord>,
+}
+
+#[derive(Describe)]
+pub(super) enum NeedRecord {
+    All,
+    None,
+    Absent,
+    Disabled,
+    Present,
+    Any(u32),
 }
 
 #[derive(Describe)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use dotwork_describe::{BlobData, Describe, Encoder};
 use dotwork_ecs::Time;
-use dotwork_ecs::image::{BufferImage, CommandImage, CommandKind};
+use dotwork_ecs::image::{BufferImage, CommandImage, CommandKind, Need, QueryImage, Reach};
 use dotwork_ecs::image::{ChunkImage, Encoded, Image, Stored, SystemImage, ValueImage};
 
 use super::error::quoted;
@@ -108,21 +108,43 @@ impl Writer {
     }
 
     fn command(&mut self, command: &CommandImage) -> Result<CommandRecord> {
-        let action = match command.kind {
-            CommandKind::Spawn => Action::Spawn,
-            CommandKind::Instantiate(source) => Action::Instantiate(source),
-            CommandKind::Despawn => Action::Despawn,
-            CommandKind::Add => Action::Add,
-            CommandKind::AddDefault => Action::AddDefault,
-            CommandKind::SetArchetype => Action::SetArchetype,
-            CommandKind::Remove => Action::Remove,
-            CommandKind::Set => Action::Set,
-            CommandKind::SetEnabled(is_on) => Action::SetEnabled(is_on),
-            CommandKind::SetActive(is_on) => Action::SetActive(is_on),
-            CommandKind::Append => Action::Append,
+        let targets = match &command.reach {
+            Reach::Target => None,
+            Reach::List(list) => Some(Targets::List(list.clone())),
+            Reach::Query(query) => Some(Targets::Query(self.query(query)?)),
+            Reach::Members(mask) => Some(Targets::Members(self.query(mask)?)),
+            Reach::Holders => Some(Targets::Holders),
+        };
+        let action = match targets {
+            Some(targets) => Action::Many(change(command.kind)?, targets),
+            None => action(command.kind),
         };
         let (types, values) = (command.types.clone(), self.values(&command.values)?);
         Ok(CommandRecord { action, target: command.target, types, values })
+    }
+
+    fn query(&mut self, query: &QueryImage) -> Result<QueryRecord> {
+        let need = |(name, need): &(String, Need)| {
+            let need = match *need {
+                Need::All => NeedRecord::All,
+                Need::None => NeedRecord::None,
+                Need::Absent => NeedRecord::Absent,
+                Need::Disabled => NeedRecord::Disabled,
+                Need::Present => NeedRecord::Present,
+                Need::Any(list) => NeedRecord::Any(list as u32),
+            };
+            (name.clone(), need)
+        };
+        Ok(QueryRecord {
+            clauses: query.clauses.iter().map(|needs| needs.iter().map(need).collect()).collect(),
+            ignore_enabled: query.ignore_enabled,
+            written: query.written.clone(),
+            read: query.read.clone(),
+            changed: query.changed.clone(),
+            order_changed: query.order_changed,
+            since: query.since,
+            shared: self.values(&query.shared)?,
+        })
     }
 
     fn values(&mut self, values: &[ValueImage]) -> Result<Vec<ValueRecord>> {
@@ -172,4 +194,32 @@ impl Writer {
         self.blobs_by_address.insert(address, index);
         Ok(index)
     }
+}
+
+fn action(kind: CommandKind) -> Action {
+    match kind {
+        CommandKind::Spawn => Action::Spawn,
+        CommandKind::Instantiate(source) => Action::Instantiate(source),
+        CommandKind::Despawn => Action::Despawn,
+        CommandKind::Add => Action::Add,
+        CommandKind::AddDefault => Action::AddDefault,
+        CommandKind::SetArchetype => Action::SetArchetype,
+        CommandKind::Remove => Action::Remove,
+        CommandKind::Set => Action::Set,
+        CommandKind::SetEnabled(is_on) => Action::SetEnabled(is_on),
+        CommandKind::SetActive(is_on) => Action::SetActive(is_on),
+        CommandKind::Append => Action::Append,
+        CommandKind::Custom => Action::Custom,
+    }
+}
+
+fn change(kind: CommandKind) -> Result<Change> {
+    Ok(match kind {
+        CommandKind::Add => Change::Add,
+        CommandKind::Remove => Change::Remove,
+        CommandKind::Despawn => Change::Despawn,
+        CommandKind::Set => Change::Set,
+        CommandKind::SetEnabled(is_on) => Change::SetEnabled(is_on),
+        _ => return Err(refused(format!("a command `{kind:?}` has several targets"))),
+    })
 }

@@ -1,10 +1,11 @@
 //! The components through which a game steers streaming.
 
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use dotwork_ecs::{CommandBuffer, Component, Entity};
 
+use super::shared_commands::{CommandsRef, SharedCommands};
 use crate::PrefabRef;
 
 /// Marks a scene entity. Destroying the entity unloads all of the scene.
@@ -57,15 +58,15 @@ impl FromSection {
 ///
 /// Handles of the main world mean nothing there. Spawn the settings that those systems read.
 ///
-/// Snapshots keep the commands. A save does not, so add them again after loading one.
+/// Snapshots and saves keep the commands. The program that loads a save must know their components.
 #[derive(Component, Clone)]
-pub struct PostLoadCommands(#[describe(skip)] pub(super) Option<Arc<Mutex<CommandBuffer>>>);
+pub struct PostLoadCommands(pub(super) CommandsRef);
 
 impl PostLoadCommands {
     /// The buffer must be [replayable](CommandBuffer::replayable) to serve more than one load, or
     /// one that a restore makes happen again.
     pub fn new(commands: CommandBuffer) -> Self {
-        Self(Some(Arc::new(Mutex::new(commands))))
+        Self(CommandsRef(Arc::new(SharedCommands::new(commands))))
     }
 }
 

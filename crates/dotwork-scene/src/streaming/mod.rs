@@ -8,6 +8,7 @@ mod ledger;
 mod prefabs;
 mod requests;
 mod scenes;
+mod shared_commands;
 mod staging;
 mod streamer;
 mod task;
@@ -23,6 +24,7 @@ use dotwork_ecs::{
     ComponentType, IntoSystem, Plugin, Result, SystemConfig, SystemOptions, World, groups,
 };
 pub use requests::{AutoLoad, LoadOptions, LoadState, SceneLoading};
+pub(crate) use shared_commands::SharedCommands;
 pub use streamer::stream_scenes;
 
 use crate::ComponentTypes;

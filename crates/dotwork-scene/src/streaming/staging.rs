@@ -11,7 +11,7 @@ use dotwork_ecs::columns::{Arrivals, LooseChunk};
 use dotwork_ecs::{Entity, ErrorPolicy, IncludeDisabled, IncludePrefabs, World};
 use dotwork_jobs::Pool;
 
-use super::ledger::{describe_as, lock};
+use super::ledger::describe_as;
 use super::{FromSection, PostLoadCommands, PostLoadSystem};
 use crate::file::{Numbering, place, place_of};
 use crate::{ComponentTypes, SceneError, SceneErrorKind, SceneFile};
@@ -123,8 +123,7 @@ impl Merged {
 fn process(world: &mut World, order: &Order) -> dotwork_ecs::Result {
     world.set_error_policy(ErrorPolicy::Collect);
     if let Some(PostLoadCommands(commands)) = &order.commands {
-        let lost = "a save does not keep `PostLoadCommands`\nhelp: add them again after loading it";
-        lock(commands.as_ref().ok_or_else(|| dotwork_ecs::Failure::new(lost))?).play(world)?;
+        commands.0.lock().play(world)?;
     }
     for system in &order.systems {
         world.add_system(system())?;

@@ -1,6 +1,6 @@
 //! A small game with every kind of state that a save holds. The fuzzer uses it too.
 //!
-//! `campaign-1.save` was written from it, so its types and systems may change only as a user's may.
+//! The `.save` files here were written from it, so its types and systems may change only as a user's may.
 
 use dotwork_describe::{Describe, Value};
 use dotwork_ecs::*;
@@ -91,6 +91,28 @@ pub fn campaign(frames: usize) -> World {
     world.resource_mut::<Treasury>().unwrap().keeper = Some(chief);
     world.load_scene("outpost", LoadOptions::default());
     (0..frames).for_each(|_| world.update(FRAME));
+    world
+}
+
+/// Commands on lists, queries and groups wait in it, and its outpost has post-load commands.
+pub fn siege() -> World {
+    let (mut world, mut commands) = (campaign(0), CommandBuffer::new());
+    let chief = world.resource::<Treasury>().unwrap().keeper.unwrap();
+    let squad = Squad { leader: chief, motto: "onward".into() };
+    let scout = commands.spawn(Gold(3));
+    commands.add_buffer::<Linked>(scout).push(Linked(scout));
+    commands.add_all([chief, scout], Asleep);
+    commands.set_enabled_all::<Asleep>(world.select::<Changed<Gold>>(), false);
+    commands.remove_all::<Gold>(world.select::<With<Squad>>().with_shared(squad).unwrap());
+    commands.despawn_all(world.select::<(AnyOf<(Ticket, Follows)>, Without<Name>)>());
+    commands.set_in_group(scout, &world.select::<WithDisabled<Asleep>>(), Gold(4));
+    commands.replace_in_group(scout, Gold(5));
+    world.defer::<groups::BeginSimulation>(commands);
+
+    let mut supplies = CommandBuffer::replayable();
+    supplies.spawn(Patrol(path("supplies")));
+    let outpost = world.find_singleton::<Scene>().unwrap().unwrap();
+    world.add(outpost, PostLoadCommands::new(supplies)).unwrap();
     world
 }
 

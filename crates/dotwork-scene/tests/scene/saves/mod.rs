@@ -2,6 +2,8 @@
 
 mod atomic;
 mod campaign;
+mod commands;
 mod damage;
 mod evolution;
+mod post_load;
 mod resuming;

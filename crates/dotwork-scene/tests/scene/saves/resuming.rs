@@ -38,6 +38,17 @@ fn a_save_of_any_frame_resumes_exactly_in_a_new_world_or_a_running_one() {
 }
 
 #[test]
+fn saving_straight_after_a_load_gives_the_bytes_that_were_loaded() {
+    for frames in 0..6 {
+        for mut resumed in [program(), campaign(7)] {
+            let bytes = saved(&mut campaign(frames));
+            load(bytes.clone(), &mut resumed);
+            assert!(saved(&mut resumed) == bytes, "after {frames} frames");
+        }
+    }
+}
+
+#[test]
 fn a_restore_in_the_middle_of_a_load_ends_it_in_the_same_frame() {
     for frames in 0..6 {
         let mut world = campaign(frames);
@@ -74,6 +85,16 @@ fn a_save_of_format_1_still_loads_and_is_still_what_is_written() {
 
     assert_same_future(&mut campaign(3), &mut world);
     assert_eq!(world.get::<Follows>(named(&world, "Tower")).unwrap().0, named(&world, "Gate"));
+}
+
+#[test]
+fn a_save_of_format_1_with_bulk_and_post_load_commands_still_loads() {
+    let bytes = fs::read("tests/scene/saves/siege-1.save").unwrap();
+    assert!(Save::from_bytes(bytes.clone()).unwrap().to_bytes().unwrap() == bytes);
+    let (mut straight, mut resumed) = (siege(), program());
+    load(bytes, &mut resumed);
+    assert_same_future(&mut straight, &mut resumed);
+    assert!(resumed.query::<&Patrol>().iter().any(|patrol| patrol.0.name == "supplies"));
 }
 
 #[test]
@@ -121,11 +142,6 @@ fn what_cannot_be_saved_is_an_error_that_names_it() {
     let mut world = World::new();
     world.spawn(Orders::Rest);
     assert!(Save::new(&mut world).unwrap_err().to_string().contains("Orders"));
-
-    let (mut world, mut commands) = (World::new(), CommandBuffer::new());
-    commands.despawn_all(world.select::<With<Gold>>());
-    world.defer::<groups::BeginSimulation>(commands);
-    assert!(Save::new(&mut world).unwrap_err().to_string().contains("despawn_all"));
 }
 
 #[test]

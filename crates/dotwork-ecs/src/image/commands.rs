@@ -1,0 +1,106 @@
+//! Recorded commands as data.
+
+use super::ValueImage;
+use crate::Entity;
+pub use crate::query::Need;
+
+/// A command buffer that waits for playback.
+#[derive(Clone, Debug, Default)]
+pub struct BufferImage {
+    /// The name of the [`PlaybackPoint`](crate::PlaybackPoint).
+    pub point: String,
+    /// In the order that they play, which is also that of their placeholders' numbers.
+    pub commands: Vec<CommandImage>,
+}
+
+/// One recorded command.
+#[derive(Clone, Debug)]
+pub struct CommandImage {
+    /// What it does.
+    pub kind: CommandKind,
+    /// The entity that it changes, or the placeholder of the one that it creates.
+    pub target: Entity,
+    /// Which entities it changes.
+    pub reach: Reach,
+    /// The names of the component types that it takes without a value.
+    pub types: Vec<String>,
+    /// The components that it carries, under the names of their types.
+    pub values: Vec<ValueImage>,
+}
+
+/// The [commands](crate::CommandWriter) that an image can hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CommandKind {
+    /// Creates an entity with the values.
+    Spawn,
+    /// Copies this entity.
+    Instantiate(Entity),
+    /// Destroys the target.
+    Despawn,
+    /// Gives it the values.
+    Add,
+    /// Gives it the default of each of the types that it lacks.
+    AddDefault,
+    /// Gives it exactly the types.
+    SetArchetype,
+    /// Takes the types from it.
+    Remove,
+    /// Replaces the values.
+    Set,
+    /// Switches the types on or off.
+    SetEnabled(bool),
+    /// Shows or hides it with its linked group.
+    SetActive(bool),
+    /// Appends the elements of the values, which are buffers.
+    Append,
+    /// Applies its one value, which is an [`EntityCommand`](crate::EntityCommand) under its `NAME`.
+    Custom,
+}
+
+/// The entities that a command changes.
+#[derive(Clone, Debug, Default)]
+pub enum Reach {
+    /// Its target.
+    #[default]
+    Target,
+    /// Each of these. The command adds, removes, despawns or switches.
+    List(Vec<Entity>),
+    /// Those that match at playback. The command adds, removes, despawns or switches.
+    Query(QueryImage),
+    /// The members of the target's linked group whose archetypes match. The command adds or sets.
+    Members(QueryImage),
+    /// The members of the target's linked group that have the type. The command sets.
+    Holders,
+}
+
+/// A query that a command holds. Component types go by their names.
+#[derive(Clone, Debug, Default)]
+pub struct QueryImage {
+    /// An entity matches if it meets all the needs of any one.
+    pub clauses: Vec<Vec<(String, Need)>>,
+    /// Whether it matches by archetype alone.
+    pub ignore_enabled: bool,
+    /// With write groups on, the types that it writes.
+    pub written: Vec<String>,
+    /// With write groups on, the types that it only reads.
+    pub read: Vec<String>,
+    /// The types that it watches for changes.
+    pub changed: Vec<String>,
+    /// Whether it watches for entities that enter or leave a chunk.
+    pub order_changed: bool,
+    /// What `changed_since` was given.
+    pub since: Option<u64>,
+    /// The shared values that a chunk must have.
+    pub shared: Vec<ValueImage>,
+}
+
+/// How often a [`CommandBuffer`](crate::CommandBuffer) can still be played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Plays {
+    /// It has had its one playback.
+    Never,
+    /// It waits for its one playback.
+    Once,
+    /// It is replayable.
+    Repeatedly,
+}
