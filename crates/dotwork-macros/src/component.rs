@@ -33,6 +33,7 @@ pub(crate) fn expand_component(input: &DeriveInput) -> Result<TokenStream> {
     let of_tag = is_tag.then(|| {
         quote! {
             .with_clone(::core::option::Option::Some(|_| Self {}))
+            .with_copy(#ecs::derive_support::IsCopy::<Self>::OF_FIELDLESS)
             .with_default(::core::option::Option::Some(|| Self {}))
         }
     });
@@ -50,7 +51,18 @@ pub(crate) fn expand_component(input: &DeriveInput) -> Result<TokenStream> {
             ::core::clone::Clone + ::core::default::Default + ::core::cmp::Eq + ::core::hash::Hash
         )
     });
-    Ok(implement(&model, &quote!(#ecs::Component), needs, &items))
+    let mut implementation = implement(&model, &quote!(#ecs::Component), needs, &items);
+    if is_tag {
+        let (ident, (parameters, arguments, bounds)) =
+            (&input.ident, input.generics.split_for_impl());
+        implementation.extend(quote! {
+            #[automatically_derived]
+            impl #parameters #ecs::derive_support::Fieldless for #ident #arguments #bounds {
+                const VALUE: Self = Self {};
+            }
+        });
+    }
+    Ok(implementation)
 }
 
 pub(crate) fn expand_buffer_element(input: &DeriveInput) -> Result<TokenStream> {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
+use std::mem;
 use std::ops::Range;
 
 use dotwork_describe::Value;
@@ -46,13 +47,29 @@ pub(super) struct Identity<T> {
     pub equal: fn(&T, &T) -> bool,
 }
 
-/// Proof that `T` is `Copy`.
+/// Proof that the bytes of a `T` are a copy of it: it is `Copy`, or a [`Fieldless`] constant.
 #[derive(Debug)]
 pub struct IsCopy<T>(PhantomData<fn(T) -> T>);
 
 impl<T: Copy> IsCopy<T> {
     /// The proof.
     pub const PROOF: Self = Self(PhantomData);
+}
+
+/// A struct with no fields. Having no bytes is not enough to be copied for free: a value may
+/// stand for a right that only its own type hands out. Anyone can repeat a constant.
+pub trait Fieldless: Sized {
+    /// Its one value.
+    const VALUE: Self;
+}
+
+impl<T: Fieldless> IsCopy<T> {
+    /// The proof, unless the type has bytes or a destructor.
+    pub const OF_FIELDLESS: Option<Self> = {
+        // Evaluating the constant shows that it exists.
+        mem::forget(T::VALUE);
+        if size_of::<T>() == 0 && !mem::needs_drop::<T>() { Some(Self(PhantomData)) } else { None }
+    };
 }
 
 /// What a shared component must be.

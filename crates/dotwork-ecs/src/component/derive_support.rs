@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 
 pub use dotwork_describe as describe;
 
-pub use super::definition::{IsCopy, SharedValue};
+pub use super::definition::{Fieldless, IsCopy, SharedValue};
 pub use crate::query::{Named, NamedTerms};
 
 pub struct Probe<T>(PhantomData<T>);

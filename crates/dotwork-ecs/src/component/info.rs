@@ -167,14 +167,13 @@ impl Info {
             place != Place::Chunk || definition.default.is_some(),
             "the chunk component `{name}` needs a default value"
         );
-        let is_tag = size_of::<T>() == 0 && !std::mem::needs_drop::<T>();
         Self {
             id: 0,
             layout: Layout::new::<T>(),
             place,
             enableable: T::ENABLEABLE,
             needs_drop: std::mem::needs_drop::<T>(),
-            is_copy: definition.is_copy || is_tag && definition.clone.is_some(),
+            is_copy: definition.is_copy,
             can_clone: definition.clone.is_some(),
             has_default: definition.default.is_some(),
             has_entities: T::HAS_ENTITIES,

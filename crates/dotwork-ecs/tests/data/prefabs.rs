@@ -174,3 +174,25 @@ fn pre_10_a_list_is_copied_without_its_groups() -> Result {
     assert_eq!(world.get(copies[1]), Ok(&Follows(member)));
     Ok(())
 }
+
+/// Such a value may stand for a right that its type hands out, so it must not come from nothing.
+#[test]
+fn each_copy_of_a_value_without_bytes_comes_from_its_clone() -> Result {
+    thread_local!(static CLONES: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
+    #[derive(Component)]
+    struct Permit(());
+    impl Clone for Permit {
+        fn clone(&self) -> Self {
+            CLONES.set(CLONES.get() + 1);
+            Self(())
+        }
+    }
+
+    let mut world = World::new();
+    let holder = world.spawn(Permit(()));
+    world.instantiate_batch(holder, 9)?;
+    assert_eq!(CLONES.take(), 9);
+    world.snapshot()?;
+    assert_eq!(CLONES.take(), 10);
+    Ok(())
+}
