@@ -16,7 +16,7 @@ use dotwork_jobs::profile;
 use dotwork_jobs::raw::Work;
 
 use super::chunk_job::Member;
-use super::scheduler::{JobName, PanicSlot};
+use super::scheduler::{JobName, PanicSlot, discard_panic};
 use crate::query::{Match, Selector};
 use crate::storage::{ArchetypeId, Storage};
 
@@ -143,10 +143,13 @@ impl Run {
         }
     }
 
-    /// Says whether `call` returned.
+    /// Says whether `call` returned. It must not unwind: the pool would then skip `finish`, and
+    /// the run would be used again with entries that point into its freed memory.
     fn guard(&self, name: JobName, call: impl FnOnce()) -> bool {
-        let result = panic::catch_unwind(AssertUnwindSafe(call));
-        result.map_err(|payload| self.panics.put(name.describe_panic(&*payload))).is_ok()
+        let Err(payload) = panic::catch_unwind(AssertUnwindSafe(call)) else { return true };
+        self.panics.put(name.describe_panic(&*payload));
+        discard_panic(payload);
+        false
     }
 }
 

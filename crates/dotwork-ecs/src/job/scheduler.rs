@@ -43,6 +43,21 @@ pub(crate) fn panic_message(payload: &(dyn Any + Send)) -> &str {
     text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("(no message)")
 }
 
+/// Drops the payload of a panic and never unwinds, though the payload's own `Drop` may.
+pub(super) fn discard_panic(payload: Box<dyn Any + Send>) {
+    if let Err(second) = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))) {
+        std::mem::forget(second);
+    }
+}
+
+/// Keeps `payload` unless there is an earlier one. It never unwinds.
+pub(crate) fn keep_first(first: &mut Option<Box<dyn Any + Send>>, payload: Box<dyn Any + Send>) {
+    match first {
+        Some(_) => discard_panic(payload),
+        None => *first = Some(payload),
+    }
+}
+
 /// The first panic of a job that the world's thread has not heard of.
 #[derive(Debug, Default)]
 pub(super) struct PanicSlot {
@@ -285,7 +300,7 @@ impl Scheduler {
     pub fn complete_all_despite_panics(&self) -> Option<Box<dyn Any + Send>> {
         let mut first = None;
         while let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| self.complete_all())) {
-            first.get_or_insert(payload);
+            keep_first(&mut first, payload);
         }
         first
     }

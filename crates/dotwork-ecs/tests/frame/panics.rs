@@ -1,5 +1,10 @@
 //! Systems and jobs that fail.
 
+use std::hash::{Hash, Hasher};
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use dotwork_ecs::*;
 
 use crate::support::*;
@@ -123,4 +128,77 @@ fn dropping_a_world_reports_a_panic_that_nobody_waited_for() {
     let (mut world, _) = crowd(2, MANY);
     world.query::<&A>().job().label("dig").schedule_parallel(|a| explode_at(a.0));
     assert_eq!(panic_of(|| drop(world)), "the job `dig` panicked: boom");
+}
+
+/// The payload of a panic, which panics again when it is dropped.
+struct Shrapnel;
+
+impl Drop for Shrapnel {
+    fn drop(&mut self) {
+        panic::resume_unwind(Box::new("shrapnel"));
+    }
+}
+
+#[test]
+fn a_job_whose_panic_cannot_be_dropped_leaves_nothing_to_later_jobs() -> Result {
+    #[derive(Component, Clone, Default)]
+    #[component(shared)]
+    struct Touchy(u8);
+    impl PartialEq for Touchy {
+        fn eq(&self, _: &Self) -> bool {
+            panic::resume_unwind(Box::new(Shrapnel))
+        }
+    }
+    impl Eq for Touchy {}
+    impl Hash for Touchy {
+        fn hash<H: Hasher>(&self, _: &mut H) {}
+    }
+
+    let (mut world, entities) = crowd(2, MANY);
+    world.spawn((A(0), Touchy(0)));
+    // An earlier job keeps this one from running at once. It compares as it counts its entities.
+    world.query::<&mut A>().schedule_parallel(|a| a.0 += 1);
+    let mut touchy = world.query_filtered::<&A, With<Touchy>>();
+    touchy.filter_shared(Touchy(0))?;
+    touchy.job().with(DenseIndex).schedule_parallel(|_, _| {});
+    let complete = || panic::catch_unwind(AssertUnwindSafe(|| world.complete_jobs())).err();
+    let panics = std::iter::from_fn(complete).count();
+
+    for _ in 0..4 {
+        world.query::<&mut B>().schedule_parallel(|b| b.0 += 1).complete();
+    }
+    assert_eq!(world.get::<B>(entities[0]), Ok(&B(4)));
+    assert_eq!(panics, 1);
+    Ok(())
+}
+
+#[test]
+fn dropping_a_world_waits_for_the_jobs_of_its_hooks_whatever_panics() -> Result {
+    struct Sweeper(Arc<AtomicUsize>);
+    impl System for Sweeper {
+        type Params = ();
+
+        fn update(&mut self, (): ()) -> Result {
+            Ok(())
+        }
+
+        fn destroy(&mut self, world: &mut World) {
+            let seen = self.0.clone();
+            world.query::<&A>().schedule_parallel(move |_| _ = seen.fetch_add(1, Relaxed));
+        }
+    }
+    impl Drop for Sweeper {
+        fn drop(&mut self) {
+            panic::resume_unwind(Box::new(Shrapnel));
+        }
+    }
+
+    let (seen, (mut world, _)) = (Arc::new(AtomicUsize::new(0)), crowd(2, MANY));
+    world.add_system(Sweeper(seen.clone()))?;
+    world.create_systems()?;
+    world.query::<&A>().schedule_parallel(|a| explode_at(a.0));
+    let message = panic_of(|| drop(world));
+    assert_eq!(seen.load(Relaxed), MANY);
+    assert_mentions(message, &["boom"]);
+    Ok(())
 }
