@@ -24,7 +24,10 @@ fn built_in_shapes_face_outwards_and_fill_their_bounds() {
             let [a, b, c] = corners.map(|corner| part.positions[corner as usize]);
             let facing = (b - a).cross(c - a).normalize();
             assert!(facing.dot(a) >= 0.0, "{name}");
-            assert!(corners.iter().all(|&at| part.normals[at as usize].dot(facing) > 0.9), "{name}");
+            assert!(
+                corners.iter().all(|&at| part.normals[at as usize].dot(facing) > 0.9),
+                "{name}"
+            );
         }
     }
 }
