@@ -16,8 +16,8 @@ use dotwork_describe::{BlobData, DecodeError, DecodeErrorKind, Decoder, Describe
 use dotwork_describe::{Entity, Shape};
 pub use error::BlobError;
 pub use in_place::{BlobArray, InPlace};
-use raw::Checked;
 pub(crate) use raw::RawBlob;
+use raw::{Checked, fingerprint_of};
 use rkyv::api::high::{HighDeserializer, HighSerializer, HighValidator};
 use rkyv::bytecheck::CheckBytes;
 use rkyv::rancor::BoxedError;
@@ -89,7 +89,7 @@ impl<T: BlobContent> Blob<T> {
     /// Lays out a copy of `value`. To share equal blobs, use a [`BlobStore`].
     pub fn new(value: &T) -> Result<Self, BlobError> {
         let bytes = rkyv::to_bytes::<BoxedError>(value).map_err(BlobError::invalid::<T>)?;
-        Self::from_raw(Arc::new(RawBlob::new(T::shape().fingerprint(), bytes)))
+        Self::from_raw(Arc::new(RawBlob::new(fingerprint_of::<T>(), bytes)))
     }
 
     fn from_raw(raw: Arc<RawBlob>) -> Result<Self, BlobError> {

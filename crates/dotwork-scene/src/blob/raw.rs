@@ -2,9 +2,10 @@
 #![expect(unsafe_code, reason = "reads checked bytes in place")]
 
 use std::any::TypeId;
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::num::NonZeroUsize;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use dotwork_describe::BlobData;
 use rkyv::rancor::BoxedError;
@@ -18,6 +19,18 @@ use super::{BlobContent, BlobError};
 
 /// How many links may lead from the root to a value. It keeps the check off the end of the stack.
 const MAX_DEPTH: Option<NonZeroUsize> = NonZeroUsize::new(128);
+
+/// Remembered, since describing a type takes far longer than making a small blob of it.
+pub(super) fn fingerprint_of<T: BlobContent>() -> u64 {
+    static KNOWN: Mutex<BTreeMap<TypeId, u64>> = Mutex::new(BTreeMap::new());
+    let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(&fingerprint) = known().get(&TypeId::of::<T>()) {
+        return fingerprint;
+    }
+    let fingerprint = T::shape().fingerprint();
+    known().insert(TypeId::of::<T>(), fingerprint);
+    fingerprint
+}
 
 /// A block whose type is known only by its fingerprint, as in a file.
 #[derive(Debug)]
@@ -83,7 +96,7 @@ pub(super) struct Checked<T>(Arc<RawBlob>, PhantomData<fn(T) -> T>);
 impl<T: BlobContent> Checked<T> {
     pub fn new(raw: Arc<RawBlob>) -> Result<Self, BlobError> {
         if raw.owner().checked_as.get() != Some(&TypeId::of::<T>()) {
-            if raw.fingerprint != T::shape().fingerprint() {
+            if raw.fingerprint != fingerprint_of::<T>() {
                 return Err(BlobError::OtherType { expected: T::stable_name().into() });
             }
             let links = ArchiveValidator::with_max_depth(raw.bytes(), MAX_DEPTH);
