@@ -127,6 +127,23 @@ fn a_steady_frame_allocates_nothing() {
     }
 }
 
+#[test]
+fn the_memory_of_a_burst_of_commands_is_given_back() {
+    let mut world = World::with_pool(Pool::new(1));
+    let target = world.spawn(Position([0.0; 3]));
+    let record = move |time: Time, mut commands: Commands| {
+        let count = if time.tick() == 10 { 10_000 } else { 1 };
+        (0..count).for_each(|_| commands.set(target, Position([1.0; 3])));
+    };
+    world.add_system(record).unwrap();
+    (0..5).for_each(|_| world.update(0.01));
+    let start = BYTES.get();
+    (0..10).for_each(|_| world.update(0.01));
+    assert!(held_since(start) > 100_000);
+    (0..200).for_each(|_| world.update(0.01));
+    assert!(held_since(start) < 4096, "{} bytes are left", held_since(start));
+}
+
 /// The table of generations stays, since it is what keeps old handles dead.
 #[test]
 fn trimming_after_a_mass_destroy_gives_back_all_but_8_bytes_a_handle() {

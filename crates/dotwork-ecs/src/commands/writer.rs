@@ -13,6 +13,9 @@ use super::command::{ActionOn, Command, Value};
 use super::placeholder::{MAX_SECTIONS, placeholder};
 use crate::{Entity, Error};
 
+/// A writer gives its memory back after needing little of it this many times in a row.
+const MOST_SLACK_USES: u8 = 64;
+
 /// Records commands. A [`CommandBuffer`](crate::CommandBuffer) and [`Commands`](crate::Commands)
 /// dereference to one, and a job gets one for the argument `commands.writer()`.
 ///
@@ -29,6 +32,8 @@ pub struct CommandWriter {
     numbers: Range<u64>,
     needs_drop: bool,
     memory: Bump,
+    /// How many times in a row it was cleared while using little of its memory.
+    slack_uses: u8,
 }
 
 impl CommandWriter {
@@ -42,6 +47,7 @@ impl CommandWriter {
             numbers: 0..0,
             needs_drop: false,
             memory: Bump::new(),
+            slack_uses: 0,
         }
     }
 
@@ -59,10 +65,16 @@ impl CommandWriter {
     /// Drops all values, and keeps the memory.
     #[inline]
     pub(super) fn clear(&mut self) {
+        let is_slack = self.commands.capacity() > 4 * self.commands.len().max(4);
+        self.slack_uses = if is_slack { self.slack_uses.saturating_add(1) } else { 0 };
         if !self.commands.is_empty() {
             self.drop_values();
             self.commands.clear();
             self.memory.reset();
+        }
+        // Writers pass from system to system, so each would come to keep room for the largest burst.
+        if self.slack_uses == MOST_SLACK_USES {
+            (self.commands, self.memory) = (Vec::new(), Bump::new());
         }
         self.keys.clear();
         (self.key, self.first_number, self.numbers) = (0, 0, 0..0);
