@@ -167,13 +167,15 @@ impl<T: Terms, S: ArgState, C: Call<Entities<T>, S>> Kernel<C> for Runs<'_, T, S
     unsafe fn run(self, mut code: C) {
         let Self { cursor, len, mask, mut part } = self;
         let mut next = mask.map_or(Some(0..len), |mask| mask.run_from(0));
-        let mut done = 0;
+        let mut done: usize = 0;
         while let Some(run) = next {
             for at in 0..run.len() {
-                // SAFETY: `walk` passes on its caller's promise.
+                // A sum that may wrap makes LLVM gather fields one by one, at a third of the speed.
+                // SAFETY: both are below the chunk's length. `walk` passes on its caller's promise.
                 unsafe {
-                    code.call(T::item(cursor, run.start + at), S::item(&mut part, done + at))
-                };
+                    let (row, offset) = (run.start.unchecked_add(at), done.unchecked_add(at));
+                    code.call(T::item(cursor, row), S::item(&mut part, offset));
+                }
             }
             done += run.len();
             next = mask.and_then(|mask| mask.run_from(run.end));
