@@ -1,4 +1,4 @@
-//! The editor windows, in egui. They only draw: all their data comes from the [model](crate::model).
+//! The editor windows, in egui. They only draw: all their data comes from the [model].
 
 #[cfg(feature = "bake")]
 mod authoring;
