@@ -12,6 +12,7 @@ const WAVE: &str = include_str!("../../../samples/scenes/wave.toml");
 const SCATTER: &str = include_str!("../../../samples/scenes/scatter.toml");
 const BOIDS: &str = include_str!("../../../samples/scenes/boids.toml");
 const CUBE: &str = include_str!("../../../samples/scenes/prefabs/cube.toml");
+const STAGE: &str = include_str!("../../../samples/scenes/prefabs/stage.toml");
 
 pub fn hashes(simd: Simd) -> Result<Vec<(&'static str, u64)>> {
     // More cubes, so that they fill several chunks, and fewer fish, so that an emulator is quick.
@@ -36,7 +37,9 @@ fn run(app: App, scene: &str, simd: Simd) -> Result<u64> {
     let mut options = Options::default();
     options.simd = Some(simd);
     options.threads = Some(if cfg!(target_family = "wasm") { 1 } else { 3 });
-    let source = SceneSource::text("scene.toml", scene).with_file("prefabs/cube.toml", CUBE);
+    let source = SceneSource::text("scene.toml", scene)
+        .with_file("prefabs/cube.toml", CUBE)
+        .with_file("prefabs/stage.toml", STAGE);
     let mut app = app.scene_source(source).start(&options)?;
     app.step(FRAMES)?;
     Ok(app.finish()?.state_hash()?)
