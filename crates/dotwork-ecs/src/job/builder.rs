@@ -16,13 +16,16 @@ use smallvec::SmallVec;
 use super::chunk_job::{QueryMember, run_here};
 use super::kernel::{Chunks, Code, Entities, Exclusive, Shared, Walk};
 use super::scheduler::{Claim, Fusing, JobName};
-use crate::query::{Filters, QueryCore, Selector, Versions};
+use crate::query::{Filters, Leg, QueryCore, Route, Selector, Versions};
 use crate::storage::CHUNK_ROWS;
 use crate::{Filter, Item, Query, QueryChunk, QueryData, World};
 
 /// A job over no more entities than this runs at once if it has nothing to wait for. Waking a
 /// thread would take longer.
 const SMALL_JOB: usize = 2 * CHUNK_ROWS;
+
+/// Up to this many archetypes of one chunk never keep a job from being fused.
+const MANY_STOPS: usize = 32;
 
 /// A [`QueryJob`] that calls its code for each entity.
 #[derive(Debug)]
@@ -249,6 +252,12 @@ impl<'q, 'w> Launch<'q, 'w> {
     }
 
     #[inline(always)]
+    fn route(&self) -> &Route {
+        // SAFETY: only the world's own thread can borrow it.
+        unsafe { self.selector().route() }
+    }
+
+    #[inline(always)]
     fn name(&self) -> JobName {
         JobName { system: self.world.running.name, label: self.label }
     }
@@ -257,7 +266,8 @@ impl<'q, 'w> Launch<'q, 'w> {
     fn member<W: Walk, A: JobArg, C>(&self, args: &mut A, code: C) -> QueryMember<W, A::State, C> {
         let (matcher, tests) = (self.core.matcher(self.world), self.filters.tests.as_ref());
         let simd = self.world.jobs.pool().simd();
-        QueryMember::new(matcher, tests.map(Arc::clone), self.versions, simd, args.state(), code)
+        let (tests, is_entangled) = (tests.map(Arc::clone), self.world.running.is_entangled);
+        QueryMember::new(matcher, tests, self.versions, simd, is_entangled, args.state(), code)
     }
 
     #[inline(always)]
@@ -311,19 +321,39 @@ impl<'q, 'w> Launch<'q, 'w> {
     /// The job must be free, since this looks at versions.
     #[inline]
     fn is_small(&self) -> bool {
-        let (selector, mut entities) = (self.selector(), 0);
-        for (found, chunks) in selector.archetypes().filter(|(found, _)| selector.may_pass(found)) {
-            for &id in chunks {
+        let (selector, route, mut entities) = (self.selector(), self.route(), 0);
+        let mut fits = |more| {
+            entities += more;
+            entities <= SMALL_JOB
+        };
+        route.legs.iter().all(|leg| match *leg {
+            Leg::Stops(ref stops) => route.stops[stops.clone()].iter().all(|stop| {
+                let is_skipped = || !selector.may_pass(&selector.matcher.matches[stop.found]);
+                selector.tests.is_some() && is_skipped()
+                    || fits(selector.storage.population(stop.archetype))
+            }),
+            Leg::Chunks(found) => {
+                let (found, chunks) = selector.archetype(found);
                 // Whoever lowered the capacity of chunks has much to do for each entity.
-                let rows = selector.storage.archetype(found.archetype).rows;
-                entities +=
-                    if rows == CHUNK_ROWS { selector.storage.chunk(id).len() } else { CHUNK_ROWS };
-                if entities > SMALL_JOB {
-                    return false;
-                }
+                let weight = match selector.storage.archetype(found.archetype).rows {
+                    CHUNK_ROWS => selector.storage.population(found.archetype),
+                    _ => chunks.len() * CHUNK_ROWS,
+                };
+                !selector.may_pass(found) || fits(weight)
             }
-        }
-        true
+        })
+    }
+
+    /// Whether the job has so many small archetypes that lining them up with those of other jobs
+    /// would cost more than fusion saves.
+    fn is_scattered(&self) -> bool {
+        let (selector, route) = (self.selector(), self.route());
+        let chunks = |leg: &Leg| match *leg {
+            Leg::Stops(_) => 0,
+            Leg::Chunks(found) => selector.archetype(found).1.len(),
+        };
+        let stops = route.stops.len();
+        stops > MANY_STOPS && stops > 4 * route.legs.iter().map(chunks).sum::<usize>()
     }
 
     /// Whether the job's handles and types are all ready.
@@ -364,7 +394,8 @@ impl<'q, 'w> Launch<'q, 'w> {
         // A lookup may see the bits that other parts of this very job switch. Only one order of
         // the parts gives a repeatable result.
         let is_serial = is_serial || world.running.is_entangled && crosses_itself(&claims);
-        let fusing = if is_serial || counts_entities || self.after.is_some() {
+        let fusing = if is_serial || counts_entities || self.after.is_some() || self.is_scattered()
+        {
             Fusing::Alone { is_serial, after: self.after.clone().unwrap_or_default() }
         } else if is_foreign {
             Fusing::Closing

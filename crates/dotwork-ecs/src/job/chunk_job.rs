@@ -2,6 +2,7 @@
 #![expect(unsafe_code, reason = "runs within the access that the job declared")]
 
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
 
 use dotwork_jobs::raw::ArgState;
@@ -9,8 +10,11 @@ use dotwork_math::Simd;
 
 use super::kernel::{Code, Visit, Walk};
 use crate::RowMask;
-use crate::query::{ChunkTests, Match, Matcher, Selector, Versions};
-use crate::storage::{ChunkId, Storage};
+use crate::query::{ChunkTests, Leg, Match, Matcher, Route, Selector, Terms, Versions};
+use crate::storage::{CHUNK_ROWS, ChunkId, Storage};
+
+/// One loop takes at most about this many rows, so that stamping them stays between loops.
+const LONGEST_LOOP: usize = 32 * CHUNK_ROWS;
 
 /// A job with its types erased. Its parts are the chunks of its archetypes, in iteration order.
 ///
@@ -21,6 +25,8 @@ pub(super) trait Member {
     unsafe fn begin(&mut self, storage: &Storage);
     /// Runs `chunks`, which are of the archetype `found` and start at the part `first`.
     unsafe fn run(&self, storage: &Storage, found: &Match, chunks: &[ChunkId], first: usize);
+    /// Runs `stops` of the job's route, which start at the part `first`.
+    unsafe fn run_stops(&self, storage: &Storage, route: &Route, stops: Range<usize>, first: usize);
     unsafe fn finish(&mut self);
 }
 
@@ -35,6 +41,8 @@ pub(super) struct QueryMember<W, S, C> {
     tests: Option<Arc<ChunkTests>>,
     versions: Versions,
     simd: Simd,
+    /// Whether the code may change the bits and versions that pick its later chunks.
+    is_entangled: bool,
     state: S,
     code: C,
     /// Only for a job that indexes by entity. It fixes the rows, whatever the job switches.
@@ -45,6 +53,8 @@ pub(super) struct QueryMember<W, S, C> {
 impl<W: Walk, S: ArgState, C> QueryMember<W, S, C> {
     /// Whether the job must see all earlier results before it can start.
     pub const COUNTS_ENTITIES: bool = W::BY_ENTITY && S::INDEXED;
+    /// Whether the job cannot tell where one chunk ends and the next begins.
+    const IS_SEAMLESS: bool = W::BY_ENTITY && !S::INDEXED && !S::KEYED;
 
     #[inline(always)]
     pub fn new(
@@ -52,10 +62,12 @@ impl<W: Walk, S: ArgState, C> QueryMember<W, S, C> {
         tests: Option<Arc<ChunkTests>>,
         versions: Versions,
         simd: Simd,
+        is_entangled: bool,
         state: S,
         code: C,
     ) -> Self {
-        Self { matcher, tests, versions, simd, state, code, counted: Vec::new(), walk: PhantomData }
+        let (counted, walk) = (Vec::new(), PhantomData);
+        Self { matcher, tests, versions, simd, is_entangled, state, code, counted, walk }
     }
 
     #[inline(always)]
@@ -88,16 +100,17 @@ impl<W: Walk, S: ArgState, C: Code<W, S>> Member for QueryMember<W, S, C> {
         unsafe { self.state.begin(parts, len) };
     }
 
-    #[inline(always)]
+    #[inline(never)]
     unsafe fn run(&self, storage: &Storage, found: &Match, chunks: &[ChunkId], first: usize) {
         // SAFETY: the caller holds the job's fences.
         let selector = unsafe { self.selector(storage) };
         if !Self::COUNTS_ENTITIES && !selector.may_pass(found) {
             return;
         }
-        for (at, &id) in chunks.iter().enumerate() {
-            storage.prefetch(&chunks[at + 1..]);
-            let (chunk, index) = (storage.chunk(id), first + at);
+        let mut rest = chunks;
+        while let Some(&id) = rest.split_off_first() {
+            storage.prefetch(rest);
+            let (chunk, index) = (storage.chunk(id), first + chunks.len() - rest.len() - 1);
             let rows;
             let (mask, indices) = if Self::COUNTS_ENTITIES {
                 let Some(Counted { first, rows }) = self.counted.get(index) else { continue };
@@ -116,9 +129,63 @@ impl<W: Walk, S: ArgState, C: Code<W, S>> Member for QueryMember<W, S, C> {
             if mask.is_some_and(RowMask::is_empty) {
                 continue;
             }
-            let visit = Visit { chunk, mask, index, versions: self.versions, simd: self.simd };
-            // SAFETY: the job has its access to the chunk, and this part comes up once. Exclusive
-            // code is only in serial jobs, which run one part at a time.
+            let (cursor, mut len) = (W::Terms::open(chunk, self.versions), chunk.len());
+            // A vector loop ends with some scalar steps, so one long loop beats many short ones.
+            while Self::IS_SEAMLESS
+                && !self.is_entangled
+                && mask.is_none()
+                && len < LONGEST_LOOP
+                && let Some(next) = rest.first().map(|&id| storage.chunk(id))
+                && W::Terms::leads_into(cursor, len, next)
+                && selector.passes(next)
+                && found.rows(next).is_none()
+            {
+                W::Terms::open(next, self.versions);
+                (len, rest) = (len + next.len(), &rest[1..]);
+            }
+            let (since, simd, is_often_short) = (self.versions.since, self.simd, false);
+            let visit =
+                Visit { cursor, len, mask, is_often_short, storage, chunk: id, index, since, simd };
+            // SAFETY: the job has its access to the chunks, and these parts come up once.
+            // Exclusive code is only in serial jobs, which run one part at a time.
+            unsafe { self.code.walk(visit, self.state.open(index, indices)) };
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn run_stops(
+        &self,
+        storage: &Storage,
+        route: &Route,
+        stops: Range<usize>,
+        first: usize,
+    ) {
+        // SAFETY: the route is the job's own, and stays fresh while the job holds its fences.
+        let stops = (first..).zip(unsafe { route.stops(stops) });
+        if Self::COUNTS_ENTITIES || self.tests.is_some() {
+            // SAFETY: the caller's promise.
+            let matches = &unsafe { self.selector(storage) }.matcher.matches;
+            for (index, (stop, _)) in stops {
+                // SAFETY: the caller's promise. A stop is its archetype's only chunk.
+                unsafe { self.run(storage, &matches[stop.found], &[stop.chunk], index) };
+            }
+            return;
+        }
+        let (versions, simd, populations) = (self.versions, self.simd, &storage.populations[..]);
+        for (index, (stop, columns)) in stops {
+            let visit = Visit {
+                cursor: W::Terms::open(columns, versions),
+                len: populations[stop.archetype.0 as usize] as usize,
+                mask: None,
+                is_often_short: true,
+                storage,
+                chunk: stop.chunk,
+                index,
+                since: versions.since,
+                simd,
+            };
+            let indices = if S::INDEXED { index..index + 1 } else { 0..0 };
+            // SAFETY: as in `run`.
             unsafe { self.code.walk(visit, self.state.open(index, indices)) };
         }
     }
@@ -133,7 +200,7 @@ impl<W: Walk, S: ArgState, C: Code<W, S>> Member for QueryMember<W, S, C> {
 /// Runs a whole job on this thread.
 ///
 /// # Safety
-/// The caller has the job's access, and `selector` is the job's.
+/// This is the world's thread, the caller has the job's access, and `selector` is the job's.
 #[inline(always)]
 pub(super) unsafe fn run_here(job: &mut impl Member, selector: Selector<'_>) {
     /// Arguments must be finished even after a panic.
@@ -149,10 +216,19 @@ pub(super) unsafe fn run_here(job: &mut impl Member, selector: Selector<'_>) {
     // SAFETY: the caller's promise. Each part comes up once.
     unsafe {
         job.begin(selector.storage);
-        let (job, mut first) = (Begun(job), 0);
-        for (found, chunks) in selector.archetypes() {
-            job.0.run(selector.storage, found, chunks, first);
-            first += chunks.len();
+        let (job, route, mut first) = (Begun(job), selector.route(), 0);
+        for leg in &route.legs {
+            first += match *leg {
+                Leg::Stops(ref stops) => {
+                    job.0.run_stops(selector.storage, route, stops.clone(), first);
+                    stops.len()
+                }
+                Leg::Chunks(found) => {
+                    let (found, chunks) = selector.archetype(found);
+                    job.0.run(selector.storage, found, chunks, first);
+                    chunks.len()
+                }
+            };
         }
     }
 }

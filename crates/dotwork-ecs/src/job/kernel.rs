@@ -1,4 +1,4 @@
-//! The loops that call a job's code on one chunk, compiled for each SIMD level.
+//! The loops that call a job's code on a chunk's rows, compiled for each SIMD level.
 #![expect(unsafe_code, reason = "hands out each row's references once")]
 
 use std::cell::UnsafeCell;
@@ -8,8 +8,8 @@ use dotwork_jobs::raw::ArgState;
 use dotwork_math::Simd;
 use dotwork_math::kernel::{Compiled, Kernel, Lanes};
 
-use crate::query::{Terms, Versions, assert_per_entity};
-use crate::storage::Chunk;
+use crate::query::{Terms, assert_per_entity};
+use crate::storage::{ChunkId, Storage};
 use crate::{QueryChunk, QueryData, RowMask};
 
 /// Shorter stretches of rows gain less from wide vectors than the call to their loop costs.
@@ -19,7 +19,7 @@ const SHORT: usize = 24;
 pub(super) trait Code<W: Walk, S: ArgState> {
     /// # Safety
     /// As for [`Walk::walk`]. For an [`Exclusive`], no other call may be under way.
-    unsafe fn walk(&self, visit: Visit<'_>, part: S::Part);
+    unsafe fn walk(&self, visit: Visit<'_, W::Terms>, part: S::Part);
 }
 
 /// A closure that any number of threads may call.
@@ -35,7 +35,7 @@ pub(super) struct ByMut<'a, F>(&'a mut F);
 
 impl<W: Walk, S: ArgState, F: Fn(W::Of<'_>, S::Item<'_>)> Code<W, S> for Shared<F> {
     #[inline(always)]
-    unsafe fn walk(&self, visit: Visit<'_>, part: S::Part) {
+    unsafe fn walk(&self, visit: Visit<'_, W::Terms>, part: S::Part) {
         // SAFETY: the caller's promise.
         unsafe { W::walk::<S, _>(visit, part, ByRef(&self.0)) }
     }
@@ -43,7 +43,7 @@ impl<W: Walk, S: ArgState, F: Fn(W::Of<'_>, S::Item<'_>)> Code<W, S> for Shared<
 
 impl<W: Walk, S: ArgState, F: FnMut(W::Of<'_>, S::Item<'_>)> Code<W, S> for Exclusive<F> {
     #[inline(always)]
-    unsafe fn walk(&self, visit: Visit<'_>, part: S::Part) {
+    unsafe fn walk(&self, visit: Visit<'_, W::Terms>, part: S::Part) {
         // SAFETY: the caller's promise.
         unsafe { W::walk::<S, _>(visit, part, ByMut(&mut *self.0.get())) }
     }
@@ -74,26 +74,35 @@ impl<U: Unit, S: ArgState, F: FnMut(U::Of<'_>, S::Item<'_>)> Call<U, S> for ByMu
     }
 }
 
-/// One chunk as a job finds it.
-#[derive(Clone, Copy)]
-pub(super) struct Visit<'a> {
-    pub chunk: &'a Chunk,
+/// One chunk as a job finds it. A walk by entity may be given several as one.
+pub(super) struct Visit<'a, T: Terms> {
+    pub cursor: T::Cursor,
+    pub len: usize,
     /// The matching rows, unless all match.
     pub mask: Option<&'a RowMask>,
+    /// Whether short loops are likely here, and so worth a copy of the code in the caller.
+    pub is_often_short: bool,
+    pub storage: &'a Storage,
+    pub chunk: ChunkId,
     pub index: usize,
-    pub versions: Versions,
+    pub since: u64,
     pub simd: Simd,
 }
 
 /// How a job walks a chunk.
 pub(super) trait Walk: Unit + Sized {
+    type Terms: Terms;
     /// Whether indexed arguments count entities. If not, they count chunks.
     const BY_ENTITY: bool;
 
     /// # Safety
-    /// The caller has the access of the terms to the chunk, which the query matches. `part` is
-    /// open for the chunk's matching entities, or for the chunk.
-    unsafe fn walk<S: ArgState, C: Call<Self, S>>(visit: Visit<'_>, part: S::Part, code: C);
+    /// The cursor is open on `len` rows that the query matches, to which the caller has the access
+    /// of the terms. `part` is open for the matching entities, or for the chunk.
+    unsafe fn walk<S: ArgState, C: Call<Self, S>>(
+        visit: Visit<'_, Self::Terms>,
+        part: S::Part,
+        code: C,
+    );
 }
 
 pub(super) struct Entities<T>(PhantomData<T>);
@@ -103,20 +112,21 @@ impl<T: Terms> Unit for Entities<T> {
 }
 
 impl<T: Terms> Walk for Entities<T> {
+    type Terms = T;
     const BY_ENTITY: bool = true;
 
     #[inline(always)]
     unsafe fn walk<S: ArgState, C: Call<Self, S>>(
-        visit: Visit<'_>,
+        visit: Visit<'_, T>,
         mut part: S::Part,
         mut code: C,
     ) {
         assert_per_entity::<T>();
-        let (cursor, len) = (T::open(visit.chunk, visit.versions), visit.chunk.len());
+        let Visit { cursor, len, .. } = visit;
         // SAFETY: the caller's promise. Each row comes up once, and no item outlives its call.
         unsafe {
             match visit.mask {
-                None if len < SHORT => {
+                None if visit.is_often_short && len < SHORT => {
                     for row in 0..len {
                         code.call(T::item(cursor, row), S::item(&mut part, row));
                     }
@@ -171,7 +181,7 @@ impl<T: Terms, S: ArgState, C: Call<Entities<T>, S>> Kernel<C> for Runs<'_, T, S
         while let Some(run) = next {
             for at in 0..run.len() {
                 // A sum that may wrap makes LLVM gather fields one by one, at a third of the speed.
-                // SAFETY: both are below the chunk's length. `walk` passes on its caller's promise.
+                // SAFETY: both are below `len`. `walk` passes on its caller's promise.
                 unsafe {
                     let (row, offset) = (run.start.unchecked_add(at), done.unchecked_add(at));
                     code.call(T::item(cursor, row), S::item(&mut part, offset));
@@ -190,36 +200,41 @@ impl<D: QueryData> Unit for Chunks<D> {
 }
 
 impl<D: QueryData> Walk for Chunks<D> {
+    type Terms = D::Terms;
     const BY_ENTITY: bool = false;
 
     #[inline(always)]
-    unsafe fn walk<S: ArgState, C: Call<Self, S>>(visit: Visit<'_>, part: S::Part, code: C) {
-        let whole =
-            Whole::<D, S> { cursor: D::Terms::open(visit.chunk, visit.versions), visit, part };
+    unsafe fn walk<S: ArgState, C: Call<Self, S>>(
+        visit: Visit<'_, D::Terms>,
+        part: S::Part,
+        code: C,
+    ) {
+        let compiled = Compiled::new(visit.simd, D::Terms::WIDEST);
         // SAFETY: the caller's promise.
-        unsafe { Compiled::new(visit.simd, D::Terms::WIDEST).run(whole, code) }
+        unsafe { compiled.run(Whole::<D, S> { visit, part }, code) }
     }
 }
 
 /// One call with the whole chunk.
 struct Whole<'a, D: QueryData, S: ArgState> {
-    cursor: <D::Terms as Terms>::Cursor,
-    visit: Visit<'a>,
+    visit: Visit<'a, D::Terms>,
     part: S::Part,
 }
 
 impl<D: QueryData, S: ArgState, C: Call<Chunks<D>, S>> Kernel<C> for Whole<'_, D, S> {
     #[inline(always)]
     fn written(&mut self, lanes: &mut Lanes) {
-        D::Terms::written(&mut self.cursor, self.visit.chunk.len(), lanes);
+        D::Terms::written(&mut self.visit.cursor, self.visit.len, lanes);
     }
 
     #[inline(always)]
     unsafe fn run(self, mut code: C) {
-        let Self { cursor, visit: Visit { chunk, mask, index, versions, .. }, mut part } = self;
+        let Self { visit, mut part } = self;
+        let Visit { cursor, mask, index, since, .. } = visit;
         // SAFETY: `walk` passes on its caller's promise.
         unsafe {
-            let chunk = QueryChunk::new(chunk, cursor, mask, index, versions.since);
+            let chunk =
+                QueryChunk::new(visit.storage.chunk(visit.chunk), cursor, mask, index, since);
             code.call(chunk, S::item(&mut part, 0));
         }
     }

@@ -1,6 +1,6 @@
 //! One job, or several fused ones, as the pool sees them.
 //!
-//! A fused run takes a few chunks through all of its jobs while they are in cache. That equals
+//! A fused run takes each chunk through all of its jobs while it is in cache. That equals
 //! running the jobs one after another, because each conflict among them lies within a chunk.
 #![expect(unsafe_code, reason = "shares jobs among the pool's threads")]
 
@@ -17,33 +17,67 @@ use dotwork_jobs::raw::Work;
 
 use super::chunk_job::Member;
 use super::scheduler::{JobName, PanicSlot, discard_panic};
-use crate::query::{Match, Selector};
-use crate::storage::{ArchetypeId, Storage};
-
-/// How many chunks go through all jobs of a run before the next ones do.
-const TILE: usize = 2;
+use crate::query::{Leg, Matcher, Route, Selector};
+use crate::storage::{ArchetypeId, ChunkId, Storage};
 
 struct Entry {
     job: NonNull<dyn Member>,
+    matcher: NonNull<Matcher>,
+    route: NonNull<Route>,
+    is_filtered: bool,
     name: JobName,
     has_begun: bool,
     /// Once a job has panicked, its other parts are skipped.
     has_failed: AtomicBool,
 }
 
-/// One job's share of one archetype.
+impl Entry {
+    fn matcher(&self) -> &Matcher {
+        // SAFETY: `Run::push` was promised that it stays.
+        unsafe { self.matcher.as_ref() }
+    }
+
+    /// `entry` is its own index. Jobs that are fused need a share for each archetype.
+    fn list_shares(&self, entry: usize, is_fused: bool, storage: &Storage, out: &mut Vec<Share>) {
+        // SAFETY: as in `matcher`. A route changes only after a structural change.
+        let (route, mut first_of_job) = (unsafe { self.route.as_ref() }, 0);
+        let mut add = |archetype, leg, parts: usize| {
+            out.extend((parts > 0).then_some(Share { archetype, entry, leg, first_of_job }));
+            first_of_job += parts;
+        };
+        for leg in &route.legs {
+            match leg.clone() {
+                Leg::Stops(stops) if is_fused => {
+                    stops.for_each(|at| add(route.stops[at].archetype, Leg::Stops(at..at + 1), 1));
+                }
+                Leg::Stops(stops) => {
+                    add(route.stops[stops.start].archetype, leg.clone(), stops.len())
+                }
+                Leg::Chunks(found) => {
+                    let archetype = self.matcher().matches[found].archetype;
+                    add(archetype, leg.clone(), storage.archetype(archetype).chunks.len());
+                }
+            }
+        }
+    }
+}
+
+/// One job's share of one archetype. In a run of one job, it may be of many stops.
 struct Share {
     archetype: ArchetypeId,
     entry: usize,
-    found: NonNull<Match>,
-    /// The job's own number for the archetype's first chunk.
+    leg: Leg,
+    /// The job's own number for the first chunk.
     first_of_job: usize,
 }
 
-/// One archetype, whose chunks are the run's parts from `first` on.
+/// The shares that have the same chunks, which are the run's parts from `first` on.
 struct Segment {
     first: usize,
+    len: usize,
     shares: Range<usize>,
+    /// Those of the run's `columns` that its jobs are sure to use.
+    columns: Range<usize>,
 }
 
 pub(super) struct Run {
@@ -54,6 +88,7 @@ pub(super) struct Run {
     entries: UnsafeCell<Vec<Entry>>,
     shares: Vec<Share>,
     segments: Vec<Segment>,
+    columns: Vec<u16>,
     parts: usize,
     is_serial: bool,
     label: String,
@@ -73,6 +108,7 @@ impl Run {
             entries: UnsafeCell::default(),
             shares: Vec::new(),
             segments: Vec::new(),
+            columns: Vec::new(),
             parts: 0,
             is_serial: false,
             label: String::new(),
@@ -86,12 +122,14 @@ impl Run {
         self.memory.reset();
         self.shares.clear();
         self.segments.clear();
+        self.columns.clear();
         self.label.clear();
     }
 
     /// # Safety
-    /// The job may be sent to another thread, and shared unless the run is sealed as serial. All
-    /// that it borrows, like `selector`'s storage and matcher, stays until the run has finished.
+    /// This is the world's thread. The job may be sent to another, and shared unless the run is
+    /// sealed as serial. All that it borrows, like `selector`'s storage and matcher, stays until
+    /// the run has finished.
     pub unsafe fn push<'a>(
         &mut self,
         job: impl Member + 'a,
@@ -102,19 +140,17 @@ impl Run {
         // SAFETY: only the lifetime changes, which the caller vouches for.
         let job =
             unsafe { std::mem::transmute::<NonNull<dyn Member + 'a>, NonNull<dyn Member>>(job) };
-        self.add(job, name, selector);
-    }
-
-    fn add(&mut self, job: NonNull<dyn Member>, name: JobName, selector: Selector<'_>) {
         self.storage = selector.storage;
-        let entries = self.entries.get_mut();
-        let (entry, mut first_of_job) = (entries.len(), 0);
-        entries.push(Entry { job, name, has_begun: false, has_failed: AtomicBool::new(false) });
-        for (found, chunks) in selector.archetypes().filter(|(_, chunks)| !chunks.is_empty()) {
-            let archetype = found.archetype;
-            self.shares.push(Share { archetype, entry, found: found.into(), first_of_job });
-            first_of_job += chunks.len();
-        }
+        self.entries.get_mut().push(Entry {
+            job,
+            matcher: selector.matcher.into(),
+            // SAFETY: the caller's promise.
+            route: unsafe { selector.route() }.into(),
+            is_filtered: selector.tests.is_some(),
+            name,
+            has_begun: false,
+            has_failed: AtomicBool::new(false),
+        });
     }
 
     /// The name of the job that was pushed last.
@@ -125,21 +161,73 @@ impl Run {
     /// Lays out the parts, once all jobs are in.
     pub fn seal(&mut self, is_serial: bool) {
         let entries = self.entries.get_mut();
-        if entries.len() > 1 {
-            self.shares.sort_unstable_by_key(|share| (share.archetype, share.entry));
-        }
         if profile::is_recording() {
             let names: Vec<_> = entries.iter().map(|entry| entry.name.short()).collect();
             self.label = names.join(" + ");
         }
         // SAFETY: `push` was promised that the storage stays.
         let storage = unsafe { &*self.storage };
+        for (index, entry) in entries.iter().enumerate() {
+            entry.list_shares(index, entries.len() > 1, storage, &mut self.shares);
+        }
+        if entries.len() > 1 {
+            self.shares.sort_unstable_by_key(|share| (share.archetype, share.entry));
+        }
         let mut start = 0;
         (self.parts, self.is_serial) = (0, is_serial);
         for shares in self.shares.chunk_by(|left, right| left.archetype == right.archetype) {
-            self.segments.push(Segment { first: self.parts, shares: start..start + shares.len() });
-            self.parts += storage.archetype(shares[0].archetype).chunks.len();
+            let len = match &shares[0].leg {
+                Leg::Stops(stops) => stops.len(),
+                Leg::Chunks(_) => storage.archetype(shares[0].archetype).chunks.len(),
+            };
+            let first_column = self.columns.len();
+            if shares.len() > 1 && len > 1 {
+                let archetype = storage.archetype(shares[0].archetype);
+                let jobs = shares.iter().map(|share| &entries[share.entry]);
+                let types =
+                    jobs.filter(|job| !job.is_filtered).flat_map(|job| job.matcher().terms());
+                for column in types.filter_map(|info| archetype.column(info)) {
+                    if !self.columns[first_column..].contains(&column) {
+                        self.columns.push(column);
+                    }
+                }
+            }
+            let (first, columns) = (self.parts, first_column..self.columns.len());
+            self.segments.push(Segment {
+                first,
+                len,
+                shares: start..start + shares.len(),
+                columns,
+            });
+            self.parts += len;
             start += shares.len();
+        }
+    }
+
+    /// Has one job run these of its share's parts.
+    ///
+    /// # Safety
+    /// It is between `begin` and `finish`, and the pool gave the parts to this thread.
+    #[inline]
+    unsafe fn run_share(&self, share: &Share, parts: Range<usize>) {
+        // SAFETY: between `begin` and `finish` the entries are only read.
+        let (entry, storage) = unsafe { (&(&*self.entries.get())[share.entry], &*self.storage) };
+        let first = share.first_of_job + parts.start;
+        // SAFETY: the pool gives out each part once, and a serial run has one part.
+        let run = || unsafe {
+            match share.leg {
+                Leg::Stops(Range { start, .. }) => {
+                    let stops = start + parts.start..start + parts.end;
+                    entry.job.as_ref().run_stops(storage, entry.route.as_ref(), stops, first);
+                }
+                Leg::Chunks(found) => {
+                    let chunks = &storage.archetype(share.archetype).chunks[parts];
+                    entry.job.as_ref().run(storage, &entry.matcher().matches[found], chunks, first);
+                }
+            }
+        };
+        if !entry.has_failed.load(Relaxed) && !self.guard(entry.name, run) {
+            entry.has_failed.store(true, Relaxed);
         }
     }
 
@@ -168,32 +256,30 @@ impl Work for Run {
 
     fn run(&self, parts: Range<usize>) {
         let parts = if self.is_serial { 0..self.parts } else { parts };
-        // SAFETY: between `begin` and `finish` the entries are only read.
-        let (entries, storage) = unsafe { (&*self.entries.get(), &*self.storage) };
+        // SAFETY: `push` was promised that the storage stays.
+        let storage = unsafe { &*self.storage };
         let start = self.segments.partition_point(|segment| segment.first <= parts.start);
         let segments = self.segments[start.saturating_sub(1)..].iter();
         for segment in segments.take_while(|segment| segment.first < parts.end) {
-            let shares = &self.shares[segment.shares.clone()];
-            let chunks = &storage.archetype(shares[0].archetype).chunks;
-            let mut at = parts.start.saturating_sub(segment.first);
-            let end = chunks.len().min(parts.end - segment.first);
-            for tile in chunks[at..end].chunks(if shares.len() == 1 { end } else { TILE }) {
-                for share in shares {
-                    let Entry { job, name, has_failed, .. } = &entries[share.entry];
-                    // SAFETY: the pool gives out each part once, and a serial run has one part.
-                    let run = || unsafe {
-                        job.as_ref().run(
-                            storage,
-                            share.found.as_ref(),
-                            tile,
-                            share.first_of_job + at,
-                        );
-                    };
-                    if !has_failed.load(Relaxed) && !self.guard(*name, run) {
-                        has_failed.store(true, Relaxed);
+            let (shares, first) = (&self.shares[segment.shares.clone()], segment.first);
+            let own = parts.start.saturating_sub(first)..segment.len.min(parts.end - first);
+            if let [only] = shares {
+                // SAFETY: the pool gave these parts to this thread.
+                unsafe { self.run_share(only, own) };
+                continue;
+            }
+            let columns = &self.columns[segment.columns.clone()];
+            for at in own.clone() {
+                let chunks = || &storage.archetype(shares[0].archetype).chunks;
+                let next: Option<ChunkId> = (at + 1 < own.end).then(|| chunks()[at + 1]);
+                for (step, share) in shares.iter().enumerate() {
+                    // Memory would stand idle while the later jobs work in cache.
+                    if let Some(next) = next {
+                        storage.prefetch_slice(next, columns, step, shares.len());
                     }
+                    // SAFETY: as above.
+                    unsafe { self.run_share(share, at..at + 1) };
                 }
-                at += tile.len();
             }
         }
     }

@@ -41,7 +41,7 @@ impl<'w> ArchetypeRef<'w> {
 
     /// How many entities it has.
     pub fn entity_count(self) -> usize {
-        self.inner().len
+        self.world.storage().population(self.id)
     }
 
     /// How many entities its chunks have memory for just now.
@@ -93,7 +93,7 @@ impl<'w> ArchetypeRef<'w> {
     /// its own first entity.
     fn find(self, number: usize) -> (usize, usize) {
         let rows = self.inner().rows;
-        if number >= self.inner().len {
+        if number >= self.entity_count() {
             return (self.chunk_count(), number);
         }
         let Some(mut gaps) = self.gaps(number / rows) else {

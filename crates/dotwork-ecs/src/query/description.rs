@@ -192,11 +192,13 @@ impl Draft {
     }
 }
 
-/// All that decides which archetypes and rows match. Equal ones share a matcher.
+/// All that decides which archetypes, rows and columns are visited. Equal ones share a matcher.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Pattern {
     pub(super) clauses: Vec<Clause>,
     pub(super) ignore_enabled: bool,
+    /// The type of each term, in order.
+    pub(super) terms: Types,
     /// With write groups on: the types that are written, and those only read.
     pub(super) written: Types,
     pub(super) read: Types,
@@ -261,7 +263,9 @@ impl Description {
             read.retain(|info| !written.contains(info));
         }
         let ignore_enabled = draft.options.ignore_enabled;
-        let pattern = Pattern { clauses: draft.clauses, ignore_enabled, written, read };
+        let types = terms.iter().map(|term| term.info).collect();
+        let pattern =
+            Pattern { clauses: draft.clauses, ignore_enabled, terms: types, written, read };
         Ok(Self {
             pattern,
             usage,

@@ -6,10 +6,9 @@ use std::ops::{Deref, DerefMut};
 use std::{ptr, slice};
 
 use super::description::{Need, Term, Usage};
-use super::terms::{column_of, term};
+use super::terms::{Source, column_of, term};
 use super::{QueryData, ReadOnly, Terms, Versions};
-use crate::component::info_of;
-use crate::storage::{Chunk, Column, DisabledRows};
+use crate::storage::{Column, DisabledRows};
 use crate::{Component, RowMask, kind};
 
 /// A column, and the version that writes to it stamp with.
@@ -70,14 +69,14 @@ unsafe impl<T: Component<Kind = kind::Plain>> Terms for Mut<'static, T> {
     }
 
     #[inline(always)]
-    fn is_in(chunk: &Chunk) -> bool {
-        <&T>::is_in(chunk)
+    fn is_in<'a>(from: impl Source<'a>) -> bool {
+        <&T>::is_in(from)
     }
 
     #[inline(always)]
-    fn open(chunk: &Chunk, versions: Versions) -> Self::Cursor {
-        let column = column_of::<T>(chunk);
-        (column.data().cast(), (column, versions.now))
+    fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor {
+        let (column, values) = column_of::<T>(from);
+        (values.cast(), (column, versions.now))
     }
 
     #[inline(always)]
@@ -132,13 +131,13 @@ unsafe impl<T: Component> Terms for Enabled<T> {
     }
 
     #[inline(always)]
-    fn is_in(chunk: &Chunk) -> bool {
-        <&T>::is_in(chunk)
+    fn is_in<'a>(from: impl Source<'a>) -> bool {
+        <&T>::is_in(from)
     }
 
     #[inline(always)]
-    fn open(chunk: &Chunk, _: Versions) -> Self::Cursor {
-        bits(column_of::<T>(chunk))
+    fn open<'a>(from: impl Source<'a>, _: Versions) -> Self::Cursor {
+        bits(column_of::<T>(from).0)
     }
 
     #[inline(always)]
@@ -226,13 +225,13 @@ unsafe impl<T: Component> Terms for EnabledMut<'static, T> {
     }
 
     #[inline(always)]
-    fn is_in(chunk: &Chunk) -> bool {
-        <&T>::is_in(chunk)
+    fn is_in<'a>(from: impl Source<'a>) -> bool {
+        <&T>::is_in(from)
     }
 
     #[inline(always)]
-    fn open(chunk: &Chunk, versions: Versions) -> Self::Cursor {
-        (column_of::<T>(chunk), versions.now)
+    fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor {
+        (column_of::<T>(from).0, versions.now)
     }
 
     #[inline(always)]
@@ -278,13 +277,13 @@ unsafe impl<T: Component> Terms for DidChange<T> {
         terms.push(Term { need: None, ..term::<T>(Usage::Test) });
     }
 
-    fn is_in(_: &Chunk) -> bool {
+    fn is_in<'a>(_: impl Source<'a>) -> bool {
         true
     }
 
     #[inline(always)]
-    fn open(chunk: &Chunk, versions: Versions) -> bool {
-        chunk.column(info_of::<T>()).is_some_and(|column| column.version() > versions.since)
+    fn open<'a>(from: impl Source<'a>, versions: Versions) -> bool {
+        from.column::<T>().is_some_and(|(column, _)| column.version() > versions.since)
     }
 
     #[inline(always)]

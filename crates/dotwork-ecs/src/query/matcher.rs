@@ -1,13 +1,15 @@
 //! The archetypes that a query matches. A world keeps them up to date as archetypes appear.
 #![expect(unsafe_code, reason = "gives jobs a stable pointer to each matcher")]
 
+use std::cell::{Cell, UnsafeCell};
 use std::ptr::NonNull;
 use std::sync::Arc;
 
+use super::Route;
 use super::description::{Clause, Need, Pattern};
 use crate::HashMap;
 use crate::component::Info;
-use crate::storage::{Archetype, ArchetypeId, Chunk, RowMask};
+use crate::storage::{Archetype, ArchetypeId, Chunk, RowMask, Storage};
 
 /// What one clause asks of the enabled bits of one archetype, by column.
 #[derive(Debug, Default, PartialEq)]
@@ -58,7 +60,7 @@ impl Match {
     }
 }
 
-/// It changes only during a structural change, when no job runs.
+/// It changes only during a structural change, when no job runs, and its route once after that.
 #[derive(Debug)]
 pub(crate) struct Matcher {
     pattern: Pattern,
@@ -67,9 +69,34 @@ pub(crate) struct Matcher {
     by_archetype: HashMap<ArchetypeId, Match>,
     /// Enableable members of write groups, whose bits are tested though the query names none.
     pub group_members: Vec<&'static Info>,
+    route: UnsafeCell<Route>,
+    is_route_stale: Cell<bool>,
 }
 
 impl Matcher {
+    /// The type of each of the query's terms.
+    pub fn terms(&self) -> &[&'static Info] {
+        &self.pattern.terms
+    }
+
+    /// # Safety
+    /// `storage` owns the matcher, and this is the world's own thread.
+    #[inline(always)]
+    pub unsafe fn route<'a>(&'a self, storage: &'a Storage) -> &'a Route {
+        if self.is_route_stale.get() {
+            self.plan_route(storage);
+        }
+        // SAFETY: it is next written after a structural change, which ends the borrow of `storage`.
+        unsafe { &*self.route.get() }
+    }
+
+    #[cold]
+    fn plan_route(&self, storage: &Storage) {
+        // SAFETY: nobody has asked for the route since the structural change that made it stale.
+        unsafe { &mut *self.route.get() }.plan(&self.matches, self.terms(), storage);
+        self.is_route_stale.set(false);
+    }
+
     #[inline]
     pub fn get(&self, archetype: ArchetypeId) -> Option<&Match> {
         self.by_archetype.get(&archetype)
@@ -137,11 +164,15 @@ fn rule_for(
 
 /// Owns a world's matchers, which live as long as it does.
 #[derive(Debug, Default)]
-pub(crate) struct Matchers(HashMap<Pattern, NonNull<Matcher>>);
+pub(crate) struct Matchers {
+    by_pattern: HashMap<Pattern, NonNull<Matcher>>,
+    /// Those that match each archetype, by its id.
+    by_archetype: Vec<Vec<NonNull<Matcher>>>,
+}
 
 impl Matchers {
     pub fn get_or_add(&mut self, pattern: &Pattern, archetypes: &[Archetype]) -> NonNull<Matcher> {
-        if let Some(&matcher) = self.0.get(pattern) {
+        if let Some(&matcher) = self.by_pattern.get(pattern) {
             return matcher;
         }
         let mut matcher = Matcher {
@@ -149,25 +180,53 @@ impl Matchers {
             matches: Vec::new(),
             by_archetype: HashMap::default(),
             group_members: Vec::new(),
+            route: UnsafeCell::default(),
+            is_route_stale: Cell::new(true),
         };
         let all = (0..).map(ArchetypeId).zip(archetypes);
         matcher.matches = all.filter_map(|(id, archetype)| matcher.test(id, archetype)).collect();
         matcher.matches.sort_unstable_by_key(|found| &archetypes[found.archetype.0 as usize].types);
+        let matched: Vec<_> = matcher.matches.iter().map(|found| found.archetype).collect();
         let matcher = NonNull::from(Box::leak(Box::new(matcher)));
-        self.0.insert(pattern.clone(), matcher);
+        matched.iter().for_each(|id| self.by_archetype[id.0 as usize].push(matcher));
+        self.by_pattern.insert(pattern.clone(), matcher);
         matcher
     }
 
     /// Only a structural change may call this.
     pub fn add_archetype(&mut self, id: ArchetypeId, archetypes: &[Archetype]) {
         let archetype = &archetypes[id.0 as usize];
-        for matcher in self.0.values_mut() {
+        let mut matching = Vec::new();
+        for &(mut pointer) in self.by_pattern.values() {
             // SAFETY: during a structural change no job runs and no query is borrowed.
-            let matcher = unsafe { matcher.as_mut() };
+            let matcher = unsafe { pointer.as_mut() };
             if let Some(found) = matcher.test(id, archetype) {
                 let is_before =
                     |m: &Match| archetypes[m.archetype.0 as usize].types < archetype.types;
                 matcher.matches.insert(matcher.matches.partition_point(is_before), found);
+                matcher.is_route_stale.set(true);
+                matching.push(pointer);
+            }
+        }
+        self.by_archetype.push(matching);
+    }
+
+    /// Makes the routes stale that rely on an archetype. Only a structural change may call this.
+    #[inline(never)]
+    pub fn reroute(&mut self, id: ArchetypeId) {
+        for matcher in &self.by_archetype[id.0 as usize] {
+            // SAFETY: as in `add_archetype`.
+            unsafe { matcher.as_ref() }.is_route_stale.set(true);
+        }
+    }
+
+    /// Panics if a route is wrong. No job may be running.
+    pub fn check(&self, storage: &Storage) {
+        for matcher in self.by_pattern.values() {
+            // SAFETY: it lives as long as `self`, and nothing is writing it or its route.
+            let (matcher, route) = unsafe { (matcher.as_ref(), &*matcher.as_ref().route.get()) };
+            if !matcher.is_route_stale.get() {
+                route.check(&matcher.matches, matcher.terms(), storage);
             }
         }
     }
@@ -175,7 +234,7 @@ impl Matchers {
 
 impl Drop for Matchers {
     fn drop(&mut self) {
-        for matcher in self.0.values() {
+        for matcher in self.by_pattern.values() {
             // SAFETY: it came from a box, and the world's jobs have ended.
             drop(unsafe { Box::from_raw(matcher.as_ptr()) });
         }

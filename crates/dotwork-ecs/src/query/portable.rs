@@ -53,6 +53,7 @@ impl LooseQuery {
             Ok(Clause { needs: needs.collect::<Result<_, Error>>()?, watched: Vec::new() })
         });
         let pattern = Pattern {
+            terms: Vec::new(),
             clauses: clauses.collect::<Result<_, Error>>()?,
             ignore_enabled: image.ignore_enabled,
             written: types(&image.written)?,

@@ -1,11 +1,12 @@
 //! Picking chunks and rows: a matcher together with the filters that change from run to run.
+#![expect(unsafe_code, reason = "passes on a matcher's route")]
 
 use std::slice;
 use std::sync::Arc;
 
 use dotwork_describe::Encoder;
 
-use super::{Description, Match, Matcher};
+use super::{Description, Match, Matcher, Route};
 use crate::component::{Info, Place};
 use crate::image::{FilterImage, KnownTypes, ValueImage};
 use crate::storage::{Archetype, Chunk, ChunkId, RowMask, SharedValue, Storage};
@@ -193,6 +194,21 @@ impl<'a> Selector<'a> {
         let with_chunks =
             move |found: &'a Match| (found, &self.storage.archetype(found.archetype).chunks[..]);
         self.matcher.matches.iter().map(with_chunks)
+    }
+
+    /// The match with this index, and its chunks.
+    #[inline(always)]
+    pub fn archetype(self, index: usize) -> (&'a Match, &'a [ChunkId]) {
+        let found = &self.matcher.matches[index];
+        (found, &self.storage.archetype(found.archetype).chunks)
+    }
+
+    /// # Safety
+    /// This is the world's own thread.
+    #[inline(always)]
+    pub unsafe fn route(self) -> &'a Route {
+        // SAFETY: the caller's promise. A selector has a matcher with its own storage.
+        unsafe { self.matcher.route(self.storage) }
     }
 
     /// How many chunks the matched archetypes have. It cannot panic, so it costs nothing if unused.

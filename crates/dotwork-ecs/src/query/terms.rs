@@ -9,7 +9,7 @@ use dotwork_math::kernel::Lanes;
 use super::description::{Need, Term, Usage};
 use crate::component::info_of;
 use crate::kind::{self, Kind, Writable};
-use crate::storage::Chunk;
+use crate::storage::{Chunk, Column};
 use crate::{Component, Entity};
 
 /// What a query gives for each entity: one of the terms below, a tuple of terms, or a struct of
@@ -79,10 +79,37 @@ pub struct Versions {
     pub(crate) since: u64,
 }
 
+/// Where terms find the columns of one chunk.
+pub trait Source<'a>: Copy {
+    fn entities(self) -> *const Entity;
+    /// The column of the term in hand, which is of the type `T`, and where its values start.
+    fn column<T: Component>(self) -> Option<(&'a Column, *mut u8)>;
+    /// Goes on to a later term.
+    fn skip(self, terms: usize) -> Self;
+}
+
+impl<'a> Source<'a> for &'a Chunk {
+    #[inline(always)]
+    fn entities(self) -> *const Entity {
+        self.entities().as_ptr()
+    }
+
+    #[inline(always)]
+    fn column<T: Component>(self) -> Option<(&'a Column, *mut u8)> {
+        self.column(info_of::<T>()).map(|column| (column, column.data()))
+    }
+
+    #[inline(always)]
+    fn skip(self, _: usize) -> Self {
+        self
+    }
+}
+
 /// The working side of [`QueryData`].
 ///
 /// # Safety
-/// `list` must name every type that the items reach, with its usage.
+/// `list` must name every type that the items reach, with its usage. It adds `COUNT` terms, in the
+/// order in which they take their columns from a [`Source`].
 pub unsafe trait Terms: 'static {
     type Item<'a>;
     type Columns<'a>;
@@ -91,6 +118,7 @@ pub unsafe trait Terms: 'static {
 
     /// A cursor from which no item is ever taken.
     const UNUSED: Self::Cursor;
+    const COUNT: usize = 1;
     /// The size of the widest value per entity.
     const WIDEST: usize = 0;
     /// Whether the items of two rows are distinct memory, or only read.
@@ -99,10 +127,18 @@ pub unsafe trait Terms: 'static {
     fn list(terms: &mut Vec<Term>);
 
     /// Whether the chunk has the types that are not optional.
-    fn is_in(chunk: &Chunk) -> bool;
+    fn is_in<'a>(from: impl Source<'a>) -> bool;
 
-    /// Stamps what is written. Panics unless `is_in(chunk)`.
-    fn open(chunk: &Chunk, versions: Versions) -> Self::Cursor;
+    /// Stamps what is written. Panics unless `is_in(from)`.
+    fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor;
+
+    /// Whether the rows of `next`, a chunk of the same archetype, can be reached through `cursor`
+    /// as if they followed its first `len`. A block never ends where its allocation does, so
+    /// columns that meet in memory are of one allocation.
+    #[inline(always)]
+    fn leads_into(_cursor: Self::Cursor, _len: usize, _next: &Chunk) -> bool {
+        false
+    }
 
     /// Routes the written columns. See [`Lanes::route`].
     #[inline(always)]
@@ -141,16 +177,22 @@ unsafe impl Terms for Entity {
     type Columns<'a> = &'a [Entity];
     type Cursor = *const Entity;
     const UNUSED: Self::Cursor = ptr::dangling();
+    const COUNT: usize = 0;
 
     fn list(_: &mut Vec<Term>) {}
 
-    fn is_in(_: &Chunk) -> bool {
+    fn is_in<'a>(_: impl Source<'a>) -> bool {
         true
     }
 
     #[inline(always)]
-    fn open(chunk: &Chunk, _: Versions) -> Self::Cursor {
-        chunk.entities().as_ptr()
+    fn open<'a>(from: impl Source<'a>, _: Versions) -> Self::Cursor {
+        from.entities()
+    }
+
+    #[inline(always)]
+    fn leads_into(cursor: Self::Cursor, len: usize, next: &Chunk) -> bool {
+        cursor.wrapping_add(len) == next.entities().as_ptr()
     }
 
     #[inline(always)]
@@ -167,8 +209,8 @@ unsafe impl Terms for Entity {
 }
 
 #[inline(always)]
-pub(super) fn column_of<T: Component>(chunk: &Chunk) -> &crate::storage::Column {
-    chunk.column(info_of::<T>()).expect("a matched chunk has the query's types")
+pub(super) fn column_of<'a, T: Component>(from: impl Source<'a>) -> (&'a Column, *mut u8) {
+    from.column::<T>().expect("a matched chunk has the query's types")
 }
 
 pub(super) fn term<T: Component>(usage: Usage) -> Term {
@@ -200,13 +242,18 @@ unsafe impl<T: Component> Terms for &'static T {
     }
 
     #[inline(always)]
-    fn is_in(chunk: &Chunk) -> bool {
-        chunk.column(info_of::<T>()).is_some()
+    fn is_in<'a>(from: impl Source<'a>) -> bool {
+        from.column::<T>().is_some()
     }
 
     #[inline(always)]
-    fn open(chunk: &Chunk, _: Versions) -> Self::Cursor {
-        column_of::<T>(chunk).data().cast()
+    fn open<'a>(from: impl Source<'a>, _: Versions) -> Self::Cursor {
+        column_of::<T>(from).1.cast()
+    }
+
+    #[inline(always)]
+    fn leads_into(cursor: Self::Cursor, len: usize, next: &Chunk) -> bool {
+        cursor.wrapping_add(index::<T>(len, 0)) == column_of::<T>(next).1.cast_const().cast()
     }
 
     #[inline(always)]
@@ -240,17 +287,22 @@ unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
     }
 
     #[inline(always)]
-    fn is_in(chunk: &Chunk) -> bool {
-        <&T>::is_in(chunk)
+    fn is_in<'a>(from: impl Source<'a>) -> bool {
+        <&T>::is_in(from)
     }
 
     #[inline(always)]
-    fn open(chunk: &Chunk, versions: Versions) -> Self::Cursor {
-        let column = column_of::<T>(chunk);
+    fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor {
+        let (column, values) = column_of::<T>(from);
         column.stamp(versions.now);
         // A spawn by the same system may have left this version already.
         column.note_access(versions.now);
-        column.data().cast()
+        values.cast()
+    }
+
+    #[inline(always)]
+    fn leads_into(cursor: Self::Cursor, len: usize, next: &Chunk) -> bool {
+        <&T>::leads_into(cursor, len, next)
     }
 
     #[inline(always)]
@@ -286,6 +338,7 @@ unsafe impl<T: Terms> Terms for Option<T> {
     /// Not an `Option`, so that each written column always takes the same lane.
     type Cursor = (bool, T::Cursor);
     const UNUSED: Self::Cursor = (false, T::UNUSED);
+    const COUNT: usize = T::COUNT;
     const WIDEST: usize = T::WIDEST;
     const PER_ENTITY: bool = T::PER_ENTITY;
 
@@ -295,13 +348,18 @@ unsafe impl<T: Terms> Terms for Option<T> {
         terms[start..].iter_mut().for_each(|term| term.need = None);
     }
 
-    fn is_in(_: &Chunk) -> bool {
+    fn is_in<'a>(_: impl Source<'a>) -> bool {
         true
     }
 
     #[inline(always)]
-    fn open(chunk: &Chunk, versions: Versions) -> Self::Cursor {
-        if T::is_in(chunk) { (true, T::open(chunk, versions)) } else { Self::UNUSED }
+    fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor {
+        if T::is_in(from) { (true, T::open(from, versions)) } else { Self::UNUSED }
+    }
+
+    #[inline(always)]
+    fn leads_into((is_in, cursor): Self::Cursor, len: usize, next: &Chunk) -> bool {
+        !is_in || T::leads_into(cursor, len, next)
     }
 
     #[inline(always)]
@@ -329,6 +387,12 @@ const fn widest(sizes: &[usize]) -> usize {
     }
 }
 
+/// The source for the next `terms` terms.
+#[inline(always)]
+fn take<'a, S: Source<'a>>(from: &mut S, terms: usize) -> S {
+    std::mem::replace(from, from.skip(terms))
+}
+
 macro_rules! tuple_terms {
     ($($name:ident $index:tt)*) => {
         impl<$($name: QueryData),*> QueryData for ($($name,)*) {
@@ -344,6 +408,7 @@ macro_rules! tuple_terms {
             type Columns<'a> = ($($name::Columns<'a>,)*);
             type Cursor = ($($name::Cursor,)*);
             const UNUSED: Self::Cursor = ($($name::UNUSED,)*);
+            const COUNT: usize = 0 $(+ $name::COUNT)*;
             const WIDEST: usize = widest(&[$($name::WIDEST),*]);
             const PER_ENTITY: bool = true $(&& $name::PER_ENTITY)*;
 
@@ -352,13 +417,18 @@ macro_rules! tuple_terms {
             }
 
             #[inline(always)]
-            fn is_in(_chunk: &Chunk) -> bool {
-                true $(&& $name::is_in(_chunk))*
+            fn is_in<'a>(mut _from: impl Source<'a>) -> bool {
+                true $(&& $name::is_in(take(&mut _from, $name::COUNT)))*
             }
 
             #[inline(always)]
-            fn open(_chunk: &Chunk, _versions: Versions) -> Self::Cursor {
-                ($($name::open(_chunk, _versions),)*)
+            fn open<'a>(mut _from: impl Source<'a>, _versions: Versions) -> Self::Cursor {
+                ($($name::open(take(&mut _from, $name::COUNT), _versions),)*)
+            }
+
+            #[inline(always)]
+            fn leads_into(_cursor: Self::Cursor, _len: usize, _next: &Chunk) -> bool {
+                true $(&& $name::leads_into(_cursor.$index, _len, _next))*
             }
 
             #[inline(always)]
@@ -407,6 +477,7 @@ unsafe impl<S: NamedTerms> Terms for Named<S> {
     type Columns<'a> = Columns<'a, S::Fields>;
     type Cursor = <FieldTerms<S> as Terms>::Cursor;
     const UNUSED: Self::Cursor = FieldTerms::<S>::UNUSED;
+    const COUNT: usize = FieldTerms::<S>::COUNT;
     const WIDEST: usize = FieldTerms::<S>::WIDEST;
     const PER_ENTITY: bool = FieldTerms::<S>::PER_ENTITY;
 
@@ -415,13 +486,18 @@ unsafe impl<S: NamedTerms> Terms for Named<S> {
     }
 
     #[inline(always)]
-    fn is_in(chunk: &Chunk) -> bool {
-        FieldTerms::<S>::is_in(chunk)
+    fn is_in<'a>(from: impl Source<'a>) -> bool {
+        FieldTerms::<S>::is_in(from)
     }
 
     #[inline(always)]
-    fn open(chunk: &Chunk, versions: Versions) -> Self::Cursor {
-        FieldTerms::<S>::open(chunk, versions)
+    fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor {
+        FieldTerms::<S>::open(from, versions)
+    }
+
+    #[inline(always)]
+    fn leads_into(cursor: Self::Cursor, len: usize, next: &Chunk) -> bool {
+        FieldTerms::<S>::leads_into(cursor, len, next)
     }
 
     #[inline(always)]

@@ -2,6 +2,7 @@
 
 use std::alloc::Layout;
 use std::any::TypeId;
+use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -40,8 +41,6 @@ pub(crate) struct Archetype {
     pub chunks: Vec<ChunkId>,
     /// How many entities a chunk holds.
     pub rows: usize,
-    /// How many entities its chunks have.
-    pub len: usize,
     /// How many entities its chunks have memory for.
     pub allocated: usize,
     /// When one of its chunks last changed structurally.
@@ -55,6 +54,8 @@ pub(crate) struct Archetype {
     pub has_cleanup: bool,
     pub has_group: bool,
     pub is_remnant: bool,
+    /// Whether a query's route relies on its chunks staying as they are. Jobs never look at it.
+    pub is_routed: Cell<bool>,
     pub(super) column_of: Arc<[u16]>,
     pub(super) open: OpenChunks,
     /// Takes the place of `open` if there are shared types. No list in it is empty.
@@ -76,7 +77,6 @@ impl Archetype {
         Self {
             chunks: Vec::new(),
             rows,
-            len: 0,
             allocated: 0,
             order: 0,
             order_version: 0,
@@ -86,6 +86,7 @@ impl Archetype {
             has_cleanup: types.iter().any(|info| info.options.cleanup),
             has_group: types.contains(&info_of::<LinkedGroup>()),
             is_remnant: types.contains(&info_of::<Remnant>()),
+            is_routed: Cell::new(false),
             column_of: column_of.into(),
             open: OpenChunks::new(),
             open_by_value: HashMap::default(),
@@ -165,6 +166,7 @@ impl Storage {
         let id = ArchetypeId(self.archetypes.len() as u32);
         let types: Arc<[_]> = types[..].into();
         self.archetypes.push(Archetype::new(types.clone()));
+        self.populations.push(0);
         self.archetype_by_types.insert(types, id);
         self.matchers.get_mut().add_archetype(id, &self.archetypes);
         Ok(id)

@@ -2,7 +2,10 @@
 //!
 //! Each column of an archetype takes its full-sized blocks from a slab of its own, lowest free
 //! slot first. Consecutive chunks then find that column consecutive in memory, which is what the
-//! prefetcher follows.
+//! prefetcher follows, and which lets one loop run through them all.
+//!
+//! No block ends where its allocation does. So two blocks that meet are of one allocation, and a
+//! pointer into the first may go on into the second.
 #![expect(unsafe_code, reason = "allocates raw memory")]
 
 use std::alloc::{self, Layout};
@@ -12,7 +15,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::pages::{HUGE_PAGE, prefer_huge_pages};
 
-const CACHE_LINE: usize = 64;
+pub(super) const CACHE_LINE: usize = 64;
+const TOO_LARGE: &str = "a column of this component is too large for the address space";
 
 /// Uninitialised memory that frees itself. It knows nothing of the values in it.
 #[derive(Debug)]
@@ -37,7 +41,7 @@ unsafe impl Sync for Block {}
 impl Block {
     /// Room for `count` values of the layout `value`.
     pub fn new(value: Layout, count: usize) -> Self {
-        Self::allocate(array(value, count))
+        Self::allocate(with_gap(array(value, count)))
     }
 
     fn allocate(layout: Layout) -> Self {
@@ -78,7 +82,12 @@ impl Drop for Block {
 fn array(value: Layout, count: usize) -> Layout {
     (value.size().checked_mul(count))
         .and_then(|size| Layout::from_size_align(size, value.align()).ok())
-        .expect("a column of this component is too large for the address space")
+        .expect(TOO_LARGE)
+}
+
+fn with_gap(blocks: Layout) -> Layout {
+    let size = blocks.size() + usize::from(blocks.size() > 0);
+    Layout::from_size_align(size, blocks.align()).expect(TOO_LARGE)
 }
 
 #[derive(Debug)]
@@ -91,8 +100,8 @@ struct Extent {
 impl Extent {
     /// Memory for about `wanted` blocks, but no more than fit in a huge page.
     fn new(block: Layout, wanted: usize) -> (Self, usize) {
-        let count = wanted.min(HUGE_PAGE / block.size()).max(1);
-        let mut layout = array(block, count);
+        let count = wanted.min((HUGE_PAGE - 1) / block.size()).max(1);
+        let mut layout = with_gap(array(block, count));
         if wanted.saturating_mul(block.size()) >= HUGE_PAGE {
             let page = Layout::from_size_align(
                 layout.size().max(HUGE_PAGE),

@@ -28,7 +28,8 @@ impl Storage {
                 }
             }
             let listed = || archetype.chunks.iter().map(|&id| self.chunk(id));
-            assert_eq!(archetype.len, listed().map(|chunk| chunk.len()).sum(), "rows are counted");
+            let population = listed().map(|chunk| chunk.len).sum();
+            assert_eq!(self.populations[index], population, "rows are counted");
             let capacity = listed().map(|chunk| chunk.capacity as usize).sum();
             assert_eq!(archetype.allocated, capacity, "memory is counted");
             let by_value = archetype.open_by_value.values();
@@ -50,6 +51,7 @@ impl Storage {
             assert!(chunks > 0 || !self.shared.is_settled(), "an unused shared value is released");
         }
         assert!(users.is_empty(), "each shared value in use is in the table");
+        self.matchers.borrow().check(self);
     }
 
     fn check_chunk(&self, id: ChunkId, archetype: &Archetype) {

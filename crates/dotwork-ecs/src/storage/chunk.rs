@@ -27,20 +27,22 @@ const IS_STAMPED: u64 = 1 << 63;
 
 /// What a chunk has of one type. Dropping it frees memory, but drops no values of its own.
 #[derive(Debug)]
+#[repr(C)]
 pub struct Column {
-    pub(super) block: Block,
+    // What a query needs comes first, to share a cache line.
+    version: AtomicU64,
+    /// While the chunk is listed, its archetype's newest version of this type.
+    newest: Option<NonNull<AtomicU64>>,
+    /// Only while the world keeps a journal.
+    pub(crate) accesses: Option<Box<Accesses>>,
+    pub(crate) disabled: Option<Box<DisabledRows>>,
     /// Zero where all rows see one value.
     pub(super) stride: usize,
     pub(crate) info: &'static Info,
-    version: AtomicU64,
+    pub(super) block: Block,
     write_stamp: AtomicU64,
-    /// While the chunk is listed, its archetype's newest version of this type.
-    newest: Option<NonNull<AtomicU64>>,
-    pub(crate) disabled: Option<Box<DisabledRows>>,
     /// Owns the value of a shared type, at which `block` points.
     pub(crate) shared: Option<Arc<SharedValue>>,
-    /// Only while the world keeps a journal.
-    pub(crate) accesses: Option<Box<Accesses>>,
 }
 
 // SAFETY: `newest` leads to an atomic that outlives the link. All other fields are `Send`.

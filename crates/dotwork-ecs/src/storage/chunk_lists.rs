@@ -115,7 +115,7 @@ impl Storage {
         let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
         chunk.position = archetype.chunks.len() as u32;
         archetype.chunks.push(id);
-        archetype.len += chunk.len();
+        self.populations[chunk.archetype.0 as usize] += chunk.len;
         archetype.allocated += chunk.capacity as usize;
         if archetype.has_shared {
             chunk.shared_key().iter().for_each(|value| value.add_chunk());
@@ -137,7 +137,7 @@ impl Storage {
             self.close(id);
         }
         let archetype = &mut self.archetypes[of.0 as usize];
-        archetype.len -= self.chunks[id.0 as usize].len();
+        self.populations[of.0 as usize] -= self.chunks[id.0 as usize].len;
         archetype.allocated -= self.chunks[id.0 as usize].capacity as usize;
         archetype.chunks.swap_remove(position as usize);
         if let Some(moved) = archetype.chunks.get(position as usize) {
@@ -214,7 +214,7 @@ impl Storage {
         let chunk = &mut self.chunks[id.0 as usize];
         let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
         chunk.len += count as u32;
-        archetype.len += count;
+        self.populations[chunk.archetype.0 as usize] += count as u32;
         if chunk.len() == archetype.rows {
             self.close(id);
         }
@@ -227,7 +227,7 @@ impl Storage {
         let chunk = &mut self.chunks[id.0 as usize];
         let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
         let was_full = chunk.len() == archetype.rows;
-        archetype.len -= 1;
+        self.populations[chunk.archetype.0 as usize] -= 1;
         chunk.len -= 1;
         let is_empty = chunk.len == 0;
         if was_full {

@@ -5,6 +5,7 @@
 
 use std::ptr::{self, NonNull};
 
+use super::block::CACHE_LINE;
 use super::{ChunkId, Location, Storage};
 use crate::Entity;
 use crate::component::{Info, info_of};
@@ -45,6 +46,7 @@ impl Directory {
 impl Storage {
     /// Enters a listed chunk's columns, after they are new or have moved.
     pub(super) fn publish(&mut self, id: ChunkId) {
+        self.reroute(id);
         let chunk = &mut self.chunks[id.0 as usize];
         let archetype = &self.archetypes[chunk.archetype.0 as usize];
         for (column, newest) in chunk.columns.iter_mut().zip(&*archetype.newest) {
@@ -59,11 +61,19 @@ impl Storage {
     }
 
     pub(super) fn withdraw(&mut self, id: ChunkId) {
+        self.reroute(id);
         for column in &mut self.chunks[id.0 as usize].columns {
             column.report_to(None);
             if column.stride != 0 {
                 self.directory.set(column.info, id, None);
             }
+        }
+    }
+
+    fn reroute(&mut self, changed: ChunkId) {
+        let of = self.chunk(changed).archetype;
+        if self.archetype(of).is_routed.take() {
+            self.matchers.get_mut().reroute(of);
         }
     }
 
@@ -85,6 +95,19 @@ impl Storage {
             Some(values.as_ptr().cast::<T>().wrapping_add(at.row()))
         } else {
             Some(self.chunk(at.chunk()).column(info_of::<T>())?.data().cast())
+        }
+    }
+
+    /// Starts to load one of `steps` equal slices of some of a chunk's columns.
+    #[inline]
+    pub fn prefetch_slice(&self, id: ChunkId, columns: &[u16], step: usize, steps: usize) {
+        let chunk = self.chunk(id);
+        let rows = chunk.len().div_ceil(steps);
+        for column in columns.iter().map(|&column| &chunk.columns[usize::from(column)]) {
+            // A job may want only a little of a large value.
+            if column.stride <= CACHE_LINE {
+                super::pages::prefetch_far(column.at(step * rows), rows * column.stride);
+            }
         }
     }
 

@@ -71,6 +71,8 @@ impl<I: Iterator<Item = (&'static Info, *mut u8)> + Clone> NewValues for I {}
 pub(crate) struct Storage {
     pub entities: entities::Entities,
     pub archetypes: Vec<Archetype>,
+    /// How many entities each archetype has. Apart from the rest, so that it stays in cache.
+    pub populations: Vec<u32>,
     pub shared: shared::SharedValues,
     /// Only the world's own thread uses the cell. Jobs point straight at their matchers.
     pub matchers: RefCell<Matchers>,
@@ -95,6 +97,7 @@ impl Storage {
         let mut storage = Self {
             entities: entities::Entities::default(),
             archetypes: Vec::new(),
+            populations: Vec::new(),
             shared: shared::SharedValues::default(),
             matchers: RefCell::default(),
             now: 1,
@@ -126,6 +129,12 @@ impl Storage {
     #[inline(always)]
     pub fn archetype(&self, id: ArchetypeId) -> &Archetype {
         &self.archetypes[id.0 as usize]
+    }
+
+    /// How many entities an archetype has.
+    #[inline(always)]
+    pub fn population(&self, id: ArchetypeId) -> usize {
+        self.populations[id.0 as usize] as usize
     }
 
     /// The chunk and row of a live entity.

@@ -245,7 +245,8 @@ impl Storage {
         for of in plan.archetypes.drain(..) {
             let archetype = &mut self.archetypes[of.0 as usize];
             archetype.chunks.clear();
-            (archetype.len, archetype.allocated) = (0, 0);
+            let population = &mut self.populations[of.0 as usize];
+            (*population, archetype.allocated) = (0, 0);
             archetype.open.clear();
             archetype.open_by_value.clear();
             archetype
@@ -254,7 +255,7 @@ impl Storage {
             for (position, &id) in (0..).zip(&archetype.chunks) {
                 let chunk = &mut self.chunks[id.0 as usize];
                 chunk.position = position;
-                archetype.len += chunk.len();
+                *population += chunk.len;
                 archetype.allocated += chunk.capacity as usize;
                 if chunk.len() < archetype.rows {
                     plan.open.push((saved.chunks[id.0 as usize].open_position, position, id));

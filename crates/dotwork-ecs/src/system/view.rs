@@ -182,7 +182,7 @@ fn list(world: &World, index: usize, depth: usize, outer: Option<Idle>, out: &mu
         },
         is_enabled: node.is_enabled,
         is_left_out: node.is_left_out,
-        entities: matched.iter().map(|key| world.storage().archetype(key.0).len).sum(),
+        entities: matched.iter().map(|key| world.storage().population(key.0)).sum(),
         queries,
         idle: if node.is_enabled { outer.or(own) } else { own },
         failure,
@@ -231,7 +231,7 @@ fn query_view(world: &World, core: &Arc<QueryCore>, role: QueryRole) -> QueryVie
         types.sort_unstable();
         types
     };
-    let len = |id| world.storage().archetype(id).len;
+    let len = |id| world.storage().population(id);
     let matches = core.matcher(world).matches.iter().filter(|found| len(found.archetype) > 0);
     let is_filtered = crate::query::Filters::declared(&core.description).tests.is_some()
         || matches.clone().any(|found| found.tests_bits());
