@@ -75,7 +75,7 @@ fn random_get(setup: Setup) -> Contender {
         0,
         move |sum, _| {
             let read = |positions: Lookup<&Position>| {
-                let found = order.iter().map(|&entity| positions.try_get(entity).expect(ALIVE));
+                let found = positions.get_each(&order).map(|found| found.expect(ALIVE));
                 *sum = found.map(|position| position.0).fold(0, data::checksum);
             };
             world.run(read).expect("the system is valid");

@@ -8,7 +8,7 @@ use super::portable::{Operands, Scope};
 use super::recording::{masked_members, members};
 use crate::component::{EntityMapper, Info};
 use crate::image::{CommandImage, CommandKind, KnownTypes, invalid};
-use crate::storage::{ArchetypeId, OwnedValues};
+use crate::storage::{ArchetypeId, Copier, OwnedValues};
 use crate::{Entity, Error, Targets, World};
 
 pub(super) struct Loaded {
@@ -179,7 +179,7 @@ impl Value for Loaded {
         let values = self.values.iter().map(|value| {
             let mut copy = OwnedValues::new(value.info);
             // SAFETY: it holds that many values of the type.
-            unsafe { copy.copy_from(value.data(), value.count()) };
+            unsafe { copy.copy_from(value.data(), value.count(), &mut Copier::for_use()) };
             copy
         });
         let (scope, types) = (self.scope.clone(), self.types.clone());

@@ -15,13 +15,14 @@ use smallvec::SmallVec;
 
 use super::chunk_job::{QueryMember, run_here};
 use super::kernel::{Chunks, Code, Entities, Exclusive, Shared, Walk};
+use super::pace::Turn;
 use super::scheduler::{Claim, Fusing, JobName};
 use crate::query::{Filters, Leg, QueryCore, Route, Selector, Versions};
 use crate::storage::CHUNK_ROWS;
 use crate::{Filter, Item, Query, QueryChunk, QueryData, World};
 
-/// A job over no more entities than this runs at once if it has nothing to wait for. Waking a
-/// thread would take longer.
+/// A job over no more entities than this runs at once if it has nothing to wait for, unless
+/// it has proved slow. Waking a thread would take longer.
 const SMALL_JOB: usize = 2 * CHUNK_ROWS;
 
 /// Up to this many archetypes of one chunk never keep a job from being fused.
@@ -295,7 +296,12 @@ impl<'q, 'w> Launch<'q, 'w> {
         let mut is_free = self.is_free() && self.is_small();
         args.declare(&mut |fence, mode| is_free = is_free && fence.is_ready(mode));
         let job = self.member::<W, A, C>(&mut args, code);
-        if is_free {
+        let turn = match is_free {
+            true if !is_serial && self.can_be_shared() => self.core.pace.next_turn(),
+            true => Turn::Inline,
+            false => Turn::Deferred,
+        };
+        if !matches!(turn, Turn::Deferred) {
             let name = self.name();
             let _span = profile::span(Category::Job, name.short());
             let run = AssertUnwindSafe(|| {
@@ -305,6 +311,9 @@ impl<'q, 'w> Launch<'q, 'w> {
             });
             if let Err(payload) = panic::catch_unwind(run) {
                 world.jobs.panic_with(name.describe_panic(&*payload));
+            }
+            if let Turn::Timed(start) = turn {
+                self.core.pace.record(start.elapsed());
             }
             return Scheduled { world, ticket: None };
         }
@@ -342,6 +351,17 @@ impl<'q, 'w> Launch<'q, 'w> {
                 !selector.may_pass(found) || fits(weight)
             }
         })
+    }
+
+    /// Whether there are threads to help, and chunks for them.
+    #[inline]
+    fn can_be_shared(&self) -> bool {
+        let has_parts = match self.route().legs[..] {
+            [] => false,
+            [Leg::Stops(ref stops)] => stops.len() > 1,
+            _ => true,
+        };
+        has_parts && self.world.jobs.pool().threads() > 1
     }
 
     /// Whether the job has so many small archetypes that lining them up with those of other jobs

@@ -11,10 +11,10 @@ use dotwork_math::Simd;
 use super::kernel::{Code, Visit, Walk};
 use crate::RowMask;
 use crate::query::{ChunkTests, Leg, Match, Matcher, Route, Selector, Terms, Versions};
-use crate::storage::{CHUNK_ROWS, ChunkId, Storage};
+use crate::storage::{CHUNK_ROWS, ChunkId, LOOKAHEAD, Storage};
 
-/// One loop takes at most about this many rows, so that stamping them stays between loops.
-const LONGEST_LOOP: usize = 32 * CHUNK_ROWS;
+/// One loop takes at most about this many rows, so that the next one's chunks can load meanwhile.
+const LONGEST_LOOP: usize = LOOKAHEAD * CHUNK_ROWS;
 
 /// A job with its types erased. Its parts are the chunks of its archetypes, in iteration order.
 ///
@@ -142,6 +142,7 @@ impl<W: Walk, S: ArgState, C: Code<W, S>> Member for QueryMember<W, S, C> {
             {
                 W::Terms::open(next, self.versions);
                 (len, rest) = (len + next.len(), &rest[1..]);
+                storage.prefetch(rest);
             }
             let (since, simd, is_often_short) = (self.versions.since, self.simd, false);
             let visit =

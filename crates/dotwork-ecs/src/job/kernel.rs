@@ -58,6 +58,9 @@ pub(super) trait Unit {
 /// forced inline.
 pub(super) trait Call<U: Unit, S: ArgState> {
     fn call(&mut self, unit: U::Of<'_>, args: S::Item<'_>);
+
+    /// The same closure, for a while.
+    fn lend(&mut self) -> impl Call<U, S>;
 }
 
 impl<U: Unit, S: ArgState, F: Fn(U::Of<'_>, S::Item<'_>)> Call<U, S> for ByRef<'_, F> {
@@ -65,12 +68,22 @@ impl<U: Unit, S: ArgState, F: Fn(U::Of<'_>, S::Item<'_>)> Call<U, S> for ByRef<'
     fn call(&mut self, unit: U::Of<'_>, args: S::Item<'_>) {
         (*self.0)(unit, args);
     }
+
+    #[inline(always)]
+    fn lend(&mut self) -> impl Call<U, S> {
+        ByRef(self.0)
+    }
 }
 
 impl<U: Unit, S: ArgState, F: FnMut(U::Of<'_>, S::Item<'_>)> Call<U, S> for ByMut<'_, F> {
     #[inline(always)]
     fn call(&mut self, unit: U::Of<'_>, args: S::Item<'_>) {
         (*self.0)(unit, args);
+    }
+
+    #[inline(always)]
+    fn lend(&mut self) -> impl Call<U, S> {
+        ByMut(&mut *self.0)
     }
 }
 
@@ -131,18 +144,27 @@ impl<T: Terms> Walk for Entities<T> {
                         code.call(T::item(cursor, row), S::item(&mut part, row));
                     }
                 }
-                Some(mask) if mask.runs() * SHORT > mask.len() => {
+                Some(mask) if mask.has_more_runs_than(len / SHORT) => {
                     scattered::<T, S, C>(cursor, mask, part, code);
                 }
                 mask => {
-                    let runs = Runs::<T, S> { cursor, len, mask, part };
-                    Compiled::new(visit.simd, T::WIDEST.max(S::WIDEST)).run(runs, code);
+                    let mut next = mask.map_or(Some(0..len), |mask| mask.run_from(0));
+                    let (mut slot, mut offset) = (Some(part), 0);
+                    while let Some((run, part)) = next.zip(slot.take()) {
+                        let (cursor, len) = (T::after(cursor, run.start), run.len());
+                        let rows = Rows::<T, S> { cursor, len, offset, part, slot: &mut slot };
+                        Compiled::new(visit.simd, T::WIDEST.max(S::WIDEST)).run(rows, code.lend());
+                        (next, offset) =
+                            (mask.and_then(|mask| mask.run_from(run.end)), offset + len);
+                    }
                 }
             }
         }
     }
 }
 
+/// Row by row. A masked vector loop is no faster: LLVM cannot mask the fields of a struct.
+///
 /// # Safety
 /// As for [`Walk::walk`].
 #[inline(never)]
@@ -152,21 +174,30 @@ unsafe fn scattered<T: Terms, S: ArgState, C: Call<Entities<T>, S>>(
     mut part: S::Part,
     mut code: C,
 ) {
-    for (offset, row) in mask.iter().enumerate() {
-        // SAFETY: the caller's promise.
-        unsafe { code.call(T::item(cursor, row), S::item(&mut part, offset)) };
+    let mut offset = 0;
+    for (first, mut bits) in mask.words() {
+        while bits != 0 {
+            let row = first + bits.trailing_zeros() as usize;
+            // SAFETY: the caller's promise.
+            unsafe { code.call(T::item(cursor, row), S::item(&mut part, offset)) };
+            (bits, offset) = (bits & (bits - 1), offset + 1);
+        }
     }
 }
 
-/// The loop over each unbroken run of matching rows.
-struct Runs<'a, T: Terms, S: ArgState> {
+/// The loop over one unbroken run of rows. It steps its cursor, since an index makes LLVM
+/// scatter fields through 64-bit lanes, a fifth slower.
+struct Rows<'a, T: Terms, S: ArgState> {
     cursor: T::Cursor,
     len: usize,
-    mask: Option<&'a RowMask>,
+    /// How many of the part's items came before.
+    offset: usize,
     part: S::Part,
+    /// Gets the part back for the next run. Held by value meanwhile, it can live in registers.
+    slot: &'a mut Option<S::Part>,
 }
 
-impl<T: Terms, S: ArgState, C: Call<Entities<T>, S>> Kernel<C> for Runs<'_, T, S> {
+impl<T: Terms, S: ArgState, C: Call<Entities<T>, S>> Kernel<C> for Rows<'_, T, S> {
     #[inline(always)]
     fn written(&mut self, lanes: &mut Lanes) {
         T::written(&mut self.cursor, self.len, lanes);
@@ -175,21 +206,15 @@ impl<T: Terms, S: ArgState, C: Call<Entities<T>, S>> Kernel<C> for Runs<'_, T, S
 
     #[inline(always)]
     unsafe fn run(self, mut code: C) {
-        let Self { cursor, len, mask, mut part } = self;
-        let mut next = mask.map_or(Some(0..len), |mask| mask.run_from(0));
-        let mut done: usize = 0;
-        while let Some(run) = next {
-            for at in 0..run.len() {
-                // A sum that may wrap makes LLVM gather fields one by one, at a third of the speed.
-                // SAFETY: both are below `len`. `walk` passes on its caller's promise.
-                unsafe {
-                    let (row, offset) = (run.start.unchecked_add(at), done.unchecked_add(at));
-                    code.call(T::item(cursor, row), S::item(&mut part, offset));
-                }
+        let Self { mut cursor, len, offset, mut part, slot } = self;
+        for row in 0..len {
+            // SAFETY: the sum counts matching rows. `walk` passes on its caller's promise.
+            unsafe {
+                code.call(T::item(cursor, 0), S::item(&mut part, offset.unchecked_add(row)));
+                cursor = T::after(cursor, 1);
             }
-            done += run.len();
-            next = mask.and_then(|mask| mask.run_from(run.end));
         }
+        *slot = Some(part);
     }
 }
 

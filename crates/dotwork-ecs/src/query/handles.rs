@@ -80,6 +80,12 @@ unsafe impl<T: Component<Kind = kind::Plain>> Terms for Mut<'static, T> {
     }
 
     #[inline(always)]
+    unsafe fn after((values, column): Self::Cursor, rows: usize) -> Self::Cursor {
+        // SAFETY: the caller's promise.
+        unsafe { (values.add(rows), column) }
+    }
+
+    #[inline(always)]
     unsafe fn item<'a>((values, (column, version)): Self::Cursor, row: usize) -> Self::Item<'a> {
         // SAFETY: the value exists, and the caller may write it. The chunk outlives that access.
         unsafe { Mut { value: &mut *values.add(row), column: &*column, version } }
@@ -123,8 +129,9 @@ unsafe impl<T: Component> ReadOnly for Enabled<T> {}
 unsafe impl<T: Component> Terms for Enabled<T> {
     type Item<'a> = Self;
     type Columns<'a> = RowMask;
-    type Cursor = *const DisabledRows;
-    const UNUSED: Self::Cursor = ptr::null();
+    /// With the row of the first item.
+    type Cursor = (*const DisabledRows, usize);
+    const UNUSED: Self::Cursor = (ptr::null(), 0);
 
     fn list(terms: &mut Vec<Term>) {
         terms.push(bit_term::<T>(Usage::Test));
@@ -137,17 +144,22 @@ unsafe impl<T: Component> Terms for Enabled<T> {
 
     #[inline(always)]
     fn open<'a>(from: impl Source<'a>, _: Versions) -> Self::Cursor {
-        bits(column_of::<T>(from).0)
+        (bits(column_of::<T>(from).0), 0)
     }
 
     #[inline(always)]
-    unsafe fn item<'a>(disabled: Self::Cursor, row: usize) -> Self::Item<'a> {
+    unsafe fn after((disabled, first): Self::Cursor, rows: usize) -> Self::Cursor {
+        (disabled, first + rows)
+    }
+
+    #[inline(always)]
+    unsafe fn item<'a>((disabled, first): Self::Cursor, row: usize) -> Self::Item<'a> {
         // SAFETY: the chunk outlives the caller's access.
-        Self(!unsafe { &*disabled }.get(row), PhantomData)
+        Self(!unsafe { &*disabled }.get(first + row), PhantomData)
     }
 
     #[inline(always)]
-    unsafe fn columns<'a>(disabled: Self::Cursor, len: usize) -> Self::Columns<'a> {
+    unsafe fn columns<'a>((disabled, _): Self::Cursor, len: usize) -> Self::Columns<'a> {
         // SAFETY: as in `item`.
         RowMask::first(len).minus(unsafe { &*disabled }.load())
     }
@@ -217,8 +229,9 @@ impl<T: Component> QueryData for EnabledMut<'_, T> {
 unsafe impl<T: Component> Terms for EnabledMut<'static, T> {
     type Item<'a> = EnabledMut<'a, T>;
     type Columns<'a> = EnabledColumn<'a>;
-    type Cursor = ColumnCursor;
-    const UNUSED: Self::Cursor = (ptr::null(), 0);
+    /// With the row of the first item.
+    type Cursor = (ColumnCursor, usize);
+    const UNUSED: Self::Cursor = ((ptr::null(), 0), 0);
 
     fn list(terms: &mut Vec<Term>) {
         terms.push(bit_term::<T>(Usage::Toggle));
@@ -231,17 +244,23 @@ unsafe impl<T: Component> Terms for EnabledMut<'static, T> {
 
     #[inline(always)]
     fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor {
-        (column_of::<T>(from).0, versions.now)
+        ((column_of::<T>(from).0, versions.now), 0)
+    }
+
+    #[inline(always)]
+    unsafe fn after((column, first): Self::Cursor, rows: usize) -> Self::Cursor {
+        (column, first + rows)
     }
 
     #[inline(always)]
     unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a> {
+        let row = cursor.1 + row;
         // SAFETY: the row exists, so the chunk has at least this length.
         EnabledMut { column: unsafe { Self::columns(cursor, row + 1) }, row, of: PhantomData }
     }
 
     #[inline(always)]
-    unsafe fn columns<'a>((column, version): Self::Cursor, len: usize) -> Self::Columns<'a> {
+    unsafe fn columns<'a>(((column, version), _): Self::Cursor, len: usize) -> Self::Columns<'a> {
         // SAFETY: the chunk outlives the caller's access.
         EnabledColumn { column: unsafe { &*column }, version, len }
     }
@@ -284,6 +303,11 @@ unsafe impl<T: Component> Terms for DidChange<T> {
     #[inline(always)]
     fn open<'a>(from: impl Source<'a>, versions: Versions) -> bool {
         from.column::<T>().is_some_and(|(column, _)| column.version() > versions.since)
+    }
+
+    #[inline(always)]
+    unsafe fn after(changed: bool, _: usize) -> bool {
+        changed
     }
 
     #[inline(always)]

@@ -156,6 +156,30 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
         Some(unsafe { &*value })
     }
 
+    /// What [`try_get`](Self::try_get) gives for each entity, in order. It loads ahead, so it is
+    /// faster when the entities are many and lie all over memory.
+    ///
+    /// ```
+    /// # use dotwork_ecs::*;
+    /// # #[derive(Component)] struct Mass(f32);
+    /// let mut world = World::new();
+    /// let cargo = [world.spawn(Mass(2.0)), Entity::NULL, world.spawn(Mass(3.0))];
+    /// world.run(move |masses: Lookup<&Mass>| {
+    ///     assert_eq!(masses.get_each(&cargo).flatten().map(|mass| mass.0).sum::<f32>(), 5.0);
+    /// })?;
+    /// # Ok::<(), Failure>(())
+    /// ```
+    #[inline]
+    pub fn get_each<'a>(
+        &'a self,
+        entities: &'a [Entity],
+    ) -> impl ExactSizeIterator<Item = Option<&'a D::Component>> {
+        entities.iter().enumerate().map(move |(at, &entity)| {
+            self.storage.prefetch_values::<D::Component>(self.table, &entities[at..]);
+            self.try_get(entity)
+        })
+    }
+
     /// The entity's component.
     #[inline(always)]
     pub fn get(&self, entity: Entity) -> Result<&D::Component, Error> {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use dotwork_jobs::raw::{Fence, Mode};
 
 use super::{Description, Filters, Matcher, QueryData, Selector, Usage};
+use crate::job::Pace;
 use crate::world::WorldId;
 use crate::{Component, Error, World, kind};
 
@@ -17,6 +18,7 @@ use crate::{Component, Error, World, kind};
 pub(crate) struct QueryCore {
     pub description: Description,
     pub(super) world: WorldId,
+    pub pace: Pace,
     matcher: NonNull<Matcher>,
     fences: Box<[(Arc<Fence>, Mode)]>,
 }
@@ -36,7 +38,8 @@ impl QueryCore {
             let mode = if usage <= Usage::Read { Mode::Read } else { Mode::Write };
             (world.jobs.fence_of(info), mode)
         });
-        Arc::new(Self { fences: fences.collect(), description, world: world.id, matcher })
+        let (fences, pace) = (fences.collect(), Pace::default());
+        Arc::new(Self { fences, description, world: world.id, pace, matcher })
     }
 
     pub fn check_world(&self, world: &World) -> Result<(), Error> {

@@ -65,11 +65,15 @@ impl Filters {
     pub const NONE: Self = Self { tests: None, since: None };
 
     /// The filters that are part of the query's type.
+    #[inline]
     pub fn declared(description: &Description) -> Self {
-        let (changed, order_changed) = (description.changed.clone(), description.order_changed);
-        let is_filtered = order_changed || !changed.is_empty();
-        let tests = ChunkTests { changed, order_changed, shared: Vec::new() };
-        Self { tests: is_filtered.then(|| Arc::new(tests)), since: None }
+        let Description { changed, order_changed, .. } = description;
+        let is_filtered = *order_changed || !changed.is_empty();
+        let tests = || {
+            let (changed, order_changed) = (changed.clone(), *order_changed);
+            Arc::new(ChunkTests { changed, order_changed, shared: Vec::new() })
+        };
+        Self { tests: is_filtered.then(tests), since: None }
     }
 
     fn tests_mut(&mut self) -> &mut ChunkTests {
@@ -209,6 +213,23 @@ impl<'a> Selector<'a> {
     pub unsafe fn route(self) -> &'a Route {
         // SAFETY: the caller's promise. A selector has a matcher with its own storage.
         unsafe { self.matcher.route(self.storage) }
+    }
+
+    /// How many entities it visits.
+    #[inline]
+    pub fn count(self) -> usize {
+        let passing = self.matcher.matches.iter().filter(|found| self.may_pass(found));
+        passing.map(|found| self.count_in(found)).sum()
+    }
+
+    #[inline(never)]
+    fn count_in(&self, found: &Match) -> usize {
+        if self.tests.is_none() && !found.tests_bits() {
+            return self.storage.population(found.archetype);
+        }
+        let chunks = self.storage.archetype(found.archetype).chunks.iter();
+        let passing = chunks.map(|&id| self.storage.chunk(id)).filter(|chunk| self.passes(chunk));
+        passing.map(|chunk| found.rows(chunk).map_or(chunk.len(), |rows| rows.len())).sum()
     }
 
     /// How many chunks the matched archetypes have. It cannot panic, so it costs nothing if unused.

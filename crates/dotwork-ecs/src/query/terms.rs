@@ -132,6 +132,12 @@ pub unsafe trait Terms: 'static {
     /// Stamps what is written. Panics unless `is_in(from)`.
     fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor;
 
+    /// A cursor whose first item is the one that many rows on.
+    ///
+    /// # Safety
+    /// The cursor has at least that many rows.
+    unsafe fn after(cursor: Self::Cursor, rows: usize) -> Self::Cursor;
+
     /// Whether the rows of `next`, a chunk of the same archetype, can be reached through `cursor`
     /// as if they followed its first `len`. A block never ends where its allocation does, so
     /// columns that meet in memory are of one allocation.
@@ -188,6 +194,12 @@ unsafe impl Terms for Entity {
     #[inline(always)]
     fn open<'a>(from: impl Source<'a>, _: Versions) -> Self::Cursor {
         from.entities()
+    }
+
+    #[inline(always)]
+    unsafe fn after(cursor: Self::Cursor, rows: usize) -> Self::Cursor {
+        // SAFETY: the caller's promise.
+        unsafe { cursor.add(rows) }
     }
 
     #[inline(always)]
@@ -252,6 +264,12 @@ unsafe impl<T: Component> Terms for &'static T {
     }
 
     #[inline(always)]
+    unsafe fn after(cursor: Self::Cursor, rows: usize) -> Self::Cursor {
+        // SAFETY: the caller's promise.
+        unsafe { cursor.add(index::<T>(rows, 0)) }
+    }
+
+    #[inline(always)]
     fn leads_into(cursor: Self::Cursor, len: usize, next: &Chunk) -> bool {
         cursor.wrapping_add(index::<T>(len, 0)) == column_of::<T>(next).1.cast_const().cast()
     }
@@ -301,6 +319,12 @@ unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
     }
 
     #[inline(always)]
+    unsafe fn after(cursor: Self::Cursor, rows: usize) -> Self::Cursor {
+        // SAFETY: the caller's promise.
+        unsafe { cursor.add(index::<T>(rows, 0)) }
+    }
+
+    #[inline(always)]
     fn leads_into(cursor: Self::Cursor, len: usize, next: &Chunk) -> bool {
         <&T>::leads_into(cursor, len, next)
     }
@@ -335,9 +359,10 @@ unsafe impl<T: ReadOnly> ReadOnly for Option<T> {}
 unsafe impl<T: Terms> Terms for Option<T> {
     type Item<'a> = Option<T::Item<'a>>;
     type Columns<'a> = Option<T::Columns<'a>>;
-    /// Not an `Option`, so that each written column always takes the same lane.
-    type Cursor = (bool, T::Cursor);
-    const UNUSED: Self::Cursor = (false, T::UNUSED);
+    /// Not an `Option`, so that each written column always takes the same lane. Last comes the
+    /// row of the first item, since an unused cursor cannot move.
+    type Cursor = (bool, T::Cursor, usize);
+    const UNUSED: Self::Cursor = (false, T::UNUSED, 0);
     const COUNT: usize = T::COUNT;
     const WIDEST: usize = T::WIDEST;
     const PER_ENTITY: bool = T::PER_ENTITY;
@@ -354,27 +379,33 @@ unsafe impl<T: Terms> Terms for Option<T> {
 
     #[inline(always)]
     fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor {
-        if T::is_in(from) { (true, T::open(from, versions)) } else { Self::UNUSED }
+        if T::is_in(from) { (true, T::open(from, versions), 0) } else { Self::UNUSED }
     }
 
     #[inline(always)]
-    fn leads_into((is_in, cursor): Self::Cursor, len: usize, next: &Chunk) -> bool {
-        !is_in || T::leads_into(cursor, len, next)
+    unsafe fn after((is_in, cursor, first): Self::Cursor, rows: usize) -> Self::Cursor {
+        // SAFETY: the sum is at most the number of rows.
+        (is_in, cursor, unsafe { first.unchecked_add(rows) })
     }
 
     #[inline(always)]
-    fn written((is_in, cursor): &mut Self::Cursor, len: usize, lanes: &mut Lanes) {
-        T::written(cursor, if *is_in { len } else { 0 }, lanes);
+    fn leads_into((is_in, cursor, first): Self::Cursor, len: usize, next: &Chunk) -> bool {
+        !is_in || T::leads_into(cursor, first + len, next)
     }
 
     #[inline(always)]
-    unsafe fn item<'a>((is_in, cursor): Self::Cursor, row: usize) -> Self::Item<'a> {
+    fn written((is_in, cursor, first): &mut Self::Cursor, len: usize, lanes: &mut Lanes) {
+        T::written(cursor, if *is_in { *first + len } else { 0 }, lanes);
+    }
+
+    #[inline(always)]
+    unsafe fn item<'a>((is_in, cursor, first): Self::Cursor, row: usize) -> Self::Item<'a> {
         // SAFETY: the caller's promise.
-        if is_in { Some(unsafe { T::item(cursor, row) }) } else { None }
+        if is_in { Some(unsafe { T::item(cursor, first.unchecked_add(row)) }) } else { None }
     }
 
     #[inline(always)]
-    unsafe fn columns<'a>((is_in, cursor): Self::Cursor, len: usize) -> Self::Columns<'a> {
+    unsafe fn columns<'a>((is_in, cursor, _): Self::Cursor, len: usize) -> Self::Columns<'a> {
         // SAFETY: the caller's promise.
         if is_in { Some(unsafe { T::columns(cursor, len) }) } else { None }
     }
@@ -424,6 +455,12 @@ macro_rules! tuple_terms {
             #[inline(always)]
             fn open<'a>(mut _from: impl Source<'a>, _versions: Versions) -> Self::Cursor {
                 ($($name::open(take(&mut _from, $name::COUNT), _versions),)*)
+            }
+
+            #[inline(always)]
+            unsafe fn after(_cursor: Self::Cursor, _rows: usize) -> Self::Cursor {
+                // SAFETY: the caller's promise.
+                unsafe { ($($name::after(_cursor.$index, _rows),)*) }
             }
 
             #[inline(always)]
@@ -493,6 +530,12 @@ unsafe impl<S: NamedTerms> Terms for Named<S> {
     #[inline(always)]
     fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor {
         FieldTerms::<S>::open(from, versions)
+    }
+
+    #[inline(always)]
+    unsafe fn after(cursor: Self::Cursor, rows: usize) -> Self::Cursor {
+        // SAFETY: the caller's promise.
+        unsafe { FieldTerms::<S>::after(cursor, rows) }
     }
 
     #[inline(always)]

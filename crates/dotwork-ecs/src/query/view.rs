@@ -188,8 +188,9 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     }
 
     /// How many entities match.
+    #[inline]
     pub fn count(&self) -> usize {
-        self.ready(Mode::Read).chunks().map(|selected| selected.len()).sum()
+        self.ready(Mode::Read).count()
     }
 
     /// Whether no entity matches.
@@ -205,8 +206,8 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     /// How many entities match by archetype, whatever the filters and bits. It never waits.
     pub fn count_unfiltered(&self) -> usize {
         let selector = self.core.selector(self.world, self.filters());
-        let chunks = selector.archetypes().flat_map(|(_, chunks)| chunks);
-        chunks.map(|&id| selector.storage.chunk(id).len()).sum()
+        let matches = selector.matcher.matches.iter();
+        matches.map(|found| selector.storage.population(found.archetype)).sum()
     }
 
     /// Whether no entity matches by archetype. It never waits.
@@ -257,7 +258,7 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
 impl QueryCore {
     pub(crate) fn has_entities(&self, world: &World) -> bool {
         let mut matches = self.matcher(world).matches.iter();
-        matches.any(|found| !world.storage().archetype(found.archetype).chunks.is_empty())
+        matches.any(|found| world.storage().population(found.archetype) > 0)
     }
 
     pub(crate) fn matches_archetype_of(&self, world: &World, entity: Entity) -> bool {

@@ -54,6 +54,8 @@ pub(crate) struct Archetype {
     pub has_cleanup: bool,
     pub has_group: bool,
     pub is_remnant: bool,
+    /// Whether an entity is only bytes in columns: nothing to drop, switch, share or clean up.
+    pub is_bytes: bool,
     /// Whether a query's route relies on its chunks staying as they are. Jobs never look at it.
     pub is_routed: Cell<bool>,
     pub(super) column_of: Arc<[u16]>,
@@ -86,6 +88,10 @@ impl Archetype {
             has_cleanup: types.iter().any(|info| info.options.cleanup),
             has_group: types.contains(&info_of::<LinkedGroup>()),
             is_remnant: types.contains(&info_of::<Remnant>()),
+            is_bytes: types.iter().all(|info| {
+                info.place == Place::Row
+                    && !(info.needs_drop || info.enableable || info.options.cleanup)
+            }),
             is_routed: Cell::new(false),
             column_of: column_of.into(),
             open: OpenChunks::new(),

@@ -11,7 +11,7 @@ use super::block::Block;
 use super::mask::DisabledRows;
 use super::shared::{SharedKey, SharedValue};
 use super::stamps::{UNSTAMPED, fresh_stamp};
-use super::{ArchetypeId, Slabs};
+use super::{Archetype, ArchetypeId, Slabs};
 use crate::Entity;
 use crate::component::{Info, Place};
 
@@ -228,6 +228,14 @@ impl Chunk {
             self.row_stamp.store(fresh_stamp(), Relaxed);
         }
         self.row_stamp.load(Relaxed)
+    }
+
+    /// Leaves the marks of a structural change on the chunk and its archetype.
+    #[inline(always)]
+    pub(super) fn note_reorder(&mut self, archetype: &mut Archetype, version: u64, order: u64) {
+        (self.order_version, archetype.order_version) = (version, version);
+        *self.row_stamp.get_mut() = UNSTAMPED;
+        archetype.order = order;
     }
 
     /// The chunk's shared values, in column order.

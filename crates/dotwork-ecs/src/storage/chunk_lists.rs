@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::entities::MAX_CHUNKS;
-use super::stamps::UNSTAMPED;
 use super::{ArchetypeId, Chunk, ChunkId, Column, RowMask, SharedValue, Storage};
 use crate::component::Place;
 
@@ -186,10 +185,8 @@ impl Storage {
     fn reorder(&mut self, id: ChunkId) {
         let chunk = &mut self.chunks[id.0 as usize];
         let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
-        (chunk.order_version, archetype.order_version) = (self.now, self.now);
-        *chunk.row_stamp.get_mut() = UNSTAMPED;
         self.order_clock += 1;
-        archetype.order = self.order_clock;
+        chunk.note_reorder(archetype, self.now, self.order_clock);
         if archetype.has_shared {
             for value in chunk.columns.iter().filter_map(|column| column.shared.as_ref()) {
                 value.order.store(self.order_clock, Relaxed);

@@ -11,6 +11,9 @@ use crate::Entity;
 use crate::component::{Info, info_of};
 use crate::kind::is_per_row;
 
+/// How many chunks, or entities, ahead of a loop their records are loaded.
+pub(crate) const LOOKAHEAD: usize = 16;
+
 /// Where each chunk has its values of one type, by the chunk's id.
 pub(crate) type ColumnTable = [Option<NonNull<u8>>];
 
@@ -98,6 +101,19 @@ impl Storage {
         }
     }
 
+    /// Starts to load what `find_in` will need for the entities that a loop will come to.
+    #[inline(always)]
+    pub fn prefetch_values<T: crate::Component>(&self, table: &ColumnTable, upcoming: &[Entity]) {
+        if let Some(&far) = upcoming.get(2 * LOOKAHEAD) {
+            self.entities.prefetch(far);
+        }
+        if let Some(value) =
+            upcoming.get(LOOKAHEAD).and_then(|&near| self.find_in::<T>(table, near))
+        {
+            super::pages::prefetch_line(value);
+        }
+    }
+
     /// Starts to load one of `steps` equal slices of some of a chunk's columns.
     #[inline]
     pub fn prefetch_slice(&self, id: ChunkId, columns: &[u16], step: usize, steps: usize) {
@@ -114,9 +130,11 @@ impl Storage {
     /// Starts to load the records of the chunks that a loop will come to next.
     #[inline(always)]
     pub fn prefetch(&self, upcoming: &[ChunkId]) {
-        if let [next, after, ..] = upcoming {
-            super::pages::prefetch(ptr::from_ref(&self.chunk(*next).columns[..]));
-            super::pages::prefetch(ptr::from_ref(std::slice::from_ref(self.chunk(*after))));
+        if let Some(&near) = upcoming.get(LOOKAHEAD) {
+            super::pages::prefetch(ptr::from_ref(&self.chunk(near).columns[..]));
+        }
+        if let Some(&far) = upcoming.get(2 * LOOKAHEAD) {
+            super::pages::prefetch(ptr::from_ref(std::slice::from_ref(self.chunk(far))));
         }
     }
 }

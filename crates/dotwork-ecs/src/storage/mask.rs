@@ -75,10 +75,20 @@ impl RowMask {
         CHUNK_ROWS
     }
 
-    /// Roughly how many unbroken runs there are.
+    /// Roughly whether it has more unbroken runs than `most`.
     #[inline]
-    pub(crate) fn runs(&self) -> usize {
-        self.0.iter().map(|word| (word & !(word << 1)).count_ones() as usize).sum()
+    pub(crate) fn has_more_runs_than(&self, most: usize) -> bool {
+        let mut runs = 0;
+        self.0.iter().any(|word| {
+            runs += (word & !(word << 1)).count_ones() as usize;
+            runs > most
+        })
+    }
+
+    /// The bits of each 64 rows, after the first of those rows.
+    #[inline(always)]
+    pub(crate) fn words(&self) -> impl Iterator<Item = (usize, u64)> {
+        self.0.iter().enumerate().map(|(word, &bits)| (word * 64, bits))
     }
 
     #[inline]

@@ -1,12 +1,13 @@
 //! Values of one type that belong to no chunk: a snapshot's copy of a column, or a loaded value.
 #![expect(unsafe_code, reason = "owns values whose types are erased")]
 
-use std::{mem, ptr};
+use std::mem;
 
 use dotwork_describe::{DecodeError, Encoder};
 
 use super::SharedValue;
 use super::block::Block;
+use super::copier::Copier;
 use crate::component::Info;
 use crate::image::Encoded;
 
@@ -62,8 +63,9 @@ impl OwnedValues {
     /// Replaces the values with clones. Panics if the type cannot be cloned.
     ///
     /// # Safety
-    /// `from` points at `count` values of the type, which nothing is writing.
-    pub unsafe fn copy_from(&mut self, from: *const u8, count: usize) {
+    /// `from` points at `count` values of the type, which nothing is writing. Nothing may use
+    /// the copies until `copier` is dropped.
+    pub unsafe fn copy_from(&mut self, from: *const u8, count: usize, copier: &mut Copier) {
         self.clear();
         if count > self.capacity {
             let capacity = count.next_power_of_two();
@@ -73,7 +75,7 @@ impl OwnedValues {
         // SAFETY: the caller's promise, and the block has room. Only written values are counted.
         unsafe {
             if self.info.is_copy {
-                ptr::copy_nonoverlapping(from, self.data(), count * size);
+                copier.copy(from, self.data(), count * size);
                 self.count = count;
             }
             while self.count < count {

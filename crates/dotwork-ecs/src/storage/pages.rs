@@ -24,17 +24,24 @@ pub(super) fn prefer_huge_pages(start: *const u8, bytes: usize) {
     }
 }
 
+/// Starts to load the cache line at `start`.
+#[inline(always)]
+pub(super) fn prefetch_line<T>(start: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 has the instruction, and it reads nothing.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(start.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = start;
+}
+
 /// Starts to load the first few cache lines of `values`.
 #[inline(always)]
 pub(super) fn prefetch<T>(values: *const [T]) {
-    #[cfg(target_arch = "x86_64")]
     for offset in (0..(values.len() * size_of::<T>()).min(512)).step_by(64) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        // SAFETY: every x86-64 has the instruction, and it reads nothing.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(values.cast::<i8>().wrapping_add(offset)) };
+        prefetch_line(values.cast::<u8>().wrapping_add(offset));
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = values;
 }
 
 /// Starts to load bytes that are not wanted at once, without crowding the nearest cache.

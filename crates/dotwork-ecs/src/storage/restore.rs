@@ -5,9 +5,10 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::{mem, ptr, slice};
+use std::{mem, slice};
 
 use super::block::{Block, copy_value};
+use super::copier::Copier;
 use super::saved::{SavedChunk, SavedColumn, SavedStorage};
 use super::stamps::UNSTAMPED;
 use super::{ArchetypeId, Chunk, ChunkId, Column, Loose, RowMask, SharedValue, Storage};
@@ -58,13 +59,14 @@ impl SavedColumn {
 
     /// # Safety
     /// The column is of this type, has memory for the copy's `rows`, and owns no values. The next
-    /// of `staged` are what `stage` made, and are given up.
-    unsafe fn write(&self, column: &Column, rows: usize, staged: &mut Staged) {
+    /// of `staged` are what `stage` made, and are given up. Nothing may use the values until
+    /// `copier` is dropped.
+    unsafe fn write(&self, column: &Column, rows: usize, staged: &mut Staged, copier: &mut Copier) {
         let (count, size) = (column.owned(rows), column.info.layout.size());
         // SAFETY: the caller's promise.
         unsafe {
             if self.is_bytes() {
-                ptr::copy_nonoverlapping(self.values.data(), column.data(), count * size);
+                copier.copy(self.values.data(), column.data(), count * size);
             } else {
                 for (row, &(_, value)) in staged.take(count).enumerate() {
                     copy_value(value, column.at(row), size);
@@ -91,6 +93,8 @@ impl Storage {
 
         let slots = plan.chunks.last().map_or(0, |last| last.0 as usize + 1);
         self.chunks.resize_with(self.chunks.len().max(slots), Chunk::vacant);
+        // Nothing below reads a value or a handle that it has written.
+        let mut copier = Copier::for_use();
         plan.values.hand_over(|values| {
             let (staged, mut shared) = (&mut values.iter(), plan.shared.drain(..));
             for &id in &plan.chunks {
@@ -99,7 +103,7 @@ impl Storage {
                 if let Some(copy) = saved.chunk(id) {
                     plan.archetypes.push(copy.archetype);
                     // SAFETY: the slot was just emptied for the copy, whose values come next.
-                    unsafe { self.refill(id, copy, staged, &mut shared) };
+                    unsafe { self.refill(id, copy, staged, &mut shared, &mut copier) };
                 }
             }
             for &(id, index) in &plan.columns {
@@ -108,12 +112,13 @@ impl Storage {
                 unsafe {
                     self.bury_values(id, index);
                     let copy = &saved.chunks[id.0 as usize].columns[index];
-                    copy.write(&self.chunk(id).columns[index], rows, staged);
+                    copy.write(&self.chunk(id).columns[index], rows, staged, &mut copier);
                 }
             }
         });
         self.relist(saved, &mut plan);
-        self.entities.restore(&saved.entities);
+        self.entities.restore(&saved.entities, &mut copier);
+        drop(copier);
         self.raise_orders(saved);
         self.restoring = plan;
         if self.journal.is_some() {
@@ -207,6 +212,7 @@ impl Storage {
         copy: &SavedChunk,
         staged: &mut Staged,
         shared: &mut impl Iterator<Item = Arc<SharedValue>>,
+        copier: &mut Copier,
     ) {
         let chunk = &mut self.chunks[id.0 as usize];
         let archetype = &mut self.archetypes[copy.archetype.0 as usize];
@@ -229,10 +235,10 @@ impl Storage {
                 *column = Column::of_shared(value);
             }
             // SAFETY: the column is the copy's, was emptied, and now has memory for the rows.
-            unsafe { saved.write(column, rows, staged) };
+            unsafe { saved.write(column, rows, staged, copier) };
         }
         // SAFETY: the chunk has memory for the rows.
-        unsafe { ptr::copy_nonoverlapping(copy.entities.as_ptr(), chunk.handles(), rows) };
+        unsafe { copier.copy(copy.entities.as_ptr(), chunk.handles(), rows) };
         (chunk.len, chunk.order_version) = (rows as u32, copy.order_version);
         copy.row_stamp.set(chunk.row_stamp());
         self.publish(id);

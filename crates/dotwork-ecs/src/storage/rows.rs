@@ -1,6 +1,7 @@
 //! Structural changes to one entity.
 #![expect(unsafe_code, reason = "moves values between raw columns")]
 
+use std::ptr;
 use std::sync::Arc;
 
 use super::block::copy_value;
@@ -110,10 +111,13 @@ impl Storage {
     pub(super) unsafe fn move_row(&mut self, at: Location, to: ChunkId) -> Location {
         let (source, target) = (&self.chunks[at.chunk().0 as usize], &self.chunks[to.0 as usize]);
         let (row, last, new_row) = (at.row(), source.len() - 1, target.len());
+        let mut alongside = target.columns.iter();
         for column in &source.columns {
+            // Both have their columns in the same order, so a guess saves most lookups.
+            let guess = alongside.next().filter(|guess| ptr::eq(guess.info, column.info));
             // SAFETY: the row's value goes to exactly one place, and then its gap is filled.
             unsafe {
-                match target.column(column.info) {
+                match guess.or_else(|| target.column(column.info)) {
                     Some(kept) => {
                         copy_value(column.at(row), kept.at(new_row), column.stride);
                         kept.stamp(kept.version().max(column.version()));
@@ -159,6 +163,38 @@ impl Storage {
         self.entities.destroy(entity);
     }
 
+    /// Erases an entity if that takes no more than moving bytes, which is the usual case. Says
+    /// whether it did. The result is that of `erase`.
+    #[inline(always)]
+    pub fn erase_if_simple(&mut self, entity: Entity) -> bool {
+        let Some(at) = self.entities.locate(entity) else { return false };
+        let chunk = &mut self.chunks[at.chunk().0 as usize];
+        let of = chunk.archetype.0 as usize;
+        let (archetype, row, last) = (&mut self.archetypes[of], at.row(), chunk.len() - 1);
+        // A chunk that is full, or will be empty, must change lists.
+        if !archetype.is_bytes || self.journal.is_some() || last == 0 || last + 1 == archetype.rows
+        {
+            return false;
+        }
+        let moved = chunk.entities()[last];
+        if row != last {
+            // SAFETY: they are distinct rows of the chunk, and the first has nothing to drop.
+            unsafe {
+                for column in &chunk.columns {
+                    copy_value(column.at(last), column.at(row), column.stride);
+                }
+                chunk.handles().add(row).write(moved);
+            }
+            self.entities.relocate(moved, at);
+        }
+        self.entities.destroy(entity);
+        chunk.len -= 1;
+        self.populations[of] -= 1;
+        self.order_clock += 1;
+        chunk.note_reorder(archetype, self.now, self.order_clock);
+        true
+    }
+
     /// Does for the column of handles what `fill_gap` did for the others.
     #[inline(always)]
     fn drop_handle_row(&mut self, at: Location) {
@@ -190,8 +226,7 @@ impl Storage {
     #[inline(never)]
     fn leave_remnant(&mut self, at: Location, from: ArchetypeId) {
         let to = self.after_destroy(from);
-        let tag =
-            (crate::component::info_of::<crate::component::Remnant>(), std::ptr::dangling_mut());
+        let tag = (crate::component::info_of::<crate::component::Remnant>(), ptr::dangling_mut());
         if self.archetype(to).has_chunk_values {
             // Cleanup values of the chunk must go along, so the remnant gets a chunk of its own.
             let chunk = self.split_off(at.chunk(), &[at.row()]);

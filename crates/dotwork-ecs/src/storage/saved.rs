@@ -11,6 +11,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
+use super::copier::Copier;
 use super::entities::SavedEntities;
 use super::stamps::UNSTAMPED;
 use super::{ArchetypeId, Chunk, ChunkId, Column, OwnedValues, RowMask, SharedValue, Storage};
@@ -64,12 +65,13 @@ impl SavedColumn {
         }
     }
 
-    fn take(&mut self, column: &Column, chunk: &Chunk) -> Result<(), Error> {
+    fn take(&mut self, column: &Column, chunk: &Chunk, copier: &mut Copier) -> Result<(), Error> {
         let info = column.info;
         self.stamp.set(UNSTAMPED);
         if info.can_clone {
-            // SAFETY: the column owns this many values, and `Storage::save` excludes jobs.
-            unsafe { self.values.copy_from(column.data(), column.owned(chunk.len())) };
+            // SAFETY: the column owns this many values, and `Storage::save` excludes jobs and
+            // reads no copy.
+            unsafe { self.values.copy_from(column.data(), column.owned(chunk.len()), copier) };
         } else if !(info.options.left_out && info.has_default) {
             return Err(Error::NotClone {
                 entity: Some(chunk.entities()[0]),
@@ -110,26 +112,31 @@ impl SavedChunk {
     }
 
     #[inline]
-    fn take(&mut self, chunk: &Chunk) -> Result<(), Error> {
+    fn take(&mut self, chunk: &Chunk, copier: &mut Copier) -> Result<(), Error> {
         if self.row_stamp.get() != chunk.row_stamp() {
-            self.take_rows(chunk);
+            self.take_rows(chunk, copier);
         }
         self.open_position = chunk.open_position;
         for (saved, column) in self.columns.iter_mut().zip(&chunk.columns) {
             if saved.stamp.get() != column.write_stamp() {
-                saved.take(column, chunk)?;
+                saved.take(column, chunk, copier)?;
             }
         }
         Ok(())
     }
 
-    fn take_rows(&mut self, chunk: &Chunk) {
+    fn take_rows(&mut self, chunk: &Chunk, copier: &mut Copier) {
         self.clear();
         let types = chunk.columns.iter().map(|column| column.info);
         if !types.clone().eq(self.columns.iter().map(|column| column.values.info)) {
             self.columns = types.map(SavedColumn::new).collect();
         }
-        self.entities.extend_from_slice(chunk.entities());
+        self.entities.reserve(chunk.len());
+        // SAFETY: the list is empty and has room, and `Storage::save` reads no copy.
+        unsafe {
+            copier.copy(chunk.handles(), self.entities.as_mut_ptr(), chunk.len());
+            self.entities.set_len(chunk.len());
+        }
         (self.archetype, self.order_version) = (chunk.archetype, chunk.order_version);
         self.row_stamp.set(chunk.row_stamp());
     }
@@ -139,9 +146,10 @@ impl Storage {
     /// Brings a copy up to date. After an error or a panic, it is fit only for another try.
     pub fn save(&mut self, saved: &mut SavedStorage) -> Result<(), Error> {
         saved.chunks.resize_with(saved.chunks.len().max(self.chunks.len()), SavedChunk::unused);
+        let copier = &mut Copier::for_keeping();
         for (slot, copy) in saved.chunks.iter_mut().enumerate() {
             match self.chunks.get(slot).filter(|chunk| chunk.len > 0) {
-                Some(chunk) => copy.take(chunk)?,
+                Some(chunk) => copy.take(chunk, copier)?,
                 None if copy.entities.is_empty() => {}
                 None => copy.clear(),
             }
@@ -151,7 +159,7 @@ impl Storage {
             copy.chunks.clone_from(&archetype.chunks);
             copy.order_version = archetype.order_version;
         }
-        self.entities.save(&mut saved.entities);
+        self.entities.save(&mut saved.entities, copier);
         Ok(())
     }
 }

@@ -4,8 +4,6 @@
 use std::mem::ManuallyDrop;
 use std::ptr;
 
-use smallvec::SmallVec;
-
 use super::block::copy_value;
 use super::shared::SharedKey;
 use super::{ArchetypeId, ChunkId, Edge, Location, NewValues, Storage};
@@ -104,8 +102,9 @@ impl Storage {
             let chunk = self.chunk(id);
             let room = (chunk.capacity as usize - chunk.len()).min(wanted.max(MIN_BATCH));
             let column = |info| chunk.column(info).expect("the archetype has the type");
-            let columns: SmallVec<[_; 16]> =
-                edge.parts.types().map(|info| column(info).at(chunk.len())).collect();
+            let mut starts = edge.parts.types().map(|info| column(info).at(chunk.len()));
+            let first_few = std::array::from_fn(|_| starts.next().unwrap_or_default());
+            let columns = Columns { first_few, others: starts.collect() };
             self.entities.reserve(room);
 
             let mut batch = Batch { storage: self, chunk: id, written: 0, out };
@@ -138,10 +137,16 @@ impl Drop for Batch<'_> {
     }
 }
 
+/// Where each part of a bundle goes. The compiler can keep the first few in registers.
+struct Columns {
+    first_few: [*mut u8; 12],
+    others: Vec<*mut u8>,
+}
+
 /// Its own function, so that the compiler knows that the stores leave the arguments alone.
 #[inline(never)]
 unsafe fn fill<B: Bundle>(
-    columns: &[*mut u8],
+    columns: &Columns,
     bundles: &mut impl Iterator<Item = B>,
     room: usize,
     written: &mut usize,
@@ -157,19 +162,20 @@ unsafe fn fill<B: Bundle>(
 /// # Safety
 /// `columns` has a pointer for each part of `B`, with memory at `row`. The bundle is given up.
 #[inline(always)]
-unsafe fn write_row<B: Bundle>(columns: &[*mut u8], row: usize, bundle: &ManuallyDrop<B>) {
-    struct Writer(*const *mut u8, usize, *const u8);
-    impl PartVisitor for Writer {
+unsafe fn write_row<B: Bundle>(columns: &Columns, row: usize, bundle: &ManuallyDrop<B>) {
+    struct Writer<'a>(&'a Columns, usize, usize, *const u8);
+    impl PartVisitor for Writer<'_> {
         #[inline(always)]
         fn part<T: Component>(&mut self, offset: usize) {
-            let Self(column, row, bundle) = self;
+            let Self(Columns { first_few, others }, part, row, bundle) = self;
+            let column = first_few.get(*part).unwrap_or_else(|| &others[*part - first_few.len()]);
             // SAFETY: `write_row`'s contract.
             unsafe {
-                let place = column.read().cast::<T>().add(*row);
+                let place = column.cast::<T>().add(*row);
                 ptr::copy_nonoverlapping(bundle.add(offset).cast::<T>(), place, 1);
-                *column = column.add(1);
             }
+            *part += 1;
         }
     }
-    B::visit(0, &mut Writer(columns.as_ptr(), row, (&raw const **bundle).cast()));
+    B::visit(0, &mut Writer(columns, 0, row, (&raw const **bundle).cast()));
 }

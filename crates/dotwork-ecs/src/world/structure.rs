@@ -77,6 +77,12 @@ impl World {
     #[inline]
     #[track_caller]
     pub fn despawn(&mut self, entity: Entity) -> bool {
+        self.storage_mut().erase_if_simple(entity) || self.despawn_any(entity)
+    }
+
+    #[inline(never)]
+    #[track_caller]
+    fn despawn_any(&mut self, entity: Entity) -> bool {
         let storage = self.storage_mut();
         let Some((chunk, _)) = storage.find(entity) else { return nothing_to_do(entity) };
         if storage.archetype(chunk.archetype).has_group {

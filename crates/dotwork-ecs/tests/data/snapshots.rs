@@ -240,3 +240,23 @@ fn a_diff_names_the_first_entity_component_and_field() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn a_snapshot_larger_than_the_cache_restores_every_byte() {
+    /// Its columns start and end anywhere in a cache line.
+    #[derive(Component, Clone, Copy, PartialEq)]
+    struct Odd([u8; 29], u8);
+    #[derive(Component, Clone, Copy, PartialEq)]
+    struct Wide([u64; 32]);
+
+    let parts = |at: usize| (Odd([at as u8; 29], (at / 256) as u8), Wide([at as u64; 32]));
+    let mut world = World::new();
+    let entities = world.spawn_batch((0..40_123).map(parts));
+    let snapshot = world.snapshot().unwrap();
+    entities.iter().step_by(3).for_each(|&entity| assert!(world.despawn(entity)));
+    world.restore(&snapshot).unwrap();
+    world.check_invariants();
+    let expected = entities.iter().enumerate().map(|(at, &entity)| (entity, parts(at)));
+    let rows = world.query::<(Entity, &Odd, &Wide)>();
+    assert!(rows.iter().map(|(entity, &odd, &wide)| (entity, (odd, wide))).eq(expected));
+}

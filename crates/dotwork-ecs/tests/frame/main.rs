@@ -5,6 +5,7 @@ mod commands;
 mod dependencies;
 mod fusion;
 mod lifecycle;
+mod loops;
 mod ordering;
 mod panics;
 mod parameters;

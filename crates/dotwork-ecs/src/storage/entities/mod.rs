@@ -74,6 +74,12 @@ impl Entities {
         (slot.generation == entity.generation()).then_some(Location(slot.link))
     }
 
+    /// Starts to load what `locate` will need.
+    #[inline(always)]
+    pub fn prefetch(&self, entity: Entity) {
+        super::pages::prefetch_line(self.slots.as_ptr().wrapping_add(entity.index() as usize));
+    }
+
     #[inline(always)]
     fn touch(&mut self, index: u32) {
         if let Some(stamp) = self.stamps.get_mut(index as usize / PAGE) {

@@ -1,10 +1,11 @@
 //! A snapshot's copy of the entity table, which is compared and copied a page at a time.
+#![expect(unsafe_code, reason = "copies past the cache")]
 
 use std::cell::Cell;
-use std::ops::Range;
 
 use super::{END_OF_LIST, Entities, FREE, Location, MAX_ENTITIES, PAGE, Slot};
 use crate::image::invalid;
+use crate::storage::copier::Copier;
 use crate::storage::stamps::{UNSTAMPED, fresh_stamp};
 use crate::{Entity, Error};
 
@@ -62,7 +63,8 @@ impl SavedEntities {
 }
 
 impl Entities {
-    pub fn save(&mut self, saved: &mut SavedEntities) {
+    /// Nothing may use the copy until `copier` is dropped.
+    pub fn save(&mut self, saved: &mut SavedEntities, copier: &mut Copier) {
         saved.table.take_size_of(self);
         saved.stamps.resize(self.slots.len().div_ceil(PAGE), Cell::new(UNSTAMPED));
         self.stamps.resize(saved.stamps.len(), UNSTAMPED);
@@ -71,19 +73,18 @@ impl Entities {
                 *stamp = fresh_stamp();
             }
             if copy.replace(*stamp) != *stamp {
-                let slots = slots_of(page, &self.slots);
-                saved.table.slots[slots.clone()].copy_from_slice(&self.slots[slots]);
+                copy_page(page, &self.slots, &mut saved.table.slots, copier);
             }
         }
     }
 
-    pub fn restore(&mut self, saved: &SavedEntities) {
+    /// Nothing may use the table until `copier` is dropped.
+    pub fn restore(&mut self, saved: &SavedEntities, copier: &mut Copier) {
         self.take_size_of(&saved.table);
         self.stamps.resize(saved.stamps.len(), UNSTAMPED);
         for (page, (stamp, copy)) in self.stamps.iter_mut().zip(&saved.stamps).enumerate() {
             if *stamp == UNSTAMPED || *stamp != copy.get() {
-                let slots = slots_of(page, &self.slots);
-                self.slots[slots.clone()].copy_from_slice(&saved.table.slots[slots]);
+                copy_page(page, &saved.table.slots, &mut self.slots, copier);
                 *stamp = fresh_stamp();
                 copy.set(*stamp);
             }
@@ -99,6 +100,9 @@ impl Entities {
     }
 }
 
-fn slots_of(page: usize, slots: &[Slot]) -> Range<usize> {
-    page * PAGE..slots.len().min((page + 1) * PAGE)
+fn copy_page(page: usize, from: &[Slot], to: &mut [Slot], copier: &mut Copier) {
+    let slots = page * PAGE..from.len().min((page + 1) * PAGE);
+    let (from, to) = (&from[slots.clone()], &mut to[slots]);
+    // SAFETY: they are distinct and equally long. Each page is copied once, and then left alone.
+    unsafe { copier.copy(from.as_ptr(), to.as_mut_ptr(), to.len()) }
 }
