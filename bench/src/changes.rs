@@ -6,8 +6,6 @@ use dotwork::prelude::*;
 
 use crate::components::*;
 
-const ALIVE: &str = "the entity is alive and has what it was given";
-
 pub const CONTENDERS: Contenders = &[
     (Spawn100k, Plain, spawn),
     (Despawn100k, Plain, despawn),
@@ -22,10 +20,6 @@ pub const CONTENDERS: Contenders = &[
 
 #[derive(Component)]
 struct Tag;
-
-#[derive(Component)]
-#[component(enableable)]
-struct Switched(Velocity);
 
 fn spawn(setup: Setup) -> Contender {
     let rows: Vec<Parts> = bodies(setup).collect();
@@ -78,7 +72,7 @@ fn random_get(setup: Setup) -> Contender {
                 let found = order.iter().map(|&entity| positions.try_get(entity).expect(ALIVE));
                 *sum = found.map(|position| position.0).fold(0, data::checksum);
             };
-            world.run(read).expect("the system is valid");
+            world.run(read).expect(VALID);
         },
         |sum, check| check.total(*sum),
     )

@@ -5,6 +5,9 @@ use bench_harness::{Check, Setup};
 use dotwork::ecs::Bundle;
 use dotwork::prelude::*;
 
+pub const VALID: &str = "the system is valid";
+pub const ALIVE: &str = "the entity is alive and has what it was given";
+
 #[derive(Component, Clone, Copy)]
 pub struct Position(pub Vec3);
 
@@ -16,6 +19,17 @@ pub struct Rotation(pub Quat);
 
 #[derive(Component, Clone, Copy)]
 pub struct Value(pub f32);
+
+#[derive(Component, Clone, Copy)]
+pub struct Key(pub u32);
+
+/// One of many tags, each of which makes an archetype.
+#[derive(Component)]
+pub struct Kind<const N: usize>;
+
+#[derive(Component)]
+#[component(enableable)]
+pub struct Switched(pub Velocity);
 
 pub type Parts = (Position, Velocity, Rotation);
 
@@ -54,5 +68,11 @@ pub fn filled(setup: Setup) -> World {
 pub fn report(world: &mut World, check: &mut Check) {
     for (position, velocity, rotation) in world.query::<(&Position, &Velocity, &Rotation)>() {
         check.body(body(position, velocity, rotation), &[]);
+    }
+}
+
+pub fn report_values(world: &mut World, check: &mut Check) {
+    for (value, key) in world.query::<(&Value, &Key)>() {
+        check.row(key.0 as usize, &[value.0]);
     }
 }

@@ -7,8 +7,6 @@ use dotwork::transform::transform_plugin;
 
 use crate::components::*;
 
-const VALID: &str = "the system is valid";
-
 pub const CONTENDERS: Contenders =
     &[(Systems100, Plain, systems), (Frame4m, Plain, frame), (Hierarchy100k, Plain, hierarchy)];
 
@@ -19,7 +17,7 @@ fn advance(mut movers: Query<(&mut Position, &Velocity)>) {
 
 fn systems(setup: Setup) -> Contender {
     let mut world = filled(setup);
-    (0..data::SYSTEMS).for_each(|_| _ = world.add_system(advance).expect(VALID));
+    (0..setup.size).for_each(|_| _ = world.add_system(advance).expect(VALID));
     Contender::new(world, |world, _| world.update(DT.into()), report)
 }
 

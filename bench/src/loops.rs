@@ -1,11 +1,11 @@
 //! Queries on one thread.
 
 use bench_harness::data::{self, DT, Pose, TABLE_LEN};
-use bench_harness::{Check, Contender, Contenders, Setup, Style::*, Workload::*, per_kind};
+use bench_harness::{Contender, Contenders, Setup, Style::*, Workload::*, per_kind};
 use dotwork::math::{cos, sin, sin_cos};
 use dotwork::prelude::*;
 
-use crate::components::*;
+use crate::components::{Key, *};
 
 pub const CONTENDERS: Contenders = &[
     (Move10k, Plain, |setup| advance(filled(setup))),
@@ -25,13 +25,6 @@ struct Tint(Vec3);
 
 #[derive(Component, Clone, Copy)]
 struct Speed(f32);
-
-#[derive(Component, Clone, Copy)]
-struct Key(u32);
-
-/// One of many tags, each of which makes an archetype.
-#[derive(Component)]
-struct Kind<const N: usize>;
 
 #[simd]
 fn advance(world: World) -> Contender {
@@ -145,21 +138,15 @@ fn table(setup: Setup) -> Contender {
 
 #[simd]
 fn fragmented(setup: Setup) -> Contender {
-    fn spawn<const N: usize>(world: &mut World) {
-        let keys = N * data::FRAGMENT_LEN..(N + 1) * data::FRAGMENT_LEN;
+    fn spawn<const N: usize>(world: &mut World, count: usize) {
+        let keys = data::fragment(count, N);
         world.spawn_batch(keys.map(|at| (Value(data::value(at)), Key(at as u32), Kind::<N>)));
     }
     let mut world = empty(setup);
-    per_kind!(fragments, spawn).iter().for_each(|spawn| spawn(&mut world));
+    per_kind!(fragments, spawn).iter().for_each(|spawn| spawn(&mut world, setup.entities));
     Contender::new(
         world,
         |world, _| world.query::<&mut Value>().for_each(|value| value.0 *= 2.0),
         report_values,
     )
-}
-
-fn report_values(world: &mut World, check: &mut Check) {
-    for (value, key) in world.query::<(&Value, &Key)>() {
-        check.row(key.0 as usize, &[value.0]);
-    }
 }

@@ -5,12 +5,16 @@
 
 #![forbid(unsafe_code)]
 
+mod boids;
 mod changes;
 mod components;
 mod frames;
 mod loops;
+mod scatter;
 mod scenes;
 mod snapshots;
+mod suite;
+mod worlds;
 
 use std::process::ExitCode;
 
@@ -18,7 +22,15 @@ use bench_harness::{Library, Roster};
 
 fn main() -> ExitCode {
     let mut roster = Roster::default();
-    for contenders in [loops::CONTENDERS, changes::CONTENDERS, frames::CONTENDERS] {
+    for contenders in [
+        loops::CONTENDERS,
+        changes::CONTENDERS,
+        frames::CONTENDERS,
+        suite::CONTENDERS,
+        worlds::CONTENDERS,
+        boids::CONTENDERS,
+        scatter::CONTENDERS,
+    ] {
         roster.add_all(Library::Dotwork, contenders);
     }
     snapshots::register(&mut roster);

@@ -1,18 +1,31 @@
 //! Loading a baked scene.
 
+use std::cell::OnceCell;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::{env, fs, process};
+use std::rc::Rc;
+use std::{env, process};
 
-use bench_harness::{Contender, Library, Roster, Setup, Style, Workload};
+use bench_harness::{Column, Contender, Library, Roster, Setup, Style, Workload};
 use dotwork::prelude::*;
 use dotwork::scene::{BakedScene, ComponentTypes, SceneFile};
 
 use crate::components::*;
 
+const WRITTEN: &str = "the file was just written";
+
+/// Both read the same file, which is baked once: a process measures at one size.
 pub fn register(roster: &mut Roster) {
-    roster.add(Workload::SceneLoad1m, Library::Dotwork, Style::Plain, load);
-    roster.add(Workload::SceneLoad1m, Library::Limit, Style::Tuned, read);
+    let shared = Rc::new(OnceCell::new());
+    let mut add = |library, style, build: fn(Setup, Rc<Level>) -> Contender| {
+        let shared = Rc::clone(&shared);
+        roster.add(Workload::SceneLoad1m, library, style, move |setup| {
+            build(setup, Rc::clone(shared.get_or_init(|| Rc::new(Level::new(setup)))))
+        });
+    };
+    add(Library::Dotwork, Style::Plain, load);
+    add(Library::Limit, Style::Tuned, read);
 }
 
 fn types() -> ComponentTypes {
@@ -24,9 +37,7 @@ struct Level(PathBuf);
 
 impl Level {
     fn new(setup: Setup) -> Self {
-        static LEVELS: AtomicU32 = AtomicU32::new(0);
-        let name =
-            format!("dotwork-bench-{}-{}.scene", process::id(), LEVELS.fetch_add(1, Relaxed));
+        let name = format!("dotwork-bench-{}.scene", process::id());
         let (path, world) = (env::temp_dir().join(name), filled(setup));
         let written = BakedScene::new(&world, 0).and_then(|scene| scene.write(&path));
         written.expect("the temporary folder is writable");
@@ -40,27 +51,26 @@ impl Drop for Level {
     }
 }
 
-/// Each step frees the last step's result and then makes its own, as the limit does.
-fn load(setup: Setup) -> Contender {
-    let (level, types) = (Level::new(setup), types());
+fn load(setup: Setup, level: Rc<Level>) -> Contender {
+    let types = types();
     let step = move |world: &mut World, _| {
-        *world = empty(setup);
         let loaded = SceneFile::open(&level.0).and_then(|file| file.load_into(world, &types));
-        loaded.expect("the file was just written");
+        loaded.expect(WRITTEN);
     };
-    Contender::new(World::new(), step, report)
+    Contender::new(empty(setup), step, report)
 }
 
-fn read(setup: Setup) -> Contender {
-    let level = Level::new(setup);
-    let step = move |bytes: &mut Vec<u8>, _| {
-        *bytes = Vec::new();
-        *bytes = fs::read(&level.0).expect("the file was just written");
+/// Into fresh huge pages, which is what dotwork's columns get.
+fn read(_: Setup, level: Rc<Level>) -> Contender {
+    let step = move |bytes: &mut Option<Column<u8>>, _| {
+        let mut file = File::open(&level.0).expect(WRITTEN);
+        let len = file.metadata().expect(WRITTEN).len() as usize;
+        file.read_exact(bytes.insert(Column::zeroed(len))).expect(WRITTEN);
     };
-    Contender::new(Vec::new(), step, |bytes, check| {
+    Contender::new(None, step, |bytes, check| {
         let mut world = World::new();
-        if !bytes.is_empty() {
-            let file = SceneFile::from_bytes(bytes.clone());
+        if let Some(bytes) = bytes {
+            let file = SceneFile::from_bytes(bytes.to_vec());
             file.and_then(|file| file.load_into(&mut world, &types())).expect("all was read");
         }
         report(&mut world, check);

@@ -2,7 +2,8 @@
 
 use std::hint::black_box;
 
-use bench_harness::{Contender, Library, Roster, Setup, Style, Workload, data};
+use bench_harness::data::{self, Body};
+use bench_harness::{Column, Contender, Library, Roster, Setup, Style, Workload};
 use dotwork::ecs::CHUNK_ROWS;
 use dotwork::prelude::*;
 
@@ -37,39 +38,17 @@ fn snapshot(setup: Setup, every: usize) -> Contender {
     Contender::new(world, step, report)
 }
 
-/// An array, and the memory that it is copied to.
-struct Saved<T> {
-    live: Vec<T>,
-    copy: Vec<T>,
-}
-
-impl<T: Copy> Saved<T> {
-    fn new(values: impl Iterator<Item = T>) -> Self {
-        let live: Vec<T> = values.collect();
-        Self { copy: live.clone(), live }
-    }
-
-    fn transfer(&mut self, is_restore: bool) {
-        let Self { live, copy } = black_box(self);
-        if is_restore { live.copy_from_slice(copy) } else { copy.copy_from_slice(live) }
-    }
-}
-
+/// A row is a body's floats, and four more words for its handle and its slot of the entity table.
 fn copy(setup: Setup) -> Contender {
-    // A handle and a slot of the entity table are 8 bytes each.
-    let records = Saved::new((0..setup.entities as u64).map(|index| [index; 2]));
+    let row = |body: Body| std::array::from_fn(|at| *body.floats().get(at).unwrap_or(&1.0));
+    let live: Column<[f32; 14]> = data::bodies(setup.entities).map(row).collect();
+    let mut saved = Column::zeroed(setup.entities);
     Contender::new(
-        (Saved::new(bodies(setup)), records),
-        |(bodies, records), _| {
-            for is_restore in [false, true] {
-                bodies.transfer(is_restore);
-                records.transfer(is_restore);
-            }
+        live,
+        move |live, _| {
+            saved.copy_from_slice(black_box(live));
+            live.copy_from_slice(black_box(&saved));
         },
-        |(bodies, _), check| {
-            for (position, velocity, rotation) in &bodies.live {
-                check.body(body(position, velocity, rotation), &[]);
-            }
-        },
+        |live, check| live.iter().for_each(|row| check.next_row(&row[..10])),
     )
 }

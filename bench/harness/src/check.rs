@@ -1,6 +1,6 @@
 //! Compares what a contender reports with [`crate::expected`].
 
-use glam::Vec3;
+use glam::{Mat4, Vec3};
 
 use crate::data::{Body, Pose};
 use crate::expected::Expected;
@@ -13,12 +13,14 @@ pub struct Check<'a> {
     expected: &'a Expected,
     seen: Vec<bool>,
     reported: usize,
+    strays: usize,
     first_fault: Option<String>,
 }
 
 impl<'a> Check<'a> {
     pub(crate) fn new(expected: &'a Expected) -> Self {
-        Self { expected, seen: vec![false; expected.len()], reported: 0, first_fault: None }
+        let seen = expected.is_gone.clone();
+        Self { expected, seen, reported: 0, strays: 0, first_fault: None }
     }
 
     /// Reports an ordinary entity, in any order, with the floats that the workload adds to it.
@@ -35,6 +37,18 @@ impl<'a> Check<'a> {
     /// Reports the next entity of `frame_4m`.
     pub fn vectors(&mut self, vectors: [Vec3; 4]) {
         self.next_row(vectors.map(|vector| vector.to_array()).as_flattened());
+    }
+
+    /// Reports the next entity of `simple_insert` or `heavy_compute`.
+    pub fn placed(&mut self, matrix: Mat4, vectors: [Vec3; 3]) {
+        let vectors = vectors.map(|vector| vector.to_array());
+        self.next_row(&[&matrix.to_cols_array(), vectors.as_flattened()].concat());
+    }
+
+    /// Reports an entity of `schedule`, in any order: its A and B, and its C, D and E if it has them.
+    pub fn letters(&mut self, a: f32, b: f32, others: [Option<f32>; 3]) {
+        let [c, d, e] = others.map(Option::unwrap_or_default);
+        self.row((a.abs() as usize).wrapping_sub(1), &[a, b, c, d, e]);
     }
 
     /// Reports entity number `index`.
@@ -60,16 +74,17 @@ impl<'a> Check<'a> {
     }
 
     fn fault(&mut self, index: usize, values: impl Iterator<Item = f64> + Clone) -> Option<String> {
-        let Some(seen) = self.seen.get_mut(index) else {
+        if self.expected.is_gone.get(index) != Some(&false) {
             return Some(format!("entity {index} should not be there"));
-        };
-        if std::mem::replace(seen, true) {
+        }
+        if std::mem::replace(&mut self.seen[index], true) {
             return Some(format!("entity {index} is there twice"));
         }
         let wanted = self.expected.row(index);
         let is_right = values.clone().count() == wanted.len()
             && values.clone().zip(wanted).all(|(got, wanted)| (got - wanted).abs() <= TOLERANCE);
-        (!is_right).then(|| {
+        self.strays += usize::from(!is_right);
+        (self.strays > self.expected.strays).then(|| {
             let got: Vec<f64> = values.collect();
             format!("entity {index} has {got:?}, but should have {wanted:?}")
         })

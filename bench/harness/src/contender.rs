@@ -68,7 +68,9 @@ impl Style {
 /// What a contender is built for.
 #[derive(Clone, Copy, Debug)]
 pub struct Setup {
-    /// [`Workload::entities`].
+    /// [`Workload::size`], at the scale that the user asked for.
+    pub size: usize,
+    /// How many entities take part. It is the size, unless the workload says otherwise.
     pub entities: usize,
     /// The threads to work on, the calling one included.
     pub threads: usize,
@@ -115,6 +117,10 @@ impl Contender {
     pub(crate) fn step(&mut self) {
         self.parts.step(Frame(self.taken));
         self.taken += 1;
+    }
+
+    pub(crate) fn step_until(&mut self, steps: u64) {
+        (self.taken..steps).for_each(|_| self.step());
     }
 
     pub(crate) fn report(&mut self, check: &mut Check) {

@@ -5,6 +5,7 @@
 //! 64-bit reference before it times them.
 
 mod check;
+mod column;
 mod contender;
 pub mod data;
 mod expected;
@@ -16,6 +17,7 @@ mod results;
 mod workload;
 
 pub use check::Check;
+pub use column::Column;
 pub use contender::{Contender, Contenders, Frame, Library, Roster, Setup, Style};
 pub use measure::{WrongResult, measure};
 pub use options::{Effort, Options};

@@ -8,8 +8,6 @@ use crate::contender::Entry;
 use crate::expected::Expected;
 use crate::{Check, Contender, Library, Options, Results, Roster, Setup, Style, Timing, Workload};
 
-/// Enough to see a change made, undone and made again.
-const CHECKED_STEPS: u64 = 3;
 /// Shorter work is repeated between two readings of the clock, whose cost then vanishes.
 const SHORTEST_SAMPLE: Duration = Duration::from_micros(100);
 
@@ -43,13 +41,14 @@ pub fn measure(
     options: &Options,
 ) -> Result<Results, WrongResult> {
     let threads = if workload.is_parallel() { options.threads } else { 1 };
-    let setup = Setup { entities: workload.entities(), threads, simd: options.simd };
+    let (size, entities) = workload.scaled(options.scale);
+    let setup = Setup { size, entities, threads, simd: options.simd };
     let (chosen, left_out): (Vec<&Entry>, Vec<&Entry>) = (roster.entries.iter())
         .filter(|entry| entry.workload == workload)
         .partition(|entry| options.includes(entry.library, entry.style));
 
     let mut runners: Vec<Runner> = chosen.into_iter().map(|e| Runner::new(e, setup)).collect();
-    check(workload, &mut runners)?;
+    check(workload, setup, &mut runners)?;
 
     let (rounds, turn) = options.effort.rounds();
     for _ in 0..rounds {
@@ -66,18 +65,16 @@ pub fn measure(
     })
 }
 
-fn check(workload: Workload, runners: &mut [Runner]) -> Result<(), WrongResult> {
+fn check(workload: Workload, setup: Setup, runners: &mut [Runner]) -> Result<(), WrongResult> {
     if runners.is_empty() {
         return Ok(());
     }
-    for steps in 0..=if workload.is_single_use() { 1 } else { CHECKED_STEPS } {
-        let Some(expected) = Expected::after(workload, steps) else { continue };
+    for &steps in workload.checkpoints() {
+        let Some(expected) = Expected::after(workload, setup, steps) else { continue };
         for runner in runners.iter_mut() {
             let Entry { library, style, .. } = *runner.entry;
             let contender = runner.contender();
-            if steps > 0 {
-                contender.step();
-            }
+            contender.step_until(steps);
             let mut check = Check::new(&expected);
             contender.report(&mut check);
             check.finish().map_err(|fault| WrongResult {
@@ -146,6 +143,10 @@ impl<'a> Runner<'a> {
 
     fn timing(&self) -> Option<Timing> {
         let Entry { workload, library, style, .. } = *self.entry;
-        Some(Timing { library, style, ns: self.best_ns_per_cycle? / workload.items() as f64 })
+        Some(Timing {
+            library,
+            style,
+            ns: self.best_ns_per_cycle? / workload.items(self.setup.size) as f64,
+        })
     }
 }

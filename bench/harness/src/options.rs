@@ -16,6 +16,7 @@ Usage: dotwork-bench [OPTION...] [WORKLOAD...]
   --style NAME      Run the peers in this style only: plain or tuned
   --threads N       Threads for the parallel workloads (default 2)
   --simd LEVEL      auto (the default), baseline, avx2 or avx512
+  --scale F         Multiply each size by F, from 0.01 to 10
   --quick           Fewer and shorter rounds
   --check           Check the contenders' results, and time nothing
   --json            Print a line of JSON for each result, instead of tables
@@ -61,6 +62,8 @@ pub struct Options {
     pub threads: usize,
     /// The SIMD level for dotwork, the tuned peers and the limit.
     pub simd: Simd,
+    /// What each workload's size is multiplied by.
+    pub scale: f64,
     /// How long to spend on timing.
     pub effort: Effort,
     /// Whether to print JSON rather than Markdown.
@@ -76,7 +79,7 @@ impl Options {
     ) -> Result<Self, lexopt::Error> {
         let (mut workloads, mut libraries, mut styles) = (Vec::new(), Vec::new(), Vec::new());
         let (mut threads, mut simd, mut effort) = (2, Simd::auto(), Effort::Full);
-        let (mut json, mut help) = (false, false);
+        let (mut scale, mut json, mut help) = (1.0, false, false);
         let mut parser = lexopt::Parser::from_args(arguments);
         while let Some(argument) = parser.next()? {
             match argument {
@@ -86,6 +89,7 @@ impl Options {
                 Long("style") => styles.push(parser.value()?.string()?),
                 Long("threads") => threads = parse_threads(&parser.value()?.string()?)?,
                 Long("simd") => simd = parse_simd(&parser.value()?.string()?)?,
+                Long("scale") => scale = parse_scale(&parser.value()?.string()?)?,
                 Long("quick") => effort = Effort::Quick,
                 Long("check") => effort = Effort::CheckOnly,
                 Long("json") => json = true,
@@ -99,6 +103,7 @@ impl Options {
             styles: select("style", &Style::ALL, Style::name, &styles)?,
             threads,
             simd,
+            scale,
             effort,
             json,
             help,
@@ -113,6 +118,11 @@ impl Options {
 fn parse_threads(text: &str) -> Result<usize, String> {
     let threads = text.parse().ok().filter(|threads| (1..=MOST_THREADS).contains(threads));
     threads.ok_or(format!("--threads takes a number from 1 to {MOST_THREADS}, not {text:?}"))
+}
+
+fn parse_scale(text: &str) -> Result<f64, String> {
+    let scale = text.parse().ok().filter(|scale| (0.01..=10.0).contains(scale));
+    scale.ok_or(format!("--scale takes numbers from 0.01 to 10, not {text:?}"))
 }
 
 fn parse_simd(text: &str) -> Result<Simd, String> {

@@ -30,7 +30,7 @@ impl fmt::Display for Target {
 }
 
 macro_rules! workloads {
-    ($($(#[$doc:meta])+ $variant:ident = $name:literal, $entities:expr, $targets:expr;)+) => {
+    ($($(#[$doc:meta])+ $variant:ident = $name:literal, $size:expr, $targets:expr;)+) => {
         /// Some work that every library does in its own way.
         ///
         /// Each variant says what one step does, and what a contender reports to
@@ -52,10 +52,10 @@ macro_rules! workloads {
                 }
             }
 
-            /// How many entities take part.
-            pub fn entities(self) -> usize {
+            /// How many entities take part at scale 1, unless the workload counts something else.
+            pub fn size(self) -> usize {
                 match self {
-                    $(Self::$variant => $entities,)+
+                    $(Self::$variant => $size,)+
                 }
             }
 
@@ -92,9 +92,9 @@ workloads! {
     /// `value = sin(value) + table[key % TABLE_LEN]`, where the loop captures [`data::table`].
     /// Reported as `row(key, &[value])`.
     Table1m = "table_1m", 1_000_000, [FasterThanPlain(3.0), WithinLimit(1.15)];
-    /// Entity `i` has only the float [`data::value`]`(i)`, a `u32` key, `i`, and tag number
-    /// `i / FRAGMENT_LEN`. Doubles the float. Reported as `row(key, &[value])`.
-    Fragmented = "fragmented", data::FRAGMENTS * data::FRAGMENT_LEN, [FasterThanPlain(1.0)];
+    /// Entity `i` has only the float [`data::value`]`(i)`, a `u32` key, `i`, and the tag of its
+    /// [`data::fragment`]. Doubles the float. Reported as `row(key, &[value])`.
+    Fragmented = "fragmented", data::FRAGMENTS * 20, [FasterThanPlain(1.0)];
     /// Spawns one batch into a new world. The bodies are worked out beforehand.
     Spawn100k = "spawn_100k", 100_000, [FasterThanPlain(1.0)];
     /// Destroys every entity, one by one, in the order of creation.
@@ -119,7 +119,7 @@ workloads! {
     Unchanged1m = "unchanged_1m", 1_000_000, [FasterThanPlain(20.0)];
     /// Records a spawn of each body in a new command buffer, and plays it back into a new world.
     DeferredSpawn100k = "deferred_spawn_100k", 100_000, [FasterThanPlain(2.0)];
-    /// A frame of [`data::SYSTEMS`] systems, each doing the work of [`Self::Move10k`].
+    /// A frame of systems, which the size counts. Each does [`Self::Move10k`] on 100 entities.
     Systems100 = "systems_100", 100, [FasterThanPlain(1.0)];
     /// Each entity has only the four [`data::vectors`]. A frame of eight parallel systems, where
     /// system `k` does `vector[(k + 1) % 4] += vector[k % 4] * DT`. Reported in the order of
@@ -134,27 +134,93 @@ workloads! {
     Snapshot1m = "snapshot_1m", 1_000_000, [WithinLimit(1.3)];
     /// As [`Self::Snapshot1m`], with an entity replaced in one chunk of a hundred.
     SnapshotDelta1m = "snapshot_delta_1m", 1_000_000, [FasterThanWorkload(20.0, Workload::Snapshot1m)];
-    /// Frees the last step's result, and loads a baked scene from a file that the system has
-    /// cached, checksums and validation included. The limit only reads the file.
+    /// Loads a baked scene into fresh memory from a file that the system has cached, checksums and
+    /// validation included. The limit only reads the file, into fresh memory too.
     SceneLoad1m = "scene_load_1m", 1_000_000, [WithinLimit(2.0)];
+    /// Spawns one batch of [`data::placed`] into a new world. Reported in the order of creation,
+    /// with [`Check::placed`](crate::Check::placed).
+    SimpleInsert = "simple_insert", 10_000, [FasterThanPlain(1.0)];
+    /// The entities and the report of [`Self::SimpleInsert`]. In parallel, inverts each matrix
+    /// [`data::INVERSIONS`] times. Each result's translation, times `DT`, is added to the first
+    /// vector, since the check could not otherwise tell an even number of inversions from none.
+    HeavyCompute = "heavy_compute", 1_000, [FasterThanPlain(1.0)];
+    /// The entities are [`data::lettered`]. Three systems swap A with B, C with D, and then C with
+    /// E, on as many threads as pays. Reported with [`Check::letters`](crate::Check::letters).
+    Schedule40k = "schedule", 40_000, [FasterThanPlain(1.0)];
+    /// As [`Self::Move10k`], for those that are not [disabled](data::is_disabled). All are reported.
+    HalfDisabled1m = "half_disabled_1m", 1_000_000, [FasterThanPlain(1.0)];
+    /// The size counts archetypes. Entity `i` gets the `u32` key `i`, its [`data::digit_tags`], and
+    /// last the float [`data::value`]`(i)`. Each of [`data::SWEEPS`] cached queries adds its own
+    /// number to the floats that have its [`data::sweep_tags`]. Reported as `row(key, &[value])`.
+    Archetypes10k = "archetypes_10k", 10_000, [FasterThanPlain(1.0)];
+    /// Destroys one entity in a hundred, spawns their bodies anew in a batch, and moves all as
+    /// [`Self::Move10k`] does. See [`data::churning`].
+    Churn1m = "churn_1m", 1_000_000, [FasterThanPlain(1.0)];
+    /// A parallel frame of the sample `boids`, for [`data::school`], with transforms. Reported in
+    /// the order of creation, as the heading and the world matrix's four columns of three floats.
+    Boids = "boids", 100_000, [FasterThanPlain(1.0)];
+    /// A parallel frame of the sample `scatter`, with transforms, and with no last cube. Every
+    /// [`data::BATCH_FRAMES`]th frame spawns that fraction of the size, each with its
+    /// [`data::flight`], to fly from the next frame. Reported by number, as world matrix and colour.
+    Scatter = "scatter", 60, [FasterThanPlain(1.0)];
+    /// As [`Self::Scatter`].
+    Scatter10k = "scatter_10k", 10_000, [FasterThanPlain(1.0)];
 }
 
 impl Workload {
-    /// What a time is divided by.
-    pub(crate) fn items(self) -> usize {
-        if self == Self::Systems100 { data::SYSTEMS } else { self.entities() }
+    /// The size times `scale`, to the nearest that divides evenly, and the entities at that size.
+    pub(crate) fn scaled(self, scale: f64) -> (usize, usize) {
+        let unit = match self {
+            Self::Fragmented => data::FRAGMENTS,
+            Self::Hierarchy100k => data::TREE_LEN,
+            Self::Schedule40k => 4,
+            Self::Churn1m => data::TURNOVER,
+            Self::Scatter | Self::Scatter10k => data::BATCH_FRAMES,
+            _ => 1,
+        };
+        let size = ((self.size() as f64 * scale / unit as f64).round() as usize).max(1) * unit;
+        match self {
+            Self::Systems100 => (size, 100),
+            Self::Archetypes10k => (size, size * data::ARCHETYPE_LEN),
+            _ => (size, size),
+        }
+    }
+
+    /// What the time of a cycle is divided by.
+    pub(crate) fn items(self, size: usize) -> usize {
+        match self {
+            Self::Scatter | Self::Scatter10k => size * data::BATCH_FRAMES,
+            _ => size,
+        }
     }
 
     /// Whether it runs on the threads that the user asked for, rather than on one.
     pub(crate) fn is_parallel(self) -> bool {
-        matches!(self, Self::Wave1m2t | Self::Frame4m | Self::Hierarchy100k)
+        use Workload::*;
+        matches!(
+            self,
+            Wave1m2t
+                | Frame4m
+                | Hierarchy100k
+                | HeavyCompute
+                | Schedule40k
+                | Boids
+                | Scatter
+                | Scatter10k
+        )
     }
 
     /// Whether a step uses its world up, so that each needs a new contender.
     pub(crate) fn is_single_use(self) -> bool {
+        use Workload::*;
         matches!(
             self,
-            Self::Spawn100k | Self::Despawn100k | Self::Instantiate100k | Self::DeferredSpawn100k
+            Spawn100k
+                | Despawn100k
+                | Instantiate100k
+                | DeferredSpawn100k
+                | SceneLoad1m
+                | SimpleInsert
         )
     }
 
@@ -163,7 +229,19 @@ impl Workload {
     pub(crate) fn steps_per_cycle(self) -> u64 {
         match self {
             Self::AddRemove100k | Self::TagQuery100k | Self::Toggle100k => 2,
+            Self::Scatter | Self::Scatter10k => data::BATCH_FRAMES as u64,
             _ => 1,
+        }
+    }
+
+    /// The numbers of steps after which the entities are checked. Timing starts from the last.
+    pub(crate) fn checkpoints(self) -> &'static [u64] {
+        match self {
+            _ if self.is_single_use() => &[0, 1],
+            // By the last, the longest flight is over, and cubes go as fast as they come.
+            Self::Scatter | Self::Scatter10k => &[0, 12, 13, 300],
+            // Enough to see a change made, undone and made again.
+            _ => &[0, 1, 2, 3],
         }
     }
 }

@@ -1,8 +1,9 @@
 //! The workloads on other ECS libraries and on bare arrays.
 //!
-//! Each library has three modules: `loops` (queries), `changes` (structural changes, lookups and
-//! change filters) and `frames` (many systems, or many threads). The arithmetic is shared:
-//! `plain` has it for one entity, and `tuned` for slices.
+//! Each library has the same modules: `loops` (queries), `changes` (structural changes, lookups
+//! and change filters), `frames` (many systems, or many threads), `suite` (the workloads of
+//! ecs_bench_suite) and `worlds` (untidy worlds). The arithmetic is shared: `plain` has it for one
+//! entity, and `tuned` for slices.
 
 mod bevy;
 mod components;
@@ -19,6 +20,8 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// Rows in a task, where the caller must choose: enough to hide the cost of a task.
 const BATCH: usize = 16_384;
+/// The same for `heavy_compute`, whose rows take microseconds.
+const HEAVY_BATCH: usize = 32;
 
 /// Adds every peer and the limit.
 pub fn register(roster: &mut Roster) {

@@ -1,13 +1,10 @@
 //! The limit: the same work on bare arrays of the same components.
 
-use std::ops::{Deref, DerefMut, Range};
-
 use bench_harness::data::{self, DT};
-use bench_harness::{Check, Contender, Contenders, Library, Roster, Setup};
+use bench_harness::{Check, Column, Contender, Contenders, Library, Roster, Setup};
 use bench_harness::{Style::Tuned, Workload::*};
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use bytemuck::{Pod, cast_slice_mut};
 use dotwork_math::{Simd, SimdLevel};
-use memmap2::MmapMut;
 use rayon::prelude::*;
 
 use crate::components::{self, Color, Position, Rotation, Velocity};
@@ -37,44 +34,6 @@ pub(crate) fn register(roster: &mut Roster) {
         }
     }
     roster.add(RandomGet1m, Library::Limit, Tuned, random_get);
-}
-
-/// An array that starts on a cache line, so that no vector load straddles two. On Linux it asks
-/// for huge pages, as dotwork does for its columns.
-struct Column<T> {
-    memory: MmapMut,
-    bytes: Range<usize>,
-    item: std::marker::PhantomData<T>,
-}
-
-const HUGE_PAGE: usize = 2 << 20;
-
-impl<T: Pod> FromIterator<T> for Column<T> {
-    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
-        let items: Vec<T> = items.into_iter().collect();
-        let len = size_of_val(&*items);
-        let memory = MmapMut::map_anon(len + 2 * HUGE_PAGE).expect("there is memory");
-        #[cfg(target_os = "linux")]
-        let _ = memory.advise(memmap2::Advice::HugePage);
-        let start = memory.as_ptr().align_offset(HUGE_PAGE);
-        let mut column = Self { memory, bytes: start..start + len, item: std::marker::PhantomData };
-        column.copy_from_slice(&items);
-        column
-    }
-}
-
-impl<T: Pod> Deref for Column<T> {
-    type Target = [T];
-
-    fn deref(&self) -> &[T] {
-        cast_slice(&self.memory[self.bytes.clone()])
-    }
-}
-
-impl<T: Pod> DerefMut for Column<T> {
-    fn deref_mut(&mut self) -> &mut [T] {
-        cast_slice_mut(&mut self.memory[self.bytes.clone()])
-    }
 }
 
 struct Bodies {

@@ -1,10 +1,10 @@
 //! The arithmetic for one entity, with glam and the standard library's sine.
 
-use bench_harness::data::{DT, TABLE_LEN};
+use bench_harness::data::{DT, INVERSIONS, TABLE_LEN};
 use bytemuck::{Pod, cast, cast_mut};
 use glam::{Quat, Vec3, vec3};
 
-use crate::components::{Color, Key, Position, Rotation, Speed, Transform, Value, Velocity};
+use crate::components::*;
 
 /// Adds one vector, times the time step, to another.
 #[inline]
@@ -44,4 +44,18 @@ pub(crate) fn spin(transform: &mut Transform, speed: &Speed) {
 #[inline]
 pub(crate) fn table(value: &mut Value, key: &Key, table: &[f32; TABLE_LEN]) {
     value.0 = value.0.sin() + table[key.0 as usize % TABLE_LEN];
+}
+
+#[inline]
+pub(crate) fn invert(matrix: &mut Matrix, trail: &mut VectorA) {
+    for _ in 0..INVERSIONS {
+        matrix.0 = matrix.0.inverse();
+        trail.0 += matrix.0.w_axis.truncate() * DT;
+    }
+}
+
+/// Swaps two floats.
+#[inline]
+pub(crate) fn swap<X: Pod, Y: Pod>(x: &mut X, y: &mut Y) {
+    std::mem::swap::<f32>(cast_mut(x), cast_mut(y));
 }

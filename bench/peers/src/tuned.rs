@@ -1,11 +1,11 @@
 //! The arithmetic for whole columns, with dotwork's math and SIMD dispatch.
 
-use bench_harness::data::{DT, TABLE_LEN};
+use bench_harness::data::{DT, INVERSIONS, TABLE_LEN};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use dotwork_math::{Simd, cos, sin, sin_cos};
 use glam::{Vec3, vec3};
 
-use crate::components::{Color, Key, Position, Rotation, Speed, Transform, Value, Velocity};
+use crate::components::*;
 use crate::dispatch::dispatched;
 
 /// Adds vectors, times the time step, to others. As flat floats they need no shuffles.
@@ -88,4 +88,35 @@ dispatched! {
 #[inline]
 pub(crate) fn double(values: &mut [Value]) {
     values.iter_mut().for_each(|value| value.0 *= 2.0);
+}
+
+/// Not dispatched, as [`double`] is not.
+#[inline]
+pub(crate) fn raise(values: &mut [Value], amount: f32) {
+    values.iter_mut().for_each(|value| value.0 += amount);
+}
+
+dispatched! {
+    /// Takes several matrices through each inversion, so that none waits for its own last result.
+    fn invert<Matrix>(matrices: &mut [Matrix], trails: &mut [VectorA]) {
+        for (matrices, trails) in matrices.chunks_mut(32).zip(trails.chunks_mut(32)) {
+            for _ in 0..INVERSIONS {
+                for (matrix, trail) in matrices.iter_mut().zip(&mut *trails) {
+                    matrix.0 = matrix.0.inverse();
+                    trail.0 += matrix.0.w_axis.truncate() * DT;
+                }
+            }
+        }
+    }
+}
+
+/// Swaps two columns of floats.
+pub(crate) fn swap<X: Pod, Y: Pod>(simd: Simd, xs: &mut [X], ys: &mut [Y]) {
+    swap_floats(simd, cast_slice_mut(xs), cast_slice_mut(ys));
+}
+
+dispatched! {
+    fn swap_floats<f32>(xs: &mut [f32], ys: &mut [f32]) {
+        xs.iter_mut().zip(ys).for_each(|(x, y)| std::mem::swap(x, y));
+    }
 }

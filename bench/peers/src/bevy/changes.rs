@@ -14,6 +14,7 @@ use crate::components::*;
 pub(super) const CONTENDERS: Contenders = &[
     (Spawn100k, Plain, spawn),
     (Despawn100k, Plain, despawn),
+    (Despawn100k, Tuned, despawn_tuned),
     (AddRemove100k, Plain, add_remove::<Value>),
     (AddRemove100k, Tuned, add_remove::<SparseValue>),
     (RandomGet1m, Plain, random_get_from_world),
@@ -63,6 +64,21 @@ fn despawn(setup: Setup) -> Contender {
     Contender::new(
         world,
         move |world, _| entities.iter().for_each(|&entity| _ = world.despawn(entity)),
+        report,
+    )
+}
+
+/// Gives the handles back to the allocator all at once.
+fn despawn_tuned(setup: Setup) -> Contender {
+    let (world, mut entities) = world_of(bodies(setup.entities));
+    Contender::new(
+        world,
+        move |world, _| {
+            for entity in &mut entities {
+                *entity = world.despawn_no_free(*entity).expect("it is alive");
+            }
+            world.entity_allocator_mut().free_many(&entities);
+        },
         report,
     )
 }
@@ -159,6 +175,8 @@ fn tag_query<T: Component + Bundle<Effect: NoBundleEffect> + Default>(setup: Set
         move |world, frame| {
             matches.clear();
             matches.extend(query.iter(world));
+            // From the back, no other row has to fill the gap.
+            matches.reverse();
             if frame.applies() {
                 world.insert_batch(matches.iter().map(|&entity| (entity, T::default())));
             } else {

@@ -4,7 +4,8 @@ use bench_harness::data::{self, DT};
 use bench_harness::{Check, Contender, Contenders, Setup, Style::*, Workload::*};
 use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
-use bevy_ecs::schedule::SingleThreadedExecutor;
+use bevy_ecs::schedule::{ScheduleConfigs, SingleThreadedExecutor};
+use bevy_ecs::system::ScheduleSystem;
 use bevy_math::Quat;
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
 use bevy_transform::components::{GlobalTransform, Transform};
@@ -32,16 +33,16 @@ pub(super) const CONTENDERS: Contenders = &[
 ];
 
 #[derive(Resource)]
-struct Dispatch(Simd);
+pub(super) struct Dispatch(pub(super) Simd);
 
 /// The calling thread helps too, but Bevy splits work by the pool's size, and not at all for one.
-fn start_pool(setup: Setup) {
+pub(super) fn start_pool(setup: Setup) {
     ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(setup.threads).build());
 }
 
 /// Every system here conflicts with the next, so the parallel executor would only add its cost.
 /// A system's own parallel loops still use the pool.
-fn serial_schedule() -> Schedule {
+pub(super) fn serial_schedule() -> Schedule {
     let mut schedule = Schedule::default();
     schedule.set_executor(SingleThreadedExecutor::new());
     schedule
@@ -89,7 +90,7 @@ fn move_tuned(simd: Res<Dispatch>, mut query: Query<(&mut Position, &Velocity)>)
 fn systems(setup: Setup, add_one: fn(&mut Schedule)) -> Contender {
     let (mut world, mut schedule) = (filled(setup), serial_schedule());
     world.insert_resource(Dispatch(setup.simd));
-    (0..data::SYSTEMS).for_each(|_| add_one(&mut schedule));
+    (0..setup.size).for_each(|_| add_one(&mut schedule));
     Contender::new(world, move |world, _| schedule.run(world), report)
 }
 
@@ -148,7 +149,11 @@ fn raise_roots(mut roots: Query<&mut Transform, Without<ChildOf>>) {
     roots.iter_mut().for_each(|mut root| root.translation.y += DT);
 }
 
-/// Runs the systems of `TransformPlugin`, in its order.
+/// The systems of `TransformPlugin`, in its order.
+pub(super) fn transforms() -> ScheduleConfigs<ScheduleSystem> {
+    (mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms).chain()
+}
+
 fn hierarchy(setup: Setup, optimizations: StaticTransformOptimizations) -> Contender {
     start_pool(setup);
     let mut world = World::new();
@@ -166,10 +171,7 @@ fn hierarchy(setup: Setup, optimizations: StaticTransformOptimizations) -> Conte
         });
     }
     let mut schedule = serial_schedule();
-    schedule.add_systems(
-        (raise_roots, mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms)
-            .chain(),
-    );
+    schedule.add_systems((raise_roots, transforms()).chain());
     let report = move |world: &mut World, check: &mut Check| {
         for global in entities.iter().filter_map(|&entity| world.get::<GlobalTransform>(entity)) {
             check.next_row(&global.affine().to_cols_array());

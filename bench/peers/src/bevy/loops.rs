@@ -70,11 +70,11 @@ pub(super) const CONTENDERS: Contenders = &[
             tuned::table(setup.simd, values.bypass_change_detection(), keys, &table);
         })
     }),
-    (Fragmented, Plain, |_| {
-        each::<&mut Value>(fragmented(), report_values, |mut value, _| value.0 *= 2.0)
+    (Fragmented, Plain, |setup| {
+        each::<&mut Value>(fragmented(setup), report_values, |mut value, _| value.0 *= 2.0)
     }),
-    (Fragmented, Tuned, |_| {
-        slices::<&mut Value>(fragmented(), report_values, |mut values, _| {
+    (Fragmented, Tuned, |setup| {
+        slices::<&mut Value>(fragmented(setup), report_values, |mut values, _| {
             tuned::double(values.bypass_change_detection());
         })
     }),
@@ -138,12 +138,12 @@ fn churned(setup: Setup) -> World {
     world
 }
 
-fn fragmented() -> World {
-    fn spawn<const N: usize>(world: &mut World) {
-        world.spawn_batch(fragment(N).map(|row| (row, Kind::<N>)));
+fn fragmented(setup: Setup) -> World {
+    fn spawn<const N: usize>(world: &mut World, count: usize) {
+        world.spawn_batch(fragment(count, N).map(|row| (row, Kind::<N>)));
     }
     let mut world = World::new();
-    per_kind!(fragments, spawn).iter().for_each(|spawn| spawn(&mut world));
+    per_kind!(fragments, spawn).iter().for_each(|spawn| spawn(&mut world, setup.entities));
     world
 }
 
@@ -157,7 +157,7 @@ fn report_spinners(world: &mut World, check: &mut Check) {
     world.query::<&Transform>().iter(world).for_each(|transform| check.spinner(pose(transform)));
 }
 
-fn report_values(world: &mut World, check: &mut Check) {
+pub(super) fn report_values(world: &mut World, check: &mut Check) {
     for (value, key) in world.query::<(&Value, &Key)>().iter(world) {
         check.row(key.0 as usize, &[value.0]);
     }

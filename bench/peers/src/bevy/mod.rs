@@ -1,9 +1,13 @@
 //! bevy_ecs. Lone queries run from a cached `QueryState`, which spares them a schedule's cost.
 //! The tuned forms take contiguous slices and bypass change detection.
 
+mod boids;
 mod changes;
 mod frames;
 mod loops;
+mod scatter;
+mod suite;
+mod worlds;
 
 use bench_harness::{Check, Library, Roster, Setup};
 use bevy_ecs::prelude::*;
@@ -13,7 +17,15 @@ use crate::components::{self, Position, Rotation, Velocity};
 const DENSE: &str = "these components are stored in tables";
 
 pub(crate) fn register(roster: &mut Roster) {
-    for contenders in [loops::CONTENDERS, changes::CONTENDERS, frames::CONTENDERS] {
+    for contenders in [
+        loops::CONTENDERS,
+        changes::CONTENDERS,
+        frames::CONTENDERS,
+        suite::CONTENDERS,
+        worlds::CONTENDERS,
+        boids::CONTENDERS,
+        scatter::CONTENDERS,
+    ] {
         roster.add_all(Library::Bevy, contenders);
     }
 }

@@ -12,6 +12,7 @@ pub(super) const CONTENDERS: Contenders = &[
     (AddRemove100k, Plain, |setup| add_remove(World::new(), setup)),
     (AddRemove100k, Tuned, |setup| add_remove(with_sparse_values(), setup)),
     (RandomGet1m, Plain, random_get),
+    (RandomGet1m, Tuned, random_get_tuned),
     (Instantiate100k, Plain, |setup| {
         instantiate(move |world, prefab| {
             (0..setup.entities).for_each(|_| _ = world.entity().is_a(prefab));
@@ -94,6 +95,23 @@ fn random_get(setup: Setup) -> Contender {
         move |sum, _| {
             let get = |&e| read::<Position>(world.entity_from_id(e)).expect("it has a position").0;
             *sum = order.iter().map(get).fold(0, data::checksum);
+        },
+        |sum, check| check.total(*sum),
+    )
+}
+
+/// Through cached references, which flecs offers for reading the same entities again and again.
+fn random_get_tuned(setup: Setup) -> Contender {
+    // The references borrow it, and the process ends with the workload.
+    let world: &World = Box::leak(Box::default());
+    let (order, position) = (data::shuffled(fill(world, setup)), world.component_id::<Position>());
+    let mut references: Vec<CachedRef<Position>> =
+        order.iter().map(|&entity| CachedRef::new(world, entity, position)).collect();
+    Contender::new(
+        0,
+        move |sum, _| {
+            let positions = references.iter_mut().map(|reference| reference.get(|found| found.0));
+            *sum = positions.fold(0, data::checksum);
         },
         |sum, check| check.total(*sum),
     )

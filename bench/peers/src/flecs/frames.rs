@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use bench_harness::data::{self, DT};
+use bench_harness::data::DT;
 use bench_harness::{Contender, Contenders, Setup, Style::*, Workload::*};
 use flecs_ecs::prelude::*;
 
@@ -81,7 +81,7 @@ macro_rules! advance_tables {
 
 fn systems(setup: Setup, add_one: impl Fn(&World)) -> Contender {
     let world = filled(setup);
-    (0..data::SYSTEMS).for_each(|_| add_one(&world));
+    (0..setup.size).for_each(|_| add_one(&world));
     Contender::new(world, |world, _| _ = world.progress_time(DT), report)
 }
 

@@ -72,11 +72,11 @@ pub(super) const CONTENDERS: Contenders = &[
             tuned::table(setup.simd, values.as_mut_slice(), keys.as_slice(), &entries);
         })
     }),
-    (Fragmented, Plain, |_| {
-        each::<&mut Value>(fragmented(), report_values, |value, _| value.0 *= 2.0)
+    (Fragmented, Plain, |setup| {
+        each::<&mut Value>(fragmented(setup), report_values, |value, _| value.0 *= 2.0)
     }),
-    (Fragmented, Tuned, |_| {
-        tables::<&mut Value>(fragmented(), report_values, |table, _| {
+    (Fragmented, Tuned, |setup| {
+        tables::<&mut Value>(fragmented(setup), report_values, |table, _| {
             tuned::double(table.field_mut::<Value>(0).as_mut_slice());
         })
     }),
@@ -163,11 +163,12 @@ fn with_keys(setup: Setup) -> World {
     world
 }
 
-fn fragmented() -> World {
+fn fragmented(setup: Setup) -> World {
     let world = World::new();
     for kind in 0..data::FRAGMENTS {
         let tag = world.entity();
-        fragment(kind).for_each(|(value, key)| _ = world.entity().add(tag).set(key).set(value));
+        fragment(setup.entities, kind)
+            .for_each(|(value, key)| _ = world.entity().add(tag).set(key).set(value));
     }
     world
 }
@@ -181,6 +182,6 @@ fn report_spinners(world: &mut World, check: &mut Check) {
     world.new_query::<&Transform>().each(|transform| check.spinner(pose(transform)));
 }
 
-fn report_values(world: &mut World, check: &mut Check) {
+pub(super) fn report_values(world: &mut World, check: &mut Check) {
     world.new_query::<(&Value, &Key)>().each(|(value, key)| check.row(key.0 as usize, &[value.0]));
 }

@@ -3,6 +3,8 @@
 mod changes;
 mod frames;
 mod loops;
+mod suite;
+mod worlds;
 
 use bench_harness::{Check, Library, Roster, Setup};
 use bytemuck::Pod;
@@ -11,7 +13,13 @@ use flecs_ecs::prelude::*;
 use crate::components::{self, Position, Rotation, Velocity};
 
 pub(crate) fn register(roster: &mut Roster) {
-    for contenders in [loops::CONTENDERS, changes::CONTENDERS, frames::CONTENDERS] {
+    for contenders in [
+        loops::CONTENDERS,
+        changes::CONTENDERS,
+        frames::CONTENDERS,
+        suite::CONTENDERS,
+        worlds::CONTENDERS,
+    ] {
         roster.add_all(Library::Flecs, contenders);
     }
 }

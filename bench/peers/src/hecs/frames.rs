@@ -1,9 +1,9 @@
 //! Lists of systems, and threads.
 
-use bench_harness::{Contender, Contenders, Setup, Style::*, Workload::*, data};
+use bench_harness::{Contender, Contenders, Setup, Style::*, Workload::*};
 use bytemuck::Pod;
 use dotwork_math::Simd;
-use hecs::{Component, World};
+use hecs::{Component, PreparedQuery, World};
 use rayon::prelude::*;
 
 use super::{column, columns, filled, report, world_of};
@@ -17,6 +17,7 @@ pub(super) const CONTENDERS: Contenders = &[
     (Wave1m2t, Tuned, |setup| wave(setup, wave_tuned)),
     (Systems100, Plain, |setup| systems(setup, move_plain)),
     (Systems100, Tuned, |setup| systems(setup, move_tuned)),
+    (Systems100, Tuned, systems_prepared),
     (Frame4m, Plain, |setup| frame(setup, per_pair!(add_plain))),
     (Frame4m, Tuned, |setup| frame(setup, per_pair!(add_tuned))),
 ];
@@ -49,12 +50,24 @@ fn move_tuned(world: &mut World, simd: Simd) {
 }
 
 fn systems(setup: Setup, system: System) -> Contender {
-    let systems = vec![system; data::SYSTEMS];
+    let systems = vec![system; setup.size];
     Contender::new(
         filled(setup),
         move |world, _| systems.iter().for_each(|system| system(world, setup.simd)),
         report,
     )
+}
+
+/// Each system keeps a prepared query, which spares it the search for its archetypes.
+fn systems_prepared(setup: Setup) -> Contender {
+    let mut queries: Vec<PreparedQuery<(&mut Position, &Velocity)>> =
+        (0..setup.size).map(|_| PreparedQuery::new()).collect();
+    let step = move |world: &mut World, _| {
+        for query in &mut queries {
+            query.query_mut(world).for_each(|(p, v)| plain::advance(p, v));
+        }
+    };
+    Contender::new(filled(setup), step, report)
 }
 
 fn add_plain<By: Component + Pod, To: Component + Pod>(world: &mut World, _: Simd) {

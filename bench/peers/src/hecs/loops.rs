@@ -1,7 +1,7 @@
 //! Queries on one thread.
 
 use bench_harness::{Check, Contender, Contenders, Setup, Style::*, Workload::*, data, per_kind};
-use hecs::{Entity, Query, World};
+use hecs::{Entity, PreparedQuery, Query, World};
 
 use super::{column, columns, filled, report, world_of};
 use crate::components::*;
@@ -72,10 +72,18 @@ pub(super) const CONTENDERS: Contenders = &[
             report_values,
         )
     }),
-    (Fragmented, Plain, |_| {
-        each::<&mut Value>(fragmented(), report_values, |value, _| value.0 *= 2.0)
+    (Fragmented, Plain, |setup| {
+        each::<&mut Value>(fragmented(setup), report_values, |value, _| value.0 *= 2.0)
     }),
-    // No tuned form: looking up each archetype's column costs more than the cached query.
+    // Looking up each archetype's column would cost more than a query.
+    (Fragmented, Tuned, |setup| {
+        let mut query = PreparedQuery::<&mut Value>::new();
+        Contender::new(
+            fragmented(setup),
+            move |world, _| query.query_mut(world).for_each(|value| value.0 *= 2.0),
+            report_values,
+        )
+    }),
 ];
 
 /// Calls `work` with each entity and the time. hecs specialises `for_each`, and caches queries.
@@ -122,12 +130,12 @@ fn churned(setup: Setup) -> World {
     world
 }
 
-fn fragmented() -> World {
-    fn spawn<const N: usize>(world: &mut World) {
-        world.spawn_batch(fragment(N).map(|(value, key)| (value, key, Kind::<N>)));
+fn fragmented(setup: Setup) -> World {
+    fn spawn<const N: usize>(world: &mut World, count: usize) {
+        world.spawn_batch(fragment(count, N).map(|(value, key)| (value, key, Kind::<N>)));
     }
     let mut world = World::new();
-    per_kind!(fragments, spawn).iter().for_each(|spawn| spawn(&mut world));
+    per_kind!(fragments, spawn).iter().for_each(|spawn| spawn(&mut world, setup.entities));
     world
 }
 
@@ -141,7 +149,7 @@ fn report_spinners(world: &mut World, check: &mut Check) {
     world.query_mut::<&Transform>().into_iter().for_each(|t| check.spinner(pose(t)));
 }
 
-fn report_values(world: &mut World, check: &mut Check) {
+pub(super) fn report_values(world: &mut World, check: &mut Check) {
     for (value, key) in world.query_mut::<(&Value, &Key)>() {
         check.row(key.0 as usize, &[value.0]);
     }

@@ -4,6 +4,8 @@
 mod changes;
 mod frames;
 mod loops;
+mod suite;
+mod worlds;
 
 use bench_harness::{Check, Library, Roster, Setup};
 use hecs::{Bundle, Component, Entity, World};
@@ -11,7 +13,13 @@ use hecs::{Bundle, Component, Entity, World};
 use crate::components::{self, Position, Rotation, Velocity};
 
 pub(crate) fn register(roster: &mut Roster) {
-    for contenders in [loops::CONTENDERS, changes::CONTENDERS, frames::CONTENDERS] {
+    for contenders in [
+        loops::CONTENDERS,
+        changes::CONTENDERS,
+        frames::CONTENDERS,
+        suite::CONTENDERS,
+        worlds::CONTENDERS,
+    ] {
         roster.add_all(Library::Hecs, contenders);
     }
 }

@@ -1,6 +1,6 @@
 //! Schedules and threads.
 
-use bench_harness::{Contender, Contenders, Setup, Style::*, Workload::*, data};
+use bench_harness::{Contender, Contenders, Setup, Style::*, Workload::*};
 use bytemuck::Pod;
 use dotwork_math::Simd;
 use legion::storage::Component;
@@ -68,7 +68,7 @@ fn move_tuned(schedule: &mut Builder, simd: Simd) {
 
 fn systems(setup: Setup, add_one: AddSystem) -> Contender {
     let mut builder = Schedule::builder();
-    (0..data::SYSTEMS).for_each(|_| add_one(&mut builder, setup.simd));
+    (0..setup.size).for_each(|_| add_one(&mut builder, setup.simd));
     let (mut schedule, mut resources) = (builder.build(), Resources::default());
     Contender::new(filled(setup), move |world, _| schedule.execute(world, &mut resources), report)
 }

@@ -93,9 +93,11 @@ pub(super) const CONTENDERS: Contenders = &[
             tuned::table(setup.simd, values, keys, &table)
         })
     }),
-    (Fragmented, Plain, |_| each!(fragmented(), &mut Value, report_values, |v, _| v.0 *= 2.0)),
-    (Fragmented, Tuned, |_| {
-        slices!(fragmented(), &mut Value, report_values, |v, _| tuned::double(v))
+    (Fragmented, Plain, |setup| {
+        each!(fragmented(setup), &mut Value, report_values, |v, _| v.0 *= 2.0)
+    }),
+    (Fragmented, Tuned, |setup| {
+        slices!(fragmented(setup), &mut Value, report_values, |v, _| tuned::double(v))
     }),
 ];
 
@@ -121,12 +123,12 @@ fn churned(setup: Setup) -> World {
     world
 }
 
-fn fragmented() -> World {
-    fn spawn<const N: usize>(world: &mut World) {
-        world.extend(fragment(N).map(|(value, key)| (value, key, Kind::<N>)));
+fn fragmented(setup: Setup) -> World {
+    fn spawn<const N: usize>(world: &mut World, count: usize) {
+        world.extend(fragment(count, N).map(|(value, key)| (value, key, Kind::<N>)));
     }
     let mut world = World::default();
-    per_kind!(fragments, spawn).iter().for_each(|spawn| spawn(&mut world));
+    per_kind!(fragments, spawn).iter().for_each(|spawn| spawn(&mut world, setup.entities));
     world
 }
 
@@ -140,6 +142,6 @@ fn report_spinners(world: &mut World, check: &mut Check) {
     <&Transform>::query().for_each(world, |transform| check.spinner(pose(transform)));
 }
 
-fn report_values(world: &mut World, check: &mut Check) {
+pub(super) fn report_values(world: &mut World, check: &mut Check) {
     <(&Value, &Key)>::query().for_each(world, |(value, key)| check.row(key.0 as usize, &[value.0]));
 }

@@ -1,9 +1,12 @@
 //! The right answers, worked out in 64 bits with no code of any contender's.
 
+mod samples;
+mod worlds;
+
 use glam::{DAffine3, DQuat, DVec3};
 
 use crate::data::{self, Body};
-use crate::{Frame, Workload};
+use crate::{Frame, Setup, Workload};
 
 const DT: f64 = data::DT as f64;
 
@@ -11,20 +14,24 @@ const DT: f64 = data::DT as f64;
 pub(crate) struct Expected {
     values: Vec<f64>,
     rows: usize,
+    /// For each row, whether its entity must not be there.
+    pub(crate) is_gone: Vec<bool>,
+    /// How many rows may have other values.
+    pub(crate) strays: usize,
 }
 
 impl Expected {
     /// Gives `None` where libraries may rightly differ.
-    pub(crate) fn after(workload: Workload, steps: u64) -> Option<Self> {
+    pub(crate) fn after(workload: Workload, setup: Setup, steps: u64) -> Option<Self> {
         use Workload::*;
 
-        let count = workload.entities();
+        let count = setup.entities;
         let once_run = if steps > 0 { count } else { 0 };
         let is_applied = steps % 2 == 1;
         let unchanged = |index| floats(data::body(index));
         Some(match workload {
             Move10k | Move1m | MoveChurned1m => Self::rows(count, |index| moved(index, steps)),
-            Systems100 => Self::rows(count, |index| moved(index, steps * data::SYSTEMS as u64)),
+            Systems100 => Self::rows(count, |index| moved(index, steps * setup.size as u64)),
             Wave1m | Wave1m2t => Self::rows(count, |index| waved(index, steps)),
             Colors1m => Self::rows(count, |i| waved(i, steps).into_iter().chain(tint(i, steps))),
             Rotate1m => Self::rows(count, |index| rotated(index, steps)),
@@ -60,17 +67,37 @@ impl Expected {
             Frame4m => Self::rows(count, |index| chained(index, steps)),
             Hierarchy100k if steps == 0 => return None,
             Hierarchy100k => Self::rows(count, |index| world_matrix(index, steps).to_cols_array()),
+            SimpleInsert => Self::rows(once_run, |index| worlds::inverted(index, 0)),
+            HeavyCompute => Self::rows(count, |index| worlds::inverted(index, steps)),
+            Schedule40k => Self::rows(count, |index| worlds::swapped(index, count, steps)),
+            HalfDisabled1m => {
+                Self::rows(count, |i| moved(i, if data::is_disabled(i) { 0 } else { steps }))
+            }
+            Archetypes10k => Self::rows(count, |index| [worlds::swept(index, steps)]),
+            Churn1m => {
+                let ages = worlds::ages(count, steps);
+                Self::rows(count, |index| moved(index, ages[index]))
+            }
+            Boids if steps == 0 => return None,
+            Boids => {
+                // Rounding can put a fish in the next cell, which sways all the fish of both.
+                let fish = samples::school(count, steps);
+                Self { strays: count / 100, ..Self::rows(count, |index| fish[index]) }
+            }
+            Scatter | Scatter10k => {
+                let batch = count / data::BATCH_FRAMES;
+                let spawned = steps as usize / data::BATCH_FRAMES * batch;
+                let cube = |number| samples::cube(number, batch, steps);
+                let is_gone = (0..spawned).map(|number| cube(number).is_none()).collect();
+                Self { is_gone, ..Self::rows(spawned, |number| cube(number).unwrap_or_default()) }
+            }
         })
     }
 
     fn rows<Row: IntoIterator<Item = f64>>(rows: usize, row: impl Fn(usize) -> Row) -> Self {
         let mut values = Vec::new();
         (0..rows).for_each(|index| values.extend(row(index)));
-        Self { values, rows }
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.rows
+        Self { values, rows, is_gone: vec![false; rows], strays: 0 }
     }
 
     pub(crate) fn row(&self, index: usize) -> &[f64] {

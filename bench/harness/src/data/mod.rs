@@ -1,6 +1,17 @@
 //! The inputs of the workloads, the same for every library.
 
+mod samples;
+mod suite;
+mod worlds;
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
 use glam::{Quat, Vec3, vec3};
+
+pub use samples::*;
+pub use suite::*;
+pub use worlds::*;
 
 /// The time step. With these velocities, a power of two keeps every move exact.
 pub const DT: f32 = 1.0 / 64.0;
@@ -8,19 +19,18 @@ pub const DT: f32 = 1.0 / 64.0;
 pub const TABLE_LEN: usize = 256;
 /// Archetypes in `fragmented`.
 pub const FRAGMENTS: usize = 26;
-/// Entities in each archetype of `fragmented`.
-pub const FRAGMENT_LEN: usize = 20;
 /// Archetypes that [`churn`] spawns into.
 pub const CHURN_KINDS: usize = 8;
-/// Systems in `systems_100`.
-pub const SYSTEMS: usize = 100;
 /// Nodes in each tree of `hierarchy_100k`.
 pub const TREE_LEN: usize = 100;
 
 const GRID_SIDE: usize = 1000;
+/// Further entities start the grid again, so that values are as small, and as exact, at any scale.
+const LAYER_LEN: usize = GRID_SIDE * GRID_SIDE;
 /// Keeps every phase below 120, above which glibc's sine takes a much slower path.
 const SPACING: f32 = 0.25;
 const SPEED_STEP: f32 = 1.0 / 256.0;
+const SPEED_GAP: f32 = 0.25;
 
 /// The three components of an ordinary entity.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,15 +51,16 @@ impl Body {
     }
 
     pub(crate) fn index(&self) -> usize {
-        grid_index(self.velocity / SPEED_STEP)
+        grid_index(self.velocity.with_y(self.velocity.y % SPEED_GAP) / SPEED_STEP)
     }
 }
 
 /// Entity number `index`.
+#[inline]
 pub fn body(index: usize) -> Body {
     Body {
         position: grid(index) * SPACING,
-        velocity: (grid(index) * SPEED_STEP).with_y(speed(index)),
+        velocity: grid(index) * SPEED_STEP + Vec3::Y * speed(index),
         rotation: (heading(index) * 1.01).to_array(),
     }
 }
@@ -93,7 +104,7 @@ pub fn node(index: usize) -> (Option<usize>, Pose) {
     let (tree, member) = (index / TREE_LEN, index % TREE_LEN);
     let parent = member.checked_sub(1).map(|n| tree * TREE_LEN + n / 3);
     let position = match parent {
-        None => vec3((tree % 32) as f32, 0.0, (tree / 32) as f32),
+        None => vec3((tree % 32) as f32, 0.0, (tree / 32 % 32) as f32),
         Some(_) => vec3(1.0, (member % 3) as f32, -0.5),
     };
     let rotation = heading(index) * Quat::from_rotation_x(0.25);
@@ -107,10 +118,15 @@ pub fn table() -> [f32; TABLE_LEN] {
 
 /// The first value of entity `index` in `table_1m`.
 pub fn table_value(index: usize) -> f32 {
-    1.0 + index as f32 / 1e6
+    1.0 + (index % LAYER_LEN) as f32 / 1e6
 }
 
-/// The float of entity `index` in `fragmented` and `add_remove_100k`.
+/// The entities of `fragmented`, out of `count`, that have tag number `kind`.
+pub fn fragment(count: usize, kind: usize) -> Range<usize> {
+    count / FRAGMENTS * kind..count / FRAGMENTS * (kind + 1)
+}
+
+/// The float of entity `index` in `fragmented`, `add_remove_100k` and `archetypes_10k`.
 #[inline]
 pub fn value(index: usize) -> f32 {
     index as f32 + 1.0
@@ -157,40 +173,65 @@ pub fn churn<World, Handle: Copy>(
 
 /// The array `[f::<0>, f::<1>, ...]`, for a function that takes a tag's number as a constant.
 ///
-/// `per_kind!(churn, f)` has [`CHURN_KINDS`] entries, and `per_kind!(fragments, f)` has
-/// [`FRAGMENTS`].
+/// `per_kind!(churn, f)` has [`CHURN_KINDS`] entries, `per_kind!(fragments, f)` has [`FRAGMENTS`],
+/// and `per_kind!(digits, f)` has [`DIGIT_TAGS`].
 #[macro_export]
 macro_rules! per_kind {
     (churn, $f:ident) => { $crate::per_kind!(@ $f; 0 1 2 3 4 5 6 7) };
     (fragments, $f:ident) => {
         $crate::per_kind!(@ $f; 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25)
     };
+    (digits, $f:ident) => {
+        $crate::per_kind!(@ $f; 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25
+            26 27 28 29 30 31 32 33 34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49)
+    };
     (@ $f:ident; $($kind:literal)+) => { [$($f::<$kind>),+] };
 }
 
+#[inline]
 fn grid(index: usize) -> Vec3 {
     let centre = (GRID_SIDE / 2) as f32;
-    vec3((index % GRID_SIDE) as f32 - centre, 0.0, (index / GRID_SIDE) as f32 - centre)
+    let (column, row) = (index % GRID_SIDE, index % LAYER_LEN / GRID_SIDE);
+    vec3(column as f32 - centre, (index / LAYER_LEN) as f32, row as f32 - centre)
 }
 
 fn grid_index(cell: Vec3) -> usize {
     let from_corner = |coordinate: f32| (coordinate + (GRID_SIDE / 2) as f32) as usize;
-    from_corner(cell.z).saturating_mul(GRID_SIDE).saturating_add(from_corner(cell.x))
+    let row = (cell.y as usize).saturating_mul(GRID_SIDE).saturating_add(from_corner(cell.z));
+    row.saturating_mul(GRID_SIDE).saturating_add(from_corner(cell.x))
 }
 
+#[inline]
 fn speed(index: usize) -> f32 {
-    1.0 + (index % 7) as f32 * 0.25
+    1.0 + (index % 7) as f32 * SPEED_GAP
 }
 
 /// About Y only, so that turning about the world's Y and about the entity's own agree.
+#[inline]
 fn heading(index: usize) -> Quat {
-    Quat::from_rotation_y((index % 61) as f32 * 0.1)
+    static HEADINGS: LazyLock<[Quat; 61]> =
+        LazyLock::new(|| std::array::from_fn(|turn| Quat::from_rotation_y(turn as f32 * 0.1)));
+    HEADINGS[index % 61]
 }
 
 /// A linear congruential generator. Its own, so that the inputs never change with a dependency.
 struct Random(u64);
 
 impl Random {
+    /// A stream that has nothing in common with those of neighbouring keys.
+    #[inline]
+    fn keyed(key: u64) -> Self {
+        let stir = |bits: u64| (bits ^ (bits >> 31)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        Self(stir(stir(stir(key + 1))))
+    }
+
+    /// From -1 to 1.
+    #[inline]
+    fn signed(&mut self) -> f32 {
+        self.below(1 << 24) as f32 / (1 << 23) as f32 - 1.0
+    }
+
+    #[inline]
     fn below(&mut self, bound: usize) -> usize {
         self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         (((self.0 >> 32) * bound as u64) >> 32) as usize
