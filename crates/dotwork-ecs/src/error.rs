@@ -32,6 +32,9 @@ pub enum Error {
     Repeated { component: ComponentType },
     /// An archetype would have more than 16 shared types.
     TooManyShared { component: ComponentType },
+    /// The world cannot take this many more entities.
+    #[non_exhaustive]
+    NoRoom { entities: usize, reason: &'static str },
     /// A new archetype would take a cleanup component away.
     CleanupLost { entity: Entity, component: ComponentType },
     /// The entity was destroyed, and only its cleanup components are left.
@@ -51,6 +54,7 @@ pub enum Error {
     /// An enableable type was used as a singleton.
     EnableableSingleton { component: ComponentType },
     /// A query's description or filter makes no sense.
+    #[non_exhaustive]
     InvalidQuery { component: ComponentType, reason: String },
     /// The query was built for another world.
     WrongWorld { query: String },
@@ -59,22 +63,29 @@ pub enum Error {
     /// A buffer was viewed as elements of another size or a stricter alignment.
     Reinterpret { from: &'static str, to: &'static str },
     /// A value has a field that its description cannot see into.
+    #[non_exhaustive]
     Opaque { component: ComponentType, reason: String },
     /// A described value does not fit its component.
+    #[non_exhaustive]
     BadValue { entity: Entity, component: ComponentType, reason: String },
     /// A resource is missing, in use, or belongs to another thread.
+    #[non_exhaustive]
     Resource { name: &'static str, reason: &'static str },
     /// A system cannot be added, found, ordered or created.
+    #[non_exhaustive]
     System { name: String, reason: String },
     /// A command buffer that is for one playback was played again.
     PlayedTwice,
     /// A resource, a system's state or a command cannot be copied, hashed or saved.
+    #[non_exhaustive]
     Capture { what: String, reason: String },
     /// A snapshot cannot be taken or restored now, or in this world.
     Snapshot { reason: String },
-    /// An [`Image`](crate::image::Image) is damaged, or is not of this program.
+    /// A saved state is damaged, or is not of this program.
+    #[non_exhaustive]
     Image { reason: String },
     /// [`World::check_determinism`](crate::World::check_determinism) got two results.
+    #[non_exhaustive]
     Diverged { system: &'static str, reason: String },
     /// A layer on top, such as the code of an [`EntityCommand`](crate::EntityCommand), refused.
     Refused { reason: String },
@@ -139,6 +150,10 @@ impl fmt::Display for Error {
                 f,
                 "an entity can have {MAX_SHARED} shared components, and `{component}` is one more"
             ),
+            Self::NoRoom { entities: 1, reason } => write!(f, "cannot create an entity: {reason}"),
+            Self::NoRoom { entities, reason } => {
+                write!(f, "cannot create {entities} entities: {reason}")
+            }
             Self::CleanupLost { entity, component } => write!(
                 f,
                 "entity {entity} would lose the cleanup component `{component}`; remove it first"

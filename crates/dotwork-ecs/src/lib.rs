@@ -40,6 +40,7 @@ pub(crate) use for_tuples;
 mod commands;
 mod component;
 mod error;
+#[doc(hidden)]
 pub mod image;
 mod job;
 pub mod observe;
@@ -54,12 +55,12 @@ mod world;
 pub use commands::{
     CommandBuffer, CommandWriter, Commands, EntityCommand, PlaybackPoint, playback,
 };
-#[doc(hidden)]
-pub use component::derive_support;
 pub use component::{
-    Buffer, BufferElement, Bundle, Component, ComponentType, Definition, Disabled, Linked,
-    LinkedGroup, OfSystem, OmitLinkedGroup, PerChunk, Prefab, Static, TypeSlot, kind,
+    Buffer, BufferElement, Bundle, Component, ComponentType, Disabled, Linked, LinkedGroup,
+    OfSystem, OmitLinkedGroup, PerChunk, Prefab, Static, kind,
 };
+#[doc(hidden)]
+pub use component::{Definition, TypeSlot, derive_support};
 pub use dotwork_describe::Entity;
 pub use dotwork_macros::{BufferElement, Component, Group, PlaybackPoint, QueryData};
 pub use error::{Error, Failure, Result};
@@ -79,7 +80,8 @@ pub use system::{
 };
 pub use world::{ChunkRef, ErrorPolicy, Report, Res, ResMut, Targets, World};
 
-/// Entities outside any world, a column at a time: what a file format is built on.
+/// Entities outside any world, a column at a time: what dotwork's baked files are built on.
+/// It is no part of the stable API.
 ///
 /// ```
 /// # use dotwork_describe::{Decoder, Encoder};
@@ -96,12 +98,16 @@ pub use world::{ChunkRef, ErrorPolicy, Report, Res, ResMut, Targets, World};
 /// assert_eq!(world.get::<Gold>(arrived.get(1).unwrap())?.0, 2);
 /// # Ok::<(), Failure>(())
 /// ```
+#[doc(hidden)]
 pub mod columns {
     pub use crate::storage::{Arrivals, ChunkMaker, LooseChunk, LooseColumn};
 }
 
 /// Types and traits that appear in signatures, and that code seldom has to name.
 pub mod parts {
+    #[doc(no_inline)]
+    pub use bytemuck::Pod;
+
     pub use crate::commands::{CommandsView, PlayedAt};
     pub use crate::job::{ByChunk, ByEntity, NoArgs, PreparedJob, WithArgs};
     pub use crate::query::{ChunkIter, Iter, LookupTerm, LookupView, ReadOnly};

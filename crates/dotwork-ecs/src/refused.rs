@@ -106,6 +106,21 @@ cases! {
     "let mut kept = None; world.run(|all: Query<&A>| kept = Some(all))?;" but
     "let mut kept = None; world.run(|all: Query<&A>| kept = Some(all.count()))?;"
 
+    /// Jobs reach components from any thread.
+    component_with_an_rc: E0277
+    "#[derive(Component)] struct Name(std::rc::Rc<u32>);" but
+    "#[derive(Component)] struct Name(std::sync::Arc<u32>);"
+
+    /// And from several at once.
+    component_with_a_cell: E0277
+    "#[derive(Component)] struct Hits(std::cell::Cell<u32>);" but
+    "#[derive(Component)] struct Hits(std::sync::atomic::AtomicU32);"
+
+    /// A resource that is not `Send` has to be tied to its thread.
+    resource_with_an_rc: E0277
+    "world.insert_left_out_resource(std::rc::Rc::new(1));" but
+    "world.insert_local_resource(std::rc::Rc::new(1));"
+
     /// Only one thread at a time uses a world.
     shared_world: E0277
     "let world = &*world; std::thread::scope(|on| _ = on.spawn(move || world.entity_count()));" but

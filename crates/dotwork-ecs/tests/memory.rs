@@ -3,10 +3,12 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use dotwork_ecs::{
-    Commands, Component, Entity, Local, Query, SnapshotRing, Time, With, World, groups,
+    Commands, Component, ComponentType, Entity, Error, Linked, LinkedGroup, Local, Query,
+    SnapshotRing, Time, With, World, groups,
 };
 use dotwork_jobs::Pool;
 
@@ -16,15 +18,20 @@ static CALLS_BY_WORKERS: AtomicUsize = AtomicUsize::new(0);
 // The counts are per thread, so that the test runner and other tests stay out of them.
 thread_local! {
     static BYTES: Cell<isize> = const { Cell::new(0) };
+    /// The allocator refuses to take `BYTES` past this.
+    static CAP: Cell<isize> = const { Cell::new(isize::MAX) };
     static CALLS: Cell<usize> = const { Cell::new(0) };
     static IS_WORKER: Cell<bool> = const { Cell::new(false) };
 }
 
 struct Counting;
 
-// SAFETY: it passes each call on to the system's allocator.
+// SAFETY: it passes each call on to the system's allocator, or refuses it.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if BYTES.get().saturating_add(layout.size().cast_signed()) > CAP.get() {
+            return std::ptr::null_mut();
+        }
         BYTES.set(BYTES.get() + layout.size().cast_signed());
         CALLS.set(CALLS.get() + 1);
         if IS_WORKER.get() {
@@ -200,4 +207,83 @@ fn a_steady_rollback_allocates_nothing() {
     let before = CALLS.get();
     play(20..60);
     assert_eq!((CALLS.get() - before, world.time().tick()), (0, 60));
+}
+
+/// The message of an error or a panic, which must come with no more than a mebibyte to spare.
+fn refusal<T>(code: impl FnOnce() -> Result<T, Error>) -> String {
+    // The hook may want more, for a backtrace.
+    static LIFT_CAP: std::sync::Once = std::sync::Once::new();
+    LIFT_CAP.call_once(|| {
+        let usual = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            CAP.set(isize::MAX);
+            usual(panic);
+        }));
+    });
+    CAP.set(BYTES.get() + (1 << 20));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(code));
+    CAP.set(isize::MAX);
+    match outcome {
+        Ok(result) => result.err().expect("it should be refused").to_string(),
+        Err(payload) => *payload.downcast().expect("a formatted message"),
+    }
+}
+
+#[test]
+fn a_batch_that_cannot_fit_is_refused_before_it_takes_any_memory() {
+    let mut world = World::new();
+    let (mover, alone) = (world.spawn(MOVER), world.spawn(Alone));
+    let hash = world.state_hash();
+    let cases = [
+        (usize::MAX, "at most 2^31 entities"),
+        (3_000 * MILLION, "at most 2^31 entities"),
+        ((1 << 31) - 1, "at most 2^31 entities"),
+        (2_000 * MILLION, "not enough memory"),
+        (MILLION, "not enough memory"),
+    ];
+    for (count, reason) in cases {
+        for message in [
+            refusal(|| Ok(world.spawn_batch((0..count).map(|_| MOVER)))),
+            refusal(|| world.spawn_default([ComponentType::of::<Position>()], count)),
+            refusal(|| world.instantiate_batch(mover, count)),
+        ] {
+            assert!(message.contains(reason) && message.contains(&count.to_string()), "{message}");
+        }
+    }
+    for message in [
+        refusal(|| Ok(world.spawn_batch((0..1 << 23).map(|_| Alone)))),
+        refusal(|| world.spawn_default([ComponentType::of::<Alone>()], 1 << 23)),
+        refusal(|| world.instantiate_batch(alone, 1 << 23)),
+    ] {
+        assert!(message.contains("at most 2^23 chunks"), "{message}");
+    }
+    world.check_invariants();
+    assert_eq!(world.state_hash(), hash);
+
+    world.add(mover, LinkedGroup::from([Linked(mover), Linked(alone)])).unwrap();
+    for count in [1 << 30, usize::MAX / 2 + 1] {
+        assert!(refusal(|| world.instantiate_batch(mover, count)).contains("2^31 entities"));
+    }
+}
+
+#[test]
+fn a_buffer_or_a_ring_that_cannot_fit_is_refused_with_its_size() {
+    let mut group = LinkedGroup::from([Linked(Entity::NULL)]);
+    for count in [MILLION, usize::MAX / 8, usize::MAX - 1] {
+        let reserve = refusal(|| {
+            group.reserve(count);
+            Ok(())
+        });
+        let resize = refusal(|| {
+            group.resize(count + 1, Linked(Entity::NULL));
+            Ok(())
+        });
+        for message in [reserve, resize, refusal(|| Ok(SnapshotRing::new(count)))] {
+            assert!(
+                message.contains("memory") && message.contains(&count.to_string()),
+                "{message}"
+            );
+        }
+    }
+    assert_eq!(group.len(), 1);
 }

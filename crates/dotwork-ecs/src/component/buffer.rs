@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::{Component, Definition, TypeSlot, kind};
 use crate::Error;
 
-/// An element of a [`Buffer`]. Derive it.
+/// An element of a [`Buffer`]. Derive it: an implementation by hand is not supported.
 ///
 /// `#[buffer(inline = N)]` sets how many elements fit in the chunk; the default is 128 bytes'
 /// worth. The attribute also takes the options of [`Component`], except `shared`.
@@ -21,15 +21,18 @@ use crate::Error;
 )]
 pub trait BufferElement: Describe + Send + Sync {
     /// `[Self; N]`, where `N` elements fit in the chunk.
+    #[doc(hidden)]
     type Inline: smallvec::Array<Item = Self> + Send + Sync + 'static;
 
     /// Whether each entity has an enabled bit for the buffer.
     const ENABLEABLE: bool = false;
 
     /// The buffer's name and abilities. Called once per process.
+    #[doc(hidden)]
     fn definition() -> Definition<Buffer<Self>>;
 
     /// A static that caches the buffer's registration. Generic types cannot have one.
+    #[doc(hidden)]
     #[inline]
     fn slot() -> Option<&'static TypeSlot<Buffer<Self>>> {
         None
@@ -74,8 +77,17 @@ impl<T: BufferElement> Buffer<T> {
     }
 
     /// Makes room for `additional` more elements.
+    ///
+    /// # Panics
+    /// If there is not that much memory.
+    #[track_caller]
     pub fn reserve(&mut self, additional: usize) {
-        self.0.reserve(additional);
+        assert!(
+            self.0.try_reserve(additional).is_ok(),
+            "there is not enough memory for {additional} more elements in a buffer of {} `{}`",
+            self.len(),
+            T::stable_name()
+        );
     }
 
     /// Frees spare memory, and brings the elements back into the chunk if they fit.
@@ -96,6 +108,9 @@ impl<T: BufferElement> Buffer<T> {
     }
 
     /// Inserts an element before `index`, keeping the order.
+    ///
+    /// # Panics
+    /// If `index` is past the end.
     #[track_caller]
     pub fn insert(&mut self, index: usize, element: T) {
         self.check(index..index);
@@ -103,6 +118,9 @@ impl<T: BufferElement> Buffer<T> {
     }
 
     /// Takes an element out, keeping the order.
+    ///
+    /// # Panics
+    /// If there is no such element.
     #[track_caller]
     pub fn remove(&mut self, index: usize) -> T {
         self.check(index..=index);
@@ -110,6 +128,9 @@ impl<T: BufferElement> Buffer<T> {
     }
 
     /// Takes an element out, and puts the last one in its place.
+    ///
+    /// # Panics
+    /// If there is no such element.
     #[track_caller]
     pub fn swap_remove(&mut self, index: usize) -> T {
         self.check(index..=index);
@@ -117,6 +138,9 @@ impl<T: BufferElement> Buffer<T> {
     }
 
     /// Drops a range of elements, keeping the order.
+    ///
+    /// # Panics
+    /// If the range is not within the buffer.
     #[track_caller]
     pub fn remove_range(&mut self, range: impl RangeBounds<usize>) {
         let range = self.check(range);
@@ -124,6 +148,9 @@ impl<T: BufferElement> Buffer<T> {
     }
 
     /// Drops a range of elements, and fills the gap with the last ones, in their order.
+    ///
+    /// # Panics
+    /// If the range is not within the buffer.
     #[track_caller]
     pub fn swap_remove_range(&mut self, range: impl RangeBounds<usize>) {
         let (range, len) = (self.check(range), self.len());
@@ -149,14 +176,22 @@ impl<T: BufferElement> Buffer<T> {
     }
 
     /// Changes the length, filling with clones of `element`.
+    ///
+    /// # Panics
+    /// If there is not that much memory.
+    #[track_caller]
     pub fn resize(&mut self, len: usize, element: T)
     where
         T: Clone,
     {
+        self.reserve(len.saturating_sub(self.len()));
         self.0.resize(len, element);
     }
 
     /// The same memory as elements of another type of the same size.
+    ///
+    /// # Errors
+    /// If `U` has another size, or a stricter alignment.
     pub fn view_as<U: Pod>(&self) -> Result<&[U], Error>
     where
         T: Pod,
@@ -165,6 +200,9 @@ impl<T: BufferElement> Buffer<T> {
     }
 
     /// Like [`view_as`](Self::view_as), for writing.
+    ///
+    /// # Errors
+    /// As for `view_as`.
     pub fn view_as_mut<U: Pod>(&mut self) -> Result<&mut [U], Error>
     where
         T: Pod,

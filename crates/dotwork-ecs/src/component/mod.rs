@@ -24,7 +24,7 @@ pub use per_chunk::PerChunk;
 pub use registry::TypeSlot;
 pub(crate) use registry::info_of;
 
-/// Data that an entity can have. Derive it.
+/// Data that an entity can have. Derive it: an implementation by hand is not supported.
 ///
 /// ```
 /// # use dotwork_ecs::*;
@@ -70,9 +70,11 @@ pub trait Component: Describe + Send + Sync {
     const ENABLEABLE: bool = false;
 
     /// The type's name and abilities. Called once per process.
+    #[doc(hidden)]
     fn definition() -> Definition<Self>;
 
     /// A static that caches the type's registration. Generic types cannot have one.
+    #[doc(hidden)]
     #[inline]
     fn slot() -> Option<&'static TypeSlot<Self>> {
         None

@@ -1,4 +1,5 @@
-//! A snapshot as plain, described data: what a save format is built on.
+//! A snapshot as plain, described data: what dotwork's save format is built on.
+//! It grows with the state of a world, so it is hidden, and no part of the stable API.
 //!
 //! An image names types, systems and resources, and holds their values as encoded bytes. It can be
 //! edited freely, since [`World::import`](crate::World::import) checks all of it.
@@ -96,6 +97,7 @@ pub enum Stored {
 
 impl ComponentType {
     /// How an [`Image`] holds the type. A shared one decides the chunks, so is never left out.
+    #[doc(hidden)]
     pub fn stored(self) -> Stored {
         match self.0.place {
             Place::Shared => Stored::Shared,

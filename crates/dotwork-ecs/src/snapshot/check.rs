@@ -38,6 +38,9 @@ impl World {
     /// assert!(matches!(world.check_determinism(0.1), Err(Error::Diverged { system: "count", .. })));
     /// # Ok::<(), Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If the runs differ, or the world cannot be copied or hashed.
     #[track_caller]
     pub fn check_determinism(&mut self, seconds: f64) -> Result<(), Error> {
         self.pause("check a frame")?;

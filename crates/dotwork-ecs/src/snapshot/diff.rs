@@ -51,6 +51,9 @@ type Found = Result<Option<Difference>, Error>;
 impl Snapshot {
     /// The first difference in what [`World::state_hash`] covers: entities in the order of queries,
     /// then the handles to come, resources and systems. They may be of different worlds.
+    ///
+    /// # Errors
+    /// If either is empty, or has a field with no description.
     pub fn diff(&self, other: &Self) -> Result<Option<Difference>, Error> {
         let (left, right) = (self.export_state()?, other.export_state()?);
         for compare in [entities, handles, named_values] {
@@ -77,6 +80,9 @@ impl World {
     /// assert_eq!(found.to_string(), "`Health` of entity 0v1 differs in `points`: 7 against 9");
     /// # Ok::<(), Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// As for [`snapshot`](Self::snapshot) and `Snapshot::diff`.
     pub fn diff(&mut self, other: &mut Self) -> Result<Option<Difference>, Error> {
         self.snapshot()?.diff(&other.snapshot()?)
     }

@@ -13,6 +13,7 @@ const MAX_VERSION: u64 = 1 << 62;
 impl World {
     /// An image of just the systems and resources, with their present state: what an older image
     /// has to be fitted to. It first runs the `create` hooks that are waiting.
+    #[doc(hidden)]
     pub fn outline(&mut self) -> Result<Image, Error> {
         let (systems, resources) = self.save_program()?;
         Ok(Image { systems: systems.export()?, resources: resources.export()?, ..Image::default() })
@@ -25,6 +26,7 @@ impl World {
     /// The image's components must have the names and shapes of some among `types`, or among those
     /// that the world has met. Its systems and resources must be in the world already. Those that
     /// it lacks keep their values.
+    #[doc(hidden)]
     pub fn import(&mut self, image: &Image, types: &[ComponentType]) -> Result<(), Error> {
         let (mut systems, mut resources) = self.save_program()?;
         let clock = clock_of(image)?;

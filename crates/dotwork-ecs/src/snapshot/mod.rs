@@ -62,6 +62,7 @@ impl Snapshot {
     /// Its contents as described, encoded data, which [`World::import`] takes in any process.
     ///
     /// A field with no description is an error, and so is a left-out component with no default.
+    #[doc(hidden)]
     pub fn export(&self) -> Result<Image, Error> {
         let mut image = self.export_state()?;
         self.storage.check_defaults()?;
@@ -100,14 +101,18 @@ impl fmt::Debug for Snapshot {
 impl World {
     /// Waits for all jobs, and copies the world's state. Call it between updates.
     ///
-    /// What cannot be copied, such as a component that is not `Clone`, is an error that names it.
+    /// # Errors
+    /// If something cannot be copied, such as a component that is not `Clone`. The error names it.
     pub fn snapshot(&mut self) -> Result<Snapshot, Error> {
         let mut snapshot = Snapshot::new();
         self.snapshot_into(&mut snapshot).map(|()| snapshot)
     }
 
     /// Like [`snapshot`](Self::snapshot), but reuses the memory of an earlier one, and copies only
-    /// the columns that were written since. After an error that snapshot is empty.
+    /// the columns that were written since.
+    ///
+    /// # Errors
+    /// As for `snapshot`. That snapshot is then empty.
     pub fn snapshot_into(&mut self, snapshot: &mut Snapshot) -> Result<(), Error> {
         snapshot.world = None;
         self.pause("take a snapshot")?;
@@ -122,15 +127,18 @@ impl World {
 
     /// Goes back, or forward, to a snapshot of this world. It copies only the columns that differ.
     ///
-    /// No hook runs. To left-out systems, everything then counts as changed. It is refused if a
-    /// system that is not left out was added, removed or moved to another group since.
+    /// No hook runs. To left-out systems, everything then counts as changed.
+    ///
+    /// # Errors
+    /// If the snapshot is empty or of another world, or if a system that is not left out was added,
+    /// removed or moved to another group since.
     ///
     /// # Panics
     /// If a value's `Clone` or `Drop` does. The world can still be used, and restored again.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
         if snapshot.whole()? != self.id {
             return Err(Error::snapshot(
-                "the snapshot is of another world; `export` it, and `import` the image",
+                "the snapshot is of another world; a `Save` carries a state from one to another",
             ));
         }
         self.pause("restore a snapshot")?;

@@ -29,14 +29,21 @@ impl SnapshotRing {
     /// A ring for this many consecutive frames.
     ///
     /// # Panics
-    /// If `capacity` is 0.
+    /// If `capacity` is 0, or there is not enough memory for so many.
     #[track_caller]
     pub fn new(capacity: usize) -> Self {
         assert!(capacity > 0, "a ring must have room for at least one snapshot");
-        Self { slots: (0..capacity).map(|_| (0, Snapshot::new())).collect() }
+        let mut slots = Vec::new();
+        let fits = slots.try_reserve_exact(capacity).is_ok();
+        assert!(fits, "there is not enough memory for a ring of {capacity} snapshots");
+        slots.resize_with(capacity, || (0, Snapshot::new()));
+        Self { slots }
     }
 
     /// Takes a snapshot as that of `frame`. Even after an error, the one it replaces is gone.
+    ///
+    /// # Errors
+    /// As for [`World::snapshot`].
     pub fn save(&mut self, world: &mut World, frame: u64) -> Result<(), Error> {
         let slot = self.slot(frame);
         self.slots[slot].0 = frame;
@@ -50,6 +57,9 @@ impl SnapshotRing {
     }
 
     /// [Restores](World::restore) the snapshot of `frame`. Later ones stay until they are replaced.
+    ///
+    /// # Errors
+    /// As for `restore`, or if the ring has no snapshot of that frame.
     pub fn restore(&self, world: &mut World, frame: u64) -> Result<(), Error> {
         world.restore(self.get(frame).ok_or_else(|| {
             Error::snapshot(format_args!(

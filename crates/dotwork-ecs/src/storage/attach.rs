@@ -40,6 +40,7 @@ impl Storage {
         mut resolve: impl FnMut(Entity, &Arrivals) -> Entity,
     ) -> Arrivals {
         let count = chunks.iter().map(LooseChunk::rows).sum();
+        self.admit_chunks(chunks.len(), count);
         self.entities.reserve(count);
         let arrivals = Arrivals {
             reused: self.entities.free_list().take(count).collect(),

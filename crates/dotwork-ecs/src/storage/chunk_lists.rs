@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::entities::MAX_CHUNKS;
+use super::limits::TOO_MANY_CHUNKS;
 use super::stamps::UNSTAMPED;
 use super::{ArchetypeId, Chunk, ChunkId, Column, RowMask, SharedValue, Storage};
 use crate::component::Place;
@@ -98,7 +99,7 @@ impl Storage {
             *self.chunk_mut(id) = chunk;
             return id;
         }
-        assert!(self.chunks.len() < MAX_CHUNKS, "a world can have at most {MAX_CHUNKS} chunks");
+        assert!(self.chunks.len() < MAX_CHUNKS, "cannot make another chunk: {TOO_MANY_CHUNKS}");
         self.chunks.push(chunk);
         ChunkId(self.chunks.len() as u32 - 1)
     }

@@ -83,9 +83,8 @@ impl Storage {
             let to = self.after_instantiate(from, first_loses_group && index == 0);
             templates.push(Template::new(source, self, to, self)?);
         }
-        let total = count.saturating_mul(sources.len());
-        self.entities.reserve(total);
-        out.reserve(total);
+        self.admit(templates.iter().map(|template| template.to), count, out)?;
+        let total = count * sources.len();
 
         let has_entities = templates.iter().any(|template| template.has_entities);
         let remapped = if has_entities { sources } else { &[] };

@@ -18,6 +18,7 @@ mod copies;
 mod directory;
 mod entities;
 mod graveyard;
+mod limits;
 mod loose_chunks;
 mod mask;
 mod noting;

@@ -88,25 +88,26 @@ impl Storage {
         out: &mut Vec<Entity>,
     ) {
         // The hint is only trusted to save time.
-        self.entities.reserve(bundles.size_hint().0);
-        out.reserve(bundles.size_hint().0);
+        if let Err(error) = self.admit([edge.to].into_iter(), bundles.size_hint().0, out) {
+            panic!("{error}");
+        }
         while let Some(first) = bundles.next() {
+            let wanted = bundles.size_hint().0.saturating_add(1);
+            let most = wanted.clamp(MIN_BATCH, super::CHUNK_ROWS);
             let mut first = ManuallyDrop::new(first);
-            if !edge.parts.per_row {
+            // Next to a limit, entities go in one by one, up to the last that fits.
+            if !edge.parts.per_row || self.entities.try_reserve(most).is_err() {
                 let values = edge.parts.values((&raw mut *first).cast());
                 // SAFETY: the bundle's parts are the archetype's types, and it is not dropped.
                 out.push(unsafe { self.spawn(edge.to, values) });
                 continue;
             }
-            let wanted = bundles.size_hint().0.saturating_add(1);
-            self.entities.reserve(wanted.min(super::CHUNK_ROWS));
             let id = self.chunk_with_room(edge.to, &[], wanted);
             let chunk = self.chunk(id);
-            let room = (chunk.capacity as usize - chunk.len()).min(wanted.max(MIN_BATCH));
+            let room = (chunk.capacity as usize - chunk.len()).min(most);
             let column = |info| chunk.column(info).expect("the archetype has the type");
             let columns: SmallVec<[_; 16]> =
                 edge.parts.types().map(|info| column(info).at(chunk.len())).collect();
-            self.entities.reserve(room);
 
             let mut batch = Batch { storage: self, chunk: id, written: 0, out };
             // SAFETY: each of `columns` has memory for `room` values of its part, and each bundle

@@ -45,6 +45,7 @@ impl Storage {
     pub fn move_chunks_from(&mut self, from: &mut Storage, chunks: &[ChunkId]) -> EntityMap {
         let old = chunks.iter().flat_map(|&id| from.chunk(id).entities());
         let map = self.plan_handles(old.copied());
+        self.admit_chunks(chunks.len(), map.pairs.len());
         let mut rewrite = |entity| map.get(entity).unwrap_or(Entity::NULL);
         let mut import = |value: &_| self.shared.import(value, &mut rewrite, &mut self.graveyard);
         let keys: Vec<SharedKey> = (chunks.iter())

@@ -103,6 +103,10 @@ impl World {
     /// assert_eq!(world.query_filtered::<(), With<Frozen>>().count(), 600);
     /// # Ok::<(), Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// As for `add` on any target, or if a component is not `Clone` or the query is of another
+    /// world.
     pub fn add_all<'a, B: Bundle>(
         &mut self,
         targets: impl Into<Targets<'a>>,
@@ -155,6 +159,9 @@ impl World {
     }
 
     /// Gives every entity in the chunk of `entity` the shared value, in place.
+    ///
+    /// # Errors
+    /// If the entity is gone, or has no `T`.
     pub fn set_chunk_shared<T>(&mut self, entity: Entity, value: T) -> Result<(), Error>
     where
         T: Component<Kind = kind::Shared>,
@@ -170,6 +177,9 @@ impl World {
     }
 
     /// Takes a type, or a tuple of types, from each target.
+    ///
+    /// # Errors
+    /// If a target is a placeholder, or the query is of another world.
     pub fn remove_all<'a, B: Bundle>(
         &mut self,
         targets: impl Into<Targets<'a>>,
@@ -180,6 +190,9 @@ impl World {
     }
 
     /// Takes the types that `is_removed` accepts from each target.
+    ///
+    /// # Errors
+    /// As for [`remove_all`](Self::remove_all).
     pub fn remove_types<'a>(
         &mut self,
         targets: impl Into<Targets<'a>>,
@@ -217,6 +230,9 @@ impl World {
     }
 
     /// Destroys each target. A query must also match all that the linked groups of its entities list.
+    ///
+    /// # Errors
+    /// As for [`remove_all`](Self::remove_all), or if the query misses a member of a group.
     pub fn despawn_all<'a>(&mut self, targets: impl Into<Targets<'a>>) -> Result<(), Error> {
         let targets = targets.into();
         let Aim::Query(query) = &targets.0 else {
@@ -249,6 +265,9 @@ impl World {
 
     /// Switches `T` on or off for each target. A query reaches every entity in the chunks that
     /// pass its filters, whatever its bits, and skips chunks that have no `T`.
+    ///
+    /// # Errors
+    /// If `T` is not enableable, a listed entity has none, or the query is of another world.
     pub fn set_enabled_all<'a, T: Component>(
         &mut self,
         targets: impl Into<Targets<'a>>,

@@ -62,6 +62,9 @@ impl<'w> ChunkRef<'w> {
 
     /// Its values of any type, as trees that print as JSON: one for each entity, or the one value
     /// of a shared or chunk component.
+    ///
+    /// # Errors
+    /// If the chunk lacks the type, or a field has no description.
     pub fn values(self, component: ComponentType) -> Result<Vec<Value>, Error> {
         let missing = || Error::Missing { entity: self.entities()[0], component };
         let column = self.column(component.0).ok_or_else(missing)?;
@@ -163,6 +166,9 @@ impl World {
     }
 
     /// The chunk that an entity is in.
+    ///
+    /// # Errors
+    /// If the entity is gone.
     pub fn chunk_of(&self, entity: Entity) -> Result<ChunkRef<'_>, Error> {
         let (chunk, _) = self.storage().find(entity).ok_or_else(|| Error::gone(entity, None))?;
         Ok(ChunkRef { world: self, chunk })

@@ -9,6 +9,7 @@ use crate::{ChunkRef, ComponentType, Entity, Error, OfSystem, World};
 
 impl ChunkRef<'_> {
     /// Writes what the chunk has of a type: a value for each entity, or its one value.
+    #[doc(hidden)]
     pub fn encode(self, component: ComponentType, out: &mut Encoder) -> Result<(), Error> {
         let missing = || Error::Missing { entity: self.entities()[0], component };
         let column = self.column(component.0).ok_or_else(missing)?;
@@ -20,6 +21,7 @@ impl ChunkRef<'_> {
 
 impl ComponentType {
     /// Whether its values may refer to entities.
+    #[doc(hidden)]
     pub fn has_entities(self) -> bool {
         self.0.has_entities
     }
@@ -29,6 +31,7 @@ impl World {
     /// Creates the entities of these chunks, which stay whole and in order. No value is copied.
     ///
     /// `resolve` rewrites each entity reference in them, given the handles that they are getting.
+    #[doc(hidden)]
     pub fn attach_chunks(
         &mut self,
         chunks: Vec<LooseChunk>,
@@ -40,6 +43,7 @@ impl World {
     /// Takes out the chunks that [`chunks`](Self::chunks) lists, in that order.
     ///
     /// Their entities cease to exist, and references to them are left as they are.
+    #[doc(hidden)]
     pub fn detach_chunks(&mut self) -> Vec<LooseChunk> {
         self.restructure(|storage| {
             let archetypes = storage.occupied_archetypes().into_iter();

@@ -24,11 +24,18 @@ impl World {
     /// assert!(own_sword != sword && !world.has::<Prefab>(own_sword));
     /// # Ok::<(), Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If the entity or a member was destroyed, its group does not start with it, a component is
+    /// not `Clone`, or the world has no room.
     pub fn instantiate(&mut self, source: Entity) -> Result<Entity, Error> {
         self.instantiate_batch(source, 1).map(|copies| copies[0])
     }
 
     /// Makes `count` independent instances, much faster than one by one, and gives their owners.
+    ///
+    /// # Errors
+    /// As for [`instantiate`](Self::instantiate).
     pub fn instantiate_batch(
         &mut self,
         source: Entity,
@@ -47,6 +54,9 @@ impl World {
 
     /// Copies just these entities, whatever groups they own, and gives the copy of each.
     /// References among them lead to the copies.
+    ///
+    /// # Errors
+    /// If one was destroyed or has a component that is not `Clone`, or the world has no room.
     pub fn instantiate_list(&mut self, sources: &[Entity]) -> Result<Vec<Entity>, Error> {
         let (distinct, mut copies) = (distinct(sources.iter().copied()), Vec::new());
         self.restructure(|storage| storage.instantiate(&distinct, false, 1, &mut copies))?;
@@ -56,6 +66,9 @@ impl World {
 
     /// Hides an entity and its [`LinkedGroup`] from queries with the [`Disabled`] tag, or shows
     /// them again. If the entity itself is in that state already, nothing changes.
+    ///
+    /// # Errors
+    /// If the entity is gone.
     pub fn set_active(&mut self, entity: Entity, is_active: bool) -> Result<(), Error> {
         locate(self.storage(), entity)?;
         if self.has::<Disabled>(entity) != is_active {

@@ -48,6 +48,9 @@ impl World {
     }
 
     /// Uses a query that was built earlier. Filters set on the result stay with `query`.
+    ///
+    /// # Errors
+    /// If it was built for another world.
     pub fn query_prepared<'w, D: QueryData>(
         &'w mut self,
         query: &'w mut PreparedQuery<D>,
@@ -124,6 +127,9 @@ impl World {
     /// assert!(world.create_singleton(Score(1)).is_err());
     /// # Ok::<(), Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If one has, or if `T` is enableable.
     pub fn create_singleton<T: Component>(&mut self, value: T) -> Result<Entity, Error> {
         let component = singleton_type::<T>()?;
         let storage = self.storage();
@@ -134,7 +140,10 @@ impl World {
         }
     }
 
-    /// The only entity with a `T`, if there is one. Several is an error.
+    /// The only entity with a `T`, if there is one.
+    ///
+    /// # Errors
+    /// If there are several, or `T` is enableable.
     pub fn find_singleton<T: Component>(&self) -> Result<Option<Entity>, Error> {
         singleton_type::<T>()?;
         let core = self.core_of::<(), (With<T>, IncludeSystems)>();
@@ -143,12 +152,18 @@ impl World {
         Ok(only.map(|(chunk, row)| chunk.entities()[row]))
     }
 
-    /// The only `T` in the world. None, or several, is an error.
+    /// The only `T` in the world.
+    ///
+    /// # Errors
+    /// If there is none or several, or `T` is enableable.
     pub fn singleton<T: Component>(&self) -> Result<&T, Error> {
         self.get(self.singleton_entity::<T>()?)
     }
 
     /// The only `T` in the world, for writing.
+    ///
+    /// # Errors
+    /// As for [`singleton`](Self::singleton).
     pub fn singleton_mut<T: Component<Kind: Writable>>(&mut self) -> Result<&mut T, Error> {
         self.get_mut(self.singleton_entity::<T>()?)
     }

@@ -68,7 +68,9 @@ impl Resource {
     }
 
     fn take(&mut self) -> Box<dyn Any> {
-        match self.value.replace(Held::LeftOut(Box::new(()))) {
+        // Not `RefCell::replace`, which panics after a forgotten borrow: unwinding would then drop
+        // the value on whichever thread this is.
+        match mem::replace(self.value.get_mut(), Held::LeftOut(Box::new(()))) {
             Held::Captured(value) => value,
             Held::LeftOut(value) => value,
         }
@@ -162,6 +164,9 @@ impl World {
     }
 
     /// Borrows a resource.
+    ///
+    /// # Errors
+    /// If there is none, it is borrowed for writing, or it belongs to another thread.
     pub fn resource<T: 'static>(&self) -> Result<Res<'_, T>, Error> {
         let value = self.find_resource::<T>()?.try_borrow().map_err(|_| refusal::<T>(IN_USE))?;
         let value = Ref::filter_map(value, Held::get);
@@ -169,6 +174,10 @@ impl World {
     }
 
     /// Borrows a resource for writing.
+    ///
+    /// # Errors
+    /// As for [`resource`](Self::resource), if it is borrowed at all, or if a left-out system asks
+    /// for one that is not left out.
     pub fn resource_mut<T: 'static>(&self) -> Result<ResMut<'_, T>, Error> {
         let value =
             self.find_resource::<T>()?.try_borrow_mut().map_err(|_| refusal::<T>(IN_USE))?;
@@ -194,6 +203,9 @@ impl World {
     /// assert_eq!(world.resource::<Roster>()?.0.len(), 1);
     /// # Ok::<(), Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// As for [`resource_mut`](Self::resource_mut).
     pub fn with_resource<T: 'static, R>(
         &mut self,
         work: impl FnOnce(&mut World, &mut T) -> R,
@@ -214,6 +226,9 @@ impl World {
     }
 
     /// Takes a resource out of the world.
+    ///
+    /// # Errors
+    /// If there is none, or it belongs to another thread.
     pub fn remove_resource<T: 'static>(&mut self) -> Result<T, Error> {
         self.find_resource::<T>()?;
         let resource = self.resources.remove(TypeId::of::<T>());

@@ -14,7 +14,7 @@ impl World {
     /// same for any thread count, SIMD level and platform.
     ///
     /// Time, rates, change versions, waiting commands and whatever is left out add nothing, and nor
-    /// does the system that calls it. A field that has no description is an error.
+    /// does the system that calls it.
     ///
     /// ```
     /// # use dotwork_ecs::*;
@@ -27,6 +27,9 @@ impl World {
     /// assert_ne!(ours.state_hash()?, theirs.state_hash()?);
     /// # Ok::<(), Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If a field has no description, or a resource is borrowed for writing.
     pub fn state_hash(&self) -> Result<u64, Error> {
         self.complete_jobs();
         let (storage, mut hasher) = (self.storage(), StateHasher::new());

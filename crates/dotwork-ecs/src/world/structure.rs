@@ -13,7 +13,7 @@ impl World {
     /// Creates an entity with a component, or a tuple of them.
     ///
     /// # Panics
-    /// If the tuple has a type twice, or more than 16 shared types.
+    /// If the tuple has a type twice, or more than 16 shared types, or if the world is full.
     #[inline]
     #[track_caller]
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
@@ -36,7 +36,8 @@ impl World {
     /// Creates an entity for each bundle, much faster than one by one.
     ///
     /// # Panics
-    /// As [`spawn`](Self::spawn) does.
+    /// As [`spawn`](Self::spawn) does. If the iterator tells of more entities than can fit, that
+    /// comes before any is made.
     #[track_caller]
     pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) -> Vec<Entity> {
         let (storage, mut entities) = (self.storage_mut(), Vec::new());
@@ -52,6 +53,9 @@ impl World {
     }
 
     /// Creates `count` entities with the default value of each type.
+    ///
+    /// # Errors
+    /// If a type has no default, more than 16 are shared, or the world has no room.
     pub fn spawn_default(
         &mut self,
         types: impl IntoIterator<Item = ComponentType>,
@@ -59,13 +63,16 @@ impl World {
     ) -> Result<Vec<Entity>, Error> {
         self.restructure(|storage| {
             let of = storage.archetype_of(types.into_iter().map(|component| component.0))?;
-            let mut values = Loose::default();
-            let mut spawn = || {
+            let (mut values, mut entities) = (Loose::default(), Vec::new());
+            storage.admit([of].into_iter(), count, &mut entities)?;
+            for _ in 0..count {
                 defaults(storage, ArchetypeId::EMPTY, of, &mut values)?;
                 // SAFETY: there is a default for each type that needs a value, and it is given up.
-                Ok(values.hand_over(|values| unsafe { storage.spawn(of, values.iter().copied()) }))
-            };
-            (0..count).map(|_| spawn()).collect()
+                values.hand_over(|all| {
+                    entities.push(unsafe { storage.spawn(of, all.iter().copied()) })
+                });
+            }
+            Ok(entities)
         })
     }
 
@@ -89,6 +96,9 @@ impl World {
 
     /// Gives an entity a component, or a tuple of them, in place of any values that it has. Says
     /// whether any type was new to it.
+    ///
+    /// # Errors
+    /// If the entity is gone, the tuple has a type twice, or it would have over 16 shared types.
     #[inline]
     pub fn add<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<bool, Error> {
         self.restructure(|storage| {
@@ -105,6 +115,9 @@ impl World {
     }
 
     /// Gives an entity the default of each type that it lacks. Says whether it lacked any.
+    ///
+    /// # Errors
+    /// As for [`add`](Self::add), or if a type that it lacks has no default.
     pub fn add_default(
         &mut self,
         entity: Entity,
@@ -132,6 +145,9 @@ impl World {
 
     /// Gives an entity exactly these types. It keeps the values of those that it has already, and
     /// gets the defaults of the others.
+    ///
+    /// # Errors
+    /// As for [`add_default`](Self::add_default), or if it would lose a cleanup component.
     pub fn set_archetype(
         &mut self,
         entity: Entity,

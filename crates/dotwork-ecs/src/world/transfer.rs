@@ -35,12 +35,18 @@ impl World {
     /// let mut world = dotwork_ecs::World::new();
     /// world.move_from(&mut world);
     /// ```
+    ///
+    /// # Panics
+    /// If this world has no room for them. Both worlds then keep their entities.
     pub fn move_from(&mut self, source: &mut World) -> EntityMap {
         let all = source.select::<(IncludePrefabs, IncludeDisabled)>();
         self.move_matching_from(source, &all).expect("the query is the source's own")
     }
 
     /// Like [`move_from`](Self::move_from), for the entities that a query of the source matches.
+    ///
+    /// # Errors
+    /// If the query is not of the source.
     pub fn move_matching_from<D: QueryData>(
         &mut self,
         source: &mut World,
@@ -64,6 +70,9 @@ impl World {
     /// Copies entities of another world, without their cleanup components.
     ///
     /// References among the listed entities are rewritten, and all others become null.
+    ///
+    /// # Errors
+    /// If one was destroyed, or has a component that is not `Clone`.
     pub fn copy_from(&mut self, source: &World, entities: &[Entity]) -> Result<EntityMap, Error> {
         source.complete_jobs();
         let entities = distinct(entities.iter().copied());
@@ -72,6 +81,9 @@ impl World {
 
     /// Gives `to` a clone of one component of another world's entity `from`, with its enabled bit,
     /// as [`add`](Self::add) would. `map` rewrites the references in it.
+    ///
+    /// # Errors
+    /// If either entity is gone, `from` lacks the component, or it is not `Clone`.
     pub fn copy_component_from(
         &mut self,
         to: Entity,

@@ -24,6 +24,9 @@ impl World {
     }
 
     /// The entity's `T`.
+    ///
+    /// # Errors
+    /// If the entity is gone, or has no `T`.
     #[inline(always)]
     pub fn get<T: Component>(&self, entity: Entity) -> Result<&T, Error> {
         self.try_get(entity).ok_or_else(|| self.storage().why_not(entity, info_of::<T>()))
@@ -40,6 +43,9 @@ impl World {
     }
 
     /// The entity's `T`, for writing. Stamps its chunk as changed.
+    ///
+    /// # Errors
+    /// As for [`get`](Self::get).
     #[inline(always)]
     pub fn get_mut<T>(&mut self, entity: Entity) -> Result<&mut T, Error>
     where
@@ -50,6 +56,9 @@ impl World {
     }
 
     /// Replaces the entity's `T`. A new shared value moves the entity to another chunk.
+    ///
+    /// # Errors
+    /// As for [`get`](Self::get).
     #[inline]
     pub fn set<T: Component>(&mut self, entity: Entity, value: T) -> Result<(), Error> {
         if place_of::<T>() == Place::Shared {
@@ -61,6 +70,9 @@ impl World {
     }
 
     /// Whether the entity's `T` is switched on. A type that is not enableable always is.
+    ///
+    /// # Errors
+    /// As for [`get`](Self::get).
     #[inline]
     pub fn is_enabled<T: Component>(&self, entity: Entity) -> Result<bool, Error> {
         let (column, row) = self.value_ready(entity, info_of::<T>(), Mode::Read)?;
@@ -68,6 +80,9 @@ impl World {
     }
 
     /// Switches the entity's `T` on or off. This is no structural change, and keeps the value.
+    ///
+    /// # Errors
+    /// As for [`get`](Self::get), or if `T` is not enableable.
     #[inline(always)]
     pub fn set_enabled<T: Component>(
         &mut self,

@@ -12,25 +12,33 @@ use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Call {
     Clone,
+    Decode,
     Default,
     Drop,
+    Encode,
     Eq,
     Hash,
+    MapEntities,
 }
 
+pub const CALLS: [Call; 8] = {
+    use Call::*;
+    [Clone, Decode, Default, Drop, Encode, Eq, Hash, MapEntities]
+};
+
 #[derive(Default)]
-pub struct Ledger {
+struct Ledger {
     /// The serial numbers of the tokens that exist.
     live: HashSet<u64>,
     made: u64,
     /// How often a token was used after its drop, or without having been made.
     misuses: usize,
     /// The call that will panic, and how many of its kind succeed first.
-    pub trap: Option<(Call, usize)>,
+    trap: Option<(Call, usize)>,
 }
 
 thread_local! {
-    pub static LEDGER: RefCell<Ledger> = RefCell::default();
+    static LEDGER: RefCell<Ledger> = RefCell::default();
 }
 
 /// How many tokens exist. Panics if any was dropped twice, or used after its drop.
@@ -38,6 +46,12 @@ pub fn live_tokens() -> usize {
     let (live, misuses) = LEDGER.with_borrow(|ledger| (ledger.live.len(), ledger.misuses));
     assert_eq!(misuses, 0, "a token was dropped twice, or used after its drop");
     live
+}
+
+/// Makes a call panic once, after that many of its kind have succeeded. Gives what is left of the
+/// trap before.
+pub fn set_trap(trap: Option<(Call, usize)>) -> Option<(Call, usize)> {
+    LEDGER.with_borrow_mut(|ledger| std::mem::replace(&mut ledger.trap, trap))
 }
 
 fn note(call: Call) {
@@ -80,21 +94,26 @@ impl Token {
 }
 
 impl Describe for Token {
-    const HAS_ENTITIES: bool = false;
+    // It has none. Saying so would keep `map_entities` from being called.
+    const HAS_ENTITIES: bool = true;
 
     fn shape() -> Shape {
         u32::shape()
     }
 
     fn encode(&self, out: &mut Encoder) {
+        note(Call::Encode);
         self.number().encode(out);
     }
 
     fn decode(input: &mut Decoder) -> Result<Self, DecodeError> {
+        note(Call::Decode);
         u32::decode(input).map(Self::new)
     }
 
-    fn map_entities(&mut self, _: &mut dyn FnMut(Entity) -> Entity) {}
+    fn map_entities(&mut self, _: &mut dyn FnMut(Entity) -> Entity) {
+        note(Call::MapEntities);
+    }
 }
 
 impl Drop for Token {

@@ -11,6 +11,7 @@ mod entities;
 mod errors;
 mod images;
 mod ledger;
+mod odd_types;
 mod panics;
 mod prefabs;
 mod queries;

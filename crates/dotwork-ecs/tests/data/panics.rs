@@ -1,8 +1,10 @@
-//! A panic in a user's `Clone`, `Default`, `Drop`, `Eq` or `Hash` leaves the world safe.
+//! A panic in a user's `Clone`, `Default`, `Drop`, `Eq`, `Hash` or `Describe` leaves the world safe.
 
 use std::panic::{self, AssertUnwindSafe};
 
-use crate::ledger::{Call, LEDGER};
+use dotwork_describe::Describe;
+
+use crate::ledger::{CALLS, Call, set_trap};
 use crate::support::*;
 
 #[derive(BufferElement, Clone)]
@@ -11,6 +13,8 @@ struct Loot(Token);
 #[derive(Component, Clone, Default)]
 #[component(cleanup)]
 struct Lease(Token);
+#[derive(Describe, Clone)]
+struct Purse(Token);
 
 fn everything(number: u32) -> impl Bundle {
     let loot = Buffer::from([Loot(Token::new(1)), Loot(Token::new(2))]);
@@ -23,6 +27,7 @@ fn populate(world: &mut World) -> Vec<Entity> {
     link(world, &all[..2]);
     world.set_enabled::<Shield>(all[2], false).unwrap();
     world.add_all(&all[5..], (Lease::default(), PerChunk(Lease::default()))).unwrap();
+    world.insert_resource(Purse(Token::new(3)));
     all
 }
 
@@ -36,6 +41,7 @@ fn read_everything(world: &mut World) {
     }
     world.query::<&Buffer<Loot>>().iter().flatten().for_each(|loot| _ = loot.0.number());
     world.query::<&Lease>().iter().for_each(|lease| _ = lease.0.number());
+    world.resource::<Purse>().iter().for_each(|purse| _ = purse.0.number());
     live_tokens();
 }
 
@@ -43,16 +49,16 @@ fn read_everything(world: &mut World) {
 /// until it gets through. Both worlds must stay whole and usable.
 fn survives_each_panic(operation: impl Fn(&mut World, &mut World, &[Entity])) {
     let mut panics = 0;
-    for call in [Call::Clone, Call::Default, Call::Drop, Call::Eq, Call::Hash] {
+    for call in CALLS {
         for position in 0.. {
             let before = live_tokens();
             let (mut world, mut other) = (World::new(), World::new());
             let all = populate(&mut world);
             populate(&mut other);
-            LEDGER.with_borrow_mut(|ledger| ledger.trap = Some((call, position)));
+            set_trap(Some((call, position)));
             let result =
                 panic::catch_unwind(AssertUnwindSafe(|| operation(&mut world, &mut other, &all)));
-            LEDGER.with_borrow_mut(|ledger| ledger.trap = None);
+            set_trap(None);
             for mut world in [world, other] {
                 read_everything(&mut world);
                 populate(&mut world);
@@ -88,6 +94,10 @@ fn creating_survives_a_panic_at_each_position() {
 fn changing_one_entity_survives_a_panic_at_each_position() {
     survives_each_panic(|world, _, all| _ = world.add(all[3], everything(40)));
     survives_each_panic(|world, _, all| _ = world.set(all[3], managed(1)));
+    survives_each_panic(|world, _, all| _ = world.set(all[3], Banner(Token::new(1))));
+    survives_each_panic(|world, _, all| {
+        world.add_default(all[3], types::<(Lease, PerChunk<Lease>)>()).unwrap();
+    });
     survives_each_panic(|world, _, all| _ = world.remove::<(Managed, Banner)>(all[0]));
     survives_each_panic(|world, _, all| {
         world.set_archetype(all[2], types::<(Lease, PerChunk<Lease>, Banner)>()).unwrap();
@@ -105,6 +115,8 @@ fn bulk_changes_survive_a_panic_at_each_position() {
         world.remove_all::<(Managed, Banner)>(shielded(world)).unwrap()
     });
     survives_each_panic(|world, _, _| world.despawn_all(shielded(world)).unwrap());
+    survives_each_panic(|world, _, all| world.despawn_all(all).unwrap());
+    survives_each_panic(|world, _, all| world.remove_types(all, |of| !of.is_cleanup()).unwrap());
     survives_each_panic(|world, _, _| {
         let mut query = world.query::<&mut Managed>();
         let values = query.gather::<Managed>().unwrap();
@@ -128,15 +140,95 @@ fn transfers_and_teardown_survive_a_panic_at_each_position() {
 }
 
 #[test]
+fn upkeep_and_loose_chunks_survive_a_panic_at_each_position() {
+    survives_each_panic(|world, _, all| {
+        world.despawn(all[3]);
+        world.spawn_batch((0..3).map(everything));
+        world.despawn(all[2]);
+        world.compact();
+        world.trim();
+    });
+    survives_each_panic(|world, other, _| {
+        other.attach_chunks(world.detach_chunks(), |_, _| Entity::NULL);
+    });
+    survives_each_panic(|world, _, _| drop(world.detach_chunks()));
+    survives_each_panic(|world, other, all| {
+        for component in types::<(Managed, Banner, PerChunk<Lease>, Buffer<Loot>)>() {
+            other.copy_component_from(all[0], world, all[6], component, &mut |to| to).unwrap();
+        }
+    });
+}
+
+#[test]
+fn buffers_survive_a_panic_at_each_position() {
+    survives_each_panic(|world, _, all| {
+        let loot = world.get_mut::<Buffer<Loot>>(all[0]).unwrap();
+        loot.resize(9, Loot(Token::new(3)));
+        loot.extend(loot.clone().iter().cloned());
+        loot.remove_range(1..4);
+        loot.swap_remove_range(0..3);
+        loot.retain(|loot| loot.0 != Token::new(2));
+        loot.truncate(1);
+        loot.trim();
+        loot.clear();
+    });
+}
+
+#[test]
+fn resources_and_lists_of_shared_values_survive_a_panic_at_each_position() {
+    survives_each_panic(|world, _, _| {
+        let replace =
+            |world: &mut World, _: &mut Purse| world.insert_resource(Purse(Token::new(5)));
+        world.insert_resource(Purse(Token::new(4)));
+        world.with_resource(replace).unwrap();
+        world.insert_local_resource(Purse(Token::new(6)));
+        world.remove_resource::<Purse>().unwrap();
+    });
+    survives_each_panic(|world, _, _| {
+        world.shared_values::<Banner>();
+        world.shared_order(Banner(Token::new(1)));
+    });
+}
+
+#[test]
+fn snapshots_and_images_survive_a_panic_at_each_position() {
+    survives_each_panic(|world, other, all| {
+        let mut snapshot = other.snapshot().unwrap();
+        world.snapshot_into(&mut snapshot).unwrap();
+        world.despawn_all(&all[3..]).unwrap();
+        world.set(all[0], managed(9)).unwrap();
+        world.restore(&snapshot).unwrap();
+    });
+    survives_each_panic(|world, other, all| {
+        world.despawn(all[6]);
+        other.import(&world.snapshot().unwrap().export().unwrap(), &[]).unwrap();
+    });
+    survives_each_panic(|world, _, _| _ = world.state_hash());
+}
+
+#[test]
 fn instances_made_before_a_panic_own_their_own_members() {
     let mut world = World::new();
     let prefab = [world.spawn((Prefab, managed(1))), world.spawn(Prefab)];
     link(&mut world, &prefab);
-    LEDGER.with_borrow_mut(|ledger| ledger.trap = Some((Call::Clone, 2)));
+    set_trap(Some((Call::Clone, 2)));
     let batch = AssertUnwindSafe(|| world.instantiate_batch(prefab[0], 5));
     assert!(panic::catch_unwind(batch).is_err());
     let owners = matching::<With<Managed>>(&mut world);
     assert_eq!(owners.len(), 2);
     world.despawn_all(owners).unwrap();
     assert_eq!(matching::<IncludePrefabs>(&mut world), prefab);
+}
+
+#[test]
+fn a_panic_in_the_iterator_of_a_batch_keeps_the_entities_before_it() {
+    for count in 0..10 {
+        let mut world = World::new();
+        let stop =
+            |number| if number == count { panic::resume_unwind(Box::new(())) } else { number };
+        let batch = (0..20).map(stop).map(|number| (managed(number), Small));
+        assert!(panic::catch_unwind(AssertUnwindSafe(|| world.spawn_batch(batch))).is_err());
+        world.check_invariants();
+        assert_eq!((world.entity_count(), live_tokens()), (count as usize, count as usize));
+    }
 }

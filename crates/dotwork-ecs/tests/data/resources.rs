@@ -30,6 +30,7 @@ fn a_forgotten_borrow_only_blocks_other_borrows() -> Result {
     world.insert_resource(Token::new(1));
     std::mem::forget(world.resource_mut::<Token>()?);
     assert!(world.resource::<Token>().is_err());
+    assert_eq!(world.remove_resource::<Token>()?.number(), 1);
     drop(world);
     assert_eq!(live_tokens(), 0);
     Ok(())
@@ -53,7 +54,7 @@ fn a_resource_that_is_not_send_stays_with_its_thread() -> Result {
 }
 
 #[test]
-fn another_thread_does_not_drop_a_local_resource() {
+fn another_thread_leaks_a_local_resource_even_after_a_forgotten_borrow() {
     use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
     static WAS_DROPPED: AtomicBool = AtomicBool::new(false);
     struct Window;
@@ -62,10 +63,17 @@ fn another_thread_does_not_drop_a_local_resource() {
             WAS_DROPPED.store(true, Relaxed);
         }
     }
-    let mut world = World::new();
-    world.insert_local_resource(Window);
-    std::thread::spawn(move || drop(world)).join().unwrap();
-    assert!(!WAS_DROPPED.load(Relaxed));
+    let ends: [fn(World); 2] = [drop, |mut world| {
+        world.insert_local_resource(Window);
+        std::mem::forget(world.remove_resource::<Window>());
+    }];
+    for (end, is_borrowed) in [(0, false), (0, true), (1, true)] {
+        let mut world = World::new();
+        world.insert_local_resource(Window);
+        std::mem::forget(is_borrowed.then(|| world.resource::<Window>()));
+        let outcome = std::thread::spawn(move || ends[end](world)).join();
+        assert!(!WAS_DROPPED.load(Relaxed) && outcome.is_ok());
+    }
 }
 
 #[test]

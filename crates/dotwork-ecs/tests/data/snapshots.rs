@@ -4,7 +4,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use dotwork_describe::Describe;
 
-use crate::ledger::{Call, LEDGER};
+use crate::ledger::{Call, set_trap};
 use crate::support::*;
 
 #[test]
@@ -32,9 +32,9 @@ fn ent_08_a_restore_brings_back_chunks_order_and_the_handles_to_come() -> Result
 #[test]
 fn only_what_was_written_is_copied_on_take_and_on_restore() -> Result {
     let clones = |work: &mut dyn FnMut()| {
-        LEDGER.with_borrow_mut(|ledger| ledger.trap = Some((Call::Clone, 1000)));
+        set_trap(Some((Call::Clone, 1000)));
         work();
-        1000 - LEDGER.with_borrow_mut(|ledger| ledger.trap.take()).unwrap().1
+        1000 - set_trap(None).unwrap().1
     };
     let (mut world, mut ring) = (World::new(), SnapshotRing::new(1));
     let all = world.spawn_batch((0..40).map(|number| (Small, Health(0), managed(number))));
@@ -104,17 +104,17 @@ fn a_panic_at_any_point_of_a_take_or_a_restore_leaves_the_world_safe() -> Result
     };
     let mut panics = 0;
     for (call, delay) in
-        [Call::Clone, Call::Drop].into_iter().flat_map(|c| (0..40).map(move |d| (c, d)))
+        [Call::Clone, Call::Drop, Call::Eq].into_iter().flat_map(|c| (0..40).map(move |d| (c, d)))
     {
         let mut world = World::new();
         build(&mut world, 0);
         let (hash, start, mut later) = (world.state_hash()?, world.snapshot()?, world.snapshot()?);
         build(&mut world, 10);
-        LEDGER.with_borrow_mut(|ledger| ledger.trap = Some((call, delay)));
+        set_trap(Some((call, delay)));
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| {
             world.snapshot_into(&mut later).and_then(|()| world.restore(&start)).unwrap()
         }));
-        LEDGER.with_borrow_mut(|ledger| ledger.trap = None);
+        set_trap(None);
         panics += usize::from(outcome.is_err());
         world.check_invariants();
         // It is either whole, or refused as empty.

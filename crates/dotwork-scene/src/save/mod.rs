@@ -160,7 +160,7 @@ fn load(
 
 fn import_error(error: dotwork_ecs::Error) -> SaveErrorKind {
     match error {
-        dotwork_ecs::Error::Image { reason } => SaveErrorKind::Invalid(reason),
+        dotwork_ecs::Error::Image { reason, .. } => SaveErrorKind::Invalid(reason),
         error => refused(error),
     }
 }

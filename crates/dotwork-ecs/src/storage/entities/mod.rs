@@ -4,14 +4,17 @@ mod saved;
 
 pub(crate) use saved::SavedEntities;
 
+use super::limits::{NO_MEMORY, TOO_MANY_ENTITIES, no_room};
 use super::stamps::UNSTAMPED;
 use super::{CHUNK_ROWS, ChunkId};
 use crate::Entity;
 
 /// Indices from here up are placeholders of command buffers.
 pub(crate) const MAX_ENTITIES: u32 = 1 << 31;
+/// This and the next are low in the crate's own unit tests, which reach them.
+pub(super) const MAX_SLOTS: usize = if cfg!(test) { 20_000 } else { MAX_ENTITIES as usize };
 /// A location has 23 bits for its chunk.
-pub(crate) const MAX_CHUNKS: usize = 1 << (32 - ROW_BITS);
+pub(crate) const MAX_CHUNKS: usize = if cfg!(test) { 1_000 } else { 1 << (32 - ROW_BITS) };
 
 const ROW_BITS: u32 = CHUNK_ROWS.ilog2();
 /// Set in the generation of a free slot. No handle has it.
@@ -84,13 +87,35 @@ impl Entities {
     /// Makes sure that `count` more entities can be created without a panic.
     #[inline]
     pub fn reserve(&mut self, count: usize) {
-        assert!(
-            count <= MAX_ENTITIES as usize - self.slots.len(),
-            "a world can hold at most {MAX_ENTITIES} entities"
-        );
-        if self.live + count > self.slots.capacity() {
-            self.grow(self.live + count);
+        self.try_reserve(count).unwrap_or_else(|reason| no_room(count, reason));
+    }
+
+    #[inline]
+    pub fn try_reserve(&mut self, count: usize) -> Result<(), &'static str> {
+        if count <= MAX_SLOTS - self.slots.len() && self.live + count <= self.slots.capacity() {
+            return Ok(());
         }
+        self.make_room(count)
+    }
+
+    /// Whether there are that many indices left, fresh or free.
+    #[inline]
+    pub fn can_create(&self, count: usize) -> bool {
+        let reused = count.saturating_sub(MAX_SLOTS - self.slots.len());
+        reused <= self.slots.len() - self.live && self.free_list().take(reused).count() == reused
+    }
+
+    #[cold]
+    fn make_room(&mut self, count: usize) -> Result<(), &'static str> {
+        if !self.can_create(count) {
+            return Err(TOO_MANY_ENTITIES);
+        }
+        let slots = self.live + count;
+        if slots > self.slots.capacity() {
+            self.slots.try_reserve(slots - self.slots.len()).or(Err(NO_MEMORY))?;
+            self.grow(slots);
+        }
+        Ok(())
     }
 
     #[cold]

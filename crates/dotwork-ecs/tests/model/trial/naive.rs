@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use dotwork_ecs::*;
 
-use crate::kinds::{Origin, Value, kind_of};
+use super::kinds::{Origin, Value, kind_of};
 
 #[derive(Clone, Debug)]
 pub struct Part {

@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use dotwork_ecs::*;
 
-use crate::Trial;
-use crate::kinds::{Kind, Origin, Team, Value, kind_of};
-use crate::naive::Thing;
-use crate::question::Question;
+use super::Trial;
+use super::kinds::{Kind, Origin, Team, Value, kind_of};
+use super::naive::Thing;
+use super::question::Question;
+
+pub type Step = (&'static str, fn(&mut Trial));
 
 macro_rules! steps {
     ($($name:ident)*) => { &[$((stringify!($name), Trial::$name)),*] };
@@ -15,20 +17,21 @@ macro_rules! steps {
 
 /// A step that is listed twice comes twice as often. One that changes both worlds has `world` in
 /// its name.
-pub const STEPS: &[(&str, fn(&mut Trial))] = steps! {
+pub const STEPS: &[Step] = steps! {
     spawn_batch spawn_default spawn_default add add add add_default remove remove set set
     set_enabled set_enabled set_enabled set_archetype despawn despawn set_active link link
     instantiate instantiate instantiate_list add_all add_all add_all remove_all remove_types
     despawn_all set_enabled_all set_enabled_all set_chunk_shared trim compact
     swap_worlds move_world move_part_of_world copy_part_of_world copy_component_of_world
     snapshot_excursion image_excursion ring_excursion
+    jobs jobs commands_of_a_job command_excursion command_excursion panic_excursion
 };
 
 /// Past this many entities, batches are small.
 const CROWD: usize = 150;
 
 impl Trial {
-    fn kind(&mut self) -> &'static Kind {
+    pub fn kind(&mut self) -> &'static Kind {
         self.kinds[self.random.range(0..self.kinds.len())]
     }
 
@@ -37,12 +40,12 @@ impl Trial {
         (0..8).map(|_| self.kind()).find(|kind| kind.of.is_enableable()).unwrap_or(first)
     }
 
-    fn types(&mut self) -> Vec<ComponentType> {
-        (0..self.random.range(0..7_u32)).map(|_| self.kind().of).collect()
+    pub fn types(&mut self) -> Vec<ComponentType> {
+        (0..self.random.range(0..7)).map(|_| self.kind().of).collect()
     }
 
     /// Mostly one that exists, and otherwise any that ever did, or null.
-    fn entity(&mut self) -> Entity {
+    pub fn entity(&mut self) -> Entity {
         let Self { random, model, .. } = self;
         let found = match random.chance(0.95) {
             true => model.things.keys().nth(random.range(0..model.things.len().max(1))),
@@ -52,7 +55,7 @@ impl Trial {
     }
 
     fn entities(&mut self) -> Vec<Entity> {
-        (0..self.random.range(0..6_u32)).map(|_| self.entity()).collect()
+        (0..self.random.range(0..6)).map(|_| self.entity()).collect()
     }
 
     fn count(&mut self) -> usize {
@@ -64,9 +67,9 @@ impl Trial {
         }
     }
 
-    fn value(&mut self, kind: &Kind) -> Value {
+    pub fn value(&mut self, kind: &Kind) -> Value {
         let is_shared = kind.of.is_shared();
-        let number = self.random.range(0..if is_shared { 3 } else { 1000 });
+        let number = self.random.range(0..if is_shared { 3 } else { 1000 }) as u32;
         let links = if is_shared && self.random.bool() { Vec::new() } else { self.entities() };
         (kind.kept)(&Value { number, links })
     }
@@ -95,6 +98,14 @@ impl Trial {
             for neighbour in chunks.into_iter().flatten() {
                 self.model.things.get_mut(neighbour).into_iter().for_each(put);
             }
+        }
+    }
+
+    /// Takes a step, unless the one that comes up involves more than this world.
+    pub fn local_step(&mut self) {
+        let (name, step) = STEPS[self.random.range(0..STEPS.len())];
+        if !name.contains("world") && !name.contains("excursion") {
+            step(self);
         }
     }
 
@@ -168,7 +179,7 @@ impl Trial {
         }
     }
 
-    fn switch(&mut self, entities: &[Entity], component: ComponentType, is_on: bool) {
+    pub fn switch(&mut self, entities: &[Entity], component: ComponentType, is_on: bool) {
         for entity in entities {
             let thing = self.model.things.get_mut(entity).unwrap();
             thing.parts.entry(component).and_modify(|part| part.is_on = is_on);
@@ -177,7 +188,7 @@ impl Trial {
 
     fn set_enabled(&mut self) {
         let kind = self.enableable_kind();
-        for _ in 0..self.random.range(1..40_u32) {
+        for _ in 0..self.random.range(1..40) {
             let (entity, is_on) = (self.entity(), self.random.chance(0.3));
             let is_valid = kind.of.is_enableable() && self.model.has(entity, kind.of);
             assert_eq!((kind.set_enabled)(&mut self.world, entity, is_on).is_ok(), is_valid);

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use dotwork_ecs::*;
 
-use crate::ledger::Token;
+use super::ledger::Token;
 
 /// What a component of any type holds. A type leaves out what it has no room for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,9 +28,9 @@ pub struct Origin {
 }
 
 #[derive(Component, Clone, Copy, Default)]
-struct Plain(u32);
+pub struct Plain(pub u32);
 #[derive(Component, Clone, Copy, Default)]
-struct Tag;
+pub struct Tag;
 #[derive(Component, Clone, Default)]
 struct Managed(Token);
 #[derive(Component, Clone, Default, PartialEq, Eq, Hash)]
@@ -46,7 +46,7 @@ struct Zone(Token, Entity);
 struct Item(Token, Entity);
 #[derive(Component, Clone, Copy, Default)]
 #[component(enableable)]
-struct Switch(u32);
+pub struct Switch(pub u32);
 #[derive(Component, Default)]
 #[component(enableable)]
 struct Flag;
@@ -77,6 +77,16 @@ struct CleanShared(Token);
 #[derive(Component, Clone, Default)]
 #[component(cleanup)]
 struct CleanZone(Token, Entity);
+// These own heap memory, so that a sanitizer sees what becomes of them.
+#[derive(Component, Clone, Default)]
+pub struct Text(pub String);
+#[derive(Component, Clone, Default, PartialEq, Eq, Hash)]
+#[component(shared)]
+struct Title(String);
+#[derive(Component, Clone, Default)]
+#[component(chunk_rows = 8)]
+#[repr(align(4096))]
+struct Page(String);
 
 trait Sample: Component + Default {
     fn make(value: &Value) -> Self;
@@ -116,6 +126,10 @@ samples! {
         |value| Self(Token::new(value.number), value.first_link()),
         |own| (own.0.number(), vec![own.1]),
         |_| 1;
+    Text, Title, Page =>
+        |value| Self(if value.number == 0 { String::new() } else { value.number.to_string() }),
+        |own| (own.0.parse().unwrap_or(0), vec![]),
+        |_| 0;
     Links =>
         |value| Self(value.links.iter().flat_map(|&link| [None, Some(link)]).collect()),
         |own| (0, own.0.iter().flatten().copied().collect()),
@@ -164,6 +178,17 @@ pub struct Kind {
     pub remove_all: fn(&mut World, Targets) -> Result<(), Error>,
     pub set_enabled: fn(&mut World, Entity, bool) -> Result<(), Error>,
     pub set_enabled_all: fn(&mut World, Targets, bool) -> Result<(), Error>,
+    pub record: Record,
+}
+
+/// The same as commands.
+pub struct Record {
+    pub spawn: fn(&mut CommandWriter, &Value) -> Entity,
+    pub set: fn(&mut CommandWriter, Entity, &Value),
+    pub add: fn(&mut CommandWriter, Entity, &Value),
+    pub add_all: fn(&mut CommandWriter, Targets, &Value),
+    pub remove: fn(&mut CommandWriter, Entity),
+    pub set_enabled: fn(&mut CommandWriter, Entity, bool),
 }
 
 fn kind<T: Sample>() -> Kind {
@@ -183,6 +208,14 @@ fn kind<T: Sample>() -> Kind {
         remove_all: |world, targets| world.remove_all::<T>(targets),
         set_enabled: World::set_enabled::<T>,
         set_enabled_all: |world, targets, enabled| world.set_enabled_all::<T>(targets, enabled),
+        record: Record {
+            spawn: |commands, value| commands.spawn((Origin::default(), T::make(value))),
+            set: |commands, entity, value| commands.set(entity, T::make(value)),
+            add: |commands, entity, value| commands.add(entity, T::make(value)),
+            add_all: |commands, targets, value| commands.add_all(targets, T::make(value)),
+            remove: CommandWriter::remove::<T>,
+            set_enabled: CommandWriter::set_enabled::<T>,
+        },
     }
 }
 
@@ -193,7 +226,8 @@ pub static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
     kinds! {
         Plain, Tag, Managed, Team, Banner, PerChunk<Zone>, Buffer<Item>, Switch, Flag, Small,
         Aligned, Links, CleanPlain, CleanTag, CleanManaged, Buffer<CleanItem>, CleanShared,
-        PerChunk<CleanZone>, Prefab, Disabled, LinkedGroup, OmitLinkedGroup
+        PerChunk<CleanZone>, Prefab, Disabled, LinkedGroup, OmitLinkedGroup, Text, Title, Page,
+        PerChunk<Text>
     }
 });
 

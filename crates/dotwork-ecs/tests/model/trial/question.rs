@@ -1,10 +1,10 @@
 //! A random query, which both the world and the naive model can answer.
 
 use dotwork_ecs::*;
-use dotwork_math::Random;
 
-use crate::kinds::{Kind, Team};
-use crate::naive::{Naive, Thing};
+use super::choices::Choices;
+use super::kinds::{Kind, Team};
+use super::naive::{Naive, Thing};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Clause {
@@ -28,14 +28,14 @@ pub struct Question {
 }
 
 impl Question {
-    pub fn random(random: &mut Random, kinds: &[&Kind]) -> Self {
-        let team = random.chance(0.15).then(|| random.range(0..3));
+    pub fn random(random: &mut Choices, kinds: &[&Kind]) -> Self {
+        let team = random.chance(0.15).then(|| random.range(0..3) as u32);
         let alternatives = (0..1 + u32::from(random.chance(0.25))).map(|_| {
             let mut needs = Alternative::new();
             needs.extend(team.map(|_| (ComponentType::of::<Team>(), Clause::All)));
-            for _ in 0..random.range(0..4_u32) {
+            for _ in 0..random.range(0..4) {
                 let of = kinds[random.range(0..kinds.len())].of;
-                let clause = match random.range(0..9_u32) {
+                let clause = match random.range(0..9) {
                     0 | 1 => Clause::Any,
                     2 | 3 => Clause::None,
                     4 => Clause::Absent,

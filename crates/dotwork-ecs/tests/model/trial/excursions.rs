@@ -1,20 +1,21 @@
 //! Steps that save the world, wander off, and come back.
 
 use std::collections::HashMap;
+use std::panic::{self, AssertUnwindSafe};
 
 use dotwork_describe::Encoder;
 use dotwork_ecs::*;
-use dotwork_math::Random;
 
-use crate::Trial;
-use crate::kinds::{KINDS, Origin};
-use crate::naive::Naive;
-use crate::steps::STEPS;
+use super::Trial;
+use super::choices::Choices;
+use super::kinds::{KINDS, Origin};
+use super::ledger::{CALLS, Call, live_tokens, set_trap};
+use super::naive::Naive;
 
 /// The hash, and the versions that it leaves out.
 type Fingerprint = (u64, Vec<(u64, Vec<Option<u64>>)>);
 
-fn fingerprint(world: &World) -> Fingerprint {
+pub fn fingerprint(world: &World) -> Fingerprint {
     let of = |chunk: ChunkRef| chunk.types().map(|of| chunk.change_version(of)).collect();
     let versions = world.chunks().map(|chunk| (chunk.order_version(), of(chunk)));
     (world.state_hash().unwrap(), versions.collect())
@@ -22,7 +23,7 @@ fn fingerprint(world: &World) -> Fingerprint {
 
 /// All that decides a trial's next step, besides the world.
 struct Moment {
-    random: Random,
+    random: Choices,
     model: Naive,
     fingerprint: Fingerprint,
 }
@@ -61,12 +62,9 @@ impl Trial {
 
     /// Takes a few steps in this world alone.
     fn wander(&mut self) {
-        for _ in 0..self.random.range(1..4_u32) {
-            let (name, step) = STEPS[self.random.range(0..STEPS.len())];
-            if !name.contains("world") && !name.contains("excursion") {
-                step(self);
-                self.model.compare(&self.world);
-            }
+        for _ in 0..self.random.range(1..4) {
+            self.local_step();
+            self.model.compare(&self.world);
         }
         if self.random.bool() {
             self.world.run(|| {}).unwrap();
@@ -101,21 +99,52 @@ impl Trial {
         });
     }
 
+    /// Sets a component to panic in a step or in a restore, and then comes back.
+    pub fn panic_excursion(&mut self) {
+        let call = CALLS[self.random.range(0..CALLS.len())];
+        let (position, is_in_restore) = (self.random.range(0..8).pow(2), self.random.chance(0.2));
+        let tokens = live_tokens();
+        let (snapshot, start) = (self.world.snapshot().unwrap(), self.moment());
+        if is_in_restore {
+            self.wander();
+        }
+        set_trap(Some((call, position)));
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| match is_in_restore {
+            true => self.world.restore(&snapshot).unwrap(),
+            false => (0..3).for_each(|_| {
+                self.local_step();
+                self.model.compare(&self.world);
+            }),
+        }));
+        set_trap(None);
+        assert!(
+            outcome.err().is_none_or(|payload| payload.is::<Call>()),
+            "only the trap may panic"
+        );
+        self.world.check_invariants();
+        // It reads every value.
+        self.world.state_hash().unwrap();
+        self.world.restore(&snapshot).unwrap();
+        self.go_back_to(&start);
+        drop(snapshot);
+        self.leaked += live_tokens() - tokens;
+    }
+
     /// Jumps back and forth among the frames of a small ring.
     pub fn ring_excursion(&mut self) {
         let (mut ring, mut moments, mut mirror) = (SnapshotRing::new(3), vec![], Mirror::default());
-        let mut choice = Random::new(self.random.u64(), 0, 0);
+        let mut choice = self.random.fork();
         for frame in 0..6_u64 {
             ring.save(&mut self.world, frame).unwrap();
             moments.push(self.moment());
             self.wander();
             mirror.check(&self.world);
-            for _ in 0..choice.range(0..3_u32) {
-                let earlier = frame.saturating_sub(choice.range(0..3_u32).into());
+            for _ in 0..choice.range(0..3) {
+                let earlier = frame.saturating_sub(choice.range(0..3) as u64);
                 ring.restore(&mut self.world, earlier).unwrap();
                 self.go_back_to(&moments[earlier as usize]);
                 mirror.check(&self.world);
-                self.random = Random::new(choice.u64(), 0, 0);
+                self.random = choice.fork();
             }
         }
     }

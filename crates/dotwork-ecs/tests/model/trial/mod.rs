@@ -1,0 +1,89 @@
+//! Does to two worlds and to a naive model what some bytes say, and compares them after each step.
+//!
+//! The fuzz target `api` has this module too.
+
+mod choices;
+mod deferred;
+mod excursions;
+mod kinds;
+#[path = "../../data/ledger.rs"]
+mod ledger;
+mod naive;
+mod question;
+mod steps;
+
+use std::panic::{self, AssertUnwindSafe};
+
+use choices::Choices;
+use dotwork_ecs::{Entity, World};
+use kinds::{KINDS, Kind};
+use naive::Naive;
+use steps::{STEPS, Step};
+
+/// A script starts with a bit for each component type that it uses.
+pub const HEADER_BYTES: usize = 4;
+/// Each step is then a byte that says which it is, and its first choices.
+pub const STEP_BYTES: usize = 9;
+
+/// The world that a step works on, and another to move and copy from.
+struct Trial {
+    random: Choices,
+    /// The types in use. With few of them, chunks fill up and entities meet.
+    kinds: Vec<&'static Kind>,
+    world: World,
+    model: Naive,
+    other: (World, Naive),
+    /// The tokens that exist, and that neither world has.
+    leaked: usize,
+}
+
+impl Trial {
+    fn new(used: u32) -> Self {
+        let kinds = KINDS.iter().enumerate().filter(|(at, _)| used >> at & 1 == 1);
+        let any = &KINDS[used as usize % KINDS.len()];
+        let kinds = kinds.map(|(_, kind)| kind).chain([any]).collect();
+        let (world, model, other) = Default::default();
+        Self { random: Choices::new(0), kinds, world, model, other, leaked: ledger::live_tokens() }
+    }
+
+    fn swap_worlds(&mut self) {
+        std::mem::swap(&mut self.world, &mut self.other.0);
+        std::mem::swap(&mut self.model, &mut self.other.1);
+    }
+}
+
+fn steps_of(script: &[u8]) -> impl Iterator<Item = (Step, Choices)> {
+    let (steps, _) = script.get(HEADER_BYTES..).unwrap_or_default().as_chunks::<STEP_BYTES>();
+    steps.iter().map(|&[which, given @ ..]| {
+        (STEPS[usize::from(which) % STEPS.len()], Choices::new(u64::from_le_bytes(given)))
+    })
+}
+
+/// Whether the step of this number makes a component panic, which may leak values.
+pub fn injects_a_panic(step: u8) -> bool {
+    STEPS[usize::from(step) % STEPS.len()].0.contains("panic")
+}
+
+/// Gives each world's final entities, in order.
+pub fn run(script: &[u8]) -> [Vec<Entity>; 2] {
+    let used = script.first_chunk::<HEADER_BYTES>().copied().map_or(0, u32::from_le_bytes);
+    let (mut trial, mut other_tokens) = (Trial::new(used), 0);
+    for (index, ((name, step), choices)) in steps_of(script).enumerate() {
+        trial.random = choices;
+        let checked = AssertUnwindSafe(|| {
+            step(&mut trial);
+            if name.contains("world") {
+                other_tokens = trial.other.1.compare(&trial.other.0);
+            }
+            let tokens = trial.model.compare(&trial.world) + other_tokens + trial.leaked;
+            assert_eq!(ledger::live_tokens(), tokens, "each value is dropped once");
+            trial.compare_a_query();
+        });
+        assert!(panic::catch_unwind(checked).is_ok(), "step {index}: {name}");
+    }
+    let orders = [&trial.world, &trial.other.0].map(|world| world.entities().collect());
+    let leaked = trial.leaked;
+    drop(trial);
+    assert_eq!(ledger::live_tokens(), leaked, "a world drops all that it holds");
+    orders
+}
