@@ -10,11 +10,13 @@ use dotwork_math::UVec2;
 #[non_exhaustive]
 pub enum Error {
     /// No graphics adapter could be used.
+    #[non_exhaustive]
     NoAdapter {
         /// What wgpu said.
         reason: String,
     },
     /// A picture is empty, or larger than the device allows.
+    #[non_exhaustive]
     Size {
         /// The size that was asked for, in pixels.
         size: UVec2,
@@ -22,6 +24,7 @@ pub enum Error {
         limit: u32,
     },
     /// A view sticks out of the texture that it is drawn to.
+    #[non_exhaustive]
     Outside {
         /// The view's bottom right corner, in pixels.
         corner: UVec2,
@@ -29,18 +32,27 @@ pub enum Error {
         target: UVec2,
     },
     /// A view has no sound projection.
+    #[non_exhaustive]
     View {
         /// What is wrong with it.
         reason: &'static str,
     },
     /// A texture's pixels are not four bytes of colour.
     Format(wgpu::TextureFormat),
-    /// The device refused the work, ran out of memory or was lost.
+    /// The device refused the work, or ran out of memory. The next frame starts afresh.
+    #[non_exhaustive]
     Device {
         /// What wgpu said.
         reason: String,
     },
+    /// The device is gone for good. See [`Gpu::is_lost`](crate::Gpu::is_lost).
+    #[non_exhaustive]
+    DeviceLost {
+        /// What wgpu said.
+        reason: String,
+    },
     /// A picture could not be encoded.
+    #[non_exhaustive]
     Png {
         /// What the encoder said.
         reason: String,
@@ -59,7 +71,8 @@ impl fmt::Display for Error {
             Self::NoAdapter { reason } => write!(
                 f,
                 "no graphics adapter can be used: {reason}\n\
-                 help: install a Vulkan, Metal or DirectX 12 driver; Mesa has one that needs no GPU"
+                 help: install a Vulkan, Metal or DirectX 12 driver. On Debian or Ubuntu, \
+                 mesa-vulkan-drivers and libvulkan1 give one that needs no GPU"
             ),
             Self::Size { size, limit } => write!(
                 f,
@@ -78,6 +91,7 @@ impl fmt::Display for Error {
                  help: use an 8-bit RGBA or BGRA format"
             ),
             Self::Device { reason } => write!(f, "the graphics device failed: {reason}"),
+            Self::DeviceLost { reason } => write!(f, "the graphics device is lost: {reason}"),
             Self::Png { reason } => write!(f, "cannot encode the picture as PNG: {reason}"),
         }
     }
@@ -90,6 +104,7 @@ impl std::error::Error for Error {}
 #[non_exhaustive]
 pub enum Warning {
     /// A user's shader does not compile. Its materials are drawn in magenta.
+    #[non_exhaustive]
     Shader {
         /// The shader's name.
         name: String,
@@ -99,6 +114,7 @@ pub enum Warning {
         reason: String,
     },
     /// A mesh is corrupt or too large, and is not drawn.
+    #[non_exhaustive]
     Mesh {
         /// The mesh's name.
         name: String,
@@ -106,6 +122,7 @@ pub enum Warning {
         reason: String,
     },
     /// A texture cannot be shown. Its material is drawn without it.
+    #[non_exhaustive]
     Texture {
         /// The material's name.
         material: String,
@@ -113,9 +130,16 @@ pub enum Warning {
         reason: String,
     },
     /// Entities chose a mesh or material that does not exist, and are not drawn.
+    #[non_exhaustive]
     Unknown {
         /// The id that they chose.
         id: String,
+    },
+    /// There are more debug lines than fit in a buffer. The rest are not drawn.
+    #[non_exhaustive]
+    Lines {
+        /// How many fit.
+        limit: usize,
     },
 }
 
@@ -131,6 +155,7 @@ impl fmt::Display for Warning {
             Self::Texture { material, reason } => {
                 write!(f, "the material {material:?} is drawn without a texture: {reason}")
             }
+            Self::Lines { limit } => write!(f, "only the first {limit} debug lines are drawn"),
             Self::Unknown { id } => write!(
                 f,
                 "entities that chose {id} are not drawn, since there is no such thing\n\

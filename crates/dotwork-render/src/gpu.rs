@@ -1,5 +1,7 @@
 //! The graphics device.
 
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
 use dotwork_math::UVec2;
 use pollster::block_on;
 
@@ -7,13 +9,15 @@ use crate::Error;
 
 /// A graphics device, with wgpu's handles for whoever else draws on it. Clones share the device.
 ///
+/// It sets the device's callbacks for loss and for uncaptured errors. Such an error, which wgpu would
+/// panic at, is returned by the next call that draws or reads.
+///
 /// ```
 /// let gpu = dotwork_render::Gpu::new()?;
 /// println!("drawing on {}", gpu.adapter.get_info().name);
 /// # Ok::<(), dotwork_render::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Gpu {
     /// What makes surfaces.
     pub instance: wgpu::Instance,
@@ -23,10 +27,22 @@ pub struct Gpu {
     pub device: wgpu::Device,
     /// What takes commands.
     pub queue: wgpu::Queue,
+    trouble: Arc<Trouble>,
+}
+
+/// What the device has said through its callbacks.
+#[derive(Debug, Default)]
+struct Trouble {
+    /// Error scopes see nothing of a loss: calls on a lost device seem to succeed.
+    loss: OnceLock<String>,
+    uncaptured: Mutex<Option<String>>,
 }
 
 impl Gpu {
     /// Opens the best device, for drawing without a window.
+    ///
+    /// # Errors
+    /// If there is no adapter that can run compute shaders.
     pub fn new() -> Result<Self, Error> {
         Self::open(Self::instance(), None)
     }
@@ -37,6 +53,9 @@ impl Gpu {
     }
 
     /// Opens the best device that can present to `surface`, which `instance` made.
+    ///
+    /// # Errors
+    /// If there is none that can run compute shaders.
     pub fn for_surface(instance: wgpu::Instance, surface: &wgpu::Surface) -> Result<Self, Error> {
         Self::open(instance, Some(surface))
     }
@@ -49,6 +68,12 @@ impl Gpu {
             ..Default::default()
         }));
         let adapter = adapter.map_err(|error| Error::NoAdapter { reason: error.to_string() })?;
+        // Only OpenGL, which another crate in the build may turn on, can lack these.
+        let needed = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::VERTEX_STORAGE;
+        if !adapter.get_downlevel_capabilities().flags.contains(needed) {
+            let reason = format!("{:?} lacks {needed:?}", adapter.get_info().name);
+            return Err(Error::NoAdapter { reason });
+        }
         let opened = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("dotwork"),
             required_limits: adapter.limits(),
@@ -56,11 +81,33 @@ impl Gpu {
         }));
         let (device, queue) =
             opened.map_err(|error| Error::NoAdapter { reason: error.to_string() })?;
-        Ok(Self { instance, adapter, device, queue })
+        let trouble = Arc::new(Trouble::default());
+        let (on_loss, on_error) = (trouble.clone(), trouble.clone());
+        device.set_device_lost_callback(move |kind, message| {
+            _ = on_loss.loss.set(if message.is_empty() { format!("{kind:?}") } else { message });
+        });
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
+            let mut first = on_error.uncaptured.lock().unwrap_or_else(PoisonError::into_inner);
+            first.get_or_insert_with(|| error.to_string());
+        }));
+        Ok(Self { instance, adapter, device, queue, trouble })
+    }
+
+    /// Whether the device is gone for good, as when its driver resets. Open another, and make a new
+    /// [`Renderer`](crate::Renderer) for that.
+    pub fn is_lost(&self) -> bool {
+        self.trouble.loss.get().is_some()
+    }
+
+    pub(crate) fn check_not_lost(&self) -> Result<(), Error> {
+        self.trouble.loss.get().map_or(Ok(()), |why| Err(Error::DeviceLost { reason: why.clone() }))
     }
 
     /// A texture to draw to and then [`read`](Self::read) or show. It is `Rgba8UnormSrgb`, and
     /// can also be viewed as `Rgba8Unorm`.
+    ///
+    /// # Errors
+    /// If a side is 0 or longer than the device allows, or the device fails.
     pub fn offscreen_target(&self, size: UVec2) -> Result<wgpu::Texture, Error> {
         use wgpu::TextureUsages as Usage;
         self.check_size(size)?;
@@ -78,13 +125,17 @@ impl Gpu {
         if fits { Ok(()) } else { Err(Error::Size { size, limit }) }
     }
 
-    /// Turns the device's errors in `work` into a result. wgpu would panic on them.
+    /// Turns the device's errors in `work` into a result, as well as a loss or an earlier error.
     pub(crate) fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T, Error> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
+        self.check_not_lost()?;
+        let earlier = self.trouble.uncaptured.lock().unwrap_or_else(PoisonError::into_inner).take();
+        earlier.map_or(Ok(()), |reason| Err(Error::Device { reason }))?;
         let [validation, internal, memory] =
             [Validation, Internal, OutOfMemory].map(|kind| self.device.push_error_scope(kind));
         let value = work();
         let errors = [memory, internal, validation].map(|scope| block_on(scope.pop()));
+        self.check_not_lost()?;
         errors.into_iter().flatten().next().map_or(Ok(value), |error| Err(Error::device(error)))
     }
 

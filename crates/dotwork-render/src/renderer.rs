@@ -7,7 +7,7 @@ use dotwork_jobs::profile;
 use dotwork_math::{Aabb, UVec2, Vec3};
 use dotwork_scene::graphics::{DebugLines, Ray, View};
 
-use crate::device::{Frame, Painter};
+use crate::device::{Frame, LINE_BYTES, Painter};
 use crate::error::Warnings;
 use crate::frame::{self, Basis, Lighting, Plan, Uniforms};
 use crate::scene::Scene;
@@ -35,9 +35,9 @@ impl Renderer {
         Self::with_settings(gpu, Settings::default())
     }
 
-    /// A renderer with other settings. Sizes are brought within what the device allows.
+    /// A renderer with other settings. They are brought within what the device allows.
     pub fn with_settings(gpu: &Gpu, settings: Settings) -> Self {
-        let settings = settings.within(&gpu.device.limits());
+        let settings = settings.within(gpu);
         Self {
             gpu: gpu.clone(),
             settings,
@@ -52,6 +52,9 @@ impl Renderer {
 
     /// Does the part of a frame that needs no device: reads the chunks that changed, culls and
     /// batches. Drawing calls this itself; it is public so that it can be timed.
+    ///
+    /// # Errors
+    /// If the view has no sound projection.
     pub fn prepare(&mut self, world: &World, view: &View) -> Result<(), Error> {
         let _marker = profile::marker("prepare a frame");
         frame::check(view)?;
@@ -72,6 +75,9 @@ impl Renderer {
     ///
     /// `target` must have its texture's own format. If that is neither sRGB nor of floats, it is
     /// given colours that are encoded as sRGB.
+    ///
+    /// # Errors
+    /// If the view is unsound, empty or larger than the target, or the device fails.
     pub fn render(
         &mut self,
         world: &World,
@@ -82,6 +88,9 @@ impl Renderer {
     }
 
     /// Draws the view with its top left corner at the pixel `origin`, and keeps the rest of `target`.
+    ///
+    /// # Errors
+    /// As [`render`](Self::render).
     pub fn render_at(
         &mut self,
         world: &World,
@@ -100,6 +109,11 @@ impl Renderer {
         let _marker = profile::marker("submit a frame");
         let lines = world.resource::<DebugLines>();
         let lines = lines.as_deref().map_or(&[][..], DebugLines::lines);
+        let limit = (self.settings.buffer_limit / LINE_BYTES) as usize;
+        if lines.len() > limit {
+            self.warnings.add(Warning::Lines { limit });
+        }
+        let lines = &lines[..lines.len().min(limit)];
         let (environment, time) = (self.scene.environment, world.time().elapsed() as f32);
         let uniforms = Uniforms::new(view, &self.plan, &self.lighting, &environment, lines, time);
         let (size, background) = (view.size, environment.background);
@@ -119,6 +133,9 @@ impl Renderer {
     }
 
     /// Draws the view and waits for its pixels.
+    ///
+    /// # Errors
+    /// As [`render`](Self::render).
     pub fn screenshot(&mut self, world: &World, view: &View) -> Result<Picture, Error> {
         let target = self.gpu.offscreen_target(view.size)?;
         self.render(world, view, &target.create_view(&Default::default()))?;

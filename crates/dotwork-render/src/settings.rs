@@ -1,5 +1,9 @@
 //! What a renderer is told, and what it tells back.
 
+use wgpu::TextureFormat;
+
+use crate::Gpu;
+
 /// How much a [`Renderer`](crate::Renderer) spends on quality.
 ///
 /// ```
@@ -9,7 +13,7 @@
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// Whether edges are smoothed, with four samples to a pixel. The default is on.
+    /// Whether edges are smoothed, with four samples to a pixel, if the device can. The default is on.
     pub anti_aliasing: bool,
     /// The side of each of the sun's shadow maps, in texels, or 0 for no shadows. The default is
     /// 2048.
@@ -18,7 +22,8 @@ pub struct Settings {
     /// thing in view. The default is 300.
     pub shadow_distance: f32,
     /// The most bytes in one buffer of instances, unless the device allows fewer or a single chunk
-    /// needs more. A larger scene takes more buffers and more draws. The default is 128 MiB.
+    /// needs more. A larger scene takes more buffers and more draws. Debug lines have one such
+    /// buffer, at 56 bytes each. The default is 128 MiB.
     pub buffer_limit: u64,
 }
 
@@ -34,15 +39,25 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Brings the sizes within what the device and the instance ids allow.
-    pub(crate) fn within(self, limits: &wgpu::Limits) -> Self {
+    /// Brings them within what the device and the instance ids allow.
+    pub(crate) fn within(self, gpu: &Gpu) -> Self {
+        let limits = gpu.device.limits();
+        let has_samples = |format| {
+            gpu.adapter.get_texture_format_features(format).flags.sample_count_supported(4)
+        };
+        let drawn_to = [
+            TextureFormat::Rgba8UnormSrgb,
+            TextureFormat::Bgra8UnormSrgb,
+            TextureFormat::Depth32Float,
+        ];
+        let anti_aliasing = self.anti_aliasing && drawn_to.into_iter().all(has_samples);
         let binding = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
         let shadow_map_size = match self.shadow_map_size {
             0 => 0,
             size => size.clamp(64, limits.max_texture_dimension_2d),
         };
         let buffer_limit = self.buffer_limit.clamp(4096, binding.min(512 << 20));
-        Self { shadow_map_size, buffer_limit, ..self }
+        Self { anti_aliasing, shadow_map_size, buffer_limit, ..self }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Images and samplers on the device.
 
 use std::collections::HashMap;
+use std::io::Cursor;
 use std::sync::Arc;
 
 use dotwork_math::UVec2;
@@ -13,6 +14,9 @@ use super::copy::Copier;
 use crate::Gpu;
 use crate::assets::Cache;
 use crate::gpu::texture;
+
+/// A few bytes of a file can claim any size. This many take 512 MiB once decoded.
+const MOST_PIXELS: u64 = 1 << 27;
 
 /// An image with its mipmaps, or why it cannot be decoded.
 pub type LoadedImage = Result<wgpu::TextureView, String>;
@@ -82,6 +86,11 @@ fn decode(image: &Blob<Image>, longest_side: u32) -> Result<RgbaImage, String> {
         ArchivedImageFormat::Png => image::ImageFormat::Png,
         ArchivedImageFormat::Jpeg => image::ImageFormat::Jpeg,
     };
+    let header = image::ImageReader::with_format(Cursor::new(&*image.bytes), format);
+    let (width, height) = header.into_dimensions().map_err(|error| error.to_string())?;
+    if u64::from(width) * u64::from(height) > MOST_PIXELS {
+        return Err(format!("it has {width}x{height} pixels, and may have {MOST_PIXELS} in all"));
+    }
     let decoded = image::load_from_memory_with_format(&image.bytes, format);
     let pixels = decoded.map_err(|error| error.to_string())?.into_rgba8();
     let size = UVec2::from(pixels.dimensions());

@@ -13,6 +13,9 @@ use crate::Gpu;
 const SOURCE: &str =
     concat!(include_str!("../shaders/common.wgsl"), include_str!("../shaders/lines.wgsl"));
 
+/// Two ends, each a place and a colour.
+pub const LINE_BYTES: u64 = 56;
+
 #[derive(Default)]
 pub struct Lines {
     vertices: Resizing,
@@ -38,7 +41,8 @@ impl Lines {
             return;
         }
         let bytes = bytemuck::cast_slice(&vertices);
-        let buffer = self.vertices.fill(gpu, bytes, u64::MAX, wgpu::BufferUsages::VERTEX);
+        let limit = gpu.device.limits().max_buffer_size;
+        let buffer = self.vertices.fill(gpu, bytes, limit, wgpu::BufferUsages::VERTEX);
         pass.set_pipeline(
             self.pipelines.entry(output).or_insert_with(|| pipeline(gpu, layouts, output)),
         );
@@ -57,7 +61,7 @@ fn pipeline(gpu: &Gpu, layouts: &Layouts, output: Output) -> wgpu::RenderPipelin
             entry_point: None,
             compilation_options: Default::default(),
             buffers: &[Some(wgpu::VertexBufferLayout {
-                array_stride: 28,
+                array_stride: LINE_BYTES / 2,
                 step_mode: wgpu::VertexStepMode::Vertex,
                 attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x4],
             })],

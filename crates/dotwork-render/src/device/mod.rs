@@ -19,6 +19,7 @@ use self::buffers::Buffers;
 use self::copy::Copier;
 use self::images::Images;
 use self::layouts::Layouts;
+pub use self::lines::LINE_BYTES;
 use self::lines::Lines;
 pub use self::material::LoadedMaterial;
 pub use self::mesh::LoadedMesh;

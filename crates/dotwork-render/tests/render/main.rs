@@ -2,6 +2,7 @@
 
 mod batching;
 mod culling;
+mod device;
 mod faults;
 mod lighting;
 mod materials;
