@@ -60,7 +60,7 @@ impl Default for Body {
 }
 
 /// What moves a [`Body`].
-#[derive(Describe, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Describe, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "bake", derive(dotwork_bake::Authoring))]
 pub enum BodyKind {
     /// Gravity, contacts and impulses.
@@ -73,7 +73,7 @@ pub enum BodyKind {
 }
 
 /// A set of the axes X, Y and Z. Join them with `|`.
-#[derive(Describe, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Describe, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Axes(u8);
 
 impl Axes {
@@ -89,6 +89,7 @@ impl Axes {
     pub const ALL: Self = Self(7);
 
     /// Whether all of `other` are in this set.
+    #[must_use]
     pub const fn contains(self, other: Self) -> bool {
         self.0 & other.0 == other.0
     }

@@ -122,7 +122,7 @@ pub enum ColliderShape {
 
 /// A set of the 32 collision layers, with layer `n` as bit `n`. Join sets with `|`, and take the
 /// others with `!`.
-#[derive(Describe, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Describe, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CollisionLayers(pub u32);
 
 impl CollisionLayers {
@@ -141,6 +141,7 @@ impl CollisionLayers {
     }
 
     /// Whether a layer is in both sets.
+    #[must_use]
     pub const fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }

@@ -67,7 +67,7 @@ impl Collision {
 }
 
 /// The two ends of a contact's life. Each pair of colliders has them in turn.
-#[derive(Describe, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Describe, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CollisionPhase {
     /// They touch now.
     Began,

@@ -52,6 +52,9 @@ pub struct PhysicsStep;
 impl Group for PhysicsStep {}
 
 /// Adds the resource [`Physics`] and the group [`PhysicsStep`].
+///
+/// # Errors
+/// If the world has that group already.
 pub fn physics_plugin(world: &mut World) -> Result {
     world.insert_resource(Physics(Default::default()));
     world.add_system(PhysicsStep.in_group(groups::FixedStep).trailing())?;

@@ -34,6 +34,9 @@ pub struct ColliderMesh(pub(crate) Blob<Triangles>);
 
 impl ColliderMesh {
     /// Triangles, each as three indices into `points`. A hull needs only the points.
+    ///
+    /// # Errors
+    /// If an index is out of range, or a point is not a number within ±10⁹.
     pub fn new(points: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self> {
         check_indices(points.len(), &triangles).map_err(Failure::new)?;
         let check_point = |&point| check::vector("a point of `ColliderMesh`", point);

@@ -61,6 +61,24 @@ impl Physics {
         let handle = self.0.body_of(entity);
         handle.and_then(|handle| self.0.rapier.bodies.get(handle)).is_some_and(|b| b.is_sleeping())
     }
+
+    /// Forgets all that the simulation knows. The next step builds it again from the components, so
+    /// contacts begin anew, sleeping bodies wake, and a body with no [`Velocity`] starts at rest.
+    ///
+    /// Rapier trusts its stored state, and a forged one can corrupt memory. So call this when you
+    /// load a save from a stranger, before anything steps or casts:
+    ///
+    /// ```
+    /// # use dotwork_physics::Physics;
+    /// # use dotwork_scene::Migrations;
+    /// let migrations = Migrations::new().then(|world| {
+    ///     world.resource_mut::<Physics>()?.reset();
+    ///     Ok(())
+    /// });
+    /// ```
+    pub fn reset(&mut self) {
+        self.0 = Arc::new(State { told: self.0.told.clone(), ..State::default() });
+    }
 }
 
 impl fmt::Debug for Physics {

@@ -32,7 +32,7 @@ fn step(world: &mut World, state: &mut State, seconds: f32) -> Result {
     let mut faults = Faults::default();
     follow_gravity(world, state, &mut faults);
 
-    let changed = changed_entities(world);
+    let changed = changed_entities(world, state.entries.is_empty());
     for &entity in &changed {
         bodies::follow(world, state, entity, &mut faults);
     }
@@ -73,8 +73,8 @@ fn follow_gravity(world: &mut World, state: &mut State, faults: &mut Faults) {
 }
 
 /// The entities in chunks that something else has written since the last step, and all that have a
-/// parent, since their own chunks do not show that an ancestor changed.
-fn changed_entities(world: &mut World) -> Vec<Entity> {
+/// parent, since their own chunks do not show that an ancestor changed. After a reset, all are new.
+fn changed_entities(world: &mut World, is_all_new: bool) -> Vec<Entity> {
     type Settings =
         (DidChange<Body>, DidChange<Collider>, DidChange<ColliderMesh>, DidChange<Velocity>);
     type Places = (DidChange<LocalTransform>, DidChange<PostTransform>, DidChange<LocalToWorld>);
@@ -86,7 +86,7 @@ fn changed_entities(world: &mut World) -> Vec<Entity> {
             chunk.columns;
         let has_moved = if locals.is_some() { local.get() || post.get() } else { matrix.get() };
         let was_set = body.get() || collider.get() || mesh.get() || velocity.get();
-        if chunk.order_changed || was_set || has_moved || parents.is_some() {
+        if is_all_new || chunk.order_changed || was_set || has_moved || parents.is_some() {
             changed.extend(chunk.entities);
         }
     }

@@ -144,3 +144,21 @@ fn phy_15_a_save_goes_on_in_another_world_with_the_same_bits() {
         assert_eq!(second.state_hash(), first.state_hash(), "after {steps} more");
     }
 }
+
+#[test]
+fn phy_15_a_reset_on_loading_builds_the_simulation_from_the_components_alone() {
+    let (mut first, mut second) = (weightless(), weightless());
+    floor(&mut first);
+    let ball = ball(&mut first, at(0.0, 9.0, 0.0), 6.0 * Vec3::X);
+    run(&mut first, 10);
+    let reset = Migrations::new().then(|world| {
+        world.resource_mut::<Physics>()?.reset();
+        Ok(())
+    });
+    let types = ComponentTypes::new().with::<PhysicsComponents>();
+    Save::new(&mut first).unwrap().load_into(&mut second, &types, reset).unwrap();
+    assert_eq!(counts(&second), (0, 0));
+    run(&mut second, 10);
+    assert_eq!(counts(&second), counts(&first));
+    assert_near(position(&second, ball), vec3(2.0, 9.0, 0.0), 1e-4);
+}
