@@ -40,6 +40,7 @@ pub struct ComponentView {
 
 /// What a component holds.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Contents {
     /// Its fields. One with no description is a [`Value::Opaque`].
     Value(Value),

@@ -17,15 +17,15 @@ const DEEPEST: usize = 256;
 ///
 /// ```
 /// # use dotwork_ecs::World;
-/// # use dotwork_inspector::model::Hierarchy;
+/// # use dotwork_inspector::model::EntityTree;
 /// let mut world = World::new();
 /// let all = world.spawn_batch((0..10_000).map(|_| ()));
-/// let mut tree = Hierarchy::default();
+/// let mut tree = EntityTree::default();
 /// assert_eq!(tree.len(&world), 10_000);
 /// assert_eq!(tree.rows(&world, 7000..7040)[0].entity, all[7000]);
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct Hierarchy {
+pub struct EntityTree {
     /// Each with its place among its siblings when it was last seen.
     expanded: BTreeMap<Entity, usize>,
 }
@@ -43,7 +43,7 @@ struct Level {
     branches: Vec<(usize, Level)>,
 }
 
-impl Hierarchy {
+impl EntityTree {
     /// How many rows there are.
     pub fn len(&mut self, world: &World) -> usize {
         self.layout(world, &roots(world)).rows

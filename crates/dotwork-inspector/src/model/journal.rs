@@ -11,12 +11,26 @@ use super::search::contains;
 
 /// Which entries of the journal to show. The default shows all.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct JournalFilter {
     /// Only those of this entity, and with them the writable access of queries and jobs.
     pub entity: Option<Entity>,
     /// Only those that have each word in their system, their change or their entity's name, or
     /// that cover the word as a handle.
     pub text: String,
+}
+
+impl JournalFilter {
+    /// Only the entries of this entity.
+    pub fn about(entity: Entity) -> Self {
+        Self { entity: Some(entity), ..Self::default() }
+    }
+
+    /// The same, with this [`text`](Self::text).
+    #[must_use]
+    pub fn with_text(self, text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..self }
+    }
 }
 
 /// The entries with these numbers among those that pass the filter, newest first.

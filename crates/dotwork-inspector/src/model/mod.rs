@@ -19,7 +19,7 @@
 //! let mut probe = Probe::attach(&mut world);
 //! probe.update(&mut world, 0.1);
 //!
-//! let about = JournalFilter { entity: Some(victim), ..JournalFilter::default() };
+//! let about = JournalFilter::about(victim);
 //! assert_eq!(journal(&world, &about, 0..1).entries[0].system, Some("reap"));
 //! probe.history.seek(&mut world, 0)?;
 //! assert!(world.contains(victim));
@@ -44,7 +44,7 @@ pub use dotwork_ecs::observe::{
 };
 pub use dotwork_jobs::profile::Wanted;
 pub use entity::{ComponentView, Contents, EntityView};
-pub use hierarchy::Hierarchy;
+pub use hierarchy::EntityTree;
 pub use history::{History, HistoryLimits};
 pub use journal::{JournalFilter, journal};
 pub use probe::Probe;

@@ -15,7 +15,7 @@ pub struct EntityRow {
     pub entity: Entity,
     /// Its [`Name`].
     pub name: Option<String>,
-    /// In a [`Hierarchy`](super::Hierarchy), how many ancestors it has. Elsewhere it is 0.
+    /// In an [`EntityTree`](super::EntityTree), how many ancestors it has. Elsewhere it is 0.
     pub depth: usize,
     /// How many children it has.
     pub children: usize,

@@ -10,6 +10,7 @@ use dotwork_ecs::{ChunkRef, ComponentType, Entity, World};
 
 /// How a component is stored. It may be enableable or a cleanup component as well.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum ComponentKind {
     /// A value for each entity.
     Plain,

@@ -60,6 +60,7 @@ pub struct Span {
 
 /// What a thread did during a [`Span`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SpanKind {
     /// It ran a system's own code.
     System,

@@ -5,11 +5,11 @@ use egui::Ui;
 use super::context::{self, Cx};
 use super::list::List;
 use super::widgets;
-use crate::model::{Hierarchy, Search};
+use crate::model::{EntityTree, Search};
 
 #[derive(Default)]
 pub(super) struct EntitiesPanel {
-    hierarchy: Hierarchy,
+    hierarchy: EntityTree,
     text: String,
     search: Option<Search>,
     /// The entity that the tree was last unfolded for.
@@ -65,7 +65,10 @@ fn results(ui: &mut Ui, cx: &mut Cx<'_>, search: &mut Search) -> bool {
     let (found, mut again) = (widgets::counted(search.len(), "match", "matches"), false);
     let status = match search.is_done() {
         true => found,
-        false => format!("{found} in {:.0}%", search.progress() * 100.0),
+        false => {
+            ui.ctx().request_repaint();
+            format!("{found} in {:.0}%", search.progress() * 100.0)
+        }
     };
     widgets::split_line(ui, |ui| again = ui.button("Refresh").clicked(), |ui| _ = ui.weak(status));
     List::new(ui, "results", search.len()).show(ui, |ui, range| {

@@ -27,7 +27,7 @@ fn adopt(world: &mut World, parent: Entity, count: usize) -> Vec<Entity> {
 
 #[test]
 fn ins_02_any_page_is_that_part_of_the_whole_list_however_the_chunks_are_filled() {
-    let (mut world, mut tree, mut seed) = (world(), Hierarchy::default(), 7);
+    let (mut world, mut tree, mut seed) = (world(), EntityTree::default(), 7);
     let mut all = world.spawn_batch((0..6000).map(|_| Height(0.0)));
     all.extend(world.spawn_batch((0..1500).map(|n| (Height(0.0), Team(n as u8 % 3)))));
     let start = world.snapshot().unwrap();
@@ -56,7 +56,7 @@ fn ins_02_any_page_is_that_part_of_the_whole_list_however_the_chunks_are_filled(
 
 #[test]
 fn ins_02_an_expanded_row_is_followed_by_its_children() {
-    let (mut world, mut tree) = (world(), Hierarchy::default());
+    let (mut world, mut tree) = (world(), EntityTree::default());
     let roots = [(); 2].map(|()| world.spawn(Name::new("Root")));
     let children = adopt(&mut world, roots[0], 3);
     let grandchildren = adopt(&mut world, children[1], 2);
@@ -87,7 +87,7 @@ fn ins_02_a_cycle_of_parents_has_no_row() {
     let first = world.spawn(());
     let second = adopt(&mut world, first, 1)[0];
     world.add(first, Parent(second)).unwrap();
-    assert_eq!(Hierarchy::default().reveal(&world, first), None);
+    assert_eq!(EntityTree::default().reveal(&world, first), None);
     assert_eq!(search(&world, "").len(), 2);
 }
 

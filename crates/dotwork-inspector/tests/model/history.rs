@@ -46,9 +46,9 @@ fn ins_01_looking_changes_no_hash_version_or_order() {
     for _ in 0..20 {
         run(&mut watched, &mut probe, 1);
         alone.update(seconds(&alone));
-        for row in Hierarchy::default().rows(&watched, 510..520) {
+        for row in EntityTree::default().rows(&watched, 510..520) {
             EntityView::of(&watched, row.entity).unwrap();
-            journal(&watched, &JournalFilter { entity: Some(row.entity), text: "f".into() }, 0..9);
+            journal(&watched, &JournalFilter::about(row.entity).with_text("f"), 0..9);
         }
         Search::new("1 c:h").advance(&watched);
         WorldReport::of(&watched);

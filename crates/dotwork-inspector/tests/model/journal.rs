@@ -7,7 +7,8 @@ use crate::support::*;
 
 /// Oldest first.
 fn lines(world: &World, entity: Option<Entity>, text: &str) -> Vec<String> {
-    let page = journal(world, &JournalFilter { entity, text: text.into() }, 0..usize::MAX);
+    let filter = entity.map(JournalFilter::about).unwrap_or_default().with_text(text);
+    let page = journal(world, &filter, 0..usize::MAX);
     assert_eq!(page.total, page.entries.len());
     let line =
         |of: &JournalEntry| format!("{} {} {}", of.frame, of.system.unwrap_or("-"), of.change);

@@ -42,7 +42,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx<'_>, entity: Entity, search: &mut St
 }
 
 fn destroyed(ui: &mut Ui, cx: &mut Cx<'_>, entity: Entity) {
-    let filter = JournalFilter { entity: Some(entity), text: "destroyed".into() };
+    let filter = JournalFilter::about(entity).with_text("destroyed");
     let entries = model::journal(cx.world, &filter, 0..1).entries;
     let name = entries.first().and_then(|entry| entry.name.as_deref());
     heading(ui, cx, &name.map_or_else(|| format!("Entity {entity}"), String::from));
