@@ -4,37 +4,14 @@
 //!
 //! `cargo run --release -p dotwork-samples --example shooter_cost [FRAMES]`
 
-#![expect(unsafe_code, reason = "a global allocator")]
+#[path = "../../scripts/soak/src/heap.rs"]
+mod heap;
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use dotwork::Options;
 use dotwork::ecs::Result;
 use dotwork_samples::shooter::{self, Round, Rules};
-
-static LIVE_BYTES: AtomicUsize = AtomicUsize::new(0);
-
-struct Counting;
-
-// SAFETY: each call is passed on unchanged to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        LIVE_BYTES.fetch_add(layout.size(), Relaxed);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        LIVE_BYTES.fetch_sub(layout.size(), Relaxed);
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(block, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 fn main() -> Result {
     let frames: u64 = std::env::args().nth(1).map_or(Ok(10_000), |text| text.parse())?;
@@ -45,15 +22,15 @@ fn main() -> Result {
         app.world_mut().singleton_mut::<Rules>()?.pool_bullets = pool_bullets;
 
         let beginning = app.world_mut().snapshot()?;
-        let (start, mut heap) = (Instant::now(), Vec::new());
+        let (start, mut sizes) = (Instant::now(), Vec::new());
         for _ in 0..10 {
             app.step(frames.div_ceil(10))?;
-            heap.push(LIVE_BYTES.load(Relaxed) / 1024);
+            sizes.push(heap::live_bytes() / 1024);
         }
         let ms = 1000.0 * start.elapsed().as_secs_f64() / (10 * frames.div_ceil(10)) as f64;
         let (hash, best) = (app.world().state_hash()?, app.world().singleton::<Round>()?.best);
         println!("pooled {pool_bullets}, {threads} threads: {ms:.4} ms a frame, hash {hash:016x}");
-        println!("  best score {best}, KiB {heap:?}");
+        println!("  best score {best}, KiB {sizes:?}");
 
         app.world_mut().restore(&beginning)?;
         app.step(10 * frames.div_ceil(10))?;

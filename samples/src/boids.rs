@@ -83,7 +83,7 @@ pub fn app() -> App {
         .setup(spawn_fish)
         .system(orbit)
         .system(flock)
-        .scene(crate::scene_path("boids.toml"))
+        .scene_source(crate::scenes::find("boids.toml"))
 }
 
 fn spawn_fish(world: &mut World) -> Result {

@@ -70,7 +70,7 @@ pub fn app() -> App {
         .system(update_bounds)
         .system(search)
         .system(draw_bounds.left_out())
-        .scene(crate::scene_path("chunks.toml"))
+        .scene_source(crate::scenes::find("chunks.toml"))
 }
 
 fn spawn_field(world: &mut World) -> Result {

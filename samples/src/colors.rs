@@ -47,7 +47,7 @@ pub fn app() -> App {
         .system(tint)
         .system(swap)
         .system(hide)
-        .scene(crate::scene_path("colors.toml"))
+        .scene_source(crate::scenes::find("colors.toml"))
 }
 
 fn add_looks(mut graphics: ResMut<Graphics>, mut commands: Commands) -> Result {

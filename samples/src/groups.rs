@@ -75,7 +75,7 @@ pub fn app() -> App {
         .system(spawn)
         .system(travel)
         .system(vanish)
-        .scene(crate::scene_path("groups.toml"))
+        .scene_source(crate::scenes::find("groups.toml"))
 }
 
 fn spawn(time: Time, streams: Query<(&mut Stream, &LocalToWorld)>, mut commands: Commands) {

@@ -2,8 +2,6 @@
 
 #![forbid(unsafe_code)]
 
-use std::path::{Path, PathBuf};
-
 use dotwork::App;
 
 pub mod boids;
@@ -18,6 +16,7 @@ pub mod respawn;
 pub mod rollback;
 pub mod rotate;
 pub mod scatter;
+pub mod scenes;
 #[cfg(feature = "physics")]
 pub mod shooter;
 pub mod spline;
@@ -62,8 +61,3 @@ pub const SAMPLES: &[Sample] = &[
     #[cfg(feature = "rollback")]
     sample("rollback", rollback::app, "Rollback networking, snapshots and the state hash"),
 ];
-
-/// The path of a file in `scenes/`, whatever the current directory.
-pub fn scene_path(file: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("scenes").join(file)
-}

@@ -49,7 +49,7 @@ pub fn app() -> App {
         .system(walk)
         .system(spin)
         .system(pulse)
-        .scene(crate::scene_path("marching.toml"))
+        .scene_source(crate::scenes::find("marching.toml"))
 }
 
 fn spawn_marchers(world: &mut World) -> Result {

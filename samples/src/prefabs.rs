@@ -67,7 +67,7 @@ pub fn app() -> App {
         .authoring::<Windmill>()
         .system(generate.require::<With<Row>>())
         .system(turn_sails)
-        .scene(crate::scene_path("prefabs.toml"))
+        .scene_source(crate::scenes::find("prefabs.toml"))
 }
 
 /// Makes every row, once.

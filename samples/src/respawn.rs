@@ -52,7 +52,7 @@ pub fn app() -> App {
     App::new()
         .authoring::<Carousel>()
         .system(Swapper.require::<With<Playlist>>())
-        .scene(crate::scene_path("respawn.toml"))
+        .scene_source(crate::scenes::find("respawn.toml"))
 }
 
 impl System for Swapper {

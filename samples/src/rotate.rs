@@ -60,7 +60,7 @@ pub fn app() -> App {
         .system(stop_when_due.require::<With<StopSpinning>>())
         .system(Spinning)
         .systems_in(Spinning, (spin_in_a_loop, spin_by_entity, spin_by_chunk))
-        .scene(crate::scene_path("rotate.toml"))
+        .scene_source(crate::scenes::find("rotate.toml"))
 }
 
 fn stop_when_due(world: &mut World) -> Result {

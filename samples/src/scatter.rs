@@ -81,7 +81,7 @@ pub fn app() -> App {
         .authoring::<Spawner>()
         .system(spawn)
         .system(fly)
-        .scene(crate::scene_path("scatter.toml"))
+        .scene_source(crate::scenes::find("scatter.toml"))
 }
 
 fn spawn(time: Time, mut spawning: Single<&mut Spawning>, jobs: Jobs, mut commands: Commands) {

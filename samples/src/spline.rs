@@ -129,7 +129,7 @@ pub fn app() -> App {
         .baking(|baking| baking.system(Phase::Default, merge_boxes))
         .system(ride)
         .system(draw.left_out())
-        .scene(crate::scene_path("spline.toml"))
+        .scene_source(crate::scenes::find("spline.toml"))
 }
 
 #[simd]

@@ -82,7 +82,7 @@ pub fn app() -> App {
         .system(heal)
         .system(send_minions)
         .system(walk)
-        .scene(crate::scene_path("towers.toml"))
+        .scene_source(crate::scenes::find("towers.toml"))
 }
 
 fn request_minions(towers: Query<(Entity, &Settings)>, mut commands: Commands) {

@@ -50,7 +50,7 @@ pub fn app() -> App {
         .component::<WaveGrid>()
         .setup(spawn_cubes)
         .system(wave)
-        .scene(crate::scene_path("wave.toml"))
+        .scene_source(crate::scenes::find("wave.toml"))
 }
 
 pub(crate) fn spawn_cubes(world: &mut World) -> Result {

@@ -57,7 +57,7 @@ pub fn app() -> App {
         .system(move_in_a_job)
         .system(move_entities)
         .finish(print_times)
-        .scene(crate::scene_path("wave-objects.toml"))
+        .scene_source(crate::scenes::find("wave-objects.toml"))
 }
 
 fn create_objects(world: &mut World) {

@@ -55,7 +55,7 @@ pub fn app() -> App {
         .system(follow)
         .system(show_path.left_out())
         .system(quit.left_out())
-        .scene(crate::scene_path("waypoints.toml"))
+        .scene_source(crate::scenes::find("waypoints.toml"))
 }
 
 fn insert_clicked_points(

@@ -1,38 +1,12 @@
 //! What the samples allocate, on any thread. Other tests would disturb the counts, so this program
 //! has only one.
 
-#![expect(unsafe_code, reason = "a global allocator")]
-
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+#[path = "../../scripts/soak/src/heap.rs"]
+mod heap;
 
 use dotwork::Options;
 use dotwork_samples::respawn::{self, Showing};
 use dotwork_samples::{city, wave};
-
-static ALLOCATIONS: AtomicUsize = AtomicUsize::new(0);
-static LIVE_BYTES: AtomicUsize = AtomicUsize::new(0);
-
-struct Counting;
-
-// SAFETY: each call is passed on unchanged to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.fetch_add(1, Relaxed);
-        LIVE_BYTES.fetch_add(layout.size(), Relaxed);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        LIVE_BYTES.fetch_sub(layout.size(), Relaxed);
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(block, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn memory_is_steady() {
@@ -51,9 +25,9 @@ fn a_steady_frame_of_wave_does_not_allocate() {
         // Lists and threads' own memory grow to size first, and a busy machine may start a worker
         // late. What a frame allocates by habit would show in every stretch.
         let mut stretch = || {
-            let before = ALLOCATIONS.load(Relaxed);
+            let before = heap::allocations();
             app.step(40).unwrap();
-            ALLOCATIONS.load(Relaxed) - before
+            heap::allocations() - before
         };
         assert!((0..10).any(|_| stretch() == 0), "each stretch allocates on {threads} threads");
     }
@@ -68,7 +42,7 @@ fn respawn_is_flat_over_a_thousand_swaps() {
             assert!(app.world().time().tick() < 10 * swaps as u64, "the swaps have stalled");
             app.step(1).unwrap();
         }
-        (LIVE_BYTES.load(Relaxed), app.world().entity_count())
+        (heap::live_bytes(), app.world().entity_count())
     };
     // The same one of the three prefabs is on show both times.
     let (early, late) = (measure_at(30), measure_at(1032));
@@ -85,7 +59,7 @@ fn the_city_is_flat_from_lap_to_lap() {
     let mut app = city::app().scene_text("city.toml", scene).start(&options).unwrap();
     let mut after_laps = |laps: u64| {
         app.step(40 * laps).unwrap();
-        (LIVE_BYTES.load(Relaxed), app.world().entity_count())
+        (heap::live_bytes(), app.world().entity_count())
     };
     let (early, late) = (after_laps(1), after_laps(2));
     assert_eq!(late.1, early.1);
@@ -105,7 +79,7 @@ fn shooter_is_flat_under_a_steady_stream_of_enemies(pool_bullets: bool) {
     let waves = app.world_mut().singleton_mut::<Waves>().unwrap();
     waves.most = 0;
     let runner = waves.enemies[0];
-    app.input().unwrap().press(Key::Space);
+    app.input_mut().unwrap().press(Key::Space);
     app.step(1).unwrap();
     // What is alive comes and goes, so the least of a stretch is what has stayed.
     let least_over = |kills| {
@@ -113,7 +87,7 @@ fn shooter_is_flat_under_a_steady_stream_of_enemies(pool_bullets: bool) {
             let victim = app.world_mut().instantiate(runner).unwrap();
             app.world_mut().set(victim, LocalTransform::from_xyz(0.0, 0.6, 3.0)).unwrap();
             app.step(2).unwrap();
-            LIVE_BYTES.load(Relaxed)
+            heap::live_bytes()
         };
         (0..kills).map(kill).min().unwrap()
     };

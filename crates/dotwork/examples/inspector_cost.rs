@@ -32,7 +32,7 @@ fn start(entities: usize) -> Result<RunningApp> {
     for index in 0..entities {
         let entity = app.world_mut().spawn((Position(Vec3::X * index as f32), Velocity(Vec3::Y)));
         if index == entities / 2 {
-            app.inspector().select(entity);
+            app.inspector_mut().select(entity);
         }
     }
     Ok(app)
@@ -50,7 +50,7 @@ fn run(app: &mut RunningApp, context: &egui::Context, cost: &mut Cost) -> Result
     let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1280.0, 720.0)));
     for _ in 0..FRAMES_IN_A_ROUND {
         let start = Instant::now();
-        if app.inspector().is_open() {
+        if app.inspector_mut().is_open() {
             let input = egui::RawInput { screen_rect, ..Default::default() };
             let mut output = context.run_ui(input, |ui| _ = app.show_inspector(ui));
             output.textures_delta.clear();
@@ -76,7 +76,7 @@ fn measure(entities: usize) -> Result<(Cost, Cost)> {
         if round == PANELS.len() {
             costs = Default::default();
         }
-        open.inspector().bring_forward(PANELS[round % PANELS.len()]);
+        open.inspector_mut().bring_forward(PANELS[round % PANELS.len()]);
         run(&mut closed, &context, &mut costs.0)?;
         run(&mut open, &context, &mut costs.1)?;
     }

@@ -61,7 +61,7 @@ pub fn app() -> App {
         .setup(fly)
         .setup(found_city)
         .system(fly)
-        .scene(crate::scene_path("city.toml"))
+        .scene_source(crate::scenes::find("city.toml"))
 }
 
 fn found_city(world: &mut World) -> Result {

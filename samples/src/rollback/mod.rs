@@ -85,7 +85,7 @@ pub fn game() -> App {
         .system(control)
         .system(fly)
         .system(show_score.left_out())
-        .scene(crate::scene_path("rollback.toml"))
+        .scene_source(crate::scenes::find("rollback.toml"))
 }
 
 fn keyboard(world: &World) -> Controls {

@@ -4,15 +4,14 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use dotwork::prelude::*;
-use dotwork::rollback::ggrs::PlayerType;
-use dotwork::rollback::{Conditions, PoorLink, Session, Udp};
+use dotwork::rollback::{PoorLink, Session, Udp};
 
 use super::{Controls, OwnPlayer};
 
 /// How this process takes part. A scene has one.
 #[derive(Authoring, Component, Clone)]
 pub struct Network {
-    /// The other player's address and port. With none, GGRS's sync test runs.
+    /// The other player's address and port. With none, a sync test runs.
     pub peer: Option<String>,
     /// The address and port to listen on.
     pub listen: Option<String>,
@@ -52,22 +51,16 @@ pub(super) fn start(world: &mut World) -> Result<Session<Controls>> {
     let Network { peer, listen, player, depth, input_delay, timeout, delay, jitter, loss } =
         take_settings(world)?;
     world.insert_left_out_resource(OwnPlayer(player));
-    let builder = Session::builder().with_input_delay(input_delay);
+    let builder = Session::builder(2).input_delay(input_delay);
     if peer.is_none() {
-        let builder = builder.with_check_distance(depth).with_max_prediction_window(depth + 1);
-        return Ok(builder.start_synctest_session()?.into());
+        return builder.sync_test(depth);
     }
 
     let (peer, listen) = (address("peer", peer)?, address("listen", listen)?);
     let [timeout, delay, jitter] = [timeout, delay, jitter].map(Duration::from_secs_f64);
-    let conditions = Conditions { delay, jitter, loss, seed: player as u64 };
-    let mut session: Session<_> = builder
-        .with_max_prediction_window(depth)
-        .with_disconnect_timeout(timeout)
-        .add_player(PlayerType::Local, player)?
-        .add_player(PlayerType::Remote(peer), 1 - player)?
-        .start_p2p_session(PoorLink::new(Udp::bind(listen)?, conditions))?
-        .into();
+    let link = PoorLink::new(Udp::bind(listen)?, player as u64).delay(delay).jitter(jitter);
+    let builder = builder.remote_player(1 - player, peer).prediction_window(depth);
+    let mut session = builder.timeout(timeout).start(link.loss(loss))?;
     eprintln!("player {player} is waiting for {peer}");
     session.connect(timeout)?;
     Ok(session)

@@ -108,7 +108,7 @@ pub fn app() -> App {
         .systems_in(groups::Simulation, (effects::swell, effects::scatter))
         .systems_in(groups::Simulation, (board::show_score, board::show_health))
         .title("Shooter")
-        .scene(crate::scene_path("shooter.toml"))
+        .scene_source(crate::scenes::find("shooter.toml"))
 }
 
 /// Starts a round a while after the player has died, and at once when a person takes over.

@@ -6,8 +6,10 @@ use std::process::{Child, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
+use dotwork_samples::{prefabs, respawn, scenes};
+
 use crate::command_line::Folder;
-use crate::support::object;
+use crate::support::{object, start};
 
 #[test]
 fn a_baked_scene_runs_with_its_prefabs_and_no_sources() {
@@ -23,6 +25,30 @@ fn a_baked_scene_runs_with_its_prefabs_and_no_sources() {
         let arguments = format!("towers --frames 70 --scene {file}");
         assert_eq!(folder.summary(&arguments)["hash"], expected["hash"]);
         assert_eq!(folder.run(&format!("{arguments} --headless")).1, "");
+    }
+}
+
+#[test]
+fn a_moved_program_has_a_copy_of_every_scene() {
+    let (mut folders, mut on_disk) = (vec![scenes::path("")], Vec::new());
+    while let Some(folder) = folders.pop() {
+        for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+            if path.is_dir() { &mut folders } else { &mut on_disk }.push(path);
+        }
+    }
+    on_disk.retain(|path| path.extension().is_some_and(|ending| ending == "toml"));
+    on_disk.retain(|path| scenes::FILES.iter().all(|(name, _)| scenes::path(name) != *path));
+    assert!(on_disk.is_empty(), "add {on_disk:?} to `scenes::FILES`");
+
+    for (app, file) in [(prefabs::app as fn() -> _, "prefabs.toml"), (respawn::app, "respawn.toml")]
+    {
+        let [from_disk, built_in] =
+            [app(), app().scene_source(scenes::built_in(file))].map(|app| {
+                let mut app = start(app, 0.5);
+                app.step(12).unwrap();
+                app.world().state_hash().unwrap()
+            });
+        assert_eq!(from_disk, built_in, "{file}");
     }
 }
 

@@ -1,6 +1,6 @@
 use dotwork::prelude::*;
 use dotwork_samples::groups::{self, Speeds, Team};
-use dotwork_samples::scene_path;
+use dotwork_samples::scenes;
 
 use crate::support::*;
 
@@ -52,7 +52,7 @@ fn cubes_wobble_and_vanish_at_the_target_at_any_frame_time() {
 
 #[test]
 fn the_filter_moves_one_group_only() {
-    let scene = std::fs::read_to_string(scene_path("groups.toml")).unwrap();
+    let scene = std::fs::read_to_string(scenes::path("groups.toml")).unwrap();
     let scene = scene + &object("MoveOnly = { team = 'green' }");
     let mut app = start(with_scene(groups::app(), &scene), 0.125);
     app.step(9).unwrap();

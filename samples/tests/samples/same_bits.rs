@@ -3,7 +3,7 @@
 use dotwork::Options;
 use dotwork::math::{Simd, SimdLevel};
 use dotwork::prelude::*;
-use dotwork_samples::{SAMPLES, Sample, scene_path};
+use dotwork_samples::{SAMPLES, Sample, scenes};
 
 use crate::support::{object, with_scene};
 
@@ -26,7 +26,7 @@ pub fn resized(sample: &Sample) -> App {
         }
         _ => return (sample.app)(),
     };
-    let text = std::fs::read_to_string(scene_path(&format!("{}.toml", sample.name))).unwrap();
+    let text = std::fs::read_to_string(scenes::path(&format!("{}.toml", sample.name))).unwrap();
     let text = text.replace("\r\n", "\n");
     assert!(text.contains(old), "the scene of {} has no `{old}`", sample.name);
     with_scene((sample.app)(), &text.replace(old, new))

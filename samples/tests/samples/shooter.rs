@@ -9,9 +9,9 @@ fn empty_arena(pool_bullets: bool) -> RunningApp {
     let mut app = start(shooter::app(), 1.0 / 60.0);
     app.world_mut().singleton_mut::<Rules>().unwrap().pool_bullets = pool_bullets;
     app.world_mut().singleton_mut::<Waves>().unwrap().most = 0;
-    app.input().unwrap().press(Key::Space);
+    app.input_mut().unwrap().press(Key::Space);
     app.step(1).unwrap();
-    app.input().unwrap().release_all();
+    app.input_mut().unwrap().release_all();
     app.step(45).unwrap();
     app
 }
@@ -30,8 +30,8 @@ fn place(app: &mut RunningApp, name: &str, x: f32, z: f32) -> Entity {
 /// Fires at a point for some frames, and counts the bullets that take to the air.
 fn shoot(app: &mut RunningApp, x: f32, z: f32, frames: u32) -> i32 {
     let pixel = app.view().pixel(vec3(x, 0.5, z)).unwrap();
-    app.input().unwrap().set_cursor(Some(pixel));
-    app.input().unwrap().press(MouseButton::Left);
+    app.input_mut().unwrap().set_cursor(Some(pixel));
+    app.input_mut().unwrap().press(MouseButton::Left);
     let (mut flying, mut shots) = (Vec::new(), 0);
     for _ in 0..frames {
         app.step(1).unwrap();
@@ -39,7 +39,7 @@ fn shoot(app: &mut RunningApp, x: f32, z: f32, frames: u32) -> i32 {
         shots += now.iter().filter(|bullet| !flying.contains(*bullet)).count() as i32;
         flying = now;
     }
-    app.input().unwrap().release_all();
+    app.input_mut().unwrap().release_all();
     shots
 }
 
@@ -92,9 +92,9 @@ fn a_bomb_takes_its_neighbours_and_nothing_is_left_of_any() {
 #[test]
 fn keys_move_the_player_and_bites_end_the_round() {
     let mut app = empty_arena(true);
-    app.input().unwrap().press(Key::D);
+    app.input_mut().unwrap().press(Key::D);
     app.step(20).unwrap();
-    app.input().unwrap().release_all();
+    app.input_mut().unwrap().release_all();
     app.step(10).unwrap();
     let here = positions::<With<Player>>(app.world_mut())[0];
     assert_near(here.x, 3.0, 0.3);

@@ -6,7 +6,7 @@ use std::path::Path;
 use dotwork::bake::SceneSource;
 use dotwork::prelude::*;
 use dotwork::{Options, RunningApp};
-use dotwork_samples::scene_path;
+use dotwork_samples::scenes;
 
 /// A scene of one object with these components.
 pub fn object(components: &str) -> String {
@@ -16,7 +16,7 @@ pub fn object(components: &str) -> String {
 /// Swaps the app's scene for one that can use the samples' prefabs.
 pub fn with_scene(app: App, text: &str) -> App {
     let mut source = SceneSource::text("test.toml", text);
-    for entry in fs::read_dir(scene_path("prefabs")).unwrap().map(Result::unwrap) {
+    for entry in fs::read_dir(scenes::path("prefabs")).unwrap().map(Result::unwrap) {
         let path = Path::new("prefabs").join(entry.file_name());
         source = source.with_file(path, fs::read(entry.path()).unwrap());
     }

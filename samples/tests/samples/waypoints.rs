@@ -15,7 +15,7 @@ fn path(app: &RunningApp) -> &Buffer<Waypoint> {
 fn click(app: &mut RunningApp, points: &[(i8, i8)]) {
     let view = app.view();
     for point in ground(points) {
-        app.input().unwrap().click(MouseButton::Left, view.pixel(point).unwrap());
+        app.input_mut().unwrap().click(MouseButton::Left, view.pixel(point).unwrap());
     }
     app.step(1).unwrap();
 }
@@ -70,7 +70,7 @@ fn a_click_starts_an_empty_path() {
 fn a_click_on_the_sky_adds_nothing() {
     let scene = object("Path = { points = [] }\nOrbitCamera = { target = [0, 1, 0], pitch = 0 }");
     let mut app = start(with_scene(waypoints::app(), &scene), 1.0);
-    app.input().unwrap().click(MouseButton::Left, vec2(640.0, 10.0));
+    app.input_mut().unwrap().click(MouseButton::Left, vec2(640.0, 10.0));
     app.step(1).unwrap();
     assert!(path(&app).is_empty());
 }

@@ -205,15 +205,30 @@ fn a_dense_window_has_more_pixels_and_closing_it_ends_the_run_normally() {
 }
 
 #[test]
-fn with_no_display_or_no_adapter_the_app_says_so_and_runs_600_frames() {
+fn with_no_display_adapter_or_library_the_app_names_the_packages_and_runs_600_frames() {
     let desktop = Desktop::new();
-    for (variable, reason) in
-        [(("DISPLAY", ""), "no display"), (("WGPU_BACKEND", "dx12"), "adapter")]
-    {
-        let (summary, errors) = desktop.start("waypoints", &[variable]).end();
+    let hiding = |library: &str| {
+        // The loader gives up at a file of the right name that is no library.
+        let folder = tempfile::tempdir_in(desktop.folder.0.path()).unwrap().keep();
+        for ending in ["so", "so.0", "so.1"] {
+            fs::write(folder.join(format!("{library}.{ending}")), "").unwrap();
+        }
+        ("LD_LIBRARY_PATH", folder.to_str().unwrap().to_owned())
+    };
+    for ((variable, value), reason, package) in [
+        (("DISPLAY", String::new()), "no display", "mesa-vulkan-drivers"),
+        (hiding("libvulkan"), "no graphics adapter", "libvulkan1"),
+        (hiding("libxkbcommon-x11"), "libxkbcommon-x11 is missing", "libxkbcommon-x11-0"),
+        (hiding("libXcursor"), "shared libraries", "libxcursor1"),
+    ] {
+        let (summary, errors) = desktop.start("waypoints", &[(variable, &value)]).end();
         assert_eq!(summary["frames"], 600);
-        assert!(errors.contains(reason) && errors.contains("600 frames headless"), "{errors}");
+        let parts = [reason, package, "600 frames headless"];
+        assert!(parts.iter().all(|part| errors.contains(part)), "{errors}");
+        assert!(!errors.contains("panicked"), "{errors}");
     }
+    let output = desktop.folder.command_without_display("rotate --frames 5").output().unwrap();
+    assert!(String::from_utf8(output.stderr).unwrap().contains("ran 5 frames of 9 entities"));
 }
 
 #[test]

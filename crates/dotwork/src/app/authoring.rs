@@ -68,7 +68,8 @@ impl RunningApp {
     /// The scene's source objects, with the world to give to [`LiveBake::edit`]. The first call
     /// bakes the scene again on the side, and changes nothing in the world.
     ///
-    /// It fails, with the reason, if the world was not made from a source scene.
+    /// # Errors
+    /// If the world was not made from a source scene.
     pub fn live_scene(&mut self) -> std::result::Result<(&mut LiveBake, &mut World), EditError> {
         Ok((self.scene.open()?, &mut self.world))
     }

@@ -1,10 +1,15 @@
 //! What runs an app's frames in place of a plain update, such as a network session.
 
+use std::time::Duration;
+
 use crate::ecs::{Result, World};
 
+/// The pause between tries, for whatever has nothing to do but wait for the network.
+pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(1);
+
 pub(crate) trait Driver {
-    /// Takes the world one frame further.
-    fn frame(&mut self, world: &mut World, dt: f64) -> Result;
+    /// Takes the world one frame further, or says at once that it cannot yet.
+    fn frame(&mut self, world: &mut World, dt: f64) -> Result<bool>;
 
     /// Runs after the last frame, before the app's own finishing code.
     fn finish(self: Box<Self>, world: &mut World, dt: f64) -> Result;

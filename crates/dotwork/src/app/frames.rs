@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use super::driver::POLL_INTERVAL;
 use super::terminal::{self, Progress};
-use super::{Options, RunningApp};
+use super::{DEFAULT_DT, Options, RunningApp};
 use crate::ecs::Result;
 
 const DEFAULT_FRAMES: u64 = 600;
@@ -16,17 +17,33 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    /// Runs one more update.
-    pub fn step(&mut self, app: &mut RunningApp) -> Result {
+    /// Runs one more update, unless a rollback session is waiting for a peer.
+    pub fn step(&mut self, app: &mut RunningApp) -> Result<bool> {
         let start = Instant::now();
-        app.step(1)?;
+        let has_run = app.try_frame()?;
         self.time += start.elapsed();
-        self.frames += 1;
-        Ok(())
+        self.frames += u64::from(has_run);
+        Ok(has_run)
+    }
+
+    pub fn milliseconds_per_frame(&self) -> f64 {
+        if self.frames == 0 { 0.0 } else { self.time.as_secs_f64() * 1e3 / self.frames as f64 }
     }
 
     pub fn is_over(&self, app: &RunningApp, limit: Option<u64>) -> bool {
         limit.is_some_and(|limit| self.frames >= limit) || app.is_closing()
+    }
+}
+
+/// Why a run has no window.
+pub(super) struct NoWindow {
+    pub reason: String,
+    pub help: Option<&'static str>,
+}
+
+impl NoWindow {
+    pub fn new(reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), help: None }
     }
 }
 
@@ -35,33 +52,52 @@ pub(super) fn run(app: &mut RunningApp, options: &Options) -> Result<Tally> {
     if options.is_live() {
         terminal::say("note: watching the scene's files for edits");
     }
-    if !options.headless && !Tally::default().is_over(app, limit) {
+    let wants_window = !options.headless && !Tally::default().is_over(app, limit);
+    if wants_window {
         #[cfg(feature = "render")]
-        let reason = match super::screen::run_window(app, options) {
+        let lack = match super::screen::run_window(app, options) {
             Ok(outcome) => return outcome,
-            Err(reason) => reason,
+            Err(lack) => lack,
         };
         #[cfg(not(feature = "render"))]
-        let reason = "this program was built without the feature `render`";
+        let lack = NoWindow::new("this program was built without the feature `render`");
         let length = limit.map_or("until Ctrl-C,".into(), |frames| format!("{frames} frames"));
+        let NoWindow { reason, help } = lack;
         terminal::say(format_args!("note: no window, since {reason}; running {length} headless"));
+        help.into_iter().for_each(|help| terminal::say(format_args!("help: {help}")));
     }
     #[cfg(feature = "render")]
     if options.screenshot.is_some() {
         app.require_gpu()?;
     }
-    run_headless(app, limit, options.is_live())
+    let tally = run_headless(app, limit, options.is_live())?;
+    if wants_window && !options.json {
+        let (entities, time) = (app.world.entity_count(), tally.milliseconds_per_frame());
+        let frames = tally.frames;
+        terminal::say(format_args!(
+            "ran {frames} frames of {entities} entities, {time:.3} ms each"
+        ));
+    }
+    Ok(tally)
 }
 
 fn run_headless(app: &mut RunningApp, limit: Option<u64>, in_real_time: bool) -> Result<Tally> {
     let (progress, mut tally) = (Progress::start("running frames", limit), Tally::default());
+    // Frames that add no time would otherwise follow one another without a pause.
+    let interval = Duration::from_secs_f64(if app.dt > 0.0 { app.dt } else { DEFAULT_DT });
+    let mut pause = Duration::ZERO;
     while !tally.is_over(app, limit) {
-        let before = tally.time;
-        tally.step(app)?;
-        progress.advance(1);
-        if in_real_time {
-            std::thread::sleep(Duration::from_secs_f64(app.dt).saturating_sub(tally.time - before));
+        if !pause.is_zero() {
+            std::thread::sleep(pause);
         }
+        let before = tally.time;
+        let has_run = tally.step(app)?;
+        progress.advance(has_run.into());
+        pause = match (has_run, in_real_time) {
+            (false, _) => POLL_INTERVAL,
+            (true, true) => interval.saturating_sub(tally.time - before),
+            (true, false) => Duration::ZERO,
+        };
     }
     Ok(tally)
 }

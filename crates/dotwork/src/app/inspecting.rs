@@ -8,7 +8,7 @@ const HAS_PEERS: &str = "A rollback session can be looked at, but not edited or 
 
 impl RunningApp {
     /// The app's inspector, open or closed.
-    pub fn inspector(&mut self) -> &mut Inspector {
+    pub fn inspector_mut(&mut self) -> &mut Inspector {
         &mut self.inspector
     }
 

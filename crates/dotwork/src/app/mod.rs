@@ -28,7 +28,7 @@ pub(crate) use driver::Driver;
 pub use options::Options;
 pub use running::RunningApp;
 #[cfg(feature = "rollback")]
-pub(crate) use terminal::say;
+pub(crate) use {driver::POLL_INTERVAL, running::panic_text, terminal::say};
 
 use self::loading::{Scene, Source};
 use self::saving::Saving;
@@ -173,12 +173,18 @@ impl App {
     /// Reads [`Options`] from the command line, and runs with them.
     ///
     /// After `--help` or a wrong flag it prints the answer and ends the process.
+    ///
+    /// # Errors
+    /// As [`run_with`](Self::run_with).
     pub fn run(self) -> Result {
         self.run_with(&Options::parse())
     }
 
     /// Loads the scene, runs the frames and writes what `options` ask for, with no look at the
     /// command line.
+    ///
+    /// # Errors
+    /// If the app cannot [`start`](Self::start), a frame fails, or a file cannot be written.
     pub fn run_with(self, options: &Options) -> Result {
         #[cfg(feature = "bake")]
         if let Some(path) = &options.bake {
@@ -189,6 +195,10 @@ impl App {
 
     /// Loads the scene and runs the set-up code, and leaves the frames to the caller. Of the
     /// options it ignores those that end a run or write something.
+    ///
+    /// # Errors
+    /// On the first mistake in building the app, an option that is out of range, a scene or save
+    /// that does not load, or set-up code that fails.
     pub fn start(mut self, options: &Options) -> Result<RunningApp> {
         let (setup, finish) = (std::mem::take(&mut self.setup), std::mem::take(&mut self.finish));
         let driver = self.driver.take();

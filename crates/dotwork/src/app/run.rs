@@ -94,10 +94,10 @@ fn write_report(world: &World, path: &Path) -> Result {
     }
 }
 
-fn summary(world: &World, Tally { frames, time }: Tally) -> Result<String> {
+fn summary(world: &World, tally: Tally) -> Result<String> {
     let (entities, hash) = (world.entity_count(), world.state_hash()?);
     let (threads, simd) = (world.pool().threads(), world.pool().simd().level());
-    let milliseconds = if frames == 0 { 0.0 } else { time.as_secs_f64() * 1e3 / frames as f64 };
+    let (frames, milliseconds) = (tally.frames, tally.milliseconds_per_frame());
     Ok(format!(
         "{{\"frames\": {frames}, \"entities\": {entities}, \"threads\": {threads}, \
          \"simd\": \"{simd}\", \"hash\": \"{hash:016x}\", \"ms_per_frame\": {milliseconds:.6}}}"

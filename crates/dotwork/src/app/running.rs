@@ -4,6 +4,7 @@ use std::any::Any;
 use std::fmt::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 
+use super::driver::POLL_INTERVAL;
 use super::saving::Saving;
 use super::{Driver, Hook, terminal};
 use crate::ecs::{Failure, Report, Result, World};
@@ -39,37 +40,51 @@ impl RunningApp {
         &mut self.world
     }
 
-    /// Runs this many frames. It stops after one in which a system or a command fails.
+    /// Runs this many frames. With a rollback session, it waits for the peers.
+    ///
+    /// # Errors
+    /// After a frame in which a system or a command fails. The rest do not run.
     pub fn step(&mut self, frames: u64) -> Result {
         for _ in 0..frames {
-            #[cfg(feature = "bake")]
-            if let Some(live) = self.scene.opened() {
-                super::authoring::follow_edits(live, &mut self.world);
+            while !self.try_frame()? {
+                std::thread::sleep(POLL_INTERVAL);
             }
-            self.viewer.begin_frame(&mut self.world)?;
-            // The cap guards against stalls of a real clock, which a fixed frame time has none of.
-            self.world.set_max_delta(self.dt.max(self.world.max_delta()));
-            let (dt, frame) = (self.dt, self.world.time().tick() + 1);
-            let update = |world: &mut World| {
-                if let Some(driver) = &mut self.driver {
-                    return driver.frame(world, dt);
-                }
-                if self.checks_determinism {
-                    return Ok(world.check_determinism(dt)?);
-                }
-                world.update(dt);
-                Ok(())
-            };
-            #[cfg(feature = "inspector")]
-            let update = |world: &mut World| self.inspector.record(world, dt, update);
-            checked(&mut self.world, update)
-                .map_err(|error| Failure::new(format_args!("in frame {frame}, {error}")))?;
-            self.viewer.end_frame(&mut self.world)?;
         }
         Ok(())
     }
 
+    /// Runs a frame, unless the driver has none yet. The input is then kept for the next try.
+    pub(super) fn try_frame(&mut self) -> Result<bool> {
+        #[cfg(feature = "bake")]
+        if let Some(live) = self.scene.opened() {
+            super::authoring::follow_edits(live, &mut self.world);
+        }
+        self.viewer.begin_frame(&mut self.world)?;
+        // The cap guards against stalls of a real clock, which a fixed frame time has none of.
+        self.world.set_max_delta(self.dt.max(self.world.max_delta()));
+        let (dt, frame, mut has_run) = (self.dt, self.world.time().tick() + 1, true);
+        let update = |world: &mut World| {
+            match &mut self.driver {
+                Some(driver) => has_run = driver.frame(world, dt)?,
+                None if self.checks_determinism => world.check_determinism(dt)?,
+                None => world.update(dt),
+            }
+            Ok(())
+        };
+        #[cfg(feature = "inspector")]
+        let update = |world: &mut World| self.inspector.record(world, dt, update);
+        checked(&mut self.world, update)
+            .map_err(|error| Failure::new(format_args!("in frame {frame}, {error}")))?;
+        if has_run {
+            self.viewer.end_frame(&mut self.world)?;
+        }
+        Ok(has_run)
+    }
+
     /// Runs the code given to [`App::finish`](super::App::finish), and hands over the world.
+    ///
+    /// # Errors
+    /// If that code fails, or a rollback session cannot be finished.
     pub fn finish(mut self) -> Result<World> {
         #[cfg(feature = "inspector")]
         self.set_inspecting(false);
@@ -113,7 +128,7 @@ pub(super) fn checked(world: &mut World, work: impl FnOnce(&mut World) -> Result
     Err(Failure::new(message.trim_end()))
 }
 
-fn panic_text(payload: &dyn Any) -> &str {
+pub(crate) fn panic_text(payload: &dyn Any) -> &str {
     let owned = || payload.downcast_ref::<String>().map(String::as_str);
     payload.downcast_ref::<&str>().copied().or_else(owned).unwrap_or("the program panicked")
 }

@@ -49,12 +49,20 @@ impl App {
 
 impl RunningApp {
     /// Writes the world to a file, as `--save` does.
+    ///
+    /// # Errors
+    /// If a part of the state cannot be saved, the file cannot be written, or a rollback session
+    /// runs the world.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result {
         Ok(self.capture()?.write(path)?)
     }
 
     /// Replaces the world's state with that of a save, as `--load` does, or on an error changes
     /// nothing. Whatever the migrations discard is listed on standard error.
+    ///
+    /// # Errors
+    /// If the file is unreadable, damaged or of a later version, if it holds data that nothing claims,
+    /// or if a rollback session runs the world.
     pub fn load(&mut self, path: impl AsRef<Path>) -> Result {
         self.resume(self.saving.open(path.as_ref())?)
     }

@@ -95,7 +95,10 @@ impl Viewer {
 
 impl RunningApp {
     /// The input of the next frame, for a test to supply.
-    pub fn input(&mut self) -> Result<ResMut<'_, Input>> {
+    ///
+    /// # Errors
+    /// If the resource has been removed.
+    pub fn input_mut(&mut self) -> Result<ResMut<'_, Input>> {
         Ok(self.world.resource_mut()?)
     }
 

@@ -9,7 +9,7 @@
 //! let orbit = OrbitCamera { distance: 8.0, ..OrbitCamera::default() };
 //! let camera = app.world_mut().spawn(orbit.bundle());
 //!
-//! app.input()?.scroll(vec2(0.0, 2.0));
+//! app.input_mut()?.scroll(vec2(0.0, 2.0));
 //! app.step(1)?;
 //! assert!(app.world().get::<LocalTransform>(camera)?.position.length() < 7.0);
 //! # Ok::<(), Failure>(())

@@ -13,7 +13,7 @@
 //!
 //! let mut app = App::new().system(jump).start(&Options::default())?;
 //! app.world_mut().spawn(Jumps(0));
-//! app.input()?.press(Key::Space);
+//! app.input_mut()?.press(Key::Space);
 //! app.step(3)?;
 //! assert_eq!(app.world().singleton::<Jumps>()?.0, 1);
 //! # Ok::<(), Failure>(())

@@ -1,9 +1,6 @@
 //! An app whose frames come from a session.
 
-use ggrs::GgrsEvent;
-
-use super::session::POLL_INTERVAL;
-use super::{Address, Input, Session};
+use super::{Address, Event, PlayerInput, Session};
 use crate::App;
 use crate::app::{Driver, say};
 use crate::ecs::{Failure, Result, World};
@@ -15,7 +12,7 @@ impl App {
     /// After the last frame the session is [finished](Session::finish), so the final state rests on
     /// no prediction. Every frame has the same length, in a window too. Orbit and fly cameras are
     /// state, so they ignore the local player.
-    pub fn rollback<I: Input, A: Address>(
+    pub fn rollback<I: PlayerInput, A: Address>(
         self,
         start: impl FnOnce(&mut World) -> Result<Session<I, A>> + 'static,
         input: impl FnMut(&World, usize) -> I + 'static,
@@ -26,36 +23,28 @@ impl App {
     }
 }
 
-struct Networked<I: Input, A: Address> {
+struct Networked<I: PlayerInput, A: Address> {
     start: Option<Box<dyn FnOnce(&mut World) -> Result<Session<I, A>>>>,
     session: Option<Session<I, A>>,
     input: Box<dyn FnMut(&World, usize) -> I>,
 }
 
-impl<I: Input, A: Address> Driver for Networked<I, A> {
-    fn frame(&mut self, world: &mut World, dt: f64) -> Result {
+impl<I: PlayerInput, A: Address> Driver for Networked<I, A> {
+    fn frame(&mut self, world: &mut World, dt: f64) -> Result<bool> {
         if let Some(start) = self.start.take() {
             self.session = Some(start(world)?);
         }
         let session =
             self.session.as_mut().ok_or_else(|| Failure::new("the session failed to start"))?;
-        loop {
-            let has_advanced = session.advance(world, dt, &mut self.input)?;
-            for event in session.events() {
-                if let GgrsEvent::Disconnected { addr } = event {
-                    if session.is_spectator() {
-                        return Err(Failure::new(format_args!(
-                            "the host {addr:?} has disconnected"
-                        )));
-                    }
-                    say(format_args!("warning: the peer {addr:?} has disconnected"));
-                }
+        let has_advanced = session.advance(world, dt, &mut self.input)?;
+        for event in session.events() {
+            let Event::Disconnected(peer) = event else { continue };
+            if session.is_spectator() {
+                return Err(Failure::new(format_args!("the host {peer:?} has disconnected")));
             }
-            if has_advanced {
-                return Ok(());
-            }
-            std::thread::sleep(POLL_INTERVAL);
+            say(format_args!("warning: the peer {peer:?} has disconnected"));
         }
+        Ok(has_advanced)
     }
 
     fn finish(self: Box<Self>, world: &mut World, dt: f64) -> Result {

@@ -1,5 +1,5 @@
-//! Rollback networking: [GGRS](ggrs) exchanges and predicts inputs, and a [`Session`] saves,
-//! restores and updates a world as it asks. Systems read the players' [`Inputs`].
+//! Rollback networking: a [`Session`] exchanges and predicts inputs, through GGRS, and saves,
+//! restores and updates a world to match. Systems read the players' [`Inputs`].
 //!
 //! ```
 //! use dotwork::prelude::*;
@@ -17,7 +17,7 @@
 //! world.add_system(pull)?;
 //!
 //! // A sync test needs no network. It rolls back in every frame, and compares state hashes.
-//! let mut session = Session::from(Session::<i32>::builder().start_synctest_session()?);
+//! let mut session = Session::<i32>::builder(2).sync_test(4)?;
 //! while session.frame() < 10 {
 //!     session.advance(&mut world, 1.0 / 60.0, |_, player| [3, 2][player])?;
 //! }
@@ -26,14 +26,18 @@
 //! ```
 
 mod app;
+mod builder;
 mod config;
 mod inputs;
+mod link;
+mod peers;
 mod session;
-mod socket;
 mod timeline;
+mod transport;
 
-pub use config::{Address, Config, Input};
-pub use ggrs;
+pub use builder::SessionBuilder;
+pub use config::{Address, PlayerInput};
 pub use inputs::Inputs;
+pub use peers::Event;
 pub use session::Session;
-pub use socket::{Conditions, PoorLink, Udp};
+pub use transport::{PoorLink, Transport, Udp};

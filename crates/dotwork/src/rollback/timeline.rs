@@ -2,7 +2,8 @@
 
 use ggrs::GgrsRequest;
 
-use super::{Address, Config, Input, Inputs};
+use super::config::Config;
+use super::{Address, Inputs, PlayerInput};
 use crate::ecs::{Error, Failure, Result, SnapshotRing, World};
 
 /// A race may hide in one run of the determinism check, so a failed frame gets several.
@@ -26,7 +27,7 @@ pub(super) struct Timeline {
 }
 
 impl Timeline {
-    pub fn new(most_frames_back: usize) -> Self {
+    pub fn new(most_frames_back: usize, is_sync_test: bool) -> Self {
         // The frame to go back to, those after it, and the one that a sync test saves early.
         let capacity = most_frames_back + 2;
         Self {
@@ -36,13 +37,13 @@ impl Timeline {
             newest: 0,
             replayed_frames: 0,
             is_saved: false,
-            is_sync_test: false,
+            is_sync_test,
             is_broken: false,
         }
     }
 
-    pub fn for_sync_test(self) -> Self {
-        Self { is_sync_test: true, ..self }
+    pub fn break_off(&mut self) {
+        self.is_broken = true;
     }
 
     pub fn newest(&self) -> u64 {
@@ -62,7 +63,7 @@ impl Timeline {
     }
 
     /// Carries out the requests, but for any that would go beyond `last_frame`.
-    pub fn fulfil<I: Input, A: Address>(
+    pub fn fulfil<I: PlayerInput, A: Address>(
         &mut self,
         world: &mut World,
         dt: f64,

@@ -10,9 +10,9 @@ fn start(app: App, size: [u32; 2]) -> Result<RunningApp> {
 
 /// Drags for one frame.
 fn drag(app: &mut RunningApp, button: MouseButton, pixels: Vec2) -> Result {
-    app.input()?.press(button);
-    app.input()?.add_motion(pixels);
-    app.input()?.release(button);
+    app.input_mut()?.press(button);
+    app.input_mut()?.add_motion(pixels);
+    app.input_mut()?.release(button);
     app.step(1)
 }
 
@@ -40,7 +40,7 @@ fn an_orbit_camera_turns_zooms_and_pans_around_its_target() -> Result {
     assert_near(app.view().position(), vec3(10.0, 0.0, 0.0));
     assert_near(app.view().forward(), -Vec3::X);
 
-    app.input()?.scroll(vec2(0.0, 1e4));
+    app.input_mut()?.scroll(vec2(0.0, 1e4));
     app.step(1)?;
     assert_near(app.view().position(), vec3(2.0, 0.0, 0.0));
 
@@ -67,18 +67,18 @@ fn an_orbit_camera_follows_a_system_in_the_same_frame() -> Result {
 fn a_fly_camera_moves_the_way_it_looks() -> Result {
     let mut app = start(App::new(), [100, 100])?;
     app.world_mut().spawn(FlyCamera { speed: 2.0, boost: 3.0 }.bundle(LocalTransform::IDENTITY));
-    app.input()?.press(Key::W);
+    app.input_mut()?.press(Key::W);
     app.step(1)?;
     assert_near(app.view().position(), vec3(0.0, 0.0, -1.0));
 
-    app.input()?.press(Key::ShiftLeft);
+    app.input_mut()?.press(Key::ShiftLeft);
     drag(&mut app, MouseButton::Right, vec2(50.0, 0.0))?;
     assert_near(app.view().position(), vec3(3.0, 0.0, -1.0));
 
-    app.input()?.release_all();
-    app.input()?.press(Key::E);
+    app.input_mut()?.release_all();
+    app.input_mut()?.press(Key::E);
     app.world().resource_mut::<Window>()?.locks_cursor = true;
-    app.input()?.add_motion(vec2(50.0, 0.0));
+    app.input_mut()?.add_motion(vec2(50.0, 0.0));
     app.step(1)?;
     assert_near(app.view().position(), vec3(3.0, 1.0, -1.0));
     assert_near(app.view().forward(), Vec3::Z);
@@ -97,7 +97,7 @@ fn one_line_of_a_scene_makes_either_camera() -> Result {
     let orbit = "OrbitCamera = { yaw = 90, pitch = 0 }\nCamera = { orthographic_height = 10 }";
     let mut app = load(orbit)?;
     assert_near(app.view().position(), vec3(10.0, 0.0, 0.0));
-    app.input()?.scroll(Vec2::Y);
+    app.input_mut()?.scroll(Vec2::Y);
     app.step(1)?;
     let projection = app.world().singleton::<Camera>()?.projection;
     assert!(
@@ -136,7 +136,7 @@ fn steering_the_overview_changes_no_state_and_stops_its_fitting_until_home() -> 
     let steered = app.view();
     cube(&mut app, far);
     assert!(steered != first && app.view() == steered);
-    app.input()?.press(Key::Home);
+    app.input_mut()?.press(Key::Home);
     app.step(1)?;
     assert!(shows_cube(&app.view(), far));
 

@@ -58,3 +58,13 @@ fn a_program_adds_flags_of_its_own() -> Result {
     assert_eq!(pool.simd().level(), SimdLevel::Baseline);
     Ok(())
 }
+
+#[test]
+fn a_part_adds_its_own_pieces_in_its_place() -> Result {
+    fn part(app: App) -> App {
+        app.resource(2_u32).setup(|mut sum: ResMut<u32>| *sum *= 10)
+    }
+    let app = App::new().resource(1_u32).with(part).setup(|mut sum: ResMut<u32>| *sum += 3);
+    assert_eq!(*app.start(&Options::default())?.world().resource::<u32>()?, 23);
+    Ok(())
+}

@@ -18,13 +18,13 @@ fn state(input: &Input, key: Key) -> [bool; 3] {
 #[test]
 fn a_press_and_a_release_each_last_one_frame() -> Result {
     let (mut app, seen) = recording_app()?;
-    app.input()?.press(Key::W);
+    app.input_mut()?.press(Key::W);
     app.step(1)?;
-    app.input()?.press(Key::W);
+    app.input_mut()?.press(Key::W);
     app.step(1)?;
-    app.input()?.release(Key::W);
+    app.input_mut()?.release(Key::W);
     app.step(1)?;
-    app.input()?.release(Key::W);
+    app.input_mut()?.release(Key::W);
     app.step(1)?;
     let states: Vec<_> = seen.try_iter().map(|input| state(&input, Key::W)).collect();
     let expected = [[true, true, false], [false, true, false], [false, false, true], [false; 3]];
@@ -37,9 +37,9 @@ fn clicks_shorter_than_a_frame_keep_their_order_and_places() -> Result {
     let (mut app, seen) = recording_app()?;
     let places = [vec2(10.0, 20.0), vec2(700.0, 400.0)];
     for place in places {
-        app.input()?.click(MouseButton::Left, place);
+        app.input_mut()?.click(MouseButton::Left, place);
     }
-    app.input()?.set_cursor(None);
+    app.input_mut()?.set_cursor(None);
     app.step(2)?;
 
     let input = seen.recv()?;
@@ -57,7 +57,7 @@ fn clicks_shorter_than_a_frame_keep_their_order_and_places() -> Result {
 fn motion_and_the_wheel_add_up_for_one_frame_and_a_drag_starts_at_its_press() -> Result {
     let (mut app, seen) = recording_app()?;
     {
-        let mut input = app.input()?;
+        let mut input = app.input_mut()?;
         input.add_motion(vec2(100.0, 0.0));
         input.press(MouseButton::Right);
         for amount in [vec2(1.0, 2.0), Vec2::NAN, vec2(3.0, 4.0)] {
@@ -77,7 +77,7 @@ fn the_ray_under_the_cursor_comes_from_the_camera() -> Result {
     let (mut app, seen) = recording_app()?;
     let orbit = OrbitCamera { target: vec3(3.0, 0.0, -2.0), yaw: 70.0, ..OrbitCamera::default() };
     app.world_mut().spawn(orbit.bundle());
-    app.input()?.set_cursor(Some(vec2(640.0, 360.0)));
+    app.input_mut()?.set_cursor(Some(vec2(640.0, 360.0)));
     app.step(1)?;
     let ground = seen.recv()?.cursor_ray().unwrap().hit_plane(Vec3::ZERO, Vec3::Y).unwrap();
     assert!(ground.distance(orbit.target) < 1e-4, "{ground}");

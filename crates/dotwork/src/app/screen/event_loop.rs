@@ -1,15 +1,14 @@
 //! Opening a window, and handing it the window system's events until the run ends.
 
-use std::panic;
 use std::time::Instant;
 
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
 use super::window::OpenWindow;
-use crate::app::frames::Tally;
+use crate::app::frames::{NoWindow, Tally};
 use crate::app::{Options, RunningApp};
 use crate::ecs::{Failure, Result};
 
@@ -17,21 +16,12 @@ use crate::ecs::{Failure, Result};
 pub(in crate::app) fn run_window(
     app: &mut RunningApp,
     options: &Options,
-) -> Result<Result<Tally>, String> {
-    if std::thread::current().name() != Some("main") {
-        return Err("only the main thread can open one".into());
-    }
-    let event_loop = match panic::catch_unwind(EventLoop::new) {
-        Ok(Ok(event_loop)) => event_loop,
-        Ok(Err(winit::error::EventLoopError::RecreationAttempt)) => {
-            return Err("a process can open only one".into());
-        }
-        Ok(Err(_)) => return Err("there is no display to connect to".into()),
-        Err(_) => return Err("a library of the window system is missing".into()),
-    };
+) -> Result<Result<Tally>, NoWindow> {
+    let event_loop = super::display::connect()?;
     let mut handler = Handler { app, options, window: None, outcome: None };
     let ending = event_loop.run_app(&mut handler);
-    handler.outcome.unwrap_or_else(|| Err("the window system did not start".into())).map(|tally| {
+    let stillborn = || Err(NoWindow::new("the window system did not start"));
+    handler.outcome.unwrap_or_else(stillborn).map(|tally| {
         let broken = |error| Failure::new(format_args!("the window system failed: {error}"));
         tally.and_then(|tally| ending.map(|()| tally).map_err(broken))
     })
@@ -41,7 +31,7 @@ struct Handler<'a> {
     app: &'a mut RunningApp,
     options: &'a Options,
     window: Option<OpenWindow>,
-    outcome: Option<Result<Result<Tally>, String>>,
+    outcome: Option<Result<Result<Tally>, NoWindow>>,
 }
 
 impl Handler<'_> {

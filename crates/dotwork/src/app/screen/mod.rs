@@ -1,5 +1,6 @@
 //! Drawing an app, in a window or for a screenshot. Both take the one path in this file.
 
+mod display;
 mod event_loop;
 mod events;
 #[cfg(feature = "inspector")]
@@ -42,9 +43,10 @@ impl Graphics {
         Self { renderer: Renderer::new(&gpu), gpu }
     }
 
-    /// What is in `slot`, or else a renderer that needs no window.
+    /// What is in `slot`, unless its device is lost, or else a renderer that needs no window.
     fn get_or_open(slot: &mut Option<Self>) -> Result<&mut Self> {
         let refuse = |error| Failure::new(format_args!("cannot take a screenshot: {error}"));
+        slot.take_if(|graphics| graphics.gpu.is_lost());
         Ok(match slot {
             Some(graphics) => graphics,
             None => slot.insert(Self::new(Gpu::new().map_err(refuse)?)),
@@ -70,6 +72,9 @@ impl RunningApp {
     /// assert_eq!(app.render_counters().visible, 1);
     /// # Ok::<(), Failure>(())
     /// ```
+    ///
+    /// # Errors
+    /// If there is no adapter, the camera has no sound projection, or the device fails.
     pub fn screenshot(&mut self) -> Result<Picture> {
         let canvas = Canvas { size: self.screen.size, window: None };
         let gpu = Graphics::get_or_open(&mut self.screen.graphics)?.gpu.clone();
@@ -109,7 +114,7 @@ impl RunningApp {
     }
 
     fn draw(&mut self, canvas: Canvas<'_>, plan: Plan, texture: &wgpu::Texture) -> Result {
-        let Graphics { gpu, renderer } = Graphics::get_or_open(&mut self.screen.graphics)?;
+        let Some(Graphics { gpu, renderer }) = &mut self.screen.graphics else { return Ok(()) };
         let view = &self.viewer.look(&mut self.world, |world| renderer.bounds(world));
         let (world, target) = (&self.world, &texture.create_view(&Default::default()));
         let drawn = renderer.render_at(world, view, target, plan.origin);

@@ -1,5 +1,7 @@
 //! The one place where a tool, such as an inspector, joins the window and screenshots.
 
+use std::time::Duration;
+
 use winit::event::WindowEvent;
 use winit::window::Window;
 
@@ -33,11 +35,14 @@ pub(super) struct Plan {
     pub size: UVec2,
     /// Whether the cursor stays free, though the game asks to lock it.
     pub frees_cursor: bool,
+    /// How long the picture will stay as it is, if no event comes.
+    pub rest: Duration,
 }
 
 impl Plan {
     pub fn whole(canvas: Canvas<'_>) -> Self {
-        Self { steps: true, origin: UVec2::ZERO, size: canvas.size, frees_cursor: false }
+        let (origin, rest) = (UVec2::ZERO, Duration::ZERO);
+        Self { steps: true, origin, size: canvas.size, frees_cursor: false, rest }
     }
 
     /// The same, with a rectangle of at least one pixel that lies on the canvas.

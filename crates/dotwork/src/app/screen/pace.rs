@@ -9,6 +9,9 @@ use std::time::{Duration, Instant};
 const USUAL_INTERVAL: Duration = Duration::from_micros(16_667);
 /// After this long with no answer to a request to draw, frames go on unseen.
 const PATIENCE: Duration = Duration::from_millis(100);
+/// After an event, frames go on for this long, so that all that follows from it is shown.
+const ALERTNESS: Duration = Duration::from_millis(250);
+const LONGEST_REST: Duration = Duration::from_secs(3600);
 
 /// What to do when there are no more events.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,11 +31,18 @@ pub(super) struct Pace {
     last_frame: Option<Instant>,
     due: Instant,
     is_asking: bool,
+    last_event: Instant,
 }
 
 impl Pace {
     pub fn new(now: Instant) -> Self {
-        Self { interval: USUAL_INTERVAL, last_frame: None, due: now, is_asking: false }
+        Self {
+            interval: USUAL_INTERVAL,
+            last_frame: None,
+            due: now,
+            is_asking: false,
+            last_event: now,
+        }
     }
 
     pub fn set_refresh_rate(&mut self, millihertz: Option<u32>) {
@@ -52,6 +62,23 @@ impl Pace {
         } else {
             self.is_asking &= is_visible;
             Next::RunUnseen
+        }
+    }
+
+    /// Puts the next frame off, since the picture will stay as it is for this long.
+    pub fn rest(&mut self, now: Instant, length: Duration) {
+        let end = now + length.min(LONGEST_REST);
+        if end > self.due && now >= self.last_event + ALERTNESS {
+            // The time at rest is no part of the next frame.
+            (self.due, self.last_frame, self.is_asking) = (end, None, false);
+        }
+    }
+
+    /// Notes an event, which ends a rest.
+    pub fn wake(&mut self, now: Instant) {
+        self.last_event = now;
+        if self.last_frame.is_none() && !self.is_asking {
+            self.due = self.due.min(now);
         }
     }
 
@@ -98,6 +125,20 @@ mod tests {
         let mut fast = new();
         fast.set_refresh_rate(Some(144_000));
         assert_eq!(frames_in_a_second(&mut fast, true, true), (160, 0));
+    }
+
+    #[test]
+    fn a_still_picture_is_not_drawn_again_until_an_event() {
+        let mut pace = Pace::new(Instant::now());
+        pace.rest(pace.due, Duration::MAX);
+        assert_eq!(frames_in_a_second(&mut pace, true, true), (60, 0), "it has just opened");
+
+        let (now, minute) = (pace.due, Duration::from_secs(60));
+        pace.rest(now, Duration::MAX);
+        assert!(matches!(pace.next(now + minute, || true), Next::Wait(_)));
+        pace.wake(now + minute);
+        assert!(matches!(pace.next(now + minute, || true), Next::Ask(_)));
+        assert_eq!(pace.begin_frame(now + minute, true), None);
     }
 
     #[test]

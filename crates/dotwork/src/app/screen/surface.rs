@@ -13,7 +13,7 @@ use crate::render::wgpu::{self, CurrentSurfaceTexture};
 const MOST_FAILURES: u32 = 300;
 
 pub(super) struct Surface {
-    gpu: Gpu,
+    pub gpu: Gpu,
     window: Arc<Window>,
     /// Nothing, from its loss until a new one can be made.
     inner: Option<wgpu::Surface<'static>>,
@@ -23,8 +23,23 @@ pub(super) struct Surface {
 }
 
 impl Surface {
-    pub fn new(gpu: Gpu, window: Arc<Window>, inner: wgpu::Surface<'static>) -> Self {
-        Self { gpu, window, inner: Some(inner), configured: None, failures: 0 }
+    /// Opens a device that can draw in the window.
+    pub fn open(window: Arc<Window>) -> Result<Self> {
+        let instance = Gpu::instance();
+        let inner = instance.create_surface(window.clone())?;
+        let gpu = Gpu::for_surface(instance, &inner)?;
+        Ok(Self { gpu, window, inner: Some(inner), configured: None, failures: 0 })
+    }
+
+    /// Replaces a device that is lost, as when a driver resets, and says whether it has.
+    pub fn recover(&mut self) -> Result<bool> {
+        // A window can have only one surface.
+        (self.inner, self.configured) = (None, None);
+        match Self::open(self.window.clone()) {
+            Ok(new) => *self = new,
+            Err(error) => return self.fail(error).map(|()| false),
+        }
+        Ok(true)
     }
 
     /// The largest image that it can have.
@@ -34,7 +49,7 @@ impl Surface {
 
     /// The next image, or nothing if this frame cannot be shown.
     pub fn acquire(&mut self, size: UVec2) -> Result<Option<wgpu::SurfaceTexture>> {
-        // A window can change or go at any moment, and wgpu would panic at what follows from that.
+        // A window can change or go at any moment, and what follows from that must not fail the frame.
         let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let outcome = self.try_acquire(size);
         let outcome = match pollster::block_on(scope.pop()) {
@@ -45,10 +60,14 @@ impl Surface {
             self.failures = 0;
             return outcome;
         };
+        self.fail(error).map(|()| None)
+    }
+
+    fn fail(&mut self, error: Failure) -> Result {
         (self.inner, self.configured) = (None, None);
         self.failures += 1;
         match self.failures < MOST_FAILURES {
-            true => Ok(None),
+            true => Ok(()),
             false => Err(Failure::new(format_args!("cannot draw in the window: {error}"))),
         }
     }

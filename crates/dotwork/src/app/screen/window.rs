@@ -10,20 +10,25 @@ use winit::window::{CursorGrabMode, Window};
 
 use super::Graphics;
 use super::events::Translator;
-use super::overlay::Canvas;
+use super::overlay::{Canvas, Plan};
 use super::pace::{Next, Pace};
 use super::surface::Surface;
-use crate::app::frames::Tally;
-use crate::app::{Options, RunningApp};
-use crate::ecs::Result;
-use crate::input;
+use crate::app::frames::{NoWindow, Tally};
+use crate::app::{Options, RunningApp, terminal};
+use crate::ecs::{Failure, Result};
+use crate::input::{self, Input, Key};
 use crate::math::UVec2;
-use crate::render::Gpu;
+
+const DRIVER_HELP: &str = "install a Vulkan, Metal or DirectX 12 driver. On Debian or Ubuntu, \
+    mesa-vulkan-drivers and libvulkan1 give one that needs no GPU";
+/// A scene that is too much for the driver would reset it for ever.
+const MOST_LOST_DEVICES: u32 = 5;
 
 pub(super) struct OpenWindow {
     pub tally: Tally,
     pub is_closed: bool,
     surface: Surface,
+    lost_devices: u32,
     window: Arc<Window>,
     translator: Translator,
     pace: Pace,
@@ -45,7 +50,7 @@ impl OpenWindow {
         event_loop: &ActiveEventLoop,
         app: &mut RunningApp,
         options: &Options,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, NoWindow> {
         let title = app.world.resource::<input::Window>().map(|asked| asked.title.clone());
         let title = title.unwrap_or_default();
         // It stays hidden until it is known that something can draw in it.
@@ -54,20 +59,20 @@ impl OpenWindow {
             .with_inner_size(LogicalSize::new(app.viewer.size.x, app.viewer.size.y))
             .with_visible(false);
         let window = event_loop.create_window(attributes);
-        let window = Arc::new(window.map_err(|error| format!("it was refused ({error})"))?);
-        let instance = Gpu::instance();
-        let no_adapter = "no graphics adapter can draw in one";
-        let surface = instance.create_surface(window.clone()).map_err(|_| no_adapter)?;
-        let gpu = Gpu::for_surface(instance, &surface).map_err(|error| {
-            format!("{no_adapter} ({})", error.to_string().lines().next().unwrap_or_default())
+        let refused = |error| NoWindow::new(format!("it was refused ({error})"));
+        let window = Arc::new(window.map_err(refused)?);
+        let surface = Surface::open(window.clone()).map_err(|_| NoWindow {
+            reason: "no graphics adapter can draw in one".into(),
+            help: Some(DRIVER_HELP),
         })?;
-        app.screen.graphics = Some(Graphics::new(gpu.clone()));
+        app.screen.graphics = Some(Graphics::new(surface.gpu.clone()));
         window.set_visible(true);
 
         let mut open = Self {
             tally: Tally::default(),
             is_closed: false,
-            surface: Surface::new(gpu, window.clone(), surface),
+            surface,
+            lost_devices: 0,
             translator: Translator::new(window.scale_factor() as f32),
             pace: Pace::new(Instant::now()),
             in_real_time: options.dt.is_none(),
@@ -87,7 +92,11 @@ impl OpenWindow {
 
     pub fn window_event(&mut self, app: &mut RunningApp, event: &WindowEvent) -> Result {
         let taken = app.screen.overlay.event(&self.window, event);
-        self.translator.window_event(event, taken, &mut *app.input()?);
+        self.translator.window_event(event, taken, &mut *app.input_mut()?);
+        self.is_closed |= cfg!(target_os = "macos") && asks_to_quit(&*app.input_mut()?);
+        if *event != WindowEvent::RedrawRequested {
+            self.pace.wake(Instant::now());
+        }
         match *event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_closed = true,
             WindowEvent::Resized(size) => self.resize(size),
@@ -101,7 +110,7 @@ impl OpenWindow {
     }
 
     pub fn device_event(&mut self, app: &mut RunningApp, event: &DeviceEvent) -> Result {
-        self.translator.device_event(event, &mut *app.input()?);
+        self.translator.device_event(event, &mut *app.input_mut()?);
         Ok(())
     }
 
@@ -133,24 +142,54 @@ impl OpenWindow {
         }
         self.obey(&*app.world.resource()?, plan.frees_cursor);
 
-        if is_drawn && let Some(image) = self.surface.acquire(self.size)? {
-            app.draw(canvas, plan, &image.texture)?;
-            self.surface.present(image);
+        if !is_drawn || self.show(app, canvas, plan)? {
+            self.pace.rest(Instant::now(), plan.rest);
         }
         Ok(())
+    }
+
+    /// Draws the frame, and says whether it reached the window.
+    fn show(&mut self, app: &mut RunningApp, canvas: Canvas<'_>, plan: Plan) -> Result<bool> {
+        if self.surface.gpu.is_lost() && !self.replace_device(app)? {
+            return Ok(false);
+        }
+        let Some(image) = self.surface.acquire(self.size)? else { return Ok(false) };
+        match app.draw(canvas, plan, &image.texture) {
+            Ok(()) => self.surface.present(image),
+            Err(_) if self.surface.gpu.is_lost() => return Ok(false),
+            Err(error) => return Err(error),
+        }
+        Ok(true)
+    }
+
+    fn replace_device(&mut self, app: &mut RunningApp) -> Result<bool> {
+        if self.lost_devices == MOST_LOST_DEVICES {
+            return Err(Failure::new(
+                "the graphics device is lost again and again\n\
+                 help: a driver resets when a frame takes too long; draw less, or run --headless",
+            ));
+        }
+        app.screen.graphics = None;
+        if !self.surface.recover()? {
+            return Ok(false);
+        }
+        terminal::say("warning: the graphics device was lost; drawing on a new one");
+        app.screen.graphics = Some(Graphics::new(self.surface.gpu.clone()));
+        self.lost_devices += 1;
+        Ok(true)
     }
 
     /// Runs the updates that the time since the last frame calls for.
     fn advance(&mut self, app: &mut RunningApp, since_last: Option<Duration>) -> Result {
         let Some(passed) = since_last.filter(|_| self.in_real_time) else {
-            return self.tally.step(app);
+            return self.tally.step(app).map(drop);
         };
         let passed = passed.as_secs_f64().min(app.world.max_delta());
         if app.driver.is_none() {
             let fixed = std::mem::replace(&mut app.dt, passed);
             let outcome = self.tally.step(app);
             app.dt = fixed;
-            return outcome;
+            return outcome.map(drop);
         }
         // Peers must agree on each frame's time, whatever their displays' rates.
         self.backlog += passed;
@@ -190,6 +229,11 @@ impl OpenWindow {
         let monitor = self.window.current_monitor();
         self.pace.set_refresh_rate(monitor.and_then(|monitor| monitor.refresh_rate_millihertz()));
     }
+}
+
+/// Command+Q, which on macOS is left to the program.
+fn asks_to_quit(input: &Input) -> bool {
+    input.just_pressed(Key::Q) && (input.held(Key::SuperLeft) || input.held(Key::SuperRight))
 }
 
 /// The title, without the control characters that a window system would refuse.

@@ -114,7 +114,7 @@ fn opening_the_authoring_panel_in_the_middle_of_a_run_changes_no_hash() {
 fn objects_are_searched_and_follow_the_selected_entity() {
     let level = Level::new();
     let mut editor = level.edit_cube();
-    let selected = editor.app().inspector().selected().unwrap();
+    let selected = editor.app().inspector_mut().selected().unwrap();
     assert_eq!(editor.world().get::<Name>(selected).unwrap().as_str(), "Cube");
     editor.follow("Cube");
     editor.assert_shows("LocalTransform.position");
@@ -125,7 +125,7 @@ fn objects_are_searched_and_follow_the_selected_entity() {
     editor.click("Sun");
     assert!(editor.shows("Light.intensity") && !editor.shows("Spinner.speed"));
     let spawned = editor.world().spawn(());
-    editor.app().inspector().select(spawned);
+    editor.app().inspector_mut().select(spawned);
     editor.settle();
     editor.assert_shows("has no source object");
 }
@@ -172,7 +172,7 @@ fn time_cannot_go_back_to_before_an_authoring_edit() {
     let mut editor = level.edit_cube();
     editor.frames(5);
     let earliest = |app: &mut dotwork::RunningApp| {
-        app.inspector().open(&mut World::new()).history.frames().first().copied()
+        app.inspector_mut().open(&mut World::new()).history.frames().first().copied()
     };
     assert_eq!(earliest(editor.app()), Some(0));
     editor.enter("Spinner.speed", "20");

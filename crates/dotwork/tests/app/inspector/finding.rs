@@ -28,7 +28,7 @@ fn edt_05_links_lead_from_an_entity_through_its_references_and_types_and_back() 
     editor.enter("Search entities", "c:Brain");
     editor.click("Guard");
     editor.follow("Bomb");
-    assert_eq!(editor.app().inspector().selected(), Some(bomb));
+    assert_eq!(editor.app().inspector_mut().selected(), Some(bomb));
 
     editor.follow("burn_fuses");
     editor.follow("Fuse");
@@ -37,7 +37,7 @@ fn edt_05_links_lead_from_an_entity_through_its_references_and_types_and_back() 
     editor.follow("Fuse, Name");
     editor.assert_shows("Rows in a chunk");
     (0..4).for_each(|_| editor.click("Back"));
-    assert_eq!(editor.app().inspector().selected(), Some(guard));
+    assert_eq!(editor.app().inspector_mut().selected(), Some(guard));
 }
 
 #[test]
@@ -77,13 +77,13 @@ fn edt_06_only_the_rows_in_sight_are_laid_out_and_a_selection_is_scrolled_to() {
     assert!(editor.texts().len() < 400);
     assert!(!editor.shows(&crowd[15_000].to_string()));
 
-    editor.app().inspector().select(crowd[15_000]);
+    editor.app().inspector_mut().select(crowd[15_000]);
     editor.settle();
     editor.click(&crowd[15_001].to_string());
-    assert_eq!(editor.app().inspector().selected(), Some(crowd[15_001]));
+    assert_eq!(editor.app().inspector_mut().selected(), Some(crowd[15_001]));
 
     let sword = game::named(editor.world(), "Sword");
-    editor.app().inspector().select(sword);
+    editor.app().inspector_mut().select(sword);
     editor.settle();
     editor.click("Fold Guard");
     editor.assert_shows("Unfold Guard");
@@ -97,7 +97,7 @@ fn edt_07_the_outline_surrounds_the_selected_entity() {
     let (scene, size) = (editor.scene().rect, editor.scene().rect.size());
     let size = vec2(size.x, size.y).as_uvec2();
     let view = View::looking_at(Camera::default(), vec3(4.0, 0.0, 10.0), vec3(4.0, 0.0, 0.0), size);
-    let inspector = std::mem::take(editor.app().inspector());
+    let inspector = std::mem::take(editor.app().inspector_mut());
     let outline = Shape::Vec(inspector.marks(editor.world(), &view, scene)).visual_bounding_rect();
     let side = scene.height() / (2.0 * view.half_size_at(9.5).y);
     assert!(outline.center().distance(scene.center()) < 2.0, "{outline} in {scene}");
@@ -118,8 +118,8 @@ fn every_panel_is_laid_out_in_a_window_too_small_for_it() {
             (Panel::Journal, "Bomb"),
         ];
         for (panel, selected) in views {
-            editor.app().inspector().bring_forward(panel);
-            editor.app().inspector().select_named(selected);
+            editor.app().inspector_mut().bring_forward(panel);
+            editor.app().inspector_mut().select_named(selected);
             editor.settle();
             assert!(editor.scene().rect.is_finite() && !editor.shows("nothing is named"));
         }

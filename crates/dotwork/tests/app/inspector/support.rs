@@ -50,7 +50,7 @@ impl Editor {
     pub fn frames(&mut self, count: usize) {
         for _ in 0..count {
             self.harness.step();
-            if self.app().inspector().take_turn() {
+            if self.app().inspector_mut().take_turn() {
                 self.app().step(1).unwrap();
             }
         }

@@ -98,10 +98,7 @@ fn edt_02_opening_it_and_looking_at_every_panel_changes_no_hash() {
 fn edt_10_a_rollback_session_is_neither_edited_nor_rewound() {
     use dotwork::rollback::Session;
 
-    let start = |_: &mut _| {
-        let builder = Session::<u8, usize>::builder().with_check_distance(2);
-        Ok(Session::from(builder.start_synctest_session()?))
-    };
+    let start = |_: &mut _| Session::<u8>::builder(2).sync_test(2);
     let mut editor = Editor::open(game::app().rollback(start, |_, _| 0));
     editor.frames(6);
     let before = editor.hash();

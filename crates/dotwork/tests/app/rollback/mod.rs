@@ -1,5 +1,6 @@
 //! Rollback sessions, on links in memory and on loopback UDP.
 
+mod faults;
 mod peers;
 mod sockets;
 mod support;

@@ -4,14 +4,11 @@ use std::thread;
 use std::time::Duration;
 
 use dotwork::prelude::*;
-use dotwork::rollback::ggrs::{GgrsEvent, PlayerType, SessionBuilder};
-use dotwork::rollback::{Config, Inputs};
+use dotwork::rollback::{Event, Inputs};
 
 use super::support::*;
 
 const FRAMES: u64 = 100;
-
-type Builder = SessionBuilder<Config<u8, usize>>;
 
 /// Plays to the end. Gives the hash and the number of replayed frames.
 fn play(mut session: TestSession) -> (u64, u64) {
@@ -34,7 +31,7 @@ fn play(mut session: TestSession) -> (u64, u64) {
 fn play_both(network: &Network, configure: fn(Builder, usize) -> Builder) -> [(u64, u64); 2] {
     let threads = [0, 1].map(|number| {
         let (builder, port) = (configure(player(number), number), network.port(number, 5));
-        thread::spawn(move || play(builder.start_p2p_session(port).unwrap().into()))
+        thread::spawn(move || play(builder.start(port).unwrap()))
     });
     threads.map(|thread| thread.join().unwrap())
 }
@@ -42,8 +39,8 @@ fn play_both(network: &Network, configure: fn(Builder, usize) -> Builder) -> [(u
 fn pair(configure: fn(Builder) -> Builder) -> [(TestSession, World); 2] {
     let network = Network::default();
     [0, 1].map(|number| {
-        let session = configure(player(number)).start_p2p_session(network.port(number, 4));
-        (session.unwrap().into(), game())
+        let session = configure(player(number)).start(network.port(number, 4));
+        (session.unwrap(), game())
     })
 }
 
@@ -56,25 +53,24 @@ fn peers_that_mispredict_finish_in_the_state_of_a_straight_run() {
 
 #[test]
 fn sparse_saving_gives_the_same_state() {
-    let ends = play_both(&Network::default(), |builder, _| builder.with_sparse_saving_mode(true));
+    let ends = play_both(&Network::default(), |builder, _| builder.sparse_saving(true));
     assert_eq!(ends.map(|end| end.0), [straight_run(FRAMES); 2]);
 }
 
 #[test]
 fn lockstep_gives_the_same_state_with_no_rollback() {
-    let ends = play_both(&Network::default(), |builder, _| builder.with_max_prediction_window(0));
+    let ends = play_both(&Network::default(), |builder, _| builder.prediction_window(0));
     assert_eq!(ends, [(straight_run(FRAMES), 0); 2]);
 }
 
 #[test]
 fn a_spectator_follows_the_players() {
     let network = Network::default();
-    let builder = TestSession::builder().with_disconnect_timeout(PATIENCE);
-    let mut spectator = TestSession::from(builder.start_spectator_session(0, network.port(2, 0)));
-    let host = player(0).add_player(PlayerType::Spectator(2), 2).unwrap();
-    let mut players = [(0, host), (1, player(1))].map(|(number, builder)| {
-        (TestSession::from(builder.start_p2p_session(network.port(number, 3)).unwrap()), game())
-    });
+    let builder = TestSession::builder(2).timeout(PATIENCE);
+    let mut spectator = builder.spectate(0, network.port(2, 0)).unwrap();
+    let host = player(0).spectator(2);
+    let mut players = [(0, host), (1, player(1))]
+        .map(|(number, builder)| (builder.start(network.port(number, 3)).unwrap(), game()));
     let mut watched = game();
     until(|| {
         for (session, world) in &mut players {
@@ -88,7 +84,7 @@ fn a_spectator_follows_the_players() {
 
 #[test]
 fn confirmed_frames_trail_by_no_more_than_the_prediction_window() {
-    let (mut peers, mut most_ahead) = (pair(|builder| builder.with_max_prediction_window(3)), 0);
+    let (mut peers, mut most_ahead) = (pair(|builder| builder.prediction_window(3)), 0);
     until(|| {
         for (session, world) in &mut peers {
             session.advance(world, DT, script).unwrap();
@@ -112,7 +108,7 @@ fn peers_that_start_from_different_states_are_told() {
 #[test]
 fn the_game_goes_on_without_a_player_who_falls_silent() {
     let [(mut session, mut world), (mut other, mut other_world)] =
-        pair(|builder| builder.with_disconnect_timeout(Duration::from_millis(500)));
+        pair(|builder| builder.timeout(Duration::from_millis(500)));
     until(|| {
         other.advance(&mut other_world, DT, |_, _| 7).unwrap();
         session.advance(&mut world, DT, script).unwrap();
@@ -120,7 +116,7 @@ fn the_game_goes_on_without_a_player_who_falls_silent() {
     });
     until(|| {
         session.advance(&mut world, DT, script).unwrap();
-        let has_left = session.events().contains(&GgrsEvent::Disconnected { addr: 1 });
+        let has_left = session.events().contains(&Event::Disconnected(1));
         (has_left || session.frame() > FRAMES).then_some(())
     });
     until(|| session.advance(&mut world, DT, script).unwrap().then_some(()));

@@ -1,51 +1,38 @@
 //! The UDP socket and the poor link.
 
-use std::net::UdpSocket;
 use std::time::Duration;
 
-use dotwork::rollback::ggrs::{Message, NonBlockingSocket};
-use dotwork::rollback::{Conditions, PoorLink, Udp};
+use dotwork::rollback::{PoorLink, Transport, Udp};
 
-use super::support::{Network, player, until};
-
-/// Only GGRS can make a message, so this catches a greeting.
-fn message() -> Message {
-    let network = Network::default();
-    player(0).start_p2p_session(network.port(0, 0)).unwrap().poll_remote_clients();
-    network.port(1, 0).receive_all_messages().remove(0).1
-}
+use super::support::{Network, Port, until};
 
 /// Sends from 1,000 numbered addresses over a poor link, and gives the numbers as they arrive.
-fn arrivals(conditions: Conditions, expected: Option<usize>) -> Vec<usize> {
-    let (network, message, mut senders) = (Network::default(), message(), Vec::new());
-    (0..1000).for_each(|sender| network.port(sender, 0).send_to(&message, &0));
-    let mut link = PoorLink::new(network.port(0, 0), conditions);
+fn arrivals(link: impl FnOnce(Port) -> PoorLink<Port>, expected: Option<usize>) -> Vec<usize> {
+    let (network, mut senders) = (Network::default(), Vec::new());
+    (0..1000).for_each(|sender| network.port(sender, 0).send(&0, b"hello"));
+    let mut link = link(network.port(0, 0));
     until(|| {
-        senders.extend(link.receive_all_messages().into_iter().map(|(sender, _)| sender));
+        senders.extend(std::iter::from_fn(|| link.receive()).map(|(sender, _)| sender));
         expected.is_none_or(|count| senders.len() == count).then_some(())
     });
     senders
 }
 
 #[test]
-fn udp_carries_messages_and_skips_other_datagrams() {
+fn udp_carries_datagrams_of_any_length() {
     let loopback = "127.0.0.1:0".parse().unwrap();
     let [mut sender, mut receiver] = [(); 2].map(|()| Udp::bind(loopback).unwrap());
-    let (to, message, stranger) =
-        (receiver.address().unwrap(), message(), UdpSocket::bind(loopback));
-    for junk in [&[][..], &[0xff; 3], &[0xff; 5000]] {
-        stranger.as_ref().unwrap().send_to(junk, to).unwrap();
+    assert_eq!(receiver.receive(), None);
+    for datagram in [vec![], vec![1, 2, 3], vec![0xff; 5000]] {
+        sender.send(&receiver.address().unwrap(), &datagram);
+        assert_eq!(until(|| receiver.receive()), (sender.address().unwrap(), datagram));
     }
-    sender.send_to(&message, &to);
-    let received = until(|| Some(receiver.receive_all_messages()).filter(|all| !all.is_empty()));
-    assert_eq!(received, [(sender.address().unwrap(), message)]);
 }
 
 #[test]
 fn a_poor_link_drops_by_its_seed() {
-    let perfect = Conditions::default();
-    assert_eq!(arrivals(perfect, None), Vec::from_iter(0..1000));
-    let lossy = |seed| arrivals(Conditions { loss: 0.25, seed, ..perfect }, None);
+    assert_eq!(arrivals(|port| PoorLink::new(port, 0), None), Vec::from_iter(0..1000));
+    let lossy = |seed| arrivals(|port| PoorLink::new(port, seed).loss(0.25), None);
     assert!((700..800).contains(&lossy(1).len()));
     assert_eq!(lossy(1), lossy(1));
     assert_ne!(lossy(1), lossy(2));
@@ -53,8 +40,8 @@ fn a_poor_link_drops_by_its_seed() {
 
 #[test]
 fn a_poor_link_holds_messages_back_and_jitter_reorders_them() {
-    let (perfect, moment) = (Conditions::default(), Duration::from_millis(2));
-    assert_eq!(arrivals(Conditions { delay: Duration::MAX, ..perfect }, None), [0; 0]);
-    assert!(arrivals(Conditions { delay: moment, ..perfect }, Some(1000)).is_sorted());
-    assert!(!arrivals(Conditions { jitter: moment, ..perfect }, Some(1000)).is_sorted());
+    let moment = Duration::from_millis(2);
+    assert_eq!(arrivals(|port| PoorLink::new(port, 0).delay(Duration::MAX), None), [0; 0]);
+    assert!(arrivals(|port| PoorLink::new(port, 0).delay(moment), Some(1000)).is_sorted());
+    assert!(!arrivals(|port| PoorLink::new(port, 0).jitter(moment), Some(1000)).is_sorted());
 }

@@ -5,8 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use dotwork::prelude::*;
-use dotwork::rollback::ggrs::{Message, NonBlockingSocket, PlayerType, SessionBuilder};
-use dotwork::rollback::{Config, Inputs, Session};
+use dotwork::rollback::{Inputs, Session, SessionBuilder, Transport};
 
 pub const DT: f64 = 1.0 / 60.0;
 /// Only a hang takes this long.
@@ -14,6 +13,7 @@ pub const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Peers are known by a number.
 pub type TestSession = Session<u8, usize>;
+pub type Builder = SessionBuilder<u8, usize>;
 
 /// Depends on every input so far, and on their order.
 #[derive(Component, Clone, Copy)]
@@ -70,7 +70,7 @@ pub fn straight_run(frames: u64) -> u64 {
 
 /// Each address's letters: polls still to wait, sender and message.
 #[derive(Clone, Default)]
-pub struct Network(Arc<Mutex<[VecDeque<(u32, usize, Message)>; 3]>>);
+pub struct Network(Arc<Mutex<[VecDeque<(u32, usize, Vec<u8>)>; 3]>>);
 
 pub struct Port {
     network: Network,
@@ -84,25 +84,26 @@ impl Network {
     }
 }
 
-impl NonBlockingSocket<usize> for Port {
-    fn send_to(&mut self, message: &Message, to: &usize) {
-        self.network.0.lock().unwrap()[*to].push_back((self.delay, self.address, message.clone()));
+impl Transport for Port {
+    type Address = usize;
+
+    fn send(&mut self, to: &usize, datagram: &[u8]) {
+        self.network.0.lock().unwrap()[*to].push_back((self.delay, self.address, datagram.into()));
     }
 
-    fn receive_all_messages(&mut self) -> Vec<(usize, Message)> {
+    fn receive(&mut self) -> Option<(usize, Vec<u8>)> {
         let letters = &mut self.network.0.lock().unwrap()[self.address];
-        let due = std::iter::from_fn(|| letters.pop_front_if(|letter| letter.0 == 0));
-        let due = due.map(|(_, from, message)| (from, message)).collect();
-        letters.iter_mut().for_each(|letter| letter.0 = letter.0.saturating_sub(1));
-        due
+        let due = letters.pop_front_if(|letter| letter.0 == 0);
+        if due.is_none() {
+            letters.iter_mut().for_each(|letter| letter.0 = letter.0.saturating_sub(1));
+        }
+        due.map(|(_, from, datagram)| (from, datagram))
     }
 }
 
 /// A builder for one of two players, whose addresses are their numbers.
-pub fn player(number: usize) -> SessionBuilder<Config<u8, usize>> {
-    let builder = Session::builder().with_disconnect_timeout(PATIENCE);
-    let builder = builder.add_player(PlayerType::Local, number).unwrap();
-    builder.add_player(PlayerType::Remote(1 - number), 1 - number).unwrap()
+pub fn player(number: usize) -> Builder {
+    Session::builder(2).timeout(PATIENCE).remote_player(1 - number, 1 - number)
 }
 
 /// Repeats `work` until it gives something.

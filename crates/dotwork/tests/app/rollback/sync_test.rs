@@ -1,4 +1,4 @@
-//! GGRS's sync test, and what it says about a game that fails it.
+//! The sync test, and what it says about a game that fails it.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -7,8 +7,7 @@ use dotwork::prelude::*;
 use super::support::*;
 
 fn sync_test() -> TestSession {
-    let builder = TestSession::builder().with_check_distance(8).with_max_prediction_window(9);
-    builder.start_synctest_session().unwrap().into()
+    TestSession::builder(2).sync_test(8).unwrap()
 }
 
 fn first_error(session: &mut TestSession, world: &mut World) -> String {

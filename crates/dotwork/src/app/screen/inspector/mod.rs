@@ -2,6 +2,8 @@
 
 mod painter;
 
+use std::time::Duration;
+
 use egui_winit::State;
 use winit::event::{ElementState, MouseButton, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
@@ -35,6 +37,8 @@ struct Gui {
     /// That of the last frame, if the inspector was open in it.
     area: Option<SceneArea>,
     shapes: Vec<ClippedShape>,
+    /// The time until egui wants to run again.
+    rest: Duration,
     cursor: Option<Pos2>,
     /// A button that went down in the scene keeps the pointer for the game until it comes up.
     game_button: Option<MouseButton>,
@@ -68,7 +72,8 @@ impl Overlay for InspectorOverlay {
         let origin = vec2(pixels.min.x, pixels.min.y).floor().as_uvec2();
         let size = vec2(pixels.max.x, pixels.max.y).ceil().as_uvec2().saturating_sub(origin);
         let steps = canvas.window.is_some() && app.inspector.take_turn();
-        Ok(Plan { steps, origin, size, frees_cursor: area.is_picking })
+        let rest = if steps { Duration::ZERO } else { gui.rest };
+        Ok(Plan { steps, origin, size, frees_cursor: area.is_picking, rest })
     }
 
     fn paint(&mut self, painting: Painting<'_>) -> Result {
@@ -79,6 +84,7 @@ impl Overlay for InspectorOverlay {
             && let Some(hit) = renderer.pick(world, view, view.ray(click * view.size.as_vec2()))
         {
             inspector.select(hit.entity);
+            gui.context.request_repaint();
         }
         // They are placed after the update, so that they do not trail what moves.
         let marks = inspector.marks(world, view, area.rect).into_iter();
@@ -113,6 +119,8 @@ impl Gui {
             self.area = Some(area);
         });
         self.shapes = output.shapes;
+        let root = output.viewport_output.get(&ViewportId::ROOT);
+        self.rest = root.map_or(Duration::ZERO, |root| root.repaint_delay);
         self.painter.update_textures(output.textures_delta);
         if let (Some(input), Some(window)) = (&mut self.input, canvas.window) {
             input.handle_platform_output(window, output.platform_output);
