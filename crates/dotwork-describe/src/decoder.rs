@@ -42,6 +42,9 @@ impl<'a> Decoder<'a> {
     }
 
     /// The next `len` bytes, as they are.
+    ///
+    /// # Errors
+    /// If fewer are left.
     #[inline]
     pub fn read(&mut self, len: usize) -> Result<&'a [u8], DecodeError> {
         self.rest.split_off(..len).ok_or_else(|| self.error(DecodeErrorKind::UnexpectedEnd))
@@ -51,6 +54,9 @@ impl<'a> Decoder<'a> {
     ///
     /// Memory grows only as values are read, whatever `count` is. But a type with no described
     /// fields takes no bytes, so for those the caller must bound a count that comes from a file.
+    ///
+    /// # Errors
+    /// If the bytes are not that many values.
     pub fn values<T: Describe>(&mut self, count: usize) -> Result<Vec<T>, DecodeError> {
         if let Some(values) = self.fixed_values(count) {
             return Ok(values);
@@ -81,6 +87,9 @@ impl<'a> Decoder<'a> {
     }
 
     /// Reads what [`Encoder::blob`](crate::Encoder::blob) wrote.
+    ///
+    /// # Errors
+    /// If the data ends, or the table has no such blob.
     pub fn blob(&mut self) -> Result<Arc<dyn BlobData>, DecodeError> {
         let start = self.position();
         let index = usize::decode(self)?;
@@ -91,6 +100,9 @@ impl<'a> Decoder<'a> {
     }
 
     /// Checks that all of the input was read.
+    ///
+    /// # Errors
+    /// If any is left.
     pub fn finish(self) -> Result<(), DecodeError> {
         match self.rest.len() {
             0 => Ok(()),

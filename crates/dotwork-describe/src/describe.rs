@@ -59,6 +59,9 @@ pub trait Describe: Sized + 'static {
     fn encode(&self, out: &mut Encoder);
 
     /// Reads what [`encode`](Self::encode) wrote.
+    ///
+    /// # Errors
+    /// If the bytes are no value of this type, or a field is opaque.
     fn decode(input: &mut Decoder) -> Result<Self, DecodeError>;
 
     /// Replaces each entity in this value, null ones too, in an order that depends on the value

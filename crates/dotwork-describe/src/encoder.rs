@@ -32,11 +32,6 @@ impl Encoder {
         Self::default()
     }
 
-    /// An encoder that writes after what `bytes` holds, such as a header, and reuses its memory.
-    pub fn appending_to(bytes: Vec<u8>) -> Self {
-        Self { bytes, ..Self::default() }
-    }
-
     pub(crate) fn for_hashing() -> Self {
         Self { hashing: true, ..Self::default() }
     }
@@ -97,7 +92,10 @@ impl Encoder {
         &self.blobs
     }
 
-    /// The bytes, unless something could not be written.
+    /// The bytes.
+    ///
+    /// # Errors
+    /// If a field was opaque, or a value was nested too deeply.
     pub fn finish(self) -> Result<Vec<u8>, EncodeError> {
         match self.opaque {
             Some(field) => Err(EncodeError::Opaque(*field)),

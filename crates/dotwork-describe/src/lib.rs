@@ -63,6 +63,8 @@
 //!
 //! B-trees are written in their own order, and hash tables sorted by encoded key.
 
+#![forbid(unsafe_code)]
+
 // The derive names this crate by its path, here as anywhere else.
 extern crate self as dotwork_describe;
 
@@ -92,4 +94,6 @@ pub use error::{DecodeError, DecodeErrorKind, EncodeError, OpaqueField};
 pub use hasher::StateHasher;
 pub use migration::{Migration, MigrationError, MigrationErrorKind, Unclaimed};
 pub use shape::{Enum, Field, Primitive, Record, Shape, Style};
-pub use value::{Difference, JsonString, RecordValue, ShapeMismatch, Value};
+#[doc(hidden)]
+pub use value::JsonString;
+pub use value::{Difference, RecordValue, ShapeMismatch, Value};

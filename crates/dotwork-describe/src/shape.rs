@@ -183,6 +183,7 @@ impl Record {
     }
 
     /// Notes that it also has a field of type `T`, which is not encoded.
+    #[doc(hidden)]
     #[must_use]
     pub fn with_skipped<T>(mut self, name: &'static str) -> Self {
         self.hints.skipped = self.hints.skipped.or((size_of::<T>() > 0).then_some(name));

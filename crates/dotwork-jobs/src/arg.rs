@@ -12,21 +12,27 @@ use crate::{Fence, Mode};
 
 /// Something that a job declares it will use: a view of a container, or a tuple of such views.
 ///
+/// Only dotwork implements it.
+///
 /// # Safety
-/// `declare` must name every fence that guards what the state's items reach, with
-/// [`Mode::Write`] if they can change it, and name the same ones each time it is called.
+/// The state's constants and methods must do as `ArgState` describes. `declare` must name every
+/// fence that guards what the state's items reach, to write if they can change it, and name the
+/// same ones each time it is called.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be an argument of a job",
     note = "pass a view such as `array.read()` or `list.appender()`, and capture plain values with `move`"
 )]
 pub unsafe trait JobArg {
     /// What the job keeps while it waits and runs.
+    #[doc(hidden)]
     type State: ArgState;
 
     /// Names the fences that the job must follow and then be recorded in.
+    #[doc(hidden)]
     fn declare(&self, visit: &mut dyn FnMut(&Fence, Mode));
 
     /// Makes the job's state. Called once, on the scheduling thread.
+    #[doc(hidden)]
     fn state(&mut self) -> Self::State;
 }
 

@@ -40,22 +40,28 @@ mod sync;
 mod tuple;
 
 pub use container::{
-    Appender, JobArray, JobCell, JobList, JobMap, JobMultiMap, JobQueue, MultiMap, OrderedMap,
-    Scratch,
+    Appender, JobArray, JobCell, JobList, JobMap, JobMultiMap, JobQueue, MapHashing, MultiMap,
+    OrderedMap, Scratch,
 };
 use fence::{Fence, Mode};
 pub use handle::JobHandle;
-pub use job::{IndexJob, Indices, Job, JobBuilder, Prepared, Scope, Single};
-pub use pool::Pool;
+/// The crate behind [`OrderedMap`], for its entry and iterator types.
+pub use indexmap;
+pub use job::{IndexJob, Indices, Job, JobBuilder, NoIndices, Prepared, Scope};
+pub use pool::{Pool, PoolError};
 
-/// The types of job arguments, which a job written as a struct has to name.
+/// The types and traits of job arguments, which a job written as a struct or a generic function
+/// has to name.
 pub mod view {
+    pub use crate::arg::{ArgItem, JobArg, ParallelArg};
+    pub use crate::captures::{ParallelCode, SerialCode};
     pub use crate::container::{
         AppendView, Collection, Container, EachMutView, EachView, ReadView, ReduceView, WriteView,
     };
 }
 
-/// What a layer on top, such as the ECS, needs to define its own jobs and arguments.
+/// What the ECS needs to define its own jobs and arguments. It is not a stable interface.
+#[doc(hidden)]
 pub mod raw {
     pub use crate::arg::{ArgItem, ArgState, JobArg, ParallelArg};
     pub use crate::captures::{ParallelCode, SerialCode};

@@ -1,6 +1,7 @@
 //! The primitives that the pool is built from. `--cfg loom` swaps in the model checker's.
 
 use std::sync::{LockResult, PoisonError};
+use std::time::{Duration, Instant};
 
 #[cfg(loom)]
 pub(crate) use loom::{
@@ -56,11 +57,23 @@ impl Bell {
         }
         *rung = false;
     }
+
+    /// May also return early for no reason.
+    pub(crate) fn sleep_at_most(&self, limit: Duration) {
+        // Loom has no clock: there, any number of other steps may pass.
+        if cfg!(loom) {
+            return thread::yield_now();
+        }
+        let mut rung = unpoisoned(self.rung.lock());
+        if !*rung {
+            rung = unpoisoned(self.changed.wait_timeout(rung, limit)).0;
+        }
+        *rung = false;
+    }
 }
 
 /// Polls `found` for about as long as a sleep and a wake-up would cost. True if it came true.
 pub(crate) fn spin_until(mut found: impl FnMut() -> bool) -> bool {
-    use std::time::{Duration, Instant};
     const PATIENCE: Duration = Duration::from_micros(70);
 
     if found() {

@@ -2,11 +2,11 @@
 #![expect(unsafe_code, reason = "passes the argument protocol on to each member")]
 
 use std::ops::Range;
-use std::panic::{self, AssertUnwindSafe};
 
 use dotwork_math::kernel::Lanes;
 
 use crate::arg::{ArgState, JobArg, ParallelArg};
+use crate::pool::FirstPanic;
 use crate::{Fence, Mode};
 
 // SAFETY: it reaches nothing.
@@ -82,19 +82,19 @@ macro_rules! tuple {
 
             #[inline]
             unsafe fn begin(&mut self, parts: usize, len: usize) {
-                let mut begun = 0;
-                let outcome = panic::catch_unwind(AssertUnwindSafe(|| {$(
+                let (mut begun, mut first) = (0, FirstPanic::default());
+                first.catch(|| {$(
                     // SAFETY: the caller follows the protocol for every member.
                     unsafe { self.$i.begin(parts, len) };
                     begun += 1;
-                )+}));
-                if let Err(payload) = outcome {
+                )+});
+                if begun < [$($i),+].len() {
                     $(if (0..begun).contains(&$i) {
                         // SAFETY: this member's `begin` returned, and no part was opened.
-                        unsafe { self.$i.finish() };
+                        first.catch(|| unsafe { self.$i.finish() });
                     })+
-                    panic::resume_unwind(payload);
                 }
+                first.resume();
             }
 
             #[inline(always)]
@@ -116,15 +116,12 @@ macro_rules! tuple {
 
             #[inline]
             unsafe fn finish(&mut self) {
-                let mut outcome = Ok(());
+                let mut first = FirstPanic::default();
                 $(
                     // SAFETY: the caller follows the protocol for every member.
-                    let finish = AssertUnwindSafe(|| unsafe { self.$i.finish() });
-                    outcome = outcome.and(panic::catch_unwind(finish));
+                    first.catch(|| unsafe { self.$i.finish() });
                 )+
-                if let Err(payload) = outcome {
-                    panic::resume_unwind(payload);
-                }
+                first.resume();
             }
         }
     };

@@ -1,6 +1,6 @@
 //! `#[blob]`: rkyv's derives, pointed at the copy of rkyv that the library re-exports.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{Data, DeriveInput, Error, Field, GenericArgument, PathArguments, Result};
 use syn::{Type, parse_quote};
@@ -34,7 +34,7 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenS
         }
     };
     for field in fields {
-        refuse_entities(field.ty.to_token_stream())?;
+        refuse_unstorable(field.ty.to_token_stream())?;
         // With a bound for each field, a type could not contain itself.
         field.attrs.push(parse_quote!(#[rkyv(omit_bounds)]));
         if let Some(wrapper) = wrapper(&field.ty, &support) {
@@ -64,15 +64,30 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenS
     })
 }
 
-/// Only for the sake of the message: rkyv has no stored form for an entity under any name.
-fn refuse_entities(tokens: TokenStream) -> Result<()> {
+/// Refuses what rkyv would store wrongly. It has no form for an entity under any name, so that one is
+/// only for the sake of the message.
+fn refuse_unstorable(tokens: TokenStream) -> Result<()> {
     tokens.into_iter().try_for_each(|token| match token {
-        proc_macro2::TokenTree::Group(group) => refuse_entities(group.stream()),
-        proc_macro2::TokenTree::Ident(ident) if ident == "Entity" => Err(Error::new_spanned(
+        TokenTree::Group(group) => {
+            // The length of an array is not stored, so it may be any expression.
+            let is_length = |token: &_| matches!(token, TokenTree::Punct(p) if p.as_char() == ';');
+            refuse_unstorable(group.stream().into_iter().take_while(|at| !is_length(at)).collect())
+        }
+        TokenTree::Ident(ident) if ident == "Entity" => Err(Error::new_spanned(
             ident,
             "a blob cannot hold an entity, since the handle could not be rewritten on load\n\
              help: keep entities in a component or buffer, or store a `PrefabRef`",
         )),
+        TokenTree::Ident(ident) if ident == "HashMap" || ident == "HashSet" => {
+            let message = "a blob cannot hold a hash table, whose bytes would differ from run to run\n\
+                           help: use a `BTreeMap` or a `BTreeSet`";
+            Err(Error::new_spanned(ident, message))
+        }
+        TokenTree::Ident(ident) if ident == "usize" || ident == "isize" => {
+            let message = "a blob would cut this number to 32 bits\n\
+                           help: use a type of a fixed width, such as `u32` or `u64`";
+            Err(Error::new_spanned(ident, message))
+        }
         _ => Ok(()),
     })
 }

@@ -191,7 +191,11 @@ impl Options {
         let aliases = model.names.aliases.iter().map(|alias| {
             let alias = model.name_with_arguments(alias);
             // A definition is made once and kept for good, so leaking a computed name loses nothing.
-            if is_generic { quote!(#alias.into_owned().leak() as &str) } else { alias }
+            if is_generic {
+                quote!(#alias.into_owned().leak() as &::core::primitive::str)
+            } else {
+                alias
+            }
         });
         // A static in a generic function would be shared by all of its instances.
         let slot = if is_generic {
@@ -205,7 +209,7 @@ impl Options {
         };
         let stored = stored(quote!(Self));
         quote! {
-            const ENABLEABLE: bool = #enableable;
+            const ENABLEABLE: ::core::primitive::bool = #enableable;
 
             fn definition() -> #ecs::Definition<#stored> {
                 #[allow(unused_imports, reason = "a type with every ability needs no fallback")]

@@ -1,10 +1,13 @@
 //! Derives and the simd attribute of dotwork.
 
+#![forbid(unsafe_code)]
+
 mod authoring;
 mod blob;
 mod component;
 mod describe;
 mod marker;
+mod packed;
 mod paths;
 mod query_data;
 mod simd;
@@ -40,7 +43,7 @@ pub fn simd(
 ///
 /// A type parameter must implement `Describe` if a described field holds it. Generic arguments are
 /// added to the name and aliases, as in `Timer<Respawn>`; one that no field holds, such as the
-/// marker in a `PhantomData`, goes by its Rust name.
+/// marker in a `PhantomData`, goes by its Rust name. The fields of a packed struct must be `Copy`.
 #[proc_macro_derive(Describe, attributes(describe))]
 pub fn derive_describe(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     derive(item, describe::expand)

@@ -36,7 +36,7 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
     });
     let types = nest(types.collect());
     let names: Vec<_> =
-        (0..data.fields.len()).map(|at| quote::format_ident!("field{at}")).collect();
+        (0..data.fields.len()).map(|at| quote::format_ident!("__field{at}")).collect();
     let pattern = nest(names.iter().map(|name| quote!(#name)).collect());
     let members = data.fields.members();
 
@@ -44,7 +44,8 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
     let mut without_lifetime = input.generics.clone();
     let is_kept = |parameter: &GenericParam| !matches!(parameter, GenericParam::Lifetime(_));
     without_lifetime.params = without_lifetime.params.into_iter().filter(is_kept).collect();
-    let (erased_parameters, _, _) = without_lifetime.split_for_impl();
+    MakeStatic(own).visit_generics_mut(&mut without_lifetime);
+    let (erased_parameters, _, erased_bounds) = without_lifetime.split_for_impl();
     Ok(quote! {
         #[automatically_derived]
         impl #parameters #ecs::QueryData for #ident #arguments #bounds {
@@ -52,7 +53,7 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
         }
 
         #[automatically_derived]
-        impl #erased_parameters #ecs::derive_support::NamedTerms for #erased #bounds {
+        impl #erased_parameters #ecs::derive_support::NamedTerms for #erased #erased_bounds {
             type Fields = #types;
             type Item<'item> = #item;
 

@@ -1,4 +1,5 @@
-//! Loops compiled once per SIMD level, for the job system and the ECS to build on.
+//! Loops compiled once per SIMD level, for the job system and the ECS to build on. It is not a
+//! stable interface.
 //!
 //! LLVM vectorises a loop only if it knows that the loop's stores alias nothing else, and only a
 //! `&mut` *parameter* of a function that is not inlined tells it so. A [`Kernel`] therefore names

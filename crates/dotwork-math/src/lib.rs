@@ -27,6 +27,7 @@ mod affine;
 mod exponential;
 mod float;
 mod inverse_trig;
+#[doc(hidden)]
 pub mod kernel;
 mod polynomial;
 mod quat;

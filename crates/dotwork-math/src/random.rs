@@ -192,10 +192,17 @@ fn around(turn: f32) -> Vec2 {
     message = "`Random::range` cannot draw from `{Self}`",
     note = "use `a..b` or `a..=b` of `i32`, `u32` or `usize`, or `a..b` of `f32`, `Vec2` or `Vec3`"
 )]
-pub trait RandomRange<T> {
+pub trait RandomRange<T>: sealed::Sealed {
     /// Draws one value, as [`Random::range`] describes.
+    #[doc(hidden)]
     #[track_caller]
     fn draw(self, random: &mut Random) -> T;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl<T> Sealed for super::Range<T> {}
+    impl<T> Sealed for super::RangeInclusive<T> {}
 }
 
 macro_rules! integer_ranges {

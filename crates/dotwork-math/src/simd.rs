@@ -13,6 +13,7 @@ const WIDEST_FOR_AVX512: usize = 16;
 
 /// An instruction set that loops are compiled for. All of them give the same bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum SimdLevel {
     /// What the program was built for: SSE2 on x86-64, NEON on AArch64.
     Baseline,
@@ -24,7 +25,9 @@ pub enum SimdLevel {
 
 impl SimdLevel {
     /// Every level, lowest first.
-    pub const ALL: [Self; 3] = [Self::Baseline, Self::Avx2, Self::Avx512];
+    pub fn all() -> impl DoubleEndedIterator<Item = Self> + Clone {
+        [Self::Baseline, Self::Avx2, Self::Avx512].into_iter()
+    }
 
     /// Whether this CPU can run code compiled for the level.
     pub fn is_supported(self) -> bool {
@@ -65,7 +68,7 @@ impl FromStr for SimdLevel {
     type Err = UnknownSimdLevel;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let level = Self::ALL.into_iter().find(|level| level.name() == text);
+        let level = Self::all().find(|level| level.name() == text);
         level.ok_or_else(|| UnknownSimdLevel { text: text.to_owned() })
     }
 }
@@ -80,7 +83,7 @@ impl FromStr for SimdLevel {
 /// assert_eq!(baseline.run(|| 6 * 7), 42);
 /// # Ok::<(), dotwork_math::UnsupportedSimd>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Simd {
     level: SimdLevel,
     exact: bool,
@@ -89,11 +92,14 @@ pub struct Simd {
 impl Simd {
     /// Runs each loop at the level that suits it best on this CPU.
     pub fn auto() -> Self {
-        let best = SimdLevel::ALL.into_iter().rfind(|level| level.is_supported());
+        let best = SimdLevel::all().rfind(|level| level.is_supported());
         Self { level: best.unwrap_or(SimdLevel::Baseline), exact: false }
     }
 
-    /// Runs every loop at `level`, or fails if this CPU lacks it.
+    /// Runs every loop at `level`.
+    ///
+    /// # Errors
+    /// If this CPU lacks it.
     pub fn exactly(level: SimdLevel) -> Result<Self, UnsupportedSimd> {
         if level.is_supported() {
             Ok(Self { level, exact: true })

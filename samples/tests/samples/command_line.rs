@@ -107,7 +107,7 @@ fn the_summary_has_its_six_keys_and_follows_the_flags() {
     assert_eq!(run("--threads 1 --no-fusion --simd auto")["hash"], hash);
     assert_eq!(run(&format!("--dt {}", 1.0 / 60.0))["hash"], hash);
     assert_ne!(run("--dt 0.02")["hash"], hash);
-    for level in SimdLevel::ALL {
+    for level in SimdLevel::all() {
         if level.is_supported() {
             let summary = run(&format!("--simd {level}"));
             assert!(summary["hash"] == hash && summary["simd"] == level.to_string());

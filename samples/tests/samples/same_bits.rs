@@ -52,7 +52,7 @@ fn threads_fusion_and_simd_change_nothing() {
             });
             assert_eq!(actual, expected, "{name}, {threads} threads, no fusion: {no_fusion}");
         }
-        for simd in SimdLevel::ALL.into_iter().filter_map(|level| Simd::exactly(level).ok()) {
+        for simd in SimdLevel::all().filter_map(|level| Simd::exactly(level).ok()) {
             let actual = hash(resized(sample), 6, |options| options.simd = Some(simd));
             assert_eq!(actual, expected, "{name} at {}", simd.level());
         }

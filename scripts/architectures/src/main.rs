@@ -3,11 +3,12 @@
 //! `scripts/slow-checks architectures` builds this for each target and compares what it prints. Its
 //! one argument is a SIMD level. With `--levels` it lists those that this CPU has.
 
+#[path = "../../../crates/dotwork-math/tests/math/checksums.rs"]
+mod checksums;
 mod console;
-mod functions;
 mod simulations;
 
-use dotwork::math::{Simd, SimdLevel};
+use dotwork::math::{self, Simd, SimdLevel};
 use dotwork::prelude::*;
 
 fn main() -> std::process::ExitCode {
@@ -23,12 +24,15 @@ fn main() -> std::process::ExitCode {
 
 fn run(argument: &str) -> Result {
     if argument == "--levels" {
-        SimdLevel::ALL.into_iter().filter(|level| level.is_supported()).for_each(console::print);
+        SimdLevel::all().filter(|level| level.is_supported()).for_each(console::print);
         return Ok(());
     }
     let simd = Simd::exactly(argument.parse()?)?;
-    for (name, hash) in simulations::hashes(simd)?.into_iter().chain(functions::hashes(simd)) {
+    for (name, hash) in simulations::hashes(simd)? {
         console::print(format_args!("{name:<16}{hash:016x}"));
+    }
+    for (name, _, checksum) in checksums::checksums(simd, &checksums::inputs(33_000)) {
+        console::print(format_args!("{name:<16}{checksum:08x}"));
     }
     Ok(())
 }

@@ -12,6 +12,7 @@ pub use error::{MigrationError, MigrationErrorKind};
 
 /// What to do about a field in old data that the current type lacks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Unclaimed {
     /// Refuse to migrate, so that nothing is lost unawares.
     #[default]
@@ -65,6 +66,9 @@ impl Migration {
     /// should come from [`Describe::shape`](crate::Describe::shape), which has aliases and defaults.
     ///
     /// If the shapes are equal there is nothing to convert, and decoding directly is much faster.
+    ///
+    /// # Errors
+    /// One of [`MigrationErrorKind`].
     pub fn new(old: &Shape, current: &Shape, unclaimed: Unclaimed) -> Result<Self, MigrationError> {
         let plan = plan::plan(old, current, unclaimed)?;
         Ok(Self { old: old.clone(), current: current.clone(), plan })
@@ -78,6 +82,9 @@ impl Migration {
     /// Reads one old value and writes it in the current shape. On an error, no bytes are written.
     ///
     /// Blob references are renumbered for [`Encoder::blobs`] of `out`.
+    ///
+    /// # Errors
+    /// If the bytes do not fit the old shape, or the value uses a variant that was removed.
     pub fn convert(&self, input: &mut Decoder, out: &mut Encoder) -> Result<(), DecodeError> {
         let start = input.position();
         let mut value = Value::read(&self.old, input)?;

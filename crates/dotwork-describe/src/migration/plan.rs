@@ -184,5 +184,8 @@ fn default_of(field: &Field, scope: &Scope) -> Option<Value> {
         return None;
     }
     let blobs = out.blobs().to_vec();
-    read_in_scope(scope, &mut Decoder::new(&out.finish().ok()?).with_blobs(&blobs)).ok()
+    let bytes = out.finish().ok()?;
+    let mut input = Decoder::new(&bytes).with_blobs(&blobs);
+    let value = read_in_scope(scope, &mut input).ok()?;
+    input.finish().ok().map(|()| value)
 }

@@ -80,12 +80,17 @@ pub struct RecordValue {
 impl Value {
     /// The described fields of `value`. Opaque ones become [`Value::Opaque`].
     ///
-    /// It fails only at the limits of [`read`](Self::read) and of [`MAX_DEPTH`](crate::MAX_DEPTH).
+    /// # Errors
+    /// At the limits of [`read`](Self::read) and of [`MAX_DEPTH`](crate::MAX_DEPTH), or if a
+    /// hand-written [`Describe`] encodes something other than its shape.
     pub fn of<T: Describe>(value: &T) -> Result<Self, DecodeError> {
         Self::of_each(std::slice::from_ref(value)).map(|mut values| values.remove(0))
     }
 
     /// [`of`](Self::of) for a column, which builds the shape only once.
+    ///
+    /// # Errors
+    /// As for [`of`](Self::of).
     pub fn of_each<T: Describe>(values: &[T]) -> Result<Vec<Self>, DecodeError> {
         let mut out = Encoder::new();
         out.values(values);
@@ -93,11 +98,14 @@ impl Value {
             return Err(DecodeError::new(DecodeErrorKind::TooDeep, 0));
         }
         let (shape, mut input) = (T::shape(), Decoder::new(&out.bytes).with_blobs(out.blobs()));
-        values.iter().map(|_| Self::read(&shape, &mut input)).collect()
+        let values =
+            values.iter().map(|_| Self::read(&shape, &mut input)).collect::<Result<_, _>>()?;
+        input.finish().map(|()| values)
     }
 
     /// Reads one value that was encoded with this shape.
     ///
+    /// # Errors
     /// Both may be corrupt. A value is refused if it is over 512 levels deep, or has over 32 parts
     /// for each of its bytes beyond the first 4,096 parts. A shape does not hold every rule of its
     /// type (that keys are distinct, say), so typed decoding may still refuse the bytes.
@@ -105,7 +113,10 @@ impl Value {
         read::read(&Scope::root(shape), input)
     }
 
-    /// Encodes this value as a type of this shape would. On an error, no bytes are written.
+    /// Encodes this value as a type of this shape would.
+    ///
+    /// # Errors
+    /// If the value has another shape. No bytes are written then.
     pub fn write(&self, shape: &Shape, out: &mut Encoder) -> Result<(), ShapeMismatch> {
         let start = out.position();
         write::write(self, &Scope::root(shape), out).inspect_err(|_| out.bytes.truncate(start))

@@ -48,7 +48,8 @@ fn math_types_survive_a_round_trip_with_their_exact_bits() {
 fn a_column_has_the_bytes_of_its_values_in_turn() {
     let random = &mut Random::new(1, 0, 0);
     let column: Vec<_> = (0..1000).map(|_| plain(random)).collect();
-    let mut out = Encoder::appending_to(vec![0xaa]);
+    let mut out = Encoder::new();
+    out.write(&[0xaa]);
     out.values(&column);
     let mut bytes = out.finish().unwrap().split_off(1);
     assert_eq!(bytes, column.iter().flat_map(encode).collect::<Vec<_>>());

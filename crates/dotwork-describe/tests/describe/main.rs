@@ -3,8 +3,10 @@
 mod blobs;
 mod derive;
 mod encoding;
+mod hand_written;
 mod hashing;
 mod migration;
+mod odd_types;
 mod remapping;
 mod support;
 mod values;

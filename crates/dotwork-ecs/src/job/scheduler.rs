@@ -18,6 +18,9 @@ use super::run::Run;
 use crate::HashMap;
 use crate::component::Info;
 
+/// Each new job is compared with the claims of the held run, which is released at this many.
+const MOST_HELD_CLAIMS: usize = 96;
+
 /// Who scheduled a job, and what they called it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct JobName {
@@ -44,7 +47,7 @@ pub(crate) fn panic_message(payload: &(dyn Any + Send)) -> &str {
 }
 
 /// Drops the payload of a panic and never unwinds, though the payload's own `Drop` may.
-pub(super) fn discard_panic(payload: Box<dyn Any + Send>) {
+pub(crate) fn discard_panic(payload: Box<dyn Any + Send>) {
     if let Err(second) = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))) {
         std::mem::forget(second);
     }
@@ -108,6 +111,22 @@ pub(super) enum Fusing {
     Alone { is_serial: bool, after: JobHandle },
 }
 
+/// Keeps a flag set for as long as it lives.
+struct Raised<'a>(&'a Cell<bool>);
+
+impl<'a> Raised<'a> {
+    fn new(flag: &'a Cell<bool>) -> Self {
+        flag.set(true);
+        Self(flag)
+    }
+}
+
+impl Drop for Raised<'_> {
+    fn drop(&mut self) {
+        self.0.set(false);
+    }
+}
+
 /// The jobs that are held back. Their fences do not know of them yet.
 #[derive(Default)]
 struct Held {
@@ -126,6 +145,8 @@ pub(crate) struct Scheduler {
     has_lent: Cell<bool>,
     /// Whether the panic that is unwinding names its own system.
     is_raising: Cell<bool>,
+    /// Whether the pool has a run that the fences do not know of yet. A pool of one runs it then.
+    is_submitting: Cell<bool>,
     /// Every job reads it, and a structural change writes it.
     structure: Arc<Fence>,
     by_type: RefCell<Vec<Option<Arc<Fence>>>>,
@@ -227,6 +248,8 @@ impl Scheduler {
 
     /// Waits for the jobs, held ones too, that conflict with using a fence in `mode`.
     pub fn wait(&self, fence: &Fence, mode: Mode) {
+        // Only a job can be here now, by way of a thread-local, and nothing would keep it apart.
+        assert!(!self.is_submitting.get(), "a job cannot use its own world; give it a `Lookup`");
         self.release_if_claimed(fence, mode);
         if !fence.is_ready(mode) {
             let _span =
@@ -261,7 +284,7 @@ impl Scheduler {
                 names.push(holder.job.into());
             }
         }
-        Cause { wanted, holders: names }
+        Cause::new(wanted, names)
     }
 
     /// Notes that a job may be about to start which this scheduler does not submit.
@@ -366,11 +389,12 @@ impl Scheduler {
                 None => held.claims.push(*new),
             }
         }
+        let has_room = held.claims.len() < MOST_HELD_CLAIMS;
         drop(held);
 
         let ticket = self.ticket.get();
         match fusing {
-            Fusing::Open if !self.fusion_is_off => {}
+            Fusing::Open if has_room && !self.fusion_is_off => {}
             Fusing::Open | Fusing::Closing => self.release(),
             Fusing::Alone { is_serial, after } => self.submit(is_serial, Some(after)),
         }
@@ -404,7 +428,9 @@ impl Scheduler {
         // SAFETY: `add` was promised that the fences stay until now.
         let fences = claims.iter().map(|claim| (unsafe { claim.fence.as_ref() }, claim.mode));
         fences.clone().for_each(|(fence, mode)| fence.dependencies(mode, &mut earlier));
+        let submitting = Raised::new(&self.is_submitting);
         let handle = self.pool().submit(run.clone(), &earlier);
+        drop(submitting);
         // SAFETY: the run follows all that the fences named. Only this thread uses the world's
         // fences, and the job's arguments borrow any others.
         fences.for_each(|(fence, mode)| unsafe { fence.record(mode, &handle) });

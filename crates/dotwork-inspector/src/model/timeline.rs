@@ -94,7 +94,7 @@ pub struct Wait {
 
 impl fmt::Display for Wait {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let cause = Cause { wanted: self.wanted.clone(), holders: self.holders.clone() };
+        let cause = Cause::new(self.wanted.clone(), self.holders.clone());
         match &self.system {
             Some(system) => write!(f, "`{system}` waited {cause}"),
             None => write!(f, "The frame waited {cause}"),
@@ -167,8 +167,8 @@ impl Lane {
     fn wait(&self, event: &Event, open: &[usize]) -> Wait {
         let mut outer = open.iter().map(|&index| &self.spans[index]);
         let system = outer.rfind(|of| matches!(of.kind, SpanKind::System | SpanKind::Playback));
-        let unknown = Cause { wanted: Wanted::Container, holders: Vec::new() };
-        let Cause { wanted, holders } = event.cause.clone().unwrap_or(unknown);
+        let unknown = Cause::new(Wanted::Container, Vec::new());
+        let Cause { wanted, holders, .. } = event.cause.clone().unwrap_or(unknown);
         let system = system.map(|span| span.name.clone());
         Wait { start: event.start, duration: event.duration, system, wanted, holders }
     }

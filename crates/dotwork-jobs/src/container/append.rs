@@ -41,6 +41,7 @@ impl<T> Extend<T> for Appender<T> {
 
 /// A job argument that adds to the container `C` and cannot read it. Its item is
 /// `&mut` [`Appender`].
+#[must_use = "a view does nothing until a job takes it"]
 pub struct AppendView<'a, C: Collection>(pub(super) &'a mut Owned<C>);
 
 // SAFETY: it declares the store's fence to write, and reaches only the store.

@@ -13,6 +13,7 @@ use crate::arg::{ArgState, JobArg, ParallelArg};
 use crate::{Fence, Mode};
 
 /// A job argument that reads the element at the job's index. Its item is `&T`.
+#[must_use = "a view does nothing until a job takes it"]
 pub struct EachView<'a, C: Container>(pub(super) &'a Owned<C>);
 
 // SAFETY: it declares the store's fence, and its items only read the store.
@@ -65,6 +66,7 @@ impl<T: Send + 'static, C: Container<Data = Vec<T>>> ArgState for ReadingEach<C>
 }
 
 /// A job argument that may change the element at the job's index. Its item is `&mut T`.
+#[must_use = "a view does nothing until a job takes it"]
 pub struct EachMutView<'a, C: Container>(pub(super) &'a mut Owned<C>);
 
 // SAFETY: it declares the store's fence to write, and its items reach only the store.

@@ -5,15 +5,10 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::hash::Hash;
 
-use indexmap::IndexMap;
-
 use super::store::{Collection, Container, Owned, sealed::Sealed};
-use super::{AppendView, EachMutView, EachView, MultiMap, ReadView, ReduceView, WriteView};
+use super::{AppendView, EachMutView, EachView, ReadView, ReduceView, WriteView};
+use super::{MultiMap, OrderedMap};
 use crate::{JobHandle, Mode, Pool};
-
-/// The contents of a [`JobMap`]: a hash map that iterates in the order of insertion, and so alike
-/// on every run and every CPU.
-pub type OrderedMap<K, V> = IndexMap<K, V, foldhash::fast::RandomState>;
 
 /// Defines a container with what all of them have.
 macro_rules! container {
@@ -30,12 +25,18 @@ macro_rules! container {
 
         impl<$($T: $($A + $B +)? Send + Sync + 'static),+> $Name<$($T),+> {
             /// Completes the job that last wrote the contents, and returns them.
+            ///
+            /// # Panics
+            /// As [`JobHandle::complete`] does.
             #[inline]
             pub fn get(&self) -> &$Read {
                 self.0.get()
             }
 
             /// Completes every job that uses the contents, and returns them to change.
+            ///
+            /// # Panics
+            /// As [`JobHandle::complete`] does.
             #[inline]
             pub fn get_mut(&mut self) -> &mut $Write {
                 self.0.get_mut()

@@ -11,6 +11,7 @@ use crate::arg::{ArgState, JobArg, ParallelArg};
 use crate::{Fence, Mode};
 
 /// A job argument that reduces to one value in a [`JobCell`]. Its item is `&mut T`, an accumulator.
+#[must_use = "a view does nothing until a job takes it"]
 pub struct ReduceView<'a, T: Send + Sync + 'static> {
     pub(super) cell: &'a mut Owned<JobCell<T>>,
     pub(super) identity: T,

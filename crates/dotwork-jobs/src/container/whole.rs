@@ -9,6 +9,7 @@ use crate::arg::{ArgState, JobArg, ParallelArg};
 use crate::{Fence, Mode};
 
 /// A job argument that reads all of the container `C`. Its item is `&C::Read`.
+#[must_use = "a view does nothing until a job takes it"]
 pub struct ReadView<'a, C: Container>(pub(super) &'a Owned<C>);
 
 // SAFETY: it declares the store's fence, and its items only read the store.
@@ -50,6 +51,7 @@ impl<C: Container> ArgState for Reading<C> {
 
 /// An argument of a serial job that may change all of the container `C`. Its item is
 /// `&mut C::Write`.
+#[must_use = "a view does nothing until a job takes it"]
 pub struct WriteView<'a, C: Container>(pub(super) &'a mut Owned<C>);
 
 // SAFETY: it declares the store's fence to write, and its items reach only the store.

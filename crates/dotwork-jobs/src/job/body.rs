@@ -10,6 +10,9 @@ use dotwork_math::kernel::{Compiled, Kernel, Lanes};
 use super::Indices;
 use crate::arg::ArgState;
 
+/// The most parts of a job that keeps something for each. More would exhaust memory and abort.
+const MOST_KEYED_PARTS: usize = 1 << 24;
+
 /// A job's code and arguments.
 ///
 /// The protocol: `begin`; then `run` at most once for each part; then, if `begin` returned,
@@ -87,6 +90,17 @@ impl Cut {
         self.len.div_ceil(self.batch)
     }
 
+    fn refuse_too_many_parts(self) {
+        assert!(
+            self.parts() <= MOST_KEYED_PARTS,
+            "a job that appends, reduces or records commands cannot have over {MOST_KEYED_PARTS} \
+             batches, and {} indices make {}\nhelp: give a `batch` of at least {}, or none",
+            self.len,
+            self.parts(),
+            self.len.div_ceil(MOST_KEYED_PARTS),
+        );
+    }
+
     pub(super) fn indices(self, parts: Range<usize>) -> Range<usize> {
         parts.start * self.batch..parts.end.saturating_mul(self.batch).min(self.len)
     }
@@ -117,11 +131,13 @@ impl<S: ArgState> Walk<S> {
     /// # Safety
     /// As for [`Body::begin`].
     unsafe fn begin(&mut self) {
-        // SAFETY: the job holds its fences and follows the protocol.
-        unsafe {
-            self.cut = self.cut();
-            self.state.begin(self.cut.parts(), self.cut.len);
+        // SAFETY: the job holds its fences.
+        self.cut = unsafe { self.cut() };
+        if S::KEYED {
+            self.cut.refuse_too_many_parts();
         }
+        // SAFETY: the job holds its fences and follows the protocol.
+        unsafe { self.state.begin(self.cut.parts(), self.cut.len) }
     }
 
     /// Opens `parts` in turn and hands each to `run`.

@@ -1,6 +1,7 @@
 //! Describing a job, and the ways to start it.
 
 use std::borrow::{Borrow, Cow};
+use std::fmt;
 
 use super::launch::Launch;
 use crate::arg::{ArgItem, ArgState, JobArg, ParallelArg};
@@ -9,10 +10,10 @@ use crate::{JobHandle, Pool};
 
 /// A job being described. Start with [`Pool::job`] or [`Scope::job`](crate::Scope::job).
 ///
-/// `A` is what was given to [`with`](Self::with), and `Over` is [`Single`] or [`Indices`]. The
+/// `A` is what was given to [`with`](Self::with), and `Over` is [`NoIndices`] or [`Indices`]. The
 /// job's code may borrow for `'env`.
 #[must_use = "a job does nothing until `run`, `schedule` or `schedule_parallel` is called"]
-pub struct JobBuilder<'pool, 'env, A = (), Over = Single> {
+pub struct JobBuilder<'pool, 'env, A = (), Over = NoIndices> {
     pub(super) launch: Launch<'pool, 'env>,
     args: A,
     over: Over,
@@ -21,7 +22,7 @@ pub struct JobBuilder<'pool, 'env, A = (), Over = Single> {
 /// Marks a [`JobBuilder`] whose code is called once.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Single;
+pub struct NoIndices;
 
 /// Marks a [`JobBuilder`] whose code is called once per index.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +41,7 @@ impl Pool {
 
 impl<'pool, 'env> JobBuilder<'pool, 'env> {
     pub(super) fn new(launch: Launch<'pool, 'env>) -> Self {
-        Self { launch, args: (), over: Single }
+        Self { launch, args: (), over: NoIndices }
     }
 }
 
@@ -119,6 +120,9 @@ impl<'env, A: JobArg> JobBuilder<'_, 'env, A, Indices> {
     /// The default is 64, or more for over 65,536 indices. Lower it when each index is slow. A job
     /// of one batch with nothing to wait for runs at once, on the thread that schedules it.
     ///
+    /// A job that appends, reduces or records commands keeps something for each batch. It panics,
+    /// before any call, if it has over 2²⁴ of them.
+    ///
     /// # Panics
     /// If `indices` is zero.
     #[track_caller]
@@ -153,6 +157,15 @@ impl<'env, A: JobArg> JobBuilder<'_, 'env, A, Indices> {
         A: ParallelArg,
     {
         self.launch.schedule_parallel(self.args, self.over, code)
+    }
+}
+
+impl<A, Over: fmt::Debug> fmt::Debug for JobBuilder<'_, '_, A, Over> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut job = f.debug_struct("JobBuilder");
+        job.field("label", &self.launch.name.label)
+            .field("over", &self.over)
+            .finish_non_exhaustive()
     }
 }
 

@@ -16,7 +16,7 @@ use super::body::{Body, Once, Parallel, Serial, Walk};
 use super::{Indices, Scope};
 use crate::arg::{ArgItem, JobArg, ParallelArg};
 use crate::fence::has_conflict;
-use crate::pool::{Work, run_here, with_list};
+use crate::pool::{FirstPanic, Work, discard, run_here, with_list};
 use crate::profile::{self, Category};
 use crate::{JobHandle, Pool};
 
@@ -173,12 +173,20 @@ fn span_name(name: &Name) -> &str {
 /// The job must hold the fences of its arguments.
 unsafe fn run_whole(name: &Name, mut body: impl Body) {
     let _span = profile::span(Category::Job, span_name(name));
-    // SAFETY: this is the protocol of `Body`, and the caller holds the fences.
-    labelled(name, || unsafe {
-        let parts = body.begin();
-        let ran = panic::catch_unwind(AssertUnwindSafe(|| body.run(0..parts)));
-        body.finish();
-        ran.unwrap_or_else(|payload| panic::resume_unwind(payload));
+    labelled(name, move || {
+        let mut first = FirstPanic::default();
+        first.catch(|| {
+            // SAFETY: this is the protocol of `Body`, and the caller holds the fences.
+            unsafe {
+                let (parts, mut first) = (body.begin(), FirstPanic::default());
+                first.catch(|| body.run(0..parts));
+                first.catch(|| body.finish());
+                first.resume();
+            }
+        });
+        // Not while unwinding, when a panic in the drop of a capture would abort.
+        first.catch(|| drop(body));
+        first.resume();
     });
 }
 
@@ -198,7 +206,9 @@ fn relabel(name: &Name, payload: Box<dyn Any + Send>) -> ! {
         ("", owner, _) => format!("a job of `{owner}`"),
         (label, owner, _) => format!("the job `{label}` of `{owner}`"),
     };
-    panic::resume_unwind(Box::new(format!("{job} panicked: {}", message.unwrap_or("(no message)"))))
+    let message = format!("{job} panicked: {}", message.unwrap_or("(no message)"));
+    discard(payload);
+    panic::resume_unwind(Box::new(message))
 }
 
 /// A body in the pool's hands. Only the pool has it, so the calls come as [`Work`] describes.

@@ -11,6 +11,6 @@ mod scope;
 mod slice;
 mod sort;
 
-pub use builder::{Indices, JobBuilder, Single};
+pub use builder::{Indices, JobBuilder, NoIndices};
 pub use reusable::{IndexJob, Job, Prepared};
 pub use scope::Scope;

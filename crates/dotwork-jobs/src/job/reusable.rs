@@ -1,8 +1,9 @@
 //! Jobs written as structs.
 
 use std::any::type_name;
+use std::fmt;
 
-use super::{Indices, JobBuilder, Single};
+use super::{Indices, JobBuilder, NoIndices};
 use crate::JobHandle;
 use crate::arg::{ArgItem, JobArg, ParallelArg};
 
@@ -25,6 +26,12 @@ pub struct Prepared<'pool, 'env, A, Over, J> {
     job: J,
 }
 
+impl<A, Over: fmt::Debug, J> fmt::Debug for Prepared<'_, '_, A, Over, J> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Prepared").field(&self.builder).finish_non_exhaustive()
+    }
+}
+
 impl<'pool, 'env, A, Over> JobBuilder<'pool, 'env, A, Over> {
     /// Takes the code from a [`Job`] or an [`IndexJob`]. Its type is the default label.
     pub fn using<J>(mut self, job: J) -> Prepared<'pool, 'env, A, Over, J> {
@@ -35,7 +42,7 @@ impl<'pool, 'env, A, Over> JobBuilder<'pool, 'env, A, Over> {
     }
 }
 
-impl<'env, A: JobArg, J: Job<A>> Prepared<'_, 'env, A, Single, J> {
+impl<'env, A: JobArg, J: Job<A>> Prepared<'_, 'env, A, NoIndices, J> {
     /// Completes the job's dependencies, then executes it on this thread.
     #[track_caller]
     pub fn run(self) {

@@ -16,6 +16,9 @@ impl Pool {
     ///
     /// `compare` must be a total order, such as [`f32::total_cmp`]. If it is not, or if it panics,
     /// the order is unspecified but no element is lost.
+    ///
+    /// # Panics
+    /// If `compare` panics, and possibly if it is not a total order.
     pub fn sort_by<T: Send>(&self, slice: &mut [T], compare: impl Fn(&T, &T) -> Ordering + Sync) {
         let runs = self.breadth().next_power_of_two().min(slice.len() / SHORTEST_RUN);
         self.sort_in_runs(slice, runs, compare);

@@ -1,15 +1,19 @@
 //! The thread pool.
 //!
-//! A job is a [`node`] in a graph. When its dependencies have ended, a ticket for it goes to the
-//! [`workers`]. Whoever starts it splits its parts into [`shares`] and invites more workers. A
-//! thread that has to [`wait`] needs no ticket: it walks the graph and helps what it waits for.
+//! A job is a [`node`] in a graph. When its dependencies have ended, one of the [`tickets`] calls
+//! one of the [`workers`] to it. Whoever starts it splits its parts into [`shares`], and each worker
+//! that gets some invites more.
+//!
+//! A thread that has to [`wait`] needs no ticket: it walks the graph and helps what it waits for.
 
+mod error;
 #[cfg(all(test, loom))]
 mod model;
 mod node;
 mod panics;
 mod recycle;
 mod shares;
+mod tickets;
 mod wait;
 mod work;
 mod workers;
@@ -20,8 +24,10 @@ use std::sync::{Arc, OnceLock};
 
 use dotwork_math::Simd;
 
+pub use self::error::PoolError;
 pub(crate) use self::node::Node;
 use self::panics::Panics;
+pub(crate) use self::panics::{FirstPanic, discard};
 pub(crate) use self::recycle::with_list;
 pub(crate) use self::wait::wait_for;
 pub use self::work::Work;
@@ -41,27 +47,47 @@ pub struct Pool {
 }
 
 impl Pool {
+    /// The most threads that a pool can have.
+    pub const MAX_THREADS: usize = 4096;
+
     /// Starts a pool. `threads` counts the calling thread, so a pool of one starts nothing and runs
     /// each job as it is scheduled. WebAssembly always gets a pool of one.
     ///
     /// # Panics
-    /// If `threads` is zero or above 4096, or the system refuses to start a thread.
+    /// Where [`Pool::try_new`] fails.
     #[track_caller]
     pub fn new(threads: usize) -> Self {
-        assert!(
-            (1..=workers::MOST_THREADS).contains(&threads),
-            "a pool cannot have {threads} threads\n\
-             help: give 1 to {}; the count includes the calling thread",
-            workers::MOST_THREADS
-        );
-        let has_workers = threads > 1 && !cfg!(target_family = "wasm");
-        Self { owner: has_workers.then(|| Arc::new(Owner::start(threads))), simd: Simd::auto() }
+        match Self::try_new(threads) {
+            Ok(pool) => pool,
+            Err(error) => panic!("{error}"),
+        }
     }
 
-    /// The process-wide pool, with a thread per core. It starts on first use.
+    /// [`Pool::new`], for a count that comes from outside the program.
+    ///
+    /// # Errors
+    /// If `threads` is zero or above [`Pool::MAX_THREADS`], or the system refuses to start a
+    /// thread. No thread is left running.
+    pub fn try_new(threads: usize) -> Result<Self, PoolError> {
+        Self::on_cores(threads, cores)
+    }
+
+    fn on_cores(threads: usize, cores: fn() -> usize) -> Result<Self, PoolError> {
+        if !(1..=Self::MAX_THREADS).contains(&threads) {
+            return Err(PoolError::count(threads));
+        }
+        let has_workers = threads > 1 && !cfg!(target_family = "wasm");
+        let owner = has_workers.then(|| Owner::start(threads, cores())).transpose()?;
+        Ok(Self { owner: owner.map(Arc::new), simd: Simd::auto() })
+    }
+
+    /// The process-wide pool, with a thread per core. It starts on first use. If the system refuses
+    /// that many threads, it is a pool of one.
     pub fn shared() -> Self {
         static SHARED: OnceLock<Pool> = OnceLock::new();
-        SHARED.get_or_init(|| Self::new(cores().min(workers::MOST_THREADS))).clone()
+        let start =
+            || Self::try_new(cores().min(Self::MAX_THREADS)).unwrap_or_else(|_| Self::new(1));
+        SHARED.get_or_init(start).clone()
     }
 
     /// The same threads, with loops compiled for another SIMD level.
@@ -91,6 +117,7 @@ impl Pool {
     ///
     /// The pool drops `work` before the handle reads complete. A pool of one waits for `after` and
     /// runs `work` before it returns. A panic in `work` is kept for [`JobHandle::complete`].
+    #[doc(hidden)]
     pub fn submit(&self, work: Arc<dyn Work>, after: &[JobHandle]) -> JobHandle {
         match &self.owner {
             Some(owner) => Node::submit(&owner.workers, work, after),
@@ -128,21 +155,16 @@ struct Owner {
 }
 
 impl Owner {
-    fn start(threads: usize) -> Self {
+    fn start(threads: usize, cores: usize) -> Result<Self, PoolError> {
         let mut owner =
-            Self { workers: Arc::new(Workers::new(threads, cores())), threads: Vec::new() };
+            Self { workers: Arc::new(Workers::new(threads, cores)), threads: Vec::new() };
         for index in 1..threads {
             let workers = Arc::clone(&owner.workers);
             let builder = thread::Builder::new().name(format!("dotwork worker {index}"));
-            match builder.spawn(move || workers.serve(index)) {
-                Ok(thread) => owner.threads.push(thread),
-                Err(error) => panic!(
-                    "could not start worker {index} of a pool of {threads} threads: {error}\n\
-                     help: ask for fewer threads"
-                ),
-            }
+            let started = builder.spawn(move || workers.serve(index));
+            owner.threads.push(started.map_err(|why| PoolError::refused(threads, index, why))?);
         }
-        owner
+        Ok(owner)
     }
 }
 

@@ -88,20 +88,41 @@ fn a_worker_wakes_for_every_job() {
     });
 }
 
+fn two_jobs_meet(pool: &Pool) {
+    let (first, second) = mpsc::channel();
+    let (first, second) = (Mutex::new(first), Mutex::new(second));
+    // The worker that takes this one is stuck until the other worker runs the next.
+    once(pool, &[], move || second.lock().unwrap().recv().unwrap());
+    let (done, finished) = mpsc::channel();
+    let done = Mutex::new(done);
+    once(pool, &[], move || {
+        first.lock().unwrap().send(()).unwrap();
+        done.lock().unwrap().send(()).unwrap();
+    });
+    finished.recv().unwrap();
+}
+
 #[test]
 fn two_jobs_get_two_workers() {
-    check(2, || {
-        let (pool, (first, second)) = (Pool::new(3), mpsc::channel());
+    check(2, || two_jobs_meet(&Pool::new(3)));
+}
+
+#[test]
+fn a_worker_without_a_core_takes_a_job_that_is_left_waiting() {
+    check(2, || two_jobs_meet(&Pool::on_cores(3, || 2).unwrap()));
+}
+
+#[test]
+fn a_job_that_its_waiter_starts_still_gets_a_worker() {
+    check(3, || {
+        let (pool, (first, second)) = (Pool::new(2), mpsc::channel());
         let (first, second) = (Mutex::new(first), Mutex::new(second));
-        // The worker that takes this one is stuck until the other worker runs the next.
-        once(&pool, &[], move || second.lock().unwrap().recv().unwrap());
-        let (done, finished) = mpsc::channel();
-        let done = Mutex::new(done);
-        once(&pool, &[], move || {
-            first.lock().unwrap().send(()).unwrap();
-            done.lock().unwrap().send(()).unwrap();
-        });
-        finished.recv().unwrap();
+        // The waiter's own part comes first, and is stuck until another thread runs the second.
+        let meet = move |part| match part {
+            0 => second.lock().unwrap().recv().unwrap(),
+            _ => first.lock().unwrap().send(()).unwrap(),
+        };
+        pool.submit(Arc::new(Parts(2, meet, || {})), &[]).complete();
     });
 }
 

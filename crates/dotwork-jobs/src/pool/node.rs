@@ -11,7 +11,6 @@ use std::cell::Cell;
 use std::mem;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
 
 use super::recycle::{self, with_list};
 use super::shares::Shares;
@@ -20,7 +19,7 @@ use super::{Panics, Work, work};
 use crate::JobHandle;
 use crate::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use crate::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
-use crate::sync::{Bell, Mutex, RwLock, per_thread, unpoisoned};
+use crate::sync::{Bell, Mutex, Padded, RwLock, per_thread, unpoisoned};
 
 /// Some dependency has not ended.
 const BLOCKED: u8 = 0;
@@ -28,18 +27,18 @@ const BLOCKED: u8 = 0;
 const READY: u8 = 1;
 /// One thread is in `begin`, or is running the only batch.
 const STARTED: u8 = 2;
+/// The same, and the job's worker has come and gone. If the job opens, it needs another.
+const MISSED: u8 = 3;
 /// Anyone may claim parts.
-const OPEN: u8 = 3;
+const OPEN: u8 = 4;
 /// Every part has been claimed.
-const CLAIMED: u8 = 4;
-const DONE: u8 = 5;
+const CLAIMED: u8 = 5;
+const DONE: u8 = 6;
 
 /// How many workers each helper invites. Waking is dear for the sender, so it spreads as a tree.
 const FAN_OUT: usize = 3;
-/// A pool with more threads than cores adds one of the surplus to a job each time this passes.
-const SURPLUS_INTERVAL: Duration = Duration::from_millis(2);
 
-static NEXT_NUMBER: AtomicU64 = AtomicU64::new(0);
+static NEXT_NUMBER: Padded<AtomicU64> = Padded(AtomicU64::new(0));
 
 per_thread! {
     static INSIDE_JOB: Cell<bool> = Cell::new(false);
@@ -47,6 +46,11 @@ per_thread! {
 
 pub(super) fn is_inside_job() -> bool {
     INSIDE_JOB.try_with(Cell::get).unwrap_or(false)
+}
+
+/// Returns the earlier answer. A worker counts as inside a job for all its life.
+pub(super) fn set_inside_job(is_inside: bool) -> bool {
+    INSIDE_JOB.try_with(|inside| inside.replace(is_inside)).unwrap_or(false)
 }
 
 #[derive(Default)]
@@ -65,7 +69,6 @@ pub(crate) struct Node {
     task: RwLock<Task>,
     parts_left: AtomicUsize,
     invited: AtomicUsize,
-    abandoned: AtomicBool,
 }
 
 struct Links {
@@ -97,8 +100,6 @@ impl Links {
 struct Task {
     work: Option<Arc<dyn Work>>,
     shares: Shares,
-    /// When the job opened, if the pool has more threads than cores.
-    opened: Option<Instant>,
 }
 
 /// Building the graph.
@@ -146,7 +147,7 @@ impl Node {
         let links = unpoisoned(self.links.get_mut());
         links.panics = Panics::default();
         links.dependencies.extend(after.iter().filter(|handle| !handle.is_settled()).cloned());
-        self.number = NEXT_NUMBER.fetch_add(1, Relaxed);
+        self.number = NEXT_NUMBER.0.fetch_add(1, Relaxed);
         self.phase = AtomicU8::new(BLOCKED);
         self.blockers = AtomicUsize::new(after.len() + 1);
         self.has_panics = AtomicBool::new(false);
@@ -223,27 +224,40 @@ impl Node {
 
 /// Running.
 impl Node {
-    /// Runs as much of the job as this thread can get. A worker may get a job to run next.
-    pub(super) fn help(self: &Arc<Self>, thread: usize) -> Option<Arc<Self>> {
-        if !self.wants_help() {
+    /// Runs as much of the job as a thread that waits for it can get.
+    pub(super) fn help_as_waiter(self: &Arc<Self>) {
+        if let Some(workers) = self.workers.as_ref().and_then(Weak::upgrade) {
+            let was_inside = set_inside_job(true);
+            self.help(&workers, OUTSIDER);
+            set_inside_job(was_inside);
+        }
+    }
+
+    /// Runs as much of the job as `thread` can get. A worker may get a job to run next.
+    pub(super) fn help(self: &Arc<Self>, workers: &Workers, thread: usize) -> Option<Arc<Self>> {
+        let mut panics = Panics::default();
+        let arrive = |phase| match phase {
+            READY => Some(STARTED),
+            STARTED if thread != OUTSIDER => Some(MISSED),
+            _ => None,
+        };
+        let is_last = match self.phase.fetch_update(Acquire, Acquire, arrive) {
+            Ok(READY) => {
+                self.start(workers, &mut panics) || self.run_parts(workers, thread, &mut panics)
+            }
+            Err(OPEN) => self.run_parts(workers, thread, &mut panics),
+            _ => false,
+        };
+        if !is_last {
             return None;
         }
-        let workers = self.workers.as_ref()?.upgrade()?;
-        let was_inside = INSIDE_JOB.try_with(|inside| inside.replace(true)).unwrap_or(false);
-        let mut panics = Panics::default();
-        let is_starter = self.phase.compare_exchange(READY, STARTED, Acquire, Relaxed).is_ok();
-        let is_last = (is_starter && self.start(&workers, &mut panics))
-            || (self.phase.load(Acquire) == OPEN && self.run_parts(&workers, thread, &mut panics));
-        let next = is_last.then(|| self.end(panics, thread));
-        let _ = INSIDE_JOB.try_with(|inside| inside.set(was_inside));
-        if is_last {
-            workers.release();
-        }
-        next.flatten()
+        let next = self.end(panics, thread);
+        workers.release();
+        next
     }
 
     /// Begins the job, and either opens it to helpers or, returning true, runs all of it.
-    fn start(&self, workers: &Workers, panics: &mut Panics) -> bool {
+    fn start(self: &Arc<Self>, workers: &Workers, panics: &mut Panics) -> bool {
         let work = unpoisoned(self.task.write()).work.take().expect("a job starts once");
         if let Some(parts) = panics.catch(|| work.begin()) {
             match panics.catch(|| work.batch().max(1)) {
@@ -258,44 +272,46 @@ impl Node {
         true
     }
 
-    fn open(&self, workers: &Workers, work: Arc<dyn Work>, parts: usize, batch: usize) {
+    fn open(self: &Arc<Self>, workers: &Workers, work: Arc<dyn Work>, parts: usize, batch: usize) {
         let mut shares = workers.take_shares();
         shares.deal(parts, batch, workers.breadth());
-        let opened = (workers.threads() > workers.breadth()).then(Instant::now);
-        *unpoisoned(self.task.write()) = Task { work: Some(work), shares, opened };
+        *unpoisoned(self.task.write()) = Task { work: Some(work), shares };
         self.parts_left.store(parts, Relaxed);
         // One worker was invited when the job became ready.
         self.invited.store(1, Relaxed);
-        self.abandoned.store(false, Relaxed);
-        self.phase.store(OPEN, Release);
+        if self.phase.swap(OPEN, Release) == MISSED {
+            workers.invite(OUTSIDER, self);
+        }
         unpoisoned(self.links.lock()).ring();
     }
 
     /// Claims and runs parts until none is left. True if this thread then finished the job.
+    ///
+    /// Between batches it touches only the shares, and its own until that is empty.
     fn run_parts(self: &Arc<Self>, workers: &Workers, thread: usize, panics: &mut Panics) -> bool {
-        let mut ran = 0;
+        let (mut ran, mut has_failed) = (0, false);
         let task = unpoisoned(self.task.read());
-        let Some(work) = &task.work else { return false };
+        let Some(work) = task.work.as_deref() else { return false };
         for parts in task.shares.claims(thread) {
-            if ran == 0 || task.opened.is_some() {
-                self.invite_more(workers, thread, &task);
+            // A waiter leaves the waking to the job's first worker, and so never pays for it.
+            if ran == 0 && thread != OUTSIDER {
+                self.invite_more(workers, task.shares.batches());
             }
             ran += parts.len();
-            if !self.abandoned.load(Relaxed)
-                && panics.catch(|| work::run_batch(&**work, parts)).is_none()
-            {
-                self.abandoned.store(true, Relaxed);
-            }
+            // After a panic this thread claims all that is left, which stops the others too.
+            has_failed = has_failed || panics.catch(|| work::run_batch(work, parts)).is_none();
         }
         drop(task);
-        self.phase.fetch_max(CLAIMED, Relaxed);
+        if self.phase.load(Relaxed) < CLAIMED {
+            self.phase.fetch_max(CLAIMED, Relaxed);
+        }
         if !panics.is_empty() {
             unpoisoned(self.links.lock()).panics.append(mem::take(panics));
         }
         if ran == 0 || self.parts_left.fetch_sub(ran, AcqRel) != ran {
             return false;
         }
-        let Task { work, shares, .. } = mem::take(&mut *unpoisoned(self.task.write()));
+        let Task { work, shares } = mem::take(&mut *unpoisoned(self.task.write()));
         workers.return_shares(shares);
         let work = work.expect("a job finishes once");
         panics.catch(|| work.finish());
@@ -303,19 +319,13 @@ impl Node {
         true
     }
 
-    fn invite_more(self: &Arc<Self>, workers: &Workers, thread: usize, task: &Task) {
-        // A job that outlasts its cores' first efforts may be blocking, and then more threads help.
-        let age = task.opened.map_or(Duration::ZERO, |opened| opened.elapsed());
-        let surplus = age.div_duration_f32(SURPLUS_INTERVAL) as usize;
-        let threads = workers.breadth().saturating_add(surplus).min(workers.threads());
-        // One core is left to the thread that schedules.
-        let seats = (threads - 1).min(task.shares.batches());
-        let seat = |invited| (invited < seats).then_some(invited + 1);
-        for _ in 0..FAN_OUT {
-            if self.invited.fetch_update(Relaxed, Relaxed, seat).is_err() {
-                break;
-            }
-            workers.invite(thread, self);
+    fn invite_more(self: &Arc<Self>, workers: &Workers, batches: usize) {
+        // One core is left to the thread that schedules. Workers past the cores are invited singly.
+        let (seats, cores) = ((workers.threads() - 1).min(batches), workers.breadth() - 1);
+        let next = |invited: usize| (invited + FAN_OUT).min(cores).max(invited + 1).min(seats);
+        let take_seats = |invited| (invited < seats).then(|| next(invited));
+        if let Ok(invited) = self.invited.fetch_update(Relaxed, Relaxed, take_seats) {
+            (invited + 1..=next(invited)).for_each(|seat| workers.invite(seat, self));
         }
     }
 }

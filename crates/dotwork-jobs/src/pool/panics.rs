@@ -24,10 +24,33 @@ impl Caught {
 
 impl Drop for Caught {
     fn drop(&mut self) {
-        // A payload whose own drop panics must not take a worker down.
-        let payload = self.take();
-        if let Err(second) = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))) {
-            std::mem::forget(second);
+        self.take().into_iter().for_each(discard);
+    }
+}
+
+/// Drops the payload of a panic and never unwinds, though the payload's own `Drop` may.
+pub(crate) fn discard(payload: Box<dyn Any + Send>) {
+    if let Err(second) = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))) {
+        std::mem::forget(second);
+    }
+}
+
+/// The first panic of steps that must all run.
+#[derive(Default)]
+pub(crate) struct FirstPanic(Option<Box<dyn Any + Send>>);
+
+impl FirstPanic {
+    #[inline]
+    pub(crate) fn catch(&mut self, step: impl FnOnce()) {
+        if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(step)) {
+            if self.0.is_none() { self.0 = Some(payload) } else { discard(payload) }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn resume(self) {
+        if let Some(payload) = self.0 {
+            panic::resume_unwind(payload);
         }
     }
 }
@@ -69,7 +92,7 @@ impl Panics {
     pub(super) fn resume(self) {
         let mut payloads = self.0.iter().filter_map(|caught| caught.take());
         if let Some(first) = payloads.next() {
-            payloads.for_each(drop);
+            payloads.for_each(discard);
             panic::resume_unwind(first);
         }
     }

@@ -43,23 +43,25 @@ impl Shares {
 
     /// The ranges of parts that `thread` wins, each claimed when it is asked for.
     pub(super) fn claims(&self, thread: usize) -> impl Iterator<Item = Range<usize>> {
-        let count = self.shares.len();
-        (0..count).flat_map(move |step| {
-            let share = &self.shares[(thread + step) % count].0;
-            std::iter::from_fn(move || self.claim(share, step == 0))
-        })
+        // Copied, since `self` lies beside what each arriving helper writes.
+        let (shares, parts, batch) = (&self.shares[..], self.parts, self.batch);
+        let part = move |number: u64| (number as usize).saturating_mul(batch).min(parts);
+        let batches = (0..shares.len()).flat_map(move |step| {
+            let share = &shares[(thread + step) % shares.len()].0;
+            std::iter::from_fn(move || claim(share, step == 0))
+        });
+        batches.map(move |won| part(won.start)..part(won.end))
     }
+}
 
-    fn claim(&self, share: &AtomicU64, from_front: bool) -> Option<Range<usize>> {
-        let mut won = 0..0;
-        let bite = |packed: u64| {
-            let (start, end) = (packed & u64::from(u32::MAX), packed >> 32);
-            let size = (end - start).div_ceil(BITE);
-            won = if from_front { start..start + size } else { end - size..end };
-            (size > 0).then(|| if from_front { packed + size } else { packed - (size << 32) })
-        };
-        share.fetch_update(Relaxed, Relaxed, bite).ok()?;
-        let part = |batch: u64| (batch as usize).saturating_mul(self.batch).min(self.parts);
-        Some(part(won.start)..part(won.end))
-    }
+fn claim(share: &AtomicU64, from_front: bool) -> Option<Range<u64>> {
+    let mut won = 0..0;
+    let bite = |packed: u64| {
+        let (start, end) = (packed & u64::from(u32::MAX), packed >> 32);
+        let size = (end - start).div_ceil(BITE);
+        won = if from_front { start..start + size } else { end - size..end };
+        (size > 0).then(|| if from_front { packed + size } else { packed - (size << 32) })
+    };
+    share.fetch_update(Relaxed, Relaxed, bite).ok()?;
+    Some(won)
 }

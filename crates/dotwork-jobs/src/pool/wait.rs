@@ -11,7 +11,6 @@ use std::sync::Arc;
 
 use super::Node;
 use super::recycle::{MOST_KEPT, with_list};
-use super::workers::OUTSIDER;
 use crate::JobHandle;
 use crate::profile::{self, Category};
 use crate::sync::{Bell, per_thread, spin_until};
@@ -56,7 +55,7 @@ fn help_until_done(handles: &[JobHandle]) {
 fn advance(needed: &mut Vec<JobHandle>) -> bool {
     for index in (0..needed.len()).rev().take(WINDOW) {
         match needed[index].node() {
-            Some(node) if node.wants_help() => drop(node.help(OUTSIDER)),
+            Some(node) if node.wants_help() => node.help_as_waiter(),
             Some(node) if !node.is_done() => continue,
             _ => drop(needed.remove(index)),
         }

@@ -33,11 +33,19 @@ impl fmt::Display for Wanted {
 
 /// The access behind a wait.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Cause {
     /// What the thread was after.
     pub wanted: Wanted,
     /// The jobs that stood in the way, as far as they are known.
     pub holders: Vec<String>,
+}
+
+impl Cause {
+    /// A wait for `wanted`, with these jobs in the way.
+    pub fn new(wanted: Wanted, holders: Vec<String>) -> Self {
+        Self { wanted, holders }
+    }
 }
 
 /// Such as "to read `Position`, held up by `steer`".

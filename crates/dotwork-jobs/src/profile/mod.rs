@@ -124,6 +124,8 @@ impl Drop for Span {
 }
 
 /// Collects the spans of every thread in the process. Recordings may overlap.
+///
+/// Spans take memory until the last recording has been finished or dropped.
 #[derive(Debug)]
 #[must_use = "dropping a recording discards it"]
 pub struct Recording {

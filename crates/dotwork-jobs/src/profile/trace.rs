@@ -79,6 +79,9 @@ impl Trace {
     }
 
     /// Writes the trace as JSON that Perfetto and `chrome://tracing` open.
+    ///
+    /// # Errors
+    /// If `out` fails.
     pub fn write_chrome(&self, out: impl Write) -> io::Result<()> {
         let mut out = BufWriter::new(out);
         let mut separator = "";

@@ -217,7 +217,7 @@ impl Job<WriteView<'_, JobCell<u32>>> for Divide {
 fn a_struct_is_a_reusable_job_at_every_simd_level() {
     let speeds: JobArray<_> = (0..1001).map(|i| i as f32 / 7.0).collect();
     let expected: Vec<_> = speeds.get().iter().map(|v| v * 0.1 + v * 0.1 + v * 0.1).collect();
-    for simd in SimdLevel::ALL.into_iter().filter_map(|level| Simd::exactly(level).ok()) {
+    for simd in SimdLevel::all().filter_map(|level| Simd::exactly(level).ok()) {
         let (pool, step) = (Pool::new(2).with_simd(simd), Integrate { dt: 0.1 });
         assert_eq!(pool.simd(), simd);
         let mut places = JobArray::filled(1001, 0.0);

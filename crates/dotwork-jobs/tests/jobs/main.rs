@@ -4,6 +4,8 @@ mod allocation;
 mod containers;
 mod fence;
 mod jobs;
+mod limits;
+mod panics;
 mod pool;
 mod profile;
 mod scoped;

@@ -108,16 +108,29 @@ fn every_worker_takes_a_job_though_nobody_waits() {
 }
 
 #[test]
+fn job_03_every_thread_joins_a_job_whose_batches_block() {
+    // Many rounds on two threads, where the waiter and the worker race to start each job.
+    for (threads, rounds) in [(2, 300), (6, 3)] {
+        let pool = Pool::new(threads);
+        for _ in 0..rounds {
+            let (arrived, all) = (AtomicUsize::new(0), Gate::default());
+            let meet = move |_| {
+                if arrived.fetch_add(1, Relaxed) + 1 == threads {
+                    all.open();
+                }
+                all.pass();
+            };
+            submit(&pool, threads, &[], meet).complete();
+        }
+    }
+}
+
+#[test]
 fn a_pool_of_one_runs_each_job_at_once_on_the_caller() {
     let caller = thread::current().id();
     let job = submit(&Pool::new(1), 9, &[], move |_| assert_eq!(thread::current().id(), caller));
     assert!(job.is_complete());
     job.complete();
-}
-
-#[test]
-fn a_pool_of_no_threads_is_refused() {
-    assert!(panic_of(|| Pool::new(0)).starts_with("a pool cannot have 0 threads"));
 }
 
 #[derive(Default)]

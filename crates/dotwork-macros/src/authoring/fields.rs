@@ -100,7 +100,7 @@ fn parse(fields: &Fields) -> Result<Vec<Field<'_>>> {
         }
         let own_name = || field.ident.as_ref().map(|ident| ident.unraw().to_string());
         let name = options.name.clone().or_else(own_name).unwrap_or_default();
-        if list.iter().any(|other| other.name == name) {
+        if !options.skip && list.iter().any(|other| !other.options.skip && other.name == name) {
             return Err(Error::new_spanned(field, format!("two fields are named `{name}`")));
         }
         list.push(Field { member, ty: &field.ty, name, options });

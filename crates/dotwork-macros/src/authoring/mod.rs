@@ -9,7 +9,7 @@ use syn::ext::IdentExt;
 use syn::{Data, DataEnum, DeriveInput, Error, Fields, Result};
 
 use self::attributes::Site;
-use crate::paths;
+use crate::{packed, paths};
 
 /// The bodies of `Field::read`, of the type's `Shape` and of `Field::to_value`.
 struct Bodies {
@@ -26,6 +26,11 @@ fn derive(item: &DeriveInput) -> Result<TokenStream> {
     if !item.generics.params.is_empty() {
         let message = "an authoring type cannot be generic: a scene file knows it by one name";
         return Err(Error::new_spanned(&item.generics, message));
+    }
+    if packed::is_packed(item) {
+        let message = "an authoring type cannot be packed\n\
+                       help: give it the usual layout, and have its baker add a packed component";
+        return Err(Error::new_spanned(&item.ident, message));
     }
     let bake = paths::layer("bake");
     let site = match &item.data {
@@ -50,7 +55,7 @@ fn derive(item: &DeriveInput) -> Result<TokenStream> {
     Ok(quote! {
         #[automatically_derived]
         impl #bake::Authoring for #ident {
-            const NAME: &'static str = #name;
+            const NAME: &'static ::core::primitive::str = #name;
         }
 
         #[automatically_derived]
@@ -146,6 +151,7 @@ mod tests {
         for (item, cause) in [
             ("struct A<T> { a: T }", "cannot be generic"),
             ("struct A(f32, f32);", "name these fields"),
+            ("#[repr(C, packed(2))] struct A { a: u64 }", "cannot be packed"),
             ("enum A {}", "enum with variants"),
             ("struct A { #[authoring(min = 1)] a: u8 }", "expected one of `name`, `default`"),
             ("struct A { #[authoring(hidden, hidden)] a: u8 }", "given twice"),

@@ -55,7 +55,8 @@ impl Model<'_> {
         let size =
             quote!(__describe::derive_support::total_size(&[#(__Probe::<#types>::FIXED_SIZE),*]));
         let writes = record.described().map(|Field { ty, member, .. }| {
-            quote!(__Probe::<#ty>::write_next::<__HASHING>(&self.#member, __out);)
+            let field = self.borrow(&quote!(self.#member));
+            quote!(__Probe::<#ty>::write_next::<__HASHING>(#field, __out);)
         });
         let value = record.build(|Field { ty, .. }| quote!(__Probe::<#ty>::read_next(__bytes)?));
         fixed_items(
@@ -101,15 +102,18 @@ impl Record<'_> {
 
 fn fixed_items(size: &TokenStream, write: &TokenStream, read: &TokenStream) -> TokenStream {
     quote! {
-        const FIXED_SIZE: ::core::option::Option<usize> = #size;
+        const FIXED_SIZE: ::core::option::Option<::core::primitive::usize> = #size;
 
         #[inline(always)]
-        fn write_fixed<const __HASHING: bool>(&self, __out: &mut [u8]) {
+        fn write_fixed<const __HASHING: ::core::primitive::bool>(
+            &self,
+            __out: &mut [::core::primitive::u8],
+        ) {
             #write
         }
 
         #[inline(always)]
-        fn read_fixed(__bytes: &[u8]) -> ::core::option::Option<Self> {
+        fn read_fixed(__bytes: &[::core::primitive::u8]) -> ::core::option::Option<Self> {
             #read
         }
     }

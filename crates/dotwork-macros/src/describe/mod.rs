@@ -36,7 +36,7 @@ impl Model<'_> {
 
                 #[automatically_derived]
                 impl #parameters __describe::Describe for #ident #arguments #bounds {
-                    fn stable_name() -> ::std::borrow::Cow<'static, str> {
+                    fn stable_name() -> ::std::borrow::Cow<'static, ::core::primitive::str> {
                         ::core::convert::From::from(#name)
                     }
 
@@ -61,6 +61,9 @@ impl Model<'_> {
                 parse_quote!(#parameter: 'static)
             });
         }
+        for ty in self.described().map(|field| field.ty).filter(|_| self.is_packed) {
+            bounds.push(parse_quote!(#ty: ::core::marker::Copy));
+        }
         // Without these, `BTreeSet<T>` would be opaque for every `T`, for want of `T: Ord`.
         for ty in self.described().map(|field| field.ty) {
             if types::mentions(ty, &types::DEMANDING)
@@ -71,6 +74,11 @@ impl Model<'_> {
             }
         }
         generics
+    }
+
+    /// An expression for a reference to the field at `place`, or to a copy if it may be unaligned.
+    fn borrow(&self, place: &TokenStream) -> TokenStream {
+        if self.is_packed { quote!(&{ #place }) } else { quote!(&#place) }
     }
 
     fn holds(&self, parameter: &Ident) -> bool {
@@ -105,7 +113,7 @@ impl Model<'_> {
             .collect();
         let constants = ["", "_1", "_2", "_3"].map(|rung| {
             let name = format_ident!("HAS_ENTITIES{rung}");
-            quote!(const #name: bool = false #(|| __Probe::<#sources>::#name)*;)
+            quote!(const #name: ::core::primitive::bool = false #(|| __Probe::<#sources>::#name)*;)
         });
         let checks = self.described().map(|field| field.ty).filter(|ty| types::holds(ty, "Entity"));
         let checks = checks.map(|ty| {
@@ -113,8 +121,16 @@ impl Model<'_> {
             quote_spanned!(ty.span()=> #check::<#ty>();)
         });
         let body = self.match_self(|_, record| {
-            let fields = record.described().map(|model::Field { ty, binding, .. }| {
-                quote!(__Probe::<#ty>::map_entities(#binding, __map);)
+            let fields = record.described().map(|model::Field { ty, binding, member, .. }| {
+                if self.is_packed {
+                    quote! {
+                        let mut __copy = *#binding;
+                        __Probe::<#ty>::map_entities(&mut __copy, __map);
+                        self.#member = __copy;
+                    }
+                } else {
+                    quote!(__Probe::<#ty>::map_entities(#binding, __map);)
+                }
             });
             quote!(#(#fields)*)
         });
@@ -136,6 +152,13 @@ impl Model<'_> {
     fn match_self(&self, body: impl Fn(u32, &model::Record) -> TokenStream) -> TokenStream {
         if self.records.is_empty() {
             return quote!(match *self {});
+        }
+        if self.is_packed {
+            let (record, body) = (&self.records[0], body(0, &self.records[0]));
+            let copies = record.described().map(
+                |model::Field { binding, member, .. }| quote!(let #binding = &{ self.#member };),
+            );
+            return quote!(#(#copies)* #body);
         }
         let arms = (0..).zip(&self.records).map(|(index, record)| {
             let (pattern, body) = (record.pattern(), body(index, record));

@@ -12,6 +12,7 @@ pub(crate) struct Model<'a> {
     pub(crate) input: &'a DeriveInput,
     pub(crate) names: Names,
     pub(super) is_enum: bool,
+    pub(super) is_packed: bool,
     /// `#[describe(default)]` is on the struct itself.
     pub(super) demands_default: bool,
     pub(super) records: Vec<Record<'a>>,
@@ -84,7 +85,8 @@ impl<'a> Model<'a> {
             }
         };
         refuse_repeats(records.iter().map(|record| &record.names))?;
-        Ok(Self { input, names, is_enum, demands_default: default.is_some(), records })
+        let (is_packed, demands_default) = (crate::packed::is_packed(input), default.is_some());
+        Ok(Self { input, names, is_enum, is_packed, demands_default, records })
     }
 
     /// The fields of all records, less the skipped ones.

@@ -67,9 +67,10 @@ impl Model<'_> {
             return of_type;
         }
         // The struct's own default knows better: a new `scale` should be 1, not 0.
+        let own = self.borrow(&quote!(__make().#member));
         quote! {
             __Probe::<Self>::DEFAULT
-                .map(|__make| __Probe::<#ty>::encode(&__make().#member, __out))
+                .map(|__make| __Probe::<#ty>::encode(#own, __out))
                 .is_some()
                 || #of_type
         }

@@ -11,8 +11,8 @@ use crate::support::levels;
 
 #[test]
 fn levels_parse_from_their_names() {
-    assert_eq!(SimdLevel::ALL.map(|level| level.to_string()), ["baseline", "avx2", "avx512"]);
-    for level in SimdLevel::ALL {
+    assert!(SimdLevel::all().map(|level| level.to_string()).eq(["baseline", "avx2", "avx512"]));
+    for level in SimdLevel::all() {
         assert_eq!(level.to_string().parse(), Ok(level));
     }
 }
@@ -28,7 +28,7 @@ fn an_unknown_level_is_quoted_beside_the_choices() {
 #[test]
 fn exactly_accepts_the_levels_up_to_auto_and_no_others() {
     assert_eq!(Simd::default(), Simd::auto());
-    for level in SimdLevel::ALL {
+    for level in SimdLevel::all() {
         assert_eq!(level.is_supported(), level <= Simd::auto().level());
         match Simd::exactly(level) {
             Ok(simd) => assert!(level.is_supported() && simd.level() == level),

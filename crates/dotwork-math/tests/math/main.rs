@@ -3,9 +3,12 @@
 mod aabb;
 mod accuracy;
 mod affine;
+mod checksums;
 mod dispatch;
 mod float;
 mod quat;
 mod random;
 mod same_bits;
 mod support;
+
+use dotwork_math as math;

@@ -2,9 +2,11 @@
 
 use dotwork_math::{Quat, Random, Simd, SimdLevel, Vec3};
 
+pub use crate::checksums::edges;
+
 /// Every SIMD level that this CPU has.
 pub fn levels() -> impl Iterator<Item = Simd> {
-    SimdLevel::ALL.into_iter().filter_map(|level| Simd::exactly(level).ok())
+    SimdLevel::all().filter_map(|level| Simd::exactly(level).ok())
 }
 
 /// Floats of both signs with sizes in `low..=high`, evenly spread over their bit patterns.
@@ -12,14 +14,6 @@ pub fn sweep(low: f32, high: f32) -> impl Iterator<Item = f32> {
     let step = (high.to_bits() - low.to_bits()) as usize / 20_000;
     let sizes = (low.to_bits()..high.to_bits()).step_by(step | 1).map(f32::from_bits);
     sizes.chain([high]).flat_map(|size| [size, -size])
-}
-
-/// The values at which floating-point code tends to go wrong.
-pub fn edges() -> impl Iterator<Item = f32> {
-    let whole = [0.0, 1.0, 2.0, 3.0, 8_388_608.0, 8_388_609.0, 16_777_216.0, 2_147_483_648.0];
-    let fractions = [0.5_f32.next_down(), 0.5, 1.0_f32.next_down(), 1.5, 2.5, 8_388_607.5];
-    let limits = [f32::from_bits(1), f32::MIN_POSITIVE, f32::MAX, f32::INFINITY, f32::NAN];
-    whole.into_iter().chain(fractions).chain(limits).flat_map(|size| [size, -size])
 }
 
 /// A seeded stream for each case of a property test.
