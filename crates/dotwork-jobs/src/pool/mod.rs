@@ -7,6 +7,8 @@
 //! A thread that has to [`wait`] needs no ticket: it walks the graph and helps what it waits for.
 
 mod error;
+#[cfg(all(test, not(loom)))]
+mod many_cores;
 #[cfg(all(test, loom))]
 mod model;
 mod node;
