@@ -19,6 +19,7 @@ mod copies;
 mod directory;
 mod entities;
 mod graveyard;
+mod limits;
 mod loose_chunks;
 mod mask;
 mod noting;
