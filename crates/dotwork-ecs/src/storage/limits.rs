@@ -27,7 +27,7 @@ impl Storage {
         let entities = count.saturating_mul(archetypes.len());
         let overflows = |of| {
             let archetype = self.archetype(of);
-            count > archetype.rows.saturating_mul(MAX_CHUNKS) - archetype.len
+            count > archetype.rows.saturating_mul(MAX_CHUNKS) - self.population(of)
         };
         let reserved = match self.entities.can_create(entities) {
             false => Err(TOO_MANY_ENTITIES),
