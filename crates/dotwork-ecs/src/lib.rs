@@ -43,6 +43,7 @@ mod error;
 #[doc(hidden)]
 pub mod image;
 mod job;
+#[doc(hidden)]
 pub mod observe;
 mod query;
 #[cfg(doctest)]
@@ -100,7 +101,7 @@ pub use world::{ChunkRef, ErrorPolicy, Report, Res, ResMut, Targets, World};
 /// ```
 #[doc(hidden)]
 pub mod columns {
-    pub use crate::storage::{Arrivals, ChunkMaker, LooseChunk, LooseColumn};
+    pub use crate::storage::{Arrivals, ChunkMaker, LooseChunk, LooseColumn, RawColumn};
 }
 
 /// Types and traits that appear in signatures, and that code seldom has to name.

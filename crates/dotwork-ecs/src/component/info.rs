@@ -56,6 +56,11 @@ pub(crate) trait Values: Send + Sync {
     unsafe fn encode(&self, values: *const u8, count: usize, out: &mut Encoder);
     /// Writes all `count` values, or none.
     unsafe fn decode(&self, input: &mut Decoder, to: *mut u8, count: usize) -> Decoded;
+    /// The length of a value's encoding, if that is the same for all values.
+    fn encoded_size(&self) -> Option<usize>;
+    /// Turns encodings into the values that lie over them, or says that it could not. Their bytes
+    /// must be initialised. It drops nothing.
+    unsafe fn decode_in_place(&self, values: *mut u8, count: usize) -> bool;
     /// Moves the elements of `from` to the end of `buffer`. Panics if the type is no buffer.
     unsafe fn append(&self, buffer: *mut u8, from: *mut u8);
     /// The length of a buffer, and those of its elements that are in `range`. Panics likewise.
@@ -124,6 +129,27 @@ impl<T: Component> Values for Definition<T> {
             values.set_len(0);
         }
         Ok(())
+    }
+
+    fn encoded_size(&self) -> Option<usize> {
+        T::FIXED_SIZE
+    }
+
+    unsafe fn decode_in_place(&self, values: *mut u8, count: usize) -> bool {
+        if const { !matches!(T::FIXED_SIZE, Some(size) if size == size_of::<T>()) } {
+            return false;
+        }
+        // For a type that is laid out as it is encoded, and accepts any bits, no code is left.
+        for row in 0..count {
+            // SAFETY: the trait's contract. The bytes are no longer borrowed when they are written.
+            unsafe {
+                let at = values.cast::<T>().add(row);
+                let bytes = slice::from_raw_parts(at.cast(), size_of::<T>());
+                let Some(value) = T::read_fixed(bytes) else { return false };
+                at.write(value);
+            }
+        }
+        true
     }
 
     unsafe fn append(&self, buffer: *mut u8, from: *mut u8) {

@@ -5,9 +5,9 @@
 #![expect(unsafe_code, reason = "owns columns whose types are erased")]
 
 use std::alloc::Layout;
-use std::mem::ManuallyDrop;
-use std::ptr;
+use std::mem::{ManuallyDrop, MaybeUninit};
 use std::sync::Arc;
+use std::{ptr, slice};
 
 use dotwork_describe::{DecodeError, Decoder, Encoder};
 
@@ -107,6 +107,34 @@ impl Drop for LooseColumn {
     }
 }
 
+/// The memory of a column, into which its encoding is read to be decoded where it lies.
+#[derive(Debug)]
+pub struct RawColumn {
+    info: &'static Info,
+    block: Block,
+    rows: usize,
+}
+
+impl RawColumn {
+    /// Where the encoding goes.
+    pub fn bytes(&mut self) -> &mut [MaybeUninit<u8>] {
+        let len = self.rows * self.info.layout.size();
+        // SAFETY: the block has room for `rows` values, and is borrowed exclusively.
+        unsafe { slice::from_raw_parts_mut(self.block.data().as_ptr().cast(), len) }
+    }
+
+    /// The values, unless one is invalid. [`LooseColumn::decode`] can say why.
+    ///
+    /// # Safety
+    /// All of [`bytes`](Self::bytes) must be initialised.
+    pub unsafe fn decode(self) -> Option<LooseColumn> {
+        let Self { info, block, rows } = self;
+        // SAFETY: the caller's promise. The type has no destructor, so a failure leaks nothing.
+        let is_valid = unsafe { info.values.decode_in_place(block.data().as_ptr(), rows) };
+        is_valid.then(|| LooseColumn { column: Column::new(info, block), count: rows })
+    }
+}
+
 /// What each shared value became. The key keeps the old one alive, as it compares by address.
 pub(super) type Replaced = HashMap<Arc<SharedValue>, Arc<SharedValue>>;
 
@@ -177,6 +205,8 @@ pub struct ChunkMaker {
     types: Vec<(&'static Info, Slab)>,
     handles: Slab,
     capacity: usize,
+    /// How many full chunks are known to be coming.
+    expected: usize,
 }
 
 impl ChunkMaker {
@@ -190,6 +220,7 @@ impl ChunkMaker {
             types: types.iter().map(|of| (of.0, Slab::new(of.0.layout, capacity))).collect(),
             handles: Slab::new(Layout::new::<Entity>(), capacity),
             capacity,
+            expected: 1,
         })
     }
 
@@ -206,7 +237,35 @@ impl ChunkMaker {
         input: &mut Decoder,
     ) -> Result<LooseColumn, DecodeError> {
         let (info, slab) = &mut self.types[index];
-        LooseColumn::decode_in(info, rows, input, |count| slab.take(count, 1))
+        LooseColumn::decode_in(info, rows, input, |count| slab.take(count, self.expected))
+    }
+
+    /// Says that about this many full chunks follow, so that their memory comes in large pieces.
+    pub fn expect_chunks(&mut self, chunks: usize) {
+        self.expected = chunks;
+    }
+
+    /// The length of one encoded value of the type at `index`, if all have the same.
+    pub fn encoded_size(&self, index: usize) -> Option<usize> {
+        self.types[index].0.values.encoded_size()
+    }
+
+    /// Whether the type at `index` can have a [`RawColumn`]: its values are as long as their encoding.
+    pub fn decodes_in_place(&self, index: usize) -> bool {
+        let (info, size) = (self.types[index].0, self.encoded_size(index));
+        info.place == Place::Row
+            && !info.needs_drop
+            && size.is_some_and(|size| size > 0 && size == info.layout.size())
+    }
+
+    /// Memory for a full chunk's values of the type at `index`.
+    ///
+    /// # Panics
+    /// Unless the type [decodes in place](Self::decodes_in_place).
+    pub fn raw_column(&mut self, index: usize) -> RawColumn {
+        assert!(self.decodes_in_place(index), "the type must be decoded from a copy");
+        let (info, slab) = &mut self.types[index];
+        RawColumn { info, block: slab.take(self.capacity, self.expected), rows: self.capacity }
     }
 
     /// A chunk of `rows` entities.
@@ -224,7 +283,7 @@ impl ChunkMaker {
         LooseChunk {
             len: rows as u32,
             capacity: rows as u32,
-            handles: self.handles.take(rows, 1),
+            handles: self.handles.take(rows, self.expected),
             columns: columns.into_iter().map(LooseColumn::into_column).collect(),
         }
     }

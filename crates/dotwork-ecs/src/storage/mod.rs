@@ -46,7 +46,7 @@ pub(crate) use chunk::{Chunk, ChunkId, Column};
 pub(crate) use directory::ColumnTable;
 pub(crate) use entities::{Location, MAX_ENTITIES};
 pub(crate) use graveyard::Loose;
-pub use loose_chunks::{ChunkMaker, LooseChunk, LooseColumn};
+pub use loose_chunks::{ChunkMaker, LooseChunk, LooseColumn, RawColumn};
 pub(crate) use mask::DisabledRows;
 pub use mask::RowMask;
 pub(crate) use owned::OwnedValues;
