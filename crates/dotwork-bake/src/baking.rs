@@ -36,7 +36,8 @@ pub trait Bake {
 }
 
 /// When a baking system runs. Systems of one phase run in the order that they were added.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Phase {
     /// Before the pass creates entities and runs bakers.
     PreBaking,
@@ -206,6 +207,9 @@ impl Baking {
     }
 
     /// Reads a scene with these authoring types, for a [`BakeSession`].
+    ///
+    /// # Errors
+    /// If a type could not be registered, or the scene or a file that it uses is wrong.
     pub fn read(&self, source: &SceneSource) -> Result<AuthoringScene, BakeError> {
         self.read_as(source, Request::Scene)
     }
@@ -217,11 +221,14 @@ impl Baking {
     ) -> Result<AuthoringScene, BakeError> {
         match &self.refusal {
             Some(error) => Err(BakeError::Register(error.clone())),
-            None => Ok(read::scene(source, request, &self.registry)?),
+            None => BakeError::catching(|| Ok(read::scene(source, request, &self.registry)?)),
         }
     }
 
     /// Reads and bakes a scene.
+    ///
+    /// # Errors
+    /// If the scene cannot be read, or a baker or a baking system fails or panics.
     pub fn bake(&self, source: &SceneSource) -> Result<Baked, BakeError> {
         self.bake_as(source, Request::Scene)
     }
@@ -234,12 +241,15 @@ impl Baking {
         let scene = self.read_as(source, request)?;
         let mut session = BakeSession::new(self);
         session.update(&scene)?;
-        let mut baked = session.into_output()?;
+        let mut baked = BakeError::catching(|| session.into_output())?;
         baked.texts = scene.texts.into_values().collect();
         Ok(baked)
     }
 
     /// Bakes a `.toml`, `.gltf` or `.glb` file, and writes any warnings to standard error.
+    ///
+    /// # Errors
+    /// If the scene cannot be read, or a baker or a baking system fails or panics.
     pub fn bake_file(&self, path: impl AsRef<Path>) -> Result<World, BakeError> {
         let baked = self.bake(&SceneSource::file(path))?;
         for warning in &baked.warnings {

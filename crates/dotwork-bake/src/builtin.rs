@@ -3,7 +3,7 @@
 use dotwork_scene::graphics;
 
 pub use crate::field::looks::{MeshSource, OverrideFile, Properties};
-use crate::{AssetPath, Authoring, Color, ObjectRef, assets};
+use crate::{AssetPath, Authoring, Color, ObjectRef};
 
 /// Draws a mesh.
 #[derive(Authoring, Clone, Debug)]
@@ -90,6 +90,7 @@ impl Default for Material {
 
 /// What a material's alpha does.
 #[derive(Authoring, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Alpha {
     /// Nothing.
     Opaque,
@@ -123,13 +124,16 @@ pub struct Camera {
     pub detail_bias: f32,
 }
 
-impl From<&Camera> for assets::Camera {
+impl From<&Camera> for graphics::Camera {
     fn from(camera: &Camera) -> Self {
         let projection = match camera.orthographic_height {
-            Some(height) => assets::Projection::Orthographic { height },
-            None => assets::Projection::Perspective { vertical_fov: camera.fov.to_radians() },
+            Some(height) => graphics::Projection::Orthographic { height },
+            None => graphics::Projection::Perspective { vertical_fov: camera.fov.to_radians() },
         };
-        Self { projection, aspect_ratio: None, near: camera.near, far: camera.far }
+        let mask = |layers: &Vec<u8>| layers.iter().fold(0, |mask, layer| mask | 1 << layer);
+        let Camera { near, far, detail_bias, .. } = *camera;
+        let layers = camera.layers.as_ref().map_or(u32::MAX, mask);
+        Self { projection, aspect_ratio: None, near, far, layers, detail_bias }
     }
 }
 
@@ -153,6 +157,7 @@ pub struct Light {
 
 /// The shape of a light.
 #[derive(Authoring, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum LightKind {
     /// Parallel rays.
     Sun,
@@ -169,17 +174,17 @@ pub enum LightKind {
     },
 }
 
-impl From<Light> for assets::Light {
+impl From<Light> for graphics::Light {
     fn from(Light { kind, color, intensity, range }: Light) -> Self {
         let kind = match kind {
-            LightKind::Sun => assets::LightKind::Sun,
-            LightKind::Point => assets::LightKind::Point,
-            LightKind::Spot { inner_angle, outer_angle } => assets::LightKind::Spot {
+            LightKind::Sun => graphics::LightKind::Sun,
+            LightKind::Point => graphics::LightKind::Point,
+            LightKind::Spot { inner_angle, outer_angle } => graphics::LightKind::Spot {
                 inner_angle: inner_angle.to_radians(),
                 outer_angle: outer_angle.to_radians(),
             },
         };
-        Self { kind, color, intensity, range }
+        Self { kind, color: [color.r, color.g, color.b], intensity, range }
     }
 }
 

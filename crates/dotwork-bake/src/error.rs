@@ -1,6 +1,7 @@
 //! Why a bake failed.
 
 use std::fmt;
+use std::panic::{self, AssertUnwindSafe};
 
 use dotwork_ecs::Failure;
 
@@ -13,9 +14,10 @@ pub enum BakeError {
     Register(RegisterError),
     /// The scene, or a file that it uses, is wrong.
     Read(ReadError),
-    /// Bakers failed. Each problem points at the authoring component or object.
+    /// Bakers failed or panicked. Each problem points at the authoring component or object.
     Bakers(Vec<Problem>),
-    /// A baking system failed.
+    /// A baking system failed or panicked.
+    #[non_exhaustive]
     System {
         /// Its name.
         name: &'static str,
@@ -24,14 +26,26 @@ pub enum BakeError {
     },
     /// What was baked could not be copied or written.
     Output(Failure),
-    /// The scene's files could not be watched for edits.
-    Watch(Failure),
+    /// Other code of the program's panicked with this message, such as a `Field`, `Clone` or `Drop`.
+    Panic(String),
 }
 
 impl BakeError {
     pub(crate) fn output(error: impl Into<Failure>) -> Self {
         Self::Output(error.into())
     }
+
+    /// Runs `work`, and makes an error of a panic.
+    pub(crate) fn catching<T>(work: impl FnOnce() -> Result<T, Self>) -> Result<T, Self> {
+        catch(work).map_err(Self::Panic)?
+    }
+}
+
+/// Runs the program's own code, and gives the message if it panics. A slip in a baker, or a value
+/// that it did not expect, must not end a running game.
+pub(crate) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    let caught = panic::catch_unwind(AssertUnwindSafe(work));
+    caught.map_err(|payload| dotwork_scene::panic_text(&*payload).to_owned())
 }
 
 impl From<ReadError> for BakeError {
@@ -51,7 +65,7 @@ impl fmt::Display for BakeError {
             }
             Self::System { name, error } => write!(f, "the baking system `{name}` failed: {error}"),
             Self::Output(error) => write!(f, "cannot output the baked scene: {error}"),
-            Self::Watch(error) => write!(f, "cannot watch the scene for edits: {error}"),
+            Self::Panic(message) => write!(f, "baking panicked: {message}"),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::io::{ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
 
 use crate::wording::{nearest, quote};
 use crate::{AssetPath, Fingerprint, SceneSource, limits};
@@ -117,18 +118,43 @@ fn check_exists(path: &Path) -> Result<(), String> {
 pub(crate) fn read(source: &SceneSource, path: &Path) -> Result<Vec<u8>, String> {
     let bytes = match source.in_memory(path) {
         Some(found) => found?.to_vec(),
-        None => {
-            let opened = fs::File::open(path).map_err(|error| error.to_string())?;
-            let size = opened.metadata().map_err(|error| error.to_string())?.len();
-            check_size(size)?;
-            let mut bytes = Vec::with_capacity(size as usize);
-            // The file may have grown since its size was asked.
-            let mut bounded = opened.take(limits::FILE_BYTES + 1);
-            bounded.read_to_end(&mut bytes).map_err(|error| error.to_string())?;
-            bytes
-        }
+        None => read_from_disk(path)?,
     };
     check_size(bytes.len() as u64).map(|()| bytes)
+}
+
+fn read_from_disk(path: &Path) -> Result<Vec<u8>, String> {
+    let text = |error: std::io::Error| error.to_string();
+    // Opening a pipe could wait for ever.
+    check_exists(path)?;
+    let file = fs::File::open(path).map_err(text)?;
+    let (before, mut bytes) = (Stamp::of(&file.metadata().map_err(text)?), Vec::new());
+    check_size(before.len)?;
+    (bytes.try_reserve_exact(before.len as usize))
+        .map_err(|_| format!("there is not enough memory for its {} bytes", before.len))?;
+    (&file).take(before.len).read_to_end(&mut bytes).map_err(text)?;
+    // Half of a scene file may well be a valid one.
+    match Stamp::of(&file.metadata().map_err(text)?) == before && bytes.len() as u64 == before.len {
+        true => Ok(bytes),
+        false => Err("it changed while it was being read".to_owned()),
+    }
+}
+
+/// What tells, without reading a file, that it has been written to.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Stamp {
+    len: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Stamp {
+    fn of(metadata: &fs::Metadata) -> Self {
+        Self { len: metadata.len(), modified: metadata.modified().ok() }
+    }
+
+    pub(crate) fn at(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().as_ref().map(Self::of)
+    }
 }
 
 pub(crate) fn check_size(bytes: u64) -> Result<(), String> {

@@ -32,7 +32,6 @@
 // The derive names this crate by its absolute path, here as anywhere else.
 extern crate self as dotwork_bake;
 
-pub mod assets;
 mod baker;
 mod baking;
 pub mod builtin;
@@ -59,18 +58,18 @@ mod source;
 mod streamed;
 mod wording;
 
-pub use assets::Color;
 pub use baker::{Baker, BakingOnlyEntity, TransformUsage};
 pub use baking::{Bake, Baking, Phase};
 pub use changes::Change;
 pub use dotwork_macros::Authoring;
+pub use dotwork_scene::graphics::Color;
 pub use error::BakeError;
 pub use field::references::{AssetPath, EmbeddedPrefab, ObjectRef, StreamedPrefab};
 pub use files::SourceFile;
 pub use fingerprint::Fingerprint;
 pub use gizmo::Gizmo;
 pub use live::{LiveBake, Patch};
-pub use model::ModelNode;
+pub use model::{ModelMesh, ModelNode};
 pub use object::{AuthoringComponent, Object, ObjectId};
 pub use problem::{Location, Place, Position, Problem, ReadError};
 pub use registry::{Authoring, AuthoringType, AuthoringTypeId, RegisterError, Registry};

@@ -112,6 +112,9 @@ impl Registry {
     /// Lets scene files use `T`. Registering a type again returns the number it has.
     ///
     /// Fails if another type has the same name, or the name could be a key of an object.
+    ///
+    /// # Errors
+    /// If its name is taken, or is not one that a component can have.
     pub fn register<T: Authoring>(&mut self) -> Result<AuthoringTypeId, RegisterError> {
         if let Some(id) = self.id_of::<T>() {
             return Ok(id);
@@ -193,6 +196,7 @@ pub(crate) fn is_object_key(key: &str) -> bool {
 #[non_exhaustive]
 pub enum RegisterError {
     /// Another type has the name.
+    #[non_exhaustive]
     DuplicateName {
         /// The name in scene files.
         name: &'static str,
@@ -202,6 +206,7 @@ pub enum RegisterError {
         taken_by: &'static str,
     },
     /// The name is empty or starts with a lower-case letter, as the keys of an object do.
+    #[non_exhaustive]
     LowerCaseName {
         /// The name in scene files.
         name: &'static str,

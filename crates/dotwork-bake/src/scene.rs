@@ -40,16 +40,25 @@ pub struct AuthoringScene {
 
 impl AuthoringScene {
     /// Reads a scene file, or a `.gltf` or `.glb` model, with all that it places or embeds.
+    ///
+    /// # Errors
+    /// Everything that is wrong with the file, and with those that it uses.
     pub fn read(path: impl AsRef<Path>, registry: &Registry) -> Result<Self, ReadError> {
         read::scene(&SceneSource::file(path), Request::Scene, registry)
     }
 
     /// Reads a prefab by itself. Its one root is object 0; a model is given a root named after it.
+    ///
+    /// # Errors
+    /// Everything that is wrong with the file, and with those that it uses.
     pub fn read_prefab(path: impl AsRef<Path>, registry: &Registry) -> Result<Self, ReadError> {
         read::scene(&SceneSource::file(path), Request::Prefab, registry)
     }
 
     /// Reads TOML `text` as if it were the file at `path`, which need not exist.
+    ///
+    /// # Errors
+    /// Everything that is wrong with the file, and with those that it uses.
     pub fn parse(
         text: &str,
         path: impl AsRef<Path>,

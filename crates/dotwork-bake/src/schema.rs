@@ -104,13 +104,19 @@ pub struct Range {
 }
 
 /// A number that can bound a [`Range`].
-pub trait Limit: Copy {
+pub trait Limit: Copy + sealed::Sealed {
     /// The number as a person would type it.
     fn to_f64(self) -> f64;
 }
 
+mod sealed {
+    pub trait Sealed {}
+}
+
 macro_rules! limits {
     ($($number:ty)*) => {$(
+        impl sealed::Sealed for $number {}
+
         impl Limit for $number {
             fn to_f64(self) -> f64 {
                 self as f64
@@ -119,6 +125,8 @@ macro_rules! limits {
     )*};
 }
 limits!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize f64);
+
+impl sealed::Sealed for f32 {}
 
 impl Limit for f32 {
     fn to_f64(self) -> f64 {

@@ -82,11 +82,19 @@ impl Baking {
     ///
     /// Its streamed prefabs are baked too, and wait in memory to be requested. If it has any, and
     /// the world lacks the [`Streaming`] plugin, that is added with its default settings.
+    ///
+    /// # Errors
+    /// If the scene cannot be read, or a baker or a baking system fails or panics. The world is
+    /// then as it was.
     pub fn load(&self, source: &SceneSource, world: &mut World) -> Result<Vec<Problem>, BakeError> {
         Ok(Loaded::load(self, source, world)?.warnings)
     }
 
     /// Bakes a scene and its streamed prefabs to their stored form, and returns the warnings too.
+    ///
+    /// # Errors
+    /// If the scene cannot be read, or a baker or a baking system fails or panics. Also if a
+    /// component has no stored form.
     pub fn bake_scene(
         &self,
         source: &SceneSource,
@@ -97,6 +105,9 @@ impl Baking {
 
     /// Writes [`bake_scene`](Self::bake_scene) to `path`, with each streamed prefab in a file beside
     /// it. Returns the warnings.
+    ///
+    /// # Errors
+    /// As for [`bake_scene`](Self::bake_scene), or if a file cannot be written.
     pub fn bake_to_file(
         &self,
         source: &SceneSource,

@@ -1,7 +1,7 @@
 //! Bodies and colliders in scene files.
 
 use dotwork_bake::builtin::{MeshRenderer, MeshSource, Shape};
-use dotwork_bake::{Authoring, Bake, Baker, Baking, ModelNode, TransformUsage, assets};
+use dotwork_bake::{Authoring, Bake, Baker, Baking, ModelMesh, ModelNode, TransformUsage};
 use dotwork_ecs::{Failure, Result};
 use dotwork_math::{Quat, Vec3};
 
@@ -165,7 +165,7 @@ impl Bake for WrittenCollider {
         let (built_in, node) = match renderer {
             Some(MeshSource::Shape(shape)) => (Some(*shape), None),
             Some(MeshSource::Model(node)) => (None, Some(node)),
-            None => (None, baker.get::<ModelNode>(object)),
+            _ => (None, baker.get::<ModelNode>(object)),
         };
         let model = node.and_then(|node| node.mesh.as_deref());
         let body = baker.get_in_ancestors::<WrittenBody>(object);
@@ -225,11 +225,11 @@ fn fit(shape: Shape) -> Result<Collider> {
 }
 
 /// All of a model's mesh or, for a hull, only its outermost points.
-fn geometry(model: &assets::Mesh, shape: ColliderShape) -> Result<ColliderMesh> {
+fn geometry(model: &ModelMesh, shape: ColliderShape) -> Result<ColliderMesh> {
     let (mut points, mut triangles) = (Vec::new(), Vec::new());
-    for part in &model.primitives {
+    for part in model.geometry.submeshes.iter() {
         let first = points.len() as u32;
-        points.extend(part.positions.iter().copied().map(Vec3::from));
+        points.extend(part.positions.iter().copied());
         triangles.extend(part.triangles.iter().map(|corners| corners.map(|index| first + index)));
     }
     let mesh = ColliderMesh::new(points, triangles)?;

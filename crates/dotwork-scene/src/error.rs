@@ -1,5 +1,6 @@
 //! Why a scene could not be written or loaded.
 
+use std::any::Any;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
@@ -26,6 +27,8 @@ pub enum SceneErrorKind {
     Newer(u32),
     /// The file ends too soon.
     Truncated,
+    /// The file was written to, in place, while it was open for loading.
+    Overwritten,
     /// The file is damaged. The text says how.
     Corrupt(String),
     /// The file holds a component of this name, which the program has not registered.
@@ -33,6 +36,7 @@ pub enum SceneErrorKind {
     /// The component of this name has changed since the file was written.
     ChangedType(String),
     /// A value in the file is none of its type.
+    #[non_exhaustive]
     BadValue {
         /// The name of the type.
         component: String,
@@ -40,6 +44,7 @@ pub enum SceneErrorKind {
         reason: String,
     },
     /// A component cannot be written.
+    #[non_exhaustive]
     NoStoredForm {
         /// The name of the type.
         component: String,
@@ -89,6 +94,12 @@ impl From<DecodeError> for SceneErrorKind {
     }
 }
 
+/// The message of a panic that was caught.
+pub fn panic_text(payload: &(dyn Any + Send)) -> &str {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}
+
 const BAKE_AGAIN: &str = "help: bake the scene again";
 
 impl fmt::Display for SceneErrorKind {
@@ -106,6 +117,10 @@ impl fmt::Display for SceneErrorKind {
                  {BAKE_AGAIN} with this program, or update the program"
             ),
             Self::Truncated => write!(f, "it is cut short\n{BAKE_AGAIN}"),
+            Self::Overwritten => f.write_str(
+                "it was overwritten while it was open\n\
+                 help: open it again; if it is streamed, despawn the scene entity and load it again",
+            ),
             Self::Corrupt(how) => write!(f, "it is damaged: {how}\n{BAKE_AGAIN}"),
             Self::UnknownType(name) => write!(
                 f,

@@ -27,10 +27,16 @@ mod types;
 pub use blob::macro_support;
 pub use blob::{Blob, BlobArray, BlobContent, BlobError, BlobStore, InPlace};
 pub use dotwork_macros::blob;
+#[doc(hidden)]
+pub use error::panic_text;
 pub use error::{SceneError, SceneErrorKind};
-pub use file::{BakedScene, FORMAT_VERSION, SceneFile, Staged};
+#[doc(hidden)]
+pub use file::Staged;
+pub use file::{BakedScene, FORMAT_VERSION, SceneFile};
 pub use name::Name;
 pub use prefab::{ArchivedPrefabRef, PrefabRef};
+/// The crate whose types, such as `ArchivedString`, are what the fields of a [`Blob`] read as.
+pub use rkyv;
 pub use save::{Migrations, SAVE_FORMAT_VERSION, Save, SaveError, SaveErrorKind};
 pub use section::{Section, SectionBounds, SectionMetadata};
 pub use streaming::{

@@ -59,6 +59,9 @@ impl Baker<'_> {
     }
 
     /// Makes a further request for the primary entity or one of this baker's extra entities.
+    ///
+    /// # Errors
+    /// If it is another entity.
     pub fn add_usage(&mut self, entity: Entity, usage: TransformUsage) -> Result<()> {
         match self.extra_position(entity, "request a transform for")? {
             Some(at) => self.run.extras[at].requests.add(usage),
@@ -86,6 +89,9 @@ impl Baker<'_> {
     }
 
     /// Adds a component, or a tuple of them. No baker may have added any of them already.
+    ///
+    /// # Errors
+    /// If the entity is not one of this baker's, or already has one of the types.
     pub fn add<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<()> {
         self.extra_position(entity, "add to")?;
         let types = ComponentType::list::<B>();
@@ -102,12 +108,18 @@ impl Baker<'_> {
     }
 
     /// Replaces a component that this baker added.
+    ///
+    /// # Errors
+    /// Unless this baker has added that type to the entity.
     pub fn set<T: Component>(&mut self, entity: Entity, value: T) -> Result<()> {
         self.check_added::<T>(entity, "set")?;
         Ok(self.world.set(entity, value)?)
     }
 
     /// Appends to a buffer that this baker added.
+    ///
+    /// # Errors
+    /// Unless this baker has added that type to the entity.
     pub fn append<T: BufferElement>(&mut self, entity: Entity, element: T) -> Result<()> {
         self.check_added::<Buffer<T>>(entity, "append to")?;
         self.world.get_mut::<Buffer<T>>(entity)?.push(element);
@@ -115,6 +127,9 @@ impl Baker<'_> {
     }
 
     /// Switches an enableable component that this baker added on or off.
+    ///
+    /// # Errors
+    /// Unless this baker has added that type to the entity, and it is enableable.
     pub fn set_enabled<T: Component>(&mut self, entity: Entity, enabled: bool) -> Result<()> {
         self.check_added::<T>(entity, "toggle")?;
         Ok(self.world.set_enabled::<T>(entity, enabled)?)

@@ -133,6 +133,9 @@ impl<'a> Baker<'a> {
     }
 
     /// The contents of a file.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or is too large.
     pub fn read(&mut self, asset: &AssetPath) -> Result<Arc<[u8]>> {
         self.run.rare().files.push(asset.clone());
         let contents = self.assets.read(&self.scene.source, asset);

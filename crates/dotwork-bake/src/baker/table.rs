@@ -14,6 +14,9 @@ impl Baker<'_> {
     /// Puts a mesh in the scene's table, and gives it with its bounds and the default material.
     ///
     /// Any entity of the scene can be drawn with it, so its id may be kept to swap in later.
+    ///
+    /// # Errors
+    /// If its lists differ in length, an index is out of range, or it is too large for a blob.
     pub fn add_mesh(&mut self, mesh: &Mesh) -> Result<Drawable> {
         let blob = self.blobs().insert(mesh)?;
         if let Some(fault) = blob.fault() {

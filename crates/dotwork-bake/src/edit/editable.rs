@@ -23,6 +23,9 @@ enum State {
 
 impl EditableScene {
     /// Does exactly what [`Baking::load`] does, and remembers enough to be opened later.
+    ///
+    /// # Errors
+    /// If the scene cannot be read, or a baker or a baking system fails or panics.
     pub fn load(
         baking: &Baking,
         source: &SceneSource,
@@ -37,6 +40,9 @@ impl EditableScene {
     }
 
     /// The live scene. One that was [loaded](Self::load) does not watch its files.
+    ///
+    /// # Errors
+    /// If it is unavailable, or a model or asset has changed since the load.
     pub fn open(&mut self) -> Result<&mut LiveBake, EditError> {
         if let State::Closed(loaded) = &self.0 {
             self.0 = match LiveBake::attach(loaded) {

@@ -16,6 +16,7 @@ use crate::{AssetPath, Color, ModelNode};
 /// A shape's name, the path of a model that has one mesh, or `FILE#NAME` for the mesh of a model's
 /// node or the mesh of that name.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum MeshSource {
     /// A built-in mesh.
     Shape(Shape),
@@ -38,7 +39,7 @@ impl Field for MeshSource {
         let mesh = |node: &ModelNode| node.mesh.clone().expect("only those with meshes are listed");
         let found = match name {
             Some(name) => (nodes.iter().find(|(own, _)| &**own == name))
-                .or_else(|| nodes.iter().find(|(_, node)| mesh(node).name == name)),
+                .or_else(|| nodes.iter().find(|(_, node)| mesh(node).geometry.name == name)),
             None => (nodes.first()).filter(|(_, first)| {
                 nodes.iter().all(|(_, node)| Arc::ptr_eq(&mesh(node), &mesh(first)))
             }),

@@ -1,6 +1,5 @@
 //! The bakers of models' nodes and of the built-in authoring types.
 
-mod convert;
 mod detail;
 mod renderer;
 
@@ -10,12 +9,12 @@ use std::sync::Arc;
 use dotwork_ecs::{Failure, Result};
 use dotwork_math::Aabb;
 use dotwork_scene::Blob;
-use dotwork_scene::graphics::{self, Image, Material, Mesh, Shader};
+use dotwork_scene::graphics::{self, Image, ImageFormat, Material, Mesh, Shader};
 
 use crate::builtin::{Camera, Environment, Light, LodGroup, MaterialOverride, MeshRenderer};
 use crate::{AssetPath, Bake, Baker, Baking, ModelNode, Phase, TransformUsage};
 
-/// What one pass has converted, so that a mesh or image is laid out once however often it is used.
+/// What one pass has put in the store, so that a mesh or image is compared once however often it is used.
 /// The addresses are those of the scene's data, which outlives the pass.
 #[derive(Default)]
 pub(crate) struct Cache {
@@ -42,11 +41,11 @@ pub(crate) fn install(baking: Baking) -> Baking {
 impl Bake for ModelNode {
     fn bake(&self, baker: &mut Baker) -> Result<()> {
         if let Some(mesh) = &self.mesh {
-            let drawable = renderer::model(mesh, None, baker)?;
+            let drawable = renderer::model(mesh, None, baker);
             let entity = baker.entity(TransformUsage::Renderable);
             baker.add(entity, drawable.components())?;
         }
-        self.camera.map_or(Ok(()), |camera| add_camera(convert::camera(camera), baker))?;
+        self.camera.map_or(Ok(()), |camera| add_camera(camera, baker))?;
         self.light.map_or(Ok(()), |light| add_light(light, baker))
     }
 }
@@ -64,12 +63,7 @@ impl Bake for Camera {
         if self.far.is_some_and(|far| far <= self.near) {
             return Err(Failure::new("`far` must be more than `near`"));
         }
-        let layers = self
-            .layers
-            .as_ref()
-            .map_or(u32::MAX, |layers| layers.iter().fold(0, |mask, layer| mask | 1 << layer));
-        let lens = convert::camera(self.into());
-        add_camera(graphics::Camera { layers, detail_bias: self.detail_bias, ..lens }, baker)
+        add_camera(self.into(), baker)
     }
 }
 
@@ -84,7 +78,15 @@ fn add_camera(camera: graphics::Camera, baker: &mut Baker) -> Result<()> {
     baker.add(entity, camera)
 }
 
-fn add_light(light: crate::assets::Light, baker: &mut Baker) -> Result<()> {
+fn add_light(light: graphics::Light, baker: &mut Baker) -> Result<()> {
     let entity = baker.entity(TransformUsage::Renderable);
-    baker.add(entity, convert::light(light))
+    baker.add(entity, light)
+}
+
+pub(crate) fn image_format(bytes: &[u8]) -> Option<ImageFormat> {
+    match bytes {
+        [0x89, b'P', b'N', b'G', ..] => Some(ImageFormat::Png),
+        [0xff, 0xd8, 0xff, ..] => Some(ImageFormat::Jpeg),
+        _ => None,
+    }
 }

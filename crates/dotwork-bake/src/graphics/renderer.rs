@@ -5,31 +5,44 @@ use std::sync::Arc;
 
 use dotwork_ecs::{Buffer, Failure, Result};
 use dotwork_scene::Blob;
-use dotwork_scene::graphics::{BaseColor, DrawSettings, Drawable, Emission, Image, ImageFormat};
-use dotwork_scene::graphics::{Material, MaterialId, Metallic, NamedOverride, Roughness, Shader};
+use dotwork_scene::graphics::{
+    Alpha, BaseColor, DrawSettings, Drawable, Emission, Image, Material,
+};
+use dotwork_scene::graphics::{MaterialId, Metallic, NamedOverride, Roughness, Shader};
+use dotwork_scene::graphics::{Surface, Texture};
 
-use super::convert;
+use super::image_format;
 use crate::builtin::{self, MaterialOverride, MeshRenderer, MeshSource, Shape};
+use crate::session::assets::Assets;
 use crate::wording::quote;
-use crate::{AssetPath, Bake, Baker, TransformUsage, assets, files};
+use crate::{AssetPath, Bake, Baker, ModelMesh, TransformUsage, files};
 
 /// Puts a model's mesh in the table, with its own materials unless it is given another.
 pub(super) fn model(
-    mesh: &Arc<assets::Mesh>,
+    mesh: &Arc<ModelMesh>,
     material: Option<MaterialId>,
     baker: &mut Baker,
-) -> Result<Drawable> {
+) -> Drawable {
     let address = Arc::as_ptr(mesh).addr();
     if !baker.assets.graphics.models.contains_key(&address) {
-        let blob = baker.blobs().insert(&convert::mesh(mesh))?;
-        let parts = mesh.primitives.iter();
-        let materials = parts.map(|part| convert::material(&part.material, baker.assets));
-        let converted = (blob.bounds(), blob, materials.collect::<Result<_>>()?);
-        baker.assets.graphics.models.insert(address, converted);
+        let blob = baker.blobs().share(mesh.geometry.clone());
+        let materials = mesh.materials.iter().map(|material| shared(material, baker.assets));
+        let model = (blob.bounds(), blob, materials.collect());
+        baker.assets.graphics.models.insert(address, model);
     }
     let (bounds, blob, materials) = baker.assets.graphics.models[&address].clone();
     let material = material.unwrap_or_else(|| baker.add_material(materials));
-    Ok(Drawable::new(baker.enter_mesh(blob), bounds).with_material(material))
+    Drawable::new(baker.enter_mesh(blob), bounds).with_material(material)
+}
+
+/// A model's material, made of the blobs that the scene has already, where it has equal ones.
+fn shared(from: &Material, Assets { blobs, graphics, .. }: &mut Assets) -> Material {
+    let mut material = Material::from(blobs.share(from.surface.clone()));
+    material.images.extend(from.images.iter().map(|image| {
+        let known = graphics.images.entry(image.as_bytes().as_ptr().addr());
+        known.or_insert_with(|| blobs.share(image.clone())).clone()
+    }));
+    material
 }
 
 impl Bake for MeshRenderer {
@@ -40,7 +53,7 @@ impl Bake for MeshRenderer {
             MeshSource::Model(node) => {
                 let mesh =
                     node.mesh.as_ref().ok_or_else(|| Failure::new("the node has no mesh"))?;
-                model(mesh, written, baker)?
+                model(mesh, written, baker)
             }
         };
         let entity = baker.entity(TransformUsage::Renderable);
@@ -67,10 +80,30 @@ fn material(written: &builtin::Material, baker: &mut Baker) -> Result<MaterialId
     if written.shader.is_none() && !written.properties.as_slice().is_empty() {
         return Err(Failure::new("the material has `properties`, but no `shader` to read them"));
     }
-    let mut material = Material::from(baker.blobs().insert(&convert::written_surface(written))?);
+    let mut material = Material::from(baker.blobs().insert(&surface(written))?);
     material.images.extend(written.texture.as_ref().map(|file| image(file, baker)).transpose()?);
     material.shader = written.shader.as_ref().map(|file| shader(file, baker)).transpose()?;
     Ok(baker.add_material(material))
+}
+
+/// The surface of a material in a scene file. Its texture is image 0.
+fn surface(from: &builtin::Material) -> Surface {
+    Surface {
+        color: from.color.to_array(),
+        color_texture: from.texture.as_ref().map(|_| Texture::default()),
+        metallic: from.metallic,
+        roughness: from.roughness,
+        emission: [from.emission.r, from.emission.g, from.emission.b],
+        alpha: match from.alpha {
+            builtin::Alpha::Opaque => Alpha::Opaque,
+            builtin::Alpha::Cutout(below) => Alpha::Cutout(below),
+            builtin::Alpha::Blend => Alpha::Blend,
+        },
+        double_sided: from.double_sided,
+        unlit: from.unlit,
+        properties: from.properties.as_slice().to_vec(),
+        ..Surface::default()
+    }
 }
 
 fn image(file: &AssetPath, baker: &mut Baker) -> Result<Blob<Image>> {
@@ -78,13 +111,9 @@ fn image(file: &AssetPath, baker: &mut Baker) -> Result<Blob<Image>> {
     if let Some(known) = baker.assets.graphics.textures.get(file) {
         return Ok(known.clone());
     }
-    let format = match *bytes {
-        [0x89, b'P', b'N', b'G', ..] => ImageFormat::Png,
-        [0xff, 0xd8, 0xff, ..] => ImageFormat::Jpeg,
-        _ => {
-            return Err(Failure::new(format!("{} is not a PNG or JPEG image", quote(file.name()))));
-        }
-    };
+    let format = image_format(&bytes).ok_or_else(|| {
+        Failure::new(format!("{} is not a PNG or JPEG image", quote(file.name())))
+    })?;
     let image = baker.blobs().insert(&Image { format, bytes: bytes.to_vec() })?;
     baker.assets.graphics.textures.insert(file.clone(), image.clone());
     Ok(image)

@@ -1,7 +1,6 @@
 //! Edits that wait in memory, and saving them.
 
 use std::collections::BTreeMap;
-use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
@@ -37,6 +36,9 @@ impl LiveBake {
     ///
     /// An object of a placed prefab or model gets an override. If the scene would no longer read
     /// or bake, nothing changes.
+    ///
+    /// # Errors
+    /// If the edit does not fit the object, the object is read-only, or the scene no longer bakes.
     pub fn edit(
         &mut self,
         world: &mut World,
@@ -56,20 +58,18 @@ impl LiveBake {
     /// Writes the edited files. Each is replaced in one step, and differs only where it was edited.
     ///
     /// If any has changed on disk since it was read, none is written and the edits are kept.
+    ///
+    /// # Errors
+    /// If a file has changed on disk or cannot be written, or the scene has no files.
     pub fn save(&mut self) -> Result<(), EditError> {
         if self.source.is_in_memory() && !self.unsaved.0.is_empty() {
             let reason = "the scene is compiled into the program, so there is no file to save to";
             return Err(EditError::Refused(reason.to_owned()));
         }
         let failure = |path: &Path, error| EditError::Write { path: path.to_owned(), error };
-        let mut staged = Vec::new();
+        let mut staged = Staged::default();
         for (path, file) in &self.unsaved.0 {
-            // A rename would get round the protection.
-            if fs::metadata(path).is_ok_and(|metadata| metadata.permissions().readonly()) {
-                return Err(failure(path, io::Error::other("the file is read-only")));
-            }
-            let written = Staged::write(path, &file.edited).map_err(|e| failure(path, e))?;
-            staged.push((path.clone(), written));
+            staged.add(path, |out| out.write_all(&file.edited)).map_err(|e| failure(path, e))?;
         }
         // After the slow part, to leave another writer the least time before the rename.
         for (path, file) in &self.unsaved.0 {
@@ -82,14 +82,19 @@ impl LiveBake {
             }
         }
         self.restart_reading();
-        for (path, written) in staged {
-            written.commit().map_err(|error| failure(&path, error))?;
-            self.unsaved.0.remove(&path);
+        if let Err((failed, error)) = staged.commit() {
+            // Those before it have been saved.
+            self.unsaved.0 = self.unsaved.0.split_off(&failed);
+            return Err(failure(&failed, error));
         }
+        self.unsaved.0.clear();
         Ok(())
     }
 
     /// Drops the unsaved edits, and patches the world to what the files hold now.
+    ///
+    /// # Errors
+    /// If the scene cannot be read, or a baker or a baking system fails or panics.
     pub fn revert(&mut self, world: &mut World) -> Result<Patch, EditError> {
         let scene = self.baking.read(&self.source)?;
         self.adopt(world, scene, Unsaved::default())
@@ -97,6 +102,9 @@ impl LiveBake {
 
     /// Makes the unsaved edits again on what the files hold now, so that they can be saved after
     /// [`EditError::ChangedOnDisk`]. If one no longer fits, nothing changes.
+    ///
+    /// # Errors
+    /// As for [`edit`](Self::edit).
     pub fn reapply(&mut self, world: &mut World) -> Result<Patch, EditError> {
         let (mut scene, mut unsaved) = (self.baking.read(&self.source)?, Unsaved::default());
         for (object, edit) in self.unsaved.0.values().flat_map(|file| &file.edits) {
@@ -145,16 +153,10 @@ impl LiveBake {
         let handles = self.session.output_entities().ok();
         let handles: Option<Vec<_>> = handles.map(|all| all.into_iter().map(handle).collect());
         let before = std::mem::replace(&mut self.unsaved, unsaved);
-        // A slider finds the value at which a baker divides by zero.
-        let error = match panic::catch_unwind(AssertUnwindSafe(|| self.finish(Ok(scene), world))) {
-            Ok(Ok(patch)) => return Ok(patch),
-            Ok(Err(error)) => EditError::Invalid(error),
-            Err(payload) if handles.is_none() => panic::resume_unwind(payload),
-            Err(payload) => {
-                let text = payload.downcast_ref::<String>().map(String::as_str);
-                let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
-                EditError::Refused(format!("baking the edit panicked: {text}"))
-            }
+        let revision = self.revision;
+        let error = match self.finish(Ok(scene), world) {
+            Err(error) if self.revision == revision => EditError::Invalid(error),
+            patched => return Ok(patched?),
         };
         self.unsaved = before;
         if let Some(handles) = handles {

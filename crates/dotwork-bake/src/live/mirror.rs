@@ -11,6 +11,7 @@ use dotwork_scene::graphics::{DrawTable, Drawn};
 
 use super::{Patch, table};
 use crate::BakeSession;
+use crate::error::catch;
 use crate::fingerprint::Digest;
 use crate::session::{is_kept, may_refer, remove_types, section_of};
 
@@ -93,13 +94,16 @@ impl Mirror {
         suspects.into_iter().map(state).collect::<Result<_, _>>().map(Differences)
     }
 
+    /// Gives each entity for which a `Clone` or `Drop` panicked, with the message. All else is done,
+    /// and what did not arrive counts as different at the next comparison.
     pub(super) fn apply(
         &mut self,
         Differences(differences): Differences,
         session: &BakeSession,
         world: &mut World,
         patch: &mut Patch,
-    ) {
+    ) -> Vec<(Entity, String)> {
+        let mut panics = Vec::new();
         // All handles must exist before any reference is copied.
         for (entity, state) in &differences {
             if state.is_some() && !self.entities.contains_key(entity) {
@@ -110,12 +114,15 @@ impl Mirror {
             {
                 // The members of its group are baked entities too, and may stay.
                 world.remove::<LinkedGroup>(gone);
-                patch.destroyed += usize::from(world.despawn(gone));
+                match catch(|| world.despawn(gone)) {
+                    Ok(was_there) => patch.destroyed += usize::from(was_there),
+                    Err(message) => panics.push((*entity, message)),
+                }
             }
         }
         let mut drawn = Vec::new();
         for (entity, state) in differences {
-            let Some(state) = state else { continue };
+            let Some(mut state) = state else { continue };
             let (target, old) = &self.entities[&entity];
             let (target, is_new) = (*target, old.components.is_empty());
             // What the game has destroyed stays so.
@@ -124,7 +131,7 @@ impl Mirror {
                     world.remove::<DrawTable>(target);
                 }
                 drawn.extend(state.needs_table().then_some(target));
-                let differs = self.send(session.world(), entity, &state, world);
+                let differs = self.send(session.world(), entity, &mut state, world, &mut panics);
                 patch.changed += usize::from(differs && !is_new);
             }
             self.entities.insert(entity, (target, state));
@@ -137,27 +144,42 @@ impl Mirror {
             // Only a 17th shared type, beside the game's own, is refused.
             _ = world.add(entity, self.table.clone());
         }
+        panics
     }
 
     /// Writes the components that differ, and says whether there were any.
-    fn send(&self, baked: &World, entity: Entity, state: &State, world: &mut World) -> bool {
+    fn send(
+        &self,
+        baked: &World,
+        entity: Entity,
+        state: &mut State,
+        world: &mut World,
+        panics: &mut Vec<(Entity, String)>,
+    ) -> bool {
         let (target, old) = &self.entities[&entity];
         let mut differs = old.components.iter().any(|known| !state.has(known.0));
         if differs {
-            remove_types(world, &[*target], |component| {
-                old.has(component) && !state.has(component)
-            });
+            let is_gone = |component| old.has(component) && !state.has(component);
+            let removed = catch(|| remove_types(world, &[*target], is_gone));
+            panics.extend(removed.err().map(|message| (entity, message)));
         }
+        let section = state.section;
         let mut rewrite = |to| match self.entities.get(&to) {
-            Some((counterpart, _)) if may_refer(baked, state.section, to) => *counterpart,
+            Some((counterpart, _)) if may_refer(baked, section, to) => *counterpart,
             _ => Entity::NULL,
         };
         for entry in
-            state.components.iter().filter(|c| c.1.is_none() || !old.components.contains(c))
+            state.components.iter_mut().filter(|c| c.1.is_none() || !old.components.contains(c))
         {
-            // The probe has cloned it. Only a 17th shared type, beside the game's own, is refused.
-            differs |=
-                world.copy_component_from(*target, baked, entity, entry.0, &mut rewrite).is_ok();
+            let copy = || world.copy_component_from(*target, baked, entity, entry.0, &mut rewrite);
+            match catch(copy) {
+                // The probe has cloned it. Only a 17th shared type, beside the game's own, is refused.
+                Ok(copied) => differs |= copied.is_ok(),
+                Err(message) => {
+                    entry.1 = None;
+                    panics.push((entity, message));
+                }
+            }
         }
         differs
     }

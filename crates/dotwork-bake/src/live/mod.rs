@@ -79,6 +79,10 @@ pub struct Patch {
 
 impl LiveBake {
     /// Gives a world what [`Baking::load`] would, and starts to watch the scene's files.
+    ///
+    /// # Errors
+    /// If the scene cannot be read, or a baker or a baking system fails or panics. Also if a
+    /// component cannot be cloned.
     pub fn start(
         baking: &Baking,
         source: &SceneSource,
@@ -92,8 +96,8 @@ impl LiveBake {
         let mut live = Self::new(baking, source, scene, session, mirror, baked.warnings);
         live.prefabs.update(baking, source, baked.streamed)?;
         live.warnings.extend(live.prefabs.warnings());
-        live.watcher = Some(Watcher::new().map_err(|error| BakeError::Watch(error.into()))?);
-        live.watch(None)?;
+        live.watcher = Some(Watcher::new());
+        live.watch(None);
         live.prefabs.provide(baking, source, world)?;
         let moved = world.move_from(&mut baked.world);
         live.mirror.connect(|entity| moved.get(copies[&entity]).unwrap_or(Entity::NULL));
@@ -102,6 +106,8 @@ impl LiveBake {
 
     /// Call it once a frame. After a save it has the files read on another thread, and a later call
     /// patches the world and returns the outcome. After an error the world is as it was.
+    ///
+    /// A panic in a baker, or in other code of the program's, is such an error.
     pub fn poll(&mut self, world: &mut World) -> Option<Result<Patch, BakeError>> {
         if let Some(reader) = self.reader.take_if(|reader| reader.is_finished()) {
             let reading = reader.join().unwrap_or_else(|payload| panic::resume_unwind(payload));
@@ -122,6 +128,9 @@ impl LiveBake {
 
     /// Reads the files and patches the world at once, whether or not a save was noticed. A file
     /// with unsaved edits is not read.
+    ///
+    /// # Errors
+    /// If the scene cannot be read, or a baker or a baking system fails or panics.
     pub fn reload(&mut self, world: &mut World) -> Result<Patch, BakeError> {
         // What another thread is reading would be older than this.
         self.reader = None;
@@ -159,22 +168,30 @@ impl LiveBake {
     }
 
     fn finish(&mut self, reading: Reading, world: &mut World) -> Result<Patch, BakeError> {
-        let baked = reading.and_then(|scene| Ok((self.bake(&scene)?, scene)));
-        let watched = self.watch(baked.as_ref().err());
-        let ((mut patch, warnings), scene) = baked?;
-        watched?;
+        let baked = BakeError::catching(|| {
+            let scene = reading?;
+            let baked = self.bake(&scene)?;
+            let differences = self.mirror.compare(&self.session).map_err(BakeError::output)?;
+            self.prefabs.provide(&self.baking, &self.source, world)?;
+            Ok((scene, baked, differences))
+        });
+        self.watch(baked.as_ref().err());
+        let (scene, (mut patch, warnings), differences) = baked?;
 
-        let differences = self.mirror.compare(&self.session).map_err(BakeError::output)?;
-        self.prefabs.provide(&self.baking, &self.source, world)?;
-        self.mirror.apply(differences, &self.session, world, &mut patch);
-        self.session.changed = Some(Vec::new());
+        let panics = self.mirror.apply(differences, &self.session, world, &mut patch);
+        self.session.changed = Some(panics.iter().map(|&(entity, _)| entity).collect());
         self.warnings = warnings;
         self.revision += 1;
         self.objects_by_entity.take();
         let old = std::mem::replace(&mut self.scene, scene);
         // Freeing a large scene takes far longer than the pass. Without a thread it is freed here.
         _ = thread::Builder::new().spawn(move || drop(old));
-        Ok(patch)
+        match panics.first() {
+            None => Ok(patch),
+            Some((_, message)) => Err(BakeError::Panic(format!(
+                "{message}\nThe world has the rest of the edit, and gets that component with the next"
+            ))),
+        }
     }
 
     fn bake(&mut self, scene: &AuthoringScene) -> Result<(Patch, Vec<Problem>), BakeError> {
@@ -190,11 +207,11 @@ impl LiveBake {
     }
 
     /// Watches the files that were baked and, after an error, all that might mend it.
-    fn watch(&mut self, error: Option<&BakeError>) -> Result<(), BakeError> {
+    fn watch(&mut self, error: Option<&BakeError>) {
         let Some(watcher) = self.watcher.as_mut().filter(|_| !self.source.is_in_memory()) else {
-            return Ok(());
+            return;
         };
-        let known = watcher.files().clone();
+        let known: BTreeSet<_> = watcher.files().cloned().collect();
         let baked: Vec<_> = self.session.files().into_iter().chain(self.prefabs.files()).collect();
         let mut files: BTreeSet<_> = baked.iter().map(|file| file.path.clone()).collect();
         files.extend(error.iter().flat_map(|_| known.iter().cloned()));
@@ -205,12 +222,11 @@ impl LiveBake {
             }
             _ => {}
         }
-        watcher.watch(files).map_err(|error| BakeError::Watch(error.into()))?;
+        watcher.watch(files);
         // A file may have been saved after it was read and before it was watched.
         if baked.iter().any(|file| !known.contains(&file.path) && !file.is_current(&self.source)) {
             watcher.note_edit();
         }
-        Ok(())
     }
 }
 

@@ -29,6 +29,8 @@ impl Model<'_> {
             "does not fit its buffer"
         } else if !self.sparse_part_fits(accessor) {
             "has a sparse part that does not fit its buffer"
+        } else if !self.sparse_indices_rise(accessor) {
+            "has sparse indices that are out of order or beyond its count"
         } else {
             let decoded_size = 4 * accessor.dimensions().multiplicity() as u64;
             return self.spend((count as u64).saturating_mul(decoded_size));
@@ -44,6 +46,18 @@ impl Model<'_> {
         matches!(index_type, DataType::U8 | DataType::U16 | DataType::U32)
             && self.holds(&indices.view(), indices.offset(), count, index_type.size())
             && self.holds(&values.view(), values.offset(), count, accessor.size())
+    }
+
+    /// The crate's reader passes over such an index, and all that follow it, in silence. The sparse
+    /// part must fit.
+    fn sparse_indices_rise(&self, accessor: &gltf::Accessor<'_>) -> bool {
+        let Some(sparse) = accessor.sparse() else { return true };
+        let (indices, view) = (sparse.indices(), sparse.indices().view());
+        let size = indices.index_type().size();
+        let bytes = self.view_bytes(&view).map_or(&[][..], |bytes| &bytes[indices.offset()..]);
+        let number = |item: &[u8]| item[..size].iter().rfold(0, |n, &b| n << 8 | usize::from(b));
+        let numbers = bytes.chunks(view.stride().unwrap_or(size)).take(sparse.count()).map(number);
+        numbers.chain([accessor.count()]).is_sorted_by(|earlier, later| earlier < later)
     }
 
     /// Whether `count` items of `size` bytes, the first at `offset`, lie within a view.

@@ -1,11 +1,12 @@
 //! A model's outer layers: the GLB wrapper, the JSON, extensions, and the files that it names.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 
 use base64::Engine;
 use gltf::json::validation::{Checked, Validate};
+use serde_json::value::RawValue;
 
-use super::{Model, invalid};
+use super::{Model, TOO_MUCH_DATA, allowance, invalid};
 use crate::Place;
 use crate::files::{self, FoundFile};
 use crate::read::Loader;
@@ -26,8 +27,7 @@ pub(super) fn open(
 ) -> Option<(gltf::Document, Option<Vec<u8>>)> {
     let parsed = split(bytes).and_then(|(json, blob)| {
         // A required extension may make the rest unreadable, so it is the thing to report.
-        let outline: HashMap<String, &serde_json::value::RawValue> =
-            serde_json::from_str(&json).map_err(invalid)?;
+        let outline: BTreeMap<String, &RawValue> = serde_json::from_str(&json).map_err(invalid)?;
         let required = outline.get("extensionsRequired").map_or("[]", |names| names.get());
         let mut lacking: Vec<String> = serde_json::from_str(required).map_err(invalid)?;
         lacking.retain(|name| !EXTENSIONS.contains(&name.as_str()));
@@ -35,7 +35,10 @@ pub(super) fn open(
             let names = list(lacking.iter().map(String::as_str));
             return Err(format!("the model requires an unsupported extension: {names}"));
         }
-        Ok((serde_json::from_str::<gltf::json::Root>(&json).map_err(invalid)?, blob))
+        check_proportion(&json)?;
+        let mended = with_nodes_in_each_scene(outline);
+        let root = serde_json::from_str::<gltf::json::Root>(mended.as_ref().unwrap_or(&json));
+        Ok((root.map_err(invalid)?, blob))
     });
     let (mut root, blob) = parsed.map_err(|why| loader.errors.add(place, why, None)).ok()?;
 
@@ -61,6 +64,31 @@ pub(super) fn open(
     let is_valid = faults.is_empty();
     faults.into_iter().for_each(|fault| loader.errors.add(place, fault, None));
     is_valid.then(|| (gltf::Document::from_json_without_validation(root), blob))
+}
+
+/// The crate makes hundreds of bytes of each object, even of `{}`, so they are counted first.
+fn check_proportion(json: &str) -> Result<(), String> {
+    const BYTES_PER_OBJECT: u64 = 512;
+    let objects = json.bytes().filter(|&byte| byte == b'{').count() as u64;
+    match objects * BYTES_PER_OBJECT <= allowance(json.len() as u64) {
+        true => Ok(()),
+        false => Err(TOO_MUCH_DATA.to_owned()),
+    }
+}
+
+/// glTF lets an empty scene leave out `nodes`, and the crate does not. Gives the JSON, if it differs.
+fn with_nodes_in_each_scene(outline: BTreeMap<String, &RawValue>) -> Option<String> {
+    let mut scenes: Vec<BTreeMap<String, &RawValue>> =
+        serde_json::from_str(outline.get("scenes")?.get()).ok()?;
+    if scenes.iter().all(|scene| scene.contains_key("nodes")) {
+        return None;
+    }
+    let none: &RawValue = serde_json::from_str("[]").ok()?;
+    scenes.iter_mut().for_each(|scene| _ = scene.entry("nodes".into()).or_insert(none));
+    let scenes = serde_json::value::to_raw_value(&scenes).ok()?;
+    let mut mended = outline;
+    mended.insert("scenes".into(), &scenes);
+    serde_json::to_string(&mended).ok()
 }
 
 /// The JSON and the binary chunk.

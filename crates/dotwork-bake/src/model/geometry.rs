@@ -2,26 +2,25 @@
 
 use std::sync::Arc;
 
+use dotwork_scene::graphics::{Mesh, Submesh};
 use gltf::Semantic;
 use gltf::accessor::DataType::{F32, U8, U16, U32};
 use gltf::accessor::Dimensions::{Scalar, Vec2, Vec3, Vec4};
 use gltf::mesh::Mode;
 
 use super::materials::Materials;
-use super::{Decoded, Model, invalid, label};
-use crate::assets::{Mesh, Primitive};
+use super::{Decoded, Model, ModelMesh, invalid, label};
 use crate::fingerprint::Digest;
 
 impl Model<'_> {
     pub(super) fn mesh(
         &mut self,
         mesh: &gltf::Mesh<'_>,
-        materials: &mut Materials,
-    ) -> Option<Decoded<Mesh>> {
+        cache: &mut Materials,
+    ) -> Option<Decoded<Arc<ModelMesh>>> {
         let label = label("mesh", mesh.name(), mesh.index());
         let name = mesh.name().unwrap_or_default().to_owned();
-        let mut content = Digest::new().text(&name).finish();
-        let mut primitives = Vec::new();
+        let (mut content, mut submeshes, mut materials) = (Digest::new(), Vec::new(), Vec::new());
         for source in mesh.primitives() {
             if !matches!(source.mode(), Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan) {
                 self.warn(format!("{label} has points or lines, which are left out"));
@@ -30,25 +29,17 @@ impl Model<'_> {
             if source.morph_targets().len() > 0 {
                 self.warn(format!("{label} has morph targets, which are left out"));
             }
-            let mut primitive = self.primitive(&source, &label)?;
-            let (material, material_content) = self.material(&source.material(), materials)?;
-            primitive.material = material;
-
-            let mut digest = Digest::new();
-            digest.part(Some(content)).part(Some(material_content));
-            for floats in vertex_data(&primitive) {
-                digest.floats(floats);
-            }
-            for index in primitive.triangles.as_flattened() {
-                digest.bytes(&index.to_le_bytes());
-            }
-            content = digest.finish();
-            primitives.push(primitive);
+            submeshes.push(self.primitive(&source, &label)?);
+            let (material, material_content) = self.material(&source.material(), cache)?;
+            content.part(Some(material_content));
+            materials.push(material);
         }
-        Some((Arc::new(Mesh { name, primitives }), content))
+        let (geometry, geometry_content) = self.blob(&Mesh { name, submeshes }, &label)?;
+        let content = content.part(Some(geometry_content)).finish();
+        Some((Arc::new(ModelMesh { geometry, materials }), content))
     }
 
-    fn primitive(&mut self, source: &gltf::Primitive<'_>, label: &str) -> Option<Primitive> {
+    fn primitive(&mut self, source: &gltf::Primitive<'_>, label: &str) -> Option<Submesh> {
         let vertices = source.get(&Semantic::Positions).map_or(0, |positions| positions.count());
         for (semantic, accessor) in source.attributes() {
             let (dimensions, types): (&[_], &[_]) = match semantic {
@@ -72,6 +63,10 @@ impl Model<'_> {
         if let Some(indices) = source.indices() {
             self.check_accessor(&indices, &[Scalar], &[U8, U16, U32])?;
         }
+        if source.mode() != Mode::Triangles {
+            let corners = source.indices().map_or(vertices, |indices| indices.count());
+            self.spend(corners as u64 * size_of::<[u32; 3]>() as u64)?;
+        }
 
         let reader = source.reader(|buffer| Some(&self.buffers[buffer.index()][..]));
         let uvs = |set| gather(reader.read_tex_coords(set).map(|uvs| uvs.into_f32()));
@@ -79,38 +74,33 @@ impl Model<'_> {
             Some(indices) => indices.into_u32().collect(),
             None => (0..vertices as u32).collect(),
         };
-        let primitive = Primitive {
+        let part = Submesh {
             positions: gather(reader.read_positions()),
             normals: gather(reader.read_normals()),
             tangents: gather(reader.read_tangents()),
-            uvs: [uvs(0), uvs(1)],
+            uvs: uvs(0),
+            second_uvs: uvs(1),
             colors: gather(reader.read_colors(0).map(|colors| colors.into_rgba_f32())),
             triangles: triangles(&indices, source.mode()),
-            material: Arc::default(),
         };
         if indices.iter().any(|&index| index as usize >= vertices) {
             return self.error(invalid(format!("{label} has an index beyond its vertices")));
         }
-        if !vertex_data(&primitive).into_iter().flatten().all(|number| number.is_finite()) {
+        if !is_finite(&part) {
             return self.error(invalid(format!("{label} has a number that is not finite")));
         }
-        Some(primitive)
+        Some(part)
     }
 }
 
-fn gather<T>(items: Option<impl Iterator<Item = T>>) -> Vec<T> {
-    items.map(Iterator::collect).unwrap_or_default()
+fn gather<T>(items: Option<impl Iterator<Item: Into<T>>>) -> Vec<T> {
+    items.map(|items| items.map(Into::into).collect()).unwrap_or_default()
 }
 
-fn vertex_data(primitive: &Primitive) -> [&[f32]; 6] {
-    [
-        primitive.positions.as_flattened(),
-        primitive.normals.as_flattened(),
-        primitive.tangents.as_flattened(),
-        primitive.uvs[0].as_flattened(),
-        primitive.uvs[1].as_flattened(),
-        primitive.colors.as_flattened(),
-    ]
+fn is_finite(part: &Submesh) -> bool {
+    part.positions.iter().chain(&part.normals).all(|vector| vector.is_finite())
+        && part.uvs.iter().chain(&part.second_uvs).all(|vector| vector.is_finite())
+        && part.tangents.iter().chain(&part.colors).flatten().all(|number| number.is_finite())
 }
 
 fn triangles(indices: &[u32], mode: Mode) -> Vec<[u32; 3]> {

@@ -1,8 +1,9 @@
 //! Materials, textures and images.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
+use dotwork_scene::Blob;
+use dotwork_scene::graphics::{Alpha, Image, Material, Surface, Texture, Wrap};
 use gltf::json::extensions::texture::TextureTransform;
 use gltf::material::AlphaMode;
 use gltf::texture::{MagFilter, MinFilter, WrappingMode};
@@ -10,15 +11,15 @@ use serde_json::{Map, Value as Json};
 
 use super::container::is_data;
 use super::{Decoded, Model, invalid, label};
-use crate::assets::{Alpha, Color, Image, ImageFormat, Material, Texture, Wrap};
+use crate::AssetPath;
 use crate::fingerprint::Digest;
-use crate::{AssetPath, Fingerprint};
+use crate::graphics::image_format;
 
 /// What has been decoded so far, so that each is decoded once and shared.
 #[derive(Default)]
 pub(super) struct Materials {
     materials: HashMap<Option<usize>, Option<Decoded<Material>>>,
-    images: HashMap<ImageSource, Option<Decoded<Image>>>,
+    images: HashMap<ImageSource, Option<Decoded<Blob<Image>>>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -47,22 +48,22 @@ impl Model<'_> {
     ) -> Option<Decoded<Material>> {
         // glTF's default is a bare metal, which is black with no sky to reflect.
         let Some(index) = source.index() else {
-            return Some((Arc::default(), Digest::new().finish()));
+            let matt = Surface { roughness: 1.0, ..Surface::default() };
+            let (surface, content) = self.blob(&matt, "the default material")?;
+            return Some((surface.into(), content));
         };
         let json = &self.gltf.as_json().materials[index];
         let pbr = &json.pbr_metallic_roughness;
-        let mut digest = Digest::new();
-        let [r, g, b, a] = pbr.base_color_factor.0;
         let strength = source.emissive_strength().unwrap_or(1.0);
         let emission = source.emissive_factor().map(|channel| channel * strength);
-        let mut material = Material {
+        let mut material = Surface {
             name: source.name().unwrap_or_default().to_owned(),
-            color: Color { r, g, b, a },
+            color: pbr.base_color_factor.0,
             metallic: pbr.metallic_factor.0,
             roughness: pbr.roughness_factor.0,
             normal_scale: json.normal_texture.as_ref().map_or(1.0, |normal| normal.scale),
             occlusion_strength: json.occlusion_texture.as_ref().map_or(1.0, |map| map.strength.0),
-            emission: Color::rgb(emission[0], emission[1], emission[2]),
+            emission,
             alpha: match source.alpha_mode() {
                 AlphaMode::Opaque => Alpha::Opaque,
                 AlphaMode::Mask => Alpha::Cutout(source.alpha_cutoff().unwrap_or(0.5)),
@@ -70,19 +71,16 @@ impl Model<'_> {
             },
             double_sided: source.double_sided(),
             unlit: source.unlit(),
-            ..Material::default()
+            ..Surface::default()
         };
         let (normal, occlusion) = (material.normal_scale, material.occlusion_strength);
         let cutoff = source.alpha_cutoff().unwrap_or(0.5);
         let factors = [material.metallic, material.roughness, normal, occlusion, cutoff];
-        let numbers = [&[r, g, b, a][..], &emission, &factors].concat();
+        let numbers = [&material.color[..], &emission, &factors].concat();
+        let label = label("material", source.name(), index);
         if !numbers.iter().all(|number| number.is_finite()) {
-            let label = label("material", source.name(), index);
             return self.error(invalid(format!("{label} has a number that is not finite")));
         }
-        let flags =
-            [source.alpha_mode() as u8, material.double_sided.into(), material.unlit.into()];
-        digest.text(&material.name).floats(&numbers).bytes(&flags);
 
         let normals = json.normal_texture.as_ref().map(|map| {
             Use::untyped(
@@ -101,21 +99,31 @@ impl Model<'_> {
         let metal = pbr.metallic_roughness_texture.as_ref().map(Use::from);
         let slots = [
             (&mut material.color_texture, pbr.base_color_texture.as_ref().map(Use::from)),
-            (&mut material.emission_texture, json.emissive_texture.as_ref().map(Use::from)),
             (&mut material.metallic_roughness_texture, metal),
             (&mut material.normal_texture, normals),
             (&mut material.occlusion_texture, shade),
+            (&mut material.emission_texture, json.emissive_texture.as_ref().map(Use::from)),
         ];
+        let (mut digest, mut images) = (Digest::new(), Vec::new());
         for (slot, usage) in slots {
-            let (texture, content) = usage.and_then(|usage| self.texture(&usage, cache)).unzip();
-            digest.part(content);
-            *slot = texture;
+            let found = usage.and_then(|usage| self.texture(&usage, cache));
+            let Some((texture, (image, content))) = found else { continue };
+            *slot = Some(Texture { image: images.len() as u32, ..texture });
+            digest.part(Some(content));
+            images.push(image);
         }
-        Some((Arc::new(material), digest.finish()))
+        let (surface, content) = self.blob(&material, &label)?;
+        let mut material = Material::from(surface);
+        material.images = images;
+        Some((material, digest.part(Some(content)).finish()))
     }
 
-    /// Returns `None` after an error or a warning.
-    fn texture(&mut self, usage: &Use, cache: &mut Materials) -> Option<(Texture, Fingerprint)> {
+    /// A texture and the image that it shows. Returns `None` after an error or a warning.
+    fn texture(
+        &mut self,
+        usage: &Use,
+        cache: &mut Materials,
+    ) -> Option<(Texture, Decoded<Blob<Image>>)> {
         let Some(source) = self.gltf.textures().nth(usage.texture) else {
             return self.error(invalid(format!("texture {} does not exist", usage.texture)));
         };
@@ -130,10 +138,10 @@ impl Model<'_> {
             return None;
         }
         let image = self.gltf.as_json().textures[source.index()].source.value();
-        let (image, image_content) = self.image(image, cache)?;
+        let image = self.image(image, cache)?;
         let sampler = source.sampler();
         let texture = Texture {
-            image,
+            image: 0,
             uv_set: uv_set as u8,
             scale: transform.scale.0,
             rotation: transform.rotation.0,
@@ -150,16 +158,10 @@ impl Model<'_> {
         if !numbers.iter().all(|number| number.is_finite()) {
             return self.error(invalid(format!("{label} has a number that is not finite")));
         }
-        let content = Digest::new()
-            .part(Some(image_content))
-            .floats(&numbers)
-            .bytes(&texture.wrap.map(|wrap| wrap as u8))
-            .bytes(&[texture.uv_set, texture.smooth.into(), texture.mipmaps.into()])
-            .finish();
-        Some((texture, content))
+        Some((texture, image))
     }
 
-    fn image(&mut self, index: usize, cache: &mut Materials) -> Option<Decoded<Image>> {
+    fn image(&mut self, index: usize, cache: &mut Materials) -> Option<Decoded<Blob<Image>>> {
         let gltf = self.gltf;
         let Some(json) = gltf.as_json().images.get(index) else {
             return self.error(invalid("a texture has no image"));
@@ -183,16 +185,11 @@ impl Model<'_> {
                     bytes
                 }
             };
-            let format = match bytes[..] {
-                [0x89, b'P', b'N', b'G', ..] => ImageFormat::Png,
-                [0xff, 0xd8, 0xff, ..] => ImageFormat::Jpeg,
-                _ => {
-                    self.warn(format!("{label} is neither PNG nor JPEG, so it is left out"));
-                    return None;
-                }
+            let Some(format) = image_format(&bytes) else {
+                self.warn(format!("{label} is neither PNG nor JPEG, so it is left out"));
+                return None;
             };
-            let content = Fingerprint::of(&bytes);
-            Some((Arc::new(Image { format, bytes }), content))
+            self.blob(&Image { format, bytes }, &label)
         };
         cache
             .images

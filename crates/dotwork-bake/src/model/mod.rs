@@ -1,4 +1,4 @@
-//! glTF and GLB models: nodes become drafts, and what they show becomes [`crate::assets`].
+//! glTF and GLB models: nodes become drafts, and what they show becomes a [`ModelNode`].
 //!
 //! The gltf crate panics on some files that pass its validation, so each module here checks what
 //! it is about to ask for.
@@ -12,7 +12,9 @@ mod node;
 
 use std::sync::Arc;
 
-use crate::assets::{Camera, Light, Mesh};
+use dotwork_scene::graphics::{Camera, Light, Material, Mesh};
+use dotwork_scene::{Blob, BlobContent};
+
 use crate::field::{Field, Input, Reader, Value};
 use crate::problem::Content;
 use crate::read::Loader;
@@ -25,13 +27,23 @@ use crate::{Authoring, Fingerprint, Place};
 #[derive(Clone, Debug)]
 pub struct ModelNode {
     /// Its mesh, which is shared by every node and every placement that shows it.
-    pub mesh: Option<Arc<Mesh>>,
+    pub mesh: Option<Arc<ModelMesh>>,
     /// Its camera.
     pub camera: Option<Camera>,
     /// Its light.
     pub light: Option<Light>,
     /// Covers all three, with the mesh's materials and images.
     content: Fingerprint,
+}
+
+/// A mesh of a model, with its materials.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ModelMesh {
+    /// The triangles, in a part for each material.
+    pub geometry: Blob<Mesh>,
+    /// The material of each part.
+    pub materials: Vec<Material>,
 }
 
 impl Authoring for ModelNode {
@@ -53,7 +65,7 @@ impl Field for ModelNode {
 }
 
 /// Something decoded from a model, with the fingerprint of all that it came from.
-type Decoded<T> = (Arc<T>, Fingerprint);
+type Decoded<T> = (T, Fingerprint);
 
 /// The state of reading one model.
 struct Model<'a> {
@@ -77,10 +89,17 @@ impl Model<'_> {
         self.loader.warnings.add(self.place, message, None);
     }
 
+    fn blob<T: BlobContent>(&mut self, value: &T, label: &str) -> Option<Decoded<Blob<T>>> {
+        match Blob::new(value) {
+            Ok(blob) => Some((blob.clone(), Fingerprint::of(blob.as_bytes()))),
+            Err(error) => self.error(format!("cannot store {label}: {error}")),
+        }
+    }
+
     fn spend(&mut self, bytes: u64) -> Option<()> {
         match self.budget.checked_sub(bytes) {
             Some(left) => self.budget = left,
-            None => self.error("the model describes far more data than its files hold".into())?,
+            None => self.error(TOO_MUCH_DATA.into())?,
         }
         Some(())
     }
@@ -91,16 +110,23 @@ fn label(kind: &str, name: Option<&str>, index: usize) -> String {
     name.map_or_else(|| format!("{kind} {index}"), |name| format!("{kind} {}", quote(name)))
 }
 
-pub(crate) fn read(loader: &mut Loader, source: u32, bytes: Vec<u8>) -> Option<Document> {
+const TOO_MUCH_DATA: &str = "the model describes far more data than its files hold";
+
+/// How many bytes may be decoded from files of this size.
+fn allowance(stored: u64) -> u64 {
     const SLACK_BYTES: u64 = 64 << 20;
     const MOST_GROWTH: u64 = 64;
+    SLACK_BYTES + MOST_GROWTH * stored
+}
+
+pub(crate) fn read(loader: &mut Loader, source: u32, bytes: Vec<u8>) -> Option<Document> {
     let place = Place::whole(source);
     let file_bytes = bytes.len();
     loader.sources[source as usize].content = Content::Model { node_names: Vec::new() };
     let (gltf, blob) = container::open(bytes, place, loader)?;
     let mut model = Model { loader, place, gltf: &gltf, buffers: Vec::new(), budget: 0 };
     let stored = file_bytes as u64 + model.load_buffers(blob)?;
-    model.budget = SLACK_BYTES + MOST_GROWTH * stored;
+    model.budget = allowance(stored);
     let drafts = model.nodes()?;
     Some(Document::link(source, drafts, false, loader))
 }

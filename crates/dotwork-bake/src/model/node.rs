@@ -4,11 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use dotwork_math::{Quat, Vec3};
+use dotwork_scene::graphics::{Camera, Light, LightKind, Projection};
 use gltf::khr_lights_punctual::Kind as GltfLight;
 
 use super::materials::Materials;
-use super::{Decoded, Model, ModelNode, extras, invalid};
-use crate::assets::{Camera, Color, Light, LightKind, Mesh, Projection};
+use super::{Decoded, Model, ModelMesh, ModelNode, extras, invalid};
 use crate::field::input::Kind;
 use crate::field::{Input, rotation};
 use crate::fingerprint::Digest;
@@ -72,7 +72,7 @@ impl Model<'_> {
         &self,
         draft: &mut Draft,
         node: &gltf::Node<'_>,
-        mesh: Option<Decoded<Mesh>>,
+        mesh: Option<Decoded<Arc<ModelMesh>>>,
     ) -> Result<(), &'static str> {
         let (position, turn, scale) = node.transform().decomposed();
         let mut numbers = [position, scale].concat();
@@ -83,7 +83,7 @@ impl Model<'_> {
 
         let camera = node.camera().map(|camera| self.camera(camera.index())).transpose()?;
         let light = self.light(node)?;
-        let (mesh, mesh_content) = mesh.filter(|(mesh, _)| !mesh.primitives.is_empty()).unzip();
+        let (mesh, mesh_content) = mesh.filter(|(mesh, _)| !mesh.materials.is_empty()).unzip();
         let mut content = Digest::new();
         content.part(mesh_content);
         for own in [camera.map(camera_numbers), light.map(light_numbers)] {
@@ -114,12 +114,14 @@ impl Model<'_> {
                 aspect_ratio: lens.aspect_ratio,
                 near: lens.znear,
                 far: lens.zfar,
+                ..Camera::default()
             }),
             (Type::Orthographic, _, Some(lens)) => Ok(Camera {
                 projection: Projection::Orthographic { height: 2.0 * lens.ymag },
                 aspect_ratio: Some(lens.xmag / lens.ymag),
                 near: lens.znear,
                 far: Some(lens.zfar),
+                ..Camera::default()
             }),
             _ => Err("the node's camera lacks the settings for its type"),
         }
@@ -139,8 +141,8 @@ impl Model<'_> {
                 LightKind::Spot { inner_angle: inner_cone_angle, outer_angle: outer_cone_angle }
             }
         };
-        let ([r, g, b], intensity, range) = (light.color(), light.intensity(), light.range());
-        Ok(Some(Light { kind, color: Color::rgb(r, g, b), intensity, range }))
+        let (color, intensity, range) = (light.color(), light.intensity(), light.range());
+        Ok(Some(Light { kind, color, intensity, range }))
     }
 }
 
@@ -174,5 +176,5 @@ fn light_numbers(light: Light) -> Vec<f32> {
         LightKind::Point => [1.0, -1.0, -1.0],
         LightKind::Spot { inner_angle, outer_angle } => [2.0, inner_angle, outer_angle],
     };
-    [&shape[..], &light.color.to_array(), &[light.intensity, light.range.unwrap_or(-1.0)]].concat()
+    [&shape[..], &light.color, &[light.intensity, light.range.unwrap_or(-1.0)]].concat()
 }

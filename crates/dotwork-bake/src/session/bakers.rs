@@ -6,6 +6,7 @@ use super::output::Wanted;
 use super::records::{Read, Run, Slot};
 use super::{BakeSession, remove_types};
 use crate::baker::observe;
+use crate::error::catch;
 use crate::wording::quote;
 use crate::{AssetPath, AuthoringComponent, AuthoringScene, Baker, Object};
 
@@ -93,8 +94,12 @@ impl BakeSession {
         let Self { baking, records, world, assets, .. } = self;
         let (entry, run) = (&baking.bakers[baker], Run::new(baker));
         let mut view = Baker { baking, scene, records, world, assets, index, spare, run };
-        let result = (entry.bake)(component, &mut view);
+        let result = catch(|| (entry.bake)(component, &mut view));
         let Baker { spare, mut run, .. } = view;
+        let result = match result {
+            Ok(result) => result.map_err(|error| error.to_string()),
+            Err(message) => Err(format!("it panicked: {message}")),
+        };
         match result {
             Ok(()) => run.input = Some(component.fingerprint()),
             Err(error) => {
@@ -119,9 +124,10 @@ impl BakeSession {
     fn undo(&mut self, slot: Slot, run: Run, dirty: &mut Vec<Slot>) -> Vec<Entity> {
         self.count_effects(slot, &run, false, dirty);
         let primary = self.records[slot].node.entity;
-        remove_types(&mut self.world, &[primary], |ty| run.added.contains(&(primary, ty)));
+        let is_added = |ty| run.added.contains(&(primary, ty));
+        self.dropping(|world| remove_types(world, &[primary], is_added));
         let extras: Vec<_> = run.extras.iter().rev().map(|extra| extra.entity).collect();
-        remove_types(&mut self.world, &extras, |_| true);
+        self.dropping(|world| remove_types(world, &extras, |_| true));
         extras.into_iter().filter(|&extra| self.world.contains(extra)).collect()
     }
 
@@ -159,7 +165,7 @@ impl BakeSession {
     fn destroy(&mut self, entity: Entity) {
         // The members of a group are objects of their own, which may stay.
         self.world.remove::<(LinkedGroup, Wanted)>(entity);
-        self.world.despawn(entity);
+        self.dropping(|world| _ = world.despawn(entity));
         self.changed.iter_mut().for_each(|changed| changed.push(entity));
     }
 }

@@ -28,6 +28,7 @@ use self::assets::Assets;
 use self::pose::Pose;
 use self::prefabs::Prefabs;
 use self::records::{Links, Records, Slot};
+use crate::error::catch;
 use crate::{
     AuthoringScene, BakeError, Baking, ObjectId, Phase, Place, Problem, SourceFile, limits,
 };
@@ -65,6 +66,8 @@ pub struct BakeSession {
     path: PathBuf,
     scene_files: Vec<SourceFile>,
     state: State,
+    /// The message of the first destructor that has panicked in this pass.
+    drop_panic: Option<String>,
     /// The entities that may have changed or gone, if anyone wants to know.
     pub(crate) changed: Option<Vec<Entity>>,
 }
@@ -104,21 +107,25 @@ impl BakeSession {
             path: PathBuf::new(),
             scene_files: Vec::new(),
             state: State::Baked,
+            drop_panic: None,
             changed: None,
         }
     }
 
     /// Runs a pass over a scene that [`Baking::read`] gave.
     ///
-    /// After an error there is no output until a later pass succeeds.
+    /// # Errors
+    /// If a baker or a baking system fails or panics. There is then no output until a later pass
+    /// succeeds.
     ///
     /// # Panics
-    /// If a baker or a baking system does, now or in an earlier pass, or if the scene was read with
-    /// other authoring types.
+    /// If a baking system has despawned a baked entity, now or in an earlier pass.
     pub fn update(&mut self, scene: &AuthoringScene) -> Result<Pass, BakeError> {
         assert!(self.state != State::Interrupted, "an earlier baking pass panicked");
         self.state = State::Interrupted;
         let result = self.pass(scene);
+        let drop_panic = self.drop_panic.take().map(BakeError::Panic);
+        let result = result.and_then(|pass| drop_panic.map_or(Ok(pass), Err));
         self.state = if result.is_ok() { State::Baked } else { State::Failed };
         result
     }
@@ -217,7 +224,8 @@ impl BakeSession {
     fn run_systems(&mut self, phase: Phase) -> Result<(), BakeError> {
         for system in self.baking.systems.iter().filter(|system| system.phase == phase) {
             let before = self.world.version();
-            let result = (system.run)(&mut self.world);
+            let result = catch(|| (system.run)(&mut self.world))
+                .unwrap_or_else(|text| Err(Failure::new(format_args!("it panicked: {text}"))));
             if let Some(changed) = &mut self.changed {
                 let written = self.world.chunks().filter(|chunk| {
                     let mut versions = chunk.types().filter_map(|ty| chunk.change_version(ty));
@@ -237,7 +245,14 @@ impl BakeSession {
     fn remove_temporaries(&mut self) {
         let chunks = self.world.chunks().filter(|c| c.types().any(ComponentType::is_temporary));
         let marked: Vec<_> = chunks.flat_map(|chunk| chunk.entities()).copied().collect();
-        remove_types(&mut self.world, &marked, ComponentType::is_temporary);
+        self.dropping(|world| remove_types(world, &marked, ComponentType::is_temporary));
+    }
+
+    /// Makes a change that drops components. The world finishes it even if a destructor panics, so
+    /// the pass can too, and fails at its end.
+    fn dropping(&mut self, change: impl FnOnce(&mut World)) {
+        let panic = catch(|| change(&mut self.world)).err();
+        self.drop_panic = self.drop_panic.take().or(panic);
     }
 
     fn report(&mut self, scene: &AuthoringScene, index: usize, place: Place, message: String) {

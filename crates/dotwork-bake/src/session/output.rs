@@ -57,8 +57,11 @@ pub(crate) fn is_kept(component: ComponentType) -> bool {
 impl BakeSession {
     /// A copy of what the last pass baked. It equals what [`Baking::bake`](crate::Baking::bake)
     /// gives, but needs each component to be `Clone`.
+    ///
+    /// # Errors
+    /// If the last pass failed, or a component cannot be cloned.
     pub fn output(&self) -> Result<Baked, BakeError> {
-        self.copy_output().map(|(baked, _)| baked)
+        BakeError::catching(|| self.copy_output()).map(|(baked, _)| baked)
     }
 
     /// Also gives the copy of each entity.

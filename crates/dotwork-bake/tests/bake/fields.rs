@@ -3,8 +3,9 @@
 use dotwork_bake::builtin::{self, Camera, Light, LodGroup, MeshRenderer};
 use dotwork_bake::field::{Field, Input, Reader, Value};
 use dotwork_bake::schema::Schema;
-use dotwork_bake::{Authoring, AuthoringScene, Color, ReadError, RegisterError, Registry, assets};
+use dotwork_bake::{Authoring, AuthoringScene, Color, ReadError, RegisterError, Registry};
 use dotwork_math::{IVec2, Quat, Vec2, Vec3, vec2};
+use dotwork_scene::graphics;
 
 use crate::support::*;
 
@@ -182,10 +183,10 @@ fn built_in_components_need_no_registering() {
     let renderer = a.get::<MeshRenderer>().unwrap();
     assert!(matches!(renderer.mesh, builtin::MeshSource::Shape(builtin::Shape::Cube)));
     assert_eq!(renderer.material.as_ref().unwrap().roughness, 0.6);
-    let camera = assets::Camera::from(a.get::<Camera>().unwrap());
-    assert_eq!(camera.projection, assets::Projection::Orthographic { height: 8.0 });
-    let light = assets::Light::from(*a.get::<Light>().unwrap());
-    let cone = assets::LightKind::Spot { inner_angle: 0.0, outer_angle: 30_f32.to_radians() };
+    let camera = graphics::Camera::from(a.get::<Camera>().unwrap());
+    assert_eq!(camera.projection, graphics::Projection::Orthographic { height: 8.0 });
+    let light = graphics::Light::from(*a.get::<Light>().unwrap());
+    let cone = graphics::LightKind::Spot { inner_angle: 0.0, outer_angle: 30_f32.to_radians() };
     assert_eq!(light.kind, cone);
     assert_eq!(a.get::<LodGroup>().unwrap().levels[0].object.id(), a.id);
 }

@@ -146,3 +146,17 @@ fn polling_notices_saved_prefabs_assets_and_files_that_were_missing() {
     game.folder.write("later/elf.toml", objects(&[("Elf", "Gold = 3")]));
     game.poll_until(|_, world| names(world) == ["Elf"]);
 }
+
+#[test]
+fn polling_notices_a_change_that_sends_no_event() {
+    let folder = Folder::new();
+    folder.write("art/units/orc.toml", objects(&[("Orc", "Gold = 1")]));
+    std::fs::create_dir_all(folder.path("next/units")).unwrap();
+    let mut game = Game::start(folder, &[("A", "prefab = 'art/units/orc.toml'")]);
+
+    // A write through another name is an event in that name's folder, which is not watched.
+    let path = |name| game.folder.path(name);
+    std::fs::hard_link(path("art/units/orc.toml"), path("next/units/link.toml")).unwrap();
+    game.folder.write("next/units/link.toml", objects(&[("Orc", "Gold = 333")]));
+    game.poll_until(|_, world| get::<Gold>(world, "Orc").0 == 333);
+}

@@ -2,6 +2,9 @@
 
 mod bakers;
 mod changes;
+#[path = "../../../dotwork-scene/tests/scene/confined.rs"]
+mod confined;
+mod disk;
 mod editing;
 mod editor;
 mod errors;
@@ -10,10 +13,12 @@ mod game;
 mod graphics;
 mod incremental;
 mod large;
+mod limits;
 mod live;
 mod models;
 mod objects;
 mod output;
+mod panics;
 mod passes;
 mod prefabs;
 mod saving;

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use dotwork_bake::assets::{Alpha, ImageFormat, LightKind, Mesh, Projection, Wrap};
-use dotwork_bake::{AuthoringScene, Change, Color, ModelNode, ReadError};
+use dotwork_bake::{AuthoringScene, Change, ModelMesh, ModelNode, ReadError};
 use dotwork_math::{Vec3, vec3};
+use dotwork_scene::graphics::{Alpha, ImageFormat, LightKind, Projection, Submesh, Wrap};
 use serde_json::{Value as Json, json};
 
 use crate::support::*;
@@ -74,8 +74,12 @@ fn edited(edit: impl FnOnce(&mut Json)) -> Result<AuthoringScene, ReadError> {
     folder(&model).read("house.gltf")
 }
 
-fn mesh<'s>(scene: &'s AuthoringScene, path: &str) -> &'s Arc<Mesh> {
+fn mesh<'s>(scene: &'s AuthoringScene, path: &str) -> &'s Arc<ModelMesh> {
     at(scene, path).get::<ModelNode>().unwrap().mesh.as_ref().unwrap()
+}
+
+fn door_mesh(scene: &AuthoringScene) -> Submesh {
+    mesh(scene, "Walls/Door").geometry.to_value().unwrap().submeshes.remove(0)
 }
 
 #[test]
@@ -87,15 +91,17 @@ fn nodes_become_objects_with_meshes_materials_cameras_and_lights() {
     assert_eq!((door.position, door.scale), (vec3(4.0, 5.0, 6.0), Vec3::splat(2.0)));
     assert!((door.rotation * Vec3::X).abs_diff_eq(Vec3::Y, 1e-6));
 
-    let quad = &mesh(&scene, "Walls/Door").primitives[0];
+    let quad = door_mesh(&scene);
     assert_eq!(
         (&quad.positions[..], &quad.triangles[..]),
-        (&CORNERS[..], &[[0, 1, 2], [2, 1, 3]][..])
+        (&CORNERS.map(Vec3::from)[..], &[[0, 1, 2], [2, 1, 3]][..])
     );
-    let material = &quad.material;
-    assert_eq!((material.color, material.alpha), (Color::rgb(1.0, 0.5, 0.0), Alpha::Cutout(0.5)));
+    let stored = &mesh(&scene, "Walls/Door").materials[0];
+    let material = stored.surface.to_value().unwrap();
+    assert_eq!((material.color, material.alpha), ([1.0, 0.5, 0.0, 1.0], Alpha::Cutout(0.5)));
     let paint = material.color_texture.as_ref().unwrap();
-    assert_eq!((paint.image.format, &paint.image.bytes[..]), (ImageFormat::Png, PNG));
+    let image = stored.images[paint.image as usize].to_value().unwrap();
+    assert_eq!((image.format, &image.bytes[..]), (ImageFormat::Png, PNG));
     assert_eq!(
         (paint.scale, paint.wrap, paint.smooth),
         ([2.0, 3.0], [Wrap::Clamp, Wrap::Repeat], false)
@@ -103,7 +109,7 @@ fn nodes_become_objects_with_meshes_materials_cameras_and_lights() {
 
     let bumps = material.normal_texture.as_ref().unwrap();
     assert_eq!((bumps.offset, bumps.scale), ([0.5, 0.0], [1.0, 1.0]));
-    assert!(Arc::ptr_eq(&bumps.image, &paint.image));
+    assert_eq!(stored.images[bumps.image as usize], stored.images[paint.image as usize]);
 
     let node = at(&scene, "Node 2").get::<ModelNode>().unwrap();
     assert_eq!(node.camera.unwrap().projection, Projection::Perspective { vertical_fov: 0.7 });
@@ -178,10 +184,10 @@ fn strips_fans_and_sparse_accessors_become_plain_triangles() {
     for (mode, expected) in [(5, [[0, 1, 2], [1, 3, 2]]), (6, [[1, 2, 0], [2, 3, 0]])] {
         let primitive = json!({"attributes": {"POSITION": 0}, "mode": mode});
         let scene = edited(|model| model["meshes"][0]["primitives"][0] = primitive).unwrap();
-        assert_eq!(mesh(&scene, "Walls/Door").primitives[0].triangles, expected);
+        assert_eq!(door_mesh(&scene).triangles, expected);
     }
     let scene = edited(|model| model["accessors"][0]["sparse"] = sparse()).unwrap();
-    assert_eq!(mesh(&scene, "Walls/Door").primitives[0].positions[..2], [CORNERS[3], CORNERS[1]]);
+    assert_eq!(door_mesh(&scene).positions[..2], [CORNERS[3], CORNERS[1]].map(Vec3::from));
 }
 
 /// Replaces the first corner with the last.
@@ -233,6 +239,30 @@ fn a_corrupt_model_is_refused_with_its_cause() {
         positions.extend([("count".into(), u32::MAX.into()), ("sparse".into(), sparse())]);
     });
     assert_error(endless, &["far more data than its files hold"]);
+}
+
+#[test]
+fn sparse_indices_that_the_reader_would_skip_are_refused() {
+    // The indices are 0, 1, 2, 2, 1, 3.
+    let with = |offset: usize, count: usize, of: usize| {
+        edited(|model| {
+            let indices = json!({"bufferView": 1, "byteOffset": offset, "componentType": 5123});
+            let values = json!({"bufferView": 0});
+            model["accessors"][0]["sparse"] =
+                json!({"count": count, "indices": indices, "values": values});
+            model["accessors"][0]["count"] = of.into();
+        })
+    };
+    assert!(with(0, 3, 4).is_ok());
+    for wrong in [with(4, 2, 4), with(6, 2, 4), with(10, 1, 3)] {
+        assert_error(wrong, &["accessor 0 has sparse indices that are out of order"]);
+    }
+}
+
+#[test]
+fn a_scene_may_leave_out_its_nodes() {
+    let scene = edited(|model| model["scenes"] = json!([{"nodes": [0, 2]}, {"name": "Empty"}]));
+    assert_eq!(scene.unwrap().changes_since(&edited(|_| {}).unwrap()), []);
 }
 
 #[test]

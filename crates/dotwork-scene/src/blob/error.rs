@@ -21,6 +21,7 @@ pub enum BlobError {
         expected: String,
     },
     /// The bytes are no blob of the type, or the value is beyond a blob's limits.
+    #[non_exhaustive]
     Invalid {
         /// The type that was asked for.
         expected: String,

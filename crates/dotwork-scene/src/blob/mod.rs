@@ -1,5 +1,6 @@
 //! Blobs: immutable blocks that are read in place, in rkyv's layout.
 
+mod bounded;
 mod error;
 mod in_place;
 mod raw;
@@ -12,6 +13,7 @@ use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
 
+use bounded::Bounded;
 use dotwork_describe::{BlobData, DecodeError, DecodeErrorKind, Decoder, Describe, Encoder};
 use dotwork_describe::{Entity, Shape};
 pub use error::BlobError;
@@ -22,7 +24,6 @@ use rkyv::api::high::{HighDeserializer, HighSerializer, HighValidator};
 use rkyv::bytecheck::CheckBytes;
 use rkyv::rancor::BoxedError;
 use rkyv::ser::allocator::ArenaHandle;
-use rkyv::util::AlignedVec;
 pub use store::BlobStore;
 use twox_hash::XxHash3_64;
 
@@ -41,7 +42,7 @@ pub mod macro_support {
 pub trait BlobContent:
     Describe
     + rkyv::Archive<Archived: for<'a> CheckBytes<HighValidator<'a, BoxedError>> + Sync>
-    + for<'a> rkyv::Serialize<HighSerializer<AlignedVec, ArenaHandle<'a>, BoxedError>>
+    + for<'a> rkyv::Serialize<HighSerializer<Bounded, ArenaHandle<'a>, BoxedError>>
 {
 }
 
@@ -80,6 +81,21 @@ pub trait BlobContent:
 /// #[blob]
 /// struct Wave { enemies: Vec<dotwork_ecs::Entity> }
 /// ```
+///
+/// Nor can a hash table, whose bytes would differ from run to run, or a `usize`, which would be cut
+/// to 32 bits:
+///
+/// ```compile_fail
+/// # use dotwork_scene::*;
+/// #[blob]
+/// struct Prices { by_item: std::collections::HashMap<String, u32> }
+/// ```
+///
+/// ```compile_fail
+/// # use dotwork_scene::*;
+/// #[blob]
+/// struct Offsets { starts: Vec<usize> }
+/// ```
 pub struct Blob<T>(Checked<T>);
 
 /// The start of a blob that is written by itself.
@@ -87,8 +103,12 @@ const MAGIC: &[u8; 8] = b"DOTWBLOB";
 
 impl<T: BlobContent> Blob<T> {
     /// Lays out a copy of `value`. To share equal blobs, use a [`BlobStore`].
+    ///
+    /// # Errors
+    /// If the value is beyond a blob's limits of size or depth.
     pub fn new(value: &T) -> Result<Self, BlobError> {
-        let bytes = rkyv::to_bytes::<BoxedError>(value).map_err(BlobError::invalid::<T>)?;
+        let written = rkyv::api::high::to_bytes_in::<_, BoxedError>(value, Bounded::default());
+        let bytes = written.map_err(BlobError::invalid::<T>)?.into_bytes();
         Self::from_raw(Arc::new(RawBlob::new(fingerprint_of::<T>(), bytes)))
     }
 
@@ -97,6 +117,9 @@ impl<T: BlobContent> Blob<T> {
     }
 
     /// Copies the contents out, as an ordinary value.
+    ///
+    /// # Errors
+    /// If its links form a loop.
     pub fn to_value(&self) -> Result<T, BlobError>
     where
         T::Archived: rkyv::Deserialize<T, HighDeserializer<BoxedError>>,
@@ -114,6 +137,9 @@ impl<T: BlobContent> Blob<T> {
     }
 
     /// Reads and checks what [`to_bytes`](Self::to_bytes) gave for this `version`.
+    ///
+    /// # Errors
+    /// If the bytes are damaged, or are of another version or type.
     pub fn from_bytes(bytes: &[u8], version: u32) -> Result<Self, BlobError> {
         let short = || BlobError::invalid::<T>("the data ends too soon");
         let (body, checksum) = bytes.split_last_chunk().ok_or_else(short)?;

@@ -44,6 +44,9 @@ impl BlobStore {
     }
 
     /// A blob of `value`: the one in use that has the same contents, or else a new one.
+    ///
+    /// # Errors
+    /// If the value is beyond a blob's limits of size or depth.
     pub fn insert<T: BlobContent>(&mut self, value: &T) -> Result<Blob<T>, BlobError> {
         Blob::new(value).map(|blob| self.share(blob))
     }
@@ -63,6 +66,9 @@ impl BlobStore {
     }
 
     /// What [`get`](Self::get) finds, or else a blob of `value`, which it will find from now on.
+    ///
+    /// # Errors
+    /// If the value is beyond a blob's limits of size or depth.
     pub fn insert_with_hash<T: BlobContent>(
         &mut self,
         hash: u64,

@@ -42,6 +42,10 @@ impl BakedScene {
     /// Encodes each entity of `world`, but those of systems and those that are being cleaned up.
     ///
     /// [`SceneFile::fingerprint`] gives back `fingerprint`, such as a hash of the bakers' versions.
+    ///
+    /// # Errors
+    /// If a component has no stored form, two types share a name, or a section has two metadata
+    /// entities.
     pub fn new(world: &World, fingerprint: u64) -> Result<Self, SceneError> {
         let scene = Encoded::new(world, fingerprint, None).map_err(|kind| kind.at(None))?;
         let types = scene.types.iter().copied().collect();
@@ -51,6 +55,9 @@ impl BakedScene {
     /// Adds what `prefab` refers to: all of `world`, with `root` as the entity to instantiate.
     ///
     /// Add the prefabs that prefabs refer to as well.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new), or if `root` is not in `world`.
     pub fn add_prefab(
         &mut self,
         prefab: PrefabRef,
@@ -76,6 +83,9 @@ impl BakedScene {
     }
 
     /// Opens it where it is, with its prefabs, as if it had been written.
+    ///
+    /// # Errors
+    /// Only if its bytes do not read back, which would be a fault of this library.
     pub fn open(&self) -> Result<SceneFile, SceneError> {
         let mut file = SceneFile::from_bytes(self.to_bytes())?;
         let prefabs = self.prefabs.iter();
@@ -87,19 +97,20 @@ impl BakedScene {
     /// Writes the scene to `path`, and each prefab to a file beside it.
     ///
     /// No file is replaced until all are safely on disk, and each is replaced in one step.
+    ///
+    /// # Errors
+    /// If a file cannot be written, or is read-only.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), SceneError> {
         let (path, scene) = (path.as_ref(), self.to_bytes());
         let prefabs = self.prefabs.iter();
         let files =
             prefabs.map(|(prefab, bytes)| (path.with_file_name(prefab.file_name()), &**bytes));
         let failed = |error, path: &Path| SceneErrorKind::from(error).at(Some(path));
-        let mut staged = Vec::new();
+        let mut staged = Staged::default();
         for (path, bytes) in files.chain([(path.to_owned(), &scene)]) {
-            staged.push((Staged::write(&path, bytes).map_err(|error| failed(error, &path))?, path));
+            staged.add(&path, |out| out.write_all(bytes)).map_err(|error| failed(error, &path))?;
         }
-        staged
-            .into_iter()
-            .try_for_each(|(file, path)| file.commit().map_err(|error| failed(error, &path)))
+        staged.commit().map_err(|(path, error)| failed(error, &path))
     }
 }
 

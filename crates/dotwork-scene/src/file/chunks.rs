@@ -34,8 +34,8 @@ pub(super) fn write_chunk(
 
 /// Reads the chunks of one archetype.
 pub(super) struct ChunkReader {
-    types: Vec<ComponentType>,
-    maker: ChunkMaker,
+    pub types: Vec<ComponentType>,
+    pub maker: ChunkMaker,
 }
 
 impl ChunkReader {
@@ -49,9 +49,24 @@ impl ChunkReader {
         if !(1..=self.maker.capacity()).contains(&rows) {
             return Err(SceneErrorKind::corrupt(format_args!("a chunk claims {rows} entities")));
         }
+        let chunk = self.read_columns(rows, input, shared, |_| None)?;
+        input.read((start + rows + self.types.len()).saturating_sub(input.position()))?;
+        Ok(chunk)
+    }
+
+    /// Reads what follows the count of entities, but for the values that `placed` has already.
+    pub fn read_columns(
+        &mut self,
+        rows: usize,
+        input: &mut Decoder,
+        shared: &[LooseColumn],
+        mut placed: impl FnMut(usize) -> Option<LooseColumn>,
+    ) -> Result<LooseChunk> {
         let mut columns = Vec::with_capacity(self.types.len());
         for (index, &component) in self.types.iter().enumerate() {
-            let mut column = if component.is_shared() {
+            let mut column = if let Some(column) = placed(index) {
+                column
+            } else if component.is_shared() {
                 let value = shared.get(u32::decode(input)? as usize);
                 (value.filter(|value| value.component() == component).and_then(LooseColumn::share))
                     .ok_or_else(|| bad_value(component, "the file has no such shared value"))?
@@ -73,7 +88,6 @@ impl ChunkReader {
             }
             columns.push(column);
         }
-        input.read((start + rows + self.types.len()).saturating_sub(input.position()))?;
         Ok(self.maker.assemble(rows, columns))
     }
 }

@@ -1,14 +1,15 @@
 //! The container: a header, then frames that each carry their length and a checksum.
 
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+use std::time::SystemTime;
 
 use twox_hash::XxHash3_64;
 
 use super::Result;
-use crate::SceneErrorKind::{self, Foreign, Newer, Truncated};
+use crate::SceneErrorKind::{self, Foreign, Newer, Overwritten, Truncated};
 
 /// The version of the baked format that this release writes and reads.
 pub const FORMAT_VERSION: u32 = 1;
@@ -65,13 +66,14 @@ impl Source {
 }
 
 /// An open file. It goes on reading the same contents if another is renamed into its place.
-pub(super) struct Frames {
+pub(crate) struct Frames {
     bytes: Bytes,
     len: u64,
 }
 
 enum Bytes {
-    File(Mutex<File>),
+    /// With the time of its last change before it was opened.
+    File(File, Option<SystemTime>),
     Memory(Arc<Vec<u8>>),
 }
 
@@ -86,7 +88,8 @@ impl Frames {
             Source::Path(path) if !path.metadata()?.is_file() => return Err(Foreign),
             Source::Path(path) => {
                 let file = File::open(path)?;
-                Self { len: file.metadata()?.len(), bytes: Bytes::File(Mutex::new(file)) }
+                let metadata = file.metadata()?;
+                Self { len: metadata.len(), bytes: Bytes::File(file, metadata.modified().ok()) }
             }
         };
         let buffer = &mut Vec::new();
@@ -102,6 +105,24 @@ impl Frames {
 
     pub fn len(&self) -> u64 {
         self.len
+    }
+
+    #[cfg(all(target_os = "linux", not(miri)))]
+    pub fn file(&self) -> Option<&File> {
+        if let Bytes::File(file, _) = &self.bytes { Some(file) } else { None }
+    }
+
+    /// What was `read`, unless the file has been written to since it was opened. A checksum covers
+    /// only its own frame, so it cannot tell when two versions of a file have been mixed.
+    pub fn unless_overwritten<T, E: From<SceneErrorKind>>(
+        &self,
+        read: std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        let Bytes::File(file, modified) = &self.bytes else { return read };
+        match file.metadata().map_err(SceneErrorKind::from)? {
+            now if (now.len(), now.modified().ok()) == (self.len, *modified) => read,
+            _ => Err(Overwritten.into()),
+        }
     }
 
     /// The length that the frame at `offset` claims.
@@ -127,31 +148,44 @@ impl Frames {
         Ok(payload)
     }
 
-    fn range<'a>(&'a self, offset: u64, len: u64, buffer: &'a mut Vec<u8>) -> Result<&'a [u8]> {
+    /// Bytes that no checksum has covered.
+    pub fn range<'a>(&'a self, offset: u64, len: u64, buffer: &'a mut Vec<u8>) -> Result<&'a [u8]> {
         if offset.checked_add(len).is_none_or(|end| end > self.len) {
             return Err(Truncated);
         }
-        let too_large = |_| std::io::Error::from(std::io::ErrorKind::OutOfMemory);
+        let too_large = |_| io::Error::from(io::ErrorKind::OutOfMemory);
         let len = usize::try_from(len).map_err(too_large)?;
         match &self.bytes {
             Bytes::Memory(bytes) => Ok(&bytes[offset as usize..][..len]),
-            Bytes::File(file) => {
-                buffer
-                    .try_reserve(len.saturating_sub(buffer.len()))
-                    .map_err(std::io::Error::from)?;
+            Bytes::File(file, _) => {
+                buffer.try_reserve(len.saturating_sub(buffer.len())).map_err(io::Error::from)?;
                 buffer.resize(buffer.len().max(len), 0);
-                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
-                file.seek(SeekFrom::Start(offset))?;
-                file.read_exact(&mut buffer[..len])?;
+                read_at(file, &mut buffer[..len], offset)?;
                 Ok(&buffer[..len])
             }
         }
     }
 }
 
+#[cfg(unix)]
+fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset)
+}
+
+#[cfg(not(unix))]
+fn read_at(mut file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    use std::io::{Read, Seek, SeekFrom};
+    use std::sync::{Mutex, PoisonError};
+    // The threads that share a file share its position.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    file.seek(SeekFrom::Start(offset))?;
+    file.read_exact(buffer)
+}
+
 /// Reads all of a file's frames in turn.
 pub(crate) struct FrameSequence {
-    frames: Frames,
+    pub frames: Frames,
     offset: u64,
     buffer: Vec<u8>,
 }
@@ -169,7 +203,7 @@ impl FrameSequence {
     }
 
     /// Checks that the file ends here.
-    pub fn finish(self) -> Result<()> {
+    pub fn finish(&self) -> Result<()> {
         match self.offset == self.frames.len() {
             true => Ok(()),
             false => Err(SceneErrorKind::corrupt("bytes follow the last frame")),

@@ -6,6 +6,8 @@
 mod atomic;
 mod baked;
 mod chunks;
+#[cfg(all(target_os = "linux", not(miri)))]
+mod direct;
 mod directory;
 mod frames;
 mod numbering;

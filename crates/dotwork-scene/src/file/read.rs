@@ -25,16 +25,17 @@ pub(super) struct Contents {
 
 impl Contents {
     pub fn new(frames: Frames) -> Result<Self> {
-        Ok(Self { directory: Directory::read(&frames)?, frames, blobs: Mutex::default() })
+        let directory = frames.unless_overwritten(Directory::read(&frames))?;
+        Ok(Self { directory, frames, blobs: Mutex::default() })
     }
 
     /// Sums up a group's frames by their checksums, without reading them.
     pub fn digest(&self, group: usize) -> Result<u64> {
         let mut hasher = StateHasher::new();
-        for frame in &self.directory.groups[group] {
-            hasher.write_u64(self.frames.claimed_checksum(frame.offset)?);
-        }
-        Ok(hasher.finish())
+        let read = self.directory.groups[group].iter().try_for_each(|frame| {
+            self.frames.claimed_checksum(frame.offset).map(|checksum| hasher.write_u64(checksum))
+        });
+        self.frames.unless_overwritten(read.map(|()| hasher.finish()))
     }
 
     fn blob(&self, index: u32, buffer: &mut Vec<u8>) -> Result<Arc<RawBlob>> {
@@ -67,7 +68,12 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives `take` each chunk of a group, after its position in the whole scene's order.
-    pub fn group(&mut self, group: usize, mut take: impl FnMut(u32, LooseChunk)) -> Result<()> {
+    pub fn group(&mut self, group: usize, take: impl FnMut(u32, LooseChunk)) -> Result<()> {
+        let read = self.read_group(group, take);
+        self.contents.frames.unless_overwritten(read)
+    }
+
+    fn read_group(&mut self, group: usize, mut take: impl FnMut(u32, LooseChunk)) -> Result<()> {
         let Some((values, chunks)) = self.contents.directory.groups[group].split_first() else {
             return Ok(());
         };
@@ -80,13 +86,40 @@ impl<'a> Reader<'a> {
             shared.push(value.map_err(|error| bad_value(component, error))?);
             Ok(())
         })?;
-        chunks.iter().try_for_each(|frame| {
-            self.records(frame, buffer, |reader, input| {
+        (0..chunks.len()).try_for_each(|at| {
+            #[cfg(all(target_os = "linux", not(miri)))]
+            if let Some(read) = self.directly(&chunks[at..], &shared, buffer) {
+                read.into_iter().for_each(|(order, chunk)| take(order, chunk));
+                return Ok(());
+            }
+            self.records(&chunks[at], buffer, |reader, input| {
                 let (archetype, order) = Describe::decode(input)?;
                 take(order, reader.archetype(archetype)?.read(input, &shared)?);
                 Ok(())
             })
         })
+    }
+
+    /// Tries the [short cut](super::direct) on the first of `frames`.
+    #[cfg(all(target_os = "linux", not(miri)))]
+    fn directly(
+        &mut self,
+        frames: &[FrameRecord],
+        shared: &[LooseColumn],
+        buffer: &mut Vec<u8>,
+    ) -> Option<Vec<(u32, LooseChunk)>> {
+        use super::direct::{self, HEADER_BYTES, Header};
+        /// A shorter frame does not repay the look at its start.
+        const WORTHWHILE_BYTES: u64 = 64 << 10;
+        let frame =
+            frames.first().filter(|of| of.len >= WORTHWHILE_BYTES && of.blobs.is_empty())?;
+        let (contents, start) = (self.contents, frame.offset + super::frames::FRAME_HEADER_BYTES);
+        let file = contents.frames.file()?;
+        let header = contents.frames.range(start, HEADER_BYTES as u64, buffer).ok()?;
+        let (archetype, _, rows) = Header::decode(&mut Decoder::new(header)).ok()?;
+        let reader = self.archetype(archetype).ok()?;
+        let is_full = usize::from(rows) == reader.maker.capacity();
+        is_full.then(|| direct::read(file, frames, (archetype, reader), shared))?
     }
 
     /// Calls `read` until the frame is used up.

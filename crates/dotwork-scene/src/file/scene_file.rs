@@ -26,11 +26,17 @@ pub struct SceneFile {
 
 impl SceneFile {
     /// Opens a file, and reads its header.
+    ///
+    /// # Errors
+    /// If it cannot be read, or is cut short, damaged, newer or of another kind.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, SceneError> {
         Self::from_source(Source::Path(path.as_ref().to_owned()))
     }
 
     /// Opens the bytes of a file, such as from an archive or a download.
+    ///
+    /// # Errors
+    /// If the file is cut short, damaged, newer or of another kind.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, SceneError> {
         Self::from_source(Source::Memory(Arc::new(bytes)))
     }
@@ -59,6 +65,9 @@ impl SceneFile {
     ///
     /// The result is that of [`World::move_from`] on the world that was written, handles and chunk
     /// order included. Nothing is streamed, so references between any two sections hold.
+    ///
+    /// # Errors
+    /// If a type is not in `types` or has changed, or the file is damaged or has been overwritten.
     pub fn load_into(&self, world: &mut World, types: &ComponentTypes) -> Result<(), SceneError> {
         let whole = self.read_whole(types)?;
         whole.attach(world);

@@ -23,17 +23,26 @@ pub struct Material {
 
 impl Material {
     /// A material with no images and the standard shading.
+    ///
+    /// # Errors
+    /// If the surface is too large for a blob.
     pub fn new(surface: &Surface) -> Result<Self, BlobError> {
         Blob::new(surface).map(Self::from)
     }
 
     /// Adds the next of its [`images`](Self::images).
+    ///
+    /// # Errors
+    /// If the value is beyond a blob's limits of size or depth.
     pub fn with_image(mut self, image: &Image) -> Result<Self, BlobError> {
         self.images.push(Blob::new(image)?);
         Ok(self)
     }
 
     /// Shades it with WGSL. Errors in the code are reported under `name`.
+    ///
+    /// # Errors
+    /// If the value is beyond a blob's limits of size or depth.
     pub fn with_shader(mut self, name: &str, source: &str) -> Result<Self, BlobError> {
         self.shader = Some(Blob::new(&Shader { name: name.into(), source: source.into() })?);
         Ok(self)

@@ -27,11 +27,14 @@ pub enum SaveErrorKind {
     Newer(u32),
     /// The file ends too soon.
     Truncated,
+    /// The file was written to, in place, while it was being read.
+    Overwritten,
     /// The file is damaged. The text says how.
     Corrupt(String),
     /// The file holds data that nothing in the program claims. The text says which.
     Unclaimed(String),
     /// A type has changed in a way that takes a migration.
+    #[non_exhaustive]
     Changed {
         /// The component, resource or system state.
         what: String,
@@ -40,7 +43,7 @@ pub enum SaveErrorKind {
     },
     /// The checksums hold, but the contents are no state of this program. The text says why.
     Invalid(String),
-    /// One of the user's [`Migrations`](crate::Migrations) failed with this message.
+    /// One of the user's [`Migrations`](crate::Migrations) failed or panicked with this message.
     Migration(String),
     /// The world cannot be saved or loaded into as it is. The text says why.
     Refused(String),
@@ -81,6 +84,7 @@ impl From<SceneErrorKind> for SaveErrorKind {
             SceneErrorKind::Foreign => Self::Foreign,
             SceneErrorKind::Newer(version) => Self::Newer(version),
             SceneErrorKind::Truncated => Self::Truncated,
+            SceneErrorKind::Overwritten => Self::Overwritten,
             SceneErrorKind::Corrupt(how) => Self::Corrupt(how),
             other => Self::Refused(other.to_string()),
         }
@@ -111,6 +115,9 @@ impl fmt::Display for SaveErrorKind {
                  {SAVE_FORMAT_VERSION}\nhelp: update the program"
             ),
             Self::Truncated => write!(f, "it is cut short\n{ANOTHER}"),
+            Self::Overwritten => {
+                f.write_str("it was overwritten while it was being read\nhelp: open it again")
+            }
             Self::Corrupt(how) => write!(f, "it is damaged: {how}\n{ANOTHER}"),
             Self::Unclaimed(what) => write!(
                 f,

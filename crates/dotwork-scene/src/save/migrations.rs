@@ -2,9 +2,12 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::panic::{self, AssertUnwindSafe};
 
 use dotwork_describe::{Decoder, Describe, Encoder, Shape};
-use dotwork_ecs::{Result, World};
+use dotwork_ecs::{Failure, Result, World};
+
+use crate::error::panic_text;
 
 /// How to load what an earlier version of the program saved.
 ///
@@ -77,7 +80,11 @@ impl Migrations {
             old: Described::of::<Old>(),
             new: Described::of::<New>(),
             run: Box::new(move |input, out| {
-                convert(Old::decode(input)?).map(|new| new.encode(out))
+                let old = Old::decode(input)?;
+                let new = panic::catch_unwind(AssertUnwindSafe(|| convert(old)));
+                let panicked = |text| Failure::new(format_args!("it panicked: {text}"));
+                new.map_err(|payload| panicked(panic_text(&*payload).to_owned()))??.encode(out);
+                Ok(())
             }),
         });
         self
@@ -85,7 +92,7 @@ impl Migrations {
 
     /// Runs `step` on the loaded world, such as to split a component in two. Several run in order.
     ///
-    /// If it fails the load is undone, provided that it has added and removed no systems.
+    /// If it fails or panics the load is undone, provided that it has added and removed no systems.
     pub fn then(mut self, step: impl FnOnce(&mut World) -> Result + 'static) -> Self {
         self.steps.push(Box::new(step));
         self

@@ -13,6 +13,7 @@ mod route;
 mod write;
 
 use std::fmt;
+use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -23,6 +24,7 @@ pub use migrations::Migrations;
 pub use records::SAVE_FORMAT_VERSION;
 
 use crate::ComponentTypes;
+use crate::error::panic_text;
 use crate::file::{Source, Staged};
 
 type Result<T, E = SaveErrorKind> = std::result::Result<T, E>;
@@ -56,11 +58,17 @@ pub struct Save {
 
 impl Save {
     /// Captures a world, between two updates.
+    ///
+    /// # Errors
+    /// If a component cannot be cloned, or a value or a waiting command has no stored form.
     pub fn new(world: &mut World) -> Result<Self, SaveError> {
         Self::from_snapshot(&world.snapshot().map_err(|error| refused(error).at(None))?)
     }
 
     /// Captures the moment of a snapshot, such as the last frame that all players have confirmed.
+    ///
+    /// # Errors
+    /// If a value or a waiting command has no stored form.
     pub fn from_snapshot(snapshot: &Snapshot) -> Result<Self, SaveError> {
         let mut image = snapshot.export().map_err(|error| refused(error).at(None))?;
         post_load::export(&mut image).map_err(|kind| kind.at(None))?;
@@ -79,26 +87,36 @@ impl Save {
     }
 
     /// The bytes of its file. The same run gives the same bytes.
+    ///
+    /// # Errors
+    /// If a value refers to shared data that is not a blob.
     pub fn to_bytes(&self) -> Result<Vec<u8>, SaveError> {
         write::to_bytes(&self.image, self.version).map_err(|kind| kind.at(None))
     }
 
     /// Replaces the file at `path` in one step: a crash at any moment leaves the old or the new.
+    ///
+    /// # Errors
+    /// If the file cannot be written, or is read-only.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
         let path = path.as_ref();
-        // A link survives, and the file that it names is replaced.
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         write::to_bytes(&self.image, self.version)
-            .and_then(|bytes| Ok(Staged::write(&target, &bytes)?.commit()?))
+            .and_then(|bytes| Ok(Staged::replace(path, |out| out.write_all(&bytes))?))
             .map_err(|kind| kind.at(Some(path)))
     }
 
     /// Reads all of a file, and checks its checksums.
+    ///
+    /// # Errors
+    /// If it cannot be read, or is cut short, damaged, newer or of another kind.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, SaveError> {
         Self::from_source(&Source::Path(path.as_ref().to_owned()))
     }
 
     /// Reads the bytes of a file, such as from a console's storage or a download.
+    ///
+    /// # Errors
+    /// If the file is cut short, damaged, newer or of another kind.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, SaveError> {
         Self::from_source(&Source::Memory(Arc::new(bytes)))
     }
@@ -113,6 +131,10 @@ impl Save {
     ///
     /// The world must have its systems, plugins and resources already. `types` adds to those that
     /// its entities have and its systems name. Gives a line for each thing that `migrations` dropped.
+    ///
+    /// # Errors
+    /// If the save holds data that nothing claims, a type has changed too much, a value is invalid,
+    /// or a migration fails or panics.
     pub fn load_into(
         self,
         world: &mut World,
@@ -146,16 +168,25 @@ fn load(
     post_load::import(&mut image, world, &fitted.types)?;
 
     let steps = migrations.steps;
-    let before = (!steps.is_empty()).then(|| world.snapshot()).transpose().map_err(refused)?;
-    world.import(&image, &fitted.types).map_err(import_error)?;
-    if let (Err(failure), Some(before)) =
-        (steps.into_iter().try_for_each(|step| step(world)), before)
-    {
-        let undone = world.restore(&before).err();
-        let undone = undone.map(|error| format!("\nThe load could not be undone: {error}"));
-        return Err(SaveErrorKind::Migration(format!("{failure}{}", undone.unwrap_or_default())));
+    if steps.is_empty() {
+        return world.import(&image, &fitted.types).map(|()| fitted.dropped).map_err(import_error);
     }
-    Ok(fitted.dropped)
+    // The import is guarded too: an old value's destructor could panic once it has been replaced,
+    // and leave a world that the steps have not seen.
+    let before = world.snapshot().map_err(refused)?;
+    let run = AssertUnwindSafe(|| {
+        world.import(&image, &fitted.types)?;
+        Ok(steps.into_iter().try_for_each(|step| step(world)))
+    });
+    let failure = match panic::catch_unwind(run) {
+        Ok(Ok(Ok(()))) => return Ok(fitted.dropped),
+        Ok(Err(error)) => return Err(import_error(error)),
+        Ok(Ok(Err(failure))) => failure.to_string(),
+        Err(payload) => format!("it panicked: {}", panic_text(&*payload)),
+    };
+    let undone = world.restore(&before).err();
+    let undone = undone.map(|error| format!("\nThe load could not be undone: {error}"));
+    Err(SaveErrorKind::Migration(format!("{failure}{}", undone.unwrap_or_default())))
 }
 
 fn import_error(error: dotwork_ecs::Error) -> SaveErrorKind {

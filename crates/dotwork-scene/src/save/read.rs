@@ -20,12 +20,17 @@ use crate::file::{FrameSequence, Source};
 /// The image, and the game's version.
 pub(super) fn read(source: &Source) -> Result<(Image, u32)> {
     let mut frames = FrameSequence::open(source, FORMAT)?;
+    let read = read_frames(&mut frames);
+    frames.frames.unless_overwritten(read)
+}
+
+fn read_frames(frames: &mut FrameSequence) -> Result<(Image, u32)> {
     let mut input = Decoder::new(frames.next_payload()?);
     let directory = Directory::decode(&mut input)?;
     input.finish()?;
 
-    let blobs = Blobs::read(&directory, &mut frames)?;
-    let archetypes = read_archetypes(&directory, &blobs, &mut frames)?;
+    let blobs = Blobs::read(&directory, frames)?;
+    let archetypes = read_archetypes(&directory, &blobs, frames)?;
     frames.finish()?;
 
     let mut pushed_times: Vec<Time> = route::decode(&blobs.value(directory.times)?)?;

@@ -14,7 +14,7 @@ use super::{RequestPrefab, Scene};
 use crate::{BakedScene, SceneError, SceneFile};
 
 /// How [`SceneLoading::load_scene`] loads. At first: every section, in the background.
-#[derive(Describe, Clone, Copy, Debug, Default)]
+#[derive(Describe, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct LoadOptions {
     pub(super) auto_load: AutoLoad,
@@ -74,7 +74,7 @@ pub enum LoadState {
 ///
 /// # Panics
 /// Each method panics if the world lacks that plugin.
-pub trait SceneLoading {
+pub trait SceneLoading: sealed::Sealed {
     /// Requests the baked scene at `path`, and gives its scene entity at once.
     ///
     /// Another request for that path gives the same entity, applies its own options, and tries
@@ -103,6 +103,12 @@ pub trait SceneLoading {
 
     /// Says where the prefabs of a scene are that was loaded whole, so that they can be requested.
     fn provide_prefabs(&mut self, scene: &SceneFile);
+}
+
+mod sealed {
+    pub trait Sealed {}
+
+    impl Sealed for dotwork_ecs::World {}
 }
 
 impl SceneLoading for World {

@@ -75,6 +75,9 @@ impl Streamer {
 ///
 /// It runs in `Initialization`. Name it to order another system before or after it.
 ///
+/// # Errors
+/// Each load that failed in this update, once.
+///
 /// # Panics
 /// If the world lacks the [`Streaming`] plugin.
 pub fn stream_scenes(world: &mut World) -> Result {

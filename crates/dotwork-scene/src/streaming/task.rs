@@ -13,6 +13,7 @@ use dotwork_describe::Describe;
 
 use super::Pace;
 use super::ledger::Fault;
+use crate::error::panic_text;
 use crate::{SceneError, SceneErrorKind};
 
 pub(super) type Outcome<T> = Result<T, SceneError>;
@@ -52,8 +53,7 @@ impl Slots {
         let (running, path) = (self.threads.clone(), path.to_owned());
         let run = move || {
             let outcome = panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
-                let text = payload.downcast_ref::<String>().map(String::as_str);
-                let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+                let text = panic_text(&*payload);
                 Err(SceneErrorKind::Refused(format!("the load panicked: {text}")).at(Some(&path)))
             });
             drop(running);

@@ -142,6 +142,29 @@ fn blb_06_another_version_or_type_or_any_damage_is_reported() {
 }
 
 #[test]
+fn blb_06_a_forged_link_or_length_is_refused_or_stays_within_the_blob() {
+    /// The magic, the version and the fingerprint.
+    const HEADER: usize = 20;
+    let (good, mut accepted) = (Blob::new(&rig(5)).unwrap().to_bytes(0), 0);
+    let end = good.len() - 8;
+    for at in (HEADER..end).step_by(4) {
+        for forged in [0, 1, 4, -1, -4, -8, -16, -48, 64, i32::MAX, i32::MIN] {
+            let mut bytes = good[..end].to_vec();
+            bytes[at..at + 4].copy_from_slice(&forged.to_le_bytes());
+            bytes.extend(twox_hash::XxHash3_64::oneshot(&bytes).to_le_bytes());
+            let Ok(blob) = Blob::<Rig>::from_bytes(&bytes, 0) else { continue };
+            let block = blob.as_bytes().as_ptr_range();
+            let rings = blob.rings.iter().map(|ring| ring.as_ptr_range().end.cast());
+            let mut ends = rings.chain([blob.bytes.as_ptr_range().end]);
+            assert!(ends.all(|end| (block.start..=block.end).contains(&end)), "{forged} at {at}");
+            blob.to_value().unwrap();
+            accepted += 1;
+        }
+    }
+    assert!(accepted > 100, "numbers may be anything: {accepted}");
+}
+
+#[test]
 fn blb_07_a_blob_may_hold_a_prefab_reference() {
     #[blob]
     struct Wave {

@@ -1,6 +1,7 @@
 //! Files that are cut short, damaged, newer or foreign.
 
 use std::fs;
+use std::path::Path;
 
 use dotwork_ecs::*;
 use dotwork_math::Random;
@@ -9,38 +10,47 @@ use dotwork_scene::*;
 use crate::sample::*;
 use crate::support::*;
 
-#[test]
-fn an_error_names_the_file_and_the_cause() {
-    let (path, good) = (folder("causes").join("level.scene"), bytes_of(&village()));
+/// Checks that `open` names the file and the cause for each way that `good` can go wrong.
+pub fn check_causes(name: &str, good: &[u8], foreign: (&[u8], &str), open: fn(&Path) -> String) {
+    let path = folder(name).join(name);
     let with = |at: usize, byte| [&good[..at], &[byte], &good[at + 1..]].concat();
     for (bytes, cause) in [
-        (b"[[object]]\nname = 'Cube'".to_vec(), "not a baked scene"),
+        (foreign.0.to_vec(), foreign.1),
         (with(8, 2), "has format 2"),
         (good[..good.len() - 1].to_vec(), "cut short"),
         (with(19, 0x7f), "cut short"),
         (with(30, 0xff), "checksum"),
-        ([&good[..], &[0]].concat(), "bytes follow"),
+        ([good, &[0]].concat(), "bytes follow"),
     ] {
         fs::write(&path, bytes).unwrap();
-        let message = SceneFile::open(&path).unwrap_err().to_string();
-        assert!(message.contains("level.scene") && message.contains(cause), "{message}");
+        let message = open(&path);
+        assert!(message.contains(name) && message.contains(cause), "{message}");
     }
-    assert_eq!(
-        *SceneFile::open(path.parent().unwrap()).unwrap_err().kind(),
-        SceneErrorKind::Foreign
-    );
+    assert!(open(path.parent().unwrap()).contains(foreign.1));
+}
+
+/// Checks that `load` refuses each start of `good`, and each change of one of its bytes.
+pub fn check_each_byte<E: ToString>(good: &[u8], load: impl Fn(Vec<u8>) -> Result<(), E>) {
+    for at in 0..good.len() {
+        let is_cut = load(good[..at].to_vec()).is_err_and(|e| e.to_string().contains("cut short"));
+        assert!(is_cut, "{at} bytes");
+        let mut changed = good.to_vec();
+        changed[at] ^= 1 << (at % 8);
+        assert!(load(changed).is_err(), "byte {at}");
+    }
+}
+
+#[test]
+fn an_error_names_the_file_and_the_cause() {
+    let foreign = (&b"[[object]]\nname = 'Cube'"[..], "not a baked scene");
+    let open = |path: &Path| SceneFile::open(path).unwrap_err().to_string();
+    check_causes("level.scene", &bytes_of(&village()), foreign, open);
 }
 
 #[test]
 fn every_truncation_and_every_changed_byte_is_refused() {
-    let (good, types) = (bytes_of(&village()), types());
-    for at in 0..good.len() {
-        let cut = SceneFile::from_bytes(good[..at].to_vec()).unwrap_err();
-        assert_eq!(*cut.kind(), SceneErrorKind::Truncated, "{at} bytes");
-        let mut changed = good.clone();
-        changed[at] ^= 1 << (at % 8);
-        assert!(load_and_check(changed, &types).is_err(), "byte {at}");
-    }
+    let types = types();
+    check_each_byte(&bytes_of(&village()), |bytes| load_and_check(bytes, &types));
 }
 
 pub fn mutated(good: &[u8], seed: u64) -> Vec<u8> {

@@ -1,9 +1,14 @@
 //! Blobs, baked files, streaming and saves, through the public API.
 
 mod blobs;
+mod confined;
 mod damage;
+mod disk;
 mod files;
 mod graphics;
+mod large;
+mod limits;
+mod panics;
 mod prefabs;
 mod sample;
 mod saves;

@@ -3,13 +3,12 @@
 
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
-use std::fs;
 
 use dotwork_ecs::*;
 use dotwork_scene::*;
 
 use super::campaign::*;
-use crate::damage::mutated;
+use crate::damage::{check_causes, check_each_byte, mutated};
 use crate::sample::*;
 use crate::support::*;
 
@@ -38,34 +37,16 @@ static ALLOCATOR: Measuring = Measuring;
 
 #[test]
 fn an_error_names_the_file_and_the_cause() {
-    let (path, good) = (folder("save-causes").join("game.save"), saved(&mut campaign(3)));
-    let with = |at: usize, byte| [&good[..at], &[byte], &good[at + 1..]].concat();
-    for (bytes, cause) in [
-        (bytes_of(&village()), "not a save"),
-        (with(8, 2), "has format 2"),
-        (good[..good.len() - 1].to_vec(), "cut short"),
-        (with(19, 0x7f), "cut short"),
-        (with(30, 0xff), "checksum"),
-        ([&good[..], &[0]].concat(), "bytes follow"),
-    ] {
-        fs::write(&path, bytes).unwrap();
-        let message = Save::open(&path).unwrap_err().to_string();
-        assert!(message.contains("game.save") && message.contains(cause), "{message}");
-    }
+    let foreign = (&bytes_of(&village())[..], "not a save");
+    let open = |path: &std::path::Path| Save::open(path).unwrap_err().to_string();
+    check_causes("game.save", &saved(&mut campaign(3)), foreign, open);
 }
 
 #[test]
 fn every_truncation_and_every_changed_byte_is_refused() {
     let mut world = World::new();
     world.spawn((Gold(1), Patrol(path("ridge"))));
-    let good = saved(&mut world);
-    for at in 0..good.len() {
-        let cut = Save::from_bytes(good[..at].to_vec()).unwrap_err();
-        assert_eq!(*cut.kind(), SaveErrorKind::Truncated, "{at} bytes");
-        let mut changed = good.clone();
-        changed[at] ^= 1 << (at % 8);
-        assert!(Save::from_bytes(changed).is_err(), "byte {at}");
-    }
+    check_each_byte(&saved(&mut world), |bytes| Save::from_bytes(bytes).map(drop));
 }
 
 #[test]

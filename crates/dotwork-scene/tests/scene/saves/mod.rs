@@ -1,6 +1,5 @@
 //! Saves: exact resumption, old saves in new programs, and damage.
 
-mod atomic;
 mod campaign;
 mod commands;
 mod damage;
