@@ -10,7 +10,7 @@
 //! | [`describe`] | One description of a type, for hashes, dumps and files |
 //! | [`ecs`] | Worlds, components, queries, commands and systems |
 //! | [`transform`] | Transforms and hierarchies |
-//! | [`scene`] | Blobs, baked files and streaming |
+//! | [`scene`] | Blobs, what is drawn, baked files, streaming and saves |
 //! | [`inspect`] | A running world as plain data: entities, systems, profiles, the journal and history |
 //! | `bake` | Scene files, glTF and bakers. Turn the feature `bake` off to ship without it |
 //! | `physics` | Rigid bodies, collision events and ray casts, with the feature `physics` |

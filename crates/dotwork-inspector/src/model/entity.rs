@@ -55,6 +55,9 @@ pub enum Contents {
 
 impl EntityView {
     /// Reads an entity, after waiting for the jobs that write its types.
+    ///
+    /// # Errors
+    /// If it does not exist.
     pub fn of(world: &World, entity: Entity) -> Result<Self, Error> {
         let archetype = world.archetype_of(entity)?;
         let components = archetype.types().map(|of| ComponentView::of(world, entity, of));

@@ -88,9 +88,9 @@ impl WorldReport {
         let system = &self.systems[index];
         let group = self.systems.iter().find(|other| Some(other.id) == system.group);
         let kind = match system.kind {
-            SystemKind::Code => "code",
             SystemKind::Group => "group",
             SystemKind::Playback => "playback",
+            _ => "code",
         };
         let time = self.time(index).map_or(String::new(), |[main, jobs]| {
             format!(r#", "main_ms": {main:.6}, "jobs_ms": {jobs:.6}"#)
@@ -155,9 +155,9 @@ impl Display for WorldReport {
 
 fn query_json(query: &QueryView) -> String {
     let role = match query.role {
-        QueryRole::Query => "query",
         QueryRole::Lookup => "lookup",
         QueryRole::Requirement => "requirement",
+        _ => "query",
     };
     format!(
         r#"{{"role": "{role}", "text": {}, "reads": {}, "writes": {}, "entities": {}}}"#,

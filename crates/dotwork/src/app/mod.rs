@@ -28,7 +28,7 @@ pub(crate) use driver::Driver;
 pub use options::Options;
 pub use running::RunningApp;
 #[cfg(feature = "rollback")]
-pub(crate) use {driver::POLL_INTERVAL, running::panic_text, terminal::say};
+pub(crate) use {driver::POLL_INTERVAL, terminal::say};
 
 use self::loading::{Scene, Source};
 use self::saving::Saving;
@@ -291,7 +291,7 @@ fn once<M, F: SystemFunction<M> + 'static>(system: F) -> Hook {
 
 fn configure_jobs(world: &mut World, options: &Options) -> Result {
     if let Some(threads) = options.threads {
-        world.set_pool(Pool::new(options::check_threads(threads).map_err(Failure::new)?));
+        world.set_pool(Pool::try_new(threads)?);
     }
     if let Some(simd) = options.simd {
         world.set_pool(world.pool().clone().with_simd(simd));

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::jobs::Pool;
 use crate::math::{Simd, SimdLevel, UVec2};
 
-const MOST_THREADS: usize = 4096;
 /// A day. Fixed-rate groups tick through all of a frame, so a much longer one would look like a hang.
 const LONGEST_FRAME: f64 = 86_400.0;
 /// The longest side of a texture that every graphics adapter allows.
@@ -134,13 +134,6 @@ pub(super) fn check_dt(seconds: f64) -> Result<f64, String> {
     }
 }
 
-pub(super) fn check_threads(threads: usize) -> Result<usize, String> {
-    match (1..=MOST_THREADS).contains(&threads) {
-        true => Ok(threads),
-        false => Err(format!("give from 1 to {MOST_THREADS} threads; the main one counts")),
-    }
-}
-
 pub(super) fn check_size(size: UVec2) -> Result<UVec2, String> {
     match size.min_element() >= 1 && size.max_element() <= LONGEST_SIDE {
         true => Ok(size),
@@ -159,7 +152,9 @@ fn parse_dt(text: &str) -> Result<f64, String> {
 }
 
 fn parse_threads(text: &str) -> Result<usize, String> {
-    check_threads(text.parse().unwrap_or(0))
+    let threads = text.parse().ok().filter(|count| (1..=Pool::MAX_THREADS).contains(count));
+    threads
+        .ok_or_else(|| format!("give from 1 to {} threads; the main one counts", Pool::MAX_THREADS))
 }
 
 fn parse_simd(text: &str) -> Result<Simd, String> {

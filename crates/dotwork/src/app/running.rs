@@ -1,6 +1,5 @@
 //! An app whose scene is loaded, stepped a frame at a time.
 
-use std::any::Any;
 use std::fmt::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 
@@ -8,6 +7,7 @@ use super::driver::POLL_INTERVAL;
 use super::saving::Saving;
 use super::{Driver, Hook, terminal};
 use crate::ecs::{Failure, Report, Result, World};
+use crate::scene::panic_text;
 
 /// A failed frame lists this many of its errors. A parallel job can make a million alike.
 const MOST_LISTED: usize = 10;
@@ -126,9 +126,4 @@ pub(super) fn checked(world: &mut World, work: impl FnOnce(&mut World) -> Result
         writeln!(message, "{error}")?;
     }
     Err(Failure::new(message.trim_end()))
-}
-
-pub(crate) fn panic_text(payload: &dyn Any) -> &str {
-    let owned = || payload.downcast_ref::<String>().map(String::as_str);
-    payload.downcast_ref::<&str>().copied().or_else(owned).unwrap_or("the program panicked")
 }

@@ -16,8 +16,9 @@ use super::link::Link;
 use super::peers::Peers;
 use super::timeline::Timeline;
 use super::{Address, Event, PlayerInput};
-use crate::app::{POLL_INTERVAL, panic_text};
+use crate::app::POLL_INTERVAL;
 use crate::ecs::{Failure, Result, World};
+use crate::scene::panic_text;
 
 /// How long a finished peer stays to send its last inputs again. GGRS does so five times a second.
 const LINGER: Duration = Duration::from_secs(2);

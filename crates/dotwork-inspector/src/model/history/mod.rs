@@ -170,8 +170,9 @@ impl History {
     /// Pauses, and brings back one of [`frames`](Self::frames). Later ones stay until the next
     /// update. Edits made since the last `seek` are lost.
     ///
-    /// A replay that ends with other handles or versions than the frame had is an error. The world
-    /// is then at the keyframe before, and the frame is no longer offered.
+    /// # Errors
+    /// If the frame is not offered, or its replay ends with other handles or versions than it had. The
+    /// latter leaves the world at the keyframe before, and the frame is no longer offered.
     pub fn seek(&mut self, world: &mut World, frame: u64) -> Result<(), Error> {
         if !self.frames().contains(&frame) {
             return Err(refusal(format!("the history cannot bring back frame {frame}")));

@@ -6,7 +6,7 @@ use winit::error::EventLoopError;
 use winit::event_loop::EventLoop;
 
 use crate::app::frames::NoWindow;
-use crate::app::running::panic_text;
+use crate::scene::panic_text;
 
 const NO_DISPLAY_HELP: &str = "run it on a desktop, or have `--screenshot FILE` draw the last frame. \
     Either needs a graphics driver: on Debian or Ubuntu, mesa-vulkan-drivers and libvulkan1";
