@@ -121,6 +121,46 @@ cases! {
     "world.insert_left_out_resource(std::rc::Rc::new(1));" but
     "world.insert_local_resource(std::rc::Rc::new(1));"
 
+    /// A set's member does not outlast the lending of the next, not even as an iterator.
+    iterator_across_a_set: E0499
+    "let mut rows = set.p1()?.into_iter(); set.p0()?.count(); rows.next();" but
+    "let mut rows = set.p1()?.into_iter(); rows.next(); set.p0()?.count();"
+
+    /// Nor does a set give away the world that its other members borrow.
+    world_out_of_a_set: E0499
+    "world.run(|mut set: ParamSet<(&mut World, Query<&A>)>| { let world = set.p0().unwrap(); set.p1().unwrap().count(); world.trim(); })?;" but
+    "world.run(|mut set: ParamSet<(&mut World, Query<&A>)>| { set.p0().unwrap().trim(); set.p1().unwrap().count(); })?;"
+
+    /// A job's view of a lookup keeps the lookup until the job is scheduled.
+    lookup_under_its_view: E0502
+    "let view = lookup.write(); let b = lookup.get(entity)?; all.job().with(view).schedule(|_, _| {}); dbg!(b.0);" but
+    "let b = lookup.get(entity)?.0; all.job().with(lookup.write()).schedule(|_, _| {}); dbg!(b);"
+
+    /// A chunk does not outlast the call that it is given to.
+    escaping_chunk: E0521
+    "let mut kept = Vec::new(); all.job().chunks().run(|chunk| kept.push(chunk.columns));" but
+    "let mut kept = Vec::new(); all.job().chunks().run(|chunk| kept.push(chunk.index));"
+
+    /// A buffer that is being filled in is lent only until the next command.
+    staged_buffer_across_a_command: E0499
+    "#[derive(BufferElement)] struct E(u32); let list = buffer.add_buffer(entity); buffer.clear(); list.push(E(1));" but
+    "#[derive(BufferElement)] struct E(u32); let list = buffer.add_buffer(entity); list.push(E(1)); buffer.clear();"
+
+    /// A query waits through its world's scheduler, so it stays on that thread.
+    shared_query: E0277
+    "std::thread::scope(|on| _ = on.spawn(|| all.count()));" but
+    "let a = all.get_mut(entity)?; std::thread::scope(|on| _ = on.spawn(|| a.0 = 1));"
+
+    /// A parallel job shares what it captures.
+    captured_cell: E0277
+    "let step = std::cell::Cell::new(1); all.schedule_parallel(move |a| a.0 += step.get());" but
+    "let step = std::cell::Cell::new(1); all.schedule(move |a| a.0 += step.get());"
+
+    /// A prepared query cannot be passed off as one for a subtype, which could have other terms.
+    prepared_query_of_a_subtype: E0308
+    "fn widen(query: PreparedQuery<fn(&u8)>) -> PreparedQuery<fn(&'static u8)> { query }" but
+    "fn keep(query: PreparedQuery<fn(&u8)>) -> PreparedQuery<fn(&u8)> { query }"
+
     /// Only one thread at a time uses a world.
     shared_world: E0277
     "let world = &*world; std::thread::scope(|on| _ = on.spawn(move || world.entity_count()));" but

@@ -1,5 +1,7 @@
 //! Computing one world matrix on demand, from an entity's ancestors.
 
+use std::collections::HashMap;
+
 use dotwork_ecs::{Entity, Error, Lookup, Mut, With, World, WriteGroups};
 use dotwork_math::Affine3;
 
@@ -20,7 +22,10 @@ pub type Ancestry<'w> = (
 /// [`Hierarchy::world_matrix`](crate::Hierarchy::world_matrix), for a system or a job.
 ///
 /// A lookup cannot see write groups, so each entity with a [`LocalTransform`] counts as driven by
-/// it. `entity` itself must have that or a [`LocalToWorld`].
+/// it.
+///
+/// # Errors
+/// If `entity` has neither that nor a [`LocalToWorld`], or its parents form a loop.
 ///
 /// ```
 /// # use dotwork_ecs::*;
@@ -56,8 +61,40 @@ pub(crate) fn line_of(world: &World, entity: Entity) -> Result<Vec<Entity>, Hier
     if world.chunk_of(entity)?.is_remnant() {
         return Err(Error::Remnant { entity }.into());
     }
-    let link = |child| world.try_get::<Parent>(child).map(|link| link.0);
-    follow(entity, |child| link(child).filter(|&parent| is_alive(world, parent)))
+    follow(entity, |child| parent_of(world, child))
+}
+
+fn parent_of(world: &World, child: Entity) -> Option<Entity> {
+    world.try_get::<Parent>(child).map(|link| link.0).filter(|&parent| is_alive(world, parent))
+}
+
+/// The world matrices of many entities, for which each ancestor is visited once.
+#[derive(Default)]
+pub(crate) struct Matrices {
+    /// `None` for an entity in a loop of parents or below one.
+    known: HashMap<Entity, Option<Affine3>>,
+    line: Vec<Entity>,
+}
+
+impl Matrices {
+    pub fn get(&mut self, world: &mut World, entity: Entity) -> Option<Affine3> {
+        self.line.clear();
+        let mut next = Some(entity);
+        while let Some(new) = next.filter(|at| !self.known.contains_key(at)) {
+            self.known.insert(new, None);
+            self.line.push(new);
+            next = parent_of(world, new);
+        }
+        let mut matrix = match next {
+            Some(met) => Some(self.known[&met]?),
+            None => None,
+        };
+        for &lower in self.line.iter().rev() {
+            matrix = Some(matrix_under(world, matrix, lower));
+            self.known.insert(lower, matrix);
+        }
+        matrix
+    }
 }
 
 fn follow(
@@ -77,10 +114,12 @@ fn follow(
 
 /// The world matrix of the first entity of a line, unless the line is empty.
 pub(crate) fn matrix_of(world: &mut World, line: &[Entity]) -> Option<Affine3> {
-    line.iter().rev().fold(None, |above, &entity| {
-        let owned = owned_matrix(world, entity);
-        owned.or_else(|| Some(below(above, world.try_get(entity), world.try_get(entity))))
-    })
+    line.iter().rev().fold(None, |above, &entity| Some(matrix_under(world, above, entity)))
+}
+
+fn matrix_under(world: &mut World, above: Option<Affine3>, entity: Entity) -> Affine3 {
+    let owned = owned_matrix(world, entity);
+    owned.unwrap_or_else(|| below(above, world.try_get(entity), world.try_get(entity)))
 }
 
 fn below(

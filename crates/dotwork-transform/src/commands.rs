@@ -55,6 +55,7 @@ impl HierarchyCommands for CommandWriter {
 }
 
 /// Lets a world import images in which [`HierarchyCommands`] wait. Loading a save calls it.
+#[doc(hidden)]
 pub fn accept_hierarchy_commands(world: &mut World) {
     world.accept_command::<Place>();
     world.accept_command::<Reparent>();

@@ -115,6 +115,9 @@ struct Entry<T> {
 
 impl<T: HostObject> Companions<T> {
     /// Ties an object to an entity. Any that it had before is released at the next update.
+    ///
+    /// # Errors
+    /// If the entity is gone, or [`companion_plugin`] was not added on this thread.
     pub fn attach(world: &mut World, entity: Entity, object: T) -> Result<(), Error> {
         world.resource::<Self>()?;
         if world.chunk_of(entity)?.is_remnant() {

@@ -67,11 +67,11 @@ impl PostTransform {
 }
 
 /// The entity that this one's [`LocalTransform`] is relative to. Add, set or remove it freely.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Parent(pub Entity);
 
 /// A member of [`Children`].
-#[derive(BufferElement, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(BufferElement, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[buffer(inline = 4, cleanup)]
 pub struct Child(pub Entity);
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use dotwork_ecs::{Entity, Error, LinkedGroup, World};
 use dotwork_math::{Affine3, Mat3, Vec3};
 
-use crate::ancestry::{line_of, matrix_of, owned_matrix};
+use crate::ancestry::{Matrices, line_of, matrix_of, owned_matrix};
 use crate::links::{is_alive, unlisted_links};
 use crate::propagate::product;
 use crate::{Children, HierarchyError, LocalToWorld, LocalTransform, Parent, PostTransform};
@@ -32,11 +32,18 @@ const ROUNDING: f32 = 1e-5;
 /// ```
 pub trait Hierarchy: sealed::Sealed {
     /// The matrix that an update would give the entity now, bit for bit. It writes nothing.
+    ///
+    /// # Errors
+    /// If the entity is gone, or its parents form a loop.
     fn world_matrix(&mut self, entity: Entity) -> Result<Affine3, HierarchyError>;
 
     /// Gives `child` another parent, or none, and the [`LocalTransform`] that keeps it where it is.
     ///
     /// Stretch and shear that a local transform cannot undo go into its [`PostTransform`].
+    ///
+    /// # Errors
+    /// If either is gone, the child needs a local transform and has none, the parents form a loop or
+    /// would, or the new parent has a scale of zero.
     fn reparent_in_place(
         &mut self,
         child: Entity,
@@ -52,6 +59,9 @@ pub trait Hierarchy: sealed::Sealed {
     ///
     /// The instance and its linked group get their world matrices at once, so they are never drawn
     /// where the prefab is.
+    ///
+    /// # Errors
+    /// If the prefab has no [`LocalTransform`], or cannot be instantiated.
     fn instantiate_at(
         &mut self,
         prefab: Entity,
@@ -138,18 +148,21 @@ pub(crate) fn place_instance(
 ) -> Result<(), Error> {
     let local = world.get_mut::<LocalTransform>(instance)?;
     *local = place * local.with_position(Vec3::ZERO);
-    refresh_matrix(world, instance)?;
+    let mut matrices = Matrices::default();
+    refresh_matrix(world, instance, &mut matrices)?;
     let members = world.try_get::<LinkedGroup>(instance).map_or(0, |group| group.len());
-    (1..members).try_for_each(|at| refresh_matrix(world, world.get::<LinkedGroup>(instance)?[at].0))
+    (1..members).try_for_each(|at| {
+        refresh_matrix(world, world.get::<LinkedGroup>(instance)?[at].0, &mut matrices)
+    })
 }
 
-fn refresh_matrix(world: &mut World, entity: Entity) -> Result<(), Error> {
+fn refresh_matrix(world: &mut World, entity: Entity, matrices: &mut Matrices) -> Result<(), Error> {
     if !world.has::<LocalToWorld>(entity) {
         return Ok(());
     }
     let matrix = match world.has::<Parent>(entity) {
         // A loop of parents is for the next update to report.
-        true => world.world_matrix(entity).ok(),
+        true => matrices.get(world, entity),
         false => matrix_of(world, &[entity]),
     };
     matrix.map_or(Ok(()), |matrix| world.set(entity, LocalToWorld(matrix)))

@@ -44,6 +44,9 @@ pub use local::LocalTransform;
 pub struct Transforms;
 
 /// Adds the group [`Transforms`] and its systems.
+///
+/// # Errors
+/// If the world has that group already, which [`World::add_plugin`] rules out.
 pub fn transform_plugin(world: &mut World) -> Result {
     world.add_system(Transforms.trailing())?;
     world.add_system(links::list_children.in_group(Transforms))?;
@@ -54,6 +57,7 @@ pub fn transform_plugin(world: &mut World) -> Result {
 
 /// The components of transforms and hierarchies, a private one included, for whatever has to know
 /// every type that a saved world may hold.
+#[doc(hidden)]
 pub fn transform_types() -> impl Iterator<Item = ComponentType> {
     [
         ComponentType::of::<LocalTransform>(),

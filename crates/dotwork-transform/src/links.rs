@@ -3,7 +3,9 @@
 //! After [`list_children`], an entity has a [`Parent`] only if that is alive, then has an equal
 //! [`ListedUnder`], and appears once in that parent's list. No list is empty.
 
-use dotwork_ecs::{Absent, Cache, Component, ComponentType, Entity, Result, With, World};
+use dotwork_ecs::{
+    Absent, AnyOf, Cache, ChunkRef, Component, ComponentType, Entity, Filter, Result, With, World,
+};
 
 use crate::watch::{Everything, Watch};
 use crate::{Child, Children, Parent};
@@ -39,13 +41,24 @@ pub(crate) fn is_alive(world: &World, entity: Entity) -> bool {
     world.chunk_of(entity).is_ok_and(|chunk| !chunk.is_remnant())
 }
 
+/// An entity of each chunk that passes a filter, for [`chunks_at`].
+fn firsts<F: Filter>(world: &mut World) -> Vec<Entity> {
+    let query = world.query_filtered::<(), (F, Everything)>();
+    query.chunks().map(|chunk| chunk.entities[0]).collect()
+}
+
+fn chunks_at<'w>(world: &'w World, firsts: &[Entity]) -> impl Iterator<Item = ChunkRef<'w>> {
+    firsts.iter().filter_map(|&first| world.chunk_of(first).ok())
+}
+
 impl Differences {
-    fn find(world: &World) -> Self {
+    fn find(world: &mut World) -> Self {
+        let (firsts, world) = (firsts::<AnyOf<(Children, ListedUnder)>>(world), &*world);
         let mut found = Self::default();
         let (mut entries, mut listed_children) = (0, 0);
         // Siblings tend to be neighbours, so this saves most lookups.
         let mut known_parent = None;
-        for chunk in world.chunks() {
+        for chunk in chunks_at(world, &firsts) {
             if let Some(lists) = chunk.get::<Children>() {
                 entries += lists.iter().map(|list| list.len()).sum::<usize>();
                 if chunk.is_remnant() {
@@ -73,7 +86,8 @@ impl Differences {
         }
         // A child that moved to another world left no remnant to say which list has it.
         if entries != listed_children {
-            let parents = world.chunks().filter(|chunk| chunk.get::<Children>().is_some());
+            let parents =
+                chunks_at(world, &firsts).filter(|chunk| chunk.get::<Children>().is_some());
             found.left.extend(parents.flat_map(|chunk| chunk.entities()));
         }
         found.left.sort_unstable();
@@ -113,10 +127,8 @@ impl Differences {
 
 /// The links that no list has yet, as sorted pairs of parent and child.
 pub(crate) fn unlisted_links(world: &mut World) -> Vec<(Entity, Entity)> {
-    let query = world.query_filtered::<(), (With<Parent>, Everything)>();
-    let firsts: Vec<_> = query.chunks().map(|chunk| chunk.entities[0]).collect();
-    let mut unlisted = Vec::new();
-    for chunk in firsts.into_iter().filter_map(|first| world.chunk_of(first).ok()) {
+    let (firsts, mut unlisted) = (firsts::<With<Parent>>(world), Vec::new());
+    for chunk in chunks_at(world, &firsts) {
         // Only `list_children` writes `ListedUnder`, so a link that it has not seen is no older.
         let listed_at = chunk.change_version(ComponentType::of::<ListedUnder>());
         if chunk.change_version(ComponentType::of::<Parent>()) < listed_at {

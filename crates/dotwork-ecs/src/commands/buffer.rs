@@ -54,6 +54,7 @@ pub struct CommandBuffer {
     tag: Tag,
     is_replayable: bool,
     was_played: bool,
+    is_half_cleared: bool,
     created: Created,
 }
 
@@ -85,6 +86,7 @@ impl CommandBuffer {
             tag,
             is_replayable: false,
             was_played: false,
+            is_half_cleared: false,
             created: Created::default(),
         }
     }
@@ -92,6 +94,9 @@ impl CommandBuffer {
     /// The argument that lets a job record into this buffer. The job gets a `&mut CommandWriter`.
     ///
     /// Its commands play after those recorded so far, in the order of a serial run of the job.
+    ///
+    /// # Panics
+    /// If the buffer was played, and not cleared since.
     #[track_caller]
     pub fn writer(&mut self) -> CommandsView<'_> {
         self.check_unplayed();
@@ -101,6 +106,9 @@ impl CommandBuffer {
     /// Waits for the world's jobs and for those that record into the buffer, and then makes its changes.
     ///
     /// A command that fails is skipped, and goes to the world's [`ErrorPolicy`](crate::ErrorPolicy).
+    ///
+    /// # Errors
+    /// If it was played before, and is not [replayable](Self::replayable).
     pub fn play(&mut self, world: &mut World) -> Result<(), Error> {
         let (span, mut failures) = (profile::span(Category::Playback, "commands"), Vec::new());
         drop(span.count(self.play_counted(world, &mut failures)? as u64));
@@ -114,7 +122,7 @@ impl CommandBuffer {
         world: &mut World,
         failures: &mut Vec<Report>,
     ) -> Result<usize, Error> {
-        if self.was_played && !self.is_replayable {
+        if self.plays() == Plays::Never {
             return Err(Error::PlayedTwice);
         }
         self.fence.wait(Mode::Write);
@@ -135,6 +143,9 @@ impl CommandBuffer {
     }
 
     /// The entity that a placeholder became in the latest playback. A real handle stays as it is.
+    ///
+    /// # Errors
+    /// If the placeholder is of another buffer, or no entity was created for it.
     pub fn resolve(&self, entity: Entity) -> Result<Entity, Error> {
         self.created.resolve(entity).ok_or(Error::Placeholder { entity })
     }
@@ -171,13 +182,15 @@ impl CommandBuffer {
                 .zip(&*writers)
                 .try_for_each(|(copy, writer)| copy.copy_from(writer))?;
         }
-        (self.is_replayable, self.was_played) = (other.is_replayable, other.was_played);
+        (self.is_replayable, self.was_played) =
+            (other.plays() == Plays::Repeatedly, other.was_played);
         self.current.copy_from(&other.current)
     }
 
     /// How often it can still be played.
+    #[doc(hidden)]
     pub fn plays(&self) -> Plays {
-        match (self.is_replayable, self.was_played) {
+        match (self.is_replayable && !self.is_half_cleared, self.was_played) {
             (true, _) => Plays::Repeatedly,
             (false, false) => Plays::Once,
             (false, true) => Plays::Never,
@@ -190,7 +203,7 @@ impl CommandBuffer {
 
     /// Waits for its jobs, and shows each command that it would play, in that order.
     pub(super) fn each_command(&self, mut visit: impl FnMut(&Command)) {
-        if self.was_played && !self.is_replayable {
+        if self.plays() == Plays::Never {
             return;
         }
         self.fence.wait(Mode::Write);
@@ -207,16 +220,14 @@ impl CommandBuffer {
     fn reset(&mut self, tag: Tag) {
         self.fence.wait(Mode::Write);
         // If a value's `Drop` panics, the half-cleared buffer can be neither played nor added to.
-        let is_replayable = std::mem::take(&mut self.is_replayable);
-        self.was_played = true;
+        (self.was_played, self.is_half_cleared) = (true, true);
         for section in &self.sections[..self.sealed] {
             section.writers().iter_mut().for_each(CommandWriter::clear);
         }
         self.current.clear();
         self.created.reset(std::iter::empty());
         self.current.begin(tag.section(0), None);
-        (self.sealed, self.tag, self.was_played, self.is_replayable) =
-            (0, tag, false, is_replayable);
+        (self.sealed, self.tag, self.was_played, self.is_half_cleared) = (0, tag, false, false);
     }
 
     #[inline]

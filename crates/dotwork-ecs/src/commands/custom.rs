@@ -42,7 +42,10 @@ pub trait EntityCommand: Describe + Clone + Send + Sync + 'static {
     /// [`accept_command`](World::accept_command), and only if the fields are still the same.
     const IS_SAVED: bool = false;
 
-    /// Makes the change. An error is reported like that of any other command.
+    /// Makes the change. It must not replace the world.
+    ///
+    /// # Errors
+    /// An error is reported like that of any other command.
     fn apply(self, world: &mut World, entity: Entity) -> Result<(), Error>;
 }
 
@@ -52,7 +55,10 @@ impl CommandWriter {
     pub fn custom<C: EntityCommand>(&mut self, entity: Entity, command: C) {
         let action = const {
             &ActionOn::<Custom<C>>::change(C::NAME, |world, entity, command| {
-                command.0.apply(world, entity).map(|()| None)
+                let id = world.id;
+                let result = command.0.apply(world, entity);
+                assert!(world.id == id, "a command must not replace the world that plays it");
+                result.map(|()| None)
             })
         };
         self.push(action, entity, Custom(command));

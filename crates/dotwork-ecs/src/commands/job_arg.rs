@@ -82,3 +82,9 @@ impl ArgState for Recording {
         *self.section.writers() = std::mem::take(&mut self.writers);
     }
 }
+
+impl std::fmt::Debug for CommandsView<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("CommandsView").finish_non_exhaustive()
+    }
+}

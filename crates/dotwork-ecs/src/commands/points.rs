@@ -14,7 +14,7 @@ use super::placeholder::Tag;
 use super::{CommandBuffer, CommandWriter, CommandsView};
 use crate::groups::{EndFixedStep, EndSimulation, EndVariableStep, FixedStep, VariableStep};
 use crate::system::{Access, WorldRef, short_name};
-use crate::{Entity, Error, Report, SystemConfig, SystemParam, World};
+use crate::{Entity, Error, HashMap, Report, SystemConfig, SystemParam, World};
 
 /// A place in the frame where commands are played. The built-in ones are in [`groups`](crate::groups).
 ///
@@ -40,7 +40,8 @@ use crate::{Entity, Error, Report, SystemConfig, SystemParam, World};
 )]
 pub trait PlaybackPoint: 'static {}
 
-/// The argument of [`Commands`]: a [`PlaybackPoint`], or `()` for the default.
+/// The argument of [`Commands`]: a [`PlaybackPoint`], or `()` for the default. Only this crate
+/// implements it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a playback point",
     note = "name a point such as `groups::BeginSimulation`, or add `#[derive(PlaybackPoint)]` to a \
@@ -89,6 +90,12 @@ impl<P: PlayedAt> Commands<'_, P> {
     #[inline]
     pub fn writer(&mut self) -> CommandsView<'_> {
         CommandsView { buffer: self.buffer, world: Some(self.world) }
+    }
+}
+
+impl<P: PlayedAt> std::fmt::Debug for Commands<'_, P> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Commands").field(&self.buffer.current).finish()
     }
 }
 
@@ -161,12 +168,12 @@ impl QueueId {
 }
 
 pub(super) struct Queue {
-    point: TypeId,
     pub name: &'static str,
     /// In order, each with whether it is the world's own, and so is used again.
     pub waiting: Vec<(CommandBuffer, bool)>,
-    /// The playback systems that were ever added for it.
+    /// The playback systems that it has, and whether it ever had one.
     players: Vec<usize>,
+    had_player: bool,
     /// Whether it needs none, because what records into it also plays it.
     is_self_played: bool,
     /// Whether the present lack of one was reported.
@@ -175,6 +182,7 @@ pub(super) struct Queue {
 
 pub(crate) struct Queues {
     pub(super) queues: Vec<Queue>,
+    by_point: HashMap<TypeId, QueueId>,
     pub(super) spare: Vec<CommandBuffer>,
     /// Where plain commands go while a tick of a rate is running.
     pub end_of_tick: Option<QueueId>,
@@ -191,6 +199,7 @@ impl Default for Queues {
     fn default() -> Self {
         let mut queues = Self {
             queues: Vec::new(),
+            by_point: HashMap::default(),
             spare: Vec::new(),
             end_of_tick: None,
             buffers_begun: Cell::new(0),
@@ -218,7 +227,7 @@ impl Queues {
         }
         let id = self.find(system, || name);
         let queue = &mut self.queues[id.0];
-        queue.is_self_played = queue.players.is_empty();
+        queue.is_self_played = !queue.had_player;
         id
     }
 
@@ -227,21 +236,26 @@ impl Queues {
     }
 
     fn find(&mut self, point: TypeId, name: impl FnOnce() -> &'static str) -> QueueId {
-        QueueId(self.queues.iter().position(|queue| queue.point == point).unwrap_or_else(|| {
+        *self.by_point.entry(point).or_insert_with(|| {
             self.queues.push(Queue {
-                point,
                 name: name(),
                 waiting: Vec::new(),
                 players: Vec::new(),
+                had_player: false,
                 is_self_played: false,
                 is_reported: false,
             });
-            self.queues.len() - 1
-        }))
+            QueueId(self.queues.len() - 1)
+        })
     }
 
     pub fn attend(&mut self, queue: QueueId, system: usize) {
         self.queues[queue.0].players.push(system);
+        self.queues[queue.0].had_player = true;
+    }
+
+    pub fn leave(&mut self, queue: QueueId, system: usize) {
+        self.queues[queue.0].players.retain(|&player| player != system);
     }
 
     #[inline]
@@ -267,6 +281,9 @@ impl Queues {
 
 impl World {
     /// Has the playback system of `P` play a buffer at its next update.
+    ///
+    /// # Panics
+    /// In a left-out system.
     pub fn defer<P: PlaybackPoint>(&mut self, buffer: CommandBuffer) {
         self.check_not_left_out();
         self.install_groups();
@@ -281,7 +298,7 @@ impl World {
             || queue.players.iter().any(|&player| self.systems.is_switched_on(player));
         if !std::mem::replace(&mut queue.is_reported, !is_played) && !is_played {
             let system = queue.name;
-            let message = if queue.players.is_empty() {
+            let message = if !queue.had_player {
                 format!("was never added, so its commands wait; add `playback::<{system}>()`")
             } else {
                 format!(

@@ -221,15 +221,24 @@ fn import_custom(
 
 impl CommandBuffer {
     /// Waits for its jobs, and gives the commands that it would play, as an [image](crate::image)
-    /// holds them. A query belongs to one world, so a command with one is an error here.
+    /// holds them.
+    ///
+    /// # Errors
+    /// If a command has a query, which belongs to one world, or a value that cannot be cloned or
+    /// saved.
+    #[doc(hidden)]
     pub fn export(&self) -> Result<Vec<CommandImage>, Error> {
         export(self, None)
     }
 }
 
 impl World {
-    /// A buffer of [exported](CommandBuffer::export) commands, which any world can play. Their
-    /// components must be among `types`, and custom ones [accepted](Self::accept_command) here.
+    /// A buffer of [exported](CommandBuffer::export) commands, which any world can play.
+    ///
+    /// # Errors
+    /// If a command is malformed, has a component that is not among `types`, or is a custom one
+    /// that was not [accepted](Self::accept_command) here.
+    #[doc(hidden)]
     pub fn import_commands(
         &self,
         commands: &[CommandImage],

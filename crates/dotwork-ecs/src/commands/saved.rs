@@ -17,6 +17,8 @@ pub(crate) struct SavedQueues {
     /// The first `count` are in use, and the rest are kept for their memory.
     buffers: Vec<(QueueId, CommandBuffer)>,
     count: usize,
+    /// How many may hold commands, which after a failed save is more than `count`.
+    touched: usize,
 }
 
 impl SavedQueues {
@@ -47,13 +49,15 @@ impl Queues {
                 if saved.count == saved.buffers.len() {
                     saved.buffers.push((QueueId(index), CommandBuffer::of_world()));
                 }
+                saved.touched = saved.touched.max(saved.count + 1);
                 let copy = &mut saved.buffers[saved.count];
                 copy.0 = QueueId(index);
                 copy.1.copy_from(buffer)?;
                 saved.count += 1;
             }
         }
-        saved.buffers[saved.count..].iter_mut().for_each(|(_, buffer)| buffer.recycle());
+        saved.buffers[saved.count..saved.touched].iter_mut().for_each(|of| of.1.recycle());
+        saved.touched = saved.count;
         Ok(())
     }
 
@@ -92,7 +96,7 @@ impl Queues {
             buffers.push((QueueId(queue), portable::import(commands, known, &self.accepted)?));
         }
         let (buffers_begun, count) = (image.buffers_begun, buffers.len());
-        Ok(SavedQueues { buffers_begun, points, buffers, count })
+        Ok(SavedQueues { buffers_begun, points, buffers, count, touched: count })
     }
 
     /// Adds what can be read of the waiting commands, to compare two runs in one process.

@@ -156,8 +156,8 @@ impl CommandWriter {
 fn out_of_placeholders() -> ! {
     panic!(
         "the command buffer is out of placeholders: a job has 2^32, split evenly among its chunks \
-         or batches, and only the first {} jobs of a buffer have any; use another buffer",
-        MAX_SECTIONS / 2 - 1
+         or batches, and a buffer has none after {} jobs; use another buffer",
+        MAX_SECTIONS / 2
     )
 }
 

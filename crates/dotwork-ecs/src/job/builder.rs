@@ -15,7 +15,7 @@ use smallvec::SmallVec;
 
 use super::chunk_job::{QueryMember, run_here};
 use super::kernel::{Chunks, Code, Entities, Exclusive, Shared, Walk};
-use super::scheduler::{Claim, Fusing, JobName};
+use super::scheduler::{Claim, Fusing, JobName, discard_panic};
 use crate::query::{Filters, QueryCore, Selector, Versions};
 use crate::storage::CHUNK_ROWS;
 use crate::{Filter, Item, Query, QueryChunk, QueryData, World};
@@ -69,6 +69,9 @@ impl Scheduled<'_> {
     }
 
     /// Waits for the job and all that it depends on.
+    ///
+    /// # Panics
+    /// If a job of the world has.
     pub fn complete(self) {
         self.handle().complete();
         self.world.jobs.raise();
@@ -294,7 +297,9 @@ impl<'q, 'w> Launch<'q, 'w> {
                 unsafe { run_here(&mut job, self.selector()) }
             });
             if let Err(payload) = panic::catch_unwind(run) {
-                world.jobs.panic_with(name.describe_panic(&*payload));
+                let message = name.describe_panic(&*payload);
+                discard_panic(payload);
+                world.jobs.panic_with(message);
             }
             return Scheduled { world, ticket: None };
         }
@@ -388,4 +393,16 @@ fn crosses_itself(claims: &[Claim]) -> bool {
     claims.iter().filter(|claim| !claim.is_confined).any(|arg| {
         of_query.clone().any(|own| own.fence == arg.fence && own.mode.max(arg.mode) == Mode::Write)
     })
+}
+
+impl<D, Unit, Args> std::fmt::Debug for QueryJob<'_, '_, D, Unit, Args> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("QueryJob").field("label", &self.launch.label).finish_non_exhaustive()
+    }
+}
+
+impl std::fmt::Debug for Scheduled<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Scheduled").finish_non_exhaustive()
+    }
 }

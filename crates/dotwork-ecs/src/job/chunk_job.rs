@@ -2,12 +2,14 @@
 #![expect(unsafe_code, reason = "runs within the access that the job declared")]
 
 use std::marker::PhantomData;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use dotwork_jobs::raw::ArgState;
 use dotwork_math::Simd;
 
 use super::kernel::{Code, Visit, Walk};
+use super::scheduler::discard_panic;
 use crate::RowMask;
 use crate::query::{ChunkTests, Match, Matcher, Selector, Versions};
 use crate::storage::{ChunkId, Storage};
@@ -136,23 +138,26 @@ impl<W: Walk, S: ArgState, C: Code<W, S>> Member for QueryMember<W, S, C> {
 /// The caller has the job's access, and `selector` is the job's.
 #[inline(always)]
 pub(super) unsafe fn run_here(job: &mut impl Member, selector: Selector<'_>) {
-    /// Arguments must be finished even after a panic.
+    /// Arguments must be finished even after a panic, which a second one must not make an abort.
     struct Begun<'a, M: Member>(&'a mut M);
     impl<M: Member> Drop for Begun<'_, M> {
         #[inline(always)]
         fn drop(&mut self) {
             // SAFETY: the job has begun, and no part is open.
-            unsafe { self.0.finish() }
+            let finish = AssertUnwindSafe(|| unsafe { self.0.finish() });
+            panic::catch_unwind(finish).unwrap_or_else(discard_panic);
         }
     }
 
     // SAFETY: the caller's promise. Each part comes up once.
     unsafe {
         job.begin(selector.storage);
-        let (job, mut first) = (Begun(job), 0);
+        let (begun, mut first) = (Begun(job), 0);
         for (found, chunks) in selector.archetypes() {
-            job.0.run(selector.storage, found, chunks, first);
+            begun.0.run(selector.storage, found, chunks, first);
             first += chunks.len();
         }
+        std::mem::forget(begun);
+        job.finish();
     }
 }

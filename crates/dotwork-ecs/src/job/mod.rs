@@ -12,4 +12,4 @@ mod scheduler;
 pub use builder::{ByChunk, ByEntity, NoArgs, QueryJob, Scheduled, WithArgs};
 pub use indices::{ChunkIndex, DenseIndex};
 pub use reusable::{ChunkJob, EntityJob, PreparedJob};
-pub(crate) use scheduler::{Scheduler, keep_first, panic_message};
+pub(crate) use scheduler::{Scheduler, discard_panic, keep_first, panic_message};

@@ -100,3 +100,9 @@ macro_rules! launchers {
 
 launchers!(ByEntity, EntityJob, Entities<D::Terms>, Item<'_, D>);
 launchers!(ByChunk, ChunkJob, Chunks<D>, QueryChunk<'_, D>);
+
+impl<D, Unit, A, J> std::fmt::Debug for PreparedJob<'_, '_, D, Unit, A, J> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("PreparedJob").field("label", &self.0.launch.label).finish_non_exhaustive()
+    }
+}

@@ -142,6 +142,7 @@ impl fmt::Debug for ArchetypeRef<'_> {
     }
 }
 
+#[doc(hidden)]
 impl World {
     /// The archetypes that have entities, in the order that queries visit them.
     pub fn archetypes(&self) -> Vec<ArchetypeRef<'_>> {

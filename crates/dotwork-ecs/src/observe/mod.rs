@@ -1,4 +1,5 @@
-//! What tools are built on: archetypes, systems and the journal. A game uses `dotwork::inspect`.
+//! What tools are built on: archetypes, systems and the journal. It is no part of the stable API:
+//! a game uses `dotwork::inspect`.
 //!
 //! Nothing here changes a hash, a version, a handle or an order, and nothing walks all entities.
 //!

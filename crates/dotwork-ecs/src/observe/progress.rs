@@ -15,6 +15,7 @@ pub struct Progress {
     switches: Vec<bool>,
 }
 
+#[doc(hidden)]
 impl World {
     /// How far the world has come.
     pub fn progress(&self) -> Progress {

@@ -83,6 +83,9 @@ impl<D: QueryData> QueryBuilder<D> {
     }
 
     /// Checks the query and ties it to `world`.
+    ///
+    /// # Errors
+    /// If it contradicts itself, borrows a type twice, or asks for the bit of a type that has none.
     pub fn build(mut self, world: &World) -> Result<PreparedQuery<D>, Error> {
         self.draft.clauses.splice(0..0, self.earlier);
         Ok(PreparedQuery::unfiltered(QueryCore::new(world, self.draft.finish::<D>()?)))

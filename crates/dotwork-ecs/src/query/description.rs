@@ -97,11 +97,11 @@ impl Clause {
         }
     }
 
-    /// The lists of which one type each must be there.
+    /// The lists of which one type each must be there. A list's types are neighbours.
     pub(super) fn any_lists(&self) -> impl Iterator<Item = Types> + '_ {
-        let list = |at| self.needs.iter().filter(move |need| need.1 == Need::Any(at));
-        let lists = (0..self.needs.len()).map(move |at| list(at).map(|need| need.0).collect());
-        lists.filter(|list: &Types| !list.is_empty())
+        let runs = self.needs.chunk_by(|left, right| left.1 == right.1);
+        let lists = runs.filter(|run| matches!(run[0].1, Need::Any(_)));
+        lists.map(|list| list.iter().map(|need| need.0).collect())
     }
 
     fn rules_out(&self, other: &Self) -> bool {

@@ -8,7 +8,7 @@ use crate::component::types_of;
 
 /// A condition on entities, or a tuple of conditions that must all hold.
 ///
-/// Where a filter takes a type, it also takes a tuple of types.
+/// Where a filter takes a type, it also takes a tuple of types. Only this crate implements it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a query filter",
     note = "a query is `Query<Data, Filter>`: put references in the first tuple, and `With<T>`, \

@@ -20,8 +20,11 @@ impl<D: QueryData, F: Filter> Query<'_, D, F> {
         entities
     }
 
-    /// A copy of each matching entity's `T`, in iteration order. `T` must be among the query's
-    /// data. To give the copies to a job, collect them into a `JobArray`.
+    /// A copy of each matching entity's `T`, in iteration order. To give the copies to a job,
+    /// collect them into a `JobArray`.
+    ///
+    /// # Errors
+    /// If `T` is not among the query's data, or is optional there.
     pub fn gather<T: Component + Clone>(&self) -> Result<Vec<T>, Error> {
         self.check_term::<T>(Usage::Read, "is not among the data that it reads")?;
         let mut values = Vec::with_capacity(self.count());
@@ -37,7 +40,10 @@ impl<D: QueryData, F: Filter> Query<'_, D, F> {
         Ok(values)
     }
 
-    /// Writes one value to each matching entity, in iteration order. The query must write `T`.
+    /// Writes one value to each matching entity, in iteration order.
+    ///
+    /// # Errors
+    /// If the query does not write `T` of every entity, or there is not one value for each.
     pub fn scatter<T>(&mut self, values: &[T]) -> Result<(), Error>
     where
         T: Component<Kind = kind::Plain> + Clone,

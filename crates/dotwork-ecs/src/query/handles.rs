@@ -18,7 +18,6 @@ type ColumnCursor = (*const Column, u64);
 /// Like `&mut T`, but stamps its chunk as changed only when it is written through.
 ///
 /// A loop that writes through it is not vectorised.
-#[derive(Debug)]
 pub struct Mut<'a, T: ?Sized> {
     value: &'a mut T,
     column: &'a Column,
@@ -34,6 +33,12 @@ impl<T: PartialEq> Mut<'_, T> {
             **self = value;
         }
         is_different
+    }
+}
+
+impl<T: ?Sized + std::fmt::Debug> std::fmt::Debug for Mut<'_, T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.value.fmt(f)
     }
 }
 
@@ -179,22 +184,33 @@ impl<T> EnabledMut<'_, T> {
 }
 
 /// The switches of one type for a whole chunk.
-#[derive(Debug)]
 pub struct EnabledColumn<'a> {
     column: &'a Column,
     version: u64,
     len: usize,
 }
 
+impl std::fmt::Debug for EnabledColumn<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("EnabledColumn").field("len", &self.len).finish_non_exhaustive()
+    }
+}
+
 impl EnabledColumn<'_> {
-    /// The bit of a row. Panics if the chunk has no such row.
+    /// The bit of a row.
+    ///
+    /// # Panics
+    /// If the chunk has no such row.
     #[inline]
     #[track_caller]
     pub fn get(&self, row: usize) -> bool {
         !self.bits(row).get(row)
     }
 
-    /// Switches a row's component on or off. Panics if the chunk has no such row.
+    /// Switches a row's component on or off.
+    ///
+    /// # Panics
+    /// If the chunk has no such row.
     #[inline]
     #[track_caller]
     pub fn set(&mut self, row: usize, enabled: bool) {

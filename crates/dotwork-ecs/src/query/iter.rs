@@ -10,6 +10,7 @@ use crate::storage::Chunk;
 use crate::{Entity, RowMask};
 
 /// The items of a query, entity by entity.
+#[must_use = "an iterator does nothing until it is used"]
 pub struct Iter<'a, D: QueryData> {
     chunks: SelectedChunks<'a>,
     versions: Versions,
@@ -136,6 +137,7 @@ impl<'a, D: QueryData> QueryChunk<'a, D> {
 ///     chunks
 /// }
 /// ```
+#[must_use = "an iterator does nothing until it is used"]
 pub struct ChunkIter<'a, D: QueryData> {
     chunks: SelectedChunks<'a>,
     versions: Versions,
@@ -160,5 +162,29 @@ impl<'a, D: QueryData> Iterator for ChunkIter<'a, D> {
         let (cursor, since) = (D::Terms::open(next.chunk, self.versions), self.versions.since);
         // SAFETY: each chunk comes up once, and `new` was promised the access.
         Some(unsafe { QueryChunk::new(next.chunk, cursor, next.mask.as_ref(), next.index, since) })
+    }
+}
+
+impl<D: QueryData> std::iter::FusedIterator for Iter<'_, D> {}
+impl<D: QueryData> std::iter::FusedIterator for ChunkIter<'_, D> {}
+
+impl<D: QueryData> std::fmt::Debug for Iter<'_, D> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Iter").finish_non_exhaustive()
+    }
+}
+
+impl<D: QueryData> std::fmt::Debug for ChunkIter<'_, D> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ChunkIter").finish_non_exhaustive()
+    }
+}
+
+impl<D: QueryData> std::fmt::Debug for QueryChunk<'_, D> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("QueryChunk")
+            .field("index", &self.index)
+            .field("rows", &self.rows)
+            .finish_non_exhaustive()
     }
 }

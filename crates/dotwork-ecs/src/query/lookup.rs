@@ -157,12 +157,18 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     }
 
     /// The entity's component.
+    ///
+    /// # Errors
+    /// If the entity is gone, lacks it, or does not pass the filter.
     #[inline(always)]
     pub fn get(&self, entity: Entity) -> Result<&D::Component, Error> {
         self.try_get(entity).ok_or_else(|| self.why_not(entity))
     }
 
     /// Whether the entity's component is switched on.
+    ///
+    /// # Errors
+    /// As for [`get`](Self::get).
     #[inline]
     pub fn is_enabled(&self, entity: Entity) -> Result<bool, Error> {
         let (column, row) = self.find(entity, Mode::Read).ok_or_else(|| self.why_not(entity))?;
@@ -177,6 +183,9 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     }
 
     /// The argument that lets a job read through this lookup. The job gets a `Lookup<&T>`.
+    ///
+    /// # Panics
+    /// Inside a job, which cannot pass its lookup on.
     #[track_caller]
     pub fn read(&self) -> LookupView<'_, &'static D::Component> {
         self.view(Mode::Read)
@@ -208,6 +217,9 @@ impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
     }
 
     /// The entity's component. Stamps its chunk as changed.
+    ///
+    /// # Errors
+    /// As for [`get`](Self::get).
     #[inline(always)]
     pub fn get_mut(&mut self, entity: Entity) -> Result<&mut T, Error> {
         match self.try_get_mut(entity).map(std::ptr::from_mut) {
@@ -218,6 +230,9 @@ impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
     }
 
     /// Switches the entity's component on or off.
+    ///
+    /// # Errors
+    /// As for [`get`](Self::get), or if the type is not enableable.
     #[inline]
     pub fn set_enabled(&mut self, entity: Entity, enabled: bool) -> Result<(), Error> {
         let (column, row) = self.find(entity, Mode::Write).ok_or_else(|| self.why_not(entity))?;
@@ -304,5 +319,19 @@ impl<D: LookupTerm + 'static> ArgState for LookupState<D> {
         let (storage, table, filter) =
             unsafe { (&*part.storage, &*part.table, part.filter.map(|matcher| &*matcher)) };
         Lookup { storage, table, filter, versions: part.versions, home: None, marker: PhantomData }
+    }
+}
+
+impl<D: LookupTerm, F: Filter> std::fmt::Debug for Lookup<'_, D, F> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Lookup")
+            .field("component", &info_of::<D::Component>())
+            .finish_non_exhaustive()
+    }
+}
+
+impl<D, const PARALLEL: bool> std::fmt::Debug for LookupView<'_, D, PARALLEL> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("LookupView").field("mode", &self.mode).finish_non_exhaustive()
     }
 }

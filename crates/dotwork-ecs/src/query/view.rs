@@ -131,6 +131,9 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     }
 
     /// The item of one entity, for a query that only reads.
+    ///
+    /// # Errors
+    /// If the entity is gone or does not match.
     #[inline]
     pub fn get(&self, entity: Entity) -> Result<Item<'_, D>, Error>
     where
@@ -141,19 +144,28 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     }
 
     /// The item of one entity.
+    ///
+    /// # Errors
+    /// If the entity is gone or does not match.
     #[inline]
     pub fn get_mut(&mut self, entity: Entity) -> Result<Item<'_, D>, Error> {
         // SAFETY: as in `iter_mut`.
         self.ready(Mode::Write).find(entity).map(|at| unsafe { self.item(at) })
     }
 
-    /// The item of the only matching entity. None, or several, is an error.
+    /// The item of the only matching entity.
+    ///
+    /// # Errors
+    /// If none matches, or several do.
     pub fn single(&mut self) -> Result<Item<'_, D>, Error> {
         let description = &self.core.description;
         self.try_single()?.ok_or_else(|| Error::NoSingleton { query: description.to_string() })
     }
 
-    /// The item of the only matching entity, if there is one. Several is an error.
+    /// The item of the only matching entity, if there is one.
+    ///
+    /// # Errors
+    /// If several match.
     pub fn try_single(&mut self) -> Result<Option<Item<'_, D>>, Error> {
         let only = self.ready(Mode::Write).only(&self.core.description)?;
         // SAFETY: as in `iter_mut`.
@@ -221,7 +233,10 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
 
     /// Keeps only the chunks with this shared value, in place of an earlier one of its type.
     ///
-    /// The query must require the type. A system's query keeps the filter until it is reset.
+    /// A system's query keeps the filter until it is reset.
+    ///
+    /// # Errors
+    /// If the query does not require the type.
     pub fn filter_shared<T>(&mut self, value: T) -> Result<(), Error>
     where
         T: Component<Kind = kind::Shared>,
@@ -230,7 +245,10 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
         self.filters_mut().set_shared(&core.description, value)
     }
 
-    /// Adds `T`, which the query must read, to its [`Changed`](crate::Changed) filter.
+    /// Adds `T` to the query's [`Changed`](crate::Changed) filter.
+    ///
+    /// # Errors
+    /// If the query does not read the type.
     pub fn filter_changed<T: Component>(&mut self) -> Result<(), Error> {
         let core = self.core;
         self.filters_mut().add_changed(&core.description, info_of::<T>())
@@ -251,6 +269,12 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     pub fn prepared(&self) -> PreparedQuery {
         let filters = Filters { since: Some(self.versions().since), ..self.filters().clone() };
         PreparedQuery::new(self.core.clone(), filters)
+    }
+}
+
+impl<D: QueryData, F: Filter> std::fmt::Debug for Query<'_, D, F> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Query{}", self.core.description)
     }
 }
 

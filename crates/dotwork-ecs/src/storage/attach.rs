@@ -78,17 +78,23 @@ impl Storage {
                 ..Chunk::vacant()
             };
             mem::swap(&mut chunk.handles, &mut loose.handles);
-            chunk.columns.iter().for_each(|column| column.stamp(self.now));
-            let (handles, len) = (chunk.handles(), chunk.len());
-            let id = self.store_chunk(chunk);
-            self.entities.create_run(Location::new(id, 0), len, |row, entity| {
-                // SAFETY: the chunk has memory for `len` handles.
-                unsafe { handles.add(row).write(entity) }
-            });
-            self.list(id);
-            self.note_arrival(id);
+            self.take_in(chunk);
         }
         arrivals
+    }
+
+    /// Lists a whole chunk from outside, whose entities get the next handles.
+    pub(super) fn take_in(&mut self, chunk: Chunk) -> ChunkId {
+        chunk.columns.iter().for_each(|column| column.stamp(self.now));
+        let (handles, len) = (chunk.handles(), chunk.len());
+        let id = self.store_chunk(chunk);
+        self.entities.create_run(Location::new(id, 0), len, |row, entity| {
+            // SAFETY: a chunk has memory for `len` handles.
+            unsafe { handles.add(row).write(entity) }
+        });
+        self.list(id);
+        self.note_arrival(id);
+        id
     }
 
     /// Takes a chunk out with its values. Its entities cease to exist.

@@ -1,8 +1,8 @@
 //! Moving whole chunks from one world to another.
-#![expect(unsafe_code, reason = "rewrites handles in raw columns")]
+#![expect(unsafe_code, reason = "rewrites references in raw columns")]
 
 use super::shared::SharedKey;
-use super::{ChunkId, Column, Location, Storage};
+use super::{ChunkId, Column, Storage};
 use crate::Entity;
 
 /// The new handle of each entity that was moved or copied to another world.
@@ -64,17 +64,7 @@ impl Storage {
             chunk.column_of = self.archetype(chunk.archetype).column_of.clone();
             let shared = chunk.columns.iter_mut().filter(|column| column.shared.is_some());
             shared.zip(key).for_each(|(column, value)| *column = Column::of_shared(value));
-            chunk.columns.iter().for_each(|column| column.stamp(self.now));
-
-            let (handles, len) = (chunk.handles(), chunk.len());
-            let id = self.store_chunk(chunk);
-            self.entities.create_run(Location::new(id, 0), len, |row, entity| {
-                // SAFETY: the chunk has `len` rows.
-                unsafe { handles.add(row).write(entity) }
-            });
-            self.list(id);
-            self.note_arrival(id);
-            arrived.push(id);
+            arrived.push(self.take_in(chunk));
         }
 
         for chunk in arrived.into_iter().map(|id| self.chunk(id)) {

@@ -3,7 +3,7 @@
 use super::{Signature, SystemParam};
 use crate::{Failure, Result};
 
-/// What a system returns: nothing, or a `Result` of nothing.
+/// What a system returns: nothing, or a `Result` of nothing. Only this crate implements it.
 #[diagnostic::on_unimplemented(
     message = "a system cannot return `{Self}`",
     note = "return `()` or `Result`"
@@ -27,7 +27,8 @@ impl<E: Into<Failure>> Outcome for Result<(), E> {
     }
 }
 
-/// A function or closure with up to 12 parameters, each a [`SystemParam`].
+/// A function or closure with up to 12 parameters, each a [`SystemParam`]. Only this crate
+/// implements it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system",
     note = "each parameter must be a `SystemParam`, such as `Query<&mut T>`, `Commands` or `Time`, \

@@ -112,3 +112,9 @@ unsafe impl<A: JobArg> JobArg for SystemArgs<'_, A> {
 
 // SAFETY: its items are those of `A`.
 unsafe impl<A: ParallelArg> ParallelArg for SystemArgs<'_, A> {}
+
+impl<A> std::fmt::Debug for SystemArgs<'_, A> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("SystemArgs").finish_non_exhaustive()
+    }
+}

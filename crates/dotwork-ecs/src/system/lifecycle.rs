@@ -1,16 +1,19 @@
 //! Creating, starting, stopping and destroying systems.
 
-use std::panic::{self, AssertUnwindSafe};
+use std::panic;
 
 use super::SystemLabel;
 use super::body::Hook;
 use super::groups::ROOTS;
+use super::table::Kind;
 use super::update::Running;
+use crate::job::keep_first;
 use crate::{Error, Report, Result, World};
 
 impl World {
     /// Runs the `create` hooks of the systems added so far, which the next update would do.
     ///
+    /// # Errors
     /// A system whose hook fails is removed. The first such error ends this call, and the systems
     /// after it go on waiting.
     pub fn create_systems(&mut self) -> Result<(), Error> {
@@ -29,41 +32,37 @@ impl World {
 
     fn create_waiting(&mut self) -> Result<(), (&'static str, crate::Failure)> {
         while !self.systems.uncreated.is_empty() {
-            let sorted = self.systems.sort(self.id, &self.systems.uncreated, |node| &node.creation);
+            let waiting = self.systems.uncreated.iter().collect();
+            let sorted = self.systems.sort(self.id, waiting, |node| &node.creation);
             for index in sorted.expect("a cycle is refused when it is added").order {
                 // An earlier hook may have removed or created it.
-                let Some(at) = self.systems.uncreated.iter().position(|&other| other == index)
-                else {
-                    continue;
-                };
-                self.systems.uncreated.remove(at);
-                self.create(index)?;
+                if self.systems.uncreated.remove(index) {
+                    self.create(index)?;
+                }
             }
         }
         Ok(())
     }
 
     fn create(&mut self, index: usize) -> Result<(), (&'static str, crate::Failure)> {
-        let (name, id) = (self.systems.node(index).name, self.id);
-        let result = panic::catch_unwind(AssertUnwindSafe(|| {
-            self.while_busy(index, |world| {
+        let name = self.systems.node(index).name;
+        let result = self.attempt(|world| {
+            world.while_busy(index, |world| {
                 world.call_hook(index, Hook::Create)?;
                 world.systems.node_mut(index).is_created = true;
                 world.systems.created.push(index);
                 Ok(())
             })
-        }));
-        if !matches!(result, Ok(Ok(()))) && self.id == id && self.systems.get(index).is_some() {
-            self.discard(index);
-        }
-        result
-            .unwrap_or_else(|payload| panic::resume_unwind(payload))
-            .map_err(|error| (name, error))
+        });
+        self.undo_unless_done(result, |world| world.discard(index)).map_err(|error| (name, error))
     }
 
     /// Stops and destroys a system, with its hidden entity. A group takes its members with it.
     ///
     /// A system that is running just now goes when it returns.
+    ///
+    /// # Errors
+    /// If it is not in this world, or is a root group.
     pub fn remove_system<M>(&mut self, system: impl SystemLabel<M>) -> Result<(), Error> {
         let index = self.locate_system(system)?;
         if ROOTS.contains(&index) {
@@ -82,7 +81,8 @@ impl World {
             self.systems.node_mut(index).is_doomed = true;
             return;
         }
-        node.members.clone().into_iter().rev().for_each(|member| self.destroy_with_members(member));
+        let members = Vec::from_iter(node.members.iter().rev());
+        members.into_iter().for_each(|member| self.destroy_with_members(member));
         self.destroy(index);
     }
 
@@ -97,27 +97,40 @@ impl World {
         let Some(node) = self.systems.get(index) else { return };
         let (is_created, id) = (node.is_created, self.id);
         // It stays busy to the end, so that nothing updates or destroys it meanwhile.
-        self.systems.node_mut(index).is_busy = true;
-        let result = panic::catch_unwind(AssertUnwindSafe(|| {
-            self.wait_for_jobs_of(index);
-            let was_started = std::mem::take(&mut self.systems.node_mut(index).is_started);
-            let stopped = if was_started { self.call_hook(index, Hook::Stop) } else { Ok(()) };
-            if is_created {
-                self.run_hook(index, Hook::Destroy);
+        let node = self.systems.node_mut(index);
+        node.is_busy = true;
+        let was_started = std::mem::take(&mut node.is_started);
+        // A panic in one step must not cost the system its later hooks.
+        let mut first = None;
+        let mut step = |world: &mut Self, work: &dyn Fn(&mut Self)| {
+            if world.id == id
+                && let Err(payload) = world.attempt(work).result
+            {
+                keep_first(&mut first, payload);
             }
-            // Only now, since a report may panic.
-            let system = self.systems.node(index).name;
-            stopped.unwrap_or_else(|error| self.report(Report::System { system, error }));
-        }));
-        if self.id == id {
-            self.discard(index);
+        };
+        step(self, &|world| world.wait_for_jobs_of(index));
+        if was_started {
+            step(self, &|world| world.run_hook(index, Hook::Stop));
         }
-        result.unwrap_or_else(|payload| panic::resume_unwind(payload));
+        if is_created {
+            step(self, &|world| world.run_hook(index, Hook::Destroy));
+        }
+        step(self, &|world| world.discard(index));
+        if let Some(payload) = first {
+            panic::resume_unwind(payload);
+        }
     }
 
-    /// Forgets a system, and runs no hook.
+    /// Forgets a system if it is still there, and runs no hook.
     pub(super) fn discard(&mut self, index: usize) {
-        if let Some(entity) = self.systems.remove(index).entity {
+        let Some(node) = self.systems.get(index) else { return };
+        if let Kind::Playback(queue) = node.kind {
+            self.queues.leave(queue, index);
+        }
+        // Its own `Drop` may panic, so that comes last.
+        let node = self.systems.remove(index);
+        if let Some(entity) = node.entity {
             self.despawn(entity);
         }
     }
@@ -126,21 +139,24 @@ impl World {
     pub(super) fn stop(&mut self, index: usize) {
         if self.systems.get(index).is_some_and(|node| node.is_started && !node.is_busy) {
             self.while_busy(index, |world| {
-                world.systems.node_mut(index).is_started = false;
                 let node = world.systems.node(index);
-                let members = node.order.clone().unwrap_or_else(|| node.members[..].into());
+                let members = node.order.clone().unwrap_or_else(|| node.members.iter().collect());
                 members.iter().for_each(|&member| world.stop(member));
+                // Only now, so that after the panic of one member the next turn stops the rest.
+                world.systems.node_mut(index).is_started = false;
                 world.run_hook(index, Hook::Stop);
             });
         }
     }
 
-    /// Starts a busy system. One whose hook fails has not started.
+    /// Starts a busy system. One whose hook fails or panics has not started.
     pub(super) fn start(&mut self, index: usize) -> bool {
         self.systems.node_mut(index).is_started = true;
-        let result = self.call_hook(index, Hook::Start);
+        let result = self.attempt(|world| world.call_hook(index, Hook::Start));
+        let result = self.undo_unless_done(result, |world| {
+            world.systems.node_mut(index).is_started = false;
+        });
         let node = self.systems.node_mut(index);
-        node.is_started = result.is_ok();
         if let Err(error) = &result {
             node.failure = Some((node.last_run, format!("it could not start: {error}")));
         }

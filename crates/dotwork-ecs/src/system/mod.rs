@@ -13,6 +13,7 @@ mod param;
 mod params;
 mod rate;
 mod registry;
+mod roster;
 mod saved;
 mod saved_image;
 mod signature;

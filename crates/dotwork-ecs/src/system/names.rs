@@ -2,6 +2,7 @@
 
 use std::any::{TypeId, type_name};
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 use super::{Group, SystemFunction};
@@ -13,6 +14,12 @@ use crate::world::WorldId;
 pub struct SystemId {
     pub(super) world: WorldId,
     pub(super) index: usize,
+}
+
+impl Hash for SystemId {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.index.hash(state);
+    }
 }
 
 /// Names a system that is not at hand as a value: one written as a struct, or a playback system.
@@ -29,6 +36,41 @@ impl SystemKey {
     /// The system of the type `S`, or the playback system of the point `S`.
     pub fn of<S: 'static>() -> Self {
         Self(Key::Type(TypeId::of::<S>(), short_name::<S>))
+    }
+}
+
+/// What a key says, in a form that can be compared.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Identity {
+    Type(TypeId),
+    Id(SystemId),
+}
+
+impl SystemKey {
+    /// A key for looking things up, which is never shown.
+    pub(super) fn of_type(type_id: TypeId) -> Self {
+        Self(Key::Type(type_id, || ""))
+    }
+
+    fn identity(self) -> Identity {
+        match self.0 {
+            Key::Type(type_id, _) => Identity::Type(type_id),
+            Key::Id(id) => Identity::Id(id),
+        }
+    }
+}
+
+impl PartialEq for SystemKey {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for SystemKey {}
+
+impl Hash for SystemKey {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
     }
 }
 
@@ -50,7 +92,7 @@ impl fmt::Debug for SystemKey {
 /// What names a system: its function, a [`Group`], a [`SystemId`] or a [`SystemKey`].
 ///
 /// If a function was added more than once, a constraint on it holds for each instance, and
-/// anything else finds the first.
+/// anything else finds the first. Only this crate implements it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not name a system",
     note = "pass the system's function, a unit struct with `#[derive(Group)]`, a `SystemId` or `SystemKey::of::<S>()`"

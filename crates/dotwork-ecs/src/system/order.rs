@@ -3,10 +3,11 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
+use super::SystemKey;
 use super::config::Placement;
 use super::table::{Node, Systems};
 use crate::world::WorldId;
-use crate::{Error, Report};
+use crate::{Error, HashMap, HashSet, Report};
 
 pub(super) struct Sorted {
     pub order: Vec<usize>,
@@ -18,20 +19,53 @@ impl Placement {
     fn band(&self) -> i8 {
         i8::from(self.is_last) - i8::from(self.is_first)
     }
-
-    pub fn has_constraints(&self) -> bool {
-        !self.before.is_empty() || !self.after.is_empty()
-    }
 }
 
+/// One side of a placement's constraints.
+type Side = fn(&Placement) -> &[SystemKey];
+const BEFORE: Side = |of| &of.before;
+const AFTER: Side = |of| &of.after;
+
 impl Systems {
+    /// Whether a system would close a cycle among those that are `is_sibling`, which have none.
+    /// It looks only at what the system's constraints lead to, so that adding many stays linear.
+    pub(super) fn closes_cycle(
+        &self,
+        world: WorldId,
+        new: usize,
+        placement_of: fn(&Node) -> &Placement,
+        is_sibling: impl Fn(usize) -> bool,
+    ) -> bool {
+        let placement = |index| placement_of(self.node(index));
+        let counts = |index| {
+            (index == new || is_sibling(index)) && placement(index).band() == placement(new).band()
+        };
+        // Those that `at` names on one side, and those that name `at` on the other.
+        let neighbours = |at: usize, own: Side, other: Side| {
+            let named = own(placement(at)).iter().flat_map(move |&key| self.named(world, key));
+            let naming = self.keys_of(world, at).into_iter().flat_map(move |key| {
+                self.mentioning(key).filter(move |&index| other(placement(index)).contains(&key))
+            });
+            named.chain(naming).filter(move |&index| index != at && counts(index))
+        };
+        if neighbours(new, AFTER, BEFORE).next().is_none() {
+            return false;
+        }
+        let (mut open, mut seen) = (vec![new], HashSet::default());
+        while let Some(at) = open.pop() {
+            open.extend(neighbours(at, BEFORE, AFTER).filter(|&later| seen.insert(later)));
+        }
+        seen.contains(&new)
+    }
+
     /// Orders `systems` by band and constraints, and otherwise by rank and their place in the list.
     pub(super) fn sort(
         &self,
         world: WorldId,
-        systems: &[usize],
+        systems: Vec<usize>,
         placement_of: fn(&Node) -> &Placement,
     ) -> Result<Sorted, Error> {
+        let places: HashMap<_, _> = systems.iter().copied().zip(0_usize..).collect();
         let placement = |at: usize| placement_of(self.node(systems[at]));
         // For each system, by its place in the list, those that must come before it.
         let (mut earlier, mut warnings) = (vec![Vec::new(); systems.len()], Vec::new());
@@ -41,7 +75,7 @@ impl Systems {
                 before.chain(placement(own).after.iter().map(|&key| (key, "after")))
             {
                 let mut ignored = Some("is not in the same group");
-                for other in (0..systems.len()).filter(|&at| self.is_named(world, systems[at], key))
+                for other in self.named(world, key).filter_map(|index| places.get(&index).copied())
                 {
                     let (first, second) =
                         if relation == "before" { (own, other) } else { (other, own) };
@@ -121,8 +155,8 @@ fn topological(
     }
     // Whatever is left waits for something else that is left, so walking back finds a cycle.
     let Some(mut at) = waits_for.iter().position(|&count| count > 0) else { return Ok(order) };
-    let mut path = Vec::new();
-    while !path.contains(&at) {
+    let (mut path, mut is_on_path) = (Vec::new(), vec![false; earlier.len()]);
+    while !std::mem::replace(&mut is_on_path[at], true) {
         path.push(at);
         at = earlier[at].iter().copied().find(|&first| waits_for[first] > 0).expect("it waits");
     }

@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use std::ptr::NonNull;
 
 use super::{Access, Piece};
+use crate::world::WorldId;
 use crate::{Error, World};
 
 /// What a system can take as a parameter.
@@ -69,13 +70,25 @@ pub struct WorldRef<'w> {
     world: NonNull<World>,
     /// A copy, so that reading it borrows nothing.
     pub(super) time: crate::Time,
+    id: WorldId,
     borrow: PhantomData<&'w World>,
 }
 
 impl<'w> WorldRef<'w> {
     #[inline(always)]
     pub(super) fn new(world: &'w mut World) -> Self {
-        Self { time: world.time(), world: world.into(), borrow: PhantomData }
+        Self { time: world.time(), id: world.id, world: world.into(), borrow: PhantomData }
+    }
+
+    /// Refuses a world that has taken the place of the one that the parameters were made for.
+    ///
+    /// # Safety
+    /// No parameter has the whole world just now.
+    #[track_caller]
+    unsafe fn check_same(self) {
+        // SAFETY: the caller's promise.
+        let id = unsafe { self.world.as_ref() }.id;
+        assert!(id == self.id, "a system must not replace the world that runs it");
     }
 
     /// # Safety
@@ -124,6 +137,12 @@ pub struct ParamSet<'w, T: SystemParam> {
     members: PhantomData<fn(T) -> T>,
 }
 
+impl<T: SystemParam> std::fmt::Debug for ParamSet<'_, T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ParamSet").finish_non_exhaustive()
+    }
+}
+
 macro_rules! param_set {
     ($($name:ident $index:tt $method:ident)+) => {
         // SAFETY: its members declare what they reach, and only one is lent at a time.
@@ -136,8 +155,11 @@ macro_rules! param_set {
                     let reason = "is inside another; put its members into the outer one".into();
                     return Err(Error::System { name: "ParamSet".into(), reason });
                 }
+                // Even a set of locals looks at the world, each time that it lends one.
+                access.begin_member(true);
+                access.share_world();
                 let state = ($({
-                    access.begin_member($index == 0);
+                    access.begin_member(false);
                     $name::init(world, access)?
                 },)+);
                 access.end_set();
@@ -159,9 +181,17 @@ macro_rules! param_set {
 
         impl<$($name: SystemParam),+> ParamSet<'_, ($($name,)+)> {$(
             /// Lends the member with this number.
+            ///
+            /// # Errors
+            /// If it is a singleton, resource or peer that cannot be had.
+            #[track_caller]
             pub fn $method(&mut self) -> Result<$name::Item<'_>, Error> {
                 // SAFETY: the set's access was checked, and it is borrowed while the member is lent.
-                unsafe { $name::get(&mut self.state.$index, self.world) }
+                // It declared a use of the world, so no parameter outside it has the whole.
+                unsafe {
+                    self.world.check_same();
+                    $name::get(&mut self.state.$index, self.world)
+                }
             }
         )+}
     };

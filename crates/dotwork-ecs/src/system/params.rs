@@ -96,6 +96,15 @@ impl<'w, D: QueryData, F: Filter> Single<'w, D, F> {
     }
 }
 
+impl<'w, D: QueryData, F: Filter> std::fmt::Debug for Single<'w, D, F>
+where
+    Item<'w, D>: std::fmt::Debug,
+{
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Single").field(&self.item).finish()
+    }
+}
+
 impl<'w, D: QueryData, F: Filter> Deref for Single<'w, D, F> {
     type Target = Item<'w, D>;
 
@@ -216,7 +225,7 @@ unsafe impl<T: Default + Send + 'static> SystemParam for Cache<'_, T> {
 }
 
 /// The system's hidden entity, for components of its own. It is destroyed with the system.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SystemEntity(pub Entity);
 
 // SAFETY: it reaches nothing.
@@ -262,6 +271,9 @@ unsafe impl<S: System> SystemParam for Peer<'_, S> {
 
 impl World {
     /// The struct of a system that is not running just now.
+    ///
+    /// # Errors
+    /// If it is not in this world, is running, or is borrowed already.
     pub fn system_mut<S: System>(&self) -> Result<Peer<'_, S>, Error> {
         let node = self.systems.node(self.find_system(crate::SystemKey::of::<S>())?);
         let body = node.body.try_borrow_mut().ok();

@@ -70,7 +70,7 @@ impl<R: Rate> AnyRate for R {
 ///
 /// In one frame its time advances by at most the world's cap, or one step if that is more. What
 /// is left is made up for in later frames.
-#[derive(Describe, Clone, Debug)]
+#[derive(Describe, Clone, Debug, PartialEq)]
 pub struct FixedRate {
     step: f64,
     last: Option<Time>,
@@ -80,6 +80,10 @@ pub struct FixedRate {
 
 impl FixedRate {
     /// A rate with this step in seconds, clamped to between 0.0001 and 10.
+    ///
+    /// # Panics
+    /// If it is not a number.
+    #[track_caller]
     pub fn new(step: f64) -> Self {
         let mut rate = Self::default();
         rate.set_step(step);
@@ -100,6 +104,30 @@ impl FixedRate {
         assert!(!step.is_nan(), "a fixed step must be a number");
         self.step = step.clamp(SHORTEST_STEP, LONGEST_STEP);
     }
+
+    /// The time that no tick of this update passes.
+    fn limit(&self, context: RateContext) -> f64 {
+        context.time.elapsed().min(self.frame_start + context.max_delta.max(self.step))
+    }
+
+    /// Passes the rest of an update's ticks, and ends with the bits that taking each would give.
+    ///
+    /// Between two powers of two, each addition of the step after the first rounds alike. So three
+    /// real ticks show the stride, and the rest of that stretch is one exact multiplication.
+    pub(super) fn skip_due_ticks(&mut self, context: RateContext) {
+        while let [Some(first), Some(second), Some(third)] =
+            [(); 3].map(|()| Rate::next_tick(self, context))
+        {
+            let power_of_two = f64::from_bits(first.elapsed().to_bits() & f64::INFINITY.to_bits());
+            let stride = third.elapsed() - second.elapsed();
+            let room = self.limit(context).min(2.0 * power_of_two) - third.elapsed();
+            let count = (room / stride).floor() - 1.0;
+            if first.elapsed() > 0.0 && count > 0.0 {
+                let time = Time::new(third.elapsed() + count * stride, self.step);
+                self.last = Some(time.with_tick(third.tick().wrapping_add(count as u64)));
+            }
+        }
+    }
 }
 
 /// Sixty ticks a second.
@@ -119,7 +147,7 @@ impl Rate for FixedRate {
         let (at, tick) = self
             .last
             .map_or((0.0, 1), |last| (last.elapsed() + self.step, last.tick().wrapping_add(1)));
-        let limit = context.time.elapsed().min(self.frame_start + context.max_delta.max(self.step));
+        let limit = self.limit(context);
         let is_due = self.last.is_none_or(|last| last.elapsed() < at && at <= limit + TOLERANCE);
         is_due.then(|| *self.last.insert(Time::new(at, self.step).with_tick(tick)))
     }
@@ -127,7 +155,7 @@ impl Rate for FixedRate {
 
 /// Runs on its first update, and then whenever an interval has passed, at most once a frame. Its
 /// delta is the time since it last ran.
-#[derive(Describe, Clone, Debug)]
+#[derive(Describe, Clone, Debug, PartialEq)]
 pub struct VariableRate {
     interval: f64,
     last: Option<Time>,
@@ -135,8 +163,18 @@ pub struct VariableRate {
 
 impl VariableRate {
     /// A rate with this interval in seconds.
+    ///
+    /// # Panics
+    /// If it is not a number.
+    #[track_caller]
     pub fn new(interval: f64) -> Self {
+        assert!(!interval.is_nan(), "the interval of a rate must be a number");
         Self { interval, last: None }
+    }
+
+    /// The interval in seconds.
+    pub fn interval(&self) -> f64 {
+        self.interval
     }
 }
 

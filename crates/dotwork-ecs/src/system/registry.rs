@@ -5,6 +5,7 @@ use std::cell::RefCell;
 
 use super::config::Source;
 use super::groups::ROOTS;
+use super::roster::Roster;
 use super::table::{Condition, Kind, Node};
 use super::{
     Access, IntoSystem, Rate, Signature, SystemConfig, SystemId, SystemKey, SystemLabel,
@@ -60,8 +61,9 @@ pub struct SystemInfo {
 impl World {
     /// Adds a system or a group. It is created at the start of the next update.
     ///
-    /// It is refused if its parameters conflict, its group does not exist, or its constraints
-    /// close a cycle.
+    /// # Errors
+    /// If its parameters conflict, its group does not exist, or its constraints close a cycle.
+    /// The world is then as it was, as it is after a panic in the default of a `Local`.
     #[expect(clippy::implied_bounds_in_impls, reason = "`Signature` makes errors name their cause")]
     pub fn add_system<M>(
         &mut self,
@@ -88,27 +90,29 @@ impl World {
         systems: impl Signature<M> + SystemList<M>,
     ) -> Result<(), Error> {
         let (group, mut added) = (group.key(), Vec::new());
-        for system in systems.into_configs() {
-            match self.add_system(system.in_group(group)) {
-                Ok(id) => added.push(id.index),
-                Err(error) => {
-                    added.into_iter().for_each(|index| self.discard(index));
-                    return Err(error);
-                }
-            }
-        }
-        Ok(())
+        let result = self.attempt(|world| {
+            systems.into_configs().into_iter().try_for_each(|system| {
+                world.add_system(system.in_group(group)).map(|id| added.push(id.index))
+            })
+        });
+        self.undo_unless_done(result, |world| {
+            added.into_iter().for_each(|index| world.discard(index));
+        })
     }
 
     /// Builds a plugin, unless one of its type has been built for this world.
+    ///
+    /// # Errors
+    /// That of the plugin. What it added until then stays, and it can be added again.
     pub fn add_plugin<P: Plugin>(&mut self, plugin: P) -> Result {
         if self.systems.plugins.contains(&TypeId::of::<P>()) {
             return Ok(());
         }
         self.systems.plugins.push(TypeId::of::<P>());
-        plugin
-            .build(self)
-            .inspect_err(|_| self.systems.plugins.retain(|&id| id != TypeId::of::<P>()))
+        let result = self.attempt(|world| plugin.build(world));
+        self.undo_unless_done(result, |world| {
+            world.systems.plugins.retain(|&id| id != TypeId::of::<P>());
+        })
     }
 
     pub(super) fn register(&mut self, config: SystemConfig) -> Result<SystemId, Error> {
@@ -118,12 +122,7 @@ impl World {
             return Err(refusal("cannot be both first and last".into()));
         }
         let is_group = matches!(source, Source::Group);
-        if is_group
-            && self
-                .systems
-                .find(self.id, SystemKey(super::names::Key::Type(config.type_id, || "")))
-                .is_some()
-        {
+        if is_group && self.systems.find(self.id, SystemKey::of_type(config.type_id)).is_some() {
             return Err(refusal("is a group that the world has already".into()));
         }
         let group = config.group.map(|key| self.find_group(key)).transpose()?;
@@ -144,7 +143,7 @@ impl World {
             body: RefCell::new(None),
             rate: config.rate,
             parent: None,
-            members: Vec::new(),
+            members: Roster::default(),
             order: None,
             placement,
             creation: config.creation,
@@ -167,15 +166,12 @@ impl World {
             self.queues.of_ticks(node.type_id, name);
         }
         let index = self.systems.insert(node);
-        self.systems.uncreated.push(index);
-        let result = self.check_creation_order().and_then(|()| self.join(index, group));
-        match result.and_then(|()| self.equip(index, source, needs_a_match)) {
-            Ok(()) => Ok(self.system_id(index)),
-            Err(error) => {
-                self.discard(index);
-                Err(error)
-            }
-        }
+        let result = self.attempt(|world| {
+            world.check_creation_order(index)?;
+            world.join(index, group)?;
+            world.equip(index, source, needs_a_match).map(|()| world.system_id(index))
+        });
+        self.undo_unless_done(result, |world| world.discard(index))
     }
 
     fn equip(&mut self, index: usize, source: Source, needs_a_match: bool) -> Result<(), Error> {
@@ -203,27 +199,34 @@ impl World {
         Ok(())
     }
 
-    fn check_creation_order(&self) -> Result<(), Error> {
+    fn check_creation_order(&self, new: usize) -> Result<(), Error> {
         let waiting = &self.systems.uncreated;
-        if waiting.iter().any(|&index| self.systems.node(index).creation.has_constraints()) {
-            self.systems.sort(self.id, waiting, |node| &node.creation)?;
+        let is_waiting = |index| waiting.contains(index);
+        if self.systems.closes_cycle(self.id, new, |node| &node.creation, is_waiting) {
+            self.systems.sort(self.id, waiting.iter().collect(), |node| &node.creation)?;
         }
         Ok(())
     }
 
     /// Moves a system into a group, unless that closes a cycle of constraints.
     fn join(&mut self, index: usize, group: Option<usize>) -> Result<(), Error> {
-        let members = group.map_or(&[][..], |group| &self.systems.node(group).members);
-        let is_constrained =
-            |&member: &usize| self.systems.node(member).placement.has_constraints();
-        if members.iter().chain([&index]).any(is_constrained) {
-            self.systems.sort(self.id, &[members, &[index]].concat(), |node| &node.placement)?;
+        let is_member = |other| self.systems.node(other).parent == group;
+        if let Some(group) = group
+            && self.systems.closes_cycle(self.id, index, |node| &node.placement, is_member)
+        {
+            // Sorting fails, with the names in the cycle.
+            let members = self.systems.node(group).members.iter().chain([index]);
+            self.systems.sort(self.id, members.collect(), |node| &node.placement)?;
         }
         self.systems.set_parent(index, group);
         Ok(())
     }
 
     /// Moves a system into a group, from any other, by the group's next update.
+    ///
+    /// # Errors
+    /// If either is not in this world, or the move would put a group into itself, a root group into
+    /// another or a system of the simulation into a left-out group, or close a cycle.
     pub fn add_to_group<M, N>(
         &mut self,
         group: impl SystemLabel<M>,
@@ -247,6 +250,9 @@ impl World {
     }
 
     /// Takes a system out of a group, if it is in that group. It can then be updated by hand.
+    ///
+    /// # Errors
+    /// If the group is not in this world.
     pub fn remove_from_group<M, N>(
         &mut self,
         group: impl SystemLabel<M>,
@@ -260,6 +266,9 @@ impl World {
     }
 
     /// Switches a system or group on or off. It stops or starts at its next turn.
+    ///
+    /// # Errors
+    /// If it is not in this world.
     pub fn set_system_enabled<M>(
         &mut self,
         system: impl SystemLabel<M>,
@@ -271,6 +280,9 @@ impl World {
     }
 
     /// Gives a system or group another rate.
+    ///
+    /// # Errors
+    /// If it is not in this world.
     pub fn set_rate<M>(
         &mut self,
         system: impl SystemLabel<M>,
@@ -294,14 +306,18 @@ impl World {
     pub fn rate_mut<R: Rate, M>(&mut self, system: impl SystemLabel<M>) -> Result<&mut R, Error> {
         let index = self.locate_system(system)?;
         let node = self.systems.node_mut(index);
-        let refusal = node.refusal(format!("has no rate of the type `{}`", short_name::<R>()));
+        let name = node.name;
+        let reason = || format!("has no rate of the type `{}`", short_name::<R>());
         node.rate
             .as_deref_mut()
             .and_then(|rate| (rate as &mut dyn Any).downcast_mut())
-            .ok_or(refusal)
+            .ok_or_else(|| Error::System { name: name.into(), reason: reason() })
     }
 
     /// The hidden entity of a system. It is created when it is first asked for.
+    ///
+    /// # Errors
+    /// If the system is not in this world, or is left out.
     pub fn system_entity<M>(&mut self, system: impl SystemLabel<M>) -> Result<Entity, Error> {
         let index = self.locate_system(system)?;
         if self.systems.node(index).is_left_out {
@@ -313,10 +329,16 @@ impl World {
     }
 
     /// The name, place and state of a system or group.
+    ///
+    /// # Errors
+    /// If it is not in this world.
     pub fn system_info<M>(&mut self, system: impl SystemLabel<M>) -> Result<SystemInfo, Error> {
         let index = self.locate_system(system)?;
         let node = self.systems.node(index);
-        let members = self.systems.sort(self.id, &node.members, |node| &node.placement)?.order;
+        let members = self
+            .systems
+            .sort(self.id, node.members.iter().collect(), |node| &node.placement)?
+            .order;
         Ok(SystemInfo {
             id: self.system_id(index),
             name: node.name,

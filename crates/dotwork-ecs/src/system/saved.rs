@@ -97,17 +97,12 @@ impl SavedSystem {
 
 impl Systems {
     fn captured(&self) -> impl Iterator<Item = (usize, &Node)> {
-        let nodes = self.nodes.iter().enumerate();
-        nodes
-            .filter_map(|(index, node)| Some((index, node.as_deref()?)))
-            .filter(|of| !of.1.is_left_out)
+        self.iter().filter(|of| !of.1.is_left_out)
     }
 
     pub fn save(&mut self, saved: &mut SavedSystems) -> Result<(), Error> {
         saved.0.resize_with(self.captured().count(), SavedSystem::default);
-        let nodes = self.nodes.iter_mut().enumerate();
-        let nodes = nodes.filter_map(|(index, node)| Some((index, node.as_deref_mut()?)));
-        let mut pairs = nodes.filter(|of| !of.1.is_left_out).zip(&mut saved.0);
+        let mut pairs = self.iter_mut().filter(|of| !of.1.is_left_out).zip(&mut saved.0);
         pairs.try_for_each(|((index, node), copy)| copy.take(index, node))
     }
 
@@ -136,16 +131,22 @@ impl Systems {
             (node.is_enabled, node.is_started) = (copy.is_enabled, copy.is_started);
             (node.last_run, node.entity) = (copy.last_run, copy.entity);
             if std::mem::replace(&mut node.is_created, copy.is_created) != copy.is_created {
-                let (from, to) = match copy.is_created {
-                    true => (&mut self.uncreated, &mut self.created),
-                    false => (&mut self.created, &mut self.uncreated),
-                };
-                from.retain(|&index| index != copy.index);
-                to.push(copy.index);
+                if copy.is_created {
+                    self.uncreated.remove(copy.index);
+                    self.created.push(copy.index);
+                } else {
+                    self.created.remove(copy.index);
+                    self.uncreated.push(copy.index);
+                }
             }
         }
-        self.uncreated.sort_unstable();
-        self.nodes.iter_mut().flatten().filter(|of| of.is_left_out).for_each(|of| of.last_run = 0);
+        if !self.uncreated.is_empty() {
+            // They are created in the order of adding.
+            let waiting = std::mem::take(&mut self.uncreated);
+            let all = Vec::from_iter(self.iter().map(|of| of.0).filter(|&at| waiting.contains(at)));
+            all.into_iter().for_each(|index| self.uncreated.push(index));
+        }
+        self.iter_mut().filter(|of| of.1.is_left_out).for_each(|of| of.1.last_run = 0);
     }
 
     pub fn restore_values(&mut self, saved: &SavedSystems) -> Result<(), Error> {
@@ -168,7 +169,7 @@ impl Systems {
                 }
             });
         }
-        for node in self.nodes.iter_mut().flatten().filter(|node| node.is_left_out) {
+        for (_, node) in self.iter_mut().filter(|of| of.1.is_left_out) {
             node.pieces(|piece| {
                 if let Piece::Query(query) = piece {
                     query.filters.since = query.filters.since.and(Some(0));
@@ -203,13 +204,11 @@ impl Systems {
 impl World {
     /// After an import, creates the hidden entities that systems ask for and the image lacked.
     pub(crate) fn give_systems_their_entities(&mut self) {
-        for index in 0..self.systems.nodes.len() {
+        for index in Vec::from_iter(self.systems.iter().map(|of| of.0)) {
             let mut is_lacking = false;
-            if let Some(node) = &mut self.systems.nodes[index] {
-                node.pieces(|piece| {
-                    is_lacking |= matches!(piece, Piece::Entity(of) if of.is_null())
-                });
-            }
+            self.systems.node_mut(index).pieces(|piece| {
+                is_lacking |= matches!(piece, Piece::Entity(of) if of.is_null());
+            });
             if is_lacking {
                 let entity = self.spawn(crate::OfSystem);
                 let node = self.systems.node_mut(index);

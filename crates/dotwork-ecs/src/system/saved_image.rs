@@ -4,7 +4,7 @@ use super::saved::{SavedSystem, SavedSystems};
 use crate::image::{Image, KnownTypes, SystemImage, invalid, numbered, quoted};
 use crate::query::Filters;
 use crate::snapshot::Capture;
-use crate::{Entity, Error, HashSet};
+use crate::{Entity, Error, HashMap, HashSet};
 
 /// The name of a system's rate among its values.
 pub(crate) const RATE: &str = "rate";
@@ -82,13 +82,13 @@ impl SavedSystems {
     }
 
     pub fn import(&mut self, image: &Image, known: &KnownTypes) -> Result<(), Error> {
-        let mut unread: Vec<_> = self.names().into_iter().zip(&mut self.0).collect();
+        let mut unread: HashMap<_, _> = self.names().into_iter().zip(&mut self.0).collect();
         let mut entities = HashSet::default();
         for system in &image.systems {
             let what = format!("the system {}", quoted(&system.name));
-            let at = unread.iter().position(|(name, _)| *name == system.name);
-            let at =
-                at.ok_or_else(|| invalid(format!("{what} is repeated, or not in this world")))?;
+            let own = unread.remove(&system.name);
+            let own =
+                own.ok_or_else(|| invalid(format!("{what} is repeated, or not in this world")))?;
             if system.last_run > image.version {
                 return Err(invalid(format!("{what} has a later version than the world")));
             } else if system.is_started && !system.is_created {
@@ -96,7 +96,7 @@ impl SavedSystems {
             } else if system.entity.is_some_and(|entity| !entities.insert(entity)) {
                 return Err(invalid(format!("{what} has the entity of another")));
             }
-            unread.swap_remove(at).1.import(system, &what, known)?;
+            own.import(system, &what, known)?;
         }
         // What these have seen, and their entities, belong to the state that is being replaced.
         for (_, system) in unread {

@@ -25,7 +25,7 @@ macro_rules! function {
 
 crate::for_tuples!(function);
 
-/// A tuple of up to 16 systems or groups, each with any options.
+/// A tuple of up to 16 systems or groups, each with any options. Only this crate implements it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a tuple of systems",
     note = "write up to 16 of them as `(a, b)`, and one alone as `(a,)`"

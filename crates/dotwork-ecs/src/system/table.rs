@@ -6,15 +6,16 @@ use std::sync::Arc;
 
 use dotwork_jobs::raw::Fence;
 
-use super::SystemKey;
 use super::body::Body;
 use super::config::Placement;
 use super::names::Key;
 use super::rate::AnyRate;
+use super::roster::Roster;
+use super::{SystemId, SystemKey};
 use crate::commands::QueueId;
 use crate::query::QueryCore;
 use crate::world::WorldId;
-use crate::{Entity, Error};
+use crate::{Entity, Error, HashMap};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -40,7 +41,7 @@ pub(super) struct Node {
     pub rate: Option<Box<dyn AnyRate>>,
     pub parent: Option<usize>,
     /// In the order of adding.
-    pub members: Vec<usize>,
+    pub members: Roster,
     /// The members in the order that they run, unless they have changed since.
     pub order: Option<Arc<[usize]>>,
     pub placement: Placement,
@@ -71,18 +72,52 @@ impl Node {
     pub fn refusal(&self, reason: impl Into<String>) -> Error {
         Error::System { name: self.name.into(), reason: reason.into() }
     }
+
+    /// The systems that its constraints name.
+    fn mentioned(&self) -> impl Iterator<Item = SystemKey> + '_ {
+        let both = [&self.placement, &self.creation].into_iter();
+        both.flat_map(|of| of.before.iter().chain(&of.after)).copied()
+    }
+}
+
+/// Some systems for each key, in the order of adding.
+#[derive(Default)]
+struct Index(HashMap<SystemKey, Roster>);
+
+impl Index {
+    fn get(&self, key: SystemKey) -> impl Iterator<Item = usize> + '_ {
+        self.0.get(&key).into_iter().flat_map(Roster::iter)
+    }
+
+    fn insert(&mut self, key: SystemKey, system: usize) {
+        let all = self.0.entry(key).or_default();
+        if !all.contains(system) {
+            all.push(system);
+        }
+    }
+
+    fn remove(&mut self, key: SystemKey, system: usize) {
+        if self.0.get_mut(&key).is_some_and(|all| all.remove(system) && all.is_empty()) {
+            self.0.remove(&key);
+        }
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct Systems {
     /// By index, which is never used again.
-    pub(super) nodes: Vec<Option<Box<Node>>>,
+    nodes: Vec<Option<Box<Node>>>,
+    /// The indices of those that were not removed.
+    living: Roster,
+    by_type: Index,
+    /// Those that have a constraint on a key.
+    by_mention: Index,
     /// Held jobs point at these, so none is freed before the world is.
     fences: Vec<Arc<Fence>>,
     unused_fences: Vec<usize>,
-    pub(super) uncreated: Vec<usize>,
+    pub(super) uncreated: Roster,
     /// In the order of creation.
-    pub(super) created: Vec<usize>,
+    pub(super) created: Roster,
     pub(super) plugins: Vec<TypeId>,
     /// Whether left-out systems are being skipped.
     pub(super) is_replaying: bool,
@@ -101,7 +136,20 @@ impl Systems {
     }
 
     pub fn entities(&self) -> impl Iterator<Item = Entity> + '_ {
-        self.nodes.iter().flatten().filter_map(|node| node.entity)
+        self.iter().filter_map(|(_, node)| node.entity)
+    }
+
+    /// Each system with its index, in the order of adding.
+    pub(super) fn iter(&self) -> impl Iterator<Item = (usize, &Node)> {
+        self.living.iter().map(|index| (index, self.node(index)))
+    }
+
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = (usize, &mut Node)> {
+        let (mut nodes, mut next) = (self.nodes.iter_mut(), 0);
+        self.living.iter().filter_map(move |index| {
+            let removed = index - std::mem::replace(&mut next, index + 1);
+            Some((index, nodes.nth(removed)?.as_deref_mut()?))
+        })
     }
 
     #[inline(always)]
@@ -134,17 +182,25 @@ impl Systems {
     }
 
     pub(super) fn insert(&mut self, node: Node) -> usize {
+        let index = self.nodes.len();
+        self.by_type.insert(SystemKey::of_type(node.type_id), index);
+        node.mentioned().for_each(|key| self.by_mention.insert(key, index));
         self.nodes.push(Some(Box::new(node)));
-        self.nodes.len() - 1
+        self.living.push(index);
+        self.uncreated.push(index);
+        index
     }
 
     /// Takes a system out of the table and out of its group.
     pub(super) fn remove(&mut self, index: usize) -> Box<Node> {
         self.set_parent(index, None);
-        self.uncreated.retain(|&other| other != index);
-        self.created.retain(|&other| other != index);
+        self.living.remove(index);
+        self.uncreated.remove(index);
+        self.created.remove(index);
         let node = self.nodes[index].take().expect("the system exists");
-        node.members.iter().for_each(|&member| self.node_mut(member).parent = None);
+        self.by_type.remove(SystemKey::of_type(node.type_id), index);
+        node.mentioned().for_each(|key| self.by_mention.remove(key, index));
+        node.members.iter().for_each(|member| self.node_mut(member).parent = None);
         self.unused_fences.push(node.fence);
         node
     }
@@ -152,7 +208,7 @@ impl Systems {
     pub(super) fn set_parent(&mut self, index: usize, parent: Option<usize>) {
         if let Some(old) = std::mem::replace(&mut self.node_mut(index).parent, parent) {
             let old = self.node_mut(old);
-            old.members.retain(|&member| member != index);
+            old.members.remove(index);
             old.order = None;
         }
         if let Some(new) = parent.map(|parent| self.node_mut(parent)) {
@@ -161,18 +217,27 @@ impl Systems {
         }
     }
 
-    pub(super) fn is_named(&self, world: WorldId, index: usize, key: SystemKey) -> bool {
-        self.get(index).is_some_and(|node| match key.0 {
-            Key::Type(type_id, _) => node.type_id == type_id,
-            Key::Id(id) => id.world == world && id.index == index,
-        })
+    /// The two keys that name a system.
+    pub(super) fn keys_of(&self, world: WorldId, index: usize) -> [SystemKey; 2] {
+        let id = SystemId { world, index };
+        [SystemKey::of_type(self.node(index).type_id), SystemKey(Key::Id(id))]
+    }
+
+    /// The systems that a key names, in the order of adding.
+    pub(super) fn named(&self, world: WorldId, key: SystemKey) -> impl Iterator<Item = usize> {
+        let by_id = match key.0 {
+            Key::Id(id) if id.world == world => self.get(id.index).map(|_| id.index),
+            _ => None,
+        };
+        by_id.into_iter().chain(self.by_type.get(key))
     }
 
     pub(super) fn find(&self, world: WorldId, key: SystemKey) -> Option<usize> {
-        let candidates = match key.0 {
-            Key::Id(id) => id.index..id.index + 1,
-            Key::Type(..) => 0..self.nodes.len(),
-        };
-        candidates.into_iter().find(|&index| self.is_named(world, index, key))
+        self.named(world, key).next()
+    }
+
+    /// The systems with a constraint of any kind on a key.
+    pub(super) fn mentioning(&self, key: SystemKey) -> impl Iterator<Item = usize> {
+        self.by_mention.get(key)
     }
 }

@@ -3,6 +3,7 @@
 //! A system's code may panic, and with `&mut World` it may do anything to the tables. So each step
 //! here takes out what it runs, and puts everything back before it lets a panic go on.
 
+use std::any::Any;
 use std::marker::PhantomData;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
@@ -13,9 +14,10 @@ use dotwork_jobs::raw::Mode;
 use super::body::{Body, Checked, OfFunction};
 use super::groups::ROOTS;
 use super::table::{Condition, Kind, Node};
-use super::{Access, RateContext, Signature, SystemFunction, SystemLabel, short_name};
+use super::{Access, FixedRate, RateContext, Signature, SystemFunction, SystemLabel, short_name};
 use crate::commands::QueueId;
-use crate::job::panic_message;
+use crate::job::{discard_panic, panic_message};
+use crate::world::WorldId;
 use crate::{Error, Report, Result, World};
 
 /// The system whose code is running.
@@ -45,16 +47,27 @@ impl Running {
     }
 }
 
+/// How a piece of work ended, and in which world it began.
+pub(super) struct Attempt<R> {
+    pub result: std::thread::Result<R>,
+    world: WorldId,
+}
+
+/// After this many ticks in one update, it is worth asking whether a fixed group does anything.
+const LONG_BACKLOG: u32 = 32;
+
 impl World {
     /// Runs one frame: adds `seconds` to the time, updates the three root groups, and waits for
     /// their jobs.
     ///
     /// # Panics
     /// If a system or one of its jobs does, with the system's name; the world can still be used.
-    /// Also if `seconds` is negative or not a number, or if a root group is running.
+    /// Also if `seconds` is negative or not a number, or infinite with no cap, or if a root group
+    /// is running.
     #[track_caller]
     pub fn update(&mut self, seconds: f64) {
-        assert!(seconds >= 0.0, "a frame cannot take {seconds} seconds");
+        let is_finite = seconds.min(self.clock.max_delta).is_finite();
+        assert!(seconds >= 0.0 && is_finite, "a frame cannot take {seconds} seconds");
         self.install_groups();
         assert!(
             ROOTS.into_iter().all(|root| !self.systems.node(root).is_busy),
@@ -81,6 +94,9 @@ impl World {
     }
 
     /// Updates one system or group, at the world's present time. Its jobs go on afterwards.
+    ///
+    /// # Errors
+    /// If it is not in this world, or is running. Its own error is reported as in any update.
     pub fn update_system<M>(&mut self, system: impl SystemLabel<M>) -> Result<(), Error> {
         let index = self.locate_system(system)?;
         if self.systems.node(index).is_busy {
@@ -94,6 +110,9 @@ impl World {
 
     /// Runs a function as a system, once. It then waits for all jobs and plays the function's
     /// commands. To its change filters, everything has changed.
+    ///
+    /// # Errors
+    /// If its parameters conflict or are missing, or the one that it returns.
     pub fn run<M, F: Signature<fn(M)> + SystemFunction<M>>(&mut self, system: F) -> Result {
         let name = short_name::<F>();
         let mut body =
@@ -109,11 +128,31 @@ impl World {
     fn then_complete_jobs<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
         let result = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
         let is_named = self.jobs.take_is_raising();
-        match (result, self.jobs.complete_all_despite_panics()) {
-            (Ok(result), None) => result,
-            (Err(payload), _) if !is_named => panic::resume_unwind(payload),
-            (Err(payload), _) | (Ok(_), Some(payload)) => self.jobs.resume(payload),
+        let of_job = self.jobs.complete_all_despite_panics();
+        match result {
+            Ok(result) => of_job.map_or(result, |payload| self.jobs.resume(payload)),
+            Err(payload) => {
+                of_job.into_iter().for_each(discard_panic);
+                if is_named { self.jobs.resume(payload) } else { panic::resume_unwind(payload) }
+            }
         }
+    }
+
+    /// Runs `work`, and holds back its panic.
+    pub(super) fn attempt<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> Attempt<R> {
+        Attempt { world: self.id, result: panic::catch_unwind(AssertUnwindSafe(|| work(self))) }
+    }
+
+    /// Calls `undo` after an error or a panic, unless the world was replaced, and passes either on.
+    pub(super) fn undo_unless_done<T, E>(
+        &mut self,
+        attempt: Attempt<Result<T, E>>,
+        undo: impl FnOnce(&mut Self),
+    ) -> Result<T, E> {
+        if !matches!(attempt.result, Ok(Ok(_))) && self.id == attempt.world {
+            undo(self);
+        }
+        attempt.result.unwrap_or_else(|payload| panic::resume_unwind(payload))
     }
 
     /// Runs `work` and then `restore`, even if `work` panics.
@@ -145,19 +184,25 @@ impl World {
         self.jobs.begin_system();
         self.with_journal(|journal| journal.switch_to(&self.running, self.version));
         let result = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
-        assert!(self.id == id, "a system must not replace the world that runs it");
+        if self.id != id {
+            result.err().into_iter().for_each(discard_panic);
+            panic!("a system must not replace the world that runs it");
+        }
         self.running = outer;
         self.with_journal(|journal| journal.switch_to(&self.running, self.version));
         result.unwrap_or_else(|payload| self.blame(running, payload))
     }
 
     #[cold]
-    fn blame(&self, running: Running, payload: Box<dyn std::any::Any + Send>) -> ! {
+    fn blame(&self, running: Running, payload: Box<dyn Any + Send>) -> ! {
         if self.jobs.take_is_raising() {
             self.jobs.resume(payload);
         }
         let (name, message) = (running.name.unwrap_or_default(), panic_message(&*payload));
-        self.jobs.panic_with(format!("the system `{name}` panicked: {message}"))
+        let message = format!("the system `{name}` panicked: {message}");
+        // Dropped during the next panic, a payload whose `Drop` panics would abort the process.
+        discard_panic(payload);
+        self.jobs.panic_with(message)
     }
 
     /// Keeps a system in the table, and from being run again, during `work`.
@@ -173,17 +218,23 @@ impl World {
         })
     }
 
-    /// Lends the body of a busy system, if it has one.
+    /// Lends the body of a busy system, if it has one. After a panic, the system has yet to see
+    /// what changed.
     #[inline(always)]
     pub(super) fn with_body<R>(
         &mut self,
         index: usize,
         work: impl FnOnce(&mut Self, &mut dyn Body) -> R,
     ) -> Option<R> {
-        let (mut body, id) = (self.systems.node_mut(index).body.get_mut().take()?, self.id);
+        let node = self.systems.node_mut(index);
+        let (mut body, last_run, id) = (node.body.get_mut().take()?, node.last_run, self.id);
         let result = panic::catch_unwind(AssertUnwindSafe(|| work(self, &mut *body)));
         if self.id == id {
-            *self.systems.node_mut(index).body.get_mut() = Some(body);
+            let node = self.systems.node_mut(index);
+            *node.body.get_mut() = Some(body);
+            if result.is_err() {
+                node.last_run = last_run;
+            }
         }
         Some(result.unwrap_or_else(|payload| panic::resume_unwind(payload)))
     }
@@ -232,6 +283,9 @@ impl World {
         let outer = self.clock.now;
         for ticks in 0.. {
             let context = RateContext { time: outer, max_delta: self.clock.max_delta, ticks };
+            if ticks == LONG_BACKLOG {
+                self.skip_idle_ticks(index, context);
+            }
             let node = self.systems.node_mut(index);
             let rate = node.rate.as_mut().filter(|_| node.is_enabled && !node.is_doomed);
             let Some(time) = rate.and_then(|rate| rate.next_tick(context)) else {
@@ -249,6 +303,26 @@ impl World {
                 },
                 |world| (world.clock.now, world.queues.end_of_tick) = (outer, outer_queue),
             );
+        }
+    }
+
+    /// Takes a fixed group whose ticks do nothing to the end of this update at once.
+    #[cold]
+    fn skip_idle_ticks(&mut self, index: usize, context: RateContext) {
+        let is_idle = |member: &Node| match member.kind {
+            _ if !member.is_enabled => !member.is_started,
+            Kind::Playback(queue) => member.rate.is_none() && self.queues.is_empty(queue),
+            Kind::Code | Kind::Group => false,
+        };
+        let group = self.systems.node(index);
+        if group.kind == Kind::Group
+            && group.is_enabled
+            && self.systems.uncreated.is_empty()
+            && group.members.iter().all(|member| is_idle(self.systems.node(member)))
+            && let Some(rate) = self.systems.node_mut(index).rate.as_deref_mut()
+            && let Some(rate) = (rate as &mut dyn Any).downcast_mut::<FixedRate>()
+        {
+            rate.skip_due_ticks(context);
         }
     }
 
@@ -276,10 +350,10 @@ impl World {
             Kind::Playback(queue) => self.tick_playback(running, queue),
             Kind::Code => {
                 self.wait_for_jobs_of(index);
-                // A left-out system has no version of its own, and later writes may get this one.
-                self.systems.node_mut(index).last_run =
-                    if running.is_left_out { self.version - 1 } else { self.version + 1 };
                 let result = self.with_body(index, |world, body| {
+                    // A left-out system has no version of its own, and later writes may get this one.
+                    world.systems.node_mut(index).last_run =
+                        if running.is_left_out { world.version - 1 } else { world.version + 1 };
                     let result = world.update_body(running, body);
                     if result.is_err() && body.lacked_params() {
                         // Its code never ran, so it has yet to see what changed.
@@ -339,7 +413,8 @@ impl World {
         if let Some(order) = &node.order {
             return order.clone();
         }
-        let sorted = self.systems.sort(self.id, &node.members, |node| &node.placement);
+        let sorted =
+            self.systems.sort(self.id, node.members.iter().collect(), |node| &node.placement);
         let sorted = sorted.expect("a cycle is refused when it is added");
         let order = self.systems.node_mut(group).order.insert(sorted.order.into()).clone();
         sorted.warnings.into_iter().for_each(|warning| self.report(warning));

@@ -39,6 +39,7 @@ pub struct SystemView {
 
 /// What a system does at its turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum SystemKind {
     /// It runs a function or a struct.
     Code,
@@ -50,6 +51,7 @@ pub enum SystemKind {
 
 /// What a system uses a query for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum QueryRole {
     /// To visit entities, or as a singleton.
     Query,
@@ -119,10 +121,8 @@ impl fmt::Display for Idle {
 /// All systems in the order that they run, each group before its members. Those in no group follow.
 pub fn systems(world: &World) -> Vec<SystemView> {
     let mut views = Vec::new();
-    for index in 0..world.systems.nodes.len() {
-        if world.systems.get(index).is_some_and(|node| node.parent.is_none()) {
-            list(world, index, 0, None, &mut views);
-        }
+    for (index, _) in world.systems.iter().filter(|of| of.1.parent.is_none()) {
+        list(world, index, 0, None, &mut views);
     }
     views
 }
@@ -143,13 +143,13 @@ pub fn owner_of_job(world: &World, label: &str) -> Option<&'static str> {
 
 /// The switch of each system, in the order of adding.
 pub(crate) fn switches(world: &World) -> Vec<bool> {
-    let nodes = world.systems.nodes.iter().flatten();
+    let nodes = world.systems.iter().map(|of| of.1);
     nodes.filter(|node| !node.is_left_out).map(|node| node.is_enabled).collect()
 }
 
 /// Whether the system with this name declares that it writes the type.
 pub(crate) fn may_write(world: &World, name: &str, component: ComponentType) -> bool {
-    let named = world.systems.nodes.iter().flatten().filter(|node| node.name == name);
+    let named = world.systems.iter().map(|of| of.1).filter(|node| node.name == name);
     let mut queries = named.flat_map(|node| &node.queries);
     queries.any(|(core, _)| core.description.usage_of(component.0) >= Some(Usage::Toggle))
 }
@@ -188,7 +188,8 @@ fn list(world: &World, index: usize, depth: usize, outer: Option<Idle>, out: &mu
         failure,
     });
     let order = node.order.clone().unwrap_or_else(|| {
-        let sorted = world.systems.sort(world.id, &node.members, |node| &node.placement);
+        let sorted =
+            world.systems.sort(world.id, node.members.iter().collect(), |node| &node.placement);
         sorted.expect("a cycle is refused when it is added").order.into()
     });
     order.iter().for_each(|&member| list(world, member, depth + 1, inner.clone(), out));

@@ -195,8 +195,12 @@ impl World {
     /// A number that rises with each structural change to a chunk that has a `T`, and with each
     /// restore. It never rewinds, so it is for caches: no result may depend on it.
     pub fn type_order<T: Component>(&self) -> u64 {
-        let with_type = self.storage().archetypes.iter().filter(|of| of.has(info_of::<T>()));
-        with_type.map(|archetype| archetype.order).max().unwrap_or(0)
+        use crate::{IncludeDisabled, IncludePrefabs, IncludeSystems, WithPresent};
+        // Through a query, so that archetypes without the type cost nothing.
+        let all =
+            self.select::<(WithPresent<T>, IncludeDisabled, IncludePrefabs, IncludeSystems)>();
+        let with_type = all.core.matcher(self).matches.iter();
+        with_type.map(|found| self.storage().archetype(found.archetype).order).max().unwrap_or(0)
     }
 
     /// The same for the chunks with one shared value. It is 0 while no entity has that value.

@@ -29,7 +29,7 @@ pub const CALLS: [Call; 8] = {
 #[derive(Default)]
 struct Ledger {
     /// The serial numbers of the tokens that exist.
-    live: HashSet<u64>,
+    live: HashSet<u64, foldhash::fast::FixedState>,
     made: u64,
     /// How often a token was used after its drop, or without having been made.
     misuses: usize,

@@ -12,6 +12,7 @@ mod errors;
 mod images;
 mod ledger;
 mod odd_types;
+mod odd_derives;
 mod panics;
 mod prefabs;
 mod queries;

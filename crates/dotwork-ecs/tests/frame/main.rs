@@ -4,11 +4,18 @@ mod arguments;
 mod commands;
 mod dependencies;
 mod fusion;
+mod hook_panics;
+mod job_panics;
+#[path = "../data/ledger.rs"]
+mod ledger;
 mod lifecycle;
+mod misuse;
 mod ordering;
 mod panics;
 mod parameters;
 mod playback;
+mod playback_panics;
+mod scale;
 mod snapshots;
 mod support;
 mod ticks;

@@ -106,3 +106,12 @@ impl Gate {
         assert!(*waited.unwrap().0, "the gate stayed shut");
     }
 }
+
+/// Panics, and unlike `panic!` prints nothing.
+pub fn blow_up() -> ! {
+    panic::resume_unwind(Box::new("boom"))
+}
+
+pub fn panics<R>(code: impl FnOnce() -> R) -> bool {
+    panic::catch_unwind(AssertUnwindSafe(code)).is_err()
+}

@@ -48,9 +48,9 @@ pub(crate) fn place_children(
     mut watch: Cache<Watch>,
     mut plan: Cache<Plan>,
 ) -> Result {
-    let is_new = watch.sees_change(world);
+    // Any wait may bring out the panic of a job. The next update then starts from nothing.
+    let is_new = std::mem::take(&mut *watch).sees_change(world);
     let looped = if is_new { plan.lay_out(world) } else { None };
-    watch.settle(world);
     if plan.has_trees {
         plan.update += 1;
         let update = Update { number: plan.update, is_new };
@@ -58,6 +58,7 @@ pub(crate) fn place_children(
         forest::schedule(world, &mut plan, update);
         targets::schedule(world, &mut plan, update);
     }
+    watch.settle(world);
     looped.map_or(Ok(()), |entity| Err(HierarchyError::Loop(entity).into()))
 }
 

@@ -2,6 +2,7 @@
 
 mod changes;
 mod companions;
+mod depths;
 mod editing;
 mod links;
 mod matrices;

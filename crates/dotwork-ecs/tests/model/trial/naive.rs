@@ -3,6 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use dotwork_ecs::*;
+// A random seed would look like new coverage to a fuzzer.
+use foldhash::fast::FixedState;
 
 use super::kinds::{Origin, Value, kind_of};
 
@@ -17,7 +19,7 @@ pub struct Part {
 
 #[derive(Clone, Debug, Default)]
 pub struct Thing {
-    pub parts: HashMap<ComponentType, Part>,
+    pub parts: HashMap<ComponentType, Part, FixedState>,
     pub is_remnant: bool,
 }
 
@@ -52,7 +54,7 @@ impl Thing {
     }
 
     /// What all entities of a chunk have in common.
-    fn chunk_key(&self) -> HashMap<ComponentType, Option<Value>> {
+    fn chunk_key(&self) -> HashMap<ComponentType, Option<Value>, FixedState> {
         let parts = self.parts.iter();
         parts.map(|(&of, part)| (of, of.is_shared().then(|| part.value.clone()))).collect()
     }
@@ -77,7 +79,7 @@ pub struct Naive {
     pub things: BTreeMap<Entity, Thing>,
     /// Every handle that was ever given out, in order.
     pub handles: Vec<Entity>,
-    seen: HashSet<Entity>,
+    seen: HashSet<Entity, FixedState>,
 }
 
 impl Naive {

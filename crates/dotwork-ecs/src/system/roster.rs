@@ -1,0 +1,46 @@
+//! A list of systems from which any one can be taken without a search.
+
+use crate::HashMap;
+
+/// Distinct systems, by their indices, in the order that they were pushed.
+#[derive(Debug, Default)]
+pub(super) struct Roster {
+    /// At most half are gaps.
+    slots: Vec<Option<usize>>,
+    places: HashMap<usize, usize>,
+}
+
+impl Roster {
+    pub fn push(&mut self, system: usize) {
+        self.places.insert(system, self.slots.len());
+        self.slots.push(Some(system));
+    }
+
+    pub fn pop(&mut self) -> Option<usize> {
+        let system = std::iter::from_fn(|| self.slots.pop()).flatten().next()?;
+        self.places.remove(&system);
+        Some(system)
+    }
+
+    /// Says whether it was there.
+    pub fn remove(&mut self, system: usize) -> bool {
+        let Some(place) = self.places.remove(&system) else { return false };
+        self.slots[place] = None;
+        if self.slots.len() > 2 * self.places.len() {
+            std::mem::take(&mut self.slots).into_iter().flatten().for_each(|kept| self.push(kept));
+        }
+        true
+    }
+
+    pub fn contains(&self, system: usize) -> bool {
+        self.places.contains_key(&system)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.places.is_empty()
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = usize> + '_ {
+        self.slots.iter().flatten().copied()
+    }
+}
