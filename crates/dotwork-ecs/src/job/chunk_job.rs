@@ -3,12 +3,14 @@
 
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use dotwork_jobs::raw::ArgState;
 use dotwork_math::Simd;
 
 use super::kernel::{Code, Visit, Walk};
+use super::scheduler::discard_panic;
 use crate::RowMask;
 use crate::query::{ChunkTests, Leg, Match, Matcher, Route, Selector, Terms, Versions};
 use crate::storage::{CHUNK_ROWS, ChunkId, LOOKAHEAD, Storage};
@@ -204,32 +206,35 @@ impl<W: Walk, S: ArgState, C: Code<W, S>> Member for QueryMember<W, S, C> {
 /// This is the world's thread, the caller has the job's access, and `selector` is the job's.
 #[inline(always)]
 pub(super) unsafe fn run_here(job: &mut impl Member, selector: Selector<'_>) {
-    /// Arguments must be finished even after a panic.
+    /// Arguments must be finished even after a panic, which a second one must not make an abort.
     struct Begun<'a, M: Member>(&'a mut M);
     impl<M: Member> Drop for Begun<'_, M> {
         #[inline(always)]
         fn drop(&mut self) {
             // SAFETY: the job has begun, and no part is open.
-            unsafe { self.0.finish() }
+            let finish = AssertUnwindSafe(|| unsafe { self.0.finish() });
+            panic::catch_unwind(finish).unwrap_or_else(discard_panic);
         }
     }
 
     // SAFETY: the caller's promise. Each part comes up once.
     unsafe {
         job.begin(selector.storage);
-        let (job, route, mut first) = (Begun(job), selector.route(), 0);
+        let (begun, route, mut first) = (Begun(job), selector.route(), 0);
         for leg in &route.legs {
             first += match *leg {
                 Leg::Stops(ref stops) => {
-                    job.0.run_stops(selector.storage, route, stops.clone(), first);
+                    begun.0.run_stops(selector.storage, route, stops.clone(), first);
                     stops.len()
                 }
                 Leg::Chunks(found) => {
                     let (found, chunks) = selector.archetype(found);
-                    job.0.run(selector.storage, found, chunks, first);
+                    begun.0.run(selector.storage, found, chunks, first);
                     chunks.len()
                 }
             };
         }
+        std::mem::forget(begun);
+        job.finish();
     }
 }

@@ -48,7 +48,7 @@ pub(crate) use copier::Copier;
 pub(crate) use directory::{ColumnTable, LOOKAHEAD};
 pub(crate) use entities::{Location, MAX_ENTITIES};
 pub(crate) use graveyard::Loose;
-pub use loose_chunks::{ChunkMaker, LooseChunk, LooseColumn};
+pub use loose_chunks::{ChunkMaker, LooseChunk, LooseColumn, RawColumn};
 pub(crate) use mask::DisabledRows;
 pub use mask::RowMask;
 pub(crate) use owned::OwnedValues;
