@@ -2,7 +2,7 @@
 
 use dotwork_math::Simd;
 
-use crate::{Check, Workload, data};
+use crate::{Check, Options, Workload, data};
 
 /// Who does the work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,6 +175,18 @@ impl Roster {
         build: impl Fn(Setup) -> Contender + 'static,
     ) {
         self.entries.push(Entry { workload, library, style, build: Box::new(build) });
+    }
+
+    /// The contenders for `workload` that `options` select, and who is left out.
+    pub(crate) fn choose(
+        &self,
+        workload: Workload,
+        options: &Options,
+    ) -> (Vec<&Entry>, Vec<(Library, Style)>) {
+        let (chosen, left_out): (Vec<&Entry>, Vec<&Entry>) = (self.entries.iter())
+            .filter(|entry| entry.workload == workload)
+            .partition(|entry| options.includes(entry.library, entry.style));
+        (chosen, left_out.iter().map(|entry| (entry.library, entry.style)).collect())
     }
 
     /// Adds each of one library's `contenders`.

@@ -6,10 +6,16 @@ use std::time::{Duration, Instant};
 
 use crate::contender::Entry;
 use crate::expected::Expected;
+use crate::memory;
 use crate::{Check, Contender, Library, Options, Results, Roster, Setup, Style, Timing, Workload};
 
 /// Shorter work is repeated between two readings of the clock, whose cost then vanishes.
 const SHORTEST_SAMPLE: Duration = Duration::from_micros(100);
+/// How long a contender goes on taking samples in each round.
+const TURN: Duration = Duration::from_millis(5);
+/// A turn's first sample finds the caches full of another's data. So a second follows, unless the
+/// first is so long that this hardly matters.
+const LONG_SAMPLE: Duration = Duration::from_millis(15);
 
 /// A contender whose entities are not as they should be.
 #[derive(Debug)]
@@ -34,35 +40,40 @@ impl fmt::Display for WrongResult {
 
 impl Error for WrongResult {}
 
-/// Checks and times those contenders for `workload` that `options` selects.
+/// One pass, in this process and at the first scale, for the contenders that `options` select.
 pub fn measure(
     roster: &Roster,
     workload: Workload,
     options: &Options,
 ) -> Result<Results, WrongResult> {
     let threads = if workload.is_parallel() { options.threads } else { 1 };
-    let (size, entities) = workload.scaled(options.scale);
+    let (size, entities) = workload.scaled(options.scales[0]);
     let setup = Setup { size, entities, threads, simd: options.simd };
-    let (chosen, left_out): (Vec<&Entry>, Vec<&Entry>) = (roster.entries.iter())
-        .filter(|entry| entry.workload == workload)
-        .partition(|entry| options.includes(entry.library, entry.style));
-
+    let (chosen, left_out) = roster.choose(workload, options);
     let mut runners: Vec<Runner> = chosen.into_iter().map(|e| Runner::new(e, setup)).collect();
-    check(workload, setup, &mut runners)?;
+    // Nobody is always the first to be built, or has the same neighbour's leavings.
+    if options.pass.is_some_and(|pass| pass % 2 == 0) {
+        runners.reverse();
+    }
 
-    let (rounds, turn) = options.effort.rounds();
-    for _ in 0..rounds {
-        runners.iter_mut().for_each(|runner| runner.take_turn(turn));
-        // Nobody always inherits the same neighbour's caches and freed memory.
+    if !workload.is_single_use() {
+        memory::use_fresh();
+        runners.iter_mut().for_each(|runner| _ = runner.contender());
+    }
+    memory::use_recycled();
+    if options.checks() {
+        check(workload, setup, &mut runners)?;
+    } else if let (false, Some(&steps)) = (workload.is_single_use(), workload.checkpoints().last())
+    {
+        runners.iter_mut().for_each(|runner| runner.contender().step_until(steps));
+    }
+
+    for _ in 0..options.effort.rounds() {
+        runners.iter_mut().for_each(Runner::take_turn);
         let shift = runners.len().min(1);
         runners.rotate_left(shift);
     }
-    Ok(Results {
-        workload,
-        checked: runners.len(),
-        timings: runners.iter().filter_map(Runner::timing).collect(),
-        left_out: left_out.iter().map(|entry| (entry.library, entry.style)).collect(),
-    })
+    Ok(Results { workload, timings: runners.iter().filter_map(Runner::timing).collect(), left_out })
 }
 
 fn check(workload: Workload, setup: Setup, runners: &mut [Runner]) -> Result<(), WrongResult> {
@@ -113,11 +124,10 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Takes at least two samples, since the first finds the caches full of another's data.
-    fn take_turn(&mut self, length: Duration) {
+    fn take_turn(&mut self) {
         let start = Instant::now();
         let mut samples = 0;
-        while samples < 2 || start.elapsed() < length {
+        while samples == 0 || start.elapsed() < if samples == 1 { LONG_SAMPLE } else { TURN } {
             samples += usize::from(self.sample());
         }
     }
@@ -127,6 +137,9 @@ impl<'a> Runner<'a> {
         let (workload, cycles) = (self.entry.workload, self.cycles_per_sample);
         let steps = cycles * workload.steps_per_cycle();
         let contender = self.contender();
+        if workload.needs_fresh_memory() {
+            memory::use_fresh();
+        }
         let start = Instant::now();
         (0..steps).for_each(|_| contender.step());
         let elapsed = start.elapsed();

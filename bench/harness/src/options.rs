@@ -1,7 +1,7 @@
 //! The command line.
 
 use std::ffi::OsString;
-use std::time::Duration;
+use std::path::PathBuf;
 
 use dotwork_math::{Simd, SimdLevel};
 use lexopt::prelude::*;
@@ -10,22 +10,27 @@ use crate::{Library, Style, Workload};
 
 pub(crate) const USAGE: &str = "\
 Usage: dotwork-bench [OPTION...] [WORKLOAD...]
+       dotwork-bench --publish FILE...
 
   --only NAMES      Run these workloads; the same as naming them
   --library NAMES   Run these of dotwork, bevy_ecs, hecs, flecs_ecs, legion and limit
   --style NAME      Run the peers in this style only: plain or tuned
   --threads N       Threads for the parallel workloads (default 2)
   --simd LEVEL      auto (the default), baseline, avx2 or avx512
-  --scale F         Multiply each size by F, from 0.01 to 10
-  --quick           Fewer and shorter rounds
+  --scale FACTORS   Multiply each size by 0.01 to 10; several give a table side by side
+  --quick           One short pass
+  --passes N        Time each workload in N processes (default 3)
+  --pass N          Make only pass N, in this process; pass 1 is the one that checks
   --check           Check the contenders' results, and time nothing
   --json            Print a line of JSON for each result, instead of tables
+  --publish FILE... Write saved --json runs into docs/performance.md and its chart
   -h, --help        Print this
 
-Separate NAMES with commas. The start of a name selects all that begin so.
+Separate NAMES and FACTORS with commas. The start of a name selects all that begin so.
 ";
 
-const MOST_THREADS: usize = 1024;
+const LARGEST_COUNT: u32 = 1024;
+const FULL_PASSES: u32 = 3;
 
 /// How long to spend on timing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,12 +44,12 @@ pub enum Effort {
 }
 
 impl Effort {
-    /// The number of rounds, and the length of a contender's turn in each.
-    pub(crate) fn rounds(self) -> (u32, Duration) {
+    /// The rounds in a pass.
+    pub(crate) fn rounds(self) -> u32 {
         match self {
-            Self::CheckOnly => (0, Duration::ZERO),
-            Self::Quick => (2, Duration::from_millis(10)),
-            Self::Full => (12, Duration::from_millis(25)),
+            Self::CheckOnly => 0,
+            Self::Quick => 5,
+            Self::Full => 7,
         }
     }
 }
@@ -62,8 +67,14 @@ pub struct Options {
     pub threads: usize,
     /// The SIMD level for dotwork, the tuned peers and the limit.
     pub simd: Simd,
-    /// What each workload's size is multiplied by.
-    pub scale: f64,
+    /// What each workload's size is multiplied by. There is at least one.
+    pub scales: Vec<f64>,
+    /// In how many processes each workload is timed.
+    pub passes: u32,
+    /// The one pass to make in this process, instead of starting others.
+    pub pass: Option<u32>,
+    /// Saved runs to publish, instead of running anything.
+    pub publish: Vec<PathBuf>,
     /// How long to spend on timing.
     pub effort: Effort,
     /// Whether to print JSON rather than Markdown.
@@ -79,7 +90,8 @@ impl Options {
     ) -> Result<Self, lexopt::Error> {
         let (mut workloads, mut libraries, mut styles) = (Vec::new(), Vec::new(), Vec::new());
         let (mut threads, mut simd, mut effort) = (2, Simd::auto(), Effort::Full);
-        let (mut scale, mut json, mut help) = (1.0, false, false);
+        let (mut scales, mut json, mut help) = (vec![1.0], false, false);
+        let (mut passes, mut pass, mut publish) = (None, None, Vec::new());
         let mut parser = lexopt::Parser::from_args(arguments);
         while let Some(argument) = parser.next()? {
             match argument {
@@ -87,9 +99,12 @@ impl Options {
                 Long("only") => workloads.push(parser.value()?.string()?),
                 Long("library") => libraries.push(parser.value()?.string()?),
                 Long("style") => styles.push(parser.value()?.string()?),
-                Long("threads") => threads = parse_threads(&parser.value()?.string()?)?,
+                Long("threads") => threads = parse_count("threads", &mut parser)? as usize,
+                Long("passes") => passes = Some(parse_count("passes", &mut parser)?),
+                Long("pass") => pass = Some(parse_count("pass", &mut parser)?),
+                Long("publish") => publish.extend(parser.values()?.map(PathBuf::from)),
                 Long("simd") => simd = parse_simd(&parser.value()?.string()?)?,
-                Long("scale") => scale = parse_scale(&parser.value()?.string()?)?,
+                Long("scale") => scales = parse_scales(&parser.value()?.string()?)?,
                 Long("quick") => effort = Effort::Quick,
                 Long("check") => effort = Effort::CheckOnly,
                 Long("json") => json = true,
@@ -97,17 +112,28 @@ impl Options {
                 _ => return Err(argument.unexpected()),
             }
         }
+        if pass.is_some() && scales.len() > 1 {
+            return Err("--pass takes only one scale".into());
+        }
         Ok(Self {
             workloads: select("workload", Workload::ALL, Workload::name, &workloads)?,
             libraries: select("library", &Library::ALL, Library::name, &libraries)?,
             styles: select("style", &Style::ALL, Style::name, &styles)?,
             threads,
             simd,
-            scale,
+            scales,
+            passes: passes.unwrap_or(if effort == Effort::Full { FULL_PASSES } else { 1 }),
+            pass,
+            publish,
             effort,
             json,
             help,
         })
+    }
+
+    /// Later passes run the same code on the same inputs, so only the first is checked.
+    pub(crate) fn checks(&self) -> bool {
+        self.effort == Effort::CheckOnly || self.pass.is_none_or(|pass| pass == 1)
     }
 
     pub(crate) fn includes(&self, library: Library, style: Style) -> bool {
@@ -115,14 +141,18 @@ impl Options {
     }
 }
 
-fn parse_threads(text: &str) -> Result<usize, String> {
-    let threads = text.parse().ok().filter(|threads| (1..=MOST_THREADS).contains(threads));
-    threads.ok_or(format!("--threads takes a number from 1 to {MOST_THREADS}, not {text:?}"))
+fn parse_count(option: &str, parser: &mut lexopt::Parser) -> Result<u32, lexopt::Error> {
+    let text = parser.value()?.string()?;
+    let count = text.parse().ok().filter(|count| (1..=LARGEST_COUNT).contains(count));
+    Ok(count.ok_or(format!("--{option} takes a number from 1 to {LARGEST_COUNT}, not {text:?}"))?)
 }
 
-fn parse_scale(text: &str) -> Result<f64, String> {
-    let scale = text.parse().ok().filter(|scale| (0.01..=10.0).contains(scale));
-    scale.ok_or(format!("--scale takes numbers from 0.01 to 10, not {text:?}"))
+fn parse_scales(list: &str) -> Result<Vec<f64>, String> {
+    let parse = |text: &str| {
+        let scale = text.trim().parse().ok().filter(|scale| (0.01..=10.0).contains(scale));
+        scale.ok_or(format!("--scale takes numbers from 0.01 to 10, not {text:?}"))
+    };
+    list.split(',').map(parse).collect()
 }
 
 fn parse_simd(text: &str) -> Result<Simd, String> {

@@ -2,10 +2,12 @@
 
 use std::error::Error;
 use std::io::{self, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use crate::options::USAGE;
-use crate::{Effort, Options, Roster, json_lines, markdown, measure};
+use crate::{Effort, Library, Options, Results, Roster, WrongResult};
+use crate::{json_lines, markdown, measure, passes, publish, scaling};
 
 /// Runs what the command line asks for. A wrong result is a failure; a missed target is not.
 pub fn run(roster: &Roster) -> ExitCode {
@@ -29,34 +31,53 @@ fn run_with(roster: &Roster, options: &Options, out: &mut dyn Write) -> Result<(
     if options.help {
         return Ok(out.write_all(USAGE.as_bytes())?);
     }
+    if !options.publish.is_empty() {
+        let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs");
+        return Ok(publish(roster, &options.publish, &docs)?);
+    }
     let is_timing = options.effort != Effort::CheckOnly;
     if is_timing && cfg!(debug_assertions) {
         return Err("a debug build's times mean nothing\nhelp: add --release, or --check".into());
     }
 
-    let mut all = Vec::new();
-    for &workload in &options.workloads {
-        let results = measure(roster, workload, options)?;
-        eprintln!("{}: {} checked", workload.name(), results.checked);
-        if options.json {
-            out.write_all(json_lines(&results).as_bytes())?;
+    let runs = match options.pass {
+        Some(_) => vec![one_pass(roster, options)?],
+        None => passes::run(roster, options)?,
+    };
+    if options.json {
+        for (run, &scale) in runs.iter().zip(&options.scales) {
+            run.iter().try_for_each(|results| write!(out, "{}", json_lines(results, scale)))?;
         }
-        if results.checked > 0 {
-            all.push(results);
-        }
-    }
-    if all.is_empty() {
-        return Err("none of the chosen libraries has a contender for these workloads".into());
-    }
-    if is_timing && !options.json {
+    } else if is_timing {
         let (cpu, level, threads) = (cpu_name(), options.simd.level(), options.threads);
         writeln!(
             out,
             "CPU: {cpu}. SIMD: up to {level}. Threads in parallel workloads: {threads}."
         )?;
-        write!(out, "\n{}", markdown(&all))?;
+        for (run, scale) in runs.chunks(1).zip(&options.scales) {
+            if runs.len() == 1 || options.libraries != [Library::Dotwork] {
+                if options.scales != [1.0] {
+                    writeln!(out, "\nAt scale {scale}:")?;
+                }
+                write!(out, "\n{}", markdown(run))?;
+            }
+        }
+        if runs.len() > 1 && options.libraries.contains(&Library::Dotwork) {
+            write!(out, "\n{}", scaling(&options.scales, &runs))?;
+        }
     }
     Ok(())
+}
+
+fn one_pass(roster: &Roster, options: &Options) -> Result<Vec<Results>, WrongResult> {
+    let mut run = Vec::new();
+    for &workload in &options.workloads {
+        run.push(measure(roster, workload, options)?);
+        if options.checks() {
+            eprintln!("{}: {} checked", workload.name(), roster.choose(workload, options).0.len());
+        }
+    }
+    Ok(run)
 }
 
 /// The model where Linux tells it, and otherwise the architecture.

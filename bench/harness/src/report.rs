@@ -1,67 +1,94 @@
-//! Results as Markdown or as JSON.
+//! Results as Markdown.
 
-use crate::{Library, Results, Style, Verdict};
+use crate::results::Spread;
+use crate::{Library, Results, Style, Verdict, Workload};
 
 const NOTHING: &str = "–";
 
-/// A line of JSON for each library and style that was timed.
-pub fn json_lines(results: &Results) -> String {
-    let workload = results.workload.name();
-    let cells = Library::ALL.into_iter().flat_map(|library| Style::ALL.map(|s| (library, s)));
-    let line = |(library, style): (Library, Style)| {
-        let ns = rounded(results.ns(library, style)?, 4);
-        let who = format!(r#""library": "{}", "style": "{}""#, library.name(), style.name());
-        Some(format!("{{\"workload\": \"{workload}\", {who}, \"ns\": {ns}}}\n"))
+/// A table of dotwork's ratios and targets, if it ran, and a table of everyone's times. Several
+/// runs give medians, with the range of each ratio and a verdict for each run.
+pub fn markdown(runs: &[Vec<Results>]) -> String {
+    let has_run = |library: &Library| runs.iter().flatten().any(|r| r.best_of(*library).is_some());
+    let times = times(runs, &Library::ALL.into_iter().filter(has_run).collect::<Vec<_>>());
+    if has_run(&Library::Dotwork) { format!("{}\n{times}", ratios(runs)) } else { times }
+}
+
+/// dotwork's times side by side, from one run at each of `scales`.
+pub fn scaling(scales: &[f64], runs: &[Vec<Results>]) -> String {
+    let mut header: Vec<String> = scales.iter().map(|scale| format!("Size × {scale}")).collect();
+    header.push("Last ÷ first".to_owned());
+    let cells = |workload| {
+        let ns = |run: &Vec<Results>| Results::find(run, workload)?.best_of(Library::Dotwork);
+        let growth = || Some(ns(runs.last()?)? / ns(runs.first()?)?);
+        runs.iter().map(ns).chain([growth()]).map(figure).collect()
     };
-    cells.filter_map(line).collect()
+    let header: Vec<&str> = header.iter().map(String::as_str).collect();
+    format!("dotwork's nanoseconds per item.\n\n{}", table(&header, runs, cells))
 }
 
-/// A table of dotwork's ratios and targets, if it ran, and a table of everyone's times.
-pub fn markdown(results: &[Results]) -> String {
-    let has_run = |library: &Library| results.iter().any(|r| r.best_of(*library).is_some());
-    let times = times(results, &Library::ALL.into_iter().filter(has_run).collect::<Vec<_>>());
-    if has_run(&Library::Dotwork) { format!("{}\n{times}", ratios(results)) } else { times }
-}
-
-fn ratios(all: &[Results]) -> String {
+fn ratios(runs: &[Vec<Results>]) -> String {
     let header = ["Speed-up on best plain peer", "On best tuned peer", "Time ÷ limit", "Targets"];
-    let cells = |results: &Results| {
-        let targets = results.workload.targets().iter().map(|&target| {
-            let verdict = match results.verdict(target, all) {
-                Verdict::Met => "met",
-                Verdict::Missed => "**missed**",
-                Verdict::NotJudged => "not judged",
-            };
-            format!("{target}: {verdict}")
+    let cells = |workload: Workload| {
+        let ratio = |ratio: fn(&Results) -> Option<f64>| match Spread::of(runs, workload, ratio) {
+            Some(Spread { low, median, high }) if runs.len() > 1 => {
+                format!("{} ({}–{})", rounded(median, 3), rounded(low, 3), rounded(high, 3))
+            }
+            spread => figure(spread.map(|spread| spread.median)),
+        };
+        let targets = workload.targets().iter().map(|&target| {
+            let verdicts = runs.iter().map(|run| {
+                match Results::find(run, workload).map(|results| results.verdict(target, run)) {
+                    Some(Verdict::Met) => "met",
+                    Some(Verdict::Missed) => "**missed**",
+                    Some(Verdict::NotJudged) | None => "not judged",
+                }
+            });
+            format!("{target}: {}", verdicts.collect::<Vec<_>>().join(", "))
         });
         vec![
-            figure(results.lead_over_plain()),
-            figure(results.lead_over_tuned()),
-            figure(results.time_over_limit()),
+            ratio(Results::lead_over_plain),
+            ratio(Results::lead_over_tuned),
+            ratio(Results::time_over_limit),
             targets.collect::<Vec<_>>().join("; "),
         ]
     };
-    table(&header, all, cells)
-}
-
-fn times(results: &[Results], libraries: &[Library]) -> String {
-    let header: Vec<&str> = libraries.iter().map(|library| library.name()).collect();
-    let cell = |results: &Results, library: Library| match results.ns(library, Style::Tuned) {
-        tuned @ Some(_) if library.is_peer() => {
-            format!("{} / {}", figure(results.ns(library, Style::Plain)), figure(tuned))
+    let table = table(&header, runs, cells);
+    match runs.len() {
+        1 => table,
+        count => {
+            format!("The median of {count} runs, its range, and each run's verdict.\n\n{table}")
         }
-        _ => figure(results.best_of(library)),
-    };
-    let table = table(&header, results, |r| libraries.iter().map(|&l| cell(r, l)).collect());
-    format!("Nanoseconds per item. Two figures are plain / tuned.\n\n{table}")
+    }
 }
 
-/// A row for each workload, padded so that it also reads well in a terminal.
-fn table(header: &[&str], results: &[Results], cells: impl Fn(&Results) -> Vec<String>) -> String {
+fn times(runs: &[Vec<Results>], libraries: &[Library]) -> String {
+    let header: Vec<&str> = libraries.iter().map(|library| library.name()).collect();
+    let cell = |workload, library: Library| {
+        let median = |style| Some(Spread::of(runs, workload, |r| r.ns(library, style))?.median);
+        match Style::ALL.map(median) {
+            [plain, tuned @ Some(_)] if library.is_peer() => {
+                format!("{} / {}", figure(plain), figure(tuned))
+            }
+            [plain, tuned] => figure(plain.or(tuned)),
+        }
+    };
+    let table = table(&header, runs, |w| libraries.iter().map(|&l| cell(w, l)).collect());
+    let what = if runs.len() > 1 { "Median nanoseconds" } else { "Nanoseconds" };
+    format!("{what} per item. Two figures are plain / tuned.\n\n{table}")
+}
+
+/// A row for each workload that ran, padded so that it also reads well in a terminal.
+fn table(
+    header: &[&str],
+    runs: &[Vec<Results>],
+    cells: impl Fn(Workload) -> Vec<String>,
+) -> String {
     let mut rows = vec![["Workload"].iter().chain(header).map(|&name| name.to_owned()).collect()];
-    rows.extend(
-        results.iter().map(|r| [vec![format!("`{}`", r.workload.name())], cells(r)].concat()),
-    );
+    for &workload in Workload::ALL {
+        if runs.iter().any(|run| Results::find(run, workload).is_some()) {
+            rows.push([vec![format!("`{}`", workload.name())], cells(workload)].concat());
+        }
+    }
     let widths: Vec<usize> = (0..=header.len())
         .map(|column| rows.iter().map(|row| row[column].chars().count()).fold(0, usize::max))
         .collect();
@@ -78,7 +105,7 @@ fn figure(value: Option<f64>) -> String {
 }
 
 /// Keeps `digits` significant digits, or all those before the point.
-fn rounded(value: f64, digits: i32) -> String {
+pub(crate) fn rounded(value: f64, digits: i32) -> String {
     let decimals = (f64::from(digits - 1) - value.log10().floor()).clamp(0.0, 12.0) as usize;
     format!("{value:.decimals$}")
 }

@@ -29,15 +29,44 @@ pub enum Verdict {
 pub struct Results {
     /// The workload.
     pub workload: Workload,
-    /// How many contenders passed the check.
-    pub checked: usize,
-    /// One for each contender that was timed.
+    /// One for each contender and pass. The best of a library and style counts.
     pub timings: Vec<Timing>,
     /// The contenders that the options excluded.
     pub left_out: Vec<(Library, Style)>,
 }
 
+/// A figure over several runs.
+#[derive(Clone, Copy)]
+pub(crate) struct Spread {
+    pub(crate) low: f64,
+    pub(crate) median: f64,
+    pub(crate) high: f64,
+}
+
+impl Spread {
+    /// Over those of `runs` that have the figure, if any does.
+    pub(crate) fn of(
+        runs: &[Vec<Results>],
+        workload: Workload,
+        figure: impl Fn(&Results) -> Option<f64>,
+    ) -> Option<Self> {
+        let mut all: Vec<f64> =
+            runs.iter().filter_map(|run| figure(Results::find(run, workload)?)).collect();
+        all.sort_by(f64::total_cmp);
+        let (low, high) = (*all.first()?, *all.last()?);
+        Some(Self { low, median: all[(all.len() - 1) / 2].midpoint(all[all.len() / 2]), high })
+    }
+}
+
 impl Results {
+    pub(crate) fn new(workload: Workload) -> Self {
+        Self { workload, timings: Vec::new(), left_out: Vec::new() }
+    }
+
+    pub(crate) fn find(run: &[Self], workload: Workload) -> Option<&Self> {
+        run.iter().find(|results| results.workload == workload)
+    }
+
     /// Judges `target`, unless a rival who might have been the fastest was left out.
     /// `all` has the results of the other workloads that ran.
     pub fn verdict(&self, target: Target, all: &[Self]) -> Verdict {
@@ -77,7 +106,7 @@ impl Results {
     }
 
     fn lead_over(&self, other: Workload, all: &[Self]) -> Option<f64> {
-        let other = all.iter().find(|results| results.workload == other)?;
+        let other = Self::find(all, other)?;
         Some(other.best_of(Library::Dotwork)? / self.best_of(Library::Dotwork)?)
     }
 

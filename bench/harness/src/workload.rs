@@ -224,6 +224,11 @@ impl Workload {
         )
     }
 
+    /// Whether the cost of new pages is a part of the work.
+    pub(crate) fn needs_fresh_memory(self) -> bool {
+        self == Self::SceneLoad1m
+    }
+
     /// The steps that are timed as one. A change and its undoing are separate steps, so that the
     /// check can look between them.
     pub(crate) fn steps_per_cycle(self) -> u64 {

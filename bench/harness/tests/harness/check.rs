@@ -10,7 +10,8 @@ fn fault(workload: Workload, step: fn(&mut Vec<Body>, Frame)) -> Option<String> 
     roster.add(workload, Library::Hecs, Style::Plain, move |setup| {
         Contender::new(data::bodies(setup.entities).collect(), step, report)
     });
-    let options = Options::parse(["--check"]).unwrap();
+    let scale = format!("--scale={}", 10_000.0 / workload.size() as f64);
+    let options = Options::parse(["--check", &scale]).unwrap();
     measure(&roster, workload, &options).err().map(|error| error.to_string())
 }
 
@@ -83,4 +84,23 @@ fn doing_nothing_fails_even_where_the_work_undoes_itself() {
 #[test]
 fn work_done_before_the_clock_starts_is_caught() {
     assert_fault(Workload::Spawn100k, |_, _| {}, "before the first step");
+}
+
+#[test]
+fn entities_beyond_a_million_are_told_apart() {
+    let mut roster = Roster::default();
+    roster.add(Workload::Spawn100k, Library::Hecs, Style::Plain, |_| {
+        let report = |_: &mut (), check: &mut Check| check.body(data::body(9_000_123), &[]);
+        Contender::new((), |_, _| {}, report)
+    });
+    let options = Options::parse(["--check"]).unwrap();
+    let fault = measure(&roster, Workload::Spawn100k, &options).unwrap_err().to_string();
+    assert!(fault.contains("entity 9000123 should not be there"), "{fault}");
+}
+
+#[test]
+fn moving_everything_fails_where_some_are_disabled_or_replaced() {
+    for workload in [Workload::HalfDisabled1m, Workload::Churn1m] {
+        assert_fault(workload, |bodies, _| advance(bodies), "should have");
+    }
 }

@@ -2,4 +2,5 @@
 
 mod check;
 mod options;
+mod publish;
 mod report;

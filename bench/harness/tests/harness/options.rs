@@ -32,6 +32,11 @@ fn a_bad_argument_is_named() {
         ("--threads 0", "not \"0\""),
         ("--threads", "--threads"),
         ("--simd mmx", "`mmx`"),
+        ("--scale 1,NaN", "not \"NaN\""),
+        ("--scale 0", "not \"0\""),
+        ("--scale 1,10 --pass 1", "only one scale"),
+        ("--passes 0", "--passes takes"),
+        ("--publish", "--publish"),
         ("--fast", "--fast"),
     ] {
         let error = parse(line).unwrap_err();

@@ -1,5 +1,5 @@
 use bench_harness::{Library, Results, Style, Target, Timing, Verdict, Workload};
-use bench_harness::{json_lines, markdown};
+use bench_harness::{json_lines, markdown, scaling};
 
 fn results(dotwork: f64) -> Results {
     let timings = [
@@ -11,7 +11,7 @@ fn results(dotwork: f64) -> Results {
         (Library::Limit, Style::Tuned, 1.0),
     ];
     let timings = timings.map(|(library, style, ns)| Timing { library, style, ns }).to_vec();
-    Results { workload: Workload::Move10k, checked: timings.len(), timings, left_out: Vec::new() }
+    Results { workload: Workload::Move10k, timings, left_out: Vec::new() }
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn leaving_a_rival_out_withholds_the_verdict() {
 
 #[test]
 fn json_has_one_line_for_each_library_and_style() {
-    let json = json_lines(&results(0.000_012_5));
+    let json = json_lines(&results(0.000_012_5), 1.0);
     let lines: Vec<&str> = json.lines().collect();
     assert_eq!(lines.len(), 5);
     let start = r#"{"workload": "move_10k", "library": "#;
@@ -53,11 +53,18 @@ fn json_has_one_line_for_each_library_and_style() {
 
 #[test]
 fn the_tables_show_ratios_verdicts_and_times() {
-    let text = markdown(&[results(1.5)]);
+    let text = markdown(&[vec![results(1.5)]]);
     let rows: Vec<Vec<&str>> = (text.lines().filter(|line| line.contains("move_10k")))
         .map(|line| line.trim_matches('|').split('|').map(str::trim).collect())
         .collect();
     let verdicts = "3× plain: met; within 1.25 of limit: **missed**";
     assert_eq!(rows[0], ["`move_10k`", "4.00", "2.00", "1.50", verdicts]);
     assert_eq!(rows[1], ["`move_10k`", "1.50", "9.00", "6.00 / 3.00", "1.00"]);
+}
+
+#[test]
+fn scales_stand_side_by_side() {
+    let text = scaling(&[0.1, 1.0, 10.0], &[2.0, 3.0, 5.0].map(|ns| vec![results(ns)]));
+    let row = text.lines().last().unwrap().replace(' ', "");
+    assert_eq!(row, "|`move_10k`|2.00|3.00|5.00|2.50|");
 }
