@@ -1,0 +1,162 @@
+//! The x86-64 code of one function: its instructions, its calls and its loops.
+
+mod flow;
+mod operation;
+mod stride;
+
+use iced_x86::{Decoder, DecoderOptions, FastFormatter, FlowControl, Instruction, Mnemonic};
+use iced_x86::{InstructionInfoFactory, OpAccess, OpKind, Register};
+
+pub use flow::Loop;
+pub use operation::Operation;
+pub use stride::stride;
+
+use crate::binary::{Program, Symbol};
+
+/// Parts of the names of the standard library's functions that never return.
+const DIVERGING: [&str; 9] = [
+    "panicking::",
+    "_fail",
+    "panic_",
+    "::panic",
+    "handle_error",
+    "handle_alloc_error",
+    "capacity_overflow",
+    "do_panic",
+    "process::",
+];
+
+pub struct Step {
+    pub instruction: Instruction,
+    pub operation: Operation,
+    /// The function that it calls, if the code says which.
+    pub callee: Option<Symbol>,
+    /// The steps that may come next.
+    pub next: Vec<usize>,
+}
+
+impl Step {
+    pub fn is_branch(&self) -> bool {
+        self.instruction.flow_control() == FlowControl::ConditionalBranch
+    }
+
+    pub fn panics(&self) -> bool {
+        self.callee.as_ref().is_some_and(|Symbol { name, .. }| {
+            let is_standard = ["core::", "alloc::", "std::"].iter().any(|at| name.starts_with(at));
+            name == "_Unwind_Resume"
+                || (is_standard && DIVERGING.iter().any(|part| name.contains(part)))
+        })
+    }
+
+    pub fn assembly(&self) -> String {
+        let (mut formatter, mut text) = (FastFormatter::new(), String::new());
+        let options = formatter.options_mut();
+        options.set_space_after_operand_separator(true);
+        options.set_use_hex_prefix(true);
+        options.set_uppercase_hex(false);
+        formatter.format(&self.instruction, &mut text);
+        match &self.callee {
+            Some(callee) => format!("{text} <{}>", callee.name),
+            None => text.replace("0x0000000000", "0x").replace("0x00000000", "0x"),
+        }
+    }
+}
+
+pub struct Code {
+    pub steps: Vec<Step>,
+    pub loops: Vec<Loop>,
+}
+
+impl Code {
+    pub fn decode(program: &Program, bytes: &[u8], address: u64) -> Self {
+        let decoder = Decoder::with_ip(64, bytes, address, DecoderOptions::NONE);
+        let code = address..address + bytes.len() as u64;
+        let step = |instruction: Instruction| {
+            let mut operation = Operation::of(&instruction);
+            let is_jump = instruction.mnemonic() == Mnemonic::Jmp;
+            let target = instruction.near_branch_target();
+            let leaves = instruction.is_ip_rel_memory_operand()
+                || (instruction.is_jmp_short_or_near() && !code.contains(&target));
+            if is_jump && leaves {
+                operation = Operation::Call;
+            }
+            let callee = (operation == Operation::Call).then(|| named(program, &instruction));
+            Step { instruction, operation, callee: callee.flatten(), next: Vec::new() }
+        };
+        let mut steps: Vec<_> = decoder.into_iter().map(step).collect();
+        flow::link(&mut steps);
+        let previous = flow::previous(&steps);
+        for at in 0..steps.len() {
+            if steps[at].operation == Operation::Call && steps[at].callee.is_none() {
+                steps[at].callee = held_in_register(program, &steps, &previous, at);
+            }
+        }
+        Self { loops: flow::loops(&steps, &previous), steps }
+    }
+
+    /// The call that panics, if one is sure to follow the step `at`.
+    pub fn panic_after(&self, at: usize) -> Option<usize> {
+        let only_next = |&at: &usize| match self.steps[at].next[..] {
+            [next] => Some(next),
+            _ => None,
+        };
+        let path = std::iter::successors(Some(at), only_next).take(self.steps.len());
+        path.into_iter().find(|&at| self.steps[at].panics())
+    }
+}
+
+/// The function that an instruction names by its address, or by the address of a pointer to it.
+fn named(program: &Program, instruction: &Instruction) -> Option<Symbol> {
+    if instruction.is_ip_rel_memory_operand() {
+        return match instruction.mnemonic() {
+            Mnemonic::Lea => program.function_at(instruction.ip_rel_memory_address()),
+            _ => program.function_behind(instruction.ip_rel_memory_address()),
+        };
+    }
+    let target = instruction.near_branch_target();
+    program.function_at(target).or_else(|| {
+        // A stub for a function of a shared library jumps through a pointer.
+        let stub = program.bytes(target..target.checked_add(16)?)?;
+        let mut stub = Decoder::with_ip(64, stub, target, DecoderOptions::NONE).into_iter();
+        let jump = stub.find(Instruction::is_ip_rel_memory_operand)?;
+        program.function_behind(jump.ip_rel_memory_address())
+    })
+}
+
+/// Before a loop, the compiler loads the address of a function that it calls into a register.
+fn held_in_register(
+    program: &Program,
+    steps: &[Step],
+    previous: &[Vec<usize>],
+    call: usize,
+) -> Option<Symbol> {
+    let mut factory = InstructionInfoFactory::new();
+    let mut seen = vec![false; steps.len()];
+    let held = steps[call].instruction.op0_register();
+    let mut open: Vec<_> = previous[call].iter().map(|&at| (at, held)).collect();
+    while let Some((at, mut held)) = open.pop() {
+        if std::mem::replace(&mut seen[at], true) {
+            continue;
+        }
+        let instruction = &steps[at].instruction;
+        if written(&mut factory, instruction).any(|register| register == held) {
+            if instruction.mnemonic() != Mnemonic::Mov || instruction.op1_kind() != OpKind::Register
+            {
+                return instruction.is_ip_rel_memory_operand().then(|| named(program, instruction))?;
+            }
+            held = instruction.op1_register();
+        }
+        open.extend(previous[at].iter().map(|&at| (at, held)));
+    }
+    None
+}
+
+/// The registers that an instruction may change, each at its full width.
+fn written(
+    factory: &mut InstructionInfoFactory,
+    instruction: &Instruction,
+) -> impl Iterator<Item = Register> {
+    let used = factory.info(instruction).used_registers().iter();
+    let is_read = |access| matches!(access, OpAccess::Read | OpAccess::CondRead);
+    used.filter(move |used| !is_read(used.access())).map(|used| used.register().full_register())
+}

@@ -1,0 +1,97 @@
+//! How far a loop moves through memory in one pass.
+//!
+//! The loop's address arithmetic is run a few times over, on arbitrary values. An address that then
+//! moves by the same small amount each time is that of a column.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use iced_x86::{Instruction, InstructionInfoFactory, Mnemonic, OpKind, Register};
+
+use super::{Code, Loop, written};
+
+/// Far above any real stride, and far below the difference of two arbitrary values.
+const FARTHEST: u64 = 1 << 24;
+
+/// The bytes by which the loop's fastest address moves in one pass, if any moves evenly.
+pub fn stride(code: &Code, of: &Loop) -> Option<u64> {
+    let (mut machine, mut factory) = (Machine::default(), InstructionInfoFactory::new());
+    let mut pass = || -> Vec<u64> {
+        let instructions = of.steps.iter().map(|&at| &code.steps[at].instruction);
+        instructions.filter_map(|instruction| machine.run(instruction, &mut factory)).collect()
+    };
+    // The first pass only settles the registers that trail the counter.
+    let [_, first, second, third] = [pass(), pass(), pass(), pass()];
+    let strides = first.iter().zip(&second).zip(&third).filter_map(|((&a, &b), &c)| {
+        (b.wrapping_sub(a) == c.wrapping_sub(b)).then(|| b.wrapping_sub(a).cast_signed())
+    });
+    strides.map(i64::unsigned_abs).filter(|stride| (1..FARTHEST).contains(stride)).max()
+}
+
+#[derive(Default)]
+struct Machine {
+    registers: HashMap<Register, u64>,
+    memory: HashMap<u64, u64>,
+    clock: u64,
+}
+
+impl Machine {
+    /// Returns the address that the instruction reads or writes.
+    fn run(&mut self, step: &Instruction, factory: &mut InstructionInfoFactory) -> Option<u64> {
+        self.clock += 1;
+        let has_address = step.op_kinds().any(|kind| kind == OpKind::Memory) && !step.is_vsib();
+        let address = has_address.then(|| self.address(step));
+        let operand = |at| match step.op_kind(at) {
+            OpKind::Register => self.register(step.op_register(at)),
+            OpKind::Memory => self.load(address.unwrap_or_default()),
+            _ => step.try_immediate(at).unwrap_or_default(),
+        };
+        let last = step.op_count().saturating_sub(1);
+        let result = match step.mnemonic() {
+            Mnemonic::Mov | Mnemonic::Movsxd => Some(operand(1)),
+            Mnemonic::Lea => address,
+            Mnemonic::Add => Some(operand(0).wrapping_add(operand(1))),
+            Mnemonic::Sub => Some(operand(0).wrapping_sub(operand(1))),
+            Mnemonic::Inc => Some(operand(0).wrapping_add(1)),
+            Mnemonic::Dec => Some(operand(0).wrapping_sub(1)),
+            Mnemonic::Shl => Some(operand(0).wrapping_shl(operand(1) as u32)),
+            Mnemonic::Imul if last > 0 => Some(operand(last - 1).wrapping_mul(operand(last))),
+            _ => None,
+        };
+        match (result, address) {
+            (Some(value), Some(address)) if step.op0_kind() == OpKind::Memory => {
+                self.memory.insert(address, value);
+            }
+            (Some(value), _) => _ = self.registers.insert(step.op0_register().full_register(), value),
+            (None, _) => {
+                for register in written(factory, step).filter(|&found| found != Register::RSP) {
+                    self.registers.insert(register, arbitrary((register, self.clock)));
+                }
+            }
+        }
+        address.filter(|_| step.mnemonic() != Mnemonic::Nop && step.mnemonic() != Mnemonic::Lea)
+    }
+
+    fn address(&self, step: &Instruction) -> u64 {
+        let index = self.register(step.memory_index());
+        let offset = index.wrapping_mul(step.memory_index_scale().into());
+        self.register(step.memory_base()).wrapping_add(offset).wrapping_add(step.memory_displacement64())
+    }
+
+    fn register(&self, register: Register) -> u64 {
+        match register.full_register() {
+            Register::None => 0,
+            full => self.registers.get(&full).copied().unwrap_or_else(|| arbitrary(full)),
+        }
+    }
+
+    fn load(&self, address: u64) -> u64 {
+        self.memory.get(&address).copied().unwrap_or_else(|| arbitrary(address))
+    }
+}
+
+fn arbitrary(seed: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    seed.hash(&mut hasher);
+    hasher.finish()
+}

@@ -1,0 +1,86 @@
+//! The text that is printed, and the requirements that decide the exit status.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use crate::jobs::{Found, Job, Level};
+use crate::judge::{Verdict, Width};
+use crate::options::Options;
+
+pub fn render(program: &Path, found: &Found, options: &Options) -> String {
+    let picks = |job: &&Job| {
+        let mut filters = options.filters.iter().chain(&options.required).peekable();
+        filters.peek().is_none() || filters.any(|filter| job.matches(filter))
+    };
+    let picked: Vec<_> = found.named.iter().filter(picks).collect();
+    let mut parts: Vec<_> = picked.iter().map(|job| describe(job, options.shows_assembly)).collect();
+    // A generic system has a job for each of its types, and they mostly fare alike.
+    parts.dedup();
+
+    let vectorised = picked.iter().filter(|job| short_of(job).is_empty()).count();
+    let (program, all) = (program.display(), picked.len());
+    let mut summary = format!("{program}: {vectorised} of {all} jobs vectorised\n");
+    if found.unnamed > 0 {
+        let count = found.unnamed;
+        summary += &format!("note: dependencies have {count} more; `--also PACKAGE` shows them\n");
+    }
+    parts.push(summary);
+    parts.join("\n")
+}
+
+fn describe(job: &Job, shows_assembly: bool) -> String {
+    let mut lines = vec![job.title()];
+    let mut findings = BTreeMap::<_, Vec<_>>::new();
+    for (&level, judgement) in &job.levels {
+        let verdict = match judgement.verdict {
+            Verdict::Vectorised(Width { bits, per_pass }) => {
+                let per_pass = per_pass.map_or(String::new(), |count| format!(", {count} a pass"));
+                format!("vectorised, {bits} bits ({} x f32){per_pass}", bits / 32)
+            }
+            Verdict::Bulk => "one bulk copy or fill".to_owned(),
+            Verdict::Scalar => "scalar".to_owned(),
+            Verdict::NoLoop => "no loop".to_owned(),
+        };
+        let mark = if level == job.auto { "  <- auto" } else { "" };
+        lines.push(format!("  {:8}  {verdict}{mark}", level.name()));
+        if shows_assembly {
+            lines.extend(judgement.assembly.iter().map(|line| format!("      {line}")));
+        }
+        for finding in judgement.findings.iter().filter(|_| level <= job.auto) {
+            findings.entry(finding).or_default().push(level.name());
+        }
+    }
+    let explained: Vec<_> = findings.iter().map(|(finding, at)| (finding.explain(), at)).collect();
+    for same_cure in explained.chunk_by(|((_, left), _), ((_, right), _)| left == right) {
+        for ((seen, _), levels) in same_cure {
+            lines.push(format!("  warning ({}): the loop {seen}", levels.join(", ")));
+        }
+        let ((_, cure), _) = &same_cure[0];
+        lines.push(format!("    help: {cure}"));
+    }
+    lines.join("\n") + "\n"
+}
+
+/// The levels that `auto` picks on a CPU with AVX2 or more, and at which the job is not vectorised.
+fn short_of(job: &Job) -> Vec<&'static str> {
+    let passes = |level| {
+        let verdict = job.levels.get(level).map(|judgement| judgement.verdict);
+        matches!(verdict, Some(Verdict::Vectorised(_) | Verdict::Bulk))
+    };
+    let levels = [Level::Avx2, Level::Avx512].iter().filter(|&&level| level <= job.auto);
+    levels.filter(|level| !passes(level)).map(|level| level.name()).collect()
+}
+
+/// A message for each requirement that is not met.
+pub fn unmet(jobs: &[Job], required: &[String]) -> Vec<String> {
+    let is_unmatched = |filter: &&String| !jobs.iter().any(|job| job.matches(filter));
+    let unmatched = required.iter().filter(is_unmatched);
+    let unmatched = unmatched.map(|filter| format!("`--require {filter}` matches no job"));
+    let jobs = jobs.iter().filter(|job| required.iter().any(|filter| job.matches(filter)));
+    let scalar = jobs.map(|job| (job, short_of(job))).filter(|(_, levels)| !levels.is_empty());
+    let scalar = scalar
+        .map(|(job, levels)| format!("{} is not vectorised at {}", job.title(), levels.join(" and ")));
+    let mut messages: Vec<_> = unmatched.chain(scalar).collect();
+    messages.dedup();
+    messages
+}

@@ -1,0 +1,32 @@
+//! Reading the names of types, as the compiler writes them into debug information.
+
+/// The two type arguments of `function<First, Second>`.
+pub fn two_arguments(name: &str) -> Option<(&str, &str)> {
+    let list = name.split_once('<')?.1.strip_suffix('>')?;
+    let (mut depth, mut previous) = (0, ' ');
+    for (at, letter) in list.char_indices() {
+        match letter {
+            '<' | '(' | '[' => depth += 1,
+            '>' if previous == '-' => {}
+            '>' | ')' | ']' => depth -= 1,
+            ',' if depth == 0 => return Some((&list[..at], list[at + 1..].trim_start())),
+            _ => {}
+        }
+        previous = letter;
+    }
+    None
+}
+
+/// `Runs` for `dotwork_ecs::job::kernel::Runs<T, S>`.
+pub fn short(name: &str) -> &str {
+    let path = name.split('<').next().unwrap_or_default();
+    path.rsplit("::").next().unwrap_or_default()
+}
+
+/// The closures that a type mentions, outermost first, each as the scope and name of its function.
+pub fn closures(name: &str) -> impl Iterator<Item = (&str, String)> {
+    name.split(['<', '>', '(', ')', '[', ']', ',', ' ', '&']).filter_map(|path| {
+        let (scope, rest) = path.rsplit_once("::{closure_env#")?;
+        Some((scope, format!("{{closure#{rest}")))
+    })
+}
