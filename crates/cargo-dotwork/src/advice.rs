@@ -46,7 +46,8 @@ pub enum Finding {
 impl Finding {
     /// What was seen, and the cure.
     pub fn explain(&self) -> (String, String) {
-        let at = |line: &Option<Line>| line.as_ref().map_or(String::new(), |at| format!(" at {at}"));
+        let at =
+            |line: &Option<Line>| line.as_ref().map_or(String::new(), |at| format!(" at {at}"));
         let (seen, cure) = match self {
             Self::NotInlined(name) => (
                 format!("calls `{name}`, which was not inlined"),
@@ -85,7 +86,7 @@ impl Finding {
             ),
             Self::NotWorthIt => (
                 "has no call or branch, yet does one entity at a time".to_owned(),
-                "look for a sum of floats over entities, or for little arithmetic on a large component",
+                "assign structs field by field, and look for a component of over 32 bytes or a sum of floats",
             ),
             Self::OtherLoop(line) => (
                 format!("has another loop{}, which is scalar", at(line)),

@@ -4,7 +4,7 @@
 //! for each level; `Code` refers to the user's closure; and `Compiled::new<K, Code>` picks among
 //! them with `Simd::level_for`.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::binary::{Body, Function, Line, Program, Sources, demangle};
 use crate::judge::{Judgement, judge};
@@ -13,8 +13,16 @@ use crate::{Result, type_name};
 
 const KERNELS: &str = "dotwork_math::kernel";
 
-/// The crates whose functions stand between a kernel and the user's code.
-const PLUMBING: [&str; 6] = ["core", "alloc", "std", "dotwork_ecs", "dotwork_jobs", "dotwork_math"];
+/// The crates and modules whose functions stand between a kernel and the user's code.
+const PLUMBING: [&str; 7] = [
+    "core",
+    "alloc",
+    "std",
+    "dotwork_ecs",
+    "dotwork_jobs",
+    "dotwork_math",
+    "dotwork_transform::host",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
@@ -24,6 +32,8 @@ pub enum Level {
 }
 
 impl Level {
+    pub const ALL: [Self; 3] = [Self::Baseline, Self::Avx2, Self::Avx512];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Baseline => "baseline",
@@ -33,7 +43,7 @@ impl Level {
     }
 
     fn named(name: &str) -> Option<Self> {
-        [Self::Baseline, Self::Avx2, Self::Avx512].into_iter().find(|level| level.name() == name)
+        Self::ALL.into_iter().find(|level| level.name() == name)
     }
 }
 
@@ -65,35 +75,79 @@ pub struct Found {
     pub unnamed: usize,
 }
 
+/// The `K` and `Code` of a kernel, which tell one job from another.
+type Types<'a> = (&'a str, &'a str);
+
 pub fn find<'a>(program: &'a Program<'a>) -> Result<Found> {
     let debug = &program.debug;
     let closures = debug.functions().filter(|function| function.name.starts_with("{closure"));
-    let closures: HashMap<_, _> =
-        closures.map(|closure| ((&*closure.scope, closure.bare_name()), closure)).collect();
-    // For narrow elements `level_for` is the CPU's level as it is. Only for wide ones is there code.
-    let capped = debug.callers(|function| {
-        function.name == "level_for" && function.scope.starts_with("dotwork_math::")
-    });
-    let capped: HashSet<_> = capped.iter().map(|new| type_name::two_arguments(new.name)).collect();
+    let path = |closure: &Function| format!("{}::{}", closure.scope, closure.bare_name());
+    let closures: HashMap<_, _> = closures.map(|closure| (path(closure), closure)).collect();
+    let closure_in = |types: Types| {
+        let mut users = type_name::closures(types.1).filter(|path| !is_plumbing(path));
+        users.find_map(|path| closures.get(&path).copied())
+    };
+    let new_job = |types: Types, user: Option<&Function>| Job {
+        name: user.map_or_else(|| types.1.to_owned(), name_of),
+        line: user.and_then(|user| debug.declaration(user)),
+        auto: Level::Avx512,
+        levels: BTreeMap::new(),
+    };
 
-    let mut jobs = BTreeMap::new();
+    // Two functions with one signature have one type name, so the user's is part of the key.
+    let mut jobs = BTreeMap::<(Types, String), Job>::new();
+    let mut kernels = HashMap::new();
     for (function, body) in debug.bodies().filter(|(function, _)| &*function.scope == KERNELS) {
         let level = Level::named(function.bare_name());
         let Some((level, types)) = level.zip(type_name::two_arguments(function.name)) else {
             continue;
         };
         let (code, sources) = open(program, body)?;
-        let closure = type_name::closures(types.1)
-            .filter(|(scope, _)| !is_plumbing(scope))
-            .find_map(|(scope, name)| closures.get(&(scope, &name)).copied());
-        let user = closure.or_else(|| first_called(program, &code, &sources, 2));
-        let name = user.map_or_else(|| types.1.to_owned(), name_of);
-        let line = user.and_then(|user| debug.declaration(user));
-        let auto = if capped.contains(&Some(types)) { Level::Avx2 } else { Level::Avx512 };
-        let job = jobs.entry((line.clone(), name.clone(), types));
-        let job = job.or_insert(Job { name, line, auto, levels: BTreeMap::new() });
-        job.levels.insert(level, judge(program, &code, &sources, user));
+        let user = closure_in(types).or_else(|| first_called(program, &code, &sources, 2));
+        let (job, judgement) = (new_job(types, user), judge(program, &code, &sources, user));
+        jobs.entry((types, job.title())).or_insert(job).levels.insert(level, judgement.clone());
+        kernels.insert(body.code.start, (types, level, judgement));
     }
+
+    // The compiler keeps one of several equal functions, under any one of their names. The code that
+    // picks a level tells which belong together.
+    let is_picker =
+        |function: &Function| function.scope.starts_with(KERNELS) && function.bare_name() == "new";
+    for body in debug.bodies_with(is_picker) {
+        let (code, sources) = open(program, body)?;
+        let types_of = |function: &'a Function| type_name::two_arguments(function.name);
+        let pickers = sources.functions().filter(|function| is_picker(function));
+        let picked: BTreeSet<_> = pickers.filter_map(types_of).collect();
+        // `level_for` leaves code only for wide elements. For others it is the CPU's level as it is.
+        let limits = sources.inlined().filter(|(function, _)| function.name == "level_for");
+        let limited = limits.filter_map(|(_, spot)| types_of(sources.stack(spot).next()?.0));
+        let limited: BTreeSet<_> = limited.collect();
+        let addresses = code
+            .mentions(program, Level::ALL.len() as u64)
+            .into_iter()
+            .filter_map(|symbol| symbol.address);
+        let addresses: BTreeSet<_> = addresses.collect();
+        let choices: Vec<_> = addresses.iter().filter_map(|address| kernels.get(address)).collect();
+
+        let is_one_job = picked.len() == 1 && choices.len() <= Level::ALL.len();
+        for types in picked {
+            if let Some(closure) = closure_in(types).filter(|_| is_one_job) {
+                let job = new_job(types, Some(closure));
+                jobs.entry((types, job.title())).or_insert(job);
+            }
+            let is_twin = |of| is_one_job && choices.iter().any(|(types, ..)| *types == of);
+            for (_, job) in jobs.iter_mut().filter(|((of, _), _)| *of == types || is_twin(*of)) {
+                if limited.contains(&types) {
+                    job.auto = Level::Avx2;
+                }
+                for (_, level, judgement) in choices.iter().filter(|_| is_one_job) {
+                    job.levels.entry(*level).or_insert_with(|| judgement.clone());
+                }
+            }
+        }
+    }
+    let mut named: Vec<_> = jobs.into_values().filter(|job| !job.levels.is_empty()).collect();
+    named.sort_by_cached_key(|job| (job.line.clone(), job.name.clone()));
 
     let is_unnamed = |&(address, name): &(u64, &str)| {
         name.contains("8baseline")
@@ -101,7 +155,7 @@ pub fn find<'a>(program: &'a Program<'a>) -> Result<Found> {
             && debug.body_at(address).is_none_or(|(function, _)| &*function.scope != KERNELS)
     };
     let unnamed = program.functions().filter(is_unnamed).count();
-    Ok(Found { named: jobs.into_values().collect(), unnamed })
+    Ok(Found { named, unnamed })
 }
 
 fn open<'a>(program: &'a Program<'a>, body: &Body) -> Result<(Code, Sources<'a>)> {
@@ -118,15 +172,15 @@ fn first_called<'a>(
     depth: u32,
 ) -> Option<&'a Function<'a>> {
     // A derived query's methods are the user's too, but nothing calls them as a closure.
-    let calls_code = |caller: &Function| {
-        ["call", "{closure"].iter().any(|start| caller.name.starts_with(start))
-    };
+    let calls_code =
+        |caller: &Function| ["call", "{closure"].iter().any(|start| caller.name.starts_with(start));
     let inlined = sources.inlined().find(|&(function, spot)| {
         !is_plumbing(&function.scope) && sources.stack(spot).any(|(caller, _)| calls_code(caller))
     });
     inlined.map(|(function, _)| function).or_else(|| {
         let calls = code.steps.iter().filter(|step| !step.panics());
-        let mut bodies = calls.filter_map(|step| program.debug.body_at(step.callee.as_ref()?.address?));
+        let mut bodies =
+            calls.filter_map(|step| program.debug.body_at(step.callee.as_ref()?.address?));
         bodies.find_map(|(function, body)| match is_plumbing(&function.scope) {
             false => Some(function),
             true => {
@@ -138,12 +192,18 @@ fn first_called<'a>(
 }
 
 pub fn is_plumbing(path: &str) -> bool {
-    PLUMBING.contains(&path.split("::").next().unwrap_or_default())
+    let mut rests = PLUMBING.iter().filter_map(|start| path.strip_prefix(start));
+    rests.any(|rest| rest.is_empty() || rest.starts_with("::"))
 }
 
 fn name_of(function: &Function) -> String {
     let path = || format!("{}::{}", function.scope, function.bare_name());
     let name = function.mangled.map_or_else(path, demangle);
     let closure = name.find("::{{closure").or_else(|| name.find("::{closure"));
-    name[..closure.unwrap_or(name.len())].to_owned()
+    let name = &name[..closure.unwrap_or(name.len())];
+    // `<Damp as EntityJob<..>>::execute` becomes `Damp::execute`.
+    match name.strip_prefix('<').and_then(|rest| rest.split_once(" as ")) {
+        Some((own, rest)) => format!("{own}::{}", rest.rsplit(">::").next().unwrap_or_default()),
+        None => name.to_owned(),
+    }
 }

@@ -13,7 +13,8 @@ pub fn render(program: &Path, found: &Found, options: &Options) -> String {
         filters.peek().is_none() || filters.any(|filter| job.matches(filter))
     };
     let picked: Vec<_> = found.named.iter().filter(picks).collect();
-    let mut parts: Vec<_> = picked.iter().map(|job| describe(job, options.shows_assembly)).collect();
+    let mut parts: Vec<_> =
+        picked.iter().map(|job| describe(job, options.shows_assembly)).collect();
     // A generic system has a job for each of its types, and they mostly fare alike.
     parts.dedup();
 
@@ -31,7 +32,11 @@ pub fn render(program: &Path, found: &Found, options: &Options) -> String {
 fn describe(job: &Job, shows_assembly: bool) -> String {
     let mut lines = vec![job.title()];
     let mut findings = BTreeMap::<_, Vec<_>>::new();
-    for (&level, judgement) in &job.levels {
+    for level in Level::ALL {
+        let Some(judgement) = job.levels.get(&level) else {
+            lines.push(format!("  {:8}  merged with the equal code of another job", level.name()));
+            continue;
+        };
         let verdict = match judgement.verdict {
             Verdict::Vectorised(Width { bits, per_pass }) => {
                 let per_pass = per_pass.map_or(String::new(), |count| format!(", {count} a pass"));
@@ -53,7 +58,7 @@ fn describe(job: &Job, shows_assembly: bool) -> String {
     let explained: Vec<_> = findings.iter().map(|(finding, at)| (finding.explain(), at)).collect();
     for same_cure in explained.chunk_by(|((_, left), _), ((_, right), _)| left == right) {
         for ((seen, _), levels) in same_cure {
-            lines.push(format!("  warning ({}): the loop {seen}", levels.join(", ")));
+            lines.push(format!("  warning ({}): {seen}", levels.join(", ")));
         }
         let ((_, cure), _) = &same_cure[0];
         lines.push(format!("    help: {cure}"));
@@ -78,8 +83,9 @@ pub fn unmet(jobs: &[Job], required: &[String]) -> Vec<String> {
     let unmatched = unmatched.map(|filter| format!("`--require {filter}` matches no job"));
     let jobs = jobs.iter().filter(|job| required.iter().any(|filter| job.matches(filter)));
     let scalar = jobs.map(|job| (job, short_of(job))).filter(|(_, levels)| !levels.is_empty());
-    let scalar = scalar
-        .map(|(job, levels)| format!("{} is not vectorised at {}", job.title(), levels.join(" and ")));
+    let scalar = scalar.map(|(job, levels)| {
+        format!("{} is not vectorised at {}", job.title(), levels.join(" and "))
+    });
     let mut messages: Vec<_> = unmatched.chain(scalar).collect();
     messages.dedup();
     messages

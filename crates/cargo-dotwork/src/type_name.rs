@@ -17,16 +17,9 @@ pub fn two_arguments(name: &str) -> Option<(&str, &str)> {
     None
 }
 
-/// `Runs` for `dotwork_ecs::job::kernel::Runs<T, S>`.
-pub fn short(name: &str) -> &str {
-    let path = name.split('<').next().unwrap_or_default();
-    path.rsplit("::").next().unwrap_or_default()
-}
-
-/// The closures that a type mentions, outermost first, each as the scope and name of its function.
-pub fn closures(name: &str) -> impl Iterator<Item = (&str, String)> {
-    name.split(['<', '>', '(', ')', '[', ']', ',', ' ', '&']).filter_map(|path| {
-        let (scope, rest) = path.rsplit_once("::{closure_env#")?;
-        Some((scope, format!("{{closure#{rest}")))
-    })
+/// The closures that a type mentions, outermost first, each as the path of its function.
+pub fn closures(name: &str) -> impl Iterator<Item = String> {
+    let paths = name.split(['<', '>', '(', ')', '[', ']', ',', ' ', '&']);
+    let closures = paths.filter(|path| path.contains("{closure_env#"));
+    closures.map(|path| path.replace("{closure_env#", "{closure#"))
 }

@@ -72,7 +72,7 @@ pub struct DebugInfo<'a> {
     /// For an entry with no name of its own, the one that declares it.
     origins: HashMap<Id, Id>,
     bodies: BTreeMap<u64, Body>,
-    /// Each inlined function, and the one that called it.
+    /// Each inlined function, and the body that it was inlined into.
     inlined: Vec<(Id, Id)>,
 }
 
@@ -84,7 +84,9 @@ impl<'a> DebugInfo<'a> {
                 .into());
         }
         let dwarf = gimli::Dwarf::load(|id| -> Result<_> {
-            let Some(section) = file.section_by_name(id.name()) else { return Ok(Bytes::default()) };
+            let Some(section) = file.section_by_name(id.name()) else {
+                return Ok(Bytes::default());
+            };
             match section.compressed_file_range()?.format {
                 CompressionFormat::None => Ok(Bytes::new(section.data()?, LittleEndian)),
                 _ => Err("its debug information is compressed; link it without that".into()),
@@ -118,8 +120,7 @@ impl<'a> DebugInfo<'a> {
                 }
                 gimli::DW_TAG_subprogram => within = self.add_function(unit, entry, &scope)?,
                 gimli::DW_TAG_inlined_subroutine => {
-                    let callee = origin(unit, entry).unwrap_or_default();
-                    self.inlined.push((callee, std::mem::replace(&mut within, callee)));
+                    self.inlined.extend(origin(unit, entry).map(|callee| (callee, within)));
                 }
                 _ => {}
             }
@@ -183,13 +184,15 @@ impl<'a> DebugInfo<'a> {
         Some((self.function(body.id)?, body))
     }
 
-    /// The functions that have instructions from an inlined call of one that `is_callee` accepts.
-    pub fn callers(&self, is_callee: impl Fn(&Function) -> bool) -> Vec<&Function<'a>> {
+    /// The bodies that are a function that `is_wanted`, or have one inlined.
+    pub fn bodies_with(&self, is_wanted: impl Fn(&Function) -> bool) -> Vec<&Body> {
         let ids = self.functions.keys().chain(self.origins.keys()).copied();
-        let callees: HashSet<_> =
-            ids.filter(|&id| self.function(id).is_some_and(&is_callee)).collect();
-        let calls = self.inlined.iter().filter(|(callee, _)| callees.contains(callee));
-        calls.filter_map(|&(_, caller)| self.function(caller)).collect()
+        let wanted: HashSet<_> =
+            ids.filter(|&id| self.function(id).is_some_and(&is_wanted)).collect();
+        let calls = self.inlined.iter().filter(|(callee, _)| wanted.contains(callee));
+        let hosts: HashSet<_> =
+            calls.map(|&(_, host)| host).chain(wanted.iter().copied()).collect();
+        self.bodies.values().filter(|body| hosts.contains(&body.id)).collect()
     }
 
     pub fn declaration(&self, function: &Function) -> Option<Line> {

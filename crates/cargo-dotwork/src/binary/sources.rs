@@ -94,6 +94,11 @@ impl<'a> Sources<'a> {
             .filter_map(|spot| Some((self.frames[spot.frame].function?, spot)))
     }
 
+    /// The function itself, and each that was inlined into it.
+    pub fn functions(&self) -> impl Iterator<Item = &'a Function<'a>> {
+        self.frames.iter().filter_map(|frame| frame.function)
+    }
+
     /// Each inlined function, with the spot that calls it. Callers come first.
     pub fn inlined(&self) -> impl Iterator<Item = (&'a Function<'a>, Spot)> {
         self.frames.iter().filter_map(|frame| Some((frame.function?, frame.called_from?)))

@@ -33,17 +33,26 @@ impl<'a> Kernel<'a, '_> {
     }
 
     pub(super) fn calls(&self, steps: &[usize]) -> Vec<Finding> {
-        let is_call = |&&at: &&usize| self.step(at).operation == Operation::Call && !self.step(at).panics();
+        let is_call =
+            |&&at: &&usize| self.step(at).operation == Operation::Call && !self.step(at).panics();
         let finding = |&at: &usize| {
             let callee = self.step(at).callee.as_ref();
             let body = callee.and_then(|callee| self.program.debug.body_at(callee.address?));
-            let is_job = body.is_some_and(|(function, _)| self.is_user(function));
+            let is_job = body.is_some_and(|(function, _)| {
+                self.is_user(function) || (!self.is_users[at] && function.name.starts_with("call"))
+            });
             match callee.map(|callee| callee.name.clone()) {
-                Some(name) if is_job || !self.is_users.contains(&true) => Finding::NotInlined(name),
+                Some(name) if is_job => Finding::NotInlined(name),
                 name => Finding::Calls(name, self.line(at)),
             }
         };
-        steps.iter().filter(is_call).map(finding).collect()
+        let mut found: Vec<_> = steps.iter().filter(is_call).map(finding).collect();
+        // One place is enough for each callee.
+        found.sort_by(|left, right| right.cmp(left));
+        found.dedup_by(|left, right| {
+            matches!((left, right), (Finding::Calls(left, _), Finding::Calls(right, _)) if left == right)
+        });
+        found
     }
 
     pub(super) fn flaws(&self, vector: &Loop) -> Vec<Finding> {

@@ -30,6 +30,7 @@ pub struct Width {
     pub per_pass: Option<u64>,
 }
 
+#[derive(Clone)]
 pub struct Judgement {
     pub verdict: Verdict,
     pub findings: Vec<Finding>,
@@ -73,12 +74,13 @@ impl<'a> Kernel<'a, '_> {
             true => self.is_users[at],
             false => self.step(at).operation == Operation::Call && !self.step(at).panics(),
         };
-        let loops = self.code.loops.iter().filter(|found| found.steps.iter().any(|&at| runs_user(at)));
+        let loops =
+            self.code.loops.iter().filter(|found| found.steps.iter().any(|&at| runs_user(at)));
         let (written, given): (Vec<_>, Vec<_>) = loops.partition(|found| self.is_users_loop(found));
         // A job by entity or index is given its loop. A chunk job writes its own.
         let families = match given.is_empty() {
             true => self.families(&innermost(&written)),
-            false => self.families(&innermost(&given)),
+            false => vec![self.family(innermost(&given))],
         };
 
         // The loop with the most work speaks for the job, and a vectorised one wins a near tie.
@@ -100,12 +102,16 @@ impl<'a> Kernel<'a, '_> {
         };
         let mut findings = self.flaws(vector);
         let others = judged.iter().filter(|(other, best)| best.is_none() && !other.work.is_empty());
-        let others = others.filter(|_| given.is_empty());
         findings.extend(others.map(|(other, _)| Finding::OtherLoop(self.start(other.loops[0]))));
         self.judgement(Verdict::Vectorised(width), findings, &vector.steps)
     }
 
-    fn judgement(&self, verdict: Verdict, mut findings: Vec<Finding>, steps: &[usize]) -> Judgement {
+    fn judgement(
+        &self,
+        verdict: Verdict,
+        mut findings: Vec<Finding>,
+        steps: &[usize],
+    ) -> Judgement {
         findings.sort();
         findings.dedup();
         findings.retain(|_| verdict != Verdict::Bulk);
@@ -131,27 +137,36 @@ impl<'a> Kernel<'a, '_> {
 
     /// Each branch that leaves the loop, and the step that it goes to.
     fn exits(&self, found: &Loop) -> impl Iterator<Item = (usize, usize)> {
-        let edges = found.steps.iter().flat_map(|&at| self.step(at).next.iter().map(move |&to| (at, to)));
+        let edges =
+            found.steps.iter().flat_map(|&at| self.step(at).next.iter().map(move |&to| (at, to)));
         edges.filter(|&(_, to)| !found.has(to))
     }
 
+    /// Groups the loops that share an operation of the source, or the test that ends them.
     fn families(&self, loops: &[&'a Loop]) -> Vec<Family<'a>> {
-        let mut families: Vec<Family> = Vec::new();
+        let mut groups: Vec<(Vec<&Loop>, HashSet<Spot>)> = Vec::new();
         for &found in loops {
-            let mut new = Family { loops: vec![found], work: self.work(found) };
-            let related = families.extract_if(.., |family| !family.work.is_disjoint(&new.work));
-            for family in related.collect::<Vec<_>>() {
-                new.loops.extend(family.loops);
-                new.work.extend(family.work);
+            let (mut members, mut marks) = (vec![found], self.work(found));
+            marks
+                .extend(self.exits(found).map(|(at, _)| self.spots[at]).filter(|at| at.is_known()));
+            let related = groups.extract_if(.., |(_, others)| !others.is_disjoint(&marks));
+            for (loops, others) in related.collect::<Vec<_>>() {
+                members.extend(loops);
+                marks.extend(others);
             }
-            families.push(new);
+            groups.push((members, marks));
         }
-        families
+        groups.into_iter().map(|(loops, _)| self.family(loops)).collect()
+    }
+
+    fn family(&self, loops: Vec<&'a Loop>) -> Family<'a> {
+        Family { work: loops.iter().flat_map(|found| self.work(found)).collect(), loops }
     }
 
     /// The operations of the user's source that a loop carries out.
     fn work(&self, found: &Loop) -> HashSet<Spot> {
-        let does_work = |&&at: &&usize| self.is_users[at] && self.step(at).operation != Operation::Other;
+        let does_work =
+            |&&at: &&usize| self.is_users[at] && self.step(at).operation != Operation::Other;
         let spots = found.steps.iter().filter(does_work).map(|&at| self.spots[at]);
         spots.filter(|spot| spot.is_known()).collect()
     }
@@ -169,7 +184,10 @@ impl<'a> Kernel<'a, '_> {
         });
         // A loop of the user's that copies once for each entity is not one bulk copy.
         let repeats = |found: &Loop| {
-            found.steps.iter().any(|&at| self.is_users[at] && self.step(at).operation == Operation::Call)
+            found
+                .steps
+                .iter()
+                .any(|&at| self.is_users[at] && self.step(at).operation == Operation::Call)
                 && crate::machine::stride(self.code, found).is_some()
         };
         has_call && all_move && !self.code.loops.iter().any(repeats)

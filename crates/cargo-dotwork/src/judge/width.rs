@@ -25,7 +25,8 @@ pub(super) struct Tally {
 impl<'a> Kernel<'a, '_> {
     /// The family's best vector loop.
     pub(super) fn widest(&self, family: &Family<'a>) -> Option<(&'a Loop, Width)> {
-        let vector = family.loops.iter().filter_map(|&found| Some((found, self.width(found, family)?)));
+        let vector =
+            family.loops.iter().filter_map(|&found| Some((found, self.width(found, family)?)));
         vector.max_by_key(|&(found, width)| (width, found.steps.len()))
     }
 
@@ -58,7 +59,8 @@ impl<'a> Kernel<'a, '_> {
     fn remainder<'f>(&self, found: &Loop, family: &Family<'f>) -> Option<(&'f Loop, u64)> {
         let (whole, work) = (stride(self.code, found)?, self.work(found));
         let smaller = family.loops.iter().filter_map(|&other| {
-            let part = stride(self.code, other).filter(|&part| part < whole && whole % part == 0)?;
+            let part =
+                stride(self.code, other).filter(|&part| part < whole && whole % part == 0)?;
             Some((other, whole / part))
         });
         // A test that is the same for all entities leaves a set of loops for each outcome.
@@ -76,7 +78,8 @@ impl<'a> Kernel<'a, '_> {
         };
         let copies = &scalar(false) - &scalar(true);
         let is_packed = |&&at: &&usize| matches!(self.step(at).operation, Operation::Packed(_));
-        let packed: HashSet<_> = found.steps.iter().filter(is_packed).map(|&at| self.spots[at]).collect();
+        let packed: HashSet<_> =
+            found.steps.iter().filter(is_packed).map(|&at| self.spots[at]).collect();
         packed.intersection(&copies).count() * 2 > packed.len()
     }
 
@@ -92,7 +95,8 @@ impl<'a> Kernel<'a, '_> {
                 Operation::Call => tally.calls += 1,
                 Operation::Store(_) | Operation::Other => {}
             }
-            if let Operation::Store(bits) | Operation::Scatter(bits) | Operation::Gather(bits) = operation
+            if let Operation::Store(bits) | Operation::Scatter(bits) | Operation::Gather(bits) =
+                operation
             {
                 tally.widest_access = tally.widest_access.max(bits);
             }

@@ -94,6 +94,20 @@ impl Code {
         Self { loops: flow::loops(&steps, &previous), steps }
     }
 
+    /// The functions whose addresses the code takes: itself, or from a table of up to `len`.
+    pub fn mentions(&self, program: &Program, len: u64) -> Vec<Symbol> {
+        let instructions = self.steps.iter().map(|step| &step.instruction);
+        let mentioned = instructions.filter(|at| at.is_ip_rel_memory_operand()).flat_map(|at| {
+            let slot =
+                |index| program.function_behind(at.ip_rel_memory_address().wrapping_add(index * 8));
+            match named(program, at) {
+                Some(function) => vec![function],
+                None => (0..len).map_while(slot).collect(),
+            }
+        });
+        mentioned.collect()
+    }
+
     /// The call that panics, if one is sure to follow the step `at`.
     pub fn panic_after(&self, at: usize) -> Option<usize> {
         let only_next = |&at: &usize| match self.steps[at].next[..] {
@@ -142,7 +156,9 @@ fn held_in_register(
         if written(&mut factory, instruction).any(|register| register == held) {
             if instruction.mnemonic() != Mnemonic::Mov || instruction.op1_kind() != OpKind::Register
             {
-                return instruction.is_ip_rel_memory_operand().then(|| named(program, instruction))?;
+                return instruction
+                    .is_ip_rel_memory_operand()
+                    .then(|| named(program, instruction))?;
             }
             held = instruction.op1_register();
         }

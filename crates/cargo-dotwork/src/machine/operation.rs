@@ -55,7 +55,8 @@ impl Operation {
                 Self::Store(instruction.memory_size().size() * 8)
             }
             Some(bits) if starts(&FLOAT) || starts(&["cvt"]) => {
-                let is_scalar = name.ends_with("ss") || name.ends_with("sd") || name.ends_with("si");
+                let is_scalar =
+                    name.ends_with("ss") || name.ends_with("sd") || name.ends_with("si");
                 if is_scalar { Self::Scalar } else { Self::Packed(bits) }
             }
             Some(bits) if starts(&INTEGER) && !makes_constant && !name.ends_with("ldq") => {

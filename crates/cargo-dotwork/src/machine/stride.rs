@@ -62,7 +62,9 @@ impl Machine {
             (Some(value), Some(address)) if step.op0_kind() == OpKind::Memory => {
                 self.memory.insert(address, value);
             }
-            (Some(value), _) => _ = self.registers.insert(step.op0_register().full_register(), value),
+            (Some(value), _) => {
+                _ = self.registers.insert(step.op0_register().full_register(), value)
+            }
             (None, _) => {
                 for register in written(factory, step).filter(|&found| found != Register::RSP) {
                     self.registers.insert(register, arbitrary((register, self.clock)));
@@ -75,7 +77,9 @@ impl Machine {
     fn address(&self, step: &Instruction) -> u64 {
         let index = self.register(step.memory_index());
         let offset = index.wrapping_mul(step.memory_index_scale().into());
-        self.register(step.memory_base()).wrapping_add(offset).wrapping_add(step.memory_displacement64())
+        self.register(step.memory_base())
+            .wrapping_add(offset)
+            .wrapping_add(step.memory_displacement64())
     }
 
     fn register(&self, register: Register) -> u64 {
