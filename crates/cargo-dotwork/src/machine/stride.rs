@@ -22,10 +22,11 @@ pub fn stride(code: &Code, of: &Loop) -> Option<u64> {
     };
     // The first pass only settles the registers that trail the counter.
     let [_, first, second, third] = [pass(), pass(), pass(), pass()];
-    let strides = first.iter().zip(&second).zip(&third).filter_map(|((&a, &b), &c)| {
-        (b.wrapping_sub(a) == c.wrapping_sub(b)).then(|| b.wrapping_sub(a).cast_signed())
-    });
-    strides.map(i64::unsigned_abs).filter(|stride| (1..FARTHEST).contains(stride)).max()
+    let moves = first.iter().zip(second).zip(third);
+    let moves = moves.map(|((&a, b), c)| (b.wrapping_sub(a), c.wrapping_sub(b)));
+    let even = moves.filter(|(earlier, later)| earlier == later);
+    let strides = even.map(|(stride, _)| stride.cast_signed().unsigned_abs());
+    strides.filter(|stride| (1..FARTHEST).contains(stride)).max()
 }
 
 #[derive(Default)]
