@@ -44,6 +44,7 @@ mod files;
 mod fingerprint;
 mod gizmo;
 mod graphics;
+#[cfg(feature = "json-schema")]
 mod json_schema;
 pub mod limits;
 mod live;

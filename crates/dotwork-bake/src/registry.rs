@@ -140,6 +140,7 @@ impl Registry {
     }
 
     /// A JSON Schema (draft 7) of scene files with these types, for editors to complete and check.
+    #[cfg(feature = "json-schema")]
     pub fn json_schema(&self) -> String {
         format!("{:#}\n", crate::json_schema::scene_file(self))
     }

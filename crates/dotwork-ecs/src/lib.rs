@@ -48,6 +48,7 @@ mod query;
 #[cfg(doctest)]
 mod refused;
 mod snapshot;
+mod sorting;
 mod storage;
 mod system;
 mod world;

@@ -4,6 +4,7 @@ mod authoring;
 mod blob;
 mod component;
 mod describe;
+mod manifest;
 mod marker;
 mod paths;
 mod query_data;

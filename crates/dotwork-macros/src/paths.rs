@@ -1,8 +1,9 @@
 //! Where generated code finds the library.
 
-use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
+
+use crate::manifest;
 
 /// The path of one layer, such as `"ecs"`, from the crate being compiled.
 ///
@@ -22,11 +23,7 @@ pub(crate) fn layer(name: &str) -> TokenStream {
 }
 
 fn dependency(package: &str) -> Option<TokenStream> {
-    let name = match crate_name(package).ok()? {
-        // Its tests use this name, and the crate gives itself the same one.
-        FoundCrate::Itself => package.replace('-', "_"),
-        FoundCrate::Name(name) => name,
-    };
-    let name = format_ident!("{name}");
+    // A layer gives itself the name that its tests know it by.
+    let name = format_ident!("{}", manifest::name_of(package)?);
     Some(quote!(::#name))
 }

@@ -18,28 +18,37 @@
 //! | `render` | The renderer. Turn the feature `render` on for it, for a window and for screenshots |
 //! | `inspector` | Editor windows for a running app. Turn the feature `inspector` on for them |
 //! | `rollback` | Rollback networking through GGRS. Turn the feature `rollback` on for it |
+//!
+//! With `default-features = false` there is only the ECS and what it rests on. The feature `transform`
+//! adds that module, and `app` all up to `inspect`, with `App`, `input` and `camera`.
 
 #![forbid(unsafe_code)]
 
 // The derives name this crate as its users do.
 extern crate self as dotwork;
 
+#[cfg(feature = "app")]
 mod app;
+#[cfg(feature = "app")]
 pub mod camera;
+#[cfg(feature = "app")]
 pub mod input;
-#[cfg(all(doctest, feature = "bake"))]
+#[cfg(all(doctest, checkout, feature = "bake"))]
 mod manual;
 pub mod prelude;
 #[cfg(feature = "rollback")]
 pub mod rollback;
 
+#[cfg(feature = "app")]
 pub use app::{App, Options, RunningApp};
 /// The parser behind [`Options`], for a program that adds flags of its own.
+#[cfg(feature = "app")]
 pub use clap;
 #[cfg(feature = "bake")]
 pub use dotwork_bake as bake;
 pub use dotwork_describe as describe;
 pub use dotwork_ecs as ecs;
+#[cfg(feature = "app")]
 pub use dotwork_inspector::model as inspect;
 #[cfg(feature = "inspector")]
 pub use dotwork_inspector::ui as inspector;
@@ -49,5 +58,7 @@ pub use dotwork_math as math;
 pub use dotwork_physics as physics;
 #[cfg(feature = "render")]
 pub use dotwork_render as render;
+#[cfg(feature = "app")]
 pub use dotwork_scene as scene;
+#[cfg(feature = "transform")]
 pub use dotwork_transform as transform;

@@ -5,6 +5,7 @@ pub use crate::bake::{
     AssetPath, Authoring, Bake, Baker, EmbeddedPrefab, Gizmo, ObjectRef, StreamedPrefab,
     TransformUsage,
 };
+#[cfg(feature = "app")]
 pub use crate::camera::{FlyCamera, OrbitCamera};
 pub use crate::describe::Describe;
 pub use crate::ecs::{
@@ -17,6 +18,7 @@ pub use crate::ecs::{
     SystemOptions, Time, VariableRate, With, WithDisabled, WithPresent, Without, World, groups,
     playback,
 };
+#[cfg(feature = "app")]
 pub use crate::input::{Input, Key, MouseButton, Window};
 pub use crate::jobs::{
     JobArray, JobCell, JobHandle, JobList, JobMap, JobMultiMap, JobQueue, Pool, profile,
@@ -30,15 +32,19 @@ pub use crate::physics::{
     Axes, Body, BodyKind, Cast, Collider, Collision, CollisionLayers, Collisions, Gravity, Impulse,
     Physics, PhysicsStep, Velocity,
 };
+#[cfg(feature = "app")]
 pub use crate::scene::graphics::{
     BaseColor, Camera, Color, DebugLines, Drawable, Drawn, Emission, Graphics, Hidden, Material,
     MaterialId, MeshId, Surface,
 };
+#[cfg(feature = "app")]
 pub use crate::scene::{
     Blob, LoadOptions, LoadState, LoadedPrefab, Name, PrefabRef, RequestPrefab, SceneLoading, blob,
 };
+#[cfg(feature = "transform")]
 pub use crate::transform::{
     Ancestry, Child, Children, Hierarchy, HierarchyCommands, LocalToWorld, LocalTransform, Parent,
     PostTransform, Transforms, world_matrix,
 };
+#[cfg(feature = "app")]
 pub use crate::{App, Options, RunningApp};

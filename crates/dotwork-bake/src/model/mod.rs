@@ -3,11 +3,19 @@
 //! The gltf crate panics on some files that pass its validation, so each module here checks what
 //! it is about to ask for.
 
+#![cfg_attr(not(feature = "gltf"), expect(unused, reason = "helpers of the reader"))]
+
+#[cfg(feature = "gltf")]
 mod accessor;
+#[cfg(feature = "gltf")]
 mod container;
+#[cfg(feature = "gltf")]
 mod extras;
+#[cfg(feature = "gltf")]
 mod geometry;
+#[cfg(feature = "gltf")]
 mod materials;
+#[cfg(feature = "gltf")]
 mod node;
 
 use std::sync::Arc;
@@ -56,6 +64,7 @@ impl Field for ModelNode {
 type Decoded<T> = (Arc<T>, Fingerprint);
 
 /// The state of reading one model.
+#[cfg(feature = "gltf")]
 struct Model<'a> {
     loader: &'a mut Loader,
     /// The file as a whole.
@@ -67,6 +76,7 @@ struct Model<'a> {
     budget: u64,
 }
 
+#[cfg(feature = "gltf")]
 impl Model<'_> {
     fn error<T>(&mut self, message: String) -> Option<T> {
         self.loader.errors.add(self.place, message, None);
@@ -91,6 +101,7 @@ fn label(kind: &str, name: Option<&str>, index: usize) -> String {
     name.map_or_else(|| format!("{kind} {index}"), |name| format!("{kind} {}", quote(name)))
 }
 
+#[cfg(feature = "gltf")]
 pub(crate) fn read(loader: &mut Loader, source: u32, bytes: Vec<u8>) -> Option<Document> {
     const SLACK_BYTES: u64 = 64 << 20;
     const MOST_GROWTH: u64 = 64;
@@ -107,4 +118,12 @@ pub(crate) fn read(loader: &mut Loader, source: u32, bytes: Vec<u8>) -> Option<D
 
 fn invalid(cause: impl std::fmt::Display) -> String {
     format!("invalid glTF: {}", printable(&cause.to_string()))
+}
+
+#[cfg(not(feature = "gltf"))]
+pub(crate) fn read(loader: &mut Loader, source: u32, _: Vec<u8>) -> Option<Document> {
+    loader.sources[source as usize].content = Content::Model { node_names: Vec::new() };
+    let message = "this program was built without the reader of glTF models".to_owned();
+    loader.errors.add(Place::whole(source), message, "turn on dotwork's feature `gltf`".to_owned());
+    None
 }

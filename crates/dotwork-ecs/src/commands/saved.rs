@@ -32,7 +32,7 @@ impl SavedQueues {
             image.commands.push(BufferImage { point: points[queue.0].clone(), commands });
         }
         // Queues are numbered in the order of their first use, which is no part of the state.
-        image.commands.sort_by(|left, right| left.point.cmp(&right.point));
+        crate::sorting::sort_by(&mut image.commands, |left, right| left.point.cmp(&right.point));
         Ok(())
     }
 }

@@ -106,7 +106,7 @@ impl<'w> ArchetypeRef<'w> {
             }
             return (position, first);
         };
-        gaps.sort_unstable();
+        crate::sorting::sort_by(&mut gaps, Ord::cmp);
         let mut missing = 0;
         for (position, gap) in gaps {
             if (position + 1) * rows - missing - gap > number {
@@ -148,7 +148,7 @@ impl World {
         let all = (0..self.storage().archetypes.len() as u32).map(ArchetypeId);
         let all = all.map(|id| ArchetypeRef { world: self, id });
         let mut occupied: Vec<_> = all.filter(|found| found.entity_count() > 0).collect();
-        occupied.sort_unstable_by_key(|found| &found.inner().types);
+        crate::sorting::sort_by_key(&mut occupied, |found| &found.inner().types);
         occupied
     }
 

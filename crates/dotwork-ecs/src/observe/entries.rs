@@ -135,7 +135,7 @@ impl World {
                     entries.extend(access.map(|entry| (version, entry)));
                 }
             }
-            entries.sort_by_key(|(version, entry)| (entry.frame, *version));
+            crate::sorting::sort_by_key(&mut entries, |(version, entry)| (entry.frame, *version));
             entries.into_iter().rev().map(|(_, entry)| entry).collect()
         });
         entries.unwrap_or_default()

@@ -245,7 +245,9 @@ impl Description {
         let tests = bits.map(|need| need.0).chain(draft.changed.iter().copied());
         let mut usage: Vec<_> = terms.iter().map(|term| (term.info, term.usage)).collect();
         usage.extend(tests.map(|info| (info, Usage::Test)));
-        usage.sort_unstable_by_key(|&(info, usage)| (info.id, std::cmp::Reverse(usage)));
+        crate::sorting::sort_by_key(&mut usage, |&(info, usage)| {
+            (info.id, std::cmp::Reverse(usage))
+        });
         usage.dedup_by_key(|usage| usage.0);
 
         let grouped = |wanted: Usage| {

@@ -152,7 +152,9 @@ impl Matchers {
         };
         let all = (0..).map(ArchetypeId).zip(archetypes);
         matcher.matches = all.filter_map(|(id, archetype)| matcher.test(id, archetype)).collect();
-        matcher.matches.sort_unstable_by_key(|found| &archetypes[found.archetype.0 as usize].types);
+        crate::sorting::sort_by_key(&mut matcher.matches, |found| {
+            &archetypes[found.archetype.0 as usize].types
+        });
         let matcher = NonNull::from(Box::leak(Box::new(matcher)));
         self.0.insert(pattern.clone(), matcher);
         matcher

@@ -61,7 +61,7 @@ impl LooseQuery {
         let changed = types(&image.changed)?;
         let needed = pattern.clauses.iter().flat_map(|clause| &clause.needs).map(|need| need.0);
         let mut tested: Vec<_> = needed.chain(changed.iter().copied()).collect();
-        tested.sort_unstable_by_key(|info| info.id);
+        crate::sorting::sort_by_key(&mut tested, |info| info.id);
         tested.dedup();
         let description = Description {
             pattern,
@@ -80,6 +80,6 @@ impl LooseQuery {
 /// Adds to `names`. A query's own order of types may differ between processes.
 fn sorted_names(types: &[&'static Info], mut names: Vec<String>) -> Vec<String> {
     names.extend(types.iter().map(|info| info.name().to_owned()));
-    names.sort_unstable();
+    crate::sorting::sort_by(&mut names, Ord::cmp);
     names
 }

@@ -33,7 +33,7 @@ impl Accesses {
     pub fn versions(&self) -> Vec<u64> {
         let all = self.versions.iter().map(|version| version.load(Relaxed));
         let mut versions: Vec<_> = all.filter(|&version| version != 0).collect();
-        versions.sort_unstable();
+        crate::sorting::sort_by(&mut versions, Ord::cmp);
         versions.dedup();
         versions
     }

@@ -252,7 +252,7 @@ impl Storage {
     pub fn occupied_archetypes(&self) -> Vec<&Archetype> {
         let mut occupied: Vec<_> =
             self.archetypes.iter().filter(|archetype| !archetype.chunks.is_empty()).collect();
-        occupied.sort_unstable_by(|left, right| left.types.cmp(&right.types));
+        crate::sorting::sort_by(&mut occupied, |left, right| left.types.cmp(&right.types));
         occupied
     }
 }

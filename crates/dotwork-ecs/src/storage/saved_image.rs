@@ -125,7 +125,7 @@ impl SavedStorage {
         let mut lists: Vec<Vec<_>> = lists
             .map(|of| of.chunks.iter().map(|id| &self.chunks[id.0 as usize]).collect())
             .collect();
-        lists.sort_unstable_by(|left, right| left[0].types().cmp(right[0].types()));
+        crate::sorting::sort_by(&mut lists, |left, right| left[0].types().cmp(right[0].types()));
         lists
     }
 
@@ -176,7 +176,7 @@ impl Storage {
                     tag.version = chunk.order_version;
                     chunk.columns.push(tag);
                 }
-                chunk.columns.sort_unstable_by_key(|column| column.values.info);
+                crate::sorting::sort_by_key(&mut chunk.columns, |column| column.values.info);
                 chunks.push(chunk);
             }
         }

@@ -168,7 +168,7 @@ fn list(world: &World, index: usize, depth: usize, outer: Option<Idle>, out: &mu
     let queries = queries_of(world, node);
     let visited = queries.iter().filter(|query| query.role == QueryRole::Query);
     let mut matched: Vec<_> = visited.flat_map(|query| &query.archetypes).collect();
-    matched.sort_unstable();
+    crate::sorting::sort_by(&mut matched, Ord::cmp);
     matched.dedup();
     out.push(SystemView {
         id: world.system_id(index),
@@ -228,7 +228,7 @@ fn query_view(world: &World, core: &Arc<QueryCore>, role: QueryRole) -> QueryVie
     let types = |is_wanted: fn(Usage) -> bool| {
         let used = core.description.usage.iter().filter(|used| is_wanted(used.1));
         let mut types: Vec<_> = used.map(|used| used.0.public()).collect();
-        types.sort_unstable();
+        crate::sorting::sort_by(&mut types, Ord::cmp);
         types
     };
     let len = |id| world.storage().archetype(id).len;

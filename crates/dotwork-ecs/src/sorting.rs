@@ -1,0 +1,53 @@
+//! Sorting for code that seldom runs.
+//!
+//! The standard sorts are compiled anew for each caller, to about 10 KB and a quarter of a second of
+//! a release build. These share one copy, at the price of an allocation and indirect calls.
+
+use std::cmp::Ordering;
+
+/// A stable sort by a key.
+pub(crate) fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
+    sort_by(items, |left, right| key(left).cmp(&key(right)));
+}
+
+/// A stable sort.
+pub(crate) fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
+    let swaps = swaps(items.len(), &|left, right| compare(&items[left], &items[right]));
+    for (place, source) in swaps.into_iter().enumerate() {
+        items.swap(place, source);
+    }
+}
+
+/// For each place in turn, the place to swap it with.
+#[inline(never)]
+fn swaps(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
+    if (1..len).all(|place| compare(place - 1, place).is_le()) {
+        return Vec::new();
+    }
+    let mut sources: Vec<_> = (0..len).collect();
+    sources.sort_by(|&left, &right| compare(left, right));
+    for place in 0..len {
+        // An item of an earlier place has been swapped away, to where that place's source was.
+        while sources[place] < place {
+            sources[place] = sources[sources[place]];
+        }
+    }
+    sources
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn it_agrees_with_the_standard_stable_sort() {
+        // Every list of up to five keys below five.
+        for len in 0..=5 {
+            for code in 0..5_u32.pow(len) {
+                let mut items: Vec<_> = (0..len).map(|at| (code / 5_u32.pow(at) % 5, at)).collect();
+                let mut expected = items.clone();
+                expected.sort_by_key(|item| item.0);
+                super::sort_by_key(&mut items, |item| item.0);
+                assert_eq!(items, expected);
+            }
+        }
+    }
+}
