@@ -6,10 +6,9 @@ use std::ops::{Deref, DerefMut};
 use std::{ptr, slice};
 
 use super::description::{Need, Term, Usage};
-use super::terms::{column_of, term};
+use super::terms::{Source, column_of, term};
 use super::{QueryData, ReadOnly, Terms, Versions};
-use crate::component::info_of;
-use crate::storage::{Chunk, Column, DisabledRows};
+use crate::storage::{Column, DisabledRows};
 use crate::{Component, RowMask, kind};
 
 /// A column, and the version that writes to it stamp with.
@@ -70,14 +69,20 @@ unsafe impl<T: Component<Kind = kind::Plain>> Terms for Mut<'static, T> {
     }
 
     #[inline(always)]
-    fn is_in(chunk: &Chunk) -> bool {
-        <&T>::is_in(chunk)
+    fn is_in<'a>(from: impl Source<'a>) -> bool {
+        <&T>::is_in(from)
     }
 
     #[inline(always)]
-    fn open(chunk: &Chunk, versions: Versions) -> Self::Cursor {
-        let column = column_of::<T>(chunk);
-        (column.data().cast(), (column, versions.now))
+    fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor {
+        let (column, values) = column_of::<T>(from);
+        (values.cast(), (column, versions.now))
+    }
+
+    #[inline(always)]
+    unsafe fn after((values, column): Self::Cursor, rows: usize) -> Self::Cursor {
+        // SAFETY: the caller's promise.
+        unsafe { (values.add(rows), column) }
     }
 
     #[inline(always)]
@@ -124,31 +129,37 @@ unsafe impl<T: Component> ReadOnly for Enabled<T> {}
 unsafe impl<T: Component> Terms for Enabled<T> {
     type Item<'a> = Self;
     type Columns<'a> = RowMask;
-    type Cursor = *const DisabledRows;
-    const UNUSED: Self::Cursor = ptr::null();
+    /// With the row of the first item.
+    type Cursor = (*const DisabledRows, usize);
+    const UNUSED: Self::Cursor = (ptr::null(), 0);
 
     fn list(terms: &mut Vec<Term>) {
         terms.push(bit_term::<T>(Usage::Test));
     }
 
     #[inline(always)]
-    fn is_in(chunk: &Chunk) -> bool {
-        <&T>::is_in(chunk)
+    fn is_in<'a>(from: impl Source<'a>) -> bool {
+        <&T>::is_in(from)
     }
 
     #[inline(always)]
-    fn open(chunk: &Chunk, _: Versions) -> Self::Cursor {
-        bits(column_of::<T>(chunk))
+    fn open<'a>(from: impl Source<'a>, _: Versions) -> Self::Cursor {
+        (bits(column_of::<T>(from).0), 0)
     }
 
     #[inline(always)]
-    unsafe fn item<'a>(disabled: Self::Cursor, row: usize) -> Self::Item<'a> {
+    unsafe fn after((disabled, first): Self::Cursor, rows: usize) -> Self::Cursor {
+        (disabled, first + rows)
+    }
+
+    #[inline(always)]
+    unsafe fn item<'a>((disabled, first): Self::Cursor, row: usize) -> Self::Item<'a> {
         // SAFETY: the chunk outlives the caller's access.
-        Self(!unsafe { &*disabled }.get(row), PhantomData)
+        Self(!unsafe { &*disabled }.get(first + row), PhantomData)
     }
 
     #[inline(always)]
-    unsafe fn columns<'a>(disabled: Self::Cursor, len: usize) -> Self::Columns<'a> {
+    unsafe fn columns<'a>((disabled, _): Self::Cursor, len: usize) -> Self::Columns<'a> {
         // SAFETY: as in `item`.
         RowMask::first(len).minus(unsafe { &*disabled }.load())
     }
@@ -218,31 +229,38 @@ impl<T: Component> QueryData for EnabledMut<'_, T> {
 unsafe impl<T: Component> Terms for EnabledMut<'static, T> {
     type Item<'a> = EnabledMut<'a, T>;
     type Columns<'a> = EnabledColumn<'a>;
-    type Cursor = ColumnCursor;
-    const UNUSED: Self::Cursor = (ptr::null(), 0);
+    /// With the row of the first item.
+    type Cursor = (ColumnCursor, usize);
+    const UNUSED: Self::Cursor = ((ptr::null(), 0), 0);
 
     fn list(terms: &mut Vec<Term>) {
         terms.push(bit_term::<T>(Usage::Toggle));
     }
 
     #[inline(always)]
-    fn is_in(chunk: &Chunk) -> bool {
-        <&T>::is_in(chunk)
+    fn is_in<'a>(from: impl Source<'a>) -> bool {
+        <&T>::is_in(from)
     }
 
     #[inline(always)]
-    fn open(chunk: &Chunk, versions: Versions) -> Self::Cursor {
-        (column_of::<T>(chunk), versions.now)
+    fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor {
+        ((column_of::<T>(from).0, versions.now), 0)
+    }
+
+    #[inline(always)]
+    unsafe fn after((column, first): Self::Cursor, rows: usize) -> Self::Cursor {
+        (column, first + rows)
     }
 
     #[inline(always)]
     unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a> {
+        let row = cursor.1 + row;
         // SAFETY: the row exists, so the chunk has at least this length.
         EnabledMut { column: unsafe { Self::columns(cursor, row + 1) }, row, of: PhantomData }
     }
 
     #[inline(always)]
-    unsafe fn columns<'a>((column, version): Self::Cursor, len: usize) -> Self::Columns<'a> {
+    unsafe fn columns<'a>(((column, version), _): Self::Cursor, len: usize) -> Self::Columns<'a> {
         // SAFETY: the chunk outlives the caller's access.
         EnabledColumn { column: unsafe { &*column }, version, len }
     }
@@ -278,13 +296,18 @@ unsafe impl<T: Component> Terms for DidChange<T> {
         terms.push(Term { need: None, ..term::<T>(Usage::Test) });
     }
 
-    fn is_in(_: &Chunk) -> bool {
+    fn is_in<'a>(_: impl Source<'a>) -> bool {
         true
     }
 
     #[inline(always)]
-    fn open(chunk: &Chunk, versions: Versions) -> bool {
-        chunk.column(info_of::<T>()).is_some_and(|column| column.version() > versions.since)
+    fn open<'a>(from: impl Source<'a>, versions: Versions) -> bool {
+        from.column::<T>().is_some_and(|(column, _)| column.version() > versions.since)
+    }
+
+    #[inline(always)]
+    unsafe fn after(changed: bool, _: usize) -> bool {
+        changed
     }
 
     #[inline(always)]

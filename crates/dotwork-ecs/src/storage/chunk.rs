@@ -11,7 +11,7 @@ use super::block::Block;
 use super::mask::DisabledRows;
 use super::shared::{SharedKey, SharedValue};
 use super::stamps::{UNSTAMPED, fresh_stamp};
-use super::{ArchetypeId, Slabs};
+use super::{Archetype, ArchetypeId, Slabs};
 use crate::Entity;
 use crate::component::{Info, Place};
 
@@ -27,20 +27,22 @@ const IS_STAMPED: u64 = 1 << 63;
 
 /// What a chunk has of one type. Dropping it frees memory, but drops no values of its own.
 #[derive(Debug)]
+#[repr(C)]
 pub struct Column {
-    pub(super) block: Block,
+    // What a query needs comes first, to share a cache line.
+    version: AtomicU64,
+    /// While the chunk is listed, its archetype's newest version of this type.
+    newest: Option<NonNull<AtomicU64>>,
+    /// Only while the world keeps a journal.
+    pub(crate) accesses: Option<Box<Accesses>>,
+    pub(crate) disabled: Option<Box<DisabledRows>>,
     /// Zero where all rows see one value.
     pub(super) stride: usize,
     pub(crate) info: &'static Info,
-    version: AtomicU64,
+    pub(super) block: Block,
     write_stamp: AtomicU64,
-    /// While the chunk is listed, its archetype's newest version of this type.
-    newest: Option<NonNull<AtomicU64>>,
-    pub(crate) disabled: Option<Box<DisabledRows>>,
     /// Owns the value of a shared type, at which `block` points.
     pub(crate) shared: Option<Arc<SharedValue>>,
-    /// Only while the world keeps a journal.
-    pub(crate) accesses: Option<Box<Accesses>>,
 }
 
 // SAFETY: `newest` leads to an atomic that outlives the link. All other fields are `Send`.
@@ -226,6 +228,14 @@ impl Chunk {
             self.row_stamp.store(fresh_stamp(), Relaxed);
         }
         self.row_stamp.load(Relaxed)
+    }
+
+    /// Leaves the marks of a structural change on the chunk and its archetype.
+    #[inline(always)]
+    pub(super) fn note_reorder(&mut self, archetype: &mut Archetype, version: u64, order: u64) {
+        (self.order_version, archetype.order_version) = (version, version);
+        *self.row_stamp.get_mut() = UNSTAMPED;
+        archetype.order = order;
     }
 
     /// The chunk's shared values, in column order.

@@ -6,7 +6,6 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::entities::MAX_CHUNKS;
 use super::limits::TOO_MANY_CHUNKS;
-use super::stamps::UNSTAMPED;
 use super::{ArchetypeId, Chunk, ChunkId, Column, RowMask, SharedValue, Storage};
 use crate::component::Place;
 
@@ -116,7 +115,7 @@ impl Storage {
         let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
         chunk.position = archetype.chunks.len() as u32;
         archetype.chunks.push(id);
-        archetype.len += chunk.len();
+        self.populations[chunk.archetype.0 as usize] += chunk.len;
         archetype.allocated += chunk.capacity as usize;
         if archetype.has_shared {
             chunk.shared_key().iter().for_each(|value| value.add_chunk());
@@ -138,7 +137,7 @@ impl Storage {
             self.close(id);
         }
         let archetype = &mut self.archetypes[of.0 as usize];
-        archetype.len -= self.chunks[id.0 as usize].len();
+        self.populations[of.0 as usize] -= self.chunks[id.0 as usize].len;
         archetype.allocated -= self.chunks[id.0 as usize].capacity as usize;
         archetype.chunks.swap_remove(position as usize);
         if let Some(moved) = archetype.chunks.get(position as usize) {
@@ -187,10 +186,8 @@ impl Storage {
     fn reorder(&mut self, id: ChunkId) {
         let chunk = &mut self.chunks[id.0 as usize];
         let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
-        (chunk.order_version, archetype.order_version) = (self.now, self.now);
-        *chunk.row_stamp.get_mut() = UNSTAMPED;
         self.order_clock += 1;
-        archetype.order = self.order_clock;
+        chunk.note_reorder(archetype, self.now, self.order_clock);
         if archetype.has_shared {
             for value in chunk.columns.iter().filter_map(|column| column.shared.as_ref()) {
                 value.order.store(self.order_clock, Relaxed);
@@ -215,7 +212,7 @@ impl Storage {
         let chunk = &mut self.chunks[id.0 as usize];
         let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
         chunk.len += count as u32;
-        archetype.len += count;
+        self.populations[chunk.archetype.0 as usize] += count as u32;
         if chunk.len() == archetype.rows {
             self.close(id);
         }
@@ -228,7 +225,7 @@ impl Storage {
         let chunk = &mut self.chunks[id.0 as usize];
         let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
         let was_full = chunk.len() == archetype.rows;
-        archetype.len -= 1;
+        self.populations[chunk.archetype.0 as usize] -= 1;
         chunk.len -= 1;
         let is_empty = chunk.len == 0;
         if was_full {

@@ -5,10 +5,14 @@
 
 use std::ptr::{self, NonNull};
 
+use super::block::CACHE_LINE;
 use super::{ChunkId, Location, Storage};
 use crate::Entity;
 use crate::component::{Info, info_of};
 use crate::kind::is_per_row;
+
+/// How many chunks, or entities, ahead of a loop their records are loaded.
+pub(crate) const LOOKAHEAD: usize = 16;
 
 /// Where each chunk has its values of one type, by the chunk's id.
 pub(crate) type ColumnTable = [Option<NonNull<u8>>];
@@ -45,6 +49,7 @@ impl Directory {
 impl Storage {
     /// Enters a listed chunk's columns, after they are new or have moved.
     pub(super) fn publish(&mut self, id: ChunkId) {
+        self.reroute(id);
         let chunk = &mut self.chunks[id.0 as usize];
         let archetype = &self.archetypes[chunk.archetype.0 as usize];
         for (column, newest) in chunk.columns.iter_mut().zip(&*archetype.newest) {
@@ -59,11 +64,19 @@ impl Storage {
     }
 
     pub(super) fn withdraw(&mut self, id: ChunkId) {
+        self.reroute(id);
         for column in &mut self.chunks[id.0 as usize].columns {
             column.report_to(None);
             if column.stride != 0 {
                 self.directory.set(column.info, id, None);
             }
+        }
+    }
+
+    fn reroute(&mut self, changed: ChunkId) {
+        let of = self.chunk(changed).archetype;
+        if self.archetype(of).is_routed.take() {
+            self.matchers.get_mut().reroute(of);
         }
     }
 
@@ -88,12 +101,40 @@ impl Storage {
         }
     }
 
+    /// Starts to load what `find_in` will need for the entities that a loop will come to.
+    #[inline(always)]
+    pub fn prefetch_values<T: crate::Component>(&self, table: &ColumnTable, upcoming: &[Entity]) {
+        if let Some(&far) = upcoming.get(2 * LOOKAHEAD) {
+            self.entities.prefetch(far);
+        }
+        if let Some(value) =
+            upcoming.get(LOOKAHEAD).and_then(|&near| self.find_in::<T>(table, near))
+        {
+            super::pages::prefetch_line(value);
+        }
+    }
+
+    /// Starts to load one of `steps` equal slices of some of a chunk's columns.
+    #[inline]
+    pub fn prefetch_slice(&self, id: ChunkId, columns: &[u16], step: usize, steps: usize) {
+        let chunk = self.chunk(id);
+        let rows = chunk.len().div_ceil(steps);
+        for column in columns.iter().map(|&column| &chunk.columns[usize::from(column)]) {
+            // A job may want only a little of a large value.
+            if column.stride <= CACHE_LINE {
+                super::pages::prefetch_far(column.at(step * rows), rows * column.stride);
+            }
+        }
+    }
+
     /// Starts to load the records of the chunks that a loop will come to next.
     #[inline(always)]
     pub fn prefetch(&self, upcoming: &[ChunkId]) {
-        if let [next, after, ..] = upcoming {
-            super::pages::prefetch(ptr::from_ref(&self.chunk(*next).columns[..]));
-            super::pages::prefetch(ptr::from_ref(std::slice::from_ref(self.chunk(*after))));
+        if let Some(&near) = upcoming.get(LOOKAHEAD) {
+            super::pages::prefetch(ptr::from_ref(&self.chunk(near).columns[..]));
+        }
+        if let Some(&far) = upcoming.get(2 * LOOKAHEAD) {
+            super::pages::prefetch(ptr::from_ref(std::slice::from_ref(self.chunk(far))));
         }
     }
 }

@@ -14,6 +14,7 @@ mod block;
 mod check;
 mod chunk;
 mod chunk_lists;
+mod copier;
 mod copies;
 mod directory;
 mod entities;
@@ -43,7 +44,8 @@ pub(crate) use archetype::{Archetype, ArchetypeId, Edge};
 use archetype::{Slabs, Step};
 pub use attach::Arrivals;
 pub(crate) use chunk::{Chunk, ChunkId, Column};
-pub(crate) use directory::ColumnTable;
+pub(crate) use copier::Copier;
+pub(crate) use directory::{ColumnTable, LOOKAHEAD};
 pub(crate) use entities::{Location, MAX_ENTITIES};
 pub(crate) use graveyard::Loose;
 pub use loose_chunks::{ChunkMaker, LooseChunk, LooseColumn};
@@ -72,6 +74,8 @@ impl<I: Iterator<Item = (&'static Info, *mut u8)> + Clone> NewValues for I {}
 pub(crate) struct Storage {
     pub entities: entities::Entities,
     pub archetypes: Vec<Archetype>,
+    /// How many entities each archetype has. Apart from the rest, so that it stays in cache.
+    pub populations: Vec<u32>,
     pub shared: shared::SharedValues,
     /// Only the world's own thread uses the cell. Jobs point straight at their matchers.
     pub matchers: RefCell<Matchers>,
@@ -96,6 +100,7 @@ impl Storage {
         let mut storage = Self {
             entities: entities::Entities::default(),
             archetypes: Vec::new(),
+            populations: Vec::new(),
             shared: shared::SharedValues::default(),
             matchers: RefCell::default(),
             now: 1,
@@ -127,6 +132,12 @@ impl Storage {
     #[inline(always)]
     pub fn archetype(&self, id: ArchetypeId) -> &Archetype {
         &self.archetypes[id.0 as usize]
+    }
+
+    /// How many entities an archetype has.
+    #[inline(always)]
+    pub fn population(&self, id: ArchetypeId) -> usize {
+        self.populations[id.0 as usize] as usize
     }
 
     /// The chunk and row of a live entity.
