@@ -6,6 +6,7 @@ mod authoring;
 mod blob;
 mod component;
 mod describe;
+mod manifest;
 mod marker;
 mod packed;
 mod paths;

@@ -185,7 +185,9 @@ impl Matchers {
         };
         let all = (0..).map(ArchetypeId).zip(archetypes);
         matcher.matches = all.filter_map(|(id, archetype)| matcher.test(id, archetype)).collect();
-        matcher.matches.sort_unstable_by_key(|found| &archetypes[found.archetype.0 as usize].types);
+        crate::sorting::sort_by_key(&mut matcher.matches, |found| {
+            &archetypes[found.archetype.0 as usize].types
+        });
         let matched: Vec<_> = matcher.matches.iter().map(|found| found.archetype).collect();
         let matcher = NonNull::from(Box::leak(Box::new(matcher)));
         matched.iter().for_each(|id| self.by_archetype[id.0 as usize].push(matcher));
