@@ -120,6 +120,7 @@ impl<W: Walk, S: ArgState, C: Code<W, S>> Member for QueryMember<W, S, C> {
             } else if selector.passes(chunk) {
                 let indices = if S::INDEXED { index..index + 1 } else { 0..0 };
                 if found.tests_bits() {
+                    storage.prefetch_bits(rest);
                     rows = found.rows(chunk);
                     (rows.as_ref(), indices)
                 } else {

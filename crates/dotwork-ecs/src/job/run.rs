@@ -20,6 +20,11 @@ use super::scheduler::{JobName, PanicSlot, discard_panic};
 use crate::query::{Leg, Matcher, Route, Selector};
 use crate::storage::{ArchetypeId, ChunkId, Storage};
 
+/// The data of a run with no more chunks than this is likely in cache already. Its jobs take
+/// turns on `CACHED_TILE` chunks at a time, which makes for longer loops.
+const CACHED_PARTS: usize = 128;
+const CACHED_TILE: usize = 8;
+
 struct Entry {
     job: NonNull<dyn Member>,
     matcher: NonNull<Matcher>,
@@ -269,16 +274,18 @@ impl Work for Run {
                 continue;
             }
             let columns = &self.columns[segment.columns.clone()];
-            for at in own.clone() {
+            let tile = if self.parts <= CACHED_PARTS { CACHED_TILE } else { 1 };
+            for at in own.clone().step_by(tile) {
                 let chunks = || &storage.archetype(shares[0].archetype).chunks;
-                let next: Option<ChunkId> = (at + 1 < own.end).then(|| chunks()[at + 1]);
+                let end = own.end.min(at + tile);
+                let next: Option<ChunkId> = (tile == 1 && end < own.end).then(|| chunks()[end]);
                 for (step, share) in shares.iter().enumerate() {
                     // Memory would stand idle while the later jobs work in cache.
                     if let Some(next) = next {
                         storage.prefetch_slice(next, columns, step, shares.len());
                     }
                     // SAFETY: as above.
-                    unsafe { self.run_share(share, at..at + 1) };
+                    unsafe { self.run_share(share, at..end) };
                 }
             }
         }

@@ -10,7 +10,7 @@ use super::accesses::Accesses;
 use super::block::Block;
 use super::mask::DisabledRows;
 use super::shared::{SharedKey, SharedValue};
-use super::stamps::{UNSTAMPED, fresh_stamp};
+use super::stamps::{Stamps, UNSTAMPED};
 use super::{Archetype, ArchetypeId, Slabs};
 use crate::Entity;
 use crate::component::{Info, Place};
@@ -98,10 +98,10 @@ impl Column {
 
     /// Rises with each write. Moved rows show in the chunk's stamp. No job may be writing.
     #[inline]
-    pub(crate) fn write_stamp(&self) -> u64 {
+    pub(crate) fn write_stamp(&self, stamps: &mut Stamps) -> u64 {
         let version = self.version.load(Relaxed);
         if version & IS_STAMPED == 0 {
-            self.write_stamp.store(fresh_stamp(), Relaxed);
+            self.write_stamp.store(stamps.fresh(), Relaxed);
             self.version.store(version | IS_STAMPED, Relaxed);
         }
         self.write_stamp.load(Relaxed)
@@ -223,9 +223,9 @@ impl Chunk {
 
     /// Rises with each structural change to the chunk.
     #[inline]
-    pub(crate) fn row_stamp(&self) -> u64 {
+    pub(crate) fn row_stamp(&self, stamps: &mut Stamps) -> u64 {
         if self.row_stamp.load(Relaxed) == UNSTAMPED {
-            self.row_stamp.store(fresh_stamp(), Relaxed);
+            self.row_stamp.store(stamps.fresh(), Relaxed);
         }
         self.row_stamp.load(Relaxed)
     }

@@ -6,22 +6,26 @@
 
 use std::ptr;
 
+use super::Stamps;
+
 /// Makes the copies of one snapshot or restore. They are all visible once it is dropped.
 #[derive(Debug)]
 pub(crate) struct Copier {
     /// How many more bytes to copy through the cache.
     cached: usize,
+    /// For what is copied.
+    pub(super) stamps: Stamps,
 }
 
 impl Copier {
     /// For bytes that are seldom read again soon.
     pub fn for_keeping() -> Self {
-        Self { cached: 2 << 20 }
+        Self { cached: 2 << 20, stamps: Stamps::many() }
     }
 
     /// For bytes that the next frame will use, if they still fit in the cache.
     pub fn for_use() -> Self {
-        Self { cached: 8 << 20 }
+        Self { cached: 8 << 20, stamps: Stamps::many() }
     }
 
     /// # Safety

@@ -127,6 +127,15 @@ impl Storage {
         }
     }
 
+    /// Starts to load the enabled bits of a chunk whose record `prefetch` has asked for.
+    #[inline]
+    pub fn prefetch_bits(&self, upcoming: &[ChunkId]) {
+        let Some(&near) = upcoming.get(LOOKAHEAD / 2) else { return };
+        for bits in self.chunk(near).columns.iter().filter_map(|column| column.disabled.as_ref()) {
+            super::pages::prefetch_line(ptr::from_ref(&**bits));
+        }
+    }
+
     /// Starts to load the records of the chunks that a loop will come to next.
     #[inline(always)]
     pub fn prefetch(&self, upcoming: &[ChunkId]) {

@@ -110,6 +110,7 @@ impl RowMask {
 /// The rows whose component is switched off. Bits past the chunk's length are clear, so a new
 /// row starts enabled at no cost.
 #[derive(Debug, Default)]
+#[repr(align(64))]
 pub struct DisabledRows([AtomicU64; WORDS]);
 
 impl DisabledRows {

@@ -29,6 +29,7 @@ mod restore;
 mod rows;
 mod saved;
 mod saved_image;
+mod saved_memory;
 mod shared;
 mod spawn;
 mod stamps;
@@ -54,6 +55,7 @@ pub use mask::RowMask;
 pub(crate) use owned::OwnedValues;
 pub(crate) use saved::SavedStorage;
 pub(crate) use shared::SharedValue;
+pub(crate) use stamps::Stamps;
 pub use transfer::EntityMap;
 
 use crate::component::Info;

@@ -8,6 +8,7 @@ use dotwork_describe::{DecodeError, Encoder};
 use super::SharedValue;
 use super::block::Block;
 use super::copier::Copier;
+use super::saved_memory::SavedMemory;
 use crate::component::Info;
 use crate::image::Encoded;
 
@@ -57,6 +58,15 @@ impl OwnedValues {
         if self.info.needs_drop {
             // SAFETY: it owned these values, and no longer counts them.
             unsafe { self.info.values.destroy(self.data(), count) }
+        }
+    }
+
+    /// Drops the values, and makes sure of memory for `count`.
+    #[inline]
+    pub(super) fn make_room(&mut self, count: usize, memory: &mut SavedMemory) {
+        self.clear();
+        if count > self.capacity {
+            (self.block, self.capacity) = memory.take(self.info.layout, count);
         }
     }
 

@@ -10,7 +10,7 @@ use std::{mem, slice};
 use super::block::{Block, copy_value};
 use super::copier::Copier;
 use super::saved::{SavedChunk, SavedColumn, SavedStorage};
-use super::stamps::UNSTAMPED;
+use super::stamps::{Stamps, UNSTAMPED};
 use super::{ArchetypeId, Chunk, ChunkId, Column, Loose, RowMask, SharedValue, Storage};
 use crate::component::{Info, Place};
 
@@ -77,7 +77,7 @@ impl SavedColumn {
             bits.store(**saved);
         }
         column.stamp(self.version);
-        self.stamp.set(column.write_stamp());
+        self.stamp.set(column.write_stamp(&mut copier.stamps));
     }
 }
 
@@ -88,13 +88,13 @@ impl Storage {
     /// `saved` is consistent, and its archetype ids are this storage's.
     pub unsafe fn restore(&mut self, saved: &SavedStorage) {
         let mut plan = mem::take(&mut self.restoring);
-        self.compare(saved, &mut plan);
+        // Nothing below reads a value or a handle that it has written.
+        let mut copier = Copier::for_use();
+        self.compare(saved, &mut plan, &mut copier.stamps);
         self.stage(saved, &mut plan);
 
         let slots = plan.chunks.last().map_or(0, |last| last.0 as usize + 1);
         self.chunks.resize_with(self.chunks.len().max(slots), Chunk::vacant);
-        // Nothing below reads a value or a handle that it has written.
-        let mut copier = Copier::for_use();
         plan.values.hand_over(|values| {
             let (staged, mut shared) = (&mut values.iter(), plan.shared.drain(..));
             for &id in &plan.chunks {
@@ -127,18 +127,18 @@ impl Storage {
         }
     }
 
-    fn compare(&self, saved: &SavedStorage, plan: &mut Plan) {
+    fn compare(&self, saved: &SavedStorage, plan: &mut Plan, stamps: &mut Stamps) {
         plan.chunks.clear();
         plan.columns.clear();
         for id in (0..self.chunks.len().max(saved.chunks.len()) as u32).map(ChunkId) {
             let live = self.chunks.get(id.0 as usize).filter(|chunk| chunk.len > 0);
             match (live, saved.chunk(id)) {
                 (None, None) => {}
-                (Some(chunk), Some(copy)) if chunk.row_stamp() == copy.row_stamp.get() => {
+                (Some(chunk), Some(copy)) if chunk.row_stamp(stamps) == copy.row_stamp.get() => {
                     for (index, (column, copy)) in
                         chunk.columns.iter().zip(&copy.columns).enumerate()
                     {
-                        if column.write_stamp() != copy.stamp.get() {
+                        if column.write_stamp(stamps) != copy.stamp.get() {
                             plan.columns.push((id, index));
                         }
                     }
@@ -240,7 +240,7 @@ impl Storage {
         // SAFETY: the chunk has memory for the rows.
         unsafe { copier.copy(copy.entities.as_ptr(), chunk.handles(), rows) };
         (chunk.len, chunk.order_version) = (rows as u32, copy.order_version);
-        copy.row_stamp.set(chunk.row_stamp());
+        copy.row_stamp.set(chunk.row_stamp(&mut copier.stamps));
         self.publish(id);
     }
 

@@ -171,9 +171,8 @@ impl Storage {
         let chunk = &mut self.chunks[at.chunk().0 as usize];
         let of = chunk.archetype.0 as usize;
         let (archetype, row, last) = (&mut self.archetypes[of], at.row(), chunk.len() - 1);
-        // A chunk that is full, or will be empty, must change lists.
-        if !archetype.is_bytes || self.journal.is_some() || last == 0 || last + 1 == archetype.rows
-        {
+        // A chunk that will be empty must be released.
+        if !archetype.is_bytes || self.journal.is_some() || last == 0 {
             return false;
         }
         let moved = chunk.entities()[last];
@@ -192,6 +191,9 @@ impl Storage {
         self.populations[of] -= 1;
         self.order_clock += 1;
         chunk.note_reorder(archetype, self.now, self.order_clock);
+        if last + 1 == archetype.rows {
+            self.open(at.chunk());
+        }
         true
     }
 

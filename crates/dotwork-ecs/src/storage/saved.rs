@@ -13,10 +13,11 @@ use std::sync::Arc;
 
 use super::copier::Copier;
 use super::entities::SavedEntities;
+use super::saved_memory::{SavedHandles, SavedMemory};
 use super::stamps::UNSTAMPED;
 use super::{ArchetypeId, Chunk, ChunkId, Column, OwnedValues, RowMask, SharedValue, Storage};
+use crate::Error;
 use crate::component::Info;
-use crate::{Entity, Error};
 
 #[derive(Debug, Default)]
 pub(crate) struct SavedStorage {
@@ -25,6 +26,7 @@ pub(crate) struct SavedStorage {
     pub(super) chunks: Vec<SavedChunk>,
     /// By archetype id.
     pub(super) archetypes: Vec<SavedArchetype>,
+    pub(super) memory: SavedMemory,
 }
 
 #[derive(Debug, Default)]
@@ -41,7 +43,7 @@ pub(super) struct SavedChunk {
     pub open_position: u32,
     pub order_version: u64,
     /// Empty if the slot is unused.
-    pub entities: Vec<Entity>,
+    pub entities: SavedHandles,
     pub columns: Vec<SavedColumn>,
 }
 
@@ -65,13 +67,21 @@ impl SavedColumn {
         }
     }
 
-    fn take(&mut self, column: &Column, chunk: &Chunk, copier: &mut Copier) -> Result<(), Error> {
+    fn take(
+        &mut self,
+        column: &Column,
+        chunk: &Chunk,
+        memory: &mut SavedMemory,
+        copier: &mut Copier,
+    ) -> Result<(), Error> {
         let info = column.info;
         self.stamp.set(UNSTAMPED);
         if info.can_clone {
+            let count = column.owned(chunk.len());
+            self.values.make_room(count, memory);
             // SAFETY: the column owns this many values, and `Storage::save` excludes jobs and
             // reads no copy.
-            unsafe { self.values.copy_from(column.data(), column.owned(chunk.len()), copier) };
+            unsafe { self.values.copy_from(column.data(), count, copier) };
         } else if !(info.options.left_out && info.has_default) {
             return Err(Error::NotClone {
                 entity: Some(chunk.entities()[0]),
@@ -83,7 +93,7 @@ impl SavedColumn {
             **saved = bits.load();
         }
         self.version = column.version();
-        self.stamp.set(column.write_stamp());
+        self.stamp.set(column.write_stamp(&mut copier.stamps));
         Ok(())
     }
 }
@@ -95,7 +105,7 @@ impl SavedChunk {
             archetype: ArchetypeId::EMPTY,
             open_position: 0,
             order_version: 0,
-            entities: Vec::new(),
+            entities: SavedHandles::of(&[]),
             columns: Vec::new(),
         }
     }
@@ -112,33 +122,34 @@ impl SavedChunk {
     }
 
     #[inline]
-    fn take(&mut self, chunk: &Chunk, copier: &mut Copier) -> Result<(), Error> {
-        if self.row_stamp.get() != chunk.row_stamp() {
-            self.take_rows(chunk, copier);
+    fn take(
+        &mut self,
+        chunk: &Chunk,
+        memory: &mut SavedMemory,
+        copier: &mut Copier,
+    ) -> Result<(), Error> {
+        if self.row_stamp.get() != chunk.row_stamp(&mut copier.stamps) {
+            self.take_rows(chunk, memory, copier);
         }
         self.open_position = chunk.open_position;
         for (saved, column) in self.columns.iter_mut().zip(&chunk.columns) {
-            if saved.stamp.get() != column.write_stamp() {
-                saved.take(column, chunk, copier)?;
+            if saved.stamp.get() != column.write_stamp(&mut copier.stamps) {
+                saved.take(column, chunk, memory, copier)?;
             }
         }
         Ok(())
     }
 
-    fn take_rows(&mut self, chunk: &Chunk, copier: &mut Copier) {
+    fn take_rows(&mut self, chunk: &Chunk, memory: &mut SavedMemory, copier: &mut Copier) {
         self.clear();
         let types = chunk.columns.iter().map(|column| column.info);
         if !types.clone().eq(self.columns.iter().map(|column| column.values.info)) {
             self.columns = types.map(SavedColumn::new).collect();
         }
-        self.entities.reserve(chunk.len());
-        // SAFETY: the list is empty and has room, and `Storage::save` reads no copy.
-        unsafe {
-            copier.copy(chunk.handles(), self.entities.as_mut_ptr(), chunk.len());
-            self.entities.set_len(chunk.len());
-        }
+        // SAFETY: `Storage::save` reads no copy.
+        unsafe { self.entities.copy_from(chunk.entities(), memory, copier) };
         (self.archetype, self.order_version) = (chunk.archetype, chunk.order_version);
-        self.row_stamp.set(chunk.row_stamp());
+        self.row_stamp.set(chunk.row_stamp(&mut copier.stamps));
     }
 }
 
@@ -149,7 +160,7 @@ impl Storage {
         let copier = &mut Copier::for_keeping();
         for (slot, copy) in saved.chunks.iter_mut().enumerate() {
             match self.chunks.get(slot).filter(|chunk| chunk.len > 0) {
-                Some(chunk) => copy.take(chunk, copier)?,
+                Some(chunk) => copy.take(chunk, &mut saved.memory, copier)?,
                 None if copy.entities.is_empty() => {}
                 None => copy.clear(),
             }

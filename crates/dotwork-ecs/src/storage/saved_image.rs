@@ -7,6 +7,7 @@ use dotwork_describe::Encoder;
 
 use super::entities::{MAX_CHUNKS, SavedEntities};
 use super::saved::{SavedArchetype, SavedChunk, SavedColumn, SavedStorage};
+use super::saved_memory::{SavedHandles, SavedMemory};
 use super::{CHUNK_ROWS, ChunkId, DisabledRows, Location, MAX_SHARED};
 use super::{OwnedValues, SharedValue, Storage};
 use crate::component::{Info, Place, Remnant, info_of};
@@ -30,7 +31,7 @@ impl SavedChunk {
         let rows = self.types().map(|info| info.options.chunk_rows).min().unwrap_or(CHUNK_ROWS);
         let columns = self.columns.iter().filter(|column| !column.values.info.is_hidden());
         Ok(ChunkImage {
-            entities: self.entities.clone(),
+            entities: self.entities.to_vec(),
             order_version: self.order_version,
             open_rank: if self.entities.len() < rows { self.open_position } else { 0 },
             columns: columns.map(SavedColumn::export).collect::<Result<_, _>>()?,
@@ -66,7 +67,7 @@ impl SavedChunk {
         Ok(Self {
             open_position: image.open_rank,
             order_version: image.order_version,
-            entities: image.entities.clone(),
+            entities: SavedHandles::of(&image.entities),
             columns: columns.collect::<Result<_, _>>()?,
             ..Self::unused()
         })
@@ -201,7 +202,7 @@ impl Storage {
             archetype.chunks.push(id);
             archetype.order_version = archetype.order_version.max(chunk.order_version);
         }
-        Ok(SavedStorage { entities, chunks, archetypes })
+        Ok(SavedStorage { entities, chunks, archetypes, memory: SavedMemory::default() })
     }
 }
 

@@ -3,13 +3,37 @@
 //! A write only marks its column, chunk or page as unstamped. The number is drawn when someone
 //! next looks, so a world that nobody watches pays nothing for it.
 
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 /// No stamp has this value.
 pub(super) const UNSTAMPED: u64 = 0;
 
-/// A stamp above all earlier ones of any world.
-pub(super) fn fresh_stamp() -> u64 {
-    static CLOCK: AtomicU64 = AtomicU64::new(UNSTAMPED + 1);
-    CLOCK.fetch_add(1, Relaxed)
+/// Gives the stamps of one operation on a world. They are above all that came before it, and no
+/// other world has them.
+#[derive(Debug)]
+pub(crate) struct Stamps {
+    unused: Range<u64>,
+    at_once: u64,
+}
+
+impl Stamps {
+    pub fn few() -> Self {
+        Self { unused: 0..0, at_once: 1 }
+    }
+
+    /// Each visit to the clock waits for all earlier stores, which stalls a large copy.
+    pub fn many() -> Self {
+        Self { unused: 0..0, at_once: 1024 }
+    }
+
+    #[inline]
+    pub(super) fn fresh(&mut self) -> u64 {
+        static CLOCK: AtomicU64 = AtomicU64::new(UNSTAMPED + 1);
+        self.unused.next().unwrap_or_else(|| {
+            let first = CLOCK.fetch_add(self.at_once, Relaxed);
+            self.unused = first + 1..first + self.at_once;
+            first
+        })
+    }
 }

@@ -9,7 +9,7 @@ use dotwork_jobs::raw::Mode;
 
 use crate::component::{Info, Place, info_of};
 use crate::kind::{self, Kind};
-use crate::storage::{Chunk, Column, SharedValue};
+use crate::storage::{Chunk, Column, SharedValue, Stamps};
 use crate::{Component, ComponentType, Entity, Error, HashSet, OfSystem, RowMask, World};
 
 /// One chunk of a world, for reading. Two are equal if they are the same chunk.
@@ -112,12 +112,12 @@ impl<'w> ChunkRef<'w> {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn write_stamp(self, component: ComponentType) -> Option<u64> {
-        Some(self.column(component.0)?.write_stamp().max(self.row_stamp()))
+        Some(self.column(component.0)?.write_stamp(&mut Stamps::few()).max(self.row_stamp()))
     }
 
     /// Like [`write_stamp`](Self::write_stamp), for the slot's entities, types and shared values.
     pub fn row_stamp(self) -> u64 {
-        self.chunk.row_stamp()
+        self.chunk.row_stamp(&mut Stamps::few())
     }
 
     pub(super) fn column(self, info: &Info) -> Option<&'w Column> {

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use super::{END_OF_LIST, Entities, FREE, Location, MAX_ENTITIES, PAGE, Slot};
 use crate::image::invalid;
 use crate::storage::copier::Copier;
-use crate::storage::stamps::{UNSTAMPED, fresh_stamp};
+use crate::storage::stamps::UNSTAMPED;
 use crate::{Entity, Error};
 
 const RETIRED: Slot = Slot { generation: FREE, link: END_OF_LIST };
@@ -70,7 +70,7 @@ impl Entities {
         self.stamps.resize(saved.stamps.len(), UNSTAMPED);
         for (page, (stamp, copy)) in self.stamps.iter_mut().zip(&saved.stamps).enumerate() {
             if *stamp == UNSTAMPED {
-                *stamp = fresh_stamp();
+                *stamp = copier.stamps.fresh();
             }
             if copy.replace(*stamp) != *stamp {
                 copy_page(page, &self.slots, &mut saved.table.slots, copier);
@@ -85,7 +85,7 @@ impl Entities {
         for (page, (stamp, copy)) in self.stamps.iter_mut().zip(&saved.stamps).enumerate() {
             if *stamp == UNSTAMPED || *stamp != copy.get() {
                 copy_page(page, &saved.table.slots, &mut self.slots, copier);
-                *stamp = fresh_stamp();
+                *stamp = copier.stamps.fresh();
                 copy.set(*stamp);
             }
         }
