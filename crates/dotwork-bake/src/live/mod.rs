@@ -2,6 +2,8 @@
 
 mod attach;
 mod editing;
+#[cfg(feature = "file-events")]
+mod events;
 mod looking;
 mod mirror;
 mod table;
