@@ -2,13 +2,13 @@
 //!
 //! `cargo run -p dotwork-bake --example summary -- FILE...`
 
-use dotwork_bake::Baking;
+use dotwork_bake::{Baking, SceneSource};
 use dotwork_ecs::Result;
 use dotwork_scene::graphics::{Camera, DrawTable, Drawn, Graphics, Light};
 
 fn main() -> Result {
     for path in std::env::args().skip(1) {
-        let mut world = Baking::new().bake_file(&path)?;
+        let mut world = Baking::new().bake(&SceneSource::file(&path))?.world;
         let (graphics, mut triangles) = (Graphics::default(), 0);
         for (drawn, table) in world.query::<(&Drawn, &DrawTable)>() {
             triangles += graphics.mesh(drawn.mesh, Some(table)).map_or(0, |m| m.triangle_count());

@@ -2,8 +2,6 @@
 
 use std::any::type_name;
 use std::fmt;
-use std::io::Write;
-use std::path::Path;
 use std::sync::Arc;
 
 use dotwork_ecs::parts::SystemFunction;
@@ -21,7 +19,7 @@ const ENGINE_VERSION: usize = 1;
 /// Turns an authoring component into components of entities.
 ///
 /// A baker keeps no state, and learns about the scene only through its [`Baker`]. That is how an
-/// edit reruns just the bakers that it affects.
+/// edit reruns just the bakers that it affects. [`Baking`] has an example.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no baker",
     note = "write `impl Bake for {Self}`; or, if files should hold it as it is, derive `Component` \
@@ -244,19 +242,6 @@ impl Baking {
         let mut baked = BakeError::catching(|| session.into_output())?;
         baked.texts = scene.texts.into_values().collect();
         Ok(baked)
-    }
-
-    /// Bakes a `.toml`, `.gltf` or `.glb` file, and writes any warnings to standard error.
-    ///
-    /// # Errors
-    /// If the scene cannot be read, or a baker or a baking system fails or panics.
-    pub fn bake_file(&self, path: impl AsRef<Path>) -> Result<World, BakeError> {
-        let baked = self.bake(&SceneSource::file(path))?;
-        for warning in &baked.warnings {
-            // A closed standard error is no reason to fail.
-            _ = writeln!(std::io::stderr(), "warning: {warning}");
-        }
-        Ok(baked.world)
     }
 }
 

@@ -1,9 +1,9 @@
 //! The authoring types that every [`Registry`](crate::Registry) starts with.
 
-use dotwork_scene::graphics;
+use dotwork_scene::graphics::{self, Color};
 
 pub use crate::field::looks::{MeshSource, OverrideFile, Properties};
-use crate::{AssetPath, Authoring, Color, ObjectRef};
+use crate::{AssetPath, Authoring, ObjectRef};
 
 /// Draws a mesh.
 #[derive(Authoring, Clone, Debug)]
@@ -184,7 +184,7 @@ impl From<Light> for graphics::Light {
                 outer_angle: outer_angle.to_radians(),
             },
         };
-        Self { kind, color: [color.r, color.g, color.b], intensity, range }
+        Self { kind, color, intensity, range }
     }
 }
 

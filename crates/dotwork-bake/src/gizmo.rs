@@ -1,11 +1,13 @@
 //! Lines that show an authoring component in the scene.
 
-use dotwork_math::{Affine3, Vec3};
-use dotwork_scene::graphics::DebugLines;
+use std::fmt;
 
+use dotwork_math::{Affine3, Vec3};
+use dotwork_scene::graphics::{Color, DebugLines};
+
+use crate::ObjectRef;
 use crate::builtin::{Light, LightKind};
 use crate::session::records::Records;
-use crate::{Color, ObjectRef};
 
 /// What a gizmo draws with. See [`Baking::gizmo`](crate::Baking::gizmo).
 pub struct Gizmo<'a> {
@@ -14,6 +16,12 @@ pub struct Gizmo<'a> {
     /// The object's place in the world, as authored.
     pub matrix: Affine3,
     pub(crate) records: &'a Records,
+}
+
+impl fmt::Debug for Gizmo<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Gizmo").field("matrix", &self.matrix).finish_non_exhaustive()
+    }
 }
 
 impl Gizmo<'_> {

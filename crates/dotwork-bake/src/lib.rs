@@ -63,7 +63,6 @@ pub use baker::{Baker, BakingOnlyEntity, TransformUsage};
 pub use baking::{Bake, Baking, Phase};
 pub use changes::Change;
 pub use dotwork_macros::Authoring;
-pub use dotwork_scene::graphics::Color;
 pub use error::BakeError;
 pub use field::references::{AssetPath, EmbeddedPrefab, ObjectRef, StreamedPrefab};
 pub use files::SourceFile;

@@ -23,7 +23,7 @@ pub enum Schema {
     Float,
     /// A string.
     Text,
-    /// A [`Color`](crate::Color).
+    /// A [`Color`](dotwork_scene::graphics::Color).
     Color,
     /// Three angles in degrees, or the four numbers of a quaternion.
     Rotation,
@@ -54,6 +54,7 @@ pub enum Schema {
 
 /// A struct or enum, or one variant of an enum.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct TypeSchema {
     /// The name in scene files.
     pub name: &'static str,
@@ -61,6 +62,13 @@ pub struct TypeSchema {
     pub docs: &'static str,
     /// What it holds.
     pub shape: Shape,
+}
+
+impl TypeSchema {
+    /// A type or variant that scene files call `name`.
+    pub fn new(name: &'static str, docs: &'static str, shape: Shape) -> Self {
+        Self { name, docs, shape }
+    }
 }
 
 /// What a struct, enum or variant holds.
@@ -79,6 +87,7 @@ pub enum Shape {
 
 /// One field.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct FieldSchema {
     /// The name in scene files.
     pub name: &'static str,
@@ -92,6 +101,13 @@ pub struct FieldSchema {
     pub range: Option<Range>,
     /// Whether an inspector should leave it out.
     pub hidden: bool,
+}
+
+impl FieldSchema {
+    /// A field that is required, shown and unbounded.
+    pub fn new(name: &'static str, docs: &'static str, schema: Schema) -> Self {
+        Self { name, docs, schema, default: None, range: None, hidden: false }
+    }
 }
 
 /// Bounds on a number. Displays as words, such as "from 0 to 1".

@@ -40,24 +40,26 @@ mod sync;
 mod tuple;
 
 pub use container::{
-    Appender, JobArray, JobCell, JobList, JobMap, JobMultiMap, JobQueue, MapHashing, MultiMap,
-    OrderedMap, Scratch,
+    Appender, JobArray, JobCell, JobList, JobMap, JobMultiMap, JobQueue, MultiMap, OrderedMap,
+    Scratch,
 };
 use fence::{Fence, Mode};
 pub use handle::JobHandle;
 /// The crate behind [`OrderedMap`], for its entry and iterator types.
 pub use indexmap;
-pub use job::{IndexJob, Indices, Job, JobBuilder, NoIndices, Prepared, Scope};
+pub use job::{IndexJob, Job, JobBuilder, Scope};
 pub use pool::{Pool, PoolError};
 
-/// The types and traits of job arguments, which a job written as a struct or a generic function
-/// has to name.
-pub mod view {
+/// Types and traits that appear in signatures, and that only a job written as a struct or a generic
+/// function has to name.
+pub mod parts {
     pub use crate::arg::{ArgItem, JobArg, ParallelArg};
     pub use crate::captures::{ParallelCode, SerialCode};
     pub use crate::container::{
-        AppendView, Collection, Container, EachMutView, EachView, ReadView, ReduceView, WriteView,
+        AppendView, Collection, Container, EachMutView, EachView, MapHashing, ReadView, ReduceView,
+        WriteView,
     };
+    pub use crate::job::{Indices, NoIndices, PreparedJob};
 }
 
 /// What the ECS needs to define its own jobs and arguments. It is not a stable interface.

@@ -68,6 +68,7 @@ impl Collision {
 
 /// The two ends of a contact's life. Each pair of colliders has them in turn.
 #[derive(Describe, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum CollisionPhase {
     /// They touch now.
     Began,

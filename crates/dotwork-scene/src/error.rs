@@ -6,7 +6,7 @@ use std::{fmt, io};
 
 use dotwork_describe::DecodeError;
 
-use crate::FORMAT_VERSION;
+use crate::BAKED_FORMAT_VERSION;
 
 /// Why a scene could not be written or loaded: the file, and the cause.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -113,7 +113,7 @@ impl fmt::Display for SceneErrorKind {
             }
             Self::Newer(version) => write!(
                 f,
-                "it has format {version}, but this program reads only format {FORMAT_VERSION}\n\
+                "it has format {version}, but this program reads only format {BAKED_FORMAT_VERSION}\n\
                  {BAKE_AGAIN} with this program, or update the program"
             ),
             Self::Truncated => write!(f, "it is cut short\n{BAKE_AGAIN}"),

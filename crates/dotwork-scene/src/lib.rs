@@ -32,7 +32,7 @@ pub use error::panic_text;
 pub use error::{SceneError, SceneErrorKind};
 #[doc(hidden)]
 pub use file::Staged;
-pub use file::{BakedScene, FORMAT_VERSION, SceneFile};
+pub use file::{BAKED_FORMAT_VERSION, BakedScene, SceneFile};
 pub use name::Name;
 pub use prefab::{ArchivedPrefabRef, PrefabRef};
 /// The crate whose types, such as `ArchivedString`, are what the fields of a [`Blob`] read as.

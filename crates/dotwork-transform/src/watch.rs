@@ -29,9 +29,9 @@ impl Watch {
 
 fn orders(world: &World) -> [u64; 3] {
     [
-        world.type_order::<Parent>(),
-        world.type_order::<Children>(),
-        world.type_order::<ListedUnder>(),
+        world.type_order_version::<Parent>(),
+        world.type_order_version::<Children>(),
+        world.type_order_version::<ListedUnder>(),
     ]
 }
 

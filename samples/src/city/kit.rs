@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use dotwork::bake::Baking;
+use dotwork::bake::{Baking, SceneSource};
 use dotwork::prelude::*;
 use dotwork::scene::graphics::{DrawTable, LocalBounds};
 
@@ -151,7 +151,8 @@ fn matt(color: u32) -> Result<Material> {
 
 /// The parts of a model that is 1 across and stands on the origin, and its height.
 fn load_tile(file: &Path, graphics: &mut Graphics) -> Result<(Vec<Part>, f32)> {
-    let (mut model, mut parts, mut height) = (Baking::new().bake_file(file)?, Vec::new(), 0.0);
+    let mut model = Baking::new().bake(&SceneSource::file(file))?.world;
+    let (mut parts, mut height) = (Vec::new(), 0.0);
     for (drawn, table, bounds, matrix) in
         model.query::<(&Drawn, &DrawTable, &LocalBounds, &LocalToWorld)>()
     {

@@ -274,7 +274,7 @@ impl SourceValue {
 
 /// A required field with no name or docs.
 pub(super) fn plain(schema: Schema, range: Option<Range>) -> FieldSchema {
-    FieldSchema { name: "", docs: "", schema, default: None, range, hidden: false }
+    FieldSchema { range, ..FieldSchema::new("", "", schema) }
 }
 
 /// Looks through `Option`s and structs of one unnamed field, which files do not show.

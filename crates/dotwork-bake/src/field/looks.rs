@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use dotwork_scene::graphics::{Property, PropertyValue};
+use dotwork_scene::graphics::{Color, Property, PropertyValue};
 
 use super::input::Kind;
 use super::references::find_file;
@@ -11,7 +11,7 @@ use crate::builtin::{MaterialOverride, Shape};
 use crate::read::Format;
 use crate::schema::Schema;
 use crate::wording::{quote, suggest};
-use crate::{AssetPath, Color, ModelNode};
+use crate::{AssetPath, ModelNode};
 
 /// A shape's name, the path of a model that has one mesh, or `FILE#NAME` for the mesh of a model's
 /// node or the mesh of that name.

@@ -23,6 +23,8 @@
 //!     }
 //! }
 //! ```
+//!
+//! For a table or a list, read a type that has the derive with [`Reader::value`], and convert it.
 
 pub(crate) mod input;
 pub(crate) mod looks;
@@ -33,7 +35,9 @@ mod standard;
 mod value;
 
 pub use input::Input;
-pub use reader::{Reader, Table};
+pub use reader::Reader;
+#[doc(hidden)]
+pub use reader::Table;
 pub use value::Value;
 
 use crate::schema::Schema;

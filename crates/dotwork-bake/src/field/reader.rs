@@ -22,12 +22,19 @@ pub struct Reader<'a> {
     trail: Vec<Step>,
 }
 
+impl fmt::Debug for Reader<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader").finish_non_exhaustive()
+    }
+}
+
 enum Step {
     Name(&'static str),
     Index(usize),
 }
 
 /// The fields written for a struct. See [`Reader::table`].
+#[derive(Debug)]
 pub struct Table<'a> {
     input: &'a Input,
     /// Fields that an unknown key was probably meant to be, so that one slip is one error.
@@ -50,6 +57,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Starts to read a struct with these fields, and reports any other key.
+    #[doc(hidden)]
     pub fn table<'i>(&mut self, input: &'i Input, fields: &[&'static str]) -> Option<Table<'i>> {
         let Kind::Table(entries) = &input.kind else {
             return match fields.first() {
@@ -74,6 +82,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads one field of a struct. `default` supplies it when it was left out.
+    #[doc(hidden)]
     pub fn field<T: Field>(
         &mut self,
         table: &Table<'_>,
@@ -103,6 +112,7 @@ impl<'a> Reader<'a> {
     ///
     /// `variants` gives each name and whether it has data. `read` is given the variant's index
     /// and its data.
+    #[doc(hidden)]
     pub fn variant<T>(
         &mut self,
         input: &Input,

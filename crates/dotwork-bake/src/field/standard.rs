@@ -1,10 +1,10 @@
 //! [`Field`] for numbers, text, collections, vectors and colours.
 
 use dotwork_math::{IVec2, IVec3, IVec4, Quat, UVec2, UVec3, UVec4, Vec2, Vec3};
+use dotwork_scene::graphics::Color;
 
 use super::input::Kind;
 use super::{Field, Input, Reader, Value, rotation};
-use crate::Color;
 use crate::schema::Schema;
 
 impl Field for bool {

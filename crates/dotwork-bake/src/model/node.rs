@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use dotwork_math::{Quat, Vec3};
-use dotwork_scene::graphics::{Camera, Light, LightKind, Projection};
+use dotwork_scene::graphics::{Camera, Color, Light, LightKind, Projection};
 use gltf::khr_lights_punctual::Kind as GltfLight;
 
 use super::materials::Materials;
@@ -141,8 +141,8 @@ impl Model<'_> {
                 LightKind::Spot { inner_angle: inner_cone_angle, outer_angle: outer_cone_angle }
             }
         };
-        let (color, intensity, range) = (light.color(), light.intensity(), light.range());
-        Ok(Some(Light { kind, color, intensity, range }))
+        let ([r, g, b], intensity, range) = (light.color(), light.intensity(), light.range());
+        Ok(Some(Light { kind, color: Color::rgb(r, g, b), intensity, range }))
     }
 }
 
@@ -176,5 +176,5 @@ fn light_numbers(light: Light) -> Vec<f32> {
         LightKind::Point => [1.0, -1.0, -1.0],
         LightKind::Spot { inner_angle, outer_angle } => [2.0, inner_angle, outer_angle],
     };
-    [&shape[..], &light.color, &[light.intensity, light.range.unwrap_or(-1.0)]].concat()
+    [&shape[..], &light.color.to_array(), &[light.intensity, light.range.unwrap_or(-1.0)]].concat()
 }

@@ -7,6 +7,7 @@ use dotwork_bake::field::Value;
 use dotwork_bake::*;
 use dotwork_ecs::{Component, Result, World};
 use dotwork_math::Vec3;
+use dotwork_scene::graphics::Color;
 
 use crate::game::{self, Gold};
 use crate::support::Folder;

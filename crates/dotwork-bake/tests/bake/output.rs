@@ -155,7 +155,8 @@ fn any_spelling_of_a_scene_gives_the_same_world() {
     let folder = Folder::new();
     let hash = |text: &str| {
         folder.write("scene.toml", text);
-        baking().bake_file(folder.path("scene.toml")).unwrap().state_hash().unwrap()
+        let baked = baking().bake(&SceneSource::file(folder.path("scene.toml"))).unwrap();
+        baked.world.state_hash().unwrap()
     };
     for text in [plain, &odd] {
         for saved in [text.to_owned(), format!("\u{feff}{text}"), text.replace('\n', "\r\n")] {

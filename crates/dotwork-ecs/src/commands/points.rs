@@ -77,6 +77,25 @@ pub fn playback<P: PlaybackPoint>() -> SystemConfig {
 /// has a [rate](crate::Rate), at the end of the tick. So a system never runs again before they have.
 ///
 /// It dereferences to a [`CommandWriter`], which has the commands.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # #[derive(Component)] struct Health(u32);
+/// fn bury(living: Query<(Entity, &Health)>, mut commands: Commands) {
+///     for (entity, health) in &living {
+///         if health.0 == 0 {
+///             commands.despawn(entity);
+///         }
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// let (dead, alive) = (world.spawn(Health(0)), world.spawn(Health(9)));
+/// world.add_system(bury)?;
+/// world.update(0.1);
+/// assert!(!world.contains(dead) && world.contains(alive));
+/// # Ok::<(), Error>(())
+/// ```
 pub struct Commands<'w, P: PlayedAt = ()> {
     buffer: &'w mut CommandBuffer,
     world: &'w World,

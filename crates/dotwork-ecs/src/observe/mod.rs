@@ -18,7 +18,6 @@ mod archetypes;
 mod entries;
 mod journal;
 mod progress;
-mod values;
 
 pub use archetypes::{ArchetypeKey, ArchetypeRef};
 pub use entries::{Change, JournalEntry, JournalPage};

@@ -79,7 +79,7 @@ unsafe impl<D: LookupTerm, F: Filter> SystemParam for Lookup<'_, D, F> {
 /// # use dotwork_ecs::*;
 /// # #[derive(Component)] struct Score(u32);
 /// let mut world = World::new();
-/// world.create_singleton(Score(0))?;
+/// world.spawn_singleton(Score(0))?;
 /// world.run(|mut score: Single<&mut Score>| score.0 += 1)?;
 /// assert_eq!(world.singleton::<Score>()?.0, 1);
 /// # Ok::<(), Failure>(())
@@ -182,6 +182,23 @@ unsafe impl SystemParam for Time {
 
 /// A value that one system keeps from update to update. It starts as the default, and is part of
 /// snapshots, saves and the hash.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # #[derive(Component)] struct Egg;
+/// fn lay(mut waited: Local<u32>, mut commands: Commands) {
+///     *waited = (*waited + 1) % 3;
+///     if *waited == 0 {
+///         commands.spawn(Egg);
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// world.add_system(lay)?;
+/// (0..7).for_each(|_| world.update(0.1));
+/// assert_eq!(world.query::<&Egg>().count(), 2);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Local<'w, T>(&'w mut T);
 

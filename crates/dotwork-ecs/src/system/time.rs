@@ -5,6 +5,15 @@ use dotwork_describe::Describe;
 use crate::World;
 
 /// The time of one update. As a system's parameter, it is that of the system's group.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// let mut world = World::new();
+/// world.update(0.25);
+/// world.update(0.125);
+/// let time = world.time();
+/// assert_eq!((time.tick(), time.elapsed(), time.delta()), (2, 0.375, 0.125));
+/// ```
 #[derive(Describe, Clone, Copy, Debug, Default, PartialEq)]
 pub struct Time {
     elapsed: f64,

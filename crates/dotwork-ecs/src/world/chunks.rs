@@ -194,7 +194,7 @@ impl World {
 
     /// A number that rises with each structural change to a chunk that has a `T`, and with each
     /// restore. It never rewinds, so it is for caches: no result may depend on it.
-    pub fn type_order<T: Component>(&self) -> u64 {
+    pub fn type_order_version<T: Component>(&self) -> u64 {
         use crate::{IncludeDisabled, IncludePrefabs, IncludeSystems, WithPresent};
         // Through a query, so that archetypes without the type cost nothing.
         let all =
@@ -204,7 +204,7 @@ impl World {
     }
 
     /// The same for the chunks with one shared value. It is 0 while no entity has that value.
-    pub fn shared_order<T: Component<Kind = kind::Shared>>(&self, value: T) -> u64 {
+    pub fn shared_order_version<T: Component<Kind = kind::Shared>>(&self, value: T) -> u64 {
         let stored = self.storage().shared.find(&SharedValue::new(value));
         stored.map_or(0, |stored| stored.order.load(std::sync::atomic::Ordering::Relaxed))
     }

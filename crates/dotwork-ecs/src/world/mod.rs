@@ -5,6 +5,7 @@
 #![expect(unsafe_code, reason = "lends the storage that jobs point at")]
 
 mod bulk;
+mod by_type;
 mod chunks;
 mod columns;
 mod prefabs;
@@ -78,12 +79,17 @@ pub struct World {
     scratch: Scratch,
 }
 
-// SAFETY: components and systems are `Send`, the raw pointers lead only to heap memory that the
-// world owns, and a resource that is not `Send` refuses every thread but its own.
-unsafe impl Send for World {}
+// The compiler checks each field, so none that is added can be sent by mistake.
+const _: () = {
+    const fn is_send<T: Send>() {}
+    is_send::<World>();
+};
 
 /// Not a `Box`, which would claim to be the only way to the storage each time that it moves.
 struct OwnedStorage(NonNull<Storage>);
+
+// SAFETY: components are `Send`, and the storage's raw pointers lead only to memory that it owns.
+unsafe impl Send for OwnedStorage {}
 
 impl Drop for OwnedStorage {
     fn drop(&mut self) {

@@ -121,16 +121,16 @@ impl World {
     /// struct Score(u32);
     ///
     /// let mut world = World::new();
-    /// world.create_singleton(Score(0))?;
+    /// world.spawn_singleton(Score(0))?;
     /// world.singleton_mut::<Score>()?.0 += 5;
     /// assert_eq!(world.singleton::<Score>()?.0, 5);
-    /// assert!(world.create_singleton(Score(1)).is_err());
+    /// assert!(world.spawn_singleton(Score(1)).is_err());
     /// # Ok::<(), Error>(())
     /// ```
     ///
     /// # Errors
     /// If one has, or if `T` is enableable.
-    pub fn create_singleton<T: Component>(&mut self, value: T) -> Result<Entity, Error> {
+    pub fn spawn_singleton<T: Component>(&mut self, value: T) -> Result<Entity, Error> {
         let component = singleton_type::<T>()?;
         let storage = self.storage();
         let holders = storage.occupied_archetypes().into_iter().find(|of| of.has(component.0));

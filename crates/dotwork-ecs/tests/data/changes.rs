@@ -228,8 +228,13 @@ fn chg_11_order_counters_rise_only_for_the_types_and_values_involved() -> Result
     let two = world.spawn((Mana(0), Team(2)));
     let mut last = [0; 4];
     let mut risen = |world: &World| {
-        let types = [world.type_order::<Health>(), world.type_order::<Mana>()];
-        let now = [types[0], types[1], world.shared_order(Team(1)), world.shared_order(Team(2))];
+        let types = [world.type_order_version::<Health>(), world.type_order_version::<Mana>()];
+        let now = [
+            types[0],
+            types[1],
+            world.shared_order_version(Team(1)),
+            world.shared_order_version(Team(2)),
+        ];
         let before = std::mem::replace(&mut last, now);
         [0, 1, 2, 3].map(|at| now[at].cmp(&before[at]) as i8)
     };

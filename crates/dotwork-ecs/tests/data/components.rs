@@ -123,12 +123,12 @@ fn cmp_07_a_singleton_is_created_only_if_no_entity_has_its_type() -> Result {
     let mut world = World::new();
     let entity = world.spawn((Health(1), Disabled));
     let exists = Error::SingletonExists { entity, component: of::<Health>() };
-    assert_eq!(world.create_singleton(Health(2)), Err(exists));
-    world.create_singleton(Red)?;
-    world.create_singleton(slots([1, 2, 3]))?;
+    assert_eq!(world.spawn_singleton(Health(2)), Err(exists));
+    world.spawn_singleton(Red)?;
+    world.spawn_singleton(slots([1, 2, 3]))?;
     assert_eq!((world.singleton()?, world.singleton::<Buffer<Slot>>()?.len()), (&Red, 3));
     let enableable = Some(Error::EnableableSingleton { component: of::<Shield>() });
-    assert_eq!(world.create_singleton(Shield(1)).err(), enableable);
+    assert_eq!(world.spawn_singleton(Shield(1)).err(), enableable);
     assert_eq!(world.singleton::<Shield>().err(), enableable);
     Ok(())
 }

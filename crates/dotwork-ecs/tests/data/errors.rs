@@ -36,7 +36,7 @@ fn other_misuse_names_its_entities_and_types() {
     assert_names(world.get::<Buffer<Slot>>(first), &[&first, &"Slot"]);
     assert_names(world.set_chunk_shared(first, Team(1)), &[&first, &"`Team`"]);
     assert_names(world.singleton::<Health>(), &[&first, &second, &"Health"]);
-    assert_names(world.create_singleton(Handle(2)), &[&second, &"`Handle`"]);
+    assert_names(world.spawn_singleton(Handle(2)), &[&second, &"`Handle`"]);
     assert_names(world.instantiate(first), &[&first, &"`Unique`"]);
     assert_names(world.add_all([second], Unique(2)), &[&"`Unique`", &"Clone"]);
     assert_names(world.set_archetype(second, []), &[&second, &"`Handle`"]);

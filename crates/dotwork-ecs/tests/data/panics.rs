@@ -186,7 +186,7 @@ fn resources_and_lists_of_shared_values_survive_a_panic_at_each_position() {
     });
     survives_each_panic(|world, _, _| {
         world.shared_values::<Banner>();
-        world.shared_order(Banner(Token::new(1)));
+        world.shared_order_version(Banner(Token::new(1)));
     });
 }
 

@@ -183,9 +183,12 @@ fn chg_12_a_write_stamp_rises_with_each_change_to_its_column_and_no_other() -> R
 fn chg_11_a_restore_raises_the_order_counters() -> Result {
     let mut world = World::new();
     world.spawn((Health(0), Team(1)));
-    let (snapshot, before) = (world.snapshot()?, world.type_order::<Health>());
+    let (snapshot, before) = (world.snapshot()?, world.type_order_version::<Health>());
     world.restore(&snapshot)?;
-    assert!(world.type_order::<Health>() > before && world.shared_order(Team(1)) > before);
+    assert!(
+        world.type_order_version::<Health>() > before
+            && world.shared_order_version(Team(1)) > before
+    );
     Ok(())
 }
 

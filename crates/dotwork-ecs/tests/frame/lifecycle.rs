@@ -197,7 +197,7 @@ fn sys_20_a_manual_system_runs_by_hand_and_worlds_share_nothing() -> Result {
         total.0 = *runs;
     }
     fn plugin(world: &mut World) -> Result {
-        world.create_singleton(A(0))?;
+        world.spawn_singleton(A(0))?;
         world.add_system(count.manual())?;
         Ok(())
     }

@@ -10,6 +10,7 @@ const JOURNAL_ENTRIES: usize = 16_384;
 
 /// The profiler, history and journal of one world. See the [module](super) for an example.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Probe {
     /// Recent frames to go back to, and the pause switch.
     pub history: History,

@@ -19,7 +19,7 @@ use super::{
 /// world.spawn(dotwork_scene::Name::new("Door"));
 /// let report = WorldReport::of(&world);
 /// assert!(report.to_string().starts_with("Frame 0: 1 entities"));
-/// assert!(report.json().contains(r#""types": ["Name"]"#));
+/// assert!(report.to_json().contains(r#""types": ["Name"]"#));
 /// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -59,7 +59,7 @@ impl WorldReport {
     }
 
     /// The report as one JSON object, with a line for each system, archetype and type.
-    pub fn json(&self) -> String {
+    pub fn to_json(&self) -> String {
         let lines = |items: Vec<String>| format!("[\n{}\n]", items.join(",\n"));
         let systems = (0..self.systems.len()).map(|index| self.system_json(index));
         format!(

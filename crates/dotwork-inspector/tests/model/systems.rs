@@ -77,7 +77,7 @@ fn ins_10_a_report_is_text_or_json_whatever_the_names() {
     probe.update(&mut world, 0.1);
     let report = WorldReport::of(&world).with_times(&probe.profiler);
 
-    let json: serde_json::Value = serde_json::from_str(&report.json()).unwrap();
+    let json: serde_json::Value = serde_json::from_str(&report.to_json()).unwrap();
     assert_eq!((&json["frame"], &json["entities"]), (&1.into(), &3.into()));
     let mut listed = json["systems"].as_array().unwrap().iter();
     let system = listed.find(|system| system["name"] == "a \"b\"\n\u{1b}c").unwrap();

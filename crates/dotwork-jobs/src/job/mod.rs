@@ -12,5 +12,5 @@ mod slice;
 mod sort;
 
 pub use builder::{Indices, JobBuilder, NoIndices};
-pub use reusable::{IndexJob, Job, Prepared};
+pub use reusable::{IndexJob, Job, PreparedJob};
 pub use scope::Scope;

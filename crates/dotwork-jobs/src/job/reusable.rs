@@ -21,28 +21,28 @@ pub trait IndexJob<A: JobArg = ()> {
 
 /// A [`JobBuilder`] that has been given its code by [`JobBuilder::using`].
 #[must_use = "a job does nothing until `run`, `schedule` or `schedule_parallel` is called"]
-pub struct Prepared<'pool, 'env, A, Over, J> {
+pub struct PreparedJob<'pool, 'env, A, Over, J> {
     builder: JobBuilder<'pool, 'env, A, Over>,
     job: J,
 }
 
-impl<A, Over: fmt::Debug, J> fmt::Debug for Prepared<'_, '_, A, Over, J> {
+impl<A, Over: fmt::Debug, J> fmt::Debug for PreparedJob<'_, '_, A, Over, J> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Prepared").field(&self.builder).finish_non_exhaustive()
+        f.debug_tuple("PreparedJob").field(&self.builder).finish_non_exhaustive()
     }
 }
 
 impl<'pool, 'env, A, Over> JobBuilder<'pool, 'env, A, Over> {
     /// Takes the code from a [`Job`] or an [`IndexJob`]. Its type is the default label.
-    pub fn using<J>(mut self, job: J) -> Prepared<'pool, 'env, A, Over, J> {
+    pub fn using<J>(mut self, job: J) -> PreparedJob<'pool, 'env, A, Over, J> {
         if self.launch.name.label.is_empty() {
             self.launch.name.label = type_name::<J>().into();
         }
-        Prepared { builder: self, job }
+        PreparedJob { builder: self, job }
     }
 }
 
-impl<'env, A: JobArg, J: Job<A>> Prepared<'_, 'env, A, NoIndices, J> {
+impl<'env, A: JobArg, J: Job<A>> PreparedJob<'_, 'env, A, NoIndices, J> {
     /// Completes the job's dependencies, then executes it on this thread.
     #[track_caller]
     pub fn run(self) {
@@ -60,7 +60,7 @@ impl<'env, A: JobArg, J: Job<A>> Prepared<'_, 'env, A, NoIndices, J> {
     }
 }
 
-impl<'env, A: JobArg, J: IndexJob<A>> Prepared<'_, 'env, A, Indices, J> {
+impl<'env, A: JobArg, J: IndexJob<A>> PreparedJob<'_, 'env, A, Indices, J> {
     /// Completes the job's dependencies, then executes each index in order, on this thread.
     #[track_caller]
     pub fn run(self) {

@@ -2,7 +2,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Barrier};
 use std::thread;
 
-use dotwork_jobs::view::{EachMutView, EachView, WriteView};
+use dotwork_jobs::parts::{EachMutView, EachView, WriteView};
 use dotwork_jobs::{IndexJob, Job, JobArray, JobCell, JobHandle, JobList, Pool};
 use dotwork_math::{Simd, SimdLevel, simd};
 

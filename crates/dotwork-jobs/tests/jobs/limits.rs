@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::{env, mem};
 
-use dotwork_jobs::view::JobArg;
+use dotwork_jobs::parts::JobArg;
 use dotwork_jobs::{JobArray, JobCell, JobList, Pool, Scratch};
 
 use crate::support::{Gate, panic_of, pools};

@@ -49,17 +49,18 @@ pub(super) fn code(
     let defaults: Vec<_> = list.iter().map(|field| field.default(has_default, bake)).collect();
     let schemas = list.iter().zip(ranges.iter().zip(&defaults)).map(|(field, (range, default))| {
         let (Field { ty, name, .. }, Options { docs, hidden, .. }) = (field, &field.options);
-        quote! {
-            #bake::schema::FieldSchema {
-                name: #name,
-                docs: #docs,
-                schema: <#ty as #bake::field::Field>::schema(),
-                default: ::core::option::Option::as_ref(&#default)
-                    .map(<#ty as #bake::field::Field>::to_value),
-                range: #range,
-                hidden: #hidden,
-            }
-        }
+        quote!({
+            let mut __schema = #bake::schema::FieldSchema::new(
+                #name,
+                #docs,
+                <#ty as #bake::field::Field>::schema(),
+            );
+            __schema.default = ::core::option::Option::as_ref(&#default)
+                .map(<#ty as #bake::field::Field>::to_value);
+            __schema.range = #range;
+            __schema.hidden = #hidden;
+            __schema
+        })
     });
     let pattern = quote!(#path { #(#members: #locals,)* .. });
     let values = quote!(#((#names, <#types as #bake::field::Field>::to_value(#locals))),*);

@@ -69,7 +69,7 @@ fn derive(item: &DeriveInput) -> Result<TokenStream> {
 
             fn schema() -> #bake::schema::Schema {
                 #bake::schema::Schema::Type(::core::any::TypeId::of::<Self>(), || {
-                    #bake::schema::TypeSchema { name: #name, docs: #docs, shape: #shape }
+                    #bake::schema::TypeSchema::new(#name, #docs, #shape)
                 })
             }
 
@@ -104,7 +104,7 @@ fn enum_bodies(data: &DataEnum, bake: &TokenStream) -> Result<Bodies> {
         let fields::Code { read, shape, pattern, value } = code;
         choices.push(quote!((#name, #has_data)));
         reads.push(quote!(#index => #read));
-        shapes.push(quote!(#bake::schema::TypeSchema { name: #name, docs: #docs, shape: #shape }));
+        shapes.push(quote!(#bake::schema::TypeSchema::new(#name, #docs, #shape)));
         values.push(quote!(#pattern => #value));
         names.push(name);
     }

@@ -29,7 +29,9 @@ pub struct Lighting {
 
 impl Lighting {
     pub fn choose(lights: &[(Light, Affine3)], view: &View) -> Self {
-        let power = |light: &Light| (Vec3::from(light.color) * light.intensity).max(Vec3::ZERO);
+        let power = |&Light { color, intensity, .. }: &Light| {
+            (Vec3::new(color.r, color.g, color.b) * intensity).max(Vec3::ZERO)
+        };
         let backward = |place: &Affine3| place.matrix3.z_axis.normalize_or(Vec3::Y);
         let mut lights: Vec<_> = lights
             .iter()

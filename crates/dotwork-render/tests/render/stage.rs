@@ -71,8 +71,10 @@ impl Stage {
 
     pub fn light(&mut self, kind: LightKind, intensity: f32, from: Vec3) -> Entity {
         let place = compose_affine(from, Quat::look_rotation(from, Vec3::Y), Vec3::ONE);
-        self.world
-            .spawn((Light { kind, color: [1.0; 3], intensity, range: None }, LocalToWorld(place)))
+        self.world.spawn((
+            Light { kind, color: Color::WHITE, intensity, range: None },
+            LocalToWorld(place),
+        ))
     }
 
     pub fn look(&mut self, camera: Camera, eye: Vec3, target: Vec3) {

@@ -10,10 +10,10 @@ use dotwork_ecs::ComponentType;
 use dotwork_math::Aabb;
 
 use super::Result;
-use super::frames::{FORMAT_VERSION, FRAME_HEADER_BYTES, Format, Frames, HEADER_BYTES};
+use super::frames::{BAKED_FORMAT_VERSION, FRAME_HEADER_BYTES, Format, Frames, HEADER_BYTES};
 use crate::{ComponentTypes, PrefabRef, SceneErrorKind};
 
-pub(super) const FORMAT: Format = Format { magic: b"DOTWSCEN", version: FORMAT_VERSION };
+pub(super) const FORMAT: Format = Format { magic: b"DOTWSCEN", version: BAKED_FORMAT_VERSION };
 
 #[derive(Describe, Default)]
 pub(super) struct Directory {

@@ -12,7 +12,7 @@ use super::Result;
 use crate::SceneErrorKind::{self, Foreign, Newer, Overwritten, Truncated};
 
 /// The version of the baked format that this release writes and reads.
-pub const FORMAT_VERSION: u32 = 1;
+pub const BAKED_FORMAT_VERSION: u32 = 1;
 
 /// A kind of file, and the version of it that this release writes and reads.
 #[derive(Clone, Copy)]

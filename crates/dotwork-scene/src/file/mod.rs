@@ -17,7 +17,7 @@ mod write;
 
 pub use atomic::Staged;
 pub use baked::BakedScene;
-pub use frames::FORMAT_VERSION;
+pub use frames::BAKED_FORMAT_VERSION;
 pub(crate) use frames::{Format, FrameSequence, Source, assemble};
 pub(crate) use numbering::{Numbering, place, place_of};
 pub use scene_file::SceneFile;

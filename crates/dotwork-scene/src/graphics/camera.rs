@@ -78,8 +78,8 @@ pub enum Projection {
 pub struct Light {
     /// The shape of the light.
     pub kind: LightKind,
-    /// Its colour.
-    pub color: [f32; 3],
+    /// Its colour. The alpha is unused.
+    pub color: Color,
     /// Lux for a sun, and candela for the others.
     pub intensity: f32,
     /// The distance at which a point or spot light ends, if there is a limit.

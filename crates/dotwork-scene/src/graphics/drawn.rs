@@ -108,7 +108,7 @@ impl Default for DrawSettings {
 }
 
 /// Keeps an entity out of the picture while it is present and enabled. Systems still see the entity.
-#[derive(Component, Debug)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[component(enableable)]
 pub struct Hidden;
 

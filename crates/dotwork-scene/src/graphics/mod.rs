@@ -40,18 +40,22 @@ mod shapes;
 mod table;
 mod view;
 
-pub use camera::*;
+pub use camera::{Camera, Environment, Light, LightKind, Projection};
 pub use color::Color;
 use dotwork_ecs::{Buffer, Result, World};
-pub use drawn::*;
+pub use drawn::{DetailLevel, DrawSettings, Drawable, Drawn, Hidden, LocalBounds};
 pub use ids::{MaterialId, MeshId};
-pub use lines::*;
-pub use material::*;
-pub use mesh::*;
+pub use lines::{DebugLine, DebugLines};
+pub use material::{
+    Alpha, ArchivedAlpha, ArchivedImage, ArchivedImageFormat, ArchivedProperty,
+    ArchivedPropertyValue, ArchivedShader, ArchivedSurface, ArchivedTexture, ArchivedWrap, Image,
+    ImageFormat, Material, Property, PropertyValue, Shader, Surface, Texture, Wrap,
+};
+pub use mesh::{ArchivedMesh, ArchivedSubmesh, Mesh, Submesh};
 pub use overrides::{BaseColor, Emission, Metallic, NamedOverride, OverrideColumn, Roughness};
 pub use registry::Graphics;
 pub use table::DrawTable;
-pub use view::*;
+pub use view::{Frustum, Ray, View};
 
 /// The components that a baked file may hold.
 pub(crate) type Components = (

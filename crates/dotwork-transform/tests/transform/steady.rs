@@ -50,9 +50,9 @@ fn a_steady_frame_neither_allocates_nor_restructures() {
     world.add_system(drift).unwrap();
     (0..20).for_each(|_| update(&mut world));
 
-    let before = (world.type_order::<LocalTransform>(), ALLOCATIONS.get());
+    let before = (world.type_order_version::<LocalTransform>(), ALLOCATIONS.get());
     (0..10).for_each(|_| update(&mut world));
-    assert_eq!((world.type_order::<LocalTransform>(), ALLOCATIONS.get()), before);
+    assert_eq!((world.type_order_version::<LocalTransform>(), ALLOCATIONS.get()), before);
     assert_eq!(x_of(&world, leaf), 93.0);
 }
 

@@ -87,7 +87,7 @@ fn is_standard_output(path: &Path) -> bool {
 fn write_report(world: &World, path: &Path) -> Result {
     let report = WorldReport::of(world);
     let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
-    let text = if is_json { report.json() } else { report.to_string() };
+    let text = if is_json { report.to_json() } else { report.to_string() };
     match is_standard_output(path) {
         true => print(text.trim_end()),
         false => output::write(path, |out| out.write_all(text.as_bytes())),

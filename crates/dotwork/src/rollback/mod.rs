@@ -13,7 +13,7 @@
 //! }
 //!
 //! let mut world = World::new();
-//! world.create_singleton(Rope(0))?;
+//! world.spawn_singleton(Rope(0))?;
 //! world.add_system(pull)?;
 //!
 //! // A sync test needs no network. It rolls back in every frame, and compares state hashes.

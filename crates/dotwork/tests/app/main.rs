@@ -11,3 +11,4 @@ mod inspector;
 mod rollback;
 #[cfg(feature = "bake")]
 mod teaching;
+mod traits;

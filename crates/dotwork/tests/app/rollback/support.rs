@@ -46,7 +46,7 @@ fn fade(sparks: Query<(Entity, &mut Spark)>, mut commands: Commands) {
 pub fn game() -> World {
     let mut world = World::new();
     world.set_error_policy(dotwork::ecs::ErrorPolicy::Panic);
-    world.create_singleton(Tally(0)).unwrap();
+    world.spawn_singleton(Tally(0)).unwrap();
     world.insert_left_out_resource(Shown(0));
     world.add_system(count).unwrap();
     world.add_system(fade).unwrap();
