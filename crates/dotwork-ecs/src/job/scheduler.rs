@@ -94,6 +94,9 @@ pub(super) struct Claim {
     pub is_confined: bool,
 }
 
+// SAFETY: it stands for a `&Fence`.
+unsafe impl Send for Claim {}
+
 impl Claim {
     fn conflicts(&self, fence: &Fence, mode: Mode) -> bool {
         ptr::eq(self.fence.as_ptr(), fence) && self.mode.max(mode) == Mode::Write
@@ -230,15 +233,8 @@ impl Scheduler {
     pub fn wait_for_type(&self, info: &Info, mode: Mode) {
         #[inline(never)]
         fn wait(jobs: &Scheduler, info: &Info, mode: Mode) {
-            let fence = jobs
-                .by_type
-                .borrow()
-                .get(info.id as usize)
-                .and_then(Option::as_deref)
-                .map(ptr::from_ref);
-            if let Some(fence) = fence {
-                // SAFETY: the scheduler keeps each type's fence as long as it lives.
-                jobs.wait(unsafe { &*fence }, mode);
+            if let Some(Some(fence)) = jobs.by_type.borrow().get(info.id as usize) {
+                jobs.wait(fence, mode);
             }
         }
         if self.is_busy() {

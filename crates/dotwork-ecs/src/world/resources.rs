@@ -62,6 +62,10 @@ pub(super) struct Resource {
     home: Option<ThreadId>,
 }
 
+#[expect(unsafe_code, reason = "a value that is not `Send` travels without being touched")]
+// SAFETY: a value that is not `Send` has a `home`, and no other thread uses or drops it.
+unsafe impl Send for Resource {}
+
 impl Resource {
     fn is_here(&self) -> bool {
         self.home.is_none_or(|home| home == thread::current().id())
