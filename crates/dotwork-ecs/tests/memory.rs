@@ -4,6 +4,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
+use std::process::Command;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use dotwork_ecs::{
@@ -286,4 +287,37 @@ fn a_buffer_or_a_ring_that_cannot_fit_is_refused_with_its_size() {
         }
     }
     assert_eq!(group.len(), 1);
+}
+
+/// Unwinding from there would leave the first column's last value in two rows.
+#[test]
+fn running_out_of_memory_between_two_columns_of_a_despawn_ends_the_process() {
+    const IS_CHILD: &str = "DOTWORK_TEST_RUNS_OUT_OF_MEMORY";
+    #[derive(Component)]
+    struct Brief(u8);
+    #[derive(Component)]
+    struct Bulky([u8; 1 << 14]);
+    impl Drop for Brief {
+        fn drop(&mut self) {
+            println!("dropped {}", self.0);
+        }
+    }
+    impl Drop for Bulky {
+        fn drop(&mut self) {}
+    }
+
+    if std::env::var_os(IS_CHILD).is_some() {
+        let mut world = World::new();
+        let all = world.spawn_batch([1, 2].map(|name| (Brief(name), Bulky([0; _]))));
+        panic::set_hook(Box::new(|_| CAP.set(isize::MAX)));
+        CAP.set(BYTES.get() + (1 << 13));
+        _ = panic::catch_unwind(AssertUnwindSafe(|| world.despawn(all[0])));
+        return;
+    }
+    let mut child = Command::new(std::env::current_exe().unwrap());
+    child.args(["--nocapture", "running_out_of_memory_between"]).env(IS_CHILD, "1");
+    let output = child.output().unwrap();
+    let [out, errors] = [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
+    assert!(errors.contains("memory allocation of 16384 bytes failed"), "{out}{errors}");
+    assert!(!output.status.success() && !out.contains("dropped"), "{out}");
 }

@@ -4,6 +4,7 @@
 //! running the jobs one after another, because each conflict among them lies within a chunk.
 #![expect(unsafe_code, reason = "shares jobs among the pool's threads")]
 
+use std::alloc::{Layout, handle_alloc_error};
 use std::cell::UnsafeCell;
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
@@ -136,7 +137,10 @@ impl Run {
         name: JobName,
         selector: Selector<'_>,
     ) {
-        let job: NonNull<dyn Member + 'a> = NonNull::from(self.memory.alloc(job));
+        // `alloc` would panic, and leave the scheduler holding a run that has no storage.
+        let layout = Layout::for_value(&job);
+        let job = self.memory.try_alloc(job).unwrap_or_else(|_| handle_alloc_error(layout));
+        let job: NonNull<dyn Member + 'a> = NonNull::from(job);
         // SAFETY: only the lifetime changes, which the caller vouches for.
         let job =
             unsafe { std::mem::transmute::<NonNull<dyn Member + 'a>, NonNull<dyn Member>>(job) };

@@ -75,7 +75,7 @@ impl Route {
             _ => self.legs.push(Leg::Stops(self.stops.len()..self.stops.len() + 1)),
         }
         let chunk = storage.chunk(id);
-        let entities = chunk.entities().as_ptr();
+        let entities = chunk.handles().cast_const();
         self.stops.push(Stop { archetype: chunk.archetype, chunk: id, found, entities });
         self.cells.extend(terms.iter().map(|info| match chunk.column(info) {
             Some(column) => Cell { column, data: column.data() },

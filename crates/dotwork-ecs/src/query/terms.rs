@@ -91,7 +91,7 @@ pub trait Source<'a>: Copy {
 impl<'a> Source<'a> for &'a Chunk {
     #[inline(always)]
     fn entities(self) -> *const Entity {
-        self.entities().as_ptr()
+        self.handles()
     }
 
     #[inline(always)]
@@ -109,7 +109,8 @@ impl<'a> Source<'a> for &'a Chunk {
 ///
 /// # Safety
 /// `list` must name every type that the items reach, with its usage. It adds `COUNT` terms, in the
-/// order in which they take their columns from a [`Source`].
+/// order in which they take their columns from a [`Source`]. Loops also rely on `PER_ENTITY`,
+/// `leads_into` and `written` being as described.
 pub unsafe trait Terms: 'static {
     type Item<'a>;
     type Columns<'a>;
@@ -155,7 +156,8 @@ pub unsafe trait Terms: 'static {
     unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a>;
 
     /// # Safety
-    /// `len` is the chunk's length, and for `'a` the caller has the listed access to all of it.
+    /// The cursor is as `open` gave it, `len` is the chunk's length, and for `'a` the caller has
+    /// the listed access to all of it.
     unsafe fn columns<'a>(cursor: Self::Cursor, len: usize) -> Self::Columns<'a>;
 }
 
@@ -204,7 +206,7 @@ unsafe impl Terms for Entity {
 
     #[inline(always)]
     fn leads_into(cursor: Self::Cursor, len: usize, next: &Chunk) -> bool {
-        cursor.wrapping_add(len) == next.entities().as_ptr()
+        cursor.wrapping_add(len) == next.handles()
     }
 
     #[inline(always)]

@@ -16,7 +16,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::pages::{HUGE_PAGE, prefer_huge_pages};
 
 pub(super) const CACHE_LINE: usize = 64;
-const TOO_LARGE: &str = "a column of this component is too large for the address space";
 
 /// Uninitialised memory that frees itself. It knows nothing of the values in it.
 #[derive(Debug)]
@@ -70,7 +69,7 @@ impl Drop for Block {
     fn drop(&mut self) {
         match &self.source {
             Source::Nothing => {}
-            // SAFETY: `new` allocated it with this layout.
+            // SAFETY: `allocate` made it with this layout.
             Source::Heap(layout) => unsafe { alloc::dealloc(self.data.as_ptr(), *layout) },
             Source::Extent(extent, slot) => {
                 extent.free[*slot as usize / 64].fetch_or(1 << (slot % 64), Ordering::Release);
@@ -79,15 +78,22 @@ impl Drop for Block {
     }
 }
 
+/// A size beyond the address space fails as any allocation does. A panic could leave a chunk with
+/// only some of its columns moved.
+fn layout_of(size: usize, align: usize) -> Layout {
+    const LARGEST: Layout = match Layout::from_size_align(isize::MAX as usize, 1) {
+        Ok(largest) => largest,
+        Err(_) => unreachable!(),
+    };
+    Layout::from_size_align(size, align).unwrap_or_else(|_| alloc::handle_alloc_error(LARGEST))
+}
+
 fn array(value: Layout, count: usize) -> Layout {
-    (value.size().checked_mul(count))
-        .and_then(|size| Layout::from_size_align(size, value.align()).ok())
-        .expect(TOO_LARGE)
+    layout_of(value.size().saturating_mul(count), value.align())
 }
 
 fn with_gap(blocks: Layout) -> Layout {
-    let size = blocks.size() + usize::from(blocks.size() > 0);
-    Layout::from_size_align(size, blocks.align()).expect(TOO_LARGE)
+    layout_of(blocks.size() + usize::from(blocks.size() > 0), blocks.align())
 }
 
 #[derive(Debug)]
@@ -145,8 +151,8 @@ impl Slab {
         if capacity != self.rows || self.value.size() == 0 {
             return Block::new(self.value, capacity);
         }
-        let block = array(self.value, self.rows).align_to(CACHE_LINE).expect("a small alignment");
-        let block = block.pad_to_align();
+        let size = array(self.value, self.rows).size();
+        let block = layout_of(size, self.value.align().max(CACHE_LINE)).pad_to_align();
         let free =
             self.extents.iter().enumerate().find_map(|(at, extent)| Some((at, extent.claim()?)));
         let (index, slot) = free.unwrap_or_else(|| {

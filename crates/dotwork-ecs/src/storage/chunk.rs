@@ -210,8 +210,9 @@ impl Chunk {
         self.columns.get(usize::from(*self.column_of.get(info.id as usize)?))
     }
 
+    /// Unlike a pointer into `entities`, it reaches later rows and the blocks that follow.
     #[inline(always)]
-    pub(super) fn handles(&self) -> *mut Entity {
+    pub(crate) fn handles(&self) -> *mut Entity {
         self.handles.data().as_ptr().cast()
     }
 
@@ -254,8 +255,6 @@ impl Chunk {
             }
             *old = new;
         };
-        // If an allocation panics, every block still holds the smaller of the two capacities.
-        self.capacity = self.capacity.min(capacity as u32);
         replace(&mut self.handles, slabs.handles.take(capacity, expected), size_of::<Entity>());
         for (column, slab) in self.columns.iter_mut().zip(&mut slabs.columns) {
             if column.stride != 0 {

@@ -4,6 +4,7 @@
 //! changes, and old ones are dropped after it is whole again.
 #![expect(unsafe_code, reason = "owns values whose types are erased")]
 
+use std::alloc::handle_alloc_error;
 use std::ptr;
 
 use bumpalo::Bump;
@@ -37,7 +38,9 @@ impl Loose {
     /// # Safety
     /// If `write` returns, it must have written a value of the type `info` that it gives up.
     pub unsafe fn push(&mut self, info: &'static Info, write: impl FnOnce(*mut u8)) {
-        let place = self.memory.alloc_layout(info.layout).as_ptr();
+        // `alloc_layout` would panic, and a value may be buried while its row is half moved.
+        let place = self.memory.try_alloc_layout(info.layout);
+        let place = place.unwrap_or_else(|_| handle_alloc_error(info.layout)).as_ptr();
         write(place);
         self.values.push(Value(info, place));
     }

@@ -5,6 +5,7 @@
 //! for all jobs before it gives one out.
 //!
 //! No function here runs a user's code while the storage is inconsistent. See [`graveyard`].
+//! Nor does an allocation unwind then: one that fails ends the process.
 #![expect(unsafe_code, reason = "drops the values of raw columns")]
 
 mod accesses;
