@@ -62,8 +62,8 @@ macro_rules! tuple {
             }
         }
 
-        // SAFETY: each member keeps its own parts apart, and a job whose members conflict with
-        // each other is refused (`has_conflict`).
+        // SAFETY: each member keeps its own parts apart. Members cannot conflict: a view that writes
+        // borrows its container exclusively, and the ECS checks a system's lookups.
         unsafe impl<$($A: ParallelArg),+> ParallelArg for ($($A,)+) {}
 
         impl<$($A: ArgState),+> ArgState for ($($A,)+) {

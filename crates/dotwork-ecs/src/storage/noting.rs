@@ -105,5 +105,8 @@ impl Storage {
                 accesses => *accesses = is_on.then(Box::default),
             }
         }
+        // Borrowing a column exclusively ends the pointers that routes have to it.
+        let archetypes = (0..self.archetypes.len() as u32).map(ArchetypeId);
+        archetypes.for_each(|id| self.matchers.get_mut().reroute(id));
     }
 }
