@@ -15,6 +15,10 @@ use super::frames::Frames;
 use crate::blob::RawBlob;
 use crate::{ComponentTypes, SceneErrorKind};
 
+/// One load takes half of what a world can hold. That is gigabytes, so the tests have low limits.
+const MOST_ENTITIES: usize = if cfg!(test) { 2_000 } else { 1 << 30 };
+const MOST_CHUNKS: usize = if cfg!(test) { 20 } else { 1 << 22 };
+
 /// What all loads from one open file share.
 pub(super) struct Contents {
     pub directory: Directory,
@@ -59,12 +63,15 @@ pub(super) struct Reader<'a> {
     archetypes: HashMap<u32, ChunkReader>,
     /// Each blob stays until the load ends, so that none is read twice.
     blobs: Vec<Arc<dyn BlobData>>,
+    entities: usize,
+    chunks: usize,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(contents: &'a Contents, known: &ComponentTypes) -> Result<Self> {
         let types = contents.directory.resolve_types(known)?;
-        Ok(Self { contents, types, archetypes: HashMap::new(), blobs: Vec::new() })
+        let (archetypes, blobs) = Default::default();
+        Ok(Self { contents, types, archetypes, blobs, entities: 0, chunks: 0 })
     }
 
     /// Gives `take` each chunk of a group, after its position in the whole scene's order.
@@ -89,15 +96,30 @@ impl<'a> Reader<'a> {
         (0..chunks.len()).try_for_each(|at| {
             #[cfg(all(target_os = "linux", not(miri)))]
             if let Some(read) = self.directly(&chunks[at..], &shared, buffer) {
-                read.into_iter().for_each(|(order, chunk)| take(order, chunk));
+                for (order, chunk) in read {
+                    take(order, self.counted(chunk)?);
+                }
                 return Ok(());
             }
             self.records(&chunks[at], buffer, |reader, input| {
                 let (archetype, order) = Describe::decode(input)?;
-                take(order, reader.archetype(archetype)?.read(input, &shared)?);
+                let chunk = reader.archetype(archetype)?.read(input, &shared)?;
+                take(order, reader.counted(chunk)?);
                 Ok(())
             })
         })
+    }
+
+    /// Stops the load at the chunk that is too much.
+    fn counted(&mut self, chunk: LooseChunk) -> Result<LooseChunk> {
+        (self.entities, self.chunks) = (self.entities + chunk.rows(), self.chunks + 1);
+        if self.entities <= MOST_ENTITIES && self.chunks <= MOST_CHUNKS {
+            return Ok(chunk);
+        }
+        Err(SceneErrorKind::Refused(format!(
+            "one load takes at most {MOST_ENTITIES} entities in {MOST_CHUNKS} chunks\n\
+             help: split the scene into sections, and stream those"
+        )))
     }
 
     /// Tries the [short cut](super::direct) on the first of `frames`.
@@ -157,4 +179,38 @@ impl<'a> Reader<'a> {
 
 fn no_such(what: &str, index: u32) -> SceneErrorKind {
     SceneErrorKind::corrupt(format_args!("it has no {what} {index}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use dotwork_ecs::{Component, World};
+
+    use super::{MOST_CHUNKS, MOST_ENTITIES};
+    use crate::{BakedScene, ComponentTypes, SceneFile};
+
+    #[derive(Component, Clone, Copy)]
+    struct Crowded;
+    #[derive(Component, Clone, Copy)]
+    #[component(chunk_rows = 1)]
+    struct Alone;
+
+    fn check_limit<T: Component + Copy>(value: T, most: usize) {
+        let load = |count| {
+            let (mut level, mut world) = (World::new(), World::new());
+            level.spawn_batch(vec![value; count]);
+            let file = SceneFile::from_bytes(BakedScene::new(&level, 0).unwrap().to_bytes());
+            let outcome = file.unwrap().load_into(&mut world, &ComponentTypes::new().with::<T>());
+            (outcome.map_err(|error| error.to_string()), world.entity_count())
+        };
+        assert_eq!(load(most), (Ok(()), most));
+        let (outcome, loaded) = load(most + 1);
+        assert!(outcome.unwrap_err().contains("at most 2000 entities in 20 chunks"));
+        assert_eq!(loaded, 0);
+    }
+
+    #[test]
+    fn a_load_of_too_many_entities_or_chunks_is_refused_whole() {
+        check_limit(Crowded, MOST_ENTITIES);
+        check_limit(Alone, MOST_CHUNKS);
+    }
 }

@@ -87,7 +87,6 @@ impl SceneFile {
             });
             read.map_err(|kind| self.error(kind))?;
         }
-        self.check_count(total, found.len())?;
         found.sort_by_key(|&(order, ..)| order);
 
         let (mut runs, mut arrival) = (Vec::<Run>::new(), 0);
@@ -123,17 +122,7 @@ impl SceneFile {
         Reader::new(&self.contents, types)
             .and_then(|mut reader| reader.group(group, |_, chunk| chunks.push(chunk)))
             .map_err(|kind| self.error(kind))?;
-        self.check_count(chunks.iter().map(|chunk| chunk.rows() as u64).sum(), chunks.len())?;
         Ok(chunks)
-    }
-
-    /// Keeps one load to half of what a world can hold.
-    fn check_count(&self, entities: u64, chunks: usize) -> Result<(), SceneError> {
-        if entities <= 1 << 30 && chunks <= 1 << 22 {
-            return Ok(());
-        }
-        let why = format!("{entities} entities in {chunks} chunks are too many to load at once");
-        Err(self.error(SceneErrorKind::Refused(why)))
     }
 
     pub(crate) fn error(&self, kind: SceneErrorKind) -> SceneError {

@@ -180,6 +180,21 @@ fn a_link_survives_and_its_file_is_written_even_if_it_is_new() {
     }
 }
 
+#[test]
+fn a_save_that_is_replaced_while_it_is_read_is_one_version_or_the_other() {
+    let path = folder("rewritten").join("game.save");
+    let saves = ["a", "b"].map(|letter| Files::new(letter, 90_000).save);
+    let whole = saves.each_ref().map(|save| save.to_bytes().unwrap());
+    saves[0].write(&path).unwrap();
+    thread::scope(|scope| {
+        let writer = scope.spawn(|| (1..40).for_each(|turn| saves[turn % 2].write(&path).unwrap()));
+        while !writer.is_finished() {
+            assert!(whole.contains(&Save::open(&path).unwrap().to_bytes().unwrap()));
+        }
+    });
+    assert!(Save::open(&path).unwrap().to_bytes().unwrap() == whole[1]);
+}
+
 /// Scenes of one layout, so that each frame of one is valid in another.
 fn level(gold: u32) -> BakedScene {
     let mut world = World::new();
