@@ -23,7 +23,8 @@ pub struct Body {
     pub kind: BodyKind,
     /// How much of [`Gravity`] it feels.
     pub gravity_scale: f32,
-    /// How fast it slows down. At 1 it loses about two thirds of its speed in a second.
+    /// How fast it slows down, if it is dynamic. At 1 it loses about two thirds of its speed in a
+    /// second.
     pub linear_damping: f32,
     /// The same for its spin.
     pub angular_damping: f32,

@@ -102,8 +102,10 @@ fn change(body: &mut rapier::RigidBody, old: &KnownBody, new: &KnownBody) {
 
 fn set_settings(body: &mut rapier::RigidBody, settings: &Body) {
     body.set_gravity_scale(settings.gravity_scale, true);
-    body.set_linear_damping(settings.linear_damping);
-    body.set_angular_damping(settings.angular_damping);
+    // Rapier would slow a kinematic body too.
+    let damping = |rate| if settings.kind == BodyKind::Dynamic { rate } else { 0.0 };
+    body.set_linear_damping(damping(settings.linear_damping));
+    body.set_angular_damping(damping(settings.angular_damping));
     body.set_locked_axes(to_locks(settings.locked_position, settings.locked_rotation), true);
     body.enable_ccd(settings.is_bullet);
 }

@@ -126,6 +126,21 @@ fn phy_04_a_kinematic_body_follows_its_transform_or_its_velocity_and_pushes() {
 }
 
 #[test]
+fn phy_04_damping_does_not_slow_a_kinematic_body() {
+    let mut world = weightless();
+    let carried = ball(&mut world, at(0.0, 0.0, 0.0), Vec3::X);
+    world.get_mut::<Velocity>(carried).unwrap().angular = Vec3::Y;
+    let damped = Body { linear_damping: 1.0, angular_damping: 1.0, ..Body::DYNAMIC };
+    world.set(carried, Body { kind: BodyKind::Kinematic, ..damped }).unwrap();
+    run(&mut world, 60);
+    assert_eq!(world.get(carried), Ok(&Velocity { linear: Vec3::X, angular: Vec3::Y }));
+
+    world.set(carried, damped).unwrap();
+    run(&mut world, 60);
+    assert_near(speed(&world, carried), 0.37 * Vec3::X, 0.01);
+}
+
+#[test]
 fn phy_05_bodies_and_colliders_leave_with_their_entities_and_leave_no_remnant() {
     let mut world = world();
     let floor = floor(&mut world);

@@ -123,3 +123,41 @@ fn phy_13_a_second_gravity_is_reported_and_stops_nothing() {
     assert!(reports(&mut world, 1)[0].contains("another entity has `Gravity` too"));
     assert_near(position(&world, ball), Vec3::Y, 1e-4);
 }
+
+#[test]
+fn speed_and_spin_are_capped_but_a_kinematic_body_follows_its_transform_any_distance() {
+    let mut world = weightless();
+    let fast = Velocity { linear: 1000.0 * Vec3::X, angular: 1000.0 * Vec3::Y };
+    let driven = [(0.0, Body::DYNAMIC), (5.0, Body::KINEMATIC)]
+        .map(|(y, body)| world.spawn((at(0.0, y, 0.0), body, Collider::sphere(0.5), fast)));
+    let by_hand = world.spawn((at(0.0, 0.0, 9.0), Body::KINEMATIC, Collider::default()));
+    run(&mut world, 1);
+    world.set(by_hand, at(500.0, 0.0, 9.0)).unwrap();
+    run(&mut world, 1);
+    for body in driven {
+        let Velocity { linear, angular } = *world.get(body).unwrap();
+        assert_near(linear, 400.0 * Vec3::X, 0.01);
+        assert_near(angular, 45_f32.to_radians() * 60.0 * Vec3::Y, 0.01);
+    }
+    assert!(height_at(&world, 500.0, 9.0).is_some());
+}
+
+#[test]
+fn a_dynamic_body_that_only_creeps_falls_asleep_and_a_kinematic_one_does_not() {
+    let mut world = weightless();
+    let [creeping, drifting, carried] = [(0.0, 0.09), (5.0, 0.11), (10.0, 0.01)]
+        .map(|(y, speed)| ball(&mut world, at(0.0, y, 0.0), speed * Vec3::X));
+    world.set(carried, Body::KINEMATIC).unwrap();
+    run(&mut world, 40);
+    let speeds = [creeping, drifting, carried].map(|body| speed(&world, body).x);
+    assert_eq!(speeds, [0.0, 0.11, 0.01]);
+}
+
+#[test]
+fn a_locked_axis_stops_pushes_but_not_a_written_velocity() {
+    let mut world = world();
+    let railed = ball(&mut world, at(0.0, 0.0, 0.0), Vec3::Y);
+    world.get_mut::<Body>(railed).unwrap().locked_position = Axes::Y;
+    run(&mut world, 60);
+    assert_near(position(&world, railed), Vec3::Y, 1e-3);
+}
