@@ -4,14 +4,43 @@
 #[path = "../../crates/dotwork-ecs/tests/model/trial/mod.rs"]
 mod trial;
 
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use dotwork_math::Random;
 use trial::{HEADER_BYTES, STEP_BYTES};
 
-// SAFETY: the sanitizer's runtime has both. They only count up and down, for the calling thread.
+/// Set during a script that injects a panic. It is for all threads, since a job may have made the
+/// value that is lost.
+static MAY_LEAK: AtomicBool = AtomicBool::new(false);
+
 unsafe extern "C" {
-    safe fn __lsan_disable();
-    safe fn __lsan_enable();
+    fn __lsan_ignore_object(block: *const u8);
 }
+
+/// Keeps from the leak check what is allocated while [`MAY_LEAK`] is set.
+struct Forgiving;
+
+// SAFETY: each call is passed on unchanged to the system's allocator.
+unsafe impl GlobalAlloc for Forgiving {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's promise.
+        let block = unsafe { System.alloc(layout) };
+        if MAY_LEAK.load(Relaxed) {
+            // SAFETY: the sanitizer only looks the address up among its blocks.
+            unsafe { __lsan_ignore_object(block) };
+        }
+        block
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(block, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Forgiving = Forgiving;
 
 /// Puts random scripts in the corpus, so that the search starts with worlds that have entities.
 fn seed() {
@@ -26,12 +55,6 @@ fn seed() {
 
 libfuzzer_sys::fuzz_target!(init: seed(), |script: &[u8]| {
     let mut steps = script.iter().skip(HEADER_BYTES).step_by(STEP_BYTES);
-    let may_leak = steps.any(|&step| trial::injects_a_panic(step));
-    if may_leak {
-        __lsan_disable();
-    }
+    MAY_LEAK.store(steps.any(|&step| trial::injects_a_panic(step)), Relaxed);
     trial::run(script);
-    if may_leak {
-        __lsan_enable();
-    }
 });

@@ -10,7 +10,6 @@ use dotwork::prelude::{Bake, Baker, Result, StreamedPrefab, Vec3};
 
 /// A field of each kind that the reader knows.
 #[derive(Authoring)]
-#[expect(dead_code, reason = "it is only read into")]
 struct Spawner {
     prefab: Option<EmbeddedPrefab>,
     later: Option<StreamedPrefab>,

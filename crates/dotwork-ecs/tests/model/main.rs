@@ -5,7 +5,7 @@
 mod trial;
 
 use dotwork_math::Random;
-use trial::{HEADER_BYTES, STEP_BYTES, injects_a_panic, run};
+use trial::{HEADER_BYTES, STEP_BYTES, STEPS, injects_a_panic, run};
 
 const STEPS_PER_SEED: usize = 150;
 
@@ -43,6 +43,19 @@ fn a_world_does_what_the_naive_model_does() {
 #[test]
 fn a_panic_in_any_step_leaves_a_world_that_is_whole_and_can_be_restored() {
     run_seeds(3, 0.4);
+}
+
+/// A fuzzer soon tries these, and a seed never does.
+#[test]
+fn each_step_takes_its_lowest_and_its_highest_choices() {
+    for choices in [0, u8::MAX] {
+        let mut script = script(2, 0.0)[..HEADER_BYTES + 8 * STEP_BYTES].to_vec();
+        for step in 0..STEPS.len() as u8 {
+            script.push(step);
+            script.extend([choices; STEP_BYTES - 1]);
+        }
+        run(&script);
+    }
 }
 
 #[test]

@@ -18,7 +18,8 @@ use choices::Choices;
 use dotwork_ecs::{Entity, World};
 use kinds::{KINDS, Kind};
 use naive::Naive;
-use steps::{STEPS, Step};
+pub use steps::STEPS;
+use steps::Step;
 
 /// A script starts with a bit for each component type that it uses.
 pub const HEADER_BYTES: usize = 4;
@@ -26,7 +27,7 @@ pub const HEADER_BYTES: usize = 4;
 pub const STEP_BYTES: usize = 9;
 
 /// The world that a step works on, and another to move and copy from.
-struct Trial {
+pub struct Trial {
     random: Choices,
     /// The types in use. With few of them, chunks fill up and entities meet.
     kinds: Vec<&'static Kind>,
