@@ -76,3 +76,40 @@ fn sys_11_a_job_and_its_reduction_may_both_panic() {
         world.check_invariants();
     }
 }
+
+#[test]
+fn sys_11_a_panic_in_any_system_of_a_frame_loses_no_earlier_job_or_command() -> Result {
+    const SYSTEMS: usize = 4;
+    #[derive(Component)]
+    struct Parcel(Arc<()>);
+
+    for (threads, culprit) in THREADS.into_iter().flat_map(|n| (0..SYSTEMS).map(move |at| (n, at)))
+    {
+        let ((mut world, _), parcels) = (crowd(threads, MANY), Arc::new(()));
+        let system = |at: usize| {
+            let parcel = Arc::downgrade(&parcels);
+            move |time: Time, mut all: Query<&mut B>, mut commands: Commands| {
+                all.schedule_parallel(|b| b.0 += 1);
+                commands.spawn(Parcel(parcel.upgrade().unwrap()));
+                if (time.tick(), at) == (1, culprit) {
+                    blow_up();
+                }
+            }
+        };
+        for at in 0..SYSTEMS {
+            world.add_system(system(at))?;
+        }
+        assert_mentions(panic_of(|| world.update(0.01)), &["boom"]);
+        world.check_invariants();
+        world.update(0.01);
+        let runs = culprit + 1 + SYSTEMS;
+        assert!(world.query::<&B>().iter().all(|b| b.0 == runs));
+        assert_eq!(
+            (world.query::<&Parcel>().count(), Arc::strong_count(&parcels)),
+            (runs, runs + 1)
+        );
+        drop(world);
+        assert_eq!(Arc::strong_count(&parcels), 1);
+    }
+    Ok(())
+}

@@ -62,6 +62,18 @@ fn point_and_spot_lights_fade_with_distance_range_and_angle() {
 }
 
 #[test]
+fn only_the_64_brightest_lamps_count() {
+    let mut stage = Stage::new();
+    wall(&mut stage);
+    stage.light(LightKind::Sun, 0.0, Vec3::Z);
+    stage.light(LightKind::Point, 2.0 * PI, Vec3::Z * 2.0);
+    let behind_the_wall = [(); 64].map(|()| stage.light(LightKind::Point, 1e4, Vec3::Z * -2.0));
+    assert_eq!(stage.shoot().at(0.0, 0.0), BLACK);
+    stage.world.despawn(behind_the_wall[0]);
+    assert_near(stage.shoot().at(0.0, 0.0), [185; 3]);
+}
+
+#[test]
 fn ambient_light_and_fog_come_from_the_environment() {
     let mut stage = Stage::new();
     wall(&mut stage);
