@@ -63,6 +63,7 @@ impl Storage {
             }
         }
 
+        self.chunks.reserve(chunks.len().saturating_sub(self.vacant_chunks.len()));
         let mut archetype = ArchetypeId::EMPTY;
         for mut loose in chunks {
             let types = loose.columns.iter().map(|column| column.info);

@@ -11,7 +11,7 @@
 use std::alloc::{self, Layout};
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use super::pages::{HUGE_PAGE, prefer_huge_pages};
 
@@ -73,6 +73,7 @@ impl Drop for Block {
             Source::Heap(layout) => unsafe { alloc::dealloc(self.data.as_ptr(), *layout) },
             Source::Extent(extent, slot) => {
                 extent.free[*slot as usize / 64].fetch_or(1 << (slot % 64), Ordering::Release);
+                extent.first_open.fetch_min(extent.index, Ordering::Release);
             }
         }
     }
@@ -101,11 +102,15 @@ struct Extent {
     memory: Block,
     /// A bit for each block. Any thread may set one. Only the slab clears one.
     free: Box<[AtomicU64]>,
+    /// Its place in its slab.
+    index: usize,
+    /// Its slab's.
+    first_open: Arc<AtomicUsize>,
 }
 
 impl Extent {
     /// Memory for about `wanted` blocks, but no more than fit in a huge page.
-    fn new(block: Layout, wanted: usize) -> (Self, usize) {
+    fn new(block: Layout, wanted: usize, slab: &mut Slab) -> (Self, usize) {
         let count = wanted.min((HUGE_PAGE - 1) / block.size()).max(1);
         let mut layout = with_gap(array(block, count));
         if wanted.saturating_mul(block.size()) >= HUGE_PAGE {
@@ -118,7 +123,9 @@ impl Extent {
         let memory = Block::allocate(layout);
         prefer_huge_pages(memory.data.as_ptr(), layout.size());
         let word = |first: usize| AtomicU64::new(u64::MAX >> (first + 64).saturating_sub(count));
-        (Self { memory, free: (0..count).step_by(64).map(word).collect() }, count)
+        let (free, index) = ((0..count).step_by(64).map(word).collect(), slab.extents.len());
+        let first_open = slab.first_open.get_or_insert_default().clone();
+        (Self { memory, free, index, first_open }, count)
     }
 
     /// Takes the lowest free slot.
@@ -139,11 +146,13 @@ pub(crate) struct Slab {
     rows: usize,
     extents: Vec<Arc<Extent>>,
     blocks: usize,
+    /// The extents before this one are full. It comes with the first extent.
+    first_open: Option<Arc<AtomicUsize>>,
 }
 
 impl Slab {
     pub fn new(value: Layout, rows: usize) -> Self {
-        Self { value, rows, extents: Vec::new(), blocks: 0 }
+        Self { value, rows, extents: Vec::new(), blocks: 0, first_open: None }
     }
 
     /// A block for `capacity` values. `expected` says how many full ones may be needed soon.
@@ -153,10 +162,8 @@ impl Slab {
         }
         let size = array(self.value, self.rows).size();
         let block = layout_of(size, self.value.align().max(CACHE_LINE)).pad_to_align();
-        let free =
-            self.extents.iter().enumerate().find_map(|(at, extent)| Some((at, extent.claim()?)));
-        let (index, slot) = free.unwrap_or_else(|| {
-            let (extent, count) = Extent::new(block, self.blocks.max(expected));
+        let (index, slot) = self.claim().unwrap_or_else(|| {
+            let (extent, count) = Extent::new(block, self.blocks.max(expected), self);
             let slot = extent.claim().expect("a new extent has room");
             self.extents.push(Arc::new(extent));
             self.blocks += count;
@@ -166,6 +173,17 @@ impl Slab {
         // SAFETY: only the bits of the extent's own blocks are ever set.
         let data = unsafe { extent.memory.data.add(slot * block.size()) };
         Block { data, source: Source::Extent(extent.clone(), slot as u32) }
+    }
+
+    /// Takes the lowest free slot, and says which extent has it.
+    fn claim(&self) -> Option<(usize, usize)> {
+        let first_open = self.first_open.as_ref()?;
+        // Raised before the search, so that a block that is freed meanwhile lowers it again.
+        let first = first_open.swap(self.extents.len(), Ordering::Acquire);
+        let mut open = (first..).zip(&self.extents[first..]);
+        let (index, slot) = open.find_map(|(at, extent)| Some((at, extent.claim()?)))?;
+        first_open.fetch_min(index, Ordering::Relaxed);
+        Some((index, slot))
     }
 
     /// Lets go of all extents. Each is freed when its last block is.
