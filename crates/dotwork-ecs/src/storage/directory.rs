@@ -122,7 +122,7 @@ impl Storage {
         for column in columns.iter().map(|&column| &chunk.columns[usize::from(column)]) {
             // A job may want only a little of a large value.
             if column.stride <= CACHE_LINE {
-                super::pages::prefetch_far(column.at(step * rows), rows * column.stride);
+                super::pages::prefetch_bytes(column.at(step * rows), rows * column.stride);
             }
         }
     }

@@ -39,20 +39,10 @@ pub(super) fn prefetch_line<T>(start: *const T) {
 /// Starts to load the first few cache lines of `values`.
 #[inline(always)]
 pub(super) fn prefetch<T>(values: *const [T]) {
-    for offset in (0..(values.len() * size_of::<T>()).min(512)).step_by(64) {
-        prefetch_line(values.cast::<u8>().wrapping_add(offset));
-    }
+    prefetch_bytes(values.cast(), (values.len() * size_of::<T>()).min(512));
 }
 
-/// Starts to load bytes that are not wanted at once, without crowding the nearest cache.
 #[inline(always)]
-pub(super) fn prefetch_far(start: *const u8, bytes: usize) {
-    #[cfg(target_arch = "x86_64")]
-    for offset in (0..bytes).step_by(64) {
-        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-        // SAFETY: every x86-64 has the instruction, and it reads nothing.
-        unsafe { _mm_prefetch::<_MM_HINT_T1>(start.cast::<i8>().wrapping_add(offset)) };
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = (start, bytes);
+pub(super) fn prefetch_bytes(start: *const u8, bytes: usize) {
+    (0..bytes).step_by(64).for_each(|offset| prefetch_line(start.wrapping_add(offset)));
 }
