@@ -10,14 +10,17 @@ use crate::Physics;
 use crate::convert::{Owner, entity_from_data, entity_to_data};
 use crate::state::{Entry, State};
 
+/// Stands for the release of Rapier. Raise it with each new one, since any may change its serial form.
+const RAPIER_FORM: u32 = 1;
+
 #[derive(Describe)]
 #[describe(name = "Physics")]
 struct Stored {
+    rapier_form: u32,
     entries: Vec<(Entity, Entry)>,
     told: Vec<Entity>,
-    /// Rapier's own serial form, in postcard. Its layout may change with any release of Rapier, so
-    /// rename this field then: an older save is refused for lacking it.
-    rapier_0_36: Vec<u8>,
+    /// Rapier's own serial form, in postcard.
+    rapier: Vec<u8>,
     /// Rapier trusts the indices in its state, so damaged bytes must not reach it even if they parse.
     checksum: u64,
 }
@@ -39,18 +42,22 @@ impl Describe for Physics {
         let State { rapier, entries, told, departed: _ } = &*self.0;
         let bytes = postcard::to_stdvec(rapier).expect("all of Rapier's own shapes can be written");
         let entries = entries.iter().map(|(&entity, &entry)| (entity, entry)).collect();
-        Stored { entries, told: told.clone(), checksum: checksum(&bytes), rapier_0_36: bytes }
-            .encode(out);
+        let (told, checksum) = (told.clone(), checksum(&bytes));
+        Stored { rapier_form: RAPIER_FORM, entries, told, rapier: bytes, checksum }.encode(out);
     }
 
     fn decode(input: &mut Decoder) -> Result<Self, DecodeError> {
         let start = input.position();
         let invalid = |why: String| DecodeError::new(DecodeErrorKind::Invalid(why), start);
         let stored = Stored::decode(input)?;
-        if checksum(&stored.rapier_0_36) != stored.checksum {
+        if checksum(&stored.rapier) != stored.checksum {
             return Err(invalid("the state of physics is damaged: its checksum is wrong".into()));
         }
-        let rapier = postcard::from_bytes(&stored.rapier_0_36)
+        if stored.rapier_form != RAPIER_FORM {
+            // As after a reset, the next step builds the simulation from the components.
+            return Ok(Self(Arc::new(State { told: stored.told, ..State::default() })));
+        }
+        let rapier = postcard::from_bytes(&stored.rapier)
             .map_err(|why| invalid(format!("the state of physics cannot be read: {why}")))?;
         let entries = stored.entries.into_iter().collect();
         Ok(Self(Arc::new(State { rapier, entries, told: stored.told, departed: Vec::new() })))

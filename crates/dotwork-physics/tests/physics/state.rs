@@ -162,3 +162,17 @@ fn phy_15_a_reset_on_loading_builds_the_simulation_from_the_components_alone() {
     assert_eq!(counts(&second), counts(&first));
     assert_near(position(&second, ball), vec3(2.0, 9.0, 0.0), 1e-4);
 }
+
+#[test]
+fn phy_15_the_state_of_another_rapier_is_built_again_from_the_components() {
+    let mut world = weightless();
+    let ball = ball(&mut world, at(0.0, 9.0, 0.0), 6.0 * Vec3::X);
+    run(&mut world, 10);
+    // The first field says which release wrote the rest.
+    let mut stored = bytes(&physics(&world));
+    stored[0] += 1;
+    world.insert_resource(Physics::decode(&mut Decoder::new(&stored)).unwrap());
+    assert_eq!(counts(&world), (0, 0));
+    run(&mut world, 10);
+    assert_near(position(&world, ball), vec3(2.0, 9.0, 0.0), 1e-4);
+}
