@@ -3,6 +3,8 @@
 mod cameras;
 mod determinism;
 mod failures;
+#[cfg(feature = "physics")]
+mod formats;
 mod frames;
 mod input;
 #[cfg(feature = "inspector")]
