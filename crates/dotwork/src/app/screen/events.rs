@@ -1,7 +1,7 @@
 //! Turning the window system's events into [`Input`].
 
 use winit::event::{self, DeviceEvent, ElementState, MouseScrollDelta, WindowEvent};
-use winit::keyboard::PhysicalKey;
+use winit::keyboard::{self, KeyCode, PhysicalKey};
 
 use crate::input::{Button, Input, Key, MouseButton};
 use crate::math::{Vec2, vec2};
@@ -18,11 +18,12 @@ pub(super) struct Translator {
     /// A locked cursor stands still, so motion then comes from the device.
     pub is_locked: bool,
     cursor: Option<Vec2>,
+    holds_command: bool,
 }
 
 impl Translator {
     pub fn new(scale: f32) -> Self {
-        Self { origin: Vec2::ZERO, scale, is_locked: false, cursor: None }
+        Self { origin: Vec2::ZERO, scale, is_locked: false, cursor: None, holds_command: false }
     }
 
     /// Of an event that the overlay has `taken`, only what ends something gets through.
@@ -56,6 +57,7 @@ impl Translator {
                     vec2(by.x as f32, by.y as f32) / (POINTS_PER_NOTCH * self.scale)
                 }
             }),
+            WindowEvent::ModifiersChanged(held) => self.holds_command = held.state().super_key(),
             WindowEvent::Focused(false) => input.release_all(),
             WindowEvent::ScaleFactorChanged { scale_factor, .. } => {
                 self.scale = scale_factor as f32;
@@ -64,10 +66,28 @@ impl Translator {
         }
     }
 
+    /// Whether this is Command+Q, which on macOS is left to the program.
+    pub fn asks_to_quit(&self, event: &WindowEvent) -> bool {
+        let WindowEvent::KeyboardInput { event, is_synthetic: false, .. } = event else {
+            return false;
+        };
+        self.holds_command
+            && event.state.is_pressed()
+            && is_q(event.logical_key.as_ref(), event.physical_key)
+    }
+
     pub fn device_event(&self, event: &DeviceEvent, input: &mut Input) {
         if let (&DeviceEvent::MouseMotion { delta: (x, y) }, true) = (event, self.is_locked) {
             input.add_motion(vec2(x as f32, y as f32) * self.scale);
         }
+    }
+}
+
+/// A shortcut goes by the letter on the key, or by its place if the layout is not Latin.
+fn is_q(letter: keyboard::Key<&str>, place: PhysicalKey) -> bool {
+    match letter {
+        keyboard::Key::Character(letter) if letter.is_ascii() => letter.eq_ignore_ascii_case("q"),
+        _ => place == KeyCode::KeyQ,
     }
 }
 
@@ -116,6 +136,14 @@ mod tests {
     fn left(state: ElementState) -> WindowEvent {
         let button = event::MouseButton::Left;
         WindowEvent::MouseInput { device_id: DeviceId::dummy(), state, button }
+    }
+
+    #[test]
+    fn the_key_that_quits_follows_the_layout() {
+        let quits = |letter, place: KeyCode| is_q(keyboard::Key::Character(letter), place.into());
+        assert!(quits("q", KeyCode::KeyQ) && quits("Q", KeyCode::KeyQ));
+        assert!(quits("q", KeyCode::KeyA) && !quits("a", KeyCode::KeyQ), "French");
+        assert!(quits("й", KeyCode::KeyQ) && !quits("ф", KeyCode::KeyA), "Russian");
     }
 
     #[test]

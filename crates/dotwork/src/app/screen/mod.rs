@@ -36,21 +36,29 @@ impl Screen {
         let size = options.size.unwrap_or(super::viewer::DEFAULT_SIZE);
         Self { graphics: None, overlay: overlay::choose(), size }
     }
-}
 
-impl Graphics {
-    fn new(gpu: Gpu) -> Self {
-        Self { renderer: Renderer::new(&gpu), gpu }
+    /// Lets go of all that was made on the device.
+    fn close_device(&mut self) {
+        self.graphics = None;
+        self.overlay.close_device();
     }
 
-    /// What is in `slot`, unless its device is lost, or else a renderer that needs no window.
-    fn get_or_open(slot: &mut Option<Self>) -> Result<&mut Self> {
+    /// Draws on this device from now on.
+    fn draw_on(&mut self, gpu: &Gpu) {
+        self.close_device();
+        self.graphics = Some(Graphics { renderer: Renderer::new(gpu), gpu: gpu.clone() });
+    }
+
+    /// The device in use, unless it is lost, or else a new one that needs no window.
+    fn device(&mut self) -> Result<Gpu> {
+        if let Some(graphics) = self.graphics.as_ref().filter(|graphics| !graphics.gpu.is_lost()) {
+            return Ok(graphics.gpu.clone());
+        }
+        self.close_device();
         let refuse = |error| Failure::new(format_args!("cannot take a screenshot: {error}"));
-        slot.take_if(|graphics| graphics.gpu.is_lost());
-        Ok(match slot {
-            Some(graphics) => graphics,
-            None => slot.insert(Self::new(Gpu::new().map_err(refuse)?)),
-        })
+        let gpu = Gpu::new().map_err(refuse)?;
+        self.draw_on(&gpu);
+        Ok(gpu)
     }
 }
 
@@ -77,7 +85,7 @@ impl RunningApp {
     /// If there is no adapter, the camera has no sound projection, or the device fails.
     pub fn screenshot(&mut self) -> Result<Picture> {
         let canvas = Canvas { size: self.screen.size, window: None };
-        let gpu = Graphics::get_or_open(&mut self.screen.graphics)?.gpu.clone();
+        let gpu = self.screen.device()?;
         let texture = gpu.offscreen_target(canvas.size)?;
         let plan = self.plan(canvas)?;
         self.draw(canvas, plan, &texture)?;
@@ -95,7 +103,7 @@ impl RunningApp {
 
     /// Fails now if no screenshot could be taken later, so that a long run is not wasted.
     pub(super) fn require_gpu(&mut self) -> Result {
-        Graphics::get_or_open(&mut self.screen.graphics).map(drop)
+        self.screen.device().map(drop)
     }
 
     /// A screenshot of this size, or of the window's.
@@ -132,5 +140,30 @@ impl RunningApp {
             #[cfg(feature = "inspector")]
             inspector: &mut self.inspector,
         })
+    }
+}
+
+#[cfg(all(test, feature = "inspector"))]
+mod tests {
+    use super::*;
+    use crate::App;
+
+    #[test]
+    fn the_inspector_is_drawn_on_the_device_that_replaces_a_lost_one() -> Result {
+        let options = Options { size: Some(UVec2::new(320, 200)), ..Options::default() };
+        let mut app = App::new().start(&options)?;
+        let plain = app.screenshot()?;
+        app.set_inspecting(true);
+        let before = app.screenshot()?;
+
+        let doomed = app.screen.device()?;
+        doomed.device.destroy();
+        _ = doomed.device.poll(wgpu::PollType::wait_indefinitely());
+        assert!(doomed.is_lost());
+
+        let corner = |picture: Picture| picture.pixel(1, 1);
+        let [plain, before, after] = [plain, before, app.screenshot()?].map(corner);
+        assert!(after == before && after != plain, "{plain:?}, {before:?}, {after:?}");
+        Ok(())
     }
 }

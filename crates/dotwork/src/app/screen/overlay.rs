@@ -82,6 +82,10 @@ pub(super) trait Overlay {
     fn paint(&mut self, _painting: Painting<'_>) -> Result {
         Ok(())
     }
+
+    /// Drops what it has made on the device, since it will next paint on another. It could not tell
+    /// by itself: devices of two instances of wgpu may compare equal.
+    fn close_device(&mut self) {}
 }
 
 /// The scene alone.

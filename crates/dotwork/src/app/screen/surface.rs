@@ -13,7 +13,10 @@ use crate::render::wgpu::{self, CurrentSurfaceTexture};
 const MOST_FAILURES: u32 = 300;
 
 pub(super) struct Surface {
-    pub gpu: Gpu,
+    /// Nothing, from its loss until another can be opened.
+    gpu: Option<Gpu>,
+    /// The largest image that it can have.
+    pub limit: UVec2,
     window: Arc<Window>,
     /// Nothing, from its loss until a new one can be made.
     inner: Option<wgpu::Surface<'static>>,
@@ -28,13 +31,21 @@ impl Surface {
         let instance = Gpu::instance();
         let inner = instance.create_surface(window.clone())?;
         let gpu = Gpu::for_surface(instance, &inner)?;
-        Ok(Self { gpu, window, inner: Some(inner), configured: None, failures: 0 })
+        let (limit, inner) =
+            (UVec2::splat(gpu.device.limits().max_texture_dimension_2d), Some(inner));
+        Ok(Self { gpu: Some(gpu), limit, window, inner, configured: None, failures: 0 })
+    }
+
+    /// The device, unless it is lost.
+    pub fn gpu(&self) -> Option<&Gpu> {
+        self.gpu.as_ref().filter(|gpu| !gpu.is_lost())
     }
 
     /// Replaces a device that is lost, as when a driver resets, and says whether it has.
     pub fn recover(&mut self) -> Result<bool> {
-        // A window can have only one surface.
-        (self.inner, self.configured) = (None, None);
+        // A window can have only one surface. In DirectX 12 an adapter has only one device, and
+        // gives no new one while anything holds the old.
+        (self.inner, self.configured, self.gpu) = (None, None, None);
         match Self::open(self.window.clone()) {
             Ok(new) => *self = new,
             Err(error) => return self.fail(error).map(|()| false),
@@ -42,16 +53,12 @@ impl Surface {
         Ok(true)
     }
 
-    /// The largest image that it can have.
-    pub fn limit(&self) -> UVec2 {
-        UVec2::splat(self.gpu.device.limits().max_texture_dimension_2d)
-    }
-
     /// The next image, or nothing if this frame cannot be shown.
     pub fn acquire(&mut self, size: UVec2) -> Result<Option<wgpu::SurfaceTexture>> {
+        let Some(gpu) = self.gpu.clone() else { return Ok(None) };
         // A window can change or go at any moment, and what follows from that must not fail the frame.
-        let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
-        let outcome = self.try_acquire(size);
+        let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+        let outcome = self.try_acquire(&gpu, size);
         let outcome = match pollster::block_on(scope.pop()) {
             Some(error) => Err(Failure::new(error)),
             None => outcome,
@@ -73,17 +80,18 @@ impl Surface {
     }
 
     pub fn present(&self, image: wgpu::SurfaceTexture) {
+        let Some(gpu) = &self.gpu else { return };
         self.window.pre_present_notify();
-        self.gpu.queue.present(image);
+        gpu.queue.present(image);
     }
 
-    fn try_acquire(&mut self, size: UVec2) -> Result<Option<wgpu::SurfaceTexture>> {
+    fn try_acquire(&mut self, gpu: &Gpu, size: UVec2) -> Result<Option<wgpu::SurfaceTexture>> {
         let surface = match &mut self.inner {
             Some(surface) => surface,
-            lost => lost.insert(self.gpu.instance.create_surface(self.window.clone())?),
+            lost => lost.insert(gpu.instance.create_surface(self.window.clone())?),
         };
         if self.configured != Some(size) {
-            configure(surface, &self.gpu, size)?;
+            configure(surface, gpu, size)?;
             self.configured = Some(size);
         }
         match surface.get_current_texture() {

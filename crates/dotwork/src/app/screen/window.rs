@@ -8,7 +8,6 @@ use winit::event::{DeviceEvent, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{CursorGrabMode, Window};
 
-use super::Graphics;
 use super::events::Translator;
 use super::overlay::{Canvas, Plan};
 use super::pace::{Next, Pace};
@@ -16,7 +15,7 @@ use super::surface::Surface;
 use crate::app::frames::{NoWindow, Tally};
 use crate::app::{Options, RunningApp, terminal};
 use crate::ecs::{Failure, Result};
-use crate::input::{self, Input, Key};
+use crate::input;
 use crate::math::UVec2;
 
 const DRIVER_HELP: &str = "install a Vulkan, Metal or DirectX 12 driver. On Debian or Ubuntu, \
@@ -65,7 +64,7 @@ impl OpenWindow {
             reason: "no graphics adapter can draw in one".into(),
             help: Some(DRIVER_HELP),
         })?;
-        app.screen.graphics = Some(Graphics::new(surface.gpu.clone()));
+        surface.gpu().inspect(|gpu| app.screen.draw_on(gpu));
         window.set_visible(true);
 
         let mut open = Self {
@@ -93,7 +92,7 @@ impl OpenWindow {
     pub fn window_event(&mut self, app: &mut RunningApp, event: &WindowEvent) -> Result {
         let taken = app.screen.overlay.event(&self.window, event);
         self.translator.window_event(event, taken, &mut *app.input_mut()?);
-        self.is_closed |= cfg!(target_os = "macos") && asks_to_quit(&*app.input_mut()?);
+        self.is_closed |= cfg!(target_os = "macos") && self.translator.asks_to_quit(event);
         if *event != WindowEvent::RedrawRequested {
             self.pace.wake(Instant::now());
         }
@@ -150,13 +149,13 @@ impl OpenWindow {
 
     /// Draws the frame, and says whether it reached the window.
     fn show(&mut self, app: &mut RunningApp, canvas: Canvas<'_>, plan: Plan) -> Result<bool> {
-        if self.surface.gpu.is_lost() && !self.replace_device(app)? {
+        if self.surface.gpu().is_none() && !self.replace_device(app)? {
             return Ok(false);
         }
         let Some(image) = self.surface.acquire(self.size)? else { return Ok(false) };
         match app.draw(canvas, plan, &image.texture) {
             Ok(()) => self.surface.present(image),
-            Err(_) if self.surface.gpu.is_lost() => return Ok(false),
+            Err(_) if self.surface.gpu().is_none() => return Ok(false),
             Err(error) => return Err(error),
         }
         Ok(true)
@@ -169,12 +168,12 @@ impl OpenWindow {
                  help: a driver resets when a frame takes too long; draw less, or run --headless",
             ));
         }
-        app.screen.graphics = None;
+        app.screen.close_device();
         if !self.surface.recover()? {
             return Ok(false);
         }
         terminal::say("warning: the graphics device was lost; drawing on a new one");
-        app.screen.graphics = Some(Graphics::new(self.surface.gpu.clone()));
+        self.surface.gpu().inspect(|gpu| app.screen.draw_on(gpu));
         self.lost_devices += 1;
         Ok(true)
     }
@@ -221,7 +220,7 @@ impl OpenWindow {
     fn resize(&mut self, PhysicalSize { width, height }: PhysicalSize<u32>) {
         self.is_empty = width == 0 || height == 0;
         if !self.is_empty {
-            self.size = UVec2::new(width, height).min(self.surface.limit());
+            self.size = UVec2::new(width, height).min(self.surface.limit);
         }
     }
 
@@ -229,11 +228,6 @@ impl OpenWindow {
         let monitor = self.window.current_monitor();
         self.pace.set_refresh_rate(monitor.and_then(|monitor| monitor.refresh_rate_millihertz()));
     }
-}
-
-/// Command+Q, which on macOS is left to the program.
-fn asks_to_quit(input: &Input) -> bool {
-    input.just_pressed(Key::Q) && (input.held(Key::SuperLeft) || input.held(Key::SuperRight))
 }
 
 /// The title, without the control characters that a window system would refuse.

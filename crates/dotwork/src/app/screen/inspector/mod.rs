@@ -94,6 +94,10 @@ impl Overlay for InspectorOverlay {
         gui.painter.paint(gpu, target, canvas.size, scale, &meshes);
         Ok(())
     }
+
+    fn close_device(&mut self) {
+        self.gui.iter_mut().for_each(|gui| gui.painter.close_device());
+    }
 }
 
 impl Gui {

@@ -9,7 +9,7 @@ use crate::render::{Gpu, wgpu};
 #[derive(Default)]
 pub(super) struct Painter {
     /// It is tied to one device and format, and a screenshot's may differ from the window's.
-    renderer: Option<(wgpu::Device, wgpu::TextureFormat, Renderer)>,
+    renderer: Option<(wgpu::TextureFormat, Renderer)>,
     /// What the renderer has yet to be given.
     pending: TexturesDelta,
     /// What a new renderer would have to be given.
@@ -24,6 +24,10 @@ impl Painter {
         self.pending.append(delta);
     }
 
+    pub fn close_device(&mut self) {
+        self.renderer = None;
+    }
+
     pub fn paint(
         &mut self,
         Gpu { device, queue, .. }: &Gpu,
@@ -33,13 +37,12 @@ impl Painter {
         meshes: &[ClippedPrimitive],
     ) {
         let format = target.texture().format();
-        self.renderer
-            .take_if(|(old_device, old_format, _)| (&*old_device, *old_format) != (device, format));
-        let (.., renderer) = self.renderer.get_or_insert_with(|| {
+        self.renderer.take_if(|(old_format, _)| *old_format != format);
+        let (_, renderer) = self.renderer.get_or_insert_with(|| {
             self.pending.clear();
             self.pending = self.all.clone();
             let options = RendererOptions { dithering: false, ..Default::default() };
-            (device.clone(), format, Renderer::new(device, format, options))
+            (format, Renderer::new(device, format, options))
         });
         for (id, deltas) in self.pending.set.drain() {
             deltas.iter().for_each(|delta| renderer.update_texture(device, queue, id, delta));
