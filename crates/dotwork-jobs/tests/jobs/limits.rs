@@ -1,7 +1,6 @@
 //! Sizes, counts and types at their extremes.
 
-use std::process::Command;
-use std::{env, mem};
+use std::mem;
 
 use dotwork_jobs::parts::JobArg;
 use dotwork_jobs::{JobArray, JobCell, JobList, Pool, Scratch};
@@ -20,6 +19,9 @@ fn a_thread_count_out_of_range_is_refused() {
 #[test]
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 fn a_thread_that_cannot_start_is_an_error_and_the_shared_pool_does_without() {
+    use std::env;
+    use std::process::Command;
+
     let (variable, impossible) = ("RUST_MIN_STACK", (1_u64 << 60).to_string());
     if env::var(variable).as_ref() != Ok(&impossible) {
         let mut again = Command::new(env::current_exe().unwrap());

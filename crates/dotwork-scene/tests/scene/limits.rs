@@ -4,9 +4,11 @@ use dotwork_ecs::*;
 use dotwork_scene::*;
 
 #[cfg(target_os = "linux")]
-use crate::confined::{Lack, is_confined};
-use crate::sample::*;
-use crate::support::*;
+use crate::{
+    confined::{Lack, is_confined},
+    sample::*,
+    support::*,
+};
 
 #[derive(Component, Clone)]
 struct Chain(Option<Box<Chain>>);

@@ -1,6 +1,7 @@
 //! Compiles a user's crate against the libraries that Cargo built for this test, so that nothing is
 //! built twice.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
@@ -19,6 +20,16 @@ static DOTWORK: LazyLock<PathBuf> = LazyLock::new(|| {
     let uses: String =
         features.iter().filter(|feature| feature.0).map(|feature| feature.1).collect();
     library("dotwork", &format!("use dotwork::prelude; {uses}"))
+});
+
+/// Where build scripts have said that libraries are. On Windows, the linker needs them for winit.
+static SEARCH_FLAGS: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
+    let scripts = fs::read_dir(built().with_file_name("build")).unwrap().map(Result::unwrap);
+    let said: String = scripts
+        .filter_map(|script| fs::read_to_string(script.path().join("output")).ok())
+        .collect();
+    let folders = said.lines().filter_map(|line| line.split_once(":rustc-link-search="));
+    folders.map(|(_, folder)| format!("-L{folder}")).collect()
 });
 
 fn built() -> PathBuf {
@@ -91,6 +102,7 @@ impl Project {
             &self.dependency,
         ]);
         command.arg(format!("-Ldependency={}", built().display())).args(flags);
+        command.args(&*SEARCH_FLAGS);
         command.env("CARGO", env!("CARGO")).env("CARGO_MANIFEST_DIR", &self.folder);
         self.run(&mut command).map(drop)
     }
