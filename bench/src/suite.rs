@@ -39,6 +39,11 @@ fn insert(setup: Setup) -> Contender {
     )
 }
 
+/// Threads share work by the chunk. This is the peers' batch size.
+#[derive(Component, Clone, Copy)]
+#[component(chunk_rows = 64)]
+struct Costly;
+
 #[simd]
 fn invert(mut matrices: Query<(&mut Matrix, &mut Trail)>) {
     matrices.schedule_parallel(|(matrix, trail)| {
@@ -50,7 +55,7 @@ fn invert(mut matrices: Query<(&mut Matrix, &mut Trail)>) {
 }
 
 fn heavy(setup: Setup) -> Contender {
-    let (mut world, _) = world_of(setup, placed(setup));
+    let (mut world, _) = world_of(setup, placed(setup).map(|parts| (parts, Costly)));
     world.add_system(invert).expect(VALID);
     Contender::new(world, |world, _| world.update(DT.into()), report_placed)
 }
