@@ -8,6 +8,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use dotwork_ecs::sorting;
+
 use crate::limits;
 use crate::wording::{printable, quote};
 
@@ -202,7 +204,7 @@ impl Report {
     }
 
     pub(crate) fn finish(mut self, sources: &[Source]) -> Vec<Problem> {
-        self.entries.sort_by_key(|entry| entry.0);
+        sorting::sort_by_key(&mut self.entries, |entry| entry.0);
         let problem = |(place, message, help): (Place, _, _)| Problem {
             location: sources[place.source as usize].location(place),
             message,

@@ -58,6 +58,7 @@ pub struct AuthoringType {
     rust_name: &'static str,
     schema: Schema,
     /// Whether it is a struct with named fields, or with none.
+    #[cfg_attr(not(feature = "gltf"), expect(dead_code, reason = "only models ask"))]
     pub(crate) is_table: bool,
     /// Whether `enabled` in its table switches it off, and is not a key of its own.
     pub(crate) has_switch: bool,

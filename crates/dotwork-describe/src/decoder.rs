@@ -58,7 +58,9 @@ impl<'a> Decoder<'a> {
     /// # Errors
     /// If the bytes are not that many values.
     pub fn values<T: Describe>(&mut self, count: usize) -> Result<Vec<T>, DecodeError> {
-        if let Some(values) = self.fixed_values(count) {
+        if const { matches!(T::FIXED_SIZE, Some(1..)) }
+            && let Some(values) = self.fixed_values(count)
+        {
             return Ok(values);
         }
         let mut values = cautious_vec(count);
@@ -210,7 +212,7 @@ impl<'a> Decoder<'a> {
     pub(crate) fn list<T: Describe>(&mut self) -> Result<Vec<T>, DecodeError> {
         let len = self.length()?;
         self.nested(|input| {
-            if let Some(1..) = T::FIXED_SIZE {
+            if const { matches!(T::FIXED_SIZE, Some(1..)) } {
                 return input.values(len);
             }
             let mut values = cautious_vec(len);

@@ -142,6 +142,10 @@ thread_local! {
 
 /// The shape of the struct or enum `T`: `build()`, or a reference back if `T` encloses itself.
 pub fn named_shape<T: 'static>(build: fn() -> Shape) -> Shape {
+    shape_unless_enclosing(TypeId::of::<T>(), build)
+}
+
+fn shape_unless_enclosing(id: TypeId, build: fn() -> Shape) -> Shape {
     struct Leave;
     impl Drop for Leave {
         fn drop(&mut self) {
@@ -149,7 +153,6 @@ pub fn named_shape<T: 'static>(build: fn() -> Shape) -> Shape {
         }
     }
 
-    let id = TypeId::of::<T>();
     if let Some(up) = ENCLOSING.with_borrow(|types| types.iter().rev().position(|&t| t == id)) {
         return Shape::Recursive(up as u32);
     }

@@ -57,11 +57,16 @@ impl Encoder {
     /// Writes a column: the same bytes as encoding each value in turn, with no length. Types made
     /// of numbers and other fixed-size fields go at close to the speed of a copy.
     pub fn values<T: Describe>(&mut self, values: &[T]) {
-        match T::FIXED_SIZE {
-            Some(0) => {}
-            Some(_) if self.hashing => self.fixed_values::<T, true>(values),
-            Some(_) => self.fixed_values::<T, false>(values),
-            None => values.iter().for_each(|value| value.encode(self)),
+        // Constant conditions, so that only one way is compiled for each type.
+        if const { T::FIXED_SIZE.is_none() } {
+            for value in values {
+                value.encode(self);
+            }
+        } else if const { matches!(T::FIXED_SIZE, Some(1..)) } {
+            match self.hashing {
+                true => self.fixed_values::<T, true>(values),
+                false => self.fixed_values::<T, false>(values),
+            }
         }
     }
 
@@ -182,9 +187,10 @@ impl Encoder {
         parts.iter().map(|part| part.len()).sum::<usize>().encode(self);
         self.nested(|out| {
             for part in parts {
-                match T::FIXED_SIZE {
-                    Some(1..) => out.values(part),
-                    _ => part.iter().for_each(|value| out.element(|out| value.encode(out))),
+                if const { matches!(T::FIXED_SIZE, Some(1..)) } {
+                    out.values(part);
+                } else {
+                    part.iter().for_each(|value| out.element(|out| value.encode(out)));
                 }
             }
         });

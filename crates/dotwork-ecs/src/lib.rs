@@ -49,7 +49,8 @@ mod query;
 #[cfg(doctest)]
 mod refused;
 mod snapshot;
-mod sorting;
+#[doc(hidden)]
+pub mod sorting;
 mod storage;
 mod system;
 mod world;

@@ -6,12 +6,12 @@
 use std::cmp::Ordering;
 
 /// A stable sort by a key.
-pub(crate) fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
+pub fn sort_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
     sort_by(items, |left, right| key(left).cmp(&key(right)));
 }
 
 /// A stable sort.
-pub(crate) fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
+pub fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
     let swaps = swaps(items.len(), &|left, right| compare(&items[left], &items[right]));
     for (place, source) in swaps.into_iter().enumerate() {
         items.swap(place, source);

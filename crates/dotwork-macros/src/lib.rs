@@ -59,7 +59,7 @@ pub fn derive_describe(item: proc_macro::TokenStream) -> proc_macro::TokenStream
 /// | `cleanup` | Stays when its entity is destroyed, until it is removed |
 /// | `chunk_rows = N` | Chunks with this type hold at most `N` entities, from 1 to 512 |
 /// | `write_group = Type` | Joins the write group of `Type`. Repeatable |
-/// | `left_out` | No part of snapshots, saves or the state hash |
+/// | `left_out` | No part of saves or the state hash. A snapshot keeps it if it is `Clone` |
 /// | `baking_only` | Exists only while baking |
 /// | `temporary` | Exists only during the bake that added it |
 #[proc_macro_derive(Component, attributes(component, describe))]

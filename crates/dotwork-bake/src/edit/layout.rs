@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use dotwork_ecs::sorting;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -47,7 +48,7 @@ impl Node {
                     (Step::Key(ToString::to_string(key.get_ref())), Self::new(value, text))
                 };
                 children.extend(table.iter().map(child));
-                children.sort_by_key(|child| child.1.span.start);
+                sorting::sort_by_key(&mut children, |child| child.1.span.start);
                 match text.as_bytes()[span.start] {
                     b'{' => Form::InlineTable,
                     b'[' => Form::Section,
@@ -91,7 +92,7 @@ impl Node {
                 _ => items.extend(child.is_inline().then(|| child.span.clone())),
             }
         }
-        items.sort_by_key(|item| item.start);
+        sorting::sort_by_key(&mut items, |item| item.start);
         items
     }
 

@@ -1,5 +1,6 @@
 //! Values as written, with their places. TOML and a model's `extras` both become these.
 
+use dotwork_ecs::sorting;
 use toml::Spanned;
 use toml::de::DeValue;
 
@@ -84,7 +85,7 @@ impl Input {
                     value: inner(value),
                 }));
                 // The parser's order depends on its features.
-                entries.sort_by_key(|entry| entry.place);
+                sorting::sort_by_key(&mut entries, |entry| entry.place);
                 Kind::Table(entries)
             }
         };

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use dotwork_ecs::sorting;
 use dotwork_scene::graphics::{Color, Property, PropertyValue};
 
 use super::input::Kind;
@@ -102,7 +103,7 @@ impl Field for Properties {
             };
             properties.extend(value.map(|value| Property::new(&entry.key, value)));
         }
-        properties.sort_by(|a, b| a.name.cmp(&b.name));
+        sorting::sort_by(&mut properties, |a, b| a.name.cmp(&b.name));
         (properties.len() == entries.len()).then_some(Self(properties))
     }
 

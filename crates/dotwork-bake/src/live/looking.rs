@@ -1,6 +1,6 @@
 //! What a live scene can tell an editor. None of it touches the running world.
 
-use dotwork_ecs::Entity;
+use dotwork_ecs::{Entity, sorting};
 use dotwork_scene::graphics::DebugLines;
 
 use super::LiveBake;
@@ -60,7 +60,9 @@ impl LiveBake {
             let baker = |ty| record.owner(baked, ty).map(|baker| self.baking.bakers[baker].name);
             let each = types.map(|component| BakedComponent { component, baker: baker(component) });
             let mut components: Vec<_> = each.collect();
-            components.sort_by_key(|component| (component.baker.is_none(), component.baker));
+            sorting::sort_by_key(&mut components, |component| {
+                (component.baker.is_none(), component.baker)
+            });
             Some(BakedEntity { entity, components })
         })
     }

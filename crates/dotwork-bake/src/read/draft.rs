@@ -45,6 +45,7 @@ pub(crate) struct Draft {
 pub(crate) enum Parent {
     None,
     Path(Box<str>, Place),
+    #[cfg_attr(not(feature = "gltf"), expect(dead_code, reason = "only models make one"))]
     Index(usize),
 }
 

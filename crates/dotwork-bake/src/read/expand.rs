@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use dotwork_ecs::sorting;
 use dotwork_math::{Quat, Vec3};
 
 use super::Loader;
@@ -216,7 +217,7 @@ fn components(
     let layers = [&draft.settings].into_iter().chain(overrides.iter().copied());
     let mut all: Vec<&Written> = layers.flat_map(|layer| &layer.components).collect();
     // The sort is stable, so each type's overrides stay in order after its first value.
-    all.sort_by_key(|written| ty(written).name());
+    sorting::sort_by_key(&mut all, |written| ty(written).name());
     let mut components = Vec::with_capacity(all.len());
     for layers in all.chunk_by(|a, b| a.ty == b.ty) {
         let (first, patches) = (layers[0], &layers[1..]);

@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use dotwork_ecs::sorting;
 use toml::de::{DeTable, DeValue};
 use toml_parser::lexer::TokenKind;
 
@@ -161,7 +162,7 @@ impl File<'_> {
         let (table, mut errors) = recovered.unzip();
         let mut errors = errors.take().unwrap_or_else(|| vec![first_error]);
         let offset = |error: &toml::de::Error| error.span().map_or(0, |span| span.start);
-        errors.sort_by_key(offset);
+        sorting::sort_by_key(&mut errors, offset);
 
         // One slip tends to cause several errors on its line.
         let mut next_line = 0;

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use dotwork_ecs::{Component, ComponentType, Entity, EntityMap, Failure, World};
+use dotwork_ecs::{Component, ComponentType, Entity, EntityMap, Failure, World, sorting};
 use dotwork_ecs::{IncludeDisabled, IncludePrefabs, With};
 
 use super::{BakeSession, State};
@@ -116,7 +116,7 @@ impl BakeSession {
             let kept = run.added.iter().filter(|added| is_kept(added.1));
             origins.extend(kept.filter_map(|&(entity, ty)| Some((new(entity)?, ty, name))));
         }
-        origins.sort_by_key(|origin| origin.0);
+        sorting::sort_by_key(&mut origins, |origin| origin.0);
         let first = self.records.in_order().next().and_then(|record| new(record.node.entity));
         let mut warnings = self.warnings.clone();
         warnings.extend(super::sections::cut_references(&mut world, &self.path));

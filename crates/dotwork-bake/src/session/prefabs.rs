@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use dotwork_ecs::{Linked, LinkedGroup};
+use dotwork_ecs::{Linked, LinkedGroup, sorting};
 
 use super::BakeSession;
 use super::records::{Links, Slot};
@@ -57,7 +57,7 @@ impl BakeSession {
         let homes = self.prefabs.used.iter().map(|&root| Some(root)).chain([None]);
         let files = homes.flat_map(|home| self.prefabs.streamed.targets(&home));
         let mut files: Vec<_> = files.cloned().collect();
-        files.sort_by(|a, b| a.name().cmp(b.name()));
+        sorting::sort_by(&mut files, |a, b| a.name().cmp(b.name()));
         files.dedup();
         files
     }

@@ -6,7 +6,7 @@
 
 use std::collections::BinaryHeap;
 
-use dotwork_ecs::{Component, ComponentType, Disabled, Entity, Prefab, Static, World};
+use dotwork_ecs::{Component, ComponentType, Disabled, Entity, Prefab, Static, World, sorting};
 use dotwork_scene::{Name, Section};
 use dotwork_transform::{LocalToWorld, Parent};
 
@@ -126,7 +126,7 @@ impl BakeSession {
                 continue;
             }
             let (mut extras, mut added) = (std::mem::take(&mut this.extras), this.added.clone());
-            added.sort_by_key(|&(entity, _)| entity);
+            sorting::sort_by_key(&mut added, |&(entity, _)| entity);
             for node in &mut extras {
                 let own = &added[added.partition_point(|added| added.0 < node.entity)..];
                 let own = own.iter().take_while(|added| added.0 == node.entity);

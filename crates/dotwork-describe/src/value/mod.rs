@@ -94,12 +94,15 @@ impl Value {
     pub fn of_each<T: Describe>(values: &[T]) -> Result<Vec<Self>, DecodeError> {
         let mut out = Encoder::new();
         out.values(values);
+        Self::read_back(&out, &T::shape(), values.len())
+    }
+
+    fn read_back(out: &Encoder, shape: &Shape, count: usize) -> Result<Vec<Self>, DecodeError> {
         if out.too_deep {
             return Err(DecodeError::new(DecodeErrorKind::TooDeep, 0));
         }
-        let (shape, mut input) = (T::shape(), Decoder::new(&out.bytes).with_blobs(out.blobs()));
-        let values =
-            values.iter().map(|_| Self::read(&shape, &mut input)).collect::<Result<_, _>>()?;
+        let mut input = Decoder::new(&out.bytes).with_blobs(out.blobs());
+        let values = (0..count).map(|_| Self::read(shape, &mut input)).collect::<Result<_, _>>()?;
         input.finish().map(|()| values)
     }
 

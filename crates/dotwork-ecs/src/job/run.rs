@@ -1,7 +1,7 @@
 //! One job, or several fused ones, as the pool sees them.
 //!
-//! A fused run takes each chunk through all of its jobs while it is in cache. That equals
-//! running the jobs one after another, because each conflict among them lies within a chunk.
+//! A fused run takes a chunk, or a few, through all of its jobs while they are in cache. That
+//! equals running the jobs one after another, because each conflict among them lies within a chunk.
 #![expect(unsafe_code, reason = "shares jobs among the pool's threads")]
 
 use std::alloc::{Layout, handle_alloc_error};

@@ -157,7 +157,17 @@ impl Storage {
         &mut self,
         types: impl IntoIterator<Item = &'static Info>,
     ) -> Result<ArchetypeId, Error> {
-        let mut types: SmallVec<[_; 16]> = types.into_iter().collect();
+        let mut list = SmallVec::new();
+        for info in types {
+            list.push(info);
+        }
+        self.archetype_of_list(list)
+    }
+
+    fn archetype_of_list(
+        &mut self,
+        mut types: SmallVec<[&'static Info; 16]>,
+    ) -> Result<ArchetypeId, Error> {
         let last_shared = types.iter().rfind(|info| info.place == Place::Shared).copied();
         types.sort_unstable();
         types.dedup();

@@ -69,7 +69,7 @@ impl Systems {
         let placement = |at: usize| placement_of(self.node(systems[at]));
         // For each system, by its place in the list, those that must come before it.
         let (mut earlier, mut warnings) = (vec![Vec::new(); systems.len()], Vec::new());
-        for own in 0..systems.len() {
+        for (own, &system) in systems.iter().enumerate() {
             let before = placement(own).before.iter().map(|&key| (key, "before"));
             for (key, relation) in
                 before.chain(placement(own).after.iter().map(|&key| (key, "after")))
@@ -92,7 +92,7 @@ impl Systems {
                     }
                 }
                 warnings.extend(ignored.map(|reason| Report::Warning {
-                    system: self.node(systems[own]).name,
+                    system: self.node(system).name,
                     message: format!(
                         "is to run {relation} `{key}`, which {reason}; that is ignored"
                     ),

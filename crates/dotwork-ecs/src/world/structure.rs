@@ -67,8 +67,8 @@ impl World {
             storage.admit([of].into_iter(), count, &mut entities)?;
             for _ in 0..count {
                 defaults(storage, ArchetypeId::EMPTY, of, &mut values)?;
-                // SAFETY: there is a default for each type that needs a value, and it is given up.
                 values.hand_over(|all| {
+                    // SAFETY: each type that needs a value has its default, which is given up.
                     entities.push(unsafe { storage.spawn(of, all.iter().copied()) })
                 });
             }

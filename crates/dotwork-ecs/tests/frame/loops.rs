@@ -173,3 +173,16 @@ fn a_batch_of_lookups_gives_what_single_ones_do() {
     };
     world.run(check).unwrap();
 }
+
+/// Small runs take several chunks at a time, and large ones take one and load the next.
+#[test]
+fn a_fused_run_of_any_size_takes_each_entity_through_each_job_in_order() {
+    for (threads, chunks) in [(1, 21), (2, 21), (1, 140), (2, 140)] {
+        let (mut world, entities) = crowd(threads, chunks * CHUNK_ROWS + 3);
+        world.query::<&mut A>().schedule_parallel(|a| a.0 += 1);
+        world.query::<(&A, &mut B)>().schedule_parallel(|(a, b)| b.0 += 2 * a.0);
+        world.query::<(&B, &mut A)>().schedule_parallel(|(b, a)| a.0 += b.0);
+        let found = world.query::<&A>().into_iter().map(|a| a.0);
+        assert!(found.eq((1..=entities.len()).map(|number| 3 * number)));
+    }
+}

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use dotwork_ecs::columns::{Arrivals, LooseChunk};
-use dotwork_ecs::{Entity, World};
+use dotwork_ecs::{Entity, World, sorting};
 
 use super::directory::{FORMAT, SectionRecord};
 use super::frames::Frames;
@@ -87,7 +87,7 @@ impl SceneFile {
             });
             read.map_err(|kind| self.error(kind))?;
         }
-        found.sort_by_key(|&(order, ..)| order);
+        sorting::sort_by_key(&mut found, |&(order, ..)| order);
 
         let (mut runs, mut arrival) = (Vec::<Run>::new(), 0);
         for (_, start, chunk) in &found {
@@ -98,7 +98,7 @@ impl SceneFile {
             }
             arrival += len;
         }
-        runs.sort_unstable_by_key(|run| run.start);
+        sorting::sort_by_key(&mut runs, |run| run.start);
         let chunks = found.into_iter().map(|(.., chunk)| chunk).collect();
         Ok(Whole { chunks, runs, root: directory.root })
     }
