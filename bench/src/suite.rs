@@ -41,7 +41,7 @@ fn insert(setup: Setup) -> Contender {
 
 /// Threads share work by the chunk. This is the peers' batch size.
 #[derive(Component, Clone, Copy)]
-#[component(chunk_rows = 64)]
+#[component(chunk_rows = 32)]
 struct Costly;
 
 #[simd]
