@@ -49,7 +49,7 @@ pub fn is_confined(test: &str, lack: Lack) -> bool {
 }
 
 /// A sanitizer maps terabytes before the program starts.
-fn has_sanitizer() -> bool {
+pub fn has_sanitizer() -> bool {
     let sizes = fs::read_to_string("/proc/self/statm").unwrap();
     sizes.split(' ').next().unwrap().parse::<u64>().unwrap() > 1 << 28
 }

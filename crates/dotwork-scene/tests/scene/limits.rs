@@ -5,7 +5,7 @@ use dotwork_scene::*;
 
 #[cfg(target_os = "linux")]
 use crate::{
-    confined::{Lack, is_confined},
+    confined::{Lack, has_sanitizer, is_confined},
     sample::*,
     support::*,
 };
@@ -28,19 +28,6 @@ fn forged_lengths_and_depths_are_refused_under_a_memory_cap() {
         _ = load_and_check(bytes, &types);
     }
 
-    // A file with a hole is as long as its frame claims, and takes no room on the disk.
-    let path = folder("holes").join("hole");
-    for magic in [b"DOTWSCEN", b"DOTWSAVE"] {
-        std::fs::write(&path, [&magic[..], &[1, 0, 0, 0], &(1_u64 << 30).to_le_bytes()].concat())
-            .unwrap();
-        std::fs::File::options().write(true).open(&path).unwrap().set_len(28 + (1 << 30)).unwrap();
-        let both =
-            format!("{}{}", SceneFile::open(&path).unwrap_err(), Save::open(&path).unwrap_err());
-        // With a sanitizer there is no cap, and the zeros are read.
-        assert!(both.contains("out of memory") || both.contains("checksum"), "{both}");
-    }
-    std::fs::remove_file(path).unwrap();
-
     // The last byte ends the chain. In its place come 100,000 links more.
     let mut source = World::new();
     source.spawn(Chain(None));
@@ -53,6 +40,26 @@ fn forged_lengths_and_depths_are_refused_under_a_memory_cap() {
     reseal(&mut bytes);
     let error = load_and_check(bytes, &types.with::<Chain>()).unwrap_err().to_string();
     assert!(error.contains("`Chain`") && error.contains("nested too deeply"), "{error}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_frame_that_is_larger_than_memory_is_refused() {
+    // With a sanitizer there is no cap, and the zeros would be read for minutes.
+    if has_sanitizer() || !is_confined("larger_than_memory", Lack::Memory) {
+        return;
+    }
+    // A file with a hole is as long as its frame claims, and takes no room on the disk.
+    let path = folder("holes").join("hole");
+    for magic in [b"DOTWSCEN", b"DOTWSAVE"] {
+        std::fs::write(&path, [&magic[..], &[1, 0, 0, 0], &(1_u64 << 30).to_le_bytes()].concat())
+            .unwrap();
+        std::fs::File::options().write(true).open(&path).unwrap().set_len(28 + (1 << 30)).unwrap();
+        let both =
+            format!("{}{}", SceneFile::open(&path).unwrap_err(), Save::open(&path).unwrap_err());
+        assert!(both.contains("out of memory"), "{both}");
+    }
+    std::fs::remove_file(path).unwrap();
 }
 
 #[test]
