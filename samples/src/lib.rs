@@ -1,7 +1,5 @@
 //! Short programs that each teach a part of dotwork. Each has a scene file in `scenes/`.
 
-#![forbid(unsafe_code)]
-
 use dotwork::App;
 
 pub mod boids;

@@ -1,5 +1,6 @@
 //! Collision events: gathering them from Rapier, and handing them to the entities that listen.
 
+use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use dotwork_describe::Describe;
@@ -76,6 +77,32 @@ pub enum CollisionPhase {
     Ended,
 }
 
+/// Two colliders that touch, or did.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair {
+    first: Owner,
+    second: Owner,
+    is_trigger: bool,
+}
+
+impl Pair {
+    pub fn of(
+        state: &State,
+        first: rapier::ColliderHandle,
+        second: rapier::ColliderHandle,
+        is_trigger: bool,
+    ) -> Option<Self> {
+        Some(Self { first: state.owner_of(first)?, second: state.owner_of(second)?, is_trigger })
+    }
+
+    /// The same whichever of the two is first.
+    fn key(self) -> ([(Entity, Entity); 2], bool) {
+        let mut sides = [self.first, self.second].map(|side| (side.collider, side.body));
+        sides.sort();
+        (sides, self.is_trigger)
+    }
+}
+
 /// An event as Rapier gives it.
 struct Found {
     event: rapier::CollisionEvent,
@@ -137,8 +164,37 @@ fn impact(
     Some(Impact { point: from_vector(point), normal: from_vector(-outward), speed })
 }
 
+/// The step's events. To a simulation that was just rebuilt every contact is new, so of the pairs that
+/// `touched` before, those that it finds are no news, and the rest have ended.
+fn news(
+    state: &State,
+    collector: Collector,
+    touched: &[Pair],
+) -> impl Iterator<Item = (Pair, CollisionPhase, Impact)> + use<> {
+    let mut parted: BTreeMap<_, _> = touched.iter().map(|&pair| (pair.key(), pair)).collect();
+    let found = collector.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let as_news = |Found { event, impact }| {
+        let pair = Pair::of(state, event.collider1(), event.collider2(), event.sensor())?;
+        match event.started() {
+            true => parted.remove(&pair.key()).is_none().then_some((
+                pair,
+                CollisionPhase::Began,
+                impact,
+            )),
+            false => Some((pair, CollisionPhase::Ended, impact)),
+        }
+    };
+    let news: Vec<_> = found.into_iter().filter_map(as_news).collect();
+    parted.into_values().map(|pair| (pair, CollisionPhase::Ended, Impact::default())).chain(news)
+}
+
 /// Replaces the last step's events with this one's.
-pub(crate) fn deliver(world: &mut World, state: &mut State, collector: Collector) {
+pub(crate) fn deliver(
+    world: &mut World,
+    state: &mut State,
+    collector: Collector,
+    touched: &[Pair],
+) {
     // An instance of a listener starts with a copy of its events, which are not the instance's.
     let others =
         world.query_filtered::<(Entity, &Collisions), (Changed<Collisions>, OrderChanged)>();
@@ -150,19 +206,16 @@ pub(crate) fn deliver(world: &mut World, state: &mut State, collector: Collector
     }
 
     let mut mail = Vec::new();
-    for Found { event, impact } in collector.0.into_inner().unwrap_or_else(PoisonError::into_inner)
-    {
-        let owners = (state.owner_of(event.collider1()), state.owner_of(event.collider2()));
-        let (Some(first), Some(second)) = owners else { continue };
+    for (Pair { first, second, is_trigger }, phase, impact) in news(state, collector, touched) {
         for (this, other, normal) in
             [(first, second, impact.normal), (second, first, -impact.normal)]
         {
             let collision = Collision {
-                phase: if event.started() { CollisionPhase::Began } else { CollisionPhase::Ended },
+                phase,
                 other: other.body,
                 other_collider: other.collider,
                 collider: this.collider,
-                is_trigger: event.sensor(),
+                is_trigger,
                 point: impact.point,
                 normal,
                 speed: impact.speed,

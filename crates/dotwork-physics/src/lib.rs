@@ -16,8 +16,6 @@
 //! # Ok::<(), Failure>(())
 //! ```
 
-#![forbid(unsafe_code)]
-
 #[cfg(feature = "bake")]
 mod bake;
 mod body;

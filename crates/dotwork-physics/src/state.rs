@@ -62,22 +62,27 @@ impl Physics {
         handle.and_then(|handle| self.0.rapier.bodies.get(handle)).is_some_and(|b| b.is_sleeping())
     }
 
-    /// Forgets all that the simulation knows. The next step builds it again from the components, so
-    /// contacts begin anew, sleeping bodies wake, and a body with no [`Velocity`] starts at rest.
+    /// Lets a loaded game go on with the very bits that the saved one would have had.
     ///
-    /// Rapier trusts its stored state, and a forged one can corrupt memory. So call this when you
-    /// load a save from a stranger, before anything steps or casts:
+    /// Otherwise the first step after a load builds the simulation again from the components. Bodies
+    /// keep their places, speeds and contacts, but sleeping ones wake, and the bits differ.
+    ///
+    /// # Safety
+    /// The state must be as this library wrote it, or damaged only by accident, which a load detects.
+    /// Rapier uses the indices in it unchecked, so a forged save can corrupt memory.
     ///
     /// ```
     /// # use dotwork_physics::Physics;
     /// # use dotwork_scene::Migrations;
     /// let migrations = Migrations::new().then(|world| {
-    ///     world.resource_mut::<Physics>()?.reset();
+    ///     // SAFETY: This server loads only the checkpoints that it wrote itself.
+    ///     unsafe { world.resource_mut::<Physics>()?.trust_save() };
     ///     Ok(())
     /// });
     /// ```
-    pub fn reset(&mut self) {
-        self.0 = Arc::new(State { told: self.0.told.clone(), ..State::default() });
+    #[expect(unsafe_code, reason = "the caller vouches for what Rapier does not check")]
+    pub unsafe fn trust_save(&mut self) {
+        Arc::make_mut(&mut self.0).is_untrusted = false;
     }
 }
 
@@ -101,6 +106,9 @@ pub(crate) struct State {
     /// The colliders removed in this step, sorted by handle once Rapier has run. It reports their
     /// last events without them. Empty between steps.
     pub departed: Vec<((u32, u32), Owner)>,
+    /// Whether `rapier` was decoded from bytes that no one has vouched for. It may then be read and
+    /// cast through, which Rapier does in safe code, but never stepped.
+    pub is_untrusted: bool,
 }
 
 /// What Rapier was last told about an entity, or last said. Only a difference from this is passed on,
@@ -208,6 +216,7 @@ impl Clone for State {
             entries: self.entries.clone(),
             told: self.told.clone(),
             departed: Vec::new(),
+            is_untrusted: self.is_untrusted,
         }
     }
 }

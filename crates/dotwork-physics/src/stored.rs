@@ -21,7 +21,7 @@ struct Stored {
     told: Vec<Entity>,
     /// Rapier's own serial form, in postcard.
     rapier: Vec<u8>,
-    /// Rapier trusts the indices in its state, so damaged bytes must not reach it even if they parse.
+    /// Damaged bytes often parse, and a game may have vouched for them with `Physics::trust_save`.
     checksum: u64,
 }
 
@@ -39,7 +39,7 @@ impl Describe for Physics {
     }
 
     fn encode(&self, out: &mut Encoder) {
-        let State { rapier, entries, told, departed: _ } = &*self.0;
+        let State { rapier, entries, told, departed: _, is_untrusted: _ } = &*self.0;
         let bytes = postcard::to_stdvec(rapier).expect("all of Rapier's own shapes can be written");
         let entries = entries.iter().map(|(&entity, &entry)| (entity, entry)).collect();
         let (told, checksum) = (told.clone(), checksum(&bytes));
@@ -54,17 +54,24 @@ impl Describe for Physics {
             return Err(invalid("the state of physics is damaged: its checksum is wrong".into()));
         }
         if stored.rapier_form != RAPIER_FORM {
-            // As after a reset, the next step builds the simulation from the components.
+            // The next step builds the simulation from the components.
             return Ok(Self(Arc::new(State { told: stored.told, ..State::default() })));
         }
         let rapier = postcard::from_bytes(&stored.rapier)
             .map_err(|why| invalid(format!("the state of physics cannot be read: {why}")))?;
-        let entries = stored.entries.into_iter().collect();
-        Ok(Self(Arc::new(State { rapier, entries, told: stored.told, departed: Vec::new() })))
+        let (entries, told) = (stored.entries.into_iter().collect(), stored.told);
+        Ok(Self(Arc::new(State {
+            rapier,
+            entries,
+            told,
+            departed: Vec::new(),
+            is_untrusted: true,
+        })))
     }
 
     fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
-        let State { rapier, entries, told, departed: _ } = Arc::make_mut(&mut self.0);
+        let State { rapier, entries, told, departed: _, is_untrusted: _ } =
+            Arc::make_mut(&mut self.0);
         let mut list: Vec<_> = entries.drain(..).collect();
         list.map_entities(map);
         entries.extend(list);

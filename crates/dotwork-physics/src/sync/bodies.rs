@@ -110,7 +110,11 @@ fn set_settings(body: &mut rapier::RigidBody, settings: &Body) {
     body.enable_ccd(settings.is_bullet);
 }
 
-fn set_velocity(body: &mut rapier::RigidBody, velocity: Option<Velocity>) {
+pub(super) fn velocity_of(body: &rapier::RigidBody) -> Velocity {
+    Velocity { linear: from_vector(body.linvel()), angular: from_vector(body.angvel()) }
+}
+
+pub(super) fn set_velocity(body: &mut rapier::RigidBody, velocity: Option<Velocity>) {
     if let Some(Velocity { linear, angular }) = velocity {
         body.set_linvel(to_vector(linear), true);
         body.set_angvel(to_vector(angular), true);
@@ -155,7 +159,7 @@ fn write(world: &mut World, entity: Entity, body: &rapier::RigidBody, known: &mu
     {
         (local.position, local.rotation, known.pose) = (pose.position, pose.rotation, pose);
     }
-    let now = Velocity { linear: from_vector(body.linvel()), angular: from_vector(body.angvel()) };
+    let now = velocity_of(body);
     if known.velocity.is_some_and(|last| last != now)
         && let Ok(velocity) = world.get_mut::<Velocity>(entity)
     {

@@ -3,6 +3,7 @@
 mod bodies;
 mod colliders;
 mod placement;
+mod rebuild;
 
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use dotwork_ecs::{
 };
 use dotwork_transform::{LocalToWorld, LocalTransform, Parent, PostTransform};
 
+use self::rebuild::Inheritance;
 use crate::check::{self, Faults};
 use crate::convert::to_vector;
 use crate::events::{self, Collector};
@@ -30,12 +32,14 @@ pub(crate) fn step_physics(world: &mut World, time: Time) -> Result {
 /// It never returns early: a change that one step passed over would not show again.
 fn step(world: &mut World, state: &mut State, seconds: f32) -> Result {
     let mut faults = Faults::default();
+    let inheritance = Inheritance::take(state);
     follow_gravity(world, state, &mut faults);
 
     let changed = changed_entities(world, state.entries.is_empty());
     for &entity in &changed {
         bodies::follow(world, state, entity, &mut faults);
     }
+    inheritance.restore_motion(state);
     forget_missing(world, state);
     for &entity in &changed {
         colliders::follow(world, state, entity, &mut faults);
@@ -49,7 +53,7 @@ fn step(world: &mut World, state: &mut State, seconds: f32) -> Result {
 
     bodies::write_back(world, state, &was_awake, &mut faults);
     state.departed.sort_by_key(|left| left.0);
-    events::deliver(world, state, collector);
+    events::deliver(world, state, collector, &inheritance.touching);
     faults.into_result()
 }
 
@@ -73,7 +77,7 @@ fn follow_gravity(world: &mut World, state: &mut State, faults: &mut Faults) {
 }
 
 /// The entities in chunks that something else has written since the last step, and all that have a
-/// parent, since their own chunks do not show that an ancestor changed. After a reset, all are new.
+/// parent, since their own chunks do not show that an ancestor changed. In a rebuild, all are new.
 fn changed_entities(world: &mut World, is_all_new: bool) -> Vec<Entity> {
     type Settings =
         (DidChange<Body>, DidChange<Collider>, DidChange<ColliderMesh>, DidChange<Velocity>);

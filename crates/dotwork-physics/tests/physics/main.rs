@@ -6,6 +6,7 @@ mod colliders;
 mod events;
 mod faults;
 mod meshes;
+mod rebuilding;
 #[cfg(feature = "bake")]
 mod scenes;
 mod state;

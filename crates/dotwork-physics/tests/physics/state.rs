@@ -44,10 +44,22 @@ pub fn pile() -> World {
     world
 }
 
-fn bytes(physics: &Physics) -> Vec<u8> {
+pub fn bytes(physics: &Physics) -> Vec<u8> {
     let mut out = Encoder::new();
     physics.encode(&mut out);
     out.finish().unwrap()
+}
+
+#[expect(unsafe_code)]
+fn trust(world: &mut World) -> Result {
+    // SAFETY: The tests that call this load only what they have just written.
+    unsafe { world.resource_mut::<Physics>()?.trust_save() };
+    Ok(())
+}
+
+pub fn load(into: &mut World, from: &mut World, migrations: Migrations) {
+    let save = Save::from_bytes(Save::new(from).unwrap().to_bytes().unwrap()).unwrap();
+    save.load_into(into, &ComponentTypes::new().with::<PhysicsComponents>(), migrations).unwrap();
 }
 
 #[test]
@@ -59,6 +71,7 @@ fn phy_15_a_copied_or_decoded_state_goes_on_with_the_same_bytes() {
         let held = physics(&copied);
         let read = Physics::decode(&mut Decoder::new(&bytes(&physics(&decoded)))).unwrap();
         decoded.insert_resource(read);
+        trust(&mut decoded).unwrap();
         [&mut plain, &mut copied, &mut decoded].into_iter().for_each(|world| run(world, 9));
         drop(held);
 
@@ -130,49 +143,15 @@ fn phy_15_wrong_guesses_that_are_rolled_back_leave_no_trace() {
 }
 
 #[test]
-fn phy_15_a_save_goes_on_in_another_world_with_the_same_bits() {
+fn phy_15_a_trusted_save_goes_on_in_another_world_with_the_same_bits() {
     let (mut first, mut second) = (pile(), pile());
     run(&mut first, 30);
     // An edit that physics has yet to see is part of the save too.
     let doomed = first.query::<&Velocity>().entities()[0];
     first.despawn(doomed);
-    let save = Save::from_bytes(Save::new(&mut first).unwrap().to_bytes().unwrap()).unwrap();
-    let types = ComponentTypes::new().with::<PhysicsComponents>();
-    save.load_into(&mut second, &types, Migrations::new()).unwrap();
+    load(&mut second, &mut first, Migrations::new().then(trust));
     for steps in [0, 1, 40] {
         [&mut first, &mut second].into_iter().for_each(|world| run(world, steps));
         assert_eq!(second.state_hash(), first.state_hash(), "after {steps} more");
     }
-}
-
-#[test]
-fn phy_15_a_reset_on_loading_builds_the_simulation_from_the_components_alone() {
-    let (mut first, mut second) = (weightless(), weightless());
-    floor(&mut first);
-    let ball = ball(&mut first, at(0.0, 9.0, 0.0), 6.0 * Vec3::X);
-    run(&mut first, 10);
-    let reset = Migrations::new().then(|world| {
-        world.resource_mut::<Physics>()?.reset();
-        Ok(())
-    });
-    let types = ComponentTypes::new().with::<PhysicsComponents>();
-    Save::new(&mut first).unwrap().load_into(&mut second, &types, reset).unwrap();
-    assert_eq!(counts(&second), (0, 0));
-    run(&mut second, 10);
-    assert_eq!(counts(&second), counts(&first));
-    assert_near(position(&second, ball), vec3(2.0, 9.0, 0.0), 1e-4);
-}
-
-#[test]
-fn phy_15_the_state_of_another_rapier_is_built_again_from_the_components() {
-    let mut world = weightless();
-    let ball = ball(&mut world, at(0.0, 9.0, 0.0), 6.0 * Vec3::X);
-    run(&mut world, 10);
-    // The first field says which release wrote the rest.
-    let mut stored = bytes(&physics(&world));
-    stored[0] += 1;
-    world.insert_resource(Physics::decode(&mut Decoder::new(&stored)).unwrap());
-    assert_eq!(counts(&world), (0, 0));
-    run(&mut world, 10);
-    assert_near(position(&world, ball), vec3(2.0, 9.0, 0.0), 1e-4);
 }
