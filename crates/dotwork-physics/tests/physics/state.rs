@@ -50,7 +50,7 @@ pub fn bytes(physics: &Physics) -> Vec<u8> {
     out.finish().unwrap()
 }
 
-#[expect(unsafe_code)]
+#[expect(unsafe_code, reason = "exact resumption needs it")]
 fn trust(world: &mut World) -> Result {
     // SAFETY: The tests that call this load only what they have just written.
     unsafe { world.resource_mut::<Physics>()?.trust_save() };
