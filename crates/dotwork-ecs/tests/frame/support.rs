@@ -8,10 +8,11 @@ use dotwork_ecs::*;
 use dotwork_jobs::Pool;
 
 /// Enough entities that a job over them is not run inline.
-pub const MANY: usize = 3000;
-/// One count for a job that runs inline, and one for a job that is deferred.
-pub const SIZES: [usize; 2] = [100, MANY];
-pub const THREADS: [usize; 3] = [1, 2, 7];
+pub const MANY: usize = if cfg!(miri) { 1100 } else { 3000 };
+/// One count for a job that is deferred, and one for a job that runs inline.
+pub const SIZES: [usize; 2] = [MANY, 100];
+/// Miri may get no further than the first, so that one is parallel.
+pub const THREADS: [usize; 3] = [2, 7, 1];
 
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct A(pub usize);

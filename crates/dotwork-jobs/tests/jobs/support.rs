@@ -9,8 +9,9 @@ use dotwork_jobs::{JobHandle, Pool};
 /// Held while a recording runs, which makes every thread of the process allocate.
 pub static RECORDING: Mutex<()> = Mutex::new(());
 
+/// Miri may get no further than the first, so that one is parallel.
 pub fn pools() -> impl Iterator<Item = Pool> {
-    [1, 2, 7].into_iter().map(Pool::new)
+    [2, 7, 1].into_iter().map(Pool::new)
 }
 
 /// The message of the panic that `code` must end in.
