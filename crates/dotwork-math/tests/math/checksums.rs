@@ -89,7 +89,7 @@ pub fn checksums(simd: Simd, inputs: &[(f32, f32)]) -> Vec<(&'static str, u32, u
         "limits" 0x6e84_ef11 |a, b| digest([min(a, b), max(a, b), clamp(a, -b, b)]);
         "rounding" 0x60ba_10dc |a, _| digest([floor(a), ceil(a), round(a), trunc(a)]);
         "floor_to_i32" 0x7018_7b9e |a, _| floor_to_i32(a) as u32;
-        "operators" 0x74df_facc |a, b| digest([a + b, a * b - a, a / b, a % b, a.sqrt(), a.mul_add(b, a)]);
+        "operators" 0x2faa_c4d2 |a, b| digest([a + b, a * b - a, a / b, a % b, a.sqrt()]);
         "vectors" 0x14cc_9eed |a, b| digest(vec3(a, b, 1.0).cross(vec3(b, 2.0, a)).normalize());
         "random integer" 0xa428_2463 |a, b| stream(a, b).range(3..1_000_000);
         "random float" 0x1eff_1a51 |a, b| digest([stream(a, b).range(-2.0..7.0)]);

@@ -9,7 +9,8 @@ fn rounding_matches_the_standard_library_bit_for_bit() {
     for x in sweep(0.0, f32::MAX).chain(sweep(0.25, 5e9)).chain(edges()) {
         assert!(identical(floor(x), x.floor()), "floor {x:e}");
         assert!(identical(ceil(x), x.ceil()), "ceil {x:e}");
-        assert!(identical(round(x), x.round()), "round {x:e}");
+        // MinGW's `roundf` takes the float just below a half to 1.
+        assert!(identical(round(x), f64::from(x).round() as f32), "round {x:e}");
         assert!(identical(trunc(x), x.trunc()), "trunc {x:e}");
         assert_eq!(floor_to_i32(x), x.floor() as i32, "{x:e}");
     }
