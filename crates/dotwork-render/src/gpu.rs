@@ -6,6 +6,7 @@ use dotwork_math::UVec2;
 use pollster::block_on;
 
 use crate::Error;
+use crate::adapter::open_best;
 
 /// A graphics device, with wgpu's handles for whoever else draws on it. Clones share the device.
 ///
@@ -39,7 +40,7 @@ struct Trouble {
 }
 
 impl Gpu {
-    /// Opens the best device, for drawing without a window.
+    /// Opens the best device that works, for drawing without a window.
     ///
     /// # Errors
     /// If there is no adapter that can run compute shaders.
@@ -61,26 +62,7 @@ impl Gpu {
     }
 
     fn open(instance: wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, Error> {
-        let preference = wgpu::PowerPreference::from_env();
-        let adapter = block_on(instance.request_adapter(&wgpu::RequestAdapterOptions {
-            power_preference: preference.unwrap_or(wgpu::PowerPreference::HighPerformance),
-            compatible_surface: surface,
-            ..Default::default()
-        }));
-        let adapter = adapter.map_err(|error| Error::NoAdapter { reason: error.to_string() })?;
-        // Only OpenGL, which another crate in the build may turn on, can lack these.
-        let needed = wgpu::DownlevelFlags::COMPUTE_SHADERS | wgpu::DownlevelFlags::VERTEX_STORAGE;
-        if !adapter.get_downlevel_capabilities().flags.contains(needed) {
-            let reason = format!("{:?} lacks {needed:?}", adapter.get_info().name);
-            return Err(Error::NoAdapter { reason });
-        }
-        let opened = block_on(adapter.request_device(&wgpu::DeviceDescriptor {
-            label: Some("dotwork"),
-            required_limits: adapter.limits(),
-            ..Default::default()
-        }));
-        let (device, queue) =
-            opened.map_err(|error| Error::NoAdapter { reason: error.to_string() })?;
+        let (adapter, device, queue) = open_best(&instance, surface)?;
         let trouble = Arc::new(Trouble::default());
         let (on_loss, on_error) = (trouble.clone(), trouble.clone());
         device.set_device_lost_callback(move |kind, message| {

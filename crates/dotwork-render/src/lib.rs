@@ -21,6 +21,7 @@
 
 #![forbid(unsafe_code)]
 
+mod adapter;
 mod assets;
 mod device;
 mod error;
