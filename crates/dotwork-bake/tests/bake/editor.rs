@@ -79,9 +79,10 @@ pub fn remove(at: &str) -> Edit {
 }
 
 pub struct Editor {
-    pub folder: Folder,
     pub world: World,
     pub scene: EditableScene,
+    /// Dropped last, since Windows may not remove a folder that is being watched.
+    pub folder: Folder,
 }
 
 impl Editor {

@@ -10,9 +10,10 @@ use crate::game::*;
 use crate::support::{Folder, objects};
 
 struct Game {
-    folder: Folder,
     world: World,
     live: LiveBake,
+    /// Dropped last, since Windows may not remove a folder that is being watched.
+    folder: Folder,
 }
 
 impl Game {
