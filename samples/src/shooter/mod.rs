@@ -17,7 +17,6 @@ mod health;
 mod player;
 
 use dotwork::prelude::*;
-use dotwork::scene::Migrations;
 pub use enemies::{Enemy, Waves};
 pub use guns::Bullet;
 pub use health::Health;
@@ -108,18 +107,8 @@ pub fn app() -> App {
         .systems_in(Consequences, (enemies::spawn, start_rounds))
         .systems_in(groups::Simulation, (effects::swell, effects::scatter))
         .systems_in(groups::Simulation, (board::show_score, board::show_health))
-        .saves(0, |_| Migrations::new().then(resume_exactly))
         .title("Shooter")
         .scene_source(crate::scenes::find("shooter.toml"))
-}
-
-/// Makes `--load` give the bits of a run that never stopped. A game whose players swap saves leaves
-/// this out.
-#[expect(unsafe_code, reason = "Rapier does not check its stored state")]
-fn resume_exactly(world: &mut World) -> Result {
-    // SAFETY: Only `--load` reads a save, and this sample's is for the files that its `--save` wrote.
-    unsafe { world.resource_mut::<Physics>()?.trust_save() };
-    Ok(())
 }
 
 /// Starts a round a while after the player has died, and at once when a person takes over.
