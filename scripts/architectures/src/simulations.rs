@@ -1,46 +1,44 @@
-//! The state hashes of samples, each baked from a scene in memory and run for two seconds.
+//! The state hashes of samples, each baked from a scene in memory.
 
 use dotwork::Options;
 use dotwork::bake::SceneSource;
 use dotwork::math::Simd;
 use dotwork::prelude::*;
-use dotwork_samples::{boids, scatter, wave};
-
-const FRAMES: u64 = 120;
-
-const WAVE: &str = include_str!("../../../samples/scenes/wave.toml");
-const SCATTER: &str = include_str!("../../../samples/scenes/scatter.toml");
-const BOIDS: &str = include_str!("../../../samples/scenes/boids.toml");
-const CUBE: &str = include_str!("../../../samples/scenes/prefabs/cube.toml");
-const STAGE: &str = include_str!("../../../samples/scenes/prefabs/stage.toml");
+use dotwork_samples::scenes::FILES;
+use dotwork_samples::{boids, scatter, shooter, wave};
 
 pub fn hashes(simd: Simd) -> Result<Vec<(&'static str, u64)>> {
     // More cubes, so that they fill several chunks, and fewer fish, so that an emulator is quick.
-    let many_cubes =
-        edit(&edit(SCATTER, "batch = 5", "batch = 500")?, "total = 500", "total = 5000")?;
-    let few_fish = edit(BOIDS, "count = 100_000", "count = 3_000")?;
+    let many_cubes = [("batch = 5", "batch = 500"), ("total = 500", "total = 5000")];
+    let few_fish = [("count = 100_000", "count = 3_000")];
     Ok(vec![
-        ("wave", run(wave::app(), WAVE, simd)?),
-        ("scatter", run(scatter::app(), &many_cubes, simd)?),
-        ("boids", run(boids::app(), &few_fish, simd)?),
+        ("wave", run(wave::app(), scene("wave.toml", &[])?, 120, simd)?),
+        ("scatter", run(scatter::app(), scene("scatter.toml", &many_cubes)?, 120, simd)?),
+        ("boids", run(boids::app(), scene("boids.toml", &few_fish)?, 120, simd)?),
+        // Long enough for crowds, explosions and sleeping crates.
+        ("shooter", run(shooter::app(), scene("shooter.toml", &[])?, 3600, simd)?),
     ])
 }
 
-fn edit(scene: &str, old: &str, new: &str) -> Result<String> {
-    match scene.contains(old) {
-        true => Ok(scene.replace(old, new)),
-        false => Err(Failure::new(format_args!("a sample's scene no longer says `{old}`"))),
+/// A sample's scene with some of its text replaced, and the files that it places.
+fn scene(file: &str, edits: &[(&str, &str)]) -> Result<SceneSource> {
+    let found = FILES.iter().find(|(name, _)| *name == file);
+    let mut text = found.ok_or_else(|| Failure::new(format!("no scene is {file}")))?.1.to_owned();
+    for (old, new) in edits {
+        if !text.contains(old) {
+            return Err(Failure::new(format!("{file} no longer says `{old}`")));
+        }
+        text = text.replace(old, new);
     }
+    let edited = SceneSource::text("scene.toml", text);
+    Ok(FILES.iter().fold(edited, |all, (name, text)| all.with_file(name, text)))
 }
 
-fn run(app: App, scene: &str, simd: Simd) -> Result<u64> {
+fn run(app: App, scene: SceneSource, frames: u64, simd: Simd) -> Result<u64> {
     let mut options = Options::default();
     options.simd = Some(simd);
     options.threads = Some(if cfg!(target_family = "wasm") { 1 } else { 3 });
-    let source = SceneSource::text("scene.toml", scene)
-        .with_file("prefabs/cube.toml", CUBE)
-        .with_file("prefabs/stage.toml", STAGE);
-    let mut app = app.scene_source(source).start(&options)?;
-    app.step(FRAMES)?;
+    let mut app = app.scene_source(scene).start(&options)?;
+    app.step(frames)?;
     Ok(app.finish()?.state_hash()?)
 }
