@@ -4,7 +4,7 @@ use dotwork::Options;
 use dotwork::bake::SceneSource;
 use dotwork::math::Simd;
 use dotwork::prelude::*;
-use dotwork_samples::scenes::FILES;
+use dotwork_samples::scenes::{FILES, built_in};
 use dotwork_samples::{boids, scatter, shooter, wave};
 
 pub fn hashes(simd: Simd) -> Result<Vec<(&'static str, u64)>> {
@@ -30,8 +30,7 @@ fn scene(file: &str, edits: &[(&str, &str)]) -> Result<SceneSource> {
         }
         text = text.replace(old, new);
     }
-    let edited = SceneSource::text("scene.toml", text);
-    Ok(FILES.iter().fold(edited, |all, (name, text)| all.with_file(name, text)))
+    Ok(built_in(file).with_file(file, text))
 }
 
 fn run(app: App, scene: SceneSource, frames: u64, simd: Simd) -> Result<u64> {
