@@ -60,12 +60,12 @@ fn barrel() -> PrefabRef {
     PrefabRef::new("props/barrel.toml")
 }
 
-fn named(world: &World, name: &str) -> Entity {
+pub fn named(world: &World, name: &str) -> Entity {
     let has_it = |&entity: &Entity| world.try_get::<Name>(entity).is_some_and(|it| **it == *name);
     world.entities().find(has_it).unwrap()
 }
 
-fn at(x: f32, y: f32, z: f32) -> (LocalTransform, LocalToWorld) {
+pub fn at(x: f32, y: f32, z: f32) -> (LocalTransform, LocalToWorld) {
     (LocalTransform::from_xyz(x, y, z), LocalToWorld::default())
 }
 

@@ -4,6 +4,8 @@
 //! line in `stored.txt`.
 
 mod library;
+mod variants;
+mod views;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -11,7 +13,7 @@ use std::fs;
 use dotwork::describe::{Shape, Value};
 use dotwork::ecs::{ChunkRef, OfSystem};
 use dotwork::prelude::*;
-use dotwork::scene::SceneFile;
+use dotwork::scene::{FromSection, SceneFile};
 
 /// The time, and each component of each entity in the chunks that are `wanted`.
 fn contents(world: &World, wanted: fn(&ChunkRef) -> bool) -> Result<BTreeSet<String>> {
@@ -33,31 +35,86 @@ fn assert_same(stored: &BTreeSet<String>, today: &BTreeSet<String>) {
     assert!(stored == today, "only as stored: {lost:#?}\nonly today: {new:#?}");
 }
 
-#[test]
-fn a_baked_scene_of_the_first_release_loads_with_its_values() -> Result {
+#[track_caller]
+fn assert_scene_holds(path: &str, mut level: World) -> Result {
     let (mut loaded, mut moved) = (World::new(), World::new());
-    let file = SceneFile::open("tests/app/formats/library-1.scene")?;
-    file.load_into(&mut loaded, &library::types())?;
-    moved.move_from(&mut library::level()?);
+    SceneFile::open(path)?.load_into(&mut loaded, &library::types())?;
+    moved.move_from(&mut level);
     assert_same(&contents(&loaded, |_| true)?, &contents(&moved, |_| true)?);
     Ok(())
 }
 
-#[test]
-fn a_save_of_the_first_release_loads_with_its_values_and_plays_on() -> Result {
-    let (mut resumed, mut straight) = (library::program()?, library::game()?);
-    resumed.load("tests/app/formats/library-1.save")?;
+/// Runs frames. A load may report once more the bodies that were refused before the save.
+fn play(app: &mut RunningApp, frames: u64) -> Result {
+    (0..frames).try_for_each(|_| match app.step(1) {
+        Err(error) if error.to_string().contains("physics leaves out") => Ok(()),
+        outcome => outcome,
+    })
+}
+
+/// Loads a save into `resumed`, and compares it with `straight` now and five frames later.
+#[track_caller]
+fn assert_save_plays_as(path: &str, mut resumed: RunningApp, mut straight: RunningApp) -> Result {
+    resumed.load(path)?;
     for frames in [0, 5] {
-        resumed.step(frames)?;
+        play(&mut resumed, frames)?;
         straight.step(frames)?;
         let [stored, today] = [&resumed, &straight].map(|app| app.world());
 
-        // Another version of Rapier may give a body other bits.
-        let has_no_body = |chunk: &ChunkRef| chunk.get::<Body>().is_none();
+        // Another version of Rapier may give a body, and so its parts, other bits.
+        let has_no_body = |chunk: &ChunkRef| {
+            let is_part = chunk.get::<Collider>().is_some() && chunk.get::<Parent>().is_some();
+            chunk.get::<Body>().is_none() && !is_part
+        };
         assert_same(&contents(stored, has_no_body)?, &contents(today, has_no_body)?);
-        let speed = |world: &World| world.singleton::<Velocity>().map(|it| it.linear);
-        assert!(speed(stored)?.distance(speed(today)?) < 0.05);
+        for entity in today.entities().filter(|&entity| today.has::<Body>(entity)) {
+            assert_eq!(stored.get::<Body>(entity)?, today.get::<Body>(entity)?);
+            assert_eq!(stored.try_get::<Collider>(entity), today.try_get::<Collider>(entity));
+            let speed = |world: &World| {
+                world.try_get::<Velocity>(entity).map_or(Vec3::ZERO, |velocity| velocity.linear)
+            };
+            assert!(speed(stored).distance(speed(today)) < 0.05, "{entity}");
+        }
     }
+    Ok(())
+}
+
+#[test]
+fn a_baked_scene_of_the_first_release_loads_with_its_values() -> Result {
+    assert_scene_holds("tests/app/formats/library-1.scene", library::level()?)?;
+    assert_scene_holds(variants::SCENE, variants::level()?)
+}
+
+#[test]
+fn a_save_of_the_first_release_loads_with_its_values_and_plays_on() -> Result {
+    assert_save_plays_as("tests/app/formats/library-1.save", library::program()?, library::game()?)
+}
+
+#[test]
+fn a_save_of_the_first_release_goes_on_streaming_from_its_scene_and_plays_its_commands() -> Result {
+    let path = "tests/app/formats/variants-1.save";
+    assert_save_plays_as(path, variants::program()?, variants::game()?)?;
+
+    let mut app = variants::program()?;
+    app.load(path)?;
+    play(&mut app, 5)?;
+    let world = app.world();
+    assert!(world.has::<FromSection>(library::named(world, "Latecomer")));
+    assert!(world.has::<Prefab>(library::named(world, "Crate")));
+    assert!(world.has::<Parent>(library::named(world, "Pane")));
+    Ok(())
+}
+
+#[test]
+fn cameras_and_lights_of_the_first_release_load_with_their_poses() -> Result {
+    assert_scene_holds("tests/app/formats/views-1.scene", views::level()?)?;
+    assert_save_plays_as("tests/app/formats/views-1.save", views::program()?, views::game()?)
+}
+
+#[test]
+fn a_blob_that_the_first_release_wrote_by_itself_loads_with_its_value() -> Result {
+    let bytes = fs::read("tests/app/formats/surface-1.blob")?;
+    assert_eq!(Blob::<Surface>::from_bytes(&bytes, 3)?.to_value()?, variants::surface());
     Ok(())
 }
 
