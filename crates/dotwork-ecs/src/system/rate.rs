@@ -1,5 +1,7 @@
 //! How often a group runs in a frame.
 
+use std::any::Any;
+
 use dotwork_describe::Describe;
 
 use super::Time;
@@ -15,8 +17,10 @@ const LONGEST_STEP: f64 = 10.0;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct RateContext {
-    /// The time outside the group.
+    /// The time outside the group, less the time for which the group was switched off.
     pub time: Time,
+    /// The elapsed time at which this update began. A rate that has never ticked counts from here.
+    pub start: f64,
     /// The world's cap on the time of a frame.
     pub max_delta: f64,
     /// How often the group has run in this update so far.
@@ -64,9 +68,29 @@ impl<R: Rate> AnyRate for R {
     }
 }
 
-/// Runs first at time 0, and then once for each whole step that has passed.
+/// The newest tick of a rate, if it is one of the library's and has ticked.
+pub(super) fn last_tick(rate: &dyn AnyRate) -> Option<Time> {
+    let rate: &dyn Any = rate;
+    let fixed = rate.downcast_ref::<FixedRate>().and_then(|rate| rate.last);
+    fixed.or_else(|| rate.downcast_ref::<VariableRate>()?.last)
+}
+
+/// Has a rate that never ticked go on from the one that it replaces, if they are of one kind.
+pub(super) fn carry_progress(old: &dyn AnyRate, new: &mut dyn Any) {
+    if (old as &dyn Any).type_id() != (*new).type_id() {
+        return;
+    }
+    if let Some(new) = new.downcast_mut::<FixedRate>() {
+        new.last = new.last.or(last_tick(old));
+    } else if let Some(new) = new.downcast_mut::<VariableRate>() {
+        new.last = new.last.or(last_tick(old));
+    }
+}
+
+/// Runs first at the start of its first update, and then once for each whole step that has passed.
 ///
-/// So a first update of one step has two ticks, at 0 and at the step, and `n` such updates `n + 1`.
+/// So in a new world a first update of one step has two ticks, at 0 and at the step, and `n` such
+/// updates `n + 1`.
 ///
 /// In one frame its time advances by at most the world's cap, or one step if that is more. What
 /// is left is made up for in later frames.
@@ -142,11 +166,11 @@ impl Rate for FixedRate {
         if context.ticks == 0 {
             // A loaded rate may hold anything, and must still end its update.
             self.step = self.step.clamp(SHORTEST_STEP, LONGEST_STEP);
-            self.frame_start = self.last.map_or(0.0, Time::elapsed);
+            self.frame_start = self.last.map_or(context.start, Time::elapsed);
         }
-        let (at, tick) = self
-            .last
-            .map_or((0.0, 1), |last| (last.elapsed() + self.step, last.tick().wrapping_add(1)));
+        let (at, tick) = self.last.map_or((context.start, 1), |last| {
+            (last.elapsed() + self.step, last.tick().wrapping_add(1))
+        });
         let limit = self.limit(context);
         let is_due = self.last.is_none_or(|last| last.elapsed() < at && at <= limit + TOLERANCE);
         is_due.then(|| *self.last.insert(Time::new(at, self.step).with_tick(tick)))
@@ -154,7 +178,7 @@ impl Rate for FixedRate {
 }
 
 /// Runs on its first update, and then whenever an interval has passed, at most once a frame. Its
-/// delta is the time since it last ran.
+/// delta is the time since it last ran, less any for which it was switched off.
 #[derive(Describe, Clone, Debug, PartialEq)]
 pub struct VariableRate {
     interval: f64,

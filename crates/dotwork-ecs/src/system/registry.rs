@@ -5,6 +5,8 @@ use std::cell::RefCell;
 
 use super::config::Source;
 use super::groups::ROOTS;
+use super::pacing::Pacing;
+use super::rate::carry_progress;
 use super::roster::Roster;
 use super::table::{Condition, Kind, Node};
 use super::{
@@ -142,6 +144,7 @@ impl World {
             kind: Kind::Group,
             body: RefCell::new(None),
             rate: config.rate,
+            pacing: Pacing::default(),
             parent: None,
             members: Roster::default(),
             order: None,
@@ -279,17 +282,20 @@ impl World {
         Ok(())
     }
 
-    /// Gives a system or group another rate.
+    /// Gives a system or group another rate. A new [`FixedRate`](crate::FixedRate) or
+    /// [`VariableRate`](crate::VariableRate) that replaces one of its own kind counts on from that
+    /// one's last tick.
     ///
     /// # Errors
     /// If it is not in this world.
     pub fn set_rate<M>(
         &mut self,
         system: impl SystemLabel<M>,
-        rate: impl Rate,
+        mut rate: impl Rate,
     ) -> Result<(), Error> {
         let index = self.locate_system(system)?;
         let node = self.systems.node_mut(index);
+        node.rate.iter().for_each(|old| carry_progress(&**old, &mut rate));
         node.rate = Some(Box::new(rate));
         self.queues.of_ticks(node.type_id, node.name);
         Ok(())

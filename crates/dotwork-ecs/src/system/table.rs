@@ -9,6 +9,7 @@ use dotwork_jobs::raw::Fence;
 use super::body::Body;
 use super::config::Placement;
 use super::names::Key;
+use super::pacing::Pacing;
 use super::rate::AnyRate;
 use super::roster::Roster;
 use super::{SystemId, SystemKey};
@@ -39,6 +40,7 @@ pub(super) struct Node {
     /// It is taken out while it runs, like `rate`.
     pub body: RefCell<Option<Box<dyn Body + Send>>>,
     pub rate: Option<Box<dyn AnyRate>>,
+    pub pacing: Pacing,
     pub parent: Option<usize>,
     /// In the order of adding.
     pub members: Roster,

@@ -33,11 +33,21 @@ impl Time {
         Self { tick, ..self }
     }
 
+    /// The elapsed time before this update.
+    pub(super) fn start(self) -> f64 {
+        self.elapsed - self.delta
+    }
+
+    pub(super) fn earlier_by(self, seconds: f64) -> Self {
+        Self { elapsed: self.elapsed - seconds, ..self }
+    }
+
     pub(crate) fn is_finite(self) -> bool {
         self.elapsed.is_finite() && self.delta.is_finite()
     }
 
-    /// Seconds since the world began, this update included.
+    /// Seconds since the world began, this update included. Inside a rate, less the time for which
+    /// that was switched off.
     #[inline]
     pub const fn elapsed(self) -> f64 {
         self.elapsed

@@ -13,7 +13,9 @@ use dotwork_jobs::raw::Mode;
 
 use super::body::{Body, Checked, OfFunction};
 use super::groups::ROOTS;
+use super::rate::last_tick;
 use super::table::{Condition, Kind, Node};
+use super::tick_events::Unread;
 use super::{Access, FixedRate, RateContext, Signature, SystemFunction, SystemLabel, short_name};
 use crate::commands::QueueId;
 use crate::job::{discard_panic, panic_message};
@@ -262,7 +264,8 @@ impl World {
             return self.stop(index);
         }
         self.while_busy(index, |world| {
-            if !world.systems.node(index).is_started {
+            let was_running = world.systems.node(index).is_started;
+            if !was_running {
                 if !world.start(index) {
                     return;
                 }
@@ -273,16 +276,22 @@ impl World {
             }
             match world.systems.node(index).rate {
                 None => world.tick(index),
-                Some(_) => world.tick_at_rate(index),
+                Some(_) => world.tick_at_rate(index, was_running),
             }
         });
     }
 
     #[inline(never)]
-    fn tick_at_rate(&mut self, index: usize) {
-        let outer = self.clock.now;
+    fn tick_at_rate(&mut self, index: usize, was_running: bool) {
+        let (outer, node) = (self.clock.now, self.systems.node_mut(index));
+        let last_tick = node.rate.as_deref().and_then(last_tick);
+        let time = node.pacing.begin_turn(outer, was_running, last_tick);
+        // The world's first update begins at 0, even if the time was set before it.
+        let is_first = self.queues.end_of_tick.is_none() && outer.tick() <= 1 && !was_running;
+        let start = if is_first { 0.0 } else { time.start().max(0.0) };
+        self.with_unread(index, Unread::collect);
         for ticks in 0.. {
-            let context = RateContext { time: outer, max_delta: self.clock.max_delta, ticks };
+            let context = RateContext { time, start, max_delta: self.clock.max_delta, ticks };
             if ticks == LONG_BACKLOG {
                 self.skip_idle_ticks(index, context);
             }
@@ -292,6 +301,7 @@ impl World {
                 node.was_not_due = ticks == 0;
                 break;
             };
+            self.with_unread(index, Unread::begin_tick);
             self.clock.now = time;
             let node = self.systems.node(index);
             let queue = self.queues.of_ticks(node.type_id, node.name);
@@ -301,9 +311,18 @@ impl World {
                     world.tick(index);
                     world.end_tick(index, queue);
                 },
-                |world| (world.clock.now, world.queues.end_of_tick) = (outer, outer_queue),
+                |world| {
+                    (world.clock.now, world.queues.end_of_tick) = (outer, outer_queue);
+                    Unread::end_tick(world);
+                },
             );
         }
+    }
+
+    fn with_unread(&mut self, index: usize, work: fn(&mut Unread, &Self)) {
+        let mut unread = std::mem::take(&mut self.systems.node_mut(index).pacing.unread);
+        work(&mut unread, self);
+        self.systems.node_mut(index).pacing.unread = unread;
     }
 
     /// Takes a fixed group whose ticks do nothing to the end of this update at once.
