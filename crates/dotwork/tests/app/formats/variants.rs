@@ -108,12 +108,6 @@ fn add_bodies(world: &mut World) -> Result {
     Ok(world.set_enabled::<Collider>(off, false)?)
 }
 
-pub fn prefab() -> (World, Entity) {
-    let mut world = World::new();
-    let root = world.spawn((Name::new("Crate"), Prefab, Drawable::CUBE.components()));
-    (world, root)
-}
-
 pub fn program() -> Result<RunningApp> {
     App::new().physics().start(&Options::default())
 }
