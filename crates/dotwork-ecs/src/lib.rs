@@ -79,7 +79,7 @@ pub use storage::{CHUNK_ROWS, EntityMap, RowMask};
 pub use system::{
     Cache, FixedRate, Group, IntoSystem, Jobs, Local, ParamSet, Params, Peer, Plugin, Rate,
     RateContext, Single, System, SystemConfig, SystemEntity, SystemId, SystemInfo, SystemKey,
-    SystemOptions, SystemParam, Time, VariableRate, groups,
+    SystemOptions, SystemParam, TickEvents, Time, VariableRate, groups,
 };
 pub use world::{ChunkRef, ErrorPolicy, Report, Res, ResMut, Targets, World};
 

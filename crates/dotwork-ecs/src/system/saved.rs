@@ -2,6 +2,7 @@
 
 use dotwork_describe::StateHasher;
 
+use super::pacing::Pacing;
 use super::params::QueryState;
 use super::rate::AnyRate;
 use super::table::{Node, Systems};
@@ -44,6 +45,7 @@ pub(super) struct SavedSystem {
     /// Null, unless a parameter gives the entity.
     pub given_entity: Entity,
     pub rate: Option<Box<dyn AnyRate>>,
+    pub pacing: Pacing,
     /// Whether the first of `values` is a struct's state. The others are locals.
     pub has_state: bool,
     pub values: Vec<Box<dyn Capture>>,
@@ -76,6 +78,7 @@ impl SavedSystem {
         (self.is_started, self.last_run) = (node.is_started, node.last_run);
         (self.entity, self.given_entity, self.has_state) = (node.entity, Entity::NULL, false);
         copy_rate(&mut self.rate, &node.rate);
+        self.pacing.clone_from(&node.pacing);
         self.queries.clear();
         let (mut count, mut result) = (0, Ok(()));
         node.pieces(|piece| match piece {
@@ -154,6 +157,7 @@ impl Systems {
         for copy in &saved.0 {
             let node = self.node_mut(copy.index);
             copy_rate(&mut node.rate, &copy.rate);
+            node.pacing.clone_from(&copy.pacing);
             let (mut values, mut queries) = (copy.values.iter(), copy.queries.iter());
             node.pieces(|piece| match piece {
                 Piece::Query(query) => {

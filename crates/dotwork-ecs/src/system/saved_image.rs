@@ -1,5 +1,6 @@
 //! The [saved](super::saved) state of systems as part of an [`Image`], and back.
 
+use super::pacing::Pacing;
 use super::saved::{SavedSystem, SavedSystems};
 use crate::image::{Image, KnownTypes, SystemImage, invalid, numbered, quoted};
 use crate::query::Filters;
@@ -13,12 +14,13 @@ impl SavedSystem {
     /// The names of the rate, if there is one, and of the values.
     fn value_names(&self) -> Vec<String> {
         let role = |index| if index == 0 && self.has_state { "state" } else { "local" };
-        numbered(self.rate.iter().map(|_| RATE).chain((0..self.values.len()).map(role)))
+        let of_rate = self.rate.iter().flat_map(|_| [RATE, "pacing"]);
+        numbered(of_rate.chain((0..self.values.len()).map(role)))
     }
 
     fn export(&self, name: String) -> Result<SystemImage, Error> {
-        let rate = self.rate.as_deref().map(|rate| rate as &dyn Capture);
-        let values = rate.into_iter().chain(self.values.iter().map(|value| &**value));
+        let rate = self.rate.as_deref().map(|rate| [rate as &dyn Capture, &self.pacing]);
+        let values = rate.into_iter().flatten().chain(self.values.iter().map(|value| &**value));
         let values = values.zip(self.value_names()).map(|(value, role)| {
             value.export(&role, &format_args!("`{role}` of the system `{name}`"))
         });
@@ -43,8 +45,12 @@ impl SavedSystem {
         (self.entity, self.given_entity) = (image.entity, image.entity.unwrap_or(Entity::NULL));
 
         let names = self.value_names();
-        let rate = self.rate.as_deref_mut().map(|rate| rate as &mut dyn Capture);
-        let values = rate.into_iter().chain(self.values.iter_mut().map(|value| &mut **value));
+        // A save of format 1 has none, and that of the game in progress would not fit its rate.
+        self.pacing = Pacing::default();
+        let rate =
+            self.rate.as_deref_mut().map(|rate| [rate as &mut dyn Capture, &mut self.pacing]);
+        let values =
+            rate.into_iter().flatten().chain(self.values.iter_mut().map(|value| &mut **value));
         let mut unread: Vec<_> = names.into_iter().zip(values).collect();
         for value in &image.values {
             let what = format!("{} of {what}", quoted(&value.name));

@@ -116,3 +116,135 @@ fn sys_19_a_custom_rate_is_asked_until_it_declines() -> Result {
     }
     Ok(())
 }
+
+#[derive(Group)]
+struct Level;
+#[derive(Component)]
+struct Playing;
+
+/// A rate of the user's own, which works off all time since its last tick.
+#[derive(dotwork_describe::Describe, Clone)]
+struct Tenths(f64);
+
+impl Rate for Tenths {
+    fn next_tick(&mut self, context: RateContext) -> Option<Time> {
+        (self.0 + 0.1 <= context.time.elapsed() + 1e-9).then(|| {
+            self.0 += 0.1;
+            Time::new(self.0, 0.1)
+        })
+    }
+}
+
+#[test]
+fn sys_23_a_paused_rate_gives_the_ticks_that_it_would_have_given_with_no_pause() -> Result {
+    let rates: [fn(SystemConfig) -> SystemConfig; 3] = [
+        |system| system.rate(FixedRate::new(0.1)),
+        |system| system.rate(VariableRate::new(0.1)),
+        |system| system.rate(Tenths(0.0)),
+    ];
+    let switches: [fn(&mut World, SystemId, bool) -> Result; 4] = [
+        |world, system, is_on| Ok(world.set_system_enabled(system, is_on)?),
+        |world, _, is_on| Ok(world.set_system_enabled(Level, is_on)?),
+        |world, system, is_on| match is_on {
+            true => Ok(world.add_to_group(Level, system)?),
+            false => Ok(world.remove_from_group(Level, system)?),
+        },
+        |world, _, _| {
+            match world.find_singleton::<Playing>()? {
+                Some(entity) => _ = world.despawn(entity),
+                None => _ = world.spawn(Playing),
+            }
+            Ok(())
+        },
+    ];
+    for (with_rate, switch) in rates.into_iter().flat_map(|rate| switches.map(|it| (rate, it))) {
+        let play = |pause: usize| -> Result<Vec<String>> {
+            let (mut world, log, mut frames) = (world_on(1), Log::default(), Vec::new());
+            world.spawn(Playing);
+            world.add_system(Level.require::<With<Playing>>())?;
+            let system = world.add_system(with_rate(clock(&log)).in_group(Level))?;
+            for _ in 0..3 {
+                frames.extend((0..7).map(|_| frame(&mut world, &log, 0.04)));
+                switch(&mut world, system, false)?;
+                assert!((0..pause).all(|_| frame(&mut world, &log, 0.03).is_empty()));
+                switch(&mut world, system, true)?;
+            }
+            Ok(frames)
+        };
+        assert!(play(0)?.concat().matches('/').count() >= 7);
+        assert_eq!([play(1)?, play(333)?], [play(0)?, play(0)?]);
+    }
+    Ok(())
+}
+
+#[test]
+fn sys_23_a_rate_inside_another_resumes_whichever_was_off() -> Result {
+    let (mut world, log) = (world_on(1), Log::default());
+    world.set_rate(FixedStep, FixedRate::new(0.1))?;
+    let inner = world.add_system(clock(&log).rate(FixedRate::new(0.05)).in_group(FixedStep))?;
+    assert_eq!(frame(&mut world, &log, 0.1), "0.000/0.050 0.050/0.050 0.100/0.050");
+    let outer = world.system_info(FixedStep)?.id;
+    for (off, next) in [(inner, "0.150/0.050 0.200/0.050"), (outer, "0.250/0.050 0.300/0.050")] {
+        world.set_system_enabled(off, false)?;
+        (0..50).for_each(|_| world.update(0.1));
+        world.set_system_enabled(off, true)?;
+        assert_eq!(frame(&mut world, &log, 0.1), next);
+    }
+    Ok(())
+}
+
+#[test]
+fn sys_23_a_snapshot_holds_the_pauses_so_far() -> Result {
+    let (mut world, log) = timed(FixedStep);
+    world.set_rate(FixedStep, FixedRate::new(0.1))?;
+    frame(&mut world, &log, 0.05);
+    let before = world.snapshot()?;
+    world.set_system_enabled(FixedStep, false)?;
+    (0..50).for_each(|_| world.update(0.1));
+    let during = world.snapshot()?;
+    for snapshot in [&during, &before, &during] {
+        world.restore(snapshot)?;
+        world.set_system_enabled(FixedStep, true)?;
+        assert_eq!(frame(&mut world, &log, 0.06), "0.100/0.100");
+        assert_eq!(frame(&mut world, &log, 0.1), "0.200/0.100");
+    }
+    Ok(())
+}
+
+#[test]
+fn sys_23_turning_the_time_back_does_not_stall_a_rate() -> Result {
+    let (mut world, log) = timed(FixedStep);
+    world.set_rate(FixedStep, FixedRate::new(0.1))?;
+    (0..50).for_each(|_| _ = frame(&mut world, &log, 0.1));
+    world.set_time(Time::default());
+    assert_eq!(frame(&mut world, &log, 0.1), "5.100/0.100");
+    Ok(())
+}
+
+#[test]
+fn sys_24_a_rate_that_is_added_or_switched_on_late_starts_from_the_present() -> Result {
+    let (mut world, log) = (world_on(1), Log::default());
+    let waiting = world.add_system(clock(&log).rate(FixedRate::new(0.1)).disabled())?;
+    (0..100).for_each(|_| world.update(0.1));
+    world.set_system_enabled(waiting, true)?;
+    assert_eq!(frame(&mut world, &log, 0.1), "10.000/0.100 10.100/0.100");
+    world.remove_system(waiting)?;
+
+    world.add_system(Level.rate(FixedRate::new(0.1)))?;
+    world.add_system(clock(&log).rate(FixedRate::new(0.2)).in_group(Level))?;
+    let frames = [0.1; 4].map(|seconds| frame(&mut world, &log, seconds));
+    assert_eq!(frames, ["10.000/0.200 10.200/0.200", "", "10.400/0.200", ""]);
+    Ok(())
+}
+
+#[test]
+fn sys_24_a_rate_that_replaces_another_does_not_start_over() -> Result {
+    let (mut world, log) = timed(FixedStep);
+    world.set_rate(FixedStep, FixedRate::new(0.1))?;
+    (0..100).for_each(|_| _ = frame(&mut world, &log, 0.1));
+    world.set_rate(FixedStep, FixedRate::new(0.05))?;
+    assert_eq!(frame(&mut world, &log, 0.1), "10.050/0.050 10.100/0.050");
+    *world.rate_mut::<FixedRate, _>(FixedStep)? = FixedRate::new(0.1);
+    assert_eq!(frame(&mut world, &log, 0.1), "10.100/0.100 10.200/0.100");
+    Ok(())
+}
