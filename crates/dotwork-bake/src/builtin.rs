@@ -100,7 +100,8 @@ pub enum Alpha {
     Blend,
 }
 
-/// A camera that looks along the object's -Z, with +Y up.
+/// A camera that looks along the object's -Z, with +Y up, as in glTF. Its entity is turned to face
+/// the same way with its +Z.
 #[derive(Authoring, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera {
@@ -137,7 +138,8 @@ impl From<&Camera> for graphics::Camera {
     }
 }
 
-/// A light that shines along the object's -Z, if it has a direction.
+/// A light that shines along the object's -Z, if it has a direction. Its entity is then turned to
+/// face the same way with its +Z.
 #[derive(Authoring, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Light {

@@ -1,6 +1,7 @@
 //! An object's place, in a form that splits into a local transform and a post-transform exactly.
 
 use dotwork_math::{Affine3, Mat3, Quat, Vec3};
+use dotwork_scene::graphics::FacesBackward;
 use dotwork_transform::{LocalTransform, PostTransform};
 
 use crate::Object;
@@ -16,6 +17,17 @@ pub(crate) struct Pose {
 impl Pose {
     pub(super) const IDENTITY: Self =
         Self { position: Vec3::ZERO, rotation: Quat::IDENTITY, stretch: Mat3::IDENTITY };
+    const HALF_TURN: Self = Self { rotation: FacesBackward::HALF_TURN, ..Self::IDENTITY };
+
+    /// The same place, facing the other way if `is_turned`.
+    pub(super) fn turned_if(self, is_turned: bool) -> Self {
+        if is_turned { self.then(&Self::HALF_TURN) } else { self }
+    }
+
+    /// The same pose in the world, under a parent that faces the other way if `is_turned`.
+    pub(super) fn under_turned_if(self, is_turned: bool) -> Self {
+        if is_turned { Self::HALF_TURN.then(&self) } else { self }
+    }
 
     /// Relative to the object's parent.
     pub(super) fn local(object: &Object) -> Self {

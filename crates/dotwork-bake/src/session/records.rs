@@ -40,6 +40,8 @@ pub(crate) struct Record {
     pub(crate) pose: Pose,
     /// Its section, if it moves so that its children must follow.
     pub(crate) carries: Option<u32>,
+    /// Whether its entity has the half turn of a camera or light, which its children must undo.
+    pub(crate) is_turned: bool,
     /// The object that its entity has a parent link to.
     pub(crate) linked_to: Option<Slot>,
     /// How many children have a link to it.
@@ -188,6 +190,7 @@ impl Records {
                     prefab: scene.prefab_of(index).map(|root| order[root]),
                     pose: Pose::IDENTITY,
                     carries: None,
+                    is_turned: false,
                     linked_to: None,
                     links: 0,
                     runs: Vec::new(),

@@ -7,6 +7,7 @@
 use std::collections::BinaryHeap;
 
 use dotwork_ecs::{Component, ComponentType, Disabled, Entity, Prefab, Static, World, sorting};
+use dotwork_scene::graphics::{Camera, FacesBackward, Light, Refacing};
 use dotwork_scene::{Name, Section};
 use dotwork_transform::{LocalToWorld, Parent};
 
@@ -84,12 +85,20 @@ struct Plan {
 impl BakeSession {
     pub(super) fn settle(&mut self, scene: &AuthoringScene, dirty: Vec<usize>) {
         let mut visited = Vec::with_capacity(dirty.len());
+        // The sweep borrows the session, so it cannot look at the world.
+        let is_turned = |&index: &usize| {
+            self.refacing(index, self.records.at(index).node.entity) == Refacing::HalfTurn
+        };
+        let flips = |index: &usize| is_turned(index) != self.records.at(*index).is_turned;
+        let flipped: Vec<_> = dirty.iter().copied().filter(flips).collect();
         self.descend(scene, dirty, |records, index| {
             let (role, slot) = (Role::of_primary(scene, records, index), records.order[index]);
             let moves = (role.is_dynamic || role.follows) && !role.is_baking_only;
             let carries = moves.then_some(Settings::of(scene, index).section);
             visited.push(index);
-            std::mem::replace(&mut records[slot].carries, carries) != carries
+            let has_flipped = flipped.binary_search(&index).is_ok();
+            records[slot].is_turned ^= has_flipped;
+            std::mem::replace(&mut records[slot].carries, carries) != carries || has_flipped
         });
 
         let mut parents = BinaryHeap::new();
@@ -118,6 +127,7 @@ impl BakeSession {
     fn settle_object(&mut self, scene: &AuthoringScene, index: usize) -> bool {
         let (slot, settings) = (self.records.order[index], Settings::of(scene, index));
         let (primary, carries) = (self.records[slot].node.entity, self.records[slot].carries);
+        let on_primary = Pose::IDENTITY.under_turned_if(self.records[slot].is_turned);
         let mut joins = self.records[slot].links > 0;
         for run in 0..self.records[slot].runs.len() {
             // Only the run that made an extra entity can have added to it.
@@ -133,7 +143,7 @@ impl BakeSession {
                 let own: Vec<_> = own.map(|&(_, component)| component).collect();
                 let is_baking_only = own.contains(&ComponentType::of::<BakingOnlyEntity>());
                 let role = Role::of(node, settings, carries, is_baking_only);
-                let link = (role.follows && role.has_matrix).then_some((primary, Pose::IDENTITY));
+                let link = (role.follows && role.has_matrix).then_some((primary, on_primary));
                 joins |= link.is_some();
                 self.apply(scene, index, node, &own, Plan { role, link, is_requested: true });
             }
@@ -143,7 +153,10 @@ impl BakeSession {
         let (role, record) = (Role::of_primary(scene, &self.records, index), &self.records[slot]);
         let parent = record.parent.filter(|_| role.follows && (role.has_matrix || joins));
         let local = Pose::local(&scene.objects[index]);
-        let link = parent.map(|parent| (self.records[parent].node.entity, local));
+        let link = parent.map(|parent| {
+            let parent = &self.records[parent];
+            (parent.node.entity, local.under_turned_if(parent.is_turned))
+        });
         let is_requested = link.is_some() || role.is_dynamic || !record.node.requests.is_empty();
         let is_requested = is_requested && !scene.objects[index].is_baking_only;
         let added = record.runs.iter().flat_map(|run| &run.added);
@@ -152,6 +165,18 @@ impl BakeSession {
         self.apply(scene, index, &mut node, &own, Plan { role, link, is_requested });
         self.records[slot].node = node;
         link.is_some()
+    }
+
+    /// What one of an object's entities needs for the camera or light that a baker gave it.
+    fn refacing(&self, index: usize, entity: Entity) -> Refacing {
+        let is_baked = |component| self.records.at(index).owner(entity, component).is_some();
+        match [ComponentType::of::<Camera>(), ComponentType::of::<Light>()]
+            .into_iter()
+            .any(is_baked)
+        {
+            true => Refacing::of(&self.world, entity),
+            false => Refacing::None,
+        }
     }
 
     /// `own` has the types that bakers added to the entity.
@@ -167,19 +192,26 @@ impl BakeSession {
         let Settings { is_static, section } = Settings::of(scene, index);
         let is_in_use = record.prefab.is_none_or(|root| self.prefabs.used.contains(&root));
         let local = link.map(|(_, local)| local).or(role.is_dynamic.then_some(record.pose));
-        let (local, post) = local.map(|pose| pose.split()).unzip();
         let has_matrix = role.has_matrix || link.is_some();
+        let refacing = match self.refacing(index, node.entity) {
+            // A transform that a baker wrote by hand is not the session's to turn.
+            Refacing::HalfTurn if !has_matrix => Refacing::Tag,
+            refacing => refacing,
+        };
+        let turned = |pose: Pose| pose.turned_if(refacing == Refacing::HalfTurn);
+        let (local, post) = local.map(|pose| turned(pose).split()).unzip();
         let is_primary = node.entity == record.node.entity;
         self.changed.iter_mut().for_each(|changed| changed.push(node.entity));
 
         let mut giver = Giver { world: &mut self.world, node, own, bit: 1, clash: None };
-        giver.give(has_matrix.then(|| LocalToWorld(record.pose.matrix())));
+        giver.give(has_matrix.then(|| LocalToWorld(turned(record.pose).matrix())));
         giver.give(local);
         giver.give(post.flatten());
         giver.give(link.map(|(parent, _)| Parent(parent)));
         // A baker may well give an entity another name, or a tag that it would get anyway.
         let clash = giver.clash;
         giver.give(is_primary.then(|| Name::new(object.name.clone())));
+        giver.give((refacing == Refacing::Tag).then_some(FacesBackward));
         giver.give((!object.is_active).then_some(Disabled));
         giver.give(is_static.then_some(Static));
         giver.give(record.prefab.map(|_| Prefab));

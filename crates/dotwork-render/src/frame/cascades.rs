@@ -115,7 +115,7 @@ fn corners(view: &View, near: f32, far: f32) -> impl Iterator<Item = Vec3> {
     let signs = [Vec2::ONE, Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0)];
     [near, far].into_iter().flat_map(move |depth| {
         let half = view.half_size_at(depth);
-        signs.map(|sign| view.placement.transform_point3((half * sign).extend(-depth)))
+        signs.map(|sign| view.position() + view.axes() * (half * sign).extend(-depth))
     })
 }
 

@@ -32,7 +32,7 @@ impl Lighting {
         let power = |&Light { color, intensity, .. }: &Light| {
             (Vec3::new(color.r, color.g, color.b) * intensity).max(Vec3::ZERO)
         };
-        let backward = |place: &Affine3| place.matrix3.z_axis.normalize_or(Vec3::Y);
+        let backward = |place: &Affine3| (-place.matrix3.z_axis).normalize_or(Vec3::Y);
         let mut lights: Vec<_> = lights
             .iter()
             .filter(|(light, place)| power(light).is_finite() && place.is_finite())

@@ -100,7 +100,7 @@ impl Plan {
 
 /// From the world's axes, placed at the camera, to clip space.
 fn clip_from_eye(view: &View) -> Mat4 {
-    view.view_to_clip() * Mat4::from_mat3(view.placement.matrix3.transpose())
+    view.view_to_clip() * Mat4::from_mat3(view.axes().transpose())
 }
 
 pub fn check(view: &View) -> Result<(), Error> {

@@ -13,7 +13,8 @@ use std::sync::Arc;
 use dotwork_ecs::{ChunkRef, Component, ComponentType, Disabled, Prefab, World};
 use dotwork_math::{Aabb, Affine3};
 use dotwork_scene::graphics::{
-    DetailLevel, DrawSettings, DrawTable, Drawn, Environment, Graphics, Hidden, Light, LocalBounds,
+    DetailLevel, DrawSettings, DrawTable, Drawn, Environment, FacesBackward, Graphics, Hidden,
+    Light, LocalBounds,
 };
 use dotwork_transform::LocalToWorld;
 
@@ -256,5 +257,7 @@ fn lights_of(source: ChunkRef<'_>) -> impl Iterator<Item = (Light, Affine3)> {
     let places = source.get::<LocalToWorld>();
     let place = move |row: usize| places.map_or(Affine3::IDENTITY, |all| all[row].0);
     let lights = source.get::<Light>().unwrap_or_default().iter().enumerate();
-    lights.map(move |(row, light)| (*light, place(row)))
+    let is_backward = source.get::<FacesBackward>().is_some();
+    let aim = move |place| if is_backward { FacesBackward::turned(place) } else { place };
+    lights.map(move |(row, light)| (*light, aim(place(row))))
 }

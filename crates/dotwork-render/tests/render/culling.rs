@@ -37,7 +37,7 @@ fn aim(stage: &mut Stage, random: &mut Random, middle: Vec3) {
 }
 
 fn has_corner_in_view(view: &View, matrix: &Affine3) -> bool {
-    let to_camera = view.placement.matrix3.transpose();
+    let to_camera = view.axes().transpose();
     (0..8).any(|bits| {
         let corner = Vec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -0.5 } else { 0.5 }));
         let seen = to_camera * (matrix.matrix3 * corner + (matrix.translation - view.position()));

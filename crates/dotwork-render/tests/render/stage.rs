@@ -70,7 +70,7 @@ impl Stage {
     }
 
     pub fn light(&mut self, kind: LightKind, intensity: f32, from: Vec3) -> Entity {
-        let place = compose_affine(from, Quat::look_rotation(from, Vec3::Y), Vec3::ONE);
+        let place = compose_affine(from, Quat::look_rotation(-from, Vec3::Y), Vec3::ONE);
         self.world.spawn((
             Light { kind, color: Color::WHITE, intensity, range: None },
             LocalToWorld(place),

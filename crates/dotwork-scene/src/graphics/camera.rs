@@ -5,7 +5,7 @@ use dotwork_ecs::Component;
 
 use super::Color;
 
-/// A camera that looks along its entity's -Z, with +Y up.
+/// A camera that looks along its entity's +Z, with +Y up, so `look_at` aims it.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     /// How space maps to the picture.
@@ -73,7 +73,7 @@ pub enum Projection {
     },
 }
 
-/// A light that shines along its entity's -Z, if it has a direction.
+/// A light that shines along its entity's +Z, if it has a direction.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct Light {
     /// The shape of the light.

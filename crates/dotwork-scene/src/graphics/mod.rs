@@ -1,6 +1,7 @@
 //! What a renderer draws, as data that needs no GPU.
 //!
-//! Units and conventions are glTF's. Colours are linear, with straight alpha last.
+//! Units and conventions are glTF's, except that cameras and lights face +Z as models do. Colours
+//! are linear, with straight alpha last.
 //!
 //! | To | Use |
 //! |---|---|
@@ -30,6 +31,7 @@
 mod camera;
 mod color;
 mod drawn;
+mod facing;
 mod ids;
 mod lines;
 mod material;
@@ -44,6 +46,8 @@ pub use camera::{Camera, Environment, Light, LightKind, Projection};
 pub use color::Color;
 use dotwork_ecs::{Buffer, Result, World};
 pub use drawn::{DetailLevel, DrawSettings, Drawable, Drawn, Hidden, LocalBounds};
+pub(crate) use facing::reface_all;
+pub use facing::{FacesBackward, Refacing};
 pub use ids::{MaterialId, MeshId};
 pub use lines::{DebugLine, DebugLines};
 pub use material::{
@@ -61,7 +65,7 @@ pub use view::{Frustum, Ray, View};
 pub(crate) type Components = (
     (Drawn, LocalBounds, DrawTable, DrawSettings, Hidden, DetailLevel),
     (BaseColor, Emission, Metallic, Roughness, Buffer<NamedOverride>),
-    (Camera, Light, Environment),
+    (Camera, Light, FacesBackward, Environment),
 );
 
 /// Adds the resources [`Graphics`] and [`DebugLines`], unless the world has them.

@@ -3,7 +3,7 @@
 use dotwork_math::glam::{Mat4, Vec4};
 use dotwork_math::{Aabb, Affine3, Mat3, Quat, UVec2, Vec2, Vec3, tan};
 
-use super::{Camera, Projection};
+use super::{Camera, FacesBackward, Projection};
 
 /// The tangent of half of 60 degrees, the field of view at which detail distances are true ones.
 const REFERENCE_SLOPE: f32 = 0.577_350_26;
@@ -22,7 +22,7 @@ const REFERENCE_SLOPE: f32 = 0.577_350_26;
 pub struct View {
     /// The lens.
     pub camera: Camera,
-    /// From the camera's space to the world, with no scale.
+    /// The camera's world matrix, with no scale. It looks along its +Z.
     pub placement: Affine3,
     /// The picture's width and height in pixels. It sets the aspect ratio, so pixels stay square.
     pub size: UVec2,
@@ -34,18 +34,18 @@ impl View {
 
     /// The view from a camera that has this world matrix. Its scale is ignored.
     pub fn new(camera: Camera, matrix: Affine3, size: UVec2) -> Self {
-        let back = matrix.matrix3.z_axis.normalize_or(Vec3::Z);
-        let right = matrix.matrix3.y_axis.cross(back).normalize_or(back.any_orthonormal_vector());
-        let matrix3 = Mat3::from_cols(right, back.cross(right), back);
+        let front = matrix.matrix3.z_axis.normalize_or(Vec3::Z);
+        let left = matrix.matrix3.y_axis.cross(front).normalize_or(front.any_orthonormal_vector());
+        let matrix3 = Mat3::from_cols(left, front.cross(left), front);
         let placement = Affine3 { matrix3, translation: matrix.translation };
         Self { camera, placement, size: size.max(UVec2::ONE) }
     }
 
     /// The view from `eye` towards `target`, with +Y up.
     pub fn looking_at(camera: Camera, eye: Vec3, target: Vec3, size: UVec2) -> Self {
-        // A camera looks along its -Z.
+        // Turning the axes of view space keeps the top of the picture at -Z when looking straight down.
         let matrix3 = Quat::look_rotation(eye - target, Vec3::Y).to_mat3();
-        Self::new(camera, Affine3 { matrix3, translation: eye }, size)
+        Self::new(camera, FacesBackward::turned(Affine3 { matrix3, translation: eye }), size)
     }
 
     /// Where the camera is.
@@ -55,7 +55,12 @@ impl View {
 
     /// The direction in which it looks.
     pub fn forward(&self) -> Vec3 {
-        -self.placement.matrix3.z_axis
+        self.placement.matrix3.z_axis
+    }
+
+    /// The axes of view space: to the right in the picture, up, and out of it towards the viewer.
+    pub fn axes(&self) -> Mat3 {
+        FacesBackward::turned(self.placement).matrix3
     }
 
     /// Width over height.
@@ -80,14 +85,14 @@ impl View {
         Vec2::new(half_height * self.aspect_ratio(), half_height)
     }
 
-    /// From the world to the camera's space.
+    /// From the world to [view space](Self::axes).
     pub fn world_to_view(&self) -> Mat4 {
-        let turn = self.placement.matrix3.transpose();
+        let turn = self.axes().transpose();
         let [x, y, z] = [turn.x_axis, turn.y_axis, turn.z_axis].map(|axis| axis.extend(0.0));
         Mat4::from_cols(x, y, z, (turn * -self.position()).extend(1.0))
     }
 
-    /// From the camera's space to clip space. Depth is reversed: 1 is nearest and 0 farthest.
+    /// From view space to clip space. Depth is reversed: 1 is nearest and 0 farthest.
     pub fn view_to_clip(&self) -> Mat4 {
         let (half, near, far) = (self.half_size_at(1.0), self.camera.near, self.far());
         let (z, w) = match self.camera.projection {
@@ -116,15 +121,14 @@ impl View {
     /// the camera, or level with it if the camera is orthographic.
     pub fn ray(&self, pixel: Vec2) -> Ray {
         let across = (pixel / self.size.as_vec2() * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
-        let at = |distance: f32| {
-            self.placement.matrix3 * (across * self.half_size_at(distance)).extend(-distance)
-        };
+        let at =
+            |distance: f32| self.axes() * (across * self.half_size_at(distance)).extend(-distance);
         Ray { origin: self.position() + at(0.0), direction: (at(1.0) - at(0.0)).normalize() }
     }
 
     /// Where a point appears, in pixels from the top left corner, unless it is behind the camera.
     pub fn pixel(&self, point: Vec3) -> Option<Vec2> {
-        let seen = self.placement.matrix3.transpose() * (point - self.position());
+        let seen = self.axes().transpose() * (point - self.position());
         let across = seen.truncate() / self.half_size_at(-seen.z) * Vec2::new(1.0, -1.0);
         (seen.z < 0.0).then(|| (across + 1.0) / 2.0 * self.size.as_vec2())
     }

@@ -6,7 +6,7 @@ use crate::ecs::{Entity, ResMut, Result, With, Without, World};
 use crate::input::{Input, Window};
 use crate::math::{Aabb, UVec2};
 use crate::scene::graphics::{
-    Camera, DebugLines, Drawn, Hidden, LocalBounds, View, graphics_plugin,
+    Camera, DebugLines, Drawn, FacesBackward, Hidden, LocalBounds, View, graphics_plugin,
 };
 use crate::transform::{LocalToWorld, Parent};
 
@@ -88,7 +88,11 @@ impl Viewer {
         // No system has placed an orbit camera before the first frame.
         let is_unplaced = world.time().tick() == 0 && !world.has::<Parent>(entity);
         let orbit = world.try_get::<OrbitCamera>(entity).filter(|_| is_unplaced);
-        let placement = orbit.map_or(placement, |orbit| orbit.transform().to_matrix());
+        let placement = match orbit {
+            Some(orbit) => orbit.transform().to_matrix(),
+            None if world.has::<FacesBackward>(entity) => FacesBackward::turned(placement),
+            None => placement,
+        };
         Some(View::new(camera, placement, self.size))
     }
 }

@@ -4,7 +4,7 @@ use super::{DEGREES_PER_VIEW, STEEPEST_PITCH, Unsteered, in_views, is_shift_held
 use crate::ecs::{Bundle, Component, Query, Res, Time};
 use crate::input::{Input, Key, MouseButton, Window};
 use crate::math::{self, Quat, Vec2, Vec3, vec3};
-use crate::scene::graphics::Camera;
+use crate::scene::graphics::{Camera, FacesBackward};
 use crate::transform::{LocalToWorld, LocalTransform};
 
 /// One notch of the wheel multiplies the speed by this.
@@ -37,7 +37,15 @@ impl FlyCamera {
         (self, Camera::default(), start, LocalToWorld(start.to_matrix()))
     }
 
-    fn steer(&mut self, input: &Input, look: Vec2, seconds: f32, transform: &mut LocalTransform) {
+    /// `front` is 1 for a camera that faces +Z, and -1 for one that faces backward.
+    fn steer(
+        &mut self,
+        input: &Input,
+        look: Vec2,
+        seconds: f32,
+        transform: &mut LocalTransform,
+        front: f32,
+    ) {
         if input.wheel().y != 0.0 {
             let speed = self.speed * math::pow(SPEED_PER_NOTCH, input.wheel().y);
             self.speed = math::clamp(speed, SPEEDS[0], SPEEDS[1]);
@@ -46,14 +54,14 @@ impl FlyCamera {
         let turn = in_views(look, input) * DEGREES_PER_VIEW.to_radians();
         if turn != Vec2::ZERO {
             let (angles, steepest) = (transform.rotation.to_euler(), STEEPEST_PITCH.to_radians());
-            let pitch = math::clamp(angles.x - turn.y, -steepest, steepest);
+            let pitch = math::clamp(angles.x + front * turn.y, -steepest, steepest);
             transform.rotation = Quat::from_euler(vec3(pitch, angles.y - turn.x, 0.0));
         }
 
         let right = input.axis(Key::A, Key::D) + input.axis(Key::ArrowLeft, Key::ArrowRight);
         let back = input.axis(Key::W, Key::S) + input.axis(Key::ArrowUp, Key::ArrowDown);
-        let way =
-            transform.rotation * vec3(right, 0.0, back) + Vec3::Y * input.axis(Key::Q, Key::E);
+        let way = transform.rotation * vec3(right, 0.0, back) * -front
+            + Vec3::Y * input.axis(Key::Q, Key::E);
         let speed = if is_shift_held(input) { self.speed * self.boost } else { self.speed };
         transform.translate(way.normalize_or_zero() * speed * seconds);
     }
@@ -64,11 +72,14 @@ pub(super) fn fly_cameras(
     input: Res<Input>,
     window: Res<Window>,
     unsteered: Option<Res<Unsteered>>,
-    mut cameras: Query<(&mut FlyCamera, &mut LocalTransform)>,
+    mut cameras: Query<(&mut FlyCamera, &mut LocalTransform, Option<&FacesBackward>)>,
 ) {
     if unsteered.is_some() {
         return;
     }
     let look = if window.locks_cursor { input.motion() } else { input.drag(MouseButton::Right) };
-    cameras.for_each(|(fly, transform)| fly.steer(&input, look, time.delta(), transform));
+    cameras.for_each(|(fly, transform, backward)| {
+        let front = if backward.is_some() { -1.0 } else { 1.0 };
+        fly.steer(&input, look, time.delta(), transform, front);
+    });
 }

@@ -4,7 +4,7 @@ use super::{DEGREES_PER_VIEW, STEEPEST_PITCH, Unsteered, in_views, is_shift_held
 use crate::ecs::{Bundle, Component, Query, Res};
 use crate::input::{Input, MouseButton};
 use crate::math::{self, Quat, Vec2, Vec3, vec3};
-use crate::scene::graphics::{Camera, Projection};
+use crate::scene::graphics::{Camera, FacesBackward, Projection};
 use crate::transform::{LocalToWorld, LocalTransform};
 
 /// One notch of the wheel multiplies the distance by this.
@@ -61,9 +61,14 @@ impl OrbitCamera {
 
     /// Where the fields put the camera.
     pub fn transform(&self) -> LocalTransform {
-        let rotation = Quat::from_euler(vec3(-self.pitch.to_radians(), self.yaw.to_radians(), 0.0));
-        let position = self.target + rotation * Vec3::Z * self.distance;
-        LocalTransform::from_position(position).with_rotation(rotation)
+        let position = self.target + self.axes() * Vec3::Z * self.distance;
+        LocalTransform::from_position(position)
+            .with_rotation(self.axes() * FacesBackward::HALF_TURN)
+    }
+
+    /// The rotation from view space, where X is to the right and Z towards the viewer.
+    pub(super) fn axes(&self) -> Quat {
+        Quat::from_euler(vec3(-self.pitch.to_radians(), self.yaw.to_radians(), 0.0))
     }
 
     /// Follows one frame's input. Zooming changes an orthographic projection too.
@@ -86,7 +91,7 @@ impl OrbitCamera {
                     2.0 * self.distance * math::tan(0.5 * vertical_fov)
                 }
             };
-            self.target += self.transform().rotation * vec3(-pan.x, pan.y, 0.0) * height;
+            self.target += self.axes() * vec3(-pan.x, pan.y, 0.0) * height;
         } else if turn != Vec2::ZERO {
             self.yaw = (self.yaw - turn.x * DEGREES_PER_VIEW) % 360.0;
             let pitch = self.pitch + turn.y * DEGREES_PER_VIEW;
@@ -109,14 +114,22 @@ impl OrbitCamera {
 pub(super) fn orbit_cameras(
     input: Res<Input>,
     unsteered: Option<Res<Unsteered>>,
-    mut cameras: Query<(&mut OrbitCamera, &mut Camera, &mut LocalTransform)>,
+    mut cameras: Query<(
+        &mut OrbitCamera,
+        &mut Camera,
+        &mut LocalTransform,
+        Option<&FacesBackward>,
+    )>,
 ) {
     // Only steering waits for the frame's other jobs on transforms.
     let drags = [MouseButton::Left, MouseButton::Middle, MouseButton::Right].map(|b| input.drag(b));
     if unsteered.is_none() && (drags != [Vec2::ZERO; 3] || input.wheel().y != 0.0) {
-        cameras.for_each(|(orbit, camera, _)| orbit.steer(&input, &mut camera.projection));
+        cameras.for_each(|(orbit, camera, ..)| orbit.steer(&input, &mut camera.projection));
     }
-    cameras.schedule_parallel(|(orbit, _, transform)| {
+    cameras.schedule_parallel(|(orbit, _, transform, backward)| {
         *transform = orbit.transform().with_scale(transform.scale);
+        if backward.is_some() {
+            transform.rotation = orbit.axes();
+        }
     });
 }

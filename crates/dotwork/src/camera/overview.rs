@@ -62,7 +62,7 @@ impl Overview {
 
         let up = math::tan(0.5 * FIELD_OF_VIEW) * FILL;
         let across = up * size.x as f32 / size.y as f32;
-        let to_camera = self.orbit.transform().rotation.inverse();
+        let to_camera = self.orbit.axes().inverse();
         let distance_for = |corner: Vec3| {
             let corner = to_camera * corner;
             corner.z + (corner.x.abs() / across).max(corner.y.abs() / up)

@@ -21,6 +21,12 @@ fn assert_near(actual: Vec3, expected: Vec3) {
     assert!(actual.distance(expected) < 1e-3, "{actual} is not {expected}");
 }
 
+fn aimed(eye: Vec3, target: Vec3) -> LocalTransform {
+    let mut transform = LocalTransform::from_position(eye);
+    transform.look_at(target, Vec3::Y);
+    transform
+}
+
 fn cube(app: &mut RunningApp, position: Vec3) -> Entity {
     app.world_mut().spawn(Drawable::CUBE.at(LocalTransform::from_position(position)))
 }
@@ -66,7 +72,7 @@ fn an_orbit_camera_follows_a_system_in_the_same_frame() -> Result {
 #[test]
 fn a_fly_camera_moves_the_way_it_looks() -> Result {
     let mut app = start(App::new(), [100, 100])?;
-    app.world_mut().spawn(FlyCamera { speed: 2.0, boost: 3.0 }.bundle(LocalTransform::IDENTITY));
+    app.world_mut().spawn(FlyCamera { speed: 2.0, boost: 3.0 }.bundle(aimed(Vec3::ZERO, -Vec3::Z)));
     app.input_mut()?.press(Key::W);
     app.step(1)?;
     assert_near(app.view().position(), vec3(0.0, 0.0, -1.0));
@@ -166,5 +172,72 @@ fn a_screenshot_shows_a_world_that_has_no_camera_and_leaves_it_alone() -> Result
     let (red, blue) = (picture.pixel(red.x, red.y), picture.pixel(blue.x, blue.y));
     assert!(red[0] / 2 > red[2] && blue[2] / 2 > blue[0], "{red:?} and {blue:?}");
     assert_eq!((app.render_counters().visible, app.world().state_hash()?), (2, hash));
+    Ok(())
+}
+
+#[test]
+fn trf_11_look_at_shows_the_target_through_a_camera_that_code_made() -> Result {
+    let (mut app, target) = (start(App::new(), [200, 100])?, vec3(1.0, 0.0, -2.0));
+    app.world_mut().spawn((
+        Camera::default(),
+        aimed(vec3(0.0, 3.0, 5.0), target),
+        LocalToWorld::default(),
+    ));
+    app.step(1)?;
+    let pixel = app.view().pixel(target).expect("the target is in front of the camera");
+    assert!(pixel.distance(vec2(100.0, 50.0)) < 0.01, "{pixel}");
+    assert!(app.view().pixel(target + Vec3::X).unwrap().x > 101.0, "the picture is not mirrored");
+    assert!(app.view().pixel(target + Vec3::Y).unwrap().y < 49.0, "the picture is upright");
+    Ok(())
+}
+
+#[cfg(feature = "bake")]
+fn named(app: &mut RunningApp, name: &str) -> Entity {
+    let all = app.world_mut().query::<(Entity, &Name)>();
+    all.iter().find(|(_, own)| own.as_str() == name).expect("the scene has it").0
+}
+
+#[cfg(feature = "bake")]
+#[test]
+fn trf_11_a_camera_of_a_scene_file_keeps_its_picture_and_then_obeys_look_at() -> Result {
+    let scene = "[[object]]\nname = 'Eye'\nposition = [0, 0, 9]\nscale = [1, 2, 3]\nCamera = {}\n\
+                 [[object]]\nname = 'Gun'\nparent = 'Eye'\nposition = [1, 0, -1]\n\
+                 MeshRenderer = { mesh = 'cube' }";
+    let mut app = start(App::new().scene_text("eye.toml", scene), [200, 100])?;
+    let (eye, gun) = (named(&mut app, "Eye"), named(&mut app, "Gun"));
+    let gun_pixel = |app: &mut RunningApp| -> Result<Vec2> {
+        let position = app.world().get::<LocalToWorld>(gun)?.position();
+        Ok(app.view().pixel(position).expect("the gun is in front of the camera"))
+    };
+    for frames in [0, 1] {
+        app.step(frames)?;
+        assert_near(app.view().forward(), -Vec3::Z);
+        let gun = app.world().get::<LocalToWorld>(gun)?;
+        assert_near(gun.position(), vec3(1.0, 0.0, 6.0));
+        assert_near(gun.forward(), Vec3::Z * 3.0);
+    }
+
+    let before = gun_pixel(&mut app)?;
+    app.world_mut().get_mut::<LocalTransform>(eye)?.look_at(vec3(7.0, 0.0, 9.0), Vec3::Y);
+    app.step(1)?;
+    assert_near(app.view().forward(), Vec3::X);
+    assert!(gun_pixel(&mut app)?.distance(before) < 0.01);
+    Ok(())
+}
+
+#[cfg(feature = "bake")]
+#[test]
+fn trf_11_a_camera_on_an_object_with_a_mesh_leaves_the_mesh_as_authored() -> Result {
+    for controller in ["Camera = {}", "FlyCamera = {}", "OrbitCamera = { pitch = 0 }"] {
+        let scene =
+            format!("[[object]]\nname = 'Eye'\nMeshRenderer = {{ mesh = 'cone' }}\n{controller}");
+        let mut app = start(App::new().scene_text("eye.toml", scene), [100, 100])?;
+        app.input_mut()?.press(Key::W);
+        app.step(1)?;
+        assert_near(app.view().forward(), -Vec3::Z);
+        let eye = named(&mut app, "Eye");
+        assert_near(app.world().get::<LocalToWorld>(eye)?.forward(), Vec3::Z);
+        assert_eq!(app.view().position().z < 0.0, controller.starts_with("Fly"));
+    }
     Ok(())
 }
