@@ -12,7 +12,8 @@ const PARALLEL: f32 = 1e-12;
 /// A rotation, as a quaternion of length one.
 ///
 /// Angles are in radians, anticlockwise when the axis points at the viewer. `a * b` applies `b`
-/// first. Rounding makes the length drift over many products; [`Quat::normalize`] restores it.
+/// first. Each product corrects the rounding of earlier ones, so the length stays within a few
+/// millionths of one however many turns are made.
 ///
 /// ```
 /// use dotwork_math::{Quat, Vec3};
@@ -177,7 +178,7 @@ impl Quat {
     #[inline(always)]
     pub fn rotated_x(self, angle: f32) -> Self {
         let Self { x, y, z, w } = self;
-        let (sin, cos) = sin_cos(0.5 * angle);
+        let (sin, cos) = self.corrected_turn(angle);
         Self::from_xyzw(x * cos + w * sin, y * cos + z * sin, z * cos - y * sin, w * cos - x * sin)
     }
 
@@ -185,7 +186,7 @@ impl Quat {
     #[inline(always)]
     pub fn rotated_y(self, angle: f32) -> Self {
         let Self { x, y, z, w } = self;
-        let (sin, cos) = sin_cos(0.5 * angle);
+        let (sin, cos) = self.corrected_turn(angle);
         Self::from_xyzw(x * cos - z * sin, y * cos + w * sin, z * cos + x * sin, w * cos - y * sin)
     }
 
@@ -193,8 +194,23 @@ impl Quat {
     #[inline(always)]
     pub fn rotated_z(self, angle: f32) -> Self {
         let Self { x, y, z, w } = self;
-        let (sin, cos) = sin_cos(0.5 * angle);
+        let (sin, cos) = self.corrected_turn(angle);
         Self::from_xyzw(x * cos + y * sin, y * cos - x * sin, z * cos + w * sin, w * cos - z * sin)
+    }
+
+    /// The sine and cosine of half of `angle`, scaled so that turning by them ends at length one.
+    #[inline(always)]
+    fn corrected_turn(self, angle: f32) -> (f32, f32) {
+        let ((sin, cos), correction) = (sin_cos(0.5 * angle), self.correction());
+        (sin * correction, cos * correction)
+    }
+
+    /// The factor that takes a length near one closer to it: a step of Newton's method for the
+    /// inverse square root, `1.5 - 0.5 * dot`. Adding and subtracting 16 rounds away the last bits,
+    /// so the factor is exactly one for a rotation that has not drifted, which keeps its bits.
+    #[inline(always)]
+    fn correction(self) -> f32 {
+        (17.5 - 0.5 * self.dot(self)) - 16.0
     }
 
     /// The rotation that undoes this one.
@@ -301,12 +317,13 @@ impl Mul for Quat {
     #[inline(always)]
     fn mul(self, first: Self) -> Self {
         let (a, b) = (self, first);
-        Self::from_xyzw(
+        let product = Self::from_xyzw(
             (a.w * b.x + a.x * b.w) + (a.y * b.z - a.z * b.y),
             (a.w * b.y + a.y * b.w) + (a.z * b.x - a.x * b.z),
             (a.w * b.z + a.z * b.w) + (a.x * b.y - a.y * b.x),
             (a.w * b.w - a.x * b.x) - (a.y * b.y + a.z * b.z),
-        )
+        );
+        product.scaled(product.correction())
     }
 }
 

@@ -23,6 +23,7 @@ mod components;
 mod error;
 mod hierarchy;
 mod host;
+mod late;
 mod links;
 mod local;
 mod propagate;
@@ -32,7 +33,8 @@ pub use ancestry::{Ancestry, world_matrix};
 pub use commands::{HierarchyCommands, accept_hierarchy_commands};
 pub use companion::{Companion, Companions, HostObject, companion_plugin};
 pub use components::{Child, Children, LocalToWorld, Parent, PostTransform};
-use dotwork_ecs::{ComponentType, Group, Result, SystemOptions, World};
+use dotwork_ecs::groups::{EndPresentation, EndSimulation, Presentation};
+use dotwork_ecs::{ComponentType, Group, Result, SystemKey, SystemOptions, World};
 pub use error::HierarchyError;
 pub use hierarchy::Hierarchy;
 pub use host::{HostTransform, for_each_transform};
@@ -40,6 +42,9 @@ pub use local::LocalTransform;
 
 /// The group that updates child lists and world matrices. It runs after the other systems of
 /// [`Simulation`](dotwork_ecs::groups::Simulation), unless a constraint says otherwise.
+///
+/// What is spawned or moved later in the frame is placed at the end of the simulation, or else at
+/// the end of the presentation, so it is drawn where it belongs.
 #[derive(Group, Clone, Copy, Debug)]
 pub struct Transforms;
 
@@ -52,6 +57,11 @@ pub fn transform_plugin(world: &mut World) -> Result {
     world.add_system(links::list_children.in_group(Transforms))?;
     world.add_system(propagate::place_roots.in_group(Transforms))?;
     world.add_system(propagate::place_children.in_group(Transforms))?;
+    world.add_system(
+        late::place_after_simulation.last().trailing().after(SystemKey::of::<EndSimulation>()),
+    )?;
+    let last = late::place_after_presentation.in_group(Presentation).last().trailing();
+    world.add_system(last.after(SystemKey::of::<EndPresentation>()))?;
     Ok(())
 }
 

@@ -54,6 +54,8 @@ pub struct SystemInfo {
     pub is_enabled: bool,
     /// Whether it has started, and not stopped since.
     pub is_running: bool,
+    /// The [version](World::version) of its last run. Its change filters pass what is newer.
+    pub last_run: u64,
     /// The group that it is in.
     pub group: Option<SystemId>,
     /// If it is a group, its members in the order that they run.
@@ -350,6 +352,7 @@ impl World {
             name: node.name,
             is_enabled: node.is_enabled,
             is_running: node.is_started,
+            last_run: node.last_run,
             group: node.parent.map(|parent| self.system_id(parent)),
             members: members.into_iter().map(|member| self.system_id(member)).collect(),
         })
