@@ -106,12 +106,14 @@ impl CommandBuffer {
     /// Waits for the world's jobs and for those that record into the buffer, and then makes its changes.
     ///
     /// A command that fails is skipped, and goes to the world's [`ErrorPolicy`](crate::ErrorPolicy).
+    /// One for an entity that has been destroyed is skipped with no report.
     ///
     /// # Errors
     /// If it was played before, and is not [replayable](Self::replayable).
     pub fn play(&mut self, world: &mut World) -> Result<(), Error> {
         let (span, mut failures) = (profile::span(Category::Playback, "commands"), Vec::new());
-        drop(span.count(self.play_counted(world, &mut failures)? as u64));
+        let count = world.during_playback(|world| self.play_counted(world, &mut failures))?;
+        drop(span.count(count as u64));
         failures.into_iter().for_each(|failure| world.report(failure));
         Ok(())
     }

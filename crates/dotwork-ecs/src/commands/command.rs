@@ -204,6 +204,7 @@ impl<B: Bundle> ActionOn<Components<B>> {
 
     pub const ADD: &'static Self =
         &Self::new("add", Role::Add(BundleType::of::<B>()), |world, entity, bundle| {
+            world.check_not_just_destroyed(entity)?;
             world.add(entity, bundle.0).map(|_| None)
         })
         .saved_as(CommandKind::Add);

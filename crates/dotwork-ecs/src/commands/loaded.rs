@@ -83,15 +83,14 @@ impl Loaded {
         match self.kind {
             CommandKind::Add => {
                 // SAFETY: `new` checked the values, and none was given up.
-                let rest = unsafe { world.add_to_chunks(targets, &self.values)? };
+                let rest = unsafe { world.add_to_chunks(world.addable(targets), &self.values)? };
                 self.place_clones(world, rest)
             }
             CommandKind::Remove => world.remove_types(targets, |of| self.types.contains(&of.0)),
             CommandKind::Despawn => world.despawn_all(targets),
-            CommandKind::SetEnabled(is_on) => self
-                .types
-                .iter()
-                .try_for_each(|info| world.switch_all(targets.clone(), info, is_on)),
+            CommandKind::SetEnabled(is_on) => self.types.iter().try_for_each(|info| {
+                world.switch_all(world.switchable(targets.clone(), info), info, is_on)
+            }),
             _ => unreachable!("`new` refuses it"),
         }
     }
@@ -118,6 +117,10 @@ impl Loaded {
         entity: Entity,
         mut command: Self,
     ) -> Result<Option<Entity>, Error> {
+        use CommandKind::{Add, AddDefault, SetArchetype};
+        if matches!(command.kind, Add | AddDefault | SetArchetype) {
+            world.check_not_just_destroyed(entity)?;
+        }
         let types = command.types.iter().map(|info| info.public());
         match command.kind {
             CommandKind::Spawn => return command.place(world, None).map(Some),

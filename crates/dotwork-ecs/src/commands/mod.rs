@@ -3,6 +3,7 @@
 mod buffer;
 mod command;
 mod custom;
+mod destroyed;
 mod job_arg;
 mod loaded;
 mod operands;

@@ -95,13 +95,18 @@ impl<'a> Player<'a> {
     #[cold]
     fn fail(&mut self, command: &mut Command, target: Option<Entity>, error: Error) {
         let has_target = matches!(command.action.role, Role::Change | Role::Add(_));
-        self.failures.push(Report::Command {
-            command: command.action.name,
-            entity: has_target.then(|| target.unwrap_or(command.target)),
-            system: self.system,
-            location: command.location,
-            error,
-        });
+        if !self.world.is_due_to_destruction(&error) {
+            self.failures.push(Report::Command {
+                command: command.action.name,
+                entity: has_target.then(|| target.unwrap_or(command.target)),
+                system: self.system,
+                location: command.location,
+                error,
+            });
+        } else if matches!(command.action.role, Role::Create) {
+            // What it should have copied is gone, so the commands that use the copy are skipped too.
+            self.created.record(command.target, &[crate::storage::NEVER_CREATED]);
+        }
         if !self.keeps {
             command.drop_value();
         }

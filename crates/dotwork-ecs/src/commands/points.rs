@@ -336,16 +336,18 @@ impl World {
         self.complete_jobs();
         let mut waiting = std::mem::take(&mut self.queues.queues[id.0].waiting);
         let (mut count, mut result, mut failures) = (0, Ok(()), Vec::new());
-        for (mut buffer, is_own) in waiting.drain(..) {
-            match buffer.play_counted(self, &mut failures) {
-                Ok(commands) => count += commands as u64,
-                Err(error) => result = Err(error),
+        self.during_playback(|world| {
+            for (mut buffer, is_own) in waiting.drain(..) {
+                match buffer.play_counted(world, &mut failures) {
+                    Ok(commands) => count += commands as u64,
+                    Err(error) => result = Err(error),
+                }
+                if is_own {
+                    buffer.recycle();
+                    world.queues.spare.push(buffer);
+                }
             }
-            if is_own {
-                buffer.recycle();
-                self.queues.spare.push(buffer);
-            }
-        }
+        });
         // A custom command may have deferred a buffer, which waits for the next run.
         waiting.append(&mut self.queues.queues[id.0].waiting);
         self.queues.queues[id.0].waiting = waiting;

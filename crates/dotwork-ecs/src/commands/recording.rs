@@ -7,7 +7,7 @@ use super::command::{ActionOn, Components};
 use super::operands::{
     Element, Holders, IsActive, IsEnabled, Mask, Nothing, Source, TypeList, TypesOf,
 };
-use crate::component::duplicate;
+use crate::component::{duplicate, info_of};
 use crate::image::CommandKind;
 use crate::{
     Buffer, BufferElement, Bundle, Component, ComponentType, Entity, Error, PreparedQuery,
@@ -64,6 +64,7 @@ impl CommandWriter {
     #[track_caller]
     pub fn add_default(&mut self, entity: Entity, types: impl IntoIterator<Item = ComponentType>) {
         let action = action!(change "add_default" as AddDefault, TypeList, |world, entity, types| {
+            world.check_not_just_destroyed(entity)?;
             done(world.add_default(entity, types.0))
         });
         self.push(action, entity, TypeList(Vec::from_iter(types)));
@@ -77,6 +78,7 @@ impl CommandWriter {
         types: impl IntoIterator<Item = ComponentType>,
     ) {
         let action = action!(change "set_archetype" as SetArchetype, TypeList, |world, entity, types| {
+            world.check_not_just_destroyed(entity)?;
             done(world.set_archetype(entity, types.0))
         });
         self.push(action, entity, TypeList(Vec::from_iter(types)));
@@ -146,7 +148,7 @@ impl CommandWriter {
     #[track_caller]
     pub fn add_all<'a, B: Bundle>(&mut self, targets: impl Into<Targets<'a>>, bundle: B) {
         let action = action!(bulk "add_all" as Add, (Targets<'static>, Components<B>), |world, _, (targets, bundle)| {
-            done(world.add_all(targets, bundle.0))
+            done(world.add_all(world.addable(targets), bundle.0))
         });
         self.push(action, Entity::NULL, (targets.into().into_owned(), Components(bundle)));
     }
@@ -177,7 +179,7 @@ impl CommandWriter {
         enabled: bool,
     ) {
         let action = action!(bulk "set_enabled_all", (Targets<'static>, (TypesOf<T>, IsEnabled)), |world, _, (targets, (_, enabled))| {
-            done(world.set_enabled_all::<T>(targets, enabled.0))
+            done(world.set_enabled_all::<T>(world.switchable(targets, info_of::<T>()), enabled.0))
         });
         let switch = (TypesOf(PhantomData), IsEnabled(enabled));
         self.push(action, Entity::NULL, (targets.into().into_owned(), switch));
@@ -226,7 +228,9 @@ impl CommandWriter {
 }
 
 pub(super) fn members(world: &World, owner: Entity) -> Result<Vec<Entity>, Error> {
-    world.get::<crate::LinkedGroup>(owner).map(|_| world.living_group(owner))
+    let mut members = world.get::<crate::LinkedGroup>(owner).map(|_| world.living_group(owner))?;
+    members.retain(|&member| !world.was_destroyed(member));
+    Ok(members)
 }
 
 pub(super) fn masked_members(

@@ -20,7 +20,8 @@ const MOST_SLACK_USES: u8 = 64;
 /// dereference to one, and a job gets one for the argument `commands.writer()`.
 ///
 /// Each command has the effect, at playback, of the [`World`](crate::World) method of its name. One
-/// that fails is skipped, and reported with the line that recorded it.
+/// that fails is skipped, and reported with the line that recorded it. One for an entity that
+/// has been destroyed by then is skipped with no report.
 pub struct CommandWriter {
     pub(super) commands: Vec<Command>,
     /// Each change of the sort key, with the index of the first command that it holds for.

@@ -349,11 +349,18 @@ impl<'q, 'w> Launch<'q, 'w> {
             Leg::Chunks(found) => {
                 let (found, chunks) = selector.archetype(found);
                 // Whoever lowered the capacity of chunks has much to do for each entity.
-                let weight = match selector.storage.archetype(found.archetype).rows {
-                    CHUNK_ROWS => selector.storage.population(found.archetype),
-                    _ => chunks.len() * CHUNK_ROWS,
+                let rows = selector.storage.archetype(found.archetype).rows;
+                let weight = |entities, chunks| match rows {
+                    CHUNK_ROWS => entities,
+                    _ => chunks * CHUNK_ROWS,
                 };
-                !selector.may_pass(found) || fits(weight)
+                if !selector.may_pass(found) {
+                    true
+                } else if selector.filters_by_value() {
+                    selector.passing(chunks).all(|(_, chunk)| fits(weight(chunk.len(), 1)))
+                } else {
+                    fits(weight(selector.storage.population(found.archetype), chunks.len()))
+                }
             }
         })
     }

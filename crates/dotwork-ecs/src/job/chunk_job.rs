@@ -121,12 +121,13 @@ impl<W: Walk, S: ArgState, C: Code<W, S>> Member for QueryMember<W, S, C> {
                 let indices = if S::INDEXED { index..index + 1 } else { 0..0 };
                 if found.tests_bits() {
                     storage.prefetch_bits(rest);
-                    rows = found.rows(chunk);
+                    rows = selector.rows(found, chunk);
                     (rows.as_ref(), indices)
                 } else {
                     (None, indices)
                 }
             } else {
+                rest = &rest[selector.skippable(chunk, rest.len())..];
                 continue;
             };
             if mask.is_some_and(RowMask::is_empty) {
@@ -141,7 +142,7 @@ impl<W: Walk, S: ArgState, C: Code<W, S>> Member for QueryMember<W, S, C> {
                 && let Some(next) = rest.first().map(|&id| storage.chunk(id))
                 && W::Terms::leads_into(cursor, len, next)
                 && selector.passes(next)
-                && found.rows(next).is_none()
+                && selector.rows(found, next).is_none()
             {
                 W::Terms::open(next, self.versions);
                 (len, rest) = (len + next.len(), &rest[1..]);

@@ -63,7 +63,7 @@ impl<D: QueryData> QueryBuilder<D> {
         present => Need::Present;
     }
 
-    /// Adds the types to the query's [`Changed`](crate::Changed) filter.
+    /// Adds the types to this alternative's [`Changed`](crate::Changed) filter.
     pub fn changed(mut self, types: impl IntoIterator<Item = ComponentType>) -> Self {
         self.draft.watch(types.into_iter().map(|component| component.0));
         self
@@ -75,7 +75,7 @@ impl<D: QueryData> QueryBuilder<D> {
         self
     }
 
-    /// Starts another alternative. The data, options and change filters belong to all of them.
+    /// Starts another alternative. The data and the options belong to all of them.
     pub fn or(mut self) -> Self {
         self.earlier.append(&mut self.draft.clauses);
         self.draft.clauses.push(Clause::default());

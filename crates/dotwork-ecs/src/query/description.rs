@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::changes::ChangeFilter;
 use super::{Filter, QueryData, Terms};
 use crate::component::{Info, info_of};
 use crate::{Disabled, Error, OfSystem, Prefab};
@@ -71,12 +72,24 @@ pub struct Options {
     pub(super) write_groups: bool,
 }
 
+impl Options {
+    pub(super) fn add(&mut self, other: Self) {
+        self.prefabs |= other.prefabs;
+        self.disabled |= other.disabled;
+        self.systems |= other.systems;
+        self.ignore_enabled |= other.ignore_enabled;
+        self.write_groups |= other.write_groups;
+    }
+}
+
 /// One alternative of a query. An entity matches the query if it matches any.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Clause {
     pub(super) needs: Vec<(&'static Info, Need)>,
-    /// The types of change filters, which are required unless something else mentions them.
-    pub(super) watched: Types,
+    pub(super) options: Options,
+    /// Its types are required unless something else mentions them. A [`Description`] takes it out,
+    /// so that queries which differ only in this can share a matcher.
+    pub(super) changes: ChangeFilter,
 }
 
 impl Clause {
@@ -109,7 +122,7 @@ impl Clause {
             || other.any_lists().any(|list| list.iter().all(|info| self.excludes(info)))
     }
 
-    fn complete(&mut self, terms: &[Term], options: Options) -> Result<(), Error> {
+    fn complete(&mut self, terms: &[Term]) -> Result<(), Error> {
         for (at, &(info, need)) in self.needs.iter().enumerate() {
             if let Some(&(_, other)) = self.needs[..at].iter().find(|o| o.0 == info && o.1 != need)
             {
@@ -129,15 +142,15 @@ impl Clause {
                 }
             }
         }
-        for info in std::mem::take(&mut self.watched) {
+        for &info in &self.changes.types {
             if self.need_of(info).is_none() && terms.iter().all(|term| term.info != info) {
                 self.needs.push((info, Need::All));
             }
         }
         let hidden = [
-            (info_of::<Prefab>(), options.prefabs),
-            (info_of::<Disabled>(), options.disabled),
-            (info_of::<OfSystem>(), options.systems),
+            (info_of::<Prefab>(), self.options.prefabs),
+            (info_of::<Disabled>(), self.options.disabled),
+            (info_of::<OfSystem>(), self.options.systems),
         ];
         for (marker, is_included) in hidden {
             if !is_included && self.need_of(marker).is_none() {
@@ -157,15 +170,13 @@ fn in_two_clauses(info: &'static Info, first: Need, second: Need) -> Error {
 #[derive(Clone, Debug)]
 pub struct Draft {
     pub(super) clauses: Vec<Clause>,
+    /// What every clause gets, beside the options of its own.
     pub(super) options: Options,
-    pub(super) changed: Types,
-    pub(super) order_changed: bool,
 }
 
 impl Default for Draft {
     fn default() -> Self {
-        let clauses = vec![Clause::default()];
-        Self { clauses, options: Options::default(), changed: Vec::new(), order_changed: false }
+        Self { clauses: vec![Clause::default()], options: Options::default() }
     }
 }
 
@@ -180,8 +191,7 @@ impl Draft {
 
     pub(super) fn watch(&mut self, types: impl Iterator<Item = &'static Info>) {
         for info in types {
-            self.changed.push(info);
-            self.clauses.iter_mut().for_each(|clause| clause.watched.push(info));
+            self.clauses.iter_mut().for_each(|clause| clause.changes.watch(info));
         }
     }
 
@@ -192,11 +202,22 @@ impl Draft {
     }
 }
 
+/// Takes the change filter out of each clause. If they are all the same, it gives just one.
+pub(super) fn take_changes(clauses: &mut [Clause]) -> Vec<ChangeFilter> {
+    let mut changes: Vec<_> =
+        clauses.iter_mut().map(|clause| std::mem::take(&mut clause.changes)).collect();
+    if changes.iter().all(|filter| *filter == changes[0]) {
+        changes.resize_with(1, ChangeFilter::default);
+    }
+    changes
+}
+
 /// All that decides which archetypes, rows and columns are visited. Equal ones share a matcher.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Pattern {
     pub(super) clauses: Vec<Clause>,
-    pub(super) ignore_enabled: bool,
+    /// Whether the clauses have different change filters.
+    pub(super) has_mixed_changes: bool,
     /// The type of each term, in order.
     pub(super) terms: Types,
     /// With write groups on: the types that are written, and those only read.
@@ -210,8 +231,8 @@ pub(crate) struct Description {
     /// Each type that is used at all, once, with its strongest use.
     pub usage: Vec<(&'static Info, Usage)>,
     pub(super) terms: Vec<Term>,
-    pub(super) changed: Types,
-    pub(super) order_changed: bool,
+    /// The change filter of each clause, or just one if they all have the same.
+    pub(super) changes: Vec<ChangeFilter>,
 }
 
 impl Description {
@@ -237,14 +258,17 @@ impl Description {
             }
         }
         for clause in &mut draft.clauses {
-            clause.complete(&terms, draft.options)?;
+            clause.options.add(draft.options);
+            clause.complete(&terms)?;
         }
+        let changes = take_changes(&mut draft.clauses);
 
-        let bits = draft.clauses.iter().flat_map(|clause| &clause.needs).filter(|(info, need)| {
-            let has_test = !matches!(need, Need::Absent | Need::Present);
-            info.enableable && has_test && !draft.options.ignore_enabled
+        let testing = draft.clauses.iter().filter(|clause| !clause.options.ignore_enabled);
+        let bits = testing.flat_map(|clause| &clause.needs).filter(|(info, need)| {
+            info.enableable && !matches!(need, Need::Absent | Need::Present)
         });
-        let tests = bits.map(|need| need.0).chain(draft.changed.iter().copied());
+        let watched = changes.iter().flat_map(|filter| filter.types.iter().copied());
+        let tests = bits.map(|need| need.0).chain(watched);
         let mut usage: Vec<_> = terms.iter().map(|term| (term.info, term.usage)).collect();
         usage.extend(tests.map(|info| (info, Usage::Test)));
         crate::sorting::sort_by_key(&mut usage, |&(info, usage)| {
@@ -252,9 +276,9 @@ impl Description {
         });
         usage.dedup_by_key(|usage| usage.0);
 
+        let obeys_groups = draft.clauses.iter().any(|clause| clause.options.write_groups);
         let grouped = |wanted: Usage| {
-            let types =
-                usage.iter().filter(|usage| draft.options.write_groups && usage.1 == wanted);
+            let types = usage.iter().filter(|usage| obeys_groups && usage.1 == wanted);
             types.map(|usage| usage.0).collect()
         };
         let (written, mut read): (Types, Types) = (grouped(Usage::Write), grouped(Usage::Read));
@@ -264,17 +288,14 @@ impl Description {
             read.extend(asked.filter(|need| need.1 == Need::All).map(|need| need.0));
             read.retain(|info| !written.contains(info));
         }
-        let ignore_enabled = draft.options.ignore_enabled;
-        let types = terms.iter().map(|term| term.info).collect();
-        let pattern =
-            Pattern { clauses: draft.clauses, ignore_enabled, terms: types, written, read };
-        Ok(Self {
-            pattern,
-            usage,
-            terms,
-            changed: draft.changed,
-            order_changed: draft.order_changed,
-        })
+        let pattern = Pattern {
+            clauses: draft.clauses,
+            has_mixed_changes: changes.len() > 1,
+            terms: terms.iter().map(|term| term.info).collect(),
+            written,
+            read,
+        };
+        Ok(Self { pattern, usage, terms, changes })
     }
 
     /// Each type in the query's data or filters, perhaps more than once.

@@ -49,7 +49,7 @@ type_filters! {
     WithPresent => |draft, types| draft.require(Need::Present, types);
     /// Passes the *chunks* in which a type was written since the system last ran.
     ///
-    /// All the change and order filters of a query form one list, of which any one suffices.
+    /// Where a tuple has several change and order filters, any one suffices.
     /// A type that the query does not otherwise mention is required.
     Changed => |draft, types| draft.watch(types);
 }
@@ -68,9 +68,17 @@ macro_rules! switches {
     )*};
 }
 
+/// Passes the chunks that entities entered or left since the system last ran. See [`Changed`].
+#[derive(Debug)]
+pub struct OrderChanged;
+
+impl Filter for OrderChanged {
+    fn apply(draft: &mut Draft) {
+        draft.clauses.iter_mut().for_each(|clause| clause.changes.order = true);
+    }
+}
+
 switches! {
-    /// Passes the chunks that entities entered or left since the system last ran. See [`Changed`].
-    OrderChanged => order_changed;
     /// Also matches entities with the [`Prefab`](crate::Prefab) tag.
     IncludePrefabs => options.prefabs;
     /// Also matches entities with the [`Disabled`](crate::Disabled) tag.
@@ -85,6 +93,8 @@ switches! {
 }
 
 /// The union of a tuple of filters. An entity that passes several is visited once.
+///
+/// A change filter or an option inside it holds for its own alternative alone.
 #[derive(Debug)]
 pub struct Or<T>(PhantomData<T>);
 
@@ -113,9 +123,10 @@ crate::for_tuples!(tuple_filter);
 fn union(draft: &mut Draft, alternatives: &[fn(&mut Draft)]) {
     let (common, mut all) = (std::mem::take(&mut draft.clauses), Vec::new());
     for apply in alternatives {
-        draft.clauses.clone_from(&common);
-        apply(draft);
-        all.append(&mut draft.clauses);
+        let mut alternative = Draft { clauses: common.clone(), ..Draft::default() };
+        apply(&mut alternative);
+        alternative.clauses.iter_mut().for_each(|clause| clause.options.add(alternative.options));
+        all.append(&mut alternative.clauses);
     }
     draft.clauses = all;
 }

@@ -9,17 +9,23 @@ use super::Route;
 use super::description::{Clause, Need, Pattern};
 use crate::HashMap;
 use crate::component::Info;
-use crate::storage::{Archetype, ArchetypeId, Chunk, RowMask, Storage};
+use crate::storage::{Archetype, ArchetypeId, Chunk, GroupMember, RowMask, Storage};
 
 /// What one clause asks of the enabled bits of one archetype, by column.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default)]
 struct BitRule {
+    /// The index of the clause.
+    clause: usize,
     on: Vec<u16>,
     off: Vec<u16>,
     one_on_of_each: Vec<Vec<u16>>,
 }
 
 impl BitRule {
+    fn takes_all(&self) -> bool {
+        self.on.is_empty() && self.off.is_empty() && self.one_on_of_each.is_empty()
+    }
+
     fn rows(&self, chunk: &Chunk, all: RowMask) -> RowMask {
         let disabled = |&column: &u16| {
             let bits = chunk.columns[usize::from(column)].disabled.as_ref();
@@ -36,15 +42,16 @@ impl BitRule {
 #[derive(Clone, Debug)]
 pub(crate) struct Match {
     pub archetype: ArchetypeId,
-    /// A row matches if it passes any. `None` if every row does.
+    /// A row matches if it passes any. `None` if every row does, whichever clause is asked.
     rules: Option<Arc<Vec<BitRule>>>,
 }
 
 impl Match {
-    /// The matching rows of one of the archetype's chunks, unless all match.
+    /// The rows of one of the archetype's chunks that match a clause for which `passes` holds,
+    /// unless all rows do.
     #[inline(always)]
-    pub fn rows(&self, chunk: &Chunk) -> Option<RowMask> {
-        Self::apply(self.rules.as_ref()?, chunk)
+    pub fn rows(&self, chunk: &Chunk, passes: impl Fn(usize) -> bool) -> Option<RowMask> {
+        Self::apply(self.rules.as_ref()?, chunk, passes)
     }
 
     #[inline(always)]
@@ -52,20 +59,29 @@ impl Match {
         self.rules.is_some()
     }
 
+    /// The clauses that the archetype matches, in a query whose change filters are mixed.
+    pub fn clauses(&self) -> impl Iterator<Item = usize> {
+        self.rules.iter().flat_map(|rules| rules.iter().map(|rule| rule.clause))
+    }
+
     #[inline(never)]
-    fn apply(rules: &[BitRule], chunk: &Chunk) -> Option<RowMask> {
+    fn apply(rules: &[BitRule], chunk: &Chunk, passes: impl Fn(usize) -> bool) -> Option<RowMask> {
         let all = RowMask::first(chunk.len());
-        let rows = rules.iter().map(|rule| rule.rows(chunk, all));
+        let passing = rules.iter().filter(|rule| passes(rule.clause));
+        let rows = passing.map(|rule| rule.rows(chunk, all));
         Some(rows.fold(RowMask::default(), RowMask::or)).filter(|&rows| rows != all)
     }
 }
 
-/// It changes only during a structural change, when no job runs, and its route once after that.
+/// It changes only during a structural change, when no job runs, and once at its first use after
+/// that, when its new matches are put in order and its route is planned.
 #[derive(Debug)]
 pub(crate) struct Matcher {
     pattern: Pattern,
     /// In iteration order.
     pub matches: Vec<Match>,
+    /// Those that have yet to join `matches`. Many join at once, so each costs little.
+    arrivals: Vec<Match>,
     by_archetype: HashMap<ArchetypeId, Match>,
     /// Enableable members of write groups, whose bits are tested though the query names none.
     pub group_members: Vec<&'static Info>,
@@ -102,18 +118,42 @@ impl Matcher {
         self.by_archetype.get(&archetype)
     }
 
-    fn test(&mut self, id: ArchetypeId, archetype: &Archetype) -> Option<Match> {
+    /// Whether `matches` lacks some archetypes, until `sort_in_arrivals`.
+    #[inline(always)]
+    pub fn has_arrivals(&self) -> bool {
+        !self.arrivals.is_empty()
+    }
+
+    #[cold]
+    pub fn sort_in_arrivals(&mut self, archetypes: &[Archetype]) {
+        let types = |found: &Match| &archetypes[found.archetype.0 as usize].types;
+        crate::sorting::sort_by_key(&mut self.arrivals, types);
+        let all = Vec::with_capacity(self.matches.len() + self.arrivals.len());
+        let mut old = std::mem::replace(&mut self.matches, all).into_iter();
+        for new in std::mem::take(&mut self.arrivals) {
+            let before = old.as_slice().partition_point(|found| types(found) < types(&new));
+            self.matches.extend(old.by_ref().take(before));
+            self.matches.push(new);
+        }
+        self.matches.extend(old);
+    }
+
+    /// Takes in an archetype if it matches, and says whether it does. No user code runs.
+    fn test(&mut self, id: ArchetypeId, archetype: &Archetype) -> bool {
         let mut rules = Vec::new();
-        for clause in &self.pattern.clauses {
-            rules.extend(rule_for(clause, &self.pattern, archetype, &mut self.group_members));
+        for (index, clause) in self.pattern.clauses.iter().enumerate() {
+            let rule = rule_for(clause, &self.pattern, archetype, &mut self.group_members);
+            rules.extend(rule.map(|rule| BitRule { clause: index, ..rule }));
         }
         if rules.is_empty() {
-            return None;
+            return false;
         }
-        let takes_all = self.pattern.ignore_enabled || rules.contains(&BitRule::default());
+        let takes_all = !self.pattern.has_mixed_changes && rules.iter().any(BitRule::takes_all);
         let found = Match { archetype: id, rules: (!takes_all).then(|| Arc::new(rules)) };
         self.by_archetype.insert(id, found.clone());
-        Some(found)
+        self.arrivals.push(found);
+        self.is_route_stale.set(true);
+        true
     }
 }
 
@@ -142,9 +182,10 @@ fn rule_for(
                 .push(list.iter().filter_map(|info| archetype.column(info)).collect());
         }
     }
-    for (column, &info) in archetype.types.iter().enumerate() {
-        let joins =
-            |types: &[&Info]| info.options.write_groups.iter().any(|of| types.contains(&of()));
+    let members = if clause.options.write_groups { &archetype.group_members[..] } else { &[] };
+    for GroupMember { column, groups } in members {
+        let info = archetype.types[usize::from(*column)];
+        let joins = |types: &[&Info]| groups.iter().any(|group| types.contains(group));
         let is_mentioned = || {
             let is_used = pattern.read.contains(&info) || pattern.written.contains(&info);
             is_used || clause.needs.iter().any(|need| need.0 == info) || joins(&pattern.read)
@@ -153,13 +194,13 @@ fn rule_for(
             if !info.enableable {
                 return None;
             }
-            rule.off.push(column as u16);
+            rule.off.push(*column);
             if !group_members.contains(&info) {
                 group_members.push(info);
             }
         }
     }
-    Some(rule)
+    Some(if clause.options.ignore_enabled { BitRule::default() } else { rule })
 }
 
 /// Owns a world's matchers, which live as long as it does.
@@ -178,17 +219,14 @@ impl Matchers {
         let mut matcher = Matcher {
             pattern: pattern.clone(),
             matches: Vec::new(),
+            arrivals: Vec::new(),
             by_archetype: HashMap::default(),
             group_members: Vec::new(),
             route: UnsafeCell::default(),
             is_route_stale: Cell::new(true),
         };
         let all = (0..).map(ArchetypeId).zip(archetypes);
-        matcher.matches = all.filter_map(|(id, archetype)| matcher.test(id, archetype)).collect();
-        crate::sorting::sort_by_key(&mut matcher.matches, |found| {
-            &archetypes[found.archetype.0 as usize].types
-        });
-        let matched: Vec<_> = matcher.matches.iter().map(|found| found.archetype).collect();
+        let matched: Vec<_> = all.filter(|(id, of)| matcher.test(*id, of)).map(|it| it.0).collect();
         let matcher = NonNull::from(Box::leak(Box::new(matcher)));
         matched.iter().for_each(|id| self.by_archetype[id.0 as usize].push(matcher));
         self.by_pattern.insert(pattern.clone(), matcher);
@@ -202,11 +240,7 @@ impl Matchers {
         for &(mut pointer) in self.by_pattern.values() {
             // SAFETY: during a structural change no job runs and no query is borrowed.
             let matcher = unsafe { pointer.as_mut() };
-            if let Some(found) = matcher.test(id, archetype) {
-                let is_before =
-                    |m: &Match| archetypes[m.archetype.0 as usize].types < archetype.types;
-                matcher.matches.insert(matcher.matches.partition_point(is_before), found);
-                matcher.is_route_stale.set(true);
+            if matcher.test(id, archetype) {
                 matching.push(pointer);
             }
         }

@@ -1,6 +1,7 @@
 //! Queries: which entities, and what of them.
 
 mod builder;
+mod changes;
 mod description;
 mod filter;
 mod gather;

@@ -1,6 +1,7 @@
 //! The query of a command as data, and back.
 
-use super::description::{Clause, Pattern};
+use super::changes::ChangeFilter;
+use super::description::{Clause, Options, Pattern};
 use super::{Description, Filters, PreparedQuery, QueryCore, Usage};
 use crate::component::Info;
 use crate::image::{FilterImage, KnownTypes, QueryImage};
@@ -27,18 +28,18 @@ impl LooseQuery {
     }
 
     pub fn export(&self) -> Result<QueryImage, Error> {
-        let Description { pattern, changed, order_changed, .. } = &self.description;
+        let Description { pattern, changes, .. } = &self.description;
         let set = self.filters.export(0, &self.description)?.unwrap_or_default();
         let clauses = pattern.clauses.iter().map(|clause| {
             clause.needs.iter().map(|&(info, need)| (info.name().to_owned(), need)).collect()
         });
         Ok(QueryImage {
             clauses: clauses.collect(),
-            ignore_enabled: pattern.ignore_enabled,
+            ignore_enabled: pattern.clauses[0].options.ignore_enabled,
             written: sorted_names(&pattern.written, Vec::new()),
             read: sorted_names(&pattern.read, Vec::new()),
-            changed: sorted_names(changed, set.changed),
-            order_changed: *order_changed,
+            changed: sorted_names(&changes[0].types, set.changed),
+            order_changed: changes[0].order,
             since: set.since,
             shared: set.shared,
         })
@@ -50,12 +51,17 @@ impl LooseQuery {
         };
         let clauses = image.clauses.iter().map(|needs| {
             let needs = needs.iter().map(|(name, need)| Ok((known.named(name)?, *need)));
-            Ok(Clause { needs: needs.collect::<Result<_, Error>>()?, watched: Vec::new() })
+            let options = Options {
+                ignore_enabled: image.ignore_enabled,
+                write_groups: true,
+                ..Options::default()
+            };
+            Ok(Clause { needs: needs.collect::<Result<_, Error>>()?, options, ..Clause::default() })
         });
         let pattern = Pattern {
             terms: Vec::new(),
             clauses: clauses.collect::<Result<_, Error>>()?,
-            ignore_enabled: image.ignore_enabled,
+            has_mixed_changes: false,
             written: types(&image.written)?,
             read: types(&image.read)?,
         };
@@ -68,8 +74,7 @@ impl LooseQuery {
             pattern,
             usage: tested.into_iter().map(|info| (info, Usage::Test)).collect(),
             terms: Vec::new(),
-            changed,
-            order_changed: image.order_changed,
+            changes: vec![ChangeFilter { types: changed, order: image.order_changed }],
         };
         let (mut filters, shared) = (Filters::declared(&description), image.shared.clone());
         let set = FilterImage { since: image.since, shared, ..FilterImage::default() };

@@ -52,8 +52,16 @@ impl QueryCore {
     #[inline(always)]
     pub fn matcher<'w>(&self, world: &'w World) -> &'w Matcher {
         assert!(self.world == world.id, "a query is only used with its own world");
-        // SAFETY: the world owns the matcher, and changes it only through `&mut World`.
-        unsafe { self.matcher.as_ref() }
+        let mut matcher = self.matcher;
+        // SAFETY: the world owns the matcher. Arrivals come only with the matcher itself or with a
+        // structural change, which waits for all jobs and ends all borrows of the world. Every later
+        // reference to the matcher comes from here, so while it has arrivals there is no other.
+        unsafe {
+            if matcher.as_ref().has_arrivals() {
+                matcher.as_mut().sort_in_arrivals(&world.storage().archetypes);
+            }
+            matcher.as_ref()
+        }
     }
 
     #[inline(always)]

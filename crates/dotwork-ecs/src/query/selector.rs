@@ -6,50 +6,41 @@ use std::sync::Arc;
 
 use dotwork_describe::Encoder;
 
+use super::changes::ChangeFilter;
 use super::{Description, Match, Matcher, Route};
 use crate::component::{Info, Place};
 use crate::image::{FilterImage, KnownTypes, ValueImage};
-use crate::storage::{Archetype, Chunk, ChunkId, RowMask, SharedValue, Storage};
+use crate::storage::{Chunk, ChunkId, RowMask, SharedValue, Storage};
 use crate::{Component, Entity, Error};
+
+/// Among fewer chunks than this, testing each is quicker than looking up where a shared value is.
+const WORTH_SKIPPING: usize = 8;
 
 /// What a chunk must pass, beyond its archetype.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ChunkTests {
-    changed: Vec<&'static Info>,
-    order_changed: bool,
+    /// The change filter of the whole query. It is empty if `by_clause` is not.
+    changes: ChangeFilter,
+    /// The change filter of each clause, if they differ.
+    by_clause: Vec<ChangeFilter>,
+    /// The types that were added to the change filters at run time.
+    added: Vec<&'static Info>,
     shared: Vec<Arc<SharedValue>>,
 }
 
 impl ChunkTests {
-    /// Whether any chunk of an archetype can pass. A quiet one is skipped whole.
+    /// A value of the shared filter that the chunk does not have.
     #[inline]
-    fn may_pass(&self, archetype: &Archetype, since: u64, matcher: &Matcher) -> bool {
-        if self.changed.is_empty() {
-            return !self.order_changed || archetype.order_version > since;
-        }
-        let is_changed = |info: &&Info| archetype.newest(info) > since;
-        self.changed.iter().any(is_changed)
-            || matcher.group_members.iter().any(is_changed)
-            || self.order_changed && archetype.order_version > since
+    fn missing_value(&self, chunk: &Chunk) -> Option<&SharedValue> {
+        self.shared.iter().map(|value| &**value).find(|value| {
+            let own = chunk.column(value.info).and_then(|column| column.shared.as_ref());
+            !own.is_some_and(|own| own.equals(value))
+        })
     }
 
-    /// A change filter also watches the matcher's write-group members. The query cannot name
-    /// them, and switching one off hands it rows that it has not seen.
-    #[inline]
-    fn pass(&self, chunk: &Chunk, since: u64, matcher: &Matcher) -> bool {
-        let is_changed = |info: &&Info| chunk.column(info).is_some_and(|c| c.version() > since);
-        let has_value = |value: &Arc<SharedValue>| {
-            let own = chunk.column(value.info).and_then(|column| column.shared.as_ref());
-            own.is_some_and(|own| own.equals(value))
-        };
-        let is_recent = self.changed.iter().any(is_changed)
-            || matcher.group_members.iter().any(is_changed) && !self.changed.is_empty()
-            || if self.order_changed {
-                chunk.order_version > since
-            } else {
-                self.changed.is_empty()
-            };
-        is_recent && self.shared.iter().all(has_value)
+    #[inline(never)]
+    fn any_clause(&self, found: &Match, test: &dyn Fn(&ChangeFilter) -> bool) -> bool {
+        found.clauses().any(|clause| test(&self.by_clause[clause]))
     }
 }
 
@@ -67,13 +58,12 @@ impl Filters {
     /// The filters that are part of the query's type.
     #[inline]
     pub fn declared(description: &Description) -> Self {
-        let Description { changed, order_changed, .. } = description;
-        let is_filtered = *order_changed || !changed.is_empty();
-        let tests = || {
-            let (changed, order_changed) = (changed.clone(), *order_changed);
-            Arc::new(ChunkTests { changed, order_changed, shared: Vec::new() })
+        let tests = match &description.changes[..] {
+            [only] if only.is_empty() => return Self::NONE,
+            [only] => ChunkTests { changes: only.clone(), ..ChunkTests::default() },
+            each => ChunkTests { by_clause: each.to_vec(), ..ChunkTests::default() },
         };
-        Self { tests: is_filtered.then(tests), since: None }
+        Self { tests: Some(Arc::new(tests)), since: None }
     }
 
     fn tests_mut(&mut self) -> &mut ChunkTests {
@@ -101,7 +91,8 @@ impl Filters {
     pub fn export(&self, query: u32, of: &Description) -> Result<Option<FilterImage>, Error> {
         let mut image = FilterImage { query, since: self.since, ..FilterImage::default() };
         if let Some(tests) = &self.tests {
-            let added = tests.changed.iter().filter(|info| !of.changed.contains(info));
+            let is_declared = |info| of.changes.iter().all(|filter| filter.types.contains(info));
+            let added = tests.added.iter().filter(|info| !is_declared(info));
             image.changed.extend(added.map(|info| info.name().into()));
             for value in &tests.shared {
                 let mut out = Encoder::new();
@@ -131,8 +122,13 @@ impl Filters {
             let reason = "cannot be watched for changes, as the query does not read it".into();
             return Err(Error::InvalidQuery { component: info.public(), reason });
         }
-        if !self.tests_mut().changed.contains(&info) {
-            self.tests_mut().changed.push(info);
+        let tests = self.tests_mut();
+        if !tests.added.contains(&info) {
+            tests.added.push(info);
+        }
+        match &mut tests.by_clause[..] {
+            [] => tests.changes.watch(info),
+            each => each.iter_mut().for_each(|filter| filter.watch(info)),
         }
         Ok(())
     }
@@ -176,13 +172,68 @@ impl<'a> Selected<'a> {
 impl<'a> Selector<'a> {
     #[inline(always)]
     pub fn passes(&self, chunk: &Chunk) -> bool {
-        self.tests.is_none_or(|tests| tests.pass(chunk, self.since, self.matcher))
+        self.tests.is_none_or(|tests| self.passes_tests(tests, chunk))
+    }
+
+    #[inline]
+    fn passes_tests(&self, tests: &ChunkTests, chunk: &Chunk) -> bool {
+        let (since, matcher) = (self.since, self.matcher);
+        let test = move |filter: &ChangeFilter| filter.passes(chunk, since, &matcher.group_members);
+        let passes_clause = |found| tests.any_clause(found, &test);
+        test(&tests.changes)
+            && (tests.by_clause.is_empty()
+                || matcher.get(chunk.archetype).is_some_and(passes_clause))
+            && tests.missing_value(chunk).is_none()
+    }
+
+    /// The matching rows of a chunk that passes, unless all match.
+    #[inline(always)]
+    pub fn rows(&self, found: &Match, chunk: &Chunk) -> Option<RowMask> {
+        let Self { tests, since, matcher, .. } = *self;
+        found.rows(chunk, move |clause| {
+            let filter = tests.and_then(|tests| tests.by_clause.get(clause));
+            filter.is_none_or(|filter| filter.passes(chunk, since, &matcher.group_members))
+        })
+    }
+
+    /// Of the `following` chunks after one that failed, how many are sure to fail as well.
+    #[inline]
+    pub fn skippable(&self, failed: &Chunk, following: usize) -> usize {
+        let tests = self.tests.filter(|_| following >= WORTH_SKIPPING);
+        let Some(value) = tests.and_then(|tests| tests.missing_value(failed)) else { return 0 };
+        let index = &self.storage.archetype(failed.archetype).value_index;
+        let next = index.next_with(value, failed.position);
+        next.map_or(following, |next| following.min((next - failed.position - 1) as usize))
+    }
+
+    /// Whether a shared filter is set.
+    #[inline]
+    pub fn filters_by_value(&self) -> bool {
+        self.tests.is_some_and(|tests| !tests.shared.is_empty())
+    }
+
+    /// Those of an archetype's chunks that pass the filters.
+    #[inline]
+    pub fn passing(self, mut chunks: &'a [ChunkId]) -> impl Iterator<Item = (ChunkId, &'a Chunk)> {
+        std::iter::from_fn(move || {
+            loop {
+                let id = *chunks.split_off_first()?;
+                let chunk = self.storage.chunk(id);
+                if self.passes(chunk) {
+                    return Some((id, chunk));
+                }
+                chunks = &chunks[self.skippable(chunk, chunks.len())..];
+            }
+        })
     }
 
     #[inline(always)]
     pub fn may_pass(&self, found: &Match) -> bool {
         self.tests.is_none_or(|tests| {
-            tests.may_pass(self.storage.archetype(found.archetype), self.since, self.matcher)
+            let (archetype, since) = (self.storage.archetype(found.archetype), self.since);
+            let members = &self.matcher.group_members;
+            let test = move |filter: &ChangeFilter| filter.may_pass(archetype, since, members);
+            test(&tests.changes) && (tests.by_clause.is_empty() || tests.any_clause(found, &test))
         })
     }
 
@@ -227,9 +278,10 @@ impl<'a> Selector<'a> {
         if self.tests.is_none() && !found.tests_bits() {
             return self.storage.population(found.archetype);
         }
-        let chunks = self.storage.archetype(found.archetype).chunks.iter();
-        let passing = chunks.map(|&id| self.storage.chunk(id)).filter(|chunk| self.passes(chunk));
-        passing.map(|chunk| found.rows(chunk).map_or(chunk.len(), |rows| rows.len())).sum()
+        let passing = self.passing(&self.storage.archetype(found.archetype).chunks);
+        passing
+            .map(|(_, chunk)| self.rows(found, chunk).map_or(chunk.len(), |rows| rows.len()))
+            .sum()
     }
 
     /// How many chunks the matched archetypes have. It cannot panic, so it costs nothing if unused.
@@ -243,7 +295,7 @@ impl<'a> Selector<'a> {
     #[inline]
     pub fn find(self, entity: Entity) -> Result<(&'a Chunk, usize), Error> {
         let (chunk, row) = self.storage.find(entity).ok_or_else(|| Error::gone(entity, None))?;
-        let has_row = |found: &Match| found.rows(chunk).is_none_or(|rows| rows.contains(row));
+        let has_row = |found: &Match| self.rows(found, chunk).is_none_or(|rows| rows.contains(row));
         match self.matcher.get(chunk.archetype).is_some_and(has_row) && self.passes(chunk) {
             true => Ok((chunk, row)),
             false => Err(Error::NotMatched { entity }),
@@ -301,10 +353,14 @@ impl<'a> SelectedChunks<'a> {
             self.index += 1;
             let chunk = self.selector.storage.chunk(id);
             if selector.passes(chunk) {
-                let mask = self.current?.rows(chunk);
+                let mask = selector.rows(self.current?, chunk);
                 if mask.is_none_or(|mask| !mask.is_empty()) {
                     return Some(Selected { id, chunk, index: self.index - 1, mask });
                 }
+            } else {
+                let skipped = selector.skippable(chunk, self.chunks.len());
+                self.chunks = self.chunks.as_slice()[skipped..].iter();
+                self.index += skipped;
             }
         }
     }

@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use super::block::Slab;
 use super::chunk::NO_COLUMN;
 use super::shared::{SharedKey, SharedValue};
+use super::value_index::ValueIndex;
 use super::{CHUNK_ROWS, ChunkId, MAX_SHARED, Storage};
 use crate::component::{BundleType, Info, Parts, Place, Remnant, info_of};
 use crate::{Entity, Error, HashMap, LinkedGroup};
@@ -31,6 +32,14 @@ pub(super) type OpenChunks = SmallVec<[ChunkId; 4]>;
 pub(super) struct Slabs {
     pub handles: Slab,
     pub columns: Vec<Slab>,
+}
+
+/// A type of an archetype that has joined write groups.
+#[derive(Debug)]
+pub(crate) struct GroupMember {
+    pub column: u16,
+    /// The types whose groups it has joined.
+    pub groups: Vec<&'static Info>,
 }
 
 #[derive(Debug)]
@@ -58,6 +67,9 @@ pub(crate) struct Archetype {
     pub is_bytes: bool,
     /// Whether a query's route relies on its chunks staying as they are. Jobs never look at it.
     pub is_routed: Cell<bool>,
+    pub group_members: Vec<GroupMember>,
+    /// Where its chunks with each shared value are.
+    pub value_index: ValueIndex,
     pub(super) column_of: Arc<[u16]>,
     pub(super) open: OpenChunks,
     /// Takes the place of `open` if there are shared types. No list in it is empty.
@@ -68,6 +80,8 @@ pub(crate) struct Archetype {
 }
 
 impl Archetype {
+    /// This may run the user's code, since it registers the types of write groups. Matchers, which
+    /// look at the archetype while the storage is changing, then need none.
     fn new(types: Arc<[&'static Info]>) -> Self {
         assert!(types.len() < usize::from(NO_COLUMN), "an entity has too many component types");
         let ids = types.iter().map(|info| info.id as usize + 1).max().unwrap_or(0);
@@ -76,7 +90,15 @@ impl Archetype {
             column_of[info.id as usize] = column as u16;
         }
         let rows = types.iter().map(|info| info.options.chunk_rows).min().unwrap_or(CHUNK_ROWS);
+        let joined =
+            (0..).zip(types.iter()).filter(|(_, info)| !info.options.write_groups.is_empty());
+        let group_members = joined.map(|(column, info)| GroupMember {
+            column,
+            groups: info.options.write_groups.iter().map(|register| register()).collect(),
+        });
         Self {
+            group_members: group_members.collect(),
+            value_index: ValueIndex::default(),
             chunks: Vec::new(),
             rows,
             allocated: 0,

@@ -63,13 +63,18 @@ impl Storage {
             }
         }
 
-        self.chunks.reserve(chunks.len().saturating_sub(self.vacant_chunks.len()));
-        let mut archetype = ArchetypeId::EMPTY;
-        for mut loose in chunks {
+        let (mut archetype, mut archetypes) =
+            (ArchetypeId::EMPTY, Vec::with_capacity(chunks.len()));
+        for loose in &chunks {
             let types = loose.columns.iter().map(|column| column.info);
             if !types.clone().eq(self.archetype(archetype).types.iter().copied()) {
                 archetype = self.archetype_of(types).expect("a loose chunk's types are valid");
             }
+            archetypes.push(archetype);
+        }
+
+        self.chunks.reserve(chunks.len().saturating_sub(self.vacant_chunks.len()));
+        for (mut loose, archetype) in chunks.into_iter().zip(archetypes) {
             let mut chunk = Chunk {
                 len: loose.len,
                 capacity: loose.capacity,

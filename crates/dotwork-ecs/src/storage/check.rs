@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::value_index::ValueIndex;
 use super::{Archetype, ChunkId, Location, RowMask, Storage};
 use crate::HashMap;
 use crate::component::Place;
@@ -32,6 +33,9 @@ impl Storage {
             assert_eq!(self.populations[index], population, "rows are counted");
             let capacity = listed().map(|chunk| chunk.capacity as usize).sum();
             assert_eq!(archetype.allocated, capacity, "memory is counted");
+            let mut index = ValueIndex::default();
+            listed().for_each(|chunk| index.insert(chunk));
+            assert_eq!(archetype.value_index, index, "each shared value's chunks are indexed");
             let by_value = archetype.open_by_value.values();
             assert!(by_value.clone().all(|open| !open.is_empty()), "no open list is empty");
             let open = archetype.open.len() + by_value.map(|open| open.len()).sum::<usize>();

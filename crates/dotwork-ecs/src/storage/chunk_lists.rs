@@ -119,6 +119,7 @@ impl Storage {
         archetype.allocated += chunk.capacity as usize;
         if archetype.has_shared {
             chunk.shared_key().iter().for_each(|value| value.add_chunk());
+            archetype.value_index.insert(chunk);
         }
         if chunk.len() < archetype.rows {
             self.open(id);
@@ -140,8 +141,15 @@ impl Storage {
         self.populations[of.0 as usize] -= self.chunks[id.0 as usize].len;
         archetype.allocated -= self.chunks[id.0 as usize].capacity as usize;
         archetype.chunks.swap_remove(position as usize);
+        if archetype.has_shared {
+            archetype.value_index.remove(&self.chunks[id.0 as usize]);
+        }
         if let Some(moved) = archetype.chunks.get(position as usize) {
-            self.chunks[moved.0 as usize].position = position;
+            let moved = &mut self.chunks[moved.0 as usize];
+            match archetype.has_shared {
+                true => archetype.value_index.reposition(moved, position),
+                false => moved.position = position,
+            }
         }
         if archetype.has_shared {
             self.chunk(id).shared_key().iter().for_each(|value| self.shared.remove_chunk(value));

@@ -1,13 +1,14 @@
 //! Copying entities, within a world and into another.
 #![expect(unsafe_code, reason = "clones values between raw columns")]
 
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::block::{copy_value, repeat_first};
 use super::shared::SharedKey;
-use super::{ArchetypeId, Chunk, Loose, Step, Storage};
+use super::{ArchetypeId, Chunk, Loose, SharedValue, Step, Storage};
 use crate::component::{EntityMapper, Info, Place, info_of};
 use crate::{Entity, EntityMap, Error, HashMap, LinkedGroup, OfSystem, OmitLinkedGroup, Prefab};
 
@@ -34,7 +35,7 @@ impl Template {
             to,
             key: columns.clone().filter_map(|column| column.shared.clone()).collect(),
             disabled: columns.filter(|column| !column.is_enabled(row)).map(|c| c.info).collect(),
-            has_entities: types.iter().any(|info| info.has_entities && info.place == Place::Row),
+            has_entities: types.iter().any(|info| info.has_entities && info.place != Place::Chunk),
             types,
         })
     }
@@ -89,30 +90,58 @@ impl Storage {
         let has_entities = templates.iter().any(|template| template.has_entities);
         let remapped = if has_entities { sources } else { &[] };
         let index_of: HashMap<_, _> = remapped.iter().copied().zip(0usize..).collect();
-        let remap = |storage: &mut Self, instances: &[Entity]| {
+        let copy_in =
+            |copies: &[Entity], entity| index_of.get(&entity).map_or(entity, |&at| copies[at]);
+        let remap = |storage: &mut Self, templates: &[Template], instances: &[Entity]| {
             if has_entities {
                 for copies in instances.chunks(sources.len()) {
-                    let mut map = |entity| index_of.get(&entity).map_or(entity, |&at| copies[at]);
-                    storage.remap_copies(&templates, copies, &mut map);
+                    storage.remap_copies(templates, copies, &mut |entity| copy_in(copies, entity));
                 }
             }
         };
-        match &templates[..] {
-            [only] if only.per_row().all(|info| info.is_copy) => {
-                self.stamp_out(only, count, out);
-                remap(self, &out[out.len() - total..]);
-            }
-            _ => {
-                let mut values = Loose::default();
-                for _ in 0..count {
-                    templates.iter().for_each(|template| template.clone_values(self, &mut values));
-                    self.place_copies(&templates, &mut values, out);
-                    // At once: if a later clone panics, this instance must not own the originals.
-                    remap(self, &out[out.len() - sources.len()..]);
+        let own_values = values_that_refer(&templates, |entity| index_of.contains_key(&entity));
+        if let [only] = &templates[..]
+            && own_values.is_empty()
+            && only.per_row().all(|info| info.is_copy)
+        {
+            self.all_or_none(out, |storage, out| {
+                storage.stamp_out(only, count, out);
+                remap(storage, &templates, &out[out.len() - total..]);
+            });
+            return Ok(());
+        }
+        let mut values = Loose::default();
+        for _ in 0..count {
+            templates.iter().for_each(|template| template.clone_values(self, &mut values));
+            if !own_values.is_empty() {
+                // A shared value decides the chunk, so it is rewritten before the copies exist.
+                let copies: Vec<_> = self.entities.all_upcoming().take(sources.len()).collect();
+                for (template, at, value) in &own_values {
+                    let map = &mut |entity| copy_in(&copies, entity);
+                    templates[*template].key[*at] =
+                        self.shared.import(value, map, &mut self.graveyard);
                 }
             }
+            self.all_or_none(out, |storage, out| {
+                storage.place_copies(&templates, &mut values, out);
+                remap(storage, &templates, &out[out.len() - sources.len()..]);
+            });
         }
         Ok(())
+    }
+
+    /// Runs `create`, which appends copies to `out`. If the user's code panics in it, they are
+    /// erased, since they may still refer to their originals or even own them.
+    fn all_or_none(
+        &mut self,
+        out: &mut Vec<Entity>,
+        create: impl FnOnce(&mut Self, &mut Vec<Entity>),
+    ) {
+        let first = out.len();
+        if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| create(self, out))) {
+            out.drain(first..).rev().for_each(|copy| _ = self.destroy(copy));
+            panic::resume_unwind(payload);
+        }
     }
 
     fn after_instantiate(&mut self, from: ArchetypeId, loses_group: bool) -> ArchetypeId {
@@ -196,10 +225,29 @@ impl Storage {
             }
         }
         let mut copies = Vec::with_capacity(sources.len());
-        self.place_copies(&templates, &mut values, &mut copies);
-        self.remap_copies(&templates, &copies, &mut rewrite);
+        self.all_or_none(&mut copies, |storage, copies| {
+            storage.place_copies(&templates, &mut values, copies);
+            storage.remap_copies(&templates, copies, &mut rewrite);
+        });
         Ok(map)
     }
+}
+
+/// The shared values that hold a handle for which `is_source` holds, each after the index of its
+/// template and its index in that one's key. Every instance needs such a value of its own.
+fn values_that_refer(
+    templates: &[Template],
+    is_source: impl Fn(Entity) -> bool,
+) -> Vec<(usize, usize, Arc<SharedValue>)> {
+    let mut found = Vec::new();
+    for (index, template) in templates.iter().enumerate() {
+        for (at, value) in template.key.iter().enumerate() {
+            if value.info.has_entities && value.holds(&is_source) {
+                found.push((index, at, value.clone()));
+            }
+        }
+    }
+    found
 }
 
 fn is_copied(info: &Info) -> bool {

@@ -36,18 +36,20 @@ mod spawn;
 mod stamps;
 mod transfer;
 mod upkeep;
+mod value_index;
 mod whole_chunks;
 
 use std::any::TypeId;
 use std::cell::RefCell;
 use std::sync::Arc;
 
-pub(crate) use archetype::{Archetype, ArchetypeId, Edge};
+pub(crate) use archetype::{Archetype, ArchetypeId, Edge, GroupMember};
 use archetype::{Slabs, Step};
 pub use attach::Arrivals;
 pub(crate) use chunk::{Chunk, ChunkId, Column};
 pub(crate) use copier::Copier;
 pub(crate) use directory::{ColumnTable, LOOKAHEAD};
+pub(crate) use entities::NEVER_CREATED;
 pub(crate) use entities::{Location, MAX_ENTITIES};
 pub(crate) use graveyard::Loose;
 pub use loose_chunks::{ChunkMaker, LooseChunk, LooseColumn, RawColumn};
@@ -62,7 +64,7 @@ pub use transfer::EntityMap;
 use crate::component::Info;
 use crate::observe::Journal;
 use crate::query::Matchers;
-use crate::{Entity, Error, HashMap};
+use crate::{Entity, Error, HashMap, HashSet};
 
 /// The most entities that a chunk holds.
 pub const CHUNK_ROWS: usize = 512;
@@ -86,6 +88,8 @@ pub(crate) struct Storage {
     pub now: u64,
     /// Only the world's own thread uses the cell.
     pub journal: Option<Box<RefCell<Journal>>>,
+    /// While commands play, the remnants that they have made. Only the world's own thread uses it.
+    pub new_remnants: RefCell<Option<HashSet<Entity>>>,
     chunks: Vec<Chunk>,
     vacant_chunks: Vec<ChunkId>,
     archetype_by_types: HashMap<Arc<[&'static Info]>, ArchetypeId>,
@@ -108,6 +112,7 @@ impl Storage {
             matchers: RefCell::default(),
             now: 1,
             journal: None,
+            new_remnants: RefCell::default(),
             chunks: Vec::new(),
             vacant_chunks: Vec::new(),
             archetype_by_types: HashMap::default(),

@@ -255,12 +255,16 @@ impl Storage {
             (*population, archetype.allocated) = (0, 0);
             archetype.open.clear();
             archetype.open_by_value.clear();
+            archetype.value_index = Default::default();
             archetype
                 .chunks
                 .extend(saved.archetypes.get(of.0 as usize).iter().flat_map(|of| &of.chunks));
             for (position, &id) in (0..).zip(&archetype.chunks) {
                 let chunk = &mut self.chunks[id.0 as usize];
                 chunk.position = position;
+                if archetype.has_shared {
+                    archetype.value_index.insert(chunk);
+                }
                 *population += chunk.len;
                 archetype.allocated += chunk.capacity as usize;
                 if chunk.len() < archetype.rows {

@@ -220,6 +220,7 @@ impl Storage {
         } else if archetype.is_remnant {
             return false;
         } else {
+            self.new_remnants.get_mut().iter_mut().for_each(|new| _ = new.insert(entity));
             self.leave_remnant(at, from);
         }
         true

@@ -11,9 +11,9 @@ use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use super::block::Block;
-use super::graveyard::Graveyard;
-use crate::Component;
+use super::graveyard::{Graveyard, Loose};
 use crate::component::{EntityMapper, Info, info_of};
+use crate::{Component, Entity};
 
 /// The values of a chunk's shared types, in column order. They compare by address.
 pub(crate) type SharedKey = SmallVec<[Arc<SharedValue>; 2]>;
@@ -23,7 +23,7 @@ pub(crate) type SharedKey = SmallVec<[Arc<SharedValue>; 2]>;
 pub(crate) struct SharedValue {
     pub info: &'static Info,
     block: Block,
-    hash: u64,
+    pub(super) hash: u64,
     /// How many chunks have it.
     pub(super) chunks: AtomicU32,
     /// When a chunk that has it last changed structurally.
@@ -59,6 +59,23 @@ impl SharedValue {
             && self.info == other.info
             // SAFETY: both hold a value of that type.
             && unsafe { self.info.values.equal(self.data().as_ptr(), other.data().as_ptr()) }
+    }
+
+    /// Whether it holds a handle for which `test` holds.
+    pub(super) fn holds(&self, test: impl Fn(Entity) -> bool) -> bool {
+        let (info, mut is_found) = (self.info, false);
+        let mut look = |entity| {
+            is_found |= test(entity);
+            entity
+        };
+        // SAFETY: the place has room for a clone of the value, which the `Loose` then owns.
+        unsafe {
+            Loose::default().push(info, |copy| {
+                info.values.clone(self.data().as_ptr(), copy);
+                info.values.map_entities(copy, 1, &mut look);
+            });
+        }
+        is_found
     }
 
     pub(super) fn add_chunk(&self) {

@@ -1,9 +1,13 @@
 //! Moving whole chunks from one world to another.
 #![expect(unsafe_code, reason = "rewrites references in raw columns")]
 
+use std::panic::{self, AssertUnwindSafe};
+
 use super::shared::SharedKey;
 use super::{ChunkId, Column, Storage};
 use crate::Entity;
+use crate::component::EntityMapper;
+use crate::job::keep_first;
 
 /// The new handle of each entity that was moved or copied to another world.
 #[derive(Clone, Debug, Default)]
@@ -30,8 +34,7 @@ impl EntityMap {
 impl Storage {
     /// Pairs each of `old` with the handle that it gets if they are created next, in order.
     pub(super) fn plan_handles(&mut self, old: impl Iterator<Item = Entity>) -> EntityMap {
-        let fresh = (self.entities.slot_count() as u32..).map(|index| Entity::from_parts(index, 1));
-        let pairs: Vec<_> = old.zip(self.entities.free_list().chain(fresh)).collect();
+        let pairs: Vec<_> = old.zip(self.entities.all_upcoming()).collect();
         self.entities.reserve(pairs.len());
         let indices = pairs.iter().map(|(old, _)| old.index() as usize + 1).max().unwrap_or(0);
         let mut by_index = vec![u32::MAX; indices];
@@ -51,29 +54,50 @@ impl Storage {
         let keys: Vec<SharedKey> = (chunks.iter())
             .map(|&id| from.chunk(id).shared_key().iter().map(|value| import(value)).collect())
             .collect();
+        let archetype_here = |&id: &ChunkId| {
+            let types = from.chunk(id).columns.iter().map(|column| column.info);
+            self.archetype_of(types).expect("it was valid there")
+        };
+        let archetypes: Vec<_> = chunks.iter().map(archetype_here).collect();
+        chunks.iter().for_each(|&id| from.note_chunk_end(id));
 
+        // No user code runs in this loop.
         let mut arrived = Vec::with_capacity(chunks.len());
-        for (&id, key) in chunks.iter().zip(keys) {
-            from.note_chunk_end(id);
+        for ((&id, key), archetype) in chunks.iter().zip(keys).zip(archetypes) {
             from.unlist(id);
             let mut chunk = from.take_chunk(id);
             chunk.entities().iter().for_each(|&entity| from.entities.destroy(entity));
 
-            let types = chunk.columns.iter().map(|column| column.info);
-            chunk.archetype = self.archetype_of(types).expect("it was valid there");
+            chunk.archetype = archetype;
             chunk.column_of = self.archetype(chunk.archetype).column_of.clone();
             let shared = chunk.columns.iter_mut().filter(|column| column.shared.is_some());
             shared.zip(key).for_each(|(column, value)| *column = Column::of_shared(value));
             arrived.push(self.take_in(chunk));
         }
 
-        for chunk in arrived.into_iter().map(|id| self.chunk(id)) {
+        self.rewrite_handles(&arrived, &mut rewrite);
+        map
+    }
+
+    /// A value that panics must not leave the others with the handles of another world.
+    fn rewrite_handles(&mut self, chunks: &[ChunkId], map: &mut EntityMapper<'_>) {
+        let mut first_panic = None;
+        for chunk in chunks.iter().map(|&id| self.chunk(id)) {
             for column in chunk.columns.iter().filter(|column| column.info.has_entities) {
-                let count = column.owned(chunk.len());
-                // SAFETY: the column owns that many values, and `&mut self` excludes other access.
-                unsafe { column.info.values.map_entities(column.data(), count, &mut rewrite) };
+                let mut rows = 0..column.owned(chunk.len());
+                let mut rewrite_rest = || {
+                    for row in &mut rows {
+                        // SAFETY: the column owns this value, and `&mut self` excludes other access.
+                        unsafe { column.info.values.map_entities(column.at(row), 1, map) };
+                    }
+                };
+                while let Err(payload) = panic::catch_unwind(AssertUnwindSafe(&mut rewrite_rest)) {
+                    keep_first(&mut first_panic, payload);
+                }
             }
         }
-        map
+        if let Some(payload) = first_panic {
+            panic::resume_unwind(payload);
+        }
     }
 }

@@ -128,6 +128,9 @@ impl Storage {
         } else if !self.archetype(from).is_remnant {
             let to = self.after_destroy(from);
             if self.archetype(to).has_chunk_values || self.changes_in_place(id, to) {
+                if let Some(new) = self.new_remnants.get_mut() {
+                    new.extend(self.chunks[id.0 as usize].entities());
+                }
                 let tag = (info_of::<Remnant>(), std::ptr::dangling_mut());
                 // SAFETY: the tag is the only new type, and has no bytes.
                 unsafe { self.change_chunk(id, to, [tag].into_iter()) }

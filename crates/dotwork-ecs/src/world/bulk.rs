@@ -295,8 +295,9 @@ impl World {
                 query.core.wait(self, Mode::Read);
                 self.jobs.wait_for_type(info, Mode::Write);
                 let selector = query.core.selector(self, &query.filters);
-                let chunks = selector.archetypes().flat_map(|(_, chunks)| chunks);
-                for &id in chunks.filter(|&&id| selector.passes(self.storage().chunk(id))) {
+                for (id, _) in
+                    selector.archetypes().flat_map(|(_, chunks)| selector.passing(chunks))
+                {
                     self.storage().enable_chunk(id, info, enabled, self.version);
                 }
                 Ok(())

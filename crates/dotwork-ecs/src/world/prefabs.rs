@@ -6,7 +6,8 @@ use crate::{Disabled, Entity, Error, HashMap, HashSet, LinkedGroup, OmitLinkedGr
 impl World {
     /// Copies an entity, with the members of its [`LinkedGroup`], and gives the new owner.
     ///
-    /// References among the copied entities lead to the copies. The copies lose the
+    /// References among the copied entities, in shared values too, lead to the copies.
+    /// The copies lose the
     /// [`Prefab`](crate::Prefab) tag and all cleanup components.
     ///
     /// ```

@@ -58,7 +58,7 @@ fn pre_03_a_batch_makes_independent_groups() -> Result {
 }
 
 #[test]
-fn pre_04_references_are_rewritten_wherever_they_sit_but_in_shared_values() -> Result {
+fn pre_04_references_are_rewritten_wherever_they_sit() -> Result {
     #[derive(Describe, Clone, Debug, PartialEq)]
     enum Aim {
         Nothing,
@@ -84,7 +84,7 @@ fn pre_04_references_are_rewritten_wherever_they_sit_but_in_shared_values() -> R
     let copy = world.instantiate(owner)?;
     let new_member = group(&world, copy)[1];
     assert_eq!((world.get(copy)?, world.get(copy)?), (&plans(copy, new_member), &seen(new_member)));
-    assert_eq!((world.get(copy)?, world.get(owner)?), (&Leader(member), &plans(owner, member)));
+    assert_eq!((world.get(copy)?, world.get(owner)?), (&Leader(new_member), &plans(owner, member)));
 
     world.add(outside, Follows(outside))?;
     for copy in world.instantiate_batch(outside, 3)? {
@@ -194,5 +194,37 @@ fn each_copy_of_a_value_without_bytes_comes_from_its_clone() -> Result {
     assert_eq!(CLONES.take(), 9);
     world.snapshot()?;
     assert_eq!(CLONES.take(), 10);
+    Ok(())
+}
+
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[component(shared)]
+struct Leader(Entity);
+
+#[test]
+fn pre_04_a_handle_in_a_shared_value_leads_to_the_copy() -> Result {
+    let mut world = World::new();
+    let (_, outsider) = (dead(&mut world), world.spawn(()));
+    let root = world.spawn(Prefab);
+    let [member, guest] = [root, outsider].map(|leader| world.spawn((Prefab, Leader(leader))));
+    link(&mut world, &[root, member, guest]);
+    let loner = world.spawn(Health(1));
+    world.add(loner, Leader(loner))?;
+    // Some copies get slots that are used again, and others get fresh ones.
+    let freed = world.spawn_batch([Red; 4]);
+    world.despawn_all(freed)?;
+
+    for owner in world.instantiate_batch(root, 3)? {
+        let leaders = group(&world, owner)[1..]
+            .iter()
+            .map(|&of| world.get::<Leader>(of).unwrap().0)
+            .collect::<Vec<_>>();
+        assert_eq!(leaders, [owner, outsider]);
+    }
+    for copy in world.instantiate_batch(loner, 3)? {
+        assert_eq!(world.get::<Leader>(copy)?.0, copy);
+    }
+    assert_eq!(world.get::<Leader>(member)?.0, root);
+    world.check_invariants();
     Ok(())
 }

@@ -124,3 +124,36 @@ fn a_hash_or_equality_that_lies_only_costs_sharing() -> Result {
     assert_eq!(live_tokens(), 0);
     Ok(())
 }
+
+#[test]
+fn qry_08_a_shared_filter_finds_its_chunks_among_many_in_their_order() -> Result {
+    let mut world = World::new();
+    let all = world.spawn_batch(
+        (0..900).map(|at| (Health(at), Team(at % 37), Banner(Token::new(at % 2)), Small)),
+    );
+    let snapshot = world.snapshot()?;
+    for round in 0..3 {
+        match round {
+            1 => world
+                .despawn_all(Vec::from_iter(all.iter().copied().filter(|it| it.index() % 5 < 3)))?,
+            2 => world.restore(&snapshot)?,
+            _ => {}
+        }
+        world.check_invariants();
+        for team in [0, 17, 36, 99] {
+            let mut query = world.query::<(Entity, &Team, &Banner)>();
+            let wanted = query.iter().filter(|of| of.1.0 == team && of.2.0.number() == 1);
+            let wanted = Vec::from_iter(wanted.map(|of| of.0));
+            query.filter_shared(Team(team))?;
+            query.filter_shared(Banner(Token::new(1)))?;
+            let mut visited = Vec::new();
+            query.for_each(|of| visited.push(of.0));
+            assert_eq!(
+                (&visited, &query.entities(), query.count()),
+                (&wanted, &wanted, wanted.len())
+            );
+            assert_eq!(wanted.is_empty(), team == 99);
+        }
+    }
+    Ok(())
+}

@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod dependencies;
+mod destroyed;
 mod fusion;
 mod hook_panics;
 mod job_panics;

@@ -79,14 +79,13 @@ fn cmd_05_a_key_does_not_outlast_the_update_that_set_it() -> Result {
 #[test]
 fn cmd_07_a_failing_command_is_skipped_dropped_and_reported() -> Result {
     let (mut world, counted) = (crowd(2, MANY).0, Counted::default());
-    let dead = world.spawn(());
-    world.despawn(dead);
+    let bare = world.spawn(());
     let (value, line) = (counted.clone(), line!() + 5);
     let heal = move |mut all: Query<&A>, mut commands: Commands| {
         let value = value.clone();
         all.job().with(commands.writer()).schedule_parallel(move |a, commands| {
             if a.0 == 700 {
-                commands.add(dead, value.clone());
+                commands.set(bare, value.clone());
             }
         });
         commands.spawn(Made(1));
@@ -95,7 +94,7 @@ fn cmd_07_a_failing_command_is_skipped_dropped_and_reported() -> Result {
     world.update(0.01);
     let place = format!("{}:{line},", file!());
     let report = &reports(&mut world)[0];
-    assert_mentions(report, &["`add`", &format!("entity {dead}"), "`heal`", &place, "destroyed"]);
+    assert_mentions(report, &["`set`", &format!("entity {bare}"), "`heal`", &place, "`Counted`"]);
     assert_eq!((made(&mut world), Arc::strong_count(&counted.0)), (vec![1], 2));
     Ok(())
 }

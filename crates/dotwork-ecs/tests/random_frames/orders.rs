@@ -95,10 +95,16 @@ impl Changes for CommandWriter {
     }
 }
 
-/// Calls the world's own methods, and counts those that fail.
+/// Calls the world's own methods, and counts those that fail on an entity that exists.
 pub struct Direct<'w> {
     pub world: &'w mut World,
     pub failures: usize,
+}
+
+impl Direct<'_> {
+    fn count<T>(&mut self, entity: Entity, result: &Result<T, Error>) {
+        self.failures += usize::from(result.is_err() && self.world.contains(entity));
+    }
 }
 
 impl Changes for Direct<'_> {
@@ -107,7 +113,9 @@ impl Changes for Direct<'_> {
     }
 
     fn instantiate(&mut self, source: Entity) -> Entity {
-        self.world.instantiate(source).inspect_err(|_| self.failures += 1).unwrap_or(Entity::NULL)
+        let copy = self.world.instantiate(source);
+        self.count(source, &copy);
+        copy.unwrap_or(source)
     }
 
     fn despawn(&mut self, entity: Entity) {
@@ -115,7 +123,8 @@ impl Changes for Direct<'_> {
     }
 
     fn add(&mut self, entity: Entity, bundle: impl Bundle) {
-        self.failures += usize::from(self.world.add(entity, bundle).is_err());
+        let result = self.world.add(entity, bundle);
+        self.count(entity, &result);
     }
 
     fn remove<T: Bundle>(&mut self, entity: Entity) {
@@ -123,10 +132,12 @@ impl Changes for Direct<'_> {
     }
 
     fn set(&mut self, entity: Entity, value: impl Component) {
-        self.failures += usize::from(self.world.set(entity, value).is_err());
+        let result = self.world.set(entity, value);
+        self.count(entity, &result);
     }
 
     fn set_enabled<T: Component>(&mut self, entity: Entity, enabled: bool) {
-        self.failures += usize::from(self.world.set_enabled::<T>(entity, enabled).is_err());
+        let result = self.world.set_enabled::<T>(entity, enabled);
+        self.count(entity, &result);
     }
 }

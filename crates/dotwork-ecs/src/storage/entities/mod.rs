@@ -11,6 +11,10 @@ use crate::Entity;
 
 /// Indices from here up are placeholders of command buffers.
 pub(crate) const MAX_ENTITIES: u32 = 1 << 31;
+
+/// Stands for the copy of an entity that was destroyed before the command to copy it played. It
+/// counts as destroyed itself. No entity has the generation 0.
+pub(crate) const NEVER_CREATED: Entity = Entity::from_parts(MAX_ENTITIES - 1, 0);
 /// This and the next are low in the crate's own unit tests, which reach them.
 pub(super) const MAX_SLOTS: usize = if cfg!(test) { 20_000 } else { MAX_ENTITIES as usize };
 /// A location has 23 bits for its chunk.
@@ -206,6 +210,20 @@ impl Entities {
             let slot = self.slots.get(index as usize)?;
             Some(Entity::from_parts(std::mem::replace(&mut index, slot.link), slot.generation))
         })
+    }
+
+    /// The handles that `create` will give, in order.
+    pub fn all_upcoming(&self) -> impl Iterator<Item = Entity> + '_ {
+        let fresh = (self.slots.len() as u32..).map(|index| Entity::from_parts(index, 1));
+        self.free_list().chain(fresh)
+    }
+
+    /// Whether the handle is that of an entity which this table had, and has no more.
+    pub fn has_destroyed(&self, entity: Entity) -> bool {
+        let is_later =
+            |slot: &Slot| slot.generation == FREE || slot.generation & !FREE > entity.generation();
+        entity == NEVER_CREATED
+            || !entity.is_null() && self.slots.get(entity.index() as usize).is_some_and(is_later)
     }
 
     pub fn slot_count(&self) -> usize {

@@ -84,9 +84,10 @@ impl Trial {
             CommandBuffer::new()
         };
         let (mut placeholders, mut newest) = (HashMap::new(), None);
+        let remnants = Vec::from_iter(self.world.entities().filter(|&it| self.is_remnant(it)));
         for _ in 0..self.random.range(1..12) {
             if let Some((real, placeholder)) =
-                self.do_and_record(&mut commands, &placeholders, newest)
+                self.do_and_record(&mut commands, &placeholders, newest, &remnants)
             {
                 placeholders.insert(real, placeholder);
                 newest = Some(real);
@@ -101,12 +102,17 @@ impl Trial {
         self.world.restore(&start).unwrap();
     }
 
+    fn is_remnant(&self, entity: Entity) -> bool {
+        self.world.chunk_of(entity).is_ok_and(|chunk| chunk.is_remnant())
+    }
+
     /// Gives the handle and the placeholder of the entity that it creates, if any.
     fn do_and_record(
         &mut self,
         commands: &mut CommandBuffer,
         placeholders: &HashMap<Entity, Entity>,
         newest: Option<Entity>,
+        old_remnants: &[Entity],
     ) -> Option<(Entity, Entity)> {
         let (verb, kind) = (self.random.range(0..15), self.kind());
         let entity = newest.filter(|_| self.random.bool()).unwrap_or_else(|| self.entity());
@@ -117,6 +123,7 @@ impl Trial {
         let later = Value { links: links.collect(), ..value };
         let query = Question::random(&mut self.random, &self.kinds).build(&self.world);
 
+        let is_just_destroyed = self.is_remnant(entity) && !old_remnants.contains(&entity);
         let (world, record) = (&mut self.world, &kind.record);
         match verb {
             0..3 => {
@@ -127,6 +134,9 @@ impl Trial {
                 let placeholder = commands.instantiate(target);
                 return world.instantiate(entity).ok().map(|real| (real, placeholder));
             }
+            // A command adds nothing to an entity that its own playback has destroyed.
+            4..7 if is_just_destroyed => _ = (record.add)(commands, target, &later),
+            11 if is_just_destroyed => commands.add_default(target, types),
             4..7 => _ = ((kind.add)(world, entity, &value), (record.add)(commands, target, &later)),
             7 => _ = ((kind.set)(world, entity, &value), (record.set)(commands, target, &later)),
             8 => _ = ((kind.remove)(world, entity), (record.remove)(commands, target)),
