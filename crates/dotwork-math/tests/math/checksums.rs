@@ -96,13 +96,13 @@ pub fn checksums(simd: Simd, inputs: &[(f32, f32)]) -> Vec<(&'static str, u32, u
         "in_circle" 0x3824_0e92 |a, b| digest(stream(a, b).in_circle());
         "in_sphere" 0xbb5d_e561 |a, b| digest(stream(a, b).in_sphere());
         "rotation" 0x0f81_6f4c |a, b| digest(stream(a, b).rotation().to_array());
-        "product" 0xb8c9_a198 |a, b| digest(pose(a, b).rotated_y(b) * pose(b, a) * Vec3::ONE);
-        "to_euler" 0x59ee_da5b |a, b| digest(pose(a, b).to_euler());
-        "slerp" 0xb29d_cbd8 |a, b| digest(pose(a, b).slerp(pose(b, a), 0.3).to_array());
+        "product" 0x41c2_87e0 |a, b| digest(pose(a, b).rotated_y(b) * pose(b, a) * Vec3::ONE);
+        "to_euler" 0x4ff6_71a2 |a, b| digest(pose(a, b).to_euler());
+        "slerp" 0x7108_c095 |a, b| digest(pose(a, b).slerp(pose(b, a), 0.3).to_array());
         "look" 0x27ba_730e |a, b| digest(Quat::look_rotation(vec3(a, b, -a), Vec3::Y).to_array());
-        "decompose" 0x3d5c_3a60 |a, b| digest(decompose_affine(&matrix(a, b)).1.to_array());
-        "inverse" 0xba4f_3521 |a, b| digest(matrix(a, b).inverse().translation);
-        "bounds" 0x7155_68de |a, b| digest(UNIT_BOX.transformed(&matrix(a, b)).max);
+        "decompose" 0xf05a_d1fd |a, b| digest(decompose_affine(&matrix(a, b)).1.to_array());
+        "inverse" 0xb559_1587 |a, b| digest(matrix(a, b).inverse().translation);
+        "bounds" 0xace5_d829 |a, b| digest(UNIT_BOX.transformed(&matrix(a, b)).max);
     }
     rows
 }
