@@ -5,7 +5,10 @@ use std::borrow::Cow;
 use std::cell::RefCell;
 use std::marker::PhantomData;
 
-use crate::{DecodeError, DecodeErrorKind, Decoder, Describe, Encoder, Entity, Shape};
+pub use inventory;
+
+pub use crate::registered::RegisteredValue;
+use crate::{DecodeError, DecodeErrorKind, Decoder, Describe, Encoder, Entity, Shape, ValueType};
 
 /// Chooses code by the traits that a field's type has. `Probe::<T>::item` finds the inherent item
 /// when the bound on its `impl` holds, and else the one in [`Fallback`].
@@ -58,6 +61,10 @@ impl<T: Default> Probe<T> {
     pub const DEFAULT: Option<fn() -> T> = Some(T::default);
 }
 
+impl<T: Describe + Clone + Send> Probe<T> {
+    pub const VALUE_TYPE: Option<fn() -> ValueType> = Some(ValueType::of::<T>);
+}
+
 /// What an opaque field does, and a type with no default.
 pub trait Fallback<T> {
     const HAS_ENTITIES: bool = false;
@@ -66,6 +73,7 @@ pub trait Fallback<T> {
     const HAS_ENTITIES_3: bool = false;
     const FIXED_SIZE: Option<usize> = None;
     const DEFAULT: Option<fn() -> T> = None;
+    const VALUE_TYPE: Option<fn() -> ValueType> = None;
 
     fn shape() -> Shape {
         Shape::Opaque(short_type_name::<T>().into())

@@ -75,11 +75,13 @@ pub mod derive_support;
 mod describe;
 mod encoder;
 mod entity;
+mod erased;
 mod error;
 mod hasher;
 mod impls;
 mod migration;
 mod path;
+mod registered;
 mod scope;
 mod shape;
 mod value;
@@ -90,9 +92,13 @@ pub use describe::{Describe, MAX_DEPTH};
 pub use dotwork_macros::Describe;
 pub use encoder::Encoder;
 pub use entity::Entity;
+#[doc(hidden)]
+pub use erased::{AnyValue, ValueType};
 pub use error::{DecodeError, DecodeErrorKind, EncodeError, OpaqueField};
 pub use hasher::StateHasher;
 pub use migration::{Migration, MigrationError, MigrationErrorKind, Unclaimed};
+#[doc(hidden)]
+pub use registered::value_types;
 pub use shape::{Enum, Field, Primitive, Record, Shape, Style};
 #[doc(hidden)]
 pub use value::JsonString;

@@ -63,7 +63,7 @@ pub use component::{
     OfSystem, OmitLinkedGroup, PerChunk, Prefab, Static, kind,
 };
 #[doc(hidden)]
-pub use component::{Definition, TypeSlot, derive_support};
+pub use component::{Definition, TypeSlot, derive_support, registered_components};
 pub use dotwork_describe::Entity;
 pub use dotwork_macros::{BufferElement, Component, Group, PlaybackPoint, QueryData};
 pub use error::{Error, Failure, Result};

@@ -103,7 +103,7 @@ fn implement(
         generics.make_where_clause().predicates.push(bound);
     }
     let (parameters, arguments, bounds) = generics.split_for_impl();
-    let description = model.describe_impl();
+    let description = model.describe_impl(Some(paths::layer("ecs")));
     quote! {
         #description
 

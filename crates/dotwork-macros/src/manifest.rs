@@ -9,43 +9,61 @@ use toml::de::{DeTable, DeValue};
 
 /// The name under which code can use `package`, if it is this crate or one of its dependencies.
 pub(crate) fn name_of(package: &str) -> Option<String> {
+    with_names(|names| names.get(package))
+}
+
+/// Whether every build of this crate has `package`: not only its tests, a feature or a platform.
+pub(crate) fn is_required(package: &str) -> bool {
+    with_names(|names| names.required.iter().any(|name| name == package).then_some(())).is_some()
+}
+
+fn with_names<T>(read: impl FnOnce(&Names) -> Option<T>) -> Option<T> {
     // An editor keeps the macros loaded while it moves among crates, and while manifests change.
     static LAST: Mutex<Option<Names>> = Mutex::new(None);
     let folder = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR")?);
     let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
     last.take_if(|names| names.folder != folder || !names.is_current());
-    last.get_or_insert_with(|| Names::read(folder)).get(package)
+    read(last.get_or_insert_with(|| Names::read(folder)))
 }
 
+#[derive(Default)]
 struct Names {
     folder: PathBuf,
     /// The manifests that were looked for, and when they were last written.
     sources: Vec<(PathBuf, Option<SystemTime>)>,
     /// Each package, and its key in the manifest.
     packages: Vec<(String, String)>,
+    /// Those of the packages that every build has.
+    required: Vec<String>,
 }
 
 impl Names {
     fn read(folder: PathBuf) -> Self {
-        let mut names = Self { folder: folder.clone(), sources: Vec::new(), packages: Vec::new() };
+        let mut names = Self { folder: folder.clone(), ..Self::default() };
         let text = names.text_in(&folder);
         let Some(manifest) = parse(&text) else { return names };
         if let Some(own) = text_at(&manifest, &["package", "name"]) {
             names.packages.push((own.into(), own.into()));
+            names.required.push(own.into());
         }
 
         let workspace_text = names.workspace_text(&folder, &manifest);
         let workspace = parse(&workspace_text);
         let targets = entries(&manifest, "target").map(|(_, target)| target);
-        for table in [&manifest].into_iter().chain(targets) {
+        for (index, table) in [&manifest].into_iter().chain(targets).enumerate() {
             for kind in ["dependencies", "dev-dependencies"] {
                 for (key, dependency) in entries(table, kind) {
                     let inherited = || {
                         dependency.get("workspace")?;
                         text_at(workspace.as_ref()?, &["workspace", "dependencies", key, "package"])
                     };
-                    let package = text_at(dependency, &["package"]).or_else(inherited);
-                    names.packages.push((package.unwrap_or(key).into(), key.into()));
+                    let package =
+                        text_at(dependency, &["package"]).or_else(inherited).unwrap_or(key);
+                    names.packages.push((package.into(), key.into()));
+                    let optional = dependency.get("optional").and_then(|it| it.get_ref().as_bool());
+                    if index == 0 && kind == "dependencies" && optional != Some(true) {
+                        names.required.push(package.into());
+                    }
                 }
             }
         }

@@ -22,6 +22,17 @@ pub(crate) fn layer(name: &str) -> TokenStream {
         .unwrap_or_else(|| quote!(::dotwork::#module))
 }
 
+/// The path of the ECS, unless the crate may be built with the layer `describe` alone.
+pub(crate) fn ecs_if_present() -> Option<TokenStream> {
+    if manifest::is_required("dotwork-ecs") {
+        dependency("dotwork-ecs")
+    } else if manifest::is_required("dotwork") {
+        dependency("dotwork").map(|facade| quote!(#facade::ecs))
+    } else {
+        dependency("dotwork-describe").is_none().then(|| layer("ecs"))
+    }
+}
+
 fn dependency(package: &str) -> Option<TokenStream> {
     // A layer gives itself the name that its tests know it by.
     let name = format_ident!("{}", manifest::name_of(package)?);

@@ -6,9 +6,10 @@ use dotwork_ecs::{Bundle, ComponentType, Disabled, LinkedGroup, OmitLinkedGroup,
 
 use crate::{Name, RequestPrefab, Section, SectionBounds, SectionMetadata, StreamingFocus};
 
-/// The component types that a program can load from a file, which knows them only by name.
+/// The component types that a load looks among first, for a name in a file.
 ///
-/// It starts with the library's own: names, sections, prefabs, transforms and graphics.
+/// It starts with the library's own: names, sections, prefabs, transforms and graphics. A load also
+/// finds every type that is not generic, since those register themselves through their derives.
 ///
 /// ```
 /// # use dotwork_ecs::*;
@@ -43,7 +44,18 @@ impl ComponentTypes {
         self.0.insert(component);
     }
 
-    /// The types, sorted by name.
+    /// The types called `name` that `fits` accepts: those here if there are any, and else those that
+    /// are registered. The caller refuses a name that leaves several.
+    pub fn find(&self, name: &str, fits: impl Fn(ComponentType) -> bool) -> Vec<ComponentType> {
+        let matches = |of: &ComponentType| of.name() == name && fits(*of);
+        let mut found: Vec<_> = self.iter().filter(matches).collect();
+        if found.is_empty() {
+            found.extend(dotwork_ecs::registered_components().into_iter().filter(matches));
+        }
+        found
+    }
+
+    /// The library's types and those that were added, sorted by name.
     pub fn iter(&self) -> impl Iterator<Item = ComponentType> + '_ {
         self.0.iter().copied()
     }

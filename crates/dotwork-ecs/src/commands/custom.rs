@@ -1,11 +1,13 @@
 //! Commands that another crate or a game defines.
 
+use std::any::type_name;
+
 use dotwork_describe::{DecodeError, Describe, Shape};
 
 use super::CommandWriter;
 use super::command::ActionOn;
 use super::operands::Custom;
-use crate::component::EntityMapper;
+use crate::component::{EntityMapper, Registered};
 use crate::image::Encoded;
 use crate::{Entity, Error, World};
 
@@ -38,8 +40,8 @@ pub trait EntityCommand: Describe + Clone + Send + Sync + 'static {
     /// What a report calls it.
     const NAME: &'static str;
 
-    /// Whether a save may hold it while it waits. A world loads such a save only after
-    /// [`accept_command`](World::accept_command), and only if the fields are still the same.
+    /// Whether a save may hold it while it waits. Such a save loads only if the command's fields
+    /// are still the same.
     const IS_SAVED: bool = false;
 
     /// Makes the change. It must not replace the world.
@@ -66,28 +68,44 @@ impl CommandWriter {
 }
 
 /// How to record a type of command from an image.
-pub(super) struct Accepted {
-    pub name: &'static str,
-    pub shape: Shape,
-    pub record: Record,
+pub struct Accepted {
+    pub(super) name: &'static str,
+    /// Its Rust path, which tells it from commands of the same name.
+    pub(super) path: &'static str,
+    pub(super) shape: Shape,
+    pub(super) record: Record,
 }
 
 type Record =
     fn(&mut CommandWriter, Entity, &Encoded, &mut EntityMapper<'_>) -> Result<(), DecodeError>;
 
-impl World {
-    /// Lets saves and images that hold a waiting `C` load into this world. See
-    /// [`EntityCommand::IS_SAVED`].
-    pub fn accept_command<C: EntityCommand>(&mut self) {
-        const { assert!(C::IS_SAVED, "no save holds this command; set its `IS_SAVED`") };
+impl Accepted {
+    pub(crate) fn of<C: EntityCommand>() -> Self {
         let record: Record = |writer, target, value, map| {
             let mut input = value.decoder();
             let mut command = C::decode(&mut input)?;
             command.map_entities(map);
             input.finish().map(|()| writer.custom(target, command))
         };
-        let (accepted, shape) = (&mut self.queues.accepted, C::shape());
-        accepted.retain(|other| other.name != C::NAME || other.shape != shape);
-        accepted.push(Accepted { name: C::NAME, shape, record });
+        Self { name: C::NAME, path: type_name::<C>(), shape: C::shape(), record }
+    }
+}
+
+/// Each registered command that a save may hold, sorted by path.
+pub(super) fn registered_commands() -> Vec<Accepted> {
+    let mut commands: Vec<_> =
+        Registered::all().filter_map(|entry| entry.command).map(|make| make()).collect();
+    commands.dedup_by(|a, b| a.path == b.path && a.name == b.name && a.shape == b.shape);
+    commands
+}
+
+impl World {
+    /// Lets saves that hold a waiting `C` load into this world. Only a command that is generic, or
+    /// is described by hand, needs this or [`register_type!`](crate::register_type).
+    pub fn accept_command<C: EntityCommand>(&mut self) {
+        const { assert!(C::IS_SAVED, "no save holds this command; set its `IS_SAVED`") };
+        let (accepted, new) = (&mut self.queues.accepted, Accepted::of::<C>());
+        accepted.retain(|other| other.name != new.name || other.shape != new.shape);
+        accepted.push(new);
     }
 }

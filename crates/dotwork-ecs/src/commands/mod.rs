@@ -16,6 +16,7 @@ mod saved;
 mod writer;
 
 pub use buffer::CommandBuffer;
+pub(crate) use custom::Accepted;
 pub use custom::EntityCommand;
 pub use job_arg::CommandsView;
 pub(crate) use placeholder::is_placeholder;

@@ -8,7 +8,10 @@ use std::marker::PhantomData;
 pub use dotwork_describe as describe;
 
 pub use super::definition::{Fieldless, IsCopy, SharedValue};
+pub use super::registered::Registered;
+use crate::commands::Accepted;
 pub use crate::query::{Named, NamedTerms};
+use crate::{Buffer, BufferElement, Component, ComponentType, EntityCommand, PerChunk};
 
 pub struct Probe<T>(PhantomData<T>);
 
@@ -24,10 +27,31 @@ impl<T: Default> Probe<T> {
     pub const DEFAULT: Option<fn() -> T> = Some(T::default);
 }
 
+impl<T: Component> Probe<T> {
+    pub const COMPONENT: Option<fn() -> ComponentType> = Some(ComponentType::of::<T>);
+}
+
+impl<T: Component + Clone + Default> Probe<T> {
+    pub const PER_CHUNK: Option<fn() -> ComponentType> = Some(ComponentType::of::<PerChunk<T>>);
+}
+
+impl<T: BufferElement> Probe<T> {
+    pub const BUFFER: Option<fn() -> ComponentType> = Some(ComponentType::of::<Buffer<T>>);
+}
+
+impl<T: EntityCommand> Probe<T> {
+    pub const COMMAND: Option<fn() -> Accepted> =
+        if T::IS_SAVED { Some(Accepted::of::<T>) } else { None };
+}
+
 pub trait NoAbility<T> {
     const CLONE: Option<fn(&T) -> T> = None;
     const COPY: Option<IsCopy<T>> = None;
     const DEFAULT: Option<fn() -> T> = None;
+    const COMPONENT: Option<fn() -> ComponentType> = None;
+    const PER_CHUNK: Option<fn() -> ComponentType> = None;
+    const BUFFER: Option<fn() -> ComponentType> = None;
+    const COMMAND: Option<fn() -> Accepted> = None;
 }
 
 impl<T> NoAbility<T> for Probe<T> {}

@@ -36,7 +36,7 @@ pub struct Info {
     pub(crate) is_buffer: bool,
     pub(crate) options: Options,
     pub(crate) values: Box<dyn Values>,
-    type_name: &'static str,
+    pub(crate) type_name: &'static str,
 }
 
 /// Operations on values of one type.
@@ -286,6 +286,11 @@ impl ComponentType {
     /// The name in hashes, dumps and files. It does not change when the type changes module.
     pub fn name(self) -> &'static str {
         self.0.name()
+    }
+
+    /// The Rust path, such as `game::units::Health`, which tells it from types of the same name.
+    pub fn path(self) -> &'static str {
+        self.0.type_name
     }
 
     /// Earlier names of the type.

@@ -9,6 +9,7 @@ pub mod derive_support;
 mod info;
 pub mod kind;
 mod per_chunk;
+mod registered;
 mod registry;
 
 pub use buffer::{Buffer, BufferElement};
@@ -21,6 +22,8 @@ use dotwork_describe::Describe;
 pub use info::ComponentType;
 pub(crate) use info::{EntityMapper, Info, Place};
 pub use per_chunk::PerChunk;
+pub(crate) use registered::Registered;
+pub use registered::registered_components;
 pub use registry::TypeSlot;
 pub(crate) use registry::info_of;
 

@@ -17,18 +17,25 @@ use crate::paths;
 pub(crate) use model::Model;
 
 pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
-    Ok(Model::parse(input)?.describe_impl())
+    Ok(Model::parse(input)?.describe_impl(paths::ecs_if_present()))
 }
 
 impl Model<'_> {
-    pub(crate) fn describe_impl(&self) -> TokenStream {
+    /// The description, and the type's registration: with the ECS too, if its path is given.
+    pub(crate) fn describe_impl(&self, ecs: Option<TokenStream>) -> TokenStream {
         let layer = paths::layer("describe");
         let ident = &self.input.ident;
         let generics = self.bounded_generics();
         let (parameters, arguments, bounds) = generics.split_for_impl();
         let name = self.name_with_arguments(&self.names.name);
         let (entities, shape, codec) = (self.entity_items(), self.shape_fn(), self.codec_items());
+        let registration = generics.params.is_empty().then(|| match ecs {
+            Some(ecs) => quote!(#ecs::register_type!(#ident);),
+            None => quote!(#layer::register_value!(#ident);),
+        });
         quote! {
+            #registration
+
             const _: () = {
                 use #layer as __describe;
                 #[allow(unused_imports, reason = "only some types need these")]
