@@ -135,12 +135,6 @@ pub enum Warning {
         /// The id that they chose.
         id: String,
     },
-    /// There are more debug lines than fit in a buffer. The rest are not drawn.
-    #[non_exhaustive]
-    Lines {
-        /// How many fit.
-        limit: usize,
-    },
 }
 
 impl fmt::Display for Warning {
@@ -155,7 +149,6 @@ impl fmt::Display for Warning {
             Self::Texture { material, reason } => {
                 write!(f, "the material {material:?} is drawn without a texture: {reason}")
             }
-            Self::Lines { limit } => write!(f, "only the first {limit} debug lines are drawn"),
             Self::Unknown { id } => write!(
                 f,
                 "entities that chose {id} are not drawn, since there is no such thing\n\

@@ -7,7 +7,7 @@ use dotwork_jobs::profile;
 use dotwork_math::{Aabb, UVec2, Vec3};
 use dotwork_scene::graphics::{DebugLines, Ray, View};
 
-use crate::device::{Frame, LINE_BYTES, Painter};
+use crate::device::{Frame, Painter};
 use crate::error::Warnings;
 use crate::frame::{self, Basis, Lighting, Plan, Uniforms};
 use crate::scene::Scene;
@@ -109,15 +109,10 @@ impl Renderer {
         let _marker = profile::marker("submit a frame");
         let lines = world.resource::<DebugLines>();
         let lines = lines.as_deref().map_or(&[][..], DebugLines::lines);
-        let limit = (self.settings.buffer_limit / LINE_BYTES) as usize;
-        if lines.len() > limit {
-            self.warnings.add(Warning::Lines { limit });
-        }
-        let lines = &lines[..lines.len().min(limit)];
         let (environment, time) = (self.scene.environment, world.time().elapsed() as f32);
         let uniforms = Uniforms::new(view, &self.plan, &self.lighting, &environment, lines, time);
-        let (size, background) = (view.size, environment.background);
-        let frame = Frame { uniforms, lines, background, target, origin, size };
+        let (size, background, lighting) = (view.size, environment.background, &self.lighting);
+        let frame = Frame { uniforms, lighting, lines, background, target, origin, size };
         let outcome = self.gpu.guarded(|| {
             let painter =
                 self.painter.get_or_insert_with(|| Painter::new(&self.gpu, self.settings));

@@ -22,8 +22,8 @@ pub struct Settings {
     /// thing in view. The default is 300.
     pub shadow_distance: f32,
     /// The most bytes in one buffer of instances, unless the device allows fewer or a single chunk
-    /// needs more. A larger scene takes more buffers and more draws. Debug lines have one such
-    /// buffer, at 56 bytes each. The default is 128 MiB.
+    /// needs more. A larger scene takes more buffers and more draws, and so do debug lines, at 56
+    /// bytes each. The default is 128 MiB.
     pub buffer_limit: u64,
 }
 

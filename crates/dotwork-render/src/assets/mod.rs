@@ -8,6 +8,7 @@ mod cache;
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+use dotwork_math::Aabb;
 use dotwork_scene::Blob;
 use dotwork_scene::graphics::{
     ArchivedAlpha, ArchivedSubmesh, DrawTable, Drawn, Graphics, Material, MaterialId, Mesh, MeshId,
@@ -35,6 +36,8 @@ pub struct Geometry {
     pub serial: u64,
     pub mesh: Blob<Mesh>,
     index: usize,
+    /// The box around the submesh.
+    pub bounds: Aabb,
     pub loaded: OnceLock<Option<LoadedMesh>>,
 }
 
@@ -158,7 +161,8 @@ impl Assets {
         self.geometries.get_or((mesh.content_hash(), index), || {
             self.serials += 1;
             let (serial, mesh) = (self.serials, mesh.clone());
-            Arc::new(Geometry { serial, mesh, index, loaded: OnceLock::new() })
+            let bounds = Aabb::from_points(mesh.submeshes[index].positions.iter().copied());
+            Arc::new(Geometry { serial, mesh, index, bounds, loaded: OnceLock::new() })
         })
     }
 

@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use dotwork_math::UVec2;
 use dotwork_scene::Blob;
-use dotwork_scene::graphics::{ArchivedImageFormat, ArchivedTexture, ArchivedWrap, Image};
+use dotwork_scene::graphics::{
+    ArchivedImageFormat, ArchivedTexture, ArchivedWrap, Image, MinFilter,
+};
 use image::RgbaImage;
-use wgpu::{AddressMode, FilterMode, TextureFormat, TextureUsages};
+use wgpu::{AddressMode, FilterMode, MipmapFilterMode, TextureFormat, TextureUsages};
 
 use super::copy::Copier;
 use crate::Gpu;
@@ -25,7 +27,7 @@ pub struct Images {
     gpu: Gpu,
     /// By content, and by whether they are sRGB.
     pub loaded: Cache<(u64, bool), LoadedImage>,
-    samplers: HashMap<([AddressMode; 2], bool, bool), wgpu::Sampler>,
+    samplers: HashMap<([AddressMode; 2], bool, MinFilter), wgpu::Sampler>,
     /// Stands in for a texture that a material lacks.
     pub blank: (wgpu::TextureView, wgpu::Sampler),
 }
@@ -55,29 +57,46 @@ impl Images {
         })
     }
 
-    pub fn sampler(&mut self, texture: &ArchivedTexture) -> wgpu::Sampler {
+    pub fn sampler(&mut self, texture: &ArchivedTexture, min: MinFilter) -> wgpu::Sampler {
         let wrap = texture.wrap.each_ref().map(|wrap| match wrap {
             ArchivedWrap::Repeat => AddressMode::Repeat,
             ArchivedWrap::Mirror => AddressMode::MirrorRepeat,
             ArchivedWrap::Clamp => AddressMode::ClampToEdge,
         });
-        let (smooth, mipmaps) = (texture.smooth, texture.mipmaps);
+        let smooth = texture.smooth;
         let make = || {
-            let filter = |is_on| if is_on { FilterMode::Linear } else { FilterMode::Nearest };
+            let (min_filter, mipmap_filter) = match min {
+                MinFilter::Nearest => (FilterMode::Nearest, None),
+                MinFilter::Linear => (FilterMode::Linear, None),
+                MinFilter::NearestMipmapNearest => {
+                    (FilterMode::Nearest, Some(MipmapFilterMode::Nearest))
+                }
+                MinFilter::LinearMipmapNearest => {
+                    (FilterMode::Linear, Some(MipmapFilterMode::Nearest))
+                }
+                MinFilter::NearestMipmapLinear => {
+                    (FilterMode::Nearest, Some(MipmapFilterMode::Linear))
+                }
+                MinFilter::LinearMipmapLinear => {
+                    (FilterMode::Linear, Some(MipmapFilterMode::Linear))
+                }
+            };
+            let is_all_linear = smooth && min == MinFilter::LinearMipmapLinear;
             let is_software = self.gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
             self.gpu.device.create_sampler(&wgpu::SamplerDescriptor {
                 address_mode_u: wrap[0],
                 address_mode_v: wrap[1],
-                mag_filter: filter(smooth),
-                min_filter: filter(smooth || mipmaps),
-                mipmap_filter: wgpu::MipmapFilterMode::Linear,
-                // Above 0, or the filter for enlarging would always apply.
-                lod_max_clamp: if mipmaps { 32.0 } else { 1e-3 },
-                anisotropy_clamp: if smooth && mipmaps && !is_software { 8 } else { 1 },
+                mag_filter: if smooth { FilterMode::Linear } else { FilterMode::Nearest },
+                min_filter,
+                mipmap_filter: mipmap_filter.unwrap_or(MipmapFilterMode::Nearest),
+                // Level 0.25 rounds to the image itself. At 0 the filter for enlarging would
+                // always apply.
+                lod_max_clamp: if mipmap_filter.is_some() { 32.0 } else { 0.25 },
+                anisotropy_clamp: if is_all_linear && !is_software { 8 } else { 1 },
                 ..Default::default()
             })
         };
-        self.samplers.entry((wrap, smooth, mipmaps)).or_insert_with(make).clone()
+        self.samplers.entry((wrap, smooth, min)).or_insert_with(make).clone()
     }
 }
 

@@ -9,7 +9,7 @@ pub const TEXTURES: usize = 5;
 
 pub struct Layouts {
     pub camera: wgpu::BindGroupLayout,
-    /// The camera's without the shadow map, which cannot be read while it is drawn.
+    /// The camera's without the lamps and the shadow map, which cannot be read while it is drawn.
     pub sun: wgpu::BindGroupLayout,
     pub material: wgpu::BindGroupLayout,
     pub page: wgpu::BindGroupLayout,
@@ -48,6 +48,8 @@ impl Layouts {
                 uniform,
                 texture(TextureSampleType::Depth, wgpu::TextureViewDimension::D2Array),
                 BindingType::Sampler(SamplerBindingType::Comparison),
+                storage,
+                storage,
             ]),
             sun: layout(&[uniform]),
             material: layout(&[&[uniform, storage][..], &image.repeat(TEXTURES)].concat()),

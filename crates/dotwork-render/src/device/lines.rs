@@ -14,15 +14,19 @@ const SOURCE: &str =
     concat!(include_str!("../shaders/common.wgsl"), include_str!("../shaders/lines.wgsl"));
 
 /// Two ends, each a place and a colour.
-pub const LINE_BYTES: u64 = 56;
+const LINE_BYTES: u64 = 56;
 
-#[derive(Default)]
 pub struct Lines {
-    vertices: Resizing,
+    buffers: Vec<Resizing>,
+    buffer_limit: u64,
     pipelines: HashMap<Output, wgpu::RenderPipeline>,
 }
 
 impl Lines {
+    pub fn new(buffer_limit: u64) -> Self {
+        Self { buffers: Vec::new(), buffer_limit, pipelines: HashMap::new() }
+    }
+
     /// Adds the lines to the camera's pass, whose inputs are bound.
     pub fn draw(
         &mut self,
@@ -33,21 +37,24 @@ impl Lines {
         lines: &[DebugLine],
     ) {
         let vertex = |at: Vec3, Color { r, g, b, a }| [at.x, at.y, at.z, r, g, b, a];
-        let sound = lines.iter().filter(|line| line.from.is_finite() && line.to.is_finite());
-        let vertices: Vec<_> = sound
-            .flat_map(|line| [line.from, line.to].map(|end| vertex(end, line.color)))
-            .collect();
-        if vertices.is_empty() {
-            return;
+        let batches = lines.chunks((self.buffer_limit / LINE_BYTES) as usize);
+        self.buffers.resize_with(batches.len(), Resizing::default);
+        for (batch, buffer) in batches.zip(&mut self.buffers) {
+            let sound = batch.iter().filter(|line| line.from.is_finite() && line.to.is_finite());
+            let vertices: Vec<_> = sound
+                .flat_map(|line| [line.from, line.to].map(|end| vertex(end, line.color)))
+                .collect();
+            if vertices.is_empty() {
+                continue;
+            }
+            let bytes = bytemuck::cast_slice(&vertices);
+            let buffer = buffer.fill(gpu, bytes, self.buffer_limit, wgpu::BufferUsages::VERTEX);
+            pass.set_pipeline(
+                self.pipelines.entry(output).or_insert_with(|| pipeline(gpu, layouts, output)),
+            );
+            pass.set_vertex_buffer(0, buffer.slice(..));
+            pass.draw(0..vertices.len() as u32, 0..1);
         }
-        let bytes = bytemuck::cast_slice(&vertices);
-        let limit = gpu.device.limits().max_buffer_size;
-        let buffer = self.vertices.fill(gpu, bytes, limit, wgpu::BufferUsages::VERTEX);
-        pass.set_pipeline(
-            self.pipelines.entry(output).or_insert_with(|| pipeline(gpu, layouts, output)),
-        );
-        pass.set_vertex_buffer(0, buffer.slice(..));
-        pass.draw(0..vertices.len() as u32, 0..1);
     }
 }
 

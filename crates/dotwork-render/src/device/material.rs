@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use dotwork_math::sin_cos;
 use dotwork_scene::graphics::{
-    ArchivedAlpha, ArchivedPropertyValue, ArchivedSurface, ArchivedTexture,
+    ArchivedAlpha, ArchivedPropertyValue, ArchivedSurface, ArchivedTexture, TextureSlot,
 };
 use wgpu::{BindingResource, BufferUsages};
 
@@ -44,16 +44,19 @@ impl Painter {
     pub(super) fn load_material(&mut self, look: &Look, warnings: &mut Warnings) -> LoadedMaterial {
         let (surface, images) = (&*look.material.surface, &look.material.images);
         let slots = [
-            (&surface.color_texture, true),
-            (&surface.metallic_roughness_texture, false),
-            (&surface.normal_texture, false),
-            (&surface.occlusion_texture, false),
-            (&surface.emission_texture, true),
+            (TextureSlot::Color, true),
+            (TextureSlot::MetallicRoughness, false),
+            (TextureSlot::Normal, false),
+            (TextureSlot::Occlusion, false),
+            (TextureSlot::Emission, true),
         ];
         let (mut factors, mut textures, mut held) = (Factors::of(surface), 0, Vec::new());
         let mut bound = vec![self.images.blank.clone(); TEXTURES];
-        for (slot, (texture, is_srgb)) in slots.into_iter().enumerate() {
-            let Some(texture) = texture.as_ref() else { continue };
+        for (slot, (which, is_srgb)) in slots.into_iter().enumerate() {
+            let Some((texture, filter)) = surface.texture(which).zip(surface.min_filter(which))
+            else {
+                continue;
+            };
             let mut warn = |reason| {
                 warnings.add(Warning::Texture { material: surface.name.to_string(), reason })
             };
@@ -65,7 +68,7 @@ impl Painter {
             let image = self.images.load(image, is_srgb, &mut self.copier);
             match &*image {
                 Ok(view) => {
-                    bound[slot] = (view.clone(), self.images.sampler(texture));
+                    bound[slot] = (view.clone(), self.images.sampler(texture, filter));
                     factors.placements[slot] = placement(texture);
                     textures |= 1 << slot;
                 }

@@ -19,7 +19,6 @@ use self::buffers::Buffers;
 use self::copy::Copier;
 use self::images::Images;
 use self::layouts::Layouts;
-pub use self::lines::LINE_BYTES;
 use self::lines::Lines;
 pub use self::material::LoadedMaterial;
 pub use self::mesh::LoadedMesh;
@@ -27,13 +26,14 @@ use self::programs::{ProgramId, Programs, Variant};
 use self::targets::{Canvas, Output, Passes};
 use crate::assets::{Coverage, Part, SWEEP_PERIOD};
 use crate::error::Warnings;
-use crate::frame::{Draw, Plan, Uniforms};
+use crate::frame::{Draw, Lighting, Plan, Uniforms};
 use crate::scene::Scene;
 use crate::{Counters, Gpu, Settings, Warning};
 
 /// What a frame needs besides its plan.
 pub struct Frame<'a> {
     pub uniforms: Uniforms,
+    pub lighting: &'a Lighting,
     pub lines: &'a [DebugLine],
     pub background: Color,
     pub target: &'a wgpu::TextureView,
@@ -65,7 +65,7 @@ impl Painter {
             images: Images::new(gpu),
             programs: Programs::new(gpu, &layouts),
             copier: Copier::new(gpu, &layouts),
-            lines: Lines::default(),
+            lines: Lines::new(settings.buffer_limit),
             passes: Passes::new(gpu, &layouts, settings.shadow_map_size, 0),
             canvas: None,
             frames: 0,
@@ -139,8 +139,7 @@ impl Painter {
         let kept = self.canvas.take().filter(|canvas| canvas.key == key);
         let canvas = kept.unwrap_or_else(|| Canvas::new(&self.gpu, key));
 
-        let inputs = &self.passes.camera;
-        self.gpu.queue.write_buffer(&inputs.uniforms, 0, bytemuck::bytes_of(&frame.uniforms));
+        let inputs = self.passes.camera.fill(&self.gpu, &self.layouts, frame);
         let picture = canvas.detour.as_ref().unwrap_or(frame.target);
         let [r, g, b, _] = frame.background.to_array().map(f64::from);
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -157,7 +156,7 @@ impl Painter {
             depth_stencil_attachment: Some(cleared_depth(&canvas.depth, StoreOp::Discard)),
             ..Default::default()
         });
-        pass.set_bind_group(0, &inputs.binding, &[]);
+        pass.set_bind_group(0, inputs, &[]);
         // Lines go between the solid and the blended, so that they show through glass.
         let solid = plan.draws.partition_point(|draw| draw.part.look.coverage != Coverage::Blend);
         self.draw(&mut pass, &plan.draws[..solid], Some(output), warnings);

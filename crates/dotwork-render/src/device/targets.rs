@@ -3,6 +3,8 @@
 use dotwork_math::UVec2;
 use wgpu::{BindingResource, TextureFormat, TextureUsages};
 
+use super::Frame;
+use super::buffers::Resizing;
 use super::layouts::Layouts;
 use crate::Gpu;
 use crate::frame::{MOST_CASCADES, Uniforms};
@@ -57,15 +59,52 @@ impl Canvas {
     }
 }
 
-/// The uniforms of one pass.
+/// The uniforms of the pass that draws one shadow map.
 pub struct PassInputs {
     pub uniforms: wgpu::Buffer,
     pub binding: wgpu::BindGroup,
 }
 
+/// What the camera's pass reads.
+pub struct CameraInputs {
+    uniforms: wgpu::Buffer,
+    shadow_maps: wgpu::TextureView,
+    shadow_sampler: wgpu::Sampler,
+    lamps: Resizing,
+    lamp_lists: Resizing,
+    /// The binding, with the buffers of lamps and of their lists that it was made for.
+    bound: Option<([wgpu::Buffer; 2], wgpu::BindGroup)>,
+}
+
+impl CameraInputs {
+    /// Sends a frame's uniforms and lamps.
+    pub fn fill(&mut self, gpu: &Gpu, layouts: &Layouts, frame: &Frame) -> &wgpu::BindGroup {
+        gpu.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&frame.uniforms));
+        let limit = gpu.device.limits().max_storage_buffer_binding_size;
+        let contents = [
+            (&mut self.lamps, bytemuck::cast_slice(&frame.lighting.lamps)),
+            (&mut self.lamp_lists, bytemuck::cast_slice(&frame.lighting.lamp_lists)),
+        ];
+        let usage = wgpu::BufferUsages::STORAGE;
+        let [lamps, lists] = contents.map(|(buffer, bytes)| buffer.fill(gpu, bytes, limit, usage));
+        self.bound.take_if(|(buffers, _)| buffers.each_ref() != [lamps, lists]);
+        let (_, binding) = self.bound.get_or_insert_with(|| {
+            let resources = [
+                self.uniforms.as_entire_binding(),
+                BindingResource::TextureView(&self.shadow_maps),
+                BindingResource::Sampler(&self.shadow_sampler),
+                lamps.as_entire_binding(),
+                lists.as_entire_binding(),
+            ];
+            ([lamps.clone(), lists.clone()], gpu.bind(&layouts.camera, resources))
+        });
+        binding
+    }
+}
+
 /// The sun's shadow maps, with the inputs of the passes that draw them and of the one that reads them.
 pub struct Passes {
-    pub camera: PassInputs,
+    pub camera: CameraInputs,
     pub shadows: Vec<(PassInputs, wgpu::TextureView)>,
 }
 
@@ -90,22 +129,22 @@ impl Passes {
             compare: Some(wgpu::CompareFunction::GreaterEqual),
             ..Default::default()
         });
-        let inputs = |layout, more: &[BindingResource]| {
-            let uniforms =
-                gpu.buffer("frame", size_of::<Uniforms>() as u64, wgpu::BufferUsages::UNIFORM);
-            let mut resources = vec![uniforms.as_entire_binding()];
-            resources.extend_from_slice(more);
-            PassInputs { binding: gpu.bind(layout, resources), uniforms }
-        };
-        let all = view(wgpu::TextureViewDimension::D2Array, 0, None);
+        let uniforms =
+            || gpu.buffer("frame", size_of::<Uniforms>() as u64, wgpu::BufferUsages::UNIFORM);
         let shadow = |layer| {
-            (inputs(&layouts.sun, &[]), view(wgpu::TextureViewDimension::D2, layer, Some(1)))
+            let uniforms = uniforms();
+            let binding = gpu.bind(&layouts.sun, [uniforms.as_entire_binding()]);
+            (PassInputs { uniforms, binding }, view(wgpu::TextureViewDimension::D2, layer, Some(1)))
         };
         Self {
-            camera: inputs(
-                &layouts.camera,
-                &[BindingResource::TextureView(&all), BindingResource::Sampler(&sampler)],
-            ),
+            camera: CameraInputs {
+                uniforms: uniforms(),
+                shadow_maps: view(wgpu::TextureViewDimension::D2Array, 0, None),
+                shadow_sampler: sampler,
+                lamps: Resizing::default(),
+                lamp_lists: Resizing::default(),
+                bound: None,
+            },
             shadows: (0..maps as u32).map(shadow).collect(),
         }
     }

@@ -4,6 +4,7 @@ mod cascades;
 mod cull;
 mod lights;
 mod lists;
+mod tiles;
 mod uniforms;
 
 use dotwork_jobs::Pool;

@@ -5,7 +5,7 @@ use dotwork_math::Aabb;
 use dotwork_scene::graphics::{DebugLine, Environment, Projection, View};
 
 use super::cascades::{MOST_CASCADES, depths};
-use super::lights::{Lamp, Lighting, MOST_LIGHTS};
+use super::lights::Lighting;
 use super::{Plan, clip_from_eye};
 
 /// See `DwFrame` in `shaders/common.wgsl`.
@@ -24,7 +24,6 @@ pub struct Uniforms {
     cascade_texels: [f32; MOST_CASCADES],
     shadow_fade: [f32; 4],
     counts: [u32; 4],
-    lights: [Lamp; MOST_LIGHTS],
 }
 
 impl Uniforms {
@@ -50,7 +49,7 @@ impl Uniforms {
             fog: environment.background.with_alpha(fog).to_array(),
             cascade_ends: [f32::MAX; MOST_CASCADES],
             shadow_fade: [fade_end, 5.0 / fade_end, 0.0, 0.0],
-            counts: [plan.cascades.maps.len() as u32, lighting.lamps.len() as u32, 0, 0],
+            counts: [plan.cascades.maps.len() as u32, 0, 0, 0],
             ..Self::zeroed()
         };
         for (index, cascade) in plan.cascades.maps.iter().enumerate() {
@@ -58,7 +57,6 @@ impl Uniforms {
             uniforms.cascade_ends[index] = cascade.end + cascade.texel;
             uniforms.cascade_texels[index] = cascade.texel;
         }
-        uniforms.lights[..lighting.lamps.len()].copy_from_slice(&lighting.lamps);
         uniforms
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use dotwork_ecs::{ChunkRef, ComponentType};
+use dotwork_math::Aabb;
 use dotwork_scene::graphics::{
     DrawSettings, DrawTable, Drawn, Graphics, Hidden, LocalBounds, OverrideColumn,
 };
@@ -29,6 +30,8 @@ pub struct Group {
 pub struct Chunk {
     pub settings: DrawSettings,
     pub bounds: Bounds,
+    /// The local bounds of each row, enlarged to hold its mesh. It is empty if all of them do so.
+    enlarged: Vec<LocalBounds>,
     /// How many rows are shown.
     pub shown: usize,
     pub groups: Vec<Group>,
@@ -135,15 +138,43 @@ impl<'w> Refresh<'w> {
     /// The last step, in a job: works out the bounds and the instance data.
     #[inline(always)]
     pub fn finish(&mut self) {
+        if self.stale.has(Stale::GROUPS) {
+            self.fit_bounds_to_meshes();
+        }
         let chunk = &mut *self.chunk;
         if self.stale.has(Stale::BOUNDS) {
-            chunk.bounds.measure(self.matrices, self.locals, self.hidden);
+            let locals = if chunk.enlarged.is_empty() { self.locals } else { &chunk.enlarged };
+            chunk.bounds.measure(self.matrices, locals, self.hidden);
             chunk.shown = chunk.bounds.shown.len();
         }
         if self.stale.has(Stale::DATA) {
             let is_shaded = chunk.settings.receives_shadows;
             block::pack(&mut chunk.block, self.matrices, &self.columns, is_shaded);
             chunk.is_unsent = true;
+        }
+    }
+
+    /// A job may swap in a larger mesh and leave the bounds, and the entity must still not be culled
+    /// while it is in view.
+    #[inline(always)]
+    fn fit_bounds_to_meshes(&mut self) {
+        let Chunk { groups, enlarged, .. } = &mut *self.chunk;
+        let was_enlarged = !std::mem::take(enlarged).is_empty();
+        for group in groups {
+            let parts = group.parts.as_deref().unwrap_or_default();
+            let mesh = parts.iter().fold(Aabb::EMPTY, |all, part| all.union(part.geometry.bounds));
+            for row in group.rows.iter() {
+                let LocalBounds(own) = self.locals[row];
+                if (mesh.min.cmplt(own.min) | mesh.max.cmpgt(own.max)).any() && !own.is_empty() {
+                    if enlarged.is_empty() {
+                        *enlarged = self.locals.to_vec();
+                    }
+                    enlarged[row].0 = own.union(mesh);
+                }
+            }
+        }
+        if was_enlarged || !enlarged.is_empty() {
+            self.stale = self.stale.and(Stale::BOUNDS);
         }
     }
 }

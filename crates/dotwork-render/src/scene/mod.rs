@@ -14,7 +14,7 @@ use dotwork_ecs::{ChunkRef, Component, ComponentType, Disabled, Prefab, World};
 use dotwork_math::{Aabb, Affine3};
 use dotwork_scene::graphics::{
     DetailLevel, DrawSettings, DrawTable, Drawn, Environment, FacesBackward, Graphics, Hidden,
-    Light, LocalBounds,
+    LampExposure, Light, LocalBounds,
 };
 use dotwork_transform::LocalToWorld;
 
@@ -43,6 +43,13 @@ struct Slot {
     chunk: Option<Box<Chunk>>,
 }
 
+pub struct PlacedLight {
+    pub light: Light,
+    pub place: Affine3,
+    /// Its [`LampExposure`], or 1.
+    pub exposure: f32,
+}
+
 pub struct Scene {
     slots: Vec<Slot>,
     /// The slots that are drawn, in the world's order.
@@ -54,7 +61,7 @@ pub struct Scene {
     built_ins: Arc<Graphics>,
     pub assets: Assets,
     pub space: Space,
-    pub lights: Vec<(Light, Affine3)>,
+    pub lights: Vec<PlacedLight>,
     pub environment: Environment,
     /// Rises whenever a drawn chunk changes, comes or goes.
     pub revision: u64,
@@ -239,7 +246,7 @@ impl Slot {
                 ComponentType::of::<LocalToWorld>(),
                 Stale::BOUNDS.and(Stale::DATA).and(Stale::DETAIL),
             ),
-            (ComponentType::of::<LocalBounds>(), Stale::BOUNDS),
+            (ComponentType::of::<LocalBounds>(), Stale::BOUNDS.and(Stale::GROUPS)),
             (ComponentType::of::<Hidden>(), Stale::BOUNDS),
             (ComponentType::of::<Drawn>(), Stale::GROUPS),
             (ComponentType::of::<DrawTable>(), Stale::GROUPS),
@@ -253,11 +260,14 @@ impl Slot {
     }
 }
 
-fn lights_of(source: ChunkRef<'_>) -> impl Iterator<Item = (Light, Affine3)> {
-    let places = source.get::<LocalToWorld>();
-    let place = move |row: usize| places.map_or(Affine3::IDENTITY, |all| all[row].0);
+fn lights_of(source: ChunkRef<'_>) -> impl Iterator<Item = PlacedLight> {
+    let (places, exposures) = (source.get::<LocalToWorld>(), source.get::<LampExposure>());
     let lights = source.get::<Light>().unwrap_or_default().iter().enumerate();
     let is_backward = source.get::<FacesBackward>().is_some();
     let aim = move |place| if is_backward { FacesBackward::turned(place) } else { place };
-    lights.map(move |(row, light)| (*light, aim(place(row))))
+    lights.map(move |(row, &light)| PlacedLight {
+        light,
+        place: aim(places.map_or(Affine3::IDENTITY, |all| all[row].0)),
+        exposure: exposures.map_or(1.0, |all| all[row].0),
+    })
 }

@@ -1,14 +1,5 @@
 // What every pass knows. All positions are relative to the eye, which keeps them precise.
 
-struct DwLight {
-    // The last member is 1 for a light at this position, and 0 for a sun in this direction.
-    place: vec4f,
-    // The colour, and one over the range squared.
-    color: vec4f,
-    // The cone's axis and offset, scaled so that its edge gives 0 and its core 1.
-    cone: vec4f,
-}
-
 struct DwFrame {
     clip_from_eye: mat4x4f,
     // The eye's place in the world, and the time.
@@ -25,9 +16,8 @@ struct DwFrame {
     cascade_texels: vec4f,
     // The depth at which shadows have faded, and one over the length of the fade.
     shadow_fade: vec4f,
-    // Cascades and lights.
+    // The first member is the number of cascades.
     counts: vec4u,
-    lights: array<DwLight, 64>,
 }
 
 @group(0) @binding(0) var<uniform> dw_frame: DwFrame;

@@ -2,8 +2,22 @@
 
 @group(0) @binding(1) var dw_shadow_map: texture_depth_2d_array;
 @group(0) @binding(2) var dw_shadow_sampler: sampler_comparison;
+@group(0) @binding(3) var<storage, read> dw_lights: array<DwLight>;
+// Where each list of lights starts, and then the lists. See `frame/tiles.rs`.
+@group(0) @binding(4) var<storage, read> dw_light_lists: array<u32>;
+
+struct DwLight {
+    // The last member is 1 for a light at this position, and 0 for a sun in this direction.
+    place: vec4f,
+    // The colour, and one over the range squared.
+    color: vec4f,
+    // The cone's axis and offset, scaled so that its edge gives 0 and its core 1.
+    cone: vec4f,
+}
 
 const DW_PI = 3.14159265;
+// The tiles across and down the picture.
+const DW_TILES = 32u;
 
 fn dw_shadow_row(us: vec3f, v: f32, cascade: u32, depth: f32) -> vec3f {
     return vec3f(
@@ -85,6 +99,25 @@ fn dw_ambient(point: DwPoint) -> vec3f {
     return point.diffuse * dw_surroundings(point.normal.y) + mirrored * dw_surroundings(up);
 }
 
+// What a point passes on to the eye from the lights of one list.
+fn dw_lamps(list: u32, point: DwPoint, position: vec3f) -> vec3f {
+    var total = vec3f(0.0);
+    for (var at = dw_light_lists[list]; at < dw_light_lists[list + 1u]; at++) {
+        let light = dw_lights[dw_light_lists[at]];
+        let offset = light.place.xyz - position * light.place.w;
+        let squared = max(dot(offset, offset), 1e-4);
+        let reach = squared * light.color.w;
+        if reach >= 1.0 {
+            continue;
+        }
+        let to_light = dw_unit(offset);
+        let cone = saturate(dot(light.cone, vec4f(to_light, 1.0)));
+        let strength = saturate(1.0 - reach * reach) * cone * cone / squared;
+        total += light.color.rgb * strength * dw_reflected(point, to_light);
+    }
+    return total;
+}
+
 fn dw_lit(surface: Surface, fragment: Fragment, position: vec3f, is_shaded: bool) -> vec3f {
     let metallic = saturate(surface.metallic);
     let normal = dw_unit(surface.normal);
@@ -101,18 +134,10 @@ fn dw_lit(surface: Surface, fragment: Fragment, position: vec3f, is_shaded: bool
     if is_shaded && dot(normal, dw_frame.to_sun.xyz) > 0.0 {
         sun *= dw_sunlight(position, fragment.normal);
     }
-    var total = sun + dw_ambient(point) * surface.occlusion + surface.emission;
-    for (var at = 0u; at < dw_frame.counts.y; at++) {
-        let light = dw_frame.lights[at];
-        let offset = light.place.xyz - position * light.place.w;
-        let squared = max(dot(offset, offset), 1e-4);
-        let to_light = dw_unit(offset);
-        let reach = squared * light.color.w;
-        let cone = saturate(dot(light.cone, vec4f(to_light, 1.0)));
-        let strength = saturate(1.0 - reach * reach) * cone * cone / squared;
-        total += light.color.rgb * strength * dw_reflected(point, to_light);
-    }
-    return total;
+    let clip = dw_frame.clip_from_eye * vec4f(position, 1.0);
+    let tile = vec2u(clamp((clip.xy / clip.w + 1.0) * f32(DW_TILES / 2u), vec2f(0.0), vec2f(f32(DW_TILES - 1u))));
+    let lamps = dw_lamps(tile.y * DW_TILES + tile.x, point, position) + dw_lamps(DW_TILES * DW_TILES, point, position);
+    return sun + dw_ambient(point) * surface.occlusion + surface.emission + lamps;
 }
 
 // Leaves colours up to 0.8 alone, and bends brighter ones towards white without a change of hue.

@@ -106,3 +106,21 @@ fn gfx_05_only_a_chunk_on_the_edge_has_its_entities_tested() {
     assert!(bounds.min.abs_diff_eq(Vec3::splat(-0.5), 1e-3), "{bounds:?}");
     assert!(bounds.max.abs_diff_eq(Vec3::new(99.5, 0.5, 0.5), 1e-3), "{bounds:?}");
 }
+
+#[test]
+fn gfx_14_a_mesh_that_is_swapped_in_is_not_culled_by_the_bounds_of_the_last() {
+    let mut stage = Stage::new();
+    let (small, large) = (stage.unlit_cube(Color::RED), stage.mesh([square()]));
+    // The view ends at x = 4, which only the square reaches.
+    let entity = stage.spawn(small, at(5.0, 0.0, 0.0));
+    stage.spawn(small, at(6.0, 0.0, 0.0));
+    for (drawable, visible) in [(small, 0), (large, 1), (small, 0), (large, 1)] {
+        stage.world.get_mut::<Drawn>(entity).unwrap().mesh = drawable.drawn.mesh;
+        let shot = stage.shoot();
+        assert_eq!((shot.counters.visible, shot.at(3.5, 0.0)), (visible, [BLACK, RED][visible]));
+    }
+    stage.world.set(entity, at(0.0, -5.0, 0.0)).unwrap();
+    assert_eq!(stage.shoot().at(0.0, -3.5), RED);
+    stage.world.set(entity, LocalBounds(Aabb::EMPTY)).unwrap();
+    assert_eq!(stage.shoot().counters.visible, 0);
+}

@@ -1,7 +1,7 @@
 //! The device's limits and failures.
 
 use dotwork_math::{UVec2, Vec3};
-use dotwork_render::{Error, Gpu, Renderer, Warning, wgpu};
+use dotwork_render::{Error, Gpu, Renderer, wgpu};
 use dotwork_scene::graphics::*;
 use image::ImageEncoder;
 
@@ -59,16 +59,15 @@ fn a_picture_that_is_read_in_strips_is_whole() {
 }
 
 #[test]
-fn debug_lines_beyond_a_buffer_are_left_out_with_a_warning() {
+fn gfx_11_debug_lines_beyond_one_buffer_are_drawn() {
     let mut stage = Stage::with(|settings| settings.buffer_limit = 5600);
     for (height, count) in [(2.06, 100), (-2.06, 1)] {
         let mut lines = stage.world.resource_mut::<DebugLines>().unwrap();
         let end = |x| Vec3::new(x, height, 0.0);
         (0..count).for_each(|_| lines.line(end(-3.0), end(3.0), Color::WHITE));
     }
-    let shot = stage.shoot_with_warnings();
-    assert!(shot.at(0.0, 2.06) != BLACK && shot.at(0.0, -2.06) == BLACK);
-    assert!(matches!(stage.renderer.take_warnings()[..], [Warning::Lines { limit: 100, .. }]));
+    let shot = stage.shoot();
+    assert_eq!([2.06, 0.0, -2.06].map(|y| shot.at(0.0, y) != BLACK), [true, false, true]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::f32::consts::PI;
 
 use dotwork_ecs::Entity;
-use dotwork_math::{UVec2, Vec3};
+use dotwork_math::{Random, UVec2, Vec3};
 use dotwork_scene::graphics::*;
 
 use crate::stage::*;
@@ -62,15 +62,68 @@ fn point_and_spot_lights_fade_with_distance_range_and_angle() {
 }
 
 #[test]
-fn only_the_64_brightest_lamps_count() {
+fn gfx_10_every_light_shines_however_many_there_are() {
     let mut stage = Stage::new();
     wall(&mut stage);
     stage.light(LightKind::Sun, 0.0, Vec3::Z);
-    stage.light(LightKind::Point, 2.0 * PI, Vec3::Z * 2.0);
-    let behind_the_wall = [(); 64].map(|()| stage.light(LightKind::Point, 1e4, Vec3::Z * -2.0));
-    assert_eq!(stage.shoot().at(0.0, 0.0), BLACK);
-    stage.world.despawn(behind_the_wall[0]);
-    assert_near(stage.shoot().at(0.0, 0.0), [185; 3]);
+    // Each lamp lights only the spot below it. Each frame has a row more than the one before.
+    let spot = |at: usize| [at % 15, at / 15].map(|step| step as f32 / 2.0 - 3.4375);
+    for rows in 1..=15 {
+        for [x, y] in (rows * 15 - 15..rows * 15).map(spot) {
+            let (kind, range) = (LightKind::Point, Some(0.3));
+            let lamp = Light { kind, color: Color::WHITE, intensity: 0.1, range };
+            stage.world.spawn((lamp, at(x, y, 0.2)));
+        }
+        let shot = stage.shoot();
+        let lit = (0..225).map(spot).filter(|&[x, y]| shot.at(x, y)[0] > 150);
+        assert_eq!(lit.count(), rows * 15);
+    }
+}
+
+#[test]
+fn gfx_10_a_lamp_lights_all_within_its_range_from_any_view() {
+    let (mut stage, mut random) = (Stage::new(), Random::new(5, 0, 0));
+    wall(&mut stage);
+    stage.light(LightKind::Sun, 0.0, Vec3::Z);
+    // It is so bright that it shows right up to its range.
+    let light = Light { kind: LightKind::Point, color: Color::WHITE, intensity: 1e5, range: None };
+    let lamp = stage.world.spawn((light, at(0.0, 0.0, 0.0)));
+    let mut lit = 0;
+    for round in 0..40 {
+        let mut number = |from: f32, to: f32| random.range(from..to);
+        let place = Vec3::new(number(-2.0, 2.0), number(-2.0, 2.0), 0.1);
+        let range = number(0.3, 2.0);
+        stage.world.set(lamp, at(place.x, place.y, place.z)).unwrap();
+        stage.world.get_mut::<Light>(lamp).unwrap().range = Some(range);
+        let eye = Vec3::new(number(-3.0, 3.0), number(-3.0, 3.0), number(0.3, 5.0));
+        let target = place + Vec3::new(number(-2.0, 2.0), number(-2.0, 2.0), 0.0);
+        stage.look(if round % 4 == 0 { flat(6.0) } else { Camera::default() }, eye, target);
+        let shot = stage.shoot();
+        for pixel in (0..64 * 64).map(|index| UVec2::new(index % 64, index / 64)) {
+            let ray = stage.view.ray(pixel.as_vec2() + 0.5);
+            let point = ray.hit_plane(Vec3::ZERO, Vec3::Z);
+            let is_seen = |point: Vec3| (point - eye).dot(stage.view.forward()) > 0.3;
+            if point.is_some_and(|point| is_seen(point) && point.distance(place) < range * 0.95) {
+                assert_ne!(shot.picture.pixel(pixel.x, pixel.y)[0], 0, "round {round}, {pixel}");
+                lit += 1;
+            }
+        }
+    }
+    assert!(lit > 10_000, "{lit}");
+}
+
+#[test]
+fn gfx_12_a_lamp_is_dimmed_by_its_exposure_or_by_a_bright_sun_but_not_by_both() {
+    let mut stage = Stage::new();
+    wall(&mut stage);
+    let sun = stage.light(LightKind::Sun, 0.0, -Vec3::Z);
+    let lamp = stage.light(LightKind::Point, 200.0 * PI, Vec3::Z * 2.0);
+    stage.world.add(lamp, LampExposure(0.01)).unwrap();
+    // The sun is behind the wall. At 1,000 lux it dims by 200, to a quarter of white.
+    for (lux, expected) in [(0.0, 185), (400.0, 185), (1000.0, 135)] {
+        stage.world.get_mut::<Light>(sun).unwrap().intensity = lux;
+        assert_near(stage.shoot().at(0.0, 0.0), [expected; 3]);
+    }
 }
 
 #[test]

@@ -153,6 +153,52 @@ fn mipmaps_average_in_linear_light() {
     }
 }
 
+/// Shows the point a quarter of the way from the centre of one pixel of an image to that of the next,
+/// with `size` of its pixels to one of the picture's.
+fn filtered(stage: &mut Stage, smooth: bool, filter: MinFilter, size: f32) -> u8 {
+    // Across, the image has the greys 0, 1, 1, 1. Its mipmaps have 0.5, 1 and then 0.75.
+    let row = [0, 255, 255, 255].map(|grey| [grey, grey, grey, 255]);
+    // The square is 32 pixels across, and its middle is a pixel's centre.
+    let scale = size * 8.0;
+    let (scale, offset) = ([scale; 2], [0.75 / 4.0 - scale / 2.0; 2]);
+    let texture = Texture { smooth, scale, offset, ..Texture::default() };
+    let mut surface = Surface { color_texture: Some(texture), ..unlit(Color::WHITE) };
+    surface.set_min_filter(TextureSlot::Color, filter);
+    let material = Material::new(&surface).unwrap().with_image(&png(4, &row.repeat(4))).unwrap();
+    let sheet = stage.mesh([square()]).with_material(stage.add(material));
+    let sheet = stage.spawn(sheet, at(0.0625, 0.0625, 0.0));
+    let [grey, ..] = stage.shoot().at(0.0625, 0.0625);
+    stage.world.despawn(sheet);
+    grey
+}
+
+#[test]
+fn gfx_13_each_filter_for_shrinking_goes_with_each_for_enlarging() {
+    let mut stage = Stage::new();
+    let shown = |linear: f32| 255.0 * (1.055 * linear.powf(1.0 / 2.4) - 0.055).max(0.0);
+    // The level is two thirds. Smoothed, the image gives 0.25 and its first mipmap 0.5625.
+    let size = 2_f32.powf(2.0 / 3.0);
+    let filters = [
+        (MinFilter::Nearest, 0.0),
+        (MinFilter::Linear, 0.25),
+        (MinFilter::NearestMipmapNearest, 0.5),
+        (MinFilter::LinearMipmapNearest, 0.5625),
+        (MinFilter::NearestMipmapLinear, 0.5 * 2.0 / 3.0),
+        (MinFilter::LinearMipmapLinear, (0.25 + 0.5625 * 2.0) / 3.0),
+    ];
+    for (filter, shrunk) in filters {
+        for (smooth, enlarged) in [(false, 0.0), (true, 0.25)] {
+            for (size, expected) in [(size, shrunk), (0.25, enlarged)] {
+                let found = f32::from(filtered(&mut stage, smooth, filter, size));
+                // A device may estimate the level, which only matters where two are blended.
+                let blends = format!("{filter:?}").ends_with("MipmapLinear");
+                let is_near = (found - shown(expected)).abs() < if blends { 8.0 } else { 3.0 };
+                assert!(is_near, "{filter:?}, smooth {smooth}, size {size}: {found}");
+            }
+        }
+    }
+}
+
 #[test]
 fn vertex_colours_multiply_and_a_cut_out_has_holes() {
     let mut stage = Stage::new();

@@ -10,7 +10,7 @@ use super::{MaterialId, MeshId};
 /// What an entity looks like. A job can write it.
 ///
 /// The entity is drawn if it also has [`LocalBounds`] and a [`LocalToWorld`]; [`Drawable`] gives all
-/// three. Whoever swaps in a larger mesh must enlarge the bounds.
+/// three.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[repr(C)]
 pub struct Drawn {
@@ -21,6 +21,8 @@ pub struct Drawn {
 }
 
 /// The box around what an entity draws, in its own space.
+///
+/// Where the mesh reaches beyond it, as after a swap, a renderer goes by the box around both.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct LocalBounds(pub Aabb);
 

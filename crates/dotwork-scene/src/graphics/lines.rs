@@ -19,7 +19,7 @@ pub struct DebugLine {
 
 /// The resource that collects lines to draw over one frame.
 ///
-/// Whoever runs the frames clears it before each. Lines beyond [`LIMIT`](Self::LIMIT) are dropped.
+/// Whoever runs the frames clears it before each, as an app does. Otherwise it grows for ever.
 ///
 /// ```
 /// # use dotwork_math::Vec3;
@@ -32,14 +32,9 @@ pub struct DebugLine {
 pub struct DebugLines(Vec<DebugLine>);
 
 impl DebugLines {
-    /// The most lines that one frame can have.
-    pub const LIMIT: usize = 1 << 18;
-
     /// Adds a line.
     pub fn line(&mut self, from: Vec3, to: Vec3, color: Color) {
-        if self.0.len() < Self::LIMIT {
-            self.0.push(DebugLine { from, to, color });
-        }
+        self.0.push(DebugLine { from, to, color });
     }
 
     /// Adds a line from each point to the next.

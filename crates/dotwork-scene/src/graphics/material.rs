@@ -234,7 +234,8 @@ pub struct Texture {
     pub wrap: [Wrap; 2],
     /// Whether an enlarged image is smoothed, or shows its pixels.
     pub smooth: bool,
-    /// Whether a distant image is drawn from smaller copies.
+    /// Whether a distant image is drawn from smaller copies, which are smoothed.
+    /// [`Surface::set_min_filter`] has more choices.
     pub mipmaps: bool,
 }
 

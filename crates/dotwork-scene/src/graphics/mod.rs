@@ -32,7 +32,9 @@ mod camera;
 mod color;
 mod drawn;
 mod facing;
+mod filter;
 mod ids;
+mod imported;
 mod lines;
 mod material;
 mod mesh;
@@ -48,7 +50,9 @@ use dotwork_ecs::{Buffer, Result, World};
 pub use drawn::{DetailLevel, DrawSettings, Drawable, Drawn, Hidden, LocalBounds};
 pub(crate) use facing::reface_all;
 pub use facing::{FacesBackward, Refacing};
+pub use filter::{MinFilter, TextureSlot};
 pub use ids::{MaterialId, MeshId};
+pub use imported::{LampExposure, ModelCamera};
 pub use lines::{DebugLine, DebugLines};
 pub use material::{
     Alpha, ArchivedAlpha, ArchivedImage, ArchivedImageFormat, ArchivedProperty,
@@ -65,7 +69,7 @@ pub use view::{Frustum, Ray, View};
 pub(crate) type Components = (
     (Drawn, LocalBounds, DrawTable, DrawSettings, Hidden, DetailLevel),
     (BaseColor, Emission, Metallic, Roughness, Buffer<NamedOverride>),
-    (Camera, Light, FacesBackward, Environment),
+    (Camera, ModelCamera, Light, LampExposure, FacesBackward, Environment),
 );
 
 /// Adds the resources [`Graphics`] and [`DebugLines`], unless the world has them.

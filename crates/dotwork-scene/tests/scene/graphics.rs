@@ -132,6 +132,11 @@ fn debug_lines_trace_their_shapes_and_are_bounded() {
     lines.clear();
     lines.sphere(Vec3::X, 2.0, Color::RED);
     assert!(lines.lines().iter().all(|line| (line.to.distance(Vec3::X) - 2.0).abs() < 1e-5));
-    lines.path(std::iter::repeat_n(Vec3::ZERO, DebugLines::LIMIT), Color::RED);
-    assert_eq!(lines.lines().len(), DebugLines::LIMIT);
+}
+
+#[test]
+fn gfx_11_no_debug_line_is_dropped() {
+    let mut lines = DebugLines::default();
+    lines.path(std::iter::repeat_n(Vec3::ZERO, 300_001), Color::RED);
+    assert_eq!(lines.lines().len(), 300_000);
 }
