@@ -36,18 +36,11 @@ impl Field for MeshSource {
             return reader.expected(input, "the name of a shape, or a .gltf or .glb file");
         };
         let file = reader.loader.find(path, input.place)?;
-        let nodes = reader.loader.mesh_nodes(&file, input.place)?;
-        let mesh = |node: &ModelNode| node.mesh.clone().expect("only those with meshes are listed");
-        let found = match name {
-            Some(name) => (nodes.iter().find(|(own, _)| &**own == name))
-                .or_else(|| nodes.iter().find(|(_, node)| mesh(node).geometry.name == name)),
-            None => (nodes.first()).filter(|(_, first)| {
-                nodes.iter().all(|(_, node)| Arc::ptr_eq(&mesh(node), &mesh(first)))
-            }),
-        };
-        if let Some((_, node)) = found {
+        let meshes = reader.loader.meshes(&file, input.place)?;
+        if let Some(node) = meshes.find(name) {
             return Some(Self::Model(node.clone()));
         }
+        let nodes = &meshes.nodes;
         let (message, help) = match (name, nodes.first()) {
             (_, None) => ("has no mesh".to_owned(), None),
             (Some(name), _) => {

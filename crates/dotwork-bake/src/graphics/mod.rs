@@ -7,12 +7,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use dotwork_ecs::{Failure, Result};
-use dotwork_math::Aabb;
+use dotwork_math::{Aabb, Vec3};
 use dotwork_scene::Blob;
-use dotwork_scene::graphics::{self, Image, ImageFormat, Material, Mesh, Shader};
+use dotwork_scene::graphics::{
+    self, Image, ImageFormat, LampExposure, Material, Mesh, ModelCamera, Shader,
+};
 
 use crate::builtin::{Camera, Environment, Light, LodGroup, MaterialOverride, MeshRenderer};
-use crate::{AssetPath, Bake, Baker, Baking, ModelNode, Phase, TransformUsage};
+use crate::model::exposure;
+use crate::{AssetPath, Bake, Baker, Baking, ModelNode, ObjectRef, Phase, TransformUsage};
 
 /// What one pass has put in the store, so that a mesh or image is compared once however often it is used.
 /// The addresses are those of the scene's data, which outlives the pass.
@@ -45,9 +48,43 @@ impl Bake for ModelNode {
             let entity = baker.entity(TransformUsage::Renderable);
             baker.add(entity, drawable.components())?;
         }
-        self.camera.map_or(Ok(()), |camera| add_camera(camera, baker))?;
-        self.light.map_or(Ok(()), |light| add_light(light, baker))
+        // A `Camera` or a `Light` on the same object, as from an override, replaces the model's.
+        let object = baker.object();
+        if let Some(camera) = self.camera.filter(|_| baker.get::<Camera>(object).is_none()) {
+            add_camera(camera, baker)?;
+            let (entity, origin) = (baker.entity(TransformUsage::None), origin(baker));
+            baker.add(entity, origin)?;
+        }
+        if let Some(light) = self.light.filter(|_| baker.get::<Light>(object).is_none()) {
+            add_light(light, baker)?;
+            if let Some(factor) = self.has_lamp().then(|| lamp_exposure(self, baker)).flatten() {
+                let entity = baker.entity(TransformUsage::None);
+                baker.add(entity, LampExposure(factor))?;
+            }
+        }
+        Ok(())
     }
+}
+
+/// How the node that is being baked came into the scene. That is a part of an object's identity, so
+/// no edit changes it and the baker need not record it as read.
+fn origin(baker: &Baker) -> ModelCamera {
+    let object = &baker.scene.objects()[baker.index];
+    match object.placed_by {
+        _ if object.prefab_root.is_some() || baker.scene.is_prefab => ModelCamera::Prefab,
+        Some(_) => ModelCamera::Placed,
+        None => ModelCamera::Scene,
+    }
+}
+
+/// A model that is placed at half its size has its surfaces four times as bright.
+fn lamp_exposure(node: &ModelNode, baker: &mut Baker) -> Option<f32> {
+    let objects = baker.scene.objects();
+    let scale_squared = objects[baker.index].placed_by.map_or(1.0, |placer| {
+        let axes = baker.world_matrix(ObjectRef(objects[placer].id)).matrix3;
+        [axes.x_axis, axes.y_axis, axes.z_axis].map(Vec3::length_squared).iter().sum::<f32>() / 3.0
+    });
+    exposure::factor(node.peak_lux / scale_squared)
 }
 
 impl Bake for Environment {

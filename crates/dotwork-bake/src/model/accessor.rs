@@ -1,71 +1,141 @@
-//! The checks that make an accessor safe to hand to the gltf crate's readers.
+//! Reading the elements of accessors, in any order.
 
 use gltf::accessor::{DataType, Dimensions};
 use gltf::buffer::View;
 
 use super::{Model, invalid};
 
-impl Model<'_> {
-    /// The bytes of a view, if they lie within its buffer.
-    pub(super) fn view_bytes(&self, view: &View<'_>) -> Option<&[u8]> {
-        self.buffers[view.buffer().index()].get(view.offset()..)?.get(..view.length())
+/// Items of one size in a buffer.
+#[derive(Clone, Copy)]
+struct Items<'a> {
+    bytes: &'a [u8],
+    stride: usize,
+    size: usize,
+}
+
+impl<'a> Items<'a> {
+    fn get(self, index: usize) -> &'a [u8] {
+        &self.bytes[index * self.stride..][..self.size]
+    }
+}
+
+/// An accessor that was found to lie within its buffers.
+pub(super) struct Elements<'a> {
+    pub(super) count: usize,
+    data_type: DataType,
+    /// Without these, the elements are zeros.
+    base: Option<Items<'a>>,
+    /// The rising indices of the elements that are replaced, and their values.
+    sparse: Option<(Vec<u32>, Items<'a>)>,
+    zeros: &'static [u8],
+}
+
+impl Elements<'_> {
+    fn bytes(&self, index: usize) -> &[u8] {
+        let replaced = self.sparse.as_ref().and_then(|(indices, values)| {
+            Some(values.get(indices.binary_search(&(index as u32)).ok()?))
+        });
+        replaced.or_else(|| Some(self.base?.get(index))).unwrap_or(self.zeros)
     }
 
-    /// Checks that an accessor has one of these types and lies within its buffer.
-    pub(super) fn check_accessor(
+    /// An element that is one unsigned integer.
+    pub(super) fn integer(&self, index: usize) -> u32 {
+        unsigned(self.bytes(index))
+    }
+
+    /// An element's numbers, with integers scaled to at most 1. Those that it lacks are 1.
+    pub(super) fn floats<const N: usize>(&self, index: usize) -> [f32; N] {
+        let mut floats = [1.0; N];
+        let numbers = self.bytes(index).chunks(self.data_type.size()).map(unsigned);
+        for (float, number) in floats.iter_mut().zip(numbers) {
+            *float = match self.data_type {
+                DataType::U8 => number as f32 * f32::from(u8::MAX).recip(),
+                DataType::U16 => number as f32 * f32::from(u16::MAX).recip(),
+                _ => f32::from_bits(number),
+            };
+        }
+        floats
+    }
+}
+
+fn unsigned(little_endian: &[u8]) -> u32 {
+    little_endian.iter().rfold(0, |number, &byte| number << 8 | u32::from(byte))
+}
+
+impl<'a> Model<'a> {
+    /// The bytes of a view, if they lie within its buffer.
+    pub(super) fn view_bytes(&self, view: &View<'_>) -> Option<&'a [u8]> {
+        let buffer = self.buffers[view.buffer().index()].get(..view.buffer().length())?;
+        buffer.get(view.offset()..)?.get(..view.length())
+    }
+
+    /// The elements of an accessor, which must have one of these types. No type is over 16 bytes.
+    pub(super) fn elements(
         &mut self,
         accessor: &gltf::Accessor<'_>,
         dimensions: &[Dimensions],
         types: &[DataType],
-    ) -> Option<()> {
-        let (index, count, size) = (accessor.index(), accessor.count(), accessor.size());
-        let fault = if !dimensions.contains(&accessor.dimensions())
-            || !types.contains(&accessor.data_type())
-        {
-            "has the wrong type for its use"
+    ) -> Option<Elements<'a>> {
+        let elements = self.find_elements(accessor, dimensions, types).map_err(|fault| {
+            self.error::<()>(invalid(format!("accessor {} {fault}", accessor.index())))
+        });
+        let elements = elements.ok()?;
+        // No buffer bounds the count of zeros, and sparse indices are decoded at each use.
+        let zeros = if elements.base.is_none() { elements.count } else { 0 };
+        let replaced = elements.sparse.as_ref().map_or(0, |(indices, _)| indices.len());
+        self.spend((zeros as u64).saturating_add(replaced as u64).saturating_mul(4))?;
+        Some(elements)
+    }
+
+    fn find_elements(
+        &self,
+        accessor: &gltf::Accessor<'_>,
+        dimensions: &[Dimensions],
+        types: &[DataType],
+    ) -> Result<Elements<'a>, &'static str> {
+        let (count, size, data_type) = (accessor.count(), accessor.size(), accessor.data_type());
+        if !dimensions.contains(&accessor.dimensions()) || !types.contains(&data_type) {
+            return Err("has the wrong type for its use");
         } else if count == 0 {
-            "is empty"
-        } else if accessor.view().is_some_and(|v| !self.holds(&v, accessor.offset(), count, size)) {
-            "does not fit its buffer"
-        } else if !self.sparse_part_fits(accessor) {
-            "has a sparse part that does not fit its buffer"
-        } else if !self.sparse_indices_rise(accessor) {
-            "has sparse indices that are out of order or beyond its count"
-        } else {
-            let decoded_size = 4 * accessor.dimensions().multiplicity() as u64;
-            return self.spend((count as u64).saturating_mul(decoded_size));
-        };
-        self.error(invalid(format!("accessor {index} {fault}")))
+            return Err("is empty");
+        }
+        let base = accessor.view().map(|view| {
+            self.items(&view, accessor.offset(), count, size).ok_or("does not fit its buffer")
+        });
+        let base = base.transpose()?;
+        let sparse = accessor.sparse().map(|sparse| {
+            let (indices, values, replaced) = (sparse.indices(), sparse.values(), sparse.count());
+            let index_size = indices.index_type().size();
+            let (indices, values) = self
+                .items(&indices.view(), indices.offset(), replaced, index_size)
+                .zip(self.items(&values.view(), values.offset(), replaced, size))
+                .ok_or("has a sparse part that does not fit its buffer")?;
+            let indices: Vec<_> = (0..replaced).map(|at| unsigned(indices.get(at))).collect();
+            let all = indices.iter().map(|&index| index as usize).chain([count]);
+            match all.is_sorted_by(|earlier, later| earlier < later) {
+                true => Ok((indices, values)),
+                false => Err("has sparse indices that are out of order or beyond its count"),
+            }
+        });
+        Ok(Elements {
+            count,
+            data_type,
+            base,
+            sparse: sparse.transpose()?,
+            zeros: &[0; 16][..size],
+        })
     }
 
-    fn sparse_part_fits(&self, accessor: &gltf::Accessor<'_>) -> bool {
-        let json = &self.gltf.as_json().accessors[accessor.index()];
-        let (Some(sparse), Some(json)) = (accessor.sparse(), &json.sparse) else { return true };
-        let index_type = json.indices.component_type.unwrap().0;
-        let (indices, values, count) = (sparse.indices(), sparse.values(), sparse.count());
-        matches!(index_type, DataType::U8 | DataType::U16 | DataType::U32)
-            && self.holds(&indices.view(), indices.offset(), count, index_type.size())
-            && self.holds(&values.view(), values.offset(), count, accessor.size())
-    }
-
-    /// The crate's reader passes over such an index, and all that follow it, in silence. The sparse
-    /// part must fit.
-    fn sparse_indices_rise(&self, accessor: &gltf::Accessor<'_>) -> bool {
-        let Some(sparse) = accessor.sparse() else { return true };
-        let (indices, view) = (sparse.indices(), sparse.indices().view());
-        let size = indices.index_type().size();
-        let bytes = self.view_bytes(&view).map_or(&[][..], |bytes| &bytes[indices.offset()..]);
-        let number = |item: &[u8]| item[..size].iter().rfold(0, |n, &b| n << 8 | usize::from(b));
-        let numbers = bytes.chunks(view.stride().unwrap_or(size)).take(sparse.count()).map(number);
-        numbers.chain([accessor.count()]).is_sorted_by(|earlier, later| earlier < later)
-    }
-
-    /// Whether `count` items of `size` bytes, the first at `offset`, lie within a view.
-    fn holds(&self, view: &View<'_>, offset: usize, count: usize, size: usize) -> bool {
-        let stride = view.stride().unwrap_or(size);
-        let end =
-            || count.checked_sub(1)?.checked_mul(stride)?.checked_add(offset)?.checked_add(size);
-        let within = |bytes: &[u8]| end().is_some_and(|end| end <= bytes.len());
-        stride >= size && self.view_bytes(view).is_some_and(within)
+    /// `count` items of `size` bytes, the first at `offset`, if they lie within a view.
+    fn items(
+        &self,
+        view: &View<'_>,
+        offset: usize,
+        count: usize,
+        size: usize,
+    ) -> Option<Items<'a>> {
+        let stride = Some(view.stride().unwrap_or(size)).filter(|&stride| stride >= size)?;
+        let length = count.checked_sub(1)?.checked_mul(stride)?.checked_add(size)?;
+        Some(Items { bytes: self.view_bytes(view)?.get(offset..)?.get(..length)?, stride, size })
     }
 }

@@ -1,18 +1,17 @@
-//! A model's outer layers: the GLB wrapper, the JSON, extensions, and the files that it names.
+//! A model's outer layers: the GLB wrapper, the JSON, its extensions and its validation.
 
-use std::collections::{BTreeMap, HashSet};
-
-use base64::Engine;
-use gltf::json::validation::{Checked, Validate};
+use gltf::json::accessor::{ComponentType, GenericComponentType, Type};
+use gltf::json::validation::{Checked, Error, Validate};
+use gltf::json::{Index, Root};
 use serde_json::value::RawValue;
 
-use super::{Model, TOO_MUCH_DATA, allowance, invalid};
-use crate::Place;
-use crate::files::{self, FoundFile};
+use super::json::{self, Members};
+use super::{TOO_MUCH_DATA, allowance, invalid};
 use crate::read::Loader;
 use crate::wording::{list, quote};
+use crate::{Place, files};
 
-const EXTENSIONS: [&str; 4] = [
+pub(super) const EXTENSIONS: [&str; 4] = [
     "KHR_lights_punctual",
     "KHR_materials_emissive_strength",
     "KHR_materials_unlit",
@@ -25,28 +24,31 @@ pub(super) fn open(
     place: Place,
     loader: &mut Loader,
 ) -> Option<(gltf::Document, Option<Vec<u8>>)> {
-    let parsed = split(bytes).and_then(|(json, blob)| {
+    let parsed = split(bytes).and_then(|(text, blob)| {
         // A required extension may make the rest unreadable, so it is the thing to report.
-        let outline: BTreeMap<String, &RawValue> = serde_json::from_str(&json).map_err(invalid)?;
-        let required = outline.get("extensionsRequired").map_or("[]", |names| names.get());
-        let mut lacking: Vec<String> = serde_json::from_str(required).map_err(invalid)?;
+        let outline: Members<'_> = serde_json::from_str(&text).map_err(invalid)?;
+        let list_at = |key| outline.get(key).map_or("[]", |list| list.get());
+        let mut lacking: Vec<String> =
+            serde_json::from_str(list_at("extensionsRequired")).map_err(invalid)?;
         lacking.retain(|name| !EXTENSIONS.contains(&name.as_str()));
         if !lacking.is_empty() {
             let names = list(lacking.iter().map(String::as_str));
             return Err(format!("the model requires an unsupported extension: {names}"));
         }
-        check_proportion(&json)?;
-        let mended = with_nodes_in_each_scene(outline);
-        let root = serde_json::from_str::<gltf::json::Root>(mended.as_ref().unwrap_or(&json));
-        Ok((root.map_err(invalid)?, blob))
+        check_proportion(&text)?;
+        let root: Root = json::read(&text, |text| serde_json::from_str(text)).map_err(invalid)?;
+        let animations: Vec<&RawValue> =
+            serde_json::from_str(list_at("animations")).map_err(invalid)?;
+        Ok((root, animations.len(), blob))
     });
-    let (mut root, blob) = parsed.map_err(|why| loader.errors.add(place, why, None)).ok()?;
+    let (mut root, animations, blob) =
+        parsed.map_err(|why| loader.errors.add(place, why, None)).ok()?;
 
     let mut warn = |message| loader.warnings.add(place, message, None);
     for name in root.extensions_used.iter().filter(|name| !EXTENSIONS.contains(&name.as_str())) {
         warn(format!("the extension {} is not supported, and is ignored", quote(name)));
     }
-    for (what, count) in [("animations", root.animations.len()), ("skins", root.skins.len())] {
+    for (what, count) in [("animations", animations), ("skins", root.skins.len())] {
         if count > 0 {
             warn(format!("{what} are not supported, so {count} are left out"));
         }
@@ -54,11 +56,8 @@ pub(super) fn open(
     if root.scenes.len() > 1 {
         warn(format!("only the default scene is read, out of {}", root.scenes.len()));
     }
-    root.animations.clear();
-    // Attributes of an application's own, such as `_ID`, fail validation without this.
-    for primitive in root.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives) {
-        primitive.attributes.remove(&Checked::Invalid);
-    }
+    set_aside_unknown(&mut root);
+    show_lone_meshes(&mut root);
 
     let faults = faults(&root);
     let is_valid = faults.is_empty();
@@ -76,19 +75,31 @@ fn check_proportion(json: &str) -> Result<(), String> {
     }
 }
 
-/// glTF lets an empty scene leave out `nodes`, and the crate does not. Gives the JSON, if it differs.
-fn with_nodes_in_each_scene(outline: BTreeMap<String, &RawValue>) -> Option<String> {
-    let mut scenes: Vec<BTreeMap<String, &RawValue>> =
-        serde_json::from_str(outline.get("scenes")?.get()).ok()?;
-    if scenes.iter().all(|scene| scene.contains_key("nodes")) {
-        return None;
+/// Keeps what extensions and later versions may add from failing the validation.
+fn set_aside_unknown(root: &mut Root) {
+    root.animations.clear();
+    for primitive in root.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives) {
+        primitive.attributes.remove(&Checked::Invalid);
     }
-    let none: &RawValue = serde_json::from_str("[]").ok()?;
-    scenes.iter_mut().for_each(|scene| _ = scene.entry("nodes".into()).or_insert(none));
-    let scenes = serde_json::value::to_raw_value(&scenes).ok()?;
-    let mut mended = outline;
-    mended.insert("scenes".into(), &scenes);
-    serde_json::to_string(&mended).ok()
+    for accessor in &mut root.accessors {
+        if matches!(accessor.component_type, Checked::Invalid) || accessor.type_ == Checked::Invalid
+        {
+            // Nothing that is read has this type, so the accessor is an error only if it is used.
+            accessor.component_type = Checked::Valid(GenericComponentType(ComponentType::I8));
+            accessor.type_ = Checked::Valid(Type::Mat4);
+        }
+    }
+}
+
+/// A file with no scenes and no nodes is a library of meshes. Each gets a node, so that it is read.
+fn show_lone_meshes(root: &mut Root) {
+    if root.scenes.is_empty() && root.nodes.is_empty() {
+        root.nodes.extend((0..).zip(&root.meshes).map(|(index, mesh)| gltf::json::Node {
+            name: mesh.name.clone(),
+            mesh: Some(Index::new(index)),
+            ..Default::default()
+        }));
+    }
 }
 
 /// The JSON and the binary chunk.
@@ -101,21 +112,50 @@ fn split(bytes: Vec<u8>) -> Result<(String, Option<Vec<u8>>), String> {
     if !bytes.starts_with(b"glTF") {
         return Ok((text(bytes)?, None));
     }
-    let declared = bytes.get(8..).and_then(<[u8]>::first_chunk).copied().map(u32::from_le_bytes);
-    let declared = declared.map_or(HEADER_BYTES, |length| length as usize);
+    let declared = word(&bytes, 8).unwrap_or(HEADER_BYTES);
     if !(HEADER_BYTES..=bytes.len()).contains(&declared) {
         let found = bytes.len();
         return Err(invalid(format!("it is cut short or corrupt: {found} bytes of {declared}")));
     }
-    let glb = gltf::Glb::from_slice(&bytes[..declared]).map_err(invalid)?;
+    if let Some(version) = word(&bytes, 4).filter(|&version| version != 2) {
+        return Err(format!("GLB version {version} is not supported"));
+    }
+    let mut rest = &bytes[HEADER_BYTES..declared];
+    let (b"JSON", json) = next_chunk(&mut rest)? else {
+        return Err(invalid("its first chunk is not the JSON"));
+    };
+    // The binary chunk can only come second. Chunks of other types must be ignored.
+    let second = (!rest.is_empty()).then(|| next_chunk(&mut rest)).transpose()?;
+    let blob = second.filter(|&(kind, _)| kind == b"BIN\0").map(|(_, blob)| blob.to_vec());
     // Some exporters pad the JSON with zeros instead of spaces.
-    let json = text(glb.json.into_owned())?.trim_end_matches('\0').to_owned();
-    Ok((json, glb.bin.map(|chunk| chunk.into_owned())))
+    Ok((text(json.to_vec())?.trim_end_matches('\0').to_owned(), blob))
 }
 
-fn faults(root: &gltf::json::Root) -> Vec<String> {
+fn word(bytes: &[u8], offset: usize) -> Option<usize> {
+    Some(u32::from_le_bytes(*bytes.get(offset..)?.first_chunk()?) as usize)
+}
+
+/// Takes the first chunk off the rest of a GLB, and gives its type and its contents.
+fn next_chunk<'a>(rest: &mut &'a [u8]) -> Result<(&'a [u8; 4], &'a [u8]), String> {
+    let all = *rest;
+    let chunk = word(all, 0).and_then(|length| {
+        let (kind, after) = all[4..].split_first_chunk()?;
+        let contents;
+        (contents, *rest) = after.split_at_checked(length)?;
+        Some((kind, contents))
+    });
+    chunk.ok_or_else(|| invalid("a chunk is longer than the rest of the file"))
+}
+
+fn faults(root: &Root) -> Vec<String> {
     if !root.asset.version.starts_with("2.") {
         return vec![format!("glTF version {} is not supported", quote(&root.asset.version))];
+    }
+    if let Some(least) = root.asset.min_version.as_ref().filter(|&least| least != "2.0") {
+        return vec![format!(
+            "the model requires glTF version {}, and only 2.0 is read",
+            quote(least)
+        )];
     }
     // The crate's validation follows these indices before it checks them.
     let primitives = root.meshes.iter().flat_map(|mesh| &mesh.primitives);
@@ -126,64 +166,18 @@ fn faults(root: &gltf::json::Root) -> Vec<String> {
     let mut faults = Vec::new();
     root.validate(root, gltf::json::Path::new, &mut |path, error| {
         if faults.len() < crate::limits::PROBLEMS {
-            faults.push(invalid(format!("{}: {error}", path())));
+            let path = path().0;
+            if !(error == Error::Missing && is_optional(&path)) {
+                faults.push(invalid(format!("{path}: {error}")));
+            }
         }
     });
     faults
 }
 
-impl Model<'_> {
-    /// Returns how many bytes lie in distinct files other than the model's own.
-    pub(super) fn load_buffers(&mut self, mut blob: Option<Vec<u8>>) -> Option<u64> {
-        let (mut seen, mut distinct, mut total) = (HashSet::new(), 0, 0);
-        for buffer in self.gltf.buffers() {
-            let index = buffer.index();
-            let mut bytes = match buffer.source() {
-                gltf::buffer::Source::Bin => blob
-                    .take()
-                    .or_else(|| self.error(invalid(format!("buffer {index} has no data"))))?,
-                gltf::buffer::Source::Uri(uri) if is_data(uri) => self.data(uri)?,
-                gltf::buffer::Source::Uri(uri) => {
-                    let file = self.file(uri)?;
-                    let bytes = self.loader.read(&file, self.place)?;
-                    distinct += if seen.insert(file.asset) { bytes.len() as u64 } else { 0 };
-                    total += bytes.len() as u64;
-                    bytes
-                }
-            };
-            // Each buffer that names a file gets a copy of it.
-            if total > 4 * distinct {
-                return self.error(invalid("many buffers name the same file"));
-            }
-            let (found, declared) = (bytes.len(), buffer.length());
-            if found < declared {
-                let cause = format!("buffer {index} is cut short: {found} bytes of {declared}");
-                return self.error(invalid(cause));
-            }
-            bytes.truncate(declared);
-            self.buffers.push(bytes);
-        }
-        Some(distinct)
-    }
-
-    /// The bytes in a `data:` URI.
-    pub(super) fn data(&mut self, uri: &str) -> Option<Vec<u8>> {
-        let encoded = uri.split_once(";base64,").map(|(_, encoded)| encoded.trim_end_matches('='));
-        let engine = base64::engine::general_purpose::STANDARD_NO_PAD;
-        let bytes = encoded.and_then(|encoded| engine.decode(encoded).ok());
-        bytes.or_else(|| self.error(invalid(format!("{} is not valid base64", quote(uri)))))
-    }
-
-    /// The file that a URI names. Nothing is ever fetched from a network.
-    pub(super) fn file(&mut self, uri: &str) -> Option<FoundFile> {
-        let path = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
-        if path.contains(':') || path.starts_with(['/', '\\']) {
-            return self.error(format!("cannot use {}: it is not a relative path", quote(uri)));
-        }
-        self.loader.find(&path, self.place)
-    }
-}
-
-pub(super) fn is_data(uri: &str) -> bool {
-    uri.starts_with("data:")
+/// Whether glTF lets a file leave out the property at this path, which the crate insists on.
+fn is_optional(path: &str) -> bool {
+    [("accessors", ".bufferView"), ("meshes", "[\"POSITION\"]"), ("textures", ".source")]
+        .into_iter()
+        .any(|(list, property)| path.starts_with(list) && path.ends_with(property))
 }

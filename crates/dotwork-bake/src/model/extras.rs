@@ -1,17 +1,20 @@
 //! A node's `extras`, which hold Blender's custom properties, as settings and components.
 //!
 //! Blender's panel edits only flat values, so a table can also be spelled as dotted keys or as
-//! text. Other tools keep data of their own here, so an unknown key is only a warning.
+//! text. Other tools keep data of their own here, under any name. So a property is taken to be meant
+//! for this library only if its value has the right form too, and otherwise it is only a warning.
 
 use std::collections::BTreeMap;
 
 use serde_json::Value as Json;
 use toml::de::DeValue;
 
+use super::json::Members;
 use crate::field::input::{Entry, Kind};
 use crate::field::{Input, Reader};
 use crate::read::Loader;
 use crate::read::draft::Settings;
+use crate::schema::{Schema, Shape};
 use crate::wording::{nearest, printable, quote};
 use crate::{Place, limits};
 
@@ -19,7 +22,7 @@ use crate::{Place, limits};
 const SETTINGS: [&str; 4] = ["active", "static", "baking_only", "section"];
 
 pub(super) fn read(json: &str, place: Place, settings: &mut Settings, loader: &mut Loader) {
-    let properties: BTreeMap<String, Json> = match serde_json::from_str(json) {
+    let properties: Members<'_> = match serde_json::from_str(json) {
         Ok(properties) => properties,
         Err(error) => {
             let message = format!("`extras` is ignored: {}", printable(&error.to_string()));
@@ -31,22 +34,95 @@ pub(super) fn read(json: &str, place: Place, settings: &mut Settings, loader: &m
     for (key, value) in &properties {
         let (name, fields) = key.split_once('.').map_or((&**key, None), |(a, b)| (a, Some(b)));
         let ty = loader.registry.writable(name);
-        if ty.is_none() && !SETTINGS.contains(&name) {
+        if ty.is_none() && !SETTINGS.contains(&&**key) {
             warn_unknown(key, name, place, loader);
             continue;
         }
+        let value = serde_json::from_str(value.get()).map_or(
+            Input { place, kind: Kind::Unusable("nested too deeply or out of range") },
+            |value| property(&value, place),
+        );
         let input = match fields {
-            Some(fields) => nest(fields, property(value, place)),
-            None if ty.is_some_and(|ty| ty.is_table) => as_table(property(value, place)),
-            None => property(value, place),
+            Some(fields) => nest(fields, value),
+            None if ty.is_some_and(|ty| ty.is_table) => as_table(value),
+            None => value,
         };
         known.entry(name).and_modify(|old| old.merge(&input)).or_insert(input);
     }
-    let reader = &mut Reader::new(loader, &[], &[]);
     for (name, value) in known {
-        let read = settings.read(Entry { key: name.into(), place, value }, reader);
-        debug_assert!(read.is_ok(), "`{name}` was found to be known above");
+        let is_ours = match loader.registry.writable(name) {
+            Some(ty) => has_form(&value, ty.schema()),
+            None => is_setting(name, &value),
+        };
+        if is_ours {
+            let reader = &mut Reader::new(loader, &[], &[]);
+            let read = settings.read(Entry { key: name.into(), place, value }, reader);
+            debug_assert!(read.is_ok(), "`{name}` was found to be known above");
+        } else {
+            warn_foreign(name, &value, loader);
+        }
     }
+}
+
+/// Whether one of [`SETTINGS`] can have this value.
+fn is_setting(name: &str, input: &Input) -> bool {
+    match name {
+        "section" => matches!(input.kind, Kind::Integer(number) if u32::try_from(number).is_ok()),
+        _ => has_form(input, &Schema::Bool),
+    }
+}
+
+/// Whether a value looks like one of this type on the outside. What is inside it is not looked at,
+/// so a wrong value for a field is still an error, and so is a slip in a field's name.
+fn has_form(input: &Input, schema: &Schema) -> bool {
+    match (schema, &input.kind) {
+        (Schema::Type(_, describe), _) => has_shape(input, &describe().shape),
+        (Schema::Optional(inner), _) => has_form(input, inner),
+        (Schema::AnyOf(choices), _) => choices.iter().any(|choice| has_form(input, choice)),
+        (Schema::Bool, kind) => matches!(kind, Kind::Bool(_) | Kind::Integer(0 | 1)),
+        (Schema::Integer { .. } | Schema::Float, _) => input.as_number().is_some(),
+        (Schema::Color, kind) => matches!(kind, Kind::Text(_) | Kind::List(_)),
+        (Schema::List { .. } | Schema::Rotation, kind) => matches!(kind, Kind::List(_)),
+        (Schema::Map(_), kind) => matches!(kind, Kind::Table(_)),
+        (Schema::Text | Schema::Object | Schema::Prefab | Schema::Asset | Schema::Mesh, kind) => {
+            matches!(kind, Kind::Text(_))
+        }
+    }
+}
+
+fn has_shape(input: &Input, shape: &Shape) -> bool {
+    let resembles = |word: &str, names: &[&str]| {
+        nearest(word, names.iter().copied()).is_some_and(|near| near.is_close)
+    };
+    let (names, needs_fields): (Vec<_>, _) = match shape {
+        Shape::Wrapper(field) => return has_form(input, &field.schema),
+        Shape::Unit => (Vec::new(), false),
+        Shape::Variants(variants) => (variants.iter().map(|variant| variant.name).collect(), true),
+        Shape::Fields(fields) => {
+            let names = fields.iter().map(|field| field.name).collect();
+            let mut required = fields.iter().filter(|field| field.default.is_none());
+            (names, required.any(|field| !matches!(field.schema, Schema::Optional(_))))
+        }
+    };
+    match &input.kind {
+        Kind::Text(word) => matches!(shape, Shape::Variants(_)) && resembles(word, &names),
+        Kind::Table(entries) => {
+            let is_switch = |key: &str| key == "enabled";
+            let mut keys = entries.iter().map(|entry| &*entry.key);
+            let is_bare = keys.clone().all(|key| is_switch(key) && !names.contains(&key));
+            !(needs_fields && is_bare) && keys.all(|key| is_switch(key) || resembles(key, &names))
+        }
+        _ => false,
+    }
+}
+
+fn warn_foreign(name: &str, input: &Input, loader: &mut Loader) {
+    let (name, found) = (quote(name), input.describe());
+    let message =
+        format!("the property {name} is ignored, because its value ({found}) does not fit");
+    let help =
+        format!("unless it is another tool's, write it as {name} is written in a scene file");
+    loader.warnings.add(input.place, message, help);
 }
 
 fn warn_unknown(key: &str, name: &str, place: Place, loader: &mut Loader) {

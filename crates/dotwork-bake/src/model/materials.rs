@@ -3,22 +3,26 @@
 use std::collections::HashMap;
 
 use dotwork_scene::Blob;
-use dotwork_scene::graphics::{Alpha, Image, Material, Surface, Texture, Wrap};
+use dotwork_scene::graphics::{
+    Alpha, Image, Material, MinFilter, Surface, Texture, TextureSlot, Wrap,
+};
 use gltf::json::extensions::texture::TextureTransform;
 use gltf::material::AlphaMode;
-use gltf::texture::{MagFilter, MinFilter, WrappingMode};
+use gltf::texture::{MagFilter, MinFilter as GltfFilter, WrappingMode};
 use serde_json::{Map, Value as Json};
 
-use super::container::is_data;
-use super::{Decoded, Model, invalid, label};
+use super::{Decoded, Model, invalid, json, label, resources};
 use crate::AssetPath;
 use crate::fingerprint::Digest;
 use crate::graphics::image_format;
 
+/// Which of a model's sets of texture coordinates become the two sets of a submesh.
+pub(super) type UvSets = [u32; 2];
+
 /// What has been decoded so far, so that each is decoded once and shared.
 #[derive(Default)]
 pub(super) struct Materials {
-    materials: HashMap<Option<usize>, Option<Decoded<Material>>>,
+    materials: HashMap<Option<usize>, Option<Decoded<(Material, UvSets)>>>,
     images: HashMap<ImageSource, Option<Decoded<Blob<Image>>>>,
 }
 
@@ -33,7 +37,7 @@ impl Model<'_> {
         &mut self,
         source: &gltf::Material<'_>,
         cache: &mut Materials,
-    ) -> Option<Decoded<Material>> {
+    ) -> Option<Decoded<(Material, UvSets)>> {
         if !cache.materials.contains_key(&source.index()) {
             let material = self.decode_material(source, cache);
             cache.materials.insert(source.index(), material);
@@ -45,12 +49,12 @@ impl Model<'_> {
         &mut self,
         source: &gltf::Material<'_>,
         cache: &mut Materials,
-    ) -> Option<Decoded<Material>> {
+    ) -> Option<Decoded<(Material, UvSets)>> {
         // glTF's default is a bare metal, which is black with no sky to reflect.
         let Some(index) = source.index() else {
             let matt = Surface { roughness: 1.0, ..Surface::default() };
             let (surface, content) = self.blob(&matt, "the default material")?;
-            return Some((surface.into(), content));
+            return Some(((surface.into(), [0, 1]), content));
         };
         let json = &self.gltf.as_json().materials[index];
         let pbr = &json.pbr_metallic_roughness;
@@ -98,32 +102,36 @@ impl Model<'_> {
         });
         let metal = pbr.metallic_roughness_texture.as_ref().map(Use::from);
         let slots = [
-            (&mut material.color_texture, pbr.base_color_texture.as_ref().map(Use::from)),
-            (&mut material.metallic_roughness_texture, metal),
-            (&mut material.normal_texture, normals),
-            (&mut material.occlusion_texture, shade),
-            (&mut material.emission_texture, json.emissive_texture.as_ref().map(Use::from)),
+            (TextureSlot::Color, pbr.base_color_texture.as_ref().map(Use::from)),
+            (TextureSlot::MetallicRoughness, metal),
+            (TextureSlot::Normal, normals),
+            (TextureSlot::Occlusion, shade),
+            (TextureSlot::Emission, json.emissive_texture.as_ref().map(Use::from)),
         ];
         let (mut digest, mut images) = (Digest::new(), Vec::new());
+        let used_sets = slots.iter().filter_map(|(_, usage)| usage.as_ref().map(Use::uv_set));
+        let uv_sets = choose_uv_sets(&used_sets.collect::<Vec<_>>());
         for (slot, usage) in slots {
-            let found = usage.and_then(|usage| self.texture(&usage, cache));
-            let Some((texture, (image, content))) = found else { continue };
-            *slot = Some(Texture { image: images.len() as u32, ..texture });
+            let found = usage.and_then(|usage| self.texture(&usage, uv_sets, cache));
+            let Some((texture, filter, (image, content))) = found else { continue };
+            *material.texture_mut(slot) = Some(Texture { image: images.len() as u32, ..texture });
+            material.set_min_filter(slot, filter);
             digest.part(Some(content));
             images.push(image);
         }
         let (surface, content) = self.blob(&material, &label)?;
         let mut material = Material::from(surface);
         material.images = images;
-        Some((material, digest.part(Some(content)).finish()))
+        Some(((material, uv_sets), digest.part(Some(content)).finish()))
     }
 
-    /// A texture and the image that it shows. Returns `None` after an error or a warning.
+    /// A texture, its filter and the image that it shows. Returns `None` after an error or a warning.
     fn texture(
         &mut self,
         usage: &Use,
+        uv_sets: UvSets,
         cache: &mut Materials,
-    ) -> Option<(Texture, Decoded<Blob<Image>>)> {
+    ) -> Option<(Texture, MinFilter, Decoded<Blob<Image>>)> {
         let Some(source) = self.gltf.textures().nth(usage.texture) else {
             return self.error(invalid(format!("texture {} does not exist", usage.texture)));
         };
@@ -132,12 +140,19 @@ impl Model<'_> {
             Ok(transform) => transform,
             Err(cause) => return self.error(invalid(format!("the transform of {label}: {cause}"))),
         };
-        let uv_set = transform.tex_coord.unwrap_or(usage.uv_set);
-        if uv_set > 1 {
-            self.warn(format!("{label} uses coordinate set {uv_set}, so it is left out"));
+        let Some(uv_set) = uv_sets.iter().position(|&set| set == usage.uv_set()) else {
+            self.warn(format!(
+                "{label} is left out, as its material uses over two sets of coordinates"
+            ));
+            return None;
+        };
+        let root = self.gltf.as_json();
+        let image = root.textures[source.index()].source.value();
+        // The validation lets only an absent index be out of range.
+        if image >= root.images.len() {
+            self.warn(format!("{label} has no PNG or JPEG image, so it is left out"));
             return None;
         }
-        let image = self.gltf.as_json().textures[source.index()].source.value();
         let image = self.image(image, cache)?;
         let sampler = source.sampler();
         let texture = Texture {
@@ -152,22 +167,28 @@ impl Model<'_> {
                 WrappingMode::ClampToEdge => Wrap::Clamp,
             }),
             smooth: sampler.mag_filter() != Some(MagFilter::Nearest),
-            mipmaps: !matches!(sampler.min_filter(), Some(MinFilter::Nearest | MinFilter::Linear)),
+            mipmaps: true,
+        };
+        let filter = match sampler.min_filter() {
+            Some(GltfFilter::Nearest) => MinFilter::Nearest,
+            Some(GltfFilter::Linear) => MinFilter::Linear,
+            Some(GltfFilter::NearestMipmapNearest) => MinFilter::NearestMipmapNearest,
+            Some(GltfFilter::LinearMipmapNearest) => MinFilter::LinearMipmapNearest,
+            Some(GltfFilter::NearestMipmapLinear) => MinFilter::NearestMipmapLinear,
+            Some(GltfFilter::LinearMipmapLinear) | None => MinFilter::LinearMipmapLinear,
         };
         let numbers = [&texture.scale[..], &texture.offset, &[texture.rotation]].concat();
         if !numbers.iter().all(|number| number.is_finite()) {
             return self.error(invalid(format!("{label} has a number that is not finite")));
         }
-        Some((texture, image))
+        Some((texture, filter, image))
     }
 
     fn image(&mut self, index: usize, cache: &mut Materials) -> Option<Decoded<Blob<Image>>> {
         let gltf = self.gltf;
-        let Some(json) = gltf.as_json().images.get(index) else {
-            return self.error(invalid("a texture has no image"));
-        };
-        let file = match json.uri.as_deref().filter(|uri| !is_data(uri)) {
-            Some(uri) => Some(self.file(uri)?),
+        let json = &gltf.as_json().images[index];
+        let file = match json.uri.as_deref().filter(|uri| !resources::is_data(uri)) {
+            Some(uri) => Some(resources::file(uri, self.place, self.loader)?),
             None => None,
         };
         let source = file.as_ref().map(|file| ImageSource::File(file.asset.clone()));
@@ -175,7 +196,7 @@ impl Model<'_> {
             let label = label("image", json.name.as_deref(), index);
             let bytes = match (file, &json.uri) {
                 (Some(file), _) => self.loader.read(&file, self.place)?,
-                (None, Some(uri)) => self.data(uri)?,
+                (None, Some(uri)) => resources::data(uri, self.place, self.loader)?,
                 (None, None) => {
                     let view = json.buffer_view.and_then(|view| gltf.views().nth(view.value()));
                     let bytes = view.and_then(|view| self.view_bytes(&view)).map(<[u8]>::to_vec);
@@ -199,19 +220,38 @@ impl Model<'_> {
     }
 }
 
+/// A later set that a material uses takes the place of one of the first two that it does not.
+fn choose_uv_sets(used: &[u32]) -> UvSets {
+    let mut sets = [0, 1];
+    for &set in used {
+        if !sets.contains(&set)
+            && let Some(spare) = sets.iter_mut().rfind(|kept| !used.contains(kept))
+        {
+            *spare = set;
+        }
+    }
+    sets
+}
+
 /// A material's reference to a texture.
 struct Use {
     texture: usize,
     uv_set: u32,
-    transform: serde_json::Result<TextureTransform>,
+    transform: Result<TextureTransform, String>,
 }
 
 impl Use {
     /// For the textures whose transform the gltf crate leaves as JSON.
     fn untyped(texture: usize, uv_set: u32, extensions: Option<&Map<String, Json>>) -> Self {
-        let json = extensions.and_then(|all| all.get("KHR_texture_transform")).cloned();
-        let transform = json.map_or_else(|| Ok(Default::default()), serde_json::from_value);
-        Self { texture, uv_set, transform }
+        let written = extensions.and_then(|all| all.get("KHR_texture_transform"));
+        let text = written.map_or_else(|| "{}".to_owned(), Json::to_string);
+        Self { texture, uv_set, transform: json::read(&text, |text| serde_json::from_str(text)) }
+    }
+
+    /// The model's set of coordinates that places the texture.
+    fn uv_set(&self) -> u32 {
+        let replaced = self.transform.as_ref().ok().and_then(|transform| transform.tex_coord);
+        replaced.unwrap_or(self.uv_set)
     }
 }
 

@@ -9,18 +9,23 @@
 mod accessor;
 #[cfg(feature = "gltf")]
 mod container;
+pub(crate) mod exposure;
 #[cfg(feature = "gltf")]
 mod extras;
 #[cfg(feature = "gltf")]
 mod geometry;
 #[cfg(feature = "gltf")]
+mod json;
+#[cfg(feature = "gltf")]
 mod materials;
 #[cfg(feature = "gltf")]
 mod node;
+#[cfg(feature = "gltf")]
+mod resources;
 
 use std::sync::Arc;
 
-use dotwork_scene::graphics::{Camera, Light, Material, Mesh};
+use dotwork_scene::graphics::{Camera, Light, LightKind, Material, Mesh};
 use dotwork_scene::{Blob, BlobContent};
 
 use crate::field::{Field, Input, Reader, Value};
@@ -40,8 +45,17 @@ pub struct ModelNode {
     pub camera: Option<Camera>,
     /// Its light.
     pub light: Option<Light>,
-    /// Covers all three, with the mesh's materials and images.
+    /// If it has a lamp, the most lux that the model's lamps cast on the model. Otherwise 0.
+    pub(crate) peak_lux: f32,
+    /// Covers all of those, with the mesh's materials and images.
     content: Fingerprint,
+}
+
+impl ModelNode {
+    /// Whether it has a point or spot light.
+    pub(crate) fn has_lamp(&self) -> bool {
+        self.light.is_some_and(|light| light.kind != LightKind::Sun)
+    }
 }
 
 /// A mesh of a model, with its materials.
@@ -82,7 +96,7 @@ struct Model<'a> {
     /// The file as a whole.
     place: Place,
     gltf: &'a gltf::Document,
-    buffers: Vec<Vec<u8>>,
+    buffers: &'a [std::rc::Rc<Vec<u8>>],
     /// How many more bytes may be decoded. Accessors can overlap, so a small file could ask for
     /// any amount.
     budget: u64,
@@ -137,10 +151,9 @@ pub(crate) fn read(loader: &mut Loader, source: u32, bytes: Vec<u8>) -> Option<D
     let file_bytes = bytes.len();
     loader.sources[source as usize].content = Content::Model { node_names: Vec::new() };
     let (gltf, blob) = container::open(bytes, place, loader)?;
-    let mut model = Model { loader, place, gltf: &gltf, buffers: Vec::new(), budget: 0 };
-    let stored = file_bytes as u64 + model.load_buffers(blob)?;
-    model.budget = allowance(stored);
-    let drafts = model.nodes()?;
+    let (buffers, other_bytes) = resources::load_buffers(&gltf, blob, place, loader)?;
+    let budget = allowance(file_bytes as u64 + other_bytes);
+    let drafts = Model { loader, place, gltf: &gltf, buffers: &buffers, budget }.nodes()?;
     Some(Document::link(source, drafts, false, loader))
 }
 

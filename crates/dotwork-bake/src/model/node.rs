@@ -3,18 +3,23 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use dotwork_math::{Quat, Vec3};
+use dotwork_math::{Affine3, Quat, Vec3, compose_affine, decompose_affine};
 use dotwork_scene::graphics::{Camera, Color, Light, LightKind, Projection};
 use gltf::khr_lights_punctual::Kind as GltfLight;
 
 use super::materials::Materials;
-use super::{Decoded, Model, ModelMesh, ModelNode, extras, invalid};
+use super::{Decoded, Model, ModelMesh, ModelNode, exposure, extras, invalid};
 use crate::field::input::Kind;
 use crate::field::{Input, rotation};
 use crate::fingerprint::Digest;
 use crate::problem::Content;
 use crate::read::draft::{Draft, Parent, Written};
 use crate::{AuthoringComponent, AuthoringTypeId, Place, limits};
+
+const NOT_FINITE: &str = "the node has a number that is not finite";
+
+/// glTF allows a wider field of view, which no picture can have.
+const WIDEST_FOV: f32 = 179.99_f32.to_radians();
 
 impl Model<'_> {
     /// The nodes of the default scene, parents first.
@@ -35,7 +40,9 @@ impl Model<'_> {
         let mut pending: Vec<_> = self.roots().into_iter().rev().map(|root| (root, None)).collect();
         let mut seen = vec![false; names.len()];
         let (mut meshes, mut materials) = (HashMap::new(), Materials::default());
-        let mut drafts = Vec::new();
+        let (mut drafts, mut matrices) = (Vec::new(), Vec::<Affine3>::new());
+        // What the nodes show, with their matrices, and the index of each one's draft.
+        let (mut shown, mut owners) = (Vec::new(), Vec::new());
         while let Some((node, parent)) = pending.pop() {
             let place = Place::at(self.place.source, node.index());
             if std::mem::replace(&mut seen[node.index()], true) {
@@ -51,8 +58,19 @@ impl Model<'_> {
                     .or_insert_with(|| self.mesh(&mesh, &mut materials))
                     .clone()
             });
-            if let Err(cause) = self.fill(&mut draft, &node, mesh) {
-                self.loader.errors.add(place, invalid(cause), None);
+            let (position, turn, scale) = transform(&node);
+            (draft.settings.position, draft.settings.scale) = (Some(position), Some(scale));
+            draft.settings.rotation = Some(turn);
+            let local = compose_affine(position, turn, scale);
+            matrices.push(parent.map_or(local, |parent| matrices[parent] * local));
+            let is_finite = position.is_finite() && scale.is_finite();
+            match if is_finite { self.contents(&node, mesh) } else { Err(NOT_FINITE) } {
+                Ok(None) => {}
+                Ok(Some(contents)) => {
+                    shown.push((contents, matrices[drafts.len()]));
+                    owners.push(drafts.len());
+                }
+                Err(cause) => self.loader.errors.add(place, invalid(cause), None),
             }
             if let Some(json) = node.extras() {
                 extras::read(json.get(), place, &mut draft.settings, self.loader);
@@ -62,47 +80,41 @@ impl Model<'_> {
             pending[first_child..].reverse();
             drafts.push(draft);
         }
+        let peak_lux = exposure::peak_lux(&shown);
+        for ((mut node, _), owner) in shown.into_iter().zip(owners) {
+            if node.has_lamp() {
+                node.peak_lux = peak_lux;
+                node.content = Digest::new().part(Some(node.content)).floats(&[peak_lux]).finish();
+            }
+            add_node(&mut drafts[owner], node);
+        }
         if drafts.is_empty() {
             self.warn("the file has no objects".to_owned());
         }
         Some(drafts)
     }
 
-    fn fill(
+    /// A node's mesh, camera and light, if it has any of them.
+    fn contents(
         &self,
-        draft: &mut Draft,
         node: &gltf::Node<'_>,
         mesh: Option<Decoded<Arc<ModelMesh>>>,
-    ) -> Result<(), &'static str> {
-        let (position, turn, scale) = node.transform().decomposed();
-        let mut numbers = [position, scale].concat();
-        draft.settings.position = Some(Vec3::from_array(position));
-        // A matrix that flattens an axis has no rotation to find.
-        draft.settings.rotation = Some(rotation::normalized(turn).unwrap_or(Quat::IDENTITY));
-        draft.settings.scale = Some(Vec3::from_array(scale));
-
+    ) -> Result<Option<ModelNode>, &'static str> {
         let camera = node.camera().map(|camera| self.camera(camera.index())).transpose()?;
         let light = self.light(node)?;
         let (mesh, mesh_content) = mesh.filter(|(mesh, _)| !mesh.materials.is_empty()).unzip();
         let mut content = Digest::new();
         content.part(mesh_content);
-        for own in [camera.map(camera_numbers), light.map(light_numbers)] {
-            let own = own.unwrap_or_default();
-            content.floats(&own);
-            numbers.extend(own);
+        for numbers in [camera.map(camera_numbers), light.map(light_numbers)] {
+            let numbers = numbers.unwrap_or_default();
+            if !numbers.iter().all(|number| number.is_finite()) {
+                return Err(NOT_FINITE);
+            }
+            content.floats(&numbers);
         }
-        if !numbers.iter().all(|number| number.is_finite()) {
-            return Err("the node has a number that is not finite");
-        }
-        if mesh.is_some() || camera.is_some() || light.is_some() {
-            let (ty, place) = (AuthoringTypeId::MODEL_NODE, draft.place);
-            let value = Arc::new(ModelNode { mesh, camera, light, content: content.finish() });
-            let shared = Some(AuthoringComponent::new(ty, value, true, place)).into();
-            // No file can override this type, so its input is never read.
-            let input = Input { place, kind: Kind::Table(Vec::new()) };
-            draft.settings.components.push(Written { ty, place, input, shared });
-        }
-        Ok(())
+        let has_any = mesh.is_some() || camera.is_some() || light.is_some();
+        let content = content.finish();
+        Ok(has_any.then_some(ModelNode { mesh, camera, light, peak_lux: 0.0, content }))
     }
 
     fn camera(&self, index: usize) -> Result<Camera, &'static str> {
@@ -110,15 +122,15 @@ impl Model<'_> {
         let json = &self.gltf.as_json().cameras[index];
         match (json.type_.unwrap(), &json.perspective, &json.orthographic) {
             (Type::Perspective, Some(lens), _) => Ok(Camera {
-                projection: Projection::Perspective { vertical_fov: lens.yfov },
+                projection: Projection::Perspective { vertical_fov: lens.yfov.min(WIDEST_FOV) },
                 aspect_ratio: lens.aspect_ratio,
                 near: lens.znear,
                 far: lens.zfar,
                 ..Camera::default()
             }),
             (Type::Orthographic, _, Some(lens)) => Ok(Camera {
-                projection: Projection::Orthographic { height: 2.0 * lens.ymag },
-                aspect_ratio: Some(lens.xmag / lens.ymag),
+                projection: Projection::Orthographic { height: 2.0 * lens.ymag.abs() },
+                aspect_ratio: Some((lens.xmag / lens.ymag).abs()),
                 near: lens.znear,
                 far: Some(lens.zfar),
                 ..Camera::default()
@@ -158,6 +170,27 @@ impl<'a> Model<'a> {
         }
         self.gltf.nodes().filter(|node| !is_child[node.index()]).collect()
     }
+}
+
+/// A node's position, rotation and scale.
+fn transform(node: &gltf::Node<'_>) -> (Vec3, Quat, Vec3) {
+    let (position, turn, scale) = node.transform().decomposed();
+    match (rotation::normalized(turn), node.transform()) {
+        // The crate finds no rotation in a matrix that flattens an axis.
+        (None, gltf::scene::Transform::Matrix { matrix }) => {
+            let [x, y, z, w] = matrix.map(|column| Vec3::from_slice(&column));
+            decompose_affine(&Affine3::from_cols(x, y, z, w))
+        }
+        (turn, _) => (position.into(), turn.unwrap_or(Quat::IDENTITY), scale.into()),
+    }
+}
+
+fn add_node(draft: &mut Draft, node: ModelNode) {
+    let (ty, place) = (AuthoringTypeId::MODEL_NODE, draft.place);
+    let shared = Some(AuthoringComponent::new(ty, Arc::new(node), true, place)).into();
+    // No file can override this type, so its input is never read.
+    let input = Input { place, kind: Kind::Table(Vec::new()) };
+    draft.settings.components.push(Written { ty, place, input, shared });
 }
 
 /// Everything in a camera, with -1 for what is absent.

@@ -1,32 +1,67 @@
 //! The files that `MeshRenderer` and `MaterialOverride` draw on. Each is read once.
 
+use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::Loader;
+use super::document::Document;
 use crate::builtin::MaterialOverride;
 use crate::field::{Field, Input, Reader};
 use crate::files::FoundFile;
 use crate::wording::printable;
 use crate::{ModelNode, Place};
 
-impl Loader {
-    /// The nodes of a model that have a mesh, with their names.
-    pub(crate) fn mesh_nodes(
-        &mut self,
-        file: &FoundFile,
-        place: Place,
-    ) -> Option<Vec<(Arc<str>, ModelNode)>> {
-        let document = self.load(file, place)?;
-        let nodes = document.objects.iter().filter_map(|draft| {
+/// The nodes of a model that have a mesh, indexed so that naming one takes no search.
+pub(crate) struct Meshes {
+    /// With their names, in the order of the file.
+    pub(crate) nodes: Vec<(Arc<str>, ModelNode)>,
+    /// The first node of each name, or else the first whose mesh has that name.
+    by_name: HashMap<Arc<str>, usize>,
+    is_one_mesh: bool,
+}
+
+impl Meshes {
+    fn new(model: &Document) -> Self {
+        let (mut nodes, mut meshes) = (Vec::new(), Vec::new());
+        for draft in &model.objects {
             let mut read =
                 draft.settings.components.iter().filter_map(|c| c.shared.get()?.as_ref());
-            let node = read.find_map(|component| component.get::<ModelNode>())?;
-            node.mesh.is_some().then(|| (draft.name.clone(), node.clone()))
-        });
-        Some(nodes.collect())
+            if let Some(node) = read.find_map(|component| component.get::<ModelNode>())
+                && let Some(mesh) = &node.mesh
+            {
+                nodes.push((draft.name.clone(), node.clone()));
+                meshes.push(mesh);
+            }
+        }
+        let node_names = nodes.iter().map(|(name, _)| name.clone()).enumerate();
+        let mesh_names = meshes.iter().map(|mesh| mesh.geometry.name.as_str().into()).enumerate();
+        let mut by_name = HashMap::new();
+        for (index, name) in node_names.chain(mesh_names) {
+            by_name.entry(name).or_insert(index);
+        }
+        let is_one_mesh = meshes.iter().all(|mesh| Arc::ptr_eq(mesh, meshes[0]));
+        Self { nodes, by_name, is_one_mesh }
+    }
+
+    /// The node that a name means. With no name it is the first, if all have the same mesh.
+    pub(crate) fn find(&self, name: Option<&str>) -> Option<&ModelNode> {
+        let found = match name {
+            Some(name) => self.nodes.get(*self.by_name.get(name)?),
+            None => self.nodes.first().filter(|_| self.is_one_mesh),
+        };
+        found.map(|(_, node)| node)
+    }
+}
+
+impl Loader {
+    pub(crate) fn meshes(&mut self, file: &FoundFile, place: Place) -> Option<Rc<Meshes>> {
+        let model = self.load(file, place)?;
+        let known = self.meshes.entry(model.source);
+        Some(Rc::clone(known.or_insert_with(|| Rc::new(Meshes::new(&model)))))
     }
 
     pub(crate) fn shared_override(

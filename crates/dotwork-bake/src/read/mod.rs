@@ -64,6 +64,8 @@ pub(crate) struct Loader {
     texts: BTreeMap<u32, SceneText>,
     documents: HashMap<AssetPath, Option<Rc<Document>>>,
     overrides: HashMap<AssetPath, Option<Arc<MaterialOverride>>>,
+    /// By the source of their model.
+    meshes: HashMap<u32, Rc<looks::Meshes>>,
     /// The chain of files being loaded, outermost first.
     open: Vec<FoundFile>,
     embedded: HashSet<AssetPath>,
@@ -87,6 +89,7 @@ pub(crate) fn scene(
         texts: BTreeMap::new(),
         documents: HashMap::new(),
         overrides: HashMap::new(),
+        meshes: HashMap::new(),
         open: Vec::new(),
         embedded: HashSet::new(),
         to_embed: VecDeque::new(),

@@ -83,12 +83,12 @@ fn models_that_claim_far_more_than_they_hold_are_refused_under_a_memory_cap() {
     }
     assert_error(mesh(3, 4, 1, 1 << 40), &["cut short: 12 bytes of 1099511627776"]);
 
+    // These two are valid, and must take neither a copy for each buffer nor a call for each level.
     folder.write("big.bin", vec![0; 4 << 20]);
     let buffers = json!(vec![json!({"byteLength": 4 << 20, "uri": "big.bin"}); 1000]);
-    assert_error(with(format!(r#""buffers": {buffers}"#)), &["many buffers name the same file"]);
-
+    assert!(with(format!(r#""buffers": {buffers}"#)).is_ok());
     let deep = format!("{}{}", "[".repeat(100_000), "]".repeat(100_000));
-    assert_error(with(format!(r#""extensions": {{"deep": {deep}}}"#)), &["recursion limit"]);
+    assert!(with(format!(r#""extensions": {{"deep": {deep}}}"#)).is_ok());
 
     let forged = [*b"glTF", 2_u32.to_le_bytes(), 20_u32.to_le_bytes(), [0xff; 4], *b"JSON"];
     assert_error(

@@ -1,10 +1,15 @@
 //! glTF and GLB, on small files made here.
 
+mod lamps;
+mod validity;
+
 use std::sync::Arc;
 
+use dotwork_bake::builtin::{MeshRenderer, MeshSource};
 use dotwork_bake::{AuthoringScene, Change, ModelMesh, ModelNode, ReadError};
 use dotwork_math::{Vec3, vec3};
-use dotwork_scene::graphics::{Alpha, ImageFormat, LightKind, Projection, Submesh, Wrap};
+use dotwork_scene::graphics::{Alpha, ImageFormat, LightKind, MinFilter, Projection};
+use dotwork_scene::graphics::{Submesh, TextureSlot, Wrap};
 use serde_json::{Value as Json, json};
 
 use crate::support::*;
@@ -141,6 +146,53 @@ fn a_model_can_be_placed_overridden_and_used_as_a_prefab() {
     assert!(Arc::ptr_eq(mesh(&scene, "A/Walls/Door"), mesh(&scene, "house/Walls/Door")));
     let root = scene.prefab_root(&at(&scene, "B").get::<Spawner>().unwrap().prefab).unwrap();
     assert_eq!((scene.path(root), scene.children(root).count()), ("house".into(), 2));
+}
+
+#[test]
+fn a_mesh_is_found_by_the_name_of_its_node_before_its_own() {
+    let mut model = house();
+    let quad = model["meshes"][0].clone();
+    model["meshes"] = json!([quad, quad, quad]);
+    for (index, (node, mesh)) in
+        [("Walls", "Door"), ("Door", "Oak"), ("Door", "Ash")].iter().enumerate()
+    {
+        model["meshes"][index]["name"] = (*mesh).into();
+        model["nodes"][index]["name"] = (*node).into();
+        model["nodes"][index]["mesh"] = index.into();
+    }
+    let folder = folder(&model);
+    let find = |name: &str| {
+        let scene = folder.scene(&[("A", &format!("MeshRenderer.mesh = 'house.gltf{name}'"))])?;
+        match &at(&scene, "A").get::<MeshRenderer>().unwrap().mesh {
+            MeshSource::Model(node) => {
+                Ok::<_, ReadError>(node.mesh.as_ref().unwrap().geometry.name.to_string())
+            }
+            other => panic!("{other:?}"),
+        }
+    };
+    assert_eq!(["#Door", "#Walls", "#Ash"].map(|name| find(name).unwrap()), ["Oak", "Door", "Ash"]);
+    assert!(find("").unwrap_err().to_string().contains("has several meshes"));
+    assert!(find("#Dor").unwrap_err().to_string().contains("did you mean `Door`?"));
+}
+
+#[test]
+fn gfx_13_a_texture_keeps_the_filters_of_its_sampler() {
+    use MinFilter::*;
+    let mipmapped =
+        [NearestMipmapNearest, LinearMipmapNearest, NearestMipmapLinear, LinearMipmapLinear];
+    for (number, filter) in
+        [(9728, Nearest), (9729, Linear)].into_iter().chain((9984..).zip(mipmapped))
+    {
+        for (enlarging, smooth) in [(9728, false), (9729, true)] {
+            let sampler = json!({"magFilter": enlarging, "minFilter": number});
+            let scene = edited(|model| model["samplers"][0] = sampler).unwrap();
+            let surface = &mesh(&scene, "Walls/Door").materials[0].surface;
+            for slot in [TextureSlot::Color, TextureSlot::Normal] {
+                let found = (surface.texture(slot).unwrap().smooth, surface.min_filter(slot));
+                assert_eq!(found, (smooth, Some(filter)));
+            }
+        }
+    }
 }
 
 #[test]

@@ -5,8 +5,10 @@ use crate::camera::{self, OrbitCamera, Overview};
 use crate::ecs::{Entity, ResMut, Result, With, Without, World};
 use crate::input::{Input, Window};
 use crate::math::{Aabb, UVec2};
+use crate::scene::Section;
 use crate::scene::graphics::{
-    Camera, DebugLines, Drawn, FacesBackward, Hidden, LocalBounds, View, graphics_plugin,
+    Camera, DebugLines, Drawn, FacesBackward, Hidden, LocalBounds, ModelCamera, View,
+    graphics_plugin,
 };
 use crate::transform::{LocalToWorld, Parent};
 
@@ -83,8 +85,8 @@ impl Viewer {
     }
 
     fn camera_view(&self, world: &mut World) -> Option<View> {
-        let cameras = world.query::<(Entity, &Camera, &LocalToWorld)>();
-        let (entity, &camera, &LocalToWorld(placement)) = cameras.iter().next()?;
+        let entity = chosen_camera(world)?;
+        let (&camera, &LocalToWorld(placement)) = (world.try_get(entity)?, world.try_get(entity)?);
         // No system has placed an orbit camera before the first frame.
         let is_unplaced = world.time().tick() == 0 && !world.has::<Parent>(entity);
         let orbit = world.try_get::<OrbitCamera>(entity).filter(|_| is_unplaced);
@@ -116,6 +118,19 @@ impl RunningApp {
     pub(super) fn is_closing(&self) -> bool {
         self.world.resource::<Window>().is_ok_and(|window| window.is_closing())
     }
+}
+
+/// The first camera that did not come with a model. Failing that it is a model's, and one that is
+/// instantiated or streamed in later does not take over from one that the scene started with.
+fn chosen_camera(world: &mut World) -> Option<Entity> {
+    type Placed = (With<Camera>, With<LocalToWorld>);
+    let own = world.query_filtered::<Entity, (Placed, Without<ModelCamera>)>().iter().next();
+    own.or_else(|| {
+        let models = world.query_filtered::<(Entity, &ModelCamera, Option<&Section>), Placed>();
+        let rank = |origin, section: Option<&Section>| (origin, section.map_or(0, |it| it.0));
+        let best = models.iter().min_by_key(|&(_, &origin, section)| rank(origin, section));
+        best.map(|(entity, ..)| entity)
+    })
 }
 
 /// The renderer knows this from its caches, but it needs a graphics adapter.

@@ -9,6 +9,8 @@ mod frames;
 mod input;
 #[cfg(feature = "inspector")]
 mod inspector;
+#[cfg(feature = "gltf")]
+mod model_cameras;
 #[cfg(feature = "rollback")]
 mod rollback;
 #[cfg(feature = "bake")]
