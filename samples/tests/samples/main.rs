@@ -7,6 +7,7 @@ mod chunks;
 mod city;
 mod colors;
 mod command_line;
+mod dump;
 mod groups;
 mod inspecting;
 mod marching;

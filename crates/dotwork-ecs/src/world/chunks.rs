@@ -2,6 +2,7 @@
 
 #![expect(unsafe_code, reason = "turns raw columns into references")]
 
+use std::sync::Arc;
 use std::{fmt, ptr, slice};
 
 use dotwork_describe::Value;
@@ -94,6 +95,12 @@ impl<'w> ChunkRef<'w> {
     pub fn slot(self) -> usize {
         let archetype = self.world.storage().archetype(self.chunk.archetype);
         archetype.chunks[self.chunk.position as usize].0 as usize
+    }
+
+    /// A number for its value of a shared type, which the chunks with an equal value have too, and
+    /// no others. It holds while the world is borrowed, and may differ between two runs.
+    pub fn shared_id(self, component: ComponentType) -> Option<usize> {
+        Some(Arc::as_ptr(self.column(component.0)?.shared.as_ref()?).addr())
     }
 
     /// A number that rises whenever this [slot](Self::slot) may have other values or enabled bits
