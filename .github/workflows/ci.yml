@@ -41,10 +41,7 @@ jobs:
           fetch-depth: 0
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: scripts/slow-checks packages
-      - if: github.event_name == 'pull_request'
-        run: scripts/semver "$BASE"
-        env:
-          BASE: ${{ github.event.pull_request.base.sha }}
+      - run: scripts/semver
 
   slow-checks:
     if: github.event_name == 'workflow_dispatch'
