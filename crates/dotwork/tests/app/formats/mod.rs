@@ -15,15 +15,26 @@ use dotwork::ecs::{ChunkRef, OfSystem};
 use dotwork::prelude::*;
 use dotwork::scene::{FromSection, SceneFile};
 
-/// The time, and each component of each entity in the chunks that are `wanted`.
-fn contents(world: &World, wanted: fn(&ChunkRef) -> bool) -> Result<BTreeSet<String>> {
+use views::Source;
+
+/// The time, and each component of each entity in the chunks that are `wanted`. A load turns cameras
+/// and lights round, so their transforms are compared by the picture that they give.
+fn contents(
+    world: &World,
+    source: Source,
+    wanted: fn(&ChunkRef) -> bool,
+) -> Result<BTreeSet<String>> {
     let mut lines = BTreeSet::from([Value::of(&world.time())?.to_string()]);
     for chunk in world.chunks().filter(wanted) {
         for component in chunk.types() {
             // A shared component has one value for all rows.
             let values = chunk.values(component)?;
-            let rows = chunk.entities().iter().zip(values.iter().cycle());
-            lines.extend(rows.map(|(entity, value)| format!("{entity} {component} {value}")));
+            for (&entity, value) in chunk.entities().iter().zip(values.iter().cycle()) {
+                lines.extend(match views::is_turned_by_a_load(world, entity, component) {
+                    true => views::picture(world, entity, source),
+                    false => Some(format!("{entity} {component} {value}")),
+                });
+            }
         }
     }
     Ok(lines)
@@ -40,7 +51,8 @@ fn assert_scene_holds(path: &str, mut level: World) -> Result {
     let (mut loaded, mut moved) = (World::new(), World::new());
     SceneFile::open(path)?.load_into(&mut loaded, &library::types())?;
     moved.move_from(&mut level);
-    assert_same(&contents(&loaded, |_| true)?, &contents(&moved, |_| true)?);
+    let stored = contents(&loaded, Source::File, |_| true)?;
+    assert_same(&stored, &contents(&moved, Source::Code, |_| true)?);
     Ok(())
 }
 
@@ -66,7 +78,8 @@ fn assert_save_plays_as(path: &str, mut resumed: RunningApp, mut straight: Runni
             let is_part = chunk.get::<Collider>().is_some() && chunk.get::<Parent>().is_some();
             chunk.get::<Body>().is_none() && !is_part
         };
-        assert_same(&contents(stored, has_no_body)?, &contents(today, has_no_body)?);
+        let loaded = contents(stored, Source::File, has_no_body)?;
+        assert_same(&loaded, &contents(today, Source::Code, has_no_body)?);
         for entity in today.entities().filter(|&entity| today.has::<Body>(entity)) {
             assert_eq!(stored.get::<Body>(entity)?, today.get::<Body>(entity)?);
             assert_eq!(stored.try_get::<Collider>(entity), today.try_get::<Collider>(entity));

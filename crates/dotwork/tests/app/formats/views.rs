@@ -49,6 +49,43 @@ fn add_views(world: &mut World) -> Result {
     arrange(world, "Point", POINT)
 }
 
+/// Where a world came from, which says what its cameras and lights mean.
+#[derive(Clone, Copy)]
+pub enum Source {
+    /// It was loaded, so they face +Z unless they have the tag `FacesBackward`.
+    File,
+    /// The code that wrote the file built it, and meant them to face -Z.
+    Code,
+}
+
+fn has_direction(world: &World, entity: Entity) -> bool {
+    let light = world.try_get::<Light>(entity);
+    world.has::<Camera>(entity) || light.is_some_and(|light| light.kind != LightKind::Point)
+}
+
+pub fn is_turned_by_a_load(world: &World, entity: Entity, component: ComponentType) -> bool {
+    let parent = world.try_get::<Parent>(entity);
+    let is_near =
+        has_direction(world, entity) || parent.is_some_and(|of| has_direction(world, of.0));
+    let turned =
+        ComponentType::list::<(LocalTransform, PostTransform, LocalToWorld, FacesBackward)>();
+    is_near && turned.contains(&component)
+}
+
+/// The matrix that an entity's mesh is drawn with, and that whose -Z its camera or light faces.
+pub fn picture(world: &World, entity: Entity, source: Source) -> Option<String> {
+    let &LocalToWorld(matrix) = world.try_get(entity)?;
+    let faces_back = match source {
+        Source::File => world.has::<FacesBackward>(entity),
+        Source::Code => !world.has::<OrbitCamera>(entity),
+    };
+    let view = if faces_back { matrix } else { FacesBackward::turned(matrix) };
+    let rounded = |matrix: Affine3| matrix.to_cols_array().map(|it| (it * 1000.0).round() as i32);
+    let mesh = world.has::<Drawn>(entity).then(|| rounded(matrix));
+    let view = has_direction(world, entity).then(|| rounded(view));
+    Some(format!("{entity} draws {mesh:?} and faces {view:?}"))
+}
+
 pub fn level() -> Result<World> {
     let mut world = World::new();
     world.add_plugin(transform_plugin)?;
@@ -69,8 +106,10 @@ pub fn game() -> Result<RunningApp> {
     let orbit = OrbitCamera { target: Vec3::Y, yaw: 20.0, ..OrbitCamera::default() };
     let orbit = world.spawn((Name::new("Orbit"), orbit.bundle()));
     let fly = world.spawn((Name::new("Fly"), FlyCamera::default().bundle(pose(14.0))));
-    for (name, parent) in [("Orbit child", orbit), ("Fly child", fly)] {
-        world.spawn((Name::new(name), Drawable::CONE.at(pose(15.0)), Parent(parent)));
+    // An orbit camera places itself, and today that is with +Z to the front.
+    let undone = LocalTransform::from_rotation(FacesBackward::HALF_TURN) * pose(15.0);
+    for (name, parent, pose) in [("Orbit child", orbit, undone), ("Fly child", fly, pose(15.0))] {
+        world.spawn((Name::new(name), Drawable::CONE.at(pose), Parent(parent)));
     }
     app.step(2)?;
 
