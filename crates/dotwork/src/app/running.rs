@@ -73,12 +73,11 @@ impl RunningApp {
         };
         #[cfg(feature = "inspector")]
         let update = |world: &mut World| self.inspector.record(world, dt, update);
-        checked(&mut self.world, update)
-            .map_err(|error| Failure::new(format_args!("in frame {frame}, {error}")))?;
-        if has_run {
-            self.viewer.end_frame(&mut self.world)?;
-        }
-        Ok(has_run)
+        let outcome = checked(&mut self.world, update)
+            .map_err(|error| Failure::new(format_args!("in frame {frame}, {error}")));
+        // A frame that failed has used its input too, and a caller may go on to the next.
+        let ending = if has_run { self.viewer.end_frame(&mut self.world) } else { Ok(()) };
+        outcome.and(ending).map(|()| has_run)
     }
 
     /// Runs the code given to [`App::finish`](super::App::finish), and hands over the world.

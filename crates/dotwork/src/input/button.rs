@@ -1,11 +1,15 @@
 //! The things that can be pressed.
+//!
+//! A save holds unread presses by the number of their variant, so new variants go last.
+
+use crate::describe::Describe;
 
 /// Declares [`Key`]. A key has the name that the window system's code has, unless it gives that.
 macro_rules! keys {
     ($($key:ident $(= $code:ident)?)*) => {
         /// A key, named for what a US keyboard has in its place. So `W`, `A`, `S` and `D` are the
         /// same cluster on any layout.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        #[derive(Describe, Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[non_exhaustive]
         pub enum Key {
             $(#[doc = concat!("The key `", stringify!($key), "`.")] $key,)*
@@ -41,7 +45,7 @@ keys! {
 }
 
 /// A button of the mouse.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Describe, Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum MouseButton {
     /// The main button.
@@ -57,7 +61,7 @@ pub enum MouseButton {
 }
 
 /// A key or a mouse button. Both convert into it, so a table of bindings can hold either.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Describe, Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Button {
     /// A key.

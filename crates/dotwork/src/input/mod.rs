@@ -20,9 +20,11 @@
 //! ```
 
 mod button;
+mod events;
 mod state;
 mod window;
 
 pub use button::{Button, Key, MouseButton};
+pub use events::InputEvents;
 pub use state::{Click, Input};
 pub use window::Window;

@@ -1,24 +1,29 @@
 //! What the player did since the last frame.
 
-use super::{Button, MouseButton};
+use super::{Button, InputEvents, MouseButton};
+use crate::ecs::TickEvents;
 use crate::math::Vec2;
 use crate::scene::graphics::{Ray, View};
 
 /// The keyboard and mouse in one frame, and the view that the player had. Every app has it as a
 /// resource.
 ///
+/// In a system or group that has a rate, such as `FixedStep`, read "tick" for "frame": each press,
+/// release, click and motion is shown to exactly one tick, however many ticks a frame has.
+///
 /// Places are in the view's pixels, from its top left corner. See the [module](super) for an example.
 #[derive(Clone, Debug)]
 pub struct Input {
     held: Vec<Button>,
-    pressed: Vec<Button>,
-    released: Vec<Button>,
-    clicks: Vec<(MouseButton, Vec2)>,
     cursor: Option<Vec2>,
-    motion: Vec2,
-    drags: Vec<(Button, Vec2)>,
-    wheel: Vec2,
     view: View,
+    frame: InputEvents,
+    /// What each tick that is running sees, the innermost last.
+    ticks: Vec<InputEvents>,
+    /// What a rollback session has yet to turn into a player's input, once it has begun to ask.
+    unsent: Option<InputEvents>,
+    /// Whether systems are shown no events. Rates collect them all the same.
+    is_muted: bool,
 }
 
 /// One press of a mouse button, at the place where the cursor was at that moment.
@@ -40,12 +45,12 @@ impl Input {
 
     /// Whether it went down since the last frame, even if it is up again.
     pub fn just_pressed(&self, button: impl Into<Button>) -> bool {
-        self.pressed.contains(&button.into())
+        self.shown().has_press(button.into())
     }
 
     /// Whether it went up since the last frame, even if it is down again.
     pub fn just_released(&self, button: impl Into<Button>) -> bool {
-        self.released.contains(&button.into())
+        self.shown().has_release(button.into())
     }
 
     /// -1 while `negative` is held, 1 while `positive` is, and 0 for both or neither. A tap that
@@ -57,8 +62,7 @@ impl Input {
 
     /// Each press of `button` since the last frame, in order. A slow frame may have several.
     pub fn clicks(&self, button: MouseButton) -> impl Iterator<Item = Click> + '_ {
-        let presses = self.clicks.iter().filter(move |(pressed, _)| *pressed == button);
-        presses.map(|&(_, pixel)| Click { pixel, ray: self.view.ray(pixel) })
+        self.shown().clicks(button, &self.view)
     }
 
     /// Where the cursor is, unless it has left the window. A drag can take it outside the view.
@@ -73,25 +77,32 @@ impl Input {
 
     /// How far the mouse moved since the last frame: right, and down.
     pub fn motion(&self) -> Vec2 {
-        self.motion
+        self.shown().motion
     }
 
     /// The part of [`motion`](Self::motion) that was made while `button` was down.
     pub fn drag(&self, button: impl Into<Button>) -> Vec2 {
-        let button = button.into();
-        let drag = self.drags.iter().find(|(held, _)| *held == button);
-        drag.map_or(Vec2::ZERO, |&(_, pixels)| pixels)
+        self.shown().drag(button.into())
     }
 
     /// The notches that the wheel turned since the last frame. Y is positive away from the player,
     /// and X to the left. A touchpad gives fractions.
     pub fn wheel(&self) -> Vec2 {
-        self.wheel
+        self.shown().wheel
     }
 
     /// The camera and the size of the picture, as they were when this frame began.
     pub fn view(&self) -> &View {
         &self.view
+    }
+
+    fn shown(&self) -> &InputEvents {
+        static NONE: InputEvents = InputEvents::NONE;
+        if self.is_muted { &NONE } else { self.current() }
+    }
+
+    fn current(&self) -> &InputEvents {
+        self.ticks.last().unwrap_or(&self.frame)
     }
 }
 
@@ -99,18 +110,17 @@ impl Input {
 impl Input {
     /// No input, and this view. An app makes its own; this is for a world that has no app.
     pub fn new(view: View) -> Self {
-        let (held, pressed, released, clicks, cursor, motion, drags, wheel) = Default::default();
-        Self { held, pressed, released, clicks, cursor, motion, drags, wheel, view }
+        Self::register();
+        let (held, cursor, frame, ticks, unsent) = Default::default();
+        Self { held, cursor, view, frame, ticks, unsent, is_muted: false }
     }
 
     /// Puts a key or mouse button down, unless it is.
     pub fn press(&mut self, button: impl Into<Button>) {
         let button = button.into();
-        if include(&mut self.held, button) {
-            include(&mut self.pressed, button);
-            if let (Button::Mouse(button), Some(pixel)) = (button, self.cursor) {
-                self.clicks.push((button, pixel));
-            }
+        if !self.held.contains(&button) {
+            self.held.push(button);
+            self.record(|events, _, cursor| events.press(button, cursor));
         }
     }
 
@@ -119,15 +129,14 @@ impl Input {
         let button = button.into();
         if let Some(index) = self.held.iter().position(|&held| held == button) {
             self.held.remove(index);
-            include(&mut self.released, button);
+            self.record(|events, _, _| events.release(button));
         }
     }
 
     /// Lets everything up, as when the window loses the focus.
     pub fn release_all(&mut self) {
-        for button in self.held.drain(..) {
-            include(&mut self.released, button);
-        }
+        self.record(|events, held, _| held.iter().for_each(|&button| events.release(button)));
+        self.held.clear();
     }
 
     /// Moves the cursor to `pixel`, and presses and releases `button` there. It adds no motion.
@@ -144,22 +153,15 @@ impl Input {
 
     /// Adds to the mouse's motion. The cursor stays where it is.
     pub fn add_motion(&mut self, pixels: Vec2) {
-        if !pixels.is_finite() {
-            return;
-        }
-        self.motion += pixels;
-        for &button in &self.held {
-            match self.drags.iter_mut().find(|(held, _)| *held == button) {
-                Some((_, drag)) => *drag += pixels,
-                None => self.drags.push((button, pixels)),
-            }
+        if pixels.is_finite() {
+            self.record(|events, held, _| events.add_motion(pixels, held));
         }
     }
 
     /// Turns the wheel.
     pub fn scroll(&mut self, notches: Vec2) {
         if notches.is_finite() {
-            self.wheel += notches;
+            self.record(|events, _, _| events.wheel += notches);
         }
     }
 
@@ -170,19 +172,57 @@ impl Input {
 
     /// Forgets what lasts for one frame. An app does this after each.
     pub fn end_frame(&mut self) {
-        self.pressed.clear();
-        self.released.clear();
-        self.clicks.clear();
-        self.drags.clear();
-        (self.motion, self.wheel) = (Vec2::ZERO, Vec2::ZERO);
+        self.frame = InputEvents::NONE;
+        self.ticks.clear();
+    }
+
+    /// Adds an event for all who are reading. `add` is also given what is held, and the cursor.
+    fn record(&mut self, add: impl Fn(&mut InputEvents, &[Button], Option<Vec2>)) {
+        let all = [&mut self.frame].into_iter().chain(&mut self.ticks).chain(&mut self.unsent);
+        all.for_each(|events| add(events, &self.held, self.cursor));
     }
 }
 
-/// Says whether the button is new to the set.
-fn include(set: &mut Vec<Button>, button: Button) -> bool {
-    let is_new = !set.contains(&button);
-    if is_new {
-        set.push(button);
+impl TickEvents for Input {
+    type Unread = InputEvents;
+
+    fn collect(&self, unread: &mut InputEvents) {
+        unread.append(self.current(), &self.view);
     }
-    is_new
+
+    fn begin_tick(&mut self, unread: &mut InputEvents) {
+        self.ticks.push(unread.take_for_tick());
+    }
+
+    fn end_tick(&mut self) {
+        self.ticks.pop();
+    }
+}
+
+/// For a rollback session, which asks for input and runs frames at different times.
+#[cfg(feature = "rollback")]
+impl Input {
+    /// Shows what has happened since the last such call, until `end_tick`.
+    pub(crate) fn begin_asking(&mut self) {
+        let unsent = self.unsent.get_or_insert_with(|| self.frame.clone());
+        self.ticks.push(unsent.take_for_tick());
+    }
+
+    pub(crate) fn stop_asking(&mut self) {
+        self.unsent = None;
+    }
+
+    /// This frame's events, as rates collect them.
+    pub(crate) fn frame_events(&self) -> InputEvents {
+        let mut events = InputEvents::NONE;
+        self.collect(&mut events);
+        events
+    }
+
+    /// A copy for running an earlier frame again. Rates collect that frame's `events`, and so end
+    /// up with what they had not read before the rollback. Systems see none of them: one that runs
+    /// in a replay is part of the simulation, and a sync test must catch it reading local input.
+    pub(crate) fn for_replay(&self, events: InputEvents) -> Self {
+        Self { frame: events, is_muted: true, ..self.clone() }
+    }
 }

@@ -15,4 +15,5 @@ mod model_cameras;
 mod rollback;
 #[cfg(feature = "bake")]
 mod teaching;
+mod ticks;
 mod traits;

@@ -78,7 +78,8 @@ impl Translator {
 
     pub fn device_event(&self, event: &DeviceEvent, input: &mut Input) {
         if let (&DeviceEvent::MouseMotion { delta: (x, y) }, true) = (event, self.is_locked) {
-            input.add_motion(vec2(x as f32, y as f32) * self.scale);
+            // These are the mouse's own counts, which no display has scaled.
+            input.add_motion(vec2(x as f32, y as f32));
         }
     }
 }
@@ -163,6 +164,16 @@ mod tests {
             &[(moved(50.0, 50.0), false), (moved(53.0, 46.0), false)],
         );
         assert_eq!((input.cursor(), input.motion()), (Some(vec2(23.0, 41.0)), vec2(3.0, -4.0)));
+    }
+
+    #[test]
+    fn app_04_locked_motion_is_the_same_on_any_display() {
+        for scale in [1.0, 1.5, 2.0] {
+            let (translator, mut input) =
+                (Translator { is_locked: true, ..Translator::new(scale) }, no_input());
+            translator.device_event(&DeviceEvent::MouseMotion { delta: (3.0, -4.0) }, &mut input);
+            assert_eq!(input.motion(), vec2(3.0, -4.0));
+        }
     }
 
     #[test]
