@@ -21,6 +21,8 @@ mod same_bits;
 mod scatter;
 #[cfg(feature = "physics")]
 mod shooter;
+#[cfg(unix)]
+mod signals;
 mod spline;
 mod support;
 mod towers;

@@ -17,7 +17,7 @@ use crate::support::{positions, start, with_scene};
 const DT: f64 = 1.0 / 60.0;
 const INPUT_DELAY: usize = 2;
 
-fn scene(arena: &str, network: &str) -> String {
+pub fn scene(arena: &str, network: &str) -> String {
     format!(
         "[[object]]\nname = 'Arena'\nArena = {{ {arena} }}\n\
          [[object]]\nname = 'Network'\nNetwork = {{ {network} }}\n"

@@ -205,6 +205,17 @@ fn a_dense_window_has_more_pixels_and_closing_it_ends_the_run_normally() {
 }
 
 #[test]
+fn app_05_a_signal_ends_a_windowed_run_as_closing_it_does() {
+    let desktop = Desktop::new();
+    let mut run = desktop.start("waypoints --size 160x120 --save game.save", &[]);
+    run.window_with(8);
+    crate::signals::signal(&run.process.0, "TERM");
+    let (ended, _) = run.end();
+    let loaded = desktop.folder.summary("waypoints --load game.save --frames 0");
+    assert_eq!(loaded["hash"], ended["hash"]);
+}
+
+#[test]
 fn with_no_display_adapter_or_library_the_app_names_the_packages_and_runs_600_frames() {
     let desktop = Desktop::new();
     let hiding = |library: &str| {

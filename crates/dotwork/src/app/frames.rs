@@ -3,11 +3,14 @@
 use std::time::{Duration, Instant};
 
 use super::driver::POLL_INTERVAL;
+use super::interrupt::is_interrupted;
 use super::terminal::{self, Progress};
 use super::{DEFAULT_DT, Options, RunningApp};
 use crate::ecs::Result;
 
 const DEFAULT_FRAMES: u64 = 600;
+/// A run that has nothing to do wakes this often, to see whether a signal has come.
+pub(super) const LONGEST_SLEEP: Duration = Duration::from_millis(100);
 
 /// The updates that have run, and the time that they took.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,7 +34,7 @@ impl Tally {
     }
 
     pub fn is_over(&self, app: &RunningApp, limit: Option<u64>) -> bool {
-        limit.is_some_and(|limit| self.frames >= limit) || app.is_closing()
+        limit.is_some_and(|limit| self.frames >= limit) || app.is_closing() || is_interrupted()
     }
 }
 
@@ -47,17 +50,23 @@ impl NoWindow {
     }
 }
 
-pub(super) fn run(app: &mut RunningApp, options: &Options) -> Result<Tally> {
+/// What follows the last frame of a run that has not failed. It is called at most once.
+pub(super) type Conclude<'a> = &'a mut dyn FnMut(RunningApp, Tally) -> Result;
+
+pub(super) fn run(mut app: RunningApp, options: &Options, conclude: Conclude<'_>) -> Result {
     let limit = options.frames.or((!options.is_live()).then_some(DEFAULT_FRAMES));
     if options.is_live() {
         terminal::say("note: watching the scene's files for edits");
     }
-    let wants_window = !options.headless && !Tally::default().is_over(app, limit);
+    let wants_window = !options.headless && !Tally::default().is_over(&app, limit);
     if wants_window {
         #[cfg(feature = "render")]
-        let lack = match super::screen::run_window(app, options) {
+        let lack = match super::screen::run_window(app, options, conclude) {
             Ok(outcome) => return outcome,
-            Err(lack) => lack,
+            Err(unused) => {
+                app = unused.0;
+                unused.1
+            }
         };
         #[cfg(not(feature = "render"))]
         let lack = NoWindow::new("this program was built without the feature `render`");
@@ -70,7 +79,7 @@ pub(super) fn run(app: &mut RunningApp, options: &Options) -> Result<Tally> {
     if options.screenshot.is_some() {
         app.require_gpu()?;
     }
-    let tally = run_headless(app, limit, options.is_live())?;
+    let tally = run_headless(&mut app, limit, options.is_live())?;
     if wants_window && !options.json {
         let (entities, time) = (app.world.entity_count(), tally.milliseconds_per_frame());
         let frames = tally.frames;
@@ -78,7 +87,7 @@ pub(super) fn run(app: &mut RunningApp, options: &Options) -> Result<Tally> {
             "ran {frames} frames of {entities} entities, {time:.3} ms each"
         ));
     }
-    Ok(tally)
+    conclude(app, tally)
 }
 
 fn run_headless(app: &mut RunningApp, limit: Option<u64>, in_real_time: bool) -> Result<Tally> {
@@ -88,7 +97,10 @@ fn run_headless(app: &mut RunningApp, limit: Option<u64>, in_real_time: bool) ->
     let mut pause = Duration::ZERO;
     while !tally.is_over(app, limit) {
         if !pause.is_zero() {
-            std::thread::sleep(pause);
+            let part = pause.min(LONGEST_SLEEP);
+            std::thread::sleep(part);
+            pause -= part;
+            continue;
         }
         let before = tally.time;
         let has_run = tally.step(app)?;

@@ -7,6 +7,7 @@ mod dump;
 mod frames;
 #[cfg(feature = "inspector")]
 mod inspecting;
+mod interrupt;
 mod loading;
 mod options;
 mod output;
@@ -18,6 +19,7 @@ mod saving;
 #[cfg(feature = "render")]
 mod screen;
 mod terminal;
+mod ticker;
 mod viewer;
 
 use std::fmt;
@@ -28,7 +30,7 @@ pub(crate) use driver::Driver;
 pub use options::Options;
 pub use running::RunningApp;
 #[cfg(feature = "rollback")]
-pub(crate) use {driver::POLL_INTERVAL, terminal::say};
+pub(crate) use {driver::POLL_INTERVAL, interrupt::is_interrupted, terminal::say};
 
 use self::loading::{Scene, Source};
 use self::saving::Saving;
@@ -182,6 +184,8 @@ impl App {
 
     /// Loads the scene, runs the frames and writes what `options` ask for, with no look at the
     /// command line.
+    ///
+    /// Ctrl-C or SIGTERM ends the run as closing its window does, and a second one ends the process.
     ///
     /// # Errors
     /// If the app cannot [`start`](Self::start), a frame fails, or a file cannot be written.

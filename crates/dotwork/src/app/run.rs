@@ -4,7 +4,8 @@ use std::io::{Write, stdout};
 use std::path::Path;
 
 use super::frames::{self, Tally};
-use super::{App, Options, dump, output};
+use super::interrupt::Listening;
+use super::{App, Options, RunningApp, dump, output};
 use crate::ecs::{Failure, Result, World};
 use crate::inspect::WorldReport;
 use crate::jobs::profile::Recording;
@@ -17,14 +18,24 @@ pub(super) fn run(app: App, options: &Options) -> Result {
         ));
     }
     check_outputs(options, options.scene.as_deref().or(app.scene.file()))?;
-    let recording = options.trace.as_ref().map(|path| (path, Recording::start()));
-    let mut app = app.start(options)?;
-    let tally = frames::run(&mut app, options)?;
+    let _listening = Listening::start();
+    let mut recording = options.trace.is_some().then(Recording::start);
+    let app = app.start(options)?;
+    frames::run(app, options, &mut |app, tally| conclude(app, options, tally, recording.take()))
+}
+
+/// Runs the finishing code, and writes what the flags ask for.
+fn conclude(
+    mut app: RunningApp,
+    options: &Options,
+    tally: Tally,
+    recording: Option<Recording>,
+) -> Result {
     #[cfg(feature = "render")]
     let png = options.screenshot.as_ref().map(|path| app.png(options.size).map(|png| (path, png)));
     #[cfg(feature = "render")]
     let png = png.transpose()?;
-    let trace = recording.map(|(path, recording)| (path, recording.finish()));
+    let trace = options.trace.as_ref().zip(recording.map(Recording::finish));
     // Before the finishing code, which will run at the end of the resumed game too.
     let save = options.save.as_ref().map(|path| app.capture().map(|save| (path, save)));
     let save = save.transpose()?;

@@ -3,10 +3,10 @@
 use std::fmt::Display;
 use std::io::{IsTerminal, Write, stderr};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::thread::{self, JoinHandle};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
+
+use super::ticker::Ticker;
 
 const CLEAR_LINE: &str = "\r\x1b[K";
 const REDRAW: Duration = Duration::from_millis(250);
@@ -25,14 +25,24 @@ pub(crate) fn say(message: impl Display) {
 /// A thread draws it, so that the work pays one store for each step, and need not have steps.
 pub(super) struct Progress {
     done: Arc<AtomicU64>,
-    painter: Option<(Sender<()>, JoinHandle<()>)>,
+    is_shown: Arc<AtomicBool>,
+    painter: Option<Ticker>,
 }
 
 impl Progress {
     pub fn start(task: &'static str, total: Option<u64>) -> Self {
-        let done = Arc::new(AtomicU64::new(0));
-        let painter = can_redraw().then(|| spawn_painter(task, total, done.clone())).flatten();
-        Self { done, painter }
+        let mut progress = Self { done: Arc::default(), is_shown: Arc::default(), painter: None };
+        if can_redraw() {
+            let (done, is_shown) = (progress.done.clone(), progress.is_shown.clone());
+            let start = Instant::now();
+            progress.painter = Ticker::start("progress", REDRAW, move || {
+                let steps = total.map(|total| format!("{} of {total}, ", done.load(Relaxed)));
+                let (steps, seconds) = (steps.unwrap_or_default(), start.elapsed().as_secs_f32());
+                _ = write!(stderr(), "{CLEAR_LINE}{task}: {steps}{seconds:.1} s");
+                is_shown.store(true, Relaxed);
+            });
+        }
+        progress
     }
 
     pub fn advance(&self, steps: u64) {
@@ -42,30 +52,9 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        if let Some((stop, painter)) = self.painter.take() {
-            drop(stop);
-            _ = painter.join();
-        }
-    }
-}
-
-fn spawn_painter(
-    task: &'static str,
-    total: Option<u64>,
-    done: Arc<AtomicU64>,
-) -> Option<(Sender<()>, JoinHandle<()>)> {
-    let (stop, stopped) = mpsc::channel();
-    let paint = move || {
-        let (start, mut is_shown) = (Instant::now(), false);
-        while stopped.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
-            let steps = total.map(|total| format!("{} of {total}, ", done.load(Relaxed)));
-            let (steps, seconds) = (steps.unwrap_or_default(), start.elapsed().as_secs_f32());
-            _ = write!(stderr(), "{CLEAR_LINE}{task}: {steps}{seconds:.1} s");
-            is_shown = true;
-        }
-        if is_shown {
+        drop(self.painter.take());
+        if self.is_shown.load(Relaxed) {
             _ = write!(stderr(), "{CLEAR_LINE}");
         }
-    };
-    Some((stop, thread::Builder::new().name("progress".into()).spawn(paint).ok()?))
+    }
 }

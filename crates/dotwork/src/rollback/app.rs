@@ -2,7 +2,7 @@
 
 use super::{Address, Event, PlayerInput, Session};
 use crate::App;
-use crate::app::{Driver, say};
+use crate::app::{Driver, is_interrupted, say};
 use crate::ecs::{Failure, Result, World};
 
 impl App {
@@ -32,7 +32,11 @@ struct Networked<I: PlayerInput, A: Address> {
 impl<I: PlayerInput, A: Address> Driver for Networked<I, A> {
     fn frame(&mut self, world: &mut World, dt: f64) -> Result<bool> {
         if let Some(start) = self.start.take() {
-            self.session = Some(start(world)?);
+            match start(world) {
+                // A signal cuts `Session::connect` short, and the run then ends with no frame.
+                Err(_) if is_interrupted() => return Ok(false),
+                session => self.session = Some(session?),
+            }
         }
         let session =
             self.session.as_mut().ok_or_else(|| Failure::new("the session failed to start"))?;

@@ -16,7 +16,7 @@ use super::link::Link;
 use super::peers::Peers;
 use super::timeline::Timeline;
 use super::{Address, Event, PlayerInput};
-use crate::app::POLL_INTERVAL;
+use crate::app::{POLL_INTERVAL, is_interrupted};
 use crate::ecs::{Failure, Result, World};
 use crate::scene::panic_text;
 
@@ -61,7 +61,9 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
     pub fn connect(&mut self, timeout: Duration) -> Result {
         let start = Instant::now();
         while !self.guarded(|session| Ok(session.poll()))? {
-            if start.elapsed() >= timeout {
+            if is_interrupted() {
+                return Err(Failure::new("a signal ended the wait for the peers"));
+            } else if start.elapsed() >= timeout {
                 return Err(Failure::new(format_args!(
                     "a peer did not answer within {timeout:?}\n\
                      help: check that each is running, and has the others' addresses"
