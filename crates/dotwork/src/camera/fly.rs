@@ -9,6 +9,9 @@ use crate::transform::{LocalToWorld, LocalTransform};
 
 /// One notch of the wheel multiplies the speed by this.
 const SPEED_PER_NOTCH: f32 = 1.2;
+/// Locked motion is in the mouse's own counts, which have nothing to do with the size of the view.
+/// So many of them turn as far as a drag over its height.
+const COUNTS_PER_VIEW: f32 = 720.0;
 const SPEEDS: [f32; 2] = [1e-3, 1e6];
 
 /// Flies its entity from where it is. W, A, S and D or the arrows move it, Q and E lower and raise
@@ -37,7 +40,7 @@ impl FlyCamera {
         (self, Camera::default(), start, LocalToWorld(start.to_matrix()))
     }
 
-    /// `front` is 1 for a camera that faces +Z, and -1 for one that faces backward.
+    /// `look` is in heights of the view. `front` is 1 for a camera that faces +Z, and -1 for one that faces backward.
     fn steer(
         &mut self,
         input: &Input,
@@ -51,7 +54,7 @@ impl FlyCamera {
             self.speed = math::clamp(speed, SPEEDS[0], SPEEDS[1]);
         }
 
-        let turn = in_views(look, input) * DEGREES_PER_VIEW.to_radians();
+        let turn = look * DEGREES_PER_VIEW.to_radians();
         if turn != Vec2::ZERO {
             let (angles, steepest) = (transform.rotation.to_euler(), STEEPEST_PITCH.to_radians());
             let pitch = math::clamp(angles.x + front * turn.y, -steepest, steepest);
@@ -77,7 +80,10 @@ pub(super) fn fly_cameras(
     if unsteered.is_some() {
         return;
     }
-    let look = if window.locks_cursor { input.motion() } else { input.drag(MouseButton::Right) };
+    let look = match window.locks_cursor {
+        true => input.motion() / COUNTS_PER_VIEW,
+        false => in_views(input.drag(MouseButton::Right), &input),
+    };
     cameras.for_each(|(fly, transform, backward)| {
         let front = if backward.is_some() { -1.0 } else { 1.0 };
         fly.steer(&input, look, time.delta(), transform, front);

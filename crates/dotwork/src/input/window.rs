@@ -18,7 +18,7 @@ pub struct Window {
     /// The text of the title bar. While it is empty, that is the name of the program.
     pub title: String,
     /// Hides the cursor and keeps it in the window, so that [`motion`](super::Input::motion) has
-    /// no edge to stop at.
+    /// no edge to stop at. That is then in the mouse's own counts, on any display.
     pub locks_cursor: bool,
     is_closing: bool,
 }
