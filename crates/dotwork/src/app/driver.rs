@@ -11,6 +11,10 @@ pub(crate) trait Driver {
     /// Takes the world one frame further, or says at once that it cannot yet.
     fn frame(&mut self, world: &mut World, dt: f64) -> Result<bool>;
 
+    /// How many frames are ready beyond those that the time calls for, and should run now.
+    #[cfg_attr(not(feature = "render"), allow(dead_code, reason = "only a window keeps a pace"))]
+    fn extra_frames(&self) -> usize;
+
     /// Runs after the last frame, before the app's own finishing code.
     fn finish(self: Box<Self>, world: &mut World, dt: f64) -> Result;
 }

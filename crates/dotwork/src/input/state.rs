@@ -173,7 +173,9 @@ impl Input {
     /// Forgets what lasts for one frame. An app does this after each.
     pub fn end_frame(&mut self) {
         self.frame = InputEvents::NONE;
+        // A panic may have cut a tick or a replay short.
         self.ticks.clear();
+        self.is_muted = false;
     }
 
     /// Adds an event for all who are reading. `add` is also given what is held, and the cursor.

@@ -40,7 +40,7 @@ impl<I: PlayerInput, A: Address> Driver for Networked<I, A> {
         }
         let session =
             self.session.as_mut().ok_or_else(|| Failure::new("the session failed to start"))?;
-        let has_advanced = session.advance(world, dt, &mut self.input)?;
+        let has_advanced = session.step(world, dt, &mut self.input, false)?;
         for event in session.events() {
             let Event::Disconnected(peer) = event else { continue };
             if session.is_spectator() {
@@ -49,6 +49,10 @@ impl<I: PlayerInput, A: Address> Driver for Networked<I, A> {
             say(format_args!("warning: the peer {peer:?} has disconnected"));
         }
         Ok(has_advanced)
+    }
+
+    fn extra_frames(&self) -> usize {
+        self.session.as_ref().map_or(0, Session::extra_frames)
     }
 
     fn finish(self: Box<Self>, world: &mut World, dt: f64) -> Result {

@@ -6,12 +6,14 @@ use std::net::SocketAddr;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use ggrs::{DesyncDetection, PlayerType};
+use ggrs::PlayerType;
 
 use super::config::{Config, input_bytes};
+use super::game::Game;
 use super::link::Link;
-use super::peers::Peers;
-use super::session::Kind;
+use super::notes::Terms;
+use super::peers::{MOST_UNANSWERED, Peers};
+use super::spectator::{MOST_AT_ONCE, Spectator};
 use super::{Address, PlayerInput, Session, Transport};
 use crate::ecs::{Failure, Result};
 
@@ -20,7 +22,8 @@ const MOST_PLAYERS: usize = 64;
 pub(super) const MOST_FRAMES: usize = 32;
 /// A message may repeat 128 frames of all players' inputs, and must fit in a datagram.
 pub(super) const MOST_INPUT_BYTES: usize = 256;
-const FRAMES_BETWEEN_HASHES: u32 = 10;
+/// A greeting must fit in a small datagram.
+const LONGEST_VERSION: usize = 200;
 /// How long a peer may be silent before the game is told.
 const PATIENCE: Duration = Duration::from_millis(500);
 /// GGRS adds its timeout to an `Instant`, which `Duration::MAX` would overflow.
@@ -46,6 +49,7 @@ pub struct SessionBuilder<I, A = SocketAddr> {
     frame_rate: usize,
     timeout: Duration,
     is_sparse: bool,
+    version: String,
     input: PhantomData<I>,
 }
 
@@ -61,6 +65,7 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
             frame_rate: 60,
             timeout: Duration::from_secs(2),
             is_sparse: false,
+            version: String::new(),
             input: PhantomData,
         }
     }
@@ -107,6 +112,12 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
         Self { is_sparse: is_on, ..self }
     }
 
+    /// Names this build of the game, in up to 200 bytes. Peers with another name are refused when
+    /// they connect. It tells apart builds that differ only in the code inside their systems.
+    pub fn version(self, version: impl Into<String>) -> Self {
+        Self { version: version.into(), ..self }
+    }
+
     /// Starts a game with the remote players.
     ///
     /// # Errors
@@ -117,8 +128,8 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
         // The session times peers out itself. See `Peers::drop_overdue`.
         let mut builder = (self.checked()?.with_disconnect_timeout(FOREVER))
             .with_disconnect_notify_delay(patience)
-            .with_sparse_saving_mode(self.is_sparse)
-            .with_desync_detection_mode(DesyncDetection::On { interval: FRAMES_BETWEEN_HASHES });
+            .with_sparse_saving_mode(self.is_sparse);
+        let terms = self.terms()?;
         let mut local = Vec::from_iter(0..self.players);
         for (player, address) in &self.remote_players {
             let Ok(at) = local.binary_search(player) else {
@@ -146,10 +157,10 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
             others.push((handle, address));
         }
 
-        let link = Link::new(transport, self.players, others.iter().map(|other| other.1.clone()));
+        let link = Link::new(transport, others.iter().map(|other| other.1.clone()));
         let game = Box::new(builder.start_p2p_session(link.clone())?);
-        let peers = Peers::new(link, others, self.timeout - patience);
-        Session::new(Kind::Peer(game, peers), local, self.prediction_window)
+        let peers = Peers::new(link, others, self.timeout - patience, self.input_delay);
+        Ok(Session::new(Game::Peer(game, peers), terms, local, self.prediction_window))
     }
 
     /// Starts to watch the game of a `host` that has named this end as a
@@ -163,10 +174,15 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
         transport: impl Transport<Address = A>,
     ) -> Result<Session<I, A>> {
         let builder = (self.checked()?.with_disconnect_timeout(self.timeout.min(FOREVER)))
-            .with_disconnect_notify_delay(PATIENCE.min(self.timeout / 2));
-        let link = Link::new(transport, self.players, [host.clone()]);
-        let game = Box::new(builder.start_spectator_session(host, link.clone()));
-        Session::new(Kind::Spectator(game, link), Vec::new(), 0)
+            .with_disconnect_notify_delay(PATIENCE.min(self.timeout / 2))
+            .with_max_frames_behind(1)?
+            .with_catchup_speed(MOST_AT_ONCE)?
+            // GGRS ignores a message that starts more than two windows back.
+            .with_max_prediction_window(MOST_UNANSWERED / 2 + 1);
+        let (link, terms) = (Link::new(transport, [host.clone()]), self.terms()?);
+        let game = builder.start_spectator_session(host, link.clone());
+        let spectator = Box::new(Spectator::new(game, link, terms.input_bytes));
+        Ok(Session::new(Game::Spectator(spectator), terms, Vec::new(), 0))
     }
 
     /// Starts a test with no network, in which all players are local. In each frame it goes back by
@@ -178,13 +194,20 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
         check("the depth of a sync test", depth, 1..=MOST_FRAMES)?;
         let builder = self.checked()?.with_check_distance(depth);
         let test = builder.with_max_prediction_window(depth + 1).start_synctest_session()?;
-        Session::new(Kind::SyncTest(Box::new(test)), (0..self.players).collect(), depth + 1)
+        let local = (0..self.players).collect();
+        Ok(Session::new(Game::SyncTest(Box::new(test)), self.terms()?, local, depth + 1))
+    }
+
+    fn terms(&self) -> Result<Terms> {
+        let (version, input_bytes) = (self.version.clone(), input_bytes(&I::default())?);
+        Ok(Terms { version, players: self.players, input_bytes })
     }
 
     fn checked(&self) -> Result<ggrs::SessionBuilder<Config<I, A>>> {
         check("the number of players", self.players, 1..=MOST_PLAYERS)?;
         check("the input delay", self.input_delay, 0..=MOST_FRAMES)?;
         check("the frame rate", self.frame_rate, 1..=1000)?;
+        check("the length of the version", self.version.len(), 0..=LONGEST_VERSION)?;
         if self.prediction_window != 0 {
             // With 1, no frame is ever predicted, so a silent peer could never be dropped.
             check("a prediction window other than 0", self.prediction_window, 2..=MOST_FRAMES)?;

@@ -28,12 +28,18 @@
 mod app;
 mod builder;
 mod config;
+mod game;
 mod inputs;
 mod link;
+mod local;
+mod notes;
 mod peers;
+mod remote;
 mod session;
+mod spectator;
 mod timeline;
 mod transport;
+mod wire;
 
 pub use builder::SessionBuilder;
 pub use config::{Address, PlayerInput};

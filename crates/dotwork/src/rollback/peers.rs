@@ -7,8 +7,12 @@ use ggrs::{Frame, GgrsError, P2PSession};
 
 use super::config::Config;
 use super::link::Link;
+use super::remote::Status;
 use super::{Address, PlayerInput};
 use crate::ecs::Result;
+
+/// GGRS drops a spectator that has sent no receipt for more frames than this.
+pub(super) const MOST_UNANSWERED: usize = 128;
 
 /// A change in the connection to the peer at this address. See
 /// [`Session::events`](super::Session::events).
@@ -37,17 +41,23 @@ pub(super) struct Peers<A> {
     connected: Vec<Peer<A>>,
     /// The time from an interruption to a drop.
     grace: Duration,
+    input_delay: Frame,
 }
 
 impl<A: Address> Peers<A> {
-    pub fn new(link: Link<A>, handles: Vec<(usize, A)>, grace: Duration) -> Self {
+    pub fn new(
+        link: Link<A>,
+        handles: Vec<(usize, A)>,
+        grace: Duration,
+        input_delay: usize,
+    ) -> Self {
         let mut connected: Vec<Peer<A>> = Vec::new();
         for (handle, address) in handles {
             if connected.iter().all(|peer| peer.address != address) {
                 connected.push(Peer { address, handle, interrupted: None });
             }
         }
-        Self { link, connected, grace }
+        Self { link, connected, grace, input_delay: input_delay as Frame }
     }
 
     pub fn follow(&mut self, event: &Event<A>) {
@@ -69,6 +79,29 @@ impl<A: Address> Peers<A> {
         self.connected.iter().any(|peer| {
             self.first_missing(peer, game).is_some_and(|frame| frame < game.current_frame())
                 && !self.is_overdue(peer)
+        })
+    }
+
+    /// Whether the next frame could cost a spectator its place, although it is not silent. At 60
+    /// frames a second that takes a round trip of two seconds, but a headless game is far quicker.
+    pub fn awaits_spectator<I: PlayerInput>(&self, game: &P2PSession<Config<I, A>>) -> bool {
+        let newest = game.current_frame() + self.input_delay;
+        let spectators = self.connected.iter().filter(|peer| peer.handle >= game.num_players());
+        let mut heard = spectators.filter(|peer| peer.interrupted.is_none());
+        heard.any(|it| newest - self.link.newest_receipt(&it.address) >= MOST_UNANSWERED as Frame)
+    }
+
+    /// After the last frame, whether a peer lacks inputs, or a player has yet to say how it ends.
+    pub fn awaits_conclusion<I: PlayerInput>(&self, game: &P2PSession<Config<I, A>>) -> bool {
+        self.connected.iter().any(|peer| {
+            let is_player = peer.handle < game.num_players();
+            let lacks_inputs = match game.network_stats(peer.handle) {
+                // Nobody needs the input for the frame that was left out.
+                Ok(stats) => stats.send_queue_len > usize::from(is_player),
+                Err(GgrsError::NotEnoughData) => true,
+                Err(_) => return false,
+            };
+            lacks_inputs || (is_player && !self.link.has_concluded(&peer.address))
         })
     }
 
@@ -96,8 +129,10 @@ impl<A: Address> Peers<A> {
         game: &P2PSession<Config<I, A>>,
         events: &mut Vec<Event<A>>,
     ) {
-        let gone = self.connected.extract_if(.., |peer| !is_connected(game, peer.handle));
-        events.extend(gone.map(|peer| Event::Disconnected(peer.address)));
+        for gone in self.connected.extract_if(.., |peer| !is_connected(game, peer.handle)) {
+            self.link.set_status(&gone.address, Status::Dropped);
+            events.push(Event::Disconnected(gone.address));
+        }
     }
 
     fn is_overdue(&self, peer: &Peer<A>) -> bool {

@@ -1,5 +1,5 @@
-//! A GGRS session of any kind, and the calls that a game makes on it. The world's side of each
-//! request is in [`super::timeline`].
+//! The calls that a game makes on a session. The side of GGRS is in [`super::game`], and that of
+//! the world in [`super::timeline`].
 
 use std::fmt;
 use std::net::SocketAddr;
@@ -7,21 +7,16 @@ use std::panic::{self, AssertUnwindSafe};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use ggrs::{
-    GgrsError, GgrsEvent, GgrsRequest, P2PSession, SessionState, SpectatorSession, SyncTestSession,
-};
-
-use super::config::{Config, input_bytes};
+use super::game::Game;
 use super::link::Link;
-use super::peers::Peers;
+use super::local::LocalPlayers;
+use super::notes::{Greeting, Terms};
 use super::timeline::Timeline;
 use super::{Address, Event, PlayerInput};
 use crate::app::{POLL_INTERVAL, is_interrupted};
 use crate::ecs::{Failure, Result, World};
 use crate::scene::panic_text;
 
-/// How long a finished peer stays to send its last inputs again. GGRS does so five times a second.
-const LINGER: Duration = Duration::from_secs(2);
 /// GGRS counts frames in an `i32`.
 const LAST_FRAME: u64 = 2_000_000_000;
 
@@ -31,36 +26,32 @@ const LAST_FRAME: u64 = 2_000_000_000;
 /// Its frame 0 is the world as the first [`advance`](Self::advance) finds it, which must be the
 /// same on every peer. From then on only the session may update the world or change its state.
 pub struct Session<I: PlayerInput, A: Address = SocketAddr> {
-    kind: Kind<I, A>,
-    local_players: Vec<usize>,
-    input_bytes: usize,
+    game: Game<I, A>,
+    terms: Terms,
+    local: LocalPlayers<I>,
     timeline: Timeline,
+    /// What GGRS had confirmed at the last rollback. Inputs that came since may yet cause another.
+    confirmed_frames: u64,
     events: Vec<Event<A>>,
     /// Calls to sit out, so that slower peers catch up.
     frames_to_skip: u32,
 }
 
-pub(super) enum Kind<I: PlayerInput, A: Address> {
-    Peer(Box<P2PSession<Config<I, A>>>, Peers<A>),
-    Spectator(Box<SpectatorSession<Config<I, A>>>, Link<A>),
-    SyncTest(Box<SyncTestSession<Config<I, A>>>),
-}
-
 impl<I: PlayerInput, A: Address> Session<I, A> {
-    pub(super) fn new(kind: Kind<I, A>, local_players: Vec<usize>, depth: usize) -> Result<Self> {
-        let timeline = Timeline::new(depth, matches!(kind, Kind::SyncTest(_)));
-        let (input_bytes, events) = (input_bytes(&I::default())?, Vec::new());
-        Ok(Self { kind, local_players, input_bytes, timeline, events, frames_to_skip: 0 })
+    pub(super) fn new(game: Game<I, A>, terms: Terms, local: Vec<usize>, depth: usize) -> Self {
+        let local = LocalPlayers::new(local, terms.input_bytes);
+        let (timeline, events) = (Timeline::new(depth, game.link().is_none()), Vec::new());
+        Self { game, terms, local, timeline, confirmed_frames: 0, events, frames_to_skip: 0 }
     }
 
     /// Waits until every peer has answered. A game with a loop to keep up can skip this, since
     /// [`advance`](Self::advance) connects too.
     ///
     /// # Errors
-    /// If one has not answered in time. The session can still be used.
+    /// If one has not answered in time, or Ctrl-C ends the app's run. The session can still be used.
     pub fn connect(&mut self, timeout: Duration) -> Result {
         let start = Instant::now();
-        while !self.guarded(|session| Ok(session.poll()))? {
+        while !self.guarded(|session| session.game.poll().map(|()| session.game.is_connected()))? {
             if is_interrupted() {
                 return Err(Failure::new("a signal ended the wait for the peers"));
             } else if start.elapsed() >= timeout {
@@ -75,40 +66,26 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
     }
 
     /// Exchanges inputs, mends wrong predictions, and simulates the next frame. It never blocks:
-    /// `false` means that it is waiting for a peer, and there is no new frame.
+    /// `false` means that it is waiting for a peer, and there is no new frame. A spectator that has
+    /// fallen behind simulates up to eight frames.
     ///
-    /// `input` is asked for each local player, by number. `dt` must be the same in every call and
-    /// on every peer.
+    /// `input` is asked once for each frame and local player, by number. `dt` must be the same in
+    /// every call and on every peer.
     ///
     /// # Errors
-    /// If an input has another length than the default, the world cannot be captured, peers' hashes
-    /// or numbers of players differ, a sync test fails, or a spectator is 60 frames behind.
+    /// If an input has another length than the default, the world cannot be captured, a sync test
+    /// fails, or a peer has another scene, build or state hash, or has dropped this one.
     pub fn advance(
         &mut self,
         world: &mut World,
         dt: f64,
-        mut input: impl FnMut(&World, usize) -> I,
+        input: impl FnMut(&World, usize) -> I,
     ) -> Result<bool> {
-        self.timeline.check_whole()?;
-        self.events.clear();
-        let before = self.frame();
-        if before >= LAST_FRAME {
-            return Err(Failure::new(format_args!("a session ends after {LAST_FRAME} frames")));
-        }
-        if self.frames_to_skip > 0 {
-            // No poll here: what it confirmed would count as final before its rollback.
-            self.frames_to_skip -= 1;
-            return Ok(false);
-        }
-        let ask = |&player: &usize| self.checked(player, input(world, player));
-        let inputs = self.local_players.iter().map(ask).collect::<Result<_>>()?;
-        self.guarded(Self::drop_overdue)?;
-        self.run(world, dt, inputs, u64::MAX)?;
-        Ok(self.frame() > before)
+        self.step(world, dt, input, true)
     }
 
     /// Ends the session. It waits for the inputs that are still missing and mends the last
-    /// predictions, so peers that finish at one frame have one state.
+    /// predictions, so peers that finish at one frame have one state, or else an error.
     ///
     /// It then stays for up to two seconds, until the peers have all of this one's inputs.
     ///
@@ -116,14 +93,21 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
     /// As [`advance`](Self::advance).
     pub fn finish(mut self, world: &mut World, dt: f64) -> Result {
         let frame = self.frame();
+        self.local.stop_asking(world);
         self.timeline.check_whole()?;
-        if frame == 0 || !matches!(self.kind, Kind::Peer(..)) {
+        if frame == 0 || self.game.link().is_none() {
             return Ok(());
         }
-        self.guarded(Self::await_inputs)?;
-        // GGRS rolls back only on the way to a new frame, so ask for one and leave it out.
-        self.run(world, dt, vec![I::default(); self.local_players.len()], frame)?;
-        self.guarded(Self::linger)
+        if !self.is_spectator() {
+            self.guarded(Self::await_inputs)?;
+            // GGRS rolls back only on the way to a new frame, so ask for one and leave it out.
+            self.local.idle();
+            self.run(world, dt, frame, false)?;
+        }
+        let hash = world.state_hash()?;
+        self.game.link().inspect(|link| link.publish_hash(frame, hash, true));
+        self.guarded(|session| session.game.linger())?;
+        self.check_peers()
     }
 
     /// How many frames have been simulated. The newest of them may rest on predictions.
@@ -133,10 +117,7 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
 
     /// How many of those no rollback can change any more.
     pub fn confirmed_frames(&self) -> u64 {
-        match &self.kind {
-            Kind::Peer(game, _) => self.frame().min((game.confirmed_frame() + 1) as u64),
-            Kind::Spectator(..) | Kind::SyncTest(_) => self.frame(),
-        }
+        self.confirmed_frames
     }
 
     /// How many updates have been repeats, after a rollback.
@@ -152,28 +133,65 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
     /// The time that a message takes to a remote player and back, or for a spectator to the host.
     /// There is none in the session's first second.
     pub fn ping(&self, player: usize) -> Option<Duration> {
-        let stats = match &self.kind {
-            Kind::Peer(game, _) => game.network_stats(player),
-            Kind::Spectator(game, _) => game.network_stats(),
-            Kind::SyncTest(_) => return None,
+        let stats = match &self.game {
+            Game::Peer(game, _) => game.network_stats(player),
+            Game::Spectator(spectator) => spectator.game.network_stats(),
+            Game::SyncTest(_) => return None,
         };
         Some(Duration::from_millis(stats.ok()?.ping.try_into().ok()?))
     }
 
     pub(super) fn is_spectator(&self) -> bool {
-        matches!(self.kind, Kind::Spectator(..))
+        matches!(self.game, Game::Spectator(_))
     }
 
-    /// GGRS splits a message evenly among its players, and waits for ever if that fails.
-    fn checked(&self, player: usize, input: I) -> Result<I> {
-        match input_bytes(&input)? {
-            bytes if bytes == self.input_bytes => Ok(input),
-            bytes => Err(Failure::new(format_args!(
-                "the input of player {player} takes {bytes} bytes, and the default takes {}\n\
-                 help: give all inputs one length, with no `Option` and no variant that has fields",
-                self.input_bytes
-            ))),
+    /// How many frames a spectator should run beside the usual one, in order to catch up.
+    pub(super) fn extra_frames(&self) -> usize {
+        let Game::Spectator(spectator) = &self.game else { return 0 };
+        spectator.extra_frames()
+    }
+
+    /// As [`advance`](Self::advance). Without `may_catch_up`, it runs one new frame at most.
+    pub(super) fn step(
+        &mut self,
+        world: &mut World,
+        dt: f64,
+        input: impl FnMut(&World, usize) -> I,
+        may_catch_up: bool,
+    ) -> Result<bool> {
+        self.timeline.check_whole()?;
+        self.events.clear();
+        let before = self.frame();
+        if before >= LAST_FRAME {
+            return Err(Failure::new(format_args!("a session ends after {LAST_FRAME} frames")));
         }
+        if let Some(link) = self.game.link().filter(|link| !link.has_greeted()) {
+            link.greet(Greeting::new(&self.terms, world, dt)?);
+        }
+        self.check_peers()?;
+        if self.frames_to_skip > 0 {
+            self.frames_to_skip -= 1;
+            return Ok(false);
+        }
+        if self.must_wait() {
+            self.guarded(Self::listen)?;
+            if self.must_wait() {
+                return Ok(false);
+            }
+        }
+        self.local.ask(world, before, input)?;
+        self.guarded(Self::drop_overdue)?;
+        self.run(world, dt, u64::MAX, may_catch_up)?;
+        Ok(self.frame() > before)
+    }
+
+    fn must_wait(&self) -> bool {
+        !self.game.is_connected()
+            || matches!(&self.game, Game::Peer(game, peers) if peers.awaits_spectator(game))
+    }
+
+    fn check_peers(&self) -> Result {
+        self.game.link().map_or(Ok(()), Link::check)
     }
 
     /// Runs `work` on GGRS, which asserts much that its peers decide. A panic ends the session.
@@ -186,121 +204,54 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
     }
 
     /// Gives GGRS the local players' inputs, and does what it asks up to `last_frame`.
-    fn run(&mut self, world: &mut World, dt: f64, inputs: Vec<I>, last_frame: u64) -> Result {
-        let requests = self.guarded(|session| session.requests(inputs))?;
+    fn run(&mut self, world: &mut World, dt: f64, last_frame: u64, may_catch_up: bool) -> Result {
+        let requests = self.guarded(|it| it.game.requests(it.local.inputs(), may_catch_up))?;
+        // After an error here the requests are lost, but so is the session.
+        self.check_peers()?;
         self.timeline.fulfil(world, dt, requests, last_frame)?;
+        self.confirmed_frames = match &self.game {
+            Game::Peer(game, _) => self.frame().min((game.confirmed_frame() + 1) as u64),
+            Game::Spectator(_) | Game::SyncTest(_) => self.frame(),
+        };
+        if let Some(link) = self.game.link() {
+            for (frame, hash) in self.timeline.take_hashes(self.confirmed_frames) {
+                link.publish_hash(frame, hash, false);
+            }
+            link.answer_endings(self.frame());
+        }
         self.guarded(Self::take_events)
     }
 
-    /// Sends and receives. True once all peers are connected.
-    fn poll(&mut self) -> bool {
-        match &mut self.kind {
-            Kind::Peer(game, _) => {
-                game.poll_remote_clients();
-                game.current_state() == SessionState::Running
-            }
-            Kind::Spectator(game, _) => {
-                game.poll_remote_clients();
-                game.current_state() == SessionState::Running
-            }
-            Kind::SyncTest(_) => true,
+    fn listen(&mut self) -> Result {
+        self.game.poll()?;
+        self.take_events()
+    }
+
+    fn take_events(&mut self) -> Result {
+        if let Some(frames) = self.game.take_events(&mut self.events) {
+            self.frames_to_skip = frames;
         }
+        self.check_peers()
     }
 
     fn drop_overdue(&mut self) -> Result {
-        if matches!(&self.kind, Kind::Peer(_, peers) if peers.has_overdue()) {
+        if matches!(&self.game, Game::Peer(_, peers) if peers.has_overdue()) {
             // It may be this end that has not been listening.
-            self.poll();
-            self.take_events()?;
+            self.listen()?;
         }
-        let Kind::Peer(game, peers) = &mut self.kind else { return Ok(()) };
+        let Game::Peer(game, peers) = &mut self.game else { return Ok(()) };
         peers.drop_overdue(game)
     }
 
     fn await_inputs(&mut self) -> Result {
         loop {
-            self.poll();
-            self.take_events()?;
-            match &mut self.kind {
-                Kind::Peer(game, peers) if peers.awaits_inputs(game) => sleep(POLL_INTERVAL),
-                Kind::Peer(game, peers) => return peers.drop_overdue(game),
-                Kind::Spectator(..) | Kind::SyncTest(_) => return Ok(()),
+            self.listen()?;
+            let Game::Peer(game, peers) = &mut self.game else { return Ok(()) };
+            if !peers.awaits_inputs(game) {
+                return peers.drop_overdue(game);
             }
-        }
-    }
-
-    /// What GGRS wants done for the next frame.
-    fn requests(&mut self, inputs: Vec<I>) -> Result<Vec<GgrsRequest<Config<I, A>>>> {
-        let mut inputs = self.local_players.iter().zip(inputs);
-        let requests = match &mut self.kind {
-            Kind::Peer(game, _) => {
-                inputs.try_for_each(|(&player, input)| game.add_local_input(player, input))?;
-                game.advance_frame()
-            }
-            Kind::Spectator(game, _) => game.advance_frame(),
-            Kind::SyncTest(test) => {
-                inputs.try_for_each(|(&player, input)| test.add_local_input(player, input))?;
-                test.advance_frame()
-            }
-        };
-        match requests {
-            Err(GgrsError::NotSynchronized | GgrsError::PredictionThreshold) => Ok(Vec::new()),
-            other => Ok(other?),
-        }
-    }
-
-    fn take_events(&mut self) -> Result {
-        let (found, link): (Vec<_>, _) = match &mut self.kind {
-            Kind::Peer(game, peers) => (game.events().collect(), &peers.link),
-            Kind::Spectator(game, link) => (game.events().collect(), &*link),
-            Kind::SyncTest(_) => return Ok(()),
-        };
-        link.check_player_counts()?;
-        let (known, mut desyncs) = (self.events.len(), Vec::new());
-        for event in found {
-            match event {
-                GgrsEvent::Synchronized { addr } => self.events.push(Event::Connected(addr)),
-                GgrsEvent::NetworkResumed { addr } => self.events.push(Event::Resumed(addr)),
-                GgrsEvent::NetworkInterrupted { addr, .. } => {
-                    self.events.push(Event::Interrupted(addr));
-                }
-                GgrsEvent::Disconnected { addr } if self.is_spectator() => {
-                    self.events.push(Event::Disconnected(addr));
-                }
-                GgrsEvent::WaitRecommendation { skip_frames } => self.frames_to_skip = skip_frames,
-                GgrsEvent::DesyncDetected { frame, local_checksum, remote_checksum, addr } => {
-                    desyncs.push((frame, local_checksum, remote_checksum, addr));
-                }
-                _ => {}
-            }
-        }
-        if let Kind::Peer(game, peers) = &mut self.kind {
-            self.events[known..].iter().for_each(|event| peers.follow(event));
-            peers.report_departures(game, &mut self.events);
-        }
-        let first = desyncs.into_iter().min_by_key(|desync| desync.0);
-        let Some((frame, ours, theirs, peer)) = first else { return Ok(()) };
-        Err(Failure::new(format_args!(
-            "the peer {peer:?} is out of step: after {frame} frames its state hash is \
-             {theirs:016x}, and this one's is {ours:016x}\n\
-             help: give all peers the same build, scene and frame time; then run a sync test"
-        )))
-    }
-
-    fn linger(&mut self) -> Result {
-        let Kind::Peer(game, _) = &mut self.kind else { return Ok(()) };
-        let (start, mut others) = (Instant::now(), game.remote_player_handles());
-        others.extend(game.spectator_handles());
-        while !others.is_empty() && start.elapsed() < LINGER {
             sleep(POLL_INTERVAL);
-            game.poll_remote_clients();
-            others.retain(|&other| match game.network_stats(other) {
-                // Nobody needs the input for the frame that was left out.
-                Ok(stats) => stats.send_queue_len > usize::from(other < game.num_players()),
-                Err(error) => error == GgrsError::NotEnoughData,
-            });
         }
-        Ok(())
     }
 }
 

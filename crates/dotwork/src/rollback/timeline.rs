@@ -1,18 +1,28 @@
 //! Carries out GGRS's requests on a world: save, load and advance.
 
+use std::collections::BTreeMap;
+use std::mem;
+
 use ggrs::GgrsRequest;
 
 use super::config::Config;
+use super::local::with_input;
 use super::{Address, Inputs, PlayerInput};
 use crate::ecs::{Error, Failure, Result, SnapshotRing, World};
+use crate::input::InputEvents;
 
+const FRAMES_BETWEEN_HASHES: u64 = 10;
 /// A race may hide in one run of the determinism check, so a failed frame gets several.
 const TRIES_TO_NAME_A_SYSTEM: usize = 4;
 
 pub(super) struct Timeline {
     ring: SnapshotRing,
-    /// The hash of each snapshot in the ring, by frame modulo the length.
+    /// In a sync test, the hash of each snapshot in the ring, by frame modulo the length.
     hashes: Vec<u64>,
+    /// What the keyboard and mouse did in the update after each of those frames.
+    local_events: Vec<InputEvents>,
+    /// The hashes for peers to compare, of frames that a rollback may yet change.
+    unconfirmed: BTreeMap<u64, u64>,
     /// The frames that the world's present state has been through.
     frame: u64,
     /// The most that `frame` has been.
@@ -33,6 +43,8 @@ impl Timeline {
         Self {
             ring: SnapshotRing::new(capacity),
             hashes: vec![0; capacity],
+            local_events: vec![InputEvents::NONE; capacity],
+            unconfirmed: BTreeMap::new(),
             frame: 0,
             newest: 0,
             replayed_frames: 0,
@@ -54,6 +66,11 @@ impl Timeline {
         self.replayed_frames
     }
 
+    /// Hands over the hashes for peers to compare, with their frames, up to this one.
+    pub fn take_hashes(&mut self, confirmed: u64) -> impl Iterator<Item = (u64, u64)> {
+        self.unconfirmed.extract_if(..=confirmed, |_, _| true)
+    }
+
     /// GGRS takes its requests as done, so there is no going on after one has failed.
     pub fn check_whole(&self) -> Result {
         match self.is_broken {
@@ -71,12 +88,13 @@ impl Timeline {
         last_frame: u64,
     ) -> Result {
         self.is_broken = true;
+        let present = self.newest;
         for request in requests {
             match request {
                 GgrsRequest::SaveGameState { cell, frame } => {
                     debug_assert_eq!(frame as u64, self.frame);
                     self.save(world)?;
-                    cell.save(frame, None, Some(self.hashes[self.slot()].into()));
+                    cell.save(frame, None, None);
                 }
                 GgrsRequest::LoadGameState { frame, .. } => {
                     self.ring.restore(world, frame as u64)?;
@@ -85,7 +103,7 @@ impl Timeline {
                 GgrsRequest::AdvanceFrame { .. } if self.frame == last_frame => break,
                 GgrsRequest::AdvanceFrame { inputs } => {
                     world.insert_left_out_resource(Inputs::from_ggrs(inputs));
-                    self.advance(world, dt)?;
+                    self.advance(world, dt, present)?;
                 }
             }
         }
@@ -99,15 +117,27 @@ impl Timeline {
 
     fn save(&mut self, world: &mut World) -> Result {
         if !self.is_saved {
-            let slot = self.slot();
             self.ring.save(world, self.frame)?;
-            (self.hashes[slot], self.is_saved) = (world.state_hash()?, true);
+            if self.is_sync_test {
+                let slot = self.slot();
+                self.hashes[slot] = world.state_hash()?;
+            }
+            self.is_saved = true;
         }
         Ok(())
     }
 
-    fn advance(&mut self, world: &mut World, dt: f64) -> Result {
-        let is_replay = self.frame < self.newest;
+    /// Runs one frame. The keyboard and mouse belong to the one that follows `present`.
+    fn advance(&mut self, world: &mut World, dt: f64, present: u64) -> Result {
+        let (is_replay, slot) = (self.frame < self.newest, self.slot());
+        if !is_replay {
+            let events = with_input(world, |input| input.frame_events());
+            self.local_events[slot] = events.filter(|_| self.frame == present).unwrap_or_default();
+        }
+        let set_aside = (self.frame != present).then(|| {
+            let events = self.local_events[slot].clone();
+            with_input(world, |input| mem::replace(input, input.for_replay(events)))
+        });
         if is_replay {
             world.replay(dt);
             self.replayed_frames += 1;
@@ -115,12 +145,18 @@ impl Timeline {
             world.update(dt);
             self.newest += 1;
         }
+        if let Some(real) = set_aside.flatten() {
+            with_input(world, |input| *input = real);
+        }
         (self.frame, self.is_saved) = (self.frame + 1, false);
         if !self.is_sync_test {
+            if self.frame.is_multiple_of(FRAMES_BETWEEN_HASHES) {
+                self.unconfirmed.insert(self.frame, world.state_hash()?);
+            }
             return Ok(());
         }
-        // GGRS compares hashes too, but it rolls back before it has asked to save a frame's first
-        // run, and reports a mismatch only once the snapshot that could explain it is gone.
+        // GGRS could compare the hashes, but it rolls back before it has asked to save a frame's
+        // first run, and reports a mismatch only once the snapshot that could explain it is gone.
         if is_replay && world.state_hash()? != self.hashes[self.slot()] {
             return Err(self.explain_mismatch(world, dt)?);
         }

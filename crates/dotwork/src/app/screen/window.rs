@@ -184,14 +184,14 @@ impl OpenWindow {
             return self.tally.step(app).map(drop);
         };
         let passed = passed.as_secs_f64().min(app.world.max_delta());
-        if app.driver.is_none() {
+        let Some(driver) = &app.driver else {
             let fixed = std::mem::replace(&mut app.dt, passed);
             let outcome = self.tally.step(app);
             app.dt = fixed;
             return outcome.map(drop);
-        }
+        };
         // Peers must agree on each frame's time, whatever their displays' rates.
-        self.backlog += passed;
+        self.backlog += passed + driver.extra_frames() as f64 * app.dt;
         while self.backlog >= app.dt && !self.tally.is_over(app, self.frame_limit) {
             self.backlog -= app.dt;
             self.tally.step(app)?;

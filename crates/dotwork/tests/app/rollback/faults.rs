@@ -7,23 +7,6 @@ use dotwork::rollback::{Event, Inputs, Session, Transport};
 
 use super::support::*;
 
-type Player = (TestSession, World);
-
-/// Starts a session at each address on links with no delay, and lets them connect with no frame run.
-fn connect<const N: usize>(network: &Network, builders: [Builder; N]) -> [Player; N] {
-    let mut ports = (0..).map(|address| network.port(address, 0));
-    let mut all = builders.map(|one| (one.start(ports.next().unwrap()).unwrap(), game()));
-    until(|| {
-        let is_connected = |player: &mut Player| player.0.connect(Duration::ZERO).is_ok();
-        all.each_mut().map(is_connected).iter().all(|&is_it| is_it).then_some(())
-    });
-    all
-}
-
-fn advance((session, world): &mut Player) -> bool {
-    session.advance(world, DT, script).unwrap()
-}
-
 /// A message of inputs for two players, from a sender whose random number is not yet known.
 fn inputs_message(first_frame: i32, code: &[u8]) -> Vec<u8> {
     let (header, count, status) =

@@ -1,7 +1,10 @@
 //! Rollback sessions, on links in memory and on loopback UDP.
 
+mod agreement;
 mod faults;
+mod keyboard;
 mod peers;
 mod sockets;
+mod spectators;
 mod support;
 mod sync_test;

@@ -83,22 +83,6 @@ fn a_spectator_follows_the_players() {
 }
 
 #[test]
-fn a_spectator_that_falls_too_far_behind_is_told() {
-    let network = Network::default();
-    let builder = TestSession::builder(1).timeout(PATIENCE);
-    let mut spectator = builder.clone().spectate(0, network.port(1, 0)).unwrap();
-    let (mut host, mut world) = (builder.spectator(1).start(network.port(0, 0)).unwrap(), game());
-    until(|| {
-        host.advance(&mut world, DT, script).unwrap();
-        // It listens, and runs no frame.
-        _ = spectator.connect(Duration::ZERO);
-        (host.frame() == FRAMES).then_some(())
-    });
-    let error = spectator.advance(&mut game(), DT, script).unwrap_err().to_string();
-    assert!(error.contains("behind"), "{error}");
-}
-
-#[test]
 fn confirmed_frames_trail_by_no_more_than_the_prediction_window() {
     let (mut peers, mut most_ahead) = (pair(|builder| builder.prediction_window(3)), 0);
     until(|| {
@@ -109,16 +93,6 @@ fn confirmed_frames_trail_by_no_more_than_the_prediction_window() {
         (peers[0].0.confirmed_frames() >= FRAMES).then_some(())
     });
     assert!((1..=3).contains(&most_ahead), "{most_ahead}");
-}
-
-#[test]
-fn peers_that_start_from_different_states_are_told() {
-    let mut peers = pair(|builder| builder);
-    peers[1].1.singleton_mut::<Tally>().unwrap().0 = 1;
-    let error = until(|| {
-        peers.iter_mut().find_map(|(session, world)| session.advance(world, DT, script).err())
-    });
-    assert!(error.to_string().contains("out of step: after 10 frames"), "{error}");
 }
 
 #[test]

@@ -82,6 +82,12 @@ impl Network {
     pub fn port(&self, address: usize, delay: u32) -> Port {
         Port { network: self.clone(), address, delay }
     }
+
+    /// Loses all but the newest so many letters to an address.
+    pub fn keep_newest(&self, address: usize, count: usize) {
+        let letters = &mut self.0.lock().unwrap()[address];
+        letters.drain(..letters.len().saturating_sub(count));
+    }
 }
 
 impl Transport for Port {
@@ -116,4 +122,21 @@ pub fn until<T>(mut work: impl FnMut() -> Option<T>) -> T {
         assert!(start.elapsed() < PATIENCE, "it never ended");
         std::thread::yield_now();
     }
+}
+
+pub type Player = (TestSession, World);
+
+/// Starts a session at each address on links with no delay, and lets them connect with no frame run.
+pub fn connect<const N: usize>(network: &Network, builders: [Builder; N]) -> [Player; N] {
+    let mut ports = (0..).map(|address| network.port(address, 0));
+    let mut all = builders.map(|one| (one.start(ports.next().unwrap()).unwrap(), game()));
+    until(|| {
+        let is_connected = |player: &mut Player| player.0.connect(Duration::ZERO).is_ok();
+        all.each_mut().map(is_connected).iter().all(|&is_it| is_it).then_some(())
+    });
+    all
+}
+
+pub fn advance((session, world): &mut Player) -> bool {
+    session.advance(world, DT, script).unwrap()
 }

@@ -1,0 +1,120 @@
+//! What a session knows of one peer or spectator, beyond what GGRS does.
+
+use std::collections::BTreeMap;
+
+use ggrs::{Frame, NULL_FRAME};
+
+use super::notes::{Greeting, Note};
+
+/// How many state hashes wait for the other end's hash of the same frame.
+const MOST_HASHES: usize = 32;
+
+/// State hashes by frame. The oldest are forgotten.
+#[derive(Default)]
+pub(super) struct Hashes(BTreeMap<u64, u64>);
+
+impl Hashes {
+    pub fn insert(&mut self, frame: u64, hash: u64) {
+        self.0.insert(frame, hash);
+        if self.0.len() > MOST_HASHES {
+            self.0.pop_first();
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Status {
+    Connecting,
+    Connected,
+    /// This end has dropped it.
+    Dropped,
+}
+
+pub(super) struct Remote {
+    pub status: Status,
+    /// The random numbers that this end and that one have drawn for the connection.
+    pub our_number: u16,
+    pub their_number: Option<u16>,
+    /// The newest frame of its inputs that GGRS has taken.
+    pub newest_input: Frame,
+    /// The newest frame of this end's inputs that it has sent a receipt for.
+    pub newest_receipt: Frame,
+    pub has_our_greeting: bool,
+    pub is_first_release: bool,
+    /// The frame at which it finishes, until it has been told that this end goes on.
+    pub unanswered_end: Option<u64>,
+    /// Whether it has sent its last hash, or said that it goes on.
+    pub has_concluded: bool,
+    has_dropped_us: bool,
+    greeting: Option<Greeting>,
+    hashes: Hashes,
+}
+
+impl Remote {
+    pub fn new() -> Self {
+        Self {
+            status: Status::Connecting,
+            our_number: 0,
+            their_number: None,
+            newest_input: NULL_FRAME,
+            newest_receipt: NULL_FRAME,
+            has_our_greeting: false,
+            is_first_release: false,
+            unanswered_end: None,
+            has_concluded: false,
+            has_dropped_us: false,
+            greeting: None,
+            hashes: Hashes::default(),
+        }
+    }
+
+    /// Takes in a note from it, and gives the answer if there is one.
+    pub fn hear(&mut self, note: Note) -> Option<Note> {
+        match note {
+            Note::Greeting(greeting) => {
+                self.greeting = Some(greeting);
+                return Some(Note::GreetingReceipt);
+            }
+            Note::GreetingReceipt => self.has_our_greeting = true,
+            Note::Hash { frame, hash } => self.hashes.insert(frame, hash),
+            Note::LastHash { frame, hash } => {
+                self.hashes.insert(frame, hash);
+                (self.unanswered_end, self.has_concluded) = (Some(frame), true);
+            }
+            Note::GoesOn => self.has_concluded = true,
+            Note::Dropped => self.has_dropped_us = true,
+        }
+        None
+    }
+
+    /// Why this end cannot go on with it, as the rest of a sentence about it.
+    pub fn objection(&mut self, greeting: Option<&Greeting>, ours: &Hashes) -> Option<String> {
+        if self.status == Status::Dropped {
+            return None;
+        } else if self.is_first_release {
+            let text =
+                "has another build, with an older dotwork\nhelp: give all peers the same build";
+            return Some(text.into());
+        }
+        let greetings = greeting.zip(self.greeting.as_ref());
+        if let Some(difference) = greetings.and_then(|(ours, theirs)| ours.difference(theirs)) {
+            return Some(difference);
+        } else if self.has_dropped_us {
+            return Some(
+                "has disconnected this one, which was silent for too long, and has gone on without it\n\
+                 help: keep calling `advance` during a pause, or give the peers a longer `timeout`; \
+                 whatever that is, a spectator may miss only 128 frames"
+                    .into(),
+            );
+        }
+        self.hashes.0.retain(|frame, hash| ours.0.get(frame) != Some(hash));
+        let mut differing = self.hashes.0.iter();
+        let (frame, theirs, ours) =
+            differing.find_map(|(frame, theirs)| Some((frame, theirs, ours.0.get(frame)?)))?;
+        Some(format!(
+            "is out of step: after {frame} frames its state hash is {theirs:016x}, and this one's \
+             is {ours:016x}\n\
+             help: give all peers the same build; then run a sync test"
+        ))
+    }
+}

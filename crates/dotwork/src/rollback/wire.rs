@@ -1,0 +1,90 @@
+//! The bytes of a datagram.
+//!
+//! GGRS keeps a message's fields private, so those that matter are read here from their serial
+//! form. The tests of timeouts, spectators and damaged datagrams fail if that changes.
+
+use ggrs::Frame;
+
+use super::builder::MOST_INPUT_BYTES;
+use super::notes::Note;
+
+/// The sender's random number for this connection, and the kind of message.
+pub(super) type Header = (u16, u32);
+
+pub(super) const CONNECT_REQUEST: u32 = 0;
+pub(super) const CONNECT_REPLY: u32 = 1;
+pub(super) const INPUTS: u32 = 2;
+pub(super) const RECEIPT: u32 = 3;
+/// Only the first release of this library has GGRS compare hashes, and it sends no greeting.
+pub(super) const CHECKSUM: u32 = 6;
+/// GGRS has no kind of this number.
+pub(super) const NOTE: u32 = 0x100;
+
+/// GGRS drops a peer soon after 128 frames are unanswered. Each has a length of two bytes.
+const MOST_UNPACKED_BYTES: u64 = 256 * (MOST_INPUT_BYTES as u64 + 2);
+
+pub(super) fn header(bytes: &[u8]) -> Option<Header> {
+    bincode::deserialize(bytes).ok()
+}
+
+/// The newest frame that a receipt is for. Other kinds of message give nothing.
+pub(super) fn receipt(bytes: &[u8]) -> Option<Frame> {
+    let ((_, kind), frame) = bincode::deserialize::<(Header, Frame)>(bytes).ok()?;
+    (kind == RECEIPT).then_some(frame)
+}
+
+/// A note names its receiver's random number too, so that a later session does not take it.
+pub(super) fn write_note(sender: u16, receiver: u16, note: &Note) -> Option<Vec<u8>> {
+    bincode::serialize(&((sender, NOTE), receiver, note)).ok()
+}
+
+pub(super) fn read_note(bytes: &[u8], receiver: u16) -> Option<Note> {
+    let (_, addressee, note) = bincode::deserialize::<(Header, u16, Note)>(bytes).ok()?;
+    (addressee == receiver).then_some(note)
+}
+
+/// The inputs of consecutive frames.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub(super) struct InputsMessage {
+    header: Header,
+    statuses: Vec<(bool, Frame)>,
+    asks_to_disconnect: bool,
+    pub first: Frame,
+    receipt: Frame,
+    /// A run-length code of each frame's length and inputs.
+    code: Vec<u8>,
+}
+
+impl InputsMessage {
+    /// Gives nothing if the message is damaged, or would unpack to more than any real one.
+    pub fn read(bytes: &[u8]) -> Option<Self> {
+        let message: Self = bincode::deserialize(bytes).ok()?;
+        (unpacked_len(&message.code)? <= MOST_UNPACKED_BYTES).then_some(message)
+    }
+
+    /// The message without the frames after `last`, if it has any of those.
+    pub fn cut_after(mut self, last: Frame, bytes_per_frame: usize) -> Option<Vec<u8>> {
+        let frames = usize::try_from(last.saturating_sub(self.first).saturating_add(1)).ok()?;
+        let kept = frames.saturating_mul(2 + bytes_per_frame);
+        self.code = bitfield_rle::encode({
+            let mut unpacked =
+                bitfield_rle::decode(&self.code).ok().filter(|all| all.len() > kept)?;
+            unpacked.truncate(kept);
+            unpacked
+        });
+        bincode::serialize(&self).ok()
+    }
+}
+
+/// How long a run-length code claims to be, unless it is cut. GGRS allocates that much unchecked.
+fn unpacked_len(mut code: &[u8]) -> Option<u64> {
+    let mut total = 0;
+    while !code.is_empty() {
+        let digits = code.iter().take(4).position(|byte| byte & 0x80 == 0)? + 1;
+        let (head, rest) = code.split_at(digits);
+        let head = head.iter().rev().fold(0, |sum, byte| sum << 7 | usize::from(byte & 0x7f));
+        let (len, literal) = if head & 1 == 1 { (head >> 2, 0) } else { (head >> 1, head >> 1) };
+        (total, code) = (total + len as u64, rest.get(literal..)?);
+    }
+    Some(total)
+}
