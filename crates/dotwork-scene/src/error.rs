@@ -113,7 +113,7 @@ impl fmt::Display for SceneErrorKind {
             }
             Self::Newer(version) => write!(
                 f,
-                "it has format {version}, but this program reads only format {BAKED_FORMAT_VERSION}\n\
+                "it has format {version}, but this program reads only up to format {BAKED_FORMAT_VERSION}\n\
                  {BAKE_AGAIN} with this program, or update the program"
             ),
             Self::Truncated => write!(f, "it is cut short\n{BAKE_AGAIN}"),

@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use twox_hash::XxHash3_64;
-
 use crate::blob;
 
 /// Names a prefab that is baked to a file of its own, and loaded only on request.
@@ -17,7 +15,7 @@ pub struct PrefabRef {
 
 impl PrefabRef {
     /// The reference with this key, such as the path of the prefab's source within the project.
-    /// Scenes that use one key share one loaded copy.
+    /// Scenes that have the same prefab under one key share one loaded copy.
     pub fn new(key: impl Into<String>) -> Self {
         Self { key: key.into() }
     }
@@ -25,14 +23,6 @@ impl PrefabRef {
     /// The text that identifies the prefab.
     pub fn key(&self) -> &str {
         &self.key
-    }
-
-    /// The name of the prefab's file, which lies beside the scene's. No key leads elsewhere.
-    pub fn file_name(&self) -> String {
-        let last = self.key.rsplit(['/', '\\']).next().unwrap_or_default();
-        let stem = last.chars().take_while(|&letter| letter != '.');
-        let stem: String = stem.filter(char::is_ascii_alphanumeric).take(40).collect();
-        format!("{stem}_{:016x}.prefab", XxHash3_64::oneshot(self.key.as_bytes()))
     }
 }
 

@@ -11,7 +11,7 @@ pub struct Section(pub u32);
 /// Marks the entity whose components describe its [`Section`]. A section has at most one.
 ///
 /// When the scene is streamed, this entity becomes the section entity. It is there before the
-/// section's content, and its references to other entities are null.
+/// section's content, so its references hold only while their targets are loaded.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct SectionMetadata;
 

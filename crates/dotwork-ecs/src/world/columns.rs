@@ -5,6 +5,7 @@ use dotwork_describe::Encoder;
 
 use crate::columns::{Arrivals, LooseChunk};
 use crate::component::info_of;
+use crate::storage::Loose;
 use crate::{ChunkRef, ComponentType, Entity, Error, OfSystem, World};
 
 impl ChunkRef<'_> {
@@ -51,5 +52,49 @@ impl World {
             let chunks: Vec<_> = shown.flat_map(|archetype| &archetype.chunks).copied().collect();
             chunks.into_iter().map(|id| storage.detach(id)).collect()
         })
+    }
+
+    /// Replaces each entity reference in the entity's components. Only a type in which one changes
+    /// counts as written. A chunk component changes for the whole chunk.
+    #[doc(hidden)]
+    pub fn map_references(&mut self, entity: Entity, map: &mut dyn FnMut(Entity) -> Entity) {
+        let Ok(chunk) = self.chunk_of(entity) else { return };
+        let types: Vec<_> = chunk.types().filter(|component| component.has_entities()).collect();
+        let version = self.version();
+        self.restructure(|storage| {
+            for ComponentType(info) in types {
+                let mut has_changed = false;
+                let mut map = |old| {
+                    let new = map(old);
+                    has_changed |= new != old;
+                    new
+                };
+                let (column, row) = storage.find_value(entity, info).expect("it has the type");
+                if !info.public().is_shared() {
+                    // SAFETY: the row holds a value of the type, and `restructure` has waited for
+                    // every job and borrows the world exclusively.
+                    unsafe { info.values.map_entities(column.at(row), 1, &mut map) };
+                    if has_changed {
+                        column.stamp(version);
+                    }
+                    continue;
+                }
+                let mut value = Loose::default();
+                // SAFETY: the column holds a value of the type, and every shared type is `Clone`.
+                // `push` gives room for one value, which the clone fills before it is mapped.
+                unsafe {
+                    value.push(info, |place| {
+                        info.values.clone(column.at(row), place);
+                        info.values.map_entities(place, 1, &mut map);
+                    });
+                }
+                if has_changed {
+                    let at = storage.entities.locate(entity).expect("it was just found");
+                    let same = storage.chunk(at.chunk()).archetype;
+                    // SAFETY: the entity has the value's type already, and `hand_over` gives it up.
+                    value.hand_over(|new| unsafe { storage.change(at, same, new.iter().copied()) });
+                }
+            }
+        });
     }
 }

@@ -60,7 +60,7 @@ impl Staged {
         }
         fill(&mut out)?;
         out.flush()?;
-        out.get_ref().sync_all()?;
+        flush(out.get_ref())?;
         self.drafts.push(draft);
         Ok(())
     }
@@ -128,17 +128,30 @@ fn rename(from: &Path, to: &Path) -> io::Result<()> {
     }
 }
 
+/// Waits until a file or folder is on the disk, if its file system can. Many network shares cannot.
+/// A failure to store the data, such as a full disk, is still an error.
+fn flush(file: &File) -> io::Result<()> {
+    /// Ways to say "not supported" to which the standard library gives no kind. Those of Windows
+    /// are `ERROR_INVALID_FUNCTION` and `ERROR_NOT_SUPPORTED`.
+    #[cfg(not(unix))]
+    const UNSUPPORTED: &[i32] = if cfg!(windows) { &[1, 50] } else { &[] };
+    #[cfg(unix)]
+    const UNSUPPORTED: &[i32] = &[libc::ENOTSUP, libc::ENOTTY, libc::EBADF];
+    file.sync_all().or_else(|error| {
+        let cannot_flush = matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported)
+            || error.raw_os_error().is_some_and(|code| UNSUPPORTED.contains(&code));
+        if cannot_flush { Ok(()) } else { Err(error) }
+    })
+}
+
 /// Makes a new name outlast a power cut. Windows cannot flush a folder, so there it is the file.
 fn flush_name(file: &Path) -> io::Result<()> {
     let opened = match cfg!(windows) {
         true => File::options().write(true).open(file),
         false => File::open(file.with_file_name(".")),
     };
-    // A folder may allow writing and not reading, and some file systems cannot flush one.
-    let can_flush = |error: &io::Error| {
-        !matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported)
-    };
-    match opened.ok().and_then(|opened| opened.sync_all().err()).filter(can_flush) {
+    // A folder may allow writing and not reading.
+    match opened.ok().and_then(|opened| flush(&opened).err()) {
         Some(error) => {
             let message = format!("it was replaced, but may not outlast a power cut: {error}");
             Err(io::Error::new(error.kind(), message))

@@ -1,14 +1,14 @@
 //! A baked scene and its prefabs in memory, ready to be written or loaded.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
+use std::{fmt, fs};
 
 use dotwork_ecs::{ComponentType, Entity, World};
 
-use super::Source;
 use super::atomic::Staged;
+use super::prefab_files::{PrefabFile, Turn, is_named_as_prefab};
 use super::write::Encoded;
 use crate::{PrefabRef, SceneError, SceneErrorKind, SceneFile};
 
@@ -34,7 +34,7 @@ use crate::{PrefabRef, SceneError, SceneErrorKind, SceneFile};
 pub struct BakedScene {
     scene: Encoded,
     fingerprint: u64,
-    prefabs: BTreeMap<PrefabRef, Arc<Vec<u8>>>,
+    prefabs: BTreeMap<PrefabRef, (PrefabFile, Arc<Vec<u8>>)>,
     types: BTreeSet<ComponentType>,
 }
 
@@ -66,8 +66,8 @@ impl BakedScene {
     ) -> Result<(), SceneError> {
         let encoded = Encoded::new(world, self.fingerprint, Some(root))
             .map_err(|kind| kind.at(Some(Path::new(prefab.key()))))?;
-        self.prefabs.insert(prefab, Arc::new(encoded.to_bytes()));
-        self.scene.set_prefabs(self.prefabs.keys().cloned().collect());
+        let bytes = Arc::new(encoded.to_bytes([]));
+        self.prefabs.insert(prefab.clone(), (PrefabFile::new(&prefab, bytes.clone()), bytes));
         self.types.extend(encoded.types);
         Ok(())
     }
@@ -79,7 +79,8 @@ impl BakedScene {
 
     /// The bytes of the scene's own file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.scene.to_bytes()
+        self.scene
+            .to_bytes(self.prefabs.iter().map(|(prefab, (file, _))| (prefab.clone(), file.hash)))
     }
 
     /// Opens it where it is, with its prefabs, as if it had been written.
@@ -88,29 +89,44 @@ impl BakedScene {
     /// Only if its bytes do not read back, which would be a fault of this library.
     pub fn open(&self) -> Result<SceneFile, SceneError> {
         let mut file = SceneFile::from_bytes(self.to_bytes())?;
-        let prefabs = self.prefabs.iter();
-        file.prefabs =
-            prefabs.map(|(key, bytes)| (key.clone(), Source::Memory(bytes.clone()))).collect();
+        let prefabs = self.prefabs.iter().map(|(prefab, (file, _))| (prefab.clone(), file.clone()));
+        file.prefabs = Arc::new(prefabs.collect());
         Ok(file)
     }
 
     /// Writes the scene to `path`, and each prefab to a file beside it.
     ///
-    /// No file is replaced until all are safely on disk, and each is replaced in one step.
+    /// At every moment `path` holds the old scene or the new one, each with its own prefabs. Other
+    /// scenes in the folder keep theirs. Those that only the old scene had are then removed.
     ///
     /// # Errors
-    /// If a file cannot be written, or is read-only.
+    /// If a file cannot be written or is read-only, or `path` is named like a prefab's file.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), SceneError> {
-        let (path, scene) = (path.as_ref(), self.to_bytes());
-        let prefabs = self.prefabs.iter();
-        let files =
-            prefabs.map(|(prefab, bytes)| (path.with_file_name(prefab.file_name()), &**bytes));
-        let failed = |error, path: &Path| SceneErrorKind::from(error).at(Some(path));
-        let mut staged = Staged::default();
-        for (path, bytes) in files.chain([(path.to_owned(), &scene)]) {
-            staged.add(&path, |out| out.write_all(bytes)).map_err(|error| failed(error, &path))?;
+        let path = path.as_ref();
+        if [path, &Staged::target_of(path)].into_iter().any(is_named_as_prefab) {
+            let why = "it is named like the file of a prefab\nhelp: end the name with `.scene`";
+            return Err(SceneErrorKind::Refused(why.into()).at(Some(path)));
         }
-        staged.commit().map_err(|(path, error)| failed(error, &path))
+        let failed = |error, path: &Path| SceneErrorKind::from(error).at(Some(path));
+        let turn = Turn::take(path);
+        let mut staged = Staged::default();
+        for (prefab, (file, bytes)) in &self.prefabs {
+            let path = file.path_beside(path, prefab);
+            if fs::metadata(&path).is_ok_and(|old| old.is_file() && old.len() == bytes.len() as u64)
+                && fs::read(&path).is_ok_and(|old| old == **bytes)
+            {
+                continue;
+            }
+            // Such a link leads to something else than this prefab, which must not be overwritten.
+            let unlinked = if path.is_symlink() { fs::remove_file(&path) } else { Ok(()) };
+            (unlinked.and_then(|()| staged.add(&path, |out| out.write_all(bytes))))
+                .map_err(|error| failed(error, &path))?;
+        }
+        let (scene, replaced) = (self.to_bytes(), SceneFile::open(path).ok());
+        staged.add(path, |out| out.write_all(&scene)).map_err(|error| failed(error, path))?;
+        staged.commit().map_err(|(path, error)| failed(error, &path))?;
+        turn.sweep(replaced.as_ref());
+        Ok(())
     }
 }
 

@@ -1,21 +1,21 @@
-//! The first frame of a scene file, which says what the others hold.
+//! The frames of a scene file that say what the others hold: the directory, and its appendix.
 //!
 //! These types are encoded as they stand, so a change to one of them is a new format.
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use dotwork_describe::{Decoder, Describe, Entity};
 use dotwork_ecs::ComponentType;
 use dotwork_math::Aabb;
 
-use super::Result;
 use super::frames::{BAKED_FORMAT_VERSION, FRAME_HEADER_BYTES, Format, Frames, HEADER_BYTES};
+use super::{Result, prefab_files};
 use crate::{ComponentTypes, PrefabRef, SceneErrorKind};
 
 pub(super) const FORMAT: Format = Format { magic: b"DOTWSCEN", version: BAKED_FORMAT_VERSION };
 
-#[derive(Describe, Default)]
+#[derive(Describe, Clone, Default)]
 pub(super) struct Directory {
     /// The writer's own.
     pub fingerprint: u64,
@@ -30,9 +30,30 @@ pub(super) struct Directory {
     /// One for each section, and then one for the metadata entities. Each is a frame of shared
     /// values and then frames of chunks, or no frames at all.
     pub groups: Vec<Vec<FrameRecord>>,
+    /// It has a frame of its own, after the groups. It is empty in a file of format 1.
+    #[describe(skip)]
+    pub appendix: Appendix,
 }
 
-#[derive(Describe, PartialEq)]
+/// What format 2 adds to the directory.
+#[derive(Describe, Clone, Default)]
+pub(super) struct Appendix {
+    /// For each of the types, its Rust path, which chooses among types of one name.
+    pub type_paths: Vec<String>,
+    /// For each of the prefabs, the hash in the name of its file.
+    pub prefab_hashes: Vec<u64>,
+    /// The groups that an entity of another group refers into, rising.
+    pub referred_to: Vec<u32>,
+    /// For each metadata entity, the number of its section.
+    pub described_sections: Vec<u32>,
+    /// A frame for each large shared value, which all groups refer to.
+    pub pool: Vec<FrameRecord>,
+}
+
+/// In a group's list of shared values, this bit marks an index into the pool.
+pub(super) const POOLED: u32 = 1 << 31;
+
+#[derive(Describe, Clone, PartialEq)]
 pub(super) struct TypeRecord {
     name: String,
     kind: Kind,
@@ -40,7 +61,7 @@ pub(super) struct TypeRecord {
     shape: u64,
 }
 
-#[derive(Describe, PartialEq)]
+#[derive(Describe, Clone, PartialEq)]
 enum Kind {
     Plain,
     Enableable,
@@ -54,7 +75,7 @@ pub(crate) struct SectionRecord {
     pub bounds: Aabb,
 }
 
-#[derive(Describe)]
+#[derive(Describe, Clone)]
 pub(super) struct BlobRecord {
     pub fingerprint: u64,
     pub len: u64,
@@ -62,7 +83,7 @@ pub(super) struct BlobRecord {
     pub offset: u64,
 }
 
-#[derive(Describe)]
+#[derive(Describe, Clone)]
 pub(super) struct FrameRecord {
     pub len: u64,
     /// What the frame's blob references index, as indices into the file's blobs.
@@ -88,24 +109,50 @@ impl TypeRecord {
             shape: component.shape().fingerprint(),
         }
     }
+
+    /// The program's type of this name and form. Of several, it is the one that still has `path`.
+    fn resolve(&self, path: &str, known: &ComponentTypes) -> Result<ComponentType> {
+        // A type of the game's that was given says what the name means. One of the library's is
+        // always there, and must not hide the game's own of that name.
+        let is_the_games = |of: ComponentType| !of.path().starts_with("dotwork_");
+        let mut named = known.find(&self.name, |_| true);
+        if !named.iter().copied().any(is_the_games) {
+            named.extend(known.find(&self.name, is_the_games));
+        }
+        if named.is_empty() {
+            return Err(SceneErrorKind::UnknownType(self.name.clone()));
+        }
+        named.retain(|&of| Self::of(of) == *self);
+        // Format 1 has no paths, and its readers knew only the types that were given.
+        let is_meant = |of: &&ComponentType| match path {
+            "" => known.iter().any(|given| given == **of),
+            path => of.path() == path,
+        };
+        match (&named[..], &Vec::from_iter(named.iter().filter(is_meant))[..]) {
+            (&[only], _) | (_, &[&only]) => Ok(only),
+            ([], _) => Err(SceneErrorKind::ChangedType(self.name.clone())),
+            (&[first, ..], _) => Err(namesakes(first)),
+        }
+    }
 }
 
 impl Directory {
     /// Reads it, and checks that its frames fill the rest of the file exactly.
     pub fn read(frames: &Frames) -> Result<Self> {
-        let (len, mut buffer) = (frames.payload_len(HEADER_BYTES)?, Vec::new());
-        let mut input = Decoder::new(frames.read(HEADER_BYTES, len, &mut buffer)?);
-        let mut directory = Self::decode(&mut input)?;
-        input.finish()?;
-
-        let mut end = HEADER_BYTES + FRAME_HEADER_BYTES + len;
+        let (mut directory, end) = read_frame::<Self>(frames, HEADER_BYTES)?;
         let blobs = directory.blobs.iter_mut().map(|blob| (&mut blob.offset, blob.len));
         let others = directory.groups.iter_mut().flatten().map(|it| (&mut it.offset, it.len));
-        for (offset, len) in blobs.chain(others) {
-            *offset = end;
-            end = end.saturating_add(FRAME_HEADER_BYTES).saturating_add(len);
+        let mut end = lay_out(end, blobs.chain(others));
+        if frames.version() > 1 {
+            (directory.appendix, end) = read_frame(frames, end)?;
+            end =
+                lay_out(end, directory.appendix.pool.iter_mut().map(|it| (&mut it.offset, it.len)));
+        } else {
+            let hashes = directory.prefabs.iter().map(prefab_files::format_1_hash);
+            directory.appendix.prefab_hashes = hashes.collect();
+            directory.appendix.referred_to = (0..directory.groups.len() as u32).collect();
         }
-        let sections = &directory.sections;
+        let (sections, appendix) = (&directory.sections, &directory.appendix);
         let how = match frames.len() {
             len if len < end => return Err(SceneErrorKind::Truncated),
             len if len > end => "bytes follow the last frame",
@@ -114,7 +161,10 @@ impl Directory {
             _ if directory.groups.len() != sections.len() + 1 => {
                 "the groups do not fit the sections"
             }
-            _ if !directory.types.is_sorted_by(|a, b| a.name < b.name) => "types are out of order",
+            _ if !directory.types.is_sorted_by(|a, b| a.name <= b.name) => "types are out of order",
+            _ if appendix.prefab_hashes.len() != directory.prefabs.len() => {
+                "the hashes do not fit the prefabs"
+            }
             _ => return Ok(directory),
         };
         Err(SceneErrorKind::corrupt(how))
@@ -126,21 +176,30 @@ impl Directory {
 
     /// The program's type for each of the file's.
     pub fn resolve_types(&self, known: &ComponentTypes) -> Result<Vec<ComponentType>> {
-        let mut by_name = HashMap::<_, Vec<_>>::new();
-        known.iter().for_each(|of| by_name.entry(of.name()).or_default().push(of));
+        let (mut paths, mut taken) = (self.appendix.type_paths.iter(), BTreeSet::new());
         let resolve = |record: &TypeRecord| {
-            let name = || record.name.clone();
-            let named =
-                by_name.get(&*record.name).ok_or_else(|| SceneErrorKind::UnknownType(name()))?;
-            let mut alike = named.iter().filter(|&&of| TypeRecord::of(of) == *record);
-            match (alike.next(), alike.next()) {
-                (Some(&only), None) => Ok(only),
-                (Some(&first), Some(_)) => Err(namesakes(first)),
-                (None, _) => Err(SceneErrorKind::ChangedType(name())),
-            }
+            let found = record.resolve(paths.next().map_or("", |path| path), known)?;
+            if taken.insert(found) { Ok(found) } else { Err(namesakes(found)) }
         };
         self.types.iter().map(resolve).collect()
     }
+}
+
+/// The value that fills the frame at `offset`, and the offset of the next frame.
+fn read_frame<T: Describe>(frames: &Frames, offset: u64) -> Result<(T, u64)> {
+    let (len, mut buffer) = (frames.payload_len(offset)?, Vec::new());
+    let mut input = Decoder::new(frames.read(offset, len, &mut buffer)?);
+    let value = T::decode(&mut input)?;
+    input.finish()?;
+    Ok((value, offset + FRAME_HEADER_BYTES + len))
+}
+
+/// Gives frames of these lengths their offsets from `start` on, and returns where they end.
+fn lay_out<'a>(start: u64, frames: impl Iterator<Item = (&'a mut u64, u64)>) -> u64 {
+    frames.fold(start, |end, (offset, len)| {
+        *offset = end;
+        end.saturating_add(FRAME_HEADER_BYTES).saturating_add(len)
+    })
 }
 
 pub(super) fn namesakes(component: ComponentType) -> SceneErrorKind {

@@ -11,10 +11,10 @@ use twox_hash::XxHash3_64;
 use super::Result;
 use crate::SceneErrorKind::{self, Foreign, Newer, Overwritten, Truncated};
 
-/// The version of the baked format that this release writes and reads.
-pub const BAKED_FORMAT_VERSION: u32 = 1;
+/// The version of the baked format that this release writes. It reads the earlier ones too.
+pub const BAKED_FORMAT_VERSION: u32 = 2;
 
-/// A kind of file, and the version of it that this release writes and reads.
+/// A kind of file, and the version of it that this release writes.
 #[derive(Clone, Copy)]
 pub(crate) struct Format {
     pub magic: &'static [u8; 8],
@@ -69,6 +69,7 @@ impl Source {
 pub(crate) struct Frames {
     bytes: Bytes,
     len: u64,
+    version: u32,
 }
 
 enum Bytes {
@@ -80,27 +81,30 @@ enum Bytes {
 impl Frames {
     /// Checks the header.
     pub fn open(source: &Source, format: Format) -> Result<Self> {
-        let frames = match source {
-            Source::Memory(bytes) => {
-                Self { len: bytes.len() as u64, bytes: Bytes::Memory(bytes.clone()) }
-            }
+        let (len, bytes) = match source {
+            Source::Memory(bytes) => (bytes.len() as u64, Bytes::Memory(bytes.clone())),
             // Opening a pipe could wait for ever.
             Source::Path(path) if !path.metadata()?.is_file() => return Err(Foreign),
             Source::Path(path) => {
                 let file = File::open(path)?;
                 let metadata = file.metadata()?;
-                Self { len: metadata.len(), bytes: Bytes::File(file, metadata.modified().ok()) }
+                (metadata.len(), Bytes::File(file, metadata.modified().ok()))
             }
         };
-        let buffer = &mut Vec::new();
+        let (frames, buffer) = (Self { bytes, len, version: 0 }, &mut Vec::new());
         if !format.magic.starts_with(frames.range(0, frames.len.min(8), buffer)?) {
             return Err(Foreign);
         }
         match little_endian(frames.range(8, 4, buffer)?) as u32 {
-            version if version == format.version => Ok(frames),
             0 => Err(SceneErrorKind::corrupt("there is no format 0")),
+            version if version <= format.version => Ok(Self { version, ..frames }),
             version => Err(Newer(version)),
         }
+    }
+
+    /// The version of the format that the file has.
+    pub fn version(&self) -> u32 {
+        self.version
     }
 
     pub fn len(&self) -> u64 {

@@ -11,15 +11,19 @@ mod direct;
 mod directory;
 mod frames;
 mod numbering;
+mod prefab_files;
 mod read;
 mod scene_file;
+mod upgrade;
 mod write;
 
 pub use atomic::Staged;
 pub use baked::BakedScene;
 pub use frames::BAKED_FORMAT_VERSION;
 pub(crate) use frames::{Format, FrameSequence, Source, assemble};
-pub(crate) use numbering::{Numbering, place, place_of};
+pub(crate) use numbering::{Numbering, place, place_of, private_world};
+pub(crate) use prefab_files::{PrefabFile, format_1_hash};
+pub(crate) use read::Pooled;
 pub use scene_file::SceneFile;
 pub(crate) use scene_file::Whole;
 

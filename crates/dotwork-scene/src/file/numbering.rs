@@ -1,6 +1,12 @@
 //! Places, which stand for entity handles in a file: a group, and a number within it.
 
-use dotwork_ecs::{ChunkRef, Entity};
+use dotwork_ecs::{ChunkRef, Entity, World};
+use dotwork_jobs::Pool;
+
+/// A world for entities on their way from a file. It takes no threads, which belong to the frame.
+pub(crate) fn private_world() -> World {
+    World::with_pool(Pool::new(1))
+}
 
 /// The place of entity `number` of `group`, in the form of a handle. It is never null.
 pub(crate) fn place(group: usize, number: u32) -> Entity {

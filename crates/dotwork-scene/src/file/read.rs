@@ -10,8 +10,9 @@ use dotwork_ecs::columns::{LooseChunk, LooseColumn};
 
 use super::Result;
 use super::chunks::{ChunkReader, bad_value};
-use super::directory::{Directory, FrameRecord};
+use super::directory::{Directory, FrameRecord, POOLED};
 use super::frames::Frames;
+use super::upgrade::Turned;
 use crate::blob::RawBlob;
 use crate::{ComponentTypes, SceneErrorKind};
 
@@ -25,12 +26,23 @@ pub(super) struct Contents {
     frames: Frames,
     /// The blobs that are still in use, so that sections and instances share them.
     blobs: Mutex<HashMap<u32, Weak<RawBlob>>>,
+    /// The values of the pool that some load still holds.
+    pool: Mutex<HashMap<u32, Weak<Mutex<LooseColumn>>>>,
+    pub turned: Turned,
 }
+
+/// A large shared value. While this is held, other loads from its file clone it and do not read it.
+pub(crate) type Pooled = Arc<Mutex<LooseColumn>>;
 
 impl Contents {
     pub fn new(frames: Frames) -> Result<Self> {
         let directory = frames.unless_overwritten(Directory::read(&frames))?;
-        Ok(Self { directory, frames, blobs: Mutex::default() })
+        let (blobs, pool, turned) = Default::default();
+        Ok(Self { directory, frames, blobs, pool, turned })
+    }
+
+    pub fn version(&self) -> u32 {
+        self.frames.version()
     }
 
     /// Sums up a group's frames by their checksums, without reading them.
@@ -63,6 +75,7 @@ pub(super) struct Reader<'a> {
     archetypes: HashMap<u32, ChunkReader>,
     /// Each blob stays until the load ends, so that none is read twice.
     blobs: Vec<Arc<dyn BlobData>>,
+    pub pooled: HashMap<u32, Pooled>,
     entities: usize,
     chunks: usize,
 }
@@ -70,8 +83,8 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(contents: &'a Contents, known: &ComponentTypes) -> Result<Self> {
         let types = contents.directory.resolve_types(known)?;
-        let (archetypes, blobs) = Default::default();
-        Ok(Self { contents, types, archetypes, blobs, entities: 0, chunks: 0 })
+        let (archetypes, blobs, pooled) = Default::default();
+        Ok(Self { contents, types, archetypes, blobs, pooled, entities: 0, chunks: 0 })
     }
 
     /// Gives `take` each chunk of a group, after its position in the whole scene's order.
@@ -86,11 +99,10 @@ impl<'a> Reader<'a> {
         };
         let (mut shared, buffer) = (Vec::new(), &mut Vec::new());
         self.records(values, buffer, |reader, input| {
-            let index = u32::decode(input)?;
-            let component = reader.types.get(index as usize).filter(|of| of.is_shared());
-            let &component = component.ok_or_else(|| no_such("shared type", index))?;
-            let value = LooseColumn::decode(component, 1, input);
-            shared.push(value.map_err(|error| bad_value(component, error))?);
+            shared.push(match u32::decode(input)? {
+                index if index & POOLED == 0 => reader.shared_value(index, input)?,
+                index => reader.pooled_value(index - POOLED)?,
+            });
             Ok(())
         })?;
         (0..chunks.len()).try_for_each(|at| {
@@ -108,6 +120,37 @@ impl<'a> Reader<'a> {
                 Ok(())
             })
         })
+    }
+
+    /// Reads a value of the shared type at `index`.
+    fn shared_value(&self, index: u32, input: &mut Decoder) -> Result<LooseColumn> {
+        let component = self.types.get(index as usize).filter(|of| of.is_shared());
+        let &component = component.ok_or_else(|| no_such("shared type", index))?;
+        LooseColumn::decode(component, 1, input).map_err(|error| bad_value(component, error))
+    }
+
+    fn pooled_value(&mut self, index: u32) -> Result<LooseColumn> {
+        let (contents, missing) = (self.contents, || no_such("pooled value", index));
+        let mut pool = contents.pool.lock().unwrap_or_else(PoisonError::into_inner);
+        let share = |value: &Pooled| value.lock().unwrap_or_else(PoisonError::into_inner).share();
+        // Another load may have taken the file's type for another of the program's.
+        let is_usable = |value: &Pooled| {
+            share(value).is_some_and(|value| self.types.contains(&value.component()))
+        };
+        let mut value = pool.get(&index).and_then(Weak::upgrade).filter(is_usable);
+        if value.is_none() {
+            let frame = contents.directory.appendix.pool.get(index as usize).ok_or_else(missing)?;
+            self.records(frame, &mut Vec::new(), |reader, input| {
+                let read = reader.shared_value(u32::decode(input)?, input)?;
+                value = Some(Arc::new(Mutex::new(read)));
+                Ok(())
+            })?;
+        }
+        let value = value.ok_or_else(missing)?;
+        pool.insert(index, Arc::downgrade(&value));
+        let shared = share(&value).ok_or_else(missing);
+        self.pooled.insert(index, value);
+        shared
     }
 
     /// Stops the load at the chunk that is too much.

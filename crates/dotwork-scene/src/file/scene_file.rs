@@ -1,7 +1,8 @@
 //! An open baked scene, and loading all of it at once.
 
+use std::collections::BTreeMap;
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dotwork_ecs::columns::{Arrivals, LooseChunk};
@@ -10,7 +11,7 @@ use dotwork_ecs::{Entity, World, sorting};
 use super::directory::{FORMAT, SectionRecord};
 use super::frames::Frames;
 use super::read::{Contents, Reader};
-use super::{Source, place, place_of};
+use super::{Pooled, PrefabFile, Source, place, place_of};
 use crate::{ComponentTypes, PrefabRef, SceneError, SceneErrorKind};
 
 /// A baked scene whose header has been read and checked. Clones share the open file.
@@ -18,10 +19,10 @@ use crate::{ComponentTypes, PrefabRef, SceneError, SceneErrorKind};
 /// See [`BakedScene`](crate::BakedScene) for an example.
 #[derive(Clone)]
 pub struct SceneFile {
-    contents: Arc<Contents>,
+    pub(super) contents: Arc<Contents>,
     source: Source,
     /// Where each prefab is that the scene refers to.
-    pub(crate) prefabs: Arc<[(PrefabRef, Source)]>,
+    pub(crate) prefabs: Arc<BTreeMap<PrefabRef, PrefabFile>>,
 }
 
 impl SceneFile {
@@ -44,16 +45,28 @@ impl SceneFile {
     pub(crate) fn from_source(source: Source) -> Result<Self, SceneError> {
         let contents = Frames::open(&source, FORMAT).and_then(Contents::new);
         let contents = Arc::new(contents.map_err(|kind| kind.at(source.path()))?);
-        let prefabs = contents.directory.prefabs.iter().filter_map(|prefab| {
-            Some((prefab.clone(), Source::Path(source.path()?.with_file_name(prefab.file_name()))))
-        });
-        Ok(Self { prefabs: prefabs.collect(), contents, source })
+        let directory = &contents.directory;
+        // Bare bytes have no folder to hold their prefabs.
+        let prefabs = (directory.prefabs.iter().zip(&directory.appendix.prefab_hashes))
+            .filter(|_| source.path().is_some())
+            .map(|(prefab, &hash)| (prefab.clone(), PrefabFile { hash, home: source.clone() }));
+        Ok(Self { prefabs: Arc::new(prefabs.collect()), contents, source })
     }
 
-    /// Whether the file starts as a baked scene does, of any version.
+    /// Whether the file starts as a baked scene does, of any version. An empty file does not.
     pub fn is_baked(path: impl AsRef<Path>) -> bool {
-        let opened = Frames::open(&Source::Path(path.as_ref().to_owned()), FORMAT);
-        matches!(opened, Ok(_) | Err(SceneErrorKind::Newer(_) | SceneErrorKind::Corrupt(_)))
+        match Frames::open(&Source::Path(path.as_ref().to_owned()), FORMAT) {
+            Ok(_) | Err(SceneErrorKind::Newer(_) | SceneErrorKind::Corrupt(_)) => true,
+            Err(SceneErrorKind::Truncated) => path.as_ref().metadata().is_ok_and(|it| it.len() > 0),
+            Err(_) => false,
+        }
+    }
+
+    /// The files of the scene's streamed prefabs, which must be shipped beside it. A scene in
+    /// memory has none.
+    pub fn prefab_files(&self) -> impl Iterator<Item = PathBuf> + '_ {
+        let prefabs = self.prefabs.iter();
+        prefabs.filter_map(|(prefab, file)| Some(file.path_beside(file.home.path()?, prefab)))
     }
 
     /// The number that its writer gave, by which a baker tells stale output.
@@ -64,7 +77,7 @@ impl SceneFile {
     /// Adds all of the scene to `world`, or on an error nothing.
     ///
     /// The result is that of [`World::move_from`] on the world that was written, handles and chunk
-    /// order included. Nothing is streamed, so references between any two sections hold.
+    /// order included.
     ///
     /// # Errors
     /// If a type is not in `types` or has changed, or the file is damaged or has been overwritten.
@@ -100,16 +113,26 @@ impl SceneFile {
         }
         sorting::sort_by_key(&mut runs, |run| run.start);
         let chunks = found.into_iter().map(|(.., chunk)| chunk).collect();
-        Ok(Whole { chunks, runs, root: directory.root })
+        Ok(self.upgraded(Whole { chunks, runs, root: directory.root }))
+    }
+
+    /// Whether an entity of another group may refer to one of this group's.
+    pub(crate) fn is_referred_to(&self, group: usize) -> bool {
+        self.contents.directory.appendix.referred_to.binary_search(&(group as u32)).is_ok()
+    }
+
+    /// The number of the section that the metadata entity of this number describes.
+    pub(crate) fn section_described_by(&self, number: u32) -> Option<u32> {
+        self.contents.directory.appendix.described_sections.get(number as usize).copied()
     }
 
     pub(crate) fn sections(&self) -> &[SectionRecord] {
         &self.contents.directory.sections
     }
 
-    /// A number that changes with the content of section 0.
-    pub(crate) fn section_zero_digest(&self) -> Result<u64, SceneError> {
-        self.contents.digest(0).map_err(|kind| self.error(kind))
+    /// A number that changes with the content of a group.
+    pub(crate) fn digest(&self, group: usize) -> Result<u64, SceneError> {
+        self.contents.digest(group).map_err(|kind| self.error(kind))
     }
 
     /// The chunks of the section at this index, or past the last, those of the metadata entities.
@@ -117,12 +140,11 @@ impl SceneFile {
         &self,
         group: usize,
         types: &ComponentTypes,
-    ) -> Result<Vec<LooseChunk>, SceneError> {
+    ) -> Result<(Vec<LooseChunk>, Vec<Pooled>), SceneError> {
+        let mut reader = Reader::new(&self.contents, types).map_err(|kind| self.error(kind))?;
         let mut chunks = Vec::new();
-        Reader::new(&self.contents, types)
-            .and_then(|mut reader| reader.group(group, |_, chunk| chunks.push(chunk)))
-            .map_err(|kind| self.error(kind))?;
-        Ok(chunks)
+        reader.group(group, |_, chunk| chunks.push(chunk)).map_err(|kind| self.error(kind))?;
+        Ok((chunks, reader.pooled.into_values().collect()))
     }
 
     pub(crate) fn error(&self, kind: SceneErrorKind) -> SceneError {
@@ -154,6 +176,12 @@ struct Run {
 }
 
 impl Whole {
+    /// Chunks whose entities are numbered in their order, as group 0.
+    pub(super) fn in_one_group(chunks: Vec<LooseChunk>, root: Entity) -> Self {
+        let len = chunks.iter().map(|chunk| chunk.rows() as u32).sum();
+        Self { chunks, runs: vec![Run { start: place(0, 0).to_bits(), len, arrival: 0 }], root }
+    }
+
     pub fn has_root(&self) -> bool {
         arrival_of(&self.runs, self.root).is_some()
     }

@@ -12,20 +12,24 @@ use dotwork_transform::LocalToWorld;
 
 use super::chunks::write_chunk;
 use super::directory::{
-    BlobRecord, Directory, FORMAT, FrameRecord, SectionRecord, TypeRecord, namesakes,
+    Appendix, BlobRecord, Directory, FORMAT, FrameRecord, POOLED, SectionRecord, TypeRecord,
+    namesakes,
 };
-use super::{Numbering, Result, frames};
+use super::{Numbering, Result, frames, place_of};
 use crate::blob::RawBlob;
 use crate::graphics::LocalBounds;
 use crate::{PrefabRef, SceneErrorKind, Section, SectionBounds, SectionMetadata};
 
 /// A frame of chunks ends once it is this long, so that a reader finds it still in cache.
 const FRAME_BYTES: usize = 128 << 10;
+/// A shared value of this length, such as a table of meshes, is stored once for all sections.
+const POOLED_BYTES: usize = 1 << 10;
 
 /// A world's frames, and the directory that goes before them.
 pub(super) struct Encoded {
     directory: Directory,
     frames: Vec<Vec<u8>>,
+    pool: Vec<Vec<u8>>,
     blobs: Vec<Arc<RawBlob>>,
     pub types: Vec<ComponentType>,
 }
@@ -39,7 +43,10 @@ impl Encoded {
         let chunks: Vec<_> = world.chunks().filter(|chunk| !chunk.is_remnant()).collect();
         let types: BTreeSet<_> = chunks.iter().flat_map(|chunk| chunk.types()).collect();
         let types = Vec::from_iter(types);
-        if let Some(pair) = types.windows(2).find(|pair| pair[0].name() == pair[1].name()) {
+        if let Some(pair) = types
+            .windows(2)
+            .find(|pair| (pair[0].name(), pair[0].path()) == (pair[1].name(), pair[1].path()))
+        {
             return Err(namesakes(pair[0]));
         }
         let (sections, groups) = into_groups(&chunks)?;
@@ -51,34 +58,47 @@ impl Encoded {
             let why = format!("the prefab's root {root} is not an entity of its world");
             return Err(SceneErrorKind::Refused(why));
         }
+        let metadata = groups.last().into_iter().flatten();
+        let described_sections = metadata.map(|&(_, chunk)| section_of(chunk)).collect();
+        let type_paths = types.iter().map(|of| of.path().into()).collect();
         let directory = Directory {
+            appendix: Appendix { type_paths, described_sections, ..Appendix::default() },
             fingerprint,
             root: numbering.get(root.unwrap_or_default()),
             types: types.iter().copied().map(TypeRecord::of).collect(),
             sections,
             ..Directory::default()
         };
-        let out = Self { directory, frames: Vec::new(), blobs: Vec::new(), types };
-        let (archetypes, blobs) = Default::default();
-        let mut writer = Writer { out, numbering, archetypes, blobs };
+        let out =
+            Self { directory, frames: Vec::new(), pool: Vec::new(), blobs: Vec::new(), types };
+        let (referred_to, archetypes, blobs, shared, pooled) = Default::default();
+        let mut writer = Writer { out, numbering, referred_to, archetypes, blobs, shared, pooled };
         for chunks in &groups {
             writer.group(chunks).map_err(|error| blame(chunks).unwrap_or(error))?;
         }
+        writer.out.directory.appendix.referred_to.extend(writer.referred_to);
         Ok(writer.out)
     }
 
-    pub fn set_prefabs(&mut self, prefabs: Vec<PrefabRef>) {
-        self.directory.prefabs = prefabs;
-    }
-
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let mut out = Encoder::new();
-        self.directory.encode(&mut out);
-        let directory = out.finish().expect("a directory is shallow and fully described");
+    /// The file of a scene that has these prefabs, each with the hash of its own file.
+    pub fn to_bytes(&self, prefabs: impl IntoIterator<Item = (PrefabRef, u64)>) -> Vec<u8> {
+        let mut directory = self.directory.clone();
+        (directory.prefabs, directory.appendix.prefab_hashes) = prefabs.into_iter().unzip();
+        let (appendix, directory) = (encoded(&directory.appendix), encoded(&directory));
         let blobs = self.blobs.iter().map(|blob| blob.bytes());
-        let payloads = [&directory[..]].into_iter().chain(blobs);
-        frames::assemble(FORMAT, payloads.chain(self.frames.iter().map(Vec::as_slice)))
+        let rest = self.frames.iter().chain([&appendix]).chain(&self.pool).map(Vec::as_slice);
+        frames::assemble(FORMAT, [&directory[..]].into_iter().chain(blobs).chain(rest))
     }
+}
+
+fn encoded(value: &impl Describe) -> Vec<u8> {
+    let mut out = Encoder::new();
+    value.encode(&mut out);
+    out.finish().expect("a directory is shallow and fully described")
+}
+
+fn section_of(chunk: ChunkRef) -> u32 {
+    chunk.get::<Section>().map_or(0, |section| section.0)
 }
 
 /// The sections, and the chunks of each, followed by those of the metadata entities.
@@ -86,7 +106,7 @@ fn into_groups<'w>(chunks: &[ChunkRef<'w>]) -> Result<(Vec<SectionRecord>, Vec<V
     let mut sections = BTreeMap::from([(0, Vec::new())]);
     let (mut metadata, mut given_bounds) = (Vec::new(), HashMap::new());
     for (order, &chunk) in (0..).zip(chunks) {
-        let number = chunk.get::<Section>().map_or(0, |section| section.0);
+        let number = section_of(chunk);
         let content = sections.entry(number).or_default();
         if chunk.get::<SectionMetadata>().is_none() {
             content.push((order, chunk));
@@ -126,14 +146,29 @@ fn bounds_of(chunks: &[Ordered]) -> Aabb {
 struct Writer {
     out: Encoded,
     numbering: Numbering,
+    referred_to: BTreeSet<u32>,
     /// Indices into the directory's lists. No order comes from these maps.
     archetypes: HashMap<Vec<u32>, u32>,
     blobs: HashMap<u64, Vec<u32>>,
+    /// The pool's index for each id of a shared value, and for each encoding.
+    shared: HashMap<Option<usize>, u32>,
+    pooled: HashMap<Stored, u32>,
+}
+
+/// Bytes, and the file's index for each blob that they refer to.
+type Stored = (Vec<u8>, Vec<u32>);
+
+/// The first frame of a group.
+#[derive(Default)]
+struct SharedValues {
+    frame: Encoder,
+    /// The index of each entry. No order comes from this map.
+    indices: HashMap<Stored, u32>,
 }
 
 impl Writer {
     fn group(&mut self, chunks: &[Ordered]) -> Result<()> {
-        let (mut shared, mut shared_indices) = (Encoder::new(), HashMap::new());
+        let mut shared = SharedValues::default();
         let mut frames: Vec<Encoder> = Vec::new();
         for &(order, chunk) in chunks {
             if frames.last().is_none_or(|frame| frame.position() >= FRAME_BYTES) {
@@ -143,16 +178,7 @@ impl Writer {
             (self.archetype(chunk), order).encode(out);
             write_chunk(chunk, out, |component, out| {
                 if component.is_shared() {
-                    let (value, mut alone) = (self.renumbered(chunk, component)?, Encoder::new());
-                    value.encode(&mut alone);
-                    let (next, of) = (shared_indices.len() as u32, self.type_index(component));
-                    let index =
-                        shared_indices.entry((of, self.finish(alone)?)).or_insert_with(|| {
-                            of.encode(&mut shared);
-                            value.encode(&mut shared);
-                            next
-                        });
-                    index.encode(out);
+                    self.shared_index(chunk, component, &mut shared)?.encode(out);
                 } else if component.has_entities() {
                     self.renumbered(chunk, component)?.encode(out);
                 } else {
@@ -162,13 +188,58 @@ impl Writer {
             })?;
         }
         let mut records = Vec::new();
-        for frame in (!chunks.is_empty()).then_some(shared).into_iter().chain(frames) {
+        for frame in (!chunks.is_empty()).then_some(shared.frame).into_iter().chain(frames) {
             let (bytes, blobs) = self.finish(frame)?;
             records.push(FrameRecord { len: bytes.len() as u64, blobs, offset: 0 });
             self.out.frames.push(bytes);
         }
         self.out.directory.groups.push(records);
         Ok(())
+    }
+
+    /// The index of a chunk's shared value among those of its group, to which it is added if new.
+    fn shared_index(
+        &mut self,
+        chunk: ChunkRef,
+        component: ComponentType,
+        group: &mut SharedValues,
+    ) -> Result<u32> {
+        let (id, next) = (chunk.shared_id(component), group.indices.len() as u32);
+        let pooled = match self.shared.get(&id) {
+            Some(&pooled) => pooled,
+            None => {
+                let (of, value) = (self.type_index(component), self.renumbered(chunk, component)?);
+                let write = |out: &mut Encoder| {
+                    of.encode(out);
+                    value.encode(out);
+                };
+                let mut alone = Encoder::new();
+                write(&mut alone);
+                let stored = self.finish(alone)?;
+                if component.has_entities() || stored.0.len() < POOLED_BYTES {
+                    return Ok(*group.indices.entry(stored).or_insert_with(|| {
+                        write(&mut group.frame);
+                        next
+                    }));
+                }
+                let pooled = self.pool_index(stored);
+                *self.shared.entry(id).or_insert(pooled)
+            }
+        };
+        let mark = POOLED | pooled;
+        Ok(*group.indices.entry((mark.to_le_bytes().into(), Vec::new())).or_insert_with(|| {
+            mark.encode(&mut group.frame);
+            next
+        }))
+    }
+
+    fn pool_index(&mut self, stored: Stored) -> u32 {
+        *self.pooled.entry(stored).or_insert_with_key(|(bytes, blobs)| {
+            let record = FrameRecord { len: bytes.len() as u64, blobs: blobs.clone(), offset: 0 };
+            self.out.directory.appendix.pool.push(record);
+            self.out.pool.push(bytes.clone());
+            self.out.pool.len() as u32 - 1
+        })
     }
 
     fn type_index(&self, component: ComponentType) -> u32 {
@@ -185,14 +256,19 @@ impl Writer {
     }
 
     /// A copy of a column, with places for its references.
-    fn renumbered(&self, chunk: ChunkRef, component: ComponentType) -> Result<LooseColumn> {
+    fn renumbered(&mut self, chunk: ChunkRef, component: ComponentType) -> Result<LooseColumn> {
         let mut copy = copy_of(chunk, component)?;
-        copy.map_entities(&mut |entity| self.numbering.get(entity));
+        let own = self.out.directory.groups.len();
+        copy.map_entities(&mut |entity| {
+            let place = self.numbering.get(entity);
+            let group = place_of(place).map(|(group, _)| group).filter(|&group| group != own);
+            self.referred_to.extend(group.map(|group| group as u32));
+            place
+        });
         Ok(copy)
     }
 
-    /// The bytes, and the file's index for each blob that they refer to.
-    fn finish(&mut self, encoder: Encoder) -> Result<(Vec<u8>, Vec<u32>)> {
+    fn finish(&mut self, encoder: Encoder) -> Result<Stored> {
         let blobs = encoder.blobs().iter().map(|blob| Ok(self.blob_index(raw(blob)?)));
         let blobs = blobs.collect::<Result<_>>()?;
         Ok((encoder.finish().map_err(refused)?, blobs))

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
 
+use super::agenda::{Cache, Index, SceneAgenda};
 use super::prefabs::Prefabs;
 use super::scenes::Instance;
 use crate::{SceneError, SceneErrorKind};
@@ -18,6 +19,21 @@ pub(super) struct Ledger {
     /// In the order of their requests, which is the order that they take turns in.
     pub instances: Vec<Instance>,
     pub prefabs: Prefabs,
+    #[describe(skip)]
+    pub index: Cache<Index>,
+    #[describe(skip)]
+    pub agenda: Cache<SceneAgenda>,
+}
+
+impl Ledger {
+    pub fn index(&mut self) -> &mut Index {
+        self.index.0.get_or_insert_with(|| Index::of(&self.instances))
+    }
+
+    /// Where the instance with this scene entity is.
+    pub fn position_of(&mut self, scene: Entity) -> Option<usize> {
+        self.index().by_entity.get(&scene).copied()
+    }
 }
 
 /// Describes a type as another, `$stored`, to and from which it converts. It is not hashed.

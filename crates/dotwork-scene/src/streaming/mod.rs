@@ -3,8 +3,10 @@
 //! Requests are components. How far each has come is in the [`ledger`], which snapshots and saves
 //! capture. Open files and the results of threads are caches, which are made again when missing.
 
+mod agenda;
 mod components;
 mod ledger;
+mod links;
 mod prefabs;
 mod requests;
 mod scenes;
@@ -110,6 +112,7 @@ impl Plugin for Streaming {
 pub(crate) fn add_types(world: &World, types: &mut ComponentTypes) {
     types.extend(ComponentType::list::<(Scene, SceneSection, RequestLoad, BlockingLoad)>());
     types.extend(ComponentType::list::<(FromSection, PostLoadCommands, LoadedPrefab)>());
+    types.insert(ComponentType::of::<links::SectionLinks>());
     if let Some(streamer) = streamer::Streamer::find(world) {
         streamer.with(|_, context| types.extend(context.types.iter()));
     }

@@ -1,27 +1,37 @@
 //! Prefabs that are loaded while some entity requests them.
+//!
+//! Two scenes may have different prefabs under one key. So the maps here are keyed by *version*: a
+//! reference whose key goes on with a zero character and the hash of the prefab's file. A prefab of
+//! format 1 has no hash of its contents, and its version is its bare key.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Bound::{Included, Unbounded};
 use std::path::Path;
 
 use dotwork_describe::Describe;
 use dotwork_ecs::{Entity, IncludeDisabled, With, Without, World};
 
-use super::ledger::FilePath;
+use super::ledger::{FilePath, Ledger};
 use super::streamer::Context;
 use super::task::Progress;
-use super::{BlockingLoad, LoadState, LoadedPrefab, Pace, RequestPrefab};
-use crate::file::{Source, Whole};
+use super::{
+    BlockingLoad, FromSection, LoadState, LoadedPrefab, Pace, RequestPrefab, SceneSection,
+};
+use crate::file::{PrefabFile, Source, Whole, format_1_hash};
 use crate::{PrefabRef, SceneErrorKind, SceneFile};
 
 #[derive(Describe, Clone, Default)]
 pub(super) struct Prefabs {
-    /// Sorted, so that prefabs load in the same order in each run.
+    /// By version. Sorted, so that prefabs load in the same order in each run.
     slots: BTreeMap<PrefabRef, Slot>,
-    /// The files that the headers of streamed scenes have named. They win over provided ones.
+    /// For each key, the version that a streamed scene named last, and a file in its folder.
     files: BTreeMap<PrefabRef, FilePath>,
     /// Requests whose answer must change. Kept for its memory.
     #[describe(skip)]
     answers: Vec<(Entity, Option<LoadedPrefab>)>,
+    /// The requests that had no answer at the start of the last update, with their versions.
+    #[describe(skip)]
+    open: BTreeMap<Entity, PrefabRef>,
 }
 
 #[derive(Describe, Clone)]
@@ -31,6 +41,9 @@ struct Slot {
     is_wanted: bool,
     #[describe(skip)]
     is_blocking: bool,
+    /// Where to load it from, or why that is not known.
+    #[describe(skip)]
+    file: Option<Located>,
 }
 
 /// The one copy of a prefab that is in the world.
@@ -40,67 +53,173 @@ struct Resident {
     root: Entity,
 }
 
+type Located = Result<PrefabFile, Unlocated>;
+
+#[derive(Clone)]
+enum Unlocated {
+    Unnamed,
+    Ambiguous,
+}
+
+fn version(prefab: &PrefabRef, file: &PrefabFile) -> PrefabRef {
+    match file.hash == format_1_hash(prefab) {
+        true => prefab.clone(),
+        false => PrefabRef::new(format!("{}\0{:016x}", prefab.key(), file.hash)),
+    }
+}
+
+/// The key of a version, and what follows it.
+fn split(version: &PrefabRef) -> (&str, &str) {
+    version.key().split_once('\0').unwrap_or((version.key(), ""))
+}
+
+/// The entries for all versions of a prefab.
+fn versions<'a, T>(
+    map: &'a BTreeMap<PrefabRef, T>,
+    prefab: &'a PrefabRef,
+) -> impl Iterator<Item = (&'a PrefabRef, &'a T)> {
+    map.range((Included(prefab), Unbounded)).take_while(|(it, _)| split(it).0 == prefab.key())
+}
+
+impl Ledger {
+    /// `more_may_be_named` says that a scene's header is still on its way.
+    pub fn update_prefabs(
+        &mut self,
+        world: &mut World,
+        context: &mut Context,
+        more_may_be_named: bool,
+    ) {
+        let mut unanswered = self.prefabs.keep_answered(world);
+        let mut shared = HashMap::new();
+        for (entity, prefab) in unanswered.drain(..) {
+            let file = self.locate_in_own_scene(entity, &prefab, world, context).map(Ok);
+            let file = file.unwrap_or_else(|| {
+                let locate = || self.locate(&prefab, context);
+                shared.entry(prefab.clone()).or_insert_with(locate).clone()
+            });
+            self.prefabs.want(entity, &prefab, file, world.has::<BlockingLoad>(entity));
+        }
+        self.prefabs.slots.retain(|version, slot| {
+            if slot.is_wanted {
+                slot.load(version, world, context, more_may_be_named);
+            } else if let Some(resident) = slot.progress.loaded() {
+                resident.entities.iter().for_each(|&entity| _ = world.despawn(entity));
+            }
+            slot.is_wanted
+        });
+        self.prefabs.answer(world);
+    }
+
+    /// The prefab of the streamed scene that the requesting entity came with, or is part of.
+    fn locate_in_own_scene(
+        &mut self,
+        entity: Entity,
+        prefab: &PrefabRef,
+        world: &World,
+        context: &Context,
+    ) -> Option<PrefabFile> {
+        let section = world.try_get::<FromSection>(entity).map_or(entity, |tag| tag.section());
+        let scene = world.try_get::<SceneSection>(section).map_or(entity, |section| section.scene);
+        let at = self.position_of(scene)?;
+        self.instances[at].prefab(prefab, context)
+    }
+
+    /// The prefab on which all scenes agree that are there, or else that of the last one to name it.
+    fn locate(&mut self, prefab: &PrefabRef, context: &Context) -> Located {
+        let streamed = self.instances.iter_mut().filter_map(|scene| scene.prefab(prefab, context));
+        let mut found: Vec<_> = streamed.collect();
+        let is_any_streamed = !found.is_empty();
+        found.splice(..0, context.provided_prefabs.get(prefab).cloned());
+        let mut hashes =
+            found.iter().map(|file| file.hash).filter(|&it| it != format_1_hash(prefab));
+        if hashes.next().is_some_and(|first| hashes.any(|other| other != first)) {
+            return Err(Unlocated::Ambiguous);
+        }
+        let named =
+            versions(&self.prefabs.files, prefab).next().map(|(version, path)| PrefabFile {
+                hash: u64::from_str_radix(split(version).1, 16).unwrap_or(format_1_hash(prefab)),
+                home: Source::Path(path.given.to_path_buf()),
+            });
+        named.filter(|_| !is_any_streamed).or(found.pop()).ok_or(Unlocated::Unnamed)
+    }
+}
+
 impl Prefabs {
     /// Notes where a streamed scene's prefabs are. Those in memory were provided with the scene.
-    pub fn learn(&mut self, file: &SceneFile) {
-        for (prefab, source) in file.prefabs.iter() {
-            self.relocate(prefab, source.path());
+    pub fn learn(&mut self, scene: &SceneFile) {
+        for (prefab, file) in scene.prefabs.iter() {
+            self.forget(prefab);
+            self.files
+                .extend(file.home.path().map(|it| (version(prefab, file), FilePath::new(it))));
         }
     }
 
     /// Serves a scene's prefabs from where it has them, in every timeline.
-    pub fn provide(&mut self, file: &SceneFile, context: &mut Context) {
-        context.provided_prefabs.extend(file.prefabs.iter().cloned());
-        file.prefabs.iter().for_each(|(prefab, _)| self.relocate(prefab, None));
+    pub fn provide(&mut self, scene: &SceneFile, context: &mut Context) {
+        for (prefab, file) in scene.prefabs.iter() {
+            self.forget(prefab);
+            context.provided_prefabs.insert(prefab.clone(), file.clone());
+        }
     }
 
-    /// The new place may be a better one, so a load that failed is tried again.
-    fn relocate(&mut self, prefab: &PrefabRef, path: Option<&Path>) {
-        match path {
-            Some(path) => self.files.insert(prefab.clone(), FilePath::new(path)),
-            None => self.files.remove(prefab),
-        };
-        if let Some(slot) = self.slots.get_mut(prefab) {
-            slot.progress.forget_failure();
-        }
+    /// Forgets where a prefab was. The new place may be a better one, so a failed load is tried again.
+    fn forget(&mut self, prefab: &PrefabRef) {
+        let named = versions(&self.files, prefab).next().map(|(version, _)| version.clone());
+        named.iter().for_each(|version| _ = self.files.remove(version));
+        let slots = self.slots.range_mut((Included(prefab), Unbounded));
+        (slots.take_while(|(version, _)| split(version).0 == prefab.key()))
+            .for_each(|(_, slot)| slot.progress.forget_failure());
     }
 
     pub fn loading(&self) -> usize {
         self.slots.values().filter(|slot| slot.progress.is_loading()).count()
     }
 
-    /// `more_may_be_named` says that a scene's header is still on its way.
-    pub fn update(&mut self, world: &mut World, context: &mut Context, more_may_be_named: bool) {
+    /// Marks the copies that requests have been given, which they keep. Gives the other requests.
+    fn keep_answered(&mut self, world: &mut World) -> Vec<(Entity, PrefabRef)> {
         self.slots
             .values_mut()
             .for_each(|slot| (slot.is_wanted, slot.is_blocking) = (false, false));
-        let requests =
-            world.query_filtered::<(&RequestPrefab, Option<&BlockingLoad>), IncludeDisabled>();
-        for (RequestPrefab(prefab), blocking) in requests {
-            if !self.slots.contains_key(prefab) {
-                let slot = Slot { progress: Progress::Idle, is_wanted: true, is_blocking: false };
-                self.slots.insert(prefab.clone(), slot);
+        self.open.clear();
+        let mut unanswered = Vec::new();
+        type Request<'a> = (Entity, &'a RequestPrefab, Option<&'a LoadedPrefab>);
+        for (entity, RequestPrefab(prefab), given) in
+            world.query_filtered::<Request, IncludeDisabled>()
+        {
+            let slots = self.slots.range_mut((Included(prefab), Unbounded));
+            let mut slots = slots.take_while(|(version, _)| split(version).0 == prefab.key());
+            match slots.find(|(_, slot)| given.is_some() && slot.answer() == given.copied()) {
+                Some((_, slot)) => slot.is_wanted = true,
+                None => unanswered.push((entity, prefab.clone())),
             }
-            let slot = self.slots.get_mut(prefab).expect("it was just put there");
-            slot.is_wanted = true;
-            slot.is_blocking |= blocking.is_some();
         }
-        self.slots.retain(|prefab, slot| {
-            if slot.is_wanted {
-                slot.load(prefab, self.files.get(prefab), world, context, more_may_be_named);
-            } else if let Some(resident) = slot.progress.loaded() {
-                resident.entities.iter().for_each(|&entity| _ = world.despawn(entity));
-            }
-            slot.is_wanted
+        unanswered
+    }
+
+    fn want(&mut self, entity: Entity, prefab: &PrefabRef, file: Located, is_blocking: bool) {
+        let version = match &file {
+            // What is known by its key alone stands for every version.
+            _ if self.slots.contains_key(prefab) => prefab.clone(),
+            Ok(file) => version(prefab, file),
+            Err(_) => PrefabRef::new(format!("{}\0", prefab.key())),
+        };
+        let slot = self.slots.entry(version.clone()).or_insert(Slot {
+            progress: Progress::Idle,
+            is_wanted: false,
+            is_blocking: false,
+            file: None,
         });
-        self.answer(world);
+        (slot.is_wanted, slot.file) = (true, Some(file));
+        slot.is_blocking |= is_blocking;
+        self.open.insert(entity, version);
     }
 
     fn answer(&mut self, world: &mut World) {
-        type Request<'a> = (Entity, &'a RequestPrefab, Option<&'a LoadedPrefab>);
-        for (entity, request, given) in world.query_filtered::<Request, IncludeDisabled>() {
-            let loaded = self.slots.get(&request.0).and_then(|slot| slot.progress.loaded());
-            let answer = loaded.map(|resident| LoadedPrefab { root: resident.root });
+        type Request<'a> = (Entity, Option<&'a LoadedPrefab>);
+        type Asking = (With<RequestPrefab>, IncludeDisabled);
+        for (entity, given) in world.query_filtered::<Request, Asking>() {
+            let Some(version) = self.open.get(&entity) else { continue };
+            let answer = self.slots.get(version).and_then(Slot::answer);
             if answer != given.copied() {
                 self.answers.push((entity, answer));
             }
@@ -116,40 +235,50 @@ impl Prefabs {
         }
     }
 
-    pub fn state(&self, prefab: &PrefabRef) -> LoadState {
-        self.slots.get(prefab).map_or(LoadState::Waiting, |slot| slot.progress.state(true))
+    /// The state of an entity's request, unless it has none.
+    pub fn state(&self, entity: Entity, world: &World) -> Option<LoadState> {
+        let RequestPrefab(prefab) = world.try_get(entity)?;
+        let given = world.try_get::<LoadedPrefab>(entity).copied();
+        let slots = || versions(&self.slots, prefab);
+        let slot = (slots().find(|(_, slot)| given.is_some() && slot.answer() == given))
+            .or_else(|| slots().find(|(version, _)| self.open.get(&entity) == Some(version)))
+            .or_else(|| slots().next());
+        Some(slot.map_or(LoadState::Waiting, |(_, slot)| slot.progress.state(true)))
     }
 }
 
 impl Slot {
+    fn answer(&self) -> Option<LoadedPrefab> {
+        self.progress.loaded().map(|resident| LoadedPrefab { root: resident.root })
+    }
+
     fn load(
         &mut self,
-        prefab: &PrefabRef,
-        file: Option<&FilePath>,
+        version: &PrefabRef,
         world: &mut World,
         context: &mut Context,
         may_wait: bool,
     ) {
-        if matches!(self.progress, Progress::Loaded(_) | Progress::Failed(_)) {
-            return;
-        }
-        let named = file.map(|file| Source::Path(file.given.to_path_buf()));
-        let Some(source) = named.or_else(|| context.provided_prefabs.get(prefab).cloned()) else {
-            if !may_wait {
-                let why = "no scene that was loaded refers to this prefab\n\
-                           help: load such a scene, or pass its file to `provide_prefabs`";
-                let error = SceneErrorKind::Refused(why.into()).at(Some(Path::new(prefab.key())));
+        let file = match (&self.progress, self.file.take()) {
+            (Progress::Loaded(_) | Progress::Failed(_), _) | (_, None) => return,
+            (_, Some(Err(Unlocated::Unnamed))) if may_wait => return,
+            (_, Some(file)) => file,
+        };
+        let prefab = PrefabRef::new(split(version).0);
+        let key = Path::new(prefab.key());
+        let file = match file {
+            Ok(file) => file,
+            Err(why) => {
+                let error = SceneErrorKind::Refused(why.text().into()).at(Some(key));
                 self.progress = Progress::failed(&error);
-                context.errors.push(error);
+                return context.errors.push(error);
             }
-            return;
         };
         let pace = if self.is_blocking { Pace::Blocking } else { context.pace };
-        let path = source.path().unwrap_or(Path::new(prefab.key()));
-        let outcome = self.progress.advance(pace, &mut context.slots, path, || {
-            let (source, types) = (source.clone(), context.types.clone());
+        let outcome = self.progress.advance(pace, &mut context.slots, key, || {
+            let (prefab, types) = (prefab.clone(), context.types.clone());
             move || {
-                let file = SceneFile::from_source(source)?;
+                let file = file.open(&prefab)?;
                 Some(file.read_whole(&types)?).filter(Whole::has_root).ok_or_else(|| {
                     file.error(SceneErrorKind::corrupt("it has no root, so it is no prefab"))
                 })
@@ -163,6 +292,22 @@ impl Slot {
             }
             Some(Err(error)) => context.errors.push(error),
             None => {}
+        }
+    }
+}
+
+impl Unlocated {
+    fn text(&self) -> &'static str {
+        match self {
+            Self::Unnamed => {
+                "no scene that was loaded refers to this prefab\n\
+                 help: load such a scene, or pass its file to `provide_prefabs`"
+            }
+            Self::Ambiguous => {
+                "the loaded scenes have different prefabs of this name\n\
+                 help: if they should be one, bake those scenes again; if not, put the request on an \
+                 entity of a streamed scene, or bake them with one `SceneSource::with_root`"
+            }
         }
     }
 }

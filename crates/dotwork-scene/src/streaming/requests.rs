@@ -6,11 +6,12 @@ use std::sync::Arc;
 use dotwork_describe::Describe;
 use dotwork_ecs::{Entity, World};
 
-use super::ledger::{FilePath, Ledger};
-use super::scenes::Instance;
+use super::agenda::Cache;
+use super::ledger::FilePath;
+use super::scenes::{Instance, SectionSlot};
 use super::streamer::Streamer;
 use super::task::Progress;
-use super::{RequestPrefab, Scene};
+use super::{Scene, SceneSection};
 use crate::{BakedScene, SceneError, SceneFile};
 
 /// How [`SceneLoading::load_scene`] loads. At first: every section, in the background.
@@ -19,7 +20,7 @@ use crate::{BakedScene, SceneError, SceneFile};
 pub struct LoadOptions {
     pub(super) auto_load: AutoLoad,
     pub(super) is_blocking: bool,
-    is_new_instance: bool,
+    pub(super) is_new_instance: bool,
 }
 
 impl LoadOptions {
@@ -86,7 +87,7 @@ pub trait SceneLoading: sealed::Sealed {
     /// The scene and section entities stay. To be rid of them too, despawn the scene entity.
     fn unload_scene(&mut self, scene: Entity) -> bool;
 
-    /// The state of a scene entity, a section entity, or an entity with a [`RequestPrefab`].
+    /// The state of a scene entity, a section entity, or an entity with a [`RequestPrefab`](crate::RequestPrefab).
     ///
     /// Any other entity is `Unloaded`.
     fn scene_state(&self, entity: Entity) -> LoadState;
@@ -115,30 +116,23 @@ impl SceneLoading for World {
     #[track_caller]
     fn load_scene(&mut self, path: impl AsRef<Path>, options: LoadOptions) -> Entity {
         let path = FilePath::new(path);
-        Streamer::of(self).with(|Ledger { instances, .. }, context| {
-            let provided = context.provided_scenes.get(&path.key);
-            let mut alike = instances.iter_mut().filter(|scene| scene.path.key == path.key);
-            let is_found = |scene: &&mut Instance| {
-                !(options.is_new_instance || scene.options.is_new_instance)
-                    && self.has::<Scene>(scene.entity)
-            };
-            if let Some(scene) = alike.find(is_found) {
+        Streamer::of(self).with(|ledger, context| {
+            ledger.agenda.0 = None;
+            let file = context.provided_scenes.get(&path.key).cloned();
+            let known = ledger.index().by_path.get(&path.key).copied();
+            let known = known.map(|at| &mut ledger.instances[at]);
+            if let Some(scene) =
+                known.filter(|it| !options.is_new_instance && self.has::<Scene>(it.entity))
+            {
                 (scene.options, scene.is_newly_requested) = (options, true);
                 scene.forget_failures();
                 if scene.header.loaded().is_none() {
-                    scene.file = provided.cloned();
+                    scene.file = file;
                 }
                 return scene.entity;
             }
-            // Instances that share an open file share its blobs.
-            let alike = instances.iter().filter(|scene| {
-                scene.path.key == path.key
-                    && scene.header.loaded().is_some()
-                    && self.has::<Scene>(scene.entity)
-            });
-            let file = provided.or(alike.filter_map(|scene| scene.file.as_ref()).next()).cloned();
-            let entity = self.spawn(Scene);
-            instances.push(Instance {
+            let (entity, at) = (self.spawn(Scene), ledger.instances.len());
+            let scene = Instance {
                 entity,
                 path,
                 options,
@@ -146,7 +140,10 @@ impl SceneLoading for World {
                 file,
                 header: Progress::Idle,
                 sections: Vec::new(),
-            });
+                agenda: Cache::default(),
+            };
+            ledger.index().add(at, &scene);
+            ledger.instances.push(scene);
             entity
         })
     }
@@ -154,28 +151,32 @@ impl SceneLoading for World {
     #[track_caller]
     fn unload_scene(&mut self, scene: Entity) -> bool {
         Streamer::of(self).with(|ledger, _| {
-            let instance = ledger.instances.iter_mut().find(|instance| instance.entity == scene);
-            instance.map(|instance| instance.unload(self)).is_some()
+            ledger.agenda.0 = None;
+            ledger.position_of(scene).map(|at| ledger.instances[at].unload(self)).is_some()
         })
     }
 
     #[track_caller]
     fn scene_state(&self, entity: Entity) -> LoadState {
-        Streamer::of(self).with(|Ledger { instances, prefabs }, _| {
-            let scene = instances.iter().find(|scene| scene.entity == entity);
-            let mut sections = instances.iter().flat_map(|scene| &scene.sections);
-            (scene.map(|scene| scene.state(self)))
-                .or_else(|| Some(sections.find(|section| section.entity == entity)?.state(self)))
-                .or_else(|| Some(prefabs.state(&self.try_get::<RequestPrefab>(entity)?.0)))
-                .unwrap_or(LoadState::Unloaded)
+        Streamer::of(self).with(|ledger, _| {
+            if let Some(at) = ledger.position_of(entity) {
+                let is_current = ledger.agenda.0.as_ref().is_some_and(|it| it.is_current(self));
+                return ledger.instances[at].state(self, is_current);
+            }
+            let section = self.try_get::<SceneSection>(entity).and_then(|section| {
+                let at = ledger.position_of(section.scene)?;
+                let slot = SectionSlot::find(&ledger.instances[at].sections, section.number)?;
+                (slot.entity == entity).then(|| slot.state(self))
+            });
+            section.or_else(|| ledger.prefabs.state(entity, self)).unwrap_or(LoadState::Unloaded)
         })
     }
 
     #[track_caller]
     fn scene_sections(&self, scene: Entity) -> Vec<Entity> {
         Streamer::of(self).with(|ledger, _| {
-            let instance = ledger.instances.iter().filter(|instance| instance.entity == scene);
-            instance.flat_map(|instance| &instance.sections).map(|section| section.entity).collect()
+            let sections = ledger.position_of(scene).map(|at| &ledger.instances[at].sections);
+            sections.into_iter().flatten().map(|section| section.entity).collect()
         })
     }
 

@@ -4,18 +4,20 @@ use std::collections::HashMap;
 use std::mem;
 
 use dotwork_describe::Describe;
-use dotwork_ecs::columns::LooseChunk;
 use dotwork_ecs::{Entity, IncludeDisabled, IncludePrefabs, With, World};
 use dotwork_math::Vec3;
 
+use super::agenda::{Cache, SectionAgenda};
 use super::ledger::FilePath;
+use super::links::{SectionLinks, marked};
 use super::prefabs::Prefabs;
-use super::staging::{Merged, Order, Staged};
+use super::staging::{Merged, Metadata, Order, Staged};
 use super::streamer::Context;
 use super::task::{Outcome, Progress};
 use super::{AutoLoad, BlockingLoad, FromSection, LoadOptions, LoadState, Pace, PostLoadCommands};
 use super::{RequestLoad, SceneSection, StreamingFocus};
-use crate::{SceneErrorKind, SceneFile, Section, SectionBounds, SectionMetadata};
+use crate::file::PrefabFile;
+use crate::{PrefabRef, SceneErrorKind, SceneFile, Section, SectionBounds, SectionMetadata};
 
 #[derive(Describe, Clone)]
 pub(super) struct Instance {
@@ -30,16 +32,27 @@ pub(super) struct Instance {
     pub header: Progress<()>,
     /// In the file's order, so section 0 is first.
     pub sections: Vec<SectionSlot>,
+    #[describe(skip)]
+    pub agenda: Cache<SectionAgenda>,
 }
 
 #[derive(Describe, Clone)]
 pub(super) struct SectionSlot {
     pub entity: Entity,
-    number: u32,
-    progress: Progress<Merged>,
+    pub number: u32,
+    pub progress: Progress<Merged>,
 }
 
 impl SectionSlot {
+    /// The section with this number, among those of an instance.
+    pub fn find(sections: &[Self], number: u32) -> Option<&Self> {
+        sections.binary_search_by_key(&number, |slot| slot.number).ok().map(|at| &sections[at])
+    }
+
+    pub fn merged(&self) -> Option<&Merged> {
+        self.progress.loaded()
+    }
+
     pub fn state(&self, world: &World) -> LoadState {
         self.progress.state(world.has::<RequestLoad>(self.entity))
     }
@@ -47,8 +60,11 @@ impl SectionSlot {
     /// Cancels the load, or destroys what it brought.
     fn unload(&mut self, world: &mut World) {
         if let Progress::Loaded(_) = mem::replace(&mut self.progress, Progress::Idle) {
-            let tagged = world.select::<(With<FromSection>, IncludePrefabs, IncludeDisabled)>();
             let tag = FromSection::new(self.entity);
+            SectionLinks::disconnect(world, self.entity, |world, it| {
+                world.try_get(it) == Some(&tag)
+            });
+            let tagged = world.select::<(With<FromSection>, IncludePrefabs, IncludeDisabled)>();
             if tagged.with_shared(tag).and_then(|tagged| world.despawn_all(tagged)).is_err() {
                 // A linked group reaches outside the section, so whole chunks cannot go.
                 let chunks =
@@ -68,31 +84,58 @@ impl Instance {
         }
         if mem::take(&mut self.is_newly_requested) && self.options.auto_load == AutoLoad::All {
             self.sections.iter().for_each(|section| self.request(world, section.entity));
+            self.agenda.0 = None;
         }
         if self.options.auto_load == AutoLoad::ByDistance {
             self.request_by_distance(world, &context.foci);
         }
-        self.unload_unwanted(world);
-        for group in 0..self.sections.len() {
-            if world.has::<RequestLoad>(self.sections[group].entity) {
-                self.load_section(group, world, context);
-            }
+        let mut agenda = self.agenda.0.take().unwrap_or_else(|| {
+            self.unload_unwanted(world, context);
+            SectionAgenda::of(&self.sections, world)
+        });
+        let (mut from, errors) = (0, context.errors.len());
+        while let Some(at) = agenda.next(from, context.slots.has_room(context.pace), &self.sections)
+        {
+            self.load_section(at, world, context);
+            agenda.note(at, &self.sections[at], world);
+            from = at + 1;
         }
+        // Section 0 may have stayed only for a load that has now failed.
+        self.agenda.0 = (context.errors.len() == errors).then_some(agenda);
     }
 
     pub fn sections_loading(&self) -> usize {
-        self.sections.iter().filter(|section| section.progress.is_loading()).count()
+        let is_loading = |&at: &usize| self.sections[at].progress.is_loading();
+        match &self.agenda.0 {
+            Some(agenda) => agenda.due.iter().copied().filter(is_loading).count(),
+            None => (0..self.sections.len()).filter(is_loading).count(),
+        }
+    }
+
+    /// Offers its open file to later instances of the scene.
+    pub fn share_file(&self, context: &mut Context) {
+        if let (Progress::Loaded(()), Some(file)) = (&self.header, &self.file) {
+            context.open_scenes.entry(self.path.key.clone()).or_insert_with(|| file.clone());
+        }
+    }
+
+    /// Where this scene has a prefab, if its header has arrived and names it.
+    pub fn prefab(&mut self, prefab: &PrefabRef, context: &Context) -> Option<PrefabFile> {
+        self.header.loaded()?;
+        let provided = context.provided_scenes.get(&self.path.key);
+        reopen(&mut self.file, provided, &self.path).ok()?.prefabs.get(prefab).cloned()
     }
 
     fn read_header(&mut self, world: &mut World, prefabs: &mut Prefabs, context: &mut Context) {
         let pace = if self.options.is_blocking { Pace::Blocking } else { context.pace };
         let FilePath { given, key } = &self.path;
         let outcome = self.header.advance(pace, &mut context.header_slots, given, || {
-            let opened = self.file.as_ref().or(context.provided_scenes.get(key)).cloned();
+            let opened = self.file.as_ref().or(context.provided_scenes.get(key));
+            let opened = opened.or(context.open_scenes.get(key)).cloned();
             let (path, types) = (given.clone(), context.types.clone());
             move || {
                 let file = opened.map_or_else(|| SceneFile::open(path), Ok)?;
-                let metadata = file.read_group(file.sections().len(), &types)?;
+                let metadata = Metadata::load(&file, &types)?;
                 Ok((file, metadata))
             }
         });
@@ -101,14 +144,16 @@ impl Instance {
                 self.create_sections(&file, metadata, world);
                 prefabs.learn(&file);
                 (self.header, self.file) = (Progress::Loaded(()), Some(file));
+                self.share_file(context);
             }
             Some(Err(error)) => context.errors.push(error),
             None => {}
         }
     }
 
-    fn create_sections(&mut self, file: &SceneFile, metadata: Vec<LooseChunk>, world: &mut World) {
-        let arrivals = world.attach_chunks(metadata, |_, _| Entity::NULL);
+    fn create_sections(&mut self, file: &SceneFile, metadata: Metadata, world: &mut World) {
+        let Metadata { chunks, outward } = metadata;
+        let arrivals = world.attach_chunks(chunks, |mark, _| mark);
         let number_of = |entity| world.try_get::<Section>(entity).map_or(0, |section| section.0);
         let mut described: HashMap<_, _> = arrivals.iter().map(|at| (number_of(at), at)).collect();
         for record in file.sections() {
@@ -119,6 +164,13 @@ impl Instance {
                 .expect("the entity is alive, and these types are not shared");
             self.sections.push(SectionSlot { entity, number, progress: Progress::Idle });
         }
+        let resolved = outward.resolve(world, &self.sections);
+        let mut resolve = |entity| match marked(entity) {
+            Some(_) => resolved.get(&entity).copied().unwrap_or_default(),
+            None => entity,
+        };
+        arrivals.iter().for_each(|entity| world.map_references(entity, &mut resolve));
+        outward.register(world, &self.sections, |at| arrivals.get(at));
         // Only a damaged file describes a section twice, or one that it lacks.
         let strays: Vec<_> = arrivals.iter().filter(|&at| !world.has::<SceneSection>(at)).collect();
         strays.into_iter().for_each(|stray| _ = world.despawn(stray));
@@ -133,7 +185,7 @@ impl Instance {
     }
 
     /// Section 0, which the others need, and sections with nothing in space are always wanted.
-    fn request_by_distance(&self, world: &mut World, foci: &[(Vec3, StreamingFocus)]) {
+    fn request_by_distance(&mut self, world: &mut World, foci: &[(Vec3, StreamingFocus)]) {
         for &SectionSlot { entity, number, .. } in &self.sections {
             let Some(&SectionBounds(bounds)) = world.try_get(entity) else { continue };
             let was_wanted = world.has::<RequestLoad>(entity);
@@ -145,16 +197,18 @@ impl Instance {
             match (was_wanted, number == 0 || bounds.is_empty() || foci.iter().any(is_near)) {
                 (false, true) => self.request(world, entity),
                 (true, false) => _ = world.remove::<(RequestLoad, BlockingLoad)>(entity),
-                _ => {}
+                _ => continue,
             }
+            self.agenda.0 = None;
         }
     }
 
     /// Section 0 goes last, and stays for as long as another is there or on its way.
-    fn unload_unwanted(&mut self, world: &mut World) {
+    fn unload_unwanted(&mut self, world: &mut World, context: &mut Context) {
         let mut others_remain = false;
         for section in self.sections.iter_mut().rev() {
             if !(world.has::<RequestLoad>(section.entity) || section.number == 0 && others_remain) {
+                context.has_unloaded |= section.merged().is_some();
                 section.unload(world);
             }
             others_remain |= matches!(section.progress, Progress::Loading(_) | Progress::Loaded(_));
@@ -194,11 +248,17 @@ impl Instance {
             });
             move || Staged::load(order?)
         });
-        match outcome {
-            Some(Ok(staged)) => section.progress = Progress::Loaded(staged.merge(world, zero)),
-            Some(Err(error)) => context.errors.push(error),
-            None => {}
-        }
+        let Some(outcome) = outcome else { return };
+        let merged = outcome.and_then(|staged| {
+            staged.merge(world, &self.sections, group).map_err(|why| why.at(Some(&self.path.given)))
+        });
+        self.sections[group].progress = match merged {
+            Ok(merged) => Progress::Loaded(merged),
+            Err(error) => {
+                context.errors.push(error.clone());
+                Progress::failed(&error)
+            }
+        };
     }
 
     /// Withdraws every request and unloads all content, section 0 last.
@@ -217,18 +277,27 @@ impl Instance {
         world.despawn(self.entity);
     }
 
-    pub fn state(&self, world: &World) -> LoadState {
+    /// `is_current` says that no request has come or gone since the last update.
+    pub fn state(&self, world: &World, is_current: bool) -> LoadState {
         if self.header.loaded().is_none() {
             return self.header.state(true);
         }
-        let states: Vec<_> = self.sections.iter().map(|section| section.state(world)).collect();
+        let fresh;
+        let agenda = match self.agenda.0.as_ref().filter(|_| is_current) {
+            Some(agenda) => agenda,
+            None => {
+                fresh = SectionAgenda::of(&self.sections, world);
+                &fresh
+            }
+        };
         let is_asked = self.is_newly_requested && self.options.auto_load == AutoLoad::All;
-        match states.iter().find(|state| matches!(state, LoadState::Failed(_))) {
-            Some(failed) => failed.clone(),
-            None if states.iter().all(|state| *state == LoadState::Loaded) => LoadState::Loaded,
-            None if states.contains(&LoadState::Loading) => LoadState::Loading,
-            None if is_asked || states.contains(&LoadState::Waiting) => LoadState::Waiting,
-            None if states.contains(&LoadState::Loaded) => LoadState::PartlyLoaded,
+        let is_loading = |&at: &usize| self.sections[at].progress.is_loading();
+        match agenda.first_failed {
+            Some(failed) => self.sections[failed].state(world),
+            None if agenda.loaded == self.sections.len() => LoadState::Loaded,
+            None if agenda.due.iter().any(is_loading) => LoadState::Loading,
+            None if is_asked || agenda.due.len() + agenda.waiting.len() > 0 => LoadState::Waiting,
+            None if agenda.loaded > 0 => LoadState::PartlyLoaded,
             None => LoadState::Unloaded,
         }
     }

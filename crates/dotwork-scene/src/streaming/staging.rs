@@ -9,15 +9,13 @@ use std::sync::Arc;
 use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Shape};
 use dotwork_ecs::columns::{Arrivals, LooseChunk};
 use dotwork_ecs::{Entity, ErrorPolicy, IncludeDisabled, IncludePrefabs, World};
-use dotwork_jobs::Pool;
 
 use super::ledger::describe_as;
+use super::links::{Outward, SectionLinks, mark_for, marked};
+use super::scenes::SectionSlot;
 use super::{FromSection, PostLoadCommands, PostLoadSystem};
-use crate::file::{Numbering, place, place_of};
+use crate::file::{Numbering, Pooled, place_of, private_world};
 use crate::{ComponentTypes, SceneError, SceneErrorKind, SceneFile};
-
-/// The group that marks a reference to section 0 from another. No new world has such a generation.
-const SECTION_ZERO: usize = Entity::MAX_GENERATION as usize - 1;
 
 /// What a load needs, for another thread.
 pub(super) struct Order {
@@ -34,19 +32,29 @@ pub(super) struct Order {
 /// A section that is ready to merge. References among its entities are places in group 0.
 pub(super) struct Staged {
     chunks: Vec<LooseChunk>,
-    /// For section 0: the place that each of the file's entities has now.
+    /// If other sections refer to this one: the place that each of the file's entities has now.
     places: Vec<Entity>,
     digest: u64,
+    outward: Outward,
+    pooled: Vec<Pooled>,
 }
 
-/// A section that has merged. That of section 0 resolves the others' references to it.
+/// A file's metadata entities. Each reference in them is a mark, or null.
+pub(super) struct Metadata {
+    pub chunks: Vec<LooseChunk>,
+    pub outward: Outward,
+}
+
+/// A section that has merged. It resolves the others' references to it.
 #[derive(Clone)]
 pub(super) struct Merged {
     /// What each of the file's entities became: a place among `arrivals`, or with none, a handle.
     places: Arc<Vec<Entity>>,
     arrivals: Option<Arc<Arrivals>>,
-    /// Of the file's section 0, by which a later process tells that the numbers still hold.
+    /// Of the section in the file, by which a later process tells that the numbers still hold.
     digest: u64,
+    /// Held for the sections that load while this one is there.
+    _pooled: Vec<Pooled>,
 }
 
 describe_as!(
@@ -56,55 +64,96 @@ describe_as!(
         let numbers = 0..merged.places.len() as u32;
         (merged.digest, numbers.map(|number| merged.entity(number).unwrap_or_default()).collect())
     },
-    |(digest, handles)| Self { places: Arc::new(handles), arrivals: None, digest }
+    |(digest, handles)| Self {
+        places: Arc::new(handles),
+        arrivals: None,
+        digest,
+        _pooled: Vec::new()
+    }
 );
 
 impl Staged {
     pub fn load(order: Order) -> Result<Self, SceneError> {
-        let digest = order.file.section_zero_digest()?;
-        let found = order.file.sections().iter().position(|record| record.number == order.number);
-        let Some(own) = found.filter(|_| order.zero_digest.is_none_or(|zero| zero == digest))
-        else {
-            return Err(order.file.error(SceneErrorKind::Refused(format!(
-                "section {} cannot join what a save holds of this scene, which has been baked \
-                 anew\nhelp: despawn the scene entity, and load the scene again",
-                order.number
-            ))));
-        };
-        let chunks = order.file.read_group(own, &order.types)?;
-        // The pool's threads belong to the frame.
-        let mut world = World::with_pool(Pool::new(1));
+        let (file, zero_digest) = (&order.file, order.file.digest(0)?);
+        let found = file.sections().binary_search_by_key(&order.number, |record| record.number);
+        let own = found.ok().filter(|_| order.zero_digest.is_none_or(|zero| zero == zero_digest));
+        let own = own.ok_or_else(|| file.error(baked_anew(order.number)))?;
+        let (chunks, pooled) = file.read_group(own, &order.types)?;
+        let (mut world, mut leads_out) = (private_world(), false);
         let arrivals = world.attach_chunks(chunks, |stored, arrivals| match place_of(stored) {
             Some((group, number)) if group == own => arrivals.get(number).unwrap_or_default(),
-            Some((0, number)) => place(SECTION_ZERO, number),
-            _ => Entity::NULL,
+            other => {
+                leads_out |= other.is_some_and(|(group, _)| group != 0);
+                mark_for(stored, file)
+            }
         });
+        file.upgrade_group(&mut world, &order.types, marked)?;
         process(&mut world, &order)
-            .map_err(|failure| order.file.error(SceneErrorKind::PostLoad(failure.to_string())))?;
+            .map_err(|failure| file.error(SceneErrorKind::PostLoad(failure.to_string())))?;
 
+        // Section 0 is there for as long as any other, so references to it need no upkeep.
+        let outward =
+            if leads_out { Outward::of(&mut world, file, 1)? } else { Outward::default() };
         let mut numbering = Numbering::default();
         world.chunks().for_each(|chunk| numbering.add(0, chunk));
         let mut chunks = world.detach_chunks();
-        LooseChunk::map_entities(&mut chunks, &mut |entity| match place_of(entity) {
-            Some((SECTION_ZERO, _)) => entity,
-            _ => numbering.get(entity),
+        LooseChunk::map_entities(&mut chunks, &mut |entity| match marked(entity) {
+            Some(_) => entity,
+            None => numbering.get(entity),
         });
-        let places = (own == 0).then(|| arrivals.iter().map(|at| numbering.get(at)).collect());
-        Ok(Self { chunks, places: places.unwrap_or_default(), digest })
+        let is_target = own == 0 || file.is_referred_to(own);
+        let places = is_target.then(|| arrivals.iter().map(|at| numbering.get(at)).collect());
+        let (places, digest) = (places.unwrap_or_default(), file.digest(own)?);
+        Ok(Self { chunks, places, digest, outward, pooled })
     }
 
-    pub fn merge(self, world: &mut World, zero: Option<&Merged>) -> Merged {
+    /// Merges the section at position `own`, or on an error changes nothing.
+    pub fn merge(
+        self,
+        world: &mut World,
+        sections: &[SectionSlot],
+        own: usize,
+    ) -> Result<Merged, SceneErrorKind> {
+        SectionLinks::check(world, &sections[own], self.digest)?;
+        self.outward.check(world, sections)?;
+        let (zero, resolved) = (sections[0].merged(), self.outward.resolve(world, sections));
         let arrivals = world.attach_chunks(self.chunks, |place, arrivals| {
-            let entity = match place_of(place) {
-                Some((SECTION_ZERO, number)) => zero.and_then(|zero| zero.entity(number)),
-                Some((_, number)) => arrivals.get(number),
-                None => None,
+            let entity = match marked(place) {
+                Some((0, number)) => zero.and_then(|zero| zero.entity(number)),
+                Some(_) => resolved.get(&place).copied(),
+                None => place_of(place).and_then(|(_, number)| arrivals.get(number)),
             };
             entity.unwrap_or_default()
         });
+        self.outward.register(world, sections, |at| arrivals.get(at));
         let arrivals = (!self.places.is_empty()).then(|| Arc::new(arrivals));
-        Merged { places: Arc::new(self.places), arrivals, digest: self.digest }
+        let (places, digest) = (Arc::new(self.places), self.digest);
+        let merged = Merged { places, arrivals, digest, _pooled: self.pooled };
+        SectionLinks::connect(world, sections[own].entity, &merged);
+        Ok(merged)
     }
+}
+
+impl Metadata {
+    pub fn load(file: &SceneFile, types: &ComponentTypes) -> Result<Self, SceneError> {
+        let (chunks, _) = file.read_group(file.sections().len(), types)?;
+        if chunks.is_empty() {
+            return Ok(Self { chunks, outward: Outward::default() });
+        }
+        let mut world = private_world();
+        world.attach_chunks(chunks, |stored, _| mark_for(stored, file));
+        file.upgrade_group(&mut world, types, marked)?;
+        let outward = Outward::of(&mut world, file, 0)?;
+        Ok(Self { chunks: world.detach_chunks(), outward })
+    }
+}
+
+/// The error for a section whose file is not the one that a save's other sections came from.
+pub(super) fn baked_anew(section: u32) -> SceneErrorKind {
+    SceneErrorKind::Refused(format!(
+        "section {section} cannot join what a save holds of this scene, which has been baked \
+         anew\nhelp: despawn the scene entity, and load the scene again"
+    ))
 }
 
 impl Merged {
@@ -112,8 +161,13 @@ impl Merged {
         self.digest
     }
 
+    /// Whether it knows what the file's entities became.
+    pub fn has_numbers(&self) -> bool {
+        !self.places.is_empty()
+    }
+
     /// What the file's entity of this number became.
-    fn entity(&self, number: u32) -> Option<Entity> {
+    pub fn entity(&self, number: u32) -> Option<Entity> {
         let place = *self.places.get(number as usize)?;
         self.arrivals.as_ref().map_or(Some(place), |arrivals| arrivals.get(place_of(place)?.1))
     }

@@ -8,11 +8,12 @@ use dotwork_ecs::{Failure, Result, World};
 use dotwork_math::Vec3;
 use dotwork_transform::LocalToWorld;
 
+use super::agenda::SceneAgenda;
 use super::ledger::{Ledger, LedgerCell, lock};
 use super::scenes::Instance;
-use super::task::{Progress, Slots};
+use super::task::Slots;
 use super::{AutoLoad, Pace, PostLoadSystem, Scene, Streaming, StreamingFocus};
-use crate::file::Source;
+use crate::file::PrefabFile;
 use crate::{ComponentTypes, PrefabRef, SceneError, SceneFile};
 
 /// The program's settings, and scratch space. A restore leaves it alone.
@@ -25,8 +26,12 @@ pub(super) struct Context {
     pub header_slots: Slots,
     /// Scenes that are served from memory, by their keys.
     pub provided_scenes: HashMap<Arc<Path>, SceneFile>,
-    pub provided_prefabs: HashMap<PrefabRef, Source>,
+    pub provided_prefabs: HashMap<PrefabRef, PrefabFile>,
+    /// The files that instances have open, by their keys. Instances that share one share its blobs.
+    pub open_scenes: HashMap<Arc<Path>, SceneFile>,
     pub foci: Vec<(Vec3, StreamingFocus)>,
+    /// Whether content has been destroyed in this update. Requests may have gone with it.
+    pub has_unloaded: bool,
     /// What has gone wrong in this update.
     pub errors: Vec<SceneError>,
 }
@@ -48,7 +53,9 @@ impl Streamer {
             header_slots: Slots::new(settings.limit),
             provided_scenes: HashMap::new(),
             provided_prefabs: HashMap::new(),
+            open_scenes: HashMap::new(),
             foci: Vec::new(),
+            has_unloaded: false,
             errors: Vec::new(),
         })));
     }
@@ -81,27 +88,16 @@ impl Streamer {
 /// # Panics
 /// If the world lacks the [`Streaming`] plugin.
 pub fn stream_scenes(world: &mut World) -> Result {
-    Streamer::of(world).with(|Ledger { instances, prefabs }, context| {
-        context.header_slots.loading =
-            instances.iter().filter(|scene| scene.header.is_loading()).count();
-        context.slots.loading =
-            instances.iter().map(Instance::sections_loading).sum::<usize>() + prefabs.loading();
-        context.foci.clear();
-        if instances.iter().any(|scene| scene.options.auto_load == AutoLoad::ByDistance) {
-            let foci = world.query::<(&LocalToWorld, &StreamingFocus)>().into_iter();
-            context.foci.extend(foci.map(|(place, focus)| (place.0.translation, *focus)));
-        }
-        instances.retain_mut(|scene| {
-            let is_alive = world.has::<Scene>(scene.entity);
-            match is_alive {
-                true => scene.update(world, prefabs, context),
-                false => scene.remove(world),
-            }
-            is_alive
-        });
-        let is_opening =
-            |scene: &Instance| matches!(scene.header, Progress::Idle | Progress::Loading(_));
-        prefabs.update(world, context, instances.iter().any(is_opening));
+    Streamer::of(world).with(|ledger, context| {
+        let mut agenda = match ledger.agenda.0.take().filter(|agenda| agenda.is_current(world)) {
+            Some(agenda) => follow_agenda(agenda, ledger, world, context),
+            None => review_all(ledger, world, context),
+        };
+        agenda.end_update(world);
+        let is_opening = !agenda.waiting_headers.is_empty()
+            || agenda.due.iter().any(|&at| ledger.instances[at].header.is_loading());
+        ledger.agenda.0 = (!std::mem::take(&mut context.has_unloaded)).then_some(agenda);
+        ledger.update_prefabs(world, context, is_opening);
 
         let mut errors = std::mem::take(&mut context.errors);
         match errors.len() {
@@ -112,4 +108,68 @@ pub fn stream_scenes(world: &mut World) -> Result {
             )),
         }
     })
+}
+
+/// Updates every instance, and removes those whose scene entity is gone.
+fn review_all(ledger: &mut Ledger, world: &mut World, context: &mut Context) -> SceneAgenda {
+    let Ledger { instances, prefabs, index, .. } = ledger;
+    instances.iter_mut().for_each(|scene| scene.agenda.0 = None);
+    context.begin_update(instances.iter(), prefabs.loading(), world);
+    context.open_scenes.clear();
+    let (mut agenda, mut kept) = (SceneAgenda::default(), 0);
+    instances.retain_mut(|scene| {
+        if !world.has::<Scene>(scene.entity) {
+            scene.remove(world);
+            (index.0, context.has_unloaded) = (None, true);
+            return false;
+        }
+        scene.share_file(context);
+        scene.update(world, prefabs, context);
+        agenda.note(kept, scene);
+        kept += 1;
+        true
+    });
+    agenda
+}
+
+/// Updates the instances that have something to do.
+fn follow_agenda(
+    mut agenda: SceneAgenda,
+    Ledger { instances, prefabs, .. }: &mut Ledger,
+    world: &mut World,
+    context: &mut Context,
+) -> SceneAgenda {
+    context.begin_update(agenda.due.iter().map(|&at| &instances[at]), prefabs.loading(), world);
+    let mut from = 0;
+    loop {
+        let [header, section] =
+            [&context.header_slots, &context.slots].map(|it| it.has_room(context.pace));
+        let Some(at) = agenda.next(from, header, section) else { return agenda };
+        instances[at].update(world, prefabs, context);
+        agenda.note(at, &instances[at]);
+        from = at + 1;
+    }
+}
+
+impl Context {
+    /// Counts the loads under way and finds the foci. `active` has each instance that needs either.
+    fn begin_update<'a>(
+        &mut self,
+        active: impl Iterator<Item = &'a Instance>,
+        prefabs_loading: usize,
+        world: &mut World,
+    ) {
+        (self.header_slots.loading, self.slots.loading) = (0, prefabs_loading);
+        let mut needs_foci = false;
+        for scene in active {
+            self.header_slots.loading += usize::from(scene.header.is_loading());
+            self.slots.loading += scene.sections_loading();
+            needs_foci |= scene.options.auto_load == AutoLoad::ByDistance;
+        }
+        self.foci.clear();
+        if needs_foci {
+            let foci = world.query::<(&LocalToWorld, &StreamingFocus)>().into_iter();
+            self.foci.extend(foci.map(|(place, focus)| (place.0.translation, *focus)));
+        }
+    }
 }

@@ -35,7 +35,7 @@ impl Slots {
     }
 
     /// A blocking load never waits. Threads count only where timing may show.
-    fn has_room(&self, pace: Pace) -> bool {
+    pub fn has_room(&self, pace: Pace) -> bool {
         match pace {
             Pace::Blocking => true,
             Pace::Background if Arc::strong_count(&self.threads) > self.limit => false,

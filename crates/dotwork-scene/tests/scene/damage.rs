@@ -16,7 +16,7 @@ pub fn check_causes(name: &str, good: &[u8], foreign: (&[u8], &str), open: fn(&P
     let with = |at: usize, byte| [&good[..at], &[byte], &good[at + 1..]].concat();
     for (bytes, cause) in [
         (foreign.0.to_vec(), foreign.1),
-        (with(8, 2), "has format 2"),
+        (with(8, 99), "has format 99"),
         (good[..good.len() - 1].to_vec(), "cut short"),
         (with(19, 0x7f), "cut short"),
         (with(30, 0xff), "checksum"),
@@ -114,8 +114,17 @@ fn a_file_has_a_byte_for_each_entity_so_a_small_one_cannot_claim_a_large_world()
     let mut source = World::new();
     source.spawn(Static);
     let mut bytes = bytes_of(&source);
-    let rows = bytes.len() - 2;
-    bytes[rows..].copy_from_slice(&512_u16.to_le_bytes());
+    let rows = end_of_chunks(&bytes) - 2;
+    bytes[rows..rows + 2].copy_from_slice(&512_u16.to_le_bytes());
     reseal(&mut bytes);
     assert!(load_and_check(bytes, &types()).unwrap_err().to_string().contains("ends too soon"));
+}
+
+/// Where the frames of a scene's chunks end. Its appendix follows, and nothing else if it is small.
+pub fn end_of_chunks(bytes: &[u8]) -> usize {
+    let next = |&at: &usize| {
+        let len = u64::from_le_bytes(*bytes[at..].first_chunk().unwrap());
+        Some(at + 16 + len as usize).filter(|&next| next < bytes.len())
+    };
+    std::iter::successors(Some(12), next).last().unwrap()
 }

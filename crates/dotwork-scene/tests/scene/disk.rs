@@ -57,7 +57,7 @@ fn contents(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
 }
 
 #[test]
-fn a_kill_at_any_moment_leaves_old_files_or_new_and_the_next_write_tidies_up() {
+fn scn_16_a_kill_at_any_moment_leaves_a_scene_with_its_own_prefab_and_the_next_write_tidies_up() {
     let versions = [Files::new("a", 90_000), Files::new("b", 60_000)];
     if let Some(folder) = env::var_os(WRITER) {
         // It ends with its parent, even if that is killed.
@@ -70,11 +70,18 @@ fn a_kill_at_any_moment_leaves_old_files_or_new_and_the_next_write_tidies_up() {
     let (folder, start) = (folder("killed"), Instant::now());
     let whole = versions.each_ref().map(|files| files.written(&folder));
     let (round, mut littered) = (start.elapsed(), 0);
+    // A scene's bytes say which prefab is its own, and that one's file must be there.
     let are_whole = || {
-        whole[0]
-            .iter()
-            .zip(&whole[1])
-            .all(|(a, b)| [&a.1, &b.1].contains(&&fs::read(&a.0).unwrap()))
+        let holds = |files: &[(PathBuf, Vec<u8>)], ending: &str| {
+            let (path, bytes) =
+                files.iter().find(|it| it.0.extension().unwrap() == ending).unwrap();
+            fs::read(path).is_ok_and(|found| found == *bytes)
+        };
+        // The writer may go on to the next version between two looks.
+        let has_scene =
+            || whole.iter().any(|files| holds(files, "scene") && holds(files, "prefab"));
+        let save = fs::read(folder.join("game.save")).unwrap();
+        (0..100).any(|_| has_scene()) && whole.iter().flatten().any(|it| it.1 == save)
     };
     for kill in 0..KILLS {
         let mut writer = Command::new(env::current_exe().unwrap())
@@ -148,6 +155,52 @@ fn a_read_only_folder_is_reported_and_changes_no_file() {
         for error in outcomes.map(Result::unwrap_err) {
             assert!(error.contains("dotwork-read-only") && error.contains("denied"), "{error}");
         }
+    }
+}
+
+/// Has the system answer this thread's requests to flush a file with the error `code`.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "the standard library has no way to filter system calls")]
+fn fail_flushes(code: i32) {
+    use libc::{BPF_ABS, BPF_JEQ, BPF_JMP, BPF_K, BPF_LD, BPF_RET, BPF_W};
+    let step = |code: u32, k, jf| libc::sock_filter { code: code as u16, jt: 0, jf, k };
+    let mut steps = [
+        step(BPF_LD | BPF_W | BPF_ABS, 0, 0),
+        step(BPF_JMP | BPF_JEQ | BPF_K, libc::SYS_fsync as u32, 1),
+        step(BPF_RET | BPF_K, libc::SECCOMP_RET_ERRNO | code as u32, 0),
+        step(BPF_RET | BPF_K, libc::SECCOMP_RET_ALLOW, 0),
+    ];
+    let filter = libc::sock_fprog { len: steps.len() as u16, filter: steps.as_mut_ptr() };
+    // SAFETY: both calls have the arguments that `prctl` documents, and `filter` points at its steps.
+    let outcomes = unsafe {
+        [
+            libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1_usize, 0_usize, 0_usize, 0_usize),
+            libc::prctl(
+                libc::PR_SET_SECCOMP,
+                libc::SECCOMP_MODE_FILTER as usize,
+                &raw const filter,
+            ),
+        ]
+    };
+    assert_eq!(outcomes, [0, 0], "{}", io::Error::last_os_error());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn scn_17_a_file_system_that_cannot_flush_is_written_to_but_a_failed_flush_is_an_error() {
+    let write_with = |code| {
+        let folder = folder("unflushed");
+        let write = || {
+            fail_flushes(code);
+            Files::new("a", 10).write(&folder)
+        };
+        (thread::scope(|scope| scope.spawn(write).join().unwrap()), contents(&folder).len())
+    };
+    for code in [libc::EINVAL, libc::ENOTSUP, libc::ENOSYS, libc::ENOTTY] {
+        assert_eq!(write_with(code), ([Ok(()), Ok(())], 3), "error {code}");
+    }
+    for code in [libc::EIO, libc::ENOSPC] {
+        assert!(matches!(write_with(code), ([Err(_), Err(_)], 0)), "error {code}");
     }
 }
 

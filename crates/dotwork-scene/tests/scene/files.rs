@@ -9,6 +9,10 @@ use dotwork_scene::*;
 use crate::sample::*;
 use crate::support::*;
 
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[component(shared)]
+struct Banner(String);
+
 #[test]
 fn scn_01_writing_alters_nothing_and_loading_restores_every_kind_of_component() {
     let source = village();
@@ -95,13 +99,12 @@ fn the_bytes_depend_on_the_contents_and_not_on_handles() {
 }
 
 #[test]
-fn a_file_of_format_1_still_loads_and_is_still_what_is_written() {
+fn a_file_of_format_1_still_loads() {
     let bytes = include_bytes!("village-1.scene");
     let (mut loaded, mut moved) = (World::new(), World::new());
     SceneFile::from_bytes(bytes.to_vec()).unwrap().load_into(&mut loaded, &types()).unwrap();
     moved.move_from(&mut village());
     assert_eq!(loaded.state_hash().unwrap(), moved.state_hash().unwrap());
-    assert_eq!(bytes_of(&village()), bytes);
 }
 
 #[test]
@@ -182,7 +185,6 @@ fn scn_02_an_unknown_or_changed_type_says_to_bake_again() {
     let file = SceneFile::from_bytes(bytes_of(&source)).unwrap();
     let none = ComponentTypes::new;
     for (types, cause) in [
-        (none().with::<Patrol>(), "`Gold`, which this program does not know"),
         (none().with::<(Patrol, Wider)>(), "`Gold` has changed"),
         (none().with::<(Patrol, Switched)>(), "`Gold` has changed"),
         (none().with::<(Gold, Stroll)>(), "`Path`, or that type has changed"),
@@ -191,8 +193,49 @@ fn scn_02_an_unknown_or_changed_type_says_to_bake_again() {
         assert!(message.contains(cause) && message.contains("bake the scene again"), "{message}");
         assert_eq!(world.entity_count(), 0);
     }
-    source.spawn(Wider(2));
-    assert!(BakedScene::new(&source, 0).unwrap_err().to_string().contains("are named `Gold`"));
+
+    // A generic type cannot register itself.
+    #[derive(Component)]
+    struct Boxed<T>(T);
+    source.spawn(Boxed(1_u8));
+    let file = SceneFile::from_bytes(bytes_of(&source)).unwrap();
+    let message = file.load_into(&mut world, &types()).unwrap_err().to_string();
+    assert!(
+        message.contains("Boxed") && message.contains("this program does not know"),
+        "{message}"
+    );
+}
+
+#[test]
+fn scn_20_types_that_share_a_name_load_as_themselves_without_being_given() {
+    mod friend {
+        #[derive(dotwork_ecs::Component, Debug, PartialEq)]
+        pub struct Morale(pub u32);
+    }
+    mod foe {
+        #[derive(dotwork_ecs::Component, Debug, PartialEq)]
+        pub struct Morale(pub u32);
+        #[derive(dotwork_ecs::Component)]
+        pub struct Static;
+    }
+    let (mut source, mut world) = (World::new(), World::new());
+    source.spawn((friend::Morale(1), foe::Morale(2), foe::Static));
+    let file = SceneFile::from_bytes(bytes_of(&source)).unwrap();
+    let one_of_them = ComponentTypes::new().with::<foe::Morale>();
+    assert!(
+        file.load_into(&mut world, &one_of_them)
+            .unwrap_err()
+            .to_string()
+            .contains("are named `Morale`")
+    );
+
+    file.load_into(&mut world, &ComponentTypes::new()).unwrap();
+    let unit = world.entities().next().unwrap();
+    assert_eq!(
+        (world.try_get(unit), world.try_get(unit)),
+        (Some(&friend::Morale(1)), Some(&foe::Morale(2)))
+    );
+    assert!(world.has::<foe::Static>(unit) && !world.has::<Static>(unit));
 }
 
 #[test]
@@ -209,10 +252,34 @@ fn a_write_replaces_the_file_whole_or_changes_nothing() {
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
 
     newer.write(&path).unwrap();
-    assert!(SceneFile::is_baked(&path) && folder.join(prefab.file_name()).is_file());
+    let prefabs = Vec::from_iter(SceneFile::open(&path).unwrap().prefab_files());
+    assert!(
+        SceneFile::is_baked(&path) && prefabs[0].is_file() && prefabs[0].parent() == Some(&folder)
+    );
     assert_eq!((old.fingerprint(), SceneFile::open(&path).unwrap().fingerprint()), (1, 2));
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 3);
     let mut world = World::new();
     old.load_into(&mut world, &types()).unwrap();
     assert_eq!(world.entity_count(), source.entity_count());
+}
+
+#[test]
+fn scn_19_a_large_shared_value_is_stored_once_for_all_sections() {
+    let squad = Squad { leader: Entity::NULL, motto: "onward ".repeat(500) };
+    let banner = Banner("onward ".repeat(500));
+    let mut source = World::new();
+    source.spawn_batch((0..40).map(|number| (Section(number), banner.clone())));
+    let baked = BakedScene::new(&source, 0).unwrap();
+    let len = baked.to_bytes().len();
+    assert!(len < banner.0.len() + 40 * 200, "{len} bytes");
+
+    // One that may hold a reference stays with its sections, whose loads rewrite it.
+    source.spawn_batch([1, 2].map(|number| (Section(number), squad.clone())));
+    let (baked, mut world) = (BakedScene::new(&source, 0).unwrap(), game(streaming()));
+    world.provide_scene("road", &baked).unwrap();
+    world.load_scene("road", blocking());
+    step(&mut world, 1);
+    baked.open().unwrap().load_into(&mut world, &types().with::<Banner>()).unwrap();
+    assert_eq!(world.query::<&Banner>().into_iter().filter(|&it| *it == banner).count(), 80);
+    assert_eq!(world.query::<&Squad>().into_iter().filter(|&it| *it == squad).count(), 4);
 }

@@ -6,6 +6,7 @@ use dotwork_scene::*;
 #[cfg(target_os = "linux")]
 use crate::{
     confined::{Lack, has_sanitizer, is_confined},
+    damage::end_of_chunks,
     sample::*,
     support::*,
 };
@@ -28,15 +29,16 @@ fn forged_lengths_and_depths_are_refused_under_a_memory_cap() {
         _ = load_and_check(bytes, &types);
     }
 
-    // The last byte ends the chain. In its place come 100,000 links more.
+    // The last byte of the chunk ends the chain. In its place come 100,000 links more.
     let mut source = World::new();
     source.spawn(Chain(None));
     let mut bytes = bytes_of(&source);
+    let end = end_of_chunks(&bytes);
     let len = 11_u64.to_le_bytes();
-    let lengths: Vec<_> = (0..bytes.len() - 8).filter(|&at| bytes[at..at + 8] == len).collect();
+    let lengths: Vec<_> = (0..end - 8).filter(|&at| bytes[at..at + 8] == len).collect();
     assert_eq!(lengths.len(), 2, "the frame's length is in the directory and in its header");
     lengths.iter().for_each(|&at| bytes[at..at + 8].copy_from_slice(&100_011_u64.to_le_bytes()));
-    bytes.splice(bytes.len() - 1.., [1; 100_000].into_iter().chain([0]));
+    bytes.splice(end - 1..end, [1; 100_000].into_iter().chain([0]));
     reseal(&mut bytes);
     let error = load_and_check(bytes, &types.with::<Chain>()).unwrap_err().to_string();
     assert!(error.contains("`Chain`") && error.contains("nested too deeply"), "{error}");

@@ -8,6 +8,7 @@ mod files;
 mod graphics;
 mod large;
 mod limits;
+mod links;
 mod panics;
 mod prefabs;
 mod sample;

@@ -37,7 +37,7 @@ fn scn_05_each_entity_is_in_one_section_and_section_0_always_exists() {
 }
 
 #[test]
-fn scn_06_references_hold_within_a_section_and_to_section_0_only() {
+fn scn_06_references_hold_within_and_between_sections() {
     let mut world = game(streaming());
     let recycled = world.spawn_batch((0..18).map(Gold));
     world.despawn_all(recycled).unwrap();
@@ -50,7 +50,7 @@ fn scn_06_references_hold_within_a_section_and_to_section_0_only() {
         [chief, smith, Entity::NULL].map(Visit)
     );
     assert_eq!(world.get::<Squad>(trader).unwrap().leader, chief);
-    let orders = Orders::Guard { posts: vec![chief, Entity::NULL], is_urgent: true };
+    let orders = Orders::Guard { posts: vec![chief, smith], is_urgent: true };
     assert_eq!(*world.get::<Orders>(hermit).unwrap(), orders);
 }
 

@@ -1,0 +1,158 @@
+//! What there is to do, so that an update's work follows the loads under way, and not the number of
+//! scenes and sections.
+//!
+//! An agenda only saves work. It is made anew whenever a request may have come or gone, and an
+//! update that follows it visits what would act, in the order of a walk over everything.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::Path;
+use std::sync::Arc;
+
+use dotwork_ecs::{Entity, World};
+
+use super::scenes::{Instance, SectionSlot};
+use super::task::Progress;
+use super::{AutoLoad, BlockingLoad, RequestLoad, Scene};
+
+/// What follows from the ledger and the world. A copy of the ledger works it out again.
+pub(super) struct Cache<T>(pub Option<T>);
+
+impl<T> Default for Cache<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<T> Clone for Cache<T> {
+    fn clone(&self) -> Self {
+        Self(None)
+    }
+}
+
+/// The positions of the ledger's instances. No order comes from these maps.
+#[derive(Default)]
+pub(super) struct Index {
+    pub by_entity: HashMap<Entity, usize>,
+    /// The latest instance of each file that is no separate copy.
+    pub by_path: HashMap<Arc<Path>, usize>,
+}
+
+impl Index {
+    pub fn of(instances: &[Instance]) -> Self {
+        let mut index = Self::default();
+        instances.iter().enumerate().for_each(|(at, scene)| index.add(at, scene));
+        index
+    }
+
+    pub fn add(&mut self, at: usize, scene: &Instance) {
+        self.by_entity.insert(scene.entity, at);
+        if !scene.options.is_new_instance {
+            self.by_path.insert(scene.path.key.clone(), at);
+        }
+    }
+}
+
+/// The instances that have something to do, by position.
+#[derive(Default)]
+pub(super) struct SceneAgenda {
+    /// The [`versions`] at the end of the last update.
+    seen: [u64; 2],
+    /// Those that each update must visit. All loads under way are theirs.
+    pub due: BTreeSet<usize>,
+    pub waiting_headers: BTreeSet<usize>,
+    waiting_sections: BTreeSet<usize>,
+}
+
+/// They rise when a scene entity or a section's request comes, goes or changes its components.
+fn versions(world: &World) -> [u64; 2] {
+    [world.type_order_version::<Scene>(), world.type_order_version::<RequestLoad>()]
+}
+
+impl SceneAgenda {
+    /// Whether the game has left all requests alone since the last update.
+    pub fn is_current(&self, world: &World) -> bool {
+        self.seen == versions(world)
+    }
+
+    pub fn end_update(&mut self, world: &World) {
+        self.seen = versions(world);
+    }
+
+    /// Files an instance that has just been updated.
+    pub fn note(&mut self, at: usize, scene: &Instance) {
+        let sections = scene.agenda.0.as_ref();
+        let is_due = match scene.header {
+            Progress::Loading(_) => true,
+            Progress::Loaded(()) => {
+                scene.options.auto_load == AutoLoad::ByDistance
+                    || sections.is_none_or(|sections| !sections.due.is_empty())
+            }
+            Progress::Idle | Progress::Failed(_) => false,
+        };
+        let can_start = sections.is_some_and(|it| it.next_waiting(0, &scene.sections).is_some());
+        put(&mut self.due, at, is_due);
+        put(&mut self.waiting_headers, at, matches!(scene.header, Progress::Idle));
+        put(&mut self.waiting_sections, at, can_start);
+    }
+
+    /// The first instance from `from` on that can act, given what there is room to start.
+    pub fn next(&self, from: usize, fits_header: bool, fits_section: bool) -> Option<usize> {
+        let sets = [
+            Some(&self.due),
+            fits_header.then_some(&self.waiting_headers),
+            fits_section.then_some(&self.waiting_sections),
+        ];
+        sets.into_iter().flatten().filter_map(|set| first(set, from)).min()
+    }
+}
+
+/// The sections of one instance, by position.
+#[derive(Default)]
+pub(super) struct SectionAgenda {
+    /// Those that are loading, or whose requests are blocking ones.
+    pub due: BTreeSet<usize>,
+    /// The other requests that have not started.
+    pub waiting: BTreeSet<usize>,
+    pub loaded: usize,
+    pub first_failed: Option<usize>,
+}
+
+impl SectionAgenda {
+    pub fn of(sections: &[SectionSlot], world: &World) -> Self {
+        let mut agenda = Self::default();
+        sections.iter().enumerate().for_each(|(at, section)| agenda.note(at, section, world));
+        agenda
+    }
+
+    /// Files a section. It must not be counted as loaded yet.
+    pub fn note(&mut self, at: usize, section: &SectionSlot, world: &World) {
+        let is_waiting =
+            matches!(section.progress, Progress::Idle) && world.has::<RequestLoad>(section.entity);
+        let is_blocking = is_waiting && world.has::<BlockingLoad>(section.entity);
+        put(&mut self.due, at, is_blocking || section.progress.is_loading());
+        put(&mut self.waiting, at, is_waiting && !is_blocking);
+        self.loaded += usize::from(section.merged().is_some());
+        if let Progress::Failed(_) = section.progress {
+            self.first_failed = Some(self.first_failed.map_or(at, |first| first.min(at)));
+        }
+    }
+
+    /// The first section from `from` on that can act, given whether there is room to start one.
+    pub fn next(&self, from: usize, has_room: bool, sections: &[SectionSlot]) -> Option<usize> {
+        let waiting = self.next_waiting(from, sections).filter(|_| has_room);
+        first(&self.due, from).into_iter().chain(waiting).min()
+    }
+
+    /// All the others wait for section 0.
+    fn next_waiting(&self, from: usize, sections: &[SectionSlot]) -> Option<usize> {
+        first(&self.waiting, from).filter(|&at| at == 0 || sections[0].merged().is_some())
+    }
+}
+
+fn put(set: &mut BTreeSet<usize>, at: usize, is_member: bool) {
+    _ = if is_member { set.insert(at) } else { set.remove(&at) };
+}
+
+fn first(set: &BTreeSet<usize>, from: usize) -> Option<usize> {
+    set.range(from..).next().copied()
+}

@@ -1,0 +1,277 @@
+//! References that lead into another section, which comes and goes by itself.
+//!
+//! While that section is not loaded, such a reference is the handle of a destroyed entity, and each
+//! target has one of its own. So when the section arrives, its entities can be put in place of
+//! those handles in the entities that hold them.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use dotwork_describe::Describe;
+use dotwork_ecs::{Component, Entity, World};
+use dotwork_math::Affine3;
+use dotwork_transform::{Hierarchy, LocalToWorld, LocalTransform, Parent, PostTransform};
+
+use super::scenes::SectionSlot;
+use super::staging::{Merged, baked_anew};
+use crate::file::{place, place_of};
+use crate::{SceneError, SceneErrorKind, SceneFile};
+
+/// Marks count down from this group, far above the generations of a new world.
+const FIRST_MARK: usize = Entity::MAX_GENERATION as usize - 1;
+
+/// Stands for entity `number` of another group of the file until the merge.
+pub(super) fn mark(group: usize, number: u32) -> Entity {
+    place(FIRST_MARK - group, number)
+}
+
+/// The group and number that a handle of a private world stands for, if it is a mark.
+pub(super) fn marked(entity: Entity) -> Option<(usize, u32)> {
+    let (group, number) = place_of(entity).filter(|&(group, _)| group > FIRST_MARK / 2)?;
+    Some((FIRST_MARK - group, number))
+}
+
+/// The mark for a place of the file. That of a metadata entity has the number of its section.
+pub(super) fn mark_for(stored: Entity, file: &SceneFile) -> Entity {
+    let metadata = file.sections().len();
+    let found = place_of(stored).and_then(|(group, number)| match group {
+        _ if group == metadata => Some(mark(group, file.section_described_by(number)?)),
+        _ => (group < metadata).then(|| mark(group, number)),
+    });
+    found.unwrap_or_default()
+}
+
+/// On a section entity: what other sections refer to in this one.
+#[derive(Component, Clone, Default)]
+pub(super) struct SectionLinks {
+    /// That of the section in the file that the numbers come from.
+    digest: u64,
+    /// What the holders have for each target, by its number in the section.
+    handles: BTreeMap<u32, Entity>,
+    holders: BTreeSet<Entity>,
+    orphans: Vec<Orphan>,
+}
+
+/// A child that stands in world space until its parent's section is loaded.
+#[derive(Describe, Clone)]
+struct Orphan {
+    child: Entity,
+    parent: Entity,
+    /// What it had under its parent.
+    local: LocalTransform,
+    post: Option<PostTransform>,
+    /// What it was given in their place.
+    unparented: LocalTransform,
+}
+
+/// The references that lead out of a group that is being loaded.
+#[derive(Default)]
+pub(super) struct Outward {
+    /// By the index of the section in the file.
+    targets: BTreeMap<usize, Target>,
+    /// The marks of section entities, each with the section's number.
+    section_entities: BTreeMap<Entity, u32>,
+}
+
+#[derive(Default)]
+struct Target {
+    section: u32,
+    digest: u64,
+    numbers: BTreeSet<u32>,
+    /// Positions in the order of arrival.
+    holders: BTreeSet<u32>,
+}
+
+impl Outward {
+    /// Finds the marks in a private world that lead to the groups from `first_group` on.
+    pub fn of(world: &mut World, file: &SceneFile, first_group: usize) -> Result<Self, SceneError> {
+        let mut outward = Self::default();
+        for (holder, entity) in (0..).zip(Vec::from_iter(world.entities())) {
+            world.map_references(entity, &mut |reference| {
+                match marked(reference).filter(|&(group, _)| group >= first_group) {
+                    Some((group, number)) if group < file.sections().len() => {
+                        let target = outward.targets.entry(group).or_default();
+                        target.numbers.insert(number);
+                        target.holders.insert(holder);
+                    }
+                    Some((_, section)) => _ = outward.section_entities.insert(reference, section),
+                    None => {}
+                }
+                reference
+            });
+        }
+        for (&group, target) in &mut outward.targets {
+            (target.section, target.digest) = (file.sections()[group].number, file.digest(group)?);
+        }
+        Ok(outward)
+    }
+
+    /// Refuses targets whose numbers mean other entities in the world than in the file.
+    pub fn check(&self, world: &World, sections: &[SectionSlot]) -> Result<(), SceneErrorKind> {
+        for target in self.targets.values() {
+            let Some(slot) = SectionSlot::find(sections, target.section) else { continue };
+            SectionLinks::check(world, slot, target.digest)?;
+            if slot.merged().is_some_and(|it| it.has_numbers() && it.digest() != target.digest) {
+                return Err(baked_anew(target.section));
+            }
+        }
+        Ok(())
+    }
+
+    /// The handle for each mark. No order comes from the map.
+    pub fn resolve(&self, world: &mut World, sections: &[SectionSlot]) -> HashMap<Entity, Entity> {
+        let mut resolved = HashMap::new();
+        for (&mark, &section) in &self.section_entities {
+            resolved.extend(SectionSlot::find(sections, section).map(|slot| (mark, slot.entity)));
+        }
+        for (&group, target) in &self.targets {
+            let Some(slot) = SectionSlot::find(sections, target.section) else { continue };
+            SectionLinks::change(world, slot.entity, |links, world| {
+                links.digest = target.digest;
+                for &number in &target.numbers {
+                    let handle = links.handles.entry(number).or_insert_with(|| {
+                        let loaded = slot.merged().and_then(|merged| merged.entity(number));
+                        loaded.unwrap_or_else(|| destroyed_entity(world))
+                    });
+                    resolved.insert(mark(group, number), *handle);
+                }
+            });
+        }
+        resolved
+    }
+
+    /// Tells each target's section who refers to it. `arrival` gives the entities that just merged.
+    pub fn register(
+        &self,
+        world: &mut World,
+        sections: &[SectionSlot],
+        arrival: impl Fn(u32) -> Option<Entity>,
+    ) {
+        for target in self.targets.values() {
+            let Some(slot) = SectionSlot::find(sections, target.section) else { continue };
+            let holders: Vec<_> = target.holders.iter().filter_map(|&at| arrival(at)).collect();
+            SectionLinks::change(world, slot.entity, |links, world| {
+                // Holders come and go with their own sections. This forgets the dead now and then.
+                if (links.holders.len() + holders.len()).ilog2()
+                    > links.holders.len().max(1).ilog2()
+                {
+                    links.holders.retain(|&holder| is_alive(world, holder));
+                    links.orphans.retain(|orphan| is_alive(world, orphan.child));
+                }
+                links.holders.extend(&holders);
+                if slot.merged().is_some() {
+                    return;
+                }
+                let absent = target.numbers.iter().filter_map(|number| links.handles.get(number));
+                let absent: BTreeSet<_> = absent.filter(|&&at| !is_alive(world, at)).collect();
+                for &child in &holders {
+                    if world.try_get::<Parent>(child).is_some_and(|link| absent.contains(&link.0)) {
+                        let baked = world.try_get::<LocalToWorld>(child).map(|matrix| matrix.0);
+                        links.orphans.extend(Orphan::unparent(world, child, baked));
+                    }
+                }
+            });
+        }
+    }
+}
+
+impl SectionLinks {
+    /// Refuses a section of another bake than the one that is referred to.
+    pub fn check(world: &World, slot: &SectionSlot, digest: u64) -> Result<(), SceneErrorKind> {
+        match world.try_get::<Self>(slot.entity) {
+            Some(links) if links.digest != digest => Err(baked_anew(slot.number)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Points the references to a section's entities at those that have just merged.
+    pub fn connect(world: &mut World, section: Entity, merged: &Merged) {
+        if !world.has::<Self>(section) {
+            return;
+        }
+        Self::change(world, section, |links, world| {
+            let mut renamed = HashMap::new();
+            // An entity that the game kept when its section went stays the target.
+            for (&number, handle) in links.handles.iter_mut().filter(|it| !is_alive(world, *it.1)) {
+                if let Some(new) = merged.entity(number) {
+                    renamed.insert(std::mem::replace(handle, new), new);
+                }
+            }
+            let mut rename = |old| renamed.get(&old).copied().unwrap_or(old);
+            links.holders.retain(|&holder| is_alive(world, holder));
+            links.holders.iter().for_each(|&holder| world.map_references(holder, &mut rename));
+            for orphan in links.orphans.drain(..) {
+                orphan.reparent(world, rename(orphan.parent));
+            }
+        });
+    }
+
+    /// Leaves the children of a section's entities where they are, before `leaves` are destroyed.
+    pub fn disconnect(world: &mut World, section: Entity, leaves: impl Fn(&World, Entity) -> bool) {
+        if !world.has::<Self>(section) {
+            return;
+        }
+        Self::change(world, section, |links, world| {
+            for &child in &links.holders {
+                if world.try_get::<Parent>(child).is_some_and(|link| leaves(world, link.0)) {
+                    let matrix = world.world_matrix(child).ok();
+                    links.orphans.extend(Orphan::unparent(world, child, matrix));
+                }
+            }
+        });
+    }
+
+    /// Lends a section's links together with the world, unless the section entity is gone.
+    fn change(world: &mut World, section: Entity, change: impl FnOnce(&mut Self, &mut World)) {
+        if is_alive(world, section) {
+            let mut links = world.get_mut::<Self>(section).map(std::mem::take).unwrap_or_default();
+            change(&mut links, world);
+            _ = world.add(section, links);
+        }
+    }
+}
+
+impl Orphan {
+    /// Takes a child's parent away, and leaves it at `matrix` if that is known.
+    fn unparent(world: &mut World, child: Entity, matrix: Option<Affine3>) -> Option<Self> {
+        let Parent(parent) = *world.try_get(child)?;
+        let local = *world.try_get::<LocalTransform>(child)?;
+        let post = world.try_get::<PostTransform>(child).copied();
+        if let Some(matrix) = matrix {
+            // Leaving a stand-in that has the whole matrix splits it into the two components.
+            let stand_in = world.spawn(LocalToWorld(matrix));
+            world.remove::<PostTransform>(child);
+            _ = world.add(child, (LocalTransform::IDENTITY, Parent(stand_in)));
+            _ = world.reparent_in_place(child, None);
+            world.despawn(stand_in);
+        }
+        world.remove::<Parent>(child);
+        Some(Self { child, parent, local, post, unparented: *world.try_get(child)? })
+    }
+
+    /// Undoes that, as far as the game has not moved the child or given it another parent.
+    fn reparent(&self, world: &mut World, parent: Entity) {
+        if world.has::<Parent>(self.child) || !is_alive(world, parent) {
+            return;
+        }
+        if world.try_get(self.child) != Some(&self.unparented) {
+            _ = world.reparent_in_place(self.child, Some(parent));
+            return;
+        }
+        _ = world.add(self.child, (self.local, Parent(parent)));
+        match self.post {
+            Some(post) => _ = world.add(self.child, post),
+            None => _ = world.remove::<PostTransform>(self.child),
+        }
+    }
+}
+
+/// A handle that nothing else has, and that names no entity.
+fn destroyed_entity(world: &mut World) -> Entity {
+    let entity = world.spawn(());
+    world.despawn(entity);
+    entity
+}
+
+fn is_alive(world: &World, entity: Entity) -> bool {
+    world.chunk_of(entity).is_ok_and(|chunk| !chunk.is_remnant())
+}
