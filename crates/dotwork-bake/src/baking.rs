@@ -14,7 +14,7 @@ use crate::{BakeSession, Baked, Baker, Gizmo, Object, RegisterError, Registry, S
 use crate::{TransformUsage, gizmo};
 
 /// Raised when the library itself bakes a scene to something else than before.
-const ENGINE_VERSION: usize = 1;
+const ENGINE_VERSION: usize = 2;
 
 /// Turns an authoring component into components of entities.
 ///
@@ -189,14 +189,15 @@ impl Baking {
         self.components.iter().copied()
     }
 
-    /// A hash of the names and versions of all bakers and baking systems. A baked file that holds
-    /// another is stale.
+    /// A hash of the names and versions of all bakers and baking systems, and of the authoring
+    /// types' fields and defaults. A baked file that holds another is stale.
     pub fn fingerprint(&self) -> u64 {
         let mut digest = Digest::new();
         digest.count(ENGINE_VERSION).count(self.version as usize).count(self.bakers.len());
         for baker in &self.bakers {
-            let ty = self.registry.types()[baker.ty.index()].name();
-            digest.text(baker.name).text(ty).count(baker.version as usize);
+            let ty = &self.registry.types()[baker.ty.index()];
+            digest.text(baker.name).text(ty.name()).count(baker.version as usize);
+            ty.schema().digest(&mut digest, &mut Vec::new());
         }
         for system in &self.systems {
             digest.text(system.name).count(system.phase as usize);
@@ -240,7 +241,7 @@ impl Baking {
         let mut session = BakeSession::new(self);
         session.update(&scene)?;
         let mut baked = BakeError::catching(|| session.into_output())?;
-        baked.texts = scene.texts.into_values().collect();
+        (baked.texts, baked.inputs) = (scene.texts.into_values().collect(), scene.inputs);
         Ok(baked)
     }
 }

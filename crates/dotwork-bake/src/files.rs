@@ -93,6 +93,11 @@ impl Files {
         Ok(bytes)
     }
 
+    /// All that were looked for, unless the scene is in memory.
+    pub(crate) fn on_disk(&self) -> Vec<PathBuf> {
+        self.touched.iter().filter(|_| !self.source.is_in_memory()).cloned().collect()
+    }
+
     pub(crate) fn into_read(self) -> Vec<SourceFile> {
         self.read.into_iter().map(|(path, fingerprint)| SourceFile { path, fingerprint }).collect()
     }

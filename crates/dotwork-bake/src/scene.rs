@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use crate::problem::Source;
@@ -30,6 +30,8 @@ pub struct AuthoringScene {
     pub(crate) is_prefab: bool,
     pub(crate) indices: OnceLock<HashMap<ObjectId, u32>>,
     pub(crate) files: Vec<SourceFile>,
+    /// The real path of each file on disk that it names, read or not.
+    pub(crate) inputs: Vec<PathBuf>,
     pub(crate) sources: Vec<Source>,
     /// The TOML files that hold objects, by their place in `sources`.
     pub(crate) texts: BTreeMap<u32, SceneText>,

@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::{Bound, RangeBounds};
 
 use crate::field::Value;
+use crate::fingerprint::Digest;
 
 /// The form that a field takes in a scene file.
 #[derive(Clone, Debug)]
@@ -52,6 +53,33 @@ pub enum Schema {
     Type(TypeId, fn() -> TypeSchema),
 }
 
+impl Schema {
+    /// Adds what decides the value that a given text is read as: names, forms and defaults. `seen`
+    /// has the types that were added already.
+    pub(crate) fn digest(&self, digest: &mut Digest, seen: &mut Vec<TypeId>) {
+        match self {
+            Self::AnyOf(forms) => {
+                forms.iter().for_each(|form| form.digest(digest.text("or"), seen))
+            }
+            Self::Map(item) => item.digest(digest.text("map"), seen),
+            Self::Optional(item) => item.digest(digest.text("optional"), seen),
+            Self::List { item, len } => {
+                item.digest(digest.text("list").count(len.unwrap_or(0)), seen)
+            }
+            Self::Type(id, describe) => match seen.iter().position(|known| known == id) {
+                Some(known) => _ = digest.count(known),
+                None => {
+                    seen.push(*id);
+                    describe().digest(digest, seen);
+                }
+            },
+            // The range of a `usize` differs between machines.
+            Self::Integer { .. } => _ = digest.text("Integer"),
+            plain => _ = digest.text(&format!("{plain:?}")),
+        }
+    }
+}
+
 /// A struct or enum, or one variant of an enum.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -68,6 +96,21 @@ impl TypeSchema {
     /// A type or variant that scene files call `name`.
     pub fn new(name: &'static str, docs: &'static str, shape: Shape) -> Self {
         Self { name, docs, shape }
+    }
+
+    fn digest(&self, digest: &mut Digest, seen: &mut Vec<TypeId>) {
+        let (fields, variants): (&[_], &[_]) = match &self.shape {
+            Shape::Unit => (&[], &[]),
+            Shape::Fields(fields) => (fields, &[]),
+            Shape::Wrapper(field) => (std::slice::from_ref(&**field), &[]),
+            Shape::Variants(variants) => (&[], variants),
+        };
+        digest.text(self.name).count(fields.len()).count(variants.len());
+        for field in fields {
+            field.default.as_ref().unwrap_or(&Value::Nothing).digest(digest.text(field.name));
+            field.schema.digest(digest, seen);
+        }
+        variants.iter().for_each(|variant| variant.digest(digest, seen));
     }
 }
 

@@ -1,10 +1,10 @@
 //! Baking a scene together with the prefabs that it loads on request.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use dotwork_ecs::{Failure, World};
-use dotwork_scene::{BakedScene, ComponentTypes, PrefabRef, SceneLoading, Streaming};
+use dotwork_scene::{BakedScene, ComponentTypes, PrefabRef, SceneLoading, Staged, Streaming};
 
 use crate::live::Loaded;
 use crate::read::Request;
@@ -45,6 +45,10 @@ impl StreamedPrefabs {
 
     pub(crate) fn files(&self) -> impl Iterator<Item = SourceFile> {
         self.0.values().flat_map(|baked| &baked.files).cloned()
+    }
+
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.0.values().flat_map(|baked| &baked.inputs)
     }
 
     fn encode_with(&self, world: &World, baking: &Baking) -> Result<BakedScene, BakeError> {
@@ -107,15 +111,22 @@ impl Baking {
     /// it. Returns the warnings.
     ///
     /// # Errors
-    /// As for [`bake_scene`](Self::bake_scene), or if a file cannot be written.
+    /// As for [`bake_scene`](Self::bake_scene), or if a file cannot be written, or `path` is one
+    /// that the scene uses.
     pub fn bake_to_file(
         &self,
         source: &SceneSource,
         path: impl AsRef<Path>,
     ) -> Result<Vec<Problem>, BakeError> {
-        let (scene, warnings) = self.bake_scene(source)?;
-        scene.write(path).map_err(BakeError::output)?;
-        Ok(warnings)
+        let (path, (baked, prefabs)) = (path.as_ref(), self.bake_with_prefabs(source)?);
+        if baked.inputs.contains(&Staged::target_of(path)) {
+            return Err(BakeError::Output(Failure::new(format_args!(
+                "the bake would overwrite `{}`, which the scene uses\nhelp: give it another name",
+                path.display()
+            ))));
+        }
+        prefabs.encode_with(&baked.world, self)?.write(path).map_err(BakeError::output)?;
+        Ok(baked.warnings)
     }
 
     pub(crate) fn bake_with_prefabs(
@@ -125,6 +136,7 @@ impl Baking {
         let (mut baked, mut prefabs) = (self.bake(source)?, StreamedPrefabs::default());
         prefabs.update(self, source, baked.streamed.clone())?;
         baked.warnings.extend(prefabs.warnings());
+        baked.inputs.extend(prefabs.inputs().cloned());
         Ok((baked, prefabs))
     }
 }

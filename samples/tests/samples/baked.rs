@@ -56,11 +56,13 @@ fn a_moved_program_has_a_copy_of_every_scene() {
 fn a_cut_or_foreign_baked_file_is_refused() {
     let folder = Folder::new();
     folder.run("rotate --bake level.scene");
-    folder.assert_refused("wave --scene level.scene", &["level.scene", "other bakers"]);
+    assert!(folder.run("wave --frames 1 --scene level.scene").1.contains("`level.scene` is stale"));
     let bytes = fs::read(folder.0.path().join("level.scene")).unwrap();
     for length in [0, 3, bytes.len() / 2, bytes.len() - 1] {
-        fs::write(folder.0.path().join("cut.scene"), &bytes[..length]).unwrap();
-        folder.assert_refused("rotate --scene cut.scene", &["cut.scene"]);
+        for name in ["cut.scene", "cut.bin", "cut"] {
+            fs::write(folder.0.path().join(name), &bytes[..length]).unwrap();
+            folder.assert_refused(&format!("rotate --scene {name}"), &[name, "cut short"]);
+        }
     }
     folder.assert_refused("rotate --scene level.scene --bake b.scene", &["--bake", ".toml"]);
     folder.assert_refused("rotate --scene level.scene --watch", &["--watch", ".toml"]);
@@ -77,6 +79,43 @@ fn baking_never_spoils_a_source_or_an_earlier_result() {
     folder.assert_refused("rotate --bake level.scene --json", &["--json"]);
     assert_eq!(folder.read("level.scene"), "old");
     assert_eq!(folder.read("typo.toml"), object("RotationSped = {}"));
+}
+
+#[test]
+fn bak_25_no_output_flag_overwrites_a_file_that_the_scene_uses() {
+    let folder = Folder::new();
+    let level = object("prefab = 'rock.toml'\nCarousel = { prefabs = ['orc.toml'], interval = 1 }");
+    folder.write("level.toml", &level);
+    folder.write(
+        "rock.toml",
+        &object("MeshRenderer = { mesh = 'cube', material.shader = 'rock.wgsl' }"),
+    );
+    folder.write(
+        "orc.toml",
+        &object("MeshRenderer.mesh = 'cube'\nMaterialOverride.file = 'green.txt'"),
+    );
+    folder.write("rock.wgsl", "// The standard surface.");
+    folder.write("green.txt", "color = '#0f0'");
+    folder.run("respawn --scene level.toml --bake level.scene");
+    let baked = dotwork::scene::SceneFile::open(folder.0.path().join("level.scene")).unwrap();
+    let prefab = baked.prefab_files().next().unwrap();
+
+    let sources =
+        ["rock.toml", "./rock.wgsl", "orc.toml", "green.txt"].map(|file| ("level.toml", file));
+    for (scene, file) in
+        sources.into_iter().chain([("level.scene", prefab.file_name().unwrap().to_str().unwrap())])
+    {
+        let before = fs::read(folder.0.path().join(file)).unwrap();
+        for flag in ["--dump", "--save", "--report", "--trace", "--watch --dump", "--bake"] {
+            let reason =
+                if scene == "level.scene" || flag == "--bake" { "" } else { "would overwrite" };
+            folder.assert_refused(
+                &format!("respawn --frames 1 --scene {scene} {flag} {file}"),
+                &[reason],
+            );
+            assert_eq!(fs::read(folder.0.path().join(file)).unwrap(), before, "{flag} {file}");
+        }
+    }
 }
 
 /// Ends an endless run, even if the test fails.

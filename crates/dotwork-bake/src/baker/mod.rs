@@ -103,8 +103,8 @@ impl Baker<'_> {
             }
         }
         self.world.add(entity, bundle)?;
-        self.run.added.extend(types.into_iter().map(|component| (entity, component)));
-        Ok(())
+        self.run.added.extend(types.iter().map(|&component| (entity, component)));
+        self.keep_chunk_values(entity, &types)
     }
 
     /// Replaces a component that this baker added.
@@ -113,7 +113,8 @@ impl Baker<'_> {
     /// Unless this baker has added that type to the entity.
     pub fn set<T: Component>(&mut self, entity: Entity, value: T) -> Result<()> {
         self.check_added::<T>(entity, "set")?;
-        Ok(self.world.set(entity, value)?)
+        self.world.set(entity, value)?;
+        self.keep_chunk_values(entity, &[ComponentType::of::<T>()])
     }
 
     /// Appends to a buffer that this baker added.
@@ -133,6 +134,14 @@ impl Baker<'_> {
     pub fn set_enabled<T: Component>(&mut self, entity: Entity, enabled: bool) -> Result<()> {
         self.check_added::<T>(entity, "toggle")?;
         Ok(self.world.set_enabled::<T>(entity, enabled)?)
+    }
+
+    /// Keeps what the chunk types among `written` now hold as this entity's own values.
+    fn keep_chunk_values(&mut self, entity: Entity, written: &[ComponentType]) -> Result<()> {
+        if written.iter().any(|component| component.is_per_chunk()) {
+            self.assets.chunk_values.note(self.world, entity, |ty| written.contains(&ty))?;
+        }
+        Ok(())
     }
 
     fn slot(&self) -> Slot {

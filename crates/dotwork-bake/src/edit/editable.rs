@@ -1,6 +1,7 @@
 //! A loaded scene that becomes a live one when it is first looked into.
 
 use std::fmt;
+use std::path::{Path, PathBuf};
 
 use dotwork_ecs::World;
 
@@ -62,6 +63,16 @@ impl EditableScene {
         match &mut self.0 {
             State::Open(live) => Some(live),
             _ => None,
+        }
+    }
+
+    /// The files on disk that the scene is made from or names: itself, its prefabs, models and
+    /// assets, and theirs. The paths are absolute, with links followed.
+    pub fn inputs(&self) -> Vec<&Path> {
+        match &self.0 {
+            State::Closed(loaded) => loaded.inputs.iter().map(PathBuf::as_path).collect(),
+            State::Open(live) => live.inputs().collect(),
+            State::Unavailable(_) => Vec::new(),
         }
     }
 

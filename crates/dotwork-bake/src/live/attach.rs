@@ -4,6 +4,7 @@
 //! scene's text and the handles in that order, and a later session lines up with them.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use dotwork_ecs::{Entity, Failure, World};
 
@@ -19,6 +20,7 @@ pub(crate) struct Loaded {
     as_read: SceneSource,
     files: Vec<SourceFile>,
     handles: Vec<Entity>,
+    pub(crate) inputs: Vec<PathBuf>,
     pub(crate) warnings: Vec<Problem>,
 }
 
@@ -41,6 +43,7 @@ impl Loaded {
             as_read: source.with_texts(baked.texts),
             files: baked.files,
             handles: baked.order,
+            inputs: baked.inputs,
             warnings: baked.warnings,
         })
     }

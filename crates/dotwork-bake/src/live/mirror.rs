@@ -5,15 +5,16 @@
 
 use std::collections::{HashMap, HashSet};
 
-use dotwork_describe::Encoder;
-use dotwork_ecs::{ComponentType, Entity, Error, LinkedGroup, World};
+use dotwork_ecs::{
+    ComponentType, Entity, Error, IncludeDisabled, IncludePrefabs, LinkedGroup, With, World,
+};
 use dotwork_scene::graphics::{DrawTable, Drawn};
 
 use super::{Patch, table};
 use crate::BakeSession;
 use crate::error::catch;
-use crate::fingerprint::Digest;
-use crate::session::{is_kept, may_refer, remove_types, section_of};
+use crate::session::chunk_values::{ChunkValues, Group, has_chunk_values, value_hash};
+use crate::session::{is_kept, remove_types};
 
 /// What an entity of the baking world was when it was last sent.
 #[derive(Default)]
@@ -21,7 +22,6 @@ struct State {
     /// A hash of each value and its enabled bit. A value with an opaque field has none.
     components: Vec<(ComponentType, Option<u64>)>,
     references: Vec<Entity>,
-    section: u32,
 }
 
 impl State {
@@ -38,6 +38,8 @@ impl State {
 /// For each entity that is output, its counterpart in the running world. No order comes from it.
 pub(super) struct Mirror {
     entities: HashMap<Entity, (Entity, State)>,
+    /// Those that baking systems created, in order.
+    spawned: Vec<Entity>,
     table: DrawTable,
 }
 
@@ -53,7 +55,11 @@ impl Mirror {
         let mut probe = Probe::new(session);
         let entry = |entity| Ok((entity, (Entity::NULL, probe.state(entity)?)));
         let entities = entities.map(entry).collect::<Result<_, Error>>()?;
-        Ok(Self { entities, table: session.table().clone() })
+        Ok(Self {
+            entities,
+            spawned: session.spawned_entities().collect(),
+            table: session.table().clone(),
+        })
     }
 
     pub(super) fn connect(&mut self, counterpart: impl Fn(Entity) -> Entity) {
@@ -69,13 +75,18 @@ impl Mirror {
         Some((*counterpart, state.components.iter().map(|known| known.0)))
     }
 
-    /// Does all of a patch that can fail, and changes nothing.
-    pub(super) fn compare(&self, session: &BakeSession) -> Result<Differences, Error> {
+    /// Does all of a patch that can fail, and changes nothing in the running world.
+    pub(super) fn compare(&mut self, session: &BakeSession) -> Result<Differences, Error> {
+        // Systems create their entities anew in each pass, so those are known by their order.
+        let before = std::mem::replace(&mut self.spawned, session.spawned_entities().collect());
+        for (old, &new) in before.iter().zip(&self.spawned) {
+            let known = self.entities.remove(old);
+            self.entities.extend(known.map(|known| (new, known)));
+        }
         let mut suspects = session.changed.clone().unwrap_or_default();
-        let has_moved = |entity: &&Entity| {
-            let now = session.is_output(**entity).then(|| section_of(session.world(), **entity));
-            now != self.entities.get(*entity).map(|(_, state)| state.section)
-        };
+        suspects.extend(&self.spawned);
+        let has_moved =
+            |entity: &&Entity| session.is_output(**entity) != self.entities.contains_key(*entity);
         // A reference to one of these may turn null, or stop being so, with no write to its holder.
         let moved: HashSet<_> = suspects.iter().filter(has_moved).copied().collect();
         if !moved.is_empty() {
@@ -120,18 +131,28 @@ impl Mirror {
                 }
             }
         }
-        let mut drawn = Vec::new();
+        let (mut drawn, mut values) = (Vec::new(), None::<ChunkValues>);
         for (entity, state) in differences {
             let Some(mut state) = state else { continue };
             let (target, old) = &self.entities[&entity];
             let (target, is_new) = (*target, old.components.is_empty());
             // What the game has destroyed stays so.
             if world.chunk_of(target).is_ok_and(|chunk| !chunk.is_remnant()) {
+                let has_values = state.components.iter().any(|known| known.0.is_per_chunk())
+                    || world.chunk_of(target).is_ok_and(has_chunk_values);
+                let is_same = state.components == old.components
+                    && state.components.iter().all(|known| known.1.is_some());
+                let mut values = (has_values && !is_same).then(|| values.get_or_insert_default());
+                if let Some(values) = &mut values {
+                    let noted = catch(|| values.note(world, target, |_| true));
+                    panics.extend(noted.err().map(|message| (entity, message)));
+                }
                 if old.needs_table() && !state.needs_table() {
                     world.remove::<DrawTable>(target);
                 }
                 drawn.extend(state.needs_table().then_some(target));
-                let differs = self.send(session.world(), entity, &mut state, world, &mut panics);
+                let differs =
+                    self.send(session.world(), entity, &mut state, world, values, &mut panics);
                 patch.changed += usize::from(differs && !is_new);
             }
             self.entities.insert(entity, (target, state));
@@ -144,6 +165,13 @@ impl Mirror {
             // Only a 17th shared type, beside the game's own, is refused.
             _ = world.add(entity, self.table.clone());
         }
+        if let Some(values) = values {
+            let restored = catch(|| values.restore(world));
+            panics.extend(restored.err().map(|message| (Entity::NULL, message)));
+            _ = world.remove_all::<Group>(
+                world.select::<(With<Group>, IncludePrefabs, IncludeDisabled)>(),
+            );
+        }
         panics
     }
 
@@ -154,6 +182,7 @@ impl Mirror {
         entity: Entity,
         state: &mut State,
         world: &mut World,
+        mut values: Option<&mut ChunkValues>,
         panics: &mut Vec<(Entity, String)>,
     ) -> bool {
         let (target, old) = &self.entities[&entity];
@@ -163,15 +192,15 @@ impl Mirror {
             let removed = catch(|| remove_types(world, &[*target], is_gone));
             panics.extend(removed.err().map(|message| (entity, message)));
         }
-        let section = state.section;
-        let mut rewrite = |to| match self.entities.get(&to) {
-            Some((counterpart, _)) if may_refer(baked, section, to) => *counterpart,
-            _ => Entity::NULL,
-        };
+        let mut rewrite = |to| self.entities.get(&to).map_or(Entity::NULL, |known| known.0);
         for entry in
             state.components.iter_mut().filter(|c| c.1.is_none() || !old.components.contains(c))
         {
-            let copy = || world.copy_component_from(*target, baked, entity, entry.0, &mut rewrite);
+            let copy = || {
+                world.copy_component_from(*target, baked, entity, entry.0, &mut rewrite)?;
+                let values = values.as_mut().filter(|_| entry.0.is_per_chunk());
+                values.map_or(Ok(()), |values| values.note(world, *target, |ty| ty == entry.0))
+            };
             match catch(copy) {
                 // The probe has cloned it. Only a 17th shared type, beside the game's own, is refused.
                 Ok(copied) => differs |= copied.is_ok(),
@@ -199,22 +228,16 @@ impl<'a> Probe<'a> {
 
     fn state(&mut self, entity: Entity) -> Result<State, Error> {
         let (session, baked) = (self.session, self.session.world());
-        let mut state = State { section: section_of(baked, entity), ..State::default() };
+        let mut state = State::default();
         for component in baked.chunk_of(entity)?.types().filter(|&component| is_kept(component)) {
             let holder = *self.holders.entry(component).or_insert_with(|| self.scratch.spawn(()));
             self.scratch.copy_component_from(holder, baked, entity, component, &mut |to| {
                 state.references.push(to);
-                let is_kept = session.is_output(to) && may_refer(baked, state.section, to);
-                if is_kept { to } else { Entity::NULL }
+                if session.is_output(to) { to } else { Entity::NULL }
             })?;
-
-            let (chunk, mut encoder) = (self.scratch.chunk_of(holder)?, Encoder::new());
-            let is_encoded = chunk.encode(component, &mut encoder).is_ok();
-            let mut digest = Digest::new();
-            digest.count(chunk.enabled_rows(component).map_or(0, |rows| rows.len()));
-            encoder.blobs().iter().for_each(|b| _ = digest.bytes(&b.content_hash().to_le_bytes()));
-            let bytes = encoder.finish().ok().filter(|_| is_encoded);
-            state.components.push((component, bytes.map(|b| digest.bytes(&b).finish().short())));
+            state
+                .components
+                .push((component, value_hash(self.scratch.chunk_of(holder)?, component)));
         }
         Ok(state)
     }

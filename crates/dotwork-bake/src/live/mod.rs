@@ -139,10 +139,14 @@ impl LiveBake {
         self.finish(self.baking.read(&self.unsaved.over(&self.source)), world)
     }
 
-    /// The warnings of the last bake that succeeded. References between sections are looked for
-    /// only at the start.
+    /// The warnings of the last bake that succeeded.
     pub fn warnings(&self) -> &[Problem] {
         &self.warnings
+    }
+
+    /// The real path of each file that the scene or its streamed prefabs name.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.scene.inputs.iter().chain(self.prefabs.inputs()).map(PathBuf::as_path)
     }
 
     fn new(

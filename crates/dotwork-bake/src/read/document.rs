@@ -4,6 +4,7 @@
 //! of each file that they place. Parents, references and overrides are such indices, so a copy of
 //! the document needs only an offset. Finding an index by name is in [`super::names`].
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -33,6 +34,8 @@ pub(crate) struct Document {
     /// Whether an error has cost it an object whose name is not known.
     pub(super) has_gaps: bool,
     pub(super) by_name: HashMap<Arc<str>, Found>,
+    /// The objects of the placed files by name, once one has been looked for.
+    pub(super) placed_by_name: OnceCell<HashMap<Arc<str>, Found>>,
     /// Own objects, by their parent and by the first object with their name.
     pub(super) children: HashMap<(Option<usize>, usize), Found>,
 }
@@ -61,6 +64,7 @@ impl Document {
             nesting: 1,
             has_gaps,
             by_name: HashMap::with_capacity(count),
+            placed_by_name: OnceCell::new(),
             children: HashMap::with_capacity(count),
         };
         document.number_placements(loader);

@@ -1,5 +1,8 @@
 //! Finding an object of a document by name or path, and explaining a failure.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use super::Loader;
 use super::document::Document;
 use super::draft::Parent;
@@ -85,13 +88,24 @@ impl Document {
     }
 
     fn named(&self, name: &str) -> Option<Found> {
-        self.by_name.get(name).copied().or_else(|| {
-            let in_file = |&(placement, recurs): &(usize, bool)| {
+        self.by_name.get(name).or_else(|| self.placed_names().get(name)).copied()
+    }
+
+    /// What each name means in the placed files. No order comes from the maps.
+    fn placed_names(&self) -> &HashMap<Arc<str>, Found> {
+        self.placed_by_name.get_or_init(|| {
+            let mut names = HashMap::<_, Found>::new();
+            for &(placement, recurs) in &self.placed_files {
                 let (placed, start) = self.placed(placement);
-                let found = placed.document.named(name)?.shifted(start);
-                Some(if recurs { found.and(found) } else { found })
-            };
-            self.placed_files.iter().filter_map(in_file).take(2).reduce(Found::and)
+                let (own, deeper) = (&placed.document.by_name, placed.document.placed_names());
+                let deeper = deeper.iter().filter(|(name, _)| !own.contains_key(*name));
+                for (name, found) in own.iter().chain(deeper) {
+                    let found = if recurs { found.and(*found) } else { *found }.shifted(start);
+                    let known = names.entry(Arc::clone(name));
+                    known.and_modify(|first| *first = first.and(found)).or_insert(found);
+                }
+            }
+            names
         })
     }
 

@@ -1,10 +1,11 @@
-//! The files that bakers have read, and the blobs that they have built.
+//! The files that bakers have read, and the blobs and chunk values that they have built.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use dotwork_scene::BlobStore;
 
+use super::chunk_values::ChunkValues;
 use super::records::{Links, Slot};
 use crate::{AssetPath, Fingerprint, SceneSource, SourceFile, files};
 
@@ -13,6 +14,7 @@ type Contents = Result<Arc<[u8]>, String>;
 #[derive(Default)]
 pub(crate) struct Assets {
     pub(crate) blobs: BlobStore,
+    pub(crate) chunk_values: ChunkValues,
     /// Emptied after each pass, so that it keeps no blob alive.
     pub(crate) graphics: crate::graphics::Cache,
     contents: BTreeMap<AssetPath, Contents>,

@@ -1,8 +1,7 @@
 //! Finding the stale runs of bakers, undoing them, and running the bakers again.
 
-use dotwork_ecs::{Entity, LinkedGroup};
+use dotwork_ecs::{ComponentType, Entity, LinkedGroup};
 
-use super::output::Wanted;
 use super::records::{Read, Run, Slot};
 use super::{BakeSession, remove_types};
 use crate::baker::observe;
@@ -114,6 +113,7 @@ impl BakeSession {
             None => run.extras.extend(spare.into_iter().rev().map(super::records::Node::new)),
         }
         let slot = self.records.order[index];
+        run.extras.iter().for_each(|extra| self.spawned.own(extra.entity, slot));
         self.count_effects(slot, &run, true, dirty);
         let runs = &mut self.records[slot].runs;
         runs.reserve_exact(1);
@@ -164,7 +164,8 @@ impl BakeSession {
 
     fn destroy(&mut self, entity: Entity) {
         // The members of a group are objects of their own, which may stay.
-        self.world.remove::<(LinkedGroup, Wanted)>(entity);
+        self.world.remove::<LinkedGroup>(entity);
+        self.dropping(|world| remove_types(world, &[entity], ComponentType::is_cleanup));
         self.dropping(|world| _ = world.despawn(entity));
         self.changed.iter_mut().for_each(|changed| changed.push(entity));
     }

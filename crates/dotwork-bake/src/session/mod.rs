@@ -6,28 +6,28 @@
 
 pub(crate) mod assets;
 mod bakers;
+pub(crate) mod chunk_values;
 mod output;
 mod pose;
 mod prefabs;
 pub(crate) mod records;
-mod sections;
 mod settle;
+mod spawned;
 pub(crate) mod table;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::fmt;
-use std::path::PathBuf;
 
 use dotwork_ecs::{ComponentType, Entity, ErrorPolicy, Failure, Report, World};
 pub use output::Baked;
 pub(crate) use output::is_kept;
-pub(crate) use sections::{may_refer, section_of};
 
 use self::assets::Assets;
 use self::pose::Pose;
 use self::prefabs::Prefabs;
 use self::records::{Links, Records, Slot};
+use self::spawned::Spawned;
 use crate::error::catch;
 use crate::{
     AuthoringScene, BakeError, Baking, ObjectId, Phase, Place, Problem, SourceFile, limits,
@@ -56,14 +56,14 @@ pub struct BakeSession {
     records: Records,
     assets: Assets,
     prefabs: Prefabs,
+    spawned: Spawned,
     table: table::Table,
     /// From each object to the others whose bakers read it.
     watchers: Links<Slot, Slot>,
-    /// The objects that had an error, which each pass looks at again.
+    /// The objects that had an error or were undone, which the next pass looks at again.
     failed: Vec<Slot>,
     problems: Vec<Problem>,
     warnings: Vec<Problem>,
-    path: PathBuf,
     scene_files: Vec<SourceFile>,
     state: State,
     /// The message of the first destructor that has panicked in this pass.
@@ -99,12 +99,12 @@ impl BakeSession {
             records: Records::default(),
             assets: Assets::default(),
             prefabs: Prefabs::default(),
+            spawned: Spawned::default(),
             table: table::Table::default(),
             watchers: Links::default(),
             failed: Vec::new(),
             problems: Vec::new(),
             warnings: Vec::new(),
-            path: PathBuf::new(),
             scene_files: Vec::new(),
             state: State::Baked,
             drop_panic: None,
@@ -119,7 +119,7 @@ impl BakeSession {
     /// succeeds.
     ///
     /// # Panics
-    /// If a baking system has despawned a baked entity, now or in an earlier pass.
+    /// If a component's `Clone` or `Default` has panicked in an earlier pass.
     pub fn update(&mut self, scene: &AuthoringScene) -> Result<Pass, BakeError> {
         assert!(self.state != State::Interrupted, "an earlier baking pass panicked");
         self.state = State::Interrupted;
@@ -150,9 +150,10 @@ impl BakeSession {
     }
 
     fn pass(&mut self, scene: &AuthoringScene) -> Result<Pass, BakeError> {
+        let undone = self.undo_systems();
+        self.failed.extend(undone);
         self.run_systems(Phase::PreBaking)?;
         self.warnings = scene.warnings().to_vec();
-        self.path = scene.source.path().to_owned();
         self.scene_files = scene.files().to_vec();
 
         let edits = self.records.align(scene, || self.world.spawn(()));
@@ -163,6 +164,7 @@ impl BakeSession {
         for &index in &edits.changed {
             let parent = scene.objects[index].parent.map(|parent| self.records.order[parent]);
             let slot = self.records.order[index];
+            self.spawned.own(self.records[slot].node.entity, slot);
             let before = std::mem::replace(&mut self.records[slot].parent, parent);
             dirty.extend([Some(slot), before, parent].into_iter().flatten());
         }
@@ -178,6 +180,7 @@ impl BakeSession {
         self.assets.graphics = Default::default();
         self.find_used_prefabs(scene, &mut dirty);
         self.settle(scene, self.indices(&dirty));
+        self.restore_chunk_values()?;
         if !self.problems.is_empty() {
             // Temporary components stay, for the systems of the pass that succeeds.
             return Err(BakeError::Bakers(std::mem::take(&mut self.problems)));
@@ -185,9 +188,15 @@ impl BakeSession {
         for phase in [Phase::Transform, Phase::Default, Phase::PostBaking] {
             self.run_systems(phase)?;
         }
+        self.adopt_spawned(scene);
         self.link_prefabs(scene);
         self.remove_temporaries();
+        self.restore_chunk_values()?;
         Ok(Pass { bakers_run })
+    }
+
+    fn restore_chunk_values(&mut self) -> Result<(), BakeError> {
+        self.assets.chunk_values.restore(&mut self.world).map_err(BakeError::output)
     }
 
     /// The places of those objects that are still in the scene, in order and each once.
@@ -226,6 +235,8 @@ impl BakeSession {
             let before = self.world.version();
             let result = catch(|| (system.run)(&mut self.world))
                 .unwrap_or_else(|text| Err(Failure::new(format_args!("it panicked: {text}"))));
+            self.assets.chunk_values.follow(&mut self.world, before).map_err(BakeError::output)?;
+            self.spawned.watch(&self.world, before);
             if let Some(changed) = &mut self.changed {
                 let written = self.world.chunks().filter(|chunk| {
                     let mut versions = chunk.types().filter_map(|ty| chunk.change_version(ty));

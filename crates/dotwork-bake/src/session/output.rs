@@ -2,17 +2,19 @@
 //! and not on the edits that led to it.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use dotwork_ecs::{Component, ComponentType, Entity, EntityMap, Failure, World, sorting};
 use dotwork_ecs::{IncludeDisabled, IncludePrefabs, With};
 
+use super::chunk_values::{ChunkValues, Group};
 use super::{BakeSession, State};
 use crate::source::SceneText;
 use crate::{AssetPath, BakeError, BakingOnlyEntity, Problem, SourceFile};
 
 /// Marks an entity that a baker asked for. As a cleanup type it stays off a baking system's copies.
 #[derive(Component, Clone, Copy)]
-#[component(cleanup)]
+#[component(cleanup, baking_only)]
 pub(super) struct Wanted;
 
 /// Adding this moves an entity to the end of a new archetype, which is how rows get their order.
@@ -23,11 +25,14 @@ struct Arranged;
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Baked {
-    /// The entities. Those of one archetype are in the order of their objects.
+    /// The entities. Those of one archetype are in the order of their objects, and those that
+    /// baking systems created follow.
     pub world: World,
     /// What was left out of models, and anything else that is allowed but suspect.
     pub warnings: Vec<Problem>,
     pub(crate) files: Vec<SourceFile>,
+    /// The real path of each file that the scene names, read or not. A session does not keep them.
+    pub(crate) inputs: Vec<PathBuf>,
     pub(crate) streamed: Vec<AssetPath>,
     /// The entity of the first object, which is the root if the scene is a prefab.
     pub(crate) first: Option<Entity>,
@@ -49,9 +54,11 @@ impl Baked {
     }
 }
 
-/// Whether components of a type leave the baking world.
+/// Whether components of a type leave the baking world. The hierarchy's cleanup types are lists
+/// that it makes again from the `Parent` links.
 pub(crate) fn is_kept(component: ComponentType) -> bool {
-    !component.is_baking_only() && !component.is_cleanup()
+    let is_derived = || dotwork_transform::transform_types().any(|own| own == component);
+    !(component.is_baking_only() || component.is_cleanup() && is_derived())
 }
 
 impl BakeSession {
@@ -70,14 +77,21 @@ impl BakeSession {
         let copies = staging.spawn_batch(entities.iter().map(|_| ()));
         let mut copy_of: HashMap<_, _> = entities.iter().copied().zip(copies.clone()).collect();
         let mut rewrite = |entity| copy_of.get(&entity).copied().unwrap_or(Entity::NULL);
+        let mut values = ChunkValues::default();
         for (&from, &to) in entities.iter().zip(&copies) {
             let types = self.world.chunk_of(from).map_err(BakeError::output)?.types();
             for component in types.filter(|&component| is_kept(component)) {
                 (staging.copy_component_from(to, &self.world, from, component, &mut rewrite))
                     .map_err(BakeError::output)?;
+                if component.is_per_chunk() {
+                    values
+                        .note(&mut staging, to, |ty| ty == component)
+                        .map_err(BakeError::output)?;
+                }
             }
         }
-        let (world, moved) = arrange(&mut staging, &copies).map_err(BakeError::output)?;
+        let (world, moved) =
+            arrange(&mut staging, &copies, &mut values).map_err(BakeError::output)?;
         copy_of.values_mut().for_each(|copy| *copy = moved.get(*copy).unwrap_or(Entity::NULL));
         Ok((self.describe(world, &entities, |entity| copy_of.get(&entity).copied())?, copy_of))
     }
@@ -85,12 +99,13 @@ impl BakeSession {
     /// Moves the entities out, so needs no `Clone`.
     pub(crate) fn into_output(mut self) -> Result<Baked, BakeError> {
         let entities = self.output_entities()?;
-        let (world, moved) = arrange(&mut self.world, &entities).map_err(BakeError::output)?;
+        let (world, moved) = arrange(&mut self.world, &entities, &mut self.assets.chunk_values)
+            .map_err(BakeError::output)?;
         self.describe(world, &entities, |entity| moved.get(entity))
     }
 
     pub(crate) fn is_output(&self, entity: Entity) -> bool {
-        self.world.has::<Wanted>(entity)
+        (self.world.has::<Wanted>(entity) || self.spawned.is_output(entity))
             && !self.world.has::<BakingOnlyEntity>(entity)
             && self.world.chunk_of(entity).is_ok_and(|chunk| !chunk.is_remnant())
     }
@@ -100,7 +115,7 @@ impl BakeSession {
             return Err(BakeError::Output(Failure::new("the last baking pass failed")));
         }
         let all = self.records.in_order().flat_map(|record| record.entities());
-        Ok(all.filter(|&entity| self.is_output(entity)).collect())
+        Ok(all.chain(self.spawned_entities()).filter(|&entity| self.is_output(entity)).collect())
     }
 
     fn describe(
@@ -118,11 +133,10 @@ impl BakeSession {
         }
         sorting::sort_by_key(&mut origins, |origin| origin.0);
         let first = self.records.in_order().next().and_then(|record| new(record.node.entity));
-        let mut warnings = self.warnings.clone();
-        warnings.extend(super::sections::cut_references(&mut world, &self.path));
+        let (warnings, inputs, texts) = (self.warnings.clone(), Vec::new(), Vec::new());
         let (files, streamed) = (self.files(), self.streamed_prefabs());
         let order = entities.iter().map(|&entity| new(entity).unwrap_or(Entity::NULL)).collect();
-        Ok(Baked { world, warnings, files, streamed, first, order, texts: Vec::new(), origins })
+        Ok(Baked { world, warnings, files, inputs, streamed, first, order, texts, origins })
     }
 }
 
@@ -130,14 +144,19 @@ impl BakeSession {
 fn arrange(
     from: &mut World,
     entities: &[Entity],
+    values: &mut ChunkValues,
 ) -> Result<(World, EntityMap), dotwork_ecs::Error> {
-    from.remove_types(from.select::<(IncludePrefabs, IncludeDisabled)>(), |ty| !is_kept(ty))?;
+    from.remove_types(from.select::<(IncludePrefabs, IncludeDisabled)>(), |ty| {
+        !is_kept(ty) && ty != ComponentType::of::<Group>()
+    })?;
+    values.forget_removed(from)?;
     for &entity in entities {
         from.add(entity, Arranged)?;
     }
+    values.restore(from)?;
     let mut world = World::new();
     let arranged = from.select::<(With<Arranged>, IncludePrefabs, IncludeDisabled)>();
     let moved = world.move_matching_from(from, &arranged)?;
-    world.remove_all::<Arranged>(world.select::<(IncludePrefabs, IncludeDisabled)>())?;
+    world.remove_all::<(Arranged, Group)>(world.select::<(IncludePrefabs, IncludeDisabled)>())?;
     Ok((world, moved))
 }

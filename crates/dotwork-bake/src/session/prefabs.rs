@@ -1,6 +1,6 @@
 //! Which prefabs are in use, and the linked groups of their roots.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use dotwork_ecs::{Linked, LinkedGroup, sorting};
 
@@ -40,9 +40,15 @@ impl BakeSession {
 
     /// Comes after the baking systems, which may keep entities out of the output.
     pub(super) fn link_prefabs(&mut self, scene: &AuthoringScene) {
+        let mut spawned = BTreeMap::<_, Vec<_>>::new();
+        self.spawned
+            .output
+            .iter()
+            .for_each(|&(it, root)| spawned.entry(root).or_default().push(it));
         for root in self.prefabs.used.iter().filter_map(|&root| self.records.index_of(root)) {
+            let spawned = spawned.remove(&Some(self.records.order[root])).unwrap_or_default();
             let objects = (root..scene.descendants(root).end).map(|index| self.records.at(index));
-            let members = objects.flat_map(|record| record.entities());
+            let members = objects.flat_map(|record| record.entities()).chain(spawned);
             let group: LinkedGroup = members.filter(|&e| self.is_output(e)).map(Linked).collect();
             let owner = self.records.at(root).node.entity;
             if self.is_output(owner) && self.world.try_get(owner) != Some(&group) {

@@ -38,8 +38,8 @@ pub(crate) struct Record {
     /// The root of the prefab that it is part of. This never changes.
     pub(crate) prefab: Option<Slot>,
     pub(crate) pose: Pose,
-    /// Its section, if it moves so that its children must follow.
-    pub(crate) carries: Option<u32>,
+    /// Whether it moves, so that its children must follow.
+    pub(crate) carries: bool,
     /// Whether its entity has the half turn of a camera or light, which its children must undo.
     pub(crate) is_turned: bool,
     /// The object that its entity has a parent link to.
@@ -189,7 +189,7 @@ impl Records {
                     parent: None,
                     prefab: scene.prefab_of(index).map(|root| order[root]),
                     pose: Pose::IDENTITY,
-                    carries: None,
+                    carries: false,
                     is_turned: false,
                     linked_to: None,
                     links: 0,

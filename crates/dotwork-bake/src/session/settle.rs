@@ -47,11 +47,9 @@ struct Role {
 }
 
 impl Role {
-    fn of(node: &Node, settings: Settings, above: Option<u32>, is_baking_only: bool) -> Self {
+    fn of(node: &Node, settings: Settings, is_carried: bool, is_baking_only: bool) -> Self {
         let is_manual = node.requests.has(Usage::Manual);
         let has = |usage| !is_manual && node.requests.has(usage);
-        // A link into another section would load as null.
-        let is_carried = above.is_some_and(|section| section == 0 || section == settings.section);
         let stays = is_manual || settings.is_static || is_baking_only || has(Usage::WorldSpace);
         Self {
             has_matrix: has(Usage::Renderable) || has(Usage::Dynamic) || has(Usage::WorldSpace),
@@ -69,8 +67,8 @@ impl Role {
         }
         let is_baking_only = scene.objects[index].is_baking_only
             || record.owner(node.entity, ComponentType::of::<BakingOnlyEntity>()).is_some();
-        let above = record.parent.and_then(|parent| records[parent].carries);
-        Self::of(&node, Settings::of(scene, index), above, is_baking_only)
+        let is_carried = record.parent.is_some_and(|parent| records[parent].carries);
+        Self::of(&node, Settings::of(scene, index), is_carried, is_baking_only)
     }
 }
 
@@ -93,8 +91,7 @@ impl BakeSession {
         let flipped: Vec<_> = dirty.iter().copied().filter(flips).collect();
         self.descend(scene, dirty, |records, index| {
             let (role, slot) = (Role::of_primary(scene, records, index), records.order[index]);
-            let moves = (role.is_dynamic || role.follows) && !role.is_baking_only;
-            let carries = moves.then_some(Settings::of(scene, index).section);
+            let carries = (role.is_dynamic || role.follows) && !role.is_baking_only;
             visited.push(index);
             let has_flipped = flipped.binary_search(&index).is_ok();
             records[slot].is_turned ^= has_flipped;

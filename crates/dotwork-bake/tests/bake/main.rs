@@ -12,6 +12,7 @@ mod fields;
 mod game;
 mod graphics;
 mod incremental;
+mod kept;
 mod large;
 mod limits;
 mod live;

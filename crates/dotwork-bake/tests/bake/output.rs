@@ -69,7 +69,7 @@ fn scn_05_an_entity_is_in_the_section_of_its_object_or_nearest_ancestor() {
 }
 
 #[test]
-fn scn_06_references_and_parent_links_lead_only_to_the_own_section_or_section_0() {
+fn scn_06_references_and_parent_links_lead_into_any_section() {
     let scene = source(&[
         ("Hub", "Aim = 'East'"),
         ("East", "section = 1\nAim = 'Hub'\nGold = 1\nposition = [4, 0, 0]"),
@@ -78,13 +78,12 @@ fn scn_06_references_and_parent_links_lead_only_to_the_own_section_or_section_0(
     ]);
     let baked = baking().bake(&scene).unwrap();
     let world = &baked.world;
-    assert!(get::<Target>(world, "Hub").0.is_null());
+    assert_eq!(get::<Target>(world, "Hub").0, named(world, "East"));
     assert_eq!(get::<Target>(world, "East").0, named(world, "Hub"));
     assert_eq!(get::<Target>(world, "Cart").0, named(world, "East"));
-    assert!(!world.has::<Parent>(named(world, "West")));
-    assert_near(get::<LocalTransform>(world, "West").position, [4.0, 0.0, 0.0]);
-    let [warning] = &baked.warnings[..] else { panic!("{:?}", baked.warnings) };
-    assert!(warning.message.contains("`Hub` in section 0 refers to `East` in section 1"));
+    assert_eq!(get::<Parent>(world, "West").0, named(world, "East"));
+    assert_near(get::<LocalTransform>(world, "West").position, [0.0; 3]);
+    assert!(baked.warnings.is_empty(), "{:?}", baked.warnings);
 }
 
 pub fn request(world: &mut World, prefab: PrefabRef) -> dotwork_ecs::Entity {
@@ -105,10 +104,10 @@ fn scn_13_streamed_prefabs_bake_to_files_of_their_own() {
     folder.write("units/axe.toml", objects(&[("Axe", "Stream = 'orc.toml'")]));
     let scene = SceneSource::file(folder.path("scene.toml"));
     baking().bake_to_file(&scene, folder.path("level.scene")).unwrap();
-    assert!(folder.path(&PrefabRef::new("units/axe.toml").file_name()).is_file());
 
     let known = ComponentTypes::new().with::<(Gold, Later)>();
     let (file, mut shipped) = (SceneFile::open(folder.path("level.scene")).unwrap(), World::new());
+    assert_eq!(file.prefab_files().filter(|path| path.is_file()).count(), 2);
     assert_eq!(file.fingerprint(), baking().fingerprint());
     file.load_into(&mut shipped, &known).unwrap();
     shipped.add_plugin(Streaming::new(known)).unwrap();
@@ -164,4 +163,55 @@ fn any_spelling_of_a_scene_gives_the_same_world() {
         }
     }
     assert_ne!(hash(&plain.replace("Gold = 4", "Gold = 5")), hash(plain));
+}
+
+#[test]
+fn bak_25_a_bake_does_not_overwrite_a_file_that_the_scene_uses() {
+    let folder = Folder::new();
+    folder.write("scene.toml", objects(&[("A", "Stream = 'orc.toml'")]));
+    folder.write("orc.toml", objects(&[("Orc", "Text = 'cry.txt'")])).write("cry.txt", "Waagh");
+    for name in ["scene.toml", "orc.toml", "cry.txt"] {
+        let before = std::fs::read(folder.path(name)).unwrap();
+        let outcome =
+            baking().bake_to_file(&SceneSource::file(folder.path("scene.toml")), folder.path(name));
+        assert!(outcome.unwrap_err().to_string().contains("which the scene uses"), "{name}");
+        assert_eq!(std::fs::read(folder.path(name)).unwrap(), before);
+    }
+}
+
+#[test]
+fn bak_24_a_changed_default_at_any_depth_changes_the_fingerprint_and_a_comment_does_not() {
+    macro_rules! fingerprint {
+        ($docs:literal, $rate:literal, $height:literal, $own:literal) => {{
+            use dotwork_bake::Authoring;
+            #[derive(Authoring)]
+            enum Gait {
+                Hop {
+                    #[authoring(default = $height)]
+                    height: f32,
+                },
+            }
+            #[doc = $docs]
+            #[derive(Authoring)]
+            #[authoring(default)]
+            struct Tower {
+                #[authoring(default = $rate)]
+                rate: f32,
+                reach: u32,
+                gaits: Vec<Gait>,
+                next: Option<Box<Tower>>,
+            }
+            impl Default for Tower {
+                fn default() -> Self {
+                    Self { rate: 0.0, reach: $own, gaits: Vec::new(), next: None }
+                }
+            }
+            baking().baker("Tower", 0, |_: &Tower, _| Ok(())).fingerprint()
+        }};
+    }
+    let first = fingerprint!("A tower.", 2.0, 1.0, 9);
+    assert_eq!(fingerprint!("A keep.", 2.0, 1.0, 9), first);
+    assert_ne!(fingerprint!("A tower.", 5.0, 1.0, 9), first);
+    assert_ne!(fingerprint!("A tower.", 2.0, 3.0, 9), first);
+    assert_ne!(fingerprint!("A tower.", 2.0, 1.0, 8), first);
 }

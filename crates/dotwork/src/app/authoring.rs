@@ -2,15 +2,13 @@
 
 use std::path::Path;
 
-use super::loading::{Scene, Source};
+use super::loading::{AUTHORED_EXTENSIONS, Scene, Source, has_extension};
 use super::terminal::{self, Progress};
 use super::{App, Options, RunningApp, output};
 use crate::bake::edit::{EditError, EditableScene};
 use crate::bake::{Authoring, Bake, Baking, Gizmo, LiveBake, Patch, Problem, SceneSource};
 use crate::ecs::{Component, Failure, Result, World};
 use crate::scene::SceneFile;
-
-const AUTHORED_EXTENSIONS: [&str; 3] = ["toml", "gltf", "glb"];
 
 impl App {
     /// Lets scene files use `T`, and bakes it with its own [`Bake`].
@@ -57,7 +55,7 @@ impl App {
                 path.display()
             )));
         }
-        output::check_writable(path)?;
+        output::check_replaceable(path)?;
         let _progress = Progress::start("baking the scene", None);
         warn(&scene.baking.bake_to_file(&source, path)?);
         Ok(())
@@ -85,6 +83,10 @@ impl Scene {
             Source::File(path) if SceneFile::is_baked(path) || has_extension(path, &["scene"]) => {
                 None
             }
+            // Nothing is a valid scene in TOML, but is far more likely a baked one that was cut short.
+            Source::File(path) if is_empty(path) && !has_extension(path, &AUTHORED_EXTENSIONS) => {
+                None
+            }
             Source::File(path) => Some(SceneSource::file(path)),
         }
     }
@@ -105,7 +107,8 @@ impl Scene {
         has_peers: bool,
     ) -> Result<EditableScene> {
         if options.watch {
-            return Ok(self.watch(world)?.into());
+            let editable = EditableScene::from(self.watch(world)?);
+            return output::check_unused(options, editable.inputs()).map(|()| editable);
         }
         let Some(source) = self.authored() else {
             self.load(world)?;
@@ -121,6 +124,7 @@ impl Scene {
         let _progress = Progress::start("loading the scene", None);
         let editable = EditableScene::load(&self.baking, &source, world)?;
         warn(editable.warnings());
+        output::check_unused(options, editable.inputs())?;
         Ok(if options.load.is_some() {
             EditableScene::unavailable("This world came from a save (--load), not from the scene.")
         } else if has_peers {
@@ -150,7 +154,7 @@ impl Scene {
         if file.fingerprint() != self.baking.fingerprint() {
             let path = path.display();
             terminal::say(format_args!(
-                "warning: `{path}` was made by other bakers; bake it again"
+                "warning: `{path}` is stale: it was made by other bakers or with other defaults; bake it again"
             ));
         }
     }
@@ -174,6 +178,6 @@ fn warn(warnings: &[Problem]) {
     warnings.iter().for_each(|warning| terminal::say(format_args!("warning: {warning}")));
 }
 
-fn has_extension(path: &Path, any: &[&str]) -> bool {
-    path.extension().is_some_and(|found| any.iter().any(|known| found.eq_ignore_ascii_case(known)))
+fn is_empty(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| found.is_file() && found.len() == 0)
 }

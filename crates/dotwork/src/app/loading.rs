@@ -11,6 +11,8 @@ use crate::scene::{ComponentTypes, Pace, SceneFile, SceneLoading, Streaming};
 /// A load takes the same number of updates in every run, so that streaming keeps runs repeatable.
 const DEFAULT_PACE: Pace = Pace::Delayed(3);
 
+pub(super) const AUTHORED_EXTENSIONS: [&str; 3] = ["toml", "gltf", "glb"];
+
 #[derive(Default)]
 pub(super) enum Source {
     #[default]
@@ -57,4 +59,8 @@ impl Scene {
         world.provide_prefabs(&file);
         Ok(())
     }
+}
+
+pub(super) fn has_extension(path: &Path, any: &[&str]) -> bool {
+    path.extension().is_some_and(|found| any.iter().any(|known| found.eq_ignore_ascii_case(known)))
 }

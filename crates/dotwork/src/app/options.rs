@@ -1,6 +1,6 @@
 //! The flags that every program gets.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::jobs::Pool;
 use crate::math::{Simd, SimdLevel, UVec2};
@@ -116,6 +116,18 @@ impl Options {
             ("--save", self.save.is_some()),
         ];
         flags.into_iter().find_map(|(flag, is_set)| is_set.then_some(flag))
+    }
+
+    /// The flags that write a file at the end of a run, each with its path. `--report -` prints.
+    pub(super) fn outputs(&self) -> impl Iterator<Item = (&'static str, &Path)> {
+        let outputs = [
+            ("--save", self.save.as_deref()),
+            ("--dump", self.dump.as_deref()),
+            ("--report", self.report.as_deref().filter(|path| !super::output::is_standard(path))),
+            ("--trace", self.trace.as_deref()),
+            ("--screenshot", self.screenshot.as_deref()),
+        ];
+        outputs.into_iter().filter_map(|(flag, path)| Some((flag, path?)))
     }
 
     /// Whether a person is editing the scene as it runs.

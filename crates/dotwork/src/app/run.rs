@@ -68,16 +68,7 @@ fn conclude(
 fn check_outputs(options: &Options, scene: Option<&Path>) -> Result {
     let mut taken = Vec::from_iter(scene.map(|path| ("the scene", path)));
     taken.extend(options.load.as_deref().map(|path| ("--load", path)));
-    let report = options.report.as_deref().filter(|path| !is_standard_output(path));
-    let outputs = [
-        ("--save", options.save.as_deref()),
-        ("--dump", options.dump.as_deref()),
-        ("--report", report),
-        ("--trace", options.trace.as_deref()),
-        ("--screenshot", options.screenshot.as_deref()),
-    ];
-    for (flag, path) in outputs {
-        let Some(path) = path else { continue };
+    for (flag, path) in options.outputs() {
         // A new save may replace the one that the run started from.
         let mut guarded = taken.iter().filter(|(owner, _)| (flag, *owner) != ("--save", "--load"));
         if let Some((owner, _)) = guarded.find(|(_, used)| output::is_same_file(path, used)) {
@@ -91,15 +82,11 @@ fn check_outputs(options: &Options, scene: Option<&Path>) -> Result {
     Ok(())
 }
 
-fn is_standard_output(path: &Path) -> bool {
-    path.as_os_str() == "-"
-}
-
 fn write_report(world: &World, path: &Path) -> Result {
     let report = WorldReport::of(world);
     let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
     let text = if is_json { report.to_json() } else { report.to_string() };
-    match is_standard_output(path) {
+    match output::is_standard(path) {
         true => print(text.trim_end()),
         false => output::write(path, |out| out.write_all(text.as_bytes())),
     }
