@@ -10,6 +10,7 @@
 //! | Change one entity's look | [`BaseColor`], [`Emission`], [`Metallic`], [`Roughness`] |
 //! | Choose when it is drawn | [`Hidden`], [`DetailLevel`], [`DrawSettings`] |
 //! | Look at it | [`Camera`], [`View`], [`Light`], [`Environment`] |
+//! | Fit a model into a scene | [`ModelCamera`], [`LampExposure`] |
 //! | Draw lines for a frame | [`DebugLines`] |
 //!
 //! ```
