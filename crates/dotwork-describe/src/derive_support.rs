@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 
 pub use inventory;
 
+pub use crate::hidden_entities::{Gate, Select, StaysOnThread, Threads, names_entity};
 pub use crate::registered::RegisteredValue;
 use crate::{DecodeError, DecodeErrorKind, Decoder, Describe, Encoder, Entity, Shape, ValueType};
 
@@ -15,6 +16,7 @@ use crate::{DecodeError, DecodeErrorKind, Decoder, Describe, Encoder, Entity, Sh
 pub struct Probe<T>(PhantomData<T>);
 
 impl<T: Describe> Probe<T> {
+    pub const IS_DESCRIBED: bool = true;
     pub const HAS_ENTITIES: bool = T::HAS_ENTITIES;
     pub const HAS_ENTITIES_1: bool = T::HAS_ENTITIES_1;
     pub const HAS_ENTITIES_2: bool = T::HAS_ENTITIES_2;
@@ -67,6 +69,7 @@ impl<T: Describe + Clone + Send> Probe<T> {
 
 /// What an opaque field does, and a type with no default.
 pub trait Fallback<T> {
+    const IS_DESCRIBED: bool = false;
     const HAS_ENTITIES: bool = false;
     const HAS_ENTITIES_1: bool = false;
     const HAS_ENTITIES_2: bool = false;
@@ -104,7 +107,8 @@ impl<T> Fallback<T> for Probe<T> {}
     label = "this field would keep stale handles when it is instantiated, moved or loaded",
     note = "use described types such as `Vec`, `Option` or `HashMap`, or derive or implement \
             `Describe` for each part of this one",
-    note = "or mark the field `#[describe(skip)]` to leave it out of remapping, hashes and saves"
+    note = "if no handle there belongs to the entity's world, mark the field \
+            `#[describe(no_entities)]`"
 )]
 pub trait EntitiesAreVisible {}
 

@@ -83,6 +83,10 @@ pub trait Describe: Sized + 'static {
     #[doc(hidden)]
     const HAS_ENTITIES_3: bool = Self::HAS_ENTITIES;
 
+    /// Fails to compile if a field with no description holds an entity.
+    #[doc(hidden)]
+    const FIELDS_CHECKED: () = ();
+
     /// The encoded size, if it is the same for all values and the two methods below work. With
     /// constant offsets and no growing buffer, a loop over a column compiles to plain copies.
     #[doc(hidden)]

@@ -35,14 +35,26 @@
 //! # Opaque fields
 //!
 //! A field whose type has no description is opaque, and so is a container of such a type. Encoding,
-//! decoding and hashing say which field stopped them. Remapping cannot: it passes the field by. So
-//! the derive refuses an opaque field whose type is written with `Entity` in it. It cannot see
-//! through a type alias, or into a struct that lacks the derive.
+//! decoding and hashing say which field stopped them. Remapping cannot reach into it, so the derive
+//! refuses an opaque field that holds an [`Entity`], at any depth and under any name (CMP-10).
 //!
 //! ```compile_fail,E0277
 //! #[derive(dotwork_describe::Describe)]
 //! struct Targets(std::collections::LinkedList<dotwork_describe::Entity>);
 //! ```
+//!
+//! A generic type is checked for each set of arguments whose description the program uses:
+//!
+//! ```compile_fail,E0080
+//! use dotwork_describe::{Describe, Entity};
+//!
+//! #[derive(Describe)]
+//! struct Locked<T>(std::sync::Mutex<T>);
+//!
+//! Locked::<Entity>::shape();
+//! ```
+//!
+//! It cannot see a handle that a trait object or closure holds, or one that was turned into a number.
 //!
 //! # Format
 //!
@@ -63,8 +75,6 @@
 //!
 //! B-trees are written in their own order, and hash tables sorted by encoded key.
 
-#![forbid(unsafe_code)]
-
 // The derive names this crate by its path, here as anywhere else.
 extern crate self as dotwork_describe;
 
@@ -78,6 +88,7 @@ mod entity;
 mod erased;
 mod error;
 mod hasher;
+mod hidden_entities;
 mod impls;
 mod migration;
 mod path;

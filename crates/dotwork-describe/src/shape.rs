@@ -123,6 +123,8 @@ pub(crate) struct Hints {
     pub(crate) default: Option<fn(&mut Encoder) -> bool>,
     /// A record's first field that is marked `skip` and holds anything.
     pub(crate) skipped: Option<&'static str>,
+    /// A record's first field that holds an entity which remapping cannot reach.
+    pub(crate) hidden_entity: Option<&'static str>,
 }
 
 impl PartialEq for Hints {
@@ -145,16 +147,28 @@ impl Shape {
     /// A field marked `skip`, at any depth, such as `Route.cache`: what encoding and decoding a value
     /// would reset. A shape from a file has none.
     pub fn skipped_field(&self) -> Option<String> {
-        let in_record = |record: &Record| match record.hints.skipped {
+        self.find_field(|hints| hints.skipped)
+    }
+
+    /// A field, at any depth, that holds an entity which [`Describe::map_entities`] passes by.
+    #[doc(hidden)]
+    pub fn hidden_entity_field(&self) -> Option<String> {
+        self.find_field(|hints| hints.hidden_entity)
+    }
+
+    /// The first field that `noted` finds in the hints of a record.
+    fn find_field(&self, noted: fn(&Hints) -> Option<&'static str>) -> Option<String> {
+        let within = |shape: &Self| shape.find_field(noted);
+        let in_record = |record: &Record| match noted(&record.hints) {
             Some(field) => Some(format!("{}.{field}", record.name)),
-            None => record.fields.iter().find_map(|field| field.shape.skipped_field()),
+            None => record.fields.iter().find_map(|field| within(&field.shape)),
         };
         match self {
             Self::Option(inner) | Self::List(inner) | Self::Set(inner) | Self::Array(inner, _) => {
-                inner.skipped_field()
+                within(inner)
             }
-            Self::Map(key, value) => key.skipped_field().or_else(|| value.skipped_field()),
-            Self::Tuple(parts) => parts.iter().find_map(Self::skipped_field),
+            Self::Map(key, value) => within(key).or_else(|| within(value)),
+            Self::Tuple(parts) => parts.iter().find_map(within),
             Self::Struct(record) => in_record(record),
             Self::Enum(shape) => shape.variants.iter().find_map(in_record),
             _ => None,
@@ -187,6 +201,14 @@ impl Record {
     #[must_use]
     pub fn with_skipped<T>(mut self, name: &'static str) -> Self {
         self.hints.skipped = self.hints.skipped.or((size_of::<T>() > 0).then_some(name));
+        self
+    }
+
+    /// Notes whether one of its fields holds an entity that remapping cannot reach.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_hidden_entity(mut self, name: &'static str, is_hidden: bool) -> Self {
+        self.hints.hidden_entity = self.hints.hidden_entity.or(is_hidden.then_some(name));
         self
     }
 }

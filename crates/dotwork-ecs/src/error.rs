@@ -89,6 +89,9 @@ pub enum Error {
     Diverged { system: &'static str, reason: String },
     /// A layer on top, such as the code of an [`EntityCommand`](crate::EntityCommand), refused.
     Refused { reason: String },
+    /// A component was to be copied or moved, but has a field whose handles cannot be rewritten.
+    #[non_exhaustive]
+    HiddenEntity { component: ComponentType, field: String },
 }
 
 impl Error {
@@ -131,6 +134,13 @@ impl fmt::Display for Error {
             Self::Missing { entity, component } => {
                 write!(f, "entity {entity} has no `{component}`; add it first, or use `try_get`")
             }
+            Self::HiddenEntity { component, field } => write!(
+                f,
+                "cannot copy or move `{component}`: the field `{field}` holds an `Entity` inside a \
+                 type with no description, so the handle could not be rewritten\n\
+                 help: derive `Describe` for that type; or, to leave its handles as they are, mark \
+                 the field `#[describe(no_entities)]`"
+            ),
             Self::NotMatched { entity } => write!(f, "entity {entity} does not match the query"),
             Self::NotEnableable { component } => {
                 write!(f, "`{component}` has no enabled bit; give its derive `enableable`")

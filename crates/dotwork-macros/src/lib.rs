@@ -29,13 +29,15 @@ pub fn simd(
 /// Describes a struct or enum, so that it can be hashed, saved, shown and remapped.
 ///
 /// A field whose type has no description is allowed, and is opaque: whatever needs to see inside it
-/// reports the field. If that type is written with `Entity` in it, the derive is refused.
+/// reports the field. If it holds an `Entity`, which could not be rewritten, the derive is refused.
+/// A type that is not generic registers itself, so that a load can find it by name.
 ///
 /// | `#[describe(..)]` | On | Meaning |
 /// |---|---|---|
 /// | `name = "Health"` | anything | The name in files and dumps, in place of the Rust name |
 /// | `alias = "Hp"` | anything | An earlier name, which old files may use. Repeatable |
-/// | `skip` | field | Not hashed, saved, shown or remapped. It is decoded as its default |
+/// | `skip` | field | Not hashed, saved or shown. It is decoded as its default |
+/// | `no_entities` | field | Any handles in it are left as they are, and are not refused |
 /// | `default`, `default = VALUE` | field | Its value when it is skipped, or missing from an old file |
 /// | `default` | struct | Insists that the struct implements `Default` |
 ///

@@ -5,6 +5,7 @@ use std::alloc::Layout;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::{fmt, ptr, slice};
 
 use dotwork_describe::{DecodeError, Decoder, Encoder, Entity, Shape, StateHasher, Value};
@@ -12,6 +13,7 @@ use dotwork_describe::{DecodeError, Decoder, Encoder, Entity, Shape, StateHasher
 use super::definition::Options;
 use super::kind::place_of;
 use super::{Component, Definition, info_of};
+use crate::Error;
 
 /// Where a type's values live.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +39,8 @@ pub struct Info {
     pub(crate) options: Options,
     pub(crate) values: Box<dyn Values>,
     pub(crate) type_name: &'static str,
+    /// The field that holds a handle which cannot be rewritten, if any. It is found on first use.
+    hidden_entity: OnceLock<Option<String>>,
 }
 
 /// Operations on values of one type.
@@ -207,6 +211,7 @@ impl Info {
             options: definition.options.clone(),
             values: Box::new(definition),
             type_name: std::any::type_name::<T>(),
+            hidden_entity: OnceLock::new(),
         }
     }
 
@@ -217,6 +222,16 @@ impl Info {
     /// The bytes that each entity takes.
     pub(crate) fn stride(&self) -> usize {
         if self.place == Place::Row { self.layout.size() } else { 0 }
+    }
+
+    /// Checks that every handle in a value can be rewritten, as a copy or a move needs.
+    pub(crate) fn check_remappable(&'static self) -> Result<(), Error> {
+        match self.hidden_entity.get_or_init(|| self.values.shape().hidden_entity_field()) {
+            Some(field) => {
+                Err(Error::HiddenEntity { component: self.public(), field: field.clone() })
+            }
+            None => Ok(()),
+        }
     }
 
     /// Whether only the library may add, remove or list the type.

@@ -29,6 +29,8 @@ impl Template {
         if let Some(info) = types.iter().find(|info| info.place == Place::Row && !info.can_clone) {
             return Err(Error::NotClone { entity: Some(source), component: info.public() });
         }
+        let mut copied = types.iter().filter(|info| info.place != Place::Chunk);
+        copied.try_for_each(|info| info.check_remappable())?;
         let columns = types.iter().map(|info| chunk.column(info).expect("a copy has fewer types"));
         Ok(Self {
             source,

@@ -37,16 +37,17 @@ impl World {
     /// ```
     ///
     /// # Panics
-    /// If this world has no room for them. Both worlds then keep their entities.
+    /// If this world has no room for them, or a component has handles that cannot be rewritten
+    /// ([`Error::HiddenEntity`]). Both worlds then keep their entities.
     pub fn move_from(&mut self, source: &mut World) -> EntityMap {
         let all = source.select::<(IncludePrefabs, IncludeDisabled)>();
-        self.move_matching_from(source, &all).expect("the query is the source's own")
+        self.move_matching_from(source, &all).unwrap_or_else(|error| panic!("{error}"))
     }
 
     /// Like [`move_from`](Self::move_from), for the entities that a query of the source matches.
     ///
     /// # Errors
-    /// If the query is not of the source.
+    /// If the query is not of the source, or a component has handles that cannot be rewritten.
     pub fn move_matching_from<D: QueryData>(
         &mut self,
         source: &mut World,
@@ -54,6 +55,10 @@ impl World {
     ) -> Result<EntityMap, Error> {
         let selected: Vec<_> =
             source.settled_selector(query)?.chunks().map(|at| (at.id, at.mask)).collect();
+        for &(id, _) in &selected {
+            let columns = &source.storage().chunk(id).columns;
+            columns.iter().try_for_each(|column| column.info.check_remappable())?;
+        }
         let storage = self.storage_mut();
         let map = source.restructure(|source| {
             let chunks = selected.into_iter().map(|(id, mask)| match mask {
@@ -72,7 +77,8 @@ impl World {
     /// References among the listed entities are rewritten, and all others become null.
     ///
     /// # Errors
-    /// If one was destroyed, or has a component that is not `Clone`.
+    /// If one was destroyed, or has a component that is not `Clone` or has handles that cannot be
+    /// rewritten.
     pub fn copy_from(&mut self, source: &World, entities: &[Entity]) -> Result<EntityMap, Error> {
         source.complete_jobs();
         let entities = distinct(entities.iter().copied());
@@ -99,6 +105,7 @@ impl World {
         if !info.can_clone {
             return Err(Error::NotClone { entity: Some(from), component });
         }
+        info.check_remappable()?;
         self.restructure(|storage| {
             let at = storage.entities.locate(to).ok_or_else(|| Error::gone(to, Some(component)))?;
             let archetype = storage.widened(storage.chunk(at.chunk()).archetype, [info])?;

@@ -4,6 +4,7 @@
 //! has one and the opaque behaviour if not.
 
 mod codec;
+mod hidden;
 mod model;
 mod shape;
 mod types;
@@ -33,6 +34,9 @@ impl Model<'_> {
             Some(ecs) => quote!(#ecs::register_type!(#ident);),
             None => quote!(#layer::register_value!(#ident);),
         });
+        // A generic type is checked for each set of arguments, by `shape`.
+        let check = (generics.params.is_empty())
+            .then(|| quote!(<#ident as __describe::Describe>::FIELDS_CHECKED));
         quote! {
             #registration
 
@@ -51,6 +55,8 @@ impl Model<'_> {
                     #shape
                     #codec
                 }
+
+                #check
             };
         }
     }
@@ -114,21 +120,22 @@ impl Model<'_> {
     }
 
     fn entity_items(&self) -> TokenStream {
-        let sources: Vec<_> = self
-            .described()
-            .flat_map(|field| types::entity_sources(field.ty, self.input))
-            .collect();
+        let fields = self.records.iter().flat_map(|record| &record.fields);
+        let mapped = fields.filter(|field| self.is_mapped(field));
+        let sources: Vec<_> =
+            mapped.clone().flat_map(|field| types::entity_sources(field.ty, self.input)).collect();
         let constants = ["", "_1", "_2", "_3"].map(|rung| {
             let name = format_ident!("HAS_ENTITIES{rung}");
             quote!(const #name: ::core::primitive::bool = false #(|| __Probe::<#sources>::#name)*;)
         });
-        let checks = self.described().map(|field| field.ty).filter(|ty| types::holds(ty, "Entity"));
-        let checks = checks.map(|ty| {
+        let checks = mapped.filter(|field| !field.skip && types::holds(field.ty, "Entity"));
+        let checks = checks.map(|model::Field { ty, .. }| {
             let check = quote!(__describe::derive_support::require_visible_entities);
             quote_spanned!(ty.span()=> #check::<#ty>();)
         });
         let body = self.match_self(|_, record| {
-            let fields = record.described().map(|model::Field { ty, binding, member, .. }| {
+            let fields = record.fields.iter().filter(|field| self.is_mapped(field));
+            let fields = fields.map(|model::Field { ty, binding, member, .. }| {
                 if self.is_packed {
                     quote! {
                         let mut __copy = *#binding;
@@ -141,8 +148,10 @@ impl Model<'_> {
             });
             quote!(#(#fields)*)
         });
+        let hidden = self.hidden_entity_checks();
         quote! {
             #(#constants)*
+            const FIELDS_CHECKED: () = { #hidden };
 
             #[inline]
             fn map_entities(

@@ -36,6 +36,8 @@ pub(super) struct Field<'a> {
     /// Its name in messages, after its variant's.
     pub(super) label: String,
     pub(super) skip: bool,
+    /// The user vouches that no handle in it needs rewriting.
+    pub(super) no_entities: bool,
     pub(super) default: Option<DefaultValue>,
 }
 
@@ -62,6 +64,7 @@ enum Place {
 struct Options {
     names: Names,
     skip: bool,
+    no_entities: bool,
     default: Option<DefaultValue>,
 }
 
@@ -93,6 +96,12 @@ impl<'a> Model<'a> {
     pub(super) fn described(&self) -> impl Iterator<Item = &Field<'a>> {
         self.records.iter().flat_map(Record::described)
     }
+
+    /// Whether `map_entities` visits the field. A packed struct's are visited by copy, and a
+    /// skipped one need not be `Copy`.
+    pub(super) fn is_mapped(&self, field: &Field) -> bool {
+        !(field.no_entities || field.skip && self.is_packed)
+    }
 }
 
 impl<'a> Record<'a> {
@@ -112,12 +121,13 @@ impl<'a> Record<'a> {
         };
         for (index, (field, member)) in fields.iter().zip(fields.members()).enumerate() {
             let name = field.ident.as_ref().map_or(index.to_string(), |i| i.unraw().to_string());
-            let Options { names, skip, default } =
+            let Options { names, skip, no_entities, default } =
                 Options::parse(&field.attrs, name, field.span(), Place::Field)?;
             let binding = format_ident!("__field{index}");
             let label = format!("{prefix}{}", names.name);
             let ty = &field.ty;
-            record.fields.push(Field { member, binding, ty, names, label, skip, default });
+            let field = Field { member, binding, ty, names, label, skip, no_entities, default };
+            record.fields.push(field);
         }
         refuse_repeats(record.described().map(|field| &field.names))?;
         Ok(record)
@@ -127,12 +137,12 @@ impl<'a> Record<'a> {
         self.fields.iter().filter(|field| !field.skip)
     }
 
-    /// A pattern that binds each described field.
+    /// A pattern that binds each field.
     pub(super) fn pattern(&self) -> TokenStream {
         let path = &self.path;
         let fields =
-            self.described().map(|Field { member, binding, .. }| quote!(#member: #binding));
-        quote!(#path { #(#fields,)* .. })
+            self.fields.iter().map(|Field { member, binding, .. }| quote!(#member: #binding));
+        quote!(#path { #(#fields,)* })
     }
 }
 
@@ -143,7 +153,7 @@ impl Options {
 
     fn parse(attrs: &[Attribute], name: String, span: Span, place: Place) -> Result<Self> {
         let names = Names { name, aliases: Vec::new(), span };
-        let mut options = Self { names, skip: false, default: None };
+        let mut options = Self { names, skip: false, no_entities: false, default: None };
         let mut seen = Vec::new();
         for attr in attrs.iter().filter(|attr| attr.path().is_ident("describe")) {
             attr.parse_nested_meta(|meta| {
@@ -155,6 +165,7 @@ impl Options {
                     ("name", _) => options.names.name = parse_name(meta.value()?.parse()?)?,
                     ("alias", _) => options.names.aliases.push(parse_name(meta.value()?.parse()?)?),
                     ("skip", Place::Field) => options.skip = true,
+                    ("no_entities", Place::Field) => options.no_entities = true,
                     ("default", Place::Field) if meta.input.peek(Token![=]) => {
                         options.default = Some(DefaultValue::Given(meta.value()?.parse()?));
                     }
@@ -165,7 +176,7 @@ impl Options {
                         let more = match place {
                             Place::Struct => ", `default`",
                             Place::EnumOrVariant => "",
-                            Place::Field => ", `skip`, `default`, `default = VALUE`",
+                            Place::Field => ", `skip`, `default`, `default = VALUE`, `no_entities`",
                         };
                         return Err(meta.error(format!(
                             "unknown `describe` option; valid here: `name = \"..\"`, \

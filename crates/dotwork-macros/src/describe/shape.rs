@@ -25,6 +25,7 @@ impl Model<'_> {
         });
         quote! {
             fn shape() -> __describe::Shape {
+                let () = <Self as __describe::Describe>::FIELDS_CHECKED;
                 #check
                 __describe::derive_support::named_shape::<Self>(|| __describe::Shape::#shape)
             }
@@ -47,9 +48,10 @@ impl Model<'_> {
             let (ty, name) = (field.ty, &field.names.name);
             quote!(.with_skipped::<#ty>(#name))
         });
+        let hidden = record.fields.iter().filter_map(|field| self.hidden_entity_note(field));
         quote! {
             __describe::Record::new(#name, __describe::Style::#style, ::std::vec![#(#fields),*])
-                #aliases #(#skipped)*
+                #aliases #(#skipped)* #(#hidden)*
         }
     }
 

@@ -3,7 +3,7 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{DeriveInput, GenericArgument, PathArguments, Type, TypePath};
+use syn::{DeriveInput, GenericArgument, PathArguments, PathSegment, Type, TypePath};
 
 /// Containers that are described only if their contents have some other trait too.
 pub(super) const DEMANDING: [&str; 5] = ["Arc", "BTreeMap", "BTreeSet", "HashMap", "HashSet"];
@@ -74,7 +74,7 @@ fn parts_besides<'a>(owner: &DeriveInput, ty: &'a Type) -> Vec<&'a Type> {
 }
 
 /// What `ty` holds, if it is a standard container.
-fn contents(ty: &Type) -> Option<Vec<&Type>> {
+pub(super) fn contents(ty: &Type) -> Option<Vec<&Type>> {
     match ty {
         Type::Array(syn::TypeArray { elem, .. })
         | Type::Slice(syn::TypeSlice { elem, .. })
@@ -83,14 +83,19 @@ fn contents(ty: &Type) -> Option<Vec<&Type>> {
         Type::Tuple(tuple) => Some(tuple.elems.iter().collect()),
         Type::Path(TypePath { qself: None, path }) => {
             let last = path.segments.last()?;
-            let PathArguments::AngleBracketed(list) = &last.arguments else { return None };
-            let types = list.args.iter().filter_map(|argument| match argument {
-                GenericArgument::Type(ty) => Some(ty),
-                _ => None,
-            });
             let is_standard = DEMANDING.iter().chain(&UNDEMANDING).any(|name| last.ident == name);
-            is_standard.then(|| types.collect())
+            Some(arguments(last)).filter(|types| is_standard && !types.is_empty())
         }
         _ => None,
     }
+}
+
+/// The types between the angle brackets of a name.
+pub(super) fn arguments(name: &PathSegment) -> Vec<&Type> {
+    let PathArguments::AngleBracketed(list) = &name.arguments else { return Vec::new() };
+    let types = list.args.iter().filter_map(|argument| match argument {
+        GenericArgument::Type(ty) => Some(ty),
+        _ => None,
+    });
+    types.collect()
 }

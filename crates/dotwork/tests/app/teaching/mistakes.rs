@@ -129,8 +129,45 @@ mistakes! {
         "#[derive(Component)] struct Label$;",
         "<'a>(&'a str)" => "(String)",
         ["cannot borrow: own the data"];
+    cmp_10_a_handle_in_a_struct_without_its_derive:
+        "$ struct Brain { target: Entity } #[derive(Component)] struct Ai { brain: Brain }",
+        "" => "#[derive(Describe)]",
+        ["the field `Ai.brain` holds an `Entity`", "add `#[derive(Describe)]`"];
     an_authoring_type_without_a_baker:
         "#[derive(Authoring, Component, Clone)] struct Door; fn game() -> App { App::new().$::<Door>() }",
         "authoring" => "component",
         ["Door` has no baker", "write `impl Bake for", "`component` in place of `authoring`"];
+}
+
+#[test]
+fn cmp_10_a_handle_is_found_wherever_an_undescribed_field_keeps_it() {
+    let places = [
+        "Target",
+        "Box<Option<Target>>",
+        "Vec<[Target; 2]>",
+        "BTreeMap<u8, Target>",
+        "HashSet<Target>",
+        "Arc<Mutex<Target>>",
+        "(Box<dyn Fn() + Send + Sync>, Arc<Target>)",
+        "&'static Target",
+    ];
+    let mut program = String::from(
+        "use dotwork::prelude::*; use std::{collections::*, sync::*};
+         type Target = Held; struct Plain(Target);
+         #[derive(BufferElement)] struct Element(Plain);
+         #[derive(Describe)] enum Order { Chase { whom: Plain } }
+         #[derive(Component)] struct Aliased(LinkedList<Target>);",
+    );
+    let mut fields = ["Element.0", "Order.Chase.whom", "Aliased.0"].map(String::from).to_vec();
+    for (index, place) in places.iter().enumerate() {
+        program +=
+            &format!("struct In{index}({place}); #[derive(Component)] struct C{index}(In{index});");
+        fields.push(format!("C{index}.0"));
+    }
+    let project = Project::new("hidden_handles");
+    let errors = project.check(&program.replace("Held", "Entity")).expect_err("it compiles");
+    for field in fields {
+        assert!(errors.contains(&format!("`{field}` holds an `Entity`")), "{field}:\n{errors}");
+    }
+    passes(project.check(&program.replace("Held", "u64")));
 }
