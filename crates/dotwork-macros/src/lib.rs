@@ -138,3 +138,10 @@ pub fn blob(
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }
+
+/// The part of [`macro@blob`] that says how the type is laid out.
+#[doc(hidden)]
+#[proc_macro_derive(BlobLayout)]
+pub fn derive_blob_layout(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    derive(item, blob::layout::expand)
+}

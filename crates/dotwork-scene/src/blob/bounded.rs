@@ -2,38 +2,51 @@
 
 use std::io;
 
-use rkyv::rancor::Source;
+use rkyv::rancor::{BoxedError, Source};
 use rkyv::ser::{Positional, Writer};
 use rkyv::util::AlignedVec;
+
+use super::{BlobContent, BlobError};
 
 /// Links are 32-bit offsets, and rkyv panics at one that does not fit. This leaves room for the
 /// value that holds the link, whose links are worked out before it is written.
 const MAX_BYTES: usize = 2_000_000_000;
 
 /// Bytes that refuse to grow beyond what a blob's links can span.
-#[derive(Debug, Default)]
-pub struct Bounded(AlignedVec);
+#[derive(Debug)]
+pub struct Bounded {
+    bytes: AlignedVec,
+    /// Where the block starts. Positions count from there.
+    start: usize,
+}
 
 impl Bounded {
-    pub(super) fn into_bytes(self) -> AlignedVec {
-        self.0
+    /// `header`, and then the block of `value`. The header's length must keep the block aligned.
+    pub(super) fn lay_out<T: BlobContent>(
+        header: &[u8],
+        value: &T,
+    ) -> Result<AlignedVec, BlobError> {
+        let mut writer = Self { bytes: AlignedVec::new(), start: header.len() };
+        writer.bytes.extend_from_slice(header);
+        let written = rkyv::api::high::to_bytes_in::<_, BoxedError>(value, writer);
+        Ok(written.map_err(BlobError::invalid::<T>)?.bytes)
     }
 }
 
 impl Positional for Bounded {
     fn pos(&self) -> usize {
-        self.0.len()
+        self.bytes.len() - self.start
     }
 }
 
 impl<E: Source> Writer<E> for Bounded {
     #[inline]
     fn write(&mut self, bytes: &[u8]) -> Result<(), E> {
-        if bytes.len() > MAX_BYTES - self.0.len() {
+        if bytes.len() > MAX_BYTES - self.pos() {
             let message = format!("it is too large: the limit is {MAX_BYTES} bytes");
             return Err(E::new(io::Error::other(message)));
         }
-        self.0.extend_from_slice(bytes);
+        self.bytes.extend_from_slice(bytes);
         Ok(())
     }
 }

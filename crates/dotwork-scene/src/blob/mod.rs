@@ -3,6 +3,7 @@
 mod bounded;
 mod error;
 mod in_place;
+mod layout;
 mod raw;
 mod store;
 
@@ -18,8 +19,9 @@ use dotwork_describe::{BlobData, DecodeError, DecodeErrorKind, Decoder, Describe
 use dotwork_describe::{Entity, Shape};
 pub use error::BlobError;
 pub use in_place::{BlobArray, InPlace};
+use layout::{Identity, Layout};
 pub(crate) use raw::RawBlob;
-use raw::{Checked, fingerprint_of};
+use raw::{Checked, header_for};
 use rkyv::api::high::{HighDeserializer, HighSerializer, HighValidator};
 use rkyv::bytecheck::CheckBytes;
 use rkyv::rancor::BoxedError;
@@ -29,9 +31,11 @@ use twox_hash::XxHash3_64;
 
 /// What `#[blob]` generates code against.
 pub mod macro_support {
+    pub use dotwork_macros::BlobLayout;
     pub use rkyv;
 
     pub use super::in_place::{AsArray, AsInPlace};
+    pub use super::layout::{Foreign, LaidOut, Layout, Probe};
 }
 
 /// A type that a [`Blob`] can hold. Put [`#[blob]`](macro@crate::blob) on it.
@@ -44,6 +48,15 @@ pub trait BlobContent:
     + rkyv::Archive<Archived: for<'a> CheckBytes<HighValidator<'a, BoxedError>> + Sync>
     + for<'a> rkyv::Serialize<HighSerializer<Bounded, ArenaHandle<'a>, BoxedError>>
 {
+    /// Says how the type is laid out.
+    #[doc(hidden)]
+    fn layout(_out: &mut Layout) {}
+
+    /// The value that a blob holds, unless it cannot be copied out.
+    #[doc(hidden)]
+    fn copy_out(_stored: &Self::Archived) -> Option<Self> {
+        None
+    }
 }
 
 /// A reference to an immutable `T`, laid out as one relocatable block and read in place.
@@ -96,6 +109,16 @@ pub trait BlobContent:
 /// #[blob]
 /// struct Offsets { starts: Vec<usize> }
 /// ```
+///
+/// An alias does not hide them:
+///
+/// ```compile_fail,E0080
+/// # use dotwork_scene::*;
+/// type Offset = usize;
+///
+/// #[blob]
+/// struct Offsets { starts: Vec<(u8, Offset)> }
+/// ```
 pub struct Blob<T>(Checked<T>);
 
 /// The start of a blob that is written by itself.
@@ -107,9 +130,9 @@ impl<T: BlobContent> Blob<T> {
     /// # Errors
     /// If the value is beyond a blob's limits of size or depth.
     pub fn new(value: &T) -> Result<Self, BlobError> {
-        let written = rkyv::api::high::to_bytes_in::<_, BoxedError>(value, Bounded::default());
-        let bytes = written.map_err(BlobError::invalid::<T>)?.into_bytes();
-        Self::from_raw(Arc::new(RawBlob::new(fingerprint_of::<T>(), bytes)))
+        let identity = Identity::of::<T>();
+        let bytes = Bounded::lay_out(header_for(identity.layout).as_flattened(), value)?;
+        Self::from_raw(Arc::new(RawBlob::new(identity.fingerprint, bytes)))
     }
 
     fn from_raw(raw: Arc<RawBlob>) -> Result<Self, BlobError> {
@@ -159,7 +182,7 @@ impl<T: BlobContent> Blob<T> {
 impl<T> Blob<T> {
     /// The block itself, aligned to 16 bytes.
     pub fn as_bytes(&self) -> &[u8] {
-        self.0.raw().bytes()
+        self.0.raw().block()
     }
 
     /// A hash of the type and contents, the same on every platform.

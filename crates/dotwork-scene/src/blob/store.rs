@@ -55,7 +55,7 @@ impl BlobStore {
     pub fn share<T: BlobContent>(&mut self, blob: Blob<T>) -> Blob<T> {
         let key = Key::Contents(blob.content_hash());
         match self.find::<T>(key) {
-            Some(known) if known.0.raw().has_contents_of(blob.0.raw()) => known,
+            Some(known) if known.as_bytes() == blob.as_bytes() => known,
             _ => self.remember(key, blob),
         }
     }

@@ -1,5 +1,6 @@
 //! Blobs, baked files, streaming and saves, through the public API.
 
+mod blob_layouts;
 mod blobs;
 mod confined;
 mod damage;

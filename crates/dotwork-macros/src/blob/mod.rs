@@ -1,5 +1,7 @@
 //! `#[blob]`: rkyv's derives, pointed at the copy of rkyv that the library re-exports.
 
+pub(crate) mod layout;
+
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{Data, DeriveInput, Error, Field, GenericArgument, PathArguments, Result};
@@ -41,9 +43,9 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenS
             field.attrs.push(parse_quote!(#[rkyv(with = #wrapper)]));
         }
     }
-    let ident = &input.ident;
     Ok(quote! {
-        #[derive(#describe::Describe, #rkyv::Archive, #rkyv::Serialize, #rkyv::Deserialize)]
+        #[derive(#describe::Describe, #support::BlobLayout)]
+        #[derive(#rkyv::Archive, #rkyv::Serialize, #rkyv::Deserialize)]
         #[rkyv(
             crate = #rkyv,
             derive(Debug),
@@ -58,14 +60,11 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenS
             )),
         )]
         #input
-
-        #[automatically_derived]
-        impl #scene::BlobContent for #ident {}
     })
 }
 
-/// Refuses what rkyv would store wrongly. It has no form for an entity under any name, so that one is
-/// only for the sake of the message.
+/// Refuses by name, with the most fitting message, what rkyv would store wrongly. Behind an alias, an
+/// entity fails for want of a stored form, and [`layout`] refuses the others.
 fn refuse_unstorable(tokens: TokenStream) -> Result<()> {
     tokens.into_iter().try_for_each(|token| match token {
         TokenTree::Group(group) => {

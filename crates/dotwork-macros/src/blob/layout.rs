@@ -1,0 +1,89 @@
+//! The derive that `#[blob]` adds to say how a type is laid out. As a derive, it sees only the
+//! fields that `#[cfg]` leaves.
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Data, DeriveInput, Field, Fields, Meta, Result};
+
+use crate::paths;
+
+pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
+    let (scene, ident) = (paths::layer("scene"), &input.ident);
+    let support = quote!(#scene::macro_support);
+    let records: Vec<_> = match &input.data {
+        Data::Struct(data) => vec![(None, &data.fields)],
+        Data::Enum(data) => {
+            data.variants.iter().map(|case| (case.discriminant.as_ref(), &case.fields)).collect()
+        }
+        Data::Union(_) => Vec::new(),
+    };
+    let layouts = records.iter().map(|(discriminant, fields)| {
+        // rkyv stores a variant under its discriminant, where one is given.
+        let tag = discriminant
+            .map(|(_, value)| quote!(__out.number((#value) as ::core::primitive::u64);));
+        let fields = record(fields, &support);
+        quote!(#tag #fields)
+    });
+    let checks = records.iter().flat_map(|record| record.1).map(|Field { ty, .. }| {
+        let message = "a blob cannot hold this field's hash table, `usize` or `isize`\n\
+                       help: use a `BTreeMap`, a `BTreeSet` or a number of a fixed width";
+        quote_spanned! {ty.span()=>
+            if #support::Probe::<#ty>::IS_UNSTORABLE { ::core::panic!(#message) }
+        }
+    });
+    Ok(quote! {
+        const _: () = {
+            #[allow(unused_imports, reason = "only some types need the fallback")]
+            use #support::Foreign as _;
+
+            #[automatically_derived]
+            impl #support::LaidOut for #ident {
+                const FIELDS_CHECKED: () = { #(#checks)* };
+
+                fn lay_out(__out: &mut #support::Layout) {
+                    __out.blob_type::<Self>(|__out| { #(#layouts)* });
+                }
+            }
+
+            #[automatically_derived]
+            impl #scene::BlobContent for #ident {
+                fn layout(__out: &mut #support::Layout) {
+                    <Self as #support::LaidOut>::lay_out(__out);
+                }
+
+                fn copy_out(__stored: &Self::Archived) -> ::core::option::Option<Self> {
+                    #support::rkyv::deserialize::<Self, #support::rkyv::rancor::BoxedError>(__stored).ok()
+                }
+            }
+
+            <#ident as #support::LaidOut>::FIELDS_CHECKED
+        };
+    })
+}
+
+fn record(fields: &Fields, support: &TokenStream) -> TokenStream {
+    let parts = fields.iter().zip(fields.members()).map(|(field, member)| {
+        // A blob stores a skipped field too, whose name the type's shape lacks.
+        let name = options(field, "describe", "skip").next().map(|_| {
+            let name = member.to_token_stream().to_string();
+            quote!(__out.word(#name);)
+        });
+        // The library's own adaptors follow from the type, and the user's do not.
+        let adaptors = options(field, "rkyv", "with").filter(|it| !it.contains("macro_support"));
+        let ty = &field.ty;
+        quote!(#name #(__out.foreign(#adaptors);)* #support::Probe::<#ty>::lay_out(__out);)
+    });
+    let count = fields.len() as u64;
+    quote!(__out.number(#count); #(#parts)*)
+}
+
+/// The text, less spaces, of each `#[attribute(..)]` on the field that has `option`.
+fn options(field: &Field, attribute: &str, option: &str) -> impl Iterator<Item = String> {
+    field.attrs.iter().filter_map(move |attr| {
+        let Meta::List(list) = &attr.meta else { return None };
+        let is_option = |token| matches!(token, TokenTree::Ident(word) if word == option);
+        (list.path.is_ident(attribute) && list.tokens.clone().into_iter().any(is_option))
+            .then(|| list.tokens.to_string().split_whitespace().collect())
+    })
+}
