@@ -153,7 +153,11 @@ impl fmt::Display for Error {
                 if let Some(entity) = entity {
                     write!(f, " of entity {entity}")?;
                 }
-                write!(f, "; implement `Clone` for it")
+                write!(f, "; implement `Clone` for it")?;
+                match component.name().contains('<') && !component.is_buffer() {
+                    true => write!(f, ", and write the bounds that this needs on the type itself"),
+                    false => Ok(()),
+                }
             }
             Self::Repeated { component } => write!(f, "a bundle has two values for `{component}`"),
             Self::TooManyShared { component } => write!(

@@ -50,6 +50,8 @@ pub(crate) use registry::info_of;
 /// # Ok::<(), Error>(())
 /// ```
 ///
+/// The derive registers the type for loads; a generic one needs [`register_type!`](crate::register_type).
+///
 /// The options of `#[component(...)]`:
 ///
 /// | Option | Effect |
