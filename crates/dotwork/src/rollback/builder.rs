@@ -129,7 +129,6 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
         let mut builder = (self.checked()?.with_disconnect_timeout(FOREVER))
             .with_disconnect_notify_delay(patience)
             .with_sparse_saving_mode(self.is_sparse);
-        let terms = self.terms()?;
         let mut local = Vec::from_iter(0..self.players);
         for (player, address) in &self.remote_players {
             let Ok(at) = local.binary_search(player) else {
@@ -147,6 +146,7 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
         for &player in &local {
             builder = builder.add_player(PlayerType::Local, player)?;
         }
+        let terms = self.terms(local)?;
         let mut others = self.remote_players;
         for (handle, address) in (self.players..).zip(self.spectators) {
             if others.iter().any(|(_, taken)| *taken == address) {
@@ -157,10 +157,11 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
             others.push((handle, address));
         }
 
-        let link = Link::new(transport, others.iter().map(|other| other.1.clone()));
+        let player = |handle: usize| (handle < self.players).then_some(handle);
+        let link = Link::new(transport, others.iter().map(|it| (it.1.clone(), player(it.0))));
         let game = Box::new(builder.start_p2p_session(link.clone())?);
         let peers = Peers::new(link, others, self.timeout - patience, self.input_delay);
-        Ok(Session::new(Game::Peer(game, peers), terms, local, self.prediction_window))
+        Ok(Session::new(Game::Peer(game, peers), terms, self.prediction_window))
     }
 
     /// Starts to watch the game of a `host` that has named this end as a
@@ -179,10 +180,10 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
             .with_catchup_speed(MOST_AT_ONCE)?
             // GGRS ignores a message that starts more than two windows back.
             .with_max_prediction_window(MOST_UNANSWERED / 2 + 1);
-        let (link, terms) = (Link::new(transport, [host.clone()]), self.terms()?);
+        let (link, terms) = (Link::new(transport, [(host.clone(), None)]), self.terms(Vec::new())?);
         let game = builder.start_spectator_session(host, link.clone());
         let spectator = Box::new(Spectator::new(game, link, terms.input_bytes));
-        Ok(Session::new(Game::Spectator(spectator), terms, Vec::new(), 0))
+        Ok(Session::new(Game::Spectator(spectator), terms, 0))
     }
 
     /// Starts a test with no network, in which all players are local. In each frame it goes back by
@@ -194,13 +195,13 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
         check("the depth of a sync test", depth, 1..=MOST_FRAMES)?;
         let builder = self.checked()?.with_check_distance(depth);
         let test = builder.with_max_prediction_window(depth + 1).start_synctest_session()?;
-        let local = (0..self.players).collect();
-        Ok(Session::new(Game::SyncTest(Box::new(test)), self.terms()?, local, depth + 1))
+        let terms = self.terms((0..self.players).collect())?;
+        Ok(Session::new(Game::SyncTest(Box::new(test)), terms, depth + 1))
     }
 
-    fn terms(&self) -> Result<Terms> {
+    fn terms(&self, local_players: Vec<usize>) -> Result<Terms> {
         let (version, input_bytes) = (self.version.clone(), input_bytes(&I::default())?);
-        Ok(Terms { version, players: self.players, input_bytes })
+        Ok(Terms { version, players: self.players, local_players, input_bytes })
     }
 
     fn checked(&self) -> Result<ggrs::SessionBuilder<Config<I, A>>> {

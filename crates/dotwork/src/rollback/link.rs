@@ -40,12 +40,19 @@ pub(super) struct Room {
 }
 
 impl<A: Address> Link<A> {
-    pub fn new(transport: impl Transport<Address = A>, peers: impl IntoIterator<Item = A>) -> Self {
+    /// Each peer comes with the number of a player that it has, if any, and may come several times.
+    pub fn new(
+        transport: impl Transport<Address = A>,
+        peers: impl IntoIterator<Item = (A, Option<usize>)>,
+    ) -> Self {
         let mut remotes: Vec<(A, Remote)> = Vec::new();
-        for peer in peers {
-            if remotes.iter().all(|known| known.0 != peer) {
+        for (peer, player) in peers {
+            let index = remotes.iter().position(|known| known.0 == peer).unwrap_or_else(|| {
                 remotes.push((peer, Remote::new()));
-            }
+                remotes.len() - 1
+            });
+            remotes[index].1.players.extend(player);
+            remotes[index].1.players.sort_unstable();
         }
         let (transport, (greeting, hashes, last_hash, room, held)) =
             (Box::new(transport), Default::default());

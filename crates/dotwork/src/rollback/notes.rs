@@ -26,15 +26,20 @@ pub(super) enum Note {
     Dropped,
 }
 
-/// What peers must agree on before their first frame, as phrases. It is only text, so that any two
-/// versions of the library can tell each other how they differ.
+/// What peers must agree on before their first frame.
 #[derive(Serialize, Deserialize, Clone, Debug)]
-pub(super) struct Greeting(Vec<String>);
+pub(super) struct Greeting {
+    /// These are text, so that any two versions of the library can tell each other how they differ.
+    phrases: Vec<String>,
+    /// The numbers of the sender's own players, in order.
+    pub local_players: Vec<usize>,
+}
 
 /// The settings of a session that go into its greeting.
 pub(super) struct Terms {
     pub version: String,
     pub players: usize,
+    pub local_players: Vec<usize>,
     pub input_bytes: usize,
 }
 
@@ -74,12 +79,12 @@ impl Greeting {
                 world.state_hash()?
             ),
         ];
-        Ok(Self(phrases.into()))
+        Ok(Self { phrases: phrases.into(), local_players: terms.local_players.clone() })
     }
 
     /// The first thing in which another's greeting differs, as the rest of a sentence about it.
     pub fn difference(&self, theirs: &Self) -> Option<String> {
-        let mut pairs = self.0.iter().zip(&theirs.0).zip(MEANINGS);
+        let mut pairs = self.phrases.iter().zip(&theirs.phrases).zip(MEANINGS);
         let ((ours, theirs), (kind, help)) = pairs.find(|((ours, theirs), _)| ours != theirs)?;
         let theirs = theirs.replace(char::is_control, " ");
         Some(format!("has {kind}{theirs}, and this one has {ours}\nhelp: {help}"))

@@ -32,6 +32,8 @@ pub(super) enum Status {
 
 pub(super) struct Remote {
     pub status: Status,
+    /// The players that this end expects inputs for from it, in order. A spectator expects none.
+    pub players: Vec<usize>,
     /// The random numbers that this end and that one have drawn for the connection.
     pub our_number: u16,
     pub their_number: Option<u16>,
@@ -54,6 +56,7 @@ impl Remote {
     pub fn new() -> Self {
         Self {
             status: Status::Connecting,
+            players: Vec::new(),
             our_number: 0,
             their_number: None,
             newest_input: NULL_FRAME,
@@ -99,6 +102,14 @@ impl Remote {
         let greetings = greeting.zip(self.greeting.as_ref());
         if let Some(difference) = greetings.and_then(|(ours, theirs)| ours.difference(theirs)) {
             return Some(difference);
+        }
+        let (claimed, expected) =
+            (self.greeting.as_ref().map(|it| &it.local_players), &self.players);
+        if let Some(claimed) = claimed.filter(|&it| !expected.is_empty() && it != expected) {
+            return Some(format!(
+                "has the players {claimed:?}, and this one expects {expected:?} there\n\
+                 help: give each player a number that all peers agree on"
+            ));
         } else if self.has_dropped_us {
             return Some(
                 "has disconnected this one, which was silent for too long, and has gone on without it\n\

@@ -38,8 +38,8 @@ pub struct Session<I: PlayerInput, A: Address = SocketAddr> {
 }
 
 impl<I: PlayerInput, A: Address> Session<I, A> {
-    pub(super) fn new(game: Game<I, A>, terms: Terms, local: Vec<usize>, depth: usize) -> Self {
-        let local = LocalPlayers::new(local, terms.input_bytes);
+    pub(super) fn new(game: Game<I, A>, terms: Terms, depth: usize) -> Self {
+        let local = LocalPlayers::new(terms.local_players.clone(), terms.input_bytes);
         let (timeline, events) = (Timeline::new(depth, game.link().is_none()), Vec::new());
         Self { game, terms, local, timeline, confirmed_frames: 0, events, frames_to_skip: 0 }
     }

@@ -68,6 +68,15 @@ fn net_01_another_type_of_input_is_another_build() {
     assert!(error.to_string().contains("another build, with inputs of 4 bytes"), "{error}");
 }
 
+#[test]
+fn net_01_peers_that_both_take_one_player_are_told() {
+    let also_first = TestSession::builder(2).timeout(PATIENCE).remote_player(1, 0);
+    let mut players = connect(&Network::default(), [player(0), also_first]);
+    for error in errors(&mut players, [DT; 2]) {
+        assert!(error.contains("has the players [0], and this one expects [1]"), "{error}");
+    }
+}
+
 /// Gives peer 1 a state of its own from this frame on.
 fn diverge_at(frame: u64, number: usize, world: &mut World) {
     let cheat = move |time: Time, mut tally: Single<&mut Tally>| {
