@@ -1,6 +1,7 @@
 //! Cameras and lights in each place that a file can hold one. The `views-1` files were written
 //! from these worlds.
 
+use dotwork::ecs::ComponentType;
 use dotwork::prelude::*;
 use dotwork::scene::graphics::*;
 use dotwork::transform::transform_plugin;
