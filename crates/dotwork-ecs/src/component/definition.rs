@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
 use std::mem;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use dotwork_describe::Value;
 
@@ -22,6 +23,8 @@ pub struct Definition<T> {
     pub(super) append: Option<fn(&mut T, &mut T)>,
     pub(super) elements: Option<fn(&T, Range<usize>) -> Elements>,
     pub(super) identity: Option<Identity<T>>,
+    /// The field whose handles cannot be rewritten, if there is one. It is found on first use.
+    pub(super) hidden_entity: OnceLock<Option<String>>,
 }
 
 type Cloner<T> = Box<dyn Fn(&T) -> T + Send + Sync>;
@@ -104,6 +107,7 @@ impl<T: 'static> Definition<T> {
             append: None,
             elements: None,
             identity: None,
+            hidden_entity: OnceLock::new(),
         }
     }
 

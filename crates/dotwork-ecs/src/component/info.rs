@@ -5,7 +5,6 @@ use std::alloc::Layout;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::{fmt, ptr, slice};
 
 use dotwork_describe::{DecodeError, Decoder, Encoder, Entity, Shape, StateHasher, Value};
@@ -39,8 +38,6 @@ pub struct Info {
     pub(crate) options: Options,
     pub(crate) values: Box<dyn Values>,
     pub(crate) type_name: &'static str,
-    /// The field that holds a handle which cannot be rewritten, if any. It is found on first use.
-    hidden_entity: OnceLock<Option<String>>,
 }
 
 /// Operations on values of one type.
@@ -49,6 +46,8 @@ pub struct Info {
 /// (one, where there is no count): initialised, except for `to`, and unaliased if `*mut`.
 pub(crate) trait Values: Send + Sync {
     fn shape(&self) -> Shape;
+    /// A field that holds a handle which `map_entities` cannot reach.
+    fn hidden_entity_field(&self) -> Option<&str>;
     unsafe fn destroy(&self, values: *mut u8, count: usize);
     /// Panics if the type cannot be cloned.
     unsafe fn clone(&self, from: *const u8, to: *mut u8);
@@ -83,6 +82,10 @@ pub(crate) type EntityMapper<'a> = dyn FnMut(Entity) -> Entity + 'a;
 impl<T: Component> Values for Definition<T> {
     fn shape(&self) -> Shape {
         T::shape()
+    }
+
+    fn hidden_entity_field(&self) -> Option<&str> {
+        self.hidden_entity.get_or_init(|| T::shape().hidden_entity_field()).as_deref()
     }
 
     unsafe fn destroy(&self, values: *mut u8, count: usize) {
@@ -211,7 +214,6 @@ impl Info {
             options: definition.options.clone(),
             values: Box::new(definition),
             type_name: std::any::type_name::<T>(),
-            hidden_entity: OnceLock::new(),
         }
     }
 
@@ -226,9 +228,9 @@ impl Info {
 
     /// Checks that every handle in a value can be rewritten, as a copy or a move needs.
     pub(crate) fn check_remappable(&'static self) -> Result<(), Error> {
-        match self.hidden_entity.get_or_init(|| self.values.shape().hidden_entity_field()) {
+        match self.values.hidden_entity_field() {
             Some(field) => {
-                Err(Error::HiddenEntity { component: self.public(), field: field.clone() })
+                Err(Error::HiddenEntity { component: self.public(), field: field.into() })
             }
             None => Ok(()),
         }
