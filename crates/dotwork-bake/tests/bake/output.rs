@@ -215,3 +215,17 @@ fn bak_24_a_changed_default_at_any_depth_changes_the_fingerprint_and_a_comment_d
     assert_ne!(fingerprint!("A tower.", 2.0, 3.0, 9), first);
     assert_ne!(fingerprint!("A tower.", 2.0, 1.0, 8), first);
 }
+
+#[test]
+fn scn_19_a_scene_with_many_materials_and_sections_has_bytes_in_proportion() {
+    let bytes = |count: usize| {
+        let cube = |at| {
+            format!(
+                "section = {at}\nMeshRenderer = {{ mesh = 'cube', material.color = '#{at:06x}' }}"
+            )
+        };
+        let text: String = (0..count).map(|at| objects(&[("Cube", &cube(at))])).collect();
+        baking().bake_scene(&SceneSource::text("cubes.toml", text)).unwrap().0.to_bytes().len()
+    };
+    assert!(bytes(400) < 11 * bytes(40));
+}

@@ -4,8 +4,8 @@
 use std::hash::{Hash, Hasher};
 use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashTable;
 use smallvec::SmallVec;
@@ -28,6 +28,8 @@ pub(crate) struct SharedValue {
     pub(super) chunks: AtomicU32,
     /// When a chunk that has it last changed structurally.
     pub order: AtomicU64,
+    /// Whether it holds any handle, once that has been asked.
+    has_handles: OnceLock<bool>,
 }
 
 impl SharedValue {
@@ -45,7 +47,8 @@ impl SharedValue {
         let block = Block::new(info.layout, 1);
         // SAFETY: the new block has room for the value.
         unsafe { ptr::copy_nonoverlapping(value, block.data().as_ptr(), info.layout.size()) };
-        Self { info, block, hash, chunks: AtomicU32::new(0), order: AtomicU64::new(0) }
+        let (chunks, order, has_handles) = Default::default();
+        Self { info, block, hash, chunks, order, has_handles }
     }
 
     pub fn data(&self) -> NonNull<u8> {
@@ -61,8 +64,18 @@ impl SharedValue {
             && unsafe { self.info.values.equal(self.data().as_ptr(), other.data().as_ptr()) }
     }
 
+    /// Whether it holds any handle. A deeply nested type must say that it may, and looking through a
+    /// large value, such as a table of meshes, copies all of it. So the answer is remembered.
+    pub fn has_handles(&self) -> bool {
+        self.info.has_entities && *self.has_handles.get_or_init(|| self.search(|_| true))
+    }
+
     /// Whether it holds a handle for which `test` holds.
     pub(super) fn holds(&self, test: impl Fn(Entity) -> bool) -> bool {
+        self.has_handles() && self.search(test)
+    }
+
+    fn search(&self, test: impl Fn(Entity) -> bool) -> bool {
         let (info, mut is_found) = (self.info, false);
         let mut look = |entity| {
             is_found |= test(entity);
@@ -156,15 +169,21 @@ impl SharedValues {
         map: &mut EntityMapper<'_>,
         graveyard: &mut Graveyard,
     ) -> Arc<SharedValue> {
-        let info = value.info;
+        let (info, has_handles, known) = (value.info, value.has_handles(), self.table.len());
         let copy = Block::new(info.layout, 1);
         let copy = copy.data().as_ptr();
         // SAFETY: the block has room for the clone, which `intern` then takes.
-        unsafe {
+        let stored = unsafe {
             info.values.clone(value.data().as_ptr(), copy);
-            info.values.map_entities(copy, 1, map);
+            if has_handles {
+                info.values.map_entities(copy, 1, map);
+            }
             self.intern(info, copy, graveyard)
+        };
+        if self.table.len() > known {
+            stored.has_handles.get_or_init(|| has_handles);
         }
+        stored
     }
 
     /// Gives the stored value that equals one from a snapshot, which it stores if there is none.

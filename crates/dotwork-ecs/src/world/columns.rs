@@ -79,6 +79,9 @@ impl World {
                     }
                     continue;
                 }
+                if !column.shared.as_ref().is_some_and(|value| value.has_handles()) {
+                    continue;
+                }
                 let mut value = Loose::default();
                 // SAFETY: the column holds a value of the type, and every shared type is `Clone`.
                 // `push` gives room for one value, which the clone fills before it is mapped.

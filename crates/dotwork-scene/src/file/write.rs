@@ -216,7 +216,7 @@ impl Writer {
                 let mut alone = Encoder::new();
                 write(&mut alone);
                 let stored = self.finish(alone)?;
-                if component.has_entities() || stored.0.len() < POOLED_BYTES {
+                if stored.0.len() < POOLED_BYTES {
                     return Ok(*group.indices.entry(stored).or_insert_with(|| {
                         write(&mut group.frame);
                         next
@@ -258,10 +258,11 @@ impl Writer {
     /// A copy of a column, with places for its references.
     fn renumbered(&mut self, chunk: ChunkRef, component: ComponentType) -> Result<LooseColumn> {
         let mut copy = copy_of(chunk, component)?;
-        let own = self.out.directory.groups.len();
+        // A shared value may go to the pool, where it serves other groups too.
+        let own = Some(self.out.directory.groups.len()).filter(|_| !component.is_shared());
         copy.map_entities(&mut |entity| {
             let place = self.numbering.get(entity);
-            let group = place_of(place).map(|(group, _)| group).filter(|&group| group != own);
+            let group = place_of(place).map(|(group, _)| group).filter(|&group| Some(group) != own);
             self.referred_to.extend(group.map(|group| group as u32));
             place
         });

@@ -27,7 +27,7 @@ pub(super) struct Instance {
     /// The scene was requested since the last update in which its header was there.
     pub is_newly_requested: bool,
     /// The file, if it is open already.
-    #[describe(skip)]
+    #[describe(skip, no_entities)]
     pub file: Option<SceneFile>,
     pub header: Progress<()>,
     /// In the file's order, so section 0 is first.

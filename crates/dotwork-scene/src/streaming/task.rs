@@ -76,7 +76,7 @@ pub(super) struct Task {
     /// How many updates have passed it by.
     age: u32,
     /// Copies share it, so that frequent rollbacks do not start the work over and over.
-    #[describe(skip)]
+    #[describe(skip, no_entities)]
     pending: Arc<Mutex<Option<Pending>>>,
 }
 

@@ -9,10 +9,6 @@ use dotwork_scene::*;
 use crate::sample::*;
 use crate::support::*;
 
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Hash)]
-#[component(shared)]
-struct Banner(String);
-
 #[test]
 fn scn_01_writing_alters_nothing_and_loading_restores_every_kind_of_component() {
     let source = village();
@@ -265,21 +261,48 @@ fn a_write_replaces_the_file_whole_or_changes_nothing() {
 
 #[test]
 fn scn_19_a_large_shared_value_is_stored_once_for_all_sections() {
-    let squad = Squad { leader: Entity::NULL, motto: "onward ".repeat(500) };
-    let banner = Banner("onward ".repeat(500));
     let mut source = World::new();
-    source.spawn_batch((0..40).map(|number| (Section(number), banner.clone())));
+    let leader = source.spawn((Name::new("Leader"), Section(7)));
+    let motto = "onward ".repeat(2000);
+    let squad = Squad { leader, motto: motto.clone() };
+    source.spawn_batch((0..40).map(|number| (Section(number), squad.clone())));
     let baked = BakedScene::new(&source, 0).unwrap();
     let len = baked.to_bytes().len();
-    assert!(len < banner.0.len() + 40 * 200, "{len} bytes");
+    assert!(len < 2 * motto.len(), "{len} bytes");
 
-    // One that may hold a reference stays with its sections, whose loads rewrite it.
-    source.spawn_batch([1, 2].map(|number| (Section(number), squad.clone())));
-    let (baked, mut world) = (BakedScene::new(&source, 0).unwrap(), game(streaming()));
-    world.provide_scene("road", &baked).unwrap();
-    world.load_scene("road", blocking());
+    let (mut streamed, mut whole) = (game(streaming()), World::new());
+    streamed.provide_scene("road", &baked).unwrap();
+    streamed.load_scene("road", blocking());
+    step(&mut streamed, 1);
+    baked.open().unwrap().load_into(&mut whole, &types()).unwrap();
+    for mut world in [streamed, whole] {
+        let squad = Squad { leader: named(&world, "Leader"), motto: motto.clone() };
+        assert_eq!(world.query::<&Squad>().into_iter().filter(|&it| *it == squad).count(), 40);
+    }
+}
+
+/// The sample scene, with a large shared value and a prefab.
+fn village_of_format_2() -> (World, BakedScene) {
+    let (mut source, mut prefab) = (village(), World::new());
+    let squad = Squad { leader: named(&source, "Smith"), motto: "onward ".repeat(160) };
+    source.spawn_batch([0, 7].map(|number| (Section(number), squad.clone())));
+    let (mut baked, root) = (BakedScene::new(&source, 0).unwrap(), prefab.spawn((Prefab, Gold(9))));
+    baked.add_prefab(PrefabRef::new("coin.toml"), &prefab, root).unwrap();
+    (source, baked)
+}
+
+#[test]
+fn a_file_of_format_2_still_loads_with_its_prefab() {
+    let (path, mut loaded, mut moved) = ("tests/scene/village-2.scene", World::new(), World::new());
+    SceneFile::open(path).unwrap().load_into(&mut loaded, &types()).unwrap();
+    moved.move_from(&mut village_of_format_2().0);
+    assert_eq!(loaded.state_hash().unwrap(), moved.state_hash().unwrap());
+
+    let mut world = game(streaming());
+    world.load_scene(path, blocking());
+    let request = world.spawn((RequestPrefab(PrefabRef::new("coin.toml")), BlockingLoad));
     step(&mut world, 1);
-    baked.open().unwrap().load_into(&mut world, &types().with::<Banner>()).unwrap();
-    assert_eq!(world.query::<&Banner>().into_iter().filter(|&it| *it == banner).count(), 80);
-    assert_eq!(world.query::<&Squad>().into_iter().filter(|&it| *it == squad).count(), 4);
+    let coin = world.get::<LoadedPrefab>(request).unwrap().root;
+    assert_eq!(world.try_get(coin), Some(&Gold(9)));
+    assert_eq!(world.try_get(named(&world, "Hermit")), Some(&Follows(named(&world, "Smith"))));
 }

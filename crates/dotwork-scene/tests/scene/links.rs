@@ -121,3 +121,23 @@ fn scn_18_a_child_stands_still_while_its_parent_is_not_loaded_and_follows_it_oth
     set_loaded(&mut world, sections[1], true);
     assert_eq!((mast_x(&world), reports(&mut world)), (11.0, String::new()));
 }
+
+/// The first release baked the file. "Eye" is a camera at (1, 2, 3) that faces -Z, and "Sight" is
+/// its child at (1, 0, -4), in section 1.
+#[test]
+fn a_camera_of_format_1_is_turned_and_its_child_in_another_section_stays_where_it_was() {
+    let (path, mut whole, mut parts) = ("tests/scene/rig-1.scene", World::new(), game(streaming()));
+    SceneFile::open(path).unwrap().load_into(&mut whole, &types()).unwrap();
+    parts.load_scene(path, blocking());
+    for mut world in [whole, parts] {
+        world.add_plugin(transform_plugin).unwrap();
+        step(&mut world, 2);
+        let [eye, sight] =
+            ["Eye", "Sight"].map(|name| world.get::<LocalToWorld>(named(&world, name)).unwrap().0);
+        assert_eq!(
+            (eye.matrix3.z_axis, eye.translation),
+            (vec3(0.0, 0.0, -1.0), vec3(1.0, 2.0, 3.0))
+        );
+        assert_eq!(sight, Affine3::from_translation(vec3(2.0, 2.0, -1.0)));
+    }
+}
