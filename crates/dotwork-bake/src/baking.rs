@@ -153,7 +153,8 @@ impl Baking {
         self
     }
 
-    /// Adds a function that runs on the baking world in every pass, as by [`World::run`].
+    /// Adds a function that runs on the baking world in every pass, as by [`World::run`]. The
+    /// entities that it creates are output, unless they have [`BakingOnlyEntity`](crate::BakingOnlyEntity).
     pub fn system<M, F>(mut self, phase: Phase, system: F) -> Self
     where
         F: SystemFunction<M> + Clone + Send + Sync + 'static,

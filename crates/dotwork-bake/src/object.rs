@@ -57,6 +57,11 @@ pub struct Object {
 }
 
 impl Object {
+    /// Its component of a type, unless that is switched off.
+    pub(crate) fn enabled(&self, ty: AuthoringTypeId) -> Option<&AuthoringComponent> {
+        self.components.iter().find(|it| it.type_id == ty && it.is_enabled)
+    }
+
     /// Its component of type `T`, unless that is disabled.
     pub fn get<T: Authoring>(&self) -> Option<&T> {
         self.components.iter().filter(|component| component.is_enabled).find_map(|c| c.get())

@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use crate::problem::Source;
 use crate::read::{self, Request};
 use crate::source::SceneText;
 use crate::{
-    EmbeddedPrefab, Fingerprint, Location, Object, ObjectId, Place, Problem, ReadError, Registry,
-    SceneSource, SourceFile,
+    AuthoringTypeId, EmbeddedPrefab, Fingerprint, Location, Object, ObjectId, Place, Problem,
+    ReadError, Registry, SceneSource, SourceFile,
 };
 
 /// A checked scene: every reference resolves, and nothing loops.
@@ -29,6 +29,8 @@ pub struct AuthoringScene {
     /// Whether it is a prefab that was read by itself.
     pub(crate) is_prefab: bool,
     pub(crate) indices: OnceLock<HashMap<ObjectId, u32>>,
+    /// The answers that [`nearest_with`](Self::nearest_with) has found. No order comes from it.
+    pub(crate) nearest: Mutex<HashMap<(usize, AuthoringTypeId), Option<usize>>>,
     pub(crate) files: Vec<SourceFile>,
     /// The real path of each file on disk that it names, read or not.
     pub(crate) inputs: Vec<PathBuf>,
@@ -88,6 +90,23 @@ impl AuthoringScene {
     /// The index of the root of the prefab, embedded or read by itself, that an object is in.
     pub(crate) fn prefab_of(&self, index: usize) -> Option<usize> {
         self.objects[index].prefab_root.or(self.is_prefab.then_some(0))
+    }
+
+    /// The object or its nearest ancestor that has an enabled component of a type. The answer is
+    /// remembered for each object on the way, so that a deep chain is walked once.
+    pub(crate) fn nearest_with(&self, index: usize, ty: AuthoringTypeId) -> Option<usize> {
+        let mut known = self.nearest.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut passed, mut next) = (Vec::new(), Some(index));
+        while let Some(at) = next.filter(|&at| self.objects[at].enabled(ty).is_none()) {
+            if let Some(&found) = known.get(&(at, ty)) {
+                next = found;
+                break;
+            }
+            passed.push((at, ty));
+            next = self.objects[at].parent;
+        }
+        known.extend(passed.into_iter().map(|key| (key, next)));
+        next
     }
 
     /// The indices of an object's children.

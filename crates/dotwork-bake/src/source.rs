@@ -54,8 +54,8 @@ impl SceneSource {
         self
     }
 
-    /// Names files from this folder, and not from the scene's own. Scenes in several folders need
-    /// one root to share their streamed prefabs, which are known by name.
+    /// Names files from this folder, and not from the scene's own. With one root, scenes in
+    /// several folders have one name for a streamed prefab that they share, and others for their own.
     #[must_use]
     pub fn with_root(mut self, folder: impl Into<PathBuf>) -> Self {
         self.root = folder.into();

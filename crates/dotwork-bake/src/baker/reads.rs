@@ -24,6 +24,8 @@ pub(crate) enum Aspect {
     WorldMatrix,
     Settings,
     Component(AuthoringTypeId),
+    /// Its component of the type, or else that of its nearest ancestor that has one.
+    Inherited(AuthoringTypeId),
 }
 
 /// A hash of the present answer.
@@ -46,9 +48,11 @@ pub(crate) fn observe(
         Aspect::Settings => digest
             .bytes(&[object.is_active, object.is_static].map(u8::from))
             .count(object.section as usize),
-        Aspect::Component(ty) => {
-            let mut enabled = object.components.iter().filter(|c| c.is_enabled());
-            digest.part(enabled.find(|c| c.authoring_type() == ty).map(|c| c.fingerprint()))
+        Aspect::Component(ty) => digest.part(object.enabled(ty).map(|it| it.fingerprint())),
+        Aspect::Inherited(ty) => {
+            let holder = scene.nearest_with(index, ty).map(|at| &objects[at]);
+            let value = holder.and_then(|holder| holder.enabled(ty));
+            digest.part(holder.map(|it| it.id.0)).part(value.map(|it| it.fingerprint()))
         }
     }
     .finish()
@@ -73,14 +77,13 @@ impl<'a> Baker<'a> {
     /// The `T` of an object, or else of its nearest ancestor that has one, with that object.
     pub fn get_in_ancestors<T: Authoring>(
         &mut self,
-        mut object: ObjectRef,
+        object: ObjectRef,
     ) -> Option<(ObjectRef, &'a T)> {
-        loop {
-            match self.get(object) {
-                Some(value) => return Some((object, value)),
-                None => object = self.parent(object)?,
-            }
-        }
+        let ty = self.baking.registry().id_of::<T>()?;
+        self.assets.is_any_inherited = true;
+        let index = self.record_read(object, Aspect::Inherited(ty));
+        let holder = self.scene.nearest_with(index, ty)?;
+        Some((self.reference(holder), self.scene.objects()[holder].get()?))
     }
 
     /// An object's name.

@@ -117,6 +117,7 @@ pub(crate) fn scene(
         objects: output.objects,
         ends: output.ends,
         indices: OnceLock::new(),
+        nearest: Default::default(),
         inputs: files.on_disk(),
         files: files.into_read(),
         warnings: warnings.finish(&sources),

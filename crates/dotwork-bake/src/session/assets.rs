@@ -15,6 +15,8 @@ type Contents = Result<Arc<[u8]>, String>;
 pub(crate) struct Assets {
     pub(crate) blobs: BlobStore,
     pub(crate) chunk_values: ChunkValues,
+    /// Whether a baker has looked among ancestors, so that any edit may concern all that is below it.
+    pub(crate) is_any_inherited: bool,
     /// Emptied after each pass, so that it keeps no blob alive.
     pub(crate) graphics: crate::graphics::Cache,
     contents: BTreeMap<AssetPath, Contents>,

@@ -59,8 +59,7 @@ impl BakeSession {
 
     /// The component that a baker would bake.
     fn input<'a>(&self, object: &'a Object, baker: usize) -> Option<&'a AuthoringComponent> {
-        let ty = self.baking.bakers[baker].ty;
-        object.components.iter().find(|c| c.authoring_type() == ty && c.is_enabled())
+        object.enabled(self.baking.bakers[baker].ty)
     }
 
     fn is_stale(

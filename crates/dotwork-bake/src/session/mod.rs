@@ -168,12 +168,13 @@ impl BakeSession {
             let before = std::mem::replace(&mut self.records[slot].parent, parent);
             dirty.extend([Some(slot), before, parent].into_iter().flatten());
         }
+        let is_any_inherited = self.assets.is_any_inherited;
         self.descend(scene, edits.changed, |records, index| {
             let local = Pose::local(&scene.objects[index]);
             let slot = records.order[index];
             let pose = records[slot].parent.map_or(local, |above| records[above].pose.then(&local));
             dirty.push(slot);
-            !std::mem::replace(&mut records[slot].pose, pose).is_same(&pose)
+            !std::mem::replace(&mut records[slot].pose, pose).is_same(&pose) || is_any_inherited
         });
 
         let bakers_run = self.run_bakers(scene, &mut dirty);

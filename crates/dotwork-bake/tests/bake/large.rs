@@ -45,3 +45,23 @@ fn an_error_far_into_a_file_has_its_own_line() {
     assert_error(parse(&(chain(500) + "scale = [")), &["scene.toml:1500:"]);
     assert_error(parse(&(chain(500) + "scale = true")), &["scene.toml:1500:9:"]);
 }
+
+#[test]
+fn a_lookup_among_ancestors_reaches_up_a_chain_5_000_deep_and_follows_an_edit() {
+    use crate::game::{Note, baking, get};
+    let read = |gold: u32| {
+        let link = |at: usize| {
+            format!("[[object]]\nname = '{}'\nparent = '{at}'\nSurvey = 'gold'\n", at + 1)
+        };
+        let text = format!(
+            "[[object]]\nname = '0'\nGold = {gold}\n{}",
+            String::from_iter((0..5000).map(link))
+        );
+        baking().read(&dotwork_bake::SceneSource::text("chain.toml", text)).unwrap()
+    };
+    let mut session = dotwork_bake::BakeSession::new(&baking());
+    for gold in [3, 4] {
+        session.update(&read(gold)).unwrap();
+        assert_eq!(get::<Note>(session.world(), "5000").0, format!("Some(Gold({gold}))"));
+    }
+}
