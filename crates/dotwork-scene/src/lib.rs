@@ -37,6 +37,8 @@ pub use name::Name;
 pub use prefab::{ArchivedPrefabRef, PrefabRef};
 /// The crate whose types, such as `ArchivedString`, are what the fields of a [`Blob`] read as.
 pub use rkyv;
+#[doc(hidden)]
+pub use save::SaveCheck;
 pub use save::{Migrations, SAVE_FORMAT_VERSION, Save, SaveError, SaveErrorKind};
 pub use section::{Section, SectionBounds, SectionMetadata};
 pub use streaming::{

@@ -73,7 +73,7 @@ operands! {
             let mut value = Encoder::new();
             command.encode(&mut value);
             out.kind = C::IS_SAVED.then_some(CommandKind::Custom);
-            out.custom = Some(CustomOperand { shape: C::shape, value });
+            out.custom = Some(CustomOperand { path: std::any::type_name::<C>(), shape: C::shape, value });
         },
         map: |command, map| command.map_entities(map)
     }

@@ -2,7 +2,7 @@
 
 #![expect(unsafe_code, reason = "implements a system parameter")]
 
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
 use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
@@ -188,6 +188,8 @@ impl QueueId {
 
 pub(super) struct Queue {
     pub name: &'static str,
+    /// The Rust path of its playback point, which tells namesakes apart in a save.
+    pub path: &'static str,
     /// In order, each with whether it is the world's own, and so is used again.
     pub waiting: Vec<(CommandBuffer, bool)>,
     /// The playback systems that it has, and whether it ever had one.
@@ -226,7 +228,7 @@ impl Default for Queues {
             spawned: Vec::new(),
             accepted: Vec::new(),
         };
-        queues.find(TypeId::of::<()>(), || "commands");
+        queues.find(TypeId::of::<()>(), || ("commands", ""));
         queues.queues[QueueId::ONE_OFF.0].is_self_played = true;
         queues
     }
@@ -234,7 +236,7 @@ impl Default for Queues {
 
 impl Queues {
     fn of<P: PlaybackPoint>(&mut self) -> QueueId {
-        self.find(TypeId::of::<P>(), short_name::<P>)
+        self.find(TypeId::of::<P>(), || (short_name::<P>(), type_name::<P>()))
     }
 
     /// The queue for the plain commands in the ticks of a system or group.
@@ -244,7 +246,7 @@ impl Queues {
         } else if system == TypeId::of::<VariableStep>() {
             return self.of::<EndVariableStep>();
         }
-        let id = self.find(system, || name);
+        let id = self.find(system, || (name, ""));
         let queue = &mut self.queues[id.0];
         queue.is_self_played = !queue.had_player;
         id
@@ -254,10 +256,16 @@ impl Queues {
         self.queues[queue.0].is_self_played
     }
 
-    fn find(&mut self, point: TypeId, name: impl FnOnce() -> &'static str) -> QueueId {
+    fn find(
+        &mut self,
+        point: TypeId,
+        names: impl FnOnce() -> (&'static str, &'static str),
+    ) -> QueueId {
         *self.by_point.entry(point).or_insert_with(|| {
+            let (name, path) = names();
             self.queues.push(Queue {
-                name: name(),
+                name,
+                path,
                 waiting: Vec::new(),
                 players: Vec::new(),
                 had_player: false,

@@ -4,12 +4,14 @@
 use dotwork_describe::{Encoder, Shape, StateHasher};
 
 use super::command::{ActionOn, Command, Value};
-use super::custom::Accepted;
+use super::custom::{Accepted, registered_commands};
 use super::loaded::Loaded;
 use super::placeholder::{is_placeholder, placeholder};
 use super::{CommandBuffer, CommandWriter};
 use crate::component::{EntityMapper, Info};
-use crate::image::{CommandImage, CommandKind, Encoded, KnownTypes, Plays, Reach, ValueImage};
+use crate::image::{
+    CommandImage, CommandKind, Encoded, Identity, KnownTypes, Plays, Reach, ValueImage,
+};
 use crate::image::{invalid, quoted};
 use crate::query::LooseQuery;
 use crate::world::WorldId;
@@ -28,6 +30,7 @@ pub(super) struct Operands {
 
 /// An [`EntityCommand`](crate::EntityCommand).
 pub(super) struct CustomOperand {
+    pub path: &'static str,
     pub shape: fn() -> Shape,
     pub value: Encoder,
 }
@@ -149,15 +152,15 @@ fn export_one(command: &Command, world: Option<WorldId>) -> Result<CommandImage,
         return Err(refusal("its query is of another world than the one that will play it"));
     }
     let values = values.into_iter().map(|(info, out)| ValueImage::of_component(info, out));
-    let custom = custom.map(|CustomOperand { shape, value }| {
+    let custom = custom.map(|CustomOperand { path, shape, value }| {
         let value = Encoded::of(value).map_err(|error| refusal(&error.to_string()))?;
-        Ok(ValueImage { name: name.into(), shape: shape(), value })
+        Ok(ValueImage { name: name.into(), path: path.into(), shape: shape(), value })
     });
     Ok(CommandImage {
         kind,
         target: command.target,
         reach: scope.export()?,
-        types: types.iter().map(|info| info.name().into()).collect(),
+        types: types.iter().map(|info| Identity::of(info)).collect(),
         values: values.chain(custom).collect::<Result<_, _>>()?,
     })
 }
@@ -168,7 +171,8 @@ impl ValueImage {
             component: info.public(),
             reason: error.to_string(),
         })?;
-        Ok(Self { name: info.name().into(), shape: info.values.shape(), value })
+        let Identity { name, path } = Identity::of(info);
+        Ok(Self { name, path, shape: info.values.shape(), value })
     }
 }
 
@@ -207,14 +211,28 @@ fn import_custom(
     let ([value], Reach::Target) = (&image.values[..], &image.reach) else {
         return Err(invalid("a custom command does not have one value and one target"));
     };
-    let mut namesakes = accepted.iter().filter(|of| of.name == value.name).peekable();
-    let problem = match namesakes.peek() {
-        Some(_) => "has other fields in this program",
-        None => "is not one that `World::accept_command` was given",
-    };
     let name = quoted(&value.name);
-    let found = namesakes.find(|of| of.shape == value.shape);
-    let found = found.ok_or_else(|| invalid(format!("the command {name} {problem}")))?;
+    let is_itself = |of: &&Accepted| of.name == value.name && of.path == value.path;
+    let registered = match accepted.iter().find(is_itself) {
+        Some(_) => Vec::new(),
+        None => registered_commands(),
+    };
+    let mut namesakes = Vec::from_iter(accepted.iter().chain(&registered).find(is_itself));
+    for among in [accepted, &registered] {
+        if namesakes.is_empty() {
+            namesakes.extend(among.iter().filter(|of| of.name == value.name));
+        }
+    }
+    let is_known = !namesakes.is_empty();
+    namesakes.retain(|of| of.shape == value.shape);
+    let [found] = namesakes[..] else {
+        let problem = match namesakes.len() {
+            0 if is_known => "has other fields in this program",
+            0 => "is not registered, nor one that `World::accept_command` was given",
+            _ => "could be any of several; give the right one to `World::accept_command`",
+        };
+        return Err(invalid(format!("the command {name} {problem}")));
+    };
     (found.record)(writer, renumber(image.target), &value.value, renumber)
         .map_err(|error| invalid(format!("in the command {name}, {error}")))
 }
@@ -233,6 +251,13 @@ impl CommandBuffer {
 }
 
 impl World {
+    /// Whether a custom command is registered, or was [accepted](Self::accept_command) here.
+    #[doc(hidden)]
+    pub fn accepts_command(&self, command: &Identity) -> bool {
+        let is_itself = |of: &Accepted| Identity::new(of.name, of.path) == *command;
+        self.queues.accepted.iter().any(is_itself) || registered_commands().iter().any(is_itself)
+    }
+
     /// A buffer of [exported](CommandBuffer::export) commands, which any world can play.
     ///
     /// # Errors

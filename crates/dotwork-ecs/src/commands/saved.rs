@@ -6,14 +6,14 @@ use super::CommandBuffer;
 use super::points::{QueueId, Queues};
 use super::portable::{self, Operands};
 use crate::Error;
-use crate::image::{BufferImage, Image, KnownTypes, invalid, numbered, quoted};
+use crate::image::{BufferImage, Identity, Image, KnownTypes, invalid, numbered, quoted};
 use crate::world::WorldId;
 
 #[derive(Default)]
 pub(crate) struct SavedQueues {
     buffers_begun: u64,
-    /// The names of the playback points, by queue.
-    points: Vec<&'static str>,
+    /// The names and paths of the playback points, by queue.
+    points: Vec<(&'static str, &'static str)>,
     /// The first `count` are in use, and the rest are kept for their memory.
     buffers: Vec<(QueueId, CommandBuffer)>,
     count: usize,
@@ -28,22 +28,43 @@ impl SavedQueues {
 
     pub fn export(&self, image: &mut Image, world: WorldId) -> Result<(), Error> {
         image.buffers_begun = self.buffers_begun;
-        let points = numbered(self.points.iter().copied());
+        let points = empty_buffers(&self.points);
         for (queue, buffer) in self.waiting() {
             let commands = portable::export(buffer, Some(world))?;
-            image.commands.push(BufferImage { point: points[queue.0].clone(), commands });
+            image.commands.push(BufferImage { commands, ..points[queue.0].clone() });
         }
+        let name = |of: &BufferImage| Identity::new(&of.point, "").name;
+        let is_namesake = |point: &BufferImage| {
+            image.commands.iter().any(|of| of.point != point.point && name(of) == name(point))
+        };
+        image.points = points.into_iter().filter(is_namesake).collect();
         // Queues are numbered in the order of their first use, which is no part of the state.
         crate::sorting::sort_by(&mut image.commands, |left, right| left.point.cmp(&right.point));
         Ok(())
     }
 }
 
+/// One for each point, with its name and path. Namesakes are numbered.
+fn empty_buffers(points: &[(&str, &str)]) -> Vec<BufferImage> {
+    let named = numbered(points.iter().map(|point| point.0)).into_iter().zip(points);
+    named
+        .map(|(point, of)| BufferImage { point, path: of.1.into(), commands: Vec::new() })
+        .collect()
+}
+
 impl Queues {
+    fn names(&self) -> impl Iterator<Item = (&'static str, &'static str)> + '_ {
+        self.queues.iter().map(|queue| (queue.name, queue.path))
+    }
+
+    pub fn points(&self) -> Vec<BufferImage> {
+        empty_buffers(&Vec::from_iter(self.names()))
+    }
+
     pub fn save(&mut self, saved: &mut SavedQueues) -> Result<(), Error> {
         (saved.buffers_begun, saved.count) = (self.buffers_begun.get(), 0);
         saved.points.clear();
-        saved.points.extend(self.queues.iter().map(|queue| queue.name));
+        saved.points.extend(self.names());
         for (index, queue) in self.queues.iter().enumerate() {
             for (buffer, _) in &queue.waiting {
                 if saved.count == saved.buffers.len() {
@@ -87,10 +108,9 @@ impl Queues {
     }
 
     pub fn import(&self, image: &Image, known: &KnownTypes) -> Result<SavedQueues, Error> {
-        let points: Vec<_> = self.queues.iter().map(|queue| queue.name).collect();
-        let (names, mut buffers) = (numbered(points.iter().copied()), Vec::new());
-        for BufferImage { point, commands } in &image.commands {
-            let queue = names.iter().position(|name| name == point).ok_or_else(|| {
+        let (points, own, mut buffers) = (self.names().collect(), self.points(), Vec::new());
+        for BufferImage { point, commands, .. } in &image.commands {
+            let queue = own.iter().position(|of| of.point == *point).ok_or_else(|| {
                 invalid(format!("commands wait for {}, which this world lacks", quoted(point)))
             })?;
             buffers.push((QueueId(queue), portable::import(commands, known, &self.accepted)?));

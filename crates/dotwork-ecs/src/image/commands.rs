@@ -1,6 +1,6 @@
 //! Recorded commands as data.
 
-use super::ValueImage;
+use super::{Identity, ValueImage};
 use crate::Entity;
 pub use crate::query::Need;
 
@@ -9,6 +9,8 @@ pub use crate::query::Need;
 pub struct BufferImage {
     /// The name of the [`PlaybackPoint`](crate::PlaybackPoint).
     pub point: String,
+    /// The Rust path of the point.
+    pub path: String,
     /// In the order that they play, which is also that of their placeholders' numbers.
     pub commands: Vec<CommandImage>,
 }
@@ -22,8 +24,8 @@ pub struct CommandImage {
     pub target: Entity,
     /// Which entities it changes.
     pub reach: Reach,
-    /// The names of the component types that it takes without a value.
-    pub types: Vec<String>,
+    /// The component types that it takes without a value.
+    pub types: Vec<Identity>,
     /// The components that it carries, under the names of their types.
     pub values: Vec<ValueImage>,
 }
@@ -73,21 +75,30 @@ pub enum Reach {
     Holders,
 }
 
-/// A query that a command holds. Component types go by their names.
+/// One alternative of a query.
 #[derive(Clone, Debug, Default)]
-pub struct QueryImage {
-    /// An entity matches if it meets all the needs of any one.
-    pub clauses: Vec<Vec<(String, Need)>>,
+pub struct AlternativeImage {
+    /// An entity must meet all of them.
+    pub needs: Vec<(Identity, Need)>,
     /// Whether it matches by archetype alone.
     pub ignore_enabled: bool,
-    /// With write groups on, the types that it writes.
-    pub written: Vec<String>,
-    /// With write groups on, the types that it only reads.
-    pub read: Vec<String>,
+    /// Whether it disregards the write groups that other alternatives obey.
+    pub ignore_write_groups: bool,
     /// The types that it watches for changes.
-    pub changed: Vec<String>,
+    pub changed: Vec<Identity>,
     /// Whether it watches for entities that enter or leave a chunk.
     pub order_changed: bool,
+}
+
+/// A query that a command holds.
+#[derive(Clone, Debug, Default)]
+pub struct QueryImage {
+    /// An entity matches if it matches any one.
+    pub alternatives: Vec<AlternativeImage>,
+    /// With write groups on, the types that it writes.
+    pub written: Vec<Identity>,
+    /// With write groups on, the types that it only reads.
+    pub read: Vec<Identity>,
     /// What `changed_since` was given.
     pub since: Option<u64>,
     /// The shared values that a chunk must have.

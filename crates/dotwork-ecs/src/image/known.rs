@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use dotwork_describe::Shape;
+use dotwork_describe::{Encoder, Shape, ValueType};
 
-use super::{TypeImage, ValueImage};
+use super::{Encoded, Identity, TypeImage, ValueImage};
 use crate::component::Info;
 use crate::snapshot::Capture;
 use crate::storage::OwnedValues;
@@ -30,7 +30,8 @@ pub(crate) fn numbered(names: impl Iterator<Item = impl Into<String>>) -> Vec<St
     names.map(Into::into).map(number).collect()
 }
 
-/// The component types that an image may hold. Of two that fit, the earlier wins.
+/// The component types that an image may hold. Of two that fit, the one with the same path
+/// wins, and then the earlier.
 pub(crate) struct KnownTypes(Vec<(&'static Info, Shape)>);
 
 impl KnownTypes {
@@ -40,26 +41,26 @@ impl KnownTypes {
         Self(distinct.map(|info| (info, info.values.shape())).collect())
     }
 
-    pub fn named(&self, name: &str) -> Result<&'static Info, Error> {
+    pub fn named(&self, name: &Identity) -> Result<&'static Info, Error> {
         self.find(name, |_, _| true)
     }
 
     pub fn stored_as(&self, image: &TypeImage) -> Result<&'static Info, Error> {
-        self.find(&image.name, |info, shape| {
+        self.find(&image.identity(), |info, shape| {
             info.public().stored() == image.storage && *shape == image.shape
         })
     }
 
     /// Reads one value of a component type.
     pub fn component(&self, image: &ValueImage) -> Result<OwnedValues, Error> {
-        let info = self.find(&image.name, |_, shape| *shape == image.shape)?;
+        let info = self.find(&image.identity(), |_, shape| *shape == image.shape)?;
         OwnedValues::decode(info, &image.value, 1)
             .map_err(|error| invalid(format!("in a value of `{}`, {error}", info.name())))
     }
 
     fn find(
         &self,
-        name: &str,
+        Identity { name, path }: &Identity,
         fits: impl Fn(&'static Info, &Shape) -> bool,
     ) -> Result<&'static Info, Error> {
         let mut namesakes = self.0.iter().filter(|(info, _)| info.name() == name).peekable();
@@ -67,17 +68,32 @@ impl KnownTypes {
             Some(_) => "has other fields, or is of another kind, in this program",
             None => "is not among the types that were given",
         };
-        let found = namesakes.find(|(info, shape)| fits(info, shape)).map(|known| known.0);
+        let fitting = namesakes.filter(|(info, shape)| fits(info, shape)).map(|known| known.0);
+        let found = fitting.min_by_key(|info| info.type_name != path);
         found.ok_or_else(|| invalid(format!("the component {} {problem}", quoted(name))))
     }
 }
 
 impl ValueImage {
-    /// Replaces `value`, which messages call `what`.
-    pub(crate) fn read_into(&self, value: &mut dyn Capture, what: &str) -> Result<(), Error> {
-        if self.shape != value.shape() {
+    /// The image of `value`, which messages call `what`.
+    pub(crate) fn of(
+        value: &dyn Capture,
+        name: &str,
+        what: &dyn fmt::Display,
+    ) -> Result<Self, Error> {
+        let (of, mut out) = (value.value_type(), Encoder::new());
+        value.write_value(&mut out);
+        let value = Encoded::of(out).map_err(|error| Error::capture(what, error))?;
+        Ok(Self { name: name.into(), path: of.path.into(), shape: (of.shape)(), value })
+    }
+
+    /// Its value, which messages call `what`.
+    pub(crate) fn read(&self, of: ValueType, what: &str) -> Result<Box<dyn Capture>, Error> {
+        if self.shape != (of.shape)() {
             return Err(invalid(format!("{what} has other fields in this program")));
         }
-        value.import(&self.value).map_err(|error| invalid(format!("in {what}, {error}")))
+        let mut input = self.value.decoder();
+        let value = (of.decode)(&mut input).and_then(|value| input.finish().map(|()| value));
+        value.map_err(|error| invalid(format!("in {what}, {error}")))
     }
 }

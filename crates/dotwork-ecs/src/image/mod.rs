@@ -21,15 +21,22 @@
 //! ```
 
 mod commands;
+mod identity;
 mod known;
+mod systems;
 
 use std::sync::Arc;
 
-pub use commands::{BufferImage, CommandImage, CommandKind, Need, Plays, QueryImage, Reach};
+pub use commands::{
+    AlternativeImage, BufferImage, CommandImage, CommandKind, Need, Plays, QueryImage, Reach,
+};
 use dotwork_describe::{BlobData, Decoder, EncodeError, Encoder, Shape};
+pub use identity::Identity;
 pub(crate) use known::{KnownTypes, invalid, numbered, quoted};
+pub use systems::{FilterImage, FilterUse, SystemImage};
 
 use crate::component::Place;
+pub use crate::snapshot::StateWatch;
 use crate::{ComponentType, Entity, Time};
 
 /// The state of a world. Each entity index is in exactly one chunk, in `free` or in `retired`.
@@ -53,10 +60,19 @@ pub struct Image {
     pub types: Vec<TypeImage>,
     /// The entities.
     pub archetypes: Vec<ArchetypeImage>,
+    /// The values of shared components, each once. The columns that refer to one give its type.
+    pub shared: Vec<Encoded>,
     /// The systems and groups that are not left out, in the order of adding.
     pub systems: Vec<SystemImage>,
     /// The resources that are not left out, under their stable names.
     pub resources: Vec<ValueImage>,
+    /// Those of `resources` that plugins inserted, and that are of no use without them.
+    pub plugin_resources: Vec<Identity>,
+    /// The resources that the world has had, and no longer has.
+    pub removed_resources: Vec<Identity>,
+    /// Playback points, each with no commands: all of them in an [outline](crate::World::outline),
+    /// and otherwise the namesakes of those that commands wait for.
+    pub points: Vec<BufferImage>,
     /// The command buffers that wait for playback, in order.
     pub commands: Vec<BufferImage>,
 }
@@ -66,6 +82,8 @@ pub struct Image {
 pub struct TypeImage {
     /// Its stable name.
     pub name: String,
+    /// Its Rust path.
+    pub path: String,
     /// The layout of one value.
     pub shape: Shape,
     /// How many values a column has.
@@ -73,12 +91,15 @@ pub struct TypeImage {
 }
 
 impl TypeImage {
-    pub(crate) fn of(component: ComponentType) -> Self {
-        Self {
-            name: component.name().into(),
-            shape: component.shape(),
-            storage: component.stored(),
-        }
+    /// That of a current type.
+    pub fn of(component: ComponentType) -> Self {
+        let Identity { name, path } = component.into();
+        Self { name, path, shape: component.shape(), storage: component.stored() }
+    }
+
+    /// What it goes by.
+    pub fn identity(&self) -> Identity {
+        Identity::new(&self.name, &self.path)
     }
 }
 
@@ -89,9 +110,9 @@ pub enum Stored {
     PerEntity,
     /// The chunk's own one.
     PerChunk,
-    /// One, by which entities are grouped.
+    /// One of [`Image::shared`], by which entities are grouped.
     Shared,
-    /// None, and no enabled bits. An import gives the default.
+    /// None. An import gives the default.
     LeftOut,
 }
 
@@ -139,42 +160,10 @@ pub struct ColumnImage {
     pub version: u64,
     /// The rows in which it is switched off.
     pub disabled: Vec<u16>,
-    /// As many as [`Stored`] says.
+    /// As many as [`Stored`] says, but none for a shared type.
     pub values: Encoded,
-}
-
-/// The state of one system or group.
-#[derive(Clone, Debug, Default)]
-pub struct SystemImage {
-    /// Its name. The second of that name has ` #2` after it, and so on.
-    pub name: String,
-    /// Its own switch.
-    pub is_enabled: bool,
-    /// Whether its `create` hook has run.
-    pub is_created: bool,
-    /// Whether it has started, and not stopped since.
-    pub is_started: bool,
-    /// The version that its change filters have seen.
-    pub last_run: u64,
-    /// Its hidden entity.
-    pub entity: Option<Entity>,
-    /// Whichever it has of `rate`, `state`, `local`, `local #2` and so on.
-    pub values: Vec<ValueImage>,
-    /// The filters that it has set on its queries.
-    pub filters: Vec<FilterImage>,
-}
-
-/// The filters that were set on one query of a system, beyond those in its type.
-#[derive(Clone, Debug, Default)]
-pub struct FilterImage {
-    /// Its place among the system's `Query` parameters.
-    pub query: u32,
-    /// What `changed_since` was given.
-    pub since: Option<u64>,
-    /// The names of the types that `filter_changed` added.
-    pub changed: Vec<String>,
-    /// What `filter_shared` was given, under the names of the types.
-    pub shared: Vec<ValueImage>,
+    /// For a shared type, an index into [`Image::shared`].
+    pub shared: Option<u32>,
 }
 
 /// One value that describes itself.
@@ -182,10 +171,19 @@ pub struct FilterImage {
 pub struct ValueImage {
     /// What it goes by.
     pub name: String,
+    /// The Rust path of its type.
+    pub path: String,
     /// Its layout.
     pub shape: Shape,
     /// Its bytes.
     pub value: Encoded,
+}
+
+impl ValueImage {
+    /// What it goes by, if it is a resource or a component.
+    pub fn identity(&self) -> Identity {
+        Identity::new(&self.name, &self.path)
+    }
 }
 
 /// Encoded values, with the blobs that they refer to.

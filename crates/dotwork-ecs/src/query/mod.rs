@@ -6,6 +6,7 @@ mod description;
 mod filter;
 mod gather;
 mod handles;
+pub(crate) mod history;
 mod iter;
 mod lookup;
 mod matcher;

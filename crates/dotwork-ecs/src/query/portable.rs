@@ -1,10 +1,10 @@
 //! The query of a command as data, and back.
 
 use super::changes::ChangeFilter;
-use super::description::{Clause, Options, Pattern};
+use super::description::{Clause, Options, Pattern, take_changes};
 use super::{Description, Filters, PreparedQuery, QueryCore, Usage};
 use crate::component::Info;
-use crate::image::{FilterImage, KnownTypes, QueryImage};
+use crate::image::{AlternativeImage, FilterImage, Identity, KnownTypes, QueryImage};
 use crate::world::WorldId;
 use crate::{Error, World};
 
@@ -30,51 +30,64 @@ impl LooseQuery {
     pub fn export(&self) -> Result<QueryImage, Error> {
         let Description { pattern, changes, .. } = &self.description;
         let set = self.filters.export(0, &self.description)?.unwrap_or_default();
-        let clauses = pattern.clauses.iter().map(|clause| {
-            clause.needs.iter().map(|&(info, need)| (info.name().to_owned(), need)).collect()
+        let has_groups = !pattern.written.is_empty() || !pattern.read.is_empty();
+        // There is one change filter for each clause, or one for all.
+        let alternatives = pattern.clauses.iter().zip(changes.iter().cycle());
+        let alternatives = alternatives.map(|(clause, changes)| AlternativeImage {
+            needs: clause.needs.iter().map(|&(info, need)| (Identity::of(info), need)).collect(),
+            ignore_enabled: clause.options.ignore_enabled,
+            ignore_write_groups: has_groups && !clause.options.write_groups,
+            changed: sorted_names(&changes.types, set.changed.clone()),
+            order_changed: changes.order,
         });
         Ok(QueryImage {
-            clauses: clauses.collect(),
-            ignore_enabled: pattern.clauses[0].options.ignore_enabled,
+            alternatives: alternatives.collect(),
             written: sorted_names(&pattern.written, Vec::new()),
             read: sorted_names(&pattern.read, Vec::new()),
-            changed: sorted_names(&changes[0].types, set.changed),
-            order_changed: changes[0].order,
             since: set.since,
             shared: set.shared,
         })
     }
 
     pub fn import(image: &QueryImage, known: &KnownTypes) -> Result<Self, Error> {
-        let types = |names: &[String]| {
+        let types = |names: &[Identity]| {
             names.iter().map(|name| known.named(name)).collect::<Result<Vec<_>, _>>()
         };
-        let clauses = image.clauses.iter().map(|needs| {
-            let needs = needs.iter().map(|(name, need)| Ok((known.named(name)?, *need)));
-            let options = Options {
-                ignore_enabled: image.ignore_enabled,
-                write_groups: true,
-                ..Options::default()
-            };
-            Ok(Clause { needs: needs.collect::<Result<_, Error>>()?, options, ..Clause::default() })
-        });
+        let mut clauses = Vec::new();
+        for alternative in &image.alternatives {
+            let needs =
+                alternative.needs.iter().map(|(name, need)| Ok((known.named(name)?, *need)));
+            clauses.push(Clause {
+                needs: needs.collect::<Result<_, Error>>()?,
+                options: Options {
+                    ignore_enabled: alternative.ignore_enabled,
+                    write_groups: !alternative.ignore_write_groups,
+                    ..Options::default()
+                },
+                changes: ChangeFilter {
+                    types: types(&alternative.changed)?,
+                    order: alternative.order_changed,
+                },
+            });
+        }
+        let changes = take_changes(&mut clauses);
         let pattern = Pattern {
             terms: Vec::new(),
-            clauses: clauses.collect::<Result<_, Error>>()?,
-            has_mixed_changes: false,
+            clauses,
+            has_mixed_changes: changes.len() > 1,
             written: types(&image.written)?,
             read: types(&image.read)?,
         };
-        let changed = types(&image.changed)?;
+        let changed = changes.iter().flat_map(|filter| filter.types.iter().copied());
         let needed = pattern.clauses.iter().flat_map(|clause| &clause.needs).map(|need| need.0);
-        let mut tested: Vec<_> = needed.chain(changed.iter().copied()).collect();
+        let mut tested: Vec<_> = needed.chain(changed).collect();
         crate::sorting::sort_by_key(&mut tested, |info| info.id);
         tested.dedup();
         let description = Description {
             pattern,
             usage: tested.into_iter().map(|info| (info, Usage::Test)).collect(),
             terms: Vec::new(),
-            changes: vec![ChangeFilter { types: changed, order: image.order_changed }],
+            changes,
         };
         let (mut filters, shared) = (Filters::declared(&description), image.shared.clone());
         let set = FilterImage { since: image.since, shared, ..FilterImage::default() };
@@ -84,8 +97,9 @@ impl LooseQuery {
 }
 
 /// Adds to `names`. A query's own order of types may differ between processes.
-fn sorted_names(types: &[&'static Info], mut names: Vec<String>) -> Vec<String> {
-    names.extend(types.iter().map(|info| info.name().to_owned()));
+fn sorted_names(types: &[&'static Info], mut names: Vec<Identity>) -> Vec<Identity> {
+    names.extend(types.iter().map(|info| Identity::of(info)));
     crate::sorting::sort_by(&mut names, Ord::cmp);
+    names.dedup();
     names
 }

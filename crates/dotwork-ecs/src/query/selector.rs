@@ -9,7 +9,7 @@ use dotwork_describe::Encoder;
 use super::changes::ChangeFilter;
 use super::{Description, Match, Matcher, Route};
 use crate::component::{Info, Place};
-use crate::image::{FilterImage, KnownTypes, ValueImage};
+use crate::image::{FilterImage, Identity, KnownTypes, ValueImage};
 use crate::storage::{Chunk, ChunkId, RowMask, SharedValue, Storage};
 use crate::{Component, Entity, Error};
 
@@ -93,7 +93,7 @@ impl Filters {
         if let Some(tests) = &self.tests {
             let is_declared = |info| of.changes.iter().all(|filter| filter.types.contains(info));
             let added = tests.added.iter().filter(|info| !is_declared(info));
-            image.changed.extend(added.map(|info| info.name().into()));
+            image.changed.extend(added.map(|info| Identity::of(info)));
             for value in &tests.shared {
                 let mut out = Encoder::new();
                 value.encode(&mut out);

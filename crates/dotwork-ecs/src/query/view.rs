@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use dotwork_jobs::raw::Mode;
 
+use super::history::{FilterHistory, Setting};
 use super::{
     ChunkIter, Filter, Filters, Item, Iter, PreparedQuery, QueryCore, QueryData, ReadOnly,
     Selector, Terms, Versions,
@@ -40,6 +41,8 @@ pub struct Query<'w, D: QueryData, F: Filter = ()> {
     pub(crate) world: &'w World,
     pub(crate) core: &'w Arc<QueryCore>,
     filters: FilterSlot<'w>,
+    /// Only a system's parameter has one.
+    history: Option<&'w mut FilterHistory>,
     marker: PhantomData<fn(D, F) -> (D, F)>,
 }
 
@@ -59,11 +62,25 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
         kept: Option<&'w mut Filters>,
     ) -> Self {
         let own = || FilterSlot::Own(Filters::declared(&core.description));
-        Self { world, core, filters: kept.map_or_else(own, FilterSlot::Kept), marker: PhantomData }
+        let filters = kept.map_or_else(own, FilterSlot::Kept);
+        Self { world, core, filters, history: None, marker: PhantomData }
+    }
+
+    /// Notes in `history` how the filters are set and used.
+    #[inline(always)]
+    pub(crate) fn with_history(self, history: &'w mut FilterHistory) -> Self {
+        Self { history: Some(history), ..self }
+    }
+
+    fn note_set(&mut self, setting: Setting) {
+        self.history.iter_mut().for_each(|history| history.note_set(setting));
     }
 
     #[inline(always)]
     pub(crate) fn filters(&self) -> &Filters {
+        if let Some(history) = &self.history {
+            history.note_use();
+        }
         match &self.filters {
             FilterSlot::Own(filters) => filters,
             FilterSlot::Kept(filters) => filters,
@@ -243,7 +260,9 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
         T: Component<Kind = kind::Shared>,
     {
         let core = self.core;
-        self.filters_mut().set_shared(&core.description, value)
+        self.filters_mut().set_shared(&core.description, value)?;
+        self.note_set(Setting::Shared(info_of::<T>()));
+        Ok(())
     }
 
     /// Adds `T` to the query's [`Changed`](crate::Changed) filter.
@@ -252,18 +271,22 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     /// If the query does not read the type.
     pub fn filter_changed<T: Component>(&mut self) -> Result<(), Error> {
         let core = self.core;
-        self.filters_mut().add_changed(&core.description, info_of::<T>())
+        self.filters_mut().add_changed(&core.description, info_of::<T>())?;
+        self.note_set(Setting::Changed(info_of::<T>()));
+        Ok(())
     }
 
     /// Counts as changed what is newer than this [`World::version`], and not than the system's
     /// last run. Outside a system, everything counts as changed until this is called.
     pub fn changed_since(&mut self, version: u64) {
         self.filters_mut().since = Some(version);
+        self.note_set(Setting::Since);
     }
 
     /// Goes back to the filters in the query's type.
     pub fn reset_filters(&mut self) {
         *self.filters_mut() = Filters::declared(&self.core.description);
+        self.history.iter_mut().for_each(|history| history.note_reset());
     }
 
     /// This query with its present filters, as a value: the target of a bulk change or command.

@@ -1,13 +1,12 @@
 //! State outside components that a snapshot can hold, with its type erased.
 
-use std::any::Any;
-use std::borrow::Cow;
 use std::fmt;
 
-use dotwork_describe::{DecodeError, Describe, Encoder, Shape, StateHasher};
+/// A [`Captured`] value of any type.
+pub(crate) use dotwork_describe::AnyValue as Capture;
+use dotwork_describe::{Describe, StateHasher};
 
 use crate::Error;
-use crate::image::{Encoded, ValueImage};
 
 /// What snapshots can copy, saves can store and the hash can read: any type that is `Describe`,
 /// `Clone` and `Send`. Resources, [`Local`](crate::Local)s and [rates](crate::Rate) must be.
@@ -20,54 +19,6 @@ pub trait Captured: Describe + Clone + Send {}
 
 #[diagnostic::do_not_recommend]
 impl<T: Describe + Clone + Send> Captured for T {}
-
-/// A [`Captured`] value of any type.
-pub trait Capture: Any + Send {
-    fn name(&self) -> Cow<'static, str>;
-    fn shape(&self) -> Shape;
-    fn boxed(&self) -> Box<dyn Capture>;
-    /// Becomes a clone of `other` if that is of the same type, and says whether it is.
-    fn assign(&mut self, other: &dyn Capture) -> bool;
-    fn hash_state(&self, hasher: &mut StateHasher);
-    fn export(&self, name: &str, what: &dyn fmt::Display) -> Result<ValueImage, Error>;
-    /// Reads a value of its own type.
-    fn import(&mut self, from: &Encoded) -> Result<(), DecodeError>;
-}
-
-impl<T: Captured> Capture for T {
-    fn name(&self) -> Cow<'static, str> {
-        T::stable_name()
-    }
-
-    fn shape(&self) -> Shape {
-        <T as Describe>::shape()
-    }
-
-    fn boxed(&self) -> Box<dyn Capture> {
-        Box::new(self.clone())
-    }
-
-    fn assign(&mut self, other: &dyn Capture) -> bool {
-        (other as &dyn Any).downcast_ref().map(|other| self.clone_from(other)).is_some()
-    }
-
-    fn hash_state(&self, hasher: &mut StateHasher) {
-        hasher.value(self);
-    }
-
-    fn export(&self, name: &str, what: &dyn fmt::Display) -> Result<ValueImage, Error> {
-        let mut out = Encoder::new();
-        self.encode(&mut out);
-        let value = Encoded::of(out).map_err(|error| Error::capture(what, error))?;
-        Ok(ValueImage { name: name.into(), shape: <T as Describe>::shape(), value })
-    }
-
-    fn import(&mut self, from: &Encoded) -> Result<(), DecodeError> {
-        let mut input = from.decoder();
-        *self = T::decode(&mut input)?;
-        input.finish()
-    }
-}
 
 /// Makes the entry at `index`, which may be the next one, a clone of `value`.
 pub(crate) fn store_at(copies: &mut Vec<Box<dyn Capture>>, index: usize, value: &dyn Capture) {

@@ -89,14 +89,20 @@ impl World {
 }
 
 /// A chunk with those of its columns that count.
-type Chunk<'a> = (&'a ChunkImage, Vec<(&'a TypeImage, &'a ColumnImage)>);
+type Chunk<'a> = (&'a ChunkImage, Vec<Column<'a>>);
+
+/// A column with its type, and its values or shared value.
+type Column<'a> = (&'a TypeImage, &'a ColumnImage, &'a Encoded);
 
 fn chunks(image: &Image) -> impl Iterator<Item = Chunk<'_>> {
     image.archetypes.iter().flat_map(move |archetype| {
         archetype.chunks.iter().map(move |chunk| {
             let types = archetype.types.iter().map(|&index| &image.types[index as usize]);
-            let columns = types.zip(&chunk.columns);
-            (chunk, columns.filter(|(of, _)| of.storage != Stored::LeftOut).collect())
+            let columns = types.zip(&chunk.columns).map(|(of, column)| {
+                let shared = column.shared.map(|index| &image.shared[index as usize]);
+                (of, column, shared.unwrap_or(&column.values))
+            });
+            (chunk, columns.filter(|(of, ..)| of.storage != Stored::LeftOut).collect())
         })
     })
 }
@@ -162,16 +168,16 @@ fn misplaced(entity: Entity, left: &Image, right: &Image) -> Difference {
 /// The first row that differs.
 fn column(
     entities: &[Entity],
-    (of, ours): (&TypeImage, &ColumnImage),
-    (their_type, theirs): (&TypeImage, &ColumnImage),
+    (of, ours, our_values): Column,
+    (their_type, theirs, their_values): Column,
 ) -> Result<Option<(usize, Difference)>, Error> {
-    let is_plain = ours.values.blobs.is_empty() && of.shape == their_type.shape;
-    if is_plain && ours.values.bytes == theirs.values.bytes && ours.disabled == theirs.disabled {
+    let is_plain = our_values.blobs.is_empty() && of.shape == their_type.shape;
+    if is_plain && our_values.bytes == their_values.bytes && ours.disabled == theirs.disabled {
         return Ok(None);
     }
     let count = if of.storage == Stored::PerEntity { entities.len() } else { 1 };
-    let left = trees(&of.name, &of.shape, &ours.values, count)?;
-    let right = trees(&of.name, &their_type.shape, &theirs.values, count)?;
+    let left = trees(&of.name, &of.shape, our_values, count)?;
+    let right = trees(&of.name, &their_type.shape, their_values, count)?;
     Ok(entities.iter().zip(left.iter().zip(&right)).enumerate().find_map(
         |(row, (&entity, (a, b)))| {
             let place = format!("`{}` of entity {entity}", of.name);
@@ -212,11 +218,11 @@ fn listed_values(image: &Image) -> Result<Vec<(String, Value)>, Error> {
     for resource in &image.resources {
         list.push(read(format!("the resource `{}`", resource.name), resource)?);
     }
-    for system in &image.systems {
+    for system in image.systems.iter().filter(|system| !system.is_removed) {
         if !system.is_enabled {
             list.push((format!("the switch of the system `{}`", system.name), Value::Bool(false)));
         }
-        for value in system.values.iter().filter(|value| value.name != crate::system::RATE) {
+        for value in system.values.iter().filter(|value| !value.is_of_rate()) {
             list.push(read(format!("`{}` of the system `{}`", value.name, system.name), value)?);
         }
     }

@@ -5,18 +5,21 @@ use crate::component::types_of;
 use crate::image::{Image, KnownTypes, invalid};
 use crate::system::{Clock, SavedSystems};
 use crate::world::SavedResources;
-use crate::{ComponentType, Disabled, Error, OfSystem, Prefab, World};
+use crate::{ComponentType, Disabled, Error, OfSystem, Prefab, SystemId, World};
 
 /// Leaves room to count on, and to mark a version in its top bit.
 const MAX_VERSION: u64 = 1 << 62;
 
 impl World {
-    /// An image of just the systems and resources, with their present state: what an older image
+    /// An image of just the systems, resources and playback points, with their present state: what an older image
     /// has to be fitted to. It first runs the `create` hooks that are waiting.
     #[doc(hidden)]
     pub fn outline(&mut self) -> Result<Image, Error> {
-        let (systems, resources) = self.save_program()?;
-        Ok(Image { systems: systems.export()?, resources: resources.export()?, ..Image::default() })
+        let (systems, mut resources) = (self.save_systems()?, SavedResources::default());
+        self.resources.save(&mut resources);
+        let (systems, points) = (systems.export()?, self.queues.points());
+        let mut image = Image { systems, points, ..Image::default() };
+        resources.export(&mut image).map(|()| image)
     }
 
     /// Replaces the world's state with an image's, as [`restore`](Self::restore) would.
@@ -24,11 +27,23 @@ impl World {
     /// It first runs the `create` hooks that are waiting. Beyond that, an error changes nothing.
     ///
     /// The image's components must have the names and shapes of some among `types`, or among those
-    /// that the world has met. Its systems and resources must be in the world already. Those that
-    /// it lacks keep their values.
+    /// that the world has met. Its systems must be in the world already. Of the systems and
+    /// resources that it lacks, those that it has removed go, and so do the resources that were
+    /// inserted after the world's set-up. The others keep their values.
     #[doc(hidden)]
     pub fn import(&mut self, image: &Image, types: &[ComponentType]) -> Result<(), Error> {
-        let (mut systems, mut resources) = self.save_program()?;
+        self.import_keeping_systems(image, types).map(|removed| self.forget_systems(&removed))
+    }
+
+    /// Like [`import`](Self::import), but the systems that the image has removed are only switched
+    /// off, so that a restore can still undo it. It gives them, for `forget_systems`.
+    #[doc(hidden)]
+    pub fn import_keeping_systems(
+        &mut self,
+        image: &Image,
+        types: &[ComponentType],
+    ) -> Result<Vec<SystemId>, Error> {
+        let mut systems = self.save_systems()?;
         let clock = clock_of(image)?;
         let met = self.storage().archetypes.iter().flat_map(|of| of.types.iter().copied());
         let given = types.iter().copied().chain(self.named_types()).map(|of| of.0);
@@ -38,25 +53,33 @@ impl World {
         let types = image.types.iter().map(|of| known.stored_as(of));
         let types = types.collect::<Result<Vec<_>, _>>()?;
 
-        systems.import(image, &known)?;
-        resources.import(&image.resources)?;
+        let removed = systems.import(image, &known)?;
+        let resources = self.resources.import(image)?;
         let queues = self.queues.import(image, &known)?;
         let storage = self.storage_mut().import(image, &types)?;
-        let (world, version) = (Some(self.id), image.version);
-        self.restore(&Snapshot { world, version, clock, storage, systems, resources, queues })?;
+        let (world, version, met) = (Some(self.id), image.version, Default::default());
+        self.restore(&Snapshot {
+            world,
+            version,
+            clock,
+            storage,
+            systems,
+            resources,
+            queues,
+            met,
+        })?;
+        self.systems.stage.was_captured = true;
         self.storage_mut().recount_versions();
         self.give_systems_their_entities();
-        Ok(())
+        Ok(removed.into_iter().map(|index| self.system_id(index)).collect())
     }
 
-    fn save_program(&mut self) -> Result<(SavedSystems, SavedResources), Error> {
+    fn save_systems(&mut self) -> Result<SavedSystems, Error> {
         self.pause("load an image")?;
         self.create_systems()?;
         self.complete_jobs();
-        let (mut systems, mut resources) = Default::default();
-        self.systems.save(&mut systems)?;
-        self.resources.save(&mut resources);
-        Ok((systems, resources))
+        let mut systems = SavedSystems::default();
+        self.systems.save(&mut systems).map(|()| systems)
     }
 }
 

@@ -7,6 +7,7 @@ mod captured;
 mod check;
 mod diff;
 mod import;
+mod met;
 mod ring;
 
 use std::fmt;
@@ -15,6 +16,8 @@ pub(crate) use captured::{Capture, Declared, hash_value, store_at};
 pub use captured::{Captured, State};
 pub(crate) use check::Trace;
 pub use diff::Difference;
+use met::MetTypes;
+pub use met::StateWatch;
 pub use ring::SnapshotRing;
 
 use crate::commands::SavedQueues;
@@ -51,6 +54,7 @@ pub struct Snapshot {
     systems: SavedSystems,
     resources: SavedResources,
     queues: SavedQueues,
+    met: MetTypes,
 }
 
 impl Snapshot {
@@ -79,9 +83,9 @@ impl Snapshot {
             pushed_times: self.clock.pushed.clone(),
             max_delta: self.clock.max_delta,
             systems: self.systems.export()?,
-            resources: self.resources.export()?,
             ..Image::default()
         };
+        self.resources.export(&mut image)?;
         self.storage.export(&mut image)?;
         Ok(image)
     }
@@ -121,6 +125,8 @@ impl World {
         self.resources.save(&mut snapshot.resources);
         self.queues.save(&mut snapshot.queues)?;
         snapshot.clock.copy_from(&self.clock);
+        snapshot.met.update(self);
+        self.systems.stage.was_captured = true;
         (snapshot.version, snapshot.world) = (self.version, Some(self.id));
         Ok(())
     }

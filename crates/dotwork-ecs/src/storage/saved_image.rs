@@ -8,6 +8,7 @@ use dotwork_describe::Encoder;
 use super::entities::{MAX_CHUNKS, SavedEntities};
 use super::saved::{SavedArchetype, SavedChunk, SavedColumn, SavedStorage};
 use super::saved_memory::{SavedHandles, SavedMemory};
+use super::shared::SharedValues;
 use super::{CHUNK_ROWS, ChunkId, DisabledRows, Location, MAX_SHARED};
 use super::{OwnedValues, SharedValue, Storage};
 use crate::component::{Info, Place, Remnant, info_of};
@@ -22,24 +23,81 @@ impl SharedValue {
     }
 }
 
+/// Gives each distinct shared value its place in an image.
+#[derive(Default)]
+struct SharedExport<'a> {
+    indices: HashMap<&'a SharedValue, u32>,
+    values: Vec<Encoded>,
+}
+
+impl<'a> SharedExport<'a> {
+    fn index_of(&mut self, value: &'a SharedValue) -> Result<u32, Error> {
+        let next = self.values.len() as u32;
+        let index = *self.indices.entry(value).or_insert(next);
+        if index == next {
+            self.values.push(encoded(value.info, |out| value.encode(out))?);
+        }
+        Ok(index)
+    }
+}
+
+/// Reads each of an image's shared values once.
+struct SharedImport<'a> {
+    image: &'a [Encoded],
+    stored: &'a SharedValues,
+    read: HashMap<u32, Arc<SharedValue>>,
+}
+
+impl SharedImport<'_> {
+    fn get(&mut self, index: Option<u32>, info: &'static Info) -> Result<Arc<SharedValue>, Error> {
+        let lacking = || invalid(format!("a chunk has no shared value of `{}`", info.name()));
+        let index = index.ok_or_else(lacking)?;
+        if let Some(value) = self.read.get(&index) {
+            return (value.info == info).then(|| value.clone()).ok_or_else(lacking);
+        }
+        let value = decoded(info, self.image.get(index as usize).ok_or_else(lacking)?, 1)?;
+        // With the world's own copy, the restore has no values to compare for each chunk.
+        let value = value.into_shared();
+        let value = self.stored.find(&value).cloned().unwrap_or_else(|| Arc::new(value));
+        Ok(self.read.entry(index).or_insert(value).clone())
+    }
+}
+
+fn encoded(info: &'static Info, write: impl FnOnce(&mut Encoder)) -> Result<Encoded, Error> {
+    let mut out = Encoder::new();
+    write(&mut out);
+    Encoded::of(out)
+        .map_err(|error| Error::Opaque { component: info.public(), reason: error.to_string() })
+}
+
+fn decoded(info: &'static Info, values: &Encoded, count: usize) -> Result<OwnedValues, Error> {
+    OwnedValues::decode(info, values, count)
+        .map_err(|error| invalid(format!("in a column of `{}`, {error}", info.name())))
+}
+
 impl SavedChunk {
     fn types(&self) -> impl Iterator<Item = &'static Info> + '_ {
         self.columns.iter().map(|column| column.values.info)
     }
 
-    fn export(&self) -> Result<ChunkImage, Error> {
+    fn export<'a>(&'a self, shared: &mut SharedExport<'a>) -> Result<ChunkImage, Error> {
         let rows = self.types().map(|info| info.options.chunk_rows).min().unwrap_or(CHUNK_ROWS);
         let columns = self.columns.iter().filter(|column| !column.values.info.is_hidden());
         Ok(ChunkImage {
             entities: self.entities.to_vec(),
             order_version: self.order_version,
             open_rank: if self.entities.len() < rows { self.open_position } else { 0 },
-            columns: columns.map(SavedColumn::export).collect::<Result<_, _>>()?,
+            columns: columns.map(|column| column.export(shared)).collect::<Result<_, _>>()?,
         })
     }
 
     /// `types` are in the order of the image's columns.
-    fn import(image: &ChunkImage, types: &[&'static Info], now: u64) -> Result<Self, Error> {
+    fn import(
+        image: &ChunkImage,
+        types: &[&'static Info],
+        now: u64,
+        shared: &mut SharedImport,
+    ) -> Result<Self, Error> {
         let most = types.iter().map(|info| info.options.chunk_rows).min().unwrap_or(CHUNK_ROWS);
         let rows = image.entities.len();
         if !(1..=most).contains(&rows) {
@@ -63,7 +121,7 @@ impl SavedChunk {
             )));
         }
         let columns = image.columns.iter().zip(types);
-        let columns = columns.map(|(column, info)| SavedColumn::import(column, info, rows));
+        let columns = columns.map(|(column, info)| SavedColumn::import(column, info, rows, shared));
         Ok(Self {
             open_position: image.open_rank,
             order_version: image.order_version,
@@ -75,38 +133,34 @@ impl SavedChunk {
 }
 
 impl SavedColumn {
-    fn export(&self) -> Result<ColumnImage, Error> {
-        let (component, mut out) = (self.values.info.public(), Encoder::new());
+    fn export<'a>(&'a self, shared: &mut SharedExport<'a>) -> Result<ColumnImage, Error> {
+        let info = self.values.info;
         let mut image = ColumnImage { version: self.version, ..ColumnImage::default() };
-        if component.stored() == Stored::LeftOut {
-            return Ok(image);
+        match &self.shared {
+            Some(value) => image.shared = Some(shared.index_of(value)?),
+            None if info.public().stored() == Stored::LeftOut => {}
+            None => image.values = encoded(info, |out| self.values.encode(out))?,
         }
-        self.values.encode(&mut out);
-        self.shared.iter().for_each(|value| value.encode(&mut out));
-        image.values = Encoded::of(out)
-            .map_err(|error| Error::Opaque { component, reason: error.to_string() })?;
-        image
-            .disabled
-            .extend(self.disabled.iter().flat_map(|rows| rows.iter()).map(|row| row as u16));
+        let disabled = self.disabled.iter().flat_map(|rows| rows.iter());
+        image.disabled.extend(disabled.map(|row| row as u16));
         Ok(image)
     }
 
-    fn import(image: &ColumnImage, info: &'static Info, rows: usize) -> Result<Self, Error> {
+    fn import(
+        image: &ColumnImage,
+        info: &'static Info,
+        rows: usize,
+        shared: &mut SharedImport,
+    ) -> Result<Self, Error> {
         let (mut column, name) = (Self { version: image.version, ..Self::new(info) }, info.name());
-        if info.public().stored() == Stored::LeftOut {
-            return match info.has_default {
-                true => Ok(column),
-                false => Err(Error::NoDefault { component: info.public() }),
-            };
-        } else if !info.can_clone {
-            return Err(Error::NotClone { entity: None, component: info.public() });
-        }
-        let count = if info.place == Place::Row { rows } else { 1 };
-        let values = OwnedValues::decode(info, &image.values, count)
-            .map_err(|error| invalid(format!("in a column of `{name}`, {error}")))?;
-        match info.place {
-            Place::Shared => column.shared = Some(Arc::new(values.into_shared())),
-            Place::Row | Place::Chunk => column.values = values,
+        let component = info.public();
+        match component.stored() {
+            Stored::LeftOut if info.has_default => {}
+            Stored::LeftOut => return Err(Error::NoDefault { component }),
+            _ if !info.can_clone => return Err(Error::NotClone { entity: None, component }),
+            Stored::Shared => column.shared = Some(shared.get(image.shared, info)?),
+            Stored::PerEntity => column.values = decoded(info, &image.values, rows)?,
+            Stored::PerChunk => column.values = decoded(info, &image.values, 1)?,
         }
         let bits = DisabledRows::default();
         for row in image.disabled.iter().copied().map(usize::from) {
@@ -141,7 +195,7 @@ impl SavedStorage {
     }
 
     pub fn export(&self, image: &mut Image) -> Result<(), Error> {
-        let mut index_of = HashMap::default();
+        let (mut index_of, mut shared) = (HashMap::default(), SharedExport::default());
         for chunks in self.occupied() {
             let types = chunks[0].types().filter(|info| !info.is_hidden()).map(|info| {
                 *index_of.entry(info).or_insert_with(|| {
@@ -152,9 +206,13 @@ impl SavedStorage {
             image.archetypes.push(ArchetypeImage {
                 types: types.collect(),
                 is_remnant: chunks[0].types().any(Info::is_hidden),
-                chunks: chunks.iter().map(|chunk| chunk.export()).collect::<Result<_, _>>()?,
+                chunks: chunks
+                    .iter()
+                    .map(|chunk| chunk.export(&mut shared))
+                    .collect::<Result<_, _>>()?,
             });
         }
+        image.shared = shared.values;
         (image.free, image.retired) = self.entities.unused_slots();
         Ok(())
     }
@@ -167,11 +225,12 @@ impl Storage {
         image: &Image,
         types: &[&'static Info],
     ) -> Result<SavedStorage, Error> {
-        let mut chunks = Vec::new();
+        let (mut chunks, read) = (Vec::new(), HashMap::default());
+        let mut shared = SharedImport { image: &image.shared, stored: &self.shared, read };
         for archetype in &image.archetypes {
             let types = archetype_types(archetype, types)?;
             for chunk in &archetype.chunks {
-                let mut chunk = SavedChunk::import(chunk, &types, image.version)?;
+                let mut chunk = SavedChunk::import(chunk, &types, image.version, &mut shared)?;
                 if archetype.is_remnant {
                     let mut tag = SavedColumn::new(info_of::<Remnant>());
                     tag.version = chunk.order_version;

@@ -1,10 +1,11 @@
 //! Saying where and when a system runs, before it is added.
 
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
 use std::fmt;
 use std::marker::PhantomData;
 
 use super::body::{Body, Checked, Code, OfFunction, OfStruct};
+use super::origin::Origin;
 use super::rate::AnyRate;
 use super::{
     Access, Rate, SharedFunction, Signature, System, SystemFunction, SystemKey, SystemLabel,
@@ -59,6 +60,7 @@ pub(super) struct Placement {
 pub struct SystemConfig {
     pub(super) name: &'static str,
     pub(super) type_id: TypeId,
+    pub(super) origin: Origin,
     pub(super) source: Source,
     /// `None` for a system that is updated by hand.
     pub(super) group: Option<SystemKey>,
@@ -76,6 +78,7 @@ impl SystemConfig {
         Self {
             name: short_name::<T>(),
             type_id: TypeId::of::<T>(),
+            origin: Origin::of::<T>(),
             source,
             group: Some(SystemKey::of::<super::groups::Simulation>()),
             placement: Placement::default(),
@@ -88,10 +91,12 @@ impl SystemConfig {
         }
     }
 
-    fn code<T: 'static>(code: impl Code + Send + 'static) -> Self {
-        Self::new::<T>(Source::Code(Box::new(|name, world, access| {
+    fn code<T: 'static>(code: impl Code + Send + 'static, signature: &'static str) -> Self {
+        let mut config = Self::new::<T>(Source::Code(Box::new(|name, world, access| {
             Ok(Box::new(Checked::new(code, name, world, access)?))
-        })))
+        })));
+        config.origin.signature = signature;
+        config
     }
 
     pub(crate) fn playback<P: 'static>(queue: fn(&mut World) -> QueueId) -> Self {
@@ -169,7 +174,7 @@ pub trait SystemOptions<Marker>: Signature<Marker> + Sized {
         /// Snapshots and the hash leave it out, [`World::replay`] skips it, and it sees a restore as a
         /// change to everything. It may write only what is left out too, and make no structural change.
         fn left_out[]() => |config| config.is_left_out = true;
-        /// Names it in messages and traces, in place of its function or type.
+        /// Names it in messages, traces and saves, in place of its function or type.
         fn named[](name: &'static str) => |config| config.name = name;
         /// Updates it only while some entity passes `F` by its archetype, as in
         /// `require::<With<Player>>()`. All requirements must be met; use [`Or`](crate::Or) for any.
@@ -197,7 +202,7 @@ impl<G: Group> IntoSystem<(G,)> for G {
 
 impl<S: System> IntoSystem<[S; 1]> for S {
     fn into_config(self) -> SystemConfig {
-        SystemConfig::code::<S>(OfStruct(self))
+        SystemConfig::code::<S>(OfStruct(self), type_name::<S::Params>())
     }
 }
 
@@ -205,6 +210,6 @@ impl<M: 'static, F: SystemFunction<M> + SharedFunction<M> + Send + 'static> Into
     for F
 {
     fn into_config(self) -> SystemConfig {
-        SystemConfig::code::<F>(OfFunction(self, PhantomData))
+        SystemConfig::code::<F>(OfFunction(self, PhantomData), type_name::<M>())
     }
 }

@@ -46,6 +46,7 @@ impl World {
 
     fn create(&mut self, index: usize) -> Result<(), (&'static str, crate::Failure)> {
         let name = self.systems.node(index).name;
+        let was_in_hook = std::mem::replace(&mut self.systems.stage.is_in_create_hook, true);
         let result = self.attempt(|world| {
             world.while_busy(index, |world| {
                 world.call_hook(index, Hook::Create)?;
@@ -54,6 +55,7 @@ impl World {
                 Ok(())
             })
         });
+        self.systems.stage.is_in_create_hook = was_in_hook;
         self.undo_unless_done(result, |world| world.discard(index)).map_err(|error| (name, error))
     }
 
@@ -96,6 +98,7 @@ impl World {
     fn destroy(&mut self, index: usize) {
         let Some(node) = self.systems.get(index) else { return };
         let (is_created, id) = (node.is_created, self.id);
+        self.note_removed(index);
         // It stays busy to the end, so that nothing updates or destroys it meanwhile.
         let node = self.systems.node_mut(index);
         node.is_busy = true;

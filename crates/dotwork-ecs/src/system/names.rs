@@ -133,18 +133,25 @@ pub(crate) fn short_name<T: ?Sized>() -> &'static str {
 
 fn shorten(full: &'static str) -> &'static str {
     static KNOWN: LazyLock<Mutex<HashMap<&str, &str>>> = LazyLock::new(Mutex::default);
-    let is_in_path = |c: char| c.is_alphanumeric() || "_:{}".contains(c);
     if full.chars().all(is_in_path) {
-        return last_name(full);
+        return last_names(full, 1);
     }
     let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    known.entry(full).or_insert_with(|| {
-        full.split_inclusive(|c| !is_in_path(c)).map(last_name).collect::<String>().leak()
-    })
+    known.entry(full).or_insert_with(|| path_tail(full, 1).leak())
+}
+
+fn is_in_path(c: char) -> bool {
+    c.is_alphanumeric() || "_:{}".contains(c)
+}
+
+/// The name of a type, with only the last `count` parts of each path in it.
+pub(crate) fn path_tail(full: &str, count: usize) -> String {
+    full.split_inclusive(|c| !is_in_path(c)).map(|path| last_names(path, count)).collect()
 }
 
 /// A closure keeps the name of the function that it is in.
-fn last_name(path: &str) -> &str {
+fn last_names(path: &str, count: usize) -> &str {
     let named = &path[..path.find("::{{").unwrap_or(path.len())];
-    named.rfind("::").map_or(path, |at| &path[at + 2..])
+    let cut = named.rmatch_indices("::").nth(count.saturating_sub(1));
+    cut.map_or(path, |(at, _)| &path[at + 2..])
 }

@@ -7,6 +7,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use super::{Access, Piece, System, SystemParam, Time, WorldRef};
+use crate::query::history::FilterHistory;
 use crate::query::{Description, Filters, QueryCore};
 use crate::{
     Captured, Entity, Error, Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs,
@@ -18,12 +19,14 @@ use crate::{
 pub struct QueryState {
     pub(super) core: Arc<QueryCore>,
     pub(super) filters: Filters,
+    pub(super) history: FilterHistory,
 }
 
 impl QueryState {
     fn new<D: QueryData, F: Filter>(world: &World) -> Result<Self, Error> {
         let core = QueryCore::new(world, Description::of::<D, F>()?);
-        Ok(Self { filters: Filters::declared(&core.description), core })
+        let filters = Filters::declared(&core.description);
+        Ok(Self { core, filters, history: FilterHistory::default() })
     }
 }
 
@@ -46,7 +49,13 @@ unsafe impl<D: QueryData, F: Filter> SystemParam for Query<'_, D, F> {
         world: WorldRef<'w>,
     ) -> Result<Self::Item<'w>, Error> {
         // SAFETY: the core describes `D`, and conflicts with no other parameter.
-        Ok(unsafe { Query::new(world.shared(), &state.core, Some(&mut state.filters)) })
+        let query = unsafe { Query::new(world.shared(), &state.core, Some(&mut state.filters)) };
+        Ok(query.with_history(&mut state.history))
+    }
+
+    #[inline(always)]
+    fn finish(state: &mut QueryState, _: &mut World) {
+        state.history.end_update();
     }
 }
 

@@ -113,7 +113,9 @@ impl World {
             return Ok(());
         }
         self.systems.plugins.push(TypeId::of::<P>());
+        let was_in_plugin = std::mem::replace(&mut self.systems.stage.is_in_plugin, true);
         let result = self.attempt(|world| plugin.build(world));
+        self.systems.stage.is_in_plugin = was_in_plugin;
         self.undo_unless_done(result, |world| {
             world.systems.plugins.retain(|&id| id != TypeId::of::<P>());
         })
@@ -140,9 +142,10 @@ impl World {
         let required = required.collect::<Result<_, Error>>();
         let required =
             required.map_err(|error| refusal(format!("has a wrong requirement: {error}")))?;
-        let node = Node {
+        let mut node = Node {
             name,
             type_id: config.type_id,
+            origin: config.origin,
             kind: Kind::Group,
             body: RefCell::new(None),
             rate: config.rate,
@@ -170,6 +173,7 @@ impl World {
             // Made now, so that worlds with the same systems number their queues alike.
             self.queues.of_ticks(node.type_id, name);
         }
+        self.note_added(&mut node);
         let index = self.systems.insert(node);
         let result = self.attempt(|world| {
             world.check_creation_order(index)?;
@@ -358,7 +362,7 @@ impl World {
         })
     }
 
-    pub(super) fn system_id(&self, index: usize) -> SystemId {
+    pub(crate) fn system_id(&self, index: usize) -> SystemId {
         SystemId { world: self.id, index }
     }
 

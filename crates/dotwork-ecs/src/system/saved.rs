@@ -2,12 +2,13 @@
 
 use dotwork_describe::StateHasher;
 
+use super::origin::{Origin, Removed};
 use super::pacing::Pacing;
 use super::params::QueryState;
 use super::rate::AnyRate;
 use super::table::{Node, Systems};
 use crate::snapshot::{Capture, Declared, hash_value, store_at};
-use crate::{Entity, Error, State, World};
+use crate::{Entity, Error, State, SystemId, World};
 
 /// One thing that a system keeps between updates.
 pub enum Piece<'a> {
@@ -28,15 +29,21 @@ impl<'a> Piece<'a> {
     }
 }
 
-/// In the order of adding.
 #[derive(Default)]
-pub(crate) struct SavedSystems(pub(super) Vec<SavedSystem>);
+pub(crate) struct SavedSystems {
+    /// In the order of adding.
+    pub(super) living: Vec<SavedSystem>,
+    pub(super) removed: Vec<Removed>,
+}
 
 #[derive(Default)]
 pub(super) struct SavedSystem {
-    index: usize,
+    pub index: usize,
     parent: Option<usize>,
     pub name: &'static str,
+    pub origin: Origin,
+    /// The name of its parent.
+    pub group: &'static str,
     pub is_enabled: bool,
     pub is_created: bool,
     pub is_started: bool,
@@ -74,6 +81,7 @@ impl Node {
 impl SavedSystem {
     fn take(&mut self, index: usize, node: &mut Node) -> Result<(), Error> {
         (self.index, self.parent, self.name) = (index, node.parent, node.name);
+        self.origin = node.origin;
         (self.is_enabled, self.is_created) = (node.is_enabled, node.is_created);
         (self.is_started, self.last_run) = (node.is_started, node.last_run);
         (self.entity, self.given_entity, self.has_state) = (node.entity, Entity::NULL, false);
@@ -104,9 +112,15 @@ impl Systems {
     }
 
     pub fn save(&mut self, saved: &mut SavedSystems) -> Result<(), Error> {
-        saved.0.resize_with(self.captured().count(), SavedSystem::default);
-        let mut pairs = self.iter_mut().filter(|of| !of.1.is_left_out).zip(&mut saved.0);
-        pairs.try_for_each(|((index, node), copy)| copy.take(index, node))
+        saved.living.resize_with(self.captured().count(), SavedSystem::default);
+        let mut pairs = self.iter_mut().filter(|of| !of.1.is_left_out).zip(&mut saved.living);
+        pairs.try_for_each(|((index, node), copy)| copy.take(index, node))?;
+        drop(pairs);
+        for copy in &mut saved.living {
+            copy.group = copy.parent.map_or("", |parent| self.node(parent).name);
+        }
+        saved.removed.clone_from(&self.removed);
+        Ok(())
     }
 
     /// A system's code cannot be copied, so a restore cannot bring one back or undo its hooks.
@@ -117,22 +131,24 @@ impl Systems {
                  add all systems first, and switch them with `set_system_enabled`"
             )))
         };
-        for copy in &saved.0 {
+        for copy in &saved.living {
             match self.get(copy.index) {
                 None => return refusal(copy.name, "removed"),
                 Some(node) if node.parent != copy.parent => return refusal(copy.name, "moved"),
                 Some(_) => {}
             }
         }
-        self.captured().nth(saved.0.len()).map_or(Ok(()), |(_, node)| refusal(node.name, "added"))
+        self.captured()
+            .nth(saved.living.len())
+            .map_or(Ok(()), |(_, node)| refusal(node.name, "added"))
     }
 
     /// Restores what takes none of the user's code.
     pub fn restore_progress(&mut self, saved: &SavedSystems) {
-        for copy in &saved.0 {
+        for copy in &saved.living {
             let node = self.node_mut(copy.index);
             (node.is_enabled, node.is_started) = (copy.is_enabled, copy.is_started);
-            (node.last_run, node.entity) = (copy.last_run, copy.entity);
+            (node.last_run, node.entity, node.origin) = (copy.last_run, copy.entity, copy.origin);
             if std::mem::replace(&mut node.is_created, copy.is_created) != copy.is_created {
                 if copy.is_created {
                     self.uncreated.remove(copy.index);
@@ -154,14 +170,15 @@ impl Systems {
 
     pub fn restore_values(&mut self, saved: &SavedSystems) -> Result<(), Error> {
         let mut result = Ok(());
-        for copy in &saved.0 {
+        for copy in &saved.living {
             let node = self.node_mut(copy.index);
             copy_rate(&mut node.rate, &copy.rate);
             node.pacing.clone_from(&copy.pacing);
             let (mut values, mut queries) = (copy.values.iter(), copy.queries.iter());
             node.pieces(|piece| match piece {
                 Piece::Query(query) => {
-                    query.filters = queries.next().expect("it has the same queries").filters.clone()
+                    let copy = queries.next().expect("it has the same queries");
+                    (query.filters, query.history) = (copy.filters.clone(), copy.history.clone());
                 }
                 Piece::Entity(entity) => *entity = copy.given_entity,
                 piece => {
@@ -206,6 +223,17 @@ impl Systems {
 }
 
 impl World {
+    /// Removes the systems that an import has switched off for that. As in a restore, no hook runs.
+    #[doc(hidden)]
+    pub fn forget_systems(&mut self, systems: &[SystemId]) {
+        for id in systems {
+            if id.world == self.id && self.systems.get(id.index).is_some_and(|node| !node.is_busy) {
+                self.note_removed(id.index);
+                self.discard(id.index);
+            }
+        }
+    }
+
     /// After an import, creates the hidden entities that systems ask for and the image lacked.
     pub(crate) fn give_systems_their_entities(&mut self) {
         for index in Vec::from_iter(self.systems.iter().map(|of| of.0)) {

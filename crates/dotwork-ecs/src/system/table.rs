@@ -9,6 +9,7 @@ use dotwork_jobs::raw::Fence;
 use super::body::Body;
 use super::config::Placement;
 use super::names::Key;
+use super::origin::{Origin, Removed, Stage};
 use super::pacing::Pacing;
 use super::rate::AnyRate;
 use super::roster::Roster;
@@ -36,6 +37,7 @@ pub(super) enum Condition {
 pub(super) struct Node {
     pub name: &'static str,
     pub type_id: TypeId,
+    pub origin: Origin,
     pub kind: Kind,
     /// It is taken out while it runs, like `rate`.
     pub body: RefCell<Option<Box<dyn Body + Send>>>,
@@ -114,6 +116,8 @@ pub(crate) struct Systems {
     by_type: Index,
     /// Those that have a constraint on a key.
     by_mention: Index,
+    pub(super) removed: Vec<Removed>,
+    pub stage: Stage,
     /// Held jobs point at these, so none is freed before the world is.
     fences: Vec<Arc<Fence>>,
     unused_fences: Vec<usize>,
@@ -128,6 +132,11 @@ pub(crate) struct Systems {
 }
 
 impl Systems {
+    /// How many were ever added.
+    pub fn added(&self) -> usize {
+        self.nodes.len()
+    }
+
     pub fn is_unused(&self) -> bool {
         self.nodes.is_empty()
     }

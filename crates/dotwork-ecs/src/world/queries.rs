@@ -109,6 +109,10 @@ impl World {
         self.queries.named.borrow().iter().copied().collect()
     }
 
+    pub(crate) fn named_type_count(&self) -> usize {
+        self.queries.named.borrow().len()
+    }
+
     pub(crate) fn note_named_types(&self, description: &Description) {
         self.queries.named.borrow_mut().extend(description.types().map(ComponentType));
     }

@@ -7,6 +7,9 @@ use std::mem;
 use std::ops::{Deref, DerefMut};
 use std::thread::{self, ThreadId};
 
+use dotwork_describe::ValueType;
+
+use super::saved_resources::ResourceType;
 use crate::snapshot::Capture;
 use crate::system::short_name;
 use crate::{Captured, Error, HashMap, Time, World};
@@ -14,13 +17,16 @@ use crate::{Captured, Error, HashMap, Time, World};
 #[derive(Default)]
 pub(crate) struct Resources {
     pub(super) all: HashMap<TypeId, Resource>,
-    /// Those that snapshots hold, sorted by stable name.
-    pub(super) captured: Vec<(Cow<'static, str>, TypeId)>,
+    /// Those that snapshots hold, sorted by stable name and then by Rust path.
+    pub(super) captured: Vec<((Cow<'static, str>, &'static str), TypeId)>,
+    /// The types of all such that it has had, in the order of their first insertion.
+    pub(super) types: Vec<ResourceType>,
 }
 
 impl Resources {
     pub(super) fn insert(&mut self, key: TypeId, value: Held, home: Option<ThreadId>) {
-        let name = if let Held::Captured(value) = &value { Some(value.name()) } else { None };
+        let of = if let Held::Captured(value) = &value { Some(value.value_type()) } else { None };
+        let name = of.map(|of| ((of.name)(), of.path));
         let _old = self.remove(key);
         if let Some(name) = name {
             let at = self.captured.partition_point(|other| other.0 <= name);
@@ -143,6 +149,7 @@ impl World {
     /// # Ok::<(), Failure>(())
     /// ```
     pub fn insert_resource<T: Captured>(&mut self, value: T) {
+        self.resources.note_type(ValueType::of::<T>(), self.inserter());
         self.resources.insert(TypeId::of::<T>(), Held::Captured(Box::new(value)), None);
     }
 

@@ -1,81 +1,174 @@
-//! A snapshot's copy of the resources that are not left out.
+//! A snapshot's copy of the resources that are not left out, and of which ones are missing.
 
 use std::any::{Any, TypeId};
 
-use dotwork_describe::StateHasher;
+use dotwork_describe::{StateHasher, ValueType};
 
 use super::resources::{Held, Resources};
-use crate::Error;
-use crate::image::{ValueImage, invalid, numbered, quoted};
+use crate::image::{Identity, Image, ValueImage, invalid, numbered, quoted};
 use crate::snapshot::{Capture, hash_value, store_at};
+use crate::system::Inserter;
+use crate::{Error, World};
 
-/// In the order of their names.
+/// A type of resource that the world has had at some time, and that snapshots hold.
+#[derive(Clone, Copy)]
+pub(super) struct ResourceType {
+    of: ValueType,
+    inserter: Inserter,
+    /// False after a restore to a moment before it first appeared.
+    has_appeared: bool,
+}
+
 #[derive(Default)]
-pub(crate) struct SavedResources(Vec<Box<dyn Capture>>);
+pub(crate) struct SavedResources {
+    /// In the order of their names and paths.
+    values: Vec<Box<dyn Capture>>,
+    /// Those that the world had, and no longer has.
+    removed: Vec<ValueType>,
+    of_plugins: Vec<TypeId>,
+}
 
 fn type_of(value: &dyn Capture) -> TypeId {
     (value as &dyn Any).type_id()
 }
 
 impl SavedResources {
-    fn names(&self) -> Vec<String> {
-        numbered(self.0.iter().map(|value| value.name()))
+    pub fn export(&self, image: &mut Image) -> Result<(), Error> {
+        let names = numbered(self.values.iter().map(|value| (value.value_type().name)()));
+        for (value, name) in self.values.iter().zip(names) {
+            let what = format!("the resource `{name}`");
+            if self.of_plugins.contains(&type_of(&**value)) {
+                image.plugin_resources.push(value.value_type().into());
+            }
+            image.resources.push(ValueImage::of(&**value, &name, &what)?);
+        }
+        image.removed_resources.extend(self.removed.iter().copied().map(Identity::from));
+        crate::sorting::sort_by(&mut image.removed_resources, Ord::cmp);
+        Ok(())
     }
 
-    pub fn export(&self) -> Result<Vec<ValueImage>, Error> {
-        let named = self.0.iter().zip(self.names());
-        named
-            .map(|(value, name)| value.export(&name, &format_args!("the resource `{name}`")))
-            .collect()
+    fn has(&self, id: TypeId) -> bool {
+        self.values.iter().any(|copy| type_of(&**copy) == id)
     }
 
-    pub fn import(&mut self, images: &[ValueImage]) -> Result<(), Error> {
-        let mut unread: Vec<_> = self.names().into_iter().zip(&mut self.0).collect();
-        for image in images {
-            let what = format!("the resource {}", quoted(&image.name));
-            let at = unread.iter().position(|(name, _)| *name == image.name);
-            let at =
-                at.ok_or_else(|| invalid(format!("{what} is repeated, or not in this world")))?;
-            image.read_into(&mut **unread.swap_remove(at).1, &what)?;
+    fn mentions(&self, id: TypeId) -> bool {
+        self.has(id) || self.removed.iter().any(|of| of.id == id)
+    }
+}
+
+impl Resources {
+    pub(super) fn note_type(&mut self, of: ValueType, inserter: Inserter) {
+        match self.types.iter_mut().find(|known| known.of.id == of.id) {
+            Some(known) => known.has_appeared = true,
+            None => self.types.push(ResourceType { of, inserter, has_appeared: true }),
+        }
+    }
+
+    pub fn type_count(&self) -> usize {
+        self.types.len()
+    }
+
+    fn captured_value(&mut self, key: TypeId) -> Option<&mut dyn Capture> {
+        match self.all.get_mut(&key)?.value.get_mut() {
+            Held::Captured(value) => Some(&mut **value),
+            Held::LeftOut(_) => None,
+        }
+    }
+
+    pub fn save(&mut self, saved: &mut SavedResources) {
+        saved.values.truncate(self.captured.len());
+        for index in 0..self.captured.len() {
+            if let Some(value) = self.captured_value(self.captured[index].1) {
+                store_at(&mut saved.values, index, value);
+            }
+        }
+        saved.of_plugins.clear();
+        let of_plugins = self.types.iter().filter(|known| known.inserter == Inserter::Plugin);
+        saved.of_plugins.extend(of_plugins.map(|known| known.of.id));
+        saved.removed.clear();
+        let gone =
+            self.types.iter().filter(|it| it.has_appeared && !self.all.contains_key(&it.of.id));
+        saved.removed.extend(gone.map(|known| known.of));
+    }
+
+    pub fn restore(&mut self, saved: &SavedResources) {
+        while let Some(&(_, key)) = self.captured.iter().find(|(_, key)| !saved.has(*key)) {
+            self.remove(key);
+        }
+        self.types.iter_mut().for_each(|known| known.has_appeared = false);
+        saved.removed.iter().for_each(|&of| self.note_type(of, Inserter::Play));
+        for copy in &saved.values {
+            let of = copy.value_type();
+            self.note_type(of, Inserter::Play);
+            match self.captured_value(of.id) {
+                Some(value) => _ = value.assign(&**copy),
+                None => self.insert(of.id, Held::Captured(copy.boxed()), None),
+            }
+        }
+    }
+
+    /// The image's resources, and those of the set-up that it knows nothing of.
+    pub fn import(&mut self, image: &Image) -> Result<SavedResources, Error> {
+        let mut saved = SavedResources::default();
+        let known = self.types.iter().map(|known| known.of).chain(dotwork_describe::value_types());
+        let known = Vec::from_iter(known);
+        let types_of = |wanted: Identity| {
+            known.iter().copied().filter(move |&of| of.path == wanted.path && wanted == of.into())
+        };
+        for value in &image.resources {
+            let what = format!("the resource {}", quoted(&value.name));
+            let unread = types_of(value.identity()).filter(|of| !saved.has(of.id));
+            let found = unread.min_by_key(|of| (of.shape)() != value.shape);
+            let of = found
+                .ok_or_else(|| invalid(format!("{what} is repeated, or not in this world")))?;
+            saved.values.push(value.read(of, &what)?);
+        }
+        for removed in &image.removed_resources {
+            let found = types_of(removed.clone()).find(|of| !saved.mentions(of.id));
+            saved.removed.extend(found);
+        }
+        for ResourceType { of, inserter, .. } in self.types.clone() {
+            if inserter != Inserter::Play && !saved.mentions(of.id) {
+                match self.captured_value(of.id) {
+                    Some(value) => saved.values.push(value.boxed()),
+                    None => saved.removed.push(of),
+                }
+            }
+        }
+        Ok(saved)
+    }
+
+    pub fn hash_state(&self, hasher: &mut StateHasher) -> Result<(), Error> {
+        for ((name, _), key) in &self.captured {
+            let what = || format!("the resource `{name}`");
+            let held = self.all[key].value.try_borrow();
+            let held = held.map_err(|_| Error::capture(what(), "it is borrowed for writing"))?;
+            if let Held::Captured(value) = &*held {
+                hasher.write_u64(name.len() as u64);
+                hasher.write(name.as_bytes());
+                hash_value(&**value, hasher, what)?;
+            }
         }
         Ok(())
     }
 }
 
-impl Resources {
-    pub fn save(&mut self, saved: &mut SavedResources) {
-        saved.0.truncate(self.captured.len());
-        for (index, (_, key)) in self.captured.iter().enumerate() {
-            if let Some(Held::Captured(value)) = self.all.get_mut(key).map(|of| of.value.get_mut())
-            {
-                store_at(&mut saved.0, index, &**value);
-            }
-        }
+impl World {
+    /// The types of the resources that it has had, in the order of their first insertion, but for
+    /// those that are left out.
+    #[doc(hidden)]
+    pub fn resource_types(&self) -> Vec<ValueType> {
+        self.resources.types.iter().map(|known| known.of).collect()
     }
 
-    pub fn restore(&mut self, saved: &SavedResources) {
-        let is_saved = |key| saved.0.iter().any(|copy| type_of(&**copy) == key);
-        while let Some(&(_, key)) = self.captured.iter().find(|(_, key)| !is_saved(*key)) {
-            self.remove(key);
-        }
-        for copy in &saved.0 {
-            let key = type_of(&**copy);
-            match self.all.get_mut(&key).map(|of| of.value.get_mut()) {
-                Some(Held::Captured(value)) => _ = value.assign(&**copy),
-                _ => self.insert(key, Held::Captured(copy.boxed()), None),
-            }
-        }
-    }
-
-    pub fn hash_state(&self, hasher: &mut StateHasher) -> Result<(), Error> {
-        for (name, key) in &self.captured {
-            let what = || format!("the resource `{name}`");
-            let held = self.all[key].value.try_borrow();
-            let held = held.map_err(|_| Error::capture(what(), "it is borrowed for writing"))?;
-            if let Held::Captured(value) = &*held {
-                hash_value(&**value, hasher, what)?;
-            }
-        }
-        Ok(())
+    /// Those of [`resource_types`](Self::resource_types) that are no part of its set-up.
+    #[doc(hidden)]
+    pub fn late_resource_types(&self) -> Vec<ValueType> {
+        self.resources
+            .types
+            .iter()
+            .filter(|known| known.inserter == Inserter::Play)
+            .map(|known| known.of)
+            .collect()
     }
 }

@@ -111,7 +111,7 @@ impl fmt::Display for SaveErrorKind {
             Self::Foreign => f.write_str("it is not a save\nhelp: give a file that a save wrote"),
             Self::Newer(version) => write!(
                 f,
-                "it has format {version}, but this program reads only format \
+                "it has format {version}, but this program reads only up to format \
                  {SAVE_FORMAT_VERSION}\nhelp: update the program"
             ),
             Self::Truncated => write!(f, "it is cut short\n{ANOTHER}"),
@@ -122,9 +122,10 @@ impl fmt::Display for SaveErrorKind {
             Self::Unclaimed(what) => write!(
                 f,
                 "it holds {what}, which this program does not claim\n\
-                 help: if it still exists, add it before loading (a component with `App::stored` \
-                 or `ComponentTypes`); if it was renamed, give it an alias; or else convert or \
-                 discard it with `Migrations`"
+                 help: if it still exists, add it before loading (a generic type with \
+                 `register_type!`); if it was renamed, or moved among namesakes, give it an alias; \
+                 or else use `Migrations` to `convert`, `rename_system`, `move_local`, \
+                 `keep_filters` or `discard`"
             ),
             Self::Changed { what, reason } => write!(f, "{what} has changed: {reason}"),
             Self::Invalid(why) => write!(f, "it is damaged, or not of this program: {why}"),

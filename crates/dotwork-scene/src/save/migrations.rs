@@ -1,10 +1,11 @@
 //! What a game says about the changes that a save cannot work out for itself.
 
-use std::borrow::Cow;
+use std::any::type_name;
 use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 
 use dotwork_describe::{Decoder, Describe, Encoder, Shape};
+use dotwork_ecs::image::Identity;
 use dotwork_ecs::{Failure, Result, World};
 
 use crate::error::panic_text;
@@ -41,19 +42,34 @@ pub struct Migrations {
     pub(super) conversions: Vec<Conversion>,
     pub(super) steps: Vec<Box<dyn FnOnce(&mut World) -> Result>>,
     renamed_systems: Vec<(String, String)>,
+    moved_locals: Vec<(String, usize, usize)>,
+    kept_filters: Vec<String>,
     discarded: Vec<String>,
     discards_unclaimed: bool,
 }
 
-/// A type's stable name and shape.
+/// Whether a game means something of this name and path by `label`: its name, its whole path, or
+/// the end of that with at least one module.
+pub(super) fn is_label_of(label: &str, name: &str, path: &str) -> bool {
+    let is_whole_end = |start: &str| start.is_empty() || start.ends_with("::");
+    label == name || label.contains("::") && path.strip_suffix(label).is_some_and(is_whole_end)
+}
+
+/// A type's names and shape.
 pub(super) struct Described {
-    pub name: Cow<'static, str>,
+    pub identity: Identity,
     pub shape: Shape,
 }
 
 impl Described {
     fn of<T: Describe>() -> Self {
-        Self { name: T::stable_name(), shape: T::shape() }
+        Self { identity: Identity::new(&T::stable_name(), type_name::<T>()), shape: T::shape() }
+    }
+
+    /// Whether it has the name of a saved type, or an alias for it.
+    pub fn stands_for(&self, saved: &Identity) -> bool {
+        let is_alias = |alias: &&str| is_label_of(alias, &saved.name, &saved.path);
+        self.identity.name == saved.name || self.shape.aliases().iter().any(is_alias)
     }
 }
 
@@ -99,14 +115,30 @@ impl Migrations {
     }
 
     /// Gives the state of the system that was called `old` to the one called `new`, or the
-    /// waiting commands of a playback point likewise.
+    /// waiting commands of a playback point likewise. Among namesakes, give the module too, as in
+    /// `gold::update`.
     pub fn rename_system(mut self, old: &str, new: &str) -> Self {
         self.renamed_systems.push((old.into(), new.into()));
         self
     }
 
+    /// Says that the `from`th [`Local`](dotwork_ecs::Local) of the saved system is now its `to`th,
+    /// counting from 1. A load needs this when it has several of one type, and their count changed.
+    pub fn move_local(mut self, system: &str, from: usize, to: usize) -> Self {
+        self.moved_locals.push((system.into(), from, to));
+        self
+    }
+
+    /// Says that the saved system still wants the filters that it set on its queries in an earlier
+    /// update, although its parameters or its path have changed.
+    pub fn keep_filters(mut self, system: &str) -> Self {
+        self.kept_filters.push(system.into());
+        self
+    }
+
     /// Leaves behind the saved component, resource, system or playback point of this name, or the
-    /// removed field with this path, such as `Ship.cargo[].mass`.
+    /// removed field with this path, such as `Ship.cargo[].mass`. The parts of a system go by
+    /// names such as `waves.state`, `waves.local`, `waves.local #2` and `waves.filters`.
     pub fn discard(mut self, name: &str) -> Self {
         self.discarded.push(name.into());
         self
@@ -125,24 +157,43 @@ impl Migrations {
         self.discards_unclaimed || self.discards(name)
     }
 
-    /// The name that the conversions lead to, for a type whose saved fields are not known.
-    pub(super) fn converted_name<'a>(&'a self, saved: &'a str) -> &'a str {
+    /// What to call something when asking whether it is discarded: the label that discards it, if
+    /// one does.
+    pub(super) fn label<'a>(&'a self, name: &'a str, path: &str) -> &'a str {
+        self.discarded
+            .iter()
+            .find(|label| is_label_of(label, name, path))
+            .map_or(name, |label| label)
+    }
+
+    /// The type that the conversions lead to, for one whose saved fields are not known.
+    pub(super) fn converted(&self, saved: Identity) -> Identity {
         // No chain is longer than this, unless it is a circle.
-        (0..self.conversions.len()).fold(saved, |name, _| {
-            let mut renames = self.conversions.iter().filter(|of| of.new.name != name);
-            renames.find(|of| of.old.name == name).map_or(name, |of| &of.new.name)
+        (0..self.conversions.len()).fold(saved, |saved, _| {
+            let mut renames =
+                self.conversions.iter().filter(|of| of.new.identity.name != saved.name);
+            let found = renames.find(|of| of.old.identity.name == saved.name);
+            found.map_or(saved, |of| of.new.identity.clone())
         })
     }
 
-    pub(super) fn system_name(&self, saved: &str) -> String {
-        let renamed = self.renamed_systems.iter().find(|(old, _)| old == saved);
-        renamed.map_or(saved, |(_, new)| new).to_owned()
+    pub(super) fn new_system_name(&self, name: &str, path: &str) -> Option<&str> {
+        self.renamed_systems.iter().find(|(old, _)| is_label_of(old, name, path)).map(|of| &*of.1)
+    }
+
+    pub(super) fn new_local_number(&self, name: &str, path: &str, number: usize) -> Option<usize> {
+        let mut of_system = self.moved_locals.iter().filter(|of| is_label_of(&of.0, name, path));
+        of_system.find(|of| of.1 == number).map(|of| of.2)
+    }
+
+    pub(super) fn keeps_filters(&self, name: &str, path: &str) -> bool {
+        self.kept_filters.iter().any(|label| is_label_of(label, name, path))
     }
 }
 
 impl fmt::Debug for Migrations {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let converted: Vec<_> = self.conversions.iter().map(|of| &of.old.name).collect();
+        let converted: Vec<_> = self.conversions.iter().map(|of| &of.old.identity.name).collect();
         let mut migrations = f.debug_struct("Migrations");
         migrations.field("converted", &converted).field("discarded", &self.discarded);
         migrations.finish_non_exhaustive()

@@ -19,7 +19,7 @@ use crate::streaming::SharedCommands;
 type Reference = Arc<dyn BlobData>;
 
 /// What these buffers have for a playback point. No type has such a name.
-const POINT: &str = "post-load commands";
+pub(super) const POINT: &str = "post-load commands";
 const STUB_FINGERPRINT: u64 = u64::from_le_bytes(*b"POSTLOAD");
 /// A stub is a `u32` for the number, and a byte that indexes this.
 const PLAYS: [Plays; 3] = [Plays::Never, Plays::Once, Plays::Repeatedly];
@@ -55,7 +55,7 @@ impl Exporter {
             let mut bytes = (self.buffers.len() as u32).to_le_bytes().to_vec();
             bytes.extend(PLAYS.iter().position(|&of| of == plays).map(|at| at as u8));
             self.stubs.insert(address, (shared, Arc::new(RawBlob::copy(STUB_FINGERPRINT, &bytes))));
-            self.buffers.push(BufferImage { point: POINT.into(), commands });
+            self.buffers.push(BufferImage { point: POINT.into(), path: String::new(), commands });
         }
         *reference = self.stubs[&address].1.clone();
         Ok(())
@@ -111,7 +111,11 @@ fn references(image: &mut Image) -> impl Iterator<Item = &mut Reference> {
     });
     let values = image.resources.iter_mut().chain(of_systems).map(|value| &mut value.value);
     let waiting = image.commands.iter_mut().flat_map(|buffer| references_in(&mut buffer.commands));
-    columns.chain(values).flat_map(|data: &mut Encoded| &mut data.blobs).chain(waiting)
+    columns
+        .chain(&mut image.shared)
+        .chain(values)
+        .flat_map(|data: &mut Encoded| &mut data.blobs)
+        .chain(waiting)
 }
 
 fn references_in(commands: &mut [CommandImage]) -> impl Iterator<Item = &mut Reference> {

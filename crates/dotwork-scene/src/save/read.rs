@@ -7,31 +7,44 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use dotwork_describe::{BlobData, Decoder, Describe};
+use dotwork_ecs::image::{
+    AlternativeImage, FilterUse, Identity, Stored, SystemImage, TypeImage, ValueImage,
+};
 use dotwork_ecs::image::{ArchetypeImage, ChunkImage, ColumnImage, Encoded, FilterImage, Image};
 use dotwork_ecs::image::{BufferImage, CommandImage, CommandKind, Need, QueryImage, Reach};
-use dotwork_ecs::image::{Stored, SystemImage, TypeImage, ValueImage};
 use dotwork_ecs::{CHUNK_ROWS, Time};
 
+use super::namesakes::Namesake;
 use super::records::*;
-use super::{Result, SaveErrorKind, route};
+use super::{Contents, Result, SaveErrorKind, route};
 use crate::blob::RawBlob;
 use crate::file::{FrameSequence, Source};
 
-/// The image, and the game's version.
-pub(super) fn read(source: &Source) -> Result<(Image, u32)> {
+pub(super) fn read(source: &Source) -> Result<Contents> {
     let mut frames = FrameSequence::open(source, FORMAT)?;
     let read = read_frames(&mut frames);
     frames.frames.unless_overwritten(read)
 }
 
-fn read_frames(frames: &mut FrameSequence) -> Result<(Image, u32)> {
+fn read_frames(frames: &mut FrameSequence) -> Result<Contents> {
+    let format = frames.frames.version();
     let mut input = Decoder::new(frames.next_payload()?);
     let directory = Directory::decode(&mut input)?;
+    let mut additions = Additions::default();
+    match format {
+        1 => additions.systems.resize_with(directory.systems.len(), SystemDetails::default),
+        _ => additions = Additions::decode(&mut input)?,
+    }
     input.finish()?;
+    if additions.systems.len() != directory.systems.len() {
+        return Err(SaveErrorKind::corrupt("its two lists of systems differ in length"));
+    }
 
     let blobs = Blobs::read(&directory, frames)?;
-    let archetypes = read_archetypes(&directory, &blobs, frames)?;
+    let mut archetypes = read_archetypes(&directory, &blobs, frames)?;
     frames.finish()?;
+    let mut shared = each(additions.shared, |data| blobs.data(data))?;
+    find_shared_values(&directory, format, &mut archetypes, &mut shared)?;
 
     let mut pushed_times: Vec<Time> = route::decode(&blobs.value(directory.times)?)?;
     if pushed_times.is_empty() {
@@ -44,7 +57,8 @@ fn read_frames(frames: &mut FrameSequence) -> Result<(Image, u32)> {
             Place::Shared => Stored::Shared,
             Place::LeftOut => Stored::LeftOut,
         };
-        TypeImage { name, shape, storage }
+        let Identity { name, path } = split(&name);
+        TypeImage { name, path, shape, storage }
     });
     let image = Image {
         version: directory.change_version,
@@ -56,13 +70,62 @@ fn read_frames(frames: &mut FrameSequence) -> Result<(Image, u32)> {
         retired: directory.retired,
         types: types.collect(),
         archetypes,
-        systems: each(directory.systems, |system| blobs.system(system))?,
+        shared,
+        systems: each(directory.systems.into_iter().zip(additions.systems), |of| blobs.system(of))?,
+        plugin_resources: identities(additions.plugin_resources),
+        removed_resources: identities(additions.removed_resources),
+        points: additions.points.iter().map(|point| buffer(point, Vec::new())).collect(),
         resources: each(directory.resources, |value| blobs.value(value))?,
         commands: each(directory.commands, |BufferRecord { point, commands }| {
-            Ok(BufferImage { point, commands: each(commands, |of| blobs.command(of))? })
+            Ok(buffer(&point, each(commands, |of| blobs.command(of))?))
         })?,
     };
-    Ok((image, directory.game_version))
+    let namesake = |(name, was_used): (String, bool)| Namesake { identity: split(&name), was_used };
+    let namesakes = additions.namesakes.into_iter().map(namesake).collect();
+    Ok(Contents {
+        image,
+        version: directory.game_version,
+        format,
+        namesakes,
+        build: additions.build,
+    })
+}
+
+fn buffer(point: &str, commands: Vec<CommandImage>) -> BufferImage {
+    let Identity { name, path } = split(point);
+    BufferImage { point: name, path, commands }
+}
+
+fn identities(names: Vec<String>) -> Vec<Identity> {
+    names.iter().map(|name| split(name)).collect()
+}
+
+/// Turns the data of each shared column into an index into `shared`. In format 1 it is the value.
+fn find_shared_values(
+    directory: &Directory,
+    format: u32,
+    archetypes: &mut [ArchetypeImage],
+    shared: &mut Vec<Encoded>,
+) -> Result<()> {
+    for ArchetypeImage { types, chunks, .. } in archetypes {
+        let columns = chunks.iter_mut().flat_map(|chunk| chunk.columns.iter_mut().zip(&*types));
+        for (column, _) in
+            columns.filter(|(_, of)| matches!(directory.types[**of as usize].place, Place::Shared))
+        {
+            let data = std::mem::take(&mut column.values);
+            let index = if format == 1 {
+                shared.push(data);
+                Some(shared.len() as u32 - 1)
+            } else {
+                data.bytes.try_into().ok().map(u32::from_le_bytes)
+            };
+            let index = index.filter(|&index| (index as usize) < shared.len());
+            let lacking =
+                || SaveErrorKind::corrupt("a chunk has a shared value that is not listed");
+            column.shared = Some(index.ok_or_else(lacking)?);
+        }
+    }
+    Ok(())
 }
 
 fn read_archetypes(
@@ -123,7 +186,8 @@ impl Blobs {
     }
 
     fn value(&self, ValueRecord { name, shape, data }: ValueRecord) -> Result<ValueImage> {
-        Ok(ValueImage { name, shape, value: self.data(data)? })
+        let Identity { name, path } = split(&name);
+        Ok(ValueImage { name, path, shape, value: self.data(data)? })
     }
 
     fn chunk(&self, record: ChunkRecord) -> Result<ChunkImage> {
@@ -133,7 +197,7 @@ impl Blobs {
             return Err(SaveErrorKind::corrupt(format_args!("a chunk claims {rows} entities")));
         }
         let columns = each(columns, |ColumnRecord { version, disabled, data }| {
-            Ok(ColumnImage { version, disabled, values: self.data(data)? })
+            Ok(ColumnImage { version, disabled, values: self.data(data)?, shared: None })
         })?;
         Ok(ChunkImage { entities, order_version, open_rank, columns })
     }
@@ -157,8 +221,12 @@ impl Blobs {
             Action::Many(change, targets) => {
                 reach = match targets {
                     Targets::List(list) => Reach::List(list),
-                    Targets::Query(query) => Reach::Query(self.query(query)?),
-                    Targets::Members(mask) => Reach::Members(self.query(mask)?),
+                    Targets::Query(query) => Reach::Query(self.query(query, None)?),
+                    Targets::Members(mask) => Reach::Members(self.query(mask, None)?),
+                    Targets::Union(query, rest) => Reach::Query(self.query(query, Some(rest))?),
+                    Targets::UnionMembers(mask, rest) => {
+                        Reach::Members(self.query(mask, Some(rest))?)
+                    }
                     Targets::Holders => Reach::Holders,
                 };
                 match change {
@@ -170,37 +238,78 @@ impl Blobs {
                 }
             }
         };
-        Ok(CommandImage { kind, target, reach, types, values: each(values, |of| self.value(of))? })
+        Ok(CommandImage {
+            kind,
+            target,
+            reach,
+            types: identities(types),
+            values: each(values, |of| self.value(of))?,
+        })
     }
 
-    fn query(&self, record: QueryRecord) -> Result<QueryImage> {
-        let need = |(name, need)| match need {
-            NeedRecord::All => (name, Need::All),
-            NeedRecord::None => (name, Need::None),
-            NeedRecord::Absent => (name, Need::Absent),
-            NeedRecord::Disabled => (name, Need::Disabled),
-            NeedRecord::Present => (name, Need::Present),
-            NeedRecord::Any(list) => (name, Need::Any(list as usize)),
+    fn query(
+        &self,
+        record: QueryRecord,
+        rest: Option<Vec<AlternativeRecord>>,
+    ) -> Result<QueryImage> {
+        let need = |(name, need): (String, NeedRecord)| {
+            let need = match need {
+                NeedRecord::All => Need::All,
+                NeedRecord::None => Need::None,
+                NeedRecord::Absent => Need::Absent,
+                NeedRecord::Disabled => Need::Disabled,
+                NeedRecord::Present => Need::Present,
+                NeedRecord::Any(list) => Need::Any(list as usize),
+            };
+            (split(&name), need)
         };
-        let clauses = record.clauses.into_iter();
+        let QueryRecord { clauses, ignore_enabled, changed, order_changed, .. } = record;
+        let common = AlternativeRecord {
+            ignore_enabled,
+            ignore_write_groups: false,
+            changed,
+            order_changed,
+        };
+        let rest = rest.unwrap_or_else(|| vec![common; clauses.len()]);
+        if rest.len() != clauses.len() {
+            return Err(SaveErrorKind::corrupt("a query's alternatives do not fit its clauses"));
+        }
+        let alternatives = clauses.into_iter().zip(rest).map(|(needs, rest)| AlternativeImage {
+            needs: needs.into_iter().map(need).collect(),
+            ignore_enabled: rest.ignore_enabled,
+            ignore_write_groups: rest.ignore_write_groups,
+            changed: identities(rest.changed),
+            order_changed: rest.order_changed,
+        });
         Ok(QueryImage {
-            clauses: clauses.map(|needs| needs.into_iter().map(need).collect()).collect(),
-            ignore_enabled: record.ignore_enabled,
-            written: record.written,
-            read: record.read,
-            changed: record.changed,
-            order_changed: record.order_changed,
+            alternatives: alternatives.collect(),
+            written: identities(record.written),
+            read: identities(record.read),
             since: record.since,
             shared: each(record.shared, |of| self.value(of))?,
         })
     }
 
-    fn system(&self, record: SystemRecord) -> Result<SystemImage> {
+    fn system(&self, (record, details): (SystemRecord, SystemDetails)) -> Result<SystemImage> {
+        let mut usages = details.usages.into_iter();
         let filters = each(record.filters, |FilterRecord { query, since, changed, shared }| {
-            Ok(FilterImage { query, since, changed, shared: each(shared, |of| self.value(of))? })
+            let usage = match usages.next() {
+                None | Some(Usage::Once) => FilterUse::Once,
+                Some(Usage::Renewed) => FilterUse::Renewed,
+                Some(Usage::Kept) => FilterUse::Kept,
+            };
+            let (changed, shared) = (identities(changed), each(shared, |of| self.value(of))?);
+            Ok(FilterImage { query, usage, since, changed, shared })
         })?;
+        let Identity { name, path } = split(&record.name);
         Ok(SystemImage {
-            name: record.name,
+            name,
+            path,
+            signature: details.signature,
+            group: details.group,
+            is_late: details.is_late,
+            is_removed: details.is_removed,
+            queries: details.queries,
             is_enabled: record.is_enabled,
             is_created: record.is_created,
             is_started: record.is_started,

@@ -2,15 +2,29 @@
 //!
 //! These types are encoded as they stand, so a change to one of them is a new format. That is why
 //! they mirror those of [`dotwork_ecs::image`], which are free to change.
+//!
+//! Format 2 has the records of format 1, and adds to them: [`Additions`], a Rust path in each name,
+//! the variants that hold alternatives, and an index in place of each shared value of a chunk.
 
 use dotwork_describe::{Describe, Entity, Shape};
+use dotwork_ecs::image::Identity;
 
 use crate::file::Format;
 
-/// The version of the save format that this release writes and reads.
-pub const SAVE_FORMAT_VERSION: u32 = 1;
+/// The version of the save format that this release writes. It reads the earlier ones too.
+pub const SAVE_FORMAT_VERSION: u32 = 2;
 
 pub(super) const FORMAT: Format = Format { magic: b"DOTWSAVE", version: SAVE_FORMAT_VERSION };
+
+/// A name as it is stored: followed by a NUL and the Rust path, if that is known.
+pub(super) fn join(name: &str, path: &str) -> String {
+    if path.is_empty() { name.into() } else { format!("{name}\0{path}") }
+}
+
+pub(super) fn split(stored: &str) -> Identity {
+    let (name, path) = stored.rsplit_once('\0').unwrap_or((stored, ""));
+    Identity { name: name.into(), path: path.into() }
+}
 
 /// The first frame. A frame for each of `contents` follows, and then frames of chunks.
 #[derive(Describe)]
@@ -32,6 +46,42 @@ pub(super) struct Directory {
     pub contents: Vec<u64>,
     /// For each blob, an index into `contents`. Blobs compare by identity, so equal ones stay apart.
     pub blobs: Vec<u32>,
+}
+
+/// What follows the directory in its frame, from format 2 on.
+#[derive(Describe, Default)]
+pub(super) struct Additions {
+    /// The values that shared columns index.
+    pub shared: Vec<Data>,
+    /// One for each of the directory's systems.
+    pub systems: Vec<SystemDetails>,
+    pub plugin_resources: Vec<String>,
+    pub removed_resources: Vec<String>,
+    /// The playback points that have the name of one that commands wait for.
+    pub points: Vec<String>,
+    /// Each with whether the writer used it.
+    pub namesakes: Vec<(String, bool)>,
+    /// The executable that wrote it, if a filter depends on that.
+    pub build: Option<u64>,
+}
+
+#[derive(Describe, Default)]
+pub(super) struct SystemDetails {
+    pub signature: String,
+    pub group: String,
+    pub is_late: bool,
+    pub is_removed: bool,
+    /// Empty unless it has filters.
+    pub queries: Vec<String>,
+    /// One for each of its filters.
+    pub usages: Vec<Usage>,
+}
+
+#[derive(Describe)]
+pub(super) enum Usage {
+    Once,
+    Renewed,
+    Kept,
 }
 
 #[derive(Describe)]
@@ -124,6 +174,17 @@ pub(super) enum Targets {
     Query(QueryRecord),
     Members(QueryRecord),
     Holders,
+    /// A query whose clauses differ in more than their needs, with the rest of each.
+    Union(QueryRecord, Vec<AlternativeRecord>),
+    UnionMembers(QueryRecord, Vec<AlternativeRecord>),
+}
+
+#[derive(Describe, Clone, PartialEq)]
+pub(super) struct AlternativeRecord {
+    pub ignore_enabled: bool,
+    pub ignore_write_groups: bool,
+    pub changed: Vec<String>,
+    pub order_changed: bool,
 }
 
 #[derive(Describe)]

@@ -2,7 +2,7 @@
 
 use dotwork_describe::{Decoder, Describe, Encoder, Migration, MigrationError};
 use dotwork_describe::{MigrationErrorKind, Shape, Unclaimed};
-use dotwork_ecs::image::{Encoded, ValueImage};
+use dotwork_ecs::image::{Encoded, Identity, ValueImage};
 
 use super::error::quoted;
 use super::{Migrations, Result, SaveErrorKind};
@@ -32,18 +32,20 @@ impl<T> Route<T> {
     /// type, then a conversion from a shape that the saved one grows into, and only then any loss.
     pub fn plan(
         what: String,
-        (mut name, mut shape): (String, Shape),
+        (mut identity, mut shape): (Identity, Shape),
         migrations: &Migrations,
-        claim: impl Fn(&str, &Shape) -> Result<Claim<T>>,
+        claim: impl Fn(&Identity, &Shape) -> Claim<T>,
     ) -> Result<Option<Self>> {
         let mut legs = Vec::new();
         loop {
-            let claimed = claim(&name, &shape)?;
+            let claimed = claim(&identity, &shape);
             let is_unused =
                 |at| !legs.iter().any(|leg| matches!(leg, Leg::Converted(used) if *used == at));
-            let mut offered = migrations.conversions.iter().enumerate().filter(|&(at, of)| {
-                is_unused(at) && (of.old.name == name || of.old.shape.aliases().contains(&&*name))
-            });
+            let mut offered = migrations
+                .conversions
+                .iter()
+                .enumerate()
+                .filter(|&(at, of)| is_unused(at) && of.old.stands_for(&identity));
             let mut chosen = offered.clone().find(|(_, of)| of.old.shape == shape);
             let fits = |(_, current): &(T, Shape)| {
                 *current == shape || Migration::new(&shape, current, Unclaimed::Refuse).is_ok()
@@ -59,7 +61,7 @@ impl<T> Route<T> {
             }
             if let Some((at, conversion)) = chosen {
                 legs.push(Leg::Converted(at));
-                (name, shape) = (conversion.new.name.to_string(), conversion.new.shape.clone());
+                (identity, shape) = (conversion.new.identity.clone(), conversion.new.shape.clone());
                 continue;
             }
             let Some((target, current)) = claimed else { return Ok(None) };

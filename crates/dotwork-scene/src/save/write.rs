@@ -7,33 +7,42 @@ use std::sync::Arc;
 use dotwork_describe::{BlobData, Describe, Encoder};
 use dotwork_ecs::Time;
 use dotwork_ecs::image::{BufferImage, CommandImage, CommandKind, Need, QueryImage, Reach};
-use dotwork_ecs::image::{ChunkImage, Encoded, Image, Stored, SystemImage, ValueImage};
+use dotwork_ecs::image::{
+    ChunkImage, Encoded, FilterUse, Identity, Image, Stored, SystemImage, ValueImage,
+};
 
 use super::error::quoted;
 use super::records::*;
-use super::{Result, refused};
+use super::{Contents, Result, refused};
 use crate::blob::RawBlob;
-use crate::file::assemble;
+use crate::file::{Format, assemble};
 
 /// A frame of chunks ends once it is this long, so that a reader finds it still in cache.
 const FRAME_BYTES: usize = 128 << 10;
 
-pub(super) fn to_bytes(image: &Image, game_version: u32) -> Result<Vec<u8>> {
+/// A save that was read in format 1 is written in it, since it lacks what format 2 adds.
+pub(super) fn to_bytes(contents: &Contents) -> Result<Vec<u8>> {
+    let Contents { image, format, .. } = contents;
     let (mut writer, mut frames) = (Writer::default(), Vec::<Encoder>::new());
     for chunk in image.archetypes.iter().flat_map(|archetype| &archetype.chunks) {
         if frames.last().is_none_or(|frame| frame.position() >= FRAME_BYTES) {
             frames.push(Encoder::new());
         }
-        writer.chunk(chunk)?.encode(frames.last_mut().expect("one was just made"));
+        writer.chunk(chunk, contents)?.encode(frames.last_mut().expect("one was just made"));
     }
     let mut directory = Encoder::new();
-    writer.directory(image, game_version)?.encode(&mut directory);
+    let additions = (*format > 1).then(|| writer.additions(contents)).transpose()?;
+    writer.directory(image, contents.version)?.encode(&mut directory);
+    additions.iter().for_each(|additions| additions.encode(&mut directory));
 
     let directory = directory.finish().map_err(refused)?;
     let frames: Result<Vec<_>, _> = frames.into_iter().map(Encoder::finish).collect();
     let frames = frames.map_err(refused)?;
     let payloads = [&directory[..]].into_iter().chain(writer.contents.iter().map(|of| of.bytes()));
-    Ok(assemble(FORMAT, payloads.chain(frames.iter().map(Vec::as_slice))))
+    Ok(assemble(
+        Format { version: *format, ..FORMAT },
+        payloads.chain(frames.iter().map(Vec::as_slice)),
+    ))
 }
 
 /// Numbers blobs in the order of their first use. No order comes from the maps.
@@ -46,9 +55,36 @@ struct Writer {
 }
 
 impl Writer {
+    fn additions(
+        &mut self,
+        Contents { image, namesakes, build, .. }: &Contents,
+    ) -> Result<Additions> {
+        let details = |system: &SystemImage| SystemDetails {
+            signature: system.signature.clone(),
+            group: system.group.clone(),
+            is_late: system.is_late,
+            is_removed: system.is_removed,
+            queries: if system.filters.is_empty() { Vec::new() } else { system.queries.clone() },
+            usages: Vec::from_iter(system.filters.iter().map(|filter| match filter.usage {
+                FilterUse::Never | FilterUse::Once => Usage::Once,
+                FilterUse::Renewed => Usage::Renewed,
+                FilterUse::Kept => Usage::Kept,
+            })),
+        };
+        Ok(Additions {
+            shared: image.shared.iter().map(|value| self.data(value)).collect::<Result<_>>()?,
+            systems: image.systems.iter().map(details).collect(),
+            plugin_resources: names(&image.plugin_resources),
+            removed_resources: names(&image.removed_resources),
+            points: image.points.iter().map(|of| join(&of.point, &of.path)).collect(),
+            namesakes: namesakes.iter().map(|of| (name(&of.identity), of.was_used)).collect(),
+            build: *build,
+        })
+    }
+
     fn directory(&mut self, image: &Image, game_version: u32) -> Result<Directory> {
         let types = image.types.iter().map(|of| TypeRecord {
-            name: of.name.clone(),
+            name: join(&of.name, &of.path),
             shape: of.shape.clone(),
             place: match of.storage {
                 Stored::PerEntity => Place::PerEntity,
@@ -87,11 +123,11 @@ impl Writer {
     fn system(&mut self, system: &SystemImage) -> Result<SystemRecord> {
         let values = self.values(&system.values)?;
         let filters = system.filters.iter().map(|filter| {
-            let (changed, shared) = (filter.changed.clone(), self.values(&filter.shared)?);
+            let (changed, shared) = (names(&filter.changed), self.values(&filter.shared)?);
             Ok(FilterRecord { query: filter.query, since: filter.since, changed, shared })
         });
         Ok(SystemRecord {
-            name: system.name.clone(),
+            name: join(&system.name, &system.path),
             is_enabled: system.is_enabled,
             is_created: system.is_created,
             is_started: system.is_started,
@@ -104,27 +140,37 @@ impl Writer {
 
     fn buffer(&mut self, buffer: &BufferImage) -> Result<BufferRecord> {
         let commands = buffer.commands.iter().map(|of| self.command(of)).collect::<Result<_>>()?;
-        Ok(BufferRecord { point: buffer.point.clone(), commands })
+        Ok(BufferRecord { point: join(&buffer.point, &buffer.path), commands })
     }
 
     fn command(&mut self, command: &CommandImage) -> Result<CommandRecord> {
         let targets = match &command.reach {
             Reach::Target => None,
             Reach::List(list) => Some(Targets::List(list.clone())),
-            Reach::Query(query) => Some(Targets::Query(self.query(query)?)),
-            Reach::Members(mask) => Some(Targets::Members(self.query(mask)?)),
+            Reach::Query(query) => Some(match self.query(query)? {
+                (query, None) => Targets::Query(query),
+                (query, Some(alternatives)) => Targets::Union(query, alternatives),
+            }),
+            Reach::Members(mask) => Some(match self.query(mask)? {
+                (mask, None) => Targets::Members(mask),
+                (mask, Some(alternatives)) => Targets::UnionMembers(mask, alternatives),
+            }),
             Reach::Holders => Some(Targets::Holders),
         };
         let action = match targets {
             Some(targets) => Action::Many(change(command.kind)?, targets),
             None => action(command.kind),
         };
-        let (types, values) = (command.types.clone(), self.values(&command.values)?);
+        let (types, values) = (names(&command.types), self.values(&command.values)?);
         Ok(CommandRecord { action, target: command.target, types, values })
     }
 
-    fn query(&mut self, query: &QueryImage) -> Result<QueryRecord> {
-        let need = |(name, need): &(String, Need)| {
+    /// With its alternatives, unless the record says all of them.
+    fn query(
+        &mut self,
+        query: &QueryImage,
+    ) -> Result<(QueryRecord, Option<Vec<AlternativeRecord>>)> {
+        let need = |(of, need): &(Identity, Need)| {
             let need = match *need {
                 Need::All => NeedRecord::All,
                 Need::None => NeedRecord::None,
@@ -133,33 +179,54 @@ impl Writer {
                 Need::Present => NeedRecord::Present,
                 Need::Any(list) => NeedRecord::Any(list as u32),
             };
-            (name.clone(), need)
+            (name(of), need)
         };
-        Ok(QueryRecord {
-            clauses: query.clauses.iter().map(|needs| needs.iter().map(need).collect()).collect(),
-            ignore_enabled: query.ignore_enabled,
-            written: query.written.clone(),
-            read: query.read.clone(),
-            changed: query.changed.clone(),
-            order_changed: query.order_changed,
+        let alternatives = Vec::from_iter(query.alternatives.iter().map(|of| AlternativeRecord {
+            ignore_enabled: of.ignore_enabled,
+            ignore_write_groups: of.ignore_write_groups,
+            changed: names(&of.changed),
+            order_changed: of.order_changed,
+        }));
+        let common = alternatives.first().filter(|first| {
+            !first.ignore_write_groups && alternatives.iter().all(|other| other == *first)
+        });
+        let record = QueryRecord {
+            clauses: query
+                .alternatives
+                .iter()
+                .map(|of| of.needs.iter().map(need).collect())
+                .collect(),
+            ignore_enabled: common.is_some_and(|of| of.ignore_enabled),
+            written: names(&query.written),
+            read: names(&query.read),
+            changed: common.map(|of| of.changed.clone()).unwrap_or_default(),
+            order_changed: common.is_some_and(|of| of.order_changed),
             since: query.since,
             shared: self.values(&query.shared)?,
-        })
+        };
+        let is_mixed = common.is_none() && !alternatives.is_empty();
+        Ok((record, is_mixed.then_some(alternatives)))
     }
 
     fn values(&mut self, values: &[ValueImage]) -> Result<Vec<ValueRecord>> {
-        let record = |ValueImage { name, shape, value }: &ValueImage| {
+        let record = |ValueImage { name, path, shape, value }: &ValueImage| {
             let data =
                 self.data(value).map_err(|why| refused(format!("{}: {why}", quoted(name))))?;
-            Ok(ValueRecord { name: name.clone(), shape: shape.clone(), data })
+            Ok(ValueRecord { name: join(name, path), shape: shape.clone(), data })
         };
         values.iter().map(record).collect()
     }
 
-    fn chunk(&mut self, chunk: &ChunkImage) -> Result<ChunkRecord> {
+    fn chunk(&mut self, chunk: &ChunkImage, contents: &Contents) -> Result<ChunkRecord> {
         let columns = chunk.columns.iter().map(|column| {
-            let (disabled, data) = (column.disabled.clone(), self.data(&column.values)?);
-            Ok(ColumnRecord { version: column.version, disabled, data })
+            let data = match column.shared {
+                None => self.data(&column.values)?,
+                Some(index) if contents.format == 1 => {
+                    self.data(&contents.image.shared[index as usize])?
+                }
+                Some(index) => Data { bytes: index.to_le_bytes().into(), blobs: Vec::new() },
+            };
+            Ok(ColumnRecord { version: column.version, disabled: column.disabled.clone(), data })
         });
         Ok(ChunkRecord {
             entities: chunk.entities.clone(),
@@ -194,6 +261,14 @@ impl Writer {
         self.blobs_by_address.insert(address, index);
         Ok(index)
     }
+}
+
+fn name(of: &Identity) -> String {
+    join(&of.name, &of.path)
+}
+
+fn names(all: &[Identity]) -> Vec<String> {
+    all.iter().map(name).collect()
 }
 
 fn action(kind: CommandKind) -> Action {

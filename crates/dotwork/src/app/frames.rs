@@ -54,6 +54,9 @@ impl NoWindow {
 pub(super) type Conclude<'a> = &'a mut dyn FnMut(RunningApp, Tally) -> Result;
 
 pub(super) fn run(mut app: RunningApp, options: &Options, conclude: Conclude<'_>) -> Result {
+    if options.save.is_some() {
+        app.promise_save()?;
+    }
     let limit = options.frames.or((!options.is_live()).then_some(DEFAULT_FRAMES));
     if options.is_live() {
         terminal::say("note: watching the scene's files for edits");

@@ -230,6 +230,7 @@ impl App {
         for hook in setup {
             running::checked(&mut world, hook)?;
         }
+        saving.check = Some(crate::scene::SaveCheck::new(&world, &scene.types));
         (saving.types, saving.discards_unclaimed) = (scene.types, options.discard_unclaimed);
         let mut app = RunningApp {
             world,

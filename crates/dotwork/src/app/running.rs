@@ -77,7 +77,7 @@ impl RunningApp {
             .map_err(|error| Failure::new(format_args!("in frame {frame}, {error}")));
         // A frame that failed has used its input too, and a caller may go on to the next.
         let ending = if has_run { self.viewer.end_frame(&mut self.world) } else { Ok(()) };
-        outcome.and(ending).map(|()| has_run)
+        outcome.and(ending).and_then(|()| self.check_promised_save()).map(|()| has_run)
     }
 
     /// Runs the code given to [`App::finish`](super::App::finish), and hands over the world.

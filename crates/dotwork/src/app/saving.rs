@@ -5,19 +5,30 @@ use std::path::Path;
 use super::terminal::{self, Progress};
 use super::{App, RunningApp, running};
 use crate::ecs::{Failure, Result};
-use crate::scene::{ComponentTypes, Migrations, Save};
+use crate::scene::{ComponentTypes, Migrations, Save, SaveCheck};
 
 pub(super) struct Saving {
     version: u32,
     migrations: Box<dyn Fn(u32) -> Migrations>,
     pub types: ComponentTypes,
     pub discards_unclaimed: bool,
+    /// It is made once the app has been set up.
+    pub check: Option<SaveCheck>,
+    /// Whether the run will end with a save, so that each frame is checked.
+    is_promised: bool,
 }
 
 impl Default for Saving {
     fn default() -> Self {
         let (migrations, types) = (Box::new(|_| Migrations::new()), ComponentTypes::new());
-        Self { version: 0, migrations, types, discards_unclaimed: false }
+        Self {
+            version: 0,
+            migrations,
+            types,
+            discards_unclaimed: false,
+            check: None,
+            is_promised: false,
+        }
     }
 }
 
@@ -51,8 +62,8 @@ impl RunningApp {
     /// Writes the world to a file, as `--save` does.
     ///
     /// # Errors
-    /// If a part of the state cannot be saved, the file cannot be written, or a rollback session
-    /// runs the world.
+    /// If a part of the state cannot be saved, or could not be loaded by a new run, if the file
+    /// cannot be written, or if a rollback session runs the world.
     pub fn save(&mut self, path: impl AsRef<Path>) -> Result {
         Ok(self.capture()?.write(path)?)
     }
@@ -69,7 +80,26 @@ impl RunningApp {
 
     pub(super) fn capture(&mut self) -> Result<Save> {
         self.refuse_if_driven()?;
-        Ok(Save::new(&mut self.world)?.with_version(self.saving.version))
+        let save = Save::with_types(&mut self.world, &self.saving.types)?;
+        self.saving.check.iter().try_for_each(|check| check.check_save(&save, &self.world))?;
+        Ok(save.with_version(self.saving.version))
+    }
+
+    /// Says that the run will end with a save. From now on, state that would fail it is an error
+    /// as soon as it appears.
+    pub(super) fn promise_save(&mut self) -> Result {
+        self.saving.is_promised = true;
+        self.check_promised_save()
+    }
+
+    pub(super) fn check_promised_save(&mut self) -> Result {
+        let Saving { check: Some(check), is_promised: true, .. } = &mut self.saving else {
+            return Ok(());
+        };
+        check.check_world(&mut self.world).map_err(|error| {
+            let frame = self.world.time().tick();
+            Failure::new(format_args!("--save cannot hold the state of frame {frame}: {error}"))
+        })
     }
 
     pub(super) fn resume(&mut self, save: Save) -> Result {

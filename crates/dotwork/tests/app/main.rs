@@ -13,6 +13,7 @@ mod inspector;
 mod model_cameras;
 #[cfg(feature = "rollback")]
 mod rollback;
+mod saves;
 #[cfg(feature = "bake")]
 mod teaching;
 mod ticks;

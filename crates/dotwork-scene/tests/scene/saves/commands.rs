@@ -7,6 +7,7 @@ use dotwork_scene::*;
 use dotwork_transform::*;
 
 use super::campaign::saved;
+use super::support::with_deleted_type;
 use crate::sample::*;
 use crate::support::*;
 
@@ -66,6 +67,18 @@ fn each_of_the_librarys_commands_does_after_a_load_what_it_would_have_done() {
             changed.changed_since(since);
             c.despawn_all(changed.prepared());
         },
+        |c, w, _, _| {
+            let since = w.version() - 1;
+            type Either =
+                Or<(With<Name>, Changed<Gold>, (With<Asleep>, Without<Gold>, IgnoreEnabled))>;
+            let mut either = w.query_filtered::<(), Either>();
+            either.changed_since(since + 1);
+            c.add_all(either.prepared(), Ticket('x'));
+        },
+        |c, w, _, _| {
+            type Either = Or<(With<Name>, (With<Asleep>, IgnoreEnabled))>;
+            c.despawn_all(w.select::<Either>());
+        },
         |c, _, _, guards| c.despawn_all(&guards[6..]),
         |c, w, _, _| c.set_enabled_all::<Asleep>(w.select::<With<Gold>>(), false),
         |c, _, _, guards| c.set_enabled_all::<Asleep>(&guards[2..5], true),
@@ -115,10 +128,10 @@ fn a_command_whose_query_names_a_discarded_type_is_dropped_whole() {
     let mut old = waiting(|commands, world, _, _| {
         commands.despawn_all(world.select::<(With<Gold>, With<Cursed>)>());
     });
-    let (bytes, mut world) = (saved(&mut old), program());
+    let (bytes, mut world) = (with_deleted_type(&saved(&mut old), "Cursed", "Doomed"), program());
     let error = load(&bytes, &mut world, Migrations::new()).unwrap_err();
-    assert!(error.to_string().contains("query names `Cursed`"), "{error}");
-    assert_eq!(load(&bytes, &mut world, Migrations::new().discard("Cursed")).unwrap().len(), 1);
+    assert!(error.to_string().contains("query names `Doomed`"), "{error}");
+    assert_eq!(load(&bytes, &mut world, Migrations::new().discard("Doomed")).unwrap().len(), 1);
     step(&mut world, 1);
     assert_eq!(world.entity_count(), old.entity_count());
 }

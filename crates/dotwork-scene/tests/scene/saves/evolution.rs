@@ -5,6 +5,7 @@ use dotwork_ecs::*;
 use dotwork_scene::*;
 
 use super::campaign::saved;
+use super::support::with_deleted_type;
 use crate::sample::Gold;
 use crate::support::step;
 
@@ -182,13 +183,15 @@ fn a_step_edits_the_loaded_world_and_a_failed_migration_changes_nothing() {
 #[test]
 fn an_unclaimed_component_is_an_error_unless_it_is_discarded() {
     let (save, [flagship, _]) = two_ships();
+    let save =
+        Save::from_bytes(with_deleted_type(&save.to_bytes().unwrap(), "Ship", "Raft")).unwrap();
     for migrations in [Migrations::new(), Migrations::new().discard("Boat")] {
         let error = load::<Gold>(&save, migrations).map(drop).unwrap_err();
-        assert_eq!(*error.kind(), SaveErrorKind::Unclaimed("the component `Ship`".into()));
+        assert_eq!(*error.kind(), SaveErrorKind::Unclaimed("the component `Raft`".into()));
     }
-    for migrations in [Migrations::new().discard("Ship"), Migrations::new().discard_unclaimed()] {
+    for migrations in [Migrations::new().discard("Raft"), Migrations::new().discard_unclaimed()] {
         let (mut world, dropped) = load::<Gold>(&save, migrations).unwrap();
-        assert_eq!(dropped, ["a command on `Ship`", "the component `Ship`"]);
+        assert_eq!(dropped, ["a command on `Raft`", "the component `Raft`"]);
         step(&mut world, 1);
         assert_eq!(world.get(flagship).ok(), Some(&Gold(6)));
     }
@@ -208,10 +211,10 @@ fn an_unclaimed_field_or_resource_is_an_error_unless_it_is_discarded() {
 
     let mut old = World::new();
     old.insert_resource(first::Score { points: 1 });
-    let save = Save::new(&mut old).unwrap();
+    let save = Save::from_bytes(with_deleted_type(&saved(&mut old), "Score", "Merit")).unwrap();
     let error = load::<Gold>(&save, Migrations::new()).map(drop).unwrap_err();
-    assert_eq!(*error.kind(), SaveErrorKind::Unclaimed("the resource `Score`".into()));
-    assert_eq!(load::<Gold>(&save, Migrations::new().discard("Score")).unwrap().1.len(), 1);
+    assert_eq!(*error.kind(), SaveErrorKind::Unclaimed("the resource `Merit`".into()));
+    assert_eq!(load::<Gold>(&save, Migrations::new().discard("Merit")).unwrap().1.len(), 1);
 }
 
 #[test]

@@ -5,6 +5,7 @@ use dotwork_ecs::*;
 use dotwork_scene::*;
 
 use super::campaign::saved;
+use super::support::with_deleted_type;
 use crate::sample::*;
 use crate::support::*;
 
@@ -59,8 +60,10 @@ fn the_values_in_post_load_commands_are_claimed_and_migrated_like_any_other() {
     let (scene, sections) = open(&mut old, "fort");
     old.add(scene, gift(CommandBuffer::new())).unwrap();
     let bytes = saved(&mut old);
-    let error = load(&bytes, types(), Migrations::new()).err().unwrap();
-    assert!(error.to_string().contains("`Bonus`"), "{error}");
+    let error = load(&with_deleted_type(&bytes, "Bonus", "Prize"), types(), Migrations::new())
+        .err()
+        .unwrap();
+    assert!(error.to_string().contains("`Prize`"), "{error}");
 
     let to_gold = Migrations::new().convert(|old: Bonus| Ok(Gold(old.0 * 2)));
     let mut world = load(&bytes, types(), to_gold).unwrap();

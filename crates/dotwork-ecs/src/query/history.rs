@@ -1,0 +1,83 @@
+//! Whether a system relies on a query's filters lasting from one update to the next.
+//!
+//! A load cannot see whether a later build of the game still has the code that set a filter. But it
+//! can do without a filter that the system always sets again before it uses the query.
+
+use std::cell::Cell;
+
+use crate::Error;
+use crate::component::Info;
+use crate::image::{FilterImage, KnownTypes};
+
+/// One thing that can be set on a query.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Setting {
+    Shared(&'static Info),
+    Changed(&'static Info),
+    Since,
+}
+
+/// How a system has treated the filters of one query so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FilterUse {
+    /// No update has set one.
+    #[default]
+    Never,
+    /// One update has, so it is too early to tell.
+    Once,
+    /// Several updates have, and none has used a filter that an earlier one set.
+    Renewed,
+    /// An update has used a filter that an earlier one set.
+    Kept,
+}
+
+/// What is known of the filters on one query of a system.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct FilterHistory {
+    /// What earlier updates set, and this one has not set again.
+    inherited: Vec<Setting>,
+    /// What this update has set.
+    fresh: Vec<Setting>,
+    pub usage: Cell<FilterUse>,
+}
+
+impl FilterHistory {
+    pub fn import(image: &FilterImage, known: &KnownTypes) -> Result<Self, Error> {
+        let shared = image.shared.iter().map(|of| known.named(&of.identity()).map(Setting::Shared));
+        let changed = image.changed.iter().map(|name| known.named(name).map(Setting::Changed));
+        let all = shared.chain(changed).chain(image.since.map(|_| Ok(Setting::Since)));
+        let inherited = all.collect::<Result<_, _>>()?;
+        Ok(Self { inherited, fresh: Vec::new(), usage: Cell::new(image.usage) })
+    }
+
+    pub fn note_set(&mut self, setting: Setting) {
+        self.inherited.retain(|&other| other != setting);
+        if !self.fresh.contains(&setting) {
+            self.fresh.push(setting);
+        }
+    }
+
+    pub fn note_reset(&mut self) {
+        self.inherited.clear();
+        self.fresh.clear();
+    }
+
+    #[inline(always)]
+    pub fn note_use(&self) {
+        if !self.inherited.is_empty() {
+            self.usage.set(FilterUse::Kept);
+        }
+    }
+
+    #[inline(always)]
+    pub fn end_update(&mut self) {
+        if !self.fresh.is_empty() {
+            self.inherited.append(&mut self.fresh);
+            self.usage.set(match self.usage.get() {
+                FilterUse::Never => FilterUse::Once,
+                FilterUse::Once | FilterUse::Renewed => FilterUse::Renewed,
+                FilterUse::Kept => FilterUse::Kept,
+            });
+        }
+    }
+}

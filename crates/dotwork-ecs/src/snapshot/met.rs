@@ -1,0 +1,69 @@
+//! The component types that a world has met: those that its queries name, or its entities have had.
+
+use crate::component::Info;
+use crate::world::WorldId;
+use crate::{ComponentType, Error, HashSet, Snapshot, World};
+
+/// It looks only at what is new since it was last brought up to date.
+#[derive(Debug, Default)]
+pub(super) struct MetTypes {
+    world: Option<WorldId>,
+    archetypes_seen: usize,
+    named_seen: usize,
+    stored: HashSet<&'static Info>,
+    named: Vec<ComponentType>,
+}
+
+impl MetTypes {
+    pub fn update(&mut self, world: &World) {
+        if self.world != Some(world.id) {
+            *self = Self { world: Some(world.id), ..Self::default() };
+        }
+        let archetypes = &world.storage().archetypes;
+        for archetype in &archetypes[self.archetypes_seen..] {
+            self.stored.extend(archetype.types.iter().copied());
+        }
+        self.archetypes_seen = archetypes.len();
+        if self.named_seen != world.named_type_count() {
+            self.named = world.named_types();
+            self.named_seen = self.named.len();
+        }
+    }
+}
+
+impl Snapshot {
+    /// The component types that its world had met, in no order and perhaps more than once.
+    #[doc(hidden)]
+    pub fn met_types(&self) -> impl Iterator<Item = ComponentType> + '_ {
+        self.met.stored.iter().map(|info| info.public()).chain(self.met.named.iter().copied())
+    }
+}
+
+/// Notices when a world gains a kind of state that it did not have: a type of component, a type of
+/// resource, or a system. Only then can it have become impossible to save.
+#[derive(Debug, Default)]
+pub struct StateWatch {
+    met: MetTypes,
+    counts: Option<[usize; 3]>,
+}
+
+impl StateWatch {
+    /// An image without the waiting commands, if anything is new since the last call.
+    pub fn image_if_new(
+        &mut self,
+        world: &mut World,
+    ) -> Result<Option<crate::image::Image>, Error> {
+        self.met.update(world);
+        let counts = [self.met.stored.len(), world.resources.type_count(), world.systems.added()];
+        if self.counts.replace(counts) == Some(counts) {
+            return Ok(None);
+        }
+        // A trial must not make the resources that are inserted after it count as late.
+        let stage = world.systems.stage;
+        let snapshot = world.snapshot();
+        world.systems.stage = stage;
+        let snapshot = snapshot?;
+        snapshot.storage.check_defaults()?;
+        snapshot.export_state().map(Some)
+    }
+}

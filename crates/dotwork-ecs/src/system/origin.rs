@@ -1,0 +1,81 @@
+//! Where a system or a resource came from. A save uses this to find the same one in another run.
+
+use std::any::{TypeId, type_name};
+
+use super::table::Node;
+use crate::World;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Origin {
+    /// The Rust path of its function or type.
+    pub path: &'static str,
+    /// The types of its parameters and, for a function, of its result.
+    pub signature: &'static str,
+    /// Whether it was added once the game was running, so that a new run starts without it.
+    pub is_late: bool,
+}
+
+impl Origin {
+    pub fn of<T>() -> Self {
+        Self { path: type_name::<T>(), ..Self::default() }
+    }
+}
+
+/// A system that a new run starts with, and that this run has removed.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Removed {
+    pub index: usize,
+    pub name: &'static str,
+    pub type_id: TypeId,
+    pub origin: Origin,
+}
+
+/// What the world is doing, as far as that tells a part of the program from a part of one run.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Stage {
+    /// Whether a snapshot has been taken, or an image loaded.
+    pub was_captured: bool,
+    pub is_in_plugin: bool,
+    pub is_in_create_hook: bool,
+}
+
+/// What first inserted a type of resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Inserter {
+    /// The program's set-up or a `create` hook, which every run has.
+    SetUp,
+    Plugin,
+    /// The game, once it was running.
+    Play,
+}
+
+impl World {
+    /// What a resource that appears now comes from.
+    pub(crate) fn inserter(&self) -> Inserter {
+        let Stage { was_captured, is_in_plugin, is_in_create_hook } = self.systems.stage;
+        if is_in_plugin {
+            Inserter::Plugin
+        } else if (was_captured || self.time().tick() > 0) && !is_in_create_hook {
+            Inserter::Play
+        } else {
+            Inserter::SetUp
+        }
+    }
+
+    /// Settles whether a new system is late. One that comes back after its removal is not.
+    pub(super) fn note_added(&mut self, node: &mut Node) {
+        let removed = &mut self.systems.removed;
+        let earlier =
+            removed.iter().position(|of| (of.type_id, of.name) == (node.type_id, node.name));
+        node.origin.is_late = earlier.map(|at| removed.remove(at)).is_none()
+            && self.time().tick() > 0
+            && !self.systems.stage.is_in_create_hook;
+    }
+
+    pub(super) fn note_removed(&mut self, index: usize) {
+        let &Node { name, type_id, origin, is_left_out, .. } = self.systems.node(index);
+        if !is_left_out && !origin.is_late && self.time().tick() > 0 {
+            self.systems.removed.push(Removed { index, name, type_id, origin });
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Finding today's system, playback point or local for each saved one, among namesakes too.
+
+use std::collections::BTreeMap;
+
+use dotwork_ecs::image::Identity;
+
+/// What is known of one of the things to be paired.
+pub(super) struct Clues {
+    pub identity: Identity,
+    /// The types of a system's parameters.
+    pub signature: String,
+    /// The group that a system is in.
+    pub group: String,
+}
+
+/// How many keys there are. Each says less than the one before, and the last is the name alone.
+const KEYS: usize = 6;
+/// Things that agree on this key cannot be told apart for certain, since a group can change.
+const TWIN_KEY: usize = 1;
+
+impl Clues {
+    pub fn of(identity: Identity) -> Self {
+        Self { identity, signature: String::new(), group: String::new() }
+    }
+
+    fn key(&self, level: usize) -> [String; 4] {
+        let Self { identity, signature, group } = self;
+        let path = match level {
+            0..=2 => identity.path.clone(),
+            3 => identity.tail(3),
+            4 => identity.tail(2),
+            _ => String::new(),
+        };
+        let up_to = |last, text: &String| if level <= last { text.clone() } else { String::new() };
+        [identity.name.clone(), path, up_to(TWIN_KEY, signature), up_to(0, group)]
+    }
+}
+
+/// For each of `saved`, its index in `current`, if that is certain. A `None` takes no part.
+///
+/// A key decides only if one thing on each side has it, counting those that a better key has paired
+/// already. So the state of a deleted namesake never goes to a new one. Twins, such as a function
+/// that was added twice, go by their order if both sides have equally many.
+pub(super) fn pair(saved: &[Option<Clues>], current: &[Option<Clues>]) -> Vec<Option<usize>> {
+    let mut heirs = vec![None; saved.len()];
+    for level in 0..KEYS {
+        let mut buckets = BTreeMap::<_, [Vec<(usize, &Clues)>; 2]>::new();
+        for (side, all) in [saved, current].into_iter().enumerate() {
+            for (at, clues) in
+                all.iter().enumerate().filter_map(|(at, of)| Some((at, of.as_ref()?)))
+            {
+                buckets.entry(clues.key(level)).or_default()[side].push((at, clues));
+            }
+        }
+        let mut is_taken = vec![false; current.len()];
+        heirs.iter().flatten().for_each(|&heir| is_taken[heir] = true);
+        for [old, new] in buckets.into_values() {
+            if old.len() == new.len() && are_twins(&old) && are_twins(&new) {
+                let old = Vec::from_iter(old.iter().filter(|of| heirs[of.0].is_none()));
+                let new = new.iter().filter(|of| !is_taken[of.0]);
+                old.into_iter().zip(new).for_each(|(old, new)| heirs[old.0] = Some(new.0));
+            }
+        }
+        if heirs.iter().zip(saved).all(|(heir, clues)| heir.is_some() || clues.is_none()) {
+            break;
+        }
+    }
+    heirs
+}
+
+fn are_twins(all: &[(usize, &Clues)]) -> bool {
+    all.windows(2).all(|two| two[0].1.key(TWIN_KEY) == two[1].1.key(TWIN_KEY))
+}
