@@ -1,7 +1,7 @@
 //! The cameras in scene files.
 
 use super::{FlyCamera, OrbitCamera};
-use crate::bake::{Bake, Baker, TransformUsage, builtin};
+use crate::bake::{Bake, Baker, ModelNode, TransformUsage, builtin};
 use crate::ecs::{Component, Result};
 use crate::scene::graphics::Camera;
 
@@ -20,7 +20,9 @@ impl Bake for FlyCamera {
 /// An object that does not describe its camera gets the default one.
 fn add_controller(controller: impl Component, baker: &mut Baker) -> Result {
     let entity = baker.entity(TransformUsage::Dynamic);
-    if baker.get::<builtin::Camera>(baker.object()).is_none() {
+    let object = baker.object();
+    let is_in_model = baker.get::<ModelNode>(object).is_some_and(|node| node.camera.is_some());
+    if !is_in_model && baker.get::<builtin::Camera>(object).is_none() {
         baker.add(entity, Camera::default())?;
     }
     baker.add(entity, controller)

@@ -78,3 +78,10 @@ fn gfx_15_an_override_makes_a_models_camera_the_scenes_own() -> Result {
     assert_eq!(view.camera.projection, Projection::Orthographic { height: 4.0 });
     Ok(())
 }
+
+#[test]
+fn a_models_camera_can_be_steered_and_keeps_its_lens() -> Result {
+    let view = start(&format!("{PLACED}overrides.Lens.FlyCamera = {{}}"))?.view();
+    assert_eq!(view.camera.projection, Projection::Perspective { vertical_fov: 0.5 });
+    Ok(())
+}

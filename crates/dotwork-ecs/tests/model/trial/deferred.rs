@@ -135,7 +135,7 @@ impl Trial {
                 return world.instantiate(entity).ok().map(|real| (real, placeholder));
             }
             // A command adds nothing to an entity that its own playback has destroyed.
-            4..7 if is_just_destroyed => _ = (record.add)(commands, target, &later),
+            4..7 if is_just_destroyed => (record.add)(commands, target, &later),
             11 if is_just_destroyed => commands.add_default(target, types),
             4..7 => _ = ((kind.add)(world, entity, &value), (record.add)(commands, target, &later)),
             7 => _ = ((kind.set)(world, entity, &value), (record.set)(commands, target, &later)),
