@@ -85,7 +85,8 @@ fn a_bad_save_or_a_clash_of_files_is_refused_and_no_file_changes() {
 
     folder.assert_refused("towers --load cut.save --save game.save", &["cut.save"]);
     folder.assert_refused("towers --load missing.save --save game.save", &["missing.save"]);
-    folder.assert_refused("wave --load game.save --save game.save", &["game.save", "`send_minions`"]);
+    folder
+        .assert_refused("wave --load game.save --save game.save", &["game.save", "`send_minions`"]);
     folder.assert_refused("towers --load game.save --dump game.save", &["--dump", "--load"]);
     folder.assert_refused("towers --save game.save --trace game.save", &["--trace", "--save"]);
     folder.assert_refused("towers --load game.save --watch", &["--watch", "--load"]);

@@ -7,7 +7,8 @@ mod library;
 mod variants;
 mod views;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::convert::identity;
 use std::fs;
 
 use dotwork::describe::{Shape, Value};
@@ -40,6 +41,24 @@ fn contents(
     Ok(lines)
 }
 
+/// The same contents, with each handle replaced by a label for what its entity holds. Tagging a
+/// camera or light as it is read from a baked scene changes the order in which handles are given.
+fn relabelled(lines: BTreeSet<String>) -> BTreeSet<String> {
+    let mut entities = BTreeMap::<&str, Vec<&str>>::new();
+    for (handle, line) in lines.iter().filter_map(|line| line.split_once(' ')) {
+        entities.entry(handle).or_default().push(line);
+    }
+    let describe = |lines: &[&str], label: &dyn Fn(&str) -> String| {
+        let parts = lines.iter().flat_map(|line| line.split('"'));
+        let parts = parts.map(|it| if entities.contains_key(it) { label(it) } else { it.into() });
+        parts.collect::<Vec<_>>().join(" ")
+    };
+    let label = |handle: &str| format!("<{}>", describe(&entities[handle], &|_| String::new()));
+    let mut all = Vec::from_iter(entities.values().map(|lines| describe(lines, &label)));
+    all.sort();
+    all.chunk_by(|a, b| a == b).map(|same| format!("{} of {}", same.len(), same[0])).collect()
+}
+
 #[track_caller]
 fn assert_same(stored: &BTreeSet<String>, today: &BTreeSet<String>) {
     let (lost, new) = (stored - today, today - stored);
@@ -52,7 +71,7 @@ fn assert_scene_holds(path: &str, mut level: World) -> Result {
     SceneFile::open(path)?.load_into(&mut loaded, &library::types())?;
     moved.move_from(&mut level);
     let stored = contents(&loaded, Source::File, |_| true)?;
-    assert_same(&stored, &contents(&moved, Source::Code, |_| true)?);
+    assert_same(&relabelled(stored), &relabelled(contents(&moved, Source::Code, |_| true)?));
     Ok(())
 }
 
@@ -65,8 +84,14 @@ fn play(app: &mut RunningApp, frames: u64) -> Result {
 }
 
 /// Loads a save into `resumed`, and compares it with `straight` now and five frames later.
+/// `view` says what is compared of each one's contents.
 #[track_caller]
-fn assert_save_plays_as(path: &str, mut resumed: RunningApp, mut straight: RunningApp) -> Result {
+fn assert_save_plays_as(
+    path: &str,
+    mut resumed: RunningApp,
+    mut straight: RunningApp,
+    view: fn(BTreeSet<String>) -> BTreeSet<String>,
+) -> Result {
     resumed.load(path)?;
     for frames in [0, 5] {
         play(&mut resumed, frames)?;
@@ -79,7 +104,7 @@ fn assert_save_plays_as(path: &str, mut resumed: RunningApp, mut straight: Runni
             chunk.get::<Body>().is_none() && !is_part
         };
         let loaded = contents(stored, Source::File, has_no_body)?;
-        assert_same(&loaded, &contents(today, Source::Code, has_no_body)?);
+        assert_same(&view(loaded), &view(contents(today, Source::Code, has_no_body)?));
         for entity in today.entities().filter(|&entity| today.has::<Body>(entity)) {
             assert_eq!(stored.get::<Body>(entity)?, today.get::<Body>(entity)?);
             assert_eq!(stored.try_get::<Collider>(entity), today.try_get::<Collider>(entity));
@@ -100,13 +125,18 @@ fn a_baked_scene_of_the_first_release_loads_with_its_values() -> Result {
 
 #[test]
 fn a_save_of_the_first_release_loads_with_its_values_and_plays_on() -> Result {
-    assert_save_plays_as("tests/app/formats/library-1.save", library::program()?, library::game()?)
+    assert_save_plays_as(
+        "tests/app/formats/library-1.save",
+        library::program()?,
+        library::game()?,
+        identity,
+    )
 }
 
 #[test]
 fn a_save_of_the_first_release_goes_on_streaming_from_its_scene_and_plays_its_commands() -> Result {
     let path = "tests/app/formats/variants-1.save";
-    assert_save_plays_as(path, variants::program()?, variants::game()?)?;
+    assert_save_plays_as(path, variants::program()?, variants::game()?, relabelled)?;
 
     let mut app = variants::program()?;
     app.load(path)?;
@@ -121,7 +151,12 @@ fn a_save_of_the_first_release_goes_on_streaming_from_its_scene_and_plays_its_co
 #[test]
 fn cameras_and_lights_of_the_first_release_load_with_their_poses() -> Result {
     assert_scene_holds("tests/app/formats/views-1.scene", views::level()?)?;
-    assert_save_plays_as("tests/app/formats/views-1.save", views::program()?, views::game()?)
+    assert_save_plays_as(
+        "tests/app/formats/views-1.save",
+        views::program()?,
+        views::game()?,
+        identity,
+    )
 }
 
 #[test]
