@@ -12,6 +12,7 @@ mod limits;
 mod links;
 mod panics;
 mod prefabs;
+mod registration;
 mod sample;
 mod saves;
 mod sections;
