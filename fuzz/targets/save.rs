@@ -6,6 +6,7 @@ extern crate self as dotwork;
 pub use {dotwork_describe as describe, dotwork_ecs as ecs, dotwork_scene as scene};
 
 #[path = "../../crates/dotwork-scene/tests/scene/saves/campaign.rs"]
+#[expect(dead_code, reason = "some of its games are only for tests")]
 mod campaign;
 #[path = "../../crates/dotwork-scene/tests/scene/sample.rs"]
 #[expect(dead_code, reason = "its scene is for another target")]

@@ -17,6 +17,8 @@ pub struct SystemImage {
     pub group: String,
     /// Whether it was added once the game was running.
     pub is_late: bool,
+    /// Whether it joined or left a group once the game was running.
+    pub was_moved: bool,
     /// Whether the game started with it and has removed it. It then has no state.
     pub is_removed: bool,
     /// Its own switch.

@@ -5,6 +5,8 @@
 
 use std::cell::Cell;
 
+use smallvec::SmallVec;
+
 use crate::Error;
 use crate::component::Info;
 use crate::image::{FilterImage, KnownTypes};
@@ -16,6 +18,9 @@ pub(crate) enum Setting {
     Changed(&'static Info),
     Since,
 }
+
+/// A snapshot copies these, and should not allocate for it.
+type Settings = SmallVec<[Setting; 2]>;
 
 /// How a system has treated the filters of one query so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,9 +40,9 @@ pub enum FilterUse {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FilterHistory {
     /// What earlier updates set, and this one has not set again.
-    inherited: Vec<Setting>,
+    inherited: Settings,
     /// What this update has set.
-    fresh: Vec<Setting>,
+    fresh: Settings,
     pub usage: Cell<FilterUse>,
 }
 
@@ -47,11 +52,11 @@ impl FilterHistory {
         let changed = image.changed.iter().map(|name| known.named(name).map(Setting::Changed));
         let all = shared.chain(changed).chain(image.since.map(|_| Ok(Setting::Since)));
         let inherited = all.collect::<Result<_, _>>()?;
-        Ok(Self { inherited, fresh: Vec::new(), usage: Cell::new(image.usage) })
+        Ok(Self { inherited, fresh: Settings::new(), usage: Cell::new(image.usage) })
     }
 
     pub fn note_set(&mut self, setting: Setting) {
-        self.inherited.retain(|&other| other != setting);
+        self.inherited.retain(|other| *other != setting);
         if !self.fresh.contains(&setting) {
             self.fresh.push(setting);
         }

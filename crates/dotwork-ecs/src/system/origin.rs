@@ -13,6 +13,8 @@ pub(super) struct Origin {
     pub signature: &'static str,
     /// Whether it was added once the game was running, so that a new run starts without it.
     pub is_late: bool,
+    /// Whether it joined or left a group once the game was running.
+    pub was_moved: bool,
 }
 
 impl Origin {
@@ -67,9 +69,17 @@ impl World {
         let removed = &mut self.systems.removed;
         let earlier =
             removed.iter().position(|of| (of.type_id, of.name) == (node.type_id, node.name));
-        node.origin.is_late = earlier.map(|at| removed.remove(at)).is_none()
-            && self.time().tick() > 0
-            && !self.systems.stage.is_in_create_hook;
+        node.origin.is_late = earlier.map(|at| removed.remove(at)).is_none() && self.is_under_way();
+    }
+
+    pub(super) fn note_moved(&mut self, index: usize) {
+        let is_under_way = self.is_under_way();
+        self.systems.node_mut(index).origin.was_moved |= is_under_way;
+    }
+
+    /// Whether a change to the systems belongs to this run, and not to the program's set-up.
+    fn is_under_way(&self) -> bool {
+        self.time().tick() > 0 && !self.systems.stage.is_in_create_hook
     }
 
     pub(super) fn note_removed(&mut self, index: usize) {

@@ -254,7 +254,7 @@ impl World {
         } else if node.parent == Some(group) {
             Ok(())
         } else {
-            self.join(index, Some(group))
+            self.join(index, Some(group)).map(|()| self.note_moved(index))
         }
     }
 
@@ -270,6 +270,7 @@ impl World {
         let (group, index) = (self.locate_system(group)?, self.systems.find(self.id, system.key()));
         if let Some(index) = index.filter(|&index| self.systems.node(index).parent == Some(group)) {
             self.systems.set_parent(index, None);
+            self.note_moved(index);
         }
         Ok(())
     }

@@ -21,8 +21,15 @@ impl Origin {
     fn export(self, name: String) -> SystemImage {
         // Some versions of the compiler show elided lifetimes, and some do not.
         let signature = path_tail(self.signature, 1).replace("'_, ", "").replace("<'_>", "");
-        let (path, is_late) = (self.path.into(), self.is_late);
-        SystemImage { name, path, signature, is_late, ..SystemImage::default() }
+        let Self { path, is_late, was_moved, .. } = self;
+        SystemImage {
+            name,
+            path: path.into(),
+            signature,
+            is_late,
+            was_moved,
+            ..SystemImage::default()
+        }
     }
 }
 
@@ -39,7 +46,7 @@ impl ValueImage {
 
 impl SystemImage {
     /// Whether an import can give its rate to a system that has another kind of rate, or none.
-    /// A game can change that at any time, with `set_rate`.
+    /// A game can change the kind at any time, with `set_rate`.
     pub fn brings_its_rate(&self) -> bool {
         self.built_in_rate().is_some()
     }
@@ -86,7 +93,7 @@ impl SavedSystem {
         (self.is_enabled, self.is_created) = (image.is_enabled, image.is_created);
         (self.is_started, self.last_run) = (image.is_started, image.last_run);
         (self.entity, self.given_entity) = (image.entity, image.entity.unwrap_or(Entity::NULL));
-        self.origin.is_late = image.is_late;
+        (self.origin.is_late, self.origin.was_moved) = (image.is_late, image.was_moved);
 
         self.rate = image.built_in_rate().or(self.rate.take());
         let names = self.value_names();

@@ -308,6 +308,7 @@ impl Blobs {
             signature: details.signature,
             group: details.group,
             is_late: details.is_late,
+            was_moved: details.was_moved,
             is_removed: details.is_removed,
             queries: details.queries,
             is_enabled: record.is_enabled,

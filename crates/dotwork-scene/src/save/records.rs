@@ -70,6 +70,7 @@ pub(super) struct SystemDetails {
     pub signature: String,
     pub group: String,
     pub is_late: bool,
+    pub was_moved: bool,
     pub is_removed: bool,
     /// Empty unless it has filters.
     pub queries: Vec<String>,

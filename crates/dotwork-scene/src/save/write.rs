@@ -63,6 +63,7 @@ impl Writer {
             signature: system.signature.clone(),
             group: system.group.clone(),
             is_late: system.is_late,
+            was_moved: system.was_moved,
             is_removed: system.is_removed,
             queries: if system.filters.is_empty() { Vec::new() } else { system.queries.clone() },
             usages: Vec::from_iter(system.filters.iter().map(|filter| match filter.usage {

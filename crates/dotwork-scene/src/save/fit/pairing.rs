@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use dotwork_ecs::image::Identity;
 
 /// What is known of one of the things to be paired.
+#[derive(Clone)]
 pub(super) struct Clues {
     pub identity: Identity,
     /// The types of a system's parameters.
@@ -15,12 +16,15 @@ pub(super) struct Clues {
 
 /// How many keys there are. Each says less than the one before, and the last is the name alone.
 const KEYS: usize = 6;
-/// Things that agree on this key cannot be told apart for certain, since a group can change.
-const TWIN_KEY: usize = 1;
 
 impl Clues {
     pub fn of(identity: Identity) -> Self {
         Self { identity, signature: String::new(), group: String::new() }
+    }
+
+    /// Whether nothing tells them apart for certain. A group does not, since it can change.
+    pub fn is_twin_of(&self, other: &Self) -> bool {
+        self.identity == other.identity && self.signature == other.signature
     }
 
     fn key(&self, level: usize) -> [String; 4] {
@@ -32,7 +36,7 @@ impl Clues {
             _ => String::new(),
         };
         let up_to = |last, text: &String| if level <= last { text.clone() } else { String::new() };
-        [identity.name.clone(), path, up_to(TWIN_KEY, signature), up_to(0, group)]
+        [identity.name.clone(), path, up_to(1, signature), up_to(0, group)]
     }
 }
 
@@ -69,5 +73,5 @@ pub(super) fn pair(saved: &[Option<Clues>], current: &[Option<Clues>]) -> Vec<Op
 }
 
 fn are_twins(all: &[(usize, &Clues)]) -> bool {
-    all.windows(2).all(|two| two[0].1.key(TWIN_KEY) == two[1].1.key(TWIN_KEY))
+    all.windows(2).all(|two| two[0].1.is_twin_of(two[1].1))
 }

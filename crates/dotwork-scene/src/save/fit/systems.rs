@@ -74,18 +74,22 @@ impl Fitter<'_> {
     ) -> Vec<Option<usize>> {
         let (labels, mut current): (Vec<_>, Vec<_>) =
             current.into_iter().map(|(name, path, clues)| ((name, path), Some(clues))).unzip();
-        let (mut renamed, mut unsettled) = (Vec::new(), Vec::new());
-        for (name, path, clues) in saved {
-            let is_discarded = self.migrations.discards(self.migrations.label(&name, &path));
-            let new_name = self.migrations.new_system_name(&name, &path);
+        let (mut settled, mut unsettled) = (Vec::new(), Vec::new());
+        for (name, path, clues) in &saved {
+            let is_discarded = self.migrations.discards(self.migrations.label(name, path));
+            let new_name = self.migrations.new_system_name(name, path);
             let heir = new_name.filter(|_| !is_discarded).and_then(|label| {
                 let is_named = |at: &usize| is_label_of(label, &labels[*at].0, &labels[*at].1);
                 (0..labels.len()).filter(is_named).find(|&at| current[at].take().is_some())
             });
-            renamed.push(heir);
-            unsettled.push(Some(clues).filter(|_| !is_discarded && new_name.is_none()));
+            // One that is settled still counts as a namesake, but makes way for its twins.
+            let is_settled = is_discarded || new_name.is_some();
+            let has_twin = || saved.iter().filter(|other| other.2.is_twin_of(clues)).count() > 1;
+            settled.push(is_settled.then_some(heir));
+            unsettled.push((!is_settled || !has_twin()).then(|| clues.clone()));
         }
-        renamed.into_iter().zip(pair(&unsettled, &current)).map(|(a, b)| a.or(b)).collect()
+        let paired = pair(&unsettled, &current);
+        settled.into_iter().zip(paired).map(|(settled, paired)| settled.unwrap_or(paired)).collect()
     }
 
     fn system(
@@ -101,6 +105,7 @@ impl Fitter<'_> {
                 || saved.entity.is_some()
                 || saved.values.iter().any(|of| !of.value.bytes.is_empty());
             if saved.is_removed {
+                return Ok(false);
             } else if heir.is_some() {
                 self.lose(&label, format!("{what}, removed from this world since"))?;
             } else if saved.is_late {
@@ -110,6 +115,10 @@ impl Fitter<'_> {
             }
             return Ok(false);
         };
+        if !saved.is_removed && (saved.was_moved || heir.was_moved) && saved.group != heir.group {
+            let label = self.part_label(labels, "group");
+            self.lose(&label, format!("another group for {what}, moved while the game ran"))?;
+        }
         saved.name.clone_from(&heir.name);
         self.values(saved, labels, heir)?;
         self.filters(saved, labels, heir)?;

@@ -116,6 +116,47 @@ pub fn siege() -> World {
     world
 }
 
+#[derive(Describe, Clone)]
+struct Truce;
+
+#[derive(Describe, Clone)]
+struct Plague(u8);
+
+fn parley() {}
+
+/// It sets its filter once, and relies on it from then on.
+fn drill(time: Time, mut guards: Query<&mut Gold, With<Squad>>) -> Result {
+    if time.tick() == 1 {
+        guards.filter_shared(Squad::default())?;
+    }
+    guards.for_each(|gold| gold.0 += 1);
+    Ok(())
+}
+
+fn lengthened(mut world: World) -> World {
+    world.insert_resource(Truce);
+    world.add_system(parley).unwrap();
+    world.add_system(drill).unwrap();
+    world
+}
+
+/// The program of [`long_siege`].
+pub fn long_program() -> World {
+    lengthened(program())
+}
+
+/// It has what format 2 added: removed and late parts, a lasting filter, and a union in a command.
+pub fn long_siege() -> World {
+    let (mut world, mut commands) = (lengthened(siege()), CommandBuffer::new());
+    (0..2).for_each(|_| world.update(FRAME));
+    world.remove_resource::<Truce>().unwrap();
+    world.insert_resource(Plague(3));
+    world.remove_system(parley).unwrap();
+    commands.add_all(world.select::<Or<(With<Name>, (With<Asleep>, IgnoreEnabled))>>(), Gold(8));
+    world.defer::<groups::BeginSimulation>(commands);
+    world
+}
+
 pub fn saved(world: &mut World) -> Vec<u8> {
     Save::new(world).unwrap().to_bytes().unwrap()
 }

@@ -103,6 +103,15 @@ fn sav_05_a_system_that_was_added_in_mid_game_is_not_lost_in_silence() {
 }
 
 #[test]
+fn sav_05_nor_is_a_move_to_another_group() {
+    let (mut old, mut new) = (played([intro.into_config()], 1), played([intro.into_config()], 0));
+    old.add_to_group(groups::FixedStep, intro).unwrap();
+    assert_refused(&mut old, &mut new, "`intro`, moved while the game ran");
+    new.add_to_group(groups::FixedStep, intro).unwrap();
+    carry_whole(&mut old, &mut new);
+}
+
+#[test]
 fn sav_05_a_rate_that_was_set_in_mid_game_is_loaded() {
     let (mut old, mut new) = (played([intro.into_config()], 1), played([intro.into_config()], 0));
     old.set_rate(intro, FixedRate::new(0.005)).unwrap();

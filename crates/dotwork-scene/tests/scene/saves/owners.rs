@@ -72,6 +72,8 @@ fn sav_01_a_new_namesake_gets_neither_the_switch_nor_the_state_of_another() {
     old.set_system_enabled(gold::update, true).unwrap();
     let replaced = || played([hud::system(), lives::system()], 0);
     assert_refused(&mut old, &mut replaced(), "gold::update");
+    let one_discarded = Migrations::new().discard("gold::update");
+    assert!(carry(&mut old, &mut played([hud::system()], 0), one_discarded).is_err());
     for (migrations, hud) in [
         (Migrations::new().discard("gold::update"), "hud 7"),
         (Migrations::new().rename_system("gold::update", "hud::update"), "hud 3007"),

@@ -68,7 +68,7 @@ fn a_save_of_an_earlier_snapshot_holds_that_moment() {
 }
 
 #[test]
-fn a_save_of_format_1_still_loads_and_is_still_what_is_written() {
+fn a_save_of_format_1_still_loads_and_is_written_back_as_it_was() {
     let bytes = fs::read("tests/scene/saves/campaign-1.save").unwrap();
     let save = Save::from_bytes(bytes.clone()).unwrap();
     assert_eq!(save.version(), 4);
@@ -95,6 +95,15 @@ fn a_save_of_format_1_with_bulk_and_post_load_commands_still_loads() {
     load(bytes, &mut resumed);
     assert_same_future(&mut straight, &mut resumed);
     assert!(resumed.query::<&Patrol>().iter().any(|patrol| patrol.0.name == "supplies"));
+}
+
+#[test]
+fn a_save_of_format_2_still_loads_and_is_written_back_as_it_was() {
+    let bytes = fs::read("tests/scene/saves/siege-2.save").unwrap();
+    assert!(Save::from_bytes(bytes.clone()).unwrap().to_bytes().unwrap() == bytes);
+    let mut resumed = long_program();
+    load(bytes, &mut resumed);
+    assert_same_future(&mut long_siege(), &mut resumed);
 }
 
 #[test]
