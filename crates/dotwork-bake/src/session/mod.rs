@@ -119,7 +119,7 @@ impl BakeSession {
     /// succeeds.
     ///
     /// # Panics
-    /// If a component's `Clone` or `Default` has panicked in an earlier pass.
+    /// If an earlier pass was ended by a panic.
     pub fn update(&mut self, scene: &AuthoringScene) -> Result<Pass, BakeError> {
         assert!(self.state != State::Interrupted, "an earlier baking pass panicked");
         self.state = State::Interrupted;
@@ -197,7 +197,8 @@ impl BakeSession {
     }
 
     fn restore_chunk_values(&mut self) -> Result<(), BakeError> {
-        self.assets.chunk_values.restore(&mut self.world).map_err(BakeError::output)
+        let (values, world) = (&self.assets.chunk_values, &mut self.world);
+        BakeError::catching(|| values.restore(world).map_err(BakeError::output))
     }
 
     /// The places of those objects that are still in the scene, in order and each once.
@@ -236,8 +237,9 @@ impl BakeSession {
             let before = self.world.version();
             let result = catch(|| (system.run)(&mut self.world))
                 .unwrap_or_else(|text| Err(Failure::new(format_args!("it panicked: {text}"))));
-            self.assets.chunk_values.follow(&mut self.world, before).map_err(BakeError::output)?;
             self.spawned.watch(&self.world, before);
+            let (values, world) = (&mut self.assets.chunk_values, &mut self.world);
+            BakeError::catching(|| values.follow(world, before).map_err(BakeError::output))?;
             if let Some(changed) = &mut self.changed {
                 let written = self.world.chunks().filter(|chunk| {
                     let mut versions = chunk.types().filter_map(|ty| chunk.change_version(ty));
