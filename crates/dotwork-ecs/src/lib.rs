@@ -77,8 +77,8 @@ pub use query::{
 pub use snapshot::{Captured, Difference, Snapshot, SnapshotRing, State};
 pub use storage::{CHUNK_ROWS, EntityMap, RowMask};
 pub use system::{
-    Cache, FixedRate, Group, IntoSystem, Jobs, Local, ParamSet, Params, Peer, Plugin, Rate,
-    RateContext, Single, System, SystemConfig, SystemEntity, SystemId, SystemInfo, SystemKey,
+    Cache, EventLog, FixedRate, Group, IntoSystem, Jobs, Local, ParamSet, Params, Peer, Plugin,
+    Rate, RateContext, Single, System, SystemConfig, SystemEntity, SystemId, SystemInfo, SystemKey,
     SystemOptions, SystemParam, TickEvents, Time, VariableRate, groups,
 };
 pub use world::{ChunkRef, ErrorPolicy, Report, Res, ResMut, Targets, World};

@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
+use super::readers::Reach;
 use super::{SystemId, short_name};
 use crate::query::{Description, QueryCore, Usage};
 
@@ -76,6 +77,16 @@ impl Access {
         self.group += usize::from(is_first);
         self.member += 1;
         self.is_in_set = true;
+    }
+
+    pub(super) fn reach(&self) -> Reach {
+        let uses = || self.uses.iter().map(|declared| &declared.what);
+        let key = |what: &Use| if let Use::Value { key, .. } = what { Some(*key) } else { None };
+        Reach {
+            system: self.system.map(|id| id.index),
+            is_whole_world: uses().any(|what| matches!(what, Use::WholeWorld)),
+            values: uses().filter_map(key).collect(),
+        }
     }
 
     pub(crate) fn is_in_set(&self) -> bool {

@@ -5,6 +5,7 @@
 use std::any::Any;
 use std::marker::PhantomData;
 
+use super::readers::{Reach, Undo};
 use super::{Access, Piece, SystemFunction, SystemParam, WorldRef};
 use crate::snapshot::Declared;
 use crate::{Error, Result, State, World};
@@ -153,6 +154,7 @@ pub(super) trait Body {
     fn update(&mut self, world: &mut World) -> Result;
     /// Whether the last update failed before its code was called.
     fn lacked_params(&self) -> bool;
+    fn reach(&self) -> &Reach;
     /// Follows each update, even one that panicked.
     fn finish(&mut self, world: &mut World);
     fn hook(&mut self, hook: Hook, world: &mut World) -> Result;
@@ -166,6 +168,9 @@ pub(super) struct Checked<C: Code> {
     params: <C::Params as SystemParam>::State,
     is_entangled: bool,
     lacked_params: bool,
+    reach: Reach,
+    /// Empty between updates.
+    undo: Vec<Undo>,
 }
 
 impl<C: Code> Checked<C> {
@@ -178,6 +183,8 @@ impl<C: Code> Checked<C> {
             params,
             is_entangled: access.check().map_err(refusal)?,
             lacked_params: false,
+            reach: access.reach(),
+            undo: Vec::new(),
         })
     }
 }
@@ -185,6 +192,7 @@ impl<C: Code> Checked<C> {
 impl<C: Code> Body for Checked<C> {
     fn update(&mut self, world: &mut World) -> Result {
         world.running.is_entangled = self.is_entangled;
+        world.serve_reader(&self.reach, &mut self.undo);
         // SAFETY: `new` made the state and checked its access.
         let params = unsafe { C::Params::get(&mut self.params, WorldRef::new(world)) };
         self.lacked_params = params.is_err();
@@ -195,8 +203,15 @@ impl<C: Code> Body for Checked<C> {
         self.lacked_params
     }
 
+    fn reach(&self) -> &Reach {
+        &self.reach
+    }
+
     fn finish(&mut self, world: &mut World) {
         C::Params::finish(&mut self.params, world);
+        while let Some(undo) = self.undo.pop() {
+            undo(world);
+        }
     }
 
     fn hook(&mut self, hook: Hook, world: &mut World) -> Result {

@@ -376,5 +376,5 @@ macro_rules! resource_param {
     };
 }
 
-resource_param!(Res, resource, false);
+resource_param!(Res, borrow_resource, false);
 resource_param!(ResMut, resource_mut, true);

@@ -127,6 +127,7 @@ pub(crate) struct Systems {
     pub(super) plugins: Vec<TypeId>,
     /// Whether left-out systems are being skipped.
     pub(super) is_replaying: bool,
+    pub(super) services: super::readers::Services,
     /// Filled while a frame is checked for determinism.
     pub trace: Option<crate::snapshot::Trace>,
 }

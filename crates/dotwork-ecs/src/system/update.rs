@@ -79,11 +79,13 @@ impl World {
         self.with_journal(|journal| journal.begin_frame(self.clock.now.tick(), self.version));
         self.scratch().advance();
         self.then_complete_jobs(|world| {
-            for root in ROOTS {
-                world.create_or_report();
-                world.update_node(root);
-                world.jobs.release();
-            }
+            world.with_events_of_update(|world| {
+                for root in ROOTS {
+                    world.create_or_report();
+                    world.update_node(root);
+                    world.jobs.release();
+                }
+            });
         });
     }
 

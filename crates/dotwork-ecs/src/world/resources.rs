@@ -179,6 +179,12 @@ impl World {
     /// # Errors
     /// If there is none, it is borrowed for writing, or it belongs to another thread.
     pub fn resource<T: 'static>(&self) -> Result<Res<'_, T>, Error> {
+        self.refresh_resource::<T>();
+        self.borrow_resource()
+    }
+
+    /// Borrows without a refresh, which could read what another parameter is writing.
+    pub(crate) fn borrow_resource<T: 'static>(&self) -> Result<Res<'_, T>, Error> {
         let value = self.find_resource::<T>()?.try_borrow().map_err(|_| refusal::<T>(IN_USE))?;
         let value = Ref::filter_map(value, Held::get);
         Ok(Res(value.unwrap_or_else(|_| unreachable!("a resource is stored under its type"))))
@@ -245,6 +251,11 @@ impl World {
         let resource = self.resources.remove(TypeId::of::<T>());
         let value = resource.and_then(|mut found| found.take().downcast().ok());
         Ok(*value.expect("a resource is stored under its type"))
+    }
+
+    /// Lends a resource that is free, with no refresh, even while a left-out system runs.
+    pub(crate) fn edit_resource<T: 'static, R>(&self, edit: impl FnOnce(&mut T) -> R) -> Option<R> {
+        self.find_resource::<T>().ok()?.try_borrow_mut().ok()?.get_mut().map(edit)
     }
 
     fn find_resource<T: 'static>(&self) -> Result<&RefCell<Held>, Error> {
