@@ -33,24 +33,9 @@ fn main() -> Result {
         };
     }
     match SAMPLES.iter().find(|sample| Some(sample.name) == name.as_deref()) {
-        #[cfg(feature = "physics")]
-        Some(sample) if sample.name == "shooter" => {
-            let migrations = |_| dotwork::scene::Migrations::new().then(resume_exactly);
-            (sample.app)().saves(0, migrations).run_with(&options)
-        }
         Some(sample) => (sample.app)().run_with(&options),
         None => list(),
     }
-}
-
-/// Makes `--load` give the bits of a run that never stopped. Only a program knows where its saves
-/// come from, so this is not in the library. A game whose players swap saves leaves it out.
-#[cfg(feature = "physics")]
-#[expect(unsafe_code, reason = "Rapier does not check its stored state")]
-fn resume_exactly(world: &mut World) -> Result {
-    // SAFETY: Only `--load` reads a save, and this program's is for the files that its `--save` wrote.
-    unsafe { world.resource_mut::<Physics>()?.trust_save() };
-    Ok(())
 }
 
 fn list() -> Result {

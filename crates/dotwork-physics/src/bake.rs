@@ -46,10 +46,10 @@ struct WrittenBody {
     /// The same for its spin.
     #[authoring(default, range = 0.0..)]
     angular_damping: f32,
-    /// The world's axes along which nothing can push it.
+    /// The world's axes along which it does not move, if it is dynamic.
     #[authoring(default)]
     locked_position: Vec<Axis>,
-    /// The world's axes about which nothing can turn it.
+    /// The world's axes about which it does not turn, if it is dynamic.
     #[authoring(default)]
     locked_rotation: Vec<Axis>,
     /// Whether its path is swept against moving bodies, so that it cannot skip one.
@@ -168,7 +168,9 @@ impl Bake for WrittenCollider {
             _ => (None, baker.get::<ModelNode>(object)),
         };
         let model = node.and_then(|node| node.mesh.as_deref());
-        let body = baker.get_in_ancestors::<WrittenBody>(object);
+        // The search for the body is as long as the hierarchy is deep, and only a mesh needs it.
+        let is_mesh = self.shape.map_or(model.is_some(), |shape| shape == ColliderShape::Mesh);
+        let body = is_mesh.then(|| baker.get_in_ancestors::<WrittenBody>(object)).flatten();
         let is_dynamic = body.is_some_and(|(_, body)| body.kind == BodyKind::Dynamic);
         let fitted = match (self.shape, built_in, model) {
             (Some(ColliderShape::Mesh), ..) if is_dynamic => {

@@ -28,9 +28,9 @@ pub struct Body {
     pub linear_damping: f32,
     /// The same for its spin.
     pub angular_damping: f32,
-    /// The world's axes along which nothing can push it.
+    /// The world's axes along which it does not move, if it is dynamic.
     pub locked_position: Axes,
-    /// The world's axes about which nothing can turn it.
+    /// The world's axes about which it does not turn, if it is dynamic.
     pub locked_rotation: Axes,
     /// Whether its path is swept against moving bodies, so that it cannot skip one that is not a
     /// bullet itself. Every fast dynamic body is swept against what is fixed.

@@ -94,21 +94,25 @@ impl Physics {
         }
         let (origin, reach) = (to_vector(cast.origin), dotwork_math::min(cast.reach, f32::MAX));
         let can_hit = |_, collider: &rapier::Collider| cast.can_hit(collider);
-        let scene = self.scene(&can_hit);
-        let (handle, distance, point, normal) = if cast.radius == 0.0 {
-            let ray = rapier::Ray::new(origin, direction);
-            let (handle, hit) = scene.cast_ray_and_get_normal(&ray, reach, true)?;
-            (handle, hit.time_of_impact, ray.point_at(hit.time_of_impact), hit.normal)
-        } else {
-            let (pose, ball) =
-                (rapier::Pose::from_translation(origin), rapier::Ball::new(cast.radius));
-            let options = ShapeCastOptions::with_max_time_of_impact(reach);
-            let (handle, hit) = scene.cast_shape(&pose, direction, &ball, options)?;
-            (handle, hit.time_of_impact, hit.witness1, hit.normal1)
+        let nearest_in = |scene: rapier::QueryPipeline| {
+            let (handle, distance, point, normal) = if cast.radius == 0.0 {
+                let ray = rapier::Ray::new(origin, direction);
+                let (handle, hit) = scene.cast_ray_and_get_normal(&ray, reach, true)?;
+                (handle, hit.time_of_impact, ray.point_at(hit.time_of_impact), hit.normal)
+            } else {
+                let (pose, ball) =
+                    (rapier::Pose::from_translation(origin), rapier::Ball::new(cast.radius));
+                let options = ShapeCastOptions::with_max_time_of_impact(reach);
+                let (handle, hit) = scene.cast_shape(&pose, direction, &ball, options)?;
+                (handle, hit.time_of_impact, hit.witness1, hit.normal1)
+            };
+            let Owner { collider, body: entity } = Owner::of(&scene.colliders[handle]);
+            let (point, normal) = (from_vector(point), from_vector(normal));
+            Some(CastHit { entity, collider, distance, point, normal })
         };
-        let Owner { collider, body: entity } = self.0.owner_of(handle)?;
-        let (point, normal) = (from_vector(point), from_vector(normal));
-        Some(CastHit { entity, collider, distance, point, normal })
+        self.scenes(&can_hit)
+            .filter_map(nearest_in)
+            .min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
 
     /// What has a solid collider in one of `layers` that touches a sphere, sorted and each once: its
@@ -121,22 +125,28 @@ impl Physics {
             |_, found: &rapier::Collider| !found.is_sensor() && layers.intersects(layers_of(found));
         let (pose, ball) =
             (rapier::Pose::from_translation(to_vector(center)), rapier::Ball::new(radius));
-        let scene = self.scene(&counts);
-        let mut entities: Vec<_> =
-            scene.intersect_shape(pose, &ball).map(|(_, found)| Owner::of(found).body).collect();
+        let mut entities = Vec::new();
+        for scene in self.scenes(&counts) {
+            entities.extend(scene.intersect_shape(pose, &ball).map(|(_, it)| Owner::of(it).body));
+        }
         entities.sort();
         entities.dedup();
         entities
     }
 
-    fn scene<'a>(
+    /// The colliders of the last step, and those that have come since.
+    fn scenes<'a>(
         &'a self,
         counts: &'a impl Fn(rapier::ColliderHandle, &rapier::Collider) -> bool,
-    ) -> rapier::QueryPipeline<'a> {
-        let world = &self.0.rapier;
-        let (dispatcher, filter) =
-            (world.narrow_phase.query_dispatcher(), rapier::QueryFilter::new().predicate(counts));
-        world.broad_phase.as_query_pipeline(dispatcher, &world.bodies, &world.colliders, filter)
+    ) -> impl Iterator<Item = rapier::QueryPipeline<'a>> {
+        let filter = rapier::QueryFilter::new().predicate(counts);
+        let stepped = self.simulation.rapier().query_pipeline_with_filter(filter);
+        let newcomers = self.newcomers.as_deref().map(|new| rapier::QueryPipeline {
+            bvh: &new.tree,
+            colliders: &new.colliders,
+            ..stepped
+        });
+        [stepped].into_iter().chain(newcomers)
     }
 }
 

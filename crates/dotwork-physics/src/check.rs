@@ -6,10 +6,13 @@ use dotwork_ecs::{Entity, Failure, Result, World};
 use dotwork_math::{Quat, Vec3};
 use dotwork_scene::Name;
 
+use crate::convert::Pose;
 use crate::{Body, Collider, ColliderShape, Impulse, Velocity};
 
 /// The bound on positions, speeds, masses and the like. Products of a few such numbers stay finite.
-const GREATEST: f32 = 1e9;
+pub(crate) const GREATEST: f32 = 1e9;
+/// The bound on a position in a save, to which the simulation itself may have carried a body.
+const FARTHEST: f32 = 1e15;
 /// The bound on a shape's sizes, before and after scaling. An inertia has their fifth power in it.
 pub(crate) const GREATEST_SIZE: f32 = 1e6;
 /// How many faults one report spells out.
@@ -54,6 +57,21 @@ pub(crate) fn body(body: &Body) -> Checked {
 pub(crate) fn velocity(velocity: &Velocity) -> Checked {
     vector("`Velocity.linear`", velocity.linear)?;
     vector("`Velocity.angular`", velocity.angular)
+}
+
+pub(crate) fn stored_pose(pose: Pose) -> Checked {
+    let check = |part| number("a position", part, -FARTHEST, FARTHEST);
+    pose.position.to_array().into_iter().try_for_each(check)?;
+    rotation("a rotation", pose.rotation)
+}
+
+pub(crate) fn stored_velocity(velocity: &Velocity) -> Checked {
+    let mut parts = velocity.linear.to_array().into_iter().chain(velocity.angular.to_array());
+    parts.try_for_each(|part| number("a speed", part, f32::MIN, f32::MAX))
+}
+
+pub(crate) fn seconds(seconds: f32) -> Checked {
+    number("the length of a step", seconds, 0.0, GREATEST_SIZE)
 }
 
 pub(crate) fn impulse(impulse: &Impulse) -> Checked {

@@ -6,7 +6,7 @@ use dotwork_math::{Quat, Vec3, max};
 use rapier3d::prelude as rapier;
 
 use crate::check::Checked;
-use crate::{Axes, ColliderMesh, ColliderShape, CollisionLayers};
+use crate::{Axes, ColliderMesh, ColliderShape, CollisionLayers, Velocity};
 
 /// Scaling never makes a shape thinner than this, so that something can grow from nothing.
 pub(crate) const LEAST_RADIUS: f32 = 1e-4;
@@ -17,6 +17,16 @@ pub(crate) fn to_vector(vector: Vec3) -> rapier::Vector {
 
 pub(crate) fn from_vector(vector: rapier::Vector) -> Vec3 {
     vector.to_array().into()
+}
+
+pub(crate) fn velocity_of(body: &rapier::RigidBody) -> Velocity {
+    Velocity { linear: from_vector(body.linvel()), angular: from_vector(body.angvel()) }
+}
+
+/// The vector with zero along the locked axes.
+pub(crate) fn unlocked(vector: Vec3, locked: Axes) -> Vec3 {
+    let part = |axis, value| if locked.contains(axis) { 0.0 } else { value };
+    Vec3::new(part(Axes::X, vector.x), part(Axes::Y, vector.y), part(Axes::Z, vector.z))
 }
 
 /// A position and a rotation.
@@ -39,7 +49,7 @@ impl Pose {
 }
 
 /// The entities behind one of Rapier's colliders, which keeps them as its user data.
-#[derive(Describe, Clone, Copy, PartialEq)]
+#[derive(Describe, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Owner {
     pub collider: Entity,
     /// The collider again, if it has no body.

@@ -25,9 +25,12 @@ mod collider;
 mod convert;
 mod events;
 mod mesh;
+mod simulation;
 mod state;
 mod stored;
 mod sync;
+
+use std::sync::Arc;
 
 #[cfg(feature = "bake")]
 pub use bake::physics_bakers;
@@ -54,7 +57,9 @@ impl Group for PhysicsStep {}
 /// # Errors
 /// If the world has that group already.
 pub fn physics_plugin(world: &mut World) -> Result {
-    world.insert_resource(Physics(Default::default()));
+    world.insert_resource(Physics::new(Default::default(), Default::default(), 0));
+    world.add_event_log(|physics: &mut Physics| Arc::make_mut(&mut physics.events));
+    world.refresh_on_borrow(sync::find_newcomers);
     world.add_system(PhysicsStep.in_group(groups::FixedStep).trailing())?;
     world.add_system(sync::step_physics.in_group(PhysicsStep))?;
     Ok(())

@@ -44,6 +44,14 @@ impl ColliderMesh {
         Ok(Self(Blob::new(&Triangles { points, corners: triangles })?))
     }
 
+    pub(crate) fn points(&self) -> &[Vec3] {
+        &self.0.points
+    }
+
+    pub(crate) fn triangles(&self) -> &[[u32; 3]] {
+        &self.0.corners
+    }
+
     pub(crate) fn to_surface(&self, scale: Vec3) -> Checked<rapier::SharedShape> {
         let Some(points) = self.scaled(scale)? else { return Ok(speck()) };
         check_indices(points.len(), &self.0.corners)?;

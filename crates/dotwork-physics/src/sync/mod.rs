@@ -1,9 +1,9 @@
-//! One step: tell Rapier what changed in the world, run it, and write back what moved.
+//! One step: tell the simulation what changed in the world, run it, and write back what moved.
 
 mod bodies;
 mod colliders;
+mod newcomers;
 mod placement;
-mod rebuild;
 
 use std::sync::Arc;
 
@@ -12,52 +12,55 @@ use dotwork_ecs::{
 };
 use dotwork_transform::{LocalToWorld, LocalTransform, Parent, PostTransform};
 
-use self::rebuild::Inheritance;
+pub(crate) use self::newcomers::{Newcomers, find_newcomers};
+use self::placement::Places;
 use crate::check::{self, Faults};
-use crate::convert::to_vector;
-use crate::events::{self, Collector};
-use crate::state::State;
-use crate::{Body, Collider, ColliderMesh, Gravity, Impulse, Physics, Velocity};
+use crate::simulation::Simulation;
+use crate::{Body, Collider, ColliderMesh, Gravity, Impulse, Physics, Velocity, events};
 
 /// The entities that have an entry.
 type Tracked = (AnyOf<(Body, Collider)>, IgnoreEnabled);
 
 pub(crate) fn step_physics(world: &mut World, time: Time) -> Result {
-    // This copies the state only if a snapshot or a job still shares it.
-    world.with_resource(|world, physics: &mut Physics| {
-        step(world, Arc::make_mut(&mut physics.0), time.delta())
-    })?
+    world.with_resource(|world, physics: &mut Physics| step(world, physics, time.delta()))?
 }
 
 /// It never returns early: a change that one step passed over would not show again.
-fn step(world: &mut World, state: &mut State, seconds: f32) -> Result {
+fn step(world: &mut World, physics: &mut Physics, seconds: f32) -> Result {
+    (physics.stepped_at, physics.newcomers) = (world.version(), None);
+    // This copies the simulation only if a snapshot or a job still shares it.
+    let simulation = Arc::make_mut(&mut physics.simulation);
     let mut faults = Faults::default();
-    let inheritance = Inheritance::take(state);
-    follow_gravity(world, state, &mut faults);
+    simulation.restart_if_due();
+    follow_gravity(world, simulation, &mut faults);
 
-    let changed = changed_entities(world, state.entries.is_empty());
+    let (changed, children) = changed_entities(world, simulation.is_partial());
+    let mut places = Places::new(world);
     for &entity in &changed {
-        bodies::follow(world, state, entity, &mut faults);
+        bodies::follow(&mut places, simulation, entity, &mut faults);
     }
-    inheritance.restore_motion(state);
-    forget_missing(world, state);
+    let riders = bodies::riders(&mut places, simulation, &children);
+    forget_missing(world, simulation);
+    let mut places = Places::new(world);
     for &entity in &changed {
-        colliders::follow(world, state, entity, &mut faults);
+        colliders::follow(&mut places, simulation, entity, &mut faults);
     }
-    spend_impulses(world, state, &mut faults);
+    simulation.restart_after_many_removals();
+    spend_impulses(world, simulation, &mut faults);
 
-    let was_awake: Vec<_> = state.rapier.islands.active_bodies().collect();
-    let collector = Collector::default();
-    state.rapier.integration_parameters.dt = seconds;
-    state.rapier.step_with_events(&(), &collector);
-
-    bodies::write_back(world, state, &was_awake, &mut faults);
-    state.departed.sort_by_key(|left| left.0);
-    events::deliver(world, state, collector, &inheritance.touching);
+    let aimed = bodies::aim_riders(simulation, &riders, seconds);
+    let outcome = simulation.step(seconds);
+    for entity in outcome.stopped {
+        let why = "its motion overflowed; look for a huge push on a tiny mass";
+        faults.add(world, "has stopped", entity, why);
+    }
+    outcome.moved.into_iter().for_each(|moved| bodies::write_back(world, moved));
+    bodies::settle_riders(world, simulation, &riders, &aimed);
+    events::deliver(world, Arc::make_mut(&mut physics.events), outcome.contacts);
     faults.into_result()
 }
 
-fn follow_gravity(world: &mut World, state: &mut State, faults: &mut Faults) {
+fn follow_gravity(world: &mut World, simulation: &mut Simulation, faults: &mut Faults) {
     let written = world.query::<(Entity, &Gravity)>();
     let written: Vec<_> = written.iter().map(|(entity, gravity)| (entity, gravity.0)).collect();
     for &(entity, _) in written.iter().skip(1) {
@@ -70,22 +73,22 @@ fn follow_gravity(world: &mut World, state: &mut State, faults: &mut Faults) {
         }
         gravity = first;
     }
-    if state.rapier.gravity != to_vector(gravity) {
-        state.rapier.gravity = to_vector(gravity);
-        state.rapier.wake_up_all(true);
+    if simulation.gravity() != gravity {
+        simulation.set_gravity(gravity);
     }
 }
 
 /// The entities in chunks that something else has written since the last step, and all that have a
-/// parent, since their own chunks do not show that an ancestor changed. In a rebuild, all are new.
-fn changed_entities(world: &mut World, is_all_new: bool) -> Vec<Entity> {
+/// parent, since their own chunks do not show that an ancestor changed. Those are also listed apart.
+fn changed_entities(world: &mut World, is_all_new: bool) -> (Vec<Entity>, Vec<Entity>) {
     type Settings =
         (DidChange<Body>, DidChange<Collider>, DidChange<ColliderMesh>, DidChange<Velocity>);
-    type Places = (DidChange<LocalTransform>, DidChange<PostTransform>, DidChange<LocalToWorld>);
+    type Transforms =
+        (DidChange<LocalTransform>, DidChange<PostTransform>, DidChange<LocalToWorld>);
     type Links = (Option<&'static LocalTransform>, Option<&'static Parent>);
 
-    let mut changed = Vec::new();
-    for chunk in world.query_filtered::<(Settings, Places, Links), Tracked>().chunks() {
+    let (mut changed, mut children) = (Vec::new(), Vec::new());
+    for chunk in world.query_filtered::<(Settings, Transforms, Links), Tracked>().chunks() {
         let ((body, collider, mesh, velocity), (local, post, matrix), (locals, parents)) =
             chunk.columns;
         let has_moved = if locals.is_some() { local.get() || post.get() } else { matrix.get() };
@@ -93,45 +96,36 @@ fn changed_entities(world: &mut World, is_all_new: bool) -> Vec<Entity> {
         if is_all_new || chunk.order_changed || was_set || has_moved || parents.is_some() {
             changed.extend(chunk.entities);
         }
+        if parents.is_some() {
+            children.extend(chunk.entities);
+        }
     }
-    changed
+    (changed, children)
 }
 
 /// Drops the entries of entities that were destroyed, disabled or stripped.
 ///
 /// Every tracked entity has an entry by now, so the surplus is how many there are to find. The search
 /// starts with the newest, which keeps it away from a level's lasting colliders.
-fn forget_missing(world: &mut World, state: &mut State) {
+fn forget_missing(world: &mut World, simulation: &mut Simulation) {
     let tracked = world.query_filtered::<(), Tracked>();
-    let count = tracked.count_unfiltered();
-    for at in (0..state.entries.len()).rev() {
-        if state.entries.len() <= count {
-            break;
-        }
-        let is_missing = |(&entity, _)| !tracked.matches_unfiltered(entity);
-        if state.entries.get_index(at).is_some_and(is_missing)
-            && let Some((_, entry)) = state.entries.swap_remove_index(at)
-        {
-            state.remove_body(entry.body);
-            state.remove_collider(entry.collider);
-        }
+    let surplus = simulation.entities().len().saturating_sub(tracked.count_unfiltered());
+    if surplus > 0 {
+        let missing = simulation.entities().rev().filter(|&it| !tracked.matches_unfiltered(it));
+        let missing = missing.take(surplus).collect();
+        simulation.forget(missing);
     }
 }
 
-fn spend_impulses(world: &mut World, state: &mut State, faults: &mut Faults) {
+fn spend_impulses(world: &mut World, simulation: &mut Simulation, faults: &mut Faults) {
     let written = world.query_filtered::<(Entity, &Impulse), (Changed<Impulse>, OrderChanged)>();
     let pushed = written.iter().filter(|(_, impulse)| **impulse != Impulse::default());
     for entity in pushed.map(|(entity, _)| entity).collect::<Vec<_>>() {
         let Ok(impulse) = world.get_mut::<Impulse>(entity).map(std::mem::take) else { continue };
         if let Err(why) = check::impulse(&impulse) {
             faults.add(world, "drops the impulse of", entity, &why);
-        } else if let Some(handle) = state.body_of(entity)
-            && let Some(body) = state.rapier.bodies.get_mut(handle)
-        {
-            // Its colliders may have changed in this very step.
-            body.recompute_mass_properties_from_colliders(&state.rapier.colliders);
-            body.apply_impulse(to_vector(impulse.linear), true);
-            body.apply_torque_impulse(to_vector(impulse.angular), true);
+        } else {
+            simulation.push(entity, impulse);
         }
     }
 }

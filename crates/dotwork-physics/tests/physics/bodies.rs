@@ -206,11 +206,12 @@ fn phy_06_a_prefab_is_not_simulated_and_each_instance_is() {
 }
 
 #[test]
-fn phy_07_a_bullet_cannot_skip_a_thin_moving_body() {
+fn phy_07_a_bullet_cannot_skip_even_the_edge_of_a_moving_body() {
     let hits = |is_bullet| {
         let mut world = weightless();
         world.spawn((at(7.3, 0.0, 0.0), Body::DYNAMIC, Collider::cuboid(vec3(0.05, 4.0, 4.0))));
-        let shot = ball(&mut world, at(0.0, 0.0, 0.0), vec3(300.0, 0.0, 0.0));
+        // It only grazes the edge, which takes a bullet to notice.
+        let shot = ball(&mut world, at(0.0, 2.02, 0.0), vec3(300.0, 0.0, 0.0));
         world.set(shot, Collider::sphere(0.05)).unwrap();
         world.set(shot, Body { is_bullet, ..Body::DYNAMIC }).unwrap();
         listen(&mut world, shot, 5).iter().filter(|event| event.began()).count()

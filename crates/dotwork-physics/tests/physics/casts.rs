@@ -65,3 +65,35 @@ fn phy_12_a_senseless_question_finds_nothing() {
     }
     assert_eq!(physics.overlapping(4.0 * Vec3::X, f32::NAN, CollisionLayers::ALL), []);
 }
+
+#[test]
+fn phy_24_a_cast_finds_a_collider_before_any_step_has_seen_it() {
+    #[derive(Component)]
+    struct Heights(Vec<Option<f32>>);
+
+    fn probe(physics: Res<Physics>, mut heights: Query<&mut Heights>) {
+        let hit = physics.cast(Cast::ray(9.0 * Vec3::Y, -Vec3::Y));
+        heights.for_each(|heights| heights.0.push(hit.map(|hit| hit.point.y)));
+    }
+
+    let mut world = weightless();
+    world.add_system(probe.in_group(groups::FixedStep)).unwrap();
+    let notes = world.spawn(Heights(Vec::new()));
+    floor(&mut world);
+    run(&mut world, 1);
+    let body = world.spawn((at(0.0, 1.0, 0.0), Body::KINEMATIC));
+    let part = world.spawn((at(0.0, 1.0, 0.0), Parent(body), Collider::default()));
+    world.spawn((at(0.0, 7.0, 0.0), Prefab, Collider::default()));
+    assert_eq!(physics(&world).overlapping(2.0 * Vec3::Y, 0.1, CollisionLayers::ALL), [body]);
+    world.set(part, at(0.0, 2.0, 0.0)).unwrap();
+    run(&mut world, 2);
+    assert_eq!(world.get::<Heights>(notes).unwrap().0, [Some(0.0), Some(3.5), Some(3.5)]);
+
+    world.set_enabled::<Body>(body, false).unwrap();
+    run(&mut world, 1);
+    assert_eq!(height_at(&world, 0.0, 0.0), Some(0.0));
+    world.set_enabled::<Body>(body, true).unwrap();
+    let hash = world.state_hash();
+    assert_eq!(height_at(&world, 0.0, 0.0), Some(3.5));
+    assert_eq!(world.state_hash(), hash);
+}

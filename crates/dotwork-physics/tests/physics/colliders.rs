@@ -120,3 +120,64 @@ fn phy_09_friction_and_bounciness_act() {
     run(&mut world, 30);
     assert_near(speed(&world, block), before, 0.01);
 }
+
+#[test]
+fn phy_19_a_resized_collider_rests_on_its_new_shape_and_keeps_its_contact() {
+    type Edit = fn(&mut World, Entity, Entity);
+    let halve_pedestal: Edit =
+        |world, it, _| world.get_mut::<LocalTransform>(it).unwrap().scale = 0.5;
+    let crouch: Edit = |world, _, it| world.set(it, Collider::capsule(0.3, 1.0)).unwrap();
+    let grow: Edit = |world, _, it| world.get_mut::<LocalTransform>(it).unwrap().scale = 1.5;
+    for (collider, from, edit, to, events) in [
+        (Collider::default(), 2.5, halve_pedestal, 1.5, 2),
+        (Collider::cylinder(0.5, 1.0), 2.5, halve_pedestal, 1.5, 2),
+        (Collider::capsule(0.3, 2.0), 3.0, crouch, 2.5, 2),
+        (Collider::default(), 2.5, grow, 2.75, 0),
+    ] {
+        for wait in [5, 60] {
+            let mut world = world();
+            let pedestal = world.spawn((at(0.0, 0.0, 0.0), Collider::cuboid(Vec3::splat(4.0))));
+            let upright = Body { locked_rotation: Axes::ALL, ..Body::DYNAMIC };
+            let body = world.spawn((at(0.0, from, 0.0), upright, collider, Collisions::new()));
+            run(&mut world, wait);
+            edit(&mut world, pedestal, body);
+            assert_eq!(listen(&mut world, body, 60).len(), events, "{collider:?}");
+            assert_near(position(&world, body), to * Vec3::Y, 0.01);
+        }
+    }
+}
+
+#[test]
+fn phy_08_each_link_of_a_long_chain_is_in_its_place() {
+    let mut world = world();
+    let mut last = world.spawn((at(0.0, 0.0, 0.0), Body::KINEMATIC));
+    for _ in 0..3000 {
+        last = world.spawn((at(2.0, 0.25, 0.0), Parent(last), Collider::default()));
+    }
+    run(&mut world, 1);
+    assert_eq!(
+        physics(&world).overlapping(vec3(6000.0, 750.0, 0.0), 0.1, CollisionLayers::ALL).len(),
+        1
+    );
+    assert_eq!(height_at(&world, 200.0, 0.0), Some(25.5));
+}
+
+#[test]
+fn phy_05_when_very_many_leave_at_once_each_contact_ends_and_what_they_held_falls() {
+    let mut world = world();
+    let ground = (Collider::cuboid(vec3(200.0, 1.0, 200.0)), Collisions::new());
+    let ground = world.spawn((at(0.0, -0.5, 0.0), ground));
+    let stays = ball(&mut world, at(-9.0, 0.5, 0.0), Vec3::ZERO);
+    let place = |n| at(2.0 * (n % 40) as f32, 0.5, 2.0 * (n / 40) as f32);
+    let mut doomed = world.spawn_batch((0..1100).map(|n| (place(n), Collider::default()))).to_vec();
+    let held = ball(&mut world, at(0.0, 1.5, 0.0), Vec3::ZERO);
+    doomed.push(ball(&mut world, at(-5.0, 0.5, 0.0), Vec3::ZERO));
+    run(&mut world, 50);
+    assert!(physics(&world).is_asleep(held) && physics(&world).is_asleep(stays));
+
+    world.despawn_all(&doomed[..]).unwrap();
+    let heard = listen(&mut world, ground, 40);
+    let heard: Vec<_> = heard.iter().map(|event| (event.began(), event.other)).collect();
+    assert_eq!(heard, [(false, doomed[1100]), (true, held)]);
+    assert_eq!(counts(&world), (2, 3));
+}

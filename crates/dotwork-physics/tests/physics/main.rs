@@ -5,9 +5,12 @@ mod casts;
 mod colliders;
 mod events;
 mod faults;
+mod hearing;
 mod meshes;
-mod rebuilding;
+mod motion;
+mod saves;
 #[cfg(feature = "bake")]
 mod scenes;
 mod state;
 mod support;
+mod tunnelling;

@@ -50,16 +50,10 @@ pub fn bytes(physics: &Physics) -> Vec<u8> {
     out.finish().unwrap()
 }
 
-#[expect(unsafe_code, reason = "exact resumption needs it")]
-fn trust(world: &mut World) -> Result {
-    // SAFETY: The tests that call this load only what they have just written.
-    unsafe { world.resource_mut::<Physics>()?.trust_save() };
-    Ok(())
-}
-
-pub fn load(into: &mut World, from: &mut World, migrations: Migrations) {
+pub fn load(into: &mut World, from: &mut World) {
     let save = Save::from_bytes(Save::new(from).unwrap().to_bytes().unwrap()).unwrap();
-    save.load_into(into, &ComponentTypes::new().with::<PhysicsComponents>(), migrations).unwrap();
+    save.load_into(into, &ComponentTypes::new().with::<PhysicsComponents>(), Migrations::new())
+        .unwrap();
 }
 
 #[test]
@@ -71,7 +65,7 @@ fn phy_15_a_copied_or_decoded_state_goes_on_with_the_same_bytes() {
         let held = physics(&copied);
         let read = Physics::decode(&mut Decoder::new(&bytes(&physics(&decoded)))).unwrap();
         decoded.insert_resource(read);
-        trust(&mut decoded).unwrap();
+        // The second half is all Rapier's, where a wrong byte seldom fails to parse.
         [&mut plain, &mut copied, &mut decoded].into_iter().for_each(|world| run(world, 9));
         drop(held);
 
@@ -138,20 +132,11 @@ fn phy_15_wrong_guesses_that_are_rolled_back_leave_no_trace() {
         run(&mut rolled, 3);
         rolled.restore(&before).unwrap();
         [&mut straight, &mut rolled].into_iter().for_each(|world| run(world, 7));
-        assert_eq!(rolled.state_hash(), straight.state_hash(), "in round {round}");
-    }
-}
-
-#[test]
-fn phy_15_a_trusted_save_goes_on_in_another_world_with_the_same_bits() {
-    let (mut first, mut second) = (pile(), pile());
-    run(&mut first, 30);
-    // An edit that physics has yet to see is part of the save too.
-    let doomed = first.query::<&Velocity>().entities()[0];
-    first.despawn(doomed);
-    load(&mut second, &mut first, Migrations::new().then(trust));
-    for steps in [0, 1, 40] {
-        [&mut first, &mut second].into_iter().for_each(|world| run(world, steps));
-        assert_eq!(second.state_hash(), first.state_hash(), "after {steps} more");
+        assert_eq!(
+            rolled.state_hash(),
+            straight.state_hash(),
+            "in round {round}: {:?}",
+            rolled.diff(&mut straight).map(|d| d.map(|d| d.to_string()))
+        );
     }
 }

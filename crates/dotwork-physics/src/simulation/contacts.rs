@@ -1,0 +1,177 @@
+//! Which colliders touch, and what is news about that.
+//!
+//! Rapier's events are about its own colliders, which are replaced when a shape changes or the
+//! simulation restarts. A contact between two entities outlives that.
+
+use std::collections::BTreeSet;
+use std::mem;
+use std::sync::{Mutex, PoisonError};
+
+use dotwork_describe::Describe;
+use dotwork_math::Vec3;
+use rapier3d::prelude as rapier;
+
+use super::Map;
+use crate::CollisionPhase;
+use crate::convert::{Owner, from_vector};
+
+/// Two colliders that touch, or did.
+#[derive(Describe, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Pair {
+    pub first: Owner,
+    pub second: Owner,
+    pub is_trigger: bool,
+}
+
+impl Pair {
+    /// The same whichever of the two is first.
+    fn sorted(self) -> Self {
+        Self { first: self.first.min(self.second), second: self.first.max(self.second), ..self }
+    }
+}
+
+/// The beginning or the end of a contact.
+#[derive(Clone, Copy)]
+pub(crate) struct Contact {
+    pub pair: Pair,
+    pub phase: CollisionPhase,
+    pub impact: Impact,
+}
+
+/// As the first collider sees it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Impact {
+    pub point: Vec3,
+    pub normal: Vec3,
+    pub speed: f32,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Contacts {
+    /// The sorted pairs that were reported to begin, and not yet to end.
+    touching: BTreeSet<Pair>,
+    /// Those of them that Rapier has lost. They end with the step, unless it finds them again.
+    lost: BTreeSet<Pair>,
+    /// The owners of the colliders removed since the last step, whose last events are yet to come.
+    removed: Map<rapier::ColliderHandle, Owner>,
+    /// What the next step will report.
+    news: Vec<Contact>,
+}
+
+impl Contacts {
+    /// For a simulation that starts with these pairs touching, and has yet to find them.
+    pub fn resume(touching: &[Pair]) -> Self {
+        let touching: BTreeSet<_> = touching.iter().map(|pair| pair.sorted()).collect();
+        Self { lost: touching.clone(), touching, ..Self::default() }
+    }
+
+    /// The pairs that listeners have been told about. Those in `news` have not been.
+    pub fn reported(&self) -> Vec<Pair> {
+        let mut reported = self.touching.clone();
+        for Contact { pair, phase, .. } in self.news.iter().rev() {
+            match phase {
+                CollisionPhase::Began => reported.remove(&pair.sorted()),
+                CollisionPhase::Ended => reported.insert(pair.sorted()),
+            };
+        }
+        reported.into_iter().collect()
+    }
+
+    pub fn note_removal(&mut self, handle: rapier::ColliderHandle, owner: Owner) {
+        self.removed.insert(handle, owner);
+    }
+
+    pub fn removal_count(&self) -> usize {
+        self.removed.len()
+    }
+
+    /// Runs Rapier for this long, and takes in its events. With no time, it only finds contacts.
+    pub fn run(&mut self, world: &mut rapier::PhysicsWorld, seconds: f32) {
+        let collector = Collector::default();
+        world.integration_parameters.dt = seconds;
+        // Contacts that were found with no time leave out the points that are about to touch.
+        world.integration_parameters.contact_recycling = seconds > 0.0;
+        world.step_with_events(&(), &collector);
+
+        let removed = mem::take(&mut self.removed);
+        let owner = |handle| {
+            world.colliders.get(handle).map(Owner::of).or_else(|| removed.get(&handle).copied())
+        };
+        for (event, impact) in collector.0.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            if let (Some(first), Some(second)) =
+                (owner(event.collider1()), owner(event.collider2()))
+            {
+                self.take_in(event, Pair { first, second, is_trigger: event.sensor() }, impact);
+            }
+        }
+    }
+
+    fn take_in(&mut self, event: rapier::CollisionEvent, pair: Pair, impact: Impact) {
+        let key = pair.sorted();
+        if event.removed() {
+            return self.lost.extend(self.touching.get(&key));
+        }
+        self.lost.remove(&key);
+        let (phase, is_news) = match event.started() {
+            true => (CollisionPhase::Began, self.touching.insert(key)),
+            false => (CollisionPhase::Ended, self.touching.remove(&key)),
+        };
+        self.news.extend(is_news.then_some(Contact { pair, phase, impact }));
+    }
+
+    /// Ends a step, and gives its events.
+    pub fn take_news(&mut self) -> Vec<Contact> {
+        let end = |pair| {
+            self.touching.remove(&pair);
+            Contact { pair, phase: CollisionPhase::Ended, impact: Impact::default() }
+        };
+        mem::take(&mut self.lost).into_iter().map(end).chain(mem::take(&mut self.news)).collect()
+    }
+}
+
+/// The events of one step. Rapier asks for `Sync`, but calls it from one thread.
+#[derive(Default)]
+struct Collector(Mutex<Vec<(rapier::CollisionEvent, Impact)>>);
+
+impl rapier::EventHandler for Collector {
+    fn handle_collision_event(
+        &self,
+        bodies: &rapier::RigidBodySet,
+        colliders: &rapier::ColliderSet,
+        event: rapier::CollisionEvent,
+        pair: Option<&rapier::ContactPair>,
+    ) {
+        let pair = pair.filter(|_| event.started());
+        let impact = pair.and_then(|pair| impact(bodies, colliders, pair)).unwrap_or_default();
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push((event, impact));
+    }
+
+    fn handle_contact_force_event(
+        &self,
+        _: f32,
+        _: &rapier::RigidBodySet,
+        _: &rapier::ColliderSet,
+        _: &rapier::ContactPair,
+        _: f32,
+    ) {
+    }
+
+    fn handle_soft_body_tear_event(&self, _: &rapier::SoftBodySet, _: &rapier::SoftBodyTearEvent) {}
+}
+
+fn impact(
+    bodies: &rapier::RigidBodySet,
+    colliders: &rapier::ColliderSet,
+    pair: &rapier::ContactPair,
+) -> Option<Impact> {
+    let (manifold, contact) = pair.find_deepest_contact()?;
+    let (first, second) = (colliders.get(pair.collider1)?, colliders.get(pair.collider2)?);
+    let point = first.position().transform_point(contact.local_p1);
+    let outward = first.position().rotation * manifold.local_n1;
+    let velocity = |collider: &rapier::Collider| {
+        let body = collider.parent().and_then(|handle| bodies.get(handle));
+        body.map_or(rapier::Vector::ZERO, |body| body.velocity_at_point(point))
+    };
+    let speed = dotwork_math::max((velocity(first) - velocity(second)).dot(outward), 0.0);
+    Some(Impact { point: from_vector(point), normal: from_vector(-outward), speed })
+}

@@ -1,0 +1,195 @@
+//! How the simulation gets into a save and out of it with the same bits.
+//!
+//! Rapier's own state is full of indices that it uses unchecked, so it must never come from a file.
+//! A save holds a *checkpoint* instead, which is plain values that can be checked, and every operation
+//! since. A load builds Rapier's world from the checkpoint and repeats the operations.
+//!
+//! To keep that short, the running simulation *restarts* now and then: it takes a new checkpoint and
+//! builds itself from it, exactly as a load would. When it does so depends on the work that it has done,
+//! and never on whether anyone saves. So a loaded game equals one that never stopped.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use dotwork_describe::Describe;
+use dotwork_ecs::Entity;
+use dotwork_math::Vec3;
+
+use super::{Checkpoint, KnownBody, KnownCollider, Presence, Simulation};
+use crate::check::{self, Checked};
+use crate::convert::Pose;
+use crate::{ColliderMesh, Impulse};
+
+// Work is counted in steps of one awake body.
+
+/// A restart is due after this much work for each entry. It costs a few steps with all awake.
+const WORK_PER_ENTRY: usize = 256;
+/// A smaller simulation counts as having this many entries.
+const LEAST_ENTRIES: usize = 16;
+/// What any operation counts for, since it takes up memory until the restart.
+const OPERATION_WORK: usize = 4;
+/// A step counts one for this many entries, even if all are at rest.
+const RESTING_PER_WORK: usize = 64;
+/// How many operations share an allocation.
+const PAGE: usize = 64;
+/// Rapier searches a floor's list of contacts for each collider that leaves it. When at least this many
+/// leave in one step, and they are not few beside those that stay, a restart is quicker.
+const MANY_REMOVALS: usize = 1024;
+
+#[derive(Describe, Clone)]
+pub(super) enum Operation {
+    Gravity(Vec3),
+    Body(Entity, Presence<KnownBody>),
+    Collider(Entity, Box<Presence<KnownCollider>>),
+    Forget(Vec<Entity>),
+    Push(Entity, Impulse),
+    Aim(Entity, Pose),
+    Step(f32),
+    Settle(Entity, Pose),
+}
+
+/// The last checkpoint, and all that was done since. Clones share all but the last page.
+#[derive(Clone)]
+pub(super) struct History {
+    start: Arc<Checkpoint>,
+    pages: Vec<Arc<Vec<Operation>>>,
+    work: usize,
+    /// The part of that work which was done in steps.
+    step_work: usize,
+}
+
+impl History {
+    pub fn new(start: Checkpoint) -> Self {
+        Self { start: Arc::new(start), pages: Vec::new(), work: 0, step_work: 0 }
+    }
+
+    pub fn record(&mut self, operation: Operation, extra_work: usize) {
+        self.work += OPERATION_WORK + extra_work;
+        match self.pages.last_mut().filter(|page| page.len() < PAGE) {
+            Some(page) => Arc::make_mut(page).push(operation),
+            None => self.pages.push(Arc::new(vec![operation])),
+        }
+    }
+
+    pub fn record_step(&mut self, step: Operation, awake: usize, entries: usize) {
+        let work = awake + entries / RESTING_PER_WORK;
+        self.step_work += work;
+        self.record(step, work);
+    }
+}
+
+fn allowed_work(entries: usize) -> usize {
+    WORK_PER_ENTRY * entries.max(LEAST_ENTRIES)
+}
+
+/// All that a save holds of a simulation.
+#[derive(Describe)]
+pub(crate) struct Recording {
+    start: Checkpoint,
+    operations: Vec<Operation>,
+    /// Where the operations led.
+    end: Checkpoint,
+    meshes: Vec<(u64, Vec<Vec3>, Vec<[u32; 3]>)>,
+}
+
+impl Simulation {
+    /// How much work has been done since the last restart.
+    pub fn work(&self) -> usize {
+        self.history.work
+    }
+
+    /// Call it between two steps, before any operation for the second.
+    pub fn restart_if_due(&mut self) {
+        if self.history.work > allowed_work(self.slots.len()) {
+            self.restart(self.checkpoint());
+        }
+    }
+
+    /// Call it once all bodies and colliders are set for a step.
+    pub fn restart_after_many_removals(&mut self) {
+        let removals = self.contacts.removal_count();
+        if removals >= MANY_REMOVALS && removals >= self.slots.len() / 16 {
+            let mut checkpoint = self.checkpoint();
+            // Any of them may have lost its support.
+            checkpoint.parts.iter_mut().for_each(|part| part.motion.is_asleep = false);
+            self.restart(checkpoint);
+        }
+    }
+
+    fn restart(&mut self, checkpoint: Checkpoint) {
+        *self = Self::build(checkpoint, &self.meshes, self).expect("these shapes were made before");
+    }
+
+    pub fn recording(&self) -> Recording {
+        let History { start, pages, .. } = &self.history;
+        let geometry = |(&hash, mesh): (&u64, &ColliderMesh)| {
+            (hash, mesh.points().to_vec(), mesh.triangles().to_vec())
+        };
+        Recording {
+            start: Checkpoint::clone(start),
+            operations: pages.iter().flat_map(|page| page.iter().cloned()).collect(),
+            end: self.checkpoint(),
+            meshes: self.meshes.iter().map(geometry).collect(),
+        }
+    }
+}
+
+impl Recording {
+    /// The simulation that was recorded. Every value is checked before Rapier sees it.
+    pub fn replay(self) -> Checked<Simulation> {
+        let mut meshes = BTreeMap::new();
+        for (hash, points, triangles) in self.meshes {
+            meshes
+                .insert(hash, ColliderMesh::new(points, triangles).map_err(|why| why.to_string())?);
+        }
+        self.start.check()?;
+        self.end.check()?;
+
+        let mut simulation = Simulation::build(self.start, &meshes, &Simulation::default())?;
+        let mut most_entries = simulation.slots.len();
+        for operation in self.operations {
+            most_entries = most_entries.max(simulation.slots.len());
+            if simulation.history.step_work > 2 * allowed_work(most_entries) {
+                return Err("it has more steps than a save can have".into());
+            }
+            simulation.repeat(operation, &meshes)?;
+        }
+        match simulation.checkpoint() == self.end {
+            true => Ok(simulation),
+            // A release with other arithmetic wrote it. The bodies go on from where they were.
+            false => Simulation::build(self.end, &meshes, &simulation),
+        }
+    }
+}
+
+impl Simulation {
+    fn repeat(&mut self, operation: Operation, meshes: &BTreeMap<u64, ColliderMesh>) -> Checked {
+        match operation {
+            Operation::Gravity(gravity) => {
+                check::vector("gravity", gravity).map(|()| self.set_gravity(gravity))
+            }
+            Operation::Body(entity, body) => {
+                body.known().map_or(Ok(()), KnownBody::check).map(|()| self.set_body(entity, body))
+            }
+            Operation::Collider(entity, collider) => {
+                collider.known().map_or(Ok(()), KnownCollider::check)?;
+                let mesh = collider.known().and_then(|known| meshes.get(&known.mesh?));
+                self.set_collider(entity, *collider, mesh)
+            }
+            Operation::Forget(entities) => {
+                self.forget(entities);
+                Ok(())
+            }
+            Operation::Push(entity, push) => {
+                check::impulse(&push).map(|()| self.push(entity, push))
+            }
+            Operation::Aim(entity, pose) => {
+                check::stored_pose(pose).map(|()| self.aim(entity, pose))
+            }
+            Operation::Step(seconds) => check::seconds(seconds).map(|()| _ = self.step(seconds)),
+            Operation::Settle(entity, pose) => {
+                check::stored_pose(pose).map(|()| self.settle(entity, pose))
+            }
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Rapier's world, behind a few operations that are all recorded. It knows entities only as names.
+//!
+//! Nothing outside this module may change Rapier's state. A load repeats the recorded operations (see
+//! [`history`]), and must arrive at the same bits.
+
+mod bodies;
+mod checkpoint;
+mod colliders;
+mod contacts;
+mod crossing;
+mod dispatcher;
+mod entry;
+mod history;
+mod step;
+
+use std::collections::BTreeMap;
+
+use dotwork_ecs::Entity;
+use dotwork_math::Vec3;
+use rapier3d::prelude as rapier;
+
+pub(crate) use self::checkpoint::{Checkpoint, Motion, Part};
+pub(crate) use self::colliders::build_collider;
+use self::contacts::Contacts;
+pub(crate) use self::contacts::{Contact, Pair};
+pub(crate) use self::entry::{Entry, KnownBody, KnownCollider, Presence};
+pub(crate) use self::history::Recording;
+use self::history::{History, Operation};
+pub(crate) use self::step::Moved;
+use crate::convert::{from_vector, to_vector};
+use crate::{ColliderMesh, Gravity, check};
+
+/// With `enhanced-determinism` this is an `IndexMap`, whose order follows from its history alone.
+pub(crate) type Map<K, V> = rapier3d::parry::utils::hashmap::HashMap<K, V>;
+
+/// How far two colliders may move against each other before their contacts are found anew, in metres.
+/// It must stay far below the 2 cm at which contacts begin, or a body can arrive at a surface that
+/// still counts as distant.
+const RECYCLING_DISTANCE: f32 = 0.002;
+
+#[derive(Clone)]
+pub(crate) struct Simulation {
+    rapier: Rapier,
+    /// One for each active entity with a body or a collider, switched on or not. Newer ones tend to
+    /// be later.
+    slots: Map<Entity, Slot>,
+    /// The geometry that the history names, by content hash.
+    meshes: BTreeMap<u64, ColliderMesh>,
+    contacts: Contacts,
+    history: History,
+    /// Whether entries may be missing that no change in the world would bring to light.
+    is_partial: bool,
+}
+
+/// An entry, with the handles of what Rapier has of it.
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    entry: Entry,
+    body: Option<rapier::RigidBodyHandle>,
+    /// It is out of date from the removal of its body until the collider is set again.
+    collider: Option<rapier::ColliderHandle>,
+}
+
+impl Default for Simulation {
+    fn default() -> Self {
+        let mut world = rapier::PhysicsWorld::new();
+        world.gravity = to_vector(Gravity::default().0);
+        world.narrow_phase.set_query_dispatcher(dispatcher::Dispatcher);
+        let parameters = &mut world.integration_parameters;
+        parameters.normalized_contact_recycle_distance = RECYCLING_DISTANCE;
+        parameters.normalized_max_linear_velocity = check::GREATEST;
+        Self {
+            rapier: Rapier(world),
+            slots: Map::default(),
+            meshes: BTreeMap::new(),
+            contacts: Contacts::default(),
+            history: History::new(Checkpoint::default()),
+            is_partial: true,
+        }
+    }
+}
+
+impl Simulation {
+    pub fn rapier(&self) -> &rapier::PhysicsWorld {
+        &self.rapier.0
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.is_partial
+    }
+
+    /// The entities that have an entry, roughly from the oldest to the newest.
+    pub fn entities(&self) -> impl DoubleEndedIterator<Item = Entity> + ExactSizeIterator {
+        self.slots.keys().copied()
+    }
+
+    pub fn entry(&self, entity: Entity) -> Option<&Entry> {
+        self.slots.get(&entity).map(|slot| &slot.entry)
+    }
+
+    pub fn body(&self, entity: Entity) -> Option<&rapier::RigidBody> {
+        self.rapier().bodies.get(self.body_handle(entity)?)
+    }
+
+    fn body_handle(&self, entity: Entity) -> Option<rapier::RigidBodyHandle> {
+        self.slots.get(&entity)?.body
+    }
+
+    pub fn gravity(&self) -> Vec3 {
+        from_vector(self.rapier().gravity)
+    }
+
+    pub fn set_gravity(&mut self, gravity: Vec3) {
+        self.history.record(Operation::Gravity(gravity), self.slots.len());
+        self.rapier.0.gravity = to_vector(gravity);
+        for slot in self.slots.values() {
+            if let (Some(handle), Some(known)) = (slot.body, slot.entry.body.known()) {
+                bodies::set_sleep_speed(
+                    &mut self.rapier.0.bodies[handle],
+                    &known.settings,
+                    gravity,
+                );
+            }
+        }
+        self.rapier.0.wake_up_all(true);
+    }
+
+    /// Drops these entities' entries, bodies and colliders.
+    pub fn forget(&mut self, entities: Vec<Entity>) {
+        // A body takes all its colliders with it at once, whereas Rapier searches for each single one.
+        entities.iter().for_each(|&entity| self.remove_body(entity));
+        for &entity in &entities {
+            self.remove_collider(entity);
+            self.slots.swap_remove(&entity);
+        }
+        let work = entities.len();
+        self.history.record(Operation::Forget(entities), work);
+    }
+}
+
+/// Rapier's world, which is not `Clone` itself.
+struct Rapier(rapier::PhysicsWorld);
+
+impl Clone for Rapier {
+    /// Leaves out only working memory.
+    fn clone(&self) -> Self {
+        let from = &self.0;
+        Self(rapier::PhysicsWorld {
+            gravity: from.gravity,
+            integration_parameters: from.integration_parameters,
+            islands: from.islands.clone(),
+            broad_phase: from.broad_phase.clone(),
+            narrow_phase: from.narrow_phase.clone(),
+            bodies: from.bodies.clone(),
+            colliders: from.colliders.clone(),
+            impulse_joints: from.impulse_joints.clone(),
+            multibody_joints: from.multibody_joints.clone(),
+            soft_bodies: from.soft_bodies.clone(),
+            physics_pipeline: Default::default(),
+            collision_pipeline: Default::default(),
+            ccd_solver: Default::default(),
+        })
+    }
+}

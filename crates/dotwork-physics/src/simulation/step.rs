@@ -1,0 +1,70 @@
+//! Letting time pass, and finding out what moved.
+
+use dotwork_ecs::Entity;
+use rapier3d::prelude as rapier;
+
+use super::{Contact, Operation, Presence, Simulation, bodies};
+use crate::Velocity;
+use crate::convert::{Pose, entity_from_data, velocity_of};
+
+pub(crate) struct Outcome {
+    pub moved: Vec<Moved>,
+    /// The bodies whose numbers overflowed. They rest at their last good poses.
+    pub stopped: Vec<Entity>,
+    pub contacts: Vec<Contact>,
+}
+
+/// What a step changed of a body that physics drives.
+pub(crate) struct Moved {
+    pub entity: Entity,
+    pub pose: Option<Pose>,
+    pub velocity: Option<Velocity>,
+}
+
+impl Simulation {
+    pub fn step(&mut self, seconds: f32) -> Outcome {
+        let mut handles: Vec<_> = self.rapier().islands.active_bodies().collect();
+        self.contacts.run(&mut self.rapier.0, seconds);
+        self.is_partial = false;
+
+        // Of those that were awake, only the ones that fell asleep are not listed again below.
+        let world = &mut self.rapier.0;
+        handles.retain(|&handle| world.bodies.get(handle).is_some_and(|body| body.is_sleeping()));
+        let awake: Vec<_> = world.islands.active_bodies().collect();
+        let mut stopped = Vec::new();
+        for handle in world.quarantine().bodies().to_vec() {
+            // Rapier has switched it off.
+            if let Some(body) = world.bodies.get_mut(handle) {
+                body.set_enabled(true);
+                stopped.push(entity_from_data(body.user_data));
+                handles.push(handle);
+            }
+        }
+        for &handle in &awake {
+            self.undo_crossings(handle, seconds);
+            let body = &self.rapier().bodies[handle];
+            if body.gyroscopic_forces_enabled() != bodies::can_be_gyroscopic(body) {
+                bodies::limit_gyroscopic_forces(&mut self.rapier.0.bodies[handle]);
+            }
+        }
+
+        self.history.record_step(Operation::Step(seconds), awake.len(), self.slots.len());
+        let moved = awake.into_iter().chain(handles).filter_map(|handle| self.take_up(handle));
+        Outcome { moved: moved.collect(), stopped, contacts: self.contacts.take_news() }
+    }
+
+    /// Brings the entry of a driven body up to date.
+    fn take_up(&mut self, handle: rapier::RigidBodyHandle) -> Option<Moved> {
+        let body = &self.rapier.0.bodies[handle];
+        let entity = entity_from_data(body.user_data);
+        let Presence::In(known) = &mut self.slots.get_mut(&entity)?.entry.body else { return None };
+        if !known.is_driven() {
+            return None;
+        }
+        let pose = Some(Pose::from_rapier(body.position())).filter(|&now| now != known.pose);
+        let velocity = known.velocity.map(|_| velocity_of(body));
+        let velocity = velocity.filter(|&now| Some(now) != known.velocity);
+        (known.pose, known.velocity) = (pose.unwrap_or(known.pose), velocity.or(known.velocity));
+        Some(Moved { entity, pose, velocity })
+    }
+}

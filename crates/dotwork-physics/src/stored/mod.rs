@@ -1,0 +1,119 @@
+//! The description of [`Physics`], by which it is hashed and saved.
+
+mod first_release;
+
+use std::sync::Arc;
+
+use dotwork_describe::{
+    DecodeError, DecodeErrorKind, Decoder, Describe, Encoder, Entity, Shape, StateHasher,
+};
+use dotwork_ecs::EventLog;
+
+use crate::check::Checked;
+use crate::simulation::Recording;
+use crate::{Collision, Physics};
+
+/// The bytes are Rapier's own serial form.
+const FIRST_FORM: u32 = 1;
+/// The bytes are a [`Content`]. Any change to that type, or to one within it, needs a new number.
+const FORM: u32 = 2;
+
+/// A save finds a resource by the names and types of its fields, so these stay as they were in the
+/// first release, whatever the bytes hold.
+#[derive(Describe)]
+#[describe(name = "Physics")]
+struct Stored {
+    rapier_form: u32,
+    /// Only the first form has these.
+    entries: Vec<(Entity, first_release::Entry)>,
+    /// The entities with events in their `Collisions`. Only the first form has these.
+    told: Vec<Entity>,
+    rapier: Vec<u8>,
+    checksum: u64,
+}
+
+#[derive(Describe)]
+struct Content {
+    recording: Recording,
+    events: EventLog<Collision>,
+    stepped_at: u64,
+}
+
+impl Content {
+    fn of(physics: &Physics) -> Self {
+        let (recording, events) =
+            (physics.simulation.recording(), EventLog::clone(&physics.events));
+        Self { recording, events, stepped_at: physics.stepped_at }
+    }
+
+    fn into_physics(self) -> Checked<Physics> {
+        Ok(Physics::new(self.recording.replay()?, self.events, self.stepped_at))
+    }
+}
+
+fn checksum(bytes: &[u8]) -> u64 {
+    let mut hasher = StateHasher::new();
+    hasher.write(bytes);
+    hasher.finish()
+}
+
+fn read(stored: Stored) -> Checked<Physics> {
+    if checksum(&stored.rapier) != stored.checksum {
+        return Err("its checksum is wrong".into());
+    }
+    match stored.rapier_form {
+        FIRST_FORM => {
+            let simulation = first_release::read(stored.entries, &stored.rapier)?;
+            Ok(Physics::new(simulation, EventLog::from_buffers(stored.told), 0))
+        }
+        FORM => {
+            let mut input = Decoder::new(&stored.rapier);
+            let content = Content::decode(&mut input).and_then(|it| input.finish().map(|()| it));
+            content.map_err(|why| why.to_string())?.into_physics()
+        }
+        form => Err(format!("its form is {form}, and this release reads only those up to {FORM}")),
+    }
+}
+
+impl Describe for Physics {
+    const HAS_ENTITIES: bool = true;
+
+    fn shape() -> Shape {
+        Stored::shape()
+    }
+
+    fn encode(&self, out: &mut Encoder) {
+        if out.is_hashing() {
+            // The history would take long to hash, and shows in where it has led.
+            return (self.simulation.checkpoint(), self.simulation.work() as u64).encode(out);
+        }
+        let mut content = Encoder::new();
+        Content::of(self).encode(&mut content);
+        let rapier = content.finish().expect("every field of the content is described");
+        let (entries, told, checksum) = (Vec::new(), Vec::new(), checksum(&rapier));
+        Stored { rapier_form: FORM, entries, told, rapier, checksum }.encode(out);
+    }
+
+    fn decode(input: &mut Decoder) -> Result<Self, DecodeError> {
+        let start = input.position();
+        read(Stored::decode(input)?).map_err(|why| {
+            let message = format!("the state of physics is damaged or too new: {why}");
+            DecodeError::new(DecodeErrorKind::Invalid(message), start)
+        })
+    }
+
+    fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+        Arc::make_mut(&mut self.events).map_entities(map);
+        let (mut recording, mut is_changed) = (self.simulation.recording(), false);
+        recording.map_entities(&mut |old| {
+            let new = map(old);
+            is_changed |= new != old;
+            new
+        });
+        if is_changed {
+            // If the map gave two entities one handle, the next step starts from the components.
+            self.simulation = Arc::new(recording.replay().unwrap_or_default());
+            self.newcomers = None;
+        }
+    }
+}
