@@ -92,12 +92,7 @@ fn phy_25_a_left_out_system_hears_once_despite_replays_and_leaves_no_trace() {
         world.restore(&before).unwrap();
         world.replay(0.03);
         plain.update(0.03);
-        assert_eq!(
-            world.state_hash(),
-            plain.state_hash(),
-            "{:?}",
-            world.diff(&mut plain).map(|d| d.map(|d| d.to_string()))
-        );
+        assert_eq!(world.state_hash(), plain.state_hash());
     }
     assert_eq!(sounds.load(Relaxed), BALLS);
 }

@@ -132,11 +132,6 @@ fn phy_15_wrong_guesses_that_are_rolled_back_leave_no_trace() {
         run(&mut rolled, 3);
         rolled.restore(&before).unwrap();
         [&mut straight, &mut rolled].into_iter().for_each(|world| run(world, 7));
-        assert_eq!(
-            rolled.state_hash(),
-            straight.state_hash(),
-            "in round {round}: {:?}",
-            rolled.diff(&mut straight).map(|d| d.map(|d| d.to_string()))
-        );
+        assert_eq!(rolled.state_hash(), straight.state_hash(), "in round {round}");
     }
 }
