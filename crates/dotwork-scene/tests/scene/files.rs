@@ -178,7 +178,7 @@ fn scn_02_an_unknown_or_changed_type_says_to_bake_again() {
 
     let (mut source, mut world) = (World::new(), World::new());
     source.spawn((Gold(1), Patrol(path("ridge"))));
-    let file = SceneFile::from_bytes(bytes_of(&source)).unwrap();
+    let file = baked_without(&source, "sample::Patrol");
     let none = ComponentTypes::new;
     for (types, cause) in [
         (none().with::<(Patrol, Wider)>(), "`Gold` has changed"),
