@@ -10,6 +10,7 @@ use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::prelude::{self as rapier, Pose, Vector};
 
 use super::Simulation;
+use super::rays::entry_point;
 use crate::convert::entity_from_data;
 
 /// How often a body is put back in one step. If it still crosses something, it stays where it began.
@@ -24,6 +25,8 @@ struct Path<'a> {
     pose: Pose,
     from: Vector,
     to: Vector,
+    /// How far the middle is from the surface.
+    depth: f32,
     seconds: f32,
 }
 
@@ -82,7 +85,7 @@ impl Simulation {
             let (middle, depth) = middle_of(collider.shape());
             let pose = body.position() * offset;
             let (from, to) = (*start * (*offset * middle), pose * middle);
-            let path = Path { body, handle, collider, pose, from, to, seconds };
+            let path = Path { body, handle, collider, pose, from, to, depth, seconds };
             let mut try_against = |other| {
                 let crossing = self.crossing(&path, other);
                 first = first.take().into_iter().chain(crossing).min_by(earlier);
@@ -118,7 +121,7 @@ impl Simulation {
         };
         // Of two dynamic bodies, the faster one is put back, and only if it is fast.
         if let Some(holder) = holder.filter(|_| is_dynamic)
-            && (path.from.distance(path.to) <= own.shape().ccd_thickness()
+            && (path.from.distance(path.to) <= path.depth
                 || holder.linvel().length_squared() > path.body.linvel().length_squared())
         {
             return None;
@@ -158,19 +161,7 @@ fn middle_of(shape: &dyn rapier::Shape) -> (Vector, f32) {
     match shape.as_convex_polyhedron().map(|hull| hull.points()) {
         // A hull can be thin in any direction, so it gets the depth of a thin one.
         Some(points) => (points.iter().sum::<Vector>() / points.len() as f32, 0.01),
-        None => (Vector::ZERO, shape.ccd_thickness()),
+        // Parry's `ccd_thickness` would not do, since for a coin it is the radius.
+        None => (Vector::ZERO, shape.compute_local_aabb().half_extents().min_element()),
     }
-}
-
-/// Where a line enters a collider from outside: the share of its length, the point and the normal.
-fn entry_point(
-    collider: &rapier::Collider,
-    from: Vector,
-    to: Vector,
-) -> Option<(f32, Vector, Vector)> {
-    let (ray, length) = (rapier::Ray::new(from, (to - from).try_normalize()?), from.distance(to));
-    let hit = collider.shape().cast_ray_and_get_normal(collider.position(), &ray, length, true)?;
-    let normal = if hit.normal.dot(ray.dir) > 0.0 { -hit.normal } else { hit.normal };
-    let distance = hit.time_of_impact;
-    (distance > 0.0).then_some((distance / length, ray.point_at(distance), normal.try_normalize()?))
 }

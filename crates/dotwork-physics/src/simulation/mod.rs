@@ -11,6 +11,7 @@ mod crossing;
 mod dispatcher;
 mod entry;
 mod history;
+mod rays;
 mod step;
 
 use std::collections::BTreeMap;

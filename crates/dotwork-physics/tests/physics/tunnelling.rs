@@ -4,13 +4,14 @@ use crate::support::*;
 
 #[test]
 fn phy_18_no_shape_falls_through_a_thin_floor_at_any_speed() {
-    let floors: [fn(&mut World) -> Entity; 3] = [
+    let floors: [fn(&mut World) -> Entity; 4] = [
         |world| world.spawn((at(0.0, -0.05, 0.0), Collider::cuboid(vec3(400.0, 0.1, 400.0)))),
         |world| world.spawn((at(0.0, 0.0, 0.0).with_scale(25.0), crate::meshes::grid())),
         |world| {
             let deck = Collider::cuboid(vec3(400.0, 0.01, 400.0));
             world.spawn((at(0.0, -0.005, 0.0), Body::KINEMATIC, deck))
         },
+        |world| world.spawn((at(0.0, -0.025, 0.0), Collider::cylinder(200.0, 0.05))),
     ];
     let shapes = [
         Collider::cuboid(Vec3::splat(0.1)),
@@ -60,5 +61,24 @@ fn phy_18_a_shot_hits_a_wall_and_is_heard_from_any_distance() {
             let hit = world.get::<Collisions>(shot).unwrap()[0];
             assert!(hit.began() && (hit.speed - pace).abs() < 0.1, "{hit:?}");
         }
+    }
+}
+
+#[test]
+fn phy_18_a_disc_that_falls_flat_stays_on_a_mesh_or_a_hull() {
+    let corner =
+        |n: u32| vec3((n % 2) as f32 - 0.5, -1e-4 * (n / 4) as f32, (n / 2 % 2) as f32 - 0.5);
+    let plate = ColliderMesh::new((0..8).map(corner).collect(), Vec::new()).unwrap();
+    for floor in [crate::meshes::grid(), (Collider::new(ColliderShape::Hull), plate)] {
+        let mut world = world();
+        world.spawn((at(0.0, 0.0, 0.0).with_scale(200.0), floor));
+        let drop = |n| {
+            let place = at(4.0 * n as f32, 0.3 + 0.02 * n as f32, 1.0);
+            let velocity = Velocity::linear(-20.0 * Vec3::Y);
+            world.spawn((place, Body::DYNAMIC, Collider::cylinder(1.5, 0.1), velocity))
+        };
+        let discs: Vec<_> = (0..16).map(drop).collect();
+        run(&mut world, 20);
+        assert!(discs.iter().all(|&disc| position(&world, disc).y > 0.0));
     }
 }
