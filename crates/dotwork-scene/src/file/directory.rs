@@ -112,8 +112,8 @@ impl TypeRecord {
 
     /// The program's type of this name and form. Of several, it is the one that still has `path`.
     fn resolve(&self, path: &str, known: &ComponentTypes) -> Result<ComponentType> {
-        // If the game gives a type of this name, the file must have its form. One of the library's is
-        // always given, and must not hide the game's own of that name.
+        // A type of the game's that was given says what the name means. One of the library's is
+        // always there, and must not hide the game's own of that name.
         let is_the_games = |of: ComponentType| !of.path().starts_with("dotwork_");
         let mut named = known.find(&self.name, |_| true);
         if !named.iter().copied().any(is_the_games) {
@@ -124,13 +124,13 @@ impl TypeRecord {
         }
         named.retain(|&of| Self::of(of) == *self);
         // Format 1 has no paths, and its readers knew only the types that were given.
-        let is_meant = |of: ComponentType| match path {
-            "" => named.contains(&of) && known.iter().any(|given| given == of),
-            path => of.path() == path && Self::of(of) == *self,
+        let is_meant = |of: &&ComponentType| match path {
+            "" => known.iter().any(|given| given == **of),
+            path => of.path() == path,
         };
-        match (&named[..], &known.find(&self.name, is_meant)[..]) {
+        match (&named[..], &Vec::from_iter(named.iter().filter(is_meant))[..]) {
+            (&[only], _) | (_, &[&only]) => Ok(only),
             ([], _) => Err(SceneErrorKind::ChangedType(self.name.clone())),
-            (_, &[only]) | (&[only], _) => Ok(only),
             (&[first, ..], _) => Err(namesakes(first)),
         }
     }

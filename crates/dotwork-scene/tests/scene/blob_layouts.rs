@@ -89,7 +89,7 @@ fn blb_08_saves_and_baked_scenes_refuse_a_blob_whose_layout_changed() -> Result 
 
     let mut world = World::new();
     world.spawn(old::Shop(Blob::new(&old::Prices(Box::new(100)))?));
-    let scene = crate::support::baked_without(&world, "old::Shop");
+    let scene = SceneFile::from_bytes(BakedScene::new(&world, 0)?.to_bytes())?;
     let save = Save::from_bytes(Save::new(&mut world)?.to_bytes()?)?;
 
     let (mut loaded, types) = (World::new(), ComponentTypes::new().with::<new::Shop>());

@@ -178,7 +178,7 @@ fn scn_02_an_unknown_or_changed_type_says_to_bake_again() {
 
     let (mut source, mut world) = (World::new(), World::new());
     source.spawn((Gold(1), Patrol(path("ridge"))));
-    let file = baked_without(&source, "sample::Patrol");
+    let file = SceneFile::from_bytes(bytes_of(&source)).unwrap();
     let none = ComponentTypes::new;
     for (types, cause) in [
         (none().with::<(Patrol, Wider)>(), "`Gold` has changed"),
@@ -214,18 +214,24 @@ fn scn_20_types_that_share_a_name_load_as_themselves_without_being_given() {
         #[derive(dotwork_ecs::Component)]
         pub struct Static;
     }
-    let mut source = World::new();
-    let both = source.spawn((friend::Morale(1), foe::Morale(2), foe::Static));
-    for types in [ComponentTypes::new(), ComponentTypes::new().with::<foe::Morale>()] {
-        let mut world = World::new();
-        SceneFile::from_bytes(bytes_of(&source)).unwrap().load_into(&mut world, &types).unwrap();
-        let unit = world.entities().next().unwrap();
-        assert_eq!(world.try_get(unit), Some(&friend::Morale(1)));
-        assert_eq!(world.try_get(unit), source.try_get::<foe::Morale>(both));
-        assert!(world.has::<foe::Static>(unit) && !world.has::<Static>(unit));
-        // The type that is given next is not in the file, and must not take the other's value.
-        source.remove::<foe::Morale>(both);
-    }
+    let (mut source, mut world) = (World::new(), World::new());
+    source.spawn((friend::Morale(1), foe::Morale(2), foe::Static));
+    let file = SceneFile::from_bytes(bytes_of(&source)).unwrap();
+    let one_of_them = ComponentTypes::new().with::<foe::Morale>();
+    assert!(
+        file.load_into(&mut world, &one_of_them)
+            .unwrap_err()
+            .to_string()
+            .contains("are named `Morale`")
+    );
+
+    file.load_into(&mut world, &ComponentTypes::new()).unwrap();
+    let unit = world.entities().next().unwrap();
+    assert_eq!(
+        (world.try_get(unit), world.try_get(unit)),
+        (Some(&friend::Morale(1)), Some(&foe::Morale(2)))
+    );
+    assert!(world.has::<foe::Static>(unit) && !world.has::<Static>(unit));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use dotwork_ecs::*;
 use dotwork_scene::*;
 
-use crate::sample::{reseal, types, village};
+use crate::sample::{types, village};
 
 /// An empty folder for one test.
 pub fn folder(name: &str) -> PathBuf {
@@ -18,15 +18,6 @@ pub fn folder(name: &str) -> PathBuf {
 
 pub fn bytes_of(world: &World) -> Vec<u8> {
     BakedScene::new(world, 0).unwrap().to_bytes()
-}
-
-/// The scene as if the type whose path ends with `path` were no longer in the program.
-pub fn baked_without(source: &World, path: &str) -> SceneFile {
-    let mut bytes = bytes_of(source);
-    let at = bytes.windows(path.len()).position(|found| found == path.as_bytes()).unwrap();
-    bytes[at] = b'_';
-    reseal(&mut bytes);
-    SceneFile::from_bytes(bytes).unwrap()
 }
 
 pub fn reloaded(source: &World) -> World {
