@@ -9,7 +9,7 @@ use crate::convert::{Owner, Pose, entity_to_data, to_locks, to_vector, unlocked,
 use crate::{Body, BodyKind, Gravity, Impulse, Velocity};
 
 /// Under the Earth's gravity or more, a body that stays below this many metres a second is at rest.
-const SLEEP_SPEED: f32 = 0.02;
+const SLEEP_SPEED: f32 = 0.04;
 /// The share of that speed that is left with no gravity.
 const WEIGHTLESS_SHARE: f32 = 1e-3;
 /// Above this many radians a second, Rapier's gyroscopic forces would feed the spin without end.

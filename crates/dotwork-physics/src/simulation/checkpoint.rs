@@ -6,6 +6,8 @@ use dotwork_describe::Describe;
 use dotwork_ecs::Entity;
 use dotwork_math::Vec3;
 
+use super::dispatcher::Dispatcher;
+use super::loads::{Load, Loads};
 use super::{
     Contacts, Entry, History, KnownBody, KnownCollider, Pair, Presence, Simulation, bodies,
 };
@@ -22,6 +24,7 @@ pub(crate) struct Checkpoint {
     pub gravity: Vec3,
     pub parts: Vec<Part>,
     pub touching: Vec<Pair>,
+    pub loads: Vec<Load>,
     pub is_partial: bool,
 }
 
@@ -44,13 +47,20 @@ pub(crate) struct Motion {
 impl Default for Checkpoint {
     fn default() -> Self {
         let gravity = Gravity::default().0;
-        Self { gravity, parts: Vec::new(), touching: Vec::new(), is_partial: true }
+        Self {
+            gravity,
+            parts: Vec::new(),
+            touching: Vec::new(),
+            loads: Vec::new(),
+            is_partial: true,
+        }
     }
 }
 
 impl Checkpoint {
     pub fn check(&self) -> Checked {
         check::vector("gravity", self.gravity)?;
+        self.loads.iter().try_for_each(Load::check)?;
         self.parts.iter().try_for_each(|Part { entry, motion, .. }| {
             entry.body.known().map_or(Ok(()), KnownBody::check)?;
             entry.collider.known().map_or(Ok(()), KnownCollider::check)?;
@@ -75,6 +85,7 @@ impl Simulation {
             gravity: self.gravity(),
             parts: self.slots.iter().map(part).collect(),
             touching: self.contacts.reported(),
+            loads: self.loads(),
             is_partial: self.is_partial,
         }
     }
@@ -83,9 +94,9 @@ impl Simulation {
     pub fn build(
         checkpoint: Checkpoint,
         meshes: &BTreeMap<u64, ColliderMesh>,
-        old: &Self,
+        old: Option<&Self>,
     ) -> Checked<Self> {
-        let mut new = Self { is_partial: checkpoint.is_partial, ..Self::default() };
+        let mut new = Self { is_partial: checkpoint.is_partial, ..Self::unbuilt() };
         new.rapier.0.gravity = to_vector(checkpoint.gravity);
         new.contacts = Contacts::resume(&checkpoint.touching);
         new.slots.extend(checkpoint.parts.iter().map(|part| (part.entity, Default::default())));
@@ -114,15 +125,22 @@ impl Simulation {
         let sleepers = resting_bodies.iter().filter(|part| part.motion.is_asleep);
         let sleepers: Vec<_> = sleepers.filter_map(|part| new.body_handle(part.entity)).collect();
         if !sleepers.is_empty() {
-            new.contacts.run(&mut new.rapier.0, 0.0);
+            new.find_contacts(&checkpoint.loads);
             sleepers.into_iter().for_each(|handle| new.rapier.0.bodies[handle].sleep());
             new.contacts.run(&mut new.rapier.0, ANY_STEP);
         }
         new.add(&awake_bodies, &awake_colliders, meshes, old)?;
-        new.contacts.run(&mut new.rapier.0, 0.0);
+        new.find_contacts(&checkpoint.loads);
 
         new.history = History::new(checkpoint);
         Ok(new)
+    }
+
+    fn find_contacts(&mut self, loads: &[Load]) {
+        let loads = Loads::new(self, loads);
+        self.rapier.0.narrow_phase.set_query_dispatcher(Dispatcher(loads));
+        self.contacts.run(&mut self.rapier.0, 0.0);
+        self.rapier.0.narrow_phase.set_query_dispatcher(Dispatcher::default());
     }
 
     fn add(
@@ -130,7 +148,7 @@ impl Simulation {
         bodies: &[&Part],
         colliders: &[&Part],
         meshes: &BTreeMap<u64, ColliderMesh>,
-        old: &Self,
+        old: Option<&Self>,
     ) -> Checked {
         for Part { entity, entry, motion } in bodies {
             if let (Some(&known), Some(pose)) = (entry.body.known(), motion.origin) {
@@ -147,7 +165,7 @@ impl Simulation {
             let Presence::In(known) = entry.collider else { continue };
             let mesh = known.mesh.and_then(|hash| meshes.get(&hash));
             self.meshes.extend(known.mesh.zip(mesh.cloned()));
-            let shape = old.shape_for(*entity, &known).map(Ok);
+            let shape = old.and_then(|old| old.shape_for(*entity, &known)).map(Ok);
             let shape =
                 shape.unwrap_or_else(|| to_shape(known.settings.shape, mesh, known.scale))?;
             self.put_collider(*entity, known, shape);

@@ -9,8 +9,8 @@
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::prelude::{self as rapier, Pose, Vector};
 
-use super::Simulation;
 use super::rays::entry_point;
+use super::{RECYCLING_DISTANCE, Simulation};
 use crate::convert::entity_from_data;
 
 /// How often a body is put back in one step. If it still crosses something, it stays where it began.
@@ -95,8 +95,13 @@ impl Simulation {
                 let scene = world.query_pipeline();
                 scene.intersect_aabb_conservative(bounds).for_each(|(other, _)| try_against(other));
             } else {
-                // So short a move can only be pressed through something that it touches already.
-                let pairs = world.narrow_phase.contact_pairs_with(handle);
+                // So short a move can only be pressed through something that it is deep in already,
+                // or with which no contact was found.
+                let is_deep = |pair: &&rapier::ContactPair| {
+                    let deepest = pair.find_deepest_contact();
+                    deepest.is_none_or(|found| RECYCLING_DISTANCE - found.1.dist >= 0.5 * depth)
+                };
+                let pairs = world.narrow_phase.contact_pairs_with(handle).filter(is_deep);
                 let others = pairs.flat_map(|pair| [pair.collider1, pair.collider2]);
                 others.filter(|&other| other != handle).for_each(try_against);
             }

@@ -1,20 +1,31 @@
-//! A bound on the time that Rapier spends sweeping one body.
+//! Parry's geometric queries, with [loads](super::loads) for new contacts, sound contacts with large
+//! boxes, and a bound on sweeps.
 //!
 //! When a cylinder starts a step in contact, Parry samples its path at intervals of its thickness. At a
 //! high enough speed, that never ends. Such a sweep is cut short here, and left to [`super::crossing`].
 
+use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::query::details::NormalConstraints;
 use rapier3d::parry::query::{
     ClosestPoints, Contact, ContactManifoldsWorkspace, DefaultQueryDispatcher,
     NonlinearRigidMotion, PersistentQueryDispatcher, QueryDispatcher, ShapeCastHit,
     ShapeCastOptions, ShapeDistance, ShapeIntersection, Unsupported,
 };
-use rapier3d::prelude::{ContactData, ContactManifold, ContactManifoldData, Pose, Shape, Vector};
+use rapier3d::prelude::{
+    ContactData, ContactManifold, ContactManifoldData, Cuboid, Pose, Shape, ShapeType, Vector,
+};
+
+use super::loads::Loads;
 
 const MOST_SAMPLES: f32 = 64.0;
+/// How many metres of a large box are kept on each side of what touches it.
+const PIECE_MARGIN: f32 = 1.0;
+/// A box that reaches further than this from its middle is large.
+const LARGE: f32 = 8.0;
 
-/// Parry's own dispatcher, but for that bound.
-pub(super) struct Dispatcher;
+/// It gives these loads to the contacts that it finds.
+#[derive(Default)]
+pub(super) struct Dispatcher(pub Loads);
 
 /// Passes methods on to Parry's dispatcher.
 macro_rules! delegate {
@@ -54,14 +65,68 @@ impl QueryDispatcher for Dispatcher {
 }
 
 impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher {
+    fn contact_manifolds(
+        &self,
+        pose: &Pose,
+        a: &dyn Shape,
+        b: &dyn Shape,
+        reach: f32,
+        manifolds: &mut Vec<ContactManifold>,
+        workspace: &mut Option<ContactManifoldsWorkspace>,
+    ) -> Result<(), Unsupported> {
+        let is_new = manifolds.is_empty();
+        let mut find = |pose: &Pose, a: &dyn Shape, b: &dyn Shape, shifts: [Vector; 2]| {
+            shift_points(manifolds, shifts.map(|shift| -shift));
+            let found =
+                DefaultQueryDispatcher.contact_manifolds(pose, a, b, reach, manifolds, workspace);
+            shift_points(manifolds, shifts);
+            found
+        };
+        if let Some((piece, middle)) = piece_near(a, b, || *pose) {
+            find(&(Pose::from_translation(-middle) * pose), &piece, b, [middle, Vector::ZERO])?;
+        } else if let Some((piece, middle)) = piece_near(b, a, || pose.inverse()) {
+            find(&(pose * Pose::from_translation(middle)), a, &piece, [Vector::ZERO, middle])?;
+        } else {
+            DefaultQueryDispatcher.contact_manifolds(pose, a, b, reach, manifolds, workspace)?;
+        }
+        if is_new {
+            self.0.apply(a, b, manifolds);
+        }
+        Ok(())
+    }
+
     delegate! {
-        fn contact_manifolds(
-            pose: &Pose, a: &dyn Shape, b: &dyn Shape, reach: f32,
-            manifolds: &mut Vec<ContactManifold>, workspace: &mut Option<ContactManifoldsWorkspace>
-        ) -> ();
         fn contact_manifold_convex_convex(
             pose: &Pose, a: &dyn Shape, b: &dyn Shape, normals_a: Option<&dyn NormalConstraints>,
             normals_b: Option<&dyn NormalConstraints>, reach: f32, manifold: &mut ContactManifold
         ) -> ();
+    }
+}
+
+/// The piece of a large box that lies around another shape, and where its middle is in the box.
+///
+/// Parry finds the contacts of a capsule, cylinder or hull by iteration, which on a box as large as a
+/// floor often finds none. `pose` gives that of `other` in the box's space.
+fn piece_near(
+    large: &dyn Shape,
+    other: &dyn Shape,
+    pose: impl FnOnce() -> Pose,
+) -> Option<(Cuboid, Vector)> {
+    let whole = large.as_cuboid().filter(|it| it.half_extents.max_element() > LARGE)?.local_aabb();
+    if !matches!(
+        other.shape_type(),
+        ShapeType::Capsule | ShapeType::Cylinder | ShapeType::ConvexPolyhedron
+    ) {
+        return None;
+    }
+    let around = other.compute_aabb(&pose()).loosened(PIECE_MARGIN);
+    // Deep inside the box, a piece would have none of the true faces.
+    let piece = whole.intersection(&around).filter(|_| !whole.contains(&around))?;
+    Some((Cuboid::new(piece.half_extents()), piece.center()))
+}
+
+fn shift_points(manifolds: &mut [ContactManifold], [first, second]: [Vector; 2]) {
+    for point in manifolds.iter_mut().flat_map(|manifold| &mut manifold.points) {
+        (point.local_p1, point.local_p2) = (point.local_p1 + first, point.local_p2 + second);
     }
 }

@@ -117,7 +117,8 @@ impl Simulation {
     }
 
     fn restart(&mut self, checkpoint: Checkpoint) {
-        *self = Self::build(checkpoint, &self.meshes, self).expect("these shapes were made before");
+        *self = Self::build(checkpoint, &self.meshes, Some(self))
+            .expect("these shapes were made before");
     }
 
     pub fn recording(&self) -> Recording {
@@ -145,7 +146,7 @@ impl Recording {
         self.start.check()?;
         self.end.check()?;
 
-        let mut simulation = Simulation::build(self.start, &meshes, &Simulation::default())?;
+        let mut simulation = Simulation::build(self.start, &meshes, None)?;
         let mut most_entries = simulation.slots.len();
         for operation in self.operations {
             most_entries = most_entries.max(simulation.slots.len());
@@ -157,7 +158,7 @@ impl Recording {
         match simulation.checkpoint() == self.end {
             true => Ok(simulation),
             // A release with other arithmetic wrote it. The bodies go on from where they were.
-            false => Simulation::build(self.end, &meshes, &simulation),
+            false => Simulation::build(self.end, &meshes, Some(&simulation)),
         }
     }
 }

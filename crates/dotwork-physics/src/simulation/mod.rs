@@ -11,6 +11,7 @@ mod crossing;
 mod dispatcher;
 mod entry;
 mod history;
+mod loads;
 mod rays;
 mod step;
 
@@ -35,9 +36,9 @@ use crate::{ColliderMesh, Gravity, check};
 pub(crate) type Map<K, V> = rapier3d::parry::utils::hashmap::HashMap<K, V>;
 
 /// How far two colliders may move against each other before their contacts are found anew, in metres.
-/// It must stay far below the 2 cm at which contacts begin, or a body can arrive at a surface that
+/// It must stay well below the 2 cm at which contacts begin, or a body can arrive at a surface that
 /// still counts as distant.
-const RECYCLING_DISTANCE: f32 = 0.002;
+const RECYCLING_DISTANCE: f32 = 0.01;
 
 #[derive(Clone)]
 pub(crate) struct Simulation {
@@ -63,10 +64,17 @@ struct Slot {
 }
 
 impl Default for Simulation {
+    /// Even an empty one is built as a load would build it.
     fn default() -> Self {
+        Self::build(Checkpoint::default(), &BTreeMap::new(), None).expect("it has no shapes")
+    }
+}
+
+impl Simulation {
+    fn unbuilt() -> Self {
         let mut world = rapier::PhysicsWorld::new();
         world.gravity = to_vector(Gravity::default().0);
-        world.narrow_phase.set_query_dispatcher(dispatcher::Dispatcher);
+        world.narrow_phase.set_query_dispatcher(dispatcher::Dispatcher::default());
         let parameters = &mut world.integration_parameters;
         parameters.normalized_contact_recycle_distance = RECYCLING_DISTANCE;
         parameters.normalized_max_linear_velocity = check::GREATEST;
@@ -79,9 +87,7 @@ impl Default for Simulation {
             is_partial: true,
         }
     }
-}
 
-impl Simulation {
     pub fn rapier(&self) -> &rapier::PhysicsWorld {
         &self.rapier.0
     }

@@ -87,7 +87,7 @@ pub(super) fn read(entries: Vec<(Entity, Entry)>, bytes: &[u8]) -> Checked<Simul
 
     let touching = solids.chain(triggers).collect();
     let checkpoint =
-        Checkpoint { gravity: from_vector(gravity), parts, touching, is_partial: true };
+        Checkpoint { gravity: from_vector(gravity), parts, touching, ..Checkpoint::default() };
     checkpoint.check()?;
-    Simulation::build(checkpoint, &BTreeMap::new(), &Simulation::default())
+    Simulation::build(checkpoint, &BTreeMap::new(), None)
 }

@@ -61,6 +61,21 @@ fn phy_17_cutting_the_history_short_wakes_nothing_and_repeats_no_event() {
 }
 
 #[test]
+fn phy_17_cutting_the_history_short_does_not_shake_a_stack_that_is_awake() {
+    let mut world = world();
+    floor(&mut world);
+    let block = |n| (at(0.0, 0.5 + n as f32, 0.0), Body::DYNAMIC, Collider::default());
+    let stack: Vec<_> = (0..12).map(|n| world.spawn((block(n), Impulse::default()))).collect();
+    let mut heights = Vec::new();
+    for _ in 0..320 {
+        world.get_mut::<Impulse>(stack[0]).unwrap().linear.y = -1e-6;
+        run(&mut world, 1);
+        heights.push(position(&world, stack[11]).y);
+    }
+    assert!(heights[120..].iter().all(|height| (height - heights[120]).abs() < 1e-3));
+}
+
+#[test]
 fn phy_17_a_loaded_world_has_the_saved_hash_and_answers_casts_before_it_steps() {
     let mut first = world();
     floor(&mut first);

@@ -82,3 +82,21 @@ fn phy_18_a_disc_that_falls_flat_stays_on_a_mesh_or_a_hull() {
         assert!(discs.iter().all(|&disc| position(&world, disc).y > 0.0));
     }
 }
+
+#[test]
+fn phy_18_small_round_shapes_rest_on_top_of_a_very_large_box() {
+    let mut world = world();
+    world.spawn((at(0.0, -0.05, 0.0), Collider::cuboid(vec3(2000.0, 0.1, 2000.0))));
+    let lay = |n: usize| {
+        let mut place = at(9.0 * n as f32 - 50.3, 0.04, -50.1);
+        place.rotation = Quat::from_rotation_y(n as f32) * Quat::from_rotation_z(1.57);
+        let shape = [Collider::capsule(0.025, 0.1), Collider::cylinder(0.025, 0.1)][n % 2];
+        world.spawn((place, Body::DYNAMIC, shape))
+    };
+    let bodies: Vec<_> = (0..12).map(lay).collect();
+    run(&mut world, 15);
+    for _ in 0..30 {
+        run(&mut world, 1);
+        assert!(bodies.iter().all(|&body| (position(&world, body).y - 0.025).abs() < 0.002));
+    }
+}
