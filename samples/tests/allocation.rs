@@ -4,7 +4,7 @@
 #[path = "../../scripts/soak/src/heap.rs"]
 mod heap;
 
-use dotwork::Options;
+use dotwork::prelude::*;
 use dotwork_samples::respawn::{self, Showing};
 use dotwork_samples::{city, wave};
 

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use dotwork_app::files::Staged;
 use dotwork_ecs::{Failure, World};
-use dotwork_scene::{BakedScene, ComponentTypes, PrefabRef, SceneLoading, Staged, Streaming};
+use dotwork_scene::{BakedScene, ComponentTypes, PrefabRef, SceneLoading, Streaming};
 
 use crate::live::Loaded;
 use crate::read::Request;

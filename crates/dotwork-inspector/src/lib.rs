@@ -4,4 +4,6 @@
 
 pub mod model;
 #[cfg(feature = "ui")]
+mod plugin;
+#[cfg(feature = "ui")]
 pub mod ui;

@@ -32,6 +32,7 @@ mod container;
 mod fence;
 mod handle;
 mod job;
+mod panic;
 mod pool;
 pub mod profile;
 #[cfg(doctest)]
@@ -48,6 +49,7 @@ pub use handle::JobHandle;
 /// The crate behind [`OrderedMap`], for its entry and iterator types.
 pub use indexmap;
 pub use job::{IndexJob, Job, JobBuilder, Scope};
+pub use panic::panic_message;
 pub use pool::{Pool, PoolError};
 
 /// Types and traits that appear in signatures, and that only a job written as a struct or a generic

@@ -25,6 +25,7 @@ mod collider;
 mod convert;
 mod events;
 mod mesh;
+mod plugin;
 mod simulation;
 mod state;
 mod stored;
@@ -40,6 +41,7 @@ pub use collider::{Collider, ColliderShape, CollisionLayers};
 use dotwork_ecs::{Group, Result, SystemOptions, World, groups};
 pub use events::{Collision, CollisionPhase, Collisions};
 pub use mesh::ColliderMesh;
+pub use plugin::AppPhysics;
 pub use state::Physics;
 
 /// The components of physics, for whatever has to know every type that a file may hold.

@@ -17,6 +17,7 @@ mod error;
 mod file;
 pub mod graphics;
 mod name;
+mod plugin;
 mod prefab;
 mod save;
 mod section;
@@ -30,15 +31,15 @@ pub use dotwork_macros::blob;
 #[doc(hidden)]
 pub use error::panic_text;
 pub use error::{SceneError, SceneErrorKind};
-#[doc(hidden)]
-pub use file::Staged;
 pub use file::{BAKED_FORMAT_VERSION, BakedScene, SceneFile};
 pub use name::Name;
+pub use plugin::{AppStreaming, SOURCE_EXTENSIONS, load_baked, scenes_plugin};
 pub use prefab::{ArchivedPrefabRef, PrefabRef};
 /// The crate whose types, such as `ArchivedString`, are what the fields of a [`Blob`] read as.
 pub use rkyv;
 #[doc(hidden)]
 pub use save::SaveCheck;
+pub use save::{AppSaves, RunningAppSaves, SaveFlags, saves_plugin};
 pub use save::{Migrations, SAVE_FORMAT_VERSION, Save, SaveError, SaveErrorKind};
 pub use section::{Section, SectionBounds, SectionMetadata};
 pub use streaming::{

@@ -32,6 +32,13 @@ impl ComponentTypes {
             .with::<crate::graphics::Components>()
     }
 
+    /// The library's types, with those that an app was given or its systems name.
+    pub fn of(app: &dotwork_app::RunningApp) -> Self {
+        let mut types = Self::new();
+        types.extend(app.stored_types());
+        types
+    }
+
     /// Adds a component, or a tuple of them.
     #[must_use]
     pub fn with<B: Bundle>(mut self) -> Self {

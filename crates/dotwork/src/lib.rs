@@ -31,19 +31,13 @@
 extern crate self as dotwork;
 
 #[cfg(feature = "app")]
-mod app;
-#[cfg(feature = "app")]
-pub mod camera;
-#[cfg(feature = "app")]
-pub mod input;
+mod defaults;
 #[cfg(all(doctest, checkout, feature = "bake"))]
 mod manual;
-pub mod prelude;
-#[cfg(feature = "rollback")]
-pub mod rollback;
-
 #[cfg(feature = "app")]
-pub use app::{App, Options, RunningApp};
+mod options;
+pub mod prelude;
+
 /// The parser behind [`Options`], for a program that adds flags of its own.
 #[cfg(feature = "app")]
 pub use clap;
@@ -61,7 +55,18 @@ pub use dotwork_math as math;
 pub use dotwork_physics as physics;
 #[cfg(feature = "render")]
 pub use dotwork_render as render;
+#[cfg(feature = "rollback")]
+pub use dotwork_rollback as rollback;
 #[cfg(feature = "app")]
 pub use dotwork_scene as scene;
 #[cfg(feature = "transform")]
 pub use dotwork_transform as transform;
+#[cfg(feature = "render")]
+pub use dotwork_window as window;
+#[cfg(feature = "app")]
+pub use {
+    defaults::DefaultPlugins,
+    dotwork_app::{self as app, App, RunningApp},
+    dotwork_camera as camera, dotwork_cli as cli, dotwork_input as input,
+    options::Options,
+};

@@ -1,6 +1,8 @@
 //! What a game needs, for `use dotwork::prelude::*`. The rest is in each layer's module.
 
 #[cfg(feature = "bake")]
+pub use crate::bake::{AppBaking as _, RunningAppBaking as _};
+#[cfg(feature = "bake")]
 pub use crate::bake::{
     AssetPath, Authoring, Bake, Baker, EmbeddedPrefab, Gizmo, ObjectRef, StreamedPrefab,
     TransformUsage,
@@ -20,6 +22,8 @@ pub use crate::ecs::{
 };
 #[cfg(feature = "app")]
 pub use crate::input::{Input, Key, MouseButton, Window};
+#[cfg(feature = "inspector")]
+pub use crate::inspector::RunningAppInspector as _;
 pub use crate::jobs::{
     JobArray, JobCell, JobHandle, JobList, JobMap, JobMultiMap, JobQueue, Pool, profile,
 };
@@ -28,10 +32,14 @@ pub use crate::math::{
     vec3,
 };
 #[cfg(feature = "physics")]
+pub use crate::physics::AppPhysics as _;
+#[cfg(feature = "physics")]
 pub use crate::physics::{
     Axes, Body, BodyKind, Cast, Collider, Collision, CollisionLayers, Collisions, Gravity, Impulse,
     Physics, PhysicsStep, Velocity,
 };
+#[cfg(feature = "rollback")]
+pub use crate::rollback::AppRollback as _;
 #[cfg(feature = "app")]
 pub use crate::scene::graphics::{
     BaseColor, Camera, Color, DebugLines, Drawable, Drawn, Emission, Graphics, Hidden, Material,
@@ -46,5 +54,14 @@ pub use crate::transform::{
     Ancestry, Child, Children, Hierarchy, HierarchyCommands, LocalToWorld, LocalTransform, Parent,
     PostTransform, Transforms, world_matrix,
 };
+#[cfg(feature = "render")]
+pub use crate::window::{AppOverlays as _, RunningAppScreen as _};
 #[cfg(feature = "app")]
 pub use crate::{App, Options, RunningApp};
+#[cfg(feature = "app")]
+pub use crate::{
+    DefaultPlugins as _,
+    camera::RunningAppView as _,
+    input::{AppWindow as _, RunningAppInput as _},
+    scene::{AppSaves as _, AppStreaming as _, RunningAppSaves as _},
+};

@@ -2,6 +2,7 @@
 
 use dotwork::bake::edit::{Edit, FieldPath, Storage};
 use dotwork::bake::field::Field;
+use dotwork::prelude::*;
 use dotwork::scene::graphics::DebugLines;
 use dotwork_samples::SAMPLES;
 

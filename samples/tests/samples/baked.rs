@@ -6,6 +6,7 @@ use std::process::{Child, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
+use dotwork::prelude::*;
 use dotwork_samples::{prefabs, respawn, scenes};
 
 use crate::command_line::Folder;

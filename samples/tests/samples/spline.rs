@@ -38,6 +38,6 @@ fn the_cart_rides_a_curve_through_the_control_points() {
 #[test]
 fn a_spline_with_no_points_is_refused_with_its_place() {
     let app = with_scene(spline::app(), &object("Spline = {}"));
-    let error = app.start(&Default::default()).unwrap_err().to_string();
+    let error = app.start(&dotwork::Options::default()).unwrap_err().to_string();
     assert!(error.contains("test.toml:3") && error.contains("three children"), "{error}");
 }

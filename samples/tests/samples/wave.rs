@@ -41,7 +41,7 @@ fn the_grid_has_defaults_and_a_limit() {
     assert_match(&positions::<With<Cube>>(app.world_mut()), &reference(40, 1, 1.1, 0.1, 0));
 
     let huge = object("WaveGrid = { half_x = 2000000000, half_z = 2000000000 }");
-    let error = with_scene(wave::app(), &huge).start(&Default::default()).unwrap_err();
+    let error = with_scene(wave::app(), &huge).start(&dotwork::Options::default()).unwrap_err();
     assert!(error.to_string().contains("16000000000000000000 cubes"), "{error}");
 }
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
+use dotwork_app::files::Staged;
 use dotwork_ecs::{Entity, World};
-use dotwork_scene::Staged;
 
 use super::{LiveBake, Patch, attach};
 use crate::edit::{Edit, EditError, edited_file};

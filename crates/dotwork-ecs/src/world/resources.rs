@@ -207,6 +207,17 @@ impl World {
         Ok(ResMut(value.unwrap_or_else(|_| unreachable!("a resource is stored under its type"))))
     }
 
+    /// A resource for writing, as a plain reference, which an exclusive borrow of the world allows.
+    ///
+    /// # Errors
+    /// As for [`resource_mut`](Self::resource_mut).
+    pub fn resource_exclusive<T: 'static>(&mut self) -> Result<&mut T, Error> {
+        self.resource_mut::<T>()?;
+        let resource = self.resources.all.get_mut(&TypeId::of::<T>());
+        let value = resource.and_then(|found| found.value.get_mut().get_mut());
+        Ok(value.expect("it was just borrowed"))
+    }
+
     /// Lends a resource together with the world, which lacks it meanwhile. It is put back even
     /// after a panic, in place of any that `work` inserted.
     ///

@@ -66,6 +66,8 @@ pub struct Inspector {
     gizmos: DebugLines,
 }
 
+pub use crate::plugin::{InspectorFlags, RunningAppInspector, inspector_plugin};
+
 /// What an [`Inspector`] shows.
 #[non_exhaustive]
 pub struct Subject<'a> {
@@ -124,6 +126,11 @@ impl Inspector {
     /// Whether the world should be updated in this frame. Ask once a frame: it uses up a step.
     pub fn take_turn(&mut self) -> bool {
         self.probe.as_mut().is_none_or(|probe| probe.history.take_turn())
+    }
+
+    /// What it records into, while it is open.
+    pub(crate) fn probe_mut(&mut self) -> Option<&mut Probe> {
+        self.probe.as_mut()
     }
 
     /// Runs an update of `dt` seconds, and records it if the inspector is open.

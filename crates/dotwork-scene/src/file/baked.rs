@@ -7,10 +7,10 @@ use std::{fmt, fs};
 
 use dotwork_ecs::{ComponentType, Entity, World};
 
-use super::atomic::Staged;
 use super::prefab_files::{PrefabFile, Turn, is_named_as_prefab};
 use super::write::Encoded;
 use crate::{PrefabRef, SceneError, SceneErrorKind, SceneFile};
+use dotwork_app::files::Staged;
 
 /// A world in its stored form, with the prefabs that it loads on request.
 ///

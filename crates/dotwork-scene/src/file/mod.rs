@@ -3,7 +3,6 @@
 //! [`frames`] is the checksummed container and [`chunks`] the encoding of one chunk; neither knows
 //! about scenes. [`directory`] says what a scene's frames hold.
 
-mod atomic;
 mod baked;
 mod chunks;
 #[cfg(all(target_os = "linux", not(miri)))]
@@ -17,7 +16,6 @@ mod scene_file;
 mod upgrade;
 mod write;
 
-pub use atomic::Staged;
 pub use baked::BakedScene;
 pub use frames::BAKED_FORMAT_VERSION;
 pub(crate) use frames::{Format, FrameSequence, Source, assemble};

@@ -9,7 +9,9 @@ mod error;
 mod fit;
 mod migrations;
 mod namesakes;
+mod plugin;
 mod post_load;
+pub use plugin::{AppSaves, RunningAppSaves, SaveFlags, saves_plugin};
 mod read;
 mod records;
 mod route;
@@ -31,7 +33,8 @@ pub use records::SAVE_FORMAT_VERSION;
 use self::namesakes::Namesake;
 use crate::ComponentTypes;
 use crate::error::panic_text;
-use crate::file::{Source, Staged};
+use crate::file::Source;
+use dotwork_app::files::Staged;
 
 type Result<T, E = SaveErrorKind> = std::result::Result<T, E>;
 

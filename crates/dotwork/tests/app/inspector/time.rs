@@ -1,7 +1,7 @@
 //! Pausing, stepping and scrubbing, and what looking must leave alone.
 
-use dotwork::Options;
 use dotwork::inspector::egui;
+use dotwork::prelude::*;
 
 use super::game;
 use super::support::Editor;

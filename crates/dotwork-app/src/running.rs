@@ -1,0 +1,226 @@
+//! An app whose scene is loaded, stepped a frame at a time.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::rc::Rc;
+use std::time::Duration;
+
+use dotwork_ecs::{ComponentType, ErrorPolicy, Failure, ResMut, Result, World};
+
+use crate::driver::{Driver, POLL_INTERVAL};
+use crate::files::FilesInUse;
+use crate::interrupt::is_interrupted;
+use crate::options::{DEFAULT_DT, Options};
+use crate::reports::checked;
+use crate::scene::{SceneLoader, SceneName};
+use crate::stage::{Hooks, Stage};
+
+/// Set-up or finishing code.
+pub(crate) type Task = Box<dyn FnOnce(&mut World) -> Result>;
+
+/// An app that has loaded its scene and is ready for frames. See [`App::start`](crate::App::start).
+/// A plugin's hooks get it too, from the first [`Stage`] on.
+pub struct RunningApp {
+    pub(crate) world: World,
+    pub(crate) local: World,
+    pub(crate) options: Options,
+    pub(crate) scene: Option<SceneName>,
+    pub(crate) scene_loaders: Vec<Rc<dyn SceneLoader>>,
+    pub(crate) types: BTreeSet<ComponentType>,
+    pub(crate) files: FilesInUse,
+    pub(crate) hooks: Hooks,
+    pub(crate) setup: Vec<Task>,
+    pub(crate) finish: Vec<Task>,
+    pub(crate) driver: Option<Box<dyn Driver>>,
+    pub(crate) is_exiting: bool,
+    pub(crate) is_concluded: bool,
+    pub(crate) is_live: bool,
+    /// The time that updates have taken. Only a whole run reads the clock.
+    pub(crate) update_time: Duration,
+    frames: u64,
+    seconds: f64,
+}
+
+impl RunningApp {
+    pub(crate) fn new() -> Self {
+        let [world, local] = [(); 2].map(|()| {
+            let mut world = World::new();
+            world.set_error_policy(ErrorPolicy::Collect);
+            world
+        });
+        Self {
+            world,
+            local,
+            options: Options::default(),
+            scene: None,
+            scene_loaders: Vec::new(),
+            types: BTreeSet::new(),
+            files: FilesInUse::default(),
+            hooks: Hooks::default(),
+            setup: Vec::new(),
+            finish: Vec::new(),
+            driver: None,
+            is_exiting: false,
+            is_concluded: false,
+            is_live: false,
+            update_time: Duration::ZERO,
+            frames: 0,
+            seconds: 0.0,
+        }
+    }
+
+    /// The simulation's world.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The simulation's world, to query or change between frames.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// The options that the app was started with.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// The component types that were given as [stored](crate::App::stored), or that systems name.
+    pub fn stored_types(&self) -> impl Iterator<Item = ComponentType> + '_ {
+        self.types.iter().copied()
+    }
+
+    /// The files that the run reads and writes.
+    pub fn files(&mut self) -> &mut FilesInUse {
+        &mut self.files
+    }
+
+    /// Borrows the state of a plugin, which [`App::configure`](crate::App::configure) made.
+    ///
+    /// # Errors
+    /// If the app has none of this type, or it is in use.
+    pub fn state<T: 'static>(&self) -> Result<ResMut<'_, T>> {
+        Ok(self.local.resource_mut()?)
+    }
+
+    /// The state of a plugin, together with the simulation's world.
+    ///
+    /// # Errors
+    /// As [`state`](Self::state).
+    pub fn state_and_world<T: 'static>(&mut self) -> Result<(&mut T, &mut World)> {
+        Ok((self.local.resource_exclusive()?, &mut self.world))
+    }
+
+    /// Lends the state of a plugin together with the app, which lacks it meanwhile.
+    ///
+    /// # Errors
+    /// As [`state`](Self::state), or the error of `work`.
+    pub fn with_state<T: 'static, R>(
+        &mut self,
+        work: impl FnOnce(&mut Self, &mut T) -> Result<R>,
+    ) -> Result<R> {
+        let mut state = self.local.remove_resource::<T>()?;
+        let outcome = work(self, &mut state);
+        self.local.insert_local_resource(state);
+        outcome
+    }
+
+    /// What runs the frames in place of a plain update, if anything does.
+    pub fn driver(&self) -> Option<&dyn Driver> {
+        self.driver.as_deref()
+    }
+
+    /// Refuses something that would edit, rewind or replace a world that a [`Driver`] runs.
+    ///
+    /// # Errors
+    /// If there is a driver. The message names it, and `what`.
+    pub fn refuse_if_driven(&self, what: &str) -> Result {
+        let refusal = |name| Failure::new(format_args!("{what} cannot be used with {name}"));
+        self.driver().map(|driver| refusal(driver.name())).map_or(Ok(()), Err)
+    }
+
+    /// The seconds that a frame adds where no clock decides: those of `--dt`, or 1/60.
+    pub fn frame_time(&self) -> f64 {
+        self.options.dt.unwrap_or(DEFAULT_DT)
+    }
+
+    /// How many frames this app has run.
+    pub fn frames(&self) -> u64 {
+        self.frames
+    }
+
+    /// The mean milliseconds of an update so far. It is 0 outside a whole run, or with no frames.
+    pub fn milliseconds_per_frame(&self) -> f64 {
+        self.update_time.as_secs_f64() * 1e3 / self.frames.max(1) as f64
+    }
+
+    /// Asks for the end of the run, as closing its window does.
+    pub fn exit(&mut self) {
+        self.is_exiting = true;
+    }
+
+    /// Has a run with no window keep to real time and go on until it is stopped, as one with a
+    /// window does. This suits a server, or a scene that is being edited.
+    pub fn run_in_real_time(&mut self) {
+        self.is_live = true;
+    }
+
+    /// Whether a loop should stop: `--frames` have run, or [`exit`](Self::exit) or a signal asks for it.
+    pub fn is_over(&self) -> bool {
+        let has_run_all = self.options.frames.is_some_and(|limit| self.frames >= limit);
+        has_run_all || self.is_exiting || is_interrupted()
+    }
+
+    /// Runs this many frames of the [`frame_time`](Self::frame_time). It waits for a driver.
+    ///
+    /// # Errors
+    /// After a frame in which a system or a command fails. The rest do not run.
+    pub fn step(&mut self, frames: u64) -> Result {
+        for _ in 0..frames {
+            while !self.tick(self.frame_time())? {
+                std::thread::sleep(POLL_INTERVAL);
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs one frame that adds `seconds` to the time, and never waits. It gives `false` if a
+    /// [`Driver`] has no frame yet.
+    ///
+    /// # Errors
+    /// If a system, a command or a hook fails. The app can go on to the next frame.
+    pub fn tick(&mut self, seconds: f64) -> Result<bool> {
+        self.reach(Stage::BeforeFrame)?;
+        // The cap guards against stalls of a real clock, which a fixed frame time has none of.
+        self.world.set_max_delta(seconds.max(self.world.max_delta()));
+        self.seconds = seconds;
+        self.reach(Stage::BeforeUpdate)?;
+        let (frame, mut has_run) = (self.world.time().tick() + 1, true);
+        let outcome = checked(&mut self.world, |world| {
+            match &mut self.driver {
+                Some(driver) => has_run = driver.frame(world, seconds)?,
+                None if self.options.check_determinism => world.check_determinism(seconds)?,
+                None => world.update(seconds),
+            }
+            Ok(())
+        });
+        let outcome =
+            outcome.map_err(|error| Failure::new(format_args!("in frame {frame}, {error}")));
+        let mut outcome = outcome.and(self.reach(Stage::AfterUpdate));
+        if has_run {
+            self.frames += 1;
+            outcome = outcome.and(self.reach(Stage::AfterFrame));
+        }
+        outcome.map(|()| has_run)
+    }
+
+    /// The seconds that were given to the latest [`tick`](Self::tick).
+    pub fn tick_seconds(&self) -> f64 {
+        self.seconds
+    }
+}
+
+impl fmt::Debug for RunningApp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("RunningApp").field("world", &self.world).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,69 @@
+//! The points in an app's life at which plugins run code.
+
+use std::collections::BTreeMap;
+
+use dotwork_ecs::Result;
+
+use crate::running::RunningApp;
+
+/// A point in an app's life, for [`App::on`](crate::App::on). They are listed in their order.
+///
+/// The hooks of one stage run in the order that they were added, and the first error ends the stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Stage {
+    /// The start of a whole run, which [`App::start`](crate::App::start) skips. A hook checks the
+    /// files that its flags name, and adds the hooks that will write them. If it does all that the run
+    /// is for, it calls [`RunningApp::exit`], and no other stage follows.
+    BeforeRun,
+    /// The flags are known, and the scene has yet to be loaded.
+    BeforeScene,
+    /// The scene is loaded, and the set-up code has yet to run.
+    BeforeSetup,
+    /// The app is ready for its first frame.
+    AfterSetup,
+    /// Before each try at a frame. This is the time to change the world from outside.
+    BeforeFrame,
+    /// Just before the simulation's update, or a [`Driver`](crate::Driver)'s try at one.
+    BeforeUpdate,
+    /// Just after it, even if it failed or the driver had no frame yet.
+    AfterUpdate,
+    /// After each frame that ran, even one that failed.
+    AfterFrame,
+    /// After the last frame of a run that has not failed, and before the finishing code.
+    BeforeFinish,
+    /// After the finishing code.
+    AfterFinish,
+    /// The end of a whole run. The simulation's world has been dropped.
+    AfterRun,
+}
+
+pub(crate) type Hook = Box<dyn FnMut(&mut RunningApp) -> Result>;
+
+#[derive(Default)]
+pub(crate) struct Hooks(BTreeMap<Stage, Vec<Hook>>);
+
+impl RunningApp {
+    /// Runs `hook` each time that the app reaches a stage, from the next time on.
+    pub fn on(&mut self, stage: Stage, hook: impl FnMut(&mut Self) -> Result + 'static) {
+        self.hooks.0.entry(stage).or_default().push(Box::new(hook));
+    }
+
+    /// Runs `hook` the next time that the app reaches a stage.
+    pub fn once(&mut self, stage: Stage, hook: impl FnOnce(&mut Self) -> Result + 'static) {
+        let mut hook = Some(hook);
+        self.on(stage, move |app| hook.take().map_or(Ok(()), |hook| hook(app)));
+    }
+
+    pub(crate) fn reach(&mut self, stage: Stage) -> Result {
+        let Some(mut hooks) = self.hooks.0.get_mut(&stage).map(std::mem::take) else {
+            return Ok(());
+        };
+        let outcome = hooks.iter_mut().try_for_each(|hook| hook(self));
+        // Those that were added meanwhile go after the others.
+        let added = self.hooks.0.entry(stage).or_default();
+        hooks.append(added);
+        *added = hooks;
+        outcome
+    }
+}

@@ -1,0 +1,91 @@
+//! A camera that moves freely.
+
+use super::{DEGREES_PER_VIEW, STEEPEST_PITCH, Unsteered, in_views, is_shift_held};
+use dotwork_ecs::{Bundle, Component, Query, Res, Time};
+use dotwork_input::{Input, Key, MouseButton, Window};
+use dotwork_math::{self as math, self, Quat, Vec2, Vec3, vec3};
+use dotwork_scene::graphics::{Camera, FacesBackward};
+use dotwork_transform::{LocalToWorld, LocalTransform};
+
+/// One notch of the wheel multiplies the speed by this.
+const SPEED_PER_NOTCH: f32 = 1.2;
+/// Locked motion is in the mouse's own counts, which have nothing to do with the size of the view.
+/// So many of them turn as far as a drag over its height.
+const COUNTS_PER_VIEW: f32 = 720.0;
+const SPEEDS: [f32; 2] = [1e-3, 1e6];
+
+/// Flies its entity from where it is. W, A, S and D or the arrows move it, Q and E lower and raise
+/// it, Shift hurries, a drag with the right button looks around, and the wheel changes the speed.
+/// While the [`Window`] locks the cursor, looking around takes no button.
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "bake", derive(dotwork_bake::Authoring), authoring(default))]
+pub struct FlyCamera {
+    /// The distance that it moves in a second.
+    #[cfg_attr(feature = "bake", authoring(range = 0.0..))]
+    pub speed: f32,
+    /// How many times as fast it moves while Shift is held.
+    #[cfg_attr(feature = "bake", authoring(range = 0.0..))]
+    pub boost: f32,
+}
+
+impl Default for FlyCamera {
+    fn default() -> Self {
+        Self { speed: 10.0, boost: 4.0 }
+    }
+}
+
+impl FlyCamera {
+    /// All that an entity needs to be this camera, with the default [`Camera`].
+    pub fn bundle(self, start: LocalTransform) -> impl Bundle {
+        (self, Camera::default(), start, LocalToWorld(start.to_matrix()))
+    }
+
+    /// `look` is in heights of the view. `front` is 1 for a camera that faces +Z, and -1 for one that faces backward.
+    fn steer(
+        &mut self,
+        input: &Input,
+        look: Vec2,
+        seconds: f32,
+        transform: &mut LocalTransform,
+        front: f32,
+    ) {
+        if input.wheel().y != 0.0 {
+            let speed = self.speed * math::pow(SPEED_PER_NOTCH, input.wheel().y);
+            self.speed = math::clamp(speed, SPEEDS[0], SPEEDS[1]);
+        }
+
+        let turn = look * DEGREES_PER_VIEW.to_radians();
+        if turn != Vec2::ZERO {
+            let (angles, steepest) = (transform.rotation.to_euler(), STEEPEST_PITCH.to_radians());
+            let pitch = math::clamp(angles.x + front * turn.y, -steepest, steepest);
+            transform.rotation = Quat::from_euler(vec3(pitch, angles.y - turn.x, 0.0));
+        }
+
+        let right = input.axis(Key::A, Key::D) + input.axis(Key::ArrowLeft, Key::ArrowRight);
+        let back = input.axis(Key::W, Key::S) + input.axis(Key::ArrowUp, Key::ArrowDown);
+        let way = transform.rotation * vec3(right, 0.0, back) * -front
+            + Vec3::Y * input.axis(Key::Q, Key::E);
+        let speed = if is_shift_held(input) { self.speed * self.boost } else { self.speed };
+        transform.translate(way.normalize_or_zero() * speed * seconds);
+    }
+}
+
+pub(super) fn fly_cameras(
+    time: Time,
+    input: Res<Input>,
+    window: Res<Window>,
+    unsteered: Option<Res<Unsteered>>,
+    mut cameras: Query<(&mut FlyCamera, &mut LocalTransform, Option<&FacesBackward>)>,
+) {
+    if unsteered.is_some() {
+        return;
+    }
+    let look = match window.locks_cursor {
+        true => input.motion() / COUNTS_PER_VIEW,
+        false => in_views(input.drag(MouseButton::Right), &input),
+    };
+    cameras.for_each(|(fly, transform, backward)| {
+        let front = if backward.is_some() { -1.0 } else { 1.0 };
+        fly.steer(&input, look, time.delta(), transform, front);
+    });
+}

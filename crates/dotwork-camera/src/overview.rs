@@ -1,0 +1,79 @@
+//! The view of a world that has no camera. It is no entity, so steering it changes no state.
+
+use super::OrbitCamera;
+use dotwork_input::{Input, Key};
+use dotwork_math::{self as math, self, Aabb, UVec2, Vec3, vec3};
+use dotwork_scene::graphics::{Camera, Projection, View};
+
+const FIELD_OF_VIEW: f32 = 40.0_f32.to_radians();
+/// The share of the picture's width or height that the scene fills.
+const FILL: f32 = 0.92;
+/// The near plane, as a share of the distance.
+const NEAR: f32 = 1e-3;
+
+/// An orbit view that backs away to show all that has been drawn, until the player steers it.
+#[derive(Debug)]
+pub(crate) struct Overview {
+    orbit: OrbitCamera,
+    /// It only grows, or the view would breathe with every moving scene.
+    seen: Aabb,
+    is_steered: bool,
+}
+
+impl Default for Overview {
+    fn default() -> Self {
+        let (min_distance, max_distance) = (1e-6, 1e12);
+        let orbit = OrbitCamera { yaw: 30.0, min_distance, max_distance, ..OrbitCamera::default() };
+        Self { orbit, seen: Aabb::EMPTY, is_steered: false }
+    }
+}
+
+impl Overview {
+    pub fn view(&self, size: UVec2) -> View {
+        let camera = Camera {
+            projection: Projection::Perspective { vertical_fov: FIELD_OF_VIEW },
+            near: self.orbit.distance * NEAR,
+            far: None,
+            ..Camera::default()
+        };
+        View::new(camera, self.orbit.transform().to_matrix(), size)
+    }
+
+    /// Follows one frame's input. Home hands the view back to [`fit`](Self::fit).
+    pub fn steer(&mut self, input: &Input) {
+        let before = self.orbit;
+        self.orbit.steer(input, &mut Projection::Perspective { vertical_fov: FIELD_OF_VIEW });
+        self.is_steered |= self.orbit != before;
+        if input.just_pressed(Key::Home) {
+            (self.seen, self.is_steered) = (Aabb::EMPTY, false);
+        }
+    }
+
+    /// Takes in the `bounds` of what is drawn now, for a picture of this size.
+    pub fn fit(&mut self, bounds: impl FnOnce() -> Aabb, size: UVec2) {
+        if self.is_steered {
+            return;
+        }
+        let seen = self.seen.union(bounds());
+        if seen.is_empty() || !seen.half_extents().is_finite() {
+            return;
+        }
+        self.seen = seen;
+
+        let up = math::tan(0.5 * FIELD_OF_VIEW) * FILL;
+        let across = up * size.x as f32 / size.y as f32;
+        let to_camera = self.orbit.axes().inverse();
+        let distance_for = |corner: Vec3| {
+            let corner = to_camera * corner;
+            corner.z + (corner.x.abs() / across).max(corner.y.abs() / up)
+        };
+        let sign = |corner: u8, bit: u8| if corner & bit == 0 { -1.0 } else { 1.0 };
+        let corners = (0..8).map(|at| vec3(sign(at, 1), sign(at, 2), sign(at, 4)));
+        let distance =
+            corners.map(|signs| distance_for(signs * seen.half_extents())).fold(0.0, f32::max);
+        self.orbit.target = seen.center();
+        if distance > 0.0 && distance.is_finite() {
+            self.orbit.distance = distance;
+        }
+    }
+}

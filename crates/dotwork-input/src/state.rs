@@ -1,0 +1,230 @@
+//! What the player did since the last frame.
+
+use super::{Button, InputEvents, MouseButton};
+use dotwork_ecs::TickEvents;
+use dotwork_math::Vec2;
+use dotwork_scene::graphics::{Ray, View};
+
+/// The keyboard and mouse in one frame, and the view that the player had. Every app has it as a
+/// resource.
+///
+/// In a system or group that has a rate, such as `FixedStep`, read "tick" for "frame": each press,
+/// release, click and motion is shown to exactly one tick, however many ticks a frame has.
+///
+/// Places are in the view's pixels, from its top left corner. See the [module](super) for an example.
+#[derive(Clone, Debug)]
+pub struct Input {
+    held: Vec<Button>,
+    cursor: Option<Vec2>,
+    view: View,
+    frame: InputEvents,
+    /// What each tick that is running sees, the innermost last.
+    ticks: Vec<InputEvents>,
+    /// What a rollback session has yet to turn into a player's input, once it has begun to ask.
+    unsent: Option<InputEvents>,
+    /// Whether systems are shown no events. Rates collect them all the same.
+    is_muted: bool,
+}
+
+/// One press of a mouse button, at the place where the cursor was at that moment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Click {
+    /// The place in the view.
+    pub pixel: Vec2,
+    /// The ray from the camera through that place.
+    pub ray: Ray,
+}
+
+/// Reading, for systems.
+impl Input {
+    /// Whether a key or mouse button is down.
+    pub fn held(&self, button: impl Into<Button>) -> bool {
+        self.held.contains(&button.into())
+    }
+
+    /// Whether it went down since the last frame, even if it is up again.
+    pub fn just_pressed(&self, button: impl Into<Button>) -> bool {
+        self.shown().has_press(button.into())
+    }
+
+    /// Whether it went up since the last frame, even if it is down again.
+    pub fn just_released(&self, button: impl Into<Button>) -> bool {
+        self.shown().has_release(button.into())
+    }
+
+    /// -1 while `negative` is held, 1 while `positive` is, and 0 for both or neither. A tap that
+    /// is shorter than a frame counts as held for that frame.
+    pub fn axis(&self, negative: impl Into<Button>, positive: impl Into<Button>) -> f32 {
+        let weight = |button: Button| f32::from(self.held(button) || self.just_pressed(button));
+        weight(positive.into()) - weight(negative.into())
+    }
+
+    /// Each press of `button` since the last frame, in order. A slow frame may have several.
+    pub fn clicks(&self, button: MouseButton) -> impl Iterator<Item = Click> + '_ {
+        self.shown().clicks(button, &self.view)
+    }
+
+    /// Where the cursor is, unless it has left the window. A drag can take it outside the view.
+    pub fn cursor(&self) -> Option<Vec2> {
+        self.cursor
+    }
+
+    /// The ray from the camera through the cursor.
+    pub fn cursor_ray(&self) -> Option<Ray> {
+        self.cursor.map(|pixel| self.view.ray(pixel))
+    }
+
+    /// How far the mouse moved since the last frame: right, and down.
+    pub fn motion(&self) -> Vec2 {
+        self.shown().motion
+    }
+
+    /// The part of [`motion`](Self::motion) that was made while `button` was down.
+    pub fn drag(&self, button: impl Into<Button>) -> Vec2 {
+        self.shown().drag(button.into())
+    }
+
+    /// The notches that the wheel turned since the last frame. Y is positive away from the player,
+    /// and X to the left. A touchpad gives fractions.
+    pub fn wheel(&self) -> Vec2 {
+        self.shown().wheel
+    }
+
+    /// The camera and the size of the picture, as they were when this frame began.
+    pub fn view(&self) -> &View {
+        &self.view
+    }
+
+    fn shown(&self) -> &InputEvents {
+        static NONE: InputEvents = InputEvents::NONE;
+        if self.is_muted { &NONE } else { self.current() }
+    }
+
+    fn current(&self) -> &InputEvents {
+        self.ticks.last().unwrap_or(&self.frame)
+    }
+}
+
+/// Supplying, for the window and for tests. The next frame sees what these calls do.
+impl Input {
+    /// No input, and this view. An app makes its own; this is for a world that has no app.
+    pub fn new(view: View) -> Self {
+        Self::register();
+        let (held, cursor, frame, ticks, unsent) = Default::default();
+        Self { held, cursor, view, frame, ticks, unsent, is_muted: false }
+    }
+
+    /// Puts a key or mouse button down, unless it is.
+    pub fn press(&mut self, button: impl Into<Button>) {
+        let button = button.into();
+        if !self.held.contains(&button) {
+            self.held.push(button);
+            self.record(|events, _, cursor| events.press(button, cursor));
+        }
+    }
+
+    /// Lets it up, if it is down.
+    pub fn release(&mut self, button: impl Into<Button>) {
+        let button = button.into();
+        if let Some(index) = self.held.iter().position(|&held| held == button) {
+            self.held.remove(index);
+            self.record(|events, _, _| events.release(button));
+        }
+    }
+
+    /// Lets everything up, as when the window loses the focus.
+    pub fn release_all(&mut self) {
+        self.record(|events, held, _| held.iter().for_each(|&button| events.release(button)));
+        self.held.clear();
+    }
+
+    /// Moves the cursor to `pixel`, and presses and releases `button` there. It adds no motion.
+    pub fn click(&mut self, button: MouseButton, pixel: Vec2) {
+        self.set_cursor(Some(pixel));
+        self.press(button);
+        self.release(button);
+    }
+
+    /// Puts the cursor somewhere, or out of the window. It adds no motion.
+    pub fn set_cursor(&mut self, pixel: Option<Vec2>) {
+        self.cursor = pixel.filter(|pixel| pixel.is_finite());
+    }
+
+    /// Adds to the mouse's motion. The cursor stays where it is.
+    pub fn add_motion(&mut self, pixels: Vec2) {
+        if pixels.is_finite() {
+            self.record(|events, held, _| events.add_motion(pixels, held));
+        }
+    }
+
+    /// Turns the wheel.
+    pub fn scroll(&mut self, notches: Vec2) {
+        if notches.is_finite() {
+            self.record(|events, _, _| events.wheel += notches);
+        }
+    }
+
+    /// Replaces the view. An app does this before each frame.
+    pub fn set_view(&mut self, view: View) {
+        self.view = view;
+    }
+
+    /// Forgets what lasts for one frame. An app does this after each.
+    pub fn end_frame(&mut self) {
+        self.frame = InputEvents::NONE;
+        // A panic may have cut a tick or a replay short.
+        self.ticks.clear();
+        self.is_muted = false;
+    }
+
+    /// Adds an event for all who are reading. `add` is also given what is held, and the cursor.
+    fn record(&mut self, add: impl Fn(&mut InputEvents, &[Button], Option<Vec2>)) {
+        let all = [&mut self.frame].into_iter().chain(&mut self.ticks).chain(&mut self.unsent);
+        all.for_each(|events| add(events, &self.held, self.cursor));
+    }
+}
+
+impl TickEvents for Input {
+    type Unread = InputEvents;
+
+    fn collect(&self, unread: &mut InputEvents) {
+        unread.append(self.current(), &self.view);
+    }
+
+    fn begin_tick(&mut self, unread: &mut InputEvents) {
+        self.ticks.push(unread.take_for_tick());
+    }
+
+    fn end_tick(&mut self) {
+        self.ticks.pop();
+    }
+}
+
+/// For a rollback session, which asks for input and runs frames at different times.
+impl Input {
+    /// Shows what has happened since the last such call, until `end_tick`.
+    pub fn begin_asking(&mut self) {
+        let unsent = self.unsent.get_or_insert_with(|| self.frame.clone());
+        self.ticks.push(unsent.take_for_tick());
+    }
+
+    /// Forgets the events that were kept for the next [`begin_asking`](Self::begin_asking).
+    pub fn stop_asking(&mut self) {
+        self.unsent = None;
+    }
+
+    /// This frame's events, as rates collect them.
+    pub fn frame_events(&self) -> InputEvents {
+        let mut events = InputEvents::NONE;
+        self.collect(&mut events);
+        events
+    }
+
+    /// A copy for running an earlier frame again. Rates collect that frame's `events`, and so end
+    /// up with what they had not read before the rollback. Systems see none of them: one that runs
+    /// in a replay is part of the simulation, and a sync test must catch it reading local input.
+    pub fn for_replay(&self, events: InputEvents) -> Self {
+        Self { frame: events, is_muted: true, ..self.clone() }
+    }
+}

@@ -1,0 +1,72 @@
+//! An app whose frames come from a session.
+
+use super::{Address, Event, PlayerInput, Session};
+use dotwork_app::{App, Driver, is_interrupted};
+use dotwork_ecs::{Failure, Result, World};
+
+/// Rollback, for an [`App`].
+pub trait AppRollback {
+    /// Runs the frames through a rollback [`Session`], each as soon as the peers allow.
+    ///
+    /// `start` makes the session just before the first frame. `input` gives a local player's input.
+    /// After the last frame the session is [finished](Session::finish), so the final state rests on
+    /// no prediction. Every frame has the same length, in a window too. Orbit and fly cameras are
+    /// state, so they ignore the local player.
+    fn rollback<I: PlayerInput, A: Address>(
+        self,
+        start: impl FnOnce(&mut World) -> Result<Session<I, A>> + 'static,
+        input: impl FnMut(&World, usize) -> I + 'static,
+    ) -> Self;
+}
+
+impl AppRollback for App {
+    fn rollback<I: PlayerInput, A: Address>(
+        self,
+        start: impl FnOnce(&mut World) -> Result<Session<I, A>> + 'static,
+        input: impl FnMut(&World, usize) -> I + 'static,
+    ) -> Self {
+        let (start, input) = (Box::new(start), Box::new(input));
+        self.driver(Networked { start: Some(start), session: None, input })
+    }
+}
+
+struct Networked<I: PlayerInput, A: Address> {
+    start: Option<Box<dyn FnOnce(&mut World) -> Result<Session<I, A>>>>,
+    session: Option<Session<I, A>>,
+    input: Box<dyn FnMut(&World, usize) -> I>,
+}
+
+impl<I: PlayerInput, A: Address> Driver for Networked<I, A> {
+    fn name(&self) -> &'static str {
+        "a rollback session"
+    }
+
+    fn frame(&mut self, world: &mut World, dt: f64) -> Result<bool> {
+        if let Some(start) = self.start.take() {
+            match start(world) {
+                // A signal cuts `Session::connect` short, and the run then ends with no frame.
+                Err(_) if is_interrupted() => return Ok(false),
+                session => self.session = Some(session?),
+            }
+        }
+        let session =
+            self.session.as_mut().ok_or_else(|| Failure::new("the session failed to start"))?;
+        let has_advanced = session.step(world, dt, &mut self.input, false)?;
+        for event in session.events() {
+            let Event::Disconnected(peer) = event else { continue };
+            if session.is_spectator() {
+                return Err(Failure::new(format_args!("the host {peer:?} has disconnected")));
+            }
+            log::warn!("the peer {peer:?} has disconnected");
+        }
+        Ok(has_advanced)
+    }
+
+    fn extra_frames(&self) -> usize {
+        self.session.as_ref().map_or(0, Session::extra_frames)
+    }
+
+    fn finish(self: Box<Self>, world: &mut World, dt: f64) -> Result {
+        self.session.map_or(Ok(()), |session| session.finish(world, dt))
+    }
+}

@@ -1,0 +1,72 @@
+//! Asking the game for the inputs of the players at this end.
+
+use super::PlayerInput;
+use super::config::input_bytes;
+use dotwork_ecs::{Failure, Result, TickEvents, World};
+use dotwork_input::Input;
+
+pub(super) struct LocalPlayers<I> {
+    numbers: Vec<usize>,
+    input_bytes: usize,
+    /// An input for each number, and the frame that they were asked for.
+    inputs: Vec<I>,
+    frame: Option<u64>,
+}
+
+impl<I: PlayerInput> LocalPlayers<I> {
+    pub fn new(numbers: Vec<usize>, input_bytes: usize) -> Self {
+        Self { numbers, input_bytes, inputs: Vec::new(), frame: None }
+    }
+
+    /// Asks once for each frame. GGRS keeps a frame's first input even if the frame must wait, so a
+    /// press that a second answer held would be lost. [`Input`] keeps it for the next frame instead.
+    pub fn ask(
+        &mut self,
+        world: &World,
+        frame: u64,
+        mut input: impl FnMut(&World, usize) -> I,
+    ) -> Result {
+        if self.frame == Some(frame) || self.numbers.is_empty() {
+            return Ok(());
+        } else if self.frame.is_none() {
+            // An earlier session may have been dropped without finishing.
+            self.stop_asking(world);
+        }
+        with_input(world, Input::begin_asking);
+        let answers = self.numbers.iter().map(|&player| self.checked(player, input(world, player)));
+        let answers = answers.collect::<Result<_>>();
+        with_input(world, Input::end_tick);
+        (self.inputs, self.frame) = (answers?, Some(frame));
+        Ok(())
+    }
+
+    pub fn stop_asking(&self, world: &World) {
+        with_input(world, Input::stop_asking);
+    }
+
+    /// Has all of them do nothing.
+    pub fn idle(&mut self) {
+        self.inputs = vec![I::default(); self.numbers.len()];
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = (usize, I)> {
+        self.numbers.iter().copied().zip(self.inputs.iter().copied())
+    }
+
+    /// GGRS splits a message evenly among its players, and waits for ever if that fails.
+    fn checked(&self, player: usize, input: I) -> Result<I> {
+        match input_bytes(&input)? {
+            bytes if bytes == self.input_bytes => Ok(input),
+            bytes => Err(Failure::new(format_args!(
+                "the input of player {player} takes {bytes} bytes, and the default takes {}\n\
+                 help: give all inputs one length, with no `Option` and no variant that has fields",
+                self.input_bytes
+            ))),
+        }
+    }
+}
+
+/// Works on the keyboard and mouse, if the world has them.
+pub(super) fn with_input<T>(world: &World, work: impl FnOnce(&mut Input) -> T) -> Option<T> {
+    world.resource_mut::<Input>().ok().map(|mut input| work(&mut input))
+}

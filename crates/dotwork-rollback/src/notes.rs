@@ -1,0 +1,92 @@
+//! The messages that sessions exchange beside those of GGRS.
+
+use serde::{Deserialize, Serialize};
+
+use dotwork_describe::StateHasher;
+use dotwork_ecs::{Result, World, observe};
+
+#[derive(Serialize, Deserialize, Clone, Debug)]
+pub(super) enum Note {
+    /// It is sent again and again, until its receipt comes.
+    Greeting(Greeting),
+    GreetingReceipt,
+    /// The sender's state hash after so many frames, which no rollback can change any more.
+    Hash {
+        frame: u64,
+        hash: u64,
+    },
+    /// The same for the frame at which the sender finishes.
+    LastHash {
+        frame: u64,
+        hash: u64,
+    },
+    /// The answer to `LastHash` from one who is past that frame, and so has none to compare.
+    GoesOn,
+    /// The sender has dropped the receiver.
+    Dropped,
+}
+
+/// What peers must agree on before their first frame.
+#[derive(Serialize, Deserialize, Clone, Debug)]
+pub(super) struct Greeting {
+    /// These are text, so that any two versions of the library can tell each other how they differ.
+    phrases: Vec<String>,
+    /// The numbers of the sender's own players, in order.
+    pub local_players: Vec<usize>,
+}
+
+/// The settings of a session that go into its greeting.
+pub(super) struct Terms {
+    pub version: String,
+    pub players: usize,
+    pub local_players: Vec<usize>,
+    pub input_bytes: usize,
+}
+
+const SAME_BUILD: &str = "give all peers the same build";
+/// For each phrase of a greeting, the kind of difference and its remedy.
+const MEANINGS: [(&str, &str); 7] = [
+    ("another build, with ", SAME_BUILD),
+    ("another build, with ", SAME_BUILD),
+    ("a game of ", "give all peers the same number of players"),
+    ("another build, with ", SAME_BUILD),
+    (
+        "another build, with ",
+        "give all peers the same build; a system that only some have is `left_out()`",
+    ),
+    ("a frame time of ", "give all peers the same frame time"),
+    (
+        "another scene or build, with ",
+        "give all peers the same scene and build, and take settings that differ out of the world",
+    ),
+];
+
+impl Greeting {
+    pub fn new(terms: &Terms, world: &World, dt: f64) -> Result<Self> {
+        let (mut systems, mut names) = (observe::systems(world), StateHasher::new());
+        systems.retain(|system| !system.is_left_out);
+        systems.iter().for_each(|system| names.value(&system.name.to_owned()));
+        let phrases: [String; MEANINGS.len()] = [
+            format!("dotwork {}", env!("CARGO_PKG_VERSION")),
+            format!("the version {:?}", terms.version),
+            format!("{} players", terms.players),
+            format!("inputs of {} bytes", terms.input_bytes),
+            format!("{} systems whose names hash to {:016x}", systems.len(), names.finish()),
+            format!("{dt} s"),
+            format!(
+                "a first state of {} entities and the hash {:016x}",
+                world.entity_count(),
+                world.state_hash()?
+            ),
+        ];
+        Ok(Self { phrases: phrases.into(), local_players: terms.local_players.clone() })
+    }
+
+    /// The first thing in which another's greeting differs, as the rest of a sentence about it.
+    pub fn difference(&self, theirs: &Self) -> Option<String> {
+        let mut pairs = self.phrases.iter().zip(&theirs.phrases).zip(MEANINGS);
+        let ((ours, theirs), (kind, help)) = pairs.find(|((ours, theirs), _)| ours != theirs)?;
+        let theirs = theirs.replace(char::is_control, " ");
+        Some(format!("has {kind}{theirs}, and this one has {ours}\nhelp: {help}"))
+    }
+}

@@ -1,0 +1,154 @@
+//! Who is connected to a peer-to-peer session, and dropping those who fall silent.
+
+use std::cmp::Reverse;
+use std::time::{Duration, Instant};
+
+use ggrs::{Frame, GgrsError, P2PSession};
+
+use super::config::Config;
+use super::link::Link;
+use super::remote::Status;
+use super::{Address, PlayerInput};
+use dotwork_ecs::Result;
+
+/// GGRS drops a spectator that has sent no receipt for more frames than this.
+pub(super) const MOST_UNANSWERED: usize = 128;
+
+/// A change in the connection to the peer at this address. See
+/// [`Session::events`](super::Session::events).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Event<A> {
+    /// It has answered for the first time.
+    Connected(A),
+    /// It has been silent for half a second, or for half of the timeout if that is less.
+    Interrupted(A),
+    /// It is heard again.
+    Resumed(A),
+    /// It is gone for good.
+    Disconnected(A),
+}
+
+struct Peer<A> {
+    address: A,
+    /// GGRS's number for one of its players, or for it as a spectator.
+    handle: usize,
+    interrupted: Option<Instant>,
+}
+
+pub(super) struct Peers<A> {
+    pub link: Link<A>,
+    connected: Vec<Peer<A>>,
+    /// The time from an interruption to a drop.
+    grace: Duration,
+    input_delay: Frame,
+}
+
+impl<A: Address> Peers<A> {
+    pub fn new(
+        link: Link<A>,
+        handles: Vec<(usize, A)>,
+        grace: Duration,
+        input_delay: usize,
+    ) -> Self {
+        let mut connected: Vec<Peer<A>> = Vec::new();
+        for (handle, address) in handles {
+            if connected.iter().all(|peer| peer.address != address) {
+                connected.push(Peer { address, handle, interrupted: None });
+            }
+        }
+        Self { link, connected, grace, input_delay: input_delay as Frame }
+    }
+
+    pub fn follow(&mut self, event: &Event<A>) {
+        let (address, interrupted) = match event {
+            Event::Interrupted(address) => (address, Some(Instant::now())),
+            Event::Resumed(address) => (address, None),
+            Event::Connected(_) | Event::Disconnected(_) => return,
+        };
+        let peer = self.connected.iter_mut().find(|peer| peer.address == *address);
+        peer.into_iter().for_each(|peer| peer.interrupted = interrupted);
+    }
+
+    pub fn has_overdue(&self) -> bool {
+        self.connected.iter().any(|peer| self.is_overdue(peer))
+    }
+
+    /// Whether inputs for the frames that have run are missing from a peer who may yet send them.
+    pub fn awaits_inputs<I: PlayerInput>(&self, game: &P2PSession<Config<I, A>>) -> bool {
+        self.connected.iter().any(|peer| {
+            self.first_missing(peer, game).is_some_and(|frame| frame < game.current_frame())
+                && !self.is_overdue(peer)
+        })
+    }
+
+    /// Whether the next frame could cost a spectator its place, although it is not silent. At 60
+    /// frames a second that takes a round trip of two seconds, but a headless game is far quicker.
+    pub fn awaits_spectator<I: PlayerInput>(&self, game: &P2PSession<Config<I, A>>) -> bool {
+        let newest = game.current_frame() + self.input_delay;
+        let spectators = self.connected.iter().filter(|peer| peer.handle >= game.num_players());
+        let mut heard = spectators.filter(|peer| peer.interrupted.is_none());
+        heard.any(|it| newest - self.link.newest_receipt(&it.address) >= MOST_UNANSWERED as Frame)
+    }
+
+    /// After the last frame, whether a peer lacks inputs, or a player has yet to say how it ends.
+    pub fn awaits_conclusion<I: PlayerInput>(&self, game: &P2PSession<Config<I, A>>) -> bool {
+        self.connected.iter().any(|peer| {
+            let is_player = peer.handle < game.num_players();
+            let lacks_inputs = match game.network_stats(peer.handle) {
+                // Nobody needs the input for the frame that was left out.
+                Ok(stats) => stats.send_queue_len > usize::from(is_player),
+                Err(GgrsError::NotEnoughData) => true,
+                Err(_) => return false,
+            };
+            lacks_inputs || (is_player && !self.link.has_concluded(&peer.address))
+        })
+    }
+
+    /// Drops the peers who have been silent for too long, in a way that GGRS survives. Its own
+    /// timeout does not: it panics if the first missing input is that of the next frame, so such a
+    /// peer stays until that frame has been predicted. And of several drops it rolls back only for
+    /// the last, so the peer who is furthest behind goes last.
+    pub fn drop_overdue<I: PlayerInput>(&self, game: &mut P2PSession<Config<I, A>>) -> Result {
+        let overdue = self.connected.iter().filter(|peer| self.is_overdue(peer));
+        let mut overdue: Vec<_> =
+            overdue.map(|peer| (Reverse(self.first_missing(peer, game)), peer.handle)).collect();
+        overdue.sort_unstable();
+        for (Reverse(missing), handle) in overdue {
+            let can_go = game.in_lockstep_mode() || missing != Some(game.current_frame());
+            if can_go && is_connected(game, handle) {
+                game.disconnect_player(handle)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Forgets those who have gone. GGRS has no event for one who was dropped on another peer's word.
+    pub fn report_departures<I: PlayerInput>(
+        &mut self,
+        game: &P2PSession<Config<I, A>>,
+        events: &mut Vec<Event<A>>,
+    ) {
+        for gone in self.connected.extract_if(.., |peer| !is_connected(game, peer.handle)) {
+            self.link.set_status(&gone.address, Status::Dropped);
+            events.push(Event::Disconnected(gone.address));
+        }
+    }
+
+    fn is_overdue(&self, peer: &Peer<A>) -> bool {
+        peer.interrupted.is_some_and(|since| since.elapsed() >= self.grace)
+    }
+
+    /// The first frame for which the peer's input has not come. A spectator owes none.
+    fn first_missing<I: PlayerInput>(
+        &self,
+        peer: &Peer<A>,
+        game: &P2PSession<Config<I, A>>,
+    ) -> Option<Frame> {
+        (peer.handle < game.num_players()).then(|| self.link.newest_input(&peer.address) + 1)
+    }
+}
+
+fn is_connected<C: ggrs::Config>(game: &P2PSession<C>, handle: usize) -> bool {
+    !matches!(game.network_stats(handle), Err(GgrsError::NotSynchronized))
+}

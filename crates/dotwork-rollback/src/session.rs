@@ -1,0 +1,265 @@
+//! The calls that a game makes on a session. The side of GGRS is in [`super::game`], and that of
+//! the world in [`super::timeline`].
+
+use std::fmt;
+use std::net::SocketAddr;
+use std::panic::{self, AssertUnwindSafe};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use super::game::Game;
+use super::link::Link;
+use super::local::LocalPlayers;
+use super::notes::{Greeting, Terms};
+use super::timeline::Timeline;
+use super::{Address, Event, PlayerInput};
+use dotwork_app::{POLL_INTERVAL, is_interrupted};
+use dotwork_ecs::{Failure, Result, World};
+use dotwork_jobs::panic_message;
+
+/// GGRS counts frames in an `i32`.
+const LAST_FRAME: u64 = 2_000_000_000;
+
+/// Keeps one world in step with its peers. Start one from a [`builder`](Self::builder); the
+/// [module](super) has an example.
+///
+/// Its frame 0 is the world as the first [`advance`](Self::advance) finds it, which must be the
+/// same on every peer. From then on only the session may update the world or change its state.
+pub struct Session<I: PlayerInput, A: Address = SocketAddr> {
+    game: Game<I, A>,
+    terms: Terms,
+    local: LocalPlayers<I>,
+    timeline: Timeline,
+    /// What GGRS had confirmed at the last rollback. Inputs that came since may yet cause another.
+    confirmed_frames: u64,
+    events: Vec<Event<A>>,
+    /// Calls to sit out, so that slower peers catch up.
+    frames_to_skip: u32,
+}
+
+impl<I: PlayerInput, A: Address> Session<I, A> {
+    pub(super) fn new(game: Game<I, A>, terms: Terms, depth: usize) -> Self {
+        let local = LocalPlayers::new(terms.local_players.clone(), terms.input_bytes);
+        let (timeline, events) = (Timeline::new(depth, game.link().is_none()), Vec::new());
+        Self { game, terms, local, timeline, confirmed_frames: 0, events, frames_to_skip: 0 }
+    }
+
+    /// Waits until every peer has answered. A game with a loop to keep up can skip this, since
+    /// [`advance`](Self::advance) connects too.
+    ///
+    /// # Errors
+    /// If one has not answered in time, or Ctrl-C ends the app's run. The session can still be used.
+    pub fn connect(&mut self, timeout: Duration) -> Result {
+        let start = Instant::now();
+        while !self.guarded(|session| session.game.poll().map(|()| session.game.is_connected()))? {
+            if is_interrupted() {
+                return Err(Failure::new("a signal ended the wait for the peers"));
+            } else if start.elapsed() >= timeout {
+                return Err(Failure::new(format_args!(
+                    "a peer did not answer within {timeout:?}\n\
+                     help: check that each is running, and has the others' addresses"
+                )));
+            }
+            sleep(POLL_INTERVAL);
+        }
+        Ok(())
+    }
+
+    /// Exchanges inputs, mends wrong predictions, and simulates the next frame. It never blocks:
+    /// `false` means that it is waiting for a peer, and there is no new frame. A spectator that has
+    /// fallen behind simulates up to eight frames.
+    ///
+    /// `input` is asked once for each frame and local player, by number. `dt` must be the same in
+    /// every call and on every peer.
+    ///
+    /// # Errors
+    /// If an input has another length than the default, the world cannot be captured, a sync test
+    /// fails, or a peer has another scene, build or state hash, or has dropped this one.
+    pub fn advance(
+        &mut self,
+        world: &mut World,
+        dt: f64,
+        input: impl FnMut(&World, usize) -> I,
+    ) -> Result<bool> {
+        self.step(world, dt, input, true)
+    }
+
+    /// Ends the session. It waits for the inputs that are still missing and mends the last
+    /// predictions, so peers that finish at one frame have one state, or else an error.
+    ///
+    /// It then stays for up to two seconds, until the peers have all of this one's inputs.
+    ///
+    /// # Errors
+    /// As [`advance`](Self::advance).
+    pub fn finish(mut self, world: &mut World, dt: f64) -> Result {
+        let frame = self.frame();
+        self.local.stop_asking(world);
+        self.timeline.check_whole()?;
+        if frame == 0 || self.game.link().is_none() {
+            return Ok(());
+        }
+        if !self.is_spectator() {
+            self.guarded(Self::await_inputs)?;
+            // GGRS rolls back only on the way to a new frame, so ask for one and leave it out.
+            self.local.idle();
+            self.run(world, dt, frame, false)?;
+        }
+        let hash = world.state_hash()?;
+        self.game.link().inspect(|link| link.publish_hash(frame, hash, true));
+        self.guarded(|session| session.game.linger())?;
+        self.check_peers()
+    }
+
+    /// How many frames have been simulated. The newest of them may rest on predictions.
+    pub fn frame(&self) -> u64 {
+        self.timeline.newest()
+    }
+
+    /// How many of those no rollback can change any more.
+    pub fn confirmed_frames(&self) -> u64 {
+        self.confirmed_frames
+    }
+
+    /// How many updates have been repeats, after a rollback.
+    pub fn replayed_frames(&self) -> u64 {
+        self.timeline.replayed_frames()
+    }
+
+    /// What happened to the connections during the last [`advance`](Self::advance).
+    pub fn events(&self) -> &[Event<A>] {
+        &self.events
+    }
+
+    /// The time that a message takes to a remote player and back, or for a spectator to the host.
+    /// There is none in the session's first second.
+    pub fn ping(&self, player: usize) -> Option<Duration> {
+        let stats = match &self.game {
+            Game::Peer(game, _) => game.network_stats(player),
+            Game::Spectator(spectator) => spectator.game.network_stats(),
+            Game::SyncTest(_) => return None,
+        };
+        Some(Duration::from_millis(stats.ok()?.ping.try_into().ok()?))
+    }
+
+    pub(super) fn is_spectator(&self) -> bool {
+        matches!(self.game, Game::Spectator(_))
+    }
+
+    /// How many frames a spectator should run beside the usual one, in order to catch up.
+    pub(super) fn extra_frames(&self) -> usize {
+        let Game::Spectator(spectator) = &self.game else { return 0 };
+        spectator.extra_frames()
+    }
+
+    /// As [`advance`](Self::advance). Without `may_catch_up`, it runs one new frame at most.
+    pub(super) fn step(
+        &mut self,
+        world: &mut World,
+        dt: f64,
+        input: impl FnMut(&World, usize) -> I,
+        may_catch_up: bool,
+    ) -> Result<bool> {
+        self.timeline.check_whole()?;
+        self.events.clear();
+        let before = self.frame();
+        if before >= LAST_FRAME {
+            return Err(Failure::new(format_args!("a session ends after {LAST_FRAME} frames")));
+        }
+        if let Some(link) = self.game.link().filter(|link| !link.has_greeted()) {
+            link.greet(Greeting::new(&self.terms, world, dt)?);
+        }
+        self.check_peers()?;
+        if self.frames_to_skip > 0 {
+            self.frames_to_skip -= 1;
+            return Ok(false);
+        }
+        if self.must_wait() {
+            self.guarded(Self::listen)?;
+            if self.must_wait() {
+                return Ok(false);
+            }
+        }
+        self.local.ask(world, before, input)?;
+        self.guarded(Self::drop_overdue)?;
+        self.run(world, dt, u64::MAX, may_catch_up)?;
+        Ok(self.frame() > before)
+    }
+
+    fn must_wait(&self) -> bool {
+        !self.game.is_connected()
+            || matches!(&self.game, Game::Peer(game, peers) if peers.awaits_spectator(game))
+    }
+
+    fn check_peers(&self) -> Result {
+        self.game.link().map_or(Ok(()), Link::check)
+    }
+
+    /// Runs `work` on GGRS, which asserts much that its peers decide. A panic ends the session.
+    fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.timeline.check_whole()?;
+        panic::catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|payload| {
+            self.timeline.break_off();
+            Err(Failure::new(format_args!(
+                "the session cannot go on: {}",
+                panic_message(&*payload)
+            )))
+        })
+    }
+
+    /// Gives GGRS the local players' inputs, and does what it asks up to `last_frame`.
+    fn run(&mut self, world: &mut World, dt: f64, last_frame: u64, may_catch_up: bool) -> Result {
+        let requests = self.guarded(|it| it.game.requests(it.local.inputs(), may_catch_up))?;
+        // After an error here the requests are lost, but so is the session.
+        self.check_peers()?;
+        self.timeline.fulfil(world, dt, requests, last_frame)?;
+        self.confirmed_frames = match &self.game {
+            Game::Peer(game, _) => self.frame().min((game.confirmed_frame() + 1) as u64),
+            Game::Spectator(_) | Game::SyncTest(_) => self.frame(),
+        };
+        if let Some(link) = self.game.link() {
+            for (frame, hash) in self.timeline.take_hashes(self.confirmed_frames) {
+                link.publish_hash(frame, hash, false);
+            }
+            link.answer_endings(self.frame());
+        }
+        self.guarded(Self::take_events)
+    }
+
+    fn listen(&mut self) -> Result {
+        self.game.poll()?;
+        self.take_events()
+    }
+
+    fn take_events(&mut self) -> Result {
+        if let Some(frames) = self.game.take_events(&mut self.events) {
+            self.frames_to_skip = frames;
+        }
+        self.check_peers()
+    }
+
+    fn drop_overdue(&mut self) -> Result {
+        if matches!(&self.game, Game::Peer(_, peers) if peers.has_overdue()) {
+            // It may be this end that has not been listening.
+            self.listen()?;
+        }
+        let Game::Peer(game, peers) = &mut self.game else { return Ok(()) };
+        peers.drop_overdue(game)
+    }
+
+    fn await_inputs(&mut self) -> Result {
+        loop {
+            self.listen()?;
+            let Game::Peer(game, peers) = &mut self.game else { return Ok(()) };
+            if !peers.awaits_inputs(game) {
+                return peers.drop_overdue(game);
+            }
+            sleep(POLL_INTERVAL);
+        }
+    }
+}
+
+impl<I: PlayerInput, A: Address> fmt::Debug for Session<I, A> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Session").field("frame", &self.frame()).finish_non_exhaustive()
+    }
+}

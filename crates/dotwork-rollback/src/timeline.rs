@@ -1,0 +1,188 @@
+//! Carries out GGRS's requests on a world: save, load and advance.
+
+use std::collections::BTreeMap;
+use std::mem;
+
+use ggrs::GgrsRequest;
+
+use super::config::Config;
+use super::local::with_input;
+use super::{Address, Inputs, PlayerInput};
+use dotwork_ecs::{Error, Failure, Result, SnapshotRing, World};
+use dotwork_input::InputEvents;
+
+const FRAMES_BETWEEN_HASHES: u64 = 10;
+/// A race may hide in one run of the determinism check, so a failed frame gets several.
+const TRIES_TO_NAME_A_SYSTEM: usize = 4;
+
+pub(super) struct Timeline {
+    ring: SnapshotRing,
+    /// In a sync test, the hash of each snapshot in the ring, by frame modulo the length.
+    hashes: Vec<u64>,
+    /// What the keyboard and mouse did in the update after each of those frames.
+    local_events: Vec<InputEvents>,
+    /// The hashes for peers to compare, of frames that a rollback may yet change.
+    unconfirmed: BTreeMap<u64, u64>,
+    /// The frames that the world's present state has been through.
+    frame: u64,
+    /// The most that `frame` has been.
+    newest: u64,
+    replayed_frames: u64,
+    /// Whether the ring holds the present state. A session that waits asks to save it again and again.
+    is_saved: bool,
+    /// Whether a frame always gets the same inputs, so must always give the same state.
+    is_sync_test: bool,
+    /// Set while requests are carried out, so it stays set after an error or a panic.
+    is_broken: bool,
+}
+
+impl Timeline {
+    pub fn new(most_frames_back: usize, is_sync_test: bool) -> Self {
+        // The frame to go back to, those after it, and the one that a sync test saves early.
+        let capacity = most_frames_back + 2;
+        Self {
+            ring: SnapshotRing::new(capacity),
+            hashes: vec![0; capacity],
+            local_events: vec![InputEvents::NONE; capacity],
+            unconfirmed: BTreeMap::new(),
+            frame: 0,
+            newest: 0,
+            replayed_frames: 0,
+            is_saved: false,
+            is_sync_test,
+            is_broken: false,
+        }
+    }
+
+    pub fn break_off(&mut self) {
+        self.is_broken = true;
+    }
+
+    pub fn newest(&self) -> u64 {
+        self.newest
+    }
+
+    pub fn replayed_frames(&self) -> u64 {
+        self.replayed_frames
+    }
+
+    /// Hands over the hashes for peers to compare, with their frames, up to this one.
+    pub fn take_hashes(&mut self, confirmed: u64) -> impl Iterator<Item = (u64, u64)> {
+        self.unconfirmed.extract_if(..=confirmed, |_, _| true)
+    }
+
+    /// GGRS takes its requests as done, so there is no going on after one has failed.
+    pub fn check_whole(&self) -> Result {
+        match self.is_broken {
+            true => Err(Failure::new("the session has failed already; start a new one")),
+            false => Ok(()),
+        }
+    }
+
+    /// Carries out the requests, but for any that would go beyond `last_frame`.
+    pub fn fulfil<I: PlayerInput, A: Address>(
+        &mut self,
+        world: &mut World,
+        dt: f64,
+        requests: Vec<GgrsRequest<Config<I, A>>>,
+        last_frame: u64,
+    ) -> Result {
+        self.is_broken = true;
+        let present = self.newest;
+        for request in requests {
+            match request {
+                GgrsRequest::SaveGameState { cell, frame } => {
+                    debug_assert_eq!(frame as u64, self.frame);
+                    self.save(world)?;
+                    cell.save(frame, None, None);
+                }
+                GgrsRequest::LoadGameState { frame, .. } => {
+                    self.ring.restore(world, frame as u64)?;
+                    (self.frame, self.is_saved) = (frame as u64, true);
+                }
+                GgrsRequest::AdvanceFrame { .. } if self.frame == last_frame => break,
+                GgrsRequest::AdvanceFrame { inputs } => {
+                    world.insert_left_out_resource(Inputs::from_ggrs(inputs));
+                    self.advance(world, dt, present)?;
+                }
+            }
+        }
+        self.is_broken = false;
+        Ok(())
+    }
+
+    fn slot(&self) -> usize {
+        (self.frame % self.hashes.len() as u64) as usize
+    }
+
+    fn save(&mut self, world: &mut World) -> Result {
+        if !self.is_saved {
+            self.ring.save(world, self.frame)?;
+            if self.is_sync_test {
+                let slot = self.slot();
+                self.hashes[slot] = world.state_hash()?;
+            }
+            self.is_saved = true;
+        }
+        Ok(())
+    }
+
+    /// Runs one frame. The keyboard and mouse belong to the one that follows `present`.
+    fn advance(&mut self, world: &mut World, dt: f64, present: u64) -> Result {
+        let (is_replay, slot) = (self.frame < self.newest, self.slot());
+        if !is_replay {
+            let events = with_input(world, |input| input.frame_events());
+            self.local_events[slot] = events.filter(|_| self.frame == present).unwrap_or_default();
+        }
+        let set_aside = (self.frame != present).then(|| {
+            let events = self.local_events[slot].clone();
+            with_input(world, |input| mem::replace(input, input.for_replay(events)))
+        });
+        if is_replay {
+            world.replay(dt);
+            self.replayed_frames += 1;
+        } else {
+            world.update(dt);
+            self.newest += 1;
+        }
+        if let Some(real) = set_aside.flatten() {
+            with_input(world, |input| *input = real);
+        }
+        (self.frame, self.is_saved) = (self.frame + 1, false);
+        if !self.is_sync_test {
+            if self.frame.is_multiple_of(FRAMES_BETWEEN_HASHES) {
+                self.unconfirmed.insert(self.frame, world.state_hash()?);
+            }
+            return Ok(());
+        }
+        // GGRS could compare the hashes, but it rolls back before it has asked to save a frame's
+        // first run, and reports a mismatch only once the snapshot that could explain it is gone.
+        if is_replay && world.state_hash()? != self.hashes[self.slot()] {
+            return Err(self.explain_mismatch(world, dt)?);
+        }
+        self.save(world)
+    }
+
+    /// Says how this run of the frame differs from the last, and which system is to blame.
+    fn explain_mismatch(&mut self, world: &mut World, dt: f64) -> Result<Failure> {
+        let (frame, now) = (self.frame, world.snapshot()?);
+        let difference = self.ring.get(frame).map(|before| before.diff(&now)).transpose()?;
+        let difference = difference.flatten().map(|found| format!(": {found}")).unwrap_or_default();
+        let headline = format!("the sync test ran frame {frame} again and got another state");
+        for _ in 0..TRIES_TO_NAME_A_SYSTEM {
+            // The frame's inputs are still in place.
+            self.ring.restore(world, frame - 1)?;
+            match world.check_determinism(dt) {
+                Err(culprit @ Error::Diverged { .. }) => {
+                    return Ok(Failure::new(format_args!("{headline}\n{culprit}")));
+                }
+                other => other?,
+            }
+        }
+        Ok(Failure::new(format_args!(
+            "{headline}{difference}\n\
+             help: further runs agree with each other, so look for a system that remembers an \
+             earlier run in a static, a lock or a left-out resource"
+        )))
+    }
+}

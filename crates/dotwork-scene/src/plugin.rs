@@ -1,0 +1,81 @@
+//! Baked scenes and streaming in an app.
+
+use std::path::Path;
+
+use dotwork_app::files::{Staged, has_extension};
+use dotwork_app::{App, RunningApp, SceneLoader, SceneName, Stage};
+use dotwork_ecs::Result;
+
+use crate::{ComponentTypes, Pace, SceneFile, SceneLoading, Streaming};
+
+/// A load takes the same number of updates in every run, so that streaming keeps runs repeatable.
+const DEFAULT_PACE: Pace = Pace::Delayed(3);
+
+/// The extensions of the files that scenes are baked from.
+pub const SOURCE_EXTENSIONS: [&str; 3] = ["toml", "gltf", "glb"];
+
+/// Lets an app load a baked scene as its own, and stream others.
+pub fn scenes_plugin(app: App) -> App {
+    app.scene_loader(BakedLoader)
+        .configure(|changes: StreamingChanges| changes)
+        .on(Stage::BeforeScene, add_streaming)
+        .change(|app| {
+            app.files().protect("a scene, prefab or model", is_scene);
+            Ok(())
+        })
+}
+
+/// Streaming, for an [`App`].
+pub trait AppStreaming {
+    /// Changes the app's [`Streaming`]. At first each load takes three updates, so that runs repeat.
+    fn streaming(self, change: impl FnOnce(Streaming) -> Streaming + 'static) -> Self;
+}
+
+impl AppStreaming for App {
+    fn streaming(self, change: impl FnOnce(Streaming) -> Streaming + 'static) -> Self {
+        self.configure(|mut changes: StreamingChanges| {
+            changes.0.push(Box::new(change));
+            changes
+        })
+    }
+}
+
+/// They wait until all of the app's types are known.
+#[derive(Default)]
+struct StreamingChanges(Vec<Box<dyn FnOnce(Streaming) -> Streaming>>);
+
+fn add_streaming(app: &mut RunningApp) -> Result {
+    let changes = std::mem::take(&mut app.state::<StreamingChanges>()?.0);
+    let plugin = Streaming::new(ComponentTypes::of(app)).pace(DEFAULT_PACE);
+    app.world_mut().add_plugin(changes.into_iter().fold(plugin, |plugin, change| change(plugin)))
+}
+
+/// Adds a baked scene's entities to an app's world, and offers its prefabs.
+///
+/// # Errors
+/// As [`SceneFile::load_into`].
+pub fn load_baked(app: &mut RunningApp, file: &SceneFile) -> Result {
+    let types = ComponentTypes::of(app);
+    file.load_into(app.world_mut(), &types)?;
+    app.world_mut().provide_prefabs(file);
+    Ok(())
+}
+
+/// It takes any file that no other loader does, since its errors say what a file is instead.
+struct BakedLoader;
+
+impl SceneLoader for BakedLoader {
+    fn accepts(&self, scene: &SceneName) -> bool {
+        scene.file().is_some()
+    }
+
+    fn load(&self, app: &mut RunningApp, scene: &SceneName) -> Result {
+        load_baked(app, &SceneFile::open(scene.path())?)
+    }
+}
+
+fn is_scene(path: &Path) -> bool {
+    let target = Staged::target_of(path);
+    let is_source = [path, &target].iter().any(|it| has_extension(it, &SOURCE_EXTENSIONS));
+    target.is_file() && is_source || SceneFile::is_baked(path)
+}

@@ -1,0 +1,240 @@
+//! A window's frames.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use winit::dpi::{LogicalSize, PhysicalSize};
+use winit::event::{DeviceEvent, WindowEvent};
+use winit::event_loop::ActiveEventLoop;
+use winit::window::{CursorGrabMode, Window};
+
+use super::display::NoWindow;
+use super::events::Translator;
+use super::overlay::{Canvas, Overlay, Plan};
+use super::pace::{Next, Pace};
+use super::screen::Screen;
+use super::surface::Surface;
+use dotwork_app::RunningApp;
+use dotwork_camera::Viewer;
+use dotwork_ecs::{Failure, Result};
+use dotwork_input::{self as input, RunningAppInput};
+use dotwork_math::UVec2;
+
+const DRIVER_HELP: &str = "install a Vulkan, Metal or DirectX 12 driver. On Debian or Ubuntu, \
+    mesa-vulkan-drivers and libvulkan1 give one that needs no GPU";
+/// A scene that is too much for the driver would reset it for ever.
+const MOST_LOST_DEVICES: u32 = 5;
+
+pub(super) struct OpenWindow {
+    surface: Surface,
+    lost_devices: u32,
+    window: Arc<Window>,
+    translator: Translator,
+    pace: Pace,
+    in_real_time: bool,
+    /// Real seconds that a rollback session has yet to run.
+    backlog: f64,
+    /// The last size that had any pixels.
+    size: UVec2,
+    is_empty: bool,
+    is_occluded: bool,
+    has_focus: bool,
+    title: String,
+}
+
+impl OpenWindow {
+    /// The error says why there can be no window.
+    pub fn open(event_loop: &ActiveEventLoop, app: &mut RunningApp) -> Result<Self, NoWindow> {
+        let size = app.options().picture_size();
+        let title = app.world().resource::<input::Window>().map(|asked| asked.title.clone());
+        let title = title.unwrap_or_default();
+        // It stays hidden until it is known that something can draw in it.
+        let attributes = Window::default_attributes()
+            .with_title(or_program_name(&title))
+            .with_inner_size(LogicalSize::new(size.x, size.y))
+            .with_visible(false);
+        let window = event_loop.create_window(attributes);
+        let refused = |error| NoWindow::new(format!("it was refused ({error})"));
+        let window = Arc::new(window.map_err(refused)?);
+        let surface = Surface::open(window.clone()).map_err(|_| NoWindow {
+            reason: "no graphics adapter can draw in one".into(),
+            help: Some(DRIVER_HELP),
+        })?;
+        if let (Some(gpu), Ok(mut screen)) = (surface.gpu(), app.state::<Screen>()) {
+            screen.draw_on(gpu);
+        }
+        window.set_visible(true);
+
+        let mut open = Self {
+            surface,
+            lost_devices: 0,
+            translator: Translator::new(window.scale_factor() as f32),
+            pace: Pace::new(Instant::now()),
+            in_real_time: app.options().dt.is_none(),
+            backlog: 0.0,
+            size,
+            is_empty: false,
+            is_occluded: false,
+            has_focus: window.has_focus(),
+            title,
+            window,
+        };
+        open.resize(open.window.inner_size());
+        open.follow_monitor();
+        Ok(open)
+    }
+
+    pub fn window_event(&mut self, app: &mut RunningApp, event: &WindowEvent) -> Result {
+        let is_taken = |overlay: &mut Box<dyn Overlay>| overlay.event(&self.window, event);
+        let taken = app.state::<Screen>()?.overlays.iter_mut().rev().any(is_taken);
+        self.translator.window_event(event, taken, &mut *app.input_mut()?);
+        if cfg!(target_os = "macos") && self.translator.asks_to_quit(event) {
+            app.exit();
+        }
+        if *event != WindowEvent::RedrawRequested {
+            self.pace.wake(Instant::now());
+        }
+        match *event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => app.exit(),
+            WindowEvent::Resized(size) => self.resize(size),
+            WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => self.follow_monitor(),
+            WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
+            WindowEvent::Focused(has_focus) => self.has_focus = has_focus,
+            WindowEvent::RedrawRequested => return self.frame(app, !self.is_empty),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn device_event(&mut self, app: &mut RunningApp, event: &DeviceEvent) -> Result {
+        self.translator.device_event(event, &mut *app.input_mut()?);
+        Ok(())
+    }
+
+    /// Does what is due, and gives the time to sleep until, if there is any to spare.
+    pub fn idle(&mut self, app: &mut RunningApp) -> Result<Option<Instant>> {
+        // Each window system has its own way to say that a window is minimised.
+        let is_visible =
+            || !self.is_empty && !self.is_occluded && self.window.is_minimized() != Some(true);
+        match self.pace.next(Instant::now(), is_visible) {
+            Next::Wait(until) => Ok(Some(until)),
+            Next::Ask(until) => {
+                self.window.request_redraw();
+                Ok(Some(until))
+            }
+            Next::RunUnseen => self.frame(app, false).map(|()| None),
+        }
+    }
+
+    fn frame(&mut self, app: &mut RunningApp, is_drawn: bool) -> Result {
+        let since_last = self.pace.begin_frame(Instant::now(), is_drawn);
+        let window = self.window.clone();
+        let canvas = Canvas { size: self.size, window: Some(&window) };
+        let plan = app.with_state(|app, screen: &mut Screen| screen.plan(app, canvas))?;
+        self.translator.origin = plan.origin.as_vec2();
+        if plan.steps {
+            self.advance(app, since_last)?;
+        } else {
+            let (viewer, world) = app.state_and_world::<Viewer>()?;
+            viewer.steer_overview(world)?;
+            app.input_mut()?.end_frame();
+        }
+        self.obey(&*app.world().resource()?, plan.frees_cursor);
+
+        if !is_drawn || self.show(app, canvas, plan)? {
+            self.pace.rest(Instant::now(), plan.rest);
+        }
+        Ok(())
+    }
+
+    /// Draws the frame, and says whether it reached the window.
+    fn show(&mut self, app: &mut RunningApp, canvas: Canvas<'_>, plan: Plan) -> Result<bool> {
+        if self.surface.gpu().is_none() && !self.replace_device(app)? {
+            return Ok(false);
+        }
+        let Some(image) = self.surface.acquire(self.size)? else { return Ok(false) };
+        match app
+            .with_state(|app, screen: &mut Screen| screen.draw(app, canvas, plan, &image.texture))
+        {
+            Ok(()) => self.surface.present(image),
+            Err(_) if self.surface.gpu().is_none() => return Ok(false),
+            Err(error) => return Err(error),
+        }
+        Ok(true)
+    }
+
+    fn replace_device(&mut self, app: &mut RunningApp) -> Result<bool> {
+        if self.lost_devices == MOST_LOST_DEVICES {
+            return Err(Failure::new(
+                "the graphics device is lost again and again\n\
+                 help: a driver resets when a frame takes too long; draw less, or run --headless",
+            ));
+        }
+        let mut screen = app.state::<Screen>()?;
+        screen.close_device();
+        if !self.surface.recover()? {
+            return Ok(false);
+        }
+        log::warn!("the graphics device was lost; drawing on a new one");
+        self.surface.gpu().inspect(|gpu| screen.draw_on(gpu));
+        self.lost_devices += 1;
+        Ok(true)
+    }
+
+    /// Runs the updates that the time since the last frame calls for.
+    fn advance(&mut self, app: &mut RunningApp, since_last: Option<Duration>) -> Result {
+        let fixed = app.frame_time();
+        let Some(passed) = since_last.filter(|_| self.in_real_time) else {
+            return app.tick(fixed).map(drop);
+        };
+        let passed = passed.as_secs_f64().min(app.world().max_delta());
+        let Some(driver) = app.driver() else { return app.tick(passed).map(drop) };
+        // Peers must agree on each frame's time, whatever their displays' rates.
+        self.backlog += passed + driver.extra_frames() as f64 * fixed;
+        while self.backlog >= fixed && !app.is_over() {
+            self.backlog -= fixed;
+            app.tick(fixed)?;
+        }
+        Ok(())
+    }
+
+    /// Does what the systems have asked of the window.
+    fn obey(&mut self, asked: &input::Window, frees_cursor: bool) {
+        if asked.title != self.title {
+            self.title.clone_from(&asked.title);
+            self.window.set_title(&or_program_name(&self.title));
+        }
+        let locks = asked.locks_cursor && self.has_focus && !frees_cursor;
+        if locks != self.translator.is_locked {
+            // Each window system has only one of the two ways. One that refuses is asked again.
+            let grab = |mode| self.window.set_cursor_grab(mode).is_ok();
+            self.translator.is_locked = match locks {
+                true => grab(CursorGrabMode::Locked) || grab(CursorGrabMode::Confined),
+                false => !grab(CursorGrabMode::None),
+            };
+            self.window.set_cursor_visible(!self.translator.is_locked);
+        }
+    }
+
+    fn resize(&mut self, PhysicalSize { width, height }: PhysicalSize<u32>) {
+        self.is_empty = width == 0 || height == 0;
+        if !self.is_empty {
+            self.size = UVec2::new(width, height).min(self.surface.limit);
+        }
+    }
+
+    fn follow_monitor(&mut self) {
+        let monitor = self.window.current_monitor();
+        self.pace.set_refresh_rate(monitor.and_then(|monitor| monitor.refresh_rate_millihertz()));
+    }
+}
+
+/// The title, without the control characters that a window system would refuse.
+fn or_program_name(title: &str) -> String {
+    if !title.is_empty() {
+        return title.replace(char::is_control, " ");
+    }
+    let program = std::env::current_exe().ok();
+    let name = program.as_deref().and_then(|path| path.file_stem());
+    name.map_or("dotwork".into(), |name| name.to_string_lossy().into_owned())
+}
