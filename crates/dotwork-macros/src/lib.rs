@@ -6,7 +6,6 @@ mod authoring;
 mod blob;
 mod component;
 mod describe;
-mod manifest;
 mod marker;
 mod packed;
 mod paths;

@@ -1,15 +1,15 @@
 //! Where generated code finds the library.
+//!
+//! A game depends on `dotwork`, which has each layer as a module, and a plugin may depend on the
+//! layers' own crates instead. Either may rename them in its manifest.
 
+use proc_macro_crate::{FoundCrate, crate_name};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use crate::manifest;
-
 /// The path of one layer, such as `"ecs"`, from the crate being compiled.
 ///
-/// A game depends on `dotwork`, which has each layer as a module, and a plugin may depend on the
-/// layers alone. Either may rename them. The layer comes first, because a plugin may have `dotwork`
-/// for its tests only.
+/// The layer's own crate comes first, because a plugin may have `dotwork` for its tests only.
 pub(crate) fn layer(name: &str) -> TokenStream {
     let module = format_ident!("{name}");
     dependency(&format!("dotwork-{name}"))
@@ -18,23 +18,24 @@ pub(crate) fn layer(name: &str) -> TokenStream {
             let ecs = dependency("dotwork-ecs").filter(|_| name == "describe")?;
             Some(quote!(#ecs::derive_support::describe))
         })
-        // Not built by Cargo.
+        // The crate is not built by Cargo, so it has no manifest.
         .unwrap_or_else(|| quote!(::dotwork::#module))
 }
 
-/// The path of the ECS, unless the crate may be built with the layer `describe` alone.
+/// The path of the ECS, unless the crate depends on `dotwork-describe` and not on `dotwork-ecs`.
 pub(crate) fn ecs_if_present() -> Option<TokenStream> {
-    if manifest::is_required("dotwork-ecs") {
-        dependency("dotwork-ecs")
-    } else if manifest::is_required("dotwork") {
-        dependency("dotwork").map(|facade| quote!(#facade::ecs))
-    } else {
-        dependency("dotwork-describe").is_none().then(|| layer("ecs"))
-    }
+    dependency("dotwork-ecs")
+        .or_else(|| dependency("dotwork-describe").is_none().then(|| layer("ecs")))
 }
 
+/// The path of a package, if it is the crate being compiled or one of its dependencies.
 fn dependency(package: &str) -> Option<TokenStream> {
-    // A layer gives itself the name that its tests know it by.
-    let name = format_ident!("{}", manifest::name_of(package)?);
+    let name = match crate_name(package).ok()? {
+        FoundCrate::Name(name) => name,
+        // `crate` would be wrong in the package's doctests and examples. So each of the library's
+        // crates that uses its own derives says `extern crate self as` its name.
+        FoundCrate::Itself => package.replace('-', "_"),
+    };
+    let name = format_ident!("{name}");
     Some(quote!(::#name))
 }
