@@ -19,7 +19,7 @@ pub(crate) type Runner = Box<dyn FnOnce(&mut RunningApp) -> Result>;
 ///
 /// A game starts from `App::new()`, which dotwork's prelude provides, and which has the default
 /// plugins. A mistake in building an app, such as a system whose parameters conflict, is kept until
-/// it is run.
+/// it is run. All such mistakes are then reported in one error.
 ///
 /// ```
 /// # use dotwork_app::App;
@@ -46,14 +46,15 @@ pub struct App {
     pub(crate) app: RunningApp,
     pub(crate) flag_parsers: Vec<FlagParser>,
     pub(crate) runner: Runner,
-    pub(crate) first_error: Option<Failure>,
+    /// What went wrong in building it. Starting it reports all of them.
+    pub(crate) mistakes: Vec<Failure>,
 }
 
 impl App {
     /// An app with no plugins, no scene and a loop that opens no window.
     pub fn empty() -> Self {
         let runner = Box::new(run_headless);
-        Self { app: RunningApp::new(), flag_parsers: Vec::new(), runner, first_error: None }
+        Self { app: RunningApp::new(), flag_parsers: Vec::new(), runner, mistakes: Vec::new() }
     }
 
     /// Adds a system or a group. See [`World::add_system`].
@@ -124,7 +125,8 @@ impl App {
         self
     }
 
-    /// Changes the state of a plugin, which starts as the default. See [`RunningApp::state`].
+    /// Changes the state of a plugin, which starts as the default. The state is a resource of the
+    /// local world, and need not be `Send`. See [`RunningApp::state`].
     pub fn configure<T: Default + 'static>(mut self, change: impl FnOnce(T) -> T) -> Self {
         let state = self.app.local.remove_resource().unwrap_or_default();
         self.app.local.insert_local_resource(change(state));
@@ -180,9 +182,7 @@ impl App {
 
     /// Changes the app at once, as a hook would. An error is kept until the app is run.
     pub fn change(mut self, change: impl FnOnce(&mut RunningApp) -> Result) -> Self {
-        if self.first_error.is_none() {
-            self.first_error = change(&mut self.app).err();
-        }
+        self.mistakes.extend(change(&mut self.app).err());
         self
     }
 }
@@ -193,7 +193,7 @@ impl fmt::Debug for App {
     }
 }
 
-fn task<M, F: SystemFunction<M> + 'static>(system: F) -> Task {
+pub(crate) fn task<M, F: SystemFunction<M> + 'static>(system: F) -> Task {
     let name = std::any::type_name::<F>();
     let blame = move |error| Failure::new(format_args!("`{name}` failed: {error}"));
     Box::new(move |world| world.run(system).map_err(blame))

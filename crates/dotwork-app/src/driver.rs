@@ -22,6 +22,16 @@ pub trait Driver {
         0
     }
 
+    /// The most frames that a rollback can go back. What is older than that is final.
+    fn rollback_window(&self) -> u64 {
+        0
+    }
+
+    /// How many frames it has run again so far, after rollbacks.
+    fn replayed_frames(&self) -> u64 {
+        0
+    }
+
     /// Runs after the last frame, before the app's own finishing code.
     fn finish(self: Box<Self>, world: &mut World, seconds: f64) -> Result;
 }

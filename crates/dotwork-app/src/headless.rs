@@ -34,7 +34,10 @@ pub fn run_headless(app: &mut RunningApp) -> Result {
             continue;
         }
         let start = Instant::now();
-        let has_run = app.tick(seconds)?;
+        let has_run = app.simulate(seconds)?;
+        if has_run {
+            app.update_local(seconds)?;
+        }
         progress.advance(has_run.into());
         pause = match (has_run, app.is_live) {
             (false, _) => POLL_INTERVAL,

@@ -39,6 +39,7 @@ pub mod files;
 mod flags;
 mod headless;
 mod interrupt;
+mod local;
 mod options;
 mod reports;
 mod run;

@@ -1,9 +1,7 @@
 //! Starting an app, and a whole run from its flags to its last output.
 
-use std::cell::Cell;
 use std::ffi::OsString;
-use std::rc::Rc;
-use std::time::Instant;
+use std::time::Duration;
 
 use dotwork_ecs::{Failure, Result};
 use dotwork_jobs::Pool;
@@ -53,7 +51,7 @@ impl App {
     /// options it ignores those that end a run or write something.
     ///
     /// # Errors
-    /// On the first mistake in building the app, an option that is out of range, a scene or save
+    /// On any mistake in building the app, an option that is out of range, a scene or save
     /// that does not load, or set-up code that fails.
     pub fn start(self, options: &impl RunOptions) -> Result<RunningApp> {
         let (app, options) = options.pass_to(self);
@@ -73,15 +71,15 @@ impl App {
         }
         let _listening = Listening::start();
         app.load()?;
-        app.time_updates();
+        app.update_time = Some(Duration::ZERO);
         runner(&mut app)?;
         app.conclude()
     }
 
-    /// Takes on the options, or gives the first mistake in them or in building the app.
+    /// Takes on the options, unless they are wrong or there were mistakes in building the app.
     fn adopt(mut self, options: Options) -> Result<Self> {
         terminal::install_logger();
-        self.first_error.take().map_or(Ok(()), Err)?;
+        report_mistakes(std::mem::take(&mut self.mistakes))?;
         options.check().map_err(Failure::new)?;
         let app = &mut self.app;
         if options.check_determinism {
@@ -106,6 +104,17 @@ impl App {
     }
 }
 
+/// Fails with one error that lists all of the mistakes, if there are any.
+fn report_mistakes(mut mistakes: Vec<Failure>) -> Result {
+    let count = mistakes.len();
+    if count <= 1 {
+        return mistakes.pop().map_or(Ok(()), Err);
+    }
+    let numbered = mistakes.iter().zip(1..).map(|(mistake, at)| format!("\n\n{at}. {mistake}"));
+    let list: String = numbered.collect();
+    Err(Failure::new(format_args!("the app has {count} mistakes:{list}")))
+}
+
 impl RunningApp {
     fn load(&mut self) -> Result {
         self.types.extend(self.world.named_types());
@@ -115,20 +124,8 @@ impl RunningApp {
         for task in std::mem::take(&mut self.setup) {
             checked(&mut self.world, task)?;
         }
-        self.reach(Stage::AfterSetup)
-    }
-
-    fn time_updates(&mut self) {
-        let start = Rc::new(Cell::new(Instant::now()));
-        let noted = start.clone();
-        self.on(Stage::BeforeUpdate, move |_| {
-            noted.set(Instant::now());
-            Ok(())
-        });
-        self.on(Stage::AfterUpdate, move |app| {
-            app.update_time += start.get().elapsed();
-            Ok(())
-        });
+        self.reach(Stage::AfterSetup)?;
+        self.set_up_local()
     }
 
     /// Runs the code given to [`App::finish`], and hands over the simulation's world.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use dotwork_ecs::{ComponentType, ErrorPolicy, Failure, ResMut, Result, World};
 
@@ -30,13 +30,14 @@ pub struct RunningApp {
     pub(crate) files: FilesInUse,
     pub(crate) hooks: Hooks,
     pub(crate) setup: Vec<Task>,
+    pub(crate) local_setup: Vec<Task>,
     pub(crate) finish: Vec<Task>,
     pub(crate) driver: Option<Box<dyn Driver>>,
     pub(crate) is_exiting: bool,
     pub(crate) is_concluded: bool,
     pub(crate) is_live: bool,
-    /// The time that updates have taken. Only a whole run reads the clock.
-    pub(crate) update_time: Duration,
+    /// The time that the simulation's updates have taken. Only a whole run reads the clock.
+    pub(crate) update_time: Option<Duration>,
     frames: u64,
     seconds: f64,
 }
@@ -58,12 +59,13 @@ impl RunningApp {
             files: FilesInUse::default(),
             hooks: Hooks::default(),
             setup: Vec::new(),
+            local_setup: Vec::new(),
             finish: Vec::new(),
             driver: None,
             is_exiting: false,
             is_concluded: false,
             is_live: false,
-            update_time: Duration::ZERO,
+            update_time: None,
             frames: 0,
             seconds: 0.0,
         }
@@ -150,7 +152,7 @@ impl RunningApp {
 
     /// The mean milliseconds of an update so far. It is 0 outside a whole run, or with no frames.
     pub fn milliseconds_per_frame(&self) -> f64 {
-        self.update_time.as_secs_f64() * 1e3 / self.frames.max(1) as f64
+        self.update_time.unwrap_or_default().as_secs_f64() * 1e3 / self.frames.max(1) as f64
     }
 
     /// Asks for the end of the run, as closing its window does.
@@ -170,31 +172,48 @@ impl RunningApp {
         has_run_all || self.is_exiting || is_interrupted()
     }
 
-    /// Runs this many frames of the [`frame_time`](Self::frame_time). It waits for a driver.
+    /// Runs this many frames of the [`frame_time`](Self::frame_time). It waits for a driver, and
+    /// updates the local world once after each frame.
     ///
     /// # Errors
     /// After a frame in which a system or a command fails. The rest do not run.
     pub fn step(&mut self, frames: u64) -> Result {
+        let seconds = self.frame_time();
         for _ in 0..frames {
-            while !self.tick(self.frame_time())? {
+            while !self.simulate(seconds)? {
                 std::thread::sleep(POLL_INTERVAL);
             }
+            self.update_local(seconds)?;
         }
         Ok(())
     }
 
-    /// Runs one frame that adds `seconds` to the time, and never waits. It gives `false` if a
-    /// [`Driver`] has no frame yet.
+    /// Runs one frame that adds `seconds` to the time: [`simulate`](Self::simulate), and then
+    /// [`update_local`](Self::update_local). It never waits.
+    ///
+    /// It gives `false` if a [`Driver`] has no frame yet. The local world is updated all the same.
     ///
     /// # Errors
     /// If a system, a command or a hook fails. The app can go on to the next frame.
     pub fn tick(&mut self, seconds: f64) -> Result<bool> {
+        let has_run = self.simulate(seconds)?;
+        self.update_local(seconds)?;
+        Ok(has_run)
+    }
+
+    /// The first half of a [`tick`](Self::tick), which updates only the simulation. It is for a loop
+    /// that shows frames at another rate than it simulates them.
+    ///
+    /// # Errors
+    /// As [`tick`](Self::tick).
+    pub fn simulate(&mut self, seconds: f64) -> Result<bool> {
         self.reach(Stage::BeforeFrame)?;
-        // The cap guards against stalls of a real clock, which a fixed frame time has none of.
+        // The world caps a frame's time in case a real clock stalls. Here the loop has decided it.
         self.world.set_max_delta(seconds.max(self.world.max_delta()));
         self.seconds = seconds;
         self.reach(Stage::BeforeUpdate)?;
         let (frame, mut has_run) = (self.world.time().tick() + 1, true);
+        let start = self.update_time.map(|_| Instant::now());
         let outcome = checked(&mut self.world, |world| {
             match &mut self.driver {
                 Some(driver) => has_run = driver.frame(world, seconds)?,
@@ -203,6 +222,9 @@ impl RunningApp {
             }
             Ok(())
         });
+        if let (Some(total), Some(start)) = (&mut self.update_time, start) {
+            *total += start.elapsed();
+        }
         let outcome =
             outcome.map_err(|error| Failure::new(format_args!("in frame {frame}, {error}")));
         let mut outcome = outcome.and(self.reach(Stage::AfterUpdate));
@@ -213,7 +235,7 @@ impl RunningApp {
         outcome.map(|()| has_run)
     }
 
-    /// The seconds that were given to the latest [`tick`](Self::tick).
+    /// The seconds that were given to the latest frame of the simulation.
     pub fn tick_seconds(&self) -> f64 {
         self.seconds
     }

@@ -20,16 +20,24 @@ pub enum Stage {
     BeforeScene,
     /// The scene is loaded, and the set-up code has yet to run.
     BeforeSetup,
-    /// The app is ready for its first frame.
+    /// The simulation is ready for its first frame. The local world's set-up code has yet to run.
     AfterSetup,
-    /// Before each try at a frame. This is the time to change the world from outside.
+    /// A load, a restart or a change of scene has replaced the simulation's state, so the handles
+    /// that a plugin has kept may name other entities or none.
+    AfterReplace,
+    /// Before each attempt at a frame of the simulation. This is the time to change the world from outside.
     BeforeFrame,
-    /// Just before the simulation's update, or a [`Driver`](crate::Driver)'s try at one.
+    /// Just before the simulation's update, or a [`Driver`](crate::Driver)'s attempt at one.
     BeforeUpdate,
     /// Just after it, even if it failed or the driver had no frame yet.
     AfterUpdate,
     /// After each frame that ran, even one that failed.
     AfterFrame,
+    /// Before each update of the local world. A window updates that once for each frame that it
+    /// shows, however many frames the simulation has run.
+    BeforeLocalUpdate,
+    /// After each update of the local world, even one that failed.
+    AfterLocalUpdate,
     /// After the last frame of a run that has not failed, and before the finishing code.
     BeforeFinish,
     /// After the finishing code.
