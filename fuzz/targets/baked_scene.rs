@@ -1,7 +1,7 @@
 //! Any bytes, with their checksums made right, load as a scene or are refused with no trace.
 #![no_main]
 
-#[path = "../../crates/dotwork-scene/tests/scene/sample.rs"]
+#[path = "../../crates/dotwork-assets/tests/scene/sample.rs"]
 mod sample;
 
 use std::sync::LazyLock;

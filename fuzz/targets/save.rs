@@ -3,12 +3,12 @@
 
 // The derives reach the layers through `dotwork`. Standing in for it spares building the rest.
 extern crate self as dotwork;
-pub use {dotwork_describe as describe, dotwork_ecs as ecs, dotwork_scene as scene};
+pub use {dotwork_describe as describe, dotwork_ecs as ecs};
 
-#[path = "../../crates/dotwork-scene/tests/scene/saves/campaign.rs"]
+#[path = "../../crates/dotwork-saves/tests/saves/campaign.rs"]
 #[expect(dead_code, reason = "some of its games are only for tests")]
 mod campaign;
-#[path = "../../crates/dotwork-scene/tests/scene/sample.rs"]
+#[path = "../../crates/dotwork-assets/tests/scene/sample.rs"]
 #[expect(dead_code, reason = "its scene is for another target")]
 mod sample;
 

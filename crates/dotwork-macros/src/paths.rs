@@ -22,6 +22,11 @@ pub(crate) fn layer(name: &str) -> TokenStream {
         .unwrap_or_else(|| quote!(::dotwork::#module))
 }
 
+/// The path of the layer `assets`, which the facade has in its module `scene`.
+pub(crate) fn assets() -> TokenStream {
+    dependency("dotwork-assets").unwrap_or_else(|| layer("scene"))
+}
+
 /// The path of the ECS, unless the crate depends on `dotwork-describe` and not on `dotwork-ecs`.
 pub(crate) fn ecs_if_present() -> Option<TokenStream> {
     dependency("dotwork-ecs")

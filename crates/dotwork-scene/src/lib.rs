@@ -1,50 +1,5 @@
-//! Blobs, baked scene files, streaming and saves for dotwork.
-//!
-//! | To | Use |
-//! |---|---|
-//! | Share immutable data among entities | [`Blob`], [`BlobStore`] |
-//! | Write a world to a file | [`BakedScene`] |
-//! | Load all of a file at once | [`SceneFile`], [`ComponentTypes`] |
-//! | Load sections and prefabs as the game runs | [`Streaming`], [`SceneLoading`] |
-//! | Save a game, and load it in a later version | [`Save`], [`Migrations`] |
-//! | Say what is drawn | [`graphics`] |
+//! Re-exports of three layers. Depend on those instead.
 
-// The macros name this crate by its path, here as anywhere else.
-extern crate self as dotwork_scene;
-
-mod blob;
-mod error;
-mod file;
-pub mod graphics;
-mod name;
-mod plugin;
-mod prefab;
-mod save;
-mod section;
-mod streaming;
-mod types;
-
-#[doc(hidden)]
-pub use blob::macro_support;
-pub use blob::{Blob, BlobArray, BlobContent, BlobError, BlobStore, InPlace};
-pub use dotwork_macros::blob;
-#[doc(hidden)]
-pub use error::panic_text;
-pub use error::{SceneError, SceneErrorKind};
-pub use file::{BAKED_FORMAT_VERSION, BakedScene, SceneFile};
-pub use name::Name;
-pub use plugin::{AppStreaming, SOURCE_EXTENSIONS, load_baked, scenes_plugin};
-pub use prefab::{ArchivedPrefabRef, PrefabRef};
-/// The crate whose types, such as `ArchivedString`, are what the fields of a [`Blob`] read as.
-pub use rkyv;
-#[doc(hidden)]
-pub use save::SaveCheck;
-pub use save::{AppSaves, RunningAppSaves, SaveFlags, saves_plugin};
-pub use save::{Migrations, SAVE_FORMAT_VERSION, Save, SaveError, SaveErrorKind};
-pub use section::{Section, SectionBounds, SectionMetadata};
-pub use streaming::{
-    AutoLoad, BlockingLoad, FromSection, LoadOptions, LoadState, LoadedPrefab, Pace,
-    PostLoadCommands, RequestLoad, RequestPrefab, Scene, SceneLoading, SceneSection, Streaming,
-    StreamingFocus, stream_scenes,
-};
-pub use types::ComponentTypes;
+pub use dotwork_assets::*;
+pub use dotwork_graphics as graphics;
+pub use dotwork_saves::*;

@@ -37,6 +37,8 @@ mod manual;
 #[cfg(feature = "app")]
 mod options;
 pub mod prelude;
+#[cfg(feature = "app")]
+pub mod scene;
 
 /// The parser behind [`Options`], for a program that adds flags of its own.
 #[cfg(feature = "app")]
@@ -57,8 +59,6 @@ pub use dotwork_physics as physics;
 pub use dotwork_render as render;
 #[cfg(feature = "rollback")]
 pub use dotwork_rollback as rollback;
-#[cfg(feature = "app")]
-pub use dotwork_scene as scene;
 #[cfg(feature = "transform")]
 pub use dotwork_transform as transform;
 #[cfg(feature = "render")]

@@ -2,7 +2,7 @@
 
 mod bakers;
 mod changes;
-#[path = "../../../dotwork-scene/tests/scene/confined.rs"]
+#[path = "../../../dotwork-assets/tests/scene/confined.rs"]
 mod confined;
 mod disk;
 mod editing;

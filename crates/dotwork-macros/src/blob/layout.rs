@@ -9,7 +9,7 @@ use syn::{Data, DeriveInput, Field, Fields, Meta, Result};
 use crate::paths;
 
 pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
-    let (scene, ident) = (paths::layer("scene"), &input.ident);
+    let (scene, ident) = (paths::assets(), &input.ident);
     let support = quote!(#scene::macro_support);
     let records: Vec<_> = match &input.data {
         Data::Struct(data) => vec![(None, &data.fields)],

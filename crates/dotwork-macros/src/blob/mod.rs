@@ -22,7 +22,7 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenS
         return Err(Error::new_spanned(arguments, "`#[blob]` takes no options"));
     }
     let mut input: DeriveInput = syn::parse2(item)?;
-    let (describe, scene) = (paths::layer("describe"), paths::layer("scene"));
+    let (describe, scene) = (paths::layer("describe"), paths::assets());
     let support = quote!(#scene::macro_support);
     let rkyv = quote!(#support::rkyv);
     if !input.generics.params.is_empty() {

@@ -1,0 +1,72 @@
+//! Fitting waiting commands to today's playback points and component types.
+
+use std::collections::BTreeMap;
+
+use dotwork_ecs::image::{BufferImage, CommandImage, CommandKind, Identity, QueryImage, Reach};
+
+use super::pairing::Clues;
+use super::{Fitter, keep};
+use crate::error::quoted;
+use crate::{Result, post_load};
+
+impl Fitter<'_> {
+    pub(super) fn buffers(
+        &mut self,
+        saved: &mut Vec<BufferImage>,
+        points: [&[BufferImage]; 2],
+    ) -> Result<()> {
+        let named = |of: &BufferImage| {
+            let path = if self.has_paths { &*of.path } else { "" };
+            (of.point.clone(), of.path.clone(), Clues::of(Identity::new(&of.point, path)))
+        };
+        let [old, current] = points;
+        let old =
+            BTreeMap::from_iter(old.iter().chain(&*saved).map(|of| (of.point.clone(), named(of))));
+        let (names, old): (Vec<_>, Vec<_>) = old.into_iter().unzip();
+        let heirs = self.pair_named(old, current.iter().map(named).collect());
+        let heirs = BTreeMap::from_iter(names.into_iter().zip(heirs));
+        keep(saved, |buffer| {
+            let label = self.migrations.label(&buffer.point, &buffer.path).to_owned();
+            match heirs[&buffer.point] {
+                Some(heir) => buffer.point.clone_from(&current[heir].point),
+                None if buffer.point == post_load::POINT && !self.migrations.discards(&label) => {}
+                None => {
+                    let what = format!("the commands for {}", quoted(&buffer.point));
+                    return self.lose(&label, what).map(|()| false);
+                }
+            }
+            keep(&mut buffer.commands, |command| self.command(command)).map(|()| true)
+        })
+    }
+
+    fn command(&mut self, command: &mut CommandImage) -> Result<bool> {
+        if command.kind == CommandKind::Custom {
+            let discarded = command.values.iter().find(|of| self.migrations.discards(&of.name));
+            let Some(name) = discarded.map(|value| &value.name) else { return Ok(true) };
+            return self.lose(name, format!("the command {}", quoted(name))).map(|()| false);
+        }
+        keep(&mut command.types, |name| self.type_name(name, "a command on"))?;
+        keep(&mut command.values, |value| self.component_value(value))?;
+        match &mut command.reach {
+            Reach::Query(query) | Reach::Members(query) => self.query(query),
+            Reach::Target | Reach::List(_) | Reach::Holders => Ok(true),
+        }
+    }
+
+    /// Says whether all of it stays. With a part gone it could reach other entities, so its
+    /// command goes too.
+    fn query(&mut self, query: &mut QueryImage) -> Result<bool> {
+        let QueryImage { alternatives, written, read, shared, .. } = query;
+        let tested = alternatives.iter_mut().flat_map(|alternative| {
+            alternative.needs.iter_mut().map(|need| &mut need.0).chain(&mut alternative.changed)
+        });
+        let mut is_whole = true;
+        for name in tested.chain(written).chain(read) {
+            is_whole &= self.type_name(name, "a command whose query names")?;
+        }
+        for value in shared {
+            is_whole &= self.component_value(value)?;
+        }
+        Ok(is_whole)
+    }
+}

@@ -1,0 +1,284 @@
+//! Fitting the saved state of systems to today's systems.
+
+use std::mem;
+
+use dotwork_describe::Shape;
+use dotwork_ecs::image::{FilterUse, Identity, SystemImage, ValueImage};
+
+use super::pairing::{Clues, pair};
+use super::{Fitter, keep};
+use crate::error::quoted;
+use crate::migrations::is_label_of;
+use crate::{Result, SaveErrorKind};
+
+/// The names by which a saved system goes.
+struct Labels {
+    /// What `Migrations` and messages call it.
+    name: String,
+    path: String,
+}
+
+impl Labels {
+    fn what(&self) -> String {
+        format!("the system {}", quoted(&self.name))
+    }
+}
+
+impl Fitter<'_> {
+    pub(super) fn systems(
+        &mut self,
+        saved: &mut Vec<SystemImage>,
+        current: &[SystemImage],
+    ) -> Result<()> {
+        let clues = |of: &SystemImage| match self.has_paths {
+            true => Clues {
+                identity: Identity::new(&of.name, &of.path),
+                signature: of.signature.clone(),
+                group: of.group.clone(),
+            },
+            false => Clues::of(Identity::new(&of.name, "")),
+        };
+        let named = |of: &SystemImage| (of.name.clone(), of.path.clone(), clues(of));
+        let (old, new) = (saved.iter().map(named).collect(), current.iter().map(named).collect());
+        let mut heirs = self.pair_named(old, new).into_iter();
+        let is_shared = |of: &SystemImage| {
+            let name = Identity::new(&of.name, "").name;
+            let namesakes = |all: &[SystemImage]| {
+                all.iter()
+                    .filter(|it| it.name.starts_with(&name) && it.path != of.path)
+                    .any(|it| Identity::new(&it.name, "").name == name)
+            };
+            !of.path.is_empty() && (namesakes(saved) || namesakes(current))
+        };
+        // Only those that have no heir are named in full, since that takes a search.
+        let unpaired = saved.iter().zip(heirs.as_slice());
+        let in_full = Vec::from_iter(unpaired.map(|(of, heir)| heir.is_none() && is_shared(of)));
+        let mut in_full = in_full.into_iter();
+        keep(saved, |system| {
+            let labels = Labels { name: mem::take(&mut system.name), path: system.path.clone() };
+            let heir = heirs.next().flatten().map(|at| &current[at]);
+            let place = match in_full.next() {
+                Some(true) => format!(" (at {})", quoted(&labels.path)),
+                _ => String::new(),
+            };
+            self.system(system, &labels, heir, &format!("{}{place}", labels.what()))
+        })
+    }
+
+    /// Pairs systems or playback points, each given with its numbered name and its path. What the
+    /// migrations rename or discard is settled first.
+    pub(super) fn pair_named(
+        &self,
+        saved: Vec<(String, String, Clues)>,
+        current: Vec<(String, String, Clues)>,
+    ) -> Vec<Option<usize>> {
+        let (labels, mut current): (Vec<_>, Vec<_>) =
+            current.into_iter().map(|(name, path, clues)| ((name, path), Some(clues))).unzip();
+        let (mut settled, mut unsettled) = (Vec::new(), Vec::new());
+        for (name, path, clues) in &saved {
+            let is_discarded = self.migrations.discards(self.migrations.label(name, path));
+            let new_name = self.migrations.new_system_name(name, path);
+            let heir = new_name.filter(|_| !is_discarded).and_then(|label| {
+                let is_named = |at: &usize| is_label_of(label, &labels[*at].0, &labels[*at].1);
+                (0..labels.len()).filter(is_named).find(|&at| current[at].take().is_some())
+            });
+            // One that is settled still counts as a namesake, but makes way for its twins.
+            let is_settled = is_discarded || new_name.is_some();
+            let has_twin = || saved.iter().filter(|other| other.2.is_twin_of(clues)).count() > 1;
+            settled.push(is_settled.then_some(heir));
+            unsettled.push((!is_settled || !has_twin()).then(|| clues.clone()));
+        }
+        let paired = pair(&unsettled, &current);
+        settled.into_iter().zip(paired).map(|(settled, paired)| settled.unwrap_or(paired)).collect()
+    }
+
+    fn system(
+        &mut self,
+        saved: &mut SystemImage,
+        labels: &Labels,
+        heir: Option<&SystemImage>,
+        what: &str,
+    ) -> Result<bool> {
+        let label = self.migrations.label(&labels.name, &labels.path).to_owned();
+        let Some(heir) = heir.filter(|heir| !heir.is_removed) else {
+            let has_data = !saved.is_enabled
+                || saved.entity.is_some()
+                || saved.values.iter().any(|of| !of.value.bytes.is_empty());
+            if saved.is_removed {
+                return Ok(false);
+            } else if heir.is_some() {
+                self.lose(&label, format!("{what}, removed from this world since"))?;
+            } else if saved.is_late {
+                self.lose(&label, format!("{what}, added while the game ran"))?;
+            } else if has_data {
+                self.lose(&label, format!("the state of {what}"))?;
+            }
+            return Ok(false);
+        };
+        if !saved.is_removed && (saved.was_moved || heir.was_moved) && saved.group != heir.group {
+            let label = self.part_label(labels, "group");
+            self.lose(&label, format!("another group for {what}, moved while the game ran"))?;
+        }
+        saved.name.clone_from(&heir.name);
+        self.values(saved, labels, heir)?;
+        self.filters(saved, labels, heir)?;
+        Ok(true)
+    }
+
+    fn values(
+        &mut self,
+        saved: &mut SystemImage,
+        labels: &Labels,
+        heir: &SystemImage,
+    ) -> Result<()> {
+        let mut locals = self.pair_locals(saved, labels, heir)?.into_iter();
+        let brings_rate = saved.brings_its_rate();
+        keep(&mut saved.values, |value| {
+            let own = match is_local(value) {
+                true => locals.next().flatten(),
+                false => heir.values.iter().find(|of| of.name == value.name),
+            };
+            let label = self.part_label(labels, &value.name);
+            let is_kept = !self.migrations.discards(&label);
+            match own {
+                _ if brings_rate
+                    && value.is_of_rate()
+                    && is_kept
+                    && (own.is_none() || value.name == "rate") =>
+                {
+                    return Ok(true);
+                }
+                None if value.value.bytes.is_empty() => return Ok(false),
+                // A conversion from a plain type, such as `u32`, is meant for a value that needs one.
+                Some(own) if own.shape == value.shape && !is_record(&own.shape) && is_kept => {
+                    value.name.clone_from(&own.name);
+                    return Ok(true);
+                }
+                _ => {}
+            }
+            let mut what = format!("{} of {}", quoted(&value.name), labels.what());
+            if own.is_none() && is_local(value) {
+                what += &format!(", of the type {}", quoted(&value.shape.to_string()));
+            }
+            let from = (Identity::new(&value.shape.to_string(), &value.path), value.shape.clone());
+            let route =
+                self.route((&label, what), from, |_, _| own.map(|of| (of, of.shape.clone())))?;
+            let Some(route) = route else { return Ok(false) };
+            route.carry(&mut value.value, 1, self.migrations)?;
+            (value.name, value.shape) = (route.target.name.clone(), route.target.shape.clone());
+            Ok(true)
+        })
+    }
+
+    /// What `Migrations::discard` calls a part of a system, such as `waves.local #2`.
+    fn part_label(&self, labels: &Labels, part: &str) -> String {
+        let [name, path] = [&labels.name, &labels.path].map(|label| format!("{label}.{part}"));
+        self.migrations.label(&name, &path).to_owned()
+    }
+
+    /// The heir of each saved local. They go by their types, and those of one type by their order.
+    fn pair_locals<'h>(
+        &self,
+        saved: &SystemImage,
+        labels: &Labels,
+        heir: &'h SystemImage,
+    ) -> Result<Vec<Option<&'h ValueImage>>> {
+        let old = Vec::from_iter(saved.values.iter().filter(|of| is_local(of)));
+        let new = Vec::from_iter(heir.values.iter().filter(|of| is_local(of)));
+        let identity = |of: &ValueImage| {
+            Identity::new(&of.shape.to_string(), if self.has_paths { &of.path } else { "" })
+        };
+        let mut current = Vec::from_iter(new.iter().map(|of| Some(Clues::of(identity(of)))));
+        let (mut moved, mut unsettled) = (Vec::new(), Vec::new());
+        for (at, local) in old.iter().enumerate() {
+            let target = self.migrations.new_local_number(&labels.name, &labels.path, at + 1);
+            let target = target.map(|number| number.wrapping_sub(1));
+            if target.is_some_and(|to| current.get_mut(to).and_then(Option::take).is_none()) {
+                let why = format!(
+                    "`move_local` names a local that {} lacks, or names it twice",
+                    labels.what()
+                );
+                return Err(SaveErrorKind::Migration(why));
+            }
+            let is_discarded = self.migrations.discards(&self.part_label(labels, &local.name));
+            let mut own = identity(local);
+            if !new.iter().any(|of| of.shape == local.shape) {
+                own = self.migrations.converted(own);
+            }
+            let renamed = new.iter().find(|of| of.shape.aliases().contains(&&*own.name));
+            let own = renamed.map_or(own, |of| identity(of));
+            moved.push(target);
+            unsettled.push(Some(Clues::of(own)).filter(|_| target.is_none() && !is_discarded));
+        }
+        let paired = pair(&unsettled, &current);
+        let mut heirs = Vec::from_iter(moved.into_iter().zip(paired).map(|(a, b)| a.or(b)));
+
+        // If all else is where it was, a local of another type in the same place has been widened.
+        let is_in_place = |(at, heir): (usize, &Option<usize>)| heir.is_none_or(|heir| heir == at);
+        if old.len() == new.len() && heirs.iter().enumerate().all(is_in_place) {
+            let has_type = |all: &[&ValueImage], of: &ValueImage| {
+                all.iter().any(|other| other.shape.to_string() == of.shape.to_string())
+            };
+            for at in 0..old.len() {
+                if unsettled[at].is_some() && !has_type(&new, old[at]) && !has_type(&old, new[at]) {
+                    heirs[at] = Some(at);
+                }
+            }
+        }
+        Ok(heirs.into_iter().map(|heir| heir.map(|at| new[at])).collect())
+    }
+
+    /// A filter is the work of the system's code, so it stays only if that seems to be the same.
+    fn filters(
+        &mut self,
+        saved: &mut SystemImage,
+        labels: &Labels,
+        heir: &SystemImage,
+    ) -> Result<()> {
+        let is_same_code = (&saved.path, &saved.signature) == (&heir.path, &heir.signature);
+        let is_vouched_for = self.migrations.keeps_filters(&labels.name, &labels.path);
+        let label = self.part_label(labels, "filters");
+        let queries = |of: &SystemImage| {
+            let clues = |query: &String| Some(Clues::of(Identity::new(query, "")));
+            Vec::from_iter(of.queries.iter().map(clues))
+        };
+        let heirs = match saved.filters.is_empty() {
+            true => return Ok(()),
+            false => pair(&queries(saved), &queries(heir)),
+        };
+        let count = saved.queries.len();
+        keep(&mut saved.filters, |filter| {
+            // If the system still wants such a filter, it will set it again before it is used.
+            if filter.usage == FilterUse::Renewed && !(is_same_code && self.is_same_build) {
+                return Ok(false);
+            }
+            let at = filter.query as usize;
+            let in_place = Some(at).filter(|&at| at < heir.queries.len());
+            let query = if self.migrations.discards(&label) {
+                None
+            } else if is_same_code || !self.has_paths {
+                in_place
+            } else if is_vouched_for {
+                let is_free = count == heir.queries.len() && !heirs.contains(&in_place);
+                heirs.get(at).copied().flatten().or(in_place.filter(|_| is_free))
+            } else {
+                None
+            };
+            let Some(query) = query else {
+                let what = format!("a query filter that older code of {} set", labels.what());
+                return self.lose(&label, what).map(|()| false);
+            };
+            filter.query = query as u32;
+            keep(&mut filter.changed, |name| self.type_name(name, "a filter on"))?;
+            keep(&mut filter.shared, |value| self.component_value(value)).map(|()| true)
+        })
+    }
+}
+
+fn is_local(value: &ValueImage) -> bool {
+    value.name.starts_with("local")
+}
+
+fn is_record(shape: &Shape) -> bool {
+    matches!(shape, Shape::Struct(_) | Shape::Enum(_))
+}

@@ -1,0 +1,301 @@
+//! Turning a world's image into the bytes of a save.
+
+use std::any::Any;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use dotwork_describe::{BlobData, Describe, Encoder};
+use dotwork_ecs::Time;
+use dotwork_ecs::image::{BufferImage, CommandImage, CommandKind, Need, QueryImage, Reach};
+use dotwork_ecs::image::{
+    ChunkImage, Encoded, FilterUse, Identity, Image, Stored, SystemImage, ValueImage,
+};
+
+use super::error::quoted;
+use super::records::*;
+use super::{Contents, Result, refused};
+use dotwork_assets::container::RawBlob;
+use dotwork_assets::container::{Format, assemble};
+
+/// A frame of chunks ends once it is this long, so that a reader finds it still in cache.
+const FRAME_BYTES: usize = 128 << 10;
+
+/// A save that was read in format 1 is written in it, since it lacks what format 2 adds.
+pub(super) fn to_bytes(contents: &Contents) -> Result<Vec<u8>> {
+    let Contents { image, format, .. } = contents;
+    let (mut writer, mut frames) = (Writer::default(), Vec::<Encoder>::new());
+    for chunk in image.archetypes.iter().flat_map(|archetype| &archetype.chunks) {
+        if frames.last().is_none_or(|frame| frame.position() >= FRAME_BYTES) {
+            frames.push(Encoder::new());
+        }
+        writer.chunk(chunk, contents)?.encode(frames.last_mut().expect("one was just made"));
+    }
+    let mut directory = Encoder::new();
+    let additions = (*format > 1).then(|| writer.additions(contents)).transpose()?;
+    writer.directory(image, contents.version)?.encode(&mut directory);
+    additions.iter().for_each(|additions| additions.encode(&mut directory));
+
+    let directory = directory.finish().map_err(refused)?;
+    let frames: Result<Vec<_>, _> = frames.into_iter().map(Encoder::finish).collect();
+    let frames = frames.map_err(refused)?;
+    let payloads = [&directory[..]].into_iter().chain(writer.contents.iter().map(|of| of.bytes()));
+    Ok(assemble(
+        Format { version: *format, ..FORMAT },
+        payloads.chain(frames.iter().map(Vec::as_slice)),
+    ))
+}
+
+/// Numbers blobs in the order of their first use. No order comes from the maps.
+#[derive(Default)]
+struct Writer {
+    contents: Vec<Arc<RawBlob>>,
+    contents_by_hash: HashMap<u64, Vec<u32>>,
+    blobs: Vec<u32>,
+    blobs_by_address: HashMap<usize, u32>,
+}
+
+impl Writer {
+    fn additions(
+        &mut self,
+        Contents { image, namesakes, build, .. }: &Contents,
+    ) -> Result<Additions> {
+        let details = |system: &SystemImage| SystemDetails {
+            signature: system.signature.clone(),
+            group: system.group.clone(),
+            is_late: system.is_late,
+            was_moved: system.was_moved,
+            is_removed: system.is_removed,
+            queries: if system.filters.is_empty() { Vec::new() } else { system.queries.clone() },
+            usages: Vec::from_iter(system.filters.iter().map(|filter| match filter.usage {
+                FilterUse::Never | FilterUse::Once => Usage::Once,
+                FilterUse::Renewed => Usage::Renewed,
+                FilterUse::Kept => Usage::Kept,
+            })),
+        };
+        Ok(Additions {
+            shared: image.shared.iter().map(|value| self.data(value)).collect::<Result<_>>()?,
+            systems: image.systems.iter().map(details).collect(),
+            plugin_resources: names(&image.plugin_resources),
+            removed_resources: names(&image.removed_resources),
+            points: image.points.iter().map(|of| join(&of.point, &of.path)).collect(),
+            namesakes: namesakes.iter().map(|of| (name(&of.identity), of.was_used)).collect(),
+            build: *build,
+        })
+    }
+
+    fn directory(&mut self, image: &Image, game_version: u32) -> Result<Directory> {
+        let types = image.types.iter().map(|of| TypeRecord {
+            name: join(&of.name, &of.path),
+            shape: of.shape.clone(),
+            place: match of.storage {
+                Stored::PerEntity => Place::PerEntity,
+                Stored::PerChunk => Place::PerChunk,
+                Stored::Shared => Place::Shared,
+                Stored::LeftOut => Place::LeftOut,
+            },
+        });
+        let archetypes = image.archetypes.iter().map(|of| ArchetypeRecord {
+            types: of.types.clone(),
+            is_remnant: of.is_remnant,
+            chunks: of.chunks.len() as u32,
+        });
+        let mut times = Encoder::new();
+        times.list(&[&[image.time], &image.pushed_times]);
+        let data = Data { bytes: times.finish().map_err(refused)?, blobs: Vec::new() };
+        Ok(Directory {
+            game_version,
+            change_version: image.version,
+            times: ValueRecord { name: "times".into(), shape: Vec::<Time>::shape(), data },
+            max_delta: image.max_delta,
+            buffers_begun: image.buffers_begun,
+            free: image.free.clone(),
+            retired: image.retired.clone(),
+            types: types.collect(),
+            archetypes: archetypes.collect(),
+            systems: image.systems.iter().map(|of| self.system(of)).collect::<Result<_>>()?,
+            resources: self.values(&image.resources)?,
+            commands: image.commands.iter().map(|of| self.buffer(of)).collect::<Result<_>>()?,
+            // These come last, when every blob has been met.
+            contents: self.contents.iter().map(|blob| blob.fingerprint()).collect(),
+            blobs: self.blobs.clone(),
+        })
+    }
+
+    fn system(&mut self, system: &SystemImage) -> Result<SystemRecord> {
+        let values = self.values(&system.values)?;
+        let filters = system.filters.iter().map(|filter| {
+            let (changed, shared) = (names(&filter.changed), self.values(&filter.shared)?);
+            Ok(FilterRecord { query: filter.query, since: filter.since, changed, shared })
+        });
+        Ok(SystemRecord {
+            name: join(&system.name, &system.path),
+            is_enabled: system.is_enabled,
+            is_created: system.is_created,
+            is_started: system.is_started,
+            last_run: system.last_run,
+            entity: system.entity,
+            values,
+            filters: filters.collect::<Result<_>>()?,
+        })
+    }
+
+    fn buffer(&mut self, buffer: &BufferImage) -> Result<BufferRecord> {
+        let commands = buffer.commands.iter().map(|of| self.command(of)).collect::<Result<_>>()?;
+        Ok(BufferRecord { point: join(&buffer.point, &buffer.path), commands })
+    }
+
+    fn command(&mut self, command: &CommandImage) -> Result<CommandRecord> {
+        let targets = match &command.reach {
+            Reach::Target => None,
+            Reach::List(list) => Some(Targets::List(list.clone())),
+            Reach::Query(query) => Some(match self.query(query)? {
+                (query, None) => Targets::Query(query),
+                (query, Some(alternatives)) => Targets::Union(query, alternatives),
+            }),
+            Reach::Members(mask) => Some(match self.query(mask)? {
+                (mask, None) => Targets::Members(mask),
+                (mask, Some(alternatives)) => Targets::UnionMembers(mask, alternatives),
+            }),
+            Reach::Holders => Some(Targets::Holders),
+        };
+        let action = match targets {
+            Some(targets) => Action::Many(change(command.kind)?, targets),
+            None => action(command.kind),
+        };
+        let (types, values) = (names(&command.types), self.values(&command.values)?);
+        Ok(CommandRecord { action, target: command.target, types, values })
+    }
+
+    /// With its alternatives, unless the record says all of them.
+    fn query(
+        &mut self,
+        query: &QueryImage,
+    ) -> Result<(QueryRecord, Option<Vec<AlternativeRecord>>)> {
+        let need = |(of, need): &(Identity, Need)| {
+            let need = match *need {
+                Need::All => NeedRecord::All,
+                Need::None => NeedRecord::None,
+                Need::Absent => NeedRecord::Absent,
+                Need::Disabled => NeedRecord::Disabled,
+                Need::Present => NeedRecord::Present,
+                Need::Any(list) => NeedRecord::Any(list as u32),
+            };
+            (name(of), need)
+        };
+        let alternatives = Vec::from_iter(query.alternatives.iter().map(|of| AlternativeRecord {
+            ignore_enabled: of.ignore_enabled,
+            ignore_write_groups: of.ignore_write_groups,
+            changed: names(&of.changed),
+            order_changed: of.order_changed,
+        }));
+        let common = alternatives.first().filter(|first| {
+            !first.ignore_write_groups && alternatives.iter().all(|other| other == *first)
+        });
+        let record = QueryRecord {
+            clauses: query
+                .alternatives
+                .iter()
+                .map(|of| of.needs.iter().map(need).collect())
+                .collect(),
+            ignore_enabled: common.is_some_and(|of| of.ignore_enabled),
+            written: names(&query.written),
+            read: names(&query.read),
+            changed: common.map(|of| of.changed.clone()).unwrap_or_default(),
+            order_changed: common.is_some_and(|of| of.order_changed),
+            since: query.since,
+            shared: self.values(&query.shared)?,
+        };
+        let is_mixed = common.is_none() && !alternatives.is_empty();
+        Ok((record, is_mixed.then_some(alternatives)))
+    }
+
+    fn values(&mut self, values: &[ValueImage]) -> Result<Vec<ValueRecord>> {
+        let record = |ValueImage { name, path, shape, value }: &ValueImage| {
+            let data =
+                self.data(value).map_err(|why| refused(format!("{}: {why}", quoted(name))))?;
+            Ok(ValueRecord { name: join(name, path), shape: shape.clone(), data })
+        };
+        values.iter().map(record).collect()
+    }
+
+    fn chunk(&mut self, chunk: &ChunkImage, contents: &Contents) -> Result<ChunkRecord> {
+        let columns = chunk.columns.iter().map(|column| {
+            let data = match column.shared {
+                None => self.data(&column.values)?,
+                Some(index) if contents.format == 1 => {
+                    self.data(&contents.image.shared[index as usize])?
+                }
+                Some(index) => Data { bytes: index.to_le_bytes().into(), blobs: Vec::new() },
+            };
+            Ok(ColumnRecord { version: column.version, disabled: column.disabled.clone(), data })
+        });
+        Ok(ChunkRecord {
+            entities: chunk.entities.clone(),
+            order_version: chunk.order_version,
+            open_rank: chunk.open_rank,
+            columns: columns.collect::<Result<_>>()?,
+        })
+    }
+
+    fn data(&mut self, values: &Encoded) -> Result<Data> {
+        let blobs = values.blobs.iter().map(|blob| self.blob(blob)).collect::<Result<_>>()?;
+        Ok(Data { bytes: values.bytes.clone(), blobs })
+    }
+
+    fn blob(&mut self, blob: &Arc<dyn BlobData>) -> Result<u32> {
+        let address = Arc::as_ptr(blob).addr();
+        if let Some(&index) = self.blobs_by_address.get(&address) {
+            return Ok(index);
+        }
+        let raw: Arc<RawBlob> = (blob.clone() as Arc<dyn Any + Send + Sync>)
+            .downcast()
+            .map_err(|_| refused("a value refers to shared data that is not a `Blob`"))?;
+        let alike = self.contents_by_hash.entry(raw.content_hash()).or_default();
+        let equal =
+            alike.iter().copied().find(|&at| self.contents[at as usize].has_contents_of(&raw));
+        self.blobs.push(equal.unwrap_or_else(|| {
+            alike.push(self.contents.len() as u32);
+            self.contents.push(raw);
+            self.contents.len() as u32 - 1
+        }));
+        let index = self.blobs.len() as u32 - 1;
+        self.blobs_by_address.insert(address, index);
+        Ok(index)
+    }
+}
+
+fn name(of: &Identity) -> String {
+    join(&of.name, &of.path)
+}
+
+fn names(all: &[Identity]) -> Vec<String> {
+    all.iter().map(name).collect()
+}
+
+fn action(kind: CommandKind) -> Action {
+    match kind {
+        CommandKind::Spawn => Action::Spawn,
+        CommandKind::Instantiate(source) => Action::Instantiate(source),
+        CommandKind::Despawn => Action::Despawn,
+        CommandKind::Add => Action::Add,
+        CommandKind::AddDefault => Action::AddDefault,
+        CommandKind::SetArchetype => Action::SetArchetype,
+        CommandKind::Remove => Action::Remove,
+        CommandKind::Set => Action::Set,
+        CommandKind::SetEnabled(is_on) => Action::SetEnabled(is_on),
+        CommandKind::SetActive(is_on) => Action::SetActive(is_on),
+        CommandKind::Append => Action::Append,
+        CommandKind::Custom => Action::Custom,
+    }
+}
+
+fn change(kind: CommandKind) -> Result<Change> {
+    Ok(match kind {
+        CommandKind::Add => Change::Add,
+        CommandKind::Remove => Change::Remove,
+        CommandKind::Despawn => Change::Despawn,
+        CommandKind::Set => Change::Set,
+        CommandKind::SetEnabled(is_on) => Change::SetEnabled(is_on),
+        _ => return Err(refused(format!("a command `{kind:?}` has several targets"))),
+    })
+}
