@@ -9,6 +9,7 @@
 //! | [`App::on`] | Code that runs at a [`Stage`] of the start, of each frame or of the end |
 //! | [`App::stored`] | Types that files may hold |
 //! | [`App::scene_loader`] | A kind of scene file |
+//! | [`App::file_store`] | Another place than the disk for scenes, prefabs and saves |
 //! | [`App::driver`] | Something other than a plain update for each frame, such as a network session |
 //! | [`App::runner`] | The loop that runs the frames, such as a window's |
 //!
@@ -59,6 +60,6 @@ pub use interrupt::is_interrupted;
 pub use options::{NEEDS_FRAMES, Options};
 pub use reports::checked;
 pub use running::RunningApp;
-pub use scene::{SceneLoader, SceneName};
+pub use scene::{AddScene, SceneLoader, SceneName};
 pub use stage::Stage;
 pub use terminal::Progress;

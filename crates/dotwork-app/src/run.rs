@@ -119,7 +119,7 @@ impl RunningApp {
     fn load(&mut self) -> Result {
         self.types.extend(self.world.named_types());
         self.reach(Stage::BeforeScene)?;
-        self.load_scene()?;
+        self.read_scene(self.scene.clone().as_ref())?(self)?;
         self.reach(Stage::BeforeSetup)?;
         for task in std::mem::take(&mut self.setup) {
             checked(&mut self.world, task)?;

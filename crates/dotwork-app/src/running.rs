@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::fmt;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use dotwork_ecs::{ComponentType, ErrorPolicy, Failure, ResMut, Result, World};
 
 use crate::driver::{Driver, POLL_INTERVAL};
-use crate::files::FilesInUse;
+use crate::files::{Disk, FileStore, FilesInUse};
 use crate::interrupt::is_interrupted;
 use crate::options::{DEFAULT_DT, Options};
 use crate::reports::checked;
@@ -28,6 +29,7 @@ pub struct RunningApp {
     pub(crate) scene_loaders: Vec<Rc<dyn SceneLoader>>,
     pub(crate) types: BTreeSet<ComponentType>,
     pub(crate) files: FilesInUse,
+    pub(crate) file_store: Arc<dyn FileStore>,
     pub(crate) hooks: Hooks,
     pub(crate) setup: Vec<Task>,
     pub(crate) local_setup: Vec<Task>,
@@ -57,6 +59,7 @@ impl RunningApp {
             scene_loaders: Vec::new(),
             types: BTreeSet::new(),
             files: FilesInUse::default(),
+            file_store: Arc::new(Disk),
             hooks: Hooks::default(),
             setup: Vec::new(),
             local_setup: Vec::new(),

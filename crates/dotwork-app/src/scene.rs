@@ -1,9 +1,12 @@
-//! Which scene an app has, and who loads it.
+//! Which scene an app has, where its files come from, and who loads it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use dotwork_ecs::{Failure, Result};
 
+use crate::builder::App;
+use crate::files::FileStore;
 use crate::running::RunningApp;
 use crate::terminal::Progress;
 
@@ -41,9 +44,27 @@ pub trait SceneLoader {
     /// Whether the scene is of this loader's kind.
     fn accepts(&self, scene: &SceneName) -> bool;
 
-    /// Adds the scene's entities to the app's world.
-    fn load(&self, app: &mut RunningApp, scene: &SceneName) -> Result;
+    /// Does all that can fail, such as reading and baking the scene, and changes neither the world
+    /// nor a plugin's state. So the old scene goes on running if a new one is missing or damaged.
+    ///
+    /// # Errors
+    /// If the scene cannot be loaded.
+    fn read(&self, app: &mut RunningApp, scene: &SceneName) -> Result<AddScene> {
+        let (_, scene) = (app, scene.clone());
+        Ok(Box::new(move |app| {
+            let loader = app.scene_loaders.iter().rev().find(|loader| loader.accepts(&scene));
+            loader.cloned().map_or(Ok(()), |loader| loader.load(app, &scene))
+        }))
+    }
+
+    /// TEMPORARY, with the default of `read`: implement `read` instead.
+    fn load(&self, app: &mut RunningApp, scene: &SceneName) -> Result {
+        self.read(app, scene)?(app)
+    }
 }
+
+/// Adds the entities of a scene that a [`SceneLoader`] has read to the app's world.
+pub type AddScene = Box<dyn FnOnce(&mut RunningApp) -> Result>;
 
 impl RunningApp {
     /// The app's scene, if it has one.
@@ -51,9 +72,14 @@ impl RunningApp {
         self.scene.as_ref()
     }
 
-    pub(crate) fn load_scene(&mut self) -> Result {
-        let Some(scene) = self.scene.clone() else { return Ok(()) };
-        let loader = self.scene_loaders.iter().rev().find(|loader| loader.accepts(&scene));
+    /// The place from which the app reads scenes, prefabs and saves.
+    pub fn file_store(&self) -> &Arc<dyn FileStore> {
+        &self.file_store
+    }
+
+    pub(crate) fn read_scene(&mut self, scene: Option<&SceneName>) -> Result<AddScene> {
+        let Some(scene) = scene else { return Ok(Box::new(|_| Ok(()))) };
+        let loader = self.scene_loaders.iter().rev().find(|loader| loader.accepts(scene));
         let Some(loader) = loader.cloned() else {
             let path = scene.path().display();
             return Err(Failure::new(format_args!(
@@ -61,6 +87,15 @@ impl RunningApp {
             )));
         };
         let _progress = Progress::start("loading the scene", None);
-        loader.load(self, &scene)
+        loader.read(self, scene)
+    }
+}
+
+impl App {
+    /// Reads scenes, prefabs and saves from `store`, and writes saves there, in place of the disk.
+    /// What a flag such as `--dump` writes still goes to the disk.
+    pub fn file_store(mut self, store: impl FileStore + 'static) -> Self {
+        self.app.file_store = Arc::new(store);
+        self
     }
 }

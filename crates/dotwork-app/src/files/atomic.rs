@@ -1,14 +1,17 @@
 //! Replacing files so that a reader, or a crash, finds the old one or the new one.
 //!
-//! New contents go to `.dotwork-ID.N.part` beside their file, and are flushed and then renamed.
-//! Their writer holds a lock on `.dotwork-ID.part` meanwhile. The system releases it if the writer
-//! is killed, and that is how the next write in the folder knows what it may clear away.
+//! New contents go to a temporary file beside their target, `.dotwork-ID.NAME.part`, and are flushed
+//! and then renamed. Meanwhile the writer holds a lock on the empty file `.dotwork-ID.part`. The
+//! system releases that lock if the writer is killed, which tells the next write in the folder that
+//! it may delete the temporary files with this `ID`. One lock covers them all, so that a write of
+//! thousands of files keeps only one open.
 
 use std::fs::{self, File, TryLockError};
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{self, Path, PathBuf};
 use std::time::Duration;
+
+use tempfile::{Builder, NamedTempFile, TempPath};
 
 const PREFIX: &str = ".dotwork-";
 const SUFFIX: &str = ".part";
@@ -16,9 +19,19 @@ const SUFFIX: &str = ".part";
 /// New contents for some files. None is replaced before [`commit`](Self::commit).
 #[derive(Debug, Default)]
 pub struct Staged {
-    /// Before `claims`, so that they are removed while those are still held.
+    /// Declared before `locks`, so that they are deleted while those are still held.
     drafts: Vec<Draft>,
-    claims: Vec<Claim>,
+    /// One for each folder.
+    locks: Vec<NamedTempFile>,
+}
+
+/// The new contents of one file.
+#[derive(Debug)]
+struct Draft {
+    temporary: TempPath,
+    target: PathBuf,
+    /// The path as the caller wrote it, for errors.
+    given: PathBuf,
 }
 
 impl Staged {
@@ -32,7 +45,7 @@ impl Staged {
         staged.commit().map_err(|(_, error)| error)
     }
 
-    /// Puts what `fill` writes safely on the disk, to replace the file at `path`.
+    /// Writes and flushes new contents for the file at `path`, which `fill` provides.
     pub fn add(
         &mut self,
         path: &Path,
@@ -41,19 +54,15 @@ impl Staged {
         let target = Self::target_of(path);
         let permissions = check_replaceable(path, &target)?;
         let folder = target.parent().ok_or_else(is_a_folder)?;
-        let claim = match self.claims.iter().position(|claim| claim.folder() == folder) {
-            Some(at) => &self.claims[at],
-            None => {
-                sweep(folder);
-                self.claims.push(Claim::new(folder)?);
-                self.claims.last().expect("one was just added")
-            }
-        };
-        let temporary = claim.path.with_extension(format!("{}{SUFFIX}", self.drafts.len()));
-        let created = File::create_new(&temporary)?;
-        let draft = Draft { temporary, target, given: path.to_owned() };
-        // Declared after the draft, so that it is closed before the draft is removed.
-        let mut out = BufWriter::with_capacity(1 << 16, created);
+        let held = self.locks.iter().position(|lock| lock.path().parent() == Some(folder));
+        let at = held.unwrap_or(self.locks.len());
+        if held.is_none() {
+            delete_leftovers(folder);
+            self.locks.push(lock_in(folder)?);
+        }
+        let id = self.locks[at].path().file_stem().unwrap_or_default().to_string_lossy();
+        let file = temporary_file(folder, &format!("{id}."))?;
+        let mut out = BufWriter::with_capacity(1 << 16, file.as_file());
         if let Some(permissions) = permissions {
             // Some file systems, such as FAT, have none to keep.
             _ = out.get_ref().set_permissions(permissions);
@@ -61,16 +70,22 @@ impl Staged {
         fill(&mut out)?;
         out.flush()?;
         flush(out.get_ref())?;
-        self.drafts.push(draft);
+        drop(out);
+        self.drafts.push(Draft {
+            temporary: file.into_temp_path(),
+            target,
+            given: path.to_owned(),
+        });
         Ok(())
     }
 
-    /// Replaces the files in the order that they were added. An error names the one that it is of.
+    /// Replaces the files in the order that they were added. An error comes with its file's path.
     pub fn commit(self) -> Result<(), (PathBuf, io::Error)> {
         let blame = |draft: &Draft, error| (draft.given.clone(), error);
         for (at, draft) in self.drafts.iter().enumerate() {
             rename(&draft.temporary, &draft.target).map_err(|error| blame(draft, error))?;
-            // The last file may refer to the others, so a power cut must not keep it alone.
+            // The last file may refer to the others, so their names reach the disk before its own.
+            // Among those others, one flush serves all that are in the same folder.
             let later = self.drafts.get(at + 1).filter(|_| at + 2 < self.drafts.len());
             if cfg!(windows) || later.is_none_or(|to| to.target.parent() != draft.target.parent()) {
                 flush_name(&draft.target).map_err(|error| blame(draft, error))?;
@@ -93,7 +108,8 @@ impl Staged {
     }
 }
 
-/// Refuses what a rename would destroy or get round. Gives the permissions of the old file.
+/// Refuses a folder, a device or a read-only file, which a rename would replace without asking.
+/// Gives the permissions of the old file, if there is one.
 fn check_replaceable(given: &Path, target: &Path) -> io::Result<Option<fs::Permissions>> {
     match fs::metadata(target) {
         _ if given.to_string_lossy().ends_with(path::is_separator) => Err(is_a_folder()),
@@ -113,6 +129,7 @@ fn is_a_folder() -> io::Error {
 }
 
 /// On Windows a virus scanner or an indexer may hold either file for a moment, so it tries again.
+/// Unlike `TempPath::persist`, the standard library's rename can replace an open file there.
 fn rename(from: &Path, to: &Path) -> io::Result<()> {
     const ACCESS_DENIED: i32 = 5;
     const SHARING_VIOLATION: i32 = 32;
@@ -160,57 +177,26 @@ fn flush_name(file: &Path) -> io::Result<()> {
     }
 }
 
-/// A temporary file, which is removed unless it has been renamed.
-#[derive(Debug)]
-struct Draft {
-    temporary: PathBuf,
-    target: PathBuf,
-    given: PathBuf,
+/// Creates a file with a new name, and the permissions that any new file would get.
+fn temporary_file(folder: &Path, prefix: &str) -> io::Result<NamedTempFile> {
+    Builder::new().prefix(prefix).suffix(SUFFIX).make_in(folder, |path| File::create_new(path))
 }
 
-impl Drop for Draft {
-    fn drop(&mut self) {
-        _ = fs::remove_file(&self.temporary);
-    }
-}
-
-/// An empty file whose lock says that the drafts which share its name are in use.
-#[derive(Debug)]
-struct Claim {
-    path: PathBuf,
-    _lock: File,
-}
-
-impl Claim {
-    fn new(folder: &Path) -> io::Result<Self> {
-        loop {
-            // Process ids repeat, and those of two containers or machines may be the same.
-            let id = RandomState::new().hash_one(());
-            let path = folder.join(format!("{PREFIX}{id:016x}{SUFFIX}"));
-            let lock = File::create_new(&path)?;
-            // Where there are no locks, nobody sweeps either.
-            let is_taken = matches!(lock.try_lock(), Err(TryLockError::WouldBlock));
-            let claim = Self { path, _lock: lock };
-            // Another writer may have swept it away before it was locked.
-            if !is_taken && claim.path.exists() {
-                return Ok(claim);
-            }
+/// Creates and locks the file that marks a writer's temporary files in a folder as in use.
+fn lock_in(folder: &Path) -> io::Result<NamedTempFile> {
+    loop {
+        let lock = temporary_file(folder, PREFIX)?;
+        // Other errors mean that the file system has no locks, and then nobody deletes leftovers.
+        let is_taken = matches!(lock.as_file().try_lock(), Err(TryLockError::WouldBlock));
+        // Another writer may have taken it for a leftover before it was locked.
+        if !is_taken && lock.path().exists() {
+            return Ok(lock);
         }
     }
-
-    fn folder(&self) -> &Path {
-        self.path.parent().expect("it was joined to a folder")
-    }
 }
 
-impl Drop for Claim {
-    fn drop(&mut self) {
-        _ = fs::remove_file(&self.path);
-    }
-}
-
-/// Removes what killed writers have left in a folder. It is no reason for a write to fail.
-fn sweep(folder: &Path) {
+/// Deletes what killed writers have left in a folder. A failure here does not fail the write.
+fn delete_leftovers(folder: &Path) {
     let Ok(entries) = fs::read_dir(folder) else { return };
     let entries = entries.flatten().filter_map(|entry| {
         let name = entry.file_name().into_string().ok()?;
@@ -218,11 +204,13 @@ fn sweep(folder: &Path) {
         entry.file_type().ok()?.is_file().then(|| (stem, entry.path()))
     });
     let found: Vec<_> = entries.collect();
-    for (id, claim) in found.iter().filter(|(stem, _)| u64::from_str_radix(stem, 16).is_ok()) {
-        let opened = File::options().write(true).open(claim);
-        let Some(_held) = opened.ok().filter(|lock| lock.try_lock().is_ok()) else { continue };
-        let is_its = |stem: &str| stem.split_once('.').is_some_and(|(own, _)| own == id);
-        found.iter().filter(|(stem, _)| is_its(stem)).for_each(|it| _ = fs::remove_file(&it.1));
-        _ = fs::remove_file(claim);
+    for (id, lock) in found.iter().filter(|(stem, _)| !stem.contains('.')) {
+        let opened = File::options().write(true).open(lock);
+        let Some(_held) = opened.ok().filter(|file| file.try_lock().is_ok()) else { continue };
+        let has_id = |stem: &str| stem.split_once('.').is_some_and(|(own, _)| own == id);
+        for (_, draft) in found.iter().filter(|(stem, _)| has_id(stem)) {
+            _ = fs::remove_file(draft);
+        }
+        _ = fs::remove_file(lock);
     }
 }

@@ -1,4 +1,4 @@
-//! Keeping a run's outputs off its inputs, and off one another.
+//! Refusing outputs that would overwrite a run's inputs, or one another.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -27,7 +27,10 @@ impl FilesInUse {
         if let Some((flag, output)) = self.outputs.iter().find(|it| is_same_file(&it.1, path)) {
             return Err(clash(flag, output, owner));
         }
-        self.inputs.push((owner, path.to_owned()));
+        // A scene is added again at each restart.
+        if self.inputs.iter().all(|(_, known)| known != path) {
+            self.inputs.push((owner, path.to_owned()));
+        }
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! Files that appear whole or not at all.
+//! Writing a run's outputs: a file is replaced in one step, and a pipe or a device is written in place.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -6,7 +6,7 @@ use std::path::Path;
 
 use dotwork_ecs::{Failure, Result};
 
-use super::Staged;
+use super::atomic::Staged;
 
 /// Fails if the file at `path` could not be replaced.
 pub fn check_replaceable(path: &Path) -> Result {
