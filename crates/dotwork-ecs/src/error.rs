@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::commands::is_placeholder;
-use crate::storage::MAX_SHARED;
-use crate::{ComponentType, Entity};
+use dotwork_describe::Entity;
+
+use crate::component::{ComponentType, Info, MAX_SHARED, is_placeholder};
 
 /// The result of a system, a hook or `main`. With `?` it takes any error.
 pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
@@ -266,5 +266,17 @@ impl fmt::Display for Failure {
 impl fmt::Debug for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
+    }
+}
+
+impl Info {
+    /// Checks that every handle in a value can be rewritten, as a copy or a move needs.
+    pub(crate) fn check_remappable(&'static self) -> Result<(), Error> {
+        match self.values.hidden_entity_field() {
+            Some(field) => {
+                Err(Error::HiddenEntity { component: self.public(), field: field.into() })
+            }
+            None => Ok(()),
+        }
     }
 }

@@ -22,48 +22,37 @@
 // The derives name this crate by its path, here as anywhere else.
 extern crate self as dotwork_ecs;
 
-/// Calls a macro for each tuple of up to 12 members, with their type names and indices.
-macro_rules! for_tuples {
-    ($each:ident) => {
-        $crate::for_tuples!($each [] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);
-    };
-    ($each:ident [$($done:tt)*]) => {
-        $each!($($done)*);
-    };
-    ($each:ident [$($done:tt)*] $name:ident $index:tt $($rest:tt)*) => {
-        $each!($($done)*);
-        $crate::for_tuples!($each [$($done)* $name $index] $($rest)*);
-    };
-}
-pub(crate) use for_tuples;
-
+mod buffer_view;
+mod bulk;
+mod bundle;
 mod commands;
 mod component;
-mod error;
 #[doc(hidden)]
-pub mod image;
+pub mod derive_support;
+mod error;
 mod job;
 #[doc(hidden)]
 pub mod observe;
 mod query;
 #[cfg(doctest)]
 mod refused;
+mod scheduler;
 mod snapshot;
-#[doc(hidden)]
-pub mod sorting;
 mod storage;
 mod system;
+mod util;
+mod whole_world;
 mod world;
 
-pub use commands::{
-    CommandBuffer, CommandWriter, Commands, EntityCommand, PlaybackPoint, playback,
-};
+pub use bulk::Targets;
+pub use bundle::Bundle;
+pub use commands::{CommandBuffer, CommandWriter, EntityCommand};
 pub use component::{
-    Buffer, BufferElement, Bundle, Component, ComponentType, Disabled, Linked, LinkedGroup,
+    Buffer, BufferElement, CHUNK_ROWS, Component, ComponentType, Disabled, Linked, LinkedGroup,
     OfSystem, OmitLinkedGroup, PerChunk, Prefab, Static, kind,
 };
 #[doc(hidden)]
-pub use component::{Definition, TypeSlot, derive_support, registered_components};
+pub use component::{Definition, TypeSlot};
 pub use dotwork_describe::Entity;
 pub use dotwork_macros::{BufferElement, Component, Group, PlaybackPoint, QueryData};
 pub use error::{Error, Failure, Result};
@@ -74,14 +63,17 @@ pub use query::{
     OrderChanged, PreparedQuery, Query, QueryBuilder, QueryChunk, QueryData, With, WithDisabled,
     WithPresent, Without, WriteGroups,
 };
-pub use snapshot::{Captured, Difference, Snapshot, SnapshotRing, State};
-pub use storage::{CHUNK_ROWS, EntityMap, RowMask};
+pub use snapshot::{Difference, Snapshot, SnapshotRing};
+#[doc(hidden)]
+pub use snapshot::{image, registered_components};
+pub use storage::{EntityMap, RowMask};
 pub use system::{
-    Cache, EventLog, FixedRate, Group, IntoSystem, Jobs, Local, ParamSet, Params, Peer, Plugin,
-    Rate, RateContext, Single, System, SystemConfig, SystemEntity, SystemId, SystemInfo, SystemKey,
-    SystemOptions, SystemParam, TickEvents, Time, VariableRate, groups,
+    Cache, Commands, EventLog, FixedRate, Group, IntoSystem, Jobs, Local, ParamSet, Params, Peer,
+    PlaybackPoint, Plugin, Rate, RateContext, Single, State, System, SystemConfig, SystemEntity,
+    SystemId, SystemInfo, SystemKey, SystemOptions, SystemParam, TickEvents, VariableRate, groups,
+    playback,
 };
-pub use world::{ChunkRef, ErrorPolicy, Report, Res, ResMut, Targets, World};
+pub use world::{Captured, ChunkRef, ErrorPolicy, Report, Res, ResMut, Time, World};
 
 /// Entities outside any world, a column at a time: what dotwork's baked files are built on.
 /// It is no part of the stable API.
@@ -111,14 +103,16 @@ pub mod parts {
     #[doc(no_inline)]
     pub use bytemuck::Pod;
 
-    pub use crate::commands::{CommandsView, PlayedAt};
+    pub use crate::commands::CommandsView;
     pub use crate::job::{ByChunk, ByEntity, NoArgs, PreparedJob, WithArgs};
     pub use crate::query::{ChunkIter, Iter, LookupTerm, LookupView, ReadOnly};
     pub use crate::system::{
-        Outcome, SharedFunction, Signature, SystemArgs, SystemFunction, SystemLabel, SystemList,
+        Outcome, PlayedAt, SharedFunction, Signature, SystemArgs, SystemFunction, SystemLabel,
+        SystemList,
     };
 }
 
-// The seed is fixed for speed alone. No order ever comes from these.
-type HashMap<K, V> = hashbrown::HashMap<K, V, foldhash::fast::FixedState>;
-type HashSet<T> = hashbrown::HashSet<T, foldhash::fast::FixedState>;
+#[doc(hidden)]
+pub mod sorting {
+    pub use crate::util::{sort_by, sort_by_key};
+}

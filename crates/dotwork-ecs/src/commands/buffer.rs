@@ -2,18 +2,32 @@
 
 use std::fmt;
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use dotwork_describe::Entity;
 use dotwork_jobs::profile::{self, Category};
 use dotwork_jobs::raw::{Fence, Mode};
 
 use super::command::Command;
+use super::job_arg::CommandsView;
 use super::placeholder::{Created, Tag};
 use super::player::{Player, keyed_runs};
-use super::{CommandWriter, CommandsView};
-use crate::image::Plays;
-use crate::{Entity, Error, Report, World};
+use super::writer::CommandWriter;
+use crate::error::Error;
+use crate::world::{Report, World};
+
+/// How often a [`CommandBuffer`](crate::CommandBuffer) can still be played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Plays {
+    /// It has had its one playback.
+    Never,
+    /// It waits for its one playback.
+    Once,
+    /// It is replayable.
+    Repeatedly,
+}
 
 /// The writers of one job, in the order of its parts, or one writer of the buffer's own thread.
 /// A job takes them out while it runs.
@@ -45,7 +59,7 @@ impl Section {
 /// ```
 pub struct CommandBuffer {
     /// What this thread has recorded since the last job.
-    pub(super) current: CommandWriter,
+    pub(crate) current: CommandWriter,
     /// The first `sealed` are in use, and the rest are kept for their memory.
     sections: Vec<Arc<Section>>,
     sealed: usize,
@@ -71,7 +85,7 @@ impl CommandBuffer {
     }
 
     /// A buffer for systems, which gets its tag when one takes it.
-    pub(super) fn of_world() -> Self {
+    pub(crate) fn of_world() -> Self {
         Self::tagged(Tag::new(0, true))
     }
 
@@ -119,7 +133,7 @@ impl CommandBuffer {
     }
 
     /// Gives the number of commands.
-    pub(super) fn play_counted(
+    pub(crate) fn play_counted(
         &mut self,
         world: &mut World,
         failures: &mut Vec<Report>,
@@ -158,20 +172,20 @@ impl CommandBuffer {
     }
 
     /// Empties it for a system to take.
-    pub(super) fn recycle(&mut self) {
+    pub(crate) fn recycle(&mut self) {
         self.is_replayable = false;
         self.reset(Tag::new(0, true));
     }
 
     /// Gives an unused buffer the numbers of its placeholders.
     #[inline]
-    pub(super) fn retag(&mut self, tag: Tag) {
+    pub(crate) fn retag(&mut self, tag: Tag) {
         self.tag = tag;
         self.current.begin(tag.section(0), None);
     }
 
     /// Waits for the jobs that record into `other`, and becomes a copy of it.
-    pub(super) fn copy_from(&mut self, other: &Self) -> Result<(), Error> {
+    pub(crate) fn copy_from(&mut self, other: &Self) -> Result<(), Error> {
         other.fence.wait(Mode::Write);
         self.reset(other.tag);
         self.sections.resize_with(self.sections.len().max(other.sealed), Arc::default);
@@ -199,12 +213,12 @@ impl CommandBuffer {
         }
     }
 
-    pub(super) fn set_plays(&mut self, plays: Plays) {
+    pub(crate) fn set_plays(&mut self, plays: Plays) {
         (self.is_replayable, self.was_played) = (plays == Plays::Repeatedly, plays == Plays::Never);
     }
 
     /// Waits for its jobs, and shows each command that it would play, in that order.
-    pub(super) fn each_command(&self, mut visit: impl FnMut(&Command)) {
+    pub(crate) fn each_command(&self, mut visit: impl FnMut(&Command)) {
         if self.plays() == Plays::Never {
             return;
         }
@@ -233,7 +247,7 @@ impl CommandBuffer {
     }
 
     #[inline]
-    pub(super) fn is_unused(&self) -> bool {
+    pub(crate) fn is_unused(&self) -> bool {
         self.sealed == 0 && self.current.commands.is_empty()
     }
 

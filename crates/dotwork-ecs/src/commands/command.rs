@@ -6,20 +6,21 @@ use std::mem::{needs_drop, transmute};
 use std::panic::Location;
 use std::ptr::NonNull;
 
-use dotwork_describe::Encoder;
+use dotwork_describe::{Encoder, Entity};
 
-use super::CommandWriter;
+use super::contents::{CommandKind, Operands, Scope};
 use super::placeholder::Created;
-use super::portable::{Operands, Scope};
-use crate::component::{BundleType, EntityMapper, PartVisitor, duplicate, info_of};
-use crate::image::CommandKind;
+use super::writer::CommandWriter;
+use crate::bulk::{Aim, Targets};
+use crate::bundle::{Bundle, BundleType, PartVisitor, duplicate};
+use crate::component::{Component, EntityMapper, info_of};
+use crate::error::Error;
 use crate::query::LooseQuery;
 use crate::storage::{Edge, Storage};
-use crate::world::Aim;
-use crate::{Bundle, Component, Entity, Error, Targets, World};
+use crate::world::World;
 
 /// What a command carries.
-pub(super) trait Value: Send + Sized + 'static {
+pub(crate) trait Value: Send + Sized + 'static {
     /// A copy, for a snapshot or a buffer that is played more than once.
     fn duplicate(&self) -> Result<Self, Error>;
 
@@ -104,7 +105,7 @@ impl<A: Value, B: Value> Value for (A, B) {
 
 /// What a command's target is, and whether playback may batch it with its neighbours.
 #[derive(Clone, Copy)]
-pub(super) enum Role {
+pub(crate) enum Role {
     /// The target is an entity to change.
     Change,
     /// The value names the targets.
@@ -124,7 +125,7 @@ pub(super) type SpawnRun = unsafe fn(&mut Storage, Edge, &mut [Command], &mut Ve
 type Apply<V> = fn(&mut World, Entity, V) -> Result<Option<Entity>, Error>;
 
 /// What a command does, and how to handle its value.
-pub(super) struct Action {
+pub(crate) struct Action {
     pub name: &'static str,
     pub role: Role,
     /// What an image calls it, unless its value says.
@@ -146,7 +147,7 @@ pub(super) struct Action {
 
 /// An [`Action`] that is known to take a `V`.
 #[repr(transparent)]
-pub(super) struct ActionOn<V>(pub Action, std::marker::PhantomData<fn(V) -> V>);
+pub(crate) struct ActionOn<V>(pub Action, std::marker::PhantomData<fn(V) -> V>);
 
 impl<V: Value> ActionOn<V> {
     pub const fn change(name: &'static str, apply: Apply<V>) -> Self {
@@ -210,7 +211,7 @@ impl<B: Bundle> ActionOn<Components<B>> {
         .saved_as(CommandKind::Add);
 }
 
-pub(super) struct Command {
+pub(crate) struct Command {
     pub action: &'static Action,
     pub target: Entity,
     pub location: &'static Location<'static>,

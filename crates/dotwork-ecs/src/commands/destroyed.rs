@@ -3,13 +3,17 @@
 //! A system cannot know what others will destroy before its commands play. So such a command is
 //! skipped without a report, and a command for a list goes on with the rest of the list.
 
+use dotwork_describe::Entity;
+
+use crate::bulk::{Aim, Targets};
 use crate::component::Info;
-use crate::world::Aim;
-use crate::{Entity, Error, HashSet, Targets, World};
+use crate::error::Error;
+use crate::util::HashSet;
+use crate::world::World;
 
 impl World {
     /// Runs a playback, during which the storage notes the remnants that are made.
-    pub(super) fn during_playback<R>(&mut self, play: impl FnOnce(&mut Self) -> R) -> R {
+    pub(crate) fn during_playback<R>(&mut self, play: impl FnOnce(&mut Self) -> R) -> R {
         if self.storage().new_remnants.borrow().is_some() {
             return play(self);
         }
@@ -20,7 +24,7 @@ impl World {
     /// Refuses to give components to an entity that this playback has destroyed. One that was a
     /// remnant before takes them, since the system that cleans it up may mean it.
     #[inline]
-    pub(super) fn check_not_just_destroyed(&self, entity: Entity) -> Result<(), Error> {
+    pub(crate) fn check_not_just_destroyed(&self, entity: Entity) -> Result<(), Error> {
         match &*self.storage().new_remnants.borrow() {
             Some(new) if !new.is_empty() && new.contains(&entity) => Err(Error::Remnant { entity }),
             _ => Ok(()),
@@ -48,7 +52,7 @@ impl World {
     }
 
     /// The targets that can still take components.
-    pub(super) fn addable<'a>(&self, targets: Targets<'a>) -> Targets<'a> {
+    pub(crate) fn addable<'a>(&self, targets: Targets<'a>) -> Targets<'a> {
         retain(targets, |entity| {
             !self.storage().entities.has_destroyed(entity)
                 && self.check_not_just_destroyed(entity).is_ok()
@@ -56,7 +60,7 @@ impl World {
     }
 
     /// The targets, less those that lost the type by being destroyed.
-    pub(super) fn switchable<'a>(&self, targets: Targets<'a>, info: &Info) -> Targets<'a> {
+    pub(crate) fn switchable<'a>(&self, targets: Targets<'a>, info: &Info) -> Targets<'a> {
         retain(targets, |entity| {
             !self.was_destroyed(entity) || self.storage().find_value(entity, info).is_some()
         })

@@ -7,16 +7,16 @@ use std::sync::Arc;
 
 use dotwork_jobs::raw::{ArgState, Fence, JobArg, Mode, ParallelArg};
 
-use super::buffer::Section;
+use super::buffer::{CommandBuffer, Section};
 use super::placeholder::share;
-use super::{CommandBuffer, CommandWriter};
-use crate::World;
+use super::writer::CommandWriter;
+use crate::world::World;
 
 /// A command buffer as the argument of a job. Its item is `&mut` [`CommandWriter`].
 pub struct CommandsView<'a> {
-    pub(super) buffer: &'a mut CommandBuffer,
+    pub(crate) buffer: &'a mut CommandBuffer,
     /// The world that owns the buffer, and waits for all jobs before it plays it.
-    pub(super) world: Option<&'a World>,
+    pub(crate) world: Option<&'a World>,
 }
 
 // SAFETY: each job has writers of its own, so the fences only tell playback when to start.

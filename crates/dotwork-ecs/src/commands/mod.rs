@@ -2,25 +2,22 @@
 
 mod buffer;
 mod command;
+mod contents;
 mod custom;
 mod destroyed;
 mod job_arg;
-mod loaded;
 mod operands;
 mod placeholder;
 mod player;
-mod points;
-mod portable;
 mod recording;
-mod saved;
 mod writer;
 
-pub use buffer::CommandBuffer;
-pub(crate) use custom::Accepted;
+pub use buffer::{CommandBuffer, Plays};
+pub(crate) use command::{ActionOn, Command, Value};
+pub use contents::CommandKind;
+pub(crate) use contents::{CustomOperand, Operands, Scope};
 pub use custom::EntityCommand;
 pub use job_arg::CommandsView;
-pub(crate) use placeholder::is_placeholder;
-pub use points::{Commands, PlaybackPoint, PlayedAt, playback};
-pub(crate) use points::{QueueId, Queues};
-pub(crate) use saved::SavedQueues;
+pub(crate) use placeholder::{Tag, placeholder_of};
+pub(crate) use recording::{masked_members, members};
 pub use writer::CommandWriter;

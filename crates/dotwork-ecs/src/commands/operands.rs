@@ -2,14 +2,15 @@
 
 use std::marker::PhantomData;
 
-use dotwork_describe::Encoder;
+use dotwork_describe::{Encoder, Entity};
 
 use super::command::Value;
-use super::portable::{CustomOperand, Operands, Scope};
-use crate::component::{EntityMapper, info_of, types_of};
-use crate::image::CommandKind;
-use crate::query::LooseQuery;
-use crate::{Buffer, BufferElement, Bundle, ComponentType, Entity, Error, PreparedQuery};
+use super::contents::{CommandKind, CustomOperand, Operands, Scope};
+use super::custom::EntityCommand;
+use crate::bundle::{Bundle, types_of};
+use crate::component::{Buffer, BufferElement, ComponentType, EntityMapper, info_of};
+use crate::error::Error;
+use crate::query::{LooseQuery, PreparedQuery};
 
 macro_rules! operands {
     ($($(#[$doc:meta])* $name:ident[$($generics:tt)*][$($args:tt)*]($type:ty) {
@@ -17,7 +18,7 @@ macro_rules! operands {
         $(, map: |$mapped:ident, $map:ident| $remap:expr)?
     })*) => {$(
         $(#[$doc])*
-        pub(super) struct $name<$($args)*>(pub $type);
+        pub(crate) struct $name<$($args)*>(pub $type);
 
         impl<$($generics)*> Value for $name<$($args)*> {
             fn duplicate(&self) -> Result<Self, Error> {
@@ -68,7 +69,7 @@ operands! {
     /// For a command on the members of a group that have its type.
     Holders[][](()) { describe: |_, out| out.scope = Scope::Holders }
     /// A command of the user's.
-    Custom[C: crate::EntityCommand][C](C) {
+    Custom[C: EntityCommand][C](C) {
         describe: |command, out| {
             let mut value = Encoder::new();
             command.encode(&mut value);

@@ -6,20 +6,16 @@
 
 use std::ops::Range;
 
-use crate::Entity;
-use crate::storage::MAX_ENTITIES;
+use dotwork_describe::Entity;
+
+use crate::component::{MAX_ENTITIES, is_placeholder};
 
 const SECTION_BITS: u32 = 12;
 const TAG_BITS: u32 = 18;
 pub(super) const MAX_SECTIONS: usize = 1 << SECTION_BITS;
 
 #[inline]
-pub(crate) fn is_placeholder(entity: Entity) -> bool {
-    entity.index() >= MAX_ENTITIES
-}
-
-#[inline]
-pub(super) fn placeholder(number: u64) -> Entity {
+pub(crate) fn placeholder_of(number: u64) -> Entity {
     Entity::from_parts(number as u32 | MAX_ENTITIES, (number >> 31) as u32)
 }
 
@@ -30,7 +26,7 @@ fn number(placeholder: Entity) -> u64 {
 
 /// Tells one buffer's placeholders from those of the 131,071 buffers before it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Tag(u64);
+pub(crate) struct Tag(u64);
 
 impl Tag {
     /// Worlds count their own buffers, so that the placeholders which systems see are repeatable.
@@ -55,7 +51,7 @@ pub(super) fn share(numbers: &Range<u64>, part: usize, parts: usize) -> Range<u6
 
 /// The entity behind each placeholder of a playback.
 #[derive(Debug, Default)]
-pub(super) struct Created {
+pub(crate) struct Created {
     /// Numbers that were handed out, in ascending order, each with its place in `entities`.
     spans: Vec<(Range<u64>, usize)>,
     /// Null until the entity is created.

@@ -4,14 +4,16 @@
 
 use std::ops::Range;
 
+use dotwork_describe::Entity;
 use smallvec::SmallVec;
 
-use super::CommandWriter;
 use super::command::{Command, Role};
 use super::placeholder::Created;
-use crate::component::{BundleType, Parts};
-use crate::storage::{ArchetypeId, Edge, Storage};
-use crate::{Entity, Error, Report, World};
+use super::writer::CommandWriter;
+use crate::bundle::{BundleType, Parts};
+use crate::error::Error;
+use crate::storage::{ArchetypeId, Edge, NEVER_CREATED, Storage};
+use crate::world::{Report, World};
 
 pub(super) struct Player<'a> {
     world: &'a mut World,
@@ -32,13 +34,13 @@ impl<'a> Player<'a> {
         keeps: bool,
         failures: &'a mut Vec<Report>,
     ) -> Self {
-        let spawned = std::mem::take(&mut world.queues.spawned);
+        let spawned = std::mem::take(&mut world.spawned);
         Self { world, created, keeps, system: None, count: 0, failures, spawned }
     }
 
     /// Gives the number of commands.
     pub fn finish(self) -> usize {
-        self.world.queues.spawned = self.spawned;
+        self.world.spawned = self.spawned;
         self.count
     }
 
@@ -105,7 +107,7 @@ impl<'a> Player<'a> {
             });
         } else if matches!(command.action.role, Role::Create) {
             // What it should have copied is gone, so the commands that use the copy are skipped too.
-            self.created.record(command.target, &[crate::storage::NEVER_CREATED]);
+            self.created.record(command.target, &[NEVER_CREATED]);
         }
         if !self.keeps {
             command.drop_value();

@@ -2,17 +2,20 @@
 
 use std::marker::PhantomData;
 
-use super::CommandWriter;
+use dotwork_describe::Entity;
+
 use super::command::{ActionOn, Components};
+use super::contents::CommandKind;
 use super::operands::{
     Element, Holders, IsActive, IsEnabled, Mask, Nothing, Source, TypeList, TypesOf,
 };
-use crate::component::{duplicate, info_of};
-use crate::image::CommandKind;
-use crate::{
-    Buffer, BufferElement, Bundle, Component, ComponentType, Entity, Error, PreparedQuery,
-    QueryData, Targets, World,
-};
+use super::writer::CommandWriter;
+use crate::bulk::Targets;
+use crate::bundle::{Bundle, duplicate};
+use crate::component::{Buffer, BufferElement, Component, ComponentType, LinkedGroup, info_of};
+use crate::error::Error;
+use crate::query::{PreparedQuery, QueryData};
+use crate::world::World;
 
 type Done = Result<Option<Entity>, Error>;
 
@@ -227,13 +230,13 @@ impl CommandWriter {
     }
 }
 
-pub(super) fn members(world: &World, owner: Entity) -> Result<Vec<Entity>, Error> {
-    let mut members = world.get::<crate::LinkedGroup>(owner).map(|_| world.living_group(owner))?;
+pub(crate) fn members(world: &World, owner: Entity) -> Result<Vec<Entity>, Error> {
+    let mut members = world.get::<LinkedGroup>(owner).map(|_| world.living_group(owner))?;
     members.retain(|&member| !world.was_destroyed(member));
     Ok(members)
 }
 
-pub(super) fn masked_members(
+pub(crate) fn masked_members(
     world: &World,
     owner: Entity,
     mask: &PreparedQuery,

@@ -8,10 +8,11 @@ use std::panic::Location;
 use std::ptr::NonNull;
 
 use bumpalo::Bump;
+use dotwork_describe::Entity;
 
 use super::command::{ActionOn, Command, Value};
-use super::placeholder::{MAX_SECTIONS, placeholder};
-use crate::{Entity, Error};
+use super::placeholder::{MAX_SECTIONS, placeholder_of};
+use crate::error::Error;
 
 /// A writer gives its memory back after needing little of it this many times in a row.
 const MOST_SLACK_USES: u8 = 64;
@@ -23,10 +24,10 @@ const MOST_SLACK_USES: u8 = 64;
 /// that fails is skipped, and reported with the line that recorded it. One for an entity that
 /// has been destroyed by then is skipped with no report.
 pub struct CommandWriter {
-    pub(super) commands: Vec<Command>,
+    pub(crate) commands: Vec<Command>,
     /// Each change of the sort key, with the index of the first command that it holds for.
     pub(super) keys: Vec<(usize, u64)>,
-    pub(super) system: Option<&'static str>,
+    pub(crate) system: Option<&'static str>,
     key: u64,
     first_number: u64,
     /// The placeholders that are left.
@@ -38,7 +39,7 @@ pub struct CommandWriter {
 }
 
 impl CommandWriter {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self {
             commands: Vec::new(),
             keys: Vec::new(),
@@ -65,7 +66,7 @@ impl CommandWriter {
 
     /// Drops all values, and keeps the memory.
     #[inline]
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         let is_slack = self.commands.capacity() > 4 * self.commands.len().max(4);
         self.slack_uses = if is_slack { self.slack_uses.saturating_add(1) } else { 0 };
         if !self.commands.is_empty() {
@@ -102,7 +103,7 @@ impl CommandWriter {
 
     #[inline(always)]
     #[track_caller]
-    pub(super) fn push<V: Value>(
+    pub(crate) fn push<V: Value>(
         &mut self,
         action: &'static ActionOn<V>,
         target: Entity,
@@ -145,10 +146,10 @@ impl CommandWriter {
     /// Records a command that creates an entity, and gives its placeholder.
     #[inline(always)]
     #[track_caller]
-    pub(super) fn create<V: Value>(&mut self, action: &'static ActionOn<V>, value: V) -> Entity {
+    pub(crate) fn create<V: Value>(&mut self, action: &'static ActionOn<V>, value: V) -> Entity {
         let Some(number) = self.numbers.next() else { out_of_placeholders() };
-        self.push(action, placeholder(number), value);
-        placeholder(number)
+        self.push(action, placeholder_of(number), value);
+        placeholder_of(number)
     }
 }
 

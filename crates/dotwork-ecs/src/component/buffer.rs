@@ -1,15 +1,14 @@
 //! Dynamic buffers: a growable list for each entity.
 
-use std::any::type_name;
 use std::fmt;
 use std::ops::{Deref, DerefMut, RangeBounds};
 
-use bytemuck::Pod;
 use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
 use smallvec::SmallVec;
 
-use super::{Component, Definition, TypeSlot, kind};
-use crate::Error;
+use super::definition::Definition;
+use super::registry::TypeSlot;
+use super::{Component, kind};
 
 /// An element of a [`Buffer`]. Derive it: an implementation by hand is not supported.
 ///
@@ -188,37 +187,8 @@ impl<T: BufferElement> Buffer<T> {
         self.0.resize(len, element);
     }
 
-    /// The same memory as elements of another type of the same size.
-    ///
-    /// # Errors
-    /// If `U` has another size, or a stricter alignment.
-    pub fn view_as<U: Pod>(&self) -> Result<&[U], Error>
-    where
-        T: Pod,
-    {
-        Self::check_view::<U>().map(|()| bytemuck::cast_slice(self))
-    }
-
-    /// Like [`view_as`](Self::view_as), for writing.
-    ///
-    /// # Errors
-    /// As for `view_as`.
-    pub fn view_as_mut<U: Pod>(&mut self) -> Result<&mut [U], Error>
-    where
-        T: Pod,
-    {
-        Self::check_view::<U>().map(|()| bytemuck::cast_slice_mut(self))
-    }
-
     pub(super) fn take_from(&mut self, other: &mut Self) {
         self.0.append(&mut other.0);
-    }
-
-    fn check_view<U>() -> Result<(), Error> {
-        match size_of::<U>() == size_of::<T>() && align_of::<U>() <= align_of::<T>() {
-            true => Ok(()),
-            false => Err(Error::Reinterpret { from: type_name::<T>(), to: type_name::<U>() }),
-        }
     }
 
     #[track_caller]

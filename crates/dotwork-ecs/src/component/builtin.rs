@@ -1,6 +1,9 @@
 //! The components that the library itself gives meaning to.
 
-use crate::{Buffer, BufferElement, Component, Entity};
+use dotwork_describe::Entity;
+use dotwork_macros::{BufferElement, Component};
+
+use super::buffer::Buffer;
 
 /// Marks a template. Queries skip it, and its instances do not have this tag.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -9,9 +9,16 @@ use std::sync::OnceLock;
 
 use dotwork_describe::Value;
 
-use super::info::Elements;
-use super::{Buffer, BufferElement, Component, Info, info_of};
-use crate::storage::CHUNK_ROWS;
+use super::Component;
+use super::buffer::{Buffer, BufferElement};
+use super::info::{Elements, Info};
+use super::registry::info_of;
+
+/// The most entities that a chunk holds.
+pub const CHUNK_ROWS: usize = 512;
+
+/// The most shared types that an archetype has.
+pub(crate) const MAX_SHARED: usize = 16;
 
 /// The name and abilities of the component type `T`. `derive(Component)` writes one.
 #[must_use]

@@ -9,10 +9,11 @@ use std::{fmt, ptr, slice};
 
 use dotwork_describe::{DecodeError, Decoder, Encoder, Entity, Shape, StateHasher, Value};
 
-use super::definition::Options;
+use super::Component;
+use super::builtin::Remnant;
+use super::definition::{Definition, Options};
 use super::kind::place_of;
-use super::{Component, Definition, info_of};
-use crate::Error;
+use super::registry::info_of;
 
 /// Where a type's values live.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -226,19 +227,9 @@ impl Info {
         if self.place == Place::Row { self.layout.size() } else { 0 }
     }
 
-    /// Checks that every handle in a value can be rewritten, as a copy or a move needs.
-    pub(crate) fn check_remappable(&'static self) -> Result<(), Error> {
-        match self.values.hidden_entity_field() {
-            Some(field) => {
-                Err(Error::HiddenEntity { component: self.public(), field: field.into() })
-            }
-            None => Ok(()),
-        }
-    }
-
     /// Whether only the library may add, remove or list the type.
     pub(crate) fn is_hidden(&self) -> bool {
-        self == info_of::<super::Remnant>()
+        self == info_of::<Remnant>()
     }
 
     pub(crate) fn public(&'static self) -> ComponentType {
@@ -293,11 +284,6 @@ impl ComponentType {
     #[inline]
     pub fn of<T: Component>() -> Self {
         Self(info_of::<T>())
-    }
-
-    /// The types of a tuple of components, in order.
-    pub fn list<B: super::Bundle>() -> Vec<Self> {
-        super::types_of::<B>().map(Self).collect()
     }
 
     /// The name in hashes, dumps and files. It does not change when the type changes module.

@@ -1,10 +1,13 @@
 //! Where the values of a component type live.
 
-use super::Place;
+use super::Component;
+use super::info::Place;
 
 mod sealed {
+    use crate::component::info::Place;
+
     pub trait Sealed {
-        const PLACE: super::Place;
+        const PLACE: Place;
     }
 }
 
@@ -89,11 +92,11 @@ impl Writable for Plain {}
 impl Writable for Chunk {}
 
 /// Where the values of `T` live.
-pub(crate) const fn place_of<T: super::Component>() -> Place {
+pub(crate) const fn place_of<T: Component>() -> Place {
     <T::Kind as sealed::Sealed>::PLACE
 }
 
 /// Whether `T` has a value per entity.
-pub(crate) const fn is_per_row<T: super::Component>() -> bool {
+pub(crate) const fn is_per_row<T: Component>() -> bool {
     matches!(place_of::<T>(), Place::Row)
 }

@@ -2,28 +2,25 @@
 
 mod buffer;
 mod builtin;
-mod bundle;
 mod definition;
-#[doc(hidden)]
-pub mod derive_support;
+mod encoded;
+mod handles;
 mod info;
 pub mod kind;
 mod per_chunk;
-mod registered;
 mod registry;
 
 pub use buffer::{Buffer, BufferElement};
 pub(crate) use builtin::Remnant;
 pub use builtin::{Disabled, Linked, LinkedGroup, OfSystem, OmitLinkedGroup, Prefab, Static};
-pub use bundle::Bundle;
-pub(crate) use bundle::{BundleType, PartVisitor, Parts, duplicate, types_of};
-pub use definition::Definition;
+pub(crate) use definition::MAX_SHARED;
+pub use definition::{CHUNK_ROWS, Definition, Fieldless, IsCopy, SharedValue};
 use dotwork_describe::Describe;
+pub use encoded::Encoded;
+pub(crate) use handles::{MAX_ENTITIES, is_placeholder};
 pub use info::ComponentType;
 pub(crate) use info::{EntityMapper, Info, Place};
 pub use per_chunk::PerChunk;
-pub(crate) use registered::Registered;
-pub use registered::registered_components;
 pub use registry::TypeSlot;
 pub(crate) use registry::info_of;
 

@@ -4,8 +4,8 @@ use std::ops::{Deref, DerefMut};
 
 use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
 
-use super::definition::Options;
-use super::{Component, Definition, kind};
+use super::definition::{Definition, Options};
+use super::{Component, kind};
 
 /// The component `T` as one value for a whole chunk, such as the bounds of its entities.
 ///

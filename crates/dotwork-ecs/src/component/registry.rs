@@ -5,8 +5,9 @@ use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
-use super::{Component, Info};
-use crate::HashMap;
+use super::Component;
+use super::info::Info;
+use crate::util::HashMap;
 
 type Table = HashMap<TypeId, &'static Info>;
 

@@ -1,6 +1,7 @@
 //! Describing a job over a query, and starting it.
 #![expect(unsafe_code, reason = "passes a query's access on to a job")]
 
+use std::any::Any;
 use std::borrow::Borrow;
 use std::cell::UnsafeCell;
 use std::marker::PhantomData;
@@ -15,11 +16,14 @@ use smallvec::SmallVec;
 
 use super::chunk_job::{QueryMember, run_here};
 use super::kernel::{Chunks, Code, Entities, Exclusive, Shared, Walk};
-use super::pace::Turn;
-use super::scheduler::{Claim, Fusing, JobName, discard_panic};
-use crate::query::{Filters, Leg, QueryCore, Route, Selector, Versions};
-use crate::storage::CHUNK_ROWS;
-use crate::{Filter, Item, Query, QueryChunk, QueryData, World};
+use super::run::Run;
+use crate::component::CHUNK_ROWS;
+use crate::query::{
+    Filter, Filters, Item, Leg, Query, QueryChunk, QueryCore, QueryData, Route, Selector, Versions,
+};
+use crate::scheduler::{Claim, FusedRun, Fusing, JobName, Turn};
+use crate::util::discard_panic;
+use crate::world::World;
 
 /// A job over no more entities than this runs at once if it has nothing to wait for, unless
 /// it has proved slow. Waking a thread would take longer.
@@ -406,7 +410,7 @@ impl<'q, 'w> Launch<'q, 'w> {
         declare: &dyn Fn(&mut dyn FnMut(&Fence, Mode)),
         is_serial: bool,
         counts_entities: bool,
-        push: &mut dyn FnMut(&mut super::run::Run),
+        push: &mut dyn FnMut(&mut Run),
     ) -> Scheduled<'w> {
         let (world, mut claims) = (self.world, SmallVec::<[Claim; 24]>::new());
         let claim = |fence: &Fence, mode, is_confined| Claim {
@@ -434,9 +438,14 @@ impl<'q, 'w> Launch<'q, 'w> {
         } else {
             Fusing::Open
         };
+        let push = &mut |run: &mut dyn FusedRun| {
+            push((run as &mut dyn Any).downcast_mut().expect("every run is made here"));
+        };
         // SAFETY: the claims cover the query and the arguments. The world keeps its own fences,
         // and a job with any other is released before the borrow of its arguments ends.
-        let ticket = Some(unsafe { world.jobs.add(&claims, fusing, push) });
+        let ticket = Some(unsafe {
+            world.jobs.add(&claims, fusing, |panics| Arc::new(Run::new(panics)), push)
+        });
         if world.running.is_entangled && world.jobs.has_lent() {
             // This thread may be in the middle of a loop whose bits or versions the job shares.
             Scheduled { world, ticket }.complete();

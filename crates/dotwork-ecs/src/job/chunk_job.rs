@@ -10,10 +10,10 @@ use dotwork_jobs::raw::ArgState;
 use dotwork_math::Simd;
 
 use super::kernel::{Code, Visit, Walk};
-use super::scheduler::discard_panic;
-use crate::RowMask;
+use crate::component::CHUNK_ROWS;
 use crate::query::{ChunkTests, Leg, Match, Matcher, Route, Selector, Terms, Versions};
-use crate::storage::{CHUNK_ROWS, ChunkId, LOOKAHEAD, Storage};
+use crate::storage::{ChunkId, LOOKAHEAD, RowMask, Storage};
+use crate::util::discard_panic;
 
 /// One loop takes at most about this many rows, so that the next one's chunks can load meanwhile.
 const LONGEST_LOOP: usize = LOOKAHEAD * CHUNK_ROWS;

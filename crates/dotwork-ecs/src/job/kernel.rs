@@ -8,9 +8,8 @@ use dotwork_jobs::raw::ArgState;
 use dotwork_math::Simd;
 use dotwork_math::kernel::{Compiled, Kernel, Lanes};
 
-use crate::query::{Terms, assert_per_entity};
-use crate::storage::{ChunkId, Storage};
-use crate::{QueryChunk, QueryData, RowMask};
+use crate::query::{QueryChunk, QueryData, Terms, assert_per_entity};
+use crate::storage::{ChunkId, RowMask, Storage};
 
 /// Shorter stretches of rows gain less from wide vectors than the call to their loop costs.
 const SHORT: usize = 24;

@@ -7,8 +7,8 @@ use dotwork_jobs::raw::{ArgItem, JobArg, ParallelArg};
 
 use super::builder::{ByChunk, ByEntity, NoArgs, QueryJob, Scheduled, WithArgs};
 use super::kernel::{Chunks, Entities, Exclusive, Shared};
-use crate::system::short_name;
-use crate::{Item, QueryChunk, QueryData};
+use crate::query::{Item, QueryChunk, QueryData};
+use crate::util::short_name;
 
 /// A job for each entity, written as a struct so that several systems can use it.
 ///

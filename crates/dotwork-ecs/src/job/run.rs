@@ -10,16 +10,18 @@ use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr::NonNull;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bumpalo::Bump;
 use dotwork_jobs::profile;
 use dotwork_jobs::raw::Work;
 
 use super::chunk_job::Member;
-use super::scheduler::{JobName, PanicSlot, discard_panic};
 use crate::query::{Leg, Matcher, Route, Selector};
+use crate::scheduler::{FusedRun, JobName, PanicSlot};
 use crate::storage::{ArchetypeId, ChunkId, Storage};
+use crate::util::discard_panic;
 
 /// The data of a run with no more chunks than this is likely in cache already. Its jobs take
 /// turns on `CACHED_TILE` chunks at a time, which makes for longer loops.
@@ -86,7 +88,7 @@ struct Segment {
     columns: Range<usize>,
 }
 
-pub(super) struct Run {
+pub(crate) struct Run {
     storage: *const Storage,
     /// Holds the jobs, so that a run that is used again allocates nothing.
     memory: Bump,
@@ -122,16 +124,6 @@ impl Run {
         }
     }
 
-    /// Readies a run that has finished for new jobs.
-    pub fn reset(&mut self) {
-        debug_assert!(self.entries.get_mut().is_empty());
-        self.memory.reset();
-        self.shares.clear();
-        self.segments.clear();
-        self.columns.clear();
-        self.label.clear();
-    }
-
     /// # Safety
     /// This is the world's thread. The job may be sent to another, and shared unless the run is
     /// sealed as serial. All that it borrows, like `selector`'s storage and matcher, stays until
@@ -162,13 +154,58 @@ impl Run {
         });
     }
 
-    /// The name of the job that was pushed last.
-    pub fn last_name(&mut self) -> JobName {
+    /// Has one job run these of its share's parts.
+    ///
+    /// # Safety
+    /// It is between `begin` and `finish`, and the pool gave the parts to this thread.
+    #[inline]
+    unsafe fn run_share(&self, share: &Share, parts: Range<usize>) {
+        // SAFETY: between `begin` and `finish` the entries are only read.
+        let (entry, storage) = unsafe { (&(&*self.entries.get())[share.entry], &*self.storage) };
+        let first = share.first_of_job + parts.start;
+        // SAFETY: the pool gives out each part once, and a serial run has one part.
+        let run = || unsafe {
+            match share.leg {
+                Leg::Stops(Range { start, .. }) => {
+                    let stops = start + parts.start..start + parts.end;
+                    entry.job.as_ref().run_stops(storage, entry.route.as_ref(), stops, first);
+                }
+                Leg::Chunks(found) => {
+                    let chunks = &storage.archetype(share.archetype).chunks[parts];
+                    entry.job.as_ref().run(storage, &entry.matcher().matches[found], chunks, first);
+                }
+            }
+        };
+        if !entry.has_failed.load(Relaxed) && !self.guard(entry.name, run) {
+            entry.has_failed.store(true, Relaxed);
+        }
+    }
+
+    /// Says whether `call` returned. It must not unwind: the pool would then skip `finish`, and
+    /// the run would be used again with entries that point into its freed memory.
+    fn guard(&self, name: JobName, call: impl FnOnce()) -> bool {
+        let Err(payload) = panic::catch_unwind(AssertUnwindSafe(call)) else { return true };
+        self.panics.put(name.describe_panic(&*payload));
+        discard_panic(payload);
+        false
+    }
+}
+
+impl FusedRun for Run {
+    fn reset(&mut self) {
+        debug_assert!(self.entries.get_mut().is_empty());
+        self.memory.reset();
+        self.shares.clear();
+        self.segments.clear();
+        self.columns.clear();
+        self.label.clear();
+    }
+
+    fn last_name(&mut self) -> JobName {
         self.entries.get_mut().last().expect("a job was pushed").name
     }
 
-    /// Lays out the parts, once all jobs are in.
-    pub fn seal(&mut self, is_serial: bool) {
+    fn seal(&mut self, is_serial: bool) {
         let entries = self.entries.get_mut();
         if profile::is_recording() {
             let names: Vec<_> = entries.iter().map(|entry| entry.name.short()).collect();
@@ -211,42 +248,6 @@ impl Run {
             self.parts += len;
             start += shares.len();
         }
-    }
-
-    /// Has one job run these of its share's parts.
-    ///
-    /// # Safety
-    /// It is between `begin` and `finish`, and the pool gave the parts to this thread.
-    #[inline]
-    unsafe fn run_share(&self, share: &Share, parts: Range<usize>) {
-        // SAFETY: between `begin` and `finish` the entries are only read.
-        let (entry, storage) = unsafe { (&(&*self.entries.get())[share.entry], &*self.storage) };
-        let first = share.first_of_job + parts.start;
-        // SAFETY: the pool gives out each part once, and a serial run has one part.
-        let run = || unsafe {
-            match share.leg {
-                Leg::Stops(Range { start, .. }) => {
-                    let stops = start + parts.start..start + parts.end;
-                    entry.job.as_ref().run_stops(storage, entry.route.as_ref(), stops, first);
-                }
-                Leg::Chunks(found) => {
-                    let chunks = &storage.archetype(share.archetype).chunks[parts];
-                    entry.job.as_ref().run(storage, &entry.matcher().matches[found], chunks, first);
-                }
-            }
-        };
-        if !entry.has_failed.load(Relaxed) && !self.guard(entry.name, run) {
-            entry.has_failed.store(true, Relaxed);
-        }
-    }
-
-    /// Says whether `call` returned. It must not unwind: the pool would then skip `finish`, and
-    /// the run would be used again with entries that point into its freed memory.
-    fn guard(&self, name: JobName, call: impl FnOnce()) -> bool {
-        let Err(payload) = panic::catch_unwind(AssertUnwindSafe(call)) else { return true };
-        self.panics.put(name.describe_panic(&*payload));
-        discard_panic(payload);
-        false
     }
 }
 

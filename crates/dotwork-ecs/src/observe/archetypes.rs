@@ -3,9 +3,13 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::component::Info;
+use dotwork_describe::Entity;
+
+use crate::component::{ComponentType, Info};
+use crate::error::Error;
 use crate::storage::{Archetype, ArchetypeId, Chunk};
-use crate::{ChunkRef, ComponentType, Entity, Error, World};
+use crate::util::{sort_by, sort_by_key};
+use crate::world::{ChunkRef, World};
 
 /// Names one archetype of one world for as long as that lives. It may differ between two runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -106,7 +110,7 @@ impl<'w> ArchetypeRef<'w> {
             }
             return (position, first);
         };
-        crate::sorting::sort_by(&mut gaps, Ord::cmp);
+        sort_by(&mut gaps, Ord::cmp);
         let mut missing = 0;
         for (position, gap) in gaps {
             if (position + 1) * rows - missing - gap > number {
@@ -149,7 +153,7 @@ impl World {
         let all = (0..self.storage().archetypes.len() as u32).map(ArchetypeId);
         let all = all.map(|id| ArchetypeRef { world: self, id });
         let mut occupied: Vec<_> = all.filter(|found| found.entity_count() > 0).collect();
-        crate::sorting::sort_by_key(&mut occupied, |found| &found.inner().types);
+        sort_by_key(&mut occupied, |found| &found.inner().types);
         occupied
     }
 

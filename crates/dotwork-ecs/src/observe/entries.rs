@@ -4,12 +4,14 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+use dotwork_describe::Entity;
 use dotwork_jobs::raw::Mode;
 
-use super::journal::{Event, Journal, Mark, Record};
-use crate::storage::ArchetypeId;
-use crate::system::view::may_write;
-use crate::{ComponentType, Entity, World};
+use super::systems::may_write;
+use crate::component::ComponentType;
+use crate::storage::{ArchetypeId, Event};
+use crate::util::sort_by_key;
+use crate::world::{Journal, Mark, Record, World};
 
 /// What happened to an entity. It displays as a phrase, such as "added Health".
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -136,7 +138,7 @@ impl World {
                     entries.extend(access.map(|entry| (version, entry)));
                 }
             }
-            crate::sorting::sort_by_key(&mut entries, |(version, entry)| (entry.frame, *version));
+            sort_by_key(&mut entries, |(version, entry)| (entry.frame, *version));
             entries.into_iter().rev().map(|(_, entry)| entry).collect()
         });
         entries.unwrap_or_default()

@@ -16,15 +16,14 @@
 
 mod archetypes;
 mod entries;
-mod journal;
 mod progress;
+mod systems;
 
 pub use archetypes::{ArchetypeKey, ArchetypeRef};
 pub use entries::{Change, JournalEntry, JournalPage};
-pub(crate) use journal::Event;
-pub use journal::Journal;
 pub use progress::Progress;
-
-pub use crate::system::view::{
+pub use systems::{
     Idle, QueryRole, QueryView, SystemKind, SystemView, owner_of_job, systems, systems_of,
 };
+
+pub use crate::world::Journal;

@@ -1,8 +1,10 @@
 //! Cheap signs that a world is, or is not, where it was expected to be.
 
+use dotwork_describe::Entity;
+
+use super::systems::switches;
 use crate::storage::Archetype;
-use crate::system::view::switches;
-use crate::{Entity, World};
+use crate::world::World;
 
 /// How far a world has come: its version, its handles and its systems' switches, but no values.
 /// Worlds whose progress differs are in different states.

@@ -3,8 +3,12 @@
 use std::marker::PhantomData;
 
 use super::description::{Clause, Draft, Need};
-use super::{Filter, PreparedQuery, QueryCore, QueryData};
-use crate::{ComponentType, Error, World};
+use super::filter::Filter;
+use super::prepared::{PreparedQuery, QueryCore};
+use super::terms::QueryData;
+use crate::component::ComponentType;
+use crate::error::Error;
+use crate::world::World;
 
 /// Builds a query from types that are only known at run time. `D` is the data that it gives.
 ///

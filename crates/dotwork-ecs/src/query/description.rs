@@ -3,9 +3,11 @@
 use std::fmt;
 
 use super::changes::ChangeFilter;
-use super::{Filter, QueryData, Terms};
-use crate::component::{Info, info_of};
-use crate::{Disabled, Error, OfSystem, Prefab};
+use super::filter::Filter;
+use super::terms::{QueryData, Terms};
+use crate::component::{Disabled, Info, OfSystem, Prefab, info_of};
+use crate::error::Error;
+use crate::util::sort_by_key;
 
 type Types = Vec<&'static Info>;
 
@@ -65,11 +67,11 @@ pub struct Term {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
-    pub(super) prefabs: bool,
-    pub(super) disabled: bool,
-    pub(super) systems: bool,
-    pub(super) ignore_enabled: bool,
-    pub(super) write_groups: bool,
+    pub prefabs: bool,
+    pub disabled: bool,
+    pub systems: bool,
+    pub ignore_enabled: bool,
+    pub write_groups: bool,
 }
 
 impl Options {
@@ -85,11 +87,11 @@ impl Options {
 /// One alternative of a query. An entity matches the query if it matches any.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Clause {
-    pub(super) needs: Vec<(&'static Info, Need)>,
-    pub(super) options: Options,
+    pub needs: Vec<(&'static Info, Need)>,
+    pub options: Options,
     /// Its types are required unless something else mentions them. A [`Description`] takes it out,
     /// so that queries which differ only in this can share a matcher.
-    pub(super) changes: ChangeFilter,
+    pub changes: ChangeFilter,
 }
 
 impl Clause {
@@ -203,7 +205,7 @@ impl Draft {
 }
 
 /// Takes the change filter out of each clause. If they are all the same, it gives just one.
-pub(super) fn take_changes(clauses: &mut [Clause]) -> Vec<ChangeFilter> {
+pub(crate) fn take_changes(clauses: &mut [Clause]) -> Vec<ChangeFilter> {
     let mut changes: Vec<_> =
         clauses.iter_mut().map(|clause| std::mem::take(&mut clause.changes)).collect();
     if changes.iter().all(|filter| *filter == changes[0]) {
@@ -215,14 +217,14 @@ pub(super) fn take_changes(clauses: &mut [Clause]) -> Vec<ChangeFilter> {
 /// All that decides which archetypes, rows and columns are visited. Equal ones share a matcher.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Pattern {
-    pub(super) clauses: Vec<Clause>,
+    pub clauses: Vec<Clause>,
     /// Whether the clauses have different change filters.
-    pub(super) has_mixed_changes: bool,
+    pub has_mixed_changes: bool,
     /// The type of each term, in order.
-    pub(super) terms: Types,
+    pub terms: Types,
     /// With write groups on: the types that are written, and those only read.
-    pub(super) written: Types,
-    pub(super) read: Types,
+    pub written: Types,
+    pub read: Types,
 }
 
 #[derive(Clone, Debug)]
@@ -230,9 +232,9 @@ pub(crate) struct Description {
     pub pattern: Pattern,
     /// Each type that is used at all, once, with its strongest use.
     pub usage: Vec<(&'static Info, Usage)>,
-    pub(super) terms: Vec<Term>,
+    pub terms: Vec<Term>,
     /// The change filter of each clause, or just one if they all have the same.
-    pub(super) changes: Vec<ChangeFilter>,
+    pub changes: Vec<ChangeFilter>,
 }
 
 impl Description {
@@ -271,9 +273,7 @@ impl Description {
         let tests = bits.map(|need| need.0).chain(watched);
         let mut usage: Vec<_> = terms.iter().map(|term| (term.info, term.usage)).collect();
         usage.extend(tests.map(|info| (info, Usage::Test)));
-        crate::sorting::sort_by_key(&mut usage, |&(info, usage)| {
-            (info.id, std::cmp::Reverse(usage))
-        });
+        sort_by_key(&mut usage, |&(info, usage)| (info.id, std::cmp::Reverse(usage)));
         usage.dedup_by_key(|usage| usage.0);
 
         let obeys_groups = draft.clauses.iter().any(|clause| clause.options.write_groups);

@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 
 use super::description::{Draft, Need};
-use crate::Bundle;
-use crate::component::types_of;
+use crate::bundle::{Bundle, types_of};
+use crate::util::for_tuples;
 
 /// A condition on entities, or a tuple of conditions that must all hold.
 ///
@@ -118,7 +118,7 @@ macro_rules! tuple_filter {
         }
     };
 }
-crate::for_tuples!(tuple_filter);
+for_tuples!(tuple_filter);
 
 fn union(draft: &mut Draft, alternatives: &[fn(&mut Draft)]) {
     let (common, mut all) = (std::mem::take(&mut draft.clauses), Vec::new());

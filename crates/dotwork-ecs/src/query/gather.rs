@@ -1,11 +1,15 @@
 //! Copying a query's entities or values to an array, and back.
 #![expect(unsafe_code, reason = "reads and writes raw columns")]
 
+use dotwork_describe::Entity;
 use dotwork_jobs::raw::Mode;
 
-use super::{Filter, Query, QueryData, Terms, Usage};
-use crate::component::info_of;
-use crate::{Component, Entity, Error, kind};
+use super::description::Usage;
+use super::filter::Filter;
+use super::terms::{QueryData, Terms};
+use super::view::Query;
+use crate::component::{Component, info_of, kind};
+use crate::error::Error;
 
 impl<D: QueryData, F: Filter> Query<'_, D, F> {
     /// The matching entities, in iteration order.

@@ -6,10 +6,9 @@ use std::ops::{Deref, DerefMut};
 use std::{ptr, slice};
 
 use super::description::{Need, Term, Usage};
-use super::terms::{Source, column_of, term};
-use super::{QueryData, ReadOnly, Terms, Versions};
-use crate::storage::{Column, DisabledRows};
-use crate::{Component, RowMask, kind};
+use super::terms::{QueryData, ReadOnly, Source, Terms, Versions, column_of, term};
+use crate::component::{Component, kind};
+use crate::storage::{Column, DisabledRows, RowMask};
 
 /// A column, and the version that writes to it stamp with.
 type ColumnCursor = (*const Column, u64);

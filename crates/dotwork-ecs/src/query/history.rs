@@ -7,9 +7,7 @@ use std::cell::Cell;
 
 use smallvec::SmallVec;
 
-use crate::Error;
 use crate::component::Info;
-use crate::image::{FilterImage, KnownTypes};
 
 /// One thing that can be set on a query.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +18,7 @@ pub(crate) enum Setting {
 }
 
 /// A snapshot copies these, and should not allocate for it.
-type Settings = SmallVec<[Setting; 2]>;
+pub(crate) type Settings = SmallVec<[Setting; 2]>;
 
 /// How a system has treated the filters of one query so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,21 +38,13 @@ pub enum FilterUse {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FilterHistory {
     /// What earlier updates set, and this one has not set again.
-    inherited: Settings,
+    pub inherited: Settings,
     /// What this update has set.
-    fresh: Settings,
+    pub fresh: Settings,
     pub usage: Cell<FilterUse>,
 }
 
 impl FilterHistory {
-    pub fn import(image: &FilterImage, known: &KnownTypes) -> Result<Self, Error> {
-        let shared = image.shared.iter().map(|of| known.named(&of.identity()).map(Setting::Shared));
-        let changed = image.changed.iter().map(|name| known.named(name).map(Setting::Changed));
-        let all = shared.chain(changed).chain(image.since.map(|_| Ok(Setting::Since)));
-        let inherited = all.collect::<Result<_, _>>()?;
-        Ok(Self { inherited, fresh: Settings::new(), usage: Cell::new(image.usage) })
-    }
-
     pub fn note_set(&mut self, setting: Setting) {
         self.inherited.retain(|other| *other != setting);
         if !self.fresh.contains(&setting) {

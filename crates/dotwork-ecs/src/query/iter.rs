@@ -4,10 +4,11 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::selector::SelectedChunks;
-use super::{ChunkTests, Columns, Item, QueryData, Selector, Terms, Versions, assert_per_entity};
-use crate::storage::Chunk;
-use crate::{Entity, RowMask};
+use dotwork_describe::Entity;
+
+use super::selector::{ChunkTests, SelectedChunks, Selector};
+use super::terms::{Columns, Item, QueryData, Terms, Versions, assert_per_entity};
+use crate::storage::{Chunk, RowMask};
 
 /// The items of a query, entity by entity.
 #[must_use = "an iterator does nothing until it is used"]

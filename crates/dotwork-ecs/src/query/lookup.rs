@@ -4,13 +4,18 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
+use dotwork_describe::Entity;
 use dotwork_jobs::raw::{ArgState, Fence, JobArg, Mode, ParallelArg};
 
-use super::{Filter, Matcher, QueryCore, QueryData, Versions};
-use crate::component::info_of;
-use crate::kind::Writable;
+use super::filter::Filter;
+use super::matcher::Matcher;
+use super::prepared::QueryCore;
+use super::terms::{QueryData, Versions};
+use crate::component::kind::Writable;
+use crate::component::{Component, info_of};
+use crate::error::Error;
 use crate::storage::{Column, ColumnTable, Storage};
-use crate::{Component, Entity, Error, World};
+use crate::world::World;
 
 mod sealed {
     use super::{Component, Writable};

@@ -1,15 +1,18 @@
 //! The archetypes that a query matches. A world keeps them up to date as archetypes appear.
 #![expect(unsafe_code, reason = "gives jobs a stable pointer to each matcher")]
 
+use std::any::Any;
 use std::cell::{Cell, UnsafeCell};
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use super::Route;
 use super::description::{Clause, Need, Pattern};
-use crate::HashMap;
+use super::route::Route;
 use crate::component::Info;
-use crate::storage::{Archetype, ArchetypeId, Chunk, GroupMember, RowMask, Storage};
+use crate::storage::{
+    Archetype, ArchetypeId, ArchetypeIndex, Chunk, GroupMember, RowMask, Storage,
+};
+use crate::util::{HashMap, sort_by_key};
 
 /// What one clause asks of the enabled bits of one archetype, by column.
 #[derive(Debug, Default)]
@@ -127,7 +130,7 @@ impl Matcher {
     #[cold]
     pub fn sort_in_arrivals(&mut self, archetypes: &[Archetype]) {
         let types = |found: &Match| &archetypes[found.archetype.0 as usize].types;
-        crate::sorting::sort_by_key(&mut self.arrivals, types);
+        sort_by_key(&mut self.arrivals, types);
         let all = Vec::with_capacity(self.matches.len() + self.arrivals.len());
         let mut old = std::mem::replace(&mut self.matches, all).into_iter();
         for new in std::mem::take(&mut self.arrivals) {
@@ -204,7 +207,7 @@ fn rule_for(
 }
 
 /// Owns a world's matchers, which live as long as it does.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Matchers {
     by_pattern: HashMap<Pattern, NonNull<Matcher>>,
     /// Those that match each archetype, by its id.
@@ -212,7 +215,18 @@ pub(crate) struct Matchers {
 }
 
 impl Matchers {
-    pub fn get_or_add(&mut self, pattern: &Pattern, archetypes: &[Archetype]) -> NonNull<Matcher> {
+    /// The matcher of a pattern in this storage, which owns it.
+    pub fn find(storage: &Storage, pattern: &Pattern) -> NonNull<Matcher> {
+        let mut index = storage.index.borrow_mut();
+        let index: &mut dyn Any = &mut **index.get_or_insert_with(|| {
+            let by_archetype = vec![Vec::new(); storage.archetypes.len()];
+            Box::new(Self { by_pattern: HashMap::default(), by_archetype })
+        });
+        let matchers: &mut Self = index.downcast_mut().expect("the only index is the matchers");
+        matchers.get_or_add(pattern, &storage.archetypes)
+    }
+
+    fn get_or_add(&mut self, pattern: &Pattern, archetypes: &[Archetype]) -> NonNull<Matcher> {
         if let Some(&matcher) = self.by_pattern.get(pattern) {
             return matcher;
         }
@@ -232,9 +246,10 @@ impl Matchers {
         self.by_pattern.insert(pattern.clone(), matcher);
         matcher
     }
+}
 
-    /// Only a structural change may call this.
-    pub fn add_archetype(&mut self, id: ArchetypeId, archetypes: &[Archetype]) {
+impl ArchetypeIndex for Matchers {
+    fn add_archetype(&mut self, id: ArchetypeId, archetypes: &[Archetype]) {
         let archetype = &archetypes[id.0 as usize];
         let mut matching = Vec::new();
         for &(mut pointer) in self.by_pattern.values() {
@@ -247,9 +262,8 @@ impl Matchers {
         self.by_archetype.push(matching);
     }
 
-    /// Makes the routes stale that rely on an archetype. Only a structural change may call this.
-    #[inline(never)]
-    pub fn reroute(&mut self, id: ArchetypeId) {
+    /// Makes the routes stale that rely on an archetype.
+    fn chunks_changed(&mut self, id: ArchetypeId) {
         for matcher in &self.by_archetype[id.0 as usize] {
             // SAFETY: as in `add_archetype`.
             unsafe { matcher.as_ref() }.is_route_stale.set(true);
@@ -257,7 +271,7 @@ impl Matchers {
     }
 
     /// Panics if a route is wrong. No job may be running.
-    pub fn check(&self, storage: &Storage) {
+    fn check(&self, storage: &Storage) {
         for matcher in self.by_pattern.values() {
             // SAFETY: it lives as long as `self`, and nothing is writing it or its route.
             let (matcher, route) = unsafe { (matcher.as_ref(), &*matcher.as_ref().route.get()) };

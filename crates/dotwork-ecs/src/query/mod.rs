@@ -1,16 +1,17 @@
 //! Queries: which entities, and what of them.
 
 mod builder;
+mod cache;
 mod changes;
 mod description;
 mod filter;
 mod gather;
 mod handles;
-pub(crate) mod history;
+mod history;
 mod iter;
 mod lookup;
+mod loose;
 mod matcher;
-mod portable;
 mod prepared;
 mod route;
 mod selector;
@@ -18,17 +19,20 @@ mod terms;
 mod view;
 
 pub use builder::QueryBuilder;
+pub(crate) use changes::ChangeFilter;
 pub use description::Need;
-pub(crate) use description::{Description, Usage};
+pub(crate) use description::{Clause, Description, Options, Pattern, Usage, take_changes};
 pub use filter::{
     Absent, AnyOf, Changed, Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems,
     Or, OrderChanged, With, WithDisabled, WithPresent, Without, WriteGroups,
 };
 pub use handles::{DidChange, Enabled, EnabledColumn, EnabledMut, Mut};
+pub use history::FilterUse;
+pub(crate) use history::{FilterHistory, Setting, Settings};
 pub use iter::{ChunkIter, Iter, QueryChunk};
 pub use lookup::{Lookup, LookupTerm, LookupView};
-pub(crate) use matcher::{Match, Matcher, Matchers};
-pub(crate) use portable::LooseQuery;
+pub(crate) use loose::LooseQuery;
+pub(crate) use matcher::{Match, Matcher};
 pub use prepared::PreparedQuery;
 pub(crate) use prepared::QueryCore;
 pub(crate) use route::{Leg, Route};

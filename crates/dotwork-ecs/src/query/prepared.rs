@@ -8,10 +8,14 @@ use std::sync::Arc;
 
 use dotwork_jobs::raw::{Fence, Mode};
 
-use super::{Description, Filters, Matcher, QueryData, Selector, Usage};
-use crate::job::Pace;
-use crate::world::WorldId;
-use crate::{Component, Error, World, kind};
+use super::description::{Description, Usage};
+use super::matcher::{Matcher, Matchers};
+use super::selector::{Filters, Selector};
+use super::terms::QueryData;
+use crate::component::{Component, kind};
+use crate::error::Error;
+use crate::scheduler::Pace;
+use crate::world::{World, WorldId};
 
 /// A description, tied to one world.
 #[derive(Debug)]
@@ -30,10 +34,8 @@ unsafe impl Sync for QueryCore {}
 
 impl QueryCore {
     pub fn new(world: &World, description: Description) -> Arc<Self> {
-        let storage = world.storage();
         world.note_named_types(&description);
-        let matcher =
-            storage.matchers.borrow_mut().get_or_add(&description.pattern, &storage.archetypes);
+        let matcher = Matchers::find(world.storage(), &description.pattern);
         let fences = description.usage.iter().map(|&(info, usage)| {
             let mode = if usage <= Usage::Read { Mode::Read } else { Mode::Write };
             (world.jobs.fence_of(info), mode)

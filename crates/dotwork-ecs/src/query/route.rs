@@ -8,11 +8,12 @@
 use std::ops::Range;
 use std::ptr;
 
-use super::Match;
+use dotwork_describe::Entity;
+
+use super::matcher::Match;
 use super::terms::Source;
-use crate::component::Info;
+use crate::component::{Component, Info};
 use crate::storage::{ArchetypeId, ChunkId, Column, Storage};
-use crate::{Component, Entity};
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Route {

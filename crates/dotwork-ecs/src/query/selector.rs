@@ -4,14 +4,15 @@
 use std::slice;
 use std::sync::Arc;
 
-use dotwork_describe::Encoder;
+use dotwork_describe::Entity;
 
 use super::changes::ChangeFilter;
-use super::{Description, Match, Matcher, Route};
-use crate::component::{Info, Place};
-use crate::image::{FilterImage, Identity, KnownTypes, ValueImage};
+use super::description::Description;
+use super::matcher::{Match, Matcher};
+use super::route::Route;
+use crate::component::{Component, Info, Place};
+use crate::error::Error;
 use crate::storage::{Chunk, ChunkId, RowMask, SharedValue, Storage};
-use crate::{Component, Entity, Error};
 
 /// Among fewer chunks than this, testing each is quicker than looking up where a shared value is.
 const WORTH_SKIPPING: usize = 8;
@@ -24,8 +25,8 @@ pub(crate) struct ChunkTests {
     /// The change filter of each clause, if they differ.
     by_clause: Vec<ChangeFilter>,
     /// The types that were added to the change filters at run time.
-    added: Vec<&'static Info>,
-    shared: Vec<Arc<SharedValue>>,
+    pub added: Vec<&'static Info>,
+    pub shared: Vec<Arc<SharedValue>>,
 }
 
 impl ChunkTests {
@@ -74,7 +75,11 @@ impl Filters {
         self.set_shared_value(of, SharedValue::new(value))
     }
 
-    fn set_shared_value(&mut self, of: &Description, value: SharedValue) -> Result<(), Error> {
+    pub(crate) fn set_shared_value(
+        &mut self,
+        of: &Description,
+        value: SharedValue,
+    ) -> Result<(), Error> {
         let info = value.info;
         if info.place != Place::Shared || !of.requires(info) {
             let reason = "cannot be filtered on, as the query does not require it".into();
@@ -85,36 +90,6 @@ impl Filters {
         shared.retain(|old| old.info != info);
         shared.push(value);
         Ok(())
-    }
-
-    /// What was set beyond the query's type, if anything was.
-    pub fn export(&self, query: u32, of: &Description) -> Result<Option<FilterImage>, Error> {
-        let mut image = FilterImage { query, since: self.since, ..FilterImage::default() };
-        if let Some(tests) = &self.tests {
-            let is_declared = |info| of.changes.iter().all(|filter| filter.types.contains(info));
-            let added = tests.added.iter().filter(|info| !is_declared(info));
-            image.changed.extend(added.map(|info| Identity::of(info)));
-            for value in &tests.shared {
-                let mut out = Encoder::new();
-                value.encode(&mut out);
-                image.shared.push(ValueImage::of_component(value.info, out)?);
-            }
-        }
-        let is_set = image.since.is_some() || !image.changed.is_empty() || !image.shared.is_empty();
-        Ok(is_set.then_some(image))
-    }
-
-    pub fn import(
-        &mut self,
-        image: &FilterImage,
-        of: &Description,
-        known: &KnownTypes,
-    ) -> Result<(), Error> {
-        self.since = image.since;
-        image.changed.iter().try_for_each(|name| self.add_changed(of, known.named(name)?))?;
-        let mut shared = image.shared.iter();
-        shared
-            .try_for_each(|value| self.set_shared_value(of, known.component(value)?.into_shared()))
     }
 
     pub fn add_changed(&mut self, of: &Description, info: &'static Info) -> Result<(), Error> {

@@ -4,13 +4,14 @@
 use std::marker::PhantomData;
 use std::{ptr, slice};
 
+use dotwork_describe::Entity;
 use dotwork_math::kernel::Lanes;
 
 use super::description::{Need, Term, Usage};
-use crate::component::info_of;
-use crate::kind::{self, Kind, Writable};
+use crate::component::kind::{self, Kind, Writable};
+use crate::component::{Component, info_of};
 use crate::storage::{Chunk, Column};
-use crate::{Component, Entity};
+use crate::util::for_tuples;
 
 /// What a query gives for each entity: one of the terms below, a tuple of terms, or a struct of
 /// terms with `#[derive(QueryData)]`.
@@ -489,7 +490,7 @@ macro_rules! tuple_terms {
         }
     };
 }
-crate::for_tuples!(tuple_terms);
+for_tuples!(tuple_terms);
 
 /// What `derive(QueryData)` implements: how to make the struct from a tuple of its fields.
 pub trait NamedTerms: 'static {

@@ -4,16 +4,19 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use dotwork_describe::Entity;
 use dotwork_jobs::raw::Mode;
 
+use super::filter::Filter;
 use super::history::{FilterHistory, Setting};
-use super::{
-    ChunkIter, Filter, Filters, Item, Iter, PreparedQuery, QueryCore, QueryData, ReadOnly,
-    Selector, Terms, Versions,
-};
-use crate::component::info_of;
+use super::iter::{ChunkIter, Iter};
+use super::prepared::{PreparedQuery, QueryCore};
+use super::selector::{Filters, Selector};
+use super::terms::{Item, QueryData, ReadOnly, Terms, Versions, assert_per_entity};
+use crate::component::{Component, info_of, kind};
+use crate::error::Error;
 use crate::storage::Chunk;
-use crate::{Component, Entity, Error, World, kind};
+use crate::world::World;
 
 /// The entities that have the data `D` and pass the filter `F`.
 ///
@@ -201,7 +204,7 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
 
     /// Calls `visit` once for each pair of distinct entities, in iteration order.
     pub fn for_each_pair(&mut self, mut visit: impl FnMut(Item<'_, D>, Item<'_, D>)) {
-        super::assert_per_entity::<D::Terms>();
+        assert_per_entity::<D::Terms>();
         let versions = self.versions();
         let rows = self.ready(Mode::Write).chunks().flat_map(|selected| {
             let cursor = D::Terms::open(selected.chunk, versions);

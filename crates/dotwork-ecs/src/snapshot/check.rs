@@ -3,20 +3,12 @@
 use dotwork_describe::StateHasher;
 use dotwork_jobs::Pool;
 
-use crate::{Error, ErrorPolicy, World};
+use crate::error::Error;
+use crate::system::{Trace, TraceStep};
+use crate::world::{ErrorPolicy, World};
 
 /// The threads of the trial run in a world that has only one.
 const SEVERAL_THREADS: usize = 4;
-
-/// Each system that ran, in order.
-pub(crate) type Trace = Vec<Step>;
-
-pub(crate) struct Step {
-    system: &'static str,
-    is_left_out: bool,
-    /// Of the state and the waiting commands, once its jobs had ended.
-    hash: Result<u64, Error>,
-}
 
 impl World {
     /// Does what [`update`](Self::update) does, but runs the frame twice from a snapshot, on
@@ -79,9 +71,9 @@ impl World {
         Err(Error::Diverged { system: culprit.system, reason })
     }
 
-    fn traced(&mut self, frame: impl FnOnce(&mut Self)) -> Trace {
+    fn traced(&mut self, frame: impl FnOnce(&mut Self)) -> Vec<TraceStep> {
         let mut trace = None;
-        self.systems.trace = Some(Trace::new());
+        self.systems.trace = Some(Trace { steps: Vec::new(), hash: hash_with_commands });
         self.note_step("(the restore)", false);
         self.finally(
             |world| {
@@ -90,24 +82,14 @@ impl World {
             },
             |world| trace = world.systems.trace.take(),
         );
-        trace.unwrap_or_default()
-    }
-
-    #[cold]
-    pub(crate) fn note_step(&mut self, system: &'static str, is_left_out: bool) {
-        let hash = self.state_hash().map(|state| {
-            let mut hasher = StateHasher::new();
-            hasher.write_u64(state);
-            self.queues.hash_waiting(&mut hasher);
-            hasher.finish()
-        });
-        if let Some(trace) = &mut self.systems.trace {
-            trace.push(Step { system, is_left_out, hash });
-        }
+        trace.map_or_else(Vec::new, |trace| trace.steps)
     }
 }
 
-fn first_to_differ<'a>(trial: &'a [Step], real: &'a [Step]) -> Result<Option<&'a Step>, Error> {
+fn first_to_differ<'a>(
+    trial: &'a [TraceStep],
+    real: &'a [TraceStep],
+) -> Result<Option<&'a TraceStep>, Error> {
     let (mut trial, mut previous) = (trial.iter().filter(|step| !step.is_left_out), None);
     for step in real {
         let hash = step.hash.clone()?;
@@ -121,4 +103,12 @@ fn first_to_differ<'a>(trial: &'a [Step], real: &'a [Step]) -> Result<Option<&'a
         previous = expected;
     }
     Ok(trial.next())
+}
+
+/// The hash of the state and of the commands that wait for playback.
+fn hash_with_commands(world: &World) -> Result<u64, Error> {
+    let mut hasher = StateHasher::new();
+    hasher.write_u64(world.state_hash()?);
+    world.queues.hash_waiting(&mut hasher);
+    Ok(hasher.finish())
 }

@@ -2,11 +2,14 @@
 
 use std::fmt;
 
-use dotwork_describe::{Shape, Value};
+use dotwork_describe::{Entity, Shape, Value};
 
 use super::Snapshot;
-use crate::image::{ChunkImage, ColumnImage, Encoded, Image, Stored, TypeImage, ValueImage};
-use crate::{Entity, Error, HashMap, World};
+use super::image::{ChunkImage, ColumnImage, Image, Stored, TypeImage, ValueImage};
+use crate::component::Encoded;
+use crate::error::Error;
+use crate::util::HashMap;
+use crate::world::World;
 
 /// The first place where two worlds or snapshots differ, and what each has there.
 #[derive(Clone, Debug, PartialEq, Eq)]

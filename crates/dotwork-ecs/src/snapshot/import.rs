@@ -1,11 +1,15 @@
 //! Loading an image: it is checked and turned into a snapshot, which is then restored.
 
 use super::Snapshot;
-use crate::component::types_of;
-use crate::image::{Image, KnownTypes, invalid};
-use crate::system::{Clock, SavedSystems};
-use crate::world::SavedResources;
-use crate::{ComponentType, Disabled, Error, OfSystem, Prefab, SystemId, World};
+use super::image::Image;
+use super::known_types::{KnownTypes, invalid};
+use super::resources::SavedResources;
+use super::systems::SavedSystems;
+use crate::bundle::types_of;
+use crate::component::{ComponentType, Disabled, OfSystem, Prefab};
+use crate::error::Error;
+use crate::system::SystemId;
+use crate::world::{Clock, World};
 
 /// Leaves room to count on, and to mark a version in its top bit.
 const MAX_VERSION: u64 = 1 << 62;
@@ -55,7 +59,7 @@ impl World {
 
         let removed = systems.import(image, &known)?;
         let resources = self.resources.import(image)?;
-        let queues = self.queues.import(image, &known)?;
+        let queues = self.queues.import(image, &known, &self.accepted_commands)?;
         let storage = self.storage_mut().import(image, &types)?;
         let (world, version, met) = (Some(self.id), image.version, Default::default());
         self.restore(&Snapshot {
@@ -68,7 +72,7 @@ impl World {
             queues,
             met,
         })?;
-        self.systems.stage.was_captured = true;
+        self.stage.was_captured = true;
         self.storage_mut().recount_versions();
         self.give_systems_their_entities();
         Ok(removed.into_iter().map(|index| self.system_id(index)).collect())

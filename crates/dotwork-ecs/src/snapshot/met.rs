@@ -1,8 +1,11 @@
 //! The component types that a world has met: those that its queries name, or its entities have had.
 
-use crate::component::Info;
-use crate::world::WorldId;
-use crate::{ComponentType, Error, HashSet, Snapshot, World};
+use super::Snapshot;
+use super::image::Image;
+use crate::component::{ComponentType, Info};
+use crate::error::Error;
+use crate::util::HashSet;
+use crate::world::{World, WorldId};
 
 /// It looks only at what is new since it was last brought up to date.
 #[derive(Debug, Default)]
@@ -49,19 +52,16 @@ pub struct StateWatch {
 
 impl StateWatch {
     /// An image without the waiting commands, if anything is new since the last call.
-    pub fn image_if_new(
-        &mut self,
-        world: &mut World,
-    ) -> Result<Option<crate::image::Image>, Error> {
+    pub fn image_if_new(&mut self, world: &mut World) -> Result<Option<Image>, Error> {
         self.met.update(world);
         let counts = [self.met.stored.len(), world.resources.type_count(), world.systems.added()];
         if self.counts.replace(counts) == Some(counts) {
             return Ok(None);
         }
         // A trial must not make the resources that are inserted after it count as late.
-        let stage = world.systems.stage;
+        let stage = world.stage;
         let snapshot = world.snapshot();
-        world.systems.stage = stage;
+        world.stage = stage;
         let snapshot = snapshot?;
         snapshot.storage.check_defaults()?;
         snapshot.export_state().map(Some)

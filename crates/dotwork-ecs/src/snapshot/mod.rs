@@ -3,29 +3,40 @@
 //! Each part of the world keeps its own copy in its own `saved` module. This one joins them.
 #![expect(unsafe_code, reason = "vouches for the copy that the storage restores")]
 
-mod captured;
+mod accepted;
 mod check;
+mod command_images;
 mod diff;
+pub mod image;
 mod import;
+mod known_types;
+mod loaded_command;
 mod met;
+mod query_images;
+mod queues;
+mod registered;
+mod resources;
 mod ring;
+mod state_hash;
+mod storage_images;
+mod system_images;
+mod systems;
 
 use std::fmt;
 
-pub(crate) use captured::{Capture, Declared, hash_value, store_at};
-pub use captured::{Captured, State};
-pub(crate) use check::Trace;
+pub(crate) use accepted::Accepted;
 pub use diff::Difference;
+use image::Image;
 use met::MetTypes;
-pub use met::StateWatch;
+use queues::SavedQueues;
+pub use registered::{Registered, registered_components};
+use resources::SavedResources;
 pub use ring::SnapshotRing;
+use systems::SavedSystems;
 
-use crate::commands::SavedQueues;
-use crate::image::Image;
+use crate::error::Error;
 use crate::storage::SavedStorage;
-use crate::system::{Clock, SavedSystems};
-use crate::world::{SavedResources, WorldId};
-use crate::{Error, World};
+use crate::world::{Clock, World, WorldId};
 
 /// All that decides a world's future: entities and their order, the handles to come, change
 /// versions, time, the state of systems, resources, and commands that wait for playback.
@@ -126,7 +137,7 @@ impl World {
         self.queues.save(&mut snapshot.queues)?;
         snapshot.clock.copy_from(&self.clock);
         snapshot.met.update(self);
-        self.systems.stage.was_captured = true;
+        self.stage.was_captured = true;
         (snapshot.version, snapshot.world) = (self.version, Some(self.id));
         Ok(())
     }

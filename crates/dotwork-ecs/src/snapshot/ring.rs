@@ -1,7 +1,8 @@
 //! The snapshots of the last few frames.
 
 use super::Snapshot;
-use crate::{Error, World};
+use crate::error::Error;
+use crate::world::World;
 
 /// The snapshots of the last few frames, for rollback.
 ///

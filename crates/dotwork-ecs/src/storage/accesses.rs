@@ -3,7 +3,10 @@
 //! Jobs fill it in as they reach each chunk, with no lock and no work for each entity. The journal
 //! knows which system had which version.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU64, AtomicUsize};
+
+use crate::util::sort_by;
 
 const KEPT: usize = 32;
 
@@ -33,7 +36,7 @@ impl Accesses {
     pub fn versions(&self) -> Vec<u64> {
         let all = self.versions.iter().map(|version| version.load(Relaxed));
         let mut versions: Vec<_> = all.filter(|&version| version != 0).collect();
-        crate::sorting::sort_by(&mut versions, Ord::cmp);
+        sort_by(&mut versions, Ord::cmp);
         versions.dedup();
         versions
     }

@@ -4,17 +4,21 @@ use std::alloc::Layout;
 use std::any::TypeId;
 use std::cell::Cell;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
+use dotwork_describe::Entity;
 use smallvec::SmallVec;
 
+use super::Storage;
 use super::block::Slab;
-use super::chunk::NO_COLUMN;
+use super::chunk::{ChunkId, NO_COLUMN};
 use super::shared::{SharedKey, SharedValue};
 use super::value_index::ValueIndex;
-use super::{CHUNK_ROWS, ChunkId, MAX_SHARED, Storage};
-use crate::component::{BundleType, Info, Parts, Place, Remnant, info_of};
-use crate::{Entity, Error, HashMap, LinkedGroup};
+use crate::bundle::{BundleType, Parts};
+use crate::component::{CHUNK_ROWS, Info, LinkedGroup, MAX_SHARED, Place, Remnant, info_of};
+use crate::error::Error;
+use crate::util::{HashMap, sort_by};
 
 /// The index of an archetype in its world. No order comes from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -206,7 +210,9 @@ impl Storage {
         self.archetypes.push(Archetype::new(types.clone()));
         self.populations.push(0);
         self.archetype_by_types.insert(types, id);
-        self.matchers.get_mut().add_archetype(id, &self.archetypes);
+        if let Some(index) = self.index.get_mut() {
+            index.add_archetype(id, &self.archetypes);
+        }
         Ok(id)
     }
 
@@ -292,7 +298,7 @@ impl Storage {
     pub fn occupied_archetypes(&self) -> Vec<&Archetype> {
         let mut occupied: Vec<_> =
             self.archetypes.iter().filter(|archetype| !archetype.chunks.is_empty()).collect();
-        crate::sorting::sort_by(&mut occupied, |left, right| left.types.cmp(&right.types));
+        sort_by(&mut occupied, |left, right| left.types.cmp(&right.types));
         occupied
     }
 }

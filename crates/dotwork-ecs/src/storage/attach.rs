@@ -3,9 +3,13 @@
 
 use std::mem;
 
+use dotwork_describe::Entity;
+
+use super::Storage;
+use super::archetype::ArchetypeId;
+use super::chunk::{Chunk, ChunkId, Column};
+use super::entities::Location;
 use super::loose_chunks::{LooseChunk, Replaced, remap};
-use super::{ArchetypeId, Chunk, ChunkId, Column, Location, Storage};
-use crate::Entity;
 
 /// The handles of entities that arrived together, by their number in the order of arrival.
 #[derive(Clone, Debug, Default)]

@@ -2,10 +2,14 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::Storage;
+use super::archetype::Archetype;
+use super::chunk::ChunkId;
+use super::entities::Location;
+use super::mask::RowMask;
 use super::value_index::ValueIndex;
-use super::{Archetype, ChunkId, Location, RowMask, Storage};
-use crate::HashMap;
 use crate::component::Place;
+use crate::util::HashMap;
 
 impl Storage {
     /// Panics if anything is out of place.
@@ -55,7 +59,7 @@ impl Storage {
             assert!(chunks > 0 || !self.shared.is_settled(), "an unused shared value is released");
         }
         assert!(users.is_empty(), "each shared value in use is in the table");
-        self.matchers.borrow().check(self);
+        self.index.borrow().iter().for_each(|index| index.check(self));
     }
 
     fn check_chunk(&self, id: ChunkId, archetype: &Archetype) {

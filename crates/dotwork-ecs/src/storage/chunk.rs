@@ -1,18 +1,20 @@
 //! A chunk: up to 512 entities of one archetype, a column for each type.
 #![expect(unsafe_code, reason = "indexes raw columns")]
 
-use std::ptr::NonNull;
+use std::ptr::{self, NonNull};
+use std::slice;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::{ptr, slice};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use dotwork_describe::Entity;
 
 use super::accesses::Accesses;
+use super::archetype::{Archetype, ArchetypeId, Slabs};
 use super::block::Block;
 use super::mask::DisabledRows;
 use super::shared::{SharedKey, SharedValue};
 use super::stamps::{Stamps, UNSTAMPED};
-use super::{Archetype, ArchetypeId, Slabs};
-use crate::Entity;
 use crate::component::{Info, Place};
 
 /// The index of a chunk in its world. No order comes from it.
@@ -33,7 +35,7 @@ pub struct Column {
     version: AtomicU64,
     /// While the chunk is listed, its archetype's newest version of this type.
     newest: Option<NonNull<AtomicU64>>,
-    /// Only while the world keeps a journal.
+    /// Only while the world keeps a listener.
     pub(crate) accesses: Option<Box<Accesses>>,
     pub(crate) disabled: Option<Box<DisabledRows>>,
     /// Zero where all rows see one value.

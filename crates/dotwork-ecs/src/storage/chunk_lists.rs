@@ -4,9 +4,13 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::Storage;
+use super::archetype::ArchetypeId;
+use super::chunk::{Chunk, ChunkId, Column};
 use super::entities::MAX_CHUNKS;
 use super::limits::TOO_MANY_CHUNKS;
-use super::{ArchetypeId, Chunk, ChunkId, Column, RowMask, SharedValue, Storage};
+use super::mask::RowMask;
+use super::shared::SharedValue;
 use crate::component::Place;
 
 /// A chunk that outgrows its memory gets this many times as much.

@@ -6,7 +6,7 @@
 
 use std::ptr;
 
-use super::Stamps;
+use super::stamps::Stamps;
 
 /// Makes the copies of one snapshot or restore. They are all visible once it is dropped.
 #[derive(Debug)]

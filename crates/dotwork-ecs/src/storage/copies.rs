@@ -4,13 +4,21 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
+use dotwork_describe::Entity;
 use smallvec::SmallVec;
 
+use super::Storage;
+use super::archetype::{ArchetypeId, Step};
 use super::block::{copy_value, repeat_first};
-use super::shared::SharedKey;
-use super::{ArchetypeId, Chunk, Loose, SharedValue, Step, Storage};
-use crate::component::{EntityMapper, Info, Place, info_of};
-use crate::{Entity, EntityMap, Error, HashMap, LinkedGroup, OfSystem, OmitLinkedGroup, Prefab};
+use super::chunk::Chunk;
+use super::graveyard::Loose;
+use super::shared::{SharedKey, SharedValue};
+use super::transfer::EntityMap;
+use crate::component::{
+    EntityMapper, Info, LinkedGroup, OfSystem, OmitLinkedGroup, Place, Prefab, info_of,
+};
+use crate::error::Error;
+use crate::util::HashMap;
 
 /// What is needed to copy one entity, apart from its per-entity values.
 struct Template {

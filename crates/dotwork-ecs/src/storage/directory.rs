@@ -5,11 +5,15 @@
 
 use std::ptr::{self, NonNull};
 
+use dotwork_describe::Entity;
+
+use super::Storage;
 use super::block::CACHE_LINE;
-use super::{ChunkId, Location, Storage};
-use crate::Entity;
-use crate::component::{Info, info_of};
-use crate::kind::is_per_row;
+use super::chunk::ChunkId;
+use super::entities::Location;
+use super::pages::{prefetch, prefetch_bytes, prefetch_line};
+use crate::component::kind::is_per_row;
+use crate::component::{Component, Info, info_of};
 
 /// How many chunks, or entities, ahead of a loop their records are loaded.
 pub(crate) const LOOKAHEAD: usize = 16;
@@ -54,7 +58,7 @@ impl Storage {
         let archetype = &self.archetypes[chunk.archetype.0 as usize];
         for (column, newest) in chunk.columns.iter_mut().zip(&*archetype.newest) {
             column.report_to(Some(newest));
-            if self.journal.is_some() {
+            if self.listener.is_some() {
                 column.accesses.get_or_insert_default();
             }
             if column.stride != 0 {
@@ -75,8 +79,10 @@ impl Storage {
 
     fn reroute(&mut self, changed: ChunkId) {
         let of = self.chunk(changed).archetype;
-        if self.archetype(of).is_routed.take() {
-            self.matchers.get_mut().reroute(of);
+        if self.archetype(of).is_routed.take()
+            && let Some(index) = self.index.get_mut()
+        {
+            index.chunks_changed(of);
         }
     }
 
@@ -87,11 +93,7 @@ impl Storage {
 
     /// Where a live entity has its `T`. `table` must be that of `T`.
     #[inline(always)]
-    pub fn find_in<T: crate::Component>(
-        &self,
-        table: &ColumnTable,
-        entity: Entity,
-    ) -> Option<*const T> {
+    pub fn find_in<T: Component>(&self, table: &ColumnTable, entity: Entity) -> Option<*const T> {
         let at: Location = self.entities.locate(entity)?;
         if is_per_row::<T>() && size_of::<T>() != 0 {
             let values = (*table.get(at.chunk().0 as usize)?)?;
@@ -103,14 +105,14 @@ impl Storage {
 
     /// Starts to load what `find_in` will need for the entities that a loop will come to.
     #[inline(always)]
-    pub fn prefetch_values<T: crate::Component>(&self, table: &ColumnTable, upcoming: &[Entity]) {
+    pub fn prefetch_values<T: Component>(&self, table: &ColumnTable, upcoming: &[Entity]) {
         if let Some(&far) = upcoming.get(2 * LOOKAHEAD) {
             self.entities.prefetch(far);
         }
         if let Some(value) =
             upcoming.get(LOOKAHEAD).and_then(|&near| self.find_in::<T>(table, near))
         {
-            super::pages::prefetch_line(value);
+            prefetch_line(value);
         }
     }
 
@@ -122,7 +124,7 @@ impl Storage {
         for column in columns.iter().map(|&column| &chunk.columns[usize::from(column)]) {
             // A job may want only a little of a large value.
             if column.stride <= CACHE_LINE {
-                super::pages::prefetch_bytes(column.at(step * rows), rows * column.stride);
+                prefetch_bytes(column.at(step * rows), rows * column.stride);
             }
         }
     }
@@ -132,7 +134,7 @@ impl Storage {
     pub fn prefetch_bits(&self, upcoming: &[ChunkId]) {
         let Some(&near) = upcoming.get(LOOKAHEAD / 2) else { return };
         for bits in self.chunk(near).columns.iter().filter_map(|column| column.disabled.as_ref()) {
-            super::pages::prefetch_line(ptr::from_ref(&**bits));
+            prefetch_line(ptr::from_ref(&**bits));
         }
     }
 
@@ -140,10 +142,10 @@ impl Storage {
     #[inline(always)]
     pub fn prefetch(&self, upcoming: &[ChunkId]) {
         if let Some(&near) = upcoming.get(LOOKAHEAD) {
-            super::pages::prefetch(ptr::from_ref(&self.chunk(near).columns[..]));
+            prefetch(ptr::from_ref(&self.chunk(near).columns[..]));
         }
         if let Some(&far) = upcoming.get(2 * LOOKAHEAD) {
-            super::pages::prefetch(ptr::from_ref(std::slice::from_ref(self.chunk(far))));
+            prefetch(ptr::from_ref(std::slice::from_ref(self.chunk(far))));
         }
     }
 }

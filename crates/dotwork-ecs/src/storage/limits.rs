@@ -1,8 +1,11 @@
 //! Refusing entities that cannot fit, before any of them is made.
 
+use dotwork_describe::Entity;
+
+use super::Storage;
+use super::archetype::ArchetypeId;
 use super::entities::MAX_CHUNKS;
-use super::{ArchetypeId, Storage};
-use crate::{Entity, Error};
+use crate::error::Error;
 
 pub(super) const TOO_MANY_ENTITIES: &str = "a world holds at most 2^31 entities";
 pub(super) const TOO_MANY_CHUNKS: &str = "a world has at most 2^23 chunks";

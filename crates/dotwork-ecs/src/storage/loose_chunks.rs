@@ -9,14 +9,16 @@ use std::mem::{ManuallyDrop, MaybeUninit};
 use std::sync::Arc;
 use std::{ptr, slice};
 
-use dotwork_describe::{DecodeError, Decoder, Encoder};
+use dotwork_describe::{DecodeError, Decoder, Encoder, Entity};
 
 use super::block::{Block, Slab};
+use super::chunk::Column;
 use super::graveyard::Graveyard;
-use super::shared::SharedValues;
-use super::{CHUNK_ROWS, Column, MAX_SHARED, SharedValue};
-use crate::component::{EntityMapper, Info, Place, info_of};
-use crate::{ComponentType, Entity, HashMap, OfSystem};
+use super::shared::{SharedValue, SharedValues};
+use crate::component::{
+    CHUNK_ROWS, ComponentType, EntityMapper, Info, MAX_SHARED, OfSystem, Place, info_of,
+};
+use crate::util::HashMap;
 
 /// What one chunk has of one type: a value for each entity, or the chunk's one value.
 #[derive(Debug)]

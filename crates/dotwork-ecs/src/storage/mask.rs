@@ -1,9 +1,10 @@
 //! One bit for each row of a chunk.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::CHUNK_ROWS;
+use crate::component::CHUNK_ROWS;
 
 const WORDS: usize = CHUNK_ROWS / 64;
 

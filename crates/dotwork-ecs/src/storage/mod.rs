@@ -11,6 +11,7 @@
 mod accesses;
 mod archetype;
 mod attach;
+mod backup;
 mod block;
 mod check;
 mod chunk;
@@ -19,18 +20,15 @@ mod copier;
 mod copies;
 mod directory;
 mod entities;
+mod events;
 mod graveyard;
+mod index;
 mod limits;
 mod loose_chunks;
 mod mask;
-mod noting;
 mod owned;
 mod pages;
-mod restore;
 mod rows;
-mod saved;
-mod saved_image;
-mod saved_memory;
 mod shared;
 mod spawn;
 mod stamps;
@@ -43,33 +41,31 @@ use std::any::TypeId;
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use archetype::Step;
 pub(crate) use archetype::{Archetype, ArchetypeId, Edge, GroupMember};
-use archetype::{Slabs, Step};
 pub use attach::Arrivals;
+pub(crate) use backup::memory::{SavedHandles, SavedMemory};
+pub(crate) use backup::take::{SavedArchetype, SavedChunk, SavedColumn, SavedStorage};
 pub(crate) use chunk::{Chunk, ChunkId, Column};
 pub(crate) use copier::Copier;
 pub(crate) use directory::{ColumnTable, LOOKAHEAD};
-pub(crate) use entities::NEVER_CREATED;
-pub(crate) use entities::{Location, MAX_ENTITIES};
+use dotwork_describe::Entity;
+pub(crate) use entities::saved::SavedEntities;
+pub(crate) use entities::{Location, MAX_CHUNKS, NEVER_CREATED};
+pub(crate) use events::{Event, Listener, Namer};
 pub(crate) use graveyard::Loose;
+pub(crate) use index::ArchetypeIndex;
 pub use loose_chunks::{ChunkMaker, LooseChunk, LooseColumn, RawColumn};
 pub(crate) use mask::DisabledRows;
 pub use mask::RowMask;
 pub(crate) use owned::OwnedValues;
-pub(crate) use saved::SavedStorage;
-pub(crate) use shared::SharedValue;
+pub(crate) use shared::{SharedValue, SharedValues};
 pub(crate) use stamps::Stamps;
 pub use transfer::EntityMap;
 
 use crate::component::Info;
-use crate::observe::Journal;
-use crate::query::Matchers;
-use crate::{Entity, Error, HashMap, HashSet};
-
-/// The most entities that a chunk holds.
-pub const CHUNK_ROWS: usize = 512;
-/// The most shared types that an archetype has.
-pub(crate) const MAX_SHARED: usize = 16;
+use crate::error::Error;
+use crate::util::{HashMap, HashSet};
 
 /// Values that an operation takes: each is a type and a pointer to a value of it.
 pub(crate) trait NewValues: Iterator<Item = (&'static Info, *mut u8)> + Clone {}
@@ -82,12 +78,12 @@ pub(crate) struct Storage {
     /// How many entities each archetype has. Apart from the rest, so that it stays in cache.
     pub populations: Vec<u32>,
     pub shared: shared::SharedValues,
-    /// Only the world's own thread uses the cell. Jobs point straight at their matchers.
-    pub matchers: RefCell<Matchers>,
+    /// Only the world's own thread uses the cell.
+    pub index: RefCell<Option<Box<dyn ArchetypeIndex>>>,
     /// The version that structural changes stamp with.
     pub now: u64,
     /// Only the world's own thread uses the cell.
-    pub journal: Option<Box<RefCell<Journal>>>,
+    pub listener: Option<Box<RefCell<dyn Listener>>>,
     /// While commands play, the remnants that they have made. Only the world's own thread uses it.
     pub new_remnants: RefCell<Option<HashSet<Entity>>>,
     chunks: Vec<Chunk>,
@@ -97,7 +93,7 @@ pub(crate) struct Storage {
     steps: HashMap<(ArchetypeId, Step), ArchetypeId>,
     directory: directory::Directory,
     graveyard: graveyard::Graveyard,
-    restoring: restore::Plan,
+    restoring: backup::restore::Plan,
     /// Rises with every structural change and restore.
     order_clock: u64,
 }
@@ -109,9 +105,9 @@ impl Storage {
             archetypes: Vec::new(),
             populations: Vec::new(),
             shared: shared::SharedValues::default(),
-            matchers: RefCell::default(),
+            index: RefCell::default(),
             now: 1,
-            journal: None,
+            listener: None,
             new_remnants: RefCell::default(),
             chunks: Vec::new(),
             vacant_chunks: Vec::new(),
@@ -120,7 +116,7 @@ impl Storage {
             steps: HashMap::default(),
             directory: directory::Directory::default(),
             graveyard: graveyard::Graveyard::default(),
-            restoring: restore::Plan::default(),
+            restoring: backup::restore::Plan::default(),
             order_clock: 0,
         };
         storage.archetype_of([]).expect("the empty archetype is valid");

@@ -5,12 +5,11 @@ use std::mem;
 
 use dotwork_describe::{DecodeError, Encoder};
 
-use super::SharedValue;
+use super::backup::memory::SavedMemory;
 use super::block::Block;
 use super::copier::Copier;
-use super::saved_memory::SavedMemory;
-use crate::component::Info;
-use crate::image::Encoded;
+use super::shared::SharedValue;
+use crate::component::{Encoded, Info};
 
 #[derive(Debug)]
 pub(crate) struct OwnedValues {

@@ -4,11 +4,15 @@
 use std::ptr;
 use std::sync::Arc;
 
+use dotwork_describe::Entity;
+
+use super::archetype::ArchetypeId;
 use super::block::copy_value;
-use super::shared::SharedKey;
-use super::{ArchetypeId, ChunkId, Column, Location, NewValues, SharedValue, Storage};
-use crate::Entity;
-use crate::component::Place;
+use super::chunk::{ChunkId, Column};
+use super::entities::Location;
+use super::shared::{SharedKey, SharedValue};
+use super::{NewValues, Storage};
+use crate::component::{Place, Remnant, info_of};
 
 impl Storage {
     /// Gives the entity at `at` the archetype `to`, and `values` in place of any that it has.
@@ -19,7 +23,7 @@ impl Storage {
     #[inline]
     pub unsafe fn change(&mut self, mut at: Location, to: ArchetypeId, values: impl NewValues) {
         let from = self.chunk(at.chunk()).archetype;
-        if self.journal.is_some() {
+        if self.listener.is_some() {
             self.record_change(at.chunk(), at.row()..at.row() + 1, to, values.clone());
         }
         if self.archetype(to).has_shared {
@@ -172,7 +176,7 @@ impl Storage {
         let of = chunk.archetype.0 as usize;
         let (archetype, row, last) = (&mut self.archetypes[of], at.row(), chunk.len() - 1);
         // A chunk that will be empty must be released.
-        if !archetype.is_bytes || self.journal.is_some() || last == 0 {
+        if !archetype.is_bytes || self.listener.is_some() || last == 0 {
             return false;
         }
         let moved = chunk.entities()[last];
@@ -229,7 +233,7 @@ impl Storage {
     #[inline(never)]
     fn leave_remnant(&mut self, at: Location, from: ArchetypeId) {
         let to = self.after_destroy(from);
-        let tag = (crate::component::info_of::<crate::component::Remnant>(), ptr::dangling_mut());
+        let tag = (info_of::<Remnant>(), ptr::dangling_mut());
         if self.archetype(to).has_chunk_values {
             // Cleanup values of the chunk must go along, so the remnant gets a chunk of its own.
             let chunk = self.split_off(at.chunk(), &[at.row()]);

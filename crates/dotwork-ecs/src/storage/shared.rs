@@ -4,16 +4,17 @@
 use std::hash::{Hash, Hasher};
 use std::mem::ManuallyDrop;
 use std::ptr::{self, NonNull};
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::sync::{Arc, OnceLock};
 
+use dotwork_describe::{Encoder, Entity};
 use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use super::block::Block;
 use super::graveyard::{Graveyard, Loose};
-use crate::component::{EntityMapper, Info, info_of};
-use crate::{Component, Entity};
+use crate::component::{Component, EntityMapper, Info, info_of};
 
 /// The values of a chunk's shared types, in column order. They compare by address.
 pub(crate) type SharedKey = SmallVec<[Arc<SharedValue>; 2]>;
@@ -226,5 +227,12 @@ impl SharedValues {
     pub(super) fn trim(&mut self) {
         self.table.shrink_to_fit(|stored| stored.hash);
         self.doubtful.shrink_to_fit();
+    }
+}
+
+impl SharedValue {
+    pub fn encode(&self, out: &mut Encoder) {
+        // SAFETY: it holds one value of its type, which never changes.
+        unsafe { self.info.values.encode(self.data().as_ptr(), 1, out) }
     }
 }

@@ -4,12 +4,17 @@
 use std::mem::ManuallyDrop;
 use std::ptr;
 
+use dotwork_describe::Entity;
+
+use super::archetype::{ArchetypeId, Edge};
 use super::block::copy_value;
+use super::chunk::ChunkId;
+use super::entities::Location;
+use super::events::Event;
 use super::shared::SharedKey;
-use super::{ArchetypeId, ChunkId, Edge, Location, NewValues, Storage};
-use crate::component::{PartVisitor, Place};
-use crate::observe::Event;
-use crate::{Bundle, Component, Entity};
+use super::{NewValues, Storage};
+use crate::bundle::{Bundle, PartVisitor};
+use crate::component::{CHUNK_ROWS, Component, Place};
 
 impl Storage {
     /// Creates an entity of the archetype `of`.
@@ -91,7 +96,7 @@ impl Storage {
         }
         while let Some(first) = bundles.next() {
             let wanted = bundles.size_hint().0.saturating_add(1);
-            let most = wanted.clamp(MIN_BATCH, super::CHUNK_ROWS);
+            let most = wanted.clamp(MIN_BATCH, CHUNK_ROWS);
             let mut first = ManuallyDrop::new(first);
             // Next to a limit, entities go in one by one, up to the last that fits.
             if !edge.parts.per_row || self.entities.try_reserve(most).is_err() {

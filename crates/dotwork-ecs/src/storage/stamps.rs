@@ -4,7 +4,8 @@
 //! next looks, so a world that nobody watches pays nothing for it.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// No stamp has this value.
 pub(super) const UNSTAMPED: u64 = 0;

@@ -3,11 +3,13 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
+use dotwork_describe::Entity;
+
+use super::Storage;
+use super::chunk::{ChunkId, Column};
 use super::shared::SharedKey;
-use super::{ChunkId, Column, Storage};
-use crate::Entity;
 use crate::component::EntityMapper;
-use crate::job::keep_first;
+use crate::util::keep_first;
 
 /// The new handle of each entity that was moved or copied to another world.
 #[derive(Clone, Debug, Default)]

@@ -1,8 +1,10 @@
 //! Giving memory back, and packing half-empty chunks.
 #![expect(unsafe_code, reason = "moves rows between chunks")]
 
-use super::{ChunkId, Location, Storage};
-use crate::HashMap;
+use super::Storage;
+use super::chunk::ChunkId;
+use super::entities::Location;
+use crate::util::HashMap;
 
 impl Storage {
     /// Frees what no entity uses. No order changes.
@@ -67,7 +69,7 @@ impl Storage {
             let rows = archetype.rows;
             groups.iter().for_each(|group| self.pack(group, rows));
         }
-        if self.journal.is_some() {
+        if self.listener.is_some() {
             self.reset_accesses();
         }
     }

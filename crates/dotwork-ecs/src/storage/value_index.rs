@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Chunk, SharedValue};
+use super::chunk::Chunk;
+use super::shared::SharedValue;
 
 /// An entry for each shared value of each listed chunk: the value's type, its hash, and the chunk's
 /// position. Two values may have one hash, so a chunk that is found here must still be tested.

@@ -3,10 +3,15 @@
 
 use smallvec::SmallVec;
 
-use super::block::repeat_first;
-use super::{ArchetypeId, ChunkId, Column, Location, Loose, NewValues, RowMask, Storage};
+use super::archetype::ArchetypeId;
+use super::block::{Block, repeat_first};
+use super::chunk::{ChunkId, Column};
+use super::entities::Location;
+use super::events::Event;
+use super::graveyard::Loose;
+use super::mask::RowMask;
+use super::{NewValues, Storage};
 use crate::component::{Info, Place, Remnant, info_of};
-use crate::observe::Event;
 
 impl Storage {
     /// Whether a chunk should change to the archetype `to` in place, and not row by row.
@@ -35,7 +40,7 @@ impl Storage {
             fresh.push(unsafe { self.column_of_clones(info, value, to, len, capacity) });
         }
 
-        if self.journal.is_some() {
+        if self.listener.is_some() {
             self.record_change(id, 0..len, to, values);
         }
 
@@ -85,7 +90,7 @@ impl Storage {
         let index = usize::from(archetype.column(info).expect("the archetype has the type"));
         let block = match info.place {
             Place::Row => archetype.slabs.columns[index].take(capacity, 1),
-            Place::Shared | Place::Chunk => super::block::Block::new(info.layout, 1),
+            Place::Shared | Place::Chunk => Block::new(info.layout, 1),
         };
         let column = Column::new(info, block);
         let count = column.owned(len).max(1);

@@ -3,9 +3,10 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
+use super::names::SystemId;
 use super::readers::Reach;
-use super::{SystemId, short_name};
 use crate::query::{Description, QueryCore, Usage};
+use crate::util::short_name;
 
 /// Collects what each parameter of one system declares.
 #[derive(Debug, Default)]

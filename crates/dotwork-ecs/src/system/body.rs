@@ -5,10 +5,13 @@
 use std::any::Any;
 use std::marker::PhantomData;
 
+use super::access::Access;
+use super::function::SystemFunction;
+use super::param::{SystemParam, WorldRef};
 use super::readers::{Reach, Undo};
-use super::{Access, Piece, SystemFunction, SystemParam, WorldRef};
-use crate::snapshot::Declared;
-use crate::{Error, Result, State, World};
+use super::state::{Declared, Piece, State};
+use crate::error::{Error, Result};
+use crate::world::World;
 
 /// A system written as a struct, for when it needs hooks or state that others can reach.
 ///
@@ -84,7 +87,7 @@ pub trait System: Send + 'static {
 pub type Params<'w, S> = <<S as System>::Params as SystemParam>::Item<'w>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Hook {
+pub(crate) enum Hook {
     Create,
     Start,
     Stop,
@@ -110,7 +113,7 @@ pub(super) trait Code {
     }
 }
 
-pub(super) struct OfFunction<F, M>(pub F, pub PhantomData<fn() -> M>);
+pub(crate) struct OfFunction<F, M>(pub F, pub PhantomData<fn() -> M>);
 
 impl<M, F: SystemFunction<M>> Code for OfFunction<F, M> {
     type Params = F::Params;
@@ -150,7 +153,7 @@ impl<S: System> Code for OfStruct<S> {
     }
 }
 
-pub(super) trait Body {
+pub(crate) trait Body {
     fn update(&mut self, world: &mut World) -> Result;
     /// Whether the last update failed before its code was called.
     fn lacked_params(&self) -> bool;
@@ -163,7 +166,7 @@ pub(super) trait Body {
 }
 
 /// Code whose parameters are known not to conflict.
-pub(super) struct Checked<C: Code> {
+pub(crate) struct Checked<C: Code> {
     code: C,
     params: <C::Params as SystemParam>::State,
     is_entangled: bool,

@@ -4,16 +4,19 @@ use std::any::{TypeId, type_name};
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::body::{Body, Checked, Code, OfFunction, OfStruct};
+use super::access::Access;
+use super::body::{Body, Checked, Code, OfFunction, OfStruct, System};
+use super::function::{SharedFunction, SystemFunction};
+use super::groups::Simulation;
+use super::names::{SystemKey, SystemLabel};
 use super::origin::Origin;
-use super::rate::AnyRate;
-use super::{
-    Access, Rate, SharedFunction, Signature, System, SystemFunction, SystemKey, SystemLabel,
-    short_name,
-};
-use crate::commands::QueueId;
-use crate::query::Description;
-use crate::{Error, Filter, IncludeSystems, World};
+use super::points::QueueId;
+use super::rate::{AnyRate, Rate};
+use super::signature::Signature;
+use crate::error::Error;
+use crate::query::{Description, Filter, IncludeSystems};
+use crate::util::short_name;
+use crate::world::World;
 
 /// A group of systems, named by a unit struct. Add it like a system, and then add its members.
 ///
@@ -46,7 +49,7 @@ pub(super) enum Source {
 
 /// Where a system goes among its siblings.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Placement {
+pub(crate) struct Placement {
     pub is_first: bool,
     pub is_last: bool,
     /// Decides before the order of adding does.
@@ -80,7 +83,7 @@ impl SystemConfig {
             type_id: TypeId::of::<T>(),
             origin: Origin::of::<T>(),
             source,
-            group: Some(SystemKey::of::<super::groups::Simulation>()),
+            group: Some(SystemKey::of::<Simulation>()),
             placement: Placement::default(),
             creation: Placement::default(),
             is_enabled: true,

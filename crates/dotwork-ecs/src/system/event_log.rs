@@ -12,12 +12,12 @@
 use std::mem;
 use std::sync::Arc;
 
-use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Shape};
+use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
 use dotwork_jobs::raw::Mode;
 
 use super::readers::{Events, Reader, Undo};
-use crate::component::info_of;
-use crate::{Buffer, BufferElement, ComponentType, Entity, World};
+use crate::component::{Buffer, BufferElement, ComponentType, info_of};
+use crate::world::World;
 
 /// How many seconds an event waits for a system that seldom runs.
 const LONGEST_WAIT: f64 = 60.0;

@@ -1,7 +1,9 @@
 //! Functions as systems.
 
-use super::{Signature, SystemParam};
-use crate::{Failure, Result};
+use super::param::SystemParam;
+use super::signature::Signature;
+use crate::error::{Failure, Result};
+use crate::util::for_tuples;
 
 /// What a system returns: nothing, or a `Result` of nothing. Only this crate implements it.
 #[diagnostic::on_unimplemented(
@@ -75,4 +77,4 @@ macro_rules! function {
     };
 }
 
-crate::for_tuples!(function);
+for_tuples!(function);

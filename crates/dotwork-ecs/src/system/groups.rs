@@ -13,8 +13,11 @@
 //! Presentation       BeginPresentation, its systems, EndPresentation
 //! ```
 
-use super::{FixedRate, Group, SystemConfig, SystemLabel, SystemOptions, VariableRate};
-use crate::{PlaybackPoint, World, playback};
+use super::config::{Group, SystemConfig, SystemOptions};
+use super::names::SystemLabel;
+use super::points::{PlaybackPoint, playback};
+use super::rate::{FixedRate, VariableRate};
+use crate::world::World;
 
 macro_rules! markers {
     ($kind:ident: $($(#[$doc:meta])* $name:ident)*) => {$(
@@ -65,7 +68,7 @@ markers! { PlaybackPoint:
 }
 
 /// The root groups are the first systems of a world.
-pub(super) const ROOTS: std::ops::Range<usize> = 0..3;
+pub(crate) const ROOTS: std::ops::Range<usize> = 0..3;
 
 fn ends<Begin: PlaybackPoint, End: PlaybackPoint>(group: impl Group) -> [SystemConfig; 2] {
     let group = group.key();

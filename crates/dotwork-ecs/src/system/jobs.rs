@@ -8,8 +8,10 @@ use dotwork_jobs::raw::{Fence, JobArg, Mode, ParallelArg};
 use dotwork_jobs::{JobBuilder, Pool, Scratch};
 use smallvec::SmallVec;
 
-use super::{Access, SystemParam, WorldRef};
-use crate::{Error, World};
+use super::access::Access;
+use super::param::{SystemParam, WorldRef};
+use crate::error::Error;
+use crate::world::World;
 
 /// Lets a system schedule single jobs and jobs over indices, and take scratch memory.
 ///

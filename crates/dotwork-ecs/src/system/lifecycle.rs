@@ -2,13 +2,13 @@
 
 use std::panic;
 
-use super::SystemLabel;
 use super::body::Hook;
 use super::groups::ROOTS;
+use super::names::SystemLabel;
 use super::table::Kind;
-use super::update::Running;
-use crate::job::keep_first;
-use crate::{Error, Report, Result, World};
+use crate::error::{Error, Failure, Result};
+use crate::util::keep_first;
+use crate::world::{Report, Running, World};
 
 impl World {
     /// Runs the `create` hooks of the systems added so far, which the next update would do.
@@ -30,7 +30,7 @@ impl World {
         }
     }
 
-    fn create_waiting(&mut self) -> Result<(), (&'static str, crate::Failure)> {
+    fn create_waiting(&mut self) -> Result<(), (&'static str, Failure)> {
         while !self.systems.uncreated.is_empty() {
             let waiting = self.systems.uncreated.iter().collect();
             let sorted = self.systems.sort(self.id, waiting, |node| &node.creation);
@@ -44,9 +44,9 @@ impl World {
         Ok(())
     }
 
-    fn create(&mut self, index: usize) -> Result<(), (&'static str, crate::Failure)> {
+    fn create(&mut self, index: usize) -> Result<(), (&'static str, Failure)> {
         let name = self.systems.node(index).name;
-        let was_in_hook = std::mem::replace(&mut self.systems.stage.is_in_create_hook, true);
+        let was_in_hook = std::mem::replace(&mut self.stage.is_in_create_hook, true);
         let result = self.attempt(|world| {
             world.while_busy(index, |world| {
                 world.call_hook(index, Hook::Create)?;
@@ -55,7 +55,7 @@ impl World {
                 Ok(())
             })
         });
-        self.systems.stage.is_in_create_hook = was_in_hook;
+        self.stage.is_in_create_hook = was_in_hook;
         self.undo_unless_done(result, |world| world.discard(index)).map_err(|error| (name, error))
     }
 
@@ -126,7 +126,7 @@ impl World {
     }
 
     /// Forgets a system if it is still there, and runs no hook.
-    pub(super) fn discard(&mut self, index: usize) {
+    pub(crate) fn discard(&mut self, index: usize) {
         let Some(node) = self.systems.get(index) else { return };
         if let Kind::Playback(queue) = node.kind {
             self.queues.leave(queue, index);

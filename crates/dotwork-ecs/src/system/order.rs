@@ -3,13 +3,14 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
-use super::SystemKey;
 use super::config::Placement;
+use super::names::SystemKey;
 use super::table::{Node, Systems};
-use crate::world::WorldId;
-use crate::{Error, HashMap, HashSet, Report};
+use crate::error::Error;
+use crate::util::{HashMap, HashSet};
+use crate::world::{Report, WorldId};
 
-pub(super) struct Sorted {
+pub(crate) struct Sorted {
     pub order: Vec<usize>,
     /// The constraints that were left out.
     pub warnings: Vec<Report>,
@@ -59,7 +60,7 @@ impl Systems {
     }
 
     /// Orders `systems` by band and constraints, and otherwise by rank and their place in the list.
-    pub(super) fn sort(
+    pub(crate) fn sort(
         &self,
         world: WorldId,
         systems: Vec<usize>,

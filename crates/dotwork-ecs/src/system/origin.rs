@@ -3,10 +3,10 @@
 use std::any::{TypeId, type_name};
 
 use super::table::Node;
-use crate::World;
+use crate::world::World;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Origin {
+pub(crate) struct Origin {
     /// The Rust path of its function or type.
     pub path: &'static str,
     /// The types of its parameters and, for a function, of its result.
@@ -25,45 +25,14 @@ impl Origin {
 
 /// A system that a new run starts with, and that this run has removed.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Removed {
+pub(crate) struct Removed {
     pub index: usize,
     pub name: &'static str,
     pub type_id: TypeId,
     pub origin: Origin,
 }
 
-/// What the world is doing, as far as that tells a part of the program from a part of one run.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Stage {
-    /// Whether a snapshot has been taken, or an image loaded.
-    pub was_captured: bool,
-    pub is_in_plugin: bool,
-    pub is_in_create_hook: bool,
-}
-
-/// What first inserted a type of resource.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Inserter {
-    /// The program's set-up or a `create` hook, which every run has.
-    SetUp,
-    Plugin,
-    /// The game, once it was running.
-    Play,
-}
-
 impl World {
-    /// What a resource that appears now comes from.
-    pub(crate) fn inserter(&self) -> Inserter {
-        let Stage { was_captured, is_in_plugin, is_in_create_hook } = self.systems.stage;
-        if is_in_plugin {
-            Inserter::Plugin
-        } else if (was_captured || self.time().tick() > 0) && !is_in_create_hook {
-            Inserter::Play
-        } else {
-            Inserter::SetUp
-        }
-    }
-
     /// Settles whether a new system is late. One that comes back after its removal is not.
     pub(super) fn note_added(&mut self, node: &mut Node) {
         let removed = &mut self.systems.removed;
@@ -79,10 +48,10 @@ impl World {
 
     /// Whether a change to the systems belongs to this run, and not to the program's set-up.
     fn is_under_way(&self) -> bool {
-        self.time().tick() > 0 && !self.systems.stage.is_in_create_hook
+        self.time().tick() > 0 && !self.stage.is_in_create_hook
     }
 
-    pub(super) fn note_removed(&mut self, index: usize) {
+    pub(crate) fn note_removed(&mut self, index: usize) {
         let &Node { name, type_id, origin, is_left_out, .. } = self.systems.node(index);
         if !is_left_out && !origin.is_late && self.time().tick() > 0 {
             self.systems.removed.push(Removed { index, name, type_id, origin });

@@ -5,12 +5,12 @@
 
 use dotwork_describe::Describe;
 
-use super::Time;
 use super::tick_events::Unread;
+use crate::world::Time;
 
 /// Snapshots and saves hold this. The state hash does not, since input need not be alike on peers.
 #[derive(Describe, Clone, Debug, Default)]
-pub(super) struct Pacing {
+pub(crate) struct Pacing {
     /// The time outside at the last turn.
     last_turn: Option<Time>,
     /// The seconds that passed outside while the rate had no turn.

@@ -5,9 +5,11 @@
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
-use super::{Access, Piece};
-use crate::world::WorldId;
-use crate::{Error, World};
+use super::access::Access;
+use super::state::Piece;
+use crate::error::Error;
+use crate::util::for_tuples;
+use crate::world::{Time, World, WorldId};
 
 /// What a system can take as a parameter.
 ///
@@ -69,7 +71,7 @@ pub unsafe trait SystemParam {
 pub struct WorldRef<'w> {
     world: NonNull<World>,
     /// A copy, so that reading it borrows nothing.
-    pub(super) time: crate::Time,
+    pub(super) time: Time,
     id: WorldId,
     borrow: PhantomData<&'w World>,
 }
@@ -233,4 +235,4 @@ macro_rules! tuple_param {
     };
 }
 
-crate::for_tuples!(tuple_param);
+for_tuples!(tuple_param);

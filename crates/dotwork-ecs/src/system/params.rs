@@ -6,20 +6,26 @@ use std::cell::RefMut;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use super::{Access, Piece, System, SystemParam, Time, WorldRef};
-use crate::query::history::FilterHistory;
-use crate::query::{Description, Filters, QueryCore};
-use crate::{
-    Captured, Entity, Error, Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs,
-    IncludeSystems, Item, Lookup, Query, QueryData, Res, ResMut, World, parts::LookupTerm,
+use dotwork_describe::Entity;
+
+use super::access::Access;
+use super::body::System;
+use super::names::SystemKey;
+use super::param::{SystemParam, WorldRef};
+use super::state::Piece;
+use crate::error::Error;
+use crate::query::{
+    Description, Filter, FilterHistory, Filters, IgnoreEnabled, IncludeDisabled, IncludePrefabs,
+    IncludeSystems, Item, Lookup, LookupTerm, Query, QueryCore, QueryData,
 };
+use crate::world::{Captured, Res, ResMut, Time, World};
 
 /// What a query or lookup keeps between updates.
 #[derive(Clone)]
 pub struct QueryState {
-    pub(super) core: Arc<QueryCore>,
-    pub(super) filters: Filters,
-    pub(super) history: FilterHistory,
+    pub(crate) core: Arc<QueryCore>,
+    pub(crate) filters: Filters,
+    pub(crate) history: FilterHistory,
 }
 
 impl QueryState {
@@ -301,7 +307,7 @@ impl World {
     /// # Errors
     /// If it is not in this world, is running, or is borrowed already.
     pub fn system_mut<S: System>(&self) -> Result<Peer<'_, S>, Error> {
-        let node = self.systems.node(self.find_system(crate::SystemKey::of::<S>())?);
+        let node = self.systems.node(self.find_system(SystemKey::of::<S>())?);
         let body = node.body.try_borrow_mut().ok();
         let state = body.and_then(|body| {
             RefMut::filter_map(body, |body| body.as_mut()?.as_any()?.downcast_mut()).ok()

@@ -2,11 +2,9 @@
 
 use std::any::Any;
 
-use dotwork_describe::Describe;
+use dotwork_describe::{AnyValue, Describe};
 
-use super::Time;
-use crate::Captured;
-use crate::snapshot::Capture;
+use crate::world::{Captured, Time};
 
 /// Sums of frame times are off by rounding, which must not delay a tick by a whole frame.
 const TOLERANCE: f64 = 1e-9;
@@ -53,7 +51,7 @@ pub trait Rate: Captured {
 }
 
 /// A [`Rate`] of any type.
-pub(super) trait AnyRate: Capture {
+pub(crate) trait AnyRate: AnyValue {
     fn next_tick(&mut self, context: RateContext) -> Option<Time>;
     fn boxed_rate(&self) -> Box<dyn AnyRate>;
 }
@@ -69,7 +67,7 @@ impl<R: Rate> AnyRate for R {
 }
 
 /// The newest tick of a rate, if it is one of the library's and has ticked.
-pub(super) fn last_tick(rate: &dyn AnyRate) -> Option<Time> {
+pub(crate) fn last_tick(rate: &dyn AnyRate) -> Option<Time> {
     let rate: &dyn Any = rate;
     let fixed = rate.downcast_ref::<FixedRate>().and_then(|rate| rate.last);
     fixed.or_else(|| rate.downcast_ref::<VariableRate>()?.last)

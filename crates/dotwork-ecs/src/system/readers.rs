@@ -1,17 +1,16 @@
 //! Work that is done for a system just before it runs: filling [event buffers](super::event_log),
 //! and bringing up to date the resources that follow from components.
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::sync::Arc;
 
 use crate::component::Info;
-use crate::{Res, World};
+use crate::world::World;
 
 /// What a world does for the readers of certain types.
 #[derive(Default)]
 pub(crate) struct Services {
     pub(super) events: Vec<Events>,
-    refreshers: Vec<Refresher>,
     /// The version at which the running update began.
     update_start: Option<u64>,
 }
@@ -25,13 +24,6 @@ pub(super) struct Events {
     pub show: Arc<dyn Fn(&mut World, Option<Reader>) -> Option<Undo> + Send + Sync>,
 }
 
-struct Refresher {
-    resource: TypeId,
-    /// What a system's access calls the resource.
-    parameter: TypeId,
-    refresh: Box<dyn Fn(&World) + Send>,
-}
-
 /// A system that may read a type of buffer.
 #[derive(Clone, Copy)]
 pub(super) struct Reader {
@@ -42,7 +34,7 @@ pub(super) struct Reader {
 }
 
 /// What a system's parameters reach, besides queries.
-pub(super) struct Reach {
+pub(crate) struct Reach {
     /// `None` for a function that is run once.
     pub system: Option<usize>,
     pub is_whole_world: bool,
@@ -50,44 +42,10 @@ pub(super) struct Reach {
 }
 
 impl World {
-    /// Calls `refresh` whenever the resource `T` is about to be lent to a system, or borrowed with
-    /// [`resource`](Self::resource). It is for an index of components, which must not be seen out of date.
-    ///
-    /// Left-out systems cause calls too. So `refresh` must write only what the resource's description
-    /// leaves out, and no answer may depend on how often it was called.
-    ///
-    /// ```
-    /// # use dotwork_ecs::*;
-    /// struct Census(usize);
-    ///
-    /// let mut world = World::new();
-    /// world.insert_left_out_resource(Census(0));
-    /// world.refresh_on_borrow(|world, census: &mut Census| census.0 = world.entity_count());
-    /// world.spawn(());
-    /// assert_eq!(world.resource::<Census>()?.0, 1);
-    /// # Ok::<(), Error>(())
-    /// ```
-    pub fn refresh_on_borrow<T: Any>(&mut self, refresh: fn(&World, &mut T)) {
-        self.systems.services.refreshers.push(Refresher {
-            resource: TypeId::of::<T>(),
-            parameter: TypeId::of::<Res<'static, T>>(),
-            // It is skipped while an earlier borrow lasts, during which the world cannot change.
-            refresh: Box::new(move |world| _ = world.edit_resource(|held| refresh(world, held))),
-        });
-    }
-
-    /// No parameter of a system may be alive, since the refresher may read any component.
-    #[inline]
-    pub(crate) fn refresh_resource<T: Any>(&self) {
-        let all = self.systems.services.refreshers.iter();
-        all.filter(|of| of.resource == TypeId::of::<T>()).for_each(|of| (of.refresh)(self));
-    }
-
     /// Comes before the parameters of the running system are made.
     #[inline]
     pub(super) fn serve_reader(&mut self, reach: &Reach, undo: &mut Vec<Undo>) {
-        let all = self.systems.services.refreshers.iter();
-        all.filter(|of| reach.values.contains(&of.parameter)).for_each(|of| (of.refresh)(self));
+        self.refresh_resources(&reach.values);
 
         let Some(system) = reach.system else { return };
         for at in 0..self.systems.services.events.len() {

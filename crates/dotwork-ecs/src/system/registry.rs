@@ -3,18 +3,22 @@
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
 
-use super::config::Source;
+use dotwork_describe::Entity;
+
+use super::access::Access;
+use super::config::{IntoSystem, Source, SystemConfig, SystemOptions};
 use super::groups::ROOTS;
+use super::names::{SystemId, SystemKey, SystemLabel};
 use super::pacing::Pacing;
-use super::rate::carry_progress;
+use super::rate::{Rate, carry_progress};
 use super::roster::Roster;
+use super::signature::{Signature, SystemList};
 use super::table::{Condition, Kind, Node};
-use super::{
-    Access, IntoSystem, Rate, Signature, SystemConfig, SystemId, SystemKey, SystemLabel,
-    SystemList, SystemOptions, short_name,
-};
+use crate::component::OfSystem;
+use crate::error::{Error, Result};
 use crate::query::QueryCore;
-use crate::{Entity, Error, OfSystem, Result, World};
+use crate::util::short_name;
+use crate::world::World;
 
 /// A set of systems and data that are added together. A function that takes the world is one.
 ///
@@ -113,9 +117,9 @@ impl World {
             return Ok(());
         }
         self.systems.plugins.push(TypeId::of::<P>());
-        let was_in_plugin = std::mem::replace(&mut self.systems.stage.is_in_plugin, true);
+        let was_in_plugin = std::mem::replace(&mut self.stage.is_in_plugin, true);
         let result = self.attempt(|world| plugin.build(world));
-        self.systems.stage.is_in_plugin = was_in_plugin;
+        self.stage.is_in_plugin = was_in_plugin;
         self.undo_unless_done(result, |world| {
             world.systems.plugins.retain(|&id| id != TypeId::of::<P>());
         })
@@ -159,7 +163,7 @@ impl World {
             queries: Vec::new(),
             failure: None,
             was_not_due: false,
-            fence: self.systems.take_fence(),
+            fence: self.systems.take_fence(&mut self.system_fences),
             entity: None,
             last_run: 0,
             is_left_out,

@@ -1,10 +1,10 @@
 //! A list of systems from which any one can be taken without a search.
 
-use crate::HashMap;
+use crate::util::HashMap;
 
 /// Distinct systems, by their indices, in the order that they were pushed.
 #[derive(Debug, Default)]
-pub(super) struct Roster {
+pub(crate) struct Roster {
     /// At most half are gaps.
     slots: Vec<Option<usize>>,
     places: HashMap<usize, usize>,

@@ -1,6 +1,8 @@
 //! Finding a system's parameters before checking them, and lists of systems.
 
-use super::{Group, IntoSystem, System, SystemConfig};
+use super::body::System;
+use super::config::{Group, IntoSystem, SystemConfig};
+use crate::util::for_tuples;
 
 /// What looks like a system, whether or not its parameters are right.
 ///
@@ -23,7 +25,7 @@ macro_rules! function {
     };
 }
 
-crate::for_tuples!(function);
+for_tuples!(function);
 
 /// A tuple of up to 16 systems or groups, each with any options. Only this crate implements it.
 #[diagnostic::on_unimplemented(

@@ -4,23 +4,26 @@ use std::any::TypeId;
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use dotwork_describe::Entity;
 use dotwork_jobs::raw::Fence;
 
 use super::body::Body;
 use super::config::Placement;
-use super::names::Key;
-use super::origin::{Origin, Removed, Stage};
+use super::names::{Key, SystemId, SystemKey};
+use super::origin::{Origin, Removed};
 use super::pacing::Pacing;
+use super::points::QueueId;
 use super::rate::AnyRate;
+use super::readers::Services;
 use super::roster::Roster;
-use super::{SystemId, SystemKey};
-use crate::commands::QueueId;
+use super::trace::Trace;
+use crate::error::Error;
 use crate::query::QueryCore;
-use crate::world::WorldId;
-use crate::{Entity, Error, HashMap};
+use crate::util::{HashMap, Slot};
+use crate::world::{SystemsSlot, WorldId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Code,
     Group,
     Playback(QueueId),
@@ -28,13 +31,13 @@ pub(super) enum Kind {
 
 /// When a system may update.
 #[derive(Debug)]
-pub(super) enum Condition {
+pub(crate) enum Condition {
     /// Each query matches an entity.
     All(Vec<Arc<QueryCore>>),
     Any(Vec<Arc<QueryCore>>),
 }
 
-pub(super) struct Node {
+pub(crate) struct Node {
     pub name: &'static str,
     pub type_id: TypeId,
     pub origin: Origin,
@@ -116,20 +119,22 @@ pub(crate) struct Systems {
     by_type: Index,
     /// Those that have a constraint on a key.
     by_mention: Index,
-    pub(super) removed: Vec<Removed>,
-    pub stage: Stage,
-    /// Held jobs point at these, so none is freed before the world is.
-    fences: Vec<Arc<Fence>>,
+    pub removed: Vec<Removed>,
+    /// Indices into the world's `system_fences`, left by removed systems.
     unused_fences: Vec<usize>,
-    pub(super) uncreated: Roster,
+    pub uncreated: Roster,
     /// In the order of creation.
-    pub(super) created: Roster,
+    pub created: Roster,
     pub(super) plugins: Vec<TypeId>,
     /// Whether left-out systems are being skipped.
     pub(super) is_replaying: bool,
-    pub(super) services: super::readers::Services,
+    pub(super) services: Services,
     /// Filled while a frame is checked for determinism.
-    pub trace: Option<crate::snapshot::Trace>,
+    pub trace: Option<Trace>,
+}
+
+impl Slot for SystemsSlot {
+    type Contents = Systems;
 }
 
 impl Systems {
@@ -142,21 +147,16 @@ impl Systems {
         self.nodes.is_empty()
     }
 
-    #[inline(always)]
-    pub fn fence(&self, index: usize) -> &Fence {
-        &self.fences[index]
-    }
-
     pub fn entities(&self) -> impl Iterator<Item = Entity> + '_ {
         self.iter().filter_map(|(_, node)| node.entity)
     }
 
     /// Each system with its index, in the order of adding.
-    pub(super) fn iter(&self) -> impl Iterator<Item = (usize, &Node)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (usize, &Node)> {
         self.living.iter().map(|index| (index, self.node(index)))
     }
 
-    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = (usize, &mut Node)> {
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = (usize, &mut Node)> {
         let (mut nodes, mut next) = (self.nodes.iter_mut(), 0);
         self.living.iter().filter_map(move |index| {
             let removed = index - std::mem::replace(&mut next, index + 1);
@@ -165,17 +165,17 @@ impl Systems {
     }
 
     #[inline(always)]
-    pub(super) fn get(&self, index: usize) -> Option<&Node> {
+    pub(crate) fn get(&self, index: usize) -> Option<&Node> {
         self.nodes.get(index)?.as_deref()
     }
 
     #[inline(always)]
-    pub(super) fn node(&self, index: usize) -> &Node {
+    pub(crate) fn node(&self, index: usize) -> &Node {
         self.get(index).expect("the system exists")
     }
 
     #[inline(always)]
-    pub(super) fn node_mut(&mut self, index: usize) -> &mut Node {
+    pub(crate) fn node_mut(&mut self, index: usize) -> &mut Node {
         self.nodes[index].as_deref_mut().expect("the system exists")
     }
 
@@ -186,10 +186,10 @@ impl Systems {
         })
     }
 
-    pub(super) fn take_fence(&mut self) -> usize {
+    pub(super) fn take_fence(&mut self, fences: &mut Vec<Arc<Fence>>) -> usize {
         self.unused_fences.pop().unwrap_or_else(|| {
-            self.fences.push(Arc::default());
-            self.fences.len() - 1
+            fences.push(Arc::default());
+            fences.len() - 1
         })
     }
 

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use dotwork_describe::{Decoder, Describe, Encoder};
 
-use crate::World;
+use crate::world::World;
 
 /// A left-out resource that holds the events of one frame, such as key presses, and shows each of
 /// them exactly once to every system or group that has a [`Rate`](crate::Rate).
@@ -118,7 +118,7 @@ impl Entry {
 /// One rate's unread events of each type, encoded, by stable name. Types with none have no entry,
 /// so what is stored does not depend on which types are registered.
 #[derive(Describe, Clone, Debug, Default)]
-pub(super) struct Unread(BTreeMap<String, Vec<u8>>);
+pub(crate) struct Unread(BTreeMap<String, Vec<u8>>);
 
 impl Unread {
     pub fn collect(&mut self, world: &World) {

@@ -11,30 +11,19 @@ use std::sync::Arc;
 use dotwork_jobs::profile::{self, Category};
 use dotwork_jobs::raw::Mode;
 
+use super::access::Access;
 use super::body::{Body, Checked, OfFunction};
+use super::function::SystemFunction;
 use super::groups::ROOTS;
-use super::rate::last_tick;
+use super::names::SystemLabel;
+use super::points::QueueId;
+use super::rate::{FixedRate, RateContext, last_tick};
+use super::signature::Signature;
 use super::table::{Condition, Kind, Node};
 use super::tick_events::Unread;
-use super::{Access, FixedRate, RateContext, Signature, SystemFunction, SystemLabel, short_name};
-use crate::commands::QueueId;
-use crate::job::{discard_panic, panic_message};
-use crate::world::WorldId;
-use crate::{Error, Report, Result, World};
-
-/// The system whose code is running.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Running {
-    pub name: Option<&'static str>,
-    /// What is newer than this version counts as changed.
-    pub since: u64,
-    pub fence: Option<usize>,
-    /// See [`Access::check`].
-    pub is_entangled: bool,
-    pub is_one_off: bool,
-    /// Also set for whatever a left-out system runs.
-    pub is_left_out: bool,
-}
+use crate::error::{Error, Result};
+use crate::util::{discard_panic, panic_message, short_name};
+use crate::world::{Report, Running, World, WorldId};
 
 impl Running {
     #[inline]
@@ -159,23 +148,6 @@ impl World {
         attempt.result.unwrap_or_else(|payload| panic::resume_unwind(payload))
     }
 
-    /// Runs `work` and then `restore`, even if `work` panics.
-    #[inline(always)]
-    pub(crate) fn finally<R>(
-        &mut self,
-        work: impl FnOnce(&mut Self) -> R,
-        restore: impl FnOnce(&mut Self),
-    ) -> R {
-        let id = self.id;
-        let result = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
-        if self.id == id {
-            restore(self);
-        }
-        let result = result.unwrap_or_else(|payload| panic::resume_unwind(payload));
-        assert!(self.id == id, "a system must not replace the world that runs it");
-        result
-    }
-
     /// Runs code in the name of a system, which a panic then carries.
     #[inline(always)]
     pub(super) fn as_system<R>(
@@ -246,7 +218,7 @@ impl World {
     #[inline]
     pub(super) fn wait_for_jobs_of(&self, index: usize) {
         if self.jobs.is_busy() {
-            self.jobs.wait(self.systems.fence(self.systems.node(index).fence), Mode::Write);
+            self.jobs.wait(&self.system_fences[self.systems.node(index).fence], Mode::Write);
         }
     }
 

@@ -4,11 +4,13 @@
 use std::ops::Range;
 
 use bumpalo::Bump;
-use dotwork_describe::{Decoder, Encoder, Value};
+use dotwork_describe::{Decoder, Encoder, Entity, Value};
 use dotwork_jobs::raw::Mode;
 
+use super::World;
+use crate::component::ComponentType;
+use crate::error::Error;
 use crate::storage::Column;
-use crate::{ComponentType, Entity, Error, World};
 
 impl World {
     /// The entity's value of a type, as a tree. That of a buffer is a list.

@@ -5,13 +5,15 @@
 use std::sync::Arc;
 use std::{fmt, ptr, slice};
 
-use dotwork_describe::Value;
+use dotwork_describe::{Entity, Value};
 use dotwork_jobs::raw::Mode;
 
-use crate::component::{Info, Place, info_of};
-use crate::kind::{self, Kind};
-use crate::storage::{Chunk, Column, SharedValue, Stamps};
-use crate::{Component, ComponentType, Entity, Error, HashSet, OfSystem, RowMask, World};
+use super::World;
+use crate::component::kind::{self, Kind};
+use crate::component::{Component, ComponentType, Info, OfSystem, Place, info_of};
+use crate::error::Error;
+use crate::storage::{Chunk, Column, RowMask, SharedValue, Stamps};
+use crate::util::HashSet;
 
 /// One chunk of a world, for reading. Two are equal if they are the same chunk.
 ///
@@ -152,13 +154,6 @@ impl fmt::Debug for ChunkRef<'_> {
 }
 
 impl World {
-    /// How many entities there are: prefabs, disabled ones and remnants too, but not those of
-    /// systems.
-    pub fn entity_count(&self) -> usize {
-        let of_systems = self.systems.entities().filter(|&entity| self.has::<OfSystem>(entity));
-        self.storage().entities.len() - of_systems.count()
-    }
-
     /// The entities of [`chunks`](Self::chunks), in order.
     pub fn entities(&self) -> impl Iterator<Item = Entity> + '_ {
         self.chunks().flat_map(ChunkRef::entities).copied()
@@ -197,17 +192,6 @@ impl World {
             values.extend(value);
         }
         values
-    }
-
-    /// A number that rises with each structural change to a chunk that has a `T`, and with each
-    /// restore. It never rewinds, so it is for caches: no result may depend on it.
-    pub fn type_order_version<T: Component>(&self) -> u64 {
-        use crate::{IncludeDisabled, IncludePrefabs, IncludeSystems, WithPresent};
-        // Through a query, so that archetypes without the type cost nothing.
-        let all =
-            self.select::<(WithPresent<T>, IncludeDisabled, IncludePrefabs, IncludeSystems)>();
-        let with_type = all.core.matcher(self).matches.iter();
-        with_type.map(|found| self.storage().archetype(found.archetype).order).max().unwrap_or(0)
     }
 
     /// The same for the chunks with one shared value. It is 0 while no entity has that value.

@@ -1,12 +1,13 @@
 //! Entities in and out of a world, a column at a time.
 #![expect(unsafe_code, reason = "reads raw columns")]
 
-use dotwork_describe::Encoder;
+use dotwork_describe::{Encoder, Entity};
 
-use crate::columns::{Arrivals, LooseChunk};
-use crate::component::info_of;
-use crate::storage::Loose;
-use crate::{ChunkRef, ComponentType, Entity, Error, OfSystem, World};
+use super::World;
+use super::chunks::ChunkRef;
+use crate::component::{ComponentType, OfSystem, info_of};
+use crate::error::Error;
+use crate::storage::{Arrivals, Loose, LooseChunk};
 
 impl ChunkRef<'_> {
     /// Writes what the chunk has of a type: a value for each entity, or its one value.

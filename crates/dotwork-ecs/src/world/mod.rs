@@ -4,38 +4,47 @@
 
 #![expect(unsafe_code, reason = "lends the storage that jobs point at")]
 
-mod bulk;
 mod by_type;
+mod captured;
 mod chunks;
 mod columns;
+mod journal;
 mod prefabs;
-mod queries;
+mod refresh;
 mod report;
 mod resources;
-mod saved_resources;
-mod state_hash;
+mod running;
 mod structure;
-mod transfer;
+mod time;
 mod values;
 
-use std::fmt;
-use std::panic::{self, AssertUnwindSafe};
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
-pub(crate) use bulk::Aim;
-pub use bulk::Targets;
+pub use captured::Captured;
+pub(crate) use captured::{hash_value, store_at};
 pub use chunks::ChunkRef;
+use dotwork_describe::Entity;
 use dotwork_jobs::raw::{Fence, Mode};
 use dotwork_jobs::{Pool, Scratch};
+pub use journal::Journal;
+pub(crate) use journal::{Mark, Record};
+pub(crate) use prefabs::distinct;
+use report::Reports;
 pub use report::{ErrorPolicy, Report};
+pub(crate) use resources::{Held, ResourceType, Resources};
 pub use resources::{Res, ResMut};
-pub(crate) use saved_resources::SavedResources;
+use running::Stage;
+pub(crate) use running::{Inserter, Running};
+pub(crate) use structure::locate;
+pub(crate) use time::Clock;
+pub use time::Time;
 
-use crate::commands::Queues;
-use crate::job::{Scheduler, keep_first};
+use crate::scheduler::Scheduler;
 use crate::storage::Storage;
-use crate::system::{Clock, Running, Systems};
+use crate::util::Contents;
 
 /// Tells worlds apart. No order comes from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,16 +77,31 @@ pub struct World {
     pub(crate) id: WorldId,
     pub(crate) jobs: Scheduler,
     pub(crate) running: Running,
-    pub(crate) systems: Systems,
+    pub(crate) systems: Contents<SystemsSlot>,
+    /// The fence that each system's jobs read. Held jobs point at these, so none is freed early.
+    pub(crate) system_fences: Vec<Arc<Fence>>,
+    pub(crate) stage: Stage,
     pub(crate) clock: Clock,
-    pub(crate) queues: Queues,
+    pub(crate) queues: Contents<QueuesSlot>,
+    pub(crate) accepted_commands: Contents<AcceptedCommandsSlot>,
+    /// Memory that playback reuses, for the handles of a batch of new entities.
+    pub(crate) spawned: Vec<Entity>,
     pub(crate) version: u64,
     storage: OwnedStorage,
-    queries: queries::QueryCache,
-    pub(crate) resources: resources::Resources,
-    pub(crate) reports: report::Reports,
+    pub(crate) queries: Contents<QueriesSlot>,
+    pub(crate) resources: Resources,
+    pub(crate) reports: Reports,
     scratch: Scratch,
 }
+
+/// The typed queries that were used so far. `query` fills it.
+pub(crate) enum QueriesSlot {}
+/// The table of systems. `system` fills it.
+pub(crate) enum SystemsSlot {}
+/// The command buffers that wait for playback systems. `system` fills it.
+pub(crate) enum QueuesSlot {}
+/// The custom commands that an image may hold. `snapshot` fills it.
+pub(crate) enum AcceptedCommandsSlot {}
 
 // The compiler checks each field, so none that is added can be sent by mistake.
 const _: () = {
@@ -106,14 +130,18 @@ impl World {
             id: WorldId(WORLDS.fetch_add(1, Relaxed)),
             jobs: Scheduler::default(),
             running: Running::default(),
-            systems: Systems::default(),
+            systems: Default::default(),
+            system_fences: Vec::new(),
+            stage: Stage::default(),
             clock: Clock::default(),
-            queues: Queues::default(),
+            queues: Default::default(),
+            accepted_commands: Default::default(),
+            spawned: Vec::new(),
             version: 1,
             storage: OwnedStorage(Box::leak(Box::new(Storage::new())).into()),
-            queries: queries::QueryCache::default(),
-            resources: resources::Resources::default(),
-            reports: report::Reports::default(),
+            queries: Default::default(),
+            resources: Resources::default(),
+            reports: Reports::default(),
             scratch: Scratch::new(),
         }
     }
@@ -164,12 +192,6 @@ impl World {
     #[inline(always)]
     pub fn version(&self) -> u64 {
         self.version
-    }
-
-    /// Gives back the memory that no entity uses. No order changes.
-    pub fn trim(&mut self) {
-        self.restructure(Storage::trim);
-        self.queues.trim();
     }
 
     /// Packs entities into fewer chunks. This changes their order, so a simulation that must
@@ -229,7 +251,7 @@ impl World {
     pub(crate) fn common_fences(&self, mut visit: impl FnMut(&Fence)) {
         visit(self.jobs.structure());
         if let Some(fence) = self.running.fence {
-            visit(self.systems.fence(fence));
+            visit(&self.system_fences[fence]);
         }
     }
 
@@ -243,26 +265,5 @@ impl World {
 impl Default for World {
     fn default() -> Self {
         Self::new()
-    }
-}
-
-impl fmt::Debug for World {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut world = f.debug_struct("World");
-        world.field("entities", &self.entity_count()).field("version", &self.version);
-        world.finish_non_exhaustive()
-    }
-}
-
-impl Drop for World {
-    fn drop(&mut self) {
-        let mut first = self.jobs.complete_all_despite_panics();
-        while let Err(payload) = panic::catch_unwind(AssertUnwindSafe(|| self.destroy_systems())) {
-            keep_first(&mut first, payload);
-        }
-        let last = self.jobs.complete_all_despite_panics();
-        if let Some(payload) = first.or(last).filter(|_| !std::thread::panicking()) {
-            panic::resume_unwind(payload);
-        }
     }
 }

@@ -1,7 +1,12 @@
 //! Instantiating entities, and what linked groups add to that, to destroying and to disabling.
 
+use dotwork_describe::Entity;
+
+use super::World;
 use super::structure::locate;
-use crate::{Disabled, Entity, Error, HashMap, HashSet, LinkedGroup, OmitLinkedGroup, World};
+use crate::component::{Disabled, LinkedGroup, OmitLinkedGroup};
+use crate::error::Error;
+use crate::util::{HashMap, HashSet};
 
 impl World {
     /// Copies an entity, with the members of its [`LinkedGroup`], and gives the new owner.
@@ -116,7 +121,7 @@ impl World {
 }
 
 /// The entities in order, without repeats.
-pub(super) fn distinct(entities: impl Iterator<Item = Entity>) -> Vec<Entity> {
+pub(crate) fn distinct(entities: impl Iterator<Item = Entity>) -> Vec<Entity> {
     let mut seen = HashSet::default();
     entities.filter(|&entity| seen.insert(entity)).collect()
 }

@@ -4,7 +4,10 @@ use std::fmt;
 use std::io::Write;
 use std::panic::Location;
 
-use crate::{Entity, Error, Failure, World};
+use dotwork_describe::Entity;
+
+use super::World;
+use crate::error::{Error, Failure};
 
 /// What a world does with a [`Report`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -7,24 +7,44 @@ use std::mem;
 use std::ops::{Deref, DerefMut};
 use std::thread::{self, ThreadId};
 
-use dotwork_describe::ValueType;
+use dotwork_describe::{AnyValue, ValueType};
 
-use super::saved_resources::ResourceType;
-use crate::snapshot::Capture;
-use crate::system::short_name;
-use crate::{Captured, Error, HashMap, Time, World};
+use super::World;
+use super::captured::Captured;
+use super::refresh::Refresher;
+use super::running::Inserter;
+use super::time::Time;
+use crate::error::Error;
+use crate::util::{HashMap, short_name};
 
 #[derive(Default)]
 pub(crate) struct Resources {
-    pub(super) all: HashMap<TypeId, Resource>,
+    pub(crate) all: HashMap<TypeId, Resource>,
     /// Those that snapshots hold, sorted by stable name and then by Rust path.
-    pub(super) captured: Vec<((Cow<'static, str>, &'static str), TypeId)>,
+    pub(crate) captured: Vec<((Cow<'static, str>, &'static str), TypeId)>,
     /// The types of all such that it has had, in the order of their first insertion.
-    pub(super) types: Vec<ResourceType>,
+    pub(crate) types: Vec<ResourceType>,
+    pub(crate) refreshers: Vec<Refresher>,
+}
+
+/// A type of resource that the world has had at some time, and that snapshots hold.
+#[derive(Clone, Copy)]
+pub(crate) struct ResourceType {
+    pub of: ValueType,
+    pub inserter: Inserter,
+    /// False after a restore to a moment before it first appeared.
+    pub has_appeared: bool,
 }
 
 impl Resources {
-    pub(super) fn insert(&mut self, key: TypeId, value: Held, home: Option<ThreadId>) {
+    pub(crate) fn note_type(&mut self, of: ValueType, inserter: Inserter) {
+        match self.types.iter_mut().find(|known| known.of.id == of.id) {
+            Some(known) => known.has_appeared = true,
+            None => self.types.push(ResourceType { of, inserter, has_appeared: true }),
+        }
+    }
+
+    pub(crate) fn insert(&mut self, key: TypeId, value: Held, home: Option<ThreadId>) {
         let of = if let Held::Captured(value) = &value { Some(value.value_type()) } else { None };
         let name = of.map(|of| ((of.name)(), of.path));
         let _old = self.remove(key);
@@ -35,14 +55,14 @@ impl Resources {
         self.all.insert(key, Resource { value: RefCell::new(value), home });
     }
 
-    pub(super) fn remove(&mut self, key: TypeId) -> Option<Resource> {
+    pub(crate) fn remove(&mut self, key: TypeId) -> Option<Resource> {
         self.captured.retain(|other| other.1 != key);
         self.all.remove(&key)
     }
 }
 
-pub(super) enum Held {
-    Captured(Box<dyn Capture>),
+pub(crate) enum Held {
+    Captured(Box<dyn AnyValue>),
     LeftOut(Box<dyn Any>),
 }
 
@@ -62,7 +82,7 @@ impl Held {
     }
 }
 
-pub(super) struct Resource {
+pub(crate) struct Resource {
     pub value: RefCell<Held>,
     /// The only thread that may touch a value that is not `Send`.
     home: Option<ThreadId>,

@@ -4,10 +4,13 @@
 
 use std::mem::ManuallyDrop;
 
-use crate::commands::is_placeholder;
-use crate::component::{BundleType, Place};
+use dotwork_describe::Entity;
+
+use super::World;
+use crate::bundle::{Bundle, BundleType};
+use crate::component::{ComponentType, Place, is_placeholder};
+use crate::error::Error;
 use crate::storage::{ArchetypeId, Edge, Location, Loose, Storage};
-use crate::{Bundle, ComponentType, Entity, Error, World};
 
 impl World {
     /// Creates an entity with a component, or a tuple of them.
@@ -188,7 +191,7 @@ pub(super) fn nothing_to_do(entity: Entity) -> bool {
     false
 }
 
-pub(super) fn locate(storage: &Storage, entity: Entity) -> Result<(Location, ArchetypeId), Error> {
+pub(crate) fn locate(storage: &Storage, entity: Entity) -> Result<(Location, ArchetypeId), Error> {
     let at = storage.entities.locate(entity).ok_or_else(|| Error::gone(entity, None))?;
     Ok((at, storage.chunk(at.chunk()).archetype))
 }

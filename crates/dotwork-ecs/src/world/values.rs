@@ -2,13 +2,14 @@
 
 #![expect(unsafe_code, reason = "turns raw columns into references")]
 
+use dotwork_describe::Entity;
 use dotwork_jobs::raw::Mode;
 
-use crate::component::{Info, Place, info_of};
-use crate::kind::{Writable, place_of};
-use crate::observe::Event;
-use crate::storage::Column;
-use crate::{Component, Entity, Error, World};
+use super::World;
+use crate::component::kind::{Writable, place_of};
+use crate::component::{Component, Info, Place, info_of};
+use crate::error::Error;
+use crate::storage::{Column, Event};
 
 impl World {
     /// Whether the entity exists, if only as the remnant that its cleanup components keep.

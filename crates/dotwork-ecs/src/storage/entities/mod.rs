@@ -1,16 +1,14 @@
 //! The table that says where each entity is, and hands out handles.
 
-mod saved;
+pub(super) mod saved;
 
-pub(crate) use saved::SavedEntities;
+use dotwork_describe::Entity;
 
+use super::chunk::ChunkId;
 use super::limits::{NO_MEMORY, TOO_MANY_ENTITIES, no_room};
+use super::pages::{prefer_huge_pages, prefetch_line};
 use super::stamps::UNSTAMPED;
-use super::{CHUNK_ROWS, ChunkId};
-use crate::Entity;
-
-/// Indices from here up are placeholders of command buffers.
-pub(crate) const MAX_ENTITIES: u32 = 1 << 31;
+use crate::component::{CHUNK_ROWS, MAX_ENTITIES};
 
 /// Stands for the copy of an entity that was destroyed before the command to copy it played. It
 /// counts as destroyed itself. No entity has the generation 0.
@@ -84,7 +82,7 @@ impl Entities {
     /// Starts to load what `locate` will need.
     #[inline(always)]
     pub fn prefetch(&self, entity: Entity) {
-        super::pages::prefetch_line(self.slots.as_ptr().wrapping_add(entity.index() as usize));
+        prefetch_line(self.slots.as_ptr().wrapping_add(entity.index() as usize));
     }
 
     #[inline(always)]
@@ -132,7 +130,7 @@ impl Entities {
     fn grow(&mut self, slots: usize) {
         self.slots.reserve(slots - self.slots.len());
         let bytes = self.slots.capacity() * size_of::<Slot>();
-        super::pages::prefer_huge_pages(self.slots.as_ptr().cast(), bytes);
+        prefer_huge_pages(self.slots.as_ptr().cast(), bytes);
     }
 
     /// The handle that `create` will give next.

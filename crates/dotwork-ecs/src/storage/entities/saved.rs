@@ -3,11 +3,12 @@
 
 use std::cell::Cell;
 
-use super::{END_OF_LIST, Entities, FREE, Location, MAX_ENTITIES, PAGE, Slot};
-use crate::image::invalid;
+use dotwork_describe::Entity;
+
+use super::{END_OF_LIST, Entities, FREE, Location, PAGE, Slot};
+use crate::component::MAX_ENTITIES;
 use crate::storage::copier::Copier;
 use crate::storage::stamps::UNSTAMPED;
-use crate::{Entity, Error};
 
 const RETIRED: Slot = Slot { generation: FREE, link: END_OF_LIST };
 
@@ -29,11 +30,11 @@ impl SavedEntities {
         live: impl Iterator<Item = (Entity, Location)> + Clone,
         free: &[Entity],
         retired: &[u32],
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, String> {
         let count = live.clone().count();
         let total = count + free.len() + retired.len();
         if total > MAX_ENTITIES as usize {
-            return Err(invalid(format!("it has more than {MAX_ENTITIES} entities")));
+            return Err(format!("it has more than {MAX_ENTITIES} entities"));
         }
         // No used slot has the generation 0.
         let mut slots = vec![Slot { generation: 0, link: 0 }; total];
@@ -42,7 +43,7 @@ impl SavedEntities {
                 *unused = slot;
                 Ok(())
             }
-            _ => Err(invalid(format!("the handle {entity} is repeated or out of range"))),
+            _ => Err(format!("the handle {entity} is repeated or out of range")),
         };
         for (entity, at) in live {
             place(entity, Slot { generation: entity.generation(), link: at.0 })?;

@@ -1,0 +1,337 @@
+//! Changes to many entities at once. Where a query takes a whole chunk, no row moves.
+
+#![expect(unsafe_code, reason = "hands values over to the storage")]
+
+use std::borrow::Cow;
+
+use dotwork_describe::Entity;
+use dotwork_jobs::raw::Mode;
+
+use crate::bundle::{Bundle, BundleType, duplicate};
+use crate::component::{
+    Component, ComponentType, Info, LinkedGroup, info_of, is_placeholder, kind,
+};
+use crate::error::Error;
+use crate::query::{PreparedQuery, QueryData, Selector};
+use crate::storage::{ArchetypeId, ChunkId, OwnedValues, Storage};
+use crate::util::HashMap;
+use crate::world::{World, locate};
+
+/// The entities that a bulk change applies to: a [`PreparedQuery`], or a list of handles.
+#[derive(Clone, Debug)]
+pub struct Targets<'a>(pub(crate) Aim<'a>);
+
+#[derive(Clone, Debug)]
+pub(crate) enum Aim<'a> {
+    Query(PreparedQuery),
+    List(Cow<'a, [Entity]>),
+}
+
+impl Targets<'_> {
+    pub(crate) fn into_owned(self) -> Targets<'static> {
+        Targets(match self.0 {
+            Aim::Query(query) => Aim::Query(query),
+            Aim::List(list) => Aim::List(list.into_owned().into()),
+        })
+    }
+
+    pub(crate) fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+        if let Aim::List(list) = &mut self.0 {
+            list.to_mut().iter_mut().for_each(|entity| *entity = map(*entity));
+        }
+    }
+}
+
+macro_rules! targets_from {
+    ($([$($generics:tt)*] $from:ty => |$value:ident| $aim:expr;)*) => {$(
+        impl<'a, $($generics)*> From<$from> for Targets<'a> {
+            fn from($value: $from) -> Self {
+                Self($aim)
+            }
+        }
+    )*};
+}
+
+targets_from! {
+    [D: QueryData] PreparedQuery<D> => |query| Aim::Query(query.untyped());
+    [D: QueryData] &'a PreparedQuery<D> => |query| Aim::Query(query.untyped());
+    [] &'a [Entity] => |list| Aim::List(list.into());
+    [] &'a Vec<Entity> => |list| Aim::List(list.into());
+    [] Vec<Entity> => |list| Aim::List(list.into());
+    [const N: usize] [Entity; N] => |list| Aim::List(list.to_vec().into());
+}
+
+/// The targets of a change, fixed before it starts.
+///
+/// Chunks are changed first, since moving single entities releases chunks and makes new ones.
+#[derive(Default)]
+struct Plan {
+    chunks: Vec<ChunkId>,
+    entities: Vec<Entity>,
+}
+
+impl Plan {
+    /// Finds the archetype that each chunk goes to. A chunk that is better emptied than changed
+    /// in place joins the single entities.
+    fn route(
+        &mut self,
+        storage: &mut Storage,
+        mut target: impl FnMut(&mut Storage, ArchetypeId) -> Result<ArchetypeId, Error>,
+    ) -> Result<Vec<(ChunkId, ArchetypeId)>, Error> {
+        let mut in_place = Vec::with_capacity(self.chunks.len());
+        for &id in &self.chunks {
+            let to = target(storage, storage.chunk(id).archetype)?;
+            match storage.changes_in_place(id, to) {
+                true => in_place.push((id, to)),
+                false => self.entities.extend_from_slice(storage.chunk(id).entities()),
+            }
+        }
+        Ok(in_place)
+    }
+}
+
+impl World {
+    /// Gives each target a clone of a component, or of a tuple of them, as [`add`](Self::add) does.
+    ///
+    /// ```
+    /// # use dotwork_ecs::*;
+    /// # #[derive(Component)] struct Wet;
+    /// # #[derive(Component)] struct Frozen;
+    /// let mut world = World::new();
+    /// let puddles = world.spawn_batch((0..1000).map(|_| Wet));
+    /// world.add_all(world.select::<With<Wet>>(), Frozen)?;
+    /// world.despawn_all(&puddles[..400])?;
+    /// assert_eq!(world.query_filtered::<(), With<Frozen>>().count(), 600);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for `add` on any target, or if a component is not `Clone` or the query is of another
+    /// world.
+    pub fn add_all<'a, B: Bundle>(
+        &mut self,
+        targets: impl Into<Targets<'a>>,
+        bundle: B,
+    ) -> Result<(), Error> {
+        let mut plan = self.plan(targets.into())?;
+        let (storage, of) = (self.storage_mut(), BundleType::of::<B>());
+        let parts = storage.after_add(ArchetypeId::EMPTY, of)?.parts;
+        parts.check_clone()?;
+        let in_place = plan.route(storage, |storage, from| Ok(storage.after_add(from, of)?.to))?;
+        for &entity in &plan.entities {
+            let gone = |_| Error::gone(entity, parts.types().next().map(Info::public));
+            storage.after_add(locate(storage, entity).map_err(gone)?.1, of)?;
+        }
+        let values = parts.values((&raw const bundle).cast_mut().cast());
+        for (id, to) in in_place {
+            // SAFETY: `to` is the chunk's archetype with the bundle's types, which are distinct.
+            unsafe { storage.change_chunk(id, to, values.clone()) };
+        }
+        storage.settle();
+        plan.entities
+            .into_iter()
+            .try_for_each(|entity| self.add(entity, duplicate(&bundle)?).map(drop))
+    }
+
+    /// The start of [`add_all`](Self::add_all), for types that are chosen at run time: it changes
+    /// the whole chunks, and gives the entities that are left to do.
+    ///
+    /// # Safety
+    /// `values` must hold one value each, of distinct types that can be cloned.
+    pub(crate) unsafe fn add_to_chunks(
+        &mut self,
+        targets: Targets<'_>,
+        values: &[OwnedValues],
+    ) -> Result<Vec<Entity>, Error> {
+        let mut plan = self.plan(targets)?;
+        let (storage, types) = (self.storage_mut(), values.iter().map(|value| value.info));
+        storage.widened(ArchetypeId::EMPTY, types.clone())?;
+        let in_place = plan.route(storage, |storage, from| storage.widened(from, types.clone()))?;
+        for &entity in &plan.entities {
+            let gone = |_| Error::gone(entity, types.clone().next().map(Info::public));
+            storage.widened(locate(storage, entity).map_err(gone)?.1, types.clone())?;
+        }
+        for (id, to) in in_place {
+            // SAFETY: `to` is the chunk's archetype with the values' types, which are distinct.
+            unsafe { storage.change_chunk(id, to, values.iter().map(|of| (of.info, of.data()))) };
+        }
+        storage.settle();
+        Ok(plan.entities)
+    }
+
+    /// Gives every entity in the chunk of `entity` the shared value, in place.
+    ///
+    /// # Errors
+    /// If the entity is gone, or has no `T`.
+    pub fn set_chunk_shared<T>(&mut self, entity: Entity, value: T) -> Result<(), Error>
+    where
+        T: Component<Kind = kind::Shared>,
+    {
+        self.get::<T>(entity)?;
+        self.restructure(|storage| {
+            let (at, archetype) = locate(storage, entity)?;
+            let value = (info_of::<T>(), (&raw const value).cast_mut().cast());
+            // SAFETY: the archetype stays, and has the value's type.
+            unsafe { storage.change_chunk(at.chunk(), archetype, [value].into_iter()) };
+            Ok(())
+        })
+    }
+
+    /// Takes a type, or a tuple of types, from each target.
+    ///
+    /// # Errors
+    /// If a target is a placeholder, or the query is of another world.
+    pub fn remove_all<'a, B: Bundle>(
+        &mut self,
+        targets: impl Into<Targets<'a>>,
+    ) -> Result<(), Error> {
+        self.narrow_all(targets.into(), &mut |storage, from| {
+            storage.after_remove(from, BundleType::of::<B>())
+        })
+    }
+
+    /// Takes the types that `is_removed` accepts from each target.
+    ///
+    /// # Errors
+    /// As for [`remove_all`](Self::remove_all).
+    pub fn remove_types<'a>(
+        &mut self,
+        targets: impl Into<Targets<'a>>,
+        is_removed: impl Fn(ComponentType) -> bool,
+    ) -> Result<(), Error> {
+        // Remembering the answers also keeps a fickle closure from changing them.
+        let mut known = HashMap::default();
+        self.narrow_all(targets.into(), &mut |storage, from| {
+            let keep = |info: &'static Info| info.is_hidden() || !is_removed(info.public());
+            *known.entry(from).or_insert_with(|| storage.narrowed(from, keep))
+        })
+    }
+
+    /// `narrowed` must give an archetype with some of the types of its argument.
+    fn narrow_all(
+        &mut self,
+        targets: Targets<'_>,
+        narrowed: &mut dyn FnMut(&mut Storage, ArchetypeId) -> ArchetypeId,
+    ) -> Result<(), Error> {
+        let mut plan = self.plan(targets)?;
+        self.restructure(|storage| {
+            for (id, to) in plan.route(storage, |storage, from| Ok(narrowed(storage, from)))? {
+                // SAFETY: both callers only take types away.
+                unsafe { storage.narrow_chunk(id, to) };
+            }
+            for entity in plan.entities {
+                if let Ok((at, from)) = locate(storage, entity) {
+                    let to = narrowed(storage, from);
+                    // SAFETY: as above.
+                    unsafe { storage.narrow(at, to) };
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Destroys each target. A query must also match all that the linked groups of its entities list.
+    ///
+    /// # Errors
+    /// As for [`remove_all`](Self::remove_all), or if the query misses a member of a group.
+    pub fn despawn_all<'a>(&mut self, targets: impl Into<Targets<'a>>) -> Result<(), Error> {
+        let targets = targets.into();
+        let Aim::Query(query) = &targets.0 else {
+            self.plan(targets)?.entities.into_iter().for_each(|entity| _ = self.despawn(entity));
+            return Ok(());
+        };
+        self.check_groups_are_matched(self.settled_selector(query)?)?;
+        let plan = self.plan(targets)?;
+        self.restructure(|storage| {
+            plan.chunks.into_iter().for_each(|id| storage.destroy_chunk(id));
+            plan.entities.into_iter().for_each(|entity| _ = storage.destroy(entity));
+        });
+        Ok(())
+    }
+
+    fn check_groups_are_matched(&self, selector: Selector<'_>) -> Result<(), Error> {
+        let storage = selector.storage;
+        let owners = selector.chunks().filter(|at| storage.archetype(at.chunk.archetype).has_group);
+        for owner in owners.flat_map(|at| at.entities()) {
+            let mut members = self.get::<LinkedGroup>(owner)?.iter().map(|member| member.0);
+            let is_missed = |&member: &_| {
+                storage.source_archetype(member).is_ok() && selector.find(member).is_err()
+            };
+            if let Some(member) = members.find(is_missed) {
+                return Err(Error::GroupMemberMissed { owner, member });
+            }
+        }
+        Ok(())
+    }
+
+    /// Switches `T` on or off for each target. A query reaches every entity in the chunks that
+    /// pass its filters, whatever its bits, and skips chunks that have no `T`.
+    ///
+    /// # Errors
+    /// If `T` is not enableable, a listed entity has none, or the query is of another world.
+    pub fn set_enabled_all<'a, T: Component>(
+        &mut self,
+        targets: impl Into<Targets<'a>>,
+        enabled: bool,
+    ) -> Result<(), Error> {
+        self.switch_all(targets.into(), info_of::<T>(), enabled)
+    }
+
+    pub(crate) fn switch_all(
+        &mut self,
+        targets: Targets<'_>,
+        info: &'static Info,
+        enabled: bool,
+    ) -> Result<(), Error> {
+        if !info.enableable {
+            return Err(Error::NotEnableable { component: info.public() });
+        }
+        match targets.0 {
+            Aim::List(list) => {
+                list.iter().try_for_each(|&entity| self.column_of(entity, info).map(drop))?;
+                list.iter().try_for_each(|&entity| self.switch(entity, info, enabled))
+            }
+            Aim::Query(query) => {
+                query.core.check_world(self)?;
+                query.core.wait(self, Mode::Read);
+                self.jobs.wait_for_type(info, Mode::Write);
+                let selector = query.core.selector(self, &query.filters);
+                for (id, _) in
+                    selector.archetypes().flat_map(|(_, chunks)| selector.passing(chunks))
+                {
+                    self.storage().enable_chunk(id, info, enabled, self.version);
+                }
+                Ok(())
+            }
+        }
+    }
+
+    /// What a query selects once all jobs have ended.
+    pub(super) fn settled_selector<'a, D>(
+        &'a self,
+        query: &'a PreparedQuery<D>,
+    ) -> Result<Selector<'a>, Error> {
+        query.core.check_world(self)?;
+        self.complete_jobs();
+        Ok(query.core.selector(self, &query.filters))
+    }
+
+    fn plan(&self, targets: Targets<'_>) -> Result<Plan, Error> {
+        let mut plan = Plan::default();
+        match targets.0 {
+            Aim::List(list) => match list.iter().find(|&&entity| is_placeholder(entity)) {
+                Some(&entity) => return Err(Error::Placeholder { entity }),
+                None => plan.entities = list.into_owned(),
+            },
+            Aim::Query(query) => {
+                for selected in self.settled_selector(&query)?.chunks() {
+                    match selected.mask {
+                        None => plan.chunks.push(selected.id),
+                        Some(_) => plan.entities.extend(selected.entities()),
+                    }
+                }
+            }
+        }
+        Ok(plan)
+    }
+}

@@ -1,0 +1,7 @@
+//! Changes to many entities at once: to a list, or to all that a query matches.
+
+mod changes;
+mod transfer;
+
+pub(crate) use changes::Aim;
+pub use changes::Targets;

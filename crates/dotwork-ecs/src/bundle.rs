@@ -1,0 +1,176 @@
+//! Sets of components that are added or removed together.
+#![expect(unsafe_code, reason = "takes tuples apart by the offsets of their fields")]
+
+use std::any::TypeId;
+use std::mem::{MaybeUninit, offset_of};
+use std::sync::{LazyLock, Mutex, PoisonError};
+
+use crate::component::{Component, ComponentType, Info, Place, info_of};
+use crate::error::Error;
+use crate::util::{HashMap, for_tuples};
+
+/// A component, or a tuple of bundles. As a type argument it also serves as a list of types.
+///
+/// # Safety
+/// Only this crate implements it: `visit` must name each field that the value owns, once.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component or a tuple of components",
+    note = "add `#[derive(Component)]` to each type"
+)]
+pub unsafe trait Bundle: Send + Sync + Sized + 'static {
+    #[doc(hidden)]
+    fn visit(offset: usize, visitor: &mut impl PartVisitor);
+}
+
+/// Is shown the components of a bundle, with their types.
+pub trait PartVisitor {
+    fn part<T: Component>(&mut self, offset: usize);
+}
+
+// SAFETY: the value is its own one field.
+unsafe impl<T: Component> Bundle for T {
+    #[inline(always)]
+    fn visit(offset: usize, visitor: &mut impl PartVisitor) {
+        visitor.part::<T>(offset);
+    }
+}
+
+macro_rules! tuple_bundle {
+    ($($name:ident $index:tt)*) => {
+        // SAFETY: each field is visited once, at its own offset.
+        unsafe impl<$($name: Bundle),*> Bundle for ($($name,)*) {
+            #[inline(always)]
+            fn visit(_offset: usize, _visitor: &mut impl PartVisitor) {
+                $($name::visit(_offset + offset_of!(Self, $index), _visitor);)*
+            }
+        }
+    };
+}
+for_tuples!(tuple_bundle);
+
+/// One component of a bundle.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Part {
+    pub info: &'static Info,
+    pub offset: usize,
+}
+
+impl PartVisitor for Vec<Part> {
+    fn part<T: Component>(&mut self, offset: usize) {
+        self.push(Part { info: info_of::<T>(), offset });
+    }
+}
+
+/// The components of a bundle type, in the order that `visit` shows them.
+#[derive(Debug)]
+pub(crate) struct Parts {
+    pub list: Box<[Part]>,
+    /// A type that the bundle has twice.
+    pub repeated: Option<&'static Info>,
+    /// Whether every type has a value per entity.
+    pub per_row: bool,
+    pub has_entities: bool,
+}
+
+impl Parts {
+    pub fn types(&self) -> impl Iterator<Item = &'static Info> + Clone + '_ {
+        self.list.iter().map(|part| part.info)
+    }
+
+    /// The components of the bundle at `bundle`.
+    #[inline]
+    pub fn values(
+        &self,
+        bundle: *mut u8,
+    ) -> impl Iterator<Item = (&'static Info, *mut u8)> + Clone + '_ {
+        self.list.iter().map(move |part| (part.info, bundle.wrapping_add(part.offset)))
+    }
+
+    pub fn check_clone(&self) -> Result<(), Error> {
+        match self.types().find(|info| !info.can_clone) {
+            Some(info) => Err(Error::NotClone { entity: None, component: info.public() }),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A bundle type as a value.
+#[derive(Debug)]
+pub(crate) struct BundleType {
+    pub key: TypeId,
+    collect: fn() -> Vec<Part>,
+}
+
+impl BundleType {
+    #[inline(always)]
+    pub const fn of<B: Bundle>() -> &'static Self {
+        const { &Self { key: TypeId::of::<B>(), collect: collect::<B> } }
+    }
+
+    /// Takes a lock, so hot paths get it from a world's edges instead.
+    pub fn parts(&self) -> &'static Parts {
+        static KNOWN: LazyLock<Mutex<HashMap<TypeId, &'static Parts>>> =
+            LazyLock::new(Mutex::default);
+        let lock = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(parts) = lock().get(&self.key) {
+            return parts;
+        }
+        let list = (self.collect)();
+        let is_repeat = |&at: &usize| list[..at].iter().any(|part| part.info == list[at].info);
+        let parts = Parts {
+            repeated: (0..list.len()).find(is_repeat).map(|at| list[at].info),
+            per_row: list.iter().all(|part| part.info.place == Place::Row),
+            has_entities: list.iter().any(|part| part.info.has_entities),
+            list: list.into(),
+        };
+        lock().entry(self.key).or_insert_with(|| Box::leak(Box::new(parts)))
+    }
+}
+
+fn collect<B: Bundle>() -> Vec<Part> {
+    let mut parts = Vec::new();
+    B::visit(0, &mut parts);
+    parts
+}
+
+/// The component types of `B`.
+pub(crate) fn types_of<B: Bundle>() -> impl Iterator<Item = &'static Info> + Clone {
+    collect::<B>().into_iter().map(|part| part.info)
+}
+
+/// Clones a bundle through its components' definitions, which spares callers a `Clone` bound.
+pub(crate) fn duplicate<B: Bundle>(bundle: &B) -> Result<B, Error> {
+    struct Cloner {
+        from: *const u8,
+        to: *mut u8,
+    }
+    impl PartVisitor for Cloner {
+        fn part<T: Component>(&mut self, offset: usize) {
+            // SAFETY: both pointers are to whole bundles, which have a `T` at this offset.
+            unsafe { info_of::<T>().values.clone(self.from.add(offset), self.to.add(offset)) }
+        }
+    }
+    struct Refusal(Option<&'static Info>);
+    impl PartVisitor for Refusal {
+        fn part<T: Component>(&mut self, _offset: usize) {
+            self.0 = self.0.or(Some(info_of::<T>()).filter(|info| !info.can_clone));
+        }
+    }
+
+    let mut refusal = Refusal(None);
+    B::visit(0, &mut refusal);
+    if let Some(info) = refusal.0 {
+        return Err(Error::NotClone { entity: None, component: info.public() });
+    }
+    let mut copy = MaybeUninit::<B>::uninit();
+    B::visit(0, &mut Cloner { from: (&raw const *bundle).cast(), to: copy.as_mut_ptr().cast() });
+    // SAFETY: every field was written. A panic on the way only leaks the earlier ones.
+    Ok(unsafe { copy.assume_init() })
+}
+
+impl ComponentType {
+    /// The types of a tuple of components, in order.
+    pub fn list<B: Bundle>() -> Vec<Self> {
+        types_of::<B>().map(Self).collect()
+    }
+}

@@ -1,0 +1,203 @@
+//! Queries and singletons outside systems.
+
+#![expect(unsafe_code, reason = "lends an exclusively borrowed world to one query")]
+
+use std::any::TypeId;
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use dotwork_describe::Entity;
+
+use super::description::Description;
+use super::filter::{Filter, IncludeDisabled, IncludePrefabs, IncludeSystems, With, WithPresent};
+use super::prepared::{PreparedQuery, QueryCore};
+use super::selector::Filters;
+use super::terms::QueryData;
+use super::view::Query;
+use crate::component::kind::Writable;
+use crate::component::{Component, ComponentType, info_of};
+use crate::error::Error;
+use crate::util::{HashMap, Slot};
+use crate::world::{QueriesSlot, World};
+
+/// The typed queries that were used so far. Entries are never removed.
+#[derive(Default)]
+#[expect(
+    clippy::redundant_allocation,
+    reason = "queries borrow the inner `Arc`, so it must not move"
+)]
+pub(crate) struct QueryCache {
+    cores: RefCell<HashMap<TypeId, Arc<Arc<QueryCore>>>>,
+    /// What any query of the world has named, be it typed or not.
+    named: RefCell<BTreeSet<ComponentType>>,
+}
+
+impl Slot for QueriesSlot {
+    type Contents = QueryCache;
+}
+
+impl World {
+    /// The entities that have the data `D`.
+    ///
+    /// # Panics
+    /// If the query contradicts itself, such as by naming `&mut T` twice.
+    #[inline]
+    #[track_caller]
+    pub fn query<D: QueryData>(&mut self) -> Query<'_, D> {
+        self.query_filtered()
+    }
+
+    /// The entities that have the data `D` and pass the filter `F`. Panics as
+    /// [`query`](Self::query) does.
+    #[inline]
+    #[track_caller]
+    pub fn query_filtered<D: QueryData, F: Filter>(&mut self) -> Query<'_, D, F> {
+        // SAFETY: the core describes `D`, and the query borrows the world exclusively.
+        unsafe { Query::new(self, self.core_of::<D, F>(), None) }
+    }
+
+    /// Uses a query that was built earlier. Filters set on the result stay with `query`.
+    ///
+    /// # Errors
+    /// If it was built for another world.
+    pub fn query_prepared<'w, D: QueryData>(
+        &'w mut self,
+        query: &'w mut PreparedQuery<D>,
+    ) -> Result<Query<'w, D>, Error> {
+        query.core.check_world(self)?;
+        // SAFETY: as in `query_filtered`.
+        Ok(unsafe { Query::new(self, &query.core, Some(&mut query.filters)) })
+    }
+
+    /// The entities that pass the filter `F`, as the target of a bulk change or a command.
+    /// Panics as [`query`](Self::query) does.
+    #[track_caller]
+    pub fn select<F: Filter>(&self) -> PreparedQuery {
+        PreparedQuery::unfiltered(self.core_of::<(), F>().clone())
+    }
+
+    #[inline]
+    #[track_caller]
+    fn core_of<D: QueryData, F: Filter>(&self) -> &Arc<QueryCore> {
+        self.cached_core(TypeId::of::<(D::Terms, F)>(), Description::of::<D, F>)
+    }
+
+    #[inline]
+    #[track_caller]
+    fn cached_core(
+        &self,
+        key: TypeId,
+        describe: fn() -> Result<Description, Error>,
+    ) -> &Arc<QueryCore> {
+        let known = self.queries.cores.borrow().get(&key).map(Arc::as_ptr);
+        let core = match known {
+            Some(core) => core,
+            None => self.add_core(key, describe()),
+        };
+        // SAFETY: the cache keeps this allocation for as long as the world lives.
+        unsafe { &*core }
+    }
+
+    #[cold]
+    #[track_caller]
+    fn add_core(
+        &self,
+        key: TypeId,
+        description: Result<Description, Error>,
+    ) -> *const Arc<QueryCore> {
+        let core = match description {
+            Ok(description) => Arc::new(QueryCore::new(self, description)),
+            Err(error) => panic!("{error}"),
+        };
+        Arc::as_ptr(self.queries.cores.borrow_mut().entry(key).or_insert(core))
+    }
+
+    /// Every type in the data or filters of the queries, lookups and requirements that were built
+    /// for this world so far, by name. The markers that queries skip are among them.
+    pub fn named_types(&self) -> Vec<ComponentType> {
+        self.queries.named.borrow().iter().copied().collect()
+    }
+
+    pub(crate) fn named_type_count(&self) -> usize {
+        self.queries.named.borrow().len()
+    }
+
+    pub(crate) fn note_named_types(&self, description: &Description) {
+        self.queries.named.borrow_mut().extend(description.types().map(ComponentType));
+    }
+
+    /// A number that rises with each structural change to a chunk that has a `T`, and with each
+    /// restore. It never rewinds, so it is for caches: no result may depend on it.
+    pub fn type_order_version<T: Component>(&self) -> u64 {
+        // Through a query, so that archetypes without the type cost nothing.
+        let all =
+            self.select::<(WithPresent<T>, IncludeDisabled, IncludePrefabs, IncludeSystems)>();
+        let with_type = all.core.matcher(self).matches.iter();
+        with_type.map(|found| self.storage().archetype(found.archetype).order).max().unwrap_or(0)
+    }
+
+    /// Creates an entity with just `value`, unless some entity has a `T` already.
+    ///
+    /// ```
+    /// # use dotwork_ecs::*;
+    /// #[derive(Component)]
+    /// struct Score(u32);
+    ///
+    /// let mut world = World::new();
+    /// world.spawn_singleton(Score(0))?;
+    /// world.singleton_mut::<Score>()?.0 += 5;
+    /// assert_eq!(world.singleton::<Score>()?.0, 5);
+    /// assert!(world.spawn_singleton(Score(1)).is_err());
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If one has, or if `T` is enableable.
+    pub fn spawn_singleton<T: Component>(&mut self, value: T) -> Result<Entity, Error> {
+        let component = singleton_type::<T>()?;
+        let storage = self.storage();
+        let holders = storage.occupied_archetypes().into_iter().find(|of| of.has(component.0));
+        match holders.map(|archetype| storage.chunk(archetype.chunks[0]).entities()[0]) {
+            Some(entity) => Err(Error::SingletonExists { entity, component }),
+            None => Ok(self.spawn(value)),
+        }
+    }
+
+    /// The only entity with a `T`, if there is one.
+    ///
+    /// # Errors
+    /// If there are several, or `T` is enableable.
+    pub fn find_singleton<T: Component>(&self) -> Result<Option<Entity>, Error> {
+        singleton_type::<T>()?;
+        let core = self.core_of::<(), (With<T>, IncludeSystems)>();
+        let only = core.selector(self, const { &Filters::NONE }).only(&core.description)?;
+        Ok(only.map(|(chunk, row)| chunk.entities()[row]))
+    }
+
+    /// The only `T` in the world.
+    ///
+    /// # Errors
+    /// If there is none or several, or `T` is enableable.
+    pub fn singleton<T: Component>(&self) -> Result<&T, Error> {
+        self.get(self.singleton_entity::<T>()?)
+    }
+
+    /// The only `T` in the world, for writing.
+    ///
+    /// # Errors
+    /// As for [`singleton`](Self::singleton).
+    pub fn singleton_mut<T: Component<Kind: Writable>>(&mut self) -> Result<&mut T, Error> {
+        self.get_mut(self.singleton_entity::<T>()?)
+    }
+
+    fn singleton_entity<T: Component>(&self) -> Result<Entity, Error> {
+        let missing = || Error::NoSingleton { query: format!("({})", info_of::<T>().name()) };
+        self.find_singleton::<T>()?.ok_or_else(missing)
+    }
+}
+
+fn singleton_type<T: Component>() -> Result<ComponentType, Error> {
+    let component = info_of::<T>().public();
+    if T::ENABLEABLE { Err(Error::EnableableSingleton { component }) } else { Ok(component) }
+}

@@ -1,0 +1,58 @@
+//! The custom commands that an image may hold.
+
+use std::any::type_name;
+
+use dotwork_describe::{DecodeError, Entity, Shape};
+
+use super::registered::Registered;
+use crate::commands::{CommandWriter, EntityCommand};
+use crate::component::{Encoded, EntityMapper};
+use crate::util::Slot;
+use crate::world::{AcceptedCommandsSlot, World};
+
+/// How to record a type of command from an image.
+pub struct Accepted {
+    pub(super) name: &'static str,
+    /// Its Rust path, which tells it from commands of the same name.
+    pub(super) path: &'static str,
+    pub(super) shape: Shape,
+    pub(super) record: Record,
+}
+
+type Record =
+    fn(&mut CommandWriter, Entity, &Encoded, &mut EntityMapper<'_>) -> Result<(), DecodeError>;
+
+impl Accepted {
+    pub(crate) fn of<C: EntityCommand>() -> Self {
+        let record: Record = |writer, target, value, map| {
+            let mut input = value.decoder();
+            let mut command = C::decode(&mut input)?;
+            command.map_entities(map);
+            input.finish().map(|()| writer.custom(target, command))
+        };
+        Self { name: C::NAME, path: type_name::<C>(), shape: C::shape(), record }
+    }
+}
+
+/// Each registered command that a save may hold, sorted by path.
+pub(crate) fn registered_commands() -> Vec<Accepted> {
+    let mut commands: Vec<_> =
+        Registered::all().filter_map(|entry| entry.command).map(|make| make()).collect();
+    commands.dedup_by(|a, b| a.path == b.path && a.name == b.name && a.shape == b.shape);
+    commands
+}
+
+impl World {
+    /// Lets saves that hold a waiting `C` load into this world. Only a command that is generic, or
+    /// is described by hand, needs this or [`register_type!`](crate::register_type).
+    pub fn accept_command<C: EntityCommand>(&mut self) {
+        const { assert!(C::IS_SAVED, "no save holds this command; set its `IS_SAVED`") };
+        let (accepted, new) = (&mut self.accepted_commands, Accepted::of::<C>());
+        accepted.retain(|other| other.name != new.name || other.shape != new.shape);
+        accepted.push(new);
+    }
+}
+
+impl Slot for AcceptedCommandsSlot {
+    type Contents = Vec<Accepted>;
+}

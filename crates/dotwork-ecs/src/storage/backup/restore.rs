@@ -1,0 +1,308 @@
+//! Putting a [saved](super::saved) storage back.
+//!
+//! All of the user's code runs first, while the storage is untouched. Then only bytes move.
+#![expect(unsafe_code, reason = "overwrites raw columns")]
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::{mem, slice};
+
+use super::take::{SavedChunk, SavedColumn, SavedStorage};
+use crate::component::{Info, Place};
+use crate::storage::Storage;
+use crate::storage::archetype::ArchetypeId;
+use crate::storage::block::{Block, copy_value};
+use crate::storage::chunk::{Chunk, ChunkId, Column};
+use crate::storage::copier::Copier;
+use crate::storage::graveyard::Loose;
+use crate::storage::mask::RowMask;
+use crate::storage::shared::SharedValue;
+use crate::storage::stamps::{Stamps, UNSTAMPED};
+
+/// What a restore has to do. The storage keeps it for its memory.
+#[derive(Debug, Default)]
+pub(crate) struct Plan {
+    /// The slots whose entities differ.
+    chunks: Vec<ChunkId>,
+    /// The columns that differ in other slots.
+    columns: Vec<(ChunkId, usize)>,
+    /// The new values that are not plain bytes: those of `chunks`, and then those of `columns`.
+    values: Loose,
+    /// The shared values of `chunks`, as the world's table has them.
+    shared: Vec<Arc<SharedValue>>,
+    archetypes: Vec<ArchetypeId>,
+    open: Vec<(u32, u32, ChunkId)>,
+}
+
+type Staged<'a> = slice::Iter<'a, (&'static Info, *mut u8)>;
+
+impl SavedStorage {
+    fn chunk(&self, id: ChunkId) -> Option<&SavedChunk> {
+        self.chunks.get(id.0 as usize).filter(|chunk| !chunk.entities.is_empty())
+    }
+}
+
+impl SavedColumn {
+    fn is_bytes(&self) -> bool {
+        self.values.info.is_copy && self.values.count() > 0
+    }
+
+    fn stage(&self, rows: usize, out: &mut Loose) {
+        let info = self.values.info;
+        if self.is_bytes() || info.place == Place::Shared {
+            return;
+        }
+        for index in 0..if info.place == Place::Row { rows } else { 1 } {
+            if index < self.values.count() {
+                // SAFETY: the copy holds a value there, of which this writes a clone.
+                unsafe { out.push(info, |place| info.values.clone(self.values.at(index), place)) }
+            } else {
+                out.push_default(info);
+            }
+        }
+    }
+
+    /// # Safety
+    /// The column is of this type, has memory for the copy's `rows`, and owns no values. The next
+    /// of `staged` are what `stage` made, and are given up. Nothing may use the values until
+    /// `copier` is dropped.
+    unsafe fn write(&self, column: &Column, rows: usize, staged: &mut Staged, copier: &mut Copier) {
+        let (count, size) = (column.owned(rows), column.info.layout.size());
+        // SAFETY: the caller's promise.
+        unsafe {
+            if self.is_bytes() {
+                copier.copy(self.values.data(), column.data(), count * size);
+            } else {
+                for (row, &(_, value)) in staged.take(count).enumerate() {
+                    copy_value(value, column.at(row), size);
+                }
+            }
+        }
+        if let (Some(bits), Some(saved)) = (&column.disabled, &self.disabled) {
+            bits.store(**saved);
+        }
+        column.stamp(self.version);
+        self.stamp.set(column.write_stamp(&mut copier.stamps));
+    }
+}
+
+impl Storage {
+    /// A panic changes nothing. The caller must `settle` afterwards.
+    ///
+    /// # Safety
+    /// `saved` is consistent, and its archetype ids are this storage's.
+    pub unsafe fn restore(&mut self, saved: &SavedStorage) {
+        let mut plan = mem::take(&mut self.restoring);
+        // Nothing below reads a value or a handle that it has written.
+        let mut copier = Copier::for_use();
+        self.compare(saved, &mut plan, &mut copier.stamps);
+        self.stage(saved, &mut plan);
+
+        let slots = plan.chunks.last().map_or(0, |last| last.0 as usize + 1);
+        self.chunks.resize_with(self.chunks.len().max(slots), Chunk::vacant);
+        plan.values.hand_over(|values| {
+            let (staged, mut shared) = (&mut values.iter(), plan.shared.drain(..));
+            for &id in &plan.chunks {
+                plan.archetypes.push(self.chunk(id).archetype);
+                self.empty(id, saved.chunk(id));
+                if let Some(copy) = saved.chunk(id) {
+                    plan.archetypes.push(copy.archetype);
+                    // SAFETY: the slot was just emptied for the copy, whose values come next.
+                    unsafe { self.refill(id, copy, staged, &mut shared, &mut copier) };
+                }
+            }
+            for &(id, index) in &plan.columns {
+                let rows = self.chunk(id).len();
+                // SAFETY: equal row stamps mean equal types and lengths. The values come next.
+                unsafe {
+                    self.bury_values(id, index);
+                    let copy = &saved.chunks[id.0 as usize].columns[index];
+                    copy.write(&self.chunk(id).columns[index], rows, staged, &mut copier);
+                }
+            }
+        });
+        self.relist(saved, &mut plan);
+        self.entities.restore(&saved.entities, &mut copier);
+        drop(copier);
+        self.raise_orders(saved);
+        self.restoring = plan;
+        if self.listener.is_some() {
+            self.recount_versions();
+            self.reset_accesses();
+        }
+    }
+
+    fn compare(&self, saved: &SavedStorage, plan: &mut Plan, stamps: &mut Stamps) {
+        plan.chunks.clear();
+        plan.columns.clear();
+        for id in (0..self.chunks.len().max(saved.chunks.len()) as u32).map(ChunkId) {
+            let live = self.chunks.get(id.0 as usize).filter(|chunk| chunk.len > 0);
+            match (live, saved.chunk(id)) {
+                (None, None) => {}
+                (Some(chunk), Some(copy)) if chunk.row_stamp(stamps) == copy.row_stamp.get() => {
+                    for (index, (column, copy)) in
+                        chunk.columns.iter().zip(&copy.columns).enumerate()
+                    {
+                        if column.write_stamp(stamps) != copy.stamp.get() {
+                            plan.columns.push((id, index));
+                        }
+                    }
+                }
+                _ => plan.chunks.push(id),
+            }
+        }
+    }
+
+    fn stage(&mut self, saved: &SavedStorage, plan: &mut Plan) {
+        for copy in plan.chunks.iter().filter_map(|&id| saved.chunk(id)) {
+            for column in &copy.columns {
+                column.stage(copy.entities.len(), &mut plan.values);
+                plan.shared.extend(column.shared.as_ref().map(|value| self.shared.readmit(value)));
+            }
+        }
+        for &(id, index) in &plan.columns {
+            let copy = &saved.chunks[id.0 as usize];
+            copy.columns[index].stage(copy.entities.len(), &mut plan.values);
+        }
+    }
+
+    /// # Safety
+    /// The chunk has entities. The caller overwrites the values, or empties the chunk.
+    unsafe fn bury_values(&mut self, id: ChunkId, index: usize) {
+        let chunk = &self.chunks[id.0 as usize];
+        let column = &chunk.columns[index];
+        if column.info.needs_drop {
+            for row in 0..column.owned(chunk.len()) {
+                // SAFETY: the column owns the value, and the caller gives it up.
+                unsafe { self.graveyard.bury(column.info, column.at(row)) };
+            }
+        }
+    }
+
+    /// Leaves a slot with no values: vacant, spare, or with memory of the archetype of `next`.
+    fn empty(&mut self, id: ChunkId, next: Option<&SavedChunk>) {
+        if self.chunk(id).len > 0 {
+            self.withdraw(id);
+            for index in 0..self.chunk(id).columns.len() {
+                // SAFETY: the chunk is emptied below.
+                unsafe { self.bury_values(id, index) };
+                if let Some(value) = &self.chunks[id.0 as usize].columns[index].shared {
+                    self.shared.remove_chunk(value);
+                }
+            }
+        }
+        let chunk = &mut self.chunks[id.0 as usize];
+        let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
+        (chunk.len, *chunk.row_stamp.get_mut()) = (0, UNSTAMPED);
+        archetype.spare.take_if(|spare| *spare == id);
+        let is_plain = !archetype.has_shared && !archetype.has_chunk_values;
+        match next {
+            Some(next) if next.archetype == chunk.archetype => {}
+            None if is_plain && archetype.spare.is_none() => {
+                for column in &chunk.columns {
+                    column.stamp(0);
+                    column.disabled.iter().for_each(|bits| bits.store(RowMask::default()));
+                }
+                archetype.spare = Some(id);
+            }
+            _ => *chunk = Chunk::vacant(),
+        }
+    }
+
+    /// # Safety
+    /// `empty` has readied the slot for `copy`, whose values and shared values come next.
+    unsafe fn refill(
+        &mut self,
+        id: ChunkId,
+        copy: &SavedChunk,
+        staged: &mut Staged,
+        shared: &mut impl Iterator<Item = Arc<SharedValue>>,
+        copier: &mut Copier,
+    ) {
+        let chunk = &mut self.chunks[id.0 as usize];
+        let archetype = &mut self.archetypes[copy.archetype.0 as usize];
+        let rows = copy.entities.len();
+        if chunk.capacity == 0 {
+            let columns = archetype.types.iter().map(|&info| {
+                Column::new(info, Block::new(info.layout, usize::from(info.place == Place::Chunk)))
+            });
+            chunk.columns = columns.collect();
+            (chunk.archetype, chunk.column_of) = (copy.archetype, archetype.column_of.clone());
+        }
+        if (chunk.capacity as usize) < rows {
+            let capacity = if rows * 2 > archetype.rows { archetype.rows } else { rows };
+            chunk.resize(capacity, &mut archetype.slabs, 1);
+        }
+        for (column, saved) in chunk.columns.iter_mut().zip(&copy.columns) {
+            if column.info.place == Place::Shared {
+                let value = shared.next().expect("each shared value was staged");
+                value.add_chunk();
+                *column = Column::of_shared(value);
+            }
+            // SAFETY: the column is the copy's, was emptied, and now has memory for the rows.
+            unsafe { saved.write(column, rows, staged, copier) };
+        }
+        // SAFETY: the chunk has memory for the rows.
+        unsafe { copier.copy(copy.entities.as_ptr(), chunk.handles(), rows) };
+        (chunk.len, chunk.order_version) = (rows as u32, copy.order_version);
+        copy.row_stamp.set(chunk.row_stamp(&mut copier.stamps));
+        self.publish(id);
+    }
+
+    /// Rebuilds the lists of the archetypes whose chunks changed. No other's can differ.
+    fn relist(&mut self, saved: &SavedStorage, plan: &mut Plan) {
+        plan.archetypes.sort_unstable();
+        plan.archetypes.dedup();
+        for of in plan.archetypes.drain(..) {
+            let archetype = &mut self.archetypes[of.0 as usize];
+            archetype.chunks.clear();
+            let population = &mut self.populations[of.0 as usize];
+            (*population, archetype.allocated) = (0, 0);
+            archetype.open.clear();
+            archetype.open_by_value.clear();
+            archetype.value_index = Default::default();
+            archetype
+                .chunks
+                .extend(saved.archetypes.get(of.0 as usize).iter().flat_map(|of| &of.chunks));
+            for (position, &id) in (0..).zip(&archetype.chunks) {
+                let chunk = &mut self.chunks[id.0 as usize];
+                chunk.position = position;
+                if archetype.has_shared {
+                    archetype.value_index.insert(chunk);
+                }
+                *population += chunk.len;
+                archetype.allocated += chunk.capacity as usize;
+                if chunk.len() < archetype.rows {
+                    plan.open.push((saved.chunks[id.0 as usize].open_position, position, id));
+                }
+            }
+            plan.open.sort_unstable_by_key(|open| (open.0, open.1));
+            plan.open.drain(..).for_each(|(.., id)| self.open(id));
+        }
+        if !plan.chunks.is_empty() {
+            let ids = (0..self.chunks.len() as u32).rev().map(ChunkId);
+            self.vacant_chunks.clear();
+            self.vacant_chunks.extend(ids.filter(|id| self.chunks[id.0 as usize].capacity == 0));
+        }
+    }
+
+    /// Whatever was worked out from the entities before is now in doubt.
+    fn raise_orders(&mut self, saved: &SavedStorage) {
+        self.order_clock += 1;
+        for (index, archetype) in self.archetypes.iter_mut().enumerate() {
+            archetype.order = self.order_clock;
+            archetype.order_version = saved.archetypes.get(index).map_or(0, |of| of.order_version);
+        }
+        self.shared.iter().for_each(|value| value.order.store(self.order_clock, Relaxed));
+    }
+
+    /// Lowers each archetype's bounds on its versions, so that filters skip quiet ones again.
+    pub fn recount_versions(&mut self) {
+        for index in 0..self.archetypes.len() {
+            self.archetypes[index].newest.iter().for_each(|newest| newest.store(0, Relaxed));
+            for position in 0..self.archetypes[index].chunks.len() {
+                self.publish(self.archetypes[index].chunks[position]);
+            }
+        }
+    }
+}

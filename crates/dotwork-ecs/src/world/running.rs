@@ -1,0 +1,69 @@
+//! What a world is doing just now: which system runs, and whether the game has begun.
+
+use std::panic::{self, AssertUnwindSafe};
+
+use super::World;
+
+/// The system whose code is running.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Running {
+    pub name: Option<&'static str>,
+    /// What is newer than this version counts as changed.
+    pub since: u64,
+    pub fence: Option<usize>,
+    /// See [`Access::check`].
+    pub is_entangled: bool,
+    pub is_one_off: bool,
+    /// Also set for whatever a left-out system runs.
+    pub is_left_out: bool,
+}
+
+/// What the world is doing, as far as that tells a part of the program from a part of one run.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Stage {
+    /// Whether a snapshot has been taken, or an image loaded.
+    pub was_captured: bool,
+    pub is_in_plugin: bool,
+    pub is_in_create_hook: bool,
+}
+
+/// What first inserted a type of resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Inserter {
+    /// The program's set-up or a `create` hook, which every run has.
+    SetUp,
+    Plugin,
+    /// The game, once it was running.
+    Play,
+}
+
+impl World {
+    /// What a resource that appears now comes from.
+    pub(crate) fn inserter(&self) -> Inserter {
+        let Stage { was_captured, is_in_plugin, is_in_create_hook } = self.stage;
+        if is_in_plugin {
+            Inserter::Plugin
+        } else if (was_captured || self.time().tick() > 0) && !is_in_create_hook {
+            Inserter::Play
+        } else {
+            Inserter::SetUp
+        }
+    }
+
+    /// Runs `work` and then `restore`, even if `work` panics.
+    #[inline(always)]
+    pub(crate) fn finally<R>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> R,
+        restore: impl FnOnce(&mut Self),
+    ) -> R {
+        let id = self.id;
+        let result = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
+        if self.id == id {
+            restore(self);
+        }
+        let result = result.unwrap_or_else(|payload| panic::resume_unwind(payload));
+        assert!(self.id == id, "a system must not replace the world that runs it");
+        result
+    }
+}
