@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::blob::BlobData;
 use crate::derive_support::tag_size;
+use crate::describe::{Describe, MAX_DEPTH};
 use crate::encoder::BLOCK_BYTES;
-use crate::{BlobData, DecodeError, DecodeErrorKind, Describe, MAX_DEPTH};
+use crate::error::{DecodeError, DecodeErrorKind};
 
 /// Reads encoded values in order, and checks all that it reads.
 ///
@@ -70,7 +72,7 @@ impl<'a> Decoder<'a> {
         Ok(values)
     }
 
-    /// The fast way through a column. On `None` it has consumed nothing.
+    /// Reads a column of a fixed-size type quickly. If it returns `None`, it has consumed nothing.
     fn fixed_values<T: Describe>(&mut self, count: usize) -> Option<Vec<T>> {
         let size = T::FIXED_SIZE.filter(|&size| size > 0)?;
         let (bytes, rest) = self.rest.split_at_checked(count.checked_mul(size)?)?;
@@ -146,7 +148,9 @@ impl<'a> Decoder<'a> {
     }
 
     /// Reads which of an enum's `count` variants follows. The result is below `count`.
-    #[doc(hidden)]
+    ///
+    /// # Errors
+    /// If the data ends, or names no variant.
     #[inline]
     pub fn variant(&mut self, count: usize) -> Result<usize, DecodeError> {
         let start = self.position();
@@ -158,7 +162,9 @@ impl<'a> Decoder<'a> {
     }
 
     /// Reads a field, and names it in any error.
-    #[doc(hidden)]
+    ///
+    /// # Errors
+    /// Those of `read`.
     #[inline]
     pub fn field<T>(
         &mut self,

@@ -1,15 +1,22 @@
 //! What derived code calls. None of it is a stable interface.
 
-use std::any::{TypeId, type_name};
+use std::any::TypeId;
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::marker::PhantomData;
 
 pub use inventory;
 
+use crate::decoder::Decoder;
+use crate::describe::Describe;
+use crate::encoder::Encoder;
+use crate::entity::Entity;
+use crate::erased::ValueType;
+use crate::error::{DecodeError, DecodeErrorKind};
 pub use crate::hidden_entities::{Gate, Select, StaysOnThread, Threads, names_entity};
 pub use crate::registered::RegisteredValue;
-use crate::{DecodeError, DecodeErrorKind, Decoder, Describe, Encoder, Entity, Shape, ValueType};
+use crate::shape::Shape;
+pub use crate::type_name::short_type_name;
 
 /// Chooses code by the traits that a field's type has. `Probe::<T>::item` finds the inherent item
 /// when the bound on its `impl` holds, and else the one in [`Fallback`].
@@ -101,7 +108,7 @@ pub trait Fallback<T> {
 
 impl<T> Fallback<T> for Probe<T> {}
 
-/// Demanded of each field whose written type mentions `Entity`.
+/// Required of each field whose written type mentions `Entity`.
 #[diagnostic::on_unimplemented(
     message = "the entities in `{Self}` could not be remapped, because it has no description",
     label = "this field would keep stale handles when it is instantiated, moved or loaded",
@@ -176,16 +183,4 @@ fn shape_unless_enclosing(id: TypeId, build: fn() -> Shape) -> Shape {
 /// `base<first, second>`.
 pub fn generic_name(base: &str, arguments: &[Cow<'static, str>]) -> Cow<'static, str> {
     format!("{base}<{}>", arguments.join(", ")).into()
-}
-
-/// The compiler's name for `T`, less every module path.
-pub fn short_type_name<T: ?Sized>() -> String {
-    let mut short = String::new();
-    for piece in type_name::<T>().replace("{{closure}}::", "").split_inclusive("::") {
-        short.push_str(match piece.strip_suffix("::") {
-            Some(module) => module.trim_end_matches(|c: char| c.is_alphanumeric() || c == '_'),
-            None => piece,
-        });
-    }
-    short
 }

@@ -2,8 +2,12 @@
 
 use std::borrow::Cow;
 
-use crate::derive_support::short_type_name;
-use crate::{DecodeError, Decoder, Encoder, Entity, Shape};
+use crate::decoder::Decoder;
+use crate::encoder::Encoder;
+use crate::entity::Entity;
+use crate::error::DecodeError;
+use crate::shape::Shape;
+use crate::type_name::short_type_name;
 
 /// How many boxes and collections may enclose a value in encoded data.
 ///
@@ -75,7 +79,7 @@ pub trait Describe: Sized + 'static {
     }
 
     // `HAS_ENTITIES` as seen from inside one, two and three boxes or collections. A constant cannot
-    // depend on itself, so each container asks for the next rung, and the last one assumes `true`.
+    // depend on itself, so each container reads its contents' next constant, and the last is `true`.
     #[doc(hidden)]
     const HAS_ENTITIES_1: bool = Self::HAS_ENTITIES;
     #[doc(hidden)]
@@ -87,17 +91,19 @@ pub trait Describe: Sized + 'static {
     #[doc(hidden)]
     const FIELDS_CHECKED: () = ();
 
-    /// The encoded size, if it is the same for all values and the two methods below work. With
-    /// constant offsets and no growing buffer, a loop over a column compiles to plain copies.
-    #[doc(hidden)]
+    /// The encoded size, if it is the same for all values. A type that sets it must also implement
+    /// [`write_fixed`](Self::write_fixed) and [`read_fixed`](Self::read_fixed).
+    ///
+    /// It only adds speed: with constant offsets and no growing buffer, a loop over a column
+    /// compiles to plain copies.
     const FIXED_SIZE: Option<usize> = None;
 
-    /// Fills `out`, which is `FIXED_SIZE` long, as `encode` would.
-    #[doc(hidden)]
+    /// Fills `out`, which is [`FIXED_SIZE`](Self::FIXED_SIZE) long, as [`encode`](Self::encode)
+    /// would. `HASHING` has the meaning of [`Encoder::is_hashing`].
     fn write_fixed<const HASHING: bool>(&self, _out: &mut [u8]) {}
 
-    /// Reads `FIXED_SIZE` bytes. On `None`, `decode` finds out what is wrong with them.
-    #[doc(hidden)]
+    /// Reads [`FIXED_SIZE`](Self::FIXED_SIZE) bytes. If they are no value it returns `None`, and
+    /// the caller asks [`decode`](Self::decode) for the reason.
     fn read_fixed(_bytes: &[u8]) -> Option<Self> {
         None
     }

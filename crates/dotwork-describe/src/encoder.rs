@@ -4,7 +4,10 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use crate::{BlobData, Describe, EncodeError, MAX_DEPTH, OpaqueField, path};
+use crate::blob::BlobData;
+use crate::describe::{Describe, MAX_DEPTH};
+use crate::error::{EncodeError, OpaqueField};
+use crate::path;
 
 /// Columns are worked through in pieces of this many bytes, which stay in the first-level cache.
 pub(crate) const BLOCK_BYTES: usize = 8 * 1024;
@@ -116,14 +119,13 @@ impl Encoder {
     }
 
     /// Writes which of an enum's `count` variants follows.
-    #[doc(hidden)]
     #[inline]
     pub fn variant(&mut self, index: u32, count: usize) {
         self.write(&index.to_le_bytes()[..crate::derive_support::tag_size(count)]);
     }
 
-    /// Writes a field of `Owner`, and names it if it holds the first opaque value.
-    #[doc(hidden)]
+    /// Writes a field of `Owner` with `write`. If the first opaque value lies in it, the error of
+    /// [`finish`](Self::finish) names the field.
     #[inline]
     pub fn field<Owner: Describe>(&mut self, name: &str, write: impl FnOnce(&mut Self)) {
         let clean = self.opaque.is_none();

@@ -3,9 +3,27 @@
 use std::any::{Any, TypeId, type_name};
 use std::borrow::Cow;
 
-use crate::{DecodeError, Decoder, Describe, Encoder, Shape, StateHasher};
+use crate::decoder::Decoder;
+use crate::describe::Describe;
+use crate::encoder::Encoder;
+use crate::error::DecodeError;
+use crate::hasher::StateHasher;
+use crate::shape::Shape;
 
-/// A value of any type that is `Describe`, `Clone` and `Send`.
+/// A value of any type that is `Describe`, `Clone` and `Send`, with that type erased.
+///
+/// Upcast it to [`Any`] to get the real type back.
+///
+/// ```
+/// use dotwork_describe::{AnyValue, Decoder, Encoder};
+///
+/// let score: Box<dyn AnyValue> = Box::new(7_u32);
+/// let mut out = Encoder::new();
+/// score.write_value(&mut out);
+/// let copy = (score.value_type().decode)(&mut Decoder::new(&out.finish()?))?;
+/// assert_eq!((&*copy as &dyn std::any::Any).downcast_ref(), Some(&7_u32));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait AnyValue: Any + Send {
     /// Its type.
     fn value_type(&self) -> ValueType;
@@ -43,8 +61,9 @@ impl<T: Describe + Clone + Send> AnyValue for T {
 
 /// The type of an [`AnyValue`].
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct ValueType {
-    /// What tells it from all others in this process.
+    /// Its identity within this process.
     pub id: TypeId,
     /// Its Rust path, which tells it from types of the same stable name.
     pub path: &'static str,

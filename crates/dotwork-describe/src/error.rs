@@ -3,7 +3,8 @@
 use std::error::Error;
 use std::fmt;
 
-use crate::{MAX_DEPTH, path};
+use crate::describe::MAX_DEPTH;
+use crate::path;
 
 const MAX_PATH_BYTES: usize = 1024;
 

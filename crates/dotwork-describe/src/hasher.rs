@@ -5,8 +5,9 @@ use std::hash::Hasher as _;
 
 use twox_hash::XxHash3_64;
 
-use crate::encoder::BLOCK_BYTES;
-use crate::{Describe, Encoder, OpaqueField};
+use crate::describe::Describe;
+use crate::encoder::{BLOCK_BYTES, Encoder};
+use crate::error::OpaqueField;
 
 /// A 64-bit hash of values that is the same on every platform.
 ///

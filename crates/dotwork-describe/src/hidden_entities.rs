@@ -8,12 +8,11 @@
 //! `P`, of which it knows nothing. There alone, it cannot prove that `Entity` is `Send` or `Sync`,
 //! nor any type that holds one. So a type holds an entity if it has the two traits outside such an
 //! `impl` and lacks them inside. No other code can tell the difference.
-#![expect(unsafe_code, reason = "spells out the `Send` and `Sync` that `Entity` has anyway")]
 
 use std::any::type_name;
 use std::marker::PhantomData;
 
-use crate::Entity;
+use crate::entity::Entity;
 
 /// The one type that implements [`Select`].
 pub struct Gate;
@@ -29,8 +28,10 @@ impl Select for Gate {
 }
 
 // SAFETY: an `Entity` is two integers, so any thread may own one.
+#[expect(unsafe_code, reason = "spells out a trait that `Entity` would have anyway")]
 unsafe impl Send for Entity where <Gate as Select>::Out: Send {}
 // SAFETY: an `Entity` is two integers with no interior mutability, so threads may share one.
+#[expect(unsafe_code, reason = "spells out a trait that `Entity` would have anyway")]
 unsafe impl Sync for Entity where <Gate as Select>::Out: Sync {}
 
 /// `Threads::<T>::CROSSES` says whether `T` is known to be `Send` and `Sync` where it is written.

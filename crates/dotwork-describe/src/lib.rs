@@ -1,4 +1,4 @@
-//! One description of a type, for remapping, hashing, dumps and files.
+//! One description of a type, for remapping, hashing, dumps, files and editors.
 //!
 //! [`derive(Describe)`](derive@Describe), which the component derives include, records a type's
 //! stable name and its fields. Everything else reads that one description, and none reads padding.
@@ -11,6 +11,8 @@
 //! | Put a type's layout in a file | [`Shape`] |
 //! | Show as JSON, compare or edit | [`Value`] |
 //! | Read what an older type wrote | [`Migration`] |
+//! | Give editors and scene files docs, ranges and hints | [`Notes`] |
+//! | Keep, hash and store a value whose type is chosen at run time | [`AnyValue`], [`value_types`] |
 //!
 //! ```
 //! use dotwork_describe::{Decoder, Describe, Encoder, Entity, Value};
@@ -91,10 +93,12 @@ mod hasher;
 mod hidden_entities;
 mod impls;
 mod migration;
+mod notes;
 mod path;
 mod registered;
 mod scope;
 mod shape;
+mod type_name;
 mod value;
 
 pub use blob::BlobData;
@@ -103,14 +107,12 @@ pub use describe::{Describe, MAX_DEPTH};
 pub use dotwork_macros::Describe;
 pub use encoder::Encoder;
 pub use entity::Entity;
-#[doc(hidden)]
 pub use erased::{AnyValue, ValueType};
 pub use error::{DecodeError, DecodeErrorKind, EncodeError, OpaqueField};
 pub use hasher::StateHasher;
 pub use migration::{Migration, MigrationError, MigrationErrorKind, Unclaimed};
-#[doc(hidden)]
+pub use notes::{Hint, Notes, NumberRange, RangeLimit};
 pub use registered::value_types;
 pub use shape::{Enum, Field, Primitive, Record, Shape, Style};
-#[doc(hidden)]
-pub use value::JsonString;
-pub use value::{Difference, RecordValue, ShapeMismatch, Value};
+pub use type_name::short_type_name;
+pub use value::{Difference, JsonString, RecordValue, ShapeMismatch, Value};

@@ -2,7 +2,7 @@
 //!
 //! Each derive submits its type to a list that the `inventory` crate gathers before `main` runs.
 
-use crate::ValueType;
+use crate::erased::ValueType;
 
 /// One type's entry. It is empty unless the type is `Clone` and `Send`, as a resource must be.
 #[derive(Debug)]
@@ -25,7 +25,8 @@ macro_rules! register_value {
     };
 }
 
-/// Each registered type that is `Clone` and `Send`, sorted by path.
+/// Every type in the program that derives its description, is `Clone` and `Send`, and is not
+/// generic. They are sorted by path. A loader uses them to create a value from a stored name.
 pub fn value_types() -> Vec<ValueType> {
     let entries = inventory::iter::<RegisteredValue>.into_iter();
     let mut types: Vec<_> = entries.filter_map(|entry| entry.0).map(|make| make()).collect();

@@ -1,6 +1,6 @@
 //! Walking a shape that refers back to itself.
 
-use crate::Shape;
+use crate::shape::Shape;
 
 /// How many levels a walk by shape may go down. Shapes come from files, and may loop.
 pub(crate) const MAX_LEVELS: u32 = 512;

@@ -39,6 +39,7 @@ pub fn simd(
 /// | `no_entities` | field | Any handles in it are left as they are, and are not refused |
 /// | `default`, `default = VALUE` | field | Its value when it is skipped, or missing from an old file |
 /// | `default` | struct | Insists that the struct implements `Default` |
+/// | `hint = Color` | struct | A variant of `Hint`, which tells editors what the struct stands for |
 ///
 /// A missing field with no `default` option takes its value from the struct's `Default`, or failing
 /// that from its own type's.

@@ -4,8 +4,14 @@ use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use crate::derive_support::{Probe, named_shape, short_type_name, total_size};
-use crate::{DecodeError, Decoder, Describe, Encoder, Entity, Enum, Field, Record, Shape, Style};
+use crate::decoder::Decoder;
+use crate::derive_support::{Probe, named_shape, total_size};
+use crate::describe::Describe;
+use crate::encoder::Encoder;
+use crate::entity::Entity;
+use crate::error::DecodeError;
+use crate::shape::{Enum, Field, Record, Shape, Style};
+use crate::type_name::short_type_name;
 
 impl<T: Describe> Describe for Option<T> {
     entities_inline!(T);

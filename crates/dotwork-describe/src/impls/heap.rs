@@ -4,7 +4,12 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
+use crate::decoder::Decoder;
+use crate::describe::Describe;
+use crate::encoder::Encoder;
+use crate::entity::Entity;
+use crate::error::DecodeError;
+use crate::shape::Shape;
 
 pub(super) fn map_each<'a, T: Describe>(
     values: impl IntoIterator<Item = &'a mut T>,

@@ -5,7 +5,12 @@ use std::hash::{BuildHasher, Hash};
 use std::mem;
 
 use super::heap::map_each;
-use crate::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
+use crate::decoder::Decoder;
+use crate::describe::Describe;
+use crate::encoder::Encoder;
+use crate::entity::Entity;
+use crate::error::DecodeError;
+use crate::shape::Shape;
 
 /// Sorts entries by encoded key. Distinct keys can encode alike, through skipped fields, and then
 /// the values decide.

@@ -3,19 +3,24 @@
 use dotwork_math::{Aabb, Affine3, Mat3, Quat, Random, glam};
 use dotwork_math::{IVec2, IVec3, IVec4, UVec2, UVec3, UVec4, Vec2, Vec3};
 
+use crate::decoder::Decoder;
 use crate::derive_support::{Probe, total_size};
-use crate::{DecodeError, Decoder, Describe, Encoder, Field, Record, Shape, Style};
+use crate::describe::Describe;
+use crate::encoder::Encoder;
+use crate::error::DecodeError;
+use crate::notes::Hint;
+use crate::shape::{Field, Record, Shape, Style};
 
 /// Describes a type by its public fields, from which `$build` makes a value.
 macro_rules! records {
-    ($($type:ty, $style:ident { $($field:ident: $part:ty),* } => $build:expr;)*) => {$(
+    ($($type:ty, $style:ident $(as $hint:ident)? { $($field:ident: $part:ty),* } => $build:expr;)*) => {$(
         impl Describe for $type {
             no_entities!();
             const FIXED_SIZE: Option<usize> = total_size(&[$(<$part>::FIXED_SIZE),*]);
 
             fn shape() -> Shape {
                 let fields = vec![$(Field::new(stringify!($field), <$part>::shape())),*];
-                Shape::Struct(Record::new(&Self::stable_name(), Style::$style, fields))
+                Shape::Struct(Record::new(&Self::stable_name(), Style::$style, fields)$(.with_hint(Hint::$hint))?)
             }
 
             #[inline]
@@ -54,8 +59,8 @@ records! {
     UVec2, Vector { x: u32, y: u32 } => Self::new(x, y);
     UVec3, Vector { x: u32, y: u32, z: u32 } => Self::new(x, y, z);
     UVec4, Vector { x: u32, y: u32, z: u32, w: u32 } => Self::new(x, y, z, w);
-    Quat, Vector { x: f32, y: f32, z: f32, w: f32 } => Self { x, y, z, w };
-    glam::Quat, Vector { x: f32, y: f32, z: f32, w: f32 } => Self::from_xyzw(x, y, z, w);
+    Quat, Vector as Rotation { x: f32, y: f32, z: f32, w: f32 } => Self { x, y, z, w };
+    glam::Quat, Vector as Rotation { x: f32, y: f32, z: f32, w: f32 } => Self::from_xyzw(x, y, z, w);
     glam::Mat2, Vector { x_axis: Vec2, y_axis: Vec2 } => Self::from_cols(x_axis, y_axis);
     Mat3, Vector { x_axis: Vec3, y_axis: Vec3, z_axis: Vec3 }
         => Self::from_cols(x_axis, y_axis, z_axis);

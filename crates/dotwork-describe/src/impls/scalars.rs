@@ -4,9 +4,13 @@ use std::borrow::Cow;
 use std::num::NonZero;
 use std::time::Duration;
 
+use crate::decoder::Decoder;
 use crate::derive_support::Probe;
-use crate::{DecodeError, Decoder, Describe, Encoder, Entity, Field, Primitive, Record};
-use crate::{Shape, Style};
+use crate::describe::Describe;
+use crate::encoder::Encoder;
+use crate::entity::Entity;
+use crate::error::DecodeError;
+use crate::shape::{Field, Primitive, Record, Shape, Style};
 
 macro_rules! integers {
     ($($type:ident $primitive:ident),*) => {$(

@@ -7,7 +7,11 @@ mod numbers;
 mod plan;
 mod step;
 
-use crate::{DecodeError, Decoder, Encoder, Shape, Value};
+use crate::decoder::Decoder;
+use crate::encoder::Encoder;
+use crate::error::DecodeError;
+use crate::shape::Shape;
+use crate::value::Value;
 pub use error::{MigrationError, MigrationErrorKind};
 
 /// What to do about a field in old data that the current type lacks.
@@ -58,7 +62,7 @@ pub enum Unclaimed {
 pub struct Migration {
     old: Shape,
     current: Shape,
-    plan: plan::Plan,
+    plan: plan::Steps,
 }
 
 impl Migration {

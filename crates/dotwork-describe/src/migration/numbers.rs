@@ -1,6 +1,7 @@
 //! Widening numbers without loss.
 
-use crate::{Primitive, Value};
+use crate::shape::Primitive;
+use crate::value::Value;
 
 /// Rust has `From` for exactly the lossless conversions, so the compiler checks this table.
 macro_rules! widenings {

@@ -4,22 +4,22 @@ use std::collections::{HashMap, HashSet};
 use std::ptr;
 
 use super::numbers::widening;
-use super::step::{Rebuild, Source, Step, StepId};
+use super::step::{FieldOrigin, Rebuild, Step, StepId};
 use super::{MigrationError, MigrationErrorKind, Unclaimed};
 use crate::scope::{MAX_LEVELS, Scope};
-use crate::value::read_in_scope;
-use crate::{Decoder, Encoder, Enum, Field, Record, Shape, Value};
+use crate::shape::{Enum, Record, Shape};
 
 type Result<T> = std::result::Result<T, MigrationError>;
 
+/// All the steps of one migration.
 #[derive(Debug, Default)]
-pub(super) struct Plan {
+pub(super) struct Steps {
     pub(super) steps: Vec<Step>,
     pub(super) root: StepId,
     pub(super) dropped: Vec<String>,
 }
 
-pub(super) fn plan(old: &Shape, current: &Shape, unclaimed: Unclaimed) -> Result<Plan> {
+pub(super) fn plan(old: &Shape, current: &Shape, unclaimed: Unclaimed) -> Result<Steps> {
     let path = current.to_string();
     let (plan, planned) = Default::default();
     let mut planner = Planner { plan, planned, unclaimed, path, level: 0 };
@@ -28,8 +28,8 @@ pub(super) fn plan(old: &Shape, current: &Shape, unclaimed: Unclaimed) -> Result
 }
 
 struct Planner {
-    plan: Plan,
-    /// The step for each pair of shapes met so far, which is what ends a recursion.
+    plan: Steps,
+    /// The step for each pair of shapes met so far. Planning a recursive type ends when a pair recurs.
     planned: HashMap<(*const Shape, *const Shape), StepId>,
     unclaimed: Unclaimed,
     path: String,
@@ -85,11 +85,11 @@ impl Planner {
                 parts.collect::<Result<_>>().map(Step::Tuple)
             }
             (Shape::Struct(a), Shape::Struct(b))
-                if same_type(&a.name, &b.name, b.hints.aliases) =>
+                if same_type(&a.name, &b.name, b.notes.aliases) =>
             {
                 self.record((old, a), (new, b)).map(Step::Struct)
             }
-            (Shape::Enum(a), Shape::Enum(b)) if same_type(&a.name, &b.name, b.hints.aliases) => {
+            (Shape::Enum(a), Shape::Enum(b)) if same_type(&a.name, &b.name, b.notes.aliases) => {
                 self.variants((old, a), (new, b))
             }
             (old, new) => self.leaf(old, new),
@@ -118,9 +118,10 @@ impl Planner {
             if !seen.insert(name) {
                 return Err(self.error(&suffix, MigrationErrorKind::Unclaimed));
             }
-            let claims = |new: &&Record| &*new.name == name || new.hints.aliases.contains(&name);
-            if let Some(heir) = new.1.variants.iter().find(claims) {
-                let plan = |planner: &mut Self| planner.record((old.0, variant), (new.0, heir));
+            let claims = |new: &&Record| &*new.name == name || new.notes.aliases.contains(&name);
+            if let Some(successor) = new.1.variants.iter().find(claims) {
+                let plan =
+                    |planner: &mut Self| planner.record((old.0, variant), (new.0, successor));
                 rebuilds.insert(variant.name.clone(), self.within(&suffix, plan)?);
             }
         }
@@ -135,10 +136,11 @@ impl Planner {
             let source = match claim {
                 Some(index) => {
                     let old = old.0.enter(&old.1.fields[index].shape);
-                    Source::Old(index, self.pair(&suffix, &old, &scope)?)
+                    FieldOrigin::Old(index, self.pair(&suffix, &old, &scope)?)
                 }
-                None => default_of(field, &scope)
-                    .map(Source::Default)
+                None => field
+                    .default_in(&scope)
+                    .map(FieldOrigin::Default)
                     .ok_or_else(|| self.error(&suffix, MigrationErrorKind::NoDefault))?,
             };
             fields.push((field.name.clone(), source));
@@ -156,7 +158,7 @@ impl Planner {
         };
         let claims = (new.fields.iter())
             .map(|field| {
-                claim(&field.name).or_else(|| field.hints.aliases.iter().find_map(|a| claim(a)))
+                claim(&field.name).or_else(|| field.notes.aliases.iter().find_map(|a| claim(a)))
             })
             .collect();
         for name in free.into_iter().flatten() {
@@ -170,22 +172,10 @@ impl Planner {
     }
 }
 
-/// Generic arguments do not count: the fields that hold them are matched in their own right.
+/// Generic arguments do not count: the fields that hold them are matched in tsuccessor own right.
 fn same_type(old: &str, new: &str, aliases: &[&str]) -> bool {
     fn base(name: &str) -> &str {
         name.split_once('<').map_or(name, |(base, _)| base)
     }
     base(old) == base(new) || aliases.iter().any(|alias| base(alias) == base(old))
-}
-
-fn default_of(field: &Field, scope: &Scope) -> Option<Value> {
-    let mut out = Encoder::new();
-    if !field.hints.default?(&mut out) {
-        return None;
-    }
-    let blobs = out.blobs().to_vec();
-    let bytes = out.finish().ok()?;
-    let mut input = Decoder::new(&bytes).with_blobs(&blobs);
-    let value = read_in_scope(scope, &mut input).ok()?;
-    input.finish().ok().map(|()| value)
 }

@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::mem;
 use std::sync::Arc;
 
-use crate::{DecodeError, DecodeErrorKind, RecordValue, Style, Value};
+use crate::error::{DecodeError, DecodeErrorKind};
+use crate::shape::Style;
+use crate::value::{RecordValue, Value};
 
-/// A place in the list of steps. Steps refer to each other this way because types can be recursive.
+/// An index in the list of steps. Steps refer to each other this way because types can be recursive.
 pub(super) type StepId = usize;
 
 /// What to do to one part of a value.
@@ -28,12 +30,13 @@ pub(super) enum Step {
 pub(super) struct Rebuild {
     pub(super) name: Arc<str>,
     pub(super) style: Style,
-    pub(super) fields: Vec<(Arc<str>, Source)>,
+    pub(super) fields: Vec<(Arc<str>, FieldOrigin)>,
 }
 
+/// Where a field of the current record gets its value.
 #[derive(Debug)]
-pub(super) enum Source {
-    /// The old field at this index, which no other source takes.
+pub(super) enum FieldOrigin {
+    /// The old field at this index, which no other current field takes.
     Old(usize, StepId),
     Default(Value),
 }
@@ -86,12 +89,12 @@ impl Rebuild {
         let mut fields = Vec::with_capacity(self.fields.len());
         for (name, source) in &self.fields {
             let value = match *source {
-                Source::Old(index, id) => {
+                FieldOrigin::Old(index, id) => {
                     let old = &mut record.fields[index].1;
                     run(id, old).map_err(|error| error.in_field(name))?;
                     mem::replace(old, Value::Option(None))
                 }
-                Source::Default(ref value) => value.clone(),
+                FieldOrigin::Default(ref value) => value.clone(),
             };
             fields.push((name.clone(), value));
         }

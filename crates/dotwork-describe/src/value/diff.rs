@@ -76,7 +76,7 @@ fn entries<'a>(a: &'a [(Value, Value)], b: &'a [(Value, Value)]) -> Option<Diffe
         }
         index += 1;
     }
-    // The keys part here. Both maps are sorted, so one of these two keys is missing from the other.
+    // The keys first differ here. Both maps are sorted, so one of these two keys is missing from the other.
     match (a.get(index), b.get(index)) {
         (Some((key, value)), _) if b[index..].iter().all(|entry| entry.0 != *key) => {
             Some(at(key, Difference::here(Some(value), None)))

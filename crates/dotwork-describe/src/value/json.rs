@@ -3,9 +3,13 @@
 use std::fmt::{self, Display, Formatter, Write};
 
 use super::{RecordValue, Value};
-use crate::Style;
+use crate::shape::Style;
 
-/// Displays text as a JSON string, quoted and escaped: for the names around dumped values.
+/// Displays text as a JSON string, quoted and escaped, for JSON that is written around [`Value`]s.
+///
+/// ```
+/// assert_eq!(dotwork_describe::JsonString("a\tb").to_string(), r#""a\tb""#);
+/// ```
 #[derive(Clone, Copy, Debug)]
 pub struct JsonString<'a>(pub &'a str);
 

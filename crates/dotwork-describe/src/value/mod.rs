@@ -1,5 +1,6 @@
 //! Values whose type is known only at run time.
 
+mod blank;
 mod diff;
 mod json;
 mod read;
@@ -7,9 +8,14 @@ mod write;
 
 use std::sync::Arc;
 
+use crate::blob::BlobData;
+use crate::decoder::Decoder;
+use crate::describe::Describe;
+use crate::encoder::Encoder;
+use crate::entity::Entity;
+use crate::error::{DecodeError, DecodeErrorKind};
 use crate::scope::Scope;
-use crate::{BlobData, DecodeError, DecodeErrorKind, Decoder, Describe, Encoder, Entity};
-use crate::{Shape, Style};
+use crate::shape::{Primitive, Record, Shape, Style};
 pub use diff::Difference;
 pub use json::JsonString;
 pub(crate) use read::read as read_in_scope;
@@ -77,6 +83,14 @@ pub struct RecordValue {
     pub fields: Vec<(Arc<str>, Value)>,
 }
 
+impl RecordValue {
+    /// A value of `record`, from the values of its fields in their order.
+    pub fn new(record: &Record, values: Vec<Value>) -> Self {
+        let fields = record.fields.iter().map(|field| field.name.clone()).zip(values).collect();
+        Self { name: record.name.clone(), style: record.style, fields }
+    }
+}
+
 impl Value {
     /// The described fields of `value`. Opaque ones become [`Value::Opaque`].
     ///
@@ -131,6 +145,35 @@ impl Value {
     /// blobs go by their content hashes, and it cannot see into opaque fields.
     pub fn diff<'a>(&'a self, other: &'a Self) -> Option<Difference<'a>> {
         diff::diff(self, other)
+    }
+
+    /// `number as` the given type, unless that is `bool` or `char`.
+    pub fn number(primitive: Primitive, number: f64) -> Option<Self> {
+        macro_rules! cast {
+            ($($variant:ident)*) => {
+                match primitive {
+                    $(Primitive::$variant => Some(Self::$variant(number as _)),)*
+                    Primitive::F64 => Some(Self::F64(number)),
+                    Primitive::Bool | Primitive::Char => None,
+                }
+            };
+        }
+        cast!(U8 U16 U32 U64 U128 I8 I16 I32 I64 I128 F32)
+    }
+
+    /// The number, if this is an integer that an `i128` holds.
+    pub fn as_integer(&self) -> Option<i128> {
+        macro_rules! widen {
+            ($($variant:ident)*) => {
+                match *self {
+                    $(Self::$variant(number) => Some(number.into()),)*
+                    Self::U128(number) => number.try_into().ok(),
+                    Self::I128(number) => Some(number),
+                    _ => None,
+                }
+            };
+        }
+        widen!(U8 U16 U32 U64 I8 I16 I32 I64)
     }
 
     /// The field with this name, if this is a struct or variant that has one.

@@ -1,8 +1,12 @@
 //! From bytes to a [`Value`], by a shape that may be as corrupt as they are.
 
 use super::{RecordValue, Value};
+use crate::decoder::Decoder;
+use crate::describe::Describe;
+use crate::entity::Entity;
+use crate::error::{DecodeError, DecodeErrorKind};
 use crate::scope::{MAX_LEVELS, Scope};
-use crate::{DecodeError, DecodeErrorKind, Decoder, Describe, Entity, Primitive, Record, Shape};
+use crate::shape::{Primitive, Record, Shape};
 
 // A shape such as `[(); 1 << 60]` has many parts and no bytes. These keep time and memory in
 // proportion to the input.

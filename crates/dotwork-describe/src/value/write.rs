@@ -4,8 +4,11 @@ use std::error::Error;
 use std::fmt;
 
 use super::{RecordValue, Value};
+use crate::describe::Describe;
+use crate::encoder::Encoder;
+use crate::path;
 use crate::scope::Scope;
-use crate::{Describe, Encoder, Primitive, Record, Shape, path};
+use crate::shape::{Primitive, Record, Shape};
 
 /// A [`Value`] that is not of the shape it was to be written as.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,6 +6,7 @@ mod encoding;
 mod hand_written;
 mod hashing;
 mod migration;
+mod notes;
 mod odd_types;
 mod remapping;
 mod support;

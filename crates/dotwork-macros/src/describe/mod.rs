@@ -109,7 +109,7 @@ impl Model<'_> {
                 quote!(<#ident as #layer::Describe>::stable_name())
             }
             GenericParam::Type(syn::TypeParam { ident, .. }) => {
-                quote!(::std::borrow::Cow::Owned(#layer::derive_support::short_type_name::<#ident>()))
+                quote!(::std::borrow::Cow::Owned(#layer::short_type_name::<#ident>()))
             }
             GenericParam::Const(syn::ConstParam { ident, .. }) => {
                 quote!(::std::borrow::Cow::Owned(::std::string::ToString::to_string(&#ident)))
@@ -124,8 +124,8 @@ impl Model<'_> {
         let mapped = fields.filter(|field| self.is_mapped(field));
         let sources: Vec<_> =
             mapped.clone().flat_map(|field| types::entity_sources(field.ty, self.input)).collect();
-        let constants = ["", "_1", "_2", "_3"].map(|rung| {
-            let name = format_ident!("HAS_ENTITIES{rung}");
+        let constants = ["", "_1", "_2", "_3"].map(|depth| {
+            let name = format_ident!("HAS_ENTITIES{depth}");
             quote!(const #name: ::core::primitive::bool = false #(|| __Probe::<#sources>::#name)*;)
         });
         let checks = mapped.filter(|field| !field.skip && types::holds(field.ty, "Entity"));

@@ -14,7 +14,9 @@ pub(crate) struct Model<'a> {
     pub(super) is_enum: bool,
     pub(super) is_packed: bool,
     /// `#[describe(default)]` is on the struct itself.
-    pub(super) demands_default: bool,
+    pub(super) requires_default: bool,
+    /// The variant of `Hint` that `#[describe(hint = ..)]` names.
+    pub(super) hint: Option<Ident>,
     pub(super) records: Vec<Record<'a>>,
 }
 
@@ -36,7 +38,7 @@ pub(super) struct Field<'a> {
     /// Its name in messages, after its variant's.
     pub(super) label: String,
     pub(super) skip: bool,
-    /// The user vouches that no handle in it needs rewriting.
+    /// The user promises that no handle in it needs rewriting.
     pub(super) no_entities: bool,
     pub(super) default: Option<DefaultValue>,
 }
@@ -54,8 +56,9 @@ pub(crate) struct Names {
     span: Span,
 }
 
+/// What an attribute is written on.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum Position {
     Struct,
     EnumOrVariant,
     Field,
@@ -66,6 +69,7 @@ struct Options {
     skip: bool,
     no_entities: bool,
     default: Option<DefaultValue>,
+    hint: Option<Ident>,
 }
 
 impl<'a> Model<'a> {
@@ -75,8 +79,9 @@ impl<'a> Model<'a> {
             return Err(Error::new_spanned(lifetime, message));
         }
         let is_enum = matches!(input.data, Data::Enum(_));
-        let place = if is_enum { Place::EnumOrVariant } else { Place::Struct };
-        let Options { names, default, .. } = Options::of_item(&input.attrs, &input.ident, place)?;
+        let position = if is_enum { Position::EnumOrVariant } else { Position::Struct };
+        let Options { names, default, hint, .. } =
+            Options::of_item(&input.attrs, &input.ident, position)?;
         let records = match &input.data {
             Data::Struct(data) => {
                 vec![Record::parse(quote!(Self), names.clone(), "", &data.fields)?]
@@ -88,8 +93,8 @@ impl<'a> Model<'a> {
             }
         };
         refuse_repeats(records.iter().map(|record| &record.names))?;
-        let (is_packed, demands_default) = (crate::packed::is_packed(input), default.is_some());
-        Ok(Self { input, names, is_enum, is_packed, demands_default, records })
+        let (is_packed, requires_default) = (crate::packed::is_packed(input), default.is_some());
+        Ok(Self { input, names, is_enum, is_packed, requires_default, hint, records })
     }
 
     /// The fields of all records, less the skipped ones.
@@ -107,7 +112,7 @@ impl<'a> Model<'a> {
 impl<'a> Record<'a> {
     fn variant(variant: &'a syn::Variant) -> Result<Self> {
         let ident = &variant.ident;
-        let names = Options::of_item(&variant.attrs, ident, Place::EnumOrVariant)?.names;
+        let names = Options::of_item(&variant.attrs, ident, Position::EnumOrVariant)?.names;
         let prefix = format!("{}.", names.name);
         Self::parse(quote!(Self::#ident), names, &prefix, &variant.fields)
     }
@@ -121,8 +126,8 @@ impl<'a> Record<'a> {
         };
         for (index, (field, member)) in fields.iter().zip(fields.members()).enumerate() {
             let name = field.ident.as_ref().map_or(index.to_string(), |i| i.unraw().to_string());
-            let Options { names, skip, no_entities, default } =
-                Options::parse(&field.attrs, name, field.span(), Place::Field)?;
+            let Options { names, skip, no_entities, default, .. } =
+                Options::parse(&field.attrs, name, field.span(), Position::Field)?;
             let binding = format_ident!("__field{index}");
             let label = format!("{prefix}{}", names.name);
             let ty = &field.ty;
@@ -147,13 +152,14 @@ impl<'a> Record<'a> {
 }
 
 impl Options {
-    fn of_item(attrs: &[Attribute], ident: &Ident, place: Place) -> Result<Self> {
-        Self::parse(attrs, ident.unraw().to_string(), ident.span(), place)
+    fn of_item(attrs: &[Attribute], ident: &Ident, position: Position) -> Result<Self> {
+        Self::parse(attrs, ident.unraw().to_string(), ident.span(), position)
     }
 
-    fn parse(attrs: &[Attribute], name: String, span: Span, place: Place) -> Result<Self> {
+    fn parse(attrs: &[Attribute], name: String, span: Span, position: Position) -> Result<Self> {
         let names = Names { name, aliases: Vec::new(), span };
-        let mut options = Self { names, skip: false, no_entities: false, default: None };
+        let mut options =
+            Self { names, skip: false, no_entities: false, default: None, hint: None };
         let mut seen = Vec::new();
         for attr in attrs.iter().filter(|attr| attr.path().is_ident("describe")) {
             attr.parse_nested_meta(|meta| {
@@ -161,22 +167,25 @@ impl Options {
                 if key != "alias" && seen.contains(&key) {
                     return Err(meta.error(format!("`{key}` is given twice")));
                 }
-                match (key.as_str(), place) {
+                match (key.as_str(), position) {
                     ("name", _) => options.names.name = parse_name(meta.value()?.parse()?)?,
                     ("alias", _) => options.names.aliases.push(parse_name(meta.value()?.parse()?)?),
-                    ("skip", Place::Field) => options.skip = true,
-                    ("no_entities", Place::Field) => options.no_entities = true,
-                    ("default", Place::Field) if meta.input.peek(Token![=]) => {
+                    ("hint", Position::Struct) => options.hint = Some(meta.value()?.parse()?),
+                    ("skip", Position::Field) => options.skip = true,
+                    ("no_entities", Position::Field) => options.no_entities = true,
+                    ("default", Position::Field) if meta.input.peek(Token![=]) => {
                         options.default = Some(DefaultValue::Given(meta.value()?.parse()?));
                     }
-                    ("default", Place::Field | Place::Struct) => {
+                    ("default", Position::Field | Position::Struct) => {
                         options.default = Some(DefaultValue::OfType);
                     }
                     _ => {
-                        let more = match place {
-                            Place::Struct => ", `default`",
-                            Place::EnumOrVariant => "",
-                            Place::Field => ", `skip`, `default`, `default = VALUE`, `no_entities`",
+                        let more = match position {
+                            Position::Struct => ", `default`, `hint = HINT`",
+                            Position::EnumOrVariant => "",
+                            Position::Field => {
+                                ", `skip`, `default`, `default = VALUE`, `no_entities`"
+                            }
                         };
                         return Err(meta.error(format!(
                             "unknown `describe` option; valid here: `name = \"..\"`, \

@@ -18,9 +18,10 @@ impl Model<'_> {
             quote!(Enum(__describe::Enum::new(#name, ::std::vec![#(#variants),*]) #aliases))
         } else {
             let record = self.record_shape(&self.records[0], &name);
-            quote!(Struct(#record))
+            let hint = self.hint.iter();
+            quote!(Struct(#record #(.with_hint(__describe::Hint::#hint))*))
         };
-        let check = self.demands_default.then(|| {
+        let check = self.requires_default.then(|| {
             quote_spanned!(self.input.ident.span()=> let _ = <Self as ::core::default::Default>::default;)
         });
         quote! {
@@ -68,7 +69,7 @@ impl Model<'_> {
         if self.is_enum {
             return of_type;
         }
-        // The struct's own default knows better: a new `scale` should be 1, not 0.
+        // The struct's own default comes first: a new `scale` should be 1, not 0.
         let own = self.borrow(&quote!(__make().#member));
         quote! {
             __Probe::<Self>::DEFAULT
