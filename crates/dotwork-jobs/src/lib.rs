@@ -49,26 +49,22 @@ pub use handle::JobHandle;
 /// The crate behind [`OrderedMap`], for its entry and iterator types.
 pub use indexmap;
 pub use job::{IndexJob, Job, JobBuilder, Scope};
-pub use panic::panic_message;
+pub use panic::{discard_panic, panic_message};
 pub use pool::{Pool, PoolError};
 
-/// Types and traits that appear in signatures, and that only a job written as a struct or a generic
-/// function has to name.
+/// Types and traits that appear in signatures, and those with which another crate defines a job
+/// argument ([`JobArg`](parts::JobArg)) or a kind of job ([`Work`](parts::Work)).
 pub mod parts {
-    pub use crate::arg::{ArgItem, JobArg, ParallelArg};
+    pub use crate::arg::{ArgItem, ArgState, JobArg, ParallelArg};
     pub use crate::captures::{ParallelCode, SerialCode};
     pub use crate::container::{
         AppendView, Collection, Container, EachMutView, EachView, MapHashing, ReadView, ReduceView,
         WriteView,
     };
-    pub use crate::job::{Indices, NoIndices, PreparedJob};
-}
-
-/// What the ECS needs to define its own jobs and arguments. It is not a stable interface.
-#[doc(hidden)]
-pub mod raw {
-    pub use crate::arg::{ArgItem, ArgState, JobArg, ParallelArg};
-    pub use crate::captures::{ParallelCode, SerialCode};
     pub use crate::fence::{Fence, Mode, has_conflict};
+    pub use crate::job::{Indices, NoIndices, PreparedJob};
     pub use crate::pool::Work;
 }
+
+/// The former name of [`parts`].
+pub use parts as raw;

@@ -65,9 +65,11 @@ pub fn transform_plugin(world: &mut World) -> Result {
     Ok(())
 }
 
-/// The components of transforms and hierarchies, a private one included, for whatever has to know
-/// every type that a saved world may hold.
-#[doc(hidden)]
+/// Every component type that this layer puts into a world, including a private one that tracks
+/// child lists.
+///
+/// A loader prefers these when a game has a type of the same name, and a baker uses the list to
+/// tell the hierarchy's cleanup components from the game's.
 pub fn transform_types() -> impl Iterator<Item = ComponentType> {
     [
         ComponentType::of::<LocalTransform>(),

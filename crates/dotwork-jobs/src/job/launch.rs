@@ -16,7 +16,8 @@ use super::body::{Body, Once, Parallel, Serial, Walk};
 use super::{Indices, Scope};
 use crate::arg::{ArgItem, JobArg, ParallelArg};
 use crate::fence::has_conflict;
-use crate::pool::{FirstPanic, Work, discard, run_here, with_list};
+use crate::panic::{discard_panic, panic_message};
+use crate::pool::{FirstPanic, Work, run_here, with_list};
 use crate::profile::{self, Category};
 use crate::{JobHandle, Pool};
 
@@ -198,16 +199,15 @@ fn labelled<R>(name: &Name, code: impl FnOnce() -> R) -> R {
 
 #[cold]
 fn relabel(name: &Name, payload: Box<dyn Any + Send>) -> ! {
-    let literal = payload.downcast_ref::<&str>().copied();
-    let message = literal.or_else(|| payload.downcast_ref::<String>().map(String::as_str));
-    let job = match (&*name.label, name.owner, message) {
-        ("", "", _) | (_, "", None) => panic::resume_unwind(payload),
+    let is_text = payload.is::<&str>() || payload.is::<String>();
+    let job = match (&*name.label, name.owner, is_text) {
+        ("", "", _) | (_, "", false) => panic::resume_unwind(payload),
         (label, "", _) => format!("job `{label}`"),
         ("", owner, _) => format!("a job of `{owner}`"),
         (label, owner, _) => format!("the job `{label}` of `{owner}`"),
     };
-    let message = format!("{job} panicked: {}", message.unwrap_or("(no message)"));
-    discard(payload);
+    let message = format!("{job} panicked: {}", panic_message(&*payload));
+    discard_panic(payload);
     panic::resume_unwind(Box::new(message))
 }
 

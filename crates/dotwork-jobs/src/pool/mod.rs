@@ -28,8 +28,8 @@ use dotwork_math::Simd;
 
 pub use self::error::PoolError;
 pub(crate) use self::node::Node;
+pub(crate) use self::panics::FirstPanic;
 use self::panics::Panics;
-pub(crate) use self::panics::{FirstPanic, discard};
 pub(crate) use self::recycle::with_list;
 pub(crate) use self::wait::wait_for;
 pub use self::work::Work;

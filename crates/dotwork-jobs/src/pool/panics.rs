@@ -4,6 +4,7 @@ use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Mutex};
 
+use crate::panic::discard_panic;
 use crate::sync::unpoisoned;
 
 /// A job passes on no more than this many panics, which keeps a long chain of failures linear.
@@ -24,14 +25,7 @@ impl Caught {
 
 impl Drop for Caught {
     fn drop(&mut self) {
-        self.take().into_iter().for_each(discard);
-    }
-}
-
-/// Drops the payload of a panic and never unwinds, though the payload's own `Drop` may.
-pub(crate) fn discard(payload: Box<dyn Any + Send>) {
-    if let Err(second) = panic::catch_unwind(AssertUnwindSafe(|| drop(payload))) {
-        std::mem::forget(second);
+        self.take().into_iter().for_each(discard_panic);
     }
 }
 
@@ -43,7 +37,7 @@ impl FirstPanic {
     #[inline]
     pub(crate) fn catch(&mut self, step: impl FnOnce()) {
         if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(step)) {
-            if self.0.is_none() { self.0 = Some(payload) } else { discard(payload) }
+            if self.0.is_none() { self.0 = Some(payload) } else { discard_panic(payload) }
         }
     }
 
@@ -92,7 +86,7 @@ impl Panics {
     pub(super) fn resume(self) {
         let mut payloads = self.0.iter().filter_map(|caught| caught.take());
         if let Some(first) = payloads.next() {
-            payloads.for_each(discard);
+            payloads.for_each(discard_panic);
             panic::resume_unwind(first);
         }
     }
