@@ -7,11 +7,18 @@ use std::sync::Arc;
 use dotwork_ecs::parts::SystemFunction;
 use dotwork_ecs::{Component, ComponentType, Result, World};
 
-use crate::fingerprint::Digest;
-use crate::read::{self, Request};
-use crate::{Authoring, AuthoringComponent, AuthoringScene, AuthoringTypeId, BakeError};
-use crate::{BakeSession, Baked, Baker, Gizmo, Object, RegisterError, Registry, SceneSource};
-use crate::{TransformUsage, gizmo};
+use crate::authoring::fingerprint::Digest;
+use crate::authoring::loader::AssetLoader;
+use crate::authoring::object::{AuthoringComponent, Object};
+use crate::authoring::read::{self, Request};
+use crate::authoring::registry::{Authoring, AuthoringTypeId, RegisterError, Registry};
+use crate::authoring::scene::AuthoringScene;
+use crate::authoring::source::SceneSource;
+use crate::baker::{Baker, TransformUsage};
+use crate::error::BakeError;
+use crate::gizmo;
+use crate::gizmo::Gizmo;
+use crate::session::{BakeSession, Baked};
 
 /// Raised when the library itself bakes a scene to something else than before.
 const ENGINE_VERSION: usize = 2;
@@ -166,6 +173,12 @@ impl Baking {
         self
     }
 
+    /// Has `loader` read the files with its extensions, in place of any earlier loader.
+    pub fn loader(mut self, loader: impl AssetLoader) -> Self {
+        self.registry.add_loader(loader);
+        self
+    }
+
     /// Has an editor draw lines in the scene for each `T` that it shows. Baking is not affected.
     pub fn gizmo<T: Authoring>(mut self, draw: fn(&T, &mut Gizmo)) -> Self {
         self.gizmos.push(Arc::new(move |object: &Object, gizmo: &mut Gizmo| {
@@ -190,8 +203,8 @@ impl Baking {
         self.components.iter().copied()
     }
 
-    /// A hash of the names and versions of all bakers and baking systems, and of the authoring
-    /// types' fields and defaults. A baked file that holds another is stale.
+    /// A hash of the names and versions of all bakers, baking systems and loaders, and of the
+    /// authoring types' fields and defaults. A baked file that holds another is stale.
     pub fn fingerprint(&self) -> u64 {
         let mut digest = Digest::new();
         digest.count(ENGINE_VERSION).count(self.version as usize).count(self.bakers.len());
@@ -203,6 +216,7 @@ impl Baking {
         for system in &self.systems {
             digest.text(system.name).count(system.phase as usize);
         }
+        self.registry.loaders.digest(&mut digest);
         digest.finish().short()
     }
 

@@ -5,7 +5,8 @@ use std::panic::{self, AssertUnwindSafe};
 
 use dotwork_ecs::Failure;
 
-use crate::{Problem, ReadError, RegisterError};
+use crate::authoring::problem::{Problem, ReadError};
+use crate::authoring::registry::RegisterError;
 
 /// A failed bake. Nothing was output, written or patched.
 #[non_exhaustive]
@@ -45,7 +46,7 @@ impl BakeError {
 /// that it did not expect, must not end a running game.
 pub(crate) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     let caught = panic::catch_unwind(AssertUnwindSafe(work));
-    caught.map_err(|payload| dotwork_scene::panic_text(&*payload).to_owned())
+    caught.map_err(|payload| dotwork_assets::panic_text(&*payload).to_owned())
 }
 
 impl From<ReadError> for BakeError {

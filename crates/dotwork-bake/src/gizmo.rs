@@ -2,11 +2,11 @@
 
 use std::fmt;
 
+use dotwork_graphics::{Color, DebugLines};
 use dotwork_math::{Affine3, Vec3};
-use dotwork_scene::graphics::{Color, DebugLines};
 
-use crate::ObjectRef;
-use crate::builtin::{Light, LightKind};
+use crate::authoring::builtin::{Light, LightKind};
+use crate::authoring::field::references::ObjectRef;
 use crate::session::records::Records;
 
 /// What a gizmo draws with. See [`Baking::gizmo`](crate::Baking::gizmo).

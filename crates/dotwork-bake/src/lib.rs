@@ -1,4 +1,4 @@
-//! Scene files, glTF and bakers. A shipped game leaves this crate out.
+//! Scene files and bakers. A shipped game leaves this crate out.
 //!
 //! [`Baking`] turns a scene file into a world of entities, with a [`Bake`] for each authoring type.
 //! A [`BakeSession`] does so again after each edit, and repeats only the work that the edit affects.
@@ -32,49 +32,35 @@
 // The derive names this crate by its absolute path, here as anywhere else.
 extern crate self as dotwork_bake;
 
+mod authoring;
 mod baker;
 mod baking;
-pub mod builtin;
-mod changes;
-pub mod edit;
 mod error;
-pub mod field;
-mod files;
-mod fingerprint;
 mod gizmo;
 mod graphics;
-#[cfg(feature = "json-schema")]
-mod json_schema;
-pub mod limits;
-mod live;
-mod model;
-mod object;
+mod loaded;
+mod patch;
 mod plugin;
-mod problem;
-mod read;
-mod registry;
-mod scene;
-pub mod schema;
 mod session;
-mod source;
 mod streamed;
-mod wording;
 
+pub use authoring::changes::Change;
+pub use authoring::field::references::{AssetPath, EmbeddedPrefab, ObjectRef, StreamedPrefab};
+pub use authoring::files::SourceFile;
+pub use authoring::fingerprint::Fingerprint;
+pub use authoring::model::{ModelMesh, ModelNode};
+pub use authoring::object::{AuthoringComponent, Object, ObjectId};
+pub use authoring::problem::{Location, Place, Position, Problem, ReadError};
+pub use authoring::registry::{Authoring, AuthoringType, AuthoringTypeId, RegisterError, Registry};
+pub use authoring::scene::AuthoringScene;
+pub use authoring::source::SceneSource;
+pub use authoring::{builtin, field, limits, loader, messages, schema};
 pub use baker::{Baker, BakingOnlyEntity, TransformUsage};
 pub use baking::{Bake, Baking, Phase};
-pub use changes::Change;
 pub use dotwork_macros::Authoring;
 pub use error::BakeError;
-pub use field::references::{AssetPath, EmbeddedPrefab, ObjectRef, StreamedPrefab};
-pub use files::SourceFile;
-pub use fingerprint::Fingerprint;
 pub use gizmo::Gizmo;
-pub use live::{LiveBake, Patch};
-pub use model::{ModelMesh, ModelNode};
-pub use object::{AuthoringComponent, Object, ObjectId};
-pub use plugin::{AppBaking, BakeFlags, RunningAppBaking, bake_plugin};
-pub use problem::{Location, Place, Position, Problem, ReadError};
-pub use registry::{Authoring, AuthoringType, AuthoringTypeId, RegisterError, Registry};
-pub use scene::AuthoringScene;
+pub use loaded::LoadedScene;
+pub use patch::{BakedComponent, BakedEntity, Patch, ScenePatcher};
+pub use plugin::{AppBaking, BakeFlags, SourceSceneLoader, bake_plugin};
 pub use session::{BakeSession, Baked, Pass};
-pub use source::SceneSource;

@@ -4,13 +4,18 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use dotwork_app::files::Staged;
+use dotwork_assets::{BakedScene, ComponentTypes, PrefabRef, SceneLoading, Streaming};
 use dotwork_ecs::{Failure, World};
-use dotwork_scene::{BakedScene, ComponentTypes, PrefabRef, SceneLoading, Streaming};
 
-use crate::live::Loaded;
-use crate::read::Request;
-use crate::wording::quote;
-use crate::{AssetPath, BakeError, Baked, Baking, Problem, SceneSource, SourceFile};
+use crate::authoring::field::references::AssetPath;
+use crate::authoring::files::SourceFile;
+use crate::authoring::messages::quote;
+use crate::authoring::problem::Problem;
+use crate::authoring::read::Request;
+use crate::authoring::source::SceneSource;
+use crate::baking::Baking;
+use crate::error::BakeError;
+use crate::session::Baked;
 
 /// The streamed prefabs that a scene leads to, directly or through one another.
 #[derive(Default)]
@@ -83,18 +88,6 @@ impl StreamedPrefabs {
 }
 
 impl Baking {
-    /// Bakes a scene into a running world, and returns the warnings.
-    ///
-    /// Its streamed prefabs are baked too, and wait in memory to be requested. If it has any, and
-    /// the world lacks the [`Streaming`] plugin, that is added with its default settings.
-    ///
-    /// # Errors
-    /// If the scene cannot be read, or a baker or a baking system fails or panics. The world is
-    /// then as it was.
-    pub fn load(&self, source: &SceneSource, world: &mut World) -> Result<Vec<Problem>, BakeError> {
-        Ok(Loaded::load(self, source, world)?.warnings)
-    }
-
     /// Bakes a scene and its streamed prefabs to their stored form, and returns the warnings too.
     ///
     /// # Errors

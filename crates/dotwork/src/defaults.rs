@@ -19,7 +19,7 @@ impl DefaultPlugins for App {
             .with(crate::scene::saves_plugin)
             .with(crate::cli::reports_plugin);
         #[cfg(feature = "bake")]
-        let app = app.with(crate::bake::bake_plugin);
+        let app = app.with(crate::bake::bake_plugin).with(crate::bake::editor_plugin);
         #[cfg(feature = "render")]
         let app = app.with(crate::window::window_plugin);
         #[cfg(not(feature = "render"))]

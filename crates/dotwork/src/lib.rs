@@ -30,6 +30,8 @@
 // The derives name this crate as its users do.
 extern crate self as dotwork;
 
+#[cfg(feature = "bake")]
+pub mod bake;
 #[cfg(feature = "app")]
 mod defaults;
 #[cfg(all(doctest, checkout, feature = "bake"))]
@@ -43,8 +45,6 @@ pub mod scene;
 /// The parser behind [`Options`], for a program that adds flags of its own.
 #[cfg(feature = "app")]
 pub use clap;
-#[cfg(feature = "bake")]
-pub use dotwork_bake as bake;
 pub use dotwork_describe as describe;
 pub use dotwork_ecs as ecs;
 #[cfg(feature = "app")]

@@ -97,6 +97,9 @@ gather_flags! {
     #[cfg(feature = "bake")]
     crate::bake::BakeFlags {
         bake: Option<PathBuf>,
+    }
+    #[cfg(feature = "bake")]
+    crate::bake::EditorFlags {
         watch: bool,
     }
     #[cfg(feature = "render")]

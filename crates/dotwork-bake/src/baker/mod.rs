@@ -6,16 +6,18 @@ mod usage;
 
 use std::fmt;
 
+use dotwork_assets::{BlobStore, PrefabRef};
 use dotwork_ecs::{Buffer, BufferElement, Bundle, Component, ComponentType, Entity};
 use dotwork_ecs::{Failure, Result, World};
-use dotwork_scene::{BlobStore, PrefabRef};
 pub(crate) use reads::{Aspect, observe};
 pub(crate) use usage::Requests;
 pub use usage::TransformUsage;
 
+use crate::authoring::field::references::{EmbeddedPrefab, ObjectRef, StreamedPrefab};
+use crate::authoring::scene::AuthoringScene;
+use crate::baking::Baking;
 use crate::session::assets::Assets;
 use crate::session::records::{Node, Records, Run, Slot};
-use crate::{AuthoringScene, Baking, EmbeddedPrefab, ObjectRef, StreamedPrefab};
 
 /// Keeps an entity out of the output. Baking systems still see it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -72,7 +74,7 @@ impl Baker<'_> {
 
     /// The root of a prefab that is baked into this scene, once however many bakers ask for it.
     pub fn prefab(&mut self, prefab: &EmbeddedPrefab) -> Entity {
-        let root = self.slot_of(ObjectRef(crate::read::prefab_root_id(prefab.file())));
+        let root = self.slot_of(ObjectRef(crate::authoring::read::prefab_root_id(prefab.file())));
         self.run.rare().prefabs.push(root);
         self.records[root].node.entity
     }

@@ -7,12 +7,13 @@ use dotwork_ecs::{Failure, Result};
 use dotwork_math::{Affine3, compose_affine};
 
 use super::Baker;
-use crate::fingerprint::Digest;
+use crate::authoring::field::references::{AssetPath, ObjectRef};
+use crate::authoring::fingerprint::{Digest, Fingerprint};
+use crate::authoring::messages::quote;
+use crate::authoring::object::Object;
+use crate::authoring::registry::{Authoring, AuthoringTypeId};
+use crate::authoring::scene::AuthoringScene;
 use crate::session::records::{Read, Records};
-use crate::wording::quote;
-use crate::{
-    AssetPath, Authoring, AuthoringScene, AuthoringTypeId, Fingerprint, Object, ObjectRef,
-};
 
 /// One thing that can be asked about an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use dotwork_assets::Blob;
 use dotwork_ecs::{Failure, Result};
-use dotwork_scene::Blob;
-use dotwork_scene::graphics::{Drawable, Material, MaterialId, Mesh, MeshId};
+use dotwork_graphics::{Drawable, Material, MaterialId, Mesh, MeshId};
 
 use super::Baker;
+use crate::authoring::messages::quote;
 use crate::session::table::Entry;
-use crate::wording::quote;
 
 impl Baker<'_> {
     /// Puts a mesh in the scene's table, and gives it with its bounds and the default material.

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use dotwork_ecs::{Buffer, BufferElement, Commands, Entity, Failure, IncludeDisabled};
 use dotwork_ecs::{IncludePrefabs, Query, Result};
-use dotwork_scene::graphics::DetailLevel;
+use dotwork_graphics::DetailLevel;
 
-use crate::builtin::{LodGroup, MeshRenderer};
-use crate::wording::quote;
-use crate::{Bake, Baker, ModelNode, TransformUsage};
+use crate::authoring::builtin::{LodGroup, MeshRenderer};
+use crate::authoring::messages::quote;
+use crate::authoring::model::ModelNode;
+use crate::baker::{Baker, TransformUsage};
+use crate::baking::Bake;
 
 #[derive(BufferElement, Clone, Copy)]
 #[buffer(baking_only)]

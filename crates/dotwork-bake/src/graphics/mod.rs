@@ -6,16 +6,27 @@ mod renderer;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use dotwork_assets::Blob;
 use dotwork_ecs::{Failure, Result};
-use dotwork_math::{Aabb, Vec3};
-use dotwork_scene::Blob;
-use dotwork_scene::graphics::{
-    self, Image, ImageFormat, LampExposure, Material, Mesh, ModelCamera, Shader,
+use dotwork_graphics::{
+    self as graphics, Image, LampExposure, Material, Mesh, ModelCamera, Shader,
 };
+use dotwork_math::{Aabb, Vec3};
 
-use crate::builtin::{Camera, Environment, Light, LodGroup, MaterialOverride, MeshRenderer};
-use crate::model::exposure;
-use crate::{AssetPath, Bake, Baker, Baking, ModelNode, ObjectRef, Phase, TransformUsage};
+use crate::authoring::builtin::{
+    Camera, Environment, Light, LodGroup, MaterialOverride, MeshRenderer,
+};
+use crate::authoring::field::references::{AssetPath, ObjectRef};
+use crate::authoring::model::ModelNode;
+use crate::baker::{Baker, TransformUsage};
+use crate::baking::{Bake, Baking, Phase};
+
+/// Lamps that cast no more than this many lux are left as they are.
+const BEARABLE_LUX: f32 = 30.0;
+/// Blender multiplies its lights by this when it exports them.
+const LUMENS_PER_WATT: f32 = 683.0;
+/// The least and the most that dimmed lamps cast on the brightest surface.
+const DIMMED_LUX: (f32, f32) = (2.0, 5.0);
 
 /// What one pass has put in the store, so that a mesh or image is compared once however often it is used.
 /// The addresses are those of the scene's data, which outlives the pass.
@@ -84,7 +95,13 @@ fn lamp_exposure(node: &ModelNode, baker: &mut Baker) -> Option<f32> {
         let axes = baker.world_matrix(ObjectRef(objects[placer].id)).matrix3;
         [axes.x_axis, axes.y_axis, axes.z_axis].map(Vec3::length_squared).iter().sum::<f32>() / 3.0
     });
-    exposure::factor(node.peak_lux / scale_squared)
+    dimming_factor(node.peak_lux / scale_squared)
+}
+
+/// The factor for lamps whose brightest surface gets this many lux, unless they need none.
+fn dimming_factor(peak_lux: f32) -> Option<f32> {
+    let dimmed = (peak_lux / LUMENS_PER_WATT).clamp(DIMMED_LUX.0, DIMMED_LUX.1);
+    (peak_lux > BEARABLE_LUX && peak_lux.is_finite()).then(|| dimmed / peak_lux)
 }
 
 impl Bake for Environment {
@@ -118,12 +135,4 @@ fn add_camera(camera: graphics::Camera, baker: &mut Baker) -> Result<()> {
 fn add_light(light: graphics::Light, baker: &mut Baker) -> Result<()> {
     let entity = baker.entity(TransformUsage::Renderable);
     baker.add(entity, light)
-}
-
-pub(crate) fn image_format(bytes: &[u8]) -> Option<ImageFormat> {
-    match bytes {
-        [0x89, b'P', b'N', b'G', ..] => Some(ImageFormat::Png),
-        [0xff, 0xd8, 0xff, ..] => Some(ImageFormat::Jpeg),
-        _ => None,
-    }
 }

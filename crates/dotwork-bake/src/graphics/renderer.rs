@@ -3,19 +3,21 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use dotwork_assets::Blob;
 use dotwork_ecs::{Buffer, Failure, Result};
-use dotwork_scene::Blob;
-use dotwork_scene::graphics::{
-    Alpha, BaseColor, DrawSettings, Drawable, Emission, Image, Material,
-};
-use dotwork_scene::graphics::{MaterialId, Metallic, NamedOverride, Roughness, Shader};
-use dotwork_scene::graphics::{Surface, Texture};
+use dotwork_graphics::{Alpha, BaseColor, DrawSettings, Drawable, Emission, Image, Material};
+use dotwork_graphics::{MaterialId, Metallic, NamedOverride, Roughness, Shader};
+use dotwork_graphics::{Surface, Texture};
 
-use super::image_format;
-use crate::builtin::{self, MaterialOverride, MeshRenderer, MeshSource, Shape};
+use crate::authoring::builtin::{self, MaterialOverride, MeshRenderer, MeshSource, Shape};
+use crate::authoring::field::references::AssetPath;
+use crate::authoring::files;
+use crate::authoring::loader::image_format;
+use crate::authoring::messages::quote;
+use crate::authoring::model::ModelMesh;
+use crate::baker::{Baker, TransformUsage};
+use crate::baking::Bake;
 use crate::session::assets::Assets;
-use crate::wording::quote;
-use crate::{AssetPath, Bake, Baker, ModelMesh, TransformUsage, files};
 
 /// Puts a model's mesh in the table, with its own materials unless it is given another.
 pub(super) fn model(

@@ -3,11 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use dotwork_scene::BlobStore;
+use dotwork_assets::BlobStore;
 
 use super::chunk_values::ChunkValues;
 use super::records::{Links, Slot};
-use crate::{AssetPath, Fingerprint, SceneSource, SourceFile, files};
+use crate::authoring::field::references::AssetPath;
+use crate::authoring::files;
+use crate::authoring::files::SourceFile;
+use crate::authoring::fingerprint::Fingerprint;
+use crate::authoring::source::SceneSource;
 
 type Contents = Result<Arc<[u8]>, String>;
 

@@ -4,10 +4,12 @@ use dotwork_ecs::{ComponentType, Entity, LinkedGroup};
 
 use super::records::{Read, Run, Slot};
 use super::{BakeSession, remove_types};
-use crate::baker::observe;
+use crate::authoring::field::references::AssetPath;
+use crate::authoring::messages::quote;
+use crate::authoring::object::{AuthoringComponent, Object};
+use crate::authoring::scene::AuthoringScene;
+use crate::baker::{Baker, observe};
 use crate::error::catch;
-use crate::wording::quote;
-use crate::{AssetPath, AuthoringComponent, AuthoringScene, Baker, Object};
 
 impl BakeSession {
     /// Brings the bakers of the `dirty` objects, and of all that read them, up to date. Adds each

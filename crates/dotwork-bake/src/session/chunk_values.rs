@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use dotwork_describe::Encoder;
 use dotwork_ecs::{ChunkRef, Component, ComponentType, Entity, Error, World};
 
-use crate::fingerprint::Digest;
+use crate::authoring::fingerprint::Digest;
 
 /// The index of an entity's chunk values in a [`ChunkValues`].
 #[derive(Component, Clone, Copy, Default, PartialEq, Eq, Hash)]

@@ -28,10 +28,13 @@ use self::pose::Pose;
 use self::prefabs::Prefabs;
 use self::records::{Links, Records, Slot};
 use self::spawned::Spawned;
-use crate::error::catch;
-use crate::{
-    AuthoringScene, BakeError, Baking, ObjectId, Phase, Place, Problem, SourceFile, limits,
-};
+use crate::authoring::files::SourceFile;
+use crate::authoring::limits;
+use crate::authoring::object::ObjectId;
+use crate::authoring::problem::{Place, Problem};
+use crate::authoring::scene::AuthoringScene;
+use crate::baking::{Baking, Phase};
+use crate::error::{BakeError, catch};
 
 /// Bakes one scene again and again, and reruns only the bakers whose inputs have changed.
 ///

@@ -9,8 +9,12 @@ use dotwork_ecs::{IncludeDisabled, IncludePrefabs, With};
 
 use super::chunk_values::{ChunkValues, Group};
 use super::{BakeSession, State};
-use crate::source::SceneText;
-use crate::{AssetPath, BakeError, BakingOnlyEntity, Problem, SourceFile};
+use crate::authoring::field::references::AssetPath;
+use crate::authoring::files::SourceFile;
+use crate::authoring::problem::Problem;
+use crate::authoring::source::SceneText;
+use crate::baker::BakingOnlyEntity;
+use crate::error::BakeError;
 
 /// Marks an entity that a baker asked for. As a cleanup type it stays off a baking system's copies.
 #[derive(Component, Clone, Copy)]

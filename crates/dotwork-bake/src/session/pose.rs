@@ -1,10 +1,10 @@
 //! An object's place, in a form that splits into a local transform and a post-transform exactly.
 
+use dotwork_graphics::FacesBackward;
 use dotwork_math::{Affine3, Mat3, Quat, Vec3};
-use dotwork_scene::graphics::FacesBackward;
 use dotwork_transform::{LocalTransform, PostTransform};
 
-use crate::Object;
+use crate::authoring::object::Object;
 
 /// Stretches, then rotates, then translates. The stretch holds all scale and shear.
 #[derive(Clone, Copy, Debug)]

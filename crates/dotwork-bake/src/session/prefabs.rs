@@ -6,7 +6,8 @@ use dotwork_ecs::{Linked, LinkedGroup, sorting};
 
 use super::BakeSession;
 use super::records::{Links, Slot};
-use crate::{AssetPath, AuthoringScene};
+use crate::authoring::field::references::AssetPath;
+use crate::authoring::scene::AuthoringScene;
 
 /// References lead from the prefab that a baker's object is in, or from the scene itself.
 #[derive(Default)]

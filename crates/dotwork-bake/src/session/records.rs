@@ -7,8 +7,11 @@ use std::ops::{Index, IndexMut};
 use dotwork_ecs::{ComponentType, Entity};
 
 use super::pose::Pose;
-use crate::baker::{Aspect, Requests};
-use crate::{AssetPath, AuthoringScene, Fingerprint, ObjectId, TransformUsage};
+use crate::authoring::field::references::AssetPath;
+use crate::authoring::fingerprint::Fingerprint;
+use crate::authoring::object::ObjectId;
+use crate::authoring::scene::AuthoringScene;
+use crate::baker::{Aspect, Requests, TransformUsage};
 
 /// An object's number in a session. Unlike its index, it outlasts edits. None is used twice.
 pub(crate) type Slot = u32;

@@ -6,17 +6,18 @@
 
 use std::collections::BinaryHeap;
 
+use dotwork_assets::{Name, Section};
 use dotwork_ecs::{Component, ComponentType, Disabled, Entity, Prefab, Static, World, sorting};
-use dotwork_scene::graphics::{Camera, FacesBackward, Light, Refacing};
-use dotwork_scene::{Name, Section};
+use dotwork_graphics::{Camera, FacesBackward, Light, Refacing};
 use dotwork_transform::{LocalToWorld, Parent};
 
 use super::BakeSession;
 use super::output::Wanted;
 use super::pose::Pose;
 use super::records::{Node, Records};
-use crate::wording::quote;
-use crate::{AuthoringScene, BakingOnlyEntity, TransformUsage as Usage};
+use crate::authoring::messages::quote;
+use crate::authoring::scene::AuthoringScene;
+use crate::baker::{BakingOnlyEntity, TransformUsage as Usage};
 
 /// What holds for all the entities of an object.
 #[derive(Clone, Copy)]

@@ -5,14 +5,15 @@
 
 use std::collections::HashSet;
 
+use dotwork_assets::Section;
 use dotwork_ecs::{Entity, Prefab, World};
-use dotwork_scene::Section;
 use dotwork_transform::Parent;
 
 use super::output::{Wanted, is_kept};
 use super::records::{Node, Slot};
 use super::{BakeSession, remove_types};
-use crate::{AuthoringScene, BakingOnlyEntity};
+use crate::authoring::scene::AuthoringScene;
+use crate::baker::BakingOnlyEntity;
 
 #[derive(Default)]
 pub(super) struct Spawned {

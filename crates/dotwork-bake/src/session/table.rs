@@ -7,9 +7,9 @@ use std::cell::OnceCell;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use dotwork_assets::Blob;
 use dotwork_ecs::{Error, IncludeDisabled, IncludePrefabs, With, Without, World};
-use dotwork_scene::Blob;
-use dotwork_scene::graphics::{DrawTable, Drawn, Material, MaterialId, Mesh, MeshId};
+use dotwork_graphics::{DrawTable, Drawn, Material, MaterialId, Mesh, MeshId};
 
 use super::BakeSession;
 use super::records::{Links, Slot};

@@ -45,7 +45,7 @@ fn bak_02_each_baker_runs_once_for_each_enabled_component() {
     let origin = |component| baked.added_by(named(&baked.world, "B"), component);
     assert_eq!(origin(ComponentType::of::<Gold>()), Some("pay"));
     assert_eq!(origin(ComponentType::of::<Note>()), Some("equip"));
-    assert_eq!(origin(ComponentType::of::<dotwork_scene::Name>()), None);
+    assert_eq!(origin(ComponentType::of::<dotwork_assets::Name>()), None);
 }
 
 #[test]

@@ -4,8 +4,8 @@ use dotwork_bake::builtin::{self, Camera, Light, LodGroup, MeshRenderer};
 use dotwork_bake::field::{Field, Input, Reader, Value};
 use dotwork_bake::schema::Schema;
 use dotwork_bake::{Authoring, AuthoringScene, ReadError, RegisterError, Registry};
+use dotwork_graphics::{self as graphics, Color};
 use dotwork_math::{IVec2, Quat, Vec2, Vec3, vec2};
-use dotwork_scene::graphics::{self, Color};
 
 use crate::support::*;
 

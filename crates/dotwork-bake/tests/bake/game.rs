@@ -1,9 +1,9 @@
 //! A small game's components and bakers, and ways to look at what they bake.
 
+use dotwork_assets::{Blob, LoadedPrefab, Name, PrefabRef, RequestPrefab, blob};
 use dotwork_bake::*;
 use dotwork_ecs::*;
 use dotwork_math::Vec3;
-use dotwork_scene::{Blob, Name, PrefabRef, blob};
 
 use crate::support::objects;
 
@@ -161,4 +161,14 @@ pub fn types(world: &World, name: &str) -> String {
 #[track_caller]
 pub fn assert_near(found: Vec3, expected: [f32; 3]) {
     assert!(found.distance(expected.into()) < 1e-5, "{found} is not {expected:?}");
+}
+
+pub fn request(world: &mut World, prefab: PrefabRef) -> Entity {
+    let asker = world.spawn(RequestPrefab(prefab));
+    while !world.has::<LoadedPrefab>(asker) {
+        world.update(0.0);
+        std::thread::yield_now();
+        assert!(world.version() < 50_000_000, "the prefab never arrived");
+    }
+    world.get::<LoadedPrefab>(asker).unwrap().root
 }

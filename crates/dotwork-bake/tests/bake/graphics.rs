@@ -1,10 +1,11 @@
 //! Meshes, materials, cameras and lights, from models and from the built-in components.
 
 use base64::Engine;
-use dotwork_bake::{LiveBake, SceneSource};
+use dotwork_bake::SceneSource;
 use dotwork_ecs::{Buffer, World};
+use dotwork_editor::LiveBake;
+use dotwork_graphics::*;
 use dotwork_math::Vec3;
-use dotwork_scene::graphics::*;
 use dotwork_transform::LocalToWorld;
 use serde_json::json;
 

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use dotwork_bake::{BakeSession, LiveBake, SceneSource};
+use dotwork_assets::Name;
+use dotwork_bake::{BakeSession, SceneSource};
 use dotwork_ecs::{Entity, World};
+use dotwork_editor::LiveBake;
 use dotwork_math::Random;
-use dotwork_scene::Name;
 
 use crate::game::*;
 use crate::support::{Folder, objects};

@@ -1,12 +1,12 @@
 //! What bakers and baking systems make is all in the output, however the scene gets to a world.
 
+use dotwork_assets::*;
 use dotwork_bake::*;
 use dotwork_ecs::*;
-use dotwork_scene::*;
+use dotwork_editor::LiveBake;
 use dotwork_transform::{LocalTransform, Parent};
 
 use crate::game::*;
-use crate::output::request;
 use crate::support::{Folder, objects};
 
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]

@@ -1,8 +1,8 @@
 //! Prefabs, sections and baked files.
 
+use dotwork_assets::*;
 use dotwork_bake::SceneSource;
 use dotwork_ecs::{LinkedGroup, Prefab, World};
-use dotwork_scene::*;
 use dotwork_transform::{LocalTransform, Parent};
 
 use crate::game::*;
@@ -84,16 +84,6 @@ fn scn_06_references_and_parent_links_lead_into_any_section() {
     assert_eq!(get::<Parent>(world, "West").0, named(world, "East"));
     assert_near(get::<LocalTransform>(world, "West").position, [0.0; 3]);
     assert!(baked.warnings.is_empty(), "{:?}", baked.warnings);
-}
-
-pub fn request(world: &mut World, prefab: PrefabRef) -> dotwork_ecs::Entity {
-    let asker = world.spawn(RequestPrefab(prefab));
-    while !world.has::<LoadedPrefab>(asker) {
-        world.update(0.0);
-        std::thread::yield_now();
-        assert!(world.version() < 50_000_000, "the prefab never arrived");
-    }
-    world.get::<LoadedPrefab>(asker).unwrap().root
 }
 
 #[test]

@@ -3,11 +3,12 @@
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
+use dotwork_assets::Name;
 use dotwork_bake::field::{Field, Input, Reader, Value};
 use dotwork_bake::schema::Schema;
 use dotwork_bake::*;
 use dotwork_ecs::{Component, Query, Result, World};
-use dotwork_scene::Name;
+use dotwork_editor::LiveBake;
 
 use crate::game::{self, Gold};
 use crate::support::{Folder, objects};

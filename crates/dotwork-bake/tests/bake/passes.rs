@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, Mutex};
 
+use dotwork_assets::Name;
 use dotwork_bake::*;
 use dotwork_ecs::*;
-use dotwork_scene::Name;
 use dotwork_transform::LocalToWorld;
 
 use crate::game::*;

@@ -1,9 +1,10 @@
 //! A scene's one mesh and material table.
 
+use dotwork_assets::{BakedScene, ComponentTypes, LoadOptions, SceneLoading, Streaming};
 use dotwork_bake::*;
 use dotwork_ecs::{Component, Entity, Result, World};
-use dotwork_scene::graphics::*;
-use dotwork_scene::{BakedScene, ComponentTypes, LoadOptions, SceneLoading, Streaming};
+use dotwork_editor::LiveBake;
+use dotwork_graphics::*;
 use dotwork_transform::{LocalToWorld, LocalTransform};
 
 use crate::game::*;

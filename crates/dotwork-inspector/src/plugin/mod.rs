@@ -102,7 +102,7 @@ fn parts(app: &mut RunningApp) -> (&mut Inspector, &mut World) {
 
 #[cfg(feature = "bake")]
 fn subject_of(app: &mut RunningApp) -> Result<Subject<'_>> {
-    let (scene, world) = dotwork_bake::RunningAppBaking::editable_scene(app)?;
+    let (scene, world) = dotwork_editor::RunningAppBaking::editable_scene(app)?;
     Ok(Subject { scene: Some(scene), ..Subject::new(world) })
 }
 

@@ -14,7 +14,7 @@ use crate::model::{EntityRow, Probe};
 pub(super) struct Cx<'a> {
     pub world: &'a mut World,
     #[cfg(feature = "bake")]
-    pub scene: Option<&'a mut dotwork_bake::edit::EditableScene>,
+    pub scene: Option<&'a mut dotwork_editor::edit::EditableScene>,
     pub probe: &'a mut Probe,
     pub navigation: &'a mut Navigation,
     /// Why nothing may be changed, if that is so.

@@ -21,9 +21,9 @@ mod widgets;
 
 use std::fmt;
 
-#[cfg(feature = "bake")]
-use dotwork_bake::edit::EditableScene;
 use dotwork_ecs::{Entity, World};
+#[cfg(feature = "bake")]
+use dotwork_editor::edit::EditableScene;
 use dotwork_scene::graphics::{DebugLines, View};
 pub use egui;
 use egui::{Rect, Shape, Ui};

@@ -7,9 +7,10 @@ mod values;
 
 use std::path::Path;
 
-use dotwork_bake::edit::{Edit, EditError, FieldPath, SourceObject};
-use dotwork_bake::{LiveBake, ObjectId, Patch};
+use dotwork_bake::{ObjectId, Patch};
 use dotwork_ecs::{Entity, World};
+use dotwork_editor::LiveBake;
+use dotwork_editor::edit::{Edit, EditError, FieldPath, SourceObject};
 use dotwork_scene::graphics::DebugLines;
 use egui::{Button, Key, Label, Modifiers, RichText, ScrollArea, TextEdit, Ui};
 

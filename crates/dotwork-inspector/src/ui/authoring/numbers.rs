@@ -2,9 +2,9 @@
 
 use std::ops::Bound;
 
-use dotwork_bake::edit::{SourceValue, ValueKind};
 use dotwork_bake::field::{Field, Value};
 use dotwork_bake::schema::{Limit, Range};
+use dotwork_editor::edit::{SourceValue, ValueKind};
 use egui::{Rgba, Slider, SliderClamping, Ui, ecolor};
 
 use crate::ui::fields::scalars;

@@ -1,9 +1,10 @@
 //! One source object: its settings, its components, and the entities that they were baked to.
 
-use dotwork_bake::edit::{Edit, FieldPath, SourceComponent, SourceObject, Storage, ValueKind};
 use dotwork_bake::field::Value;
 use dotwork_bake::schema::Schema;
-use dotwork_bake::{LiveBake, Location, Position};
+use dotwork_bake::{Location, Position};
+use dotwork_editor::LiveBake;
+use dotwork_editor::edit::{Edit, FieldPath, SourceComponent, SourceObject, Storage, ValueKind};
 use egui::{Button, RichText, ScrollArea, Ui};
 
 use super::values::Values;

@@ -1,6 +1,7 @@
 //! The list of a scene's objects, with its search.
 
-use dotwork_bake::{LiveBake, Object, ObjectId};
+use dotwork_bake::{Object, ObjectId};
+use dotwork_editor::LiveBake;
 use egui::{RichText, Role, Ui, WidgetInfo, vec2};
 
 use crate::ui::list::{self, List};

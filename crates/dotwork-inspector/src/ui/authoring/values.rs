@@ -1,7 +1,7 @@
 //! A row for each source value. Each widget is named by its value's path.
 
-use dotwork_bake::edit::{Edit, SourceValue, ValueKind};
 use dotwork_bake::field::Value;
+use dotwork_editor::edit::{Edit, SourceValue, ValueKind};
 use egui::{ComboBox, RichText, Ui};
 
 use super::Request;

@@ -1,0 +1,241 @@
+//! Finding, reading and decoding files, and remembering which were touched.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs;
+use std::io::{ErrorKind, Read};
+use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::authoring::field::references::AssetPath;
+use crate::authoring::fingerprint::Fingerprint;
+use crate::authoring::limits;
+use crate::authoring::messages::{nearest, quote};
+use crate::authoring::source::SceneSource;
+
+/// A file that a scene was read from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceFile {
+    /// The absolute path, with links followed.
+    pub path: PathBuf,
+    /// The fingerprint of the bytes that were read.
+    pub fingerprint: Fingerprint,
+}
+
+impl SourceFile {
+    /// Whether the file still holds what was read.
+    pub fn is_current(&self, source: &SceneSource) -> bool {
+        Fingerprint::of(&read(source, &self.path).unwrap_or_default()) == self.fingerprint
+    }
+}
+
+/// A file that exists.
+#[derive(Clone)]
+pub(crate) struct FoundFile {
+    /// The path as the user would write it. Paths in the file are relative to this one.
+    pub(crate) shown: PathBuf,
+    pub(crate) asset: AssetPath,
+}
+
+pub(crate) struct Files {
+    source: SceneSource,
+    /// The scene's folder, against which files get names that hold on any machine.
+    base: PathBuf,
+    found: HashMap<PathBuf, Result<FoundFile, String>>,
+    read: BTreeMap<PathBuf, Fingerprint>,
+    touched: BTreeSet<PathBuf>,
+}
+
+impl Files {
+    pub(crate) fn new(source: &SceneSource) -> Self {
+        let base = real_path(source, or_current(source.root()));
+        Self {
+            source: source.clone(),
+            base,
+            found: HashMap::new(),
+            read: BTreeMap::new(),
+            touched: BTreeSet::new(),
+        }
+    }
+
+    /// Names a file without asking whether it exists.
+    pub(crate) fn name(&self, shown: &Path) -> FoundFile {
+        let real = real_path(&self.source, shown);
+        let common = self.base.components().zip(real.components()).take_while(|(a, b)| a == b);
+        let common = common.count();
+        let up = self.base.components().skip(common).map(|_| Component::ParentDir);
+        let parts = up.chain(real.components().skip(common));
+        let name: Vec<_> = parts.map(|part| part.as_os_str().to_string_lossy()).collect();
+        FoundFile { shown: shown.to_owned(), asset: AssetPath::new(&real, &name.join("/")) }
+    }
+
+    /// A hint for a missing file. A scene in memory gets none, since it may not look at the disk.
+    pub(crate) fn similar(&self, missing: &Path) -> Option<String> {
+        if self.source.is_in_memory() { None } else { similar_file(missing) }
+    }
+
+    /// Looks for a file, or says why it cannot be used.
+    pub(crate) fn find(&mut self, shown: &Path) -> Result<FoundFile, String> {
+        if let Some(known) = self.found.get(shown) {
+            return known.clone();
+        }
+        let file = self.name(shown);
+        self.touched.insert(file.asset.path().to_owned());
+        let result = match self.source.in_memory(file.asset.path()) {
+            Some(found) => found.map(|_| file),
+            None => check_exists(shown).map(|()| file),
+        };
+        self.found.insert(shown.to_owned(), result.clone());
+        result
+    }
+
+    pub(crate) fn read(&mut self, file: &AssetPath) -> Result<Vec<u8>, String> {
+        let path = file.path();
+        let bytes = read(&self.source, path)?;
+        self.read.insert(path.to_owned(), Fingerprint::of(&bytes));
+        Ok(bytes)
+    }
+
+    /// All that were looked for, unless the scene is in memory.
+    pub(crate) fn on_disk(&self) -> Vec<PathBuf> {
+        self.touched.iter().filter(|_| !self.source.is_in_memory()).cloned().collect()
+    }
+
+    pub(crate) fn into_read(self) -> Vec<SourceFile> {
+        self.read.into_iter().map(|(path, fingerprint)| SourceFile { path, fingerprint }).collect()
+    }
+
+    pub(crate) fn into_touched(self) -> Vec<PathBuf> {
+        self.touched.into_iter().collect()
+    }
+}
+
+fn check_exists(path: &Path) -> Result<(), String> {
+    match fs::metadata(path) {
+        Ok(metadata) if metadata.is_file() => Ok(()),
+        Ok(metadata) if metadata.is_dir() => Err("it is a folder".to_owned()),
+        Ok(_) => Err("it is not an ordinary file".to_owned()),
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            Err("the file does not exist".to_owned())
+        }
+        Err(error) => Err(error.to_string()),
+    }
+}
+
+/// The bytes of one of a scene's files, by its real path.
+pub(crate) fn read(source: &SceneSource, path: &Path) -> Result<Vec<u8>, String> {
+    let bytes = match source.in_memory(path) {
+        Some(found) => found?.to_vec(),
+        None => read_from_disk(path)?,
+    };
+    check_size(bytes.len() as u64).map(|()| bytes)
+}
+
+fn read_from_disk(path: &Path) -> Result<Vec<u8>, String> {
+    let text = |error: std::io::Error| error.to_string();
+    // Opening a pipe could wait for ever.
+    check_exists(path)?;
+    let file = fs::File::open(path).map_err(text)?;
+    let (before, mut bytes) = (Stamp::of(&file.metadata().map_err(text)?), Vec::new());
+    check_size(before.len)?;
+    (bytes.try_reserve_exact(before.len as usize))
+        .map_err(|_| format!("there is not enough memory for its {} bytes", before.len))?;
+    (&file).take(before.len).read_to_end(&mut bytes).map_err(text)?;
+    // Half of a scene file may well be a valid one.
+    match Stamp::of(&file.metadata().map_err(text)?) == before && bytes.len() as u64 == before.len {
+        true => Ok(bytes),
+        false => Err("it changed while it was being read".to_owned()),
+    }
+}
+
+/// What tells, without reading a file, that it has been written to.
+#[derive(Clone, Copy, PartialEq)]
+struct Stamp {
+    len: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Stamp {
+    fn of(metadata: &fs::Metadata) -> Self {
+        Self { len: metadata.len(), modified: metadata.modified().ok() }
+    }
+}
+
+pub(crate) fn check_size(bytes: u64) -> Result<(), String> {
+    match bytes > limits::FILE_BYTES {
+        true => Err(format!("it has {bytes} bytes, and the limit is {}", limits::FILE_BYTES)),
+        false => Ok(()),
+    }
+}
+
+/// The path that `written` means in a file of `folder`. Either slash separates, on any platform.
+pub(crate) fn join(folder: &Path, written: &str) -> PathBuf {
+    let joined = folder.join(written.replace('\\', "/"));
+    joined.components().filter(|part| *part != Component::CurDir).collect()
+}
+
+/// The name of a neighbour that a missing file's name looks like a slip of.
+fn similar_file(missing: &Path) -> Option<String> {
+    const NEIGHBOURS: usize = 2_000;
+    let wrong = missing.file_name()?.to_str()?;
+    let entries = fs::read_dir(or_current(missing.parent()?)).ok()?.take(NEIGHBOURS);
+    let names: Vec<_> = entries.filter_map(|e| e.ok()?.file_name().into_string().ok()).collect();
+    let near = nearest(wrong, names.iter().map(String::as_str))?;
+    (near.is_close && near.name != wrong).then(|| format!("did you mean {}?", quote(near.name)))
+}
+
+fn or_current(folder: &Path) -> &Path {
+    if folder.as_os_str().is_empty() { Path::new(".") } else { folder }
+}
+
+/// Resolves `.` and `..` without asking the file system.
+pub(crate) fn simplify(path: &Path) -> PathBuf {
+    let mut simple = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if simple.file_name().is_some() => _ = simple.pop(),
+            _ => simple.push(part),
+        }
+    }
+    simple
+}
+
+fn real_path(source: &SceneSource, path: &Path) -> PathBuf {
+    if source.is_in_memory() {
+        return simplify(path);
+    }
+    fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into())
+}
+
+/// Decodes UTF-8, or UTF-16 with a byte-order mark. The mark is dropped, and each line ends in `\n`.
+///
+/// # Errors
+/// If the bytes are neither. The error holds the text before the fault.
+pub fn decode(bytes: Vec<u8>) -> Result<String, String> {
+    let unit = match bytes.get(..2) {
+        Some([0xff, 0xfe]) => u16::from_le_bytes,
+        Some([0xfe, 0xff]) => u16::from_be_bytes,
+        _ => {
+            return String::from_utf8(bytes).map(clean).map_err(|error| {
+                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+                clean(String::from_utf8_lossy(valid).into_owned())
+            });
+        }
+    };
+    let (pairs, odd_byte) = bytes.as_chunks::<2>();
+    let mut text = String::new();
+    for character in char::decode_utf16(pairs.iter().map(|&pair| unit(pair))) {
+        match character {
+            Ok(character) => text.push(character),
+            Err(_) => return Err(clean(text)),
+        }
+    }
+    if odd_byte.is_empty() { Ok(clean(text)) } else { Err(clean(text)) }
+}
+
+/// Drops byte-order marks and makes every line end in `\n`, inside long strings too.
+pub(crate) fn clean(mut text: String) -> String {
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}
