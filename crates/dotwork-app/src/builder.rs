@@ -95,8 +95,9 @@ impl App {
         self
     }
 
-    /// Runs a system function once, after the scene has loaded and before the first frame. Its
-    /// commands are played at once. Several run in the order that they were added.
+    /// Runs a system function after the scene has loaded and before the first frame, and again after
+    /// each restart or change of scene. Its commands are played at once. Several run in the order
+    /// that they were added.
     pub fn setup<M>(mut self, system: impl Signature<fn(M)> + SystemFunction<M> + 'static) -> Self {
         self.app.setup.push(task(system));
         self
@@ -193,8 +194,11 @@ impl fmt::Debug for App {
     }
 }
 
-pub(crate) fn task<M, F: SystemFunction<M> + 'static>(system: F) -> Task {
+pub(crate) fn task<M, F: SystemFunction<M> + 'static>(mut system: F) -> Task {
+    Box::new(move |world| run_task(world, &mut system))
+}
+
+pub(crate) fn run_task<M, F: SystemFunction<M>>(world: &mut World, system: &mut F) -> Result {
     let name = std::any::type_name::<F>();
-    let blame = move |error| Failure::new(format_args!("`{name}` failed: {error}"));
-    Box::new(move |world| world.run(system).map_err(blame))
+    world.run_mut(system).map_err(|error| Failure::new(format_args!("`{name}` failed: {error}")))
 }

@@ -10,6 +10,7 @@
 //! | [`App::stored`] | Types that files may hold |
 //! | [`App::scene_loader`] | A kind of scene file |
 //! | [`App::file_store`] | Another place than the disk for scenes, prefabs and saves |
+//! | [`Request`] | Something that a system can ask the app to do between frames |
 //! | [`App::driver`] | Something other than a plain update for each frame, such as a network session |
 //! | [`App::runner`] | The loop that runs the frames, such as a window's |
 //!
@@ -43,6 +44,8 @@ mod interrupt;
 mod local;
 mod options;
 mod reports;
+mod requests;
+mod restart;
 mod run;
 mod running;
 mod scene;
@@ -59,6 +62,8 @@ pub use headless::{LONGEST_SLEEP, run_headless, run_without_window};
 pub use interrupt::is_interrupted;
 pub use options::{NEEDS_FRAMES, Options};
 pub use reports::checked;
+pub use requests::{Exit, Request, Requests};
+pub use restart::{ChangeScene, Restart};
 pub use running::RunningApp;
 pub use scene::{AddScene, SceneLoader, SceneName};
 pub use stage::Stage;

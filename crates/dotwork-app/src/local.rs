@@ -7,6 +7,7 @@ use dotwork_ecs::{Failure, IntoSystem, Plugin, Result, World};
 
 use crate::builder::{App, task};
 use crate::reports::checked;
+use crate::requests::Requests;
 use crate::running::RunningApp;
 use crate::stage::Stage;
 
@@ -96,7 +97,9 @@ impl RunningApp {
         let frame = self.world.time().tick();
         let blame =
             |error| Failure::new(format_args!("in the local world after frame {frame}, {error}"));
-        outcome.map_err(blame).and(self.reach(Stage::AfterLocalUpdate))
+        Requests::forget_outcomes(&mut self.local);
+        outcome.map_err(blame).and(self.reach(Stage::AfterLocalUpdate))?;
+        self.carry_out_requests()
     }
 
     pub(crate) fn set_up_local(&mut self) -> Result {

@@ -118,14 +118,9 @@ fn report_mistakes(mut mistakes: Vec<Failure>) -> Result {
 impl RunningApp {
     fn load(&mut self) -> Result {
         self.types.extend(self.world.named_types());
-        self.reach(Stage::BeforeScene)?;
-        self.read_scene(self.scene.clone().as_ref())?(self)?;
-        self.reach(Stage::BeforeSetup)?;
-        for task in std::mem::take(&mut self.setup) {
-            checked(&mut self.world, task)?;
-        }
-        self.reach(Stage::AfterSetup)?;
-        self.set_up_local()
+        self.start_first_scene()?;
+        self.set_up_local()?;
+        self.carry_out_requests()
     }
 
     /// Runs the code given to [`App::finish`], and hands over the simulation's world.
@@ -162,6 +157,7 @@ impl RunningApp {
         for task in std::mem::take(&mut self.finish) {
             checked(&mut self.world, task)?;
         }
+        self.carry_out_requests()?;
         self.reach(Stage::AfterFinish)
     }
 }

@@ -13,11 +13,13 @@ use crate::files::{Disk, FileStore, FilesInUse};
 use crate::interrupt::is_interrupted;
 use crate::options::{DEFAULT_DT, Options};
 use crate::reports::checked;
+use crate::requests::Requests;
+use crate::restart::Restarts;
 use crate::scene::{SceneLoader, SceneName};
 use crate::stage::{Hooks, Stage};
 
 /// Set-up or finishing code.
-pub(crate) type Task = Box<dyn FnOnce(&mut World) -> Result>;
+pub(crate) type Task = Box<dyn FnMut(&mut World) -> Result>;
 
 /// An app that has loaded its scene and is ready for frames. See [`App::start`](crate::App::start).
 /// A plugin's hooks get it too, from the first [`Stage`] on.
@@ -30,6 +32,7 @@ pub struct RunningApp {
     pub(crate) types: BTreeSet<ComponentType>,
     pub(crate) files: FilesInUse,
     pub(crate) file_store: Arc<dyn FileStore>,
+    pub(crate) restarts: Restarts,
     pub(crate) hooks: Hooks,
     pub(crate) setup: Vec<Task>,
     pub(crate) local_setup: Vec<Task>,
@@ -49,6 +52,7 @@ impl RunningApp {
         let [world, local] = [(); 2].map(|()| {
             let mut world = World::new();
             world.set_error_policy(ErrorPolicy::Collect);
+            Requests::install(&mut world);
             world
         });
         Self {
@@ -60,6 +64,7 @@ impl RunningApp {
             types: BTreeSet::new(),
             files: FilesInUse::default(),
             file_store: Arc::new(Disk),
+            restarts: Restarts::default(),
             hooks: Hooks::default(),
             setup: Vec::new(),
             local_setup: Vec::new(),
@@ -233,9 +238,10 @@ impl RunningApp {
         let mut outcome = outcome.and(self.reach(Stage::AfterUpdate));
         if has_run {
             self.frames += 1;
+            Requests::forget_outcomes(&mut self.world);
             outcome = outcome.and(self.reach(Stage::AfterFrame));
         }
-        outcome.map(|()| has_run)
+        outcome.and_then(|()| self.carry_out_requests()).map(|()| has_run)
     }
 
     /// The seconds that were given to the latest frame of the simulation.

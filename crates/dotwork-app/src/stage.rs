@@ -16,9 +16,11 @@ pub enum Stage {
     /// files that its flags name, and adds the hooks that will write them. If it does all that the run
     /// is for, it calls [`RunningApp::exit`], and no other stage follows.
     BeforeRun,
-    /// The flags are known, and the scene has yet to be loaded.
+    /// The flags are known, and the first scene has yet to be loaded. A restart takes the simulation
+    /// back to the end of this stage.
     BeforeScene,
-    /// The scene is loaded, and the set-up code has yet to run.
+    /// The scene is loaded, and the set-up code has yet to run. Like the next stage, it is reached
+    /// again at each restart and change of scene.
     BeforeSetup,
     /// The simulation is ready for its first frame. The local world's set-up code has yet to run.
     AfterSetup,

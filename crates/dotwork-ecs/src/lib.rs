@@ -106,6 +106,7 @@ pub mod parts {
     pub use crate::commands::CommandsView;
     pub use crate::job::{ByChunk, ByEntity, NoArgs, PreparedJob, WithArgs};
     pub use crate::query::{ChunkIter, Iter, LookupTerm, LookupView, ReadOnly};
+    pub use crate::snapshot::StartPoint;
     pub use crate::system::{
         Outcome, PlayedAt, SharedFunction, Signature, SystemArgs, SystemFunction, SystemLabel,
         SystemList,

@@ -14,6 +14,7 @@ mod post_load;
 pub use plugin::{AppSaves, RunningAppSaves, SaveFlags, saves_plugin};
 mod read;
 mod records;
+mod requests;
 mod route;
 mod write;
 
@@ -28,9 +29,11 @@ use dotwork_ecs::{Snapshot, World};
 pub use error::{SaveError, SaveErrorKind};
 pub use migrations::Migrations;
 pub use records::SAVE_FORMAT_VERSION;
+pub use requests::{LoadGame, SaveGame, SaveToBytes};
 
 use self::namesakes::Namesake;
-use dotwork_app::files::Staged;
+use dotwork_app::SceneName;
+use dotwork_app::files::{Disk, FileStore};
 use dotwork_assets::ComponentTypes;
 use dotwork_assets::container::Source;
 use dotwork_assets::panic_text;
@@ -75,6 +78,8 @@ struct Contents {
     /// The executable that wrote it. It is noted only where a load needs it, which is for a filter
     /// that its system has set again in every update.
     build: Option<u64>,
+    /// The scene that the app had changed to, if it had.
+    scene: Option<SceneName>,
 }
 
 impl Save {
@@ -108,8 +113,14 @@ impl Save {
         let mut filters = image.systems.iter().flat_map(|system| &system.filters);
         let build =
             filters.any(|of| of.usage == FilterUse::Renewed).then(build::this_build).flatten();
-        let contents =
-            Contents { image, version: 0, format: SAVE_FORMAT_VERSION, namesakes, build };
+        let contents = Contents {
+            image,
+            version: 0,
+            format: SAVE_FORMAT_VERSION,
+            namesakes,
+            build,
+            scene: None,
+        };
         Ok(Self { contents, path: None })
     }
 
@@ -138,9 +149,12 @@ impl Save {
     /// # Errors
     /// If the file cannot be written, or is read-only.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
-        let path = path.as_ref();
+        self.write_in(&Disk, path.as_ref())
+    }
+
+    fn write_in(&self, store: &dyn FileStore, path: &Path) -> Result<(), SaveError> {
         write::to_bytes(&self.contents)
-            .and_then(|bytes| Ok(Staged::replace(path, |out| out.write_all(&bytes))?))
+            .and_then(|bytes| Ok(store.write(path, &bytes)?))
             .map_err(|kind| kind.at(Some(path)))
     }
 
@@ -158,6 +172,19 @@ impl Save {
     /// If the file is cut short, damaged, newer or of another kind.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, SaveError> {
         Self::from_source(&Source::Memory(Arc::new(bytes)))
+    }
+
+    fn open_in(store: &Arc<dyn FileStore>, path: &Path) -> Result<Self, SaveError> {
+        let bytes = store.read(path).map_err(|error| SaveErrorKind::from(error).at(Some(path)))?;
+        let contents = read::read(&Source::Memory(Arc::new(bytes)));
+        Ok(Self {
+            contents: contents.map_err(|kind| kind.at(Some(path)))?,
+            path: Some(path.into()),
+        })
+    }
+
+    fn refusal(&self, reason: impl ToString) -> SaveError {
+        refused(reason).at(self.path.as_deref())
     }
 
     fn from_source(source: &Source) -> Result<Self, SaveError> {

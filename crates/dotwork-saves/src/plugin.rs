@@ -1,4 +1,4 @@
-//! An app's saves: their flags, and how old ones are brought up to date.
+//! Saves in an app: the flags, the game's version, and saving and loading between frames.
 
 use std::path::{Path, PathBuf};
 
@@ -25,7 +25,8 @@ pub struct SaveFlags {
     pub save: Option<PathBuf>,
 }
 
-/// Gives an app `--save`, `--load` and the methods of [`RunningAppSaves`].
+/// Gives an app `--save`, `--load`, the methods of [`RunningAppSaves`], and requests such as
+/// [`SaveGame`](crate::SaveGame).
 pub fn saves_plugin(app: App) -> App {
     app.flags::<SaveFlags>()
         .configure(|saving: Saving| saving)
@@ -56,7 +57,8 @@ pub trait RunningAppSaves {
     fn save(&mut self, path: impl AsRef<Path>) -> Result;
 
     /// Replaces the world's state with that of a save, as `--load` does, or on an error changes
-    /// nothing. Whatever the migrations discard is logged.
+    /// nothing. If the save was made in another scene, that scene is started first. Whatever the
+    /// migrations discard is logged.
     ///
     /// # Errors
     /// If the file is unreadable, damaged or of a later version, if it holds data that nothing claims,
@@ -66,19 +68,21 @@ pub trait RunningAppSaves {
 
 impl RunningAppSaves for RunningApp {
     fn save(&mut self, path: impl AsRef<Path>) -> Result {
-        Ok(capture(self)?.write(path)?)
+        Ok(capture(self)?.write_in(&**self.file_store(), path.as_ref())?)
     }
 
     fn load(&mut self, path: impl AsRef<Path>) -> Result {
-        let save = self.state::<Saving>()?.open(path.as_ref())?;
+        self.refuse_if_driven("loading a save")?;
+        let save = open(self, path.as_ref())?;
         resume(self, save)
     }
 }
 
+/// The plugin's state.
 struct Saving {
     version: u32,
     migrations: Box<dyn Fn(u32) -> Migrations>,
-    /// It is made once the app has been set up.
+    /// What a new run could load. It is made each time that a scene has been set up.
     check: Option<SaveCheck>,
 }
 
@@ -88,23 +92,7 @@ impl Default for Saving {
     }
 }
 
-impl Saving {
-    /// Reads a save, unless a later version of the program wrote it.
-    fn open(&self, path: &Path) -> Result<Save> {
-        let _progress = Progress::start("reading the save", None);
-        let save = Save::open(path)?;
-        if save.version() > self.version {
-            return Err(Failure::new(format_args!(
-                "save file {path:?}: it is of version {} of this program, and this is version {}\n\
-                 help: update the program",
-                save.version(),
-                self.version
-            )));
-        }
-        Ok(save)
-    }
-}
-
+/// Checks the files of `--load` and `--save`, and adds the hooks that write the save.
 fn plan_outputs(app: &mut RunningApp) -> Result {
     let SaveFlags { load, save, .. } = app.flags();
     // A new save may replace the one that the run started from.
@@ -114,13 +102,13 @@ fn plan_outputs(app: &mut RunningApp) -> Result {
     }
     let Some(path) = save else { return Ok(()) };
     app.files().add_output("--save", &path)?;
-    // This goes after the hook that loads a save, which is added before the scene.
+    // Adding the hook this late puts it after the one that loads a save.
     app.once(Stage::BeforeSetup, |app| {
         app.once(Stage::AfterSetup, check_world);
         Ok(())
     });
     app.on(Stage::AfterFrame, check_world);
-    // Before the finishing code, which will run at the end of the resumed game too.
+    // The state is taken before the finishing code, which will run at the end of the resumed game too.
     app.once(Stage::BeforeFinish, |app| {
         let bytes = capture(app)?.to_bytes()?;
         app.once(Stage::AfterFinish, move |_| files::write(&path, |out| out.write_all(&bytes)));
@@ -132,47 +120,76 @@ fn plan_outputs(app: &mut RunningApp) -> Result {
 /// Reads the file of `--load` before the scene, so that a bad one is refused at once.
 fn plan_load(app: &mut RunningApp) -> Result {
     let SaveFlags { load, save, .. } = app.flags();
-    load.iter().try_for_each(|_| app.refuse_if_driven("--load"))?;
-    save.iter().try_for_each(|_| app.refuse_if_driven("--save"))?;
-    let save = load.map(|path| app.state::<Saving>()?.open(&path)).transpose()?;
-    app.once(Stage::AfterSetup, |app| {
+    if save.is_some() {
+        app.refuse_if_driven("--save")?;
+    }
+    app.on(Stage::AfterSetup, |app| {
         app.state::<Saving>()?.check = Some(SaveCheck::new(app.world(), &ComponentTypes::of(app)));
-        save.map_or(Ok(()), |save| resume(app, save))
+        Ok(())
     });
+    let Some(path) = load else { return Ok(()) };
+    app.refuse_if_driven("--load")?;
+    let save = open(app, &path)?;
+    check_version(app, &save)?;
+    if let Some(scene) = &save.contents.scene {
+        app.skip_to_scene(scene.clone());
+    }
+    app.once(Stage::AfterSetup, |app| resume(app, save));
     Ok(())
 }
 
 /// Fails as soon as the world has state that the save at the end of the run could not hold.
 fn check_world(app: &mut RunningApp) -> Result {
-    let (saving, world) = app.state_and_world::<Saving>()?;
-    let Some(check) = &mut saving.check else { return Ok(()) };
-    check.check_world(world).map_err(|error| {
-        let frame = world.time().tick();
-        Failure::new(format_args!("--save cannot hold the state of frame {frame}: {error}"))
+    app.with_state(|app, saving: &mut Saving| {
+        let Some(check) = &mut saving.check else { return Ok(()) };
+        check.check_world(app.world_mut()).map_err(|error| {
+            let frame = app.world().time().tick();
+            Failure::new(format_args!("--save cannot hold the state of frame {frame}: {error}"))
+        })
     })
 }
 
-fn capture(app: &mut RunningApp) -> Result<Save> {
+pub(crate) fn capture(app: &mut RunningApp) -> Result<Save> {
     app.refuse_if_driven("a save")?;
     let types = ComponentTypes::of(app);
-    let (saving, world) = app.state_and_world::<Saving>()?;
-    let save = Save::with_types(world, &types)?;
-    saving.check.iter().try_for_each(|check| check.check_save(&save, world))?;
+    let mut save = Save::with_types(app.world_mut(), &types)?;
+    save.contents.scene = app.changed_scene().cloned();
+    let saving = app.state::<Saving>()?;
+    saving.check.iter().try_for_each(|check| check.check_save(&save, app.world()))?;
     Ok(save.with_version(saving.version))
 }
 
-fn resume(app: &mut RunningApp, save: Save) -> Result {
-    app.refuse_if_driven("a save")?;
-    let _progress = Progress::start("loading the save", None);
+fn open(app: &RunningApp, path: &Path) -> Result<Save> {
+    let _progress = Progress::start("reading the save", None);
+    Ok(Save::open_in(app.file_store(), path)?)
+}
+
+/// Refuses a save that a later version of the program wrote.
+fn check_version(app: &RunningApp, save: &Save) -> Result {
+    let (saved, own) = (save.version(), app.state::<Saving>()?.version);
+    if saved <= own {
+        return Ok(());
+    }
+    Err(save.refusal(format_args!(
+        "it is of version {saved} of this program, and this is version {own}\n\
+         help: update the program"
+    )))?
+}
+
+pub(crate) fn resume(app: &mut RunningApp, save: Save) -> Result {
+    check_version(app, &save)?;
     let mut migrations = (app.state::<Saving>()?.migrations)(save.version());
     if app.flags::<SaveFlags>().discard_unclaimed {
         migrations = migrations.discard_unclaimed();
     }
-    let types = ComponentTypes::of(app);
-    checked(app.world_mut(), |world| {
-        for what in save.load_into(world, &types, migrations)? {
-            log::warn!("discarded {what} from the save");
-        }
-        Ok(())
+    app.resume(save.contents.scene.clone(), |app| {
+        let _progress = Progress::start("loading the save", None);
+        let types = ComponentTypes::of(app);
+        checked(app.world_mut(), |world| {
+            for what in save.load_into(world, &types, migrations)? {
+                log::warn!("discarded {what} from the save");
+            }
+            Ok(())
+        })
     })
 }

@@ -6,6 +6,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use dotwork_app::SceneName;
 use dotwork_describe::{BlobData, Decoder, Describe};
 use dotwork_ecs::image::{
     AlternativeImage, FilterUse, Identity, Stored, SystemImage, TypeImage, ValueImage,
@@ -35,6 +36,8 @@ fn read_frames(frames: &mut FrameSequence) -> Result<Contents> {
         1 => additions.systems.resize_with(directory.systems.len(), SystemDetails::default),
         _ => additions = Additions::decode(&mut input)?,
     }
+    let has_scene = format > 1 && input.remaining() > 0;
+    let scene = has_scene.then(|| SceneRecord::decode(&mut input)).transpose()?;
     input.finish()?;
     if additions.systems.len() != directory.systems.len() {
         return Err(SaveErrorKind::corrupt("its two lists of systems differ in length"));
@@ -88,6 +91,10 @@ fn read_frames(frames: &mut FrameSequence) -> Result<Contents> {
         format,
         namesakes,
         build: additions.build,
+        scene: scene.map(|scene| match scene {
+            SceneRecord::File(path) => SceneName::File(path.into()),
+            SceneRecord::Embedded(name) => SceneName::Embedded(name.into()),
+        }),
     })
 }
 

@@ -65,6 +65,13 @@ pub(super) struct Additions {
     pub build: Option<u64>,
 }
 
+/// What ends the first frame, if the app had changed its scene.
+#[derive(Describe)]
+pub(super) enum SceneRecord {
+    File(String),
+    Embedded(String),
+}
+
 #[derive(Describe, Default)]
 pub(super) struct SystemDetails {
     pub signature: String,

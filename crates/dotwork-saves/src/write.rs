@@ -4,6 +4,7 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use dotwork_app::SceneName;
 use dotwork_describe::{BlobData, Describe, Encoder};
 use dotwork_ecs::Time;
 use dotwork_ecs::image::{BufferImage, CommandImage, CommandKind, Need, QueryImage, Reach};
@@ -34,6 +35,9 @@ pub(super) fn to_bytes(contents: &Contents) -> Result<Vec<u8>> {
     let additions = (*format > 1).then(|| writer.additions(contents)).transpose()?;
     writer.directory(image, contents.version)?.encode(&mut directory);
     additions.iter().for_each(|additions| additions.encode(&mut directory));
+    if let Some(scene) = &contents.scene {
+        scene_record(scene)?.encode(&mut directory);
+    }
 
     let directory = directory.finish().map_err(refused)?;
     let frames: Result<Vec<_>, _> = frames.into_iter().map(Encoder::finish).collect();
@@ -262,6 +266,13 @@ impl Writer {
         self.blobs_by_address.insert(address, index);
         Ok(index)
     }
+}
+
+fn scene_record(scene: &SceneName) -> Result<SceneRecord> {
+    let path = scene.path();
+    let not_text = || refused(format_args!("the path of the scene {path:?} is not valid Unicode"));
+    let text = path.to_str().ok_or_else(not_text)?.to_owned();
+    Ok(if scene.file().is_some() { SceneRecord::File(text) } else { SceneRecord::Embedded(text) })
 }
 
 fn name(of: &Identity) -> String {

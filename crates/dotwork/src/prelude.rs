@@ -61,7 +61,9 @@ pub use crate::{App, Options, RunningApp};
 #[cfg(feature = "app")]
 pub use crate::{
     DefaultPlugins as _,
+    app::{ChangeScene, Exit, Request, Requests, Restart},
     camera::RunningAppView as _,
     input::{AppWindow as _, RunningAppInput as _},
     scene::{AppSaves as _, AppStreaming as _, RunningAppSaves as _},
+    scene::{LoadGame, SaveGame, SaveToBytes},
 };

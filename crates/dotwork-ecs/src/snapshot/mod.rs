@@ -17,6 +17,7 @@ mod queues;
 mod registered;
 mod resources;
 mod ring;
+mod start_point;
 mod state_hash;
 mod storage_images;
 mod system_images;
@@ -32,6 +33,7 @@ use queues::SavedQueues;
 pub use registered::{Registered, registered_components};
 use resources::SavedResources;
 pub use ring::SnapshotRing;
+pub use start_point::StartPoint;
 use systems::SavedSystems;
 
 use crate::error::Error;

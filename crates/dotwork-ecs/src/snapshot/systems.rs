@@ -48,6 +48,13 @@ pub(super) struct SavedSystem {
     pub queries: Vec<QueryState>,
 }
 
+fn changed_since(name: &str, change: &str) -> Error {
+    Error::snapshot(format_args!(
+        "cannot restore the snapshot: the system `{name}` was {change} since; \
+         add all systems first, and switch them with `set_system_enabled`"
+    ))
+}
+
 fn undeclared(name: &str) -> Error {
     Error::capture(
         format_args!("the system `{name}`"),
@@ -114,22 +121,17 @@ impl Systems {
 
     /// A system's code cannot be copied, so a restore cannot bring one back or undo its hooks.
     pub fn check_same(&self, saved: &SavedSystems) -> Result<(), Error> {
-        let refusal = |name: &str, change: &str| {
-            Err(Error::snapshot(format_args!(
-                "cannot restore the snapshot: the system `{name}` was {change} since; \
-                 add all systems first, and switch them with `set_system_enabled`"
-            )))
-        };
-        for copy in &saved.living {
-            match self.get(copy.index) {
-                None => return refusal(copy.name, "removed"),
-                Some(node) if node.parent != copy.parent => return refusal(copy.name, "moved"),
-                Some(_) => {}
-            }
-        }
-        self.captured()
-            .nth(saved.living.len())
-            .map_or(Ok(()), |(_, node)| refusal(node.name, "added"))
+        self.check_still_there(saved)?;
+        let added = self.captured().nth(saved.living.len());
+        added.map_or(Ok(()), |(_, node)| Err(changed_since(node.name, "added")))
+    }
+
+    pub fn check_still_there(&self, saved: &SavedSystems) -> Result<(), Error> {
+        saved.living.iter().try_for_each(|copy| match self.get(copy.index) {
+            None => Err(changed_since(copy.name, "removed")),
+            Some(node) if node.parent != copy.parent => Err(changed_since(copy.name, "moved")),
+            Some(_) => Ok(()),
+        })
     }
 
     /// Restores what takes none of the user's code.

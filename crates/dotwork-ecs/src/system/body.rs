@@ -124,6 +124,17 @@ impl<M, F: SystemFunction<M>> Code for OfFunction<F, M> {
     }
 }
 
+/// A function that its caller keeps, for [`World::run_mut`].
+pub(super) struct OfBorrowed<'a, F, M>(pub &'a mut F, pub PhantomData<fn() -> M>);
+
+impl<M, F: SystemFunction<M>> Code for OfBorrowed<'_, F, M> {
+    type Params = F::Params;
+
+    fn call(&mut self, params: <F::Params as SystemParam>::Item<'_>) -> Result {
+        self.0.call(params)
+    }
+}
+
 pub(super) struct OfStruct<S>(pub S);
 
 impl<S: System> Code for OfStruct<S> {

@@ -12,7 +12,7 @@ use dotwork_jobs::profile::{self, Category};
 use dotwork_jobs::raw::Mode;
 
 use super::access::Access;
-use super::body::{Body, Checked, OfFunction};
+use super::body::{Body, Checked, OfBorrowed};
 use super::function::SystemFunction;
 use super::groups::ROOTS;
 use super::names::SystemLabel;
@@ -86,6 +86,11 @@ impl World {
         self.finally(|world| world.update(seconds), |world| world.systems.is_replaying = outer);
     }
 
+    /// Whether the update that is running is a [`replay`](Self::replay).
+    pub fn is_replaying(&self) -> bool {
+        self.systems.is_replaying
+    }
+
     /// Updates one system or group, at the world's present time. Its jobs go on afterwards.
     ///
     /// # Errors
@@ -106,10 +111,18 @@ impl World {
     ///
     /// # Errors
     /// If its parameters conflict or are missing, or the one that it returns.
-    pub fn run<M, F: Signature<fn(M)> + SystemFunction<M>>(&mut self, system: F) -> Result {
+    pub fn run<M, F: Signature<fn(M)> + SystemFunction<M>>(&mut self, mut system: F) -> Result {
+        self.run_mut(&mut system)
+    }
+
+    /// Like [`run`](Self::run), for a function that is kept to be run again.
+    ///
+    /// # Errors
+    /// As for `run`.
+    pub fn run_mut<M, F: SystemFunction<M>>(&mut self, system: &mut F) -> Result {
         let name = short_name::<F>();
         let mut body =
-            Checked::new(OfFunction(system, PhantomData), name, self, &mut Access::of(None))?;
+            Checked::new(OfBorrowed(system, PhantomData), name, self, &mut Access::of(None))?;
         let running = Running { name: Some(name), is_one_off: true, ..Running::default() };
         self.finally(
             |world| world.then_complete_jobs(|world| world.update_body(running, &mut body)),
