@@ -31,7 +31,6 @@ mod component;
 pub mod derive_support;
 mod error;
 mod job;
-#[doc(hidden)]
 pub mod observe;
 mod query;
 #[cfg(doctest)]
@@ -64,7 +63,6 @@ pub use query::{
     WithPresent, Without, WriteGroups,
 };
 pub use snapshot::{Difference, Snapshot, SnapshotRing};
-#[doc(hidden)]
 pub use snapshot::{image, registered_components};
 pub use storage::{EntityMap, RowMask};
 pub use system::{
@@ -93,7 +91,6 @@ pub use world::{Captured, ChunkRef, ErrorPolicy, Report, Res, ResMut, Time, Worl
 /// assert_eq!(world.get::<Gold>(arrived.get(1).unwrap())?.0, 2);
 /// # Ok::<(), Failure>(())
 /// ```
-#[doc(hidden)]
 pub mod columns {
     pub use crate::storage::{Arrivals, ChunkMaker, LooseChunk, LooseColumn, RawColumn};
 }
@@ -113,7 +110,16 @@ pub mod parts {
     };
 }
 
-#[doc(hidden)]
+/// Stable sorts for code that seldom runs, such as a baker or a loader.
+///
+/// The standard sorts are compiled anew for each caller, to about 10 KB and a quarter of a second of
+/// a release build. These share one copy, at the price of an allocation and indirect calls.
+///
+/// ```
+/// let mut names = ["orc", "dragon", "elf"];
+/// dotwork_ecs::sorting::sort_by_key(&mut names, |name| name.len());
+/// assert_eq!(names, ["orc", "elf", "dragon"]);
+/// ```
 pub mod sorting {
     pub use crate::util::{sort_by, sort_by_key};
 }

@@ -78,7 +78,10 @@ fn the_check_finds_each_way_of_reaching_upwards() {
         assert_eq!(count(name, code), 1, "{name}: {code}");
     }
     for (name, code) in [
-        ("query/view.rs", "use crate::storage::Chunk; use super::terms::Term; pub(crate) fn f() {}"),
+        (
+            "query/view.rs",
+            "use crate::storage::Chunk; use super::terms::Term; pub(crate) fn f() {}",
+        ),
         ("storage/backup/take.rs", "use super::super::chunk::Chunk;"),
         ("storage/rows.rs", "/// See [`crate::World`].\nconst TEXT: &str = \"crate::World\";"),
         ("query/view.rs", "impl Cache {\n    fn f(&mut self) { self.update() }\n}\n"),
@@ -105,7 +108,8 @@ impl File {
         for line in code.lines() {
             is_in_world |= line.starts_with("impl") && line.ends_with(" World {");
             is_in_world &= line != "}";
-            let spaced = line.replace("::", " @ ").replace(is_punctuation, " ; ").replace('.', " . ");
+            let spaced =
+                line.replace("::", " @ ").replace(is_punctuation, " ; ").replace('.', " . ");
             tokens.extend(spaced.split_whitespace().map(|token| (token.to_owned(), is_in_world)));
         }
         Self { name: name.into(), module: module.map(String::from).collect(), tokens }

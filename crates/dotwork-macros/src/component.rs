@@ -12,7 +12,7 @@ const MAX_CHUNK_ROWS: u16 = 512;
 
 /// The options that both derives take, for messages.
 const COMMON_OPTIONS: &str = "`enableable`, `cleanup`, `chunk_rows = N`, `write_group = Type`, \
-                              `left_out`, `baking_only`, `temporary`";
+                              `left_out`, `mark = \"text\"`, `baking_only`, `temporary`";
 
 pub(crate) fn expand_component(input: &DeriveInput) -> Result<TokenStream> {
     let model = Model::parse(input)?;
@@ -131,7 +131,7 @@ impl Options {
         for attr in input.attrs.iter().filter(|attr| attr.path().is_ident(attribute)) {
             attr.parse_nested_meta(|meta| {
                 let key = meta.path.get_ident().map(Ident::to_string).unwrap_or_default();
-                if key != "write_group" && seen.contains(&key) {
+                if key != "write_group" && key != "mark" && seen.contains(&key) {
                     return Err(meta.error(format!("`{key}` is given twice")));
                 }
                 options.parse_one(&meta, &key, attribute)?;
@@ -151,7 +151,13 @@ impl Options {
                 self.inline = Some(meta.value()?.parse::<syn::Expr>()?.into_token_stream());
             }
             "enableable" => self.enableable = true,
-            "cleanup" | "left_out" | "baking_only" | "temporary" => {
+            "mark" => {
+                let mark: syn::LitStr = meta.value()?.parse()?;
+                self.calls.push(quote!(.mark(#mark)));
+            }
+            "baking_only" => self.calls.push(quote!(.mark("baking_only"))),
+            "temporary" => self.calls.push(quote!(.mark("baking_only").mark("temporary"))),
+            "cleanup" | "left_out" => {
                 let method = &meta.path;
                 self.calls.push(quote!(.#method()));
             }

@@ -62,6 +62,7 @@ pub fn derive_describe(item: proc_macro::TokenStream) -> proc_macro::TokenStream
 /// | `chunk_rows = N` | Chunks with this type hold at most `N` entities, from 1 to 512 |
 /// | `write_group = Type` | Joins the write group of `Type`. Repeatable |
 /// | `left_out` | No part of saves or the state hash. A snapshot keeps it if it is `Clone` |
+/// | `mark = "text"` | A label that a layer on top can ask for. Repeatable |
 /// | `baking_only` | Exists only while baking |
 /// | `temporary` | Exists only during the bake that added it |
 #[proc_macro_derive(Component, attributes(component, describe))]

@@ -109,7 +109,8 @@ impl Save {
     fn capture(snapshot: &Snapshot, types: &ComponentTypes) -> Result<Self, SaveError> {
         let mut image = snapshot.export().map_err(|error| refused(error).at(None))?;
         post_load::export(&mut image).map_err(|kind| kind.at(None))?;
-        let namesakes = namesakes::find(&image, snapshot.met_types().chain(types.iter()));
+        let namesakes =
+            namesakes::find(&image, snapshot.component_types().into_iter().chain(types.iter()));
         let mut filters = image.systems.iter().flat_map(|system| &system.filters);
         let build =
             filters.any(|of| of.usage == FilterUse::Renewed).then(build::this_build).flatten();
@@ -243,7 +244,7 @@ fn load(
     post_load::import(&mut image, world, &fitted.types)?;
 
     let import = |world: &mut World| {
-        let removed = world.import_keeping_systems(&image, &fitted.types)?;
+        let removed = world.begin_import(&image, &fitted.types)?;
         if format == 1 {
             dotwork_assets::StoredLayer::all().iter().for_each(|it| (it.upgrade_world)(world));
         }
@@ -252,7 +253,7 @@ fn load(
     let steps = migrations.steps;
     if steps.is_empty() {
         let removed = import(world).map_err(import_error)?;
-        world.forget_systems(&removed);
+        removed.finish(world);
         return Ok(fitted.dropped);
     }
     // The import is guarded too: an old value's destructor could panic once it has been replaced,
@@ -264,7 +265,7 @@ fn load(
     });
     let failure = match panic::catch_unwind(run) {
         Ok(Ok(Ok(removed))) => {
-            world.forget_systems(&removed);
+            removed.finish(world);
             return Ok(fitted.dropped);
         }
         Ok(Err(error)) => return Err(import_error(error)),

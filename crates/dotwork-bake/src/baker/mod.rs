@@ -177,7 +177,7 @@ impl Baker<'_> {
     fn owner(&self, entity: Entity, component: ComponentType) -> Option<usize> {
         // Asking the world first spares a baker with thousands of extra entities the search.
         let chunk = self.world.chunk_of(entity).ok()?;
-        if !component.is_temporary() && !chunk.types().any(|present| present == component) {
+        if !component.has_mark("temporary") && !chunk.types().any(|present| present == component) {
             return None;
         }
         let own = self.run.added.iter().rev().any(|&added| added == (entity, component));

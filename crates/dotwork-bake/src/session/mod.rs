@@ -260,9 +260,9 @@ impl BakeSession {
     }
 
     fn remove_temporaries(&mut self) {
-        let chunks = self.world.chunks().filter(|c| c.types().any(ComponentType::is_temporary));
+        let chunks = self.world.chunks().filter(|c| c.types().any(|of| of.has_mark("temporary")));
         let marked: Vec<_> = chunks.flat_map(|chunk| chunk.entities()).copied().collect();
-        self.dropping(|world| remove_types(world, &marked, ComponentType::is_temporary));
+        self.dropping(|world| remove_types(world, &marked, |of| of.has_mark("temporary")));
     }
 
     /// Makes a change that drops components. The world finishes it even if a destructor panics, so

@@ -62,7 +62,7 @@ impl Baked {
 /// that it makes again from the `Parent` links.
 pub(crate) fn is_kept(component: ComponentType) -> bool {
     let is_derived = || dotwork_transform::transform_types().any(|own| own == component);
-    !(component.is_baking_only() || component.is_cleanup() && is_derived())
+    !(component.has_mark("baking_only") || component.is_cleanup() && is_derived())
 }
 
 impl BakeSession {

@@ -9,7 +9,7 @@ use dotwork_jobs::raw::Mode;
 
 use crate::bundle::{Bundle, BundleType, duplicate};
 use crate::component::{
-    Component, ComponentType, Info, LinkedGroup, info_of, is_placeholder, kind,
+    Component, ComponentType, Disabled, Info, LinkedGroup, info_of, is_placeholder, kind,
 };
 use crate::error::Error;
 use crate::query::{PreparedQuery, QueryData, Selector};
@@ -157,6 +157,23 @@ impl World {
         }
         storage.settle();
         Ok(plan.entities)
+    }
+
+    /// Hides an entity and its [`LinkedGroup`] from queries with the [`Disabled`] tag, or shows
+    /// them again. If the entity itself is in that state already, nothing changes.
+    ///
+    /// # Errors
+    /// If the entity is gone.
+    pub fn set_active(&mut self, entity: Entity, is_active: bool) -> Result<(), Error> {
+        locate(self.storage(), entity)?;
+        if self.has::<Disabled>(entity) != is_active {
+            return Ok(());
+        }
+        let members = self.living_group(entity);
+        match is_active {
+            true => self.remove_all::<Disabled>(members),
+            false => self.add_all(members, Disabled),
+        }
     }
 
     /// Gives every entity in the chunk of `entity` the shared value, in place.

@@ -204,7 +204,6 @@ impl CommandBuffer {
     }
 
     /// How often it can still be played.
-    #[doc(hidden)]
     pub fn plays(&self) -> Plays {
         match (self.is_replayable && !self.is_half_cleared, self.was_played) {
             (true, _) => Plays::Repeatedly,

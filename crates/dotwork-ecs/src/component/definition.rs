@@ -46,8 +46,8 @@ pub(crate) struct Options {
     /// Looked up late, since two types may join each other's groups.
     pub write_groups: Vec<fn() -> &'static Info>,
     pub left_out: bool,
-    pub baking_only: bool,
-    pub temporary: bool,
+    /// Labels that mean nothing to the ECS, for the layers above it.
+    pub marks: Vec<&'static str>,
 }
 
 /// How equal shared values are found.
@@ -103,8 +103,7 @@ impl<T: 'static> Definition<T> {
             chunk_rows: CHUNK_ROWS,
             write_groups: Vec::new(),
             left_out: false,
-            baking_only: false,
-            temporary: false,
+            marks: Vec::new(),
         };
         Self {
             options,
@@ -168,6 +167,12 @@ impl<T: 'static> Definition<T> {
         self
     }
 
+    /// Adds a label for [`ComponentType::has_mark`](crate::ComponentType::has_mark).
+    pub fn mark(mut self, mark: &'static str) -> Self {
+        self.options.marks.push(mark);
+        self
+    }
+
     /// Joins the write group of `Target`.
     pub fn write_group<Target: Component>(mut self) -> Self {
         self.options.write_groups.push(info_of::<Target>);
@@ -177,18 +182,6 @@ impl<T: 'static> Definition<T> {
     /// Leaves the values out of the state hash and of saves, and lets left-out systems write them.
     pub fn left_out(mut self) -> Self {
         self.options.left_out = true;
-        self
-    }
-
-    /// Keeps the type out of a bake's output.
-    pub fn baking_only(mut self) -> Self {
-        self.options.baking_only = true;
-        self
-    }
-
-    /// Keeps the type out of a bake's output, and removes it at the end of each pass.
-    pub fn temporary(mut self) -> Self {
-        self.options.temporary = true;
         self
     }
 }

@@ -341,19 +341,29 @@ impl ComponentType {
         self.0.enableable
     }
 
+    /// Whether its values may refer to entities.
+    pub fn has_entities(self) -> bool {
+        self.0.has_entities
+    }
+
+    /// Whether its derive has `mark = "..."` with this text. A mark means nothing to the ECS: it
+    /// lets a layer on top treat some types specially.
+    ///
+    /// ```
+    /// # use dotwork_ecs::*;
+    /// #[derive(Component)]
+    /// #[component(mark = "replicated")]
+    /// struct Health(u32);
+    ///
+    /// assert!(ComponentType::of::<Health>().has_mark("replicated"));
+    /// ```
+    pub fn has_mark(self, mark: &str) -> bool {
+        self.0.options.marks.contains(&mark)
+    }
+
     /// Whether it survives its entity's destruction.
     pub fn is_cleanup(self) -> bool {
         self.0.options.cleanup
-    }
-
-    /// Whether it stays out of a bake's output. Temporary types do too.
-    pub fn is_baking_only(self) -> bool {
-        self.0.options.baking_only || self.0.options.temporary
-    }
-
-    /// Whether it is removed at the end of each baking pass.
-    pub fn is_temporary(self) -> bool {
-        self.0.options.temporary
     }
 }
 

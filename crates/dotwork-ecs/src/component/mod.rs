@@ -59,7 +59,8 @@ pub(crate) use registry::info_of;
 /// | `chunk_rows = N` | Chunks with this type hold at most `N` entities |
 /// | `write_group = T` | Joins the write group of `T` |
 /// | `left_out` | Its values are in no hash or save, and left-out systems may write them |
-/// | `baking_only`, `temporary` | Stays out of a bake's output |
+/// | `mark = "text"` | A label that a layer on top can [ask for](ComponentType::has_mark). Repeatable |
+/// | `baking_only`, `temporary` | Short for the marks of those names, which the baker reads |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
     note = "add `#[derive(Component)]` to it, or wrap a foreign type in a struct that has it"

@@ -146,7 +146,6 @@ impl fmt::Debug for ArchetypeRef<'_> {
     }
 }
 
-#[doc(hidden)]
 impl World {
     /// The archetypes that have entities, in the order that queries visit them.
     pub fn archetypes(&self) -> Vec<ArchetypeRef<'_>> {

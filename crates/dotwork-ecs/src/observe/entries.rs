@@ -103,7 +103,6 @@ impl JournalPage {
     }
 }
 
-#[doc(hidden)]
 impl World {
     /// The journal's entries with these numbers, where the newest is 0. It is empty without a
     /// journal. The accesses of queries and lookups are only in [`journal_of`](Self::journal_of).

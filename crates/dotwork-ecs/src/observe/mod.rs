@@ -1,7 +1,19 @@
-//! What tools are built on: archetypes, systems and the journal. It is no part of the stable API:
-//! a game uses `dotwork::inspect`.
+//! Read-only views of a world, on which inspectors and other tools can be built.
 //!
-//! Nothing here changes a hash, a version, a handle or an order, and nothing walks all entities.
+//! | To see | Call |
+//! |---|---|
+//! | Archetypes, their chunks, and their entities a page at a time | [`World::archetypes`] |
+//! | Systems, what they match, and why one does not run | [`systems`], [`systems_of`] |
+//! | Which system did what to an entity | [`World::start_journal`], [`World::journal_of`] |
+//! | Whether a world has moved on or was edited, without hashing it | [`World::progress`], [`World::was_edited`] |
+//!
+//! Nothing here changes a hash, a version, a handle or an order, and nothing visits all entities.
+//!
+//! [`World::archetypes`]: crate::World::archetypes
+//! [`World::start_journal`]: crate::World::start_journal
+//! [`World::journal_of`]: crate::World::journal_of
+//! [`World::progress`]: crate::World::progress
+//! [`World::was_edited`]: crate::World::was_edited
 //!
 //! ```
 //! # use dotwork_ecs::{observe::*, *};

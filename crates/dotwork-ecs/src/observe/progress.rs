@@ -17,7 +17,6 @@ pub struct Progress {
     switches: Vec<bool>,
 }
 
-#[doc(hidden)]
 impl World {
     /// How far the world has come.
     pub fn progress(&self) -> Progress {

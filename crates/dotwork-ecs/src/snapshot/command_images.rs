@@ -190,7 +190,6 @@ impl CommandBuffer {
     /// # Errors
     /// If a command has a query, which belongs to one world, or a value that cannot be cloned or
     /// saved.
-    #[doc(hidden)]
     pub fn export(&self) -> Result<Vec<CommandImage>, Error> {
         export(self, None)
     }
@@ -198,7 +197,6 @@ impl CommandBuffer {
 
 impl World {
     /// Whether a custom command is registered, or was [accepted](Self::accept_command) here.
-    #[doc(hidden)]
     pub fn accepts_command(&self, command: &Identity) -> bool {
         let is_itself = |of: &Accepted| Identity::new(of.name, of.path) == *command;
         self.accepted_commands.iter().any(is_itself) || registered_commands().iter().any(is_itself)
@@ -209,7 +207,6 @@ impl World {
     /// # Errors
     /// If a command is malformed, has a component that is not among `types`, or is a custom one
     /// that was not [accepted](Self::accept_command) here.
-    #[doc(hidden)]
     pub fn import_commands(
         &self,
         commands: &[CommandImage],

@@ -14,10 +14,33 @@ use crate::world::{Clock, World};
 /// Leaves room to count on, and to mark a version in its top bit.
 const MAX_VERSION: u64 = 1 << 62;
 
+/// An import whose last step has yet to be taken. See [`World::begin_import`].
+#[derive(Debug)]
+#[must_use = "the systems that the image has removed stay in the world until `finish`"]
+pub struct PendingImport {
+    removed: Vec<SystemId>,
+}
+
+impl PendingImport {
+    /// Removes the systems that the image has removed. As in a restore, no hook runs. In any world
+    /// but the one that began the import, it does nothing.
+    pub fn finish(self, world: &mut World) {
+        for SystemId { world: id, index } in self.removed {
+            if id == world.id && world.systems.get(index).is_some_and(|node| !node.is_busy) {
+                world.note_removed(index);
+                world.discard(index);
+            }
+        }
+    }
+}
+
 impl World {
-    /// An image of just the systems, resources and playback points, with their present state: what an older image
-    /// has to be fitted to. It first runs the `create` hooks that are waiting.
-    #[doc(hidden)]
+    /// An [image](crate::image) of just the systems, resources and playback points, in their present
+    /// state. An image from an older version of the program has to be fitted to these before it is
+    /// imported. The `create` hooks that are waiting run first.
+    ///
+    /// # Errors
+    /// If a system is running, a hook fails, or a value cannot be encoded.
     pub fn outline(&mut self) -> Result<Image, Error> {
         let (systems, mut resources) = (self.save_systems()?, SavedResources::default());
         self.resources.save(&mut resources);
@@ -26,27 +49,32 @@ impl World {
         resources.export(&mut image).map(|()| image)
     }
 
-    /// Replaces the world's state with an image's, as [`restore`](Self::restore) would.
+    /// Replaces the world's state with that of an [image](crate::image), as
+    /// [`restore`](Self::restore) does with a snapshot.
     ///
-    /// It first runs the `create` hooks that are waiting. Beyond that, an error changes nothing.
+    /// Each component of the image must have the name and shape of one among `types`, or of one
+    /// that the world's queries or entities have used. Its systems must be in the world already.
+    /// Systems and resources that the image has removed go, and so do resources that it lacks and
+    /// that were [inserted late](Self::late_resource_types). Others that it lacks keep their values.
     ///
-    /// The image's components must have the names and shapes of some among `types`, or among those
-    /// that the world has met. Its systems must be in the world already. Of the systems and
-    /// resources that it lacks, those that it has removed go, and so do the resources that were
-    /// inserted after the world's set-up. The others keep their values.
-    #[doc(hidden)]
+    /// # Errors
+    /// If a system is running, or the image is inconsistent or does not fit the program. The
+    /// `create` hooks that were waiting have then run, and nothing else has changed.
     pub fn import(&mut self, image: &Image, types: &[ComponentType]) -> Result<(), Error> {
-        self.import_keeping_systems(image, types).map(|removed| self.forget_systems(&removed))
+        self.begin_import(image, types).map(|import| import.finish(self))
     }
 
-    /// Like [`import`](Self::import), but the systems that the image has removed are only switched
-    /// off, so that a restore can still undo it. It gives them, for `forget_systems`.
-    #[doc(hidden)]
-    pub fn import_keeping_systems(
+    /// Does all of an [`import`](Self::import) that a restore can undo: the systems that the image
+    /// has removed are only switched off. A loader can then run migrations that may fail, and either
+    /// finish the import or go back to a snapshot from before it.
+    ///
+    /// # Errors
+    /// The same as those of `import`.
+    pub fn begin_import(
         &mut self,
         image: &Image,
         types: &[ComponentType],
-    ) -> Result<Vec<SystemId>, Error> {
+    ) -> Result<PendingImport, Error> {
         let mut systems = self.save_systems()?;
         let clock = clock_of(image)?;
         let met = self.storage().archetypes.iter().flat_map(|of| of.types.iter().copied());
@@ -75,7 +103,7 @@ impl World {
         self.stage.was_captured = true;
         self.storage_mut().recount_versions();
         self.give_systems_their_entities();
-        Ok(removed.into_iter().map(|index| self.system_id(index)).collect())
+        Ok(PendingImport { removed: removed.into_iter().map(|at| self.system_id(at)).collect() })
     }
 
     fn save_systems(&mut self) -> Result<SavedSystems, Error> {

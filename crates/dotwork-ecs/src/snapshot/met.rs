@@ -4,7 +4,7 @@ use super::Snapshot;
 use super::image::Image;
 use crate::component::{ComponentType, Info};
 use crate::error::Error;
-use crate::util::HashSet;
+use crate::util::{HashSet, sort_by};
 use crate::world::{World, WorldId};
 
 /// It looks only at what is new since it was last brought up to date.
@@ -35,10 +35,14 @@ impl MetTypes {
 }
 
 impl Snapshot {
-    /// The component types that its world had met, in no order and perhaps more than once.
-    #[doc(hidden)]
-    pub fn met_types(&self) -> impl Iterator<Item = ComponentType> + '_ {
-        self.met.stored.iter().map(|info| info.public()).chain(self.met.named.iter().copied())
+    /// The component types that its world's queries had named or its entities had ever had, sorted.
+    pub fn component_types(&self) -> Vec<ComponentType> {
+        let stored = self.met.stored.iter().filter(|info| !info.is_hidden());
+        let mut types = Vec::from_iter(stored.map(|info| info.public()));
+        types.extend(&self.met.named);
+        sort_by(&mut types, Ord::cmp);
+        types.dedup();
+        types
     }
 }
 

@@ -79,7 +79,6 @@ impl Snapshot {
     /// Its contents as described, encoded data, which [`World::import`] takes in any process.
     ///
     /// A field with no description is an error, and so is a left-out component with no default.
-    #[doc(hidden)]
     pub fn export(&self) -> Result<Image, Error> {
         let mut image = self.export_state()?;
         self.storage.check_defaults()?;

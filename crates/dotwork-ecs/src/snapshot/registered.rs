@@ -8,38 +8,6 @@ use dotwork_describe::derive_support::inventory;
 use super::accepted::Accepted;
 use crate::component::{ComponentType, PerChunk, Remnant};
 
-/// Lets saves and baked scenes that hold a generic type load.
-///
-/// The derives do this for every type that has no generic parameters. Name any other here, once,
-/// anywhere in the program: a component, a buffer's element, a resource or a custom command.
-///
-/// ```
-/// # use dotwork_ecs::*;
-/// #[derive(Component)]
-/// struct Limit<T>(T);
-///
-/// register_type!(Limit<f32>, Limit<u8>);
-/// ```
-#[macro_export]
-macro_rules! register_type {
-    ($($type:ty),+ $(,)?) => {$(
-        $crate::derive_support::describe::register_value!($type);
-        $crate::derive_support::describe::derive_support::inventory::submit! {{
-            #[allow(unused_imports, reason = "only some types need the fallback")]
-            use $crate::derive_support::NoAbility as _;
-            $crate::derive_support::Registered {
-                path: ::core::any::type_name::<$type>,
-                components: [
-                    $crate::derive_support::Probe::<$type>::COMPONENT,
-                    $crate::derive_support::Probe::<$type>::PER_CHUNK,
-                    $crate::derive_support::Probe::<$type>::BUFFER,
-                ],
-                command: $crate::derive_support::Probe::<$type>::COMMAND,
-            }
-        }}
-    )+};
-}
-
 /// What one type can be in a file.
 #[derive(Debug)]
 pub struct Registered {

@@ -140,13 +140,11 @@ impl Resources {
 impl World {
     /// The types of the resources that it has had, in the order of their first insertion, but for
     /// those that are left out.
-    #[doc(hidden)]
     pub fn resource_types(&self) -> Vec<ValueType> {
         self.resources.types.iter().map(|known| known.of).collect()
     }
 
     /// Those of [`resource_types`](Self::resource_types) that are no part of its set-up.
-    #[doc(hidden)]
     pub fn late_resource_types(&self) -> Vec<ValueType> {
         self.resources
             .types

@@ -5,7 +5,7 @@ use dotwork_describe::{AnyValue, Entity, StateHasher};
 use crate::component::OfSystem;
 use crate::error::Error;
 use crate::system::{
-    AnyRate, Declared, Node, Origin, Pacing, Piece, QueryState, Removed, State, SystemId, Systems,
+    AnyRate, Declared, Node, Origin, Pacing, Piece, QueryState, Removed, State, Systems,
 };
 use crate::world::{World, hash_value, store_at};
 
@@ -214,17 +214,6 @@ impl Systems {
 }
 
 impl World {
-    /// Removes the systems that an import has switched off for that. As in a restore, no hook runs.
-    #[doc(hidden)]
-    pub fn forget_systems(&mut self, systems: &[SystemId]) {
-        for id in systems {
-            if id.world == self.id && self.systems.get(id.index).is_some_and(|node| !node.is_busy) {
-                self.note_removed(id.index);
-                self.discard(id.index);
-            }
-        }
-    }
-
     /// After an import, creates the hidden entities that systems ask for and the image lacked.
     pub(crate) fn give_systems_their_entities(&mut self) {
         for index in Vec::from_iter(self.systems.iter().map(|of| of.0)) {

@@ -14,7 +14,7 @@ use super::config::SystemConfig;
 use super::param::{SystemParam, WorldRef};
 use crate::commands::{CommandBuffer, CommandWriter, CommandsView, Tag};
 use crate::error::Error;
-use crate::groups::{EndFixedStep, EndSimulation, EndVariableStep, FixedStep, VariableStep};
+use super::groups::{EndFixedStep, EndSimulation, EndVariableStep, FixedStep, VariableStep};
 use crate::util::{HashMap, Slot, short_name};
 use crate::world::{QueuesSlot, Report, World};
 

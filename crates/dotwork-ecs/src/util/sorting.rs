@@ -1,7 +1,4 @@
-//! Sorting for code that seldom runs.
-//!
-//! The standard sorts are compiled anew for each caller, to about 10 KB and a quarter of a second of
-//! a release build. These share one copy, at the price of an allocation and indirect calls.
+//! Sorts that share one copy of their code. The public module `sorting` says why.
 
 use std::cmp::Ordering;
 

@@ -11,7 +11,6 @@ use crate::storage::{Arrivals, Loose, LooseChunk};
 
 impl ChunkRef<'_> {
     /// Writes what the chunk has of a type: a value for each entity, or its one value.
-    #[doc(hidden)]
     pub fn encode(self, component: ComponentType, out: &mut Encoder) -> Result<(), Error> {
         let missing = || Error::Missing { entity: self.entities()[0], component };
         let column = self.column(component.0).ok_or_else(missing)?;
@@ -21,19 +20,10 @@ impl ChunkRef<'_> {
     }
 }
 
-impl ComponentType {
-    /// Whether its values may refer to entities.
-    #[doc(hidden)]
-    pub fn has_entities(self) -> bool {
-        self.0.has_entities
-    }
-}
-
 impl World {
     /// Creates the entities of these chunks, which stay whole and in order. No value is copied.
     ///
     /// `resolve` rewrites each entity reference in them, given the handles that they are getting.
-    #[doc(hidden)]
     pub fn attach_chunks(
         &mut self,
         chunks: Vec<LooseChunk>,
@@ -45,7 +35,6 @@ impl World {
     /// Takes out the chunks that [`chunks`](Self::chunks) lists, in that order.
     ///
     /// Their entities cease to exist, and references to them are left as they are.
-    #[doc(hidden)]
     pub fn detach_chunks(&mut self) -> Vec<LooseChunk> {
         self.restructure(|storage| {
             let archetypes = storage.occupied_archetypes().into_iter();
@@ -57,7 +46,6 @@ impl World {
 
     /// Replaces each entity reference in the entity's components. Only a type in which one changes
     /// counts as written. A chunk component changes for the whole chunk.
-    #[doc(hidden)]
     pub fn map_references(&mut self, entity: Entity, map: &mut dyn FnMut(Entity) -> Entity) {
         let Ok(chunk) = self.chunk_of(entity) else { return };
         let types: Vec<_> = chunk.types().filter(|component| component.has_entities()).collect();

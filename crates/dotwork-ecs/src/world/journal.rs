@@ -226,7 +226,6 @@ impl fmt::Debug for Journal {
     }
 }
 
-#[doc(hidden)]
 impl World {
     /// Waits for all jobs, and records changes from now on, in place of any earlier journal.
     pub fn start_journal(&mut self, mut journal: Journal) {

@@ -3,8 +3,7 @@
 use dotwork_describe::Entity;
 
 use super::World;
-use super::structure::locate;
-use crate::component::{Disabled, LinkedGroup, OmitLinkedGroup};
+use crate::component::{LinkedGroup, OmitLinkedGroup};
 use crate::error::Error;
 use crate::util::{HashMap, HashSet};
 
@@ -68,23 +67,6 @@ impl World {
         self.restructure(|storage| storage.instantiate(&distinct, false, 1, &mut copies))?;
         let copy_of: HashMap<_, _> = distinct.into_iter().zip(copies).collect();
         Ok(sources.iter().map(|source| copy_of[source]).collect())
-    }
-
-    /// Hides an entity and its [`LinkedGroup`] from queries with the [`Disabled`] tag, or shows
-    /// them again. If the entity itself is in that state already, nothing changes.
-    ///
-    /// # Errors
-    /// If the entity is gone.
-    pub fn set_active(&mut self, entity: Entity, is_active: bool) -> Result<(), Error> {
-        locate(self.storage(), entity)?;
-        if self.has::<Disabled>(entity) != is_active {
-            return Ok(());
-        }
-        let members = self.living_group(entity);
-        match is_active {
-            true => self.remove_all::<Disabled>(members),
-            false => self.add_all(members, Disabled),
-        }
     }
 
     #[inline(never)]

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::panic::Location;
 
 use dotwork_describe::Entity;
+use log::{Level, LevelFilter};
 
 use super::World;
 use crate::error::{Error, Failure};
@@ -13,7 +14,8 @@ use crate::error::{Error, Failure};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorPolicy {
-    /// Writes it to standard error.
+    /// Sends it to the `log` crate, or to standard error while logging is off, as it is in a
+    /// program that has set no logger.
     #[default]
     Log,
     /// Drops it.
@@ -95,15 +97,16 @@ impl World {
 
     #[cold]
     pub(crate) fn report(&mut self, report: Report) {
-        let level = if let Report::Warning { .. } = report { "warning" } else { "error" };
+        let level = if let Report::Warning { .. } = report { Level::Warn } else { Level::Error };
         match self.reports.policy {
             ErrorPolicy::Ignore => {}
             ErrorPolicy::Collect => self.reports.collected.push(report),
-            ErrorPolicy::Panic if level == "error" => self.jobs.panic_with(report.to_string()),
-            // A closed standard error is no reason to stop the simulation.
-            ErrorPolicy::Log | ErrorPolicy::Panic => {
-                _ = writeln!(std::io::stderr(), "{level}: {report}")
-            }
+            ErrorPolicy::Panic if level == Level::Error => self.jobs.panic_with(report.to_string()),
+            _ if log::max_level() != LevelFilter::Off => log::log!(level, "{report}"),
+            // A program that uses a world without an app may have no logger, and a failure must not
+            // pass unseen. A closed standard error is no reason to stop the simulation.
+            _ if level == Level::Warn => _ = writeln!(std::io::stderr(), "warning: {report}"),
+            _ => _ = writeln!(std::io::stderr(), "error: {report}"),
         }
     }
 }

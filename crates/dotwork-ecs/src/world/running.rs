@@ -38,6 +38,11 @@ pub(crate) enum Inserter {
 }
 
 impl World {
+    /// The name of the system whose code is running, or `None` between updates.
+    pub fn running_system(&self) -> Option<&'static str> {
+        self.running.name
+    }
+
     /// What a resource that appears now comes from.
     pub(crate) fn inserter(&self) -> Inserter {
         let Stage { was_captured, is_in_plugin, is_in_create_hook } = self.stage;

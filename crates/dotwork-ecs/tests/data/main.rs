@@ -19,6 +19,7 @@ mod panics;
 mod prefabs;
 mod queries;
 mod resources;
+mod seams;
 mod shared;
 mod snapshots;
 mod support;

@@ -87,7 +87,6 @@ pub enum Stored {
 
 impl ComponentType {
     /// How an [`Image`] holds the type. A shared one decides the chunks, so is never left out.
-    #[doc(hidden)]
     pub fn stored(self) -> Stored {
         match self.0.place {
             Place::Shared => Stored::Shared,
