@@ -9,13 +9,33 @@ use crate::component::{Component, ComponentType, Info, Place, info_of};
 use crate::error::Error;
 use crate::util::{HashMap, for_tuples};
 
-/// A component, or a tuple of bundles. As a type argument it also serves as a list of types.
+/// A component, a tuple of bundles, or a struct of them with this derive. As a type argument it also
+/// serves as a list of types.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # #[derive(Component)] struct Health(u32);
+/// # #[derive(Component)] struct Hostile;
+/// #[derive(Bundle)]
+/// struct Orc {
+///     health: Health,
+///     hostile: Hostile,
+/// }
+///
+/// let mut world = World::new();
+/// let orc = world.spawn(Orc { health: Health(9), hostile: Hostile });
+/// assert_eq!(world.get::<Health>(orc)?.0, 9);
+/// world.remove::<Orc>(orc);
+/// assert!(!world.has::<Hostile>(orc));
+/// # Ok::<(), Error>(())
+/// ```
 ///
 /// # Safety
-/// Only this crate implements it: `visit` must name each field that the value owns, once.
+/// Only this crate and its derive implement it: `visit` must show each component that the value owns
+/// once, at an aligned offset, and the value must own nothing else.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component or a tuple of components",
-    note = "add `#[derive(Component)]` to each type"
+    note = "add `#[derive(Component)]` to each type, or `#[derive(Bundle)]` to a struct of components"
 )]
 pub unsafe trait Bundle: Send + Sync + Sized + 'static {
     #[doc(hidden)]

@@ -7,12 +7,14 @@ use std::marker::PhantomData;
 
 pub use dotwork_describe as describe;
 
+pub use crate::bundle::PartVisitor;
 use crate::commands::EntityCommand;
 use crate::component::{Buffer, BufferElement, Component, ComponentType, PerChunk};
 pub use crate::component::{Fieldless, IsCopy, SharedValue};
 pub use crate::query::{Named, NamedTerms};
 use crate::snapshot::Accepted;
 pub use crate::snapshot::Registered;
+pub use crate::system::{Access, StatePart, WorldRef};
 
 pub struct Probe<T>(PhantomData<T>);
 

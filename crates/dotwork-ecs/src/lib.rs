@@ -53,7 +53,7 @@ pub use component::{
 #[doc(hidden)]
 pub use component::{Definition, TypeSlot};
 pub use dotwork_describe::Entity;
-pub use dotwork_macros::{BufferElement, Component, Group, PlaybackPoint, QueryData};
+pub use dotwork_macros::{BufferElement, Bundle, Component, Group, PlaybackPoint, QueryData, SystemParam};
 pub use error::{Error, Failure, Result};
 pub use job::{ChunkIndex, ChunkJob, DenseIndex, EntityJob, QueryJob, Scheduled};
 pub use query::{
@@ -66,7 +66,7 @@ pub use snapshot::{Difference, Snapshot, SnapshotRing};
 pub use snapshot::{image, registered_components};
 pub use storage::{EntityMap, RowMask};
 pub use system::{
-    Cache, Commands, EventLog, FixedRate, Group, IntoSystem, Jobs, Local, ParamSet, Params, Peer,
+    Cache, Commands, CustomParam, PartsOf, Sim, EventLog, FixedRate, Group, IntoSystem, Jobs, Local, ParamSet, Params, Peer,
     PlaybackPoint, Plugin, Rate, RateContext, Single, State, System, SystemConfig, SystemEntity,
     SystemId, SystemInfo, SystemKey, SystemOptions, SystemParam, TickEvents, VariableRate, groups,
     playback,

@@ -4,13 +4,16 @@
 
 mod authoring;
 mod blob;
+mod bundle;
 mod component;
 mod describe;
+mod lifetimes;
 mod marker;
 mod packed;
 mod paths;
 mod query_data;
 mod simd;
+mod system_param;
 
 /// Keeps code inside the vectorised loop that calls it.
 ///
@@ -86,6 +89,24 @@ pub fn derive_buffer_element(item: proc_macro::TokenStream) -> proc_macro::Token
 #[proc_macro_derive(QueryData)]
 pub fn derive_query_data(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     derive(item, query_data::expand)
+}
+
+/// Makes a struct whose fields are components or bundles a bundle itself.
+///
+/// It does all that the tuple of its fields does, through the same code. The struct is taken apart
+/// when it is used, so it cannot be packed or implement `Drop`.
+#[proc_macro_derive(Bundle)]
+pub fn derive_bundle(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    derive(item, bundle::expand)
+}
+
+/// Makes a struct whose fields are system parameters a parameter itself.
+///
+/// Give the struct a lifetime, and pass it to each field that borrows. A field that holds a generic
+/// parameter `P: SystemParam` has the type `P::Item<'w>`.
+#[proc_macro_derive(SystemParam)]
+pub fn derive_system_param(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    derive(item, system_param::expand)
 }
 
 /// Makes a unit struct name a group of systems.

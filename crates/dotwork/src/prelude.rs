@@ -17,7 +17,7 @@ pub use crate::ecs::{
     IncludeDisabled, IncludePrefabs, IntoSystem, Jobs, Linked, LinkedGroup, Local, Lookup, Mut, Or,
     OrderChanged, ParamSet, Params, PerChunk, PlaybackPoint, Plugin, Prefab, Query, QueryChunk,
     QueryData, Res, ResMut, Result, Single, Snapshot, SnapshotRing, State, Static, System,
-    SystemOptions, Time, VariableRate, With, WithDisabled, WithPresent, Without, World, groups,
+    SystemOptions, SystemParam, Sim, Time, VariableRate, With, WithDisabled, WithPresent, Without, World, groups,
     playback,
 };
 #[cfg(feature = "app")]

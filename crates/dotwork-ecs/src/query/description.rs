@@ -95,16 +95,16 @@ pub struct Clause {
 }
 
 impl Clause {
-    fn need_of(&self, info: &Info) -> Option<Need> {
+    pub(super) fn need_of(&self, info: &Info) -> Option<Need> {
         self.needs.iter().find(|need| need.0 == info).map(|need| need.1)
     }
 
-    fn requires(&self, info: &Info) -> bool {
+    pub(super) fn requires(&self, info: &Info) -> bool {
         self.need_of(info).is_some_and(Need::is_in_archetype)
     }
 
     /// Whether no archetype with this type can match.
-    fn excludes(&self, info: &Info) -> bool {
+    pub(super) fn excludes(&self, info: &Info) -> bool {
         match self.need_of(info) {
             Some(Need::Absent) => true,
             Some(Need::None) => !info.enableable,
@@ -119,7 +119,7 @@ impl Clause {
         lists.map(|list| list.iter().map(|need| need.0).collect())
     }
 
-    fn rules_out(&self, other: &Self) -> bool {
+    pub(super) fn rules_out(&self, other: &Self) -> bool {
         other.needs.iter().any(|&(info, need)| need.is_in_archetype() && self.excludes(info))
             || other.any_lists().any(|list| list.iter().all(|info| self.excludes(info)))
     }

@@ -15,6 +15,7 @@ mod matcher;
 mod prepared;
 mod route;
 mod selector;
+mod separation;
 mod terms;
 mod view;
 
@@ -37,6 +38,7 @@ pub use prepared::PreparedQuery;
 pub(crate) use prepared::QueryCore;
 pub(crate) use route::{Leg, Route};
 pub(crate) use selector::{ChunkTests, Filters, Selector};
+pub(crate) use separation::{FilterEdit, Strategy};
 pub use terms::{Columns, Item, Named, NamedTerms, QueryData, ReadOnly};
 pub(crate) use terms::{Terms, Versions, assert_per_entity};
 pub use view::Query;

@@ -5,11 +5,11 @@ use dotwork_describe::{AnyValue, Entity, StateHasher};
 use crate::component::OfSystem;
 use crate::error::Error;
 use crate::system::{
-    AnyRate, Declared, Node, Origin, Pacing, Piece, QueryState, Removed, State, Systems,
+    AnyRate, Declared, Node, Origin, Pacing, StatePart, QueryState, Removed, State, Systems,
 };
 use crate::world::{World, hash_value, store_at};
 
-impl<'a> Piece<'a> {
+impl<'a> StatePart<'a> {
     fn value(self) -> Option<&'a mut dyn AnyValue> {
         match self {
             Self::Fields(State(Declared::Value(value))) | Self::Local(value) => Some(value),
@@ -69,8 +69,8 @@ fn copy_rate(to: &mut Option<Box<dyn AnyRate>>, from: &Option<Box<dyn AnyRate>>)
 }
 
 impl Node {
-    fn pieces(&mut self, mut visit: impl FnMut(Piece<'_>)) {
-        self.body.get_mut().iter_mut().for_each(|body| body.pieces(&mut visit));
+    fn visit_state(&mut self, mut visit: impl FnMut(StatePart<'_>)) {
+        self.body.get_mut().iter_mut().for_each(|body| body.visit_state(&mut visit));
     }
 }
 
@@ -85,13 +85,13 @@ impl SavedSystem {
         self.pacing.clone_from(&node.pacing);
         self.queries.clear();
         let (mut count, mut result) = (0, Ok(()));
-        node.pieces(|piece| match piece {
-            Piece::Fields(State(Declared::Unknown)) => result = Err(undeclared(self.name)),
-            Piece::Query(query) => self.queries.push(query.clone()),
-            Piece::Entity(entity) => self.given_entity = *entity,
-            piece => {
-                self.has_state |= matches!(piece, Piece::Fields(State(Declared::Value(_))));
-                if let Some(value) = piece.value() {
+        node.visit_state(|part| match part {
+            StatePart::Fields(State(Declared::Unknown)) => result = Err(undeclared(self.name)),
+            StatePart::Query(query) => self.queries.push(query.clone()),
+            StatePart::Entity(entity) => self.given_entity = *entity,
+            part => {
+                self.has_state |= matches!(part, StatePart::Fields(State(Declared::Value(_))));
+                if let Some(value) = part.value() {
                     store_at(&mut self.values, count, value);
                     count += 1;
                 }
@@ -157,6 +157,7 @@ impl Systems {
             all.into_iter().for_each(|index| self.uncreated.push(index));
         }
         self.iter_mut().filter(|of| of.1.is_left_out).for_each(|of| of.1.last_run = 0);
+        self.restores += 1;
     }
 
     pub fn restore_values(&mut self, saved: &SavedSystems) -> Result<(), Error> {
@@ -166,14 +167,14 @@ impl Systems {
             copy_rate(&mut node.rate, &copy.rate);
             node.pacing.clone_from(&copy.pacing);
             let (mut values, mut queries) = (copy.values.iter(), copy.queries.iter());
-            node.pieces(|piece| match piece {
-                Piece::Query(query) => {
+            node.visit_state(|part| match part {
+                StatePart::Query(query) => {
                     let copy = queries.next().expect("it has the same queries");
                     (query.filters, query.history) = (copy.filters.clone(), copy.history.clone());
                 }
-                Piece::Entity(entity) => *entity = copy.given_entity,
-                piece => {
-                    let Some(value) = piece.value() else { return };
+                StatePart::Entity(entity) => *entity = copy.given_entity,
+                part => {
+                    let Some(value) = part.value() else { return };
                     if !values.next().is_some_and(|copy| value.assign(&**copy)) {
                         let reason = "gave another type from `state` than in the snapshot".into();
                         result = Err(Error::System { name: copy.name.into(), reason });
@@ -182,8 +183,8 @@ impl Systems {
             });
         }
         for (_, node) in self.iter_mut().filter(|of| of.1.is_left_out) {
-            node.pieces(|piece| {
-                if let Piece::Query(query) = piece {
+            node.visit_state(|part| {
+                if let StatePart::Query(query) = part {
                     query.filters.since = query.filters.since.and(Some(0));
                 }
             });
@@ -201,12 +202,12 @@ impl Systems {
             let body = node.body.try_borrow_mut();
             let mut body = body.map_err(|_| Error::capture(what(), "its state is borrowed"))?;
             let mut result = Ok(());
-            let mut visit = |piece: Piece<'_>| match piece {
+            let mut visit = |part: StatePart<'_>| match part {
                 _ if result.is_err() => {}
-                Piece::Fields(State(Declared::Unknown)) => result = Err(undeclared(node.name)),
-                piece => result = piece.value().map_or(Ok(()), |of| hash_value(of, hasher, what)),
+                StatePart::Fields(State(Declared::Unknown)) => result = Err(undeclared(node.name)),
+                part => result = part.value().map_or(Ok(()), |of| hash_value(of, hasher, what)),
             };
-            body.iter_mut().for_each(|body| body.pieces(&mut visit));
+            body.iter_mut().for_each(|body| body.visit_state(&mut visit));
             result?;
         }
         Ok(())
@@ -218,15 +219,15 @@ impl World {
     pub(crate) fn give_systems_their_entities(&mut self) {
         for index in Vec::from_iter(self.systems.iter().map(|of| of.0)) {
             let mut is_lacking = false;
-            self.systems.node_mut(index).pieces(|piece| {
-                is_lacking |= matches!(piece, Piece::Entity(of) if of.is_null());
+            self.systems.node_mut(index).visit_state(|part| {
+                is_lacking |= matches!(part, StatePart::Entity(of) if of.is_null());
             });
             if is_lacking {
                 let entity = self.spawn(OfSystem);
                 let node = self.systems.node_mut(index);
                 node.entity = Some(entity);
-                node.pieces(|piece| {
-                    if let Piece::Entity(given) = piece {
+                node.visit_state(|part| {
+                    if let StatePart::Entity(given) = part {
                         *given = entity;
                     }
                 });

@@ -1,182 +1,169 @@
-//! What a system's parameters reach, and whether they can be held at once.
+//! What a system's parameters declare that they reach, and where in the signature each one is.
+//!
+//! The module `conflicts` decides whether the declarations go together.
 
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
+use std::fmt::Display;
 use std::sync::Arc;
 
 use super::names::SystemId;
-use super::readers::Reach;
-use crate::query::{Description, QueryCore, Usage};
-use crate::util::short_name;
+use crate::query::QueryCore;
+use crate::world::LOCAL_WORLD_HELP;
 
-/// Collects what each parameter of one system declares.
+/// Collects what each parameter of one system declares, and the mistakes that they find.
 #[derive(Debug, Default)]
 pub struct Access {
-    /// `None` for a system that is run once.
-    pub(crate) system: Option<SystemId>,
-    pub(crate) is_left_out: bool,
-    uses: Vec<Declared>,
-    /// The parameter in hand. The members of a set share one number.
-    group: usize,
-    /// Tells the members of a set apart.
-    member: usize,
-    is_in_set: bool,
+    /// `None` for a function that is run once.
+    pub(super) system: Option<SystemId>,
+    pub(super) is_left_out: bool,
+    /// Whether the system has a [`Sim`](crate::Sim) parameter.
+    pub(super) has_sim: bool,
+    /// Whether the current parameter is inside one.
+    pub(super) is_in_simulation: bool,
+    /// The position of the current parameter.
+    position: Vec<Step>,
+    pub(super) declarations: Vec<Declaration>,
+    /// The parameters that could not be made, each with the reason.
+    pub(super) mistakes: Vec<(Vec<Step>, String)>,
+}
+
+/// One step on the way from a system's signature to a parameter that is nested in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Step {
+    /// An item of a tuple. A function's parameters are a tuple too.
+    Item(usize),
+    /// A field of a derived parameter, such as `Targets.enemies`.
+    Field(&'static str),
+    /// The parts of the custom parameter with this Rust path.
+    Parts(&'static str),
+    /// A member of a `ParamSet`.
+    Member(usize),
+    /// A `ParamSet` itself, which looks at the world between the uses of its members.
+    Set,
+}
+
+/// One thing that one parameter reaches.
+#[derive(Debug)]
+pub(super) struct Declaration {
+    pub position: Vec<Step>,
+    /// Whether it is in the simulation that was lent to the system's world, and not in that world.
+    pub is_in_simulation: bool,
+    pub what: Use,
 }
 
 #[derive(Debug)]
-struct Declared {
-    group: usize,
-    member: usize,
-    what: Use,
-}
-
-#[derive(Debug)]
-enum Use {
-    /// With whether it counts among the queries that a system can wait for.
-    Query(Arc<QueryCore>, bool),
-    Value {
-        key: TypeId,
-        name: &'static str,
-        writes: bool,
-    },
+pub(super) enum Use {
+    Query(QueryUse),
+    /// A resource or the struct of another system, which a `RefCell` guards.
+    Value { key: TypeId, type_name: &'static str, writes: bool },
+    /// A shared borrow of the world that reaches no component.
     SharedWorld,
     WholeWorld,
 }
 
+#[derive(Debug)]
+pub(super) struct QueryUse {
+    pub core: Arc<QueryCore>,
+    pub kind: QueryKind,
+    /// The Rust type of the parameter.
+    pub type_name: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum QueryKind {
+    Query,
+    Single,
+    Lookup,
+}
+
 impl Access {
-    pub(crate) fn of(system: Option<SystemId>) -> Self {
-        Self { system, ..Self::default() }
+    pub(super) fn new(system: Option<SystemId>, is_left_out: bool) -> Self {
+        Self { system, is_left_out, ..Self::default() }
     }
 
-    fn declare(&mut self, what: Use) {
-        self.group += usize::from(!self.is_in_set);
-        self.uses.push(Declared { group: self.group, member: self.member, what });
+    /// Begins a parameter that is made of others. Each of those is then named before it is made.
+    pub fn begin_parts(&mut self) {
+        self.position.push(Step::Item(0));
     }
 
-    pub(crate) fn query(&mut self, core: &Arc<QueryCore>) {
-        self.declare(Use::Query(core.clone(), true));
+    /// Begins a `ParamSet`. Even one of locals borrows the world, each time that it lends a member.
+    pub(super) fn begin_set(&mut self) {
+        self.position.push(Step::Set);
+        self.share_world();
     }
 
-    pub(crate) fn lookup(&mut self, core: &Arc<QueryCore>) {
-        self.declare(Use::Query(core.clone(), false));
+    /// Ends a parameter that is made of others.
+    pub fn end_parts(&mut self) {
+        self.position.pop();
     }
 
-    /// A resource or another system, which `Key` stands for.
-    pub(crate) fn value<Key: 'static, T>(&mut self, writes: bool) {
-        self.declare(Use::Value { key: TypeId::of::<Key>(), name: short_name::<T>(), writes });
+    /// Names the next part as a field of a struct.
+    pub fn field(&mut self, name: &'static str) -> &mut Self {
+        self.next_part(Step::Field(name))
     }
 
-    pub(crate) fn share_world(&mut self) {
+    pub(super) fn item(&mut self, index: usize) -> &mut Self {
+        self.next_part(Step::Item(index))
+    }
+
+    pub(super) fn member(&mut self, index: usize) -> &mut Self {
+        self.next_part(Step::Member(index))
+    }
+
+    pub(super) fn parts_of(&mut self, type_name: &'static str) -> &mut Self {
+        self.next_part(Step::Parts(type_name))
+    }
+
+    fn next_part(&mut self, step: Step) -> &mut Self {
+        *self.position.last_mut().expect("a parameter with parts has begun") = step;
+        self
+    }
+
+    pub(super) fn declare(&mut self, what: Use) {
+        let (position, is_in_simulation) = (self.position.clone(), self.is_in_simulation);
+        self.declarations.push(Declaration { position, is_in_simulation, what });
+    }
+
+    /// Declares a resource or another system of the type `T`. `Key` tells those two apart.
+    pub(super) fn value<Key: 'static, T>(&mut self, writes: bool) {
+        self.declare(Use::Value { key: TypeId::of::<Key>(), type_name: type_name::<T>(), writes });
+    }
+
+    pub(super) fn share_world(&mut self) {
         self.declare(Use::SharedWorld);
     }
 
-    pub(crate) fn whole_world(&mut self) {
+    pub(super) fn whole_world(&mut self) {
         self.declare(Use::WholeWorld);
     }
 
-    /// Starts a member of a set, which may conflict with the set's other members.
-    pub(crate) fn begin_member(&mut self, is_first: bool) {
-        self.group += usize::from(is_first);
-        self.member += 1;
-        self.is_in_set = true;
+    /// Records why the current parameter cannot be made.
+    pub(super) fn refuse<T>(&mut self, reason: impl Display) -> Option<T> {
+        self.mistakes.push((self.position.clone(), reason.to_string()));
+        None
     }
 
-    pub(super) fn reach(&self) -> Reach {
-        let uses = || self.uses.iter().map(|declared| &declared.what);
-        let key = |what: &Use| if let Use::Value { key, .. } = what { Some(*key) } else { None };
-        Reach {
-            system: self.system.map(|id| id.index),
-            is_whole_world: uses().any(|what| matches!(what, Use::WholeWorld)),
-            values: uses().filter_map(key).collect(),
+    /// Refuses the current parameter if it is inside a `Sim`.
+    pub(super) fn refuse_in_simulation(&mut self, name: &str) -> Option<()> {
+        if !self.is_in_simulation {
+            return Some(());
         }
+        self.refuse(format_args!(
+            "`Sim` cannot hold `{name}`, because it must not change the simulation\n{LOCAL_WORLD_HELP}"
+        ))
     }
 
-    pub(crate) fn is_in_set(&self) -> bool {
-        self.is_in_set
+    /// What is declared in the lent simulation or, with `false`, in the system's own world.
+    pub(super) fn uses(&self, is_in_simulation: bool) -> impl Iterator<Item = &Use> {
+        let all = self.declarations.iter();
+        all.filter(move |it| it.is_in_simulation == is_in_simulation).map(|it| &it.what)
     }
 
-    pub(crate) fn end_set(&mut self) {
-        self.is_in_set = false;
-    }
-
-    pub(super) fn queries(&self) -> impl Iterator<Item = &Arc<QueryCore>> {
-        self.uses.iter().filter_map(|declared| match &declared.what {
-            Use::Query(core, true) => Some(core),
+    /// The queries, singletons and lookups among the [`uses`](Self::uses).
+    pub(super) fn queries(&self, is_in_simulation: bool) -> impl Iterator<Item = &QueryUse> {
+        self.uses(is_in_simulation).filter_map(|what| match what {
+            Use::Query(query) => Some(query),
             _ => None,
         })
     }
-
-    /// Each with whether it is a query.
-    pub(super) fn queries_and_lookups(&self) -> Vec<(Arc<QueryCore>, bool)> {
-        let all = self.uses.iter().filter_map(|declared| match &declared.what {
-            Use::Query(core, is_query) => Some((core.clone(), *is_query)),
-            _ => None,
-        });
-        all.collect()
-    }
-
-    /// Says why the parameters conflict, or else whether they are *entangled*: one changes bits or
-    /// versions that another looks at. That is no race, but the order of the two must be fixed.
-    pub(super) fn check(&self) -> Result<bool, String> {
-        let mut is_entangled = false;
-        for (at, first) in self.uses.iter().enumerate() {
-            if let (true, Use::Query(core, _)) = (self.is_left_out, &first.what) {
-                check_left_out(&core.description)?;
-            }
-            let at_once =
-                |other: &&Declared| other.group != first.group || other.member == first.member;
-            for second in self.uses[at + 1..].iter().filter(at_once) {
-                is_entangled |= compare(&first.what, &second.what)?;
-            }
-        }
-        Ok(is_entangled)
-    }
-}
-
-fn check_left_out(query: &Description) -> Result<(), String> {
-    let mut written = query.usage.iter().filter(|used| used.1 >= Usage::Toggle).map(|used| used.0);
-    written.find(|info| !info.options.left_out).map_or(Ok(()), |info| {
-        Err(format!("is left out, so it cannot write `{info:?}`; mark that type `left_out` too"))
-    })
-}
-
-fn compare(first: &Use, second: &Use) -> Result<bool, String> {
-    match (first, second) {
-        (Use::WholeWorld, _) | (_, Use::WholeWorld) => Err(
-            "takes `&mut World` and another parameter that borrows the world; use the world for both".into(),
-        ),
-        (Use::Value { key, name, writes }, Use::Value { key: other, writes: too, .. })
-            if key == other && (*writes || *too) =>
-        {
-            Err(format!("takes `{name}` twice, at least once for writing; take it once"))
-        }
-        (Use::Query(first, _), Use::Query(second, _)) => {
-            compare_queries(&first.description, &second.description)
-        }
-        _ => Ok(false),
-    }
-}
-
-fn compare_queries(first: &Description, second: &Description) -> Result<bool, String> {
-    if first.is_disjoint(second) {
-        return Ok(false);
-    }
-    let switches =
-        |of: &Description| of.usage.iter().any(|used| used.0.enableable && used.1 >= Usage::Toggle);
-    let mut is_entangled = first.uses_write_groups() && switches(second)
-        || second.uses_write_groups() && switches(first);
-    for &(info, usage) in &first.usage {
-        let Some(other) = second.usage_of(info) else { continue };
-        let clashes = |a: &Description, b: &Description| {
-            a.borrows(info, Usage::Write) && b.borrows(info, Usage::Read)
-        };
-        if clashes(first, second) || clashes(second, first) {
-            return Err(format!(
-                "has two parameters that reach `{}` of the same entities, at least one for writing: \
-                 {first} and {second}; keep them apart with `With` and `Without`, or put them in a `ParamSet`",
-                info.name()
-            ));
-        }
-        is_entangled |= usage.max(other) >= Usage::Toggle;
-    }
-    Ok(is_entangled)
 }

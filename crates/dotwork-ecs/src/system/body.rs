@@ -1,21 +1,21 @@
 //! A system's code together with the state of its parameters, with their types erased.
 
-#![expect(unsafe_code, reason = "makes parameters whose access was checked")]
-
 use std::any::Any;
 use std::marker::PhantomData;
 
 use super::access::Access;
+use super::conflicts;
+use super::simulation::SimulationReader;
 use super::function::SystemFunction;
 use super::param::{SystemParam, WorldRef};
 use super::readers::{Reach, Undo};
-use super::state::{Declared, Piece, State};
+use super::state::{Declared, StatePart, State};
 use crate::error::{Error, Result};
 use crate::world::World;
 
 /// A system written as a struct, for when it needs hooks or state that others can reach.
 ///
-/// The hooks run as `create`, then any number of spells of `start`, updates and `stop`, and then
+/// The hooks run as `create`, then any number of periods of `start`, updates and `stop`, and then
 /// `destroy`.
 ///
 /// ```
@@ -116,11 +116,11 @@ pub(super) trait Code {
 pub(crate) struct OfFunction<F, M>(pub F, pub PhantomData<fn() -> M>);
 
 impl<M, F: SystemFunction<M>> Code for OfFunction<F, M> {
-    type Params = F::Params;
+    type Params = F::FunctionParams;
 
     #[inline(always)]
-    fn call(&mut self, params: <F::Params as SystemParam>::Item<'_>) -> Result {
-        self.0.call(params)
+    fn call(&mut self, params: <F::FunctionParams as SystemParam>::Item<'_>) -> Result {
+        self.0.call_with_params(params)
     }
 }
 
@@ -173,44 +173,55 @@ pub(crate) trait Body {
     fn finish(&mut self, world: &mut World);
     fn hook(&mut self, hook: Hook, world: &mut World) -> Result;
     fn as_any(&mut self) -> Option<&mut dyn Any>;
-    fn pieces(&mut self, visit: &mut dyn FnMut(Piece<'_>));
+    fn visit_state(&mut self, visit: &mut dyn FnMut(StatePart<'_>));
 }
 
 /// Code whose parameters are known not to conflict.
 pub(crate) struct Checked<C: Code> {
     code: C,
-    params: <C::Params as SystemParam>::State,
-    is_entangled: bool,
+    params: <C::Params as SystemParam>::ParamState,
+    /// See [`conflicts::SharedBits`].
+    shares_bits: bool,
     lacked_params: bool,
     reach: Reach,
     /// Empty between updates.
     undo: Vec<Undo>,
+    simulation: Option<Box<SimulationReader>>,
 }
 
 impl<C: Code> Checked<C> {
     pub fn new(code: C, name: &str, world: &mut World, access: &mut Access) -> Result<Self, Error> {
-        let refusal = |reason| Error::System { name: name.into(), reason };
-        let params = C::Params::init(world, access);
-        let params = params.map_err(|error| refusal(format!("has a wrong parameter: {error}")))?;
+        let params = C::Params::init_param(world, access);
+        let shared_bits = conflicts::check(name, access)?;
         Ok(Self {
             code,
-            params,
-            is_entangled: access.check().map_err(refusal)?,
+            params: params.expect("a parameter that cannot be made records a mistake"),
+            shares_bits: shared_bits.in_own_world,
             lacked_params: false,
-            reach: access.reach(),
+            reach: Reach::of(access, false),
             undo: Vec::new(),
+            simulation: SimulationReader::new(access, shared_bits.in_simulation),
         })
     }
 }
 
 impl<C: Code> Body for Checked<C> {
+    #[expect(unsafe_code, reason = "makes the parameters")]
     fn update(&mut self, world: &mut World) -> Result {
-        world.running.is_entangled = self.is_entangled;
-        world.serve_reader(&self.reach, &mut self.undo);
-        // SAFETY: `new` made the state and checked its access.
-        let params = unsafe { C::Params::get(&mut self.params, WorldRef::new(world)) };
+        world.running.is_entangled = self.shares_bits;
+        world.prepare_for_system(&self.reach, &mut self.undo);
+        if let Some(reader) = &mut self.simulation {
+            reader.begin(world);
+        }
+        // SAFETY: `new` made the state for this world and found no conflict among the parameters.
+        // The world is borrowed exclusively, so nothing but they can use it.
+        let params = unsafe { C::Params::get_param(&mut self.params, WorldRef::new(world)) };
         self.lacked_params = params.is_err();
-        self.code.call(params?)
+        let result = self.code.call(params?);
+        if let Some(reader) = &mut self.simulation {
+            reader.note_run(world);
+        }
+        result
     }
 
     fn lacked_params(&self) -> bool {
@@ -222,13 +233,19 @@ impl<C: Code> Body for Checked<C> {
     }
 
     fn finish(&mut self, world: &mut World) {
-        C::Params::finish(&mut self.params, world);
+        C::Params::finish_param(&mut self.params, world);
+        if let Some(reader) = &mut self.simulation {
+            reader.end(world);
+        }
         while let Some(undo) = self.undo.pop() {
             undo(world);
         }
     }
 
     fn hook(&mut self, hook: Hook, world: &mut World) -> Result {
+        if let (Hook::Stop, Some(reader)) = (hook, &mut self.simulation) {
+            reader.stop();
+        }
         self.code.hook(hook, world)
     }
 
@@ -236,8 +253,8 @@ impl<C: Code> Body for Checked<C> {
         self.code.as_any()
     }
 
-    fn pieces(&mut self, visit: &mut dyn FnMut(Piece<'_>)) {
-        visit(Piece::Fields(self.code.state()));
-        C::Params::pieces(&mut self.params, visit);
+    fn visit_state(&mut self, visit: &mut dyn FnMut(StatePart<'_>)) {
+        visit(StatePart::Fields(self.code.state()));
+        C::Params::visit_param_state(&mut self.params, visit);
     }
 }

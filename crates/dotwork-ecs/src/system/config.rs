@@ -154,13 +154,13 @@ impl<M, S: Signature<M>> SystemOptions<M> for S {}
 pub trait SystemOptions<Marker>: Signature<Marker> + Sized {
     options! {
         /// Puts it into a group that was added earlier, in place of [`Simulation`](crate::groups::Simulation).
-        fn in_group[M](group: impl SystemLabel<M>) => |config| config.group = Some(group.key());
+        fn in_group[M](group: impl SystemLabel<M>) => |config| config.group = Some(group.system_key());
         /// Puts it into no group, for [`World::update_system`] to run.
         fn manual[]() => |config| config.group = None;
         /// Runs it before a sibling.
-        fn before[M](sibling: impl SystemLabel<M>) => |config| config.placement.before.push(sibling.key());
+        fn before[M](sibling: impl SystemLabel<M>) => |config| config.placement.before.push(sibling.system_key());
         /// Runs it after a sibling.
-        fn after[M](sibling: impl SystemLabel<M>) => |config| config.placement.after.push(sibling.key());
+        fn after[M](sibling: impl SystemLabel<M>) => |config| config.placement.after.push(sibling.system_key());
         /// Runs it before all siblings that are not first too.
         fn first[]() => |config| config.placement.is_first = true;
         /// Runs it after all siblings that are not last too.
@@ -168,9 +168,9 @@ pub trait SystemOptions<Marker>: Signature<Marker> + Sized {
         /// Runs it after the siblings that are added later too, unless a constraint says otherwise.
         fn trailing[]() => |config| config.placement.rank = 1;
         /// Creates it before another system of any group, if neither has been created yet.
-        fn create_before[M](other: impl SystemLabel<M>) => |config| config.creation.before.push(other.key());
+        fn create_before[M](other: impl SystemLabel<M>) => |config| config.creation.before.push(other.system_key());
         /// Creates it after another system of any group, if neither has been created yet.
-        fn create_after[M](other: impl SystemLabel<M>) => |config| config.creation.after.push(other.key());
+        fn create_after[M](other: impl SystemLabel<M>) => |config| config.creation.after.push(other.system_key());
         /// Adds it switched off. See [`World::set_system_enabled`].
         fn disabled[]() => |config| config.is_enabled = false;
         /// Makes it, or a group with its members, no part of the simulation: for drawing and sound.

@@ -179,13 +179,13 @@ impl<T: BufferElement + Copy> Log<T> {
     }
 
     /// Shows a left-out system its queue. One that has none yet gets this update's events.
-    fn show_queue(&self, world: &mut World, system: usize) -> Option<Undo> {
+    fn show_queue(&self, world: &mut World, system: usize, since: u64) -> Option<Undo> {
         let mut queues = take_queues(world);
         let unread = match queues.iter_mut().find(|queue| queue.0 == system) {
             Some((_, queue)) => mem::take(queue),
             None => {
                 queues.push((system, Vec::new()));
-                self.batches[self.first_after(world.version_before_update())..].to_vec()
+                self.batches[self.first_after(since)..].to_vec()
             }
         };
         put_queues(world, queues);
@@ -244,7 +244,7 @@ impl World {
         let show = move |world: &mut World, reader: Option<Reader>| {
             let mut log = world.edit_resource(|held| mem::take(find(held)))?.0;
             let undo = match reader {
-                Some(Reader { system, is_left_out: true, .. }) => log.show_queue(world, system),
+                Some(Reader { system, since, is_left_out: true }) => log.show_queue(world, system, since),
                 _ => {
                     log.adopt(world);
                     let since = reader.map_or(world.version_before_update(), |it| it.since);

@@ -2,7 +2,11 @@
 
 use super::param::SystemParam;
 use super::signature::Signature;
-use crate::error::{Failure, Result};
+use super::access::Access;
+use super::conflicts;
+use crate::error::{Error, Failure, Result};
+use crate::util::short_name;
+use crate::world::World;
 use crate::util::for_tuples;
 
 /// What a system returns: nothing, or a `Result` of nothing. Only this crate implements it.
@@ -12,19 +16,19 @@ use crate::util::for_tuples;
 )]
 pub trait Outcome {
     #[doc(hidden)]
-    fn into_result(self) -> Result;
+    fn into_system_result(self) -> Result;
 }
 
 impl Outcome for () {
     #[inline(always)]
-    fn into_result(self) -> Result {
+    fn into_system_result(self) -> Result {
         Ok(())
     }
 }
 
 impl<E: Into<Failure>> Outcome for Result<(), E> {
     #[inline(always)]
-    fn into_result(self) -> Result {
+    fn into_system_result(self) -> Result {
         self.map_err(Into::into)
     }
 }
@@ -38,10 +42,20 @@ impl<E: Into<Failure>> Outcome for Result<(), E> {
 )]
 pub trait SystemFunction<Marker>: Signature<fn(Marker)> {
     #[doc(hidden)]
-    type Params: SystemParam;
+    type FunctionParams: SystemParam;
 
     #[doc(hidden)]
-    fn call(&mut self, params: <Self::Params as SystemParam>::Item<'_>) -> Result;
+    fn call_with_params(&mut self, params: <Self::FunctionParams as SystemParam>::Item<'_>) -> Result;
+
+    /// Checks its parameters as [`World::run`] would, with no world of yours and without calling it.
+    ///
+    /// # Errors
+    /// One that lists every conflict and other mistake among them.
+    fn check_params() -> Result<(), Error> {
+        let mut access = Access::new(None, false);
+        Self::FunctionParams::init_param(&mut World::new(), &mut access);
+        conflicts::check(short_name::<Self>(), &access).map(drop)
+    }
 }
 
 /// A function that changes nothing that it captures, as no snapshot could hold that.
@@ -62,16 +76,16 @@ macro_rules! function {
             Function: Signature<fn(fn($($name),*) -> Out)>,
             for<'a> &'a mut Function: FnMut($($name),*) -> Out + FnMut($($name::Item<'_>),*) -> Out,
         {
-            type Params = ($($name,)*);
+            type FunctionParams = ($($name,)*);
 
             #[inline(always)]
-            fn call(&mut self, _params: ($($name::Item<'_>,)*)) -> Result {
+            fn call_with_params(&mut self, _params: ($($name::Item<'_>,)*)) -> Result {
                 /// Picks the bound by the types of its arguments.
                 #[inline(always)]
                 fn apply<Out, $($name),*>(mut function: impl FnMut($($name),*) -> Out, _params: ($($name,)*)) -> Out {
                     function($(_params.$index),*)
                 }
-                apply(self, _params).into_result()
+                apply(self, _params).into_system_result()
             }
         }
     };

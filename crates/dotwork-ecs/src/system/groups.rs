@@ -71,7 +71,7 @@ markers! { PlaybackPoint:
 pub(crate) const ROOTS: std::ops::Range<usize> = 0..3;
 
 fn ends<Begin: PlaybackPoint, End: PlaybackPoint>(group: impl Group) -> [SystemConfig; 2] {
-    let group = group.key();
+    let group = group.system_key();
     [
         playback::<Begin>().in_group(group).first().ranked(-3),
         playback::<End>().in_group(group).last().ranked(2),

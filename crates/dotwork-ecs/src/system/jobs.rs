@@ -1,7 +1,5 @@
 //! Jobs that a system schedules over indices, and not over a query.
 
-#![expect(unsafe_code, reason = "implements the contracts of parameters and job arguments")]
-
 use std::ptr;
 
 use dotwork_jobs::raw::{Fence, JobArg, Mode, ParallelArg};
@@ -62,19 +60,20 @@ impl<'w> Jobs<'w> {
     }
 }
 
-// SAFETY: it reaches no component.
+#[expect(unsafe_code, reason = "borrows the world")]
+// SAFETY: it declares a shared borrow of the world, and reaches no component.
 unsafe impl SystemParam for Jobs<'_> {
-    type State = ();
+    type ParamState = ();
     type Item<'w> = Jobs<'w>;
 
-    fn init(_: &mut World, access: &mut Access) -> Result<(), Error> {
+    fn init_param(_: &mut World, access: &mut Access) -> Option<()> {
         access.share_world();
-        Ok(())
+        Some(())
     }
 
     #[inline]
-    unsafe fn get<'w>((): &'w mut (), world: WorldRef<'w>) -> Result<Jobs<'w>, Error> {
-        // SAFETY: `init` declared that it shares the world.
+    unsafe fn get_param<'w>((): &'w mut (), world: WorldRef<'w>) -> Result<Jobs<'w>, Error> {
+        // SAFETY: `init_param` declared a shared borrow of the world.
         Ok(Jobs(unsafe { world.shared() }))
     }
 }
@@ -85,7 +84,9 @@ pub struct SystemArgs<'w, A> {
     world: &'w World,
 }
 
-// SAFETY: it declares all that `A` does.
+#[expect(unsafe_code, reason = "implements the contract of job arguments")]
+// SAFETY: its state is that of `A`, and it declares each fence of `A` in the strongest mode that
+// `A` names it with.
 unsafe impl<A: JobArg> JobArg for SystemArgs<'_, A> {
     type State = A::State;
 
@@ -112,7 +113,8 @@ unsafe impl<A: JobArg> JobArg for SystemArgs<'_, A> {
     }
 }
 
-// SAFETY: its items are those of `A`.
+#[expect(unsafe_code, reason = "implements the contract of job arguments")]
+// SAFETY: its items are those of `A`, which promises that threads can use them side by side.
 unsafe impl<A: ParallelArg> ParallelArg for SystemArgs<'_, A> {}
 
 impl<A> std::fmt::Debug for SystemArgs<'_, A> {

@@ -1,8 +1,10 @@
-//! Systems: the functions that update a world, the groups that order them, and time.
+//! Systems: the functions that update a world, their parameters, and the groups that order them.
 
 mod access;
 mod body;
 mod config;
+mod conflicts;
+mod custom_param;
 mod event_log;
 mod function;
 pub mod groups;
@@ -14,6 +16,7 @@ mod order;
 mod origin;
 mod pacing;
 mod param;
+mod param_set;
 mod params;
 mod points;
 mod rate;
@@ -21,12 +24,16 @@ mod readers;
 mod registry;
 mod roster;
 mod signature;
+mod simulation;
 mod state;
 mod table;
 mod tick_events;
 mod trace;
 mod update;
 
+pub use access::Access;
+pub use custom_param::{CustomParam, PartsOf};
+pub use simulation::Sim;
 pub use body::{Params, System};
 pub use config::{Group, IntoSystem, SystemConfig, SystemOptions};
 pub use event_log::EventLog;
@@ -36,8 +43,8 @@ pub use jobs::{Jobs, SystemArgs};
 pub use names::{SystemId, SystemKey, SystemLabel};
 pub(crate) use origin::{Origin, Removed};
 pub(crate) use pacing::Pacing;
-pub use param::{ParamSet, SystemParam};
-pub(crate) use params::QueryState;
+pub use param::{SystemParam, WorldRef};
+pub use param_set::ParamSet;
 pub use params::{Cache, Local, Peer, Single, SystemEntity};
 pub use points::{Commands, PlaybackPoint, PlayedAt, playback};
 pub(crate) use points::{QueueId, Queues};
@@ -45,8 +52,8 @@ pub(crate) use rate::AnyRate;
 pub use rate::{FixedRate, Rate, RateContext, VariableRate};
 pub use registry::{Plugin, SystemInfo};
 pub use signature::{Signature, SystemList};
-pub use state::State;
-pub(crate) use state::{Declared, Piece};
+pub use state::{State, StatePart};
+pub(crate) use state::{Declared, QueryState};
 pub(crate) use table::{Condition, Kind, Node, Systems};
 pub use tick_events::TickEvents;
 pub(crate) use trace::{Trace, TraceStep};

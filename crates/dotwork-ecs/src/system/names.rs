@@ -99,29 +99,29 @@ impl fmt::Debug for SystemKey {
 )]
 pub trait SystemLabel<Marker> {
     #[doc(hidden)]
-    fn key(self) -> SystemKey;
+    fn system_key(self) -> SystemKey;
 }
 
 impl SystemLabel<()> for SystemKey {
-    fn key(self) -> SystemKey {
+    fn system_key(self) -> SystemKey {
         self
     }
 }
 
 impl SystemLabel<()> for SystemId {
-    fn key(self) -> SystemKey {
+    fn system_key(self) -> SystemKey {
         SystemKey(Key::Id(self))
     }
 }
 
 impl<G: Group> SystemLabel<(G,)> for G {
-    fn key(self) -> SystemKey {
+    fn system_key(self) -> SystemKey {
         SystemKey::of::<G>()
     }
 }
 
 impl<M, F: SystemFunction<M> + 'static> SystemLabel<fn(M)> for F {
-    fn key(self) -> SystemKey {
+    fn system_key(self) -> SystemKey {
         SystemKey::of::<F>()
     }
 }

@@ -1,12 +1,14 @@
-//! The contract of a system's parameters, and the parameters that are made of others.
-
-#![expect(unsafe_code, reason = "lends parts of one world to several parameters")]
+//! The contract of a system's parameters, and the simplest ones: the whole world, and tuples.
+//!
+//! A system's parameters divide one exclusively borrowed world among themselves. That is sound
+//! because each parameter declares what it reaches in an [`Access`] when the system is added, and a
+//! system whose declarations conflict is refused.
 
 use std::marker::PhantomData;
 use std::ptr::NonNull;
 
 use super::access::Access;
-use super::state::Piece;
+use super::state::StatePart;
 use crate::error::Error;
 use crate::util::for_tuples;
 use crate::world::{Time, World, WorldId};
@@ -26,51 +28,92 @@ use crate::world::{Time, World, WorldId};
 /// | [`Jobs`](crate::Jobs) | Jobs over indices, and scratch memory |
 /// | [`SystemEntity`](crate::SystemEntity) | The system's hidden entity |
 /// | [`Peer<S>`](crate::Peer) | The state of another system |
-/// | [`ParamSet`] | Parameters that conflict, one at a time |
+/// | [`Sim<P>`](crate::Sim) | In a local world, the parameter `P` from the simulation |
+/// | [`ParamSet`](crate::ParamSet) | Parameters that conflict, one at a time |
 /// | `&mut World` | Everything. It goes only with `Time`, `Local`, `Cache` and `SystemEntity` |
-/// | A tuple of parameters | Each of them |
+/// | A tuple of parameters, or a struct of them with this derive | Each of them |
+/// | A [`CustomParam`](crate::CustomParam) | Whatever its code makes of other parameters |
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # #[derive(Component)] struct Enemy;
+/// #[derive(SystemParam)]
+/// struct Waves<'w> {
+///     enemies: Query<'w, (), With<Enemy>>,
+///     number: Local<'w, usize>,
+///     commands: Commands<'w>,
+/// }
+///
+/// impl Waves<'_> {
+///     fn send_next(&mut self) {
+///         *self.number += 1;
+///         (0..*self.number).for_each(|_| _ = self.commands.spawn(Enemy));
+///     }
+/// }
+///
+/// fn attack(mut waves: Waves) {
+///     if waves.enemies.count() < 2 {
+///         waves.send_next();
+///     }
+/// }
+///
+/// let mut world = World::new();
+/// world.add_system(attack)?;
+/// (0..5).for_each(|_| world.update(0.1));
+/// assert_eq!(world.entity_count(), 1 + 2);
+/// # Ok::<(), Error>(())
+/// ```
 ///
 /// # Safety
-/// Only this crate implements it: `init` must declare all that the item reaches.
+/// Only this crate and its derive implement it, because `init_param` must declare all that the item
+/// reaches. Use the derive or [`CustomParam`](crate::CustomParam), which are safe.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a parameter of a system",
     note = "use `Query`, `Lookup`, `Single`, `Commands`, `Time`, `Local`, `Res`, `Jobs` or `&mut World`",
     note = "a component is reached through `Query<&T>` or `Single<&T>`, and a resource through \
-            `Res<T>` or `ResMut<T>`; only the world is taken by reference"
+            `Res<T>` or `ResMut<T>`; only the world is taken by reference",
+    note = "a struct of parameters needs `#[derive(SystemParam)]`, and a value of the system's own \
+            goes in a `Local`"
 )]
+#[expect(unsafe_code, reason = "an implementation vouches for the access that it declares")]
 pub unsafe trait SystemParam {
     /// What is kept between updates.
     #[doc(hidden)]
-    type State: Send + 'static;
+    type ParamState: Send + 'static;
     /// The parameter, for one update.
     type Item<'w>;
 
+    /// Declares the parameter's access and makes its state. Before it returns `None`, it gives the
+    /// reason to `access`.
     #[doc(hidden)]
-    fn init(world: &mut World, access: &mut Access) -> Result<Self::State, Error>;
+    fn init_param(world: &mut World, access: &mut Access) -> Option<Self::ParamState>;
 
+    /// Makes the parameter for one update.
+    ///
     /// # Safety
-    /// `state` came from `init`, and the system's access was checked.
+    /// `state` came from `init_param` and belongs to this world. For `'w`, nothing else may use the
+    /// world in a way that conflicts with the access which `init_param` declared.
     #[doc(hidden)]
-    unsafe fn get<'w>(
-        state: &'w mut Self::State,
+    unsafe fn get_param<'w>(
+        state: &'w mut Self::ParamState,
         world: WorldRef<'w>,
     ) -> Result<Self::Item<'w>, Error>;
 
-    /// Called after each update.
+    /// Is called after each update, even one that failed or panicked.
     #[doc(hidden)]
     #[inline]
-    fn finish(_state: &mut Self::State, _world: &mut World) {}
+    fn finish_param(_state: &mut Self::ParamState, _world: &mut World) {}
 
-    /// Shows what a snapshot holds of the state.
+    /// Shows the values and queries in the state, always in the same order.
     #[doc(hidden)]
-    fn pieces(_state: &mut Self::State, _visit: &mut dyn FnMut(Piece<'_>)) {}
+    fn visit_param_state(_state: &mut Self::ParamState, _visit: &mut dyn FnMut(StatePart<'_>)) {}
 }
 
-/// An exclusively borrowed world that a system's parameters divide among them.
-#[derive(Clone, Copy)]
+/// A borrowed world that a system's parameters divide among themselves.
+#[derive(Clone, Copy, Debug)]
 pub struct WorldRef<'w> {
     world: NonNull<World>,
-    /// A copy, so that reading it borrows nothing.
+    /// A copy, so that `Time` can go with `&mut World`.
     pub(super) time: Time,
     id: WorldId,
     borrow: PhantomData<&'w World>,
@@ -82,154 +125,87 @@ impl<'w> WorldRef<'w> {
         Self { time: world.time(), id: world.id, world: world.into(), borrow: PhantomData }
     }
 
-    /// Refuses a world that has taken the place of the one that the parameters were made for.
+    /// A world from which no parameter may take `&mut World`.
+    #[inline]
+    pub(super) fn shared_only(world: &'w World) -> Self {
+        Self { time: world.time(), id: world.id, world: world.into(), borrow: PhantomData }
+    }
+
+    /// Panics if another world has taken the place of the one that the parameters were made for.
     ///
     /// # Safety
-    /// No parameter has the whole world just now.
+    /// No `&mut World` parameter may be alive.
     #[track_caller]
-    unsafe fn check_same(self) {
-        // SAFETY: the caller's promise.
+    #[expect(unsafe_code, reason = "reads the world through its pointer")]
+    pub(super) unsafe fn check_same(self) {
+        // SAFETY: the world is borrowed for `'w`, and the caller rules out a `&mut` to it.
         let id = unsafe { self.world.as_ref() }.id;
         assert!(id == self.id, "a system must not replace the world that runs it");
     }
 
     /// # Safety
-    /// The parameter declared some access, so no other one has the whole world.
+    /// The calling parameter must have declared a query, a value or a shared borrow of the world.
     #[inline(always)]
-    pub(crate) unsafe fn shared(self) -> &'w World {
-        // SAFETY: the caller's promise.
+    #[expect(unsafe_code, reason = "borrows the world through its pointer")]
+    pub(super) unsafe fn shared(self) -> &'w World {
+        // SAFETY: the world is borrowed for `'w`. Each of the declarations that the caller may have
+        // made conflicts with `&mut World`, so the conflict check has ruled that parameter out.
         unsafe { self.world.as_ref() }
     }
 }
 
-// SAFETY: it declares the whole world, which rules out every other use of it.
+#[expect(unsafe_code, reason = "lends the whole world")]
+// SAFETY: it declares the whole world, which conflicts with every other use of it.
 unsafe impl SystemParam for &mut World {
-    type State = ();
+    type ParamState = ();
     type Item<'w> = &'w mut World;
 
-    fn init(_: &mut World, access: &mut Access) -> Result<(), Error> {
+    fn init_param(_: &mut World, access: &mut Access) -> Option<()> {
+        access.refuse_in_simulation("&mut World")?;
         access.whole_world();
-        Ok(())
+        Some(())
     }
 
     #[inline]
-    unsafe fn get<'w>((): &'w mut (), mut world: WorldRef<'w>) -> Result<&'w mut World, Error> {
-        // SAFETY: as above.
+    unsafe fn get_param<'w>((): &'w mut (), mut world: WorldRef<'w>) -> Result<&'w mut World, Error> {
+        // SAFETY: the caller of `get_param` keeps every other use of the world away. The pointer
+        // came from `&mut World`, since only `Sim` uses `shared_only` and `init_param` refuses that.
         Ok(unsafe { world.world.as_mut() })
     }
 }
 
-/// Holds a tuple of parameters that conflict, and lends one at a time: `p0()`, `p1()` and so on.
-///
-/// ```
-/// # use dotwork_ecs::*;
-/// # #[derive(Component)] struct Height(f32);
-/// fn level(mut heights: ParamSet<(Query<&Height>, Query<&mut Height>)>) -> Result {
-///     let top = heights.p0()?.iter().map(|height| height.0).fold(0.0, f32::max);
-///     heights.p1()?.for_each(|height| height.0 = top);
-///     Ok(())
-/// }
-/// World::new().run(level)?;
-/// # Ok::<(), Failure>(())
-/// ```
-pub struct ParamSet<'w, T: SystemParam> {
-    state: &'w mut T::State,
-    world: WorldRef<'w>,
-    /// Invariant, because `T` says what the state gives access to.
-    members: PhantomData<fn(T) -> T>,
-}
-
-impl<T: SystemParam> std::fmt::Debug for ParamSet<'_, T> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("ParamSet").finish_non_exhaustive()
-    }
-}
-
-macro_rules! param_set {
-    ($($name:ident $index:tt $method:ident)+) => {
-        // SAFETY: its members declare what they reach, and only one is lent at a time.
-        unsafe impl<$($name: SystemParam),+> SystemParam for ParamSet<'_, ($($name,)+)> {
-            type State = ($($name::State,)+);
-            type Item<'w> = ParamSet<'w, ($($name,)+)>;
-
-            fn init(world: &mut World, access: &mut Access) -> Result<Self::State, Error> {
-                if access.is_in_set() {
-                    let reason = "is inside another; put its members into the outer one".into();
-                    return Err(Error::System { name: "ParamSet".into(), reason });
-                }
-                // Even a set of locals looks at the world, each time that it lends one.
-                access.begin_member(true);
-                access.share_world();
-                let state = ($({
-                    access.begin_member(false);
-                    $name::init(world, access)?
-                },)+);
-                access.end_set();
-                Ok(state)
-            }
-
-            unsafe fn get<'w>(state: &'w mut Self::State, world: WorldRef<'w>) -> Result<Self::Item<'w>, Error> {
-                Ok(ParamSet { state, world, members: PhantomData })
-            }
-
-            fn finish(state: &mut Self::State, world: &mut World) {
-                <($($name,)+)>::finish(state, world);
-            }
-
-            fn pieces(state: &mut Self::State, visit: &mut dyn FnMut(Piece<'_>)) {
-                <($($name,)+)>::pieces(state, visit);
-            }
-        }
-
-        impl<$($name: SystemParam),+> ParamSet<'_, ($($name,)+)> {$(
-            /// Lends the member with this number.
-            ///
-            /// # Errors
-            /// If it is a singleton, resource or peer that cannot be had.
-            #[track_caller]
-            pub fn $method(&mut self) -> Result<$name::Item<'_>, Error> {
-                // SAFETY: the set's access was checked, and it is borrowed while the member is lent.
-                // It declared a use of the world, so no parameter outside it has the whole.
-                unsafe {
-                    self.world.check_same();
-                    $name::get(&mut self.state.$index, self.world)
-                }
-            }
-        )+}
-    };
-}
-
-param_set!(A 0 p0 B 1 p1);
-param_set!(A 0 p0 B 1 p1 C 2 p2);
-param_set!(A 0 p0 B 1 p1 C 2 p2 D 3 p3);
-param_set!(A 0 p0 B 1 p1 C 2 p2 D 3 p3 E 4 p4);
-param_set!(A 0 p0 B 1 p1 C 2 p2 D 3 p3 E 4 p4 F 5 p5);
-
 macro_rules! tuple_param {
     ($($name:ident $index:tt)*) => {
-        #[allow(unused_unsafe, reason = "the empty tuple")]
-        // SAFETY: its members declare what they reach.
+        #[expect(unsafe_code, reason = "passes the contract on to the members")]
+        // SAFETY: a tuple reaches only what its members do, and each member declares that.
         unsafe impl<$($name: SystemParam),*> SystemParam for ($($name,)*) {
-            type State = ($($name::State,)*);
+            type ParamState = ($($name::ParamState,)*);
             type Item<'w> = ($($name::Item<'w>,)*);
 
-            fn init(_world: &mut World, _access: &mut Access) -> Result<Self::State, Error> {
-                Ok(($($name::init(_world, _access)?,)*))
+            fn init_param(_world: &mut World, access: &mut Access) -> Option<Self::ParamState> {
+                // Every member has its turn before any failure counts, so that all are reported.
+                access.begin_parts();
+                let _states = ($($name::init_param(_world, access.item($index)),)*);
+                access.end_parts();
+                Some(($(_states.$index?,)*))
             }
 
             #[inline(always)]
-            unsafe fn get<'w>(_state: &'w mut Self::State, _world: WorldRef<'w>) -> Result<Self::Item<'w>, Error> {
-                // SAFETY: the caller's promise.
-                unsafe { Ok(($($name::get(&mut _state.$index, _world)?,)*)) }
+            unsafe fn get_param<'w>(_state: &'w mut Self::ParamState, _world: WorldRef<'w>) -> Result<Self::Item<'w>, Error> {
+                Ok(($(
+                    // SAFETY: the caller has checked the tuple's access, which includes that of
+                    // each member, and this state came from the member's `init_param`.
+                    unsafe { $name::get_param(&mut _state.$index, _world) }?,
+                )*))
             }
 
             #[inline(always)]
-            fn finish(_state: &mut Self::State, _world: &mut World) {
-                $($name::finish(&mut _state.$index, _world);)*
+            fn finish_param(_state: &mut Self::ParamState, _world: &mut World) {
+                $($name::finish_param(&mut _state.$index, _world);)*
             }
 
-            fn pieces(_state: &mut Self::State, _visit: &mut dyn FnMut(Piece<'_>)) {
-                $($name::pieces(&mut _state.$index, _visit);)*
+            fn visit_param_state(_state: &mut Self::ParamState, _visit: &mut dyn FnMut(StatePart<'_>)) {
+                $($name::visit_param_state(&mut _state.$index, _visit);)*
             }
         }
     };

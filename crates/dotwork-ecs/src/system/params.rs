@@ -1,87 +1,89 @@
 //! The parameters that give data: queries, lookups, singletons, resources and systems' state.
 
-#![expect(unsafe_code, reason = "lends the access that each parameter declared")]
-
+use std::any::type_name;
 use std::cell::RefMut;
 use std::ops::{Deref, DerefMut};
-use std::sync::Arc;
 
 use dotwork_describe::Entity;
 
-use super::access::Access;
+use super::access::{Access, QueryKind, QueryUse, Use};
 use super::body::System;
 use super::names::SystemKey;
 use super::param::{SystemParam, WorldRef};
-use super::state::Piece;
+use super::state::{QueryState, StatePart};
 use crate::error::Error;
 use crate::query::{
-    Description, Filter, FilterHistory, Filters, IgnoreEnabled, IncludeDisabled, IncludePrefabs,
-    IncludeSystems, Item, Lookup, LookupTerm, Query, QueryCore, QueryData,
+    Description, Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems, Item,
+    Lookup, LookupTerm, Query, QueryData,
 };
 use crate::world::{Captured, Res, ResMut, Time, World};
 
-/// What a query or lookup keeps between updates.
-#[derive(Clone)]
-pub struct QueryState {
-    pub(crate) core: Arc<QueryCore>,
-    pub(crate) filters: Filters,
-    pub(crate) history: FilterHistory,
-}
-
-impl QueryState {
-    fn new<D: QueryData, F: Filter>(world: &World) -> Result<Self, Error> {
-        let core = QueryCore::new(world, Description::of::<D, F>()?);
-        let filters = Filters::declared(&core.description);
-        Ok(Self { core, filters, history: FilterHistory::default() })
+/// Declares the query of a parameter of the type `type_name`, and makes its state.
+fn declare_query(
+    world: &World,
+    access: &mut Access,
+    description: Result<Description, Error>,
+    kind: QueryKind,
+    type_name: &'static str,
+) -> Option<QueryState> {
+    let description = description.map_or_else(|error| access.refuse(error), Some)?;
+    if let (QueryKind::Single, Some(info)) = (kind, description.enableable_requirement()) {
+        return access.refuse(Error::EnableableSingleton { component: info.public() });
     }
+    let state = QueryState::new(world, description);
+    access.declare(Use::Query(QueryUse { core: state.core.clone(), kind, type_name }));
+    Some(state)
 }
 
-// SAFETY: it declares the query.
+#[expect(unsafe_code, reason = "lends the access that it declared")]
+// SAFETY: it declares its query.
 unsafe impl<D: QueryData, F: Filter> SystemParam for Query<'_, D, F> {
-    type State = QueryState;
+    type ParamState = QueryState;
     type Item<'w> = Query<'w, D, F>;
 
-    fn pieces(state: &mut Self::State, visit: &mut dyn FnMut(Piece<'_>)) {
-        visit(Piece::Query(state));
-    }
-
-    fn init(world: &mut World, access: &mut Access) -> Result<QueryState, Error> {
-        QueryState::new::<D, F>(world).inspect(|state| access.query(&state.core))
+    fn init_param(world: &mut World, access: &mut Access) -> Option<QueryState> {
+        declare_query(world, access, Description::of::<D, F>(), QueryKind::Query, type_name::<Self>())
     }
 
     #[inline(always)]
-    unsafe fn get<'w>(
-        state: &'w mut QueryState,
-        world: WorldRef<'w>,
-    ) -> Result<Self::Item<'w>, Error> {
-        // SAFETY: the core describes `D`, and conflicts with no other parameter.
+    unsafe fn get_param<'w>(state: &'w mut QueryState, world: WorldRef<'w>) -> Result<Self::Item<'w>, Error> {
+        // SAFETY: `init_param` made the core for `D` and declared it, and the caller of `get_param`
+        // keeps conflicting access away.
         let query = unsafe { Query::new(world.shared(), &state.core, Some(&mut state.filters)) };
         Ok(query.with_history(&mut state.history))
     }
 
     #[inline(always)]
-    fn finish(state: &mut QueryState, _: &mut World) {
+    fn finish_param(state: &mut QueryState, _: &mut World) {
         state.history.end_update();
+    }
+
+    fn visit_param_state(state: &mut QueryState, visit: &mut dyn FnMut(StatePart<'_>)) {
+        visit(StatePart::Query(state));
     }
 }
 
-// SAFETY: it declares a query for all that the lookup reaches.
+#[expect(unsafe_code, reason = "lends the access that it declared")]
+// SAFETY: it declares a query for every entity that the lookup can reach.
 unsafe impl<D: LookupTerm, F: Filter> SystemParam for Lookup<'_, D, F> {
-    type State = QueryState;
+    type ParamState = QueryState;
     type Item<'w> = Lookup<'w, D, F>;
 
-    fn init(world: &mut World, access: &mut Access) -> Result<QueryState, Error> {
+    fn init_param(world: &mut World, access: &mut Access) -> Option<QueryState> {
         type Everything = (IgnoreEnabled, IncludePrefabs, IncludeDisabled, IncludeSystems);
-        QueryState::new::<D, (F, Everything)>(world).inspect(|state| access.lookup(&state.core))
+        let description = Description::of::<D, (F, Everything)>();
+        declare_query(world, access, description, QueryKind::Lookup, type_name::<Self>())
     }
 
     #[inline]
-    unsafe fn get<'w>(
-        state: &'w mut QueryState,
-        world: WorldRef<'w>,
-    ) -> Result<Self::Item<'w>, Error> {
-        // SAFETY: as for a query.
+    unsafe fn get_param<'w>(state: &'w mut QueryState, world: WorldRef<'w>) -> Result<Self::Item<'w>, Error> {
+        // SAFETY: `init_param` made the core for `D` and `F` and declared it, and the caller of
+        // `get_param` keeps conflicting access away.
         Ok(unsafe { Lookup::new(world.shared(), &state.core) })
+    }
+
+    fn visit_param_state(state: &mut QueryState, visit: &mut dyn FnMut(StatePart<'_>)) {
+        visit(StatePart::FixedQuery(state));
     }
 }
 
@@ -134,63 +136,66 @@ impl<D: QueryData, F: Filter> DerefMut for Single<'_, D, F> {
     }
 }
 
-// SAFETY: it declares the query.
+#[expect(unsafe_code, reason = "lends the access that it declared")]
+// SAFETY: it declares its query.
 unsafe impl<D: QueryData, F: Filter> SystemParam for Option<Single<'_, D, F>> {
-    type State = QueryState;
+    type ParamState = QueryState;
     type Item<'w> = Option<Single<'w, D, F>>;
 
-    fn init(world: &mut World, access: &mut Access) -> Result<QueryState, Error> {
-        let state = Query::<D, (F, IncludeSystems)>::init(world, access)?;
-        match state.core.description.enableable_requirement() {
-            Some(info) => Err(Error::EnableableSingleton { component: info.public() }),
-            None => Ok(state),
-        }
+    fn init_param(world: &mut World, access: &mut Access) -> Option<QueryState> {
+        let description = Description::of::<D, (F, IncludeSystems)>();
+        declare_query(world, access, description, QueryKind::Single, type_name::<Single<D, F>>())
     }
 
     #[inline]
-    unsafe fn get<'w>(
-        state: &'w mut QueryState,
-        world: WorldRef<'w>,
-    ) -> Result<Self::Item<'w>, Error> {
-        // SAFETY: the caller's promise.
-        let item = unsafe { <Query<D, F> as SystemParam>::get(state, world) }?.into_single()?;
+    unsafe fn get_param<'w>(state: &'w mut QueryState, world: WorldRef<'w>) -> Result<Self::Item<'w>, Error> {
+        // SAFETY: the state is that of a query for `D`, whose access the caller has checked.
+        let item = unsafe { Query::<D, F>::get_param(state, world) }?.into_single()?;
         Ok(item.map(|item| Single { item, filter: std::marker::PhantomData }))
     }
+
+    fn visit_param_state(state: &mut QueryState, visit: &mut dyn FnMut(StatePart<'_>)) {
+        visit(StatePart::FixedQuery(state));
+    }
 }
 
-// SAFETY: as for the option.
+#[expect(unsafe_code, reason = "passes the contract on to the `Option`")]
+// SAFETY: it reaches only what an `Option` of it does, and lets that declare the query.
 unsafe impl<D: QueryData, F: Filter> SystemParam for Single<'_, D, F> {
-    type State = (QueryState, String);
+    /// With the query as text, for the error.
+    type ParamState = (QueryState, String);
     type Item<'w> = Single<'w, D, F>;
 
-    fn init(world: &mut World, access: &mut Access) -> Result<Self::State, Error> {
-        let state = Option::<Self>::init(world, access)?;
+    fn init_param(world: &mut World, access: &mut Access) -> Option<Self::ParamState> {
+        let state = Option::<Self>::init_param(world, access)?;
         let description = state.core.description.to_string();
-        Ok((state, description))
+        Some((state, description))
     }
 
     #[inline]
-    unsafe fn get<'w>(
-        (state, query): &'w mut Self::State,
-        world: WorldRef<'w>,
-    ) -> Result<Self::Item<'w>, Error> {
-        // SAFETY: the caller's promise.
-        let single = unsafe { <Option<Self> as SystemParam>::get(state, world) }?;
+    unsafe fn get_param<'w>((state, query): &'w mut Self::ParamState, world: WorldRef<'w>) -> Result<Self::Item<'w>, Error> {
+        // SAFETY: the state and the access that the caller vouches for are those of the `Option`.
+        let single = unsafe { Option::<Self>::get_param(state, world) }?;
         single.ok_or_else(|| Error::NoSingleton { query: query.clone() })
+    }
+
+    fn visit_param_state((state, _): &mut Self::ParamState, visit: &mut dyn FnMut(StatePart<'_>)) {
+        visit(StatePart::FixedQuery(state));
     }
 }
 
-// SAFETY: it reaches nothing.
+#[expect(unsafe_code, reason = "implements the contract of parameters")]
+// SAFETY: it reaches nothing in the world, since `WorldRef` holds a copy of the time.
 unsafe impl SystemParam for Time {
-    type State = ();
+    type ParamState = ();
     type Item<'w> = Time;
 
-    fn init(_: &mut World, _: &mut Access) -> Result<(), Error> {
-        Ok(())
+    fn init_param(_: &mut World, _: &mut Access) -> Option<()> {
+        Some(())
     }
 
     #[inline(always)]
-    unsafe fn get((): &mut (), world: WorldRef<'_>) -> Result<Time, Error> {
+    unsafe fn get_param((): &mut (), world: WorldRef<'_>) -> Result<Time, Error> {
         Ok(world.time)
     }
 }
@@ -217,41 +222,43 @@ unsafe impl SystemParam for Time {
 #[derive(Debug)]
 pub struct Local<'w, T>(&'w mut T);
 
+#[expect(unsafe_code, reason = "implements the contract of parameters")]
 // SAFETY: it reaches only its own state.
 unsafe impl<T: Default + Captured> SystemParam for Local<'_, T> {
-    type State = T;
+    type ParamState = T;
     type Item<'w> = Local<'w, T>;
 
-    fn pieces(state: &mut Self::State, visit: &mut dyn FnMut(Piece<'_>)) {
-        visit(Piece::Local(state));
-    }
-
-    fn init(_: &mut World, _: &mut Access) -> Result<T, Error> {
-        Ok(T::default())
+    fn init_param(_: &mut World, _: &mut Access) -> Option<T> {
+        Some(T::default())
     }
 
     #[inline(always)]
-    unsafe fn get<'w>(state: &'w mut T, _: WorldRef<'w>) -> Result<Local<'w, T>, Error> {
+    unsafe fn get_param<'w>(state: &'w mut T, _: WorldRef<'w>) -> Result<Local<'w, T>, Error> {
         Ok(Local(state))
+    }
+
+    fn visit_param_state(state: &mut T, visit: &mut dyn FnMut(StatePart<'_>)) {
+        visit(StatePart::Local(state));
     }
 }
 
 /// A [`Local`] that snapshots, saves and the hash leave out, and that a restore leaves alone. It is
-/// for memory to use again and for saving work: no result may depend on what it holds.
+/// for reusing memory and for saving work: no result may depend on what it holds.
 #[derive(Debug)]
 pub struct Cache<'w, T>(&'w mut T);
 
+#[expect(unsafe_code, reason = "implements the contract of parameters")]
 // SAFETY: it reaches only its own state.
 unsafe impl<T: Default + Send + 'static> SystemParam for Cache<'_, T> {
-    type State = T;
+    type ParamState = T;
     type Item<'w> = Cache<'w, T>;
 
-    fn init(_: &mut World, _: &mut Access) -> Result<T, Error> {
-        Ok(T::default())
+    fn init_param(_: &mut World, _: &mut Access) -> Option<T> {
+        Some(T::default())
     }
 
     #[inline(always)]
-    unsafe fn get<'w>(state: &'w mut T, _: WorldRef<'w>) -> Result<Cache<'w, T>, Error> {
+    unsafe fn get_param<'w>(state: &'w mut T, _: WorldRef<'w>) -> Result<Cache<'w, T>, Error> {
         Ok(Cache(state))
     }
 }
@@ -260,24 +267,26 @@ unsafe impl<T: Default + Send + 'static> SystemParam for Cache<'_, T> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SystemEntity(pub Entity);
 
-// SAFETY: it reaches nothing.
+#[expect(unsafe_code, reason = "implements the contract of parameters")]
+// SAFETY: it reaches only its own state, which is a handle.
 unsafe impl SystemParam for SystemEntity {
-    type State = Entity;
+    type ParamState = Entity;
     type Item<'w> = SystemEntity;
 
-    fn init(world: &mut World, access: &mut Access) -> Result<Entity, Error> {
-        let reason = "needs a system that stays; add it with `add_system`".into();
-        world.system_entity(
-            access.system.ok_or(Error::System { name: "SystemEntity".into(), reason })?,
-        )
+    fn init_param(world: &mut World, access: &mut Access) -> Option<Entity> {
+        access.refuse_in_simulation("SystemEntity")?;
+        let Some(system) = access.system else {
+            return access.refuse("`SystemEntity` needs a system that stays; add it with `add_system`");
+        };
+        world.system_entity(system).map_or_else(|error| access.refuse(error), Some)
     }
 
-    fn pieces(entity: &mut Self::State, visit: &mut dyn FnMut(Piece<'_>)) {
-        visit(Piece::Entity(entity));
-    }
-
-    unsafe fn get(entity: &mut Entity, _: WorldRef<'_>) -> Result<SystemEntity, Error> {
+    unsafe fn get_param(entity: &mut Entity, _: WorldRef<'_>) -> Result<SystemEntity, Error> {
         Ok(Self(*entity))
+    }
+
+    fn visit_param_state(entity: &mut Entity, visit: &mut dyn FnMut(StatePart<'_>)) {
+        visit(StatePart::Entity(entity));
     }
 }
 
@@ -285,18 +294,20 @@ unsafe impl SystemParam for SystemEntity {
 #[derive(Debug)]
 pub struct Peer<'w, S>(RefMut<'w, S>);
 
-// SAFETY: a cell guards the other system.
+#[expect(unsafe_code, reason = "borrows the world")]
+// SAFETY: it declares the other system, which a `RefCell` guards.
 unsafe impl<S: System> SystemParam for Peer<'_, S> {
-    type State = ();
+    type ParamState = ();
     type Item<'w> = Peer<'w, S>;
 
-    fn init(_: &mut World, access: &mut Access) -> Result<(), Error> {
+    fn init_param(_: &mut World, access: &mut Access) -> Option<()> {
+        access.refuse_in_simulation("Peer")?;
         access.value::<Peer<'static, S>, S>(true);
-        Ok(())
+        Some(())
     }
 
-    unsafe fn get<'w>((): &'w mut (), world: WorldRef<'w>) -> Result<Peer<'w, S>, Error> {
-        // SAFETY: `init` declared a use of the world.
+    unsafe fn get_param<'w>((): &'w mut (), world: WorldRef<'w>) -> Result<Peer<'w, S>, Error> {
+        // SAFETY: `init_param` declared a value.
         unsafe { world.shared() }.system_mut()
     }
 }
@@ -342,39 +353,41 @@ dereferences!(Cache Local Peer);
 
 macro_rules! resource_param {
     ($name:ident, $method:ident, $writes:literal) => {
-        // SAFETY: a cell guards the resource.
+        #[expect(unsafe_code, reason = "borrows the world")]
+        // SAFETY: it declares the resource, which a `RefCell` guards.
         unsafe impl<T: 'static> SystemParam for $name<'_, T> {
-            type State = ();
+            type ParamState = ();
             type Item<'w> = $name<'w, T>;
 
-            fn init(_: &mut World, access: &mut Access) -> Result<(), Error> {
+            fn init_param(_: &mut World, access: &mut Access) -> Option<()> {
                 access.value::<Res<'static, T>, T>($writes);
-                Ok(())
+                Some(())
             }
 
-            unsafe fn get<'w>(
+            unsafe fn get_param<'w>(
                 (): &'w mut (),
                 world: WorldRef<'w>,
             ) -> Result<Self::Item<'w>, Error> {
-                // SAFETY: `init` declared a use of the world.
+                // SAFETY: `init_param` declared a value.
                 unsafe { world.shared() }.$method()
             }
         }
 
-        // SAFETY: as above.
+        #[expect(unsafe_code, reason = "borrows the world")]
+        // SAFETY: it declares the resource, which a `RefCell` guards.
         unsafe impl<T: 'static> SystemParam for Option<$name<'_, T>> {
-            type State = ();
+            type ParamState = ();
             type Item<'w> = Option<$name<'w, T>>;
 
-            fn init(world: &mut World, access: &mut Access) -> Result<(), Error> {
-                $name::<T>::init(world, access)
+            fn init_param(world: &mut World, access: &mut Access) -> Option<()> {
+                $name::<T>::init_param(world, access)
             }
 
-            unsafe fn get<'w>(
+            unsafe fn get_param<'w>(
                 (): &'w mut (),
                 world: WorldRef<'w>,
             ) -> Result<Self::Item<'w>, Error> {
-                // SAFETY: `init` declared a use of the world.
+                // SAFETY: `init_param` declared a value.
                 let world = unsafe { world.shared() };
                 world.has_resource::<T>().then(|| world.$method()).transpose()
             }

@@ -1,7 +1,5 @@
 //! The places in a frame where systems' commands are played, and the buffers that wait for them.
 
-#![expect(unsafe_code, reason = "implements a system parameter")]
-
 use std::any::{TypeId, type_name};
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -16,7 +14,7 @@ use crate::commands::{CommandBuffer, CommandWriter, CommandsView, Tag};
 use crate::error::Error;
 use super::groups::{EndFixedStep, EndSimulation, EndVariableStep, FixedStep, VariableStep};
 use crate::util::{HashMap, Slot, short_name};
-use crate::world::{QueuesSlot, Report, World};
+use crate::world::{LOCAL_WORLD_HELP, QueuesSlot, Report, World};
 
 /// A place in the frame where commands are played. The built-in ones are in [`groups`](crate::groups).
 ///
@@ -51,7 +49,7 @@ pub trait PlaybackPoint: 'static {}
 )]
 pub trait PlayedAt: 'static {
     #[doc(hidden)]
-    type Point: PlaybackPoint;
+    type NamedPoint: PlaybackPoint;
     /// Whether the end of a running tick takes the place of the point.
     #[doc(hidden)]
     const ENDS_TICK: bool;
@@ -59,12 +57,12 @@ pub trait PlayedAt: 'static {
 
 #[diagnostic::do_not_recommend]
 impl<P: PlaybackPoint> PlayedAt for P {
-    type Point = P;
+    type NamedPoint = P;
     const ENDS_TICK: bool = false;
 }
 
 impl PlayedAt for () {
-    type Point = EndSimulation;
+    type NamedPoint = EndSimulation;
     const ENDS_TICK: bool = true;
 }
 
@@ -135,26 +133,28 @@ impl<P: PlayedAt> DerefMut for Commands<'_, P> {
     }
 }
 
-// SAFETY: it reaches no component.
+#[expect(unsafe_code, reason = "borrows the world")]
+// SAFETY: it declares a shared borrow of the world, and reaches no component.
 unsafe impl<P: PlayedAt> SystemParam for Commands<'_, P> {
-    type State = (CommandBuffer, QueueId);
+    type ParamState = (CommandBuffer, QueueId);
     type Item<'w> = Commands<'w, P>;
 
-    fn init(world: &mut World, access: &mut Access) -> Result<Self::State, Error> {
+    fn init_param(world: &mut World, access: &mut Access) -> Option<Self::ParamState> {
+        access.refuse_in_simulation("Commands")?;
         if access.is_left_out {
-            let reason = "a left-out system cannot record `Commands`".into();
-            return Err(Error::Refused { reason });
+            let reason = "a left-out system cannot record `Commands`";
+            return access.refuse(format_args!("{reason}\n{LOCAL_WORLD_HELP}"));
         }
         access.share_world();
-        Ok((world.queues.empty_buffer(), world.queues.of::<P::Point>()))
+        Some((world.queues.empty_buffer(), world.queues.of::<P::NamedPoint>()))
     }
 
     #[inline]
-    unsafe fn get<'w>(
-        (buffer, _): &'w mut Self::State,
+    unsafe fn get_param<'w>(
+        (buffer, _): &'w mut Self::ParamState,
         world: WorldRef<'w>,
     ) -> Result<Commands<'w, P>, Error> {
-        // SAFETY: `init` declared that it shares the world.
+        // SAFETY: `init_param` declared a shared borrow of the world.
         let world = unsafe { world.shared() };
         if buffer.is_unused() && !world.running.is_left_out {
             buffer.retag(world.queues.next_tag());
@@ -164,7 +164,7 @@ unsafe impl<P: PlayedAt> SystemParam for Commands<'_, P> {
     }
 
     #[inline]
-    fn finish((buffer, queue): &mut Self::State, world: &mut World) {
+    fn finish_param((buffer, queue): &mut Self::ParamState, world: &mut World) {
         if buffer.is_unused() {
             // The buffer stays for the next update, which must not inherit a key.
             buffer.current.sort_key(0);

@@ -5,7 +5,8 @@ use std::cell::RefCell;
 
 use dotwork_describe::Entity;
 
-use super::access::Access;
+use super::access::{Access, QueryKind};
+use super::conflicts;
 use super::config::{IntoSystem, Source, SystemConfig, SystemOptions};
 use super::groups::ROOTS;
 use super::names::{SystemId, SystemKey, SystemLabel};
@@ -71,6 +72,7 @@ impl World {
     ///
     /// # Errors
     /// If its parameters conflict, its group does not exist, or its constraints close a cycle.
+    /// The error lists every conflict, with the filter that would resolve it.
     /// The world is then as it was, as it is after a panic in the default of a `Local`.
     #[expect(clippy::implied_bounds_in_impls, reason = "`Signature` makes errors name their cause")]
     pub fn add_system<M>(
@@ -81,7 +83,8 @@ impl World {
         self.register(system.into_config())
     }
 
-    /// Adds a tuple of systems to a group, in order. If one is refused, none is added.
+    /// Adds a tuple of systems to a group, in order. If any is refused, none is added, and the
+    /// error names them all.
     ///
     /// ```
     /// # use dotwork_ecs::*;
@@ -97,11 +100,12 @@ impl World {
         group: impl SystemLabel<G>,
         systems: impl Signature<M> + SystemList<M>,
     ) -> Result<(), Error> {
-        let (group, mut added) = (group.key(), Vec::new());
+        let (group, mut added) = (group.system_key(), Vec::new());
         let result = self.attempt(|world| {
-            systems.into_configs().into_iter().try_for_each(|system| {
-                world.add_system(system.in_group(group)).map(|id| added.push(id.index))
-            })
+            let errors = systems.into_configs().into_iter().filter_map(|system| {
+                world.add_system(system.in_group(group)).map(|id| added.push(id.index)).err()
+            });
+            conflicts::combine(errors).map_or(Ok(()), Err)
         });
         self.undo_unless_done(result, |world| {
             added.into_iter().for_each(|index| world.discard(index));
@@ -188,8 +192,8 @@ impl World {
     }
 
     fn equip(&mut self, index: usize, source: Source, needs_a_match: bool) -> Result<(), Error> {
-        let mut access = Access::of(Some(self.system_id(index)));
-        access.is_left_out = self.systems.node(index).is_left_out;
+        let is_left_out = self.systems.node(index).is_left_out;
+        let mut access = Access::new(Some(self.system_id(index)), is_left_out);
         let (kind, body) = match source {
             Source::Group => (Kind::Group, None),
             Source::Code(make) => {
@@ -203,11 +207,18 @@ impl World {
         };
         let node = self.systems.node_mut(index);
         (node.kind, node.body) = (kind, RefCell::new(body));
-        node.queries = access.queries_and_lookups();
+        node.queries = access.queries(false).map(|it| (it.core.clone(), it.kind != QueryKind::Lookup)).collect();
         if needs_a_match
             && matches!(&node.condition, Condition::All(required) if required.is_empty())
         {
-            node.condition = Condition::Any(access.queries().cloned().collect());
+            if access.queries(true).any(|query| query.kind != QueryKind::Lookup) {
+                return Err(node.refusal(
+                    "has a query in a `Sim`, which `only_when_matched` cannot see; test that \
+                     query with `is_empty` instead",
+                ));
+            }
+            let queries = node.queries.iter().filter(|(_, is_query)| *is_query);
+            node.condition = Condition::Any(queries.map(|(core, _)| core.clone()).collect());
         }
         Ok(())
     }
@@ -246,7 +257,7 @@ impl World {
         system: impl SystemLabel<N>,
     ) -> Result<(), Error> {
         let index = self.locate_system(system)?;
-        let group = self.find_group(group.key())?;
+        let group = self.find_group(group.system_key())?;
         let node = self.systems.node(index);
         let mut ancestors = std::iter::successors(Some(group), |&at| self.systems.node(at).parent);
         if ancestors.any(|ancestor| ancestor == index) {
@@ -271,7 +282,7 @@ impl World {
         group: impl SystemLabel<M>,
         system: impl SystemLabel<N>,
     ) -> Result<(), Error> {
-        let (group, index) = (self.locate_system(group)?, self.systems.find(self.id, system.key()));
+        let (group, index) = (self.locate_system(group)?, self.systems.find(self.id, system.system_key()));
         if let Some(index) = index.filter(|&index| self.systems.node(index).parent == Some(group)) {
             self.systems.set_parent(index, None);
             self.note_moved(index);
@@ -373,7 +384,7 @@ impl World {
 
     pub(super) fn locate_system<M>(&mut self, system: impl SystemLabel<M>) -> Result<usize, Error> {
         self.install_groups();
-        self.find_system(system.key())
+        self.find_system(system.system_key())
     }
 
     pub(super) fn find_system(&self, key: SystemKey) -> Result<usize, Error> {

@@ -20,7 +20,7 @@ use super::trace::Trace;
 use crate::error::Error;
 use crate::query::QueryCore;
 use crate::util::{HashMap, Slot};
-use crate::world::{SystemsSlot, WorldId};
+use crate::world::{SystemsSlot, World, WorldId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -129,6 +129,12 @@ pub(crate) struct Systems {
     /// Whether left-out systems are being skipped.
     pub(super) is_replaying: bool,
     pub(super) services: Services,
+    /// How often the world has been restored or loaded.
+    pub restores: u64,
+    /// The world that [`Sim`](crate::Sim) parameters read, while one is lent.
+    pub(super) simulation: Option<Box<World>>,
+    /// An empty world, kept to take the simulation's place while that is lent.
+    pub(super) stand_in: Option<Box<World>>,
     /// Filled while a frame is checked for determinism.
     pub trace: Option<Trace>,
 }

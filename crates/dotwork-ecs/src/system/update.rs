@@ -122,7 +122,7 @@ impl World {
     pub fn run_mut<M, F: SystemFunction<M>>(&mut self, system: &mut F) -> Result {
         let name = short_name::<F>();
         let mut body =
-            Checked::new(OfBorrowed(system, PhantomData), name, self, &mut Access::of(None))?;
+            Checked::new(OfBorrowed(system, PhantomData), name, self, &mut Access::new(None, false))?;
         let running = Running { name: Some(name), is_one_off: true, ..Running::default() };
         self.finally(
             |world| world.then_complete_jobs(|world| world.update_body(running, &mut body)),
@@ -131,7 +131,8 @@ impl World {
         )
     }
 
-    fn then_complete_jobs<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+    /// Runs `work`, and then waits for all jobs even if it panicked.
+    pub(super) fn then_complete_jobs<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
         let result = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
         let is_named = self.jobs.take_is_raising();
         let of_job = self.jobs.complete_all_despite_panics();
@@ -168,18 +169,23 @@ impl World {
         running: Running,
         work: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        let (outer, id) = (std::mem::replace(&mut self.running, running), self.id);
-        self.running.is_left_out |= outer.is_left_out;
+        let is_left_out = running.is_left_out || self.running.is_left_out;
+        let (outer, id) = (self.switch_running(Running { is_left_out, ..running }), self.id);
         self.jobs.begin_system();
-        self.with_journal(|journal| journal.switch_to(&self.running, self.version));
         let result = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
         if self.id != id {
             result.err().into_iter().for_each(discard_panic);
             panic!("a system must not replace the world that runs it");
         }
-        self.running = outer;
-        self.with_journal(|journal| journal.switch_to(&self.running, self.version));
+        self.switch_running(outer);
         result.unwrap_or_else(|payload| self.blame(running, payload))
+    }
+
+    /// Sets the running system, to which the journal credits changes. Returns the one before.
+    #[inline(always)]
+    pub(super) fn switch_running(&mut self, running: Running) -> Running {
+        self.with_journal(|journal| journal.switch_to(&running, self.version));
+        std::mem::replace(&mut self.running, running)
     }
 
     #[cold]

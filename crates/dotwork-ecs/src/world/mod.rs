@@ -37,7 +37,7 @@ pub use report::{ErrorPolicy, Report};
 pub(crate) use resources::{Held, ResourceType, Resources};
 pub use resources::{Res, ResMut};
 use running::Stage;
-pub(crate) use running::{Inserter, Running};
+pub(crate) use running::{LOCAL_WORLD_HELP, Inserter, Running};
 pub(crate) use structure::locate;
 pub(crate) use time::Clock;
 pub use time::Time;
@@ -232,8 +232,7 @@ impl World {
     pub(crate) fn check_not_left_out(&self) {
         assert!(
             !self.running.is_left_out,
-            "a left-out system cannot change the structure of the world; keep what it makes in a \
-             left-out resource, or in a world of its own"
+            "a left-out system cannot change the structure of the world\n{LOCAL_WORLD_HELP}"
         );
     }
 

@@ -4,6 +4,11 @@ use std::panic::{self, AssertUnwindSafe};
 
 use super::World;
 
+/// Ends each refusal of a change by a left-out system, or by one that reads the simulation.
+pub(crate) const LOCAL_WORLD_HELP: &str = "help: what differs between players belongs in the local \
+    world (`App::local_system`), and `Look`, `Tint` and `DrawnMatrix` change how a simulated entity \
+    is drawn; see the manual page local-world";
+
 /// The system whose code is running.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Running {
@@ -11,7 +16,7 @@ pub(crate) struct Running {
     /// What is newer than this version counts as changed.
     pub since: u64,
     pub fence: Option<usize>,
-    /// See [`Access::check`].
+    /// Whether one of its parameters changes enabled bits or versions that another one tests.
     pub is_entangled: bool,
     pub is_one_off: bool,
     /// Also set for whatever a left-out system runs.

@@ -1,8 +1,11 @@
 //! Systems, jobs and commands, through the public API.
 
 mod arguments;
+mod bundles;
 mod commands;
+mod conflicts;
 mod dependencies;
+mod derived_params;
 mod destroyed;
 mod fusion;
 mod hook_panics;
@@ -18,6 +21,7 @@ mod parameters;
 mod playback;
 mod playback_panics;
 mod scale;
+mod simulation;
 mod snapshots;
 mod support;
 mod ticks;

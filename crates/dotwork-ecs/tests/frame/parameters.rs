@@ -40,7 +40,9 @@ fn a_set_excuses_only_conflicts_between_its_members() {
     assert_refused(|_: Pair, _: Query<&A>| {}, "`A`");
     assert_refused(|_: Pair, _: Pair| {}, "`A`");
     assert_refused(|_: ParamSet<((Query<&A>, Query<&mut A>), Time)>| {}, "`A`");
-    assert_refused(|_: ParamSet<(Pair, Time)>| {}, "inside another");
+    assert_refused(|_: ParamSet<((Pair, Query<&A>), Time)>| {}, "`A`");
+    assert_refused(|_: ParamSet<((Pair, &mut World), Time)>| {}, "&mut World");
+    assert!(world_on(1).add_system(|_: ParamSet<(Pair, Pair)>| {}).is_ok());
 }
 
 #[test]
