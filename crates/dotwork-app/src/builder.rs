@@ -144,6 +144,16 @@ impl App {
         self
     }
 
+    /// Runs `hook` the first time that the app reaches a stage.
+    pub fn once(
+        mut self,
+        stage: Stage,
+        hook: impl FnOnce(&mut RunningApp) -> Result + 'static,
+    ) -> Self {
+        self.app.once(stage, hook);
+        self
+    }
+
     /// Adds a kind of scene. Of the loaders that accept a scene, the last to be added loads it.
     pub fn scene_loader(mut self, loader: impl SceneLoader + 'static) -> Self {
         self.app.scene_loaders.push(Rc::new(loader));

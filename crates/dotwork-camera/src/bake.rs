@@ -3,7 +3,7 @@
 use super::{FlyCamera, OrbitCamera};
 use dotwork_bake::{Bake, Baker, ModelNode, TransformUsage, builtin};
 use dotwork_ecs::{Component, Result};
-use dotwork_scene::graphics::Camera;
+use dotwork_graphics::Camera;
 
 impl Bake for OrbitCamera {
     fn bake(&self, baker: &mut Baker) -> Result {

@@ -1,11 +1,12 @@
 //! A camera that moves freely.
 
-use super::{DEGREES_PER_VIEW, STEEPEST_PITCH, Unsteered, in_views, is_shift_held};
 use dotwork_ecs::{Bundle, Component, Query, Res, Time};
 use dotwork_input::{Input, Key, MouseButton, Window};
-use dotwork_math::{self as math, self, Quat, Vec2, Vec3, vec3};
-use dotwork_scene::graphics::{Camera, FacesBackward};
+use dotwork_math::{self as math, Quat, Vec2, Vec3, vec3};
+use dotwork_graphics::{Camera, FacesBackward};
 use dotwork_transform::{LocalToWorld, LocalTransform};
+
+use crate::steering::{DEGREES_PER_VIEW, STEEPEST_PITCH, SteeringOff, in_views, is_shift_held};
 
 /// One notch of the wheel multiplies the speed by this.
 const SPEED_PER_NOTCH: f32 = 1.2;
@@ -70,14 +71,14 @@ impl FlyCamera {
     }
 }
 
-pub(super) fn fly_cameras(
+pub(crate) fn fly_cameras(
     time: Time,
     input: Res<Input>,
     window: Res<Window>,
-    unsteered: Option<Res<Unsteered>>,
+    steering_off: Option<Res<SteeringOff>>,
     mut cameras: Query<(&mut FlyCamera, &mut LocalTransform, Option<&FacesBackward>)>,
 ) {
-    if unsteered.is_some() {
+    if steering_off.is_some() {
         return;
     }
     let look = match window.locks_cursor {

@@ -1,11 +1,13 @@
 //! A camera that circles a point.
 
-use super::{DEGREES_PER_VIEW, STEEPEST_PITCH, Unsteered, in_views, is_shift_held};
-use dotwork_ecs::{Bundle, Component, Query, Res};
+use dotwork_ecs::{Bundle, Component, Query, Res, With};
 use dotwork_input::{Input, MouseButton};
-use dotwork_math::{self as math, self, Quat, Vec2, Vec3, vec3};
-use dotwork_scene::graphics::{Camera, FacesBackward, Projection};
+use dotwork_local::Follow;
+use dotwork_math::{self as math, Quat, Vec2, Vec3, vec3};
+use dotwork_graphics::{Camera, FacesBackward, Projection};
 use dotwork_transform::{LocalToWorld, LocalTransform};
+
+use crate::steering::{DEGREES_PER_VIEW, STEEPEST_PITCH, SteeringOff, in_views, is_shift_held};
 
 /// One notch of the wheel multiplies the distance by this.
 const ZOOM_PER_NOTCH: f32 = 0.87;
@@ -67,12 +69,12 @@ impl OrbitCamera {
     }
 
     /// The rotation from view space, where X is to the right and Z towards the viewer.
-    pub(super) fn axes(&self) -> Quat {
+    pub(crate) fn axes(&self) -> Quat {
         Quat::from_euler(vec3(-self.pitch.to_radians(), self.yaw.to_radians(), 0.0))
     }
 
     /// Follows one frame's input. Zooming changes an orthographic projection too.
-    pub(super) fn steer(&mut self, input: &Input, projection: &mut Projection) {
+    pub(crate) fn steer(&mut self, input: &Input, projection: &mut Projection) {
         let drag = |button| in_views(input.drag(button), input);
         let mut turn = drag(MouseButton::Right);
         if turn == Vec2::ZERO && self.left_button {
@@ -111,9 +113,9 @@ impl OrbitCamera {
     }
 }
 
-pub(super) fn orbit_cameras(
+pub(crate) fn orbit_cameras(
     input: Res<Input>,
-    unsteered: Option<Res<Unsteered>>,
+    steering_off: Option<Res<SteeringOff>>,
     mut cameras: Query<(
         &mut OrbitCamera,
         &mut Camera,
@@ -121,9 +123,10 @@ pub(super) fn orbit_cameras(
         Option<&FacesBackward>,
     )>,
 ) {
-    // Only steering waits for the frame's other jobs on transforms.
+    // Steering runs on this thread, and so waits for the jobs that use transforms. A frame with no
+    // steering skips that wait.
     let drags = [MouseButton::Left, MouseButton::Middle, MouseButton::Right].map(|b| input.drag(b));
-    if unsteered.is_none() && (drags != [Vec2::ZERO; 3] || input.wheel().y != 0.0) {
+    if steering_off.is_none() && (drags != [Vec2::ZERO; 3] || input.wheel().y != 0.0) {
         cameras.for_each(|(orbit, camera, ..)| orbit.steer(&input, &mut camera.projection));
     }
     cameras.schedule_parallel(|(orbit, _, transform, backward)| {
@@ -132,4 +135,18 @@ pub(super) fn orbit_cameras(
             transform.rotation = orbit.axes();
         }
     });
+}
+
+/// Puts a following camera's transform at its target, which is the point that [`Follow`] is to move.
+pub(crate) fn before_following(cameras: Query<(&OrbitCamera, &mut LocalTransform), With<Follow>>) {
+    for (orbit, transform) in cameras {
+        transform.position = orbit.target;
+    }
+}
+
+/// Takes that point back as the target. [`orbit_cameras`] then puts the camera where it belongs.
+pub(crate) fn after_following(cameras: Query<(&mut OrbitCamera, &LocalTransform), With<Follow>>) {
+    for (orbit, transform) in cameras {
+        orbit.target = transform.position;
+    }
 }

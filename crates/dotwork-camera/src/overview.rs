@@ -1,9 +1,10 @@
 //! The view of a world that has no camera. It is no entity, so steering it changes no state.
 
-use super::OrbitCamera;
 use dotwork_input::{Input, Key};
-use dotwork_math::{self as math, self, Aabb, UVec2, Vec3, vec3};
-use dotwork_scene::graphics::{Camera, Projection, View};
+use dotwork_math::{self as math, Aabb, UVec2, Vec3, vec3};
+use dotwork_graphics::{Camera, Projection, View};
+
+use crate::orbit::OrbitCamera;
 
 const FIELD_OF_VIEW: f32 = 40.0_f32.to_radians();
 /// The share of the picture's width or height that the scene fills.
@@ -15,7 +16,8 @@ const NEAR: f32 = 1e-3;
 #[derive(Debug)]
 pub(crate) struct Overview {
     orbit: OrbitCamera,
-    /// It only grows, or the view would breathe with every moving scene.
+    /// The box around all that has been drawn. It only grows, or the view would zoom in and out as
+    /// things move.
     seen: Aabb,
     is_steered: bool,
 }
@@ -49,12 +51,14 @@ impl Overview {
         }
     }
 
-    /// Takes in the `bounds` of what is drawn now, for a picture of this size.
-    pub fn fit(&mut self, bounds: impl FnOnce() -> Aabb, size: UVec2) {
-        if self.is_steered {
-            return;
-        }
-        let seen = self.seen.union(bounds());
+    /// Whether the player has taken over, so that the view should not be fitted.
+    pub fn is_steered(&self) -> bool {
+        self.is_steered
+    }
+
+    /// Backs away until the `bounds` of what is drawn now fit in a picture of this size.
+    pub fn fit(&mut self, bounds: Aabb, size: UVec2) {
+        let seen = self.seen.union(bounds);
         if seen.is_empty() || !seen.half_extents().is_finite() {
             return;
         }

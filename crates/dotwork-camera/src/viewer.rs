@@ -1,118 +1,115 @@
 //! Choosing the view that an app shows.
 
-use crate::overview::Overview;
-use crate::{OrbitCamera, Unsteered};
-use dotwork_app::{App, RunningApp, Stage};
+use dotwork_app::RunningApp;
+use dotwork_assets::Section;
 use dotwork_ecs::{Entity, Result, With, Without, World};
+use dotwork_graphics::{
+    Camera, Drawn, DrawnMatrix, FacesBackward, Hidden, LocalBounds, Look, ModelCamera, View,
+};
 use dotwork_input::Input;
 use dotwork_math::{Aabb, UVec2};
-use dotwork_scene::Section;
-use dotwork_scene::graphics::{
-    Camera, DebugLines, Drawn, FacesBackward, Hidden, LocalBounds, ModelCamera, View,
-    graphics_plugin,
-};
 use dotwork_transform::{LocalToWorld, Parent};
 
-/// Gives an app the systems that steer cameras, its debug lines, and a [`Viewer`].
-///
-/// Add it before the plugin of input, so that the overview is steered before a frame's input is used up.
-pub fn cameras_plugin(app: App) -> App {
-    let app = app.plugin(graphics_plugin).plugin(crate::add_systems);
-    #[cfg(feature = "bake")]
-    let app = {
-        use dotwork_bake::AppBaking;
-        app.authoring::<OrbitCamera>().authoring::<crate::FlyCamera>()
-    };
-    app.configure(|viewer: Viewer| viewer)
-        .on(Stage::BeforeSetup, |app| {
-            if app.driver().is_some() {
-                app.world_mut().insert_left_out_resource(Unsteered);
-            }
-            let size = app.options().picture_size();
-            let (viewer, world) = app.state_and_world::<Viewer>()?;
-            viewer.size = size;
-            viewer.publish_view(world)
-        })
-        .on(Stage::BeforeFrame, |app| {
-            let (viewer, world) = app.state_and_world::<Viewer>()?;
-            world.resource_mut::<DebugLines>()?.clear();
-            viewer.publish_view(world)
-        })
-        .on(Stage::AfterFrame, |app| {
-            let (viewer, world) = app.state_and_world::<Viewer>()?;
-            viewer.steer_overview(world)
-        })
-}
+use crate::orbit::OrbitCamera;
+use crate::overview::Overview;
 
-/// Chooses the view that an app shows: that of a camera, or else an overview of all that is drawn.
-/// It is the [state](RunningApp::state) of [`cameras_plugin`].
+/// Chooses the view that an app shows: that of a local camera, or else of a simulated one, or else an
+/// overview of all that is drawn.
 #[derive(Default)]
-pub struct Viewer {
+pub(crate) struct Viewer {
     /// The size of the scene's picture, in pixels.
     pub size: UVec2,
     overview: Overview,
 }
 
-impl Viewer {
-    /// The view to draw now. `bounds` is asked only if the overview needs it.
-    pub fn look(&mut self, world: &mut World, bounds: impl FnOnce(&mut World) -> Aabb) -> View {
-        self.camera_view(world).unwrap_or_else(|| {
-            self.overview.fit(|| bounds(world), self.size);
-            self.overview.view(self.size)
-        })
-    }
-
-    /// Lets this frame's input steer the overview, if the world has no camera.
-    ///
-    /// # Errors
-    /// If the world has no [`Input`].
-    pub fn steer_overview(&mut self, world: &mut World) -> Result {
-        if self.camera_view(world).is_none() {
-            self.overview.steer(&*world.resource::<Input>()?);
-        }
-        Ok(())
-    }
-
-    fn publish_view(&self, world: &mut World) -> Result {
-        let view = self.camera_view(world).unwrap_or_else(|| self.overview.view(self.size));
-        world.resource_mut::<Input>()?.set_view(view);
-        Ok(())
-    }
-
-    fn camera_view(&self, world: &mut World) -> Option<View> {
-        let entity = chosen_camera(world)?;
-        let (&camera, &LocalToWorld(placement)) = (world.try_get(entity)?, world.try_get(entity)?);
-        // No system has placed an orbit camera before the first frame.
-        let is_unplaced = world.time().tick() == 0 && !world.has::<Parent>(entity);
-        let orbit = world.try_get::<OrbitCamera>(entity).filter(|_| is_unplaced);
-        let placement = match orbit {
-            Some(orbit) => orbit.transform().to_matrix(),
-            None if world.has::<FacesBackward>(entity) => FacesBackward::turned(placement),
-            None => placement,
-        };
-        Some(View::new(camera, placement, self.size))
-    }
-}
-
-/// The view, for a [`RunningApp`].
+/// The view of a [`RunningApp`]. Each method panics if the app does not have
+/// [`cameras_plugin`](crate::cameras_plugin).
 pub trait RunningAppView {
     /// The view that a window would show now, and that the next frame's input will have. A test
     /// uses it to find the pixel to click.
-    ///
-    /// # Panics
-    /// If the app does not have [`cameras_plugin`].
     fn view(&mut self) -> View;
+
+    /// The same for a renderer, which knows the box around all that it draws. `bounds` gets the
+    /// simulation and the local world, and is called only if neither has a camera.
+    fn view_within(&mut self, bounds: impl FnOnce(&mut World, &mut World) -> Aabb) -> View;
+
+    /// Sets the size of the view in pixels, as a window does when it is resized.
+    fn set_view_size(&mut self, size: UVec2);
 }
+
+const NEEDS_PLUGIN: &str = "the app has the plugin of cameras";
 
 impl RunningAppView for RunningApp {
     fn view(&mut self) -> View {
-        let (viewer, world) = self.state_and_world::<Viewer>().expect("the app has cameras");
-        viewer.look(world, drawn_bounds)
+        self.view_within(|simulation, local| drawn_bounds(simulation).union(drawn_bounds(local)))
+    }
+
+    fn view_within(&mut self, bounds: impl FnOnce(&mut World, &mut World) -> Aabb) -> View {
+        let (size, needs_bounds) = {
+            let viewer = self.state::<Viewer>().expect(NEEDS_PLUGIN);
+            (viewer.size, !viewer.overview.is_steered())
+        };
+        if let Some(view) = camera_view(self, size) {
+            return view;
+        }
+        let (simulation, local) = self.worlds_mut();
+        let bounds = needs_bounds.then(|| bounds(simulation, local));
+        let overview = &mut self.state::<Viewer>().expect(NEEDS_PLUGIN).overview;
+        if let Some(bounds) = bounds {
+            overview.fit(bounds, size);
+        }
+        overview.view(size)
+    }
+
+    fn set_view_size(&mut self, size: UVec2) {
+        self.state::<Viewer>().expect(NEEDS_PLUGIN).size = size;
     }
 }
 
-/// The first camera that did not come with a model. Failing that it is a model's, and one that is
-/// instantiated or streamed in later does not take over from one that the scene started with.
+/// Puts the present view into each world's [`Input`].
+pub(crate) fn publish_view(app: &mut RunningApp) -> Result {
+    let size = app.state::<Viewer>()?.size;
+    let view = match camera_view(app, size) {
+        Some(view) => view,
+        None => app.state::<Viewer>()?.overview.view(size),
+    };
+    for world in [app.world(), app.local()] {
+        world.resource_mut::<Input>()?.set_view(view);
+    }
+    Ok(())
+}
+
+/// Lets the local world's input steer the overview, if neither world has a camera.
+pub(crate) fn steer_overview(app: &mut RunningApp) -> Result {
+    let (simulation, local) = app.worlds_mut();
+    if chosen_camera(local).or_else(|| chosen_camera(simulation)).is_none() {
+        app.state::<Viewer>()?.overview.steer(&*app.local().resource::<Input>()?);
+    }
+    Ok(())
+}
+
+fn camera_view(app: &mut RunningApp, size: UVec2) -> Option<View> {
+    let (simulation, local) = app.worlds_mut();
+    view_of(local, size).or_else(|| view_of(simulation, size))
+}
+
+fn view_of(world: &mut World, size: UVec2) -> Option<View> {
+    let entity = chosen_camera(world)?;
+    let (&camera, &LocalToWorld(placement)) = (world.try_get(entity)?, world.try_get(entity)?);
+    let placement = world.try_get::<DrawnMatrix>(entity).and_then(|it| it.0).unwrap_or(placement);
+    // No system has placed an orbit camera before the first frame.
+    let is_unplaced = world.time().tick() == 0 && !world.has::<Parent>(entity);
+    let orbit = world.try_get::<OrbitCamera>(entity).filter(|_| is_unplaced);
+    let placement = match orbit {
+        Some(orbit) => orbit.transform().to_matrix(),
+        None if world.has::<FacesBackward>(entity) => FacesBackward::turned(placement),
+        None => placement,
+    };
+    Some(View::new(camera, placement, size))
+}
+
+/// The first camera that did not come with a model. If there is none, it is a model's camera, and one
+/// that is instantiated or streamed in later does not take over from one that the scene started with.
 fn chosen_camera(world: &mut World) -> Option<Entity> {
     type Placed = (With<Camera>, With<LocalToWorld>);
     let own = world.query_filtered::<Entity, (Placed, Without<ModelCamera>)>().iter().next();
@@ -124,10 +121,13 @@ fn chosen_camera(world: &mut World) -> Option<Entity> {
     })
 }
 
-/// The renderer knows this from its caches, but it needs a graphics adapter.
+/// The box around all that a world draws. A renderer has this cached, but needs a graphics adapter.
 fn drawn_bounds(world: &mut World) -> Aabb {
-    let drawn =
-        world.query_filtered::<(&LocalBounds, &LocalToWorld), (With<Drawn>, Without<Hidden>)>();
-    let each = drawn.iter().map(|(bounds, matrix)| bounds.0.transformed(&matrix.0));
+    type Data<'a> = (&'a LocalBounds, &'a LocalToWorld, Option<&'a DrawnMatrix>, Option<&'a Look>);
+    let drawn = world.query_filtered::<Data, (With<Drawn>, Without<Hidden>)>();
+    let shown = drawn.iter().filter(|(.., look)| !look.is_some_and(|look| look.is_hidden));
+    let each = shown.map(|(bounds, matrix, drawn, _)| {
+        bounds.0.transformed(&drawn.and_then(|drawn| drawn.0).unwrap_or(matrix.0))
+    });
     each.filter(|bounds| bounds.half_extents().is_finite()).fold(Aabb::EMPTY, Aabb::union)
 }

@@ -8,6 +8,7 @@
 //! | Make an entity visible | [`Drawable`], which gives it [`Drawn`] and [`LocalBounds`] |
 //! | Add a mesh or material, or bind a component to a property | [`Graphics`] |
 //! | Change one entity's look | [`BaseColor`], [`Emission`], [`Metallic`], [`Roughness`] |
+//! | Change it on this machine only | [`Tint`], [`Look`], [`DrawnMatrix`] |
 //! | Choose when it is drawn | [`Hidden`], [`DetailLevel`], [`DrawSettings`] |
 //! | Look at it | [`Camera`], [`View`], [`Light`], [`Environment`] |
 //! | Fit a model into a scene | [`ModelCamera`], [`LampExposure`] |
@@ -37,6 +38,7 @@ mod filter;
 mod ids;
 mod imported;
 mod lines;
+mod look;
 mod material;
 mod mesh;
 mod overrides;
@@ -56,6 +58,7 @@ pub use filter::{MinFilter, TextureSlot};
 pub use ids::{MaterialId, MeshId};
 pub use imported::{LampExposure, ModelCamera};
 pub use lines::{DebugLine, DebugLines};
+pub use look::{DrawnMatrix, Look, Tint};
 pub use material::{
     Alpha, ArchivedAlpha, ArchivedImage, ArchivedImageFormat, ArchivedProperty,
     ArchivedPropertyValue, ArchivedShader, ArchivedSurface, ArchivedTexture, ArchivedWrap, Image,

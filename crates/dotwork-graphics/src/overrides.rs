@@ -111,10 +111,12 @@ pub(super) fn column<'w>(
     bindings: &[Binding],
     chunk: ChunkRef<'w>,
     name: &str,
+    reads_named: bool,
 ) -> Option<OverrideColumn<'w>> {
     let bound = bindings.iter().filter(|binding| binding.name == name);
     let bound = bound.filter_map(|binding| (binding.read)(chunk));
-    let writes: Vec<_> = named(chunk, NameHash::of(name)).into_iter().chain(bound).collect();
+    let named = reads_named.then(|| named(chunk, NameHash::of(name))).flatten();
+    let writes: Vec<_> = named.into_iter().chain(bound).collect();
     (!writes.is_empty()).then_some(OverrideColumn(writes))
 }
 

@@ -37,12 +37,17 @@ pub struct Graphics {
     meshes: Vec<Blob<Mesh>>,
     materials: Vec<Arc<[Material]>>,
     bindings: Vec<Binding>,
+    /// The number in the id of its first mesh, and of its first material.
+    first_id: usize,
 }
+
+/// The ids of a local world's registry start here, far beyond those of the simulation's.
+const FIRST_LOCAL_ID: usize = 1 << 30;
 
 /// Has the built-in meshes, the default material and the bindings of [`BaseColor`] and its kin.
 impl Default for Graphics {
     fn default() -> Self {
-        let mut graphics = Self { meshes: Vec::new(), materials: Vec::new(), bindings: Vec::new() };
+        let mut graphics = Self { first_id: 0, ..Self::for_local_world() };
         graphics.bind("color", |color: &BaseColor| color.0);
         graphics.bind("emission", |color: &Emission| color.0);
         graphics.bind("metallic", |metallic: &Metallic| metallic.0);
@@ -52,6 +57,13 @@ impl Default for Graphics {
 }
 
 impl Graphics {
+    /// The registry of a local world, which adds to the simulation's and starts with no bindings. Its
+    /// ids differ from those of the simulation's, so a renderer lets both worlds use the ids of both.
+    pub fn for_local_world() -> Self {
+        let (meshes, materials, bindings) = Default::default();
+        Self { meshes, materials, bindings, first_id: FIRST_LOCAL_ID }
+    }
+
     /// Adds a mesh, and gives it with its bounds and the default material.
     ///
     /// Fails if an index is out of range, or a list of vertex data has the wrong length.
@@ -60,7 +72,7 @@ impl Graphics {
         if let Some(fault) = blob.fault() {
             return Err(Failure::new(format!("cannot add the mesh {:?}: {fault}", mesh.name)));
         }
-        let drawable = Drawable::new(MeshId::registered(self.meshes.len()), blob.bounds());
+        let drawable = Drawable::new(MeshId::registered(self.first_id + self.meshes.len()), blob.bounds());
         self.meshes.push(blob);
         Ok(drawable)
     }
@@ -68,7 +80,7 @@ impl Graphics {
     /// Adds a material, or an array with one for each submesh.
     pub fn add_material(&mut self, materials: impl Into<Arc<[Material]>>) -> MaterialId {
         self.materials.push(materials.into());
-        MaterialId::registered(self.materials.len() - 1)
+        MaterialId::registered(self.first_id + self.materials.len() - 1)
     }
 
     /// Makes a component replace the material property of this name, for each entity that has it
@@ -91,7 +103,7 @@ impl Graphics {
         });
         match id.home() {
             Home::BuiltIn(index) => BUILT_IN.get(index),
-            Home::Registered(index) => self.meshes.get(index),
+            Home::Registered(index) => self.meshes.get(index.checked_sub(self.first_id)?),
             Home::Table => table?.mesh(id),
         }
     }
@@ -106,7 +118,7 @@ impl Graphics {
             LazyLock::new(|| [Material::new(&Surface::default()).expect("a surface is small")]);
         let found = match id.home() {
             Home::BuiltIn(index) => (index == 0).then_some(&DEFAULT[..]),
-            Home::Registered(index) => self.materials.get(index).map(|list| &list[..]),
+            Home::Registered(index) => self.materials.get(index.checked_sub(self.first_id)?).map(|list| &list[..]),
             Home::Table => table?.materials(id),
         };
         found.filter(|list| !list.is_empty())
@@ -114,7 +126,8 @@ impl Graphics {
 
     /// The values that a chunk's entities give a property, unless none of them overrides it.
     pub fn overrides<'w>(&self, chunk: ChunkRef<'w>, name: &str) -> Option<OverrideColumn<'w>> {
-        overrides::column(&self.bindings, chunk, name)
+        // Named overrides rank below all bindings, so only the simulation's registry reads them.
+        overrides::column(&self.bindings, chunk, name, self.first_id == 0)
     }
 
     /// Each type that [`overrides`](Self::overrides) reads. Each binding makes the list longer.

@@ -3,7 +3,7 @@
 use super::{Button, Click, MouseButton};
 use dotwork_describe::Describe;
 use dotwork_math::{Vec2, Vec3};
-use dotwork_scene::graphics::{Ray, View};
+use dotwork_graphics::{Ray, View};
 
 /// The presses, releases and motion that a system or group with a rate has yet to see. Systems read
 /// them through [`Input`](super::Input).

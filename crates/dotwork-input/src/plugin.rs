@@ -1,27 +1,57 @@
 //! Input in an app.
 
-use dotwork_app::{App, Options, RunningApp, Stage};
-use dotwork_ecs::{ResMut, Result};
-use dotwork_math::Affine3;
-use dotwork_scene::graphics::{Camera, View};
+use dotwork_app::{App, RunningApp, Stage};
+use dotwork_ecs::{ResMut, Result, World};
 
-use crate::{Input, Window};
+use crate::state::{Input, NEUTRAL_VIEW};
+use crate::window::Window;
 
-/// Gives an app the resources [`Input`] and [`Window`]. Each frame uses its input up.
-pub fn input_plugin(app: App) -> App {
-    let size = Options::default().picture_size();
-    let input = Input::new(View::new(Camera::default(), Affine3::IDENTITY, size));
+/// Gives both worlds of an app the resources [`Input`] and [`Window`].
+///
+/// Each world sees each event once: the simulation in its next frame, and the local world in its next
+/// update.
+pub fn input_plugin(mut app: App) -> App {
+    let mut input = Input::new(*NEUTRAL_VIEW);
+    let local_input = input.take_local_frame();
+    app.world_mut().refresh_on_borrow(|world: &World, input: &mut Input| {
+        input.set_reader_is_left_out(world.is_in_left_out_system());
+    });
     app.left_out_resource(input)
         .left_out_resource(Window::default())
+        .local_resource(local_input)
+        .local_resource(Window::default())
+        .configure(|agreed: AgreedWindow| agreed)
+        .on(Stage::AfterSetup, share_window)
         .on(Stage::AfterFrame, |app| {
             app.input_mut()?.end_frame();
-            exit_if_closed(app)
+            share_window(app)
         })
-        .on(Stage::AfterSetup, exit_if_closed)
+        .on(Stage::BeforeLocalUpdate, |app| {
+            let input = app.input_mut()?.take_local_frame();
+            *app.local_mut().resource_mut::<Input>()? = input;
+            share_window(app)
+        })
+        .on(Stage::AfterLocalUpdate, share_window)
 }
 
-fn exit_if_closed(app: &mut RunningApp) -> Result {
-    if app.world().resource::<Window>().is_ok_and(|window| window.is_closing()) {
+/// The value that both worlds' [`Window`] had when they were last made equal.
+#[derive(Default)]
+struct AgreedWindow(Window);
+
+/// Gives each world what the other has changed in its [`Window`], and ends the run if either asks.
+fn share_window(app: &mut RunningApp) -> Result {
+    let is_closing = {
+        let Ok(mut simulated) = app.world().resource_mut::<Window>() else { return Ok(()) };
+        let (mut local, mut agreed) = (app.state::<Window>()?, app.state::<AgreedWindow>()?);
+        simulated.take_changes(&local, &agreed.0);
+        for copy in [&mut *local, &mut agreed.0] {
+            if *copy != *simulated {
+                *copy = simulated.clone();
+            }
+        }
+        simulated.is_closing()
+    };
+    if is_closing {
         app.exit();
     }
     Ok(())
@@ -44,7 +74,7 @@ impl AppWindow for App {
 
 /// Input, for a [`RunningApp`].
 pub trait RunningAppInput {
-    /// The input of the next frame, for a window or a test to supply.
+    /// The input of the next frame, for a window or a test to supply. Both worlds get it.
     ///
     /// # Errors
     /// If the resource has been removed.

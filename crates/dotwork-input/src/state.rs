@@ -1,17 +1,25 @@
 //! What the player did since the last frame.
 
-use super::{Button, InputEvents, MouseButton};
-use dotwork_ecs::TickEvents;
-use dotwork_math::Vec2;
-use dotwork_scene::graphics::{Ray, View};
+use std::sync::LazyLock;
 
-/// The keyboard and mouse in one frame, and the view that the player had. Every app has it as a
-/// resource.
+use dotwork_ecs::TickEvents;
+use dotwork_graphics::{Camera, Ray, View};
+use dotwork_math::{Affine3, UVec2, Vec2};
+
+use crate::button::{Button, MouseButton};
+use crate::events::InputEvents;
+
+/// A view that is the same on every machine: the default camera at the origin.
+pub(crate) static NEUTRAL_VIEW: LazyLock<View> =
+    LazyLock::new(|| View::new(Camera::default(), Affine3::IDENTITY, UVec2::new(1280, 720)));
+
+/// The keyboard and mouse in one frame, and the view that the player had. Both worlds of an app
+/// have it as a resource.
 ///
 /// In a system or group that has a rate, such as `FixedStep`, read "tick" for "frame": each press,
 /// release, click and motion is shown to exactly one tick, however many ticks a frame has.
 ///
-/// Places are in the view's pixels, from its top left corner. See the [module](super) for an example.
+/// Places are in the view's pixels, from its top left corner. See the [module](crate) for an example.
 #[derive(Clone, Debug)]
 pub struct Input {
     held: Vec<Button>,
@@ -22,8 +30,14 @@ pub struct Input {
     ticks: Vec<InputEvents>,
     /// What a rollback session has yet to turn into a player's input, once it has begun to ask.
     unsent: Option<InputEvents>,
+    /// What the local world has yet to see, if there is one.
+    unseen_locally: Option<InputEvents>,
     /// Whether systems are shown no events. Rates collect them all the same.
     is_muted: bool,
+    /// Whether a frame is running that peers run too.
+    is_shared_frame: bool,
+    /// Whether the system that has borrowed the input last is left out.
+    is_reader_left_out: bool,
 }
 
 /// One press of a mouse button, at the place where the cursor was at that moment.
@@ -92,8 +106,11 @@ impl Input {
     }
 
     /// The camera and the size of the picture, as they were when this frame began.
+    ///
+    /// They differ between peers, so in a rollback session the simulation's systems get the default
+    /// camera at the origin and 1280 by 720 pixels instead. Local and left-out systems get the real view.
     pub fn view(&self) -> &View {
-        &self.view
+        if self.is_shared_frame && !self.is_reader_left_out { &NEUTRAL_VIEW } else { &self.view }
     }
 
     fn shown(&self) -> &InputEvents {
@@ -111,8 +128,18 @@ impl Input {
     /// No input, and this view. An app makes its own; this is for a world that has no app.
     pub fn new(view: View) -> Self {
         Self::register();
-        let (held, cursor, frame, ticks, unsent) = Default::default();
-        Self { held, cursor, view, frame, ticks, unsent, is_muted: false }
+        Self {
+            held: Vec::new(),
+            cursor: None,
+            view,
+            frame: InputEvents::NONE,
+            ticks: Vec::new(),
+            unsent: None,
+            unseen_locally: None,
+            is_muted: false,
+            is_shared_frame: false,
+            is_reader_left_out: false,
+        }
     }
 
     /// Puts a key or mouse button down, unless it is.
@@ -175,12 +202,24 @@ impl Input {
         self.frame = InputEvents::NONE;
         // A panic may have cut a tick or a replay short.
         self.ticks.clear();
-        self.is_muted = false;
+        (self.is_muted, self.is_shared_frame) = (false, false);
+    }
+
+    /// The input for one update of the local world, with all that has happened since the last call.
+    pub(crate) fn take_local_frame(&mut self) -> Self {
+        let unseen = self.unseen_locally.replace(InputEvents::NONE);
+        let frame = unseen.unwrap_or_else(|| self.frame.clone());
+        Self { held: self.held.clone(), cursor: self.cursor, frame, ..Self::new(self.view) }
+    }
+
+    pub(crate) fn set_reader_is_left_out(&mut self, is_left_out: bool) {
+        self.is_reader_left_out = is_left_out;
     }
 
     /// Adds an event for all who are reading. `add` is also given what is held, and the cursor.
     fn record(&mut self, add: impl Fn(&mut InputEvents, &[Button], Option<Vec2>)) {
-        let all = [&mut self.frame].into_iter().chain(&mut self.ticks).chain(&mut self.unsent);
+        let queued = self.unsent.iter_mut().chain(&mut self.unseen_locally);
+        let all = [&mut self.frame].into_iter().chain(&mut self.ticks).chain(queued);
         all.for_each(|events| add(events, &self.held, self.cursor));
     }
 }
@@ -212,6 +251,12 @@ impl Input {
     /// Forgets the events that were kept for the next [`begin_asking`](Self::begin_asking).
     pub fn stop_asking(&mut self) {
         self.unsent = None;
+    }
+
+    /// Says whether a frame is running that peers run too. Meanwhile the simulation's systems do not
+    /// see the real [`view`](Self::view).
+    pub fn set_shared_frame(&mut self, is_shared: bool) {
+        self.is_shared_frame = is_shared;
     }
 
     /// This frame's events, as rates collect them.

@@ -1,7 +1,8 @@
 //! What systems ask of the window.
 
 /// A resource through which systems steer the window. It exists in a headless run too, where only
-/// [`close`](Self::close) has an effect.
+/// [`close`](Self::close) has an effect. Both worlds of an app have it, and each sees what the other
+/// changes.
 ///
 /// ```
 /// use dotwork::prelude::*;
@@ -32,5 +33,16 @@ impl Window {
     /// Whether [`close`](Self::close) was called.
     pub fn is_closing(&self) -> bool {
         self.is_closing
+    }
+
+    /// Takes over each field in which `other` differs from `before`.
+    pub(crate) fn take_changes(&mut self, other: &Self, before: &Self) {
+        if other.title != before.title {
+            self.title.clone_from(&other.title);
+        }
+        if other.locks_cursor != before.locks_cursor {
+            self.locks_cursor = other.locks_cursor;
+        }
+        self.is_closing |= other.is_closing;
     }
 }

@@ -1,12 +1,12 @@
 //! Instanced drawing of dotwork's entities on wgpu.
 //!
-//! What is drawn is described in [`dotwork_scene::graphics`]. A [`Renderer`] reads that from a
+//! What is drawn is described in [`dotwork_graphics`]. A [`Renderer`] reads that from a
 //! world, and never writes to it.
 //!
 //! ```
 //! use dotwork_math::{UVec2, Vec3};
 //! use dotwork_render::{Gpu, Renderer};
-//! use dotwork_scene::graphics::{BaseColor, Camera, Color, Drawable, View};
+//! use dotwork_graphics::{BaseColor, Camera, Color, Drawable, View};
 //! use dotwork_transform::LocalTransform;
 //!
 //! let mut world = dotwork_ecs::World::new();

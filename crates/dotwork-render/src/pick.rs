@@ -1,13 +1,13 @@
 //! Finding the entity that a ray meets.
 
-use dotwork_ecs::{Entity, World};
+use dotwork_ecs::Entity;
 use dotwork_math::{Aabb, Affine3, Vec3};
-use dotwork_scene::graphics::{Ray, View};
+use dotwork_graphics::{DrawnMatrix, Ray, View};
 use dotwork_transform::LocalToWorld;
 
 use crate::assets::Part;
 use crate::frame::is_wanted;
-use crate::scene::Scene;
+use crate::scene::{Scene, Worlds, shown_matrix};
 
 /// Where a ray meets an entity's triangles.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,27 +15,32 @@ use crate::scene::Scene;
 pub struct Hit {
     /// The entity.
     pub entity: Entity,
+    /// Whether the entity is one of the local world.
+    pub is_local: bool,
     /// How far along the ray, in lengths of its direction.
     pub distance: f32,
     /// The point in the world.
     pub point: Vec3,
 }
 
-pub(crate) fn pick(scene: &Scene, world: &World, view: &View, ray: Ray) -> Option<Hit> {
+pub(crate) fn pick(scene: &Scene, worlds: Worlds, view: &View, ray: Ray) -> Option<Hit> {
     let mut candidates = Vec::new();
-    for source in world.chunks() {
-        let Some(chunk) = scene.chunk_for(source) else { continue };
+    let chunks = worlds.iter().flat_map(|(world, is_local)| world.chunks().map(move |it| (it, is_local)));
+    for (source, is_local) in chunks {
+        let Some(chunk) = scene.chunk_for(source, is_local) else { continue };
         if !is_wanted(chunk, view) || entry(ray, chunk.bounds.whole).is_none() {
             continue;
         }
         let shown = chunk.bounds.shown;
         let rows = chunk.detail.as_ref().map_or(shown, |detail| shown & detail.chosen(view));
         let matrices = source.get::<LocalToWorld>()?;
+        let drawn = source.get::<DrawnMatrix>().unwrap_or_default();
         for group in &chunk.groups {
             let parts = group.parts.as_deref().unwrap_or_default();
             candidates.extend((rows & group.rows).iter().filter_map(|row| {
                 let distance = entry(ray, chunk.bounds.of_row(row))?;
-                Some((distance, source.entities()[row], &matrices[row].0, parts))
+                let LocalToWorld(matrix) = shown_matrix(matrices[row], drawn, row);
+                Some((distance, source.entities()[row], is_local, matrix, parts))
             }));
         }
     }
@@ -46,14 +51,14 @@ pub(crate) fn pick(scene: &Scene, world: &World, view: &View, ray: Ray) -> Optio
         (view.camera.near..=view.far()).contains(&depth)
     };
     let mut best: Option<Hit> = None;
-    for (least, entity, matrix, parts) in candidates {
+    for (least, entity, is_local, matrix, parts) in candidates {
         let to_beat = best.map_or(f32::INFINITY, |best| best.distance);
         if least > to_beat {
             break;
         }
-        let hits = parts.iter().flat_map(|part| crossings(ray, matrix, part)).filter(is_in_depth);
+        let hits = parts.iter().flat_map(|part| crossings(ray, &matrix, part)).filter(is_in_depth);
         if let Some(distance) = hits.reduce(f32::min).filter(|&distance| distance < to_beat) {
-            best = Some(Hit { entity, distance, point: ray.at(distance) });
+            best = Some(Hit { entity, is_local, distance, point: ray.at(distance) });
         }
     }
     best
@@ -84,7 +89,7 @@ fn crossings(ray: Ray, matrix: &Affine3, part: &Part) -> impl Iterator<Item = f3
         let [u, v, distance] = [from_a.dot(across), ray.direction.dot(along), ac.dot(along)]
             .map(|value| value / facing);
         let is_inside = u >= -OVERLAP && v >= -OVERLAP && u + v <= 1.0 + OVERLAP;
-        let is_drawn = part.look.is_double_sided || facing * handedness > 0.0;
+        let is_drawn = part.material.is_double_sided || facing * handedness > 0.0;
         (is_inside && is_drawn && distance >= 0.0).then_some(distance)
     })
 }

@@ -1,22 +1,24 @@
-//! The renderer: follows a world, plans a frame and has the device draw it.
+//! The renderer: reads the worlds, plans a frame and has the device draw it.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use dotwork_ecs::World;
 use dotwork_jobs::profile;
 use dotwork_math::{Aabb, UVec2, Vec3};
-use dotwork_scene::graphics::{DebugLines, Ray, View};
+use dotwork_graphics::{DebugLines, Ray, View};
 
 use crate::device::{Frame, Painter};
 use crate::error::Warnings;
 use crate::frame::{self, Basis, Lighting, Plan, Uniforms};
-use crate::scene::Scene;
+use crate::scene::{Scene, Worlds};
 use crate::{Counters, Error, Gpu, Hit, Picture, Settings, Warning, pick};
 
 /// Draws the entities of a world, which it only reads.
 ///
 /// It keeps their instance data on the device, so use one renderer for all frames of a world. The
-/// [crate's page](crate) has an example.
+/// [crate's page](crate) has an example. The methods that end in `_with_local` take an app's local
+/// world too, and treat the two worlds as one scene.
 pub struct Renderer {
     gpu: Gpu,
     settings: Settings,
@@ -56,16 +58,20 @@ impl Renderer {
     /// # Errors
     /// If the view has no sound projection.
     pub fn prepare(&mut self, world: &World, view: &View) -> Result<(), Error> {
+        self.prepare_worlds(Worlds { main: world, local: None }, view)
+    }
+
+    fn prepare_worlds(&mut self, worlds: Worlds, view: &View) -> Result<(), Error> {
         let _marker = profile::marker("prepare a frame");
         frame::check(view)?;
-        self.scene.follow(world, &mut self.warnings);
+        self.scene.sync(worlds, &mut self.warnings);
         self.lighting = Lighting::choose(&self.scene.lights, view);
         let has_shadows =
             self.settings.shadow_map_size > 0 && self.lighting.sun_color != Vec3::ZERO;
         let to_sun = has_shadows.then_some(self.lighting.to_sun);
         let basis = Basis { scene_revision: self.scene.revision, view: *view, to_sun };
         if self.plan.basis != Some(basis) {
-            self.plan = Plan::new(world.pool(), &self.scene, basis, &self.settings);
+            self.plan = Plan::new(worlds.main.pool(), &self.scene, basis, &self.settings);
         }
         self.counters = Counters { submeshes: self.scene.assets.submeshes(), ..self.plan.counters };
         Ok(())
@@ -98,18 +104,48 @@ impl Renderer {
         target: &wgpu::TextureView,
         origin: UVec2,
     ) -> Result<(), Error> {
+        self.render_worlds(Worlds { main: world, local: None }, view, target, origin)
+    }
+
+    /// The same for a world together with its local world, whose `Environment` wins.
+    ///
+    /// # Errors
+    /// As [`render`](Self::render).
+    pub fn render_with_local(
+        &mut self,
+        world: &World,
+        local: &World,
+        view: &View,
+        target: &wgpu::TextureView,
+        origin: UVec2,
+    ) -> Result<(), Error> {
+        self.render_worlds(Worlds { main: world, local: Some(local) }, view, target, origin)
+    }
+
+    fn render_worlds(
+        &mut self,
+        worlds: Worlds,
+        view: &View,
+        target: &wgpu::TextureView,
+        origin: UVec2,
+    ) -> Result<(), Error> {
         self.gpu.check_size(view.size)?;
         let corner = origin.saturating_add(view.size);
         let room = UVec2::new(target.texture().width(), target.texture().height());
         if corner.cmpgt(room).any() {
             return Err(Error::Outside { corner, target: room });
         }
-        self.prepare(world, view)?;
+        self.prepare_worlds(worlds, view)?;
 
         let _marker = profile::marker("submit a frame");
-        let lines = world.resource::<DebugLines>();
-        let lines = lines.as_deref().map_or(&[][..], DebugLines::lines);
-        let (environment, time) = (self.scene.environment, world.time().elapsed() as f32);
+        let main_lines = worlds.main.resource::<DebugLines>();
+        let mut lines = Cow::Borrowed(main_lines.as_deref().map_or(&[][..], DebugLines::lines));
+        let local_lines = worlds.local.and_then(|local| local.resource::<DebugLines>().ok());
+        if let Some(local_lines) = local_lines.filter(|local| !local.lines().is_empty()) {
+            lines.to_mut().extend(local_lines.lines());
+        }
+        let lines = &*lines;
+        let (environment, time) = (self.scene.environment, worlds.main.time().elapsed() as f32);
         let uniforms = Uniforms::new(view, &self.plan, &self.lighting, &environment, lines, time);
         let (size, background, lighting) = (view.size, environment.background, &self.lighting);
         let frame = Frame { uniforms, lighting, lines, background, target, origin, size };
@@ -139,7 +175,13 @@ impl Renderer {
 
     /// The box around all that can be drawn, in any layer and at any detail level.
     pub fn bounds(&mut self, world: &World) -> Aabb {
-        self.scene.follow(world, &mut self.warnings);
+        self.scene.sync(Worlds { main: world, local: None }, &mut self.warnings);
+        self.scene.bounds()
+    }
+
+    /// The same for a world together with its local world.
+    pub fn bounds_with_local(&mut self, world: &World, local: &World) -> Aabb {
+        self.scene.sync(Worlds { main: world, local: Some(local) }, &mut self.warnings);
         self.scene.bounds()
     }
 
@@ -149,7 +191,7 @@ impl Renderer {
     /// ```
     /// # use dotwork_math::*;
     /// # use dotwork_render::*;
-    /// # use dotwork_scene::graphics::*;
+    /// # use dotwork_graphics::*;
     /// # use dotwork_transform::LocalTransform;
     /// # let mut world = dotwork_ecs::World::new();
     /// let ball = world.spawn(Drawable::SPHERE.at(LocalTransform::IDENTITY));
@@ -159,8 +201,23 @@ impl Renderer {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn pick(&mut self, world: &World, view: &View, ray: Ray) -> Option<Hit> {
-        self.scene.follow(world, &mut self.warnings);
-        pick::pick(&self.scene, world, view, ray)
+        self.pick_in(Worlds { main: world, local: None }, view, ray)
+    }
+
+    /// The same for a world together with its local world.
+    pub fn pick_with_local(
+        &mut self,
+        world: &World,
+        local: &World,
+        view: &View,
+        ray: Ray,
+    ) -> Option<Hit> {
+        self.pick_in(Worlds { main: world, local: Some(local) }, view, ray)
+    }
+
+    fn pick_in(&mut self, worlds: Worlds, view: &View, ray: Ray) -> Option<Hit> {
+        self.scene.sync(worlds, &mut self.warnings);
+        pick::pick(&self.scene, worlds, view, ray)
     }
 
     /// What the last frame took.

@@ -10,8 +10,8 @@ pub trait AppRollback {
     ///
     /// `start` makes the session just before the first frame. `input` gives a local player's input.
     /// After the last frame the session is [finished](Session::finish), so the final state rests on
-    /// no prediction. Every frame has the same length, in a window too. Orbit and fly cameras are
-    /// state, so they ignore the local player.
+    /// no prediction. Every frame has the same length, in a window too. The simulation's orbit and fly
+    /// cameras are state, so they ignore the local player. Put each player's own in the local world.
     fn rollback<I: PlayerInput, A: Address>(
         self,
         start: impl FnOnce(&mut World) -> Result<Session<I, A>> + 'static,
@@ -64,6 +64,14 @@ impl<I: PlayerInput, A: Address> Driver for Networked<I, A> {
 
     fn extra_frames(&self) -> usize {
         self.session.as_ref().map_or(0, Session::extra_frames)
+    }
+
+    fn rollback_window(&self) -> u64 {
+        self.session.as_ref().map_or(0, Session::rollback_window)
+    }
+
+    fn replayed_frames(&self) -> u64 {
+        self.session.as_ref().map_or(0, Session::replayed_frames)
     }
 
     fn finish(self: Box<Self>, world: &mut World, dt: f64) -> Result {

@@ -141,6 +141,10 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
         Some(Duration::from_millis(stats.ok()?.ping.try_into().ok()?))
     }
 
+    pub(super) fn rollback_window(&self) -> u64 {
+        self.timeline.rollback_window()
+    }
+
     pub(super) fn is_spectator(&self) -> bool {
         matches!(self.game, Game::Spectator(_))
     }

@@ -62,6 +62,11 @@ impl Timeline {
         self.newest
     }
 
+    /// The most frames that a rollback can go back.
+    pub fn rollback_window(&self) -> u64 {
+        self.hashes.len() as u64 - 1
+    }
+
     pub fn replayed_frames(&self) -> u64 {
         self.replayed_frames
     }
@@ -138,6 +143,7 @@ impl Timeline {
             let events = self.local_events[slot].clone();
             with_input(world, |input| mem::replace(input, input.for_replay(events)))
         });
+        with_input(world, |input| input.set_shared_frame(true));
         if is_replay {
             world.replay(dt);
             self.replayed_frames += 1;
@@ -145,6 +151,7 @@ impl Timeline {
             world.update(dt);
             self.newest += 1;
         }
+        with_input(world, |input| input.set_shared_frame(false));
         if let Some(real) = set_aside.flatten() {
             with_input(world, |input| *input = real);
         }

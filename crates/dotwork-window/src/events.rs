@@ -118,7 +118,7 @@ mod tests {
 
     use super::*;
     use dotwork_math::UVec2;
-    use dotwork_scene::graphics::{Camera, View};
+    use dotwork_graphics::{Camera, View};
 
     fn feed(input: &mut Input, origin: Vec2, events: &[(WindowEvent, bool)]) {
         let mut translator = Translator { origin, ..Translator::new(2.0) };

@@ -1,7 +1,7 @@
 //! Drawing an app, in a window or for a screenshot. Both take the one path in this file.
 
 use dotwork_app::RunningApp;
-use dotwork_camera::Viewer;
+use dotwork_camera::RunningAppView;
 use dotwork_ecs::{Failure, Result};
 use dotwork_math::UVec2;
 use dotwork_render::{Counters, Gpu, Picture, Renderer, wgpu};
@@ -66,7 +66,8 @@ impl Screen {
         for overlay in self.overlays.iter_mut().rev() {
             plan = overlay.plan(app, canvas, plan)?.within(canvas);
         }
-        (self.size, app.state::<Viewer>()?.size) = (canvas.size, plan.size);
+        self.size = canvas.size;
+        app.set_view_size(plan.size);
         Ok(plan)
     }
 
@@ -78,10 +79,9 @@ impl Screen {
         texture: &wgpu::Texture,
     ) -> Result {
         let Some(Graphics { gpu, renderer }) = &mut self.graphics else { return Ok(()) };
-        let (viewer, world) = app.state_and_world::<Viewer>()?;
-        let view = &viewer.look(world, |world| renderer.bounds(world));
+        let view = &app.view_within(|world, local| renderer.bounds_with_local(world, local));
         let target = &texture.create_view(&Default::default());
-        let drawn = renderer.render_at(world, view, target, plan.origin);
+        let drawn = renderer.render_with_local(app.world(), app.local(), view, target, plan.origin);
         renderer.take_warnings().iter().for_each(|warning| log::warn!("{warning}"));
         drawn?;
         for overlay in &mut self.overlays {

@@ -15,7 +15,6 @@ use super::pace::{Next, Pace};
 use super::screen::Screen;
 use super::surface::Surface;
 use dotwork_app::RunningApp;
-use dotwork_camera::Viewer;
 use dotwork_ecs::{Failure, Result};
 use dotwork_input::{self as input, RunningAppInput};
 use dotwork_math::UVec2;
@@ -132,13 +131,15 @@ impl OpenWindow {
         let canvas = Canvas { size: self.size, window: Some(&window) };
         let plan = app.with_state(|app, screen: &mut Screen| screen.plan(app, canvas))?;
         self.translator.origin = plan.origin.as_vec2();
+        let passed = since_last.filter(|_| self.in_real_time).map(|time| time.as_secs_f64());
+        let passed = passed.map(|seconds| seconds.min(app.world().max_delta()));
         if plan.steps {
-            self.advance(app, since_last)?;
+            self.simulate(app, passed)?;
         } else {
-            let (viewer, world) = app.state_and_world::<Viewer>()?;
-            viewer.steer_overview(world)?;
+            // What the player does during a pause is not kept for the simulation.
             app.input_mut()?.end_frame();
         }
+        app.update_local(passed.unwrap_or(app.frame_time()))?;
         self.obey(&*app.world().resource()?, plan.frees_cursor);
 
         if !is_drawn || self.show(app, canvas, plan)? {
@@ -181,19 +182,17 @@ impl OpenWindow {
         Ok(true)
     }
 
-    /// Runs the updates that the time since the last frame calls for.
-    fn advance(&mut self, app: &mut RunningApp, since_last: Option<Duration>) -> Result {
+    /// Runs the simulation's frames for the real seconds that have `passed`, or else one frame.
+    fn simulate(&mut self, app: &mut RunningApp, passed: Option<f64>) -> Result {
         let fixed = app.frame_time();
-        let Some(passed) = since_last.filter(|_| self.in_real_time) else {
-            return app.tick(fixed).map(drop);
+        let (Some(passed), Some(driver)) = (passed, app.driver()) else {
+            return app.simulate(passed.unwrap_or(fixed)).map(drop);
         };
-        let passed = passed.as_secs_f64().min(app.world().max_delta());
-        let Some(driver) = app.driver() else { return app.tick(passed).map(drop) };
         // Peers must agree on each frame's time, whatever their displays' rates.
         self.backlog += passed + driver.extra_frames() as f64 * fixed;
         while self.backlog >= fixed && !app.is_over() {
             self.backlog -= fixed;
-            app.tick(fixed)?;
+            app.simulate(fixed)?;
         }
         Ok(())
     }

@@ -13,8 +13,9 @@ impl DefaultPlugins for App {
     fn new() -> Self {
         let app = Self::empty()
             .plugin(crate::transform::transform_plugin)
-            .with(crate::camera::cameras_plugin)
+            .with(crate::local::local_plugin)
             .with(crate::input::input_plugin)
+            .with(crate::camera::cameras_plugin)
             .with(crate::scene::scenes_plugin)
             .with(crate::scene::saves_plugin)
             .with(crate::cli::reports_plugin);

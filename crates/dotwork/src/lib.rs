@@ -15,6 +15,7 @@
 //! | `bake` | Scene files, glTF and bakers. Turn the feature `bake` off to ship without it |
 //! | `physics` | Rigid bodies, collision events and ray casts, with the feature `physics` |
 //! | [`input`], [`camera`] | The keyboard, mouse and window as data, and cameras that they steer |
+//! | [`local`] | Entities and effects of the local world, which holds what differs between players |
 //! | `render` | The renderer. Turn the feature `render` on for it, for a window and for screenshots |
 //! | `inspector` | Editor windows for a running app. Turn the feature `inspector` on for them |
 //! | `rollback` | Rollback networking through GGRS. Turn the feature `rollback` on for it |
@@ -67,6 +68,6 @@ pub use dotwork_window as window;
 pub use {
     defaults::DefaultPlugins,
     dotwork_app::{self as app, App, RunningApp},
-    dotwork_camera as camera, dotwork_cli as cli, dotwork_input as input,
+    dotwork_camera as camera, dotwork_cli as cli, dotwork_input as input, dotwork_local as local,
     options::Options,
 };

@@ -27,6 +27,8 @@ pub use crate::inspector::RunningAppInspector as _;
 pub use crate::jobs::{
     JobArray, JobCell, JobHandle, JobList, JobMap, JobMultiMap, JobQueue, Pool, profile,
 };
+#[cfg(feature = "app")]
+pub use crate::local::{AppEffects as _, AppFollowers as _, Effects, Follow};
 pub use crate::math::{
     self, Aabb, Affine3, IVec2, IVec3, Mat3, Quat, Random, UVec2, UVec3, Vec2, Vec3, simd, vec2,
     vec3,
@@ -42,8 +44,8 @@ pub use crate::physics::{
 pub use crate::rollback::AppRollback as _;
 #[cfg(feature = "app")]
 pub use crate::scene::graphics::{
-    BaseColor, Camera, Color, DebugLines, Drawable, Drawn, Emission, Graphics, Hidden, Material,
-    MaterialId, MeshId, Surface,
+    BaseColor, Camera, Color, DebugLines, Drawable, Drawn, DrawnMatrix, Emission, Graphics, Hidden, Look, Material,
+    MaterialId, MeshId, Surface, Tint,
 };
 #[cfg(feature = "app")]
 pub use crate::scene::{

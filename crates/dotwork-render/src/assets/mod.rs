@@ -4,17 +4,19 @@
 //! entity has gone.
 
 mod cache;
+mod registries;
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use dotwork_math::Aabb;
-use dotwork_scene::Blob;
-use dotwork_scene::graphics::{
-    ArchivedAlpha, ArchivedSubmesh, DrawTable, Drawn, Graphics, Material, MaterialId, Mesh, MeshId,
+use dotwork_assets::Blob;
+use dotwork_graphics::{
+    ArchivedAlpha, ArchivedSubmesh, DrawTable, Drawn, Material, MaterialId, Mesh, MeshId,
 };
 
 pub use self::cache::Cache;
+pub use self::registries::Registries;
 use crate::Warning;
 use crate::device::{LoadedMaterial, LoadedMesh};
 use crate::error::Warnings;
@@ -29,7 +31,7 @@ pub const SWEEP_PERIOD: u64 = 64;
 #[derive(Clone)]
 pub struct Part {
     pub geometry: Arc<Geometry>,
-    pub look: Arc<Look>,
+    pub material: Arc<MaterialEntry>,
 }
 
 pub struct Geometry {
@@ -55,9 +57,9 @@ pub enum Coverage {
     Blend,
 }
 
-pub struct Look {
+pub struct MaterialEntry {
     pub serial: u64,
-    pub material: Material,
+    pub source: Material,
     pub coverage: Coverage,
     pub is_double_sided: bool,
     /// The number of each of the surface's own properties.
@@ -68,7 +70,7 @@ pub struct Look {
 pub struct Assets {
     parts: Cache<Drawn, [Part]>,
     geometries: Cache<(u64, usize), Geometry>,
-    looks: Cache<MaterialId, Look>,
+    materials: Cache<MaterialId, MaterialEntry>,
     /// What the ids outside tables meant when they were looked up.
     registered: (HashMap<MeshId, Blob<Mesh>>, HashMap<MaterialId, Vec<Material>>),
     property_names: Vec<String>,
@@ -81,7 +83,7 @@ impl Default for Assets {
         Self {
             parts: Cache::default(),
             geometries: Cache::default(),
-            looks: Cache::default(),
+            materials: Cache::default(),
             registered: Default::default(),
             property_names: BUILT_IN_PROPERTIES.map(String::from).into(),
             serials: 0,
@@ -100,7 +102,7 @@ impl Assets {
     }
 
     /// Whether the ids mean what they did. In another registry they may not.
-    pub fn agrees_with(&self, graphics: &Graphics) -> bool {
+    pub fn agrees_with(&self, graphics: Registries) -> bool {
         let (meshes, materials) = &self.registered;
         meshes.iter().all(|(&id, mesh)| graphics.mesh(id, None) == Some(mesh))
             && materials.iter().all(|(&id, list)| graphics.materials(id, None) == Some(list))
@@ -117,7 +119,7 @@ impl Assets {
         if self.frames.is_multiple_of(SWEEP_PERIOD) {
             self.parts.sweep();
             self.geometries.sweep();
-            self.looks.sweep();
+            self.materials.sweep();
         }
     }
 
@@ -125,7 +127,7 @@ impl Assets {
     pub fn parts(
         &mut self,
         drawn: Drawn,
-        graphics: &Graphics,
+        graphics: Registries,
         table: Option<&DrawTable>,
         warnings: &mut Warnings,
     ) -> Option<Arc<[Part]>> {
@@ -150,8 +152,8 @@ impl Assets {
         } else {
             let filled = |&index: &usize| !mesh.submeshes[index].triangles.is_empty();
             for index in (0..mesh.submeshes.len()).filter(filled) {
-                let look = self.look(&materials[index.min(materials.len() - 1)]);
-                parts.push(Part { geometry: self.geometry(mesh, index), look });
+                let material = self.material(&materials[index.min(materials.len() - 1)]);
+                parts.push(Part { geometry: self.geometry(mesh, index), material });
             }
         }
         Some(self.parts.get_or(drawn, || parts.into()))
@@ -166,8 +168,8 @@ impl Assets {
         })
     }
 
-    fn look(&mut self, material: &Material) -> Arc<Look> {
-        self.looks.get_or(MaterialId::in_table(std::slice::from_ref(material)), || {
+    fn material(&mut self, material: &Material) -> Arc<MaterialEntry> {
+        self.materials.get_or(MaterialId::in_table(std::slice::from_ref(material)), || {
             let (surface, names) = (&material.surface, &mut self.property_names);
             let mut number = |name: &str| {
                 names.iter().position(|known| known == name).unwrap_or_else(|| {
@@ -176,9 +178,9 @@ impl Assets {
                 }) as u32
             };
             self.serials += 1;
-            Arc::new(Look {
+            Arc::new(MaterialEntry {
                 serial: self.serials,
-                material: material.clone(),
+                source: material.clone(),
                 coverage: match surface.alpha {
                     ArchivedAlpha::Opaque => Coverage::Opaque,
                     ArchivedAlpha::Cutout(_) => Coverage::Cutout,

@@ -5,8 +5,8 @@ use std::io::Cursor;
 use std::sync::Arc;
 
 use dotwork_math::UVec2;
-use dotwork_scene::Blob;
-use dotwork_scene::graphics::{
+use dotwork_assets::Blob;
+use dotwork_graphics::{
     ArchivedImageFormat, ArchivedTexture, ArchivedWrap, Image, MinFilter,
 };
 use image::RgbaImage;

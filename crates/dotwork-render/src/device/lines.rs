@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use dotwork_math::Vec3;
-use dotwork_scene::graphics::{Color, DebugLine};
+use dotwork_graphics::{Color, DebugLine};
 
 use super::buffers::Resizing;
 use super::layouts::{Layouts, pipeline_layout};

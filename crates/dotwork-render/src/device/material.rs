@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use dotwork_math::sin_cos;
-use dotwork_scene::graphics::{
+use dotwork_graphics::{
     ArchivedAlpha, ArchivedPropertyValue, ArchivedSurface, ArchivedTexture, TextureSlot,
 };
 use wgpu::{BindingResource, BufferUsages};
@@ -14,7 +14,7 @@ use super::images::LoadedImage;
 use super::layouts::TEXTURES;
 use super::programs::ProgramId;
 use crate::Warning;
-use crate::assets::Look;
+use crate::assets::MaterialEntry;
 use crate::error::Warnings;
 
 /// A blended surface casts a shadow where it is at least this opaque.
@@ -41,8 +41,8 @@ pub struct LoadedMaterial {
 }
 
 impl Painter {
-    pub(super) fn load_material(&mut self, look: &Look, warnings: &mut Warnings) -> LoadedMaterial {
-        let (surface, images) = (&*look.material.surface, &look.material.images);
+    pub(super) fn load_material(&mut self, entry: &MaterialEntry, warnings: &mut Warnings) -> LoadedMaterial {
+        let (surface, images) = (&*entry.source.surface, &entry.source.images);
         let slots = [
             (TextureSlot::Color, true),
             (TextureSlot::MetallicRoughness, false),
@@ -89,7 +89,7 @@ impl Painter {
         LoadedMaterial {
             binding: self.gpu.bind(&self.layouts.material, resources.chain(pairs)),
             textures,
-            program: self.programs.for_look(look, warnings),
+            program: self.programs.for_look(entry, warnings),
             _images: held,
         }
     }

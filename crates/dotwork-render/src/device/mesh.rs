@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use dotwork_math::{Vec2, Vec3};
-use dotwork_scene::graphics::ArchivedSubmesh;
+use dotwork_graphics::ArchivedSubmesh;
 use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
 use crate::Gpu;

@@ -12,7 +12,7 @@ mod source;
 mod targets;
 
 use dotwork_math::UVec2;
-use dotwork_scene::graphics::{Color, DebugLine};
+use dotwork_graphics::{Color, DebugLine};
 use wgpu::{LoadOp, Operations, StoreOp, TextureFormat};
 
 use self::buffers::Buffers;
@@ -158,7 +158,7 @@ impl Painter {
         });
         pass.set_bind_group(0, inputs, &[]);
         // Lines go between the solid and the blended, so that they show through glass.
-        let solid = plan.draws.partition_point(|draw| draw.part.look.coverage != Coverage::Blend);
+        let solid = plan.draws.partition_point(|draw| draw.part.material.coverage != Coverage::Blend);
         self.draw(&mut pass, &plan.draws[..solid], Some(output), warnings);
         self.lines.draw(&self.gpu, &self.layouts, &mut pass, output, frame.lines);
         self.draw(&mut pass, &plan.draws[solid..], Some(output), warnings);
@@ -182,16 +182,16 @@ impl Painter {
     ) {
         let mut current = None;
         for draw in draws {
-            let Part { geometry, look } = &draw.part;
+            let Part { geometry, material: entry } = &draw.part;
             let mesh = geometry.loaded.get_or_init(|| {
                 let name = geometry.mesh.name.to_string();
                 let loaded = LoadedMesh::new(&self.gpu, geometry.submesh());
                 loaded.map_err(|reason| warnings.add(Warning::Mesh { name, reason })).ok()
             });
             let Some(mesh) = mesh else { continue };
-            let material = look.loaded.get_or_init(|| self.load_material(look, warnings));
+            let material = entry.loaded.get_or_init(|| self.load_material(entry, warnings));
 
-            let is_shaded = output.is_some() || look.coverage != Coverage::Opaque;
+            let is_shaded = output.is_some() || entry.coverage != Coverage::Opaque;
             let (program, textures) = if is_shaded {
                 (material.program, material.textures)
             } else {
@@ -200,10 +200,10 @@ impl Painter {
             let variant = Variant {
                 program,
                 output,
-                coverage: look.coverage,
+                coverage: entry.coverage,
                 textures,
-                is_unlit: output.is_some() && look.material.surface.unlit,
-                is_double_sided: look.is_double_sided,
+                is_unlit: output.is_some() && entry.source.surface.unlit,
+                is_double_sided: entry.is_double_sided,
                 is_mirrored: draw.key.is_mirrored,
                 is_detailed: is_shaded
                     && (mesh.has_colors || textures != 0 || program != ProgramId::STANDARD),

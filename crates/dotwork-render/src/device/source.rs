@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::fmt::Write;
 
-use dotwork_scene::graphics::{ArchivedProperty, ArchivedPropertyValue};
+use dotwork_graphics::{ArchivedProperty, ArchivedPropertyValue};
 use wgpu::naga;
 
 const LIBRARY: &str = concat!(

@@ -6,7 +6,7 @@
 
 use dotwork_math::glam::Mat4;
 use dotwork_math::{Aabb, Affine3, Mat3, Vec2, Vec3};
-use dotwork_scene::graphics::{Projection, View};
+use dotwork_graphics::{Projection, View};
 
 use super::cull::{Selection, span};
 use crate::Settings;

@@ -3,7 +3,7 @@
 use dotwork_jobs::Pool;
 use dotwork_math::glam::Mat4;
 use dotwork_math::{Aabb, Vec3};
-use dotwork_scene::graphics::{Frustum, View};
+use dotwork_graphics::{Frustum, View};
 
 use crate::scene::{Boxes, Chunk, JOB_BATCH, LANES, Rows, SLACK};
 

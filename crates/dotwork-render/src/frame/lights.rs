@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use dotwork_math::{Aabb, Affine3, Vec3, cos};
-use dotwork_scene::graphics::{Light, LightKind, View};
+use dotwork_graphics::{Light, LightKind, View};
 
 use super::tiles::lamp_lists;
 use crate::scene::PlacedLight;

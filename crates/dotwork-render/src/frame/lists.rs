@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use dotwork_jobs::Pool;
-use dotwork_scene::graphics::{Projection, View};
+use dotwork_graphics::{Projection, View};
 
 use super::cull::Selection;
 use crate::assets::{Coverage, Part};
@@ -34,7 +34,7 @@ pub struct List {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
     coverage: Coverage,
-    look: u64,
+    material: u64,
     geometry: u64,
     pub is_mirrored: bool,
     pub page: usize,
@@ -96,7 +96,7 @@ impl Lists {
         let (mut draws, mut batches) = (Vec::new(), batches(seen));
         for batch in batches.iter_mut().filter(|batch| batch.key.coverage == Coverage::Opaque) {
             // An opaque material's only part in a shadow is which sides count.
-            batch.key.look = batch.part.look.is_double_sided.into();
+            batch.key.material = batch.part.material.is_double_sided.into();
         }
         let mut ordered: Vec<_> = batches.iter().collect();
         ordered.sort_by_key(|batch| batch.key);
@@ -164,9 +164,9 @@ fn batches<'s>(seen: &[Selection<'s>]) -> Vec<Batch<'s>> {
                     continue;
                 };
                 batches.extend(parts.iter().map(|part| {
-                    let (look, geometry) = (part.look.serial, part.geometry.serial);
-                    let coverage = part.look.coverage;
-                    let key = Key { coverage, look, geometry, is_mirrored, page: place.page };
+                    let (material, geometry) = (part.material.serial, part.geometry.serial);
+                    let coverage = part.material.coverage;
+                    let key = Key { coverage, material, geometry, is_mirrored, page: place.page };
                     Batch { key, part, chunk, place, rows }
                 }));
             }

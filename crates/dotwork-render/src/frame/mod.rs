@@ -10,7 +10,7 @@ mod uniforms;
 use dotwork_jobs::Pool;
 use dotwork_math::glam::Mat4;
 use dotwork_math::{Aabb, Vec3};
-use dotwork_scene::graphics::{Projection, View};
+use dotwork_graphics::{Projection, View};
 
 use self::cascades::Cascades;
 pub use self::cascades::MOST_CASCADES;

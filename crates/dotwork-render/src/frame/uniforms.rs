@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use dotwork_math::Aabb;
-use dotwork_scene::graphics::{DebugLine, Environment, Projection, View};
+use dotwork_graphics::{DebugLine, Environment, Projection, View};
 
 use super::cascades::{MOST_CASCADES, depths};
 use super::lights::Lighting;

@@ -5,12 +5,13 @@
 //! | Cells | Contents |
 //! |---|---|
 //! | 1 | The offsets of the columns for `color`, `metallic`, `roughness` and `emission` |
-//! | 1 | The length and offset of the table, and whether shadows fall on the chunk |
+//! | 1 | The length and offset of the table, whether shadows fall on the chunk, and the offset of the tints |
 //! | 3 a row | The world matrix |
 //! | 1 a row, for each column | The property's value, or all ones to keep the material's |
+//! | 1 a row, or none | The tint |
 //! | 1 for each other property | The table: its number, and its column's offset |
 
-use dotwork_scene::graphics::OverrideColumn;
+use dotwork_graphics::{OverrideColumn, Tint};
 use dotwork_transform::LocalToWorld;
 
 use crate::assets::BUILT_IN_PROPERTIES;
@@ -19,33 +20,40 @@ pub type Cell = [u32; 4];
 
 const HEADER: usize = 2;
 
-/// Lays out a block from the matrices, and the columns with their properties' numbers.
+/// Lays out a block from the matrices, the overrides with their properties' numbers, and any tints.
 #[inline(always)]
 pub fn pack(
     block: &mut Vec<Cell>,
     matrices: &[LocalToWorld],
-    columns: &[(u32, OverrideColumn)],
+    columns: &[(u32, Vec<OverrideColumn>)],
+    tints: &[Tint],
     receives_shadows: bool,
 ) {
     let rows = matrices.len();
     let is_built_in = |number: u32| (number as usize) < BUILT_IN_PROPERTIES.len();
     let listed = columns.iter().filter(|(number, _)| !is_built_in(*number)).count();
-    let table = HEADER + rows * (3 + columns.len());
+    let first_tint = HEADER + rows * (3 + columns.len());
+    let table = first_tint + tints.len();
     block.resize(table + listed, [0; 4]);
     block[0] = [0; 4];
-    block[1] = [listed as u32, table as u32, receives_shadows.into(), 0];
+    let tint_offset = if tints.is_empty() { 0 } else { first_tint as u32 };
+    block[1] = [listed as u32, table as u32, receives_shadows.into(), tint_offset];
 
     let places: &mut [[f32; 12]] = bytemuck::cast_slice_mut(&mut block[HEADER..][..rows * 3]);
     for (place, matrix) in places.iter_mut().zip(matrices) {
         *place = matrix.0.to_cols_array();
     }
 
+    for (cell, tint) in block[first_tint..table].iter_mut().zip(tints) {
+        *cell = tint.0.to_array().map(f32::to_bits);
+    }
+
     let mut entry = table;
-    for (index, (number, column)) in columns.iter().enumerate() {
+    for (index, (number, overrides)) in columns.iter().enumerate() {
         let offset = HEADER + rows * (3 + index);
         let values = &mut block[offset..][..rows];
         values.fill([u32::MAX; 4]);
-        column.write(bytemuck::cast_slice_mut(values));
+        overrides.iter().for_each(|column| column.write(bytemuck::cast_slice_mut(values)));
         if is_built_in(*number) {
             block[0][*number as usize] = offset as u32;
         } else {

@@ -1,11 +1,12 @@
 //! What the renderer keeps of one chunk, and bringing that up to date.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use dotwork_ecs::{ChunkRef, ComponentType};
 use dotwork_math::Aabb;
-use dotwork_scene::graphics::{
-    DrawSettings, DrawTable, Drawn, Graphics, Hidden, LocalBounds, OverrideColumn,
+use dotwork_graphics::{
+    DrawSettings, DrawTable, Drawn, DrawnMatrix, Hidden, LocalBounds, Look, OverrideColumn, Tint,
 };
 use dotwork_transform::LocalToWorld;
 
@@ -15,7 +16,7 @@ use super::changes::Stale;
 use super::detail::Detail;
 use super::rows::Rows;
 use super::space::Place;
-use crate::assets::{Assets, Part};
+use crate::assets::{Assets, Part, Registries};
 use crate::error::Warnings;
 
 /// The rows that have one mesh and material.
@@ -56,7 +57,17 @@ pub struct Refresh<'w> {
     locals: &'w [LocalBounds],
     choices: &'w [Drawn],
     hidden: Rows,
-    columns: Vec<(u32, OverrideColumn<'w>)>,
+    /// These three are empty if the chunk lacks the component.
+    drawn_matrices: &'w [DrawnMatrix],
+    looks: &'w [Look],
+    tints: &'w [Tint],
+    columns: Vec<(u32, Vec<OverrideColumn<'w>>)>,
+}
+
+/// The matrix at which the entity in a row is shown. `drawn` is empty if the chunk has no such column.
+#[inline(always)]
+pub fn shown_matrix(own: LocalToWorld, drawn: &[DrawnMatrix], row: usize) -> LocalToWorld {
+    drawn.get(row).and_then(|drawn| drawn.0).map_or(own, LocalToWorld)
 }
 
 impl<'w> Refresh<'w> {
@@ -71,6 +82,9 @@ impl<'w> Refresh<'w> {
             locals: source.get::<LocalBounds>().unwrap_or_default(),
             choices: source.get::<Drawn>().unwrap_or_default(),
             hidden: hidden.map_or_else(Rows::default, |rows| rows.iter().collect()),
+            drawn_matrices: source.get::<DrawnMatrix>().unwrap_or_default(),
+            looks: source.get::<Look>().unwrap_or_default(),
+            tints: source.get::<Tint>().unwrap_or_default(),
             columns: Vec::new(),
         }
     }
@@ -83,7 +97,12 @@ impl<'w> Refresh<'w> {
         }
         let groups = &mut self.chunk.groups;
         groups.clear();
-        if let [first, rest @ ..] = self.choices
+        let mut choices = Cow::Borrowed(self.choices);
+        if self.looks.iter().any(|look| look.mesh.is_some() || look.material.is_some()) {
+            let rows = choices.to_mut().iter_mut().zip(self.looks);
+            rows.for_each(|(drawn, look)| *drawn = look.apply(*drawn));
+        }
+        if let [first, rest @ ..] = &*choices
             && rest.iter().all(|drawn| drawn == first)
         {
             return groups.push(Group {
@@ -93,7 +112,7 @@ impl<'w> Refresh<'w> {
             });
         }
         let key = |drawn: Drawn| (drawn.mesh, drawn.material);
-        for (row, &drawn) in self.choices.iter().enumerate() {
+        for (row, &drawn) in choices.iter().enumerate() {
             let found = groups.binary_search_by_key(&key(drawn), |group| key(group.drawn));
             let at = found.unwrap_or_else(|at| {
                 groups.insert(at, Group { drawn, rows: Rows::default(), parts: None });
@@ -108,7 +127,7 @@ impl<'w> Refresh<'w> {
     pub fn resolve(
         &mut self,
         source: ChunkRef<'w>,
-        graphics: &Graphics,
+        graphics: Registries,
         assets: &mut Assets,
         warnings: &mut Warnings,
     ) {
@@ -118,7 +137,7 @@ impl<'w> Refresh<'w> {
             for group in &mut chunk.groups {
                 group.parts = assets.parts(group.drawn, graphics, table, warnings);
                 let parts = group.parts.as_deref().unwrap_or_default();
-                properties.extend(parts.iter().flat_map(|part| &part.look.properties));
+                properties.extend(parts.iter().flat_map(|part| &part.material.properties));
             }
             chunk.has_unknown = chunk.groups.iter().any(|group| group.parts.is_none());
             properties.sort_unstable();
@@ -129,7 +148,8 @@ impl<'w> Refresh<'w> {
         }
         if self.stale.has(Stale::DATA) {
             let column = |&number: &u32| {
-                Some((number, graphics.overrides(source, assets.property_name(number))?))
+                let overrides = graphics.overrides(source, assets.property_name(number));
+                (!overrides.is_empty()).then_some((number, overrides))
             };
             self.columns.extend(chunk.properties.iter().filter_map(column));
         }
@@ -141,15 +161,22 @@ impl<'w> Refresh<'w> {
         if self.stale.has(Stale::GROUPS) {
             self.fit_bounds_to_meshes();
         }
-        let chunk = &mut *self.chunk;
+        let (chunk, mut matrices) = (&mut *self.chunk, Cow::Borrowed(self.matrices));
+        if self.drawn_matrices.iter().any(|drawn| drawn.0.is_some()) {
+            for (row, matrix) in matrices.to_mut().iter_mut().enumerate() {
+                *matrix = shown_matrix(*matrix, self.drawn_matrices, row);
+            }
+        }
         if self.stale.has(Stale::BOUNDS) {
+            let hidden_here = self.looks.iter().enumerate().filter(|(_, look)| look.is_hidden);
+            hidden_here.for_each(|(row, _)| self.hidden.insert(row));
             let locals = if chunk.enlarged.is_empty() { self.locals } else { &chunk.enlarged };
-            chunk.bounds.measure(self.matrices, locals, self.hidden);
+            chunk.bounds.measure(&matrices, locals, self.hidden);
             chunk.shown = chunk.bounds.shown.len();
         }
         if self.stale.has(Stale::DATA) {
             let is_shaded = chunk.settings.receives_shadows;
-            block::pack(&mut chunk.block, self.matrices, &self.columns, is_shaded);
+            block::pack(&mut chunk.block, &matrices, &self.columns, self.tints, is_shaded);
             chunk.is_unsent = true;
         }
     }

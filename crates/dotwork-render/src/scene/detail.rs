@@ -2,7 +2,7 @@
 
 use dotwork_ecs::{ComponentType, Entity, World};
 use dotwork_math::{Aabb, Vec3};
-use dotwork_scene::graphics::{DetailLevel, View};
+use dotwork_graphics::{DetailLevel, View};
 use dotwork_transform::LocalToWorld;
 
 use super::rows::Rows;

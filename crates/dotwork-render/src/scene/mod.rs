@@ -1,4 +1,4 @@
-//! The renderer's own record of a world, chunk by chunk. Only what was written is read again.
+//! The renderer's own record of the worlds that it draws, chunk by chunk. Only what was written is read again.
 
 mod block;
 mod bounds;
@@ -12,30 +12,49 @@ use std::sync::Arc;
 
 use dotwork_ecs::{ChunkRef, Component, ComponentType, Disabled, Prefab, World};
 use dotwork_math::{Aabb, Affine3};
-use dotwork_scene::graphics::{
-    DetailLevel, DrawSettings, DrawTable, Drawn, Environment, FacesBackward, Graphics, Hidden,
-    LampExposure, Light, LocalBounds,
+use dotwork_graphics::{
+    DetailLevel, DrawSettings, DrawTable, Drawn, DrawnMatrix, Environment, FacesBackward, Graphics, Hidden,
+    LampExposure, Light, LocalBounds, Look, Tint,
 };
 use dotwork_transform::LocalToWorld;
 
 pub use self::bounds::{Boxes, SLACK};
 use self::changes::{Stale, Watch};
-pub use self::chunk::Chunk;
+pub use self::chunk::{Chunk, shown_matrix};
 use self::chunk::Refresh;
 use self::detail::Detail;
 pub use self::rows::{LANES, Rows};
 pub use self::space::{CELL_BYTES, Place, Space};
-use crate::assets::Assets;
+use crate::assets::{Assets, Registries};
 use crate::error::Warnings;
 
 /// Chunks that are worth waking a thread for.
 pub const JOB_BATCH: usize = 8;
 
-/// What is known of the chunk in one of the world's slots.
+/// What is drawn together: a world, and perhaps the local world that goes with it.
+#[derive(Clone, Copy)]
+pub struct Worlds<'w> {
+    pub main: &'w World,
+    pub local: Option<&'w World>,
+}
+
+impl<'w> Worlds<'w> {
+    /// Each world, with whether it is the local one.
+    pub fn iter(self) -> impl Iterator<Item = (&'w World, bool)> {
+        std::iter::once((self.main, false)).chain(self.local.map(|local| (local, true)))
+    }
+}
+
+/// Where the record of a chunk is kept. The slots of the two worlds alternate.
+fn slot_index(chunk: ChunkRef, is_local: bool) -> usize {
+    chunk.slot() * 2 + usize::from(is_local)
+}
+
+/// What is known of the chunk in one of a world's slots.
 #[derive(Default)]
 struct Slot {
     row_stamp: Option<u64>,
-    /// The last call of `follow` that found it.
+    /// The last call of `sync` that found it.
     seen: u64,
     lights_scene: bool,
     watch: Watch,
@@ -52,7 +71,7 @@ pub struct PlacedLight {
 
 pub struct Scene {
     slots: Vec<Slot>,
-    /// The slots that are drawn, in the world's order.
+    /// The slots that are drawn, in the worlds' order.
     drawn: Vec<usize>,
     calls: u64,
     /// The types that the registry read overrides from.
@@ -91,47 +110,55 @@ impl Scene {
         self.slots.iter_mut().filter_map(|slot| slot.chunk.as_deref_mut())
     }
 
-    /// The record of a chunk of the world that was last followed, if it is drawn.
-    pub fn chunk_for(&self, source: ChunkRef) -> Option<&Chunk> {
-        self.slots.get(source.slot())?.chunk.as_deref()
+    /// The record of a chunk of the worlds that were last synced, if it is drawn.
+    pub fn chunk_for(&self, source: ChunkRef, is_local: bool) -> Option<&Chunk> {
+        self.slots.get(slot_index(source, is_local))?.chunk.as_deref()
     }
 
     pub fn bounds(&self) -> Aabb {
         self.chunks().fold(Aabb::EMPTY, |all, chunk| all.union(chunk.bounds.whole))
     }
 
-    /// Catches up with the world.
-    pub fn follow(&mut self, world: &World, warnings: &mut Warnings) {
-        let registered = world.resource::<Graphics>();
-        let built_ins = Arc::clone(&self.built_ins);
-        let graphics = registered.as_deref().unwrap_or(&built_ins);
+    /// Catches up with the worlds.
+    pub fn sync(&mut self, worlds: Worlds, warnings: &mut Warnings) {
+        let (main, built_ins) = (worlds.main.resource::<Graphics>(), Arc::clone(&self.built_ins));
+        let local = worlds.local.and_then(|local| local.resource::<Graphics>().ok());
+        let graphics =
+            Registries { main: main.as_deref().unwrap_or(&built_ins), local: local.as_deref() };
         let is_bound_alike = graphics.override_types().eq(self.override_types.iter().copied());
         if !is_bound_alike || !self.assets.agrees_with(graphics) {
             self.override_types = graphics.override_types().collect();
             self.assets.forget_ids();
             self.slots.iter_mut().for_each(|slot| slot.row_stamp = None);
         }
-        let (work, sources) = self.survey(world, graphics);
+
+        self.calls += 1;
+        self.drawn.clear();
+        self.lights.clear();
+        self.environment = Environment::default();
+        let scan = |(world, is_local)| (world, self.scan(world, is_local, graphics));
+        let scans: Vec<_> = worlds.iter().map(scan).collect();
         self.release_unseen();
-        if !work.is_empty() {
-            self.revision += 1;
-            self.refresh(world, graphics, work, &sources, warnings);
+        for (world, (work, sources)) in scans {
+            if !work.is_empty() {
+                self.revision += 1;
+                self.refresh(world, graphics, work, &sources, warnings);
+            }
         }
         self.assets.sweep();
     }
 
-    /// Lists the drawn chunks and the lights, and takes out the chunks that are stale.
-    fn survey<'w>(
+    /// Lists a world's drawn chunks and lights, and takes out the chunks that are stale. If the world
+    /// has an environment, that replaces the one of the world before.
+    fn scan<'w>(
         &mut self,
         world: &'w World,
-        graphics: &Graphics,
+        is_local: bool,
+        graphics: Registries,
     ) -> (Vec<Refresh<'w>>, Vec<ChunkRef<'w>>) {
         let (mut work, mut sources, mut environment) = (Vec::new(), Vec::new(), None);
-        self.calls += 1;
-        self.drawn.clear();
-        self.lights.clear();
         for source in world.chunks() {
-            let index = source.slot();
+            let index = slot_index(source, is_local);
             if index >= self.slots.len() {
                 self.slots.resize_with(index + 1, Slot::default);
             }
@@ -172,7 +199,7 @@ impl Scene {
                 slot.row_stamp = None;
             }
         }
-        self.environment = environment.unwrap_or_default();
+        self.environment = environment.unwrap_or(self.environment);
         (work, sources)
     }
 
@@ -189,7 +216,7 @@ impl Scene {
     fn refresh<'w>(
         &mut self,
         world: &World,
-        graphics: &Graphics,
+        graphics: Registries,
         mut work: Vec<Refresh<'w>>,
         sources: &[ChunkRef<'w>],
         warnings: &mut Warnings,
@@ -227,7 +254,7 @@ impl Scene {
 
 impl Slot {
     /// Looks at a chunk whose types may be new. Gives back its record if it is no longer drawn.
-    fn classify(&mut self, source: ChunkRef, graphics: &Graphics) -> Option<Box<Chunk>> {
+    fn classify(&mut self, source: ChunkRef, graphics: Registries) -> Option<Box<Chunk>> {
         fn has<T: Component>(source: ChunkRef) -> bool {
             source.get::<T>().is_some()
         }
@@ -252,6 +279,9 @@ impl Slot {
             (ComponentType::of::<DrawTable>(), Stale::GROUPS),
             (ComponentType::of::<DrawSettings>(), Stale::DATA),
             (ComponentType::of::<DetailLevel>(), Stale::DETAIL),
+            (ComponentType::of::<DrawnMatrix>(), Stale::BOUNDS.and(Stale::DATA)),
+            (ComponentType::of::<Look>(), Stale::BOUNDS.and(Stale::GROUPS)),
+            (ComponentType::of::<Tint>(), Stale::DATA),
         ];
         let overrides = graphics.override_types().map(|component| (component, Stale::DATA));
         self.watch.reset(source, types.into_iter().chain(overrides));
@@ -263,11 +293,12 @@ impl Slot {
 fn lights_of(source: ChunkRef<'_>) -> impl Iterator<Item = PlacedLight> {
     let (places, exposures) = (source.get::<LocalToWorld>(), source.get::<LampExposure>());
     let lights = source.get::<Light>().unwrap_or_default().iter().enumerate();
+    let drawn = source.get::<DrawnMatrix>().unwrap_or_default();
     let is_backward = source.get::<FacesBackward>().is_some();
     let aim = move |place| if is_backward { FacesBackward::turned(place) } else { place };
     lights.map(move |(row, &light)| PlacedLight {
         light,
-        place: aim(places.map_or(Affine3::IDENTITY, |all| all[row].0)),
+        place: aim(places.map_or(Affine3::IDENTITY, |all| shown_matrix(all[row], drawn, row).0)),
         exposure: exposures.map_or(1.0, |all| all[row].0),
     })
 }

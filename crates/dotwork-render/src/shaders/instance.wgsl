@@ -71,6 +71,7 @@ fn dw_transform(vertex: DwVertex, detail: DwVertexDetail) -> DwVarying {
     let cofactors = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
     let handedness = select(1.0, -1.0, dot(m[0], cofactors[0]) < 0.0);
     let columns = dw_page[dw_block(vertex.id)];
+    let header = dw_page[dw_block(vertex.id) + 1u];
 
     var out: DwVarying;
     out.position = m * vec4f(vertex.position, 1.0);
@@ -78,11 +79,12 @@ fn dw_transform(vertex: DwVertex, detail: DwVertexDetail) -> DwVarying {
     out.normal = dw_unit(cofactors * vertex.normal) * handedness;
     out.tangent = vec4f(dw_unit(m * vec4f(detail.tangent.xyz, 0.0)), detail.tangent.w * handedness);
     out.uvs = detail.uvs;
-    out.color = dw_column(vertex.id, columns.x, dw_material.color) * detail.color;
+    let tint = dw_column(vertex.id, header.w, vec4f(1.0));
+    out.color = dw_column(vertex.id, columns.x, dw_material.color) * detail.color * tint;
     out.finish = vec3f(
         dw_column(vertex.id, columns.y, dw_material.finish.xxxx).x,
         dw_column(vertex.id, columns.z, dw_material.finish.yyyy).x,
-        f32(dw_page[dw_block(vertex.id) + 1u].z),
+        f32(header.z),
     );
     out.emission = dw_column(vertex.id, columns.w, dw_material.emission).rgb;
     out.id = vertex.id;

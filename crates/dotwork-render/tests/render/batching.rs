@@ -3,7 +3,7 @@
 use dotwork_ecs::Entity;
 use dotwork_math::{UVec2, Vec3};
 use dotwork_render::Renderer;
-use dotwork_scene::graphics::*;
+use dotwork_graphics::*;
 
 use crate::stage::*;
 

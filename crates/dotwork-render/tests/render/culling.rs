@@ -2,7 +2,7 @@
 
 use dotwork_ecs::{Entity, With};
 use dotwork_math::{Aabb, Affine3, Quat, Random, Vec3, compose_affine};
-use dotwork_scene::graphics::*;
+use dotwork_graphics::*;
 use dotwork_transform::LocalToWorld;
 
 use crate::stage::*;

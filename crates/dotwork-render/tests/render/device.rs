@@ -2,7 +2,7 @@
 
 use dotwork_math::{UVec2, Vec3};
 use dotwork_render::{Error, Gpu, Renderer, wgpu};
-use dotwork_scene::graphics::*;
+use dotwork_graphics::*;
 use image::ImageEncoder;
 
 use crate::stage::*;

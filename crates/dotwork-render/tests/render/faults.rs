@@ -2,8 +2,8 @@
 
 use dotwork_math::{Aabb, UVec2, Vec3};
 use dotwork_render::{Error, Warning, wgpu};
-use dotwork_scene::Blob;
-use dotwork_scene::graphics::*;
+use dotwork_assets::Blob;
+use dotwork_graphics::*;
 
 use crate::stage::*;
 

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use dotwork_ecs::Entity;
 use dotwork_math::{Random, UVec2, Vec3};
-use dotwork_scene::graphics::*;
+use dotwork_graphics::*;
 
 use crate::stage::*;
 

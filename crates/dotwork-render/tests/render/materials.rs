@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use dotwork_ecs::{Buffer, Component};
 use dotwork_math::{Vec2, Vec3};
-use dotwork_scene::graphics::*;
+use dotwork_graphics::*;
 
 use crate::stage::*;
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use dotwork_ecs::{Disabled, Entity, Prefab, Query};
 use dotwork_math::Vec3;
-use dotwork_scene::Blob;
-use dotwork_scene::graphics::*;
+use dotwork_assets::Blob;
+use dotwork_graphics::*;
 use dotwork_transform::{LocalToWorld, LocalTransform};
 
 use crate::stage::*;
