@@ -139,6 +139,11 @@ impl RunningApp {
         self.driver.as_deref()
     }
 
+    /// The most frames that a rollback can go back. It is 0 with no [`Driver`].
+    pub fn rollback_window(&self) -> u64 {
+        self.driver().map_or(0, Driver::rollback_window)
+    }
+
     /// Refuses something that would edit, rewind or replace a world that a [`Driver`] runs.
     ///
     /// # Errors

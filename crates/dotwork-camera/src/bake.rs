@@ -1,9 +1,11 @@
 //! The cameras in scene files.
 
-use super::{FlyCamera, OrbitCamera};
 use dotwork_bake::{Bake, Baker, ModelNode, TransformUsage, builtin};
 use dotwork_ecs::{Component, Result};
 use dotwork_graphics::Camera;
+
+use crate::fly::FlyCamera;
+use crate::orbit::OrbitCamera;
 
 impl Bake for OrbitCamera {
     fn bake(&self, baker: &mut Baker) -> Result {

@@ -1,9 +1,10 @@
 //! What happened to the keyboard and mouse over some stretch of time.
 
-use super::{Button, Click, MouseButton};
 use dotwork_describe::Describe;
 use dotwork_math::{Vec2, Vec3};
 use dotwork_graphics::{Ray, View};
+
+use crate::button::{Button, MouseButton};
 
 /// The presses, releases and motion that a system or group with a rate has yet to see. Systems read
 /// them through [`Input`](super::Input).
@@ -16,6 +17,16 @@ pub struct InputEvents {
     drags: Vec<(Button, Vec2)>,
     pub(super) motion: Vec2,
     pub(super) wheel: Vec2,
+}
+
+/// One press of a mouse button, at the place where the cursor was at that moment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Click {
+    /// The place in the view.
+    pub pixel: Vec2,
+    /// The ray from the camera through that place.
+    pub ray: Ray,
 }
 
 #[derive(Describe, Clone, Copy, Debug, PartialEq)]

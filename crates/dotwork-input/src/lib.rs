@@ -28,7 +28,7 @@ mod state;
 mod window;
 
 pub use button::{Button, Key, MouseButton};
-pub use events::InputEvents;
+pub use events::{Click, InputEvents};
 pub use plugin::{AppWindow, RunningAppInput, input_plugin};
-pub use state::{Click, Input};
+pub use state::Input;
 pub use window::Window;

@@ -7,7 +7,7 @@ use dotwork_graphics::{Camera, Ray, View};
 use dotwork_math::{Affine3, UVec2, Vec2};
 
 use crate::button::{Button, MouseButton};
-use crate::events::InputEvents;
+use crate::events::{Click, InputEvents};
 
 /// A view that is the same on every machine: the default camera at the origin.
 pub(crate) static NEUTRAL_VIEW: LazyLock<View> =
@@ -38,16 +38,6 @@ pub struct Input {
     is_shared_frame: bool,
     /// Whether the system that has borrowed the input last is left out.
     is_reader_left_out: bool,
-}
-
-/// One press of a mouse button, at the place where the cursor was at that moment.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Click {
-    /// The place in the view.
-    pub pixel: Vec2,
-    /// The ray from the camera through that place.
-    pub ray: Ray,
 }
 
 /// Reading, for systems.

@@ -135,7 +135,7 @@ fn begin_effects<T: Clone + PartialEq + 'static>(time: Time, mut effects: ResMut
 }
 
 fn play_effects<T: Clone + PartialEq + 'static>(app: &mut RunningApp) -> Result {
-    let window = app.driver().map_or(0, |driver| driver.rollback_window());
+    let window = app.rollback_window();
     let unplayed = {
         let mut effects = app.world().resource_mut::<Effects<T>>()?;
         effects.forget_final_frames(window);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use dotwork_app::{App, RunningApp, SceneName, Stage};
 use dotwork_ecs::{
-    Component, Disabled, Entity, Group, IncludeDisabled, Lookup, Query, Result, Sim, World,
+    Component, Disabled, Entity, Filter, Group, IncludeDisabled, Lookup, Query, Result, Sim, World,
 };
 use dotwork_graphics::DrawnMatrix;
 use dotwork_math::Vec3;
@@ -74,10 +74,10 @@ pub struct Followers;
 
 impl Group for Followers {}
 
-pub(crate) fn move_followers(
+pub(crate) fn move_followers<F: Filter>(
     matrices: Sim<Lookup<&LocalToWorld>>,
     drawn_matrices: Sim<Lookup<&DrawnMatrix>>,
-    mut followers: Query<(&Follow, &mut LocalTransform)>,
+    mut followers: Query<(&Follow, &mut LocalTransform), F>,
 ) {
     let job = followers.job().with((matrices.read(), drawn_matrices.read()));
     job.schedule_parallel(|(follow, transform), (matrices, drawn_matrices)| {
@@ -113,12 +113,16 @@ pub(crate) fn remove_orphans(app: App) -> App {
             app.state::<FollowedScene>()?.0 = app.scene().cloned();
             Ok(())
         })
-        .on(Stage::BeforeLocalUpdate, |app| {
-            let window = app.driver().map_or(0, |driver| driver.rollback_window());
-            let (simulation, local) = app.worlds_mut();
-            check_targets(simulation, local, window)
-        })
+        // Local systems never find a follower without its target, and none that they make is drawn.
+        .on(Stage::BeforeLocalUpdate, around_update)
+        .on(Stage::AfterLocalUpdate, around_update)
         .on(Stage::AfterReplace, after_replace)
+}
+
+fn around_update(app: &mut RunningApp) -> Result {
+    let window = app.rollback_window();
+    let (simulation, local) = app.worlds_mut();
+    check_targets(simulation, local, window)
 }
 
 /// This cannot wait for the next local update: the frame before that may give a missing target's

@@ -3,9 +3,9 @@
 use pollster::block_on;
 use wgpu::{Adapter, Device, DeviceType, DownlevelFlags, Queue};
 
-use crate::Error;
+use crate::error::Error;
 
-/// Opens wgpu's choice, or failing that another: one card may have a broken driver and a sound one.
+/// Opens wgpu's choice, or failing that another: one card may have a broken driver and a valid one.
 pub(crate) fn open_best(
     instance: &wgpu::Instance,
     surface: Option<&wgpu::Surface>,

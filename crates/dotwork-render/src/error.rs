@@ -31,7 +31,7 @@ pub enum Error {
         /// The texture's size.
         target: UVec2,
     },
-    /// A view has no sound projection.
+    /// A view has no valid projection.
     #[non_exhaustive]
     View {
         /// What is wrong with it.
@@ -152,7 +152,7 @@ impl fmt::Display for Warning {
             Self::Unknown { id } => write!(
                 f,
                 "entities that chose {id} are not drawn, since there is no such thing\n\
-                 help: use an id that this world registered, or one from the entity's own table"
+                 help: use an id that was added to `Graphics`, or one from the entity's own table"
             ),
         }
     }

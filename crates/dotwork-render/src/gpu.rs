@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use dotwork_math::UVec2;
 use pollster::block_on;
 
-use crate::Error;
+use crate::error::Error;
 use crate::adapter::open_best;
 
 /// A graphics device, with wgpu's handles for whoever else draws on it. Clones share the device.
@@ -28,12 +28,12 @@ pub struct Gpu {
     pub device: wgpu::Device,
     /// What takes commands.
     pub queue: wgpu::Queue,
-    trouble: Arc<Trouble>,
+    errors: Arc<DeviceErrors>,
 }
 
 /// What the device has said through its callbacks.
 #[derive(Debug, Default)]
-struct Trouble {
+struct DeviceErrors {
     /// Error scopes see nothing of a loss: calls on a lost device seem to succeed.
     loss: OnceLock<String>,
     uncaptured: Mutex<Option<String>>,
@@ -63,8 +63,8 @@ impl Gpu {
 
     fn open(instance: wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, Error> {
         let (adapter, device, queue) = open_best(&instance, surface)?;
-        let trouble = Arc::new(Trouble::default());
-        let (on_loss, on_error) = (trouble.clone(), trouble.clone());
+        let errors = Arc::new(DeviceErrors::default());
+        let (on_loss, on_error) = (errors.clone(), errors.clone());
         device.set_device_lost_callback(move |kind, message| {
             _ = on_loss.loss.set(if message.is_empty() { format!("{kind:?}") } else { message });
         });
@@ -72,17 +72,17 @@ impl Gpu {
             let mut first = on_error.uncaptured.lock().unwrap_or_else(PoisonError::into_inner);
             first.get_or_insert_with(|| error.to_string());
         }));
-        Ok(Self { instance, adapter, device, queue, trouble })
+        Ok(Self { instance, adapter, device, queue, errors })
     }
 
     /// Whether the device is gone for good, as when its driver resets. Open another, and make a new
     /// [`Renderer`](crate::Renderer) for that.
     pub fn is_lost(&self) -> bool {
-        self.trouble.loss.get().is_some()
+        self.errors.loss.get().is_some()
     }
 
     pub(crate) fn check_not_lost(&self) -> Result<(), Error> {
-        self.trouble.loss.get().map_or(Ok(()), |why| Err(Error::DeviceLost { reason: why.clone() }))
+        self.errors.loss.get().map_or(Ok(()), |why| Err(Error::DeviceLost { reason: why.clone() }))
     }
 
     /// A texture to draw to and then [`read`](Self::read) or show. It is `Rgba8UnormSrgb`, and
@@ -111,7 +111,7 @@ impl Gpu {
     pub(crate) fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T, Error> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         self.check_not_lost()?;
-        let earlier = self.trouble.uncaptured.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let earlier = self.errors.uncaptured.lock().unwrap_or_else(PoisonError::into_inner).take();
         earlier.map_or(Ok(()), |reason| Err(Error::Device { reason }))?;
         let [validation, internal, memory] =
             [Validation, Internal, OutOfMemory].map(|kind| self.device.push_error_scope(kind));

@@ -8,7 +8,8 @@ use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
 use wgpu::{BufferUsages, TextureFormat};
 
-use crate::{Error, Gpu};
+use crate::error::Error;
+use crate::gpu::Gpu;
 
 /// A picture is read in strips, since a device may allow larger textures than buffers.
 const STRIP_BYTES: u32 = 4 << 20;

@@ -9,10 +9,13 @@ use dotwork_math::{Aabb, UVec2, Vec3};
 use dotwork_graphics::{DebugLines, Ray, View};
 
 use crate::device::{Frame, Painter};
-use crate::error::Warnings;
-use crate::frame::{self, Basis, Lighting, Plan, Uniforms};
+use crate::error::{Warnings, Error, Warning};
+use crate::frame::{self, PlanInputs, Lighting, FramePlan, Uniforms};
 use crate::scene::{Scene, Worlds};
-use crate::{Counters, Error, Gpu, Hit, Picture, Settings, Warning, pick};
+use crate::settings::{Counters, Settings};
+use crate::gpu::Gpu;
+use crate::pick::{self, Hit};
+use crate::picture::Picture;
 
 /// Draws the entities of a world, which it only reads.
 ///
@@ -24,7 +27,7 @@ pub struct Renderer {
     settings: Settings,
     scene: Scene,
     lighting: Lighting,
-    plan: Plan,
+    plan: FramePlan,
     /// Made for the first frame that is drawn, and again after a failure.
     painter: Option<Painter>,
     counters: Counters,
@@ -45,7 +48,7 @@ impl Renderer {
             settings,
             scene: Scene::new(settings.buffer_limit),
             lighting: Lighting::default(),
-            plan: Plan::default(),
+            plan: FramePlan::default(),
             painter: None,
             counters: Counters::default(),
             warnings: Warnings::default(),
@@ -56,7 +59,7 @@ impl Renderer {
     /// batches. Drawing calls this itself; it is public so that it can be timed.
     ///
     /// # Errors
-    /// If the view has no sound projection.
+    /// If the view has no valid projection.
     pub fn prepare(&mut self, world: &World, view: &View) -> Result<(), Error> {
         self.prepare_worlds(Worlds { main: world, local: None }, view)
     }
@@ -69,9 +72,9 @@ impl Renderer {
         let has_shadows =
             self.settings.shadow_map_size > 0 && self.lighting.sun_color != Vec3::ZERO;
         let to_sun = has_shadows.then_some(self.lighting.to_sun);
-        let basis = Basis { scene_revision: self.scene.revision, view: *view, to_sun };
-        if self.plan.basis != Some(basis) {
-            self.plan = Plan::new(worlds.main.pool(), &self.scene, basis, &self.settings);
+        let inputs = PlanInputs { scene_revision: self.scene.revision, view: *view, to_sun };
+        if self.plan.inputs != Some(inputs) {
+            self.plan = FramePlan::new(worlds.main.pool(), &self.scene, inputs, &self.settings);
         }
         self.counters = Counters { submeshes: self.scene.assets.submeshes(), ..self.plan.counters };
         Ok(())
@@ -83,7 +86,7 @@ impl Renderer {
     /// given colours that are encoded as sRGB.
     ///
     /// # Errors
-    /// If the view is unsound, empty or larger than the target, or the device fails.
+    /// If the view is invalid, empty or larger than the target, or the device fails.
     pub fn render(
         &mut self,
         world: &World,

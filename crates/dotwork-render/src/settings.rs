@@ -2,7 +2,7 @@
 
 use wgpu::TextureFormat;
 
-use crate::Gpu;
+use crate::gpu::Gpu;
 
 /// How much a [`Renderer`](crate::Renderer) spends on quality.
 ///

@@ -1,8 +1,11 @@
 //! An app whose frames come from a session.
 
-use super::{Address, Event, PlayerInput, Session};
 use dotwork_app::{App, Driver, is_interrupted};
 use dotwork_ecs::{Failure, Result, World};
+
+use crate::config::{Address, PlayerInput};
+use crate::peers::{Event};
+use crate::session::{Session};
 
 /// Rollback, for an [`App`].
 pub trait AppRollback {

@@ -8,24 +8,26 @@ use std::time::Duration;
 
 use ggrs::PlayerType;
 
-use super::config::{Config, input_bytes};
-use super::game::Game;
-use super::link::Link;
-use super::notes::Terms;
-use super::peers::{MOST_UNANSWERED, Peers};
-use super::spectator::{MOST_AT_ONCE, Spectator};
-use super::{Address, PlayerInput, Session, Transport};
 use dotwork_ecs::{Failure, Result};
+
+use crate::backend::{Backend};
+use crate::config::{Config, input_bytes, Address, PlayerInput};
+use crate::control::{SharedSettings};
+use crate::link::{Link};
+use crate::peers::{MOST_UNACKED_FRAMES, Peers};
+use crate::session::{Session};
+use crate::spectator::{MOST_AT_ONCE, Spectator};
+use crate::transport::{Transport};
 
 const MOST_PLAYERS: usize = 64;
 /// GGRS holds 128 inputs of a player, and may need the window and both peers' delays.
 pub(super) const MOST_FRAMES: usize = 32;
 /// A message may repeat 128 frames of all players' inputs, and must fit in a datagram.
 pub(super) const MOST_INPUT_BYTES: usize = 256;
-/// A greeting must fit in a small datagram.
+/// A handshake must fit in a small datagram.
 const LONGEST_VERSION: usize = 200;
 /// How long a peer may be silent before the game is told.
-const PATIENCE: Duration = Duration::from_millis(500);
+const INTERRUPTION_DELAY: Duration = Duration::from_millis(500);
 /// GGRS adds its timeout to an `Instant`, which `Duration::MAX` would overflow.
 const FOREVER: Duration = Duration::from_secs(1 << 30);
 
@@ -124,10 +126,10 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
     /// If a setting is out of range, an input is too long, a player or a spectator is named twice, or
     /// no player is local.
     pub fn start(self, transport: impl Transport<Address = A>) -> Result<Session<I, A>> {
-        let patience = PATIENCE.min(self.timeout / 2);
+        let notify_delay = INTERRUPTION_DELAY.min(self.timeout / 2);
         // The session times peers out itself. See `Peers::drop_overdue`.
         let mut builder = (self.checked()?.with_disconnect_timeout(FOREVER))
-            .with_disconnect_notify_delay(patience)
+            .with_disconnect_notify_delay(notify_delay)
             .with_sparse_saving_mode(self.is_sparse);
         let mut local = Vec::from_iter(0..self.players);
         for (player, address) in &self.remote_players {
@@ -146,7 +148,7 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
         for &player in &local {
             builder = builder.add_player(PlayerType::Local, player)?;
         }
-        let terms = self.terms(local)?;
+        let settings = self.settings(local)?;
         let mut others = self.remote_players;
         for (handle, address) in (self.players..).zip(self.spectators) {
             if others.iter().any(|(_, taken)| *taken == address) {
@@ -160,8 +162,8 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
         let player = |handle: usize| (handle < self.players).then_some(handle);
         let link = Link::new(transport, others.iter().map(|it| (it.1.clone(), player(it.0))));
         let game = Box::new(builder.start_p2p_session(link.clone())?);
-        let peers = Peers::new(link, others, self.timeout - patience, self.input_delay);
-        Ok(Session::new(Game::Peer(game, peers), terms, self.prediction_window))
+        let peers = Peers::new(link, others, self.timeout - notify_delay, self.input_delay);
+        Ok(Session::new(Backend::Peer(game, peers), settings, self.prediction_window))
     }
 
     /// Starts to watch the game of a `host` that has named this end as a
@@ -175,15 +177,15 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
         transport: impl Transport<Address = A>,
     ) -> Result<Session<I, A>> {
         let builder = (self.checked()?.with_disconnect_timeout(self.timeout.min(FOREVER)))
-            .with_disconnect_notify_delay(PATIENCE.min(self.timeout / 2))
+            .with_disconnect_notify_delay(INTERRUPTION_DELAY.min(self.timeout / 2))
             .with_max_frames_behind(1)?
             .with_catchup_speed(MOST_AT_ONCE)?
             // GGRS ignores a message that starts more than two windows back.
-            .with_max_prediction_window(MOST_UNANSWERED / 2 + 1);
-        let (link, terms) = (Link::new(transport, [(host.clone(), None)]), self.terms(Vec::new())?);
+            .with_max_prediction_window(MOST_UNACKED_FRAMES / 2 + 1);
+        let (link, settings) = (Link::new(transport, [(host.clone(), None)]), self.settings(Vec::new())?);
         let game = builder.start_spectator_session(host, link.clone());
-        let spectator = Box::new(Spectator::new(game, link, terms.input_bytes));
-        Ok(Session::new(Game::Spectator(spectator), terms, 0))
+        let spectator = Box::new(Spectator::new(game, link, settings.input_bytes));
+        Ok(Session::new(Backend::Spectator(spectator), settings, 0))
     }
 
     /// Starts a test with no network, in which all players are local. In each frame it goes back by
@@ -195,13 +197,13 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
         check("the depth of a sync test", depth, 1..=MOST_FRAMES)?;
         let builder = self.checked()?.with_check_distance(depth);
         let test = builder.with_max_prediction_window(depth + 1).start_synctest_session()?;
-        let terms = self.terms((0..self.players).collect())?;
-        Ok(Session::new(Game::SyncTest(Box::new(test)), terms, depth + 1))
+        let settings = self.settings((0..self.players).collect())?;
+        Ok(Session::new(Backend::SyncTest(Box::new(test)), settings, depth + 1))
     }
 
-    fn terms(&self, local_players: Vec<usize>) -> Result<Terms> {
+    fn settings(&self, local_players: Vec<usize>) -> Result<SharedSettings> {
         let (version, input_bytes) = (self.version.clone(), input_bytes(&I::default())?);
-        Ok(Terms { version, players: self.players, local_players, input_bytes })
+        Ok(SharedSettings { version, players: self.players, local_players, input_bytes })
     }
 
     fn checked(&self) -> Result<ggrs::SessionBuilder<Config<I, A>>> {

@@ -30,11 +30,11 @@
 mod app;
 mod builder;
 mod config;
-mod game;
+mod backend;
 mod inputs;
 mod link;
-mod local;
-mod notes;
+mod local_players;
+mod control;
 mod peers;
 mod remote;
 mod session;

@@ -1,19 +1,20 @@
-//! Between a [`Transport`] and GGRS: encoding its messages, keeping from it those that it would
-//! take on trust, and exchanging [notes](super::notes) beside them.
+//! Between a [`Transport`] and GGRS: encoding its messages, dropping damaged ones that it would not
+//! check, and exchanging [control messages](super::control) beside them.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ggrs::{Frame, Message, NULL_FRAME, NonBlockingSocket};
 
-use super::builder::MOST_FRAMES;
-use super::notes::{Greeting, Note};
-use super::remote::{Hashes, Remote, Status};
-use super::transport::MOST_DATAGRAMS_PER_POLL;
-use super::wire::{self, InputsMessage};
-use super::{Address, Transport};
 use dotwork_ecs::{Failure, Result};
 
-/// A note that may be this end's last word is sent this often, since any datagram may be lost.
+use crate::builder::{MOST_FRAMES};
+use crate::config::{Address};
+use crate::control::{Handshake, ControlMessage};
+use crate::remote::{Hashes, Remote, Status};
+use crate::transport::{MOST_DATAGRAMS_PER_POLL, Transport};
+use crate::wire::{self, InputsMessage};
+
+/// A control message that may be the last that this end sends is sent this many times, since any datagram may be lost.
 const COPIES: usize = 5;
 
 /// Clones share the transport: GGRS has one, and the session another.
@@ -23,18 +24,18 @@ pub(super) struct Link<A>(Arc<Mutex<Shared<A>>>);
 struct Shared<A> {
     transport: Box<dyn Transport<Address = A>>,
     remotes: Vec<(A, Remote)>,
-    greeting: Option<Greeting>,
-    /// This end's own, for the frames that are confirmed.
+    handshake: Option<Handshake>,
+    /// This end's state hashes, for the frames that are confirmed.
     hashes: Hashes,
-    last_hash: Option<Note>,
-    room: Option<Room>,
+    last_hash: Option<ControlMessage>,
+    capacity: Option<Capacity>,
     /// A datagram with inputs that there was no room for. It is read again once there is.
     held: Option<(A, Vec<u8>)>,
 }
 
-/// How much a spectator's GGRS can take in. It would overwrite older frames with any more.
+/// How many frames GGRS can take in for a spectator. Any more would overwrite older ones.
 #[derive(Clone, Copy)]
-pub(super) struct Room {
+pub(super) struct Capacity {
     pub last_frame: Frame,
     pub bytes_per_frame: usize,
 }
@@ -54,9 +55,9 @@ impl<A: Address> Link<A> {
             remotes[index].1.players.extend(player);
             remotes[index].1.players.sort_unstable();
         }
-        let (transport, (greeting, hashes, last_hash, room, held)) =
+        let (transport, (handshake, hashes, last_hash, capacity, held)) =
             (Box::new(transport), Default::default());
-        let shared = Shared { transport, remotes, greeting, hashes, last_hash, room, held };
+        let shared = Shared { transport, remotes, handshake, hashes, last_hash, capacity, held };
         Self(Arc::new(Mutex::new(shared)))
     }
 
@@ -64,8 +65,8 @@ impl<A: Address> Link<A> {
         self.read(peer, |remote| remote.newest_input).unwrap_or(NULL_FRAME)
     }
 
-    pub fn newest_receipt(&self, peer: &A) -> Frame {
-        self.read(peer, |remote| remote.newest_receipt).unwrap_or(NULL_FRAME)
+    pub fn newest_ack(&self, peer: &A) -> Frame {
+        self.read(peer, |remote| remote.newest_ack).unwrap_or(NULL_FRAME)
     }
 
     /// Whether the peer has sent its last hash, or will have none for this end's last frame.
@@ -79,14 +80,14 @@ impl<A: Address> Link<A> {
         let Some(index) = shared.find(peer) else { return };
         shared.remotes[index].1.status = status;
         if status == Status::Dropped {
-            (0..COPIES).for_each(|_| shared.send_note(index, &Note::Dropped));
+            (0..COPIES).for_each(|_| shared.send_control(index, &ControlMessage::Dropped));
         }
     }
 
-    pub fn set_room(&self, room: Room) {
+    pub fn set_capacity(&self, capacity: Capacity) {
         let shared = &mut *self.lock();
         // If GGRS took nothing of the held datagram, it must not block those behind it.
-        if shared.room.replace(room).is_some_and(|old| old.last_frame == room.last_frame) {
+        if shared.capacity.replace(capacity).is_some_and(|old| old.last_frame == capacity.last_frame) {
             shared.held = None;
         }
     }
@@ -95,27 +96,27 @@ impl<A: Address> Link<A> {
         self.lock().held.is_some()
     }
 
-    pub fn has_greeted(&self) -> bool {
-        self.lock().greeting.is_some()
+    pub fn has_sent_handshake(&self) -> bool {
+        self.lock().handshake.is_some()
     }
 
-    pub fn greet(&self, greeting: Greeting) {
+    pub fn send_handshake(&self, handshake: Handshake) {
         let shared = &mut *self.lock();
-        shared.broadcast(&Note::Greeting(greeting.clone()));
-        shared.greeting = Some(greeting);
+        shared.broadcast(&ControlMessage::Handshake(handshake.clone()));
+        shared.handshake = Some(handshake);
     }
 
     /// Takes the hash of a confirmed frame, for comparing. A player's end sends it to all.
     pub fn publish_hash(&self, frame: u64, hash: u64, is_last: bool) {
         let shared = &mut *self.lock();
         shared.hashes.insert(frame, hash);
-        let is_spectator = shared.room.is_some();
+        let is_spectator = shared.capacity.is_some();
         if is_last && !is_spectator {
-            let note = Note::LastHash { frame, hash };
+            let note = ControlMessage::LastHash { frame, hash };
             (0..COPIES).for_each(|_| shared.broadcast(&note));
             shared.last_hash = Some(note);
         } else if !is_spectator {
-            shared.broadcast(&Note::Hash { frame, hash });
+            shared.broadcast(&ControlMessage::Hash { frame, hash });
         }
     }
 
@@ -124,7 +125,7 @@ impl<A: Address> Link<A> {
         let shared = &mut *self.lock();
         for index in 0..shared.remotes.len() {
             if shared.remotes[index].1.unanswered_end.take_if(|end| *end < frame).is_some() {
-                shared.send_note(index, &Note::GoesOn);
+                shared.send_control(index, &ControlMessage::Continuing);
             }
         }
     }
@@ -132,15 +133,15 @@ impl<A: Address> Link<A> {
     /// Fails, and from then on always does, if a peer has another game or has dropped this end.
     pub fn check(&self) -> Result {
         let shared = &mut *self.lock();
-        let Shared { remotes, greeting, hashes, .. } = shared;
+        let Shared { remotes, handshake, hashes, .. } = shared;
         let found = remotes.iter_mut().find_map(|(peer, remote)| {
-            let objection = remote.objection(greeting.as_ref(), hashes)?;
-            Some(Failure::new(format_args!("the peer {peer:?} {objection}")))
+            let disagreement = remote.disagreement(handshake.as_ref(), hashes)?;
+            Some(Failure::new(format_args!("the peer {peer:?} {disagreement}")))
         });
         let Some(failure) = found else { return Ok(()) };
         // The others must learn of a difference too, and this end may be about to quit.
         for index in 0..shared.remotes.len() {
-            (0..COPIES).for_each(|_| shared.repeat_notes(index));
+            (0..COPIES).for_each(|_| shared.resend_control(index));
         }
         Err(failure)
     }
@@ -163,10 +164,10 @@ impl<A: Address> NonBlockingSocket<A> for Link<A> {
         };
         let remote = &mut shared.remotes[index].1;
         remote.our_number = wire::header(&bytes).map_or(0, |header| header.0);
-        remote.newest_input = wire::receipt(&bytes).unwrap_or(remote.newest_input);
+        remote.newest_input = wire::acked_frame(&bytes).unwrap_or(remote.newest_input);
         if remote.status != Status::Dropped {
-            // GGRS sends something at least five times a second, so notes need no clock.
-            shared.repeat_notes(index);
+            // GGRS sends something at least five times a second, so control messages need no clock.
+            shared.resend_control(index);
             shared.transport.send(to, &bytes);
         }
     }
@@ -190,40 +191,41 @@ impl<A: Address> Shared<A> {
         self.remotes.iter().position(|remote| remote.0 == *peer)
     }
 
-    /// Before the peer has been heard, a note cannot be addressed and counts as lost.
-    fn send_note(&mut self, index: usize, note: &Note) {
+    /// Before the peer has been heard, a control message cannot be addressed and counts as lost.
+    fn send_control(&mut self, index: usize, note: &ControlMessage) {
         let (peer, remote) = &self.remotes[index];
-        let write = |theirs| wire::write_note(remote.our_number, theirs, note);
+        let write = |theirs| wire::write_control(remote.our_number, theirs, note);
         if let Some(bytes) = remote.their_number.and_then(write) {
             self.transport.send(peer, &bytes);
         }
     }
 
-    fn broadcast(&mut self, note: &Note) {
+    fn broadcast(&mut self, note: &ControlMessage) {
         for index in 0..self.remotes.len() {
             if self.remotes[index].1.status != Status::Dropped {
-                self.send_note(index, note);
+                self.send_control(index, note);
             }
         }
     }
 
     /// Sends again what must not be lost.
-    fn repeat_notes(&mut self, index: usize) {
-        let is_ungreeted = !self.remotes[index].1.has_our_greeting;
-        let greeting = self.greeting.as_ref().filter(|_| is_ungreeted).cloned();
-        for note in greeting.map(Note::Greeting).into_iter().chain(self.last_hash.clone()) {
-            self.send_note(index, &note);
+    fn resend_control(&mut self, index: usize) {
+        let lacks_handshake = !self.remotes[index].1.has_our_handshake;
+        let handshake = self.handshake.as_ref().filter(|_| lacks_handshake).cloned();
+        for note in handshake.map(ControlMessage::Handshake).into_iter().chain(self.last_hash.clone()) {
+            self.send_control(index, &note);
         }
     }
 
-    /// Gives the message, if it is a sound one for GGRS.
+    /// Gives the message, if it is a valid one for GGRS.
     fn admit(&mut self, from: &A, bytes: &[u8]) -> Option<Message> {
         let (index, (number, kind)) = (self.find(from)?, wire::header(bytes)?);
         let remote = &mut self.remotes[index].1;
         if remote.status == Status::Dropped {
-            // To answer a note would go on for ever between two who have dropped each other.
-            if kind != wire::NOTE {
-                self.send_note(index, &Note::Dropped);
+            // To answer a control message would start an endless exchange between two ends that have
+            // dropped each other.
+            if kind != wire::CONTROL {
+                self.send_control(index, &ControlMessage::Dropped);
             }
             return None;
         }
@@ -233,27 +235,27 @@ impl<A: Address> Shared<A> {
             wire::CONNECT_REQUEST | wire::CONNECT_REPLY if is_connecting => {
                 remote.their_number = Some(number);
             }
-            wire::NOTE => {
-                let note = wire::read_note(bytes, remote.our_number)?;
+            wire::CONTROL => {
+                let note = wire::read_control(bytes, remote.our_number)?;
                 remote.their_number.get_or_insert(number);
-                let answer = remote.hear(note)?;
-                self.send_note(index, &answer);
+                let answer = remote.receive(note)?;
+                self.send_control(index, &answer);
                 return None;
             }
             wire::CHECKSUM => {
                 remote.is_first_release |= is_theirs;
                 return None;
             }
-            wire::RECEIPT if is_theirs => {
-                remote.newest_receipt = remote.newest_receipt.max(wire::receipt(bytes)?);
+            wire::ACK if is_theirs => {
+                remote.newest_ack = remote.newest_ack.max(wire::acked_frame(bytes)?);
             }
             wire::INPUTS => {
                 let inputs = InputsMessage::read(bytes)?;
                 if inputs.first > (remote.newest_input + 1).max(MOST_FRAMES as Frame) {
                     return None;
                 }
-                let cut = |room: Room| inputs.cut_after(room.last_frame, room.bytes_per_frame);
-                if let Some(part) = self.room.and_then(cut) {
+                let cut = |capacity: Capacity| inputs.cut_after(capacity.last_frame, capacity.bytes_per_frame);
+                if let Some(part) = self.capacity.and_then(cut) {
                     self.held = Some((from.clone(), bytes.to_vec()));
                     return bincode::deserialize(&part).ok();
                 }

@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 
 use ggrs::{Frame, GgrsError, P2PSession};
 
-use super::config::Config;
-use super::link::Link;
-use super::remote::Status;
-use super::{Address, PlayerInput};
 use dotwork_ecs::Result;
 
-/// GGRS drops a spectator that has sent no receipt for more frames than this.
-pub(super) const MOST_UNANSWERED: usize = 128;
+use crate::config::{Config, Address, PlayerInput};
+use crate::link::{Link};
+use crate::remote::{Status};
+
+/// GGRS drops a spectator that has sent no acknowledgement for more frames than this.
+pub(super) const MOST_UNACKED_FRAMES: usize = 128;
 
 /// A change in the connection to the peer at this address. See
 /// [`Session::events`](super::Session::events).
@@ -60,7 +60,7 @@ impl<A: Address> Peers<A> {
         Self { link, connected, grace, input_delay: input_delay as Frame }
     }
 
-    pub fn follow(&mut self, event: &Event<A>) {
+    pub fn note_event(&mut self, event: &Event<A>) {
         let (address, interrupted) = match event {
             Event::Interrupted(address) => (address, Some(Instant::now())),
             Event::Resumed(address) => (address, None),
@@ -88,7 +88,7 @@ impl<A: Address> Peers<A> {
         let newest = game.current_frame() + self.input_delay;
         let spectators = self.connected.iter().filter(|peer| peer.handle >= game.num_players());
         let mut heard = spectators.filter(|peer| peer.interrupted.is_none());
-        heard.any(|it| newest - self.link.newest_receipt(&it.address) >= MOST_UNANSWERED as Frame)
+        heard.any(|it| newest - self.link.newest_ack(&it.address) >= MOST_UNACKED_FRAMES as Frame)
     }
 
     /// After the last frame, whether a peer lacks inputs, or a player has yet to say how it ends.
@@ -123,7 +123,7 @@ impl<A: Address> Peers<A> {
         Ok(())
     }
 
-    /// Forgets those who have gone. GGRS has no event for one who was dropped on another peer's word.
+    /// Forgets those who have gone. GGRS has no event for one who was dropped because another peer said so.
     pub fn report_departures<I: PlayerInput>(
         &mut self,
         game: &P2PSession<Config<I, A>>,

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ggrs::{Frame, NULL_FRAME};
 
-use super::notes::{Greeting, Note};
+use crate::control::{Handshake, ControlMessage};
 
 /// How many state hashes wait for the other end's hash of the same frame.
 const MOST_HASHES: usize = 32;
@@ -39,16 +39,16 @@ pub(super) struct Remote {
     pub their_number: Option<u16>,
     /// The newest frame of its inputs that GGRS has taken.
     pub newest_input: Frame,
-    /// The newest frame of this end's inputs that it has sent a receipt for.
-    pub newest_receipt: Frame,
-    pub has_our_greeting: bool,
+    /// The newest frame of this end's inputs that it has sent an acknowledgement for.
+    pub newest_ack: Frame,
+    pub has_our_handshake: bool,
     pub is_first_release: bool,
     /// The frame at which it finishes, until it has been told that this end goes on.
     pub unanswered_end: Option<u64>,
     /// Whether it has sent its last hash, or said that it goes on.
     pub has_concluded: bool,
     has_dropped_us: bool,
-    greeting: Option<Greeting>,
+    handshake: Option<Handshake>,
     hashes: Hashes,
 }
 
@@ -60,38 +60,38 @@ impl Remote {
             our_number: 0,
             their_number: None,
             newest_input: NULL_FRAME,
-            newest_receipt: NULL_FRAME,
-            has_our_greeting: false,
+            newest_ack: NULL_FRAME,
+            has_our_handshake: false,
             is_first_release: false,
             unanswered_end: None,
             has_concluded: false,
             has_dropped_us: false,
-            greeting: None,
+            handshake: None,
             hashes: Hashes::default(),
         }
     }
 
-    /// Takes in a note from it, and gives the answer if there is one.
-    pub fn hear(&mut self, note: Note) -> Option<Note> {
+    /// Takes in a control message from it, and gives the answer if there is one.
+    pub fn receive(&mut self, note: ControlMessage) -> Option<ControlMessage> {
         match note {
-            Note::Greeting(greeting) => {
-                self.greeting = Some(greeting);
-                return Some(Note::GreetingReceipt);
+            ControlMessage::Handshake(handshake) => {
+                self.handshake = Some(handshake);
+                return Some(ControlMessage::HandshakeAck);
             }
-            Note::GreetingReceipt => self.has_our_greeting = true,
-            Note::Hash { frame, hash } => self.hashes.insert(frame, hash),
-            Note::LastHash { frame, hash } => {
+            ControlMessage::HandshakeAck => self.has_our_handshake = true,
+            ControlMessage::Hash { frame, hash } => self.hashes.insert(frame, hash),
+            ControlMessage::LastHash { frame, hash } => {
                 self.hashes.insert(frame, hash);
                 (self.unanswered_end, self.has_concluded) = (Some(frame), true);
             }
-            Note::GoesOn => self.has_concluded = true,
-            Note::Dropped => self.has_dropped_us = true,
+            ControlMessage::Continuing => self.has_concluded = true,
+            ControlMessage::Dropped => self.has_dropped_us = true,
         }
         None
     }
 
     /// Why this end cannot go on with it, as the rest of a sentence about it.
-    pub fn objection(&mut self, greeting: Option<&Greeting>, ours: &Hashes) -> Option<String> {
+    pub fn disagreement(&mut self, handshake: Option<&Handshake>, ours: &Hashes) -> Option<String> {
         if self.status == Status::Dropped {
             return None;
         } else if self.is_first_release {
@@ -99,12 +99,12 @@ impl Remote {
                 "has another build, with an older dotwork\nhelp: give all peers the same build";
             return Some(text.into());
         }
-        let greetings = greeting.zip(self.greeting.as_ref());
-        if let Some(difference) = greetings.and_then(|(ours, theirs)| ours.difference(theirs)) {
+        let handshakes = handshake.zip(self.handshake.as_ref());
+        if let Some(difference) = handshakes.and_then(|(ours, theirs)| ours.difference(theirs)) {
             return Some(difference);
         }
         let (claimed, expected) =
-            (self.greeting.as_ref().map(|it| &it.local_players), &self.players);
+            (self.handshake.as_ref().map(|it| &it.local_players), &self.players);
         if let Some(claimed) = claimed.filter(|&it| !expected.is_empty() && it != expected) {
             return Some(format!(
                 "has the players {claimed:?}, and this one expects {expected:?} there\n\

@@ -1,4 +1,4 @@
-//! The calls that a game makes on a session. The side of GGRS is in [`super::game`], and that of
+//! The calls that a game makes on a session. The side of GGRS is in [`super::backend`], and that of
 //! the world in [`super::timeline`].
 
 use std::fmt;
@@ -7,15 +7,17 @@ use std::panic::{self, AssertUnwindSafe};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use super::game::Game;
-use super::link::Link;
-use super::local::LocalPlayers;
-use super::notes::{Greeting, Terms};
-use super::timeline::Timeline;
-use super::{Address, Event, PlayerInput};
 use dotwork_app::{POLL_INTERVAL, is_interrupted};
 use dotwork_ecs::{Failure, Result, World};
 use dotwork_jobs::panic_message;
+
+use crate::backend::{Backend};
+use crate::config::{Address, PlayerInput};
+use crate::control::{Handshake, SharedSettings};
+use crate::link::{Link};
+use crate::local_players::{LocalPlayers};
+use crate::peers::{Event};
+use crate::timeline::{Timeline};
 
 /// GGRS counts frames in an `i32`.
 const LAST_FRAME: u64 = 2_000_000_000;
@@ -26,8 +28,8 @@ const LAST_FRAME: u64 = 2_000_000_000;
 /// Its frame 0 is the world as the first [`advance`](Self::advance) finds it, which must be the
 /// same on every peer. From then on only the session may update the world or change its state.
 pub struct Session<I: PlayerInput, A: Address = SocketAddr> {
-    game: Game<I, A>,
-    terms: Terms,
+    backend: Backend<I, A>,
+    settings: SharedSettings,
     local: LocalPlayers<I>,
     timeline: Timeline,
     /// What GGRS had confirmed at the last rollback. Inputs that came since may yet cause another.
@@ -38,10 +40,10 @@ pub struct Session<I: PlayerInput, A: Address = SocketAddr> {
 }
 
 impl<I: PlayerInput, A: Address> Session<I, A> {
-    pub(super) fn new(game: Game<I, A>, terms: Terms, depth: usize) -> Self {
-        let local = LocalPlayers::new(terms.local_players.clone(), terms.input_bytes);
-        let (timeline, events) = (Timeline::new(depth, game.link().is_none()), Vec::new());
-        Self { game, terms, local, timeline, confirmed_frames: 0, events, frames_to_skip: 0 }
+    pub(super) fn new(backend: Backend<I, A>, settings: SharedSettings, depth: usize) -> Self {
+        let local = LocalPlayers::new(settings.local_players.clone(), settings.input_bytes);
+        let (timeline, events) = (Timeline::new(depth, backend.link().is_none()), Vec::new());
+        Self { backend, settings, local, timeline, confirmed_frames: 0, events, frames_to_skip: 0 }
     }
 
     /// Waits until every peer has answered. A game with a loop to keep up can skip this, since
@@ -51,7 +53,7 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
     /// If one has not answered in time, or Ctrl-C ends the app's run. The session can still be used.
     pub fn connect(&mut self, timeout: Duration) -> Result {
         let start = Instant::now();
-        while !self.guarded(|session| session.game.poll().map(|()| session.game.is_connected()))? {
+        while !self.guarded(|session| session.backend.poll().map(|()| session.backend.is_connected()))? {
             if is_interrupted() {
                 return Err(Failure::new("a signal ended the wait for the peers"));
             } else if start.elapsed() >= timeout {
@@ -65,7 +67,7 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
         Ok(())
     }
 
-    /// Exchanges inputs, mends wrong predictions, and simulates the next frame. It never blocks:
+    /// Exchanges inputs, corrects wrong predictions, and simulates the next frame. It never blocks:
     /// `false` means that it is waiting for a peer, and there is no new frame. A spectator that has
     /// fallen behind simulates up to eight frames.
     ///
@@ -84,7 +86,7 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
         self.step(world, dt, input, true)
     }
 
-    /// Ends the session. It waits for the inputs that are still missing and mends the last
+    /// Ends the session. It waits for the inputs that are still missing and corrects the last
     /// predictions, so peers that finish at one frame have one state, or else an error.
     ///
     /// It then stays for up to two seconds, until the peers have all of this one's inputs.
@@ -94,8 +96,8 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
     pub fn finish(mut self, world: &mut World, dt: f64) -> Result {
         let frame = self.frame();
         self.local.stop_asking(world);
-        self.timeline.check_whole()?;
-        if frame == 0 || self.game.link().is_none() {
+        self.timeline.check_not_failed()?;
+        if frame == 0 || self.backend.link().is_none() {
             return Ok(());
         }
         if !self.is_spectator() {
@@ -105,8 +107,8 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
             self.run(world, dt, frame, false)?;
         }
         let hash = world.state_hash()?;
-        self.game.link().inspect(|link| link.publish_hash(frame, hash, true));
-        self.guarded(|session| session.game.linger())?;
+        self.backend.link().inspect(|link| link.publish_hash(frame, hash, true));
+        self.guarded(|session| session.backend.linger())?;
         self.check_peers()
     }
 
@@ -133,10 +135,10 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
     /// The time that a message takes to a remote player and back, or for a spectator to the host.
     /// There is none in the session's first second.
     pub fn ping(&self, player: usize) -> Option<Duration> {
-        let stats = match &self.game {
-            Game::Peer(game, _) => game.network_stats(player),
-            Game::Spectator(spectator) => spectator.game.network_stats(),
-            Game::SyncTest(_) => return None,
+        let stats = match &self.backend {
+            Backend::Peer(game, _) => game.network_stats(player),
+            Backend::Spectator(spectator) => spectator.game.network_stats(),
+            Backend::SyncTest(_) => return None,
         };
         Some(Duration::from_millis(stats.ok()?.ping.try_into().ok()?))
     }
@@ -146,12 +148,12 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
     }
 
     pub(super) fn is_spectator(&self) -> bool {
-        matches!(self.game, Game::Spectator(_))
+        matches!(self.backend, Backend::Spectator(_))
     }
 
     /// How many frames a spectator should run beside the usual one, in order to catch up.
     pub(super) fn extra_frames(&self) -> usize {
-        let Game::Spectator(spectator) = &self.game else { return 0 };
+        let Backend::Spectator(spectator) = &self.backend else { return 0 };
         spectator.extra_frames()
     }
 
@@ -163,14 +165,14 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
         input: impl FnMut(&World, usize) -> I,
         may_catch_up: bool,
     ) -> Result<bool> {
-        self.timeline.check_whole()?;
+        self.timeline.check_not_failed()?;
         self.events.clear();
         let before = self.frame();
         if before >= LAST_FRAME {
             return Err(Failure::new(format_args!("a session ends after {LAST_FRAME} frames")));
         }
-        if let Some(link) = self.game.link().filter(|link| !link.has_greeted()) {
-            link.greet(Greeting::new(&self.terms, world, dt)?);
+        if let Some(link) = self.backend.link().filter(|link| !link.has_sent_handshake()) {
+            link.send_handshake(Handshake::new(&self.settings, world, dt)?);
         }
         self.check_peers()?;
         if self.frames_to_skip > 0 {
@@ -190,19 +192,19 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
     }
 
     fn must_wait(&self) -> bool {
-        !self.game.is_connected()
-            || matches!(&self.game, Game::Peer(game, peers) if peers.awaits_spectator(game))
+        !self.backend.is_connected()
+            || matches!(&self.backend, Backend::Peer(game, peers) if peers.awaits_spectator(game))
     }
 
     fn check_peers(&self) -> Result {
-        self.game.link().map_or(Ok(()), Link::check)
+        self.backend.link().map_or(Ok(()), Link::check)
     }
 
     /// Runs `work` on GGRS, which asserts much that its peers decide. A panic ends the session.
     fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        self.timeline.check_whole()?;
+        self.timeline.check_not_failed()?;
         panic::catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|payload| {
-            self.timeline.break_off();
+            self.timeline.mark_failed();
             Err(Failure::new(format_args!(
                 "the session cannot go on: {}",
                 panic_message(&*payload)
@@ -212,15 +214,15 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
 
     /// Gives GGRS the local players' inputs, and does what it asks up to `last_frame`.
     fn run(&mut self, world: &mut World, dt: f64, last_frame: u64, may_catch_up: bool) -> Result {
-        let requests = self.guarded(|it| it.game.requests(it.local.inputs(), may_catch_up))?;
+        let requests = self.guarded(|it| it.backend.requests(it.local.inputs(), may_catch_up))?;
         // After an error here the requests are lost, but so is the session.
         self.check_peers()?;
-        self.timeline.fulfil(world, dt, requests, last_frame)?;
-        self.confirmed_frames = match &self.game {
-            Game::Peer(game, _) => self.frame().min((game.confirmed_frame() + 1) as u64),
-            Game::Spectator(_) | Game::SyncTest(_) => self.frame(),
+        self.timeline.handle_requests(world, dt, requests, last_frame)?;
+        self.confirmed_frames = match &self.backend {
+            Backend::Peer(game, _) => self.frame().min((game.confirmed_frame() + 1) as u64),
+            Backend::Spectator(_) | Backend::SyncTest(_) => self.frame(),
         };
-        if let Some(link) = self.game.link() {
+        if let Some(link) = self.backend.link() {
             for (frame, hash) in self.timeline.take_hashes(self.confirmed_frames) {
                 link.publish_hash(frame, hash, false);
             }
@@ -230,30 +232,30 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
     }
 
     fn listen(&mut self) -> Result {
-        self.game.poll()?;
+        self.backend.poll()?;
         self.take_events()
     }
 
     fn take_events(&mut self) -> Result {
-        if let Some(frames) = self.game.take_events(&mut self.events) {
+        if let Some(frames) = self.backend.take_events(&mut self.events) {
             self.frames_to_skip = frames;
         }
         self.check_peers()
     }
 
     fn drop_overdue(&mut self) -> Result {
-        if matches!(&self.game, Game::Peer(_, peers) if peers.has_overdue()) {
+        if matches!(&self.backend, Backend::Peer(_, peers) if peers.has_overdue()) {
             // It may be this end that has not been listening.
             self.listen()?;
         }
-        let Game::Peer(game, peers) = &mut self.game else { return Ok(()) };
+        let Backend::Peer(game, peers) = &mut self.backend else { return Ok(()) };
         peers.drop_overdue(game)
     }
 
     fn await_inputs(&mut self) -> Result {
         loop {
             self.listen()?;
-            let Game::Peer(game, peers) = &mut self.game else { return Ok(()) };
+            let Backend::Peer(game, peers) = &mut self.backend else { return Ok(()) };
             if !peers.awaits_inputs(game) {
                 return peers.drop_overdue(game);
             }

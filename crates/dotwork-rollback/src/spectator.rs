@@ -4,15 +4,15 @@ use std::collections::VecDeque;
 
 use ggrs::{Frame, GgrsError, GgrsRequest, SpectatorSession};
 
-use super::config::Config;
-use super::link::{Link, Room};
-use super::{Address, PlayerInput};
 use dotwork_ecs::Result;
+
+use crate::config::{Config, Address, PlayerInput};
+use crate::link::{Link, Capacity};
 
 /// The most frames that GGRS hands over at once, which is one less than it can hold.
 pub(super) const MOST_AT_ONCE: usize = 59;
 /// So many frames may wait with no hurry, which evens out the jitter of the network.
-const CUSHION: usize = 8;
+const JITTER_BUFFER_FRAMES: usize = 8;
 /// Catching up must not make one call so long that the spectator falls further behind.
 const MOST_EXTRA_FRAMES: usize = 7;
 
@@ -36,7 +36,7 @@ impl<I: PlayerInput, A: Address> Spectator<I, A> {
     pub fn poll(&mut self) -> Result {
         loop {
             let last_frame = self.game.current_frame() + MOST_AT_ONCE as Frame;
-            self.link.set_room(Room { last_frame, bytes_per_frame: self.bytes_per_frame });
+            self.link.set_capacity(Capacity { last_frame, bytes_per_frame: self.bytes_per_frame });
             match self.game.advance_frame() {
                 Err(GgrsError::NotSynchronized | GgrsError::PredictionThreshold) => return Ok(()),
                 requests => self.queue.extend(requests?),
@@ -49,7 +49,7 @@ impl<I: PlayerInput, A: Address> Spectator<I, A> {
 
     /// How many frames to run beside the usual one, in order to catch up.
     pub fn extra_frames(&self) -> usize {
-        self.queue.len().saturating_sub(CUSHION).div_ceil(4).min(MOST_EXTRA_FRAMES)
+        self.queue.len().saturating_sub(JITTER_BUFFER_FRAMES).div_ceil(4).min(MOST_EXTRA_FRAMES)
     }
 
     pub fn take_frames(&mut self, most: usize) -> Vec<GgrsRequest<Config<I, A>>> {

@@ -5,11 +5,12 @@ use std::mem;
 
 use ggrs::GgrsRequest;
 
-use super::config::Config;
-use super::local::with_input;
-use super::{Address, Inputs, PlayerInput};
 use dotwork_ecs::{Error, Failure, Result, SnapshotRing, World};
 use dotwork_input::InputEvents;
+
+use crate::config::{Config, Address, PlayerInput};
+use crate::inputs::{Inputs};
+use crate::local_players::{with_input};
 
 const FRAMES_BETWEEN_HASHES: u64 = 10;
 /// A race may hide in one run of the determinism check, so a failed frame gets several.
@@ -33,7 +34,7 @@ pub(super) struct Timeline {
     /// Whether a frame always gets the same inputs, so must always give the same state.
     is_sync_test: bool,
     /// Set while requests are carried out, so it stays set after an error or a panic.
-    is_broken: bool,
+    has_failed: bool,
 }
 
 impl Timeline {
@@ -50,12 +51,12 @@ impl Timeline {
             replayed_frames: 0,
             is_saved: false,
             is_sync_test,
-            is_broken: false,
+            has_failed: false,
         }
     }
 
-    pub fn break_off(&mut self) {
-        self.is_broken = true;
+    pub fn mark_failed(&mut self) {
+        self.has_failed = true;
     }
 
     pub fn newest(&self) -> u64 {
@@ -77,22 +78,22 @@ impl Timeline {
     }
 
     /// GGRS takes its requests as done, so there is no going on after one has failed.
-    pub fn check_whole(&self) -> Result {
-        match self.is_broken {
+    pub fn check_not_failed(&self) -> Result {
+        match self.has_failed {
             true => Err(Failure::new("the session has failed already; start a new one")),
             false => Ok(()),
         }
     }
 
     /// Carries out the requests, but for any that would go beyond `last_frame`.
-    pub fn fulfil<I: PlayerInput, A: Address>(
+    pub fn handle_requests<I: PlayerInput, A: Address>(
         &mut self,
         world: &mut World,
         dt: f64,
         requests: Vec<GgrsRequest<Config<I, A>>>,
         last_frame: u64,
     ) -> Result {
-        self.is_broken = true;
+        self.has_failed = true;
         let present = self.newest;
         for request in requests {
             match request {
@@ -112,7 +113,7 @@ impl Timeline {
                 }
             }
         }
-        self.is_broken = false;
+        self.has_failed = false;
         Ok(())
     }
 

@@ -4,8 +4,9 @@ use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, UdpSocket};
 use std::time::{Duration, Instant};
 
-use super::Address;
 use dotwork_math::Random;
+
+use crate::config::{Address};
 
 const LARGEST_DATAGRAM: usize = 65_536;
 /// A flood of datagrams must not hold up the frame. The rest wait for the next poll.

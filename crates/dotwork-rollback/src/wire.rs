@@ -5,8 +5,8 @@
 
 use ggrs::Frame;
 
-use super::builder::MOST_INPUT_BYTES;
-use super::notes::Note;
+use crate::builder::{MOST_INPUT_BYTES};
+use crate::control::{ControlMessage};
 
 /// The sender's random number for this connection, and the kind of message.
 pub(super) type Header = (u16, u32);
@@ -14,11 +14,11 @@ pub(super) type Header = (u16, u32);
 pub(super) const CONNECT_REQUEST: u32 = 0;
 pub(super) const CONNECT_REPLY: u32 = 1;
 pub(super) const INPUTS: u32 = 2;
-pub(super) const RECEIPT: u32 = 3;
-/// Only the first release of this library has GGRS compare hashes, and it sends no greeting.
+pub(super) const ACK: u32 = 3;
+/// Only the first release of this library has GGRS compare hashes, and it sends no handshake.
 pub(super) const CHECKSUM: u32 = 6;
 /// GGRS has no kind of this number.
-pub(super) const NOTE: u32 = 0x100;
+pub(super) const CONTROL: u32 = 0x100;
 
 /// GGRS drops a peer soon after 128 frames are unanswered. Each has a length of two bytes.
 const MOST_UNPACKED_BYTES: u64 = 256 * (MOST_INPUT_BYTES as u64 + 2);
@@ -27,19 +27,19 @@ pub(super) fn header(bytes: &[u8]) -> Option<Header> {
     bincode::deserialize(bytes).ok()
 }
 
-/// The newest frame that a receipt is for. Other kinds of message give nothing.
-pub(super) fn receipt(bytes: &[u8]) -> Option<Frame> {
+/// The newest frame that an acknowledgement is for. Other kinds of message give nothing.
+pub(super) fn acked_frame(bytes: &[u8]) -> Option<Frame> {
     let ((_, kind), frame) = bincode::deserialize::<(Header, Frame)>(bytes).ok()?;
-    (kind == RECEIPT).then_some(frame)
+    (kind == ACK).then_some(frame)
 }
 
-/// A note names its receiver's random number too, so that a later session does not take it.
-pub(super) fn write_note(sender: u16, receiver: u16, note: &Note) -> Option<Vec<u8>> {
-    bincode::serialize(&((sender, NOTE), receiver, note)).ok()
+/// A control message names its receiver's random number too, so that a later session does not take it.
+pub(super) fn write_control(sender: u16, receiver: u16, note: &ControlMessage) -> Option<Vec<u8>> {
+    bincode::serialize(&((sender, CONTROL), receiver, note)).ok()
 }
 
-pub(super) fn read_note(bytes: &[u8], receiver: u16) -> Option<Note> {
-    let (_, addressee, note) = bincode::deserialize::<(Header, u16, Note)>(bytes).ok()?;
+pub(super) fn read_control(bytes: &[u8], receiver: u16) -> Option<ControlMessage> {
+    let (_, addressee, note) = bincode::deserialize::<(Header, u16, ControlMessage)>(bytes).ok()?;
     (addressee == receiver).then_some(note)
 }
 
@@ -50,7 +50,7 @@ pub(super) struct InputsMessage {
     statuses: Vec<(bool, Frame)>,
     asks_to_disconnect: bool,
     pub first: Frame,
-    receipt: Frame,
+    ack: Frame,
     /// A run-length code of each frame's length and inputs.
     code: Vec<u8>,
 }

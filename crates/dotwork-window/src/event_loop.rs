@@ -7,26 +7,27 @@ use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::WindowId;
 
-use super::display::NoWindow;
-use super::window::OpenWindow;
 use dotwork_app::{LONGEST_SLEEP, RunningApp};
 use dotwork_ecs::{Failure, Result};
+
+use crate::display::NoWindow;
+use crate::window::OpenWindow;
 
 /// Runs the frames in a window. The outer error says why there can be none; no frame has run then.
 pub(crate) fn run_window(app: &mut RunningApp) -> Result<Result, NoWindow> {
     let event_loop = super::display::connect()?;
-    let lack = Some(NoWindow::new("the window system did not start"));
-    let mut handler = Handler { app, window: None, lack, outcome: Ok(()) };
+    let no_window = Some(NoWindow::new("the window system did not start"));
+    let mut handler = Handler { app, window: None, no_window, outcome: Ok(()) };
     let ending = event_loop.run_app(&mut handler);
     let broken = |error| Failure::new(format_args!("the window system failed: {error}"));
-    handler.lack.map_or(Ok(handler.outcome.and(ending.map_err(broken))), Err)
+    handler.no_window.map_or(Ok(handler.outcome.and(ending.map_err(broken))), Err)
 }
 
 struct Handler<'a> {
     app: &'a mut RunningApp,
     window: Option<OpenWindow>,
     /// Why no window has opened, until one has.
-    lack: Option<NoWindow>,
+    no_window: Option<NoWindow>,
     outcome: Result,
 }
 
@@ -51,9 +52,9 @@ impl ApplicationHandler for Handler<'_> {
             return;
         }
         match OpenWindow::open(event_loop, self.app) {
-            Ok(window) => (self.window, self.lack) = (Some(window), None),
+            Ok(window) => (self.window, self.no_window) = (Some(window), None),
             Err(reason) => {
-                self.lack = Some(reason);
+                self.no_window = Some(reason);
                 event_loop.exit();
             }
         }

@@ -10,7 +10,7 @@ use dotwork_math::{Vec2, vec2};
 const POINTS_PER_NOTCH: f32 = 40.0;
 
 #[derive(Debug)]
-pub(super) struct Translator {
+pub(super) struct EventTranslator {
     /// Where the scene's picture starts in the window.
     pub origin: Vec2,
     /// Pixels in a point.
@@ -21,12 +21,12 @@ pub(super) struct Translator {
     holds_command: bool,
 }
 
-impl Translator {
+impl EventTranslator {
     pub fn new(scale: f32) -> Self {
         Self { origin: Vec2::ZERO, scale, is_locked: false, cursor: None, holds_command: false }
     }
 
-    /// Of an event that the overlay has `taken`, only what ends something gets through.
+    /// If an overlay has `taken` the event, the game gets it only if it ends something, as a release does.
     pub fn window_event(&mut self, event: &WindowEvent, taken: bool, input: &mut Input) {
         match *event {
             WindowEvent::KeyboardInput { ref event, is_synthetic, .. } => {
@@ -121,7 +121,7 @@ mod tests {
     use dotwork_graphics::{Camera, View};
 
     fn feed(input: &mut Input, origin: Vec2, events: &[(WindowEvent, bool)]) {
-        let mut translator = Translator { origin, ..Translator::new(2.0) };
+        let mut translator = EventTranslator { origin, ..EventTranslator::new(2.0) };
         events.iter().for_each(|(event, taken)| translator.window_event(event, *taken, input));
     }
 
@@ -170,7 +170,7 @@ mod tests {
     fn app_04_locked_motion_is_the_same_on_any_display() {
         for scale in [1.0, 1.5, 2.0] {
             let (translator, mut input) =
-                (Translator { is_locked: true, ..Translator::new(scale) }, no_input());
+                (EventTranslator { is_locked: true, ..EventTranslator::new(scale) }, no_input());
             translator.device_event(&DeviceEvent::MouseMotion { delta: (3.0, -4.0) }, &mut input);
             assert_eq!(input.motion(), vec2(3.0, -4.0));
         }

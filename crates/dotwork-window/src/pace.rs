@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 /// The time between frames that nobody sees, and on a display whose rate is unknown.
 const USUAL_INTERVAL: Duration = Duration::from_micros(16_667);
 /// After this long with no answer to a request to draw, frames go on unseen.
-const PATIENCE: Duration = Duration::from_millis(100);
+const REDRAW_TIMEOUT: Duration = Duration::from_millis(100);
 /// After an event, frames go on for this long, so that all that follows from it is shown.
-const ALERTNESS: Duration = Duration::from_millis(250);
+const ACTIVE_AFTER_EVENT: Duration = Duration::from_millis(250);
 const LONGEST_REST: Duration = Duration::from_secs(3600);
 
 /// What to do when there are no more events.
@@ -18,29 +18,29 @@ const LONGEST_REST: Duration = Duration::from_secs(3600);
 pub(super) enum Next {
     /// Sleep until then, or until an event.
     Wait(Instant),
-    /// Ask the window system for leave to draw, and wait for that until then.
-    Ask(Instant),
+    /// Request a redraw from the window system, and wait for it until then.
+    RequestRedraw(Instant),
     /// Run a frame without drawing it.
     RunUnseen,
 }
 
 #[derive(Debug)]
-pub(super) struct Pace {
+pub(super) struct FramePacer {
     /// The least time between two drawn frames.
     interval: Duration,
     last_frame: Option<Instant>,
     due: Instant,
-    is_asking: bool,
+    awaits_redraw: bool,
     last_event: Instant,
 }
 
-impl Pace {
+impl FramePacer {
     pub fn new(now: Instant) -> Self {
         Self {
             interval: USUAL_INTERVAL,
             last_frame: None,
             due: now,
-            is_asking: false,
+            awaits_redraw: false,
             last_event: now,
         }
     }
@@ -56,35 +56,35 @@ impl Pace {
             return Next::Wait(self.due);
         }
         let is_visible = is_visible();
-        if is_visible && !self.is_asking {
-            (self.is_asking, self.due) = (true, now + PATIENCE);
-            Next::Ask(self.due)
+        if is_visible && !self.awaits_redraw {
+            (self.awaits_redraw, self.due) = (true, now + REDRAW_TIMEOUT);
+            Next::RequestRedraw(self.due)
         } else {
-            self.is_asking &= is_visible;
+            self.awaits_redraw &= is_visible;
             Next::RunUnseen
         }
     }
 
-    /// Puts the next frame off, since the picture will stay as it is for this long.
+    /// Delays the next frame, since the picture will stay as it is for this long.
     pub fn rest(&mut self, now: Instant, length: Duration) {
         let end = now + length.min(LONGEST_REST);
-        if end > self.due && now >= self.last_event + ALERTNESS {
+        if end > self.due && now >= self.last_event + ACTIVE_AFTER_EVENT {
             // The time at rest is no part of the next frame.
-            (self.due, self.last_frame, self.is_asking) = (end, None, false);
+            (self.due, self.last_frame, self.awaits_redraw) = (end, None, false);
         }
     }
 
     /// Notes an event, which ends a rest.
     pub fn wake(&mut self, now: Instant) {
         self.last_event = now;
-        if self.last_frame.is_none() && !self.is_asking {
+        if self.last_frame.is_none() && !self.awaits_redraw {
             self.due = self.due.min(now);
         }
     }
 
     /// Notes that a frame begins, and gives the time since the last one did.
     pub fn begin_frame(&mut self, now: Instant, is_drawn: bool) -> Option<Duration> {
-        self.is_asking &= !is_drawn;
+        self.awaits_redraw &= !is_drawn;
         self.due = now + if is_drawn { self.interval } else { USUAL_INTERVAL };
         self.last_frame.replace(now).map(|last| now - last)
     }
@@ -95,19 +95,19 @@ mod tests {
     use super::*;
 
     /// The frames that run in one second, seen and unseen, if each takes no time.
-    fn frames_in_a_second(pace: &mut Pace, is_visible: bool, answers: bool) -> (u32, u32) {
-        let (start, mut counts) = (pace.due, (0, 0));
+    fn frames_in_a_second(pacer: &mut FramePacer, is_visible: bool, answers: bool) -> (u32, u32) {
+        let (start, mut counts) = (pacer.due, (0, 0));
         let mut now = start;
         for _ in 0..1000 {
-            match pace.next(now, || is_visible) {
+            match pacer.next(now, || is_visible) {
                 _ if now >= start + Duration::from_secs(1) => return counts,
-                Next::Ask(_) if answers => {
-                    pace.begin_frame(now, true);
+                Next::RequestRedraw(_) if answers => {
+                    pacer.begin_frame(now, true);
                     counts.0 += 1;
                 }
-                Next::Wait(until) | Next::Ask(until) => now = until,
+                Next::Wait(until) | Next::RequestRedraw(until) => now = until,
                 Next::RunUnseen => {
-                    pace.begin_frame(now, false);
+                    pacer.begin_frame(now, false);
                     counts.1 += 1;
                 }
             }
@@ -117,7 +117,7 @@ mod tests {
 
     #[test]
     fn frames_go_on_without_spinning_whatever_the_window_does() {
-        let new = || Pace::new(Instant::now());
+        let new = || FramePacer::new(Instant::now());
         assert_eq!(frames_in_a_second(&mut new(), true, true), (60, 0));
         assert_eq!(frames_in_a_second(&mut new(), false, true), (0, 60));
         assert_eq!(frames_in_a_second(&mut new(), true, false), (0, 54));
@@ -129,23 +129,23 @@ mod tests {
 
     #[test]
     fn a_still_picture_is_not_drawn_again_until_an_event() {
-        let mut pace = Pace::new(Instant::now());
-        pace.rest(pace.due, Duration::MAX);
-        assert_eq!(frames_in_a_second(&mut pace, true, true), (60, 0), "it has just opened");
+        let mut pacer = FramePacer::new(Instant::now());
+        pacer.rest(pacer.due, Duration::MAX);
+        assert_eq!(frames_in_a_second(&mut pacer, true, true), (60, 0), "it has just opened");
 
-        let (now, minute) = (pace.due, Duration::from_secs(60));
-        pace.rest(now, Duration::MAX);
-        assert!(matches!(pace.next(now + minute, || true), Next::Wait(_)));
-        pace.wake(now + minute);
-        assert!(matches!(pace.next(now + minute, || true), Next::Ask(_)));
-        assert_eq!(pace.begin_frame(now + minute, true), None);
+        let (now, minute) = (pacer.due, Duration::from_secs(60));
+        pacer.rest(now, Duration::MAX);
+        assert!(matches!(pacer.next(now + minute, || true), Next::Wait(_)));
+        pacer.wake(now + minute);
+        assert!(matches!(pacer.next(now + minute, || true), Next::RequestRedraw(_)));
+        assert_eq!(pacer.begin_frame(now + minute, true), None);
     }
 
     #[test]
     fn a_window_that_was_hidden_is_asked_to_draw_again() {
-        let mut pace = Pace::new(Instant::now());
-        frames_in_a_second(&mut pace, true, false);
-        frames_in_a_second(&mut pace, false, false);
-        assert_eq!(frames_in_a_second(&mut pace, true, true), (60, 0));
+        let mut pacer = FramePacer::new(Instant::now());
+        frames_in_a_second(&mut pacer, true, false);
+        frames_in_a_second(&mut pacer, false, false);
+        assert_eq!(frames_in_a_second(&mut pacer, true, true), (60, 0));
     }
 }

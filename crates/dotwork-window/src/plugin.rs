@@ -101,19 +101,19 @@ fn plan_screenshot(app: &mut RunningApp) -> Result {
 }
 
 fn run(app: &mut RunningApp) -> Result {
-    let lack = match app.options().headless || app.is_over() {
+    let no_window = match app.options().headless || app.is_over() {
         true => None,
         false => match run_window(app) {
             Ok(outcome) => return outcome,
-            Err(lack) => Some(lack),
+            Err(no_window) => Some(no_window),
         },
     };
     if app.flags::<WindowFlags>().screenshot.is_some() {
         // Fail now if no screenshot could be taken later, so that a long run is not wasted.
         app.state::<Screen>()?.device()?;
     }
-    match lack {
-        Some(lack) => run_without_window(app, lack.reason, lack.help),
+    match no_window {
+        Some(no_window) => run_without_window(app, no_window.reason, no_window.help),
         None => run_headless(app),
     }
 }

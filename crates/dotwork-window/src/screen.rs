@@ -10,15 +10,15 @@ use crate::overlay::{Canvas, Overlay, Painting, Plan};
 
 #[derive(Default)]
 pub(crate) struct Screen {
-    /// Nothing until the first picture is needed, so that a headless run needs no adapter.
-    graphics: Option<Graphics>,
+    /// `None` until the first picture is needed, so that a headless run needs no adapter.
+    graphics: Option<Device>,
     /// From the lowest to the topmost.
     pub overlays: Vec<Box<dyn Overlay>>,
     /// The size of the last canvas, or that of the options.
     pub size: UVec2,
 }
 
-struct Graphics {
+struct Device {
     gpu: Gpu,
     renderer: Renderer,
 }
@@ -33,7 +33,7 @@ impl Screen {
     /// Draws on this device from now on.
     pub fn draw_on(&mut self, gpu: &Gpu) {
         self.close_device();
-        self.graphics = Some(Graphics { renderer: Renderer::new(gpu), gpu: gpu.clone() });
+        self.graphics = Some(Device { renderer: Renderer::new(gpu), gpu: gpu.clone() });
     }
 
     /// The device in use, unless it is lost, or else a new one that needs no window.
@@ -78,7 +78,7 @@ impl Screen {
         plan: Plan,
         texture: &wgpu::Texture,
     ) -> Result {
-        let Some(Graphics { gpu, renderer }) = &mut self.graphics else { return Ok(()) };
+        let Some(Device { gpu, renderer }) = &mut self.graphics else { return Ok(()) };
         let view = &app.view_within(|world, local| renderer.bounds_with_local(world, local));
         let target = &texture.create_view(&Default::default());
         let drawn = renderer.render_with_local(app.world(), app.local(), view, target, plan.origin);

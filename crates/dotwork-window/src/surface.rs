@@ -13,12 +13,12 @@ use dotwork_render::wgpu::{self, CurrentSurfaceTexture};
 const MOST_FAILURES: u32 = 300;
 
 pub(super) struct Surface {
-    /// Nothing, from its loss until another can be opened.
+    /// `None` from its loss until another can be opened.
     gpu: Option<Gpu>,
     /// The largest image that it can have.
     pub limit: UVec2,
     window: Arc<Window>,
-    /// Nothing, from its loss until a new one can be made.
+    /// `None` from its loss until a new one can be made.
     inner: Option<wgpu::Surface<'static>>,
     /// The size that it is configured for, unless it must be configured again.
     configured: Option<UVec2>,

@@ -8,16 +8,17 @@ use winit::event::{DeviceEvent, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{CursorGrabMode, Window};
 
-use super::display::NoWindow;
-use super::events::Translator;
-use super::overlay::{Canvas, Overlay, Plan};
-use super::pace::{Next, Pace};
-use super::screen::Screen;
-use super::surface::Surface;
 use dotwork_app::RunningApp;
 use dotwork_ecs::{Failure, Result};
 use dotwork_input::{self as input, RunningAppInput};
 use dotwork_math::UVec2;
+
+use crate::display::NoWindow;
+use crate::events::EventTranslator;
+use crate::overlay::{Canvas, Overlay, Plan};
+use crate::pace::{Next, FramePacer};
+use crate::screen::Screen;
+use crate::surface::Surface;
 
 const DRIVER_HELP: &str = "install a Vulkan, Metal or DirectX 12 driver. On Debian or Ubuntu, \
     mesa-vulkan-drivers and libvulkan1 give one that needs no GPU";
@@ -28,8 +29,8 @@ pub(super) struct OpenWindow {
     surface: Surface,
     lost_devices: u32,
     window: Arc<Window>,
-    translator: Translator,
-    pace: Pace,
+    translator: EventTranslator,
+    pacer: FramePacer,
     in_real_time: bool,
     /// Real seconds that a rollback session has yet to run.
     backlog: f64,
@@ -67,8 +68,8 @@ impl OpenWindow {
         let mut open = Self {
             surface,
             lost_devices: 0,
-            translator: Translator::new(window.scale_factor() as f32),
-            pace: Pace::new(Instant::now()),
+            translator: EventTranslator::new(window.scale_factor() as f32),
+            pacer: FramePacer::new(Instant::now()),
             in_real_time: app.options().dt.is_none(),
             backlog: 0.0,
             size,
@@ -91,7 +92,7 @@ impl OpenWindow {
             app.exit();
         }
         if *event != WindowEvent::RedrawRequested {
-            self.pace.wake(Instant::now());
+            self.pacer.wake(Instant::now());
         }
         match *event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => app.exit(),
@@ -115,9 +116,9 @@ impl OpenWindow {
         // Each window system has its own way to say that a window is minimised.
         let is_visible =
             || !self.is_empty && !self.is_occluded && self.window.is_minimized() != Some(true);
-        match self.pace.next(Instant::now(), is_visible) {
+        match self.pacer.next(Instant::now(), is_visible) {
             Next::Wait(until) => Ok(Some(until)),
-            Next::Ask(until) => {
+            Next::RequestRedraw(until) => {
                 self.window.request_redraw();
                 Ok(Some(until))
             }
@@ -126,7 +127,7 @@ impl OpenWindow {
     }
 
     fn frame(&mut self, app: &mut RunningApp, is_drawn: bool) -> Result {
-        let since_last = self.pace.begin_frame(Instant::now(), is_drawn);
+        let since_last = self.pacer.begin_frame(Instant::now(), is_drawn);
         let window = self.window.clone();
         let canvas = Canvas { size: self.size, window: Some(&window) };
         let plan = app.with_state(|app, screen: &mut Screen| screen.plan(app, canvas))?;
@@ -140,10 +141,10 @@ impl OpenWindow {
             app.input_mut()?.end_frame();
         }
         app.update_local(passed.unwrap_or(app.frame_time()))?;
-        self.obey(&*app.world().resource()?, plan.frees_cursor);
+        self.apply_settings(&*app.world().resource()?, plan.frees_cursor);
 
         if !is_drawn || self.show(app, canvas, plan)? {
-            self.pace.rest(Instant::now(), plan.rest);
+            self.pacer.rest(Instant::now(), plan.rest);
         }
         Ok(())
     }
@@ -197,15 +198,15 @@ impl OpenWindow {
         Ok(())
     }
 
-    /// Does what the systems have asked of the window.
-    fn obey(&mut self, asked: &input::Window, frees_cursor: bool) {
+    /// Sets the title and locks the cursor, as systems have asked.
+    fn apply_settings(&mut self, asked: &input::Window, frees_cursor: bool) {
         if asked.title != self.title {
             self.title.clone_from(&asked.title);
             self.window.set_title(&or_program_name(&self.title));
         }
         let locks = asked.locks_cursor && self.has_focus && !frees_cursor;
         if locks != self.translator.is_locked {
-            // Each window system has only one of the two ways. One that refuses is asked again.
+            // A window system supports only one of the two modes. After a refusal, the next frame tries again.
             let grab = |mode| self.window.set_cursor_grab(mode).is_ok();
             self.translator.is_locked = match locks {
                 true => grab(CursorGrabMode::Locked) || grab(CursorGrabMode::Confined),
@@ -224,7 +225,7 @@ impl OpenWindow {
 
     fn follow_monitor(&mut self) {
         let monitor = self.window.current_monitor();
-        self.pace.set_refresh_rate(monitor.and_then(|monitor| monitor.refresh_rate_millihertz()));
+        self.pacer.set_refresh_rate(monitor.and_then(|monitor| monitor.refresh_rate_millihertz()));
     }
 }
 

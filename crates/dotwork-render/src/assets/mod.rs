@@ -17,9 +17,8 @@ use dotwork_graphics::{
 
 pub use self::cache::Cache;
 pub use self::registries::Registries;
-use crate::Warning;
+use crate::error::{Warning, Warnings};
 use crate::device::{LoadedMaterial, LoadedMesh};
-use crate::error::Warnings;
 
 /// The properties that every material has, in the order of their numbers.
 pub const BUILT_IN_PROPERTIES: [&str; 4] = ["color", "metallic", "roughness", "emission"];

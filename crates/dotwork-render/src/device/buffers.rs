@@ -4,8 +4,9 @@ use wgpu::BufferUsages as Usage;
 
 use super::layouts::Layouts;
 use crate::frame::List;
-use crate::scene::{CELL_BYTES, Chunk, Place, Scene};
-use crate::{Counters, Gpu};
+use crate::scene::{CELL_BYTES, Chunk, Allocation, Scene};
+use crate::settings::Counters;
+use crate::gpu::Gpu;
 
 /// Blocks that lie together go up in one piece, of at most this many bytes.
 const LONGEST_WRITE: u64 = 16 << 20;
@@ -17,11 +18,11 @@ pub struct Page {
 
 /// A buffer that is replaced when it is too small, or far too large.
 #[derive(Default)]
-pub struct Resizing(Option<wgpu::Buffer>);
+pub struct ResizableBuffer(Option<wgpu::Buffer>);
 
-impl Resizing {
+impl ResizableBuffer {
     pub fn fit(&mut self, gpu: &Gpu, bytes: u64, limit: u64, usage: Usage) -> &wgpu::Buffer {
-        self.0.take_if(|buffer| !suits(buffer, bytes));
+        self.0.take_if(|buffer| !is_suitable(buffer, bytes));
         self.0.get_or_insert_with(|| gpu.buffer("list", capacity(bytes, limit), usage))
     }
 
@@ -32,7 +33,7 @@ impl Resizing {
     }
 }
 
-fn suits(buffer: &wgpu::Buffer, bytes: u64) -> bool {
+fn is_suitable(buffer: &wgpu::Buffer, bytes: u64) -> bool {
     (bytes..=bytes.max(1 << 16) * 4).contains(&buffer.size())
 }
 
@@ -45,7 +46,7 @@ pub struct Buffers {
     /// The ids of each of the plan's lists.
     pub lists: Vec<wgpu::Buffer>,
     /// Segments and ids.
-    list_storage: Vec<(Resizing, Resizing)>,
+    list_storage: Vec<(ResizableBuffer, ResizableBuffer)>,
     expand: wgpu::ComputePipeline,
     limit: u64,
 }
@@ -63,39 +64,39 @@ impl Buffers {
         Self { pages: Vec::new(), lists: Vec::new(), list_storage: Vec::new(), expand, limit }
     }
 
-    pub fn send_blocks(
+    pub fn upload_blocks(
         &mut self,
         gpu: &Gpu,
         layouts: &Layouts,
         scene: &mut Scene,
         counters: &mut Counters,
     ) {
-        for (index, bytes) in scene.space.page_bytes().enumerate() {
+        for (index, bytes) in scene.allocator.page_bytes().enumerate() {
             self.fit_page(gpu, layouts, index, bytes);
         }
         counters.instance_bytes = self.pages.iter().map(|page| page.buffer.size()).sum();
 
-        let mut unsent: Vec<(Place, &Chunk)> = Vec::new();
+        let mut unsent: Vec<(Allocation, &Chunk)> = Vec::new();
         for chunk in scene.chunks_mut() {
-            if std::mem::take(&mut chunk.is_unsent) {
+            if std::mem::take(&mut chunk.needs_upload) {
                 counters.uploaded_chunks += 1;
                 counters.uploaded_bytes += chunk.block.len() as u64 * CELL_BYTES;
-                unsent.extend(chunk.place.zip(Some(&*chunk)));
+                unsent.extend(chunk.allocation.zip(Some(&*chunk)));
             }
         }
-        unsent.sort_unstable_by_key(|(place, _)| (place.page, place.start));
+        unsent.sort_unstable_by_key(|(allocation, _)| (allocation.page, allocation.start));
         let stretch =
-            |place: &Place| (place.page, u64::from(place.start) * CELL_BYTES / LONGEST_WRITE);
+            |allocation: &Allocation| (allocation.page, u64::from(allocation.start) * CELL_BYTES / LONGEST_WRITE);
         for run in
             unsent.chunk_by(|(a, _), (b, _)| stretch(a) == stretch(b) && a.start + a.len == b.start)
         {
-            self.send_run(gpu, run);
+            self.upload_run(gpu, run);
         }
     }
 
-    fn send_run(&self, gpu: &Gpu, run: &[(Place, &Chunk)]) {
+    fn upload_run(&self, gpu: &Gpu, run: &[(Allocation, &Chunk)]) {
         let ((first, _), (last, last_chunk)) = (run[0], run[run.len() - 1]);
-        let offset = |place: Place| u64::from(place.start - first.start) * CELL_BYTES;
+        let offset = |allocation: Allocation| u64::from(allocation.start - first.start) * CELL_BYTES;
         let size = wgpu::BufferSize::new(offset(last) + last_chunk.block.len() as u64 * CELL_BYTES);
         let (buffer, start) = (&self.pages[first.page].buffer, u64::from(first.start) * CELL_BYTES);
         // A refusal has been reported to the frame's error scope.
@@ -104,15 +105,15 @@ impl Buffers {
         else {
             return;
         };
-        for &(place, chunk) in run {
-            let (bytes, at) = (bytemuck::cast_slice(&chunk.block), offset(place) as usize);
+        for &(allocation, chunk) in run {
+            let (bytes, at) = (bytemuck::cast_slice(&chunk.block), offset(allocation) as usize);
             staging.slice(at..at + bytes.len()).copy_from_slice(bytes);
         }
     }
 
     /// Gives a page a buffer of a fitting size. What it holds moves over on the device.
     fn fit_page(&mut self, gpu: &Gpu, layouts: &Layouts, index: usize, bytes: u64) {
-        if self.pages.get(index).is_some_and(|page| suits(&page.buffer, bytes)) {
+        if self.pages.get(index).is_some_and(|page| is_suitable(&page.buffer, bytes)) {
             return;
         }
         let size = capacity(bytes, self.limit);
@@ -126,7 +127,7 @@ impl Buffers {
         *old = page;
     }
 
-    pub fn send_lists(&mut self, gpu: &Gpu, lists: &[List]) {
+    pub fn upload_lists(&mut self, gpu: &Gpu, lists: &[List]) {
         self.lists.clear();
         self.list_storage.resize_with(lists.len(), Default::default);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());

@@ -6,7 +6,7 @@ use dotwork_math::UVec2;
 use wgpu::{BindingResource, TextureFormat};
 
 use super::layouts::{Layouts, pipeline_layout};
-use crate::Gpu;
+use crate::gpu::Gpu;
 
 pub struct Copier {
     gpu: Gpu,

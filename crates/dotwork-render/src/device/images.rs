@@ -13,9 +13,8 @@ use image::RgbaImage;
 use wgpu::{AddressMode, FilterMode, MipmapFilterMode, TextureFormat, TextureUsages};
 
 use super::copy::Copier;
-use crate::Gpu;
+use crate::gpu::{Gpu, texture};
 use crate::assets::Cache;
-use crate::gpu::texture;
 
 /// A few bytes of a file can claim any size. This many take 512 MiB once decoded.
 const MOST_PIXELS: u64 = 1 << 27;

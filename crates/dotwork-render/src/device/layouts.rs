@@ -2,7 +2,7 @@
 
 use wgpu::{BindingType, BufferBindingType, SamplerBindingType, TextureSampleType};
 
-use crate::Gpu;
+use crate::gpu::Gpu;
 
 /// The textures of a material.
 pub const TEXTURES: usize = 5;

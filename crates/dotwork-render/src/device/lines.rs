@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use dotwork_math::Vec3;
 use dotwork_graphics::{Color, DebugLine};
 
-use super::buffers::Resizing;
+use super::buffers::ResizableBuffer;
 use super::layouts::{Layouts, pipeline_layout};
 use super::targets::{DEPTH_FORMAT, Output};
-use crate::Gpu;
+use crate::gpu::Gpu;
 
 const SOURCE: &str =
     concat!(include_str!("../shaders/common.wgsl"), include_str!("../shaders/lines.wgsl"));
@@ -17,7 +17,7 @@ const SOURCE: &str =
 const LINE_BYTES: u64 = 56;
 
 pub struct Lines {
-    buffers: Vec<Resizing>,
+    buffers: Vec<ResizableBuffer>,
     buffer_limit: u64,
     pipelines: HashMap<Output, wgpu::RenderPipeline>,
 }
@@ -38,10 +38,10 @@ impl Lines {
     ) {
         let vertex = |at: Vec3, Color { r, g, b, a }| [at.x, at.y, at.z, r, g, b, a];
         let batches = lines.chunks((self.buffer_limit / LINE_BYTES) as usize);
-        self.buffers.resize_with(batches.len(), Resizing::default);
+        self.buffers.resize_with(batches.len(), ResizableBuffer::default);
         for (batch, buffer) in batches.zip(&mut self.buffers) {
-            let sound = batch.iter().filter(|line| line.from.is_finite() && line.to.is_finite());
-            let vertices: Vec<_> = sound
+            let valid = batch.iter().filter(|line| line.from.is_finite() && line.to.is_finite());
+            let vertices: Vec<_> = valid
                 .flat_map(|line| [line.from, line.to].map(|end| vertex(end, line.color)))
                 .collect();
             if vertices.is_empty() {

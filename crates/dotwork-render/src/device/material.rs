@@ -13,9 +13,8 @@ use super::Painter;
 use super::images::LoadedImage;
 use super::layouts::TEXTURES;
 use super::programs::ProgramId;
-use crate::Warning;
+use crate::error::{Warning, Warnings};
 use crate::assets::MaterialEntry;
-use crate::error::Warnings;
 
 /// A blended surface casts a shadow where it is at least this opaque.
 const BLENDED_SHADOW_CUTOFF: f32 = 0.5;
@@ -89,7 +88,7 @@ impl Painter {
         LoadedMaterial {
             binding: self.gpu.bind(&self.layouts.material, resources.chain(pairs)),
             textures,
-            program: self.programs.for_look(entry, warnings),
+            program: self.programs.for_material(entry, warnings),
             _images: held,
         }
     }

@@ -5,7 +5,7 @@ use dotwork_math::{Vec2, Vec3};
 use dotwork_graphics::ArchivedSubmesh;
 use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
-use crate::Gpu;
+use crate::gpu::Gpu;
 
 /// What only textured or painted surfaces read.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -8,7 +8,7 @@ mod lines;
 mod material;
 mod mesh;
 mod programs;
-mod source;
+mod wgsl;
 mod targets;
 
 use dotwork_math::UVec2;
@@ -23,12 +23,13 @@ use self::lines::Lines;
 pub use self::material::LoadedMaterial;
 pub use self::mesh::LoadedMesh;
 use self::programs::{ProgramId, Programs, Variant};
-use self::targets::{Canvas, Output, Passes};
+use self::targets::{CameraTargets, Output, Passes};
 use crate::assets::{Coverage, Part, SWEEP_PERIOD};
-use crate::error::Warnings;
-use crate::frame::{Draw, Lighting, Plan, Uniforms};
+use crate::error::{Warnings, Warning};
+use crate::frame::{Draw, Lighting, FramePlan, Uniforms};
 use crate::scene::Scene;
-use crate::{Counters, Gpu, Settings, Warning};
+use crate::settings::{Counters, Settings};
+use crate::gpu::Gpu;
 
 /// What a frame needs besides its plan.
 pub struct Frame<'a> {
@@ -51,7 +52,7 @@ pub struct Painter {
     copier: Copier,
     lines: Lines,
     passes: Passes,
-    canvas: Option<Canvas>,
+    targets: Option<CameraTargets>,
     frames: u64,
 }
 
@@ -67,21 +68,21 @@ impl Painter {
             copier: Copier::new(gpu, &layouts),
             lines: Lines::new(settings.buffer_limit),
             passes: Passes::new(gpu, &layouts, settings.shadow_map_size, 0),
-            canvas: None,
+            targets: None,
             frames: 0,
             layouts,
         }
     }
 
     /// Sends the instance data and the lists that the device does not have.
-    pub fn upload(&mut self, scene: &mut Scene, plan: &mut Plan, counters: &mut Counters) {
-        self.buffers.send_blocks(&self.gpu, &self.layouts, scene, counters);
-        if !std::mem::replace(&mut plan.is_sent, true) {
-            self.buffers.send_lists(&self.gpu, &plan.lists);
+    pub fn upload(&mut self, scene: &mut Scene, plan: &mut FramePlan, counters: &mut Counters) {
+        self.buffers.upload_blocks(&self.gpu, &self.layouts, scene, counters);
+        if !std::mem::replace(&mut plan.is_uploaded, true) {
+            self.buffers.upload_lists(&self.gpu, &plan.lists);
         }
     }
 
-    pub fn paint(&mut self, frame: &Frame, plan: &Plan, warnings: &mut Warnings) {
+    pub fn paint(&mut self, frame: &Frame, plan: &FramePlan, warnings: &mut Warnings) {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         self.paint_shadows(&mut encoder, frame, plan, warnings);
         self.paint_view(&mut encoder, frame, plan, warnings);
@@ -96,7 +97,7 @@ impl Painter {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
-        plan: &Plan,
+        plan: &FramePlan,
         warnings: &mut Warnings,
     ) {
         let (size, maps) = (self.settings.shadow_map_size, plan.shadow_draws.len());
@@ -122,7 +123,7 @@ impl Painter {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         frame: &Frame,
-        plan: &Plan,
+        plan: &FramePlan,
         warnings: &mut Warnings,
     ) {
         use TextureFormat::{
@@ -136,24 +137,24 @@ impl Painter {
             samples: if self.settings.anti_aliasing { 4 } else { 1 },
         };
         let key = (frame.size, output, is_direct);
-        let kept = self.canvas.take().filter(|canvas| canvas.key == key);
-        let canvas = kept.unwrap_or_else(|| Canvas::new(&self.gpu, key));
+        let kept = self.targets.take().filter(|targets| targets.key == key);
+        let targets = kept.unwrap_or_else(|| CameraTargets::new(&self.gpu, key));
 
         let inputs = self.passes.camera.fill(&self.gpu, &self.layouts, frame);
-        let picture = canvas.detour.as_ref().unwrap_or(frame.target);
+        let picture = targets.intermediate.as_ref().unwrap_or(frame.target);
         let [r, g, b, _] = frame.background.to_array().map(f64::from);
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("camera"),
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: canvas.samples.as_ref().unwrap_or(picture),
+                view: targets.samples.as_ref().unwrap_or(picture),
                 depth_slice: None,
-                resolve_target: canvas.samples.as_ref().map(|_| picture),
+                resolve_target: targets.samples.as_ref().map(|_| picture),
                 ops: Operations {
                     load: LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }),
-                    store: if canvas.samples.is_some() { StoreOp::Discard } else { StoreOp::Store },
+                    store: if targets.samples.is_some() { StoreOp::Discard } else { StoreOp::Store },
                 },
             })],
-            depth_stencil_attachment: Some(cleared_depth(&canvas.depth, StoreOp::Discard)),
+            depth_stencil_attachment: Some(cleared_depth(&targets.depth, StoreOp::Discard)),
             ..Default::default()
         });
         pass.set_bind_group(0, inputs, &[]);
@@ -164,13 +165,13 @@ impl Painter {
         self.draw(&mut pass, &plan.draws[solid..], Some(output), warnings);
         drop(pass);
 
-        if let Some(picture) = &canvas.detour {
+        if let Some(picture) = &targets.intermediate {
             let takes_linear = texture.format().is_srgb()
                 || matches!(texture.format(), Rgba16Float | Rgba32Float | Rg11b10Ufloat);
             let area = Some((frame.origin, frame.size));
             self.copier.copy(encoder, picture, frame.target, area, !takes_linear);
         }
-        self.canvas = Some(canvas);
+        self.targets = Some(targets);
     }
 
     fn draw(
@@ -213,7 +214,7 @@ impl Painter {
             }
             pass.set_bind_group(1, &material.binding, &[]);
             pass.set_bind_group(2, &self.buffers.pages[draw.key.page].binding, &[]);
-            // Offsetting the ids needs no support for a first instance.
+            // Not every device can start a draw at an instance other than 0, so the buffer is offset.
             let ids = self.buffers.lists[draw.list].slice(u64::from(draw.instances.start) * 4..);
             pass.set_vertex_buffer(0, ids);
             pass.set_vertex_buffer(1, mesh.vertices.slice(..));

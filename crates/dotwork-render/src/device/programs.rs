@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use super::layouts::{Layouts, pipeline_layout};
 use super::mesh::VERTEX_LAYOUTS;
-use super::source::{Fault, Source};
+use super::wgsl::{ShaderError, ShaderText};
 use super::targets::{DEPTH_FORMAT, Output};
-use crate::assets::{Coverage, Look};
-use crate::error::Warnings;
-use crate::{Gpu, Warning};
+use crate::assets::{Coverage, MaterialEntry};
+use crate::error::{Warnings, Warning};
+use crate::gpu::Gpu;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ProgramId(usize);
@@ -23,7 +23,7 @@ impl ProgramId {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub program: ProgramId,
-    /// Nothing, for a shadow map.
+    /// `None` for a shadow map.
     pub output: Option<Output>,
     pub coverage: Coverage,
     pub textures: u32,
@@ -43,7 +43,7 @@ struct Program {
 pub struct Programs {
     gpu: Gpu,
     programs: Vec<Program>,
-    ids: HashMap<(String, Source), ProgramId>,
+    ids: HashMap<(String, ShaderText), ProgramId>,
     pipelines: HashMap<Variant, wgpu::RenderPipeline>,
     camera_layout: wgpu::PipelineLayout,
     sun_layout: wgpu::PipelineLayout,
@@ -55,7 +55,7 @@ impl Programs {
             return Surface(vec4f(glow, 1.0), 0.0, 1.0, glow, base.normal, 0.0);";
         let program = |(name, body): (&str, &str)| Program {
             name: name.into(),
-            text: Source::built_in(body).text,
+            text: ShaderText::built_in(body).text,
             module: None,
         };
         Self {
@@ -71,20 +71,20 @@ impl Programs {
         }
     }
 
-    pub fn for_look(&mut self, look: &Look, warnings: &mut Warnings) -> ProgramId {
-        let Some(shader) = &look.material.shader else { return ProgramId::STANDARD };
+    pub fn for_material(&mut self, entry: &MaterialEntry, warnings: &mut Warnings) -> ProgramId {
+        let Some(shader) = &entry.source.shader else { return ProgramId::STANDARD };
         let name = shader.name.to_string();
         let source =
-            Source::new(&shader.source, &look.material.surface.properties, &look.properties);
+            ShaderText::new(&shader.source, &entry.source.surface.properties, &entry.properties);
         source.and_then(|source| self.add(name.clone(), source)).unwrap_or_else(
-            |Fault { line, reason }| {
+            |ShaderError { line, reason }| {
                 warnings.add(Warning::Shader { name, line, reason });
                 ProgramId::MAGENTA
             },
         )
     }
 
-    fn add(&mut self, name: String, source: Source) -> Result<ProgramId, Fault> {
+    fn add(&mut self, name: String, source: ShaderText) -> Result<ProgramId, ShaderError> {
         let key = (name, source);
         if let Some(&id) = self.ids.get(&key) {
             return Ok(id);
@@ -102,7 +102,7 @@ impl Programs {
         }
         let pipeline = match variant.program {
             ProgramId::STANDARD | ProgramId::MAGENTA => self.build(variant),
-            // Sound WGSL can still ask for what the pipeline does not have, such as a binding.
+            // Valid WGSL can still ask for what the pipeline does not have, such as a binding.
             ProgramId(index) => {
                 self.gpu.clone().guarded(|| self.build(variant)).unwrap_or_else(|error| {
                     let (name, reason) = (self.programs[index].name.clone(), error.to_string());

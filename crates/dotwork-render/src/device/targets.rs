@@ -4,11 +4,10 @@ use dotwork_math::UVec2;
 use wgpu::{BindingResource, TextureFormat, TextureUsages};
 
 use super::Frame;
-use super::buffers::Resizing;
+use super::buffers::ResizableBuffer;
 use super::layouts::Layouts;
-use crate::Gpu;
+use crate::gpu::{Gpu, texture};
 use crate::frame::{MOST_CASCADES, Uniforms};
-use crate::gpu::texture;
 
 /// Depth is reversed, with 0 farthest, which spreads a float's precision evenly over distance.
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
@@ -32,15 +31,15 @@ impl Output {
 }
 
 /// The camera's textures for pictures of one size.
-pub struct Canvas {
+pub struct CameraTargets {
     pub key: (UVec2, Output, bool),
     pub depth: wgpu::TextureView,
     pub samples: Option<wgpu::TextureView>,
     /// Takes the picture on its way to a target that cannot be drawn to directly.
-    pub detour: Option<wgpu::TextureView>,
+    pub intermediate: Option<wgpu::TextureView>,
 }
 
-impl Canvas {
+impl CameraTargets {
     pub fn new(gpu: &Gpu, key @ (size, output, is_direct): (UVec2, Output, bool)) -> Self {
         let make = |label, format, sample_count, usage| {
             let plain = texture(label, size, format, TextureUsages::RENDER_ATTACHMENT | usage);
@@ -53,7 +52,7 @@ impl Canvas {
             key,
             depth: make("depth", DEPTH_FORMAT, samples, unread),
             samples: (samples > 1).then(|| make("samples", format, samples, unread)),
-            detour: (!is_direct)
+            intermediate: (!is_direct)
                 .then(|| make("picture", format, 1, TextureUsages::TEXTURE_BINDING)),
         }
     }
@@ -70,8 +69,8 @@ pub struct CameraInputs {
     uniforms: wgpu::Buffer,
     shadow_maps: wgpu::TextureView,
     shadow_sampler: wgpu::Sampler,
-    lamps: Resizing,
-    lamp_lists: Resizing,
+    lamps: ResizableBuffer,
+    lamp_lists: ResizableBuffer,
     /// The binding, with the buffers of lamps and of their lists that it was made for.
     bound: Option<([wgpu::Buffer; 2], wgpu::BindGroup)>,
 }
@@ -141,8 +140,8 @@ impl Passes {
                 uniforms: uniforms(),
                 shadow_maps: view(wgpu::TextureViewDimension::D2Array, 0, None),
                 shadow_sampler: sampler,
-                lamps: Resizing::default(),
-                lamp_lists: Resizing::default(),
+                lamps: ResizableBuffer::default(),
+                lamp_lists: ResizableBuffer::default(),
                 bound: None,
             },
             shadows: (0..maps as u32).map(shadow).collect(),

@@ -9,7 +9,7 @@ use dotwork_math::{Aabb, Affine3, Mat3, Vec2, Vec3};
 use dotwork_graphics::{Projection, View};
 
 use super::cull::{Selection, span};
-use crate::Settings;
+use crate::settings::Settings;
 use crate::scene::Chunk;
 
 pub const MOST_CASCADES: usize = 4;

@@ -1,20 +1,22 @@
-//! Finding the rows that a pass shows: a chunk at a time, and by entity only where that is unclear.
+//! Finding the rows that a pass shows: by whole chunks, and by entity only in a chunk that is partly
+//! shown.
 
 use dotwork_jobs::Pool;
 use dotwork_math::glam::Mat4;
 use dotwork_math::{Aabb, Vec3};
 use dotwork_graphics::{Frustum, View};
 
-use crate::scene::{Boxes, Chunk, JOB_BATCH, LANES, Rows, SLACK};
+use crate::scene::{Boxes, Chunk, JOB_BATCH, LANES, RowMask, SLACK};
 
 /// Some rows of a chunk.
 #[derive(Clone, Copy)]
 pub struct Selection<'s> {
     pub chunk: &'s Chunk,
-    pub rows: Rows,
+    pub rows: RowMask,
 }
 
-/// The space that a matrix from around `eye` shows, a little widened against rounding.
+/// The frustum of a projection that is relative to `eye`, in world space. It is a little wider, to allow
+/// for rounding.
 pub fn volume(clip_from_eye: &Mat4, eye: Vec3) -> Frustum {
     let slack = eye.abs().element_sum() * SLACK;
     let planes = Frustum::from_matrix(clip_from_eye)
@@ -28,7 +30,7 @@ pub fn is_wanted(chunk: &Chunk, view: &View) -> bool {
     let layers = view.camera.layers.checked_shr(chunk.settings.layer.into()).unwrap_or(0);
     layers & 1 != 0
         && chunk.shown > 0
-        && chunk.detail.as_ref().is_none_or(|detail| detail.verdict(view) != Some(false))
+        && chunk.detail.as_ref().is_none_or(|detail| detail.verdict_for_all_rows(view) != Some(false))
 }
 
 /// The rows of the chunks that are in `volume`, at the view's detail levels, and how many rows had
@@ -39,28 +41,28 @@ pub fn cull<'s>(
     view: &View,
     volume: &Frustum,
 ) -> (Vec<Selection<'s>>, usize) {
-    let (mut clear, mut unclear) = (Vec::with_capacity(chunks.len()), Vec::new());
+    let (mut inside, mut partial) = (Vec::with_capacity(chunks.len()), Vec::new());
     for &chunk in chunks {
         let selection = || Selection { chunk, rows: chunk.bounds.shown };
         if volume.encloses(chunk.bounds.whole) && !has_mixed_levels(chunk, view) {
-            clear.push(selection());
+            inside.push(selection());
         } else if volume.intersects(chunk.bounds.whole) {
-            unclear.push(selection());
+            partial.push(selection());
         }
     }
-    let tested = unclear.iter().map(|one| one.chunk.shown).sum();
+    let tested = partial.iter().map(|one| one.chunk.shown).sum();
     pool.for_each_mut(
-        &mut unclear,
+        &mut partial,
         JOB_BATCH * 4,
         #[inline(always)]
         |_, one| one.narrow(view, volume),
     );
-    clear.extend(unclear.into_iter().filter(|one| !one.rows.is_empty()));
-    (clear, tested)
+    inside.extend(partial.into_iter().filter(|one| !one.rows.is_empty()));
+    (inside, tested)
 }
 
 fn has_mixed_levels(chunk: &Chunk, view: &View) -> bool {
-    chunk.detail.as_ref().is_some_and(|detail| detail.verdict(view).is_none())
+    chunk.detail.as_ref().is_some_and(|detail| detail.verdict_for_all_rows(view).is_none())
 }
 
 impl Selection<'_> {

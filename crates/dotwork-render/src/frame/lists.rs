@@ -1,6 +1,6 @@
 //! Turning the rows that passes show into draws, and into the lists of instances that those read.
 //!
-//! Most lists are made on the device from a mask for each chunk, so that no entity is visited here.
+//! A compute shader makes most lists from a mask for each chunk, so that no entity is visited here.
 //! Blended entities are listed one by one, since each has its own place in the order.
 
 use std::ops::Range;
@@ -11,7 +11,7 @@ use dotwork_graphics::{Projection, View};
 
 use super::cull::Selection;
 use crate::assets::{Coverage, Part};
-use crate::scene::{Chunk, Place, Rows};
+use crate::scene::{Chunk, Allocation, RowMask};
 
 /// Rows of one chunk, and where in a list their ids go. See `shaders/expand.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -19,7 +19,7 @@ use crate::scene::{Chunk, Place, Rows};
 pub struct Segment {
     start: u32,
     first_id: u32,
-    rows: Rows,
+    rows: RowMask,
 }
 
 /// One buffer of instance ids. It has either segments or ids.
@@ -52,8 +52,8 @@ struct Batch<'s> {
     key: Key,
     part: &'s Part,
     chunk: &'s Chunk,
-    place: Place,
-    rows: Rows,
+    allocation: Allocation,
+    rows: RowMask,
 }
 
 pub struct Lists {
@@ -95,7 +95,7 @@ impl Lists {
     pub fn for_shadows(&mut self, seen: &[Selection]) -> Vec<Draw> {
         let (mut draws, mut batches) = (Vec::new(), batches(seen));
         for batch in batches.iter_mut().filter(|batch| batch.key.coverage == Coverage::Opaque) {
-            // An opaque material's only part in a shadow is which sides count.
+            // Opaque materials cast the same shadow, unless one is double-sided and the other is not.
             batch.key.material = batch.part.material.is_double_sided.into();
         }
         let mut ordered: Vec<_> = batches.iter().collect();
@@ -109,13 +109,13 @@ impl Lists {
         let list = self.add(batch, count, draws, |list| {
             list.ids.is_empty() && (list.segments.len() + 1) * size_of::<Segment>() <= limit
         });
-        let (start, first_id) = (list.len - count, batch.place.first_id());
+        let (start, first_id) = (list.len - count, batch.allocation.first_id());
         list.segments.push(Segment { start, first_id, rows: batch.rows });
     }
 
     fn add_row(&mut self, batch: &Batch, row: u32, draws: &mut Vec<Draw>) {
         let list = self.add(batch, 1, draws, |list| list.segments.is_empty());
-        list.ids.push(batch.place.first_id() + row);
+        list.ids.push(batch.allocation.first_id() + row);
     }
 
     /// Draws `count` more instances, from the last list if that suits and otherwise from a new one.
@@ -124,10 +124,10 @@ impl Lists {
         batch: &Batch,
         count: u32,
         draws: &mut Vec<Draw>,
-        suits: impl Fn(&List) -> bool,
+        is_suitable: impl Fn(&List) -> bool,
     ) -> &mut List {
         let has_room = |list: &List| (list.len + count) as usize * 4 <= self.byte_limit;
-        if !self.all.last().is_some_and(|list| has_room(list) && suits(list)) {
+        if !self.all.last().is_some_and(|list| has_room(list) && is_suitable(list)) {
             self.all.push(List::default());
         }
         let index = self.all.len() - 1;
@@ -152,7 +152,7 @@ impl Lists {
 fn batches<'s>(seen: &[Selection<'s>]) -> Vec<Batch<'s>> {
     let mut batches = Vec::with_capacity(seen.len());
     for &Selection { chunk, rows } in seen {
-        let Some(place) = chunk.place else { continue };
+        let Some(allocation) = chunk.allocation else { continue };
         let mirrored = chunk.bounds.mirrored;
         for (is_mirrored, rows) in [(false, rows & !mirrored), (true, rows & mirrored)] {
             if rows.is_empty() {
@@ -166,8 +166,8 @@ fn batches<'s>(seen: &[Selection<'s>]) -> Vec<Batch<'s>> {
                 batches.extend(parts.iter().map(|part| {
                     let (material, geometry) = (part.material.serial, part.geometry.serial);
                     let coverage = part.material.coverage;
-                    let key = Key { coverage, material, geometry, is_mirrored, page: place.page };
-                    Batch { key, part, chunk, place, rows }
+                    let key = Key { coverage, material, geometry, is_mirrored, page: allocation.page };
+                    Batch { key, part, chunk, allocation, rows }
                 }));
             }
         }

@@ -21,35 +21,36 @@ use self::lists::Lists;
 pub use self::lists::{Draw, List};
 pub use self::uniforms::Uniforms;
 use crate::scene::Scene;
-use crate::{Counters, Error, Settings};
+use crate::settings::{Counters, Settings};
+use crate::error::Error;
 
 /// All that a plan depends on. While this stays the same, so does the plan.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Basis {
+pub struct PlanInputs {
     pub scene_revision: u64,
     pub view: View,
-    /// Nothing, if there are no shadows.
+    /// `None` if there are no shadows.
     pub to_sun: Option<Vec3>,
 }
 
 #[derive(Default)]
-pub struct Plan {
-    pub basis: Option<Basis>,
+pub struct FramePlan {
+    pub inputs: Option<PlanInputs>,
     pub draws: Vec<Draw>,
     /// The draws for each cascade.
     pub shadow_draws: Vec<Vec<Draw>>,
     pub lists: Vec<List>,
     /// Whether the device has the lists.
-    pub is_sent: bool,
+    pub is_uploaded: bool,
     pub counters: Counters,
     cascades: Cascades,
     /// The box around the chunks that the camera sees.
     seen_bounds: Aabb,
 }
 
-impl Plan {
-    pub fn new(pool: &Pool, scene: &Scene, basis: Basis, settings: &Settings) -> Self {
-        let view = &basis.view;
+impl FramePlan {
+    pub fn new(pool: &Pool, scene: &Scene, inputs: PlanInputs, settings: &Settings) -> Self {
+        let view = &inputs.view;
         let mut lists = Lists::new(settings.buffer_limit);
         let mut chunks: Vec<_> = scene.chunks().collect();
         let (entities, chunk_count) = (chunks.iter().map(|chunk| chunk.shown).sum(), chunks.len());
@@ -61,7 +62,7 @@ impl Plan {
 
         chunks.retain(|chunk| chunk.settings.casts_shadows);
         let fit = |to_sun| cascades::fit(view, to_sun, &seen, &chunks, settings);
-        let cascades = basis.to_sun.map(fit).unwrap_or_default();
+        let cascades = inputs.to_sun.map(fit).unwrap_or_default();
         let mut shadow_draws = Vec::new();
         for map in &cascades.maps {
             let (casters, count) =
@@ -85,11 +86,11 @@ impl Plan {
             ..Counters::default()
         };
         Self {
-            basis: Some(basis),
+            inputs: Some(inputs),
             draws,
             shadow_draws,
             lists: lists.all,
-            is_sent: false,
+            is_uploaded: false,
             counters,
             cascades,
             seen_bounds: seen
@@ -99,7 +100,7 @@ impl Plan {
     }
 }
 
-/// From the world's axes, placed at the camera, to clip space.
+/// The matrix to clip space from a space with the world's axes and the camera at its origin.
 fn clip_from_eye(view: &View) -> Mat4 {
     view.view_to_clip() * Mat4::from_mat3(view.axes().transpose())
 }

@@ -6,7 +6,7 @@ use dotwork_graphics::{DebugLine, Environment, Projection, View};
 
 use super::cascades::{MOST_CASCADES, depths};
 use super::lights::Lighting;
-use super::{Plan, clip_from_eye};
+use super::{FramePlan, clip_from_eye};
 
 /// See `DwFrame` in `shaders/common.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -29,7 +29,7 @@ pub struct Uniforms {
 impl Uniforms {
     pub fn new(
         view: &View,
-        plan: &Plan,
+        plan: &FramePlan,
         lighting: &Lighting,
         environment: &Environment,
         lines: &[DebugLine],

@@ -4,7 +4,7 @@ use dotwork_math::{Aabb, Vec3};
 use dotwork_graphics::LocalBounds;
 use dotwork_transform::LocalToWorld;
 
-use super::rows::{LANES, Rows};
+use super::rows::{LANES, RowMask};
 
 /// Bounds that mean "everywhere" are cut to this, so that sums and squares of them stay finite.
 const REACH: f32 = 1e12;
@@ -24,21 +24,21 @@ pub struct Bounds {
     /// The box around the rows that are shown.
     pub whole: Aabb,
     /// The rows that are not hidden, and whose box is finite and not empty.
-    pub shown: Rows,
+    pub shown: RowMask,
     /// The rows whose matrix has a negative determinant.
-    pub mirrored: Rows,
+    pub mirrored: RowMask,
 }
 
 impl Bounds {
     #[inline(always)]
-    pub fn measure(&mut self, matrices: &[LocalToWorld], locals: &[LocalBounds], hidden: Rows) {
+    pub fn measure(&mut self, matrices: &[LocalToWorld], locals: &[LocalBounds], hidden: RowMask) {
         self.boxes.resize(matrices.len().div_ceil(LANES), Boxes::default());
         (self.shown, self.mirrored) = Default::default();
         let (mut low, mut high) = ([[f32::MAX; LANES]; 3], [[f32::MIN; LANES]; 3]);
         let inputs = matrices.chunks(LANES).zip(locals.chunks(LANES));
         for (word, (boxes, (matrices, locals))) in self.boxes.iter_mut().zip(inputs).enumerate() {
-            let (sound, mirrored) = boxes.measure(matrices, locals);
-            let shown = sound & !hidden.0[word];
+            let (valid, mirrored) = boxes.measure(matrices, locals);
+            let shown = valid & !hidden.0[word];
             (self.shown.0[word], self.mirrored.0[word]) = (shown, mirrored);
             for axis in 0..3 {
                 boxes.widen(axis, shown, &mut low[axis], &mut high[axis]);
@@ -57,10 +57,10 @@ impl Bounds {
 }
 
 impl Boxes {
-    /// Gives a bit for each sound box, and one for each mirrored matrix.
+    /// Gives a bit for each valid box, and one for each mirrored matrix.
     #[inline(always)]
     fn measure(&mut self, matrices: &[LocalToWorld], locals: &[LocalBounds]) -> (u32, u32) {
-        let (mut sound, mut mirrored) = (0, 0);
+        let (mut valid, mut mirrored) = (0, 0);
         for lane in 0..matrices.len().min(locals.len()).min(LANES) {
             let (LocalToWorld(matrix), LocalBounds(local)) = (&matrices[lane], locals[lane]);
             let cut =
@@ -72,10 +72,10 @@ impl Boxes {
                 self.centers[axis][lane] = center[axis];
                 self.extents[axis][lane] = extent[axis] + size * SLACK;
             }
-            sound |= u32::from(!local.is_empty() & (size < REACH * REACH)) << lane;
+            valid |= u32::from(!local.is_empty() & (size < REACH * REACH)) << lane;
             mirrored |= u32::from(matrix.matrix3.determinant() < 0.0) << lane;
         }
-        (sound, mirrored)
+        (valid, mirrored)
     }
 
     #[inline(always)]

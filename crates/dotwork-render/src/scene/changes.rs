@@ -28,9 +28,9 @@ impl Stale {
 
 /// The columns of one chunk that the picture depends on.
 #[derive(Default)]
-pub struct Watch(Vec<(ComponentType, Stale, u64)>);
+pub struct WatchedColumns(Vec<(ComponentType, Stale, u64)>);
 
-impl Watch {
+impl WatchedColumns {
     /// Watches those of the types that the chunk has.
     pub fn reset(&mut self, chunk: ChunkRef, types: impl Iterator<Item = (ComponentType, Stale)>) {
         self.0.clear();

@@ -14,16 +14,16 @@ use super::block::{self, Cell};
 use super::bounds::Bounds;
 use super::changes::Stale;
 use super::detail::Detail;
-use super::rows::Rows;
-use super::space::Place;
+use super::rows::RowMask;
+use super::allocator::Allocation;
 use crate::assets::{Assets, Part, Registries};
 use crate::error::Warnings;
 
 /// The rows that have one mesh and material.
 pub struct Group {
     pub drawn: Drawn,
-    pub rows: Rows,
-    /// Nothing, if an id is unknown.
+    pub rows: RowMask,
+    /// `None` if an id is unknown.
     pub parts: Option<Arc<[Part]>>,
 }
 
@@ -37,15 +37,15 @@ pub struct Chunk {
     pub shown: usize,
     pub groups: Vec<Group>,
     /// Whether a group's id is unknown. It may be registered later.
-    pub has_unknown: bool,
+    pub has_unknown_id: bool,
     pub detail: Option<Detail>,
     /// The numbers of the properties that its materials have.
     properties: Vec<u32>,
     /// The instance data. It is released once the device has it and it has stopped changing.
     pub block: Vec<Cell>,
-    pub place: Option<Place>,
+    pub allocation: Option<Allocation>,
     /// Whether the device has yet to get `block`.
-    pub is_unsent: bool,
+    pub needs_upload: bool,
 }
 
 /// A stale chunk with the columns that it is made from, in a form that can go to a job.
@@ -56,7 +56,7 @@ pub struct Refresh<'w> {
     pub matrices: &'w [LocalToWorld],
     locals: &'w [LocalBounds],
     choices: &'w [Drawn],
-    hidden: Rows,
+    hidden: RowMask,
     /// These three are empty if the chunk lacks the component.
     drawn_matrices: &'w [DrawnMatrix],
     looks: &'w [Look],
@@ -81,7 +81,7 @@ impl<'w> Refresh<'w> {
             matrices: source.get::<LocalToWorld>().unwrap_or_default(),
             locals: source.get::<LocalBounds>().unwrap_or_default(),
             choices: source.get::<Drawn>().unwrap_or_default(),
-            hidden: hidden.map_or_else(Rows::default, |rows| rows.iter().collect()),
+            hidden: hidden.map_or_else(RowMask::default, |rows| rows.iter().collect()),
             drawn_matrices: source.get::<DrawnMatrix>().unwrap_or_default(),
             looks: source.get::<Look>().unwrap_or_default(),
             tints: source.get::<Tint>().unwrap_or_default(),
@@ -107,7 +107,7 @@ impl<'w> Refresh<'w> {
         {
             return groups.push(Group {
                 drawn: *first,
-                rows: Rows::first(rest.len() + 1),
+                rows: RowMask::first(rest.len() + 1),
                 parts: None,
             });
         }
@@ -115,7 +115,7 @@ impl<'w> Refresh<'w> {
         for (row, &drawn) in choices.iter().enumerate() {
             let found = groups.binary_search_by_key(&key(drawn), |group| key(group.drawn));
             let at = found.unwrap_or_else(|at| {
-                groups.insert(at, Group { drawn, rows: Rows::default(), parts: None });
+                groups.insert(at, Group { drawn, rows: RowMask::default(), parts: None });
                 at
             });
             groups[at].rows.insert(row);
@@ -139,7 +139,7 @@ impl<'w> Refresh<'w> {
                 let parts = group.parts.as_deref().unwrap_or_default();
                 properties.extend(parts.iter().flat_map(|part| &part.material.properties));
             }
-            chunk.has_unknown = chunk.groups.iter().any(|group| group.parts.is_none());
+            chunk.has_unknown_id = chunk.groups.iter().any(|group| group.parts.is_none());
             properties.sort_unstable();
             properties.dedup();
             if properties != chunk.properties {
@@ -177,7 +177,7 @@ impl<'w> Refresh<'w> {
         if self.stale.has(Stale::DATA) {
             let is_shaded = chunk.settings.receives_shadows;
             block::pack(&mut chunk.block, &matrices, &self.columns, self.tints, is_shaded);
-            chunk.is_unsent = true;
+            chunk.needs_upload = true;
         }
     }
 

@@ -5,7 +5,7 @@ use dotwork_math::{Aabb, Vec3};
 use dotwork_graphics::{DetailLevel, View};
 use dotwork_transform::LocalToWorld;
 
-use super::rows::Rows;
+use super::rows::RowMask;
 
 /// The slot of a group's chunk, and the stamps of its rows and its matrices.
 type GroupStamp = Option<(usize, u64, Option<u64>)>;
@@ -48,8 +48,8 @@ impl Detail {
                 last_home = home;
             }
             // A level that is not a number is never drawn.
-            let is_sound = near <= far && anchor.is_finite();
-            let (near, far) = if is_sound { (near, far) } else { (f32::INFINITY, 0.0) };
+            let is_valid = near <= far && anchor.is_finite();
+            let (near, far) = if is_valid { (near, far) } else { (f32::INFINITY, 0.0) };
             detail.anchors = detail.anchors.including(anchor);
             detail.all = (detail.all.0.max(near), detail.all.1.min(far));
             detail.some = (detail.some.0.min(near), detail.some.1.max(far));
@@ -69,8 +69,8 @@ impl Detail {
         self.sources.iter().any(|&(group, stamp)| stamp_of(world, group) != stamp)
     }
 
-    /// Whether the rows are drawn, if the answer is the same for all.
-    pub fn verdict(&self, view: &View) -> Option<bool> {
+    /// `Some(true)` if every row is drawn, `Some(false)` if none is, and `None` if each must be tested.
+    pub fn verdict_for_all_rows(&self, view: &View) -> Option<bool> {
         let (eye, Aabb { min, max }) = (view.position(), self.anchors);
         let farthest = Vec3::select((eye - min).abs().cmpgt((eye - max).abs()), min, max);
         let [least, most] = [eye.max(min).min(max), farthest].map(|at| view.detail_distance(at));
@@ -83,8 +83,8 @@ impl Detail {
 
     /// The rows whose level is the one to draw.
     #[inline(always)]
-    pub fn chosen(&self, view: &View) -> Rows {
-        let mut rows = Rows::default();
+    pub fn chosen(&self, view: &View) -> RowMask {
+        let mut rows = RowMask::default();
         for (row, level) in self.levels.iter().enumerate() {
             if (level.near..level.far).contains(&view.detail_distance(level.anchor)) {
                 rows.insert(row);

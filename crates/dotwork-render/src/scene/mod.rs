@@ -6,7 +6,7 @@ mod changes;
 mod chunk;
 mod detail;
 mod rows;
-mod space;
+mod allocator;
 
 use std::sync::Arc;
 
@@ -19,12 +19,12 @@ use dotwork_graphics::{
 use dotwork_transform::LocalToWorld;
 
 pub use self::bounds::{Boxes, SLACK};
-use self::changes::{Stale, Watch};
+use self::changes::{Stale, WatchedColumns};
 pub use self::chunk::{Chunk, shown_matrix};
 use self::chunk::Refresh;
 use self::detail::Detail;
-pub use self::rows::{LANES, Rows};
-pub use self::space::{CELL_BYTES, Place, Space};
+pub use self::rows::{LANES, RowMask};
+pub use self::allocator::{CELL_BYTES, Allocation, PageAllocator};
 use crate::assets::{Assets, Registries};
 use crate::error::Warnings;
 
@@ -57,7 +57,7 @@ struct Slot {
     /// The last call of `sync` that found it.
     seen: u64,
     lights_scene: bool,
-    watch: Watch,
+    watch: WatchedColumns,
     /// Only a chunk that is drawn has one.
     chunk: Option<Box<Chunk>>,
 }
@@ -79,7 +79,7 @@ pub struct Scene {
     /// For a world that has no registry.
     built_ins: Arc<Graphics>,
     pub assets: Assets,
-    pub space: Space,
+    pub allocator: PageAllocator,
     pub lights: Vec<PlacedLight>,
     pub environment: Environment,
     /// Rises whenever a drawn chunk changes, comes or goes.
@@ -95,7 +95,7 @@ impl Scene {
             override_types: Vec::new(),
             built_ins: Arc::default(),
             assets: Assets::default(),
-            space: Space::new(page_bytes),
+            allocator: PageAllocator::new(page_bytes),
             lights: Vec::new(),
             environment: Environment::default(),
             revision: 0,
@@ -125,8 +125,8 @@ impl Scene {
         let local = worlds.local.and_then(|local| local.resource::<Graphics>().ok());
         let graphics =
             Registries { main: main.as_deref().unwrap_or(&built_ins), local: local.as_deref() };
-        let is_bound_alike = graphics.override_types().eq(self.override_types.iter().copied());
-        if !is_bound_alike || !self.assets.agrees_with(graphics) {
+        let has_same_bindings = graphics.override_types().eq(self.override_types.iter().copied());
+        if !has_same_bindings || !self.assets.agrees_with(graphics) {
             self.override_types = graphics.override_types().collect();
             self.assets.forget_ids();
             self.slots.iter_mut().for_each(|slot| slot.row_stamp = None);
@@ -172,7 +172,7 @@ impl Scene {
             } else {
                 slot.row_stamp = row_stamp;
                 if let Some(dropped) = slot.classify(source, graphics) {
-                    dropped.place.into_iter().for_each(|place| self.space.free(place));
+                    dropped.allocation.into_iter().for_each(|block| self.allocator.free(block));
                     self.revision += 1;
                 }
             }
@@ -183,13 +183,13 @@ impl Scene {
 
             let Some(chunk) = &mut slot.chunk else { continue };
             self.drawn.push(index);
-            if chunk.has_unknown {
+            if chunk.has_unknown_id {
                 stale = stale.and(Stale::GROUPS);
             }
             if chunk.detail.as_ref().is_some_and(|detail| detail.is_stale(world)) {
                 stale = stale.and(Stale::DETAIL);
             }
-            if !stale.has(Stale::DATA) && !chunk.is_unsent && !chunk.block.is_empty() {
+            if !stale.has(Stale::DATA) && !chunk.needs_upload && !chunk.block.is_empty() {
                 chunk.block = Vec::new();
             }
             if let Some(chunk) = slot.chunk.take_if(|_| stale.has(Stale::ALL)) {
@@ -207,7 +207,7 @@ impl Scene {
         for slot in &mut self.slots {
             if slot.seen != self.calls && slot.seen != 0 {
                 let Some(chunk) = std::mem::take(slot).chunk else { continue };
-                chunk.place.into_iter().for_each(|place| self.space.free(place));
+                chunk.allocation.into_iter().for_each(|block| self.allocator.free(block));
                 self.revision += 1;
             }
         }
@@ -244,7 +244,7 @@ impl Scene {
         );
         for (Refresh { slot, mut chunk, stale, .. }, &source) in work.into_iter().zip(sources) {
             if stale.has(Stale::DATA) {
-                chunk.place = Some(self.space.fit(chunk.place, chunk.block.len()));
+                chunk.allocation = Some(self.allocator.fit(chunk.allocation, chunk.block.len()));
             }
             self.slots[slot].chunk = Some(chunk);
             self.slots[slot].row_stamp = Some(source.row_stamp());
@@ -265,7 +265,7 @@ impl Slot {
             && has::<LocalBounds>(source)
             && has::<LocalToWorld>(source))
         {
-            self.watch = Watch::default();
+            self.watch = WatchedColumns::default();
             return self.chunk.take();
         }
         let types = [

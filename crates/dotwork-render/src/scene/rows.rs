@@ -14,9 +14,9 @@ const _: () = assert!(CHUNK_ROWS == 512, "the shaders give a row nine bits");
 /// A bit for each row.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
-pub struct Rows(pub [u32; CHUNK_ROWS / LANES]);
+pub struct RowMask(pub [u32; CHUNK_ROWS / LANES]);
 
-impl Rows {
+impl RowMask {
     pub fn first(count: usize) -> Self {
         let word = |at: usize| (1_u64 << count.saturating_sub(at * LANES).min(LANES)) - 1;
         Self(array::from_fn(|at| word(at) as u32))
@@ -46,7 +46,7 @@ impl Rows {
     }
 }
 
-impl FromIterator<usize> for Rows {
+impl FromIterator<usize> for RowMask {
     fn from_iter<I: IntoIterator<Item = usize>>(rows: I) -> Self {
         let mut set = Self::default();
         rows.into_iter().for_each(|row| set.insert(row));
@@ -54,7 +54,7 @@ impl FromIterator<usize> for Rows {
     }
 }
 
-impl BitAnd for Rows {
+impl BitAnd for RowMask {
     type Output = Self;
 
     #[inline]
@@ -63,7 +63,7 @@ impl BitAnd for Rows {
     }
 }
 
-impl Not for Rows {
+impl Not for RowMask {
     type Output = Self;
 
     #[inline]

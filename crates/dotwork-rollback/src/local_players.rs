@@ -1,9 +1,9 @@
 //! Asking the game for the inputs of the players at this end.
 
-use super::PlayerInput;
-use super::config::input_bytes;
 use dotwork_ecs::{Failure, Result, TickEvents, World};
 use dotwork_input::Input;
+
+use crate::config::{PlayerInput, input_bytes};
 
 pub(super) struct LocalPlayers<I> {
     numbers: Vec<usize>,
@@ -44,7 +44,7 @@ impl<I: PlayerInput> LocalPlayers<I> {
         with_input(world, Input::stop_asking);
     }
 
-    /// Has all of them do nothing.
+    /// Gives each local player the default input.
     pub fn idle(&mut self) {
         self.inputs = vec![I::default(); self.numbers.len()];
     }

@@ -5,25 +5,25 @@ use std::time::{Duration, Instant};
 
 use ggrs::{GgrsError, GgrsEvent, GgrsRequest, P2PSession, SessionState, SyncTestSession};
 
-use super::config::Config;
-use super::link::Link;
-use super::peers::Peers;
-use super::remote::Status;
-use super::spectator::Spectator;
-use super::{Address, Event, PlayerInput};
 use dotwork_app::POLL_INTERVAL;
 use dotwork_ecs::Result;
+
+use crate::config::{Config, Address, PlayerInput};
+use crate::link::{Link};
+use crate::peers::{Peers, Event};
+use crate::remote::{Status};
+use crate::spectator::{Spectator};
 
 /// How long a finished peer stays to send its last inputs again. GGRS does so five times a second.
 const LINGER: Duration = Duration::from_secs(2);
 
-pub(super) enum Game<I: PlayerInput, A: Address> {
+pub(super) enum Backend<I: PlayerInput, A: Address> {
     Peer(Box<P2PSession<Config<I, A>>>, Peers<A>),
     Spectator(Box<Spectator<I, A>>),
     SyncTest(Box<SyncTestSession<Config<I, A>>>),
 }
 
-impl<I: PlayerInput, A: Address> Game<I, A> {
+impl<I: PlayerInput, A: Address> Backend<I, A> {
     pub fn link(&self) -> Option<&Link<A>> {
         match self {
             Self::Peer(_, peers) => Some(&peers.link),
@@ -108,7 +108,7 @@ impl<I: PlayerInput, A: Address> Game<I, A> {
         }
         match self {
             Self::Peer(game, peers) => {
-                events[known..].iter().for_each(|event| peers.follow(event));
+                events[known..].iter().for_each(|event| peers.note_event(event));
                 peers.report_departures(game, events);
             }
             Self::Spectator(it) => events.extend(it.take_lost_host().map(Event::Disconnected)),

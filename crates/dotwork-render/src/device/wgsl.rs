@@ -16,20 +16,20 @@ const LIBRARY: &str = concat!(
 const SIGNATURE: &str = "fn shade(in: Fragment, base: Surface) -> Surface";
 
 /// What is wrong with a shader.
-pub struct Fault {
+pub struct ShaderError {
     pub line: Option<u32>,
     pub reason: String,
 }
 
 /// A whole module, with the user's text last.
 #[derive(PartialEq, Eq, Hash)]
-pub struct Source {
+pub struct ShaderText {
     pub text: String,
     /// Where the declarations of the properties start, and where the user's text does.
     starts: [usize; 2],
 }
 
-impl Source {
+impl ShaderText {
     /// A shader whose `shade` has this body, and that has no properties.
     pub fn built_in(body: &str) -> Self {
         Self::join(&format!("{SIGNATURE} {{ {body} }}"), &[], &[])
@@ -39,14 +39,14 @@ impl Source {
         code: &str,
         properties: &[ArchivedProperty],
         numbers: &[u32],
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, ShaderError> {
         for name in properties.iter().map(|property| property.name.as_str()) {
             let is_word = name.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
             if !is_word
                 || naga::front::wgsl::parse_str(&format!("struct S {{ {name}: f32 }}")).is_err()
             {
                 let reason = format!("the property {name:?} needs a name that WGSL allows");
-                return Err(Fault { line: None, reason });
+                return Err(ShaderError { line: None, reason });
             }
         }
         Ok(Self::join(code, properties, numbers))
@@ -73,7 +73,7 @@ impl Source {
         Self { starts: [LIBRARY.len(), head.len()], text: head + code }
     }
 
-    pub fn check(&self) -> Result<(), Fault> {
+    pub fn check(&self) -> Result<(), ShaderError> {
         let module = naga::front::wgsl::parse_str(&self.text).map_err(|error| {
             self.fault(error.message().to_owned(), error.labels().map(|(span, _)| span))
         })?;
@@ -89,7 +89,7 @@ impl Source {
         })
     }
 
-    fn fault(&self, mut reason: String, spans: impl Iterator<Item = naga::Span>) -> Fault {
+    fn fault(&self, mut reason: String, spans: impl Iterator<Item = naga::Span>) -> ShaderError {
         let offsets: Vec<_> = spans.filter_map(|span| Some(span.to_range()?.start)).collect();
         let [properties, code] = self.starts;
         let line = offsets.iter().find(|&&offset| offset >= code).map(|&offset| {
@@ -101,6 +101,6 @@ impl Source {
         } else if line.is_none() {
             _ = write!(reason, "\nhelp: a shader defines `{SIGNATURE}`");
         }
-        Fault { line, reason }
+        ShaderError { line, reason }
     }
 }

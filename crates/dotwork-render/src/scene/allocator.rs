@@ -1,23 +1,25 @@
-//! Finding room for blocks in pages. Each page becomes one buffer on the device.
+//! A first-fit allocator for the chunks' blocks of instance data, in pages.
+//!
+//! Each page becomes one buffer on the device.
 
 use std::collections::BTreeMap;
 
 /// Blocks start at multiples of this many cells, so that an address and a row fit in 32 bits.
-const GRAIN: u32 = 4;
+const ALIGNMENT: u32 = 4;
 pub const CELL_BYTES: u64 = 16;
 
 /// Where a block is, in cells.
 #[derive(Clone, Copy)]
-pub struct Place {
+pub struct Allocation {
     pub page: usize,
     pub start: u32,
     pub len: u32,
 }
 
-impl Place {
+impl Allocation {
     /// The instance id of row 0. The other rows follow it.
     pub fn first_id(self) -> u32 {
-        (self.start / GRAIN) << 9
+        (self.start / ALIGNMENT) << 9
     }
 }
 
@@ -29,12 +31,12 @@ struct Page {
     gaps: BTreeMap<u32, u32>,
 }
 
-pub struct Space {
+pub struct PageAllocator {
     pages: Vec<Page>,
     page_cells: u32,
 }
 
-impl Space {
+impl PageAllocator {
     pub fn new(page_bytes: u64) -> Self {
         Self { pages: Vec::new(), page_cells: (page_bytes / CELL_BYTES) as u32 }
     }
@@ -44,9 +46,10 @@ impl Space {
         self.pages.iter().map(|page| u64::from(page.end) * CELL_BYTES)
     }
 
-    /// Keeps `old` if it suits a block of this many cells, and otherwise finds another place.
-    pub fn fit(&mut self, old: Option<Place>, cells: usize) -> Place {
-        let len = (cells as u32).next_multiple_of(GRAIN);
+    /// Keeps `old` if it has room for this many cells and at most twice that, and otherwise frees it and
+    /// allocates again.
+    pub fn fit(&mut self, old: Option<Allocation>, cells: usize) -> Allocation {
+        let len = (cells as u32).next_multiple_of(ALIGNMENT);
         match old {
             Some(old) if (len..=len * 2).contains(&old.len) => return old,
             Some(old) => self.free(old),
@@ -59,10 +62,10 @@ impl Space {
             self.pages.push(Page { end: len, ..Page::default() });
             (self.pages.len() - 1, 0)
         });
-        Place { page, start, len }
+        Allocation { page, start, len }
     }
 
-    pub fn free(&mut self, Place { page, mut start, len }: Place) {
+    pub fn free(&mut self, Allocation { page, mut start, len }: Allocation) {
         let page = &mut self.pages[page];
         let end = start + len + page.gaps.remove(&(start + len)).unwrap_or(0);
         if let Some((&before, &len)) = page.gaps.range(..start).next_back()

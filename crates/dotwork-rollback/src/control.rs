@@ -6,10 +6,10 @@ use dotwork_describe::StateHasher;
 use dotwork_ecs::{Result, World, observe};
 
 #[derive(Serialize, Deserialize, Clone, Debug)]
-pub(super) enum Note {
-    /// It is sent again and again, until its receipt comes.
-    Greeting(Greeting),
-    GreetingReceipt,
+pub(super) enum ControlMessage {
+    /// It is sent again and again, until its acknowledgement comes.
+    Handshake(Handshake),
+    HandshakeAck,
     /// The sender's state hash after so many frames, which no rollback can change any more.
     Hash {
         frame: u64,
@@ -21,22 +21,22 @@ pub(super) enum Note {
         hash: u64,
     },
     /// The answer to `LastHash` from one who is past that frame, and so has none to compare.
-    GoesOn,
+    Continuing,
     /// The sender has dropped the receiver.
     Dropped,
 }
 
 /// What peers must agree on before their first frame.
 #[derive(Serialize, Deserialize, Clone, Debug)]
-pub(super) struct Greeting {
+pub(super) struct Handshake {
     /// These are text, so that any two versions of the library can tell each other how they differ.
-    phrases: Vec<String>,
+    facts: Vec<String>,
     /// The numbers of the sender's own players, in order.
     pub local_players: Vec<usize>,
 }
 
-/// The settings of a session that go into its greeting.
-pub(super) struct Terms {
+/// The settings of a session that go into its handshake.
+pub(super) struct SharedSettings {
     pub version: String,
     pub players: usize,
     pub local_players: Vec<usize>,
@@ -44,7 +44,7 @@ pub(super) struct Terms {
 }
 
 const SAME_BUILD: &str = "give all peers the same build";
-/// For each phrase of a greeting, the kind of difference and its remedy.
+/// For each fact of a handshake, the kind of difference and its remedy.
 const MEANINGS: [(&str, &str); 7] = [
     ("another build, with ", SAME_BUILD),
     ("another build, with ", SAME_BUILD),
@@ -61,16 +61,16 @@ const MEANINGS: [(&str, &str); 7] = [
     ),
 ];
 
-impl Greeting {
-    pub fn new(terms: &Terms, world: &World, dt: f64) -> Result<Self> {
+impl Handshake {
+    pub fn new(settings: &SharedSettings, world: &World, dt: f64) -> Result<Self> {
         let (mut systems, mut names) = (observe::systems(world), StateHasher::new());
         systems.retain(|system| !system.is_left_out);
         systems.iter().for_each(|system| names.value(&system.name.to_owned()));
-        let phrases: [String; MEANINGS.len()] = [
+        let facts: [String; MEANINGS.len()] = [
             format!("dotwork {}", env!("CARGO_PKG_VERSION")),
-            format!("the version {:?}", terms.version),
-            format!("{} players", terms.players),
-            format!("inputs of {} bytes", terms.input_bytes),
+            format!("the version {:?}", settings.version),
+            format!("{} players", settings.players),
+            format!("inputs of {} bytes", settings.input_bytes),
             format!("{} systems whose names hash to {:016x}", systems.len(), names.finish()),
             format!("{dt} s"),
             format!(
@@ -79,12 +79,12 @@ impl Greeting {
                 world.state_hash()?
             ),
         ];
-        Ok(Self { phrases: phrases.into(), local_players: terms.local_players.clone() })
+        Ok(Self { facts: facts.into(), local_players: settings.local_players.clone() })
     }
 
-    /// The first thing in which another's greeting differs, as the rest of a sentence about it.
+    /// The first thing in which another's handshake differs, as the rest of a sentence about it.
     pub fn difference(&self, theirs: &Self) -> Option<String> {
-        let mut pairs = self.phrases.iter().zip(&theirs.phrases).zip(MEANINGS);
+        let mut pairs = self.facts.iter().zip(&theirs.facts).zip(MEANINGS);
         let ((ours, theirs), (kind, help)) = pairs.find(|((ours, theirs), _)| ours != theirs)?;
         let theirs = theirs.replace(char::is_control, " ");
         Some(format!("has {kind}{theirs}, and this one has {ours}\nhelp: {help}"))
