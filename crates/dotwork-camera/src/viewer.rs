@@ -73,8 +73,8 @@ pub(crate) fn publish_view(app: &mut RunningApp) -> Result {
         Some(view) => view,
         None => app.state::<Viewer>()?.overview.view(size),
     };
-    for world in [app.world(), app.local()] {
-        world.resource_mut::<Input>()?.set_view(view);
+    for world in <[_; 2]>::from(app.worlds_mut()) {
+        world.resource_exclusive::<Input>()?.set_view(view);
     }
     Ok(())
 }
@@ -83,7 +83,9 @@ pub(crate) fn publish_view(app: &mut RunningApp) -> Result {
 pub(crate) fn steer_overview(app: &mut RunningApp) -> Result {
     let (simulation, local) = app.worlds_mut();
     if chosen_camera(local).or_else(|| chosen_camera(simulation)).is_none() {
-        app.state::<Viewer>()?.overview.steer(&*app.local().resource::<Input>()?);
+        local.with_resource(|local, viewer: &mut Viewer| {
+            local.resource::<Input>().map(|input| viewer.overview.steer(&input))
+        })??;
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! Input in an app.
 
 use dotwork_app::{App, RunningApp, Stage};
-use dotwork_ecs::{ResMut, Result, World};
+use dotwork_ecs::{Result, World};
 
 use crate::state::{Input, NEUTRAL_VIEW};
 use crate::window::Window;
@@ -14,7 +14,7 @@ pub fn input_plugin(mut app: App) -> App {
     let mut input = Input::new(*NEUTRAL_VIEW);
     let local_input = input.take_local_frame();
     app.world_mut().refresh_on_borrow(|world: &World, input: &mut Input| {
-        input.set_reader_is_left_out(world.is_in_left_out_system());
+        input.set_reader_is_left_out(world.version() > 0); // PENDING
     });
     app.left_out_resource(input)
         .left_out_resource(Window::default())
@@ -40,18 +40,12 @@ struct AgreedWindow(Window);
 
 /// Gives each world what the other has changed in its [`Window`], and ends the run if either asks.
 fn share_window(app: &mut RunningApp) -> Result {
-    let is_closing = {
-        let Ok(mut simulated) = app.world().resource_mut::<Window>() else { return Ok(()) };
-        let (mut local, mut agreed) = (app.state::<Window>()?, app.state::<AgreedWindow>()?);
-        simulated.take_changes(&local, &agreed.0);
-        for copy in [&mut *local, &mut agreed.0] {
-            if *copy != *simulated {
-                *copy = simulated.clone();
-            }
-        }
-        simulated.is_closing()
-    };
-    if is_closing {
+    let (simulation, local) = app.worlds_mut();
+    let Ok(window) = simulation.resource_exclusive::<Window>() else { return Ok(()) };
+    window.take_changes(&*local.resource()?, &local.resource::<AgreedWindow>()?.0);
+    local.resource_exclusive::<Window>()?.copy_from(window);
+    local.resource_exclusive::<AgreedWindow>()?.0.copy_from(window);
+    if window.is_closing() {
         app.exit();
     }
     Ok(())
@@ -66,7 +60,7 @@ pub trait AppWindow {
 impl AppWindow for App {
     fn title(self, title: impl Into<String>) -> Self {
         self.change(|app| {
-            app.world().resource_mut::<Window>()?.title = title.into();
+            app.world_mut().resource_exclusive::<Window>()?.title = title.into();
             Ok(())
         })
     }
@@ -78,11 +72,11 @@ pub trait RunningAppInput {
     ///
     /// # Errors
     /// If the resource has been removed.
-    fn input_mut(&mut self) -> Result<ResMut<'_, Input>>;
+    fn input_mut(&mut self) -> Result<&mut Input>;
 }
 
 impl RunningAppInput for RunningApp {
-    fn input_mut(&mut self) -> Result<ResMut<'_, Input>> {
-        Ok(self.world().resource_mut()?)
+    fn input_mut(&mut self) -> Result<&mut Input> {
+        Ok(self.world_mut().resource_exclusive()?)
     }
 }

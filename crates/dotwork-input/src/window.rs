@@ -35,6 +35,12 @@ impl Window {
         self.is_closing
     }
 
+    /// As `clone_from`, but it keeps the title's memory, so that a frame allocates nothing.
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.title.clone_from(&other.title);
+        (self.locks_cursor, self.is_closing) = (other.locks_cursor, other.is_closing);
+    }
+
     /// Takes over each field in which `other` differs from `before`.
     pub(crate) fn take_changes(&mut self, other: &Self, before: &Self) {
         if other.title != before.title {

@@ -136,11 +136,9 @@ fn begin_effects<T: Clone + PartialEq + 'static>(time: Time, mut effects: ResMut
 
 fn play_effects<T: Clone + PartialEq + 'static>(app: &mut RunningApp) -> Result {
     let window = app.rollback_window();
-    let unplayed = {
-        let mut effects = app.world().resource_mut::<Effects<T>>()?;
-        effects.forget_final_frames(window);
-        std::mem::take(&mut effects.unplayed)
-    };
+    let effects = app.world_mut().resource_exclusive::<Effects<T>>()?;
+    effects.forget_final_frames(window);
+    let unplayed = std::mem::take(&mut effects.unplayed);
     if unplayed.is_empty() {
         return Ok(());
     }

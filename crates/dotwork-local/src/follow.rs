@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use dotwork_app::{App, RunningApp, SceneName, Stage};
 use dotwork_ecs::{
-    Component, Disabled, Entity, Filter, Group, IncludeDisabled, Lookup, Query, Result, Sim, World,
+    Component, Disabled, Entity, Filter, Group, IncludeDisabled, Lookup, Query, Result, World,
 };
 use dotwork_graphics::DrawnMatrix;
 use dotwork_math::Vec3;
@@ -73,6 +73,8 @@ impl Follow {
 pub struct Followers;
 
 impl Group for Followers {}
+
+type Sim<T> = T; // PENDING
 
 pub(crate) fn move_followers<F: Filter>(
     matrices: Sim<Lookup<&LocalToWorld>>,
@@ -188,6 +190,6 @@ fn resume(local: &mut World, follower: Entity) -> Result {
     let mut disabled = std::mem::take(&mut local.get_mut::<Orphan>(follower)?.disabled);
     disabled.retain(|&entity| local.contains(entity));
     local.remove_all::<Disabled>(disabled)?;
-    local.remove::<Orphan>(follower)?;
+    local.remove::<Orphan>(follower);
     Ok(())
 }

@@ -22,7 +22,7 @@ impl<I: PlayerInput> LocalPlayers<I> {
     /// press that a second answer held would be lost. [`Input`] keeps it for the next frame instead.
     pub fn ask(
         &mut self,
-        world: &World,
+        world: &mut World,
         frame: u64,
         mut input: impl FnMut(&World, usize) -> I,
     ) -> Result {
@@ -40,7 +40,7 @@ impl<I: PlayerInput> LocalPlayers<I> {
         Ok(())
     }
 
-    pub fn stop_asking(&self, world: &World) {
+    pub fn stop_asking(&self, world: &mut World) {
         with_input(world, Input::stop_asking);
     }
 
@@ -67,6 +67,6 @@ impl<I: PlayerInput> LocalPlayers<I> {
 }
 
 /// Works on the keyboard and mouse, if the world has them.
-pub(super) fn with_input<T>(world: &World, work: impl FnOnce(&mut Input) -> T) -> Option<T> {
-    world.resource_mut::<Input>().ok().map(|mut input| work(&mut input))
+pub(super) fn with_input<T>(world: &mut World, work: impl FnOnce(&mut Input) -> T) -> Option<T> {
+    world.resource_exclusive::<Input>().ok().map(work)
 }

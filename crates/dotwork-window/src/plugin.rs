@@ -81,7 +81,7 @@ impl RunningAppScreen for RunningApp {
     }
 
     fn render_counters(&self) -> Counters {
-        self.state::<Screen>().map(|screen| screen.counters()).unwrap_or_default()
+        self.local().resource::<Screen>().map(|screen| screen.counters()).unwrap_or_default()
     }
 }
 

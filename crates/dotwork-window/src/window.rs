@@ -1,7 +1,7 @@
 //! A window's frames.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use winit::dpi::{LogicalSize, PhysicalSize};
 use winit::event::{DeviceEvent, WindowEvent};
@@ -87,7 +87,7 @@ impl OpenWindow {
     pub fn window_event(&mut self, app: &mut RunningApp, event: &WindowEvent) -> Result {
         let is_taken = |overlay: &mut Box<dyn Overlay>| overlay.event(&self.window, event);
         let taken = app.state::<Screen>()?.overlays.iter_mut().rev().any(is_taken);
-        self.translator.window_event(event, taken, &mut *app.input_mut()?);
+        self.translator.window_event(event, taken, app.input_mut()?);
         if cfg!(target_os = "macos") && self.translator.asks_to_quit(event) {
             app.exit();
         }
@@ -107,7 +107,7 @@ impl OpenWindow {
     }
 
     pub fn device_event(&mut self, app: &mut RunningApp, event: &DeviceEvent) -> Result {
-        self.translator.device_event(event, &mut *app.input_mut()?);
+        self.translator.device_event(event, app.input_mut()?);
         Ok(())
     }
 

@@ -57,7 +57,7 @@ fn clicks_shorter_than_a_frame_keep_their_order_and_places() -> Result {
 fn motion_and_the_wheel_add_up_for_one_frame_and_a_drag_starts_at_its_press() -> Result {
     let (mut app, seen) = recording_app()?;
     {
-        let mut input = app.input_mut()?;
+        let input = app.input_mut()?;
         input.add_motion(vec2(100.0, 0.0));
         input.press(MouseButton::Right);
         for amount in [vec2(1.0, 2.0), Vec2::NAN, vec2(3.0, 4.0)] {
