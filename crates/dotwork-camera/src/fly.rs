@@ -1,9 +1,9 @@
 //! A camera that moves freely.
 
 use dotwork_ecs::{Bundle, Component, Query, Res, Time};
+use dotwork_graphics::{Camera, FacesBackward};
 use dotwork_input::{Input, Key, MouseButton, Window};
 use dotwork_math::{self as math, Quat, Vec2, Vec3, vec3};
-use dotwork_graphics::{Camera, FacesBackward};
 use dotwork_transform::{LocalToWorld, LocalTransform};
 
 use crate::steering::{DEGREES_PER_VIEW, STEEPEST_PITCH, SteeringOff, in_views, is_shift_held};

@@ -1,10 +1,10 @@
 //! A camera that circles a point.
 
 use dotwork_ecs::{Bundle, Component, Query, Res, With};
+use dotwork_graphics::{Camera, FacesBackward, Projection};
 use dotwork_input::{Input, MouseButton};
 use dotwork_local::Follow;
 use dotwork_math::{self as math, Quat, Vec2, Vec3, vec3};
-use dotwork_graphics::{Camera, FacesBackward, Projection};
 use dotwork_transform::{LocalToWorld, LocalTransform};
 
 use crate::steering::{DEGREES_PER_VIEW, STEEPEST_PITCH, SteeringOff, in_views, is_shift_held};

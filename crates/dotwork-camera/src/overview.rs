@@ -1,8 +1,8 @@
 //! The view of a world that has no camera. It is no entity, so steering it changes no state.
 
+use dotwork_graphics::{Camera, Projection, View};
 use dotwork_input::{Input, Key};
 use dotwork_math::{self as math, Aabb, UVec2, Vec3, vec3};
-use dotwork_graphics::{Camera, Projection, View};
 
 use crate::orbit::OrbitCamera;
 

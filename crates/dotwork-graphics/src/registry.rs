@@ -72,7 +72,8 @@ impl Graphics {
         if let Some(fault) = blob.fault() {
             return Err(Failure::new(format!("cannot add the mesh {:?}: {fault}", mesh.name)));
         }
-        let drawable = Drawable::new(MeshId::registered(self.first_id + self.meshes.len()), blob.bounds());
+        let drawable =
+            Drawable::new(MeshId::registered(self.first_id + self.meshes.len()), blob.bounds());
         self.meshes.push(blob);
         Ok(drawable)
     }
@@ -118,7 +119,9 @@ impl Graphics {
             LazyLock::new(|| [Material::new(&Surface::default()).expect("a surface is small")]);
         let found = match id.home() {
             Home::BuiltIn(index) => (index == 0).then_some(&DEFAULT[..]),
-            Home::Registered(index) => self.materials.get(index.checked_sub(self.first_id)?).map(|list| &list[..]),
+            Home::Registered(index) => {
+                self.materials.get(index.checked_sub(self.first_id)?).map(|list| &list[..])
+            }
             Home::Table => table?.materials(id),
         };
         found.filter(|list| !list.is_empty())

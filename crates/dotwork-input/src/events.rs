@@ -1,8 +1,8 @@
 //! What happened to the keyboard and mouse over some stretch of time.
 
 use dotwork_describe::Describe;
-use dotwork_math::{Vec2, Vec3};
 use dotwork_graphics::{Ray, View};
+use dotwork_math::{Vec2, Vec3};
 
 use crate::button::{Button, MouseButton};
 

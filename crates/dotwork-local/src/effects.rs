@@ -112,10 +112,17 @@ impl AppEffects for App {
             return self;
         }
         let (unplayed, sent, undone, frame, newest_frame, is_replay) = Default::default();
-        self.left_out_resource(Effects::<T> { unplayed, sent, undone, frame, newest_frame, is_replay })
-            .configure(|handlers: Handlers<T>| handlers)
-            .system(begin_effects::<T>.in_group(groups::Initialization).first())
-            .on(Stage::BeforeLocalUpdate, play_effects::<T>)
+        self.left_out_resource(Effects::<T> {
+            unplayed,
+            sent,
+            undone,
+            frame,
+            newest_frame,
+            is_replay,
+        })
+        .configure(|handlers: Handlers<T>| handlers)
+        .system(begin_effects::<T>.in_group(groups::Initialization).first())
+        .on(Stage::BeforeLocalUpdate, play_effects::<T>)
     }
 
     fn on_effect<T: Clone + PartialEq + Send + 'static>(

@@ -5,9 +5,9 @@
 use std::time::Instant;
 
 use dotwork_ecs::{Failure, World};
+use dotwork_graphics::{BaseColor, Camera, Color, Drawable, View};
 use dotwork_math::{Affine3, UVec2, Vec3};
 use dotwork_render::{Gpu, Renderer};
-use dotwork_graphics::{BaseColor, Camera, Color, Drawable, View};
 use dotwork_transform::LocalToWorld;
 
 const FRAMES: usize = 41;

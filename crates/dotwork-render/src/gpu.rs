@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use dotwork_math::UVec2;
 use pollster::block_on;
 
-use crate::error::Error;
 use crate::adapter::open_best;
+use crate::error::Error;
 
 /// A graphics device, with wgpu's handles for whoever else draws on it. Clones share the device.
 ///

@@ -1,8 +1,8 @@
 //! Finding the entity that a ray meets.
 
 use dotwork_ecs::Entity;
-use dotwork_math::{Aabb, Affine3, Vec3};
 use dotwork_graphics::{DrawnMatrix, Ray, View};
+use dotwork_math::{Aabb, Affine3, Vec3};
 use dotwork_transform::LocalToWorld;
 
 use crate::assets::Part;
@@ -25,7 +25,8 @@ pub struct Hit {
 
 pub(crate) fn pick(scene: &Scene, worlds: Worlds, view: &View, ray: Ray) -> Option<Hit> {
     let mut candidates = Vec::new();
-    let chunks = worlds.iter().flat_map(|(world, is_local)| world.chunks().map(move |it| (it, is_local)));
+    let chunks =
+        worlds.iter().flat_map(|(world, is_local)| world.chunks().map(move |it| (it, is_local)));
     for (source, is_local) in chunks {
         let Some(chunk) = scene.chunk_for(source, is_local) else { continue };
         if !is_wanted(chunk, view) || entry(ray, chunk.bounds.whole).is_none() {

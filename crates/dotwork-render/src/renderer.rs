@@ -4,18 +4,18 @@ use std::borrow::Cow;
 use std::fmt;
 
 use dotwork_ecs::World;
+use dotwork_graphics::{DebugLines, Ray, View};
 use dotwork_jobs::profile;
 use dotwork_math::{Aabb, UVec2, Vec3};
-use dotwork_graphics::{DebugLines, Ray, View};
 
 use crate::device::{Frame, Painter};
-use crate::error::{Warnings, Error, Warning};
-use crate::frame::{self, PlanInputs, Lighting, FramePlan, Uniforms};
-use crate::scene::{Scene, Worlds};
-use crate::settings::{Counters, Settings};
+use crate::error::{Error, Warning, Warnings};
+use crate::frame::{self, FramePlan, Lighting, PlanInputs, Uniforms};
 use crate::gpu::Gpu;
 use crate::pick::{self, Hit};
 use crate::picture::Picture;
+use crate::scene::{Scene, Worlds};
+use crate::settings::{Counters, Settings};
 
 /// Draws the entities of a world, which it only reads.
 ///

@@ -4,8 +4,8 @@ use dotwork_app::{App, Driver, is_interrupted};
 use dotwork_ecs::{Failure, Result, World};
 
 use crate::config::{Address, PlayerInput};
-use crate::peers::{Event};
-use crate::session::{Session};
+use crate::peers::Event;
+use crate::session::Session;
 
 /// Rollback, for an [`App`].
 pub trait AppRollback {

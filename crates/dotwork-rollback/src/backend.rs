@@ -8,11 +8,11 @@ use ggrs::{GgrsError, GgrsEvent, GgrsRequest, P2PSession, SessionState, SyncTest
 use dotwork_app::POLL_INTERVAL;
 use dotwork_ecs::Result;
 
-use crate::config::{Config, Address, PlayerInput};
-use crate::link::{Link};
-use crate::peers::{Peers, Event};
-use crate::remote::{Status};
-use crate::spectator::{Spectator};
+use crate::config::{Address, Config, PlayerInput};
+use crate::link::Link;
+use crate::peers::{Event, Peers};
+use crate::remote::Status;
+use crate::spectator::Spectator;
 
 /// How long a finished peer stays to send its last inputs again. GGRS does so five times a second.
 const LINGER: Duration = Duration::from_secs(2);

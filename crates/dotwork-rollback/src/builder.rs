@@ -10,14 +10,14 @@ use ggrs::PlayerType;
 
 use dotwork_ecs::{Failure, Result};
 
-use crate::backend::{Backend};
-use crate::config::{Config, input_bytes, Address, PlayerInput};
-use crate::control::{SharedSettings};
-use crate::link::{Link};
+use crate::backend::Backend;
+use crate::config::{Address, Config, PlayerInput, input_bytes};
+use crate::control::SharedSettings;
+use crate::link::Link;
 use crate::peers::{MOST_UNACKED_FRAMES, Peers};
-use crate::session::{Session};
+use crate::session::Session;
 use crate::spectator::{MOST_AT_ONCE, Spectator};
-use crate::transport::{Transport};
+use crate::transport::Transport;
 
 const MOST_PLAYERS: usize = 64;
 /// GGRS holds 128 inputs of a player, and may need the window and both peers' delays.
@@ -182,7 +182,8 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
             .with_catchup_speed(MOST_AT_ONCE)?
             // GGRS ignores a message that starts more than two windows back.
             .with_max_prediction_window(MOST_UNACKED_FRAMES / 2 + 1);
-        let (link, settings) = (Link::new(transport, [(host.clone(), None)]), self.settings(Vec::new())?);
+        let (link, settings) =
+            (Link::new(transport, [(host.clone(), None)]), self.settings(Vec::new())?);
         let game = builder.start_spectator_session(host, link.clone());
         let spectator = Box::new(Spectator::new(game, link, settings.input_bytes));
         Ok(Session::new(Backend::Spectator(spectator), settings, 0))

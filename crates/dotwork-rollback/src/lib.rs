@@ -28,13 +28,13 @@
 #![forbid(unsafe_code)]
 
 mod app;
+mod backend;
 mod builder;
 mod config;
-mod backend;
+mod control;
 mod inputs;
 mod link;
 mod local_players;
-mod control;
 mod peers;
 mod remote;
 mod session;

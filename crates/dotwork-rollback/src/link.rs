@@ -7,9 +7,9 @@ use ggrs::{Frame, Message, NULL_FRAME, NonBlockingSocket};
 
 use dotwork_ecs::{Failure, Result};
 
-use crate::builder::{MOST_FRAMES};
-use crate::config::{Address};
-use crate::control::{Handshake, ControlMessage};
+use crate::builder::MOST_FRAMES;
+use crate::config::Address;
+use crate::control::{ControlMessage, Handshake};
 use crate::remote::{Hashes, Remote, Status};
 use crate::transport::{MOST_DATAGRAMS_PER_POLL, Transport};
 use crate::wire::{self, InputsMessage};
@@ -87,7 +87,11 @@ impl<A: Address> Link<A> {
     pub fn set_capacity(&self, capacity: Capacity) {
         let shared = &mut *self.lock();
         // If GGRS took nothing of the held datagram, it must not block those behind it.
-        if shared.capacity.replace(capacity).is_some_and(|old| old.last_frame == capacity.last_frame) {
+        if shared
+            .capacity
+            .replace(capacity)
+            .is_some_and(|old| old.last_frame == capacity.last_frame)
+        {
             shared.held = None;
         }
     }
@@ -212,7 +216,9 @@ impl<A: Address> Shared<A> {
     fn resend_control(&mut self, index: usize) {
         let lacks_handshake = !self.remotes[index].1.has_our_handshake;
         let handshake = self.handshake.as_ref().filter(|_| lacks_handshake).cloned();
-        for note in handshake.map(ControlMessage::Handshake).into_iter().chain(self.last_hash.clone()) {
+        for note in
+            handshake.map(ControlMessage::Handshake).into_iter().chain(self.last_hash.clone())
+        {
             self.send_control(index, &note);
         }
     }
@@ -254,7 +260,9 @@ impl<A: Address> Shared<A> {
                 if inputs.first > (remote.newest_input + 1).max(MOST_FRAMES as Frame) {
                     return None;
                 }
-                let cut = |capacity: Capacity| inputs.cut_after(capacity.last_frame, capacity.bytes_per_frame);
+                let cut = |capacity: Capacity| {
+                    inputs.cut_after(capacity.last_frame, capacity.bytes_per_frame)
+                };
                 if let Some(part) = self.capacity.and_then(cut) {
                     self.held = Some((from.clone(), bytes.to_vec()));
                     return bincode::deserialize(&part).ok();

@@ -7,9 +7,9 @@ use ggrs::{Frame, GgrsError, P2PSession};
 
 use dotwork_ecs::Result;
 
-use crate::config::{Config, Address, PlayerInput};
-use crate::link::{Link};
-use crate::remote::{Status};
+use crate::config::{Address, Config, PlayerInput};
+use crate::link::Link;
+use crate::remote::Status;
 
 /// GGRS drops a spectator that has sent no acknowledgement for more frames than this.
 pub(super) const MOST_UNACKED_FRAMES: usize = 128;

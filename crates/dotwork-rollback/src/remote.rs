@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ggrs::{Frame, NULL_FRAME};
 
-use crate::control::{Handshake, ControlMessage};
+use crate::control::{ControlMessage, Handshake};
 
 /// How many state hashes wait for the other end's hash of the same frame.
 const MOST_HASHES: usize = 32;

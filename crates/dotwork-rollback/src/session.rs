@@ -11,13 +11,13 @@ use dotwork_app::{POLL_INTERVAL, is_interrupted};
 use dotwork_ecs::{Failure, Result, World};
 use dotwork_jobs::panic_message;
 
-use crate::backend::{Backend};
+use crate::backend::Backend;
 use crate::config::{Address, PlayerInput};
 use crate::control::{Handshake, SharedSettings};
-use crate::link::{Link};
-use crate::local_players::{LocalPlayers};
-use crate::peers::{Event};
-use crate::timeline::{Timeline};
+use crate::link::Link;
+use crate::local_players::LocalPlayers;
+use crate::peers::Event;
+use crate::timeline::Timeline;
 
 /// GGRS counts frames in an `i32`.
 const LAST_FRAME: u64 = 2_000_000_000;
@@ -53,7 +53,9 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
     /// If one has not answered in time, or Ctrl-C ends the app's run. The session can still be used.
     pub fn connect(&mut self, timeout: Duration) -> Result {
         let start = Instant::now();
-        while !self.guarded(|session| session.backend.poll().map(|()| session.backend.is_connected()))? {
+        while !self
+            .guarded(|session| session.backend.poll().map(|()| session.backend.is_connected()))?
+        {
             if is_interrupted() {
                 return Err(Failure::new("a signal ended the wait for the peers"));
             } else if start.elapsed() >= timeout {

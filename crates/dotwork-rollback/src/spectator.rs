@@ -6,8 +6,8 @@ use ggrs::{Frame, GgrsError, GgrsRequest, SpectatorSession};
 
 use dotwork_ecs::Result;
 
-use crate::config::{Config, Address, PlayerInput};
-use crate::link::{Link, Capacity};
+use crate::config::{Address, Config, PlayerInput};
+use crate::link::{Capacity, Link};
 
 /// The most frames that GGRS hands over at once, which is one less than it can hold.
 pub(super) const MOST_AT_ONCE: usize = 59;

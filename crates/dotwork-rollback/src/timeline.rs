@@ -8,9 +8,9 @@ use ggrs::GgrsRequest;
 use dotwork_ecs::{Error, Failure, Result, SnapshotRing, World};
 use dotwork_input::InputEvents;
 
-use crate::config::{Config, Address, PlayerInput};
-use crate::inputs::{Inputs};
-use crate::local_players::{with_input};
+use crate::config::{Address, Config, PlayerInput};
+use crate::inputs::Inputs;
+use crate::local_players::with_input;
 
 const FRAMES_BETWEEN_HASHES: u64 = 10;
 /// A race may hide in one run of the determinism check, so a failed frame gets several.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use dotwork_math::Random;
 
-use crate::config::{Address};
+use crate::config::Address;
 
 const LARGEST_DATAGRAM: usize = 65_536;
 /// A flood of datagrams must not hold up the frame. The rest wait for the next poll.

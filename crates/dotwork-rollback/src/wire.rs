@@ -5,8 +5,8 @@
 
 use ggrs::Frame;
 
-use crate::builder::{MOST_INPUT_BYTES};
-use crate::control::{ControlMessage};
+use crate::builder::MOST_INPUT_BYTES;
+use crate::control::ControlMessage;
 
 /// The sender's random number for this connection, and the kind of message.
 pub(super) type Header = (u16, u32);

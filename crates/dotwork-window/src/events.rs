@@ -117,8 +117,8 @@ mod tests {
     use winit::event::DeviceId;
 
     use super::*;
-    use dotwork_math::UVec2;
     use dotwork_graphics::{Camera, View};
+    use dotwork_math::UVec2;
 
     fn feed(input: &mut Input, origin: Vec2, events: &[(WindowEvent, bool)]) {
         let mut translator = EventTranslator { origin, ..EventTranslator::new(2.0) };

@@ -7,9 +7,9 @@ use winit::window::Window;
 
 use dotwork_app::RunningApp;
 use dotwork_ecs::Result;
+use dotwork_graphics::View;
 use dotwork_math::UVec2;
 use dotwork_render::{Gpu, Renderer, wgpu};
-use dotwork_graphics::View;
 
 /// What a frame is drawn on.
 #[derive(Clone, Copy)]

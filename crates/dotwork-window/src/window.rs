@@ -16,7 +16,7 @@ use dotwork_math::UVec2;
 use crate::display::NoWindow;
 use crate::events::EventTranslator;
 use crate::overlay::{Canvas, Overlay, Plan};
-use crate::pace::{Next, FramePacer};
+use crate::pace::{FramePacer, Next};
 use crate::screen::Screen;
 use crate::surface::Surface;
 

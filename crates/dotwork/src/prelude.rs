@@ -44,8 +44,8 @@ pub use crate::physics::{
 pub use crate::rollback::AppRollback as _;
 #[cfg(feature = "app")]
 pub use crate::scene::graphics::{
-    BaseColor, Camera, Color, DebugLines, Drawable, Drawn, DrawnMatrix, Emission, Graphics, Hidden, Look, Material,
-    MaterialId, MeshId, Surface, Tint,
+    BaseColor, Camera, Color, DebugLines, Drawable, Drawn, DrawnMatrix, Emission, Graphics, Hidden,
+    Look, Material, MaterialId, MeshId, Surface, Tint,
 };
 #[cfg(feature = "app")]
 pub use crate::scene::{

@@ -9,16 +9,16 @@ mod registries;
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use dotwork_math::Aabb;
 use dotwork_assets::Blob;
 use dotwork_graphics::{
     ArchivedAlpha, ArchivedSubmesh, DrawTable, Drawn, Material, MaterialId, Mesh, MeshId,
 };
+use dotwork_math::Aabb;
 
 pub use self::cache::Cache;
 pub use self::registries::Registries;
-use crate::error::{Warning, Warnings};
 use crate::device::{LoadedMaterial, LoadedMesh};
+use crate::error::{Warning, Warnings};
 
 /// The properties that every material has, in the order of their numbers.
 pub const BUILT_IN_PROPERTIES: [&str; 4] = ["color", "metallic", "roughness", "emission"];

@@ -4,9 +4,9 @@ use wgpu::BufferUsages as Usage;
 
 use super::layouts::Layouts;
 use crate::frame::List;
-use crate::scene::{CELL_BYTES, Chunk, Allocation, Scene};
-use crate::settings::Counters;
 use crate::gpu::Gpu;
+use crate::scene::{Allocation, CELL_BYTES, Chunk, Scene};
+use crate::settings::Counters;
 
 /// Blocks that lie together go up in one piece, of at most this many bytes.
 const LONGEST_WRITE: u64 = 16 << 20;
@@ -85,8 +85,9 @@ impl Buffers {
             }
         }
         unsent.sort_unstable_by_key(|(allocation, _)| (allocation.page, allocation.start));
-        let stretch =
-            |allocation: &Allocation| (allocation.page, u64::from(allocation.start) * CELL_BYTES / LONGEST_WRITE);
+        let stretch = |allocation: &Allocation| {
+            (allocation.page, u64::from(allocation.start) * CELL_BYTES / LONGEST_WRITE)
+        };
         for run in
             unsent.chunk_by(|(a, _), (b, _)| stretch(a) == stretch(b) && a.start + a.len == b.start)
         {
@@ -96,7 +97,8 @@ impl Buffers {
 
     fn upload_run(&self, gpu: &Gpu, run: &[(Allocation, &Chunk)]) {
         let ((first, _), (last, last_chunk)) = (run[0], run[run.len() - 1]);
-        let offset = |allocation: Allocation| u64::from(allocation.start - first.start) * CELL_BYTES;
+        let offset =
+            |allocation: Allocation| u64::from(allocation.start - first.start) * CELL_BYTES;
         let size = wgpu::BufferSize::new(offset(last) + last_chunk.block.len() as u64 * CELL_BYTES);
         let (buffer, start) = (&self.pages[first.page].buffer, u64::from(first.start) * CELL_BYTES);
         // A refusal has been reported to the frame's error scope.

@@ -4,17 +4,15 @@ use std::collections::HashMap;
 use std::io::Cursor;
 use std::sync::Arc;
 
-use dotwork_math::UVec2;
 use dotwork_assets::Blob;
-use dotwork_graphics::{
-    ArchivedImageFormat, ArchivedTexture, ArchivedWrap, Image, MinFilter,
-};
+use dotwork_graphics::{ArchivedImageFormat, ArchivedTexture, ArchivedWrap, Image, MinFilter};
+use dotwork_math::UVec2;
 use image::RgbaImage;
 use wgpu::{AddressMode, FilterMode, MipmapFilterMode, TextureFormat, TextureUsages};
 
 use super::copy::Copier;
-use crate::gpu::{Gpu, texture};
 use crate::assets::Cache;
+use crate::gpu::{Gpu, texture};
 
 /// A few bytes of a file can claim any size. This many take 512 MiB once decoded.
 const MOST_PIXELS: u64 = 1 << 27;

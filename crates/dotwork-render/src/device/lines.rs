@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use dotwork_math::Vec3;
 use dotwork_graphics::{Color, DebugLine};
+use dotwork_math::Vec3;
 
 use super::buffers::ResizableBuffer;
 use super::layouts::{Layouts, pipeline_layout};

@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use dotwork_math::sin_cos;
 use dotwork_graphics::{
     ArchivedAlpha, ArchivedPropertyValue, ArchivedSurface, ArchivedTexture, TextureSlot,
 };
+use dotwork_math::sin_cos;
 use wgpu::{BindingResource, BufferUsages};
 
 use super::Painter;
 use super::images::LoadedImage;
 use super::layouts::TEXTURES;
 use super::programs::ProgramId;
-use crate::error::{Warning, Warnings};
 use crate::assets::MaterialEntry;
+use crate::error::{Warning, Warnings};
 
 /// A blended surface casts a shadow where it is at least this opaque.
 const BLENDED_SHADOW_CUTOFF: f32 = 0.5;
@@ -40,7 +40,11 @@ pub struct LoadedMaterial {
 }
 
 impl Painter {
-    pub(super) fn load_material(&mut self, entry: &MaterialEntry, warnings: &mut Warnings) -> LoadedMaterial {
+    pub(super) fn load_material(
+        &mut self,
+        entry: &MaterialEntry,
+        warnings: &mut Warnings,
+    ) -> LoadedMaterial {
         let (surface, images) = (&*entry.source.surface, &entry.source.images);
         let slots = [
             (TextureSlot::Color, true),

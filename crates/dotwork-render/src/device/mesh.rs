@@ -1,8 +1,8 @@
 //! Submeshes on the device.
 
 use bytemuck::{Pod, Zeroable};
-use dotwork_math::{Vec2, Vec3};
 use dotwork_graphics::ArchivedSubmesh;
+use dotwork_math::{Vec2, Vec3};
 use wgpu::{BufferUsages, VertexBufferLayout, VertexStepMode, vertex_attr_array};
 
 use crate::gpu::Gpu;

@@ -8,11 +8,11 @@ mod lines;
 mod material;
 mod mesh;
 mod programs;
-mod wgsl;
 mod targets;
+mod wgsl;
 
-use dotwork_math::UVec2;
 use dotwork_graphics::{Color, DebugLine};
+use dotwork_math::UVec2;
 use wgpu::{LoadOp, Operations, StoreOp, TextureFormat};
 
 use self::buffers::Buffers;
@@ -25,11 +25,11 @@ pub use self::mesh::LoadedMesh;
 use self::programs::{ProgramId, Programs, Variant};
 use self::targets::{CameraTargets, Output, Passes};
 use crate::assets::{Coverage, Part, SWEEP_PERIOD};
-use crate::error::{Warnings, Warning};
-use crate::frame::{Draw, Lighting, FramePlan, Uniforms};
+use crate::error::{Warning, Warnings};
+use crate::frame::{Draw, FramePlan, Lighting, Uniforms};
+use crate::gpu::Gpu;
 use crate::scene::Scene;
 use crate::settings::{Counters, Settings};
-use crate::gpu::Gpu;
 
 /// What a frame needs besides its plan.
 pub struct Frame<'a> {
@@ -151,7 +151,11 @@ impl Painter {
                 resolve_target: targets.samples.as_ref().map(|_| picture),
                 ops: Operations {
                     load: LoadOp::Clear(wgpu::Color { r, g, b, a: 1.0 }),
-                    store: if targets.samples.is_some() { StoreOp::Discard } else { StoreOp::Store },
+                    store: if targets.samples.is_some() {
+                        StoreOp::Discard
+                    } else {
+                        StoreOp::Store
+                    },
                 },
             })],
             depth_stencil_attachment: Some(cleared_depth(&targets.depth, StoreOp::Discard)),
@@ -159,7 +163,8 @@ impl Painter {
         });
         pass.set_bind_group(0, inputs, &[]);
         // Lines go between the solid and the blended, so that they show through glass.
-        let solid = plan.draws.partition_point(|draw| draw.part.material.coverage != Coverage::Blend);
+        let solid =
+            plan.draws.partition_point(|draw| draw.part.material.coverage != Coverage::Blend);
         self.draw(&mut pass, &plan.draws[..solid], Some(output), warnings);
         self.lines.draw(&self.gpu, &self.layouts, &mut pass, output, frame.lines);
         self.draw(&mut pass, &plan.draws[solid..], Some(output), warnings);

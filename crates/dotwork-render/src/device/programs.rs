@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use super::layouts::{Layouts, pipeline_layout};
 use super::mesh::VERTEX_LAYOUTS;
-use super::wgsl::{ShaderError, ShaderText};
 use super::targets::{DEPTH_FORMAT, Output};
+use super::wgsl::{ShaderError, ShaderText};
 use crate::assets::{Coverage, MaterialEntry};
-use crate::error::{Warnings, Warning};
+use crate::error::{Warning, Warnings};
 use crate::gpu::Gpu;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -6,8 +6,8 @@ use wgpu::{BindingResource, TextureFormat, TextureUsages};
 use super::Frame;
 use super::buffers::ResizableBuffer;
 use super::layouts::Layouts;
-use crate::gpu::{Gpu, texture};
 use crate::frame::{MOST_CASCADES, Uniforms};
+use crate::gpu::{Gpu, texture};
 
 /// Depth is reversed, with 0 farthest, which spreads a float's precision evenly over distance.
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;

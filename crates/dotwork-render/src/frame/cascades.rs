@@ -4,13 +4,13 @@
 //! view receives shadows and something casts them. Maps come in steps of size and move by whole
 //! texels, so that edges do not crawl with the camera.
 
+use dotwork_graphics::{Projection, View};
 use dotwork_math::glam::Mat4;
 use dotwork_math::{Aabb, Affine3, Mat3, Vec2, Vec3};
-use dotwork_graphics::{Projection, View};
 
 use super::cull::{Selection, span};
-use crate::settings::Settings;
 use crate::scene::Chunk;
+use crate::settings::Settings;
 
 pub const MOST_CASCADES: usize = 4;
 /// A slice ends at most this many times as far away as it starts, while there are maps to spare.

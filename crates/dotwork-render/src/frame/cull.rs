@@ -1,10 +1,10 @@
 //! Finding the rows that a pass shows: by whole chunks, and by entity only in a chunk that is partly
 //! shown.
 
+use dotwork_graphics::{Frustum, View};
 use dotwork_jobs::Pool;
 use dotwork_math::glam::Mat4;
 use dotwork_math::{Aabb, Vec3};
-use dotwork_graphics::{Frustum, View};
 
 use crate::scene::{Boxes, Chunk, JOB_BATCH, LANES, RowMask, SLACK};
 
@@ -30,7 +30,10 @@ pub fn is_wanted(chunk: &Chunk, view: &View) -> bool {
     let layers = view.camera.layers.checked_shr(chunk.settings.layer.into()).unwrap_or(0);
     layers & 1 != 0
         && chunk.shown > 0
-        && chunk.detail.as_ref().is_none_or(|detail| detail.verdict_for_all_rows(view) != Some(false))
+        && chunk
+            .detail
+            .as_ref()
+            .is_none_or(|detail| detail.verdict_for_all_rows(view) != Some(false))
 }
 
 /// The rows of the chunks that are in `volume`, at the view's detail levels, and how many rows had

@@ -1,8 +1,8 @@
 //! Choosing the lights of a frame.
 
 use bytemuck::{Pod, Zeroable};
-use dotwork_math::{Aabb, Affine3, Vec3, cos};
 use dotwork_graphics::{Light, LightKind, View};
+use dotwork_math::{Aabb, Affine3, Vec3, cos};
 
 use super::tiles::lamp_lists;
 use crate::scene::PlacedLight;

@@ -6,12 +6,12 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use dotwork_jobs::Pool;
 use dotwork_graphics::{Projection, View};
+use dotwork_jobs::Pool;
 
 use super::cull::Selection;
 use crate::assets::{Coverage, Part};
-use crate::scene::{Chunk, Allocation, RowMask};
+use crate::scene::{Allocation, Chunk, RowMask};
 
 /// Rows of one chunk, and where in a list their ids go. See `shaders/expand.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -166,7 +166,8 @@ fn batches<'s>(seen: &[Selection<'s>]) -> Vec<Batch<'s>> {
                 batches.extend(parts.iter().map(|part| {
                     let (material, geometry) = (part.material.serial, part.geometry.serial);
                     let coverage = part.material.coverage;
-                    let key = Key { coverage, material, geometry, is_mirrored, page: allocation.page };
+                    let key =
+                        Key { coverage, material, geometry, is_mirrored, page: allocation.page };
                     Batch { key, part, chunk, allocation, rows }
                 }));
             }

@@ -7,10 +7,10 @@ mod lists;
 mod tiles;
 mod uniforms;
 
+use dotwork_graphics::{Projection, View};
 use dotwork_jobs::Pool;
 use dotwork_math::glam::Mat4;
 use dotwork_math::{Aabb, Vec3};
-use dotwork_graphics::{Projection, View};
 
 use self::cascades::Cascades;
 pub use self::cascades::MOST_CASCADES;
@@ -20,9 +20,9 @@ pub use self::lights::Lighting;
 use self::lists::Lists;
 pub use self::lists::{Draw, List};
 pub use self::uniforms::Uniforms;
+use crate::error::Error;
 use crate::scene::Scene;
 use crate::settings::{Counters, Settings};
-use crate::error::Error;
 
 /// All that a plan depends on. While this stays the same, so does the plan.
 #[derive(Clone, Copy, PartialEq)]

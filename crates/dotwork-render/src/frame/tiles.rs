@@ -1,7 +1,7 @@
 //! Sorting lamps by the tiles of the picture that they can reach, so that a pixel visits few of them.
 
-use dotwork_math::{UVec2, Vec2, Vec3};
 use dotwork_graphics::View;
+use dotwork_math::{UVec2, Vec2, Vec3};
 
 /// The tiles across and down the picture. See `DW_TILES` in `shaders/lighting.wgsl`.
 const SIDE: u32 = 32;

@@ -1,8 +1,8 @@
 //! What the shaders are told of a frame.
 
 use bytemuck::{Pod, Zeroable};
-use dotwork_math::Aabb;
 use dotwork_graphics::{DebugLine, Environment, Projection, View};
+use dotwork_math::Aabb;
 
 use super::cascades::{MOST_CASCADES, depths};
 use super::lights::Lighting;

@@ -1,7 +1,7 @@
 //! The world bounds of a chunk's entities.
 
-use dotwork_math::{Aabb, Vec3};
 use dotwork_graphics::LocalBounds;
+use dotwork_math::{Aabb, Vec3};
 use dotwork_transform::LocalToWorld;
 
 use super::rows::{LANES, RowMask};

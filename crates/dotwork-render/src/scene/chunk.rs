@@ -4,18 +4,18 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use dotwork_ecs::{ChunkRef, ComponentType};
-use dotwork_math::Aabb;
 use dotwork_graphics::{
     DrawSettings, DrawTable, Drawn, DrawnMatrix, Hidden, LocalBounds, Look, OverrideColumn, Tint,
 };
+use dotwork_math::Aabb;
 use dotwork_transform::LocalToWorld;
 
+use super::allocator::Allocation;
 use super::block::{self, Cell};
 use super::bounds::Bounds;
 use super::changes::Stale;
 use super::detail::Detail;
 use super::rows::RowMask;
-use super::allocator::Allocation;
 use crate::assets::{Assets, Part, Registries};
 use crate::error::Warnings;
 

@@ -1,8 +1,8 @@
 //! The detail levels of a chunk's entities.
 
 use dotwork_ecs::{ComponentType, Entity, World};
-use dotwork_math::{Aabb, Vec3};
 use dotwork_graphics::{DetailLevel, View};
+use dotwork_math::{Aabb, Vec3};
 use dotwork_transform::LocalToWorld;
 
 use super::rows::RowMask;

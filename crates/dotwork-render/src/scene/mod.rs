@@ -1,30 +1,30 @@
 //! The renderer's own record of the worlds that it draws, chunk by chunk. Only what was written is read again.
 
+mod allocator;
 mod block;
 mod bounds;
 mod changes;
 mod chunk;
 mod detail;
 mod rows;
-mod allocator;
 
 use std::sync::Arc;
 
 use dotwork_ecs::{ChunkRef, Component, ComponentType, Disabled, Prefab, World};
-use dotwork_math::{Aabb, Affine3};
 use dotwork_graphics::{
-    DetailLevel, DrawSettings, DrawTable, Drawn, DrawnMatrix, Environment, FacesBackward, Graphics, Hidden,
-    LampExposure, Light, LocalBounds, Look, Tint,
+    DetailLevel, DrawSettings, DrawTable, Drawn, DrawnMatrix, Environment, FacesBackward, Graphics,
+    Hidden, LampExposure, Light, LocalBounds, Look, Tint,
 };
+use dotwork_math::{Aabb, Affine3};
 use dotwork_transform::LocalToWorld;
 
+pub use self::allocator::{Allocation, CELL_BYTES, PageAllocator};
 pub use self::bounds::{Boxes, SLACK};
 use self::changes::{Stale, WatchedColumns};
-pub use self::chunk::{Chunk, shown_matrix};
 use self::chunk::Refresh;
+pub use self::chunk::{Chunk, shown_matrix};
 use self::detail::Detail;
 pub use self::rows::{LANES, RowMask};
-pub use self::allocator::{CELL_BYTES, Allocation, PageAllocator};
 use crate::assets::{Assets, Registries};
 use crate::error::Warnings;
 

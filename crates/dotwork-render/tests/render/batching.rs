@@ -1,9 +1,9 @@
 //! How many draws and uploads a scene takes.
 
 use dotwork_ecs::Entity;
+use dotwork_graphics::*;
 use dotwork_math::{UVec2, Vec3};
 use dotwork_render::Renderer;
-use dotwork_graphics::*;
 
 use crate::stage::*;
 

@@ -1,8 +1,8 @@
 //! Culling keeps all that is visible, and little else.
 
 use dotwork_ecs::{Entity, With};
-use dotwork_math::{Aabb, Affine3, Quat, Random, Vec3, compose_affine};
 use dotwork_graphics::*;
+use dotwork_math::{Aabb, Affine3, Quat, Random, Vec3, compose_affine};
 use dotwork_transform::LocalToWorld;
 
 use crate::stage::*;

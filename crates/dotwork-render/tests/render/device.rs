@@ -1,8 +1,8 @@
 //! The device's limits and failures.
 
+use dotwork_graphics::*;
 use dotwork_math::{UVec2, Vec3};
 use dotwork_render::{Error, Gpu, Renderer, wgpu};
-use dotwork_graphics::*;
 use image::ImageEncoder;
 
 use crate::stage::*;

@@ -1,9 +1,9 @@
 //! Bad input gives an error or a warning, and spoils nothing else.
 
-use dotwork_math::{Aabb, UVec2, Vec3};
-use dotwork_render::{Error, Warning, wgpu};
 use dotwork_assets::Blob;
 use dotwork_graphics::*;
+use dotwork_math::{Aabb, UVec2, Vec3};
+use dotwork_render::{Error, Warning, wgpu};
 
 use crate::stage::*;
 

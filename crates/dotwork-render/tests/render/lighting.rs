@@ -3,8 +3,8 @@
 use std::f32::consts::PI;
 
 use dotwork_ecs::Entity;
-use dotwork_math::{Random, UVec2, Vec3};
 use dotwork_graphics::*;
+use dotwork_math::{Random, UVec2, Vec3};
 
 use crate::stage::*;
 

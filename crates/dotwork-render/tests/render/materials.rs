@@ -3,8 +3,8 @@
 use std::f32::consts::FRAC_PI_2;
 
 use dotwork_ecs::{Buffer, Component};
-use dotwork_math::{Vec2, Vec3};
 use dotwork_graphics::*;
+use dotwork_math::{Vec2, Vec3};
 
 use crate::stage::*;
 

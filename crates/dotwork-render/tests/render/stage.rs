@@ -4,9 +4,9 @@ use std::f32::consts::FRAC_PI_2;
 use std::sync::LazyLock;
 
 use dotwork_ecs::{Entity, World};
+use dotwork_graphics::*;
 use dotwork_math::{Affine3, Quat, UVec2, Vec3, compose_affine};
 use dotwork_render::{Counters, Gpu, Picture, Renderer, Settings};
-use dotwork_graphics::*;
 use dotwork_transform::LocalToWorld;
 use image::ImageEncoder;
 

@@ -1,8 +1,8 @@
 //! Projections, targets, lines and picking.
 
+use dotwork_graphics::*;
 use dotwork_math::{Affine3, UVec2, Vec2, Vec3};
 use dotwork_render::wgpu::{self, TextureFormat};
-use dotwork_graphics::*;
 use dotwork_transform::LocalToWorld;
 
 use crate::stage::*;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use dotwork_ecs::{Disabled, Entity, Prefab, Query};
-use dotwork_math::Vec3;
 use dotwork_assets::Blob;
+use dotwork_ecs::{Disabled, Entity, Prefab, Query};
 use dotwork_graphics::*;
+use dotwork_math::Vec3;
 use dotwork_transform::{LocalToWorld, LocalTransform};
 
 use crate::stage::*;
