@@ -93,7 +93,7 @@ fn spawn_fish(world: &mut World) -> Result {
     world.add_all(world.select::<With<Predator>>(), fish.components())?;
     let (orange, yellow) = (Color::hex(0xff6818), Color::hex(0xffe070));
     world.spawn_batch((0..school.count).map(|index| {
-        let mut random = Random::new(school.seed, index.into(), 0);
+        let mut random = Random::new(school.seed, u64::from(index), 0);
         let (position, heading) = (random.in_sphere() * school.radius, random.unit_vector());
         let rotation = Quat::look_rotation(heading, Vec3::Y);
         let place = LocalTransform { position, rotation, scale: 1.0 };

@@ -57,7 +57,7 @@ fn spawn_marchers(world: &mut World) -> Result {
     // The pulse has the transform's scale to itself.
     let size = PostTransform::from_scale(Vec3::splat(0.2));
     world.spawn_batch((0..march.count).map(|index| {
-        let mut random = Random::new(march.seed, index.into(), 0);
+        let mut random = Random::new(march.seed, u64::from(index), 0);
         let mut near = |centre: Vec3| {
             let offset = random.in_circle() * march.radius;
             centre + vec3(offset.x, 0.0, offset.y)

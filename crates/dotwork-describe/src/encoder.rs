@@ -152,7 +152,7 @@ impl Encoder {
 
     /// Writes the contents of a box or collection.
     #[inline]
-    pub(crate) fn nested(&mut self, write: impl FnOnce(&mut Self)) {
+    pub fn nested(&mut self, write: impl FnOnce(&mut Self)) {
         if self.depth >= MAX_DEPTH && !self.hashing {
             self.too_deep = true;
             return;
@@ -175,7 +175,7 @@ impl Encoder {
     }
 
     /// Writes a length and the elements.
-    pub(crate) fn collection<I: ExactSizeIterator>(
+    pub fn collection<I: ExactSizeIterator>(
         &mut self,
         items: I,
         mut write: impl FnMut(I::Item, &mut Self),

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use dotwork_math::RandomKey;
+
 /// A handle to an entity: an index, which is reused, and a generation, which is not.
 ///
 /// It prints as `12v1`. The default is [`Entity::NULL`].
@@ -39,7 +41,7 @@ impl Entity {
         self.generation
     }
 
-    /// Both parts in one number, such as for the key of a random stream.
+    /// Both parts in one number.
     #[inline]
     pub const fn to_bits(self) -> u64 {
         (self.generation as u64) << 32 | self.index as u64
@@ -61,6 +63,13 @@ impl Entity {
     #[inline]
     pub const fn is_null(self) -> bool {
         self.to_bits() == 0
+    }
+}
+
+impl RandomKey for Entity {
+    #[inline(always)]
+    fn to_key(self) -> u64 {
+        self.to_bits()
     }
 }
 

@@ -55,11 +55,11 @@ pub use component::{Definition, TypeSlot};
 pub use dotwork_describe::Entity;
 pub use dotwork_macros::{BufferElement, Bundle, Component, Group, PlaybackPoint, QueryData, SystemParam};
 pub use error::{Error, Failure, Result};
-pub use job::{ChunkIndex, ChunkJob, DenseIndex, EntityJob, QueryJob, Scheduled};
+pub use job::{ChunkIndex, ChunkJob, DenseIndex, EntityJob, ForJobs, QueryJob, Scheduled};
 pub use query::{
     Absent, AnyOf, Changed, Columns, DidChange, Enabled, EnabledColumn, EnabledMut, Filter,
     IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems, Item, Lookup, Mut, Or,
-    OrderChanged, PreparedQuery, Query, QueryBuilder, QueryChunk, QueryData, With, WithDisabled,
+    OrderChanged, PreparedQuery, Query, QueryBuilder, QueryChunk, QueryData, Single, With, WithDisabled,
     WithPresent, Without, WriteGroups,
 };
 pub use snapshot::{Difference, Snapshot, SnapshotRing};
@@ -67,7 +67,7 @@ pub use snapshot::{image, registered_components};
 pub use storage::{EntityMap, RowMask};
 pub use system::{
     Cache, Commands, CustomParam, PartsOf, Sim, EventLog, FixedRate, Group, IntoSystem, Jobs, Local, ParamSet, Params, Peer,
-    PlaybackPoint, Plugin, Rate, RateContext, Single, State, System, SystemConfig, SystemEntity,
+    PlaybackPoint, Plugin, Rate, RateContext, State, System, SystemConfig, SystemEntity,
     SystemId, SystemInfo, SystemKey, SystemOptions, SystemParam, TickEvents, VariableRate, groups,
     playback,
 };
@@ -102,7 +102,7 @@ pub mod parts {
 
     pub use crate::commands::CommandsView;
     pub use crate::job::{ByChunk, ByEntity, NoArgs, PreparedJob, WithArgs};
-    pub use crate::query::{ChunkIter, Iter, LookupTerm, LookupView, ReadOnly};
+    pub use crate::query::{AsReadOnly, ChunkIter, Iter, LookupTerm, LookupView, ReadOnly};
     pub use crate::snapshot::StartPoint;
     pub use crate::system::{
         Outcome, PlayedAt, SharedFunction, Signature, SystemArgs, SystemFunction, SystemLabel,

@@ -36,8 +36,8 @@ cases! {
     "let a = all.get_mut(entity)?; let b = all.get_mut(entity)?; a.0 += b.0;" but
     "let a = all.get_mut(entity)?.0; let b = all.get_mut(entity)?; b.0 += a;"
 
-    /// A query that writes cannot be shared.
-    writing_through_a_shared_query: E0277
+    /// A shared query gives items that only read.
+    writing_through_a_shared_query: E0594
     "for a in all.iter() { a.0 = 1; }" but
     "for a in all.iter_mut() { a.0 = 1; }"
 
@@ -60,6 +60,21 @@ cases! {
     parallel_writes_by_entity: E0277
     "all.job().with(lookup.write()).schedule_parallel(|_, _| {});" but
     "all.job().with(lookup.write()).schedule(|_, _| {});"
+
+    /// JOB-13: a parallel job cannot write a resource.
+    parallel_writes_to_a_resource: E0277
+    "fn add(mut all: Query<&A>, sum: ResMut<u32>) { all.job().with(&mut sum.for_jobs()).schedule_parallel(|a, sum| *sum += a.0); }" but
+    "fn add(mut all: Query<&A>, sum: ResMut<u32>) { all.job().with(&mut sum.for_jobs()).schedule(|a, sum| *sum += a.0); }"
+
+    /// JOB-13: a system cannot go on using a resource that it has handed over to jobs.
+    resource_under_its_job: E0382
+    "fn add(mut all: Query<&A>, mut sum: ResMut<u32>) { all.job().with(&sum.for_jobs()).schedule(|_, _| {}); *sum += 1; }" but
+    "fn add(mut all: Query<&A>, mut sum: ResMut<u32>) { *sum += 1; all.job().with(&sum.for_jobs()).schedule(|_, _| {}); }"
+
+    /// JOB-13: a job cannot read a resource that threads cannot share.
+    resource_with_a_cell: E0277
+    "fn add(jobs: Jobs, sum: Res<std::cell::Cell<u32>>) { jobs.with(&sum).schedule(|_| {}); }" but
+    "fn add(jobs: Jobs, sum: Res<u32>) { jobs.with(&sum).schedule(|_| {}); }"
 
     /// A job cannot take a lookup twice if it writes through it.
     lookup_taken_twice: E0502

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use crate::JobHandle;
+use crate::handle::JobHandle;
 use crate::arg::JobArg;
 use crate::pool::{wait_for, with_list};
 use crate::sync::atomic::{AtomicU8, Ordering};
@@ -21,7 +21,7 @@ pub enum Mode {
 }
 
 impl Mode {
-    /// The users that this mode must follow.
+    /// The bits of a fence's summary that conflict with this mode.
     #[inline]
     fn conflicts(self) -> u8 {
         match self {
@@ -37,8 +37,9 @@ impl Mode {
 /// the data next hears of it.
 #[derive(Debug, Default)]
 pub struct Fence {
-    /// Sums up `users`. Stored with `Release` after finished jobs are forgotten, so that a thread
-    /// that loads it with `Acquire` also sees what those jobs wrote.
+    /// Whether `users` has a writer, and whether it has readers. It is stored with `Release` after
+    /// finished jobs are forgotten, so a thread that loads it with `Acquire` also sees what they
+    /// wrote.
     summary: AtomicU8,
     users: Mutex<Users>,
 }
@@ -105,7 +106,8 @@ impl Fence {
     #[inline]
     #[expect(unsafe_code, reason = "a false record lets later users of the data race")]
     pub unsafe fn record(&self, mode: Mode, job: &JobHandle) {
-        // Earlier jobs that stay behind have ended too, and go at the next look.
+        // A handle with no node is of a job that has already ended, and so have the earlier jobs
+        // that it followed. They are forgotten when the fence is next pruned.
         if job.node().is_some() {
             self.update(|users| match mode {
                 Mode::Write => {
@@ -164,7 +166,7 @@ impl Fence {
 /// Whether `args` names one fence twice, at least once to write. Such a job must be refused.
 ///
 /// The containers of this crate rule that out when the code compiles. Other arguments may not.
-pub fn has_conflict(args: &impl JobArg) -> bool {
+pub(crate) fn has_conflict(args: &impl JobArg) -> bool {
     let mut found = false;
     args.declare(&mut |written, mode| {
         if mode == Mode::Write {

@@ -41,7 +41,8 @@ impl JobHandle {
         })
     }
 
-    /// Complete, with no panic left to report: nothing is lost by forgetting the handle.
+    /// Whether the job has ended and has no panic left to report, so that its handle can be
+    /// forgotten.
     #[inline]
     pub(crate) fn is_settled(&self) -> bool {
         self.0.as_ref().is_none_or(|node| node.is_settled())

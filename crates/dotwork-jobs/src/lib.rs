@@ -44,7 +44,6 @@ pub use container::{
     Appender, JobArray, JobCell, JobList, JobMap, JobMultiMap, JobQueue, MultiMap, OrderedMap,
     Scratch,
 };
-use fence::{Fence, Mode};
 pub use handle::JobHandle;
 /// The crate behind [`OrderedMap`], for its entry and iterator types.
 pub use indexmap;
@@ -61,7 +60,7 @@ pub mod parts {
         AppendView, Collection, Container, EachMutView, EachView, MapHashing, ReadView, ReduceView,
         WriteView,
     };
-    pub use crate::fence::{Fence, Mode, has_conflict};
+    pub use crate::fence::{Fence, Mode};
     pub use crate::job::{Indices, NoIndices, PreparedJob};
     pub use crate::pool::Work;
 }

@@ -25,7 +25,8 @@ macro_rules! per_thread {
 }
 pub(crate) use per_thread;
 
-/// Opens a lock even if it is poisoned: no lock in this crate is left with a broken invariant.
+/// Takes a lock even if it is poisoned. No panic leaves a lock of this crate with a broken
+/// invariant.
 pub(crate) fn unpoisoned<T>(result: LockResult<T>) -> T {
     result.unwrap_or_else(PoisonError::into_inner)
 }
@@ -35,46 +36,49 @@ pub(crate) fn unpoisoned<T>(result: LockResult<T>) -> T {
 #[repr(align(128))]
 pub(crate) struct Padded<T>(pub(crate) T);
 
-/// Lets one thread sleep until another rings. A ring that comes first is kept.
+/// Lets one thread sleep until another wakes it. If `unpark` comes first, the next `park` returns
+/// at once.
 #[derive(Debug, Default)]
-pub(crate) struct Bell {
-    rung: Mutex<bool>,
+pub(crate) struct Parker {
+    is_notified: Mutex<bool>,
     changed: Condvar,
 }
 
-impl Bell {
-    pub(crate) fn ring(&self) {
-        let was_rung = std::mem::replace(&mut *unpoisoned(self.rung.lock()), true);
-        if !was_rung {
+impl Parker {
+    pub(crate) fn unpark(&self) {
+        let was_notified = std::mem::replace(&mut *unpoisoned(self.is_notified.lock()), true);
+        if !was_notified {
             self.changed.notify_one();
         }
     }
 
-    pub(crate) fn sleep(&self) {
-        let mut rung = unpoisoned(self.rung.lock());
-        while !*rung {
-            rung = unpoisoned(self.changed.wait(rung));
+    pub(crate) fn park(&self) {
+        let mut is_notified = unpoisoned(self.is_notified.lock());
+        while !*is_notified {
+            is_notified = unpoisoned(self.changed.wait(is_notified));
         }
-        *rung = false;
+        *is_notified = false;
     }
 
     /// May also return early for no reason.
-    pub(crate) fn sleep_at_most(&self, limit: Duration) {
-        // Loom has no clock: there, any number of other steps may pass.
+    pub(crate) fn park_timeout(&self, limit: Duration) {
+        // Loom has no clock, so a timeout there is a yield, during which other threads may take any
+        // number of steps.
         if cfg!(loom) {
             return thread::yield_now();
         }
-        let mut rung = unpoisoned(self.rung.lock());
-        if !*rung {
-            rung = unpoisoned(self.changed.wait_timeout(rung, limit)).0;
+        let mut is_notified = unpoisoned(self.is_notified.lock());
+        if !*is_notified {
+            is_notified = unpoisoned(self.changed.wait_timeout(is_notified, limit)).0;
         }
-        *rung = false;
+        *is_notified = false;
     }
 }
 
-/// Polls `found` for about as long as a sleep and a wake-up would cost. True if it came true.
+/// Polls `found` for about as long as a sleep and a wake-up would take. Returns whether it became
+/// true.
 pub(crate) fn spin_until(mut found: impl FnMut() -> bool) -> bool {
-    const PATIENCE: Duration = Duration::from_micros(70);
+    const SPIN_TIME: Duration = Duration::from_micros(70);
 
     if found() {
         return true;
@@ -83,7 +87,7 @@ pub(crate) fn spin_until(mut found: impl FnMut() -> bool) -> bool {
         return false;
     }
     let start = Instant::now();
-    while start.elapsed() < PATIENCE {
+    while start.elapsed() < SPIN_TIME {
         for _ in 0..8 {
             (0..4).for_each(|_| std::hint::spin_loop());
             if found() {

@@ -1,14 +1,14 @@
 //! Tuples of job arguments, and `()` for none.
-#![expect(unsafe_code, reason = "passes the argument protocol on to each member")]
 
 use std::ops::Range;
 
-use dotwork_math::kernel::Lanes;
+use dotwork_math::kernel::Outputs;
 
 use crate::arg::{ArgState, JobArg, ParallelArg};
 use crate::pool::FirstPanic;
-use crate::{Fence, Mode};
+use crate::fence::{Fence, Mode};
 
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
 // SAFETY: it reaches nothing.
 unsafe impl JobArg for () {
     type State = ();
@@ -18,9 +18,11 @@ unsafe impl JobArg for () {
     fn state(&mut self) {}
 }
 
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
 // SAFETY: it reaches nothing.
 unsafe impl ParallelArg for () {}
 
+#[expect(unsafe_code, reason = "passes the argument protocol on to each member")]
 impl ArgState for () {
     type Part = ();
     type Item<'a> = ();
@@ -47,6 +49,7 @@ const fn largest(mut sizes: &[usize]) -> usize {
 
 macro_rules! tuple {
     ($($A:ident $i:tt),+) => {
+        #[expect(unsafe_code, reason = "implements an unsafe trait")]
         // SAFETY: it declares what each member declares, and reaches only what they reach.
         unsafe impl<$($A: JobArg),+> JobArg for ($($A,)+) {
             type State = ($($A::State,)+);
@@ -62,10 +65,12 @@ macro_rules! tuple {
             }
         }
 
-        // SAFETY: each member keeps its own parts apart. Members cannot conflict: a view that writes
-        // borrows its container exclusively, and the ECS checks a system's lookups.
+        #[expect(unsafe_code, reason = "implements an unsafe trait")]
+        // SAFETY: each member keeps its own parts apart. The contract of `JobArg` forbids two
+        // arguments that conflict to exist at once, so members cannot conflict with each other.
         unsafe impl<$($A: ParallelArg),+> ParallelArg for ($($A,)+) {}
 
+        #[expect(unsafe_code, reason = "passes the argument protocol on to each member")]
         impl<$($A: ArgState),+> ArgState for ($($A,)+) {
             type Part = ($($A::Part,)+);
             type Item<'a> = ($($A::Item<'a>,)+);
@@ -76,7 +81,8 @@ macro_rules! tuple {
 
             #[inline]
             unsafe fn longest(&self) -> usize {
-                // SAFETY: the caller's promise covers every member.
+                // SAFETY: the caller ensures that nothing is writing what the tuple declared, which
+                // includes what each member declared.
                 largest(&[$(unsafe { self.$i.longest() }),+])
             }
 
@@ -84,7 +90,8 @@ macro_rules! tuple {
             unsafe fn begin(&mut self, parts: usize, len: usize) {
                 let (mut begun, mut first) = (0, FirstPanic::default());
                 first.catch(|| {$(
-                    // SAFETY: the caller follows the protocol for every member.
+                    // SAFETY: the caller keeps the call order of `ArgState` and holds the fences of
+                    // all members. Each member gets the same calls as the tuple.
                     unsafe { self.$i.begin(parts, len) };
                     begun += 1;
                 )+});
@@ -99,13 +106,14 @@ macro_rules! tuple {
 
             #[inline(always)]
             unsafe fn open(&self, part: usize, indices: Range<usize>) -> Self::Part {
-                // SAFETY: the caller follows the protocol for every member.
+                // SAFETY: the caller keeps the call order of `ArgState` and holds the fences of all
+                // members. Each member gets the same calls as the tuple.
                 unsafe { ($(self.$i.open(part, indices.clone()),)+) }
             }
 
             #[inline(always)]
-            fn written(part: &mut Self::Part, lanes: &mut Lanes) {
-                $($A::written(&mut part.$i, lanes);)+
+            fn written(part: &mut Self::Part, outputs: &mut Outputs) {
+                $($A::written(&mut part.$i, outputs);)+
             }
 
             #[inline(always)]
@@ -118,7 +126,8 @@ macro_rules! tuple {
             unsafe fn finish(&mut self) {
                 let mut first = FirstPanic::default();
                 $(
-                    // SAFETY: the caller follows the protocol for every member.
+                    // SAFETY: the caller keeps the call order of `ArgState` and holds the fences of
+                    // all members. Each member gets the same calls as the tuple.
                     first.catch(|| unsafe { self.$i.finish() });
                 )+
                 first.resume();

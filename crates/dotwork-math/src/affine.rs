@@ -2,8 +2,7 @@
 
 use glam::{Affine3, Mat3, Vec3};
 
-use crate::Quat;
-use crate::quat::direction_or_zero;
+use crate::quat::{Quat, direction_or_zero};
 
 /// The matrix that scales, then rotates, then translates.
 ///

@@ -4,7 +4,9 @@ use std::ops::{Mul, MulAssign, Neg};
 
 use glam::{Mat3, Vec3};
 
-use crate::{acos, atan2, max, min, sin, sin_cos};
+use crate::float::{max, min};
+use crate::inverse_trig::{acos, atan2};
+use crate::trig::{sin, sin_cos};
 
 /// Two directions whose angle has a squared sine below this differ by little more than rounding.
 const PARALLEL: f32 = 1e-12;

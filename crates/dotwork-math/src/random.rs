@@ -6,7 +6,10 @@ use std::ops::{Range, RangeInclusive};
 
 use glam::{Vec2, Vec3};
 
-use crate::{Quat, max, sin_cos};
+use self::sealed::Draw;
+use crate::float::max;
+use crate::quat::Quat;
+use crate::trig::sin_cos;
 
 /// 2^64 over the golden ratio. It is odd, so the counter visits every value.
 const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
@@ -35,12 +38,14 @@ pub struct Random {
 
 impl Random {
     /// Starts a stream. Neighbouring seeds, keys and ticks give unrelated streams.
+    ///
+    /// The key is a `u64` or an `Entity`.
     #[inline(always)]
-    pub const fn new(seed: u64, key: u64, tick: u64) -> Self {
+    pub fn new(seed: u64, key: impl RandomKey, tick: u64) -> Self {
         // The key goes in last, so that a loop over keys works out the rest once.
         let shared = mix(mix(seed.wrapping_add(STEP)).wrapping_add(tick));
         // Adding `shared` again keeps one tick's streams from being another's under shifted keys.
-        Self { counter: mix(shared.wrapping_add(key)).wrapping_add(shared) }
+        Self { counter: mix(shared.wrapping_add(key.to_key())).wrapping_add(shared) }
     }
 
     /// The whole state, to save or hash.
@@ -163,6 +168,24 @@ impl Random {
     }
 }
 
+/// What can be the key of a [`Random`] stream: a `u64`, or an `Entity`, which counts as its bits.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the key of a `Random`",
+    note = "pass an `Entity` or a `u64`; convert another integer with `u64::from(n)` or `n as u64`"
+)]
+pub trait RandomKey {
+    /// The key as a number. It must be the same on every machine.
+    fn to_key(self) -> u64;
+}
+
+// With a second integer type here, a literal key would be inferred as `i32`.
+impl RandomKey for u64 {
+    #[inline(always)]
+    fn to_key(self) -> u64 {
+        self
+    }
+}
+
 /// Shrinks a radius by more than rounding can stretch a direction.
 const INSIDE: f32 = 1.0 - 4.0 * f32::EPSILON;
 
@@ -192,22 +215,20 @@ fn around(turn: f32) -> Vec2 {
     message = "`Random::range` cannot draw from `{Self}`",
     note = "use `a..b` or `a..=b` of `i32`, `u32` or `usize`, or `a..b` of `f32`, `Vec2` or `Vec3`"
 )]
-pub trait RandomRange<T>: sealed::Sealed {
-    /// Draws one value, as [`Random::range`] describes.
-    #[doc(hidden)]
-    #[track_caller]
-    fn draw(self, random: &mut Random) -> T;
-}
+pub trait RandomRange<T>: sealed::Draw<T> {}
 
 mod sealed {
-    pub trait Sealed {}
-    impl<T> Sealed for super::Range<T> {}
-    impl<T> Sealed for super::RangeInclusive<T> {}
+    pub trait Draw<T> {
+        /// Draws one value, as `Random::range` describes.
+        #[track_caller]
+        fn draw(self, random: &mut super::Random) -> T;
+    }
 }
 
 macro_rules! integer_ranges {
     ($($integer:ty => $up_to:ident),*) => {$(
-        impl RandomRange<$integer> for Range<$integer> {
+        impl RandomRange<$integer> for Range<$integer> {}
+        impl Draw<$integer> for Range<$integer> {
             #[inline(always)]
             fn draw(self, random: &mut Random) -> $integer {
                 if self.start >= self.end {
@@ -217,7 +238,8 @@ macro_rules! integer_ranges {
             }
         }
 
-        impl RandomRange<$integer> for RangeInclusive<$integer> {
+        impl RandomRange<$integer> for RangeInclusive<$integer> {}
+        impl Draw<$integer> for RangeInclusive<$integer> {
             #[inline(always)]
             fn draw(self, random: &mut Random) -> $integer {
                 let (first, last) = self.into_inner();
@@ -232,7 +254,8 @@ macro_rules! integer_ranges {
 
 integer_ranges!(i32 => up_to_u32, u32 => up_to_u32, usize => up_to_usize);
 
-impl RandomRange<f32> for Range<f32> {
+impl RandomRange<f32> for Range<f32> {}
+impl Draw<f32> for Range<f32> {
     #[inline(always)]
     fn draw(self, random: &mut Random) -> f32 {
         let length = self.end - self.start;
@@ -245,7 +268,8 @@ impl RandomRange<f32> for Range<f32> {
     }
 }
 
-impl RandomRange<Vec2> for Range<Vec2> {
+impl RandomRange<Vec2> for Range<Vec2> {}
+impl Draw<Vec2> for Range<Vec2> {
     #[inline(always)]
     fn draw(self, random: &mut Random) -> Vec2 {
         let Range { start, end } = self;
@@ -253,7 +277,8 @@ impl RandomRange<Vec2> for Range<Vec2> {
     }
 }
 
-impl RandomRange<Vec3> for Range<Vec3> {
+impl RandomRange<Vec3> for Range<Vec3> {}
+impl Draw<Vec3> for Range<Vec3> {
     #[inline(always)]
     fn draw(self, random: &mut Random) -> Vec3 {
         let Range { start, end } = self;

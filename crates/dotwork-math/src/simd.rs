@@ -6,8 +6,6 @@ use std::error::Error;
 use std::fmt;
 use std::str::FromStr;
 
-use crate::kernel::{Compiled, Kernel, Lanes};
-
 /// AVX-512 reaches the fields of larger elements with scatters, which lose to AVX2's shuffles.
 const WIDEST_FOR_AVX512: usize = 16;
 
@@ -125,37 +123,11 @@ impl Simd {
             self.level.min(SimdLevel::Avx2)
         }
     }
-
-    /// Calls `code` from a function compiled for [`Simd::level`].
-    ///
-    /// Only what is inlined into that function gains from it, which `#[simd]` sees to.
-    #[inline]
-    #[expect(unsafe_code, reason = "enters a compiled loop")]
-    pub fn run<R>(self, code: impl FnOnce() -> R) -> R {
-        let mut result = None;
-        // SAFETY: `Call` asks nothing of its builder and routes no arrays.
-        unsafe { Compiled::new(self, 0).run(Call(&mut result), code) };
-        result.expect("`Call` stores a result before it returns")
-    }
 }
 
 impl Default for Simd {
     fn default() -> Self {
         Self::auto()
-    }
-}
-
-/// The kernel of [`Simd::run`]: calls the closure once and keeps its result.
-struct Call<'a, R>(&'a mut Option<R>);
-
-#[expect(unsafe_code, reason = "the trait's method is unsafe; this body is not")]
-impl<R, F: FnOnce() -> R> Kernel<F> for Call<'_, R> {
-    #[inline(always)]
-    fn written(&mut self, _: &mut Lanes) {}
-
-    #[inline(always)]
-    unsafe fn run(self, code: F) {
-        *self.0 = Some(code());
     }
 }
 

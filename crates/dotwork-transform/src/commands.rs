@@ -54,8 +54,8 @@ impl HierarchyCommands for CommandWriter {
     }
 }
 
-/// Lets a world import images in which [`HierarchyCommands`] wait. Loading a save calls it.
-#[doc(hidden)]
+/// Makes a save's waiting [`HierarchyCommands`] resolve to this layer's commands, even if the game
+/// has its own with the same names. A loader calls it before it imports a save.
 pub fn accept_hierarchy_commands(world: &mut World) {
     world.accept_command::<Place>();
     world.accept_command::<Reparent>();

@@ -30,14 +30,14 @@ pub use crate::jobs::{
 #[cfg(feature = "app")]
 pub use crate::local::{AppEffects as _, AppFollowers as _, Effects, Follow};
 pub use crate::math::{
-    self, Aabb, Affine3, IVec2, IVec3, Mat3, Quat, Random, UVec2, UVec3, Vec2, Vec3, simd, vec2,
+    self, Aabb, Affine3, IVec2, IVec3, Mat3, Quat, Random, UVec2, UVec3, Vec2, Vec2Swizzles as _, Vec3, Vec3Swizzles as _, Vec4Swizzles as _, simd, vec2,
     vec3,
 };
 #[cfg(feature = "physics")]
 pub use crate::physics::AppPhysics as _;
 #[cfg(feature = "physics")]
 pub use crate::physics::{
-    Axes, Body, BodyKind, Cast, Collider, Collision, CollisionLayers, Collisions, Gravity, Impulse,
+    Axes, Body, BodyKind, Cast, Collider, ColliderMesh, Collision, CollisionLayers, Collisions, Gravity, Impulse,
     Physics, PhysicsStep, Velocity,
 };
 #[cfg(feature = "rollback")]

@@ -54,7 +54,7 @@ pub fn bake(city: &City) -> Result<BakedScene> {
     for index in 0..city.districts.pow(2) {
         let cell = vec3((index % city.districts) as f32, 0.0, (index / city.districts) as f32);
         let corner = (cell - vec3(0.5, 0.0, 0.5) * city.districts as f32) * side;
-        let mut random = Random::new(city.seed, index.into(), 0);
+        let mut random = Random::new(city.seed, u64::from(index), 0);
         // Most districts are low, and a few are full of towers.
         let tallest = 4.0 + f32::from(MOST_STOREYS - 6) * random.f32() * random.f32();
         let lot = |_| {

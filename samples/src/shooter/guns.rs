@@ -104,7 +104,7 @@ pub(super) fn strike(
             if wounds.has(hit.other) {
                 commands.append(hit.other, Damage(bullet.damage));
             }
-            let random = Random::new(2, entity.to_bits(), time.tick());
+            let random = Random::new(2, entity, time.tick());
             for spark in
                 sparks(random, hit.point, 4.0 * hit.normal, Color::rgb(1.0, 0.7, 0.2), 0.14).take(2)
             {

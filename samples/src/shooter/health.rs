@@ -116,7 +116,7 @@ pub(super) fn settle_deaths(
 
         let blast = LocalTransform::from_position(place).with_scale(mortal.blast_radius);
         commands.instantiate_at(rules.explosion, blast);
-        let mut random = Random::new(3, event.to_bits(), time.tick());
+        let mut random = Random::new(3, event, time.tick());
         if random.chance(mortal.medkit_chance) {
             commands.instantiate_at(rules.medkit, place.with_y(0.6));
         }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use dotwork_jobs::JobHandle;
 use dotwork_jobs::profile::{self, Category};
-use dotwork_jobs::raw::{ArgItem, Fence, JobArg, Mode, ParallelArg, ParallelCode, SerialCode};
+use dotwork_jobs::parts::{ArgItem, Fence, JobArg, Mode, ParallelArg, ParallelCode, SerialCode};
 use smallvec::SmallVec;
 
 use super::chunk_job::{QueryMember, run_here};

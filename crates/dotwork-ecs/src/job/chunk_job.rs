@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
-use dotwork_jobs::raw::ArgState;
+use dotwork_jobs::parts::ArgState;
 use dotwork_math::Simd;
 
 use super::kernel::{Code, Visit, Walk};

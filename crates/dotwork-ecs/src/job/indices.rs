@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use dotwork_jobs::raw::{ArgState, Fence, JobArg, Mode, ParallelArg};
+use dotwork_jobs::parts::{ArgState, Fence, JobArg, Mode, ParallelArg};
 
 /// A job argument that gives the index of the entity's chunk among all chunks of the query's
 /// archetypes, whatever the filters.

@@ -4,9 +4,9 @@
 use std::cell::UnsafeCell;
 use std::marker::PhantomData;
 
-use dotwork_jobs::raw::ArgState;
+use dotwork_jobs::parts::ArgState;
 use dotwork_math::Simd;
-use dotwork_math::kernel::{Compiled, Kernel, Lanes};
+use dotwork_math::kernel::{Compiled, Kernel, Outputs};
 
 use crate::query::{QueryChunk, QueryData, Terms, assert_per_entity};
 use crate::storage::{ChunkId, RowMask, Storage};
@@ -198,9 +198,9 @@ struct Rows<'a, T: Terms, S: ArgState> {
 
 impl<T: Terms, S: ArgState, C: Call<Entities<T>, S>> Kernel<C> for Rows<'_, T, S> {
     #[inline(always)]
-    fn written(&mut self, lanes: &mut Lanes) {
-        T::written(&mut self.cursor, self.len, lanes);
-        S::written(&mut self.part, lanes);
+    fn written(&mut self, outputs: &mut Outputs) {
+        T::written(&mut self.cursor, self.len, outputs);
+        S::written(&mut self.part, outputs);
     }
 
     #[inline(always)]
@@ -247,8 +247,8 @@ struct Whole<'a, D: QueryData, S: ArgState> {
 
 impl<D: QueryData, S: ArgState, C: Call<Chunks<D>, S>> Kernel<C> for Whole<'_, D, S> {
     #[inline(always)]
-    fn written(&mut self, lanes: &mut Lanes) {
-        D::Terms::written(&mut self.visit.cursor, self.visit.len, lanes);
+    fn written(&mut self, outputs: &mut Outputs) {
+        D::Terms::written(&mut self.visit.cursor, self.visit.len, outputs);
     }
 
     #[inline(always)]

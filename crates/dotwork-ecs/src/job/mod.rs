@@ -6,7 +6,9 @@ mod indices;
 mod kernel;
 mod reusable;
 mod run;
+mod values;
 
 pub use builder::{ByChunk, ByEntity, NoArgs, QueryJob, Scheduled, WithArgs};
+pub use values::ForJobs;
 pub use indices::{ChunkIndex, DenseIndex};
 pub use reusable::{ChunkJob, EntityJob, PreparedJob};

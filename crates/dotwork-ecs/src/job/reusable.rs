@@ -3,7 +3,7 @@
 
 use std::cell::UnsafeCell;
 
-use dotwork_jobs::raw::{ArgItem, JobArg, ParallelArg};
+use dotwork_jobs::parts::{ArgItem, JobArg, ParallelArg};
 
 use super::builder::{ByChunk, ByEntity, NoArgs, QueryJob, Scheduled, WithArgs};
 use super::kernel::{Chunks, Entities, Exclusive, Shared};

@@ -15,7 +15,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use bumpalo::Bump;
 use dotwork_jobs::profile;
-use dotwork_jobs::raw::Work;
+use dotwork_jobs::parts::Work;
 
 use super::chunk_job::Member;
 use crate::query::{Leg, Matcher, Route, Selector};

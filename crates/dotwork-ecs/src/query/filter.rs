@@ -14,8 +14,14 @@ use crate::util::for_tuples;
     note = "a query is `Query<Data, Filter>`: put references in the first tuple, and `With<T>`, \
             `Without<T>` or `Changed<T>` in the second"
 )]
-pub trait Filter: 'static {
-    #[doc(hidden)]
+pub trait Filter: Condition {}
+
+#[diagnostic::do_not_recommend]
+impl<F: Condition> Filter for F {}
+
+/// What a [`Filter`] does. Other crates cannot name this, so they cannot add filters.
+pub trait Condition: 'static {
+    /// Adds the condition to a query.
     fn apply(draft: &mut Draft);
 }
 
@@ -25,7 +31,7 @@ macro_rules! type_filters {
         #[derive(Debug)]
         pub struct $name<T>(PhantomData<T>);
 
-        impl<T: Bundle> Filter for $name<T> {
+        impl<T: Bundle> Condition for $name<T> {
             fn apply($draft: &mut Draft) {
                 let $types = types_of::<T>();
                 $apply
@@ -60,7 +66,7 @@ macro_rules! switches {
         #[derive(Debug)]
         pub struct $name;
 
-        impl Filter for $name {
+        impl Condition for $name {
             fn apply(draft: &mut Draft) {
                 draft.$($field).+ = true;
             }
@@ -72,7 +78,7 @@ macro_rules! switches {
 #[derive(Debug)]
 pub struct OrderChanged;
 
-impl Filter for OrderChanged {
+impl Condition for OrderChanged {
     fn apply(draft: &mut Draft) {
         draft.clauses.iter_mut().for_each(|clause| clause.changes.order = true);
     }
@@ -100,18 +106,18 @@ pub struct Or<T>(PhantomData<T>);
 
 macro_rules! tuple_filter {
     () => {
-        impl Filter for () {
+        impl Condition for () {
             fn apply(_: &mut Draft) {}
         }
     };
     ($($name:ident $index:tt)+) => {
-        impl<$($name: Filter),+> Filter for ($($name,)+) {
+        impl<$($name: Filter),+> Condition for ($($name,)+) {
             fn apply(draft: &mut Draft) {
                 $($name::apply(draft);)+
             }
         }
 
-        impl<$($name: Filter),+> Filter for Or<($($name,)+)> {
+        impl<$($name: Filter),+> Condition for Or<($($name,)+)> {
             fn apply(draft: &mut Draft) {
                 union(draft, &[$($name::apply),+]);
             }

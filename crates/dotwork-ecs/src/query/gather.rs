@@ -2,7 +2,7 @@
 #![expect(unsafe_code, reason = "reads and writes raw columns")]
 
 use dotwork_describe::Entity;
-use dotwork_jobs::raw::Mode;
+use dotwork_jobs::parts::Mode;
 
 use super::description::Usage;
 use super::filter::Filter;

@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 use std::{ptr, slice};
 
 use super::description::{Need, Term, Usage};
-use super::terms::{QueryData, ReadOnly, Source, Terms, Versions, column_of, term};
+use super::terms::{No, Yes, QueryData, ReadOnly, Source, Terms, Versions, column_of, term};
 use crate::component::{Component, kind};
 use crate::storage::{Column, DisabledRows, RowMask};
 
@@ -66,6 +66,8 @@ unsafe impl<T: Component<Kind = kind::Plain>> Terms for Mut<'static, T> {
     type Item<'a> = Mut<'a, T>;
     type Columns<'a> = Mut<'a, [T]>;
     type Cursor = (*mut T, ColumnCursor);
+    type Writes = Yes;
+    type Reading = &'static T;
     const UNUSED: Self::Cursor = (ptr::null_mut(), (ptr::null(), 0));
 
     fn list(terms: &mut Vec<Term>) {
@@ -135,6 +137,8 @@ unsafe impl<T: Component> Terms for Enabled<T> {
     type Columns<'a> = RowMask;
     /// With the row of the first item.
     type Cursor = (*const DisabledRows, usize);
+    type Writes = No;
+    type Reading = Self;
     const UNUSED: Self::Cursor = (ptr::null(), 0);
 
     fn list(terms: &mut Vec<Term>) {
@@ -246,6 +250,8 @@ unsafe impl<T: Component> Terms for EnabledMut<'static, T> {
     type Columns<'a> = EnabledColumn<'a>;
     /// With the row of the first item.
     type Cursor = (ColumnCursor, usize);
+    type Writes = Yes;
+    type Reading = Enabled<T>;
     const UNUSED: Self::Cursor = ((ptr::null(), 0), 0);
 
     fn list(terms: &mut Vec<Term>) {
@@ -305,6 +311,8 @@ unsafe impl<T: Component> Terms for DidChange<T> {
     type Item<'a> = Self;
     type Columns<'a> = Self;
     type Cursor = bool;
+    type Writes = No;
+    type Reading = Self;
     const UNUSED: bool = false;
 
     fn list(terms: &mut Vec<Term>) {

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 
 use dotwork_describe::Entity;
-use dotwork_jobs::raw::{ArgState, Fence, JobArg, Mode, ParallelArg};
+use dotwork_jobs::parts::{ArgState, Fence, JobArg, Mode, ParallelArg};
 
 use super::filter::Filter;
 use super::matcher::Matcher;

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use dotwork_jobs::raw::{Fence, Mode};
+use dotwork_jobs::parts::{Fence, Mode};
 
 use super::description::{Description, Usage};
 use super::matcher::{Matcher, Matchers};

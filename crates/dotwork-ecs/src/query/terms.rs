@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::{ptr, slice};
 
 use dotwork_describe::Entity;
-use dotwork_math::kernel::Lanes;
+use dotwork_math::kernel::Outputs;
 
 use super::description::{Need, Term, Usage};
 use crate::component::kind::{self, Kind, Writable};
@@ -67,10 +67,29 @@ pub type Columns<'a, D> = <<D as QueryData>::Terms as Terms>::Columns<'a>;
 /// # Safety
 /// Only this crate implements it.
 #[diagnostic::on_unimplemented(
-    message = "this query writes, so it cannot be used through a shared reference",
-    note = "use the `_mut` form of the method, or iterate over `&mut query`"
+    message = "this query writes, where only reading is allowed",
+    note = "use `&T` in place of `&mut T` or `Mut<T>`, and `Enabled<T>` in place of `EnabledMut<T>`"
 )]
-pub unsafe trait ReadOnly: Terms {}
+pub unsafe trait ReadOnly: Terms<Reading = Self, Writes = No> {}
+
+/// Whether some terms write. It is a type and not a constant so that it can select a type.
+pub trait Flag {
+    type Or<Other: Flag>: Flag;
+    type Select<IfYes: Terms, IfNo: Terms>: Terms;
+}
+
+pub struct Yes;
+pub struct No;
+
+impl Flag for Yes {
+    type Or<Other: Flag> = Yes;
+    type Select<IfYes: Terms, IfNo: Terms> = IfYes;
+}
+
+impl Flag for No {
+    type Or<Other: Flag> = Other;
+    type Select<IfYes: Terms, IfNo: Terms> = IfNo;
+}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Versions {
@@ -117,6 +136,10 @@ pub unsafe trait Terms: 'static {
     type Columns<'a>;
     /// Raw pointers into one chunk.
     type Cursor: Copy;
+    /// Whether an item can change a value or an enabled bit.
+    type Writes: Flag;
+    /// Terms that match the same chunks, reach no more than these, and change nothing.
+    type Reading: Terms;
 
     /// A cursor from which no item is ever taken.
     const UNUSED: Self::Cursor;
@@ -148,9 +171,9 @@ pub unsafe trait Terms: 'static {
         false
     }
 
-    /// Routes the written columns. See [`Lanes::route`].
+    /// Routes the written columns. See [`Outputs::register`].
     #[inline(always)]
-    fn written(_cursor: &mut Self::Cursor, _len: usize, _lanes: &mut Lanes) {}
+    fn written(_cursor: &mut Self::Cursor, _len: usize, _outputs: &mut Outputs) {}
 
     /// # Safety
     /// The row exists, and for `'a` the caller has the listed access to it.
@@ -185,6 +208,8 @@ unsafe impl Terms for Entity {
     type Item<'a> = Entity;
     type Columns<'a> = &'a [Entity];
     type Cursor = *const Entity;
+    type Writes = No;
+    type Reading = Self;
     const UNUSED: Self::Cursor = ptr::dangling();
     const COUNT: usize = 0;
 
@@ -249,6 +274,8 @@ unsafe impl<T: Component> Terms for &'static T {
     type Item<'a> = &'a T;
     type Columns<'a> = <T::Kind as Kind>::Column<'a, T>;
     type Cursor = *const T;
+    type Writes = No;
+    type Reading = Self;
     const UNUSED: Self::Cursor = ptr::dangling();
     const WIDEST: usize = index::<T>(size_of::<T>(), 0);
 
@@ -299,6 +326,8 @@ unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
     type Item<'a> = &'a mut T;
     type Columns<'a> = <T::Kind as Kind>::ColumnMut<'a, T>;
     type Cursor = *mut T;
+    type Writes = Yes;
+    type Reading = &'static T;
     const UNUSED: Self::Cursor = ptr::dangling_mut();
     const WIDEST: usize = index::<T>(size_of::<T>(), 0);
     const PER_ENTITY: bool = kind::is_per_row::<T>();
@@ -333,9 +362,9 @@ unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
     }
 
     #[inline(always)]
-    fn written(cursor: &mut Self::Cursor, len: usize, lanes: &mut Lanes) {
+    fn written(cursor: &mut Self::Cursor, len: usize, outputs: &mut Outputs) {
         if size_of::<T>() != 0 {
-            lanes.route(cursor, index::<T>(len, len.min(1)));
+            outputs.register(cursor, index::<T>(len, len.min(1)));
         }
     }
 
@@ -365,6 +394,8 @@ unsafe impl<T: Terms> Terms for Option<T> {
     /// Not an `Option`, so that each written column always takes the same lane. Last comes the
     /// row of the first item, since an unused cursor cannot move.
     type Cursor = (bool, T::Cursor, usize);
+    type Writes = T::Writes;
+    type Reading = Option<T::Reading>;
     const UNUSED: Self::Cursor = (false, T::UNUSED, 0);
     const COUNT: usize = T::COUNT;
     const WIDEST: usize = T::WIDEST;
@@ -397,8 +428,8 @@ unsafe impl<T: Terms> Terms for Option<T> {
     }
 
     #[inline(always)]
-    fn written((is_in, cursor, first): &mut Self::Cursor, len: usize, lanes: &mut Lanes) {
-        T::written(cursor, if *is_in { *first + len } else { 0 }, lanes);
+    fn written((is_in, cursor, first): &mut Self::Cursor, len: usize, outputs: &mut Outputs) {
+        T::written(cursor, if *is_in { *first + len } else { 0 }, outputs);
     }
 
     #[inline(always)]
@@ -427,6 +458,11 @@ fn take<'a, S: Source<'a>>(from: &mut S, terms: usize) -> S {
     std::mem::replace(from, from.skip(terms))
 }
 
+macro_rules! any_writes {
+    () => { No };
+    ($first:ident $($rest:ident)*) => { <$first::Writes as Flag>::Or<any_writes!($($rest)*)> };
+}
+
 macro_rules! tuple_terms {
     ($($name:ident $index:tt)*) => {
         impl<$($name: QueryData),*> QueryData for ($($name,)*) {
@@ -441,6 +477,8 @@ macro_rules! tuple_terms {
             type Item<'a> = ($($name::Item<'a>,)*);
             type Columns<'a> = ($($name::Columns<'a>,)*);
             type Cursor = ($($name::Cursor,)*);
+            type Writes = any_writes!($($name)*);
+            type Reading = ($($name::Reading,)*);
             const UNUSED: Self::Cursor = ($($name::UNUSED,)*);
             const COUNT: usize = 0 $(+ $name::COUNT)*;
             const WIDEST: usize = widest(&[$($name::WIDEST),*]);
@@ -472,8 +510,8 @@ macro_rules! tuple_terms {
             }
 
             #[inline(always)]
-            fn written(_cursor: &mut Self::Cursor, _len: usize, _lanes: &mut Lanes) {
-                $($name::written(&mut _cursor.$index, _len, _lanes);)*
+            fn written(_cursor: &mut Self::Cursor, _len: usize, _outputs: &mut Outputs) {
+                $($name::written(&mut _cursor.$index, _len, _outputs);)*
             }
 
             #[inline(always)]
@@ -516,6 +554,9 @@ unsafe impl<S: NamedTerms> Terms for Named<S> {
     type Item<'a> = S::Item<'a>;
     type Columns<'a> = Columns<'a, S::Fields>;
     type Cursor = <FieldTerms<S> as Terms>::Cursor;
+    type Writes = <FieldTerms<S> as Terms>::Writes;
+    /// The struct cannot hold the read-only form of a field that writes, so then this is a tuple.
+    type Reading = <Self::Writes as Flag>::Select<<FieldTerms<S> as Terms>::Reading, Self>;
     const UNUSED: Self::Cursor = FieldTerms::<S>::UNUSED;
     const COUNT: usize = FieldTerms::<S>::COUNT;
     const WIDEST: usize = FieldTerms::<S>::WIDEST;
@@ -547,8 +588,8 @@ unsafe impl<S: NamedTerms> Terms for Named<S> {
     }
 
     #[inline(always)]
-    fn written(cursor: &mut Self::Cursor, len: usize, lanes: &mut Lanes) {
-        FieldTerms::<S>::written(cursor, len, lanes);
+    fn written(cursor: &mut Self::Cursor, len: usize, outputs: &mut Outputs) {
+        FieldTerms::<S>::written(cursor, len, outputs);
     }
 
     #[inline(always)]

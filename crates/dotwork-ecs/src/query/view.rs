@@ -5,14 +5,15 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use dotwork_describe::Entity;
-use dotwork_jobs::raw::Mode;
+use dotwork_jobs::parts::Mode;
 
 use super::filter::Filter;
 use super::history::{FilterHistory, Setting};
 use super::iter::{ChunkIter, Iter};
 use super::prepared::{PreparedQuery, QueryCore};
 use super::selector::{Filters, Selector};
-use super::terms::{Item, QueryData, ReadOnly, Terms, Versions, assert_per_entity};
+use super::read_only::AsReadOnly;
+use super::terms::{Item, QueryData, Terms, Versions, assert_per_entity};
 use crate::component::{Component, info_of, kind};
 use crate::error::Error;
 use crate::storage::Chunk;
@@ -118,12 +119,10 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
         unsafe { D::Terms::item(D::Terms::open(chunk, self.versions()), row) }
     }
 
-    /// Iterates over a query that only reads.
+    /// Iterates over the query for reading. Terms that write give their [read-only
+    /// forms](AsReadOnly), and nothing is marked as changed.
     #[inline]
-    pub fn iter(&self) -> Iter<'_, D>
-    where
-        D::Terms: ReadOnly,
-    {
+    pub fn iter(&self) -> Iter<'_, AsReadOnly<D>> {
         // SAFETY: it only reads, and the borrow keeps this query's jobs from being scheduled.
         unsafe { Iter::new(self.ready(Mode::Read), self.versions()) }
     }
@@ -135,11 +134,9 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
         unsafe { Iter::new(self.ready(Mode::Write), self.versions()) }
     }
 
-    /// Iterates over the chunks of a query that only reads.
-    pub fn chunks(&self) -> ChunkIter<'_, D>
-    where
-        D::Terms: ReadOnly,
-    {
+    /// Iterates over the query's chunks for reading, as [`iter`](Self::iter) does over its
+    /// entities.
+    pub fn chunks(&self) -> ChunkIter<'_, AsReadOnly<D>> {
         // SAFETY: as in `iter`.
         unsafe { ChunkIter::new(self.ready(Mode::Read), self.versions()) }
     }
@@ -150,17 +147,18 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
         unsafe { ChunkIter::new(self.ready(Mode::Write), self.versions()) }
     }
 
-    /// The item of one entity, for a query that only reads.
+    /// The item of one entity, for reading. Terms that write give their [read-only
+    /// forms](AsReadOnly).
     ///
     /// # Errors
     /// If the entity is gone or does not match.
     #[inline]
-    pub fn get(&self, entity: Entity) -> Result<Item<'_, D>, Error>
-    where
-        D::Terms: ReadOnly,
-    {
-        // SAFETY: as in `iter`.
-        self.ready(Mode::Read).find(entity).map(|at| unsafe { self.item(at) })
+    pub fn get(&self, entity: Entity) -> Result<Item<'_, AsReadOnly<D>>, Error> {
+        let (chunk, row) = self.ready(Mode::Read).find(entity)?;
+        let cursor = <D::Terms as Terms>::Reading::open(chunk, self.versions());
+        // SAFETY: the query selected the row, and has waited for its writers. The item only reads
+        // what the query may, and borrows the query, so no job of it can be scheduled meanwhile.
+        Ok(unsafe { <D::Terms as Terms>::Reading::item(cursor, row) })
     }
 
     /// The item of one entity.
@@ -189,16 +187,6 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     pub fn try_single(&mut self) -> Result<Option<Item<'_, D>>, Error> {
         let only = self.ready(Mode::Write).only(&self.core.description)?;
         // SAFETY: as in `iter_mut`.
-        Ok(only.map(|at| unsafe { self.item(at) }))
-    }
-
-    /// Like `try_single`, for as long as the query would have lived.
-    pub(crate) fn into_single(self) -> Result<Option<Item<'w, D>>, Error> {
-        if let Some(info) = self.core.description.enableable_requirement() {
-            return Err(Error::EnableableSingleton { component: info.public() });
-        }
-        let only = self.ready(Mode::Write).only(&self.core.description)?;
-        // SAFETY: the query is consumed, so the item has its access for all of `'w`.
         Ok(only.map(|at| unsafe { self.item(at) }))
     }
 
@@ -317,12 +305,12 @@ impl QueryCore {
     }
 }
 
-impl<'a, D: QueryData<Terms: ReadOnly>, F: Filter> IntoIterator for &'a Query<'_, D, F> {
-    type Item = Item<'a, D>;
-    type IntoIter = Iter<'a, D>;
+impl<'a, D: QueryData, F: Filter> IntoIterator for &'a Query<'_, D, F> {
+    type Item = Item<'a, AsReadOnly<D>>;
+    type IntoIter = Iter<'a, AsReadOnly<D>>;
 
     #[inline]
-    fn into_iter(self) -> Iter<'a, D> {
+    fn into_iter(self) -> Self::IntoIter {
         self.iter()
     }
 }

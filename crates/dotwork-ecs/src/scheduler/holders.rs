@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ptr;
 
-use dotwork_jobs::raw::{Fence, Mode};
+use dotwork_jobs::parts::{Fence, Mode};
 
 use super::scheduling::{Claim, JobName};
 

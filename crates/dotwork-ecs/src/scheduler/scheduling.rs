@@ -1,7 +1,7 @@
 //! Orders a world's jobs by the types that they use, and holds some back to fuse them.
 #![expect(unsafe_code, reason = "records jobs in fences")]
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use dotwork_jobs::profile::{self, Category, Cause, Wanted};
-use dotwork_jobs::raw::{Fence, Mode, Work};
+use dotwork_jobs::parts::{Fence, Mode, Work};
 use dotwork_jobs::{JobHandle, Pool};
 
 use super::holders::Holders;
@@ -147,9 +147,11 @@ pub(crate) struct Scheduler {
     /// Every job reads it, and a structural change writes it.
     structure: Arc<Fence>,
     by_type: RefCell<Vec<Option<Arc<Fence>>>>,
-    /// The addresses of the fences that are only ever waited for through this scheduler, with
-    /// their types.
-    own: RefCell<HashMap<usize, &'static Info>>,
+    /// The fence of each resource that a job has ever taken. It stays if the resource is removed.
+    by_resource: RefCell<HashMap<TypeId, Arc<Fence>>>,
+    /// The addresses of the fences in `by_type` and `by_resource`, with the names of their types.
+    /// Every wait on one of these goes through this scheduler, so a job that uses it can be held.
+    own: RefCell<HashMap<usize, &'static str>>,
     pub holders: RefCell<Holders>,
     held: RefCell<Held>,
     /// Runs by ticket, oldest first, kept to be used again.
@@ -210,14 +212,21 @@ impl Scheduler {
         let mut fences = self.by_type.borrow_mut();
         let len = fences.len().max(info.id as usize + 1);
         fences.resize(len, None);
-        let make = || {
-            let fence = Arc::<Fence>::default();
-            self.own.borrow_mut().insert(Arc::as_ptr(&fence).addr(), info);
-            fence
-        };
-        fences[info.id as usize].get_or_insert_with(make).clone()
+        fences[info.id as usize].get_or_insert_with(|| self.new_fence(info.name())).clone()
     }
 
+    /// The fence of the resource with this type and name.
+    pub fn fence_of_resource(&self, key: TypeId, name: fn() -> &'static str) -> Arc<Fence> {
+        self.by_resource.borrow_mut().entry(key).or_insert_with(|| self.new_fence(name())).clone()
+    }
+
+    fn new_fence(&self, name: &'static str) -> Arc<Fence> {
+        let fence = Arc::<Fence>::default();
+        self.own.borrow_mut().insert(Arc::as_ptr(&fence).addr(), name);
+        fence
+    }
+
+    /// Whether this is the fence of one of the world's component types or resources.
     pub fn is_type_fence(&self, fence: &Fence) -> bool {
         self.own.borrow().contains_key(&ptr::from_ref(fence).addr())
     }
@@ -233,6 +242,21 @@ impl Scheduler {
         }
         if self.is_busy() {
             wait(self, info, mode);
+        }
+    }
+
+    /// Waits until this thread can use the resource with this type in `mode`.
+    #[inline(always)]
+    pub fn wait_for_resource(&self, key: TypeId, mode: Mode) {
+        #[inline(never)]
+        fn wait(jobs: &Scheduler, key: TypeId, mode: Mode) {
+            let fence = jobs.by_resource.borrow().get(&key).cloned();
+            if let Some(fence) = fence {
+                jobs.wait(&fence, mode);
+            }
+        }
+        if self.is_busy() {
+            wait(self, key, mode);
         }
     }
 
@@ -256,8 +280,8 @@ impl Scheduler {
         let holders = self.holders.borrow();
         let blocking = || holders.blocking(fence, mode);
         let wanted = match self.own.borrow().get(&ptr::from_ref(fence).addr()) {
-            Some(info) if mode == Mode::Read => Wanted::Read(info.name().into()),
-            Some(info) => Wanted::Write(info.name().into()),
+            Some(&name) if mode == Mode::Read => Wanted::Read(name.into()),
+            Some(&name) => Wanted::Write(name.into()),
             None if ptr::eq(fence, self.structure()) => Wanted::AllJobs,
             None if blocking().any(|holder| holder.is_confined) => Wanted::OwnJobs,
             None => Wanted::Container,

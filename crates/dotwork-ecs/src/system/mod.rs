@@ -45,7 +45,7 @@ pub(crate) use origin::{Origin, Removed};
 pub(crate) use pacing::Pacing;
 pub use param::{SystemParam, WorldRef};
 pub use param_set::ParamSet;
-pub use params::{Cache, Local, Peer, Single, SystemEntity};
+pub use params::{Cache, Local, Peer, SystemEntity};
 pub use points::{Commands, PlaybackPoint, PlayedAt, playback};
 pub(crate) use points::{QueueId, Queues};
 pub(crate) use rate::AnyRate;

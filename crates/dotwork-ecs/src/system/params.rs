@@ -13,8 +13,8 @@ use super::param::{SystemParam, WorldRef};
 use super::state::{QueryState, StatePart};
 use crate::error::Error;
 use crate::query::{
-    Description, Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems, Item,
-    Lookup, LookupTerm, Query, QueryData,
+    Description, Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems,
+    Lookup, LookupTerm, Query, QueryData, Single,
 };
 use crate::world::{Captured, Res, ResMut, Time, World};
 
@@ -87,55 +87,6 @@ unsafe impl<D: LookupTerm, F: Filter> SystemParam for Lookup<'_, D, F> {
     }
 }
 
-/// The data of the only entity that matches, to which it dereferences. It sees systems' entities.
-///
-/// With no such entity, or several, the system fails. An `Option<Single<D>>` allows for none, and
-/// [`require`](crate::SystemOptions::require) makes the system wait for one.
-///
-/// ```
-/// # use dotwork_ecs::*;
-/// # #[derive(Component)] struct Score(u32);
-/// let mut world = World::new();
-/// world.spawn_singleton(Score(0))?;
-/// world.run(|mut score: Single<&mut Score>| score.0 += 1)?;
-/// assert_eq!(world.singleton::<Score>()?.0, 1);
-/// # Ok::<(), Failure>(())
-/// ```
-pub struct Single<'w, D: QueryData, F: Filter = ()> {
-    item: Item<'w, D>,
-    filter: std::marker::PhantomData<F>,
-}
-
-impl<'w, D: QueryData, F: Filter> Single<'w, D, F> {
-    /// The data itself, such as to take a tuple apart.
-    pub fn into_inner(self) -> Item<'w, D> {
-        self.item
-    }
-}
-
-impl<'w, D: QueryData, F: Filter> std::fmt::Debug for Single<'w, D, F>
-where
-    Item<'w, D>: std::fmt::Debug,
-{
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Single").field(&self.item).finish()
-    }
-}
-
-impl<'w, D: QueryData, F: Filter> Deref for Single<'w, D, F> {
-    type Target = Item<'w, D>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.item
-    }
-}
-
-impl<D: QueryData, F: Filter> DerefMut for Single<'_, D, F> {
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.item
-    }
-}
-
 #[expect(unsafe_code, reason = "lends the access that it declared")]
 // SAFETY: it declares its query.
 unsafe impl<D: QueryData, F: Filter> SystemParam for Option<Single<'_, D, F>> {
@@ -150,8 +101,7 @@ unsafe impl<D: QueryData, F: Filter> SystemParam for Option<Single<'_, D, F>> {
     #[inline]
     unsafe fn get_param<'w>(state: &'w mut QueryState, world: WorldRef<'w>) -> Result<Self::Item<'w>, Error> {
         // SAFETY: the state is that of a query for `D`, whose access the caller has checked.
-        let item = unsafe { Query::<D, F>::get_param(state, world) }?.into_single()?;
-        Ok(item.map(|item| Single { item, filter: std::marker::PhantomData }))
+        unsafe { Query::<D, F>::get_param(state, world) }?.into_single()
     }
 
     fn visit_param_state(state: &mut QueryState, visit: &mut dyn FnMut(StatePart<'_>)) {

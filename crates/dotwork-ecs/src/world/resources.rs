@@ -1,13 +1,17 @@
-//! Resources: one value of any type per world, for systems on the main thread.
+//! Resources: one value of any type per world.
+//!
+//! A job can take a resource as an argument, and then points into its box. So nothing may read,
+//! write or drop a resource's value before it has called `wait_for_resource`, or completed all jobs.
 
 use std::any::{Any, TypeId};
 use std::borrow::Cow;
 use std::cell::{Ref, RefCell, RefMut};
-use std::mem;
 use std::ops::{Deref, DerefMut};
 use std::thread::{self, ThreadId};
+use std::{fmt, mem};
 
 use dotwork_describe::{AnyValue, ValueType};
+use dotwork_jobs::parts::Mode;
 
 use super::World;
 use super::captured::Captured;
@@ -118,12 +122,34 @@ impl Drop for Resource {
 
 /// A borrowed resource. As a system's parameter it is an error if there is none; an
 /// `Option<Res<T>>` is not.
-#[derive(Debug)]
-pub struct Res<'w, T>(Ref<'w, T>);
+///
+/// A job reads it through the argument `&res`. See [`ForJobs`](crate::ForJobs) for an example.
+pub struct Res<'w, T>(Ref<'w, T>, pub(crate) ResourceKey<'w>);
 
 /// A resource that is borrowed for writing. See [`Res`].
-#[derive(Debug)]
-pub struct ResMut<'w, T>(RefMut<'w, T>);
+///
+/// To let a job write it, call [`for_jobs`](Self::for_jobs).
+pub struct ResMut<'w, T>(pub(crate) RefMut<'w, T>, pub(crate) ResourceKey<'w>);
+
+/// Which resource a borrow is of. The `T` of a [`Res`] cannot tell, since it may be coerced to a
+/// supertype, which has another `TypeId`.
+#[derive(Clone, Copy)]
+pub(crate) struct ResourceKey<'w> {
+    pub world: &'w World,
+    pub id: TypeId,
+}
+
+impl<T: fmt::Debug> fmt::Debug for Res<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Res").field(&self.0).finish()
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for ResMut<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("ResMut").field(&self.0).finish()
+    }
+}
 
 impl<T> Deref for Res<'_, T> {
     type Target = T;
@@ -169,6 +195,7 @@ impl World {
     /// # Ok::<(), Failure>(())
     /// ```
     pub fn insert_resource<T: Captured>(&mut self, value: T) {
+        self.jobs.wait_for_resource(TypeId::of::<T>(), Mode::Write);
         self.resources.note_type(ValueType::of::<T>(), self.inserter());
         self.resources.insert(TypeId::of::<T>(), Held::Captured(Box::new(value)), None);
     }
@@ -186,6 +213,7 @@ impl World {
     }
 
     fn store_resource<T: 'static>(&mut self, value: T, home: Option<ThreadId>) {
+        self.jobs.wait_for_resource(TypeId::of::<T>(), Mode::Write);
         self.resources.insert(TypeId::of::<T>(), Held::LeftOut(Box::new(value)), home);
     }
 
@@ -205,9 +233,10 @@ impl World {
 
     /// Borrows without a refresh, which could read what another parameter is writing.
     pub(crate) fn borrow_resource<T: 'static>(&self) -> Result<Res<'_, T>, Error> {
-        let value = self.find_resource::<T>()?.try_borrow().map_err(|_| refusal::<T>(IN_USE))?;
+        let value = self.find_resource::<T>(Mode::Read)?.try_borrow().map_err(|_| refusal::<T>(IN_USE))?;
         let value = Ref::filter_map(value, Held::get);
-        Ok(Res(value.unwrap_or_else(|_| unreachable!("a resource is stored under its type"))))
+        let value = value.unwrap_or_else(|_| unreachable!("a resource is stored under its type"));
+        Ok(Res(value, ResourceKey { world: self, id: TypeId::of::<T>() }))
     }
 
     /// Borrows a resource for writing.
@@ -217,14 +246,15 @@ impl World {
     /// for one that is not left out.
     pub fn resource_mut<T: 'static>(&self) -> Result<ResMut<'_, T>, Error> {
         let value =
-            self.find_resource::<T>()?.try_borrow_mut().map_err(|_| refusal::<T>(IN_USE))?;
+            self.find_resource::<T>(Mode::Write)?.try_borrow_mut().map_err(|_| refusal::<T>(IN_USE))?;
         if self.running.is_left_out && matches!(*value, Held::Captured(_)) {
             return Err(refusal::<T>(
                 "is part of the simulation, so a left-out system only reads it",
             ));
         }
         let value = RefMut::filter_map(value, Held::get_mut);
-        Ok(ResMut(value.unwrap_or_else(|_| unreachable!("a resource is stored under its type"))))
+        let value = value.unwrap_or_else(|_| unreachable!("a resource is stored under its type"));
+        Ok(ResMut(value, ResourceKey { world: self, id: TypeId::of::<T>() }))
     }
 
     /// A resource for writing, as a plain reference, which an exclusive borrow of the world allows.
@@ -268,7 +298,11 @@ impl World {
             },
             |world| {
                 let value = lent.value.replace(Held::LeftOut(Box::new(())));
-                world.resources.insert(key, value, lent.home);
+                // A job may be using a resource that `work` inserted, and the wait may raise a panic.
+                world.finally(
+                    |world| world.jobs.wait_for_resource(key, Mode::Write),
+                    |world| world.resources.insert(key, value, lent.home),
+                );
             },
         ))
     }
@@ -278,7 +312,7 @@ impl World {
     /// # Errors
     /// If there is none, or it belongs to another thread.
     pub fn remove_resource<T: 'static>(&mut self) -> Result<T, Error> {
-        self.find_resource::<T>()?;
+        self.find_resource::<T>(Mode::Write)?;
         let resource = self.resources.remove(TypeId::of::<T>());
         let value = resource.and_then(|mut found| found.take().downcast().ok());
         Ok(*value.expect("a resource is stored under its type"))
@@ -286,10 +320,12 @@ impl World {
 
     /// Lends a resource that is free, with no refresh, even while a left-out system runs.
     pub(crate) fn edit_resource<T: 'static, R>(&self, edit: impl FnOnce(&mut T) -> R) -> Option<R> {
-        self.find_resource::<T>().ok()?.try_borrow_mut().ok()?.get_mut().map(edit)
+        self.find_resource::<T>(Mode::Write).ok()?.try_borrow_mut().ok()?.get_mut().map(edit)
     }
 
-    fn find_resource<T: 'static>(&self) -> Result<&RefCell<Held>, Error> {
+    /// Finds a resource, and waits for the jobs that conflict with using it in `mode`.
+    fn find_resource<T: 'static>(&self, mode: Mode) -> Result<&RefCell<Held>, Error> {
+        self.jobs.wait_for_resource(TypeId::of::<T>(), mode);
         match self.resources.all.get(&TypeId::of::<T>()) {
             Some(resource) if resource.is_here() => Ok(&resource.value),
             Some(_) => Err(refusal::<T>("belongs to the thread that inserted it")),

@@ -1,5 +1,4 @@
 //! Appending from a parallel job: a buffer per part, merged in part order.
-#![expect(unsafe_code, reason = "lends each part of a job its own buffer")]
 
 use std::mem;
 use std::ops::Range;
@@ -8,7 +7,7 @@ use std::sync::Arc;
 use super::store::{Collection, Owned, Slots, Store};
 use crate::arg::{ArgState, JobArg, ParallelArg};
 use crate::sync::unpoisoned;
-use crate::{Fence, Mode};
+use crate::fence::{Fence, Mode};
 
 /// Takes what a job adds to a container.
 ///
@@ -44,7 +43,9 @@ impl<T> Extend<T> for Appender<T> {
 #[must_use = "a view does nothing until a job takes it"]
 pub struct AppendView<'a, C: Collection>(pub(super) &'a mut Owned<C>);
 
-// SAFETY: it declares the store's fence to write, and reaches only the store.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: it declares the store's fence for writing, reaches only the store, and borrows the
+// store's owner exclusively.
 unsafe impl<C: Collection> JobArg for AppendView<'_, C> {
     type State = Appending<C>;
 
@@ -57,6 +58,7 @@ unsafe impl<C: Collection> JobArg for AppendView<'_, C> {
     }
 }
 
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
 // SAFETY: each part has a buffer of its own.
 unsafe impl<C: Collection> ParallelArg for AppendView<'_, C> {}
 
@@ -65,20 +67,23 @@ pub struct Appending<C: Collection> {
     buffers: Slots<Vec<C::Entry>>,
 }
 
-/// Holds the buffer by value while it fills, because neighbouring slots share a cache line.
+/// The buffer of an open part. It is moved out of its slot while it fills, because neighbouring
+/// slots share a cache line.
 pub struct OpenBuffer<T> {
     appender: Appender<T>,
     slot: *mut Vec<T>,
 }
 
+#[expect(unsafe_code, reason = "lends each part of a job its own buffer")]
 impl<T> Drop for OpenBuffer<T> {
     #[inline]
     fn drop(&mut self) {
-        // SAFETY: the slot is this part's alone, and the state outlives its parts.
+        // SAFETY: no other part has this slot, and the job drops its parts before their state.
         mem::swap(unsafe { &mut *self.slot }, &mut self.appender.0);
     }
 }
 
+#[expect(unsafe_code, reason = "lends each part of a job its own buffer")]
 impl<C: Collection> ArgState for Appending<C> {
     type Part = OpenBuffer<C::Entry>;
     type Item<'a> = &'a mut Appender<C::Entry>;
@@ -91,7 +96,7 @@ impl<C: Collection> ArgState for Appending<C> {
     #[inline]
     unsafe fn open(&self, part: usize, _: Range<usize>) -> Self::Part {
         let slot = self.buffers.slot(part);
-        // SAFETY: a part is opened once, so nothing else reaches its slot.
+        // SAFETY: the job opens each part once, so nothing else reaches its slot.
         OpenBuffer { appender: Appender(mem::take(unsafe { &mut *slot })), slot }
     }
 

@@ -1,22 +1,23 @@
 //! Views that give each index of a job its own element of an array or a list.
-#![expect(unsafe_code, reason = "lends disjoint elements to the parts of a job")]
 
 use std::any::type_name;
 use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
-use dotwork_math::kernel::Lanes;
+use dotwork_math::kernel::Outputs;
 
 use super::store::{Container, Owned, Store};
 use crate::arg::{ArgState, JobArg, ParallelArg};
-use crate::{Fence, Mode};
+use crate::fence::{Fence, Mode};
 
 /// A job argument that reads the element at the job's index. Its item is `&T`.
 #[must_use = "a view does nothing until a job takes it"]
 pub struct EachView<'a, C: Container>(pub(super) &'a Owned<C>);
 
-// SAFETY: it declares the store's fence, and its items only read the store.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: it declares the store's fence for reading, its items only read the store, and it borrows
+// the store's owner.
 unsafe impl<T: Send + 'static, C: Container<Data = Vec<T>>> JobArg for EachView<'_, C> {
     type State = ReadingEach<C>;
 
@@ -29,11 +30,13 @@ unsafe impl<T: Send + 'static, C: Container<Data = Vec<T>>> JobArg for EachView<
     }
 }
 
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
 // SAFETY: its items only read.
 unsafe impl<T: Send + 'static, C: Container<Data = Vec<T>>> ParallelArg for EachView<'_, C> {}
 
 pub struct ReadingEach<C: Container>(Arc<Store<C>>);
 
+#[expect(unsafe_code, reason = "lends disjoint elements to the parts of a job")]
 impl<T: Send + 'static, C: Container<Data = Vec<T>>> ArgState for ReadingEach<C> {
     type Part = *const T;
     type Item<'a> = &'a T;
@@ -43,12 +46,12 @@ impl<T: Send + 'static, C: Container<Data = Vec<T>>> ArgState for ReadingEach<C>
     const KEYED: bool = false;
 
     unsafe fn longest(&self) -> usize {
-        // SAFETY: the caller promises that nothing writes the store.
+        // SAFETY: the caller of `longest` ensures that nothing is writing the store.
         unsafe { (*self.0.data()).len() }
     }
 
     unsafe fn begin(&mut self, _: usize, len: usize) {
-        // SAFETY: the job holds the fence.
+        // SAFETY: the job holds the store's fence, so nothing is writing the store.
         check_length::<C>("each", unsafe { self.longest() }, len);
     }
 
@@ -60,7 +63,8 @@ impl<T: Send + 'static, C: Container<Data = Vec<T>>> ArgState for ReadingEach<C>
 
     #[inline(always)]
     unsafe fn item(first: &mut *const T, offset: usize) -> &T {
-        // SAFETY: the caller keeps `offset` within the part.
+        // SAFETY: the job keeps `offset` within the part, which `begin` found to be in bounds, and
+        // holds the fence for reading.
         unsafe { &*first.add(offset) }
     }
 }
@@ -69,7 +73,9 @@ impl<T: Send + 'static, C: Container<Data = Vec<T>>> ArgState for ReadingEach<C>
 #[must_use = "a view does nothing until a job takes it"]
 pub struct EachMutView<'a, C: Container>(pub(super) &'a mut Owned<C>);
 
-// SAFETY: it declares the store's fence to write, and its items reach only the store.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: it declares the store's fence for writing, reaches only the store, and borrows the
+// store's owner exclusively.
 unsafe impl<T: Send + 'static, C: Container<Data = Vec<T>>> JobArg for EachMutView<'_, C> {
     type State = WritingEach<T, C>;
 
@@ -82,6 +88,7 @@ unsafe impl<T: Send + 'static, C: Container<Data = Vec<T>>> JobArg for EachMutVi
     }
 }
 
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
 // SAFETY: parts have disjoint indices, and an item reaches only the element at its index.
 unsafe impl<T: Send + 'static, C: Container<Data = Vec<T>>> ParallelArg for EachMutView<'_, C> {}
 
@@ -91,11 +98,14 @@ pub struct WritingEach<T, C: Container> {
     elements: *mut T,
 }
 
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
 // SAFETY: the pointer is into the store, whose data `Container` requires to be `Send` and `Sync`.
 unsafe impl<T, C: Container<Data = Vec<T>>> Send for WritingEach<T, C> {}
-// SAFETY: as for `Send`; parts use the pointer for disjoint elements.
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
+// SAFETY: the data is `Send` and `Sync`, and parts use the pointer for disjoint elements.
 unsafe impl<T, C: Container<Data = Vec<T>>> Sync for WritingEach<T, C> {}
 
+#[expect(unsafe_code, reason = "lends disjoint elements to the parts of a job")]
 impl<T: Send + 'static, C: Container<Data = Vec<T>>> ArgState for WritingEach<T, C> {
     /// The part's first element, and how many it has.
     type Part = (*mut T, usize);
@@ -106,7 +116,7 @@ impl<T: Send + 'static, C: Container<Data = Vec<T>>> ArgState for WritingEach<T,
     const KEYED: bool = false;
 
     unsafe fn longest(&self) -> usize {
-        // SAFETY: the caller promises that nothing writes the store.
+        // SAFETY: the caller of `longest` ensures that nothing is writing the store.
         unsafe { (*self.store.data()).len() }
     }
 
@@ -124,8 +134,8 @@ impl<T: Send + 'static, C: Container<Data = Vec<T>>> ArgState for WritingEach<T,
     }
 
     #[inline(always)]
-    fn written((first, len): &mut Self::Part, lanes: &mut Lanes) {
-        lanes.route(first, *len);
+    fn written((first, len): &mut Self::Part, outputs: &mut Outputs) {
+        outputs.register(first, *len);
     }
 
     #[inline(always)]

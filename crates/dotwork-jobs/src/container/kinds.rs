@@ -5,10 +5,12 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::hash::Hash;
 
-use super::store::{Collection, Container, Owned, sealed::Sealed};
+use super::store::{Collection, Container, Contents, Owned, Refill};
 use super::{AppendView, EachMutView, EachView, ReadView, ReduceView, WriteView};
 use super::{MultiMap, OrderedMap};
-use crate::{JobHandle, Mode, Pool};
+use crate::handle::JobHandle;
+use crate::fence::Mode;
+use crate::pool::Pool;
 
 /// Defines a container with what all of them have.
 macro_rules! container {
@@ -20,8 +22,9 @@ macro_rules! container {
         $(#[$doc])*
         ///
         /// Jobs that use it are ordered automatically. Dropping it never waits: its jobs keep the
-        /// contents alive.
-        pub struct $Name<$($T: $($A + $B +)? Send + Sync + 'static),+>(Owned<Self>);
+        /// contents alive. It is `Clone` and `Describe` if its elements are, so snapshots, saves and
+        /// the state hash can hold it.
+        pub struct $Name<$($T: $($A + $B +)? Send + Sync + 'static),+>(pub(super) Owned<Self>);
 
         impl<$($T: $($A + $B +)? Send + Sync + 'static),+> $Name<$($T),+> {
             /// Completes the job that last wrote the contents, and returns them.
@@ -58,21 +61,22 @@ macro_rules! container {
             }
         }
 
-        impl<$($T: $($A + $B +)? Send + Sync + 'static),+> Sealed for $Name<$($T),+> {}
-
         impl<$($T: $($A + $B +)? Send + Sync + 'static),+> Container for $Name<$($T),+> {
             type Read = $Read;
             type Write = $Write;
+        }
+
+        impl<$($T: $($A + $B +)? Send + Sync + 'static),+> Contents for $Name<$($T),+> {
             type Data = $Data;
             type Entry = $Entry;
 
             #[inline(always)]
-            fn for_reader(data: &$Data) -> &$Read {
+            fn for_reader(data: &$Data) -> &<Self as Container>::Read {
                 data
             }
 
             #[inline(always)]
-            fn for_writer(data: &mut $Data) -> &mut $Write {
+            fn for_writer(data: &mut $Data) -> &mut <Self as Container>::Write {
                 data
             }
 
@@ -84,6 +88,18 @@ macro_rules! container {
         impl<$($T: $($A + $B +)? Send + Sync + 'static),+> From<$Data> for $Name<$($T),+> {
             fn from(contents: $Data) -> Self {
                 Self(Owned::new(contents))
+            }
+        }
+
+        /// Completes the job that last wrote the contents, and copies them. The copy shares nothing
+        /// with the original.
+        impl<$($T: $($A + $B +)? Clone + Send + Sync + 'static),+> Clone for $Name<$($T),+> {
+            fn clone(&self) -> Self {
+                Self::from(self.0.get().clone())
+            }
+
+            fn clone_from(&mut self, source: &Self) {
+                self.0.get_mut().clone_from(source.0.get());
             }
         }
 
@@ -106,7 +122,9 @@ macro_rules! container {
 
 macro_rules! collection {
     ($Name:ident<$($T:ident $(: $A:ident + $B:ident)?),+> of $Entry:ty) => {
-        impl<$($T: $($A + $B +)? Send + Sync + 'static),+> Collection for $Name<$($T),+> {
+        impl<$($T: $($A + $B +)? Send + Sync + 'static),+> Collection for $Name<$($T),+> {}
+
+        impl<$($T: $($A + $B +)? Send + Sync + 'static),+> Refill for $Name<$($T),+> {
             fn clear(data: &mut Self::Data) {
                 data.clear();
             }

@@ -5,6 +5,7 @@
 //! and then keeps the store alive.
 
 mod append;
+mod describe;
 mod each;
 mod kinds;
 mod multi_map;

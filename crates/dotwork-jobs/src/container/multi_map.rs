@@ -11,7 +11,6 @@ use super::OrderedMap;
 ///
 /// Keys keep the order in which they first came, and each key's values lie side by side in the
 /// order in which they came.
-#[derive(Clone)]
 pub struct MultiMap<K, V> {
     groups: OrderedMap<K, Vec<V>>,
     /// Emptied groups, so that a map that is refilled each frame stops allocating.
@@ -35,6 +34,10 @@ impl<K, V> MultiMap<K, V> {
         self.groups.iter().map(|(key, values)| (key, values.as_slice()))
     }
 
+    pub(super) fn into_groups(self) -> impl Iterator<Item = (K, Vec<V>)> {
+        self.groups.into_iter()
+    }
+
     /// Removes everything and keeps the memory.
     pub fn clear(&mut self) {
         self.len = 0;
@@ -47,6 +50,16 @@ impl<K, V> MultiMap<K, V> {
 }
 
 impl<K: Hash + Eq, V> MultiMap<K, V> {
+    /// A map of keys with their values. It joins groups with equal keys, and drops empty ones.
+    pub(super) fn from_groups(groups: impl IntoIterator<Item = (K, Vec<V>)>) -> Self {
+        let mut map = Self::default();
+        for (key, values) in groups.into_iter().filter(|(_, values)| !values.is_empty()) {
+            map.len += values.len();
+            map.groups.entry(key).or_default().extend(values);
+        }
+        map
+    }
+
     /// Adds `value` after the other values of `key`.
     pub fn insert(&mut self, key: K, value: V) {
         self.groups.entry(key).or_insert_with(|| self.spare.pop().unwrap_or_default()).push(value);
@@ -78,6 +91,18 @@ impl<K: Hash + Eq, V> MultiMap<K, V> {
         let values = self.groups.swap_remove(key).unwrap_or_default();
         self.len -= values.len();
         values
+    }
+}
+
+/// A copy has none of the original's spare memory.
+impl<K: Clone, V: Clone> Clone for MultiMap<K, V> {
+    fn clone(&self) -> Self {
+        Self { groups: self.groups.clone(), spare: Vec::new(), len: self.len }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.groups.clone_from(&source.groups);
+        self.len = source.len;
     }
 }
 

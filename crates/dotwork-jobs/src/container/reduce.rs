@@ -1,5 +1,4 @@
 //! Reducing in a parallel job: an accumulator per part, combined in part order.
-#![expect(unsafe_code, reason = "lends each part of a job its own accumulator")]
 
 use std::mem::{self, ManuallyDrop};
 use std::ops::Range;
@@ -8,7 +7,7 @@ use std::sync::Arc;
 use super::JobCell;
 use super::store::{Owned, Slots, Store};
 use crate::arg::{ArgState, JobArg, ParallelArg};
-use crate::{Fence, Mode};
+use crate::fence::{Fence, Mode};
 
 /// A job argument that reduces to one value in a [`JobCell`]. Its item is `&mut T`, an accumulator.
 #[must_use = "a view does nothing until a job takes it"]
@@ -18,7 +17,9 @@ pub struct ReduceView<'a, T: Send + Sync + 'static> {
     pub(super) combine: fn(T, T) -> T,
 }
 
-// SAFETY: it declares the store's fence to write, and reaches only the store.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: it declares the store's fence for writing, reaches only the store, and borrows the
+// store's owner exclusively.
 unsafe impl<T: Clone + Send + Sync + 'static> JobArg for ReduceView<'_, T> {
     type State = Reducing<T>;
 
@@ -36,6 +37,7 @@ unsafe impl<T: Clone + Send + Sync + 'static> JobArg for ReduceView<'_, T> {
     }
 }
 
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
 // SAFETY: each part has an accumulator of its own.
 unsafe impl<T: Clone + Send + Sync + 'static> ParallelArg for ReduceView<'_, T> {}
 
@@ -46,12 +48,13 @@ pub struct Reducing<T: Send + Sync + 'static> {
     partials: Slots<Option<T>>,
 }
 
-/// Holds the accumulator by value, so that it can stay in a register.
+/// The accumulator of an open part. It is held by value, so that it can stay in a register.
 pub struct Accumulator<T> {
     value: ManuallyDrop<T>,
     slot: *mut Option<T>,
 }
 
+#[expect(unsafe_code, reason = "lends each part of a job its own accumulator")]
 impl<T> Drop for Accumulator<T> {
     #[inline(always)]
     fn drop(&mut self) {
@@ -61,6 +64,7 @@ impl<T> Drop for Accumulator<T> {
     }
 }
 
+#[expect(unsafe_code, reason = "lends each part of a job its own accumulator")]
 impl<T: Clone + Send + Sync + 'static> ArgState for Reducing<T> {
     type Part = Accumulator<T>;
     type Item<'a> = &'a mut T;

@@ -9,7 +9,7 @@ use super::JobArray;
 use super::store::{Collection, Owned, Store};
 use crate::sync::unpoisoned;
 
-/// How many stores are tried before a new one is made.
+/// How many stores are checked for being unused before a new one is made.
 const TRIES: usize = 16;
 /// A store is kept for this many frames after the one it was lent in: the next, when it may still
 /// be in use, and the one after, when it can be lent again.
@@ -32,25 +32,26 @@ const FRAMES_KEPT: u64 = 2;
 /// assert_eq!((distances.get()[99], hits.get()), (0.5, &[7][..]));
 /// ```
 #[derive(Clone, Default)]
-pub struct Scratch(Arc<Mutex<Shelves>>);
+pub struct Scratch(Arc<Mutex<StoreLists>>);
 
 #[derive(Default)]
-struct Shelves {
+struct StoreLists {
     frame: u64,
     /// One for each type of container.
-    shelves: Vec<Box<dyn AnyShelf>>,
+    lists: Vec<Box<dyn AnyStoreList>>,
 }
 
-/// Stores, each with the frame it was last lent in. The least recently tried comes first.
-struct Shelf<C: Collection>(VecDeque<(Arc<Store<C>>, u64)>);
+/// The stores of one type of container, each with the frame in which it was last lent. The one that
+/// was checked longest ago comes first.
+struct StoreList<C: Collection>(VecDeque<(Arc<Store<C>>, u64)>);
 
 type Discarded = Vec<Arc<dyn Send + Sync>>;
 
-trait AnyShelf: Any + Send {
+trait AnyStoreList: Any + Send {
     fn discard_old(&mut self, frame: u64, discarded: &mut Discarded);
 }
 
-impl<C: Collection> AnyShelf for Shelf<C> {
+impl<C: Collection> AnyStoreList for StoreList<C> {
     fn discard_old(&mut self, frame: u64, discarded: &mut Discarded) {
         self.0.retain(|(store, lent)| {
             let keep = frame - lent <= FRAMES_KEPT;
@@ -62,7 +63,7 @@ impl<C: Collection> AnyShelf for Shelf<C> {
     }
 }
 
-impl<C: Collection> Shelf<C> {
+impl<C: Collection> StoreList<C> {
     fn lend(&mut self, frame: u64) -> Owned<C> {
         let owned = self.take_unused().map_or_else(|| Owned::new(C::Data::default()), Owned::adopt);
         self.0.push_back((Arc::clone(owned.store()), frame));
@@ -82,15 +83,15 @@ impl<C: Collection> Shelf<C> {
     }
 }
 
-impl Shelves {
-    fn shelf<C: Collection>(&mut self) -> &mut Shelf<C> {
-        let found = self.shelves.iter().position(|shelf| (&**shelf as &dyn Any).is::<Shelf<C>>());
-        let place = found.unwrap_or_else(|| {
-            self.shelves.push(Box::new(Shelf::<C>(VecDeque::new())));
-            self.shelves.len() - 1
+impl StoreLists {
+    fn list<C: Collection>(&mut self) -> &mut StoreList<C> {
+        let found = self.lists.iter().position(|list| (&**list as &dyn Any).is::<StoreList<C>>());
+        let index = found.unwrap_or_else(|| {
+            self.lists.push(Box::new(StoreList::<C>(VecDeque::new())));
+            self.lists.len() - 1
         });
-        let shelf: &mut dyn Any = &mut *self.shelves[place];
-        shelf.downcast_mut().expect("the shelf was picked by its type")
+        let list: &mut dyn Any = &mut *self.lists[index];
+        list.downcast_mut().expect("the list was picked by its type")
     }
 }
 
@@ -102,11 +103,11 @@ impl Scratch {
 
     /// Lends an empty list, queue, map or multi-map.
     pub fn empty<C: Collection>(&self) -> C {
-        let mut shelves = unpoisoned(self.0.lock());
-        let frame = shelves.frame;
-        let mut owned = shelves.shelf::<C>().lend(frame);
+        let mut lists = unpoisoned(self.0.lock());
+        let frame = lists.frame;
+        let mut owned = lists.list::<C>().lend(frame);
         // Elements are dropped outside the lock, since their `Drop` may use this scratch.
-        drop(shelves);
+        drop(lists);
         C::clear(owned.get_mut());
         C::from_owned(owned)
     }
@@ -123,9 +124,9 @@ impl Scratch {
     /// Elements left in a container are dropped when it is lent again or let go of.
     pub fn advance(&self) {
         let mut discarded = Discarded::new();
-        let Shelves { frame, shelves } = &mut *unpoisoned(self.0.lock());
+        let StoreLists { frame, lists } = &mut *unpoisoned(self.0.lock());
         *frame += 1;
-        shelves.iter_mut().for_each(|shelf| shelf.discard_old(*frame, &mut discarded));
+        lists.iter_mut().for_each(|list| list.discard_old(*frame, &mut discarded));
         // `discarded` was declared first, so it is dropped after the lock is released.
     }
 }

@@ -3,44 +3,46 @@
 //! Invariant: the data is reached only by a job that holds the fence, or through the one [`Owned`]
 //! after a wait on the fence. A view borrows that `Owned`, exclusively if it writes, so no job that
 //! conflicts with a live reference can be scheduled.
-#![expect(unsafe_code, reason = "shares data whose users are ordered by a fence")]
 
 use std::cell::UnsafeCell;
 use std::sync::{Arc, Mutex};
 
-use crate::{Fence, Mode};
+use crate::fence::{Fence, Mode};
 
 /// Any container of this crate: something that jobs can read and write.
-pub trait Container: Sized + Send + Sync + 'static + sealed::Sealed {
+pub trait Container: Sized + Send + Sync + 'static + Contents {
     /// What a reader sees.
     type Read: ?Sized;
     /// What a writer sees.
     type Write: ?Sized;
-
-    #[doc(hidden)]
-    type Data: Send + Sync + 'static;
-    /// What an appender takes.
-    #[doc(hidden)]
-    type Entry: Send + 'static;
-
-    #[doc(hidden)]
-    fn for_reader(data: &Self::Data) -> &Self::Read;
-    #[doc(hidden)]
-    fn for_writer(data: &mut Self::Data) -> &mut Self::Write;
-    #[doc(hidden)]
-    fn from_owned(owned: Owned<Self>) -> Self;
 }
 
 /// A container that can grow and be emptied: all but [`JobCell`](crate::JobCell).
-pub trait Collection: Container<Data: Default> {
-    #[doc(hidden)]
-    fn clear(data: &mut Self::Data);
-    #[doc(hidden)]
-    fn extend(data: &mut Self::Data, entries: impl Iterator<Item = Self::Entry>);
+pub trait Collection: Container<Data: Default> + Refill {}
+
+/// What a [`Container`] stores. Other crates cannot name this, so they cannot add containers.
+pub trait Contents {
+    type Data: Send + Sync + 'static;
+    /// What an appender takes.
+    type Entry: Send + 'static;
+
+    fn for_reader(data: &Self::Data) -> &Self::Read
+    where
+        Self: Container;
+
+    fn for_writer(data: &mut Self::Data) -> &mut Self::Write
+    where
+        Self: Container;
+
+    fn from_owned(owned: Owned<Self>) -> Self
+    where
+        Self: Container;
 }
 
-pub(super) mod sealed {
-    pub trait Sealed {}
+/// How the data of a [`Collection`] is emptied and filled.
+pub trait Refill: Contents {
+    fn clear(data: &mut Self::Data);
+    fn extend(data: &mut Self::Data, entries: impl Iterator<Item = Self::Entry>);
 }
 
 pub struct Store<C: Container> {
@@ -50,11 +52,12 @@ pub struct Store<C: Container> {
     pub(super) buffers: Mutex<Slots<Vec<C::Entry>>>,
 }
 
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
 // SAFETY: the data is `Send` and `Sync`, and the fence keeps a writer apart from everyone else.
 unsafe impl<C: Container> Sync for Store<C> {}
 
 impl<C: Container> Store<C> {
-    /// Valid for the modes in which the caller holds the fence.
+    /// The caller may read or write through this only while it holds the fence in that mode.
     pub(super) fn data(&self) -> *mut C::Data {
         self.data.get()
     }
@@ -80,6 +83,7 @@ impl<C: Container> Owned<C> {
     }
 
     #[inline]
+    #[expect(unsafe_code, reason = "shares data whose users are ordered by a fence")]
     pub(super) fn get(&self) -> &C::Data {
         self.0.fence.wait(Mode::Read);
         // SAFETY: the last writer has ended, and another would need `&mut self`.
@@ -87,6 +91,7 @@ impl<C: Container> Owned<C> {
     }
 
     #[inline]
+    #[expect(unsafe_code, reason = "shares data whose users are ordered by a fence")]
     pub(super) fn get_mut(&mut self) -> &mut C::Data {
         self.0.fence.wait(Mode::Write);
         // SAFETY: every job has ended, and another would need to borrow `self`.
@@ -97,6 +102,7 @@ impl<C: Container> Owned<C> {
 /// A value for each part of a job, which that part alone may change.
 pub struct Slots<T>(Vec<UnsafeCell<T>>);
 
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
 // SAFETY: a shared `Slots` gives out only raw pointers, and each is used by one part at a time.
 unsafe impl<T: Send> Sync for Slots<T> {}
 

@@ -1,18 +1,19 @@
 //! Views of a whole container.
-#![expect(unsafe_code, reason = "lends a container's data to the job that holds its fence")]
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::store::{Container, Owned, Store};
 use crate::arg::{ArgState, JobArg, ParallelArg};
-use crate::{Fence, Mode};
+use crate::fence::{Fence, Mode};
 
 /// A job argument that reads all of the container `C`. Its item is `&C::Read`.
 #[must_use = "a view does nothing until a job takes it"]
 pub struct ReadView<'a, C: Container>(pub(super) &'a Owned<C>);
 
-// SAFETY: it declares the store's fence, and its items only read the store.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: it declares the store's fence for reading, its items only read the store, and it borrows
+// the store's owner.
 unsafe impl<C: Container> JobArg for ReadView<'_, C> {
     type State = Reading<C>;
 
@@ -25,11 +26,13 @@ unsafe impl<C: Container> JobArg for ReadView<'_, C> {
     }
 }
 
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
 // SAFETY: its items only read.
 unsafe impl<C: Container> ParallelArg for ReadView<'_, C> {}
 
 pub struct Reading<C: Container>(Arc<Store<C>>);
 
+#[expect(unsafe_code, reason = "lends a container's data to the job that holds its fence")]
 impl<C: Container> ArgState for Reading<C> {
     type Part = *const C::Read;
     type Item<'a> = &'a C::Read;
@@ -54,7 +57,9 @@ impl<C: Container> ArgState for Reading<C> {
 #[must_use = "a view does nothing until a job takes it"]
 pub struct WriteView<'a, C: Container>(pub(super) &'a mut Owned<C>);
 
-// SAFETY: it declares the store's fence to write, and its items reach only the store.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: it declares the store's fence for writing, reaches only the store, and borrows the
+// store's owner exclusively.
 unsafe impl<C: Container> JobArg for WriteView<'_, C> {
     type State = Writing<C>;
 
@@ -69,6 +74,7 @@ unsafe impl<C: Container> JobArg for WriteView<'_, C> {
 
 pub struct Writing<C: Container>(Arc<Store<C>>);
 
+#[expect(unsafe_code, reason = "lends a container's data to the job that holds its fence")]
 impl<C: Container> ArgState for Writing<C> {
     type Part = *mut C::Write;
     type Item<'a> = &'a mut C::Write;
@@ -84,7 +90,8 @@ impl<C: Container> ArgState for Writing<C> {
 
     #[inline(always)]
     unsafe fn item(part: &mut Self::Part, _: usize) -> &mut C::Write {
-        // SAFETY: as in `open`; the item borrows the part, so there is one at a time.
+        // SAFETY: the job holds the fence for writing, and has one part open at a time. The item
+        // borrows that part, so there is one item at a time.
         unsafe { &mut **part }
     }
 }

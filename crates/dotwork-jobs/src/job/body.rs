@@ -1,11 +1,10 @@
 //! The three kinds of job (single, serial and parallel), and the loop over indices.
-#![expect(unsafe_code, reason = "drives the argument protocol of `crate::arg`")]
 
 use std::cell::{Cell, UnsafeCell};
 use std::ops::Range;
 
 use dotwork_math::Simd;
-use dotwork_math::kernel::{Compiled, Kernel, Lanes};
+use dotwork_math::kernel::{Compiled, Kernel, Outputs};
 
 use super::Indices;
 use crate::arg::ArgState;
@@ -15,21 +14,23 @@ const MOST_KEYED_PARTS: usize = 1 << 24;
 
 /// A job's code and arguments.
 ///
-/// The protocol: `begin`; then `run` at most once for each part; then, if `begin` returned,
-/// `finish`. All of it happens while the job holds the fences of its arguments.
+/// # Call order
+/// The caller calls `begin`; then `run` at most once for each part; and then, if `begin` returned,
+/// `finish`. Throughout, the job holds the fences of its arguments.
+#[expect(unsafe_code, reason = "drives the argument protocol of `crate::arg`")]
 pub(super) trait Body {
     /// Returns the number of parts.
     ///
     /// # Safety
-    /// The protocol above.
+    /// The caller must keep the trait's call order, and hold the fences.
     unsafe fn begin(&mut self) -> usize;
 
     /// # Safety
-    /// The protocol above.
+    /// The caller must keep the trait's call order, and hold the fences.
     unsafe fn run(&self, parts: Range<usize>);
 
     /// # Safety
-    /// The protocol above.
+    /// The caller must keep the trait's call order, and hold the fences.
     unsafe fn finish(&mut self);
 }
 
@@ -52,9 +53,10 @@ impl<S: ArgState, F: FnOnce(S::Item<'_>)> Once<S, F> {
     }
 }
 
+#[expect(unsafe_code, reason = "drives the argument protocol of `crate::arg`")]
 impl<S: ArgState, F: FnOnce(S::Item<'_>)> Body for Once<S, F> {
     unsafe fn begin(&mut self) -> usize {
-        // SAFETY: the caller follows the protocol.
+        // SAFETY: the caller holds the fences and calls this first, as `ArgState::begin` needs.
         unsafe { self.state.begin(1, 0) };
         1
     }
@@ -67,20 +69,20 @@ impl<S: ArgState, F: FnOnce(S::Item<'_>)> Body for Once<S, F> {
     }
 
     unsafe fn finish(&mut self) {
-        // SAFETY: the caller follows the protocol, and `run` has dropped its part.
+        // SAFETY: the caller holds the fences and calls this last. `run` has dropped every part.
         unsafe { self.state.finish() }
     }
 }
 
-/// `0..len` cut into parts of `batch` indices.
+/// `0..len` batches into parts of `batch` indices.
 #[derive(Clone, Copy)]
-pub(super) struct Cut {
+pub(super) struct Batches {
     pub(super) len: usize,
     pub(super) batch: usize,
 }
 
-impl Cut {
-    /// Without a `batch`, takes one that suits cheap indices and makes at most 1024 parts.
+impl Batches {
+    /// The default `batch` suits cheap indices, and makes at most 1024 parts.
     pub(super) fn new(len: usize, batch: Option<usize>) -> Self {
         let batch = batch.unwrap_or_else(|| len.div_ceil(1024).next_power_of_two().max(64));
         Self { len, batch }
@@ -106,50 +108,55 @@ impl Cut {
     }
 }
 
-/// The arguments of an index job, and the indices that it walks.
-pub(super) struct Walk<S> {
+/// The arguments of an index job, and the indices that it visits.
+pub(super) struct IndexedArgs<S> {
     state: S,
     indices: Indices,
-    /// Settled by `begin`.
-    cut: Cut,
+    /// Set by `begin`.
+    batches: Batches,
     simd: Simd,
 }
 
-impl<S: ArgState> Walk<S> {
+impl<S: ArgState> IndexedArgs<S> {
     pub(super) fn new(state: S, indices: Indices, simd: Simd) -> Self {
-        Self { state, indices, cut: Cut::new(0, None), simd }
+        Self { state, indices, batches: Batches::new(0, None), simd }
     }
 
     /// # Safety
-    /// As for [`ArgState::longest`].
-    pub(super) unsafe fn cut(&self) -> Cut {
-        // SAFETY: the caller's promise.
+    /// Nothing may be writing the data that the arguments declared.
+    #[expect(unsafe_code, reason = "drives the argument protocol of `crate::arg`")]
+    pub(super) unsafe fn batches(&self) -> Batches {
+        // SAFETY: the caller ensures that nothing is writing the arguments' data.
         let len = self.indices.len.unwrap_or_else(|| unsafe { self.state.longest() });
-        Cut::new(len, self.indices.batch)
+        Batches::new(len, self.indices.batch)
     }
 
     /// # Safety
-    /// As for [`Body::begin`].
+    /// The job must hold its fences, and call this once, before any part is opened.
+    #[expect(unsafe_code, reason = "drives the argument protocol of `crate::arg`")]
     unsafe fn begin(&mut self) {
-        // SAFETY: the job holds its fences.
-        self.cut = unsafe { self.cut() };
+        // SAFETY: the job holds its fences, so nothing else is writing the arguments' data.
+        self.batches = unsafe { self.batches() };
         if S::KEYED {
-            self.cut.refuse_too_many_parts();
+            self.batches.refuse_too_many_parts();
         }
-        // SAFETY: the job holds its fences and follows the protocol.
-        unsafe { self.state.begin(self.cut.parts(), self.cut.len) }
+        // SAFETY: the caller holds the job's fences, and calls this once and first.
+        unsafe { self.state.begin(self.batches.parts(), self.batches.len) }
     }
 
     /// Opens `parts` in turn and hands each to `run`.
     ///
     /// # Safety
-    /// As for [`ArgState::open`], for each part.
+    /// The job must have begun and must hold its fences. No part may be given twice. Two calls may
+    /// overlap only if the arguments are parallel.
     #[inline]
+    #[expect(unsafe_code, reason = "drives the argument protocol of `crate::arg`")]
     unsafe fn open(&self, parts: Range<usize>, mut run: impl FnMut(Loop<S>)) {
         let step = if S::KEYED { 1 } else { parts.len().max(1) };
         for first in parts.step_by(step) {
-            let indices = self.cut.indices(first..first + step);
-            // SAFETY: the parts of a `Cut` are disjoint and lie in `0..len`.
+            let indices = self.batches.indices(first..first + step);
+            // SAFETY: the caller gives each part once, and `Batches` makes parts that are disjoint
+            // and lie in `0..len`.
             run(Loop { part: unsafe { self.state.open(first, indices.clone()) }, indices });
         }
     }
@@ -157,56 +164,59 @@ impl<S: ArgState> Walk<S> {
 
 /// An index job that keeps its order. The pool sees one part.
 pub(super) struct Serial<S, F> {
-    pub(super) walk: Walk<S>,
+    pub(super) args: IndexedArgs<S>,
     pub(super) code: UnsafeCell<F>,
 }
 
+#[expect(unsafe_code, reason = "drives the argument protocol of `crate::arg`")]
 impl<S: ArgState, F: FnMut(usize, S::Item<'_>)> Body for Serial<S, F> {
     unsafe fn begin(&mut self) -> usize {
-        // SAFETY: the caller follows the protocol.
-        unsafe { self.walk.begin() };
+        // SAFETY: the caller holds the fences and calls this first, as `IndexedArgs::begin` needs.
+        unsafe { self.args.begin() };
         1
     }
 
     unsafe fn run(&self, _: Range<usize>) {
         // SAFETY: the one part runs once, so nothing else reaches the code.
         let code = unsafe { &mut *self.code.get() };
-        // SAFETY: parts are open one at a time, and each routes only arrays that are its own.
+        // SAFETY: the job has begun, and its parts are opened once each and one at a time. Each
+        // part registers only arrays that no other part has.
         unsafe {
-            self.walk.open(0..self.walk.cut.parts(), |part| {
-                Compiled::<_, &mut F>::new(self.walk.simd, S::WIDEST).run(part, &mut *code);
+            self.args.open(0..self.args.batches.parts(), |part| {
+                Compiled::<_, &mut F>::new(self.args.simd, S::WIDEST).run(part, &mut *code);
             });
         }
     }
 
     unsafe fn finish(&mut self) {
-        // SAFETY: the caller follows the protocol, and `run` has dropped its parts.
-        unsafe { self.walk.state.finish() }
+        // SAFETY: the caller holds the fences and calls this last. `run` has dropped every part.
+        unsafe { self.args.state.finish() }
     }
 }
 
 /// An index job whose parts may run at once. `S` must be the state of a `ParallelArg`.
 pub(super) struct Parallel<S, F> {
-    pub(super) walk: Walk<S>,
+    pub(super) args: IndexedArgs<S>,
     pub(super) code: F,
 }
 
+#[expect(unsafe_code, reason = "drives the argument protocol of `crate::arg`")]
 impl<S: ArgState, F: Fn(usize, S::Item<'_>)> Body for Parallel<S, F> {
     unsafe fn begin(&mut self) -> usize {
-        // SAFETY: the caller follows the protocol.
-        unsafe { self.walk.begin() };
-        self.walk.cut.parts()
+        // SAFETY: the caller holds the fences and calls this first, as `IndexedArgs::begin` needs.
+        unsafe { self.args.begin() };
+        self.args.batches.parts()
     }
 
     unsafe fn run(&self, parts: Range<usize>) {
-        let compiled = Compiled::<Loop<S>, &F>::new(self.walk.simd, S::WIDEST);
+        let compiled = Compiled::<Loop<S>, &F>::new(self.args.simd, S::WIDEST);
         // SAFETY: the caller gives each part once, and a `ParallelArg` keeps parts apart.
-        unsafe { self.walk.open(parts, |part| compiled.run(part, &self.code)) }
+        unsafe { self.args.open(parts, |part| compiled.run(part, &self.code)) }
     }
 
     unsafe fn finish(&mut self) {
-        // SAFETY: the caller follows the protocol, and `run` has dropped its parts.
-        unsafe { self.walk.state.finish() }
+        // SAFETY: the caller holds the fences and calls this last. `run` has dropped every part.
+        unsafe { self.args.state.finish() }
     }
 }
 
@@ -216,14 +226,15 @@ struct Loop<S: ArgState> {
     indices: Range<usize>,
 }
 
-// The code is called through its own type, not the reference's: the forwarding `Fn` of a reference
-// would be left out of line, and the loop would not vectorise.
+// The closure is called through its own type. Calling it through the reference's `Fn` would add a
+// function that is not inlined, and the loop would not be vectorised.
 macro_rules! kernel {
     ($Fn:ident, $($borrow:tt)+) => {
+        #[expect(unsafe_code, reason = "drives the argument protocol of `crate::arg`")]
         impl<S: ArgState, F: $Fn(usize, S::Item<'_>)> Kernel<$($borrow)+ F> for Loop<S> {
             #[inline(always)]
-            fn written(&mut self, lanes: &mut Lanes) {
-                S::written(&mut self.part, lanes);
+            fn written(&mut self, outputs: &mut Outputs) {
+                S::written(&mut self.part, outputs);
             }
 
             #[inline(always)]

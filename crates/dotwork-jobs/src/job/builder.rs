@@ -6,7 +6,8 @@ use std::fmt;
 use super::launch::Launch;
 use crate::arg::{ArgItem, ArgState, JobArg, ParallelArg};
 use crate::captures::{ParallelCode, SerialCode};
-use crate::{JobHandle, Pool};
+use crate::handle::JobHandle;
+use crate::pool::Pool;
 
 /// A job being described. Start with [`Pool::job`] or [`Scope::job`](crate::Scope::job).
 ///

@@ -2,7 +2,6 @@
 //!
 //! A view borrows its container until the job is recorded, and a writing view borrows it
 //! exclusively. So nothing that conflicts can slip in between asking a fence and recording in it.
-#![expect(unsafe_code, reason = "runs job bodies, and lets a scope's jobs borrow")]
 
 use std::any::Any;
 use std::borrow::Cow;
@@ -12,14 +11,15 @@ use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
-use super::body::{Body, Once, Parallel, Serial, Walk};
+use super::body::{Body, Once, Parallel, Serial, IndexedArgs};
 use super::{Indices, Scope};
 use crate::arg::{ArgItem, JobArg, ParallelArg};
 use crate::fence::has_conflict;
 use crate::panic::{discard_panic, panic_message};
 use crate::pool::{FirstPanic, Work, run_here, with_list};
 use crate::profile::{self, Category};
-use crate::{JobHandle, Pool};
+use crate::handle::JobHandle;
+use crate::pool::Pool;
 
 /// The name in a trace of a job that has no label.
 const UNLABELLED: &str = "job";
@@ -52,13 +52,16 @@ impl<'p, 's> Launch<'p, 's> {
     }
 
     #[track_caller]
+    #[expect(unsafe_code, reason = "runs job bodies, and lets a scope's jobs borrow")]
     pub(super) fn run_once<A: JobArg>(self, mut args: A, code: impl FnOnce(ArgItem<'_, A>)) {
         self.wait(&args);
-        // SAFETY: every conflicting job has ended, and `args` keeps new ones away.
+        // SAFETY: `wait` has completed every conflicting job, and `args` borrows its containers, so
+        // no new one can be scheduled.
         unsafe { run_whole(&self.name, Once::new(args.state(), code)) }
     }
 
     #[track_caller]
+    #[expect(unsafe_code, reason = "runs job bodies, and lets a scope's jobs borrow")]
     pub(super) fn run_serial<A: JobArg>(
         self,
         mut args: A,
@@ -66,12 +69,14 @@ impl<'p, 's> Launch<'p, 's> {
         code: impl FnMut(usize, ArgItem<'_, A>),
     ) {
         self.wait(&args);
-        let walk = Walk::new(args.state(), indices, self.pool.simd());
-        // SAFETY: every conflicting job has ended, and `args` keeps new ones away.
-        unsafe { run_whole(&self.name, Serial { walk, code: UnsafeCell::new(code) }) }
+        let indexed = IndexedArgs::new(args.state(), indices, self.pool.simd());
+        // SAFETY: `wait` has completed every conflicting job, and `args` borrows its containers, so
+        // no new one can be scheduled.
+        unsafe { run_whole(&self.name, Serial { args: indexed, code: UnsafeCell::new(code) }) }
     }
 
     #[track_caller]
+    #[expect(unsafe_code, reason = "runs job bodies, and lets a scope's jobs borrow")]
     pub(super) fn schedule_once<A: JobArg>(
         self,
         mut args: A,
@@ -83,30 +88,32 @@ impl<'p, 's> Launch<'p, 's> {
     }
 
     #[track_caller]
+    #[expect(unsafe_code, reason = "runs job bodies, and lets a scope's jobs borrow")]
     pub(super) fn schedule_serial<A: JobArg>(
         self,
         mut args: A,
         indices: Indices,
         code: impl FnMut(usize, ArgItem<'_, A>) + Send + 's,
     ) -> JobHandle {
-        let walk = Walk::new(args.state(), indices, self.pool.simd());
-        let body = Serial { walk, code: UnsafeCell::new(code) };
+        let indexed = IndexedArgs::new(args.state(), indices, self.pool.simd());
+        let body = Serial { args: indexed, code: UnsafeCell::new(code) };
         // SAFETY: the state and the code are `Send`, and the body has one part. `schedule` asks for
         // the size only when nothing is writing the arguments.
-        unsafe { self.schedule(&args, body, |body| body.walk.cut().parts() <= 1) }
+        unsafe { self.schedule(&args, body, |body| body.args.batches().parts() <= 1) }
     }
 
     #[track_caller]
+    #[expect(unsafe_code, reason = "runs job bodies, and lets a scope's jobs borrow")]
     pub(super) fn schedule_parallel<A: ParallelArg>(
         self,
         mut args: A,
         indices: Indices,
         code: impl Fn(usize, ArgItem<'_, A>) + Send + Sync + 's,
     ) -> JobHandle {
-        let body = Parallel { walk: Walk::new(args.state(), indices, self.pool.simd()), code };
+        let body = Parallel { args: IndexedArgs::new(args.state(), indices, self.pool.simd()), code };
         // SAFETY: the state and the code are `Send` and `Sync`, and the arguments are parallel.
         // `schedule` asks for the size only when nothing is writing them.
-        unsafe { self.schedule(&args, body, |body| body.walk.cut().parts() <= 1) }
+        unsafe { self.schedule(&args, body, |body| body.args.batches().parts() <= 1) }
     }
 
     /// Schedules `body`. Calls `is_small` only if the job has nothing to wait for.
@@ -115,6 +122,7 @@ impl<'p, 's> Launch<'p, 's> {
     /// `body` must reach no more than `args` declares and what it owns or borrows for `'s`. It must
     /// be fit to send to another thread and, if it has several parts, to run them at once.
     #[track_caller]
+    #[expect(unsafe_code, reason = "runs job bodies, and lets a scope's jobs borrow")]
     pub(super) unsafe fn schedule<B: Body + 's>(
         self,
         args: &impl JobArg,
@@ -133,15 +141,17 @@ impl<'p, 's> Launch<'p, 's> {
                 return run_here(earlier, |panics| _ = panics.catch(run));
             }
             let body: Box<dyn Body + 's> = Box::new(body);
-            // SAFETY: `'s` is `'static` unless there is a scope. A scope, which adopts the job
-            // below, outwaits it, and the pool drops the body before the job reads complete.
+            // SAFETY: `'s` is `'static` unless there is a scope. A scope adopts the job below and
+            // waits for it before `'s` ends, and the pool drops the body before the job counts as
+            // complete.
             let body = unsafe { mem::transmute::<Box<dyn Body + 's>, Box<dyn Body>>(body) };
             pool.submit(Arc::new(Submitted { body: UnsafeCell::new(body), name }), earlier)
         });
         if let Some(scope) = scope {
             scope.adopt(&job);
         }
-        // SAFETY: the job follows what each fence named; see the module's header for the rest.
+        // SAFETY: the job depends on all that each fence named above. `args` has borrowed its
+        // containers since then, so nothing that conflicts has been recorded or accessed.
         args.declare(&mut |fence, mode| unsafe { fence.record(mode, &job) });
         job
     }
@@ -172,12 +182,14 @@ fn span_name(name: &Name) -> &str {
 ///
 /// # Safety
 /// The job must hold the fences of its arguments.
+#[expect(unsafe_code, reason = "runs job bodies, and lets a scope's jobs borrow")]
 unsafe fn run_whole(name: &Name, mut body: impl Body) {
     let _span = profile::span(Category::Job, span_name(name));
     labelled(name, move || {
         let mut first = FirstPanic::default();
         first.catch(|| {
-            // SAFETY: this is the protocol of `Body`, and the caller holds the fences.
+            // SAFETY: these calls are in the order that `Body` asks for, and the caller of
+            // `run_whole` holds the fences.
             unsafe {
                 let (parts, mut first) = (body.begin(), FirstPanic::default());
                 first.catch(|| body.run(0..parts));
@@ -185,7 +197,8 @@ unsafe fn run_whole(name: &Name, mut body: impl Body) {
                 first.resume();
             }
         });
-        // Not while unwinding, when a panic in the drop of a capture would abort.
+        // The body is dropped here and not during unwinding, when a second panic from one of its
+        // captures would abort the process.
         first.catch(|| drop(body));
         first.resume();
     });
@@ -211,17 +224,21 @@ fn relabel(name: &Name, payload: Box<dyn Any + Send>) -> ! {
     panic::resume_unwind(Box::new(message))
 }
 
-/// A body in the pool's hands. Only the pool has it, so the calls come as [`Work`] describes.
+/// A body that was handed to the pool. Only the pool has it, so it is called as [`Work`] describes.
 struct Submitted {
     body: UnsafeCell<Box<dyn Body>>,
     name: Name,
 }
 
-// SAFETY: the caller of `Launch::schedule` vouches that the body can be sent.
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
+// SAFETY: the caller of `Launch::schedule` guarantees that the body can be sent to another thread.
 unsafe impl Send for Submitted {}
-// SAFETY: only `run` overlaps with itself, and only for a body that is fit for that.
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
+// SAFETY: the pool overlaps only calls of `run`, and only for a body of several parts. The caller
+// of `Launch::schedule` guarantees that such a body can run its parts at once.
 unsafe impl Sync for Submitted {}
 
+#[expect(unsafe_code, reason = "runs job bodies, and lets a scope's jobs borrow")]
 impl Work for Submitted {
     fn begin(&self) -> usize {
         // SAFETY: the pool calls this first, alone, once the dependencies have ended.

@@ -4,7 +4,7 @@ use std::any::type_name;
 use std::fmt;
 
 use super::{Indices, JobBuilder, NoIndices};
-use crate::JobHandle;
+use crate::handle::JobHandle;
 use crate::arg::{ArgItem, JobArg, ParallelArg};
 
 /// The code of a single job with the arguments `A`, as a type. See [`JobBuilder::using`].

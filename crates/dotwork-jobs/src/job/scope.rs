@@ -9,7 +9,8 @@ use super::JobBuilder;
 use super::launch::Launch;
 use crate::pool::wait_for;
 use crate::sync::unpoisoned;
-use crate::{JobHandle, Pool};
+use crate::handle::JobHandle;
+use crate::pool::Pool;
 
 /// Schedules jobs that may borrow for `'env`. See [`Pool::scope`].
 pub struct Scope<'env> {
@@ -37,7 +38,8 @@ impl Pool {
     pub fn scope<'env, R>(&self, code: impl FnOnce(&Scope<'env>) -> R) -> R {
         let scope = Scope { pool: self.clone(), jobs: Mutex::default(), env: PhantomData };
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| code(&scope)));
-        // No job can borrow `scope` itself, which is younger than `'env`, so the list is final.
+        // `scope` lives for less than `'env`, so no job can borrow it to add more jobs. The list is
+        // final.
         let jobs = mem::take(&mut *unpoisoned(scope.jobs.lock()));
         wait_for(&jobs);
         let result = outcome.unwrap_or_else(|payload| panic::resume_unwind(payload));

@@ -1,14 +1,13 @@
 //! A parallel loop over a borrowed slice.
-#![expect(unsafe_code, reason = "lends disjoint pieces of one slice to several threads")]
 
 use std::ops::Range;
 
 use dotwork_math::Simd;
-use dotwork_math::kernel::{Compiled, Kernel, Lanes};
+use dotwork_math::kernel::{Compiled, Kernel, Outputs};
 
-use super::body::{Body, Cut};
+use super::body::{Body, Batches};
 use super::builder::checked_batch;
-use crate::Pool;
+use crate::pool::Pool;
 
 impl Pool {
     /// Calls `code` with each index and element of `slice`, in parallel, and waits for it to end.
@@ -25,36 +24,38 @@ impl Pool {
     /// # Panics
     /// If `batch` is zero, or `code` panics.
     #[track_caller]
+    #[expect(unsafe_code, reason = "lends disjoint pieces of one slice to several threads")]
     pub fn for_each_mut<T: Send>(
         &self,
         slice: &mut [T],
         batch: usize,
         code: impl Fn(usize, &mut T) + Sync,
     ) {
-        let cut = Cut { len: slice.len(), batch: checked_batch(batch) };
-        let body = OverSlice { first: slice.as_mut_ptr(), cut, code: &code, simd: self.simd() };
+        let batches = Batches { len: slice.len(), batch: checked_batch(batch) };
+        let body = OverSlice { first: slice.as_mut_ptr(), batches, code: &code, simd: self.simd() };
         self.scope(|scope| {
             // SAFETY: `slice` stays borrowed until the scope has ended. Its elements are `Send`,
             // parts get disjoint pieces of it, and the code is `Sync`.
-            unsafe { scope.job().launch.schedule(&(), body, |_| cut.parts() <= 1) };
+            unsafe { scope.job().launch.schedule(&(), body, |_| batches.parts() <= 1) };
         });
     }
 }
 
 struct OverSlice<'a, T, F> {
     first: *mut T,
-    cut: Cut,
+    batches: Batches,
     code: &'a F,
     simd: Simd,
 }
 
+#[expect(unsafe_code, reason = "lends disjoint pieces of one slice to several threads")]
 impl<T, F: Fn(usize, &mut T)> Body for OverSlice<'_, T, F> {
     unsafe fn begin(&mut self) -> usize {
-        self.cut.parts()
+        self.batches.parts()
     }
 
     unsafe fn run(&self, parts: Range<usize>) {
-        let indices = self.cut.indices(parts);
+        let indices = self.batches.indices(parts);
         // SAFETY: the indices lie in the slice, and no other call is given them.
         unsafe {
             let piece = Piece { first: self.first.add(indices.start), indices };
@@ -71,10 +72,11 @@ struct Piece<T> {
     indices: Range<usize>,
 }
 
+#[expect(unsafe_code, reason = "lends disjoint pieces of one slice to several threads")]
 impl<T, F: Fn(usize, &mut T)> Kernel<&F> for Piece<T> {
     #[inline(always)]
-    fn written(&mut self, lanes: &mut Lanes) {
-        lanes.route(&mut self.first, self.indices.len());
+    fn written(&mut self, outputs: &mut Outputs) {
+        outputs.register(&mut self.first, self.indices.len());
     }
 
     #[inline(always)]

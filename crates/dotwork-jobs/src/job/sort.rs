@@ -5,7 +5,7 @@
 
 use std::cmp::Ordering;
 
-use crate::Pool;
+use crate::pool::Pool;
 
 /// A shorter run is not worth a thread.
 const SHORTEST_RUN: usize = 4096;
@@ -20,7 +20,7 @@ impl Pool {
     /// # Panics
     /// If `compare` panics, and possibly if it is not a total order.
     pub fn sort_by<T: Send>(&self, slice: &mut [T], compare: impl Fn(&T, &T) -> Ordering + Sync) {
-        let runs = self.breadth().next_power_of_two().min(slice.len() / SHORTEST_RUN);
+        let runs = self.parallelism().next_power_of_two().min(slice.len() / SHORTEST_RUN);
         self.sort_in_runs(slice, runs, compare);
     }
 
@@ -93,7 +93,7 @@ impl<T> Merge<'_, T> {
 
 #[cfg(all(test, not(loom)))]
 mod tests {
-    use crate::Pool;
+    use crate::pool::Pool;
 
     /// The public sort makes only as many runs as this machine has cores.
     #[test]

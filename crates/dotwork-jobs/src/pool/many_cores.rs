@@ -3,7 +3,7 @@
 use std::sync::{Arc, Barrier};
 
 use super::Pool;
-use crate::JobArray;
+use crate::container::JobArray;
 
 fn pools() -> [Pool; 3] {
     let sizes: [(_, fn() -> usize); 3] = [(5, || 5), (64, || 64), (12, || 8)];

@@ -1,10 +1,11 @@
 //! The thread pool.
 //!
-//! A job is a [`node`] in a graph. When its dependencies have ended, one of the [`tickets`] calls
-//! one of the [`workers`] to it. Whoever starts it splits its parts into [`shares`], and each worker
-//! that gets some invites more.
+//! A job is a [`node`] in a dependency graph. When its dependencies have ended, an *invitation* to
+//! run it goes into one of the [`queues`], where one of the [`workers`] finds it. The thread that
+//! starts the job splits its parts into [`shares`], and each worker that joins in invites more.
 //!
-//! A thread that has to [`wait`] needs no ticket: it walks the graph and helps what it waits for.
+//! A thread that has to [`wait`] does not use the queues. It follows the graph from the job that it
+//! waits for, and helps to run what it finds.
 
 mod error;
 #[cfg(all(test, not(loom)))]
@@ -13,9 +14,9 @@ mod many_cores;
 mod model;
 mod node;
 mod panics;
+mod queues;
 mod recycle;
 mod shares;
-mod tickets;
 mod wait;
 mod work;
 mod workers;
@@ -34,7 +35,7 @@ pub(crate) use self::recycle::with_list;
 pub(crate) use self::wait::wait_for;
 pub use self::work::Work;
 use self::workers::Workers;
-use crate::JobHandle;
+use crate::handle::JobHandle;
 use crate::sync::thread;
 
 /// Threads that run jobs, and the SIMD level that their loops use.
@@ -104,9 +105,9 @@ impl Pool {
         self.owner.as_ref().map_or(1, |owner| owner.threads.len() + 1)
     }
 
-    /// How many of the threads can truly run at once.
-    pub(crate) fn breadth(&self) -> usize {
-        self.owner.as_ref().map_or(1, |owner| owner.workers.breadth())
+    /// How many of the threads can run at the same time, given the number of cores.
+    pub(crate) fn parallelism(&self) -> usize {
+        self.owner.as_ref().map_or(1, |owner| owner.workers.parallelism())
     }
 
     /// The SIMD level that this pool's loops use.
@@ -115,11 +116,11 @@ impl Pool {
         self.simd
     }
 
-    /// Runs `work` once every job in `after` has ended. Those may belong to any pool.
+    /// Runs `work` once every job in `after` has ended. Those may belong to any pool. This is for
+    /// building a kind of job of your own; it knows nothing of arguments or fences.
     ///
     /// The pool drops `work` before the handle reads complete. A pool of one waits for `after` and
     /// runs `work` before it returns. A panic in `work` is kept for [`JobHandle::complete`].
-    #[doc(hidden)]
     pub fn submit(&self, work: Arc<dyn Work>, after: &[JobHandle]) -> JobHandle {
         match &self.owner {
             Some(owner) => Node::submit(&owner.workers, work, after),

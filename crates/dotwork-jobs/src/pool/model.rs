@@ -3,7 +3,6 @@
 //! `RUSTFLAGS="--cfg loom" cargo test -p dotwork-jobs --lib --release --target-dir target/loom`
 //!
 //! A lost wake-up shows as a deadlock, and a missing ordering as a race on a cell.
-#![expect(unsafe_code, reason = "loom watches unsynchronised cells")]
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,7 +12,8 @@ use loom::sync::mpsc;
 
 use super::{Pool, Work};
 use crate::sync::Mutex;
-use crate::{Fence, JobHandle, Mode};
+use crate::fence::{Fence, Mode};
+use crate::handle::JobHandle;
 
 fn check(preemptions: usize, program: impl Fn() + Send + Sync + 'static) {
     let mut model = loom::model::Builder::new();
@@ -26,17 +26,21 @@ fn check(preemptions: usize, program: impl Fn() + Send + Sync + 'static) {
 #[derive(Clone, Default)]
 struct Counter(Arc<UnsafeCell<usize>>);
 
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
 // SAFETY: loom fails the test on any access that races, before it happens.
 unsafe impl Send for Counter {}
-// SAFETY: as for `Send`.
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
+// SAFETY: loom fails the test on any access that races, before it happens.
 unsafe impl Sync for Counter {}
 
 impl Counter {
+    #[expect(unsafe_code, reason = "loom watches unsynchronised cells")]
     fn add(&self) {
         // SAFETY: loom checks the access.
         self.0.with_mut(|count| unsafe { *count += 1 });
     }
 
+    #[expect(unsafe_code, reason = "loom watches unsynchronised cells")]
     fn get(&self) -> usize {
         // SAFETY: loom checks the access.
         self.0.with(|count| unsafe { *count })
@@ -173,6 +177,7 @@ fn dropping_the_pool_finishes_a_chain() {
 }
 
 #[test]
+#[expect(unsafe_code, reason = "loom watches unsynchronised cells")]
 fn a_fence_publishes_its_writer_to_every_thread() {
     check(2, || {
         let (pool, counter, fence) = (Pool::new(2), Counter::default(), Arc::new(Fence::default()));

@@ -14,12 +14,12 @@ use std::sync::{Arc, Weak};
 
 use super::recycle::{self, with_list};
 use super::shares::Shares;
-use super::workers::{OUTSIDER, Workers};
+use super::workers::{NOT_A_WORKER, Workers};
 use super::{Panics, Work, work};
-use crate::JobHandle;
+use crate::handle::JobHandle;
 use crate::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use crate::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
-use crate::sync::{Bell, Mutex, Padded, RwLock, per_thread, unpoisoned};
+use crate::sync::{Parker, Mutex, Padded, RwLock, per_thread, unpoisoned};
 
 /// Some dependency has not ended.
 const BLOCKED: u8 = 0;
@@ -27,7 +27,8 @@ const BLOCKED: u8 = 0;
 const READY: u8 = 1;
 /// One thread is in `begin`, or is running the only batch.
 const STARTED: u8 = 2;
-/// The same, and the job's worker has come and gone. If the job opens, it needs another.
+/// Like `STARTED`, but the worker that was invited has found nothing to do and left. If the job
+/// turns out to have parts to share, another must be invited.
 const MISSED: u8 = 3;
 /// Anyone may claim parts.
 const OPEN: u8 = 4;
@@ -35,7 +36,8 @@ const OPEN: u8 = 4;
 const CLAIMED: u8 = 5;
 const DONE: u8 = 6;
 
-/// How many workers each helper invites. Waking is dear for the sender, so it spreads as a tree.
+/// How many workers each helper invites. Waking a thread is costly for the waker, so the waking
+/// spreads as a tree.
 const FAN_OUT: usize = 3;
 
 static NEXT_NUMBER: Padded<AtomicU64> = Padded(AtomicU64::new(0));
@@ -62,7 +64,8 @@ pub(crate) struct Node {
     has_panics: AtomicBool,
     /// Counts up with each job, so it is above that of every dependency.
     number: u64,
-    /// `None` if the node only combines others. Weak, because tickets may outlive the pool's use.
+    /// `None` if the node only combines others. It is weak because the workers' queues hold nodes,
+    /// which would make a cycle.
     workers: Option<Weak<Workers>>,
     links: Mutex<Links>,
     /// Read by every helper; written only to open the job and to end it.
@@ -74,8 +77,8 @@ pub(crate) struct Node {
 struct Links {
     dependencies: Vec<JobHandle>,
     dependents: Vec<JobHandle>,
-    /// Rung, and forgotten, when the node becomes ready, opens or ends.
-    waiters: Vec<Arc<Bell>>,
+    /// The threads to wake when the node next becomes ready, opens or ends.
+    waiters: Vec<Arc<Parker>>,
     panics: Panics,
 }
 
@@ -91,8 +94,8 @@ impl Default for Links {
 }
 
 impl Links {
-    fn ring(&mut self) {
-        self.waiters.drain(..).for_each(|bell| bell.ring());
+    fn wake_waiters(&mut self) {
+        self.waiters.drain(..).for_each(|parker| parker.unpark());
     }
 }
 
@@ -117,7 +120,7 @@ impl Node {
         });
         if node.link(after) {
             node.become_ready();
-            workers.invite(OUTSIDER, &node);
+            workers.invite(NOT_A_WORKER, &node);
         }
         JobHandle::of(node)
     }
@@ -127,7 +130,7 @@ impl Node {
         let node = recycle::node(|node| node.reset(after));
         if node.link(after) {
             node.become_ready();
-            node.end(Panics::default(), OUTSIDER);
+            node.end(Panics::default(), NOT_A_WORKER);
         }
         JobHandle::of(node)
     }
@@ -139,7 +142,7 @@ impl Node {
             return JobHandle::default();
         }
         let node = Arc::new(Self::default());
-        node.end(panics, OUTSIDER);
+        node.end(panics, NOT_A_WORKER);
         JobHandle::of(node)
     }
 
@@ -177,11 +180,12 @@ impl Node {
         links.dependencies.clear();
         if self.workers.is_some() {
             self.phase.store(READY, Release);
-            links.ring();
+            links.wake_waiters();
         }
     }
 
-    /// Ends the node and releases its dependents. A worker gets one back to run next.
+    /// Ends the node and releases its dependents. If `thread` is a worker, one that has become
+    /// ready is returned for it to run next.
     fn end(&self, panics: Panics, thread: usize) -> Option<Arc<Self>> {
         with_list(|released| {
             self.mark_done(panics, released);
@@ -197,8 +201,8 @@ impl Node {
                     continue;
                 };
                 let is_same_pool = self.workers.as_ref().is_some_and(|own| own.ptr_eq(workers));
-                let thread = if is_same_pool { thread } else { OUTSIDER };
-                if thread != OUTSIDER && next.is_none() {
+                let thread = if is_same_pool { thread } else { NOT_A_WORKER };
+                if thread != NOT_A_WORKER && next.is_none() {
                     next = Some(node);
                 } else if let Some(workers) = workers.upgrade() {
                     workers.invite(thread, &node);
@@ -214,11 +218,12 @@ impl Node {
         if !links.panics.is_empty() {
             self.has_panics.store(true, Relaxed);
         }
-        // Not a store, which loom fails to order after a late helper's `fetch_max`.
+        // This is a swap because loom fails to order a plain store after a late helper's
+        // `fetch_max`.
         self.phase.swap(DONE, Release);
         // Reversed, so that they are popped in the order they were scheduled.
         released.extend(links.dependents.drain(..).rev());
-        links.ring();
+        links.wake_waiters();
     }
 }
 
@@ -228,17 +233,18 @@ impl Node {
     pub(super) fn help_as_waiter(self: &Arc<Self>) {
         if let Some(workers) = self.workers.as_ref().and_then(Weak::upgrade) {
             let was_inside = set_inside_job(true);
-            self.help(&workers, OUTSIDER);
+            self.help(&workers, NOT_A_WORKER);
             set_inside_job(was_inside);
         }
     }
 
-    /// Runs as much of the job as `thread` can get. A worker may get a job to run next.
+    /// Runs as many of the job's parts as `thread` can claim. If a worker ends the job, this may
+    /// return a dependent for it to run next.
     pub(super) fn help(self: &Arc<Self>, workers: &Workers, thread: usize) -> Option<Arc<Self>> {
         let mut panics = Panics::default();
         let arrive = |phase| match phase {
             READY => Some(STARTED),
-            STARTED if thread != OUTSIDER => Some(MISSED),
+            STARTED if thread != NOT_A_WORKER => Some(MISSED),
             _ => None,
         };
         let is_last = match self.phase.fetch_update(Acquire, Acquire, arrive) {
@@ -256,7 +262,8 @@ impl Node {
         next
     }
 
-    /// Begins the job, and either opens it to helpers or, returning true, runs all of it.
+    /// Begins the job. If it has parts to share, this opens it to helpers and returns false.
+    /// Otherwise it runs all of it and returns true.
     fn start(self: &Arc<Self>, workers: &Workers, panics: &mut Panics) -> bool {
         let work = unpoisoned(self.task.write()).work.take().expect("a job starts once");
         if let Some(parts) = panics.catch(|| work.begin()) {
@@ -274,27 +281,27 @@ impl Node {
 
     fn open(self: &Arc<Self>, workers: &Workers, work: Arc<dyn Work>, parts: usize, batch: usize) {
         let mut shares = workers.take_shares();
-        shares.deal(parts, batch, workers.breadth());
+        shares.split(parts, batch, workers.parallelism());
         *unpoisoned(self.task.write()) = Task { work: Some(work), shares };
         self.parts_left.store(parts, Relaxed);
         // One worker was invited when the job became ready.
         self.invited.store(1, Relaxed);
         if self.phase.swap(OPEN, Release) == MISSED {
-            workers.invite(OUTSIDER, self);
+            workers.invite(NOT_A_WORKER, self);
         }
-        unpoisoned(self.links.lock()).ring();
+        unpoisoned(self.links.lock()).wake_waiters();
     }
 
     /// Claims and runs parts until none is left. True if this thread then finished the job.
     ///
-    /// Between batches it touches only the shares, and its own until that is empty.
+    /// Between batches it touches only the shares, and only its own share until that is empty.
     fn run_parts(self: &Arc<Self>, workers: &Workers, thread: usize, panics: &mut Panics) -> bool {
         let (mut ran, mut has_failed) = (0, false);
         let task = unpoisoned(self.task.read());
         let Some(work) = task.work.as_deref() else { return false };
         for parts in task.shares.claims(thread) {
             // A waiter leaves the waking to the job's first worker, and so never pays for it.
-            if ran == 0 && thread != OUTSIDER {
+            if ran == 0 && thread != NOT_A_WORKER {
                 self.invite_more(workers, task.shares.batches());
             }
             ran += parts.len();
@@ -320,12 +327,13 @@ impl Node {
     }
 
     fn invite_more(self: &Arc<Self>, workers: &Workers, batches: usize) {
-        // One core is left to the thread that schedules. Workers past the cores are invited singly.
-        let (seats, cores) = ((workers.threads() - 1).min(batches), workers.breadth() - 1);
-        let next = |invited: usize| (invited + FAN_OUT).min(cores).max(invited + 1).min(seats);
-        let take_seats = |invited| (invited < seats).then(|| next(invited));
-        if let Ok(invited) = self.invited.fetch_update(Relaxed, Relaxed, take_seats) {
-            (invited + 1..=next(invited)).for_each(|seat| workers.invite(seat, self));
+        // One core is left for the thread that schedules jobs. Workers beyond the number of cores
+        // are invited one at a time.
+        let (wanted, cores) = ((workers.threads() - 1).min(batches), workers.parallelism() - 1);
+        let next = |invited: usize| (invited + FAN_OUT).min(cores).max(invited + 1).min(wanted);
+        let invite_next = |invited| (invited < wanted).then(|| next(invited));
+        if let Ok(invited) = self.invited.fetch_update(Relaxed, Relaxed, invite_next) {
+            (invited + 1..=next(invited)).for_each(|thread| workers.invite(thread, self));
         }
     }
 }
@@ -337,7 +345,7 @@ impl Node {
         self.phase.load(Acquire) == DONE
     }
 
-    /// Done, with no panic left to report.
+    /// Whether it has ended and has no panic left to report.
     #[inline]
     pub(crate) fn is_settled(&self) -> bool {
         self.is_done() && !(self.has_panics.load(Relaxed) && self.has_unreported_panic())
@@ -366,18 +374,19 @@ impl Node {
         }
     }
 
-    /// Has `bell` rung at the node's next change. The caller must look at the node again after.
-    pub(super) fn ring_on_change(&self, bell: &Arc<Bell>) {
+    /// Arranges for `parker` to be woken at the node's next change. The caller must look at the
+    /// node again afterwards, in case that change has just happened.
+    pub(super) fn unpark_on_change(&self, parker: &Arc<Parker>) {
         let mut links = unpoisoned(self.links.lock());
-        if !self.is_done() && !links.waiters.iter().any(|known| Arc::ptr_eq(known, bell)) {
-            links.waiters.push(Arc::clone(bell));
+        if !self.is_done() && !links.waiters.iter().any(|known| Arc::ptr_eq(known, parker)) {
+            links.waiters.push(Arc::clone(parker));
         }
     }
 
-    /// Adds the unreported panics of this node, which is done, to `heir`.
-    pub(super) fn pass_panics(&self, heir: &mut Panics) {
+    /// Adds the unreported panics of this node, which is done, to `dependent`.
+    pub(super) fn pass_panics(&self, dependent: &mut Panics) {
         if self.has_panics.load(Relaxed) {
-            heir.inherit(&unpoisoned(self.links.lock()).panics);
+            dependent.inherit(&unpoisoned(self.links.lock()).panics);
         }
     }
 

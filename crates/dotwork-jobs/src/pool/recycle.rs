@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::Node;
-use crate::JobHandle;
+use crate::handle::JobHandle;
 use crate::sync::per_thread;
 
 /// How many nodes are tried before more are made, and how many are then made.

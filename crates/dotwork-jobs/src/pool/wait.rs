@@ -1,8 +1,8 @@
 //! Waiting for jobs.
 //!
-//! A waiter helps only the jobs that it waits for and what they depend on, in whichever pool. So
-//! it is never stuck in a long job that it does not need, and a wait inside a job can only hang if
-//! that job truly waits for itself.
+//! A waiting thread helps only the jobs that it waits for and those that they depend on, in any
+//! pool. So it is never stuck in a long job that it does not need, and a wait inside a job can hang
+//! only if that job depends on itself.
 
 use std::cell::{Cell, OnceCell};
 use std::cmp::Ordering;
@@ -11,15 +11,15 @@ use std::sync::Arc;
 
 use super::Node;
 use super::recycle::{MOST_KEPT, with_list};
-use crate::JobHandle;
+use crate::handle::JobHandle;
 use crate::profile::{self, Category};
-use crate::sync::{Bell, per_thread, spin_until};
+use crate::sync::{Parker, per_thread, spin_until};
 
 /// A waiter watches this many of the earliest unfinished jobs.
 const WINDOW: usize = 128;
 
 per_thread! {
-    static BELL: OnceCell<Arc<Bell>> = OnceCell::new();
+    static PARKER: OnceCell<Arc<Parker>> = OnceCell::new();
 }
 per_thread! {
     static FRONTIER: Cell<BinaryHeap<Latest>> = Cell::new(BinaryHeap::new());
@@ -35,7 +35,7 @@ pub(crate) fn wait_for(handles: &[JobHandle]) {
 
 fn help_until_done(handles: &[JobHandle]) {
     let _span = profile::span(Category::Wait, "wait");
-    let bell = BELL.try_with(|bell| Arc::clone(bell.get_or_init(Arc::default))).unwrap_or_default();
+    let parker = PARKER.try_with(|parker| Arc::clone(parker.get_or_init(Arc::default))).unwrap_or_default();
     with_list(|needed| {
         list_needed(handles, needed);
         while !needed.is_empty() {
@@ -43,15 +43,16 @@ fn help_until_done(handles: &[JobHandle]) {
                 continue;
             }
             let watched = needed.iter().rev().take(WINDOW).filter_map(JobHandle::node);
-            watched.for_each(|node| node.ring_on_change(&bell));
+            watched.for_each(|node| node.unpark_on_change(&parker));
             if !advance(needed) {
-                bell.sleep();
+                parker.park();
             }
         }
     });
 }
 
-/// Strikes off or helps the earliest job that allows it. False if none does.
+/// Finds the earliest job that has ended or wants help, and removes it from the list or helps it.
+/// Returns false if there is none.
 fn advance(needed: &mut Vec<JobHandle>) -> bool {
     for index in (0..needed.len()).rev().take(WINDOW) {
         match needed[index].node() {
@@ -71,7 +72,8 @@ fn list_needed(handles: &[JobHandle], needed: &mut Vec<JobHandle>) {
     let unfinished =
         |handle: &JobHandle| handle.node().filter(|node| !node.is_done()).cloned().map(Latest);
     frontier.extend(handles.iter().filter_map(unfinished));
-    // Every path to a node comes through later ones, so its duplicates leave the heap together.
+    // A node's dependents all have higher numbers, so they leave the heap before it does. By then
+    // all of its duplicates are in the heap, and they come out in a row.
     while let Some(Latest(node)) = frontier.pop() {
         if !needed.last().and_then(JobHandle::node).is_some_and(|last| Arc::ptr_eq(last, &node)) {
             node.visit_dependencies(|dependency| frontier.extend(unfinished(dependency)));

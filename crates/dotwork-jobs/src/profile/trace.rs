@@ -1,8 +1,10 @@
 //! A finished recording, and its form as Chrome trace JSON.
 
-use std::fmt::{self, Write as _};
+use std::fmt;
 use std::io::{self, BufWriter, Write};
 use std::time::Duration;
+
+use dotwork_describe::JsonString;
 
 use super::Cause;
 
@@ -89,18 +91,18 @@ impl Trace {
         for (thread, name) in self.threads.iter().enumerate() {
             writeln!(out, "{separator}")?;
             write!(out, r#"{{"ph":"M","pid":1,"tid":{},"name":"thread_name","#, thread + 1)?;
-            write!(out, r#""args":{{"name":{}}}}}"#, Quoted(name))?;
+            write!(out, r#""args":{{"name":{}}}}}"#, JsonString(name))?;
             separator = ",";
         }
         for event in &self.events {
             writeln!(out, "{separator}")?;
             write!(out, r#"{{"ph":"X","pid":1,"tid":{},"#, event.thread + 1)?;
-            write!(out, r#""name":{},"cat":"{}","#, Quoted(&event.name), event.category.name())?;
+            write!(out, r#""name":{},"cat":"{}","#, JsonString(&event.name), event.category.name())?;
             write!(out, r#""ts":{},"dur":{}"#, Micros(event.start), Micros(event.duration))?;
             if let Some(count) = event.count {
                 write!(out, r#","args":{{"count":{count}}}"#)?;
             } else if let Some(cause) = &event.cause {
-                write!(out, r#","args":{{"cause":{}}}"#, Quoted(&cause.to_string()))?;
+                write!(out, r#","args":{{"cause":{}}}"#, JsonString(&cause.to_string()))?;
             }
             write!(out, "}}")?;
         }
@@ -114,22 +116,5 @@ struct Micros(Duration);
 impl fmt::Display for Micros {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{:03}", self.0.as_micros(), self.0.subsec_nanos() % 1000)
-    }
-}
-
-/// A JSON string.
-struct Quoted<'a>(&'a str);
-
-impl fmt::Display for Quoted<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_char('"')?;
-        for character in self.0.chars() {
-            match character {
-                '"' | '\\' => write!(f, "\\{character}")?,
-                '\0'..' ' => write!(f, "\\u{:04x}", u32::from(character))?,
-                _ => f.write_char(character)?,
-            }
-        }
-        f.write_char('"')
     }
 }

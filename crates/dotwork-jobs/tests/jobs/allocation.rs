@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use dotwork_jobs::raw::Work;
+use dotwork_jobs::parts::Work;
 use dotwork_jobs::{JobHandle, Pool};
 
 use crate::support::RECORDING;

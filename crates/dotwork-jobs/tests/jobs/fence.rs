@@ -1,7 +1,7 @@
 #![expect(unsafe_code, reason = "uses fences as a layer on top does")]
 
 use dotwork_jobs::Pool;
-use dotwork_jobs::raw::{Fence, JobArg, Mode, has_conflict};
+use dotwork_jobs::parts::{Fence, JobArg, Mode};
 
 use crate::support::{Gate, panic_of};
 
@@ -44,8 +44,10 @@ fn job_04_a_fence_names_only_unfinished_conflicts() {
 #[test]
 fn a_job_that_conflicts_with_itself_is_refused() {
     let (pool, a, b) = (Pool::new(1), Fence::default(), Fence::default());
-    assert!(!has_conflict(&(Claim(&a, Mode::Read), Claim(&a, Mode::Read), Claim(&b, Mode::Write))));
-    assert!(has_conflict(&(Claim(&a, Mode::Write), ((), Claim(&a, Mode::Write)))));
+    let distinct = (Claim(&a, Mode::Read), Claim(&a, Mode::Read), Claim(&b, Mode::Write));
+    pool.job().with(distinct).run(|_| {});
+    let nested = (Claim(&a, Mode::Write), ((), Claim(&a, Mode::Write)));
+    assert!(panic_of(|| pool.job().with(nested).run(|_| {})).contains("the same data twice"));
     let job = || pool.job().label("twice").with((Claim(&a, Mode::Read), Claim(&a, Mode::Write)));
     for message in [panic_of(|| job().schedule(|_| {})), panic_of(|| job().run(|_| {}))] {
         assert!(message.starts_with("job `twice` takes the same data twice"), "{message}");

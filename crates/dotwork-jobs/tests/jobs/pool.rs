@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Barrier, Mutex};
 use std::thread;
 
-use dotwork_jobs::raw::Work;
+use dotwork_jobs::parts::Work;
 use dotwork_jobs::{JobHandle, Pool};
 
 use crate::support::{Gate, numbers, panic_of, pools, submit};

@@ -3,7 +3,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
-use dotwork_jobs::raw::Work;
+use dotwork_jobs::parts::Work;
 use dotwork_jobs::{JobHandle, Pool};
 
 /// Held while a recording runs, which makes every thread of the process allocate.

@@ -53,7 +53,7 @@ fn digest<const N: usize>(values: impl Into<[f32; N]>) -> u32 {
 
 #[simd]
 fn stream(a: f32, b: f32) -> Random {
-    Random::new(6, canonical_bits(a).into(), canonical_bits(b).into())
+    Random::new(6, u64::from(canonical_bits(a)), canonical_bits(b).into())
 }
 
 #[simd]

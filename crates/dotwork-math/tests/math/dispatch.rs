@@ -4,7 +4,7 @@
 use std::panic::catch_unwind;
 use std::rc::Rc;
 
-use dotwork_math::kernel::{Compiled, Kernel, Lanes};
+use dotwork_math::kernel::{Compiled, Kernel, Outputs};
 use dotwork_math::{Simd, SimdLevel, simd};
 
 use crate::support::levels;
@@ -71,9 +71,9 @@ struct Update<T, const N: usize> {
 
 impl<T, F: Fn(usize, &mut T), const N: usize> Kernel<&F> for Update<T, N> {
     #[inline(always)]
-    fn written(&mut self, lanes: &mut Lanes) {
+    fn written(&mut self, outputs: &mut Outputs) {
         for array in &mut self.arrays {
-            lanes.route(array, self.len);
+            outputs.register(array, self.len);
         }
     }
 
