@@ -97,6 +97,6 @@ impl App {
 impl RunningApp {
     /// The values of a plugin's flags, or their defaults if the app has no such flags.
     pub fn flags<F: Flags>(&self) -> F {
-        self.local.resource::<F>().map(|flags| flags.clone()).unwrap_or_default()
+        self.local.resource::<F>().cloned().unwrap_or_default()
     }
 }

@@ -22,7 +22,7 @@
 //!
 //! fn count_frames(app: App) -> App {
 //!     app.configure(|frames: Frames| frames).on(Stage::AfterFrame, |app| {
-//!         app.state::<Frames>()?.0 += 1;
+//!         app.state_mut::<Frames>()?.0 += 1;
 //!         Ok(())
 //!     })
 //! }

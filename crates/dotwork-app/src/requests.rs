@@ -115,7 +115,7 @@ impl Requests {
 
     /// A game may have removed the resource, or swapped the whole world for another.
     pub(crate) fn of(world: &mut World) -> Option<&mut Self> {
-        world.resource_exclusive().ok()
+        world.resource_mut().ok()
     }
 }
 

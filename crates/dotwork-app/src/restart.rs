@@ -84,7 +84,7 @@ impl ChangeScene {
     /// Keeps a resource, in place of the value that a new run would give it.
     pub fn keep_resource<T: Captured>(mut self) -> Self {
         self.resources.push(|world| {
-            let mut value = T::clone(&*world.resource()?);
+            let mut value = T::clone(world.resource()?);
             Ok(Box::new(move |world, map| {
                 value.map_entities(map);
                 world.insert_resource(value);
@@ -165,7 +165,7 @@ impl App {
     /// as a list of meshes. Other left-out resources stay as they are.
     pub fn reset_with_scene<T: Clone + Send + 'static>(mut self) -> Self {
         self.app.restarts.scene_resources.push(|world| {
-            let value = T::clone(&*world.resource().ok()?);
+            let value = T::clone(world.resource().ok()?);
             Some(Box::new(move |world| world.insert_left_out_resource(value.clone())))
         });
         self

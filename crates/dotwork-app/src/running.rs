@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use dotwork_ecs::{ComponentType, ErrorPolicy, Failure, ResMut, Result, World};
+use dotwork_ecs::{ComponentType, ErrorPolicy, Failure, Result, World};
 
 use crate::driver::{Driver, POLL_INTERVAL};
 use crate::files::{Disk, FileStore, FilesInUse};
@@ -104,11 +104,19 @@ impl RunningApp {
         &mut self.files
     }
 
-    /// Borrows the state of a plugin, which [`App::configure`](crate::App::configure) made.
+    /// The state of a plugin, which [`App::configure`](crate::App::configure) made.
     ///
     /// # Errors
-    /// If the app has none of this type, or it is in use.
-    pub fn state<T: 'static>(&self) -> Result<ResMut<'_, T>> {
+    /// If the app has none of this type, or it is lent out.
+    pub fn state<T: 'static>(&self) -> Result<&T> {
+        Ok(self.local.resource()?)
+    }
+
+    /// The state of a plugin, for writing.
+    ///
+    /// # Errors
+    /// As [`state`](Self::state).
+    pub fn state_mut<T: 'static>(&mut self) -> Result<&mut T> {
         Ok(self.local.resource_mut()?)
     }
 
@@ -117,7 +125,7 @@ impl RunningApp {
     /// # Errors
     /// As [`state`](Self::state).
     pub fn state_and_world<T: 'static>(&mut self) -> Result<(&mut T, &mut World)> {
-        Ok((self.local.resource_exclusive()?, &mut self.world))
+        Ok((self.local.resource_mut()?, &mut self.world))
     }
 
     /// Lends the state of a plugin together with the app, which lacks it meanwhile.

@@ -45,7 +45,7 @@ impl AppStreaming for App {
 struct StreamingChanges(Vec<Box<dyn FnOnce(Streaming) -> Streaming>>);
 
 fn add_streaming(app: &mut RunningApp) -> Result {
-    let changes = std::mem::take(&mut app.state::<StreamingChanges>()?.0);
+    let changes = std::mem::take(&mut app.state_mut::<StreamingChanges>()?.0);
     let plugin = Streaming::new(ComponentTypes::of(app)).pace(DEFAULT_PACE);
     app.world_mut().add_plugin(changes.into_iter().fold(plugin, |plugin, change| change(plugin)))
 }

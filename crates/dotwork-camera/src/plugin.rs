@@ -44,7 +44,7 @@ pub fn cameras_plugin(app: App) -> App {
             publish_view(app)
         })
         .on(Stage::BeforeFrame, |app| {
-            app.world_mut().resource_exclusive::<DebugLines>()?.clear();
+            app.world_mut().resource_mut::<DebugLines>()?.clear();
             publish_view(app)
         })
         .on(Stage::BeforeLocalUpdate, publish_view)

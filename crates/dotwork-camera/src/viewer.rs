@@ -54,7 +54,7 @@ impl RunningAppView for RunningApp {
         }
         let (simulation, local) = self.worlds_mut();
         let bounds = needs_bounds.then(|| bounds(simulation, local));
-        let overview = &mut self.state::<Viewer>().expect(NEEDS_PLUGIN).overview;
+        let overview = &mut self.state_mut::<Viewer>().expect(NEEDS_PLUGIN).overview;
         if let Some(bounds) = bounds {
             overview.fit(bounds, size);
         }
@@ -62,7 +62,7 @@ impl RunningAppView for RunningApp {
     }
 
     fn set_view_size(&mut self, size: UVec2) {
-        self.state::<Viewer>().expect(NEEDS_PLUGIN).size = size;
+        self.state_mut::<Viewer>().expect(NEEDS_PLUGIN).size = size;
     }
 }
 
@@ -74,7 +74,7 @@ pub(crate) fn publish_view(app: &mut RunningApp) -> Result {
         None => app.state::<Viewer>()?.overview.view(size),
     };
     for world in <[_; 2]>::from(app.worlds_mut()) {
-        world.resource_exclusive::<Input>()?.set_view(view);
+        world.resource_mut::<Input>()?.set_view(view);
     }
     Ok(())
 }
@@ -84,7 +84,7 @@ pub(crate) fn steer_overview(app: &mut RunningApp) -> Result {
     let (simulation, local) = app.worlds_mut();
     if chosen_camera(local).or_else(|| chosen_camera(simulation)).is_none() {
         local.with_resource(|local, viewer: &mut Viewer| {
-            local.resource::<Input>().map(|input| viewer.overview.steer(&input))
+            local.resource::<Input>().map(|input| viewer.overview.steer(input))
         })??;
     }
     Ok(())

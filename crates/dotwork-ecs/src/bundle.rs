@@ -44,6 +44,7 @@ pub unsafe trait Bundle: Send + Sync + Sized + 'static {
 
 /// Is shown the components of a bundle, with their types.
 pub trait PartVisitor {
+    /// Is called for a component that lies `offset` bytes into the bundle.
     fn part<T: Component>(&mut self, offset: usize);
 }
 

@@ -53,23 +53,25 @@ pub use component::{
 #[doc(hidden)]
 pub use component::{Definition, TypeSlot};
 pub use dotwork_describe::Entity;
-pub use dotwork_macros::{BufferElement, Bundle, Component, Group, PlaybackPoint, QueryData, SystemParam};
+pub use dotwork_macros::{
+    BufferElement, Bundle, Component, Group, PlaybackPoint, QueryData, SystemParam,
+};
 pub use error::{Error, Failure, Result};
 pub use job::{ChunkIndex, ChunkJob, DenseIndex, EntityJob, ForJobs, QueryJob, Scheduled};
 pub use query::{
     Absent, AnyOf, Changed, Columns, DidChange, Enabled, EnabledColumn, EnabledMut, Filter,
     IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems, Item, Lookup, Mut, Or,
-    OrderChanged, PreparedQuery, Query, QueryBuilder, QueryChunk, QueryData, Single, With, WithDisabled,
-    WithPresent, Without, WriteGroups,
+    OrderChanged, PreparedQuery, Query, QueryBuilder, QueryChunk, QueryData, Single, With,
+    WithDisabled, WithPresent, Without, WriteGroups,
 };
 pub use snapshot::{Difference, Snapshot, SnapshotRing};
 pub use snapshot::{image, registered_components};
 pub use storage::{EntityMap, RowMask};
 pub use system::{
-    Cache, Commands, CustomParam, PartsOf, Sim, EventLog, FixedRate, Group, IntoSystem, Jobs, Local, ParamSet, Params, Peer,
-    PlaybackPoint, Plugin, Rate, RateContext, State, System, SystemConfig, SystemEntity,
-    SystemId, SystemInfo, SystemKey, SystemOptions, SystemParam, TickEvents, VariableRate, groups,
-    playback,
+    Cache, Commands, CustomParam, EventLog, FixedRate, Group, IntoSystem, Jobs, Local, ParamSet,
+    Params, PartsOf, Peer, PlaybackPoint, Plugin, Rate, RateContext, Sim, State, System,
+    SystemConfig, SystemEntity, SystemId, SystemInfo, SystemKey, SystemOptions, SystemParam,
+    TickEvents, VariableRate, groups, playback,
 };
 pub use world::{Captured, ChunkRef, ErrorPolicy, Report, Res, ResMut, Time, World};
 

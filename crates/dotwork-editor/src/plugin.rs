@@ -100,7 +100,7 @@ impl SceneLoader for EditableLoader {
                 ))
             }
         };
-        app.state::<Editable>()?.0 = editable;
+        app.state_mut::<Editable>()?.0 = editable;
         Ok(())
     }
 }

@@ -14,7 +14,7 @@ pub fn input_plugin(mut app: App) -> App {
     let mut input = Input::new(*NEUTRAL_VIEW);
     let local_input = input.take_local_frame();
     app.world_mut().refresh_on_borrow(|world: &World, input: &mut Input| {
-        input.set_reader_is_left_out(world.version() > 0); // PENDING
+        input.set_reader_is_left_out(world.is_running_left_out());
     });
     app.left_out_resource(input)
         .left_out_resource(Window::default())
@@ -41,10 +41,10 @@ struct AgreedWindow(Window);
 /// Gives each world what the other has changed in its [`Window`], and ends the run if either asks.
 fn share_window(app: &mut RunningApp) -> Result {
     let (simulation, local) = app.worlds_mut();
-    let Ok(window) = simulation.resource_exclusive::<Window>() else { return Ok(()) };
-    window.take_changes(&*local.resource()?, &local.resource::<AgreedWindow>()?.0);
-    local.resource_exclusive::<Window>()?.copy_from(window);
-    local.resource_exclusive::<AgreedWindow>()?.0.copy_from(window);
+    let Ok(window) = simulation.resource_mut::<Window>() else { return Ok(()) };
+    window.take_changes(local.resource()?, &local.resource::<AgreedWindow>()?.0);
+    local.resource_mut::<Window>()?.copy_from(window);
+    local.resource_mut::<AgreedWindow>()?.0.copy_from(window);
     if window.is_closing() {
         app.exit();
     }
@@ -60,7 +60,7 @@ pub trait AppWindow {
 impl AppWindow for App {
     fn title(self, title: impl Into<String>) -> Self {
         self.change(|app| {
-            app.world_mut().resource_exclusive::<Window>()?.title = title.into();
+            app.world_mut().resource_mut::<Window>()?.title = title.into();
             Ok(())
         })
     }
@@ -77,6 +77,6 @@ pub trait RunningAppInput {
 
 impl RunningAppInput for RunningApp {
     fn input_mut(&mut self) -> Result<&mut Input> {
-        Ok(self.world_mut().resource_exclusive()?)
+        Ok(self.world_mut().resource_mut()?)
     }
 }

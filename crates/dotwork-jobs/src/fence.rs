@@ -2,8 +2,8 @@
 
 use std::ptr;
 
-use crate::handle::JobHandle;
 use crate::arg::JobArg;
+use crate::handle::JobHandle;
 use crate::pool::{wait_for, with_list};
 use crate::sync::atomic::{AtomicU8, Ordering};
 use crate::sync::{Mutex, unpoisoned};

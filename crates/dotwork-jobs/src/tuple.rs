@@ -5,8 +5,8 @@ use std::ops::Range;
 use dotwork_math::kernel::Outputs;
 
 use crate::arg::{ArgState, JobArg, ParallelArg};
-use crate::pool::FirstPanic;
 use crate::fence::{Fence, Mode};
+use crate::pool::FirstPanic;
 
 #[expect(unsafe_code, reason = "implements an unsafe trait")]
 // SAFETY: it reaches nothing.

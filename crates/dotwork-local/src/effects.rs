@@ -143,7 +143,7 @@ fn begin_effects<T: Clone + PartialEq + 'static>(time: Time, mut effects: ResMut
 
 fn play_effects<T: Clone + PartialEq + 'static>(app: &mut RunningApp) -> Result {
     let window = app.rollback_window();
-    let effects = app.world_mut().resource_exclusive::<Effects<T>>()?;
+    let effects = app.world_mut().resource_mut::<Effects<T>>()?;
     effects.forget_final_frames(window);
     let unplayed = std::mem::take(&mut effects.unplayed);
     if unplayed.is_empty() {

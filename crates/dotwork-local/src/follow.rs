@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use dotwork_app::{App, RunningApp, SceneName, Stage};
 use dotwork_ecs::{
-    Component, Disabled, Entity, Filter, Group, IncludeDisabled, Lookup, Query, Result, World,
+    Component, Disabled, Entity, Filter, Group, IncludeDisabled, Lookup, Query, Result, Sim, World,
 };
 use dotwork_graphics::DrawnMatrix;
 use dotwork_math::Vec3;
@@ -74,8 +74,6 @@ pub struct Followers;
 
 impl Group for Followers {}
 
-type Sim<T> = T; // PENDING
-
 pub(crate) fn move_followers<F: Filter>(
     matrices: Sim<Lookup<&LocalToWorld>>,
     drawn_matrices: Sim<Lookup<&DrawnMatrix>>,
@@ -112,7 +110,7 @@ struct FollowedScene(Option<SceneName>);
 pub(crate) fn remove_orphans(app: App) -> App {
     app.configure(|scene: FollowedScene| scene)
         .once(Stage::AfterSetup, |app| {
-            app.state::<FollowedScene>()?.0 = app.scene().cloned();
+            app.state_mut::<FollowedScene>()?.0 = app.scene().cloned();
             Ok(())
         })
         // Local systems never find a follower without its target, and none that they make is drawn.
@@ -130,7 +128,8 @@ fn around_update(app: &mut RunningApp) -> Result {
 /// This cannot wait for the next local update: the frame before that may give a missing target's
 /// handle to a new entity.
 fn after_replace(app: &mut RunningApp) -> Result {
-    let before = std::mem::replace(&mut app.state::<FollowedScene>()?.0, app.scene().cloned());
+    let scene = app.scene().cloned();
+    let before = std::mem::replace(&mut app.state_mut::<FollowedScene>()?.0, scene);
     let is_same_scene = before.as_ref() == app.scene();
     let (simulation, local) = app.worlds_mut();
     if is_same_scene {

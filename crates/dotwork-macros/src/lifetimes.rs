@@ -51,7 +51,8 @@ impl VisitMut for &Lifetimes<'_> {
     fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
         if self.generics.lifetimes().any(|declared| declared.lifetime == *lifetime) {
             // The name alone changes, so that errors still point at the user's code.
-            lifetime.ident = syn::Ident::new(&self.replacement.ident.to_string(), lifetime.ident.span());
+            lifetime.ident =
+                syn::Ident::new(&self.replacement.ident.to_string(), lifetime.ident.span());
         }
     }
 }

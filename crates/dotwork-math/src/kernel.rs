@@ -51,7 +51,8 @@ use crate::simd::SimdLevel;
 const MAX_OUTPUTS: usize = 6;
 
 type Output<'a> = &'a mut [MaybeUninit<u8>];
-type Entry<K, C> = unsafe fn(K, C, Output<'_>, Output<'_>, Output<'_>, Output<'_>, Output<'_>, Output<'_>);
+type Entry<K, C> =
+    unsafe fn(K, C, Output<'_>, Output<'_>, Output<'_>, Output<'_>, Output<'_>, Output<'_>);
 
 /// A loop over arrays that calls `Code`, which is a reference to the user's closure.
 ///

@@ -68,5 +68,5 @@ impl<I: PlayerInput> LocalPlayers<I> {
 
 /// Works on the keyboard and mouse, if the world has them.
 pub(super) fn with_input<T>(world: &mut World, work: impl FnOnce(&mut Input) -> T) -> Option<T> {
-    world.resource_exclusive::<Input>().ok().map(work)
+    world.resource_mut::<Input>().ok().map(work)
 }

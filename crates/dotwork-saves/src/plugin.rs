@@ -124,7 +124,8 @@ fn plan_load(app: &mut RunningApp) -> Result {
         app.refuse_if_driven("--save")?;
     }
     app.on(Stage::AfterSetup, |app| {
-        app.state::<Saving>()?.check = Some(SaveCheck::new(app.world(), &ComponentTypes::of(app)));
+        app.state_mut::<Saving>()?.check =
+            Some(SaveCheck::new(app.world(), &ComponentTypes::of(app)));
         Ok(())
     });
     let Some(path) = load else { return Ok(()) };

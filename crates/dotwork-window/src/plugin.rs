@@ -26,7 +26,7 @@ pub fn window_plugin(app: App) -> App {
         .configure(|screen: Screen| screen)
         .on(Stage::BeforeRun, plan_screenshot)
         .on(Stage::BeforeScene, |app| {
-            app.state::<Screen>()?.size = app.options().picture_size();
+            app.state_mut::<Screen>()?.size = app.options().picture_size();
             Ok(())
         })
         .runner(run)
@@ -91,7 +91,7 @@ fn plan_screenshot(app: &mut RunningApp) -> Result {
     app.once(Stage::BeforeFinish, |app| {
         // Without `--size`, the picture has the size that the window ended with.
         if let Some(size) = app.options().size {
-            app.state::<Screen>()?.size = size;
+            app.state_mut::<Screen>()?.size = size;
         }
         let png = app.screenshot()?.to_png()?;
         app.once(Stage::AfterFinish, move |_| files::write(&path, |out| out.write_all(&png)));
@@ -110,7 +110,7 @@ fn run(app: &mut RunningApp) -> Result {
     };
     if app.flags::<WindowFlags>().screenshot.is_some() {
         // Fail now if no screenshot could be taken later, so that a long run is not wasted.
-        app.state::<Screen>()?.device()?;
+        app.state_mut::<Screen>()?.device()?;
     }
     match no_window {
         Some(no_window) => run_without_window(app, no_window.reason, no_window.help),

@@ -60,7 +60,7 @@ impl OpenWindow {
             reason: "no graphics adapter can draw in one".into(),
             help: Some(DRIVER_HELP),
         })?;
-        if let (Some(gpu), Ok(mut screen)) = (surface.gpu(), app.state::<Screen>()) {
+        if let (Some(gpu), Ok(screen)) = (surface.gpu(), app.state_mut::<Screen>()) {
             screen.draw_on(gpu);
         }
         window.set_visible(true);
@@ -86,7 +86,7 @@ impl OpenWindow {
 
     pub fn window_event(&mut self, app: &mut RunningApp, event: &WindowEvent) -> Result {
         let is_taken = |overlay: &mut Box<dyn Overlay>| overlay.event(&self.window, event);
-        let taken = app.state::<Screen>()?.overlays.iter_mut().rev().any(is_taken);
+        let taken = app.state_mut::<Screen>()?.overlays.iter_mut().rev().any(is_taken);
         self.translator.window_event(event, taken, app.input_mut()?);
         if cfg!(target_os = "macos") && self.translator.asks_to_quit(event) {
             app.exit();
@@ -141,7 +141,7 @@ impl OpenWindow {
             app.input_mut()?.end_frame();
         }
         app.update_local(passed.unwrap_or(app.frame_time()))?;
-        self.apply_settings(&*app.world().resource()?, plan.frees_cursor);
+        self.apply_settings(app.world().resource()?, plan.frees_cursor);
 
         if !is_drawn || self.show(app, canvas, plan)? {
             self.pacer.rest(Instant::now(), plan.rest);
@@ -172,7 +172,7 @@ impl OpenWindow {
                  help: a driver resets when a frame takes too long; draw less, or run --headless",
             ));
         }
-        let mut screen = app.state::<Screen>()?;
+        let screen = app.state_mut::<Screen>()?;
         screen.close_device();
         if !self.surface.recover()? {
             return Ok(false);

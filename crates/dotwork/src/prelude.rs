@@ -16,9 +16,9 @@ pub use crate::ecs::{
     EnabledMut, Entity, EntityJob, Error, Failure, Filter, FixedRate, Group, IgnoreEnabled,
     IncludeDisabled, IncludePrefabs, IntoSystem, Jobs, Linked, LinkedGroup, Local, Lookup, Mut, Or,
     OrderChanged, ParamSet, Params, PerChunk, PlaybackPoint, Plugin, Prefab, Query, QueryChunk,
-    QueryData, Res, ResMut, Result, Single, Snapshot, SnapshotRing, State, Static, System,
-    SystemOptions, SystemParam, Sim, Time, VariableRate, With, WithDisabled, WithPresent, Without, World, groups,
-    playback,
+    QueryData, Res, ResMut, Result, Sim, Single, Snapshot, SnapshotRing, State, Static, System,
+    SystemOptions, SystemParam, Time, VariableRate, With, WithDisabled, WithPresent, Without,
+    World, groups, playback,
 };
 #[cfg(feature = "app")]
 pub use crate::input::{Input, Key, MouseButton, Window};
@@ -30,15 +30,15 @@ pub use crate::jobs::{
 #[cfg(feature = "app")]
 pub use crate::local::{AppEffects as _, AppFollowers as _, Effects, Follow};
 pub use crate::math::{
-    self, Aabb, Affine3, IVec2, IVec3, Mat3, Quat, Random, UVec2, UVec3, Vec2, Vec2Swizzles as _, Vec3, Vec3Swizzles as _, Vec4Swizzles as _, simd, vec2,
-    vec3,
+    self, Aabb, Affine3, IVec2, IVec3, Mat3, Quat, Random, UVec2, UVec3, Vec2, Vec2Swizzles as _,
+    Vec3, Vec3Swizzles as _, Vec4Swizzles as _, simd, vec2, vec3,
 };
 #[cfg(feature = "physics")]
 pub use crate::physics::AppPhysics as _;
 #[cfg(feature = "physics")]
 pub use crate::physics::{
-    Axes, Body, BodyKind, Cast, Collider, ColliderMesh, Collision, CollisionLayers, Collisions, Gravity, Impulse,
-    Physics, PhysicsStep, Velocity,
+    Axes, Body, BodyKind, Cast, Collider, ColliderMesh, Collision, CollisionLayers, Collisions,
+    Gravity, Impulse, Physics, PhysicsStep, Velocity,
 };
 #[cfg(feature = "rollback")]
 pub use crate::rollback::AppRollback as _;

@@ -62,7 +62,7 @@ impl Streamer {
 
     pub fn find(world: &World) -> Option<Self> {
         let ledger = world.resource::<LedgerCell>().ok()?.0.clone();
-        Some(Self { ledger, context: Arc::clone(&*world.resource().ok()?) })
+        Some(Self { ledger, context: Arc::clone(world.resource().ok()?) })
     }
 
     #[track_caller]

@@ -2,6 +2,7 @@
 
 mod bakers;
 mod changes;
+#[allow(dead_code, reason = "only the limit on memory is used here")]
 #[path = "../../../dotwork-assets/tests/scene/confined.rs"]
 mod confined;
 mod errors;

@@ -10,8 +10,8 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use dotwork_jobs::JobHandle;
-use dotwork_jobs::profile::{self, Category};
 use dotwork_jobs::parts::{ArgItem, Fence, JobArg, Mode, ParallelArg, ParallelCode, SerialCode};
+use dotwork_jobs::profile::{self, Category};
 use smallvec::SmallVec;
 
 use super::chunk_job::{QueryMember, run_here};

@@ -9,6 +9,6 @@ mod run;
 mod values;
 
 pub use builder::{ByChunk, ByEntity, NoArgs, QueryJob, Scheduled, WithArgs};
-pub use values::ForJobs;
 pub use indices::{ChunkIndex, DenseIndex};
 pub use reusable::{ChunkJob, EntityJob, PreparedJob};
+pub use values::ForJobs;

@@ -14,8 +14,8 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use bumpalo::Bump;
-use dotwork_jobs::profile;
 use dotwork_jobs::parts::Work;
+use dotwork_jobs::profile;
 
 use super::chunk_job::Member;
 use crate::query::{Leg, Matcher, Route, Selector};

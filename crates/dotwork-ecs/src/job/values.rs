@@ -63,7 +63,7 @@ impl<'w, T> ResMut<'w, T> {
     where
         T: 'static,
     {
-        let Self(mut guard, key) = self;
+        let Self { mut guard, key } = self;
         ForJobs {
             value: NonNull::from(&mut *guard),
             world: key.world,
@@ -110,7 +110,7 @@ unsafe impl<T: Sync + 'static> JobArg for &Res<'_, T> {
     type State = Reading<T>;
 
     fn declare(&self, visit: &mut dyn FnMut(&Fence, Mode)) {
-        let key = self.1;
+        let key = self.key;
         let fence = key.world.jobs.fence_of_resource(key.id, short_name::<T>);
         declare(key.world, &fence, Mode::Read, visit);
     }

@@ -53,6 +53,7 @@ impl World {
     #[inline]
     #[track_caller]
     pub fn query_filtered<D: QueryData, F: Filter>(&mut self) -> Query<'_, D, F> {
+        self.resources.loans.end_period();
         // SAFETY: the core describes `D`, and the query borrows the world exclusively.
         unsafe { Query::new(self, self.core_of::<D, F>(), None) }
     }
@@ -66,7 +67,8 @@ impl World {
         query: &'w mut PreparedQuery<D>,
     ) -> Result<Query<'w, D>, Error> {
         query.core.check_world(self)?;
-        // SAFETY: as in `query_filtered`.
+        self.resources.loans.end_period();
+        // SAFETY: the core describes `D` for this world, which the query borrows exclusively.
         Ok(unsafe { Query::new(self, &query.core, Some(&mut query.filters)) })
     }
 

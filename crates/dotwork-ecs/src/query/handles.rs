@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 use std::{ptr, slice};
 
 use super::description::{Need, Term, Usage};
-use super::terms::{No, Yes, QueryData, ReadOnly, Source, Terms, Versions, column_of, term};
+use super::terms::{No, QueryData, ReadOnly, Source, Terms, Versions, Yes, column_of, term};
 use crate::component::{Component, kind};
 use crate::storage::{Column, DisabledRows, RowMask};
 

@@ -26,17 +26,16 @@ impl FilterEdit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Strategy {
     /// Exclude a type that the other query's filter requires.
-    ExcludeFilterType,
+    ExcludeFiltered,
     /// Require a type that the other query's filter excludes.
-    RequireExcludedType,
+    RequireExcluded,
     /// Exclude any type that the other query requires, its data included.
-    ExcludeAnyType,
+    ExcludeAny,
 }
 
 impl Strategy {
     /// The one that is likeliest to be what the user meant comes first.
-    pub const ALL: [Self; 3] =
-        [Self::ExcludeFilterType, Self::RequireExcludedType, Self::ExcludeAnyType];
+    pub const ALL: [Self; 3] = [Self::ExcludeFiltered, Self::RequireExcluded, Self::ExcludeAny];
 }
 
 impl Description {
@@ -50,9 +49,9 @@ impl Description {
     ) -> Option<Vec<FilterEdit>> {
         let edit_for = |info: &'static Info| {
             let edit = match strategy {
-                Strategy::ExcludeFilterType if other.has_term(info) => None,
-                Strategy::ExcludeFilterType | Strategy::ExcludeAnyType => self.exclusion(info),
-                Strategy::RequireExcludedType => self.requirement(info),
+                Strategy::ExcludeFiltered if other.has_term(info) => None,
+                Strategy::ExcludeFiltered | Strategy::ExcludeAny => self.exclusion(info),
+                Strategy::RequireExcluded => self.requirement(info),
             };
             edit.filter(|&edit| is_allowed(edit))
         };
@@ -60,16 +59,16 @@ impl Description {
         for clause in other.pattern.clauses.iter().filter(|clause| self.overlaps(clause)) {
             // An edit for every type of any one list rules the clause out.
             let types = clause.needs.iter().map(|need| need.0);
-            let lists: Vec<Vec<_>> = if strategy == Strategy::RequireExcludedType {
+            let lists: Vec<Vec<_>> = if strategy == Strategy::RequireExcluded {
                 types.filter(|info| clause.excludes(info)).map(|info| vec![info]).collect()
             } else {
                 let required = types.filter(|info| clause.requires(info));
                 required.map(|info| vec![info]).chain(clause.any_lists()).collect()
             };
             let found: Vec<_> = lists.into_iter().find_map(|list| {
-                let open = list.into_iter().filter(|info| {
-                    strategy == Strategy::RequireExcludedType || !self.excludes(info)
-                });
+                let open = list
+                    .into_iter()
+                    .filter(|info| strategy == Strategy::RequireExcluded || !self.excludes(info));
                 open.map(edit_for).collect()
             })?;
             for edit in found {

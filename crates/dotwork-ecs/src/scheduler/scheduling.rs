@@ -9,8 +9,8 @@ use std::ptr::{self, NonNull};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use dotwork_jobs::profile::{self, Category, Cause, Wanted};
 use dotwork_jobs::parts::{Fence, Mode, Work};
+use dotwork_jobs::profile::{self, Category, Cause, Wanted};
 use dotwork_jobs::{JobHandle, Pool};
 
 use super::holders::Holders;

@@ -5,7 +5,7 @@ use dotwork_describe::{AnyValue, Entity, StateHasher};
 use crate::component::OfSystem;
 use crate::error::Error;
 use crate::system::{
-    AnyRate, Declared, Node, Origin, Pacing, StatePart, QueryState, Removed, State, Systems,
+    AnyRate, Declared, Node, Origin, Pacing, QueryState, Removed, State, StatePart, Systems,
 };
 use crate::world::{World, hash_value, store_at};
 

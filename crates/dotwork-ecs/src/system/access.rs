@@ -55,7 +55,11 @@ pub(super) struct Declaration {
 pub(super) enum Use {
     Query(QueryUse),
     /// A resource or the struct of another system, which a `RefCell` guards.
-    Value { key: TypeId, type_name: &'static str, writes: bool },
+    Value {
+        key: TypeId,
+        type_name: &'static str,
+        writes: bool,
+    },
     /// A shared borrow of the world that reaches no component.
     SharedWorld,
     WholeWorld,

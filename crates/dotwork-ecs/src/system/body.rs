@@ -5,11 +5,11 @@ use std::marker::PhantomData;
 
 use super::access::Access;
 use super::conflicts;
-use super::simulation::SimulationReader;
 use super::function::SystemFunction;
 use super::param::{SystemParam, WorldRef};
 use super::readers::{Reach, Undo};
-use super::state::{Declared, StatePart, State};
+use super::simulation::SimulationReader;
+use super::state::{Declared, State, StatePart};
 use crate::error::{Error, Result};
 use crate::world::World;
 
@@ -128,10 +128,10 @@ impl<M, F: SystemFunction<M>> Code for OfFunction<F, M> {
 pub(super) struct OfBorrowed<'a, F, M>(pub &'a mut F, pub PhantomData<fn() -> M>);
 
 impl<M, F: SystemFunction<M>> Code for OfBorrowed<'_, F, M> {
-    type Params = F::Params;
+    type Params = F::FunctionParams;
 
-    fn call(&mut self, params: <F::Params as SystemParam>::Item<'_>) -> Result {
-        self.0.call(params)
+    fn call(&mut self, params: <F::FunctionParams as SystemParam>::Item<'_>) -> Result {
+        self.0.call_with_params(params)
     }
 }
 

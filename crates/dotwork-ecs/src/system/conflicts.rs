@@ -36,7 +36,8 @@ pub(super) fn check(name: &str, access: &Access) -> Result<SharedBits, Error> {
             }
         }
     }
-    let errors = checker.problems.into_iter().map(|reason| Error::System { name: name.into(), reason });
+    let errors =
+        checker.problems.into_iter().map(|reason| Error::System { name: name.into(), reason });
     combine(errors).map_or(Ok(checker.shared_bits), Err)
 }
 
@@ -45,7 +46,9 @@ pub(super) fn combine(errors: impl IntoIterator<Item = Error>) -> Option<Error> 
     let mut errors: Vec<_> = errors.into_iter().collect();
     errors.dedup();
     errors.into_iter().reduce(|all, next| match all {
-        Error::System { name, reason } => Error::System { name, reason: format!("{reason}\n{next}") },
+        Error::System { name, reason } => {
+            Error::System { name, reason: format!("{reason}\n{next}") }
+        }
         other => Error::Refused { reason: format!("{other}\n{next}") },
     })
 }
@@ -71,8 +74,11 @@ impl<'a> Checker<'a> {
         let written = query.core.description.usage.iter().filter(|used| used.1 >= Usage::Toggle);
         let names = type_names(written.map(|used| used.0).filter(|info| !info.options.left_out));
         if !names.is_empty() {
-            let cause =
-                if declaration.is_in_simulation { "only reads the simulation" } else { "is left out" };
+            let cause = if declaration.is_in_simulation {
+                "only reads the simulation"
+            } else {
+                "is left out"
+            };
             self.problems.push(format!(
                 "{cause}, so it cannot write {names} in {}; mark each such type `left_out`\n\
                  {LOCAL_WORLD_HELP}",
@@ -121,7 +127,8 @@ impl<'a> Checker<'a> {
             writer.borrows(info, Usage::Write) && reader.borrows(info, Usage::Read)
         };
         let types = first.usage.iter().map(|used| used.0);
-        let names = type_names(types.filter(|it| aliases(first, second, it) || aliases(second, first, it)));
+        let names =
+            type_names(types.filter(|it| aliases(first, second, it) || aliases(second, first, it)));
         if !names.is_empty() {
             let [first, second] = sides.map(|(position, query)| {
                 format!("{} (`{}`)", locate(position), rust_name(query.type_name))
@@ -151,14 +158,16 @@ impl<'a> Checker<'a> {
                 let is_allowed = |edit: FilterEdit| {
                     let mut earlier = self.suggested.iter().filter(|it| it.0 == position);
                     // A singleton cannot require an enableable type.
-                    !(query.kind == QueryKind::Single && matches!(edit, FilterEdit::Require(info) if info.enableable))
-                        && !earlier.any(|it| it.1.info() == edit.info() && it.1 != edit)
+                    let is_refused = query.kind == QueryKind::Single
+                        && matches!(edit, FilterEdit::Require(info) if info.enableable);
+                    !(is_refused || earlier.any(|it| it.1.info() == edit.info() && it.1 != edit))
                 };
                 let (own, other) = (&query.core.description, &other.core.description);
                 if let Some(edits) = own.edits_to_avoid(other, strategy, &is_allowed) {
                     self.suggested.extend(edits.iter().map(|&edit| (position, edit)));
                     let place = locate(position);
-                    let edits: Vec<_> = edits.iter().map(|edit| describe_edit(*edit, &place)).collect();
+                    let edits: Vec<_> =
+                        edits.iter().map(|edit| describe_edit(*edit, &place)).collect();
                     return edits.join(" and ");
                 }
             }
@@ -177,7 +186,9 @@ type Side<'a> = (&'a [Step], &'a QueryUse);
 /// Whether `writer` changes enabled bits or versions that `reader` may test.
 fn changes_bits_of(writer: &Description, reader: &Description) -> bool {
     let mut written = writer.usage.iter().filter(|used| used.1 >= Usage::Toggle).map(|used| used.0);
-    written.any(|info| reader.usage_of(info).is_some() || info.enableable && reader.uses_write_groups())
+    written.any(|info| {
+        reader.usage_of(info).is_some() || info.enableable && reader.uses_write_groups()
+    })
 }
 
 fn describe_edit(edit: FilterEdit, place: &str) -> String {

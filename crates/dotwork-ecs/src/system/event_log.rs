@@ -213,12 +213,12 @@ impl<T: BufferElement + Copy> Log<T> {
     }
 }
 
-fn take_queues<T: 'static>(world: &World) -> Vec<(usize, Vec<Batch<T>>)> {
-    world.resource_mut::<Queues<T>>().map(|mut all| mem::take(&mut all.0)).unwrap_or_default()
+fn take_queues<T: 'static>(world: &mut World) -> Vec<(usize, Vec<Batch<T>>)> {
+    world.resource_mut::<Queues<T>>().map(|all| mem::take(&mut all.0)).unwrap_or_default()
 }
 
-fn put_queues<T: 'static>(world: &World, queues: Vec<(usize, Vec<Batch<T>>)>) {
-    if let Ok(mut all) = world.resource_mut::<Queues<T>>() {
+fn put_queues<T: 'static>(world: &mut World, queues: Vec<(usize, Vec<Batch<T>>)>) {
+    if let Ok(all) = world.resource_mut::<Queues<T>>() {
         all.0 = queues;
     }
 }
@@ -244,7 +244,9 @@ impl World {
         let show = move |world: &mut World, reader: Option<Reader>| {
             let mut log = world.edit_resource(|held| mem::take(find(held)))?.0;
             let undo = match reader {
-                Some(Reader { system, since, is_left_out: true }) => log.show_queue(world, system, since),
+                Some(Reader { system, since, is_left_out: true }) => {
+                    log.show_queue(world, system, since)
+                }
                 _ => {
                     log.adopt(world);
                     let since = reader.map_or(world.version_before_update(), |it| it.since);

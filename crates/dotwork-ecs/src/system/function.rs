@@ -1,13 +1,13 @@
 //! Functions as systems.
 
-use super::param::SystemParam;
-use super::signature::Signature;
 use super::access::Access;
 use super::conflicts;
+use super::param::SystemParam;
+use super::signature::Signature;
 use crate::error::{Error, Failure, Result};
+use crate::util::for_tuples;
 use crate::util::short_name;
 use crate::world::World;
-use crate::util::for_tuples;
 
 /// What a system returns: nothing, or a `Result` of nothing. Only this crate implements it.
 #[diagnostic::on_unimplemented(
@@ -45,7 +45,10 @@ pub trait SystemFunction<Marker>: Signature<fn(Marker)> {
     type FunctionParams: SystemParam;
 
     #[doc(hidden)]
-    fn call_with_params(&mut self, params: <Self::FunctionParams as SystemParam>::Item<'_>) -> Result;
+    fn call_with_params(
+        &mut self,
+        params: <Self::FunctionParams as SystemParam>::Item<'_>,
+    ) -> Result;
 
     /// Checks its parameters as [`World::run`] would, with no world of yours and without calling it.
     ///

@@ -167,7 +167,10 @@ unsafe impl SystemParam for &mut World {
     }
 
     #[inline]
-    unsafe fn get_param<'w>((): &'w mut (), mut world: WorldRef<'w>) -> Result<&'w mut World, Error> {
+    unsafe fn get_param<'w>(
+        (): &'w mut (),
+        mut world: WorldRef<'w>,
+    ) -> Result<&'w mut World, Error> {
         // SAFETY: the caller of `get_param` keeps every other use of the world away. The pointer
         // came from `&mut World`, since only `Sim` uses `shared_only` and `init_param` refuses that.
         Ok(unsafe { world.world.as_mut() })

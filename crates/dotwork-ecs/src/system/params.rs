@@ -13,8 +13,8 @@ use super::param::{SystemParam, WorldRef};
 use super::state::{QueryState, StatePart};
 use crate::error::Error;
 use crate::query::{
-    Description, Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems,
-    Lookup, LookupTerm, Query, QueryData, Single,
+    Description, Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems, Lookup,
+    LookupTerm, Query, QueryData, Single,
 };
 use crate::world::{Captured, Res, ResMut, Time, World};
 
@@ -42,11 +42,20 @@ unsafe impl<D: QueryData, F: Filter> SystemParam for Query<'_, D, F> {
     type Item<'w> = Query<'w, D, F>;
 
     fn init_param(world: &mut World, access: &mut Access) -> Option<QueryState> {
-        declare_query(world, access, Description::of::<D, F>(), QueryKind::Query, type_name::<Self>())
+        declare_query(
+            world,
+            access,
+            Description::of::<D, F>(),
+            QueryKind::Query,
+            type_name::<Self>(),
+        )
     }
 
     #[inline(always)]
-    unsafe fn get_param<'w>(state: &'w mut QueryState, world: WorldRef<'w>) -> Result<Self::Item<'w>, Error> {
+    unsafe fn get_param<'w>(
+        state: &'w mut QueryState,
+        world: WorldRef<'w>,
+    ) -> Result<Self::Item<'w>, Error> {
         // SAFETY: `init_param` made the core for `D` and declared it, and the caller of `get_param`
         // keeps conflicting access away.
         let query = unsafe { Query::new(world.shared(), &state.core, Some(&mut state.filters)) };
@@ -76,7 +85,10 @@ unsafe impl<D: LookupTerm, F: Filter> SystemParam for Lookup<'_, D, F> {
     }
 
     #[inline]
-    unsafe fn get_param<'w>(state: &'w mut QueryState, world: WorldRef<'w>) -> Result<Self::Item<'w>, Error> {
+    unsafe fn get_param<'w>(
+        state: &'w mut QueryState,
+        world: WorldRef<'w>,
+    ) -> Result<Self::Item<'w>, Error> {
         // SAFETY: `init_param` made the core for `D` and `F` and declared it, and the caller of
         // `get_param` keeps conflicting access away.
         Ok(unsafe { Lookup::new(world.shared(), &state.core) })
@@ -99,7 +111,10 @@ unsafe impl<D: QueryData, F: Filter> SystemParam for Option<Single<'_, D, F>> {
     }
 
     #[inline]
-    unsafe fn get_param<'w>(state: &'w mut QueryState, world: WorldRef<'w>) -> Result<Self::Item<'w>, Error> {
+    unsafe fn get_param<'w>(
+        state: &'w mut QueryState,
+        world: WorldRef<'w>,
+    ) -> Result<Self::Item<'w>, Error> {
         // SAFETY: the state is that of a query for `D`, whose access the caller has checked.
         unsafe { Query::<D, F>::get_param(state, world) }?.into_single()
     }
@@ -123,7 +138,10 @@ unsafe impl<D: QueryData, F: Filter> SystemParam for Single<'_, D, F> {
     }
 
     #[inline]
-    unsafe fn get_param<'w>((state, query): &'w mut Self::ParamState, world: WorldRef<'w>) -> Result<Self::Item<'w>, Error> {
+    unsafe fn get_param<'w>(
+        (state, query): &'w mut Self::ParamState,
+        world: WorldRef<'w>,
+    ) -> Result<Self::Item<'w>, Error> {
         // SAFETY: the state and the access that the caller vouches for are those of the `Option`.
         let single = unsafe { Option::<Self>::get_param(state, world) }?;
         single.ok_or_else(|| Error::NoSingleton { query: query.clone() })
@@ -226,7 +244,8 @@ unsafe impl SystemParam for SystemEntity {
     fn init_param(world: &mut World, access: &mut Access) -> Option<Entity> {
         access.refuse_in_simulation("SystemEntity")?;
         let Some(system) = access.system else {
-            return access.refuse("`SystemEntity` needs a system that stays; add it with `add_system`");
+            return access
+                .refuse("`SystemEntity` needs a system that stays; add it with `add_system`");
         };
         world.system_entity(system).map_or_else(|error| access.refuse(error), Some)
     }
@@ -346,4 +365,4 @@ macro_rules! resource_param {
 }
 
 resource_param!(Res, borrow_resource, false);
-resource_param!(ResMut, resource_mut, true);
+resource_param!(ResMut, borrow_resource_mut, true);

@@ -9,10 +9,10 @@ use dotwork_jobs::profile::{self, Category};
 
 use super::access::Access;
 use super::config::SystemConfig;
+use super::groups::{EndFixedStep, EndSimulation, EndVariableStep, FixedStep, VariableStep};
 use super::param::{SystemParam, WorldRef};
 use crate::commands::{CommandBuffer, CommandWriter, CommandsView, Tag};
 use crate::error::Error;
-use super::groups::{EndFixedStep, EndSimulation, EndVariableStep, FixedStep, VariableStep};
 use crate::util::{HashMap, Slot, short_name};
 use crate::world::{LOCAL_WORLD_HELP, QueuesSlot, Report, World};
 

@@ -125,11 +125,12 @@ impl World {
 
     /// The started systems that may read a component, apart from those that are running.
     pub(super) fn readers_of(&self, info: &'static Info) -> impl Iterator<Item = Reader> {
-        let own = self.systems.iter().filter(|of| of.1.is_started).filter_map(move |(system, node)| {
-            let body = node.body.try_borrow().ok()?;
-            let reader = Reader { system, since: node.last_run, is_left_out: node.is_left_out };
-            body.as_ref()?.reach().includes(info).then_some(reader)
-        });
+        let own =
+            self.systems.iter().filter(|of| of.1.is_started).filter_map(move |(system, node)| {
+                let body = node.body.try_borrow().ok()?;
+                let reader = Reader { system, since: node.last_run, is_left_out: node.is_left_out };
+                body.as_ref()?.reach().includes(info).then_some(reader)
+            });
         let subscribers = self.systems.services.subscribers.iter().filter_map(Weak::upgrade);
         let others = subscribers.filter(move |it| it.reach.includes(info));
         own.chain(others.map(|it| Reader { system: it.key, since: 0, is_left_out: true }))

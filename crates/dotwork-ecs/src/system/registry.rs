@@ -6,8 +6,8 @@ use std::cell::RefCell;
 use dotwork_describe::Entity;
 
 use super::access::{Access, QueryKind};
-use super::conflicts;
 use super::config::{IntoSystem, Source, SystemConfig, SystemOptions};
+use super::conflicts;
 use super::groups::ROOTS;
 use super::names::{SystemId, SystemKey, SystemLabel};
 use super::pacing::Pacing;
@@ -207,7 +207,10 @@ impl World {
         };
         let node = self.systems.node_mut(index);
         (node.kind, node.body) = (kind, RefCell::new(body));
-        node.queries = access.queries(false).map(|it| (it.core.clone(), it.kind != QueryKind::Lookup)).collect();
+        node.queries = access
+            .queries(false)
+            .map(|it| (it.core.clone(), it.kind != QueryKind::Lookup))
+            .collect();
         if needs_a_match
             && matches!(&node.condition, Condition::All(required) if required.is_empty())
         {
@@ -282,7 +285,8 @@ impl World {
         group: impl SystemLabel<M>,
         system: impl SystemLabel<N>,
     ) -> Result<(), Error> {
-        let (group, index) = (self.locate_system(group)?, self.systems.find(self.id, system.system_key()));
+        let (group, index) =
+            (self.locate_system(group)?, self.systems.find(self.id, system.system_key()));
         if let Some(index) = index.filter(|&index| self.systems.node(index).parent == Some(group)) {
             self.systems.set_parent(index, None);
             self.note_moved(index);

@@ -97,7 +97,9 @@ unsafe impl<P: SystemParam> SystemParam for Sim<'_, P> {
 
     fn init_param(world: &mut World, access: &mut Access) -> Option<Self::ParamState> {
         access.refuse_in_simulation("Sim")?;
-        let Some(simulation) = &mut world.systems.simulation else { return access.refuse(NOT_LENT) };
+        let Some(simulation) = &mut world.systems.simulation else {
+            return access.refuse(NOT_LENT);
+        };
         access.share_world();
         (access.has_sim, access.is_in_simulation) = (true, true);
         let state = P::init_param(simulation, access);

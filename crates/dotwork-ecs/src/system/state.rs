@@ -37,6 +37,7 @@ impl fmt::Debug for State<'_> {
 pub enum StatePart<'a> {
     /// The fields of a system that is a struct. They come before the other parts.
     Fields(State<'a>),
+    /// The value of a [`Local`](crate::Local).
     Local(&'a mut dyn AnyValue),
     /// A query, on which the system may set filters.
     Query(&'a mut QueryState),
@@ -57,7 +58,11 @@ pub struct QueryState {
 impl QueryState {
     pub(super) fn new(world: &World, description: Description) -> Self {
         let filters = Filters::declared(&description);
-        Self { core: QueryCore::new(world, description), filters, history: FilterHistory::default() }
+        Self {
+            core: QueryCore::new(world, description),
+            filters,
+            history: FilterHistory::default(),
+        }
     }
 
     /// Makes it fit a world that has been restored, or is another world than before.

@@ -83,9 +83,9 @@ static FIRST: OnceLock<Box<Entry>> = OnceLock::new();
 
 struct Entry {
     resource: TypeId,
-    collect: fn(&World, &mut Unread),
-    begin_tick: fn(&World, &mut Unread),
-    end_tick: fn(&World),
+    collect: fn(&mut World, &mut Unread),
+    begin_tick: fn(&mut World, &mut Unread),
+    end_tick: fn(&mut World),
     next: OnceLock<Box<Entry>>,
 }
 
@@ -99,13 +99,11 @@ impl Entry {
                 }
             },
             begin_tick: |world, unread| {
-                if let Ok(mut events) = world.resource_mut::<T>() {
+                if let Ok(events) = world.resource_mut::<T>() {
                     unread.change(|unread| events.begin_tick(unread));
                 }
             },
-            end_tick: |world| {
-                world.resource_mut::<T>().into_iter().for_each(|mut it| it.end_tick())
-            },
+            end_tick: |world| world.resource_mut::<T>().into_iter().for_each(T::end_tick),
             next: OnceLock::new(),
         }
     }
@@ -121,15 +119,15 @@ impl Entry {
 pub(crate) struct Unread(BTreeMap<String, Vec<u8>>);
 
 impl Unread {
-    pub fn collect(&mut self, world: &World) {
+    pub fn collect(&mut self, world: &mut World) {
         Entry::all().for_each(|entry| (entry.collect)(world, self));
     }
 
-    pub fn begin_tick(&mut self, world: &World) {
+    pub fn begin_tick(&mut self, world: &mut World) {
         Entry::all().for_each(|entry| (entry.begin_tick)(world, self));
     }
 
-    pub fn end_tick(world: &World) {
+    pub fn end_tick(world: &mut World) {
         Entry::all().for_each(|entry| (entry.end_tick)(world));
     }
 

@@ -91,6 +91,12 @@ impl World {
         self.systems.is_replaying
     }
 
+    /// Whether the system that is running is [left out](crate::SystemOptions::left_out), or is
+    /// another world's that reads this one.
+    pub fn is_running_left_out(&self) -> bool {
+        self.running.is_left_out
+    }
+
     /// Updates one system or group, at the world's present time. Its jobs go on afterwards.
     ///
     /// # Errors
@@ -121,8 +127,12 @@ impl World {
     /// As for `run`.
     pub fn run_mut<M, F: SystemFunction<M>>(&mut self, system: &mut F) -> Result {
         let name = short_name::<F>();
-        let mut body =
-            Checked::new(OfBorrowed(system, PhantomData), name, self, &mut Access::new(None, false))?;
+        let mut body = Checked::new(
+            OfBorrowed(system, PhantomData),
+            name,
+            self,
+            &mut Access::new(None, false),
+        )?;
         let running = Running { name: Some(name), is_one_off: true, ..Running::default() };
         self.finally(
             |world| world.then_complete_jobs(|world| world.update_body(running, &mut body)),
@@ -185,6 +195,7 @@ impl World {
     #[inline(always)]
     pub(super) fn switch_running(&mut self, running: Running) -> Running {
         self.with_journal(|journal| journal.switch_to(&running, self.version));
+        self.resources.loans.end_period();
         std::mem::replace(&mut self.running, running)
     }
 
@@ -312,7 +323,7 @@ impl World {
         }
     }
 
-    fn with_unread(&mut self, index: usize, work: fn(&mut Unread, &Self)) {
+    fn with_unread(&mut self, index: usize, work: fn(&mut Unread, &mut Self)) {
         let mut unread = std::mem::take(&mut self.systems.node_mut(index).pacing.unread);
         work(&mut unread, self);
         self.systems.node_mut(index).pacing.unread = unread;

@@ -37,7 +37,7 @@ pub use report::{ErrorPolicy, Report};
 pub(crate) use resources::{Held, ResourceType, Resources};
 pub use resources::{Res, ResMut};
 use running::Stage;
-pub(crate) use running::{LOCAL_WORLD_HELP, Inserter, Running};
+pub(crate) use running::{Inserter, LOCAL_WORLD_HELP, Running};
 pub(crate) use structure::locate;
 pub(crate) use time::Clock;
 pub use time::Time;
@@ -221,6 +221,7 @@ impl World {
     pub(crate) fn storage_mut(&mut self) -> &mut Storage {
         self.check_not_left_out();
         self.jobs.complete_all();
+        self.resources.loans.end_period();
         // SAFETY: no job is left, and `self` is borrowed exclusively.
         let storage = unsafe { self.storage.0.as_mut() };
         storage.now = self.version;

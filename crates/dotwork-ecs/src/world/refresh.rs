@@ -1,6 +1,7 @@
 //! Bringing a resource that follows from components up to date before it is lent.
 
 use std::any::{Any, TypeId};
+use std::cell::Cell;
 
 use super::World;
 use super::resources::Res;
@@ -10,6 +11,29 @@ pub(crate) struct Refresher {
     /// What a system's access calls the resource.
     parameter: TypeId,
     refresh: Box<dyn Fn(&World) + Send>,
+}
+
+/// Divides time into periods, so that a refresh never writes a resource that is being read.
+///
+/// A period ends only through an exclusive borrow, which shows that all references from it are gone.
+/// Each of the world's methods that could put a resource out of date ends one.
+#[derive(Default)]
+pub(crate) struct Loans {
+    period: Cell<u64>,
+    /// A flag is cheaper to set than the period is to count, on paths such as `World::get_mut`.
+    has_ended: Cell<bool>,
+}
+
+impl Loans {
+    #[inline(always)]
+    pub fn end_period(&mut self) {
+        self.has_ended.set(true);
+    }
+
+    pub(super) fn period(&self) -> u64 {
+        self.period.update(|period| period + u64::from(self.has_ended.take()));
+        self.period.get()
+    }
 }
 
 impl World {
@@ -34,21 +58,21 @@ impl World {
         self.resources.refreshers.push(Refresher {
             resource: TypeId::of::<T>(),
             parameter: TypeId::of::<Res<'static, T>>(),
-            // It is skipped while an earlier borrow lasts, during which the world cannot change.
             refresh: Box::new(move |world| _ = world.edit_resource(|held| refresh(world, held))),
         });
     }
 
-    /// No parameter of a system may be alive, since the refresher may read any component.
+    /// No parameter of a system may be alive, since the refresher may read any component. Nor may
+    /// a plain reference to the resource.
     #[inline]
-    pub(crate) fn refresh_resource<T: Any>(&self) {
+    pub(super) fn refresh_resource<T: Any>(&self) {
         let all = self.resources.refreshers.iter();
         all.filter(|of| of.resource == TypeId::of::<T>()).for_each(|of| (of.refresh)(self));
     }
 
     /// Refreshes the resources of a system with these parameters, none of which may be alive yet.
     #[inline]
-    pub(crate) fn refresh_resources(&self, parameters: &[TypeId]) {
+    pub(crate) fn refresh_resources(&mut self, parameters: &[TypeId]) {
         let all = self.resources.refreshers.iter();
         all.filter(|of| parameters.contains(&of.parameter)).for_each(|of| (of.refresh)(self));
     }

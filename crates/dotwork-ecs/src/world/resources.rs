@@ -2,10 +2,14 @@
 //!
 //! A job can take a resource as an argument, and then points into its box. So nothing may read,
 //! write or drop a resource's value before it has called `wait_for_resource`, or completed all jobs.
+//!
+//! [`World::resource`] gives out references that the `RefCell` does not count. So a value may be
+//! written through `&World` only by code that holds the world exclusively further up the stack, such
+//! as the update that makes a system's parameters, or by a refresh that has checked `lent_in`.
 
 use std::any::{Any, TypeId};
 use std::borrow::Cow;
-use std::cell::{Ref, RefCell, RefMut};
+use std::cell::{Cell, Ref, RefCell, RefMut};
 use std::ops::{Deref, DerefMut};
 use std::thread::{self, ThreadId};
 use std::{fmt, mem};
@@ -15,7 +19,7 @@ use dotwork_jobs::parts::Mode;
 
 use super::World;
 use super::captured::Captured;
-use super::refresh::Refresher;
+use super::refresh::{Loans, Refresher};
 use super::running::Inserter;
 use super::time::Time;
 use crate::error::Error;
@@ -29,6 +33,7 @@ pub(crate) struct Resources {
     /// The types of all such that it has had, in the order of their first insertion.
     pub(crate) types: Vec<ResourceType>,
     pub(crate) refreshers: Vec<Refresher>,
+    pub(crate) loans: Loans,
 }
 
 /// A type of resource that the world has had at some time, and that snapshots hold.
@@ -56,7 +61,8 @@ impl Resources {
             let at = self.captured.partition_point(|other| other.0 <= name);
             self.captured.insert(at, (name, key));
         }
-        self.all.insert(key, Resource { value: RefCell::new(value), home });
+        self.all
+            .insert(key, Resource { value: RefCell::new(value), lent_in: Cell::new(None), home });
     }
 
     pub(crate) fn remove(&mut self, key: TypeId) -> Option<Resource> {
@@ -88,6 +94,8 @@ impl Held {
 
 pub(crate) struct Resource {
     pub value: RefCell<Held>,
+    /// The last [period](Loans) in which [`World::resource`] gave out a plain reference to it.
+    lent_in: Cell<Option<u64>>,
     /// The only thread that may touch a value that is not `Send`.
     home: Option<ThreadId>,
 }
@@ -120,16 +128,22 @@ impl Drop for Resource {
     }
 }
 
-/// A borrowed resource. As a system's parameter it is an error if there is none; an
-/// `Option<Res<T>>` is not.
+/// A parameter that reads a resource. The system fails if there is none, unless it takes an
+/// `Option<Res<T>>`.
 ///
 /// A job reads it through the argument `&res`. See [`ForJobs`](crate::ForJobs) for an example.
-pub struct Res<'w, T>(Ref<'w, T>, pub(crate) ResourceKey<'w>);
+pub struct Res<'w, T> {
+    guard: Ref<'w, T>,
+    pub(crate) key: ResourceKey<'w>,
+}
 
-/// A resource that is borrowed for writing. See [`Res`].
+/// A parameter that writes a resource. See [`Res`].
 ///
 /// To let a job write it, call [`for_jobs`](Self::for_jobs).
-pub struct ResMut<'w, T>(pub(crate) RefMut<'w, T>, pub(crate) ResourceKey<'w>);
+pub struct ResMut<'w, T> {
+    pub(crate) guard: RefMut<'w, T>,
+    pub(crate) key: ResourceKey<'w>,
+}
 
 /// Which resource a borrow is of. The `T` of a [`Res`] cannot tell, since it may be coerced to a
 /// supertype, which has another `TypeId`.
@@ -141,13 +155,13 @@ pub(crate) struct ResourceKey<'w> {
 
 impl<T: fmt::Debug> fmt::Debug for Res<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Res").field(&self.0).finish()
+        f.debug_tuple("Res").field(&self.guard).finish()
     }
 }
 
 impl<T: fmt::Debug> fmt::Debug for ResMut<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("ResMut").field(&self.0).finish()
+        f.debug_tuple("ResMut").field(&self.guard).finish()
     }
 }
 
@@ -155,7 +169,7 @@ impl<T> Deref for Res<'_, T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        &self.0
+        &self.guard
     }
 }
 
@@ -163,13 +177,13 @@ impl<T> Deref for ResMut<'_, T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        &self.0
+        &self.guard
     }
 }
 
 impl<T> DerefMut for ResMut<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
-        &mut self.0
+        &mut self.guard
     }
 }
 
@@ -222,50 +236,71 @@ impl World {
         self.resources.all.contains_key(&TypeId::of::<T>())
     }
 
-    /// Borrows a resource.
+    /// A resource, for reading.
     ///
     /// # Errors
-    /// If there is none, it is borrowed for writing, or it belongs to another thread.
-    pub fn resource<T: 'static>(&self) -> Result<Res<'_, T>, Error> {
-        self.refresh_resource::<T>();
-        self.borrow_resource()
+    /// If there is none, or it belongs to another thread.
+    #[expect(unsafe_code, reason = "returns a reference that needs no guard")]
+    pub fn resource<T: 'static>(&self) -> Result<&T, Error> {
+        let resource = self.find_resource::<T>(Mode::Read)?;
+        let period = Some(self.resources.loans.period());
+        if resource.lent_in.get() != period {
+            self.refresh_resource::<T>();
+        }
+        // SAFETY: the reference borrows the world, so nothing holds it exclusively while it lives.
+        // The only other writer is the refresh above, which `lent_in` rules out for this period.
+        let value = unsafe { resource.value.try_borrow_unguarded() };
+        let value = value.map_err(|_| refusal::<T>(IN_USE))?;
+        resource.lent_in.set(period);
+        Ok(value.get().expect("a resource is stored under its type"))
+    }
+
+    /// A resource, for writing.
+    ///
+    /// ```
+    /// # use dotwork_ecs::*;
+    /// struct Tickets(u32);
+    ///
+    /// let mut world = World::new();
+    /// world.insert_left_out_resource(Tickets(0));
+    /// let tickets = world.resource_mut::<Tickets>()?;
+    /// tickets.0 += 1;
+    /// world.spawn(());
+    /// assert_eq!(world.resource::<Tickets>()?.0, 1);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`resource`](Self::resource), or if a left-out system asks for one that is not left out.
+    pub fn resource_mut<T: 'static>(&mut self) -> Result<&mut T, Error> {
+        self.resources.loans.end_period();
+        self.borrow_resource_mut::<T>()?;
+        let resource = self.resources.all.get_mut(&TypeId::of::<T>());
+        let value = resource.and_then(|found| found.value.get_mut().get_mut());
+        Ok(value.expect("it was just borrowed"))
     }
 
     /// Borrows without a refresh, which could read what another parameter is writing.
     pub(crate) fn borrow_resource<T: 'static>(&self) -> Result<Res<'_, T>, Error> {
-        let value = self.find_resource::<T>(Mode::Read)?.try_borrow().map_err(|_| refusal::<T>(IN_USE))?;
-        let value = Ref::filter_map(value, Held::get);
-        let value = value.unwrap_or_else(|_| unreachable!("a resource is stored under its type"));
-        Ok(Res(value, ResourceKey { world: self, id: TypeId::of::<T>() }))
+        let value = &self.find_resource::<T>(Mode::Read)?.value;
+        let guard =
+            Ref::filter_map(value.try_borrow().map_err(|_| refusal::<T>(IN_USE))?, Held::get);
+        let guard = guard.unwrap_or_else(|_| unreachable!("a resource is stored under its type"));
+        Ok(Res { guard, key: ResourceKey { world: self, id: TypeId::of::<T>() } })
     }
 
-    /// Borrows a resource for writing.
-    ///
-    /// # Errors
-    /// As for [`resource`](Self::resource), if it is borrowed at all, or if a left-out system asks
-    /// for one that is not left out.
-    pub fn resource_mut<T: 'static>(&self) -> Result<ResMut<'_, T>, Error> {
-        let value =
-            self.find_resource::<T>(Mode::Write)?.try_borrow_mut().map_err(|_| refusal::<T>(IN_USE))?;
+    /// The caller must hold the world exclusively, as the module's header explains.
+    pub(crate) fn borrow_resource_mut<T: 'static>(&self) -> Result<ResMut<'_, T>, Error> {
+        let value = &self.find_resource::<T>(Mode::Write)?.value;
+        let value = value.try_borrow_mut().map_err(|_| refusal::<T>(IN_USE))?;
         if self.running.is_left_out && matches!(*value, Held::Captured(_)) {
             return Err(refusal::<T>(
                 "is part of the simulation, so a left-out system only reads it",
             ));
         }
-        let value = RefMut::filter_map(value, Held::get_mut);
-        let value = value.unwrap_or_else(|_| unreachable!("a resource is stored under its type"));
-        Ok(ResMut(value, ResourceKey { world: self, id: TypeId::of::<T>() }))
-    }
-
-    /// A resource for writing, as a plain reference, which an exclusive borrow of the world allows.
-    ///
-    /// # Errors
-    /// As for [`resource_mut`](Self::resource_mut).
-    pub fn resource_exclusive<T: 'static>(&mut self) -> Result<&mut T, Error> {
-        self.resource_mut::<T>()?;
-        let resource = self.resources.all.get_mut(&TypeId::of::<T>());
-        let value = resource.and_then(|found| found.value.get_mut().get_mut());
-        Ok(value.expect("it was just borrowed"))
+        let guard = RefMut::filter_map(value, Held::get_mut);
+        let guard = guard.unwrap_or_else(|_| unreachable!("a resource is stored under its type"));
+        Ok(ResMut { guard, key: ResourceKey { world: self, id: TypeId::of::<T>() } })
     }
 
     /// Lends a resource together with the world, which lacks it meanwhile. It is put back even
@@ -318,16 +353,17 @@ impl World {
         Ok(*value.expect("a resource is stored under its type"))
     }
 
-    /// Lends a resource that is free, with no refresh, even while a left-out system runs.
+    /// Lends a resource that is free, with no refresh, even while a left-out system runs. The
+    /// caller must know that no plain reference to it is alive, as the module's header explains.
     pub(crate) fn edit_resource<T: 'static, R>(&self, edit: impl FnOnce(&mut T) -> R) -> Option<R> {
-        self.find_resource::<T>(Mode::Write).ok()?.try_borrow_mut().ok()?.get_mut().map(edit)
+        self.find_resource::<T>(Mode::Write).ok()?.value.try_borrow_mut().ok()?.get_mut().map(edit)
     }
 
     /// Finds a resource, and waits for the jobs that conflict with using it in `mode`.
-    fn find_resource<T: 'static>(&self, mode: Mode) -> Result<&RefCell<Held>, Error> {
+    fn find_resource<T: 'static>(&self, mode: Mode) -> Result<&Resource, Error> {
         self.jobs.wait_for_resource(TypeId::of::<T>(), mode);
         match self.resources.all.get(&TypeId::of::<T>()) {
-            Some(resource) if resource.is_here() => Ok(&resource.value),
+            Some(resource) if resource.is_here() => Ok(resource),
             Some(_) => Err(refusal::<T>("belongs to the thread that inserted it")),
             None if TypeId::of::<T>() == TypeId::of::<Time>() => {
                 Err(refusal::<T>("is a parameter of its own; write `time: Time`"))

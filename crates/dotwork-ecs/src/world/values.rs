@@ -110,6 +110,7 @@ impl World {
         info: &'static Info,
         enabled: bool,
     ) -> Result<(), Error> {
+        self.resources.loans.end_period();
         let (column, row) = self.column_of(entity, info)?;
         let not_enableable = || Error::NotEnableable { component: info.public() };
         column.disabled.as_ref().ok_or_else(not_enableable)?.set(row, !enabled);
@@ -120,6 +121,7 @@ impl World {
 
     #[inline(always)]
     fn place_to_write<T: Component>(&mut self, entity: Entity) -> Result<*mut T, Error> {
+        self.resources.loans.end_period();
         let (column, row) = self.value_ready(entity, info_of::<T>(), Mode::Write)?;
         column.stamp(self.version);
         self.storage().note(entity, Event::Written(column.info));

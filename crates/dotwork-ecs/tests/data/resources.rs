@@ -13,9 +13,6 @@ fn a_resource_is_stored_borrowed_replaced_and_removed() -> Result {
     world.insert_resource(Token::new(2));
     assert_eq!((world.resource::<Token>()?.number(), live_tokens()), (2, 1));
 
-    let readers = (world.resource::<Token>()?, world.resource::<Token>()?);
-    assert!(world.resource_mut::<Token>().unwrap_err().to_string().contains("borrowed already"));
-    drop(readers);
     world.run(|mut token: ResMut<Token>, none: Option<Res<u8>>| {
         *token = Token::new(3 + u32::from(none.is_some()));
     })?;
@@ -25,10 +22,51 @@ fn a_resource_is_stored_borrowed_replaced_and_removed() -> Result {
 }
 
 #[test]
+fn a_resource_of_the_world_needs_no_drop() -> Result {
+    let mut world = World::new();
+    world.insert_left_out_resource(1_u32);
+    let count = world.resource_mut::<u32>()?;
+    *count += 1;
+    world.spawn(());
+    let count = world.resource::<u32>()?;
+    let spawned = world.spawn_batch(vec![(); *count as usize]);
+    assert_eq!(spawned.len(), 2);
+    Ok(())
+}
+
+#[test]
+fn a_refresh_follows_each_change_but_never_writes_what_is_being_read() -> Result {
+    #[derive(Component)]
+    struct Weight(u32);
+    struct Total(Box<u32>);
+
+    let mut world = World::new();
+    let sack = world.spawn(Weight(1));
+    world.insert_left_out_resource(Total(Box::new(0)));
+    world.insert_left_out_resource(sack);
+    world.refresh_on_borrow(|world, total: &mut Total| {
+        let weight = world.try_get::<Weight>(*world.resource().unwrap());
+        *total = Total(Box::new(weight.map_or(0, |weight| weight.0)));
+    });
+    let first = &*world.resource::<Total>()?.0;
+    assert!(std::ptr::eq(first, &*world.resource::<Total>()?.0) && *first == 1);
+
+    world.get_mut::<Weight>(sack)?.0 = 2;
+    assert_eq!(*world.resource::<Total>()?.0, 2);
+    world.query::<&mut Weight>().for_each(|weight| weight.0 = 3);
+    assert_eq!(*world.resource::<Total>()?.0, 3);
+    world.run(|mut weights: Query<&mut Weight>| weights.for_each(|weight| weight.0 = 4))?;
+    assert_eq!(*world.resource::<Total>()?.0, 4);
+    world.despawn(sack);
+    assert_eq!(*world.resource::<Total>()?.0, 0);
+    Ok(())
+}
+
+#[test]
 fn a_forgotten_borrow_only_blocks_other_borrows() -> Result {
     let mut world = World::new();
     world.insert_resource(Token::new(1));
-    std::mem::forget(world.resource_mut::<Token>()?);
+    world.run(|token: ResMut<Token>| std::mem::forget(token))?;
     assert!(world.resource::<Token>().is_err());
     assert_eq!(world.remove_resource::<Token>()?.number(), 1);
     drop(world);

@@ -47,12 +47,33 @@ type Tuple = (Voice, A, B, Tag, Wide, Lit, Team, PerChunk<Bounds>, Buffer<Waypoi
 fn tuple(n: usize, link: Entity) -> Tuple {
     let (path, label) = ((0..n as u32 % 50).map(Waypoint).collect(), Label(n.to_string()));
     let (team, bounds) = (Team((n / 40) as u8), PerChunk(Bounds(3)));
-    (Voice(n as u16), A(n), B(2 * n), Tag, Wide(n as u8), Lit, team, bounds, path, label, Link(link))
+    (
+        Voice(n as u16),
+        A(n),
+        B(2 * n),
+        Tag,
+        Wide(n as u8),
+        Lit,
+        team,
+        bounds,
+        path,
+        label,
+        Link(link),
+    )
 }
 
 fn unit(n: usize, link: Entity) -> Unit {
     let (small, a, b, tag, wide, lit, team, bounds, path, label, link) = tuple(n, link);
-    Unit { small, nested: Pair(a, (b, tag)), wide, lit, team, bounds, path, others: (label, link, Empty) }
+    Unit {
+        small,
+        nested: Pair(a, (b, tag)),
+        wide,
+        lit,
+        team,
+        bounds,
+        path,
+        others: (label, link, Empty),
+    }
 }
 
 /// Uses a bundle in every way. Gives the state hash after each step.
@@ -73,17 +94,20 @@ fn exercise<T: Bundle>(make: fn(usize, Entity) -> T) -> Result<Vec<String>> {
     world.remove_all::<T>(&plain[1..3])?;
     note(&mut world)?;
 
-    world.add_system(move |mut all: Query<(Entity, &A), With<C>>, mut commands: Commands<groups::BeginSimulation>| {
-        let leader = commands.spawn(());
-        commands.add(leader, make(4, leader));
-        commands.remove::<T>(first);
-        all.job().with(commands.writer()).schedule_parallel(move |(entity, a), commands| {
-            if a.0 % 100 == 99 {
-                let link = commands.spawn(make(a.0, entity));
-                commands.add(entity, make(a.0 + 1, link));
-            }
-        });
-    })?;
+    world.add_system(
+        move |mut all: Query<(Entity, &A), With<C>>,
+              mut commands: Commands<groups::BeginSimulation>| {
+            let leader = commands.spawn(());
+            commands.add(leader, make(4, leader));
+            commands.remove::<T>(first);
+            all.job().with(commands.writer()).schedule_parallel(move |(entity, a), commands| {
+                if a.0 % 100 == 99 {
+                    let link = commands.spawn(make(a.0, entity));
+                    commands.add(entity, make(a.0 + 1, link));
+                }
+            });
+        },
+    )?;
     world.update(0.01);
     // The commands are waiting, so the snapshot copies their bundles.
     let snapshot = world.snapshot()?;
@@ -107,7 +131,7 @@ fn cmd_17_a_derived_bundle_has_the_effects_of_a_tuple() -> Result {
 #[test]
 fn cmd_17_each_field_is_dropped_once() -> Result {
     #[derive(Component, Clone)]
-    struct Owner(#[expect(dead_code, reason = "it is only counted")] Arc<()>);
+    struct Owner(Arc<()>);
 
     let (count, mut world, mut commands) = (Arc::new(()), world_on(1), CommandBuffer::new());
     let make = || Pair::<_>(A(0), Owner(count.clone()));

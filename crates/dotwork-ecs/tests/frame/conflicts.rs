@@ -118,7 +118,8 @@ fn sys_27_all_problems_of_a_system_are_in_one_error() {
 
 #[test]
 fn sys_27_suggestions_do_not_contradict_each_other() {
-    let error = refusal(|_: Query<&A, With<Tag>>, _: Query<&A, Without<(Tag, B)>>, _: Query<&mut A>| {});
+    let error =
+        refusal(|_: Query<&A, With<Tag>>, _: Query<&A, Without<(Tag, B)>>, _: Query<&mut A>| {});
     assert_mentions(error, &["`Without<Tag>` to the third", "`With<B>` to the third"]);
     assert_accepted(
         |_: Query<&A, With<Tag>>,
@@ -141,8 +142,12 @@ fn sys_27_a_nested_parameter_is_named_and_is_changed_last() {
 
 #[test]
 fn sys_27_a_left_out_system_hears_of_each_write() {
-    let error = refusal((|_: Query<(&mut A, &mut B)>, _: Lookup<&mut C>, _: Commands| {}).left_out());
-    assert_mentions(error, &["write `A` and `B` in the first", "write `C` in the second", "`Commands`"]);
+    let error =
+        refusal((|_: Query<(&mut A, &mut B)>, _: Lookup<&mut C>, _: Commands| {}).left_out());
+    assert_mentions(
+        error,
+        &["write `A` and `B` in the first", "write `C` in the second", "`Commands`"],
+    );
 }
 
 #[test]

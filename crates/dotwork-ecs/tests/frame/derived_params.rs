@@ -101,7 +101,8 @@ fn sys_25_snapshots_and_the_hash_hold_the_locals_and_filters_inside() -> Result 
 
     let hash_after = |calls: usize| {
         let mut world = world_on(1);
-        world.add_system(move |mut counter: Counter| (0..calls).for_each(|_| _ = counter.next()))?;
+        world
+            .add_system(move |mut counter: Counter| (0..calls).for_each(|_| _ = counter.next()))?;
         world.update(0.01);
         world.state_hash()
     };

@@ -35,7 +35,12 @@ fn sys_07_a_system_is_refused_exactly_if_it_closes_a_cycle() {
     fn nth<const N: usize>() {}
     let configs =
         || [nth::<0>.named("0"), nth::<1>.named("1"), nth::<2>.named("2"), nth::<3>.named("3")];
-    let keys = [nth::<0>.system_key(), nth::<1>.system_key(), nth::<2>.system_key(), nth::<3>.system_key()];
+    let keys = [
+        nth::<0>.system_key(),
+        nth::<1>.system_key(),
+        nth::<2>.system_key(),
+        nth::<3>.system_key(),
+    ];
     let mut refusals = 0;
     for seed in 0..300 {
         let (mut world, mut random) = (world_on(1), Random::new(seed, 0, 0));

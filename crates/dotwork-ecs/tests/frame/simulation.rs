@@ -29,7 +29,10 @@ fn sys_28_jobs_cross_between_the_worlds_and_leave_no_trace() -> Result {
             commands.spawn((Link(entity), A(0)));
         });
     }
-    fn follow(mut copies: Query<(&Link, &mut A)>, mut both: Sim<ParamSet<(Query<&mut Shade>, Lookup<&Shade>)>>) -> Result {
+    fn follow(
+        mut copies: Query<(&Link, &mut A)>,
+        mut both: Sim<ParamSet<(Query<&mut Shade>, Lookup<&Shade>)>>,
+    ) -> Result {
         // This job is held back in the simulation when the next one needs its results.
         both.p0()?.schedule_parallel(|shade| shade.0 *= 2);
         copies.job().with(both.p1()?.read()).schedule_parallel(|(link, a), shades| {
@@ -43,7 +46,9 @@ fn sys_28_jobs_cross_between_the_worlds_and_leave_no_trace() -> Result {
         simulation.add_all(&entities, Shade(0))?;
         let before = (simulation.state_hash()?, simulation.version());
         let mut local = reader(&mut simulation, mirror)?;
-        local.with_simulation(&mut simulation, |it| it.add_system(follow.in_group(groups::Presentation)))?;
+        local.with_simulation(&mut simulation, |it| {
+            it.add_system(follow.in_group(groups::Presentation))
+        })?;
         show(&mut local, &mut simulation);
         assert!(values::<A>(&mut local).into_iter().eq((1..=entities.len()).map(|n| A(2 * n))));
         assert!(values::<Shade>(&mut simulation).iter().all(|shade| shade.0 == 0));
@@ -137,9 +142,16 @@ fn sys_28_each_event_is_seen_once_and_resources_are_fresh() -> Result {
     simulation.refresh_on_borrow(|world, census: &mut Census| census.0 = world.entity_count());
 
     let seen = log.clone();
-    let mut local = reader(&mut simulation, move |pings: Sim<Single<&Buffer<Ping>>>, census: Sim<Res<Census>>| {
-        seen.push(format!("{:?}/{}", Vec::from_iter(pings.iter().map(|ping| ping.0)), census.0));
-    })?;
+    let mut local = reader(
+        &mut simulation,
+        move |pings: Sim<Single<&Buffer<Ping>>>, census: Sim<Res<Census>>| {
+            seen.push(format!(
+                "{:?}/{}",
+                Vec::from_iter(pings.iter().map(|ping| ping.0)),
+                census.0
+            ));
+        },
+    )?;
     simulation.update(0.01);
     for updates in [1, 0, 3] {
         (0..updates).for_each(|_| simulation.update(0.01));
@@ -154,16 +166,17 @@ fn sys_28_each_event_is_seen_once_and_resources_are_fresh() -> Result {
 #[test]
 fn sys_28_the_simulation_comes_back_after_a_panic() -> Result {
     for (mut simulation, entities) in crowds() {
-        let system = |time: Time, mut all: Sim<Query<&A, Changed<A>>>, mut commands: Commands| {
-            match time.tick() {
+        let system =
+            |time: Time, mut all: Sim<Query<&A, Changed<A>>>, mut commands: Commands| match time
+                .tick()
+            {
                 1 => blow_up(),
                 2 => _ = commands.spawn(B(all.count())),
                 _ => {
                     all.changed_since(0);
                     all.schedule_parallel(|_| blow_up());
                 }
-            }
-        };
+            };
         simulation.add_system(|| {})?;
         simulation.update(0.01);
         let mut local = reader(&mut simulation, system)?;

@@ -37,7 +37,7 @@ fn run_frames(seed: u64, pool: &Pool, is_fused: bool, is_plain: bool) -> Result<
             reports.iter().all(|report| matches!(report, Report::Command { .. })),
             "{reports:?}"
         );
-        let (state, mut shelf) = (world.state_hash()?, world.resource_mut::<Shelf>()?);
+        let (state, shelf) = (world.state_hash()?, world.resource_mut::<Shelf>()?);
         let failed_commands = reports.len() + std::mem::take(&mut shelf.failed_commands);
         Ok(Outcome { state, digest: shelf.digest(), failed_commands })
     };

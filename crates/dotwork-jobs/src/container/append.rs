@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::store::{Collection, Owned, Slots, Store};
 use crate::arg::{ArgState, JobArg, ParallelArg};
-use crate::sync::unpoisoned;
 use crate::fence::{Fence, Mode};
+use crate::sync::unpoisoned;
 
 /// Takes what a job adds to a container.
 ///

@@ -8,8 +8,8 @@ use std::hash::Hash;
 use super::store::{Collection, Container, Contents, Owned, Refill};
 use super::{AppendView, EachMutView, EachView, ReadView, ReduceView, WriteView};
 use super::{MultiMap, OrderedMap};
-use crate::handle::JobHandle;
 use crate::fence::Mode;
+use crate::handle::JobHandle;
 use crate::pool::Pool;
 
 /// Defines a container with what all of them have.
@@ -71,12 +71,12 @@ macro_rules! container {
             type Entry = $Entry;
 
             #[inline(always)]
-            fn for_reader(data: &$Data) -> &<Self as Container>::Read {
+            fn for_reader(data: &Self::Data) -> &<Self as Container>::Read {
                 data
             }
 
             #[inline(always)]
-            fn for_writer(data: &mut $Data) -> &mut <Self as Container>::Write {
+            fn for_writer(data: &mut Self::Data) -> &mut <Self as Container>::Write {
                 data
             }
 

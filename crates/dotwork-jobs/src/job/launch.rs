@@ -11,15 +11,15 @@ use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
-use super::body::{Body, Once, Parallel, Serial, IndexedArgs};
+use super::body::{Body, IndexedArgs, Once, Parallel, Serial};
 use super::{Indices, Scope};
 use crate::arg::{ArgItem, JobArg, ParallelArg};
 use crate::fence::has_conflict;
+use crate::handle::JobHandle;
 use crate::panic::{discard_panic, panic_message};
+use crate::pool::Pool;
 use crate::pool::{FirstPanic, Work, run_here, with_list};
 use crate::profile::{self, Category};
-use crate::handle::JobHandle;
-use crate::pool::Pool;
 
 /// The name in a trace of a job that has no label.
 const UNLABELLED: &str = "job";
@@ -110,7 +110,8 @@ impl<'p, 's> Launch<'p, 's> {
         indices: Indices,
         code: impl Fn(usize, ArgItem<'_, A>) + Send + Sync + 's,
     ) -> JobHandle {
-        let body = Parallel { args: IndexedArgs::new(args.state(), indices, self.pool.simd()), code };
+        let body =
+            Parallel { args: IndexedArgs::new(args.state(), indices, self.pool.simd()), code };
         // SAFETY: the state and the code are `Send` and `Sync`, and the arguments are parallel.
         // `schedule` asks for the size only when nothing is writing them.
         unsafe { self.schedule(&args, body, |body| body.args.batches().parts() <= 1) }

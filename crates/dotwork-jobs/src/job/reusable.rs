@@ -4,8 +4,8 @@ use std::any::type_name;
 use std::fmt;
 
 use super::{Indices, JobBuilder, NoIndices};
-use crate::handle::JobHandle;
 use crate::arg::{ArgItem, JobArg, ParallelArg};
+use crate::handle::JobHandle;
 
 /// The code of a single job with the arguments `A`, as a type. See [`JobBuilder::using`].
 pub trait Job<A: JobArg = ()> {

@@ -7,10 +7,10 @@ use std::{fmt, mem};
 
 use super::JobBuilder;
 use super::launch::Launch;
-use crate::pool::wait_for;
-use crate::sync::unpoisoned;
 use crate::handle::JobHandle;
 use crate::pool::Pool;
+use crate::pool::wait_for;
+use crate::sync::unpoisoned;
 
 /// Schedules jobs that may borrow for `'env`. See [`Pool::scope`].
 pub struct Scope<'env> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use dotwork_math::Simd;
 use dotwork_math::kernel::{Compiled, Kernel, Outputs};
 
-use super::body::{Body, Batches};
+use super::body::{Batches, Body};
 use super::builder::checked_batch;
 use crate::pool::Pool;
 

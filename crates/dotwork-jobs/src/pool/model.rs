@@ -11,9 +11,9 @@ use loom::cell::UnsafeCell;
 use loom::sync::mpsc;
 
 use super::{Pool, Work};
-use crate::sync::Mutex;
 use crate::fence::{Fence, Mode};
 use crate::handle::JobHandle;
+use crate::sync::Mutex;
 
 fn check(preemptions: usize, program: impl Fn() + Send + Sync + 'static) {
     let mut model = loom::model::Builder::new();

@@ -19,7 +19,7 @@ use super::{Panics, Work, work};
 use crate::handle::JobHandle;
 use crate::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use crate::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
-use crate::sync::{Parker, Mutex, Padded, RwLock, per_thread, unpoisoned};
+use crate::sync::{Mutex, Padded, Parker, RwLock, per_thread, unpoisoned};
 
 /// Some dependency has not ended.
 const BLOCKED: u8 = 0;

@@ -79,8 +79,8 @@ impl Queues {
     /// Looks at the queue of `thread` and a few more. Successive polls get round to them all.
     pub(super) fn take_nearby(&self, thread: usize, poll: usize) -> Option<Arc<Node>> {
         let others = self.0.len() - 1;
-        let nearby =
-            (0..QUEUES_PER_POLL.min(others)).map(|step| thread + 1 + (poll * QUEUES_PER_POLL + step) % others);
+        let nearby = (0..QUEUES_PER_POLL.min(others))
+            .map(|step| thread + 1 + (poll * QUEUES_PER_POLL + step) % others);
         [thread].into_iter().chain(nearby).find_map(|owner| self.queue(owner).take())
     }
 

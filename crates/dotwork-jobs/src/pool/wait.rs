@@ -35,7 +35,8 @@ pub(crate) fn wait_for(handles: &[JobHandle]) {
 
 fn help_until_done(handles: &[JobHandle]) {
     let _span = profile::span(Category::Wait, "wait");
-    let parker = PARKER.try_with(|parker| Arc::clone(parker.get_or_init(Arc::default))).unwrap_or_default();
+    let parker =
+        PARKER.try_with(|parker| Arc::clone(parker.get_or_init(Arc::default))).unwrap_or_default();
     with_list(|needed| {
         list_needed(handles, needed);
         while !needed.is_empty() {

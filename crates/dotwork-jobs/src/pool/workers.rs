@@ -17,12 +17,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::node::{self, Node};
+use super::queues::Queues;
 use super::recycle::with_list;
 use super::shares::Shares;
-use super::queues::Queues;
 use crate::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use crate::sync::atomic::{AtomicBool, AtomicI64, AtomicUsize};
-use crate::sync::{Parker, Mutex, Padded, spin_until, thread, unpoisoned};
+use crate::sync::{Mutex, Padded, Parker, spin_until, thread, unpoisoned};
 
 /// The thread index of any thread that is not in a worker's own loop, such as one that waits.
 pub(super) const NOT_A_WORKER: usize = 0;
@@ -84,7 +84,9 @@ impl Workers {
             counters: Padded(AtomicI64::new(-DEMAND * (threads as i64 - 1))),
             asleep: Padded(Mutex::new(Vec::with_capacity(threads))),
             holds: Padded(AtomicUsize::new(1)),
-            spare_shares: Padded(Mutex::new((0..8).map(|_| Shares::with_room(parallelism)).collect())),
+            spare_shares: Padded(Mutex::new(
+                (0..8).map(|_| Shares::with_room(parallelism)).collect(),
+            )),
         }
     }
 

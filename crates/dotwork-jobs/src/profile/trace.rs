@@ -97,7 +97,12 @@ impl Trace {
         for event in &self.events {
             writeln!(out, "{separator}")?;
             write!(out, r#"{{"ph":"X","pid":1,"tid":{},"#, event.thread + 1)?;
-            write!(out, r#""name":{},"cat":"{}","#, JsonString(&event.name), event.category.name())?;
+            write!(
+                out,
+                r#""name":{},"cat":"{}","#,
+                JsonString(&event.name),
+                event.category.name()
+            )?;
             write!(out, r#""ts":{},"dur":{}"#, Micros(event.start), Micros(event.duration))?;
             if let Some(count) = event.count {
                 write!(out, r#","args":{{"count":{count}}}"#)?;

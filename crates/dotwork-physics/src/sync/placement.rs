@@ -101,7 +101,7 @@ impl<'w> Places<'w> {
         };
         while let Some(below) = self.path.pop() {
             if let Ok(climb) = &mut climb {
-                climb.matrix = climb.matrix * local_matrix(world, below);
+                climb.matrix *= local_matrix(world, below);
             }
             if below != entity {
                 found.insert(below, climb.clone());

@@ -123,8 +123,7 @@ impl Scene {
     pub fn sync(&mut self, worlds: Worlds, warnings: &mut Warnings) {
         let (main, built_ins) = (worlds.main.resource::<Graphics>(), Arc::clone(&self.built_ins));
         let local = worlds.local.and_then(|local| local.resource::<Graphics>().ok());
-        let graphics =
-            Registries { main: main.as_deref().unwrap_or(&built_ins), local: local.as_deref() };
+        let graphics = Registries { main: main.as_deref().unwrap_or(&built_ins), local };
         let has_same_bindings = graphics.override_types().eq(self.override_types.iter().copied());
         if !has_same_bindings || !self.assets.agrees_with(graphics) {
             self.override_types = graphics.override_types().collect();

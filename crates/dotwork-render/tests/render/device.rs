@@ -62,7 +62,7 @@ fn a_picture_that_is_read_in_strips_is_whole() {
 fn gfx_11_debug_lines_beyond_one_buffer_are_drawn() {
     let mut stage = Stage::with(|settings| settings.buffer_limit = 5600);
     for (height, count) in [(2.06, 100), (-2.06, 1)] {
-        let mut lines = stage.world.resource_mut::<DebugLines>().unwrap();
+        let lines = stage.world.resource_mut::<DebugLines>().unwrap();
         let end = |x| Vec3::new(x, height, 0.0);
         (0..count).for_each(|_| lines.line(end(-3.0), end(3.0), Color::WHITE));
     }

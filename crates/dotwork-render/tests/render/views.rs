@@ -91,10 +91,9 @@ fn debug_lines_are_drawn_and_hidden_by_what_is_nearer() {
     stage.spawn(cube, at(0.0, 0.0, 0.0));
     // Through the middle of a row of pixels.
     let y = 0.0625;
-    let mut lines = stage.world.resource_mut::<DebugLines>().unwrap();
+    let lines = stage.world.resource_mut::<DebugLines>().unwrap();
     lines.line(Vec3::new(-3.0, y, -5.0), Vec3::new(3.0, y, -5.0), Color::GREEN);
     lines.line(Vec3::NAN, Vec3::ZERO, Color::BLUE);
-    drop(lines);
     let shot = stage.shoot();
     assert_eq!([shot.at(-2.0, y), shot.at(0.0, y), shot.at(-2.0, 1.0)], [GREEN, RED, BLACK]);
     stage.world.resource_mut::<DebugLines>().unwrap().clear();

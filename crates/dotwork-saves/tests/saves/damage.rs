@@ -4,7 +4,6 @@
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 
-use dotwork_assets::*;
 use dotwork_ecs::*;
 use dotwork_saves::*;
 

@@ -1,6 +1,5 @@
 //! No saved value reaches the wrong owner: namesakes, and the locals of a system.
 
-use dotwork_assets::*;
 use dotwork_describe::Describe;
 use dotwork_ecs::*;
 use dotwork_saves::*;

@@ -83,7 +83,7 @@ fn a_fly_camera_moves_the_way_it_looks() -> Result {
 
     app.input_mut()?.release_all();
     app.input_mut()?.press(Key::E);
-    app.world().resource_mut::<Window>()?.locks_cursor = true;
+    app.world_mut().resource_mut::<Window>()?.locks_cursor = true;
     app.input_mut()?.add_motion(vec2(360.0, 0.0));
     app.step(1)?;
     assert_near(app.view().position(), vec3(3.0, 1.0, -1.0));
@@ -96,7 +96,7 @@ fn app_04_locked_motion_turns_a_fly_camera_alike_in_a_view_of_any_size() -> Resu
     for size in [[100, 100], [1280, 720], [2560, 1440]] {
         let mut app = start(App::new(), size)?;
         app.world_mut().spawn(FlyCamera::default().bundle(aimed(Vec3::ZERO, -Vec3::Z)));
-        app.world().resource_mut::<Window>()?.locks_cursor = true;
+        app.world_mut().resource_mut::<Window>()?.locks_cursor = true;
         app.input_mut()?.add_motion(vec2(360.0, 0.0));
         app.step(1)?;
         assert_near(app.view().forward(), Vec3::X);

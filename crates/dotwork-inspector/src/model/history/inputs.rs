@@ -19,11 +19,10 @@ pub(super) struct Inputs(Vec<Recorded>);
 impl Inputs {
     pub fn add<T: Clone + Send + 'static>(&mut self) {
         self.0.push(Recorded {
-            copy: |world| Some(Box::new(T::clone(&*world.resource::<T>().ok()?))),
+            copy: |world| Some(Box::new(T::clone(world.resource::<T>().ok()?))),
             put: |world, copy| {
-                if let (Ok(mut held), Some(copy)) = (world.resource_mut::<T>(), copy.downcast_ref())
-                {
-                    T::clone_from(&mut held, copy);
+                if let (Ok(held), Some(copy)) = (world.resource_mut::<T>(), copy.downcast_ref()) {
+                    T::clone_from(held, copy);
                 }
             },
         });

@@ -27,7 +27,7 @@ fn net_05_each_press_becomes_one_input_however_the_session_waits() {
         let [(session, world), other] = &mut players;
         for call in 0..600 {
             if call % 7 == 0 && call < 140 {
-                tap(&mut world.resource_mut().unwrap());
+                tap(world.resource_mut().unwrap());
             }
             if session.advance(world, DT, jump).unwrap() {
                 world.resource_mut::<Input>().unwrap().end_frame();
@@ -51,7 +51,7 @@ fn net_05_a_left_out_system_with_a_rate_sees_each_event_once_through_rollbacks()
     world.add_system(read.left_out().in_group(groups::FixedStep)).unwrap();
     for frame in 0..60 {
         if frame % 4 == 0 && frame < 40 {
-            tap(&mut world.resource_mut().unwrap());
+            tap(world.resource_mut().unwrap());
         }
         session.advance(&mut world, DT, script).unwrap();
         world.resource_mut::<Input>().unwrap().end_frame();
@@ -69,7 +69,7 @@ fn the_sync_test_catches_a_simulation_that_reads_the_keyboard() {
     world.add_system(cheat).unwrap();
     let error = (0..20).find_map(|frame| {
         if frame == 10 {
-            tap(&mut world.resource_mut().unwrap());
+            tap(world.resource_mut().unwrap());
         }
         let outcome = session.advance(&mut world, DT, script);
         world.resource_mut::<Input>().unwrap().end_frame();
