@@ -53,7 +53,7 @@ impl App {
     }
 
     fn change_local(self, change: impl FnOnce(&mut World) -> Result) -> Self {
-        self.change(|app| change(&mut app.local))
+        self.change(|app| app.local.with_simulation(&mut app.world, change))
     }
 }
 
@@ -79,7 +79,7 @@ impl RunningApp {
     /// # Errors
     /// If `work` fails or panics, or a system or a command fails in it.
     pub fn in_local(&mut self, work: impl FnOnce(&mut World) -> Result) -> Result {
-        checked(&mut self.local, work)
+        checked(&mut self.local, |local| local.with_simulation(&mut self.world, work))
     }
 
     /// Updates the local world once, and adds `seconds` to its time. This is the second half of a

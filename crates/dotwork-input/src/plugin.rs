@@ -14,7 +14,7 @@ pub fn input_plugin(mut app: App) -> App {
     let mut input = Input::new(*NEUTRAL_VIEW);
     let local_input = input.take_local_frame();
     app.world_mut().refresh_on_borrow(|world: &World, input: &mut Input| {
-        input.set_reader_is_left_out(world.is_running_left_out());
+        input.set_reader_is_left_out(world.is_in_left_out_system());
     });
     app.left_out_resource(input)
         .left_out_resource(Window::default())

@@ -91,12 +91,6 @@ impl World {
         self.systems.is_replaying
     }
 
-    /// Whether the system that is running is [left out](crate::SystemOptions::left_out), or is
-    /// another world's that reads this one.
-    pub fn is_running_left_out(&self) -> bool {
-        self.running.is_left_out
-    }
-
     /// Updates one system or group, at the world's present time. Its jobs go on afterwards.
     ///
     /// # Errors
