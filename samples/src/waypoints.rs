@@ -1,7 +1,8 @@
 //! Cubes follow a loop of points. A click inserts a point before the nearest one.
 //!
 //! It teaches dynamic buffers: a list on an entity, which lives in the chunk while it is short and
-//! spills to the heap when it grows. It also shows input, debug lines and the window's title.
+//! spills to the heap when it grows. It also shows input, debug lines, the window's title, and saving
+//! and loading: F5 saves to `waypoints.save`, and F9 loads it.
 
 use std::fmt::Write;
 
@@ -54,7 +55,7 @@ pub fn app() -> App {
         .system(insert_clicked_points)
         .system(follow)
         .system(show_path.left_out())
-        .system(quit.left_out())
+        .local_system(menu_keys)
         .scene_source(crate::scenes::find("waypoints.toml"))
 }
 
@@ -109,8 +110,14 @@ fn show_path(
     Ok(write!(window.title, "{} waypoints: click to add one", path.len())?)
 }
 
-fn quit(input: Res<Input>, mut window: ResMut<Window>) {
-    if input.just_pressed(Key::Escape) {
-        window.close();
+/// These keys belong to the player and not to the simulation, so this runs in the local world.
+fn menu_keys(input: Res<Input>, mut requests: ResMut<Requests>) {
+    const FILE: &str = "waypoints.save";
+    if input.just_pressed(Key::F5) {
+        requests.send(SaveGame::to(FILE));
+    } else if input.just_pressed(Key::F9) {
+        requests.send(LoadGame::from_file(FILE));
+    } else if input.just_pressed(Key::Escape) {
+        requests.send(Exit);
     }
 }

@@ -81,18 +81,20 @@ fn shooter_is_flat_under_a_steady_stream_of_enemies(pool_bullets: bool) {
     let runner = waves.enemies[0];
     app.input_mut().unwrap().press(Key::Space);
     app.step(1).unwrap();
-    // What is alive comes and goes, so the least of a stretch is what has stayed.
+    // What is alive comes and goes, and so does the history that physics keeps for saves. The least
+    // of a stretch that is longer than either lasts is what has stayed.
     let least_over = |kills| {
         let kill = |_| {
             let victim = app.world_mut().instantiate(runner).unwrap();
             app.world_mut().set(victim, LocalTransform::from_xyz(0.0, 0.6, 3.0)).unwrap();
             app.step(2).unwrap();
+            eprintln!("{}", heap::live_bytes());
             heap::live_bytes()
         };
         (0..kills).map(kill).min().unwrap()
     };
     // Pools and lists take some sixty kills to grow to size.
-    let [_, early, _, late] = [58, 4, 28, 4].map(least_over);
-    assert!(app.world().singleton::<Round>().unwrap().score >= 10 * 92);
+    let [_, early, _, late] = [58, 30, 30, 30].map(least_over);
+    assert!(app.world().singleton::<Round>().unwrap().score >= 10 * 146);
     assert!(late < early + 12_288, "{early} bytes grew to {late}, pooled: {pool_bullets}");
 }

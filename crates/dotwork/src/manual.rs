@@ -37,6 +37,12 @@ mod queries {}
 #[doc = include_str!("../../../docs/command-line.md")]
 mod command_line {}
 
+#[doc = include_str!("../../../docs/plugins.md")]
+mod plugins {}
+
+#[doc = include_str!("../../../docs/local-world.md")]
+mod local_world {}
+
 #[doc = include_str!("../../../docs/input.md")]
 mod input {}
 

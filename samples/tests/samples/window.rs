@@ -177,6 +177,30 @@ fn a_real_click_adds_a_waypoint_before_and_after_hiding_and_resizing() {
 }
 
 #[test]
+fn app_07_keys_save_and_load_in_a_window() {
+    let desktop = Desktop::new();
+    let mut run = desktop.start("waypoints --size 400x300", &[]);
+    let window = run.window_with(8);
+    // There is nothing to load yet, and the game goes on.
+    desktop.xdotool(&format!("windowfocus --sync {window} key F9"));
+    run.wait_for("warning", |_| {
+        desktop.folder.read("errors").contains("waypoints.save").then_some(())
+    });
+    let click = |x| desktop.xdotool(&format!("mousemove --window {window} {x} 200 click 1"));
+    click(90);
+    run.window_with(9);
+
+    desktop.xdotool("key F5");
+    run.wait_for("save", |_| desktop.folder.0.path().join("waypoints.save").exists().then_some(()));
+    click(300);
+    run.window_with(10);
+    desktop.xdotool("key F9");
+    run.window_with(9);
+    desktop.xdotool("key Escape");
+    run.end();
+}
+
+#[test]
 fn a_windowed_run_with_a_fixed_frame_time_has_the_hash_of_a_headless_one() {
     let desktop = Desktop::new();
     let flags = "waypoints --size 160x120 --dt 0.1 --frames 7";

@@ -9,11 +9,18 @@ mod frames;
 mod input;
 #[cfg(feature = "inspector")]
 mod inspector;
+mod local;
 #[cfg(feature = "gltf")]
 mod model_cameras;
+#[cfg(feature = "render")]
+mod overlays;
+mod plugins;
+#[cfg(feature = "bake")]
+mod requests;
 #[cfg(feature = "rollback")]
 mod rollback;
 mod saves;
+mod structure;
 #[cfg(feature = "bake")]
 mod teaching;
 mod ticks;

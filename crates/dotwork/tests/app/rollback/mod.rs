@@ -3,6 +3,7 @@
 mod agreement;
 mod faults;
 mod keyboard;
+mod local;
 mod peers;
 mod sockets;
 mod spectators;
