@@ -88,7 +88,6 @@ fn shooter_is_flat_under_a_steady_stream_of_enemies(pool_bullets: bool) {
             let victim = app.world_mut().instantiate(runner).unwrap();
             app.world_mut().set(victim, LocalTransform::from_xyz(0.0, 0.6, 3.0)).unwrap();
             app.step(2).unwrap();
-            eprintln!("{}", heap::live_bytes());
             heap::live_bytes()
         };
         (0..kills).map(kill).min().unwrap()

@@ -11,8 +11,8 @@ use crate::window::Window;
 /// Each world sees each event once: the simulation in its next frame, and the local world in its next
 /// update.
 pub fn input_plugin(mut app: App) -> App {
-    let mut input = Input::new(*NEUTRAL_VIEW);
-    let local_input = input.take_local_frame();
+    let [mut input, mut local_input] = [*NEUTRAL_VIEW; 2].map(Input::new);
+    input.pass_to_local(&mut local_input);
     app.world_mut().refresh_on_borrow(|world: &World, input: &mut Input| {
         input.set_reader_is_left_out(world.is_in_left_out_system());
     });
@@ -27,8 +27,8 @@ pub fn input_plugin(mut app: App) -> App {
             share_window(app)
         })
         .on(Stage::BeforeLocalUpdate, |app| {
-            let input = app.input_mut()?.take_local_frame();
-            *app.local_mut().resource_mut::<Input>()? = input;
+            let (simulation, local) = app.worlds_mut();
+            simulation.resource_mut::<Input>()?.pass_to_local(local.resource_mut()?);
             share_window(app)
         })
         .on(Stage::AfterLocalUpdate, share_window)

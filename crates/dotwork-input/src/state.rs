@@ -195,11 +195,13 @@ impl Input {
         (self.is_muted, self.is_shared_frame) = (false, false);
     }
 
-    /// The input for one update of the local world, with all that has happened since the last call.
-    pub(crate) fn take_local_frame(&mut self) -> Self {
+    /// Gives the local world's input all that has happened since the last call.
+    pub(crate) fn pass_to_local(&mut self, local: &mut Self) {
         let unseen = self.unseen_locally.replace(InputEvents::NONE);
-        let frame = unseen.unwrap_or_else(|| self.frame.clone());
-        Self { held: self.held.clone(), cursor: self.cursor, frame, ..Self::new(self.view) }
+        local.end_frame();
+        local.frame = unseen.unwrap_or_else(|| self.frame.clone());
+        local.held.clone_from(&self.held);
+        (local.cursor, local.view) = (self.cursor, self.view);
     }
 
     pub(crate) fn set_reader_is_left_out(&mut self, is_left_out: bool) {
