@@ -64,6 +64,3 @@ pub mod parts {
     pub use crate::job::{Indices, NoIndices, PreparedJob};
     pub use crate::pool::Work;
 }
-
-/// The former name of [`parts`].
-pub use parts as raw;

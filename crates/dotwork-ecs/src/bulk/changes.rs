@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 
 use dotwork_describe::Entity;
-use dotwork_jobs::raw::Mode;
+use dotwork_jobs::parts::Mode;
 
 use crate::bundle::{Bundle, BundleType, duplicate};
 use crate::component::{

@@ -3,7 +3,7 @@
 #![expect(unsafe_code, reason = "clones a value whose type is erased")]
 
 use dotwork_describe::Entity;
-use dotwork_jobs::raw::Mode;
+use dotwork_jobs::parts::Mode;
 
 use crate::component::ComponentType;
 use crate::error::Error;

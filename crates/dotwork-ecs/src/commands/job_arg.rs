@@ -5,7 +5,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use dotwork_jobs::raw::{ArgState, Fence, JobArg, Mode, ParallelArg};
+use dotwork_jobs::parts::{ArgState, Fence, JobArg, Mode, ParallelArg};
 
 use super::buffer::{CommandBuffer, Section};
 use super::placeholder::share;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use dotwork_describe::Entity;
-use dotwork_jobs::raw::Mode;
+use dotwork_jobs::parts::Mode;
 
 use super::systems::may_write;
 use crate::component::ComponentType;

@@ -7,6 +7,9 @@ use crate::query::{Description, FilterEdit, Strategy, Usage};
 use crate::util::path_tail;
 use crate::world::LOCAL_WORLD_HELP;
 
+const NEIGHBOUR_HINT: &str =
+    ", or look up a copy of the value, as \"Reading a neighbour\" on the manual page queries shows";
+
 /// Whether one parameter of a system changes enabled bits or versions that another one tests.
 ///
 /// That is no data race, since both are atomic. But results repeat only if the two never overlap in
@@ -134,10 +137,13 @@ impl<'a> Checker<'a> {
                 format!("{} (`{}`)", locate(position), rust_name(query.type_name))
             });
             let remedy = self.suggest_filter(sides);
+            let has_lookup = sides.iter().any(|(_, query)| query.kind == QueryKind::Lookup);
+            let hint = if has_lookup { NEIGHBOUR_HINT } else { "" };
             self.problems.push(format!(
                 "can reach {names} of one entity through both {first} and {second}, and at least \
                  one of them writes\n\
-                 help: if no entity has to be in both, {remedy}; otherwise put the two in a `ParamSet`"
+                 help: if no entity has to be in both, {remedy}; otherwise put the two in a \
+                 `ParamSet`{hint}"
             ));
         }
         changes_bits_of(first, second) || changes_bits_of(second, first)

@@ -13,7 +13,7 @@ use std::mem;
 use std::sync::Arc;
 
 use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
-use dotwork_jobs::raw::Mode;
+use dotwork_jobs::parts::Mode;
 
 use super::readers::{Events, Reader, Undo};
 use crate::component::{Buffer, BufferElement, ComponentType, info_of};

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use dotwork_jobs::raw::{Fence, JobArg, Mode, ParallelArg};
+use dotwork_jobs::parts::{Fence, JobArg, Mode, ParallelArg};
 use dotwork_jobs::{JobBuilder, Pool, Scratch};
 use smallvec::SmallVec;
 

@@ -173,7 +173,10 @@ unsafe impl SystemParam for &mut World {
     ) -> Result<&'w mut World, Error> {
         // SAFETY: the caller of `get_param` keeps every other use of the world away. The pointer
         // came from `&mut World`, since only `Sim` uses `shared_only` and `init_param` refuses that.
-        Ok(unsafe { world.world.as_mut() })
+        let world = unsafe { world.world.as_mut() };
+        // Another member of a `ParamSet` may have written what a refresh reads.
+        world.resources.loans.end_period();
+        Ok(world)
     }
 }
 

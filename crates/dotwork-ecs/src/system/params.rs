@@ -337,8 +337,9 @@ macro_rules! resource_param {
                 (): &'w mut (),
                 world: WorldRef<'w>,
             ) -> Result<Self::Item<'w>, Error> {
-                // SAFETY: `init_param` declared a value.
-                unsafe { world.shared() }.$method()
+                // SAFETY: `init_param` declared a value. A reference from `World::resource` needs
+                // the parameter `&mut World`, which the conflict check keeps apart from this one.
+                unsafe { world.shared().$method() }
             }
         }
 
@@ -353,12 +354,14 @@ macro_rules! resource_param {
             }
 
             unsafe fn get_param<'w>(
-                (): &'w mut (),
+                state: &'w mut (),
                 world: WorldRef<'w>,
             ) -> Result<Self::Item<'w>, Error> {
-                // SAFETY: `init_param` declared a value.
-                let world = unsafe { world.shared() };
-                world.has_resource::<T>().then(|| world.$method()).transpose()
+                // SAFETY: `init_param` declared a value, as the parameter inside the `Option` does.
+                unsafe {
+                    let exists = world.shared().has_resource::<T>();
+                    exists.then(|| $name::<T>::get_param(state, world)).transpose()
+                }
             }
         }
     };

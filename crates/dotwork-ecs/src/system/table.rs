@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use dotwork_describe::Entity;
-use dotwork_jobs::raw::Fence;
+use dotwork_jobs::parts::Fence;
 
 use super::body::Body;
 use super::config::Placement;

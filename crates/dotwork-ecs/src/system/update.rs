@@ -9,7 +9,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
 use dotwork_jobs::profile::{self, Category};
-use dotwork_jobs::raw::Mode;
+use dotwork_jobs::parts::Mode;
 
 use super::access::Access;
 use super::body::{Body, Checked, OfBorrowed};

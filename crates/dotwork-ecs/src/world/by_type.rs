@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use bumpalo::Bump;
 use dotwork_describe::{Decoder, Encoder, Entity, Value};
-use dotwork_jobs::raw::Mode;
+use dotwork_jobs::parts::Mode;
 
 use super::World;
 use crate::component::ComponentType;

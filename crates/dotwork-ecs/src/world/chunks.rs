@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::{fmt, ptr, slice};
 
 use dotwork_describe::{Entity, Value};
-use dotwork_jobs::raw::Mode;
+use dotwork_jobs::parts::Mode;
 
 use super::World;
 use crate::component::kind::{self, Kind};

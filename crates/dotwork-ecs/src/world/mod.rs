@@ -27,7 +27,7 @@ pub use captured::Captured;
 pub(crate) use captured::{hash_value, store_at};
 pub use chunks::ChunkRef;
 use dotwork_describe::Entity;
-use dotwork_jobs::raw::{Fence, Mode};
+use dotwork_jobs::parts::{Fence, Mode};
 use dotwork_jobs::{Pool, Scratch};
 pub use journal::Journal;
 pub(crate) use journal::{Mark, Record};

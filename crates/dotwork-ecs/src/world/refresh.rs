@@ -55,15 +55,15 @@ impl World {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn refresh_on_borrow<T: Any>(&mut self, refresh: fn(&World, &mut T)) {
+        self.resources.loans.end_period();
         self.resources.refreshers.push(Refresher {
             resource: TypeId::of::<T>(),
             parameter: TypeId::of::<Res<'static, T>>(),
-            refresh: Box::new(move |world| _ = world.edit_resource(|held| refresh(world, held))),
+            refresh: Box::new(move |world| _ = world.edit_unless_lent(|held| refresh(world, held))),
         });
     }
 
-    /// No parameter of a system may be alive, since the refresher may read any component. Nor may
-    /// a plain reference to the resource.
+    /// No parameter of a system may be alive, since the refresher may read any component.
     #[inline]
     pub(super) fn refresh_resource<T: Any>(&self) {
         let all = self.resources.refreshers.iter();

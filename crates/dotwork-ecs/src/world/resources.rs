@@ -3,9 +3,9 @@
 //! A job can take a resource as an argument, and then points into its box. So nothing may read,
 //! write or drop a resource's value before it has called `wait_for_resource`, or completed all jobs.
 //!
-//! [`World::resource`] gives out references that the `RefCell` does not count. So a value may be
-//! written through `&World` only by code that holds the world exclusively further up the stack, such
-//! as the update that makes a system's parameters, or by a refresh that has checked `lent_in`.
+//! [`World::resource`] gives out references that the `RefCell` does not count. So only two functions
+//! write a value through `&World`: `edit_unless_lent`, which checks that no such reference can be
+//! alive, and `borrow_resource_mut`, whose caller promises it.
 
 use std::any::{Any, TypeId};
 use std::borrow::Cow;
@@ -66,6 +66,7 @@ impl Resources {
     }
 
     pub(crate) fn remove(&mut self, key: TypeId) -> Option<Resource> {
+        self.loans.end_period();
         self.captured.retain(|other| other.1 != key);
         self.all.remove(&key)
     }
@@ -248,7 +249,7 @@ impl World {
             self.refresh_resource::<T>();
         }
         // SAFETY: the reference borrows the world, so nothing holds it exclusively while it lives.
-        // The only other writer is the refresh above, which `lent_in` rules out for this period.
+        // That leaves `edit_unless_lent`, which `lent_in` keeps away until this period ends.
         let value = unsafe { resource.value.try_borrow_unguarded() };
         let value = value.map_err(|_| refusal::<T>(IN_USE))?;
         resource.lent_in.set(period);
@@ -272,9 +273,11 @@ impl World {
     ///
     /// # Errors
     /// As for [`resource`](Self::resource), or if a left-out system asks for one that is not left out.
+    #[expect(unsafe_code, reason = "uses the checks of the parameter `ResMut`")]
     pub fn resource_mut<T: 'static>(&mut self) -> Result<&mut T, Error> {
         self.resources.loans.end_period();
-        self.borrow_resource_mut::<T>()?;
+        // SAFETY: `&mut self` shows that no reference from `resource` is alive.
+        unsafe { self.borrow_resource_mut::<T>() }?;
         let resource = self.resources.all.get_mut(&TypeId::of::<T>());
         let value = resource.and_then(|found| found.value.get_mut().get_mut());
         Ok(value.expect("it was just borrowed"))
@@ -289,8 +292,12 @@ impl World {
         Ok(Res { guard, key: ResourceKey { world: self, id: TypeId::of::<T>() } })
     }
 
-    /// The caller must hold the world exclusively, as the module's header explains.
-    pub(crate) fn borrow_resource_mut<T: 'static>(&self) -> Result<ResMut<'_, T>, Error> {
+    /// Borrows for writing, without a refresh.
+    ///
+    /// # Safety
+    /// No reference that [`resource`](Self::resource) gave to this resource may be alive.
+    #[expect(unsafe_code, reason = "the `RefCell` does not count every reference")]
+    pub(crate) unsafe fn borrow_resource_mut<T: 'static>(&self) -> Result<ResMut<'_, T>, Error> {
         let value = &self.find_resource::<T>(Mode::Write)?.value;
         let value = value.try_borrow_mut().map_err(|_| refusal::<T>(IN_USE))?;
         if self.running.is_left_out && matches!(*value, Held::Captured(_)) {
@@ -353,10 +360,26 @@ impl World {
         Ok(*value.expect("a resource is stored under its type"))
     }
 
-    /// Lends a resource that is free, with no refresh, even while a left-out system runs. The
-    /// caller must know that no plain reference to it is alive, as the module's header explains.
-    pub(crate) fn edit_resource<T: 'static, R>(&self, edit: impl FnOnce(&mut T) -> R) -> Option<R> {
-        self.find_resource::<T>(Mode::Write).ok()?.value.try_borrow_mut().ok()?.get_mut().map(edit)
+    /// Edits a resource that is not borrowed, with no refresh, even while a left-out system runs.
+    pub(crate) fn edit_resource<T: 'static, R>(
+        &mut self,
+        edit: impl FnOnce(&mut T) -> R,
+    ) -> Option<R> {
+        self.resources.loans.end_period();
+        self.edit_unless_lent(edit)
+    }
+
+    /// Like `edit_resource`, but does nothing if a reference from `resource` may be alive.
+    pub(super) fn edit_unless_lent<T: 'static, R>(
+        &self,
+        edit: impl FnOnce(&mut T) -> R,
+    ) -> Option<R> {
+        // The check follows the wait, during which this thread may run the user's jobs.
+        let resource = self.find_resource::<T>(Mode::Write).ok()?;
+        if resource.lent_in.get() == Some(self.resources.loans.period()) {
+            return None;
+        }
+        resource.value.try_borrow_mut().ok()?.get_mut().map(edit)
     }
 
     /// Finds a resource, and waits for the jobs that conflict with using it in `mode`.

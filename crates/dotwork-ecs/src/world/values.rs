@@ -3,7 +3,7 @@
 #![expect(unsafe_code, reason = "turns raw columns into references")]
 
 use dotwork_describe::Entity;
-use dotwork_jobs::raw::Mode;
+use dotwork_jobs::parts::Mode;
 
 use super::World;
 use crate::component::kind::{Writable, place_of};

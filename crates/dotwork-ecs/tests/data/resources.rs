@@ -22,7 +22,7 @@ fn a_resource_is_stored_borrowed_replaced_and_removed() -> Result {
 }
 
 #[test]
-fn a_resource_of_the_world_needs_no_drop() -> Result {
+fn cmp_13_a_resource_of_the_world_needs_no_drop() -> Result {
     let mut world = World::new();
     world.insert_left_out_resource(1_u32);
     let count = world.resource_mut::<u32>()?;
@@ -35,7 +35,7 @@ fn a_resource_of_the_world_needs_no_drop() -> Result {
 }
 
 #[test]
-fn a_refresh_follows_each_change_but_never_writes_what_is_being_read() -> Result {
+fn cmp_13_a_refresh_follows_each_change_but_never_writes_what_is_being_read() -> Result {
     #[derive(Component)]
     struct Weight(u32);
     struct Total(Box<u32>);
@@ -57,7 +57,19 @@ fn a_refresh_follows_each_change_but_never_writes_what_is_being_read() -> Result
     assert_eq!(*world.resource::<Total>()?.0, 3);
     world.run(|mut weights: Query<&mut Weight>| weights.for_each(|weight| weight.0 = 4))?;
     assert_eq!(*world.resource::<Total>()?.0, 4);
-    world.despawn(sack);
+    world.run(|mut set: ParamSet<(&mut World, Query<&mut Weight>)>| -> Result {
+        assert_eq!(*set.p0()?.resource::<Total>()?.0, 4);
+        set.p1()?.for_each(|weight| weight.0 = 5);
+        assert_eq!(*set.p0()?.resource::<Total>()?.0, 5);
+        Ok(())
+    })?;
+
+    // A refresh may read another resource, too.
+    let crate_of_nails = world.spawn(Weight(6));
+    assert_eq!(*world.resource::<Total>()?.0, 5);
+    world.insert_left_out_resource(crate_of_nails);
+    assert_eq!(*world.resource::<Total>()?.0, 6);
+    world.despawn(crate_of_nails);
     assert_eq!(*world.resource::<Total>()?.0, 0);
     Ok(())
 }
@@ -108,7 +120,9 @@ fn another_thread_leaks_a_local_resource_even_after_a_forgotten_borrow() {
     for (end, is_borrowed) in [(0, false), (0, true), (1, true)] {
         let mut world = World::new();
         world.insert_local_resource(Window);
-        std::mem::forget(is_borrowed.then(|| world.resource::<Window>()));
+        if is_borrowed {
+            world.run(|window: Res<Window>| std::mem::forget(window)).unwrap();
+        }
         let outcome = std::thread::spawn(move || ends[end](world)).join();
         assert!(!WAS_DROPPED.load(Relaxed) && outcome.is_ok());
     }

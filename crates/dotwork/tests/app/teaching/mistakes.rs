@@ -118,9 +118,9 @@ mistakes! {
         "schedule_parallel" => "schedule",
         ["cannot be used by a parallel job", "use a serial job to write anywhere"];
     writing_through_iter:
-        "fn heal(mut all: Query<&mut Health>) { all.$(); }",
+        "fn heal(mut all: Query<&mut Health>) { for health in all.$() { health.0 = 1.0; } }",
         "iter" => "iter_mut",
-        ["this query writes", "use the `_mut` form"];
+        ["iter_mut"];
     a_shared_component_that_cannot_be_compared:
         "#[derive(Component $)] #[component(shared)] struct Team(u8);",
         "" => ", Clone, Default, PartialEq, Eq, Hash",
