@@ -310,6 +310,7 @@ impl World {
             }
             Aim::Query(query) => {
                 query.core.check_world(self)?;
+                self.resources.loans.end_period();
                 query.core.wait(self, Mode::Read);
                 self.jobs.wait_for_type(info, Mode::Write);
                 let selector = query.core.selector(self, &query.filters);

@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use dotwork_describe::Entity;
-use dotwork_jobs::profile::{self, Category};
 use dotwork_jobs::parts::{Fence, Mode};
+use dotwork_jobs::profile::{self, Category};
 
 use super::command::Command;
 use super::job_arg::CommandsView;

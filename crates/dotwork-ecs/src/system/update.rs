@@ -8,8 +8,8 @@ use std::marker::PhantomData;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
-use dotwork_jobs::profile::{self, Category};
 use dotwork_jobs::parts::Mode;
+use dotwork_jobs::profile::{self, Category};
 
 use super::access::Access;
 use super::body::{Body, Checked, OfBorrowed};

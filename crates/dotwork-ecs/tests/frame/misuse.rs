@@ -182,7 +182,7 @@ fn terms_that_alias_are_refused_at_any_depth() {
     assert_mentions(world.run(|_: Single<Disguised>| {}).unwrap_err(), &["borrowed twice"]);
     assert_mentions(panic_of(|| world.query::<Disguised>().count()), &["borrowed twice"]);
     let beside_set = |_: ParamSet<(Query<&A>, Query<&B>)>, _: Lookup<&mut B>| {};
-    assert_mentions(world.run(beside_set).unwrap_err(), &["`B` of the same entities"]);
+    assert_mentions(world.run(beside_set).unwrap_err(), &["`B` of one entity"]);
     let in_member = |_: ParamSet<((Query<&mut A>, Query<&A>), Query<&B>)>| {};
     assert_mentions(world.run(in_member).unwrap_err(), &["`A` of the same entities"]);
     let beside_world = |_: ParamSet<(Time, Local<u32>)>, _: &mut World| {};
