@@ -5,11 +5,14 @@ use dotwork_bake::{Authoring, Bake, Baker, Baking, ModelMesh, ModelNode, Transfo
 use dotwork_ecs::{Failure, Result};
 use dotwork_math::{Quat, Vec3};
 
+use crate::body::{Axes, Body, BodyKind, Gravity, Impulse, Velocity};
+use crate::check;
+use crate::collider::{Collider, ColliderShape, CollisionLayers};
 use crate::convert::{from_vector, to_shape};
-use crate::{Axes, Body, BodyKind, Collider, ColliderShape, CollisionLayers, Collisions};
-use crate::{ColliderMesh, Gravity, Impulse, Velocity, check};
+use crate::events::{Collisions};
+use crate::mesh::{ColliderMesh};
 
-/// How far the collider of a plane reaches below it, before scaling.
+/// The thickness of the box below a plane that serves as its collider, before scaling.
 const PLANE_DEPTH: f32 = 0.1;
 
 /// Lets scene files hold `Body`, `Collider` and `Gravity`.
@@ -23,27 +26,27 @@ const PLANE_DEPTH: f32 = 0.1;
 /// # Ok::<(), dotwork_ecs::Failure>(())
 /// ```
 pub fn physics_bakers(baking: Baking) -> Baking {
-    baking.authoring::<WrittenBody>().authoring::<WrittenCollider>().authoring::<WrittenGravity>()
+    baking.authoring::<BodyAuthoring>().authoring::<ColliderAuthoring>().authoring::<GravityAuthoring>()
 }
 
 /// Makes the object a rigid body, shaped by its own collider and those of its descendants.
 #[derive(Authoring)]
 #[authoring(name = "Body")]
-struct WrittenBody {
-    /// What moves it.
+struct BodyAuthoring {
+    /// Whether it is dynamic, kinematic or fixed.
     #[authoring(default)]
     kind: BodyKind,
-    /// Its speed at the start, in metres a second.
+    /// Its initial velocity, in metres a second.
     velocity: Option<Vec3>,
-    /// Its spin at the start: an axis, as long as its degrees a second.
+    /// Its initial angular velocity: a vector along the axis, whose length is in degrees a second.
     spin: Option<Vec3>,
-    /// How much of gravity it feels.
+    /// The factor by which gravity is multiplied for this body.
     #[authoring(default = 1.0)]
     gravity_scale: f32,
     /// How fast it slows down. At 1 it loses about two thirds of its speed in a second.
     #[authoring(default, range = 0.0..)]
     linear_damping: f32,
-    /// The same for its spin.
+    /// How fast its rotation slows down, on the same scale as `linear_damping`.
     #[authoring(default, range = 0.0..)]
     angular_damping: f32,
     /// The world's axes along which it does not move, if it is dynamic.
@@ -52,7 +55,7 @@ struct WrittenBody {
     /// The world's axes about which it does not turn, if it is dynamic.
     #[authoring(default)]
     locked_rotation: Vec<Axis>,
-    /// Whether its path is swept against moving bodies, so that it cannot skip one.
+    /// Whether it uses continuous collision detection against moving bodies too.
     #[authoring(default)]
     is_bullet: bool,
     /// Whether it gets `Collisions`, with the events of all its colliders.
@@ -72,7 +75,7 @@ fn axes(list: &[Axis]) -> Axes {
     list.iter().fold(Axes::NONE, |all, &axis| all | [Axes::X, Axes::Y, Axes::Z][axis as usize])
 }
 
-impl Bake for WrittenBody {
+impl Bake for BodyAuthoring {
     fn bake(&self, baker: &mut Baker) -> Result {
         let body = Body {
             kind: self.kind,
@@ -119,25 +122,27 @@ impl Bake for WrittenBody {
     }
 }
 
-/// A shape that collides. It is part of the nearest body at or above its object, or else fixed.
+/// A shape that collides. It belongs to the body on its object or on the nearest ancestor that has
+/// one. With no such body it is fixed.
 #[derive(Authoring)]
 #[authoring(name = "Collider")]
-struct WrittenCollider {
-    /// Its shape, before the object's scale. It otherwise fits the object's mesh, or is a cube.
+struct ColliderAuthoring {
+    /// Its shape, before scaling. The default fits the object's mesh, or is a cube if there is
+    /// none.
     shape: Option<ColliderShape>,
-    /// Where the shape's middle is, from the object.
+    /// The centre of the shape, relative to the object.
     #[authoring(default)]
     center: Vec3,
-    /// How the shape is turned, from the object.
+    /// The rotation of the shape, relative to the object.
     #[authoring(default = Quat::IDENTITY)]
     rotation: Quat,
     /// The kilograms that it adds to its body.
     #[authoring(default = 1.0, range = 0.0..)]
     mass: f32,
-    /// 0 is ice, and 1 is rubber.
+    /// The coefficient of friction: 0 is like ice, and 1 is like rubber.
     #[authoring(default = 0.5, range = 0.0..)]
     friction: f32,
-    /// The share of speed that a bounce keeps.
+    /// The restitution: the fraction of its speed that it keeps in a bounce.
     #[authoring(default, range = 0.0..=1.0)]
     bounciness: f32,
     /// Whether it only reports what enters it, and stops nothing.
@@ -146,7 +151,7 @@ struct WrittenCollider {
     /// The layers that it is in.
     #[authoring(default = vec![0], range = 0..=31)]
     layers: Vec<u8>,
-    /// The layers that it meets, if not all.
+    /// The layers that it collides with. The default is all of them.
     #[authoring(range = 0..=31)]
     collides_with: Option<Vec<u8>>,
     /// Whether it gets `Collisions`.
@@ -158,7 +163,7 @@ fn layers(list: &[u8]) -> CollisionLayers {
     list.iter().fold(CollisionLayers::NONE, |all, &layer| all | CollisionLayers::only(layer))
 }
 
-impl Bake for WrittenCollider {
+impl Bake for ColliderAuthoring {
     fn bake(&self, baker: &mut Baker) -> Result {
         let object = baker.object();
         let renderer = baker.get::<MeshRenderer>(object).map(|renderer| &renderer.mesh);
@@ -168,9 +173,9 @@ impl Bake for WrittenCollider {
             _ => (None, baker.get::<ModelNode>(object)),
         };
         let model = node.and_then(|node| node.mesh.as_deref());
-        // The search for the body is as long as the hierarchy is deep, and only a mesh needs it.
+        // Finding the body takes a walk up the hierarchy, so do it only for a mesh, which needs it.
         let is_mesh = self.shape.map_or(model.is_some(), |shape| shape == ColliderShape::Mesh);
-        let body = is_mesh.then(|| baker.get_in_ancestors::<WrittenBody>(object)).flatten();
+        let body = is_mesh.then(|| baker.get_in_ancestors::<BodyAuthoring>(object)).flatten();
         let is_dynamic = body.is_some_and(|(_, body)| body.kind == BodyKind::Dynamic);
         let fitted = match (self.shape, built_in, model) {
             (Some(ColliderShape::Mesh), ..) if is_dynamic => {
@@ -205,13 +210,14 @@ impl Bake for WrittenCollider {
             let mesh = ColliderMesh(baker.blobs().share(geometry(model, collider.shape)?.0));
             baker.add(entity, mesh)?;
         }
-        if self.events && !baker.get::<WrittenBody>(object).is_some_and(|body| body.events) {
+        if self.events && !baker.get::<BodyAuthoring>(object).is_some_and(|body| body.events) {
             baker.add(entity, Collisions::new())?;
         }
         Ok(())
     }
 }
 
+/// The collider that matches a built-in mesh.
 fn fit(shape: Shape) -> Result<Collider> {
     match shape {
         Shape::Cube => Ok(Collider::default()),
@@ -226,7 +232,7 @@ fn fit(shape: Shape) -> Result<Collider> {
     }
 }
 
-/// All of a model's mesh or, for a hull, only its outermost points.
+/// The triangles of a model's mesh or, for a hull, only the vertices of its convex hull.
 fn geometry(model: &ModelMesh, shape: ColliderShape) -> Result<ColliderMesh> {
     let (mut points, mut triangles) = (Vec::new(), Vec::new());
     for part in model.geometry.submeshes.iter() {
@@ -247,9 +253,9 @@ fn geometry(model: &ModelMesh, shape: ColliderShape) -> Result<ColliderMesh> {
 /// The acceleration of dynamic bodies, in metres a second squared. One object may have it.
 #[derive(Authoring)]
 #[authoring(name = "Gravity")]
-struct WrittenGravity(Vec3);
+struct GravityAuthoring(Vec3);
 
-impl Bake for WrittenGravity {
+impl Bake for GravityAuthoring {
     fn bake(&self, baker: &mut Baker) -> Result {
         check::vector("`Gravity`", self.0).map_err(Failure::new)?;
         let entity = baker.entity(TransformUsage::None);

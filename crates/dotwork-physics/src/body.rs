@@ -9,7 +9,7 @@ use dotwork_math::Vec3;
 /// Makes an entity a rigid body. Its shape and mass are those of its own [`Collider`](crate::Collider)
 /// and of its descendants' colliders.
 ///
-/// While it is switched off, the body and those colliders are out of the simulation.
+/// While this component is disabled, the body and those colliders are out of the simulation.
 ///
 /// ```
 /// # use dotwork_physics::*;
@@ -19,21 +19,22 @@ use dotwork_math::Vec3;
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[component(enableable)]
 pub struct Body {
-    /// What moves it.
+    /// Whether it is dynamic, kinematic or fixed.
     pub kind: BodyKind,
-    /// How much of [`Gravity`] it feels.
+    /// The factor by which [`Gravity`] is multiplied for this body.
     pub gravity_scale: f32,
     /// How fast it slows down, if it is dynamic. At 1 it loses about two thirds of its speed in a
     /// second.
     pub linear_damping: f32,
-    /// The same for its spin.
+    /// How fast its rotation slows down, on the same scale as `linear_damping`.
     pub angular_damping: f32,
     /// The world's axes along which it does not move, if it is dynamic.
     pub locked_position: Axes,
     /// The world's axes about which it does not turn, if it is dynamic.
     pub locked_rotation: Axes,
-    /// Whether its path is swept against moving bodies, so that it cannot skip one that is not a
-    /// bullet itself. Every fast dynamic body is swept against what is fixed.
+    /// Whether it uses continuous collision detection against moving bodies, so that it cannot pass
+    /// through one unless that is a bullet too. Every fast dynamic body already uses it against
+    /// fixed colliders.
     pub is_bullet: bool,
 }
 
@@ -64,12 +65,13 @@ impl Default for Body {
 #[derive(Describe, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "bake", derive(dotwork_bake::Authoring))]
 pub enum BodyKind {
-    /// Gravity, contacts and impulses.
+    /// It is moved by gravity, contacts and impulses.
     #[default]
     Dynamic,
-    /// Its `Velocity` if it has one, or else its transform. It pushes dynamic bodies aside.
+    /// It is moved by its `Velocity` if it has one, or else by its transform. It pushes dynamic
+    /// bodies aside.
     Kinematic,
-    /// Nothing. Writing its transform puts it elsewhere without pushing anything.
+    /// It is not moved by physics. Writing its transform teleports it, without pushing anything.
     Fixed,
 }
 
@@ -104,14 +106,16 @@ impl BitOr for Axes {
     }
 }
 
-/// How fast a [`Body`] moves, in world space. Each step writes it, and takes up what you wrote.
+/// The velocity of a [`Body`], in world space. Each step reads any value that you wrote, and then
+/// writes the new velocity.
 ///
-/// A dynamic body moves without one too.
+/// This component is optional: a dynamic body moves without it too.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct Velocity {
-    /// Metres a second.
+    /// The linear velocity, in metres a second.
     pub linear: Vec3,
-    /// The axis of its spin, as long as its radians a second.
+    /// The angular velocity: a vector along the axis of rotation, whose length is in radians a
+    /// second.
     pub angular: Vec3,
 }
 
@@ -123,8 +127,9 @@ impl Velocity {
     }
 }
 
-/// A push that the next step gives to a dynamic [`Body`], and then sets to zero. Add to it, so that
-/// several systems can push at once. For a force, add the force times the step's seconds.
+/// An impulse that the next step applies to a dynamic [`Body`], and then resets to zero. Add to it
+/// rather than overwriting it, so that several systems can push at once. To apply a force, add the
+/// force multiplied by the length of the step in seconds.
 ///
 /// ```
 /// # use dotwork_math::Vec3;
@@ -135,14 +140,15 @@ impl Velocity {
 /// ```
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct Impulse {
-    /// Newton seconds through the centre of mass, in world space.
+    /// The linear impulse through the centre of mass, in newton seconds and in world space.
     pub linear: Vec3,
-    /// Newton metre seconds about it.
+    /// The angular impulse about the centre of mass, in newton metre seconds.
     pub angular: Vec3,
 }
 
 impl Impulse {
-    /// Adds a push that lands at `offset` from the centre of mass, in world space.
+    /// Adds the impulse `push`, applied at `offset` from the centre of mass. Both are in world
+    /// space.
     #[inline(always)]
     pub fn add_at(&mut self, push: Vec3, offset: Vec3) {
         self.linear += push;

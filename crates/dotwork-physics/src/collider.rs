@@ -1,4 +1,4 @@
-//! Shapes that collide, and the layers that say with what.
+//! Colliders, their shapes and collision layers.
 
 use std::ops::{BitOr, Not};
 
@@ -9,7 +9,8 @@ use dotwork_math::{Quat, Vec3};
 /// A shape that collides. It is part of the [`Body`](crate::Body) on its entity or on the nearest
 /// ancestor that has one. With no such body it is fixed.
 ///
-/// It is scaled with its entity. While it is switched off, it is out of the simulation.
+/// It is scaled with its entity. While this component is disabled, the collider is out of the
+/// simulation.
 ///
 /// ```
 /// # use dotwork_physics::*;
@@ -22,26 +23,29 @@ use dotwork_math::{Quat, Vec3};
 pub struct Collider {
     /// Its shape.
     pub shape: ColliderShape,
-    /// Where the shape's middle is, in the entity's space.
+    /// The centre of the shape, in the entity's local space.
     pub center: Vec3,
-    /// How the shape is turned, in the entity's space.
+    /// The rotation of the shape, in the entity's local space.
     pub rotation: Quat,
     /// The kilograms that it adds to its body, whatever its size.
     pub mass: f32,
-    /// 0 is ice, and 1 is rubber. A contact has the mean of its two colliders' values.
+    /// The coefficient of friction: 0 is like ice, and 1 is like rubber. A contact uses the mean of
+    /// its two colliders' values.
     pub friction: f32,
-    /// The share of speed that a bounce keeps, from 0 to 1. A contact has the greater of two values.
+    /// The restitution: the fraction of its speed that it keeps in a bounce, from 0 to 1. A contact
+    /// uses the greater of its two colliders' values.
     pub bounciness: f32,
     /// Whether it only reports what enters it, and stops nothing.
     pub is_trigger: bool,
     /// The layers that it is in.
     pub layers: CollisionLayers,
-    /// The layers that it meets. Two colliders meet only if each is in a layer that the other meets.
+    /// The layers that it collides with. Two colliders interact only if each is in a layer that the
+    /// other collides with.
     pub collides_with: CollisionLayers,
 }
 
 impl Collider {
-    /// A solid collider of 1 kg in layer 0, which meets all layers.
+    /// A solid collider of 1 kg that is in layer 0 and collides with all layers.
     pub const fn new(shape: ColliderShape) -> Self {
         Self {
             shape,
@@ -84,7 +88,8 @@ impl Default for Collider {
     }
 }
 
-/// The shape of a [`Collider`], in metres. Where the scale differs by axis, a radius takes the greatest.
+/// The shape of a [`Collider`], in metres. Under a non-uniform scale, a radius is multiplied by the
+/// greatest scale among the axes that it spans.
 #[derive(Describe, Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "bake", derive(dotwork_bake::Authoring))]
 #[non_exhaustive]
@@ -103,25 +108,25 @@ pub enum ColliderShape {
     Capsule {
         /// Half of its width.
         radius: f32,
-        /// From tip to tip. It is never less than a ball's.
+        /// Its length, including both round ends. If that is less than its width, it is a sphere.
         height: f32,
     },
     /// A cylinder along Y.
     Cylinder {
         /// Half of its width.
         radius: f32,
-        /// From end to end.
+        /// Its length.
         height: f32,
     },
-    /// The least convex shape around the points of the entity's `ColliderMesh`.
+    /// The convex hull of the points of the entity's `ColliderMesh`.
     Hull,
-    /// Both sides of the triangles of the entity's `ColliderMesh`. It has no inside and no mass, so
-    /// it cannot be part of a dynamic body.
+    /// The triangles of the entity's `ColliderMesh`, which collide on both sides. It has no volume
+    /// and no mass, so it cannot be part of a dynamic body.
     Mesh,
 }
 
-/// A set of the 32 collision layers, with layer `n` as bit `n`. Join sets with `|`, and take the
-/// others with `!`.
+/// A set of the 32 collision layers, with layer `n` as bit `n`. `|` gives the union of two sets,
+/// and `!` the complement.
 #[derive(Describe, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct CollisionLayers(pub u32);
 

@@ -1,15 +1,17 @@
-//! Between our types and Rapier's, which has a glam of its own.
+//! Conversions between our types and Rapier's, which uses its own version of glam.
 
 use dotwork_describe::Describe;
 use dotwork_ecs::Entity;
 use dotwork_math::{Quat, Vec3, max};
 use rapier3d::prelude as rapier;
 
-use crate::check::Checked;
-use crate::{Axes, ColliderMesh, ColliderShape, CollisionLayers, Velocity};
+use crate::body::{Axes, Velocity};
+use crate::check::{Checked};
+use crate::collider::{ColliderShape, CollisionLayers};
+use crate::mesh::{ColliderMesh};
 
 /// Scaling never makes a shape thinner than this, so that something can grow from nothing.
-pub(crate) const LEAST_RADIUS: f32 = 1e-4;
+pub(crate) const MIN_RADIUS: f32 = 1e-4;
 
 pub(crate) fn to_vector(vector: Vec3) -> rapier::Vector {
     vector.to_array().into()
@@ -48,11 +50,11 @@ impl Pose {
     }
 }
 
-/// The entities behind one of Rapier's colliders, which keeps them as its user data.
+/// The entities that one of Rapier's colliders belongs to. They are packed into its user data.
 #[derive(Describe, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Owner {
     pub collider: Entity,
-    /// The collider again, if it has no body.
+    /// The same as `collider` if the collider has no body.
     pub body: Entity,
 }
 
@@ -78,12 +80,12 @@ pub(crate) fn entity_from_data(bits: u128) -> Entity {
 pub(crate) fn to_shape(
     shape: ColliderShape,
     mesh: Option<&ColliderMesh>,
-    signed: Vec3,
+    signed_scale: Vec3,
 ) -> Checked<rapier::SharedShape> {
     let mesh = mesh.ok_or("its shape needs a `ColliderMesh`");
-    let scale = signed.abs();
+    let scale = signed_scale.abs();
     let across = max(scale.x, scale.z);
-    let bounded = |radius: f32| max(radius, LEAST_RADIUS);
+    let bounded = |radius: f32| max(radius, MIN_RADIUS);
     Ok(match shape {
         ColliderShape::Cuboid { size } => {
             let [x, y, z] = (0.5 * size * scale).to_array().map(bounded);
@@ -95,24 +97,24 @@ pub(crate) fn to_shape(
         ColliderShape::Capsule { radius, height } => {
             let radius = bounded(radius * across);
             match 0.5 * height * scale.y - radius {
-                half if half < LEAST_RADIUS => rapier::SharedShape::ball(radius),
+                half if half < MIN_RADIUS => rapier::SharedShape::ball(radius),
                 half => rapier::SharedShape::capsule_y(half, radius),
             }
         }
         ColliderShape::Cylinder { radius, height } => {
             rapier::SharedShape::cylinder(bounded(0.5 * height * scale.y), bounded(radius * across))
         }
-        ColliderShape::Hull => mesh?.to_hull(signed)?,
-        ColliderShape::Mesh => mesh?.to_surface(signed)?,
+        ColliderShape::Hull => mesh?.to_hull(signed_scale)?,
+        ColliderShape::Mesh => mesh?.to_surface(signed_scale)?,
     })
 }
 
 pub(crate) fn to_groups(
     layers: CollisionLayers,
-    meets: CollisionLayers,
+    collides_with: CollisionLayers,
 ) -> rapier::InteractionGroups {
-    let [layers, meets] = [layers.0, meets.0].map(rapier::Group::from_bits_retain);
-    rapier::InteractionGroups::new(layers, meets, rapier::InteractionTestMode::And)
+    let [layers, collides_with] = [layers.0, collides_with.0].map(rapier::Group::from_bits_retain);
+    rapier::InteractionGroups::new(layers, collides_with, rapier::InteractionTestMode::And)
 }
 
 pub(crate) fn to_locks(position: Axes, rotation: Axes) -> rapier::LockedAxes {

@@ -5,13 +5,13 @@ use dotwork_ecs::{Buffer, BufferElement, Entity, EventLog, World};
 use dotwork_math::Vec3;
 
 use crate::convert::Owner;
-use crate::simulation::{Contact, Pair};
+use crate::simulation::{ContactEvent, ColliderPair};
 
-/// What began or ceased to touch this entity. Add an empty one to an entity with a
-/// [`Collider`](crate::Collider) or a [`Body`](crate::Body) to be told.
+/// The collision events of this entity. To receive them, add an empty buffer to an entity with a
+/// [`Collider`](crate::Collider) or a [`Body`](crate::Body).
 ///
-/// A system finds here the events since it last ran, whatever its group, so it hears each one once.
-/// They are sorted by step, then by `other_collider` and then by `collider`.
+/// A system sees the events since it last ran, whatever its group, so it sees each one exactly
+/// once. They are sorted by step, then by `other_collider` and then by `collider`.
 ///
 /// ```
 /// # use dotwork_ecs::*;
@@ -37,7 +37,7 @@ pub type Collisions = Buffer<Collision>;
 #[buffer(inline = 2)]
 #[non_exhaustive]
 pub struct Collision {
-    /// Which of the two it was.
+    /// Whether the contact began or ended.
     pub phase: CollisionPhase,
     /// The other body or, if it has none, the other collider. It may have been destroyed.
     pub other: Entity,
@@ -47,7 +47,8 @@ pub struct Collision {
     pub collider: Entity,
     /// Whether either collider is a trigger.
     pub is_trigger: bool,
-    /// Where they touch, in the world. This and the next two are zero unless solid colliders began to.
+    /// The point of contact, in world space. This, `normal` and `speed` are zero unless the event
+    /// is the beginning of a contact between solid colliders.
     pub point: Vec3,
     /// The direction in which the contact pushes this side.
     pub normal: Vec3,
@@ -63,7 +64,7 @@ impl Collision {
     }
 }
 
-/// The two ends of a contact's life. Each pair of colliders has them in turn.
+/// Whether a contact began or ended. For any one pair of colliders, the two alternate.
 #[derive(Describe, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CollisionPhase {
@@ -73,10 +74,10 @@ pub enum CollisionPhase {
     Ended,
 }
 
-/// Tells the entities that listen about the contacts of a step.
-pub(crate) fn deliver(world: &mut World, log: &mut EventLog<Collision>, contacts: Vec<Contact>) {
-    let mut mail = Vec::new();
-    for Contact { pair: Pair { first, second, is_trigger }, phase, impact } in contacts {
+/// Sends the contact events of a step to the entities that have a `Collisions` buffer.
+pub(crate) fn deliver(world: &mut World, log: &mut EventLog<Collision>, contacts: Vec<ContactEvent>) {
+    let mut events = Vec::new();
+    for ContactEvent { pair: ColliderPair { first, second, is_trigger }, phase, impact } in contacts {
         for (this, other, normal) in
             [(first, second, impact.normal), (second, first, -impact.normal)]
         {
@@ -90,12 +91,12 @@ pub(crate) fn deliver(world: &mut World, log: &mut EventLog<Collision>, contacts
                 normal,
                 speed: impact.speed,
             };
-            mail.extend(listeners(world, this).map(|entity| (entity, collision)));
+            events.extend(listeners(world, this).map(|entity| (entity, collision)));
         }
     }
     // The sort is stable, so the events of one pair stay in the order that they happened.
-    mail.sort_by_key(|(entity, collision)| (*entity, collision.other_collider, collision.collider));
-    log.send(world, mail);
+    events.sort_by_key(|(entity, collision)| (*entity, collision.other_collider, collision.collider));
+    log.send(world, events);
 }
 
 fn listeners(world: &World, owner: Owner) -> impl Iterator<Item = Entity> {

@@ -44,7 +44,7 @@ pub use mesh::ColliderMesh;
 pub use plugin::AppPhysics;
 pub use state::Physics;
 
-/// The components of physics, for whatever has to know every type that a file may hold.
+/// All components of physics, as a tuple for registering the types that a file may hold.
 pub type PhysicsComponents = (Body, Collider, ColliderMesh, Velocity, Impulse, Collisions, Gravity);
 
 /// The group that steps physics. It runs after the other systems of
@@ -61,7 +61,7 @@ impl Group for PhysicsStep {}
 pub fn physics_plugin(world: &mut World) -> Result {
     world.insert_resource(Physics::new(Default::default(), Default::default(), 0));
     world.add_event_log(|physics: &mut Physics| Arc::make_mut(&mut physics.events));
-    world.refresh_on_borrow(sync::find_newcomers);
+    world.refresh_on_borrow(sync::find_pending_colliders);
     world.add_system(PhysicsStep.in_group(groups::FixedStep).trailing())?;
     world.add_system(sync::step_physics.in_group(PhysicsStep))?;
     Ok(())

@@ -6,8 +6,8 @@ use dotwork_scene::Blob;
 use rapier3d::prelude::{self as rapier, TriMeshFlags};
 
 use self::stored::Triangles;
-use crate::check::{self, Checked, GREATEST_SIZE};
-use crate::convert::{LEAST_RADIUS, to_vector};
+use crate::check::{self, Checked, MAX_SIZE};
+use crate::convert::{MIN_RADIUS, to_vector};
 
 mod stored {
     use dotwork_math::Vec3;
@@ -53,14 +53,15 @@ impl ColliderMesh {
     }
 
     pub(crate) fn to_surface(&self, scale: Vec3) -> Checked<rapier::SharedShape> {
-        let Some(points) = self.scaled(scale)? else { return Ok(speck()) };
+        let Some(points) = self.scaled(scale)? else { return Ok(tiny_ball()) };
         check_indices(points.len(), &self.0.corners)?;
         let has_area = |corners: &[u32; 3]| {
             let [a, b, c] = corners.map(|index| points[index as usize]);
             (b - a).cross(c - a) != rapier::Vector::ZERO
         };
         let triangles = self.0.corners.iter().copied().filter(has_area).collect();
-        // Without this, what slides over the mesh catches on the edges between its triangles.
+        // Without this flag, a body that slides over the mesh catches on the edges between
+        // triangles.
         rapier::SharedShape::trimesh_with_flags(
             points,
             triangles,
@@ -70,26 +71,27 @@ impl ColliderMesh {
     }
 
     pub(crate) fn to_hull(&self, scale: Vec3) -> Checked<rapier::SharedShape> {
-        let Some(points) = self.scaled(scale)? else { return Ok(speck()) };
+        let Some(points) = self.scaled(scale)? else { return Ok(tiny_ball()) };
         let hull = spans_a_volume(&points).then(|| rapier::SharedShape::convex_hull(&points));
         hull.flatten().ok_or_else(|| "the points of `ColliderMesh` enclose no volume".into())
     }
 
-    /// `None` if the scale leaves next to nothing.
+    /// The scaled points, or `None` if the scale is almost zero on every axis.
     fn scaled(&self, scale: Vec3) -> Checked<Option<Vec<rapier::Vector>>> {
         let points: Vec<_> = self.0.points.iter().map(|&point| to_vector(point * scale)).collect();
-        if !points.iter().all(|point| point.abs().cmple(rapier::Vector::splat(GREATEST_SIZE)).all())
+        if !points.iter().all(|point| point.abs().cmple(rapier::Vector::splat(MAX_SIZE)).all())
         {
             return Err(format!(
-                "`ColliderMesh` reaches further than {GREATEST_SIZE} at a scale of {scale}"
+                "`ColliderMesh` reaches further than {MAX_SIZE} at a scale of {scale}"
             ));
         }
-        Ok(scale.abs().cmpge(Vec3::splat(LEAST_RADIUS)).any().then_some(points))
+        Ok(scale.abs().cmpge(Vec3::splat(MIN_RADIUS)).any().then_some(points))
     }
 }
 
-fn speck() -> rapier::SharedShape {
-    rapier::SharedShape::ball(LEAST_RADIUS)
+/// Stands in for a mesh that is scaled down to nothing.
+fn tiny_ball() -> rapier::SharedShape {
+    rapier::SharedShape::ball(MIN_RADIUS)
 }
 
 fn check_indices(count: usize, triangles: &[[u32; 3]]) -> Checked {
@@ -101,7 +103,8 @@ fn check_indices(count: usize, triangles: &[[u32; 3]]) -> Checked {
     }
 }
 
-/// Whether the points stray from every plane. Rapier's hulls are not to be trusted with less.
+/// Whether the points are clearly not all in one plane. Rapier's convex hulls are unreliable for
+/// flat input.
 fn spans_a_volume(points: &[rapier::Vector]) -> bool {
     let Some(&first) = points.first() else { return false };
     let farthest = |measure: &dyn Fn(rapier::Vector) -> f32| {

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use dotwork_ecs::{Entity, EventLog};
 
-use crate::Collision;
-use crate::simulation::Simulation;
-use crate::sync::Newcomers;
+use crate::events::{Collision};
+use crate::simulation::{Simulation};
+use crate::sync::{PendingColliders};
 
 /// The simulation as the last step left it: a resource, to [cast](Self::cast) rays through.
 ///
@@ -43,8 +43,9 @@ pub struct Physics {
     pub(crate) events: Arc<EventLog<Collision>>,
     /// The world's version during the last step.
     pub(crate) stepped_at: u64,
-    /// It follows from the components, and is brought up to date whenever this is borrowed.
-    pub(crate) newcomers: Option<Arc<Newcomers>>,
+    /// The colliders added since the last step. They are derived from the components, and are
+    /// updated whenever this resource is borrowed.
+    pub(crate) pending: Option<Arc<PendingColliders>>,
 }
 
 impl Physics {
@@ -54,7 +55,7 @@ impl Physics {
         stepped_at: u64,
     ) -> Self {
         let (simulation, events) = (Arc::new(simulation), Arc::new(events));
-        Self { simulation, events, stepped_at, newcomers: None }
+        Self { simulation, events, stepped_at, pending: None }
     }
 
     /// How many bodies were in the last step.

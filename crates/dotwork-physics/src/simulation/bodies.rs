@@ -5,35 +5,39 @@ use dotwork_math::{Vec3, max, min};
 use rapier3d::prelude::{self as rapier, RigidBodyType};
 
 use super::{KnownBody, Operation, Presence, Simulation};
+use crate::body::{Body, BodyKind, Gravity, Impulse, Velocity};
 use crate::convert::{Owner, Pose, entity_to_data, to_locks, to_vector, unlocked, velocity_of};
-use crate::{Body, BodyKind, Gravity, Impulse, Velocity};
 
 /// Under the Earth's gravity or more, a body that stays below this many metres a second is at rest.
 const SLEEP_SPEED: f32 = 0.04;
-/// The share of that speed that is left with no gravity.
-const WEIGHTLESS_SHARE: f32 = 1e-3;
-/// Above this many radians a second, Rapier's gyroscopic forces would feed the spin without end.
-const GREATEST_GYROSCOPIC_SPIN: f32 = 45.0;
-/// A difference in metres, or in the parts of a rotation, that is not worth a teleport.
+/// The factor on that speed when there is no gravity.
+const WEIGHTLESS_FACTOR: f32 = 1e-3;
+/// Above this many radians a second, Rapier's gyroscopic forces would make the spin grow without
+/// limit.
+const MAX_GYROSCOPIC_SPIN: f32 = 45.0;
+/// A difference in position (metres) or in a quaternion's elements that is too small to be worth a
+/// teleport.
 const NEGLIGIBLE: f32 = 1e-4;
 
 impl Simulation {
-    /// Gives the entity an entry, and makes its body this. Its colliders must be set afterwards.
+    /// Sets the entity's body, creating its entry if it has none. Its colliders must be set
+    /// afterwards.
     pub fn set_body(&mut self, entity: Entity, body: Presence<KnownBody>) {
         self.history.record(Operation::Body(entity, body), 0);
         self.put_body(entity, body);
     }
 
+    /// Like [`set_body`](Self::set_body), but not recorded in the history.
     pub(super) fn put_body(&mut self, entity: Entity, body: Presence<KnownBody>) {
         let gravity = self.gravity();
-        let slot = self.slots.entry(entity).or_default();
-        let before = std::mem::replace(&mut slot.entry.body, body);
-        match (body, before, slot.body) {
+        let tracked = self.entries.entry(entity).or_default();
+        let before = std::mem::replace(&mut tracked.entry.body, body);
+        match (body, before, tracked.body) {
             (Presence::In(new), Presence::In(old), Some(handle)) => {
                 change(&mut self.rapier.0.bodies[handle], &old, &new, gravity);
             }
             (Presence::In(new), ..) => {
-                slot.body = Some(self.rapier.0.insert_body(build(entity, &new, gravity)));
+                tracked.body = Some(self.rapier.0.insert_body(build(entity, &new, gravity)));
             }
             _ => self.remove_body(entity),
         }
@@ -41,7 +45,7 @@ impl Simulation {
 
     /// Takes a body out of Rapier, with its colliders.
     pub(super) fn remove_body(&mut self, entity: Entity) {
-        let Some(handle) = self.slots.get_mut(&entity).and_then(|slot| slot.body.take()) else {
+        let Some(handle) = self.entries.get_mut(&entity).and_then(|tracked| tracked.body.take()) else {
             return;
         };
         let world = &mut self.rapier.0;
@@ -51,9 +55,9 @@ impl Simulation {
         world.remove_body(handle);
     }
 
-    pub fn push(&mut self, entity: Entity, impulse: Impulse) {
+    pub fn apply_impulse(&mut self, entity: Entity, impulse: Impulse) {
         let Some(handle) = self.body_handle(entity) else { return };
-        self.history.record(Operation::Push(entity, impulse), 0);
+        self.history.record(Operation::Impulse(entity, impulse), 0);
         let body = &mut self.rapier.0.bodies[handle];
         // Its colliders may have changed in this very step.
         body.recompute_mass_properties_from_colliders(&self.rapier.0.colliders);
@@ -62,20 +66,21 @@ impl Simulation {
         limit_gyroscopic_forces(body);
     }
 
-    /// Has a kinematic body move to this pose in the coming step.
-    pub fn aim(&mut self, entity: Entity, pose: Pose) {
+    /// Makes a kinematic body move to this pose during the next step.
+    pub fn set_kinematic_target(&mut self, entity: Entity, pose: Pose) {
         let Some(handle) = self.body_handle(entity) else { return };
-        self.history.record(Operation::Aim(entity, pose), 0);
+        self.history.record(Operation::KinematicTarget(entity, pose), 0);
         self.rapier.0.bodies[handle].set_next_kinematic_position(pose.to_rapier());
     }
 
-    /// Puts a body here after a step, without pushing anything.
-    pub fn settle(&mut self, entity: Entity, pose: Pose) {
-        let Some(slot) = self.slots.get_mut(&entity) else { return };
-        if let (Some(handle), Presence::In(known)) = (slot.body, &mut slot.entry.body) {
+    /// Moves a body to this pose after a step, without pushing anything.
+    pub fn correct_pose(&mut self, entity: Entity, pose: Pose) {
+        let Some(tracked) = self.entries.get_mut(&entity) else { return };
+        if let (Some(handle), Presence::In(known)) = (tracked.body, &mut tracked.entry.body) {
             known.pose = pose;
-            self.history.record(Operation::Settle(entity, pose), 0);
-            // A teleport wakes the bodies nearby, so the jitter of a resting carrier must not cause one.
+            self.history.record(Operation::CorrectPose(entity, pose), 0);
+            // A teleport wakes the bodies nearby, so the jitter of a resting ancestor must not
+            // cause one.
             let (now, goal) = (self.rapier.0.bodies[handle].position(), pose.to_rapier());
             if !(now.translation.abs_diff_eq(goal.translation, NEGLIGIBLE)
                 && now.rotation.abs_diff_eq(goal.rotation, NEGLIGIBLE))
@@ -85,7 +90,7 @@ impl Simulation {
         }
     }
 
-    /// Moves a body so that casts find it there at once.
+    /// Moves a body and updates the broad phase, so that casts find it in its new place at once.
     pub(super) fn teleport(&mut self, handle: rapier::RigidBodyHandle, pose: rapier::Pose) {
         let rapier::PhysicsWorld { bodies, colliders, broad_phase, integration_parameters, .. } =
             &mut self.rapier.0;
@@ -139,16 +144,17 @@ fn set_settings(body: &mut rapier::RigidBody, settings: &Body, gravity: Vec3) {
     set_sleep_speed(body, settings, gravity);
 }
 
-/// The speed that counts as rest shrinks with the body's weight, as the jitter of its contacts does.
-/// So a falling body always outruns it, and one that drifts in space never stops.
+/// Sets the speed below which the body may fall asleep. It shrinks with the gravity on the body, as
+/// the jitter of its contacts does. So a falling body is always faster, and one that drifts in
+/// space is never stopped.
 pub(super) fn set_sleep_speed(body: &mut rapier::RigidBody, settings: &Body, gravity: Vec3) {
     let pull = unlocked(gravity * settings.gravity_scale, settings.locked_position);
-    let share = min(max(pull.length() / Gravity::default().0.length(), WEIGHTLESS_SHARE), 1.0);
+    let factor = min(max(pull.length() / Gravity::default().0.length(), WEIGHTLESS_FACTOR), 1.0);
     let activation = body.activation_mut();
     // Rapier compares half of the speed with this.
-    activation.normalized_linear_threshold = 0.5 * SLEEP_SPEED * share;
-    // This one is only for a body with no collider.
-    activation.angular_threshold = SLEEP_SPEED * WEIGHTLESS_SHARE;
+    activation.normalized_linear_threshold = 0.5 * SLEEP_SPEED * factor;
+    // Rapier uses this threshold only for a body with no collider.
+    activation.angular_threshold = SLEEP_SPEED * WEIGHTLESS_FACTOR;
 }
 
 /// Rapier's locks stop only forces, so the velocity of a dynamic body is cleared along them here.
@@ -162,10 +168,11 @@ pub(super) fn set_velocity(body: &mut rapier::RigidBody, settings: &Body, mut ve
     limit_gyroscopic_forces(body);
 }
 
-/// They would also turn a body about its locked axes.
+/// Whether gyroscopic forces are safe for this body. They ignore rotation locks, and are unstable
+/// in a fast spin.
 pub(super) fn can_be_gyroscopic(body: &rapier::RigidBody) -> bool {
     !body.locked_axes().intersects(rapier::LockedAxes::ROTATION_LOCKED)
-        && body.angvel().length_squared() <= GREATEST_GYROSCOPIC_SPIN * GREATEST_GYROSCOPIC_SPIN
+        && body.angvel().length_squared() <= MAX_GYROSCOPIC_SPIN * MAX_GYROSCOPIC_SPIN
 }
 
 pub(super) fn limit_gyroscopic_forces(body: &mut rapier::RigidBody) {

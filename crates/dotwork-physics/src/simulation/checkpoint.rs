@@ -1,4 +1,5 @@
-//! A simulation as plain values, and building one from them.
+//! Checkpoints, which hold the state of a simulation as plain values, and building a simulation
+//! from one.
 
 use std::collections::BTreeMap;
 
@@ -7,35 +8,38 @@ use dotwork_ecs::Entity;
 use dotwork_math::Vec3;
 
 use super::dispatcher::Dispatcher;
-use super::loads::{Load, Loads};
+use super::warm_start::{ContactImpulse, WarmStart};
 use super::{
-    Contacts, Entry, History, KnownBody, KnownCollider, Pair, Presence, Simulation, bodies,
+    Contacts, Entry, History, KnownBody, KnownCollider, ColliderPair, Presence, Simulation, bodies,
 };
+use crate::body::{Gravity, Velocity};
 use crate::check::{self, Checked};
 use crate::convert::{Pose, to_shape, to_vector, velocity_of};
-use crate::{ColliderMesh, Gravity, Velocity};
+use crate::mesh::{ColliderMesh};
 
-/// The seconds of a step in which nothing moves.
-const ANY_STEP: f32 = 1.0 / 60.0;
+/// The length in seconds of the steps that only set up Rapier's state. Nothing moves in them, so
+/// any value would do.
+const SETUP_STEP: f32 = 1.0 / 60.0;
 
-/// A simulation, apart from what Rapier can work out again.
+/// The state of a simulation, without anything that Rapier can recompute.
 #[derive(Describe, Clone, PartialEq)]
 pub(crate) struct Checkpoint {
     pub gravity: Vec3,
-    pub parts: Vec<Part>,
-    pub touching: Vec<Pair>,
-    pub loads: Vec<Load>,
-    pub is_partial: bool,
+    pub entities: Vec<SavedEntity>,
+    pub touching: Vec<ColliderPair>,
+    pub impulses: Vec<ContactImpulse>,
+    pub needs_full_sync: bool,
 }
 
+/// The state of one entity in a checkpoint.
 #[derive(Describe, Clone, PartialEq)]
-pub(crate) struct Part {
+pub(crate) struct SavedEntity {
     pub entity: Entity,
     pub entry: Entry,
     pub motion: Motion,
 }
 
-/// What the entry of a body does not say.
+/// The state of a body that is not in its [`Entry`].
 #[derive(Describe, Clone, Default, PartialEq)]
 pub(crate) struct Motion {
     pub velocity: Velocity,
@@ -49,10 +53,10 @@ impl Default for Checkpoint {
         let gravity = Gravity::default().0;
         Self {
             gravity,
-            parts: Vec::new(),
+            entities: Vec::new(),
             touching: Vec::new(),
-            loads: Vec::new(),
-            is_partial: true,
+            impulses: Vec::new(),
+            needs_full_sync: true,
         }
     }
 }
@@ -60,8 +64,8 @@ impl Default for Checkpoint {
 impl Checkpoint {
     pub fn check(&self) -> Checked {
         check::vector("gravity", self.gravity)?;
-        self.loads.iter().try_for_each(Load::check)?;
-        self.parts.iter().try_for_each(|Part { entry, motion, .. }| {
+        self.impulses.iter().try_for_each(ContactImpulse::check)?;
+        self.entities.iter().try_for_each(|SavedEntity { entry, motion, .. }| {
             entry.body.known().map_or(Ok(()), KnownBody::check)?;
             entry.collider.known().map_or(Ok(()), KnownCollider::check)?;
             motion.origin.map_or(Ok(()), check::stored_pose)?;
@@ -72,85 +76,88 @@ impl Checkpoint {
 
 impl Simulation {
     pub fn checkpoint(&self) -> Checkpoint {
-        let part = |(&entity, slot): (&Entity, &super::Slot)| {
-            let motion = slot.body.map(|handle| &self.rapier().bodies[handle]).map(|body| Motion {
+        let saved = |(&entity, tracked): (&Entity, &super::EntryWithHandles)| {
+            let motion = tracked.body.map(|handle| &self.rapier().bodies[handle]).map(|body| Motion {
                 velocity: velocity_of(body),
                 is_asleep: body.is_sleeping(),
                 origin: (body.is_kinematic() && body.position() != body.next_position())
                     .then(|| Pose::from_rapier(body.position())),
             });
-            Part { entity, entry: slot.entry, motion: motion.unwrap_or_default() }
+            SavedEntity { entity, entry: tracked.entry, motion: motion.unwrap_or_default() }
         };
         Checkpoint {
             gravity: self.gravity(),
-            parts: self.slots.iter().map(part).collect(),
+            entities: self.entries.iter().map(saved).collect(),
             touching: self.contacts.reported(),
-            loads: self.loads(),
-            is_partial: self.is_partial,
+            impulses: self.impulses(),
+            needs_full_sync: self.needs_full_sync,
         }
     }
 
-    /// Builds a simulation, with the shapes of `old` where they fit.
+    /// Builds a simulation from a checkpoint. It reuses the shapes of `old` that have not changed.
     pub fn build(
         checkpoint: Checkpoint,
         meshes: &BTreeMap<u64, ColliderMesh>,
         old: Option<&Self>,
     ) -> Checked<Self> {
-        let mut new = Self { is_partial: checkpoint.is_partial, ..Self::unbuilt() };
+        let mut new = Self { needs_full_sync: checkpoint.needs_full_sync, ..Self::empty() };
         new.rapier.0.gravity = to_vector(checkpoint.gravity);
         new.contacts = Contacts::resume(&checkpoint.touching);
-        new.slots.extend(checkpoint.parts.iter().map(|part| (part.entity, Default::default())));
-        if new.slots.len() != checkpoint.parts.len() {
+        new.entries.extend(checkpoint.entities.iter().map(|saved| (saved.entity, Default::default())));
+        if new.entries.len() != checkpoint.entities.len() {
             return Err("an entity is listed twice".into());
         }
         let is_awake = |entity| {
-            let part = new.slots.get_index_of(&entity).map(|at| &checkpoint.parts[at]);
-            part.is_some_and(|part| {
-                let kind = part.entry.body.known().map(KnownBody::rapier_type);
-                kind.is_some_and(|kind| !kind.is_fixed()) && !part.motion.is_asleep
+            let saved = new.entries.get_index_of(&entity).map(|at| &checkpoint.entities[at]);
+            saved.is_some_and(|saved| {
+                let kind = saved.entry.body.known().map(KnownBody::rapier_type);
+                kind.is_some_and(|kind| !kind.is_fixed()) && !saved.motion.is_asleep
             })
         };
         let (awake_bodies, resting_bodies): (Vec<_>, Vec<_>) =
-            checkpoint.parts.iter().partition(|part| is_awake(part.entity));
+            checkpoint.entities.iter().partition(|saved| is_awake(saved.entity));
         let (awake_colliders, resting_colliders): (Vec<_>, Vec<_>) =
-            checkpoint.parts.iter().partition(|part| {
-                part.entry.collider.known().is_some_and(|known| is_awake(known.owner.body))
+            checkpoint.entities.iter().partition(|saved| {
+                saved.entry.collider.known().is_some_and(|known| is_awake(known.owner.body))
             });
 
-        // Rapier sets up its islands in its first step, and would take sleepers for put away already.
-        new.contacts.run(&mut new.rapier.0, ANY_STEP);
-        // Rapier wakes a body when it finds a new contact. So what rests goes in first, and is put to
-        // sleep once its contacts are found. That takes a step, in which nothing is awake to move.
+        // Rapier sets up its islands in its first step. If sleeping bodies were present then, it
+        // would assume that they had already been taken out of the active set. So step it while
+        // empty.
+        new.contacts.run(&mut new.rapier.0, SETUP_STEP);
+        // Rapier wakes a body when it finds a new contact. So resting bodies are added first, and
+        // are put to sleep once their contacts are found. Putting them to sleep takes one step, in
+        // which nothing is awake and so nothing moves.
         new.add(&resting_bodies, &resting_colliders, meshes, old)?;
-        let sleepers = resting_bodies.iter().filter(|part| part.motion.is_asleep);
-        let sleepers: Vec<_> = sleepers.filter_map(|part| new.body_handle(part.entity)).collect();
+        let sleepers = resting_bodies.iter().filter(|saved| saved.motion.is_asleep);
+        let sleepers: Vec<_> = sleepers.filter_map(|saved| new.body_handle(saved.entity)).collect();
         if !sleepers.is_empty() {
-            new.find_contacts(&checkpoint.loads);
+            new.find_contacts(&checkpoint.impulses);
             sleepers.into_iter().for_each(|handle| new.rapier.0.bodies[handle].sleep());
-            new.contacts.run(&mut new.rapier.0, ANY_STEP);
+            new.contacts.run(&mut new.rapier.0, SETUP_STEP);
         }
         new.add(&awake_bodies, &awake_colliders, meshes, old)?;
-        new.find_contacts(&checkpoint.loads);
+        new.find_contacts(&checkpoint.impulses);
 
         new.history = History::new(checkpoint);
         Ok(new)
     }
 
-    fn find_contacts(&mut self, loads: &[Load]) {
-        let loads = Loads::new(self, loads);
-        self.rapier.0.narrow_phase.set_query_dispatcher(Dispatcher(loads));
+    fn find_contacts(&mut self, impulses: &[ContactImpulse]) {
+        let impulses = WarmStart::new(self, impulses);
+        self.rapier.0.narrow_phase.set_query_dispatcher(Dispatcher(impulses));
         self.contacts.run(&mut self.rapier.0, 0.0);
         self.rapier.0.narrow_phase.set_query_dispatcher(Dispatcher::default());
     }
 
     fn add(
         &mut self,
-        bodies: &[&Part],
-        colliders: &[&Part],
+        bodies: &[&SavedEntity],
+        colliders: &[&SavedEntity],
         meshes: &BTreeMap<u64, ColliderMesh>,
         old: Option<&Self>,
     ) -> Checked {
-        for Part { entity, entry, motion } in bodies {
+        for SavedEntity { entity, entry, motion } in bodies {
             if let (Some(&known), Some(pose)) = (entry.body.known(), motion.origin) {
                 self.put_body(*entity, Presence::In(KnownBody { pose, ..known }));
             }
@@ -160,12 +167,12 @@ impl Simulation {
                 bodies::set_velocity(body, &known.settings, motion.velocity);
             }
         }
-        for Part { entity, entry, .. } in colliders {
-            self.slots[entity].entry.collider = entry.collider;
+        for SavedEntity { entity, entry, .. } in colliders {
+            self.entries[entity].entry.collider = entry.collider;
             let Presence::In(known) = entry.collider else { continue };
             let mesh = known.mesh.and_then(|hash| meshes.get(&hash));
             self.meshes.extend(known.mesh.zip(mesh.cloned()));
-            let shape = old.and_then(|old| old.shape_for(*entity, &known)).map(Ok);
+            let shape = old.and_then(|old| old.reusable_shape(*entity, &known)).map(Ok);
             let shape =
                 shape.unwrap_or_else(|| to_shape(known.settings.shape, mesh, known.scale))?;
             self.put_collider(*entity, known, shape);

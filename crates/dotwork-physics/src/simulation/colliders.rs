@@ -4,20 +4,21 @@ use dotwork_ecs::Entity;
 use rapier3d::prelude::{self as rapier, ActiveCollisionTypes};
 
 use super::{KnownCollider, Operation, Presence, Simulation};
-use crate::check::Checked;
+use crate::check::{Checked};
+use crate::collider::{Collider, ColliderShape};
 use crate::convert::{Owner, to_groups, to_shape};
-use crate::{Collider, ColliderMesh, ColliderShape};
+use crate::mesh::{ColliderMesh};
 
 impl Simulation {
-    /// The entity's collider, if Rapier has it and it is part of the body that its owner has now.
+    /// The entity's collider, if it is in Rapier and attached to the current body of its owner.
     pub fn collider(&self, entity: Entity) -> Option<(&KnownCollider, &rapier::Collider)> {
-        let slot = self.slots.get(&entity)?;
+        let tracked = self.entries.get(&entity)?;
         let (known, found) =
-            (slot.entry.collider.known()?, self.rapier().colliders.get(slot.collider?)?);
+            (tracked.entry.collider.known()?, self.rapier().colliders.get(tracked.collider?)?);
         (found.parent() == self.body_handle(known.owner.body)).then_some((known, found))
     }
 
-    /// Makes the entity's collider this. After an error nothing has changed.
+    /// Sets the entity's collider. After an error nothing has changed.
     pub fn set_collider(
         &mut self,
         entity: Entity,
@@ -27,7 +28,7 @@ impl Simulation {
         let mut work = 0;
         match collider {
             Presence::In(new) => {
-                let shape = match self.shape_for(entity, &new) {
+                let shape = match self.reusable_shape(entity, &new) {
                     Some(shape) => shape,
                     None => {
                         work = mesh.map_or(0, |mesh| mesh.points().len());
@@ -39,15 +40,15 @@ impl Simulation {
             }
             _ => {
                 self.remove_collider(entity);
-                self.slots.entry(entity).or_default().entry.collider = collider;
+                self.entries.entry(entity).or_default().entry.collider = collider;
             }
         }
         self.history.record(Operation::Collider(entity, Box::new(collider)), work);
         Ok(())
     }
 
-    /// The shape that the entity has, if it would do for `new`. Those of meshes are slow to make.
-    pub(super) fn shape_for(
+    /// The entity's current shape, if `new` has the same one. Mesh shapes are slow to build.
+    pub(super) fn reusable_shape(
         &self,
         entity: Entity,
         new: &KnownCollider,
@@ -72,20 +73,20 @@ impl Simulation {
             self.remove_collider(entity);
         }
         let body = self.body_handle(new.owner.body);
-        let slot = self.slots.entry(entity).or_default();
-        slot.entry.collider = Presence::In(new);
-        match edited.zip(slot.collider) {
+        let tracked = self.entries.entry(entity).or_default();
+        tracked.entry.collider = Presence::In(new);
+        match edited.zip(tracked.collider) {
             Some((old, handle)) => change(&mut self.rapier.0.colliders[handle], &old, &new),
             None => {
-                slot.collider =
+                tracked.collider =
                     Some(self.rapier.0.insert_collider(build_collider(&new, shape), body))
             }
         }
     }
 
-    /// Takes a collider out of Rapier, unless it went with its body.
+    /// Takes a collider out of Rapier, unless it was already removed along with its body.
     pub(super) fn remove_collider(&mut self, entity: Entity) {
-        if let Some(handle) = self.slots.get_mut(&entity).and_then(|slot| slot.collider.take())
+        if let Some(handle) = self.entries.get_mut(&entity).and_then(|tracked| tracked.collider.take())
             && let Some(removed) = self.rapier.0.remove_collider(handle)
         {
             self.contacts.note_removal(handle, Owner::of(&removed));
@@ -116,8 +117,8 @@ pub(crate) fn build_collider(new: &KnownCollider, shape: rapier::SharedShape) ->
 
 fn change(collider: &mut rapier::Collider, old: &KnownCollider, new: &KnownCollider) {
     if new.settings != old.settings {
-        // Only setting the shape makes Rapier wake the bodies around it and look at its contacts
-        // again, which a new friction needs too.
+        // Rapier wakes the nearby bodies and recomputes the contacts only when the shape is set.
+        // Other changes, such as a new friction, need that too.
         collider.set_shape(collider.shared_shape().clone());
         set_settings(collider, &new.settings);
     }

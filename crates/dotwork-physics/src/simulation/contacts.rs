@@ -1,7 +1,7 @@
-//! Which colliders touch, and what is news about that.
+//! Tracks which colliders touch, and turns changes in that into contact events.
 //!
-//! Rapier's events are about its own colliders, which are replaced when a shape changes or the
-//! simulation restarts. A contact between two entities outlives that.
+//! Rapier's events refer to its own colliders, which are replaced when a shape changes or the
+//! simulation restarts. A contact between two entities must continue across such a replacement.
 
 use std::collections::BTreeSet;
 use std::mem;
@@ -12,19 +12,19 @@ use dotwork_math::Vec3;
 use rapier3d::prelude as rapier;
 
 use super::Map;
-use crate::CollisionPhase;
 use crate::convert::{Owner, from_vector};
+use crate::events::{CollisionPhase};
 
 /// Two colliders that touch, or did.
 #[derive(Describe, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Pair {
+pub(crate) struct ColliderPair {
     pub first: Owner,
     pub second: Owner,
     pub is_trigger: bool,
 }
 
-impl Pair {
-    /// The same whichever of the two is first.
+impl ColliderPair {
+    /// The pair in canonical order, for use as a key.
     fn sorted(self) -> Self {
         Self { first: self.first.min(self.second), second: self.first.max(self.second), ..self }
     }
@@ -32,13 +32,14 @@ impl Pair {
 
 /// The beginning or the end of a contact.
 #[derive(Clone, Copy)]
-pub(crate) struct Contact {
-    pub pair: Pair,
+pub(crate) struct ContactEvent {
+    pub pair: ColliderPair,
     pub phase: CollisionPhase,
     pub impact: Impact,
 }
 
-/// As the first collider sees it.
+/// The point, normal and closing speed of a contact. The normal points the way that the first
+/// collider is pushed.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Impact {
     pub point: Vec3,
@@ -48,27 +49,29 @@ pub(crate) struct Impact {
 
 #[derive(Clone, Default)]
 pub(super) struct Contacts {
-    /// The sorted pairs that were reported to begin, and not yet to end.
-    touching: BTreeSet<Pair>,
-    /// Those of them that Rapier has lost. They end with the step, unless it finds them again.
-    lost: BTreeSet<Pair>,
+    /// The pairs whose contact has begun and not yet ended, each in canonical order.
+    touching: BTreeSet<ColliderPair>,
+    /// The touching pairs that Rapier no longer knows of, because a collider was removed or
+    /// replaced. Their contacts end with the step, unless Rapier finds them again.
+    lost: BTreeSet<ColliderPair>,
     /// The owners of the colliders removed since the last step, whose last events are yet to come.
     removed: Map<rapier::ColliderHandle, Owner>,
-    /// What the next step will report.
-    news: Vec<Contact>,
+    /// The events that will be reported at the end of the step.
+    unreported: Vec<ContactEvent>,
 }
 
 impl Contacts {
     /// For a simulation that starts with these pairs touching, and has yet to find them.
-    pub fn resume(touching: &[Pair]) -> Self {
+    pub fn resume(touching: &[ColliderPair]) -> Self {
         let touching: BTreeSet<_> = touching.iter().map(|pair| pair.sorted()).collect();
         Self { lost: touching.clone(), touching, ..Self::default() }
     }
 
-    /// The pairs that listeners have been told about. Those in `news` have not been.
-    pub fn reported(&self) -> Vec<Pair> {
+    /// The pairs that touch as far as listeners have been told, that is, before the unreported
+    /// events.
+    pub fn reported(&self) -> Vec<ColliderPair> {
         let mut reported = self.touching.clone();
-        for Contact { pair, phase, .. } in self.news.iter().rev() {
+        for ContactEvent { pair, phase, .. } in self.unreported.iter().rev() {
             match phase {
                 CollisionPhase::Began => reported.remove(&pair.sorted()),
                 CollisionPhase::Ended => reported.insert(pair.sorted()),
@@ -85,11 +88,12 @@ impl Contacts {
         self.removed.len()
     }
 
-    /// Runs Rapier for this long, and takes in its events. With no time, it only finds contacts.
+    /// Steps Rapier and records its events. With zero seconds, it only finds contacts.
     pub fn run(&mut self, world: &mut rapier::PhysicsWorld, seconds: f32) {
         let collector = Collector::default();
         world.integration_parameters.dt = seconds;
-        // Contacts that were found with no time leave out the points that are about to touch.
+        // A step of zero length omits the points that are about to touch, so its contacts must not
+        // be recycled.
         world.integration_parameters.contact_recycling = seconds > 0.0;
         world.step_with_events(&(), &collector);
 
@@ -101,31 +105,31 @@ impl Contacts {
             if let (Some(first), Some(second)) =
                 (owner(event.collider1()), owner(event.collider2()))
             {
-                self.take_in(event, Pair { first, second, is_trigger: event.sensor() }, impact);
+                self.record_event(event, ColliderPair { first, second, is_trigger: event.sensor() }, impact);
             }
         }
     }
 
-    fn take_in(&mut self, event: rapier::CollisionEvent, pair: Pair, impact: Impact) {
+    fn record_event(&mut self, event: rapier::CollisionEvent, pair: ColliderPair, impact: Impact) {
         let key = pair.sorted();
         if event.removed() {
             return self.lost.extend(self.touching.get(&key));
         }
         self.lost.remove(&key);
-        let (phase, is_news) = match event.started() {
+        let (phase, is_change) = match event.started() {
             true => (CollisionPhase::Began, self.touching.insert(key)),
             false => (CollisionPhase::Ended, self.touching.remove(&key)),
         };
-        self.news.extend(is_news.then_some(Contact { pair, phase, impact }));
+        self.unreported.extend(is_change.then_some(ContactEvent { pair, phase, impact }));
     }
 
     /// Ends a step, and gives its events.
-    pub fn take_news(&mut self) -> Vec<Contact> {
+    pub fn take_events(&mut self) -> Vec<ContactEvent> {
         let end = |pair| {
             self.touching.remove(&pair);
-            Contact { pair, phase: CollisionPhase::Ended, impact: Impact::default() }
+            ContactEvent { pair, phase: CollisionPhase::Ended, impact: Impact::default() }
         };
-        mem::take(&mut self.lost).into_iter().map(end).chain(mem::take(&mut self.news)).collect()
+        mem::take(&mut self.lost).into_iter().map(end).chain(mem::take(&mut self.unreported)).collect()
     }
 }
 

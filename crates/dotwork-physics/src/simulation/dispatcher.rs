@@ -1,8 +1,9 @@
-//! Parry's geometric queries, with [loads](super::loads) for new contacts, sound contacts with large
-//! boxes, and a bound on sweeps.
+//! Wraps Parry's geometric queries, to [warm start](super::warm_start) new contacts, to find
+//! contacts with large boxes reliably, and to limit the cost of sweeps.
 //!
-//! When a cylinder starts a step in contact, Parry samples its path at intervals of its thickness. At a
-//! high enough speed, that never ends. Such a sweep is cut short here, and left to [`super::crossing`].
+//! When a cylinder starts a step in contact, Parry samples its path at intervals of its thickness.
+//! At a high enough speed, that practically never ends. Such a sweep is cut short here, and left to
+//! [`super::tunnelling`].
 
 use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::query::details::NormalConstraints;
@@ -15,17 +16,17 @@ use rapier3d::prelude::{
     ContactData, ContactManifold, ContactManifoldData, Cuboid, Pose, Shape, ShapeType, Vector,
 };
 
-use super::loads::Loads;
+use super::warm_start::WarmStart;
 
-const MOST_SAMPLES: f32 = 64.0;
+const MAX_SAMPLES: f32 = 64.0;
 /// How many metres of a large box are kept on each side of what touches it.
 const PIECE_MARGIN: f32 = 1.0;
-/// A box that reaches further than this from its middle is large.
+/// A box counts as large if one of its half extents exceeds this.
 const LARGE: f32 = 8.0;
 
-/// It gives these loads to the contacts that it finds.
+/// The query dispatcher. It holds the impulses with which new contacts are warm started.
 #[derive(Default)]
-pub(super) struct Dispatcher(pub Loads);
+pub(super) struct Dispatcher(pub WarmStart);
 
 /// Passes methods on to Parry's dispatcher.
 macro_rules! delegate {
@@ -58,7 +59,7 @@ impl QueryDispatcher for Dispatcher {
         stops_in_contact: bool,
     ) -> Result<Option<ShapeCastHit>, Unsupported> {
         let travel = motion_a.linvel.distance(motion_b.linvel) * (end - start);
-        let is_short = travel <= MOST_SAMPLES * (a.ccd_thickness() + b.ccd_thickness());
+        let is_short = travel <= MAX_SAMPLES * (a.ccd_thickness() + b.ccd_thickness());
         let stops = stops_in_contact || !is_short;
         DefaultQueryDispatcher.cast_shapes_nonlinear(motion_a, a, motion_b, b, start, end, stops)
     }
@@ -82,10 +83,10 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
             shift_points(manifolds, shifts);
             found
         };
-        if let Some((piece, middle)) = piece_near(a, b, || *pose) {
-            find(&(Pose::from_translation(-middle) * pose), &piece, b, [middle, Vector::ZERO])?;
-        } else if let Some((piece, middle)) = piece_near(b, a, || pose.inverse()) {
-            find(&(pose * Pose::from_translation(middle)), a, &piece, [Vector::ZERO, middle])?;
+        if let Some((piece, center)) = piece_near(a, b, || *pose) {
+            find(&(Pose::from_translation(-center) * pose), &piece, b, [center, Vector::ZERO])?;
+        } else if let Some((piece, center)) = piece_near(b, a, || pose.inverse()) {
+            find(&(pose * Pose::from_translation(center)), a, &piece, [Vector::ZERO, center])?;
         } else {
             DefaultQueryDispatcher.contact_manifolds(pose, a, b, reach, manifolds, workspace)?;
         }
@@ -103,10 +104,10 @@ impl PersistentQueryDispatcher<ContactManifoldData, ContactData> for Dispatcher 
     }
 }
 
-/// The piece of a large box that lies around another shape, and where its middle is in the box.
+/// The piece of a large box that surrounds another shape, and its centre in the box's space.
 ///
-/// Parry finds the contacts of a capsule, cylinder or hull by iteration, which on a box as large as a
-/// floor often finds none. `pose` gives that of `other` in the box's space.
+/// Parry finds the contacts of a capsule, cylinder or hull iteratively, and on a box as large as a
+/// floor it often finds none. `pose` gives the pose of `other` in the box's space.
 fn piece_near(
     large: &dyn Shape,
     other: &dyn Shape,

@@ -4,21 +4,23 @@ use dotwork_describe::Describe;
 use dotwork_math::Vec3;
 use rapier3d::prelude::RigidBodyType;
 
+use crate::body::{Body, BodyKind, Velocity};
 use crate::check::{self, Checked};
+use crate::collider::{Collider};
 use crate::convert::{Owner, Pose};
-use crate::{Body, BodyKind, Collider, Velocity};
 
-/// What Rapier was last told about an entity, or last said. Only a difference from this is passed on,
-/// so no result depends on which unchanged entities a step happens to look at.
+/// The values of an entity that were last written to Rapier or read from it. Only differences from
+/// these are passed on, so no result depends on which unchanged entities a step happens to visit.
 #[derive(Describe, Clone, Copy, Default, PartialEq)]
 pub(crate) struct Entry {
     pub body: Presence<KnownBody>,
     pub collider: Presence<KnownCollider>,
 }
 
+/// Whether a body or a collider is in the simulation.
 #[derive(Describe, Clone, Copy, Default, PartialEq)]
 pub(crate) enum Presence<T> {
-    /// It is missing or switched off.
+    /// The component is missing or disabled.
     #[default]
     Out,
     /// It has a bad value, which was reported.
@@ -32,6 +34,8 @@ impl<T> Presence<T> {
     }
 }
 
+/// The last synchronised values of a body. Released saves depend on the names of this type, of
+/// [`KnownCollider`] and of the types within them.
 #[derive(Describe, Clone, Copy, PartialEq)]
 pub(crate) struct KnownBody {
     pub settings: Body,
@@ -54,7 +58,7 @@ impl KnownBody {
         matches!(self.rapier_type(), RigidBodyType::Dynamic | RigidBodyType::KinematicVelocityBased)
     }
 
-    /// Checks one that came from a save.
+    /// Validates values that came from a save.
     pub fn check(&self) -> Checked {
         check::body(&self.settings)?;
         check::stored_pose(self.pose)?;
@@ -62,13 +66,14 @@ impl KnownBody {
     }
 }
 
+/// The last synchronised values of a collider.
 #[derive(Describe, Clone, Copy, PartialEq)]
 pub(crate) struct KnownCollider {
     pub settings: Collider,
     /// The content hash of its `ColliderMesh`.
     pub mesh: Option<u64>,
     pub owner: Owner,
-    /// From its body or, if it has none, from the world.
+    /// Relative to its body or, if it has none, to the world.
     pub pose: Pose,
     pub scale: Vec3,
 }
@@ -79,7 +84,7 @@ impl KnownCollider {
             == (other.settings.shape, other.mesh, other.scale)
     }
 
-    /// Checks one that came from a save.
+    /// Validates values that came from a save.
     pub fn check(&self) -> Checked {
         check::collider(&self.settings)?;
         check::scale(self.settings.shape, self.scale)?;

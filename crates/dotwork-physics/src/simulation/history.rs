@@ -1,12 +1,13 @@
-//! How the simulation gets into a save and out of it with the same bits.
+//! Saving and loading the simulation so that it continues bit for bit.
 //!
 //! Rapier's own state is full of indices that it uses unchecked, so it must never come from a file.
 //! A save holds a *checkpoint* instead, which is plain values that can be checked, and every operation
 //! since. A load builds Rapier's world from the checkpoint and repeats the operations.
 //!
-//! To keep that short, the running simulation *restarts* now and then: it takes a new checkpoint and
-//! builds itself from it, exactly as a load would. When it does so depends on the work that it has done,
-//! and never on whether anyone saves. So a loaded game equals one that never stopped.
+//! To keep the list of operations short, the running simulation *restarts* now and then: it takes a
+//! new checkpoint and rebuilds itself from it, exactly as a load would. The time of a restart
+//! depends on the work done so far, and never on whether anyone saves. So a loaded game equals one
+//! that never stopped.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,36 +17,40 @@ use dotwork_ecs::Entity;
 use dotwork_math::Vec3;
 
 use super::{Checkpoint, KnownBody, KnownCollider, Presence, Simulation};
+use crate::body::{Impulse};
 use crate::check::{self, Checked};
-use crate::convert::Pose;
-use crate::{ColliderMesh, Impulse};
+use crate::convert::{Pose};
+use crate::mesh::{ColliderMesh};
 
-// Work is counted in steps of one awake body.
+// One unit of work is one step of one awake body.
 
-/// A restart is due after this much work for each entry. It costs a few steps with all awake.
+/// A restart is due after this much work per entry. The restart itself costs about as much as a few
+/// steps with every body awake.
 const WORK_PER_ENTRY: usize = 256;
 /// A smaller simulation counts as having this many entries.
-const LEAST_ENTRIES: usize = 16;
-/// What any operation counts for, since it takes up memory until the restart.
+const MIN_ENTRIES: usize = 16;
+/// The least work that an operation counts as, since it takes up memory until the restart.
 const OPERATION_WORK: usize = 4;
-/// A step counts one for this many entries, even if all are at rest.
+/// A step counts one unit of work per this many entries, even if all are at rest.
 const RESTING_PER_WORK: usize = 64;
 /// How many operations share an allocation.
 const PAGE: usize = 64;
-/// Rapier searches a floor's list of contacts for each collider that leaves it. When at least this many
-/// leave in one step, and they are not few beside those that stay, a restart is quicker.
+/// For each removed collider, Rapier searches the contact list of whatever it touched, which for a
+/// floor is long. If at least this many are removed in one step, and they are a sizeable fraction
+/// of all entries, a restart is quicker.
 const MANY_REMOVALS: usize = 1024;
 
+/// A recorded call of one of the methods that change a [`Simulation`].
 #[derive(Describe, Clone)]
 pub(super) enum Operation {
     Gravity(Vec3),
     Body(Entity, Presence<KnownBody>),
     Collider(Entity, Box<Presence<KnownCollider>>),
-    Forget(Vec<Entity>),
-    Push(Entity, Impulse),
-    Aim(Entity, Pose),
+    Remove(Vec<Entity>),
+    Impulse(Entity, Impulse),
+    KinematicTarget(Entity, Pose),
     Step(f32),
-    Settle(Entity, Pose),
+    CorrectPose(Entity, Pose),
 }
 
 /// The last checkpoint, and all that was done since. Clones share all but the last page.
@@ -65,9 +70,9 @@ impl History {
 
     pub fn record(&mut self, operation: Operation, extra_work: usize) {
         self.work += OPERATION_WORK + extra_work;
-        match self.pages.last_mut().filter(|page| page.len() < PAGE) {
-            Some(page) => Arc::make_mut(page).push(operation),
-            None => self.pages.push(Arc::new(vec![operation])),
+        match Arc::make_mut(page).apply_impulse( => self.pages.last_mut().filter(|page| page.len() < PAGE) {
+            Some(page) => Arc::make_mut(page).push( => Arc::make_mut(page).apply_impulse(operation),
+            None => self.pages.apply_impulse(Arc::new(vec![operation])),
         }
     }
 
@@ -79,7 +84,7 @@ impl History {
 }
 
 fn allowed_work(entries: usize) -> usize {
-    WORK_PER_ENTRY * entries.max(LEAST_ENTRIES)
+    WORK_PER_ENTRY * entries.max(MIN_ENTRIES)
 }
 
 /// All that a save holds of a simulation.
@@ -87,7 +92,7 @@ fn allowed_work(entries: usize) -> usize {
 pub(crate) struct Recording {
     start: Checkpoint,
     operations: Vec<Operation>,
-    /// Where the operations led.
+    /// The state after the operations.
     end: Checkpoint,
     meshes: Vec<(u64, Vec<Vec3>, Vec<[u32; 3]>)>,
 }
@@ -100,7 +105,7 @@ impl Simulation {
 
     /// Call it between two steps, before any operation for the second.
     pub fn restart_if_due(&mut self) {
-        if self.history.work > allowed_work(self.slots.len()) {
+        if self.history.work > allowed_work(self.entries.len()) {
             self.restart(self.checkpoint());
         }
     }
@@ -108,10 +113,10 @@ impl Simulation {
     /// Call it once all bodies and colliders are set for a step.
     pub fn restart_after_many_removals(&mut self) {
         let removals = self.contacts.removal_count();
-        if removals >= MANY_REMOVALS && removals >= self.slots.len() / 16 {
+        if removals >= MANY_REMOVALS && removals >= self.entries.len() / 16 {
             let mut checkpoint = self.checkpoint();
             // Any of them may have lost its support.
-            checkpoint.parts.iter_mut().for_each(|part| part.motion.is_asleep = false);
+            checkpoint.entities.iter_mut().for_each(|saved| saved.motion.is_asleep = false);
             self.restart(checkpoint);
         }
     }
@@ -147,24 +152,25 @@ impl Recording {
         self.end.check()?;
 
         let mut simulation = Simulation::build(self.start, &meshes, None)?;
-        let mut most_entries = simulation.slots.len();
+        let mut max_entries = simulation.entries.len();
         for operation in self.operations {
-            most_entries = most_entries.max(simulation.slots.len());
-            if simulation.history.step_work > 2 * allowed_work(most_entries) {
+            max_entries = max_entries.max(simulation.entries.len());
+            if simulation.history.step_work > 2 * allowed_work(max_entries) {
                 return Err("it has more steps than a save can have".into());
             }
-            simulation.repeat(operation, &meshes)?;
+            simulation.replay_operation(operation, &meshes)?;
         }
         match simulation.checkpoint() == self.end {
             true => Ok(simulation),
-            // A release with other arithmetic wrote it. The bodies go on from where they were.
+            // The save is from a release whose steps give different bits. Continue from its final
+            // state.
             false => Simulation::build(self.end, &meshes, Some(&simulation)),
         }
     }
 }
 
 impl Simulation {
-    fn repeat(&mut self, operation: Operation, meshes: &BTreeMap<u64, ColliderMesh>) -> Checked {
+    fn replay_operation(&mut self, operation: Operation, meshes: &BTreeMap<u64, ColliderMesh>) -> Checked {
         match operation {
             Operation::Gravity(gravity) => {
                 check::vector("gravity", gravity).map(|()| self.set_gravity(gravity))
@@ -177,19 +183,19 @@ impl Simulation {
                 let mesh = collider.known().and_then(|known| meshes.get(&known.mesh?));
                 self.set_collider(entity, *collider, mesh)
             }
-            Operation::Forget(entities) => {
-                self.forget(entities);
+            Operation::Remove(entities) => {
+                self.remove_entities(entities);
                 Ok(())
             }
-            Operation::Push(entity, push) => {
-                check::impulse(&push).map(|()| self.push(entity, push))
+            Operation::Impulse(entity, impulse) => {
+                check::impulse(&impulse).map(|()| self.apply_impulse(entity, impulse))
             }
-            Operation::Aim(entity, pose) => {
-                check::stored_pose(pose).map(|()| self.aim(entity, pose))
+            Operation::KinematicTarget(entity, pose) => {
+                check::stored_pose(pose).map(|()| self.set_kinematic_target(entity, pose))
             }
             Operation::Step(seconds) => check::seconds(seconds).map(|()| _ = self.step(seconds)),
-            Operation::Settle(entity, pose) => {
-                check::stored_pose(pose).map(|()| self.settle(entity, pose))
+            Operation::CorrectPose(entity, pose) => {
+                check::stored_pose(pose).map(|()| self.correct_pose(entity, pose))
             }
         }
     }

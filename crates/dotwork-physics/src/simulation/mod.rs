@@ -1,4 +1,5 @@
-//! Rapier's world, behind a few operations that are all recorded. It knows entities only as names.
+//! Rapier's world, behind a few operations that are all recorded. It uses entities only as keys,
+//! and never sees the ECS world.
 //!
 //! Nothing outside this module may change Rapier's state. A load repeats the recorded operations (see
 //! [`history`]), and must arrive at the same bits.
@@ -7,11 +8,11 @@ mod bodies;
 mod checkpoint;
 mod colliders;
 mod contacts;
-mod crossing;
+mod tunnelling;
 mod dispatcher;
 mod entry;
 mod history;
-mod loads;
+mod warm_start;
 mod rays;
 mod step;
 
@@ -21,70 +22,73 @@ use dotwork_ecs::Entity;
 use dotwork_math::Vec3;
 use rapier3d::prelude as rapier;
 
-pub(crate) use self::checkpoint::{Checkpoint, Motion, Part};
+pub(crate) use self::checkpoint::{Checkpoint, Motion, SavedEntity};
 pub(crate) use self::colliders::build_collider;
 use self::contacts::Contacts;
-pub(crate) use self::contacts::{Contact, Pair};
+pub(crate) use self::contacts::{ContactEvent, ColliderPair};
 pub(crate) use self::entry::{Entry, KnownBody, KnownCollider, Presence};
 pub(crate) use self::history::Recording;
 use self::history::{History, Operation};
-pub(crate) use self::step::Moved;
+pub(crate) use self::step::MovedBody;
+use crate::body::{Gravity};
+use crate::check;
 use crate::convert::{from_vector, to_vector};
-use crate::{ColliderMesh, Gravity, check};
+use crate::mesh::{ColliderMesh};
 
 /// With `enhanced-determinism` this is an `IndexMap`, whose order follows from its history alone.
 pub(crate) type Map<K, V> = rapier3d::parry::utils::hashmap::HashMap<K, V>;
 
-/// How far two colliders may move against each other before their contacts are found anew, in metres.
-/// It must stay well below the 2 cm at which contacts begin, or a body can arrive at a surface that
-/// still counts as distant.
+/// How far two colliders may move relative to each other before their contacts are recomputed, in
+/// metres. It must stay well below the 2 cm at which contacts begin, or a body can arrive at a
+/// surface that still counts as distant.
 const RECYCLING_DISTANCE: f32 = 0.01;
 
 #[derive(Clone)]
 pub(crate) struct Simulation {
     rapier: Rapier,
-    /// One for each active entity with a body or a collider, switched on or not. Newer ones tend to
-    /// be later.
-    slots: Map<Entity, Slot>,
-    /// The geometry that the history names, by content hash.
+    /// One for each active entity with a body or a collider, enabled or not. Newer ones tend to
+    /// come later.
+    entries: Map<Entity, EntryWithHandles>,
+    /// The meshes that the history refers to, by content hash.
     meshes: BTreeMap<u64, ColliderMesh>,
     contacts: Contacts,
     history: History,
-    /// Whether entries may be missing that no change in the world would bring to light.
-    is_partial: bool,
+    /// Whether the next step must visit every entity, because entries may be missing that change
+    /// detection would not reveal.
+    needs_full_sync: bool,
 }
 
-/// An entry, with the handles of what Rapier has of it.
+/// An entry, with the handles of its body and its collider in Rapier.
 #[derive(Clone, Copy, Default)]
-struct Slot {
+struct EntryWithHandles {
     entry: Entry,
     body: Option<rapier::RigidBodyHandle>,
-    /// It is out of date from the removal of its body until the collider is set again.
+    /// This handle is stale from the removal of its body until the collider is set again.
     collider: Option<rapier::ColliderHandle>,
 }
 
 impl Default for Simulation {
-    /// Even an empty one is built as a load would build it.
+    /// An empty simulation, built in the same way as a loaded one.
     fn default() -> Self {
         Self::build(Checkpoint::default(), &BTreeMap::new(), None).expect("it has no shapes")
     }
 }
 
 impl Simulation {
-    fn unbuilt() -> Self {
+    fn empty() -> Self {
         let mut world = rapier::PhysicsWorld::new();
         world.gravity = to_vector(Gravity::default().0);
         world.narrow_phase.set_query_dispatcher(dispatcher::Dispatcher::default());
         let parameters = &mut world.integration_parameters;
         parameters.normalized_contact_recycle_distance = RECYCLING_DISTANCE;
-        parameters.normalized_max_linear_velocity = check::GREATEST;
+        parameters.normalized_max_linear_velocity = check::MAX_VALUE;
         Self {
             rapier: Rapier(world),
-            slots: Map::default(),
+            entries: Map::default(),
             meshes: BTreeMap::new(),
             contacts: Contacts::default(),
             history: History::new(Checkpoint::default()),
-            is_partial: true,
+            needs_full_sync: true,
         }
     }
 
@@ -92,17 +96,17 @@ impl Simulation {
         &self.rapier.0
     }
 
-    pub fn is_partial(&self) -> bool {
-        self.is_partial
+    pub fn needs_full_sync(&self) -> bool {
+        self.needs_full_sync
     }
 
     /// The entities that have an entry, roughly from the oldest to the newest.
     pub fn entities(&self) -> impl DoubleEndedIterator<Item = Entity> + ExactSizeIterator {
-        self.slots.keys().copied()
+        self.entries.keys().copied()
     }
 
     pub fn entry(&self, entity: Entity) -> Option<&Entry> {
-        self.slots.get(&entity).map(|slot| &slot.entry)
+        self.entries.get(&entity).map(|tracked| &tracked.entry)
     }
 
     pub fn body(&self, entity: Entity) -> Option<&rapier::RigidBody> {
@@ -110,7 +114,7 @@ impl Simulation {
     }
 
     fn body_handle(&self, entity: Entity) -> Option<rapier::RigidBodyHandle> {
-        self.slots.get(&entity)?.body
+        self.entries.get(&entity)?.body
     }
 
     pub fn gravity(&self) -> Vec3 {
@@ -118,10 +122,10 @@ impl Simulation {
     }
 
     pub fn set_gravity(&mut self, gravity: Vec3) {
-        self.history.record(Operation::Gravity(gravity), self.slots.len());
+        self.history.record(Operation::Gravity(gravity), self.entries.len());
         self.rapier.0.gravity = to_vector(gravity);
-        for slot in self.slots.values() {
-            if let (Some(handle), Some(known)) = (slot.body, slot.entry.body.known()) {
+        for tracked in self.entries.values() {
+            if let (Some(handle), Some(known)) = (tracked.body, tracked.entry.body.known()) {
                 bodies::set_sleep_speed(
                     &mut self.rapier.0.bodies[handle],
                     &known.settings,
@@ -133,15 +137,16 @@ impl Simulation {
     }
 
     /// Drops these entities' entries, bodies and colliders.
-    pub fn forget(&mut self, entities: Vec<Entity>) {
-        // A body takes all its colliders with it at once, whereas Rapier searches for each single one.
+    pub fn remove_entities(&mut self, entities: Vec<Entity>) {
+        // Remove bodies first: a body takes all its colliders with it at once, whereas Rapier does
+        // a search for each collider that is removed alone.
         entities.iter().for_each(|&entity| self.remove_body(entity));
         for &entity in &entities {
             self.remove_collider(entity);
-            self.slots.swap_remove(&entity);
+            self.entries.swap_remove(&entity);
         }
         let work = entities.len();
-        self.history.record(Operation::Forget(entities), work);
+        self.history.record(Operation::Remove(entities), work);
     }
 }
 
@@ -149,7 +154,7 @@ impl Simulation {
 struct Rapier(rapier::PhysicsWorld);
 
 impl Clone for Rapier {
-    /// Leaves out only working memory.
+    /// Copies everything except the scratch memory of the pipelines.
     fn clone(&self) -> Self {
         let from = &self.0;
         Self(rapier::PhysicsWorld {

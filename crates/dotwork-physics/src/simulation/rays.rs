@@ -1,14 +1,15 @@
-//! Where a short line enters a collider.
+//! Finds where a line segment enters a collider.
 //!
 //! Parry finds that by iteration for cylinders and hulls, to a precision that is lost on a large floor.
 //! So those two are solved here in closed form.
 
 use rapier3d::prelude::{self as rapier, Vector};
 
-/// The share of a line that comes before a surface, and the normal there.
+/// The fraction of a segment that comes before a surface, and the normal there.
 type Hit = (f32, Vector);
 
-/// Where a line enters a collider from outside: the share of its length, the point and the normal.
+/// Where a segment enters a collider from outside: the fraction of its length, the point and the
+/// normal.
 pub(super) fn entry_point(
     collider: &rapier::Collider,
     from: Vector,
@@ -36,12 +37,13 @@ pub(super) fn entry_point(
     (fraction > 0.0).then_some((fraction, from + fraction * (to - from), normal))
 }
 
-/// The part of a line that is inside something: where it enters, and the share at which it leaves.
+/// The part of a segment that is inside a shape: where it enters, and the fraction at which it
+/// leaves.
 type Inside = (Hit, f32);
 
 const WHOLE_LINE: Inside = ((0.0, Vector::ZERO), 1.0);
 
-/// Cuts off what lies beyond these planes, each a normal and its distance from the origin.
+/// Clips a segment against planes, each given as a normal and a distance from the origin.
 fn clip(
     start: Vector,
     line: Vector,

@@ -1,39 +1,39 @@
-//! Letting time pass, and finding out what moved.
+//! Steps the simulation, and finds out what moved.
 
 use dotwork_ecs::Entity;
 use rapier3d::prelude as rapier;
 
-use super::{Contact, Operation, Presence, Simulation, bodies};
-use crate::Velocity;
+use super::{ContactEvent, Operation, Presence, Simulation, bodies};
+use crate::body::{Velocity};
 use crate::convert::{Pose, entity_from_data, velocity_of};
 
-pub(crate) struct Outcome {
-    pub moved: Vec<Moved>,
+pub(crate) struct StepResult {
+    pub moved: Vec<MovedBody>,
     /// The bodies whose numbers overflowed. They rest at their last good poses.
     pub stopped: Vec<Entity>,
-    pub contacts: Vec<Contact>,
+    pub contacts: Vec<ContactEvent>,
 }
 
-/// What a step changed of a body that physics drives.
-pub(crate) struct Moved {
+/// The new pose and velocity of a body that physics moves. Each is `None` if it did not change.
+pub(crate) struct MovedBody {
     pub entity: Entity,
     pub pose: Option<Pose>,
     pub velocity: Option<Velocity>,
 }
 
 impl Simulation {
-    pub fn step(&mut self, seconds: f32) -> Outcome {
+    pub fn step(&mut self, seconds: f32) -> StepResult {
         let mut handles: Vec<_> = self.rapier().islands.active_bodies().collect();
         self.contacts.run(&mut self.rapier.0, seconds);
-        self.is_partial = false;
+        self.needs_full_sync = false;
 
-        // Of those that were awake, only the ones that fell asleep are not listed again below.
+        // Keep the bodies that fell asleep in this step. The others are in `awake` below.
         let world = &mut self.rapier.0;
         handles.retain(|&handle| world.bodies.get(handle).is_some_and(|body| body.is_sleeping()));
         let awake: Vec<_> = world.islands.active_bodies().collect();
         let mut stopped = Vec::new();
         for handle in world.quarantine().bodies().to_vec() {
-            // Rapier has switched it off.
+            // Rapier disables a body whose numbers overflow.
             if let Some(body) = world.bodies.get_mut(handle) {
                 body.set_enabled(true);
                 stopped.push(entity_from_data(body.user_data));
@@ -48,16 +48,16 @@ impl Simulation {
             }
         }
 
-        self.history.record_step(Operation::Step(seconds), awake.len(), self.slots.len());
-        let moved = awake.into_iter().chain(handles).filter_map(|handle| self.take_up(handle));
-        Outcome { moved: moved.collect(), stopped, contacts: self.contacts.take_news() }
+        self.history.record_step(Operation::Step(seconds), awake.len(), self.entries.len());
+        let moved = awake.into_iter().chain(handles).filter_map(|handle| self.update_entry(handle));
+        StepResult { moved: moved.collect(), stopped, contacts: self.contacts.take_events() }
     }
 
-    /// Brings the entry of a driven body up to date.
-    fn take_up(&mut self, handle: rapier::RigidBodyHandle) -> Option<Moved> {
+    /// Copies the pose and velocity of a body that physics moves into its entry.
+    fn update_entry(&mut self, handle: rapier::RigidBodyHandle) -> Option<MovedBody> {
         let body = &self.rapier.0.bodies[handle];
         let entity = entity_from_data(body.user_data);
-        let Presence::In(known) = &mut self.slots.get_mut(&entity)?.entry.body else { return None };
+        let Presence::In(known) = &mut self.entries.get_mut(&entity)?.entry.body else { return None };
         if !known.is_driven() {
             return None;
         }
@@ -65,6 +65,6 @@ impl Simulation {
         let velocity = known.velocity.map(|_| velocity_of(body));
         let velocity = velocity.filter(|&now| Some(now) != known.velocity);
         (known.pose, known.velocity) = (pose.unwrap_or(known.pose), velocity.or(known.velocity));
-        Some(Moved { entity, pose, velocity })
+        Some(MovedBody { entity, pose, velocity })
     }
 }

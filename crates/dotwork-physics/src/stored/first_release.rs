@@ -1,7 +1,7 @@
 //! Reading the state of physics in a save of the first release, which held Rapier's own serial form.
 //!
-//! That state is never stepped or searched. What the entries do not say is read from it through
-//! accessors that check every index, and the simulation is built anew.
+//! That state cannot be validated, so it is never stepped or queried. Whatever the entries lack is
+//! read from it through accessors that check every index, and then a new simulation is built.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +11,7 @@ use rapier3d::prelude as rapier;
 use crate::check::Checked;
 use crate::convert::{from_vector, velocity_of};
 use crate::simulation::{
-    self, Checkpoint, KnownBody, KnownCollider, Map, Motion, Pair, Part, Simulation,
+    self, Checkpoint, KnownBody, KnownCollider, Map, Motion, ColliderPair, SavedEntity, Simulation,
 };
 
 #[derive(Describe)]
@@ -24,7 +24,7 @@ pub(super) struct Entry {
 enum Presence<T> {
     Out,
     Refused,
-    /// With the parts of its handle in Rapier.
+    /// The pair is the index and generation of its handle in Rapier.
     In((u32, u32), T),
 }
 
@@ -52,7 +52,7 @@ type Prefix = (
 pub(super) fn read(entries: Vec<(Entity, Entry)>, bytes: &[u8]) -> Checked<Simulation> {
     let ((gravity, _, _, _, narrow, bodies), _) =
         postcard::take_from_bytes::<Prefix>(bytes).map_err(|why| why.to_string())?;
-    let (mut parts, mut owners) = (Vec::new(), Map::default());
+    let (mut entities, mut owners) = (Vec::new(), Map::default());
     for (entity, Entry { body, mut collider }) in entries {
         let mut motion = Motion::default();
         if let Presence::In((index, generation), _) = body
@@ -70,15 +70,15 @@ pub(super) fn read(entries: Vec<(Entity, Entry)>, bytes: &[u8]) -> Checked<Simul
         }
         let entry =
             simulation::Entry { body: body.without_handle(), collider: collider.without_handle() };
-        parts.push(Part { entity, entry, motion });
+        entities.push(SavedEntity { entity, entry, motion });
     }
 
     let pair = |first, second, is_trigger| {
-        Some(Pair { first: *owners.get(&first)?, second: *owners.get(&second)?, is_trigger })
+        Some(ColliderPair { first: *owners.get(&first)?, second: *owners.get(&second)?, is_trigger })
     };
     let solids = narrow.contact_pairs().filter(|found| found.has_any_active_contact());
     let solids = solids.filter_map(|found| pair(found.collider1, found.collider2, false));
-    // Rapier's own list of these would panic at an edge that leads nowhere.
+    // Rapier's own iterator over intersections would panic at an edge to a missing node.
     let graph = narrow.intersection_graph().raw_graph();
     let collider = |node| graph.node_weight(node).copied();
     let triggers = graph.raw_edges().iter().filter(|edge| edge.weight.intersecting);
@@ -87,7 +87,7 @@ pub(super) fn read(entries: Vec<(Entity, Entry)>, bytes: &[u8]) -> Checked<Simul
 
     let touching = solids.chain(triggers).collect();
     let checkpoint =
-        Checkpoint { gravity: from_vector(gravity), parts, touching, ..Checkpoint::default() };
+        Checkpoint { gravity: from_vector(gravity), entities, touching, ..Checkpoint::default() };
     checkpoint.check()?;
     Simulation::build(checkpoint, &BTreeMap::new(), None)
 }

@@ -1,4 +1,4 @@
-//! The description of [`Physics`], by which it is hashed and saved.
+//! The implementation of `Describe` for [`Physics`], by which it is hashed and saved.
 
 mod first_release;
 
@@ -9,13 +9,15 @@ use dotwork_describe::{
 };
 use dotwork_ecs::EventLog;
 
-use crate::check::Checked;
-use crate::simulation::Recording;
-use crate::{Collision, Physics};
+use crate::check::{Checked};
+use crate::events::{Collision};
+use crate::simulation::{Recording};
+use crate::state::{Physics};
 
-/// The bytes are Rapier's own serial form.
+/// The format in which `Stored::rapier` holds Rapier's own serialised state.
 const FIRST_FORM: u32 = 1;
-/// The bytes are a [`Content`]. Any change to that type, or to one within it, needs a new number.
+/// The format in which `Stored::rapier` holds a [`Content`]. Any change to that type, or to one
+/// within it, needs a new number.
 const FORM: u32 = 2;
 
 /// A save finds a resource by the names and types of its fields, so these stay as they were in the
@@ -84,7 +86,8 @@ impl Describe for Physics {
 
     fn encode(&self, out: &mut Encoder) {
         if out.is_hashing() {
-            // The history would take long to hash, and shows in where it has led.
+            // The history would be slow to hash, and any difference in it shows in the current
+            // state.
             return (self.simulation.checkpoint(), self.simulation.work() as u64).encode(out);
         }
         let mut content = Encoder::new();
@@ -113,7 +116,7 @@ impl Describe for Physics {
         if is_changed {
             // If the map gave two entities one handle, the next step starts from the components.
             self.simulation = Arc::new(recording.replay().unwrap_or_default());
-            self.newcomers = None;
+            self.pending = None;
         }
     }
 }

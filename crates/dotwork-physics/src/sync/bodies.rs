@@ -1,27 +1,27 @@
-//! Keeping the simulation's bodies and their entities in step, both ways.
+//! Synchronises the simulation's bodies with their entities, in both directions.
 
 use dotwork_ecs::{Entity, World};
 use dotwork_transform::{LocalTransform, Parent};
 
-use super::placement::Places;
+use super::poses::PoseCache;
+use crate::body::{Body, BodyKind, Velocity};
 use crate::check::{self, Checked, Faults};
-use crate::convert::Pose;
-use crate::simulation::{KnownBody, Moved, Presence, Simulation};
-use crate::{Body, BodyKind, Velocity};
+use crate::convert::{Pose};
+use crate::simulation::{KnownBody, MovedBody, Presence, Simulation};
 
-/// Gives the entity an entry, and makes its body what its components say.
-pub(super) fn follow(
-    places: &mut Places,
+/// Updates the entity's body from its components, creating its entry if it has none.
+pub(super) fn sync_entity(
+    poses: &mut PoseCache,
     simulation: &mut Simulation,
     entity: Entity,
     faults: &mut Faults,
 ) {
     let before = simulation.entry(entity).map(|entry| entry.body);
-    let after = match wanted(places, entity) {
+    let after = match from_components(poses, entity) {
         Ok(body) => body.map_or(Presence::Out, Presence::In),
         Err(_) if before == Some(Presence::Refused) => return,
         Err(why) => {
-            faults.add(places.world, "leaves out the body of", entity, &why);
+            faults.add(poses.world, "leaves out the body of", entity, &why);
             Presence::Refused
         }
     };
@@ -30,8 +30,8 @@ pub(super) fn follow(
     }
 }
 
-pub(super) fn wanted(places: &mut Places, entity: Entity) -> Checked<Option<KnownBody>> {
-    let world = places.world;
+pub(super) fn from_components(poses: &mut PoseCache, entity: Entity) -> Checked<Option<KnownBody>> {
+    let world = poses.world;
     let Some(&settings) = world.try_get::<Body>(entity) else { return Ok(None) };
     if !world.is_enabled::<Body>(entity).unwrap_or(false) {
         return Ok(None);
@@ -39,7 +39,7 @@ pub(super) fn wanted(places: &mut Places, entity: Entity) -> Checked<Option<Know
     check::body(&settings)?;
     let velocity = world.try_get::<Velocity>(entity).copied();
     velocity.iter().try_for_each(check::velocity)?;
-    let body = KnownBody { settings, pose: places.of_body(entity)?.0, velocity };
+    let body = KnownBody { settings, pose: poses.of_body(entity)?.0, velocity };
     if body.is_driven() && !world.has::<LocalTransform>(entity) {
         return Err("physics moves it, so it needs a `LocalTransform`".into());
     }
@@ -51,7 +51,7 @@ pub(super) fn wanted(places: &mut Places, entity: Entity) -> Checked<Option<Know
     Ok(Some(body))
 }
 
-pub(super) fn write_back(world: &mut World, Moved { entity, pose, velocity }: Moved) {
+pub(super) fn write_back(world: &mut World, MovedBody { entity, pose, velocity }: MovedBody) {
     if let Some(pose) = pose
         && let Ok(local) = world.get_mut::<LocalTransform>(entity)
     {
@@ -64,52 +64,53 @@ pub(super) fn write_back(world: &mut World, Moved { entity, pose, velocity }: Mo
     }
 }
 
-/// A body below one that physics drives. Its transform moves with that one's in the course of a step.
-pub(super) struct Rider {
+/// A body whose root ancestor, the *carrier*, is moved by physics. Its world transform changes with
+/// the carrier's during a step.
+pub(super) struct CarriedBody {
     entity: Entity,
     known: KnownBody,
     carrier: Entity,
 }
 
-pub(super) fn riders(
-    places: &mut Places,
+pub(super) fn carried_bodies(
+    poses: &mut PoseCache,
     simulation: &Simulation,
     children: &[Entity],
-) -> Vec<Rider> {
+) -> Vec<CarriedBody> {
     let known = |entity| simulation.entry(entity)?.body.known().copied();
-    let rider = |&entity: &Entity| {
-        let rider = Rider { entity, known: known(entity)?, carrier: places.root_of(entity)? };
-        known(rider.carrier)?.is_driven().then_some(rider)
+    let carried = |&entity: &Entity| {
+        let carried = CarriedBody { entity, known: known(entity)?, carrier: poses.root_of(entity)? };
+        known(carried.carrier)?.is_driven().then_some(carried)
     };
-    children.iter().filter_map(rider).collect()
+    children.iter().filter_map(carried).collect()
 }
 
-/// Sends kinematic riders to where their carriers are heading, so that they push at the right speed.
-/// It says of each rider whether it did.
-pub(super) fn aim_riders(simulation: &mut Simulation, riders: &[Rider], seconds: f32) -> Vec<bool> {
-    let aim = |Rider { entity, known, carrier }: &Rider| {
+/// Gives each carried kinematic body a target where its carrier will take it, so that it pushes
+/// other bodies at the right speed. Returns, for each body, whether it was given a target.
+pub(super) fn set_carried_targets(simulation: &mut Simulation, carried_bodies: &[CarriedBody], seconds: f32) -> Vec<bool> {
+    let set_target = |CarriedBody { entity, known, carrier }: &CarriedBody| {
         let carrier = simulation.body(*carrier).filter(|carrier| carrier.is_moving())?;
         let offset = carrier.position().inv_mul(&known.pose.to_rapier());
         let goal = Pose::from_rapier(&(carrier.predict_position_using_velocity(seconds) * offset));
         let can_go = known.settings.kind == BodyKind::Kinematic && check::stored_pose(goal).is_ok();
-        can_go.then(|| simulation.aim(*entity, goal))
+        can_go.then(|| simulation.set_kinematic_target(*entity, goal))
     };
-    riders.iter().map(aim).map(|aimed| aimed.is_some()).collect()
+    carried_bodies.iter().map(set_target).map(|has_target| has_target.is_some()).collect()
 }
 
-/// Puts riders where their carriers have really taken them.
-pub(super) fn settle_riders(
+/// After the step, moves carried bodies to where their carriers really took them.
+pub(super) fn correct_carried_poses(
     world: &World,
     simulation: &mut Simulation,
-    riders: &[Rider],
-    aimed: &[bool],
+    carried_bodies: &[CarriedBody],
+    has_target: &[bool],
 ) {
-    let mut places = Places::new(world);
-    for (rider, &was_aimed) in riders.iter().zip(aimed) {
-        if let Ok((pose, _)) = places.of_body(rider.entity)
-            && (was_aimed || pose != rider.known.pose)
+    let mut poses = PoseCache::new(world);
+    for (carried, &had_target) in carried_bodies.iter().zip(has_target) {
+        if let Ok((pose, _)) = poses.of_body(carried.entity)
+            && (had_target || pose != carried.known.pose)
         {
-            simulation.settle(rider.entity, pose);
+            simulation.correct_pose(carried.entity, pose);
         }
     }
 }

@@ -1,41 +1,44 @@
-//! Making the simulation's colliders what their entities say.
+//! Updates the simulation's colliders from their entities' components.
 
 use dotwork_ecs::Entity;
 use dotwork_math::{Vec3, max};
 
-use super::placement::{self, Places};
+use super::poses::{self, PoseCache};
+use crate::body::{Body, BodyKind};
 use crate::check::{self, Checked, Faults};
+use crate::collider::{Collider, ColliderShape};
 use crate::convert::{Owner, Pose};
+use crate::mesh::{ColliderMesh};
 use crate::simulation::{KnownCollider, Presence, Simulation};
-use crate::{Body, BodyKind, Collider, ColliderMesh, ColliderShape};
 
-/// A scale that is taken from a turning matrix wavers by rounding. Within this share it counts as
-/// unchanged, or its shape would be made anew, and its neighbours woken, at each step.
+/// A scale that is extracted from a rotating matrix varies by rounding. Within this relative error
+/// it counts as unchanged. Otherwise its shape would be rebuilt, and its neighbours woken, at each
+/// step.
 const ROUNDING: f32 = 1e-5;
 
-/// The bodies must have been followed already.
-pub(super) fn follow(
-    places: &mut Places,
+/// Updates the entity's collider from its components. The bodies must have been synchronised first.
+pub(super) fn sync_entity(
+    poses: &mut PoseCache,
     simulation: &mut Simulation,
     entity: Entity,
     faults: &mut Faults,
 ) {
     let before = simulation.entry(entity).copied().unwrap_or_default();
     // A refused body has been reported, and its collider may share the fault.
-    let wanted = match before.body {
+    let described = match before.body {
         Presence::Refused => Ok(None),
-        _ => wanted(places, entity, |_, holder| simulation.body(holder).is_some()),
+        _ => from_components(poses, entity, |_, parent_body| simulation.body(parent_body).is_some()),
     };
-    let world = places.world;
-    let outcome = wanted.and_then(|wanted| {
-        let Some((mut new, has_body)) = wanted else {
+    let world = poses.world;
+    let outcome = described.and_then(|described| {
+        let Some((mut new, has_body)) = described else {
             return match before.collider {
                 Presence::Out => Ok(()),
                 _ => simulation.set_collider(entity, Presence::Out, None),
             };
         };
         if let Some((old, _)) = simulation.collider(entity) {
-            new = if old.owner == new.owner { settled(old, new, has_body) } else { new };
+            new = if old.owner == new.owner { ignore_rounding(old, new, has_body) } else { new };
             if new == *old {
                 return Ok(());
             }
@@ -50,38 +53,39 @@ pub(super) fn follow(
     }
 }
 
-/// The entity's collider, and whether that has a body. It has none while its body is not `is_in`.
-pub(super) fn wanted(
-    places: &mut Places,
+/// The collider that the entity's components describe, and whether it belongs to a body. It is
+/// `None` if `is_simulated` says that its body is out of the simulation.
+pub(super) fn from_components(
+    poses: &mut PoseCache,
     entity: Entity,
-    is_in: impl FnOnce(&mut Places, Entity) -> bool,
+    is_simulated: impl FnOnce(&mut PoseCache, Entity) -> bool,
 ) -> Checked<Option<(KnownCollider, bool)>> {
-    let world = places.world;
+    let world = poses.world;
     let Some(&settings) = world.try_get::<Collider>(entity) else { return Ok(None) };
     if !world.is_enabled::<Collider>(entity).unwrap_or(false) {
         return Ok(None);
     }
     check::collider(&settings)?;
-    let (mut matrix, holder) = places.find_body(entity)?;
-    if let Some(holder) = holder {
-        if !is_in(places, holder) {
+    let (mut matrix, parent_body) = poses.find_body(entity)?;
+    if let Some(parent_body) = parent_body {
+        if !is_simulated(poses, parent_body) {
             return Ok(None);
         }
         let is_dynamic =
-            world.try_get::<Body>(holder).is_some_and(|body| body.kind == BodyKind::Dynamic);
+            world.try_get::<Body>(parent_body).is_some_and(|body| body.kind == BodyKind::Dynamic);
         if is_dynamic && settings.shape == ColliderShape::Mesh {
             return Err("a dynamic body cannot have the shape `Mesh`; use `Hull`".into());
         }
-        matrix = places.of_body(holder)?.1 * matrix;
+        matrix = poses.of_body(parent_body)?.1 * matrix;
     }
-    let (pose, scale) = placement::of_collider(&settings, matrix)?;
-    let owner = Owner { collider: entity, body: holder.unwrap_or(entity) };
+    let (pose, scale) = poses::of_collider(&settings, matrix)?;
+    let owner = Owner { collider: entity, body: parent_body.unwrap_or(entity) };
     let mesh = world.try_get::<ColliderMesh>(entity).map(|mesh| mesh.0.content_hash());
-    Ok(Some((KnownCollider { settings, mesh, owner, pose, scale }, holder.is_some())))
+    Ok(Some((KnownCollider { settings, mesh, owner, pose, scale }, parent_body.is_some())))
 }
 
-/// `new`, less the differences from `old` that are only rounding.
-fn settled(old: &KnownCollider, mut new: KnownCollider, has_body: bool) -> KnownCollider {
+/// Returns `new`, but keeps the values of `old` that differ only by rounding.
+fn ignore_rounding(old: &KnownCollider, mut new: KnownCollider, has_body: bool) -> KnownCollider {
     if is_close(old.scale, new.scale) {
         new.scale = old.scale;
     }

@@ -2,8 +2,8 @@
 
 mod bodies;
 mod colliders;
-mod newcomers;
-mod placement;
+mod pending;
+mod poses;
 
 use std::sync::Arc;
 
@@ -12,11 +12,15 @@ use dotwork_ecs::{
 };
 use dotwork_transform::{LocalToWorld, LocalTransform, Parent, PostTransform};
 
-pub(crate) use self::newcomers::{Newcomers, find_newcomers};
-use self::placement::Places;
+pub(crate) use self::pending::{PendingColliders, find_pending_colliders};
+use self::poses::PoseCache;
+use crate::body::{Body, Gravity, Impulse, Velocity};
 use crate::check::{self, Faults};
-use crate::simulation::Simulation;
-use crate::{Body, Collider, ColliderMesh, Gravity, Impulse, Physics, Velocity, events};
+use crate::collider::{Collider};
+use crate::events;
+use crate::mesh::{ColliderMesh};
+use crate::simulation::{Simulation};
+use crate::state::{Physics};
 
 /// The entities that have an entry.
 type Tracked = (AnyOf<(Body, Collider)>, IgnoreEnabled);
@@ -25,42 +29,42 @@ pub(crate) fn step_physics(world: &mut World, time: Time) -> Result {
     world.with_resource(|world, physics: &mut Physics| step(world, physics, time.delta()))?
 }
 
-/// It never returns early: a change that one step passed over would not show again.
+/// Runs one step. It must never return early, because change detection shows each change only once.
 fn step(world: &mut World, physics: &mut Physics, seconds: f32) -> Result {
-    (physics.stepped_at, physics.newcomers) = (world.version(), None);
+    (physics.stepped_at, physics.pending) = (world.version(), None);
     // This copies the simulation only if a snapshot or a job still shares it.
     let simulation = Arc::make_mut(&mut physics.simulation);
     let mut faults = Faults::default();
     simulation.restart_if_due();
-    follow_gravity(world, simulation, &mut faults);
+    sync_gravity(world, simulation, &mut faults);
 
-    let (changed, children) = changed_entities(world, simulation.is_partial());
-    let mut places = Places::new(world);
+    let (changed, children) = changed_entities(world, simulation.needs_full_sync());
+    let mut poses = PoseCache::new(world);
     for &entity in &changed {
-        bodies::follow(&mut places, simulation, entity, &mut faults);
+        bodies::sync_entity(&mut poses, simulation, entity, &mut faults);
     }
-    let riders = bodies::riders(&mut places, simulation, &children);
-    forget_missing(world, simulation);
-    let mut places = Places::new(world);
+    let carried_bodies = bodies::carried_bodies(&mut poses, simulation, &children);
+    remove_missing(world, simulation);
+    let mut poses = PoseCache::new(world);
     for &entity in &changed {
-        colliders::follow(&mut places, simulation, entity, &mut faults);
+        colliders::sync_entity(&mut poses, simulation, entity, &mut faults);
     }
     simulation.restart_after_many_removals();
-    spend_impulses(world, simulation, &mut faults);
+    apply_impulses(world, simulation, &mut faults);
 
-    let aimed = bodies::aim_riders(simulation, &riders, seconds);
+    let has_target = bodies::set_carried_targets(simulation, &carried_bodies, seconds);
     let outcome = simulation.step(seconds);
     for entity in outcome.stopped {
         let why = "its motion overflowed; look for a huge push on a tiny mass";
         faults.add(world, "has stopped", entity, why);
     }
     outcome.moved.into_iter().for_each(|moved| bodies::write_back(world, moved));
-    bodies::settle_riders(world, simulation, &riders, &aimed);
+    bodies::correct_carried_poses(world, simulation, &carried_bodies, &has_target);
     events::deliver(world, Arc::make_mut(&mut physics.events), outcome.contacts);
     faults.into_result()
 }
 
-fn follow_gravity(world: &mut World, simulation: &mut Simulation, faults: &mut Faults) {
+fn sync_gravity(world: &mut World, simulation: &mut Simulation, faults: &mut Faults) {
     let written = world.query::<(Entity, &Gravity)>();
     let written: Vec<_> = written.iter().map(|(entity, gravity)| (entity, gravity.0)).collect();
     for &(entity, _) in written.iter().skip(1) {
@@ -78,8 +82,9 @@ fn follow_gravity(world: &mut World, simulation: &mut Simulation, faults: &mut F
     }
 }
 
-/// The entities in chunks that something else has written since the last step, and all that have a
-/// parent, since their own chunks do not show that an ancestor changed. Those are also listed apart.
+/// Returns two lists. The first has the entities to synchronise: those in chunks that something
+/// else has written since the last step, and all that have a parent, since their own chunks do not
+/// show that an ancestor changed. The second has only those with a parent.
 fn changed_entities(world: &mut World, is_all_new: bool) -> (Vec<Entity>, Vec<Entity>) {
     type Settings =
         (DidChange<Body>, DidChange<Collider>, DidChange<ColliderMesh>, DidChange<Velocity>);
@@ -103,21 +108,22 @@ fn changed_entities(world: &mut World, is_all_new: bool) -> (Vec<Entity>, Vec<En
     (changed, children)
 }
 
-/// Drops the entries of entities that were destroyed, disabled or stripped.
+/// Drops the entries of entities that were destroyed or disabled, or that lost both `Body` and
+/// `Collider`.
 ///
-/// Every tracked entity has an entry by now, so the surplus is how many there are to find. The search
-/// starts with the newest, which keeps it away from a level's lasting colliders.
-fn forget_missing(world: &mut World, simulation: &mut Simulation) {
+/// Every tracked entity has an entry by now, so the difference in counts is how many entries must
+/// go. The search starts with the newest, so it seldom reaches a level's long-lived colliders.
+fn remove_missing(world: &mut World, simulation: &mut Simulation) {
     let tracked = world.query_filtered::<(), Tracked>();
     let surplus = simulation.entities().len().saturating_sub(tracked.count_unfiltered());
     if surplus > 0 {
         let missing = simulation.entities().rev().filter(|&it| !tracked.matches_unfiltered(it));
         let missing = missing.take(surplus).collect();
-        simulation.forget(missing);
+        simulation.remove_entities(missing);
     }
 }
 
-fn spend_impulses(world: &mut World, simulation: &mut Simulation, faults: &mut Faults) {
+fn apply_impulses(world: &mut World, simulation: &mut Simulation, faults: &mut Faults) {
     let written = world.query_filtered::<(Entity, &Impulse), (Changed<Impulse>, OrderChanged)>();
     let pushed = written.iter().filter(|(_, impulse)| **impulse != Impulse::default());
     for entity in pushed.map(|(entity, _)| entity).collect::<Vec<_>>() {
@@ -125,7 +131,7 @@ fn spend_impulses(world: &mut World, simulation: &mut Simulation, faults: &mut F
         if let Err(why) = check::impulse(&impulse) {
             faults.add(world, "drops the impulse of", entity, &why);
         } else {
-            simulation.push(entity, impulse);
+            simulation.apply_impulse(entity, impulse);
         }
     }
 }

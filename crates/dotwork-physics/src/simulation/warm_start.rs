@@ -1,4 +1,4 @@
-//! Carrying the forces at contacts through a checkpoint.
+//! Preserves the solver's warm start across a checkpoint.
 //!
 //! The solver starts each step from the impulses of the last. Without them a tall stack would sag and
 //! topple at every restart. Rapier has no way to set them, so the [dispatcher](super::dispatcher) puts
@@ -13,71 +13,73 @@ use super::{Map, Simulation};
 use crate::check::{self, Checked};
 use crate::convert::{Owner, from_vector, to_vector};
 
-/// What one contact point bore in the last step, as the first collider felt it.
+/// The impulses at one contact point in the last step, as they acted on the first collider.
 #[derive(Describe, Clone, Copy, PartialEq)]
-pub(crate) struct Load {
+pub(crate) struct ContactImpulse {
     colliders: [Entity; 2],
     /// In each collider's own space.
     points: [Vec3; 2],
-    push: f32,
+    normal: f32,
     twist: f32,
     friction: Vec3,
 }
 
-impl Load {
-    /// The simulation itself can make one that fails this, which is then not carried.
+impl ContactImpulse {
+    /// Checks that the values are in range. The simulation itself can produce ones that are not,
+    /// and those are left out of a checkpoint.
     pub fn check(&self) -> Checked {
-        let amounts = Vec3::new(self.push, self.twist, 0.0);
+        let amounts = Vec3::new(self.normal, self.twist, 0.0);
         let vectors = [self.points[0], self.points[1], self.friction, amounts];
         vectors.into_iter().try_for_each(|vector| check::vector("a contact", vector))
     }
 }
 
-/// Loads by the addresses of two shapes. Each collider has a shape of its own, and no order comes from
-/// the addresses.
+/// Contact impulses, keyed by the addresses of the two shapes. Each collider has a shape of its
+/// own, and the addresses never decide an order.
 #[derive(Default)]
-pub(super) struct Loads(Map<[usize; 2], Vec<Load>>);
+pub(super) struct WarmStart(Map<[usize; 2], Vec<ContactImpulse>>);
 
 fn address(shape: &dyn Shape) -> usize {
     std::ptr::from_ref(shape).addr()
 }
 
-impl Loads {
-    pub fn new(simulation: &Simulation, loads: &[Load]) -> Self {
+impl WarmStart {
+    pub fn new(simulation: &Simulation, impulses: &[ContactImpulse]) -> Self {
         let mut all = Self::default();
-        for load in loads {
+        for impulse in impulses {
             let shape = |entity| Some(address(simulation.collider(entity)?.1.shape()));
-            if let [Some(first), Some(second)] = load.colliders.map(shape) {
-                all.0.entry([first, second]).or_default().push(*load);
+            if let [Some(first), Some(second)] = impulse.colliders.map(shape) {
+                all.0.entry([first, second]).or_default().push(*impulse);
             }
         }
         all
     }
 
-    /// Gives each point at which these two shapes touch the nearest load. Some points are all but the
-    /// same, and the solver picks one of those.
+    /// Gives each contact point between these two shapes the impulse of the nearest saved point.
+    /// The match need not be exact, because the solver picks just one of several nearly equal
+    /// points.
     pub fn apply(&self, a: &dyn Shape, b: &dyn Shape, manifolds: &mut [ContactManifold]) {
         let (a, b) = (address(a), address(b));
         // Rapier may now have the two the other way round.
         for (key, side, sign) in [([a, b], 0, 1.0), ([b, a], 1, -1.0)] {
-            let Some(loads) = self.0.get(&key) else { continue };
+            let Some(impulses) = self.0.get(&key) else { continue };
             for point in manifolds.iter_mut().flat_map(|manifold| &mut manifold.points) {
-                let gap = |load: &Load| to_vector(load.points[side]).distance(point.local_p1);
-                let Some(load) = loads.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))) else {
+                let gap = |impulse: &ContactImpulse| to_vector(impulse.points[side]).distance(point.local_p1);
+                let Some(impulse) = impulses.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))) else {
                     continue;
                 };
                 // A contact with no `impulse` would count as new, and bounce.
-                (point.data.impulse, point.data.warmstart_impulse) = (load.push, load.push);
-                point.data.warmstart_twist_impulse = load.twist;
-                point.data.warmstart_tangent_world = to_vector(load.friction) * sign;
+                (point.data.impulse, point.data.warmstart_impulse) = (impulse.normal, impulse.normal);
+                point.data.warmstart_twist_impulse = impulse.twist;
+                point.data.warmstart_tangent_world = to_vector(impulse.friction) * sign;
             }
         }
     }
 }
 
 impl Simulation {
-    pub(super) fn loads(&self) -> Vec<Load> {
-        let (world, mut loads) = (self.rapier(), Vec::new());
+    pub(super) fn impulses(&self) -> Vec<ContactImpulse> {
+        let (world, mut impulses) = (self.rapier(), Vec::new());
         let entity = |handle| world.colliders.get(handle).map(|found| Owner::of(found).collider);
         let is_touching = |pair: &&ContactPair| pair.has_any_active_contact();
         for pair in world.narrow_phase.contact_pairs().filter(is_touching) {
@@ -88,15 +90,15 @@ impl Simulation {
                     manifold.points.get((it.contact_id[0] & !NEW_CONTACT_BIT) as usize)
                 })
             });
-            let found = points.map(|point| Load {
+            let found = points.map(|point| ContactImpulse {
                 colliders: [a, b],
                 points: [point.local_p1, point.local_p2].map(from_vector),
-                push: point.data.warmstart_impulse,
+                normal: point.data.warmstart_impulse,
                 twist: point.data.warmstart_twist_impulse,
                 friction: from_vector(point.data.warmstart_tangent_world),
             });
-            loads.extend(found.filter(|load| load.check().is_ok()));
+            impulses.extend(found.filter(|impulse| impulse.check().is_ok()));
         }
-        loads
+        impulses
     }
 }

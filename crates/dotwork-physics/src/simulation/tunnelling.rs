@@ -1,10 +1,10 @@
-//! Keeping dynamic bodies on their own side of what they hit.
+//! Prevents tunnelling, in which a dynamic body passes through a solid collider.
 //!
 //! Rapier sweeps a fast body only against surfaces that it does not touch yet, and unless it is a
-//! bullet, only against fixed ones. So a slab that lands on its corner can go on through the floor, and
-//! once its middle is through, the contacts push it out on the far side. After each step, the middle of
-//! each collider is therefore traced along its path. If it entered a solid, the body is put back on
-//! that surface.
+//! bullet, only against fixed ones. So a slab that lands on its corner can go on through the floor,
+//! and once its centre is through, the contacts push it out on the far side. After each step, a ray
+//! is therefore cast along the path of each collider's centre. If that path entered a solid, which
+//! is called a *crossing*, the body is moved back onto the surface.
 
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::prelude::{self as rapier, Pose, Vector};
@@ -13,10 +13,11 @@ use super::rays::entry_point;
 use super::{RECYCLING_DISTANCE, Simulation};
 use crate::convert::entity_from_data;
 
-/// How often a body is put back in one step. If it still crosses something, it stays where it began.
-const TRIES: usize = 3;
+/// How many times a body is moved back in one step. If it still crosses something, it returns to
+/// where it began the step.
+const MAX_TRIES: usize = 3;
 
-/// The path of a collider's middle in one step.
+/// The path of a collider's centre in one step.
 struct Path<'a> {
     body: &'a rapier::RigidBody,
     handle: rapier::ColliderHandle,
@@ -25,13 +26,13 @@ struct Path<'a> {
     pose: Pose,
     from: Vector,
     to: Vector,
-    /// How far the middle is from the surface.
+    /// The distance from the collider's centre to its own surface.
     depth: f32,
     seconds: f32,
 }
 
 struct Crossing {
-    /// The share of the path that came before it.
+    /// The fraction of the path that comes before the crossing.
     fraction: f32,
     /// The move that leaves the collider resting on the surface.
     shift: Vector,
@@ -40,7 +41,8 @@ struct Crossing {
 }
 
 impl Simulation {
-    /// The body's entry must still hold its pose from before the step.
+    /// Moves a body back out of any solid that it entered in this step. Its entry must still hold
+    /// its pose from before the step.
     pub(super) fn undo_crossings(&mut self, handle: rapier::RigidBodyHandle, seconds: f32) {
         let body = &self.rapier().bodies[handle];
         // No contact acts on a body without mass.
@@ -48,15 +50,16 @@ impl Simulation {
             return;
         }
         let start = self.start_of(body, seconds);
-        for tries in 0..=TRIES {
+        for tries in 0..=MAX_TRIES {
             let body = &self.rapier().bodies[handle];
             let Some(crossing) = self.first_crossing(body, &start, seconds) else { return };
-            // A sloping surface must not lift a body along a locked axis, where its mass is endless.
+            // A sloping surface must not move a body along a locked axis, where its inverse mass is
+            // zero.
             let is_free = body.mass_properties().effective_inv_mass.cmpgt(Vector::ZERO);
             let free = |change| Vector::select(is_free, change, Vector::ZERO);
             let (mut pose, velocity) = (*body.position(), body.linvel() + free(crossing.rebound));
             pose.translation += free(crossing.shift);
-            self.teleport(handle, if tries < TRIES { pose } else { start });
+            self.teleport(handle, if tries < MAX_TRIES { pose } else { start });
             self.rapier.0.bodies[handle].set_linvel(velocity, true);
         }
     }
@@ -82,9 +85,9 @@ impl Simulation {
             else {
                 continue;
             };
-            let (middle, depth) = middle_of(collider.shape());
+            let (center, depth) = center_of(collider.shape());
             let pose = body.position() * offset;
-            let (from, to) = (*start * (*offset * middle), pose * middle);
+            let (from, to) = (*start * (*offset * center), pose * center);
             let path = Path { body, handle, collider, pose, from, to, depth, seconds };
             let mut try_against = |other| {
                 let crossing = self.crossing(&path, other);
@@ -92,11 +95,11 @@ impl Simulation {
             };
             if from.distance(to) > 0.5 * depth {
                 let bounds = Aabb::new(from.min(to), from.max(to));
-                let scene = world.query_pipeline();
-                scene.intersect_aabb_conservative(bounds).for_each(|(other, _)| try_against(other));
+                let pipeline = world.query_pipeline();
+                pipeline.intersect_aabb_conservative(bounds).for_each(|(other, _)| try_against(other));
             } else {
-                // So short a move can only be pressed through something that it is deep in already,
-                // or with which no contact was found.
+                // A move this short can only cross a collider that it already penetrates deeply, or
+                // one for which no contact point was found.
                 let is_deep = |pair: &&rapier::ContactPair| {
                     let deepest = pair.find_deepest_contact();
                     deepest.is_none_or(|found| RECYCLING_DISTANCE - found.1.dist >= 0.5 * depth)
@@ -118,27 +121,27 @@ impl Simulation {
         {
             return None;
         }
-        let holder = other.parent().map(|holder| &world.bodies[holder]);
-        let is_dynamic = holder.is_some_and(|holder| holder.is_dynamic());
+        let parent_body = other.parent().map(|parent_body| &world.bodies[parent_body]);
+        let is_dynamic = parent_body.is_some_and(|parent_body| parent_body.is_dynamic());
         let was_touching = || {
             let pair = world.narrow_phase.contact_pair(path.handle, handle);
             pair.is_some_and(|pair| pair.has_any_active_contact())
         };
         // Of two dynamic bodies, the faster one is put back, and only if it is fast.
-        if let Some(holder) = holder.filter(|_| is_dynamic)
+        if let Some(parent_body) = parent_body.filter(|_| is_dynamic)
             && (path.from.distance(path.to) <= path.depth
-                || holder.linvel().length_squared() > path.body.linvel().length_squared())
+                || parent_body.linvel().length_squared() > path.body.linvel().length_squared())
         {
             return None;
         }
 
-        let (fraction, point, normal) = match holder.filter(|holder| holder.is_moving()) {
+        let (fraction, point, normal) = match parent_body.filter(|parent_body| parent_body.is_moving()) {
             None => entry_point(other, path.from, path.to)?,
-            Some(holder) => {
+            Some(parent_body) => {
                 // The start of the path moves with the obstacle. If that turns fast, neither taking its
                 // turn into account nor leaving it out gives the true path, so both must agree.
-                let (before, after) = (self.start_of(holder, path.seconds), holder.position());
-                let travel = holder.center_of_mass() - before * holder.local_center_of_mass();
+                let (before, after) = (self.start_of(parent_body, path.seconds), parent_body.position());
+                let travel = parent_body.center_of_mass() - before * parent_body.local_center_of_mass();
                 entry_point(other, path.from + travel, path.to)?;
                 entry_point(other, after * before.inverse_transform_point(path.from), path.to)?
             }
@@ -146,11 +149,12 @@ impl Simulation {
         let lowest = own.shape().as_support_map()?.support_point(&path.pose, -normal);
         let shift = point + normal * normal.dot(path.to - lowest) - path.to;
 
-        // The next step meets a new contact at full speed, which it needs to bounce and to report the
-        // hit. But a contact that has failed to stop the body once may well fail again.
+        // A new contact keeps its full speed, which the next step needs in order to bounce and to
+        // report the hit. But an existing contact has failed to stop the body once and may fail
+        // again, so there the velocity into the surface is removed.
         let mut rebound = Vector::ZERO;
         if !is_dynamic && was_touching() {
-            let surface = holder.map_or(Vector::ZERO, |holder| holder.velocity_at_point(point));
+            let surface = parent_body.map_or(Vector::ZERO, |parent_body| parent_body.velocity_at_point(point));
             rebound = normal * dotwork_math::max(normal.dot(surface - path.body.linvel()), 0.0);
         }
         shift.is_finite().then_some(Crossing { fraction, shift, rebound })
@@ -161,8 +165,8 @@ fn earlier(a: &Crossing, b: &Crossing) -> std::cmp::Ordering {
     a.fraction.total_cmp(&b.fraction)
 }
 
-/// A point well inside a shape, and how far it is from the surface at least.
-fn middle_of(shape: &dyn rapier::Shape) -> (Vector, f32) {
+/// A point well inside a shape, and a lower bound on its distance from the surface.
+fn center_of(shape: &dyn rapier::Shape) -> (Vector, f32) {
     match shape.as_convex_polyhedron().map(|hull| hull.points()) {
         // A hull can be thin in any direction, so it gets the depth of a thin one.
         Some(points) => (points.iter().sum::<Vector>() / points.len() as f32, 0.01),

@@ -1,52 +1,55 @@
-//! Where bodies and colliders are, by the transforms as they are now. `LocalToWorld` would be a
-//! frame late, and several steps may run in a frame.
+//! Computes the poses of bodies and colliders from the current transforms. `LocalToWorld` would be
+//! a frame late, and several steps may run in one frame.
 
 use dotwork_ecs::{Entity, World};
 use dotwork_math::{Affine3, Vec3, compose_affine, decompose_affine};
 use dotwork_transform::{LocalToWorld, LocalTransform, Parent, PostTransform};
 
+use crate::body::{Body};
 use crate::check::{self, Checked};
-use crate::convert::Pose;
-use crate::simulation::Map;
-use crate::{Body, Collider};
+use crate::collider::{Collider};
+use crate::convert::{Pose};
+use crate::simulation::{Map};
 
-/// Finds places in a world that does not change meanwhile. It remembers those of ancestors, so that
-/// a whole hierarchy takes time in proportion to its size.
-pub(super) struct Places<'w> {
+/// Computes poses in a world that does not change meanwhile. It caches the results for ancestors,
+/// so that a whole hierarchy takes linear time.
+pub(super) struct PoseCache<'w> {
     pub world: &'w World,
-    /// What climbs from ancestors found, by whether they stop at a body.
-    found: [Map<Entity, Checked<Climb>>; 2],
-    /// The entities of the climb in hand.
+    /// The results of `walk_up` for ancestors, indexed by its `stops_at_body`.
+    cache: [Map<Entity, Checked<PathToTop>>; 2],
+    /// The entities that the current walk has passed.
     path: Vec<Entity>,
 }
 
-/// The way up from an entity.
+/// The result of walking up the hierarchy from an entity to `top`.
 #[derive(Clone, Copy)]
-struct Climb {
-    /// It leads to the own space of `top` if that is a body at which the climb stopped, and otherwise
-    /// to the world.
+struct PathToTop {
+    /// Transforms from the entity's space to that of `top` if the walk stopped at a body, and
+    /// otherwise to world space.
     matrix: Affine3,
     top: Entity,
     is_at_body: bool,
 }
 
-impl<'w> Places<'w> {
+impl<'w> PoseCache<'w> {
     pub fn new(world: &'w World) -> Self {
-        Self { world, found: Default::default(), path: Vec::new() }
+        Self { world, cache: Default::default(), path: Vec::new() }
     }
 
-    /// A body's pose in the world, and the rest of its world matrix, which only its colliders take on.
+    /// A body's pose in the world, and the remainder of its world matrix (such as its scale), which
+    /// applies only to its colliders.
     pub fn of_body(&mut self, entity: Entity) -> Checked<(Pose, Affine3)> {
         let world = self.world;
         let (position, rotation, rest) = match world.try_get::<LocalTransform>(entity) {
-            // These are the very bits that a step writes back, so its own work never looks like an edit.
+            // These are exactly the bits that a step writes back, so the step's own output never
+            // looks like an edit.
             Some(local) if !world.has::<Parent>(entity) => {
                 let scale = Affine3::from_scale(Vec3::splat(local.scale));
                 (local.position, local.rotation, with_post(world, entity, scale))
             }
             _ => {
                 let (position, rotation, scale) =
-                    decompose_affine(&self.climb(entity, false)?.matrix);
+                    decompose_affine(&self.walk_up(entity, false)?.matrix);
                 (position, rotation, Affine3::from_scale(scale))
             }
         };
@@ -55,30 +58,30 @@ impl<'w> Places<'w> {
         Ok((Pose { position, rotation }, rest))
     }
 
-    /// The entity of a collider's body, with the matrix from the collider's entity to that one's own
-    /// space. With no body, the matrix leads to the world.
+    /// The matrix from a collider's entity to the local space of its body, and the body's entity.
+    /// If there is no body, the matrix is to world space.
     pub fn find_body(&mut self, entity: Entity) -> Checked<(Affine3, Option<Entity>)> {
-        let Climb { matrix, top, is_at_body } = self.climb(entity, true)?;
+        let PathToTop { matrix, top, is_at_body } = self.walk_up(entity, true)?;
         Ok((matrix, is_at_body.then_some(top)))
     }
 
-    /// The highest ancestor whose transform places the entity.
+    /// The highest ancestor whose transform affects the entity.
     pub fn root_of(&mut self, entity: Entity) -> Option<Entity> {
-        self.climb(entity, false).ok().map(|climb| climb.top)
+        self.walk_up(entity, false).ok().map(|to_top| to_top.top)
     }
 
-    fn climb(&mut self, entity: Entity, stops_at_body: bool) -> Checked<Climb> {
-        let (world, found) = (self.world, &mut self.found[usize::from(stops_at_body)]);
+    fn walk_up(&mut self, entity: Entity, stops_at_body: bool) -> Checked<PathToTop> {
+        let (world, cache) = (self.world, &mut self.cache[usize::from(stops_at_body)]);
         if !world.has::<LocalTransform>(entity) && !world.has::<LocalToWorld>(entity) {
             return Err("it is nowhere; give it a `LocalTransform`".into());
         }
         let (mut at, mut mark) = (entity, entity);
-        let mut climb = loop {
-            let end = move |matrix, is_at_body| Ok(Climb { matrix, top: at, is_at_body });
+        let mut result = loop {
+            let end = move |matrix, is_at_body| Ok(PathToTop { matrix, top: at, is_at_body });
             if stops_at_body && world.has::<Body>(at) {
                 break end(Affine3::IDENTITY, true);
             }
-            if let Some(known) = found.get(&at) {
+            if let Some(known) = cache.get(&at) {
                 break known.clone();
             }
             if !world.has::<LocalTransform>(at)
@@ -90,7 +93,8 @@ impl<'w> Places<'w> {
                 break end(local_matrix(world, at), false);
             };
             self.path.push(at);
-            // Brent's test: in a loop, the walker comes back to a mark that it moves ever more seldom.
+            // Brent's cycle detection: in a loop the walk comes back to `mark`, which is moved
+            // forward at each power of two.
             if parent == mark {
                 break Err("its parents form a loop".into());
             }
@@ -100,14 +104,14 @@ impl<'w> Places<'w> {
             }
         };
         while let Some(below) = self.path.pop() {
-            if let Ok(climb) = &mut climb {
-                climb.matrix *= local_matrix(world, below);
+            if let Ok(to_top) = &mut result {
+                to_top.matrix *= local_matrix(world, below);
             }
             if below != entity {
-                found.insert(below, climb.clone());
+                cache.insert(below, result.clone());
             }
         }
-        climb
+        result
     }
 }
 

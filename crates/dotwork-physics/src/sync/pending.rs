@@ -1,6 +1,6 @@
 //! Colliders that will enter at the next step, and that casts must find already.
 //!
-//! They are kept apart from the simulation, whose bits must not depend on who casts, or when.
+//! They are kept apart from the simulation, whose results must not depend on who casts, or when.
 
 use std::sync::Arc;
 
@@ -9,38 +9,40 @@ use dotwork_transform::Parent;
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier3d::prelude as rapier;
 
-use super::placement::Places;
+use super::poses::PoseCache;
 use super::{bodies, colliders};
-use crate::convert::to_shape;
+use crate::body::{Body};
+use crate::collider::{Collider};
+use crate::convert::{to_shape};
 use crate::simulation::{KnownCollider, Map, build_collider};
-use crate::{Body, Collider, Physics};
+use crate::state::{Physics};
 
 #[derive(Default)]
-pub(crate) struct Newcomers {
-    /// They have no bodies, and stand where their bodies would hold them.
+pub(crate) struct PendingColliders {
+    /// These are not attached to bodies. Each has the world pose that its body would give it.
     pub colliders: rapier::ColliderSet,
     pub tree: Bvh,
-    /// Their shapes are used again by the next search, since those of meshes are slow to make.
+    /// A cache of their shapes for the next update, since mesh shapes are slow to build.
     shapes: Map<Entity, (KnownCollider, rapier::SharedShape)>,
 }
 
-pub(crate) fn find_newcomers(world: &World, physics: &mut Physics) {
-    let (old, mut new) = (physics.newcomers.take().unwrap_or_default(), Newcomers::default());
-    let (mut places, mut bounds) = (Places::new(world), Vec::new());
+pub(crate) fn find_pending_colliders(world: &World, physics: &mut Physics) {
+    let (old, mut new) = (physics.pending.take().unwrap_or_default(), PendingColliders::default());
+    let (mut poses, mut bounds) = (PoseCache::new(world), Vec::new());
     for &entity in written_chunks(world, physics.stepped_at).flat_map(ChunkRef::entities) {
         if physics.simulation.collider(entity).is_some() {
             continue;
         }
-        // The step reports bad values.
+        // Bad values are skipped here, because the step reports them.
         let mut body = None;
-        let is_in = |places: &mut Places, holder| {
-            body = bodies::wanted(places, holder).ok().flatten();
+        let is_simulated = |poses: &mut PoseCache, parent_body| {
+            body = bodies::from_components(poses, parent_body).ok().flatten();
             body.is_some()
         };
-        let Ok(Some((known, _))) = colliders::wanted(&mut places, entity, is_in) else { continue };
-        let made = old.shapes.get(&entity).filter(|made| made.0.has_shape_of(&known));
+        let Ok(Some((known, _))) = colliders::from_components(&mut poses, entity, is_simulated) else { continue };
+        let cached = old.shapes.get(&entity).filter(|cached| cached.0.has_shape_of(&known));
         let make = || to_shape(known.settings.shape, world.try_get(entity), known.scale).ok();
-        let Some(shape) = made.map(|made| made.1.clone()).or_else(make) else { continue };
+        let Some(shape) = cached.map(|cached| cached.1.clone()).or_else(make) else { continue };
 
         let mut collider = build_collider(&known, shape.clone());
         if let Some(body) = body {
@@ -53,7 +55,7 @@ pub(crate) fn find_newcomers(world: &World, physics: &mut Physics) {
     }
     if !bounds.is_empty() {
         new.tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);
-        physics.newcomers = Some(Arc::new(new));
+        physics.pending = Some(Arc::new(new));
     }
 }
 
@@ -75,7 +77,7 @@ fn written_chunks(world: &World, since: u64) -> impl Iterator<Item = ChunkRef<'_
     let is_physical = |&chunk: &ChunkRef| has(chunk, collider) || has(chunk, body);
     let chunks: Vec<_> = world.chunks().filter(is_physical).filter(is_active).collect();
 
-    // A body that is switched on brings the colliders of its descendants.
+    // Enabling a body adds the colliders of its descendants too.
     let is_any_body_written = chunks.iter().any(|&chunk| is_written(chunk, body));
     chunks.into_iter().filter(move |&chunk| {
         [collider, body, parent].into_iter().any(|component| is_written(chunk, component))
