@@ -5,7 +5,8 @@ use wgpu::{Adapter, Device, DeviceType, DownlevelFlags, Queue};
 
 use crate::error::Error;
 
-/// Opens wgpu's choice, or failing that another: one card may have a broken driver and a valid one.
+/// Opens the adapter that wgpu chooses or, if that fails, the best of the others. The same card may
+/// be listed with both a broken driver and a working one.
 pub(crate) fn open_best(
     instance: &wgpu::Instance,
     surface: Option<&wgpu::Surface>,
@@ -30,7 +31,7 @@ pub(crate) fn open_best(
     })
 }
 
-/// The likely fastest is the lowest.
+/// A sort key that puts the kind of adapter which is likely to be fastest first.
 fn rank(kind: DeviceType) -> u8 {
     match kind {
         DeviceType::DiscreteGpu => 0,

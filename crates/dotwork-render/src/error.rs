@@ -1,11 +1,11 @@
-//! What stops a frame, and what only spoils a part of it.
+//! Errors, which stop a frame, and warnings, which affect only a part of it.
 
 use std::collections::HashSet;
 use std::fmt;
 
 use dotwork_math::UVec2;
 
-/// Why there is no picture.
+/// Why drawing or reading a picture failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Error {
@@ -23,7 +23,7 @@ pub enum Error {
         /// The longest side that the device allows.
         limit: u32,
     },
-    /// A view sticks out of the texture that it is drawn to.
+    /// A view extends beyond the texture that it is drawn to.
     #[non_exhaustive]
     Outside {
         /// The view's bottom right corner, in pixels.
@@ -37,7 +37,7 @@ pub enum Error {
         /// What is wrong with it.
         reason: &'static str,
     },
-    /// A texture's pixels are not four bytes of colour.
+    /// A texture cannot be read back, because its format is not 8-bit RGBA or BGRA.
     Format(wgpu::TextureFormat),
     /// The device refused the work, or ran out of memory. The next frame starts afresh.
     #[non_exhaustive]
@@ -99,7 +99,7 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// Something that could not be drawn as asked, in a frame that is otherwise whole.
+/// Something that could not be drawn as asked. The rest of the frame is drawn normally.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Warning {
@@ -129,10 +129,10 @@ pub enum Warning {
         /// What is wrong.
         reason: String,
     },
-    /// Entities chose a mesh or material that does not exist, and are not drawn.
+    /// Entities refer to a mesh or material that does not exist, and are not drawn.
     #[non_exhaustive]
     Unknown {
-        /// The id that they chose.
+        /// The unknown id.
         id: String,
     },
 }
@@ -166,11 +166,11 @@ pub(crate) struct Warnings {
 }
 
 impl Warnings {
-    /// A job can make up any number of bad ids.
-    const MOST: usize = 1000;
+    /// The limit on warnings about unknown ids, of which a job can produce any number.
+    const MAX_WARNINGS: usize = 1000;
 
     pub fn add(&mut self, warning: Warning) {
-        let is_flood = matches!(warning, Warning::Unknown { .. }) && self.given.len() >= Self::MOST;
+        let is_flood = matches!(warning, Warning::Unknown { .. }) && self.given.len() >= Self::MAX_WARNINGS;
         if !is_flood && self.given.insert(warning.clone()) {
             self.waiting.push(warning);
         }

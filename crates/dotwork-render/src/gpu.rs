@@ -10,8 +10,8 @@ use crate::error::Error;
 
 /// A graphics device, with wgpu's handles for whoever else draws on it. Clones share the device.
 ///
-/// It sets the device's callbacks for loss and for uncaptured errors. Such an error, which wgpu would
-/// panic at, is returned by the next call that draws or reads.
+/// It sets the device's callbacks for loss and for uncaptured errors. wgpu would panic on an
+/// uncaptured error; here it is returned by the next call that draws or reads.
 ///
 /// ```
 /// let gpu = dotwork_render::Gpu::new()?;
@@ -20,21 +20,22 @@ use crate::error::Error;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Gpu {
-    /// What makes surfaces.
+    /// The instance, which creates surfaces.
     pub instance: wgpu::Instance,
-    /// The hardware, or the software that stands in for it.
+    /// The adapter: a GPU, or a software implementation.
     pub adapter: wgpu::Adapter,
-    /// What makes buffers, textures and pipelines.
+    /// The device, which creates buffers, textures and pipelines.
     pub device: wgpu::Device,
-    /// What takes commands.
+    /// The queue, to which commands are submitted.
     pub queue: wgpu::Queue,
     errors: Arc<DeviceErrors>,
 }
 
-/// What the device has said through its callbacks.
+/// The errors that the device has reported through its callbacks.
 #[derive(Debug, Default)]
 struct DeviceErrors {
-    /// Error scopes see nothing of a loss: calls on a lost device seem to succeed.
+    /// Why the device was lost. Error scopes do not catch that: calls on a lost device seem to
+    /// succeed.
     loss: OnceLock<String>,
     uncaptured: Mutex<Option<String>>,
 }
@@ -48,7 +49,8 @@ impl Gpu {
         Self::open(Self::instance(), None)
     }
 
-    /// An instance to make a surface with. It follows wgpu's variables, such as `WGPU_BACKEND`.
+    /// An instance to make a surface with. It follows wgpu's environment variables, such as
+    /// `WGPU_BACKEND`.
     pub fn instance() -> wgpu::Instance {
         wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
     }
@@ -96,7 +98,7 @@ impl Gpu {
         let usage = Usage::RENDER_ATTACHMENT | Usage::COPY_SRC | Usage::TEXTURE_BINDING;
         let plain = texture("offscreen target", size, wgpu::TextureFormat::Rgba8UnormSrgb, usage);
         let view_formats = &[wgpu::TextureFormat::Rgba8Unorm];
-        self.guarded(|| {
+        self.with_error_scopes(|| {
             self.device.create_texture(&wgpu::TextureDescriptor { view_formats, ..plain })
         })
     }
@@ -107,8 +109,9 @@ impl Gpu {
         if fits { Ok(()) } else { Err(Error::Size { size, limit }) }
     }
 
-    /// Turns the device's errors in `work` into a result, as well as a loss or an earlier error.
-    pub(crate) fn guarded<T>(&self, work: impl FnOnce() -> T) -> Result<T, Error> {
+    /// Runs `work`, and returns an error if the device reports one during it, is lost, or has an
+    /// uncaptured error from earlier.
+    pub(crate) fn with_error_scopes<T>(&self, work: impl FnOnce() -> T) -> Result<T, Error> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
         self.check_not_lost()?;
         let earlier = self.errors.uncaptured.lock().unwrap_or_else(PoisonError::into_inner).take();
@@ -157,7 +160,7 @@ impl Gpu {
     }
 }
 
-/// Describes a flat texture with one level and one sample.
+/// Describes a 2D texture with one mip level and one sample.
 pub(crate) fn texture(
     label: &'static str,
     size: UVec2,

@@ -1,21 +1,21 @@
-//! Finding the entity that a ray meets.
+//! Picking: finding the entity that a ray hits.
 
 use dotwork_ecs::Entity;
 use dotwork_graphics::{DrawnMatrix, Ray, View};
 use dotwork_math::{Aabb, Affine3, Vec3};
 use dotwork_transform::LocalToWorld;
 
-use crate::assets::Part;
-use crate::frame::is_wanted;
+use crate::assets::DrawPart;
+use crate::frame::passes_view_filters;
 use crate::scene::{Scene, Worlds, shown_matrix};
 
-/// Where a ray meets an entity's triangles.
+/// Where a ray hits an entity's triangles.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
     /// The entity.
     pub entity: Entity,
-    /// Whether the entity is one of the local world.
+    /// Whether the entity belongs to the local world.
     pub is_local: bool,
     /// How far along the ray, in lengths of its direction.
     pub distance: f32,
@@ -29,7 +29,7 @@ pub(crate) fn pick(scene: &Scene, worlds: Worlds, view: &View, ray: Ray) -> Opti
         worlds.iter().flat_map(|(world, is_local)| world.chunks().map(move |it| (it, is_local)));
     for (source, is_local) in chunks {
         let Some(chunk) = scene.chunk_for(source, is_local) else { continue };
-        if !is_wanted(chunk, view) || entry(ray, chunk.bounds.whole).is_none() {
+        if !passes_view_filters(chunk, view) || box_distance(ray, chunk.bounds.whole).is_none() {
             continue;
         }
         let shown = chunk.bounds.shown;
@@ -39,7 +39,7 @@ pub(crate) fn pick(scene: &Scene, worlds: Worlds, view: &View, ray: Ray) -> Opti
         for group in &chunk.groups {
             let parts = group.parts.as_deref().unwrap_or_default();
             candidates.extend((rows & group.rows).iter().filter_map(|row| {
-                let distance = entry(ray, chunk.bounds.of_row(row))?;
+                let distance = box_distance(ray, chunk.bounds.of_row(row))?;
                 let LocalToWorld(matrix) = shown_matrix(matrices[row], drawn, row);
                 Some((distance, source.entities()[row], is_local, matrix, parts))
             }));
@@ -52,12 +52,12 @@ pub(crate) fn pick(scene: &Scene, worlds: Worlds, view: &View, ray: Ray) -> Opti
         (view.camera.near..=view.far()).contains(&depth)
     };
     let mut best: Option<Hit> = None;
-    for (least, entity, is_local, matrix, parts) in candidates {
+    for (nearest, entity, is_local, matrix, parts) in candidates {
         let to_beat = best.map_or(f32::INFINITY, |best| best.distance);
-        if least > to_beat {
+        if nearest > to_beat {
             break;
         }
-        let hits = parts.iter().flat_map(|part| crossings(ray, &matrix, part)).filter(is_in_depth);
+        let hits = parts.iter().flat_map(|part| triangle_hits(ray, &matrix, part)).filter(is_in_depth);
         if let Some(distance) = hits.reduce(f32::min).filter(|&distance| distance < to_beat) {
             best = Some(Hit { entity, is_local, distance, point: ray.at(distance) });
         }
@@ -65,8 +65,8 @@ pub(crate) fn pick(scene: &Scene, worlds: Worlds, view: &View, ray: Ray) -> Opti
     best
 }
 
-/// How far along the ray it is first in the box.
-fn entry(ray: Ray, bounds: Aabb) -> Option<f32> {
+/// The distance along the ray at which it enters the box, or 0 if it starts inside.
+fn box_distance(ray: Ray, bounds: Aabb) -> Option<f32> {
     let (mut enter, mut leave) = (0.0_f32, f32::INFINITY);
     for axis in 0..3 {
         let [a, b] =
@@ -76,8 +76,8 @@ fn entry(ray: Ray, bounds: Aabb) -> Option<f32> {
     (enter <= leave && enter.is_finite()).then_some(enter)
 }
 
-/// The distances at which the ray meets a side of a triangle that is drawn.
-fn crossings(ray: Ray, matrix: &Affine3, part: &Part) -> impl Iterator<Item = f32> {
+/// The distances at which the ray hits triangles. Back faces count only in a double-sided material.
+fn triangle_hits(ray: Ray, matrix: &Affine3, part: &DrawPart) -> impl Iterator<Item = f32> {
     /// Keeps a ray from slipping between two triangles.
     const OVERLAP: f32 = 1e-5;
     let submesh = part.geometry.submesh();

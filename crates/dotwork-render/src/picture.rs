@@ -11,7 +11,8 @@ use wgpu::{BufferUsages, TextureFormat};
 use crate::error::Error;
 use crate::gpu::Gpu;
 
-/// A picture is read in strips, since a device may allow larger textures than buffers.
+/// The size of the strips in which a picture is read, since a device may allow larger textures than
+/// buffers.
 const STRIP_BYTES: u32 = 4 << 20;
 
 /// A picture in sRGB, as rows of red, green, blue and alpha bytes from the top left.
@@ -73,7 +74,7 @@ impl Gpu {
     /// # Errors
     /// If the texture is of another kind, or the device fails.
     pub fn read(&self, texture: &wgpu::Texture) -> Result<Picture, Error> {
-        let is_swapped = match texture.format().remove_srgb_suffix() {
+        let is_bgra = match texture.format().remove_srgb_suffix() {
             TextureFormat::Rgba8Unorm => false,
             TextureFormat::Bgra8Unorm => true,
             _ => return Err(Error::Format(texture.format())),
@@ -84,7 +85,7 @@ impl Gpu {
         for top in (0..height).step_by(rows_at_once as usize) {
             self.read_rows(texture, top, rows_at_once.min(height - top), &mut rgba)?;
         }
-        if is_swapped {
+        if is_bgra {
             rgba.chunks_exact_mut(4).for_each(|pixel| pixel.swap(0, 2));
         }
         Ok(Picture { width, height, rgba })
@@ -98,7 +99,7 @@ impl Gpu {
         out: &mut Vec<u8>,
     ) -> Result<(), Error> {
         let (width, pitch) = (texture.width(), pitch(texture.width()));
-        let buffer = self.guarded(|| {
+        let buffer = self.with_error_scopes(|| {
             let buffer = self.buffer("picture", (pitch * height).into(), BufferUsages::MAP_READ);
             let mut encoder = self.device.create_command_encoder(&Default::default());
             let origin = wgpu::Origin3d { x: 0, y: top, z: 0 };

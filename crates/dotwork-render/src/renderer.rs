@@ -1,4 +1,4 @@
-//! The renderer: reads the worlds, plans a frame and has the device draw it.
+//! The renderer, which reads the worlds, plans a frame and has the device draw it.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -8,7 +8,7 @@ use dotwork_graphics::{DebugLines, Ray, View};
 use dotwork_jobs::profile;
 use dotwork_math::{Aabb, UVec2, Vec3};
 
-use crate::device::{Frame, Painter};
+use crate::device::{FrameInputs, DeviceRenderer};
 use crate::error::{Error, Warning, Warnings};
 use crate::frame::{self, FramePlan, Lighting, PlanInputs, Uniforms};
 use crate::gpu::Gpu;
@@ -28,8 +28,8 @@ pub struct Renderer {
     scene: Scene,
     lighting: Lighting,
     plan: FramePlan,
-    /// Made for the first frame that is drawn, and again after a failure.
-    painter: Option<Painter>,
+    /// Created for the first frame that is drawn, and again after a failure.
+    device_renderer: Option<DeviceRenderer>,
     counters: Counters,
     warnings: Warnings,
 }
@@ -40,16 +40,16 @@ impl Renderer {
         Self::with_settings(gpu, Settings::default())
     }
 
-    /// A renderer with other settings. They are brought within what the device allows.
+    /// A renderer with other settings. They are clamped to what the device allows.
     pub fn with_settings(gpu: &Gpu, settings: Settings) -> Self {
-        let settings = settings.within(gpu);
+        let settings = settings.clamped(gpu);
         Self {
             gpu: gpu.clone(),
             settings,
             scene: Scene::new(settings.buffer_limit),
             lighting: Lighting::default(),
             plan: FramePlan::default(),
-            painter: None,
+            device_renderer: None,
             counters: Counters::default(),
             warnings: Warnings::default(),
         }
@@ -82,8 +82,8 @@ impl Renderer {
 
     /// Draws the view into `target`, and submits the work.
     ///
-    /// `target` must have its texture's own format. If that is neither sRGB nor of floats, it is
-    /// given colours that are encoded as sRGB.
+    /// `target` must be a view in its texture's own format. If that is neither an sRGB nor a
+    /// floating-point format, the renderer encodes the colours as sRGB itself.
     ///
     /// # Errors
     /// If the view is invalid, empty or larger than the target, or the device fails.
@@ -110,7 +110,8 @@ impl Renderer {
         self.render_worlds(Worlds { main: world, local: None }, view, target, origin)
     }
 
-    /// The same for a world together with its local world, whose `Environment` wins.
+    /// Like [`render_at`](Self::render_at), but draws the local world too. If both worlds have an
+    /// `Environment`, the local one is used.
     ///
     /// # Errors
     /// As [`render`](Self::render).
@@ -151,12 +152,12 @@ impl Renderer {
         let (environment, time) = (self.scene.environment, worlds.main.time().elapsed() as f32);
         let uniforms = Uniforms::new(view, &self.plan, &self.lighting, &environment, lines, time);
         let (size, background, lighting) = (view.size, environment.background, &self.lighting);
-        let frame = Frame { uniforms, lighting, lines, background, target, origin, size };
-        let outcome = self.gpu.guarded(|| {
-            let painter =
-                self.painter.get_or_insert_with(|| Painter::new(&self.gpu, self.settings));
-            painter.upload(&mut self.scene, &mut self.plan, &mut self.counters);
-            painter.paint(&frame, &self.plan, &mut self.warnings);
+        let frame = FrameInputs { uniforms, lighting, lines, background, target, origin, size };
+        let outcome = self.gpu.with_error_scopes(|| {
+            let device_renderer =
+                self.device_renderer.get_or_insert_with(|| DeviceRenderer::new(&self.gpu, self.settings));
+            device_renderer.upload(&mut self.scene, &mut self.plan, &mut self.counters);
+            device_renderer.draw_frame(&frame, &self.plan, &mut self.warnings);
         });
         if outcome.is_err() {
             // There is no telling what reached the device, so the next frame starts afresh.
@@ -182,14 +183,14 @@ impl Renderer {
         self.scene.bounds()
     }
 
-    /// The same for a world together with its local world.
+    /// Like [`bounds`](Self::bounds), but includes the local world.
     pub fn bounds_with_local(&mut self, world: &World, local: &World) -> Aabb {
         self.scene.sync(Worlds { main: world, local: Some(local) }, &mut self.warnings);
         self.scene.bounds()
     }
 
-    /// The nearest entity whose triangles the ray meets, of those that the view's layers, detail
-    /// levels and range of depth include. Transparent parts count as solid.
+    /// The nearest entity whose triangles the ray hits, among those that are in the view's layers,
+    /// detail levels and depth range. Transparent parts count as solid.
     ///
     /// ```
     /// # use dotwork_math::*;
@@ -207,7 +208,7 @@ impl Renderer {
         self.pick_in(Worlds { main: world, local: None }, view, ray)
     }
 
-    /// The same for a world together with its local world.
+    /// Like [`pick`](Self::pick), but includes the local world.
     pub fn pick_with_local(
         &mut self,
         world: &World,
@@ -223,7 +224,7 @@ impl Renderer {
         pick::pick(&self.scene, worlds, view, ray)
     }
 
-    /// What the last frame took.
+    /// Statistics of the last frame.
     pub fn counters(&self) -> Counters {
         self.counters
     }

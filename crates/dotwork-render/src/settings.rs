@@ -1,10 +1,10 @@
-//! What a renderer is told, and what it tells back.
+//! The renderer's settings, and its statistics.
 
 use wgpu::TextureFormat;
 
 use crate::gpu::Gpu;
 
-/// How much a [`Renderer`](crate::Renderer) spends on quality.
+/// The quality settings of a [`Renderer`](crate::Renderer).
 ///
 /// ```
 /// let mut settings = dotwork_render::Settings::default();
@@ -13,7 +13,7 @@ use crate::gpu::Gpu;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Settings {
-    /// Whether edges are smoothed, with four samples to a pixel, if the device can. The default is on.
+    /// Whether to use 4× multisampling, if the device supports it. The default is on.
     pub anti_aliasing: bool,
     /// The side of each of the sun's shadow maps, in texels, or 0 for no shadows. The default is
     /// 2048.
@@ -39,8 +39,8 @@ impl Default for Settings {
 }
 
 impl Settings {
-    /// Brings them within what the device and the instance ids allow.
-    pub(crate) fn within(self, gpu: &Gpu) -> Self {
+    /// Clamps the settings to what the device and the instance ids allow.
+    pub(crate) fn clamped(self, gpu: &Gpu) -> Self {
         let limits = gpu.device.limits();
         let has_samples = |format| {
             gpu.adapter.get_texture_format_features(format).flags.sample_count_supported(4)
@@ -61,7 +61,7 @@ impl Settings {
     }
 }
 
-/// What the last frame took.
+/// Statistics of the last frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Counters {
@@ -69,17 +69,18 @@ pub struct Counters {
     pub entities: usize,
     /// The chunks that they are in.
     pub chunks: usize,
-    /// The entities that the camera's culling, layers and detail levels left.
+    /// The entities that passed the camera's culling, layers and detail levels.
     pub visible: usize,
-    /// The entities whose own bounds were tested, in all passes, since their chunks' did not decide.
+    /// The entities that were culled one by one because their chunk was only partly visible, summed
+    /// over all passes.
     pub tested: usize,
-    /// The draws of meshes for the camera.
+    /// The camera's draw calls for meshes.
     pub draws: usize,
     /// The triangles in those draws.
     pub triangles: u64,
     /// The shadow maps that were drawn, from 0 to 4.
     pub shadow_passes: usize,
-    /// The draws for all of them.
+    /// The draw calls for all shadow maps.
     pub shadow_draws: usize,
     /// The chunks whose instance data went to the device.
     pub uploaded_chunks: usize,
@@ -87,6 +88,6 @@ pub struct Counters {
     pub uploaded_bytes: u64,
     /// The size of all instance buffers on the device.
     pub instance_bytes: u64,
-    /// The parts of meshes that the renderer holds.
+    /// The submeshes in the renderer's cache.
     pub submeshes: usize,
 }

@@ -1,4 +1,4 @@
-//! Values that are shared by content, and dropped some time after their last use.
+//! A cache of shared values, which are evicted some time after their last use.
 
 use std::collections::HashMap;
 use std::hash::Hash;
@@ -32,7 +32,7 @@ impl<K: Eq + Hash, V: ?Sized> Cache<K, V> {
         Arc::clone(value)
     }
 
-    /// Drops what nobody holds, and nobody asked for since the last sweep.
+    /// Evicts the values that nobody holds and that nobody has asked for since the last sweep.
     pub fn sweep(&mut self) {
         self.entries.retain(|_, (value, was_used)| {
             std::mem::take(was_used) || Arc::strong_count(value) > 1

@@ -1,7 +1,8 @@
-//! The meshes and materials in use, each kept once however many tables hold it.
+//! The cache of the meshes and materials in use. Each is kept once, however many `DrawTable`s hold
+//! it.
 //!
-//! They go to the device when they are first drawn, and leave it some frames after their last
-//! entity has gone.
+//! They are uploaded when they are first drawn, and released some frames after their last entity
+//! has gone.
 
 mod cache;
 mod registries;
@@ -23,17 +24,17 @@ use crate::error::{Warning, Warnings};
 /// The properties that every material has, in the order of their numbers.
 pub const BUILT_IN_PROPERTIES: [&str; 4] = ["color", "metallic", "roughness", "emission"];
 
-/// The frames from one sweep to the next.
+/// The number of frames between two sweeps of the caches.
 pub const SWEEP_PERIOD: u64 = 64;
 
-/// A submesh in a material: what one draw shows.
+/// A submesh with its material, which is what one draw call shows.
 #[derive(Clone)]
-pub struct Part {
-    pub geometry: Arc<Geometry>,
-    pub material: Arc<MaterialEntry>,
+pub struct DrawPart {
+    pub geometry: Arc<CachedSubmesh>,
+    pub material: Arc<CachedMaterial>,
 }
 
-pub struct Geometry {
+pub struct CachedSubmesh {
     pub serial: u64,
     pub mesh: Blob<Mesh>,
     index: usize,
@@ -42,35 +43,35 @@ pub struct Geometry {
     pub loaded: OnceLock<Option<LoadedMesh>>,
 }
 
-impl Geometry {
-    /// Its indices and lists were checked.
+impl CachedSubmesh {
+    /// The submesh. Its indices and attributes were validated when it entered the cache.
     pub fn submesh(&self) -> &ArchivedSubmesh {
         &self.mesh.submeshes[self.index]
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Coverage {
+pub enum AlphaMode {
     Opaque,
     Cutout,
     Blend,
 }
 
-pub struct MaterialEntry {
+pub struct CachedMaterial {
     pub serial: u64,
     pub source: Material,
-    pub coverage: Coverage,
+    pub alpha_mode: AlphaMode,
     pub is_double_sided: bool,
-    /// The number of each of the surface's own properties.
+    /// For each of the surface's own properties, its index in `Assets::property_names`.
     pub properties: Vec<u32>,
     pub loaded: OnceLock<LoadedMaterial>,
 }
 
 pub struct Assets {
-    parts: Cache<Drawn, [Part]>,
-    geometries: Cache<(u64, usize), Geometry>,
-    materials: Cache<MaterialId, MaterialEntry>,
-    /// What the ids outside tables meant when they were looked up.
+    parts: Cache<Drawn, [DrawPart]>,
+    geometries: Cache<(u64, usize), CachedSubmesh>,
+    materials: Cache<MaterialId, CachedMaterial>,
+    /// What the ids from the `Graphics` registries referred to when they were looked up.
     registered: (HashMap<MeshId, Blob<Mesh>>, HashMap<MaterialId, Vec<Material>>),
     property_names: Vec<String>,
     serials: u64,
@@ -100,19 +101,20 @@ impl Assets {
         &self.property_names[number as usize]
     }
 
-    /// Whether the ids mean what they did. In another registry they may not.
-    pub fn agrees_with(&self, graphics: Registries) -> bool {
+    /// Whether the cached ids still refer to the same meshes and materials. They may not if a
+    /// registry was replaced.
+    pub fn matches_registries(&self, graphics: Registries) -> bool {
         let (meshes, materials) = &self.registered;
         meshes.iter().all(|(&id, mesh)| graphics.mesh(id, None) == Some(mesh))
             && materials.iter().all(|(&id, list)| graphics.materials(id, None) == Some(list))
     }
 
-    pub fn forget_ids(&mut self) {
+    pub fn clear_id_cache(&mut self) {
         self.registered = Default::default();
         self.parts = Cache::default();
     }
 
-    /// Counts a frame.
+    /// Call once per frame. Every [`SWEEP_PERIOD`] frames it evicts what is no longer in use.
     pub fn sweep(&mut self) {
         self.frames += 1;
         if self.frames.is_multiple_of(SWEEP_PERIOD) {
@@ -122,14 +124,14 @@ impl Assets {
         }
     }
 
-    /// What an entity's choice draws, or nothing if one of its ids is unknown.
+    /// The parts to draw for a `Drawn`, or `None` if one of its ids is unknown.
     pub fn parts(
         &mut self,
         drawn: Drawn,
         graphics: Registries,
         table: Option<&DrawTable>,
         warnings: &mut Warnings,
-    ) -> Option<Arc<[Part]>> {
+    ) -> Option<Arc<[DrawPart]>> {
         let (mesh, materials) =
             match (graphics.mesh(drawn.mesh, table), graphics.materials(drawn.material, table)) {
                 (Some(mesh), Some(materials)) => (mesh, materials),
@@ -152,22 +154,22 @@ impl Assets {
             let filled = |&index: &usize| !mesh.submeshes[index].triangles.is_empty();
             for index in (0..mesh.submeshes.len()).filter(filled) {
                 let material = self.material(&materials[index.min(materials.len() - 1)]);
-                parts.push(Part { geometry: self.geometry(mesh, index), material });
+                parts.push(DrawPart { geometry: self.geometry(mesh, index), material });
             }
         }
         Some(self.parts.get_or(drawn, || parts.into()))
     }
 
-    fn geometry(&mut self, mesh: &Blob<Mesh>, index: usize) -> Arc<Geometry> {
+    fn geometry(&mut self, mesh: &Blob<Mesh>, index: usize) -> Arc<CachedSubmesh> {
         self.geometries.get_or((mesh.content_hash(), index), || {
             self.serials += 1;
             let (serial, mesh) = (self.serials, mesh.clone());
             let bounds = Aabb::from_points(mesh.submeshes[index].positions.iter().copied());
-            Arc::new(Geometry { serial, mesh, index, bounds, loaded: OnceLock::new() })
+            Arc::new(CachedSubmesh { serial, mesh, index, bounds, loaded: OnceLock::new() })
         })
     }
 
-    fn material(&mut self, material: &Material) -> Arc<MaterialEntry> {
+    fn material(&mut self, material: &Material) -> Arc<CachedMaterial> {
         self.materials.get_or(MaterialId::in_table(std::slice::from_ref(material)), || {
             let (surface, names) = (&material.surface, &mut self.property_names);
             let mut number = |name: &str| {
@@ -177,13 +179,13 @@ impl Assets {
                 }) as u32
             };
             self.serials += 1;
-            Arc::new(MaterialEntry {
+            Arc::new(CachedMaterial {
                 serial: self.serials,
                 source: material.clone(),
-                coverage: match surface.alpha {
-                    ArchivedAlpha::Opaque => Coverage::Opaque,
-                    ArchivedAlpha::Cutout(_) => Coverage::Cutout,
-                    ArchivedAlpha::Blend => Coverage::Blend,
+                alpha_mode: match surface.alpha {
+                    ArchivedAlpha::Opaque => AlphaMode::Opaque,
+                    ArchivedAlpha::Cutout(_) => AlphaMode::Cutout,
+                    ArchivedAlpha::Blend => AlphaMode::Blend,
                 },
                 is_double_sided: surface.double_sided,
                 properties: surface.properties.iter().map(|one| number(&one.name)).collect(),
@@ -193,7 +195,7 @@ impl Assets {
     }
 }
 
-fn unknown(id: impl std::fmt::Debug, warnings: &mut Warnings) -> Option<Arc<[Part]>> {
+fn unknown(id: impl std::fmt::Debug, warnings: &mut Warnings) -> Option<Arc<[DrawPart]>> {
     warnings.add(Warning::Unknown { id: format!("{id:?}") });
     None
 }

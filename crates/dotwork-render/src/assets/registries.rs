@@ -1,11 +1,11 @@
-//! The registries of the worlds that are drawn together, looked at as one.
+//! The `Graphics` registries of the main world and the local world, searched as one.
 
 use dotwork_assets::Blob;
 use dotwork_ecs::{ChunkRef, ComponentType};
 use dotwork_graphics::{DrawTable, Graphics, Material, MaterialId, Mesh, MeshId, OverrideColumn};
 
-/// The ids and bindings of both registries hold for the entities of both worlds. The ids of the two
-/// do not overlap.
+/// The ids and property bindings of either registry apply to the entities of both worlds. The two
+/// registries never use the same id.
 #[derive(Clone, Copy)]
 pub struct Registries<'a> {
     pub main: &'a Graphics,

@@ -1,15 +1,15 @@
-//! The instance data and the lists of instances, on the device.
+//! The GPU buffers that hold the instance data and the lists of instance ids.
 
 use wgpu::BufferUsages as Usage;
 
 use super::layouts::Layouts;
-use crate::frame::List;
+use crate::frame::InstanceList;
 use crate::gpu::Gpu;
-use crate::scene::{Allocation, CELL_BYTES, Chunk, Scene};
+use crate::scene::{Allocation, CELL_BYTES, RenderChunk, Scene};
 use crate::settings::Counters;
 
-/// Blocks that lie together go up in one piece, of at most this many bytes.
-const LONGEST_WRITE: u64 = 16 << 20;
+/// Adjacent blocks are uploaded in one write, of at most this many bytes.
+const MAX_WRITE_BYTES: u64 = 16 << 20;
 
 pub struct Page {
     buffer: wgpu::Buffer,
@@ -43,9 +43,9 @@ fn capacity(bytes: u64, limit: u64) -> u64 {
 
 pub struct Buffers {
     pub pages: Vec<Page>,
-    /// The ids of each of the plan's lists.
+    /// The buffer of instance ids for each of the frame plan's lists.
     pub lists: Vec<wgpu::Buffer>,
-    /// Segments and ids.
+    /// For each list, the buffers for its segments and for its ids. They are reused between frames.
     list_storage: Vec<(ResizableBuffer, ResizableBuffer)>,
     expand: wgpu::ComputePipeline,
     limit: u64,
@@ -76,32 +76,32 @@ impl Buffers {
         }
         counters.instance_bytes = self.pages.iter().map(|page| page.buffer.size()).sum();
 
-        let mut unsent: Vec<(Allocation, &Chunk)> = Vec::new();
+        let mut to_upload: Vec<(Allocation, &RenderChunk)> = Vec::new();
         for chunk in scene.chunks_mut() {
             if std::mem::take(&mut chunk.needs_upload) {
                 counters.uploaded_chunks += 1;
                 counters.uploaded_bytes += chunk.block.len() as u64 * CELL_BYTES;
-                unsent.extend(chunk.allocation.zip(Some(&*chunk)));
+                to_upload.extend(chunk.allocation.zip(Some(&*chunk)));
             }
         }
-        unsent.sort_unstable_by_key(|(allocation, _)| (allocation.page, allocation.start));
-        let stretch = |allocation: &Allocation| {
-            (allocation.page, u64::from(allocation.start) * CELL_BYTES / LONGEST_WRITE)
+        to_upload.sort_unstable_by_key(|(allocation, _)| (allocation.page, allocation.start));
+        let write_window = |allocation: &Allocation| {
+            (allocation.page, u64::from(allocation.start) * CELL_BYTES / MAX_WRITE_BYTES)
         };
         for run in
-            unsent.chunk_by(|(a, _), (b, _)| stretch(a) == stretch(b) && a.start + a.len == b.start)
+            to_upload.chunk_by(|(a, _), (b, _)| write_window(a) == write_window(b) && a.start + a.len == b.start)
         {
             self.upload_run(gpu, run);
         }
     }
 
-    fn upload_run(&self, gpu: &Gpu, run: &[(Allocation, &Chunk)]) {
+    fn upload_run(&self, gpu: &Gpu, run: &[(Allocation, &RenderChunk)]) {
         let ((first, _), (last, last_chunk)) = (run[0], run[run.len() - 1]);
         let offset =
             |allocation: Allocation| u64::from(allocation.start - first.start) * CELL_BYTES;
         let size = wgpu::BufferSize::new(offset(last) + last_chunk.block.len() as u64 * CELL_BYTES);
         let (buffer, start) = (&self.pages[first.page].buffer, u64::from(first.start) * CELL_BYTES);
-        // A refusal has been reported to the frame's error scope.
+        // If wgpu refuses the write, it has reported that to the frame's error scope.
         let Some(mut staging) =
             size.and_then(|size| gpu.queue.write_buffer_with(buffer, start, size))
         else {
@@ -113,7 +113,7 @@ impl Buffers {
         }
     }
 
-    /// Gives a page a buffer of a fitting size. What it holds moves over on the device.
+    /// Gives a page a buffer of a suitable size, and copies its old contents over on the GPU.
     fn fit_page(&mut self, gpu: &Gpu, layouts: &Layouts, index: usize, bytes: u64) {
         if self.pages.get(index).is_some_and(|page| is_suitable(&page.buffer, bytes)) {
             return;
@@ -124,12 +124,13 @@ impl Buffers {
         let Some(old) = self.pages.get_mut(index) else { return self.pages.push(page) };
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         encoder.copy_buffer_to_buffer(&old.buffer, 0, &page.buffer, 0, old.buffer.size().min(size));
-        // Writes come before the commands of the next submission, so this needs one of its own.
+        // Queued writes run before the commands of the next submission. The copy would overwrite
+        // them, so it is submitted now.
         gpu.queue.submit([encoder.finish()]);
         *old = page;
     }
 
-    pub fn upload_lists(&mut self, gpu: &Gpu, lists: &[List]) {
+    pub fn upload_lists(&mut self, gpu: &Gpu, lists: &[InstanceList]) {
         self.lists.clear();
         self.list_storage.resize_with(lists.len(), Default::default);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
@@ -151,7 +152,8 @@ impl Buffers {
             });
             let layout = self.expand.get_bind_group_layout(0);
             pass.set_bind_group(0, &gpu.bind(&layout, [segments, ids.as_entire_binding()]), &[]);
-            // A workgroup takes four segments, and one dimension cannot number all of a long list.
+            // A workgroup handles four segments. A long list needs more workgroups than one
+            // dimension of a dispatch allows.
             let groups = list.segments.len().div_ceil(4) as u32;
             pass.dispatch_workgroups(groups.min(256), groups.div_ceil(256), 1);
         }

@@ -1,4 +1,4 @@
-//! Stretching one texture over another, for mipmaps and for targets that cannot be drawn to directly.
+//! Blits one texture onto another, for mipmaps and for targets that cannot be drawn to directly.
 
 use std::collections::HashMap;
 
@@ -8,7 +8,7 @@ use wgpu::{BindingResource, TextureFormat};
 use super::layouts::{Layouts, pipeline_layout};
 use crate::gpu::Gpu;
 
-pub struct Copier {
+pub struct Blitter {
     gpu: Gpu,
     module: wgpu::ShaderModule,
     layout: wgpu::BindGroupLayout,
@@ -16,7 +16,7 @@ pub struct Copier {
     pipelines: HashMap<(TextureFormat, bool), wgpu::RenderPipeline>,
 }
 
-impl Copier {
+impl Blitter {
     pub fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
@@ -28,17 +28,18 @@ impl Copier {
         Self { gpu: gpu.clone(), module, layout, sampler, pipelines: HashMap::new() }
     }
 
-    /// Fills `area`, as an origin and a size, or else all of `to`. `encodes` applies the sRGB curve.
+    /// Stretches `from` over `area` of `to`, given as an origin and a size, or over all of `to`.
+    /// With `encodes_srgb`, the shader applies the sRGB transfer function.
     pub fn copy(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         from: &wgpu::TextureView,
         to: &wgpu::TextureView,
         area: Option<(UVec2, UVec2)>,
-        encodes: bool,
+        encodes_srgb: bool,
     ) {
         let (gpu, module, format) = (&self.gpu, &self.module, to.texture().format());
-        let pipeline = self.pipelines.entry((format, encodes)).or_insert_with(|| {
+        let pipeline = self.pipelines.entry((format, encodes_srgb)).or_insert_with(|| {
             gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some("copy"),
                 layout: Some(&pipeline_layout(gpu, &[&self.layout])),
@@ -53,7 +54,7 @@ impl Copier {
                 multisample: Default::default(),
                 fragment: Some(wgpu::FragmentState {
                     module,
-                    entry_point: Some(if encodes { "as_srgb" } else { "as_it_is" }),
+                    entry_point: Some(if encodes_srgb { "as_srgb" } else { "as_it_is" }),
                     compilation_options: Default::default(),
                     targets: &[Some(format.into())],
                 }),

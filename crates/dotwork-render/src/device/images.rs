@@ -10,19 +10,20 @@ use dotwork_math::UVec2;
 use image::RgbaImage;
 use wgpu::{AddressMode, FilterMode, MipmapFilterMode, TextureFormat, TextureUsages};
 
-use super::copy::Copier;
+use super::copy::Blitter;
 use crate::assets::Cache;
 use crate::gpu::{Gpu, texture};
 
-/// A few bytes of a file can claim any size. This many take 512 MiB once decoded.
-const MOST_PIXELS: u64 = 1 << 27;
+/// The limit on an image's pixels, since the header of a tiny file can claim any size. This many
+/// take 512 MiB once decoded.
+const MAX_PIXELS: u64 = 1 << 27;
 
 /// An image with its mipmaps, or why it cannot be decoded.
 pub type LoadedImage = Result<wgpu::TextureView, String>;
 
 pub struct Images {
     gpu: Gpu,
-    /// By content, and by whether they are sRGB.
+    /// Keyed by content hash, and by whether the image is sRGB.
     pub loaded: Cache<(u64, bool), LoadedImage>,
     samplers: HashMap<([AddressMode; 2], bool, MinFilter), wgpu::Sampler>,
     /// Stands in for a texture that a material lacks.
@@ -41,14 +42,14 @@ impl Images {
         &mut self,
         image: &Blob<Image>,
         is_srgb: bool,
-        copier: &mut Copier,
+        blitter: &mut Blitter,
     ) -> Arc<LoadedImage> {
         let gpu = &self.gpu;
         self.loaded.get_or((image.content_hash(), is_srgb), || {
             let pixels = decode(image, gpu.device.limits().max_texture_dimension_2d);
             Arc::new(pixels.map(|pixels| {
                 let texture = upload(gpu, &pixels, is_srgb);
-                fill_mipmaps(gpu, &texture, copier);
+                fill_mipmaps(gpu, &texture, blitter);
                 texture.create_view(&Default::default())
             }))
         })
@@ -86,8 +87,8 @@ impl Images {
                 mag_filter: if smooth { FilterMode::Linear } else { FilterMode::Nearest },
                 min_filter,
                 mipmap_filter: mipmap_filter.unwrap_or(MipmapFilterMode::Nearest),
-                // Level 0.25 rounds to the image itself. At 0 the filter for enlarging would
-                // always apply.
+                // Without mipmaps, clamp the level to 0.25, which rounds to the base image. A clamp
+                // of 0 would make the magnification filter always apply.
                 lod_max_clamp: if mipmap_filter.is_some() { 32.0 } else { 0.25 },
                 anisotropy_clamp: if is_all_linear && !is_software { 8 } else { 1 },
                 ..Default::default()
@@ -104,8 +105,8 @@ fn decode(image: &Blob<Image>, longest_side: u32) -> Result<RgbaImage, String> {
     };
     let header = image::ImageReader::with_format(Cursor::new(&*image.bytes), format);
     let (width, height) = header.into_dimensions().map_err(|error| error.to_string())?;
-    if u64::from(width) * u64::from(height) > MOST_PIXELS {
-        return Err(format!("it has {width}x{height} pixels, and may have {MOST_PIXELS} in all"));
+    if u64::from(width) * u64::from(height) > MAX_PIXELS {
+        return Err(format!("it has {width}x{height} pixels, and may have {MAX_PIXELS} in all"));
     }
     let decoded = image::load_from_memory_with_format(&image.bytes, format);
     let pixels = decoded.map_err(|error| error.to_string())?.into_rgba8();
@@ -133,8 +134,8 @@ fn upload(gpu: &Gpu, pixels: &RgbaImage, is_srgb: bool) -> wgpu::Texture {
     texture
 }
 
-/// The device averages in linear light, as an sRGB image needs.
-fn fill_mipmaps(gpu: &Gpu, texture: &wgpu::Texture, copier: &mut Copier) {
+/// Generates the mipmaps on the GPU, which averages in linear space, as an sRGB image needs.
+fn fill_mipmaps(gpu: &Gpu, texture: &wgpu::Texture, blitter: &mut Blitter) {
     let level = |base_mip_level| {
         let one = wgpu::TextureViewDescriptor {
             base_mip_level,
@@ -145,7 +146,7 @@ fn fill_mipmaps(gpu: &Gpu, texture: &wgpu::Texture, copier: &mut Copier) {
     };
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
     for index in 1..texture.mip_level_count() {
-        copier.copy(&mut encoder, &level(index - 1), &level(index), None, false);
+        blitter.copy(&mut encoder, &level(index - 1), &level(index), None, false);
     }
     gpu.queue.submit([encoder.finish()]);
 }

@@ -1,16 +1,17 @@
-//! The shapes of what the shaders bind.
+//! The bind group layouts of the shaders.
 
 use wgpu::{BindingType, BufferBindingType, SamplerBindingType, TextureSampleType};
 
 use crate::gpu::Gpu;
 
-/// The textures of a material.
+/// The number of texture slots in a material.
 pub const TEXTURES: usize = 5;
 
 pub struct Layouts {
     pub camera: wgpu::BindGroupLayout,
-    /// The camera's without the lamps and the shadow map, which cannot be read while it is drawn.
-    pub sun: wgpu::BindGroupLayout,
+    /// For shadow passes: like `camera`, but without the lights and the shadow maps. A map cannot
+    /// be read while it is being drawn.
+    pub shadow: wgpu::BindGroupLayout,
     pub material: wgpu::BindGroupLayout,
     pub page: wgpu::BindGroupLayout,
     pub copy: wgpu::BindGroupLayout,
@@ -51,7 +52,7 @@ impl Layouts {
                 storage,
                 storage,
             ]),
-            sun: layout(&[uniform]),
+            shadow: layout(&[uniform]),
             material: layout(&[&[uniform, storage][..], &image.repeat(TEXTURES)].concat()),
             page: layout(&[storage]),
             copy: layout(&image),

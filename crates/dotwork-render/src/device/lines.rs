@@ -7,19 +7,19 @@ use dotwork_math::Vec3;
 
 use super::buffers::ResizableBuffer;
 use super::layouts::{Layouts, pipeline_layout};
-use super::targets::{DEPTH_FORMAT, Output};
+use super::targets::{DEPTH_FORMAT, TargetFormat};
 use crate::gpu::Gpu;
 
 const SOURCE: &str =
     concat!(include_str!("../shaders/common.wgsl"), include_str!("../shaders/lines.wgsl"));
 
-/// Two ends, each a place and a colour.
+/// The size of a line: two vertices, each with a position and a colour.
 const LINE_BYTES: u64 = 56;
 
 pub struct Lines {
     buffers: Vec<ResizableBuffer>,
     buffer_limit: u64,
-    pipelines: HashMap<Output, wgpu::RenderPipeline>,
+    pipelines: HashMap<TargetFormat, wgpu::RenderPipeline>,
 }
 
 impl Lines {
@@ -27,13 +27,13 @@ impl Lines {
         Self { buffers: Vec::new(), buffer_limit, pipelines: HashMap::new() }
     }
 
-    /// Adds the lines to the camera's pass, whose inputs are bound.
+    /// Draws the lines in the camera's pass. Its bind group must be set already.
     pub fn draw(
         &mut self,
         gpu: &Gpu,
         layouts: &Layouts,
         pass: &mut wgpu::RenderPass,
-        output: Output,
+        output: TargetFormat,
         lines: &[DebugLine],
     ) {
         let vertex = |at: Vec3, Color { r, g, b, a }| [at.x, at.y, at.z, r, g, b, a];
@@ -58,7 +58,7 @@ impl Lines {
     }
 }
 
-fn pipeline(gpu: &Gpu, layouts: &Layouts, output: Output) -> wgpu::RenderPipeline {
+fn pipeline(gpu: &Gpu, layouts: &Layouts, output: TargetFormat) -> wgpu::RenderPipeline {
     let module = &gpu.shader("lines", SOURCE);
     gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some("lines"),

@@ -9,11 +9,11 @@ use dotwork_graphics::{
 use dotwork_math::sin_cos;
 use wgpu::{BindingResource, BufferUsages};
 
-use super::Painter;
+use super::DeviceRenderer;
 use super::images::LoadedImage;
 use super::layouts::TEXTURES;
-use super::programs::ProgramId;
-use crate::assets::MaterialEntry;
+use super::pipelines::ShaderId;
+use crate::assets::CachedMaterial;
 use crate::error::{Warning, Warnings};
 
 /// A blended surface casts a shadow where it is at least this opaque.
@@ -22,27 +22,27 @@ const BLENDED_SHADOW_CUTOFF: f32 = 0.5;
 /// See `DwMaterial` in `shaders/surface.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-struct Factors {
+struct MaterialUniforms {
     color: [f32; 4],
     emission: [f32; 3],
     cutoff: f32,
-    finish: [f32; 4],
-    placements: [[f32; 8]; TEXTURES],
+    pbr: [f32; 4],
+    uv_transforms: [[f32; 8]; TEXTURES],
 }
 
 pub struct LoadedMaterial {
     pub binding: wgpu::BindGroup,
-    /// A bit for each texture that it shows.
+    /// A bit mask of the texture slots that are in use.
     pub textures: u32,
-    pub program: ProgramId,
+    pub shader_id: ShaderId,
     /// Keeps its images in the cache, for other materials to share.
     _images: Vec<Arc<LoadedImage>>,
 }
 
-impl Painter {
+impl DeviceRenderer {
     pub(super) fn load_material(
         &mut self,
-        entry: &MaterialEntry,
+        entry: &CachedMaterial,
         warnings: &mut Warnings,
     ) -> LoadedMaterial {
         let (surface, images) = (&*entry.source.surface, &entry.source.images);
@@ -53,7 +53,7 @@ impl Painter {
             (TextureSlot::Occlusion, false),
             (TextureSlot::Emission, true),
         ];
-        let (mut factors, mut textures, mut held) = (Factors::of(surface), 0, Vec::new());
+        let (mut uniforms, mut textures, mut held) = (MaterialUniforms::of(surface), 0, Vec::new());
         let mut bound = vec![self.images.blank.clone(); TEXTURES];
         for (slot, (which, is_srgb)) in slots.into_iter().enumerate() {
             let Some((texture, filter)) = surface.texture(which).zip(surface.min_filter(which))
@@ -68,11 +68,11 @@ impl Painter {
                 warn(format!("it uses image {index}, but has {} images", images.len()));
                 continue;
             };
-            let image = self.images.load(image, is_srgb, &mut self.copier);
+            let image = self.images.load(image, is_srgb, &mut self.blitter);
             match &*image {
                 Ok(view) => {
                     bound[slot] = (view.clone(), self.images.sampler(texture, filter));
-                    factors.placements[slot] = placement(texture);
+                    uniforms.uv_transforms[slot] = uv_transform(texture);
                     textures |= 1 << slot;
                 }
                 Err(reason) => warn(format!("image {index} cannot be decoded: {reason}")),
@@ -83,24 +83,24 @@ impl Painter {
         let mut values: Vec<_> = surface.properties.iter().map(|one| padded(&one.value)).collect();
         // A binding cannot be empty.
         values.push([0.0; 4]);
-        let factors = self.gpu.buffer_of("material", &[factors], BufferUsages::UNIFORM);
+        let uniforms = self.gpu.buffer_of("material", &[uniforms], BufferUsages::UNIFORM);
         let values = self.gpu.buffer_of("properties", &values, BufferUsages::STORAGE);
         let pairs = bound.iter().flat_map(|(view, sampler)| {
             [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]
         });
-        let resources = [factors.as_entire_binding(), values.as_entire_binding()].into_iter();
+        let resources = [uniforms.as_entire_binding(), values.as_entire_binding()].into_iter();
         LoadedMaterial {
             binding: self.gpu.bind(&self.layouts.material, resources.chain(pairs)),
             textures,
-            program: self.programs.for_material(entry, warnings),
+            shader_id: self.pipelines.shader_for(entry, warnings),
             _images: held,
         }
     }
 }
 
-impl Factors {
+impl MaterialUniforms {
     fn of(surface: &ArchivedSurface) -> Self {
-        let finish =
+        let pbr =
             [surface.metallic, surface.roughness, surface.normal_scale, surface.occlusion_strength];
         Self {
             color: surface.color.map(f32::from),
@@ -109,13 +109,13 @@ impl Factors {
                 ArchivedAlpha::Cutout(cutoff) => cutoff.into(),
                 ArchivedAlpha::Opaque | ArchivedAlpha::Blend => BLENDED_SHADOW_CUTOFF,
             },
-            finish: finish.map(f32::from),
+            pbr: pbr.map(f32::from),
             ..Self::zeroed()
         }
     }
 }
 
-fn placement(texture: &ArchivedTexture) -> [f32; 8] {
+fn uv_transform(texture: &ArchivedTexture) -> [f32; 8] {
     let ([x, y], [u, v]) = (texture.scale.map(f32::from), texture.offset.map(f32::from));
     let (sin, cos) = sin_cos(texture.rotation.into());
     [cos * x, sin * y, u, texture.uv_set.into(), -sin * x, cos * y, v, 0.0]

@@ -1,4 +1,4 @@
-//! Carrying out a frame's plan on the device.
+//! The GPU side of the renderer, which uploads data and records the passes of a [`FramePlan`].
 
 mod buffers;
 mod copy;
@@ -7,7 +7,7 @@ mod layouts;
 mod lines;
 mod material;
 mod mesh;
-mod programs;
+mod pipelines;
 mod targets;
 mod wgsl;
 
@@ -16,15 +16,15 @@ use dotwork_math::UVec2;
 use wgpu::{LoadOp, Operations, StoreOp, TextureFormat};
 
 use self::buffers::Buffers;
-use self::copy::Copier;
+use self::copy::Blitter;
 use self::images::Images;
 use self::layouts::Layouts;
 use self::lines::Lines;
 pub use self::material::LoadedMaterial;
 pub use self::mesh::LoadedMesh;
-use self::programs::{ProgramId, Programs, Variant};
-use self::targets::{CameraTargets, Output, Passes};
-use crate::assets::{Coverage, Part, SWEEP_PERIOD};
+use self::pipelines::{ShaderId, PipelineCache, PipelineKey};
+use self::targets::{CameraTargets, TargetFormat, PassResources};
+use crate::assets::{AlphaMode, DrawPart, SWEEP_PERIOD};
 use crate::error::{Warning, Warnings};
 use crate::frame::{Draw, FramePlan, Lighting, Uniforms};
 use crate::gpu::Gpu;
@@ -32,7 +32,7 @@ use crate::scene::Scene;
 use crate::settings::{Counters, Settings};
 
 /// What a frame needs besides its plan.
-pub struct Frame<'a> {
+pub struct FrameInputs<'a> {
     pub uniforms: Uniforms,
     pub lighting: &'a Lighting,
     pub lines: &'a [DebugLine],
@@ -42,21 +42,21 @@ pub struct Frame<'a> {
     pub size: UVec2,
 }
 
-pub struct Painter {
+pub struct DeviceRenderer {
     gpu: Gpu,
     settings: Settings,
     layouts: Layouts,
     buffers: Buffers,
     images: Images,
-    programs: Programs,
-    copier: Copier,
+    pipelines: PipelineCache,
+    blitter: Blitter,
     lines: Lines,
-    passes: Passes,
+    passes: PassResources,
     targets: Option<CameraTargets>,
     frames: u64,
 }
 
-impl Painter {
+impl DeviceRenderer {
     pub fn new(gpu: &Gpu, settings: Settings) -> Self {
         let layouts = Layouts::new(gpu);
         Self {
@@ -64,17 +64,17 @@ impl Painter {
             settings,
             buffers: Buffers::new(gpu, settings.buffer_limit),
             images: Images::new(gpu),
-            programs: Programs::new(gpu, &layouts),
-            copier: Copier::new(gpu, &layouts),
+            pipelines: PipelineCache::new(gpu, &layouts),
+            blitter: Blitter::new(gpu, &layouts),
             lines: Lines::new(settings.buffer_limit),
-            passes: Passes::new(gpu, &layouts, settings.shadow_map_size, 0),
+            passes: PassResources::new(gpu, &layouts, settings.shadow_map_size, 0),
             targets: None,
             frames: 0,
             layouts,
         }
     }
 
-    /// Sends the instance data and the lists that the device does not have.
+    /// Uploads the instance data and the instance lists that have changed.
     pub fn upload(&mut self, scene: &mut Scene, plan: &mut FramePlan, counters: &mut Counters) {
         self.buffers.upload_blocks(&self.gpu, &self.layouts, scene, counters);
         if !std::mem::replace(&mut plan.is_uploaded, true) {
@@ -82,10 +82,10 @@ impl Painter {
         }
     }
 
-    pub fn paint(&mut self, frame: &Frame, plan: &FramePlan, warnings: &mut Warnings) {
+    pub fn draw_frame(&mut self, frame: &FrameInputs, plan: &FramePlan, warnings: &mut Warnings) {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        self.paint_shadows(&mut encoder, frame, plan, warnings);
-        self.paint_view(&mut encoder, frame, plan, warnings);
+        self.draw_shadows(&mut encoder, frame, plan, warnings);
+        self.draw_camera(&mut encoder, frame, plan, warnings);
         self.gpu.queue.submit([encoder.finish()]);
         self.frames += 1;
         if self.frames.is_multiple_of(SWEEP_PERIOD) {
@@ -93,16 +93,16 @@ impl Painter {
         }
     }
 
-    fn paint_shadows(
+    fn draw_shadows(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        frame: &Frame,
+        frame: &FrameInputs,
         plan: &FramePlan,
         warnings: &mut Warnings,
     ) {
         let (size, maps) = (self.settings.shadow_map_size, plan.shadow_draws.len());
         if maps > self.passes.shadows.len() {
-            self.passes = Passes::new(&self.gpu, &self.layouts, size, maps);
+            self.passes = PassResources::new(&self.gpu, &self.layouts, size, maps);
         }
         for (index, draws) in plan.shadow_draws.iter().enumerate() {
             let (inputs, map) = &self.passes.shadows[index];
@@ -119,10 +119,10 @@ impl Painter {
         }
     }
 
-    fn paint_view(
+    fn draw_camera(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        frame: &Frame,
+        frame: &FrameInputs,
         plan: &FramePlan,
         warnings: &mut Warnings,
     ) {
@@ -132,7 +132,7 @@ impl Painter {
         let texture = frame.target.texture();
         let is_direct = matches!(texture.format(), Rgba8UnormSrgb | Bgra8UnormSrgb)
             && frame.size == UVec2::new(texture.width(), texture.height());
-        let output = Output {
+        let output = TargetFormat {
             format: if is_direct { texture.format() } else { Rgba8UnormSrgb },
             samples: if self.settings.anti_aliasing { 4 } else { 1 },
         };
@@ -162,19 +162,20 @@ impl Painter {
             ..Default::default()
         });
         pass.set_bind_group(0, inputs, &[]);
-        // Lines go between the solid and the blended, so that they show through glass.
+        // Lines are drawn after opaque meshes and before blended ones, so that they show through
+        // glass.
         let solid =
-            plan.draws.partition_point(|draw| draw.part.material.coverage != Coverage::Blend);
+            plan.draws.partition_point(|draw| draw.part.material.alpha_mode != AlphaMode::Blend);
         self.draw(&mut pass, &plan.draws[..solid], Some(output), warnings);
         self.lines.draw(&self.gpu, &self.layouts, &mut pass, output, frame.lines);
         self.draw(&mut pass, &plan.draws[solid..], Some(output), warnings);
         drop(pass);
 
         if let Some(picture) = &targets.intermediate {
-            let takes_linear = texture.format().is_srgb()
+            let is_linear_target = texture.format().is_srgb()
                 || matches!(texture.format(), Rgba16Float | Rgba32Float | Rg11b10Ufloat);
             let area = Some((frame.origin, frame.size));
-            self.copier.copy(encoder, picture, frame.target, area, !takes_linear);
+            self.blitter.copy(encoder, picture, frame.target, area, !is_linear_target);
         }
         self.targets = Some(targets);
     }
@@ -183,12 +184,12 @@ impl Painter {
         &mut self,
         pass: &mut wgpu::RenderPass,
         draws: &[Draw],
-        output: Option<Output>,
+        output: Option<TargetFormat>,
         warnings: &mut Warnings,
     ) {
         let mut current = None;
         for draw in draws {
-            let Part { geometry, material: entry } = &draw.part;
+            let DrawPart { geometry, material: entry } = &draw.part;
             let mesh = geometry.loaded.get_or_init(|| {
                 let name = geometry.mesh.name.to_string();
                 let loaded = LoadedMesh::new(&self.gpu, geometry.submesh());
@@ -197,25 +198,25 @@ impl Painter {
             let Some(mesh) = mesh else { continue };
             let material = entry.loaded.get_or_init(|| self.load_material(entry, warnings));
 
-            let is_shaded = output.is_some() || entry.coverage != Coverage::Opaque;
-            let (program, textures) = if is_shaded {
-                (material.program, material.textures)
+            let needs_material = output.is_some() || entry.alpha_mode != AlphaMode::Opaque;
+            let (shader_id, textures) = if needs_material {
+                (material.shader_id, material.textures)
             } else {
-                (ProgramId::STANDARD, 0)
+                (ShaderId::STANDARD, 0)
             };
-            let variant = Variant {
-                program,
+            let key = PipelineKey {
+                shader_id,
                 output,
-                coverage: entry.coverage,
+                alpha_mode: entry.alpha_mode,
                 textures,
                 is_unlit: output.is_some() && entry.source.surface.unlit,
                 is_double_sided: entry.is_double_sided,
                 is_mirrored: draw.key.is_mirrored,
-                is_detailed: is_shaded
-                    && (mesh.has_colors || textures != 0 || program != ProgramId::STANDARD),
+                has_extras: needs_material
+                    && (mesh.has_colors || textures != 0 || shader_id != ShaderId::STANDARD),
             };
-            if current.replace(variant) != Some(variant) {
-                pass.set_pipeline(&self.programs.pipeline(variant, warnings));
+            if current.replace(key) != Some(key) {
+                pass.set_pipeline(&self.pipelines.pipeline(key, warnings));
             }
             pass.set_bind_group(1, &material.binding, &[]);
             pass.set_bind_group(2, &self.buffers.pages[draw.key.page].binding, &[]);
@@ -223,7 +224,7 @@ impl Painter {
             let ids = self.buffers.lists[draw.list].slice(u64::from(draw.instances.start) * 4..);
             pass.set_vertex_buffer(0, ids);
             pass.set_vertex_buffer(1, mesh.vertices.slice(..));
-            pass.set_vertex_buffer(2, mesh.details.slice(..));
+            pass.set_vertex_buffer(2, mesh.extras.slice(..));
             pass.set_index_buffer(mesh.indices.slice(..), wgpu::IndexFormat::Uint32);
             pass.draw_indexed(0..mesh.index_count, 0, 0..draw.instances.len() as u32);
         }

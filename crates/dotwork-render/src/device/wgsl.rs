@@ -25,7 +25,7 @@ pub struct ShaderError {
 #[derive(PartialEq, Eq, Hash)]
 pub struct ShaderText {
     pub text: String,
-    /// Where the declarations of the properties start, and where the user's text does.
+    /// The byte offsets of the generated declarations of properties, and of the user's text.
     starts: [usize; 2],
 }
 
@@ -75,7 +75,7 @@ impl ShaderText {
 
     pub fn check(&self) -> Result<(), ShaderError> {
         let module = naga::front::wgsl::parse_str(&self.text).map_err(|error| {
-            self.fault(error.message().to_owned(), error.labels().map(|(span, _)| span))
+            self.locate_error(error.message().to_owned(), error.labels().map(|(span, _)| span))
         })?;
         let flags = naga::valid::ValidationFlags::all();
         let mut validator = naga::valid::Validator::new(flags, Default::default());
@@ -85,11 +85,11 @@ impl ShaderText {
             let reason = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
             // The spans go from the whole function down to the faulty expression.
             let spans: Vec<_> = error.spans().map(|(span, _)| *span).collect();
-            self.fault(reason, spans.into_iter().rev())
+            self.locate_error(reason, spans.into_iter().rev())
         })
     }
 
-    fn fault(&self, mut reason: String, spans: impl Iterator<Item = naga::Span>) -> ShaderError {
+    fn locate_error(&self, mut reason: String, spans: impl Iterator<Item = naga::Span>) -> ShaderError {
         let offsets: Vec<_> = spans.filter_map(|span| Some(span.to_range()?.start)).collect();
         let [properties, code] = self.starts;
         let line = offsets.iter().find(|&&offset| offset >= code).map(|&offset| {

@@ -1,22 +1,22 @@
-//! Fitting the sun's shadow maps to the view.
+//! Cascaded shadow maps: fitting the sun's shadow maps to the view.
 //!
-//! The view is cut into slices by depth, and each gets a map of just the part where something in
-//! view receives shadows and something casts them. Maps come in steps of size and move by whole
-//! texels, so that edges do not crawl with the camera.
+//! The view is cut into slices by depth. Each slice gets a map that covers only the region where
+//! something visible receives shadows and something casts them. Map sizes are quantised and maps
+//! move by whole texels, so that shadow edges do not shimmer as the camera moves.
 
 use dotwork_graphics::{Projection, View};
 use dotwork_math::glam::Mat4;
 use dotwork_math::{Aabb, Affine3, Mat3, Vec2, Vec3};
 
-use super::cull::{Selection, span};
-use crate::scene::Chunk;
+use super::cull::{VisibleRows, span};
+use crate::scene::RenderChunk;
 use crate::settings::Settings;
 
-pub const MOST_CASCADES: usize = 4;
+pub const MAX_CASCADES: usize = 4;
 /// A slice ends at most this many times as far away as it starts, while there are maps to spare.
 const SLICE_RATIO: f32 = 3.2;
 /// Slices share a map if that makes it no more than this many times as wide.
-const SHARING_LOSS: f32 = 1.5;
+const MAX_MERGE_GROWTH: f32 = 1.5;
 
 pub struct Cascade {
     pub clip_from_eye: Mat4,
@@ -29,12 +29,12 @@ pub struct Cascade {
 #[derive(Default)]
 pub struct Cascades {
     pub maps: Vec<Cascade>,
-    /// The depth by which shadows have faded, if the view goes on beyond it.
+    /// The depth at which shadows have faded out completely, if anything visible lies beyond it.
     pub fade_end: Option<f32>,
 }
 
-/// The depths in the view that a box covers.
-pub fn depths(view: &View, bounds: Aabb) -> (f32, f32) {
+/// The nearest and farthest depth of a box in the view.
+pub fn depth_range(view: &View, bounds: Aabb) -> (f32, f32) {
     let ((near, far), eye) = (span(bounds, view.forward()), view.position().dot(view.forward()));
     (near - eye, far - eye)
 }
@@ -42,19 +42,19 @@ pub fn depths(view: &View, bounds: Aabb) -> (f32, f32) {
 pub fn fit(
     view: &View,
     to_sun: Vec3,
-    seen: &[Selection],
-    casters: &[&Chunk],
+    visible: &[VisibleRows],
+    casters: &[&RenderChunk],
     settings: &Settings,
 ) -> Cascades {
     let (right, up) = to_sun.any_orthonormal_pair();
     let sun_from_world = Affine3::from_mat3(Mat3::from_cols(right, up, to_sun).transpose());
-    let in_sun = |chunk: &Chunk| chunk.bounds.whole.transformed(&sun_from_world);
+    let in_sun = |chunk: &RenderChunk| chunk.bounds.whole.transformed(&sun_from_world);
     let casting = casters.iter().fold(Aabb::EMPTY, |all, chunk| all.union(in_sun(chunk)));
-    let receivers: Vec<_> = (seen.iter().filter(|one| one.chunk.settings.receives_shadows))
-        .map(|one| (depths(view, one.chunk.bounds.whole), in_sun(one.chunk)))
+    let receivers: Vec<_> = (visible.iter().filter(|one| one.chunk.settings.receives_shadows))
+        .map(|one| (depth_range(view, one.chunk.bounds.whole), in_sun(one.chunk)))
         .collect();
-    let nearest = receivers.iter().fold(f32::MAX, |all, (depths, _)| all.min(depths.0));
-    let farthest = receivers.iter().fold(f32::MIN, |all, (depths, _)| all.max(depths.1));
+    let nearest = receivers.iter().fold(f32::MAX, |all, (depth_range, _)| all.min(depth_range.0));
+    let farthest = receivers.iter().fold(f32::MIN, |all, (depth_range, _)| all.max(depth_range.1));
     let (mut start, farthest) = (nearest.max(view.camera.near), farthest.min(view.far()));
     if casting.is_empty() || start > farthest {
         return Cascades::default();
@@ -70,7 +70,8 @@ pub fn fit(
             corners(view, start, end).map(|corner| sun_from_world.transform_point3(corner)),
         );
         start = end;
-        // A shadow falls any distance behind its caster, and comes from any distance before.
+        // Along the sun's direction, a receiver may be any distance behind a caster, so the region
+        // is not limited by the casters on that side. It is then extended to the foremost caster.
         let mut region =
             overlap(overlap(receiving, viewed), casting.including(casting.min.with_z(f32::MIN)));
         if region.is_empty() {
@@ -78,7 +79,7 @@ pub fn fit(
         }
         (region.min.z, region.max.z) = (region.min.z.max(casting.min.z), casting.max.z);
         match slices.last_mut() {
-            Some(last) if side(last.0.union(region)) <= finest * SHARING_LOSS => {
+            Some(last) if side(last.0.union(region)) <= finest * MAX_MERGE_GROWTH => {
                 *last = (last.0.union(region), end);
             }
             _ => {
@@ -107,7 +108,7 @@ fn slice_ends(view: &View, nearest: f32, farthest: f32, reach: f32) -> Vec<f32> 
     let end = farthest.min(reach.max(nearest * 6.0));
     // What is very near covers little ground, and shares the first map.
     let ratio = (end / nearest).min(80.0);
-    let count = (ratio.log(SLICE_RATIO).ceil() as usize).clamp(1, MOST_CASCADES);
+    let count = (ratio.log(SLICE_RATIO).ceil() as usize).clamp(1, MAX_CASCADES);
     (0..count).rev().map(|after| end / ratio.powf(after as f32 / count as f32)).collect()
 }
 
@@ -127,9 +128,10 @@ fn side(region: Aabb) -> f32 {
     (region.max - region.min).truncate().max_element().max(1e-6)
 }
 
-/// The matrix from the sun's axes, placed at `eye`, to a map of `region`; and the width of a texel.
+/// The projection for a shadow map of `region`, and the width of one of its texels. The projection
+/// starts from a space with the sun's axes and its origin at `eye`.
 fn project(region: Aabb, eye: Vec3, texels: f32) -> (Mat4, f32) {
-    // The rim is for the filter, the lift along the normal and the snapping.
+    // Leave a border of texels for the filter kernel, the normal offset and the snapping.
     let needed = side(region) * texels / (texels - 16.0);
     let side = ((needed.log2() * 4.0).ceil() / 4.0).exp2();
     let texel = side / texels;

@@ -1,55 +1,56 @@
-//! Finding the rows that a pass shows: by whole chunks, and by entity only in a chunk that is partly
-//! shown.
+//! Frustum culling. Whole chunks are tested first, and single entities only in a chunk that is
+//! partly visible.
 
 use dotwork_graphics::{Frustum, View};
 use dotwork_jobs::Pool;
 use dotwork_math::glam::Mat4;
 use dotwork_math::{Aabb, Vec3};
 
-use crate::scene::{Boxes, Chunk, JOB_BATCH, LANES, RowMask, SLACK};
+use crate::scene::{BoxLanes, RenderChunk, JOB_BATCH, LANES, RowMask, TOLERANCE};
 
-/// Some rows of a chunk.
+/// The rows of a chunk that survived culling.
 #[derive(Clone, Copy)]
-pub struct Selection<'s> {
-    pub chunk: &'s Chunk,
+pub struct VisibleRows<'s> {
+    pub chunk: &'s RenderChunk,
     pub rows: RowMask,
 }
 
 /// The frustum of a projection that is relative to `eye`, in world space. It is a little wider, to allow
 /// for rounding.
-pub fn volume(clip_from_eye: &Mat4, eye: Vec3) -> Frustum {
-    let slack = eye.abs().element_sum() * SLACK;
+pub fn culling_frustum(clip_from_eye: &Mat4, eye: Vec3) -> Frustum {
+    let slack = eye.abs().element_sum() * TOLERANCE;
     let planes = Frustum::from_matrix(clip_from_eye)
         .planes
-        .map(|(normal, offset)| (normal, offset + offset.abs() * SLACK + slack - normal.dot(eye)));
+        .map(|(normal, offset)| (normal, offset + offset.abs() * TOLERANCE + slack - normal.dot(eye)));
     Frustum { planes }
 }
 
-/// Whether the view's layers include the chunk, and its detail levels may.
-pub fn is_wanted(chunk: &Chunk, view: &View) -> bool {
+/// Whether the chunk is in one of the view's layers, and may have a row to draw at the view's
+/// detail levels.
+pub fn passes_view_filters(chunk: &RenderChunk, view: &View) -> bool {
     let layers = view.camera.layers.checked_shr(chunk.settings.layer.into()).unwrap_or(0);
     layers & 1 != 0
         && chunk.shown > 0
         && chunk
             .detail
             .as_ref()
-            .is_none_or(|detail| detail.verdict_for_all_rows(view) != Some(false))
+            .is_none_or(|detail| detail.common_visibility(view) != Some(false))
 }
 
-/// The rows of the chunks that are in `volume`, at the view's detail levels, and how many rows had
-/// to be tested.
+/// The rows that are inside `frustum` and at the right detail level for the view, and how many rows
+/// had to be tested one by one.
 pub fn cull<'s>(
     pool: &Pool,
-    chunks: &[&'s Chunk],
+    chunks: &[&'s RenderChunk],
     view: &View,
-    volume: &Frustum,
-) -> (Vec<Selection<'s>>, usize) {
+    frustum: &Frustum,
+) -> (Vec<VisibleRows<'s>>, usize) {
     let (mut inside, mut partial) = (Vec::with_capacity(chunks.len()), Vec::new());
     for &chunk in chunks {
-        let selection = || Selection { chunk, rows: chunk.bounds.shown };
-        if volume.encloses(chunk.bounds.whole) && !has_mixed_levels(chunk, view) {
+        let selection = || VisibleRows { chunk, rows: chunk.bounds.shown };
+        if frustum.encloses(chunk.bounds.whole) && !has_mixed_levels(chunk, view) {
             inside.push(selection());
-        } else if volume.intersects(chunk.bounds.whole) {
+        } else if frustum.intersects(chunk.bounds.whole) {
             partial.push(selection());
         }
     }
@@ -58,24 +59,24 @@ pub fn cull<'s>(
         &mut partial,
         JOB_BATCH * 4,
         #[inline(always)]
-        |_, one| one.narrow(view, volume),
+        |_, one| one.cull_rows(view, frustum),
     );
     inside.extend(partial.into_iter().filter(|one| !one.rows.is_empty()));
     (inside, tested)
 }
 
-fn has_mixed_levels(chunk: &Chunk, view: &View) -> bool {
-    chunk.detail.as_ref().is_some_and(|detail| detail.verdict_for_all_rows(view).is_none())
+fn has_mixed_levels(chunk: &RenderChunk, view: &View) -> bool {
+    chunk.detail.as_ref().is_some_and(|detail| detail.common_visibility(view).is_none())
 }
 
-impl Selection<'_> {
+impl VisibleRows<'_> {
     #[inline(always)]
-    fn narrow(&mut self, view: &View, volume: &Frustum) {
-        let Chunk { bounds, detail, .. } = self.chunk;
+    fn cull_rows(&mut self, view: &View, frustum: &Frustum) {
+        let RenderChunk { bounds, detail, .. } = self.chunk;
         if let Some(detail) = detail.as_ref().filter(|_| has_mixed_levels(self.chunk, view)) {
             self.rows = self.rows & detail.chosen(view);
         }
-        for &(normal, offset) in &volume.planes {
+        for &(normal, offset) in &frustum.planes {
             if span(bounds.whole, normal).0 + offset >= 0.0 {
                 continue;
             }
@@ -86,7 +87,7 @@ impl Selection<'_> {
     }
 }
 
-/// The least and the greatest product of `direction` with a point of the box.
+/// The least and the greatest dot product of `direction` with a point of the box.
 #[inline(always)]
 pub fn span(bounds: Aabb, direction: Vec3) -> (f32, f32) {
     let (middle, reach) =
@@ -96,7 +97,7 @@ pub fn span(bounds: Aabb, direction: Vec3) -> (f32, f32) {
 
 /// A bit for each box that is wholly behind the plane.
 #[inline(always)]
-fn outside(Boxes { centers, extents }: &Boxes, normal: Vec3, offset: f32) -> u32 {
+fn outside(BoxLanes { centers, extents }: &BoxLanes, normal: Vec3, offset: f32) -> u32 {
     let (mut bits, reach) = (0, normal.abs());
     for lane in 0..LANES {
         let middle =

@@ -4,19 +4,21 @@ use bytemuck::{Pod, Zeroable};
 use dotwork_graphics::{Light, LightKind, View};
 use dotwork_math::{Aabb, Affine3, Vec3, cos};
 
-use super::tiles::lamp_lists;
+use super::tiles::light_lists;
 use crate::scene::PlacedLight;
 
-/// The sun of a scene that has none: warm, and from above on the left of a view along -Z.
+/// The direction and colour of the sun in a scene that has none: warm, and from above on the left
+/// of a view along -Z.
 const DEFAULT_SUN: (Vec3, Vec3) = (Vec3::new(-0.3, 0.82, 0.48), Vec3::new(2.6, 2.42, 2.12));
-/// Under a brighter sun, such as one in true lux, all lights are dimmed as an eye would.
-const BRIGHTEST_SUN: f32 = 5.0;
+/// Under a brighter sun, such as one in true lux, all lights are dimmed by the same factor, as with
+/// automatic exposure.
+const MAX_SUN_INTENSITY: f32 = 5.0;
 
 /// A light other than the main sun. See `DwLight` in `shaders/lighting.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Lamp {
-    place: [f32; 4],
+pub struct GpuLight {
+    position: [f32; 4],
     color: [f32; 4],
     cone: [f32; 4],
 }
@@ -25,9 +27,9 @@ pub struct Lamp {
 pub struct Lighting {
     pub to_sun: Vec3,
     pub sun_color: Vec3,
-    pub lamps: Vec<Lamp>,
-    /// Which lamps each tile of the picture has. See [`lamp_lists`].
-    pub lamp_lists: Vec<u32>,
+    pub lights: Vec<GpuLight>,
+    /// The lights that reach each tile of the screen. See [`light_lists`].
+    pub light_lists: Vec<u32>,
 }
 
 impl Lighting {
@@ -35,16 +37,16 @@ impl Lighting {
         let power = |&Light { color, intensity, .. }: &Light| {
             (Vec3::new(color.r, color.g, color.b) * intensity).max(Vec3::ZERO)
         };
-        let backward = |place: &Affine3| (-place.matrix3.z_axis).normalize_or(Vec3::Y);
+        let to_light = |transform: &Affine3| (-transform.matrix3.z_axis).normalize_or(Vec3::Y);
         let frustum = view.frustum();
-        let reaches_view = |PlacedLight { light, place, .. }: &PlacedLight| {
+        let reaches_view = |PlacedLight { light, transform, .. }: &PlacedLight| {
             let reach =
-                |range| Aabb::from_center_half_extents(place.translation, Vec3::splat(range));
+                |range| Aabb::from_center_half_extents(transform.translation, Vec3::splat(range));
             light.kind == LightKind::Sun || light.range.is_none_or(|r| frustum.intersects(reach(r)))
         };
         let mut lights: Vec<_> = lights
             .iter()
-            .filter(|one| power(&one.light).is_finite() && one.place.is_finite())
+            .filter(|one| power(&one.light).is_finite() && one.transform.is_finite())
             .filter(|one| reaches_view(one))
             .collect();
 
@@ -54,35 +56,35 @@ impl Lighting {
         let main = suns.max_by(|a, b| brightness(a).total_cmp(&brightness(b)));
         let main = main.map(|at| lights.remove(at));
         let (to_sun, sun_color) =
-            main.map_or(DEFAULT_SUN, |sun| (backward(&sun.place), power(&sun.light)));
-        let exposure = BRIGHTEST_SUN / sun_color.max_element().max(BRIGHTEST_SUN);
+            main.map_or(DEFAULT_SUN, |sun| (to_light(&sun.transform), power(&sun.light)));
+        let exposure = MAX_SUN_INTENSITY / sun_color.max_element().max(MAX_SUN_INTENSITY);
 
-        let lamp = |PlacedLight { light, place, exposure: own }: &PlacedLight| {
+        let to_gpu = |PlacedLight { light, transform, exposure: own }: &PlacedLight| {
             let range = light.range.filter(|_| light.kind != LightKind::Sun);
             let falloff = range.map_or(0.0, |range| (range * range).max(1e-12).recip());
             let cone = match light.kind {
                 LightKind::Spot { inner_angle, outer_angle } => {
                     let sharpness = (cos(inner_angle) - cos(outer_angle)).max(1e-3).recip();
-                    (backward(place).extend(-cos(outer_angle)) * sharpness).into()
+                    (to_light(transform).extend(-cos(outer_angle)) * sharpness).into()
                 }
                 _ => [0.0, 0.0, 0.0, 1.0],
             };
-            let place = match light.kind {
-                LightKind::Sun => backward(place).extend(0.0),
-                _ => (place.translation - view.position()).extend(1.0),
+            let position = match light.kind {
+                LightKind::Sun => to_light(transform).extend(0.0),
+                _ => (transform.translation - view.position()).extend(1.0),
             };
-            Lamp {
-                place: place.into(),
+            GpuLight {
+                position: position.into(),
                 color: (power(light) * exposure.min(*own).max(0.0)).extend(falloff).into(),
                 cone,
             }
         };
-        let reaches = lights.iter().map(|PlacedLight { light, place, .. }| {
+        let spheres = lights.iter().map(|PlacedLight { light, transform, .. }| {
             let range = light.range.filter(|_| light.kind != LightKind::Sun)?;
-            Some((place.translation - view.position(), range))
+            Some((transform.translation - view.position(), range))
         });
-        let lamp_lists = lamp_lists(reaches, view);
-        let lamps = lights.into_iter().map(lamp).collect();
-        Self { to_sun: to_sun.normalize(), sun_color: sun_color * exposure, lamps, lamp_lists }
+        let light_lists = light_lists(spheres, view);
+        let lights = lights.into_iter().map(to_gpu).collect();
+        Self { to_sun: to_sun.normalize(), sun_color: sun_color * exposure, lights, light_lists }
     }
 }

@@ -1,7 +1,7 @@
-//! Turning the rows that passes show into draws, and into the lists of instances that those read.
+//! Batches the visible rows into draw calls, and builds the lists of instance ids that those read.
 //!
-//! A compute shader makes most lists from a mask for each chunk, so that no entity is visited here.
-//! Blended entities are listed one by one, since each has its own place in the order.
+//! A compute shader builds most lists from a mask for each chunk, so that the CPU visits no entity.
+//! Blended entities are listed one by one, since they must be sorted by depth.
 
 use std::ops::Range;
 
@@ -9,9 +9,9 @@ use bytemuck::{Pod, Zeroable};
 use dotwork_graphics::{Projection, View};
 use dotwork_jobs::Pool;
 
-use super::cull::Selection;
-use crate::assets::{Coverage, Part};
-use crate::scene::{Allocation, Chunk, RowMask};
+use super::cull::VisibleRows;
+use crate::assets::{AlphaMode, DrawPart};
+use crate::scene::{Allocation, RenderChunk, RowMask};
 
 /// Rows of one chunk, and where in a list their ids go. See `shaders/expand.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -22,9 +22,9 @@ pub struct Segment {
     rows: RowMask,
 }
 
-/// One buffer of instance ids. It has either segments or ids.
+/// One buffer of instance ids. It has either `segments`, which the GPU expands, or `ids`.
 #[derive(Default)]
-pub struct List {
+pub struct InstanceList {
     pub segments: Vec<Segment>,
     pub ids: Vec<u32>,
     pub len: u32,
@@ -32,8 +32,8 @@ pub struct List {
 
 /// Instances with the same key can share a draw. Draws are made in the order of their keys.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Key {
-    coverage: Coverage,
+pub struct DrawKey {
+    alpha_mode: AlphaMode,
     material: u64,
     geometry: u64,
     pub is_mirrored: bool,
@@ -41,36 +41,37 @@ pub struct Key {
 }
 
 pub struct Draw {
-    pub part: Part,
-    pub key: Key,
+    pub part: DrawPart,
+    pub key: DrawKey,
     pub list: usize,
     pub instances: Range<u32>,
 }
 
 /// The rows of one chunk that have the same key.
 struct Batch<'s> {
-    key: Key,
-    part: &'s Part,
-    chunk: &'s Chunk,
+    key: DrawKey,
+    part: &'s DrawPart,
+    chunk: &'s RenderChunk,
     allocation: Allocation,
     rows: RowMask,
 }
 
-pub struct Lists {
-    pub all: Vec<List>,
+pub struct ListBuilder {
+    pub all: Vec<InstanceList>,
     byte_limit: usize,
 }
 
-impl Lists {
+impl ListBuilder {
     pub fn new(byte_limit: u64) -> Self {
         Self { all: Vec::new(), byte_limit: byte_limit as usize }
     }
 
-    /// The camera's draws: solid ones, roughly from the front, and then blended ones from the back.
-    pub fn for_camera(&mut self, pool: &Pool, seen: &[Selection], view: &View) -> Vec<Draw> {
-        let (mut draws, batches) = (Vec::new(), batches(seen));
+    /// The camera's draws: opaque and cut-out ones, roughly front to back, and then blended ones,
+    /// back to front.
+    pub fn for_camera(&mut self, pool: &Pool, visible: &[VisibleRows], view: &View) -> Vec<Draw> {
+        let (mut draws, batches) = (Vec::new(), batches(visible));
         let (blended, solid): (Vec<_>, Vec<_>) =
-            batches.iter().partition(|batch| batch.key.coverage == Coverage::Blend);
+            batches.iter().partition(|batch| batch.key.alpha_mode == AlphaMode::Blend);
         let depth = |batch: &Batch| batch.chunk.bounds.whole.center().dot(view.forward());
         let mut solid: Vec<_> = solid.into_iter().map(|batch| (depth(batch), batch)).collect();
         solid.sort_by(|a, b| a.1.key.cmp(&b.1.key).then(a.0.total_cmp(&b.0)));
@@ -92,9 +93,9 @@ impl Lists {
         draws
     }
 
-    pub fn for_shadows(&mut self, seen: &[Selection]) -> Vec<Draw> {
-        let (mut draws, mut batches) = (Vec::new(), batches(seen));
-        for batch in batches.iter_mut().filter(|batch| batch.key.coverage == Coverage::Opaque) {
+    pub fn for_shadows(&mut self, visible: &[VisibleRows]) -> Vec<Draw> {
+        let (mut draws, mut batches) = (Vec::new(), batches(visible));
+        for batch in batches.iter_mut().filter(|batch| batch.key.alpha_mode == AlphaMode::Opaque) {
             // Opaque materials cast the same shadow, unless one is double-sided and the other is not.
             batch.key.material = batch.part.material.is_double_sided.into();
         }
@@ -118,17 +119,18 @@ impl Lists {
         list.ids.push(batch.allocation.first_id() + row);
     }
 
-    /// Draws `count` more instances, from the last list if that suits and otherwise from a new one.
+    /// Adds `count` instances to the draws. They go in the last list if that is suitable and has
+    /// room, and otherwise in a new one.
     fn add(
         &mut self,
         batch: &Batch,
         count: u32,
         draws: &mut Vec<Draw>,
-        is_suitable: impl Fn(&List) -> bool,
-    ) -> &mut List {
-        let has_room = |list: &List| (list.len + count) as usize * 4 <= self.byte_limit;
+        is_suitable: impl Fn(&InstanceList) -> bool,
+    ) -> &mut InstanceList {
+        let has_room = |list: &InstanceList| (list.len + count) as usize * 4 <= self.byte_limit;
         if !self.all.last().is_some_and(|list| has_room(list) && is_suitable(list)) {
-            self.all.push(List::default());
+            self.all.push(InstanceList::default());
         }
         let index = self.all.len() - 1;
         let list = &mut self.all[index];
@@ -149,9 +151,9 @@ impl Lists {
     }
 }
 
-fn batches<'s>(seen: &[Selection<'s>]) -> Vec<Batch<'s>> {
-    let mut batches = Vec::with_capacity(seen.len());
-    for &Selection { chunk, rows } in seen {
+fn batches<'s>(visible: &[VisibleRows<'s>]) -> Vec<Batch<'s>> {
+    let mut batches = Vec::with_capacity(visible.len());
+    for &VisibleRows { chunk, rows } in visible {
         let Some(allocation) = chunk.allocation else { continue };
         let mirrored = chunk.bounds.mirrored;
         for (is_mirrored, rows) in [(false, rows & !mirrored), (true, rows & mirrored)] {
@@ -165,9 +167,9 @@ fn batches<'s>(seen: &[Selection<'s>]) -> Vec<Batch<'s>> {
                 };
                 batches.extend(parts.iter().map(|part| {
                     let (material, geometry) = (part.material.serial, part.geometry.serial);
-                    let coverage = part.material.coverage;
+                    let alpha_mode = part.material.alpha_mode;
                     let key =
-                        Key { coverage, material, geometry, is_mirrored, page: allocation.page };
+                        DrawKey { alpha_mode, material, geometry, is_mirrored, page: allocation.page };
                     Batch { key, part, chunk, allocation, rows }
                 }));
             }

@@ -13,18 +13,18 @@ use dotwork_math::glam::Mat4;
 use dotwork_math::{Aabb, Vec3};
 
 use self::cascades::Cascades;
-pub use self::cascades::MOST_CASCADES;
-pub use self::cull::is_wanted;
-use self::cull::{cull, volume};
+pub use self::cascades::MAX_CASCADES;
+pub use self::cull::passes_view_filters;
+use self::cull::{cull, culling_frustum};
 pub use self::lights::Lighting;
-use self::lists::Lists;
-pub use self::lists::{Draw, List};
+use self::lists::ListBuilder;
+pub use self::lists::{Draw, InstanceList};
 pub use self::uniforms::Uniforms;
 use crate::error::Error;
 use crate::scene::Scene;
 use crate::settings::{Counters, Settings};
 
-/// All that a plan depends on. While this stays the same, so does the plan.
+/// Everything that a plan depends on. The plan is reused while these stay the same.
 #[derive(Clone, Copy, PartialEq)]
 pub struct PlanInputs {
     pub scene_revision: u64,
@@ -39,34 +39,34 @@ pub struct FramePlan {
     pub draws: Vec<Draw>,
     /// The draws for each cascade.
     pub shadow_draws: Vec<Vec<Draw>>,
-    pub lists: Vec<List>,
+    pub lists: Vec<InstanceList>,
     /// Whether the device has the lists.
     pub is_uploaded: bool,
     pub counters: Counters,
     cascades: Cascades,
     /// The box around the chunks that the camera sees.
-    seen_bounds: Aabb,
+    visible_bounds: Aabb,
 }
 
 impl FramePlan {
     pub fn new(pool: &Pool, scene: &Scene, inputs: PlanInputs, settings: &Settings) -> Self {
         let view = &inputs.view;
-        let mut lists = Lists::new(settings.buffer_limit);
+        let mut lists = ListBuilder::new(settings.buffer_limit);
         let mut chunks: Vec<_> = scene.chunks().collect();
         let (entities, chunk_count) = (chunks.iter().map(|chunk| chunk.shown).sum(), chunks.len());
 
-        chunks.retain(|chunk| is_wanted(chunk, view));
-        let (seen, mut tested) =
-            cull(pool, &chunks, view, &volume(&clip_from_eye(view), view.position()));
-        let draws = lists.for_camera(pool, &seen, view);
+        chunks.retain(|chunk| passes_view_filters(chunk, view));
+        let (visible, mut tested) =
+            cull(pool, &chunks, view, &culling_frustum(&clip_from_eye(view), view.position()));
+        let draws = lists.for_camera(pool, &visible, view);
 
         chunks.retain(|chunk| chunk.settings.casts_shadows);
-        let fit = |to_sun| cascades::fit(view, to_sun, &seen, &chunks, settings);
+        let fit = |to_sun| cascades::fit(view, to_sun, &visible, &chunks, settings);
         let cascades = inputs.to_sun.map(fit).unwrap_or_default();
         let mut shadow_draws = Vec::new();
         for map in &cascades.maps {
             let (casters, count) =
-                cull(pool, &chunks, view, &volume(&map.clip_from_eye, view.position()));
+                cull(pool, &chunks, view, &culling_frustum(&map.clip_from_eye, view.position()));
             tested += count;
             shadow_draws.push(lists.for_shadows(&casters));
         }
@@ -77,7 +77,7 @@ impl FramePlan {
         let counters = Counters {
             entities,
             chunks: chunk_count,
-            visible: seen.iter().map(|one| one.rows.len()).sum(),
+            visible: visible.iter().map(|one| one.rows.len()).sum(),
             tested,
             draws: draws.len(),
             triangles: draws.iter().map(triangles).sum(),
@@ -93,7 +93,7 @@ impl FramePlan {
             is_uploaded: false,
             counters,
             cascades,
-            seen_bounds: seen
+            visible_bounds: visible
                 .iter()
                 .fold(Aabb::EMPTY, |all, one| all.union(one.chunk.bounds.whole)),
         }

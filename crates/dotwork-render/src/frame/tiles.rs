@@ -1,30 +1,31 @@
-//! Sorting lamps by the tiles of the picture that they can reach, so that a pixel visits few of them.
+//! Tiled light culling: lists the lights that reach each tile of the screen, so that a pixel
+//! evaluates few of them.
 
 use dotwork_graphics::View;
 use dotwork_math::{UVec2, Vec2, Vec3};
 
-/// The tiles across and down the picture. See `DW_TILES` in `shaders/lighting.wgsl`.
+/// The number of tiles along each side of the screen. See `DW_TILES` in `shaders/lighting.wgsl`.
 const SIDE: u32 = 32;
-/// The list after those of the tiles has the lamps that every pixel visits.
+/// The index of the extra list, after those of the tiles, whose lights every pixel evaluates.
 const EVERYWHERE: usize = (SIDE * SIDE) as usize;
-/// Once the tiles have this many entries, further lamps are listed as reaching everywhere.
-const MOST_ENTRIES: usize = 1 << 22;
+/// Once the tiles have this many entries, further lights go in the list [`EVERYWHERE`].
+const MAX_ENTRIES: usize = 1 << 22;
 
-/// The ball that a lamp lights: its centre from the eye, and its radius.
-pub type Reach = (Vec3, f32);
+/// The sphere that a light reaches: its centre relative to the eye, and its radius.
+pub type LightSphere = (Vec3, f32);
 
-/// Where each list starts and the last one ends, and then the lists, which hold indices of lamps.
-/// A lamp with no reach lights everything.
-pub fn lamp_lists(lamps: impl Iterator<Item = Option<Reach>>, view: &View) -> Vec<u32> {
+/// Builds one array. It begins with the offset of each list and of the end of the last one. Then
+/// come the lists, which hold indices of lights. A light with no sphere reaches every pixel.
+pub fn light_lists(lights: impl Iterator<Item = Option<LightSphere>>, view: &View) -> Vec<u32> {
     let mut entries = Vec::new();
-    for (lamp, reach) in (0..).zip(lamps) {
-        let area = reach.filter(|_| entries.len() < MOST_ENTRIES).and_then(|it| tiles(it, view));
+    for (light, sphere) in (0..).zip(lights) {
+        let area = sphere.filter(|_| entries.len() < MAX_ENTRIES).and_then(|it| tiles(it, view));
         let Some((low, high)) = area else {
-            entries.push((EVERYWHERE, lamp));
+            entries.push((EVERYWHERE, light));
             continue;
         };
         for row in low.y..=high.y {
-            entries.extend((low.x..=high.x).map(|column| ((row * SIDE + column) as usize, lamp)));
+            entries.extend((low.x..=high.x).map(|column| ((row * SIDE + column) as usize, light)));
         }
     }
 
@@ -37,16 +38,17 @@ pub fn lamp_lists(lamps: impl Iterator<Item = Option<Reach>>, view: &View) -> Ve
         end += *bound;
         *bound = end;
     }
-    for &(list, lamp) in entries.iter().rev() {
+    for &(list, light) in entries.iter().rev() {
         lists[list] -= 1;
         let at = lists[list] as usize;
-        lists[at] = lamp;
+        lists[at] = light;
     }
     lists
 }
 
-/// The first and last tile of a rectangle that covers a ball, unless that is most of the picture.
-fn tiles((offset, radius): Reach, view: &View) -> Option<(UVec2, UVec2)> {
+/// The first and last tile of a rectangle that covers a sphere, or `None` if that is most of the
+/// screen.
+fn tiles((offset, radius): LightSphere, view: &View) -> Option<(UVec2, UVec2)> {
     let (across, depth) =
         ((view.axes().transpose() * offset).truncate(), offset.dot(view.forward()));
     // The margin covers rounding, here and in the shader.

@@ -25,9 +25,10 @@ impl Allocation {
 
 #[derive(Default)]
 struct Page {
-    /// Nothing beyond this is in use.
+    /// The end of the last block, in cells.
     end: u32,
-    /// The lengths of the gaps before `end`, by their starts. No two touch.
+    /// The lengths of the free ranges before `end`, keyed by their starts. Adjacent ranges are
+    /// always merged.
     gaps: BTreeMap<u32, u32>,
 }
 

@@ -6,21 +6,22 @@ use dotwork_transform::LocalToWorld;
 
 use super::rows::{LANES, RowMask};
 
-/// Bounds that mean "everywhere" are cut to this, so that sums and squares of them stay finite.
-const REACH: f32 = 1e12;
-/// Covers the rounding of the bounds, of the tests on them and of the vertex shader.
-pub const SLACK: f32 = 1e-6;
+/// Infinite bounds are clamped to this, so that their sums and squares stay finite.
+const MAX_EXTENT: f32 = 1e12;
+/// A relative margin for rounding errors in the bounds, in the tests on them and in the vertex
+/// shader.
+pub const TOLERANCE: f32 = 1e-6;
 
-/// The boxes of 32 rows, an axis at a time, so that a test on them vectorises.
+/// The boxes of 32 rows, with an array per axis so that a test on them vectorises.
 #[derive(Clone, Copy, Default)]
-pub struct Boxes {
+pub struct BoxLanes {
     pub centers: [[f32; LANES]; 3],
     pub extents: [[f32; LANES]; 3],
 }
 
 #[derive(Default)]
 pub struct Bounds {
-    pub boxes: Vec<Boxes>,
+    pub boxes: Vec<BoxLanes>,
     /// The box around the rows that are shown.
     pub whole: Aabb,
     /// The rows that are not hidden, and whose box is finite and not empty.
@@ -32,7 +33,7 @@ pub struct Bounds {
 impl Bounds {
     #[inline(always)]
     pub fn measure(&mut self, matrices: &[LocalToWorld], locals: &[LocalBounds], hidden: RowMask) {
-        self.boxes.resize(matrices.len().div_ceil(LANES), Boxes::default());
+        self.boxes.resize(matrices.len().div_ceil(LANES), BoxLanes::default());
         (self.shown, self.mirrored) = Default::default();
         let (mut low, mut high) = ([[f32::MAX; LANES]; 3], [[f32::MIN; LANES]; 3]);
         let inputs = matrices.chunks(LANES).zip(locals.chunks(LANES));
@@ -56,23 +57,24 @@ impl Bounds {
     }
 }
 
-impl Boxes {
-    /// Gives a bit for each valid box, and one for each mirrored matrix.
+impl BoxLanes {
+    /// Computes the world boxes. Returns a mask of the valid boxes and a mask of the mirrored
+    /// matrices.
     #[inline(always)]
     fn measure(&mut self, matrices: &[LocalToWorld], locals: &[LocalBounds]) -> (u32, u32) {
         let (mut valid, mut mirrored) = (0, 0);
         for lane in 0..matrices.len().min(locals.len()).min(LANES) {
             let (LocalToWorld(matrix), LocalBounds(local)) = (&matrices[lane], locals[lane]);
             let cut =
-                Aabb::new(local.min.max(Vec3::splat(-REACH)), local.max.min(Vec3::splat(REACH)));
+                Aabb::new(local.min.max(Vec3::splat(-MAX_EXTENT)), local.max.min(Vec3::splat(MAX_EXTENT)));
             let center = matrix.transform_point3(cut.center());
             let extent = matrix.matrix3.abs() * cut.half_extents();
             let size = (center.abs() + extent).element_sum();
             for axis in 0..3 {
                 self.centers[axis][lane] = center[axis];
-                self.extents[axis][lane] = extent[axis] + size * SLACK;
+                self.extents[axis][lane] = extent[axis] + size * TOLERANCE;
             }
-            valid |= u32::from(!local.is_empty() & (size < REACH * REACH)) << lane;
+            valid |= u32::from(!local.is_empty() & (size < MAX_EXTENT * MAX_EXTENT)) << lane;
             mirrored |= u32::from(matrix.matrix3.determinant() < 0.0) << lane;
         }
         (valid, mirrored)

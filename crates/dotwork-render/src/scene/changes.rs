@@ -1,8 +1,8 @@
-//! Noticing what was written to a chunk.
+//! Change detection for the columns of a chunk.
 
 use dotwork_ecs::{ChunkRef, ComponentType};
 
-/// What has to be worked out again for a chunk.
+/// Flags for the parts of a `RenderChunk` that must be recomputed.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Stale(u8);
 
@@ -17,16 +17,17 @@ impl Stale {
     pub const DETAIL: Self = Self(8);
     pub const ALL: Self = Self(15);
 
-    pub const fn and(self, other: Self) -> Self {
+    pub const fn union(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
 
-    pub fn has(self, part: Self) -> bool {
+    pub fn intersects(self, part: Self) -> bool {
         self.0 & part.0 != 0
     }
 }
 
-/// The columns of one chunk that the picture depends on.
+/// The columns of one chunk that affect drawing. Each has the flags that a write to it sets, and
+/// the write stamp that was last seen.
 #[derive(Default)]
 pub struct WatchedColumns(Vec<(ComponentType, Stale, u64)>);
 
@@ -43,7 +44,7 @@ impl WatchedColumns {
         for (component, stale, seen) in &mut self.0 {
             let stamp = chunk.write_stamp(*component).unwrap_or_default();
             if std::mem::replace(seen, stamp) != stamp {
-                all = all.and(*stale);
+                all = all.union(*stale);
             }
         }
         all

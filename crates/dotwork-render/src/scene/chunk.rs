@@ -1,4 +1,4 @@
-//! What the renderer keeps of one chunk, and bringing that up to date.
+//! The renderer's copy of one ECS chunk, and the steps that update it.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -11,34 +11,35 @@ use dotwork_math::Aabb;
 use dotwork_transform::LocalToWorld;
 
 use super::allocator::Allocation;
-use super::block::{self, Cell};
+use super::instances::{self, Cell};
 use super::bounds::Bounds;
 use super::changes::Stale;
-use super::detail::Detail;
+use super::detail::ChunkDetail;
 use super::rows::RowMask;
-use crate::assets::{Assets, Part, Registries};
+use crate::assets::{Assets, DrawPart, Registries};
 use crate::error::Warnings;
 
 /// The rows that have one mesh and material.
-pub struct Group {
+pub struct DrawGroup {
     pub drawn: Drawn,
     pub rows: RowMask,
     /// `None` if an id is unknown.
-    pub parts: Option<Arc<[Part]>>,
+    pub parts: Option<Arc<[DrawPart]>>,
 }
 
 #[derive(Default)]
-pub struct Chunk {
+pub struct RenderChunk {
     pub settings: DrawSettings,
     pub bounds: Bounds,
-    /// The local bounds of each row, enlarged to hold its mesh. It is empty if all of them do so.
+    /// The local bounds of each row, enlarged to contain its mesh. It is empty if no row needed
+    /// that.
     enlarged: Vec<LocalBounds>,
     /// How many rows are shown.
     pub shown: usize,
-    pub groups: Vec<Group>,
+    pub groups: Vec<DrawGroup>,
     /// Whether a group's id is unknown. It may be registered later.
     pub has_unknown_id: bool,
-    pub detail: Option<Detail>,
+    pub detail: Option<ChunkDetail>,
     /// The numbers of the properties that its materials have.
     properties: Vec<u32>,
     /// The instance data. It is released once the device has it and it has stopped changing.
@@ -48,10 +49,11 @@ pub struct Chunk {
     pub needs_upload: bool,
 }
 
-/// A stale chunk with the columns that it is made from, in a form that can go to a job.
-pub struct Refresh<'w> {
+/// A stale chunk together with the ECS columns that it is computed from, in a form that can be sent
+/// to a job.
+pub struct ChunkUpdate<'w> {
     pub slot: usize,
-    pub chunk: Box<Chunk>,
+    pub chunk: Box<RenderChunk>,
     pub stale: Stale,
     pub matrices: &'w [LocalToWorld],
     locals: &'w [LocalBounds],
@@ -64,14 +66,15 @@ pub struct Refresh<'w> {
     columns: Vec<(u32, Vec<OverrideColumn<'w>>)>,
 }
 
-/// The matrix at which the entity in a row is shown. `drawn` is empty if the chunk has no such column.
+/// The matrix with which the entity in a row is drawn. `drawn` is empty if the chunk has no such
+/// column.
 #[inline(always)]
 pub fn shown_matrix(own: LocalToWorld, drawn: &[DrawnMatrix], row: usize) -> LocalToWorld {
     drawn.get(row).and_then(|drawn| drawn.0).map_or(own, LocalToWorld)
 }
 
-impl<'w> Refresh<'w> {
-    pub fn new(slot: usize, mut chunk: Box<Chunk>, stale: Stale, source: ChunkRef<'w>) -> Self {
+impl<'w> ChunkUpdate<'w> {
+    pub fn new(slot: usize, mut chunk: Box<RenderChunk>, stale: Stale, source: ChunkRef<'w>) -> Self {
         let hidden = source.enabled_rows(ComponentType::of::<Hidden>());
         chunk.settings = source.get::<DrawSettings>().copied().unwrap_or_default();
         Self {
@@ -92,7 +95,7 @@ impl<'w> Refresh<'w> {
     /// The first step, in a job: sorts the rows into groups.
     #[inline(always)]
     pub fn regroup(&mut self) {
-        if !self.stale.has(Stale::GROUPS) {
+        if !self.stale.intersects(Stale::GROUPS) {
             return;
         }
         let groups = &mut self.chunk.groups;
@@ -105,7 +108,7 @@ impl<'w> Refresh<'w> {
         if let [first, rest @ ..] = &*choices
             && rest.iter().all(|drawn| drawn == first)
         {
-            return groups.push(Group {
+            return groups.push(DrawGroup {
                 drawn: *first,
                 rows: RowMask::first(rest.len() + 1),
                 parts: None,
@@ -115,7 +118,7 @@ impl<'w> Refresh<'w> {
         for (row, &drawn) in choices.iter().enumerate() {
             let found = groups.binary_search_by_key(&key(drawn), |group| key(group.drawn));
             let at = found.unwrap_or_else(|at| {
-                groups.insert(at, Group { drawn, rows: RowMask::default(), parts: None });
+                groups.insert(at, DrawGroup { drawn, rows: RowMask::default(), parts: None });
                 at
             });
             groups[at].rows.insert(row);
@@ -132,7 +135,7 @@ impl<'w> Refresh<'w> {
         warnings: &mut Warnings,
     ) {
         let chunk = &mut *self.chunk;
-        if self.stale.has(Stale::GROUPS) {
+        if self.stale.intersects(Stale::GROUPS) {
             let (table, mut properties) = (source.get::<DrawTable>(), vec![0, 1, 2, 3]);
             for group in &mut chunk.groups {
                 group.parts = assets.parts(group.drawn, graphics, table, warnings);
@@ -143,10 +146,10 @@ impl<'w> Refresh<'w> {
             properties.sort_unstable();
             properties.dedup();
             if properties != chunk.properties {
-                (chunk.properties, self.stale) = (properties, self.stale.and(Stale::DATA));
+                (chunk.properties, self.stale) = (properties, self.stale.union(Stale::DATA));
             }
         }
-        if self.stale.has(Stale::DATA) {
+        if self.stale.intersects(Stale::DATA) {
             let column = |&number: &u32| {
                 let overrides = graphics.overrides(source, assets.property_name(number));
                 (!overrides.is_empty()).then_some((number, overrides))
@@ -157,8 +160,8 @@ impl<'w> Refresh<'w> {
 
     /// The last step, in a job: works out the bounds and the instance data.
     #[inline(always)]
-    pub fn finish(&mut self) {
-        if self.stale.has(Stale::GROUPS) {
+    pub fn compute_instances(&mut self) {
+        if self.stale.intersects(Stale::GROUPS) {
             self.fit_bounds_to_meshes();
         }
         let (chunk, mut matrices) = (&mut *self.chunk, Cow::Borrowed(self.matrices));
@@ -167,25 +170,25 @@ impl<'w> Refresh<'w> {
                 *matrix = shown_matrix(*matrix, self.drawn_matrices, row);
             }
         }
-        if self.stale.has(Stale::BOUNDS) {
+        if self.stale.intersects(Stale::BOUNDS) {
             let hidden_here = self.looks.iter().enumerate().filter(|(_, look)| look.is_hidden);
             hidden_here.for_each(|(row, _)| self.hidden.insert(row));
             let locals = if chunk.enlarged.is_empty() { self.locals } else { &chunk.enlarged };
             chunk.bounds.measure(&matrices, locals, self.hidden);
             chunk.shown = chunk.bounds.shown.len();
         }
-        if self.stale.has(Stale::DATA) {
-            let is_shaded = chunk.settings.receives_shadows;
-            block::pack(&mut chunk.block, &matrices, &self.columns, self.tints, is_shaded);
+        if self.stale.intersects(Stale::DATA) {
+            let receives_shadows = chunk.settings.receives_shadows;
+            instances::pack(&mut chunk.block, &matrices, &self.columns, self.tints, receives_shadows);
             chunk.needs_upload = true;
         }
     }
 
-    /// A job may swap in a larger mesh and leave the bounds, and the entity must still not be culled
-    /// while it is in view.
+    /// Enlarges the bounds to contain the meshes. A job may switch to a larger mesh without
+    /// updating `LocalBounds`, and the entity must still not be culled while it is in view.
     #[inline(always)]
     fn fit_bounds_to_meshes(&mut self) {
-        let Chunk { groups, enlarged, .. } = &mut *self.chunk;
+        let RenderChunk { groups, enlarged, .. } = &mut *self.chunk;
         let was_enlarged = !std::mem::take(enlarged).is_empty();
         for group in groups {
             let parts = group.parts.as_deref().unwrap_or_default();
@@ -201,7 +204,7 @@ impl<'w> Refresh<'w> {
             }
         }
         if was_enlarged || !enlarged.is_empty() {
-            self.stale = self.stale.and(Stale::BOUNDS);
+            self.stale = self.stale.union(Stale::BOUNDS);
         }
     }
 }

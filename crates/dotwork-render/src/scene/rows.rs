@@ -1,4 +1,4 @@
-//! Sets of a chunk's rows, in the form that the device reads.
+//! Bit masks over a chunk's rows, in the layout that the shaders read.
 
 use std::array;
 use std::ops::{BitAnd, Not};

@@ -1,8 +1,9 @@
-// Reads an entity out of its chunk's block. `scene/block.rs` describes the layout.
+// The vertex shaders, which read an entity's instance data from its chunk's block.
+// `scene/instances.rs` describes the layout.
 
 @group(2) @binding(0) var<storage, read> dw_page: array<vec4u>;
 
-const DW_KEEP = 0xffffffffu;
+const DW_NO_OVERRIDE = 0xffffffffu;
 
 fn dw_block(id: u32) -> u32 {
     return (id >> 9u) * 4u;
@@ -14,10 +15,10 @@ fn dw_column(id: u32, offset: u32, fallback: vec4f) -> vec4f {
         return fallback;
     }
     let value = dw_page[dw_block(id) + offset + (id & 511u)];
-    return select(bitcast<vec4f>(value), fallback, value.x == DW_KEEP);
+    return select(bitcast<vec4f>(value), fallback, value.x == DW_NO_OVERRIDE);
 }
 
-// The same for a property of a user's shader.
+// The entity's override of a custom shader's property, or `fallback` if it has none.
 fn dw_property(id: u32, number: u32, fallback: vec4f) -> vec4f {
     let header = dw_page[dw_block(id) + 1u];
     for (var at = 0u; at < header.x; at++) {
@@ -37,8 +38,8 @@ struct DwVarying {
     @location(3) uvs: vec4f,
     @location(4) tangent: vec4f,
     @location(5) @interpolate(flat) emission: vec3f,
-    // Metallic, roughness, and 1 if shadows fall on it.
-    @location(6) @interpolate(flat) finish: vec3f,
+    // Metallic, roughness, and 1 if the entity receives shadows.
+    @location(6) @interpolate(flat) pbr: vec3f,
     @location(7) @interpolate(flat) id: u32,
 }
 
@@ -48,7 +49,7 @@ struct DwVertex {
     @location(2) normal: vec3f,
 }
 
-struct DwVertexDetail {
+struct DwVertexExtras {
     @location(3) uvs: vec4f,
     @location(4) color: vec4f,
     @location(5) tangent: vec4f,
@@ -62,11 +63,11 @@ fn dw_eye_from_local(id: u32) -> mat4x3f {
     return mat4x3f(a.xyz, vec3f(a.w, b.xy), vec3f(b.zw, c.x), c.yzw - dw_frame.eye.xyz);
 }
 
-fn dw_unit(vector: vec3f) -> vec3f {
+fn dw_normalize(vector: vec3f) -> vec3f {
     return vector * inverseSqrt(max(dot(vector, vector), 1e-37));
 }
 
-fn dw_transform(vertex: DwVertex, detail: DwVertexDetail) -> DwVarying {
+fn dw_transform(vertex: DwVertex, extras: DwVertexExtras) -> DwVarying {
     let m = dw_eye_from_local(vertex.id);
     let cofactors = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
     let handedness = select(1.0, -1.0, dot(m[0], cofactors[0]) < 0.0);
@@ -76,14 +77,14 @@ fn dw_transform(vertex: DwVertex, detail: DwVertexDetail) -> DwVarying {
     var out: DwVarying;
     out.position = m * vec4f(vertex.position, 1.0);
     out.clip = dw_frame.clip_from_eye * vec4f(out.position, 1.0);
-    out.normal = dw_unit(cofactors * vertex.normal) * handedness;
-    out.tangent = vec4f(dw_unit(m * vec4f(detail.tangent.xyz, 0.0)), detail.tangent.w * handedness);
-    out.uvs = detail.uvs;
+    out.normal = dw_normalize(cofactors * vertex.normal) * handedness;
+    out.tangent = vec4f(dw_normalize(m * vec4f(extras.tangent.xyz, 0.0)), extras.tangent.w * handedness);
+    out.uvs = extras.uvs;
     let tint = dw_column(vertex.id, header.w, vec4f(1.0));
-    out.color = dw_column(vertex.id, columns.x, dw_material.color) * detail.color * tint;
-    out.finish = vec3f(
-        dw_column(vertex.id, columns.y, dw_material.finish.xxxx).x,
-        dw_column(vertex.id, columns.z, dw_material.finish.yyyy).x,
+    out.color = dw_column(vertex.id, columns.x, dw_material.color) * extras.color * tint;
+    out.pbr = vec3f(
+        dw_column(vertex.id, columns.y, dw_material.pbr.xxxx).x,
+        dw_column(vertex.id, columns.z, dw_material.pbr.yyyy).x,
         f32(header.z),
     );
     out.emission = dw_column(vertex.id, columns.w, dw_material.emission).rgb;
@@ -92,13 +93,13 @@ fn dw_transform(vertex: DwVertex, detail: DwVertexDetail) -> DwVarying {
 }
 
 @vertex
-fn dw_plain_vertex(vertex: DwVertex) -> DwVarying {
-    return dw_transform(vertex, DwVertexDetail(vec4f(0.0), vec4f(1.0), vec4f(0.0)));
+fn dw_vertex(vertex: DwVertex) -> DwVarying {
+    return dw_transform(vertex, DwVertexExtras(vec4f(0.0), vec4f(1.0), vec4f(0.0)));
 }
 
 @vertex
-fn dw_detailed_vertex(vertex: DwVertex, detail: DwVertexDetail) -> DwVarying {
-    return dw_transform(vertex, detail);
+fn dw_vertex_with_extras(vertex: DwVertex, extras: DwVertexExtras) -> DwVarying {
+    return dw_transform(vertex, extras);
 }
 
 @vertex

@@ -7,16 +7,16 @@
 @group(0) @binding(4) var<storage, read> dw_light_lists: array<u32>;
 
 struct DwLight {
-    // The last member is 1 for a light at this position, and 0 for a sun in this direction.
-    place: vec4f,
-    // The colour, and one over the range squared.
+    // xyz is the light's position if w is 1, and the direction to a sun if w is 0.
+    position: vec4f,
+    // rgb: the colour. w: one over the range squared.
     color: vec4f,
     // The cone's axis and offset, scaled so that its edge gives 0 and its core 1.
     cone: vec4f,
 }
 
 const DW_PI = 3.14159265;
-// The tiles across and down the picture.
+// The number of tiles along each side of the screen.
 const DW_TILES = 32u;
 
 fn dw_shadow_row(us: vec3f, v: f32, cascade: u32, depth: f32) -> vec3f {
@@ -34,11 +34,11 @@ fn dw_sunlight(position: vec3f, normal: vec3f) -> f32 {
     if cascade >= dw_frame.counts.x {
         return 1.0;
     }
-    // Lifting the point by the filter's reach keeps a slope from shading itself.
+    // Offsetting the point along its normal by the filter's radius prevents shadow acne on slopes.
     let facing = dot(normal, dw_frame.to_sun.xyz);
-    let lift = 0.4 + 3.0 * sqrt(saturate(1.0 - facing * facing));
-    let lifted = position + normal * (lift * dw_frame.cascade_texels[cascade]);
-    let point = (dw_frame.cascades[cascade] * vec4f(lifted, 1.0)).xyz;
+    let normal_offset = 0.4 + 3.0 * sqrt(saturate(1.0 - facing * facing));
+    let offset_position = position + normal * (normal_offset * dw_frame.cascade_texels[cascade]);
+    let point = (dw_frame.cascades[cascade] * vec4f(offset_position, 1.0)).xyz;
     if max(abs(point.x), abs(point.y)) >= 1.0 {
         return 1.0;
     }
@@ -63,7 +63,7 @@ fn dw_sunlight(position: vec3f, normal: vec3f) -> f32 {
     return mix(1.0, lit, strength);
 }
 
-struct DwPoint {
+struct DwShadingPoint {
     normal: vec3f,
     to_eye: vec3f,
     facing: f32,
@@ -72,10 +72,11 @@ struct DwPoint {
     roughness: f32,
 }
 
-// The share of a light that goes on to the eye: Lambert, plus GGX with Smith's visibility.
-fn dw_reflected(point: DwPoint, to_light: vec3f) -> vec3f {
+// The fraction of a light that is reflected to the eye: Lambert diffuse, plus GGX specular with
+// Smith's visibility term, times the cosine of the angle of incidence.
+fn dw_brdf(point: DwShadingPoint, to_light: vec3f) -> vec3f {
     let lit = saturate(dot(point.normal, to_light));
-    let halfway = dw_unit(to_light + point.to_eye);
+    let halfway = dw_normalize(to_light + point.to_eye);
     let aligned = saturate(dot(point.normal, halfway));
     let alpha = point.roughness * point.roughness;
     let spread = alpha / (1.0 - aligned * aligned + aligned * aligned * alpha * alpha);
@@ -86,42 +87,42 @@ fn dw_reflected(point: DwPoint, to_light: vec3f) -> vec3f {
 }
 
 // Less light comes from the ground than from the sky, which gives shape to what is in shade.
-fn dw_surroundings(up: f32) -> vec3f {
+fn dw_hemisphere_light(up: f32) -> vec3f {
     return dw_frame.ambient.rgb * mix(vec3f(0.5, 0.44, 0.36), vec3f(1.0), saturate(up * 0.5 + 0.5));
 }
 
-fn dw_ambient(point: DwPoint) -> vec3f {
-    // Karis's fit of how much a rough surface mirrors. A smooth one shows a sharper horizon.
+fn dw_ambient(point: DwShadingPoint) -> vec3f {
+    // Karis's approximation of the environment BRDF. A smoother surface reflects a sharper horizon.
     let fit = point.roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
     let edge = min(fit.x * fit.x, exp2(-9.28 * point.facing)) * fit.x + fit.y;
     let mirrored = point.specular * (fit.z - 1.04 * edge) + fit.w + 1.04 * edge;
     let up = reflect(-point.to_eye, point.normal).y / mix(0.1, 1.0, point.roughness);
-    return point.diffuse * dw_surroundings(point.normal.y) + mirrored * dw_surroundings(up);
+    return point.diffuse * dw_hemisphere_light(point.normal.y) + mirrored * dw_hemisphere_light(up);
 }
 
-// What a point passes on to the eye from the lights of one list.
-fn dw_lamps(list: u32, point: DwPoint, position: vec3f) -> vec3f {
+// The light that a point reflects to the eye from the lights of one list.
+fn dw_light_from_list(list: u32, point: DwShadingPoint, position: vec3f) -> vec3f {
     var total = vec3f(0.0);
     for (var at = dw_light_lists[list]; at < dw_light_lists[list + 1u]; at++) {
         let light = dw_lights[dw_light_lists[at]];
-        let offset = light.place.xyz - position * light.place.w;
+        let offset = light.position.xyz - position * light.position.w;
         let squared = max(dot(offset, offset), 1e-4);
         let reach = squared * light.color.w;
         if reach >= 1.0 {
             continue;
         }
-        let to_light = dw_unit(offset);
+        let to_light = dw_normalize(offset);
         let cone = saturate(dot(light.cone, vec4f(to_light, 1.0)));
         let strength = saturate(1.0 - reach * reach) * cone * cone / squared;
-        total += light.color.rgb * strength * dw_reflected(point, to_light);
+        total += light.color.rgb * strength * dw_brdf(point, to_light);
     }
     return total;
 }
 
-fn dw_lit(surface: Surface, fragment: Fragment, position: vec3f, is_shaded: bool) -> vec3f {
+fn dw_lit(surface: Surface, fragment: Fragment, position: vec3f, receives_shadows: bool) -> vec3f {
     let metallic = saturate(surface.metallic);
-    let normal = dw_unit(surface.normal);
-    let point = DwPoint(
+    let normal = dw_normalize(surface.normal);
+    let point = DwShadingPoint(
         normal,
         fragment.to_eye,
         max(dot(normal, fragment.to_eye), 1e-3),
@@ -130,17 +131,18 @@ fn dw_lit(surface: Surface, fragment: Fragment, position: vec3f, is_shaded: bool
         clamp(surface.roughness, 0.06, 1.0),
     );
 
-    var sun = dw_frame.sun_color.rgb * dw_reflected(point, dw_frame.to_sun.xyz);
-    if is_shaded && dot(normal, dw_frame.to_sun.xyz) > 0.0 {
+    var sun = dw_frame.sun_color.rgb * dw_brdf(point, dw_frame.to_sun.xyz);
+    if receives_shadows && dot(normal, dw_frame.to_sun.xyz) > 0.0 {
         sun *= dw_sunlight(position, fragment.normal);
     }
     let clip = dw_frame.clip_from_eye * vec4f(position, 1.0);
     let tile = vec2u(clamp((clip.xy / clip.w + 1.0) * f32(DW_TILES / 2u), vec2f(0.0), vec2f(f32(DW_TILES - 1u))));
-    let lamps = dw_lamps(tile.y * DW_TILES + tile.x, point, position) + dw_lamps(DW_TILES * DW_TILES, point, position);
-    return sun + dw_ambient(point) * surface.occlusion + surface.emission + lamps;
+    let lights = dw_light_from_list(tile.y * DW_TILES + tile.x, point, position) + dw_light_from_list(DW_TILES * DW_TILES, point, position);
+    return sun + dw_ambient(point) * surface.occlusion + surface.emission + lights;
 }
 
-// Leaves colours up to 0.8 alone, and bends brighter ones towards white without a change of hue.
+// Leaves colours up to 0.8 alone, and compresses brighter ones towards white without changing their
+// hue.
 fn dw_tone_map(light: vec3f) -> vec3f {
     let peak = max(light.r, max(light.g, light.b));
     if peak <= 0.8 {

@@ -19,26 +19,26 @@ struct Surface {
     occlusion: f32,
 }
 
-struct DwPlacement {
-    // The rows of the texture transform. The last member of `u` is the set of coordinates.
+struct DwUvTransform {
+    // The rows of the texture transform. `u.w` selects the first or the second set of UVs.
     u: vec4f,
     v: vec4f,
 }
 
 struct DwMaterial {
     color: vec4f,
-    // The light given off, and the alpha below which the surface is absent.
+    // rgb: the emission. w: the alpha cutoff.
     emission: vec4f,
     // Metallic, roughness, normal scale and occlusion strength.
-    finish: vec4f,
-    placements: array<DwPlacement, 5>,
+    pbr: vec4f,
+    uv_transforms: array<DwUvTransform, 5>,
 }
 
 @group(1) @binding(0) var<uniform> dw_material: DwMaterial;
 @group(1) @binding(2) var color_texture: texture_2d<f32>;
 @group(1) @binding(3) var color_sampler: sampler;
-@group(1) @binding(4) var dw_finish_texture: texture_2d<f32>;
-@group(1) @binding(5) var dw_finish_sampler: sampler;
+@group(1) @binding(4) var dw_metallic_roughness_texture: texture_2d<f32>;
+@group(1) @binding(5) var dw_metallic_roughness_sampler: sampler;
 @group(1) @binding(6) var dw_normal_texture: texture_2d<f32>;
 @group(1) @binding(7) var dw_normal_sampler: sampler;
 @group(1) @binding(8) var dw_occlusion_texture: texture_2d<f32>;
@@ -53,33 +53,33 @@ override DW_BLEND: bool;
 override DW_UNLIT: bool;
 
 fn dw_uv(texture: u32, uvs: vec4f) -> vec2f {
-    let placement = dw_material.placements[texture];
-    let uv = vec3f(select(uvs.xy, uvs.zw, placement.u.w > 0.5), 1.0);
-    return vec2f(dot(placement.u.xyz, uv), dot(placement.v.xyz, uv));
+    let uv_transform = dw_material.uv_transforms[texture];
+    let uv = vec3f(select(uvs.xy, uvs.zw, uv_transform.u.w > 0.5), 1.0);
+    return vec2f(dot(uv_transform.u.xyz, uv), dot(uv_transform.v.xyz, uv));
 }
 
 fn dw_mapped_normal(in: DwVarying, normal: vec3f, side: f32) -> vec3f {
     let uv = dw_uv(2u, in.uvs);
     let stored = textureSample(dw_normal_texture, dw_normal_sampler, uv).xyz * 2.0 - 1.0;
 
-    // Without tangents, the frame follows from how the coordinates change over the screen.
+    // Without tangents, the tangent frame is derived from the screen-space derivatives of the UVs.
     let across = cross(dpdy(in.position), normal);
     let down = cross(normal, dpdx(in.position));
     let turn = select(side, -side, dot(dpdx(in.position), across) < 0.0);
-    var tangent = dw_unit(across * dpdx(uv.x) + down * dpdy(uv.x)) * turn;
-    var bitangent = dw_unit(across * dpdx(uv.y) + down * dpdy(uv.y)) * -turn;
+    var tangent = dw_normalize(across * dpdx(uv.x) + down * dpdy(uv.x)) * turn;
+    var bitangent = dw_normalize(across * dpdx(uv.y) + down * dpdy(uv.y)) * -turn;
     if abs(in.tangent.w) > 0.5 {
-        tangent = dw_unit(in.tangent.xyz) * side;
+        tangent = dw_normalize(in.tangent.xyz) * side;
         bitangent = cross(normal, tangent) * in.tangent.w * side;
     }
-    let lean = stored.xy * dw_material.finish.z;
-    return dw_unit(tangent * lean.x + bitangent * lean.y + normal * stored.z);
+    let lean = stored.xy * dw_material.pbr.z;
+    return dw_normalize(tangent * lean.x + bitangent * lean.y + normal * stored.z);
 }
 
 fn dw_fragment(in: DwVarying, is_front: bool) -> Fragment {
-    let to_eye = select(dw_unit(-in.position), -dw_frame.forward.xyz, dw_frame.forward.w > 0.5);
-    let facet = dw_unit(cross(dw_unit(dpdx(in.position)), dw_unit(dpdy(in.position))));
-    var normal = dw_unit(in.normal) * select(-1.0, 1.0, is_front);
+    let to_eye = select(dw_normalize(-in.position), -dw_frame.forward.xyz, dw_frame.forward.w > 0.5);
+    let facet = dw_normalize(cross(dw_normalize(dpdx(in.position)), dw_normalize(dpdy(in.position))));
+    var normal = dw_normalize(in.normal) * select(-1.0, 1.0, is_front);
     if dot(in.normal, in.normal) < 1e-8 {
         normal = select(facet, -facet, dot(facet, to_eye) < 0.0);
     }
@@ -89,21 +89,21 @@ fn dw_fragment(in: DwVarying, is_front: bool) -> Fragment {
 }
 
 fn dw_surface(in: DwVarying, fragment: Fragment, is_front: bool) -> Surface {
-    var out = Surface(in.color, in.finish.x, in.finish.y, in.emission, fragment.normal, 1.0);
+    var out = Surface(in.color, in.pbr.x, in.pbr.y, in.emission, fragment.normal, 1.0);
     if (DW_TEXTURES & 1u) != 0u {
         out.color *= textureSample(color_texture, color_sampler, dw_uv(0u, in.uvs));
     }
     if (DW_TEXTURES & 2u) != 0u {
-        let finish = textureSample(dw_finish_texture, dw_finish_sampler, dw_uv(1u, in.uvs));
-        out.roughness *= finish.g;
-        out.metallic *= finish.b;
+        let pbr = textureSample(dw_metallic_roughness_texture, dw_metallic_roughness_sampler, dw_uv(1u, in.uvs));
+        out.roughness *= pbr.g;
+        out.metallic *= pbr.b;
     }
     if (DW_TEXTURES & 4u) != 0u {
         out.normal = dw_mapped_normal(in, fragment.normal, select(-1.0, 1.0, is_front));
     }
     if (DW_TEXTURES & 8u) != 0u {
         let open = textureSample(dw_occlusion_texture, dw_occlusion_sampler, dw_uv(3u, in.uvs)).r;
-        out.occlusion = mix(1.0, open, dw_material.finish.w);
+        out.occlusion = mix(1.0, open, dw_material.pbr.w);
     }
     if (DW_TEXTURES & 16u) != 0u {
         out.emission *= textureSample(dw_emission_texture, dw_emission_sampler, dw_uv(4u, in.uvs)).rgb;
@@ -120,7 +120,7 @@ fn dw_color_fragment(in: DwVarying, @builtin(front_facing) is_front: bool) -> @l
     }
     var color = surface.color.rgb;
     if !DW_UNLIT {
-        color = dw_tone_map(dw_lit(surface, fragment, in.position, in.finish.z > 0.5));
+        color = dw_tone_map(dw_lit(surface, fragment, in.position, in.pbr.z > 0.5));
     }
     color = mix(color, dw_frame.fog.rgb, smoothstep(0.2, 1.0, length(in.position) * dw_frame.fog.w));
     return vec4f(color, select(1.0, saturate(surface.color.a), DW_BLEND));

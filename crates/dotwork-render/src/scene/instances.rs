@@ -1,15 +1,16 @@
-//! A chunk's instance data, as `shaders/instance.wgsl` reads it.
+//! The layout of a chunk's instance data, as `shaders/instance.wgsl` reads it.
 //!
-//! A block is a run of 16-byte cells. Offsets count from its start, and 0 means "none".
+//! The data of one chunk is called a *block*, and is a run of 16-byte *cells*. Offsets count cells
+//! from the start of the block, and 0 means "none".
 //!
 //! | Cells | Contents |
 //! |---|---|
 //! | 1 | The offsets of the columns for `color`, `metallic`, `roughness` and `emission` |
-//! | 1 | The length and offset of the table, whether shadows fall on the chunk, and the offset of the tints |
-//! | 3 a row | The world matrix |
-//! | 1 a row, for each column | The property's value, or all ones to keep the material's |
-//! | 1 a row, or none | The tint |
-//! | 1 for each other property | The table: its number, and its column's offset |
+//! | 1 | The length and offset of the table, whether the chunk receives shadows, and the offset of the tints |
+//! | 3 per row | The world matrix |
+//! | 1 per row, for each overridden property | The property's value, or all bits set to keep the material's |
+//! | 1 per row, or none | The tint |
+//! | 1 per overridden custom property | The table: the property's number, and its column's offset |
 
 use dotwork_graphics::{OverrideColumn, Tint};
 use dotwork_transform::LocalToWorld;
@@ -31,17 +32,17 @@ pub fn pack(
 ) {
     let rows = matrices.len();
     let is_built_in = |number: u32| (number as usize) < BUILT_IN_PROPERTIES.len();
-    let listed = columns.iter().filter(|(number, _)| !is_built_in(*number)).count();
+    let custom_count = columns.iter().filter(|(number, _)| !is_built_in(*number)).count();
     let first_tint = HEADER + rows * (3 + columns.len());
     let table = first_tint + tints.len();
-    block.resize(table + listed, [0; 4]);
+    block.resize(table + custom_count, [0; 4]);
     block[0] = [0; 4];
     let tint_offset = if tints.is_empty() { 0 } else { first_tint as u32 };
-    block[1] = [listed as u32, table as u32, receives_shadows.into(), tint_offset];
+    block[1] = [custom_count as u32, table as u32, receives_shadows.into(), tint_offset];
 
-    let places: &mut [[f32; 12]] = bytemuck::cast_slice_mut(&mut block[HEADER..][..rows * 3]);
-    for (place, matrix) in places.iter_mut().zip(matrices) {
-        *place = matrix.0.to_cols_array();
+    let matrix_cells: &mut [[f32; 12]] = bytemuck::cast_slice_mut(&mut block[HEADER..][..rows * 3]);
+    for (cells, matrix) in matrix_cells.iter_mut().zip(matrices) {
+        *cells = matrix.0.to_cols_array();
     }
 
     for (cell, tint) in block[first_tint..table].iter_mut().zip(tints) {
