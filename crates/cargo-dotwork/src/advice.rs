@@ -1,9 +1,9 @@
-//! What can be wrong with a loop, and what to do about it.
+//! The problems that a loop can have, and the advice for each.
 
 use crate::binary::Line;
-use crate::jobs::is_plumbing;
+use crate::jobs::is_library_path;
 
-/// The functions of the C library, less the `f` at their end, and what `dotwork::math` calls them.
+/// Each function of the C library, without its `f` suffix, and its name in `dotwork::math`.
 const REPLACEMENTS: [(&str, &str); 15] = [
     ("sin", "sin"),
     ("cos", "cos"),
@@ -24,19 +24,19 @@ const REPLACEMENTS: [(&str, &str); 15] = [
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Finding {
-    /// The job's own code is a call of this function.
+    /// The job's own code was not inlined, and is called as this function.
     NotInlined(String),
-    /// It has no name if it goes through a pointer.
+    /// The loop calls a function. The name is `None` for a call through a pointer.
     Calls(Option<String>, Option<Line>),
     /// A loop within the loop over entities, with its width in bits if it is vectorised.
     InnerLoop(Option<Line>, Option<usize>),
     MayPanic(Option<Line>),
     Branches(Line),
-    /// Registers of this many bits hold the parts of one entity.
-    OneAtATime(usize),
+    /// Vector registers of this many bits are used, but each holds the fields of a single entity.
+    PackedWithinEntity(usize),
     NoFloats,
-    NotWorthIt,
-    /// A lesser loop of a chunk job is scalar.
+    UnexplainedScalar,
+    /// A secondary loop of a chunk job is scalar.
     OtherLoop(Option<Line>),
     Gathers,
     Scatters,
@@ -44,21 +44,21 @@ pub enum Finding {
 }
 
 impl Finding {
-    /// What was seen, and the cure.
+    /// The texts of the warning and of its help.
     pub fn explain(&self) -> (String, String) {
         let at =
             |line: &Option<Line>| line.as_ref().map_or(String::new(), |at| format!(" at {at}"));
-        let (seen, cure) = match self {
+        let (seen, help) = match self {
             Self::NotInlined(name) => (
                 format!("calls `{name}`, which was not inlined"),
-                "put `#[simd]` on the function that holds the job's code, and bind no closure with `let`",
+                "put `#[simd]` on the function that contains the job's code, and pass the closure directly, not through `let`",
             ),
             Self::Calls(Some(name), line) => {
-                return (format!("calls `{name}`{}", at(line)), cure_for_call(name));
+                return (format!("calls `{name}`{}", at(line)), help_for_call(name));
             }
             Self::Calls(None, line) => (
                 format!("calls a function through a pointer{}", at(line)),
-                "name the function itself, and choose among functions outside the job",
+                "call the function directly, and choose among functions outside the job",
             ),
             Self::InnerLoop(line, Some(bits)) => (
                 format!("holds a loop{}, which is vectorised with {bits} bits", at(line)),
@@ -70,13 +70,13 @@ impl Finding {
             ),
             Self::MayPanic(line) => (
                 format!("may panic{}", at(line)),
-                "make the check needless: wrap or clamp an index to an array's length, or use `get`",
+                "let the compiler remove the check: wrap or clamp an index to an array's length, or use `get`",
             ),
             Self::Branches(line) => (
                 format!("branches at {line}"),
                 "compute both values and pick one, and store it whatever the condition",
             ),
-            Self::OneAtATime(bits) => (
+            Self::PackedWithinEntity(bits) => (
                 format!("uses {bits}-bit registers, but for one entity at a time"),
                 "use plain floats, `Vec3` and dotwork's `Quat`, not `Vec4`, `Vec3A`, `Mat4` or glam's `Quat`",
             ),
@@ -84,7 +84,7 @@ impl Finding {
                 "only moves data or works on integers, one entity at a time".to_owned(),
                 "if it touches a small part of a large component, make that part a component",
             ),
-            Self::NotWorthIt => (
+            Self::UnexplainedScalar => (
                 "has no call or branch, yet does one entity at a time".to_owned(),
                 "assign structs field by field, and look for a component of over 32 bytes or a sum of floats",
             ),
@@ -94,7 +94,7 @@ impl Finding {
             ),
             Self::Gathers => (
                 "gathers its lanes from addresses that lie apart".to_owned(),
-                "that is the price of a table; for a field, make it a component of its own",
+                "a lookup in a table cannot avoid that; if it reads a field, make that a component of its own",
             ),
             Self::Scatters => (
                 "scatters its lanes to addresses that lie apart".to_owned(),
@@ -105,16 +105,16 @@ impl Finding {
                 "see which with `--asm`; a cast from a float to an integer is a common cause",
             ),
         };
-        (seen, cure.to_owned())
+        (seen, help.to_owned())
     }
 }
 
-fn cure_for_call(name: &str) -> String {
+fn help_for_call(name: &str) -> String {
     let in_c = name.strip_suffix('f').unwrap_or(name);
     match REPLACEMENTS.iter().find(|(replaced, _)| *replaced == in_c) {
         Some((_, ours)) => format!("use `dotwork::math::{ours}`, which vectorises"),
         None if !name.contains("::") => "write it with arithmetic and `dotwork::math`".to_owned(),
-        None if is_plumbing(name.trim_start_matches('<')) => {
+        None if is_library_path(name.trim_start_matches('<')) => {
             "move the call to a job of its own, so that the arithmetic can be vectorised".to_owned()
         }
         None => "put `#[simd]` on that function, or move the call to a job of its own".to_owned(),

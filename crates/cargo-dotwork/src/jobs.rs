@@ -6,15 +6,16 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::binary::{Body, Function, Line, Program, Sources, demangle};
+use crate::binary::{Body, Function, Line, Program, SourceMap, demangle};
 use crate::judge::{Judgement, judge};
 use crate::machine::Code;
 use crate::{Result, type_name};
 
 const KERNELS: &str = "dotwork_math::kernel";
 
-/// The crates and modules whose functions stand between a kernel and the user's code.
-const PLUMBING: [&str; 7] = [
+/// The crates and modules whose functions lie between a kernel and the user's code in the call
+/// stack.
+const LIBRARY_PATHS: [&str; 7] = [
     "core",
     "alloc",
     "std",
@@ -69,61 +70,64 @@ impl Job {
     }
 }
 
-pub struct Found {
+pub struct FoundJobs {
     pub named: Vec<Job>,
     /// How many jobs there are in crates that were built without debug information.
     pub unnamed: usize,
 }
 
 /// The `K` and `Code` of a kernel, which tell one job from another.
-type Types<'a> = (&'a str, &'a str);
+type KernelTypes<'a> = (&'a str, &'a str);
 
-pub fn find<'a>(program: &'a Program<'a>) -> Result<Found> {
+pub fn find<'a>(program: &'a Program<'a>) -> Result<FoundJobs> {
     let debug = &program.debug;
     let closures = debug.functions().filter(|function| function.name.starts_with("{closure"));
     let path = |closure: &Function| format!("{}::{}", closure.scope, closure.bare_name());
     let closures: HashMap<_, _> = closures.map(|closure| (path(closure), closure)).collect();
-    let closure_in = |types: Types| {
-        let mut users = type_name::closures(types.1).filter(|path| !is_plumbing(path));
+    let closure_in = |types: KernelTypes| {
+        let mut users = type_name::closures(types.1).filter(|path| !is_library_path(path));
         users.find_map(|path| closures.get(&path).copied())
     };
-    let new_job = |types: Types, user: Option<&Function>| Job {
+    let new_job = |types: KernelTypes, user: Option<&Function>| Job {
         name: user.map_or_else(|| types.1.to_owned(), name_of),
         line: user.and_then(|user| debug.declaration(user)),
         auto: Level::Avx512,
         levels: BTreeMap::new(),
     };
 
-    // Two functions with one signature have one type name, so the user's is part of the key.
-    let mut jobs = BTreeMap::<(Types, String), Job>::new();
+    // Two functions with the same signature have the same type name, so the job's title is part of
+    // the key.
+    let mut jobs = BTreeMap::<(KernelTypes, String), Job>::new();
     let mut kernels = HashMap::new();
     for (function, body) in debug.bodies().filter(|(function, _)| &*function.scope == KERNELS) {
         let level = Level::named(function.bare_name());
         let Some((level, types)) = level.zip(type_name::two_arguments(function.name)) else {
             continue;
         };
-        let (code, sources) = open(program, body)?;
-        let user = closure_in(types).or_else(|| first_called(program, &code, &sources, 2));
-        let (job, judgement) = (new_job(types, user), judge(program, &code, &sources, user));
+        let (code, source_map) = disassemble(program, body)?;
+        let user = closure_in(types).or_else(|| first_called(program, &code, &source_map, 2));
+        let (job, judgement) = (new_job(types, user), judge(program, &code, &source_map, user));
         jobs.entry((types, job.title())).or_insert(job).levels.insert(level, judgement.clone());
         kernels.insert(body.code.start, (types, level, judgement));
     }
 
-    // The compiler keeps one of several equal functions, under any one of their names. The code that
-    // picks a level tells which belong together.
-    let is_picker =
+    // The compiler merges identical functions, and keeps any one of their names. The dispatch code,
+    // which picks a level, reveals which kernels belong to which job.
+    let is_dispatcher =
         |function: &Function| function.scope.starts_with(KERNELS) && function.bare_name() == "new";
-    for body in debug.bodies_with(is_picker) {
-        let (code, sources) = open(program, body)?;
+    for body in debug.bodies_with(is_dispatcher) {
+        let (code, source_map) = disassemble(program, body)?;
         let types_of = |function: &'a Function| type_name::two_arguments(function.name);
-        let pickers = sources.functions().filter(|function| is_picker(function));
-        let picked: BTreeSet<_> = pickers.filter_map(types_of).collect();
-        // `level_for` leaves code only for wide elements. For others it is the CPU's level as it is.
-        let limits = sources.inlined().filter(|(function, _)| function.name == "level_for");
-        let limited = limits.filter_map(|(_, spot)| types_of(sources.stack(spot).next()?.0));
+        let dispatchers = source_map.functions().filter(|function| is_dispatcher(function));
+        let picked: BTreeSet<_> = dispatchers.filter_map(types_of).collect();
+        // `level_for` leaves code behind only when it limits the level, which it does for wide
+        // elements. Otherwise it returns the CPU's level and is optimised away.
+        let limits = source_map.inlined().filter(|(function, _)| function.name == "level_for");
+        let limited =
+            limits.filter_map(|(_, location)| types_of(source_map.stack(location).next()?.0));
         let limited: BTreeSet<_> = limited.collect();
         let addresses = code
-            .mentions(program, Level::ALL.len() as u64)
+            .referenced_functions(program, Level::ALL.len() as u64)
             .into_iter()
             .filter_map(|symbol| symbol.address);
         let addresses: BTreeSet<_> = addresses.collect();
@@ -155,44 +159,47 @@ pub fn find<'a>(program: &'a Program<'a>) -> Result<Found> {
             && debug.body_at(address).is_none_or(|(function, _)| &*function.scope != KERNELS)
     };
     let unnamed = program.functions().filter(is_unnamed).count();
-    Ok(Found { named, unnamed })
+    Ok(FoundJobs { named, unnamed })
 }
 
-fn open<'a>(program: &'a Program<'a>, body: &Body) -> Result<(Code, Sources<'a>)> {
+fn disassemble<'a>(program: &'a Program<'a>, body: &Body) -> Result<(Code, SourceMap<'a>)> {
     let bytes = program.bytes(body.code.clone());
     let bytes = bytes.ok_or("its debug information describes code that it does not hold")?;
-    Ok((Code::decode(program, bytes, body.code.start), Sources::read(&program.debug, body)?))
+    Ok((Code::decode(program, bytes, body.code.start), SourceMap::read(&program.debug, body)?))
 }
 
-/// The user's code where it is no closure, but a function or the `execute` of a struct.
+/// Finds the user's code when it is not a closure, but a function or the `execute` method of a
+/// struct.
 fn first_called<'a>(
     program: &'a Program<'a>,
     code: &Code,
-    sources: &Sources<'a>,
+    source_map: &SourceMap<'a>,
     depth: u32,
 ) -> Option<&'a Function<'a>> {
     // A derived query's methods are the user's too, but nothing calls them as a closure.
     let calls_code =
         |caller: &Function| ["call", "{closure"].iter().any(|start| caller.name.starts_with(start));
-    let inlined = sources.inlined().find(|&(function, spot)| {
-        !is_plumbing(&function.scope) && sources.stack(spot).any(|(caller, _)| calls_code(caller))
+    let inlined = source_map.inlined().find(|&(function, location)| {
+        !is_library_path(&function.scope)
+            && source_map.stack(location).any(|(caller, _)| calls_code(caller))
     });
     inlined.map(|(function, _)| function).or_else(|| {
-        let calls = code.steps.iter().filter(|step| !step.panics());
+        let calls = code.nodes.iter().filter(|node| !node.panics());
         let mut bodies =
-            calls.filter_map(|step| program.debug.body_at(step.callee.as_ref()?.address?));
-        bodies.find_map(|(function, body)| match is_plumbing(&function.scope) {
+            calls.filter_map(|node| program.debug.body_at(node.callee.as_ref()?.address?));
+        bodies.find_map(|(function, body)| match is_library_path(&function.scope) {
             false => Some(function),
             true => {
-                let (depth, (code, sources)) = (depth.checked_sub(1)?, open(program, body).ok()?);
-                first_called(program, &code, &sources, depth)
+                let (depth, (code, source_map)) =
+                    (depth.checked_sub(1)?, disassemble(program, body).ok()?);
+                first_called(program, &code, &source_map, depth)
             }
         })
     })
 }
 
-pub fn is_plumbing(path: &str) -> bool {
-    let mut rests = PLUMBING.iter().filter_map(|start| path.strip_prefix(start));
+pub fn is_library_path(path: &str) -> bool {
+    let mut rests = LIBRARY_PATHS.iter().filter_map(|start| path.strip_prefix(start));
     rests.any(|rest| rest.is_empty() || rest.starts_with("::"))
 }
 

@@ -1,8 +1,9 @@
 //! `cargo dotwork kernels`: shows which jobs of a program were vectorised, and how wide.
 //!
 //! It reads the linked program, so it sees the code that ships, whatever the codegen units and LTO.
-//! [`binary`] opens the file, [`jobs`] finds the kernels in it, [`machine`] takes their loops apart,
-//! [`judge`] decides about each, and [`report`] prints that.
+//! [`binary`] parses the file, [`jobs`] finds the kernels in it, [`machine`] disassembles them and
+//! finds their loops, [`judge`] decides whether each is vectorised, and [`report`] prints the
+//! result.
 
 #![forbid(unsafe_code)]
 
@@ -51,7 +52,7 @@ fn run() -> Result<ExitCode> {
     conclude(&all, &options)
 }
 
-fn read(path: &Path) -> Result<jobs::Found> {
+fn read(path: &Path) -> Result<jobs::FoundJobs> {
     jobs::find(&Program::parse(&std::fs::read(path)?)?)
 }
 
@@ -72,7 +73,7 @@ fn conclude(jobs: &[Job], options: &Options) -> Result<ExitCode> {
     }
 }
 
-/// A reader that has seen enough, such as `head`, is no error.
+/// Prints to standard output. A closed pipe, as with `head`, is not an error.
 fn print(text: &str) -> Result<()> {
     match io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::jobs::{Found, Job, Level};
+use crate::jobs::{FoundJobs, Job, Level};
 use crate::judge::{Verdict, Width};
 use crate::options::Options;
 
-pub fn render(program: &Path, found: &Found, options: &Options) -> String {
+pub fn render(program: &Path, found: &FoundJobs, options: &Options) -> String {
     let picks = |job: &&Job| {
         let mut filters = options.filters.iter().chain(&options.required).peekable();
         filters.peek().is_none() || filters.any(|filter| job.matches(filter))
@@ -15,10 +15,10 @@ pub fn render(program: &Path, found: &Found, options: &Options) -> String {
     let picked: Vec<_> = found.named.iter().filter(picks).collect();
     let mut parts: Vec<_> =
         picked.iter().map(|job| describe(job, options.shows_assembly)).collect();
-    // A generic system has a job for each of its types, and they mostly fare alike.
+    // A generic system has a job for each of its types, and their reports are mostly the same.
     parts.dedup();
 
-    let vectorised = picked.iter().filter(|job| short_of(job).is_empty()).count();
+    let vectorised = picked.iter().filter(|job| unvectorised_levels(job).is_empty()).count();
     let (program, all) = (program.display(), picked.len());
     let mut summary = format!("{program}: {vectorised} of {all} jobs vectorised\n");
     if found.unnamed > 0 {
@@ -38,9 +38,10 @@ fn describe(job: &Job, shows_assembly: bool) -> String {
             continue;
         };
         let verdict = match judgement.verdict {
-            Verdict::Vectorised(Width { bits, per_pass }) => {
-                let per_pass = per_pass.map_or(String::new(), |count| format!(", {count} a pass"));
-                format!("vectorised, {bits} bits ({} x f32){per_pass}", bits / 32)
+            Verdict::Vectorised(Width { bits, per_iteration }) => {
+                let per_iteration =
+                    per_iteration.map_or(String::new(), |count| format!(", {count} a pass"));
+                format!("vectorised, {bits} bits ({} x f32){per_iteration}", bits / 32)
             }
             Verdict::Bulk => "one bulk copy or fill".to_owned(),
             Verdict::Scalar => "scalar".to_owned(),
@@ -56,18 +57,18 @@ fn describe(job: &Job, shows_assembly: bool) -> String {
         }
     }
     let explained: Vec<_> = findings.iter().map(|(finding, at)| (finding.explain(), at)).collect();
-    for same_cure in explained.chunk_by(|((_, left), _), ((_, right), _)| left == right) {
-        for ((seen, _), levels) in same_cure {
+    for same_help in explained.chunk_by(|((_, left), _), ((_, right), _)| left == right) {
+        for ((seen, _), levels) in same_help {
             lines.push(format!("  warning ({}): {seen}", levels.join(", ")));
         }
-        let ((_, cure), _) = &same_cure[0];
-        lines.push(format!("    help: {cure}"));
+        let ((_, help), _) = &same_help[0];
+        lines.push(format!("    help: {help}"));
     }
     lines.join("\n") + "\n"
 }
 
 /// The levels that `auto` picks on a CPU with AVX2 or more, and at which the job is not vectorised.
-fn short_of(job: &Job) -> Vec<&'static str> {
+fn unvectorised_levels(job: &Job) -> Vec<&'static str> {
     let passes = |level| {
         let verdict = job.levels.get(level).map(|judgement| judgement.verdict);
         matches!(verdict, Some(Verdict::Vectorised(_) | Verdict::Bulk))
@@ -82,7 +83,8 @@ pub fn unmet(jobs: &[Job], required: &[String]) -> Vec<String> {
     let unmatched = required.iter().filter(is_unmatched);
     let unmatched = unmatched.map(|filter| format!("`--require {filter}` matches no job"));
     let jobs = jobs.iter().filter(|job| required.iter().any(|filter| job.matches(filter)));
-    let scalar = jobs.map(|job| (job, short_of(job))).filter(|(_, levels)| !levels.is_empty());
+    let scalar =
+        jobs.map(|job| (job, unvectorised_levels(job))).filter(|(_, levels)| !levels.is_empty());
     let scalar = scalar.map(|(job, levels)| {
         format!("{} is not vectorised at {}", job.title(), levels.join(" and "))
     });

@@ -6,18 +6,18 @@ use dotwork_input::{Input, Key, MouseButton, Window};
 use dotwork_math::{self as math, Quat, Vec2, Vec3, vec3};
 use dotwork_transform::{LocalToWorld, LocalTransform};
 
-use crate::steering::{DEGREES_PER_VIEW, STEEPEST_PITCH, SteeringOff, in_views, is_shift_held};
+use crate::steering::{DEGREES_PER_VIEW, MAX_PITCH, SteeringOff, in_view_heights, is_shift_held};
 
 /// One notch of the wheel multiplies the speed by this.
 const SPEED_PER_NOTCH: f32 = 1.2;
-/// Locked motion is in the mouse's own counts, which have nothing to do with the size of the view.
-/// So many of them turn as far as a drag over its height.
+/// While the cursor is locked, motion is in raw mouse counts, which do not depend on the size of
+/// the view. This many counts turn the camera as far as a drag over the view's height.
 const COUNTS_PER_VIEW: f32 = 720.0;
-const SPEEDS: [f32; 2] = [1e-3, 1e6];
+const SPEED_LIMITS: [f32; 2] = [1e-3, 1e6];
 
-/// Flies its entity from where it is. W, A, S and D or the arrows move it, Q and E lower and raise
-/// it, Shift hurries, a drag with the right button looks around, and the wheel changes the speed.
-/// While the [`Window`] locks the cursor, looking around takes no button.
+/// A free-flying camera that starts where its entity is. W, A, S and D or the arrows move it, Q and
+/// E lower and raise it, Shift speeds it up, a drag with the right button looks around, and the
+/// wheel changes the speed. While the [`Window`] locks the cursor, looking around needs no button.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "bake", derive(dotwork_bake::Authoring), authoring(default))]
 pub struct FlyCamera {
@@ -41,7 +41,8 @@ impl FlyCamera {
         (self, Camera::default(), start, LocalToWorld(start.to_matrix()))
     }
 
-    /// `look` is in heights of the view. `front` is 1 for a camera that faces +Z, and -1 for one that faces backward.
+    /// `look` is the mouse's motion, in heights of the view. `front` is 1 for a camera that faces
+    /// +Z, and -1 for one that faces -Z.
     fn steer(
         &mut self,
         input: &Input,
@@ -52,22 +53,22 @@ impl FlyCamera {
     ) {
         if input.wheel().y != 0.0 {
             let speed = self.speed * math::pow(SPEED_PER_NOTCH, input.wheel().y);
-            self.speed = math::clamp(speed, SPEEDS[0], SPEEDS[1]);
+            self.speed = math::clamp(speed, SPEED_LIMITS[0], SPEED_LIMITS[1]);
         }
 
         let turn = look * DEGREES_PER_VIEW.to_radians();
         if turn != Vec2::ZERO {
-            let (angles, steepest) = (transform.rotation.to_euler(), STEEPEST_PITCH.to_radians());
+            let (angles, steepest) = (transform.rotation.to_euler(), MAX_PITCH.to_radians());
             let pitch = math::clamp(angles.x + front * turn.y, -steepest, steepest);
             transform.rotation = Quat::from_euler(vec3(pitch, angles.y - turn.x, 0.0));
         }
 
         let right = input.axis(Key::A, Key::D) + input.axis(Key::ArrowLeft, Key::ArrowRight);
         let back = input.axis(Key::W, Key::S) + input.axis(Key::ArrowUp, Key::ArrowDown);
-        let way = transform.rotation * vec3(right, 0.0, back) * -front
+        let direction = transform.rotation * vec3(right, 0.0, back) * -front
             + Vec3::Y * input.axis(Key::Q, Key::E);
         let speed = if is_shift_held(input) { self.speed * self.boost } else { self.speed };
-        transform.translate(way.normalize_or_zero() * speed * seconds);
+        transform.translate(direction.normalize_or_zero() * speed * seconds);
     }
 }
 
@@ -83,7 +84,7 @@ pub(crate) fn fly_cameras(
     }
     let look = match window.locks_cursor {
         true => input.motion() / COUNTS_PER_VIEW,
-        false => in_views(input.drag(MouseButton::Right), &input),
+        false => in_view_heights(input.drag(MouseButton::Right), &input),
     };
     cameras.for_each(|(fly, transform, backward)| {
         let front = if backward.is_some() { -1.0 } else { 1.0 };

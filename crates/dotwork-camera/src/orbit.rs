@@ -7,7 +7,7 @@ use dotwork_local::Follow;
 use dotwork_math::{self as math, Quat, Vec2, Vec3, vec3};
 use dotwork_transform::{LocalToWorld, LocalTransform};
 
-use crate::steering::{DEGREES_PER_VIEW, STEEPEST_PITCH, SteeringOff, in_views, is_shift_held};
+use crate::steering::{DEGREES_PER_VIEW, MAX_PITCH, SteeringOff, in_view_heights, is_shift_held};
 
 /// One notch of the wheel multiplies the distance by this.
 const ZOOM_PER_NOTCH: f32 = 0.87;
@@ -30,13 +30,14 @@ pub struct OrbitCamera {
     /// Degrees above the target.
     #[cfg_attr(feature = "bake", authoring(range = -90.0..=90.0))]
     pub pitch: f32,
-    /// The wheel takes it no nearer than this.
+    /// The least distance to which the wheel zooms.
     #[cfg_attr(feature = "bake", authoring(range = 0.0..))]
     pub min_distance: f32,
-    /// The wheel takes it no farther than this.
+    /// The greatest distance to which the wheel zooms.
     #[cfg_attr(feature = "bake", authoring(range = 0.0..))]
     pub max_distance: f32,
-    /// Whether the left button drags as the right one does. A game that takes clicks turns it off.
+    /// Whether a drag with the left button steers too, like one with the right. Turn it off in a
+    /// game that uses left clicks.
     pub left_button: bool,
 }
 
@@ -68,14 +69,14 @@ impl OrbitCamera {
             .with_rotation(self.axes() * FacesBackward::HALF_TURN)
     }
 
-    /// The rotation from view space, where X is to the right and Z towards the viewer.
+    /// The rotation from view space (X to the right, Z towards the viewer) to world space.
     pub(crate) fn axes(&self) -> Quat {
         Quat::from_euler(vec3(-self.pitch.to_radians(), self.yaw.to_radians(), 0.0))
     }
 
-    /// Follows one frame's input. Zooming changes an orthographic projection too.
+    /// Applies one frame's input. Zooming also scales an orthographic projection.
     pub(crate) fn steer(&mut self, input: &Input, projection: &mut Projection) {
-        let drag = |button| in_views(input.drag(button), input);
+        let drag = |button| in_view_heights(input.drag(button), input);
         let mut turn = drag(MouseButton::Right);
         if turn == Vec2::ZERO && self.left_button {
             turn = drag(MouseButton::Left);
@@ -97,12 +98,13 @@ impl OrbitCamera {
         } else if turn != Vec2::ZERO {
             self.yaw = (self.yaw - turn.x * DEGREES_PER_VIEW) % 360.0;
             let pitch = self.pitch + turn.y * DEGREES_PER_VIEW;
-            self.pitch = math::clamp(pitch, -STEEPEST_PITCH, STEEPEST_PITCH);
+            self.pitch = math::clamp(pitch, -MAX_PITCH, MAX_PITCH);
         }
 
         if input.wheel().y != 0.0 {
             let before = self.distance;
-            // A distance that starts outside the limits may come back, and does not jump.
+            // If the distance starts outside the limits, it may move back towards them, but does
+            // not jump.
             let (least, most) = (self.min_distance.min(before), self.max_distance.max(before));
             let wanted = before.max(self.min_distance) * math::pow(ZOOM_PER_NOTCH, input.wheel().y);
             self.distance = math::clamp(wanted, least, most);
@@ -137,14 +139,16 @@ pub(crate) fn orbit_cameras(
     });
 }
 
-/// Puts a following camera's transform at its target, which is the point that [`Follow`] is to move.
+/// Moves a following camera's transform to its target, so that [`Follow`] moves the target rather
+/// than the camera.
 pub(crate) fn before_following(cameras: Query<(&OrbitCamera, &mut LocalTransform), With<Follow>>) {
     for (orbit, transform) in cameras {
         transform.position = orbit.target;
     }
 }
 
-/// Takes that point back as the target. [`orbit_cameras`] then puts the camera where it belongs.
+/// Copies the position that [`Follow`] produced back into the target. [`orbit_cameras`] then
+/// computes the camera's real transform.
 pub(crate) fn after_following(cameras: Query<(&mut OrbitCamera, &LocalTransform), With<Follow>>) {
     for (orbit, transform) in cameras {
         orbit.target = transform.position;

@@ -1,4 +1,5 @@
-//! The view of a world that has no camera. It is no entity, so steering it changes no state.
+//! The fallback view of a world that has no camera. It is not an entity, so steering it does not
+//! change the simulation.
 
 use dotwork_graphics::{Camera, Projection, View};
 use dotwork_input::{Input, Key};
@@ -7,9 +8,9 @@ use dotwork_math::{self as math, Aabb, UVec2, Vec3, vec3};
 use crate::orbit::OrbitCamera;
 
 const FIELD_OF_VIEW: f32 = 40.0_f32.to_radians();
-/// The share of the picture's width or height that the scene fills.
+/// The fraction of the picture's width or height that the scene fills.
 const FILL: f32 = 0.92;
-/// The near plane, as a share of the distance.
+/// The distance of the near plane, as a fraction of the distance to the target.
 const NEAR: f32 = 1e-3;
 
 /// An orbit view that backs away to show all that has been drawn, until the player steers it.
@@ -41,7 +42,7 @@ impl Overview {
         View::new(camera, self.orbit.transform().to_matrix(), size)
     }
 
-    /// Follows one frame's input. Home hands the view back to [`fit`](Self::fit).
+    /// Applies one frame's input. The Home key turns automatic [fitting](Self::fit) back on.
     pub fn steer(&mut self, input: &Input) {
         let before = self.orbit;
         self.orbit.steer(input, &mut Projection::Perspective { vertical_fov: FIELD_OF_VIEW });

@@ -58,7 +58,7 @@ fn add_systems(world: &mut World) -> Result {
     Ok(())
 }
 
-/// Has [`Follow`] move the target of an orbit camera, in place of the camera itself.
+/// Makes [`Follow`] move the target of an orbit camera, instead of the camera itself.
 fn add_following(local: &mut World) -> Result {
     type Both = (With<OrbitCamera>, With<Follow>);
     local.add_system(before_following.in_group(Followers).first().require::<Both>())?;

@@ -5,15 +5,15 @@ use dotwork_math::Vec2;
 
 /// A drag from the top of the view to its bottom turns a camera by this many degrees.
 pub(crate) const DEGREES_PER_VIEW: f32 = 180.0;
-/// Looking straight up or down, a camera would have no left and right.
-pub(crate) const STEEPEST_PITCH: f32 = 89.0;
+/// The limit on pitch, in degrees. Looking straight up or down would leave the yaw undefined.
+pub(crate) const MAX_PITCH: f32 = 89.0;
 
-/// A resource of a simulation that is shared with peers. Its cameras are part of its state, so they
-/// ignore the input: one player's steering would make the peers differ.
+/// A marker resource in a simulation that is shared with peers. Its cameras are part of the shared
+/// state, so they ignore the input: one player's steering would desynchronise the peers.
 pub(crate) struct SteeringOff;
 
-/// A motion in heights of the view, which is the same at any pixel density.
-pub(crate) fn in_views(pixels: Vec2, input: &Input) -> Vec2 {
+/// Converts a motion from pixels to heights of the view, which do not depend on pixel density.
+pub(crate) fn in_view_heights(pixels: Vec2, input: &Input) -> Vec2 {
     pixels / input.view().size.y.max(1) as f32
 }
 

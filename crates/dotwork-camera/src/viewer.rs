@@ -29,8 +29,9 @@ pub trait RunningAppView {
     /// uses it to find the pixel to click.
     fn view(&mut self) -> View;
 
-    /// The same for a renderer, which knows the box around all that it draws. `bounds` gets the
-    /// simulation and the local world, and is called only if neither has a camera.
+    /// Like [`view`](Self::view), for a renderer that already knows the bounds of what it draws.
+    /// `bounds` gets the simulation and the local world, and is called only if neither has a
+    /// camera.
     fn view_within(&mut self, bounds: impl FnOnce(&mut World, &mut World) -> Aabb) -> View;
 
     /// Sets the size of the view in pixels, as a window does when it is resized.
@@ -110,8 +111,8 @@ fn view_of(world: &mut World, size: UVec2) -> Option<View> {
     Some(View::new(camera, placement, size))
 }
 
-/// The first camera that did not come with a model. If there is none, it is a model's camera, and one
-/// that is instantiated or streamed in later does not take over from one that the scene started with.
+/// The first camera that did not come with a model, or else a model's camera. Among those, one that
+/// the scene started with is preferred to one that was instantiated or streamed in later.
 fn chosen_camera(world: &mut World) -> Option<Entity> {
     type Placed = (With<Camera>, With<LocalToWorld>);
     let own = world.query_filtered::<Entity, (Placed, Without<ModelCamera>)>().iter().next();

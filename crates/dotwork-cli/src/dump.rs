@@ -1,4 +1,4 @@
-//! A world as JSON, written a chunk at a time so that its size does not matter.
+//! Writes a world as JSON, one chunk at a time so that a large world needs little memory.
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -10,12 +10,12 @@ use dotwork_ecs::{ChunkRef, ComponentType, Entity, RowMask, World};
 use dotwork_scene::Name;
 
 /// A value that several entities have is repeated for each, if its JSON is at most this long.
-const LONGEST_REPEATED: usize = 1024;
+const MAX_REPEATED_BYTES: usize = 1024;
 
 /// The entity at which each long shared value was written, by [`ChunkRef::shared_id`].
-type Written = HashMap<usize, Entity>;
+type WrittenValues = HashMap<usize, Entity>;
 
-/// One type of one chunk.
+/// The values of one component type in one chunk.
 struct Column {
     key: String,
     values: Values,
@@ -35,7 +35,7 @@ impl Values {
     fn of(
         chunk: ChunkRef<'_>,
         component: ComponentType,
-        written: &mut Written,
+        written: &mut WrittenValues,
     ) -> io::Result<Self> {
         let same_as = |entity| format!("{{\"$same_as\": \"{entity}\"}}");
         let id = chunk.shared_id(component);
@@ -47,7 +47,7 @@ impl Values {
             return Ok(Self::EachRow(values));
         }
         let (first, holder) = (values[0].to_string(), chunk.entities()[0]);
-        if first.len() <= LONGEST_REPEATED {
+        if first.len() <= MAX_REPEATED_BYTES {
             return Ok(Self::Common { others: first.clone(), first });
         }
         written.extend(id.map(|id| (id, holder)));
@@ -66,7 +66,7 @@ impl Values {
 /// Writes every entity on a line of its own, in the order that queries visit them.
 pub(super) fn write(world: &World, out: &mut dyn Write) -> io::Result<()> {
     let progress = Progress::start("dumping entities", Some(world.entity_count() as u64));
-    let (mut separator, mut written) = ("", Written::new());
+    let (mut separator, mut written) = ("", WrittenValues::new());
     out.write_all(b"{\"entities\": [")?;
     for chunk in world.chunks() {
         let (columns, names) = (columns_of(chunk, &mut written)?, chunk.get::<Name>());
@@ -85,7 +85,7 @@ pub(super) fn write(world: &World, out: &mut dyn Write) -> io::Result<()> {
     out.write_all(b"\n]}\n")
 }
 
-fn columns_of(chunk: ChunkRef<'_>, written: &mut Written) -> io::Result<Vec<Column>> {
+fn columns_of(chunk: ChunkRef<'_>, written: &mut WrittenValues) -> io::Result<Vec<Column>> {
     let column = |component: ComponentType| {
         Ok(Column {
             key: JsonString(component.name()).to_string(),

@@ -36,10 +36,10 @@ pub struct ReportFlags {
 
 /// Gives an app the [`ReportFlags`].
 pub fn reports_plugin(app: App) -> App {
-    app.flags::<ReportFlags>().on(Stage::BeforeRun, plan_outputs)
+    app.flags::<ReportFlags>().on(Stage::BeforeRun, schedule_outputs)
 }
 
-fn plan_outputs(app: &mut RunningApp) -> Result {
+fn schedule_outputs(app: &mut RunningApp) -> Result {
     let ReportFlags { json, dump, report, trace } = app.flags();
     if json {
         app.once(Stage::AfterFinish, |app| {

@@ -1,14 +1,15 @@
-//! The things that can be pressed.
+//! Keys and mouse buttons.
 //!
-//! A save holds unread presses by the number of their variant, so new variants go last.
+//! Saves store unread presses by the index of their variant, so add new variants last.
 
 use dotwork_describe::Describe;
 
-/// Declares [`Key`]. A key has the name that the window system's code has, unless it gives that.
+/// Declares [`Key`]. Each key maps to winit's `KeyCode` of the same name, or to the one given after
+/// `=`.
 macro_rules! keys {
     ($($key:ident $(= $code:ident)?)*) => {
-        /// A key, named for what a US keyboard has in its place. So `W`, `A`, `S` and `D` are the
-        /// same cluster on any layout.
+        /// A physical key, named after the key in that position on a US keyboard. So `W`, `A`, `S`
+        /// and `D` are the same cluster on any layout.
         #[derive(Describe, Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[non_exhaustive]
         pub enum Key {

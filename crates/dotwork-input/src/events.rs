@@ -6,11 +6,11 @@ use dotwork_math::{Vec2, Vec3};
 
 use crate::button::{Button, MouseButton};
 
-/// The presses, releases and motion that a system or group with a rate has yet to see. Systems read
-/// them through [`Input`](super::Input).
+/// A batch of presses, releases and motion, such as those that a fixed-rate group has yet to see.
+/// Systems read them through [`Input`](super::Input).
 #[derive(Describe, Clone, Debug, Default, PartialEq)]
 pub struct InputEvents {
-    /// How often each button went down. No count is 0.
+    /// How often each button was pressed. Buttons that were not pressed are not listed.
     presses: Vec<(Button, u32)>,
     releases: Vec<(Button, u32)>,
     clicks: Vec<StoredClick>,
@@ -19,13 +19,13 @@ pub struct InputEvents {
     pub(super) wheel: Vec2,
 }
 
-/// One press of a mouse button, at the place where the cursor was at that moment.
+/// One press of a mouse button, with the cursor's position at that moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Click {
-    /// The place in the view.
+    /// The position in the view, in pixels.
     pub pixel: Vec2,
-    /// The ray from the camera through that place.
+    /// The ray from the camera through that pixel.
     pub ray: Ray,
 }
 
@@ -33,7 +33,8 @@ pub struct Click {
 struct StoredClick {
     button: MouseButton,
     pixel: Vec2,
-    /// The ray's origin and direction, once the click has outlived the view of its frame.
+    /// The ray's origin and direction. It is stored once the click is kept beyond its frame, since
+    /// the view may then change.
     ray: Option<[Vec3; 2]>,
 }
 
@@ -103,8 +104,8 @@ impl InputEvents {
         self.wheel += later.wheel;
     }
 
-    /// Takes all that one tick can show. `just_pressed` cannot say "twice", so a button's second
-    /// press or release stays for the next tick.
+    /// Takes the events for one tick. `just_pressed` cannot report two presses, so a button's
+    /// second press or release stays here for the next tick.
     pub(super) fn take_for_tick(&mut self) -> Self {
         let mut tick = std::mem::take(self);
         self.presses = split_off_repeats(&mut tick.presses);
@@ -130,7 +131,7 @@ fn count(counts: &mut Vec<(Button, u32)>, button: Button, times: u32) {
     *count = count.saturating_add(times);
 }
 
-/// Leaves each count at 1, and gives what was over that.
+/// Reduces each count to 1, and returns the excess.
 fn split_off_repeats(counts: &mut [(Button, u32)]) -> Vec<(Button, u32)> {
     let repeated = counts.iter_mut().filter(|(_, count)| *count > 1);
     repeated.map(|(button, count)| (*button, std::mem::replace(count, 1) - 1)).collect()

@@ -20,31 +20,32 @@ pub fn input_plugin(mut app: App) -> App {
         .left_out_resource(Window::default())
         .local_resource(local_input)
         .local_resource(Window::default())
-        .configure(|agreed: AgreedWindow| agreed)
-        .on(Stage::AfterSetup, share_window)
+        .configure(|synced: LastSyncedWindow| synced)
+        .on(Stage::AfterSetup, sync_window)
         .on(Stage::AfterFrame, |app| {
             app.input_mut()?.end_frame();
-            share_window(app)
+            sync_window(app)
         })
         .on(Stage::BeforeLocalUpdate, |app| {
             let (simulation, local) = app.worlds_mut();
             simulation.resource_mut::<Input>()?.pass_to_local(local.resource_mut()?);
-            share_window(app)
+            sync_window(app)
         })
-        .on(Stage::AfterLocalUpdate, share_window)
+        .on(Stage::AfterLocalUpdate, sync_window)
 }
 
 /// The value that both worlds' [`Window`] had when they were last made equal.
 #[derive(Default)]
-struct AgreedWindow(Window);
+struct LastSyncedWindow(Window);
 
-/// Gives each world what the other has changed in its [`Window`], and ends the run if either asks.
-fn share_window(app: &mut RunningApp) -> Result {
+/// Copies each world's changes to its [`Window`] to the other, and ends the run if either has
+/// closed it.
+fn sync_window(app: &mut RunningApp) -> Result {
     let (simulation, local) = app.worlds_mut();
     let Ok(window) = simulation.resource_mut::<Window>() else { return Ok(()) };
-    window.take_changes(local.resource()?, &local.resource::<AgreedWindow>()?.0);
+    window.take_changes(local.resource()?, &local.resource::<LastSyncedWindow>()?.0);
     local.resource_mut::<Window>()?.copy_from(window);
-    local.resource_mut::<AgreedWindow>()?.0.copy_from(window);
+    local.resource_mut::<LastSyncedWindow>()?.0.copy_from(window);
     if window.is_closing() {
         app.exit();
     }
@@ -53,7 +54,7 @@ fn share_window(app: &mut RunningApp) -> Result {
 
 /// The window's settings, for an [`App`].
 pub trait AppWindow {
-    /// Names the window. See [`Window`] for how a system changes it later.
+    /// Sets the window's title. A system can change it later through [`Window`].
     fn title(self, title: impl Into<String>) -> Self;
 }
 

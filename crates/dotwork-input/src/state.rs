@@ -19,28 +19,32 @@ pub(crate) static NEUTRAL_VIEW: LazyLock<View> =
 /// In a system or group that has a rate, such as `FixedStep`, read "tick" for "frame": each press,
 /// release, click and motion is shown to exactly one tick, however many ticks a frame has.
 ///
-/// Places are in the view's pixels, from its top left corner. See the [module](crate) for an example.
+/// Positions are in the view's pixels, from its top left corner. See the [module](crate) for an
+/// example.
 #[derive(Clone, Debug)]
 pub struct Input {
     held: Vec<Button>,
     cursor: Option<Vec2>,
     view: View,
     frame: InputEvents,
-    /// What each tick that is running sees, the innermost last.
+    /// The events of each tick that is running. Fixed-rate groups can nest, and the innermost is
+    /// last.
     ticks: Vec<InputEvents>,
-    /// What a rollback session has yet to turn into a player's input, once it has begun to ask.
+    /// The events that a rollback session has yet to turn into a player's input. It is `None` until
+    /// the session first calls `begin_asking`.
     unsent: Option<InputEvents>,
-    /// What the local world has yet to see, if there is one.
+    /// The events that the local world has yet to see, if there is such a world.
     unseen_locally: Option<InputEvents>,
-    /// Whether systems are shown no events. Rates collect them all the same.
+    /// Whether events are hidden from systems, as in a replay. Fixed-rate groups still collect
+    /// them.
     is_muted: bool,
-    /// Whether a frame is running that peers run too.
+    /// Whether the current frame belongs to a rollback session, and so is run by peers too.
     is_shared_frame: bool,
-    /// Whether the system that has borrowed the input last is left out.
+    /// Whether the system that last borrowed this resource is marked `left_out()`.
     is_reader_left_out: bool,
 }
 
-/// Reading, for systems.
+/// Methods with which systems read the input.
 impl Input {
     /// Whether a key or mouse button is down.
     pub fn held(&self, button: impl Into<Button>) -> bool {
@@ -49,12 +53,12 @@ impl Input {
 
     /// Whether it went down since the last frame, even if it is up again.
     pub fn just_pressed(&self, button: impl Into<Button>) -> bool {
-        self.shown().has_press(button.into())
+        self.visible_events().has_press(button.into())
     }
 
     /// Whether it went up since the last frame, even if it is down again.
     pub fn just_released(&self, button: impl Into<Button>) -> bool {
-        self.shown().has_release(button.into())
+        self.visible_events().has_release(button.into())
     }
 
     /// -1 while `negative` is held, 1 while `positive` is, and 0 for both or neither. A tap that
@@ -66,7 +70,7 @@ impl Input {
 
     /// Each press of `button` since the last frame, in order. A slow frame may have several.
     pub fn clicks(&self, button: MouseButton) -> impl Iterator<Item = Click> + '_ {
-        self.shown().clicks(button, &self.view)
+        self.visible_events().clicks(button, &self.view)
     }
 
     /// Where the cursor is, unless it has left the window. A drag can take it outside the view.
@@ -81,18 +85,18 @@ impl Input {
 
     /// How far the mouse moved since the last frame: right, and down.
     pub fn motion(&self) -> Vec2 {
-        self.shown().motion
+        self.visible_events().motion
     }
 
     /// The part of [`motion`](Self::motion) that was made while `button` was down.
     pub fn drag(&self, button: impl Into<Button>) -> Vec2 {
-        self.shown().drag(button.into())
+        self.visible_events().drag(button.into())
     }
 
     /// The notches that the wheel turned since the last frame. Y is positive away from the player,
     /// and X to the left. A touchpad gives fractions.
     pub fn wheel(&self) -> Vec2 {
-        self.shown().wheel
+        self.visible_events().wheel
     }
 
     /// The camera and the size of the picture, as they were when this frame began.
@@ -103,7 +107,7 @@ impl Input {
         if self.is_shared_frame && !self.is_reader_left_out { &NEUTRAL_VIEW } else { &self.view }
     }
 
-    fn shown(&self) -> &InputEvents {
+    fn visible_events(&self) -> &InputEvents {
         static NONE: InputEvents = InputEvents::NONE;
         if self.is_muted { &NONE } else { self.current() }
     }
@@ -113,9 +117,10 @@ impl Input {
     }
 }
 
-/// Supplying, for the window and for tests. The next frame sees what these calls do.
+/// Methods with which the window and tests supply input. The next frame sees what they do.
 impl Input {
-    /// No input, and this view. An app makes its own; this is for a world that has no app.
+    /// An input with this view and nothing pressed. An app makes its own; this is for a world that
+    /// has no app.
     pub fn new(view: View) -> Self {
         Self::register();
         Self {
@@ -132,7 +137,7 @@ impl Input {
         }
     }
 
-    /// Puts a key or mouse button down, unless it is.
+    /// Presses a key or mouse button. It does nothing if that is held already.
     pub fn press(&mut self, button: impl Into<Button>) {
         let button = button.into();
         if !self.held.contains(&button) {
@@ -141,7 +146,7 @@ impl Input {
         }
     }
 
-    /// Lets it up, if it is down.
+    /// Releases a key or mouse button. It does nothing if that is not held.
     pub fn release(&mut self, button: impl Into<Button>) {
         let button = button.into();
         if let Some(index) = self.held.iter().position(|&held| held == button) {
@@ -150,7 +155,7 @@ impl Input {
         }
     }
 
-    /// Lets everything up, as when the window loses the focus.
+    /// Releases all keys and buttons, as when the window loses the focus.
     pub fn release_all(&mut self) {
         self.record(|events, held, _| held.iter().for_each(|&button| events.release(button)));
         self.held.clear();
@@ -163,7 +168,7 @@ impl Input {
         self.release(button);
     }
 
-    /// Puts the cursor somewhere, or out of the window. It adds no motion.
+    /// Sets the cursor's position, or with `None` takes it out of the window. It adds no motion.
     pub fn set_cursor(&mut self, pixel: Option<Vec2>) {
         self.cursor = pixel.filter(|pixel| pixel.is_finite());
     }
@@ -187,7 +192,7 @@ impl Input {
         self.view = view;
     }
 
-    /// Forgets what lasts for one frame. An app does this after each.
+    /// Clears the frame's presses, releases and motion. An app calls this after each frame.
     pub fn end_frame(&mut self) {
         self.frame = InputEvents::NONE;
         // A panic may have cut a tick or a replay short.
@@ -208,7 +213,7 @@ impl Input {
         self.is_reader_left_out = is_left_out;
     }
 
-    /// Adds an event for all who are reading. `add` is also given what is held, and the cursor.
+    /// Adds an event to every queue. `add` is also given the held buttons and the cursor.
     fn record(&mut self, add: impl Fn(&mut InputEvents, &[Button], Option<Vec2>)) {
         let queued = self.unsent.iter_mut().chain(&mut self.unseen_locally);
         let all = [&mut self.frame].into_iter().chain(&mut self.ticks).chain(queued);
@@ -232,9 +237,11 @@ impl TickEvents for Input {
     }
 }
 
-/// For a rollback session, which asks for input and runs frames at different times.
+/// Methods for a rollback session, which samples the players' input and runs frames at different
+/// times.
 impl Input {
-    /// Shows what has happened since the last such call, until `end_tick`.
+    /// Makes the reading methods report the events since the last call of this method, until
+    /// `end_tick`. A session calls it before it asks the game for a player's input.
     pub fn begin_asking(&mut self) {
         let unsent = self.unsent.get_or_insert_with(|| self.frame.clone());
         self.ticks.push(unsent.take_for_tick());
@@ -245,22 +252,23 @@ impl Input {
         self.unsent = None;
     }
 
-    /// Says whether a frame is running that peers run too. Meanwhile the simulation's systems do not
-    /// see the real [`view`](Self::view).
+    /// Sets whether the current frame is run by peers too. During such a frame, the simulation's
+    /// systems do not see the real [`view`](Self::view).
     pub fn set_shared_frame(&mut self, is_shared: bool) {
         self.is_shared_frame = is_shared;
     }
 
-    /// This frame's events, as rates collect them.
+    /// This frame's events, in the form in which fixed-rate groups collect them.
     pub fn frame_events(&self) -> InputEvents {
         let mut events = InputEvents::NONE;
         self.collect(&mut events);
         events
     }
 
-    /// A copy for running an earlier frame again. Rates collect that frame's `events`, and so end
-    /// up with what they had not read before the rollback. Systems see none of them: one that runs
-    /// in a replay is part of the simulation, and a sync test must catch it reading local input.
+    /// A copy for running an earlier frame again. Fixed-rate groups collect that frame's `events`,
+    /// so they end up with the same unread events as before the rollback. Systems see none of them:
+    /// a system that runs in a replay is part of the simulation, and a sync test must catch it if
+    /// it reads local input.
     pub fn for_replay(&self, events: InputEvents) -> Self {
         Self { frame: events, is_muted: true, ..self.clone() }
     }

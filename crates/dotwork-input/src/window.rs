@@ -1,8 +1,8 @@
-//! What systems ask of the window.
+//! The settings of the window that systems can change.
 
-/// A resource through which systems steer the window. It exists in a headless run too, where only
-/// [`close`](Self::close) has an effect. Both worlds of an app have it, and each sees what the other
-/// changes.
+/// A resource through which systems control the window. It exists in a headless run too, where only
+/// [`close`](Self::close) has an effect. Both worlds of an app have it, and each sees what the
+/// other changes.
 ///
 /// ```
 /// use dotwork::prelude::*;
@@ -18,8 +18,9 @@
 pub struct Window {
     /// The text of the title bar. While it is empty, that is the name of the program.
     pub title: String,
-    /// Hides the cursor and keeps it in the window, so that [`motion`](super::Input::motion) has
-    /// no edge to stop at. That is then in the mouse's own counts, on any display.
+    /// Hides the cursor and keeps it in the window, so that [`motion`](super::Input::motion) does
+    /// not stop at the edge of the screen. Motion is then in raw mouse counts, whatever the
+    /// display's scale.
     pub locks_cursor: bool,
     is_closing: bool,
 }

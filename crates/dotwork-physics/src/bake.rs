@@ -9,8 +9,8 @@ use crate::body::{Axes, Body, BodyKind, Gravity, Impulse, Velocity};
 use crate::check;
 use crate::collider::{Collider, ColliderShape, CollisionLayers};
 use crate::convert::{from_vector, to_shape};
-use crate::events::{Collisions};
-use crate::mesh::{ColliderMesh};
+use crate::events::Collisions;
+use crate::mesh::ColliderMesh;
 
 /// The thickness of the box below a plane that serves as its collider, before scaling.
 const PLANE_DEPTH: f32 = 0.1;
@@ -26,7 +26,10 @@ const PLANE_DEPTH: f32 = 0.1;
 /// # Ok::<(), dotwork_ecs::Failure>(())
 /// ```
 pub fn physics_bakers(baking: Baking) -> Baking {
-    baking.authoring::<BodyAuthoring>().authoring::<ColliderAuthoring>().authoring::<GravityAuthoring>()
+    baking
+        .authoring::<BodyAuthoring>()
+        .authoring::<ColliderAuthoring>()
+        .authoring::<GravityAuthoring>()
 }
 
 /// Makes the object a rigid body, shaped by its own collider and those of its descendants.

@@ -5,10 +5,10 @@ use dotwork_math::Vec3;
 use rapier3d::parry::query::ShapeCastOptions;
 use rapier3d::prelude as rapier;
 
-use crate::check::{is_in_range};
-use crate::collider::{CollisionLayers};
+use crate::check::is_in_range;
+use crate::collider::CollisionLayers;
 use crate::convert::{Owner, from_vector, to_vector};
-use crate::state::{Physics};
+use crate::state::Physics;
 
 /// A ray, or a sphere that is swept along a ray, for [`Physics::cast`].
 ///
@@ -38,7 +38,15 @@ impl Cast {
     /// Like [`ray`](Self::ray), but sweeps a sphere whose centre starts at `origin`.
     pub const fn sphere(origin: Vec3, direction: Vec3, radius: f32) -> Self {
         let (layers, ignored) = (CollisionLayers::ALL, Entity::NULL);
-        Self { origin, direction, radius, max_distance: f32::MAX, layers, ignored, hits_triggers: false }
+        Self {
+            origin,
+            direction,
+            radius,
+            max_distance: f32::MAX,
+            layers,
+            ignored,
+            hits_triggers: false,
+        }
     }
 
     /// Limits the cast to this many metres.
@@ -95,7 +103,8 @@ impl Physics {
         if !(is_sphere(cast.origin, cast.radius) && cast.max_distance >= 0.0) {
             return None;
         }
-        let (origin, max_distance) = (to_vector(cast.origin), dotwork_math::min(cast.max_distance, f32::MAX));
+        let (origin, max_distance) =
+            (to_vector(cast.origin), dotwork_math::min(cast.max_distance, f32::MAX));
         let can_hit = |_, collider: &rapier::Collider| cast.can_hit(collider);
         let nearest_in = |pipeline: rapier::QueryPipeline| {
             let (handle, distance, point, normal) = if cast.radius == 0.0 {
@@ -132,7 +141,8 @@ impl Physics {
             (rapier::Pose::from_translation(to_vector(center)), rapier::Ball::new(radius));
         let mut entities = Vec::new();
         for pipeline in self.query_pipelines(&predicate) {
-            entities.extend(pipeline.intersect_shape(pose, &ball).map(|(_, it)| Owner::of(it).body));
+            entities
+                .extend(pipeline.intersect_shape(pose, &ball).map(|(_, it)| Owner::of(it).body));
         }
         entities.sort();
         entities.dedup();

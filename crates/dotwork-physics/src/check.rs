@@ -8,7 +8,7 @@ use dotwork_scene::Name;
 
 use crate::body::{Body, Impulse, Velocity};
 use crate::collider::{Collider, ColliderShape};
-use crate::convert::{Pose};
+use crate::convert::Pose;
 
 /// The bound on positions, speeds, masses and the like. Products of a few such numbers stay finite.
 pub(crate) const MAX_VALUE: f32 = 1e9;
@@ -40,7 +40,7 @@ pub(crate) fn vector(what: &str, value: Vec3) -> Checked {
 pub(crate) fn rotation(what: &str, value: Quat) -> Checked {
     match value.is_finite() && value.try_normalize().is_some() {
         true => Ok(()),
-        false => Err(format!("{what} is {:?}, which is no rotation", value.to_array())),
+        false => Err(format!("{what} is {:?}, which is not a valid rotation", value.to_array())),
     }
 }
 
@@ -100,9 +100,7 @@ pub(crate) fn scale(shape: ColliderShape, scale: Vec3) -> Checked {
     let fits = |(_, size): (_, f32)| (size * scale.abs()).cmple(Vec3::splat(MAX_SIZE)).all();
     match sizes(shape).into_iter().all(fits) {
         true => Ok(()),
-        false => {
-            Err(format!("its scale is {scale}, but must leave its sizes at most {MAX_SIZE}"))
-        }
+        false => Err(format!("its scale is {scale}, but must leave its sizes at most {MAX_SIZE}")),
     }
 }
 

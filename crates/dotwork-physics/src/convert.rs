@@ -6,9 +6,9 @@ use dotwork_math::{Quat, Vec3, max};
 use rapier3d::prelude as rapier;
 
 use crate::body::{Axes, Velocity};
-use crate::check::{Checked};
+use crate::check::Checked;
 use crate::collider::{ColliderShape, CollisionLayers};
-use crate::mesh::{ColliderMesh};
+use crate::mesh::ColliderMesh;
 
 /// Scaling never makes a shape thinner than this, so that something can grow from nothing.
 pub(crate) const MIN_RADIUS: f32 = 1e-4;

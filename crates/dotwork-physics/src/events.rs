@@ -5,7 +5,7 @@ use dotwork_ecs::{Buffer, BufferElement, Entity, EventLog, World};
 use dotwork_math::Vec3;
 
 use crate::convert::Owner;
-use crate::simulation::{ContactEvent, ColliderPair};
+use crate::simulation::{ColliderPair, ContactEvent};
 
 /// The collision events of this entity. To receive them, add an empty buffer to an entity with a
 /// [`Collider`](crate::Collider) or a [`Body`](crate::Body).
@@ -75,9 +75,14 @@ pub enum CollisionPhase {
 }
 
 /// Sends the contact events of a step to the entities that have a `Collisions` buffer.
-pub(crate) fn deliver(world: &mut World, log: &mut EventLog<Collision>, contacts: Vec<ContactEvent>) {
+pub(crate) fn deliver(
+    world: &mut World,
+    log: &mut EventLog<Collision>,
+    contacts: Vec<ContactEvent>,
+) {
     let mut events = Vec::new();
-    for ContactEvent { pair: ColliderPair { first, second, is_trigger }, phase, impact } in contacts {
+    for ContactEvent { pair: ColliderPair { first, second, is_trigger }, phase, impact } in contacts
+    {
         for (this, other, normal) in
             [(first, second, impact.normal), (second, first, -impact.normal)]
         {
@@ -95,7 +100,8 @@ pub(crate) fn deliver(world: &mut World, log: &mut EventLog<Collision>, contacts
         }
     }
     // The sort is stable, so the events of one pair stay in the order that they happened.
-    events.sort_by_key(|(entity, collision)| (*entity, collision.other_collider, collision.collider));
+    events
+        .sort_by_key(|(entity, collision)| (*entity, collision.other_collider, collision.collider));
     log.send(world, events);
 }
 

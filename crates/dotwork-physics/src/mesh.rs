@@ -79,8 +79,7 @@ impl ColliderMesh {
     /// The scaled points, or `None` if the scale is almost zero on every axis.
     fn scaled(&self, scale: Vec3) -> Checked<Option<Vec<rapier::Vector>>> {
         let points: Vec<_> = self.0.points.iter().map(|&point| to_vector(point * scale)).collect();
-        if !points.iter().all(|point| point.abs().cmple(rapier::Vector::splat(MAX_SIZE)).all())
-        {
+        if !points.iter().all(|point| point.abs().cmple(rapier::Vector::splat(MAX_SIZE)).all()) {
             return Err(format!(
                 "`ColliderMesh` reaches further than {MAX_SIZE} at a scale of {scale}"
             ));

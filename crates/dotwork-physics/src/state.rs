@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use dotwork_ecs::{Entity, EventLog};
 
-use crate::events::{Collision};
-use crate::simulation::{Simulation};
-use crate::sync::{PendingColliders};
+use crate::events::Collision;
+use crate::simulation::Simulation;
+use crate::sync::PendingColliders;
 
 /// The simulation as the last step left it: a resource, to [cast](Self::cast) rays through.
 ///

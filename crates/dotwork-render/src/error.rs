@@ -170,7 +170,8 @@ impl Warnings {
     const MAX_WARNINGS: usize = 1000;
 
     pub fn add(&mut self, warning: Warning) {
-        let is_flood = matches!(warning, Warning::Unknown { .. }) && self.given.len() >= Self::MAX_WARNINGS;
+        let is_flood =
+            matches!(warning, Warning::Unknown { .. }) && self.given.len() >= Self::MAX_WARNINGS;
         if !is_flood && self.given.insert(warning.clone()) {
             self.waiting.push(warning);
         }

@@ -57,7 +57,8 @@ pub(crate) fn pick(scene: &Scene, worlds: Worlds, view: &View, ray: Ray) -> Opti
         if nearest > to_beat {
             break;
         }
-        let hits = parts.iter().flat_map(|part| triangle_hits(ray, &matrix, part)).filter(is_in_depth);
+        let hits =
+            parts.iter().flat_map(|part| triangle_hits(ray, &matrix, part)).filter(is_in_depth);
         if let Some(distance) = hits.reduce(f32::min).filter(|&distance| distance < to_beat) {
             best = Some(Hit { entity, is_local, distance, point: ray.at(distance) });
         }

@@ -8,7 +8,7 @@ use dotwork_graphics::{DebugLines, Ray, View};
 use dotwork_jobs::profile;
 use dotwork_math::{Aabb, UVec2, Vec3};
 
-use crate::device::{FrameInputs, DeviceRenderer};
+use crate::device::{DeviceRenderer, FrameInputs};
 use crate::error::{Error, Warning, Warnings};
 use crate::frame::{self, FramePlan, Lighting, PlanInputs, Uniforms};
 use crate::gpu::Gpu;
@@ -154,8 +154,9 @@ impl Renderer {
         let (size, background, lighting) = (view.size, environment.background, &self.lighting);
         let frame = FrameInputs { uniforms, lighting, lines, background, target, origin, size };
         let outcome = self.gpu.with_error_scopes(|| {
-            let device_renderer =
-                self.device_renderer.get_or_insert_with(|| DeviceRenderer::new(&self.gpu, self.settings));
+            let device_renderer = self
+                .device_renderer
+                .get_or_insert_with(|| DeviceRenderer::new(&self.gpu, self.settings));
             device_renderer.upload(&mut self.scene, &mut self.plan, &mut self.counters);
             device_renderer.draw_frame(&frame, &self.plan, &mut self.warnings);
         });

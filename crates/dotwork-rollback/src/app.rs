@@ -11,10 +11,12 @@ use crate::session::Session;
 pub trait AppRollback {
     /// Runs the frames through a rollback [`Session`], each as soon as the peers allow.
     ///
-    /// `start` makes the session just before the first frame. `input` gives a local player's input.
-    /// After the last frame the session is [finished](Session::finish), so the final state rests on
-    /// no prediction. Every frame has the same length, in a window too. The simulation's orbit and fly
-    /// cameras are state, so they ignore the local player. Put each player's own in the local world.
+    /// `start` makes the session just before the first frame. `input` returns a local player's
+    /// input. After the last frame the session is [finished](Session::finish), so the final state
+    /// depends on no prediction. Every frame has the same length, even in a window.
+    ///
+    /// Orbit and fly cameras in the simulation are part of the shared state, so they ignore the
+    /// local player. Put each player's own camera in the local world.
     fn rollback<I: PlayerInput, A: Address>(
         self,
         start: impl FnOnce(&mut World) -> Result<Session<I, A>> + 'static,
@@ -29,17 +31,17 @@ impl AppRollback for App {
         input: impl FnMut(&World, usize) -> I + 'static,
     ) -> Self {
         let (start, input) = (Box::new(start), Box::new(input));
-        self.driver(Networked { start: Some(start), session: None, input })
+        self.driver(SessionDriver { start: Some(start), session: None, input })
     }
 }
 
-struct Networked<I: PlayerInput, A: Address> {
+struct SessionDriver<I: PlayerInput, A: Address> {
     start: Option<Box<dyn FnOnce(&mut World) -> Result<Session<I, A>>>>,
     session: Option<Session<I, A>>,
     input: Box<dyn FnMut(&World, usize) -> I>,
 }
 
-impl<I: PlayerInput, A: Address> Driver for Networked<I, A> {
+impl<I: PlayerInput, A: Address> Driver for SessionDriver<I, A> {
     fn name(&self) -> &'static str {
         "a rollback session"
     }

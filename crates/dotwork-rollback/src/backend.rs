@@ -14,7 +14,8 @@ use crate::peers::{Event, Peers};
 use crate::remote::Status;
 use crate::spectator::Spectator;
 
-/// How long a finished peer stays to send its last inputs again. GGRS does so five times a second.
+/// How long a peer that has finished keeps resending its last inputs. GGRS resends five times a
+/// second.
 const LINGER: Duration = Duration::from_secs(2);
 
 pub(super) enum Backend<I: PlayerInput, A: Address> {
@@ -51,7 +52,8 @@ impl<I: PlayerInput, A: Address> Backend<I, A> {
         Ok(())
     }
 
-    /// Polls, and gives what GGRS wants done for the next frame. `inputs` are by player number.
+    /// Polls the network, and returns GGRS's requests for the next frame. Each of `inputs` comes
+    /// with its player's number.
     pub fn requests(
         &mut self,
         mut inputs: impl Iterator<Item = (usize, I)>,
@@ -78,8 +80,8 @@ impl<I: PlayerInput, A: Address> Backend<I, A> {
         }
     }
 
-    /// Adds what has happened to the connections. It gives the number of frames to sit out, if GGRS
-    /// recommends that.
+    /// Appends the connection events to `events`. Returns the number of frames to skip, if GGRS
+    /// recommends waiting for a slower peer.
     pub fn take_events(&mut self, events: &mut Vec<Event<A>>) -> Option<u32> {
         let (found, link): (Vec<_>, _) = match self {
             Self::Peer(game, peers) => (game.events().collect(), peers.link.clone()),
@@ -117,7 +119,8 @@ impl<I: PlayerInput, A: Address> Backend<I, A> {
         frames_to_skip
     }
 
-    /// Stays until the others have all of this end's inputs, and the players have said how they end.
+    /// Keeps polling, for at most [`LINGER`], until the other peers have all of our inputs and each
+    /// player has sent its last hash or said that it continues.
     pub fn linger(&mut self) -> Result {
         let Self::Peer(game, peers) = self else { return self.poll() };
         let start = Instant::now();

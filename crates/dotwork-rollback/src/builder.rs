@@ -1,4 +1,4 @@
-//! A session's settings, checked against what GGRS can do. It checks few of them itself.
+//! The settings of a session. They are validated here, because GGRS checks few of its own limits.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -14,18 +14,19 @@ use crate::backend::Backend;
 use crate::config::{Address, Config, PlayerInput, input_bytes};
 use crate::control::SharedSettings;
 use crate::link::Link;
-use crate::peers::{MOST_UNACKED_FRAMES, Peers};
+use crate::peers::{MAX_UNACKED_FRAMES, Peers};
 use crate::session::Session;
-use crate::spectator::{MOST_AT_ONCE, Spectator};
+use crate::spectator::{MAX_FRAMES_AT_ONCE, Spectator};
 use crate::transport::Transport;
 
-const MOST_PLAYERS: usize = 64;
-/// GGRS holds 128 inputs of a player, and may need the window and both peers' delays.
-pub(super) const MOST_FRAMES: usize = 32;
+const MAX_PLAYERS: usize = 64;
+/// The limit on the prediction window and on the input delay. GGRS buffers 128 inputs per player,
+/// which must cover the window and both peers' delays.
+pub(super) const MAX_FRAMES: usize = 32;
 /// A message may repeat 128 frames of all players' inputs, and must fit in a datagram.
-pub(super) const MOST_INPUT_BYTES: usize = 256;
+pub(super) const MAX_INPUT_BYTES: usize = 256;
 /// A handshake must fit in a small datagram.
-const LONGEST_VERSION: usize = 200;
+const MAX_VERSION_BYTES: usize = 200;
 /// How long a peer may be silent before the game is told.
 const INTERRUPTION_DELAY: Duration = Duration::from_millis(500);
 /// GGRS adds its timeout to an `Instant`, which `Duration::MAX` would overflow.
@@ -80,7 +81,7 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
         self
     }
 
-    /// Sends the confirmed inputs to one who [spectates](Self::spectate) at `address`.
+    /// Sends the confirmed inputs to the peer that [spectates](Self::spectate) at `address`.
     pub fn spectator(mut self, address: A) -> Self {
         self.spectators.push(address);
         self
@@ -98,7 +99,8 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
         Self { input_delay: frames, ..self }
     }
 
-    /// Frames in a second, from 1 to 1,000, by which peers judge who is ahead. The default is 60.
+    /// The frames per second, from 1 to 1,000, which peers use to estimate who is ahead. The
+    /// default is 60.
     pub fn frame_rate(self, frames: usize) -> Self {
         Self { frame_rate: frames, ..self }
     }
@@ -128,7 +130,7 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
     pub fn start(self, transport: impl Transport<Address = A>) -> Result<Session<I, A>> {
         let notify_delay = INTERRUPTION_DELAY.min(self.timeout / 2);
         // The session times peers out itself. See `Peers::drop_overdue`.
-        let mut builder = (self.checked()?.with_disconnect_timeout(FOREVER))
+        let mut builder = (self.ggrs_builder()?.with_disconnect_timeout(FOREVER))
             .with_disconnect_notify_delay(notify_delay)
             .with_sparse_saving_mode(self.is_sparse);
         let mut local = Vec::from_iter(0..self.players);
@@ -166,7 +168,7 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
         Ok(Session::new(Backend::Peer(game, peers), settings, self.prediction_window))
     }
 
-    /// Starts to watch the game of a `host` that has named this end as a
+    /// Starts to watch the game of a `host` that has listed this peer as a
     /// [`spectator`](Self::spectator).
     ///
     /// # Errors
@@ -176,12 +178,12 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
         host: A,
         transport: impl Transport<Address = A>,
     ) -> Result<Session<I, A>> {
-        let builder = (self.checked()?.with_disconnect_timeout(self.timeout.min(FOREVER)))
+        let builder = (self.ggrs_builder()?.with_disconnect_timeout(self.timeout.min(FOREVER)))
             .with_disconnect_notify_delay(INTERRUPTION_DELAY.min(self.timeout / 2))
             .with_max_frames_behind(1)?
-            .with_catchup_speed(MOST_AT_ONCE)?
+            .with_catchup_speed(MAX_FRAMES_AT_ONCE)?
             // GGRS ignores a message that starts more than two windows back.
-            .with_max_prediction_window(MOST_UNACKED_FRAMES / 2 + 1);
+            .with_max_prediction_window(MAX_UNACKED_FRAMES / 2 + 1);
         let (link, settings) =
             (Link::new(transport, [(host.clone(), None)]), self.settings(Vec::new())?);
         let game = builder.start_spectator_session(host, link.clone());
@@ -195,8 +197,8 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
     /// # Errors
     /// If a setting is out of range, or an input is too long.
     pub fn sync_test(self, depth: usize) -> Result<Session<I, A>> {
-        check("the depth of a sync test", depth, 1..=MOST_FRAMES)?;
-        let builder = self.checked()?.with_check_distance(depth);
+        check("the depth of a sync test", depth, 1..=MAX_FRAMES)?;
+        let builder = self.ggrs_builder()?.with_check_distance(depth);
         let test = builder.with_max_prediction_window(depth + 1).start_synctest_session()?;
         let settings = self.settings((0..self.players).collect())?;
         Ok(Session::new(Backend::SyncTest(Box::new(test)), settings, depth + 1))
@@ -207,17 +209,17 @@ impl<I: PlayerInput, A: Address> SessionBuilder<I, A> {
         Ok(SharedSettings { version, players: self.players, local_players, input_bytes })
     }
 
-    fn checked(&self) -> Result<ggrs::SessionBuilder<Config<I, A>>> {
-        check("the number of players", self.players, 1..=MOST_PLAYERS)?;
-        check("the input delay", self.input_delay, 0..=MOST_FRAMES)?;
+    fn ggrs_builder(&self) -> Result<ggrs::SessionBuilder<Config<I, A>>> {
+        check("the number of players", self.players, 1..=MAX_PLAYERS)?;
+        check("the input delay", self.input_delay, 0..=MAX_FRAMES)?;
         check("the frame rate", self.frame_rate, 1..=1000)?;
-        check("the length of the version", self.version.len(), 0..=LONGEST_VERSION)?;
+        check("the length of the version", self.version.len(), 0..=MAX_VERSION_BYTES)?;
         if self.prediction_window != 0 {
             // With 1, no frame is ever predicted, so a silent peer could never be dropped.
-            check("a prediction window other than 0", self.prediction_window, 2..=MOST_FRAMES)?;
+            check("a prediction window other than 0", self.prediction_window, 2..=MAX_FRAMES)?;
         }
         let bytes = self.players * input_bytes(&I::default())?;
-        check("the number of bytes in all players' inputs", bytes, 0..=MOST_INPUT_BYTES)?;
+        check("the number of bytes in all players' inputs", bytes, 0..=MAX_INPUT_BYTES)?;
         let builder = ggrs::SessionBuilder::new().with_num_players(self.players)?;
         let builder = builder.with_fps(self.frame_rate)?.with_input_delay(self.input_delay);
         Ok(builder.with_max_prediction_window(self.prediction_window))

@@ -1,4 +1,4 @@
-//! What a session is generic over.
+//! The type parameters of a session: the player's input and the peer's address.
 
 use std::fmt::Debug;
 use std::hash::Hash;

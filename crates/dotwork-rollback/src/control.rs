@@ -1,4 +1,4 @@
-//! The messages that sessions exchange beside those of GGRS.
+//! Control messages, which sessions exchange in addition to those of GGRS.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,20 +7,20 @@ use dotwork_ecs::{Result, World, observe};
 
 #[derive(Serialize, Deserialize, Clone, Debug)]
 pub(super) enum ControlMessage {
-    /// It is sent again and again, until its acknowledgement comes.
+    /// It is resent until it is acknowledged.
     Handshake(Handshake),
     HandshakeAck,
-    /// The sender's state hash after so many frames, which no rollback can change any more.
+    /// The sender's state hash at a confirmed frame, which no rollback can change any more.
     Hash {
         frame: u64,
         hash: u64,
     },
-    /// The same for the frame at which the sender finishes.
+    /// The sender's state hash at the frame at which it finishes.
     LastHash {
         frame: u64,
         hash: u64,
     },
-    /// The answer to `LastHash` from one who is past that frame, and so has none to compare.
+    /// The answer to `LastHash` from a peer that is past that frame, and so has no hash to compare.
     Continuing,
     /// The sender has dropped the receiver.
     Dropped,
@@ -29,7 +29,8 @@ pub(super) enum ControlMessage {
 /// What peers must agree on before their first frame.
 #[derive(Serialize, Deserialize, Clone, Debug)]
 pub(super) struct Handshake {
-    /// These are text, so that any two versions of the library can tell each other how they differ.
+    /// The values that must match. They are text, so that any two versions of the library can
+    /// report how they differ.
     facts: Vec<String>,
     /// The numbers of the sender's own players, in order.
     pub local_players: Vec<usize>,
@@ -44,8 +45,9 @@ pub(super) struct SharedSettings {
 }
 
 const SAME_BUILD: &str = "give all peers the same build";
-/// For each fact of a handshake, the kind of difference and its remedy.
-const MEANINGS: [(&str, &str); 7] = [
+/// For each fact of a handshake, the words that introduce a mismatch in an error, and the help
+/// text.
+const MISMATCH_TEXTS: [(&str, &str); 7] = [
     ("another build, with ", SAME_BUILD),
     ("another build, with ", SAME_BUILD),
     ("a game of ", "give all peers the same number of players"),
@@ -66,7 +68,7 @@ impl Handshake {
         let (mut systems, mut names) = (observe::systems(world), StateHasher::new());
         systems.retain(|system| !system.is_left_out);
         systems.iter().for_each(|system| names.value(&system.name.to_owned()));
-        let facts: [String; MEANINGS.len()] = [
+        let facts: [String; MISMATCH_TEXTS.len()] = [
             format!("dotwork {}", env!("CARGO_PKG_VERSION")),
             format!("the version {:?}", settings.version),
             format!("{} players", settings.players),
@@ -82,9 +84,10 @@ impl Handshake {
         Ok(Self { facts: facts.into(), local_players: settings.local_players.clone() })
     }
 
-    /// The first thing in which another's handshake differs, as the rest of a sentence about it.
+    /// Describes the first difference from another peer's handshake, in words that follow "the peer
+    /// ...".
     pub fn difference(&self, theirs: &Self) -> Option<String> {
-        let mut pairs = self.facts.iter().zip(&theirs.facts).zip(MEANINGS);
+        let mut pairs = self.facts.iter().zip(&theirs.facts).zip(MISMATCH_TEXTS);
         let ((ours, theirs), (kind, help)) = pairs.find(|((ours, theirs), _)| ours != theirs)?;
         let theirs = theirs.replace(char::is_control, " ");
         Some(format!("has {kind}{theirs}, and this one has {ours}\nhelp: {help}"))

@@ -6,8 +6,9 @@ use ggrs::InputStatus;
 
 /// A resource: each player's input for the frame being simulated, by player number.
 ///
-/// It does not say which inputs are predictions. That differs between peers, and a right prediction
-/// is never simulated again, so a system that knew would go out of step.
+/// It does not say which inputs are predictions. That differs between peers, and a correctly
+/// predicted frame is never simulated again, so a system that depended on it would desynchronise
+/// them.
 ///
 /// A session sets it before each update. To play or test without one, insert it yourself:
 ///
@@ -34,12 +35,12 @@ impl<I> Inputs<I> {
         Self(inputs.into_iter().map(player).collect())
     }
 
-    /// Every player's input, in order. One who has disconnected gives the default.
+    /// Every player's input, in order. A player who has disconnected has the default input.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &I> {
         self.0.iter().map(|player| &player.input)
     }
 
-    /// Whether there is such a player, who had not disconnected by this frame.
+    /// Whether the player exists and was still connected in this frame.
     pub fn is_connected(&self, player: usize) -> bool {
         self.0.get(player).is_some_and(|player| player.is_connected)
     }

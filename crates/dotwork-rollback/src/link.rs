@@ -1,5 +1,5 @@
-//! Between a [`Transport`] and GGRS: encoding its messages, dropping damaged ones that it would not
-//! check, and exchanging [control messages](super::control) beside them.
+//! The adapter between a [`Transport`] and GGRS. It encodes GGRS's messages, drops damaged ones
+//! that GGRS would not check, and exchanges [control messages](super::control) alongside them.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -7,33 +7,34 @@ use ggrs::{Frame, Message, NULL_FRAME, NonBlockingSocket};
 
 use dotwork_ecs::{Failure, Result};
 
-use crate::builder::MOST_FRAMES;
+use crate::builder::MAX_FRAMES;
 use crate::config::Address;
 use crate::control::{ControlMessage, Handshake};
 use crate::remote::{Hashes, Remote, Status};
-use crate::transport::{MOST_DATAGRAMS_PER_POLL, Transport};
+use crate::transport::{MAX_DATAGRAMS_PER_POLL, Transport};
 use crate::wire::{self, InputsMessage};
 
-/// A control message that may be the last that this end sends is sent this many times, since any datagram may be lost.
-const COPIES: usize = 5;
+/// How many times to send a control message that may be our last, since any datagram may be lost.
+const REDUNDANT_SENDS: usize = 5;
 
 /// Clones share the transport: GGRS has one, and the session another.
 #[derive(Clone)]
-pub(super) struct Link<A>(Arc<Mutex<Shared<A>>>);
+pub(super) struct Link<A>(Arc<Mutex<LinkState<A>>>);
 
-struct Shared<A> {
+struct LinkState<A> {
     transport: Box<dyn Transport<Address = A>>,
     remotes: Vec<(A, Remote)>,
     handshake: Option<Handshake>,
-    /// This end's state hashes, for the frames that are confirmed.
+    /// Our state hashes of confirmed frames.
     hashes: Hashes,
     last_hash: Option<ControlMessage>,
     capacity: Option<Capacity>,
-    /// A datagram with inputs that there was no room for. It is read again once there is.
+    /// A datagram with more inputs than GGRS had room for. It is read again once there is room.
     held: Option<(A, Vec<u8>)>,
 }
 
-/// How many frames GGRS can take in for a spectator. Any more would overwrite older ones.
+/// The last frame that GGRS's input buffer for a spectator has room for. Later frames would
+/// overwrite earlier ones.
 #[derive(Clone, Copy)]
 pub(super) struct Capacity {
     pub last_frame: Frame,
@@ -41,7 +42,8 @@ pub(super) struct Capacity {
 }
 
 impl<A: Address> Link<A> {
-    /// Each peer comes with the number of a player that it has, if any, and may come several times.
+    /// `peers` lists a peer once for each of its players, with that player's number. A peer from
+    /// which no player's inputs are expected is listed with `None`.
     pub fn new(
         transport: impl Transport<Address = A>,
         peers: impl IntoIterator<Item = (A, Option<usize>)>,
@@ -57,7 +59,7 @@ impl<A: Address> Link<A> {
         }
         let (transport, (handshake, hashes, last_hash, capacity, held)) =
             (Box::new(transport), Default::default());
-        let shared = Shared { transport, remotes, handshake, hashes, last_hash, capacity, held };
+        let shared = LinkState { transport, remotes, handshake, hashes, last_hash, capacity, held };
         Self(Arc::new(Mutex::new(shared)))
     }
 
@@ -69,7 +71,7 @@ impl<A: Address> Link<A> {
         self.read(peer, |remote| remote.newest_ack).unwrap_or(NULL_FRAME)
     }
 
-    /// Whether the peer has sent its last hash, or will have none for this end's last frame.
+    /// Whether the peer has sent its last hash, or has said that it continues past our last frame.
     pub fn has_concluded(&self, peer: &A) -> bool {
         self.read(peer, |remote| remote.has_concluded).unwrap_or(true)
     }
@@ -80,7 +82,7 @@ impl<A: Address> Link<A> {
         let Some(index) = shared.find(peer) else { return };
         shared.remotes[index].1.status = status;
         if status == Status::Dropped {
-            (0..COPIES).for_each(|_| shared.send_control(index, &ControlMessage::Dropped));
+            (0..REDUNDANT_SENDS).for_each(|_| shared.send_control(index, &ControlMessage::Dropped));
         }
     }
 
@@ -110,21 +112,22 @@ impl<A: Address> Link<A> {
         shared.handshake = Some(handshake);
     }
 
-    /// Takes the hash of a confirmed frame, for comparing. A player's end sends it to all.
+    /// Records our hash of a confirmed frame for comparison. Unless we are a spectator, it is also
+    /// sent to all peers.
     pub fn publish_hash(&self, frame: u64, hash: u64, is_last: bool) {
         let shared = &mut *self.lock();
         shared.hashes.insert(frame, hash);
         let is_spectator = shared.capacity.is_some();
         if is_last && !is_spectator {
-            let note = ControlMessage::LastHash { frame, hash };
-            (0..COPIES).for_each(|_| shared.broadcast(&note));
-            shared.last_hash = Some(note);
+            let control = ControlMessage::LastHash { frame, hash };
+            (0..REDUNDANT_SENDS).for_each(|_| shared.broadcast(&control));
+            shared.last_hash = Some(control);
         } else if !is_spectator {
             shared.broadcast(&ControlMessage::Hash { frame, hash });
         }
     }
 
-    /// Tells those who finish before this frame not to wait for a last hash.
+    /// Tells the peers that finish before this frame not to wait for our last hash.
     pub fn answer_endings(&self, frame: u64) {
         let shared = &mut *self.lock();
         for index in 0..shared.remotes.len() {
@@ -134,18 +137,19 @@ impl<A: Address> Link<A> {
         }
     }
 
-    /// Fails, and from then on always does, if a peer has another game or has dropped this end.
+    /// Fails if a peer has a different game or state, or has dropped us. Once it has failed, it
+    /// always does.
     pub fn check(&self) -> Result {
         let shared = &mut *self.lock();
-        let Shared { remotes, handshake, hashes, .. } = shared;
+        let LinkState { remotes, handshake, hashes, .. } = shared;
         let found = remotes.iter_mut().find_map(|(peer, remote)| {
             let disagreement = remote.disagreement(handshake.as_ref(), hashes)?;
             Some(Failure::new(format_args!("the peer {peer:?} {disagreement}")))
         });
         let Some(failure) = found else { return Ok(()) };
-        // The others must learn of a difference too, and this end may be about to quit.
+        // The other peers must detect the difference too, and this process may be about to quit.
         for index in 0..shared.remotes.len() {
-            (0..COPIES).for_each(|_| shared.resend_control(index));
+            (0..REDUNDANT_SENDS).for_each(|_| shared.resend_control(index));
         }
         Err(failure)
     }
@@ -155,7 +159,7 @@ impl<A: Address> Link<A> {
         Some(read(&shared.remotes[shared.find(peer)?].1))
     }
 
-    fn lock(&self) -> MutexGuard<'_, Shared<A>> {
+    fn lock(&self) -> MutexGuard<'_, LinkState<A>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -167,10 +171,10 @@ impl<A: Address> NonBlockingSocket<A> for Link<A> {
             return;
         };
         let remote = &mut shared.remotes[index].1;
-        remote.our_number = wire::header(&bytes).map_or(0, |header| header.0);
+        remote.our_magic = wire::header(&bytes).map_or(0, |header| header.0);
         remote.newest_input = wire::acked_frame(&bytes).unwrap_or(remote.newest_input);
         if remote.status != Status::Dropped {
-            // GGRS sends something at least five times a second, so control messages need no clock.
+            // GGRS sends something at least five times a second, so resending here needs no timer.
             shared.resend_control(index);
             shared.transport.send(to, &bytes);
         }
@@ -178,7 +182,7 @@ impl<A: Address> NonBlockingSocket<A> for Link<A> {
 
     fn receive_all_messages(&mut self) -> Vec<(A, Message)> {
         let (shared, mut messages) = (&mut *self.lock(), Vec::new());
-        for _ in 0..MOST_DATAGRAMS_PER_POLL {
+        for _ in 0..MAX_DATAGRAMS_PER_POLL {
             let next = shared.held.take().or_else(|| shared.transport.receive());
             let Some((from, bytes)) = next else { break };
             messages.extend(shared.admit(&from, &bytes).map(|message| (from, message)));
@@ -190,61 +194,62 @@ impl<A: Address> NonBlockingSocket<A> for Link<A> {
     }
 }
 
-impl<A: Address> Shared<A> {
+impl<A: Address> LinkState<A> {
     fn find(&self, peer: &A) -> Option<usize> {
         self.remotes.iter().position(|remote| remote.0 == *peer)
     }
 
-    /// Before the peer has been heard, a control message cannot be addressed and counts as lost.
-    fn send_control(&mut self, index: usize, note: &ControlMessage) {
+    /// Until the peer's magic number is known, a control message cannot be addressed and counts as
+    /// lost.
+    fn send_control(&mut self, index: usize, control: &ControlMessage) {
         let (peer, remote) = &self.remotes[index];
-        let write = |theirs| wire::write_control(remote.our_number, theirs, note);
-        if let Some(bytes) = remote.their_number.and_then(write) {
+        let write = |theirs| wire::write_control(remote.our_magic, theirs, control);
+        if let Some(bytes) = remote.their_magic.and_then(write) {
             self.transport.send(peer, &bytes);
         }
     }
 
-    fn broadcast(&mut self, note: &ControlMessage) {
+    fn broadcast(&mut self, control: &ControlMessage) {
         for index in 0..self.remotes.len() {
             if self.remotes[index].1.status != Status::Dropped {
-                self.send_control(index, note);
+                self.send_control(index, control);
             }
         }
     }
 
-    /// Sends again what must not be lost.
+    /// Resends the control messages that must not be lost: the handshake and the last hash.
     fn resend_control(&mut self, index: usize) {
         let lacks_handshake = !self.remotes[index].1.has_our_handshake;
         let handshake = self.handshake.as_ref().filter(|_| lacks_handshake).cloned();
-        for note in
+        for control in
             handshake.map(ControlMessage::Handshake).into_iter().chain(self.last_hash.clone())
         {
-            self.send_control(index, &note);
+            self.send_control(index, &control);
         }
     }
 
-    /// Gives the message, if it is a valid one for GGRS.
+    /// Handles a datagram. Returns its message if that is a valid one for GGRS.
     fn admit(&mut self, from: &A, bytes: &[u8]) -> Option<Message> {
         let (index, (number, kind)) = (self.find(from)?, wire::header(bytes)?);
         let remote = &mut self.remotes[index].1;
         if remote.status == Status::Dropped {
-            // To answer a control message would start an endless exchange between two ends that have
-            // dropped each other.
+            // Answering a control message would start an endless exchange between two peers that
+            // have dropped each other.
             if kind != wire::CONTROL {
                 self.send_control(index, &ControlMessage::Dropped);
             }
             return None;
         }
         let is_connecting = remote.status == Status::Connecting;
-        let is_theirs = remote.their_number == Some(number);
+        let is_theirs = remote.their_magic == Some(number);
         match kind {
             wire::CONNECT_REQUEST | wire::CONNECT_REPLY if is_connecting => {
-                remote.their_number = Some(number);
+                remote.their_magic = Some(number);
             }
             wire::CONTROL => {
-                let note = wire::read_control(bytes, remote.our_number)?;
-                remote.their_number.get_or_insert(number);
-                let answer = remote.receive(note)?;
+                let control = wire::read_control(bytes, remote.our_magic)?;
+                remote.their_magic.get_or_insert(number);
+                let answer = remote.receive(control)?;
                 self.send_control(index, &answer);
                 return None;
             }
@@ -257,7 +262,7 @@ impl<A: Address> Shared<A> {
             }
             wire::INPUTS => {
                 let inputs = InputsMessage::read(bytes)?;
-                if inputs.first > (remote.newest_input + 1).max(MOST_FRAMES as Frame) {
+                if inputs.first > (remote.newest_input + 1).max(MAX_FRAMES as Frame) {
                     return None;
                 }
                 let cut = |capacity: Capacity| {

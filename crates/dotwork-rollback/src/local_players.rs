@@ -1,4 +1,4 @@
-//! Asking the game for the inputs of the players at this end.
+//! Asks the game for the inputs of the local players.
 
 use dotwork_ecs::{Failure, Result, TickEvents, World};
 use dotwork_input::Input;
@@ -8,7 +8,7 @@ use crate::config::{PlayerInput, input_bytes};
 pub(super) struct LocalPlayers<I> {
     numbers: Vec<usize>,
     input_bytes: usize,
-    /// An input for each number, and the frame that they were asked for.
+    /// The input of each local player, and the frame that they were sampled for.
     inputs: Vec<I>,
     frame: Option<u64>,
 }
@@ -18,8 +18,9 @@ impl<I: PlayerInput> LocalPlayers<I> {
         Self { numbers, input_bytes, inputs: Vec::new(), frame: None }
     }
 
-    /// Asks once for each frame. GGRS keeps a frame's first input even if the frame must wait, so a
-    /// press that a second answer held would be lost. [`Input`] keeps it for the next frame instead.
+    /// Samples the inputs, at most once per frame. GGRS keeps the first input that it gets for a
+    /// frame even if that frame must wait, so a press in a second sample would be lost. [`Input`]
+    /// keeps such a press for the next frame instead.
     pub fn ask(
         &mut self,
         world: &mut World,
@@ -33,7 +34,8 @@ impl<I: PlayerInput> LocalPlayers<I> {
             self.stop_asking(world);
         }
         with_input(world, Input::begin_asking);
-        let answers = self.numbers.iter().map(|&player| self.checked(player, input(world, player)));
+        let answers =
+            self.numbers.iter().map(|&player| self.check_length(player, input(world, player)));
         let answers = answers.collect::<Result<_>>();
         with_input(world, Input::end_tick);
         (self.inputs, self.frame) = (answers?, Some(frame));
@@ -53,8 +55,9 @@ impl<I: PlayerInput> LocalPlayers<I> {
         self.numbers.iter().copied().zip(self.inputs.iter().copied())
     }
 
-    /// GGRS splits a message evenly among its players, and waits for ever if that fails.
-    fn checked(&self, player: usize, input: I) -> Result<I> {
+    /// Checks that an input has the usual length. GGRS splits a message evenly among its players,
+    /// and waits for ever if that fails.
+    fn check_length(&self, player: usize, input: I) -> Result<I> {
         match input_bytes(&input)? {
             bytes if bytes == self.input_bytes => Ok(input),
             bytes => Err(Failure::new(format_args!(
@@ -66,7 +69,7 @@ impl<I: PlayerInput> LocalPlayers<I> {
     }
 }
 
-/// Works on the keyboard and mouse, if the world has them.
+/// Calls `work` on the world's [`Input`], if it has one.
 pub(super) fn with_input<T>(world: &mut World, work: impl FnOnce(&mut Input) -> T) -> Option<T> {
     world.resource_mut::<Input>().ok().map(work)
 }

@@ -1,4 +1,4 @@
-//! Who is connected to a peer-to-peer session, and dropping those who fall silent.
+//! Tracks the peers of a peer-to-peer session, and drops those that time out.
 
 use std::cmp::Reverse;
 use std::time::{Duration, Instant};
@@ -12,7 +12,7 @@ use crate::link::Link;
 use crate::remote::Status;
 
 /// GGRS drops a spectator that has sent no acknowledgement for more frames than this.
-pub(super) const MOST_UNACKED_FRAMES: usize = 128;
+pub(super) const MAX_UNACKED_FRAMES: usize = 128;
 
 /// A change in the connection to the peer at this address. See
 /// [`Session::events`](super::Session::events).
@@ -23,7 +23,7 @@ pub enum Event<A> {
     Connected(A),
     /// It has been silent for half a second, or for half of the timeout if that is less.
     Interrupted(A),
-    /// It is heard again.
+    /// It has resumed sending after an interruption.
     Resumed(A),
     /// It is gone for good.
     Disconnected(A),
@@ -31,7 +31,7 @@ pub enum Event<A> {
 
 struct Peer<A> {
     address: A,
-    /// GGRS's number for one of its players, or for it as a spectator.
+    /// GGRS's handle for one of its players or, if it is a spectator, for the peer itself.
     handle: usize,
     interrupted: Option<Instant>,
 }
@@ -74,7 +74,7 @@ impl<A: Address> Peers<A> {
         self.connected.iter().any(|peer| self.is_overdue(peer))
     }
 
-    /// Whether inputs for the frames that have run are missing from a peer who may yet send them.
+    /// Whether a peer that has not timed out still owes inputs for frames that have run.
     pub fn awaits_inputs<I: PlayerInput>(&self, game: &P2PSession<Config<I, A>>) -> bool {
         self.connected.iter().any(|peer| {
             self.first_missing(peer, game).is_some_and(|frame| frame < game.current_frame())
@@ -82,21 +82,24 @@ impl<A: Address> Peers<A> {
         })
     }
 
-    /// Whether the next frame could cost a spectator its place, although it is not silent. At 60
-    /// frames a second that takes a round trip of two seconds, but a headless game is far quicker.
+    /// Whether running the next frame could make GGRS drop a spectator that is still responding. At
+    /// 60 frames a second that needs a round trip of two seconds, but a headless game runs far
+    /// faster.
     pub fn awaits_spectator<I: PlayerInput>(&self, game: &P2PSession<Config<I, A>>) -> bool {
         let newest = game.current_frame() + self.input_delay;
         let spectators = self.connected.iter().filter(|peer| peer.handle >= game.num_players());
         let mut heard = spectators.filter(|peer| peer.interrupted.is_none());
-        heard.any(|it| newest - self.link.newest_ack(&it.address) >= MOST_UNACKED_FRAMES as Frame)
+        heard.any(|it| newest - self.link.newest_ack(&it.address) >= MAX_UNACKED_FRAMES as Frame)
     }
 
-    /// After the last frame, whether a peer lacks inputs, or a player has yet to say how it ends.
+    /// After the last frame, whether a peer still lacks some of our inputs, or a player has yet to
+    /// send its last hash or say that it continues.
     pub fn awaits_conclusion<I: PlayerInput>(&self, game: &P2PSession<Config<I, A>>) -> bool {
         self.connected.iter().any(|peer| {
             let is_player = peer.handle < game.num_players();
             let lacks_inputs = match game.network_stats(peer.handle) {
-                // Nobody needs the input for the frame that was left out.
+                // Nobody needs the input for the extra frame that `Session::finish` requests but
+                // does not run.
                 Ok(stats) => stats.send_queue_len > usize::from(is_player),
                 Err(GgrsError::NotEnoughData) => true,
                 Err(_) => return false,
@@ -105,10 +108,10 @@ impl<A: Address> Peers<A> {
         })
     }
 
-    /// Drops the peers who have been silent for too long, in a way that GGRS survives. Its own
-    /// timeout does not: it panics if the first missing input is that of the next frame, so such a
-    /// peer stays until that frame has been predicted. And of several drops it rolls back only for
-    /// the last, so the peer who is furthest behind goes last.
+    /// Drops the peers that have timed out. GGRS's own timeout is not used, because of two faults.
+    /// It panics if a peer's first missing input is that of the next frame, so such a peer is kept
+    /// until that frame has been predicted. And after several drops it rolls back only for the last
+    /// one, so the peer that is furthest behind is dropped last.
     pub fn drop_overdue<I: PlayerInput>(&self, game: &mut P2PSession<Config<I, A>>) -> Result {
         let overdue = self.connected.iter().filter(|peer| self.is_overdue(peer));
         let mut overdue: Vec<_> =
@@ -123,7 +126,8 @@ impl<A: Address> Peers<A> {
         Ok(())
     }
 
-    /// Forgets those who have gone. GGRS has no event for one who was dropped because another peer said so.
+    /// Removes the peers that have disconnected, and reports them. GGRS sends no event for a peer
+    /// that it dropped at another peer's request.
     pub fn report_departures<I: PlayerInput>(
         &mut self,
         game: &P2PSession<Config<I, A>>,

@@ -6,8 +6,8 @@ use ggrs::{Frame, NULL_FRAME};
 
 use crate::control::{ControlMessage, Handshake};
 
-/// How many state hashes wait for the other end's hash of the same frame.
-const MOST_HASHES: usize = 32;
+/// How many state hashes are kept while waiting for the other peer's hash of the same frame.
+const MAX_HASHES: usize = 32;
 
 /// State hashes by frame. The oldest are forgotten.
 #[derive(Default)]
@@ -16,7 +16,7 @@ pub(super) struct Hashes(BTreeMap<u64, u64>);
 impl Hashes {
     pub fn insert(&mut self, frame: u64, hash: u64) {
         self.0.insert(frame, hash);
-        if self.0.len() > MOST_HASHES {
+        if self.0.len() > MAX_HASHES {
             self.0.pop_first();
         }
     }
@@ -26,24 +26,25 @@ impl Hashes {
 pub(super) enum Status {
     Connecting,
     Connected,
-    /// This end has dropped it.
+    /// We have dropped it.
     Dropped,
 }
 
 pub(super) struct Remote {
     pub status: Status,
-    /// The players that this end expects inputs for from it, in order. A spectator expects none.
+    /// The players whose inputs we expect from it, in order. A spectator expects none.
     pub players: Vec<usize>,
-    /// The random numbers that this end and that one have drawn for the connection.
-    pub our_number: u16,
-    pub their_number: Option<u16>,
+    /// The random "magic" numbers with which GGRS tags our messages and its messages on this
+    /// connection.
+    pub our_magic: u16,
+    pub their_magic: Option<u16>,
     /// The newest frame of its inputs that GGRS has taken.
     pub newest_input: Frame,
-    /// The newest frame of this end's inputs that it has sent an acknowledgement for.
+    /// The newest frame of our inputs that it has acknowledged.
     pub newest_ack: Frame,
     pub has_our_handshake: bool,
     pub is_first_release: bool,
-    /// The frame at which it finishes, until it has been told that this end goes on.
+    /// The frame at which it finishes, until we have told it that we continue past that.
     pub unanswered_end: Option<u64>,
     /// Whether it has sent its last hash, or said that it goes on.
     pub has_concluded: bool,
@@ -57,8 +58,8 @@ impl Remote {
         Self {
             status: Status::Connecting,
             players: Vec::new(),
-            our_number: 0,
-            their_number: None,
+            our_magic: 0,
+            their_magic: None,
             newest_input: NULL_FRAME,
             newest_ack: NULL_FRAME,
             has_our_handshake: false,
@@ -71,9 +72,9 @@ impl Remote {
         }
     }
 
-    /// Takes in a control message from it, and gives the answer if there is one.
-    pub fn receive(&mut self, note: ControlMessage) -> Option<ControlMessage> {
-        match note {
+    /// Handles a control message from it, and returns the reply if there is one.
+    pub fn receive(&mut self, control: ControlMessage) -> Option<ControlMessage> {
+        match control {
             ControlMessage::Handshake(handshake) => {
                 self.handshake = Some(handshake);
                 return Some(ControlMessage::HandshakeAck);
@@ -90,7 +91,7 @@ impl Remote {
         None
     }
 
-    /// Why this end cannot go on with it, as the rest of a sentence about it.
+    /// Why we cannot continue with it, in words that follow "the peer ...".
     pub fn disagreement(&mut self, handshake: Option<&Handshake>, ours: &Hashes) -> Option<String> {
         if self.status == Status::Dropped {
             return None;

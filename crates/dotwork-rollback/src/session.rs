@@ -1,5 +1,5 @@
-//! The calls that a game makes on a session. The side of GGRS is in [`super::backend`], and that of
-//! the world in [`super::timeline`].
+//! The public API of a session. [`super::backend`] deals with GGRS, and [`super::timeline`] with
+//! the world.
 
 use std::fmt;
 use std::net::SocketAddr;
@@ -32,10 +32,11 @@ pub struct Session<I: PlayerInput, A: Address = SocketAddr> {
     settings: SharedSettings,
     local: LocalPlayers<I>,
     timeline: Timeline,
-    /// What GGRS had confirmed at the last rollback. Inputs that came since may yet cause another.
+    /// The frames that GGRS had confirmed when it last had the chance to roll back. Inputs that
+    /// arrived since then may still cause a rollback.
     confirmed_frames: u64,
     events: Vec<Event<A>>,
-    /// Calls to sit out, so that slower peers catch up.
+    /// How many calls of `advance` to skip, so that slower peers catch up.
     frames_to_skip: u32,
 }
 
@@ -46,16 +47,16 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
         Self { backend, settings, local, timeline, confirmed_frames: 0, events, frames_to_skip: 0 }
     }
 
-    /// Waits until every peer has answered. A game with a loop to keep up can skip this, since
-    /// [`advance`](Self::advance) connects too.
+    /// Blocks until every peer has answered. A game that must keep its loop running can skip this,
+    /// since [`advance`](Self::advance) connects too.
     ///
     /// # Errors
     /// If one has not answered in time, or Ctrl-C ends the app's run. The session can still be used.
     pub fn connect(&mut self, timeout: Duration) -> Result {
         let start = Instant::now();
-        while !self
-            .guarded(|session| session.backend.poll().map(|()| session.backend.is_connected()))?
-        {
+        while !self.catching_panics(|session| {
+            session.backend.poll().map(|()| session.backend.is_connected())
+        })? {
             if is_interrupted() {
                 return Err(Failure::new("a signal ended the wait for the peers"));
             } else if start.elapsed() >= timeout {
@@ -73,8 +74,8 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
     /// `false` means that it is waiting for a peer, and there is no new frame. A spectator that has
     /// fallen behind simulates up to eight frames.
     ///
-    /// `input` is asked once for each frame and local player, by number. `dt` must be the same in
-    /// every call and on every peer.
+    /// `input` is called once for each frame and local player, with the player's number. `dt` must
+    /// be the same in every call and on every peer.
     ///
     /// # Errors
     /// If an input has another length than the default, the world cannot be captured, a sync test
@@ -91,7 +92,7 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
     /// Ends the session. It waits for the inputs that are still missing and corrects the last
     /// predictions, so peers that finish at one frame have one state, or else an error.
     ///
-    /// It then stays for up to two seconds, until the peers have all of this one's inputs.
+    /// It then blocks for up to two seconds, until the other peers have all of this peer's inputs.
     ///
     /// # Errors
     /// As [`advance`](Self::advance).
@@ -103,28 +104,28 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
             return Ok(());
         }
         if !self.is_spectator() {
-            self.guarded(Self::await_inputs)?;
-            // GGRS rolls back only on the way to a new frame, so ask for one and leave it out.
+            self.catching_panics(Self::await_inputs)?;
+            // GGRS rolls back only on the way to a new frame, so request one but do not run it.
             self.local.idle();
             self.run(world, dt, frame, false)?;
         }
         let hash = world.state_hash()?;
         self.backend.link().inspect(|link| link.publish_hash(frame, hash, true));
-        self.guarded(|session| session.backend.linger())?;
+        self.catching_panics(|session| session.backend.linger())?;
         self.check_peers()
     }
 
-    /// How many frames have been simulated. The newest of them may rest on predictions.
+    /// How many frames have been simulated. The newest of them may depend on predictions.
     pub fn frame(&self) -> u64 {
         self.timeline.newest()
     }
 
-    /// How many of those no rollback can change any more.
+    /// How many frames are confirmed, so that no rollback can change them any more.
     pub fn confirmed_frames(&self) -> u64 {
         self.confirmed_frames
     }
 
-    /// How many updates have been repeats, after a rollback.
+    /// How many frames have been simulated again because of rollbacks.
     pub fn replayed_frames(&self) -> u64 {
         self.timeline.replayed_frames()
     }
@@ -134,8 +135,8 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
         &self.events
     }
 
-    /// The time that a message takes to a remote player and back, or for a spectator to the host.
-    /// There is none in the session's first second.
+    /// The round-trip time to a remote player or, for a spectator, to the host. It is `None` in the
+    /// session's first second.
     pub fn ping(&self, player: usize) -> Option<Duration> {
         let stats = match &self.backend {
             Backend::Peer(game, _) => game.network_stats(player),
@@ -153,7 +154,7 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
         matches!(self.backend, Backend::Spectator(_))
     }
 
-    /// How many frames a spectator should run beside the usual one, in order to catch up.
+    /// How many extra frames a spectator should run in order to catch up.
     pub(super) fn extra_frames(&self) -> usize {
         let Backend::Spectator(spectator) = &self.backend else { return 0 };
         spectator.extra_frames()
@@ -182,13 +183,13 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
             return Ok(false);
         }
         if self.must_wait() {
-            self.guarded(Self::listen)?;
+            self.catching_panics(Self::poll_events)?;
             if self.must_wait() {
                 return Ok(false);
             }
         }
         self.local.ask(world, before, input)?;
-        self.guarded(Self::drop_overdue)?;
+        self.catching_panics(Self::drop_overdue)?;
         self.run(world, dt, u64::MAX, may_catch_up)?;
         Ok(self.frame() > before)
     }
@@ -202,8 +203,9 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
         self.backend.link().map_or(Ok(()), Link::check)
     }
 
-    /// Runs `work` on GGRS, which asserts much that its peers decide. A panic ends the session.
-    fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    /// Runs `work`, and turns a panic into an error that ends the session. GGRS asserts many
+    /// conditions that a misbehaving peer can break.
+    fn catching_panics<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         self.timeline.check_not_failed()?;
         panic::catch_unwind(AssertUnwindSafe(|| work(self))).unwrap_or_else(|payload| {
             self.timeline.mark_failed();
@@ -216,8 +218,9 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
 
     /// Gives GGRS the local players' inputs, and does what it asks up to `last_frame`.
     fn run(&mut self, world: &mut World, dt: f64, last_frame: u64, may_catch_up: bool) -> Result {
-        let requests = self.guarded(|it| it.backend.requests(it.local.inputs(), may_catch_up))?;
-        // After an error here the requests are lost, but so is the session.
+        let requests =
+            self.catching_panics(|it| it.backend.requests(it.local.inputs(), may_catch_up))?;
+        // An error here discards the requests, which is fine because it also ends the session.
         self.check_peers()?;
         self.timeline.handle_requests(world, dt, requests, last_frame)?;
         self.confirmed_frames = match &self.backend {
@@ -230,10 +233,10 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
             }
             link.answer_endings(self.frame());
         }
-        self.guarded(Self::take_events)
+        self.catching_panics(Self::take_events)
     }
 
-    fn listen(&mut self) -> Result {
+    fn poll_events(&mut self) -> Result {
         self.backend.poll()?;
         self.take_events()
     }
@@ -247,8 +250,8 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
 
     fn drop_overdue(&mut self) -> Result {
         if matches!(&self.backend, Backend::Peer(_, peers) if peers.has_overdue()) {
-            // It may be this end that has not been listening.
-            self.listen()?;
+            // The peer may only seem silent because we have not polled for a while.
+            self.poll_events()?;
         }
         let Backend::Peer(game, peers) = &mut self.backend else { return Ok(()) };
         peers.drop_overdue(game)
@@ -256,7 +259,7 @@ impl<I: PlayerInput, A: Address> Session<I, A> {
 
     fn await_inputs(&mut self) -> Result {
         loop {
-            self.listen()?;
+            self.poll_events()?;
             let Backend::Peer(game, peers) = &mut self.backend else { return Ok(()) };
             if !peers.awaits_inputs(game) {
                 return peers.drop_overdue(game);

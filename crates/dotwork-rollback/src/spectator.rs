@@ -10,16 +10,18 @@ use crate::config::{Address, Config, PlayerInput};
 use crate::link::{Capacity, Link};
 
 /// The most frames that GGRS hands over at once, which is one less than it can hold.
-pub(super) const MOST_AT_ONCE: usize = 59;
-/// So many frames may wait with no hurry, which evens out the jitter of the network.
+pub(super) const MAX_FRAMES_AT_ONCE: usize = 59;
+/// This many frames may queue up before the spectator starts to catch up, which absorbs network
+/// jitter.
 const JITTER_BUFFER_FRAMES: usize = 8;
 /// Catching up must not make one call so long that the spectator falls further behind.
-const MOST_EXTRA_FRAMES: usize = 7;
+const MAX_EXTRA_FRAMES: usize = 7;
 
 pub(super) struct Spectator<I: PlayerInput, A: Address> {
     pub game: SpectatorSession<Config<I, A>>,
     pub link: Link<A>,
-    /// The host, once it has gone. That is reported after its last frame has run.
+    /// The host's address, once it has disconnected. That is reported only after its last frame has
+    /// run.
     pub lost_host: Option<A>,
     bytes_per_frame: usize,
     /// A request for each frame that has arrived and has not run.
@@ -35,7 +37,7 @@ impl<I: PlayerInput, A: Address> Spectator<I, A> {
     /// Sends and receives, and puts all frames that have arrived into the queue.
     pub fn poll(&mut self) -> Result {
         loop {
-            let last_frame = self.game.current_frame() + MOST_AT_ONCE as Frame;
+            let last_frame = self.game.current_frame() + MAX_FRAMES_AT_ONCE as Frame;
             self.link.set_capacity(Capacity { last_frame, bytes_per_frame: self.bytes_per_frame });
             match self.game.advance_frame() {
                 Err(GgrsError::NotSynchronized | GgrsError::PredictionThreshold) => return Ok(()),
@@ -47,9 +49,9 @@ impl<I: PlayerInput, A: Address> Spectator<I, A> {
         }
     }
 
-    /// How many frames to run beside the usual one, in order to catch up.
+    /// How many extra frames to run in order to catch up.
     pub fn extra_frames(&self) -> usize {
-        self.queue.len().saturating_sub(JITTER_BUFFER_FRAMES).div_ceil(4).min(MOST_EXTRA_FRAMES)
+        self.queue.len().saturating_sub(JITTER_BUFFER_FRAMES).div_ceil(4).min(MAX_EXTRA_FRAMES)
     }
 
     pub fn take_frames(&mut self, most: usize) -> Vec<GgrsRequest<Config<I, A>>> {

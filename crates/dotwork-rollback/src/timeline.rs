@@ -13,34 +13,37 @@ use crate::inputs::Inputs;
 use crate::local_players::with_input;
 
 const FRAMES_BETWEEN_HASHES: u64 = 10;
-/// A race may hide in one run of the determinism check, so a failed frame gets several.
-const TRIES_TO_NAME_A_SYSTEM: usize = 4;
+/// How often the determinism check is run on a frame that failed, since a race may not show in one
+/// run.
+const DETERMINISM_CHECK_TRIES: usize = 4;
 
 pub(super) struct Timeline {
     ring: SnapshotRing,
     /// In a sync test, the hash of each snapshot in the ring, by frame modulo the length.
     hashes: Vec<u64>,
-    /// What the keyboard and mouse did in the update after each of those frames.
+    /// The keyboard and mouse events of the update after each of those frames.
     local_events: Vec<InputEvents>,
     /// The hashes for peers to compare, of frames that a rollback may yet change.
     unconfirmed: BTreeMap<u64, u64>,
-    /// The frames that the world's present state has been through.
+    /// The frame that the world is at now. A rollback lowers it.
     frame: u64,
-    /// The most that `frame` has been.
+    /// The highest that `frame` has been.
     newest: u64,
     replayed_frames: u64,
-    /// Whether the ring holds the present state. A session that waits asks to save it again and again.
+    /// Whether the ring holds the current state. While a session waits, GGRS asks to save the same
+    /// frame repeatedly.
     is_saved: bool,
-    /// Whether a frame always gets the same inputs, so must always give the same state.
+    /// Whether this is a sync test, in which a replayed frame has the same inputs and must give the
+    /// same state.
     is_sync_test: bool,
     /// Set while requests are carried out, so it stays set after an error or a panic.
     has_failed: bool,
 }
 
 impl Timeline {
-    pub fn new(most_frames_back: usize, is_sync_test: bool) -> Self {
+    pub fn new(max_rollback: usize, is_sync_test: bool) -> Self {
         // The frame to go back to, those after it, and the one that a sync test saves early.
-        let capacity = most_frames_back + 2;
+        let capacity = max_rollback + 2;
         Self {
             ring: SnapshotRing::new(capacity),
             hashes: vec![0; capacity],
@@ -72,12 +75,14 @@ impl Timeline {
         self.replayed_frames
     }
 
-    /// Hands over the hashes for peers to compare, with their frames, up to this one.
+    /// Takes the hashes for peers to compare, with their frames, up to and including the frame
+    /// `confirmed`.
     pub fn take_hashes(&mut self, confirmed: u64) -> impl Iterator<Item = (u64, u64)> {
         self.unconfirmed.extract_if(..=confirmed, |_, _| true)
     }
 
-    /// GGRS takes its requests as done, so there is no going on after one has failed.
+    /// GGRS assumes that its requests were carried out, so the session cannot continue after one
+    /// has failed.
     pub fn check_not_failed(&self) -> Result {
         match self.has_failed {
             true => Err(Failure::new("the session has failed already; start a new one")),
@@ -85,7 +90,7 @@ impl Timeline {
         }
     }
 
-    /// Carries out the requests, but for any that would go beyond `last_frame`.
+    /// Carries out the requests, stopping before any frame beyond `last_frame`.
     pub fn handle_requests<I: PlayerInput, A: Address>(
         &mut self,
         world: &mut World,
@@ -133,7 +138,7 @@ impl Timeline {
         Ok(())
     }
 
-    /// Runs one frame. The keyboard and mouse belong to the one that follows `present`.
+    /// Runs one frame. Only the frame that follows `present` sees the live keyboard and mouse.
     fn advance(&mut self, world: &mut World, dt: f64, present: u64) -> Result {
         let (is_replay, slot) = (self.frame < self.newest, self.slot());
         if !is_replay {
@@ -177,7 +182,7 @@ impl Timeline {
         let difference = self.ring.get(frame).map(|before| before.diff(&now)).transpose()?;
         let difference = difference.flatten().map(|found| format!(": {found}")).unwrap_or_default();
         let headline = format!("the sync test ran frame {frame} again and got another state");
-        for _ in 0..TRIES_TO_NAME_A_SYSTEM {
+        for _ in 0..DETERMINISM_CHECK_TRIES {
             // The frame's inputs are still in place.
             self.ring.restore(world, frame - 1)?;
             match world.check_determinism(dt) {

@@ -1,4 +1,4 @@
-//! What carries a session's datagrams: UDP, and a wrapper that makes any link worse on purpose.
+//! Transports for a session's datagrams: UDP, and a wrapper that simulates a bad network.
 
 use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, UdpSocket};
@@ -8,9 +8,9 @@ use dotwork_math::Random;
 
 use crate::config::Address;
 
-const LARGEST_DATAGRAM: usize = 65_536;
+const MAX_DATAGRAM_BYTES: usize = 65_536;
 /// A flood of datagrams must not hold up the frame. The rest wait for the next poll.
-pub(super) const MOST_DATAGRAMS_PER_POLL: usize = 1024;
+pub(super) const MAX_DATAGRAMS_PER_POLL: usize = 1024;
 
 /// Carries datagrams between peers. It may lose, repeat and reorder them, and must never block.
 pub trait Transport: Send + 'static {
@@ -40,7 +40,7 @@ impl Udp {
             io::Error::new(error.kind(), format!("cannot listen on {address}: {error}"))
         })?;
         socket.set_nonblocking(true)?;
-        Ok(Self { socket, buffer: vec![0; LARGEST_DATAGRAM].into() })
+        Ok(Self { socket, buffer: vec![0; MAX_DATAGRAM_BYTES].into() })
     }
 
     /// The address that it listens on.
@@ -60,7 +60,7 @@ impl Transport for Udp {
     }
 
     fn receive(&mut self) -> Option<(SocketAddr, Vec<u8>)> {
-        for _ in 0..MOST_DATAGRAMS_PER_POLL {
+        for _ in 0..MAX_DATAGRAMS_PER_POLL {
             match self.socket.recv_from(&mut self.buffer) {
                 Ok((length, from)) => return Some((from, self.buffer[..length].to_vec())),
                 // Windows reports here that an earlier datagram found no listener.
@@ -96,13 +96,13 @@ pub struct PoorLink<T: Transport> {
     jitter: Duration,
     loss: f32,
     random: Random,
-    /// The first to be due comes last.
+    /// The delayed datagrams, sorted so that the next one due is last.
     held: Vec<(Duration, T::Address, Vec<u8>)>,
     start: Instant,
 }
 
 impl<T: Transport> PoorLink<T> {
-    /// A link that is perfect so far. The seed picks the drops and the jitter.
+    /// A link with no delay or loss yet. The seed decides the drops and the jitter.
     pub fn new(transport: T, seed: u64) -> Self {
         let (delay, jitter, loss, held) = Default::default();
         let random = Random::new(seed, 0, 0);
@@ -135,7 +135,7 @@ impl<T: Transport> Transport for PoorLink<T> {
     fn receive(&mut self) -> Option<(T::Address, Vec<u8>)> {
         let now = self.start.elapsed();
         let arrivals = std::iter::from_fn(|| self.transport.receive());
-        for (from, datagram) in arrivals.take(MOST_DATAGRAMS_PER_POLL) {
+        for (from, datagram) in arrivals.take(MAX_DATAGRAMS_PER_POLL) {
             if !self.random.chance(self.loss) {
                 let wait = self.delay.saturating_add(self.jitter.mul_f32(self.random.f32()));
                 let due = now.saturating_add(wait);

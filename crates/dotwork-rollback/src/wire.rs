@@ -1,14 +1,14 @@
-//! The bytes of a datagram.
+//! The wire format of datagrams.
 //!
 //! GGRS keeps a message's fields private, so those that matter are read here from their serial
 //! form. The tests of timeouts, spectators and damaged datagrams fail if that changes.
 
 use ggrs::Frame;
 
-use crate::builder::MOST_INPUT_BYTES;
+use crate::builder::MAX_INPUT_BYTES;
 use crate::control::ControlMessage;
 
-/// The sender's random number for this connection, and the kind of message.
+/// The sender's random "magic" number for this connection, and the kind of message.
 pub(super) type Header = (u16, u32);
 
 pub(super) const CONNECT_REQUEST: u32 = 0;
@@ -17,30 +17,37 @@ pub(super) const INPUTS: u32 = 2;
 pub(super) const ACK: u32 = 3;
 /// Only the first release of this library has GGRS compare hashes, and it sends no handshake.
 pub(super) const CHECKSUM: u32 = 6;
-/// GGRS has no kind of this number.
+/// The kind of our own control messages. GGRS does not use this number.
 pub(super) const CONTROL: u32 = 0x100;
 
-/// GGRS drops a peer soon after 128 frames are unanswered. Each has a length of two bytes.
-const MOST_UNPACKED_BYTES: u64 = 256 * (MOST_INPUT_BYTES as u64 + 2);
+/// The limit on the unpacked inputs of one message. GGRS drops a peer soon after 128 frames are
+/// unacknowledged, and each frame has a two-byte length before its inputs.
+const MAX_UNPACKED_BYTES: u64 = 256 * (MAX_INPUT_BYTES as u64 + 2);
 
 pub(super) fn header(bytes: &[u8]) -> Option<Header> {
     bincode::deserialize(bytes).ok()
 }
 
-/// The newest frame that an acknowledgement is for. Other kinds of message give nothing.
+/// The frame that an acknowledgement is for, or `None` for other kinds of message.
 pub(super) fn acked_frame(bytes: &[u8]) -> Option<Frame> {
     let ((_, kind), frame) = bincode::deserialize::<(Header, Frame)>(bytes).ok()?;
     (kind == ACK).then_some(frame)
 }
 
-/// A control message names its receiver's random number too, so that a later session does not take it.
-pub(super) fn write_control(sender: u16, receiver: u16, note: &ControlMessage) -> Option<Vec<u8>> {
-    bincode::serialize(&((sender, CONTROL), receiver, note)).ok()
+/// A control message includes its receiver's magic number too, so that a later session does not
+/// accept it.
+pub(super) fn write_control(
+    sender: u16,
+    receiver: u16,
+    control: &ControlMessage,
+) -> Option<Vec<u8>> {
+    bincode::serialize(&((sender, CONTROL), receiver, control)).ok()
 }
 
 pub(super) fn read_control(bytes: &[u8], receiver: u16) -> Option<ControlMessage> {
-    let (_, addressee, note) = bincode::deserialize::<(Header, u16, ControlMessage)>(bytes).ok()?;
-    (addressee == receiver).then_some(note)
+    let (_, addressee, control) =
+        bincode::deserialize::<(Header, u16, ControlMessage)>(bytes).ok()?;
+    (addressee == receiver).then_some(control)
 }
 
 /// The inputs of consecutive frames.
@@ -51,15 +58,15 @@ pub(super) struct InputsMessage {
     asks_to_disconnect: bool,
     pub first: Frame,
     ack: Frame,
-    /// A run-length code of each frame's length and inputs.
+    /// Each frame's length and inputs, run-length encoded.
     code: Vec<u8>,
 }
 
 impl InputsMessage {
-    /// Gives nothing if the message is damaged, or would unpack to more than any real one.
+    /// Returns `None` if the message is damaged, or would unpack to more than any real one.
     pub fn read(bytes: &[u8]) -> Option<Self> {
         let message: Self = bincode::deserialize(bytes).ok()?;
-        (unpacked_len(&message.code)? <= MOST_UNPACKED_BYTES).then_some(message)
+        (unpacked_len(&message.code)? <= MAX_UNPACKED_BYTES).then_some(message)
     }
 
     /// The message without the frames after `last`, if it has any of those.
@@ -76,7 +83,8 @@ impl InputsMessage {
     }
 }
 
-/// How long a run-length code claims to be, unless it is cut. GGRS allocates that much unchecked.
+/// The length that run-length encoded data claims to unpack to, or `None` if it is truncated. GGRS
+/// allocates that much without checking.
 fn unpacked_len(mut code: &[u8]) -> Option<u64> {
     let mut total = 0;
     while !code.is_empty() {

@@ -25,7 +25,8 @@ impl NoWindow {
 }
 
 pub(super) fn connect() -> Result<EventLoop<()>, NoWindow> {
-    // macOS allows no other, and winit panics on every system to keep programs portable.
+    // macOS allows an event loop only on the main thread, and winit enforces that on every system
+    // with a panic.
     if std::thread::current().name() != Some("main") {
         return Err(NoWindow::new("only the main thread can open one"));
     }
@@ -43,7 +44,7 @@ pub(super) fn connect() -> Result<EventLoop<()>, NoWindow> {
         Ok(Err(EventLoopError::RecreationAttempt)) => {
             return Err(NoWindow::new("a process can open only one"));
         }
-        // winit starts the text with a place in its own source.
+        // winit prefixes the message with a location in its own source, which is of no use here.
         Ok(Err(error)) => error.to_string().splitn(2, ": ").last().unwrap_or_default().to_owned(),
         Err(payload) => panic_message(&*payload).to_owned(),
     };

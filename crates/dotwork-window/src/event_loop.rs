@@ -32,7 +32,8 @@ struct Handler<'a> {
 }
 
 impl Handler<'_> {
-    /// Works on the window while the run lasts, and ends the run if that fails or finishes it.
+    /// Calls `work` on the window unless the run is ending. Exits the event loop if `work` fails or
+    /// ends the run.
     fn with_window(
         &mut self,
         event_loop: &ActiveEventLoop,
@@ -79,7 +80,7 @@ impl ApplicationHandler for Handler<'_> {
 
     /// The run is concluded here, since after Quit in the Dock of macOS `run_app` never returns.
     fn exiting(&mut self, event_loop: &ActiveEventLoop) {
-        // The surface must go while the connection to the display is still there.
+        // The surface must be dropped while the connection to the display is still open.
         if self.window.take().is_none() || self.outcome.is_err() {
             return;
         }

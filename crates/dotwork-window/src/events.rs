@@ -13,7 +13,7 @@ const POINTS_PER_NOTCH: f32 = 40.0;
 pub(super) struct EventTranslator {
     /// Where the scene's picture starts in the window.
     pub origin: Vec2,
-    /// Pixels in a point.
+    /// The display's scale factor, in pixels per point.
     pub scale: f32,
     /// A locked cursor stands still, so motion then comes from the device.
     pub is_locked: bool,
@@ -26,18 +26,24 @@ impl EventTranslator {
         Self { origin: Vec2::ZERO, scale, is_locked: false, cursor: None, holds_command: false }
     }
 
-    /// If an overlay has `taken` the event, the game gets it only if it ends something, as a release does.
+    /// If an overlay has `taken` the event, the game gets it only if it ends something, such as a
+    /// release or a loss of focus.
     pub fn window_event(&mut self, event: &WindowEvent, taken: bool, input: &mut Input) {
         match *event {
             WindowEvent::KeyboardInput { ref event, is_synthetic, .. } => {
                 // A synthetic press is a key that was down before the focus came, as in Alt+Tab.
                 let may_press = !(taken || is_synthetic || event.repeat);
                 if let PhysicalKey::Code(code) = event.physical_key {
-                    switch(Key::from_code(code).map(Button::Key), event.state, may_press, input);
+                    apply_button(
+                        Key::from_code(code).map(Button::Key),
+                        event.state,
+                        may_press,
+                        input,
+                    );
                 }
             }
             WindowEvent::MouseInput { state, button, .. } => {
-                switch(mouse_button(button).map(Button::Mouse), state, !taken, input);
+                apply_button(mouse_button(button).map(Button::Mouse), state, !taken, input);
             }
             WindowEvent::CursorMoved { position, .. } => {
                 let now = vec2(position.x as f32, position.y as f32);
@@ -78,13 +84,14 @@ impl EventTranslator {
 
     pub fn device_event(&self, event: &DeviceEvent, input: &mut Input) {
         if let (&DeviceEvent::MouseMotion { delta: (x, y) }, true) = (event, self.is_locked) {
-            // These are the mouse's own counts, which no display has scaled.
+            // These are raw mouse counts, which do not depend on the display's scale.
             input.add_motion(vec2(x as f32, y as f32));
         }
     }
 }
 
-/// A shortcut goes by the letter on the key, or by its place if the layout is not Latin.
+/// A shortcut is matched by the letter on the key, or by the key's position if the layout is not
+/// Latin.
 fn is_q(letter: keyboard::Key<&str>, place: PhysicalKey) -> bool {
     match letter {
         keyboard::Key::Character(letter) if letter.is_ascii() => letter.eq_ignore_ascii_case("q"),
@@ -92,7 +99,7 @@ fn is_q(letter: keyboard::Key<&str>, place: PhysicalKey) -> bool {
     }
 }
 
-fn switch(button: Option<Button>, state: ElementState, may_press: bool, input: &mut Input) {
+fn apply_button(button: Option<Button>, state: ElementState, may_press: bool, input: &mut Input) {
     match (button, state) {
         (Some(button), ElementState::Pressed) if may_press => input.press(button),
         (Some(button), ElementState::Released) => input.release(button),

@@ -12,7 +12,7 @@ mod screen;
 mod surface;
 mod window;
 
-pub use overlay::{Canvas, Overlay, Painting, Plan};
+pub use overlay::{Canvas, FramePlan, Overlay, Painting};
 pub use plugin::{AppOverlays, RunningAppScreen, WindowFlags, window_plugin};
 /// The window system, whose events an [`Overlay`] gets.
 pub use winit;

@@ -1,4 +1,4 @@
-//! Where a tool, such as an inspector, joins the window and screenshots.
+//! Overlays, with which a tool or a UI draws over the window and screenshots.
 
 use std::time::Duration;
 
@@ -15,16 +15,16 @@ use dotwork_render::{Gpu, Renderer, wgpu};
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct Canvas<'a> {
-    /// In pixels.
+    /// Its size in pixels.
     pub size: UVec2,
-    /// A screenshot has none.
+    /// The window, or `None` for a screenshot.
     pub window: Option<&'a Window>,
 }
 
-/// What an overlay decides about a frame.
+/// How the next frame is to be run and drawn. Overlays can change it in [`Overlay::plan`].
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Plan {
+pub struct FramePlan {
     /// Whether the world is updated. A screenshot never updates it.
     pub steps: bool,
     /// The top left corner of the scene's rectangle. The game's cursor is measured from it.
@@ -33,42 +33,43 @@ pub struct Plan {
     pub size: UVec2,
     /// Whether the cursor stays free, though the game asks to lock it.
     pub frees_cursor: bool,
-    /// How long the picture will stay as it is, if no event comes.
+    /// How long the picture will stay unchanged if no event comes. The window may sleep for that
+    /// long.
     pub rest: Duration,
 }
 
-impl Plan {
+impl FramePlan {
     pub(crate) fn whole(canvas: Canvas<'_>) -> Self {
         let (origin, rest) = (UVec2::ZERO, Duration::ZERO);
         Self { steps: true, origin, size: canvas.size, frees_cursor: false, rest }
     }
 
-    /// The same, with a rectangle of at least one pixel that lies on the canvas.
+    /// Clamps the scene's rectangle to the canvas, keeping at least one pixel.
     pub(crate) fn within(self, canvas: Canvas<'_>) -> Self {
         let origin = self.origin.min(canvas.size - 1);
         Self { origin, size: self.size.clamp(UVec2::ONE, canvas.size - origin), ..self }
     }
 }
 
-/// A frame whose scene has been drawn.
+/// What an overlay needs in order to draw over a frame whose scene has been drawn.
 #[non_exhaustive]
 pub struct Painting<'a> {
     /// The device.
     pub gpu: &'a Gpu,
     /// The renderer that drew the scene.
     pub renderer: &'a mut Renderer,
-    /// What the scene was drawn through.
+    /// The view from which the scene was drawn.
     pub view: &'a View,
-    /// What it was drawn on.
+    /// The canvas on which the scene was drawn.
     pub canvas: Canvas<'a>,
-    /// The whole canvas.
+    /// The texture of the whole canvas.
     pub target: &'a wgpu::TextureView,
 }
 
 /// Something that is drawn over the scene, and may take events from the game.
 ///
-/// A frame is: `event` for each event, `plan`, the update, the scene, and `paint`. A hidden
-/// window's frames end after the update.
+/// In each frame, `event` is called for each event and then `plan`. Then the world is updated, the
+/// scene is drawn and `paint` is called. While the window is hidden, a frame ends after the update.
 pub trait Overlay {
     /// Sees an event before the game does, and says whether to keep it from the game. The game
     /// still learns of releases, so that no button sticks.
@@ -77,7 +78,12 @@ pub trait Overlay {
     }
 
     /// Changes the plan that the overlays above it have made.
-    fn plan(&mut self, _app: &mut RunningApp, _canvas: Canvas<'_>, plan: Plan) -> Result<Plan> {
+    fn plan(
+        &mut self,
+        _app: &mut RunningApp,
+        _canvas: Canvas<'_>,
+        plan: FramePlan,
+    ) -> Result<FramePlan> {
         Ok(plan)
     }
 
@@ -86,7 +92,8 @@ pub trait Overlay {
         Ok(())
     }
 
-    /// Drops what it has made on the device, since it will next paint on another. It could not tell
-    /// by itself: devices of two instances of wgpu may compare equal.
+    /// Called before the overlay is moved to another device, so that it can drop its GPU resources.
+    /// It cannot detect that by comparing devices, since those of two wgpu instances may compare
+    /// equal.
     fn close_device(&mut self) {}
 }

@@ -1,27 +1,29 @@
-//! When a window's next frame runs.
+//! Frame pacing: when a window's next frame runs.
 //!
 //! The display sets the pace where it can. But presenting does not wait on every system, and a
 //! hidden window may never be asked to draw, so there is also a clock.
 
 use std::time::{Duration, Instant};
 
-/// The time between frames that nobody sees, and on a display whose rate is unknown.
-const USUAL_INTERVAL: Duration = Duration::from_micros(16_667);
-/// After this long with no answer to a request to draw, frames go on unseen.
+/// The time between frames that are not drawn, and between drawn ones if the refresh rate is
+/// unknown.
+const DEFAULT_INTERVAL: Duration = Duration::from_micros(16_667);
+/// If a redraw request gets no answer for this long, frames go on without being drawn.
 const REDRAW_TIMEOUT: Duration = Duration::from_millis(100);
-/// After an event, frames go on for this long, so that all that follows from it is shown.
+/// After an event, the window does not rest for this long, so that all effects of the event are
+/// shown.
 const ACTIVE_AFTER_EVENT: Duration = Duration::from_millis(250);
-const LONGEST_REST: Duration = Duration::from_secs(3600);
+const MAX_REST: Duration = Duration::from_secs(3600);
 
 /// What to do when there are no more events.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Next {
+pub(super) enum NextAction {
     /// Sleep until then, or until an event.
     Wait(Instant),
     /// Request a redraw from the window system, and wait for it until then.
     RequestRedraw(Instant),
     /// Run a frame without drawing it.
-    RunUnseen,
+    RunWithoutDrawing,
 }
 
 #[derive(Debug)]
@@ -37,7 +39,7 @@ pub(super) struct FramePacer {
 impl FramePacer {
     pub fn new(now: Instant) -> Self {
         Self {
-            interval: USUAL_INTERVAL,
+            interval: DEFAULT_INTERVAL,
             last_frame: None,
             due: now,
             awaits_redraw: false,
@@ -46,30 +48,32 @@ impl FramePacer {
     }
 
     pub fn set_refresh_rate(&mut self, millihertz: Option<u32>) {
-        // A little early, so that it is the display that a frame waits for.
+        // Aim slightly faster than the refresh rate, so that vsync sets the pace and not this
+        // timer.
         let interval = |rate| Duration::from_secs_f64(0.9e3 / f64::from(rate));
-        self.interval = millihertz.filter(|&rate| rate >= 20_000).map_or(USUAL_INTERVAL, interval);
+        self.interval =
+            millihertz.filter(|&rate| rate >= 20_000).map_or(DEFAULT_INTERVAL, interval);
     }
 
-    pub fn next(&mut self, now: Instant, is_visible: impl FnOnce() -> bool) -> Next {
+    pub fn next(&mut self, now: Instant, is_visible: impl FnOnce() -> bool) -> NextAction {
         if now < self.due {
-            return Next::Wait(self.due);
+            return NextAction::Wait(self.due);
         }
         let is_visible = is_visible();
         if is_visible && !self.awaits_redraw {
             (self.awaits_redraw, self.due) = (true, now + REDRAW_TIMEOUT);
-            Next::RequestRedraw(self.due)
+            NextAction::RequestRedraw(self.due)
         } else {
             self.awaits_redraw &= is_visible;
-            Next::RunUnseen
+            NextAction::RunWithoutDrawing
         }
     }
 
     /// Delays the next frame, since the picture will stay as it is for this long.
     pub fn rest(&mut self, now: Instant, length: Duration) {
-        let end = now + length.min(LONGEST_REST);
+        let end = now + length.min(MAX_REST);
         if end > self.due && now >= self.last_event + ACTIVE_AFTER_EVENT {
-            // The time at rest is no part of the next frame.
+            // The time at rest does not count towards the next frame's duration.
             (self.due, self.last_frame, self.awaits_redraw) = (end, None, false);
         }
     }
@@ -85,7 +89,7 @@ impl FramePacer {
     /// Notes that a frame begins, and gives the time since the last one did.
     pub fn begin_frame(&mut self, now: Instant, is_drawn: bool) -> Option<Duration> {
         self.awaits_redraw &= !is_drawn;
-        self.due = now + if is_drawn { self.interval } else { USUAL_INTERVAL };
+        self.due = now + if is_drawn { self.interval } else { DEFAULT_INTERVAL };
         self.last_frame.replace(now).map(|last| now - last)
     }
 }
@@ -101,12 +105,12 @@ mod tests {
         for _ in 0..1000 {
             match pacer.next(now, || is_visible) {
                 _ if now >= start + Duration::from_secs(1) => return counts,
-                Next::RequestRedraw(_) if answers => {
+                NextAction::RequestRedraw(_) if answers => {
                     pacer.begin_frame(now, true);
                     counts.0 += 1;
                 }
-                Next::Wait(until) | Next::RequestRedraw(until) => now = until,
-                Next::RunUnseen => {
+                NextAction::Wait(until) | NextAction::RequestRedraw(until) => now = until,
+                NextAction::RunWithoutDrawing => {
                     pacer.begin_frame(now, false);
                     counts.1 += 1;
                 }
@@ -135,9 +139,9 @@ mod tests {
 
         let (now, minute) = (pacer.due, Duration::from_secs(60));
         pacer.rest(now, Duration::MAX);
-        assert!(matches!(pacer.next(now + minute, || true), Next::Wait(_)));
+        assert!(matches!(pacer.next(now + minute, || true), NextAction::Wait(_)));
         pacer.wake(now + minute);
-        assert!(matches!(pacer.next(now + minute, || true), Next::RequestRedraw(_)));
+        assert!(matches!(pacer.next(now + minute, || true), NextAction::RequestRedraw(_)));
         assert_eq!(pacer.begin_frame(now + minute, true), None);
     }
 

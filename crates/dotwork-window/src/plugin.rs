@@ -24,7 +24,7 @@ pub struct WindowFlags {
 pub fn window_plugin(app: App) -> App {
     app.flags::<WindowFlags>()
         .configure(|screen: Screen| screen)
-        .on(Stage::BeforeRun, plan_screenshot)
+        .on(Stage::BeforeRun, schedule_screenshot)
         .on(Stage::BeforeScene, |app| {
             app.state_mut::<Screen>()?.size = app.options().picture_size();
             Ok(())
@@ -68,10 +68,10 @@ pub trait RunningAppScreen {
     /// ```
     ///
     /// # Errors
-    /// If there is no adapter, the camera has no sound projection, or the device fails.
+    /// If there is no adapter, the camera has no valid projection, or the device fails.
     fn screenshot(&mut self) -> Result<Picture>;
 
-    /// What the renderer did for the last picture. They are all 0 before the first.
+    /// The renderer's statistics for the last picture. They are all 0 before the first.
     fn render_counters(&self) -> Counters;
 }
 
@@ -85,7 +85,7 @@ impl RunningAppScreen for RunningApp {
     }
 }
 
-fn plan_screenshot(app: &mut RunningApp) -> Result {
+fn schedule_screenshot(app: &mut RunningApp) -> Result {
     let Some(path) = app.flags::<WindowFlags>().screenshot else { return Ok(()) };
     app.files().add_output("--screenshot", &path)?;
     app.once(Stage::BeforeFinish, |app| {

@@ -1,4 +1,4 @@
-//! Drawing an app, in a window or for a screenshot. Both take the one path in this file.
+//! Draws an app. The window and screenshots share this code.
 
 use dotwork_app::RunningApp;
 use dotwork_camera::RunningAppView;
@@ -6,7 +6,7 @@ use dotwork_ecs::{Failure, Result};
 use dotwork_math::UVec2;
 use dotwork_render::{Counters, Gpu, Picture, Renderer, wgpu};
 
-use crate::overlay::{Canvas, Overlay, Painting, Plan};
+use crate::overlay::{Canvas, FramePlan, Overlay, Painting};
 
 #[derive(Default)]
 pub(crate) struct Screen {
@@ -24,7 +24,7 @@ struct Device {
 }
 
 impl Screen {
-    /// Lets go of all that was made on the device.
+    /// Drops the renderer and the overlays' GPU resources.
     pub fn close_device(&mut self) {
         self.graphics = None;
         self.overlays.iter_mut().for_each(|overlay| overlay.close_device());
@@ -61,8 +61,8 @@ impl Screen {
         Ok(gpu.read(&texture)?)
     }
 
-    pub fn plan(&mut self, app: &mut RunningApp, canvas: Canvas<'_>) -> Result<Plan> {
-        let mut plan = Plan::whole(canvas);
+    pub fn plan(&mut self, app: &mut RunningApp, canvas: Canvas<'_>) -> Result<FramePlan> {
+        let mut plan = FramePlan::whole(canvas);
         for overlay in self.overlays.iter_mut().rev() {
             plan = overlay.plan(app, canvas, plan)?.within(canvas);
         }
@@ -75,7 +75,7 @@ impl Screen {
         &mut self,
         app: &mut RunningApp,
         canvas: Canvas<'_>,
-        plan: Plan,
+        plan: FramePlan,
         texture: &wgpu::Texture,
     ) -> Result {
         let Some(Device { gpu, renderer }) = &mut self.graphics else { return Ok(()) };

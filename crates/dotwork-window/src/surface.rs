@@ -1,4 +1,5 @@
-//! The window's images, kept usable through resizing and loss.
+//! The window's swap chain, which is kept usable through resizing and loss of the surface or the
+//! device.
 
 use std::sync::Arc;
 
@@ -9,8 +10,8 @@ use dotwork_math::UVec2;
 use dotwork_render::Gpu;
 use dotwork_render::wgpu::{self, CurrentSurfaceTexture};
 
-/// A surface that fails in this many frames in a row will not come back.
-const MOST_FAILURES: u32 = 300;
+/// After this many failed frames in a row, the surface is given up on.
+const MAX_FAILURES: u32 = 300;
 
 pub(super) struct Surface {
     /// `None` from its loss until another can be opened.
@@ -20,7 +21,7 @@ pub(super) struct Surface {
     window: Arc<Window>,
     /// `None` from its loss until a new one can be made.
     inner: Option<wgpu::Surface<'static>>,
-    /// The size that it is configured for, unless it must be configured again.
+    /// The size that it is configured for, or `None` if it must be configured again.
     configured: Option<UVec2>,
     failures: u32,
 }
@@ -43,8 +44,8 @@ impl Surface {
 
     /// Replaces a device that is lost, as when a driver resets, and says whether it has.
     pub fn recover(&mut self) -> Result<bool> {
-        // A window can have only one surface. In DirectX 12 an adapter has only one device, and
-        // gives no new one while anything holds the old.
+        // Drop the old ones first. A window can have only one surface, and in DirectX 12 an adapter
+        // creates no new device while anything holds the old one.
         (self.inner, self.configured, self.gpu) = (None, None, None);
         match Self::open(self.window.clone()) {
             Ok(new) => *self = new,
@@ -56,7 +57,8 @@ impl Surface {
     /// The next image, or nothing if this frame cannot be shown.
     pub fn acquire(&mut self, size: UVec2) -> Result<Option<wgpu::SurfaceTexture>> {
         let Some(gpu) = self.gpu.clone() else { return Ok(None) };
-        // A window can change or go at any moment, and what follows from that must not fail the frame.
+        // A window can be resized or closed at any moment, and the errors that causes must not fail
+        // the frame.
         let scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let outcome = self.try_acquire(&gpu, size);
         let outcome = match pollster::block_on(scope.pop()) {
@@ -73,7 +75,7 @@ impl Surface {
     fn fail(&mut self, error: Failure) -> Result {
         (self.inner, self.configured) = (None, None);
         self.failures += 1;
-        match self.failures < MOST_FAILURES {
+        match self.failures < MAX_FAILURES {
             true => Ok(()),
             false => Err(Failure::new(format_args!("cannot draw in the window: {error}"))),
         }

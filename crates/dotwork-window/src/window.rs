@@ -1,4 +1,4 @@
-//! A window's frames.
+//! An open window, and the frames that run in it.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -15,15 +15,16 @@ use dotwork_math::UVec2;
 
 use crate::display::NoWindow;
 use crate::events::EventTranslator;
-use crate::overlay::{Canvas, Overlay, Plan};
-use crate::pace::{FramePacer, Next};
+use crate::overlay::{Canvas, FramePlan, Overlay};
+use crate::pace::{FramePacer, NextAction};
 use crate::screen::Screen;
 use crate::surface::Surface;
 
 const DRIVER_HELP: &str = "install a Vulkan, Metal or DirectX 12 driver. On Debian or Ubuntu, \
     mesa-vulkan-drivers and libvulkan1 give one that needs no GPU";
-/// A scene that is too much for the driver would reset it for ever.
-const MOST_LOST_DEVICES: u32 = 5;
+/// How many lost devices are replaced. Without a limit, a scene that is too heavy for the driver
+/// would reset it for ever.
+const MAX_LOST_DEVICES: u32 = 5;
 
 pub(super) struct OpenWindow {
     surface: Surface,
@@ -80,7 +81,7 @@ impl OpenWindow {
             window,
         };
         open.resize(open.window.inner_size());
-        open.follow_monitor();
+        open.update_refresh_rate();
         Ok(open)
     }
 
@@ -97,7 +98,9 @@ impl OpenWindow {
         match *event {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => app.exit(),
             WindowEvent::Resized(size) => self.resize(size),
-            WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => self.follow_monitor(),
+            WindowEvent::Moved(_) | WindowEvent::ScaleFactorChanged { .. } => {
+                self.update_refresh_rate()
+            }
             WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
             WindowEvent::Focused(has_focus) => self.has_focus = has_focus,
             WindowEvent::RedrawRequested => return self.frame(app, !self.is_empty),
@@ -111,18 +114,19 @@ impl OpenWindow {
         Ok(())
     }
 
-    /// Does what is due, and gives the time to sleep until, if there is any to spare.
+    /// Runs or requests a frame if one is due. Returns the time to sleep until, if there is any to
+    /// spare.
     pub fn idle(&mut self, app: &mut RunningApp) -> Result<Option<Instant>> {
         // Each window system has its own way to say that a window is minimised.
         let is_visible =
             || !self.is_empty && !self.is_occluded && self.window.is_minimized() != Some(true);
         match self.pacer.next(Instant::now(), is_visible) {
-            Next::Wait(until) => Ok(Some(until)),
-            Next::RequestRedraw(until) => {
+            NextAction::Wait(until) => Ok(Some(until)),
+            NextAction::RequestRedraw(until) => {
                 self.window.request_redraw();
                 Ok(Some(until))
             }
-            Next::RunUnseen => self.frame(app, false).map(|()| None),
+            NextAction::RunWithoutDrawing => self.frame(app, false).map(|()| None),
         }
     }
 
@@ -150,7 +154,7 @@ impl OpenWindow {
     }
 
     /// Draws the frame, and says whether it reached the window.
-    fn show(&mut self, app: &mut RunningApp, canvas: Canvas<'_>, plan: Plan) -> Result<bool> {
+    fn show(&mut self, app: &mut RunningApp, canvas: Canvas<'_>, plan: FramePlan) -> Result<bool> {
         if self.surface.gpu().is_none() && !self.replace_device(app)? {
             return Ok(false);
         }
@@ -166,7 +170,7 @@ impl OpenWindow {
     }
 
     fn replace_device(&mut self, app: &mut RunningApp) -> Result<bool> {
-        if self.lost_devices == MOST_LOST_DEVICES {
+        if self.lost_devices == MAX_LOST_DEVICES {
             return Err(Failure::new(
                 "the graphics device is lost again and again\n\
                  help: a driver resets when a frame takes too long; draw less, or run --headless",
@@ -223,7 +227,7 @@ impl OpenWindow {
         }
     }
 
-    fn follow_monitor(&mut self) {
+    fn update_refresh_rate(&mut self) {
         let monitor = self.window.current_monitor();
         self.pacer.set_refresh_rate(monitor.and_then(|monitor| monitor.refresh_rate_millihertz()));
     }

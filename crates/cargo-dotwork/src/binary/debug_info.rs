@@ -10,14 +10,14 @@ use std::rc::Rc;
 use gimli::{AttributeValue, EndianSlice, LittleEndian, UnitOffset};
 use object::{CompressionFormat, Object, ObjectSection};
 
-use super::sources::Row;
+use super::source_map::LineRow;
 use crate::Result;
 
 pub(super) type Bytes<'a> = EndianSlice<'a, LittleEndian>;
-pub(super) type Entry<'a> = gimli::DebuggingInformationEntry<Bytes<'a>>;
+pub(super) type Die<'a> = gimli::DebuggingInformationEntry<Bytes<'a>>;
 
-/// An entry's offset in `.debug_info`.
-type Id = usize;
+/// The offset of a debugging information entry (DIE) in `.debug_info`.
+type DieId = usize;
 
 /// A line of source.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,7 +34,7 @@ impl fmt::Display for Line {
 
 /// A function, as it was declared.
 pub struct Function<'a> {
-    /// The path of what holds it, such as `game::spin`.
+    /// The path of the enclosing module or type, such as `game::spin`.
     pub scope: Rc<str>,
     /// With its type arguments, such as `{closure#0}<f32>`.
     pub name: &'a str,
@@ -54,26 +54,26 @@ impl Function<'_> {
 /// The machine code of a function that was not inlined.
 pub struct Body {
     pub code: Range<u64>,
-    id: Id,
+    id: DieId,
     pub(super) unit: usize,
     pub(super) offset: UnitOffset,
 }
 
 pub(super) struct Unit<'a> {
     pub dwarf: gimli::Unit<Bytes<'a>>,
-    pub rows: OnceCell<Vec<Row>>,
+    pub rows: OnceCell<Vec<LineRow>>,
 }
 
 #[derive(Default)]
 pub struct DebugInfo<'a> {
     pub(super) dwarf: gimli::Dwarf<Bytes<'a>>,
     pub(super) units: Vec<Unit<'a>>,
-    functions: HashMap<Id, Function<'a>>,
-    /// For an entry with no name of its own, the one that declares it.
-    origins: HashMap<Id, Id>,
+    functions: HashMap<DieId, Function<'a>>,
+    /// Maps a DIE that has no name of its own to the DIE that declares it.
+    origins: HashMap<DieId, DieId>,
     bodies: BTreeMap<u64, Body>,
     /// Each inlined function, and the body that it was inlined into.
-    inlined: Vec<(Id, Id)>,
+    inlined: Vec<(DieId, DieId)>,
 }
 
 impl<'a> DebugInfo<'a> {
@@ -103,8 +103,9 @@ impl<'a> DebugInfo<'a> {
     }
 
     fn index(&mut self, unit: &gimli::Unit<Bytes<'a>>) -> Result<()> {
-        // For each entry above this one: the path of its scope, and the function that it is part of.
-        let mut above: Vec<(Rc<str>, Id)> = Vec::new();
+        // For each ancestor of this DIE: the path of its scope, and the function that it is part
+        // of.
+        let mut above: Vec<(Rc<str>, DieId)> = Vec::new();
         let mut entries = unit.entries();
         while let Some(entry) = entries.next_dfs()? {
             above.truncate(entry.depth().max(0).cast_unsigned());
@@ -132,9 +133,9 @@ impl<'a> DebugInfo<'a> {
     fn add_function(
         &mut self,
         dwarf_unit: &gimli::Unit<Bytes<'a>>,
-        entry: &Entry<'a>,
+        entry: &Die<'a>,
         scope: &Rc<str>,
-    ) -> Result<Id> {
+    ) -> Result<DieId> {
         let (id, unit) = (id_of(dwarf_unit, entry.offset()), self.units.len());
         if let Some(origin) = origin(dwarf_unit, entry) {
             self.origins.insert(id, origin);
@@ -158,14 +159,15 @@ impl<'a> DebugInfo<'a> {
     fn text(
         &self,
         unit: &gimli::Unit<Bytes<'a>>,
-        entry: &Entry<'a>,
+        entry: &Die<'a>,
         attribute: gimli::DwAt,
     ) -> Option<&'a str> {
         self.dwarf.attr_string(unit, entry.attr_value(attribute)?).ok()?.to_string().ok()
     }
 
-    pub(super) fn function(&self, id: Id) -> Option<&Function<'a>> {
-        // A body points to its inlinable form, and that to its declaration in a type.
+    pub(super) fn function(&self, id: DieId) -> Option<&Function<'a>> {
+        // A body refers to its abstract (inlinable) instance, which refers to its declaration in a
+        // type.
         let chain = std::iter::successors(Some(id), |id| self.origins.get(id).copied());
         chain.take(3).find_map(|id| self.functions.get(&id))
     }
@@ -184,7 +186,8 @@ impl<'a> DebugInfo<'a> {
         Some((self.function(body.id)?, body))
     }
 
-    /// The bodies that are a function that `is_wanted`, or have one inlined.
+    /// The bodies of the functions that satisfy `is_wanted`, and those into which such a function
+    /// was inlined.
     pub fn bodies_with(&self, is_wanted: impl Fn(&Function) -> bool) -> Vec<&Body> {
         let ids = self.functions.keys().chain(self.origins.keys()).copied();
         let wanted: HashSet<_> =
@@ -199,7 +202,8 @@ impl<'a> DebugInfo<'a> {
         self.line(function.unit, function.file, function.line)
     }
 
-    /// Its path is relative if the compiler was given one, as it is for the workspace's files.
+    /// Resolves a file index and a line number. The path is relative if the compiler was given a
+    /// relative one, as it is for the workspace's files.
     pub(super) fn line(&self, unit: usize, file: u64, number: u64) -> Option<Line> {
         let unit = &self.units.get(unit)?.dwarf;
         let header = unit.line_program.as_ref()?.header();
@@ -213,11 +217,11 @@ impl<'a> DebugInfo<'a> {
     }
 }
 
-pub(super) fn id_of(unit: &gimli::Unit<Bytes>, offset: UnitOffset) -> Id {
+pub(super) fn id_of(unit: &gimli::Unit<Bytes>, offset: UnitOffset) -> DieId {
     unit.header.offset().0 + offset.0
 }
 
-pub(super) fn origin(unit: &gimli::Unit<Bytes>, entry: &Entry) -> Option<Id> {
+pub(super) fn origin(unit: &gimli::Unit<Bytes>, entry: &Die) -> Option<DieId> {
     let value = entry.attr_value(gimli::DW_AT_abstract_origin);
     match value.or_else(|| entry.attr_value(gimli::DW_AT_specification))? {
         AttributeValue::UnitRef(offset) => Some(id_of(unit, offset)),
@@ -226,6 +230,6 @@ pub(super) fn origin(unit: &gimli::Unit<Bytes>, entry: &Entry) -> Option<Id> {
     }
 }
 
-pub(super) fn number(entry: &Entry, attribute: gimli::DwAt) -> u64 {
+pub(super) fn number(entry: &Die, attribute: gimli::DwAt) -> u64 {
     entry.attr(attribute).and_then(|value| value.udata_value()).unwrap_or(0)
 }

@@ -1,7 +1,7 @@
 //! A linked program: its machine code, its symbols, and what the debug information says of them.
 
 mod debug_info;
-mod sources;
+mod source_map;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -10,14 +10,14 @@ use object::{Architecture, FileKind, Object, ObjectKind, ObjectSection, ObjectSy
 use object::{ObjectSymbolTable, RelocationTarget, SymbolKind};
 
 pub use debug_info::{Body, DebugInfo, Function, Line};
-pub use sources::{Sources, Spot};
+pub use source_map::{SourceLocation, SourceMap};
 
 use crate::Result;
 
 const UNSUPPORTED: &str = "only x86-64 programs in the ELF format, as on Linux, can be read\n\
     help: run this on Linux, in WSL or in a container; loops are vectorised alike on any x86-64 system";
 
-/// What a call leads to.
+/// The target of a call.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Symbol {
     pub name: String,
@@ -79,7 +79,7 @@ impl<'a> Program<'a> {
     }
 
     /// The function that the pointer at `address` leads to.
-    pub fn function_behind(&self, address: u64) -> Option<Symbol> {
+    pub fn function_at_pointer(&self, address: u64) -> Option<Symbol> {
         match self.pointers.get(&address) {
             Some(Pointer::Within(target)) => self.function_at(*target),
             Some(Pointer::Imported(name)) => Some(Symbol { name: demangle(name), address: None }),

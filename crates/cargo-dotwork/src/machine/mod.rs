@@ -26,16 +26,17 @@ const DIVERGING: [&str; 9] = [
     "process::",
 ];
 
-pub struct Step {
+/// One instruction, as a node of the control-flow graph.
+pub struct Node {
     pub instruction: Instruction,
     pub operation: Operation,
     /// The function that it calls, if the code says which.
     pub callee: Option<Symbol>,
-    /// The steps that may come next.
+    /// The indices of its successors.
     pub next: Vec<usize>,
 }
 
-impl Step {
+impl Node {
     pub fn is_branch(&self) -> bool {
         self.instruction.flow_control() == FlowControl::ConditionalBranch
     }
@@ -63,7 +64,7 @@ impl Step {
 }
 
 pub struct Code {
-    pub steps: Vec<Step>,
+    pub nodes: Vec<Node>,
     pub loops: Vec<Loop>,
 }
 
@@ -71,7 +72,7 @@ impl Code {
     pub fn decode(program: &Program, bytes: &[u8], address: u64) -> Self {
         let decoder = Decoder::with_ip(64, bytes, address, DecoderOptions::NONE);
         let code = address..address + bytes.len() as u64;
-        let step = |instruction: Instruction| {
+        let node = |instruction: Instruction| {
             let mut operation = Operation::of(&instruction);
             let is_jump = instruction.mnemonic() == Mnemonic::Jmp;
             let target = instruction.near_branch_target();
@@ -81,25 +82,27 @@ impl Code {
                 operation = Operation::Call;
             }
             let callee = (operation == Operation::Call).then(|| named(program, &instruction));
-            Step { instruction, operation, callee: callee.flatten(), next: Vec::new() }
+            Node { instruction, operation, callee: callee.flatten(), next: Vec::new() }
         };
-        let mut steps: Vec<_> = decoder.into_iter().map(step).collect();
-        flow::link(&mut steps);
-        let previous = flow::previous(&steps);
-        for at in 0..steps.len() {
-            if steps[at].operation == Operation::Call && steps[at].callee.is_none() {
-                steps[at].callee = held_in_register(program, &steps, &previous, at);
+        let mut nodes: Vec<_> = decoder.into_iter().map(node).collect();
+        flow::link(&mut nodes);
+        let previous = flow::previous(&nodes);
+        for at in 0..nodes.len() {
+            if nodes[at].operation == Operation::Call && nodes[at].callee.is_none() {
+                nodes[at].callee = callee_in_register(program, &nodes, &previous, at);
             }
         }
-        Self { loops: flow::loops(&steps, &previous), steps }
+        Self { loops: flow::loops(&nodes, &previous), nodes }
     }
 
-    /// The functions whose addresses the code takes: itself, or from a table of up to `len`.
-    pub fn mentions(&self, program: &Program, len: u64) -> Vec<Symbol> {
-        let instructions = self.steps.iter().map(|step| &step.instruction);
+    /// The functions whose addresses the code takes, either directly or from a table of up to `len`
+    /// pointers.
+    pub fn referenced_functions(&self, program: &Program, len: u64) -> Vec<Symbol> {
+        let instructions = self.nodes.iter().map(|node| &node.instruction);
         let mentioned = instructions.filter(|at| at.is_ip_rel_memory_operand()).flat_map(|at| {
-            let slot =
-                |index| program.function_behind(at.ip_rel_memory_address().wrapping_add(index * 8));
+            let slot = |index| {
+                program.function_at_pointer(at.ip_rel_memory_address().wrapping_add(index * 8))
+            };
             match named(program, at) {
                 Some(function) => vec![function],
                 None => (0..len).map_while(slot).collect(),
@@ -108,14 +111,14 @@ impl Code {
         mentioned.collect()
     }
 
-    /// The call that panics, if one is sure to follow the step `at`.
+    /// The call that panics, if one is sure to follow the node `at`.
     pub fn panic_after(&self, at: usize) -> Option<usize> {
-        let only_next = |&at: &usize| match self.steps[at].next[..] {
+        let only_next = |&at: &usize| match self.nodes[at].next[..] {
             [next] => Some(next),
             _ => None,
         };
-        let path = std::iter::successors(Some(at), only_next).take(self.steps.len());
-        path.into_iter().find(|&at| self.steps[at].panics())
+        let path = std::iter::successors(Some(at), only_next).take(self.nodes.len());
+        path.into_iter().find(|&at| self.nodes[at].panics())
     }
 }
 
@@ -124,7 +127,7 @@ fn named(program: &Program, instruction: &Instruction) -> Option<Symbol> {
     if instruction.is_ip_rel_memory_operand() {
         return match instruction.mnemonic() {
             Mnemonic::Lea => program.function_at(instruction.ip_rel_memory_address()),
-            _ => program.function_behind(instruction.ip_rel_memory_address()),
+            _ => program.function_at_pointer(instruction.ip_rel_memory_address()),
         };
     }
     let target = instruction.near_branch_target();
@@ -133,26 +136,27 @@ fn named(program: &Program, instruction: &Instruction) -> Option<Symbol> {
         let stub = program.bytes(target..target.checked_add(16)?)?;
         let mut stub = Decoder::with_ip(64, stub, target, DecoderOptions::NONE).into_iter();
         let jump = stub.find(Instruction::is_ip_rel_memory_operand)?;
-        program.function_behind(jump.ip_rel_memory_address())
+        program.function_at_pointer(jump.ip_rel_memory_address())
     })
 }
 
-/// Before a loop, the compiler loads the address of a function that it calls into a register.
-fn held_in_register(
+/// Finds the target of a call through a register. The compiler often loads a function's address
+/// into one before a loop.
+fn callee_in_register(
     program: &Program,
-    steps: &[Step],
+    nodes: &[Node],
     previous: &[Vec<usize>],
     call: usize,
 ) -> Option<Symbol> {
     let mut factory = InstructionInfoFactory::new();
-    let mut seen = vec![false; steps.len()];
-    let held = steps[call].instruction.op0_register();
+    let mut seen = vec![false; nodes.len()];
+    let held = nodes[call].instruction.op0_register();
     let mut open: Vec<_> = previous[call].iter().map(|&at| (at, held)).collect();
     while let Some((at, mut held)) = open.pop() {
         if std::mem::replace(&mut seen[at], true) {
             continue;
         }
-        let instruction = &steps[at].instruction;
+        let instruction = &nodes[at].instruction;
         if written(&mut factory, instruction).any(|register| register == held) {
             if instruction.mnemonic() != Mnemonic::Mov || instruction.op1_kind() != OpKind::Register
             {

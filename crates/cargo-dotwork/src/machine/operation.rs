@@ -2,14 +2,14 @@
 
 use iced_x86::{Instruction, Mnemonic, OpKind};
 
-/// How the names of floating-point arithmetic start. Their ends tell packed from scalar. Bitwise
-/// operations are not among them, because scalar code uses the packed ones too.
+/// The prefixes of the mnemonics of floating-point arithmetic. The suffix tells packed from scalar.
+/// Bitwise operations are not listed, because scalar code uses the packed ones too.
 const FLOAT: [&str; 19] = [
     "add", "sub", "mul", "div", "sqrt", "min", "max", "cmp", "comi", "ucomi", "round", "rndscale",
     "rcp", "rsqrt", "fmadd", "fmsub", "fnmadd", "fnmsub", "fpclass",
 ];
 
-/// How the names of packed integer arithmetic start.
+/// The prefixes of the mnemonics of packed integer arithmetic.
 const INTEGER: [&str; 17] = [
     "padd", "psub", "pmul", "pmadd", "pmin", "pmax", "pcmp", "pabs", "pavg", "psad", "psll",
     "psrl", "psra", "prol", "pror", "plzcnt", "pxor",
@@ -42,7 +42,7 @@ impl Operation {
         let registers: Vec<_> = registers.collect();
         let bits = registers.iter().map(|register| register.size() * 8).max();
         let writes_memory = instruction.op_count() > 0 && instruction.op0_kind() == OpKind::Memory;
-        // A register against itself makes all zeros or all ones.
+        // With the same register as both operands, these only produce all zeros or all ones.
         let makes_constant = starts(&["pxor", "pcmp", "psub"])
             && matches!(registers[..], [.., left, right] if left == right)
             && instruction.op_kind(instruction.op_count() - 1) == OpKind::Register;

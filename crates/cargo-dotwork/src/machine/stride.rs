@@ -1,7 +1,7 @@
-//! How far a loop moves through memory in one pass.
+//! Measures a loop's stride: how far it moves through memory in one iteration.
 //!
-//! The loop's address arithmetic is run a few times over, on arbitrary values. An address that then
-//! moves by the same small amount each time is that of a column.
+//! The loop's address arithmetic is emulated for a few iterations, on arbitrary values. An address
+//! that moves by the same small amount each time is that of a column.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -11,44 +11,51 @@ use iced_x86::{Instruction, InstructionInfoFactory, Mnemonic, OpKind, Register};
 use super::{Code, Loop, written};
 
 /// Far above any real stride, and far below the difference of two arbitrary values.
-const FARTHEST: u64 = 1 << 24;
+const MAX_STRIDE: u64 = 1 << 24;
 
-/// The bytes by which the loop's fastest address moves in one pass, if any moves evenly.
+/// The greatest constant stride, in bytes per iteration, among the addresses that the loop
+/// accesses.
 pub fn stride(code: &Code, of: &Loop) -> Option<u64> {
-    let (mut machine, mut factory) = (Machine::default(), InstructionInfoFactory::new());
+    let (mut machine, mut factory) = (Emulator::default(), InstructionInfoFactory::new());
     let mut pass = || -> Vec<u64> {
-        let instructions = of.steps.iter().map(|&at| &code.steps[at].instruction);
+        let instructions = of.nodes.iter().map(|&at| &code.nodes[at].instruction);
         instructions.filter_map(|instruction| machine.run(instruction, &mut factory)).collect()
     };
-    // The first pass only settles the registers that trail the counter.
+    // The first iteration is ignored, since it only initialises the registers that lag behind the
+    // counter.
     let [_, first, second, third] = [pass(), pass(), pass(), pass()];
     let moves = first.iter().zip(second).zip(third);
     let moves = moves.map(|((&a, b), c)| (b.wrapping_sub(a), c.wrapping_sub(b)));
     let even = moves.filter(|(earlier, later)| earlier == later);
     let strides = even.map(|(stride, _)| stride.cast_signed().unsigned_abs());
-    strides.filter(|stride| (1..FARTHEST).contains(stride)).max()
+    strides.filter(|stride| (1..MAX_STRIDE).contains(stride)).max()
 }
 
 #[derive(Default)]
-struct Machine {
+struct Emulator {
     registers: HashMap<Register, u64>,
     memory: HashMap<u64, u64>,
     clock: u64,
 }
 
-impl Machine {
+impl Emulator {
     /// Returns the address that the instruction reads or writes.
-    fn run(&mut self, step: &Instruction, factory: &mut InstructionInfoFactory) -> Option<u64> {
+    fn run(
+        &mut self,
+        instruction: &Instruction,
+        factory: &mut InstructionInfoFactory,
+    ) -> Option<u64> {
         self.clock += 1;
-        let has_address = step.op_kinds().any(|kind| kind == OpKind::Memory) && !step.is_vsib();
-        let address = has_address.then(|| self.address(step));
-        let operand = |at| match step.op_kind(at) {
-            OpKind::Register => self.register(step.op_register(at)),
+        let has_address =
+            instruction.op_kinds().any(|kind| kind == OpKind::Memory) && !instruction.is_vsib();
+        let address = has_address.then(|| self.address(instruction));
+        let operand = |at| match instruction.op_kind(at) {
+            OpKind::Register => self.register(instruction.op_register(at)),
             OpKind::Memory => self.load(address.unwrap_or_default()),
-            _ => step.try_immediate(at).unwrap_or_default(),
+            _ => instruction.try_immediate(at).unwrap_or_default(),
         };
-        let last = step.op_count().saturating_sub(1);
-        let result = match step.mnemonic() {
+        let last = instruction.op_count().saturating_sub(1);
+        let result = match instruction.mnemonic() {
             Mnemonic::Mov | Mnemonic::Movsxd => Some(operand(1)),
             Mnemonic::Lea => address,
             Mnemonic::Add => Some(operand(0).wrapping_add(operand(1))),
@@ -60,27 +67,31 @@ impl Machine {
             _ => None,
         };
         match (result, address) {
-            (Some(value), Some(address)) if step.op0_kind() == OpKind::Memory => {
+            (Some(value), Some(address)) if instruction.op0_kind() == OpKind::Memory => {
                 self.memory.insert(address, value);
             }
             (Some(value), _) => {
-                _ = self.registers.insert(step.op0_register().full_register(), value)
+                _ = self.registers.insert(instruction.op0_register().full_register(), value)
             }
             (None, _) => {
-                for register in written(factory, step).filter(|&found| found != Register::RSP) {
+                for register in
+                    written(factory, instruction).filter(|&found| found != Register::RSP)
+                {
                     self.registers.insert(register, arbitrary((register, self.clock)));
                 }
             }
         }
-        address.filter(|_| step.mnemonic() != Mnemonic::Nop && step.mnemonic() != Mnemonic::Lea)
+        address.filter(|_| {
+            instruction.mnemonic() != Mnemonic::Nop && instruction.mnemonic() != Mnemonic::Lea
+        })
     }
 
-    fn address(&self, step: &Instruction) -> u64 {
-        let index = self.register(step.memory_index());
-        let offset = index.wrapping_mul(step.memory_index_scale().into());
-        self.register(step.memory_base())
+    fn address(&self, instruction: &Instruction) -> u64 {
+        let index = self.register(instruction.memory_index());
+        let offset = index.wrapping_mul(instruction.memory_index_scale().into());
+        self.register(instruction.memory_base())
             .wrapping_add(offset)
-            .wrapping_add(step.memory_displacement64())
+            .wrapping_add(instruction.memory_displacement64())
     }
 
     fn register(&self, register: Register) -> u64 {

@@ -13,7 +13,7 @@ use crate::ui::SceneArea;
 use dotwork_app::RunningApp;
 use dotwork_ecs::Result;
 use dotwork_math::vec2;
-use dotwork_window::{Canvas, Overlay, Painting, Plan};
+use dotwork_window::{Canvas, FramePlan, Overlay, Painting};
 use egui::epaint::ClippedShape;
 use egui::{Order, Pos2, RawInput, Rect, ViewportId};
 
@@ -54,7 +54,12 @@ impl Overlay for InspectorOverlay {
         self.gui.as_mut().is_some_and(|gui| gui.event(window, event))
     }
 
-    fn plan(&mut self, app: &mut RunningApp, canvas: Canvas<'_>, mut plan: Plan) -> Result<Plan> {
+    fn plan(
+        &mut self,
+        app: &mut RunningApp,
+        canvas: Canvas<'_>,
+        mut plan: FramePlan,
+    ) -> Result<FramePlan> {
         if std::mem::take(&mut self.is_toggled) {
             let is_open = app.inspector_mut().is_open();
             app.set_inspecting(!is_open);

@@ -45,7 +45,8 @@ impl Simulation {
 
     /// Takes a body out of Rapier, with its colliders.
     pub(super) fn remove_body(&mut self, entity: Entity) {
-        let Some(handle) = self.entries.get_mut(&entity).and_then(|tracked| tracked.body.take()) else {
+        let Some(handle) = self.entries.get_mut(&entity).and_then(|tracked| tracked.body.take())
+        else {
             return;
         };
         let world = &mut self.rapier.0;

@@ -10,12 +10,12 @@ use dotwork_math::Vec3;
 use super::dispatcher::Dispatcher;
 use super::warm_start::{ContactImpulse, WarmStart};
 use super::{
-    Contacts, Entry, History, KnownBody, KnownCollider, ColliderPair, Presence, Simulation, bodies,
+    ColliderPair, Contacts, Entry, History, KnownBody, KnownCollider, Presence, Simulation, bodies,
 };
 use crate::body::{Gravity, Velocity};
 use crate::check::{self, Checked};
 use crate::convert::{Pose, to_shape, to_vector, velocity_of};
-use crate::mesh::{ColliderMesh};
+use crate::mesh::ColliderMesh;
 
 /// The length in seconds of the steps that only set up Rapier's state. Nothing moves in them, so
 /// any value would do.
@@ -77,12 +77,13 @@ impl Checkpoint {
 impl Simulation {
     pub fn checkpoint(&self) -> Checkpoint {
         let saved = |(&entity, tracked): (&Entity, &super::EntryWithHandles)| {
-            let motion = tracked.body.map(|handle| &self.rapier().bodies[handle]).map(|body| Motion {
-                velocity: velocity_of(body),
-                is_asleep: body.is_sleeping(),
-                origin: (body.is_kinematic() && body.position() != body.next_position())
-                    .then(|| Pose::from_rapier(body.position())),
-            });
+            let motion =
+                tracked.body.map(|handle| &self.rapier().bodies[handle]).map(|body| Motion {
+                    velocity: velocity_of(body),
+                    is_asleep: body.is_sleeping(),
+                    origin: (body.is_kinematic() && body.position() != body.next_position())
+                        .then(|| Pose::from_rapier(body.position())),
+                });
             SavedEntity { entity, entry: tracked.entry, motion: motion.unwrap_or_default() }
         };
         Checkpoint {
@@ -103,7 +104,8 @@ impl Simulation {
         let mut new = Self { needs_full_sync: checkpoint.needs_full_sync, ..Self::empty() };
         new.rapier.0.gravity = to_vector(checkpoint.gravity);
         new.contacts = Contacts::resume(&checkpoint.touching);
-        new.entries.extend(checkpoint.entities.iter().map(|saved| (saved.entity, Default::default())));
+        new.entries
+            .extend(checkpoint.entities.iter().map(|saved| (saved.entity, Default::default())));
         if new.entries.len() != checkpoint.entities.len() {
             return Err("an entity is listed twice".into());
         }

@@ -4,10 +4,10 @@ use dotwork_ecs::Entity;
 use rapier3d::prelude::{self as rapier, ActiveCollisionTypes};
 
 use super::{KnownCollider, Operation, Presence, Simulation};
-use crate::check::{Checked};
+use crate::check::Checked;
 use crate::collider::{Collider, ColliderShape};
 use crate::convert::{Owner, to_groups, to_shape};
-use crate::mesh::{ColliderMesh};
+use crate::mesh::ColliderMesh;
 
 impl Simulation {
     /// The entity's collider, if it is in Rapier and attached to the current body of its owner.
@@ -86,7 +86,8 @@ impl Simulation {
 
     /// Takes a collider out of Rapier, unless it was already removed along with its body.
     pub(super) fn remove_collider(&mut self, entity: Entity) {
-        if let Some(handle) = self.entries.get_mut(&entity).and_then(|tracked| tracked.collider.take())
+        if let Some(handle) =
+            self.entries.get_mut(&entity).and_then(|tracked| tracked.collider.take())
             && let Some(removed) = self.rapier.0.remove_collider(handle)
         {
             self.contacts.note_removal(handle, Owner::of(&removed));

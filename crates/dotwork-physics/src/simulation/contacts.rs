@@ -13,7 +13,7 @@ use rapier3d::prelude as rapier;
 
 use super::Map;
 use crate::convert::{Owner, from_vector};
-use crate::events::{CollisionPhase};
+use crate::events::CollisionPhase;
 
 /// Two colliders that touch, or did.
 #[derive(Describe, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -105,7 +105,11 @@ impl Contacts {
             if let (Some(first), Some(second)) =
                 (owner(event.collider1()), owner(event.collider2()))
             {
-                self.record_event(event, ColliderPair { first, second, is_trigger: event.sensor() }, impact);
+                self.record_event(
+                    event,
+                    ColliderPair { first, second, is_trigger: event.sensor() },
+                    impact,
+                );
             }
         }
     }
@@ -129,7 +133,11 @@ impl Contacts {
             self.touching.remove(&pair);
             ContactEvent { pair, phase: CollisionPhase::Ended, impact: Impact::default() }
         };
-        mem::take(&mut self.lost).into_iter().map(end).chain(mem::take(&mut self.unreported)).collect()
+        mem::take(&mut self.lost)
+            .into_iter()
+            .map(end)
+            .chain(mem::take(&mut self.unreported))
+            .collect()
     }
 }
 

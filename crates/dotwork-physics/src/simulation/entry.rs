@@ -6,7 +6,7 @@ use rapier3d::prelude::RigidBodyType;
 
 use crate::body::{Body, BodyKind, Velocity};
 use crate::check::{self, Checked};
-use crate::collider::{Collider};
+use crate::collider::Collider;
 use crate::convert::{Owner, Pose};
 
 /// The values of an entity that were last written to Rapier or read from it. Only differences from

@@ -17,10 +17,10 @@ use dotwork_ecs::Entity;
 use dotwork_math::Vec3;
 
 use super::{Checkpoint, KnownBody, KnownCollider, Presence, Simulation};
-use crate::body::{Impulse};
+use crate::body::Impulse;
 use crate::check::{self, Checked};
-use crate::convert::{Pose};
-use crate::mesh::{ColliderMesh};
+use crate::convert::Pose;
+use crate::mesh::ColliderMesh;
 
 // One unit of work is one step of one awake body.
 
@@ -70,9 +70,9 @@ impl History {
 
     pub fn record(&mut self, operation: Operation, extra_work: usize) {
         self.work += OPERATION_WORK + extra_work;
-        match Arc::make_mut(page).apply_impulse( => self.pages.last_mut().filter(|page| page.len() < PAGE) {
-            Some(page) => Arc::make_mut(page).push( => Arc::make_mut(page).apply_impulse(operation),
-            None => self.pages.apply_impulse(Arc::new(vec![operation])),
+        match self.pages.last_mut().filter(|page| page.len() < PAGE) {
+            Some(page) => Arc::make_mut(page).push(operation),
+            None => self.pages.push(Arc::new(vec![operation])),
         }
     }
 
@@ -170,7 +170,11 @@ impl Recording {
 }
 
 impl Simulation {
-    fn replay_operation(&mut self, operation: Operation, meshes: &BTreeMap<u64, ColliderMesh>) -> Checked {
+    fn replay_operation(
+        &mut self,
+        operation: Operation,
+        meshes: &BTreeMap<u64, ColliderMesh>,
+    ) -> Checked {
         match operation {
             Operation::Gravity(gravity) => {
                 check::vector("gravity", gravity).map(|()| self.set_gravity(gravity))

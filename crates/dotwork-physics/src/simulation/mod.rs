@@ -8,13 +8,13 @@ mod bodies;
 mod checkpoint;
 mod colliders;
 mod contacts;
-mod tunnelling;
 mod dispatcher;
 mod entry;
 mod history;
-mod warm_start;
 mod rays;
 mod step;
+mod tunnelling;
+mod warm_start;
 
 use std::collections::BTreeMap;
 
@@ -25,15 +25,15 @@ use rapier3d::prelude as rapier;
 pub(crate) use self::checkpoint::{Checkpoint, Motion, SavedEntity};
 pub(crate) use self::colliders::build_collider;
 use self::contacts::Contacts;
-pub(crate) use self::contacts::{ContactEvent, ColliderPair};
+pub(crate) use self::contacts::{ColliderPair, ContactEvent};
 pub(crate) use self::entry::{Entry, KnownBody, KnownCollider, Presence};
 pub(crate) use self::history::Recording;
 use self::history::{History, Operation};
 pub(crate) use self::step::MovedBody;
-use crate::body::{Gravity};
+use crate::body::Gravity;
 use crate::check;
 use crate::convert::{from_vector, to_vector};
-use crate::mesh::{ColliderMesh};
+use crate::mesh::ColliderMesh;
 
 /// With `enhanced-determinism` this is an `IndexMap`, whose order follows from its history alone.
 pub(crate) type Map<K, V> = rapier3d::parry::utils::hashmap::HashMap<K, V>;

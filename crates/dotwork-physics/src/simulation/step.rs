@@ -4,7 +4,7 @@ use dotwork_ecs::Entity;
 use rapier3d::prelude as rapier;
 
 use super::{ContactEvent, Operation, Presence, Simulation, bodies};
-use crate::body::{Velocity};
+use crate::body::Velocity;
 use crate::convert::{Pose, entity_from_data, velocity_of};
 
 pub(crate) struct StepResult {
@@ -57,7 +57,9 @@ impl Simulation {
     fn update_entry(&mut self, handle: rapier::RigidBodyHandle) -> Option<MovedBody> {
         let body = &self.rapier.0.bodies[handle];
         let entity = entity_from_data(body.user_data);
-        let Presence::In(known) = &mut self.entries.get_mut(&entity)?.entry.body else { return None };
+        let Presence::In(known) = &mut self.entries.get_mut(&entity)?.entry.body else {
+            return None;
+        };
         if !known.is_driven() {
             return None;
         }

@@ -96,7 +96,9 @@ impl Simulation {
             if from.distance(to) > 0.5 * depth {
                 let bounds = Aabb::new(from.min(to), from.max(to));
                 let pipeline = world.query_pipeline();
-                pipeline.intersect_aabb_conservative(bounds).for_each(|(other, _)| try_against(other));
+                pipeline
+                    .intersect_aabb_conservative(bounds)
+                    .for_each(|(other, _)| try_against(other));
             } else {
                 // A move this short can only cross a collider that it already penetrates deeply, or
                 // one for which no contact point was found.
@@ -135,17 +137,20 @@ impl Simulation {
             return None;
         }
 
-        let (fraction, point, normal) = match parent_body.filter(|parent_body| parent_body.is_moving()) {
-            None => entry_point(other, path.from, path.to)?,
-            Some(parent_body) => {
-                // The start of the path moves with the obstacle. If that turns fast, neither taking its
-                // turn into account nor leaving it out gives the true path, so both must agree.
-                let (before, after) = (self.start_of(parent_body, path.seconds), parent_body.position());
-                let travel = parent_body.center_of_mass() - before * parent_body.local_center_of_mass();
-                entry_point(other, path.from + travel, path.to)?;
-                entry_point(other, after * before.inverse_transform_point(path.from), path.to)?
-            }
-        };
+        let (fraction, point, normal) =
+            match parent_body.filter(|parent_body| parent_body.is_moving()) {
+                None => entry_point(other, path.from, path.to)?,
+                Some(parent_body) => {
+                    // The start of the path moves with the obstacle. If that turns fast, neither taking its
+                    // turn into account nor leaving it out gives the true path, so both must agree.
+                    let (before, after) =
+                        (self.start_of(parent_body, path.seconds), parent_body.position());
+                    let travel =
+                        parent_body.center_of_mass() - before * parent_body.local_center_of_mass();
+                    entry_point(other, path.from + travel, path.to)?;
+                    entry_point(other, after * before.inverse_transform_point(path.from), path.to)?
+                }
+            };
         let lowest = own.shape().as_support_map()?.support_point(&path.pose, -normal);
         let shift = point + normal * normal.dot(path.to - lowest) - path.to;
 
@@ -154,7 +159,8 @@ impl Simulation {
         // again, so there the velocity into the surface is removed.
         let mut rebound = Vector::ZERO;
         if !is_dynamic && was_touching() {
-            let surface = parent_body.map_or(Vector::ZERO, |parent_body| parent_body.velocity_at_point(point));
+            let surface = parent_body
+                .map_or(Vector::ZERO, |parent_body| parent_body.velocity_at_point(point));
             rebound = normal * dotwork_math::max(normal.dot(surface - path.body.linvel()), 0.0);
         }
         shift.is_finite().then_some(Crossing { fraction, shift, rebound })

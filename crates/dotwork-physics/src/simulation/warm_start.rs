@@ -64,12 +64,15 @@ impl WarmStart {
         for (key, side, sign) in [([a, b], 0, 1.0), ([b, a], 1, -1.0)] {
             let Some(impulses) = self.0.get(&key) else { continue };
             for point in manifolds.iter_mut().flat_map(|manifold| &mut manifold.points) {
-                let gap = |impulse: &ContactImpulse| to_vector(impulse.points[side]).distance(point.local_p1);
+                let gap = |impulse: &ContactImpulse| {
+                    to_vector(impulse.points[side]).distance(point.local_p1)
+                };
                 let Some(impulse) = impulses.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))) else {
                     continue;
                 };
                 // A contact with no `impulse` would count as new, and bounce.
-                (point.data.impulse, point.data.warmstart_impulse) = (impulse.normal, impulse.normal);
+                (point.data.impulse, point.data.warmstart_impulse) =
+                    (impulse.normal, impulse.normal);
                 point.data.warmstart_twist_impulse = impulse.twist;
                 point.data.warmstart_tangent_world = to_vector(impulse.friction) * sign;
             }

@@ -11,7 +11,7 @@ use rapier3d::prelude as rapier;
 use crate::check::Checked;
 use crate::convert::{from_vector, velocity_of};
 use crate::simulation::{
-    self, Checkpoint, KnownBody, KnownCollider, Map, Motion, ColliderPair, SavedEntity, Simulation,
+    self, Checkpoint, ColliderPair, KnownBody, KnownCollider, Map, Motion, SavedEntity, Simulation,
 };
 
 #[derive(Describe)]
@@ -74,7 +74,11 @@ pub(super) fn read(entries: Vec<(Entity, Entry)>, bytes: &[u8]) -> Checked<Simul
     }
 
     let pair = |first, second, is_trigger| {
-        Some(ColliderPair { first: *owners.get(&first)?, second: *owners.get(&second)?, is_trigger })
+        Some(ColliderPair {
+            first: *owners.get(&first)?,
+            second: *owners.get(&second)?,
+            is_trigger,
+        })
     };
     let solids = narrow.contact_pairs().filter(|found| found.has_any_active_contact());
     let solids = solids.filter_map(|found| pair(found.collider1, found.collider2, false));

@@ -9,10 +9,10 @@ use dotwork_describe::{
 };
 use dotwork_ecs::EventLog;
 
-use crate::check::{Checked};
-use crate::events::{Collision};
-use crate::simulation::{Recording};
-use crate::state::{Physics};
+use crate::check::Checked;
+use crate::events::Collision;
+use crate::simulation::Recording;
+use crate::state::Physics;
 
 /// The format in which `Stored::rapier` holds Rapier's own serialised state.
 const FIRST_FORM: u32 = 1;

@@ -6,7 +6,7 @@ use dotwork_transform::{LocalTransform, Parent};
 use super::poses::PoseCache;
 use crate::body::{Body, BodyKind, Velocity};
 use crate::check::{self, Checked, Faults};
-use crate::convert::{Pose};
+use crate::convert::Pose;
 use crate::simulation::{KnownBody, MovedBody, Presence, Simulation};
 
 /// Updates the entity's body from its components, creating its entry if it has none.
@@ -79,7 +79,8 @@ pub(super) fn carried_bodies(
 ) -> Vec<CarriedBody> {
     let known = |entity| simulation.entry(entity)?.body.known().copied();
     let carried = |&entity: &Entity| {
-        let carried = CarriedBody { entity, known: known(entity)?, carrier: poses.root_of(entity)? };
+        let carried =
+            CarriedBody { entity, known: known(entity)?, carrier: poses.root_of(entity)? };
         known(carried.carrier)?.is_driven().then_some(carried)
     };
     children.iter().filter_map(carried).collect()
@@ -87,7 +88,11 @@ pub(super) fn carried_bodies(
 
 /// Gives each carried kinematic body a target where its carrier will take it, so that it pushes
 /// other bodies at the right speed. Returns, for each body, whether it was given a target.
-pub(super) fn set_carried_targets(simulation: &mut Simulation, carried_bodies: &[CarriedBody], seconds: f32) -> Vec<bool> {
+pub(super) fn set_carried_targets(
+    simulation: &mut Simulation,
+    carried_bodies: &[CarriedBody],
+    seconds: f32,
+) -> Vec<bool> {
     let set_target = |CarriedBody { entity, known, carrier }: &CarriedBody| {
         let carrier = simulation.body(*carrier).filter(|carrier| carrier.is_moving())?;
         let offset = carrier.position().inv_mul(&known.pose.to_rapier());

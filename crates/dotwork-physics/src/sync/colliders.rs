@@ -8,7 +8,7 @@ use crate::body::{Body, BodyKind};
 use crate::check::{self, Checked, Faults};
 use crate::collider::{Collider, ColliderShape};
 use crate::convert::{Owner, Pose};
-use crate::mesh::{ColliderMesh};
+use crate::mesh::ColliderMesh;
 use crate::simulation::{KnownCollider, Presence, Simulation};
 
 /// A scale that is extracted from a rotating matrix varies by rounding. Within this relative error
@@ -27,7 +27,9 @@ pub(super) fn sync_entity(
     // A refused body has been reported, and its collider may share the fault.
     let described = match before.body {
         Presence::Refused => Ok(None),
-        _ => from_components(poses, entity, |_, parent_body| simulation.body(parent_body).is_some()),
+        _ => {
+            from_components(poses, entity, |_, parent_body| simulation.body(parent_body).is_some())
+        }
     };
     let world = poses.world;
     let outcome = described.and_then(|described| {

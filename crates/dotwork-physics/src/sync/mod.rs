@@ -16,11 +16,11 @@ pub(crate) use self::pending::{PendingColliders, find_pending_colliders};
 use self::poses::PoseCache;
 use crate::body::{Body, Gravity, Impulse, Velocity};
 use crate::check::{self, Faults};
-use crate::collider::{Collider};
+use crate::collider::Collider;
 use crate::events;
-use crate::mesh::{ColliderMesh};
-use crate::simulation::{Simulation};
-use crate::state::{Physics};
+use crate::mesh::ColliderMesh;
+use crate::simulation::Simulation;
+use crate::state::Physics;
 
 /// The entities that have an entry.
 type Tracked = (AnyOf<(Body, Collider)>, IgnoreEnabled);

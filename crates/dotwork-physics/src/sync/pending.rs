@@ -11,11 +11,11 @@ use rapier3d::prelude as rapier;
 
 use super::poses::PoseCache;
 use super::{bodies, colliders};
-use crate::body::{Body};
-use crate::collider::{Collider};
-use crate::convert::{to_shape};
+use crate::body::Body;
+use crate::collider::Collider;
+use crate::convert::to_shape;
 use crate::simulation::{KnownCollider, Map, build_collider};
-use crate::state::{Physics};
+use crate::state::Physics;
 
 #[derive(Default)]
 pub(crate) struct PendingColliders {
@@ -39,7 +39,10 @@ pub(crate) fn find_pending_colliders(world: &World, physics: &mut Physics) {
             body = bodies::from_components(poses, parent_body).ok().flatten();
             body.is_some()
         };
-        let Ok(Some((known, _))) = colliders::from_components(&mut poses, entity, is_simulated) else { continue };
+        let Ok(Some((known, _))) = colliders::from_components(&mut poses, entity, is_simulated)
+        else {
+            continue;
+        };
         let cached = old.shapes.get(&entity).filter(|cached| cached.0.has_shape_of(&known));
         let make = || to_shape(known.settings.shape, world.try_get(entity), known.scale).ok();
         let Some(shape) = cached.map(|cached| cached.1.clone()).or_else(make) else { continue };

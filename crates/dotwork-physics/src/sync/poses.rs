@@ -5,11 +5,11 @@ use dotwork_ecs::{Entity, World};
 use dotwork_math::{Affine3, Vec3, compose_affine, decompose_affine};
 use dotwork_transform::{LocalToWorld, LocalTransform, Parent, PostTransform};
 
-use crate::body::{Body};
+use crate::body::Body;
 use crate::check::{self, Checked};
-use crate::collider::{Collider};
-use crate::convert::{Pose};
-use crate::simulation::{Map};
+use crate::collider::Collider;
+use crate::convert::Pose;
+use crate::simulation::Map;
 
 /// Computes poses in a world that does not change meanwhile. It caches the results for ancestors,
 /// so that a whole hierarchy takes linear time.
@@ -73,7 +73,7 @@ impl<'w> PoseCache<'w> {
     fn walk_up(&mut self, entity: Entity, stops_at_body: bool) -> Checked<PathToTop> {
         let (world, cache) = (self.world, &mut self.cache[usize::from(stops_at_body)]);
         if !world.has::<LocalTransform>(entity) && !world.has::<LocalToWorld>(entity) {
-            return Err("it is nowhere; give it a `LocalTransform`".into());
+            return Err("it has no transform; give it a `LocalTransform`".into());
         }
         let (mut at, mut mark) = (entity, entity);
         let mut result = loop {

@@ -28,7 +28,7 @@ fn phy_13_a_bad_value_is_reported_once_by_name_and_the_rest_goes_on() {
         ("`Velocity.linear` is [NaN", |w, e| edit::<Velocity>(w, e).linear.x = f32::NAN),
         ("`Impulse.angular` is [NaN", |w, e| edit::<Impulse>(w, e).angular.x = f32::NAN),
         ("its position is [NaN", |w, e| edit::<LocalTransform>(w, e).position.x = f32::NAN),
-        ("is no rotation", |w, e| {
+        ("is not a valid rotation", |w, e| {
             edit::<LocalTransform>(w, e).rotation = Quat::from_array([0.0; 4])
         }),
         ("is not finite", |w, e| edit::<LocalTransform>(w, e).scale = f32::NAN),

@@ -88,9 +88,9 @@ impl Buffers {
         let write_window = |allocation: &Allocation| {
             (allocation.page, u64::from(allocation.start) * CELL_BYTES / MAX_WRITE_BYTES)
         };
-        for run in
-            to_upload.chunk_by(|(a, _), (b, _)| write_window(a) == write_window(b) && a.start + a.len == b.start)
-        {
+        for run in to_upload.chunk_by(|(a, _), (b, _)| {
+            write_window(a) == write_window(b) && a.start + a.len == b.start
+        }) {
             self.upload_run(gpu, run);
         }
     }

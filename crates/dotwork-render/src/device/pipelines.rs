@@ -67,7 +67,10 @@ impl PipelineCache {
                 gpu,
                 &[&layouts.camera, &layouts.material, &layouts.page],
             ),
-            shadow_layout: pipeline_layout(gpu, &[&layouts.shadow, &layouts.material, &layouts.page]),
+            shadow_layout: pipeline_layout(
+                gpu,
+                &[&layouts.shadow, &layouts.material, &layouts.page],
+            ),
         }
     }
 

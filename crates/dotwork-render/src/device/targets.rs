@@ -133,7 +133,10 @@ impl PassResources {
         let shadow = |layer| {
             let uniforms = uniforms();
             let binding = gpu.bind(&layouts.shadow, [uniforms.as_entire_binding()]);
-            (ShadowPassInputs { uniforms, binding }, view(wgpu::TextureViewDimension::D2, layer, Some(1)))
+            (
+                ShadowPassInputs { uniforms, binding },
+                view(wgpu::TextureViewDimension::D2, layer, Some(1)),
+            )
         };
         Self {
             camera: CameraInputs {

@@ -89,7 +89,11 @@ impl ShaderText {
         })
     }
 
-    fn locate_error(&self, mut reason: String, spans: impl Iterator<Item = naga::Span>) -> ShaderError {
+    fn locate_error(
+        &self,
+        mut reason: String,
+        spans: impl Iterator<Item = naga::Span>,
+    ) -> ShaderError {
         let offsets: Vec<_> = spans.filter_map(|span| Some(span.to_range()?.start)).collect();
         let [properties, code] = self.starts;
         let line = offsets.iter().find(|&&offset| offset >= code).map(|&offset| {

@@ -6,7 +6,7 @@ use dotwork_jobs::Pool;
 use dotwork_math::glam::Mat4;
 use dotwork_math::{Aabb, Vec3};
 
-use crate::scene::{BoxLanes, RenderChunk, JOB_BATCH, LANES, RowMask, TOLERANCE};
+use crate::scene::{BoxLanes, JOB_BATCH, LANES, RenderChunk, RowMask, TOLERANCE};
 
 /// The rows of a chunk that survived culling.
 #[derive(Clone, Copy)]
@@ -19,9 +19,9 @@ pub struct VisibleRows<'s> {
 /// for rounding.
 pub fn culling_frustum(clip_from_eye: &Mat4, eye: Vec3) -> Frustum {
     let slack = eye.abs().element_sum() * TOLERANCE;
-    let planes = Frustum::from_matrix(clip_from_eye)
-        .planes
-        .map(|(normal, offset)| (normal, offset + offset.abs() * TOLERANCE + slack - normal.dot(eye)));
+    let planes = Frustum::from_matrix(clip_from_eye).planes.map(|(normal, offset)| {
+        (normal, offset + offset.abs() * TOLERANCE + slack - normal.dot(eye))
+    });
     Frustum { planes }
 }
 
@@ -31,10 +31,7 @@ pub fn passes_view_filters(chunk: &RenderChunk, view: &View) -> bool {
     let layers = view.camera.layers.checked_shr(chunk.settings.layer.into()).unwrap_or(0);
     layers & 1 != 0
         && chunk.shown > 0
-        && chunk
-            .detail
-            .as_ref()
-            .is_none_or(|detail| detail.common_visibility(view) != Some(false))
+        && chunk.detail.as_ref().is_none_or(|detail| detail.common_visibility(view) != Some(false))
 }
 
 /// The rows that are inside `frustum` and at the right detail level for the view, and how many rows

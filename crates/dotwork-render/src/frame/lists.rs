@@ -168,8 +168,13 @@ fn batches<'s>(visible: &[VisibleRows<'s>]) -> Vec<Batch<'s>> {
                 batches.extend(parts.iter().map(|part| {
                     let (material, geometry) = (part.material.serial, part.geometry.serial);
                     let alpha_mode = part.material.alpha_mode;
-                    let key =
-                        DrawKey { alpha_mode, material, geometry, is_mirrored, page: allocation.page };
+                    let key = DrawKey {
+                        alpha_mode,
+                        material,
+                        geometry,
+                        is_mirrored,
+                        page: allocation.page,
+                    };
                     Batch { key, part, chunk, allocation, rows }
                 }));
             }

@@ -36,7 +36,8 @@ impl Uniforms {
         time: f32,
     ) -> Self {
         let is_orthographic = matches!(view.camera.projection, Projection::Orthographic { .. });
-        let fitted = if is_orthographic { fit_depth_range(view, plan.visible_bounds, lines) } else { *view };
+        let fitted =
+            if is_orthographic { fit_depth_range(view, plan.visible_bounds, lines) } else { *view };
         let fog = environment.fog.map_or(0.0, |distance| distance.max(1e-6).recip());
         let fade_end = plan.cascades.fade_end.unwrap_or(1e30);
         let mut uniforms = Self {

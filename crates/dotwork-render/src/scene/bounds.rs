@@ -65,8 +65,10 @@ impl BoxLanes {
         let (mut valid, mut mirrored) = (0, 0);
         for lane in 0..matrices.len().min(locals.len()).min(LANES) {
             let (LocalToWorld(matrix), LocalBounds(local)) = (&matrices[lane], locals[lane]);
-            let cut =
-                Aabb::new(local.min.max(Vec3::splat(-MAX_EXTENT)), local.max.min(Vec3::splat(MAX_EXTENT)));
+            let cut = Aabb::new(
+                local.min.max(Vec3::splat(-MAX_EXTENT)),
+                local.max.min(Vec3::splat(MAX_EXTENT)),
+            );
             let center = matrix.transform_point3(cut.center());
             let extent = matrix.matrix3.abs() * cut.half_extents();
             let size = (center.abs() + extent).element_sum();

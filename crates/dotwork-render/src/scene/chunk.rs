@@ -11,10 +11,10 @@ use dotwork_math::Aabb;
 use dotwork_transform::LocalToWorld;
 
 use super::allocator::Allocation;
-use super::instances::{self, Cell};
 use super::bounds::Bounds;
 use super::changes::Stale;
 use super::detail::ChunkDetail;
+use super::instances::{self, Cell};
 use super::rows::RowMask;
 use crate::assets::{Assets, DrawPart, Registries};
 use crate::error::Warnings;
@@ -74,7 +74,12 @@ pub fn shown_matrix(own: LocalToWorld, drawn: &[DrawnMatrix], row: usize) -> Loc
 }
 
 impl<'w> ChunkUpdate<'w> {
-    pub fn new(slot: usize, mut chunk: Box<RenderChunk>, stale: Stale, source: ChunkRef<'w>) -> Self {
+    pub fn new(
+        slot: usize,
+        mut chunk: Box<RenderChunk>,
+        stale: Stale,
+        source: ChunkRef<'w>,
+    ) -> Self {
         let hidden = source.enabled_rows(ComponentType::of::<Hidden>());
         chunk.settings = source.get::<DrawSettings>().copied().unwrap_or_default();
         Self {
@@ -179,7 +184,13 @@ impl<'w> ChunkUpdate<'w> {
         }
         if self.stale.intersects(Stale::DATA) {
             let receives_shadows = chunk.settings.receives_shadows;
-            instances::pack(&mut chunk.block, &matrices, &self.columns, self.tints, receives_shadows);
+            instances::pack(
+                &mut chunk.block,
+                &matrices,
+                &self.columns,
+                self.tints,
+                receives_shadows,
+            );
             chunk.needs_upload = true;
         }
     }

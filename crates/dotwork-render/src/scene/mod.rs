@@ -2,11 +2,11 @@
 //! written are read again.
 
 mod allocator;
-mod instances;
 mod bounds;
 mod changes;
 mod chunk;
 mod detail;
+mod instances;
 mod rows;
 
 use std::sync::Arc;
@@ -297,10 +297,13 @@ fn lights_of(source: ChunkRef<'_>) -> impl Iterator<Item = PlacedLight> {
     let lights = source.get::<Light>().unwrap_or_default().iter().enumerate();
     let drawn = source.get::<DrawnMatrix>().unwrap_or_default();
     let is_backward = source.get::<FacesBackward>().is_some();
-    let aim = move |transform| if is_backward { FacesBackward::turned(transform) } else { transform };
+    let aim =
+        move |transform| if is_backward { FacesBackward::turned(transform) } else { transform };
     lights.map(move |(row, &light)| PlacedLight {
         light,
-        transform: aim(transforms.map_or(Affine3::IDENTITY, |all| shown_matrix(all[row], drawn, row).0)),
+        transform: aim(
+            transforms.map_or(Affine3::IDENTITY, |all| shown_matrix(all[row], drawn, row).0)
+        ),
         exposure: exposures.map_or(1.0, |all| all[row].0),
     })
 }

@@ -5,13 +5,18 @@ use std::rc::Rc;
 
 use dotwork::prelude::*;
 use dotwork::render::{Gpu, wgpu};
-use dotwork::window::{Canvas, Overlay, Painting, Plan};
+use dotwork::window::{Canvas, FramePlan, Overlay, Painting};
 
 /// Keeps the scene out of the left half, and remembers the device that it last painted on.
 struct SideBar(Rc<RefCell<Option<Gpu>>>);
 
 impl Overlay for SideBar {
-    fn plan(&mut self, _: &mut RunningApp, canvas: Canvas<'_>, mut plan: Plan) -> Result<Plan> {
+    fn plan(
+        &mut self,
+        _: &mut RunningApp,
+        canvas: Canvas<'_>,
+        mut plan: FramePlan,
+    ) -> Result<FramePlan> {
         plan.origin.x = canvas.size.x / 2;
         Ok(plan)
     }

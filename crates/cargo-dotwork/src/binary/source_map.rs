@@ -1,4 +1,4 @@
-//! Where in the source each instruction of one function comes from, through all inlined calls.
+//! Maps each instruction of one function to its location in the source, through all inlined calls.
 
 use std::num::NonZero;
 use std::ops::Range;
@@ -6,55 +6,56 @@ use std::ops::Range;
 use super::debug_info::{Body, DebugInfo, Function, Line, Unit, id_of, number, origin};
 use crate::Result;
 
-/// From this address up to the next row's, the code comes from this place.
+/// A row of the DWARF line table. The code from this address up to the next row's comes from this
+/// location.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Row {
+pub(super) struct LineRow {
     address: u64,
     file: u64,
     line: u64,
     column: u64,
 }
 
-/// One operation of the source. The copies that unrolling and vectorising make of it are equal, and
-/// those from two calls of one function are not.
+/// A location in the source, within one inlined call. The copies of an operation that unrolling and
+/// vectorising make have the same location, and those from two calls of one function do not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Spot {
+pub struct SourceLocation {
     frame: usize,
     file: u64,
     line: u64,
     column: u64,
 }
 
-impl Spot {
-    /// False for code that the compiler made up, or merged from several places.
+impl SourceLocation {
+    /// False for code that the compiler generated itself, or merged from several places.
     pub fn is_known(self) -> bool {
         self.line != 0
     }
 }
 
 /// The function itself, or a call that was inlined into it.
-struct Frame<'a> {
+struct InlineFrame<'a> {
     function: Option<&'a Function<'a>>,
-    called_from: Option<Spot>,
+    called_from: Option<SourceLocation>,
 }
 
-pub struct Sources<'a> {
+pub struct SourceMap<'a> {
     debug: &'a DebugInfo<'a>,
     unit: usize,
-    rows: &'a [Row],
-    frames: Vec<Frame<'a>>,
+    rows: &'a [LineRow],
+    frames: Vec<InlineFrame<'a>>,
     code: Range<u64>,
     /// The innermost frame of each byte of the code.
     innermost: Vec<usize>,
 }
 
-impl<'a> Sources<'a> {
+impl<'a> SourceMap<'a> {
     pub fn read(debug: &'a DebugInfo<'a>, body: &Body) -> Result<Self> {
         let unit = &debug.units[body.unit];
         let (rows, code) = (rows(unit)?, body.code.clone());
         let mut innermost = vec![0; usize::try_from(code.end - code.start)?];
         let function = debug.function(id_of(&unit.dwarf, body.offset));
-        let mut frames = vec![Frame { function, called_from: None }];
+        let mut frames = vec![InlineFrame { function, called_from: None }];
 
         let mut above = vec![0];
         let mut entries = unit.dwarf.entries_at_offset(body.offset)?;
@@ -65,10 +66,10 @@ impl<'a> Sources<'a> {
             if entry.tag() == gimli::DW_TAG_inlined_subroutine {
                 let file = number(entry, gimli::DW_AT_call_file);
                 let line = number(entry, gimli::DW_AT_call_line);
-                let called_from = Some(Spot { frame, file, line, column: 0 });
+                let called_from = Some(SourceLocation { frame, file, line, column: 0 });
                 let function = origin(&unit.dwarf, entry).and_then(|id| debug.function(id));
                 frame = frames.len();
-                frames.push(Frame { function, called_from });
+                frames.push(InlineFrame { function, called_from });
                 let mut ranges = debug.dwarf.die_ranges(&unit.dwarf, entry)?;
                 while let Some(range) = ranges.next()? {
                     let [begin, end] = [range.begin, range.end]
@@ -81,17 +82,22 @@ impl<'a> Sources<'a> {
         Ok(Self { debug, unit: body.unit, rows, frames, code, innermost })
     }
 
-    pub fn spot(&self, address: u64) -> Spot {
+    pub fn location(&self, address: u64) -> SourceLocation {
         let frame = self.innermost[(address - self.code.start) as usize];
         let after = self.rows.partition_point(|row| row.address <= address);
-        let Row { file, line, column, .. } = self.rows[..after].last().copied().unwrap_or_default();
-        Spot { frame, file, line, column }
+        let LineRow { file, line, column, .. } =
+            self.rows[..after].last().copied().unwrap_or_default();
+        SourceLocation { frame, file, line, column }
     }
 
-    /// The functions that `spot` lies in, from the innermost out, each with the spot within it.
-    pub fn stack(&self, spot: Spot) -> impl Iterator<Item = (&'a Function<'a>, Spot)> {
-        std::iter::successors(Some(spot), |spot| self.frames[spot.frame].called_from)
-            .filter_map(|spot| Some((self.frames[spot.frame].function?, spot)))
+    /// The stack of inlined functions at `location`, from the innermost out, each with the location
+    /// within it.
+    pub fn stack(
+        &self,
+        location: SourceLocation,
+    ) -> impl Iterator<Item = (&'a Function<'a>, SourceLocation)> {
+        std::iter::successors(Some(location), |location| self.frames[location.frame].called_from)
+            .filter_map(|location| Some((self.frames[location.frame].function?, location)))
     }
 
     /// The function itself, and each that was inlined into it.
@@ -99,21 +105,21 @@ impl<'a> Sources<'a> {
         self.frames.iter().filter_map(|frame| frame.function)
     }
 
-    /// Each inlined function, with the spot that calls it. Callers come first.
-    pub fn inlined(&self) -> impl Iterator<Item = (&'a Function<'a>, Spot)> {
+    /// Each inlined function, with its call site. Callers come first.
+    pub fn inlined(&self) -> impl Iterator<Item = (&'a Function<'a>, SourceLocation)> {
         self.frames.iter().filter_map(|frame| Some((frame.function?, frame.called_from?)))
     }
 
-    pub fn line(&self, spot: Spot) -> Option<Line> {
-        self.debug.line(self.unit, spot.file, spot.line)
+    pub fn line(&self, location: SourceLocation) -> Option<Line> {
+        self.debug.line(self.unit, location.file, location.line)
     }
 }
 
-fn rows<'a>(unit: &'a Unit) -> Result<&'a [Row]> {
+fn rows<'a>(unit: &'a Unit) -> Result<&'a [LineRow]> {
     if let Some(rows) = unit.rows.get() {
         return Ok(rows);
     }
-    let (mut all, mut sequence) = (Vec::new(), Vec::<Row>::new());
+    let (mut all, mut sequence) = (Vec::new(), Vec::<LineRow>::new());
     if let Some(program) = unit.dwarf.line_program.clone() {
         let mut rows = program.rows();
         while let Some((_, row)) = rows.next_row()? {
@@ -123,7 +129,12 @@ fn rows<'a>(unit: &'a Unit) -> Result<&'a [Row]> {
                     gimli::ColumnType::LeftEdge => 0,
                 };
                 let line = row.line().map_or(0, NonZero::get);
-                sequence.push(Row { address: row.address(), file: row.file_index(), line, column });
+                sequence.push(LineRow {
+                    address: row.address(),
+                    file: row.file_index(),
+                    line,
+                    column,
+                });
             } else if sequence.first().is_some_and(|first| first.address != 0) {
                 all.append(&mut sequence);
             } else {
