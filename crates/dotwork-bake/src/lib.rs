@@ -41,6 +41,7 @@ mod graphics;
 mod loaded;
 mod patch;
 mod plugin;
+mod prepared;
 mod session;
 mod streamed;
 
@@ -63,4 +64,5 @@ pub use gizmo::Gizmo;
 pub use loaded::LoadedScene;
 pub use patch::{BakedComponent, BakedEntity, Patch, ScenePatcher};
 pub use plugin::{AppBaking, BakeFlags, SourceSceneLoader, bake_plugin};
+pub use prepared::PreparedScene;
 pub use session::{BakeSession, Baked, Pass};

@@ -13,6 +13,8 @@ use crate::authoring::problem::Problem;
 use crate::authoring::source::SceneSource;
 use crate::baking::Baking;
 use crate::error::BakeError;
+use crate::prepared::PreparedScene;
+use crate::session::Baked;
 
 /// A scene that was baked into a running world. It holds the scene's text and its entities' handles,
 /// which [`ScenePatcher::attach`](crate::ScenePatcher::attach) needs.
@@ -28,29 +30,37 @@ pub struct LoadedScene {
 }
 
 impl LoadedScene {
-    /// Does what [`Baking::load`] does.
+    /// Reads and bakes a scene, as the first half of [`Baking::load`].
     ///
     /// # Errors
     /// As for that method.
-    pub fn load(
+    pub fn prepare(
         baking: &Baking,
         source: &SceneSource,
-        world: &mut World,
-    ) -> Result<Self, BakeError> {
-        let (mut baked, prefabs) = baking.bake_with_prefabs(source)?;
-        prefabs.provide(baking, source, world)?;
-        let moved = world.move_from(&mut baked.world);
-        for entity in &mut baked.order {
-            *entity = moved.get(*entity).unwrap_or(Entity::NULL);
-        }
-        Ok(Self {
-            baking: baking.clone(),
-            source: source.clone(),
-            as_read: source.with_contents(baked.texts),
-            files: baked.files,
-            handles: baked.order,
-            inputs: baked.inputs,
-            warnings: baked.warnings,
+    ) -> Result<PreparedScene<Self>, BakeError> {
+        let (baked, prefabs) = baking.bake_with_prefabs(source)?;
+        let prefabs = prefabs.encode(baking, source)?;
+        let Baked { world, texts, files, order: handles, inputs, warnings, .. } = baked;
+        let (baking, as_read) = (baking.clone(), source.with_contents(texts));
+        Ok(PreparedScene {
+            world,
+            prefabs,
+            inputs: inputs.clone(),
+            warnings: warnings.clone(),
+            scene: Self {
+                baking,
+                source: source.clone(),
+                as_read,
+                files,
+                handles,
+                inputs,
+                warnings,
+            },
+            rewrite_handles: |scene, moved| {
+                for entity in &mut scene.handles {
+                    *entity = moved.get(*entity).unwrap_or(Entity::NULL);
+                }
+            },
         })
     }
 
@@ -82,6 +92,6 @@ impl Baking {
     /// If the scene cannot be read, or a baker or a baking system fails or panics. The world is
     /// then as it was.
     pub fn load(&self, source: &SceneSource, world: &mut World) -> Result<Vec<Problem>, BakeError> {
-        Ok(LoadedScene::load(self, source, world)?.warnings)
+        Ok(LoadedScene::prepare(self, source)?.add_to(world)?.warnings)
     }
 }

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use dotwork_app::files::{self, has_extension};
-use dotwork_app::{App, NEEDS_FRAMES, Progress, RunningApp, SceneLoader, SceneName, Stage};
+use dotwork_app::{
+    AddScene, App, NEEDS_FRAMES, Progress, RunningApp, SceneLoader, SceneName, Stage,
+};
 use dotwork_assets::{SceneFile, load_baked};
 use dotwork_ecs::{Component, Failure, Result};
 
@@ -14,6 +16,7 @@ use crate::authoring::source::SceneSource;
 use crate::baking::{Bake, Baking};
 use crate::gizmo::Gizmo;
 use crate::loaded::LoadedScene;
+use crate::prepared::PreparedScene;
 
 /// The flags of baking.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -102,15 +105,18 @@ impl SourceSceneLoader {
     pub fn source_of(app: &RunningApp, scene: &SceneName) -> Option<SceneSource> {
         let given = app.state::<GivenSource>().ok().and_then(|given| given.0.clone());
         if let Some(source) = given.filter(|source| name_of(source) == *scene) {
-            return Some(source);
+            return Some(match source.is_in_memory() {
+                true => source,
+                false => source.with_store(app.file_store()),
+            });
         }
         let path = scene.file()?;
         // An empty file is valid TOML, but is far more likely a baked scene that was cut short.
-        let is_empty = path.metadata().is_ok_and(|found| found.is_file() && found.len() == 0);
+        let is_empty = app.file_store().open(path).is_ok_and(|file| file.len() == 0);
         let is_baked = SceneFile::is_baked(path)
             || has_extension(path, &["scene"])
             || is_empty && !is_named_like_source(app, path);
-        (!is_baked).then(|| SceneSource::file(path))
+        (!is_baked).then(|| SceneSource::file(path).with_store(app.file_store()))
     }
 
     /// The source of the app's own scene, for a flag that needs one.
@@ -124,6 +130,24 @@ impl SourceSceneLoader {
         let file = app.state::<Baking>()?.registry().loaders.describe(&["toml"]);
         Err(Failure::new(format_args!("{flag} needs {file}; name one with --scene")))
     }
+
+    /// Ends a [`SceneLoader::read`]: logs the scene's warnings, and keeps the run's outputs off its
+    /// files. The step that this returns adds the scene to the world, and then gives it to `keep`.
+    ///
+    /// # Errors
+    /// If an output of the run would overwrite one of the scene's files.
+    pub fn finish_reading<T: 'static>(
+        app: &mut RunningApp,
+        scene: PreparedScene<T>,
+        keep: fn(&mut RunningApp, T) -> Result,
+    ) -> Result<AddScene> {
+        warn(&scene.warnings);
+        scene.inputs.iter().try_for_each(|path| app.files().add_input("the scene", path))?;
+        Ok(Box::new(move |app| {
+            let added = scene.add_to(app.world_mut())?;
+            keep(app, added)
+        }))
+    }
 }
 
 impl SceneLoader for SourceSceneLoader {
@@ -131,14 +155,12 @@ impl SceneLoader for SourceSceneLoader {
         true
     }
 
-    fn load(&self, app: &mut RunningApp, scene: &SceneName) -> Result {
+    fn read(&self, app: &mut RunningApp, scene: &SceneName) -> Result<AddScene> {
         let Some(source) = Self::source_of(app, scene) else {
-            return load_and_check_baked(app, scene.path());
+            return read_and_check_baked(app, scene.path());
         };
-        let (baking, world) = app.state_and_world::<Baking>()?;
-        let loaded = LoadedScene::load(baking, &source, world)?;
-        warn(loaded.warnings());
-        loaded.inputs().iter().try_for_each(|path| app.files().add_input("the scene", path))
+        let prepared = LoadedScene::prepare(app.state()?, &source)?;
+        Self::finish_reading(app, prepared, |_, _| Ok(()))
     }
 }
 
@@ -164,14 +186,14 @@ fn bake_to_file(app: &mut RunningApp) -> Result {
     Ok(())
 }
 
-fn load_and_check_baked(app: &mut RunningApp, path: &Path) -> Result {
+fn read_and_check_baked(app: &mut RunningApp, path: &Path) -> Result<AddScene> {
     let (file, path) = (SceneFile::open(path)?, path.display());
     if file.fingerprint() != app.state::<Baking>()?.fingerprint() {
         log::warn!(
             "`{path}` is stale: it was made by other bakers or with other defaults; bake it again"
         );
     }
-    load_baked(app, &file)
+    Ok(Box::new(move |app| load_baked(app, &file)))
 }
 
 fn warn(warnings: &[Problem]) {

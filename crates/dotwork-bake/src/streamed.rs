@@ -37,7 +37,7 @@ impl StreamedPrefabs {
             let is_current = |baked: &Baked| baked.files.iter().all(|file| file.is_current(source));
             let baked = match old.remove(&file).filter(is_current) {
                 Some(baked) => baked,
-                None => baking.bake_as(&source.sibling(&file), Request::Prefab)?,
+                None => baking.bake_as(&source.sibling(file.path()), Request::Prefab)?,
             };
             waiting.extend(baked.streamed.iter().cloned());
             self.0.insert(file, baked);
@@ -70,20 +70,31 @@ impl StreamedPrefabs {
         Ok(scene)
     }
 
-    /// Lets a world's later requests load the prefabs from memory.
-    pub(crate) fn provide(
+    /// Encodes the prefabs as a baked scene that has no entities of its own.
+    pub(crate) fn encode(
         &self,
         baking: &Baking,
         source: &SceneSource,
-        world: &mut World,
-    ) -> Result<(), BakeError> {
-        if self.0.is_empty() {
-            return Ok(());
-        }
-        let holder = self.encode_with(&World::new(), baking)?;
-        world.add_plugin(Streaming::new(ComponentTypes::new())).map_err(BakeError::Output)?;
+    ) -> Result<EncodedPrefabs, BakeError> {
+        let scene = (!self.0.is_empty()).then(|| self.encode_with(&World::new(), baking));
         let path = source.path().with_added_extension("prefabs");
-        world.provide_scene(path, &holder).map_err(BakeError::output)
+        Ok(EncodedPrefabs { scene: scene.transpose()?, path })
+    }
+}
+
+/// A scene's streamed prefabs in their stored form, if it has any.
+pub(crate) struct EncodedPrefabs {
+    scene: Option<BakedScene>,
+    /// The name under which a world knows them. No file has it.
+    path: PathBuf,
+}
+
+impl EncodedPrefabs {
+    /// Lets a world's later requests load the prefabs from memory.
+    pub(crate) fn provide_to(self, world: &mut World) -> Result<(), BakeError> {
+        let Some(scene) = self.scene else { return Ok(()) };
+        world.add_plugin(Streaming::new(ComponentTypes::new())).map_err(BakeError::Output)?;
+        world.provide_scene(self.path, &scene).map_err(BakeError::output)
     }
 }
 

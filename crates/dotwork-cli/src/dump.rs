@@ -5,9 +5,9 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use dotwork_app::Progress;
+use dotwork_assets::Name;
 use dotwork_describe::{JsonString, Value};
 use dotwork_ecs::{ChunkRef, ComponentType, Entity, RowMask, World};
-use dotwork_scene::Name;
 
 /// A value that several entities have is repeated for each, if its JSON is at most this long.
 const MAX_REPEATED_BYTES: usize = 1024;

@@ -3,14 +3,16 @@
 #![forbid(unsafe_code)]
 
 mod dump;
+pub mod report;
 
 use std::io::{Write, stdout};
 use std::path::{Path, PathBuf};
 
 use dotwork_app::{App, NEEDS_FRAMES, RunningApp, Stage, files};
 use dotwork_ecs::{Failure, Result, World};
-use dotwork_inspector::model::WorldReport;
 use dotwork_jobs::profile::Recording;
+
+use crate::report::WorldReport;
 
 /// The flags that report on a run.
 #[derive(clap::Args, Clone, Debug, Default)]

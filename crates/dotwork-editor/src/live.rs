@@ -57,10 +57,7 @@ impl LiveBake {
         source: &SceneSource,
         world: &mut World,
     ) -> Result<Self, BakeError> {
-        let mut live = Self::unwatched(ScenePatcher::start(baking, source, world)?);
-        live.watcher = Some(Watcher::new());
-        live.watch(None);
-        Ok(live)
+        Ok(Self::watching(ScenePatcher::prepare(baking, source)?.add_to(world)?))
     }
 
     /// Call it once a frame. After a save it has the files read on another thread, and a later call
@@ -135,6 +132,12 @@ impl LiveBake {
     /// Draws the [gizmos](Baking::gizmo) of an object's enabled components.
     pub fn draw_gizmos(&self, id: ObjectId, lines: &mut DebugLines) {
         self.patcher.draw_gizmos(id, lines);
+    }
+
+    pub(crate) fn watching(patcher: ScenePatcher) -> Self {
+        let mut live = Self { watcher: Some(Watcher::new()), ..Self::unwatched(patcher) };
+        live.watch(None);
+        live
     }
 
     pub(crate) fn unwatched(patcher: ScenePatcher) -> Self {

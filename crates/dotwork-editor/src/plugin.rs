@@ -1,7 +1,7 @@
 //! The editor in an app: `--watch`, and keeping the scene ready to be edited.
 
-use dotwork_app::{App, NEEDS_FRAMES, RunningApp, SceneLoader, SceneName, Stage};
-use dotwork_bake::{Baking, Patch, Problem, SceneSource, SourceSceneLoader};
+use dotwork_app::{AddScene, App, NEEDS_FRAMES, RunningApp, SceneLoader, SceneName, Stage};
+use dotwork_bake::{LoadedScene, Patch, ScenePatcher, SourceSceneLoader};
 use dotwork_ecs::{Failure, Result, World};
 use dotwork_saves::SaveFlags;
 
@@ -23,6 +23,8 @@ pub fn editor_plugin(app: App) -> App {
         .configure(|editable: Editable| editable)
         .scene_loader(EditableLoader)
         .on(Stage::BeforeScene, check_watch)
+        .once(Stage::AfterSetup, switch_scene)
+        .on(Stage::AfterReplace, switch_scene)
         .on(Stage::BeforeFrame, follow_edits)
 }
 
@@ -49,18 +51,23 @@ impl RunningAppBaking for RunningApp {
     }
 
     fn editable_scene(&mut self) -> Result<(&mut EditableScene, &mut World)> {
-        let (Editable(scene), world) = self.state_and_world()?;
+        let (Editable { running: scene, .. }, world) = self.state_and_world()?;
         Ok((scene, world))
     }
 }
 
-struct Editable(EditableScene);
+/// The editor's state in an app.
+struct Editable {
+    running: EditableScene,
+    /// The scene that was added last. If its set-up code fails, the old game comes back and
+    /// `running` still describes the world, so this takes its place only once the start has succeeded.
+    starting: Option<EditableScene>,
+}
 
 impl Default for Editable {
     fn default() -> Self {
-        Self(EditableScene::unavailable(
-            "This app has no scene. Name one with --scene or `App::scene`.",
-        ))
+        let reason = "This app has no scene. Name one with --scene or `App::scene`.";
+        Self { running: EditableScene::unavailable(reason), starting: None }
     }
 }
 
@@ -73,7 +80,8 @@ fn check_watch(app: &mut RunningApp) -> Result {
         return Err(Failure::new("--watch cannot patch a world that --load has replaced"));
     }
     if SourceSceneLoader::source_for_flag(app, "--watch")?.is_in_memory() {
-        let message = "--watch cannot follow a scene that is compiled in; name a file with --scene";
+        let message = "--watch cannot follow a scene that is compiled in or read from a file store; \
+                       name a file on the disk with --scene";
         return Err(Failure::new(message));
     }
     app.run_in_real_time();
@@ -88,59 +96,62 @@ impl SceneLoader for EditableLoader {
         SourceSceneLoader.accepts(scene)
     }
 
-    fn load(&self, app: &mut RunningApp, scene: &SceneName) -> Result {
-        let editable = match SourceSceneLoader::source_of(app, scene) {
-            Some(source) => load_source(app, &source)?,
-            None => {
-                SourceSceneLoader.load(app, scene)?;
-                EditableScene::unavailable(format!(
-                    "`{}` is a baked scene, which holds no source values. \
-                     To edit them, run the scene's .toml file with --scene.",
-                    scene.path().display()
-                ))
-            }
+    fn read(&self, app: &mut RunningApp, scene: &SceneName) -> Result<AddScene> {
+        let Some(source) = SourceSceneLoader::source_of(app, scene) else {
+            let add_baked = SourceSceneLoader.read(app, scene)?;
+            let reason = format!(
+                "`{}` is a baked scene, which holds no source values. \
+                 To edit them, run the scene's .toml file with --scene.",
+                scene.path().display()
+            );
+            return Ok(Box::new(|app| {
+                add_baked(app)?;
+                keep_scene(app, EditableScene::unavailable(reason))
+            }));
         };
-        app.state_mut::<Editable>()?.0 = editable;
-        Ok(())
+        if app.flags::<EditorFlags>().watch {
+            let prepared = ScenePatcher::prepare(app.state()?, &source)?;
+            SourceSceneLoader::finish_reading(app, prepared, |app, patcher| {
+                let live = LiveBake::watching(patcher);
+                log::info!("watching the scene's files for edits");
+                keep_scene(app, live.into())
+            })
+        } else {
+            let prepared = LoadedScene::prepare(app.state()?, &source)?;
+            SourceSceneLoader::finish_reading(app, prepared, |app, it| keep_scene(app, it.into()))
+        }
     }
 }
 
-fn load_source(app: &mut RunningApp, source: &SceneSource) -> Result<EditableScene> {
-    let is_watched = app.flags::<EditorFlags>().watch;
-    let (baking, world) = app.state_and_world::<Baking>()?;
-    let editable = match is_watched {
-        true => LiveBake::start(baking, source, world)?.into(),
-        false => EditableScene::load(baking, source, world)?,
-    };
-    warn(editable.warnings());
-    if is_watched {
-        log::info!("watching the scene's files for edits");
-    }
-    editable.inputs().iter().try_for_each(|path| app.files().add_input("the scene", path))?;
-    Ok(if app.flags::<SaveFlags>().load.is_some() {
+fn keep_scene(app: &mut RunningApp, scene: EditableScene) -> Result {
+    app.state_mut::<Editable>()?.starting = Some(scene);
+    Ok(())
+}
+
+/// Gives the editor the scene that the world now holds, after a start, a restart or a load.
+fn switch_scene(app: &mut RunningApp) -> Result {
+    let started = app.state_mut::<Editable>()?.starting.take().filter(|_| app.scene().is_some());
+    app.state_mut::<Editable>()?.running = if app.is_resumed() {
         EditableScene::unavailable("This world came from a save (--load), not from the scene.")
     } else if let Some(driver) = app.driver() {
         EditableScene::unavailable(format!("The scene cannot be edited in {}.", driver.name()))
     } else {
-        editable
-    })
+        started.unwrap_or_else(|| Editable::default().running)
+    };
+    Ok(())
 }
 
-/// Patches the world if an edit is ready. A broken one is only reported, since the next may mend it.
+/// Patches the world if an edit is ready. A broken one is only logged, since the next may fix it.
 fn follow_edits(app: &mut RunningApp) -> Result {
     let (scene, world) = app.editable_scene()?;
     let Some(live) = scene.opened() else { return Ok(()) };
     match live.poll(world) {
         None => {}
         Some(Ok(Patch { created, changed, destroyed, .. })) => {
-            warn(live.warnings());
+            live.warnings().iter().for_each(|warning| log::warn!("{warning}"));
             log::info!("rebaked: {created} created, {changed} changed, {destroyed} destroyed");
         }
         Some(Err(error)) => log::error!("{error}\nThe world is as it was."),
     }
     Ok(())
-}
-
-fn warn(warnings: &[Problem]) {
-    warnings.iter().for_each(|warning| log::warn!("{warning}"));
 }

@@ -64,7 +64,8 @@ impl LiveBake {
     /// If a file has changed on disk or cannot be written, or the scene has no files.
     pub fn save(&mut self) -> Result<(), EditError> {
         if self.patcher.source().is_in_memory() && !self.unsaved.0.is_empty() {
-            let reason = "the scene is compiled into the program, so there is no file to save to";
+            let reason = "the scene is compiled into the program or read from a file store, \
+                          so there is no file on the disk to save to";
             return Err(EditError::Refused(reason.to_owned()));
         }
         let failure = |path: &Path, error| EditError::Write { path: path.to_owned(), error };

@@ -15,7 +15,6 @@
 //! The gltf crate panics on some files that pass its validation, so each module here checks what
 //! it is about to ask for.
 
-#![cfg(feature = "loader")]
 #![forbid(unsafe_code)]
 
 mod accessor;

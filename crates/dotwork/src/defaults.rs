@@ -5,7 +5,7 @@ use crate::app::App;
 /// Provides `App::new`.
 pub trait DefaultPlugins {
     /// An app with no scene, and the plugins of the features that are on: transforms, cameras,
-    /// input, streaming, saves, reports, baking, the window and the inspector.
+    /// input, streaming, saves, reports, baking, the editor, the window and the inspector.
     fn new() -> Self;
 }
 
@@ -20,7 +20,9 @@ impl DefaultPlugins for App {
             .with(crate::scene::saves_plugin)
             .with(crate::cli::reports_plugin);
         #[cfg(feature = "bake")]
-        let app = app.with(crate::bake::bake_plugin).with(crate::bake::editor_plugin);
+        let app = app.with(crate::bake::bake_plugin);
+        #[cfg(any(feature = "editor", all(feature = "bake", feature = "render")))]
+        let app = app.with(crate::bake::editor_plugin);
         #[cfg(feature = "render")]
         let app = app.with(crate::window::window_plugin);
         #[cfg(not(feature = "render"))]

@@ -11,7 +11,7 @@
 //! | [`ecs`] | Worlds, components, queries, commands and systems |
 //! | [`transform`] | Transforms and hierarchies |
 //! | [`scene`] | Blobs, what is drawn, baked files, streaming and saves |
-//! | [`inspect`] | A running world as plain data: entities, systems, profiles, the journal and history |
+//! | `inspect` | A running world as plain data, with the feature `inspect`: entities, systems, profiles and history |
 //! | `bake` | Scene files, glTF and bakers. Turn the feature `bake` off to ship without it |
 //! | `physics` | Rigid bodies, collision events and ray casts, with the feature `physics` |
 //! | [`input`], [`camera`] | The keyboard, mouse and window as data, and cameras that they steer |
@@ -21,7 +21,7 @@
 //! | `rollback` | Rollback networking through GGRS. Turn the feature `rollback` on for it |
 //!
 //! With `default-features = false` there is only the ECS and what it rests on. The feature `transform`
-//! adds that module, and `app` all up to `inspect`, with `App`, `input` and `camera`.
+//! adds that module, and `app` all up to `scene`, with `App`, `input` and `camera`.
 //!
 //! What these pages show is the API. Items that they hide serve dotwork's own crates and macros, and
 //! may change in any release.
@@ -48,7 +48,7 @@ pub mod scene;
 pub use clap;
 pub use dotwork_describe as describe;
 pub use dotwork_ecs as ecs;
-#[cfg(feature = "app")]
+#[cfg(feature = "inspect")]
 pub use dotwork_inspector::model as inspect;
 #[cfg(feature = "inspector")]
 pub use dotwork_inspector::ui as inspector;

@@ -46,6 +46,7 @@ mod local_world {}
 #[doc = include_str!("../../../docs/input.md")]
 mod input {}
 
+#[cfg(feature = "editor")]
 #[doc = include_str!("../../../docs/baking.md")]
 mod baking {}
 
@@ -71,6 +72,7 @@ mod rollback {}
 #[doc = include_str!("../../../docs/snapshots.md")]
 mod snapshots {}
 
+#[cfg(feature = "inspect")]
 #[doc = include_str!("../../../docs/inspect.md")]
 mod inspect {}
 

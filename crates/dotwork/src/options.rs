@@ -98,7 +98,7 @@ gather_flags! {
     crate::bake::BakeFlags {
         bake: Option<PathBuf>,
     }
-    #[cfg(feature = "bake")]
+    #[cfg(any(feature = "editor", all(feature = "bake", feature = "render")))]
     crate::bake::EditorFlags {
         watch: bool,
     }

@@ -1,7 +1,9 @@
 //! What a game needs, for `use dotwork::prelude::*`. The rest is in each layer's module.
 
 #[cfg(feature = "bake")]
-pub use crate::bake::{AppBaking as _, RunningAppBaking as _};
+pub use crate::bake::AppBaking as _;
+#[cfg(any(feature = "editor", all(feature = "bake", feature = "render")))]
+pub use crate::bake::RunningAppBaking as _;
 #[cfg(feature = "bake")]
 pub use crate::bake::{
     AssetPath, Authoring, Bake, Baker, EmbeddedPrefab, Gizmo, ObjectRef, StreamedPrefab,

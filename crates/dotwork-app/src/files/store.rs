@@ -37,6 +37,11 @@ pub trait FileStore: Send + Sync {
         file.read_at(&mut bytes, 0)?;
         Ok(bytes)
     }
+
+    /// Whether its paths are those of the file system, where other programs may change the files.
+    fn is_disk(&self) -> bool {
+        false
+    }
 }
 
 /// A file that is open for reading. It keeps its contents if another file takes its name.
@@ -78,6 +83,10 @@ impl FileStore for Disk {
 
     fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         Staged::replace(path, |out| out.write_all(bytes))
+    }
+
+    fn is_disk(&self) -> bool {
+        true
     }
 }
 

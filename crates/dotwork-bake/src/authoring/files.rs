@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
-use std::io::{ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
-use std::time::SystemTime;
+
+use dotwork_app::files::{Disk, FileStore, OpenFile};
 
 use crate::authoring::field::references::AssetPath;
 use crate::authoring::fingerprint::Fingerprint;
@@ -81,8 +82,11 @@ impl Files {
         }
         let file = self.name(shown);
         self.touched.insert(file.asset.path().to_owned());
-        let result = match self.source.in_memory(file.asset.path()) {
-            Some(found) => found.map(|_| file),
+        let result = match self.source.given(file.asset.path()) {
+            Some(_) => Ok(file),
+            None if self.source.is_in_memory() => {
+                open(&self.source, file.asset.path()).map(|_| file)
+            }
             None => check_exists(shown).map(|()| file),
         };
         self.found.insert(shown.to_owned(), result.clone());
@@ -124,41 +128,39 @@ fn check_exists(path: &Path) -> Result<(), String> {
 
 /// The bytes of one of a scene's files, by its real path.
 pub(crate) fn read(source: &SceneSource, path: &Path) -> Result<Vec<u8>, String> {
-    let bytes = match source.in_memory(path) {
-        Some(found) => found?.to_vec(),
-        None => read_from_disk(path)?,
-    };
-    check_size(bytes.len() as u64).map(|()| bytes)
-}
-
-fn read_from_disk(path: &Path) -> Result<Vec<u8>, String> {
-    let text = |error: std::io::Error| error.to_string();
-    // Opening a pipe could wait for ever.
-    check_exists(path)?;
-    let file = fs::File::open(path).map_err(text)?;
-    let (before, mut bytes) = (Stamp::of(&file.metadata().map_err(text)?), Vec::new());
-    check_size(before.len)?;
-    (bytes.try_reserve_exact(before.len as usize))
-        .map_err(|_| format!("there is not enough memory for its {} bytes", before.len))?;
-    (&file).take(before.len).read_to_end(&mut bytes).map_err(text)?;
-    // Half of a scene file may well be a valid one.
-    match Stamp::of(&file.metadata().map_err(text)?) == before && bytes.len() as u64 == before.len {
-        true => Ok(bytes),
-        false => Err("it changed while it was being read".to_owned()),
+    if let Some(bytes) = source.given(path) {
+        return check_size(bytes.len() as u64).map(|()| bytes.to_vec());
+    }
+    let (file, mut bytes) = (open(source, path)?, Vec::new());
+    let len = file.len();
+    check_size(len)?;
+    (bytes.try_reserve_exact(len as usize))
+        .map_err(|_| format!("there is not enough memory for its {len} bytes"))?;
+    bytes.resize(len as usize, 0);
+    let outcome = file.read_at(&mut bytes, 0);
+    // The first half of a scene file may be a valid scene, so a file that is being saved is refused.
+    match file.has_changed().map_err(error_text)? {
+        true => Err("it changed while it was being read".to_owned()),
+        false => outcome.map(|()| bytes).map_err(error_text),
     }
 }
 
-/// What tells, without reading a file, that it has been written to.
-#[derive(Clone, Copy, PartialEq)]
-struct Stamp {
-    len: u64,
-    modified: Option<SystemTime>,
+/// Opens a file whose contents were not given to the source.
+fn open(source: &SceneSource, path: &Path) -> Result<Box<dyn OpenFile>, String> {
+    match source.store() {
+        Some(store) => store.open(path).map_err(|error| match error.kind() {
+            ErrorKind::NotFound => "the app's file store does not have it".to_owned(),
+            _ => error_text(error),
+        }),
+        None if source.is_in_memory() => {
+            Err("it is not among the files given with the scene's text".to_owned())
+        }
+        None => check_exists(path).and_then(|()| Disk.open(path).map_err(error_text)),
+    }
 }
 
-impl Stamp {
-    fn of(metadata: &fs::Metadata) -> Self {
-        Self { len: metadata.len(), modified: metadata.modified().ok() }
-    }
+fn error_text(error: io::Error) -> String {
+    error.to_string()
 }
 
 pub(crate) fn check_size(bytes: u64) -> Result<(), String> {

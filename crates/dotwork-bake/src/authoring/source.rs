@@ -1,11 +1,12 @@
-//! Where a scene's files come from: the disk, or the program itself.
+//! Where a scene's files come from: the disk, the program itself, or an app's file store.
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::authoring::field::references::AssetPath;
+use dotwork_app::files::FileStore;
+
 use crate::authoring::files::simplify;
 
 /// The real path of a scene or prefab file, and its bytes.
@@ -27,6 +28,8 @@ pub struct SceneSource {
     path: PathBuf,
     root: PathBuf,
     memory: Option<Arc<BTreeMap<PathBuf, Vec<u8>>>>,
+    /// Where files are looked for after `memory`, unless that is the disk.
+    store: Option<Arc<dyn FileStore>>,
     /// Contents that stand in for some files, by their real paths.
     texts: BTreeMap<PathBuf, Arc<[u8]>>,
 }
@@ -36,7 +39,7 @@ impl SceneSource {
     pub fn file(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
         let root = path.parent().unwrap_or(path).to_owned();
-        Self { path: path.to_owned(), root, memory: None, texts: BTreeMap::new() }
+        Self { path: path.to_owned(), root, memory: None, store: None, texts: BTreeMap::new() }
     }
 
     /// The text of a scene, such as from `include_str!`. Errors call it `path`.
@@ -54,6 +57,13 @@ impl SceneSource {
         self
     }
 
+    /// Reads files from a store, in place of the disk. An app does this with its own store.
+    #[must_use]
+    pub fn with_store(mut self, store: &Arc<dyn FileStore>) -> Self {
+        self.store = (!store.is_disk()).then(|| Arc::clone(store));
+        self
+    }
+
     /// Names files from this folder, and not from the scene's own. With one root, scenes in
     /// several folders have one name for a streamed prefab that they share, and others for their own.
     #[must_use]
@@ -67,9 +77,9 @@ impl SceneSource {
         &self.path
     }
 
-    /// Whether its files are in memory, so cannot change.
+    /// Whether its files are in memory or in a store, and so not on the disk.
     pub fn is_in_memory(&self) -> bool {
-        self.memory.is_some()
+        self.memory.is_some() || self.store.is_some()
     }
 
     pub(crate) fn root(&self) -> &Path {
@@ -77,8 +87,8 @@ impl SceneSource {
     }
 
     /// Another file of the same project.
-    pub(crate) fn sibling(&self, file: &AssetPath) -> Self {
-        Self { path: file.path().to_owned(), ..self.clone() }
+    pub(crate) fn sibling(&self, path: &Path) -> Self {
+        Self { path: path.to_owned(), ..self.clone() }
     }
 
     /// The same scene, with these contents in place of what some files hold. Each file is given by
@@ -90,13 +100,15 @@ impl SceneSource {
         source
     }
 
-    /// The file at a real path, unless it is to be read from disk.
-    pub(crate) fn in_memory(&self, path: &Path) -> Option<Result<&[u8], String>> {
-        if let Some(text) = self.texts.get(path) {
-            return Some(Ok(text));
-        }
-        let file = self.memory.as_ref()?.get(path).map(|bytes| &**bytes);
-        Some(file.ok_or_else(|| "it is not among the files given with the scene's text".to_owned()))
+    /// The contents of the file at a real path, if they were given to this source.
+    pub(crate) fn given(&self, path: &Path) -> Option<&[u8]> {
+        let in_memory = || self.memory.as_ref()?.get(path).map(Vec::as_slice);
+        self.texts.get(path).map(|text| &**text).or_else(in_memory)
+    }
+
+    /// The store that holds all other files, unless they are on the disk or there are none.
+    pub(crate) fn store(&self) -> Option<&dyn FileStore> {
+        self.store.as_deref()
     }
 }
 

@@ -6,7 +6,8 @@
 use std::collections::{HashMap, HashSet};
 
 use dotwork_ecs::{
-    ComponentType, Entity, Error, IncludeDisabled, IncludePrefabs, LinkedGroup, With, World,
+    ComponentType, Entity, EntityMap, Error, IncludeDisabled, IncludePrefabs, LinkedGroup, With,
+    World,
 };
 use dotwork_graphics::{DrawTable, Drawn};
 
@@ -46,14 +47,14 @@ pub(super) struct Counterparts {
 pub(super) struct Differences(Vec<(Entity, Option<State>)>);
 
 impl Counterparts {
-    /// Starts from the session's present output, with counterparts to be named by `connect`.
+    /// Starts from the session's present output, given as pairs of an entity and its counterpart.
     pub(super) fn new(
         session: &BakeSession,
-        entities: impl Iterator<Item = Entity>,
+        pairs: &mut dyn Iterator<Item = (Entity, Entity)>,
     ) -> Result<Self, Error> {
         let mut probe = Probe::new(session);
-        let entry = |entity| Ok((entity, (Entity::NULL, probe.state(entity)?)));
-        let entities = entities.map(entry).collect::<Result<_, Error>>()?;
+        let entry = |(entity, counterpart)| Ok((entity, (counterpart, probe.state(entity)?)));
+        let entities = pairs.map(entry).collect::<Result<_, Error>>()?;
         Ok(Self {
             entities,
             spawned: session.spawned_entities().collect(),
@@ -61,8 +62,11 @@ impl Counterparts {
         })
     }
 
-    pub(super) fn connect(&mut self, counterpart: impl Fn(Entity) -> Entity) {
-        self.entities.iter_mut().for_each(|(&entity, entry)| entry.0 = counterpart(entity));
+    /// Follows the counterparts as they move to another world.
+    pub(super) fn rewrite_handles(&mut self, moved: &EntityMap) {
+        for (counterpart, _) in self.entities.values_mut() {
+            *counterpart = moved.get(*counterpart).unwrap_or(Entity::NULL);
+        }
     }
 
     /// An entity's handle in the running world, and the types that it was sent.

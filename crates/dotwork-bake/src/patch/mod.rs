@@ -24,6 +24,7 @@ use crate::authoring::source::SceneSource;
 use crate::baking::Baking;
 use crate::error::BakeError;
 use crate::loaded::LoadedScene;
+use crate::prepared::PreparedScene;
 use crate::session::BakeSession;
 use crate::streamed::StreamedPrefabs;
 
@@ -37,7 +38,7 @@ use crate::streamed::StreamedPrefabs;
 ///
 /// let level = |x| SceneSource::text("level.toml", format!("object = [{{ name = 'Sun', Light.intensity = {x} }}]"));
 /// let (baking, mut world) = (Baking::new(), dotwork_ecs::World::new());
-/// let mut patcher = ScenePatcher::start(&baking, &level(1), &mut world)?;
+/// let mut patcher = ScenePatcher::prepare(&baking, &level(1))?.add_to(&mut world)?;
 /// assert_eq!(patcher.patch(baking.read(&level(5))?, &mut world)?.changed, 1);
 /// # Ok::<(), dotwork_bake::BakeError>(())
 /// ```
@@ -69,29 +70,33 @@ pub struct Patch {
 }
 
 impl ScenePatcher {
-    /// Gives a world what [`Baking::load`] would.
+    /// Reads and bakes a scene. Adding it to a world gives that world what [`Baking::load`] would,
+    /// and returns the patcher.
     ///
     /// # Errors
     /// If the scene cannot be read, or a baker or a baking system fails or panics. Also if a
     /// component cannot be cloned.
-    pub fn start(
+    pub fn prepare(
         baking: &Baking,
         source: &SceneSource,
-        world: &mut World,
-    ) -> Result<Self, BakeError> {
+    ) -> Result<PreparedScene<Self>, BakeError> {
         let (mut session, scene) = (BakeSession::new(baking), baking.read(source)?);
         session.update(&scene)?;
         session.changed = Some(Vec::new());
-        let (mut baked, copies) = session.copy_output()?;
+        let (baked, copies) = session.copy_output()?;
         let counterparts =
-            Counterparts::new(&session, copies.keys().copied()).map_err(BakeError::output)?;
+            Counterparts::new(&session, &mut copies.into_iter()).map_err(BakeError::output)?;
         let mut this = Self::new(baking, source, scene, (session, counterparts), baked.warnings);
         this.prefabs.update(baking, source, baked.streamed)?;
         this.warnings.extend(this.prefabs.warnings());
-        this.prefabs.provide(baking, source, world)?;
-        let moved = world.move_from(&mut baked.world);
-        this.counterparts.connect(|entity| moved.get(copies[&entity]).unwrap_or(Entity::NULL));
-        Ok(this)
+        Ok(PreparedScene {
+            world: baked.world,
+            prefabs: this.prefabs.encode(baking, source)?,
+            inputs: this.inputs().map(Path::to_owned).collect(),
+            warnings: this.warnings.clone(),
+            scene: this,
+            rewrite_handles: |this, moved| this.counterparts.rewrite_handles(moved),
+        })
     }
 
     /// Takes over a scene that was loaded earlier. This bakes it again on the side, and does not
@@ -226,7 +231,7 @@ impl ScenePatcher {
         let bakers_run = self.session.update(scene)?.bakers_run;
         self.prefabs.update(&self.baking, &scene.source, self.session.streamed_prefabs())?;
         let differences = self.counterparts.compare(&self.session).map_err(BakeError::output)?;
-        self.prefabs.provide(&self.baking, &self.source, world)?;
+        self.prefabs.encode(&self.baking, &self.source)?.provide_to(world)?;
         Ok((Patch { bakers_run, ..Patch::default() }, differences))
     }
 }
@@ -246,10 +251,8 @@ fn bake_and_match(
         let message = "baking it again gave other entities; a baker must keep no state";
         return Err(BakeError::Output(Failure::new(message)));
     }
-    let mut counterparts =
-        Counterparts::new(&session, entities.iter().copied()).map_err(BakeError::output)?;
-    let handles: HashMap<_, _> = entities.into_iter().zip(handles.iter().copied()).collect();
-    counterparts.connect(|entity| handles[&entity]);
+    let pairs = &mut entities.into_iter().zip(handles.iter().copied());
+    let counterparts = Counterparts::new(&session, pairs).map_err(BakeError::output)?;
     Ok((session, counterparts))
 }
 

@@ -166,7 +166,7 @@ fn a_name_belongs_to_one_type() {
     assert_eq!(registry.register::<RedTag>(), Ok(id));
     assert_eq!(registry.types()[id.index()].name(), "RedTag");
     let refusal = registry.register::<Camera>().unwrap_err().to_string();
-    assert!(refusal.contains("`dotwork_bake::builtin::Camera` has that name"), "{refusal}");
+    assert!(refusal.contains("builtin::Camera` has that name"), "{refusal}");
     assert!(matches!(registry.register::<Lower>(), Err(RegisterError::LowerCaseName { .. })));
     assert_eq!(registry.id_of::<Camera>(), None);
 }

@@ -13,6 +13,7 @@ mod incremental;
 mod kept;
 mod large;
 mod limits;
+mod loaders;
 mod objects;
 mod output;
 mod panics;

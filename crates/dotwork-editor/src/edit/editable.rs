@@ -1,4 +1,4 @@
-//! A loaded scene that becomes a live one when it is first looked into.
+//! A loaded scene that becomes a live one when an editor first opens it.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -33,7 +33,7 @@ impl EditableScene {
         source: &SceneSource,
         world: &mut World,
     ) -> Result<Self, BakeError> {
-        Ok(Self(State::Closed(Box::new(LoadedScene::load(baking, source, world)?))))
+        Ok(LoadedScene::prepare(baking, source)?.add_to(world)?.into())
     }
 
     /// One that cannot be opened. `reason` is a sentence for the user.
@@ -84,6 +84,12 @@ impl EditableScene {
             State::Open(live) => live.warnings(),
             State::Unavailable(_) => &[],
         }
+    }
+}
+
+impl From<LoadedScene> for EditableScene {
+    fn from(loaded: LoadedScene) -> Self {
+        Self(State::Closed(Box::new(loaded)))
     }
 }
 

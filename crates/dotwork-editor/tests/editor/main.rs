@@ -11,6 +11,7 @@ mod editor;
 mod game;
 mod live;
 mod saving;
+mod scene_changes;
 mod source_values;
 #[expect(dead_code, reason = "shared with the tests of baking")]
 #[path = "../../../dotwork-bake/tests/bake/support.rs"]

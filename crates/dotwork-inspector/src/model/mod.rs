@@ -32,12 +32,14 @@ mod history;
 mod journal;
 mod probe;
 mod profiler;
-mod report;
 mod rows;
 mod search;
-mod storage;
 mod timeline;
 
+pub use dotwork_cli::report::{
+    ArchetypeView, ChunkView, ComponentKind, SystemTime, TypeView, WorldReport, archetypes,
+    chunk_rows, component_types,
+};
 pub use dotwork_ecs::observe::{
     ArchetypeKey, Change, Idle, JournalEntry, JournalPage, QueryRole, QueryView, SystemKind,
     SystemView, systems,
@@ -48,11 +50,7 @@ pub use hierarchy::EntityTree;
 pub use history::{History, HistoryLimits};
 pub use journal::{JournalFilter, journal};
 pub use probe::Probe;
-pub use profiler::{Profiler, SystemTime};
-pub use report::WorldReport;
+pub use profiler::Profiler;
 pub use rows::{EntityRow, entity_rows};
 pub use search::Search;
-pub use storage::{
-    ArchetypeView, ChunkView, ComponentKind, TypeView, archetypes, chunk_rows, component_types,
-};
 pub use timeline::{FrameProfile, Lane, Span, SpanKind, Wait};

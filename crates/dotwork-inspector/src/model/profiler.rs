@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
+use dotwork_cli::report::{SystemTime, SystemTimes};
 use dotwork_ecs::World;
 use dotwork_ecs::observe::owner_of_job;
 use dotwork_jobs::profile::Recording;
@@ -24,14 +25,10 @@ pub struct Profiler {
     open: Option<(Instant, Recording)>,
 }
 
-/// The time that a system takes in a frame.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct SystemTime {
-    /// In its own code or playback, with its waits and the jobs that it ran meanwhile.
-    pub main: Duration,
-    /// In its jobs otherwise, summed over threads. The jobs of a fused run get equal shares of it.
-    pub jobs: Duration,
+impl SystemTimes for Profiler {
+    fn time_of(&self, system: &str) -> SystemTime {
+        self.time_of(system)
+    }
 }
 
 impl Profiler {
@@ -44,10 +41,10 @@ impl Profiler {
     pub fn time_of(&self, system: &str) -> SystemTime {
         let frames = self.times.len().max(1) as u32;
         let each = || self.times.iter().filter_map(|times| times.get(system));
-        SystemTime {
-            main: each().map(|time| time.main).sum::<Duration>() / frames,
-            jobs: each().map(|time| time.jobs).sum::<Duration>() / frames,
-        }
+        let mut mean = SystemTime::default();
+        mean.main = each().map(|time| time.main).sum::<Duration>() / frames;
+        mean.jobs = each().map(|time| time.jobs).sum::<Duration>() / frames;
+        mean
     }
 
     pub(super) fn before_update(&mut self) {

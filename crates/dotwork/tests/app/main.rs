@@ -3,6 +3,7 @@
 mod cameras;
 mod determinism;
 mod failures;
+mod features;
 #[cfg(feature = "physics")]
 mod formats;
 mod frames;

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::fmt::Debug;
 
-use dotwork::{describe, ecs, input, inspect, jobs, math, scene, transform};
+use dotwork::{describe, ecs, input, jobs, math, scene, transform};
 
 macro_rules! assert_impl {
     ([$($bounds:tt)+] $($type:ty),+ $(,)?) => {
@@ -36,12 +36,9 @@ assert_errors!(
     transform::HierarchyError,
 );
 #[cfg(feature = "bake")]
-assert_errors!(
-    dotwork::bake::BakeError,
-    dotwork::bake::ReadError,
-    dotwork::bake::RegisterError,
-    dotwork::bake::edit::EditError,
-);
+assert_errors!(dotwork::bake::BakeError, dotwork::bake::ReadError, dotwork::bake::RegisterError,);
+#[cfg(feature = "editor")]
+assert_errors!(dotwork::bake::edit::EditError);
 #[cfg(feature = "render")]
 assert_errors!(dotwork::render::Error);
 
@@ -65,7 +62,7 @@ assert_impl!([Clone + Debug + Send + Sync]
     dotwork::Options,
     ecs::ComponentType,
     input::Input,
-    inspect::WorldReport,
+    dotwork::cli::report::WorldReport,
     jobs::JobHandle,
     jobs::Pool,
     scene::Blob<scene::graphics::Mesh>,

@@ -7,10 +7,10 @@ mod inputs;
 
 use std::collections::VecDeque;
 
+use dotwork_cli::report::archetype_bytes;
 use dotwork_ecs::observe::Progress;
 use dotwork_ecs::{Error, Snapshot, World};
 
-use super::storage;
 use inputs::{Copies, Inputs};
 
 /// What a [`History`] may cost.
@@ -328,7 +328,7 @@ impl History {
 /// Its columns, and the table of its entities.
 fn size_of_world(world: &World) -> usize {
     let archetypes = world.archetypes().into_iter();
-    archetypes.map(|archetype| storage::bytes(archetype) + archetype.entity_count() * 8).sum()
+    archetypes.map(|archetype| archetype_bytes(archetype) + archetype.entity_count() * 8).sum()
 }
 
 fn refusal(reason: String) -> Error {

@@ -75,7 +75,7 @@ pub struct TypeView {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ArchetypeView {
-    /// For [`chunk_rows`] and [`entity_rows`](super::entity_rows).
+    /// Names it to [`chunk_rows`] and to [`World::archetype`].
     pub key: ArchetypeKey,
     /// By name.
     pub types: Vec<ComponentType>,
@@ -143,7 +143,7 @@ pub fn archetypes(world: &World) -> Vec<ArchetypeView> {
         entities: archetype.entity_count(),
         chunks: archetype.chunk_count(),
         rows_per_chunk: archetype.rows_per_chunk(),
-        bytes: bytes(archetype),
+        bytes: archetype_bytes(archetype),
         is_remnant: archetype.is_remnant(),
     };
     world.archetypes().into_iter().map(view).collect()
@@ -165,7 +165,8 @@ fn chunk_view(chunk: ChunkRef) -> ChunkView {
     }
 }
 
-pub(super) fn bytes(archetype: ArchetypeRef) -> usize {
+/// What an archetype's columns and handles take, as in [`ArchetypeView::bytes`].
+pub fn archetype_bytes(archetype: ArchetypeRef) -> usize {
     let columns = archetype.types().map(|component| column_bytes(archetype, component));
     archetype.allocated_rows() * size_of::<Entity>() + columns.sum::<usize>()
 }

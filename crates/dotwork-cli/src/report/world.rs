@@ -1,22 +1,37 @@
 //! A whole world in brief, as text or JSON.
 
 use std::fmt::{self, Display, Formatter};
+use std::time::Duration;
 
 use dotwork_describe::JsonString;
+use dotwork_ecs::observe::{QueryRole, QueryView, SystemKind, SystemView, systems};
 use dotwork_ecs::{ComponentType, World};
 
-use super::{
-    ArchetypeView, Profiler, QueryRole, QueryView, SystemKind, SystemTime, SystemView, TypeView,
-    archetypes, component_types, systems,
-};
+use super::storage::{ArchetypeView, TypeView, archetypes, component_types};
+
+/// The time that a system takes in a frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SystemTime {
+    /// In its own code or playback, with its waits and the jobs that it ran meanwhile.
+    pub main: Duration,
+    /// In its jobs otherwise, summed over threads. The jobs of a fused run get equal shares of it.
+    pub jobs: Duration,
+}
+
+/// Has measured the systems of a world, as the inspector's `Profiler` does.
+pub trait SystemTimes {
+    /// The time of the systems with this name.
+    fn time_of(&self, system: &str) -> SystemTime;
+}
 
 /// A world's systems, archetypes and component types. It displays as text.
 ///
 /// ```
 /// # use dotwork_ecs::World;
-/// # use dotwork_inspector::model::WorldReport;
+/// # use dotwork_cli::report::WorldReport;
 /// let mut world = World::new();
-/// world.spawn(dotwork_scene::Name::new("Door"));
+/// world.spawn(dotwork_assets::Name::new("Door"));
 /// let report = WorldReport::of(&world);
 /// assert!(report.to_string().starts_with("Frame 0: 1 entities"));
 /// assert!(report.to_json().contains(r#""types": ["Name"]"#));
@@ -53,7 +68,7 @@ impl WorldReport {
 
     /// Adds the time of each system.
     #[must_use]
-    pub fn with_times(mut self, profiler: &Profiler) -> Self {
+    pub fn with_times(mut self, profiler: &dyn SystemTimes) -> Self {
         self.times = Some(self.systems.iter().map(|of| profiler.time_of(of.name)).collect());
         self
     }
