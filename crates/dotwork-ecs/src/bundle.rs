@@ -1,11 +1,10 @@
 //! Sets of components that are added or removed together.
-#![expect(unsafe_code, reason = "takes tuples apart by the offsets of their fields")]
 
 use std::any::TypeId;
 use std::mem::{MaybeUninit, offset_of};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use crate::component::{Component, ComponentType, Info, Place, info_of};
+use crate::component::{Component, ComponentType, Info, StorageKind, info_of};
 use crate::error::Error;
 use crate::util::{HashMap, for_tuples};
 
@@ -37,18 +36,20 @@ use crate::util::{HashMap, for_tuples};
     message = "`{Self}` is not a component or a tuple of components",
     note = "add `#[derive(Component)]` to each type, or `#[derive(Bundle)]` to a struct of components"
 )]
+#[expect(unsafe_code, reason = "declares what its callers and implementations must guarantee")]
 pub unsafe trait Bundle: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     fn visit(offset: usize, visitor: &mut impl PartVisitor);
 }
 
-/// Is shown the components of a bundle, with their types.
+/// Is called for each component of a bundle, with its type.
 pub trait PartVisitor {
     /// Is called for a component that lies `offset` bytes into the bundle.
     fn part<T: Component>(&mut self, offset: usize);
 }
 
-// SAFETY: the value is its own one field.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: a component owns exactly one component, itself, at the offset 0.
 unsafe impl<T: Component> Bundle for T {
     #[inline(always)]
     fn visit(offset: usize, visitor: &mut impl PartVisitor) {
@@ -58,7 +59,8 @@ unsafe impl<T: Component> Bundle for T {
 
 macro_rules! tuple_bundle {
     ($($name:ident $index:tt)*) => {
-        // SAFETY: each field is visited once, at its own offset.
+        #[expect(unsafe_code, reason = "implements an unsafe trait")]
+        // SAFETY: `visit` passes each member its own offset once, and each member is a `Bundle`.
         unsafe impl<$($name: Bundle),*> Bundle for ($($name,)*) {
             #[inline(always)]
             fn visit(_offset: usize, _visitor: &mut impl PartVisitor) {
@@ -128,7 +130,8 @@ impl BundleType {
         const { &Self { key: TypeId::of::<B>(), collect: collect::<B> } }
     }
 
-    /// Takes a lock, so hot paths get it from a world's edges instead.
+    /// The components of the bundle. This takes a lock, so hot paths read them from a cached
+    /// `Edge`.
     pub fn parts(&self) -> &'static Parts {
         static KNOWN: LazyLock<Mutex<HashMap<TypeId, &'static Parts>>> =
             LazyLock::new(Mutex::default);
@@ -140,7 +143,7 @@ impl BundleType {
         let is_repeat = |&at: &usize| list[..at].iter().any(|part| part.info == list[at].info);
         let parts = Parts {
             repeated: (0..list.len()).find(is_repeat).map(|at| list[at].info),
-            per_row: list.iter().all(|part| part.info.place == Place::Row),
+            per_row: list.iter().all(|part| part.info.kind == StorageKind::Row),
             has_entities: list.iter().any(|part| part.info.has_entities),
             list: list.into(),
         };
@@ -159,7 +162,9 @@ pub(crate) fn types_of<B: Bundle>() -> impl Iterator<Item = &'static Info> + Clo
     collect::<B>().into_iter().map(|part| part.info)
 }
 
-/// Clones a bundle through its components' definitions, which spares callers a `Clone` bound.
+/// Clones a bundle through its components' definitions, so that callers do not need a `Clone`
+/// bound.
+#[expect(unsafe_code, reason = "takes tuples apart by the offsets of their fields")]
 pub(crate) fn duplicate<B: Bundle>(bundle: &B) -> Result<B, Error> {
     struct Cloner {
         from: *const u8,
@@ -185,7 +190,8 @@ pub(crate) fn duplicate<B: Bundle>(bundle: &B) -> Result<B, Error> {
     }
     let mut copy = MaybeUninit::<B>::uninit();
     B::visit(0, &mut Cloner { from: (&raw const *bundle).cast(), to: copy.as_mut_ptr().cast() });
-    // SAFETY: every field was written. A panic on the way only leaks the earlier ones.
+    // SAFETY: `visit` showed each component of `B`, so `Cloner` has written all of them. A panic on
+    // the way only leaks the earlier ones.
     Ok(unsafe { copy.assume_init() })
 }
 

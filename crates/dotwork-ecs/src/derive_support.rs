@@ -12,7 +12,7 @@ use crate::commands::EntityCommand;
 use crate::component::{Buffer, BufferElement, Component, ComponentType, PerChunk};
 pub use crate::component::{Fieldless, IsCopy, SharedValue};
 pub use crate::query::{Named, NamedTerms};
-use crate::snapshot::Accepted;
+use crate::snapshot::CommandLoader;
 pub use crate::snapshot::Registered;
 pub use crate::system::{Access, StatePart, WorldRef};
 
@@ -43,8 +43,8 @@ impl<T: BufferElement> Probe<T> {
 }
 
 impl<T: EntityCommand> Probe<T> {
-    pub const COMMAND: Option<fn() -> Accepted> =
-        if T::IS_SAVED { Some(Accepted::of::<T>) } else { None };
+    pub const COMMAND: Option<fn() -> CommandLoader> =
+        if T::IS_SAVED { Some(CommandLoader::of::<T>) } else { None };
 }
 
 pub trait NoAbility<T> {
@@ -54,7 +54,7 @@ pub trait NoAbility<T> {
     const COMPONENT: Option<fn() -> ComponentType> = None;
     const PER_CHUNK: Option<fn() -> ComponentType> = None;
     const BUFFER: Option<fn() -> ComponentType> = None;
-    const COMMAND: Option<fn() -> Accepted> = None;
+    const COMMAND: Option<fn() -> CommandLoader> = None;
 }
 
 impl<T> NoAbility<T> for Probe<T> {}

@@ -1,4 +1,4 @@
-//! What can go wrong, and how it reads.
+//! The errors of the ECS, and their messages.
 
 use std::fmt;
 
@@ -103,7 +103,7 @@ impl Error {
         Self::Snapshot { reason: reason.to_string() }
     }
 
-    /// Why `entity` was not found.
+    /// The error for a handle that names no entity.
     #[cold]
     pub(crate) fn gone(entity: Entity, component: Option<ComponentType>) -> Self {
         if is_placeholder(entity) {

@@ -75,8 +75,8 @@ pub use system::{
 };
 pub use world::{Captured, ChunkRef, ErrorPolicy, Report, Res, ResMut, Time, World};
 
-/// Entities outside any world, a column at a time: what dotwork's baked files are built on.
-/// It is no part of the stable API.
+/// Building and reading chunks a column at a time, outside any world. Baked files are built on
+/// this. It is no part of the stable API.
 ///
 /// ```
 /// # use dotwork_describe::{Decoder, Encoder};
@@ -104,7 +104,7 @@ pub mod parts {
 
     pub use crate::commands::CommandsView;
     pub use crate::job::{ByChunk, ByEntity, NoArgs, PreparedJob, WithArgs};
-    pub use crate::query::{AsReadOnly, ChunkIter, Iter, LookupTerm, LookupView, ReadOnly};
+    pub use crate::query::{AsReadOnly, ChunkIter, Iter, LookupTerm, LookupView};
     pub use crate::snapshot::StartPoint;
     pub use crate::system::{
         Outcome, PlayedAt, SharedFunction, Signature, SystemArgs, SystemFunction, SystemLabel,

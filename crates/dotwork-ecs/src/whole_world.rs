@@ -9,8 +9,8 @@ use crate::util::keep_first;
 use crate::world::World;
 
 impl World {
-    /// How many entities there are: prefabs, disabled ones and remnants too, but not those of
-    /// systems.
+    /// How many entities there are. It counts prefabs, disabled entities and destroyed ones that
+    /// wait for cleanup, but not the hidden entities of systems.
     pub fn entity_count(&self) -> usize {
         let of_systems = self.systems.entities().filter(|&entity| self.has::<OfSystem>(entity));
         self.storage().entities.len() - of_systems.count()

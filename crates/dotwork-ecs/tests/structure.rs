@@ -26,7 +26,7 @@ const ORDER: [&str; 18] = [
 ];
 
 /// The fields of `World` whose types a later module supplies, each with that module.
-const SLOTS: [(&str, &str); 4] = [
+const LATE_FIELDS: [(&str, &str); 4] = [
     ("queries", "query"),
     ("systems", "system"),
     ("queues", "system"),
@@ -42,7 +42,10 @@ fn the_modules_depend_on_each_other_one_way() {
         if path.is_dir() {
             unread.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
         } else if name.ends_with(".rs") && name != "lib.rs" {
-            files.push(File::new(&name, &fs::read_to_string(path).unwrap()));
+            let text = fs::read_to_string(path).unwrap();
+            let is_file_wide = |line: &str| line.starts_with("#![") && line.contains("unsafe_code");
+            assert!(!text.lines().any(is_file_wide), "{name} must allow `unsafe` item by item");
+            files.push(File::new(&name, &text));
         }
     }
     assert!(files.len() > ORDER.len(), "the sources were found");
@@ -168,7 +171,7 @@ fn without_comments_and_strings(text: &str) -> String {
 fn faults(files: &[File]) -> Vec<String> {
     let rank = |module: &str| ORDER.iter().position(|&listed| listed == module);
     // Any module may add methods to `World`, and calling one needs no import.
-    let mut members = Vec::from(SLOTS);
+    let mut members = Vec::from(LATE_FIELDS);
     for file in files {
         let methods = file.tokens.windows(2).filter(|pair| pair[0].0 == "fn" && pair[0].1);
         members.extend(methods.map(|pair| (&*pair[1].0, &*file.module[0])));

@@ -47,8 +47,8 @@ pub fn world_matrix(entity: Entity, ancestry: &Ancestry<'_>) -> Result<Affine3, 
     // A destroyed entity has none of the four.
     let matters =
         |&of: &Entity| parents.has(of) || locals.has(of) || posts.has(of) || worlds.has(of);
-    let line = follow(entity, |child| parents.try_get(child).map(|link| link.0).filter(matters))?;
-    let matrix = line.iter().rev().fold(None, |above, &entity| {
+    let chain = follow(entity, |child| parents.try_get(child).map(|link| link.0).filter(matters))?;
+    let matrix = chain.iter().rev().fold(None, |above, &entity| {
         let local = locals.try_get(entity);
         let owned = local.is_none().then(|| worlds.try_get(entity)).flatten();
         Some(owned.map_or_else(|| below(above, local, posts.try_get(entity)), |owned| owned.0))
@@ -56,8 +56,8 @@ pub fn world_matrix(entity: Entity, ancestry: &Ancestry<'_>) -> Result<Affine3, 
     Ok(matrix.unwrap_or_default())
 }
 
-/// A living entity and its ancestors, upwards. A link to a dead entity counts as none.
-pub(crate) fn line_of(world: &World, entity: Entity) -> Result<Vec<Entity>, HierarchyError> {
+/// A living entity and then its ancestors, nearest first. A link to a dead entity counts as none.
+pub(crate) fn ancestors_of(world: &World, entity: Entity) -> Result<Vec<Entity>, HierarchyError> {
     if world.chunk_of(entity)?.is_remnant() {
         return Err(Error::Remnant { entity }.into());
     }
@@ -73,23 +73,23 @@ fn parent_of(world: &World, child: Entity) -> Option<Entity> {
 pub(crate) struct Matrices {
     /// `None` for an entity in a loop of parents or below one.
     known: HashMap<Entity, Option<Affine3>>,
-    line: Vec<Entity>,
+    chain: Vec<Entity>,
 }
 
 impl Matrices {
     pub fn get(&mut self, world: &mut World, entity: Entity) -> Option<Affine3> {
-        self.line.clear();
+        self.chain.clear();
         let mut next = Some(entity);
         while let Some(new) = next.filter(|at| !self.known.contains_key(at)) {
             self.known.insert(new, None);
-            self.line.push(new);
+            self.chain.push(new);
             next = parent_of(world, new);
         }
         let mut matrix = match next {
             Some(met) => Some(self.known[&met]?),
             None => None,
         };
-        for &lower in self.line.iter().rev() {
+        for &lower in self.chain.iter().rev() {
             matrix = Some(matrix_under(world, matrix, lower));
             self.known.insert(lower, matrix);
         }
@@ -101,20 +101,21 @@ fn follow(
     entity: Entity,
     parent_of: impl Fn(Entity) -> Option<Entity>,
 ) -> Result<Vec<Entity>, HierarchyError> {
-    let mut line = vec![entity];
-    while let Some(parent) = parent_of(line[line.len() - 1]) {
-        // Floyd's test: in a loop, the walker meets one that goes half as fast.
-        if parent == line[line.len() / 2] {
+    let mut chain = vec![entity];
+    while let Some(parent) = parent_of(chain[chain.len() - 1]) {
+        // Floyd's cycle detection: in a loop, the newest ancestor eventually equals the one halfway
+        // along the chain.
+        if parent == chain[chain.len() / 2] {
             return Err(HierarchyError::Loop(parent));
         }
-        line.push(parent);
+        chain.push(parent);
     }
-    Ok(line)
+    Ok(chain)
 }
 
-/// The world matrix of the first entity of a line, unless the line is empty.
-pub(crate) fn matrix_of(world: &mut World, line: &[Entity]) -> Option<Affine3> {
-    line.iter().rev().fold(None, |above, &entity| Some(matrix_under(world, above, entity)))
+/// The world matrix of the first entity in a chain of ancestors, unless the chain is empty.
+pub(crate) fn matrix_of(world: &mut World, chain: &[Entity]) -> Option<Affine3> {
+    chain.iter().rev().fold(None, |above, &entity| Some(matrix_under(world, above, entity)))
 }
 
 fn matrix_under(world: &mut World, above: Option<Affine3>, entity: Entity) -> Affine3 {
@@ -131,7 +132,7 @@ fn below(
     above.map_or(matrix, |above| product(&above, &matrix))
 }
 
-/// The entity's world matrix, if it is not for the transform systems to write.
+/// The entity's world matrix, if other code than the transform systems writes it.
 pub(crate) fn owned_matrix(world: &mut World, entity: Entity) -> Option<Affine3> {
     type IsDriven = (With<LocalTransform>, WriteGroups, Everything);
     let matrix = world.try_get::<LocalToWorld>(entity)?.0;

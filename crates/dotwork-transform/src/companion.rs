@@ -51,7 +51,8 @@ pub trait HostObject: Sized + 'static {
     /// Moves it to its entity's [`LocalToWorld`].
     fn set_world_matrix(&mut self, matrix: &Affine3);
 
-    /// Says whether its entity is neither a prefab nor disabled: once at first, then on each change.
+    /// Is told whether its entity is active, which means neither a prefab nor disabled. It is
+    /// called once at first, and then on each change.
     #[expect(unused_variables, reason = "the name documents the hook")]
     fn set_active(&mut self, is_active: bool) {}
 }
@@ -98,7 +99,7 @@ impl<T> fmt::Debug for Companion<T> {
 /// The resource that holds a world's companions of one type. See [`HostObject`] for an example.
 #[derive(Debug)]
 pub struct Companions<T> {
-    /// By key, which is the order of their making.
+    /// By key, which is the order in which they were made.
     entries: BTreeMap<u64, Entry<T>>,
     keys: HashMap<Entity, u64>,
 }
@@ -145,8 +146,8 @@ impl<T: HostObject> Companions<T> {
         self.entries.entry(companion.key).or_insert(entry)
     }
 
-    /// Clones for instances, and then releases what no entity claims. Gives an entity whose object
-    /// is not here, if there is one.
+    /// Clones the objects of new instances, and then drops those that no entity has a key for.
+    /// Returns an entity whose object is missing, if there is one.
     fn sweep(&mut self, holders: &mut Holders<T>) -> Option<Entity> {
         let mut lost = None;
         for chunk in holders.chunks_mut() {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use dotwork_ecs::{Entity, Error, LinkedGroup, World};
 use dotwork_math::{Affine3, Mat3, Vec3};
 
-use crate::ancestry::{Matrices, line_of, matrix_of, owned_matrix};
+use crate::ancestry::{Matrices, ancestors_of, matrix_of, owned_matrix};
 use crate::links::{is_alive, unlisted_links};
 use crate::propagate::product;
 use crate::{Children, HierarchyError, LocalToWorld, LocalTransform, Parent, PostTransform};
@@ -50,7 +50,7 @@ pub trait Hierarchy: sealed::Sealed {
         parent: Option<Entity>,
     ) -> Result<(), HierarchyError>;
 
-    /// Destroys an entity and all below it, each as [`World::despawn`] does. Says whether there
+    /// Destroys an entity and all below it, each as [`World::despawn`] does. Returns whether there
     /// was anything to destroy.
     fn despawn_recursive(&mut self, entity: Entity) -> bool;
 
@@ -76,8 +76,8 @@ mod sealed {
 
 impl Hierarchy for World {
     fn world_matrix(&mut self, entity: Entity) -> Result<Affine3, HierarchyError> {
-        let line = line_of(self, entity)?;
-        Ok(matrix_of(self, &line).unwrap_or_default())
+        let chain = ancestors_of(self, entity)?;
+        Ok(matrix_of(self, &chain).unwrap_or_default())
     }
 
     fn reparent_in_place(
@@ -85,18 +85,18 @@ impl Hierarchy for World {
         child: Entity,
         parent: Option<Entity>,
     ) -> Result<(), HierarchyError> {
-        let old_line = line_of(self, child)?;
-        let new_line = parent.map_or(Ok(Vec::new()), |parent| line_of(self, parent))?;
-        if new_line.contains(&child) {
+        let old_chain = ancestors_of(self, child)?;
+        let new_chain = parent.map_or(Ok(Vec::new()), |parent| ancestors_of(self, parent))?;
+        if new_chain.contains(&child) {
             return Err(HierarchyError::Loop(child));
         }
-        if owned_matrix(self, child).is_none() && old_line[1..] != new_line {
+        if owned_matrix(self, child).is_none() && old_chain[1..] != new_chain {
             let mut matrix = self.get::<LocalTransform>(child)?.to_matrix();
-            if let Some(old) = matrix_of(self, &old_line[1..]) {
+            if let Some(old) = matrix_of(self, &old_chain[1..]) {
                 matrix = product(&old, &matrix);
             }
-            if let Some(new) = matrix_of(self, &new_line) {
-                let inverse = inverse_of(&new).ok_or(HierarchyError::Flattened(new_line[0]))?;
+            if let Some(new) = matrix_of(self, &new_chain) {
+                let inverse = inverse_of(&new).ok_or(HierarchyError::Flattened(new_chain[0]))?;
                 matrix = product(&inverse, &matrix);
             }
             set_local_matrix(self, child, &matrix)?;
@@ -114,18 +114,18 @@ impl Hierarchy for World {
             return self.despawn(entity);
         }
         let unlisted = unlisted_links(self);
-        let (mut doomed, mut seen) = (vec![entity], HashSet::from([entity]));
+        let (mut branch, mut seen) = (vec![entity], HashSet::from([entity]));
         let mut next = 0;
-        while let Some(&parent) = doomed.get(next) {
+        while let Some(&parent) = branch.get(next) {
             next += 1;
             let listed = self.try_get::<Children>(parent).into_iter().flatten();
             let new = &unlisted[unlisted.partition_point(|link| link.0 < parent)..];
             let new = new.iter().take_while(|link| link.0 == parent).map(|link| link.1);
             let children = listed.map(|child| child.0).chain(new);
             let is_linked = |&child: &Entity| self.try_get(child) == Some(&Parent(parent));
-            doomed.extend(children.filter(is_linked).filter(|&child| seen.insert(child)));
+            branch.extend(children.filter(is_linked).filter(|&child| seen.insert(child)));
         }
-        doomed.into_iter().for_each(|entity| _ = self.despawn(entity));
+        branch.into_iter().for_each(|entity| _ = self.despawn(entity));
         true
     }
 

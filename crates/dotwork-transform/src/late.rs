@@ -12,7 +12,7 @@ type Stale = (
     OrderChanged,
 );
 
-/// Follows the simulation's last commands, so that the presentation starts from fresh matrices.
+/// Runs after the simulation's last commands, so that the presentation starts from fresh matrices.
 pub(crate) fn place_after_simulation(
     world: &mut World,
     mut stale: Cache<Option<PreparedQuery>>,
@@ -20,7 +20,7 @@ pub(crate) fn place_after_simulation(
     catch_up(world, &mut stale)
 }
 
-/// Follows the presentation's last commands, so that the frame is drawn with fresh matrices.
+/// Runs after the presentation's last commands, so that the frame is drawn with fresh matrices.
 pub(crate) fn place_after_presentation(
     world: &mut World,
     mut stale: Cache<Option<PreparedQuery>>,

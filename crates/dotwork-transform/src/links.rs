@@ -1,16 +1,17 @@
 //! Keeping each parent's child list in step with the children's links.
 //!
-//! After [`list_children`], an entity has a [`Parent`] only if that is alive, then has an equal
+//! After [`list_children`], every entity with a [`Parent`] has a living one, has an equal
 //! [`ListedUnder`], and appears once in that parent's list. No list is empty.
 
 use dotwork_ecs::{
     Absent, AnyOf, Cache, ChunkRef, Component, ComponentType, Entity, Filter, Result, With, World,
 };
 
-use crate::watch::{Everything, Watch};
+use crate::watch::{Everything, ShapeWatch};
 use crate::{Child, Children, Parent};
 
-/// The parent whose list has this entity. It outlives the link, so that the list can be mended.
+/// The parent whose list has this entity. It is a cleanup component, so that the list can be
+/// corrected after the link or the entity is gone.
 #[derive(Component, Clone, Copy, Debug)]
 #[component(cleanup)]
 pub(crate) struct ListedUnder(Entity);
@@ -22,17 +23,17 @@ struct Differences {
     joined: Vec<(Entity, Entity)>,
     /// Entities whose link was removed, or leads to nothing.
     unlinked: Vec<Entity>,
-    /// Parents whose lists may have entries too many.
+    /// Parents whose lists may name children that have left.
     left: Vec<Entity>,
 }
 
-pub(crate) fn list_children(world: &mut World, mut watch: Cache<Watch>) -> Result {
+pub(crate) fn list_children(world: &mut World, mut watch: Cache<ShapeWatch>) -> Result {
     if watch.sees_change(world) {
         let new = world.select::<(With<Parent>, Absent<ListedUnder>, Everything)>();
         world.add_all(new, ListedUnder(Entity::NULL))?;
-        Differences::find(world).mend(world)?;
+        Differences::find(world).apply(world)?;
     }
-    watch.settle(world);
+    watch.remember(world);
     Ok(())
 }
 
@@ -95,7 +96,7 @@ impl Differences {
         found
     }
 
-    fn mend(self, world: &mut World) -> Result {
+    fn apply(self, world: &mut World) -> Result {
         for &child in &self.unlinked {
             world.remove::<(Parent, ListedUnder)>(child);
         }
@@ -129,7 +130,8 @@ impl Differences {
 pub(crate) fn unlisted_links(world: &mut World) -> Vec<(Entity, Entity)> {
     let (firsts, mut unlisted) = (firsts::<With<Parent>>(world), Vec::new());
     for chunk in chunks_at(world, &firsts) {
-        // Only `list_children` writes `ListedUnder`, so a link that it has not seen is no older.
+        // Only `list_children` writes `ListedUnder`. So if the links in a chunk are older than
+        // that, it has seen them all.
         let listed_at = chunk.change_version(ComponentType::of::<ListedUnder>());
         if chunk.change_version(ComponentType::of::<Parent>()) < listed_at {
             continue;

@@ -10,19 +10,19 @@ pub(crate) type Everything = (IncludeDisabled, IncludePrefabs, IncludeSystems);
 
 /// What one system last saw. It only saves work, so it is no part of the world's state.
 #[derive(Debug, Default)]
-pub(crate) struct Watch {
+pub(crate) struct ShapeWatch {
     orders: Option<[u64; 3]>,
     version: u64,
 }
 
-impl Watch {
-    /// Whether a link was written, or a linked entity changed its chunk, since `settle`.
+impl ShapeWatch {
+    /// Whether a link was written, or a linked entity changed its chunk, since `remember`.
     pub fn sees_change(&self, world: &mut World) -> bool {
         let was_rewound = world.version() <= self.version;
         was_rewound || self.orders != Some(orders(world)) || was_any_link_written(world)
     }
 
-    pub fn settle(&mut self, world: &World) {
+    pub fn remember(&mut self, world: &World) {
         *self = Self { orders: Some(orders(world)), version: world.version() };
     }
 }

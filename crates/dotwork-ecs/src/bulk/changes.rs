@@ -1,6 +1,5 @@
-//! Changes to many entities at once. Where a query takes a whole chunk, no row moves.
-
-#![expect(unsafe_code, reason = "hands values over to the storage")]
+//! Changes to many entities at once. Where a query matches a whole chunk, the chunk changes in
+//! place and no row moves.
 
 use std::borrow::Cow;
 
@@ -19,10 +18,10 @@ use crate::world::{World, locate};
 
 /// The entities that a bulk change applies to: a [`PreparedQuery`], or a list of handles.
 #[derive(Clone, Debug)]
-pub struct Targets<'a>(pub(crate) Aim<'a>);
+pub struct Targets<'a>(pub(crate) TargetKind<'a>);
 
 #[derive(Clone, Debug)]
-pub(crate) enum Aim<'a> {
+pub(crate) enum TargetKind<'a> {
     Query(PreparedQuery),
     List(Cow<'a, [Entity]>),
 }
@@ -30,50 +29,50 @@ pub(crate) enum Aim<'a> {
 impl Targets<'_> {
     pub(crate) fn into_owned(self) -> Targets<'static> {
         Targets(match self.0 {
-            Aim::Query(query) => Aim::Query(query),
-            Aim::List(list) => Aim::List(list.into_owned().into()),
+            TargetKind::Query(query) => TargetKind::Query(query),
+            TargetKind::List(list) => TargetKind::List(list.into_owned().into()),
         })
     }
 
     pub(crate) fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
-        if let Aim::List(list) = &mut self.0 {
+        if let TargetKind::List(list) = &mut self.0 {
             list.to_mut().iter_mut().for_each(|entity| *entity = map(*entity));
         }
     }
 }
 
 macro_rules! targets_from {
-    ($([$($generics:tt)*] $from:ty => |$value:ident| $aim:expr;)*) => {$(
+    ($([$($generics:tt)*] $from:ty => |$value:ident| $kind:expr;)*) => {$(
         impl<'a, $($generics)*> From<$from> for Targets<'a> {
             fn from($value: $from) -> Self {
-                Self($aim)
+                Self($kind)
             }
         }
     )*};
 }
 
 targets_from! {
-    [D: QueryData] PreparedQuery<D> => |query| Aim::Query(query.untyped());
-    [D: QueryData] &'a PreparedQuery<D> => |query| Aim::Query(query.untyped());
-    [] &'a [Entity] => |list| Aim::List(list.into());
-    [] &'a Vec<Entity> => |list| Aim::List(list.into());
-    [] Vec<Entity> => |list| Aim::List(list.into());
-    [const N: usize] [Entity; N] => |list| Aim::List(list.to_vec().into());
+    [D: QueryData] PreparedQuery<D> => |query| TargetKind::Query(query.untyped());
+    [D: QueryData] &'a PreparedQuery<D> => |query| TargetKind::Query(query.untyped());
+    [] &'a [Entity] => |list| TargetKind::List(list.into());
+    [] &'a Vec<Entity> => |list| TargetKind::List(list.into());
+    [] Vec<Entity> => |list| TargetKind::List(list.into());
+    [const N: usize] [Entity; N] => |list| TargetKind::List(list.to_vec().into());
 }
 
 /// The targets of a change, fixed before it starts.
 ///
 /// Chunks are changed first, since moving single entities releases chunks and makes new ones.
 #[derive(Default)]
-struct Plan {
+struct ResolvedTargets {
     chunks: Vec<ChunkId>,
     entities: Vec<Entity>,
 }
 
-impl Plan {
-    /// Finds the archetype that each chunk goes to. A chunk that is better emptied than changed
-    /// in place joins the single entities.
-    fn route(
+impl ResolvedTargets {
+    /// Pairs each chunk that will change in place with its new archetype. The entities of the other
+    /// chunks are added to `entities`, to be moved one by one.
+    fn find_archetypes(
         &mut self,
         storage: &mut Storage,
         mut target: impl FnMut(&mut Storage, ArchetypeId) -> Result<ArchetypeId, Error>,
@@ -108,17 +107,19 @@ impl World {
     /// # Errors
     /// As for `add` on any target, or if a component is not `Clone` or the query is of another
     /// world.
+    #[expect(unsafe_code, reason = "hands values over to the storage")]
     pub fn add_all<'a, B: Bundle>(
         &mut self,
         targets: impl Into<Targets<'a>>,
         bundle: B,
     ) -> Result<(), Error> {
-        let mut plan = self.plan(targets.into())?;
+        let mut resolved = self.resolve_targets(targets.into())?;
         let (storage, of) = (self.storage_mut(), BundleType::of::<B>());
         let parts = storage.after_add(ArchetypeId::EMPTY, of)?.parts;
         parts.check_clone()?;
-        let in_place = plan.route(storage, |storage, from| Ok(storage.after_add(from, of)?.to))?;
-        for &entity in &plan.entities {
+        let in_place = resolved
+            .find_archetypes(storage, |storage, from| Ok(storage.after_add(from, of)?.to))?;
+        for &entity in &resolved.entities {
             let gone = |_| Error::gone(entity, parts.types().next().map(Info::public));
             storage.after_add(locate(storage, entity).map_err(gone)?.1, of)?;
         }
@@ -127,27 +128,30 @@ impl World {
             // SAFETY: `to` is the chunk's archetype with the bundle's types, which are distinct.
             unsafe { storage.change_chunk(id, to, values.clone()) };
         }
-        storage.settle();
-        plan.entities
+        storage.finish_change();
+        resolved
+            .entities
             .into_iter()
             .try_for_each(|entity| self.add(entity, duplicate(&bundle)?).map(drop))
     }
 
-    /// The start of [`add_all`](Self::add_all), for types that are chosen at run time: it changes
-    /// the whole chunks, and gives the entities that are left to do.
+    /// The first half of [`add_all`](Self::add_all), for types that are chosen at run time. It
+    /// changes the whole chunks, and returns the entities that remain to be changed.
     ///
     /// # Safety
     /// `values` must hold one value each, of distinct types that can be cloned.
+    #[expect(unsafe_code, reason = "hands values over to the storage")]
     pub(crate) unsafe fn add_to_chunks(
         &mut self,
         targets: Targets<'_>,
         values: &[OwnedValues],
     ) -> Result<Vec<Entity>, Error> {
-        let mut plan = self.plan(targets)?;
+        let mut resolved = self.resolve_targets(targets)?;
         let (storage, types) = (self.storage_mut(), values.iter().map(|value| value.info));
         storage.widened(ArchetypeId::EMPTY, types.clone())?;
-        let in_place = plan.route(storage, |storage, from| storage.widened(from, types.clone()))?;
-        for &entity in &plan.entities {
+        let in_place = resolved
+            .find_archetypes(storage, |storage, from| storage.widened(from, types.clone()))?;
+        for &entity in &resolved.entities {
             let gone = |_| Error::gone(entity, types.clone().next().map(Info::public));
             storage.widened(locate(storage, entity).map_err(gone)?.1, types.clone())?;
         }
@@ -155,8 +159,8 @@ impl World {
             // SAFETY: `to` is the chunk's archetype with the values' types, which are distinct.
             unsafe { storage.change_chunk(id, to, values.iter().map(|of| (of.info, of.data()))) };
         }
-        storage.settle();
-        Ok(plan.entities)
+        storage.finish_change();
+        Ok(resolved.entities)
     }
 
     /// Hides an entity and its [`LinkedGroup`] from queries with the [`Disabled`] tag, or shows
@@ -180,6 +184,7 @@ impl World {
     ///
     /// # Errors
     /// If the entity is gone, or has no `T`.
+    #[expect(unsafe_code, reason = "hands values over to the storage")]
     pub fn set_chunk_shared<T>(&mut self, entity: Entity, value: T) -> Result<(), Error>
     where
         T: Component<Kind = kind::Shared>,
@@ -216,7 +221,8 @@ impl World {
         targets: impl Into<Targets<'a>>,
         is_removed: impl Fn(ComponentType) -> bool,
     ) -> Result<(), Error> {
-        // Remembering the answers also keeps a fickle closure from changing them.
+        // The answers are cached, which also guards against a closure that answers differently each
+        // time.
         let mut known = HashMap::default();
         self.narrow_all(targets.into(), &mut |storage, from| {
             let keep = |info: &'static Info| info.is_hidden() || !is_removed(info.public());
@@ -225,21 +231,25 @@ impl World {
     }
 
     /// `narrowed` must give an archetype with some of the types of its argument.
+    #[expect(unsafe_code, reason = "hands values over to the storage")]
     fn narrow_all(
         &mut self,
         targets: Targets<'_>,
         narrowed: &mut dyn FnMut(&mut Storage, ArchetypeId) -> ArchetypeId,
     ) -> Result<(), Error> {
-        let mut plan = self.plan(targets)?;
+        let mut resolved = self.resolve_targets(targets)?;
         self.restructure(|storage| {
-            for (id, to) in plan.route(storage, |storage, from| Ok(narrowed(storage, from)))? {
-                // SAFETY: both callers only take types away.
+            for (id, to) in
+                resolved.find_archetypes(storage, |storage, from| Ok(narrowed(storage, from)))?
+            {
+                // SAFETY: both callers of `narrow_all` pass a `narrowed` that only removes types.
                 unsafe { storage.narrow_chunk(id, to) };
             }
-            for entity in plan.entities {
+            for entity in resolved.entities {
                 if let Ok((at, from)) = locate(storage, entity) {
                     let to = narrowed(storage, from);
-                    // SAFETY: as above.
+                    // SAFETY: both callers of `narrow_all` pass a `narrowed` that only removes
+                    // types.
                     unsafe { storage.narrow(at, to) };
                 }
             }
@@ -253,15 +263,18 @@ impl World {
     /// As for [`remove_all`](Self::remove_all), or if the query misses a member of a group.
     pub fn despawn_all<'a>(&mut self, targets: impl Into<Targets<'a>>) -> Result<(), Error> {
         let targets = targets.into();
-        let Aim::Query(query) = &targets.0 else {
-            self.plan(targets)?.entities.into_iter().for_each(|entity| _ = self.despawn(entity));
+        let TargetKind::Query(query) = &targets.0 else {
+            self.resolve_targets(targets)?
+                .entities
+                .into_iter()
+                .for_each(|entity| _ = self.despawn(entity));
             return Ok(());
         };
-        self.check_groups_are_matched(self.settled_selector(query)?)?;
-        let plan = self.plan(targets)?;
+        self.check_groups_are_matched(self.selector_after_jobs(query)?)?;
+        let resolved = self.resolve_targets(targets)?;
         self.restructure(|storage| {
-            plan.chunks.into_iter().for_each(|id| storage.destroy_chunk(id));
-            plan.entities.into_iter().for_each(|entity| _ = storage.destroy(entity));
+            resolved.chunks.into_iter().for_each(|id| storage.destroy_chunk(id));
+            resolved.entities.into_iter().for_each(|entity| _ = storage.destroy(entity));
         });
         Ok(())
     }
@@ -304,13 +317,13 @@ impl World {
             return Err(Error::NotEnableable { component: info.public() });
         }
         match targets.0 {
-            Aim::List(list) => {
+            TargetKind::List(list) => {
                 list.iter().try_for_each(|&entity| self.column_of(entity, info).map(drop))?;
                 list.iter().try_for_each(|&entity| self.switch(entity, info, enabled))
             }
-            Aim::Query(query) => {
+            TargetKind::Query(query) => {
                 query.core.check_world(self)?;
-                self.resources.loans.end_period();
+                self.resources.borrow_period.end_period();
                 query.core.wait(self, Mode::Read);
                 self.jobs.wait_for_type(info, Mode::Write);
                 let selector = query.core.selector(self, &query.filters);
@@ -325,7 +338,7 @@ impl World {
     }
 
     /// What a query selects once all jobs have ended.
-    pub(super) fn settled_selector<'a, D>(
+    pub(super) fn selector_after_jobs<'a, D>(
         &'a self,
         query: &'a PreparedQuery<D>,
     ) -> Result<Selector<'a>, Error> {
@@ -334,22 +347,22 @@ impl World {
         Ok(query.core.selector(self, &query.filters))
     }
 
-    fn plan(&self, targets: Targets<'_>) -> Result<Plan, Error> {
-        let mut plan = Plan::default();
+    fn resolve_targets(&self, targets: Targets<'_>) -> Result<ResolvedTargets, Error> {
+        let mut resolved = ResolvedTargets::default();
         match targets.0 {
-            Aim::List(list) => match list.iter().find(|&&entity| is_placeholder(entity)) {
+            TargetKind::List(list) => match list.iter().find(|&&entity| is_placeholder(entity)) {
                 Some(&entity) => return Err(Error::Placeholder { entity }),
-                None => plan.entities = list.into_owned(),
+                None => resolved.entities = list.into_owned(),
             },
-            Aim::Query(query) => {
-                for selected in self.settled_selector(&query)?.chunks() {
+            TargetKind::Query(query) => {
+                for selected in self.selector_after_jobs(&query)?.chunks() {
                     match selected.mask {
-                        None => plan.chunks.push(selected.id),
-                        Some(_) => plan.entities.extend(selected.entities()),
+                        None => resolved.chunks.push(selected.id),
+                        Some(_) => resolved.entities.extend(selected.entities()),
                     }
                 }
             }
         }
-        Ok(plan)
+        Ok(resolved)
     }
 }

@@ -3,5 +3,5 @@
 mod changes;
 mod transfer;
 
-pub(crate) use changes::Aim;
+pub(crate) use changes::TargetKind;
 pub use changes::Targets;

@@ -1,14 +1,12 @@
 //! Moving and copying entities between worlds.
 
-#![expect(unsafe_code, reason = "clones a value whose type is erased")]
-
 use dotwork_describe::Entity;
 use dotwork_jobs::parts::Mode;
 
 use crate::component::ComponentType;
 use crate::error::Error;
 use crate::query::{IncludeDisabled, IncludePrefabs, PreparedQuery, QueryData};
-use crate::storage::{EntityMap, Loose};
+use crate::storage::{EntityMap, ValueList};
 use crate::world::{World, distinct};
 
 impl World {
@@ -54,7 +52,7 @@ impl World {
         query: &PreparedQuery<D>,
     ) -> Result<EntityMap, Error> {
         let selected: Vec<_> =
-            source.settled_selector(query)?.chunks().map(|at| (at.id, at.mask)).collect();
+            source.selector_after_jobs(query)?.chunks().map(|at| (at.id, at.mask)).collect();
         for &(id, _) in &selected {
             let columns = &source.storage().chunk(id).columns;
             columns.iter().try_for_each(|column| column.info.check_remappable())?;
@@ -68,7 +66,7 @@ impl World {
             let chunks: Vec<_> = chunks.collect();
             storage.move_chunks_from(source, &chunks)
         });
-        storage.settle();
+        storage.finish_change();
         Ok(map)
     }
 
@@ -90,6 +88,7 @@ impl World {
     ///
     /// # Errors
     /// If either entity is gone, `from` lacks the component, or it is not `Clone`.
+    #[expect(unsafe_code, reason = "clones a value whose type is erased")]
     pub fn copy_component_from(
         &mut self,
         to: Entity,
@@ -99,9 +98,7 @@ impl World {
         map: &mut dyn FnMut(Entity) -> Entity,
     ) -> Result<(), Error> {
         let info = component.0;
-        source.jobs.wait_for_type(info, Mode::Read);
-        let found = source.storage().find_value(from, info);
-        let (column, row) = found.ok_or_else(|| source.storage().why_not(from, info))?;
+        let (column, row) = source.wait_for_value(from, info, Mode::Read)?;
         if !info.can_clone {
             return Err(Error::NotClone { entity: Some(from), component });
         }
@@ -109,7 +106,7 @@ impl World {
         self.restructure(|storage| {
             let at = storage.entities.locate(to).ok_or_else(|| Error::gone(to, Some(component)))?;
             let archetype = storage.widened(storage.chunk(at.chunk()).archetype, [info])?;
-            let mut value = Loose::default();
+            let mut value = ValueList::default();
             // SAFETY: the row holds a value of the type, which no job writes. Its clone is the
             // only type that the entity may lack, and is given up.
             unsafe {

@@ -13,7 +13,7 @@ use dotwork_jobs::profile::{self, Category};
 use super::command::Command;
 use super::job_arg::CommandsView;
 use super::placeholder::{Created, Tag};
-use super::player::{Player, keyed_runs};
+use super::player::{CommandPlayer, keyed_runs};
 use super::writer::CommandWriter;
 use crate::error::Error;
 use crate::world::{Report, World};
@@ -60,10 +60,12 @@ impl Section {
 pub struct CommandBuffer {
     /// What this thread has recorded since the last job.
     pub(crate) current: CommandWriter,
-    /// The first `sealed` are in use, and the rest are kept for their memory.
+    /// The first `sealed` sections are in use. The rest are empty, and are kept to reuse their
+    /// memory.
     sections: Vec<Arc<Section>>,
     sealed: usize,
-    /// Jobs read it while they record. Those of a world's own buffers are ordered by the world.
+    /// Each job that records into the buffer claims this for reading. The buffers of systems do not
+    /// use it, because the world waits for all jobs before it plays them.
     pub(super) fence: Fence,
     tag: Tag,
     is_replayable: bool,
@@ -117,7 +119,8 @@ impl CommandBuffer {
         CommandsView { buffer: self, world: None }
     }
 
-    /// Waits for the world's jobs and for those that record into the buffer, and then makes its changes.
+    /// Waits for the world's jobs and for those that record into the buffer, and then makes its
+    /// changes.
     ///
     /// A command that fails is skipped, and goes to the world's [`ErrorPolicy`](crate::ErrorPolicy).
     /// One for an entity that has been destroyed is skipped with no report.
@@ -132,7 +135,7 @@ impl CommandBuffer {
         Ok(())
     }
 
-    /// Gives the number of commands.
+    /// Plays the buffer, and returns the number of commands.
     pub(crate) fn play_counted(
         &mut self,
         world: &mut World,
@@ -142,7 +145,7 @@ impl CommandBuffer {
             return Err(Error::PlayedTwice);
         }
         self.fence.wait(Mode::Write);
-        // The panic of a job must come out now, and not between two commands.
+        // If a job has panicked, that must be resumed now and not between two commands.
         world.complete_jobs();
         self.was_played = true;
         let sealed = &self.sections[..self.sealed];
@@ -152,7 +155,7 @@ impl CommandBuffer {
         });
         self.created.reset(of_sections.chain([self.current.handed_out()]));
 
-        let mut player = Player::new(world, &mut self.created, self.is_replayable, failures);
+        let mut player = CommandPlayer::new(world, &mut self.created, self.is_replayable, failures);
         sealed.iter().for_each(|section| player.play_section(&mut section.writers()));
         player.play_section(std::slice::from_mut(&mut self.current));
         Ok(player.finish())
@@ -216,7 +219,7 @@ impl CommandBuffer {
         (self.is_replayable, self.was_played) = (plays == Plays::Repeatedly, plays == Plays::Never);
     }
 
-    /// Waits for its jobs, and shows each command that it would play, in that order.
+    /// Waits for its jobs, and visits each command that it would play, in that order.
     pub(crate) fn each_command(&self, mut visit: impl FnMut(&Command)) {
         if self.plays() == Plays::Never {
             return;
@@ -250,7 +253,8 @@ impl CommandBuffer {
         self.sealed == 0 && self.current.commands.is_empty()
     }
 
-    /// Makes the section of a job, after all that is recorded so far, and gives its placeholders.
+    /// Appends a section for a job after all that is recorded so far. Returns it with the numbers
+    /// for its placeholders.
     pub(super) fn open_section(&mut self) -> (Arc<Section>, std::ops::Range<u64>) {
         self.sections.resize_with(self.sections.len().max(self.sealed + 2), Arc::default);
         let system = self.current.system;

@@ -1,7 +1,5 @@
 //! One recorded command, with the type of its value erased.
 
-#![expect(unsafe_code, reason = "owns values whose types are erased")]
-
 use std::mem::{needs_drop, transmute};
 use std::panic::Location;
 use std::ptr::NonNull;
@@ -11,16 +9,16 @@ use dotwork_describe::{Encoder, Entity};
 use super::contents::{CommandKind, Operands, Scope};
 use super::placeholder::Created;
 use super::writer::CommandWriter;
-use crate::bulk::{Aim, Targets};
+use crate::bulk::{TargetKind, Targets};
 use crate::bundle::{Bundle, BundleType, PartVisitor, duplicate};
 use crate::component::{Component, EntityMapper, info_of};
 use crate::error::Error;
-use crate::query::LooseQuery;
+use crate::query::DetachedQuery;
 use crate::storage::{Edge, Storage};
 use crate::world::World;
 
-/// What a command carries.
-pub(crate) trait Value: Send + Sized + 'static {
+/// The data that a command carries.
+pub(crate) trait Payload: Send + Sized + 'static {
     /// A copy, for a snapshot or a buffer that is played more than once.
     fn duplicate(&self) -> Result<Self, Error>;
 
@@ -32,7 +30,8 @@ pub(crate) trait Value: Send + Sized + 'static {
 #[repr(transparent)]
 pub(super) struct Components<B>(pub B);
 
-impl<B: Bundle> Value for Components<B> {
+#[expect(unsafe_code, reason = "owns values whose types are erased")]
+impl<B: Bundle> Payload for Components<B> {
     fn duplicate(&self) -> Result<Self, Error> {
         duplicate(&self.0).map(Self)
     }
@@ -70,15 +69,15 @@ impl<B: Bundle> Value for Components<B> {
     }
 }
 
-impl Value for Targets<'static> {
+impl Payload for Targets<'static> {
     fn duplicate(&self) -> Result<Self, Error> {
         Ok(self.clone())
     }
 
     fn describe(&self, out: &mut Operands) {
         out.scope = match &self.0 {
-            Aim::List(list) => Scope::List(list.to_vec()),
-            Aim::Query(query) => Scope::Query(LooseQuery::of(query)),
+            TargetKind::List(list) => Scope::List(list.to_vec()),
+            TargetKind::Query(query) => Scope::Query(DetachedQuery::of(query)),
         };
     }
 
@@ -87,7 +86,7 @@ impl Value for Targets<'static> {
     }
 }
 
-impl<A: Value, B: Value> Value for (A, B) {
+impl<A: Payload, B: Payload> Payload for (A, B) {
     fn duplicate(&self) -> Result<Self, Error> {
         Ok((self.0.duplicate()?, self.1.duplicate()?))
     }
@@ -118,7 +117,7 @@ pub(crate) enum Role {
     Add(&'static BundleType),
 }
 
-/// Spawns the bundles of commands that are all of one kind, along that bundle's edge.
+/// Spawns the bundles of several commands that have the same bundle type, given that type's edge.
 pub(super) type SpawnRun = unsafe fn(&mut Storage, Edge, &mut [Command], &mut Vec<Entity>);
 
 /// Makes a change, and gives the entity that it created, if any.
@@ -128,7 +127,7 @@ type Apply<V> = fn(&mut World, Entity, V) -> Result<Option<Entity>, Error>;
 pub(crate) struct Action {
     pub name: &'static str,
     pub role: Role,
-    /// What an image calls it, unless its value says.
+    /// Its kind in an image, unless the payload decides that.
     pub kind: Option<CommandKind>,
     /// An `Apply` for the value's type.
     apply: fn(),
@@ -149,7 +148,7 @@ pub(crate) struct Action {
 #[repr(transparent)]
 pub(crate) struct ActionOn<V>(pub Action, std::marker::PhantomData<fn(V) -> V>);
 
-impl<V: Value> ActionOn<V> {
+impl<V: Payload> ActionOn<V> {
     pub const fn change(name: &'static str, apply: Apply<V>) -> Self {
         Self::new(name, Role::Change, apply)
     }
@@ -167,25 +166,28 @@ impl<V: Value> ActionOn<V> {
         self
     }
 
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     const fn new(name: &'static str, role: Role, apply: Apply<V>) -> Self {
         let action = Action {
             name,
             role,
             kind: None,
-            // SAFETY: only `play::<V>` calls it, with its own type again.
+            // SAFETY: only `play::<V>` calls it, and transmutes it back to `Apply<V>` first.
             apply: unsafe { transmute::<Apply<V>, fn()>(apply) },
             play: play::<V>,
-            // SAFETY: a command passes its own value, which it still owns.
+            // SAFETY: only `Command::map_entities` calls this, with the `V` that the command owns
+            // and borrows exclusively.
             map_entities: |value, map| unsafe { value.cast::<V>().as_mut() }.map_entities(map),
-            // SAFETY: as above.
+            // SAFETY: only `Command::describe` calls this, with the `V` that the command owns.
             describe: |value, out| unsafe { value.cast::<V>().as_ref() }.describe(out),
             copy: |value, writer| {
-                // SAFETY: as above.
+                // SAFETY: only `Command::copy_to` calls this, with the `V` that the command owns.
                 let copy = unsafe { value.cast::<V>().as_ref() }.duplicate()?;
                 Ok(writer.keep(copy).cast())
             },
             drop: if needs_drop::<V>() {
-                // SAFETY: a command passes its own value, and gives it up.
+                // SAFETY: only `Command::drop_value` calls this, with the `V` that the command has
+                // just given up.
                 Some(|value| unsafe { value.cast::<V>().drop_in_place() })
             } else {
                 None
@@ -219,6 +221,7 @@ pub(crate) struct Command {
     value: Option<NonNull<u8>>,
 }
 
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
 // SAFETY: it owns its value, which is `Send`.
 unsafe impl Send for Command {}
 
@@ -226,6 +229,7 @@ impl Command {
     /// # Safety
     /// The command takes over `value`, whose memory must outlive all use of the command.
     #[inline(always)]
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub unsafe fn new<V>(
         action: &'static ActionOn<V>,
         target: Entity,
@@ -235,8 +239,10 @@ impl Command {
         Self { action: &action.0, target, location, value: Some(value.cast()) }
     }
 
-    /// Applies the command to `target`: with a copy of its value if it `keeps` that.
+    /// Applies the command to `target`. With `keeps`, it applies a copy of its value so that it can
+    /// be played again.
     #[inline]
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub fn play(
         &mut self,
         world: &mut World,
@@ -244,10 +250,12 @@ impl Command {
         created: &Created,
         keeps: bool,
     ) -> Result<Option<Entity>, Error> {
-        // SAFETY: the action is the command's own.
+        // SAFETY: `Command::new` took an `ActionOn<V>` with a `V`, so the action is for this
+        // value's type.
         unsafe { (self.action.play)(self, world, target, created, keeps) }
     }
 
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub fn map_entities(&mut self, map: &mut EntityMapper<'_>) {
         if let Some(value) = self.value {
             // SAFETY: the value is of the action's type, and the command owns it.
@@ -255,6 +263,7 @@ impl Command {
         }
     }
 
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub fn describe(&self, out: &mut Operands) {
         if let Some(value) = self.value {
             // SAFETY: the value is of the action's type, and the command owns it.
@@ -263,6 +272,7 @@ impl Command {
     }
 
     /// Appends a copy to another writer.
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub fn copy_to(&self, writer: &mut CommandWriter) -> Result<(), Error> {
         // SAFETY: the value is of the action's type, and the command owns it.
         let value = self.value.map(|value| unsafe { (self.action.copy)(value, writer) });
@@ -277,6 +287,7 @@ impl Command {
         self.value.take().expect("a command gives up its value once")
     }
 
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub fn drop_value(&mut self) {
         if let (Some(value), Some(drop)) = (self.value.take(), self.action.drop) {
             // SAFETY: the value is of the action's type, and the command owned it.
@@ -286,15 +297,17 @@ impl Command {
 }
 
 /// # Safety
-/// The command's action was made for `V`.
-unsafe fn play<V: Value>(
+/// The command's action must have been made for `V`.
+#[expect(unsafe_code, reason = "owns values whose types are erased")]
+unsafe fn play<V: Payload>(
     command: &mut Command,
     world: &mut World,
     target: Entity,
     created: &Created,
     keeps: bool,
 ) -> Result<Option<Entity>, Error> {
-    // SAFETY: the caller's promise. A value that is read here is no longer the command's.
+    // SAFETY: the caller guarantees that the action is for `V`, so the value is a `V` and `apply`
+    // is an `Apply<V>`. `take_value` ends the command's ownership before the value is read.
     let (apply, mut value) = unsafe {
         let value = match command.value.filter(|_| keeps) {
             Some(value) => value.cast::<V>().as_ref().duplicate()?,
@@ -313,14 +326,16 @@ unsafe fn play<V: Value>(
 }
 
 /// # Safety
-/// Each command holds a `B`, and `edge` is that of adding one to the empty archetype.
+/// Each command must hold a `B`, and `edge` must be that of adding a `B` to the empty archetype.
+#[expect(unsafe_code, reason = "owns values whose types are erased")]
 unsafe fn spawn_run<B: Bundle>(
     storage: &mut Storage,
     edge: Edge,
     commands: &mut [Command],
     out: &mut Vec<Entity>,
 ) {
-    // SAFETY: the caller's promise. Each value is taken from its command as it is read.
+    // SAFETY: the caller guarantees that each value is a `B` and that the edge is that of `B`.
+    // `take_value` ends a command's ownership before its value is read.
     unsafe {
         let bundles = commands.iter_mut().map(|command| command.take_value().cast::<B>().read());
         storage.spawn_batch(edge, bundles, out);

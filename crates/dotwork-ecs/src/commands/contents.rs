@@ -4,7 +4,7 @@ use dotwork_describe::{Encoder, Entity, Shape, StateHasher};
 
 use super::command::Command;
 use crate::component::Info;
-use crate::query::LooseQuery;
+use crate::query::DetachedQuery;
 
 /// The [commands](crate::CommandWriter) that an image can hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,10 +35,10 @@ pub enum CommandKind {
     Custom,
 }
 
-/// What a command's value says of itself.
+/// The contents of a command, as its payload describes them.
 #[derive(Default)]
 pub(crate) struct Operands {
-    /// Set where the name of the action does not say it all.
+    /// The kind of the command, if the action alone does not decide it.
     pub kind: Option<CommandKind>,
     pub scope: Scope,
     pub types: Vec<&'static Info>,
@@ -53,14 +53,14 @@ pub(crate) struct CustomOperand {
     pub value: Encoder,
 }
 
-/// A [`Reach`], in the program's types.
+/// The entities that a command changes. It is an image's `Reach`, with the program's own types.
 #[derive(Clone, Default)]
 pub(crate) enum Scope {
     #[default]
     Target,
     List(Vec<Entity>),
-    Query(LooseQuery),
-    Members(LooseQuery),
+    Query(DetachedQuery),
+    Members(DetachedQuery),
     Holders,
 }
 

@@ -1,18 +1,19 @@
-//! Commands that meet an entity which has been destroyed.
+//! Commands for an entity that has been destroyed.
 //!
 //! A system cannot know what others will destroy before its commands play. So such a command is
 //! skipped without a report, and a command for a list goes on with the rest of the list.
 
 use dotwork_describe::Entity;
 
-use crate::bulk::{Aim, Targets};
+use crate::bulk::{TargetKind, Targets};
 use crate::component::Info;
 use crate::error::Error;
 use crate::util::HashSet;
 use crate::world::World;
 
 impl World {
-    /// Runs a playback, during which the storage notes the remnants that are made.
+    /// Runs a playback, during which the storage lists the destroyed entities that stay as
+    /// remnants.
     pub(crate) fn during_playback<R>(&mut self, play: impl FnOnce(&mut Self) -> R) -> R {
         if self.storage().new_remnants.borrow().is_some() {
             return play(self);
@@ -21,8 +22,9 @@ impl World {
         self.finally(play, |world| drop(world.storage().new_remnants.take()))
     }
 
-    /// Refuses to give components to an entity that this playback has destroyed. One that was a
-    /// remnant before takes them, since the system that cleans it up may mean it.
+    /// Refuses to give components to an entity that this playback has destroyed. An entity that was
+    /// already a remnant accepts them, because the system that cleans it up may add some on
+    /// purpose.
     #[inline]
     pub(crate) fn check_not_just_destroyed(&self, entity: Entity) -> Result<(), Error> {
         match &*self.storage().new_remnants.borrow() {
@@ -59,7 +61,7 @@ impl World {
         })
     }
 
-    /// The targets, less those that lost the type by being destroyed.
+    /// The targets, without those that lost the type by being destroyed.
     pub(crate) fn switchable<'a>(&self, targets: Targets<'a>, info: &Info) -> Targets<'a> {
         retain(targets, |entity| {
             !self.was_destroyed(entity) || self.storage().find_value(entity, info).is_some()
@@ -68,7 +70,7 @@ impl World {
 }
 
 fn retain(mut targets: Targets<'_>, keep: impl Fn(Entity) -> bool) -> Targets<'_> {
-    if let Aim::List(list) = &mut targets.0 {
+    if let TargetKind::List(list) = &mut targets.0 {
         list.to_mut().retain(|&entity| keep(entity));
     }
     targets

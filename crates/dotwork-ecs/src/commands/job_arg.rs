@@ -1,7 +1,5 @@
 //! Recording from a job: a writer for each of its parts.
 
-#![expect(unsafe_code, reason = "lends each part of a job its own writer")]
-
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -19,7 +17,9 @@ pub struct CommandsView<'a> {
     pub(crate) world: Option<&'a World>,
 }
 
-// SAFETY: each job has writers of its own, so the fences only tell playback when to start.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: the state reaches only a new section that no other job has. Playback is the only other
+// user of that section, and first waits on the fence that is declared here.
 unsafe impl JobArg for CommandsView<'_> {
     type State = Recording;
 
@@ -37,6 +37,7 @@ unsafe impl JobArg for CommandsView<'_> {
     }
 }
 
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
 // SAFETY: each part has a writer of its own.
 unsafe impl ParallelArg for CommandsView<'_> {}
 
@@ -49,11 +50,14 @@ pub struct Recording {
     first: *mut CommandWriter,
 }
 
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
 // SAFETY: writers are `Send`, and `first` points into the state's own list of them.
 unsafe impl Send for Recording {}
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
 // SAFETY: through `&self`, each writer is only lent to the one thread that opens its part.
 unsafe impl Sync for Recording {}
 
+#[expect(unsafe_code, reason = "lends each part of a job its own writer")]
 impl ArgState for Recording {
     type Part = *mut CommandWriter;
     type Item<'a> = &'a mut CommandWriter;

@@ -13,7 +13,7 @@ mod recording;
 mod writer;
 
 pub use buffer::{CommandBuffer, Plays};
-pub(crate) use command::{ActionOn, Command, Value};
+pub(crate) use command::{ActionOn, Command, Payload};
 pub use contents::CommandKind;
 pub(crate) use contents::{CustomOperand, Operands, Scope};
 pub use custom::EntityCommand;

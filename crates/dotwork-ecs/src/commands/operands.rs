@@ -1,16 +1,16 @@
-//! The small values that commands carry. Each can say what it is, for an image.
+//! The small values that commands carry. Each can describe itself, so that an image can hold it.
 
 use std::marker::PhantomData;
 
 use dotwork_describe::{Encoder, Entity};
 
-use super::command::Value;
+use super::command::Payload;
 use super::contents::{CommandKind, CustomOperand, Operands, Scope};
 use super::custom::EntityCommand;
 use crate::bundle::{Bundle, types_of};
 use crate::component::{Buffer, BufferElement, ComponentType, EntityMapper, info_of};
 use crate::error::Error;
-use crate::query::{LooseQuery, PreparedQuery};
+use crate::query::{DetachedQuery, PreparedQuery};
 
 macro_rules! operands {
     ($($(#[$doc:meta])* $name:ident[$($generics:tt)*][$($args:tt)*]($type:ty) {
@@ -20,7 +20,7 @@ macro_rules! operands {
         $(#[$doc])*
         pub(crate) struct $name<$($args)*>(pub $type);
 
-        impl<$($generics)*> Value for $name<$($args)*> {
+        impl<$($generics)*> Payload for $name<$($args)*> {
             fn duplicate(&self) -> Result<Self, Error> {
                 Ok(Self(Clone::clone(&self.0)))
             }
@@ -49,7 +49,7 @@ operands! {
     IsEnabled[][](bool) { describe: |is_on, out| out.kind = Some(CommandKind::SetEnabled(*is_on)) }
     IsActive[][](bool) { describe: |is_on, out| out.kind = Some(CommandKind::SetActive(*is_on)) }
     /// The entity to copy.
-    Source[][](Entity) {
+    Original[][](Entity) {
         describe: |source, out| out.kind = Some(CommandKind::Instantiate(*source)),
         map: |source, map| *source = map(*source)
     }
@@ -64,7 +64,7 @@ operands! {
     }
     /// The query that picks members of a group.
     Mask[][](PreparedQuery) {
-        describe: |mask, out| out.scope = Scope::Members(LooseQuery::of(mask))
+        describe: |mask, out| out.scope = Scope::Members(DetachedQuery::of(mask))
     }
     /// For a command on the members of a group that have its type.
     Holders[][](()) { describe: |_, out| out.scope = Scope::Holders }

@@ -42,7 +42,7 @@ impl Tag {
     }
 }
 
-/// The share of `numbers` that goes to one of a job's parts.
+/// The range of `numbers` that goes to one of a job's parts.
 pub(super) fn share(numbers: &Range<u64>, part: usize, parts: usize) -> Range<u64> {
     let each = (numbers.end - numbers.start) / parts as u64;
     let start = numbers.start + each * part as u64;

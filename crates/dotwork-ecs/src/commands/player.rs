@@ -1,7 +1,5 @@
 //! Playing commands, in batches where the result is that of playing them one by one.
 
-#![expect(unsafe_code, reason = "hands recorded values over to the storage")]
-
 use std::ops::Range;
 
 use dotwork_describe::Entity;
@@ -15,19 +13,20 @@ use crate::error::Error;
 use crate::storage::{ArchetypeId, Edge, NEVER_CREATED, Storage};
 use crate::world::{Report, World};
 
-pub(super) struct Player<'a> {
+pub(super) struct CommandPlayer<'a> {
     world: &'a mut World,
     created: &'a mut Created,
     /// Whether the commands keep their values for another playback.
     keeps: bool,
     system: Option<&'static str>,
     count: usize,
-    /// Held back, so that the rest plays even if the world's policy is to panic.
+    /// The failures are reported afterwards, so that the other commands play even if the world's
+    /// policy is to panic.
     failures: &'a mut Vec<Report>,
     spawned: Vec<Entity>,
 }
 
-impl<'a> Player<'a> {
+impl<'a> CommandPlayer<'a> {
     pub fn new(
         world: &'a mut World,
         created: &'a mut Created,
@@ -38,7 +37,7 @@ impl<'a> Player<'a> {
         Self { world, created, keeps, system: None, count: 0, failures, spawned }
     }
 
-    /// Gives the number of commands.
+    /// Ends the playback, and returns the number of commands.
     pub fn finish(self) -> usize {
         self.world.spawned = self.spawned;
         self.count
@@ -106,7 +105,8 @@ impl<'a> Player<'a> {
                 error,
             });
         } else if matches!(command.action.role, Role::Create) {
-            // What it should have copied is gone, so the commands that use the copy are skipped too.
+            // The entity to instantiate is gone, so the commands that use the copy must be skipped
+            // too.
             self.created.record(command.target, &[NEVER_CREATED]);
         }
         if !self.keeps {
@@ -119,7 +119,7 @@ impl<'a> Player<'a> {
     fn spawn_batched(&mut self, commands: &mut [Command], bundle: &BundleType) -> Option<usize> {
         let edge = self.world.storage_mut().after_add(ArchetypeId::EMPTY, bundle).ok()?;
         let is_like = |command: &&Command| matches!(command.action.role, Role::Spawn(other, _) if other.key == bundle.key);
-        // The last of a run may have components to come.
+        // The last spawn of a run is left out, because `add` commands for it may follow.
         let most = if edge.parts.has_entities { 0 } else { SPAWN_RUN };
         let like = commands.iter().take(most + 1).take_while(is_like).count() - 1;
         if like > 1 {
@@ -129,7 +129,8 @@ impl<'a> Player<'a> {
         self.spawn_whole(commands, edge)
     }
 
-    /// `commands` all spawn the bundle whose edge is `edge`.
+    /// Plays `commands` as one batch. They must all spawn the bundle type whose edge is `edge`.
+    #[expect(unsafe_code, reason = "hands recorded values over to the storage")]
     fn spawn_like(&mut self, commands: &mut [Command], edge: Edge) {
         let Role::Spawn(_, spawn_run) = commands[0].action.role else {
             unreachable!("it is a spawn")
@@ -142,7 +143,9 @@ impl<'a> Player<'a> {
         self.created.record(commands[0].target, &self.spawned);
     }
 
-    /// Creates an entity in the archetype that it has after the adds that follow its spawn.
+    /// Plays a spawn together with the `add` commands for that entity that follow it, by creating
+    /// the entity in its final archetype. Returns how many commands it played.
+    #[expect(unsafe_code, reason = "hands recorded values over to the storage")]
     fn spawn_whole(&mut self, commands: &mut [Command], first: Edge) -> Option<usize> {
         let storage = self.world.storage_mut();
         let (placeholder, entity) = (commands[0].target, storage.entities.upcoming());
@@ -156,7 +159,8 @@ impl<'a> Player<'a> {
                 }
                 _ => None,
             };
-            // A chunk's values, and a type that is given twice, depend on the steps in between.
+            // With chunk components, or a type that is given twice, the result depends on the
+            // archetypes in between, so those commands are not merged.
             let types = |of| storage.archetype(of).types.len();
             let is_plain = |edge: &Edge| {
                 let only_adds = types(edge.to) == types(of) + edge.parts.list.len();
@@ -193,7 +197,7 @@ impl<'a> Player<'a> {
         }
         // SAFETY: the bundles' types are distinct and are those of `of`. Their commands gave them up.
         self.created.record(placeholder, &[unsafe { storage.spawn(of, values.iter().copied()) }]);
-        storage.settle();
+        storage.finish_change();
         Some(bundles.len())
     }
 }
@@ -206,7 +210,7 @@ fn can_pass(storage: &Storage, of: ArchetypeId) -> bool {
 /// A run of spawns is played in pieces of this many, so that its commands are still in cache.
 const SPAWN_RUN: usize = 2048;
 
-/// The stretches of a writer's commands that have one key, each with that key and `part`.
+/// The ranges of a writer's commands that have one sort key, each with that key and `part`.
 pub(super) fn keyed_runs(
     (part, writer): (usize, &CommandWriter),
 ) -> impl Iterator<Item = (u64, usize, Range<usize>)> {

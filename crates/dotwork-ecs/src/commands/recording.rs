@@ -7,7 +7,7 @@ use dotwork_describe::Entity;
 use super::command::{ActionOn, Components};
 use super::contents::CommandKind;
 use super::operands::{
-    Element, Holders, IsActive, IsEnabled, Mask, Nothing, Source, TypeList, TypesOf,
+    Element, Holders, IsActive, IsEnabled, Mask, Nothing, Original, TypeList, TypesOf,
 };
 use super::writer::CommandWriter;
 use crate::bulk::Targets;
@@ -42,10 +42,10 @@ impl CommandWriter {
     /// Copies an entity with its linked group, and gives a placeholder for the copy.
     #[track_caller]
     pub fn instantiate(&mut self, source: Entity) -> Entity {
-        let action = action!(create "instantiate", Source, |world, _, source| {
+        let action = action!(create "instantiate", Original, |world, _, source| {
             world.instantiate(source.0).map(Some)
         });
-        self.create(action, Source(source))
+        self.create(action, Original(source))
     }
 
     /// Destroys an entity with its linked group, if it still exists by then.

@@ -1,7 +1,5 @@
 //! One stream of commands, and the memory of their values.
 
-#![expect(unsafe_code, reason = "keeps values of any type in one arena")]
-
 use std::fmt;
 use std::ops::Range;
 use std::panic::Location;
@@ -10,11 +8,11 @@ use std::ptr::NonNull;
 use bumpalo::Bump;
 use dotwork_describe::Entity;
 
-use super::command::{ActionOn, Command, Value};
+use super::command::{ActionOn, Command, Payload};
 use super::placeholder::{MAX_SECTIONS, placeholder_of};
 use crate::error::Error;
 
-/// A writer gives its memory back after needing little of it this many times in a row.
+/// A writer frees its memory after using little of it this many times in a row.
 const MOST_SLACK_USES: u8 = 64;
 
 /// Records commands. A [`CommandBuffer`](crate::CommandBuffer) and [`Commands`](crate::Commands)
@@ -53,7 +51,7 @@ impl CommandWriter {
         }
     }
 
-    /// Readies an empty writer.
+    /// Prepares an empty writer for recording.
     #[inline]
     pub(super) fn begin(&mut self, numbers: Range<u64>, system: Option<&'static str>) {
         (self.first_number, self.numbers, self.system) = (numbers.start, numbers, system);
@@ -74,7 +72,8 @@ impl CommandWriter {
             self.commands.clear();
             self.memory.reset();
         }
-        // Writers pass from system to system, so each would come to keep room for the largest burst.
+        // Writers pass from system to system, so without this each would end up with room for the
+        // largest burst of any system.
         if self.slack_uses == MOST_SLACK_USES {
             (self.commands, self.memory) = (Vec::new(), Bump::new());
         }
@@ -103,7 +102,8 @@ impl CommandWriter {
 
     #[inline(always)]
     #[track_caller]
-    pub(crate) fn push<V: Value>(
+    #[expect(unsafe_code, reason = "keeps values of any type in one arena")]
+    pub(crate) fn push<V: Payload>(
         &mut self,
         action: &'static ActionOn<V>,
         target: Entity,
@@ -133,7 +133,8 @@ impl CommandWriter {
 
     /// Like `push`, and lends the value until the next command.
     #[track_caller]
-    pub(super) fn stage<V: Value>(
+    #[expect(unsafe_code, reason = "keeps values of any type in one arena")]
+    pub(super) fn stage<V: Payload>(
         &mut self,
         action: &'static ActionOn<V>,
         target: Entity,
@@ -146,7 +147,7 @@ impl CommandWriter {
     /// Records a command that creates an entity, and gives its placeholder.
     #[inline(always)]
     #[track_caller]
-    pub(crate) fn create<V: Value>(&mut self, action: &'static ActionOn<V>, value: V) -> Entity {
+    pub(crate) fn create<V: Payload>(&mut self, action: &'static ActionOn<V>, value: V) -> Entity {
         let Some(number) = self.numbers.next() else { out_of_placeholders() };
         self.push(action, placeholder_of(number), value);
         placeholder_of(number)

@@ -23,13 +23,13 @@ pub(crate) const MAX_SHARED: usize = 16;
 /// The name and abilities of the component type `T`. `derive(Component)` writes one.
 #[must_use]
 pub struct Definition<T> {
-    pub(super) options: Options,
+    pub(super) options: TypeOptions,
     pub(super) clone: Option<Cloner<T>>,
     pub(super) default: Option<fn() -> T>,
     pub(super) is_copy: bool,
     pub(super) append: Option<fn(&mut T, &mut T)>,
     pub(super) elements: Option<fn(&T, Range<usize>) -> Elements>,
-    pub(super) identity: Option<Identity<T>>,
+    pub(super) equality: Option<Equality<T>>,
     /// The field whose handles cannot be rewritten, if there is one. It is found on first use.
     pub(super) hidden_entity: OnceLock<Option<String>>,
 }
@@ -38,12 +38,13 @@ type Cloner<T> = Box<dyn Fn(&T) -> T + Send + Sync>;
 
 /// The part of a definition that does not depend on the type.
 #[derive(Clone, Debug)]
-pub(crate) struct Options {
+pub(crate) struct TypeOptions {
     pub name: Cow<'static, str>,
     pub aliases: Vec<&'static str>,
     pub cleanup: bool,
     pub chunk_rows: usize,
-    /// Looked up late, since two types may join each other's groups.
+    /// The types whose write groups it joins. They are looked up lazily, because two types may join
+    /// each other's groups.
     pub write_groups: Vec<fn() -> &'static Info>,
     pub left_out: bool,
     /// Labels that mean nothing to the ECS, for the layers above it.
@@ -52,7 +53,7 @@ pub(crate) struct Options {
 
 /// How equal shared values are found.
 #[derive(Debug)]
-pub(super) struct Identity<T> {
+pub(super) struct Equality<T> {
     pub hash: fn(&T) -> u64,
     pub equal: fn(&T, &T) -> bool,
 }
@@ -66,8 +67,9 @@ impl<T: Copy> IsCopy<T> {
     pub const PROOF: Self = Self(PhantomData);
 }
 
-/// A struct with no fields. Having no bytes is not enough to be copied for free: a value may
-/// stand for a right that only its own type hands out. Anyone can repeat a constant.
+/// A struct with no fields, whose value can be made at will. Being zero-sized is not enough for
+/// that: a zero-sized value may be a token that only its own module may create. A constant proves
+/// that anyone can make one.
 pub trait Fieldless: Sized {
     /// Its one value.
     const VALUE: Self;
@@ -76,7 +78,7 @@ pub trait Fieldless: Sized {
 impl<T: Fieldless> IsCopy<T> {
     /// The proof, unless the type has bytes or a destructor.
     pub const OF_FIELDLESS: Option<Self> = {
-        // Evaluating the constant shows that it exists.
+        // Evaluating the constant proves that it does not panic or loop.
         mem::forget(T::VALUE);
         if size_of::<T>() == 0 && !mem::needs_drop::<T>() { Some(Self(PhantomData)) } else { None }
     };
@@ -96,7 +98,7 @@ impl<T: Clone + Default + Eq + Hash> SharedValue for T {}
 impl<T: 'static> Definition<T> {
     /// A type with a value per entity. `name` identifies it in hashes, dumps and files.
     pub fn plain(name: impl Into<Cow<'static, str>>) -> Self {
-        let options = Options {
+        let options = TypeOptions {
             name: name.into(),
             aliases: Vec::new(),
             cleanup: false,
@@ -112,7 +114,7 @@ impl<T: 'static> Definition<T> {
             is_copy: false,
             append: None,
             elements: None,
-            identity: None,
+            equality: None,
             hidden_entity: OnceLock::new(),
         }
     }
@@ -124,7 +126,7 @@ impl<T: 'static> Definition<T> {
     {
         // The hash only finds equal values. No order ever comes from it.
         let hash = |value: &T| foldhash::fast::FixedState::default().hash_one(value);
-        Self { identity: Some(Identity { hash, equal: T::eq }), ..Self::plain(name) }
+        Self { equality: Some(Equality { hash, equal: T::eq }), ..Self::plain(name) }
             .with_clone(Some(T::clone))
             .with_default(Some(T::default))
     }

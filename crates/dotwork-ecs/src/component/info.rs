@@ -1,5 +1,4 @@
 //! The run-time record of a component type, through which storage handles values it cannot name.
-#![expect(unsafe_code, reason = "erases the types of values")]
 
 use std::alloc::Layout;
 use std::cmp::Ordering;
@@ -11,13 +10,13 @@ use dotwork_describe::{DecodeError, Decoder, Encoder, Entity, Shape, StateHasher
 
 use super::Component;
 use super::builtin::Remnant;
-use super::definition::{Definition, Options};
-use super::kind::place_of;
+use super::definition::{Definition, TypeOptions};
+use super::kind::storage_kind_of;
 use super::registry::info_of;
 
 /// Where a type's values live.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum StorageKind {
     Row,
     Shared,
     Chunk,
@@ -25,10 +24,11 @@ pub enum Place {
 
 /// Everything known about one component type. There is one per type and process.
 pub struct Info {
-    /// Dense, and given in order of first use, so no order may come from it.
+    /// A small index. Ids are given in the order of first use, which varies, so nothing may be
+    /// ordered by them.
     pub(crate) id: u32,
     pub(crate) layout: Layout,
-    pub(crate) place: Place,
+    pub(crate) kind: StorageKind,
     pub(crate) enableable: bool,
     pub(crate) needs_drop: bool,
     pub(crate) is_copy: bool,
@@ -36,15 +36,17 @@ pub struct Info {
     pub(crate) has_default: bool,
     pub(crate) has_entities: bool,
     pub(crate) is_buffer: bool,
-    pub(crate) options: Options,
+    pub(crate) options: TypeOptions,
     pub(crate) values: Box<dyn Values>,
     pub(crate) type_name: &'static str,
 }
 
 /// Operations on values of one type.
 ///
-/// For every unsafe method, the pointers must be aligned and reach `count` values of that type
-/// (one, where there is no count): initialised, except for `to`, and unaliased if `*mut`.
+/// The caller of each unsafe method must pass aligned pointers to `count` values of that type, or
+/// to one if there is no count. The values must be initialised, except behind `to`, and nothing
+/// else may use those behind a `*mut`.
+#[expect(unsafe_code, reason = "declares what its callers and implementations must guarantee")]
 pub(crate) trait Values: Send + Sync {
     fn shape(&self) -> Shape;
     /// A field that holds a handle which `map_entities` cannot reach.
@@ -55,21 +57,23 @@ pub(crate) trait Values: Send + Sync {
     /// Panics if the type has no default.
     unsafe fn default(&self, to: *mut u8);
     unsafe fn map_entities(&self, values: *mut u8, count: usize, map: &mut EntityMapper<'_>);
-    unsafe fn trees(&self, values: *const u8, count: usize) -> Result<Vec<Value>, DecodeError>;
+    unsafe fn to_trees(&self, values: *const u8, count: usize) -> Result<Vec<Value>, DecodeError>;
     unsafe fn hash_state(&self, values: *const u8, count: usize, hasher: &mut StateHasher);
     unsafe fn encode(&self, values: *const u8, count: usize, out: &mut Encoder);
     /// Writes all `count` values, or none.
     unsafe fn decode(&self, input: &mut Decoder, to: *mut u8, count: usize) -> Decoded;
     /// The length of a value's encoding, if that is the same for all values.
     fn encoded_size(&self) -> Option<usize>;
-    /// Turns encodings into the values that lie over them, or says that it could not. Their bytes
-    /// must be initialised. It drops nothing.
+    /// Decodes values in place, where each encoding is as long as its value. Returns false if that
+    /// is not so or an encoding is invalid. The bytes must be initialised. It drops nothing.
     unsafe fn decode_in_place(&self, values: *mut u8, count: usize) -> bool;
     /// Moves the elements of `from` to the end of `buffer`. Panics if the type is no buffer.
     unsafe fn append(&self, buffer: *mut u8, from: *mut u8);
-    /// The length of a buffer, and those of its elements that are in `range`. Panics likewise.
+    /// The length of a buffer, and those of its elements that are in `range`. Panics if the type is
+    /// no buffer.
     unsafe fn elements(&self, buffer: *const u8, range: Range<usize>) -> Elements;
-    /// The type's own hash and equality. Shared types have them; others count as never equal.
+    /// The type's own hash. Only shared types have `hash` and `equal`; values of other types are
+    /// never equal.
     unsafe fn hash(&self, value: *const u8) -> u64;
     unsafe fn equal(&self, left: *const u8, right: *const u8) -> bool;
 }
@@ -80,6 +84,7 @@ type Decoded = Result<(), DecodeError>;
 
 pub(crate) type EntityMapper<'a> = dyn FnMut(Entity) -> Entity + 'a;
 
+#[expect(unsafe_code, reason = "erases the types of values")]
 impl<T: Component> Values for Definition<T> {
     fn shape(&self) -> Shape {
         T::shape()
@@ -90,48 +95,49 @@ impl<T: Component> Values for Definition<T> {
     }
 
     unsafe fn destroy(&self, values: *mut u8, count: usize) {
-        // SAFETY: the trait's contract.
+        // SAFETY: the caller of `destroy` passes `count` initialised `T`s, and gives them up.
         unsafe { ptr::slice_from_raw_parts_mut(values.cast::<T>(), count).drop_in_place() }
     }
 
     unsafe fn clone(&self, from: *const u8, to: *mut u8) {
         let clone = self.clone.as_ref().expect("callers check that the type can be cloned");
-        // SAFETY: the trait's contract.
+        // SAFETY: the caller of `clone` passes a valid `T` in `from`, and room for one in `to`.
         unsafe { to.cast::<T>().write(clone(&*from.cast())) }
     }
 
     unsafe fn default(&self, to: *mut u8) {
         let default = self.default.expect("callers check that the type has a default");
-        // SAFETY: the trait's contract.
+        // SAFETY: the caller of `default` passes room for one `T`.
         unsafe { to.cast::<T>().write(default()) }
     }
 
     unsafe fn map_entities(&self, values: *mut u8, count: usize, map: &mut EntityMapper<'_>) {
-        // SAFETY: the trait's contract.
+        // SAFETY: the caller of `map_entities` passes `count` valid `T`s that nothing else uses.
         for value in unsafe { slice::from_raw_parts_mut(values.cast::<T>(), count) } {
             value.map_entities(map);
         }
     }
 
-    unsafe fn trees(&self, values: *const u8, count: usize) -> Result<Vec<Value>, DecodeError> {
-        // SAFETY: the trait's contract.
+    unsafe fn to_trees(&self, values: *const u8, count: usize) -> Result<Vec<Value>, DecodeError> {
+        // SAFETY: the caller of `to_trees` passes `count` valid `T`s that nothing is writing.
         Value::of_each(unsafe { slice::from_raw_parts(values.cast::<T>(), count) })
     }
 
     unsafe fn hash_state(&self, values: *const u8, count: usize, hasher: &mut StateHasher) {
-        // SAFETY: the trait's contract.
+        // SAFETY: the caller of `hash_state` passes `count` valid `T`s that nothing is writing.
         hasher.values(unsafe { slice::from_raw_parts(values.cast::<T>(), count) });
     }
 
     unsafe fn encode(&self, values: *const u8, count: usize, out: &mut Encoder) {
-        // SAFETY: the trait's contract.
+        // SAFETY: the caller of `encode` passes `count` valid `T`s that nothing is writing.
         out.values(unsafe { slice::from_raw_parts(values.cast::<T>(), count) });
     }
 
     unsafe fn decode(&self, input: &mut Decoder, to: *mut u8, count: usize) -> Decoded {
         let mut values = input.values::<T>(count)?;
         assert_eq!(values.len(), count);
-        // SAFETY: the trait's contract. The list gives up its values.
+        // SAFETY: the caller of `decode` passes room for `count` `T`s. The list has that many, and
+        // forgets them once they are copied.
         unsafe {
             ptr::copy_nonoverlapping(values.as_ptr(), to.cast(), count);
             values.set_len(0);
@@ -149,7 +155,9 @@ impl<T: Component> Values for Definition<T> {
         }
         // For a type that is laid out as it is encoded, and accepts any bits, no code is left.
         for row in 0..count {
-            // SAFETY: the trait's contract. The bytes are no longer borrowed when they are written.
+            // SAFETY: the caller of `decode_in_place` passes the initialised bytes of `count` `T`s,
+            // which nothing else uses. A row's bytes are no longer borrowed when its value is
+            // written.
             unsafe {
                 let at = values.cast::<T>().add(row);
                 let bytes = slice::from_raw_parts(at.cast(), size_of::<T>());
@@ -162,25 +170,25 @@ impl<T: Component> Values for Definition<T> {
 
     unsafe fn append(&self, buffer: *mut u8, from: *mut u8) {
         let append = self.append.expect("callers check that the type is a buffer");
-        // SAFETY: the trait's contract.
+        // SAFETY: the caller of `append` passes two distinct, valid `T`s that nothing else uses.
         unsafe { append(&mut *buffer.cast(), &mut *from.cast()) }
     }
 
     unsafe fn elements(&self, buffer: *const u8, range: Range<usize>) -> Elements {
         let elements = self.elements.expect("callers check that the type is a buffer");
-        // SAFETY: the trait's contract.
+        // SAFETY: the caller of `elements` passes a valid `T` that nothing is writing.
         elements(unsafe { &*buffer.cast() }, range)
     }
 
     unsafe fn hash(&self, value: *const u8) -> u64 {
-        // SAFETY: the trait's contract.
-        self.identity.as_ref().map_or(0, |identity| (identity.hash)(unsafe { &*value.cast() }))
+        // SAFETY: the caller of `hash` passes a valid `T` that nothing is writing.
+        self.equality.as_ref().map_or(0, |equality| (equality.hash)(unsafe { &*value.cast() }))
     }
 
     unsafe fn equal(&self, left: *const u8, right: *const u8) -> bool {
-        // SAFETY: the trait's contract.
+        // SAFETY: the caller of `equal` passes two valid `T`s that nothing is writing.
         let (left, right) = unsafe { (&*left.cast(), &*right.cast()) };
-        self.identity.as_ref().is_some_and(|identity| (identity.equal)(left, right))
+        self.equality.as_ref().is_some_and(|equality| (equality.equal)(left, right))
     }
 }
 
@@ -188,23 +196,23 @@ impl Info {
     /// Runs the type's own `definition`. The registry fills in the id.
     pub(super) fn new<T: Component>() -> Self {
         let definition = T::definition();
-        let (name, place) = (&definition.options.name, place_of::<T>());
+        let (name, kind) = (&definition.options.name, storage_kind_of::<T>());
         assert!(
-            (place == Place::Shared) == definition.identity.is_some(),
+            (kind == StorageKind::Shared) == definition.equality.is_some(),
             "the component `{name}` must use `Definition::shared` exactly if its kind is shared"
         );
         assert!(
-            place == Place::Row || !T::ENABLEABLE,
+            kind == StorageKind::Row || !T::ENABLEABLE,
             "the component `{name}` has one value per chunk, so it cannot be enableable"
         );
         assert!(
-            place != Place::Chunk || definition.default.is_some(),
+            kind != StorageKind::Chunk || definition.default.is_some(),
             "the chunk component `{name}` needs a default value"
         );
         Self {
             id: 0,
             layout: Layout::new::<T>(),
-            place,
+            kind,
             enableable: T::ENABLEABLE,
             needs_drop: std::mem::needs_drop::<T>(),
             is_copy: definition.is_copy,
@@ -224,7 +232,7 @@ impl Info {
 
     /// The bytes that each entity takes.
     pub(crate) fn stride(&self) -> usize {
-        if self.place == Place::Row { self.layout.size() } else { 0 }
+        if self.kind == StorageKind::Row { self.layout.size() } else { 0 }
     }
 
     /// Whether only the library may add, remove or list the type.
@@ -251,7 +259,8 @@ impl Hash for Info {
     }
 }
 
-/// By stable name, so that it is the same in every process. The rest only separates namesakes.
+/// By stable name, so that it is the same in every process. The path and the id only order types
+/// with the same name.
 impl Ord for Info {
     fn cmp(&self, other: &Self) -> Ordering {
         if self == other {
@@ -328,12 +337,12 @@ impl ComponentType {
 
     /// Whether it is a shared component.
     pub fn is_shared(self) -> bool {
-        self.0.place == Place::Shared
+        self.0.kind == StorageKind::Shared
     }
 
     /// Whether it is a chunk component.
     pub fn is_per_chunk(self) -> bool {
-        self.0.place == Place::Chunk
+        self.0.kind == StorageKind::Chunk
     }
 
     /// Whether entities have an enabled bit for it.

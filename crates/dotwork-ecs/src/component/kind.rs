@@ -1,13 +1,13 @@
 //! Where the values of a component type live.
 
 use super::Component;
-use super::info::Place;
+use super::info::StorageKind;
 
 mod sealed {
-    use crate::component::info::Place;
+    use crate::component::info::StorageKind;
 
     pub trait Sealed {
-        const PLACE: Place;
+        const STORAGE_KIND: StorageKind;
     }
 }
 
@@ -44,7 +44,7 @@ pub enum Shared {}
 pub enum Chunk {}
 
 impl sealed::Sealed for Plain {
-    const PLACE: Place = Place::Row;
+    const STORAGE_KIND: StorageKind = StorageKind::Row;
 }
 
 impl Kind for Plain {
@@ -65,7 +65,7 @@ impl Kind for Plain {
 macro_rules! one_value {
     ($kind:ident) => {
         impl sealed::Sealed for $kind {
-            const PLACE: Place = Place::$kind;
+            const STORAGE_KIND: StorageKind = StorageKind::$kind;
         }
 
         impl Kind for $kind {
@@ -92,11 +92,11 @@ impl Writable for Plain {}
 impl Writable for Chunk {}
 
 /// Where the values of `T` live.
-pub(crate) const fn place_of<T: Component>() -> Place {
-    <T::Kind as sealed::Sealed>::PLACE
+pub(crate) const fn storage_kind_of<T: Component>() -> StorageKind {
+    <T::Kind as sealed::Sealed>::STORAGE_KIND
 }
 
 /// Whether `T` has a value per entity.
 pub(crate) const fn is_per_row<T: Component>() -> bool {
-    matches!(place_of::<T>(), Place::Row)
+    matches!(storage_kind_of::<T>(), StorageKind::Row)
 }

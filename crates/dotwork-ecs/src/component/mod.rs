@@ -19,7 +19,7 @@ use dotwork_describe::Describe;
 pub use encoded::Encoded;
 pub(crate) use handles::{MAX_ENTITIES, is_placeholder};
 pub use info::ComponentType;
-pub(crate) use info::{EntityMapper, Info, Place};
+pub(crate) use info::{EntityMapper, Info, StorageKind};
 pub use per_chunk::PerChunk;
 pub use registry::TypeSlot;
 pub(crate) use registry::info_of;

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
 
-use super::definition::{Definition, Options};
+use super::definition::{Definition, TypeOptions};
 use super::{Component, kind};
 
 /// The component `T` as one value for a whole chunk, such as the bounds of its entities.
@@ -35,7 +35,7 @@ impl<T: Component + Clone + Default> Component for PerChunk<T> {
     fn definition() -> Definition<Self> {
         let plain = T::definition().options;
         let mut definition = Definition::plain("");
-        definition.options = Options {
+        definition.options = TypeOptions {
             name: format!("PerChunk<{}>", plain.name).into(),
             aliases: Vec::new(),
             write_groups: Vec::new(),

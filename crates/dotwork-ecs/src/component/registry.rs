@@ -14,7 +14,7 @@ type Table = HashMap<TypeId, &'static Info>;
 static TYPES: LazyLock<Mutex<Table>> = LazyLock::new(Mutex::default);
 
 thread_local! {
-    /// Keeps the lock off the per-chunk path for types that have no slot.
+    /// A cache for generic types, which have no `TypeSlot`, so that finding them takes no lock.
     static SEEN: RefCell<Table> = RefCell::default();
 }
 

@@ -1,5 +1,4 @@
 //! Describing a job over a query, and starting it.
-#![expect(unsafe_code, reason = "passes a query's access on to a job")]
 
 use std::any::Any;
 use std::borrow::Borrow;
@@ -14,14 +13,15 @@ use dotwork_jobs::parts::{ArgItem, Fence, JobArg, Mode, ParallelArg, ParallelCod
 use dotwork_jobs::profile::{self, Category};
 use smallvec::SmallVec;
 
-use super::chunk_job::{QueryMember, run_here};
-use super::kernel::{Chunks, Code, Entities, Exclusive, Shared, Walk};
+use super::chunk_job::{TypedJob, run_here};
+use super::kernel::{Chunks, Entities, Exclusive, JobCode, Shared, Walk};
 use super::run::Run;
 use crate::component::CHUNK_ROWS;
 use crate::query::{
-    Filter, Filters, Item, Leg, Query, QueryChunk, QueryCore, QueryData, Route, Selector, Versions,
+    ChunkCache, Filter, Filters, Item, Query, QueryChunk, QueryCore, QueryData, Selector, Span,
+    Versions,
 };
-use crate::scheduler::{Claim, FusedRun, Fusing, JobName, Turn};
+use crate::scheduler::{Claim, Dispatch, FusedRun, Fusing, JobName};
 use crate::util::discard_panic;
 use crate::world::World;
 
@@ -29,8 +29,8 @@ use crate::world::World;
 /// it has proved slow. Waking a thread would take longer.
 const SMALL_JOB: usize = 2 * CHUNK_ROWS;
 
-/// Up to this many archetypes of one chunk never keep a job from being fused.
-const MANY_STOPS: usize = 32;
+/// A job with at most this many single-chunk archetypes can always be fused. See `is_scattered`.
+const MANY_SMALL_ARCHETYPES: usize = 32;
 
 /// A [`QueryJob`] that calls its code for each entity.
 #[derive(Debug)]
@@ -53,7 +53,7 @@ pub struct QueryJob<'q, 'w, D, Unit = ByEntity, Args = NoArgs> {
     marker: PhantomData<fn(D, Unit) -> D>,
 }
 
-/// It stands for an exclusive borrow of its query.
+/// The part of a job that does not depend on its types. It keeps the query borrowed exclusively.
 pub(super) struct Launch<'q, 'w> {
     world: &'w World,
     core: &'q QueryCore,
@@ -67,22 +67,22 @@ pub(super) struct Launch<'q, 'w> {
 pub struct Scheduled<'w> {
     world: &'w World,
     /// `None` if the job has run already.
-    ticket: Option<u64>,
+    run_id: Option<u64>,
 }
 
 impl Scheduled<'_> {
     /// The job's handle. Asking for it ends the job's fused run, and lets it start.
     pub fn handle(&self) -> JobHandle {
-        self.ticket.map_or_else(JobHandle::default, |ticket| self.world.jobs.handle_of(ticket))
+        self.run_id.map_or_else(JobHandle::default, |run_id| self.world.jobs.handle_of(run_id))
     }
 
     /// Waits for the job and all that it depends on.
     ///
     /// # Panics
-    /// If a job of the world has.
+    /// If any job of the world has panicked.
     pub fn complete(self) {
         self.handle().complete();
-        self.world.jobs.raise();
+        self.world.jobs.resume_job_panic();
     }
 }
 
@@ -187,6 +187,7 @@ macro_rules! launchers {
 
             /// Has one thread run the job, in order.
             #[inline]
+            #[expect(unsafe_code, reason = "passes a query's access on to a job")]
             pub fn schedule(
                 self,
                 code: impl FnMut($item, ArgItem<'_, A>) + SerialCode + 'static,
@@ -198,6 +199,7 @@ macro_rules! launchers {
 
             /// Has any number of threads run the job.
             #[inline]
+            #[expect(unsafe_code, reason = "passes a query's access on to a job")]
             pub fn schedule_parallel(
                 self,
                 code: impl Fn($item, ArgItem<'_, A>) + ParallelCode + 'static,
@@ -223,6 +225,7 @@ macro_rules! launchers {
 
             /// Has one thread run the job, in order.
             #[inline]
+            #[expect(unsafe_code, reason = "passes a query's access on to a job")]
             pub fn schedule(self, code: impl FnMut($item) + SerialCode + 'static) -> Scheduled<'w> {
                 let mut code = code;
                 let code = Exclusive(UnsafeCell::new(
@@ -235,6 +238,7 @@ macro_rules! launchers {
 
             /// Has any number of threads run the job.
             #[inline]
+            #[expect(unsafe_code, reason = "passes a query's access on to a job")]
             pub fn schedule_parallel(
                 self,
                 code: impl Fn($item) + ParallelCode + 'static,
@@ -260,9 +264,10 @@ impl<'q, 'w> Launch<'q, 'w> {
     }
 
     #[inline(always)]
-    fn route(&self) -> &Route {
-        // SAFETY: only the world's own thread can borrow it.
-        unsafe { self.selector().route() }
+    #[expect(unsafe_code, reason = "passes a query's access on to a job")]
+    fn chunk_cache(&self) -> &ChunkCache {
+        // SAFETY: `Launch` borrows the world, which is not `Sync`, so this is the world's thread.
+        unsafe { self.selector().chunk_cache() }
     }
 
     #[inline(always)]
@@ -271,20 +276,21 @@ impl<'q, 'w> Launch<'q, 'w> {
     }
 
     #[inline(always)]
-    fn member<W: Walk, A: JobArg, C>(&self, args: &mut A, code: C) -> QueryMember<W, A::State, C> {
+    fn typed_job<W: Walk, A: JobArg, C>(&self, args: &mut A, code: C) -> TypedJob<W, A::State, C> {
         let (matcher, tests) = (self.core.matcher(self.world), self.filters.tests.as_ref());
         let simd = self.world.jobs.pool().simd();
-        let (tests, is_entangled) = (tests.map(Arc::clone), self.world.running.is_entangled);
-        QueryMember::new(matcher, tests, self.versions, simd, is_entangled, args.state(), code)
+        let (tests, shares_bits) = (tests.map(Arc::clone), self.world.running.shares_bits);
+        TypedJob::new(matcher, tests, self.versions, simd, shares_bits, args.state(), code)
     }
 
     #[inline(always)]
-    pub(super) fn run<W: Walk, A: JobArg, C: Code<W, A::State>>(self, mut args: A, code: C) {
+    #[expect(unsafe_code, reason = "passes a query's access on to a job")]
+    pub(super) fn run<W: Walk, A: JobArg, C: JobCode<W, A::State>>(self, mut args: A, code: C) {
         self.core.wait(self.world, Mode::Write);
         self.after.iter().for_each(JobHandle::complete);
         args.declare(&mut |fence, mode| self.world.jobs.wait(fence, mode));
         let _span = self.label.map(|label| profile::span(Category::Job, label));
-        let mut job = self.member::<W, A, C>(&mut args, code);
+        let mut job = self.typed_job::<W, A, C>(&mut args, code);
         // SAFETY: all conflicting jobs have ended, and the query and arguments are borrowed.
         unsafe { run_here(&mut job, self.selector()) }
     }
@@ -293,22 +299,23 @@ impl<'q, 'w> Launch<'q, 'w> {
     /// `code` must own all that it uses, and be fit to send to another thread. Unless the job is
     /// serial, threads must be able to share it and the arguments.
     #[inline(always)]
-    pub(super) unsafe fn schedule<W: Walk, A: JobArg, C: Code<W, A::State>>(
+    #[expect(unsafe_code, reason = "passes a query's access on to a job")]
+    pub(super) unsafe fn schedule<W: Walk, A: JobArg, C: JobCode<W, A::State>>(
         self,
         mut args: A,
         code: C,
         is_serial: bool,
     ) -> Scheduled<'w> {
         let world = self.world;
-        let mut is_free = self.is_free() && self.is_small();
-        args.declare(&mut |fence, mode| is_free = is_free && fence.is_ready(mode));
-        let job = self.member::<W, A, C>(&mut args, code);
-        let turn = match is_free {
-            true if !is_serial && self.can_be_shared() => self.core.pace.next_turn(),
-            true => Turn::Inline,
-            false => Turn::Deferred,
+        let mut can_start = self.can_start() && self.is_small();
+        args.declare(&mut |fence, mode| can_start = can_start && fence.is_ready(mode));
+        let job = self.typed_job::<W, A, C>(&mut args, code);
+        let dispatch = match can_start {
+            true if !is_serial && self.can_be_shared() => self.core.timing.next_dispatch(),
+            true => Dispatch::Inline,
+            false => Dispatch::Deferred,
         };
-        if !matches!(turn, Turn::Deferred) {
+        if !matches!(dispatch, Dispatch::Deferred) {
             let name = self.name();
             let _span = profile::span(Category::Job, name.short());
             let run = AssertUnwindSafe(|| {
@@ -321,38 +328,42 @@ impl<'q, 'w> Launch<'q, 'w> {
                 discard_panic(payload);
                 world.jobs.panic_with(message);
             }
-            if let Turn::Timed(start) = turn {
-                self.core.pace.record(start.elapsed());
+            if let Dispatch::Timed(start) = dispatch {
+                self.core.timing.record(start.elapsed());
             }
-            return Scheduled { world, ticket: None };
+            return Scheduled { world, run_id: None };
         }
 
         let (mut job, name) = (Some(job), self.name());
-        let counts = QueryMember::<W, A::State, C>::COUNTS_ENTITIES;
+        let counts = TypedJob::<W, A::State, C>::COUNTS_ENTITIES;
         let declare = |visit: &mut dyn FnMut(&Fence, Mode)| args.declare(visit);
         self.defer(&declare, is_serial, counts, &mut |run| {
-            // SAFETY: the caller's promise. The job claims the fence that keeps the storage.
+            // SAFETY: this is the world's thread, and the caller of `schedule` guarantees that the
+            // job can be sent and, unless it is serial, shared. The job claims the structure's
+            // fence, so the storage and the matcher stay until it ends.
             job.take().into_iter().for_each(|job| unsafe { run.push(job, name, self.selector()) });
         })
     }
 
-    /// The job must be free, since this looks at versions.
+    /// Whether the job has few enough entities to run on this thread. This reads change versions,
+    /// so `can_start` must hold.
     #[inline]
     fn is_small(&self) -> bool {
-        let (selector, route, mut entities) = (self.selector(), self.route(), 0);
+        let (selector, cache, mut entities) = (self.selector(), self.chunk_cache(), 0);
         let mut fits = |more| {
             entities += more;
             entities <= SMALL_JOB
         };
-        route.legs.iter().all(|leg| match *leg {
-            Leg::Stops(ref stops) => route.stops[stops.clone()].iter().all(|stop| {
-                let is_skipped = || !selector.may_pass(&selector.matcher.matches[stop.found]);
+        cache.spans.iter().all(|span| match *span {
+            Span::Cached(ref range) => cache.cached_chunks[range.clone()].iter().all(|cached| {
+                let is_skipped = || !selector.may_pass(&selector.matcher.matches[cached.found]);
                 selector.tests.is_some() && is_skipped()
-                    || fits(selector.storage.population(stop.archetype))
+                    || fits(selector.storage.population(cached.archetype))
             }),
-            Leg::Chunks(found) => {
+            Span::Archetype(found) => {
                 let (found, chunks) = selector.archetype(found);
-                // Whoever lowered the capacity of chunks has much to do for each entity.
+                // A type lowers its `chunk_rows` when each entity is much work, so count such a
+                // chunk as a full one.
                 let rows = selector.storage.archetype(found.archetype).rows;
                 let weight = |entities, chunks| match rows {
                     CHUNK_ROWS => entities,
@@ -369,42 +380,44 @@ impl<'q, 'w> Launch<'q, 'w> {
         })
     }
 
-    /// Whether there are threads to help, and chunks for them.
+    /// Whether the pool has several threads, and the job has more than one chunk to give them.
     #[inline]
     fn can_be_shared(&self) -> bool {
-        let has_parts = match self.route().legs[..] {
+        let has_parts = match self.chunk_cache().spans[..] {
             [] => false,
-            [Leg::Stops(ref stops)] => stops.len() > 1,
+            [Span::Cached(ref range)] => range.len() > 1,
             _ => true,
         };
         has_parts && self.world.jobs.pool().threads() > 1
     }
 
-    /// Whether the job has so many small archetypes that lining them up with those of other jobs
-    /// would cost more than fusion saves.
+    /// Whether the job has so many single-chunk archetypes that matching them up with those of
+    /// other jobs would cost more than fusion saves.
     fn is_scattered(&self) -> bool {
-        let (selector, route) = (self.selector(), self.route());
-        let chunks = |leg: &Leg| match *leg {
-            Leg::Stops(_) => 0,
-            Leg::Chunks(found) => selector.archetype(found).1.len(),
+        let (selector, cache) = (self.selector(), self.chunk_cache());
+        let chunks = |span: &Span| match *span {
+            Span::Cached(_) => 0,
+            Span::Archetype(found) => selector.archetype(found).1.len(),
         };
-        let stops = route.stops.len();
-        stops > MANY_STOPS && stops > 4 * route.legs.iter().map(chunks).sum::<usize>()
+        let range = cache.cached_chunks.len();
+        range > MANY_SMALL_ARCHETYPES && range > 4 * cache.spans.iter().map(chunks).sum::<usize>()
     }
 
-    /// Whether the job's handles and types are all ready.
+    /// Whether the job can start now: its dependencies have ended, and no other job conflicts with
+    /// its query.
     #[inline]
-    fn is_free(&self) -> bool {
-        let (jobs, mut is_free) = (&self.world.jobs, true);
+    fn can_start(&self) -> bool {
+        let (jobs, mut can_start) = (&self.world.jobs, true);
         if jobs.is_busy() {
             self.core.fences(self.world, |fence, mode| {
-                is_free = is_free && fence.is_ready(mode) && !jobs.is_claimed(fence, mode);
+                can_start = can_start && fence.is_ready(mode) && !jobs.is_claimed(fence, mode);
             });
         }
-        is_free && self.after.as_ref().is_none_or(JobHandle::is_complete)
+        can_start && self.after.as_ref().is_none_or(JobHandle::is_complete)
     }
 
     /// Hands the job that `push` gives to the scheduler.
+    #[expect(unsafe_code, reason = "passes a query's access on to a job")]
     fn defer(
         &self,
         declare: &dyn Fn(&mut dyn FnMut(&Fence, Mode)),
@@ -413,10 +426,10 @@ impl<'q, 'w> Launch<'q, 'w> {
         push: &mut dyn FnMut(&mut Run),
     ) -> Scheduled<'w> {
         let (world, mut claims) = (self.world, SmallVec::<[Claim; 24]>::new());
-        let claim = |fence: &Fence, mode, is_confined| Claim {
+        let claim = |fence: &Fence, mode, is_chunk_local| Claim {
             fence: NonNull::from(fence),
             mode,
-            is_confined,
+            is_chunk_local,
         };
         world.common_fences(|fence| claims.push(claim(fence, Mode::Read, true)));
         let (common, mut is_foreign) = (claims.len(), false);
@@ -427,9 +440,9 @@ impl<'q, 'w> Launch<'q, 'w> {
                 claims.push(claim(fence, mode, false));
             }
         });
-        // A lookup may see the bits that other parts of this very job switch. Only one order of
-        // the parts gives a repeatable result.
-        let is_serial = is_serial || world.running.is_entangled && crosses_itself(&claims);
+        // A lookup may see the enabled bits that other parts of this same job switch. The result
+        // then repeats only if the parts run in a fixed order.
+        let is_serial = is_serial || world.running.shares_bits && crosses_itself(&claims);
         let fusing = if is_serial || counts_entities || self.after.is_some() || self.is_scattered()
         {
             Fusing::Alone { is_serial, after: self.after.clone().unwrap_or_default() }
@@ -443,21 +456,22 @@ impl<'q, 'w> Launch<'q, 'w> {
         };
         // SAFETY: the claims cover the query and the arguments. The world keeps its own fences,
         // and a job with any other is released before the borrow of its arguments ends.
-        let ticket = Some(unsafe {
+        let run_id = Some(unsafe {
             world.jobs.add(&claims, fusing, |panics| Arc::new(Run::new(panics)), push)
         });
-        if world.running.is_entangled && world.jobs.has_lent() {
-            // This thread may be in the middle of a loop whose bits or versions the job shares.
-            Scheduled { world, ticket }.complete();
+        if world.running.shares_bits && world.jobs.had_main_thread_access() {
+            // This thread may be inside a loop that tests enabled bits or versions which the job
+            // changes. The job must end now, or the loop's result would depend on timing.
+            Scheduled { world, run_id }.complete();
         }
-        Scheduled { world, ticket }
+        Scheduled { world, run_id }
     }
 }
 
 /// Whether a job's arguments conflict with its query.
 fn crosses_itself(claims: &[Claim]) -> bool {
-    let of_query = claims.iter().filter(|claim| claim.is_confined);
-    claims.iter().filter(|claim| !claim.is_confined).any(|arg| {
+    let of_query = claims.iter().filter(|claim| claim.is_chunk_local);
+    claims.iter().filter(|claim| !claim.is_chunk_local).any(|arg| {
         of_query.clone().any(|own| own.fence == arg.fence && own.mode.max(arg.mode) == Mode::Write)
     })
 }

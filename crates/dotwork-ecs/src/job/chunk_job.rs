@@ -1,5 +1,4 @@
 //! A job over a query's chunks, with all that it needs to run on its own.
-#![expect(unsafe_code, reason = "runs within the access that the job declared")]
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -9,9 +8,9 @@ use std::sync::Arc;
 use dotwork_jobs::parts::ArgState;
 use dotwork_math::Simd;
 
-use super::kernel::{Code, Visit, Walk};
+use super::kernel::{JobCode, Visit, Walk};
 use crate::component::CHUNK_ROWS;
-use crate::query::{ChunkTests, Leg, Match, Matcher, Route, Selector, Terms, Versions};
+use crate::query::{ChunkCache, ChunkTests, Match, Matcher, Selector, Span, Terms, Versions};
 use crate::storage::{ChunkId, LOOKAHEAD, RowMask, Storage};
 use crate::util::discard_panic;
 
@@ -21,14 +20,22 @@ const LONGEST_LOOP: usize = LOOKAHEAD * CHUNK_ROWS;
 /// A job with its types erased. Its parts are the chunks of its archetypes, in iteration order.
 ///
 /// # Safety
-/// From `begin` to `finish` the caller holds the job's fences, and passes the same storage.
-/// `run` is given each part at most once, and on one thread at a time unless the job is parallel.
-pub(super) trait Member {
+/// Call `begin`, then `run` and `run_cached`, then `finish`. Throughout, the caller must hold the
+/// job's fences and pass the same storage. It must give each part at most once, and on one thread
+/// at a time unless the job is parallel.
+#[expect(unsafe_code, reason = "declares what its callers and implementations must guarantee")]
+pub(super) trait ErasedJob {
     unsafe fn begin(&mut self, storage: &Storage);
     /// Runs `chunks`, which are of the archetype `found` and start at the part `first`.
     unsafe fn run(&self, storage: &Storage, found: &Match, chunks: &[ChunkId], first: usize);
-    /// Runs `stops` of the job's route, which start at the part `first`.
-    unsafe fn run_stops(&self, storage: &Storage, route: &Route, stops: Range<usize>, first: usize);
+    /// Runs a range of the job's cached chunks, which starts at the part `first`.
+    unsafe fn run_cached(
+        &self,
+        storage: &Storage,
+        cache: &ChunkCache,
+        range: Range<usize>,
+        first: usize,
+    );
     unsafe fn finish(&mut self);
 }
 
@@ -38,25 +45,27 @@ struct Counted {
     rows: RowMask,
 }
 
-pub(super) struct QueryMember<W, S, C> {
+pub(super) struct TypedJob<W, S, C> {
     matcher: *const Matcher,
     tests: Option<Arc<ChunkTests>>,
     versions: Versions,
     simd: Simd,
-    /// Whether the code may change the bits and versions that pick its later chunks.
-    is_entangled: bool,
+    /// Whether the code may change the enabled bits and versions that select its later chunks.
+    shares_bits: bool,
     state: S,
     code: C,
-    /// Only for a job that indexes by entity. It fixes the rows, whatever the job switches.
+    /// The matching rows of each part, if the job indexes by entity. They are fixed before the job
+    /// starts, so the indices hold even if it switches enabled bits.
     counted: Vec<Counted>,
     walk: PhantomData<fn() -> W>,
 }
 
-impl<W: Walk, S: ArgState, C> QueryMember<W, S, C> {
-    /// Whether the job must see all earlier results before it can start.
+impl<W: Walk, S: ArgState, C> TypedJob<W, S, C> {
+    /// Whether the job counts its entities first, for which all earlier jobs must have ended.
     pub const COUNTS_ENTITIES: bool = W::BY_ENTITY && S::INDEXED;
-    /// Whether the job cannot tell where one chunk ends and the next begins.
-    const IS_SEAMLESS: bool = W::BY_ENTITY && !S::INDEXED && !S::KEYED;
+    /// Whether one loop may run through several chunks, because nothing in the job depends on where
+    /// a chunk ends.
+    const CAN_JOIN_CHUNKS: bool = W::BY_ENTITY && !S::INDEXED && !S::KEYED;
 
     #[inline(always)]
     pub fn new(
@@ -64,26 +73,31 @@ impl<W: Walk, S: ArgState, C> QueryMember<W, S, C> {
         tests: Option<Arc<ChunkTests>>,
         versions: Versions,
         simd: Simd,
-        is_entangled: bool,
+        shares_bits: bool,
         state: S,
         code: C,
     ) -> Self {
         let (counted, walk) = (Vec::new(), PhantomData);
-        Self { matcher, tests, versions, simd, is_entangled, state, code, counted, walk }
+        Self { matcher, tests, versions, simd, shares_bits, state, code, counted, walk }
     }
 
+    /// # Safety
+    /// The caller must hold the job's fences, and `storage` must be that of its world.
     #[inline(always)]
+    #[expect(unsafe_code, reason = "runs within the access that the job declared")]
     unsafe fn selector<'a>(&'a self, storage: &'a Storage) -> Selector<'a> {
-        // SAFETY: the matcher lives as long as the storage, and is fixed while the job runs.
+        // SAFETY: the storage owns the matcher. The caller holds the job's fences, which rule out
+        // the structural changes that write it.
         let matcher = unsafe { &*self.matcher };
         Selector { storage, matcher, tests: self.tests.as_deref(), since: self.versions.since }
     }
 }
 
-impl<W: Walk, S: ArgState, C: Code<W, S>> Member for QueryMember<W, S, C> {
+#[expect(unsafe_code, reason = "runs within the access that the job declared")]
+impl<W: Walk, S: ArgState, C: JobCode<W, S>> ErasedJob for TypedJob<W, S, C> {
     #[inline(always)]
     unsafe fn begin(&mut self, storage: &Storage) {
-        // SAFETY: the caller holds the job's fences.
+        // SAFETY: the caller of `begin` holds the job's fences, as `ErasedJob` requires.
         let selector = unsafe { self.selector(storage) };
         let parts = selector.chunk_count();
         let mut len = if S::INDEXED { parts } else { 0 };
@@ -98,13 +112,14 @@ impl<W: Walk, S: ArgState, C: Code<W, S>> Member for QueryMember<W, S, C> {
             }
             self.counted = counted;
         }
-        // SAFETY: this is the start of the protocol.
+        // SAFETY: the caller holds the job's fences and calls this first, as `ArgState::begin`
+        // requires.
         unsafe { self.state.begin(parts, len) };
     }
 
     #[inline(never)]
     unsafe fn run(&self, storage: &Storage, found: &Match, chunks: &[ChunkId], first: usize) {
-        // SAFETY: the caller holds the job's fences.
+        // SAFETY: the caller of `run` holds the job's fences, as `ErasedJob` requires.
         let selector = unsafe { self.selector(storage) };
         if !Self::COUNTS_ENTITIES && !selector.may_pass(found) {
             return;
@@ -135,8 +150,8 @@ impl<W: Walk, S: ArgState, C: Code<W, S>> Member for QueryMember<W, S, C> {
             }
             let (cursor, mut len) = (W::Terms::open(chunk, self.versions), chunk.len());
             // A vector loop ends with some scalar steps, so one long loop beats many short ones.
-            while Self::IS_SEAMLESS
-                && !self.is_entangled
+            while Self::CAN_JOIN_CHUNKS
+                && !self.shares_bits
                 && mask.is_none()
                 && len < LONGEST_LOOP
                 && let Some(next) = rest.first().map(|&id| storage.chunk(id))
@@ -158,46 +173,50 @@ impl<W: Walk, S: ArgState, C: Code<W, S>> Member for QueryMember<W, S, C> {
     }
 
     #[inline(always)]
-    unsafe fn run_stops(
+    unsafe fn run_cached(
         &self,
         storage: &Storage,
-        route: &Route,
-        stops: Range<usize>,
+        cache: &ChunkCache,
+        range: Range<usize>,
         first: usize,
     ) {
-        // SAFETY: the route is the job's own, and stays fresh while the job holds its fences.
-        let stops = (first..).zip(unsafe { route.stops(stops) });
+        // SAFETY: the caller passes the cache of the job's own matcher, and holds the fences that
+        // keep it up to date.
+        let parts = (first..).zip(unsafe { cache.cached_chunks(range) });
         if Self::COUNTS_ENTITIES || self.tests.is_some() {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller of `run_cached` holds the job's fences.
             let matches = &unsafe { self.selector(storage) }.matcher.matches;
-            for (index, (stop, _)) in stops {
-                // SAFETY: the caller's promise. A stop is its archetype's only chunk.
-                unsafe { self.run(storage, &matches[stop.found], &[stop.chunk], index) };
+            for (index, (cached, _)) in parts {
+                // SAFETY: the caller holds the job's fences and gives each part once. A cached
+                // chunk is the only chunk of its archetype, so it is that part.
+                unsafe { self.run(storage, &matches[cached.found], &[cached.chunk], index) };
             }
             return;
         }
         let (versions, simd, populations) = (self.versions, self.simd, &storage.populations[..]);
-        for (index, (stop, columns)) in stops {
+        for (index, (cached, columns)) in parts {
             let visit = Visit {
                 cursor: W::Terms::open(columns, versions),
-                len: populations[stop.archetype.0 as usize] as usize,
+                len: populations[cached.archetype.0 as usize] as usize,
                 mask: None,
                 is_often_short: true,
                 storage,
-                chunk: stop.chunk,
+                chunk: cached.chunk,
                 index,
                 since: versions.since,
                 simd,
             };
             let indices = if S::INDEXED { index..index + 1 } else { 0..0 };
-            // SAFETY: as in `run`.
+            // SAFETY: the caller holds the job's fences and gives each part once. Exclusive code is
+            // only in serial jobs, which run one part at a time.
             unsafe { self.code.walk(visit, self.state.open(index, indices)) };
         }
     }
 
     #[inline(always)]
     unsafe fn finish(&mut self) {
-        // SAFETY: this is the end of the protocol.
+        // SAFETY: the caller holds the job's fences and calls this last, as `ArgState::finish`
+        // requires.
         unsafe { self.state.finish() }
     }
 }
@@ -205,31 +224,36 @@ impl<W: Walk, S: ArgState, C: Code<W, S>> Member for QueryMember<W, S, C> {
 /// Runs a whole job on this thread.
 ///
 /// # Safety
-/// This is the world's thread, the caller has the job's access, and `selector` is the job's.
+/// This must be the world's thread, no conflicting job may be unfinished or be scheduled meanwhile,
+/// and `selector` must be that of the job's query.
 #[inline(always)]
-pub(super) unsafe fn run_here(job: &mut impl Member, selector: Selector<'_>) {
-    /// Arguments must be finished even after a panic, which a second one must not make an abort.
-    struct Begun<'a, M: Member>(&'a mut M);
-    impl<M: Member> Drop for Begun<'_, M> {
+#[expect(unsafe_code, reason = "runs within the access that the job declared")]
+pub(super) unsafe fn run_here(job: &mut impl ErasedJob, selector: Selector<'_>) {
+    /// Finishes the job's arguments after a panic. A second panic is dropped, as it would abort the
+    /// process.
+    struct Begun<'a, M: ErasedJob>(&'a mut M);
+    impl<M: ErasedJob> Drop for Begun<'_, M> {
         #[inline(always)]
         fn drop(&mut self) {
-            // SAFETY: the job has begun, and no part is open.
+            // SAFETY: a `Begun` is only made after `begin`, and unwinding has dropped every open
+            // part.
             let finish = AssertUnwindSafe(|| unsafe { self.0.finish() });
             panic::catch_unwind(finish).unwrap_or_else(discard_panic);
         }
     }
 
-    // SAFETY: the caller's promise. Each part comes up once.
+    // SAFETY: the caller of `run_here` is on the world's thread and keeps conflicting jobs away.
+    // The calls are in the order that `ErasedJob` requires, and the spans cover each part once.
     unsafe {
         job.begin(selector.storage);
-        let (begun, route, mut first) = (Begun(job), selector.route(), 0);
-        for leg in &route.legs {
-            first += match *leg {
-                Leg::Stops(ref stops) => {
-                    begun.0.run_stops(selector.storage, route, stops.clone(), first);
-                    stops.len()
+        let (begun, cache, mut first) = (Begun(job), selector.chunk_cache(), 0);
+        for span in &cache.spans {
+            first += match *span {
+                Span::Cached(ref range) => {
+                    begun.0.run_cached(selector.storage, cache, range.clone(), first);
+                    range.len()
                 }
-                Leg::Chunks(found) => {
+                Span::Archetype(found) => {
                     let (found, chunks) = selector.archetype(found);
                     begun.0.run(selector.storage, found, chunks, first);
                     chunks.len()

@@ -1,5 +1,4 @@
 //! Job arguments that say where in its query an entity is.
-#![expect(unsafe_code, reason = "implements the contract of job arguments")]
 
 use std::ops::Range;
 
@@ -18,7 +17,8 @@ pub struct DenseIndex;
 
 macro_rules! index {
     ($name:ident, $indexed:literal, |$part:pat_param, $indices:pat_param| $first:expr) => {
-        // SAFETY: it reaches no data.
+        #[expect(unsafe_code, reason = "implements an unsafe trait")]
+        // SAFETY: its items are plain numbers, so there is no fence to declare.
         unsafe impl JobArg for $name {
             type State = Self;
 
@@ -29,9 +29,11 @@ macro_rules! index {
             }
         }
 
-        // SAFETY: as above.
+        #[expect(unsafe_code, reason = "implements an unsafe trait")]
+        // SAFETY: its items are plain numbers, so threads share no memory through them.
         unsafe impl ParallelArg for $name {}
 
+        #[expect(unsafe_code, reason = "implements the contract of job arguments")]
         impl ArgState for $name {
             type Part = usize;
             type Item<'a> = usize;

@@ -1,5 +1,4 @@
 //! Jobs written as structs.
-#![expect(unsafe_code, reason = "passes a query's access on to a job")]
 
 use std::cell::UnsafeCell;
 
@@ -75,6 +74,7 @@ macro_rules! launchers {
             }
 
             /// Has one thread run the job, in order.
+            #[expect(unsafe_code, reason = "passes a query's access on to a job")]
             pub fn schedule(self) -> Scheduled<'w>
             where
                 J: Send + 'static,
@@ -85,6 +85,7 @@ macro_rules! launchers {
             }
 
             /// Has any number of threads run the job.
+            #[expect(unsafe_code, reason = "passes a query's access on to a job")]
             pub fn schedule_parallel(self) -> Scheduled<'w>
             where
                 J: Send + Sync + 'static,

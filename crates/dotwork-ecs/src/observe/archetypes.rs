@@ -93,8 +93,8 @@ impl<'w> ArchetypeRef<'w> {
         Some(before + row)
     }
 
-    /// A chunk that is not after the entity with this number and is near it, with the number of
-    /// its own first entity.
+    /// The position of a chunk at or shortly before the entity with this number, and the number of
+    /// that chunk's first entity.
     fn find(self, number: usize) -> (usize, usize) {
         let rows = self.inner().rows;
         if number >= self.entity_count() {
@@ -122,8 +122,9 @@ impl<'w> ArchetypeRef<'w> {
         (position, position * rows - missing)
     }
 
-    /// The place and the free rows of each chunk that is not full, unless there are over `most`.
-    /// There are usually few, and all others can be counted without a look at them.
+    /// The position and the number of free rows of each chunk that is not full, unless there are
+    /// over `most` of those. There are usually few, and the full chunks can then be counted without
+    /// visiting them.
     fn gaps(self, most: usize) -> Option<Vec<(usize, usize)>> {
         let open = self.inner().open_chunks().take(most + 1);
         let open = open.map(|id| self.world.storage().chunk(id));

@@ -1,4 +1,4 @@
-//! Cheap signs that a world is, or is not, where it was expected to be.
+//! Quick checks of whether a world has changed, without hashing it.
 
 use dotwork_describe::Entity;
 
@@ -36,7 +36,8 @@ impl World {
         let storage = self.storage();
         let is_written = |archetype: &Archetype, info| match archetype.newest(info) {
             newest if newest <= self.version => newest == self.version,
-            // A restore leaves the bound too high, until the version has caught up.
+            // After a restore the bound may be above the world's version, so the chunks must be
+            // checked.
             _ => (archetype.chunks.iter().filter_map(|&id| storage.chunk(id).column(info)))
                 .any(|column| column.version() == self.version),
         };

@@ -9,7 +9,7 @@ use super::archetypes::ArchetypeKey;
 use crate::component::ComponentType;
 use crate::query::{Filters, QueryCore, Usage};
 use crate::system::groups::ROOTS;
-use crate::system::{Condition, Kind, Node, SystemId};
+use crate::system::{Node, NodeKind, RunCondition, SystemId};
 use crate::util::sort_by;
 use crate::world::World;
 
@@ -103,7 +103,7 @@ pub enum Idle {
     New,
     /// Its rate gave it no tick at its last turn.
     NotDue,
-    /// A parameter could not be had at its last turn, with the error.
+    /// A parameter could not be made at its last turn, with the error.
     Parameter(String),
 }
 
@@ -142,7 +142,7 @@ pub fn systems_of(world: &World, entity: Entity) -> Vec<(SystemId, &'static str)
 
 /// The system that last scheduled a job with this label, while a profile was being recorded.
 pub fn owner_of_job(world: &World, label: &str) -> Option<&'static str> {
-    world.jobs.holders.borrow().owner_of(label)
+    world.jobs.claim_log.borrow().owner_of(label)
 }
 
 /// The switch of each system, in the order of adding.
@@ -180,9 +180,9 @@ fn list(world: &World, index: usize, depth: usize, outer: Option<Idle>, out: &mu
         depth,
         group: node.parent.map(|parent| world.system_id(parent)),
         kind: match node.kind {
-            Kind::Code => SystemKind::Code,
-            Kind::Group => SystemKind::Group,
-            Kind::Playback(_) => SystemKind::Playback,
+            NodeKind::Code => SystemKind::Code,
+            NodeKind::Group => SystemKind::Group,
+            NodeKind::Playback(_) => SystemKind::Playback,
         },
         is_enabled: node.is_enabled,
         is_left_out: node.is_left_out,
@@ -201,9 +201,9 @@ fn list(world: &World, index: usize, depth: usize, outer: Option<Idle>, out: &mu
 
 fn why_idle(world: &World, index: usize, node: &Node, failure: Option<&str>) -> Option<Idle> {
     let unmet = match &node.condition {
-        Condition::All(queries) => (queries.iter().find(|query| !query.has_entities(world)))
+        RunCondition::All(queries) => (queries.iter().find(|query| !query.has_entities(world)))
             .map(|query| Idle::Requirement(query.description.to_string())),
-        Condition::Any(queries) => {
+        RunCondition::Any(queries) => {
             (!queries.iter().any(|query| query.has_entities(world))).then_some(Idle::NoMatch)
         }
     };
@@ -222,8 +222,8 @@ fn queries_of(world: &World, node: &Node) -> Vec<QueryView> {
     let role = |is_query| if is_query { QueryRole::Query } else { QueryRole::Lookup };
     let declared = node.queries.iter().map(|(core, is_query)| (core, role(*is_query)));
     let required = match &node.condition {
-        Condition::All(queries) => &queries[..],
-        Condition::Any(_) => &[],
+        RunCondition::All(queries) => &queries[..],
+        RunCondition::Any(_) => &[],
     };
     let all = declared.chain(required.iter().map(|core| (core, QueryRole::Requirement)));
     all.map(|(core, role)| query_view(world, core, role)).collect()

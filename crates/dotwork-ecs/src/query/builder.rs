@@ -31,7 +31,7 @@ use crate::world::World;
 #[must_use]
 pub struct QueryBuilder<D = ()> {
     draft: Draft,
-    /// The alternatives before the last `or`.
+    /// The alternatives that came before the last `or`.
     earlier: Vec<Clause>,
     data: PhantomData<fn() -> D>,
 }

@@ -1,7 +1,5 @@
 //! Queries and singletons outside systems.
 
-#![expect(unsafe_code, reason = "lends an exclusively borrowed world to one query")]
-
 use std::any::TypeId;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -18,8 +16,8 @@ use super::view::Query;
 use crate::component::kind::Writable;
 use crate::component::{Component, ComponentType, info_of};
 use crate::error::Error;
-use crate::util::{HashMap, Slot};
-use crate::world::{QueriesSlot, World};
+use crate::util::{HashMap, LateField};
+use crate::world::{QueriesField, World};
 
 /// The typed queries that were used so far. Entries are never removed.
 #[derive(Default)]
@@ -29,12 +27,13 @@ use crate::world::{QueriesSlot, World};
 )]
 pub(crate) struct QueryCache {
     cores: RefCell<HashMap<TypeId, Arc<Arc<QueryCore>>>>,
-    /// What any query of the world has named, be it typed or not.
+    /// The component types that any query of the world has named, including queries built at run
+    /// time.
     named: RefCell<BTreeSet<ComponentType>>,
 }
 
-impl Slot for QueriesSlot {
-    type Contents = QueryCache;
+impl LateField for QueriesField {
+    type Type = QueryCache;
 }
 
 impl World {
@@ -52,8 +51,9 @@ impl World {
     /// [`query`](Self::query) does.
     #[inline]
     #[track_caller]
+    #[expect(unsafe_code, reason = "lends an exclusively borrowed world to one query")]
     pub fn query_filtered<D: QueryData, F: Filter>(&mut self) -> Query<'_, D, F> {
-        self.resources.loans.end_period();
+        self.resources.borrow_period.end_period();
         // SAFETY: the core describes `D`, and the query borrows the world exclusively.
         unsafe { Query::new(self, self.core_of::<D, F>(), None) }
     }
@@ -62,12 +62,13 @@ impl World {
     ///
     /// # Errors
     /// If it was built for another world.
+    #[expect(unsafe_code, reason = "lends an exclusively borrowed world to one query")]
     pub fn query_prepared<'w, D: QueryData>(
         &'w mut self,
         query: &'w mut PreparedQuery<D>,
     ) -> Result<Query<'w, D>, Error> {
         query.core.check_world(self)?;
-        self.resources.loans.end_period();
+        self.resources.borrow_period.end_period();
         // SAFETY: the core describes `D` for this world, which the query borrows exclusively.
         Ok(unsafe { Query::new(self, &query.core, Some(&mut query.filters)) })
     }
@@ -87,6 +88,7 @@ impl World {
 
     #[inline]
     #[track_caller]
+    #[expect(unsafe_code, reason = "lends an exclusively borrowed world to one query")]
     fn cached_core(
         &self,
         key: TypeId,
@@ -116,7 +118,8 @@ impl World {
     }
 
     /// Every type in the data or filters of the queries, lookups and requirements that were built
-    /// for this world so far, by name. The markers that queries skip are among them.
+    /// for this world so far, by name. This includes the tags that queries exclude by default, such
+    /// as `Prefab`.
     pub fn named_types(&self) -> Vec<ComponentType> {
         self.queries.named.borrow().iter().copied().collect()
     }
@@ -132,7 +135,7 @@ impl World {
     /// A number that rises with each structural change to a chunk that has a `T`, and with each
     /// restore. It never rewinds, so it is for caches: no result may depend on it.
     pub fn type_order_version<T: Component>(&self) -> u64 {
-        // Through a query, so that archetypes without the type cost nothing.
+        // A query lists just the archetypes with the type, so the others cost nothing.
         let all =
             self.select::<(WithPresent<T>, IncludeDisabled, IncludePrefabs, IncludeSystems)>();
         let with_type = all.core.matcher(self).matches.iter();

@@ -24,7 +24,7 @@ impl ChangeFilter {
         }
     }
 
-    /// Whether any chunk of an archetype can pass. A quiet one is skipped whole.
+    /// Whether any chunk of an archetype can pass. If none can, its chunks need not be tested.
     #[inline]
     pub fn may_pass(&self, archetype: &Archetype, since: u64, members: &[&Info]) -> bool {
         self.judge(|info| archetype.newest(info) > since, archetype.order_version > since, members)
@@ -36,8 +36,8 @@ impl ChangeFilter {
         self.judge(is_changed, chunk.order_version > since, members)
     }
 
-    /// A filter on types also watches the write-group `members` of its query. The query cannot name
-    /// them, and switching one off hands it rows that it has not seen.
+    /// A filter on types also watches the write-group `members` of its query. The query does not
+    /// name them, but switching one off makes it match rows that it has not seen before.
     #[inline(always)]
     fn judge(
         &self,

@@ -1,4 +1,4 @@
-//! What a query asks for, checked and put in one form.
+//! What a query asks for, validated and normalised.
 
 use std::fmt;
 
@@ -24,7 +24,7 @@ pub enum Need {
     Disabled,
     /// It is present, whatever its bit.
     Present,
-    /// One of the clause's types with this number is present and enabled.
+    /// At least one of the clause's types that have this same number is present and enabled.
     Any(usize),
 }
 
@@ -66,7 +66,7 @@ pub struct Term {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Options {
+pub struct QueryOptions {
     pub prefabs: bool,
     pub disabled: bool,
     pub systems: bool,
@@ -74,7 +74,7 @@ pub struct Options {
     pub write_groups: bool,
 }
 
-impl Options {
+impl QueryOptions {
     pub(super) fn add(&mut self, other: Self) {
         self.prefabs |= other.prefabs;
         self.disabled |= other.disabled;
@@ -88,9 +88,9 @@ impl Options {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Clause {
     pub needs: Vec<(&'static Info, Need)>,
-    pub options: Options,
-    /// Its types are required unless something else mentions them. A [`Description`] takes it out,
-    /// so that queries which differ only in this can share a matcher.
+    pub options: QueryOptions,
+    /// The clause's change filter. Its types are required unless something else mentions them. A
+    /// [`Description`] moves it out, so that queries which differ only in this can share a matcher.
     pub changes: ChangeFilter,
 }
 
@@ -112,7 +112,8 @@ impl Clause {
         }
     }
 
-    /// The lists of which one type each must be there. A list's types are neighbours.
+    /// The type lists of the clause's `AnyOf` filters. The types of one list are adjacent in
+    /// `needs`.
     pub(super) fn any_lists(&self) -> impl Iterator<Item = Types> + '_ {
         let runs = self.needs.chunk_by(|left, right| left.1 == right.1);
         let lists = runs.filter(|run| matches!(run[0].1, Need::Any(_)));
@@ -134,7 +135,8 @@ impl Clause {
                 return Err(Error::NotEnableable { component: info.public() });
             }
         }
-        // A plain reference asks for more than a bit does, so it goes first.
+        // A reference requires the type to be enabled, which is stricter than a term for its bit,
+        // so references are added first.
         for wanted in [Need::All, Need::Present] {
             for term in terms.iter().filter(|term| term.need == Some(wanted)) {
                 match self.need_of(term.info) {
@@ -172,13 +174,13 @@ fn in_two_clauses(info: &'static Info, first: Need, second: Need) -> Error {
 #[derive(Clone, Debug)]
 pub struct Draft {
     pub(super) clauses: Vec<Clause>,
-    /// What every clause gets, beside the options of its own.
-    pub(super) options: Options,
+    /// The options that apply to every clause, in addition to its own.
+    pub(super) options: QueryOptions,
 }
 
 impl Default for Draft {
     fn default() -> Self {
-        Self { clauses: vec![Clause::default()], options: Options::default() }
+        Self { clauses: vec![Clause::default()], options: QueryOptions::default() }
     }
 }
 
@@ -214,7 +216,8 @@ pub(crate) fn take_changes(clauses: &mut [Clause]) -> Vec<ChangeFilter> {
     changes
 }
 
-/// All that decides which archetypes, rows and columns are visited. Equal ones share a matcher.
+/// All that decides which archetypes, rows and columns are visited. Queries with equal patterns
+/// share a matcher.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Pattern {
     pub clauses: Vec<Clause>,
@@ -324,7 +327,8 @@ impl Description {
         !self.pattern.written.is_empty()
     }
 
-    /// Whether no archetype can match both. Bits and filters prove nothing, as they change.
+    /// Whether no archetype can match both. Enabled bits and change filters do not count, because
+    /// they change at run time.
     pub fn is_disjoint(&self, other: &Self) -> bool {
         let others = &other.pattern.clauses;
         (self.pattern.clauses.iter())

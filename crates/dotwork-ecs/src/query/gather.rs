@@ -1,5 +1,4 @@
 //! Copying a query's entities or values to an array, and back.
-#![expect(unsafe_code, reason = "reads and writes raw columns")]
 
 use dotwork_describe::Entity;
 use dotwork_jobs::parts::Mode;
@@ -29,12 +28,14 @@ impl<D: QueryData, F: Filter> Query<'_, D, F> {
     ///
     /// # Errors
     /// If `T` is not among the query's data, or is optional there.
+    #[expect(unsafe_code, reason = "reads and writes raw columns")]
     pub fn gather<T: Component + Clone>(&self) -> Result<Vec<T>, Error> {
         self.check_term::<T>(Usage::Read, "is not among the data that it reads")?;
         let mut values = Vec::with_capacity(self.count());
         for selected in self.ready(Mode::Read).chunks() {
             let cursor = <&T>::open(selected.chunk, self.versions());
-            // SAFETY: the row exists, and the query may read `T` and is not lent for writing.
+            // SAFETY: the selector gave the row, `check_term` found that the query may read `T`,
+            // and `&self` shows that no item of the query is writing it.
             let value = |row| unsafe { <&T>::item(cursor, row) }.clone();
             match selected.mask {
                 None => values.extend((0..selected.chunk.len()).map(value)),
@@ -48,6 +49,7 @@ impl<D: QueryData, F: Filter> Query<'_, D, F> {
     ///
     /// # Errors
     /// If the query does not write `T` of every entity, or there is not one value for each.
+    #[expect(unsafe_code, reason = "reads and writes raw columns")]
     pub fn scatter<T>(&mut self, values: &[T]) -> Result<(), Error>
     where
         T: Component<Kind = kind::Plain> + Clone,

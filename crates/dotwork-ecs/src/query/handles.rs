@@ -1,12 +1,11 @@
 //! Query terms that are not plain references.
-#![expect(unsafe_code, reason = "turns raw columns into references")]
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::{ptr, slice};
 
 use super::description::{Need, Term, Usage};
-use super::terms::{No, QueryData, ReadOnly, Source, Terms, Versions, Yes, column_of, term};
+use super::terms::{ColumnSource, No, QueryData, Terms, Versions, Yes, column_of, term};
 use crate::component::{Component, kind};
 use crate::storage::{Column, DisabledRows, RowMask};
 
@@ -23,7 +22,7 @@ pub struct Mut<'a, T: ?Sized> {
 }
 
 impl<T: PartialEq> Mut<'_, T> {
-    /// Writes `value` unless it equals the old one. Says whether it did.
+    /// Writes `value` unless it equals the old one. Returns whether it did.
     #[inline]
     pub fn set_if_different(&mut self, value: T) -> bool {
         let is_different = *self.value != value;
@@ -61,7 +60,8 @@ impl<T: Component<Kind = kind::Plain>> QueryData for Mut<'_, T> {
     type Terms = Mut<'static, T>;
 }
 
-// SAFETY: it writes `T`, and says so.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: its items reach only `T`, which `list` declares as written.
 unsafe impl<T: Component<Kind = kind::Plain>> Terms for Mut<'static, T> {
     type Item<'a> = Mut<'a, T>;
     type Columns<'a> = Mut<'a, [T]>;
@@ -75,31 +75,33 @@ unsafe impl<T: Component<Kind = kind::Plain>> Terms for Mut<'static, T> {
     }
 
     #[inline(always)]
-    fn is_in<'a>(from: impl Source<'a>) -> bool {
+    fn is_in<'a>(from: impl ColumnSource<'a>) -> bool {
         <&T>::is_in(from)
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor {
+    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor {
         let (column, values) = column_of::<T>(from);
         (values.cast(), (column, versions.now))
     }
 
     #[inline(always)]
     unsafe fn after((values, column): Self::Cursor, rows: usize) -> Self::Cursor {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller of `after` guarantees that the column has this many more rows.
         unsafe { (values.add(rows), column) }
     }
 
     #[inline(always)]
     unsafe fn item<'a>((values, (column, version)): Self::Cursor, row: usize) -> Self::Item<'a> {
-        // SAFETY: the value exists, and the caller may write it. The chunk outlives that access.
+        // SAFETY: the caller of `item` guarantees that the row exists and that it may write the
+        // value for `'a`. The chunk, and so the column, stays for as long as that access does.
         unsafe { Mut { value: &mut *values.add(row), column: &*column, version } }
     }
 
     #[inline(always)]
     unsafe fn columns<'a>((values, (column, version)): Self::Cursor, len: usize) -> Mut<'a, [T]> {
-        // SAFETY: as in `item`.
+        // SAFETY: the caller of `columns` guarantees that the chunk has `len` rows, and that it may
+        // write them for `'a`. The column stays for as long as that access does.
         unsafe { Mut { value: slice::from_raw_parts_mut(values, len), column: &*column, version } }
     }
 }
@@ -129,13 +131,12 @@ impl<T: Component> QueryData for Enabled<T> {
     type Terms = Self;
 }
 
-// SAFETY: it only looks at bits.
-unsafe impl<T: Component> ReadOnly for Enabled<T> {}
-// SAFETY: it tests the bits of `T`, and says so.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: its items reach only the enabled bits of `T`, which `list` declares as tested.
 unsafe impl<T: Component> Terms for Enabled<T> {
     type Item<'a> = Self;
     type Columns<'a> = RowMask;
-    /// With the row of the first item.
+    /// The enabled bits, and the row of the first item.
     type Cursor = (*const DisabledRows, usize);
     type Writes = No;
     type Reading = Self;
@@ -146,12 +147,12 @@ unsafe impl<T: Component> Terms for Enabled<T> {
     }
 
     #[inline(always)]
-    fn is_in<'a>(from: impl Source<'a>) -> bool {
+    fn is_in<'a>(from: impl ColumnSource<'a>) -> bool {
         <&T>::is_in(from)
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl Source<'a>, _: Versions) -> Self::Cursor {
+    fn open<'a>(from: impl ColumnSource<'a>, _: Versions) -> Self::Cursor {
         (bits(column_of::<T>(from).0), 0)
     }
 
@@ -162,13 +163,13 @@ unsafe impl<T: Component> Terms for Enabled<T> {
 
     #[inline(always)]
     unsafe fn item<'a>((disabled, first): Self::Cursor, row: usize) -> Self::Item<'a> {
-        // SAFETY: the chunk outlives the caller's access.
+        // SAFETY: the caller of `item` has access to the chunk, which keeps its bits alive.
         Self(!unsafe { &*disabled }.get(first + row), PhantomData)
     }
 
     #[inline(always)]
     unsafe fn columns<'a>((disabled, _): Self::Cursor, len: usize) -> Self::Columns<'a> {
-        // SAFETY: as in `item`.
+        // SAFETY: the caller of `columns` has access to the chunk, which keeps its bits alive.
         RowMask::first(len).minus(unsafe { &*disabled }.load())
     }
 }
@@ -244,11 +245,12 @@ impl<T: Component> QueryData for EnabledMut<'_, T> {
     type Terms = EnabledMut<'static, T>;
 }
 
-// SAFETY: it switches the bits of `T`, and says so.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: its items reach only the enabled bits of `T`, which `list` declares as toggled.
 unsafe impl<T: Component> Terms for EnabledMut<'static, T> {
     type Item<'a> = EnabledMut<'a, T>;
     type Columns<'a> = EnabledColumn<'a>;
-    /// With the row of the first item.
+    /// The column, and the row of the first item.
     type Cursor = (ColumnCursor, usize);
     type Writes = Yes;
     type Reading = Enabled<T>;
@@ -259,12 +261,12 @@ unsafe impl<T: Component> Terms for EnabledMut<'static, T> {
     }
 
     #[inline(always)]
-    fn is_in<'a>(from: impl Source<'a>) -> bool {
+    fn is_in<'a>(from: impl ColumnSource<'a>) -> bool {
         <&T>::is_in(from)
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor {
+    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor {
         ((column_of::<T>(from).0, versions.now), 0)
     }
 
@@ -276,13 +278,15 @@ unsafe impl<T: Component> Terms for EnabledMut<'static, T> {
     #[inline(always)]
     unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a> {
         let row = cursor.1 + row;
-        // SAFETY: the row exists, so the chunk has at least this length.
+        // SAFETY: the caller of `item` has access to the chunk and guarantees that the row exists.
+        // The length only bounds the rows that the result can reach.
         EnabledMut { column: unsafe { Self::columns(cursor, row + 1) }, row, of: PhantomData }
     }
 
     #[inline(always)]
     unsafe fn columns<'a>(((column, version), _): Self::Cursor, len: usize) -> Self::Columns<'a> {
-        // SAFETY: the chunk outlives the caller's access.
+        // SAFETY: the caller of `columns` has access to the chunk for `'a`, which keeps the column
+        // alive.
         EnabledColumn { column: unsafe { &*column }, version, len }
     }
 }
@@ -304,9 +308,8 @@ impl<T: Component> QueryData for DidChange<T> {
     type Terms = Self;
 }
 
-// SAFETY: it only looks at a version.
-unsafe impl<T: Component> ReadOnly for DidChange<T> {}
-// SAFETY: it tests the version of `T`, and says so.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: `open` reads only the version of `T`, which `list` declares as tested.
 unsafe impl<T: Component> Terms for DidChange<T> {
     type Item<'a> = Self;
     type Columns<'a> = Self;
@@ -319,12 +322,12 @@ unsafe impl<T: Component> Terms for DidChange<T> {
         terms.push(Term { need: None, ..term::<T>(Usage::Test) });
     }
 
-    fn is_in<'a>(_: impl Source<'a>) -> bool {
+    fn is_in<'a>(_: impl ColumnSource<'a>) -> bool {
         true
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl Source<'a>, versions: Versions) -> bool {
+    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> bool {
         from.column::<T>().is_some_and(|(column, _)| column.version() > versions.since)
     }
 

@@ -1,7 +1,8 @@
 //! Whether a system relies on a query's filters lasting from one update to the next.
 //!
-//! A load cannot see whether a later build of the game still has the code that set a filter. But it
-//! can do without a filter that the system always sets again before it uses the query.
+//! A save holds the filters that a system has set at run time, but a later build of the game may no
+//! longer have the code or the types for them. A load can safely drop a filter if the system always
+//! sets it again before it uses the query. This module records whether that is so.
 
 use std::cell::Cell;
 
@@ -17,7 +18,7 @@ pub(crate) enum Setting {
     Since,
 }
 
-/// A snapshot copies these, and should not allocate for it.
+/// A short list, inline so that a snapshot can copy it without allocating.
 pub(crate) type Settings = SmallVec<[Setting; 2]>;
 
 /// How a system has treated the filters of one query so far.

@@ -1,5 +1,4 @@
 //! Iterating over a query on the calling thread.
-#![expect(unsafe_code, reason = "hands out each row's references once")]
 
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -19,7 +18,7 @@ pub struct Iter<'a, D: QueryData> {
     /// The rest of the current run of matching rows.
     row: usize,
     end: usize,
-    /// Where the chunk has more than that one run.
+    /// The matching rows of the current chunk, unless all of them match.
     mask: Option<RowMask>,
     /// The filters of a query that was consumed, which the selector cannot borrow.
     tests: Option<Arc<ChunkTests>>,
@@ -27,8 +26,9 @@ pub struct Iter<'a, D: QueryData> {
 
 impl<'a, D: QueryData> Iter<'a, D> {
     /// # Safety
-    /// For `'a`, the caller has the access that `D` lists, on what `selector` picks.
+    /// For `'a`, the caller must have the access that `D` lists to all that `selector` picks.
     #[inline]
+    #[expect(unsafe_code, reason = "hands out each row's references once")]
     pub(super) unsafe fn new(selector: Selector<'a>, versions: Versions) -> Self {
         assert_per_entity::<D::Terms>();
         let cursor = D::Terms::UNUSED;
@@ -59,6 +59,7 @@ impl<'a, D: QueryData> Iter<'a, D> {
     }
 }
 
+#[expect(unsafe_code, reason = "hands out each row's references once")]
 impl<'a, D: QueryData> Iterator for Iter<'a, D> {
     type Item = Item<'a, D>;
 
@@ -68,7 +69,8 @@ impl<'a, D: QueryData> Iterator for Iter<'a, D> {
             self.next_run()?;
         }
         self.row += 1;
-        // SAFETY: the row exists and comes up once, and `new` was promised the access.
+        // SAFETY: the row exists and comes up once, and the caller of `new` has access to it for
+        // `'a`.
         Some(unsafe { D::Terms::item(self.cursor, self.row - 1) })
     }
 
@@ -77,7 +79,8 @@ impl<'a, D: QueryData> Iterator for Iter<'a, D> {
         loop {
             let cursor = self.cursor;
             for row in self.row..self.end {
-                // SAFETY: as in `next`.
+                // SAFETY: the row exists and comes up once, and the caller of `new` has access to
+                // it for `'a`.
                 result = step(result, unsafe { D::Terms::item(cursor, row) });
             }
             if self.next_run().is_none() {
@@ -104,8 +107,10 @@ pub struct QueryChunk<'a, D: QueryData> {
 
 impl<'a, D: QueryData> QueryChunk<'a, D> {
     /// # Safety
-    /// `cursor` is open on `chunk`, to all of which the caller has the listed access for `'a`.
+    /// `cursor` must be open on `chunk`, and for `'a` the caller must have the access that `D`
+    /// lists to the whole chunk.
     #[inline(always)]
+    #[expect(unsafe_code, reason = "hands out each row's references once")]
     pub(crate) unsafe fn new(
         chunk: &'a Chunk,
         cursor: <D::Terms as Terms>::Cursor,
@@ -114,7 +119,8 @@ impl<'a, D: QueryData> QueryChunk<'a, D> {
         since: u64,
     ) -> Self {
         Self {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller of `new` opened the cursor on this chunk, and has access to all of
+            // it.
             columns: unsafe { D::Terms::columns(cursor, chunk.len()) },
             entities: chunk.entities(),
             rows: mask.copied().unwrap_or_else(|| RowMask::first(chunk.len())),
@@ -148,7 +154,8 @@ pub struct ChunkIter<'a, D: QueryData> {
 
 impl<'a, D: QueryData> ChunkIter<'a, D> {
     /// # Safety
-    /// For `'a`, the caller has the access that `D` lists, on what `selector` picks.
+    /// For `'a`, the caller must have the access that `D` lists to all that `selector` picks.
+    #[expect(unsafe_code, reason = "hands out each row's references once")]
     pub(super) unsafe fn new(selector: Selector<'a>, versions: Versions) -> Self {
         Self { chunks: selector.chunks(), versions, data: PhantomData }
     }
@@ -158,10 +165,12 @@ impl<'a, D: QueryData> Iterator for ChunkIter<'a, D> {
     type Item = QueryChunk<'a, D>;
 
     #[inline]
+    #[expect(unsafe_code, reason = "hands out each row's references once")]
     fn next(&mut self) -> Option<Self::Item> {
         let next = self.chunks.next()?;
         let (cursor, since) = (D::Terms::open(next.chunk, self.versions), self.versions.since);
-        // SAFETY: each chunk comes up once, and `new` was promised the access.
+        // SAFETY: each chunk comes up once, and the caller of `ChunkIter::new` has access to it for
+        // `'a`.
         Some(unsafe { QueryChunk::new(next.chunk, cursor, next.mask.as_ref(), next.index, since) })
     }
 }

@@ -1,5 +1,4 @@
 //! Reaching one component of any entity, from a system or a job.
-#![expect(unsafe_code, reason = "turns raw columns into references")]
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -20,8 +19,9 @@ use crate::world::World;
 mod sealed {
     use super::{Component, Writable};
 
-    /// No wider than `LookupTerm`, or a user could implement that for a reference to their own
-    /// type, and reach a component that the lookup never declared.
+    /// This must be implemented for no more types than `LookupTerm` is. Otherwise a user could
+    /// implement that for a reference to their own type, and reach a component that the lookup
+    /// never declared.
     pub trait Sealed {}
     impl<T: Component> Sealed for &T {}
     impl<T: Component<Kind: Writable>> Sealed for &mut T {}
@@ -96,9 +96,10 @@ pub struct Lookup<'w, D: LookupTerm, F: Filter = ()> {
 
 impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     /// # Safety
-    /// `core` describes `D` and `F`. For `'w`, nothing else on this thread may have access that
+    /// `core` must describe `D` and `F`. For `'w`, nothing else on this thread may have access that
     /// conflicts with it.
     #[inline]
+    #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub(crate) unsafe fn new(world: &'w World, core: &'w QueryCore) -> Self {
         let is_filtered = std::any::TypeId::of::<F>() != std::any::TypeId::of::<()>();
         Self {
@@ -134,10 +135,10 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     }
 
     #[cold]
-    fn why_not(&self, entity: Entity) -> Error {
+    fn lookup_error(&self, entity: Entity) -> Error {
         match self.storage.find_value(entity, info_of::<D::Component>()) {
             Some(_) => Error::NotMatched { entity },
-            None => self.storage.why_not(entity, info_of::<D::Component>()),
+            None => self.storage.lookup_error(entity, info_of::<D::Component>()),
         }
     }
 
@@ -149,6 +150,7 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
 
     /// The entity's component, if it is alive and has one.
     #[inline(always)]
+    #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub fn try_get(&self, entity: Entity) -> Option<&D::Component> {
         let value = if self.filter.is_some() {
             self.find(entity, Mode::Read).map(|(column, row)| column.at(row).cast_const().cast())?
@@ -191,7 +193,7 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     /// If the entity is gone, lacks it, or does not pass the filter.
     #[inline(always)]
     pub fn get(&self, entity: Entity) -> Result<&D::Component, Error> {
-        self.try_get(entity).ok_or_else(|| self.why_not(entity))
+        self.try_get(entity).ok_or_else(|| self.lookup_error(entity))
     }
 
     /// Whether the entity's component is switched on.
@@ -200,7 +202,8 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     /// As for [`get`](Self::get).
     #[inline]
     pub fn is_enabled(&self, entity: Entity) -> Result<bool, Error> {
-        let (column, row) = self.find(entity, Mode::Read).ok_or_else(|| self.why_not(entity))?;
+        let (column, row) =
+            self.find(entity, Mode::Read).ok_or_else(|| self.lookup_error(entity))?;
         Ok(column.is_enabled(row))
     }
 
@@ -238,6 +241,7 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
 impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
     /// The entity's component, if it is alive and has one. Stamps its chunk as changed.
     #[inline(always)]
+    #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub fn try_get_mut(&mut self, entity: Entity) -> Option<&mut T> {
         let (column, row) = self.find(entity, Mode::Write)?;
         column.stamp_access(self.versions.now);
@@ -250,11 +254,13 @@ impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
     /// # Errors
     /// As for [`get`](Self::get).
     #[inline(always)]
+    #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub fn get_mut(&mut self, entity: Entity) -> Result<&mut T, Error> {
         match self.try_get_mut(entity).map(std::ptr::from_mut) {
-            // SAFETY: it was a `&mut` of this lifetime. The detour only frees `self` for the error.
+            // SAFETY: the pointer came from a `&mut T` with this lifetime. It is a pointer only so
+            // that the other arm can borrow `self`.
             Some(value) => Ok(unsafe { &mut *value }),
-            None => Err(self.why_not(entity)),
+            None => Err(self.lookup_error(entity)),
         }
     }
 
@@ -264,7 +270,8 @@ impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
     /// As for [`get`](Self::get), or if the type is not enableable.
     #[inline]
     pub fn set_enabled(&mut self, entity: Entity, enabled: bool) -> Result<(), Error> {
-        let (column, row) = self.find(entity, Mode::Write).ok_or_else(|| self.why_not(entity))?;
+        let (column, row) =
+            self.find(entity, Mode::Write).ok_or_else(|| self.lookup_error(entity))?;
         let not_enableable = || Error::NotEnableable { component: column.info.public() };
         column.disabled.as_ref().ok_or_else(not_enableable)?.set_shared(row, !enabled);
         column.stamp_access(self.versions.now);
@@ -285,6 +292,7 @@ impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
     /// the same time takes that value at all. Switching bits is always allowed. The results are
     /// repeatable only if no call looks at what another one changes.
     #[track_caller]
+    #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub unsafe fn write_parallel(&mut self) -> LookupView<'_, &'static mut T> {
         self.view(Mode::Write)
     }
@@ -306,12 +314,16 @@ pub struct LookupState<D> {
     term: PhantomData<fn(D) -> D>,
 }
 
-// SAFETY: the job holds the world's fence on its structure, and only reads the tables that no
-// other thread changes meanwhile. Components are `Send` and `Sync`.
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
+// SAFETY: the pointers lead to tables that only a structural change writes, and the job's claim on
+// the structure's fence rules that out. Components are `Send` and `Sync`.
 unsafe impl<D> Send for LookupState<D> {}
-// SAFETY: as above.
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
+// SAFETY: `&LookupState` only allows copying the pointers, which any thread may do because it is
+// `Send`.
 unsafe impl<D> Sync for LookupState<D> {}
 
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
 // SAFETY: it declares the type's fence, and the one that keeps the storage as it is.
 unsafe impl<D: LookupTerm + 'static, const PARALLEL: bool> JobArg for LookupView<'_, D, PARALLEL> {
     type State = LookupState<D>;
@@ -329,9 +341,12 @@ unsafe impl<D: LookupTerm + 'static, const PARALLEL: bool> JobArg for LookupView
     }
 }
 
-// SAFETY: such a view only reads, or its maker promised to keep the threads apart.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: such a view comes from `read`, whose items only read, or from `write_parallel`, whose
+// caller guarantees that threads use different entities.
 unsafe impl<D: LookupTerm + 'static> ParallelArg for LookupView<'_, D, true> {}
 
+#[expect(unsafe_code, reason = "turns raw columns into references")]
 impl<D: LookupTerm + 'static> ArgState for LookupState<D> {
     type Part = Self;
     type Item<'a> = Lookup<'a, D>;

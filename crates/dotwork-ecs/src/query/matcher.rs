@@ -1,20 +1,19 @@
 //! The archetypes that a query matches. A world keeps them up to date as archetypes appear.
-#![expect(unsafe_code, reason = "gives jobs a stable pointer to each matcher")]
 
 use std::any::Any;
 use std::cell::{Cell, UnsafeCell};
 use std::ptr::NonNull;
 use std::sync::Arc;
 
+use super::chunk_cache::ChunkCache;
 use super::description::{Clause, Need, Pattern};
-use super::route::Route;
 use crate::component::Info;
 use crate::storage::{
     Archetype, ArchetypeId, ArchetypeIndex, Chunk, GroupMember, RowMask, Storage,
 };
 use crate::util::{HashMap, sort_by_key};
 
-/// What one clause asks of the enabled bits of one archetype, by column.
+/// The conditions that one clause puts on the enabled bits of one archetype, by column.
 #[derive(Debug, Default)]
 struct BitRule {
     /// The index of the clause.
@@ -45,7 +44,7 @@ impl BitRule {
 #[derive(Clone, Debug)]
 pub(crate) struct Match {
     pub archetype: ArchetypeId,
-    /// A row matches if it passes any. `None` if every row does, whichever clause is asked.
+    /// A row matches if it passes any of these rules. `None` if all rows match every clause.
     rules: Option<Arc<Vec<BitRule>>>,
 }
 
@@ -76,20 +75,21 @@ impl Match {
     }
 }
 
-/// It changes only during a structural change, when no job runs, and once at its first use after
-/// that, when its new matches are put in order and its route is planned.
+/// The archetypes that match one pattern. It is written only during a structural change, when no
+/// job runs, and once at its first use after that, when its new matches are sorted in and its chunk
+/// cache is rebuilt.
 #[derive(Debug)]
 pub(crate) struct Matcher {
     pattern: Pattern,
     /// In iteration order.
     pub matches: Vec<Match>,
-    /// Those that have yet to join `matches`. Many join at once, so each costs little.
-    arrivals: Vec<Match>,
+    /// New matches that have yet to be merged into `matches`. Merging many at once is cheaper.
+    new_matches: Vec<Match>,
     by_archetype: HashMap<ArchetypeId, Match>,
     /// Enableable members of write groups, whose bits are tested though the query names none.
     pub group_members: Vec<&'static Info>,
-    route: UnsafeCell<Route>,
-    is_route_stale: Cell<bool>,
+    chunk_cache: UnsafeCell<ChunkCache>,
+    is_cache_stale: Cell<bool>,
 }
 
 impl Matcher {
@@ -99,21 +99,25 @@ impl Matcher {
     }
 
     /// # Safety
-    /// `storage` owns the matcher, and this is the world's own thread.
+    /// `storage` must own the matcher, and this must be the world's own thread.
     #[inline(always)]
-    pub unsafe fn route<'a>(&'a self, storage: &'a Storage) -> &'a Route {
-        if self.is_route_stale.get() {
-            self.plan_route(storage);
+    #[expect(unsafe_code, reason = "gives jobs a stable pointer to each matcher")]
+    pub unsafe fn chunk_cache<'a>(&'a self, storage: &'a Storage) -> &'a ChunkCache {
+        if self.is_cache_stale.get() {
+            self.rebuild_chunk_cache(storage);
         }
-        // SAFETY: it is next written after a structural change, which ends the borrow of `storage`.
-        unsafe { &*self.route.get() }
+        // SAFETY: the cache is next written after a structural change, which needs the borrow of
+        // `storage` to have ended.
+        unsafe { &*self.chunk_cache.get() }
     }
 
     #[cold]
-    fn plan_route(&self, storage: &Storage) {
-        // SAFETY: nobody has asked for the route since the structural change that made it stale.
-        unsafe { &mut *self.route.get() }.plan(&self.matches, self.terms(), storage);
-        self.is_route_stale.set(false);
+    #[expect(unsafe_code, reason = "gives jobs a stable pointer to each matcher")]
+    fn rebuild_chunk_cache(&self, storage: &Storage) {
+        // SAFETY: the structural change that made the cache stale ended all references to it, and
+        // this is the first use since. The caller of `chunk_cache` is on the world's thread.
+        unsafe { &mut *self.chunk_cache.get() }.rebuild(&self.matches, self.terms(), storage);
+        self.is_cache_stale.set(false);
     }
 
     #[inline]
@@ -121,19 +125,19 @@ impl Matcher {
         self.by_archetype.get(&archetype)
     }
 
-    /// Whether `matches` lacks some archetypes, until `sort_in_arrivals`.
+    /// Whether there are new matches that `merge_new_matches` has yet to add to `matches`.
     #[inline(always)]
-    pub fn has_arrivals(&self) -> bool {
-        !self.arrivals.is_empty()
+    pub fn has_new_matches(&self) -> bool {
+        !self.new_matches.is_empty()
     }
 
     #[cold]
-    pub fn sort_in_arrivals(&mut self, archetypes: &[Archetype]) {
+    pub fn merge_new_matches(&mut self, archetypes: &[Archetype]) {
         let types = |found: &Match| &archetypes[found.archetype.0 as usize].types;
-        sort_by_key(&mut self.arrivals, types);
-        let all = Vec::with_capacity(self.matches.len() + self.arrivals.len());
+        sort_by_key(&mut self.new_matches, types);
+        let all = Vec::with_capacity(self.matches.len() + self.new_matches.len());
         let mut old = std::mem::replace(&mut self.matches, all).into_iter();
-        for new in std::mem::take(&mut self.arrivals) {
+        for new in std::mem::take(&mut self.new_matches) {
             let before = old.as_slice().partition_point(|found| types(found) < types(&new));
             self.matches.extend(old.by_ref().take(before));
             self.matches.push(new);
@@ -141,7 +145,7 @@ impl Matcher {
         self.matches.extend(old);
     }
 
-    /// Takes in an archetype if it matches, and says whether it does. No user code runs.
+    /// Adds an archetype if it matches, and returns whether it does. No user code runs.
     fn test(&mut self, id: ArchetypeId, archetype: &Archetype) -> bool {
         let mut rules = Vec::new();
         for (index, clause) in self.pattern.clauses.iter().enumerate() {
@@ -154,8 +158,8 @@ impl Matcher {
         let takes_all = !self.pattern.has_mixed_changes && rules.iter().any(BitRule::takes_all);
         let found = Match { archetype: id, rules: (!takes_all).then(|| Arc::new(rules)) };
         self.by_archetype.insert(id, found.clone());
-        self.arrivals.push(found);
-        self.is_route_stale.set(true);
+        self.new_matches.push(found);
+        self.is_cache_stale.set(true);
         true
     }
 }
@@ -233,11 +237,11 @@ impl Matchers {
         let mut matcher = Matcher {
             pattern: pattern.clone(),
             matches: Vec::new(),
-            arrivals: Vec::new(),
+            new_matches: Vec::new(),
             by_archetype: HashMap::default(),
             group_members: Vec::new(),
-            route: UnsafeCell::default(),
-            is_route_stale: Cell::new(true),
+            chunk_cache: UnsafeCell::default(),
+            is_cache_stale: Cell::new(true),
         };
         let all = (0..).map(ArchetypeId).zip(archetypes);
         let matched: Vec<_> = all.filter(|(id, of)| matcher.test(*id, of)).map(|it| it.0).collect();
@@ -248,6 +252,7 @@ impl Matchers {
     }
 }
 
+#[expect(unsafe_code, reason = "gives jobs a stable pointer to each matcher")]
 impl ArchetypeIndex for Matchers {
     fn add_archetype(&mut self, id: ArchetypeId, archetypes: &[Archetype]) {
         let archetype = &archetypes[id.0 as usize];
@@ -262,27 +267,31 @@ impl ArchetypeIndex for Matchers {
         self.by_archetype.push(matching);
     }
 
-    /// Makes the routes stale that rely on an archetype.
+    /// Marks the chunk caches that rely on an archetype as stale.
     fn chunks_changed(&mut self, id: ArchetypeId) {
         for matcher in &self.by_archetype[id.0 as usize] {
-            // SAFETY: as in `add_archetype`.
-            unsafe { matcher.as_ref() }.is_route_stale.set(true);
+            // SAFETY: `self` owns the matcher, and during a structural change no other thread uses
+            // it.
+            unsafe { matcher.as_ref() }.is_cache_stale.set(true);
         }
     }
 
-    /// Panics if a route is wrong. No job may be running.
+    /// Panics if a chunk cache is wrong. No job may be running.
     fn check(&self, storage: &Storage) {
         for matcher in self.by_pattern.values() {
-            // SAFETY: it lives as long as `self`, and nothing is writing it or its route.
-            let (matcher, route) = unsafe { (matcher.as_ref(), &*matcher.as_ref().route.get()) };
-            if !matcher.is_route_stale.get() {
-                route.check(&matcher.matches, matcher.terms(), storage);
+            // SAFETY: it lives as long as `self`, and the caller of `check` has waited for all
+            // jobs, so nothing is writing it or its cache.
+            let (matcher, chunk_cache) =
+                unsafe { (matcher.as_ref(), &*matcher.as_ref().chunk_cache.get()) };
+            if !matcher.is_cache_stale.get() {
+                chunk_cache.check(&matcher.matches, matcher.terms(), storage);
             }
         }
     }
 }
 
 impl Drop for Matchers {
+    #[expect(unsafe_code, reason = "gives jobs a stable pointer to each matcher")]
     fn drop(&mut self) {
         for matcher in self.by_pattern.values() {
             // SAFETY: it came from a box, and the world's jobs have ended.

@@ -3,18 +3,18 @@
 mod builder;
 mod cache;
 mod changes;
+mod chunk_cache;
 mod description;
+mod detached;
 mod filter;
 mod gather;
 mod handles;
 mod history;
 mod iter;
 mod lookup;
-mod loose;
 mod matcher;
 mod prepared;
 mod read_only;
-mod route;
 mod selector;
 mod separation;
 mod single;
@@ -23,8 +23,10 @@ mod view;
 
 pub use builder::QueryBuilder;
 pub(crate) use changes::ChangeFilter;
+pub(crate) use chunk_cache::{ChunkCache, Span};
 pub use description::Need;
-pub(crate) use description::{Clause, Description, Options, Pattern, Usage, take_changes};
+pub(crate) use description::{Clause, Description, Pattern, QueryOptions, Usage, take_changes};
+pub(crate) use detached::DetachedQuery;
 pub use filter::{
     Absent, AnyOf, Changed, Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems,
     Or, OrderChanged, With, WithDisabled, WithPresent, Without, WriteGroups,
@@ -34,15 +36,13 @@ pub use history::FilterUse;
 pub(crate) use history::{FilterHistory, Setting, Settings};
 pub use iter::{ChunkIter, Iter, QueryChunk};
 pub use lookup::{Lookup, LookupTerm, LookupView};
-pub(crate) use loose::LooseQuery;
 pub(crate) use matcher::{Match, Matcher};
 pub use prepared::PreparedQuery;
 pub(crate) use prepared::QueryCore;
 pub use read_only::AsReadOnly;
-pub(crate) use route::{Leg, Route};
 pub(crate) use selector::{ChunkTests, Filters, Selector};
 pub(crate) use separation::{FilterEdit, Strategy};
 pub use single::Single;
-pub use terms::{Columns, Item, Named, NamedTerms, QueryData, ReadOnly};
+pub use terms::{Columns, Item, Named, NamedTerms, QueryData};
 pub(crate) use terms::{Terms, Versions, assert_per_entity};
 pub use view::Query;

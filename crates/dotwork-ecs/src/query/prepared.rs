@@ -1,5 +1,4 @@
 //! Queries that are kept between uses.
-#![expect(unsafe_code, reason = "points at a matcher that the world owns")]
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -14,7 +13,7 @@ use super::selector::{Filters, Selector};
 use super::terms::QueryData;
 use crate::component::{Component, kind};
 use crate::error::Error;
-use crate::scheduler::Pace;
+use crate::scheduler::JobTiming;
 use crate::world::{World, WorldId};
 
 /// A description, tied to one world.
@@ -22,14 +21,18 @@ use crate::world::{World, WorldId};
 pub(crate) struct QueryCore {
     pub description: Description,
     pub(super) world: WorldId,
-    pub pace: Pace,
+    pub timing: JobTiming,
     matcher: NonNull<Matcher>,
     fences: Box<[(Arc<Fence>, Mode)]>,
 }
 
-// SAFETY: the matcher is only reached together with a borrow of its world.
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
+// SAFETY: the pointer to the matcher is only followed in `matcher`, which needs a borrow of the
+// matcher's own world. The other fields are `Send`.
 unsafe impl Send for QueryCore {}
-// SAFETY: as above.
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
+// SAFETY: `matcher` needs a `&World`, which is not `Sync`, so only one thread at a time can follow
+// the pointer. The other fields are `Sync`.
 unsafe impl Sync for QueryCore {}
 
 impl QueryCore {
@@ -40,8 +43,8 @@ impl QueryCore {
             let mode = if usage <= Usage::Read { Mode::Read } else { Mode::Write };
             (world.jobs.fence_of(info), mode)
         });
-        let (fences, pace) = (fences.collect(), Pace::default());
-        Arc::new(Self { fences, description, world: world.id, pace, matcher })
+        let (fences, timing) = (fences.collect(), JobTiming::default());
+        Arc::new(Self { fences, description, world: world.id, timing, matcher })
     }
 
     pub fn check_world(&self, world: &World) -> Result<(), Error> {
@@ -52,15 +55,16 @@ impl QueryCore {
     }
 
     #[inline(always)]
+    #[expect(unsafe_code, reason = "points at a matcher that the world owns")]
     pub fn matcher<'w>(&self, world: &'w World) -> &'w Matcher {
         assert!(self.world == world.id, "a query is only used with its own world");
         let mut matcher = self.matcher;
-        // SAFETY: the world owns the matcher. Arrivals come only with the matcher itself or with a
-        // structural change, which waits for all jobs and ends all borrows of the world. Every later
-        // reference to the matcher comes from here, so while it has arrivals there is no other.
+        // SAFETY: the world owns the matcher. It gains new matches only when it is created or in a
+        // structural change, which waits for all jobs and ends all borrows of the world. Every
+        // later reference to it comes from here, so while it has new matches there is no other.
         unsafe {
-            if matcher.as_ref().has_arrivals() {
-                matcher.as_mut().sort_in_arrivals(&world.storage().archetypes);
+            if matcher.as_ref().has_new_matches() {
+                matcher.as_mut().merge_new_matches(&world.storage().archetypes);
             }
             matcher.as_ref()
         }
@@ -76,7 +80,7 @@ impl QueryCore {
         }
     }
 
-    /// Shows the fence of each type that the query uses, with the mode of its use.
+    /// Visits the fence of each type that the query uses, with the mode of its use.
     #[inline]
     pub fn fences(&self, world: &World, mut visit: impl FnMut(&Fence, Mode)) {
         self.fences.iter().for_each(|(fence, mode)| visit(fence, *mode));

@@ -1,5 +1,4 @@
 //! Picking chunks and rows: a matcher together with the filters that change from run to run.
-#![expect(unsafe_code, reason = "passes on a matcher's route")]
 
 use std::slice;
 use std::sync::Arc;
@@ -7,10 +6,10 @@ use std::sync::Arc;
 use dotwork_describe::Entity;
 
 use super::changes::ChangeFilter;
+use super::chunk_cache::ChunkCache;
 use super::description::Description;
 use super::matcher::{Match, Matcher};
-use super::route::Route;
-use crate::component::{Component, Info, Place};
+use crate::component::{Component, Info, StorageKind};
 use crate::error::Error;
 use crate::storage::{Chunk, ChunkId, RowMask, SharedValue, Storage};
 
@@ -81,7 +80,7 @@ impl Filters {
         value: SharedValue,
     ) -> Result<(), Error> {
         let info = value.info;
-        if info.place != Place::Shared || !of.requires(info) {
+        if info.kind != StorageKind::Shared || !of.requires(info) {
             let reason = "cannot be filtered on, as the query does not require it".into();
             return Err(Error::InvalidQuery { component: info.public(), reason });
         }
@@ -109,7 +108,7 @@ impl Filters {
     }
 }
 
-/// Decides what a query visits. Whoever uses it must have waited for the types that it tests.
+/// Decides what a query visits. Its user must first wait for the types that it tests.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Selector<'a> {
     pub storage: &'a Storage,
@@ -234,11 +233,12 @@ impl<'a> Selector<'a> {
     }
 
     /// # Safety
-    /// This is the world's own thread.
+    /// This must be the world's own thread.
     #[inline(always)]
-    pub unsafe fn route(self) -> &'a Route {
-        // SAFETY: the caller's promise. A selector has a matcher with its own storage.
-        unsafe { self.matcher.route(self.storage) }
+    #[expect(unsafe_code, reason = "passes on a matcher's chunk cache")]
+    pub unsafe fn chunk_cache(self) -> &'a ChunkCache {
+        // SAFETY: the caller is on the world's thread, and a selector's storage owns its matcher.
+        unsafe { self.matcher.chunk_cache(self.storage) }
     }
 
     /// How many entities it visits.
@@ -259,7 +259,8 @@ impl<'a> Selector<'a> {
             .sum()
     }
 
-    /// How many chunks the matched archetypes have. It cannot panic, so it costs nothing if unused.
+    /// How many chunks the matched archetypes have. It cannot panic, so the compiler can drop the
+    /// call if the result is unused.
     #[inline(always)]
     pub fn chunk_count(self) -> usize {
         let archetype = |found: &Match| self.storage.archetypes.get(found.archetype.0 as usize);

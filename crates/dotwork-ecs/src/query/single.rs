@@ -34,7 +34,7 @@ use crate::world::World;
 /// ```
 pub struct Single<'w, D: QueryData, F: Filter = ()> {
     item: Item<'w, D>,
-    location: Location<'w>,
+    location: SingleLocation<'w>,
     filter: PhantomData<F>,
 }
 
@@ -51,7 +51,7 @@ impl<'w, D: QueryData, F: Filter> Single<'w, D, F> {
     /// world's fences would then not guard the value.
     #[expect(unsafe_code, reason = "turns the pointer to the world back into a reference")]
     pub(crate) fn world_of<T: Component>(&self, value: &T) -> &'w World {
-        let Location { world, chunk, row, thread, .. } = self.location;
+        let SingleLocation { world, chunk, row, thread, .. } = self.location;
         assert!(thread == this_thread(), "only its system's thread can give a `Single` to a job");
         // SAFETY: `into_single` borrowed the world and its chunk for `'w`, on this same thread.
         let (world, chunk) = unsafe { (world.as_ref(), chunk.as_ref()) };
@@ -99,7 +99,7 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
             // SAFETY: the query selected the row and has waited. It is consumed, so the item has
             // its access for all of `'w`.
             item: unsafe { self.item((chunk, row)) },
-            location: Location {
+            location: SingleLocation {
                 world: self.world.into(),
                 chunk: chunk.into(),
                 row,
@@ -114,7 +114,7 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
 /// Where a singleton is stored. It has pointers in place of references so that other threads can
 /// share a `Single`, as they can share its item.
 #[derive(Clone, Copy)]
-struct Location<'w> {
+struct SingleLocation<'w> {
     world: NonNull<World>,
     chunk: NonNull<Chunk>,
     row: usize,
@@ -125,10 +125,10 @@ struct Location<'w> {
 
 #[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
 // SAFETY: only `Single::world_of` follows the pointers, and it refuses every thread but their own.
-unsafe impl Send for Location<'_> {}
+unsafe impl Send for SingleLocation<'_> {}
 #[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
 // SAFETY: only `Single::world_of` follows the pointers, and it refuses every thread but their own.
-unsafe impl Sync for Location<'_> {}
+unsafe impl Sync for SingleLocation<'_> {}
 
 /// A number that no other living thread has. It is cheaper to get than a `ThreadId`.
 #[inline]

@@ -1,5 +1,4 @@
 //! The first type argument of a query: what it gives for each entity.
-#![expect(unsafe_code, reason = "turns raw columns into references")]
 
 use std::marker::PhantomData;
 use std::{ptr, slice};
@@ -62,16 +61,6 @@ pub type Item<'a, D> = <<D as QueryData>::Terms as Terms>::Item<'a>;
 /// What the query data `D` gives for one chunk.
 pub type Columns<'a, D> = <<D as QueryData>::Terms as Terms>::Columns<'a>;
 
-/// Terms that change nothing, so that any number of their items can exist at once.
-///
-/// # Safety
-/// Only this crate implements it.
-#[diagnostic::on_unimplemented(
-    message = "this query writes, where only reading is allowed",
-    note = "use `&T` in place of `&mut T` or `Mut<T>`, and `Enabled<T>` in place of `EnabledMut<T>`"
-)]
-pub unsafe trait ReadOnly: Terms<Reading = Self, Writes = No> {}
-
 /// Whether some terms write. It is a type and not a constant so that it can select a type.
 pub trait Flag {
     type Or<Other: Flag>: Flag;
@@ -99,16 +88,16 @@ pub struct Versions {
     pub(crate) since: u64,
 }
 
-/// Where terms find the columns of one chunk.
-pub trait Source<'a>: Copy {
+/// Where terms find the columns of one chunk: the chunk itself, or its entry in a chunk cache.
+pub trait ColumnSource<'a>: Copy {
     fn entities(self) -> *const Entity;
-    /// The column of the term in hand, which is of the type `T`, and where its values start.
+    /// The column of the current term, which is of the type `T`, and where its values start.
     fn column<T: Component>(self) -> Option<(&'a Column, *mut u8)>;
-    /// Goes on to a later term.
+    /// Moves on by this many terms.
     fn skip(self, terms: usize) -> Self;
 }
 
-impl<'a> Source<'a> for &'a Chunk {
+impl<'a> ColumnSource<'a> for &'a Chunk {
     #[inline(always)]
     fn entities(self) -> *const Entity {
         self.handles()
@@ -125,12 +114,13 @@ impl<'a> Source<'a> for &'a Chunk {
     }
 }
 
-/// The working side of [`QueryData`].
+/// The implementation of [`QueryData`], without lifetimes.
 ///
 /// # Safety
 /// `list` must name every type that the items reach, with its usage. It adds `COUNT` terms, in the
-/// order in which they take their columns from a [`Source`]. Loops also rely on `PER_ENTITY`,
+/// order in which they take their columns from a [`ColumnSource`]. Loops also rely on `PER_ENTITY`,
 /// `leads_into` and `written` being as described.
+#[expect(unsafe_code, reason = "declares what its callers and implementations must guarantee")]
 pub unsafe trait Terms: 'static {
     type Item<'a>;
     type Columns<'a>;
@@ -152,15 +142,16 @@ pub unsafe trait Terms: 'static {
     fn list(terms: &mut Vec<Term>);
 
     /// Whether the chunk has the types that are not optional.
-    fn is_in<'a>(from: impl Source<'a>) -> bool;
+    fn is_in<'a>(from: impl ColumnSource<'a>) -> bool;
 
-    /// Stamps what is written. Panics unless `is_in(from)`.
-    fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor;
+    /// Makes a cursor at the chunk's first row, and marks the written columns as changed. Panics
+    /// unless `is_in(from)`.
+    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor;
 
     /// A cursor whose first item is the one that many rows on.
     ///
     /// # Safety
-    /// The cursor has at least that many rows.
+    /// The cursor must have at least that many rows left.
     unsafe fn after(cursor: Self::Cursor, rows: usize) -> Self::Cursor;
 
     /// Whether the rows of `next`, a chunk of the same archetype, can be reached through `cursor`
@@ -171,17 +162,17 @@ pub unsafe trait Terms: 'static {
         false
     }
 
-    /// Routes the written columns. See [`Outputs::register`].
+    /// Registers the columns that a loop over `len` rows writes. See [`Outputs::register`].
     #[inline(always)]
     fn written(_cursor: &mut Self::Cursor, _len: usize, _outputs: &mut Outputs) {}
 
     /// # Safety
-    /// The row exists, and for `'a` the caller has the listed access to it.
+    /// The row must exist, and for `'a` the caller must have the access to it that `list` declares.
     unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a>;
 
     /// # Safety
-    /// The cursor is as `open` gave it, `len` is the chunk's length, and for `'a` the caller has
-    /// the listed access to all of it.
+    /// The cursor must be as `open` gave it, and `len` must be the chunk's length. For `'a` the
+    /// caller must have the access that `list` declares to the whole chunk.
     unsafe fn columns<'a>(cursor: Self::Cursor, len: usize) -> Self::Columns<'a>;
 }
 
@@ -201,9 +192,9 @@ impl QueryData for Entity {
     type Terms = Self;
 }
 
-// SAFETY: handles change only in structural changes.
-unsafe impl ReadOnly for Entity {}
-// SAFETY: as above.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: its items are copies of handles, which change only in structural changes, so it has no
+// type to list.
 unsafe impl Terms for Entity {
     type Item<'a> = Entity;
     type Columns<'a> = &'a [Entity];
@@ -215,18 +206,18 @@ unsafe impl Terms for Entity {
 
     fn list(_: &mut Vec<Term>) {}
 
-    fn is_in<'a>(_: impl Source<'a>) -> bool {
+    fn is_in<'a>(_: impl ColumnSource<'a>) -> bool {
         true
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl Source<'a>, _: Versions) -> Self::Cursor {
+    fn open<'a>(from: impl ColumnSource<'a>, _: Versions) -> Self::Cursor {
         from.entities()
     }
 
     #[inline(always)]
     unsafe fn after(cursor: Self::Cursor, rows: usize) -> Self::Cursor {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller of `after` guarantees that the chunk has this many more rows.
         unsafe { cursor.add(rows) }
     }
 
@@ -237,19 +228,19 @@ unsafe impl Terms for Entity {
 
     #[inline(always)]
     unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a> {
-        // SAFETY: the row exists.
+        // SAFETY: the caller of `item` guarantees that the row exists.
         unsafe { *cursor.add(row) }
     }
 
     #[inline(always)]
     unsafe fn columns<'a>(cursor: Self::Cursor, len: usize) -> Self::Columns<'a> {
-        // SAFETY: the chunk has `len` handles.
+        // SAFETY: the caller of `columns` guarantees that the chunk has `len` rows.
         unsafe { slice::from_raw_parts(cursor, len) }
     }
 }
 
 #[inline(always)]
-pub(super) fn column_of<'a, T: Component>(from: impl Source<'a>) -> (&'a Column, *mut u8) {
+pub(super) fn column_of<'a, T: Component>(from: impl ColumnSource<'a>) -> (&'a Column, *mut u8) {
     from.column::<T>().expect("a matched chunk has the query's types")
 }
 
@@ -257,7 +248,7 @@ pub(super) fn term<T: Component>(usage: Usage) -> Term {
     Term { info: info_of::<T>(), usage, need: Some(Need::All), needs_bit: false }
 }
 
-/// Which value of its column `row` sees, and how many values a chunk of `len` has.
+/// `row` if `T` has a value for each entity, and `of_chunk` if it has one for the whole chunk.
 #[inline(always)]
 const fn index<T: Component>(row: usize, of_chunk: usize) -> usize {
     if kind::is_per_row::<T>() { row } else { of_chunk }
@@ -267,9 +258,8 @@ impl<T: Component> QueryData for &T {
     type Terms = &'static T;
 }
 
-// SAFETY: it gives shared references.
-unsafe impl<T: Component> ReadOnly for &'static T {}
-// SAFETY: it reads `T`, and says so.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: its items reach only `T`, which `list` declares as read.
 unsafe impl<T: Component> Terms for &'static T {
     type Item<'a> = &'a T;
     type Columns<'a> = <T::Kind as Kind>::Column<'a, T>;
@@ -284,18 +274,18 @@ unsafe impl<T: Component> Terms for &'static T {
     }
 
     #[inline(always)]
-    fn is_in<'a>(from: impl Source<'a>) -> bool {
+    fn is_in<'a>(from: impl ColumnSource<'a>) -> bool {
         from.column::<T>().is_some()
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl Source<'a>, _: Versions) -> Self::Cursor {
+    fn open<'a>(from: impl ColumnSource<'a>, _: Versions) -> Self::Cursor {
         column_of::<T>(from).1.cast()
     }
 
     #[inline(always)]
     unsafe fn after(cursor: Self::Cursor, rows: usize) -> Self::Cursor {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller of `after` guarantees that the column has this many more rows.
         unsafe { cursor.add(index::<T>(rows, 0)) }
     }
 
@@ -306,13 +296,15 @@ unsafe impl<T: Component> Terms for &'static T {
 
     #[inline(always)]
     unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a> {
-        // SAFETY: the value exists, and the caller may read it.
+        // SAFETY: the caller of `item` guarantees that the row exists, and that it may read it for
+        // `'a`.
         unsafe { &*cursor.add(index::<T>(row, 0)) }
     }
 
     #[inline(always)]
     unsafe fn columns<'a>(cursor: Self::Cursor, len: usize) -> Self::Columns<'a> {
-        // SAFETY: the values exist, and the caller may read them.
+        // SAFETY: the caller of `columns` guarantees that the rows exist, and that it may read them
+        // for `'a`.
         T::Kind::column(unsafe { slice::from_raw_parts(cursor, index::<T>(len, 1)) })
     }
 }
@@ -321,7 +313,8 @@ impl<T: Component<Kind: Writable>> QueryData for &mut T {
     type Terms = &'static mut T;
 }
 
-// SAFETY: it writes `T`, and says so.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: its items reach only `T`, which `list` declares as written.
 unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
     type Item<'a> = &'a mut T;
     type Columns<'a> = <T::Kind as Kind>::ColumnMut<'a, T>;
@@ -337,22 +330,23 @@ unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
     }
 
     #[inline(always)]
-    fn is_in<'a>(from: impl Source<'a>) -> bool {
+    fn is_in<'a>(from: impl ColumnSource<'a>) -> bool {
         <&T>::is_in(from)
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor {
+    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor {
         let (column, values) = column_of::<T>(from);
         column.stamp(versions.now);
-        // A spawn by the same system may have left this version already.
+        // This is not `stamp_access`, which would skip the note if a spawn by the same system has
+        // already stamped this version.
         column.note_access(versions.now);
         values.cast()
     }
 
     #[inline(always)]
     unsafe fn after(cursor: Self::Cursor, rows: usize) -> Self::Cursor {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller of `after` guarantees that the column has this many more rows.
         unsafe { cursor.add(index::<T>(rows, 0)) }
     }
 
@@ -370,13 +364,15 @@ unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
 
     #[inline(always)]
     unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a> {
-        // SAFETY: the value exists, and the caller may write it.
+        // SAFETY: the caller of `item` guarantees that the row exists, and that it may write it for
+        // `'a`.
         unsafe { &mut *cursor.add(index::<T>(row, 0)) }
     }
 
     #[inline(always)]
     unsafe fn columns<'a>(cursor: Self::Cursor, len: usize) -> Self::Columns<'a> {
-        // SAFETY: the values exist, and the caller may write them.
+        // SAFETY: the caller of `columns` guarantees that the rows exist, and that it may write
+        // them for `'a`.
         T::Kind::column_mut(unsafe { slice::from_raw_parts_mut(cursor, index::<T>(len, 1)) })
     }
 }
@@ -385,14 +381,14 @@ impl<D: QueryData> QueryData for Option<D> {
     type Terms = Option<D::Terms>;
 }
 
-// SAFETY: it gives no more than `T` does.
-unsafe impl<T: ReadOnly> ReadOnly for Option<T> {}
-// SAFETY: as above.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: it reaches only what `T` does, and lists the same types with the same usage.
 unsafe impl<T: Terms> Terms for Option<T> {
     type Item<'a> = Option<T::Item<'a>>;
     type Columns<'a> = Option<T::Columns<'a>>;
-    /// Not an `Option`, so that each written column always takes the same lane. Last comes the
-    /// row of the first item, since an unused cursor cannot move.
+    /// Whether the chunk has the types, the inner cursor, and the row of the first item. It is not
+    /// an `Option`, so that `written` registers the same columns in the same order for every chunk.
+    /// The row is kept apart because an unused cursor cannot be advanced.
     type Cursor = (bool, T::Cursor, usize);
     type Writes = T::Writes;
     type Reading = Option<T::Reading>;
@@ -407,18 +403,18 @@ unsafe impl<T: Terms> Terms for Option<T> {
         terms[start..].iter_mut().for_each(|term| term.need = None);
     }
 
-    fn is_in<'a>(_: impl Source<'a>) -> bool {
+    fn is_in<'a>(_: impl ColumnSource<'a>) -> bool {
         true
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor {
+    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor {
         if T::is_in(from) { (true, T::open(from, versions), 0) } else { Self::UNUSED }
     }
 
     #[inline(always)]
     unsafe fn after((is_in, cursor, first): Self::Cursor, rows: usize) -> Self::Cursor {
-        // SAFETY: the sum is at most the number of rows.
+        // SAFETY: the caller of `after` guarantees that the sum is at most the number of rows.
         (is_in, cursor, unsafe { first.unchecked_add(rows) })
     }
 
@@ -434,13 +430,15 @@ unsafe impl<T: Terms> Terms for Option<T> {
 
     #[inline(always)]
     unsafe fn item<'a>((is_in, cursor, first): Self::Cursor, row: usize) -> Self::Item<'a> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the inner cursor is open, and the caller of `item` guarantees that the row exists
+        // and that it has the access of `T`.
         if is_in { Some(unsafe { T::item(cursor, first.unchecked_add(row)) }) } else { None }
     }
 
     #[inline(always)]
     unsafe fn columns<'a>((is_in, cursor, _): Self::Cursor, len: usize) -> Self::Columns<'a> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the inner cursor is open, and the caller of `columns` has the access of `T` to
+        // the chunk.
         if is_in { Some(unsafe { T::columns(cursor, len) }) } else { None }
     }
 }
@@ -452,9 +450,9 @@ const fn widest(sizes: &[usize]) -> usize {
     }
 }
 
-/// The source for the next `terms` terms.
+/// Returns the source of the next term, and advances `from` by `terms`.
 #[inline(always)]
-fn take<'a, S: Source<'a>>(from: &mut S, terms: usize) -> S {
+fn take<'a, S: ColumnSource<'a>>(from: &mut S, terms: usize) -> S {
     std::mem::replace(from, from.skip(terms))
 }
 
@@ -469,10 +467,10 @@ macro_rules! tuple_terms {
             type Terms = ($($name::Terms,)*);
         }
 
-        // SAFETY: it gives no more than its members do.
-        unsafe impl<$($name: ReadOnly),*> ReadOnly for ($($name,)*) {}
         #[allow(clippy::unused_unit, unused_unsafe, reason = "the empty tuple")]
-        // SAFETY: as above.
+        #[expect(unsafe_code, reason = "implements an unsafe trait")]
+        // SAFETY: it reaches only what its members do, and lists them in the order in which they
+        // open.
         unsafe impl<$($name: Terms),*> Terms for ($($name,)*) {
             type Item<'a> = ($($name::Item<'a>,)*);
             type Columns<'a> = ($($name::Columns<'a>,)*);
@@ -489,18 +487,19 @@ macro_rules! tuple_terms {
             }
 
             #[inline(always)]
-            fn is_in<'a>(mut _from: impl Source<'a>) -> bool {
+            fn is_in<'a>(mut _from: impl ColumnSource<'a>) -> bool {
                 true $(&& $name::is_in(take(&mut _from, $name::COUNT)))*
             }
 
             #[inline(always)]
-            fn open<'a>(mut _from: impl Source<'a>, _versions: Versions) -> Self::Cursor {
+            fn open<'a>(mut _from: impl ColumnSource<'a>, _versions: Versions) -> Self::Cursor {
                 ($($name::open(take(&mut _from, $name::COUNT), _versions),)*)
             }
 
             #[inline(always)]
             unsafe fn after(_cursor: Self::Cursor, _rows: usize) -> Self::Cursor {
-                // SAFETY: the caller's promise.
+                // SAFETY: the caller of `after` guarantees that the rows exist, in every member's
+                // column.
                 unsafe { ($($name::after(_cursor.$index, _rows),)*) }
             }
 
@@ -516,13 +515,15 @@ macro_rules! tuple_terms {
 
             #[inline(always)]
             unsafe fn item<'a>(_cursor: Self::Cursor, _row: usize) -> Self::Item<'a> {
-                // SAFETY: the caller's promise. A query that borrows a type twice is refused.
+                // SAFETY: the caller of `item` has the access of every member to the row.
+                // `Description::new` refuses a query whose members would alias.
                 unsafe { ($($name::item(_cursor.$index, _row),)*) }
             }
 
             #[inline(always)]
             unsafe fn columns<'a>(_cursor: Self::Cursor, _len: usize) -> Self::Columns<'a> {
-                // SAFETY: as in `item`.
+                // SAFETY: the caller of `columns` has the access of every member to the chunk.
+                // `Description::new` refuses a query whose members would alias.
                 unsafe { ($($name::columns(_cursor.$index, _len),)*) }
             }
         }
@@ -547,9 +548,8 @@ pub struct Named<S>(PhantomData<S>);
 
 type FieldTerms<S> = <<S as NamedTerms>::Fields as QueryData>::Terms;
 
-// SAFETY: it gives no more than its fields do.
-unsafe impl<S: NamedTerms> ReadOnly for Named<S> where FieldTerms<S>: ReadOnly {}
-// SAFETY: as above.
+#[expect(unsafe_code, reason = "implements an unsafe trait")]
+// SAFETY: it forwards everything to the tuple of its fields, and safe code builds the struct.
 unsafe impl<S: NamedTerms> Terms for Named<S> {
     type Item<'a> = S::Item<'a>;
     type Columns<'a> = Columns<'a, S::Fields>;
@@ -567,18 +567,19 @@ unsafe impl<S: NamedTerms> Terms for Named<S> {
     }
 
     #[inline(always)]
-    fn is_in<'a>(from: impl Source<'a>) -> bool {
+    fn is_in<'a>(from: impl ColumnSource<'a>) -> bool {
         FieldTerms::<S>::is_in(from)
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl Source<'a>, versions: Versions) -> Self::Cursor {
+    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor {
         FieldTerms::<S>::open(from, versions)
     }
 
     #[inline(always)]
     unsafe fn after(cursor: Self::Cursor, rows: usize) -> Self::Cursor {
-        // SAFETY: the caller's promise.
+        // SAFETY: this is the cursor of the fields, and the caller of `after` guarantees that the
+        // rows exist.
         unsafe { FieldTerms::<S>::after(cursor, rows) }
     }
 
@@ -594,13 +595,15 @@ unsafe impl<S: NamedTerms> Terms for Named<S> {
 
     #[inline(always)]
     unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller of `item` has the listed access to the row, which is that of the
+        // fields.
         S::from_fields(unsafe { FieldTerms::<S>::item(cursor, row) })
     }
 
     #[inline(always)]
     unsafe fn columns<'a>(cursor: Self::Cursor, len: usize) -> Self::Columns<'a> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller of `columns` has the listed access to the chunk, which is that of the
+        // fields.
         unsafe { FieldTerms::<S>::columns(cursor, len) }
     }
 }

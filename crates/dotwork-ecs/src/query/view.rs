@@ -1,5 +1,4 @@
-//! A query in use.
-#![expect(unsafe_code, reason = "lends the access that a query was given")]
+//! `Query`: iterating, counting and filtering on the calling thread.
 
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -57,9 +56,10 @@ enum FilterSlot<'w> {
 
 impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     /// # Safety
-    /// `core` describes `D`. For `'w`, nothing else on this thread may have access that conflicts
-    /// with it. Without `kept`, filters start as declared and end with the query.
+    /// `core` must describe `D`. For `'w`, nothing else on this thread may have access that
+    /// conflicts with it.
     #[inline]
+    #[expect(unsafe_code, reason = "lends the access that a query was given")]
     pub(crate) unsafe fn new(
         world: &'w World,
         core: &'w Arc<QueryCore>,
@@ -112,38 +112,49 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     }
 
     /// # Safety
-    /// The query selects the row, has waited, and lends its access for `'a`.
+    /// The query must select the row and must have waited for conflicting jobs. Nothing else may
+    /// use its access to that row for `'a`.
     #[inline(always)]
+    #[expect(unsafe_code, reason = "lends the access that a query was given")]
     pub(crate) unsafe fn item<'a>(&self, (chunk, row): (&Chunk, usize)) -> Item<'a, D> {
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that the query selects the row, and lends its access for
+        // `'a`.
         unsafe { D::Terms::item(D::Terms::open(chunk, self.versions()), row) }
     }
 
     /// Iterates over the query for reading. Terms that write give their [read-only
     /// forms](AsReadOnly), and nothing is marked as changed.
     #[inline]
+    #[expect(unsafe_code, reason = "lends the access that a query was given")]
     pub fn iter(&self) -> Iter<'_, AsReadOnly<D>> {
-        // SAFETY: it only reads, and the borrow keeps this query's jobs from being scheduled.
+        // SAFETY: `ready` has waited for the writers. The items only read, and while they borrow
+        // the query none of its jobs can be scheduled.
         unsafe { Iter::new(self.ready(Mode::Read), self.versions()) }
     }
 
     /// Iterates over the query. [`for_each`](Self::for_each) is faster, since it vectorises.
     #[inline]
+    #[expect(unsafe_code, reason = "lends the access that a query was given")]
     pub fn iter_mut(&mut self) -> Iter<'_, D> {
-        // SAFETY: the exclusive borrow lends all of the query's access.
+        // SAFETY: `ready` has waited for all conflicting jobs, and the result borrows the query
+        // exclusively.
         unsafe { Iter::new(self.ready(Mode::Write), self.versions()) }
     }
 
     /// Iterates over the query's chunks for reading, as [`iter`](Self::iter) does over its
     /// entities.
+    #[expect(unsafe_code, reason = "lends the access that a query was given")]
     pub fn chunks(&self) -> ChunkIter<'_, AsReadOnly<D>> {
-        // SAFETY: as in `iter`.
+        // SAFETY: `ready` has waited for the writers. The chunks only read, and while they borrow
+        // the query none of its jobs can be scheduled.
         unsafe { ChunkIter::new(self.ready(Mode::Read), self.versions()) }
     }
 
     /// Iterates over the query's chunks.
+    #[expect(unsafe_code, reason = "lends the access that a query was given")]
     pub fn chunks_mut(&mut self) -> ChunkIter<'_, D> {
-        // SAFETY: as in `iter_mut`.
+        // SAFETY: `ready` has waited for all conflicting jobs, and the result borrows the query
+        // exclusively.
         unsafe { ChunkIter::new(self.ready(Mode::Write), self.versions()) }
     }
 
@@ -153,6 +164,7 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     /// # Errors
     /// If the entity is gone or does not match.
     #[inline]
+    #[expect(unsafe_code, reason = "lends the access that a query was given")]
     pub fn get(&self, entity: Entity) -> Result<Item<'_, AsReadOnly<D>>, Error> {
         let (chunk, row) = self.ready(Mode::Read).find(entity)?;
         let cursor = <D::Terms as Terms>::Reading::open(chunk, self.versions());
@@ -166,8 +178,10 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     /// # Errors
     /// If the entity is gone or does not match.
     #[inline]
+    #[expect(unsafe_code, reason = "lends the access that a query was given")]
     pub fn get_mut(&mut self, entity: Entity) -> Result<Item<'_, D>, Error> {
-        // SAFETY: as in `iter_mut`.
+        // SAFETY: `ready` has waited for all conflicting jobs, `find` gives a row that the query
+        // selects, and the item borrows the query exclusively.
         self.ready(Mode::Write).find(entity).map(|at| unsafe { self.item(at) })
     }
 
@@ -184,13 +198,16 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     ///
     /// # Errors
     /// If several match.
+    #[expect(unsafe_code, reason = "lends the access that a query was given")]
     pub fn try_single(&mut self) -> Result<Option<Item<'_, D>>, Error> {
         let only = self.ready(Mode::Write).only(&self.core.description)?;
-        // SAFETY: as in `iter_mut`.
+        // SAFETY: `ready` has waited for all conflicting jobs, `only` gives a row that the query
+        // selects, and the item borrows the query exclusively.
         Ok(only.map(|at| unsafe { self.item(at) }))
     }
 
     /// Calls `visit` once for each pair of distinct entities, in iteration order.
+    #[expect(unsafe_code, reason = "lends the access that a query was given")]
     pub fn for_each_pair(&mut self, mut visit: impl FnMut(Item<'_, D>, Item<'_, D>)) {
         assert_per_entity::<D::Terms>();
         let versions = self.versions();
@@ -267,8 +284,9 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
         Ok(())
     }
 
-    /// Counts as changed what is newer than this [`World::version`], and not than the system's
-    /// last run. Outside a system, everything counts as changed until this is called.
+    /// Makes change filters pass what is newer than this [`World::version`], in place of what is
+    /// newer than the system's last run. Outside a system, everything counts as changed until this
+    /// is called.
     pub fn changed_since(&mut self, version: u64) {
         self.filters_mut().since = Some(version);
         self.note_set(Setting::Since);
@@ -330,6 +348,7 @@ impl<'w, D: QueryData, F: Filter> IntoIterator for Query<'w, D, F> {
     type IntoIter = Iter<'w, D>;
 
     #[inline]
+    #[expect(unsafe_code, reason = "lends the access that a query was given")]
     fn into_iter(self) -> Iter<'w, D> {
         self.core.wait(self.world, Mode::Write);
         let (versions, tests) = (self.versions(), self.filters().tests.clone());

@@ -1,5 +1,5 @@
-//! Orders a world's jobs by the types that they use, and holds some back to fuse them.
-#![expect(unsafe_code, reason = "records jobs in fences")]
+//! Orders a world's jobs by the types that they use, and holds some back so that they can be fused
+//! into one *run*, which the pool executes as a single piece of work.
 
 use std::any::{Any, TypeId};
 use std::cell::{Cell, OnceCell, RefCell};
@@ -13,11 +13,12 @@ use dotwork_jobs::parts::{Fence, Mode, Work};
 use dotwork_jobs::profile::{self, Category, Cause, Wanted};
 use dotwork_jobs::{JobHandle, Pool};
 
-use super::holders::Holders;
+use super::claim_log::ClaimLog;
 use crate::component::Info;
 use crate::util::{HashMap, keep_first, panic_message};
 
-/// Each new job is compared with the claims of the held run, which is released at this many.
+/// Each new job is compared with every claim of the held run, so the run is released once it has
+/// this many.
 const MOST_HELD_CLAIMS: usize = 96;
 
 /// Who scheduled a job, and what they called it.
@@ -40,7 +41,7 @@ impl JobName {
     }
 }
 
-/// The first panic of a job that the world's thread has not heard of.
+/// The first panic of a job that has not yet been resumed on the world's thread.
 #[derive(Debug, Default)]
 pub(crate) struct PanicSlot {
     is_full: AtomicBool,
@@ -69,11 +70,13 @@ impl PanicSlot {
 pub(crate) struct Claim {
     pub fence: NonNull<Fence>,
     pub mode: Mode,
-    /// Whether each part touches only its own chunk.
-    pub is_confined: bool,
+    /// Whether each part of the job touches only its own chunk. Two such uses of a type can be
+    /// fused.
+    pub is_chunk_local: bool,
 }
 
-// SAFETY: it stands for a `&Fence`.
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
+// SAFETY: the pointer is only used as a `&Fence`, and `Fence` is `Sync`.
 unsafe impl Send for Claim {}
 
 impl Claim {
@@ -87,7 +90,9 @@ impl Claim {
 pub(crate) enum Fusing {
     /// It may join the run, and later jobs may join it.
     Open,
-    /// It may join, but uses something whose other users cannot release a held run.
+    /// It may join, but the run must then start at once. The job uses something such as a
+    /// container, whose other users do not go through this scheduler and so cannot release a held
+    /// run.
     Closing,
     /// It runs by itself, after this handle.
     Alone { is_serial: bool, after: JobHandle },
@@ -95,13 +100,13 @@ pub(crate) enum Fusing {
 
 /// One job, or several fused ones, that the pool runs as one piece of work.
 pub(crate) trait FusedRun: Work + Any {
-    /// Readies a run that has finished for new jobs.
+    /// Empties a finished run, so that it can take new jobs.
     fn reset(&mut self);
 
     /// The name of the job that was pushed last.
     fn last_name(&mut self) -> JobName;
 
-    /// Lays out the parts, once all jobs are in.
+    /// Divides the run into parts, once all of its jobs have been added.
     fn seal(&mut self, is_serial: bool);
 }
 
@@ -109,16 +114,16 @@ pub(crate) trait FusedRun: Work + Any {
 pub(crate) type NewRun = fn(Arc<PanicSlot>) -> Arc<dyn FusedRun>;
 
 /// Keeps a flag set for as long as it lives.
-struct Raised<'a>(&'a Cell<bool>);
+struct FlagGuard<'a>(&'a Cell<bool>);
 
-impl<'a> Raised<'a> {
+impl<'a> FlagGuard<'a> {
     fn new(flag: &'a Cell<bool>) -> Self {
         flag.set(true);
         Self(flag)
     }
 }
 
-impl Drop for Raised<'_> {
+impl Drop for FlagGuard<'_> {
     fn drop(&mut self) {
         self.0.set(false);
     }
@@ -126,7 +131,7 @@ impl Drop for Raised<'_> {
 
 /// The jobs that are held back. Their fences do not know of them yet.
 #[derive(Default)]
-struct Held {
+struct HeldRun {
     run: Option<Arc<dyn FusedRun>>,
     claims: Vec<Claim>,
 }
@@ -138,11 +143,12 @@ pub(crate) struct Scheduler {
     pub fusion_is_off: bool,
     /// Whether any job may be held or unfinished. While it is false, nothing needs to wait.
     is_busy: Cell<bool>,
-    /// Whether the running system has taken data on this thread.
-    has_lent: Cell<bool>,
-    /// Whether the panic that is unwinding names its own system.
-    is_raising: Cell<bool>,
-    /// Whether the pool has a run that the fences do not know of yet. A pool of one runs it then.
+    /// Whether the running system has read or written components on the world's thread.
+    had_main_thread_access: Cell<bool>,
+    /// Whether the message of the panic that is unwinding already names a system.
+    is_panic_named: Cell<bool>,
+    /// Whether a run is being submitted, and is not yet recorded in its fences. A pool of one
+    /// thread executes it during that time.
     is_submitting: Cell<bool>,
     /// Every job reads it, and a structural change writes it.
     structure: Arc<Fence>,
@@ -151,13 +157,13 @@ pub(crate) struct Scheduler {
     by_resource: RefCell<HashMap<TypeId, Arc<Fence>>>,
     /// The addresses of the fences in `by_type` and `by_resource`, with the names of their types.
     /// Every wait on one of these goes through this scheduler, so a job that uses it can be held.
-    own: RefCell<HashMap<usize, &'static str>>,
-    pub holders: RefCell<Holders>,
-    held: RefCell<Held>,
-    /// Runs by ticket, oldest first, kept to be used again.
+    type_fences: RefCell<HashMap<usize, &'static str>>,
+    pub claim_log: RefCell<ClaimLog>,
+    held: RefCell<HeldRun>,
+    /// The submitted runs with their ids, oldest first. Finished ones are reused.
     submitted: RefCell<VecDeque<(u64, Arc<dyn FusedRun>, JobHandle)>>,
-    /// The ticket of the held run, or of the next one.
-    ticket: Cell<u64>,
+    /// The id of the held run, or of the next one.
+    run_id: Cell<u64>,
     handles: Cell<Vec<JobHandle>>,
     panics: Arc<PanicSlot>,
 }
@@ -185,22 +191,22 @@ impl Scheduler {
 
     #[inline(always)]
     pub fn note_main_thread_access(&self) {
-        self.has_lent.set(true);
+        self.had_main_thread_access.set(true);
     }
 
     #[inline(always)]
-    pub fn has_lent(&self) -> bool {
-        self.has_lent.get()
+    pub fn had_main_thread_access(&self) -> bool {
+        self.had_main_thread_access.get()
     }
 
     #[inline(always)]
     pub fn begin_system(&self) {
-        self.has_lent.set(false);
-        self.is_raising.set(false);
+        self.had_main_thread_access.set(false);
+        self.is_panic_named.set(false);
     }
 
-    pub fn take_is_raising(&self) -> bool {
-        self.is_raising.take()
+    pub fn take_is_panic_named(&self) -> bool {
+        self.is_panic_named.take()
     }
 
     #[inline(always)]
@@ -222,13 +228,13 @@ impl Scheduler {
 
     fn new_fence(&self, name: &'static str) -> Arc<Fence> {
         let fence = Arc::<Fence>::default();
-        self.own.borrow_mut().insert(Arc::as_ptr(&fence).addr(), name);
+        self.type_fences.borrow_mut().insert(Arc::as_ptr(&fence).addr(), name);
         fence
     }
 
     /// Whether this is the fence of one of the world's component types or resources.
     pub fn is_type_fence(&self, fence: &Fence) -> bool {
-        self.own.borrow().contains_key(&ptr::from_ref(fence).addr())
+        self.type_fences.borrow().contains_key(&ptr::from_ref(fence).addr())
     }
 
     /// Waits until this thread can use a type in `mode`.
@@ -262,40 +268,41 @@ impl Scheduler {
 
     /// Waits for the jobs, held ones too, that conflict with using a fence in `mode`.
     pub fn wait(&self, fence: &Fence, mode: Mode) {
-        // Only a job can be here now, by way of a thread-local, and nothing would keep it apart.
+        // During a submission only a job can call this, by reaching its world through a
+        // thread-local. The fences do not know of that job yet, so waiting would not protect it.
         assert!(!self.is_submitting.get(), "a job cannot use its own world; give it a `Lookup`");
         self.release_if_claimed(fence, mode);
         if !fence.is_ready(mode) {
             let _span =
                 profile::span(Category::Wait, "wait for jobs").cause(|| self.cause(fence, mode));
-            // The panic of a job over indices comes this way. It is not the waiting system's.
+            // The wait resumes the panic of a job over indices. The waiting system is not to blame
+            // for it.
             panic::catch_unwind(AssertUnwindSafe(|| fence.wait(mode)))
                 .unwrap_or_else(|payload| self.resume(payload));
         }
-        self.raise();
+        self.resume_job_panic();
     }
 
     #[cold]
     fn cause(&self, fence: &Fence, mode: Mode) -> Cause {
-        let holders = self.holders.borrow();
-        let blocking = || holders.blocking(fence, mode);
-        let wanted = match self.own.borrow().get(&ptr::from_ref(fence).addr()) {
+        let claim_log = self.claim_log.borrow();
+        let blocking = || claim_log.blocking(fence, mode);
+        let wanted = match self.type_fences.borrow().get(&ptr::from_ref(fence).addr()) {
             Some(&name) if mode == Mode::Read => Wanted::Read(name.into()),
             Some(&name) => Wanted::Write(name.into()),
             None if ptr::eq(fence, self.structure()) => Wanted::AllJobs,
-            None if blocking().any(|holder| holder.is_confined) => Wanted::OwnJobs,
+            None if blocking().any(|claim| claim.is_chunk_local) => Wanted::OwnJobs,
             None => Wanted::Container,
         };
         let (mut names, submitted) = (Vec::<String>::new(), self.submitted.borrow());
-        // The jobs of a run that has just ended still held the thread up, if no other does.
-        let is_open = |ticket| submitted.iter().any(|run| run.0 == ticket && !run.2.is_complete());
-        let last = blocking().map(|holder| holder.ticket).max();
-        let any_open = blocking().any(|holder| is_open(holder.ticket));
-        for holder in blocking() {
-            let counts =
-                if any_open { is_open(holder.ticket) } else { Some(holder.ticket) == last };
-            if counts && !names.iter().any(|name| name == holder.job) {
-                names.push(holder.job.into());
+        // If all the conflicting runs have ended by now, name the jobs of the last one.
+        let is_open = |run_id| submitted.iter().any(|run| run.0 == run_id && !run.2.is_complete());
+        let last = blocking().map(|claim| claim.run_id).max();
+        let any_open = blocking().any(|claim| is_open(claim.run_id));
+        for claim in blocking() {
+            let counts = if any_open { is_open(claim.run_id) } else { Some(claim.run_id) == last };
+            if counts && !names.iter().any(|name| name == claim.job) {
+                names.push(claim.job.into());
             }
         }
         Cause::new(wanted, names)
@@ -330,7 +337,7 @@ impl Scheduler {
     fn drain(&self) {
         self.wait(&self.structure, Mode::Write);
         self.is_busy.set(false);
-        self.holders.borrow_mut().clear();
+        self.claim_log.borrow_mut().clear();
     }
 
     /// Waits for all jobs whatever panics, and gives the first panic.
@@ -342,31 +349,32 @@ impl Scheduler {
         first
     }
 
-    /// Panics on this thread if a job has.
-    pub(crate) fn raise(&self) {
+    /// Panics on this thread if a job has panicked since the last call.
+    pub(crate) fn resume_job_panic(&self) {
         if let Some(message) = self.panics.take() {
             self.panic_with(message);
         }
     }
 
-    /// Goes on with a panic that already names its system.
+    /// Resumes a panic that already names its system.
     pub fn resume(&self, payload: Box<dyn Any + Send>) -> ! {
-        self.is_raising.set(true);
+        self.is_panic_named.set(true);
         panic::resume_unwind(payload)
     }
 
     /// Panics with a message that already names its system.
     #[cold]
     pub fn panic_with(&self, message: String) -> ! {
-        self.is_raising.set(true);
+        self.is_panic_named.set(true);
         panic::panic_any(message)
     }
 
-    /// Takes a job, which `push` puts into a run. Gives the run's ticket.
+    /// Takes a job, which `push` puts into a run. Returns the run's id.
     ///
     /// # Safety
     /// `claims` must cover all that the job touches, and include the structure's fence. The
     /// fences must stay until the run is released, which for all but `Fusing::Open` is now.
+    #[expect(unsafe_code, reason = "records jobs in fences")]
     pub(crate) unsafe fn add(
         &self,
         claims: &[Claim],
@@ -376,9 +384,9 @@ impl Scheduler {
     ) -> u64 {
         self.is_busy.set(true);
         let crosses_chunks = |new: &Claim| {
-            // SAFETY: the caller's promise.
+            // SAFETY: the caller of `add` keeps each claimed fence alive until the run is released.
             let fence = unsafe { new.fence.as_ref() };
-            let crosses = |old: &Claim| !(old.is_confined && new.is_confined);
+            let crosses = |old: &Claim| !(old.is_chunk_local && new.is_chunk_local);
             self.held
                 .borrow()
                 .claims
@@ -394,11 +402,12 @@ impl Scheduler {
         push(Arc::get_mut(run).expect("a held run is not shared"));
         if profile::is_recording() {
             let name = Arc::get_mut(run).expect("a held run is not shared").last_name();
-            self.holders.borrow_mut().add(name, self.ticket.get(), claims);
+            self.claim_log.borrow_mut().add(name, self.run_id.get(), claims);
         }
         for new in claims {
-            let is_same =
-                |old: &&mut Claim| (old.fence, old.is_confined) == (new.fence, new.is_confined);
+            let is_same = |old: &&mut Claim| {
+                (old.fence, old.is_chunk_local) == (new.fence, new.is_chunk_local)
+            };
             match held.claims.iter_mut().find(is_same) {
                 Some(old) => old.mode = old.mode.max(new.mode),
                 None => held.claims.push(*new),
@@ -407,13 +416,13 @@ impl Scheduler {
         let has_room = held.claims.len() < MOST_HELD_CLAIMS;
         drop(held);
 
-        let ticket = self.ticket.get();
+        let run_id = self.run_id.get();
         match fusing {
             Fusing::Open if has_room && !self.fusion_is_off => {}
             Fusing::Open | Fusing::Closing => self.release(),
             Fusing::Alone { is_serial, after } => self.submit(is_serial, Some(after)),
         }
-        ticket
+        run_id
     }
 
     fn unused_run(&self, new_run: NewRun) -> Arc<dyn FusedRun> {
@@ -433,6 +442,7 @@ impl Scheduler {
         }
     }
 
+    #[expect(unsafe_code, reason = "records jobs in fences")]
     fn submit(&self, is_serial: bool, after: Option<JobHandle>) {
         let Some(mut run) = self.held.borrow_mut().run.take() else { return };
         let mut claims = std::mem::take(&mut self.held.borrow_mut().claims);
@@ -440,31 +450,32 @@ impl Scheduler {
 
         let mut earlier = self.handles.take();
         earlier.extend(after);
-        // SAFETY: `add` was promised that the fences stay until now.
+        // SAFETY: the callers of `add` keep each claimed fence alive until the run is released,
+        // which is now.
         let fences = claims.iter().map(|claim| (unsafe { claim.fence.as_ref() }, claim.mode));
         fences.clone().for_each(|(fence, mode)| fence.dependencies(mode, &mut earlier));
-        let submitting = Raised::new(&self.is_submitting);
+        let submitting = FlagGuard::new(&self.is_submitting);
         let handle = self.pool().submit(run.clone(), &earlier);
         drop(submitting);
         // SAFETY: the run follows all that the fences named. Only this thread uses the world's
         // fences, and the job's arguments borrow any others.
         fences.for_each(|(fence, mode)| unsafe { fence.record(mode, &handle) });
 
-        let ticket = self.ticket.replace(self.ticket.get() + 1);
-        self.submitted.borrow_mut().push_back((ticket, run, handle));
+        let run_id = self.run_id.replace(self.run_id.get() + 1);
+        self.submitted.borrow_mut().push_back((run_id, run, handle));
         earlier.clear();
         self.handles.set(earlier);
         claims.clear();
         self.held.borrow_mut().claims = claims;
     }
 
-    /// The handle of the run with this ticket, which is released if it is held.
-    pub(crate) fn handle_of(&self, ticket: u64) -> JobHandle {
-        if ticket == self.ticket.get() {
+    /// The handle of the run with this id. A run that is still held is released first.
+    pub(crate) fn handle_of(&self, run_id: u64) -> JobHandle {
+        if run_id == self.run_id.get() {
             self.release();
         }
         let submitted = self.submitted.borrow();
-        let found = submitted.binary_search_by_key(&ticket, |run| run.0);
+        let found = submitted.binary_search_by_key(&run_id, |run| run.0);
         // A run is only used again once it is complete.
         found.map_or_else(|_| JobHandle::default(), |at| submitted[at].2.clone())
     }

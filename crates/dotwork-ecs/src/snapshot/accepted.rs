@@ -7,24 +7,24 @@ use dotwork_describe::{DecodeError, Entity, Shape};
 use super::registered::Registered;
 use crate::commands::{CommandWriter, EntityCommand};
 use crate::component::{Encoded, EntityMapper};
-use crate::util::Slot;
-use crate::world::{AcceptedCommandsSlot, World};
+use crate::util::LateField;
+use crate::world::{AcceptedCommandsField, World};
 
 /// How to record a type of command from an image.
-pub struct Accepted {
+pub struct CommandLoader {
     pub(super) name: &'static str,
     /// Its Rust path, which tells it from commands of the same name.
     pub(super) path: &'static str,
     pub(super) shape: Shape,
-    pub(super) record: Record,
+    pub(super) record: RecordFn,
 }
 
-type Record =
+type RecordFn =
     fn(&mut CommandWriter, Entity, &Encoded, &mut EntityMapper<'_>) -> Result<(), DecodeError>;
 
-impl Accepted {
+impl CommandLoader {
     pub(crate) fn of<C: EntityCommand>() -> Self {
-        let record: Record = |writer, target, value, map| {
+        let record: RecordFn = |writer, target, value, map| {
             let mut input = value.decoder();
             let mut command = C::decode(&mut input)?;
             command.map_entities(map);
@@ -35,7 +35,7 @@ impl Accepted {
 }
 
 /// Each registered command that a save may hold, sorted by path.
-pub(crate) fn registered_commands() -> Vec<Accepted> {
+pub(crate) fn registered_commands() -> Vec<CommandLoader> {
     let mut commands: Vec<_> =
         Registered::all().filter_map(|entry| entry.command).map(|make| make()).collect();
     commands.dedup_by(|a, b| a.path == b.path && a.name == b.name && a.shape == b.shape);
@@ -47,12 +47,12 @@ impl World {
     /// is described by hand, needs this or [`register_type!`](crate::register_type).
     pub fn accept_command<C: EntityCommand>(&mut self) {
         const { assert!(C::IS_SAVED, "no save holds this command; set its `IS_SAVED`") };
-        let (accepted, new) = (&mut self.accepted_commands, Accepted::of::<C>());
+        let (accepted, new) = (&mut self.accepted_commands, CommandLoader::of::<C>());
         accepted.retain(|other| other.name != new.name || other.shape != new.shape);
         accepted.push(new);
     }
 }
 
-impl Slot for AcceptedCommandsSlot {
-    type Contents = Vec<Accepted>;
+impl LateField for AcceptedCommandsField {
+    type Type = Vec<CommandLoader>;
 }

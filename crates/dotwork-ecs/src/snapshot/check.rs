@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::system::{Trace, TraceStep};
 use crate::world::{ErrorPolicy, World};
 
-/// The threads of the trial run in a world that has only one.
+/// How many threads the first run uses, in a world whose own pool has only one.
 const SEVERAL_THREADS: usize = 4;
 
 impl World {
@@ -35,7 +35,7 @@ impl World {
     /// If the runs differ, or the world cannot be copied or hashed.
     #[track_caller]
     pub fn check_determinism(&mut self, seconds: f64) -> Result<(), Error> {
-        self.pause("check a frame")?;
+        self.require_idle("check a frame")?;
         self.create_or_report();
         let start = self.snapshot()?;
 

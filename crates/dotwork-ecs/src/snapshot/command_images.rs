@@ -1,19 +1,21 @@
-//! Commands as data. A recorded command is code for its types, which another process cannot find.
-//! So an image says what it does, and the import records a [`Loaded`] command in its place.
+//! Converting commands to and from images. A recorded command holds function pointers, which mean
+//! nothing in another process. So an image says what the command does, and the import records a
+//! [`LoadedCommand`] in its place.
 
 use dotwork_describe::{Encoder, Entity};
 
-use super::accepted::{Accepted, registered_commands};
+use super::accepted::{CommandLoader, registered_commands};
 use super::image::{CommandImage, Identity, Reach, ValueImage};
 use super::known_types::{KnownTypes, invalid, quoted};
-use super::loaded_command::Loaded;
+use super::loaded_command::LoadedCommand;
+use super::storage_images::encoded;
 use crate::commands::{
-    ActionOn, Command, CommandBuffer, CommandKind, CommandWriter, CustomOperand, Operands, Plays,
-    Scope, Value, placeholder_of,
+    ActionOn, Command, CommandBuffer, CommandKind, CommandWriter, CustomOperand, Operands, Payload,
+    Plays, Scope, placeholder_of,
 };
 use crate::component::{ComponentType, Encoded, EntityMapper, Info, is_placeholder};
 use crate::error::Error;
-use crate::query::LooseQuery;
+use crate::query::DetachedQuery;
 use crate::util::HashMap;
 use crate::world::{World, WorldId};
 
@@ -22,8 +24,8 @@ impl Scope {
         Ok(match reach {
             Reach::Target => Self::Target,
             Reach::List(list) => Self::List(list.clone()),
-            Reach::Query(query) => Self::Query(LooseQuery::import(query, known)?),
-            Reach::Members(mask) => Self::Members(LooseQuery::import(mask, known)?),
+            Reach::Query(query) => Self::Query(DetachedQuery::import(query, known)?),
+            Reach::Members(mask) => Self::Members(DetachedQuery::import(mask, known)?),
             Reach::Holders => Self::Holders,
         })
     }
@@ -44,7 +46,8 @@ impl Scope {
 struct Renumbering(HashMap<Entity, Entity>);
 
 impl Renumbering {
-    /// One that no earlier command gave stays one that playback cannot resolve.
+    /// The new number of a placeholder. One that no earlier command created becomes a placeholder
+    /// that playback cannot resolve.
     fn get(&self, entity: Entity) -> Entity {
         match is_placeholder(entity) {
             true => self.0.get(&entity).copied().unwrap_or(placeholder_of((1 << 62) - 1)),
@@ -55,8 +58,8 @@ impl Renumbering {
 
 /// The commands of a buffer that is to be played in `world`, if that exists yet.
 ///
-/// Placeholders are counted from 0. Their own numbers tell of the buffer and the process, so they
-/// would make the images of equal states differ.
+/// Placeholders are counted from 0. Their original numbers depend on the buffer and the process, so
+/// they would make the images of equal states differ.
 pub(super) fn export(
     buffer: &CommandBuffer,
     world: Option<WorldId>,
@@ -113,10 +116,7 @@ fn export_one(command: &Command, world: Option<WorldId>) -> Result<CommandImage,
 
 impl ValueImage {
     pub(crate) fn of_component(info: &'static Info, value: Encoder) -> Result<Self, Error> {
-        let value = Encoded::of(value).map_err(|error| Error::Opaque {
-            component: info.public(),
-            reason: error.to_string(),
-        })?;
+        let value = encoded(info, |out| *out = value)?;
         let Identity { name, path } = Identity::of(info);
         Ok(Self { name, path, shape: info.values.shape(), value })
     }
@@ -125,7 +125,7 @@ impl ValueImage {
 pub(super) fn import(
     commands: &[CommandImage],
     known: &KnownTypes,
-    accepted: &[Accepted],
+    accepted: &[CommandLoader],
 ) -> Result<CommandBuffer, Error> {
     let (mut buffer, mut numbers) = (CommandBuffer::new(), Renumbering::default());
     for image in commands {
@@ -134,15 +134,23 @@ pub(super) fn import(
             import_custom(image, accepted, &mut buffer, renumber)?;
             continue;
         }
-        let mut command = Loaded::new(image, known)?;
+        let mut command = LoadedCommand::new(image, known)?;
         command.map_entities(renumber);
         if let CommandKind::Spawn | CommandKind::Instantiate(_) = image.kind {
-            let action = const { &ActionOn::create("(loaded)", Loaded::apply) };
+            let action = const { &ActionOn::create("(loaded)", LoadedCommand::apply) };
             numbers.0.insert(image.target, buffer.create(action, command));
         } else if let Reach::List(_) | Reach::Query(_) = image.reach {
-            buffer.push(const { &ActionOn::bulk("(loaded)", Loaded::apply) }, target, command);
+            buffer.push(
+                const { &ActionOn::bulk("(loaded)", LoadedCommand::apply) },
+                target,
+                command,
+            );
         } else {
-            buffer.push(const { &ActionOn::change("(loaded)", Loaded::apply) }, target, command);
+            buffer.push(
+                const { &ActionOn::change("(loaded)", LoadedCommand::apply) },
+                target,
+                command,
+            );
         }
     }
     Ok(buffer)
@@ -150,7 +158,7 @@ pub(super) fn import(
 
 fn import_custom(
     image: &CommandImage,
-    accepted: &[Accepted],
+    accepted: &[CommandLoader],
     writer: &mut CommandWriter,
     renumber: &mut EntityMapper<'_>,
 ) -> Result<(), Error> {
@@ -158,7 +166,7 @@ fn import_custom(
         return Err(invalid("a custom command does not have one value and one target"));
     };
     let name = quoted(&value.name);
-    let is_itself = |of: &&Accepted| of.name == value.name && of.path == value.path;
+    let is_itself = |of: &&CommandLoader| of.name == value.name && of.path == value.path;
     let registered = match accepted.iter().find(is_itself) {
         Some(_) => Vec::new(),
         None => registered_commands(),
@@ -198,7 +206,7 @@ impl CommandBuffer {
 impl World {
     /// Whether a custom command is registered, or was [accepted](Self::accept_command) here.
     pub fn accepts_command(&self, command: &Identity) -> bool {
-        let is_itself = |of: &Accepted| Identity::new(of.name, of.path) == *command;
+        let is_itself = |of: &CommandLoader| Identity::new(of.name, of.path) == *command;
         self.accepted_commands.iter().any(is_itself) || registered_commands().iter().any(is_itself)
     }
 

@@ -19,7 +19,7 @@ pub struct Difference {
     pub entity: Option<Entity>,
     /// The component, if the difference is in one.
     pub component: Option<String>,
-    /// The way into the value, such as `route[2].x`. Empty if the values differ as wholes.
+    /// The path into the value, such as `route[2].x`. Empty if the values differ as wholes.
     pub field: String,
     /// What the first one has.
     pub left: String,
@@ -130,7 +130,8 @@ fn entities(left: &Image, right: &Image) -> Found {
     Ok(None)
 }
 
-/// An entity that comes, goes or changes types moves others too, but it is the one to name.
+/// The first entity that is missing on one side or has other types there. Such an entity displaces
+/// others too, but it is the cause, so it is the one to report.
 fn first_with_other_types(left: &Image, right: &Image) -> Option<Entity> {
     let [ours, theirs] = [left, right].map(|image| Vec::from_iter(chunks(image)));
     [(&ours, &theirs), (&theirs, &ours)].into_iter().find_map(|(own, other)| {

@@ -11,7 +11,8 @@ use crate::error::Error;
 use crate::system::SystemId;
 use crate::world::{Clock, World};
 
-/// Leaves room to count on, and to mark a version in its top bit.
+/// The limit on an image's version. It leaves room for the world to go on counting, and keeps clear
+/// the top bit, which columns use as a flag.
 const MAX_VERSION: u64 = 1 << 62;
 
 /// An import whose last step has yet to be taken. See [`World::begin_import`].
@@ -77,11 +78,11 @@ impl World {
     ) -> Result<PendingImport, Error> {
         let mut systems = self.save_systems()?;
         let clock = clock_of(image)?;
-        let met = self.storage().archetypes.iter().flat_map(|of| of.types.iter().copied());
+        let seen_types = self.storage().archetypes.iter().flat_map(|of| of.types.iter().copied());
         let given = types.iter().copied().chain(self.named_types()).map(|of| of.0);
-        // Every query names the markers that it skips.
+        // Every query names these tags, because it excludes them by default.
         let markers = types_of::<(Prefab, Disabled, OfSystem)>();
-        let known = KnownTypes::new(given.chain(met).chain(markers));
+        let known = KnownTypes::new(given.chain(seen_types).chain(markers));
         let types = image.types.iter().map(|of| known.stored_as(of));
         let types = types.collect::<Result<Vec<_>, _>>()?;
 
@@ -89,7 +90,7 @@ impl World {
         let resources = self.resources.import(image)?;
         let queues = self.queues.import(image, &known, &self.accepted_commands)?;
         let storage = self.storage_mut().import(image, &types)?;
-        let (world, version, met) = (Some(self.id), image.version, Default::default());
+        let (world, version, seen_types) = (Some(self.id), image.version, Default::default());
         self.restore(&Snapshot {
             world,
             version,
@@ -98,7 +99,7 @@ impl World {
             systems,
             resources,
             queues,
-            met,
+            seen_types,
         })?;
         self.stage.was_captured = true;
         self.storage_mut().recount_versions();
@@ -107,7 +108,7 @@ impl World {
     }
 
     fn save_systems(&mut self) -> Result<SavedSystems, Error> {
-        self.pause("load an image")?;
+        self.require_idle("load an image")?;
         self.create_systems()?;
         self.complete_jobs();
         let mut systems = SavedSystems::default();

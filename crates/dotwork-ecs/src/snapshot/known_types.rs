@@ -14,12 +14,12 @@ pub(crate) fn invalid(reason: impl fmt::Display) -> Error {
     Error::Image { reason: reason.to_string() }
 }
 
-/// A name from an image, which may be of any length and hold anything, made fit for a message.
+/// Quotes a name from an image for a message. It may be of any length and hold any characters.
 pub(crate) fn quoted(name: &str) -> String {
     format!("`{}`", name.escape_debug().take(200).collect::<String>())
 }
 
-/// Tells namesakes apart: the second gets ` #2`, and so on.
+/// Makes repeated names distinct: the second gets ` #2`, and so on.
 pub(crate) fn numbered(names: impl Iterator<Item = impl Into<String>>) -> Vec<String> {
     let mut counts = HashMap::default();
     let number =

@@ -1,19 +1,18 @@
 //! A command from an image, which works on any types.
-#![expect(unsafe_code, reason = "hands loaded values over to the storage")]
 
 use dotwork_describe::{Encoder, Entity};
 
 use super::image::CommandImage;
 use super::known_types::{KnownTypes, invalid};
 use crate::bulk::Targets;
-use crate::commands::{CommandKind, Operands, Scope, Value, masked_members, members};
+use crate::commands::{CommandKind, Operands, Payload, Scope, masked_members, members};
 use crate::component::{EntityMapper, Info};
 use crate::error::Error;
 use crate::storage::{ArchetypeId, Copier, Event, OwnedValues};
 use crate::world::World;
 
-pub(crate) struct Loaded {
-    /// Never `Custom`, and one that can have the scope.
+pub(crate) struct LoadedCommand {
+    /// Never `Custom`. `new` checks that it is a kind that can have this scope.
     kind: CommandKind,
     scope: Scope,
     types: Vec<&'static Info>,
@@ -21,7 +20,7 @@ pub(crate) struct Loaded {
     values: Vec<OwnedValues>,
 }
 
-impl Loaded {
+impl LoadedCommand {
     pub fn new(image: &CommandImage, known: &KnownTypes) -> Result<Self, Error> {
         let types = image.types.iter().map(|name| known.named(name)).collect::<Result<_, _>>()?;
         let mut values = Vec::<OwnedValues>::new();
@@ -80,6 +79,7 @@ impl Loaded {
         applied.map(|()| None)
     }
 
+    #[expect(unsafe_code, reason = "hands loaded values over to the storage")]
     fn apply_to_all(&self, world: &mut World, targets: Targets<'_>) -> Result<(), Error> {
         match self.kind {
             CommandKind::Add => {
@@ -113,6 +113,7 @@ impl Loaded {
         entities.into_iter().try_for_each(|at| self.duplicate()?.place(world, Some(at)).map(drop))
     }
 
+    #[expect(unsafe_code, reason = "hands loaded values over to the storage")]
     fn apply_to_one(
         world: &mut World,
         entity: Entity,
@@ -147,7 +148,8 @@ impl Loaded {
                     let (column, row) = world.column_of(entity, buffer.info)?;
                     column.stamp(world.version());
                     world.storage().note(entity, Event::Written(buffer.info));
-                    // SAFETY: both are buffers of the type, which no job uses.
+                    // SAFETY: `new` checked that the type is a buffer. `column_of` has waited for
+                    // every job that uses it, and the command owns the other value.
                     unsafe { buffer.info.values.append(column.at(row), buffer.data()) };
                 }
             }
@@ -156,6 +158,7 @@ impl Loaded {
     }
 
     /// Gives the values to an entity, or to a new one.
+    #[expect(unsafe_code, reason = "hands loaded values over to the storage")]
     fn place(&mut self, world: &mut World, entity: Option<Entity>) -> Result<Entity, Error> {
         world.restructure(|storage| {
             let locate = |entity| storage.entities.locate(entity).ok_or(Error::gone(entity, None));
@@ -178,11 +181,13 @@ impl Loaded {
     }
 }
 
-impl Value for Loaded {
+#[expect(unsafe_code, reason = "hands loaded values over to the storage")]
+impl Payload for LoadedCommand {
     fn duplicate(&self) -> Result<Self, Error> {
         let values = self.values.iter().map(|value| {
             let mut copy = OwnedValues::new(value.info);
-            // SAFETY: it holds that many values of the type.
+            // SAFETY: `value` owns that many values and is borrowed. The copier is dropped at the
+            // end of this statement, before the copy is used.
             unsafe { copy.copy_from(value.data(), value.count(), &mut Copier::for_use()) };
             copy
         });

@@ -1,7 +1,7 @@
 //! Snapshots: a copy of all that decides a world's future.
 //!
-//! Each part of the world keeps its own copy in its own `saved` module. This one joins them.
-#![expect(unsafe_code, reason = "vouches for the copy that the storage restores")]
+//! The other modules here each copy one part of the world, or turn such a copy into an [image].
+//! This one joins them.
 
 mod accepted;
 mod check;
@@ -11,12 +11,12 @@ pub mod image;
 mod import;
 mod known_types;
 mod loaded_command;
-mod met;
 mod query_images;
 mod queues;
 mod registered;
 mod resources;
 mod ring;
+mod seen_types;
 mod start_point;
 mod state_hash;
 mod storage_images;
@@ -25,14 +25,14 @@ mod systems;
 
 use std::fmt;
 
-pub(crate) use accepted::Accepted;
+pub(crate) use accepted::CommandLoader;
 pub use diff::Difference;
 use image::Image;
-use met::MetTypes;
 use queues::SavedQueues;
 pub use registered::{Registered, registered_components};
 use resources::SavedResources;
 pub use ring::SnapshotRing;
+use seen_types::SeenTypes;
 pub use start_point::StartPoint;
 use systems::SavedSystems;
 
@@ -59,7 +59,7 @@ use crate::world::{Clock, World, WorldId};
 /// ```
 #[derive(Default)]
 pub struct Snapshot {
-    /// `None` unless the rest is a whole copy of this world.
+    /// The world that it is a complete copy of. `None` if it is empty, or if taking it failed.
     world: Option<WorldId>,
     version: u64,
     clock: Clock,
@@ -67,7 +67,7 @@ pub struct Snapshot {
     systems: SavedSystems,
     resources: SavedResources,
     queues: SavedQueues,
-    met: MetTypes,
+    seen_types: SeenTypes,
 }
 
 impl Snapshot {
@@ -82,13 +82,13 @@ impl Snapshot {
     pub fn export(&self) -> Result<Image, Error> {
         let mut image = self.export_state()?;
         self.storage.check_defaults()?;
-        self.queues.export(&mut image, self.whole()?)?;
+        self.queues.export(&mut image, self.world_id()?)?;
         Ok(image)
     }
 
-    /// All but the waiting commands.
+    /// An image of all but the waiting commands.
     fn export_state(&self) -> Result<Image, Error> {
-        self.whole()?;
+        self.world_id()?;
         let mut image = Image {
             version: self.version,
             time: self.clock.now,
@@ -102,7 +102,7 @@ impl Snapshot {
         Ok(image)
     }
 
-    fn whole(&self) -> Result<WorldId, Error> {
+    fn world_id(&self) -> Result<WorldId, Error> {
         self.world.ok_or_else(|| Error::snapshot("the snapshot is empty; take it first"))
     }
 }
@@ -131,13 +131,13 @@ impl World {
     /// As for `snapshot`. That snapshot is then empty.
     pub fn snapshot_into(&mut self, snapshot: &mut Snapshot) -> Result<(), Error> {
         snapshot.world = None;
-        self.pause("take a snapshot")?;
+        self.require_idle("take a snapshot")?;
         self.storage_mut().save(&mut snapshot.storage)?;
         self.systems.save(&mut snapshot.systems)?;
         self.resources.save(&mut snapshot.resources);
         self.queues.save(&mut snapshot.queues)?;
         snapshot.clock.copy_from(&self.clock);
-        snapshot.met.update(self);
+        snapshot.seen_types.update(self);
         self.stage.was_captured = true;
         (snapshot.version, snapshot.world) = (self.version, Some(self.id));
         Ok(())
@@ -153,16 +153,18 @@ impl World {
     ///
     /// # Panics
     /// If a value's `Clone` or `Drop` does. The world can still be used, and restored again.
+    #[expect(unsafe_code, reason = "guarantees that the copy to restore is consistent")]
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
-        if snapshot.whole()? != self.id {
+        if snapshot.world_id()? != self.id {
             return Err(Error::snapshot(
                 "the snapshot is of another world; a `Save` carries a state from one to another",
             ));
         }
-        self.pause("restore a snapshot")?;
+        self.require_idle("restore a snapshot")?;
         self.systems.check_same(&snapshot.systems)?;
         let commands = self.queues.stage(&snapshot.queues)?;
-        // SAFETY: a whole snapshot's copy is consistent, and this one is of this world.
+        // SAFETY: `snapshot.world` is only set on a complete and consistent copy, and it was just
+        // found to be this world.
         unsafe { self.storage_mut().restore(&snapshot.storage) };
         self.version = snapshot.version;
         self.clock.copy_from(&snapshot.clock);
@@ -170,13 +172,13 @@ impl World {
         self.systems.restore_progress(&snapshot.systems);
         // From here on, the user's code may run and panic.
         self.queues.restore(&snapshot.queues, commands);
-        self.storage_mut().settle();
+        self.storage_mut().finish_change();
         self.resources.restore(&snapshot.resources);
         self.systems.restore_values(&snapshot.systems)
     }
 
     /// Makes sure that no system or job is running.
-    fn pause(&mut self, action: &str) -> Result<(), Error> {
+    fn require_idle(&mut self, action: &str) -> Result<(), Error> {
         if let Some(system) = self.running.name {
             return Err(Error::snapshot(format_args!(
                 "the system `{system}` cannot {action} of its own world; do it between updates"

@@ -9,12 +9,12 @@ use super::known_types::KnownTypes;
 use crate::component::Info;
 use crate::error::Error;
 use crate::query::{
-    ChangeFilter, Clause, Description, FilterHistory, Filters, LooseQuery, Options, Pattern,
-    Setting, Settings, Usage, take_changes,
+    ChangeFilter, Clause, Description, DetachedQuery, FilterHistory, Filters, Pattern,
+    QueryOptions, Setting, Settings, Usage, take_changes,
 };
 use crate::util::{sort_by, sort_by_key};
 
-impl LooseQuery {
+impl DetachedQuery {
     pub fn export(&self) -> Result<QueryImage, Error> {
         let Description { pattern, changes, .. } = &self.description;
         let set = self.filters.export(0, &self.description)?.unwrap_or_default();
@@ -47,10 +47,10 @@ impl LooseQuery {
                 alternative.needs.iter().map(|(name, need)| Ok((known.named(name)?, *need)));
             clauses.push(Clause {
                 needs: needs.collect::<Result<_, Error>>()?,
-                options: Options {
+                options: QueryOptions {
                     ignore_enabled: alternative.ignore_enabled,
                     write_groups: !alternative.ignore_write_groups,
-                    ..Options::default()
+                    ..QueryOptions::default()
                 },
                 changes: ChangeFilter {
                     types: types(&alternative.changed)?,

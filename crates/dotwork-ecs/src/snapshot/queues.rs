@@ -2,7 +2,7 @@
 
 use dotwork_describe::StateHasher;
 
-use super::accepted::Accepted;
+use super::accepted::CommandLoader;
 use super::command_images;
 use super::image::{BufferImage, Identity, Image};
 use super::known_types::{KnownTypes, invalid, numbered, quoted};
@@ -47,7 +47,7 @@ impl SavedQueues {
     }
 }
 
-/// One for each point, with its name and path. Namesakes are numbered.
+/// An empty buffer for each playback point, with its name and path. Repeated names are numbered.
 fn empty_buffers(points: &[(&str, &str)]) -> Vec<BufferImage> {
     let named = numbered(points.iter().map(|point| point.0)).into_iter().zip(points);
     named
@@ -114,7 +114,7 @@ impl Queues {
         &self,
         image: &Image,
         known: &KnownTypes,
-        accepted: &[Accepted],
+        accepted: &[CommandLoader],
     ) -> Result<SavedQueues, Error> {
         let (points, own, mut buffers) = (self.names().collect(), self.points(), Vec::new());
         for BufferImage { point, commands, .. } in &image.commands {

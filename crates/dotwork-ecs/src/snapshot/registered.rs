@@ -5,7 +5,7 @@
 
 use dotwork_describe::derive_support::inventory;
 
-use super::accepted::Accepted;
+use super::accepted::CommandLoader;
 use crate::component::{ComponentType, PerChunk, Remnant};
 
 /// What one type can be in a file.
@@ -16,7 +16,7 @@ pub struct Registered {
     /// It as a component, as a chunk component and as a buffer, where it can be those.
     pub components: [Option<fn() -> ComponentType>; 3],
     /// It as a command that saves hold.
-    pub command: Option<fn() -> Accepted>,
+    pub command: Option<fn() -> CommandLoader>,
 }
 
 inventory::collect!(Registered);

@@ -8,7 +8,7 @@ use super::image::{Identity, Image, ValueImage};
 use super::known_types::{invalid, numbered, quoted};
 use crate::error::Error;
 use crate::util::sort_by;
-use crate::world::{Held, Inserter, ResourceType, Resources, World, hash_value, store_at};
+use crate::world::{Inserter, ResourceType, ResourceValue, Resources, World, hash_value, store_at};
 
 #[derive(Default)]
 pub(crate) struct SavedResources {
@@ -54,8 +54,8 @@ impl Resources {
 
     fn captured_value(&mut self, key: TypeId) -> Option<&mut dyn AnyValue> {
         match self.all.get_mut(&key)?.value.get_mut() {
-            Held::Captured(value) => Some(&mut **value),
-            Held::LeftOut(_) => None,
+            ResourceValue::Captured(value) => Some(&mut **value),
+            ResourceValue::LeftOut(_) => None,
         }
     }
 
@@ -86,12 +86,13 @@ impl Resources {
             self.note_type(of, Inserter::Play);
             match self.captured_value(of.id) {
                 Some(value) => _ = value.assign(&**copy),
-                None => self.insert(of.id, Held::Captured(copy.boxed()), None),
+                None => self.insert(of.id, ResourceValue::Captured(copy.boxed()), None),
             }
         }
     }
 
-    /// The image's resources, and those of the set-up that it knows nothing of.
+    /// The resources of the image, and those of the program's set-up that the image does not
+    /// mention.
     pub fn import(&mut self, image: &Image) -> Result<SavedResources, Error> {
         let mut saved = SavedResources::default();
         let known = self.types.iter().map(|known| known.of).chain(dotwork_describe::value_types());
@@ -127,7 +128,7 @@ impl Resources {
             let what = || format!("the resource `{name}`");
             let held = self.all[key].value.try_borrow();
             let held = held.map_err(|_| Error::capture(what(), "it is borrowed for writing"))?;
-            if let Held::Captured(value) = &*held {
+            if let ResourceValue::Captured(value) = &*held {
                 hasher.write_u64(name.len() as u64);
                 hasher.write(name.as_bytes());
                 hash_value(&**value, hasher, what)?;
@@ -138,7 +139,7 @@ impl Resources {
 }
 
 impl World {
-    /// The types of the resources that it has had, in the order of their first insertion, but for
+    /// The types of the resources that it has had, in the order of their first insertion, except
     /// those that are left out.
     pub fn resource_types(&self) -> Vec<ValueType> {
         self.resources.types.iter().map(|known| known.of).collect()

@@ -48,10 +48,10 @@ impl World {
     /// If `start` is of another world, or one of its systems has been removed or moved to another
     /// group. Nothing has then changed.
     pub fn start_over(&mut self, start: &StartPoint) -> Result<(), Error> {
-        if start.snapshot.whole()? != self.id {
+        if start.snapshot.world_id()? != self.id {
             return Err(Error::snapshot("the start point is of another world"));
         }
-        self.pause("restore a snapshot")?;
+        self.require_idle("restore a snapshot")?;
         self.systems.check_still_there(&start.snapshot.systems)?;
         self.uninstall_since(start.installed);
         self.stage.was_captured = start.was_captured;

@@ -1,20 +1,18 @@
 //! One number for the state of a world.
 
-#![expect(unsafe_code, reason = "reads raw columns")]
-
 use dotwork_describe::StateHasher;
 use hashbrown::hash_map::Entry;
 
-use crate::component::Place;
+use crate::component::StorageKind;
 use crate::error::Error;
 use crate::storage::{Chunk, Column, SharedValue};
 use crate::util::HashMap;
 use crate::world::World;
 
 impl World {
-    /// A hash of every entity's handle, place, values and enabled bits, of the handles that
-    /// later entities will get, of which resources exist and their values, and of the state and switches of systems. It is the
-    /// same for any thread count, SIMD level and platform.
+    /// A hash of every entity's handle, location, values and enabled bits, of the handles that
+    /// later entities will get, of which resources exist and their values, and of the state and
+    /// switches of systems. It is the same for any thread count, SIMD level and platform.
     ///
     /// Time, rates, change versions, waiting commands and whatever is left out add nothing, and nor
     /// does the system that calls it.
@@ -56,6 +54,7 @@ impl World {
 }
 
 /// `digests` has the hash of each shared value so far, which any number of chunks may have.
+#[expect(unsafe_code, reason = "reads raw columns")]
 fn hash_column<'a>(
     chunk: &Chunk,
     column: &'a Column,
@@ -65,7 +64,7 @@ fn hash_column<'a>(
     let info = column.info;
     hasher.write_u64(info.name().len() as u64);
     hasher.write(info.name().as_bytes());
-    let count = if info.place == Place::Row { chunk.len() } else { 1 };
+    let count = if info.kind == StorageKind::Row { chunk.len() } else { 1 };
     let add_values = |hasher: &mut StateHasher| {
         // SAFETY: the column has this many values, and all jobs have ended.
         unsafe { info.values.hash_state(column.data(), count, hasher) };

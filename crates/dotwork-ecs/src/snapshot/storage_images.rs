@@ -1,4 +1,5 @@
-//! A [saved](super::saved) storage as an [`Image`], and back. An image may hold anything.
+//! Converting a saved storage to an [`Image`], and back. An image may be damaged in any way, so the
+//! import checks all of it.
 
 use std::sync::Arc;
 
@@ -6,7 +7,7 @@ use dotwork_describe::Encoder;
 
 use super::image::{ArchetypeImage, ChunkImage, ColumnImage, Image, Stored, TypeImage};
 use super::known_types::{invalid, quoted};
-use crate::component::{CHUNK_ROWS, Encoded, Info, MAX_SHARED, Place, Remnant, info_of};
+use crate::component::{CHUNK_ROWS, Encoded, Info, MAX_SHARED, Remnant, StorageKind, info_of};
 use crate::error::Error;
 use crate::storage::{
     ChunkId, DisabledRows, Location, MAX_CHUNKS, OwnedValues, SavedArchetype, SavedChunk,
@@ -55,7 +56,10 @@ impl SharedImport<'_> {
     }
 }
 
-fn encoded(info: &'static Info, write: impl FnOnce(&mut Encoder)) -> Result<Encoded, Error> {
+pub(super) fn encoded(
+    info: &'static Info,
+    write: impl FnOnce(&mut Encoder),
+) -> Result<Encoded, Error> {
     let mut out = Encoder::new();
     write(&mut out);
     Encoded::of(out)
@@ -271,7 +275,7 @@ fn archetype_types(
         }
         types.push(info);
     }
-    if types.iter().filter(|info| info.place == Place::Shared).count() > MAX_SHARED {
+    if types.iter().filter(|info| info.kind == StorageKind::Shared).count() > MAX_SHARED {
         Err(invalid(format!("an archetype has more than {MAX_SHARED} shared types")))
     } else if archetype.is_remnant && !types.iter().any(|info| info.options.cleanup) {
         Err(invalid(format!("destroyed entities of {types:?} have no cleanup component")))

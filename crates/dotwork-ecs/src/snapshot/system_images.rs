@@ -1,4 +1,4 @@
-//! The [saved](super::saved) state of systems as part of an [`Image`], and back.
+//! Converting the saved state of systems to and from an [`Image`].
 
 use dotwork_describe::{AnyValue, Entity};
 
@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::query::{FilterHistory, Filters};
 use crate::system::groups::ROOTS;
 use crate::system::{AnyRate, FixedRate, Origin, Pacing, Rate, VariableRate};
-use crate::util::{HashMap, HashSet, path_tail, sort_by_key};
+use crate::util::{HashMap, HashSet, rust_name, sort_by_key};
 
 const RATE: &str = "rate";
 /// The names that a system's rate and its pacing have among its values.
@@ -17,8 +17,7 @@ pub(crate) const RATE_VALUES: [&str; 2] = [RATE, "pacing"];
 
 impl Origin {
     fn export(self, name: String) -> SystemImage {
-        // Some versions of the compiler show elided lifetimes, and some do not.
-        let signature = path_tail(self.signature, 1).replace("'_, ", "").replace("<'_>", "");
+        let signature = rust_name(self.signature);
         let Self { path, is_late, was_moved, .. } = self;
         SystemImage {
             name,
@@ -95,7 +94,8 @@ impl SavedSystem {
 
         self.rate = image.built_in_rate().or(self.rate.take());
         let names = self.value_names();
-        // A save of format 1 has none, and that of the game in progress would not fit its rate.
+        // A save of format 1 has no pacing, and that of the game in progress would not fit the
+        // loaded rate.
         self.pacing = Pacing::default();
         let rate =
             self.rate.as_deref_mut().map(|rate| [rate as &mut dyn AnyValue, &mut self.pacing]);
@@ -175,7 +175,8 @@ impl SavedSystems {
             own.origin.is_late = false;
             removed.push(own.index);
         }
-        // What these have seen, and their entities, belong to the state that is being replaced.
+        // The image does not mention these systems. Their versions and entities belong to the state
+        // that is being replaced, so they are reset.
         for (_, system) in unread {
             (system.last_run, system.entity, system.given_entity) = (0, None, Entity::NULL);
             system.queries.iter_mut().for_each(|query| query.filters.since = None);

@@ -134,7 +134,7 @@ impl Systems {
         })
     }
 
-    /// Restores what takes none of the user's code.
+    /// Restores the part of the systems' state that needs none of the user's code.
     pub fn restore_progress(&mut self, saved: &SavedSystems) {
         for copy in &saved.living {
             let node = self.node_mut(copy.index);
@@ -192,7 +192,8 @@ impl Systems {
         result
     }
 
-    /// A system that is running has its state in hand, and adds none.
+    /// Adds the systems' state to the hash. A system that is running adds none, because its body is
+    /// out of the table.
     pub fn hash_state(&self, hasher: &mut StateHasher) -> Result<(), Error> {
         for (_, node) in self.captured() {
             if !node.is_enabled {

@@ -20,7 +20,7 @@ pub(crate) struct Accesses {
 }
 
 impl Accesses {
-    /// Threads that race here have the same version, so the worst they do is note it twice.
+    /// Threads that race here have the same version, so at worst it is noted twice.
     #[cold]
     #[inline(never)]
     pub fn note(&self, version: u64) {

@@ -1,4 +1,4 @@
-//! Archetypes, and the cached steps from one to another.
+//! Archetypes, and the cached transitions from one to another.
 
 use std::alloc::Layout;
 use std::any::TypeId;
@@ -16,11 +16,12 @@ use super::chunk::{ChunkId, NO_COLUMN};
 use super::shared::{SharedKey, SharedValue};
 use super::value_index::ValueIndex;
 use crate::bundle::{BundleType, Parts};
-use crate::component::{CHUNK_ROWS, Info, LinkedGroup, MAX_SHARED, Place, Remnant, info_of};
+use crate::component::{CHUNK_ROWS, Info, LinkedGroup, MAX_SHARED, Remnant, StorageKind, info_of};
 use crate::error::Error;
 use crate::util::{HashMap, sort_by};
 
-/// The index of an archetype in its world. No order comes from it.
+/// The index of an archetype in its world. It depends on the order of creation, so nothing
+/// observable may be ordered by it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct ArchetypeId(pub u32);
 
@@ -48,7 +49,7 @@ pub(crate) struct GroupMember {
 
 #[derive(Debug)]
 pub(crate) struct Archetype {
-    /// Sorted, which orders archetypes too.
+    /// Sorted. Archetypes are visited in the order of these lists.
     pub types: Arc<[&'static Info]>,
     /// In iteration order. None is empty.
     pub chunks: Vec<ChunkId>,
@@ -56,21 +57,23 @@ pub(crate) struct Archetype {
     pub rows: usize,
     /// How many entities its chunks have memory for.
     pub allocated: usize,
-    /// When one of its chunks last changed structurally.
+    /// The storage's `order_clock` when one of its chunks last changed structurally.
     pub order: u64,
-    /// No chunk has a later order version.
+    /// An upper bound on the order versions of its chunks.
     pub order_version: u64,
-    /// For each type, a version that no chunk's is later than. Columns point at these.
+    /// For each type, an upper bound on its change version in all chunks. Columns point at these.
     pub(super) newest: Arc<[AtomicU64]>,
     pub has_shared: bool,
     pub has_chunk_values: bool,
     pub has_cleanup: bool,
     pub has_group: bool,
     pub is_remnant: bool,
-    /// Whether an entity is only bytes in columns: nothing to drop, switch, share or clean up.
+    /// Whether its entities can be removed by moving bytes alone: no type needs dropping, or is
+    /// enableable, shared, per chunk or cleanup.
     pub is_bytes: bool,
-    /// Whether a query's route relies on its chunks staying as they are. Jobs never look at it.
-    pub is_routed: Cell<bool>,
+    /// Whether a query's chunk cache relies on its chunks staying as they are. Jobs never read
+    /// this.
+    pub is_cached: Cell<bool>,
     pub group_members: Vec<GroupMember>,
     /// Where its chunks with each shared value are.
     pub value_index: ValueIndex,
@@ -84,8 +87,8 @@ pub(crate) struct Archetype {
 }
 
 impl Archetype {
-    /// This may run the user's code, since it registers the types of write groups. Matchers, which
-    /// look at the archetype while the storage is changing, then need none.
+    /// This registers the types of write groups, which may run the user's code. Doing it here means
+    /// that matchers run none when they test the archetype in the middle of a structural change.
     fn new(types: Arc<[&'static Info]>) -> Self {
         assert!(types.len() < usize::from(NO_COLUMN), "an entity has too many component types");
         let ids = types.iter().map(|info| info.id as usize + 1).max().unwrap_or(0);
@@ -109,16 +112,16 @@ impl Archetype {
             order: 0,
             order_version: 0,
             newest: types.iter().map(|_| AtomicU64::new(0)).collect(),
-            has_shared: types.iter().any(|info| info.place == Place::Shared),
-            has_chunk_values: types.iter().any(|info| info.place == Place::Chunk),
+            has_shared: types.iter().any(|info| info.kind == StorageKind::Shared),
+            has_chunk_values: types.iter().any(|info| info.kind == StorageKind::Chunk),
             has_cleanup: types.iter().any(|info| info.options.cleanup),
             has_group: types.contains(&info_of::<LinkedGroup>()),
             is_remnant: types.contains(&info_of::<Remnant>()),
             is_bytes: types.iter().all(|info| {
-                info.place == Place::Row
+                info.kind == StorageKind::Row
                     && !(info.needs_drop || info.enableable || info.options.cleanup)
             }),
-            is_routed: Cell::new(false),
+            is_cached: Cell::new(false),
             column_of: column_of.into(),
             open: OpenChunks::new(),
             open_by_value: HashMap::default(),
@@ -141,7 +144,7 @@ impl Archetype {
         self.column(info).is_some()
     }
 
-    /// A version that the type's is no later than in any chunk.
+    /// An upper bound on the type's change version in all chunks.
     #[inline]
     pub fn newest(&self, info: &Info) -> u64 {
         self.column(info).map_or(0, |column| self.newest[usize::from(column)].load(Relaxed))
@@ -160,17 +163,17 @@ impl Archetype {
     }
 }
 
-/// What a step does to an archetype.
+/// A change that leads from one archetype to another. Additions are cached apart, as [`Edge`]s.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Step {
+pub(super) enum Transition {
     Remove(TypeId),
     Destroy,
     Instantiate,
-    /// As the owner of a group that its instances do not get.
+    /// Instantiating the owner of a linked group, where the instance does not get the group.
     InstantiateUngrouped,
 }
 
-/// Where adding a bundle leads.
+/// The archetype that results from adding a bundle, and the components of that bundle.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Edge {
     pub to: ArchetypeId,
@@ -194,14 +197,14 @@ impl Storage {
         &mut self,
         mut types: SmallVec<[&'static Info; 16]>,
     ) -> Result<ArchetypeId, Error> {
-        let last_shared = types.iter().rfind(|info| info.place == Place::Shared).copied();
+        let last_shared = types.iter().rfind(|info| info.kind == StorageKind::Shared).copied();
         types.sort_unstable();
         types.dedup();
         if let Some(&id) = self.archetype_by_types.get(&types[..]) {
             return Ok(id);
         }
         if let Some(info) = last_shared
-            && types.iter().filter(|info| info.place == Place::Shared).count() > MAX_SHARED
+            && types.iter().filter(|info| info.kind == StorageKind::Shared).count() > MAX_SHARED
         {
             return Err(Error::TooManyShared { component: info.public() });
         }
@@ -258,7 +261,7 @@ impl Storage {
 
     #[inline]
     pub fn after_remove(&mut self, from: ArchetypeId, bundle: &BundleType) -> ArchetypeId {
-        self.step(from, Step::Remove(bundle.key), |storage| {
+        self.transition(from, Transition::Remove(bundle.key), |storage| {
             let parts = bundle.parts();
             storage.narrowed(from, |info| parts.types().all(|removed| removed != info))
         })
@@ -266,7 +269,7 @@ impl Storage {
 
     /// The archetype of what is left when an entity with cleanup components is destroyed.
     pub(super) fn after_destroy(&mut self, from: ArchetypeId) -> ArchetypeId {
-        self.step(from, Step::Destroy, |storage| {
+        self.transition(from, Transition::Destroy, |storage| {
             let kept = storage.narrowed(from, |info| info.options.cleanup);
             storage.widened(kept, [info_of::<Remnant>()]).expect("the tag is not shared")
         })
@@ -280,17 +283,17 @@ impl Storage {
     }
 
     #[inline]
-    pub(super) fn step(
+    pub(super) fn transition(
         &mut self,
         from: ArchetypeId,
-        step: Step,
+        transition: Transition,
         find: impl FnOnce(&mut Self) -> ArchetypeId,
     ) -> ArchetypeId {
-        if let Some(&to) = self.steps.get(&(from, step)) {
+        if let Some(&to) = self.transitions.get(&(from, transition)) {
             return to;
         }
         let to = find(self);
-        self.steps.insert((from, step), to);
+        self.transitions.insert((from, transition), to);
         to
     }
 

@@ -1,5 +1,4 @@
-//! Taking loose chunks in and out, with work for each entity only in the entity table.
-#![expect(unsafe_code, reason = "writes handles into raw columns")]
+//! Adding and removing whole chunks. The only work for each entity is in the entity table.
 
 use std::mem;
 
@@ -37,14 +36,16 @@ impl Arrivals {
 }
 
 impl Storage {
-    /// Gives the chunks' entities handles and takes them in. All of the user's code runs first.
+    /// Gives handles to the chunks' entities, and adds the chunks. All of the user's code runs
+    /// first.
+    #[expect(unsafe_code, reason = "writes handles into raw columns")]
     pub fn attach(
         &mut self,
         mut chunks: Vec<LooseChunk>,
         mut resolve: impl FnMut(Entity, &Arrivals) -> Entity,
     ) -> Arrivals {
         let count = chunks.iter().map(LooseChunk::rows).sum();
-        self.admit_chunks(chunks.len(), count);
+        self.check_room_for_chunks(chunks.len(), count);
         self.entities.reserve(count);
         let arrivals = Arrivals {
             reused: self.entities.free_list().take(count).collect(),
@@ -56,7 +57,7 @@ impl Storage {
         for chunk in &mut chunks {
             for column in &mut chunk.columns {
                 if let Some(old) = &column.shared {
-                    let import = || self.shared.import(old, map, &mut self.graveyard);
+                    let import = || self.shared.import(old, map, &mut self.drop_queue);
                     *column = Column::of_shared(
                         imported.entry(old.clone()).or_insert_with(import).clone(),
                     );
@@ -88,18 +89,20 @@ impl Storage {
                 ..Chunk::vacant()
             };
             mem::swap(&mut chunk.handles, &mut loose.handles);
-            self.take_in(chunk);
+            self.adopt_chunk(chunk);
         }
         arrivals
     }
 
-    /// Lists a whole chunk from outside, whose entities get the next handles.
-    pub(super) fn take_in(&mut self, chunk: Chunk) -> ChunkId {
+    /// Adds a whole chunk from outside the world. Its entities get the next handles.
+    #[expect(unsafe_code, reason = "writes handles into raw columns")]
+    pub(super) fn adopt_chunk(&mut self, chunk: Chunk) -> ChunkId {
         chunk.columns.iter().for_each(|column| column.stamp(self.now));
         let (handles, len) = (chunk.handles(), chunk.len());
         let id = self.store_chunk(chunk);
         self.entities.create_run(Location::new(id, 0), len, |row, entity| {
-            // SAFETY: a chunk has memory for `len` handles.
+            // SAFETY: every chunk's `handles` has memory for at least `len` rows, and `create_run`
+            // gives only rows below `len`.
             unsafe { handles.add(row).write(entity) }
         });
         self.list(id);

@@ -1,12 +1,11 @@
 //! The memory of columns.
 //!
-//! Each column of an archetype takes its full-sized blocks from a slab of its own, lowest free
-//! slot first. Consecutive chunks then find that column consecutive in memory, which is what the
-//! prefetcher follows, and which lets one loop run through them all.
+//! Each column of an archetype takes its full-sized blocks from a slab of its own, lowest free slot
+//! first. That column of consecutive chunks is then consecutive in memory, which suits the CPU's
+//! prefetcher and lets one loop run through them all.
 //!
-//! No block ends where its allocation does. So two blocks that meet are of one allocation, and a
-//! pointer into the first may go on into the second.
-#![expect(unsafe_code, reason = "allocates raw memory")]
+//! Every allocation has at least one spare byte after its last block. So two adjacent blocks are
+//! always in the same allocation, and a pointer into the first may go on into the second.
 
 use std::alloc::{self, Layout};
 use std::ptr::{self, NonNull};
@@ -21,20 +20,22 @@ pub(super) const CACHE_LINE: usize = 64;
 #[derive(Debug)]
 pub(crate) struct Block {
     data: NonNull<u8>,
-    source: Source,
+    owner: Owner,
 }
 
 #[derive(Debug)]
-enum Source {
+enum Owner {
     Nothing,
     Heap(Layout),
     /// A block keeps its extent alive, so a chunk can leave its archetype and even its world.
     Extent(Arc<Extent>, u32),
 }
 
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
 // SAFETY: a block owns its memory and gives out nothing but a raw pointer.
 unsafe impl Send for Block {}
-// SAFETY: as above.
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
+// SAFETY: `&Block` gives out only a raw pointer, whose users keep their own accesses apart.
 unsafe impl Sync for Block {}
 
 impl Block {
@@ -43,20 +44,21 @@ impl Block {
         Self::allocate(with_gap(array(value, count)))
     }
 
+    #[expect(unsafe_code, reason = "allocates raw memory")]
     fn allocate(layout: Layout) -> Self {
         if layout.size() == 0 {
             let aligned = NonNull::new(ptr::without_provenance_mut(layout.align()));
-            return Self { data: aligned.expect("alignments are not 0"), source: Source::Nothing };
+            return Self { data: aligned.expect("alignments are not 0"), owner: Owner::Nothing };
         }
         // SAFETY: the size is not zero.
         let data = NonNull::new(unsafe { alloc::alloc(layout) });
         let data = data.unwrap_or_else(|| alloc::handle_alloc_error(layout));
-        Self { data, source: Source::Heap(layout) }
+        Self { data, owner: Owner::Heap(layout) }
     }
 
     /// Points at memory that something else owns.
     pub fn borrowed(data: NonNull<u8>) -> Self {
-        Self { data, source: Source::Nothing }
+        Self { data, owner: Owner::Nothing }
     }
 
     #[inline(always)]
@@ -66,12 +68,13 @@ impl Block {
 }
 
 impl Drop for Block {
+    #[expect(unsafe_code, reason = "allocates raw memory")]
     fn drop(&mut self) {
-        match &self.source {
-            Source::Nothing => {}
+        match &self.owner {
+            Owner::Nothing => {}
             // SAFETY: `allocate` made it with this layout.
-            Source::Heap(layout) => unsafe { alloc::dealloc(self.data.as_ptr(), *layout) },
-            Source::Extent(extent, slot) => {
+            Owner::Heap(layout) => unsafe { alloc::dealloc(self.data.as_ptr(), *layout) },
+            Owner::Extent(extent, slot) => {
                 extent.free[*slot as usize / 64].fetch_or(1 << (slot % 64), Ordering::Release);
                 extent.first_open.fetch_min(extent.index, Ordering::Release);
             }
@@ -79,8 +82,8 @@ impl Drop for Block {
     }
 }
 
-/// A size beyond the address space fails as any allocation does. A panic could leave a chunk with
-/// only some of its columns moved.
+/// A size beyond the address space aborts, like any failed allocation. A panic could leave a chunk
+/// with only some of its columns moved.
 fn layout_of(size: usize, align: usize) -> Layout {
     const LARGEST: Layout = match Layout::from_size_align(isize::MAX as usize, 1) {
         Ok(largest) => largest,
@@ -100,11 +103,12 @@ fn with_gap(blocks: Layout) -> Layout {
 #[derive(Debug)]
 struct Extent {
     memory: Block,
-    /// A bit for each block. Any thread may set one. Only the slab clears one.
+    /// A bit for each block, set while that block is free. Any thread may set one, and only the
+    /// slab clears one.
     free: Box<[AtomicU64]>,
     /// Its place in its slab.
     index: usize,
-    /// Its slab's.
+    /// The `first_open` of its slab.
     first_open: Arc<AtomicUsize>,
 }
 
@@ -146,7 +150,7 @@ pub(crate) struct Slab {
     rows: usize,
     extents: Vec<Arc<Extent>>,
     blocks: usize,
-    /// The extents before this one are full. It comes with the first extent.
+    /// The extents before this one are full. It is `None` until there is an extent.
     first_open: Option<Arc<AtomicUsize>>,
 }
 
@@ -156,6 +160,7 @@ impl Slab {
     }
 
     /// A block for `capacity` values. `expected` says how many full ones may be needed soon.
+    #[expect(unsafe_code, reason = "allocates raw memory")]
     pub fn take(&mut self, capacity: usize, expected: usize) -> Block {
         if capacity != self.rows || self.value.size() == 0 {
             return Block::new(self.value, capacity);
@@ -170,15 +175,16 @@ impl Slab {
             (self.extents.len() - 1, slot)
         });
         let extent = &self.extents[index];
-        // SAFETY: only the bits of the extent's own blocks are ever set.
+        // SAFETY: `claim` gave a slot whose bit was set, and only the extent's own blocks have
+        // bits, so the offset is within its memory.
         let data = unsafe { extent.memory.data.add(slot * block.size()) };
-        Block { data, source: Source::Extent(extent.clone(), slot as u32) }
+        Block { data, owner: Owner::Extent(extent.clone(), slot as u32) }
     }
 
     /// Takes the lowest free slot, and says which extent has it.
     fn claim(&self) -> Option<(usize, usize)> {
         let first_open = self.first_open.as_ref()?;
-        // Raised before the search, so that a block that is freed meanwhile lowers it again.
+        // It is raised before the search, so that a block that is freed meanwhile lowers it again.
         let first = first_open.swap(self.extents.len(), Ordering::Acquire);
         let mut open = (first..).zip(&self.extents[first..]);
         let (index, slot) = open.find_map(|(at, extent)| Some((at, extent.claim()?)))?;
@@ -195,8 +201,10 @@ impl Slab {
 /// Copies one value. For the small sizes that components have, this beats a call to `memcpy`.
 ///
 /// # Safety
-/// As for [`ptr::copy_nonoverlapping`].
+/// `from` must be valid for reading `size` bytes and `to` for writing them, and the two must not
+/// overlap.
 #[inline(always)]
+#[expect(unsafe_code, reason = "allocates raw memory")]
 pub(crate) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
     /// Covers any size from `N` to `2 * N` with two copies that overlap.
     #[inline(always)]
@@ -207,7 +215,8 @@ pub(crate) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
             ptr::copy_nonoverlapping(from.add(size - N), to.add(size - N), N);
         }
     }
-    // SAFETY: the caller's promise, and each arm's range.
+    // SAFETY: the caller passes two distinct ranges of `size` bytes, and each arm's sizes are
+    // between `N` and `2 * N`.
     unsafe {
         match size {
             8..=16 => both_ends::<8>(from, to, size),
@@ -223,6 +232,7 @@ pub(crate) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
 ///
 /// # Safety
 /// `values` must be valid for `count` values of `size` bytes.
+#[expect(unsafe_code, reason = "allocates raw memory")]
 pub(crate) unsafe fn repeat_first(values: *mut u8, size: usize, count: usize) {
     let mut done = 1;
     while done < count {

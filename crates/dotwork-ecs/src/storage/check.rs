@@ -8,7 +8,7 @@ use super::chunk::ChunkId;
 use super::entities::Location;
 use super::mask::RowMask;
 use super::value_index::ValueIndex;
-use crate::component::Place;
+use crate::component::StorageKind;
 use crate::util::HashMap;
 
 impl Storage {
@@ -47,7 +47,7 @@ impl Storage {
             assert!(archetype.spare.is_none_or(|id| self.chunk(id).len == 0), "a spare is empty");
             chunks += archetype.chunks.len() + usize::from(archetype.spare.is_some());
         }
-        assert_eq!(with_memory, self.directory.entries(), "the directory has no stale entry");
+        assert_eq!(with_memory, self.column_index.entries(), "the column index has no stale entry");
         assert_eq!(chunks, self.chunks.len(), "each chunk is listed, spare or vacant");
         assert_eq!(entities, self.entities.len(), "each live entity is in one chunk");
         let free = self.entities.free_list().take(self.entities.slot_count() + 1);
@@ -77,7 +77,7 @@ impl Storage {
             let listed = self.column_table(info).get(id.0 as usize).copied().flatten();
             assert_eq!(listed, (column.stride != 0).then(|| column.block.data()), "{info:?}");
             assert!(column.version() <= archetype.newest(info), "{info:?} has a newest version");
-            assert_eq!(column.shared.is_some(), info.place == Place::Shared);
+            assert_eq!(column.shared.is_some(), info.kind == StorageKind::Shared);
             assert_eq!(column.disabled.is_some(), info.enableable);
             let stray = column.disabled.iter().map(|bits| bits.load());
             assert!(

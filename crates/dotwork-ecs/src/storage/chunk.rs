@@ -1,5 +1,4 @@
 //! A chunk: up to 512 entities of one archetype, a column for each type.
-#![expect(unsafe_code, reason = "indexes raw columns")]
 
 use std::ptr::{self, NonNull};
 use std::slice;
@@ -15,30 +14,33 @@ use super::block::Block;
 use super::mask::DisabledRows;
 use super::shared::{SharedKey, SharedValue};
 use super::stamps::{Stamps, UNSTAMPED};
-use crate::component::{Info, Place};
+use crate::component::{Info, StorageKind};
 
-/// The index of a chunk in its world. No order comes from it.
+/// The index of a chunk in its world. It may differ between runs, so nothing observable may be
+/// ordered by it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct ChunkId(pub u32);
 
 /// In a column map: the archetype lacks the type.
 pub(crate) const NO_COLUMN: u16 = u16::MAX;
 
-/// Set in a column's version while its write stamp holds. Any write clears it, at no extra cost.
+/// Set in a column's version while its write stamp is up to date. Every write stores a new version,
+/// and so clears this at no extra cost.
 const IS_STAMPED: u64 = 1 << 63;
 
-/// What a chunk has of one type. Dropping it frees memory, but drops no values of its own.
+/// The values of one type in one chunk. Dropping it frees the memory, but does not drop the values.
 #[derive(Debug)]
 #[repr(C)]
 pub struct Column {
     // What a query needs comes first, to share a cache line.
     version: AtomicU64,
-    /// While the chunk is listed, its archetype's newest version of this type.
+    /// Points at its archetype's upper bound on the versions of this type, while the chunk is in
+    /// that archetype's list.
     newest: Option<NonNull<AtomicU64>>,
-    /// Only while the world keeps a listener.
+    /// The recent versions at which it was written, while the world keeps a journal.
     pub(crate) accesses: Option<Box<Accesses>>,
     pub(crate) disabled: Option<Box<DisabledRows>>,
-    /// Zero where all rows see one value.
+    /// The bytes from one row's value to the next. It is 0 if all rows share one value.
     pub(super) stride: usize,
     pub(crate) info: &'static Info,
     pub(super) block: Block,
@@ -47,9 +49,12 @@ pub struct Column {
     pub(crate) shared: Option<Arc<SharedValue>>,
 }
 
-// SAFETY: `newest` leads to an atomic that outlives the link. All other fields are `Send`.
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
+// SAFETY: `newest` points at an atomic, and `unindex_chunk` clears it before the column can leave
+// its archetype. All other fields are `Send`.
 unsafe impl Send for Column {}
-// SAFETY: as above.
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
+// SAFETY: `newest` is only used for atomic operations, and all other fields are `Sync`.
 unsafe impl Sync for Column {}
 
 impl Column {
@@ -75,6 +80,7 @@ impl Column {
     }
 
     /// A column for a chunk component, holding its default.
+    #[expect(unsafe_code, reason = "indexes raw columns")]
     pub(super) fn of_chunk(info: &'static Info) -> Self {
         let column = Self::new(info, Block::new(info.layout, 1));
         // SAFETY: the block has room for one value of the type.
@@ -98,7 +104,8 @@ impl Column {
         self.version.load(Relaxed) & !IS_STAMPED
     }
 
-    /// Rises with each write. Moved rows show in the chunk's stamp. No job may be writing.
+    /// A number that rises with each write. Rows that move raise the chunk's row stamp instead. No
+    /// job may be writing the column.
     #[inline]
     pub(crate) fn write_stamp(&self, stamps: &mut Stamps) -> u64 {
         let version = self.version.load(Relaxed);
@@ -109,7 +116,8 @@ impl Column {
         self.write_stamp.load(Relaxed)
     }
 
-    /// Every change to a column's values or bits passes through here.
+    /// Marks the column as changed at `version`. Every change to its values or enabled bits must
+    /// call this.
     #[inline(always)]
     pub(crate) fn stamp(&self, version: u64) {
         // Checking first also keeps threads that share a chunk from fighting over its cache line.
@@ -119,7 +127,7 @@ impl Column {
         }
     }
 
-    /// The stamp of a query or lookup, which the journal hears of once for each chunk.
+    /// Like `stamp`, for a write by a query or lookup. It also notes the version for the journal.
     #[inline(always)]
     pub(crate) fn stamp_access(&self, version: u64) {
         if self.version.load(Relaxed) != version {
@@ -137,8 +145,10 @@ impl Column {
     }
 
     #[inline(always)]
+    #[expect(unsafe_code, reason = "indexes raw columns")]
     fn raise_newest(&self, version: u64) {
-        // SAFETY: the link is cut when the chunk leaves its archetype, which lives as long as the world.
+        // SAFETY: `report_to` is given a bound of the chunk's own archetype, which lives as long as
+        // the storage, and `unindex_chunk` clears the pointer when the chunk leaves.
         let newest = self.newest.map(|newest| unsafe { newest.as_ref() });
         if let Some(newest) = newest.filter(|newest| newest.load(Relaxed) < version) {
             newest.fetch_max(version, Relaxed);
@@ -158,10 +168,10 @@ impl Column {
 
     /// How many values the column owns in a chunk of `len` entities.
     pub(crate) fn owned(&self, len: usize) -> usize {
-        match self.info.place {
-            Place::Row => len,
-            Place::Chunk => 1,
-            Place::Shared => 0,
+        match self.info.kind {
+            StorageKind::Row => len,
+            StorageKind::Chunk => 1,
+            StorageKind::Shared => 0,
         }
     }
 }
@@ -212,13 +222,15 @@ impl Chunk {
         self.columns.get(usize::from(*self.column_of.get(info.id as usize)?))
     }
 
-    /// Unlike a pointer into `entities`, it reaches later rows and the blocks that follow.
+    /// A pointer to the handles. Unlike one made from `entities`, it may also reach later rows and
+    /// adjacent blocks.
     #[inline(always)]
     pub(crate) fn handles(&self) -> *mut Entity {
         self.handles.data().as_ptr().cast()
     }
 
     #[inline(always)]
+    #[expect(unsafe_code, reason = "indexes raw columns")]
     pub(crate) fn entities(&self) -> &[Entity] {
         // SAFETY: the first `len` handles are written, and change only through `&mut Storage`.
         unsafe { slice::from_raw_parts(self.handles(), self.len()) }
@@ -233,7 +245,7 @@ impl Chunk {
         self.row_stamp.load(Relaxed)
     }
 
-    /// Leaves the marks of a structural change on the chunk and its archetype.
+    /// Updates the order versions of the chunk and its archetype after a structural change.
     #[inline(always)]
     pub(super) fn note_reorder(&mut self, archetype: &mut Archetype, version: u64, order: u64) {
         (self.order_version, archetype.order_version) = (version, version);
@@ -247,6 +259,7 @@ impl Chunk {
     }
 
     /// Moves the rows into new blocks that hold `capacity`.
+    #[expect(unsafe_code, reason = "indexes raw columns")]
     pub(super) fn resize(&mut self, capacity: usize, slabs: &mut Slabs, expected: usize) {
         assert!(capacity >= self.len());
         let len = self.len();

@@ -1,5 +1,4 @@
 //! Making and releasing chunks, and keeping the lists that they are in.
-#![expect(unsafe_code, reason = "gives up the values of released chunks")]
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,7 +10,7 @@ use super::entities::MAX_CHUNKS;
 use super::limits::TOO_MANY_CHUNKS;
 use super::mask::RowMask;
 use super::shared::SharedValue;
-use crate::component::Place;
+use crate::component::StorageKind;
 
 /// A chunk that outgrows its memory gets this many times as much.
 const GROWTH: usize = 4;
@@ -55,7 +54,7 @@ impl Storage {
         let before = chunk.capacity as usize;
         chunk.resize(capacity, &mut archetype.slabs, wanted.div_ceil(archetype.rows));
         archetype.allocated += capacity - before;
-        self.publish(id);
+        self.index_chunk(id);
     }
 
     /// Makes an empty chunk and lists it.
@@ -69,8 +68,9 @@ impl Storage {
         let archetype = &mut self.archetypes[of.0 as usize];
         let id = archetype.spare.take().unwrap_or_else(|| {
             let archetype = &mut self.archetypes[of.0 as usize];
-            // Having filled one chunk, an archetype will likely fill the next. A rare one, or a
-            // rare shared value, should cost little. So should a remnant that is split off.
+            // An archetype that has filled one chunk will probably fill the next, so that gets
+            // full-sized memory. The first chunk starts small, and so does one with shared or chunk
+            // values, since there may be many that stay nearly empty.
             let is_common = !(archetype.has_shared
                 || archetype.has_chunk_values
                 || archetype.chunks.is_empty());
@@ -78,10 +78,12 @@ impl Storage {
             let expected = wanted.div_ceil(archetype.rows);
             let mut shared = key.iter().cloned();
             let columns = archetype.types.iter().zip(&mut archetype.slabs.columns);
-            let columns = columns.map(|(&info, slab)| match info.place {
-                Place::Row => Column::new(info, slab.take(capacity, expected)),
-                Place::Shared => Column::of_shared(shared.next().expect("a value per shared type")),
-                Place::Chunk => Column::of_chunk(info),
+            let columns = columns.map(|(&info, slab)| match info.kind {
+                StorageKind::Row => Column::new(info, slab.take(capacity, expected)),
+                StorageKind::Shared => {
+                    Column::of_shared(shared.next().expect("a value per shared type"))
+                }
+                StorageKind::Chunk => Column::of_chunk(info),
             });
             let chunk = Chunk {
                 columns: columns.collect(),
@@ -129,12 +131,12 @@ impl Storage {
             self.open(id);
         }
         self.reorder(id);
-        self.publish(id);
+        self.index_chunk(id);
     }
 
     /// Takes a chunk out of its archetype's lists. The last chunk takes its place.
     pub(super) fn unlist(&mut self, id: ChunkId) {
-        self.withdraw(id);
+        self.unindex_chunk(id);
         self.reorder(id);
         let chunk = self.chunk(id);
         let (of, position) = (chunk.archetype, chunk.position);
@@ -207,8 +209,8 @@ impl Storage {
         }
     }
 
-    /// Leaves the marks of an entity that entered an archetype without shared values and left at
-    /// once.
+    /// Updates versions as if an entity had entered an archetype and left it at once. The archetype
+    /// must have no shared types.
     #[inline]
     pub fn pass_through(&mut self, of: ArchetypeId) {
         if let Some(id) = self.archetype(of).open_chunk(&[]) {
@@ -217,7 +219,7 @@ impl Storage {
         }
     }
 
-    /// Takes in `count` rows that were written past the chunk's end.
+    /// Extends the chunk by `count` rows that have been written past its end.
     #[inline(always)]
     pub(super) fn lengthen(&mut self, id: ChunkId, count: usize) {
         self.reorder(id);
@@ -230,7 +232,7 @@ impl Storage {
         }
     }
 
-    /// Gives up the chunk's last row, whose values have gone elsewhere.
+    /// Shortens the chunk by its last row, whose values have been moved or dropped.
     #[inline(always)]
     pub(super) fn shorten(&mut self, id: ChunkId) {
         self.reorder(id);
@@ -248,8 +250,9 @@ impl Storage {
         }
     }
 
-    /// Removes a chunk with the values still in it. The caller sees to its entities' handles.
+    /// Removes a chunk with the values still in it. The caller must free its entities' handles.
     #[inline(never)]
+    #[expect(unsafe_code, reason = "gives up the values of released chunks")]
     pub(super) fn release(&mut self, id: ChunkId) {
         self.unlist(id);
         let chunk = &mut self.chunks[id.0 as usize];
@@ -268,7 +271,7 @@ impl Storage {
         }
         for column in self.take_chunk(id).columns {
             // SAFETY: the chunk is gone, so nothing else owns its values.
-            unsafe { self.graveyard.bury_column(column, len) };
+            unsafe { self.drop_queue.defer_column_drop(column, len) };
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Copying more bytes than fit in the cache, a few kilobytes at a time.
 //!
-//! An ordinary store first reads the line that it overwrites. `memcpy` avoids that for one large
-//! copy, but cannot know that many small ones add up to one.
-#![expect(unsafe_code, reason = "copies raw memory")]
+//! An ordinary store first reads the cache line that it overwrites. `memcpy` avoids that for one
+//! large copy by using non-temporal stores, but cannot know that many small copies add up to a
+//! large one.
 
 use std::ptr;
 
@@ -13,7 +13,7 @@ use super::stamps::Stamps;
 pub(crate) struct Copier {
     /// How many more bytes to copy through the cache.
     cached: usize,
-    /// For what is copied.
+    /// The source of write stamps for what is copied.
     pub(super) stamps: Stamps,
 }
 
@@ -29,12 +29,15 @@ impl Copier {
     }
 
     /// # Safety
-    /// As for [`ptr::copy_nonoverlapping`]. Nothing may use `to` until the copier is dropped.
+    /// `from` must be valid for reading `count` values and `to` for writing them, and the two must
+    /// not overlap. Nothing may use `to` until the copier is dropped.
     #[inline]
+    #[expect(unsafe_code, reason = "copies raw memory")]
     pub unsafe fn copy<T>(&mut self, from: *const T, to: *mut T, count: usize) {
         let (from, to, bytes) = (from.cast::<u8>(), to.cast::<u8>(), count * size_of::<T>());
         self.cached = self.cached.saturating_sub(bytes);
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller passes two distinct, valid ranges, and leaves `to` alone until the
+        // drop has made the stores visible. 1,024 bytes are more than two cache lines.
         unsafe {
             match self.cached == 0 && bytes >= 1024 {
                 true => stream(from, to, bytes),
@@ -45,6 +48,7 @@ impl Copier {
 }
 
 impl Drop for Copier {
+    #[expect(unsafe_code, reason = "copies raw memory")]
     fn drop(&mut self) {
         #[cfg(all(target_arch = "x86_64", not(miri)))]
         if self.cached == 0 {
@@ -55,8 +59,10 @@ impl Drop for Copier {
 }
 
 /// # Safety
-/// As for [`Copier::copy`], and there are at least two cache lines of bytes.
+/// The caller must meet the requirements of [`Copier::copy`], and `bytes` must be at least two
+/// cache lines.
 #[cfg(all(target_arch = "x86_64", not(miri)))]
+#[expect(unsafe_code, reason = "copies raw memory")]
 unsafe fn stream(from: *const u8, to: *mut u8, bytes: usize) {
     use super::block::CACHE_LINE;
 
@@ -64,7 +70,8 @@ unsafe fn stream(from: *const u8, to: *mut u8, bytes: usize) {
     let lines = (bytes - head) / CACHE_LINE;
     let tail = head + lines * CACHE_LINE;
     // SAFETY: the three pieces make up the caller's range, and the middle one has at least one
-    // whole, aligned line. It is assembly since vector types may not hold padding.
+    // whole, aligned line. This is assembly because the bytes may include padding, which Rust's
+    // vector types must not hold.
     unsafe {
         ptr::copy_nonoverlapping(from, to, head);
         std::arch::asm!(
@@ -95,9 +102,10 @@ unsafe fn stream(from: *const u8, to: *mut u8, bytes: usize) {
 }
 
 /// # Safety
-/// As for [`Copier::copy`].
+/// The caller must meet the requirements of [`Copier::copy`].
 #[cfg(not(all(target_arch = "x86_64", not(miri))))]
+#[expect(unsafe_code, reason = "copies raw memory")]
 unsafe fn stream(from: *const u8, to: *mut u8, bytes: usize) {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller passes two distinct ranges that are valid for `bytes`.
     unsafe { ptr::copy_nonoverlapping(from, to, bytes) }
 }

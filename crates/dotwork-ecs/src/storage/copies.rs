@@ -1,5 +1,4 @@
 //! Copying entities, within a world and into another.
-#![expect(unsafe_code, reason = "clones values between raw columns")]
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
@@ -8,14 +7,14 @@ use dotwork_describe::Entity;
 use smallvec::SmallVec;
 
 use super::Storage;
-use super::archetype::{ArchetypeId, Step};
+use super::archetype::{ArchetypeId, Transition};
 use super::block::{copy_value, repeat_first};
 use super::chunk::Chunk;
-use super::graveyard::Loose;
+use super::drop_queue::ValueList;
 use super::shared::{SharedKey, SharedValue};
 use super::transfer::EntityMap;
 use crate::component::{
-    EntityMapper, Info, LinkedGroup, OfSystem, OmitLinkedGroup, Place, Prefab, info_of,
+    EntityMapper, Info, LinkedGroup, OfSystem, OmitLinkedGroup, Prefab, StorageKind, info_of,
 };
 use crate::error::Error;
 use crate::util::HashMap;
@@ -34,10 +33,12 @@ impl Template {
     fn new(source: Entity, from: &Storage, to: ArchetypeId, into: &Storage) -> Result<Self, Error> {
         let (chunk, row) = from.find(source).expect("callers check their sources");
         let types = into.archetype(to).types.clone();
-        if let Some(info) = types.iter().find(|info| info.place == Place::Row && !info.can_clone) {
+        if let Some(info) =
+            types.iter().find(|info| info.kind == StorageKind::Row && !info.can_clone)
+        {
             return Err(Error::NotClone { entity: Some(source), component: info.public() });
         }
-        let mut copied = types.iter().filter(|info| info.place != Place::Chunk);
+        let mut copied = types.iter().filter(|info| info.kind != StorageKind::Chunk);
         copied.try_for_each(|info| info.check_remappable())?;
         let columns = types.iter().map(|info| chunk.column(info).expect("a copy has fewer types"));
         Ok(Self {
@@ -45,16 +46,19 @@ impl Template {
             to,
             key: columns.clone().filter_map(|column| column.shared.clone()).collect(),
             disabled: columns.filter(|column| !column.is_enabled(row)).map(|c| c.info).collect(),
-            has_entities: types.iter().any(|info| info.has_entities && info.place != Place::Chunk),
+            has_entities: types
+                .iter()
+                .any(|info| info.has_entities && info.kind != StorageKind::Chunk),
             types,
         })
     }
 
     fn per_row(&self) -> impl Iterator<Item = &'static Info> + '_ {
-        self.types.iter().copied().filter(|info| info.place == Place::Row)
+        self.types.iter().copied().filter(|info| info.kind == StorageKind::Row)
     }
 
-    fn clone_values(&self, from: &Storage, out: &mut Loose) {
+    #[expect(unsafe_code, reason = "clones values between raw columns")]
+    fn clone_values(&self, from: &Storage, out: &mut ValueList) {
         for info in self.per_row() {
             let (column, row) = from.find_value(self.source, info).expect("the source has it");
             // SAFETY: the row holds a value of the type, of which this writes a clone.
@@ -94,7 +98,7 @@ impl Storage {
             let to = self.after_instantiate(from, first_loses_group && index == 0);
             templates.push(Template::new(source, self, to, self)?);
         }
-        self.admit(templates.iter().map(|template| template.to), count, out)?;
+        self.reserve_entities(templates.iter().map(|template| template.to), count, out)?;
         let total = count * sources.len();
 
         let has_entities = templates.iter().any(|template| template.has_entities);
@@ -115,12 +119,12 @@ impl Storage {
             && only.per_row().all(|info| info.is_copy)
         {
             self.all_or_none(out, |storage, out| {
-                storage.stamp_out(only, count, out);
+                storage.copy_rows(only, count, out);
                 remap(storage, &templates, &out[out.len() - total..]);
             });
             return Ok(());
         }
-        let mut values = Loose::default();
+        let mut values = ValueList::default();
         for _ in 0..count {
             templates.iter().for_each(|template| template.clone_values(self, &mut values));
             if !own_values.is_empty() {
@@ -129,7 +133,7 @@ impl Storage {
                 for (template, at, value) in &own_values {
                     let map = &mut |entity| copy_in(&copies, entity);
                     templates[*template].key[*at] =
-                        self.shared.import(value, map, &mut self.graveyard);
+                        self.shared.import(value, map, &mut self.drop_queue);
                 }
             }
             self.all_or_none(out, |storage, out| {
@@ -141,7 +145,8 @@ impl Storage {
     }
 
     /// Runs `create`, which appends copies to `out`. If the user's code panics in it, they are
-    /// erased, since they may still refer to their originals or even own them.
+    /// erased, because their references may still lead to the originals, and a linked group would
+    /// then own those.
     fn all_or_none(
         &mut self,
         out: &mut Vec<Entity>,
@@ -155,8 +160,9 @@ impl Storage {
     }
 
     fn after_instantiate(&mut self, from: ArchetypeId, loses_group: bool) -> ArchetypeId {
-        let step = if loses_group { Step::InstantiateUngrouped } else { Step::Instantiate };
-        self.step(from, step, |storage| {
+        let transition =
+            if loses_group { Transition::InstantiateUngrouped } else { Transition::Instantiate };
+        self.transition(from, transition, |storage| {
             let group = [info_of::<LinkedGroup>(), info_of::<OmitLinkedGroup>()];
             storage.narrowed(from, |info| {
                 is_copied(info)
@@ -167,7 +173,8 @@ impl Storage {
     }
 
     /// Fills columns with the bytes of one entity whose types are all `Copy`.
-    fn stamp_out(&mut self, template: &Template, mut count: usize, out: &mut Vec<Entity>) {
+    #[expect(unsafe_code, reason = "clones values between raw columns")]
+    fn copy_rows(&mut self, template: &Template, mut count: usize, out: &mut Vec<Entity>) {
         while count > 0 {
             let id = self.chunk_with_room(template.to, &template.key, count);
             // Making room may have moved the source's memory.
@@ -190,7 +197,13 @@ impl Storage {
     }
 
     /// Creates an entity per template from the values that `clone_values` made for it.
-    fn place_copies(&mut self, templates: &[Template], values: &mut Loose, out: &mut Vec<Entity>) {
+    #[expect(unsafe_code, reason = "clones values between raw columns")]
+    fn place_copies(
+        &mut self,
+        templates: &[Template],
+        values: &mut ValueList,
+        out: &mut Vec<Entity>,
+    ) {
         values.hand_over(|mut values| {
             for template in templates {
                 let own = values.split_off(..template.per_row().count()).expect("they were cloned");
@@ -203,6 +216,7 @@ impl Storage {
         });
     }
 
+    #[expect(unsafe_code, reason = "clones values between raw columns")]
     fn remap_copies(&mut self, templates: &[Template], copies: &[Entity], map: &mut EntityMapper) {
         for (template, &copy) in templates.iter().zip(copies) {
             for info in template.per_row().filter(|info| info.has_entities) {
@@ -225,13 +239,13 @@ impl Storage {
             });
             templates.push(Template::new(source, from, to, self)?);
         }
-        let map = self.plan_handles(sources.iter().copied());
+        let map = self.predict_handles(sources.iter().copied());
         let mut rewrite = |entity| map.get(entity).unwrap_or(Entity::NULL);
-        let mut values = Loose::default();
+        let mut values = ValueList::default();
         for template in &mut templates {
             template.clone_values(from, &mut values);
             for value in &mut template.key {
-                *value = self.shared.import(value, &mut rewrite, &mut self.graveyard);
+                *value = self.shared.import(value, &mut rewrite, &mut self.drop_queue);
             }
         }
         let mut copies = Vec::with_capacity(sources.len());
@@ -243,8 +257,9 @@ impl Storage {
     }
 }
 
-/// The shared values that hold a handle for which `is_source` holds, each after the index of its
-/// template and its index in that one's key. Every instance needs such a value of its own.
+/// The shared values that refer to an entity for which `is_source` holds. Each comes with the index
+/// of its template and its index in that template's key. Every instance needs its own copy of such
+/// a value.
 fn values_that_refer(
     templates: &[Template],
     is_source: impl Fn(Entity) -> bool,

@@ -1,5 +1,4 @@
 //! Telling the journal of changes. Without one, each call here is a single branch.
-#![expect(unsafe_code, reason = "reads the name of an entity from a raw column")]
 
 use std::any::Any;
 use std::fmt;
@@ -14,7 +13,7 @@ use super::entities::Location;
 use super::{NewValues, Storage};
 use crate::component::Info;
 
-/// Of a larger batch, no names are kept: each would need an entry of its own.
+/// No names are kept for a batch larger than this, because each would need an entry of its own.
 const MOST_NAMED: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +26,7 @@ pub(crate) enum Event {
     Switched(&'static Info, bool),
 }
 
-/// Hears of what happens to entities, while [`Storage::listener`] holds it.
+/// Is told what happens to entities, while [`Storage::listener`] holds it.
 pub(crate) trait Listener: Any + Send + fmt::Debug {
     /// `name` is that of a single entity which is being destroyed.
     fn record(&mut self, entities: &[Entity], event: Event, name: Option<Arc<str>>);
@@ -44,7 +43,8 @@ pub(crate) struct Namer {
 
 impl Namer {
     /// # Safety
-    /// `value` is of the type `info`, and nothing writes it.
+    /// `value` must be a valid value of the type `info`, which nothing is writing.
+    #[expect(unsafe_code, reason = "reads the name of an entity from a raw column")]
     pub unsafe fn name(&self, value: *const u8) -> Arc<str> {
         (self.read)(value)
     }
@@ -74,7 +74,7 @@ impl Storage {
         columns.for_each(|column| column.accesses = is_on.then(Box::default));
     }
 
-    /// Call it while the entity is still there.
+    /// Notes the end of an entity. Call it while the entity is still there.
     #[inline(always)]
     pub(super) fn note_end(&self, at: Location) {
         if self.listener.is_some() {
@@ -88,7 +88,7 @@ impl Storage {
         }
     }
 
-    /// Call it before the rows get the archetype `to`, and `values`.
+    /// Notes that some rows get the archetype `to` and the new `values`. Call it before the change.
     #[cold]
     #[inline(never)]
     pub(super) fn record_change(
@@ -120,6 +120,7 @@ impl Storage {
 
     #[cold]
     #[inline(never)]
+    #[expect(unsafe_code, reason = "reads the name of an entity from a raw column")]
     fn record_end(&self, id: ChunkId, rows: Range<usize>) {
         let (Some(listener), chunk) = (&self.listener, self.chunk(id)) else { return };
         let is_remnant = self.archetype(chunk.archetype).is_remnant;
@@ -147,7 +148,8 @@ impl Storage {
                 accesses => *accesses = is_on.then(Box::default),
             }
         }
-        // Borrowing a column exclusively ends the pointers that routes have to it.
+        // The loop above borrowed each column exclusively, which invalidates the pointers to it in
+        // chunk caches.
         let archetypes = (0..self.archetypes.len() as u32).map(ArchetypeId);
         if let Some(index) = self.index.get_mut() {
             archetypes.for_each(|id| index.chunks_changed(id));

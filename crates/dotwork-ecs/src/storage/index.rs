@@ -11,10 +11,10 @@ use super::archetype::{Archetype, ArchetypeId};
 /// The storage calls the methods that take `&mut self` only during a structural change, when no job
 /// runs and nothing borrows the world.
 pub(crate) trait ArchetypeIndex: Any + fmt::Debug {
-    /// Takes in the newest of `archetypes`.
+    /// Adds the last of `archetypes`, which is new.
     fn add_archetype(&mut self, id: ArchetypeId, archetypes: &[Archetype]);
 
-    /// The archetype, which was marked `is_routed`, has gained, lost or moved a chunk.
+    /// The archetype, which was marked `is_cached`, has gained, lost or moved a chunk.
     fn chunks_changed(&mut self, id: ArchetypeId);
 
     /// Panics if the index is wrong. No job may be running.

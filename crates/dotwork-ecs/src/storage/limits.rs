@@ -19,9 +19,10 @@ pub(super) fn no_room(entities: usize, reason: &'static str) -> ! {
 impl Storage {
     /// Reserves handles, here and in `out`, for `count` entities of each of `archetypes`.
     ///
-    /// A batch that passes may still find the last chunks taken by other archetypes.
+    /// A batch that passes this check may still run out of chunks, if other archetypes have used
+    /// most of them.
     #[inline]
-    pub fn admit(
+    pub fn reserve_entities(
         &mut self,
         mut archetypes: impl ExactSizeIterator<Item = ArchetypeId>,
         count: usize,
@@ -42,7 +43,7 @@ impl Storage {
     }
 
     /// Panics unless this many whole chunks, with `entities` among them, can be stored.
-    pub(super) fn admit_chunks(&self, chunks: usize, entities: usize) {
+    pub(super) fn check_room_for_chunks(&self, chunks: usize, entities: usize) {
         if chunks > MAX_CHUNKS - self.chunks.len() + self.vacant_chunks.len() {
             no_room(entities, TOO_MANY_CHUNKS);
         }

@@ -2,7 +2,6 @@
 //!
 //! A loose chunk has memory for its entities' handles, but no handles yet. Its shared values are
 //! in no world's table.
-#![expect(unsafe_code, reason = "owns columns whose types are erased")]
 
 use std::alloc::Layout;
 use std::mem::{ManuallyDrop, MaybeUninit};
@@ -13,14 +12,14 @@ use dotwork_describe::{DecodeError, Decoder, Encoder, Entity};
 
 use super::block::{Block, Slab};
 use super::chunk::Column;
-use super::graveyard::Graveyard;
+use super::drop_queue::DropQueue;
 use super::shared::{SharedValue, SharedValues};
 use crate::component::{
-    CHUNK_ROWS, ComponentType, EntityMapper, Info, MAX_SHARED, OfSystem, Place, info_of,
+    CHUNK_ROWS, ComponentType, EntityMapper, Info, MAX_SHARED, OfSystem, StorageKind, info_of,
 };
 use crate::util::HashMap;
 
-/// What one chunk has of one type: a value for each entity, or the chunk's one value.
+/// The values of one type for one chunk: a value for each entity, or the chunk's one value.
 #[derive(Debug)]
 pub struct LooseColumn {
     column: Column,
@@ -41,6 +40,7 @@ impl LooseColumn {
         Self::decode_in(component.0, rows, input, |count| Block::new(component.0.layout, count))
     }
 
+    #[expect(unsafe_code, reason = "owns columns whose types are erased")]
     fn decode_in(
         info: &'static Info,
         rows: usize,
@@ -48,17 +48,17 @@ impl LooseColumn {
         memory: impl FnOnce(usize) -> Block,
     ) -> Result<Self, DecodeError> {
         assert!(rows <= CHUNK_ROWS, "a chunk cannot have {rows} entities");
-        let count = if info.place == Place::Row { rows } else { 1 };
+        let count = if info.kind == StorageKind::Row { rows } else { 1 };
         let block = memory(count);
         let values = block.data().as_ptr();
         // SAFETY: the block has room for `count` values of the type.
         unsafe { info.values.decode(input, values, count)? };
-        if info.place != Place::Shared {
+        if info.kind != StorageKind::Shared {
             return Ok(Self { column: Column::new(info, block), count });
         }
         // SAFETY: the value was just written, and the block does not drop it.
         let value =
-            unsafe { SharedValues::default().intern(info, values, &mut Graveyard::default()) };
+            unsafe { SharedValues::default().intern(info, values, &mut DropQueue::default()) };
         Ok(Self { column: Column::of_shared(value), count })
     }
 
@@ -68,12 +68,14 @@ impl LooseColumn {
     }
 
     /// Writes the values, as [`decode`](Self::decode) reads them.
+    #[expect(unsafe_code, reason = "owns columns whose types are erased")]
     pub fn encode(&self, out: &mut Encoder) {
         // SAFETY: the column points at this many values, which nothing writes while it is borrowed.
         unsafe { self.column.info.values.encode(self.column.data(), self.count, out) }
     }
 
     /// Replaces each entity reference in the values.
+    #[expect(unsafe_code, reason = "owns columns whose types are erased")]
     pub fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
         // SAFETY: the column holds this many values, and is borrowed exclusively.
         unsafe { remap(&mut self.column, self.count, map, &mut HashMap::default()) }
@@ -94,6 +96,7 @@ impl LooseColumn {
     }
 
     /// The caller takes over the values.
+    #[expect(unsafe_code, reason = "owns columns whose types are erased")]
     fn into_column(self) -> Column {
         // SAFETY: `self` is never dropped, so the column has one owner.
         unsafe { ptr::read(&ManuallyDrop::new(self).column) }
@@ -101,6 +104,7 @@ impl LooseColumn {
 }
 
 impl Drop for LooseColumn {
+    #[expect(unsafe_code, reason = "owns columns whose types are erased")]
     fn drop(&mut self) {
         // SAFETY: the column owns these values, and is not used again.
         unsafe {
@@ -109,7 +113,7 @@ impl Drop for LooseColumn {
     }
 }
 
-/// The memory of a column, into which its encoding is read to be decoded where it lies.
+/// The memory of a column, into which its encoding can be read and then decoded in place.
 #[derive(Debug)]
 pub struct RawColumn {
     info: &'static Info,
@@ -119,6 +123,7 @@ pub struct RawColumn {
 
 impl RawColumn {
     /// Where the encoding goes.
+    #[expect(unsafe_code, reason = "owns columns whose types are erased")]
     pub fn bytes(&mut self) -> &mut [MaybeUninit<u8>] {
         let len = self.rows * self.info.layout.size();
         // SAFETY: the block has room for `rows` values, and is borrowed exclusively.
@@ -129,19 +134,24 @@ impl RawColumn {
     ///
     /// # Safety
     /// All of [`bytes`](Self::bytes) must be initialised.
+    #[expect(unsafe_code, reason = "owns columns whose types are erased")]
     pub unsafe fn decode(self) -> Option<LooseColumn> {
         let Self { info, block, rows } = self;
-        // SAFETY: the caller's promise. The type has no destructor, so a failure leaks nothing.
+        // SAFETY: the caller has initialised all the bytes, and `self` owned the block. The type
+        // has no destructor, so a failure leaks nothing.
         let is_valid = unsafe { info.values.decode_in_place(block.data().as_ptr(), rows) };
         is_valid.then(|| LooseColumn { column: Column::new(info, block), count: rows })
     }
 }
 
-/// What each shared value became. The key keeps the old one alive, as it compares by address.
+/// Maps each old shared value to its replacement. Keys compare by address, so the map keeps the old
+/// values alive.
 pub(super) type Replaced = HashMap<Arc<SharedValue>, Arc<SharedValue>>;
 
 /// # Safety
-/// The column holds the values of a chunk of `rows` entities, and nothing else is using them.
+/// The column must hold the values of a chunk of `rows` entities, and nothing else may be using
+/// them.
+#[expect(unsafe_code, reason = "owns columns whose types are erased")]
 pub(super) unsafe fn remap(
     column: &mut Column,
     rows: usize,
@@ -152,11 +162,12 @@ pub(super) unsafe fn remap(
         _ if !column.info.has_entities => {}
         Some(old) => {
             let new = replaced.entry(old.clone()).or_insert_with(|| {
-                SharedValues::default().import(old, map, &mut Graveyard::default())
+                SharedValues::default().import(old, map, &mut DropQueue::default())
             });
             *column = Column::of_shared(new.clone());
         }
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that the column holds these values, and that nothing else
+        // uses them.
         None => unsafe { column.info.values.map_entities(column.data(), column.owned(rows), map) },
     }
 }
@@ -181,6 +192,7 @@ impl LooseChunk {
     }
 
     /// Replaces each entity reference in these chunks. A shared value is visited once.
+    #[expect(unsafe_code, reason = "owns columns whose types are erased")]
     pub fn map_entities(chunks: &mut [Self], map: &mut dyn FnMut(Entity) -> Entity) {
         let mut replaced = Replaced::default();
         for chunk in chunks {
@@ -195,7 +207,8 @@ impl LooseChunk {
 impl Drop for LooseChunk {
     fn drop(&mut self) {
         let count = self.rows();
-        // As a list, so that the others are dropped even if one destructor panics.
+        // They are dropped as a `Vec`, so that the others are dropped even if one destructor
+        // panics.
         let columns = self.columns.drain(..).map(|column| LooseColumn { column, count });
         drop(columns.collect::<Vec<_>>());
     }
@@ -255,7 +268,7 @@ impl ChunkMaker {
     /// Whether the type at `index` can have a [`RawColumn`]: its values are as long as their encoding.
     pub fn decodes_in_place(&self, index: usize) -> bool {
         let (info, size) = (self.types[index].0, self.encoded_size(index));
-        info.place == Place::Row
+        info.kind == StorageKind::Row
             && !info.needs_drop
             && size.is_some_and(|size| size > 0 && size == info.layout.size())
     }
@@ -276,8 +289,8 @@ impl ChunkMaker {
     /// Unless `rows` is from 1 to the capacity, and there is a column of that length for each type.
     pub fn assemble(&mut self, rows: usize, columns: Vec<LooseColumn>) -> LooseChunk {
         assert!((1..=self.capacity).contains(&rows), "such a chunk cannot have {rows} entities");
-        let wanted = self.types.iter().map(|&(info, _)| match info.place {
-            Place::Row => (info, rows),
+        let wanted = self.types.iter().map(|&(info, _)| match info.kind {
+            StorageKind::Row => (info, rows),
             _ => (info, 1),
         });
         let given = columns.iter().map(|loose| (loose.column.info, loose.count));

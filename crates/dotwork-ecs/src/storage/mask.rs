@@ -86,7 +86,7 @@ impl RowMask {
         })
     }
 
-    /// The bits of each 64 rows, after the first of those rows.
+    /// Each word of the mask, with the number of its first row.
     #[inline(always)]
     pub(crate) fn words(&self) -> impl Iterator<Item = (usize, u64)> {
         self.0.iter().enumerate().map(|(word, &bits)| (word * 64, bits))
@@ -120,7 +120,7 @@ impl DisabledRows {
         self.0[row / 64 % WORDS].load(Relaxed) >> (row % 64) & 1 == 1
     }
 
-    /// For a caller that is the only writer of this chunk's bits.
+    /// Sets a row's bit. The caller must be the only writer of this chunk's bits.
     #[inline]
     pub(crate) fn set(&self, row: usize, disabled: bool) {
         let (word, bit) = (&self.0[row / 64 % WORDS], row % 64);

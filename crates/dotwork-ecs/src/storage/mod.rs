@@ -4,9 +4,8 @@
 //! it declared. Everything that takes `&mut Storage` is a structural change, and the world waits
 //! for all jobs before it gives one out.
 //!
-//! No function here runs a user's code while the storage is inconsistent. See [`graveyard`].
-//! Nor does an allocation unwind then: one that fails ends the process.
-#![expect(unsafe_code, reason = "drops the values of raw columns")]
+//! No function here runs a user's code while the storage is inconsistent: see [`drop_queue`]. A
+//! failed allocation cannot unwind at such a time either, because it ends the process.
 
 mod accesses;
 mod archetype;
@@ -16,12 +15,12 @@ mod block;
 mod check;
 mod chunk;
 mod chunk_lists;
+mod column_index;
 mod copier;
 mod copies;
-mod directory;
+mod drop_queue;
 mod entities;
 mod events;
-mod graveyard;
 mod index;
 mod limits;
 mod loose_chunks;
@@ -41,19 +40,19 @@ use std::any::TypeId;
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use archetype::Step;
+use archetype::Transition;
 pub(crate) use archetype::{Archetype, ArchetypeId, Edge, GroupMember};
 pub use attach::Arrivals;
 pub(crate) use backup::memory::{SavedHandles, SavedMemory};
 pub(crate) use backup::take::{SavedArchetype, SavedChunk, SavedColumn, SavedStorage};
 pub(crate) use chunk::{Chunk, ChunkId, Column};
+pub(crate) use column_index::{ColumnTable, LOOKAHEAD};
 pub(crate) use copier::Copier;
-pub(crate) use directory::{ColumnTable, LOOKAHEAD};
 use dotwork_describe::Entity;
+pub(crate) use drop_queue::ValueList;
 pub(crate) use entities::saved::SavedEntities;
 pub(crate) use entities::{Location, MAX_CHUNKS, NEVER_CREATED};
 pub(crate) use events::{Event, Listener, Namer};
-pub(crate) use graveyard::Loose;
 pub(crate) use index::ArchetypeIndex;
 pub use loose_chunks::{ChunkMaker, LooseChunk, LooseColumn, RawColumn};
 pub(crate) use mask::DisabledRows;
@@ -75,7 +74,8 @@ impl<I: Iterator<Item = (&'static Info, *mut u8)> + Clone> NewValues for I {}
 pub(crate) struct Storage {
     pub entities: entities::Entities,
     pub archetypes: Vec<Archetype>,
-    /// How many entities each archetype has. Apart from the rest, so that it stays in cache.
+    /// How many entities each archetype has. This is kept outside `Archetype` so that it stays in
+    /// the CPU's cache.
     pub populations: Vec<u32>,
     pub shared: shared::SharedValues,
     /// Only the world's own thread uses the cell.
@@ -90,10 +90,10 @@ pub(crate) struct Storage {
     vacant_chunks: Vec<ChunkId>,
     archetype_by_types: HashMap<Arc<[&'static Info]>, ArchetypeId>,
     add_edges: HashMap<(ArchetypeId, TypeId), Edge>,
-    steps: HashMap<(ArchetypeId, Step), ArchetypeId>,
-    directory: directory::Directory,
-    graveyard: graveyard::Graveyard,
-    restoring: backup::restore::Plan,
+    transitions: HashMap<(ArchetypeId, Transition), ArchetypeId>,
+    column_index: column_index::ColumnIndex,
+    drop_queue: drop_queue::DropQueue,
+    restoring: backup::restore::RestoreWork,
     /// Rises with every structural change and restore.
     order_clock: u64,
 }
@@ -113,10 +113,10 @@ impl Storage {
             vacant_chunks: Vec::new(),
             archetype_by_types: HashMap::default(),
             add_edges: HashMap::default(),
-            steps: HashMap::default(),
-            directory: directory::Directory::default(),
-            graveyard: graveyard::Graveyard::default(),
-            restoring: backup::restore::Plan::default(),
+            transitions: HashMap::default(),
+            column_index: column_index::ColumnIndex::default(),
+            drop_queue: drop_queue::DropQueue::default(),
+            restoring: backup::restore::RestoreWork::default(),
             order_clock: 0,
         };
         storage.archetype_of([]).expect("the empty archetype is valid");
@@ -158,9 +158,9 @@ impl Storage {
         Some((chunk.column(info)?, row))
     }
 
-    /// Why `find_value` found nothing.
+    /// The error for a call of `find_value` that found nothing.
     #[cold]
-    pub fn why_not(&self, entity: Entity, info: &'static Info) -> Error {
+    pub fn lookup_error(&self, entity: Entity, info: &'static Info) -> Error {
         match self.entities.locate(entity) {
             Some(_) => Error::Missing { entity, component: info.public() },
             None => Error::gone(entity, Some(info.public())),
@@ -169,27 +169,29 @@ impl Storage {
 
     /// Ends a structural change by dropping the values that it displaced.
     #[inline]
-    pub fn settle(&mut self) {
-        if !(self.graveyard.is_empty() && self.shared.is_settled()) {
+    pub fn finish_change(&mut self) {
+        if !(self.drop_queue.is_empty() && self.shared.is_settled()) {
             self.drop_displaced();
         }
     }
 
     #[inline(never)]
     fn drop_displaced(&mut self) {
-        self.graveyard.clear();
+        self.drop_queue.clear();
         self.shared.release_unused();
     }
 }
 
 impl Drop for Storage {
+    #[expect(unsafe_code, reason = "drops the values of raw columns")]
     fn drop(&mut self) {
-        // The graveyard, as a field, goes on with the other values if one destructor panics.
+        // The values are dropped with the drop queue, which goes on with the others if one
+        // destructor panics.
         for chunk in self.chunks.drain(..).filter(|chunk| chunk.len > 0) {
             let len = chunk.len();
             for column in chunk.columns {
                 // SAFETY: the chunk is gone, so nothing else owns its values.
-                unsafe { self.graveyard.bury_column(column, len) };
+                unsafe { self.drop_queue.defer_column_drop(column, len) };
             }
         }
     }

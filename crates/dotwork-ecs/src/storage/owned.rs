@@ -1,5 +1,4 @@
 //! Values of one type that belong to no chunk: a snapshot's copy of a column, or a loaded value.
-#![expect(unsafe_code, reason = "owns values whose types are erased")]
 
 use std::mem;
 
@@ -26,6 +25,7 @@ impl OwnedValues {
     }
 
     /// Reads exactly `count` values.
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub fn decode(info: &'static Info, from: &Encoded, count: usize) -> Result<Self, DecodeError> {
         let (mut values, mut input) = (Self::new(info), from.decoder());
         (values.block, values.capacity) = (Block::new(info.layout, count), count);
@@ -35,8 +35,9 @@ impl OwnedValues {
         input.finish().map(|()| values)
     }
 
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub fn encode(&self, out: &mut Encoder) {
-        // SAFETY: it holds this many values.
+        // SAFETY: the first `count` values are initialised, and only change through `&mut self`.
         unsafe { self.info.values.encode(self.data(), self.count, out) }
     }
 
@@ -52,6 +53,7 @@ impl OwnedValues {
         self.data().wrapping_add(index * self.info.layout.size())
     }
 
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub fn clear(&mut self) {
         let count = mem::take(&mut self.count);
         if self.info.needs_drop {
@@ -72,8 +74,9 @@ impl OwnedValues {
     /// Replaces the values with clones. Panics if the type cannot be cloned.
     ///
     /// # Safety
-    /// `from` points at `count` values of the type, which nothing is writing. Nothing may use
+    /// `from` must point at `count` values of the type, which nothing is writing. Nothing may use
     /// the copies until `copier` is dropped.
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub unsafe fn copy_from(&mut self, from: *const u8, count: usize, copier: &mut Copier) {
         self.clear();
         if count > self.capacity {
@@ -81,7 +84,8 @@ impl OwnedValues {
             (self.block, self.capacity) = (Block::new(self.info.layout, capacity), capacity);
         }
         let size = self.info.layout.size();
-        // SAFETY: the caller's promise, and the block has room. Only written values are counted.
+        // SAFETY: the caller passes `count` valid values, and the block has room for that many.
+        // `self.count` only ever covers values that have been written.
         unsafe {
             if self.info.is_copy {
                 copier.copy(from, self.data(), count * size);
@@ -94,12 +98,14 @@ impl OwnedValues {
         }
     }
 
-    /// Gives up the values, which stay readable at [`data`](Self::data).
+    /// Stops owning the values, without dropping them. Their bytes stay readable at
+    /// [`data`](Self::data).
     pub fn disown(&mut self) {
         self.count = 0;
     }
 
     /// Its one value, as a shared value that is in no table.
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub fn into_shared(mut self) -> SharedValue {
         assert_eq!(self.count, 1);
         // SAFETY: it holds one value of the type, and gives it up once the hash has returned.

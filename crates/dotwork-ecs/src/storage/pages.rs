@@ -1,13 +1,12 @@
 //! Hints to the machine about memory. They change only speed.
 
-#![allow(unsafe_code, reason = "calls the kernel and a prefetch instruction, where there are any")]
-
 pub(super) const HUGE_PAGE: usize = 2 << 20;
 
 /// Asks for huge pages behind those that lie wholly within an allocation.
 ///
-/// A million entities span ten thousand small pages. That is more than a CPU remembers, and each
-/// one ends the stream that its prefetcher follows.
+/// A million entities span ten thousand small pages. That is more than a CPU's TLB holds, and its
+/// prefetcher stops at the end of each page.
+#[allow(unsafe_code, reason = "calls the kernel, on Linux only")]
 pub(super) fn prefer_huge_pages(start: *const u8, bytes: usize) {
     let skipped = start.addr().wrapping_neg() % HUGE_PAGE;
     let covered = bytes.saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
@@ -26,6 +25,7 @@ pub(super) fn prefer_huge_pages(start: *const u8, bytes: usize) {
 
 /// Starts to load the cache line at `start`.
 #[inline(always)]
+#[allow(unsafe_code, reason = "uses a prefetch instruction, on x86-64 only")]
 pub(super) fn prefetch_line<T>(start: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 has the instruction, and it reads nothing.

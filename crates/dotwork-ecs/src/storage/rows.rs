@@ -1,5 +1,4 @@
 //! Structural changes to one entity.
-#![expect(unsafe_code, reason = "moves values between raw columns")]
 
 use std::ptr;
 use std::sync::Arc;
@@ -12,15 +11,17 @@ use super::chunk::{ChunkId, Column};
 use super::entities::Location;
 use super::shared::{SharedKey, SharedValue};
 use super::{NewValues, Storage};
-use crate::component::{Place, Remnant, info_of};
+use crate::component::{Remnant, StorageKind, info_of};
 
 impl Storage {
     /// Gives the entity at `at` the archetype `to`, and `values` in place of any that it has.
     ///
     /// # Safety
     /// `values` must be of distinct types of `to`, and cover each of its per-entity types that the
-    /// entity lacks. The caller gives them up. A panic leaks them and changes nothing.
+    /// entity lacks. The caller must not use or drop them afterwards. A panic leaks them and
+    /// changes nothing.
     #[inline]
+    #[expect(unsafe_code, reason = "moves values between raw columns")]
     pub unsafe fn change(&mut self, mut at: Location, to: ArchetypeId, values: impl NewValues) {
         let from = self.chunk(at.chunk()).archetype;
         if self.listener.is_some() {
@@ -40,7 +41,7 @@ impl Storage {
         for (info, value) in values {
             let column = chunk.column(info).expect("the archetype has the type");
             column.stamp(self.now);
-            if info.place == Place::Shared {
+            if info.kind == StorageKind::Shared {
                 continue;
             }
             let place = column.at(at.row());
@@ -48,9 +49,10 @@ impl Storage {
             // the old archetype had the type. That value is replaced with one of the same type.
             unsafe {
                 if info.needs_drop
-                    && (info.place == Place::Chunk || self.archetypes[from.0 as usize].has(info))
+                    && (info.kind == StorageKind::Chunk
+                        || self.archetypes[from.0 as usize].has(info))
                 {
-                    self.graveyard.bury(info, place);
+                    self.drop_queue.defer_drop(info, place);
                 }
                 copy_value(value, place, info.layout.size());
             }
@@ -62,6 +64,7 @@ impl Storage {
     /// # Safety
     /// The entity must have every type of `to`.
     #[inline]
+    #[expect(unsafe_code, reason = "moves values between raw columns")]
     pub unsafe fn narrow(&mut self, at: Location, to: ArchetypeId) {
         if self.vanishes_in(to) {
             self.erase(at);
@@ -74,7 +77,9 @@ impl Storage {
     /// The shared values of a chunk of `to`: those among `values`, and otherwise those of `old`.
     ///
     /// # Safety
-    /// The caller gives up the shared ones among `values`.
+    /// Each of `values` must be valid for its type, and the caller must not use or drop the shared
+    /// ones afterwards.
+    #[expect(unsafe_code, reason = "moves values between raw columns")]
     pub(super) unsafe fn shared_key(
         &mut self,
         to: ArchetypeId,
@@ -82,10 +87,13 @@ impl Storage {
         values: impl NewValues,
     ) -> SharedKey {
         let types = self.archetypes[to.0 as usize].types.iter();
-        let shared = types.filter(|info| info.place == Place::Shared).map(|&info| {
+        let shared = types.filter(|info| info.kind == StorageKind::Shared).map(|&info| {
             match values.clone().find(|value| value.0 == info) {
-                // SAFETY: the caller's promise. Each type comes up once.
-                Some((_, value)) => unsafe { self.shared.intern(info, value, &mut self.graveyard) },
+                // SAFETY: the caller of `shared_key` gives up its shared values, and each type
+                // comes up once.
+                Some((_, value)) => unsafe {
+                    self.shared.intern(info, value, &mut self.drop_queue)
+                },
                 None => (old.and_then(|old| self.chunks[old.0 as usize].column(info)))
                     .and_then(|column| column.shared.clone())
                     .expect("a shared type has an old value or a new one"),
@@ -95,6 +103,7 @@ impl Storage {
     }
 
     #[inline(always)]
+    #[expect(unsafe_code, reason = "moves values between raw columns")]
     fn move_to_archetype(
         &mut self,
         at: Location,
@@ -107,11 +116,13 @@ impl Storage {
         unsafe { self.move_row(at, chunk) }
     }
 
-    /// Moves the entity at `at` to the end of the chunk `to`, and buries what has no column there.
+    /// Moves the entity at `at` to the end of the chunk `to`, and queues for dropping the values
+    /// that have no column there.
     ///
     /// # Safety
-    /// `to` is another chunk, with memory for one more row. The caller writes that row's values
-    /// for the types that the entity lacked, before any user code runs.
+    /// `to` must be another chunk, with memory for one more row. The caller must write that row's
+    /// values for the types that the entity lacked, before any user code runs.
+    #[expect(unsafe_code, reason = "moves values between raw columns")]
     pub(super) unsafe fn move_row(&mut self, at: Location, to: ChunkId) -> Location {
         let (source, target) = (&self.chunks[at.chunk().0 as usize], &self.chunks[to.0 as usize]);
         let (row, last, new_row) = (at.row(), source.len() - 1, target.len());
@@ -129,8 +140,8 @@ impl Storage {
                             bits.set(new_row, !column.is_enabled(row));
                         }
                     }
-                    None if column.info.place == Place::Row => {
-                        self.graveyard.bury(column.info, column.at(row));
+                    None if column.info.kind == StorageKind::Row => {
+                        self.drop_queue.defer_drop(column.info, column.at(row));
                     }
                     None => {}
                 }
@@ -138,7 +149,7 @@ impl Storage {
             }
         }
         let entity = source.entities()[row];
-        // SAFETY: the target has memory for the row.
+        // SAFETY: the caller of `move_row` guarantees that the target has memory for one more row.
         unsafe { target.handles().add(new_row).write(entity) };
         let moved = Location::new(to, new_row);
         self.lengthen(to, 1);
@@ -147,18 +158,20 @@ impl Storage {
         moved
     }
 
-    /// Ends the entity at `at`, whatever components it has.
+    /// Removes the entity at `at` completely, even if it has cleanup components.
     #[inline]
+    #[expect(unsafe_code, reason = "moves values between raw columns")]
     pub(super) fn erase(&mut self, at: Location) {
         self.note_end(at);
         let chunk = &self.chunks[at.chunk().0 as usize];
         let (row, last) = (at.row(), chunk.len() - 1);
         let entity = chunk.entities()[row];
         for column in &chunk.columns {
-            // SAFETY: the row exists. Its value is buried, and then its gap is filled.
+            // SAFETY: the row exists. Its value moves to the drop queue, and then its gap is
+            // filled.
             unsafe {
-                if column.info.needs_drop && column.info.place == Place::Row {
-                    self.graveyard.bury(column.info, column.at(row));
+                if column.info.needs_drop && column.info.kind == StorageKind::Row {
+                    self.drop_queue.defer_drop(column.info, column.at(row));
                 }
                 fill_gap(column, row, last);
             }
@@ -170,6 +183,7 @@ impl Storage {
     /// Erases an entity if that takes no more than moving bytes, which is the usual case. Says
     /// whether it did. The result is that of `erase`.
     #[inline(always)]
+    #[expect(unsafe_code, reason = "moves values between raw columns")]
     pub fn erase_if_simple(&mut self, entity: Entity) -> bool {
         let Some(at) = self.entities.locate(entity) else { return false };
         let chunk = &mut self.chunks[at.chunk().0 as usize];
@@ -203,17 +217,19 @@ impl Storage {
 
     /// Does for the column of handles what `fill_gap` did for the others.
     #[inline(always)]
+    #[expect(unsafe_code, reason = "moves values between raw columns")]
     fn drop_handle_row(&mut self, at: Location) {
         let chunk = &self.chunks[at.chunk().0 as usize];
         let last = chunk.entities()[chunk.len() - 1];
-        // SAFETY: callers have checked that the row exists.
+        // SAFETY: both callers, `move_row` and `erase`, have indexed the chunk's handles with this
+        // row.
         unsafe { chunk.handles().add(at.row()).write(last) };
         self.entities.relocate(last, at);
         self.shorten(at.chunk());
     }
 
     /// Destroys one entity, leaving a remnant if it has cleanup components. Ignores its group.
-    /// Says whether the entity had not been destroyed before.
+    /// Returns whether the entity had not been destroyed before.
     #[inline]
     pub fn destroy(&mut self, entity: Entity) -> bool {
         let Some(at) = self.entities.locate(entity) else { return false };
@@ -231,6 +247,7 @@ impl Storage {
     }
 
     #[inline(never)]
+    #[expect(unsafe_code, reason = "moves values between raw columns")]
     fn leave_remnant(&mut self, at: Location, from: ArchetypeId) {
         let to = self.after_destroy(from);
         let tag = (info_of::<Remnant>(), ptr::dangling_mut());
@@ -247,11 +264,12 @@ impl Storage {
 /// Moves the last row of a column into `row`.
 ///
 /// # Safety
-/// `last` is the chunk's last row, and the value at `row` has been moved out.
+/// `last` must be the chunk's last row, and the value at `row` must have been moved out.
 #[inline(always)]
+#[expect(unsafe_code, reason = "moves values between raw columns")]
 unsafe fn fill_gap(column: &Column, row: usize, last: usize) {
     if row != last {
-        // SAFETY: they are distinct rows of the column.
+        // SAFETY: the caller of `fill_gap` passes two rows of the column, and they differ.
         unsafe { copy_value(column.at(last), column.at(row), column.stride) };
     }
     if let Some(bits) = &column.disabled {

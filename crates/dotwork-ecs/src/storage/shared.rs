@@ -1,5 +1,4 @@
 //! The values of shared components, each stored once per world.
-#![expect(unsafe_code, reason = "owns values whose types are erased")]
 
 use std::hash::{Hash, Hasher};
 use std::mem::ManuallyDrop;
@@ -13,7 +12,7 @@ use hashbrown::HashTable;
 use smallvec::SmallVec;
 
 use super::block::Block;
-use super::graveyard::{Graveyard, Loose};
+use super::drop_queue::{DropQueue, ValueList};
 use crate::component::{Component, EntityMapper, Info, info_of};
 
 /// The values of a chunk's shared types, in column order. They compare by address.
@@ -27,7 +26,7 @@ pub(crate) struct SharedValue {
     pub(super) hash: u64,
     /// How many chunks have it.
     pub(super) chunks: AtomicU32,
-    /// When a chunk that has it last changed structurally.
+    /// The storage's `order_clock` when a chunk with this value last changed structurally.
     pub order: AtomicU64,
     /// Whether it holds any handle, once that has been asked.
     has_handles: OnceLock<bool>,
@@ -35,6 +34,7 @@ pub(crate) struct SharedValue {
 
 impl SharedValue {
     /// A value that is in no table, such as that of a filter.
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub fn new<T: Component>(value: T) -> Self {
         let (info, mut value) = (info_of::<T>(), ManuallyDrop::new(value));
         let value = (&raw mut *value).cast();
@@ -43,7 +43,8 @@ impl SharedValue {
     }
 
     /// # Safety
-    /// `value` is of the type `info`, and the caller gives it up.
+    /// `value` must be of the type `info`, and the caller must not use or drop it afterwards.
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub(super) unsafe fn take(info: &'static Info, value: *mut u8, hash: u64) -> Self {
         let block = Block::new(info.layout, 1);
         // SAFETY: the new block has room for the value.
@@ -56,8 +57,9 @@ impl SharedValue {
         self.block.data()
     }
 
-    /// Whether the values are equal by their type's own judgement.
+    /// Whether the values are equal according to their type's `Eq`.
     #[inline]
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub fn equals(&self, other: &Self) -> bool {
         self.hash == other.hash
             && self.info == other.info
@@ -65,8 +67,9 @@ impl SharedValue {
             && unsafe { self.info.values.equal(self.data().as_ptr(), other.data().as_ptr()) }
     }
 
-    /// Whether it holds any handle. A deeply nested type must say that it may, and looking through a
-    /// large value, such as a table of meshes, copies all of it. So the answer is remembered.
+    /// Whether it holds any handle. `Info::has_entities` is true for any deeply nested type, so the
+    /// value must be searched. That clones it, which is slow for a large one such as a table of
+    /// meshes, so the answer is cached.
     pub fn has_handles(&self) -> bool {
         self.info.has_entities && *self.has_handles.get_or_init(|| self.search(|_| true))
     }
@@ -76,15 +79,16 @@ impl SharedValue {
         self.has_handles() && self.search(test)
     }
 
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     fn search(&self, test: impl Fn(Entity) -> bool) -> bool {
         let (info, mut is_found) = (self.info, false);
         let mut look = |entity| {
             is_found |= test(entity);
             entity
         };
-        // SAFETY: the place has room for a clone of the value, which the `Loose` then owns.
+        // SAFETY: the place has room for a clone of the value, which the `ValueList` then owns.
         unsafe {
-            Loose::default().push(info, |copy| {
+            ValueList::default().push(info, |copy| {
                 info.values.clone(self.data().as_ptr(), copy);
                 info.values.map_entities(copy, 1, &mut look);
             });
@@ -98,6 +102,7 @@ impl SharedValue {
 }
 
 impl Drop for SharedValue {
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     fn drop(&mut self) {
         // SAFETY: the block holds one value of the type, which nothing else owns.
         unsafe { self.info.values.destroy(self.data().as_ptr(), 1) }
@@ -121,20 +126,26 @@ impl Hash for SharedValue {
 #[derive(Debug, Default)]
 pub(crate) struct SharedValues {
     table: HashTable<Arc<SharedValue>>,
-    /// Values that may have no chunk. They stay until the operation in hand has ended.
-    doubtful: Vec<Arc<SharedValue>>,
+    /// Values that may no longer be used by any chunk. They stay until the current structural
+    /// change has ended.
+    maybe_unused: Vec<Arc<SharedValue>>,
 }
 
 impl SharedValues {
     /// The stored value that equals `value`.
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub fn find(&self, value: &SharedValue) -> Option<&Arc<SharedValue>> {
         // SAFETY: a `SharedValue` holds a value of its type.
         unsafe { self.find_raw(value.info, value.data().as_ptr(), value.hash) }
     }
 
+    /// # Safety
+    /// `value` must be a valid value of the type `info`, which nothing is writing.
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     unsafe fn find_raw(&self, info: &Info, value: *mut u8, hash: u64) -> Option<&Arc<SharedValue>> {
         self.table.find(hash, |stored| {
-            // SAFETY: both values are of the type `info`.
+            // SAFETY: the stored value's type was just compared, and the caller passes a valid
+            // value of the type `info`.
             stored.info == info && unsafe { info.values.equal(stored.data().as_ptr(), value) }
         })
     }
@@ -142,33 +153,36 @@ impl SharedValues {
     /// Takes `value` and gives the stored value that equals it. A panic leaks it.
     ///
     /// # Safety
-    /// `value` is of the type `info`, and the caller gives it up.
+    /// `value` must be of the type `info`, and the caller must not use or drop it afterwards.
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub(super) unsafe fn intern(
         &mut self,
         info: &'static Info,
         value: *mut u8,
-        graveyard: &mut Graveyard,
+        drop_queue: &mut DropQueue,
     ) -> Arc<SharedValue> {
-        // SAFETY: the caller's promise. The value goes to exactly one place.
+        // SAFETY: the caller gives up a valid value of the type. It goes to exactly one place: the
+        // drop queue or a new `SharedValue`.
         let stored = unsafe {
             let hash = info.values.hash(value);
             if let Some(stored) = self.find_raw(info, value, hash) {
-                graveyard.bury(info, value);
+                drop_queue.defer_drop(info, value);
                 return stored.clone();
             }
             Arc::new(SharedValue::take(info, value, hash))
         };
         self.table.insert_unique(stored.hash, stored.clone(), |stored| stored.hash);
-        self.doubtful.push(stored.clone());
+        self.maybe_unused.push(stored.clone());
         stored
     }
 
     /// Gives the stored value that equals another world's `value` after `map`.
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub(super) fn import(
         &mut self,
         value: &SharedValue,
         map: &mut EntityMapper<'_>,
-        graveyard: &mut Graveyard,
+        drop_queue: &mut DropQueue,
     ) -> Arc<SharedValue> {
         let (info, has_handles, known) = (value.info, value.has_handles(), self.table.len());
         let copy = Block::new(info.layout, 1);
@@ -179,7 +193,7 @@ impl SharedValues {
             if has_handles {
                 info.values.map_entities(copy, 1, map);
             }
-            self.intern(info, copy, graveyard)
+            self.intern(info, copy, drop_queue)
         };
         if self.table.len() > known {
             stored.has_handles.get_or_init(|| has_handles);
@@ -188,30 +202,30 @@ impl SharedValues {
     }
 
     /// Gives the stored value that equals one from a snapshot, which it stores if there is none.
-    pub(super) fn readmit(&mut self, value: &Arc<SharedValue>) -> Arc<SharedValue> {
+    pub(super) fn reinsert(&mut self, value: &Arc<SharedValue>) -> Arc<SharedValue> {
         let itself = self.table.find(value.hash, |stored| stored == value);
         if let Some(stored) = itself.or_else(|| self.find(value)) {
             return stored.clone();
         }
         self.table.insert_unique(value.hash, value.clone(), |stored| stored.hash);
-        self.doubtful.push(value.clone());
+        self.maybe_unused.push(value.clone());
         value.clone()
     }
 
     pub(super) fn remove_chunk(&mut self, value: &Arc<SharedValue>) {
         if value.chunks.fetch_sub(1, Relaxed) == 1 {
-            self.doubtful.push(value.clone());
+            self.maybe_unused.push(value.clone());
         }
     }
 
     #[inline]
     pub(super) fn is_settled(&self) -> bool {
-        self.doubtful.is_empty()
+        self.maybe_unused.is_empty()
     }
 
     /// Drops the values that no chunk has.
     pub(super) fn release_unused(&mut self) {
-        while let Some(value) = self.doubtful.pop() {
+        while let Some(value) = self.maybe_unused.pop() {
             if value.chunks.load(Relaxed) == 0
                 && let Ok(entry) = self.table.find_entry(value.hash, |stored| **stored == *value)
             {
@@ -226,11 +240,12 @@ impl SharedValues {
 
     pub(super) fn trim(&mut self) {
         self.table.shrink_to_fit(|stored| stored.hash);
-        self.doubtful.shrink_to_fit();
+        self.maybe_unused.shrink_to_fit();
     }
 }
 
 impl SharedValue {
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub fn encode(&self, out: &mut Encoder) {
         // SAFETY: it holds one value of its type, which never changes.
         unsafe { self.info.values.encode(self.data().as_ptr(), 1, out) }

@@ -1,5 +1,4 @@
 //! Creating entities from values.
-#![expect(unsafe_code, reason = "writes values into raw columns")]
 
 use std::mem::ManuallyDrop;
 use std::ptr;
@@ -14,15 +13,16 @@ use super::events::Event;
 use super::shared::SharedKey;
 use super::{NewValues, Storage};
 use crate::bundle::{Bundle, PartVisitor};
-use crate::component::{CHUNK_ROWS, Component, Place};
+use crate::component::{CHUNK_ROWS, Component, StorageKind};
 
 impl Storage {
     /// Creates an entity of the archetype `of`.
     ///
     /// # Safety
     /// `values` must be of distinct types of `of`, and cover all but its chunk components. The
-    /// caller gives them up. A panic leaks them and changes nothing.
+    /// caller must not use or drop them afterwards. A panic leaks them and changes nothing.
     #[inline]
+    #[expect(unsafe_code, reason = "writes values into raw columns")]
     pub unsafe fn spawn(&mut self, of: ArchetypeId, values: impl NewValues) -> Entity {
         self.entities.reserve(1);
         let key = match self.archetype(of).has_shared {
@@ -31,30 +31,34 @@ impl Storage {
             false => SharedKey::new(),
         };
         let id = self.chunk_with_room(of, &key, 1);
-        // SAFETY: the chunk has memory for the row, and the caller vouches for the values.
+        // SAFETY: `chunk_with_room` gave a chunk with memory for the row, and the caller of `spawn`
+        // gives up a value for each type.
         unsafe { self.push_row(id, values) }
     }
 
     /// # Safety
-    /// As for `spawn`, except that shared values are ignored. The chunk has memory for a row.
+    /// `values` must meet the requirements of `spawn`, except that shared ones are ignored. The
+    /// chunk must have memory for one more row.
     #[inline(always)]
+    #[expect(unsafe_code, reason = "writes values into raw columns")]
     pub(super) unsafe fn push_row(&mut self, id: ChunkId, values: impl NewValues) -> Entity {
         let chunk = &self.chunks[id.0 as usize];
         let row = chunk.len();
         for (info, value) in values {
             let place = chunk.column(info).expect("the archetype has the type").at(row);
-            // SAFETY: the new row has no values yet, and a chunk component's old one is buried.
+            // SAFETY: the new row has no values yet, and a chunk component's old one moves to the
+            // drop queue.
             unsafe {
-                match info.place {
-                    Place::Row => {}
-                    Place::Chunk => self.graveyard.bury(info, place),
-                    Place::Shared => continue,
+                match info.kind {
+                    StorageKind::Row => {}
+                    StorageKind::Chunk => self.drop_queue.defer_drop(info, place),
+                    StorageKind::Shared => continue,
                 }
                 copy_value(value, place, info.layout.size());
             }
         }
         let entity = self.entities.create(Location::new(id, row));
-        // SAFETY: the chunk has memory for the row.
+        // SAFETY: the caller of `push_row` guarantees that the chunk has memory for the row.
         unsafe { chunk.handles().add(row).write(entity) };
         chunk.columns.iter().for_each(|column| column.stamp(self.now));
         self.lengthen(id, 1);
@@ -62,16 +66,19 @@ impl Storage {
         entity
     }
 
-    /// Gives handles to `count` rows past the chunk's end, and takes them in.
+    /// Gives handles to `count` rows that were written past the chunk's end, and extends the chunk
+    /// over them.
     ///
     /// # Safety
     /// The rows' values must be written, and `count` entities reserved.
+    #[expect(unsafe_code, reason = "writes values into raw columns")]
     pub(super) unsafe fn adopt_rows(&mut self, id: ChunkId, count: usize, out: &mut Vec<Entity>) {
         let chunk = &self.chunks[id.0 as usize];
         let first = chunk.len();
         let handles = chunk.handles().wrapping_add(first);
         self.entities.create_run(Location::new(id, first), count, |offset, entity| {
-            // SAFETY: the chunk has memory for the rows.
+            // SAFETY: the caller of `adopt_rows` has written these rows' values, so the chunk has
+            // memory for them.
             unsafe { handles.add(offset).write(entity) }
         });
         chunk.columns.iter().for_each(|column| column.stamp(self.now));
@@ -84,14 +91,16 @@ impl Storage {
     ///
     /// # Safety
     /// `edge` must be that of adding `B` to the empty archetype.
+    #[expect(unsafe_code, reason = "writes values into raw columns")]
     pub unsafe fn spawn_batch<B: Bundle>(
         &mut self,
         edge: Edge,
         mut bundles: impl Iterator<Item = B>,
         out: &mut Vec<Entity>,
     ) {
-        // The hint is only trusted to save time.
-        if let Err(error) = self.admit([edge.to].into_iter(), bundles.size_hint().0, out) {
+        // The size hint may be wrong, so safety does not depend on it.
+        if let Err(error) = self.reserve_entities([edge.to].into_iter(), bundles.size_hint().0, out)
+        {
             panic!("{error}");
         }
         while let Some(first) = bundles.next() {
@@ -128,7 +137,8 @@ impl Storage {
 /// How many rows to try at once for an iterator that does not say how long it is.
 const MIN_BATCH: usize = 64;
 
-/// Takes in the rows written so far, even if the user's iterator panics.
+/// When dropped, makes entities of the rows written so far, even if the user's iterator has
+/// panicked.
 struct Batch<'a> {
     storage: &'a mut Storage,
     chunk: ChunkId,
@@ -137,6 +147,7 @@ struct Batch<'a> {
 }
 
 impl Drop for Batch<'_> {
+    #[expect(unsafe_code, reason = "writes values into raw columns")]
     fn drop(&mut self) {
         // SAFETY: `written` counts whole rows, for which entities were reserved.
         unsafe { self.storage.adopt_rows(self.chunk, self.written, self.out) }
@@ -149,8 +160,13 @@ struct Columns {
     others: Vec<*mut u8>,
 }
 
-/// Its own function, so that the compiler knows that the stores leave the arguments alone.
+/// Writes bundles into the rows from `written` up to `room`. It is a function of its own so that the
+/// compiler knows that the stores do not change its arguments.
+///
+/// # Safety
+/// `columns` must have a pointer for each component of `B`, with memory for `room` rows.
 #[inline(never)]
+#[expect(unsafe_code, reason = "writes values into raw columns")]
 unsafe fn fill<B: Bundle>(
     columns: &Columns,
     bundles: &mut impl Iterator<Item = B>,
@@ -159,15 +175,18 @@ unsafe fn fill<B: Bundle>(
 ) {
     while *written < room {
         let Some(bundle) = bundles.next() else { break };
-        // SAFETY: the caller gave columns with `room` rows.
+        // SAFETY: the caller of `fill` gave columns with memory for `room` rows, and the bundle is
+        // never dropped.
         unsafe { write_row(columns, *written, &ManuallyDrop::new(bundle)) };
         *written += 1;
     }
 }
 
 /// # Safety
-/// `columns` has a pointer for each part of `B`, with memory at `row`. The bundle is given up.
+/// `columns` must have a pointer for each component of `B`, with memory at `row`. The caller must
+/// not use or drop the bundle afterwards.
 #[inline(always)]
+#[expect(unsafe_code, reason = "writes values into raw columns")]
 unsafe fn write_row<B: Bundle>(columns: &Columns, row: usize, bundle: &ManuallyDrop<B>) {
     struct Writer<'a>(&'a Columns, usize, usize, *const u8);
     impl PartVisitor for Writer<'_> {
@@ -175,7 +194,8 @@ unsafe fn write_row<B: Bundle>(columns: &Columns, row: usize, bundle: &ManuallyD
         fn part<T: Component>(&mut self, offset: usize) {
             let Self(Columns { first_few, others }, part, row, bundle) = self;
             let column = first_few.get(*part).unwrap_or_else(|| &others[*part - first_few.len()]);
-            // SAFETY: `write_row`'s contract.
+            // SAFETY: the caller of `write_row` gives up the bundle, which has a `T` at this
+            // offset, and guarantees that this column has memory for the row.
             unsafe {
                 let place = column.cast::<T>().add(*row);
                 ptr::copy_nonoverlapping(bundle.add(offset).cast::<T>(), place, 1);

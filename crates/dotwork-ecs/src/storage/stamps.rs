@@ -1,7 +1,8 @@
-//! Write stamps: the clock that never rewinds and is never hashed.
+//! Write stamps: numbers from a process-wide counter, which tell whether some data has changed.
+//! Unlike change versions they never go back, and are never hashed.
 //!
-//! A write only marks its column, chunk or page as unstamped. The number is drawn when someone
-//! next looks, so a world that nobody watches pays nothing for it.
+//! A write only marks its column, chunk or page as unstamped. The new number is taken when someone
+//! next asks for it, so a world whose stamps nobody reads pays nothing for them.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
@@ -23,7 +24,8 @@ impl Stamps {
         Self { unused: 0..0, at_once: 1 }
     }
 
-    /// Each visit to the clock waits for all earlier stores, which stalls a large copy.
+    /// For a large copy. An atomic add on the counter waits for all earlier stores, so this takes
+    /// many stamps at once.
     pub fn many() -> Self {
         Self { unused: 0..0, at_once: 1024 }
     }

@@ -1,5 +1,4 @@
 //! Moving whole chunks from one world to another.
-#![expect(unsafe_code, reason = "rewrites references in raw columns")]
 
 use std::panic::{self, AssertUnwindSafe};
 
@@ -35,7 +34,7 @@ impl EntityMap {
 
 impl Storage {
     /// Pairs each of `old` with the handle that it gets if they are created next, in order.
-    pub(super) fn plan_handles(&mut self, old: impl Iterator<Item = Entity>) -> EntityMap {
+    pub(super) fn predict_handles(&mut self, old: impl Iterator<Item = Entity>) -> EntityMap {
         let pairs: Vec<_> = old.zip(self.entities.all_upcoming()).collect();
         self.entities.reserve(pairs.len());
         let indices = pairs.iter().map(|(old, _)| old.index() as usize + 1).max().unwrap_or(0);
@@ -49,10 +48,10 @@ impl Storage {
     /// Takes the distinct `chunks` from another world, memory and all.
     pub fn move_chunks_from(&mut self, from: &mut Storage, chunks: &[ChunkId]) -> EntityMap {
         let old = chunks.iter().flat_map(|&id| from.chunk(id).entities());
-        let map = self.plan_handles(old.copied());
-        self.admit_chunks(chunks.len(), map.pairs.len());
+        let map = self.predict_handles(old.copied());
+        self.check_room_for_chunks(chunks.len(), map.pairs.len());
         let mut rewrite = |entity| map.get(entity).unwrap_or(Entity::NULL);
-        let mut import = |value: &_| self.shared.import(value, &mut rewrite, &mut self.graveyard);
+        let mut import = |value: &_| self.shared.import(value, &mut rewrite, &mut self.drop_queue);
         let keys: Vec<SharedKey> = (chunks.iter())
             .map(|&id| from.chunk(id).shared_key().iter().map(|value| import(value)).collect())
             .collect();
@@ -74,14 +73,16 @@ impl Storage {
             chunk.column_of = self.archetype(chunk.archetype).column_of.clone();
             let shared = chunk.columns.iter_mut().filter(|column| column.shared.is_some());
             shared.zip(key).for_each(|(column, value)| *column = Column::of_shared(value));
-            arrived.push(self.take_in(chunk));
+            arrived.push(self.adopt_chunk(chunk));
         }
 
         self.rewrite_handles(&arrived, &mut rewrite);
         map
     }
 
-    /// A value that panics must not leave the others with the handles of another world.
+    /// Rewrites the handles in these chunks. If one value panics, the others are still rewritten,
+    /// so that none keeps a handle of the other world.
+    #[expect(unsafe_code, reason = "rewrites references in raw columns")]
     fn rewrite_handles(&mut self, chunks: &[ChunkId], map: &mut EntityMapper<'_>) {
         let mut first_panic = None;
         for chunk in chunks.iter().map(|&id| self.chunk(id)) {

@@ -1,5 +1,4 @@
 //! Giving memory back, and packing half-empty chunks.
-#![expect(unsafe_code, reason = "moves rows between chunks")]
 
 use super::Storage;
 use super::chunk::ChunkId;
@@ -35,7 +34,7 @@ impl Storage {
                 chunk.resize(capacity, &mut archetype.slabs, full);
                 archetype.allocated = archetype.allocated + capacity - before;
                 full -= usize::from(capacity == rows);
-                self.publish(id);
+                self.index_chunk(id);
             }
         }
         while self.chunks.last().is_some_and(|chunk| chunk.len == 0) {
@@ -46,9 +45,9 @@ impl Storage {
         self.vacant_chunks.shrink_to_fit();
         self.entities.trim();
         self.shared.trim();
-        self.directory.trim();
+        self.column_index.trim();
         self.restoring = Default::default();
-        self.graveyard = Default::default();
+        self.drop_queue = Default::default();
     }
 
     /// Moves entities from later chunks into the room in earlier ones.
@@ -75,6 +74,7 @@ impl Storage {
     }
 
     /// Packs chunks of one archetype and one set of shared values.
+    #[expect(unsafe_code, reason = "moves rows between chunks")]
     fn pack(&mut self, mut chunks: &[ChunkId], rows: usize) {
         while let &[first, .., last] = chunks {
             let (room, left) = (rows - self.chunk(first).len(), self.chunk(last).len());

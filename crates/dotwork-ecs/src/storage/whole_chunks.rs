@@ -1,17 +1,16 @@
 //! Structural changes to all entities of a chunk at once, which move no rows.
-#![expect(unsafe_code, reason = "rebuilds chunks from raw columns")]
 
 use smallvec::SmallVec;
 
 use super::archetype::ArchetypeId;
 use super::block::{Block, repeat_first};
 use super::chunk::{ChunkId, Column};
+use super::drop_queue::ValueList;
 use super::entities::Location;
 use super::events::Event;
-use super::graveyard::Loose;
 use super::mask::RowMask;
 use super::{NewValues, Storage};
-use crate::component::{Info, Place, Remnant, info_of};
+use crate::component::{Info, Remnant, StorageKind, info_of};
 
 impl Storage {
     /// Whether a chunk should change to the archetype `to` in place, and not row by row.
@@ -29,6 +28,7 @@ impl Storage {
     /// # Safety
     /// `values` must be of distinct types of `to`, and cover each of its per-entity types that the
     /// chunk lacks. They are only read. A panic changes nothing.
+    #[expect(unsafe_code, reason = "rebuilds chunks from raw columns")]
     pub unsafe fn change_chunk(&mut self, id: ChunkId, to: ArchetypeId, values: impl NewValues) {
         let (len, capacity) = (self.chunk(id).len(), self.chunk(id).capacity as usize);
         assert!(capacity <= self.archetype(to).rows, "the chunk must fit its new archetype");
@@ -36,7 +36,7 @@ impl Storage {
         // All user code runs here, while the chunk is untouched.
         let mut fresh = SmallVec::<[Column; 4]>::new();
         for (info, value) in values.clone() {
-            // SAFETY: the caller vouches for the value.
+            // SAFETY: the caller of `change_chunk` passes a valid value of this type.
             fresh.push(unsafe { self.column_of_clones(info, value, to, len, capacity) });
         }
 
@@ -52,11 +52,11 @@ impl Storage {
             self.unlist(id);
         }
         let (chunk, target) = (&mut self.chunks[id.0 as usize], &self.archetypes[to.0 as usize]);
-        let mut bury = |column| {
+        let mut defer_drop = |column| {
             // SAFETY: the column has left a chunk of `len` entities.
-            unsafe { self.graveyard.bury_column(column, len) }
+            unsafe { self.drop_queue.defer_column_drop(column, len) }
         };
-        chunk.columns.extract_if(.., |column| !target.has(column.info)).for_each(&mut bury);
+        chunk.columns.extract_if(.., |column| !target.has(column.info)).for_each(&mut defer_drop);
         fresh.sort_unstable_by_key(|column| target.column(column.info));
         chunk.columns.reserve_exact(target.types.len() - chunk.columns.len());
         for mut column in fresh {
@@ -67,17 +67,21 @@ impl Storage {
             match chunk.columns.get_mut(index).filter(|old| old.info == column.info) {
                 Some(old) => {
                     column.disabled = old.disabled.take();
-                    bury(std::mem::replace(old, column));
+                    defer_drop(std::mem::replace(old, column));
                 }
                 None => chunk.columns.insert(index, column),
             }
         }
         chunk.archetype = to;
         chunk.column_of = target.column_of.clone();
-        if is_move { self.list(id) } else { self.publish(id) }
+        if is_move { self.list(id) } else { self.index_chunk(id) }
     }
 
     /// A column for a chunk of `len` entities, full of clones of `value`. A panic leaks them.
+    ///
+    /// # Safety
+    /// `value` must be a valid value of the type `info`, and `len` at most `capacity`.
+    #[expect(unsafe_code, reason = "rebuilds chunks from raw columns")]
     unsafe fn column_of_clones(
         &mut self,
         info: &'static Info,
@@ -88,9 +92,9 @@ impl Storage {
     ) -> Column {
         let archetype = &mut self.archetypes[of.0 as usize];
         let index = usize::from(archetype.column(info).expect("the archetype has the type"));
-        let block = match info.place {
-            Place::Row => archetype.slabs.columns[index].take(capacity, 1),
-            Place::Shared | Place::Chunk => Block::new(info.layout, 1),
+        let block = match info.kind {
+            StorageKind::Row => archetype.slabs.columns[index].take(capacity, 1),
+            StorageKind::Shared | StorageKind::Chunk => Block::new(info.layout, 1),
         };
         let column = Column::new(info, block);
         let count = column.owned(len).max(1);
@@ -98,8 +102,8 @@ impl Storage {
         // of a shared type.
         unsafe {
             info.values.clone(value, column.data());
-            if info.place == Place::Shared {
-                let stored = self.shared.intern(info, column.data(), &mut self.graveyard);
+            if info.kind == StorageKind::Shared {
+                let stored = self.shared.intern(info, column.data(), &mut self.drop_queue);
                 return Column::of_shared(stored);
             } else if info.is_copy {
                 if column.stride != 0 {
@@ -116,6 +120,7 @@ impl Storage {
     ///
     /// # Safety
     /// The chunk must have every type of `to`.
+    #[expect(unsafe_code, reason = "rebuilds chunks from raw columns")]
     pub unsafe fn narrow_chunk(&mut self, id: ChunkId, to: ArchetypeId) {
         if self.vanishes_in(to) {
             self.erase_chunk(id);
@@ -126,6 +131,7 @@ impl Storage {
     }
 
     /// Destroys all entities of a chunk, as `destroy` does one.
+    #[expect(unsafe_code, reason = "rebuilds chunks from raw columns")]
     pub fn destroy_chunk(&mut self, id: ChunkId) {
         let from = self.chunk(id).archetype;
         if !self.archetype(from).has_cleanup {
@@ -155,8 +161,9 @@ impl Storage {
         self.release(id);
     }
 
-    /// Gives a chunk that has just the entities in `rows` of `id`, in order, with clones of its
-    /// chunk components.
+    /// Moves the entities in `rows` of the chunk `id` to a new chunk, in order, with clones of its
+    /// chunk components. Returns that chunk, or `id` if there is nothing to split.
+    #[expect(unsafe_code, reason = "rebuilds chunks from raw columns")]
     pub fn split_off(&mut self, id: ChunkId, rows: &[usize]) -> ChunkId {
         let chunk = self.chunk(id);
         if rows.len() == chunk.len() || rows.is_empty() {
@@ -164,9 +171,9 @@ impl Storage {
         }
         let (of, key) = (chunk.archetype, chunk.shared_key());
         let entities: Vec<_> = rows.iter().map(|&row| chunk.entities()[row]).collect();
-        let mut values = Loose::default();
+        let mut values = ValueList::default();
         for column in &chunk.columns {
-            if column.info.place == Place::Chunk && column.info.can_clone {
+            if column.info.kind == StorageKind::Chunk && column.info.can_clone {
                 let info = column.info;
                 // SAFETY: the column holds a value of its type, of which this writes a clone.
                 unsafe { values.push(info, |place| info.values.clone(column.data(), place)) };

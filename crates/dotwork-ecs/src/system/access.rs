@@ -21,15 +21,15 @@ pub struct Access {
     /// Whether the current parameter is inside one.
     pub(super) is_in_simulation: bool,
     /// The position of the current parameter.
-    position: Vec<Step>,
+    position: Vec<PathSegment>,
     pub(super) declarations: Vec<Declaration>,
     /// The parameters that could not be made, each with the reason.
-    pub(super) mistakes: Vec<(Vec<Step>, String)>,
+    pub(super) mistakes: Vec<(Vec<PathSegment>, String)>,
 }
 
 /// One step on the way from a system's signature to a parameter that is nested in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Step {
+pub(super) enum PathSegment {
     /// An item of a tuple. A function's parameters are a tuple too.
     Item(usize),
     /// A field of a derived parameter, such as `Targets.enemies`.
@@ -45,7 +45,7 @@ pub(super) enum Step {
 /// One thing that one parameter reaches.
 #[derive(Debug)]
 pub(super) struct Declaration {
-    pub position: Vec<Step>,
+    pub position: Vec<PathSegment>,
     /// Whether it is in the simulation that was lent to the system's world, and not in that world.
     pub is_in_simulation: bool,
     pub what: Use,
@@ -87,12 +87,12 @@ impl Access {
 
     /// Begins a parameter that is made of others. Each of those is then named before it is made.
     pub fn begin_parts(&mut self) {
-        self.position.push(Step::Item(0));
+        self.position.push(PathSegment::Item(0));
     }
 
     /// Begins a `ParamSet`. Even one of locals borrows the world, each time that it lends a member.
     pub(super) fn begin_set(&mut self) {
-        self.position.push(Step::Set);
+        self.position.push(PathSegment::Set);
         self.share_world();
     }
 
@@ -103,23 +103,23 @@ impl Access {
 
     /// Names the next part as a field of a struct.
     pub fn field(&mut self, name: &'static str) -> &mut Self {
-        self.next_part(Step::Field(name))
+        self.next_part(PathSegment::Field(name))
     }
 
     pub(super) fn item(&mut self, index: usize) -> &mut Self {
-        self.next_part(Step::Item(index))
+        self.next_part(PathSegment::Item(index))
     }
 
     pub(super) fn member(&mut self, index: usize) -> &mut Self {
-        self.next_part(Step::Member(index))
+        self.next_part(PathSegment::Member(index))
     }
 
     pub(super) fn parts_of(&mut self, type_name: &'static str) -> &mut Self {
-        self.next_part(Step::Parts(type_name))
+        self.next_part(PathSegment::Parts(type_name))
     }
 
-    fn next_part(&mut self, step: Step) -> &mut Self {
-        *self.position.last_mut().expect("a parameter with parts has begun") = step;
+    fn next_part(&mut self, segment: PathSegment) -> &mut Self {
+        *self.position.last_mut().expect("a parameter with parts has begun") = segment;
         self
     }
 

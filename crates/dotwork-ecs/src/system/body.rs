@@ -7,7 +7,7 @@ use super::access::Access;
 use super::conflicts;
 use super::function::SystemFunction;
 use super::param::{SystemParam, WorldRef};
-use super::readers::{Reach, Undo};
+use super::readers::{AccessSummary, Undo};
 use super::simulation::SimulationReader;
 use super::state::{Declared, State, StatePart};
 use crate::error::{Error, Result};
@@ -95,7 +95,7 @@ pub(crate) enum Hook {
 }
 
 /// The code of a function or of a struct.
-pub(super) trait Code {
+pub(super) trait SystemCode {
     type Params: SystemParam;
 
     fn call(&mut self, params: <Self::Params as SystemParam>::Item<'_>) -> Result;
@@ -115,7 +115,7 @@ pub(super) trait Code {
 
 pub(crate) struct OfFunction<F, M>(pub F, pub PhantomData<fn() -> M>);
 
-impl<M, F: SystemFunction<M>> Code for OfFunction<F, M> {
+impl<M, F: SystemFunction<M>> SystemCode for OfFunction<F, M> {
     type Params = F::FunctionParams;
 
     #[inline(always)]
@@ -127,7 +127,7 @@ impl<M, F: SystemFunction<M>> Code for OfFunction<F, M> {
 /// A function that its caller keeps, for [`World::run_mut`].
 pub(super) struct OfBorrowed<'a, F, M>(pub &'a mut F, pub PhantomData<fn() -> M>);
 
-impl<M, F: SystemFunction<M>> Code for OfBorrowed<'_, F, M> {
+impl<M, F: SystemFunction<M>> SystemCode for OfBorrowed<'_, F, M> {
     type Params = F::FunctionParams;
 
     fn call(&mut self, params: <F::FunctionParams as SystemParam>::Item<'_>) -> Result {
@@ -137,7 +137,7 @@ impl<M, F: SystemFunction<M>> Code for OfBorrowed<'_, F, M> {
 
 pub(super) struct OfStruct<S>(pub S);
 
-impl<S: System> Code for OfStruct<S> {
+impl<S: System> SystemCode for OfStruct<S> {
     type Params = S::Params;
 
     #[inline(always)]
@@ -168,28 +168,28 @@ pub(crate) trait Body {
     fn update(&mut self, world: &mut World) -> Result;
     /// Whether the last update failed before its code was called.
     fn lacked_params(&self) -> bool;
-    fn reach(&self) -> &Reach;
-    /// Follows each update, even one that panicked.
+    fn summary(&self) -> &AccessSummary;
+    /// Is called after each update, even one that panicked.
     fn finish(&mut self, world: &mut World);
     fn hook(&mut self, hook: Hook, world: &mut World) -> Result;
     fn as_any(&mut self) -> Option<&mut dyn Any>;
     fn visit_state(&mut self, visit: &mut dyn FnMut(StatePart<'_>));
 }
 
-/// Code whose parameters are known not to conflict.
-pub(crate) struct Checked<C: Code> {
+/// A system's code, with parameters that are known not to conflict.
+pub(crate) struct Checked<C: SystemCode> {
     code: C,
     params: <C::Params as SystemParam>::ParamState,
     /// See [`conflicts::SharedBits`].
     shares_bits: bool,
     lacked_params: bool,
-    reach: Reach,
+    summary: AccessSummary,
     /// Empty between updates.
     undo: Vec<Undo>,
     simulation: Option<Box<SimulationReader>>,
 }
 
-impl<C: Code> Checked<C> {
+impl<C: SystemCode> Checked<C> {
     pub fn new(code: C, name: &str, world: &mut World, access: &mut Access) -> Result<Self, Error> {
         let params = C::Params::init_param(world, access);
         let shared_bits = conflicts::check(name, access)?;
@@ -198,18 +198,18 @@ impl<C: Code> Checked<C> {
             params: params.expect("a parameter that cannot be made records a mistake"),
             shares_bits: shared_bits.in_own_world,
             lacked_params: false,
-            reach: Reach::of(access, false),
+            summary: AccessSummary::of(access, false),
             undo: Vec::new(),
             simulation: SimulationReader::new(access, shared_bits.in_simulation),
         })
     }
 }
 
-impl<C: Code> Body for Checked<C> {
+impl<C: SystemCode> Body for Checked<C> {
     #[expect(unsafe_code, reason = "makes the parameters")]
     fn update(&mut self, world: &mut World) -> Result {
-        world.running.is_entangled = self.shares_bits;
-        world.prepare_for_system(&self.reach, &mut self.undo);
+        world.running.shares_bits = self.shares_bits;
+        world.prepare_for_system(&self.summary, &mut self.undo);
         if let Some(reader) = &mut self.simulation {
             reader.begin(world);
         }
@@ -228,8 +228,8 @@ impl<C: Code> Body for Checked<C> {
         self.lacked_params
     }
 
-    fn reach(&self) -> &Reach {
-        &self.reach
+    fn summary(&self) -> &AccessSummary {
+        &self.summary
     }
 
     fn finish(&mut self, world: &mut World) {

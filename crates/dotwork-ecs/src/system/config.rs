@@ -5,7 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::access::Access;
-use super::body::{Body, Checked, Code, OfFunction, OfStruct, System};
+use super::body::{Body, Checked, OfFunction, OfStruct, System, SystemCode};
 use super::function::{SharedFunction, SystemFunction};
 use super::groups::Simulation;
 use super::names::{SystemKey, SystemLabel};
@@ -41,7 +41,7 @@ pub trait Group: 'static {}
 type MakeBody =
     Box<dyn FnOnce(&str, &mut World, &mut Access) -> Result<Box<dyn Body + Send>, Error> + Send>;
 
-pub(super) enum Source {
+pub(super) enum ConfigKind {
     Code(MakeBody),
     Group,
     Playback(fn(&mut World) -> QueueId),
@@ -52,7 +52,8 @@ pub(super) enum Source {
 pub(crate) struct Placement {
     pub is_first: bool,
     pub is_last: bool,
-    /// Decides before the order of adding does.
+    /// Among systems that no constraint orders, a lower rank runs first. Equal ranks run as they
+    /// were added.
     pub rank: i8,
     pub before: Vec<SystemKey>,
     pub after: Vec<SystemKey>,
@@ -64,7 +65,7 @@ pub struct SystemConfig {
     pub(super) name: &'static str,
     pub(super) type_id: TypeId,
     pub(super) origin: Origin,
-    pub(super) source: Source,
+    pub(super) kind: ConfigKind,
     /// `None` for a system that is updated by hand.
     pub(super) group: Option<SystemKey>,
     pub(super) placement: Placement,
@@ -77,12 +78,12 @@ pub struct SystemConfig {
 }
 
 impl SystemConfig {
-    fn new<T: 'static>(source: Source) -> Self {
+    fn new<T: 'static>(kind: ConfigKind) -> Self {
         Self {
             name: short_name::<T>(),
             type_id: TypeId::of::<T>(),
             origin: Origin::of::<T>(),
-            source,
+            kind,
             group: Some(SystemKey::of::<Simulation>()),
             placement: Placement::default(),
             creation: Placement::default(),
@@ -94,8 +95,8 @@ impl SystemConfig {
         }
     }
 
-    fn code<T: 'static>(code: impl Code + Send + 'static, signature: &'static str) -> Self {
-        let mut config = Self::new::<T>(Source::Code(Box::new(|name, world, access| {
+    fn code<T: 'static>(code: impl SystemCode + Send + 'static, signature: &'static str) -> Self {
+        let mut config = Self::new::<T>(ConfigKind::Code(Box::new(|name, world, access| {
             Ok(Box::new(Checked::new(code, name, world, access)?))
         })));
         config.origin.signature = signature;
@@ -103,7 +104,7 @@ impl SystemConfig {
     }
 
     pub(crate) fn playback<P: 'static>(queue: fn(&mut World) -> QueueId) -> Self {
-        Self::new::<P>(Source::Playback(queue))
+        Self::new::<P>(ConfigKind::Playback(queue))
     }
 
     pub(super) fn ranked(mut self, rank: i8) -> Self {
@@ -149,8 +150,8 @@ pub trait IntoSystem<Marker>: Signature<Marker> + Sized {
 impl<M, S: Signature<M>> SystemOptions<M> for S {}
 
 /// Says where and when a system runs, as in `steer.after(plan)`.
-// Apart from `IntoSystem`, so that a function with a wrong parameter still has these methods, and
-// the error names the parameter.
+// This is separate from `IntoSystem` so that a function with a wrong parameter still has these
+// methods, and the compiler's error names the parameter.
 pub trait SystemOptions<Marker>: Signature<Marker> + Sized {
     options! {
         /// Puts it into a group that was added earlier, in place of [`Simulation`](crate::groups::Simulation).
@@ -199,7 +200,7 @@ impl IntoSystem<()> for SystemConfig {
 
 impl<G: Group> IntoSystem<(G,)> for G {
     fn into_config(self) -> SystemConfig {
-        SystemConfig::new::<G>(Source::Group)
+        SystemConfig::new::<G>(ConfigKind::Group)
     }
 }
 

@@ -1,10 +1,10 @@
 //! Deciding whether a system's parameters can be held at once, and saying how to mend each conflict.
 
-use super::access::{Access, Declaration, QueryKind, QueryUse, Step, Use};
+use super::access::{Access, Declaration, PathSegment, QueryKind, QueryUse, Use};
 use crate::component::Info;
 use crate::error::Error;
 use crate::query::{Description, FilterEdit, Strategy, Usage};
-use crate::util::path_tail;
+use crate::util::rust_name;
 use crate::world::LOCAL_WORLD_HELP;
 
 const NEIGHBOUR_HINT: &str =
@@ -58,8 +58,11 @@ pub(super) fn combine(errors: impl IntoIterator<Item = Error>) -> Option<Error> 
 
 /// Whether two declarations are in different members of one `ParamSet`.
 fn take_turns(first: &Declaration, second: &Declaration) -> bool {
-    let mut steps = first.position.iter().zip(&second.position);
-    matches!(steps.find(|(own, other)| own != other), Some((Step::Set | Step::Member(_), _)))
+    let mut segments = first.position.iter().zip(&second.position);
+    matches!(
+        segments.find(|(own, other)| own != other),
+        Some((PathSegment::Set | PathSegment::Member(_), _))
+    )
 }
 
 #[derive(Default)]
@@ -68,7 +71,7 @@ struct Checker<'a> {
     problems: Vec<String>,
     shared_bits: SharedBits,
     /// What has been suggested for each position, which later suggestions must not contradict.
-    suggested: Vec<(&'a [Step], FilterEdit)>,
+    suggested: Vec<(&'a [PathSegment], FilterEdit)>,
 }
 
 impl<'a> Checker<'a> {
@@ -153,7 +156,9 @@ impl<'a> Checker<'a> {
     fn suggest_filter(&mut self, [first, second]: [Side<'a>; 2]) -> String {
         // A query inside a derived or custom parameter may belong to another crate.
         let is_nested = |(position, _): Side<'_>| {
-            position.iter().any(|step| matches!(step, Step::Field(_) | Step::Parts(_)))
+            position
+                .iter()
+                .any(|segment| matches!(segment, PathSegment::Field(_) | PathSegment::Parts(_)))
         };
         let mut choices = [(second, first), (first, second)];
         if is_nested(second) && !is_nested(first) {
@@ -187,7 +192,7 @@ impl<'a> Checker<'a> {
 }
 
 /// One of two queries that are compared, with its position.
-type Side<'a> = (&'a [Step], &'a QueryUse);
+type Side<'a> = (&'a [PathSegment], &'a QueryUse);
 
 /// Whether `writer` changes enabled bits or versions that `reader` may test.
 fn changes_bits_of(writer: &Description, reader: &Description) -> bool {
@@ -212,31 +217,29 @@ fn describe_edit(edit: FilterEdit, place: &str) -> String {
 }
 
 /// A position in words, such as "the field `Targets.enemies` of the second parameter".
-fn locate(position: &[Step]) -> String {
+fn locate(position: &[PathSegment]) -> String {
     const ORDINALS: [&str; 12] = [
         "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth",
         "tenth", "eleventh", "twelfth",
     ];
-    let steps = position.iter().enumerate().rev().filter_map(|(depth, step)| match *step {
-        Step::Item(index) if depth == 0 => Some(format!("the {} parameter", ORDINALS[index])),
-        Step::Item(index) => Some(format!("the {} item", ORDINALS[index])),
-        Step::Field(name) => Some(format!("the field `{name}`")),
-        Step::Parts(type_name) => Some(format!("`{}::Parts`", rust_name(type_name))),
-        Step::Member(index) => Some(format!("the member `p{index}`")),
-        Step::Set => None,
-    });
+    let segments =
+        position.iter().enumerate().rev().filter_map(|(depth, segment)| match *segment {
+            PathSegment::Item(index) if depth == 0 => {
+                Some(format!("the {} parameter", ORDINALS[index]))
+            }
+            PathSegment::Item(index) => Some(format!("the {} item", ORDINALS[index])),
+            PathSegment::Field(name) => Some(format!("the field `{name}`")),
+            PathSegment::Parts(type_name) => Some(format!("`{}::Parts`", rust_name(type_name))),
+            PathSegment::Member(index) => Some(format!("the member `p{index}`")),
+            PathSegment::Set => None,
+        });
     // The `Params` of a struct need not be a tuple.
-    let root = (!matches!(position, [Step::Item(_), ..])).then(|| "its `Params`".to_owned());
-    steps.chain(root).collect::<Vec<_>>().join(" of ")
+    let root = (!matches!(position, [PathSegment::Item(_), ..])).then(|| "its `Params`".to_owned());
+    segments.chain(root).collect::<Vec<_>>().join(" of ")
 }
 
 /// The types in backticks and in alphabetical order, with "and" between them.
 fn type_names(types: impl Iterator<Item = &'static Info>) -> String {
     let names = types.map(|info| format!("`{}`", rust_name(info.type_name)));
     Vec::from_iter(std::collections::BTreeSet::from_iter(names)).join(" and ")
-}
-
-/// A type as code would write it, with no module paths or lifetimes.
-fn rust_name(type_name: &str) -> String {
-    path_tail(type_name, 1).replace("'_, ", "").replace("<'_>", "")
 }

@@ -78,7 +78,8 @@ unsafe impl<P: CustomParam> SystemParam for P {
         state: &'w mut Self::ParamState,
         world: WorldRef<'w>,
     ) -> Result<<P as CustomParam>::Item<'w>, Error> {
-        // SAFETY: the state and the access that the caller vouches for are those of the parts.
+        // SAFETY: the caller has checked this parameter's access, which is that of its parts, and the
+        // state came from their `init_param`.
         let parts = unsafe { P::Parts::get_param(state, world) }?;
         P::from_parts(parts).map_err(into_error)
     }

@@ -4,10 +4,9 @@
 //! read the buffers, they are filled with what was sent since its last run. That filling changes no
 //! version, so change filters see only the sending.
 //!
-//! A left-out system must leave no trace in the simulation, and a restore forgets its last run. So it
-//! has a queue of its own outside the log, and the buffers are put back as they were after it.
-
-#![expect(unsafe_code, reason = "writes a component without changing its version")]
+//! A left-out system must not affect the simulation, and a restore forgets when it last ran. So its
+//! unread events wait in a queue of its own outside the log, and after it has run the buffers are
+//! put back as they were.
 
 use std::mem;
 use std::sync::Arc;
@@ -56,7 +55,7 @@ pub struct EventLog<T>(Log<T>);
 struct Log<T> {
     /// The oldest is first.
     batches: Vec<Batch<T>>,
-    /// The entities whose buffers were filled last.
+    /// The entities whose buffers hold events from the last filling.
     shown: Vec<Entity>,
     /// The world's version at that time.
     shown_at: u64,
@@ -74,7 +73,7 @@ struct Batch<T> {
 }
 
 /// What each left-out system has yet to read, by its index. It is a left-out resource.
-struct Queues<T>(Vec<(usize, Vec<Batch<T>>)>);
+struct ReaderQueues<T>(Vec<(usize, Vec<Batch<T>>)>);
 
 impl<T> Default for EventLog<T> {
     fn default() -> Self {
@@ -117,14 +116,15 @@ impl<T: BufferElement + Copy> EventLog<T> {
         }
         put_queues(world, kept);
 
-        // A change filter sees both that events came, and that the last ones went.
+        // Marks the buffers as changed, both those that get events and those that lose the previous
+        // ones.
         let last = log.batches.last().map_or(&[][..], |last| &last.events);
         for &(entity, _) in last.iter().chain(&batch.events) {
             _ = world.get_mut::<Buffer<T>>(entity);
         }
         log.batches.retain(|old| old.version > oldest && is_fresh(old));
         log.batches.push(batch);
-        log.show(world, log.batches.len() - 1, true);
+        log.fill(world, log.batches.len() - 1, true);
     }
 }
 
@@ -147,25 +147,25 @@ impl<T: BufferElement + Copy> Log<T> {
         self.batches.partition_point(|batch| batch.version <= version)
     }
 
-    /// Leaves in the buffers just the batches from `first` on.
-    fn show(&mut self, world: &mut World, first: usize, is_thorough: bool) {
+    /// Empties the buffers, and fills them with the batches from `first` on.
+    fn fill(&mut self, world: &mut World, first: usize, is_thorough: bool) {
         if is_thorough || !self.shown.is_empty() {
             self.shown.extend(self.copies(world));
             self.shown_at = world.version;
         }
         for entity in self.shown.drain(..) {
-            quietly::<T>(world, entity).into_iter().for_each(Buffer::clear);
+            buffer_without_stamp::<T>(world, entity).into_iter().for_each(Buffer::clear);
         }
         for &(entity, event) in self.batches[first..].iter().flat_map(|batch| &batch.events) {
-            if let Some(buffer) = quietly(world, entity) {
+            if let Some(buffer) = buffer_without_stamp(world, entity) {
                 self.shown.extend(buffer.is_empty().then_some(entity));
                 buffer.push(event);
             }
         }
     }
 
-    /// The holders of events in chunks that entities have entered since the last filling. An instance
-    /// starts with a copy of its source's events, which are not its own.
+    /// The entities with events in their buffers, in the chunks that gained entities since the last
+    /// filling. An instance starts with a copy of its source's events, which must be cleared too.
     fn copies(&self, world: &mut World) -> Vec<Entity> {
         let firsts: Vec<_> =
             world.query::<&Buffer<T>>().chunks().map(|chunk| chunk.entities[0]).collect();
@@ -178,8 +178,9 @@ impl<T: BufferElement + Copy> Log<T> {
         holders
     }
 
-    /// Shows a left-out system its queue. One that has none yet gets this update's events.
-    fn show_queue(&self, world: &mut World, system: usize, since: u64) -> Option<Undo> {
+    /// Fills the buffers from the queue of a left-out system. One that has no queue yet gets this
+    /// update's events.
+    fn fill_from_queue(&self, world: &mut World, system: usize, since: u64) -> Option<Undo> {
         let mut queues = take_queues(world);
         let unread = match queues.iter_mut().find(|queue| queue.0 == system) {
             Some((_, queue)) => mem::take(queue),
@@ -198,14 +199,15 @@ impl<T: BufferElement + Copy> Log<T> {
         touched.extend(self.shown.iter().copied().chain(events().map(|event| event.0)));
         touched.sort();
         touched.dedup();
-        let mut set_aside = |entity| Some((entity, mem::take(quietly::<T>(world, entity)?)));
+        let mut set_aside =
+            |entity| Some((entity, mem::take(buffer_without_stamp::<T>(world, entity)?)));
         let before: Vec<_> = touched.into_iter().filter_map(&mut set_aside).collect();
         for &(entity, event) in events() {
-            quietly(world, entity).into_iter().for_each(|buffer| buffer.push(event));
+            buffer_without_stamp(world, entity).into_iter().for_each(|buffer| buffer.push(event));
         }
         Some(Box::new(move |world| {
             for (entity, old) in before {
-                if let Some(buffer) = quietly(world, entity) {
+                if let Some(buffer) = buffer_without_stamp(world, entity) {
                     *buffer = old;
                 }
             }
@@ -214,17 +216,21 @@ impl<T: BufferElement + Copy> Log<T> {
 }
 
 fn take_queues<T: 'static>(world: &mut World) -> Vec<(usize, Vec<Batch<T>>)> {
-    world.resource_mut::<Queues<T>>().map(|all| mem::take(&mut all.0)).unwrap_or_default()
+    world.resource_mut::<ReaderQueues<T>>().map(|all| mem::take(&mut all.0)).unwrap_or_default()
 }
 
 fn put_queues<T: 'static>(world: &mut World, queues: Vec<(usize, Vec<Batch<T>>)>) {
-    if let Ok(all) = world.resource_mut::<Queues<T>>() {
+    if let Ok(all) = world.resource_mut::<ReaderQueues<T>>() {
         all.0 = queues;
     }
 }
 
 /// An entity's buffer, for a write that snapshots notice and change filters do not.
-fn quietly<T: BufferElement>(world: &mut World, entity: Entity) -> Option<&mut Buffer<T>> {
+#[expect(unsafe_code, reason = "writes a component without changing its version")]
+fn buffer_without_stamp<T: BufferElement>(
+    world: &mut World,
+    entity: Entity,
+) -> Option<&mut Buffer<T>> {
     let info = info_of::<Buffer<T>>();
     world.jobs.wait_for_type(info, Mode::Write);
     let (column, row) = world.storage().find_value(entity, info)?;
@@ -241,25 +247,25 @@ impl World {
         &mut self,
         find: fn(&mut R) -> &mut EventLog<T>,
     ) {
-        let show = move |world: &mut World, reader: Option<Reader>| {
+        let fill = move |world: &mut World, reader: Option<Reader>| {
             let mut log = world.edit_resource(|held| mem::take(find(held)))?.0;
             let undo = match reader {
                 Some(Reader { system, since, is_left_out: true }) => {
-                    log.show_queue(world, system, since)
+                    log.fill_from_queue(world, system, since)
                 }
                 _ => {
                     log.adopt(world);
                     let since = reader.map_or(world.version_before_update(), |it| it.since);
-                    log.show(world, log.first_after(since), false);
+                    log.fill(world, log.first_after(since), false);
                     None
                 }
             };
             world.edit_resource(|held| *find(held) = EventLog(log));
             undo
         };
-        self.insert_left_out_resource(Queues::<T>(Vec::new()));
-        let events = Events { buffer: info_of::<Buffer<T>>(), show: Arc::new(show) };
-        self.systems.services.events.push(events);
+        self.insert_left_out_resource(ReaderQueues::<T>(Vec::new()));
+        let events = Events { buffer: info_of::<Buffer<T>>(), fill: Arc::new(fill) };
+        self.systems.event_logs.events.push(events);
     }
 }
 
@@ -270,7 +276,8 @@ impl<T: Describe> Describe for EventLog<T> {
         Log::<T>::shape()
     }
 
-    /// Versions count every system that ran, so like change versions they stay out of the hash.
+    /// The log holds versions, which depend on every system that ran. So, like change versions, it
+    /// stays out of the hash.
     fn encode(&self, out: &mut Encoder) {
         if !out.is_hashing() {
             self.0.encode(out);

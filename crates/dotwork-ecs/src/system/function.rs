@@ -83,7 +83,7 @@ macro_rules! function {
 
             #[inline(always)]
             fn call_with_params(&mut self, _params: ($($name::Item<'_>,)*)) -> Result {
-                /// Picks the bound by the types of its arguments.
+                /// Calls the function through the bound that fits the types of its arguments.
                 #[inline(always)]
                 fn apply<Out, $($name),*>(mut function: impl FnMut($($name),*) -> Out, _params: ($($name,)*)) -> Out {
                     function($(_params.$index),*)

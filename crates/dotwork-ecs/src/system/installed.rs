@@ -3,7 +3,7 @@
 use super::table::Systems;
 use crate::world::World;
 
-/// How long the lists that only grow were at one moment.
+/// How many systems, plugins and event logs had been added at one moment.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Installed {
     systems: usize,
@@ -13,19 +13,20 @@ pub(crate) struct Installed {
 
 impl Systems {
     pub fn installed(&self) -> Installed {
-        let (plugins, event_logs) = (self.plugins.len(), self.services.events.len());
+        let (plugins, event_logs) = (self.plugins.len(), self.event_logs.events.len());
         Installed { systems: self.added(), plugins, event_logs }
     }
 }
 
 impl World {
-    /// The systems' `stop` and `destroy` hooks run, and the plugins can be added again.
+    /// Removes what was added after `moment`. The systems' `stop` and `destroy` hooks run, and the
+    /// plugins can be added again.
     pub(crate) fn uninstall_since(&mut self, moment: Installed) {
         for index in (moment.systems..self.systems.added()).rev() {
             self.destroy_with_members(index);
         }
         self.systems.removed.retain(|removed| removed.index < moment.systems);
         self.systems.plugins.truncate(moment.plugins);
-        self.systems.services.events.truncate(moment.event_logs);
+        self.systems.event_logs.events.truncate(moment.event_logs);
     }
 }

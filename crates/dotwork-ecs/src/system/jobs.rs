@@ -35,8 +35,9 @@ impl<'w> Jobs<'w> {
     /// name the system, and the job ends before the system's next update.
     pub fn with<A: JobArg>(self, args: A) -> JobBuilder<'w, 'static, SystemArgs<'w, A>> {
         let (jobs, mut must_end_now) = (&self.0.jobs, false);
-        if self.0.running.is_entangled && jobs.has_lent() {
-            // This thread may be in the middle of a loop whose bits or versions a lookup shares.
+        if self.0.running.shares_bits && jobs.had_main_thread_access() {
+            // This thread may be inside a loop that tests enabled bits or versions which the job
+            // changes. The job must end now, or the loop's result would depend on timing.
             args.declare(&mut |fence, _| must_end_now |= jobs.is_type_fence(fence));
         }
         let pool = if must_end_now { jobs.pool_of_one() } else { jobs.pool() };
@@ -92,7 +93,8 @@ unsafe impl<A: JobArg> JobArg for SystemArgs<'_, A> {
 
     fn declare(&self, visit: &mut dyn FnMut(&Fence, Mode)) {
         // Two lookups of one type share a fence, and the system's access check has shown that they
-        // reach different entities. Named twice, the fence would get the job refused.
+        // reach different entities. The pool refuses a job that names a fence twice, so each is
+        // named once.
         let mut strongest = SmallVec::<[(*const Fence, Option<Mode>); 8]>::new();
         self.args.declare(&mut |fence, mode| match strongest
             .iter_mut()

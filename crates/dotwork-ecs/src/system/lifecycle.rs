@@ -5,7 +5,7 @@ use std::panic;
 use super::body::Hook;
 use super::groups::ROOTS;
 use super::names::SystemLabel;
-use super::table::Kind;
+use super::table::NodeKind;
 use crate::error::{Error, Failure, Result};
 use crate::util::keep_first;
 use crate::world::{Report, Running, World};
@@ -61,7 +61,7 @@ impl World {
 
     /// Stops and destroys a system, with its hidden entity. A group takes its members with it.
     ///
-    /// A system that is running just now goes when it returns.
+    /// A system that is running now is removed when it returns.
     ///
     /// # Errors
     /// If it is not in this world, or is a root group.
@@ -80,7 +80,7 @@ impl World {
     pub(super) fn destroy_with_members(&mut self, index: usize) {
         let Some(node) = self.systems.get(index) else { return };
         if node.is_busy {
-            self.systems.node_mut(index).is_doomed = true;
+            self.systems.node_mut(index).is_removal_pending = true;
             return;
         }
         let members = Vec::from_iter(node.members.iter().rev());
@@ -103,7 +103,7 @@ impl World {
         let node = self.systems.node_mut(index);
         node.is_busy = true;
         let was_started = std::mem::take(&mut node.is_started);
-        // A panic in one step must not cost the system its later hooks.
+        // The later hooks must run even if an earlier step panics.
         let mut first = None;
         let mut step = |world: &mut Self, work: &dyn Fn(&mut Self)| {
             if world.id == id
@@ -125,11 +125,11 @@ impl World {
         }
     }
 
-    /// Forgets a system if it is still there, and runs no hook.
+    /// Removes a system from the table if it is still there, and runs no hook.
     pub(crate) fn discard(&mut self, index: usize) {
         let Some(node) = self.systems.get(index) else { return };
-        if let Kind::Playback(queue) = node.kind {
-            self.queues.leave(queue, index);
+        if let NodeKind::Playback(queue) = node.kind {
+            self.queues.remove_player(queue, index);
         }
         // Its own `Drop` may panic, so that comes last.
         let node = self.systems.remove(index);
@@ -145,14 +145,15 @@ impl World {
                 let node = world.systems.node(index);
                 let members = node.order.clone().unwrap_or_else(|| node.members.iter().collect());
                 members.iter().for_each(|&member| world.stop(member));
-                // Only now, so that after the panic of one member the next turn stops the rest.
+                // This comes after the members, so that if one of them panics the next update stops
+                // the rest.
                 world.systems.node_mut(index).is_started = false;
                 world.run_hook(index, Hook::Stop);
             });
         }
     }
 
-    /// Starts a busy system. One whose hook fails or panics has not started.
+    /// Starts a system that is marked as busy. If its hook fails or panics, it has not started.
     pub(super) fn start(&mut self, index: usize) -> bool {
         self.systems.node_mut(index).is_started = true;
         let result = self.attempt(|world| world.call_hook(index, Hook::Start));

@@ -12,7 +12,7 @@ use crate::world::{Report, WorldId};
 
 pub(crate) struct Sorted {
     pub order: Vec<usize>,
-    /// The constraints that were left out.
+    /// A warning for each constraint that was ignored.
     pub warnings: Vec<Report>,
 }
 
@@ -22,14 +22,15 @@ impl Placement {
     }
 }
 
-/// One side of a placement's constraints.
+/// Picks the `before` or the `after` constraints of a placement.
 type Side = fn(&Placement) -> &[SystemKey];
 const BEFORE: Side = |of| &of.before;
 const AFTER: Side = |of| &of.after;
 
 impl Systems {
-    /// Whether a system would close a cycle among those that are `is_sibling`, which have none.
-    /// It looks only at what the system's constraints lead to, so that adding many stays linear.
+    /// Whether the system `new` would close a cycle of constraints among its siblings, which have
+    /// none so far. It follows only the constraints that lead from `new`, so that adding many
+    /// systems takes linear time.
     pub(super) fn closes_cycle(
         &self,
         world: WorldId,
@@ -59,7 +60,8 @@ impl Systems {
         seen.contains(&new)
     }
 
-    /// Orders `systems` by band and constraints, and otherwise by rank and their place in the list.
+    /// Orders `systems` by `first` and `last`, then by their constraints, then by rank, and then as
+    /// they are listed.
     pub(crate) fn sort(
         &self,
         world: WorldId,
@@ -101,7 +103,7 @@ impl Systems {
             }
         }
         let mut ranks: Vec<_> = (0..systems.len()).map(|at| placement(at).rank).collect();
-        hurry_prerequisites(&earlier, &mut ranks);
+        lower_ranks_of_prerequisites(&earlier, &mut ranks);
         match topological(&earlier, |at| (placement(at).band(), ranks[at])) {
             Ok(order) => {
                 Ok(Sorted { order: order.into_iter().map(|at| systems[at]).collect(), warnings })
@@ -119,9 +121,9 @@ impl Systems {
     }
 }
 
-/// Gives whatever must precede an early system that system's rank. Otherwise the early one would
-/// wait for it while all its siblings went ahead.
-fn hurry_prerequisites(earlier: &[Vec<usize>], ranks: &mut [i8]) {
+/// Lowers the rank of each system that must run before one with a negative rank. Otherwise the
+/// early system would wait for it while all its other siblings went ahead.
+fn lower_ranks_of_prerequisites(earlier: &[Vec<usize>], ranks: &mut [i8]) {
     let mut early: Vec<_> = (0..ranks.len()).filter(|&at| ranks[at] < 0).collect();
     while let Some(second) = early.pop() {
         for &first in &earlier[second] {
@@ -133,7 +135,8 @@ fn hurry_prerequisites(earlier: &[Vec<usize>], ranks: &mut [i8]) {
     }
 }
 
-/// Each index after its `earlier` ones, and otherwise lowest `priority` first. Or else a cycle.
+/// Sorts the indices so that each follows its `earlier` ones, and otherwise by lowest `priority`.
+/// The error holds a cycle.
 fn topological(
     earlier: &[Vec<usize>],
     priority: impl Fn(usize) -> (i8, i8),

@@ -1,4 +1,4 @@
-//! Where a system or a resource came from. A save uses this to find the same one in another run.
+//! Where a system came from. A save uses this to find the same one in another run.
 
 use std::any::{TypeId, type_name};
 
@@ -33,7 +33,8 @@ pub(crate) struct Removed {
 }
 
 impl World {
-    /// Settles whether a new system is late. One that comes back after its removal is not.
+    /// Records whether a new system was added after the game began. One that was removed and is
+    /// added again does not count as late.
     pub(super) fn note_added(&mut self, node: &mut Node) {
         let removed = &mut self.systems.removed;
         let earlier =
@@ -46,7 +47,8 @@ impl World {
         self.systems.node_mut(index).origin.was_moved |= is_under_way;
     }
 
-    /// Whether a change to the systems belongs to this run, and not to the program's set-up.
+    /// Whether the game has begun, so that a change to the systems is not part of the set-up that
+    /// every run repeats.
     fn is_under_way(&self) -> bool {
         self.time().tick() > 0 && !self.stage.is_in_create_hook
     }

@@ -11,9 +11,9 @@ use crate::world::Time;
 /// Snapshots and saves hold this. The state hash does not, since input need not be alike on peers.
 #[derive(Describe, Clone, Debug, Default)]
 pub(crate) struct Pacing {
-    /// The time outside at the last turn.
+    /// The enclosing group's time at the last turn.
     last_turn: Option<Time>,
-    /// The seconds that passed outside while the rate had no turn.
+    /// The seconds that passed in the enclosing group while the rate had no turn.
     lag: f64,
     pub unread: Unread,
 }

@@ -75,7 +75,7 @@ use crate::world::{Time, World, WorldId};
     note = "a struct of parameters needs `#[derive(SystemParam)]`, and a value of the system's own \
             goes in a `Local`"
 )]
-#[expect(unsafe_code, reason = "an implementation vouches for the access that it declares")]
+#[expect(unsafe_code, reason = "an implementation must declare all its access")]
 pub unsafe trait SystemParam {
     /// What is kept between updates.
     #[doc(hidden)]
@@ -175,7 +175,7 @@ unsafe impl SystemParam for &mut World {
         // came from `&mut World`, since only `Sim` uses `shared_only` and `init_param` refuses that.
         let world = unsafe { world.world.as_mut() };
         // Another member of a `ParamSet` may have written what a refresh reads.
-        world.resources.loans.end_period();
+        world.resources.borrow_period.end_period();
         Ok(world)
     }
 }

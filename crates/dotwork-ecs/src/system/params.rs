@@ -36,7 +36,7 @@ fn declare_query(
 }
 
 #[expect(unsafe_code, reason = "lends the access that it declared")]
-// SAFETY: it declares its query.
+// SAFETY: it reaches only what its query matches, and `init_param` declares that query.
 unsafe impl<D: QueryData, F: Filter> SystemParam for Query<'_, D, F> {
     type ParamState = QueryState;
     type Item<'w> = Query<'w, D, F>;
@@ -100,7 +100,7 @@ unsafe impl<D: LookupTerm, F: Filter> SystemParam for Lookup<'_, D, F> {
 }
 
 #[expect(unsafe_code, reason = "lends the access that it declared")]
-// SAFETY: it declares its query.
+// SAFETY: it reaches only what its query matches, and `init_param` declares that query.
 unsafe impl<D: QueryData, F: Filter> SystemParam for Option<Single<'_, D, F>> {
     type ParamState = QueryState;
     type Item<'w> = Option<Single<'w, D, F>>;
@@ -142,7 +142,8 @@ unsafe impl<D: QueryData, F: Filter> SystemParam for Single<'_, D, F> {
         (state, query): &'w mut Self::ParamState,
         world: WorldRef<'w>,
     ) -> Result<Self::Item<'w>, Error> {
-        // SAFETY: the state and the access that the caller vouches for are those of the `Option`.
+        // SAFETY: the caller has checked this parameter's access, which is that of the `Option`, and
+        // the state came from the `Option`'s `init_param`.
         let single = unsafe { Option::<Self>::get_param(state, world) }?;
         single.ok_or_else(|| Error::NoSingleton { query: query.clone() })
     }

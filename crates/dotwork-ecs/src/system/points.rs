@@ -13,8 +13,8 @@ use super::groups::{EndFixedStep, EndSimulation, EndVariableStep, FixedStep, Var
 use super::param::{SystemParam, WorldRef};
 use crate::commands::{CommandBuffer, CommandWriter, CommandsView, Tag};
 use crate::error::Error;
-use crate::util::{HashMap, Slot, short_name};
-use crate::world::{LOCAL_WORLD_HELP, QueuesSlot, Report, World};
+use crate::util::{HashMap, LateField, short_name};
+use crate::world::{LOCAL_WORLD_HELP, QueuesField, Report, World};
 
 /// A place in the frame where commands are played. The built-in ones are in [`groups`](crate::groups).
 ///
@@ -50,7 +50,7 @@ pub trait PlaybackPoint: 'static {}
 pub trait PlayedAt: 'static {
     #[doc(hidden)]
     type NamedPoint: PlaybackPoint;
-    /// Whether the end of a running tick takes the place of the point.
+    /// Whether, inside a tick of a rate, the commands play at the end of that tick instead.
     #[doc(hidden)]
     const ENDS_TICK: bool;
 }
@@ -190,16 +190,17 @@ impl QueueId {
 
 pub(crate) struct Queue {
     pub name: &'static str,
-    /// The Rust path of its playback point, which tells namesakes apart in a save.
+    /// The Rust path of its playback point, by which a save tells apart points with the same name.
     pub path: &'static str,
-    /// In order, each with whether it is the world's own, and so is used again.
+    /// The buffers in playback order, each with whether it belongs to the world and so can be
+    /// reused.
     pub waiting: Vec<(CommandBuffer, bool)>,
-    /// The playback systems that it has, and whether it ever had one.
+    /// The systems that play this queue.
     players: Vec<usize>,
     had_player: bool,
-    /// Whether it needs none, because what records into it also plays it.
+    /// Whether the queue needs no playback system, because what records into it also plays it.
     is_self_played: bool,
-    /// Whether the present lack of one was reported.
+    /// Whether the current lack of a playback system has been reported.
     is_reported: bool,
 }
 
@@ -210,12 +211,12 @@ pub(crate) struct Queues {
     /// Where plain commands go while a tick of a rate is running.
     pub end_of_tick: Option<QueueId>,
     pub buffers_begun: Cell<u64>,
-    /// Memory for a restore.
+    /// An empty list, whose memory each restore reuses.
     pub staged: Vec<CommandBuffer>,
 }
 
-impl Slot for QueuesSlot {
-    type Contents = Queues;
+impl LateField for QueuesField {
+    type Type = Queues;
 }
 
 impl Default for Queues {
@@ -276,12 +277,12 @@ impl Queues {
         })
     }
 
-    pub fn attend(&mut self, queue: QueueId, system: usize) {
+    pub fn add_player(&mut self, queue: QueueId, system: usize) {
         self.queues[queue.0].players.push(system);
         self.queues[queue.0].had_player = true;
     }
 
-    pub fn leave(&mut self, queue: QueueId, system: usize) {
+    pub fn remove_player(&mut self, queue: QueueId, system: usize) {
         self.queues[queue.0].players.retain(|&player| player != system);
     }
 
@@ -290,7 +291,8 @@ impl Queues {
         self.queues[queue.0].waiting.is_empty()
     }
 
-    /// Tags follow from this count alone, so a restore brings back the same placeholders.
+    /// A tag for the next buffer. It depends only on a counter that snapshots hold, so a restore
+    /// brings back the same placeholders.
     #[inline]
     fn next_tag(&self) -> Tag {
         self.buffers_begun.set(self.buffers_begun.get().wrapping_add(1));
@@ -337,8 +339,8 @@ impl World {
         }
     }
 
-    /// Plays and recycles the buffers that wait in a queue. After the panic of a job they all go on
-    /// waiting. That of a value's `Drop` or `Clone` drops those that are left.
+    /// Plays and recycles the buffers that wait in a queue. If a job has panicked, they all stay in
+    /// the queue. If a value's `Drop` or `Clone` panics, the remaining ones are dropped.
     pub(crate) fn play_queue(&mut self, id: QueueId) -> Result<(), Error> {
         let span = profile::span(Category::Playback, self.queues.queues[id.0].name);
         self.complete_jobs();

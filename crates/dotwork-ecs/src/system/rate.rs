@@ -73,7 +73,8 @@ pub(crate) fn last_tick(rate: &dyn AnyRate) -> Option<Time> {
     fixed.or_else(|| rate.downcast_ref::<VariableRate>()?.last)
 }
 
-/// Has a rate that never ticked go on from the one that it replaces, if they are of one kind.
+/// Makes a new rate continue from the last tick of the one that it replaces, if they have the same
+/// type.
 pub(super) fn carry_progress(old: &dyn AnyRate, new: &mut dyn Any) {
     if (old as &dyn Any).type_id() != (*new).type_id() {
         return;
@@ -127,15 +128,17 @@ impl FixedRate {
         self.step = step.clamp(SHORTEST_STEP, LONGEST_STEP);
     }
 
-    /// The time that no tick of this update passes.
+    /// The latest time that a tick of this update may have.
     fn limit(&self, context: RateContext) -> f64 {
         context.time.elapsed().min(self.frame_start + context.max_delta.max(self.step))
     }
 
-    /// Passes the rest of an update's ticks, and ends with the bits that taking each would give.
+    /// Skips the remaining ticks of an update. The resulting time has exactly the bits that taking
+    /// each tick would give.
     ///
-    /// Between two powers of two, each addition of the step after the first rounds alike. So three
-    /// real ticks show the stride, and the rest of that stretch is one exact multiplication.
+    /// Between two powers of two, every addition of the step after the first rounds the same way.
+    /// So three real ticks show the rounded step, and one exact multiplication covers the rest of
+    /// that range.
     pub(super) fn skip_due_ticks(&mut self, context: RateContext) {
         while let [Some(first), Some(second), Some(third)] =
             [(); 3].map(|()| Rate::next_tick(self, context))
@@ -162,7 +165,7 @@ impl Default for FixedRate {
 impl Rate for FixedRate {
     fn next_tick(&mut self, context: RateContext) -> Option<Time> {
         if context.ticks == 0 {
-            // A loaded rate may hold anything, and must still end its update.
+            // A rate from a damaged save may hold any step, and its update must still end.
             self.step = self.step.clamp(SHORTEST_STEP, LONGEST_STEP);
             self.frame_start = self.last.map_or(context.start, Time::elapsed);
         }

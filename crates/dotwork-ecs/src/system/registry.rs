@@ -6,15 +6,15 @@ use std::cell::RefCell;
 use dotwork_describe::Entity;
 
 use super::access::{Access, QueryKind};
-use super::config::{IntoSystem, Source, SystemConfig, SystemOptions};
+use super::config::{ConfigKind, IntoSystem, SystemConfig, SystemOptions};
 use super::conflicts;
 use super::groups::ROOTS;
 use super::names::{SystemId, SystemKey, SystemLabel};
+use super::ordered_set::OrderedSet;
 use super::pacing::Pacing;
 use super::rate::{Rate, carry_progress};
-use super::roster::Roster;
 use super::signature::{Signature, SystemList};
-use super::table::{Condition, Kind, Node};
+use super::table::{Node, NodeKind, RunCondition};
 use crate::component::OfSystem;
 use crate::error::{Error, Result};
 use crate::query::QueryCore;
@@ -115,7 +115,7 @@ impl World {
     /// Builds a plugin, unless one of its type has been built for this world.
     ///
     /// # Errors
-    /// That of the plugin. What it added until then stays, and it can be added again.
+    /// If the plugin fails. What it added until then stays, and it can be added again.
     pub fn add_plugin<P: Plugin>(&mut self, plugin: P) -> Result {
         if self.systems.plugins.contains(&TypeId::of::<P>()) {
             return Ok(());
@@ -130,19 +130,19 @@ impl World {
     }
 
     pub(super) fn register(&mut self, config: SystemConfig) -> Result<SystemId, Error> {
-        let SystemConfig { name, source, needs_a_match, placement, .. } = config;
+        let SystemConfig { name, kind, needs_a_match, placement, .. } = config;
         let refusal = |reason: String| Error::System { name: name.into(), reason };
         if placement.is_first && placement.is_last {
             return Err(refusal("cannot be both first and last".into()));
         }
-        let is_group = matches!(source, Source::Group);
+        let is_group = matches!(kind, ConfigKind::Group);
         if is_group && self.systems.find(self.id, SystemKey::of_type(config.type_id)).is_some() {
             return Err(refusal("is a group that the world has already".into()));
         }
         let group = config.group.map(|key| self.find_group(key)).transpose()?;
         let is_left_out =
             config.is_left_out || group.is_some_and(|group| self.systems.node(group).is_left_out);
-        if is_left_out && matches!(source, Source::Playback(_)) {
+        if is_left_out && matches!(kind, ConfigKind::Playback(_)) {
             return Err(refusal("plays commands, so it cannot be left out".into()));
         }
         let required =
@@ -154,16 +154,16 @@ impl World {
             name,
             type_id: config.type_id,
             origin: config.origin,
-            kind: Kind::Group,
+            kind: NodeKind::Group,
             body: RefCell::new(None),
             rate: config.rate,
             pacing: Pacing::default(),
             parent: None,
-            members: Roster::default(),
+            members: OrderedSet::default(),
             order: None,
             placement,
             creation: config.creation,
-            condition: Condition::All(required),
+            condition: RunCondition::All(required),
             queries: Vec::new(),
             failure: None,
             was_not_due: false,
@@ -175,10 +175,11 @@ impl World {
             is_created: false,
             is_started: false,
             is_busy: false,
-            is_doomed: false,
+            is_removal_pending: false,
         };
         if node.rate.is_some() {
-            // Made now, so that worlds with the same systems number their queues alike.
+            // The queue is made now, so that worlds with the same systems number their queues
+            // alike.
             self.queues.of_ticks(node.type_id, name);
         }
         self.note_added(&mut node);
@@ -186,23 +187,28 @@ impl World {
         let result = self.attempt(|world| {
             world.check_creation_order(index)?;
             world.join(index, group)?;
-            world.equip(index, source, needs_a_match).map(|()| world.system_id(index))
+            world.build_body(index, kind, needs_a_match).map(|()| world.system_id(index))
         });
         self.undo_unless_done(result, |world| world.discard(index))
     }
 
-    fn equip(&mut self, index: usize, source: Source, needs_a_match: bool) -> Result<(), Error> {
+    fn build_body(
+        &mut self,
+        index: usize,
+        kind: ConfigKind,
+        needs_a_match: bool,
+    ) -> Result<(), Error> {
         let is_left_out = self.systems.node(index).is_left_out;
         let mut access = Access::new(Some(self.system_id(index)), is_left_out);
-        let (kind, body) = match source {
-            Source::Group => (Kind::Group, None),
-            Source::Code(make) => {
-                (Kind::Code, Some(make(self.systems.node(index).name, self, &mut access)?))
+        let (kind, body) = match kind {
+            ConfigKind::Group => (NodeKind::Group, None),
+            ConfigKind::Code(make) => {
+                (NodeKind::Code, Some(make(self.systems.node(index).name, self, &mut access)?))
             }
-            Source::Playback(queue) => {
+            ConfigKind::Playback(queue) => {
                 let queue = queue(self);
-                self.queues.attend(queue, index);
-                (Kind::Playback(queue), None)
+                self.queues.add_player(queue, index);
+                (NodeKind::Playback(queue), None)
             }
         };
         let node = self.systems.node_mut(index);
@@ -212,7 +218,7 @@ impl World {
             .map(|it| (it.core.clone(), it.kind != QueryKind::Lookup))
             .collect();
         if needs_a_match
-            && matches!(&node.condition, Condition::All(required) if required.is_empty())
+            && matches!(&node.condition, RunCondition::All(required) if required.is_empty())
         {
             if access.queries(true).any(|query| query.kind != QueryKind::Lookup) {
                 return Err(node.refusal(
@@ -221,7 +227,7 @@ impl World {
                 ));
             }
             let queries = node.queries.iter().filter(|(_, is_query)| *is_query);
-            node.condition = Condition::Any(queries.map(|(core, _)| core.clone()).collect());
+            node.condition = RunCondition::Any(queries.map(|(core, _)| core.clone()).collect());
         }
         Ok(())
     }
@@ -401,7 +407,7 @@ impl World {
     fn find_group(&self, key: SystemKey) -> Result<usize, Error> {
         let index = self.find_system(key)?;
         match self.systems.node(index) {
-            node if node.kind == Kind::Group => Ok(index),
+            node if node.kind == NodeKind::Group => Ok(index),
             node => Err(node.refusal("is not a group")),
         }
     }

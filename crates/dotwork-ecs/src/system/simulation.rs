@@ -10,7 +10,7 @@ use std::{fmt, mem, panic};
 
 use super::access::Access;
 use super::param::{SystemParam, WorldRef};
-use super::readers::{Reach, Subscription, Undo};
+use super::readers::{AccessSummary, Subscription, Undo};
 use super::state::StatePart;
 use crate::error::Error;
 use crate::world::{Running, World, WorldId};
@@ -145,7 +145,7 @@ unsafe impl<P: SystemParam> SystemParam for Sim<'_, P> {
 
 /// What a system with `Sim` parameters keeps about the simulation, for all of them together.
 pub(super) struct SimulationReader {
-    reach: Reach,
+    summary: AccessSummary,
     shares_bits: bool,
     /// The simulation's version when the system's code last ran.
     last_run: Option<(Epoch, u64)>,
@@ -161,7 +161,7 @@ impl SimulationReader {
     pub fn new(access: &Access, shares_bits: bool) -> Option<Box<Self>> {
         access.has_sim.then(|| {
             Box::new(Self {
-                reach: Reach::of(access, true),
+                summary: AccessSummary::of(access, true),
                 shares_bits,
                 last_run: None,
                 subscription: None,
@@ -178,17 +178,17 @@ impl SimulationReader {
         let running = Running {
             name: world.running.name,
             since: last_run.map_or(0, |run| run.1),
-            is_entangled: self.shares_bits,
+            shares_bits: self.shares_bits,
             is_left_out: true,
             ..Running::default()
         };
         self.outer = Some(simulation.switch_running(running));
         simulation.jobs.begin_system();
-        simulation.refresh_resources(&self.reach.values);
-        if self.reach.system.is_some() {
+        simulation.refresh_resources(&self.summary.values);
+        if self.summary.system.is_some() {
             self.subscription.take_if(|it| it.0 != simulation.id);
             let (_, subscription) = (self.subscription)
-                .get_or_insert_with(|| (simulation.id, simulation.subscribe(&self.reach)));
+                .get_or_insert_with(|| (simulation.id, simulation.subscribe(&self.summary)));
             simulation.fill_buffers_for(subscription, &mut self.undo);
         }
     }
@@ -225,14 +225,15 @@ impl World {
     /// When this returns or panics, the jobs of both worlds have ended.
     ///
     /// # Panics
-    /// If `work` or a job does. Also if `work` replaces this world, which takes the simulation with it.
+    /// If `work` or a job does. Also if `work` replaces this world, which takes the simulation with
+    /// it.
     pub fn with_simulation<R>(
         &mut self,
         simulation: &mut World,
         work: impl FnOnce(&mut World) -> R,
     ) -> R {
         // It is moved, because a pointer to it could outlive this call in a world that was replaced.
-        let mut lent = self.systems.stand_in.take().unwrap_or_default();
+        let mut lent = self.systems.spare_world.take().unwrap_or_default();
         mem::swap(&mut *lent, simulation);
         let outer = self.systems.simulation.replace(lent);
         let result = panic::catch_unwind(panic::AssertUnwindSafe(|| {
@@ -242,7 +243,7 @@ impl World {
                     let lent = mem::replace(&mut world.systems.simulation, outer);
                     let mut lent = lent.expect("an inner loan puts back the one around it");
                     mem::swap(&mut *lent, simulation);
-                    world.systems.stand_in = Some(lent);
+                    world.systems.spare_world = Some(lent);
                 },
             )
         }));

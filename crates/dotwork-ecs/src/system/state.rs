@@ -65,7 +65,7 @@ impl QueryState {
         }
     }
 
-    /// Makes it fit a world that has been restored, or is another world than before.
+    /// Adapts the query to a world that has been restored, or that is another world than before.
     pub(super) fn rebind(&mut self, world: &World) {
         if self.core.check_world(world).is_err() {
             self.core = QueryCore::new(world, self.core.description.clone());

@@ -10,20 +10,20 @@ use dotwork_jobs::parts::Fence;
 use super::body::Body;
 use super::config::Placement;
 use super::names::{Key, SystemId, SystemKey};
+use super::ordered_set::OrderedSet;
 use super::origin::{Origin, Removed};
 use super::pacing::Pacing;
 use super::points::QueueId;
 use super::rate::AnyRate;
-use super::readers::Services;
-use super::roster::Roster;
+use super::readers::EventLogs;
 use super::trace::Trace;
 use crate::error::Error;
 use crate::query::QueryCore;
-use crate::util::{HashMap, Slot};
-use crate::world::{SystemsSlot, World, WorldId};
+use crate::util::{HashMap, LateField};
+use crate::world::{SystemsField, World, WorldId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum NodeKind {
     Code,
     Group,
     Playback(QueueId),
@@ -31,7 +31,7 @@ pub(crate) enum Kind {
 
 /// When a system may update.
 #[derive(Debug)]
-pub(crate) enum Condition {
+pub(crate) enum RunCondition {
     /// Each query matches an entity.
     All(Vec<Arc<QueryCore>>),
     Any(Vec<Arc<QueryCore>>),
@@ -41,26 +41,28 @@ pub(crate) struct Node {
     pub name: &'static str,
     pub type_id: TypeId,
     pub origin: Origin,
-    pub kind: Kind,
-    /// It is taken out while it runs, like `rate`.
+    pub kind: NodeKind,
+    /// The system's code. It is taken out of the table while it runs.
     pub body: RefCell<Option<Box<dyn Body + Send>>>,
     pub rate: Option<Box<dyn AnyRate>>,
     pub pacing: Pacing,
     pub parent: Option<usize>,
     /// In the order of adding.
-    pub members: Roster,
+    pub members: OrderedSet,
     /// The members in the order that they run, unless they have changed since.
     pub order: Option<Arc<[usize]>>,
     pub placement: Placement,
     pub creation: Placement,
-    pub condition: Condition,
-    /// Those of its parameters, each with whether it is a query and not a lookup.
+    pub condition: RunCondition,
+    /// The queries of its parameters, each with whether it is a `Query` or `Single` and not a
+    /// `Lookup`.
     pub queries: Vec<(Arc<QueryCore>, bool)>,
     /// Its latest error, with what `last_run` was then.
     pub failure: Option<(u64, String)>,
     /// Whether its rate gave it no tick at its last turn.
     pub was_not_due: bool,
-    /// Its jobs read this fence of the table.
+    /// An index into the world's `system_fences`. Each job of the system claims that fence for
+    /// reading.
     pub fence: usize,
     pub entity: Option<Entity>,
     /// The world's version during its last update.
@@ -72,7 +74,7 @@ pub(crate) struct Node {
     /// Whether its update or one of its hooks is on the stack.
     pub is_busy: bool,
     /// Whether it was removed while it was busy.
-    pub is_doomed: bool,
+    pub is_removal_pending: bool,
 }
 
 impl Node {
@@ -89,11 +91,11 @@ impl Node {
 
 /// Some systems for each key, in the order of adding.
 #[derive(Default)]
-struct Index(HashMap<SystemKey, Roster>);
+struct Index(HashMap<SystemKey, OrderedSet>);
 
 impl Index {
     fn get(&self, key: SystemKey) -> impl Iterator<Item = usize> + '_ {
-        self.0.get(&key).into_iter().flat_map(Roster::iter)
+        self.0.get(&key).into_iter().flat_map(OrderedSet::iter)
     }
 
     fn insert(&mut self, key: SystemKey, system: usize) {
@@ -112,35 +114,35 @@ impl Index {
 
 #[derive(Default)]
 pub(crate) struct Systems {
-    /// By index, which is never used again.
+    /// By index. The index of a removed system is never reused.
     nodes: Vec<Option<Box<Node>>>,
     /// The indices of those that were not removed.
-    living: Roster,
+    living: OrderedSet,
     by_type: Index,
-    /// Those that have a constraint on a key.
+    /// For each key, the systems that have a constraint on it.
     by_mention: Index,
     pub removed: Vec<Removed>,
     /// Indices into the world's `system_fences`, left by removed systems.
     unused_fences: Vec<usize>,
-    pub uncreated: Roster,
+    pub uncreated: OrderedSet,
     /// In the order of creation.
-    pub created: Roster,
+    pub created: OrderedSet,
     pub(super) plugins: Vec<TypeId>,
     /// Whether left-out systems are being skipped.
     pub(super) is_replaying: bool,
-    pub(super) services: Services,
+    pub(super) event_logs: EventLogs,
     /// How often the world has been restored or loaded.
     pub restores: u64,
     /// The world that [`Sim`](crate::Sim) parameters read, while one is lent.
     pub(super) simulation: Option<Box<World>>,
     /// An empty world, kept to take the simulation's place while that is lent.
-    pub(super) stand_in: Option<Box<World>>,
+    pub(super) spare_world: Option<Box<World>>,
     /// Filled while a frame is checked for determinism.
     pub trace: Option<Trace>,
 }
 
-impl Slot for SystemsSlot {
-    type Contents = Systems;
+impl LateField for SystemsField {
+    type Type = Systems;
 }
 
 impl Systems {

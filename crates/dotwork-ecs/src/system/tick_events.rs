@@ -63,7 +63,7 @@ pub trait TickEvents: Sized + 'static {
     /// Shows again what it did before the last `begin_tick`. It is called after a panic too.
     fn end_tick(&mut self);
 
-    /// Has every world that holds this resource make the calls above. Call it where the resource is
+    /// Makes every world that holds this resource do the calls above. Call it where the resource is
     /// made, so that inserting it is all that its users do. Further calls do nothing.
     fn register() {
         let mut link = &FIRST;

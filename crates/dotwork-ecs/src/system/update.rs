@@ -19,7 +19,7 @@ use super::names::SystemLabel;
 use super::points::QueueId;
 use super::rate::{FixedRate, RateContext, last_tick};
 use super::signature::Signature;
-use super::table::{Condition, Kind, Node};
+use super::table::{Node, NodeKind, RunCondition};
 use super::tick_events::Unread;
 use crate::error::{Error, Result};
 use crate::util::{discard_panic, panic_message, short_name};
@@ -44,7 +44,7 @@ pub(super) struct Attempt<R> {
     world: WorldId,
 }
 
-/// After this many ticks in one update, it is worth asking whether a fixed group does anything.
+/// After this many ticks in one update, a fixed group is checked for whether its ticks do anything.
 const LONG_BACKLOG: u32 = 32;
 
 impl World {
@@ -138,7 +138,7 @@ impl World {
     /// Runs `work`, and then waits for all jobs even if it panicked.
     pub(super) fn then_complete_jobs<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
         let result = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
-        let is_named = self.jobs.take_is_raising();
+        let is_named = self.jobs.take_is_panic_named();
         let of_job = self.jobs.complete_all_despite_panics();
         match result {
             Ok(result) => of_job.map_or(result, |payload| self.jobs.resume(payload)),
@@ -149,7 +149,7 @@ impl World {
         }
     }
 
-    /// Runs `work`, and holds back its panic.
+    /// Runs `work`, and catches its panic.
     pub(super) fn attempt<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> Attempt<R> {
         Attempt { world: self.id, result: panic::catch_unwind(AssertUnwindSafe(|| work(self))) }
     }
@@ -166,7 +166,7 @@ impl World {
         attempt.result.unwrap_or_else(|payload| panic::resume_unwind(payload))
     }
 
-    /// Runs code in the name of a system, which a panic then carries.
+    /// Runs `work` as the given system. The message of a panic gains the system's name.
     #[inline(always)]
     pub(super) fn as_system<R>(
         &mut self,
@@ -182,20 +182,20 @@ impl World {
             panic!("a system must not replace the world that runs it");
         }
         self.switch_running(outer);
-        result.unwrap_or_else(|payload| self.blame(running, payload))
+        result.unwrap_or_else(|payload| self.panic_with_system_name(running, payload))
     }
 
     /// Sets the running system, to which the journal credits changes. Returns the one before.
     #[inline(always)]
     pub(super) fn switch_running(&mut self, running: Running) -> Running {
         self.with_journal(|journal| journal.switch_to(&running, self.version));
-        self.resources.loans.end_period();
+        self.resources.borrow_period.end_period();
         std::mem::replace(&mut self.running, running)
     }
 
     #[cold]
-    fn blame(&self, running: Running, payload: Box<dyn Any + Send>) -> ! {
-        if self.jobs.take_is_raising() {
+    fn panic_with_system_name(&self, running: Running, payload: Box<dyn Any + Send>) -> ! {
+        if self.jobs.take_is_panic_named() {
             self.jobs.resume(payload);
         }
         let (name, message) = (running.name.unwrap_or_default(), panic_message(&*payload));
@@ -212,14 +212,14 @@ impl World {
         self.finally(work, |world| {
             let node = world.systems.node_mut(index);
             node.is_busy = false;
-            if node.is_doomed {
+            if node.is_removal_pending {
                 world.destroy_with_members(index);
             }
         })
     }
 
-    /// Lends the body of a busy system, if it has one. After a panic, the system has yet to see
-    /// what changed.
+    /// Lends the body of a system that is marked as busy, if it has one. After a panic, the
+    /// system's `last_run` is reset so that its change filters miss nothing.
     #[inline(always)]
     pub(super) fn with_body<R>(
         &mut self,
@@ -255,8 +255,8 @@ impl World {
             return;
         }
         let is_met = match &node.condition {
-            Condition::All(queries) => queries.iter().all(|query| query.has_entities(self)),
-            Condition::Any(queries) => queries.iter().any(|query| query.has_entities(self)),
+            RunCondition::All(queries) => queries.iter().all(|query| query.has_entities(self)),
+            RunCondition::Any(queries) => queries.iter().any(|query| query.has_entities(self)),
         };
         if !(node.is_enabled && is_met) {
             return self.stop(index);
@@ -267,7 +267,8 @@ impl World {
                 if !world.start(index) {
                     return;
                 }
-                if world.systems.trace.is_some() && world.systems.node(index).kind == Kind::Code {
+                if world.systems.trace.is_some() && world.systems.node(index).kind == NodeKind::Code
+                {
                     let node = world.systems.node(index);
                     world.note_step(node.name, node.is_left_out);
                 }
@@ -294,7 +295,7 @@ impl World {
                 self.skip_idle_ticks(index, context);
             }
             let node = self.systems.node_mut(index);
-            let rate = node.rate.as_mut().filter(|_| node.is_enabled && !node.is_doomed);
+            let rate = node.rate.as_mut().filter(|_| node.is_enabled && !node.is_removal_pending);
             let Some(time) = rate.and_then(|rate| rate.next_tick(context)) else {
                 node.was_not_due = ticks == 0;
                 break;
@@ -323,16 +324,16 @@ impl World {
         self.systems.node_mut(index).pacing.unread = unread;
     }
 
-    /// Takes a fixed group whose ticks do nothing to the end of this update at once.
+    /// Skips the remaining ticks of a fixed group in which nothing would run.
     #[cold]
     fn skip_idle_ticks(&mut self, index: usize, context: RateContext) {
         let is_idle = |member: &Node| match member.kind {
             _ if !member.is_enabled => !member.is_started,
-            Kind::Playback(queue) => member.rate.is_none() && self.queues.is_empty(queue),
-            Kind::Code | Kind::Group => false,
+            NodeKind::Playback(queue) => member.rate.is_none() && self.queues.is_empty(queue),
+            NodeKind::Code | NodeKind::Group => false,
         };
         let group = self.systems.node(index);
-        if group.kind == Kind::Group
+        if group.kind == NodeKind::Group
             && group.is_enabled
             && self.systems.uncreated.is_empty()
             && group.members.iter().all(|member| is_idle(self.systems.node(member)))
@@ -362,13 +363,14 @@ impl World {
         let node = self.systems.node(index);
         let (system, running) = (node.name, Running::of(node));
         let result = match node.kind {
-            Kind::Group => return self.tick_group(index),
-            Kind::Playback(queue) if self.queues.is_empty(queue) => return,
-            Kind::Playback(queue) => self.tick_playback(running, queue),
-            Kind::Code => {
+            NodeKind::Group => return self.tick_group(index),
+            NodeKind::Playback(queue) if self.queues.is_empty(queue) => return,
+            NodeKind::Playback(queue) => self.tick_playback(running, queue),
+            NodeKind::Code => {
                 self.wait_for_jobs_of(index);
                 let result = self.with_body(index, |world, body| {
-                    // A left-out system has no version of its own, and later writes may get this one.
+                    // A left-out system does not raise the version, so later writes may be stamped
+                    // with the present one. It must not count as seen.
                     world.systems.node_mut(index).last_run =
                         if running.is_left_out { world.version - 1 } else { world.version + 1 };
                     let result = world.update_body(running, body);

@@ -28,6 +28,12 @@ pub(crate) fn path_tail(full: &str, count: usize) -> String {
     full.split_inclusive(|c| !is_in_path(c)).map(|path| last_names(path, count)).collect()
 }
 
+/// A type as code would write it, without module paths or the elided lifetimes that some versions
+/// of the compiler show.
+pub(crate) fn rust_name(full: &str) -> String {
+    path_tail(full, 1).replace("'_, ", "").replace("<'_>", "")
+}
+
 /// A closure keeps the name of the function that it is in.
 fn last_names(path: &str, count: usize) -> &str {
     let named = &path[..path.find("::{{").unwrap_or(path.len())];

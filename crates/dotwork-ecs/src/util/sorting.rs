@@ -15,7 +15,7 @@ pub fn sort_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
     }
 }
 
-/// For each place in turn, the place to swap it with.
+/// For each index in turn, the index to swap it with.
 #[inline(never)]
 fn swaps(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     if (1..len).all(|place| compare(place - 1, place).is_le()) {
@@ -24,7 +24,7 @@ fn swaps(len: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<usize> {
     let mut sources: Vec<_> = (0..len).collect();
     sources.sort_by(|&left, &right| compare(left, right));
     for place in 0..len {
-        // An item of an earlier place has been swapped away, to where that place's source was.
+        // The item that was at an earlier index has been swapped away, so follow it there.
         while sources[place] < place {
             sources[place] = sources[sources[place]];
         }

@@ -1,5 +1,4 @@
 //! Reading and writing components whose types are chosen at run time.
-#![expect(unsafe_code, reason = "reads and replaces values in raw columns")]
 
 use std::ops::Range;
 
@@ -10,14 +9,14 @@ use dotwork_jobs::parts::Mode;
 use super::World;
 use crate::component::ComponentType;
 use crate::error::Error;
-use crate::storage::Column;
 
 impl World {
     /// The entity's value of a type, as a tree. That of a buffer is a list.
+    #[expect(unsafe_code, reason = "reads and replaces values in raw columns")]
     pub fn value(&self, entity: Entity, component: ComponentType) -> Result<Value, Error> {
-        let (column, row) = self.column_to_read(entity, component)?;
-        // SAFETY: the row holds a value of the type, which no job writes.
-        let values = unsafe { column.info.values.trees(column.at(row), 1) };
+        let (column, row) = self.wait_for_value(entity, component.0, Mode::Read)?;
+        // SAFETY: `wait_for_value` found a value of the type, and has waited for its writers.
+        let values = unsafe { column.info.values.to_trees(column.at(row), 1) };
         let unreadable = |reason| Error::Opaque { component, reason };
         values.map(|mut values| values.remove(0)).map_err(|error| unreadable(error.to_string()))
     }
@@ -54,13 +53,14 @@ impl World {
     /// assert_eq!(world.get::<Health>(orc)?.points, 3);
     /// # Ok::<(), Error>(())
     /// ```
+    #[expect(unsafe_code, reason = "reads and replaces values in raw columns")]
     pub fn set_value(
         &mut self,
         entity: Entity,
         component: ComponentType,
         value: &Value,
     ) -> Result<(), Error> {
-        self.column_to_read(entity, component)?;
+        self.wait_for_value(entity, component.0, Mode::Read)?;
         let refusal = |reason: String| Error::BadValue { entity, component, reason };
         let shape = component.shape();
         if let Some(field) = shape.skipped_field() {
@@ -89,7 +89,8 @@ impl World {
         entity: Entity,
         component: ComponentType,
     ) -> Result<bool, Error> {
-        self.column_to_read(entity, component).map(|(column, row)| column.is_enabled(row))
+        self.wait_for_value(entity, component.0, Mode::Read)
+            .map(|(column, row)| column.is_enabled(row))
     }
 
     /// [`set_enabled`](Self::set_enabled) for a type that is chosen at run time.
@@ -102,28 +103,20 @@ impl World {
         self.switch(entity, component.0, enabled)
     }
 
+    #[expect(unsafe_code, reason = "reads and replaces values in raw columns")]
     fn elements(
         &self,
         entity: Entity,
         component: ComponentType,
         range: Range<usize>,
     ) -> Result<(usize, Vec<Value>), Error> {
-        let (column, row) = self.column_to_read(entity, component)?;
+        let (column, row) = self.wait_for_value(entity, component.0, Mode::Read)?;
         if !component.is_buffer() {
             return Err(Error::Refused { reason: format!("`{component}` is not a buffer") });
         }
-        // SAFETY: the row holds a buffer of the type, which no job writes.
+        // SAFETY: `wait_for_value` found a value of the type, which is a buffer, and has waited for
+        // its writers.
         let elements = unsafe { column.info.values.elements(column.at(row), range) };
         elements.map_err(|error| Error::Opaque { component, reason: error.to_string() })
-    }
-
-    fn column_to_read(
-        &self,
-        entity: Entity,
-        component: ComponentType,
-    ) -> Result<(&Column, usize), Error> {
-        self.jobs.wait_for_type(component.0, Mode::Read);
-        let found = self.storage().find_value(entity, component.0);
-        found.ok_or_else(|| self.storage().why_not(entity, component.0))
     }
 }

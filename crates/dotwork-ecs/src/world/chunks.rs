@@ -1,7 +1,5 @@
 //! Looking through a world by hand: its entities, its chunks and its shared values.
 
-#![expect(unsafe_code, reason = "turns raw columns into references")]
-
 use std::sync::Arc;
 use std::{fmt, ptr, slice};
 
@@ -10,7 +8,7 @@ use dotwork_jobs::parts::Mode;
 
 use super::World;
 use crate::component::kind::{self, Kind};
-use crate::component::{Component, ComponentType, Info, OfSystem, Place, info_of};
+use crate::component::{Component, ComponentType, Info, OfSystem, StorageKind, info_of};
 use crate::error::Error;
 use crate::storage::{Chunk, Column, RowMask, SharedValue, Stamps};
 use crate::util::HashSet;
@@ -56,6 +54,7 @@ impl<'w> ChunkRef<'w> {
     }
 
     /// Its values of `T`: a slice, or the one value of a shared or chunk component.
+    #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub fn get<T: Component>(self) -> Option<<T::Kind as Kind>::Column<'w, T>> {
         let column = self.column(info_of::<T>())?;
         // SAFETY: the column has this many values, which no job writes while the world is borrowed.
@@ -68,11 +67,13 @@ impl<'w> ChunkRef<'w> {
     ///
     /// # Errors
     /// If the chunk lacks the type, or a field has no description.
+    #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub fn values(self, component: ComponentType) -> Result<Vec<Value>, Error> {
         let missing = || Error::Missing { entity: self.entities()[0], component };
         let column = self.column(component.0).ok_or_else(missing)?;
-        // SAFETY: as in `get`.
-        let values = unsafe { column.info.values.trees(column.data(), self.count(column)) };
+        // SAFETY: the column has this many values, `column` has waited for their writers, and no
+        // new job can be scheduled while the world is borrowed.
+        let values = unsafe { column.info.values.to_trees(column.data(), self.count(column)) };
         values.map_err(|error| Error::Opaque { component, reason: error.to_string() })
     }
 
@@ -99,8 +100,8 @@ impl<'w> ChunkRef<'w> {
         archetype.chunks[self.chunk.position as usize].0 as usize
     }
 
-    /// A number for its value of a shared type, which the chunks with an equal value have too, and
-    /// no others. It holds while the world is borrowed, and may differ between two runs.
+    /// An id for its value of a shared type. Two chunks have the same id exactly if their values
+    /// are equal. It is valid while the world is borrowed, and may differ between two runs.
     pub fn shared_id(self, component: ComponentType) -> Option<usize> {
         Some(Arc::as_ptr(self.column(component.0)?.shared.as_ref()?).addr())
     }
@@ -135,7 +136,7 @@ impl<'w> ChunkRef<'w> {
     }
 
     pub(super) fn count(self, column: &Column) -> usize {
-        if column.info.place == Place::Row { self.chunk.len() } else { 1 }
+        if column.info.kind == StorageKind::Row { self.chunk.len() } else { 1 }
     }
 }
 
@@ -194,7 +195,8 @@ impl World {
         values
     }
 
-    /// The same for the chunks with one shared value. It is 0 while no entity has that value.
+    /// Like [`type_order_version`](Self::type_order_version), for the chunks with one shared value.
+    /// It is 0 while no entity has that value.
     pub fn shared_order_version<T: Component<Kind = kind::Shared>>(&self, value: T) -> u64 {
         let stored = self.storage().shared.find(&SharedValue::new(value));
         stored.map_or(0, |stored| stored.order.load(std::sync::atomic::Ordering::Relaxed))

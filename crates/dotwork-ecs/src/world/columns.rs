@@ -1,5 +1,4 @@
 //! Entities in and out of a world, a column at a time.
-#![expect(unsafe_code, reason = "reads raw columns")]
 
 use dotwork_describe::{Encoder, Entity};
 
@@ -7,10 +6,11 @@ use super::World;
 use super::chunks::ChunkRef;
 use crate::component::{ComponentType, OfSystem, info_of};
 use crate::error::Error;
-use crate::storage::{Arrivals, Loose, LooseChunk};
+use crate::storage::{Arrivals, LooseChunk, ValueList};
 
 impl ChunkRef<'_> {
     /// Writes what the chunk has of a type: a value for each entity, or its one value.
+    #[expect(unsafe_code, reason = "reads raw columns")]
     pub fn encode(self, component: ComponentType, out: &mut Encoder) -> Result<(), Error> {
         let missing = || Error::Missing { entity: self.entities()[0], component };
         let column = self.column(component.0).ok_or_else(missing)?;
@@ -46,6 +46,7 @@ impl World {
 
     /// Replaces each entity reference in the entity's components. Only a type in which one changes
     /// counts as written. A chunk component changes for the whole chunk.
+    #[expect(unsafe_code, reason = "reads raw columns")]
     pub fn map_references(&mut self, entity: Entity, map: &mut dyn FnMut(Entity) -> Entity) {
         let Ok(chunk) = self.chunk_of(entity) else { return };
         let types: Vec<_> = chunk.types().filter(|component| component.has_entities()).collect();
@@ -71,7 +72,7 @@ impl World {
                 if !column.shared.as_ref().is_some_and(|value| value.has_handles()) {
                     continue;
                 }
-                let mut value = Loose::default();
+                let mut value = ValueList::default();
                 // SAFETY: the column holds a value of the type, and every shared type is `Clone`.
                 // `push` gives room for one value, which the clone fills before it is mapped.
                 unsafe {

@@ -1,8 +1,8 @@
 //! Recording what happens to entities.
 //!
-//! What one thread does to known entities is a list of records. What queries and lookups do is kept
-//! by each column as a few versions, and the journal's marks say whose versions those were.
-#![expect(unsafe_code, reason = "erases the type of the component that names entities")]
+//! Changes that the world or a command makes to particular entities are kept as a list of records.
+//! Writes by queries and lookups are too many for that, so each column keeps the last few versions
+//! at which it was written, and the journal's *marks* say which system had each version.
 
 use std::any::Any;
 use std::cell::RefCell;
@@ -21,7 +21,8 @@ use crate::storage::{Event, Listener, Namer};
 const MOST_MARKS: usize = 1 << 16;
 
 impl Event {
-    /// The journal gives up the commonest kind first, so that writes cannot push out the rest.
+    /// An index for the kind of event. A full journal drops entries of the commonest kind first, so
+    /// that writes cannot push out all others.
     fn kind(self) -> usize {
         match self {
             Self::Created => 0,
@@ -75,14 +76,15 @@ pub struct Journal {
     /// Oldest first, like `marks`.
     pub(crate) records: Vec<Record>,
     pub(crate) marks: VecDeque<Mark>,
-    /// A move of an entity up to this version may have been forgotten.
+    /// The latest version at which a dropped record moved an entity to another chunk.
     pub(crate) forgotten: u64,
-    /// What the next record gets.
+    /// The actor, frame and version of the next record.
     actor: Actor,
     frame: u64,
     version: u64,
     is_muted: bool,
-    /// Whether the world has gone back, so that later records may be of a future that never comes.
+    /// Whether the world has been restored to an earlier frame, so that some records are of later
+    /// frames.
     is_rewound: bool,
 }
 
@@ -106,8 +108,10 @@ impl Journal {
 
     /// Has it keep the names of destroyed entities, which it reads from their `T`.
     #[must_use]
+    #[expect(unsafe_code, reason = "erases the type of the component that names entities")]
     pub fn naming<T: Component>(mut self, name: fn(&T) -> &str) -> Self {
-        // SAFETY: only `Namer::name` calls it, whose caller vouches for the value.
+        // SAFETY: only `Namer::name` calls this, and its caller passes a valid `T` that nothing is
+        // writing.
         let read = move |value: *const u8| name(unsafe { &*value.cast::<T>() }).into();
         self.namer = Some(Namer { info: info_of::<T>(), read: Arc::new(read) });
         self
@@ -120,7 +124,7 @@ impl Journal {
         (self.frame, self.version) = (frame, version);
     }
 
-    /// The future stays readable until the world takes another course.
+    /// Notes a restore. The records of later frames stay until something new is recorded.
     pub(crate) fn rewind(&mut self, frame: u64, version: u64) {
         (self.frame, self.version, self.is_rewound) = (frame, version, true);
     }
@@ -210,7 +214,8 @@ impl Listener for Journal {
 }
 
 impl Event {
-    /// Whether it may put the entity into a chunk whose past is not its own.
+    /// Whether the event may move the entity to another chunk, whose earlier writes did not concern
+    /// it.
     pub(crate) fn changes_chunk(self) -> bool {
         match self {
             Self::Created | Self::Destroyed | Self::Moved { .. } => true,

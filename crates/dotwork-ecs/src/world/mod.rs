@@ -2,8 +2,6 @@
 //!
 //! Jobs point at the storage and never at the [`World`], so the world may move while they run.
 
-#![expect(unsafe_code, reason = "lends the storage that jobs point at")]
-
 mod by_type;
 mod captured;
 mod chunks;
@@ -34,8 +32,8 @@ pub(crate) use journal::{Mark, Record};
 pub(crate) use prefabs::distinct;
 use report::Reports;
 pub use report::{ErrorPolicy, Report};
-pub(crate) use resources::{Held, ResourceType, Resources};
 pub use resources::{Res, ResMut};
+pub(crate) use resources::{ResourceType, ResourceValue, Resources};
 use running::Stage;
 pub(crate) use running::{Inserter, LOCAL_WORLD_HELP, Running};
 pub(crate) use structure::locate;
@@ -44,7 +42,7 @@ pub use time::Time;
 
 use crate::scheduler::Scheduler;
 use crate::storage::Storage;
-use crate::util::Contents;
+use crate::util::FieldType;
 
 /// Tells worlds apart. No order comes from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,45 +75,49 @@ pub struct World {
     pub(crate) id: WorldId,
     pub(crate) jobs: Scheduler,
     pub(crate) running: Running,
-    pub(crate) systems: Contents<SystemsSlot>,
-    /// The fence that each system's jobs read. Held jobs point at these, so none is freed early.
+    pub(crate) systems: FieldType<SystemsField>,
+    /// The fence that each system's jobs read. Jobs that are held back point at these, so none is
+    /// freed before the world is.
     pub(crate) system_fences: Vec<Arc<Fence>>,
     pub(crate) stage: Stage,
     pub(crate) clock: Clock,
-    pub(crate) queues: Contents<QueuesSlot>,
-    pub(crate) accepted_commands: Contents<AcceptedCommandsSlot>,
+    pub(crate) queues: FieldType<QueuesField>,
+    pub(crate) accepted_commands: FieldType<AcceptedCommandsField>,
     /// Memory that playback reuses, for the handles of a batch of new entities.
     pub(crate) spawned: Vec<Entity>,
     pub(crate) version: u64,
     storage: OwnedStorage,
-    pub(crate) queries: Contents<QueriesSlot>,
+    pub(crate) queries: FieldType<QueriesField>,
     pub(crate) resources: Resources,
     pub(crate) reports: Reports,
     scratch: Scratch,
 }
 
-/// The typed queries that were used so far. `query` fills it.
-pub(crate) enum QueriesSlot {}
-/// The table of systems. `system` fills it.
-pub(crate) enum SystemsSlot {}
-/// The command buffers that wait for playback systems. `system` fills it.
-pub(crate) enum QueuesSlot {}
-/// The custom commands that an image may hold. `snapshot` fills it.
-pub(crate) enum AcceptedCommandsSlot {}
+/// The typed queries that were used so far. The module `query` supplies the type.
+pub(crate) enum QueriesField {}
+/// The table of systems. The module `system` supplies the type.
+pub(crate) enum SystemsField {}
+/// The command buffers that wait for playback systems. The module `system` supplies the type.
+pub(crate) enum QueuesField {}
+/// The custom commands that an image may hold. The module `snapshot` supplies the type.
+pub(crate) enum AcceptedCommandsField {}
 
-// The compiler checks each field, so none that is added can be sent by mistake.
+// `World` has no `unsafe impl Send`, so this checks every field, including any that is added later.
 const _: () = {
     const fn is_send<T: Send>() {}
     is_send::<World>();
 };
 
-/// Not a `Box`, which would claim to be the only way to the storage each time that it moves.
+/// Owns the storage. It is not a `Box`, because moving a `Box` asserts that no other pointer to its
+/// contents exists, and jobs have such pointers.
 struct OwnedStorage(NonNull<Storage>);
 
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
 // SAFETY: components are `Send`, and the storage's raw pointers lead only to memory that it owns.
 unsafe impl Send for OwnedStorage {}
 
 impl Drop for OwnedStorage {
+    #[expect(unsafe_code, reason = "lends the storage that jobs point at")]
     fn drop(&mut self) {
         // SAFETY: it came from a box, and the world's own `drop` has waited for all jobs.
         drop(unsafe { Box::from_raw(self.0.as_ptr()) });
@@ -209,26 +211,30 @@ impl World {
         self.storage().check();
     }
 
-    /// The tables. Values may be in use by jobs, so whoever reads those must wait first.
+    /// The storage. Jobs may be using its component values, so wait before reading those.
     #[inline(always)]
+    #[expect(unsafe_code, reason = "lends the storage that jobs point at")]
     pub(crate) fn storage(&self) -> &Storage {
-        // SAFETY: it is only borrowed mutably through `&mut self`.
+        // SAFETY: the world owns the storage, and only `storage_mut` borrows it mutably, which
+        // needs `&mut self`.
         unsafe { self.storage.0.as_ref() }
     }
 
-    /// Waits for all jobs. Whoever changes the storage must `settle` it afterwards.
+    /// Waits for all jobs, and lends the storage. Call `finish_change` after changing it.
     #[inline(always)]
+    #[expect(unsafe_code, reason = "lends the storage that jobs point at")]
     pub(crate) fn storage_mut(&mut self) -> &mut Storage {
         self.check_not_left_out();
         self.jobs.complete_all();
-        self.resources.loans.end_period();
+        self.resources.borrow_period.end_period();
         // SAFETY: no job is left, and `self` is borrowed exclusively.
         let storage = unsafe { self.storage.0.as_mut() };
         storage.now = self.version;
         storage
     }
 
-    /// Handles and order belong to the simulation, which must not notice what is left out.
+    /// Panics in a left-out system. A structural change there would alter the handles and the order
+    /// of the simulation's entities.
     #[inline(always)]
     pub(crate) fn check_not_left_out(&self) {
         assert!(
@@ -242,11 +248,12 @@ impl World {
     pub(crate) fn restructure<R>(&mut self, change: impl FnOnce(&mut Storage) -> R) -> R {
         let storage = self.storage_mut();
         let result = change(storage);
-        storage.settle();
+        storage.finish_change();
         result
     }
 
-    /// Shows the fences that each job scheduled now must read.
+    /// Visits the fences that every new job must claim for reading: that of the structure, and that
+    /// of the running system.
     #[inline]
     pub(crate) fn common_fences(&self, mut visit: impl FnMut(&Fence)) {
         visit(self.jobs.structure());
@@ -255,7 +262,8 @@ impl World {
         }
     }
 
-    /// Ties a job to the world through an argument, whoever schedules it.
+    /// Declares the common fences for a job's argument, so that the world waits for that job even
+    /// if it was scheduled directly on a pool.
     pub(crate) fn declare_common_fences(&self, visit: &mut dyn FnMut(&Fence, Mode)) {
         self.jobs.mark_busy();
         self.common_fences(|fence| visit(fence, Mode::Read));

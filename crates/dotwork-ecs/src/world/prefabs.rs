@@ -1,4 +1,4 @@
-//! Instantiating entities, and what linked groups add to that, to destroying and to disabling.
+//! Instantiating entities, and the linked groups that are instantiated and destroyed together.
 
 use dotwork_describe::Entity;
 
@@ -10,9 +10,8 @@ use crate::util::{HashMap, HashSet};
 impl World {
     /// Copies an entity, with the members of its [`LinkedGroup`], and gives the new owner.
     ///
-    /// References among the copied entities, in shared values too, lead to the copies.
-    /// The copies lose the
-    /// [`Prefab`](crate::Prefab) tag and all cleanup components.
+    /// References among the copied entities, in shared values too, lead to the copies. The copies
+    /// lose the [`Prefab`](crate::Prefab) tag and all cleanup components.
     ///
     /// ```
     /// # use dotwork_ecs::*;

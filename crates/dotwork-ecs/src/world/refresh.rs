@@ -8,23 +8,24 @@ use super::resources::Res;
 
 pub(crate) struct Refresher {
     resource: TypeId,
-    /// What a system's access calls the resource.
+    /// The key under which a system's `Access` declares the resource.
     parameter: TypeId,
     refresh: Box<dyn Fn(&World) + Send>,
 }
 
-/// Divides time into periods, so that a refresh never writes a resource that is being read.
+/// Counts the periods during which the world stays borrowed. A resource is refreshed at most once
+/// in each, so a refresh never writes one that is being read.
 ///
 /// A period ends only through an exclusive borrow, which shows that all references from it are gone.
 /// Each of the world's methods that could put a resource out of date ends one.
 #[derive(Default)]
-pub(crate) struct Loans {
+pub(crate) struct BorrowPeriod {
     period: Cell<u64>,
     /// A flag is cheaper to set than the period is to count, on paths such as `World::get_mut`.
     has_ended: Cell<bool>,
 }
 
-impl Loans {
+impl BorrowPeriod {
     #[inline(always)]
     pub fn end_period(&mut self) {
         self.has_ended.set(true);
@@ -38,7 +39,8 @@ impl Loans {
 
 impl World {
     /// Calls `refresh` whenever the resource `T` is about to be lent to a system, or borrowed with
-    /// [`resource`](Self::resource). It is for an index of components, which must not be seen out of date.
+    /// [`resource`](Self::resource). It is for an index of components, which must not be seen out
+    /// of date.
     ///
     /// Left-out systems cause calls too. So `refresh` must write only what the resource's description
     /// leaves out, and no answer may depend on how often it was called.
@@ -55,7 +57,7 @@ impl World {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn refresh_on_borrow<T: Any>(&mut self, refresh: fn(&World, &mut T)) {
-        self.resources.loans.end_period();
+        self.resources.borrow_period.end_period();
         self.resources.refreshers.push(Refresher {
             resource: TypeId::of::<T>(),
             parameter: TypeId::of::<Res<'static, T>>(),

@@ -19,7 +19,7 @@ use dotwork_jobs::parts::Mode;
 
 use super::World;
 use super::captured::Captured;
-use super::refresh::{Loans, Refresher};
+use super::refresh::{BorrowPeriod, Refresher};
 use super::running::Inserter;
 use super::time::Time;
 use crate::error::Error;
@@ -30,10 +30,11 @@ pub(crate) struct Resources {
     pub(crate) all: HashMap<TypeId, Resource>,
     /// Those that snapshots hold, sorted by stable name and then by Rust path.
     pub(crate) captured: Vec<((Cow<'static, str>, &'static str), TypeId)>,
-    /// The types of all such that it has had, in the order of their first insertion.
+    /// The type of every such resource that the world has ever had, in the order of first
+    /// insertion.
     pub(crate) types: Vec<ResourceType>,
     pub(crate) refreshers: Vec<Refresher>,
-    pub(crate) loans: Loans,
+    pub(crate) borrow_period: BorrowPeriod,
 }
 
 /// A type of resource that the world has had at some time, and that snapshots hold.
@@ -53,8 +54,12 @@ impl Resources {
         }
     }
 
-    pub(crate) fn insert(&mut self, key: TypeId, value: Held, home: Option<ThreadId>) {
-        let of = if let Held::Captured(value) = &value { Some(value.value_type()) } else { None };
+    pub(crate) fn insert(&mut self, key: TypeId, value: ResourceValue, home: Option<ThreadId>) {
+        let of = if let ResourceValue::Captured(value) = &value {
+            Some(value.value_type())
+        } else {
+            None
+        };
         let name = of.map(|of| ((of.name)(), of.path));
         let _old = self.remove(key);
         if let Some(name) = name {
@@ -66,18 +71,18 @@ impl Resources {
     }
 
     pub(crate) fn remove(&mut self, key: TypeId) -> Option<Resource> {
-        self.loans.end_period();
+        self.borrow_period.end_period();
         self.captured.retain(|other| other.1 != key);
         self.all.remove(&key)
     }
 }
 
-pub(crate) enum Held {
+pub(crate) enum ResourceValue {
     Captured(Box<dyn AnyValue>),
     LeftOut(Box<dyn Any>),
 }
 
-impl Held {
+impl ResourceValue {
     fn get<T: 'static>(&self) -> Option<&T> {
         match self {
             Self::Captured(value) => (&**value as &dyn Any).downcast_ref(),
@@ -94,8 +99,9 @@ impl Held {
 }
 
 pub(crate) struct Resource {
-    pub value: RefCell<Held>,
-    /// The last [period](Loans) in which [`World::resource`] gave out a plain reference to it.
+    pub value: RefCell<ResourceValue>,
+    /// The last [period](BorrowPeriod) in which [`World::resource`] gave out a plain reference to
+    /// it.
     lent_in: Cell<Option<u64>>,
     /// The only thread that may touch a value that is not `Send`.
     home: Option<ThreadId>,
@@ -111,11 +117,11 @@ impl Resource {
     }
 
     fn take(&mut self) -> Box<dyn Any> {
-        // Not `RefCell::replace`, which panics after a forgotten borrow: unwinding would then drop
-        // the value on whichever thread this is.
-        match mem::replace(self.value.get_mut(), Held::LeftOut(Box::new(()))) {
-            Held::Captured(value) => value,
-            Held::LeftOut(value) => value,
+        // This avoids `RefCell::replace`, which panics after a forgotten borrow: unwinding would
+        // then drop the value on whichever thread this is.
+        match mem::replace(self.value.get_mut(), ResourceValue::LeftOut(Box::new(()))) {
+            ResourceValue::Captured(value) => value,
+            ResourceValue::LeftOut(value) => value,
         }
     }
 }
@@ -212,7 +218,7 @@ impl World {
     pub fn insert_resource<T: Captured>(&mut self, value: T) {
         self.jobs.wait_for_resource(TypeId::of::<T>(), Mode::Write);
         self.resources.note_type(ValueType::of::<T>(), self.inserter());
-        self.resources.insert(TypeId::of::<T>(), Held::Captured(Box::new(value)), None);
+        self.resources.insert(TypeId::of::<T>(), ResourceValue::Captured(Box::new(value)), None);
     }
 
     /// Stores a resource that is no part of the simulation's state, such as a sound device or this
@@ -229,7 +235,7 @@ impl World {
 
     fn store_resource<T: 'static>(&mut self, value: T, home: Option<ThreadId>) {
         self.jobs.wait_for_resource(TypeId::of::<T>(), Mode::Write);
-        self.resources.insert(TypeId::of::<T>(), Held::LeftOut(Box::new(value)), home);
+        self.resources.insert(TypeId::of::<T>(), ResourceValue::LeftOut(Box::new(value)), home);
     }
 
     /// Whether the world has a resource of this type.
@@ -244,7 +250,7 @@ impl World {
     #[expect(unsafe_code, reason = "returns a reference that needs no guard")]
     pub fn resource<T: 'static>(&self) -> Result<&T, Error> {
         let resource = self.find_resource::<T>(Mode::Read)?;
-        let period = Some(self.resources.loans.period());
+        let period = Some(self.resources.borrow_period.period());
         if resource.lent_in.get() != period {
             self.refresh_resource::<T>();
         }
@@ -275,7 +281,7 @@ impl World {
     /// As for [`resource`](Self::resource), or if a left-out system asks for one that is not left out.
     #[expect(unsafe_code, reason = "uses the checks of the parameter `ResMut`")]
     pub fn resource_mut<T: 'static>(&mut self) -> Result<&mut T, Error> {
-        self.resources.loans.end_period();
+        self.resources.borrow_period.end_period();
         // SAFETY: `&mut self` shows that no reference from `resource` is alive.
         unsafe { self.borrow_resource_mut::<T>() }?;
         let resource = self.resources.all.get_mut(&TypeId::of::<T>());
@@ -286,8 +292,10 @@ impl World {
     /// Borrows without a refresh, which could read what another parameter is writing.
     pub(crate) fn borrow_resource<T: 'static>(&self) -> Result<Res<'_, T>, Error> {
         let value = &self.find_resource::<T>(Mode::Read)?.value;
-        let guard =
-            Ref::filter_map(value.try_borrow().map_err(|_| refusal::<T>(IN_USE))?, Held::get);
+        let guard = Ref::filter_map(
+            value.try_borrow().map_err(|_| refusal::<T>(IN_USE))?,
+            ResourceValue::get,
+        );
         let guard = guard.unwrap_or_else(|_| unreachable!("a resource is stored under its type"));
         Ok(Res { guard, key: ResourceKey { world: self, id: TypeId::of::<T>() } })
     }
@@ -300,12 +308,12 @@ impl World {
     pub(crate) unsafe fn borrow_resource_mut<T: 'static>(&self) -> Result<ResMut<'_, T>, Error> {
         let value = &self.find_resource::<T>(Mode::Write)?.value;
         let value = value.try_borrow_mut().map_err(|_| refusal::<T>(IN_USE))?;
-        if self.running.is_left_out && matches!(*value, Held::Captured(_)) {
+        if self.running.is_left_out && matches!(*value, ResourceValue::Captured(_)) {
             return Err(refusal::<T>(
                 "is part of the simulation, so a left-out system only reads it",
             ));
         }
-        let guard = RefMut::filter_map(value, Held::get_mut);
+        let guard = RefMut::filter_map(value, ResourceValue::get_mut);
         let guard = guard.unwrap_or_else(|_| unreachable!("a resource is stored under its type"));
         Ok(ResMut { guard, key: ResourceKey { world: self, id: TypeId::of::<T>() } })
     }
@@ -339,7 +347,7 @@ impl World {
                 work(world, value.get_mut().expect("a resource is stored under its type"))
             },
             |world| {
-                let value = lent.value.replace(Held::LeftOut(Box::new(())));
+                let value = lent.value.replace(ResourceValue::LeftOut(Box::new(())));
                 // A job may be using a resource that `work` inserted, and the wait may raise a panic.
                 world.finally(
                     |world| world.jobs.wait_for_resource(key, Mode::Write),
@@ -365,7 +373,7 @@ impl World {
         &mut self,
         edit: impl FnOnce(&mut T) -> R,
     ) -> Option<R> {
-        self.resources.loans.end_period();
+        self.resources.borrow_period.end_period();
         self.edit_unless_lent(edit)
     }
 
@@ -376,7 +384,7 @@ impl World {
     ) -> Option<R> {
         // The check follows the wait, during which this thread may run the user's jobs.
         let resource = self.find_resource::<T>(Mode::Write).ok()?;
-        if resource.lent_in.get() == Some(self.resources.loans.period()) {
+        if resource.lent_in.get() == Some(self.resources.borrow_period.period()) {
             return None;
         }
         resource.value.try_borrow_mut().ok()?.get_mut().map(edit)

@@ -16,14 +16,15 @@ pub(crate) struct Running {
     /// What is newer than this version counts as changed.
     pub since: u64,
     pub fence: Option<usize>,
-    /// Whether one of its parameters changes enabled bits or versions that another one tests.
-    pub is_entangled: bool,
+    /// Whether one of its parameters changes enabled bits or versions that another one tests. Its
+    /// jobs are then ordered more strictly, so that results repeat.
+    pub shares_bits: bool,
     pub is_one_off: bool,
     /// Also set for whatever a left-out system runs.
     pub is_left_out: bool,
 }
 
-/// What the world is doing, as far as that tells a part of the program from a part of one run.
+/// What tells the program's set-up, which every run repeats, from what happens during one run.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Stage {
     /// Whether a snapshot has been taken, or an image loaded.
@@ -48,7 +49,7 @@ impl World {
         self.running.name
     }
 
-    /// What a resource that appears now comes from.
+    /// Who is inserting a resource that is inserted now.
     pub(crate) fn inserter(&self) -> Inserter {
         let Stage { was_captured, is_in_plugin, is_in_create_hook } = self.stage;
         if is_in_plugin {

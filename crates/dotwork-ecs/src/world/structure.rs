@@ -1,16 +1,14 @@
 //! Creating and destroying entities, and adding and removing their components.
 
-#![expect(unsafe_code, reason = "hands values over to the storage")]
-
 use std::mem::ManuallyDrop;
 
 use dotwork_describe::Entity;
 
 use super::World;
 use crate::bundle::{Bundle, BundleType};
-use crate::component::{ComponentType, Place, is_placeholder};
+use crate::component::{ComponentType, StorageKind, is_placeholder};
 use crate::error::Error;
-use crate::storage::{ArchetypeId, Edge, Location, Loose, Storage};
+use crate::storage::{ArchetypeId, Edge, Location, Storage, ValueList};
 
 impl World {
     /// Creates an entity with a component, or a tuple of them.
@@ -27,11 +25,13 @@ impl World {
     }
 
     #[inline]
+    #[expect(unsafe_code, reason = "hands values over to the storage")]
     pub(crate) fn try_spawn<B: Bundle>(&mut self, bundle: B) -> Result<Entity, Error> {
         self.restructure(|storage| {
             let edge = storage.after_add(ArchetypeId::EMPTY, BundleType::of::<B>())?;
             let mut bundle = ManuallyDrop::new(bundle);
-            // SAFETY: the edge is that of `B`, and the bundle is never dropped.
+            // SAFETY: the edge is that of adding `B` to the empty archetype. The bundle is never
+            // dropped, so the storage becomes the only owner of its values.
             Ok(unsafe { spawn_along(storage, edge, (&raw mut *bundle).cast()) })
         })
     }
@@ -42,16 +42,18 @@ impl World {
     /// As [`spawn`](Self::spawn) does. If the iterator tells of more entities than can fit, that
     /// comes before any is made.
     #[track_caller]
+    #[expect(unsafe_code, reason = "hands values over to the storage")]
     pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) -> Vec<Entity> {
         let (storage, mut entities) = (self.storage_mut(), Vec::new());
-        // The storage may ask again after the end, where `map_while` and the like would go on.
+        // The storage may call `next` again after a `None`, and iterators such as `map_while` would
+        // then go on.
         let bundles = bundles.into_iter().fuse();
         match storage.after_add(ArchetypeId::EMPTY, BundleType::of::<B>()) {
             // SAFETY: the edge is that of adding `B` to the empty archetype.
             Ok(edge) => unsafe { storage.spawn_batch(edge, bundles, &mut entities) },
             Err(error) => refuse(error),
         }
-        storage.settle();
+        storage.finish_change();
         entities
     }
 
@@ -59,6 +61,7 @@ impl World {
     ///
     /// # Errors
     /// If a type has no default, more than 16 are shared, or the world has no room.
+    #[expect(unsafe_code, reason = "hands values over to the storage")]
     pub fn spawn_default(
         &mut self,
         types: impl IntoIterator<Item = ComponentType>,
@@ -66,8 +69,8 @@ impl World {
     ) -> Result<Vec<Entity>, Error> {
         self.restructure(|storage| {
             let of = storage.archetype_of(types.into_iter().map(|component| component.0))?;
-            let (mut values, mut entities) = (Loose::default(), Vec::new());
-            storage.admit([of].into_iter(), count, &mut entities)?;
+            let (mut values, mut entities) = (ValueList::default(), Vec::new());
+            storage.reserve_entities([of].into_iter(), count, &mut entities)?;
             for _ in 0..count {
                 defaults(storage, ArchetypeId::EMPTY, of, &mut values)?;
                 values.hand_over(|all| {
@@ -80,7 +83,7 @@ impl World {
     }
 
     /// Destroys an entity, with the members of its [`LinkedGroup`](crate::LinkedGroup). One that
-    /// has cleanup components stays, with only those. Says whether there was anything to destroy.
+    /// has cleanup components stays, with only those. Returns whether there was anything to destroy.
     ///
     /// # Panics
     /// If the handle is a command buffer's placeholder.
@@ -99,7 +102,7 @@ impl World {
             return self.despawn_group(entity);
         }
         let was_alive = storage.destroy(entity);
-        storage.settle();
+        storage.finish_change();
         was_alive
     }
 
@@ -109,6 +112,7 @@ impl World {
     /// # Errors
     /// If the entity is gone, the tuple has a type twice, or it would have over 16 shared types.
     #[inline]
+    #[expect(unsafe_code, reason = "hands values over to the storage")]
     pub fn add<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<bool, Error> {
         self.restructure(|storage| {
             let first_type = || BundleType::of::<B>().parts().types().next();
@@ -123,7 +127,7 @@ impl World {
         })
     }
 
-    /// Gives an entity the default of each type that it lacks. Says whether it lacked any.
+    /// Gives an entity the default of each type that it lacks. Returns whether it lacked any.
     ///
     /// # Errors
     /// As for [`add`](Self::add), or if a type that it lacks has no default.
@@ -139,7 +143,7 @@ impl World {
         })
     }
 
-    /// Takes a type, or a tuple of types, from an entity. Says whether it had any of them.
+    /// Takes a type, or a tuple of types, from an entity. Returns whether it had any of them.
     ///
     /// # Panics
     /// If the handle is a command buffer's placeholder.
@@ -181,7 +185,8 @@ fn refuse(error: Error) -> ! {
     panic!("{error}")
 }
 
-/// A dead handle is no mistake where something is taken away. A placeholder always is.
+/// The result of removing something from a handle that names no entity. That is harmless for a
+/// destroyed entity, but always a mistake for a placeholder.
 #[cold]
 #[track_caller]
 pub(super) fn nothing_to_do(entity: Entity) -> bool {
@@ -197,24 +202,31 @@ pub(crate) fn locate(storage: &Storage, entity: Entity) -> Result<(Location, Arc
 }
 
 /// # Safety
-/// `edge` is that of adding the type of `bundle` to the empty archetype. The bundle is given up.
+/// `edge` must be that of adding the type of `bundle` to the empty archetype. The caller must not
+/// use or drop the bundle afterwards.
+#[expect(unsafe_code, reason = "hands values over to the storage")]
 unsafe fn spawn_along(storage: &mut Storage, edge: Edge, bundle: *mut u8) -> Entity {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller passes the bundle's own edge, so its values are exactly the types of
+    // `edge.to`, and gives up the bundle.
     unsafe { storage.spawn(edge.to, edge.parts.values(bundle)) }
 }
 
 /// # Safety
-/// `edge` is that of adding the type of `bundle` to the entity at `at`. The bundle is given up.
+/// `edge` must be that of adding the type of `bundle` to the entity at `at`. The caller must not
+/// use or drop the bundle afterwards.
+#[expect(unsafe_code, reason = "hands values over to the storage")]
 unsafe fn add_along(storage: &mut Storage, at: Location, edge: Edge, bundle: *mut u8) {
-    // SAFETY: the caller's promise.
+    // SAFETY: the caller passes the bundle's own edge, so its values cover all that the entity
+    // lacks of `edge.to`, and gives up the bundle.
     unsafe { storage.change(at, edge.to, edge.parts.values(bundle)) }
 }
 
+#[expect(unsafe_code, reason = "hands values over to the storage")]
 fn remove(storage: &mut Storage, entity: Entity, bundle: &BundleType) -> Option<bool> {
     let at = storage.entities.locate(entity)?;
     let from = storage.chunk(at.chunk()).archetype;
     let to = storage.after_remove(from, bundle);
-    // SAFETY: removing only takes types away.
+    // SAFETY: `after_remove` gives an archetype with a subset of the entity's types.
     unsafe { storage.narrow(at, to) };
     Some(to != from)
 }
@@ -224,11 +236,11 @@ fn defaults(
     storage: &Storage,
     from: ArchetypeId,
     to: ArchetypeId,
-    values: &mut Loose,
+    values: &mut ValueList,
 ) -> Result<(), Error> {
     let is_new = |info: &&_| !storage.archetype(from).has(info);
     let types = storage.archetype(to).types.iter().copied().filter(is_new);
-    for info in types.filter(|info| info.place != Place::Chunk) {
+    for info in types.filter(|info| info.kind != StorageKind::Chunk) {
         if !info.has_default {
             return Err(Error::NoDefault { component: info.public() });
         }
@@ -237,13 +249,14 @@ fn defaults(
     Ok(())
 }
 
+#[expect(unsafe_code, reason = "hands values over to the storage")]
 fn change_with_defaults(
     storage: &mut Storage,
     at: Location,
     from: ArchetypeId,
     to: ArchetypeId,
 ) -> Result<(), Error> {
-    let mut values = Loose::default();
+    let mut values = ValueList::default();
     defaults(storage, from, to, &mut values)?;
     let entity = storage.chunk(at.chunk()).entities()[at.row()];
     // SAFETY: there is a default for each new type that needs a value, and it is given up.

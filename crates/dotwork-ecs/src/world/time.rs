@@ -46,8 +46,8 @@ impl Time {
         self.elapsed.is_finite() && self.delta.is_finite()
     }
 
-    /// Seconds since the world began, this update included. Inside a rate, less the time for which
-    /// that was switched off.
+    /// Seconds since the world began, this update included. Inside a group with a rate, it leaves
+    /// out the time for which that group was switched off.
     #[inline]
     pub const fn elapsed(self) -> f64 {
         self.elapsed

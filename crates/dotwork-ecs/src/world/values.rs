@@ -1,18 +1,16 @@
 //! Reading and writing the components of one entity.
 
-#![expect(unsafe_code, reason = "turns raw columns into references")]
-
 use dotwork_describe::Entity;
 use dotwork_jobs::parts::Mode;
 
 use super::World;
-use crate::component::kind::{Writable, place_of};
-use crate::component::{Component, Info, Place, info_of};
+use crate::component::kind::{Writable, storage_kind_of};
+use crate::component::{Component, Info, StorageKind, info_of};
 use crate::error::Error;
 use crate::storage::{Column, Event};
 
 impl World {
-    /// Whether the entity exists, if only as the remnant that its cleanup components keep.
+    /// Whether the entity exists, even if it was destroyed and only its cleanup components remain.
     #[inline]
     pub fn contains(&self, entity: Entity) -> bool {
         self.storage().entities.locate(entity).is_some()
@@ -30,11 +28,12 @@ impl World {
     /// If the entity is gone, or has no `T`.
     #[inline(always)]
     pub fn get<T: Component>(&self, entity: Entity) -> Result<&T, Error> {
-        self.try_get(entity).ok_or_else(|| self.storage().why_not(entity, info_of::<T>()))
+        self.try_get(entity).ok_or_else(|| self.storage().lookup_error(entity, info_of::<T>()))
     }
 
     /// The entity's `T`, if it exists and has one.
     #[inline(always)]
+    #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub fn try_get<T: Component>(&self, entity: Entity) -> Option<&T> {
         let (storage, info) = (self.storage(), info_of::<T>());
         self.jobs.wait_for_type(info, Mode::Read);
@@ -48,6 +47,7 @@ impl World {
     /// # Errors
     /// As for [`get`](Self::get).
     #[inline(always)]
+    #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub fn get_mut<T>(&mut self, entity: Entity) -> Result<&mut T, Error>
     where
         T: Component<Kind: Writable>,
@@ -61,12 +61,14 @@ impl World {
     /// # Errors
     /// As for [`get`](Self::get).
     #[inline]
+    #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub fn set<T: Component>(&mut self, entity: Entity, value: T) -> Result<(), Error> {
-        if place_of::<T>() == Place::Shared {
+        if storage_kind_of::<T>() == StorageKind::Shared {
             self.get::<T>(entity)?;
             return self.add(entity, value).map(drop);
         }
-        // SAFETY: as in `get_mut`.
+        // SAFETY: `place_to_write` gives a row's `T` after waiting for every job that uses it, and
+        // `self` is borrowed exclusively.
         self.place_to_write::<T>(entity).map(|place| drop(unsafe { place.replace(value) }))
     }
 
@@ -76,7 +78,7 @@ impl World {
     /// As for [`get`](Self::get).
     #[inline]
     pub fn is_enabled<T: Component>(&self, entity: Entity) -> Result<bool, Error> {
-        let (column, row) = self.value_ready(entity, info_of::<T>(), Mode::Read)?;
+        let (column, row) = self.wait_for_value(entity, info_of::<T>(), Mode::Read)?;
         Ok(column.is_enabled(row))
     }
 
@@ -100,7 +102,7 @@ impl World {
         entity: Entity,
         info: &'static Info,
     ) -> Result<(&Column, usize), Error> {
-        self.value_ready(entity, info, Mode::Write)
+        self.wait_for_value(entity, info, Mode::Write)
     }
 
     #[inline(always)]
@@ -110,7 +112,7 @@ impl World {
         info: &'static Info,
         enabled: bool,
     ) -> Result<(), Error> {
-        self.resources.loans.end_period();
+        self.resources.borrow_period.end_period();
         let (column, row) = self.column_of(entity, info)?;
         let not_enableable = || Error::NotEnableable { component: info.public() };
         column.disabled.as_ref().ok_or_else(not_enableable)?.set(row, !enabled);
@@ -121,21 +123,24 @@ impl World {
 
     #[inline(always)]
     fn place_to_write<T: Component>(&mut self, entity: Entity) -> Result<*mut T, Error> {
-        self.resources.loans.end_period();
-        let (column, row) = self.value_ready(entity, info_of::<T>(), Mode::Write)?;
+        self.resources.borrow_period.end_period();
+        let (column, row) = self.wait_for_value(entity, info_of::<T>(), Mode::Write)?;
         column.stamp(self.version);
         self.storage().note(entity, Event::Written(column.info));
         Ok(column.at(row).cast())
     }
 
+    /// The column and row of a component, after waiting until this thread can use it in `mode`.
     #[inline(always)]
-    fn value_ready(
+    pub(crate) fn wait_for_value(
         &self,
         entity: Entity,
         info: &'static Info,
         mode: Mode,
     ) -> Result<(&Column, usize), Error> {
         self.jobs.wait_for_type(info, mode);
-        self.storage().find_value(entity, info).ok_or_else(|| self.storage().why_not(entity, info))
+        self.storage()
+            .find_value(entity, info)
+            .ok_or_else(|| self.storage().lookup_error(entity, info))
     }
 }

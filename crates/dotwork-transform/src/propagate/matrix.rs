@@ -1,4 +1,5 @@
-//! The arithmetic of world matrices. Every route to one goes through here, so all round alike.
+//! The arithmetic of world matrices. Every way of computing one uses these functions, so they all
+//! round alike.
 
 use dotwork_math::glam::Vec4;
 use dotwork_math::{Affine3, Vec3};
@@ -11,9 +12,9 @@ use crate::{LocalTransform, PostTransform};
 /// the arithmetic.
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
-pub(super) struct Wide([Vec4; 4]);
+pub(super) struct SimdAffine([Vec4; 4]);
 
-impl Wide {
+impl SimdAffine {
     #[inline(always)]
     pub fn new(matrix: &Affine3) -> Self {
         let (linear, translation) = (&matrix.matrix3, matrix.translation.extend(0.0));
@@ -26,24 +27,25 @@ impl Wide {
     }
 
     #[inline(always)]
-    pub fn narrow(self) -> Affine3 {
+    pub fn to_affine(self) -> Affine3 {
         let [x, y, z, translation] = self.0;
         Affine3::from_cols(x.truncate(), y.truncate(), z.truncate(), translation.truncate())
     }
 
     #[inline(always)]
     pub fn times(&self, inner: &Affine3) -> Self {
-        let (linear, translation) = (&inner.matrix3, self.turn(inner.translation) + self.0[3]);
+        let (linear, translation) =
+            (&inner.matrix3, self.transform_vector(inner.translation) + self.0[3]);
         Self([
-            self.turn(linear.x_axis),
-            self.turn(linear.y_axis),
-            self.turn(linear.z_axis),
+            self.transform_vector(linear.x_axis),
+            self.transform_vector(linear.y_axis),
+            self.transform_vector(linear.z_axis),
             translation,
         ])
     }
 
     #[inline(always)]
-    fn turn(&self, vector: Vec3) -> Vec4 {
+    fn transform_vector(&self, vector: Vec3) -> Vec4 {
         self.0[0] * vector.x + self.0[1] * vector.y + self.0[2] * vector.z
     }
 
@@ -52,7 +54,7 @@ impl Wide {
     pub fn has_same_bits(&self, other: &Self) -> bool {
         let bits = |column: Vec4| [column.x.to_bits(), column.y.to_bits(), column.z.to_bits()];
         let is_same = |column: usize| bits(self.0[column]) == bits(other.0[column]);
-        // What has moved at all has mostly moved its origin.
+        // The translation is the likeliest column to differ, so it is compared first.
         is_same(3) && is_same(0) && is_same(1) && is_same(2)
     }
 }
@@ -69,5 +71,5 @@ pub(crate) fn local_matrix(local: &LocalTransform, post: Option<&PostTransform>)
 /// `outer * inner`.
 #[inline(always)]
 pub(crate) fn product(outer: &Affine3, inner: &Affine3) -> Affine3 {
-    Wide::new(outer).times(inner).narrow()
+    SimdAffine::new(outer).times(inner).to_affine()
 }

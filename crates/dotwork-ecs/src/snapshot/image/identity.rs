@@ -1,11 +1,11 @@
-//! What a type or a system goes by in an image.
+//! How an image identifies a type or a system.
 
 use dotwork_describe::ValueType;
 
 use crate::component::{ComponentType, Info};
 use crate::util::path_tail;
 
-/// A name, with the Rust path that tells it from its namesakes.
+/// A name, with the Rust path that tells it from others of the same name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Identity {
     /// The stable name of a type, or the name of a system.
@@ -15,7 +15,8 @@ pub struct Identity {
 }
 
 impl Identity {
-    /// `name` may have the number that an image gives to a namesake, which is taken off.
+    /// An image tells apart things of one name by a suffix such as ` #2`. This removes it from
+    /// `name`.
     pub fn new(name: &str, path: &str) -> Self {
         let numbered = name.rsplit_once(" #").filter(|(_, number)| number.parse::<u32>().is_ok());
         Self { name: numbered.map_or(name, |(name, _)| name).into(), path: path.into() }

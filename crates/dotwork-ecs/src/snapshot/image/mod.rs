@@ -49,7 +49,7 @@ pub use state::{ArchetypeImage, ChunkImage, ColumnImage, Image, Stored, TypeImag
 pub use systems::{FilterImage, SystemImage};
 
 pub use super::import::PendingImport;
-pub use super::met::StateWatch;
+pub use super::seen_types::StateWatch;
 pub use crate::commands::{CommandKind, Plays};
 pub use crate::component::Encoded;
 pub use crate::query::{FilterUse, Need};

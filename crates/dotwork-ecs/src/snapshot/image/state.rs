@@ -5,7 +5,7 @@ use dotwork_describe::{Entity, Shape};
 use super::commands::BufferImage;
 use super::identity::Identity;
 use super::systems::SystemImage;
-use crate::component::{ComponentType, Encoded, Place};
+use crate::component::{ComponentType, Encoded, StorageKind};
 use crate::world::Time;
 
 /// The state of a world. Each entity index is in exactly one chunk, in `free` or in `retired`.
@@ -39,8 +39,8 @@ pub struct Image {
     pub plugin_resources: Vec<Identity>,
     /// The resources that the world has had, and no longer has.
     pub removed_resources: Vec<Identity>,
-    /// Playback points, each with no commands: all of them in an [outline](crate::World::outline),
-    /// and otherwise the namesakes of those that commands wait for.
+    /// Playback points, each with no commands. An [outline](crate::World::outline) has all of them.
+    /// Any other image has those that share a name with a point for which commands wait.
     pub points: Vec<BufferImage>,
     /// The command buffers that wait for playback, in order.
     pub commands: Vec<BufferImage>,
@@ -66,7 +66,7 @@ impl TypeImage {
         Self { name, path, shape: component.shape(), storage: component.stored() }
     }
 
-    /// What it goes by.
+    /// Its name and path.
     pub fn identity(&self) -> Identity {
         Identity::new(&self.name, &self.path)
     }
@@ -88,11 +88,11 @@ pub enum Stored {
 impl ComponentType {
     /// How an [`Image`] holds the type. A shared one decides the chunks, so is never left out.
     pub fn stored(self) -> Stored {
-        match self.0.place {
-            Place::Shared => Stored::Shared,
+        match self.0.kind {
+            StorageKind::Shared => Stored::Shared,
             _ if self.0.options.left_out => Stored::LeftOut,
-            Place::Row => Stored::PerEntity,
-            Place::Chunk => Stored::PerChunk,
+            StorageKind::Row => Stored::PerEntity,
+            StorageKind::Chunk => Stored::PerChunk,
         }
     }
 }
@@ -121,7 +121,7 @@ pub struct ChunkImage {
     pub columns: Vec<ColumnImage>,
 }
 
-/// What one chunk has of one type.
+/// The values of one type in one chunk.
 #[derive(Clone, Debug, Default)]
 pub struct ColumnImage {
     /// When it was last written.
@@ -137,7 +137,7 @@ pub struct ColumnImage {
 /// One value that describes itself.
 #[derive(Clone, Debug)]
 pub struct ValueImage {
-    /// What it goes by.
+    /// Its name.
     pub name: String,
     /// The Rust path of its type.
     pub path: String,
@@ -148,7 +148,7 @@ pub struct ValueImage {
 }
 
 impl ValueImage {
-    /// What it goes by, if it is a resource or a component.
+    /// Its name and path, if it is a resource or a component.
     pub fn identity(&self) -> Identity {
         Identity::new(&self.name, &self.path)
     }

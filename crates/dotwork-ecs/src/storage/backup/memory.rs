@@ -1,5 +1,4 @@
 //! The memory of a snapshot's chunks.
-#![expect(unsafe_code, reason = "keeps handles in a raw block")]
 
 use std::alloc::Layout;
 use std::ops::Deref;
@@ -36,6 +35,7 @@ pub(crate) struct SavedHandles {
 }
 
 impl SavedHandles {
+    #[expect(unsafe_code, reason = "keeps handles in a raw block")]
     pub fn of(handles: &[Entity]) -> Self {
         let (block, len) = (Block::new(Layout::new::<Entity>(), handles.len()), handles.len());
         // SAFETY: the block is new, and has room for them.
@@ -49,6 +49,7 @@ impl SavedHandles {
 
     /// # Safety
     /// Nothing may use the copies until `copier` is dropped.
+    #[expect(unsafe_code, reason = "keeps handles in a raw block")]
     pub unsafe fn copy_from(
         &mut self,
         handles: &[Entity],
@@ -58,7 +59,8 @@ impl SavedHandles {
         if handles.len() > self.capacity {
             (self.block, self.capacity) = memory.take(Layout::new::<Entity>(), handles.len());
         }
-        // SAFETY: the block has room, and is not borrowed. The rest is the caller's promise.
+        // SAFETY: the block has room for the handles, and is another allocation. The caller does
+        // not use the copies until `copier` is dropped.
         unsafe { copier.copy(handles.as_ptr(), self.block.data().cast().as_ptr(), handles.len()) };
         self.len = handles.len();
     }
@@ -67,6 +69,7 @@ impl SavedHandles {
 impl Deref for SavedHandles {
     type Target = [Entity];
 
+    #[expect(unsafe_code, reason = "keeps handles in a raw block")]
     fn deref(&self) -> &[Entity] {
         // SAFETY: the first `len` handles are written, and change only through `&mut self`.
         unsafe { slice::from_raw_parts(self.block.data().cast().as_ptr(), self.len) }

@@ -1,33 +1,32 @@
-//! Putting a [saved](super::saved) storage back.
+//! Restoring the storage from a [copy](super::take).
 //!
 //! All of the user's code runs first, while the storage is untouched. Then only bytes move.
-#![expect(unsafe_code, reason = "overwrites raw columns")]
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::{mem, slice};
 
 use super::take::{SavedChunk, SavedColumn, SavedStorage};
-use crate::component::{Info, Place};
+use crate::component::{Info, StorageKind};
 use crate::storage::Storage;
 use crate::storage::archetype::ArchetypeId;
 use crate::storage::block::{Block, copy_value};
 use crate::storage::chunk::{Chunk, ChunkId, Column};
 use crate::storage::copier::Copier;
-use crate::storage::graveyard::Loose;
+use crate::storage::drop_queue::ValueList;
 use crate::storage::mask::RowMask;
 use crate::storage::shared::SharedValue;
 use crate::storage::stamps::{Stamps, UNSTAMPED};
 
-/// What a restore has to do. The storage keeps it for its memory.
+/// The work list of a restore. The storage keeps it between restores to reuse its memory.
 #[derive(Debug, Default)]
-pub(crate) struct Plan {
+pub(crate) struct RestoreWork {
     /// The slots whose entities differ.
     chunks: Vec<ChunkId>,
     /// The columns that differ in other slots.
     columns: Vec<(ChunkId, usize)>,
     /// The new values that are not plain bytes: those of `chunks`, and then those of `columns`.
-    values: Loose,
+    values: ValueList,
     /// The shared values of `chunks`, as the world's table has them.
     shared: Vec<Arc<SharedValue>>,
     archetypes: Vec<ArchetypeId>,
@@ -47,12 +46,13 @@ impl SavedColumn {
         self.values.info.is_copy && self.values.count() > 0
     }
 
-    fn stage(&self, rows: usize, out: &mut Loose) {
+    #[expect(unsafe_code, reason = "overwrites raw columns")]
+    fn stage(&self, rows: usize, out: &mut ValueList) {
         let info = self.values.info;
-        if self.is_bytes() || info.place == Place::Shared {
+        if self.is_bytes() || info.kind == StorageKind::Shared {
             return;
         }
-        for index in 0..if info.place == Place::Row { rows } else { 1 } {
+        for index in 0..if info.kind == StorageKind::Row { rows } else { 1 } {
             if index < self.values.count() {
                 // SAFETY: the copy holds a value there, of which this writes a clone.
                 unsafe { out.push(info, |place| info.values.clone(self.values.at(index), place)) }
@@ -63,12 +63,14 @@ impl SavedColumn {
     }
 
     /// # Safety
-    /// The column is of this type, has memory for the copy's `rows`, and owns no values. The next
-    /// of `staged` are what `stage` made, and are given up. Nothing may use the values until
-    /// `copier` is dropped.
+    /// The column must be of this type, have memory for `rows` values, and own none. The next items
+    /// of `staged` must be what `stage` made for it, and the column takes those over. Nothing may
+    /// use the values until `copier` is dropped.
+    #[expect(unsafe_code, reason = "overwrites raw columns")]
     unsafe fn write(&self, column: &Column, rows: usize, staged: &mut Staged, copier: &mut Copier) {
         let (count, size) = (column.owned(rows), column.info.layout.size());
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller guarantees that the column has room and owns no values, and gives up
+        // the staged ones. The bytes of a `Copy` type are a valid copy.
         unsafe {
             if self.is_bytes() {
                 copier.copy(self.values.data(), column.data(), count * size);
@@ -87,54 +89,61 @@ impl SavedColumn {
 }
 
 impl Storage {
-    /// A panic changes nothing. The caller must `settle` afterwards.
+    /// Makes the storage equal to `saved`. A panic changes nothing. Call `finish_change`
+    /// afterwards.
     ///
     /// # Safety
-    /// `saved` is consistent, and its archetype ids are this storage's.
+    /// `saved` must be consistent, as the module `take` defines, and its archetype ids must be this
+    /// storage's.
+    #[expect(unsafe_code, reason = "overwrites raw columns")]
     pub unsafe fn restore(&mut self, saved: &SavedStorage) {
-        let mut plan = mem::take(&mut self.restoring);
-        // Nothing below reads a value or a handle that it has written.
+        let mut work = mem::take(&mut self.restoring);
+        // The copier's writes are not visible until it is dropped, so nothing below reads a value
+        // or a handle that it has written.
         let mut copier = Copier::for_use();
-        self.compare(saved, &mut plan, &mut copier.stamps);
-        self.stage(saved, &mut plan);
+        self.compare(saved, &mut work, &mut copier.stamps);
+        self.stage(saved, &mut work);
 
-        let slots = plan.chunks.last().map_or(0, |last| last.0 as usize + 1);
+        let slots = work.chunks.last().map_or(0, |last| last.0 as usize + 1);
         self.chunks.resize_with(self.chunks.len().max(slots), Chunk::vacant);
-        plan.values.hand_over(|values| {
-            let (staged, mut shared) = (&mut values.iter(), plan.shared.drain(..));
-            for &id in &plan.chunks {
-                plan.archetypes.push(self.chunk(id).archetype);
+        work.values.hand_over(|values| {
+            let (staged, mut shared) = (&mut values.iter(), work.shared.drain(..));
+            for &id in &work.chunks {
+                work.archetypes.push(self.chunk(id).archetype);
                 self.empty(id, saved.chunk(id));
                 if let Some(copy) = saved.chunk(id) {
-                    plan.archetypes.push(copy.archetype);
-                    // SAFETY: the slot was just emptied for the copy, whose values come next.
+                    work.archetypes.push(copy.archetype);
+                    // SAFETY: `empty` has just prepared the slot for this copy, and `stage` made
+                    // the values in this same order.
                     unsafe { self.refill(id, copy, staged, &mut shared, &mut copier) };
                 }
             }
-            for &(id, index) in &plan.columns {
+            for &(id, index) in &work.columns {
                 let rows = self.chunk(id).len();
-                // SAFETY: equal row stamps mean equal types and lengths. The values come next.
+                // SAFETY: the row stamps are equal, so the chunk has the copy's types and length.
+                // Its old values are given up first, and `stage` made the new ones in this same
+                // order.
                 unsafe {
-                    self.bury_values(id, index);
+                    self.defer_value_drops(id, index);
                     let copy = &saved.chunks[id.0 as usize].columns[index];
                     copy.write(&self.chunk(id).columns[index], rows, staged, &mut copier);
                 }
             }
         });
-        self.relist(saved, &mut plan);
+        self.relist(saved, &mut work);
         self.entities.restore(&saved.entities, &mut copier);
         drop(copier);
         self.raise_orders(saved);
-        self.restoring = plan;
+        self.restoring = work;
         if self.listener.is_some() {
             self.recount_versions();
             self.reset_accesses();
         }
     }
 
-    fn compare(&self, saved: &SavedStorage, plan: &mut Plan, stamps: &mut Stamps) {
-        plan.chunks.clear();
-        plan.columns.clear();
+    fn compare(&self, saved: &SavedStorage, work: &mut RestoreWork, stamps: &mut Stamps) {
+        work.chunks.clear();
+        work.columns.clear();
         for id in (0..self.chunks.len().max(saved.chunks.len()) as u32).map(ChunkId) {
             let live = self.chunks.get(id.0 as usize).filter(|chunk| chunk.len > 0);
             match (live, saved.chunk(id)) {
@@ -144,48 +153,51 @@ impl Storage {
                         chunk.columns.iter().zip(&copy.columns).enumerate()
                     {
                         if column.write_stamp(stamps) != copy.stamp.get() {
-                            plan.columns.push((id, index));
+                            work.columns.push((id, index));
                         }
                     }
                 }
-                _ => plan.chunks.push(id),
+                _ => work.chunks.push(id),
             }
         }
     }
 
-    fn stage(&mut self, saved: &SavedStorage, plan: &mut Plan) {
-        for copy in plan.chunks.iter().filter_map(|&id| saved.chunk(id)) {
+    fn stage(&mut self, saved: &SavedStorage, work: &mut RestoreWork) {
+        for copy in work.chunks.iter().filter_map(|&id| saved.chunk(id)) {
             for column in &copy.columns {
-                column.stage(copy.entities.len(), &mut plan.values);
-                plan.shared.extend(column.shared.as_ref().map(|value| self.shared.readmit(value)));
+                column.stage(copy.entities.len(), &mut work.values);
+                work.shared.extend(column.shared.as_ref().map(|value| self.shared.reinsert(value)));
             }
         }
-        for &(id, index) in &plan.columns {
+        for &(id, index) in &work.columns {
             let copy = &saved.chunks[id.0 as usize];
-            copy.columns[index].stage(copy.entities.len(), &mut plan.values);
+            copy.columns[index].stage(copy.entities.len(), &mut work.values);
         }
     }
 
     /// # Safety
-    /// The chunk has entities. The caller overwrites the values, or empties the chunk.
-    unsafe fn bury_values(&mut self, id: ChunkId, index: usize) {
+    /// The chunk must have entities. The caller must then overwrite the column's values or empty
+    /// the chunk.
+    #[expect(unsafe_code, reason = "overwrites raw columns")]
+    unsafe fn defer_value_drops(&mut self, id: ChunkId, index: usize) {
         let chunk = &self.chunks[id.0 as usize];
         let column = &chunk.columns[index];
         if column.info.needs_drop {
             for row in 0..column.owned(chunk.len()) {
                 // SAFETY: the column owns the value, and the caller gives it up.
-                unsafe { self.graveyard.bury(column.info, column.at(row)) };
+                unsafe { self.drop_queue.defer_drop(column.info, column.at(row)) };
             }
         }
     }
 
     /// Leaves a slot with no values: vacant, spare, or with memory of the archetype of `next`.
+    #[expect(unsafe_code, reason = "overwrites raw columns")]
     fn empty(&mut self, id: ChunkId, next: Option<&SavedChunk>) {
         if self.chunk(id).len > 0 {
-            self.withdraw(id);
+            self.unindex_chunk(id);
             for index in 0..self.chunk(id).columns.len() {
-                // SAFETY: the chunk is emptied below.
-                unsafe { self.bury_values(id, index) };
+                // SAFETY: the chunk has entities, and its length is set to 0 below.
+                unsafe { self.defer_value_drops(id, index) };
                 if let Some(value) = &self.chunks[id.0 as usize].columns[index].shared {
                     self.shared.remove_chunk(value);
                 }
@@ -210,7 +222,9 @@ impl Storage {
     }
 
     /// # Safety
-    /// `empty` has readied the slot for `copy`, whose values and shared values come next.
+    /// `empty` must have prepared the slot for `copy`, and the next items of `staged` and `shared`
+    /// must be those of `copy`.
+    #[expect(unsafe_code, reason = "overwrites raw columns")]
     unsafe fn refill(
         &mut self,
         id: ChunkId,
@@ -224,7 +238,10 @@ impl Storage {
         let rows = copy.entities.len();
         if chunk.capacity == 0 {
             let columns = archetype.types.iter().map(|&info| {
-                Column::new(info, Block::new(info.layout, usize::from(info.place == Place::Chunk)))
+                Column::new(
+                    info,
+                    Block::new(info.layout, usize::from(info.kind == StorageKind::Chunk)),
+                )
             });
             chunk.columns = columns.collect();
             (chunk.archetype, chunk.column_of) = (copy.archetype, archetype.column_of.clone());
@@ -234,7 +251,7 @@ impl Storage {
             chunk.resize(capacity, &mut archetype.slabs, 1);
         }
         for (column, saved) in chunk.columns.iter_mut().zip(&copy.columns) {
-            if column.info.place == Place::Shared {
+            if column.info.kind == StorageKind::Shared {
                 let value = shared.next().expect("each shared value was staged");
                 value.add_chunk();
                 *column = Column::of_shared(value);
@@ -242,18 +259,19 @@ impl Storage {
             // SAFETY: the column is the copy's, was emptied, and now has memory for the rows.
             unsafe { saved.write(column, rows, staged, copier) };
         }
-        // SAFETY: the chunk has memory for the rows.
+        // SAFETY: the chunk was resized above to hold the rows, and `restore` reads no handle
+        // before it drops the copier.
         unsafe { copier.copy(copy.entities.as_ptr(), chunk.handles(), rows) };
         (chunk.len, chunk.order_version) = (rows as u32, copy.order_version);
         copy.row_stamp.set(chunk.row_stamp(&mut copier.stamps));
-        self.publish(id);
+        self.index_chunk(id);
     }
 
-    /// Rebuilds the lists of the archetypes whose chunks changed. No other's can differ.
-    fn relist(&mut self, saved: &SavedStorage, plan: &mut Plan) {
-        plan.archetypes.sort_unstable();
-        plan.archetypes.dedup();
-        for of in plan.archetypes.drain(..) {
+    /// Rebuilds the lists of the archetypes whose chunks changed. The others are equal already.
+    fn relist(&mut self, saved: &SavedStorage, work: &mut RestoreWork) {
+        work.archetypes.sort_unstable();
+        work.archetypes.dedup();
+        for of in work.archetypes.drain(..) {
             let archetype = &mut self.archetypes[of.0 as usize];
             archetype.chunks.clear();
             let population = &mut self.populations[of.0 as usize];
@@ -273,20 +291,20 @@ impl Storage {
                 *population += chunk.len;
                 archetype.allocated += chunk.capacity as usize;
                 if chunk.len() < archetype.rows {
-                    plan.open.push((saved.chunks[id.0 as usize].open_position, position, id));
+                    work.open.push((saved.chunks[id.0 as usize].open_position, position, id));
                 }
             }
-            plan.open.sort_unstable_by_key(|open| (open.0, open.1));
-            plan.open.drain(..).for_each(|(.., id)| self.open(id));
+            work.open.sort_unstable_by_key(|open| (open.0, open.1));
+            work.open.drain(..).for_each(|(.., id)| self.open(id));
         }
-        if !plan.chunks.is_empty() {
+        if !work.chunks.is_empty() {
             let ids = (0..self.chunks.len() as u32).rev().map(ChunkId);
             self.vacant_chunks.clear();
             self.vacant_chunks.extend(ids.filter(|id| self.chunks[id.0 as usize].capacity == 0));
         }
     }
 
-    /// Whatever was worked out from the entities before is now in doubt.
+    /// Raises every order version, so that caches of entities know that they are out of date.
     fn raise_orders(&mut self, saved: &SavedStorage) {
         self.order_clock += 1;
         for (index, archetype) in self.archetypes.iter_mut().enumerate() {
@@ -296,12 +314,13 @@ impl Storage {
         self.shared.iter().for_each(|value| value.order.store(self.order_clock, Relaxed));
     }
 
-    /// Lowers each archetype's bounds on its versions, so that filters skip quiet ones again.
+    /// Recomputes each archetype's upper bounds on its versions, so that change filters can skip
+    /// unchanged archetypes again.
     pub fn recount_versions(&mut self) {
         for index in 0..self.archetypes.len() {
             self.archetypes[index].newest.iter().for_each(|newest| newest.store(0, Relaxed));
             for position in 0..self.archetypes[index].chunks.len() {
-                self.publish(self.archetypes[index].chunks[position]);
+                self.index_chunk(self.archetypes[index].chunks[position]);
             }
         }
     }

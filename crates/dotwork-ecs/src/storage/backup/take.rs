@@ -6,7 +6,6 @@
 //! Unless taking it failed, the copy is consistent, which the unsafe code of a restore relies on:
 //! a chunk has the columns of its archetype, each with all its values or (if the type has a
 //! default) none, and the lists and the entity table name exactly the chunks that have entities.
-#![expect(unsafe_code, reason = "copies raw columns")]
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -42,7 +41,8 @@ pub(crate) struct SavedArchetype {
 
 #[derive(Debug)]
 pub(crate) struct SavedChunk {
-    /// A restore renews the world's stamps, and notes here that the new ones stand for this copy.
+    /// The chunk's row stamp when it equalled this copy. A restore gives the chunk a new stamp, and
+    /// updates this too.
     pub row_stamp: Cell<u64>,
     pub archetype: ArchetypeId,
     pub open_position: u32,
@@ -72,6 +72,7 @@ impl SavedColumn {
         }
     }
 
+    #[expect(unsafe_code, reason = "copies raw columns")]
     fn take(
         &mut self,
         column: &Column,
@@ -84,8 +85,9 @@ impl SavedColumn {
         if info.can_clone {
             let count = column.owned(chunk.len());
             self.values.make_room(count, memory);
-            // SAFETY: the column owns this many values, and `Storage::save` excludes jobs and
-            // reads no copy.
+            // SAFETY: the column owns this many values, and no job runs while the storage is
+            // borrowed exclusively. `Storage::save` does not read the copies before it drops the
+            // copier.
             unsafe { self.values.copy_from(column.data(), count, copier) };
         } else if !(info.options.left_out && info.has_default) {
             return Err(Error::NotClone {
@@ -145,13 +147,14 @@ impl SavedChunk {
         Ok(())
     }
 
+    #[expect(unsafe_code, reason = "copies raw columns")]
     fn take_rows(&mut self, chunk: &Chunk, memory: &mut SavedMemory, copier: &mut Copier) {
         self.clear();
         let types = chunk.columns.iter().map(|column| column.info);
         if !types.clone().eq(self.columns.iter().map(|column| column.values.info)) {
             self.columns = types.map(SavedColumn::new).collect();
         }
-        // SAFETY: `Storage::save` reads no copy.
+        // SAFETY: `Storage::save` does not read the copies before it drops the copier.
         unsafe { self.entities.copy_from(chunk.entities(), memory, copier) };
         (self.archetype, self.order_version) = (chunk.archetype, chunk.order_version);
         self.row_stamp.set(chunk.row_stamp(&mut copier.stamps));
@@ -159,7 +162,8 @@ impl SavedChunk {
 }
 
 impl Storage {
-    /// Brings a copy up to date. After an error or a panic, it is fit only for another try.
+    /// Brings a copy up to date. After an error or a panic, the copy must not be restored, but can
+    /// be saved into again.
     pub fn save(&mut self, saved: &mut SavedStorage) -> Result<(), Error> {
         saved.chunks.resize_with(saved.chunks.len().max(self.chunks.len()), SavedChunk::unused);
         let copier = &mut Copier::for_keeping();

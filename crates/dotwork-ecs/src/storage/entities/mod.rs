@@ -13,7 +13,8 @@ use crate::component::{CHUNK_ROWS, MAX_ENTITIES};
 /// Stands for the copy of an entity that was destroyed before the command to copy it played. It
 /// counts as destroyed itself. No entity has the generation 0.
 pub(crate) const NEVER_CREATED: Entity = Entity::from_parts(MAX_ENTITIES - 1, 0);
-/// This and the next are low in the crate's own unit tests, which reach them.
+/// The most entity indices. This limit and `MAX_CHUNKS` are lowered in the crate's unit tests, so
+/// that those can reach them.
 pub(super) const MAX_SLOTS: usize = if cfg!(test) { 20_000 } else { MAX_ENTITIES as usize };
 /// A location has 23 bits for its chunk.
 pub(crate) const MAX_CHUNKS: usize = if cfg!(test) { 1_000 } else { 1 << (32 - ROW_BITS) };
@@ -47,7 +48,7 @@ impl Location {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Slot {
+struct EntitySlot {
     generation: u32,
     /// A live entity's location, or else the index of the next free slot.
     link: u32,
@@ -55,7 +56,7 @@ struct Slot {
 
 #[derive(Debug)]
 pub(crate) struct Entities {
-    slots: Vec<Slot>,
+    slots: Vec<EntitySlot>,
     first_free: u32,
     live: usize,
     /// The write stamp of each page that a snapshot has seen.
@@ -129,7 +130,7 @@ impl Entities {
     #[cold]
     fn grow(&mut self, slots: usize) {
         self.slots.reserve(slots - self.slots.len());
-        let bytes = self.slots.capacity() * size_of::<Slot>();
+        let bytes = self.slots.capacity() * size_of::<EntitySlot>();
         prefer_huge_pages(self.slots.as_ptr().cast(), bytes);
     }
 
@@ -146,7 +147,7 @@ impl Entities {
     #[inline]
     pub fn create(&mut self, at: Location) -> Entity {
         let entity = self.upcoming();
-        let slot = Slot { generation: entity.generation(), link: at.0 };
+        let slot = EntitySlot { generation: entity.generation(), link: at.0 };
         match self.slots.get_mut(self.first_free as usize) {
             Some(free) => self.first_free = std::mem::replace(free, slot).link,
             None => self.slots.push(slot),
@@ -156,7 +157,8 @@ impl Entities {
         entity
     }
 
-    /// Creates `count` entities in the rows from `first` on, and shows each with its offset.
+    /// Creates `count` entities in the rows from `first` on, and passes each to `out` with its
+    /// offset.
     #[inline]
     pub fn create_run(
         &mut self,
@@ -174,7 +176,8 @@ impl Entities {
         let rows = first.0 + reused as u32;
         let fresh = count - reused;
         self.touch(base as u32);
-        self.slots.extend((0..fresh as u32).map(|at| Slot { generation: 1, link: rows + at }));
+        self.slots
+            .extend((0..fresh as u32).map(|at| EntitySlot { generation: 1, link: rows + at }));
         for at in 0..fresh {
             out(reused + at, Entity::from_parts((base + at) as u32, 1));
         }
@@ -194,9 +197,9 @@ impl Entities {
         self.touch(entity.index());
         let slot = &mut self.slots[entity.index() as usize];
         if slot.generation == Entity::MAX_GENERATION {
-            *slot = Slot { generation: FREE, link: END_OF_LIST };
+            *slot = EntitySlot { generation: FREE, link: END_OF_LIST };
         } else {
-            *slot = Slot { generation: (slot.generation + 1) | FREE, link: self.first_free };
+            *slot = EntitySlot { generation: (slot.generation + 1) | FREE, link: self.first_free };
             self.first_free = entity.index();
         }
     }
@@ -218,8 +221,9 @@ impl Entities {
 
     /// Whether the handle is that of an entity which this table had, and has no more.
     pub fn has_destroyed(&self, entity: Entity) -> bool {
-        let is_later =
-            |slot: &Slot| slot.generation == FREE || slot.generation & !FREE > entity.generation();
+        let is_later = |slot: &EntitySlot| {
+            slot.generation == FREE || slot.generation & !FREE > entity.generation()
+        };
         entity == NEVER_CREATED
             || !entity.is_null() && self.slots.get(entity.index() as usize).is_some_and(is_later)
     }

@@ -1,16 +1,15 @@
 //! A snapshot's copy of the entity table, which is compared and copied a page at a time.
-#![expect(unsafe_code, reason = "copies past the cache")]
 
 use std::cell::Cell;
 
 use dotwork_describe::Entity;
 
-use super::{END_OF_LIST, Entities, FREE, Location, PAGE, Slot};
+use super::{END_OF_LIST, Entities, EntitySlot, FREE, Location, PAGE};
 use crate::component::MAX_ENTITIES;
 use crate::storage::copier::Copier;
 use crate::storage::stamps::UNSTAMPED;
 
-const RETIRED: Slot = Slot { generation: FREE, link: END_OF_LIST };
+const RETIRED: EntitySlot = EntitySlot { generation: FREE, link: END_OF_LIST };
 
 #[derive(Debug, Default)]
 pub(crate) struct SavedEntities {
@@ -37,7 +36,7 @@ impl SavedEntities {
             return Err(format!("it has more than {MAX_ENTITIES} entities"));
         }
         // No used slot has the generation 0.
-        let mut slots = vec![Slot { generation: 0, link: 0 }; total];
+        let mut slots = vec![EntitySlot { generation: 0, link: 0 }; total];
         let mut place = |entity: Entity, slot| match slots.get_mut(entity.index() as usize) {
             Some(unused) if unused.generation == 0 && entity.generation() != 0 => {
                 *unused = slot;
@@ -46,11 +45,11 @@ impl SavedEntities {
             _ => Err(format!("the handle {entity} is repeated or out of range")),
         };
         for (entity, at) in live {
-            place(entity, Slot { generation: entity.generation(), link: at.0 })?;
+            place(entity, EntitySlot { generation: entity.generation(), link: at.0 })?;
         }
         let mut first_free = END_OF_LIST;
         for &entity in free.iter().rev() {
-            place(entity, Slot { generation: entity.generation() | FREE, link: first_free })?;
+            place(entity, EntitySlot { generation: entity.generation() | FREE, link: first_free })?;
             first_free = entity.index();
         }
         for &index in retired {
@@ -64,7 +63,7 @@ impl SavedEntities {
 }
 
 impl Entities {
-    /// Nothing may use the copy until `copier` is dropped.
+    /// Brings `saved` up to date. Nothing may use it until `copier` is dropped.
     pub fn save(&mut self, saved: &mut SavedEntities, copier: &mut Copier) {
         saved.table.take_size_of(self);
         saved.stamps.resize(self.slots.len().div_ceil(PAGE), Cell::new(UNSTAMPED));
@@ -79,7 +78,7 @@ impl Entities {
         }
     }
 
-    /// Nothing may use the table until `copier` is dropped.
+    /// Makes the table equal to `saved`. Nothing may use it until `copier` is dropped.
     pub fn restore(&mut self, saved: &SavedEntities, copier: &mut Copier) {
         self.take_size_of(&saved.table);
         self.stamps.resize(saved.stamps.len(), UNSTAMPED);
@@ -101,7 +100,8 @@ impl Entities {
     }
 }
 
-fn copy_page(page: usize, from: &[Slot], to: &mut [Slot], copier: &mut Copier) {
+#[expect(unsafe_code, reason = "copies with non-temporal stores")]
+fn copy_page(page: usize, from: &[EntitySlot], to: &mut [EntitySlot], copier: &mut Copier) {
     let slots = page * PAGE..from.len().min((page + 1) * PAGE);
     let (from, to) = (&from[slots.clone()], &mut to[slots]);
     // SAFETY: they are distinct and equally long. Each page is copied once, and then left alone.

@@ -3,15 +3,15 @@
 use dotwork_ecs::{DidChange, Mut, RowMask, With, World, WriteGroups};
 use dotwork_math::{Affine3, simd};
 
-use super::{Plan, Update, local_matrix};
+use super::{JobArrays, Update, local_matrix};
 use crate::watch::Everything;
 use crate::{Children, LocalToWorld, LocalTransform, PostTransform};
 
-/// The chunks of [`Source`]s.
+/// The chunks of [`ParentChunk`]s.
 pub(super) type Parents = (With<Children>, Everything);
 
-/// With [`DrivenParents`], the rows whose world matrix no other system owns. Only a query that
-/// may write the matrix can tell.
+/// With [`DrivenParents`], this matches the *driven* rows: those whose world matrix no other system
+/// has taken over. Only a query that may write the matrix applies its write group.
 pub(super) type Driven = Mut<'static, LocalToWorld>;
 pub(super) type DrivenParents = (With<LocalTransform>, WriteGroups, Parents);
 
@@ -24,7 +24,7 @@ pub(super) struct DrivenRows {
 
 /// One chunk of parents.
 #[derive(Default)]
-pub(super) struct Source {
+pub(super) struct ParentChunk {
     pub inputs: Vec<Input>,
     /// Whether this update wrote `inputs`.
     pub has_changed: bool,
@@ -36,7 +36,7 @@ pub(super) struct Source {
 #[derive(Clone, Copy)]
 pub(super) struct Input {
     pub matrix: Affine3,
-    /// Whether it is a world matrix already, and so owes nothing to the entity's own parent.
+    /// Whether it is a world matrix already, and so does not depend on the entity's own parent.
     pub is_final: bool,
 }
 
@@ -48,29 +48,29 @@ type Inputs = (
 );
 
 #[simd]
-pub(super) fn schedule(world: &mut World, plan: &mut Plan, update: Update) {
+pub(super) fn schedule(world: &mut World, arrays: &mut JobArrays, update: Update) {
     let mut driven = world.query_filtered::<Driven, DrivenParents>();
-    let job = driven.job().label("find driven parents").chunks().with(plan.driven.each_mut());
+    let job = driven.job().label("find driven parents").chunks().with(arrays.driven.each_mut());
     job.schedule(move |chunk, driven| {
         *driven = DrivenRows { update: update.number, rows: chunk.rows };
     });
 
     let mut parents = world.query_filtered::<Inputs, Parents>();
     let job = parents.job().label("read parents").chunks();
-    let job = job.with((plan.sources.each_mut(), plan.driven.read()));
-    job.schedule_parallel(move |chunk, (source, all_driven)| {
+    let job = job.with((arrays.parent_chunks.each_mut(), arrays.driven.read()));
+    job.schedule_parallel(move |chunk, (parent_chunk, all_driven)| {
         let (written, locals, posts, worlds) = chunk.columns;
-        let driven = source.driven_index.map(|index| all_driven[index]);
+        let driven = parent_chunk.driven_index.map(|index| all_driven[index]);
         let driven =
             driven.filter(|driven| driven.update == update.number).unwrap_or_default().rows;
         let was_written = written.0.get() || written.1.get() || written.2.get();
-        source.has_changed = update.is_new || was_written || driven != source.driven;
-        if !source.has_changed {
+        parent_chunk.has_changed = update.is_new || was_written || driven != parent_chunk.driven;
+        if !parent_chunk.has_changed {
             return;
         }
-        source.driven = driven;
-        source.inputs.clear();
-        source.inputs.extend((0..chunk.entities.len()).map(|row| match worlds {
+        parent_chunk.driven = driven;
+        parent_chunk.inputs.clear();
+        parent_chunk.inputs.extend((0..chunk.entities.len()).map(|row| match worlds {
             Some(worlds) if !driven.contains(row) => {
                 Input { matrix: worlds[row].0, is_final: true }
             }

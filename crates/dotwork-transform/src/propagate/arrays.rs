@@ -3,10 +3,10 @@
 use dotwork_ecs::{Entity, IgnoreEnabled, World};
 use dotwork_jobs::JobList;
 
+use super::children::{ChildChunk, DrivenChildren, NodeIndex};
 use super::forest::{Batch, NONE, Node};
-use super::matrix::Wide;
-use super::sources::{Driven, DrivenParents, DrivenRows, Parents, Source};
-use super::targets::{DrivenChildren, Slot, Target};
+use super::matrix::SimdAffine;
+use super::parents::{Driven, DrivenParents, DrivenRows, ParentChunk, Parents};
 use crate::Parent;
 
 /// A batch takes trees until it has this many parents.
@@ -14,13 +14,14 @@ const BATCH_NODES: usize = 1024;
 /// How many entity indices share a page of [`Graph::numbers`].
 const PAGE: usize = 4096;
 
-/// The arrays of the jobs. Those that go by chunk follow the order of their job's query.
+/// The arrays of the jobs. Those with an element for each chunk follow the order of their job's
+/// query.
 #[derive(Default)]
-pub(crate) struct Plan {
+pub(crate) struct JobArrays {
     pub(super) driven: JobList<DrivenRows>,
-    pub(super) sources: JobList<Source>,
+    pub(super) parent_chunks: JobList<ParentChunk>,
     pub(super) batches: JobList<Batch>,
-    pub(super) targets: JobList<Target>,
+    pub(super) child_chunks: JobList<ChildChunk>,
     pub(super) has_trees: bool,
     pub(super) update: u64,
     /// Kept only for its memory.
@@ -40,79 +41,92 @@ struct Graph {
 struct Vertex {
     entity: Entity,
     link: Entity,
-    source: u32,
+    parent_chunk: u32,
     row: u32,
     first_child: u32,
     next_sibling: u32,
-    slot: Slot,
+    node_index: NodeIndex,
 }
 
-impl Plan {
-    /// Gives an entity in a loop of parents, if there is one. Such a loop is left out of the plan,
-    /// with all that hangs from it.
+impl JobArrays {
+    /// Lays out all arrays. Returns an entity in a loop of parents, if there is one. Such a loop is
+    /// left out, with all its descendants.
     pub(super) fn lay_out(&mut self, world: &mut World) -> Option<Entity> {
-        self.lay_out_sources(world);
+        self.lay_out_parent_chunks(world);
         self.graph.lay_out_batches(self.batches.get_mut());
         self.has_trees = !self.batches.get().is_empty();
         if self.has_trees {
             self.lay_out_driven(world);
-            self.lay_out_targets(world);
+            self.lay_out_child_chunks(world);
         }
         self.graph.find_loop()
     }
 
-    fn lay_out_sources(&mut self, world: &mut World) {
+    fn lay_out_parent_chunks(&mut self, world: &mut World) {
         self.graph.vertices.clear();
-        let (sources, mut count) = (self.sources.get_mut(), 0);
+        let (parent_chunks, mut count) = (self.parent_chunks.get_mut(), 0);
         for chunk in world.query_filtered::<Option<&Parent>, Parents>().chunks() {
             count = chunk.index + 1;
-            entry(sources, chunk.index).driven_index = None;
+            entry(parent_chunks, chunk.index).driven_index = None;
             for (row, &entity) in chunk.entities.iter().enumerate() {
                 let link = chunk.columns.map_or(Entity::NULL, |links| links[row].0);
                 self.graph.add(entity, link, chunk.index, row);
             }
         }
-        sources.truncate(count);
+        parent_chunks.truncate(count);
     }
 
     fn lay_out_driven(&mut self, world: &mut World) {
-        let (sources, driven) = (self.sources.get_mut(), self.driven.get_mut());
+        let (parent_chunks, driven) = (self.parent_chunks.get_mut(), self.driven.get_mut());
         driven.clear();
         for chunk in world.query_filtered::<Driven, (DrivenParents, IgnoreEnabled)>().chunks_mut() {
             driven.push(DrivenRows::default());
             if let Some(first) = self.graph.find(chunk.entities[0]) {
-                sources[first.source as usize].driven_index = Some(chunk.index);
+                parent_chunks[first.parent_chunk as usize].driven_index = Some(chunk.index);
             }
         }
     }
 
-    fn lay_out_targets(&mut self, world: &mut World) {
-        let (targets, mut count) = (self.targets.get_mut(), 0);
+    fn lay_out_child_chunks(&mut self, world: &mut World) {
+        let (child_chunks, mut count) = (self.child_chunks.get_mut(), 0);
         let mut children =
             world.query_filtered::<(Driven, &Parent), (DrivenChildren, IgnoreEnabled)>();
         for chunk in children.chunks_mut() {
             count = chunk.index + 1;
-            let Target { is_placed, slots, batches, .. } = entry(targets, chunk.index);
-            let slot = |entity| self.graph.find(entity).map_or(Slot::UNREACHED, |of| of.slot);
+            let ChildChunk { is_placed, nodes, batches, .. } = entry(child_chunks, chunk.index);
+            let node_index =
+                |entity| self.graph.find(entity).map_or(NodeIndex::UNREACHED, |of| of.node_index);
             *is_placed = self.graph.find(chunk.entities[0]).is_some();
-            slots.clear();
+            nodes.clear();
             match is_placed {
-                true => slots.extend(chunk.entities.iter().map(|&entity| slot(entity))),
-                false => slots.extend(chunk.columns.1.iter().map(|link| slot(link.0))),
+                true => nodes.extend(chunk.entities.iter().map(|&entity| node_index(entity))),
+                false => nodes.extend(chunk.columns.1.iter().map(|link| node_index(link.0))),
             }
-            set_distinct(batches, slots.iter().map(|slot| slot.batch).filter(|&of| of != NONE));
+            set_distinct(
+                batches,
+                nodes.iter().map(|node_index| node_index.batch).filter(|&of| of != NONE),
+            );
         }
-        targets.truncate(count);
+        child_chunks.truncate(count);
     }
 }
 
 impl Graph {
-    fn add(&mut self, entity: Entity, link: Entity, source: usize, row: usize) {
+    fn add(&mut self, entity: Entity, link: Entity, parent_chunk: usize, row: usize) {
         let page = entry(&mut self.numbers, entity.index() as usize / PAGE);
         *entry(page, entity.index() as usize % PAGE) = self.vertices.len() as u32;
-        let (source, row, slot) = (source as u32, row as u32, Slot::UNREACHED);
+        let (parent_chunk, row, node_index) =
+            (parent_chunk as u32, row as u32, NodeIndex::UNREACHED);
         let (first_child, next_sibling) = (NONE, NONE);
-        self.vertices.push(Vertex { entity, link, source, row, first_child, next_sibling, slot });
+        self.vertices.push(Vertex {
+            entity,
+            link,
+            parent_chunk,
+            row,
+            first_child,
+            next_sibling,
+            node_index,
+        });
     }
 
     #[inline]
@@ -127,7 +141,8 @@ impl Graph {
         self.number(entity).map(|number| &self.vertices[number])
     }
 
-    /// Chains each vertex to its siblings. Gives the first root, to which the others are chained.
+    /// Links each vertex into its parent's list of children. Returns the first of the roots, which
+    /// are linked in the same way.
     fn chain_siblings(&mut self) -> u32 {
         let mut first_root = NONE;
         for number in (0..self.vertices.len()).rev() {
@@ -149,8 +164,11 @@ impl Graph {
                 self.lay_out_tree(root, count as u32, &mut batch.nodes);
                 root = self.vertices[root as usize].next_sibling;
             }
-            set_distinct(&mut batch.sources, batch.nodes.iter().map(|node| node.source));
-            batch.matrices.resize(batch.nodes.len(), Wide::default());
+            set_distinct(
+                &mut batch.parent_chunks,
+                batch.nodes.iter().map(|node| node.parent_chunk),
+            );
+            batch.matrices.resize(batch.nodes.len(), SimdAffine::default());
             batch.moved.resize(batch.nodes.len(), false);
             count += 1;
         }
@@ -161,8 +179,8 @@ impl Graph {
         self.stack.push((root, NONE));
         while let Some((number, parent)) = self.stack.pop() {
             let (vertex, node) = (&mut self.vertices[number as usize], nodes.len() as u32);
-            vertex.slot = Slot { batch, node };
-            nodes.push(Node { source: vertex.source, row: vertex.row, parent });
+            vertex.node_index = NodeIndex { batch, node };
+            nodes.push(Node { parent_chunk: vertex.parent_chunk, row: vertex.row, parent });
             if number != root && vertex.next_sibling != NONE {
                 self.stack.push((vertex.next_sibling, parent));
             }
@@ -173,8 +191,10 @@ impl Graph {
     }
 
     fn find_loop(&self) -> Option<Entity> {
-        let unreached = self.vertices.iter().find(|vertex| vertex.slot == Slot::UNREACHED);
-        // It may only hang from a loop. As many steps as there are vertices surely end inside.
+        let unreached =
+            self.vertices.iter().find(|vertex| vertex.node_index == NodeIndex::UNREACHED);
+        // The vertex may be a descendant of the loop, and not in it. After as many steps upwards as
+        // there are vertices, the walk must be inside the loop.
         let mut ancestors = std::iter::successors(unreached, |vertex| self.find(vertex.link));
         ancestors.nth(self.vertices.len()).map(|vertex| vertex.entity)
     }

@@ -1,4 +1,5 @@
-//! Which job holds which fence, kept only while a profile is recorded.
+//! A log of which job uses which fence, from which a profile says why a thread had to wait. It is
+//! kept only while a profile is recorded.
 
 use std::collections::VecDeque;
 use std::ptr;
@@ -12,28 +13,28 @@ const MOST_CLAIMS: usize = 8192;
 
 /// One job's claim on one fence.
 #[derive(Debug)]
-pub(super) struct Holder {
+pub(super) struct LoggedClaim {
     pub job: &'static str,
-    pub ticket: u64,
-    pub is_confined: bool,
+    pub run_id: u64,
+    pub is_chunk_local: bool,
     fence: usize,
     mode: Mode,
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Holders {
-    claims: VecDeque<Holder>,
+pub(crate) struct ClaimLog {
+    claims: VecDeque<LoggedClaim>,
     /// Each label of a job, with the system that last scheduled it.
     owners: Vec<(&'static str, &'static str)>,
 }
 
-impl Holders {
+impl ClaimLog {
     #[cold]
-    pub(super) fn add(&mut self, name: JobName, ticket: u64, claims: &[Claim]) {
-        self.claims.extend(claims.iter().map(|claim| Holder {
+    pub(super) fn add(&mut self, name: JobName, run_id: u64, claims: &[Claim]) {
+        self.claims.extend(claims.iter().map(|claim| LoggedClaim {
             job: name.short(),
-            ticket,
-            is_confined: claim.is_confined,
+            run_id,
+            is_chunk_local: claim.is_chunk_local,
             fence: claim.fence.addr().get(),
             mode: claim.mode,
         }));
@@ -51,10 +52,10 @@ impl Holders {
     }
 
     /// The claims that conflict with using a fence in `mode`.
-    pub(super) fn blocking(&self, fence: &Fence, mode: Mode) -> impl Iterator<Item = &Holder> {
+    pub(super) fn blocking(&self, fence: &Fence, mode: Mode) -> impl Iterator<Item = &LoggedClaim> {
         let address = ptr::from_ref(fence).addr();
-        let claims = self.claims.iter().filter(move |holder| holder.fence == address);
-        claims.filter(move |holder| holder.mode.max(mode) == Mode::Write)
+        let claims = self.claims.iter().filter(move |claim| claim.fence == address);
+        claims.filter(move |claim| claim.mode.max(mode) == Mode::Write)
     }
 
     pub fn owner_of(&self, label: &str) -> Option<&'static str> {

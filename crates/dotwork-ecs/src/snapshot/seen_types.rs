@@ -1,4 +1,5 @@
-//! The component types that a world has met: those that its queries name, or its entities have had.
+//! The component types that a world has seen: those that its queries name, or its entities have
+//! had.
 
 use super::Snapshot;
 use super::image::Image;
@@ -7,9 +8,9 @@ use crate::error::Error;
 use crate::util::{HashSet, sort_by};
 use crate::world::{World, WorldId};
 
-/// It looks only at what is new since it was last brought up to date.
+/// Each update of this looks only at the archetypes and queries that are new since the last.
 #[derive(Debug, Default)]
-pub(super) struct MetTypes {
+pub(super) struct SeenTypes {
     world: Option<WorldId>,
     archetypes_seen: usize,
     named_seen: usize,
@@ -17,7 +18,7 @@ pub(super) struct MetTypes {
     named: Vec<ComponentType>,
 }
 
-impl MetTypes {
+impl SeenTypes {
     pub fn update(&mut self, world: &World) {
         if self.world != Some(world.id) {
             *self = Self { world: Some(world.id), ..Self::default() };
@@ -37,9 +38,9 @@ impl MetTypes {
 impl Snapshot {
     /// The component types that its world's queries had named or its entities had ever had, sorted.
     pub fn component_types(&self) -> Vec<ComponentType> {
-        let stored = self.met.stored.iter().filter(|info| !info.is_hidden());
+        let stored = self.seen_types.stored.iter().filter(|info| !info.is_hidden());
         let mut types = Vec::from_iter(stored.map(|info| info.public()));
-        types.extend(&self.met.named);
+        types.extend(&self.seen_types.named);
         sort_by(&mut types, Ord::cmp);
         types.dedup();
         types
@@ -50,19 +51,21 @@ impl Snapshot {
 /// resource, or a system. Only then can it have become impossible to save.
 #[derive(Debug, Default)]
 pub struct StateWatch {
-    met: MetTypes,
+    seen_types: SeenTypes,
     counts: Option<[usize; 3]>,
 }
 
 impl StateWatch {
     /// An image without the waiting commands, if anything is new since the last call.
     pub fn image_if_new(&mut self, world: &mut World) -> Result<Option<Image>, Error> {
-        self.met.update(world);
-        let counts = [self.met.stored.len(), world.resources.type_count(), world.systems.added()];
+        self.seen_types.update(world);
+        let counts =
+            [self.seen_types.stored.len(), world.resources.type_count(), world.systems.added()];
         if self.counts.replace(counts) == Some(counts) {
             return Ok(None);
         }
-        // A trial must not make the resources that are inserted after it count as late.
+        // This snapshot is only a check, so it must not make later resources count as inserted
+        // during play.
         let stage = world.stage;
         let snapshot = world.snapshot();
         world.stage = stage;

@@ -1,4 +1,4 @@
-//! Short cuts past the chunks' own records, which are too large to stay in cache.
+//! Indices that spare a visit to the chunk records, which are too large to stay in the CPU's cache.
 //!
 //! For each type there is a table of its columns by chunk, for lookups, and each archetype knows
 //! the newest version of each type, for change filters. Both cover exactly the listed chunks.
@@ -23,9 +23,9 @@ pub(crate) type ColumnTable = [Option<NonNull<u8>>];
 
 /// A table for each type that takes memory per entity, by the type's id.
 #[derive(Debug, Default)]
-pub(super) struct Directory(Vec<Vec<Option<NonNull<u8>>>>);
+pub(super) struct ColumnIndex(Vec<Vec<Option<NonNull<u8>>>>);
 
-impl Directory {
+impl ColumnIndex {
     fn set(&mut self, info: &Info, chunk: ChunkId, data: Option<NonNull<u8>>) {
         let (of_type, of_chunk) = (info.id as usize, chunk.0 as usize);
         if of_type >= self.0.len() {
@@ -51,9 +51,9 @@ impl Directory {
 }
 
 impl Storage {
-    /// Enters a listed chunk's columns, after they are new or have moved.
-    pub(super) fn publish(&mut self, id: ChunkId) {
-        self.reroute(id);
+    /// Adds the columns of a listed chunk to the indices. Call it when they are new or have moved.
+    pub(super) fn index_chunk(&mut self, id: ChunkId) {
+        self.invalidate_chunk_caches(id);
         let chunk = &mut self.chunks[id.0 as usize];
         let archetype = &self.archetypes[chunk.archetype.0 as usize];
         for (column, newest) in chunk.columns.iter_mut().zip(&*archetype.newest) {
@@ -62,24 +62,24 @@ impl Storage {
                 column.accesses.get_or_insert_default();
             }
             if column.stride != 0 {
-                self.directory.set(column.info, id, Some(column.block.data()));
+                self.column_index.set(column.info, id, Some(column.block.data()));
             }
         }
     }
 
-    pub(super) fn withdraw(&mut self, id: ChunkId) {
-        self.reroute(id);
+    pub(super) fn unindex_chunk(&mut self, id: ChunkId) {
+        self.invalidate_chunk_caches(id);
         for column in &mut self.chunks[id.0 as usize].columns {
             column.report_to(None);
             if column.stride != 0 {
-                self.directory.set(column.info, id, None);
+                self.column_index.set(column.info, id, None);
             }
         }
     }
 
-    fn reroute(&mut self, changed: ChunkId) {
+    fn invalidate_chunk_caches(&mut self, changed: ChunkId) {
         let of = self.chunk(changed).archetype;
-        if self.archetype(of).is_routed.take()
+        if self.archetype(of).is_cached.take()
             && let Some(index) = self.index.get_mut()
         {
             index.chunks_changed(of);
@@ -88,7 +88,7 @@ impl Storage {
 
     #[inline(always)]
     pub fn column_table(&self, info: &Info) -> &ColumnTable {
-        self.directory.0.get(info.id as usize).map_or(&[], |table| table)
+        self.column_index.0.get(info.id as usize).map_or(&[], |table| table)
     }
 
     /// Where a live entity has its `T`. `table` must be that of `T`.

@@ -1,8 +1,8 @@
-//! Values that are outside any chunk: on their way in, or waiting to be dropped.
+//! Values that are outside any chunk: new ones that are about to be stored, and old ones that wait
+//! to be dropped.
 //!
 //! A user's `Clone`, `Default` or `Drop` may panic. So new values are made before the storage
-//! changes, and old ones are dropped after it is whole again.
-#![expect(unsafe_code, reason = "owns values whose types are erased")]
+//! changes, and old ones are dropped after it is consistent again.
 
 use std::alloc::handle_alloc_error;
 use std::ptr;
@@ -14,44 +14,51 @@ use crate::component::Info;
 
 /// Owned values of any component types.
 #[derive(Debug, Default)]
-pub(crate) struct Loose {
+pub(crate) struct ValueList {
     memory: Bump,
-    values: Vec<Value>,
+    values: Vec<OwnedValue>,
 }
 
 #[derive(Debug)]
-struct Value(&'static Info, *mut u8);
+struct OwnedValue(&'static Info, *mut u8);
 
-// SAFETY: components are `Send`.
-unsafe impl Send for Value {}
+#[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
+// SAFETY: it owns the value that it points at, and every component is `Send`.
+unsafe impl Send for OwnedValue {}
 
-impl Drop for Value {
+impl Drop for OwnedValue {
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     fn drop(&mut self) {
-        // SAFETY: a `Value` owns what it points at, and `Loose` drops it before its memory.
+        // SAFETY: an `OwnedValue` owns what it points at, and `ValueList` drops it before its
+        // memory.
         unsafe { self.0.values.destroy(self.1, 1) }
     }
 }
 
-impl Loose {
+impl ValueList {
     /// Adds the value that `write` makes.
     ///
     /// # Safety
-    /// If `write` returns, it must have written a value of the type `info` that it gives up.
+    /// If `write` returns, it must have written a value of the type `info`, which the list then
+    /// owns.
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub unsafe fn push(&mut self, info: &'static Info, write: impl FnOnce(*mut u8)) {
-        // `alloc_layout` would panic, and a value may be buried while its row is half moved.
+        // `alloc_layout` would panic when memory runs out, and this may be called while a row is
+        // half moved.
         let place = self.memory.try_alloc_layout(info.layout);
         let place = place.unwrap_or_else(|_| handle_alloc_error(info.layout)).as_ptr();
         write(place);
-        self.values.push(Value(info, place));
+        self.values.push(OwnedValue(info, place));
     }
 
     /// Adds the type's default. Panics if it has none.
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub fn push_default(&mut self, info: &'static Info) {
         // SAFETY: `default` writes a value of the type to the place made for one.
         unsafe { self.push(info, |place| info.values.default(place)) }
     }
 
-    /// Gives up all values to `take`, which may read them until it returns.
+    /// Passes the ownership of all values to `take`, which must move them out before it returns.
     pub fn hand_over<R>(&mut self, take: impl FnOnce(&[(&'static Info, *mut u8)]) -> R) -> R {
         let values = self.values.drain(..).map(std::mem::ManuallyDrop::new);
         let values = self.memory.alloc_slice_fill_iter(values.map(|value| (value.0, value.1)));
@@ -66,7 +73,7 @@ impl Loose {
     }
 }
 
-impl Drop for Loose {
+impl Drop for ValueList {
     fn drop(&mut self) {
         self.values.clear();
     }
@@ -74,28 +81,30 @@ impl Drop for Loose {
 
 /// A column that has left its chunk, with the number of values that it still owns.
 #[derive(Debug)]
-struct Doomed(Column, usize);
+struct RemovedColumn(Column, usize);
 
-impl Drop for Doomed {
+impl Drop for RemovedColumn {
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
     fn drop(&mut self) {
-        // SAFETY: `bury_column` was promised that the column owns this many values.
+        // SAFETY: the caller of `defer_column_drop` gave up this many values of the column.
         unsafe { self.0.info.values.destroy(self.0.data(), self.1) }
     }
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Graveyard {
-    values: Loose,
-    columns: Vec<Doomed>,
+pub(crate) struct DropQueue {
+    values: ValueList,
+    columns: Vec<RemovedColumn>,
 }
 
-impl Graveyard {
+impl DropQueue {
     /// # Safety
-    /// `value` is of the type `info`, and the caller gives it up.
+    /// `value` must be of the type `info`, and the caller must not use or drop it afterwards.
     #[inline]
-    pub(super) unsafe fn bury(&mut self, info: &'static Info, value: *mut u8) {
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
+    pub(super) unsafe fn defer_drop(&mut self, info: &'static Info, value: *mut u8) {
         if info.needs_drop {
-            // SAFETY: the value moves to the place made for it.
+            // SAFETY: the caller gives up a value of the type, and `push` gives room for one.
             unsafe {
                 self.values
                     .push(info, |place| ptr::copy_nonoverlapping(value, place, info.layout.size()));
@@ -104,11 +113,13 @@ impl Graveyard {
     }
 
     /// # Safety
-    /// The column holds the values of a chunk of `len` entities, which the caller gives up.
-    pub(super) unsafe fn bury_column(&mut self, column: Column, len: usize) {
+    /// The column must hold the values of a chunk of `len` entities, and the caller must not use or
+    /// drop them afterwards.
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
+    pub(super) unsafe fn defer_column_drop(&mut self, column: Column, len: usize) {
         let count = column.owned(len);
         if column.info.needs_drop && count > 0 {
-            self.columns.push(Doomed(column, count));
+            self.columns.push(RemovedColumn(column, count));
         }
     }
 

@@ -1,16 +1,16 @@
-//! A list of systems from which any one can be taken without a search.
+//! An ordered set of systems, with removal in constant time.
 
 use crate::util::HashMap;
 
 /// Distinct systems, by their indices, in the order that they were pushed.
 #[derive(Debug, Default)]
-pub(crate) struct Roster {
-    /// At most half are gaps.
+pub(crate) struct OrderedSet {
+    /// Removal leaves a `None`. The list is compacted when over half of it is those.
     slots: Vec<Option<usize>>,
     places: HashMap<usize, usize>,
 }
 
-impl Roster {
+impl OrderedSet {
     pub fn push(&mut self, system: usize) {
         self.places.insert(system, self.slots.len());
         self.slots.push(Some(system));
@@ -22,7 +22,7 @@ impl Roster {
         Some(system)
     }
 
-    /// Says whether it was there.
+    /// Removes a system, and returns whether it was there.
     pub fn remove(&mut self, system: usize) -> bool {
         let Some(place) = self.places.remove(&system) else { return false };
         self.slots[place] = None;
