@@ -9,8 +9,8 @@ macro_rules! alias {
             label = "the job may run later, on another thread",
             note = "in a system, pass commands and lookups as arguments: \
                     `query.job().with(commands.writer()).schedule_parallel(|item, commands| ..)`",
-            note = "pass a `Res` as the argument `&res`, or copy what it needs out of a `Res` first; \
-                    or use `for_each`, which runs now and may borrow"
+            note = "pass a resource as the argument `&res`, or copy what it needs out of a `Res` \
+                    first, or use `for_each`, which runs now and may borrow"
         )]
         pub trait $Name: $($bounds)+ {}
 

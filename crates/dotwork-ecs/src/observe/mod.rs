@@ -3,7 +3,7 @@
 //! | To see | Call |
 //! |---|---|
 //! | Archetypes, their chunks, and their entities a page at a time | [`World::archetypes`] |
-//! | Systems, what they match, and why one does not run | [`systems`], [`systems_of`] |
+//! | Systems, what they match, and why one does not run | [`systems()`], [`systems_of`] |
 //! | Which system did what to an entity | [`World::start_journal`], [`World::journal_of`] |
 //! | Whether a world has moved on or was edited, without hashing it | [`World::progress`], [`World::was_edited`] |
 //!

@@ -73,7 +73,10 @@ use crate::world::{Time, World, WorldId};
     note = "a component is reached through `Query<&T>` or `Single<&T>`, and a resource through \
             `Res<T>` or `ResMut<T>`; only the world is taken by reference",
     note = "a struct of parameters needs `#[derive(SystemParam)]`, and a value of the system's own \
-            goes in a `Local`"
+            goes in a `Local`",
+    note = "the value in a `Local` must be `Default`, and a snapshot cannot hold it unless you \
+            derive `Describe` and `Clone` for it; or leave it out of snapshots, with `Cache` in \
+            place of `Local`"
 )]
 #[expect(unsafe_code, reason = "an implementation must declare all its access")]
 pub unsafe trait SystemParam {

@@ -184,7 +184,7 @@ fn terms_that_alias_are_refused_at_any_depth() {
     let beside_set = |_: ParamSet<(Query<&A>, Query<&B>)>, _: Lookup<&mut B>| {};
     assert_mentions(world.run(beside_set).unwrap_err(), &["`B` of one entity"]);
     let in_member = |_: ParamSet<((Query<&mut A>, Query<&A>), Query<&B>)>| {};
-    assert_mentions(world.run(in_member).unwrap_err(), &["`A` of the same entities"]);
+    assert_mentions(world.run(in_member).unwrap_err(), &["`A` of one entity"]);
     let beside_world = |_: ParamSet<(Time, Local<u32>)>, _: &mut World| {};
     assert_mentions(world.run(beside_world).unwrap_err(), &["`&mut World`"]);
 }

@@ -107,14 +107,14 @@ impl ChildChunk {
         }
     }
 
-    /// Calls `visit` with the new world matrix of each row in `mask` and that row's item of
-    /// `column`. Stops, and returns false, as soon as `visit` does.
+    /// Calls `on_row` with the new world matrix of each row in `mask` and that row's item of
+    /// `column`. Stops, and returns false, as soon as `on_row` does.
     fn all<T>(
         &self,
         batches: &[Batch],
         mask: Option<&RowMask>,
         column: impl Iterator<Item = T>,
-        mut visit: impl FnMut(SimdAffine, T) -> bool,
+        mut on_row: impl FnMut(SimdAffine, T) -> bool,
     ) -> bool {
         for (row, (node_index, item)) in self.nodes.iter().zip(column).enumerate() {
             let Some(found) = node_index.matrix(batches) else { continue };
@@ -122,7 +122,7 @@ impl ChildChunk {
                 continue;
             }
             let matrix = if self.is_placed { *found } else { found.times(&self.locals[row]) };
-            if !visit(matrix, item) {
+            if !on_row(matrix, item) {
                 return false;
             }
         }
