@@ -211,7 +211,7 @@ impl Baking {
         for baker in &self.bakers {
             let ty = &self.registry.types()[baker.ty.index()];
             digest.text(baker.name).text(ty.name()).count(baker.version as usize);
-            ty.schema().digest(&mut digest, &mut Vec::new());
+            digest.shape(ty.schema());
         }
         for system in &self.systems {
             digest.text(system.name).count(system.phase as usize);

@@ -57,9 +57,11 @@ pub enum Hint {
     Rotation,
     /// A reference to another object of a scene. A scene file holds the object's name.
     Object,
-    /// A reference to an asset or a prefab. A scene file holds its path.
+    /// A reference to an asset or a prefab. A scene file holds its path, and the first field is its
+    /// path from the scene's folder.
     File,
-    /// An enum of built-in meshes. A scene file may name a model's mesh in place of a variant.
+    /// An enum whose variants with no fields are built-in meshes. A scene file may name a model's
+    /// mesh in place of one.
     Mesh,
     /// An enum that a scene file holds as the data of a variant alone, without the variant's name.
     Untagged,

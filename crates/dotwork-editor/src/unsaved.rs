@@ -134,7 +134,7 @@ impl LiveBake {
         // Dragging a slider is one edit.
         file.edits.pop_if(|last| match (&last.1, &edit) {
             (Edit::Set(old, was), Edit::Set(new, is)) => {
-                (last.0, old) == (object, new) && ![was, is].contains(&&Value::Nothing)
+                (last.0, old) == (object, new) && ![was, is].contains(&&Value::Option(None))
             }
             _ => false,
         });

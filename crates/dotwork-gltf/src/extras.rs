@@ -9,12 +9,12 @@ use std::collections::BTreeMap;
 use serde_json::Value as Json;
 
 use crate::json::Members;
-use dotwork_bake::field::{Entry, Input, Kind};
+use dotwork_bake::field::{Entry, Field, Input, Kind};
 use dotwork_bake::loader::LoadContext;
 use dotwork_bake::loader::LoadedObject;
 use dotwork_bake::messages::{nearest, printable, quote};
-use dotwork_bake::schema::{Schema, Shape};
 use dotwork_bake::{Place, limits};
+use dotwork_describe::{Hint, Primitive, Shape};
 
 /// The node itself has the transform.
 const SETTINGS: [&str; 4] = ["active", "static", "baking_only", "section"];
@@ -64,44 +64,48 @@ pub(crate) fn read(json: &str, place: Place, object: LoadedObject, context: &mut
 fn is_setting(name: &str, input: &Input) -> bool {
     match name {
         "section" => matches!(input.kind, Kind::Integer(number) if u32::try_from(number).is_ok()),
-        _ => has_form(input, &Schema::Bool),
+        _ => has_form(input, &bool::schema()),
     }
 }
 
 /// Whether a value looks like one of this type on the outside. What is inside it is not looked at,
 /// so a wrong value for a field is still an error, and so is a slip in a field's name.
-fn has_form(input: &Input, schema: &Schema) -> bool {
-    match (schema, &input.kind) {
-        (Schema::Type(_, describe), _) => has_shape(input, &describe().shape),
-        (Schema::Optional(inner), _) => has_form(input, inner),
-        (Schema::AnyOf(choices), _) => choices.iter().any(|choice| has_form(input, choice)),
-        (Schema::Bool, kind) => matches!(kind, Kind::Bool(_) | Kind::Integer(0 | 1)),
-        (Schema::Integer { .. } | Schema::Float, _) => input.as_number().is_some(),
-        (Schema::Color, kind) => matches!(kind, Kind::Text(_) | Kind::List(_)),
-        (Schema::List { .. } | Schema::Rotation, kind) => matches!(kind, Kind::List(_)),
-        (Schema::Map(_), kind) => matches!(kind, Kind::Table(_)),
-        (Schema::Text | Schema::Object | Schema::Prefab | Schema::Asset | Schema::Mesh, kind) => {
-            matches!(kind, Kind::Text(_))
+fn has_form(input: &Input, shape: &Shape) -> bool {
+    let kind = &input.kind;
+    match (shape.hint(), shape) {
+        (Some(Hint::Color), _) => matches!(kind, Kind::Text(_) | Kind::List(_)),
+        (Some(Hint::Untagged), _) => shape.parts().any(|choice| has_form(input, choice)),
+        (Some(Hint::Rotation), _) | (_, Shape::List(_) | Shape::Array(..)) => {
+            matches!(kind, Kind::List(_))
         }
+        (Some(_), _) | (_, Shape::String) => matches!(kind, Kind::Text(_)),
+        (_, Shape::Option(inner)) => has_form(input, inner),
+        (_, Shape::Primitive(Primitive::Bool)) => {
+            matches!(kind, Kind::Bool(_) | Kind::Integer(0 | 1))
+        }
+        (_, Shape::Primitive(_)) => input.as_number().is_some(),
+        (_, Shape::Map(..)) => matches!(kind, Kind::Table(_)),
+        _ => has_names(input, shape),
     }
 }
 
-fn has_shape(input: &Input, shape: &Shape) -> bool {
+/// [`has_form`] for a struct or an enum.
+fn has_names(input: &Input, shape: &Shape) -> bool {
     let resembles = |word: &str, names: &[&str]| {
         nearest(word, names.iter().copied()).is_some_and(|near| near.is_close)
     };
     let (names, needs_fields): (Vec<_>, _) = match shape {
-        Shape::Wrapper(field) => return has_form(input, &field.schema),
-        Shape::Unit => (Vec::new(), false),
-        Shape::Variants(variants) => (variants.iter().map(|variant| variant.name).collect(), true),
-        Shape::Fields(fields) => {
-            let names = fields.iter().map(|field| field.name).collect();
-            let mut required = fields.iter().filter(|field| field.default.is_none());
-            (names, required.any(|field| !matches!(field.schema, Schema::Optional(_))))
-        }
+        Shape::Struct(record) => match record.wrapped() {
+            Some(field) => return has_form(input, &field.shape),
+            None => (
+                record.fields.iter().map(|field| &*field.name).collect(),
+                record.fields.iter().any(|field| field.default_value().is_none()),
+            ),
+        },
+        _ => (shape.records().iter().map(|variant| &*variant.name).collect(), true),
     };
     match &input.kind {
-        Kind::Text(word) => matches!(shape, Shape::Variants(_)) && resembles(word, &names),
+        Kind::Text(word) => matches!(shape, Shape::Enum(_)) && resembles(word, &names),
         Kind::Table(entries) => {
             let is_switch = |key: &str| key == "enabled";
             let mut keys = entries.iter().map(|entry| &*entry.key);

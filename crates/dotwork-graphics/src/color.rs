@@ -13,6 +13,7 @@ use dotwork_math::pow;
 /// assert!((Color::hex(0x808080).g - 0.216).abs() < 0.001);
 /// ```
 #[derive(Describe, Clone, Copy, Debug, PartialEq)]
+#[describe(hint = Color)]
 #[repr(C)]
 pub struct Color {
     /// Red. 1 is full; more is allowed.

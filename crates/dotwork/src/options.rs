@@ -108,7 +108,7 @@ gather_flags! {
     }
     #[cfg(feature = "inspector")]
     crate::inspector::InspectorFlags {
-        inspect: Option<Vec<crate::inspector::Panel>>,
+        inspect: Option<Vec<String>>,
         select: Option<String>,
     }
 }

@@ -25,7 +25,7 @@ pub use crate::ecs::{
 #[cfg(feature = "app")]
 pub use crate::input::{Input, Key, MouseButton, Window};
 #[cfg(feature = "inspector")]
-pub use crate::inspector::RunningAppInspector as _;
+pub use crate::inspector::{AppInspector as _, RunningAppInspector as _};
 pub use crate::jobs::{
     JobArray, JobCell, JobHandle, JobList, JobMap, JobMultiMap, JobQueue, Pool, profile,
 };

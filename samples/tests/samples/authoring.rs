@@ -23,7 +23,7 @@ fn bak_18_opening_a_samples_scene_changes_no_hash_and_each_object_can_be_edited(
 
         let mut lines = DebugLines::default();
         for object in objects {
-            if object.components.iter().all(|component| component.value.name != "Light") {
+            if object.components.iter().all(|component| component.value.name() != "Light") {
                 live.draw_gizmos(object.id, &mut lines);
             }
             if !matches!(object.storage, Storage::ReadOnly(_)) {

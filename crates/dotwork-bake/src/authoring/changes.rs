@@ -45,7 +45,7 @@ impl AuthoringScene {
     }
 }
 
-/// Covers each object's identity, fingerprint and components, and the sibling before it.
+/// For each object, a hash of its identity, its fingerprint, its components and the sibling before it.
 pub(crate) fn summaries(objects: &[Object]) -> Vec<Fingerprint> {
     let mut last_child = vec![None; objects.len()];
     let summary = |object: &Object| {

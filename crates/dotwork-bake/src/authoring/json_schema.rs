@@ -1,28 +1,28 @@
 //! The JSON Schema of a scene file.
 
-use std::any::TypeId;
-use std::collections::HashMap;
+use std::borrow::Cow;
 use std::ops::Bound;
 
+use dotwork_describe::{Hint, NumberRange, Primitive, Record, Shape};
 use dotwork_math::Vec3;
 use serde_json::{Map, Value as Json, json};
 
-use crate::authoring::field::{Field, Value};
+use crate::authoring::field::Field;
 use crate::authoring::limits;
 use crate::authoring::registry::Registry;
-use crate::authoring::schema::{FieldSchema, Limit, Range, Schema, Shape, TypeSchema};
 
 /// An override may leave out fields that are otherwise required.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 enum Form {
     Whole,
     Override,
 }
 
+/// The types that contain themselves, which cannot be written out in place.
 #[derive(Default)]
 struct Definitions {
     schemas: Map<String, Json>,
-    keys: HashMap<(TypeId, Form), String>,
+    known: Vec<(Shape, Form)>,
 }
 
 pub(crate) fn scene_file(registry: &Registry) -> Json {
@@ -63,9 +63,9 @@ impl Definitions {
         for (key, schema, docs) in [
             ("position", Vec3::schema(), "Relative to the parent. Right-handed, Y up."),
             ("rotation", Vec3::schema(), "Degrees about X, Y and Z; applied Z, then X, then Y."),
-            ("active", Schema::Bool, "If false, it and its descendants start disabled."),
-            ("static", Schema::Bool, "If true, it and its descendants never move."),
-            ("baking_only", Schema::Bool, "If true, it and its descendants are not output."),
+            ("active", bool::schema(), "If false, it and its descendants start disabled."),
+            ("static", bool::schema(), "If true, it and its descendants never move."),
+            ("baking_only", bool::schema(), "If true, it and its descendants are not output."),
             ("section", u32::schema(), "The section that it and its descendants stream in."),
         ] {
             keys.insert(key.into(), described(self.schema(&schema, None, form), docs));
@@ -75,10 +75,7 @@ impl Definitions {
         keys.insert("scale".into(), described(scale, "One factor, or one for each axis."));
         for ty in registry.writable_types() {
             // Written in full, because only a component's own table takes `enabled`.
-            let mut schema = match ty.schema() {
-                Schema::Type(_, describe) => self.type_schema(&describe(), form),
-                other => self.schema(other, None, form),
-            };
+            let mut schema = self.in_full(&ty.schema().unfolded(), None, form);
             if ty.has_switch {
                 let docs = "If false, the component is not baked.";
                 schema["properties"]["enabled"] = described(json!({"type": "boolean"}), docs);
@@ -88,93 +85,107 @@ impl Definitions {
         closed_table(keys, &[])
     }
 
-    fn schema(&mut self, schema: &Schema, range: Option<Range>, form: Form) -> Json {
-        let numbers = |item| json!({"type": "array", "items": item, "minItems": 3, "maxItems": 4});
-        match schema {
-            Schema::Bool => json!({"type": "boolean"}),
-            Schema::Integer { min, max } => {
-                let (min, max) = (integer(*min), integer(*max));
-                bounded(json!({"type": "integer", "minimum": min, "maximum": max}), range)
-            }
-            Schema::Float => bounded(json!({"type": "number"}), range),
-            Schema::Text => json!({"type": "string"}),
-            Schema::Object | Schema::Prefab | Schema::Asset => {
-                json!({"type": "string", "minLength": 1})
-            }
-            Schema::Color => json!({"anyOf": [
+    fn schema(&mut self, shape: &Shape, range: Option<NumberRange>, form: Form) -> Json {
+        let Cow::Owned(unfolded) = shape.unfolded() else {
+            return self.in_full(shape, range, form);
+        };
+        let known = self.known.iter().position(|known| (&known.0, known.1) == (shape, form));
+        // The number keeps types of one name apart, and ASCII needs no escaping in a reference.
+        let name: String = shape.to_string().chars().filter(char::is_ascii_alphanumeric).collect();
+        let key = format!("{name}_{}", known.unwrap_or(self.known.len()));
+        if known.is_none() {
+            self.known.push((shape.clone(), form));
+            let schema = self.in_full(&unfolded, None, form);
+            self.schemas.insert(key.clone(), schema);
+        }
+        // Draft 7 ignores the neighbours of `$ref`, such as a description.
+        json!({"allOf": [{"$ref": format!("#/definitions/{key}")}]})
+    }
+
+    /// The schema of an unfolded shape.
+    fn in_full(&mut self, shape: &Shape, range: Option<NumberRange>, form: Form) -> Json {
+        let list = |item, lengths: [u64; 2]| {
+            let [min, max] = lengths;
+            json!({"type": "array", "items": item, "minItems": min, "maxItems": max})
+        };
+        let number = || bounded(json!({"type": "number"}), range);
+        let schema = match (shape.hint(), shape) {
+            (Some(Hint::Object | Hint::File), _) => json!({"type": "string", "minLength": 1}),
+            (Some(Hint::Rotation), _) => list(number(), [3, 4]),
+            (Some(Hint::Color), _) => json!({"anyOf": [
                 {"type": "string", "pattern": "^#([0-9a-fA-F]{3,4}|([0-9a-fA-F]{2}){3,4})$"},
-                numbers(bounded(json!({"type": "number", "minimum": 0}), range)),
+                list(bounded(json!({"type": "number", "minimum": 0}), range), [3, 4]),
             ]}),
-            Schema::Rotation => numbers(bounded(json!({"type": "number"}), range)),
-            Schema::Mesh => json!({"type": "string", "pattern": "\\.[gG][lL]([tT][fF]|[bB])(#|$)"}),
-            Schema::AnyOf(all) => {
-                json!({"anyOf": all.iter().map(|one| self.schema(one, range, form)).collect::<Vec<_>>()})
+            (Some(Hint::Mesh), _) => {
+                let built_in = shape.records().iter().filter(|variant| variant.fields.is_empty());
+                let mut choices: Vec<_> = built_in.map(|it| self.variant(it, form)).collect();
+                choices.push(json!({"type": "string", "pattern": "\\.[^#./]+(#|$)"}));
+                json!({"anyOf": choices})
             }
-            Schema::Map(value) => {
+            (Some(Hint::Untagged), _) => {
+                let choices = shape.records().iter().map(|it| self.record(it, range, form));
+                json!({"anyOf": choices.collect::<Vec<_>>()})
+            }
+            (_, Shape::Primitive(Primitive::Bool)) => json!({"type": "boolean"}),
+            (_, Shape::Primitive(Primitive::Char) | Shape::String) => json!({"type": "string"}),
+            (_, Shape::Primitive(primitive)) => match primitive.integer_limits() {
+                Some(limits) => {
+                    let [min, max] = limits.map(integer);
+                    bounded(json!({"type": "integer", "minimum": min, "maximum": max}), range)
+                }
+                None => number(),
+            },
+            (_, Shape::Option(inner)) => self.schema(inner, range, form),
+            // An override replaces a list, so the items must be whole.
+            (_, Shape::List(item) | Shape::Set(item)) => {
+                json!({"type": "array", "items": self.schema(item, range, Form::Whole)})
+            }
+            (_, Shape::Array(item, len)) => list(self.schema(item, range, Form::Whole), [*len; 2]),
+            (_, Shape::Map(_, value)) => {
                 json!({"type": "object", "additionalProperties": self.schema(value, range, form)})
             }
-            Schema::Optional(inner) => self.schema(inner, range, form),
-            Schema::List { item, len } => {
-                // An override replaces a list, so its items are whole.
-                let item = self.schema(item, range, Form::Whole);
-                match len {
-                    Some(n) => {
-                        json!({"type": "array", "items": item, "minItems": n, "maxItems": n})
-                    }
-                    None => json!({"type": "array", "items": item}),
-                }
+            (_, Shape::Struct(record)) => self.record(record, range, form),
+            (_, Shape::Enum(choices)) => {
+                let choices = choices.variants.iter().map(|variant| self.variant(variant, form));
+                json!({"oneOf": choices.collect::<Vec<_>>()})
             }
-            Schema::Type(id, describe) => {
-                let key = self.define(*id, *describe, form);
-                // Draft 7 ignores the neighbours of `$ref`, such as a description.
-                json!({"allOf": [{"$ref": format!("#/definitions/{key}")}]})
-            }
-        }
-    }
-
-    fn define(&mut self, id: TypeId, describe: fn() -> TypeSchema, form: Form) -> String {
-        if let Some(key) = self.keys.get(&(id, form)) {
-            return key.clone();
-        }
-        let ty = describe();
-        // The number keeps types of one name apart, and ASCII needs no escaping in a reference.
-        let name: String = ty.name.chars().filter(char::is_ascii_alphanumeric).collect();
-        let key = format!("{name}_{}", self.keys.len());
-        self.keys.insert((id, form), key.clone());
-        let schema = self.type_schema(&ty, form);
-        self.schemas.insert(key.clone(), schema);
-        key
-    }
-
-    fn type_schema(&mut self, ty: &TypeSchema, form: Form) -> Json {
-        let schema = match &ty.shape {
-            Shape::Unit => json!({"const": ty.name}),
-            Shape::Wrapper(field) => self.field(field, form),
-            Shape::Fields(fields) => {
-                let needed = fields.iter().filter(|f| f.default.is_none() && form == Form::Whole);
-                let required: Vec<_> = needed.map(|field| field.name).collect();
-                let keys = fields.iter().map(|field| (field.name.into(), self.field(field, form)));
-                closed_table(keys.collect(), &required)
-            }
-            Shape::Variants(variants) => {
-                let choice = |variant: &TypeSchema| match self.type_schema(variant, form) {
-                    name if matches!(variant.shape, Shape::Unit) => name,
-                    data => {
-                        closed_table(Map::from_iter([(variant.name.into(), data)]), &[variant.name])
-                    }
-                };
-                json!({"oneOf": variants.iter().map(choice).collect::<Vec<_>>()})
-            }
+            // Only a `Field` that is written by hand has another shape, and it checks its own input.
+            _ => json!({}),
         };
-        described(schema, ty.docs)
+        described(schema, shape.notes().map_or("", |notes| notes.docs))
     }
 
-    fn field(&mut self, field: &FieldSchema, form: Form) -> Json {
-        let mut schema = described(self.schema(&field.schema, field.range, form), field.docs);
-        if let Some(default) = field.default.as_ref().and_then(to_json) {
-            schema["default"] = default;
+    fn variant(&mut self, variant: &Record, form: Form) -> Json {
+        let (name, docs) = (&*variant.name, variant.notes.docs);
+        if variant.fields.is_empty() {
+            return described(json!({"const": name}), docs);
         }
-        schema
+        let data = described(self.record(variant, None, form), docs);
+        closed_table(Map::from_iter([(name.into(), data)]), &[name])
+    }
+
+    /// `range` is that of the field around the record, which also bounds an unnamed field.
+    fn record(&mut self, record: &Record, range: Option<NumberRange>, form: Form) -> Json {
+        if let Some(field) = record.wrapped() {
+            let schema = self.schema(&field.shape, field.notes.range.or(range), form);
+            return described(schema, field.notes.docs);
+        }
+        let (mut keys, mut required) = (Map::new(), Vec::new());
+        for field in &record.fields {
+            let schema = self.schema(&field.shape, field.notes.range, form);
+            let mut schema = described(schema, field.notes.docs);
+            match field.default_value() {
+                // A value displays as JSON, in the form that a scene file holds it.
+                Some(default) => match serde_json::from_str(&default.to_string()) {
+                    Ok(Json::Null) | Err(_) => {}
+                    Ok(default) => schema["default"] = without_nulls(default),
+                },
+                None if form == Form::Whole => required.push(&*field.name),
+                None => {}
+            }
+            keys.insert(field.name.to_string(), schema);
+        }
+        closed_table(keys, &required)
     }
 }
 
@@ -189,7 +200,7 @@ fn described(mut schema: Json, docs: &str) -> Json {
     schema
 }
 
-fn bounded(mut schema: Json, range: Option<Range>) -> Json {
+fn bounded(mut schema: Json, range: Option<NumberRange>) -> Json {
     let Some(range) = range else { return schema };
     let ends =
         [(range.start, "minimum", "exclusiveMinimum"), (range.end, "maximum", "exclusiveMaximum")];
@@ -207,22 +218,14 @@ fn integer(number: i128) -> Json {
     serde_json::Number::from_i128(number).map_or_else(|| (number as f64).into(), Json::Number)
 }
 
-/// A default as a file would hold it, if a file can.
-fn to_json(value: &Value) -> Option<Json> {
-    Some(match value {
-        Value::Nothing | Value::Object(_) | Value::File(_) => return None,
-        Value::Map(entries) => {
-            let entry = |(name, value): &(String, Value)| Some((name.clone(), to_json(value)?));
-            Json::Object(entries.iter().map(entry).collect::<Option<_>>()?)
+/// Leaves out the optional fields that have no value, as a file does.
+fn without_nulls(json: Json) -> Json {
+    match json {
+        Json::Array(items) => items.into_iter().map(without_nulls).collect(),
+        Json::Object(fields) => {
+            let present = fields.into_iter().filter(|(_, value)| !value.is_null());
+            present.map(|(name, value)| (name, without_nulls(value))).collect()
         }
-        Value::Bool(value) => (*value).into(),
-        Value::Integer(number) => integer(*number),
-        Value::F32(number) => serde_json::Number::from_f64(number.to_f64())?.into(),
-        Value::F64(number) => serde_json::Number::from_f64(*number)?.into(),
-        Value::Text(text) => text.as_str().into(),
-        Value::List(items) => items.iter().map(to_json).collect::<Option<_>>()?,
-        Value::Table(fields) => {
-            fields.iter().filter_map(|(name, value)| Some((*name, to_json(value)?))).collect()
-        }
-    })
+        other => other,
+    }
 }

@@ -43,7 +43,7 @@ pub fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
 pub struct Nearest<'a> {
     /// The known name.
     pub name: &'a str,
-    /// Whether the wrong name looks like a slip of this one.
+    /// Whether the wrong name looks like a typo of this one.
     pub is_close: bool,
 }
 

@@ -16,6 +16,5 @@ pub(crate) mod problem;
 pub(crate) mod read;
 pub(crate) mod registry;
 pub(crate) mod scene;
-pub mod schema;
 pub(crate) mod source;
-mod written;
+pub(crate) mod written;

@@ -6,10 +6,9 @@ use dotwork_assets::Blob;
 use dotwork_ecs::{Failure, Result};
 use dotwork_graphics::{Camera, Light, LightKind, Material, Mesh, Projection};
 
-use crate::authoring::field::{Field, Input, Reader, Value};
+use crate::authoring::field::{Field, Input, Reader, Shape, Value};
 use crate::authoring::fingerprint::{Digest, Fingerprint};
 use crate::authoring::registry::Authoring;
-use crate::authoring::schema::Schema;
 
 /// The mesh, camera and light of a model's node. Only a [loader](crate::loader) can give an object
 /// this component.
@@ -100,15 +99,15 @@ impl Field for ModelNode {
         reader.expected(input, "left out, because only a model can supply it")
     }
 
-    fn schema() -> Schema {
-        Schema::Text
+    fn schema() -> Shape {
+        Shape::String
     }
 
     fn to_value(&self) -> Value {
         let ([camera, light], mut digest) = (self.numbers(), Digest::new());
         digest.part(self.mesh.as_ref().map(|mesh| mesh.content));
         digest.floats(&camera).floats(&light).floats(&[self.peak_lux]);
-        Value::Text(format!("{:?}", digest.finish()))
+        Value::String(format!("{:?}", digest.finish()))
     }
 }
 

@@ -87,7 +87,7 @@ impl AuthoringComponent {
     ) -> Self {
         let mut digest = Digest::new();
         digest.text(value.name()).bytes(&[is_enabled.into()]);
-        let fingerprint = value.value().digest(&mut digest).finish();
+        let fingerprint = digest.value(&value.value()).finish();
         Self { type_id, is_enabled, place, fingerprint, value }
     }
 
@@ -131,6 +131,6 @@ impl AuthoringComponent {
 impl fmt::Debug for AuthoringComponent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let state = if self.is_enabled { "" } else { " (disabled)" };
-        write!(f, "{}{state} = {:?}", self.name(), self.to_value())
+        write!(f, "{}{state} = {}", self.name(), self.to_value())
     }
 }

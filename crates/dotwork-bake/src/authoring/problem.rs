@@ -115,7 +115,7 @@ impl ReadError {
         &self.problems
     }
 
-    /// The files that were read or looked for. A change to any of them may mend the scene.
+    /// The files that were read or looked for. A change to any of them may fix the scene.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
     }
@@ -186,7 +186,7 @@ impl Source {
 #[derive(Default)]
 pub(crate) struct Report {
     entries: Vec<(Place, String, Option<String>)>,
-    /// A prefab placed many times repeats its problems.
+    /// The problems so far. A prefab that is placed many times would otherwise repeat its own.
     seen: HashSet<(Place, String)>,
 }
 
@@ -195,7 +195,7 @@ impl Report {
         self.add_lazily(place, message, || help.into());
     }
 
-    /// For help that takes a search, which a full report or a repeat must not pay for.
+    /// As `add`, for help that is slow to work out. It is not asked for if the problem is left out.
     pub(crate) fn add_lazily(
         &mut self,
         place: Place,

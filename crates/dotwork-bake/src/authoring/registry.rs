@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::sync::Arc;
 
+use dotwork_describe::{Shape, Style};
+
 use crate::authoring::builtin;
 use crate::authoring::field::{Field, Input, Reader, Value};
 use crate::authoring::loader::AssetLoader;
 use crate::authoring::loader::set::Loaders;
 use crate::authoring::messages::quote;
 use crate::authoring::model::ModelNode;
-use crate::authoring::schema::{Schema, Shape};
 
 /// A type that designers can put on an object in a scene file. Derive it.
 #[diagnostic::on_unimplemented(
@@ -59,13 +60,13 @@ pub struct AuthoringType {
     id: AuthoringTypeId,
     name: &'static str,
     rust_name: &'static str,
-    schema: Schema,
-    /// Whether it is a struct with named fields, or with none.
-    is_table: bool,
+    schema: Arc<Shape>,
     /// Whether `enabled` in its table switches it off, and is not a key of its own.
     pub(crate) has_switch: bool,
-    pub(crate) read: fn(&Input, &mut Reader<'_>) -> Option<Arc<dyn Erased>>,
+    pub(crate) read: ReadErased,
 }
+
+type ReadErased = fn(&Input, &mut Reader<'_>) -> Option<Arc<dyn Erased>>;
 
 impl AuthoringType {
     /// The type's number.
@@ -79,13 +80,13 @@ impl AuthoringType {
     }
 
     /// The type's fields, docs, defaults and ranges.
-    pub fn schema(&self) -> &Schema {
+    pub fn schema(&self) -> &Shape {
         &self.schema
     }
 
     /// Whether it is a struct with named fields, or with none.
     pub fn is_table(&self) -> bool {
-        self.is_table
+        table_fields(&self.schema).is_some()
     }
 
     /// Whether `enabled` in its table switches it off, and is not a key of its own.
@@ -117,27 +118,29 @@ impl Registry {
             by_type: HashMap::new(),
             loaders: Loaders::new(),
         };
-        registry.insert::<ModelNode>();
-        registry.insert::<builtin::MeshRenderer>();
-        registry.insert::<builtin::Camera>();
-        registry.insert::<builtin::Light>();
-        registry.insert::<builtin::LodGroup>();
-        registry.insert::<builtin::MaterialOverride>();
-        registry.insert::<builtin::Environment>();
+        registry.insert(Candidate::of::<ModelNode>());
+        registry.insert(Candidate::of::<builtin::MeshRenderer>());
+        registry.insert(Candidate::of::<builtin::Camera>());
+        registry.insert(Candidate::of::<builtin::Light>());
+        registry.insert(Candidate::of::<builtin::LodGroup>());
+        registry.insert(Candidate::of::<builtin::MaterialOverride>());
+        registry.insert(Candidate::of::<builtin::Environment>());
         registry
     }
 
     /// Lets scene files use `T`. Registering a type again returns the number it has.
     ///
-    /// Fails if another type has the same name, or the name could be a key of an object.
-    ///
     /// # Errors
     /// If its name is taken, or is not one that a component can have.
     pub fn register<T: Authoring>(&mut self) -> Result<AuthoringTypeId, RegisterError> {
-        if let Some(id) = self.id_of::<T>() {
+        self.register_erased(Candidate::of::<T>())
+    }
+
+    fn register_erased(&mut self, ty: Candidate) -> Result<AuthoringTypeId, RegisterError> {
+        let Candidate { rust_type, name, rust_name, .. } = ty;
+        if let Some(&id) = self.by_type.get(&rust_type) {
             return Ok(id);
         }
-        let (name, rust_name) = (T::NAME, type_name::<T>());
         if is_object_key(name) {
             return Err(RegisterError::LowerCaseName { name, rust_name });
         }
@@ -146,7 +149,7 @@ impl Registry {
                 let taken_by = self.types[taken.index()].rust_name;
                 Err(RegisterError::DuplicateName { name, rust_name, taken_by })
             }
-            None => Ok(self.insert::<T>()),
+            None => Ok(self.insert(ty)),
         }
     }
 
@@ -181,22 +184,36 @@ impl Registry {
         self.by_name.values().map(|id| &self.types[id.index()]).filter(|ty| ty.is_writable())
     }
 
-    fn insert<T: Authoring>(&mut self) -> AuthoringTypeId {
-        let id = AuthoringTypeId(self.types.len() as u32);
-        let schema = T::schema();
-        let fields = table_fields(&schema);
-        self.types.push(AuthoringType {
-            id,
+    fn insert(&mut self, ty: Candidate) -> AuthoringTypeId {
+        let Candidate { rust_type, name, rust_name, schema, read } = ty;
+        let (id, schema) = (AuthoringTypeId(self.types.len() as u32), Arc::new(schema()));
+        let has_switch = table_fields(&schema)
+            .is_some_and(|fields| fields.iter().all(|field| &*field.name != "enabled"));
+        self.types.push(AuthoringType { id, name, rust_name, schema, has_switch, read });
+        self.by_name.insert(name, id);
+        self.by_type.insert(rust_type, id);
+        id
+    }
+}
+
+/// A type to register, as plain data, so that the code that registers it is compiled only once.
+struct Candidate {
+    rust_type: TypeId,
+    name: &'static str,
+    rust_name: &'static str,
+    schema: fn() -> Shape,
+    read: ReadErased,
+}
+
+impl Candidate {
+    fn of<T: Authoring>() -> Self {
+        Self {
+            rust_type: TypeId::of::<T>(),
             name: T::NAME,
             rust_name: type_name::<T>(),
-            is_table: fields.is_some(),
-            has_switch: fields.is_some_and(|names| !names.contains(&"enabled")),
-            schema,
+            schema: T::schema,
             read: |input, reader| Some(Arc::new(T::read(input, reader)?)),
-        });
-        self.by_name.insert(T::NAME, id);
-        self.by_type.insert(TypeId::of::<T>(), id);
-        id
+        }
     }
 }
 
@@ -206,10 +223,10 @@ impl Default for Registry {
     }
 }
 
-fn table_fields(schema: &Schema) -> Option<Vec<&'static str>> {
-    let Schema::Type(_, describe) = schema else { return None };
-    let Shape::Fields(fields) = describe().shape else { return None };
-    Some(fields.iter().map(|field| field.name).collect())
+/// The fields of a struct that a file holds as a table.
+fn table_fields(schema: &Shape) -> Option<&[dotwork_describe::Field]> {
+    let Shape::Struct(record) = schema else { return None };
+    (record.style == Style::Named && record.notes.hint.is_none()).then_some(&record.fields)
 }
 
 /// Whether a key is spelled as those that describe an object, and so cannot be a component.

@@ -30,7 +30,7 @@ pub struct AuthoringScene {
     /// Whether it is a prefab that was read by itself.
     pub(crate) is_prefab: bool,
     pub(crate) indices: OnceLock<HashMap<ObjectId, u32>>,
-    /// The answers that [`nearest_with`](Self::nearest_with) has found. No order comes from it.
+    /// The answers that [`nearest_with`](Self::nearest_with) has found. It is never iterated.
     pub(crate) nearest: Mutex<HashMap<(usize, AuthoringTypeId), Option<usize>>>,
     pub(crate) files: Vec<SourceFile>,
     /// The real path of each file on disk that it names, read or not.

@@ -1,16 +1,28 @@
 //! What a scene's files say about its objects, and where, for a tool that changes their text.
 
-use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use toml::de::DeTable;
 
 use crate::authoring::field::Input;
+use crate::authoring::files::Files;
 use crate::authoring::problem::{Content, Place};
 use crate::authoring::read::object_around;
 use crate::authoring::scene::AuthoringScene;
 use crate::authoring::source::SceneSource;
+
+/// The lines of a scene file around one object. They are valid TOML by themselves.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ObjectText<'a> {
+    /// The text from one `[[object]]` line to the next, with `\n` for each line ending.
+    pub text: &'a str,
+    /// How many lines of the file come before it.
+    pub first_line: usize,
+    /// The object's position among those in the text, which can hold several inline tables.
+    pub index: usize,
+}
 
 impl AuthoringScene {
     /// Its source, with each scene and prefab file as it was when it was read.
@@ -33,10 +45,7 @@ impl AuthoringScene {
     /// The table of the object that starts at a place of a scene file, or of the override whose key
     /// does. That key comes with it, and is empty for an object.
     pub fn table_at(&self, place: Place) -> Option<(String, Input)> {
-        self.file_at(place)?;
-        let Content::Text { text, .. } = &self.sources[place.source as usize].content else {
-            return None;
-        };
+        let text = self.text_at(place)?;
         let range = object_around(text, place.offset as usize);
         let table = DeTable::parse(&text[range.clone()]).ok()?;
         let to_place = |offset| Place::at(place.source, range.start + offset);
@@ -51,9 +60,27 @@ impl AuthoringScene {
         })
     }
 
-    /// The part of a scene file's text around an offset that is valid TOML by itself. It runs from
-    /// one `[[object]]` line to the next.
-    pub fn text_of_object(text: &str, offset: usize) -> Range<usize> {
-        object_around(text, offset)
+    /// The text of the object that starts at a place of a scene file.
+    pub fn object_text(&self, place: Place) -> Option<ObjectText<'_>> {
+        let file = self.text_at(place)?;
+        let range = object_around(file, place.offset());
+        let (before, text) = (&file[..range.start], &file[range]);
+        let table = DeTable::parse(text).ok()?;
+        let mut objects = table.get_ref().get("object")?.get_ref().as_array()?.iter();
+        let index = objects.position(|it| before.len() + it.span().start == place.offset())?;
+        Some(ObjectText { text, first_line: before.lines().count(), index })
+    }
+
+    /// The real path of the file that has this [name](crate::AssetPath::name).
+    pub fn path_of_file(&self, name: &str) -> PathBuf {
+        Files::new(&self.source).name(&self.source.root().join(name)).asset.path().to_owned()
+    }
+
+    fn text_at(&self, place: Place) -> Option<&str> {
+        self.file_at(place)?;
+        match &self.sources[place.source as usize].content {
+            Content::Text { text, .. } => Some(text),
+            _ => None,
+        }
     }
 }

@@ -1,8 +1,7 @@
 //! The derive, and each type of field.
 
 use dotwork_bake::builtin::{self, Camera, Light, LodGroup, MeshRenderer};
-use dotwork_bake::field::{Field, Input, Reader, Value};
-use dotwork_bake::schema::Schema;
+use dotwork_bake::field::{Field, Input, Reader, Shape, Value};
 use dotwork_bake::{Authoring, AuthoringScene, ReadError, RegisterError, Registry};
 use dotwork_graphics::{self as graphics, Color};
 use dotwork_math::{IVec2, Quat, Vec2, Vec3, vec2};
@@ -103,6 +102,17 @@ fn enums_are_a_name_or_a_table_of_one() {
 }
 
 #[test]
+fn a_variant_whose_braces_hold_no_field_has_both_spellings() {
+    #[derive(Authoring, Debug, PartialEq)]
+    enum Door {
+        Open {},
+    }
+    assert_reads("{ open = {} }", Door::Open {});
+    assert_reads("'open'", Door::Open {});
+    assert_error(read::<Door>("{ open = { wide = true } }"), &["must be `\"open\"`"]);
+}
+
+#[test]
 fn hex_colours_are_srgb_and_lists_are_linear() {
     #[derive(Authoring, Debug, PartialEq)]
     struct Tint(Color);
@@ -142,11 +152,11 @@ fn a_field_that_fails_in_silence_is_still_an_error() {
         fn read(_: &Input, _: &mut Reader<'_>) -> Option<Self> {
             None
         }
-        fn schema() -> Schema {
-            Schema::Text
+        fn schema() -> Shape {
+            Shape::String
         }
         fn to_value(&self) -> Value {
-            Value::Nothing
+            Value::String(String::new())
         }
     }
     #[derive(Authoring)]

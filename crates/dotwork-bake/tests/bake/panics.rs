@@ -4,8 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 use dotwork_assets::Name;
-use dotwork_bake::field::{Field, Input, Reader, Value};
-use dotwork_bake::schema::Schema;
+use dotwork_bake::field::{Field, Input, Reader, Shape, Value};
 use dotwork_bake::*;
 use dotwork_ecs::{Component, Query, Result, World};
 use dotwork_editor::LiveBake;
@@ -73,7 +72,7 @@ impl Field for Weight {
         u32::read(input, reader).map(Self)
     }
 
-    fn schema() -> Schema {
+    fn schema() -> Shape {
         u32::schema()
     }
 

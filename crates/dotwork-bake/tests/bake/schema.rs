@@ -1,7 +1,8 @@
 //! The description of types, in Rust and as JSON Schema.
 
-use dotwork_bake::field::{Field, Value};
-use dotwork_bake::schema::{Range, Schema, Shape};
+use dotwork_bake::field::{Field, NumberRange, Shape, Value};
+use dotwork_bake::{AuthoringScene, Registry};
+use dotwork_describe::Encoder;
 use serde_json::{Value as Json, json};
 
 use crate::support::*;
@@ -12,12 +13,29 @@ fn schema() -> Json {
 
 #[test]
 fn the_derive_describes_defaults_ranges_and_hidden_fields() {
-    let Schema::Type(_, describe) = Health::schema() else { panic!("a struct is a type") };
-    let Shape::Fields(fields) = describe().shape else { panic!("it has fields") };
-    let max = &fields[0];
-    assert_eq!((max.name, max.range), ("max", Some(Range::new(1..=1000))));
-    assert_eq!(max.default, Some(Value::Integer(100)));
-    assert_eq!(fields.iter().map(|field| field.hidden).collect::<Vec<_>>(), [false, false, true]);
+    let Shape::Struct(record) = Health::schema() else { panic!("it is a struct") };
+    let max = &record.fields[0];
+    assert_eq!((&*max.name, max.notes.range), ("max", Some(NumberRange::new(1..=1000))));
+    assert_eq!(max.default_value(), Some(Value::U32(100)));
+    let hidden: Vec<_> = record.fields.iter().map(|field| field.notes.is_hidden).collect();
+    assert_eq!(hidden, [false, false, true]);
+}
+
+#[test]
+fn edt_12_an_authored_value_has_the_shape_of_its_type() {
+    let lines = "MeshRenderer = { mesh = 'cube', material = { alpha = { cutout = 0.5 } } }\n\
+        Light = { kind = { spot = {} } }\n\
+        LodGroup = { levels = [{ object = 'A', far = 10 }] }\n\
+        MaterialOverride = { color = '#00f', properties = { heat = 1, tip = '#fc0' } }";
+    let registry = Registry::new();
+    let scene = AuthoringScene::parse(&objects(&[("A", lines)]), "a", &registry).unwrap();
+    let components = &scene.objects()[0].components;
+    for component in components {
+        let shape = registry.types()[component.authoring_type().index()].schema();
+        component.to_value().write(shape, &mut Encoder::new()).unwrap();
+    }
+    let kind = components[0].to_value().field("kind").unwrap().to_string();
+    assert_eq!(kind, r#"{"spot": {"inner_angle": 0, "outer_angle": 45}}"#);
 }
 
 #[test]
@@ -37,7 +55,7 @@ fn json_schema_has_docs_defaults_ranges_and_required_fields() {
     );
     assert_eq!(
         keys["Health"]["properties"]["armor"],
-        json!({"type": "number", "minimum": 0.0, "exclusiveMaximum": 1.0, "default": 0.0})
+        json!({"type": "number", "minimum": 0.0, "exclusiveMaximum": 1.0, "default": 0})
     );
     assert_eq!(keys["Camera"]["properties"]["near"]["default"], 0.1);
     assert_eq!(

@@ -172,7 +172,7 @@ impl Planner {
     }
 }
 
-/// Generic arguments do not count: the fields that hold them are matched in tsuccessor own right.
+/// Generic arguments do not count: the fields that hold them are matched on their own.
 fn same_type(old: &str, new: &str, aliases: &[&str]) -> bool {
     fn base(name: &str) -> &str {
         name.split_once('<').map_or(name, |(base, _)| base)

@@ -25,34 +25,32 @@
 //! # Ok::<(), dotwork_ecs::Failure>(())
 //! ```
 
-mod blank;
+mod apply;
+mod document;
 mod editable;
 mod error;
-mod layout;
-mod literal;
-mod path;
-mod plan;
-pub(crate) mod site;
-mod splice;
+mod markers;
+mod site;
+mod spacing;
 mod text_file;
 mod values;
-pub(crate) mod view;
+mod view;
 
+pub(crate) use apply::edited_file;
+#[doc(no_inline)]
+pub use dotwork_describe::FieldPath;
+use dotwork_describe::Value;
 pub use editable::EditableScene;
 pub use error::EditError;
-pub use path::FieldPath;
-pub(crate) use plan::edited_file;
-pub use values::{SourceValue, ValueKind};
+pub use values::SourceValue;
 pub use view::{SourceComponent, SourceObject, Storage};
-
-use dotwork_bake::field::Value;
 
 /// One change to an object. See [`LiveBake::edit`](crate::LiveBake::edit).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Edit {
-    /// Sets a field, a part of the transform or a flag. Text may stand for a colour, an object or
-    /// a file, as it does in a scene file.
+    /// Sets a field, a part of the transform or a flag. A string may stand for a colour, an object
+    /// or a file, as it does in a scene file.
     Set(FieldPath, Value),
     /// The same, with the value spelled in TOML. It can also give a whole new component.
     Write(FieldPath, String),

@@ -1,19 +1,19 @@
-//! Where an object's values are written, and where an edit to them goes.
+//! Which table of which file takes an object's edits, and how that file names other objects.
 
 use std::path::Path;
 use std::sync::Arc;
 
-use super::path::Step;
 use dotwork_bake::field::{Input, Kind};
 use dotwork_bake::messages::quote;
 use dotwork_bake::{AuthoringScene, Place};
+use dotwork_describe::PathStep;
 
 /// The table that takes an object's edits: its own, or an override on the object that places it.
 pub(crate) struct Site {
     /// The object whose text is changed.
     pub(super) holder: usize,
     /// The keys from the holder's table to this one, which may not exist yet.
-    pub(super) keys: Vec<Step>,
+    pub(super) keys: Vec<PathStep>,
     /// What the table says now.
     pub(super) written: Option<Input>,
 }
@@ -50,7 +50,11 @@ impl Site {
                 None,
             ),
         };
-        Ok(Self { holder, keys: vec![Step::Key("overrides".into()), Step::Key(key)], written })
+        Ok(Self {
+            holder,
+            keys: vec![PathStep::Key("overrides".into()), PathStep::Key(key)],
+            written,
+        })
     }
 
     pub(super) fn place(&self, scene: &AuthoringScene) -> Place {

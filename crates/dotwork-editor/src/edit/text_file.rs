@@ -1,63 +1,47 @@
-//! A scene file's text with nothing cleaned away, so that it can be written back as it was.
+//! Changing some lines of a file, while its encoding, byte-order mark and line endings stay.
 
-use super::splice::ObjectText;
-use dotwork_bake::AuthoringScene;
+use dotwork_bake::ObjectText;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-#[derive(Clone, Copy)]
-enum Encoding {
-    Utf8,
-    Utf16 { is_big_endian: bool },
+/// The bytes of a scene file with `new` in place of `old`. Only the lines that differ are written.
+pub(super) fn replace_lines(bytes: &[u8], old: ObjectText<'_>, new: &str) -> Vec<u8> {
+    let (text, encoding, _) = UTF_8.decode(bytes);
+    let mut lines = lines_with_endings(&text);
+    let (old_lines, new_lines): (Vec<_>, Vec<_>) =
+        (old.text.lines().collect(), new.lines().collect());
+    let is_same = |(old, new): &(&&str, &&str)| old == new;
+    let head = old_lines.iter().zip(&new_lines).take_while(is_same).count();
+    let from_end = old_lines[head..].iter().rev().zip(new_lines[head..].iter().rev());
+    let tail = from_end.take_while(is_same).count();
+
+    let replaced = old.first_line + head..old.first_line + old_lines.len() - tail;
+    let final_ending = lines.last().map_or("", |line| line.1);
+    let endings = lines.iter().take(replaced.start + 1).map(|line| line.1);
+    let ending = endings.rev().find(|ending| !ending.is_empty()).unwrap_or("\n");
+    lines.splice(replaced, new_lines[head..new_lines.len() - tail].iter().map(|it| (*it, ending)));
+    // The file's last line may have no ending, and another line may be the last now.
+    lines.iter_mut().filter(|line| line.1.is_empty()).for_each(|line| line.1 = ending);
+    lines.last_mut().into_iter().for_each(|last| last.1 = final_ending);
+
+    let text: String = lines.into_iter().flat_map(|(line, ending)| [line, ending]).collect();
+    let mut out = bytes[..Encoding::for_bom(bytes).map_or(0, |(_, length)| length)].to_vec();
+    match encoding {
+        it if it == UTF_16LE => out.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
+        it if it == UTF_16BE => out.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),
+        _ => out.extend(text.bytes()),
+    }
+    out
 }
 
-/// Changes the object that starts at `offset` of the cleaned text, and leaves every other byte.
-/// `bytes` must have been read as a scene before.
-pub(super) fn edit_object<E>(
-    bytes: &[u8],
-    offset: usize,
-    change: impl FnOnce(&mut ObjectText) -> Result<(), E>,
-) -> Result<Vec<u8>, E> {
-    let (mut text, encoding) = decode(bytes);
-    let marks = text.len() - text.trim_start_matches('\u{feff}').len();
-    let body = &text[marks..];
-    let offset = uncleaned(body, offset);
-    let range = AuthoringScene::text_of_object(&parseable(body), offset);
-    let newline = first_newline(&body[offset..]).or(first_newline(body)).unwrap_or("\n");
-    let mut object = ObjectText::new(body[range.clone()].to_owned(), offset - range.start, newline);
-    change(&mut object)?;
-    text.replace_range(marks + range.start..marks + range.end, object.text());
-    Ok(encode(text, encoding))
-}
-
-/// TOML has no line that ends in a lone CR. This mends that, and moves no offset.
-pub(super) fn parseable(text: &str) -> String {
-    let lines: Vec<_> = text.split("\r\n").map(|line| line.replace('\r', "\n")).collect();
-    lines.join("\r\n")
-}
-
-/// Where an offset of the cleaned text, in which each line ends in one byte, is in this one.
-fn uncleaned(text: &str, offset: usize) -> usize {
-    let pairs = text.match_indices("\r\n").enumerate();
-    offset + pairs.take_while(|&(earlier, (at, _))| at - earlier < offset).count()
-}
-
-fn first_newline(text: &str) -> Option<&'static str> {
-    let rest = &text[text.find(['\r', '\n'])?..];
-    ["\r\n", "\r", "\n"].into_iter().find(|newline| rest.starts_with(newline))
-}
-
-fn decode(bytes: &[u8]) -> (String, Encoding) {
-    let is_big_endian = match bytes.get(..2) {
-        Some([0xff, 0xfe]) => false,
-        Some([0xfe, 0xff]) => true,
-        _ => return (String::from_utf8_lossy(bytes).into_owned(), Encoding::Utf8),
-    };
-    let unit = if is_big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
-    let units: Vec<_> = bytes.as_chunks::<2>().0.iter().map(|&pair| unit(pair)).collect();
-    (String::from_utf16_lossy(&units), Encoding::Utf16 { is_big_endian })
-}
-
-fn encode(text: String, encoding: Encoding) -> Vec<u8> {
-    let Encoding::Utf16 { is_big_endian } = encoding else { return text.into_bytes() };
-    let pair = if is_big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
-    text.encode_utf16().flat_map(pair).collect()
+/// Each line, and its ending: `\r\n`, `\n`, `\r` or none.
+fn lines_with_endings(mut text: &str) -> Vec<(&str, &str)> {
+    let mut lines = Vec::new();
+    while !text.is_empty() {
+        let (line, rest) = text.split_at(text.find(['\r', '\n']).unwrap_or(text.len()));
+        let ending;
+        (ending, text) =
+            rest.split_at(if rest.starts_with("\r\n") { 2 } else { rest.len().min(1) });
+        lines.push((line, ending));
+    }
+    lines
 }

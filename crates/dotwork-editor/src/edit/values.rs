@@ -1,323 +1,206 @@
-//! A value together with its schema and what was written for it, as a tree for an editor to draw.
+//! One authored value together with its shape, as a scene file shows it.
 
+use dotwork_bake::ObjectId;
+use dotwork_bake::field::{Field, Input, Kind};
+use dotwork_describe::{FieldPath, Hint, Notes, PathStep, Shape, Style, Value};
 use dotwork_math::Quat;
 
-use super::path::{FieldPath, Step};
-use dotwork_bake::AuthoringScene;
-use dotwork_bake::field::{Field, Input, Kind, Value};
-use dotwork_bake::schema::{FieldSchema, Range, Schema, Shape, TypeSchema};
-
 /// One authored value: a component, a field, an item, or a setting of the object.
+///
+/// As in a scene file, an `Option` or a struct with one unnamed field stands for what it holds, and
+/// a rotation is three angles in degrees.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SourceValue {
-    /// Its key, or its index in a list.
-    pub name: String,
-    /// Its doc comment.
-    pub docs: &'static str,
     /// What an [`Edit`](super::Edit) calls it.
     pub path: FieldPath,
-    /// Which editor suits it.
-    pub kind: ValueKind,
-    /// The value. A rotation is three angles in degrees.
+    /// Its type.
+    pub shape: Shape,
+    /// Its doc comment, its range and whether it is hidden.
+    pub notes: Notes,
+    /// The value. That of an optional field which is left out is `Value::Option(None)`.
     pub value: Value,
-    /// The text that stands for a reference, a mesh or the chosen variant. Otherwise it is empty.
-    pub text: String,
     /// The value when it is left out. Without one, it is required.
     pub default: Option<Value>,
-    /// The bounds on each number in it.
-    pub range: Option<Range>,
-    /// Whether an inspector should leave it out.
-    pub is_hidden: bool,
-    /// Whether the table that takes the object's edits has it, so that it can be removed there.
-    pub is_set_here: bool,
-    /// Its fields, items or entries; or the data of its variant, under the variant's name.
-    pub children: Vec<SourceValue>,
-    /// With no `Option` or wrapper around it.
-    pub(super) schema: Schema,
-    /// Whether a TOML file has it, here or in a prefab.
-    pub(super) is_written: bool,
-}
-
-/// The sort of a [`SourceValue`]. An optional one that is left out has the sort that it would have.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum ValueKind {
-    /// `true` or `false`.
-    Bool,
-    /// A whole number.
-    Integer {
-        /// The least that its type holds.
-        min: i128,
-        /// The most that its type holds.
-        max: i128,
-    },
-    /// Any finite number.
-    Float,
-    /// A string.
-    Text,
-    /// Four linear channels.
-    Color,
-    /// Up to four numbers, which are its children.
-    Vector,
-    /// A reference to an object.
-    Object,
-    /// The path of a prefab or an asset.
-    File,
-    /// One of these shapes, or a mesh of a model.
-    Mesh(Vec<&'static str>),
-    /// One of these variants.
-    Choice(Vec<&'static str>),
-    /// Named fields.
-    Struct,
-    /// Items.
-    List {
-        /// Whether items can be added and removed.
-        can_grow: bool,
-    },
-    /// Entries with names of the author's choosing.
-    Map,
-}
-
-/// What the files say for a value: all of them together, and the table that takes edits.
-#[derive(Clone, Copy)]
-pub(super) struct Written<'a> {
-    pub(super) anywhere: Option<&'a Input>,
-    pub(super) here: Option<&'a Input>,
-}
-
-impl<'a> Written<'a> {
-    pub(super) fn at(self, step: &Step) -> Self {
-        let into = |input: &'a Input| match (step, &input.kind) {
-            (Step::Key(key), _) => input.get(key),
-            (Step::Index(index), Kind::List(items)) => items.get(*index),
-            _ => None,
-        };
-        Self { anywhere: self.anywhere.and_then(into), here: self.here.and_then(into) }
-    }
+    /// What the TOML files say for it, with all overrides applied.
+    pub(super) written: Option<Input>,
 }
 
 impl SourceValue {
-    /// The value at a path, if that is this one or inside it.
-    pub fn find(&self, path: &FieldPath) -> Option<&Self> {
-        let rest = path.0.strip_prefix(&self.path.0[..])?;
-        rest.iter().try_fold(self, |value, step| value.child(step))
-    }
-
-    pub(super) fn child(&self, step: &Step) -> Option<&Self> {
-        self.children.iter().find(|child| child.path.0.last() == Some(step))
-    }
-
-    /// `holder` is what is written for the value around this one, whose path is `above`.
     pub(super) fn new(
-        scene: &AuthoringScene,
-        (above, holder): (&[Step], Written<'_>),
-        step: Step,
-        field: FieldSchema,
-        value: Value,
+        path: FieldPath,
+        shape: &Shape,
+        mut notes: Notes,
+        (value, default): (Value, Option<Value>),
+        written: Option<&Input>,
     ) -> Self {
-        let written = holder.at(&step);
-        let (schema, range) = unwrapped(field.schema, field.range);
-        let mut this = Self {
-            name: match &step {
-                Step::Key(key) => key.clone(),
-                Step::Index(index) => index.to_string(),
-            },
-            docs: field.docs,
-            path: FieldPath([above, &[step]].concat()),
-            kind: ValueKind::Text,
-            value,
-            text: String::new(),
-            default: field.default,
-            range,
-            is_hidden: field.hidden,
-            is_set_here: written.here.is_some(),
-            children: Vec::new(),
-            schema,
-            is_written: written.anywhere.is_some(),
-        };
-        this.kind = this.fill(scene, written);
-        this
+        let (mut shape, mut value) = (shape.unfolded().into_owned(), unwrapped(value));
+        let mut default = default.map(unwrapped);
+        loop {
+            let inner = match (shape.hint(), &shape) {
+                (_, Shape::Option(inner)) => inner,
+                (None, Shape::Struct(record)) if let Some(field) = record.wrapped() => {
+                    notes.range = notes.range.or(field.notes.range);
+                    &field.shape
+                }
+                (Some(Hint::Untagged), _) if let Value::Variant(chosen) = value.clone() => {
+                    let mut variants = shape.records().iter();
+                    let own =
+                        variants.find(|it| it.name == chosen.name).and_then(|it| it.wrapped());
+                    let Some(own) = own else { break };
+                    // A colour is read as four numbers, so only its spelling shows that it is one.
+                    let is_text = written.is_some_and(|input| input.as_text().is_some());
+                    let color = shape.parts().find(|it| is_text && it.hint() == Some(Hint::Color));
+                    value = unwrapped(Value::Struct(chosen));
+                    color.unwrap_or(&own.shape)
+                }
+                (Some(Hint::Rotation), _) => {
+                    value = degrees(value, written);
+                    default = default.map(|default| degrees(default, None));
+                    &<[f32; 3]>::schema()
+                }
+                _ => break,
+            };
+            shape = inner.unfolded().into_owned();
+        }
+        Self { path, shape, notes, value, default, written: written.cloned() }
     }
 
-    fn fill(&mut self, scene: &AuthoringScene, written: Written<'_>) -> ValueKind {
-        let text = written.anywhere.and_then(Input::as_text);
-        match self.schema.clone() {
-            Schema::Bool => ValueKind::Bool,
-            Schema::Integer { min, max } => ValueKind::Integer { min, max },
-            Schema::Float => ValueKind::Float,
-            Schema::Text | Schema::Optional(_) => ValueKind::Text,
-            Schema::Color => ValueKind::Color,
-            Schema::Rotation => {
-                self.value = degrees(&self.value, written.anywhere);
-                self.default = self.default.as_ref().map(|default| degrees(default, None));
-                self.fill_items(scene, written, &Schema::Float);
-                ValueKind::Vector
-            }
-            Schema::List { item, len } => {
-                self.fill_items(scene, written, &item);
-                match (*item, len) {
-                    (Schema::Float | Schema::Integer { .. }, Some(1..=4)) => ValueKind::Vector,
-                    _ => ValueKind::List { can_grow: len.is_none() },
-                }
-            }
-            Schema::Object => self.reference(scene, text, ValueKind::Object),
-            Schema::Prefab | Schema::Asset => self.reference(scene, text, ValueKind::File),
-            Schema::Mesh => self.reference(scene, text, ValueKind::Mesh(Vec::new())),
-            Schema::AnyOf(forms) if forms.iter().any(|form| matches!(form, Schema::Mesh)) => {
-                let shapes = forms.iter().flat_map(variants).map(|shape| shape.name);
-                self.reference(scene, text, ValueKind::Mesh(shapes.collect()))
-            }
-            Schema::AnyOf(forms) => {
-                let is_color = |form: &&Schema| text.is_some() && matches!(form, Schema::Color);
-                let fitting = || forms.iter().find(|form| fits(form, &self.value));
-                let form = forms.iter().find(is_color).or_else(fitting).or(forms.first());
-                self.schema = unwrapped(form.cloned().unwrap_or(Schema::Text), None).0;
-                self.fill(scene, written)
-            }
-            Schema::Map(item) => {
-                let Value::Map(entries) = self.value.clone() else { return ValueKind::Map };
-                for (key, value) in entries {
-                    self.adopt(
-                        scene,
-                        written,
-                        Step::Key(key),
-                        plain((*item).clone(), self.range),
-                        value,
-                    );
-                }
-                ValueKind::Map
-            }
-            Schema::Type(_, describe) => self.fill_shape(scene, written, describe().shape),
+    /// Its key, or its index in a list.
+    pub fn name(&self) -> String {
+        match self.path.steps().last() {
+            Some(PathStep::Key(key)) => key.clone(),
+            Some(PathStep::Index(index)) => index.to_string(),
+            None => String::new(),
         }
     }
 
-    fn fill_shape(
-        &mut self,
-        scene: &AuthoringScene,
-        written: Written<'_>,
-        shape: Shape,
-    ) -> ValueKind {
-        let values = match self.value.clone() {
-            Value::Table(values) => values,
+    /// The text that stands for it, such as that of a reference, a colour or a variant.
+    pub fn text(&self) -> Option<&str> {
+        self.written.as_ref().and_then(Input::as_text).or(match &self.value {
+            Value::String(text) => Some(text),
+            Value::Variant(variant) => Some(&variant.name),
+            _ => self.file_name(),
+        })
+    }
+
+    /// The path from the scene's folder, if it names a file.
+    pub(super) fn file_name(&self) -> Option<&str> {
+        let (Some(Hint::File), Value::Struct(file)) = (self.shape.hint(), &self.value) else {
+            return None;
+        };
+        let (_, Value::String(name)) = file.fields.first()? else { return None };
+        Some(name)
+    }
+
+    /// Its fields, items or entries; or the data of its variant, under the variant's name.
+    pub fn children(&self) -> Vec<Self> {
+        self.steps().iter().filter_map(|step| self.child(step)).collect()
+    }
+
+    /// Whether a file holds it as a name, whatever parts its value has.
+    fn is_reference(&self) -> bool {
+        matches!(self.shape.hint(), Some(Hint::Object | Hint::File | Hint::Mesh))
+    }
+
+    /// The steps that lead to its children.
+    pub(super) fn steps(&self) -> Vec<PathStep> {
+        let key = |key: &str| PathStep::Key(key.to_owned());
+        match &self.value {
+            _ if self.is_reference() => Vec::new(),
+            Value::List(items) | Value::Tuple(items) => {
+                (0..items.len()).map(PathStep::Index).collect()
+            }
+            Value::Struct(record) if record.style != Style::Named => {
+                (0..record.fields.len()).map(PathStep::Index).collect()
+            }
+            Value::Struct(record) => record.fields.iter().map(|field| key(&field.0)).collect(),
+            Value::Variant(variant) if !variant.fields.is_empty() => vec![key(&variant.name)],
+            Value::Map(entries) => entries.iter().map(|entry| key(&key_text(&entry.0))).collect(),
             _ => Vec::new(),
-        };
-        let variants = match shape {
-            Shape::Variants(variants) => variants,
-            Shape::Fields(fields) => {
-                for (field, (name, value)) in fields.into_iter().zip(values) {
-                    self.adopt(scene, written, Step::Key(name.to_owned()), field, value);
-                }
-                return ValueKind::Struct;
-            }
-            Shape::Unit | Shape::Wrapper(_) => return ValueKind::Struct,
-        };
-        let kind = ValueKind::Choice(variants.iter().map(|variant| variant.name).collect());
-        if let Value::Text(name) = &self.value {
-            self.text.clone_from(name);
-        }
-        for (name, data) in values {
-            name.clone_into(&mut self.text);
-            let step = Step::Key(name.to_owned());
-            match variants.iter().find(|variant| variant.name == name).map(|v| v.shape.clone()) {
-                Some(Shape::Wrapper(field)) => self.adopt(scene, written, step, *field, data),
-                Some(shape) => {
-                    // A variant has no schema of its own, so its fields are filled in from here.
-                    let (inner, above) = (written.at(&step), (&self.path.0[..], written));
-                    let mut child = Self::new(scene, above, step, plain(Schema::Text, None), data);
-                    child.kind = child.fill_shape(scene, inner, shape);
-                    self.children.push(child);
-                }
-                None => {}
-            }
-        }
-        kind
-    }
-
-    fn fill_items(&mut self, scene: &AuthoringScene, written: Written<'_>, item: &Schema) {
-        let Value::List(items) = self.value.clone() else { return };
-        for (index, value) in items.into_iter().enumerate() {
-            self.adopt(scene, written, Step::Index(index), plain(item.clone(), self.range), value);
         }
     }
 
-    fn adopt(
-        &mut self,
-        scene: &AuthoringScene,
-        written: Written<'_>,
-        step: Step,
-        field: FieldSchema,
-        value: Value,
-    ) {
-        self.children.push(Self::new(scene, (&self.path.0, written), step, field, value));
-    }
-
-    fn reference(
-        &mut self,
-        scene: &AuthoringScene,
-        text: Option<&str>,
-        kind: ValueKind,
-    ) -> ValueKind {
-        self.text = match (text, &self.value) {
-            (Some(text), _) => text.to_owned(),
-            (None, Value::Text(text)) => text.clone(),
-            (None, Value::File(file)) => file.name().to_owned(),
-            (None, Value::Object(id)) => {
-                scene.index_of(*id).map(|at| scene.path(at)).unwrap_or_default()
-            }
-            _ => String::new(),
+    pub(super) fn child(&self, step: &PathStep) -> Option<Self> {
+        let path = match step {
+            PathStep::Key(key) => self.path.key(key),
+            PathStep::Index(index) => self.path.index(*index),
         };
-        kind
+        let written =
+            self.written.as_ref().and_then(|input| written_at(input, std::slice::from_ref(step)));
+        let child = |shape: Option<&Shape>, notes, value: &Value, default| {
+            // A value that an edit brings need not have the shape of the one that it replaces.
+            let shape = shape.unwrap_or(&Shape::String);
+            Some(Self::new(path, shape, notes, (value.clone(), default), written))
+        };
+        let mut inherited = Notes::default();
+        inherited.range = self.notes.range;
+        let (records, item) = (self.shape.records(), self.shape.parts().last());
+        match (&self.value, step) {
+            _ if self.is_reference() => None,
+            (Value::List(items) | Value::Tuple(items), &PathStep::Index(index)) => {
+                child(item, inherited, items.get(index)?, None)
+            }
+            (Value::Struct(record), &PathStep::Index(index)) if record.style != Style::Named => {
+                child(item, inherited, &record.fields.get(index)?.1, None)
+            }
+            (Value::Struct(record), PathStep::Key(key)) if record.style == Style::Named => {
+                let field = records.iter().flat_map(|it| &it.fields).find(|it| *it.name == **key);
+                let notes = field.map(|field| field.notes).unwrap_or_default();
+                let default = field.and_then(|field| field.default_value());
+                child(field.map(|field| &field.shape), notes, self.value.field(key)?, default)
+            }
+            (Value::Variant(data), PathStep::Key(key)) if *data.name == **key => {
+                let variant = records.iter().find(|variant| variant.name == data.name);
+                let shape = variant.cloned().map(Shape::Struct);
+                child(shape.as_ref(), Notes::default(), &Value::Struct(data.clone()), None)
+            }
+            (Value::Map(entries), PathStep::Key(key)) => {
+                let entry = entries.iter().find(|entry| key_text(&entry.0) == *key)?;
+                child(item, inherited, &entry.1, None)
+            }
+            _ => None,
+        }
     }
 }
 
-/// A required field with no name or docs.
-pub(super) fn plain(schema: Schema, range: Option<Range>) -> FieldSchema {
-    FieldSchema { range, ..FieldSchema::new("", "", schema) }
+/// What is written at the end of some steps from `input`.
+pub(super) fn written_at<'a>(input: &'a Input, steps: &[PathStep]) -> Option<&'a Input> {
+    steps.iter().try_fold(input, |input, step| match (step, &input.kind) {
+        (PathStep::Key(key), _) => input.get(key),
+        (PathStep::Index(index), Kind::List(items)) => items.get(*index),
+        _ => None,
+    })
 }
 
-/// Looks through `Option`s and structs of one unnamed field, which files do not show.
-pub(super) fn unwrapped(schema: Schema, range: Option<Range>) -> (Schema, Option<Range>) {
-    match schema {
-        Schema::Optional(inner) => unwrapped(*inner, range),
-        Schema::Type(_, describe) => match describe().shape {
-            Shape::Wrapper(field) => unwrapped(field.schema, range.or(field.range)),
-            _ => (schema, range),
-        },
-        _ => (schema, range),
+fn key_text(key: &Value) -> String {
+    if let Value::String(text) = key { text.clone() } else { key.to_string() }
+}
+
+/// Takes off each `Some`, and each struct with one unnamed field that is not a reference.
+fn unwrapped(value: Value) -> Value {
+    match value {
+        _ if ObjectId::from_value(&value).is_some() => value,
+        Value::Option(Some(inner)) => unwrapped(*inner),
+        Value::Struct(mut record) if record.style == Style::Tuple && record.fields.len() == 1 => {
+            unwrapped(record.fields.remove(0).1)
+        }
+        other => other,
     }
 }
 
-/// None, unless it is an enum.
-pub(super) fn variants(schema: &Schema) -> Vec<TypeSchema> {
-    let Schema::Type(_, describe) = schema else { return Vec::new() };
-    let Shape::Variants(variants) = describe().shape else { return Vec::new() };
-    variants
-}
-
-fn fits(form: &Schema, value: &Value) -> bool {
-    match (form, value) {
-        (Schema::List { len, .. }, Value::List(items)) => len.is_none_or(|len| len == items.len()),
-        (Schema::Float, Value::F32(_) | Value::F64(_))
-        | (Schema::Integer { .. }, Value::Integer(_))
-        | (Schema::Bool, Value::Bool(_))
-        | (Schema::Text, Value::Text(_))
-        | (Schema::Type(..), Value::Table(_) | Value::Text(_)) => true,
-        _ => false,
-    }
-}
-
-/// The angles that were written, since a rotation has many spellings; or else one of those.
-fn degrees(quaternion: &Value, written: Option<&Input>) -> Value {
+/// A rotation as angles. Many sets of angles give one rotation, so those that were written come first.
+fn degrees(quaternion: Value, written: Option<&Input>) -> Value {
     if let Some(Kind::List(angles)) = written.map(|input| &input.kind)
         && angles.len() == 3
     {
         let angles = angles.iter().map(|angle| angle.as_number().unwrap_or(0.0) as f32);
         return Value::List(angles.map(Value::F32).collect());
     }
-    let Value::List(parts) = quaternion else { return quaternion.clone() };
-    let [Value::F32(x), Value::F32(y), Value::F32(z), Value::F32(w)] = parts[..] else {
-        return quaternion.clone();
+    let [Some(&Value::F32(x)), Some(&Value::F32(y)), Some(&Value::F32(z)), Some(&Value::F32(w))] =
+        ["x", "y", "z", "w"].map(|name| quaternion.field(name))
+    else {
+        return quaternion;
     };
     // Adding zero turns -0 into 0.
     let tidy = |radians: f32| (radians.to_degrees() * 1e3).round() / 1e3 + 0.0;

@@ -1,14 +1,12 @@
 //! An object as an editor shows it: its source values beside its baked entities.
 
-use dotwork_bake::BakedEntity;
+use dotwork_bake::field::{Field, Input, Kind};
+use dotwork_bake::{AuthoringScene, BakedEntity, Location, Object, ObjectId, Registry};
+use dotwork_describe::{FieldPath, Notes, PathStep, Shape, Value};
 use dotwork_math::{Quat, Vec3};
 
-use super::path::{FieldPath, Step};
 use super::site::{self, Site};
-use super::values::{SourceValue, Written, plain};
-use dotwork_bake::field::{Field, Kind, Value};
-use dotwork_bake::schema::{FieldSchema, Schema};
-use dotwork_bake::{AuthoringScene, Location, Object, ObjectId, Registry};
+use super::values::{SourceValue, written_at};
 
 /// One object of a live scene. See [`LiveBake::object`](crate::LiveBake::object).
 #[derive(Clone, Debug)]
@@ -28,6 +26,8 @@ pub struct SourceObject {
     pub components: Vec<SourceComponent>,
     /// What it was baked to: its own entity, if that is output, and then its extra ones.
     pub entities: Vec<BakedEntity>,
+    /// What the table that takes its edits says now.
+    written_here: Option<Input>,
 }
 
 /// Where an object's edits are written.
@@ -56,12 +56,24 @@ pub struct SourceComponent {
 
 impl SourceObject {
     /// The value at a path.
-    pub fn value(&self, path: &FieldPath) -> Option<&SourceValue> {
-        let components = self.components.iter().map(|component| &component.value);
-        self.settings.iter().chain(components).find_map(|value| value.find(path))
+    pub fn value(&self, path: &FieldPath) -> Option<SourceValue> {
+        self.value_at(path.steps())
     }
 
-    /// All but its entities.
+    /// Whether the table that takes the object's edits has this value, so that it can be removed there.
+    pub fn is_set_here(&self, path: &FieldPath) -> bool {
+        self.written_here.as_ref().is_some_and(|table| written_at(table, path.steps()).is_some())
+    }
+
+    pub(super) fn value_at(&self, steps: &[PathStep]) -> Option<SourceValue> {
+        let (first, rest) = steps.split_at_checked(1)?;
+        let components = self.components.iter().map(|component| &component.value);
+        let root = self.settings.iter().chain(components).find(|it| it.path.steps() == first)?;
+        let Some((second, rest)) = rest.split_first() else { return Some(root.clone()) };
+        rest.iter().try_fold(root.child(second)?, |value, step| value.child(step))
+    }
+
+    /// Reads everything but its entities.
     pub(crate) fn read(scene: &AuthoringScene, registry: &Registry, index: usize) -> Self {
         Self::read_with(scene, registry, index, Site::of(scene, index).as_ref())
     }
@@ -73,31 +85,30 @@ impl SourceObject {
         site: Result<&Site, &String>,
     ) -> Self {
         let (object, merged) = (&scene.objects()[index], site::merged(scene, index));
-        let here = site.ok().and_then(|site| site.written.as_ref());
-        let written = Written { anywhere: Some(&merged), here };
-        let value = |field: FieldSchema, value| {
-            SourceValue::new(scene, (&[], written), Step::Key(field.name.into()), field, value)
+        let source = |name: &str, docs, shape: &Shape, values| {
+            let mut notes = Notes::default();
+            notes.docs = docs;
+            SourceValue::new(FieldPath::new(name), shape, notes, values, merged.get(name))
         };
         let edited_file = site.ok().map(|site| site.place(scene));
         let components = object.components.iter().filter_map(|component| {
             let ty = &registry.types()[component.authoring_type().index()];
-            let docs =
-                if let Schema::Type(_, describe) = ty.schema() { describe().docs } else { "" };
-            let field = FieldSchema { name: ty.name(), docs, ..plain(ty.schema().clone(), None) };
+            let docs = ty.schema().notes().map_or("", |notes| notes.docs);
             ty.is_writable().then(|| SourceComponent {
-                value: value(field, component.to_value()),
+                value: source(ty.name(), docs, ty.schema(), (component.to_value(), None)),
                 is_enabled: ty.has_switch().then(|| component.is_enabled()),
                 is_inherited: !edited_file
                     .is_some_and(|file| component.place().is_in_file_of(file)),
             })
         });
         let parent = object.parent.map(|parent| &scene.objects()[parent]);
-        let settings = settings(object, parent).map(|(field, inherited)| {
-            // A flag shows what the object itself says, which an ancestor may overrule.
-            match merged.get(field.name).map(|input| &input.kind) {
-                Some(&Kind::Bool(own)) => value(field, Value::Bool(own)),
-                _ => value(field, inherited),
-            }
+        let settings = settings(object, parent).map(|(name, docs, shape, [value, default])| {
+            // A flag shows what the object itself says, even if an ancestor overrules it.
+            let value = match merged.get(name).map(|input| &input.kind) {
+                Some(&Kind::Bool(own)) => Value::Bool(own),
+                _ => value,
+            };
+            source(name, docs, &shape, (value, Some(default)))
         });
         Self {
             id: object.id,
@@ -111,19 +122,17 @@ impl SourceObject {
             settings: settings.into(),
             components: components.collect(),
             entities: Vec::new(),
+            written_here: site.ok().and_then(|site| site.written.clone()),
         }
     }
 }
 
-fn settings(object: &Object, parent: Option<&Object>) -> [(FieldSchema, Value); 7] {
-    fn setting<T: Field>(
-        name: &'static str,
-        docs: &'static str,
-        value: T,
-        default: T,
-    ) -> (FieldSchema, Value) {
-        let default = Some(default.to_value());
-        (FieldSchema { name, docs, default, ..plain(T::schema(), None) }, value.to_value())
+/// A setting's name, docs and shape, and its value and default.
+type Setting = (&'static str, &'static str, Shape, [Value; 2]);
+
+fn settings(object: &Object, parent: Option<&Object>) -> [Setting; 7] {
+    fn setting<T: Field>(name: &'static str, docs: &'static str, value: T, default: T) -> Setting {
+        (name, docs, T::schema(), [value.to_value(), default.to_value()])
     }
     let own = |flag: fn(&Object) -> bool| flag(object) && !parent.is_some_and(flag);
     let section = parent.map_or(0, |parent| parent.section);

@@ -1,9 +1,9 @@
 //! Edits to a live scene, and the text that they make.
 
 use dotwork_bake::SceneSource;
-use dotwork_bake::field::Value;
+use dotwork_bake::field::{Shape, Value};
 use dotwork_ecs::World;
-use dotwork_editor::edit::{Edit, EditError, EditableScene, Storage, ValueKind};
+use dotwork_editor::edit::{Edit, EditError, EditableScene, Storage};
 use dotwork_transform::LocalTransform;
 
 use crate::editor::*;
@@ -38,7 +38,7 @@ fn bak_19_an_edit_patches_only_what_it_changes() {
     editor.edit("A", remove("Guard")).unwrap();
     editor.edit("A", add("Aim")).unwrap();
     let b = editor.id("B");
-    editor.edit("A", Edit::Set(path("Aim"), Value::Object(b))).unwrap();
+    editor.edit("A", Edit::Set(path("Aim"), b.to_value())).unwrap();
     assert_eq!(types(&editor.world, "A"), "Gold LocalToWorld LocalTransform Target");
     assert_eq!(get::<Target>(&editor.world, "A").0, named(&editor.world, "B"));
 }
@@ -89,7 +89,7 @@ fn bak_20_a_value_is_replaced_where_it_stands_and_in_its_style() {
     check("position = [ 1.50,2e0,3 ]", set("position.2", 0.1), "position = [ 1.50,2e0,0.1 ]");
     check("rotation = [0, 270, 0]", set("rotation.0", 95.0), "rotation = [95, 270, 0]");
     check("scale = 2", set("scale.1", 3.0), "scale = [2, 3, 2]");
-    check("Aim = 'A'", Edit::Set(path("Aim"), Value::Text("B".into())), "Aim = 'B'");
+    check("Aim = 'A'", Edit::Set(path("Aim"), Value::String("B".into())), "Aim = 'B'");
     let spot = Edit::Choose(path("Light.kind"), "spot".into());
     check("Light = { kind = 'sun' }", spot, "Light = { kind = { spot = {} } }");
     let sun = Edit::Choose(path("Light.kind"), "sun".into());
@@ -150,6 +150,45 @@ fn bak_20_a_removal_takes_only_its_own_text() {
         "[[object.Guard.stops]]\nat = [1, 2, 3]",
         remove("Guard.stops.0"),
         "Guard = { stops = [] }",
+    );
+}
+
+#[test]
+fn bak_20_an_integer_that_only_a_u64_holds_is_kept_and_set() {
+    let wide = "Serial = 0xffff_ffff_ffff_ffff\nGuard = { speed = 0.10000000000000000000 }";
+    check(wide, add("Gold"), &format!("{wide}\nGold = 0"));
+    let most = Edit::Set(path("Serial"), Value::U64(u64::MAX));
+    check("Serial = 1 # First.", most, "Serial = 18446744073709551615 # First.");
+    check("Serial = 18446744073709551615", write("Serial", "2"), "Serial = 2");
+}
+
+#[test]
+fn bak_20_dotted_keys_stay_where_they_are() {
+    let scattered = "Guard.speed = 1\n# Why.\nGold = 1\nGuard.seed = 2";
+    check(scattered, write("Gold", "5"), &scattered.replace("Gold = 1", "Gold = 5"));
+    check(scattered, write("Guard.seed", "3"), &scattered.replace("= 2", "= 3"));
+    check(scattered, remove("Guard"), "# Why.\nGold = 1");
+}
+
+#[test]
+fn bak_20_a_part_of_a_colour_a_map_or_a_uniform_scale_is_edited() {
+    let tinted = |fields: &str| format!("MaterialOverride = {{ {fields} }}");
+    check(
+        &tinted("metallic = 1"),
+        add("MaterialOverride.color"),
+        &tinted("metallic = 1, color = \"#ffffff\""),
+    );
+    check(
+        &tinted("color = [1, 0, 0]"),
+        set("MaterialOverride.color.3", 0.5),
+        &tinted("color = [1, 0, 0, 0.5]"),
+    );
+    let (tip, heat) = ("properties = { tip = '#fc0' }", "properties = { tip = '#fc0', heat = 0 }");
+    check(&tinted(tip), add("MaterialOverride.properties.heat"), &tinted(heat));
+    check(
+        "scale = 2",
+        Edit::Set(path("scale"), Value::List(vec![Value::F32(3.0); 3])),
+        "scale = 3",
     );
 }
 
@@ -230,7 +269,7 @@ fn bak_19_a_models_nodes_are_overridden_or_else_read_only() {
     assert!(editor.saved().contains("overrides.Door = { Guard = { speed = 5 } }"));
     assert_eq!(
         editor.object("House/Door").value(&path("Guard.seed")).unwrap().value,
-        Value::Integer(4)
+        Value::U32(4)
     );
     assert!(
         matches!(editor.object("House/Twin").storage, Storage::ReadOnly(why) if why.contains("several"))
@@ -260,21 +299,21 @@ fn bak_20_random_edits_do_the_same_in_every_spelling_and_keep_the_comments() {
     let mut accepted = 0;
     for _ in 0..150 {
         let (roots, mut pick) = (values(&mut editors[0]), |limit| random(&mut state, limit));
-        let mut value = &roots[if pick(5) == 0 { pick(3) } else { 7 + pick(roots.len() - 7) }];
-        while !value.children.is_empty() && pick(4) != 0 {
-            value = &value.children[pick(value.children.len())];
+        let mut value =
+            roots[if pick(5) == 0 { pick(3) } else { 7 + pick(roots.len() - 7) }].clone();
+        while !value.children().is_empty() && pick(4) != 0 {
+            value = value.children().remove(pick(value.children().len()));
         }
-        let edit = match (&value.kind, pick(4)) {
-            (_, 0) if value.name != "Guard" => Edit::Remove(value.path.clone()),
-            (ValueKind::Float, _) => {
-                Edit::Set(value.path.clone(), Value::F32(pick(9) as f32 / 8.0))
+        let (at, items) = (value.path.clone(), value.children().len());
+        let edit = match (&value.shape, &value.value, pick(4)) {
+            (.., 0) if value.name() != "Guard" => Edit::Remove(at),
+            (_, Value::F32(_), _) => Edit::Set(at, Value::F32(pick(9) as f32 / 8.0)),
+            (Shape::List(_), ..) => Edit::Add(at.index(items)),
+            (Shape::Enum(all), ..) => {
+                Edit::Choose(at, all.variants[pick(all.variants.len())].name.to_string())
             }
-            (ValueKind::List { .. }, _) => Edit::Add(value.path.index(value.children.len())),
-            (ValueKind::Choice(all), _) => {
-                Edit::Choose(value.path.clone(), all[pick(all.len())].into())
-            }
-            (ValueKind::Struct, _) => add("Light"),
-            _ => Edit::Add(value.path.clone()),
+            (_, Value::Struct(_), _) => add("Light"),
+            _ => Edit::Add(at),
         };
         let outcomes = editors.each_mut().map(|editor| {
             let is_accepted = editor.edit("A", edit.clone()).is_ok();

@@ -37,6 +37,9 @@ pub struct Stop {
     pub wait: f32,
 }
 
+#[derive(Authoring, Component, Clone)]
+pub struct Serial(u64);
+
 #[derive(Component, Clone)]
 pub struct Speed(pub f32);
 
@@ -49,7 +52,7 @@ impl Bake for Guard {
 }
 
 pub fn baking() -> Baking {
-    game::baking().authoring::<Guard>().gizmo(|guard: &Guard, gizmo| {
+    game::baking().component::<Serial>().authoring::<Guard>().gizmo(|guard: &Guard, gizmo| {
         let to = guard.watches.map(|object| gizmo.position_of(object));
         gizmo.lines.path([gizmo.position()].into_iter().chain(to), Color::RED);
     })

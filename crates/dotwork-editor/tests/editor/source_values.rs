@@ -4,7 +4,7 @@ use dotwork_bake::SceneSource;
 use dotwork_bake::field::{Field, Value};
 use dotwork_ecs::World;
 use dotwork_editor::LiveBake;
-use dotwork_editor::edit::{Storage, ValueKind};
+use dotwork_editor::edit::Storage;
 use dotwork_graphics::DebugLines;
 use dotwork_math::vec3;
 
@@ -47,19 +47,20 @@ fn bak_18_an_object_shows_its_values_with_their_schema() {
     let speed = at("Guard.speed");
     assert_eq!((&speed.value, &speed.default), (&Value::F32(3.0), &Some(Value::F32(2.0))));
     assert_eq!(
-        (speed.docs, &*speed.range.unwrap().to_string()),
+        (speed.notes.docs, &*speed.notes.range.unwrap().to_string()),
         ("Metres a second.", "from 0 to 10")
     );
-    assert!(speed.is_set_here && !speed.is_hidden);
-    assert!(at("Guard.seed").is_hidden && !at("Guard.seed").is_set_here);
+    assert!(object.is_set_here(&speed.path) && !speed.notes.is_hidden);
+    assert!(at("Guard.seed").notes.is_hidden && !object.is_set_here(&path("Guard.seed")));
     assert!(object.value(&path("Guard.shift")).is_none());
-    assert_eq!((&at("Guard.watches").kind, &*at("Guard.watches").text), (&ValueKind::Object, "B"));
+    let watches = at("Guard.watches");
+    assert_eq!((&watches.value, watches.text()), (&editor.id("B").to_value(), Some("B")));
     assert_eq!(at("rotation").value, [0.0_f32, 270.0, 0.0].to_value());
 
     let object = editor.object("B");
-    assert_eq!(object.value(&path("Light.kind")).unwrap().text, "spot");
+    assert_eq!(object.value(&path("Light.kind")).unwrap().text(), Some("spot"));
     let angle = object.value(&path("Light.kind.spot.outer_angle")).unwrap();
-    assert_eq!((&angle.kind, &angle.value), (&ValueKind::Float, &Value::F32(45.0)));
+    assert_eq!((angle.shape, angle.value), (f32::schema(), Value::F32(45.0)));
 }
 
 #[test]

@@ -87,7 +87,8 @@ impl ComponentView {
     }
 }
 
-fn why_read_only(shape: &Shape) -> Option<String> {
+/// Why a value of this shape cannot be rebuilt from its described parts, if that is so.
+pub(crate) fn why_read_only(shape: &Shape) -> Option<String> {
     if let Some(name) = opaque_part(shape) {
         return Some(format!("it holds a `{name}`, which has no description"));
     }
@@ -98,14 +99,6 @@ fn why_read_only(shape: &Shape) -> Option<String> {
 fn opaque_part(shape: &Shape) -> Option<&str> {
     match shape {
         Shape::Opaque(name) => Some(name),
-        Shape::Option(inner) | Shape::List(inner) | Shape::Set(inner) | Shape::Array(inner, _) => {
-            opaque_part(inner)
-        }
-        Shape::Map(key, value) => opaque_part(key).or_else(|| opaque_part(value)),
-        Shape::Tuple(parts) => parts.iter().find_map(opaque_part),
-        Shape::Struct(record) => record.fields.iter().find_map(|field| opaque_part(&field.shape)),
-        Shape::Enum(shape) => (shape.variants.iter().flat_map(|variant| &variant.fields))
-            .find_map(|field| opaque_part(&field.shape)),
-        _ => None,
+        _ => shape.parts().find_map(opaque_part),
     }
 }

@@ -172,7 +172,7 @@ fn parent(world: &World, entity: Entity) -> Option<Entity> {
     world.try_get::<Parent>(entity).map(|parent| parent.0)
 }
 
-/// Where an entity is among its siblings. A right `hint` spares a walk through them.
+/// An entity's position among its siblings. If `hint` is that position, they need not be searched.
 fn place(world: &World, roots: &[ArchetypeRef], entity: Entity, hint: usize) -> Option<usize> {
     if let Some(parent) = parent(world, entity) {
         let siblings = children(world, parent);

@@ -26,7 +26,7 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-mod entity;
+pub(crate) mod entity;
 mod hierarchy;
 mod history;
 mod journal;

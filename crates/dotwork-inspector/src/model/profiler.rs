@@ -47,11 +47,11 @@ impl Profiler {
         mean
     }
 
-    pub(super) fn before_update(&mut self) {
+    pub(crate) fn before_update(&mut self) {
         self.open = (!self.is_frozen).then(|| (Instant::now(), Recording::start()));
     }
 
-    pub(super) fn after_update(&mut self, world: &World) {
+    pub(crate) fn after_update(&mut self, world: &World) {
         let Some((start, recording)) = self.open.take() else { return };
         let frame = FrameProfile::new(world.time().tick(), start.elapsed(), &recording.finish());
         push(&mut self.times, system_times(&frame, world), MEAN_OF);

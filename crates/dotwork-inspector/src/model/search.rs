@@ -43,7 +43,7 @@ pub struct Search {
     /// The archetypes that remain to be walked, last first. `None` before the first step.
     pending: Option<Vec<ArchetypeKey>>,
     next_chunk: usize,
-    /// Of the entities that there are to walk.
+    /// How many entities it has looked at, and how many there are to look at.
     progress: (usize, usize),
 }
 
@@ -67,7 +67,7 @@ impl Word {
     }
 
     fn is_in(&self, archetype: ArchetypeRef) -> bool {
-        // Or a search for "a" or "me" would find all that has a name.
+        // The type `Name` is left out, or a search for "me" would find every entity with a name.
         let is_searched = |of: &ComponentType| self.is_type || *of != ComponentType::of::<Name>();
         let mut types = archetype.types().filter(is_searched);
         self.handle.is_none() && types.any(|of| contains(of.name(), &self.text))
@@ -155,7 +155,7 @@ impl Search {
         all.map(|entity| EntityRow::of(world, entity)).collect()
     }
 
-    /// The words that an archetype's types do not settle.
+    /// The words that none of an archetype's types match, and so each entity must match by itself.
     fn open_words(&self, archetype: ArchetypeRef) -> Vec<Word> {
         self.words.iter().filter(|word| !word.is_in(archetype)).cloned().collect()
     }
@@ -166,7 +166,8 @@ impl Search {
         self.open_words(archetype).iter().all(may_match)
     }
 
-    /// Says whether it came to the archetype's end before its count of entities came to `goal`.
+    /// Looks at an archetype's entities until it has looked at `goal` in all, and says whether it
+    /// finished the archetype.
     fn walk(&mut self, archetype: ArchetypeRef, goal: usize) -> bool {
         let words = self.open_words(archetype);
         while let Some(chunk) = archetype.chunk(self.next_chunk) {

@@ -8,7 +8,7 @@ use dotwork_jobs::profile::{Category, Cause, Event, Trace, Wanted};
 /// The most spans that one thread keeps of one frame.
 const MOST_SPANS: usize = 4096;
 /// Batches of one job with less than this between them show as one span.
-const SEAM: Duration = Duration::from_micros(5);
+const MERGED_GAP: Duration = Duration::from_micros(5);
 /// Joins the names of a fused run's jobs.
 const FUSED: &str = " + ";
 
@@ -146,7 +146,7 @@ impl Lane {
             if let Some(last) = lane.spans.last_mut()
                 && event.category == Category::Job
                 && (last.kind, last.depth, &last.name) == (kind, open.len(), &event.name)
-                && event.start <= last.end() + SEAM
+                && event.start <= last.end() + MERGED_GAP
             {
                 last.duration = event.start + event.duration - last.start;
             } else if lane.spans.len() < MOST_SPANS {

@@ -5,10 +5,12 @@ mod painter;
 
 use dotwork_app::{App, RunningApp, Stage};
 use dotwork_ecs::{Result, World};
+#[cfg(feature = "bake")]
+use dotwork_editor::{RunningAppBaking, edit::EditableScene};
 use dotwork_input::Input;
 use dotwork_window::AppOverlays;
 
-use crate::ui::{Inspector, Panel, SceneArea, Subject};
+use crate::ui::{Dock, Inspector, PanelContext, SceneArea, Subject};
 
 /// The flags of the inspector.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -16,7 +18,7 @@ use crate::ui::{Inspector, Panel, SceneArea, Subject};
 pub struct InspectorFlags {
     /// Open the inspector, as F12 does, with these panels in front
     #[arg(long, value_name = "PANEL", num_args = 0.., value_delimiter = ',', require_equals = true)]
-    pub inspect: Option<Vec<Panel>>,
+    pub inspect: Option<Vec<String>>,
 
     /// With --inspect, select the system, component type or entity of this name
     #[arg(long, value_name = "NAME", requires = "inspect")]
@@ -49,6 +51,46 @@ pub fn inspector_plugin(app: App) -> App {
             inspector.probe_mut().into_iter().for_each(|probe| probe.after_update(world));
             Ok(())
         })
+        .on(Stage::BeforeLocalUpdate, |app| {
+            app.inspector_mut()
+                .local_probe_mut()
+                .into_iter()
+                .for_each(|it| it.profiler.before_update());
+            Ok(())
+        })
+        .on(Stage::AfterLocalUpdate, |app| {
+            if app.inspector_mut().local_probe_mut().is_some() {
+                with_worlds(app, |inspector, _, local| {
+                    inspector.local_probe_mut().map(|probe| probe.profiler.after_update(local))
+                });
+            }
+            Ok(())
+        })
+}
+
+/// Adds panels to the inspector of an [`App`].
+pub trait AppInspector {
+    /// Adds a panel as a tab of a dock, which `--inspect=TITLE` also opens. See
+    /// [`Inspector::add_panel`].
+    #[must_use]
+    fn inspector_panel(
+        self,
+        title: &'static str,
+        dock: Dock,
+        show: impl FnMut(&mut egui::Ui, &mut PanelContext<'_>) + 'static,
+    ) -> Self;
+}
+
+impl AppInspector for App {
+    fn inspector_panel(
+        self,
+        title: &'static str,
+        dock: Dock,
+        show: impl FnMut(&mut egui::Ui, &mut PanelContext<'_>) + 'static,
+    ) -> Self {
+        self.configure(|inspector: Inspector| inspector)
+            .change(|app| app.inspector_mut().add_panel(title, dock, show))
+    }
 }
 
 /// The inspector of a [`RunningApp`]. Each method panics if the app does not have [`inspector_plugin`].
@@ -74,6 +116,7 @@ impl RunningAppInspector for RunningApp {
         let (inspector, world) = parts(self);
         if !is_open {
             inspector.close(world);
+            with_worlds(self, |inspector, _, local| inspector.show_world(local, false));
         } else if !inspector.is_open() {
             let history = &mut inspector.open(world).history;
             history.replay_resource::<Input>();
@@ -85,12 +128,21 @@ impl RunningAppInspector for RunningApp {
         let why =
             |name| format!("The world can be looked at, but not edited or rewound, in {name}");
         let read_only = self.driver().map(|driver| why(driver.name()));
-        let shown = self.with_state(|app, inspector: &mut Inspector| {
-            let mut subject = subject_of(app)?;
-            subject.read_only = read_only.as_deref();
-            Ok(inspector.show(ui, subject))
+        // The scene is stored in the local world, so it is taken out while that world is lent.
+        #[cfg(feature = "bake")]
+        let mut scene = swap_scene(self, EditableScene::unavailable(""));
+        let area = with_worlds(self, |inspector, world, local| {
+            let subject = Subject {
+                world,
+                #[cfg(feature = "bake")]
+                scene: scene.as_mut(),
+                read_only: read_only.as_deref(),
+            };
+            inspector.show_with_local(ui, subject, Some(local))
         });
-        shown.expect(NEEDS_PLUGIN)
+        #[cfg(feature = "bake")]
+        scene.map(|scene| swap_scene(self, scene));
+        area
     }
 }
 
@@ -100,22 +152,32 @@ fn parts(app: &mut RunningApp) -> (&mut Inspector, &mut World) {
     app.state_and_world().expect(NEEDS_PLUGIN)
 }
 
-#[cfg(feature = "bake")]
-fn subject_of(app: &mut RunningApp) -> Result<Subject<'_>> {
-    let (scene, world) = dotwork_editor::RunningAppBaking::editable_scene(app)?;
-    Ok(Subject { scene: Some(scene), ..Subject::new(world) })
+/// Lends the inspector, the simulation and the local world, which holds the inspector otherwise.
+fn with_worlds<R>(
+    app: &mut RunningApp,
+    work: impl FnOnce(&mut Inspector, &mut World, &mut World) -> R,
+) -> R {
+    let outcome = app.with_state(|app, inspector: &mut Inspector| {
+        let (world, local) = app.worlds_mut();
+        Ok(work(inspector, world, local))
+    });
+    outcome.expect(NEEDS_PLUGIN)
 }
 
-#[cfg(not(feature = "bake"))]
-fn subject_of(app: &mut RunningApp) -> Result<Subject<'_>> {
-    Ok(Subject::new(app.world_mut()))
+/// Gives the app another scene and returns the one that it had, unless it has no editor.
+#[cfg(feature = "bake")]
+fn swap_scene(app: &mut RunningApp, scene: EditableScene) -> Option<EditableScene> {
+    Some(std::mem::replace(app.editable_scene().ok()?.0, scene))
 }
 
 /// Does what `--inspect` and `--select` ask.
 fn follow_flags(app: &mut RunningApp) -> Result {
     let InspectorFlags { inspect: Some(panels), select } = app.flags() else { return Ok(()) };
     app.set_inspecting(true);
-    panels.into_iter().for_each(|panel| app.inspector_mut().bring_forward(panel));
+    for title in panels {
+        let panel = app.inspector_mut().panel_named(&title)?;
+        app.inspector_mut().bring_forward(panel);
+    }
     select.into_iter().for_each(|name| app.inspector_mut().select_named(name));
     Ok(())
 }

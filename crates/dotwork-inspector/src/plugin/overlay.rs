@@ -87,15 +87,18 @@ impl Overlay for InspectorOverlay {
         let Some(gui) = &mut self.gui else { return Ok(()) };
         let Some(area) = gui.area else { return Ok(()) };
         let Painting { gpu, renderer, view, canvas, target, .. } = painting;
-        let (inspector, world) = super::parts(app);
-        if let Some(click) = area.click
-            && let Some(hit) = renderer.pick(world, view, view.ray(click * view.size.as_vec2()))
-        {
-            inspector.select(hit.entity);
-            gui.context.request_repaint();
-        }
-        // They are placed after the update, so that they do not trail what moves.
-        let marks = inspector.marks(world, view, area.rect).into_iter();
+        let marks = super::with_worlds(app, |inspector, world, local| {
+            let ray = area.click.map(|click| view.ray(click * view.size.as_vec2()));
+            if let Some(hit) = ray.and_then(|ray| renderer.pick_with_local(world, local, view, ray))
+            {
+                inspector.show_world(local, hit.is_local);
+                inspector.select_shown(hit.entity);
+                gui.context.request_repaint();
+            }
+            let shown = if inspector.local_probe_mut().is_some() { local } else { world };
+            // The marks are placed after the update, so that they do not lag behind what moves.
+            inspector.marks(shown, view, area.rect).into_iter()
+        });
         let marks = marks.map(|shape| ClippedShape::new(area.rect, shape));
         let scale = gui.context.pixels_per_point();
         let meshes = gui.context.tessellate(marks.chain(gui.shapes.drain(..)).collect(), scale);

@@ -70,7 +70,7 @@ impl Painter {
 
 impl Drop for Painter {
     fn drop(&mut self) {
-        // egui takes changes that are dropped unseen for a mistake.
+        // egui panics in a debug build if changes to textures are dropped without being applied.
         self.pending.clear();
         self.all.clear();
     }

@@ -1,15 +1,15 @@
-//! The layout: a toolbar, a status bar, and three docks of tabs around the scene.
+//! The layout: a status bar, and three docks of tabs around the scene.
 
-use egui::{Align, Frame, Margin, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
+use egui::{Align, Frame, RichText, Role, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
-use super::context::Cx;
+use super::context::PanelContext;
 use super::entities::EntitiesPanel;
 use super::journal::JournalPanel;
-use super::navigation::{Link, Panel, Selection};
+use super::navigation::{Link, Selection};
+use super::panels::{Dock, Panel, Tabs};
 use super::profiler::ProfilerPanel;
 use super::storage::{ArchetypesPanel, ComponentsPanel};
 use super::systems::SystemsPanel;
-use super::toolbar::Toolbar;
 use super::{SceneArea, details, list, theme, widgets};
 use crate::model;
 
@@ -17,7 +17,6 @@ const TAB_HEIGHT: f32 = 24.0;
 
 #[derive(Default)]
 pub(super) struct Docks {
-    toolbar: Toolbar,
     entities: EntitiesPanel,
     details: details::DetailsPanel,
     #[cfg(feature = "bake")]
@@ -30,25 +29,20 @@ pub(super) struct Docks {
 }
 
 impl Docks {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) -> SceneArea {
+    /// `is_picking` says whether a click in the scene selects.
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, is_picking: bool) -> SceneArea {
         let whole = ui.available_size();
-        let bar = Frame::new().fill(theme::BAR).inner_margin(Margin::symmetric(8, 4));
-        egui::Panel::top("toolbar").frame(bar).show(ui, |ui| self.toolbar.show(ui, cx));
-        egui::Panel::bottom("status").frame(bar).show(ui, |ui| status_bar(ui, cx));
+        egui::Panel::bottom("status").frame(theme::bar()).show(ui, |ui| status_bar(ui, cx));
 
         let was_fresh = cx.navigation.is_fresh;
         let docks = [
-            (egui::Panel::right("right"), 350.0, whole.x * 0.45, Panel::RIGHT, cx.navigation.right),
-            (
-                egui::Panel::bottom("bottom"),
-                250.0,
-                whole.y * 0.7,
-                Panel::BOTTOM,
-                cx.navigation.bottom,
-            ),
-            (egui::Panel::left("left"), 240.0, whole.x * 0.4, Panel::LEFT, Panel::Entities),
+            (Dock::Right, egui::Panel::right("right"), 350.0, whole.x * 0.45),
+            (Dock::Bottom, egui::Panel::bottom("bottom"), 250.0, whole.y * 0.7),
+            (Dock::Left, egui::Panel::left("left"), 240.0, whole.x * 0.4),
         ];
-        for (dock, size, most, panels, front) in docks {
+        for (side, dock, size, most) in docks {
+            let (panels, front) =
+                (&cx.navigation.tabs.in_dock(side), cx.navigation.tabs.front(side));
             let dock = dock.resizable(true).default_size(size).size_range(most.min(90.0)..=most);
             dock.frame(Frame::new().fill(theme::PANEL)).show(ui, |ui| {
                 // The contents go in a child, so that nothing in them can widen the dock.
@@ -67,13 +61,12 @@ impl Docks {
         let rect = ui.available_rect_before_wrap();
         let response = ui.allocate_rect(rect, Sense::CLICK);
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, "Scene"));
-        let is_picking = !self.toolbar.game_has_clicks;
         let click = response.interact_pointer_pos().filter(|_| is_picking && response.clicked());
         let click = click.map(|at| <[f32; 2]>::from((at - rect.min) / rect.size()).into());
         SceneArea { rect, is_picking, click }
     }
 
-    fn panel(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, panel: Panel) {
+    fn panel(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, panel: Panel) {
         match panel {
             Panel::Entities => self.entities.show(ui, cx),
             Panel::Inspector => self.details.show(ui, cx),
@@ -84,10 +77,11 @@ impl Docks {
             Panel::Archetypes => self.archetypes.show(ui, cx),
             Panel::Profiler => self.profiler.show(ui, cx),
             Panel::Journal => self.journal.show(ui, cx),
+            Panel::Custom(_) => Tabs::show_custom(panel, ui, cx),
         }
     }
 
-    pub fn follow(&mut self, cx: &mut Cx<'_>, link: Link) {
+    pub fn follow(&mut self, cx: &mut PanelContext<'_>, link: Link) {
         let navigation = &mut *cx.navigation;
         match link {
             Link::Entity(entity) => navigation.select(Selection::Entity(entity)),
@@ -103,19 +97,19 @@ impl Docks {
             Link::Search(text) => self.entities.search_for(text),
             Link::JournalOfEntity(entity) => {
                 self.journal.filter(Some(entity), String::new());
-                navigation.bring_forward(Panel::Journal);
+                navigation.tabs.bring_forward(Panel::Journal);
             }
             Link::JournalOfText(text) => {
                 self.journal.filter(None, text);
-                navigation.bring_forward(Panel::Journal);
+                navigation.tabs.bring_forward(Panel::Journal);
             }
             Link::ProfileOfSystem(name) => {
                 self.profiler.search = name;
-                navigation.bring_forward(Panel::Profiler);
+                navigation.tabs.bring_forward(Panel::Profiler);
             }
             Link::ProfileOfFrame(frame) => {
                 if self.profiler.choose(&mut cx.probe.profiler, frame) {
-                    navigation.bring_forward(Panel::Profiler);
+                    navigation.tabs.bring_forward(Panel::Profiler);
                 } else {
                     cx.fail(format_args!("the profiler no longer has frame {frame}"));
                 }
@@ -129,7 +123,7 @@ impl Docks {
     }
 }
 
-fn tab_bar(ui: &mut Ui, cx: &mut Cx<'_>, panels: &[Panel], front: Panel) {
+fn tab_bar(ui: &mut Ui, cx: &mut PanelContext<'_>, panels: &[Panel], front: Panel) {
     ui.spacing_mut().item_spacing.x = 0.0;
     for &panel in panels {
         let text = ui.painter().layout_no_wrap(tab_title(cx, panel), theme::font(), theme::TEXT);
@@ -145,7 +139,7 @@ fn tab_bar(ui: &mut Ui, cx: &mut Cx<'_>, panels: &[Panel], front: Panel) {
             (rect.center() - text.size() / 2.0, if is_lit { theme::TEXT } else { theme::WEAK });
         ui.painter().galley_with_override_text_color(corner, text, color);
         if response.clicked() {
-            cx.navigation.bring_forward(panel);
+            cx.navigation.tabs.bring_forward(panel);
             // The list that comes forward scrolls to the selection.
             cx.navigation.is_fresh = true;
         }
@@ -153,7 +147,7 @@ fn tab_bar(ui: &mut Ui, cx: &mut Cx<'_>, panels: &[Panel], front: Panel) {
 }
 
 #[cfg_attr(not(feature = "bake"), expect(unused_variables, reason = "only a scene can be unsaved"))]
-fn tab_title(cx: &mut Cx<'_>, panel: Panel) -> String {
+fn tab_title(cx: &mut PanelContext<'_>, panel: Panel) -> String {
     #[cfg(feature = "bake")]
     if panel == Panel::Authoring
         && let Some(live) = cx.scene.as_mut().and_then(|scene| scene.opened())
@@ -164,7 +158,7 @@ fn tab_title(cx: &mut Cx<'_>, panel: Panel) -> String {
     panel.to_string()
 }
 
-fn status_bar(ui: &mut Ui, cx: &mut Cx<'_>) {
+fn status_bar(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     ui.horizontal(|ui| {
         if let Some(error) = cx.error.clone() {
             if ui.button("Dismiss").clicked() {
@@ -183,6 +177,7 @@ fn status_bar(ui: &mut Ui, cx: &mut Cx<'_>) {
         let history = &cx.probe.history;
         match cx.read_only.or(history.problem()) {
             Some(problem) => widgets::cut(ui, RichText::new(problem).color(theme::WARNING)),
+            None if cx.is_local => ui.weak("The local world has no history"),
             None => ui.weak(format!("History: {}", widgets::bytes(history.bytes()))),
         };
     });

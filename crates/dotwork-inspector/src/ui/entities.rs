@@ -2,7 +2,7 @@
 
 use egui::Ui;
 
-use super::context::{self, Cx};
+use super::context::{self, PanelContext};
 use super::list::List;
 use super::widgets;
 use crate::model::{EntityTree, Search};
@@ -22,7 +22,7 @@ impl EntitiesPanel {
         (self.text, self.revealed) = (text, None);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let help = "Each word must be part of the entity's name or of a component's.\n\
                     c:Health looks at components only, and 12v1 is a handle.";
         let search_box = widgets::search_box(ui, &mut self.text, "Search entities");
@@ -37,7 +37,7 @@ impl EntitiesPanel {
         }
     }
 
-    fn tree(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+    fn tree(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let selected = cx.selected();
         let is_new = std::mem::replace(&mut self.revealed, selected) != selected;
         let revealed =
@@ -60,7 +60,7 @@ impl EntitiesPanel {
 }
 
 /// It says whether to search again.
-fn results(ui: &mut Ui, cx: &mut Cx<'_>, search: &mut Search) -> bool {
+fn results(ui: &mut Ui, cx: &mut PanelContext<'_>, search: &mut Search) -> bool {
     search.advance(cx.world);
     let (found, mut again) = (widgets::counted(search.len(), "match", "matches"), false);
     let status = match search.is_done() {

@@ -3,7 +3,7 @@
 use dotwork_ecs::Entity;
 use egui::{RichText, Ui};
 
-use super::context::{self, Cx, Link};
+use super::context::{self, Link, PanelContext};
 use super::list::List;
 use super::table::{Column, Table};
 use super::widgets::{self, named};
@@ -26,7 +26,7 @@ impl JournalPanel {
         (self.filter.entity, self.filter.text) = (entity, text);
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let total = model::journal(cx.world, &self.filter, 0..0).total;
         let JournalFilter { entity, text, .. } = &mut self.filter;
         let right = |ui: &mut Ui| {
@@ -54,7 +54,7 @@ impl JournalPanel {
     }
 }
 
-fn entity_filter(ui: &mut Ui, cx: &Cx<'_>, filter: &mut Option<Entity>) {
+fn entity_filter(ui: &mut Ui, cx: &PanelContext<'_>, filter: &mut Option<Entity>) {
     let Some(entity) = filter.or(cx.selected()) else { return };
     let mut is_on = filter.is_some();
     let text = format!("Only {}", context::title(&EntityRow::of(cx.world, entity)));
@@ -64,7 +64,7 @@ fn entity_filter(ui: &mut Ui, cx: &Cx<'_>, filter: &mut Option<Entity>) {
     }
 }
 
-fn row(ui: &mut Ui, cx: &mut Cx<'_>, index: usize, entry: &JournalEntry) {
+fn row(ui: &mut Ui, cx: &mut PanelContext<'_>, index: usize, entry: &JournalEntry) {
     TABLE.row(ui, index, false, |cells| {
         cells.add(|ui| cx.link(ui, entry.frame.to_string(), || Link::ProfileOfFrame(entry.frame)));
         cells.add(|ui| author(ui, cx, entry));
@@ -82,7 +82,7 @@ fn row(ui: &mut Ui, cx: &mut Cx<'_>, index: usize, entry: &JournalEntry) {
 }
 
 /// Who made a change.
-pub(super) fn author(ui: &mut Ui, cx: &mut Cx<'_>, entry: &JournalEntry) {
+pub(super) fn author(ui: &mut Ui, cx: &mut PanelContext<'_>, entry: &JournalEntry) {
     match entry.system {
         Some(system) => cx.system_link(ui, system),
         None => _ = ui.weak("outside any system"),

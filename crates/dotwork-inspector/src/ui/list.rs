@@ -61,7 +61,7 @@ impl List {
         rows(&mut inside, top as usize..((top + in_sight).ceil() as usize).min(self.rows));
     }
 
-    /// Takes and gives the place, from 0 to 1.
+    /// Draws the scroll bar at `place`, from 0 to 1, and returns where the user has moved it.
     fn scroll_bar(&self, ui: &Ui, bar: Rect, mut place: f64, in_sight: f64) -> f64 {
         let length = (bar.height() * (in_sight / self.rows as f64) as f32).max(LEAST_HANDLE);
         let travel = (bar.height() - length).max(1.0);

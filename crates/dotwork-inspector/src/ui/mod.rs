@@ -11,6 +11,7 @@ mod journal;
 mod list;
 mod navigation;
 mod outline;
+mod panels;
 mod profiler;
 mod storage;
 mod systems;
@@ -21,18 +22,19 @@ mod widgets;
 
 use std::fmt;
 
-use dotwork_ecs::{Entity, World};
+use dotwork_ecs::{Entity, Result, World};
 #[cfg(feature = "bake")]
 use dotwork_editor::edit::EditableScene;
 use dotwork_scene::graphics::{DebugLines, View};
 pub use egui;
 use egui::{Rect, Shape, Ui};
 
-use self::context::Cx;
+pub use self::context::PanelContext;
 use self::docks::Docks;
-pub use self::navigation::Panel;
 use self::navigation::{Link, Navigation, Selection};
 use self::outline::Projector;
+pub use self::panels::{Dock, Panel};
+use self::toolbar::Toolbar;
 use crate::model::{self, Probe, Search};
 
 /// Docked panels around a scene. While it is closed it holds nothing of the world and does nothing.
@@ -58,7 +60,10 @@ use crate::model::{self, Probe, Search};
 #[derive(Default)]
 pub struct Inspector {
     probe: Option<Probe>,
+    /// The probe of an app's local world, while the panels show that world.
+    local_probe: Option<Probe>,
     navigation: Navigation,
+    toolbar: Toolbar,
     docks: Docks,
     error: Option<String>,
     /// The name of what to select when the panels are next shown.
@@ -66,7 +71,7 @@ pub struct Inspector {
     gizmos: DebugLines,
 }
 
-pub use crate::plugin::{InspectorFlags, RunningAppInspector, inspector_plugin};
+pub use crate::plugin::{AppInspector, InspectorFlags, RunningAppInspector, inspector_plugin};
 
 /// What an [`Inspector`] shows.
 #[non_exhaustive]
@@ -118,6 +123,35 @@ impl Inspector {
         }
     }
 
+    /// Adds a panel as a tab of a dock. `show` draws it in each frame in which it is in front.
+    ///
+    /// ```
+    /// use dotwork_inspector::ui::{Dock, Inspector, Panel};
+    ///
+    /// let mut inspector = Inspector::default();
+    /// inspector.add_panel("Census", Dock::Bottom, |ui, cx| {
+    ///     ui.label(format!("{} entities", cx.world().entity_count()));
+    /// })?;
+    /// inspector.bring_forward(Panel::Custom("Census"));
+    /// # Ok::<(), dotwork_ecs::Failure>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If another panel has the title, in any case, or it is empty or has a comma.
+    pub fn add_panel(
+        &mut self,
+        title: &'static str,
+        dock: Dock,
+        show: impl FnMut(&mut Ui, &mut PanelContext<'_>) + 'static,
+    ) -> Result {
+        self.navigation.tabs.add(title, dock, Box::new(show))
+    }
+
+    /// The panel with this title, in any case.
+    pub(crate) fn panel_named(&self, title: &str) -> Result<Panel> {
+        self.navigation.tabs.named(title)
+    }
+
     /// Whether it is open.
     pub fn is_open(&self) -> bool {
         self.probe.is_some()
@@ -131,6 +165,30 @@ impl Inspector {
     /// What it records into, while it is open.
     pub(crate) fn probe_mut(&mut self) -> Option<&mut Probe> {
         self.probe.as_mut()
+    }
+
+    /// What it records the local world into, while the panels show that world.
+    pub(crate) fn local_probe_mut(&mut self) -> Option<&mut Probe> {
+        self.local_probe.as_mut()
+    }
+
+    /// Has the panels show an app's local world, or else its simulation.
+    pub(crate) fn show_world(&mut self, local: &mut World, is_local: bool) {
+        self.toolbar.shows_local = is_local;
+        if is_local == self.local_probe.is_some() {
+            return;
+        }
+        match self.local_probe.take() {
+            Some(probe) => probe.detach(local),
+            None => self.local_probe.insert(Probe::attach(local)).history.set_enabled(false),
+        }
+        self.navigation.clear();
+        self.docks = Docks::default();
+    }
+
+    /// Selects an entity of the world that the panels show.
+    pub(crate) fn select_shown(&mut self, entity: Entity) {
+        self.navigation.select(Selection::Entity(entity));
     }
 
     /// Runs an update of `dt` seconds, and records it if the inspector is open.
@@ -149,34 +207,52 @@ impl Inspector {
 
     /// Puts a panel in front of the others in its dock.
     pub fn bring_forward(&mut self, panel: Panel) {
-        self.navigation.bring_forward(panel);
+        self.navigation.tabs.bring_forward(panel);
     }
 
-    /// Selects an entity, as a click on it does.
+    /// Selects an entity of the simulation, as a click on it does.
     pub fn select(&mut self, entity: Entity) {
-        self.navigation.select(Selection::Entity(entity));
+        match self.local_probe {
+            // The panels must turn to the simulation first, and a handle is a name to search for.
+            Some(_) => self.select_named(entity.to_string()),
+            None => self.select_shown(entity),
+        }
     }
 
     /// When the panels are next shown, selects the system or component type of this name, or else
     /// the first entity that a search for it finds.
     pub fn select_named(&mut self, name: impl Into<String>) {
-        self.wanted = Some(name.into());
+        (self.wanted, self.toolbar.shows_local) = (Some(name.into()), false);
     }
 
-    /// The entity that was last selected. It may have been destroyed since.
+    /// The entity of the simulation that was last selected. It may have been destroyed since.
     pub fn selected(&self) -> Option<Entity> {
-        self.navigation.entity
+        self.navigation.entity.filter(|_| self.local_probe.is_none())
     }
 
     /// Fills `ui` with the panels, if it is open, and does what was clicked. It sets the style of
     /// the `ui`'s context.
     pub fn show(&mut self, ui: &mut Ui, subject: Subject<'_>) -> SceneArea {
+        self.show_with_local(ui, subject, None)
+    }
+
+    /// As [`show`](Self::show), with a switch in the toolbar between the subject and `local`.
+    pub(crate) fn show_with_local(
+        &mut self,
+        ui: &mut Ui,
+        subject: Subject<'_>,
+        mut local: Option<&mut World>,
+    ) -> SceneArea {
+        if let Some(local) = &mut local {
+            self.show_world(local, self.toolbar.shows_local && self.is_open());
+        }
         let Some(probe) = &mut self.probe else {
             return SceneArea { rect: ui.max_rect(), is_picking: false, click: None };
         };
         theme::apply(ui);
-        let mut cx = Cx {
+        let mut cx = PanelContext {
             world: subject.world,
+            is_local: false,
             #[cfg(feature = "bake")]
             scene: subject.scene,
             probe,
@@ -185,13 +261,20 @@ impl Inspector {
             link: None,
             error: &mut self.error,
         };
+        let toolbar = egui::Panel::top("toolbar").frame(theme::bar());
+        toolbar.show(ui, |ui| self.toolbar.show(ui, &mut cx, local.is_some()));
+        if let (Some(local), Some(probe)) = (local, &mut self.local_probe) {
+            (cx.world, cx.is_local, cx.probe, cx.read_only) = (local, true, probe, None);
+            #[cfg(feature = "bake")]
+            cx.scene.take();
+        }
         if let Some(name) = self.wanted.take() {
             match find(cx.world, &name) {
                 Some(link) => self.docks.follow(&mut cx, link),
                 None => cx.fail(format_args!("nothing is named `{name}`")),
             }
         }
-        let area = self.docks.show(ui, &mut cx);
+        let area = self.docks.show(ui, &mut cx, !self.toolbar.game_has_clicks);
         self.gizmos.clear();
         #[cfg(feature = "bake")]
         self.docks.authoring.gizmos(&mut cx, &mut self.gizmos);
@@ -205,7 +288,7 @@ impl Inspector {
     pub fn marks(&self, world: &World, view: &View, scene: Rect) -> Vec<Shape> {
         let projector = Projector { view, scene };
         let gizmos = self.gizmos.lines().iter().filter_map(|line| projector.gizmo(line));
-        let outline = self.selected().map(|entity| projector.outline(world, entity));
+        let outline = self.navigation.entity.map(|entity| projector.outline(world, entity));
         gizmos.chain(outline.into_iter().flatten()).collect()
     }
 }

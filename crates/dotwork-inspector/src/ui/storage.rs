@@ -3,7 +3,7 @@
 use dotwork_ecs::ComponentType;
 use egui::{RichText, Ui};
 
-use super::context::{Cx, Link};
+use super::context::{Link, PanelContext};
 use super::list::List;
 use super::navigation::Selection;
 use super::table::{Column, Sort, Table};
@@ -52,7 +52,7 @@ impl Default for ArchetypesPanel {
 }
 
 impl ComponentsPanel {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let mut types = model::component_types(cx.world);
         let text = |view: &TypeView| format!("{} {}", view.component.name(), kind(view));
         types.retain(|view| widgets::matches(&text(view), &self.search));
@@ -98,7 +98,7 @@ impl ComponentsPanel {
 }
 
 impl ArchetypesPanel {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let mut all = model::archetypes(cx.world);
         all.retain(|view| self.shows_empty || view.entities > 0);
         if !self.search.is_empty() {
@@ -149,7 +149,7 @@ pub(super) fn kind(view: &TypeView) -> String {
     format!("{}{enableable}{cleanup}", view.kind)
 }
 
-/// Whether so many entities have this type of the library's that it tells none apart.
+/// Whether it is one of the library's types that most entities have, such as a transform.
 pub(super) fn is_common(component: ComponentType) -> bool {
     const COMMON: &[&str] = &[
         "Child",
@@ -168,7 +168,7 @@ pub(super) fn is_common(component: ComponentType) -> bool {
     COMMON.contains(&component.name())
 }
 
-/// The telling names come first, since the end may be cut off.
+/// The names of the types, with the [common](is_common) ones last, since the end may be cut off.
 pub(super) fn type_names(types: &[ComponentType]) -> String {
     let mut types = types.to_vec();
     types.sort_by_key(|&component| is_common(component));

@@ -3,7 +3,7 @@
 use dotwork_ecs::SystemId;
 use egui::{RichText, Ui};
 
-use super::context::{Cx, Link};
+use super::context::{Link, PanelContext};
 use super::list::List;
 use super::navigation::Selection;
 use super::table::{Column, Table};
@@ -28,7 +28,7 @@ pub(super) struct SystemsPanel {
 }
 
 impl SystemsPanel {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let right = |ui: &mut Ui| _ = ui.checkbox(&mut self.shows_playback, "Playback points");
         widgets::split_line(ui, right, |ui| {
             widgets::search_box(ui, &mut self.search, "Search systems by name or component");
@@ -78,7 +78,7 @@ impl SystemsPanel {
         shown
     }
 
-    fn row(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, index: usize, system: &SystemView) {
+    fn row(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, index: usize, system: &SystemView) {
         let is_selected = cx.is_showing(Selection::System(system.id));
         let response = TABLE.row(ui, index, is_selected, |cells| {
             cells.add(|ui| {
@@ -119,7 +119,7 @@ impl SystemsPanel {
 }
 
 /// The box that switches a system on and off.
-pub(super) fn switch(ui: &mut Ui, cx: &mut Cx<'_>, system: &SystemView, text: &str) {
+pub(super) fn switch(ui: &mut Ui, cx: &mut PanelContext<'_>, system: &SystemView, text: &str) {
     let mut is_on = system.is_enabled;
     let response = ui.checkbox(&mut is_on, text);
     let response =

@@ -87,3 +87,8 @@ fn visuals() -> Visuals {
     }
     visuals
 }
+
+/// The frame of the toolbar and of the status bar.
+pub(super) fn bar() -> egui::Frame {
+    egui::Frame::new().fill(BAR).inner_margin(egui::Margin::symmetric(8, 4))
+}

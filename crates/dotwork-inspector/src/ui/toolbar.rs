@@ -1,15 +1,16 @@
-//! The controls of time: pause, step and scrub.
+//! The toolbar: pausing, stepping and scrubbing the simulation, and the choice of world.
 
 use dotwork_scene::graphics::DebugLines;
 use egui::{Button, DragValue, Rect, Response, Shape, Slider, Stroke, Ui, vec2};
 
-use super::context::Cx;
+use super::context::PanelContext;
 use super::theme;
 use super::widgets::{self, named};
 
 #[derive(Default)]
 pub(super) struct Toolbar {
     pub game_has_clicks: bool,
+    pub shows_local: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -21,7 +22,8 @@ enum Icon {
 }
 
 impl Toolbar {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+    /// `cx` holds the simulation, whichever world the panels show.
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, has_local: bool) {
         let right = |ui: &mut Ui| {
             ui.selectable_value(&mut self.game_has_clicks, true, "Game")
                 .on_hover_text("The left button goes to the game");
@@ -29,12 +31,20 @@ impl Toolbar {
                 .on_hover_text("A click in the scene selects an entity");
             ui.weak("Clicks:");
             ui.separator();
+            if has_local {
+                ui.selectable_value(&mut self.shows_local, true, "Local")
+                    .on_hover_text("Show what only this player has, such as the camera");
+                ui.selectable_value(&mut self.shows_local, false, "Simulation")
+                    .on_hover_text("Show the world that all players share");
+                ui.weak("World:");
+                ui.separator();
+            }
         };
         widgets::split_line(ui, right, |ui| time(ui, cx));
     }
 }
 
-fn time(ui: &mut Ui, cx: &mut Cx<'_>) {
+fn time(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let history = &mut cx.probe.history;
     let (frames, now, is_paused) = (history.frames(), cx.world.time().tick(), history.is_paused());
     let earlier = frames.iter().copied().rfind(|&frame| frame < now);

@@ -8,15 +8,23 @@ use syn::{Error, Expr, ExprLit, Fields, Lit, Member, Result, Type};
 
 use super::attributes::{self, DefaultValue, Options, Site};
 
-/// Generated names start with `__`, so that a default's expression cannot be shadowed.
+/// A struct, or one variant of an enum.
+pub(super) struct Record<'a> {
+    /// `Self` or `Self::Variant`.
+    pub(super) path: TokenStream,
+    /// Its name in scene files.
+    pub(super) name: String,
+    pub(super) options: Options,
+    pub(super) fields: &'a Fields,
+}
+
+/// Generated names start with `__`, so that they cannot shadow a name in a default's expression.
 pub(super) struct Code {
     /// An expression for `Option<Self>`, given `__input` and `__reader`.
     pub(super) read: TokenStream,
-    /// An expression for the `Shape`.
-    pub(super) shape: TokenStream,
-    /// A pattern that binds every field.
-    pub(super) pattern: TokenStream,
-    /// An expression for the `Value`, given those bindings.
+    /// An expression for the `RecordDeclaration`.
+    pub(super) declaration: TokenStream,
+    /// The arm of a `match self` that gives the `Value`.
     pub(super) value: TokenStream,
 }
 
@@ -27,63 +35,55 @@ struct Field<'a> {
     options: Options,
 }
 
-/// `path` is `Self` or `Self::Variant`. With `has_default`, `Self::default()` fills the gaps.
-pub(super) fn code(
-    fields: &Fields,
-    path: &TokenStream,
-    has_default: bool,
-    bake: &TokenStream,
-) -> Result<Code> {
-    let (skipped, list): (Vec<_>, Vec<_>) =
-        parse(fields)?.into_iter().partition(|f| f.options.skip);
-    let skipped = skipped.iter().map(|field| {
-        let (member, value) = (&field.member, field.given_default(has_default));
-        let value = value.unwrap_or_else(|| field.type_default());
-        quote!(#member: #value)
-    });
-    let members: Vec<_> = list.iter().map(|field| &field.member).collect();
-    let locals: Vec<_> = (0..list.len()).map(|index| format_ident!("__field{index}")).collect();
-    let names: Vec<_> = list.iter().map(|field| &field.name).collect();
-    let types: Vec<_> = list.iter().map(|field| field.ty).collect();
-    let ranges: Vec<_> = list.iter().map(|field| field.range(bake)).collect();
-    let defaults: Vec<_> = list.iter().map(|field| field.default(has_default, bake)).collect();
-    let schemas = list.iter().zip(ranges.iter().zip(&defaults)).map(|(field, (range, default))| {
-        let (Field { ty, name, .. }, Options { docs, hidden, .. }) = (field, &field.options);
-        quote!({
-            let mut __schema = #bake::schema::FieldSchema::new(
-                #name,
-                #docs,
-                <#ty as #bake::field::Field>::schema(),
-            );
-            __schema.default = ::core::option::Option::as_ref(&#default)
-                .map(<#ty as #bake::field::Field>::to_value);
-            __schema.range = #range;
-            __schema.hidden = #hidden;
-            __schema
-        })
-    });
-    let pattern = quote!(#path { #(#members: #locals,)* .. });
-    let values = quote!(#((#names, <#types as #bake::field::Field>::to_value(#locals))),*);
-
-    if let Fields::Unnamed(_) = fields {
-        return Ok(Code {
-            read: quote!(#(__reader.value::<#types>(__input, #ranges).map(#path))*),
-            shape: quote!(#bake::schema::Shape::Wrapper(::std::boxed::Box::new(#(#schemas)*))),
-            value: quote!(#(<#types as #bake::field::Field>::to_value(#locals))*),
-            pattern,
+impl Record<'_> {
+    /// `index` is its position among the variants, or 0 for a struct.
+    pub(super) fn code(&self, index: usize, is_variant: bool) -> Result<Code> {
+        let Self { path, name, options: Options { docs, default, .. }, fields } = self;
+        let has_default = default.is_some();
+        let (skipped, list): (Vec<_>, Vec<_>) =
+            parse(fields)?.into_iter().partition(|field| field.options.skip);
+        let skipped = skipped.iter().map(|field| {
+            let (member, value) = (&field.member, field.given_default(has_default));
+            let value = value.unwrap_or_else(|| field.type_default());
+            quote!(#member: #value)
         });
+        let members: Vec<_> = list.iter().map(|field| &field.member).collect();
+        let locals: Vec<_> = (0..list.len()).map(|at| format_ident!("__field{at}")).collect();
+        let types: Vec<_> = list.iter().map(|field| field.ty).collect();
+        let (positions, defaults) = (0..list.len(), list.iter().map(|it| it.default(has_default)));
+        let build =
+            quote!(::core::option::Option::Some(#path { #(#members: #locals?,)* #(#skipped),* }));
+
+        let is_wrapper = matches!(fields, Fields::Unnamed(_));
+        let read = if is_wrapper {
+            quote!(__reader.value(__input, __support::wrapped_range(&__SHAPE, #index)).map(#path))
+        } else if is_variant && list.is_empty() {
+            build
+        } else {
+            // Every field is read before any `?`, so that all their errors are reported.
+            quote!({
+                let __table = __support::Table::open(&__SHAPE, #index, __input, __reader)?;
+                #(let #locals = __table.field::<#types>(#positions, __reader, || #defaults);)*
+                #build
+            })
+        };
+        let style = if is_wrapper { quote!(Tuple) } else { quote!(Named) };
+        let declarations = list.iter().map(|field| field.declaration(has_default));
+        Ok(Code {
+            read,
+            declaration: quote!(__support::RecordDeclaration {
+                name: #name,
+                docs: #docs,
+                style: __support::Style::#style,
+                fields: &[#(#declarations),*],
+            }),
+            value: quote!(#path { #(#members: #locals,)* .. } => __support::record_value(
+                &__SHAPE,
+                #index,
+                ::std::vec![#(<#types as __field::Field>::to_value(#locals)),*],
+            )),
+        })
     }
-    Ok(Code {
-        // Every field is read before any `?`, so that all their errors are reported.
-        read: quote!({
-            let __table = __reader.table(__input, &[#(#names),*])?;
-            #(let #locals = __reader.field::<#types>(&__table, #names, #ranges, || #defaults);)*
-            ::core::option::Option::Some(#path { #(#members: #locals?,)* #(#skipped),* })
-        }),
-        shape: quote!(#bake::schema::Shape::Fields(::std::vec![#(#schemas),*])),
-        value: quote!(#bake::field::Value::Table(::std::vec![#values])),
-        pattern,
-    })
 }
 
 fn parse(fields: &Fields) -> Result<Vec<Field<'_>>> {
@@ -100,7 +100,7 @@ fn parse(fields: &Fields) -> Result<Vec<Field<'_>>> {
             return Err(Error::new_spanned(field, message));
         }
         let own_name = || field.ident.as_ref().map(|ident| ident.unraw().to_string());
-        let name = options.name.clone().or_else(own_name).unwrap_or_default();
+        let name = options.name.clone().or_else(own_name).unwrap_or_else(|| "0".to_owned());
         if !options.skip && list.iter().any(|other| !other.options.skip && other.name == name) {
             return Err(Error::new_spanned(field, format!("two fields are named `{name}`")));
         }
@@ -110,19 +110,31 @@ fn parse(fields: &Fields) -> Result<Vec<Field<'_>>> {
 }
 
 impl Field<'_> {
-    fn range(&self, bake: &TokenStream) -> TokenStream {
-        match &self.options.range {
-            Some(range) => quote!(::core::option::Option::Some(#bake::schema::Range::new(#range))),
+    fn declaration(&self, has_default: bool) -> TokenStream {
+        let (Self { ty, name, .. }, Options { docs, hidden, range, .. }) = (self, &self.options);
+        let range = match range {
+            Some(range) => quote!(::core::option::Option::Some(__field::NumberRange::new(#range))),
             None => quote!(::core::option::Option::None),
-        }
+        };
+        let default = self.default(has_default);
+        quote!(__support::FieldDeclaration {
+            name: #name,
+            docs: #docs,
+            is_hidden: #hidden,
+            range: #range,
+            schema: <#ty as __field::Field>::schema,
+            default: || {
+                ::core::option::Option::as_ref(&#default).map(<#ty as __field::Field>::to_value)
+            },
+        })
     }
 
     /// An expression for the `Option` of this field's value when it is left out.
-    fn default(&self, has_default: bool, bake: &TokenStream) -> TokenStream {
+    fn default(&self, has_default: bool) -> TokenStream {
         let ty = self.ty;
         match self.given_default(has_default) {
             Some(value) => quote!(::core::option::Option::<#ty>::Some(#value)),
-            None => quote!(<#ty as #bake::field::Field>::absent()),
+            None => quote!(<#ty as __field::Field>::absent()),
         }
     }
 

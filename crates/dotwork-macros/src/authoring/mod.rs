@@ -9,14 +9,8 @@ use syn::ext::IdentExt;
 use syn::{Data, DataEnum, DeriveInput, Error, Fields, Result};
 
 use self::attributes::Site;
+use self::fields::{Code, Record};
 use crate::{packed, paths};
-
-/// The bodies of `Field::read`, of the type's `Shape` and of `Field::to_value`.
-struct Bodies {
-    read: TokenStream,
-    shape: TokenStream,
-    value: TokenStream,
-}
 
 pub(crate) fn expand(item: TokenStream) -> TokenStream {
     syn::parse2(item).and_then(|item| derive(&item)).unwrap_or_else(Error::into_compile_error)
@@ -38,86 +32,82 @@ fn derive(item: &DeriveInput) -> Result<TokenStream> {
         _ => Site::OtherType,
     };
     let options = attributes::parse(&item.attrs, site)?;
-    let Bodies { read, shape, value } = match &item.data {
+    let (ident, docs) = (&item.ident, options.docs.clone());
+    let name = options.name.clone().unwrap_or_else(|| ident.unraw().to_string());
+    let (read, shape, values) = match &item.data {
         Data::Struct(data) => {
-            let fields::Code { read, shape, pattern, value } =
-                fields::code(&data.fields, &quote!(Self), options.default.is_some(), &bake)?;
-            Bodies { read, shape, value: quote!({ let #pattern = self; #value }) }
+            let record =
+                Record { path: quote!(Self), name: name.clone(), options, fields: &data.fields };
+            let Code { read, declaration, value } = record.code(0, false)?;
+            (read, quote!(__support::struct_shape(&#declaration)), vec![value])
         }
-        Data::Enum(data) if !data.variants.is_empty() => enum_bodies(data, &bake)?,
+        Data::Enum(data) if !data.variants.is_empty() => {
+            let variants = variants(data)?;
+            let (indices, reads) = (0..variants.len(), variants.iter().map(|code| &code.read));
+            let declarations = variants.iter().map(|code| &code.declaration);
+            let read = quote! {
+                __support::read_variant(&__SHAPE, __input, __reader, |__index, __input, __reader| {
+                    match __index {
+                        #(#indices => #reads,)*
+                        _ => ::core::option::Option::None,
+                    }
+                })
+            };
+            let shape = quote!(__support::enum_shape(#name, #docs, &[#(#declarations),*]));
+            (read, shape, variants.into_iter().map(|code| code.value).collect())
+        }
         _ => {
             let message = "an authoring type must be a struct, or an enum with variants";
             return Err(Error::new_spanned(&item.ident, message));
         }
     };
-    let (ident, docs) = (&item.ident, &options.docs);
-    let name = options.name.unwrap_or_else(|| ident.unraw().to_string());
     Ok(quote! {
-        #[automatically_derived]
-        impl #bake::Authoring for #ident {
-            const NAME: &'static ::core::primitive::str = #name;
-        }
+        const _: () = {
+            use #bake::field::{self as __field, derive_support as __support};
 
-        #[automatically_derived]
-        impl #bake::field::Field for #ident {
-            fn read(
-                __input: &#bake::field::Input,
-                __reader: &mut #bake::field::Reader<'_>,
-            ) -> ::core::option::Option<Self> {
-                #read
+            static __SHAPE: ::std::sync::LazyLock<__field::Shape> =
+                ::std::sync::LazyLock::new(<#ident as __field::Field>::schema);
+
+            #[automatically_derived]
+            impl #bake::Authoring for #ident {
+                const NAME: &'static ::core::primitive::str = #name;
             }
 
-            fn schema() -> #bake::schema::Schema {
-                #bake::schema::Schema::Type(::core::any::TypeId::of::<Self>(), || {
-                    #bake::schema::TypeSchema::new(#name, #docs, #shape)
-                })
-            }
+            #[automatically_derived]
+            impl __field::Field for #ident {
+                fn read(
+                    __input: &__field::Input,
+                    __reader: &mut __field::Reader<'_>,
+                ) -> ::core::option::Option<Self> {
+                    #read
+                }
 
-            fn to_value(&self) -> #bake::field::Value {
-                #value
+                fn schema() -> __field::Shape {
+                    __support::named_shape::<Self>(|| #shape)
+                }
+
+                fn to_value(&self) -> __field::Value {
+                    match self { #(#values,)* }
+                }
             }
-        }
+        };
     })
 }
 
-fn enum_bodies(data: &DataEnum, bake: &TokenStream) -> Result<Bodies> {
-    let mut names = Vec::new();
-    let [mut choices, mut reads, mut shapes, mut values] = [const { Vec::new() }; 4];
+fn variants(data: &DataEnum) -> Result<Vec<Code>> {
+    let (mut names, mut variants) = (Vec::new(), Vec::new());
     for (index, variant) in data.variants.iter().enumerate() {
-        let attributes::Options { name, docs, .. } =
-            attributes::parse(&variant.attrs, Site::OtherType)?;
-        let ident = &variant.ident;
-        let name = name.unwrap_or_else(|| snake_case(&ident.unraw().to_string()));
+        let (ident, fields) = (&variant.ident, &variant.fields);
+        let options = attributes::parse(&variant.attrs, Site::OtherType)?;
+        let name = options.name.clone().unwrap_or_else(|| snake_case(&ident.unraw().to_string()));
         if names.contains(&name) {
             return Err(Error::new_spanned(ident, format!("two variants are named `{name}`")));
         }
-        let has_data = !matches!(variant.fields, Fields::Unit);
-        let mut code = fields::code(&variant.fields, &quote!(Self::#ident), false, bake)?;
-        if has_data {
-            let data = &code.value;
-            code.value = quote!(#bake::field::Value::Table(::std::vec![(#name, #data)]));
-        } else {
-            code.read = quote!(::core::option::Option::Some(Self::#ident));
-            code.shape = quote!(#bake::schema::Shape::Unit);
-            code.value = quote!(#bake::field::Value::Text(::std::string::String::from(#name)));
-        }
-        let fields::Code { read, shape, pattern, value } = code;
-        choices.push(quote!((#name, #has_data)));
-        reads.push(quote!(#index => #read));
-        shapes.push(quote!(#bake::schema::TypeSchema::new(#name, #docs, #shape)));
-        values.push(quote!(#pattern => #value));
-        names.push(name);
+        names.push(name.clone());
+        let record = Record { path: quote!(Self::#ident), name, options, fields };
+        variants.push(record.code(index, true)?);
     }
-    Ok(Bodies {
-        read: quote! {
-            __reader.variant(__input, &[#(#choices),*], |__index, __input, __reader| match __index {
-                #(#reads,)*
-                _ => ::core::option::Option::None,
-            })
-        },
-        shape: quote!(#bake::schema::Shape::Variants(::std::vec![#(#shapes),*])),
-        value: quote!(match self { #(#values,)* }),
-    })
+    Ok(variants)
 }
 
 /// `PingPong` gives `ping_pong`, `HDRImage` gives `hdr_image` and `Box2D` gives `box2d`.

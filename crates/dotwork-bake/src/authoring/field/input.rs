@@ -1,5 +1,7 @@
 //! Values as written, with their places. TOML and a model's `extras` both become these.
 
+use std::collections::HashMap;
+
 use dotwork_ecs::sorting;
 use toml::Spanned;
 use toml::de::DeValue;
@@ -85,7 +87,7 @@ impl Input {
     /// Converts parsed TOML. `place` maps the parser's offsets to places.
     pub(crate) fn from_toml(
         value: &Spanned<DeValue<'_>>,
-        place: &impl Fn(usize) -> Place,
+        place: &dyn Fn(usize) -> Place,
         depth: usize,
     ) -> Self {
         let inner = |value| Self::from_toml(value, place, depth + 1);
@@ -119,20 +121,18 @@ impl Input {
         let (Kind::Table(entries), Kind::Table(patches)) = (&mut self.kind, &patch.kind) else {
             return self.clone_from(patch);
         };
-        let mut old: std::collections::BTreeMap<_, _> =
-            entries.drain(..).map(|entry| (entry.key.clone(), entry)).collect();
-        let merge = |patch: &Entry| match old.remove(&patch.key) {
-            Some(mut entry) => {
-                entry.value.merge(&patch.value);
-                Entry { place: patch.place, ..entry }
-            }
-            None => patch.clone(),
-        };
-        let merged: Vec<Entry> = patches.iter().map(merge).collect();
-        entries.extend(old.into_values().chain(merged));
+        let positions: HashMap<&str, usize> = patches.iter().map(|it| &*it.key).zip(0..).collect();
+        let mut merged = patches.clone();
+        entries.retain_mut(|old| {
+            let Some(&at) = positions.get(&*old.key) else { return true };
+            old.value.merge(&patches[at].value);
+            std::mem::swap(&mut old.value, &mut merged[at].value);
+            false
+        });
+        entries.append(&mut merged);
     }
 
-    /// What this is, to follow "but is".
+    /// What this is in words, such as "a list of 2 items", for an error message.
     pub fn describe(&self) -> String {
         match &self.kind {
             Kind::Bool(value) => format!("`{value}`"),

@@ -1,18 +1,20 @@
 //! The fields of `MeshRenderer` and `MaterialOverride` that have spellings of their own.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use dotwork_describe::{self as describe, Enum, Hint, Record, Style};
 use dotwork_ecs::sorting;
 use dotwork_graphics::{Color, Property, PropertyValue};
 
+use super::derive_support::record_value;
 use super::input::Kind;
 use super::references::find_file;
 use super::{Field, Input, Reader, Value};
 use crate::authoring::builtin::{MaterialOverride, Shape};
 use crate::authoring::field::references::AssetPath;
+use crate::authoring::fingerprint::Digest;
 use crate::authoring::messages::{quote, suggest};
 use crate::authoring::model::ModelNode;
-use crate::authoring::schema::Schema;
 
 /// A shape's name, the path of a model that has one mesh, or `FILE#NAME` for the mesh of a model's
 /// node or the mesh of that name.
@@ -58,16 +60,40 @@ impl Field for MeshSource {
         reader.fail(input.place, format!("{} {message}", quote(path)), help)
     }
 
-    fn schema() -> Schema {
-        Schema::AnyOf(vec![Shape::schema(), Schema::Mesh])
+    fn schema() -> describe::Shape {
+        MESH_SOURCE.clone()
     }
 
     fn to_value(&self) -> Value {
         match self {
             Self::Shape(shape) => shape.to_value(),
-            Self::Model(node) => node.to_value(),
+            Self::Model(node) => {
+                record_value(&MESH_SOURCE, MESH_SOURCE.records().len() - 1, vec![node.to_value()])
+            }
         }
     }
+}
+
+static MESH_SOURCE: LazyLock<describe::Shape> = LazyLock::new(|| {
+    let mut variants = Shape::schema().records().to_vec();
+    variants.push(variant("model", ModelNode::schema()));
+    describe::Shape::Enum(Enum::new("MeshSource", variants).with_hint(Hint::Mesh))
+});
+
+static PROPERTY: LazyLock<describe::Shape> = LazyLock::new(|| {
+    let variants = vec![
+        variant("number", f32::schema()),
+        variant("vec2", <[f32; 2]>::schema()),
+        variant("vec3", <[f32; 3]>::schema()),
+        variant("vec4", <[f32; 4]>::schema()),
+        variant("color", Color::schema()),
+    ];
+    describe::Shape::Enum(Enum::new("Property", variants).with_hint(Hint::Untagged))
+});
+
+/// A variant with one unnamed field.
+fn variant(name: &str, data: describe::Shape) -> Record {
+    Record::new(name, Style::Tuple, vec![describe::Field::new("0", data)])
 }
 
 /// A shader's own properties by name. Each is a number, 2 to 4 numbers, or a colour as text.
@@ -102,26 +128,19 @@ impl Field for Properties {
         (properties.len() == entries.len()).then_some(Self(properties))
     }
 
-    fn schema() -> Schema {
-        let list = |len| Schema::List { item: Box::new(Schema::Float), len: Some(len) };
-        Schema::Map(Box::new(Schema::AnyOf(vec![
-            Schema::Float,
-            list(2),
-            list(3),
-            list(4),
-            Schema::Color,
-        ])))
+    fn schema() -> describe::Shape {
+        describe::Shape::Map(Box::new(String::schema()), Box::new(PROPERTY.clone()))
     }
 
     fn to_value(&self) -> Value {
         let pair = |property: &Property| {
-            let value = match property.value {
-                PropertyValue::Float(value) => value.to_value(),
-                PropertyValue::Vec2(value) => value.to_value(),
-                PropertyValue::Vec3(value) => value.to_value(),
-                PropertyValue::Vec4(value) => value.to_value(),
+            let (variant, data) = match property.value {
+                PropertyValue::Float(value) => (0, value.to_value()),
+                PropertyValue::Vec2(value) => (1, value.to_value()),
+                PropertyValue::Vec3(value) => (2, value.to_value()),
+                PropertyValue::Vec4(value) => (3, value.to_value()),
             };
-            (property.name.clone(), value)
+            (property.name.to_value(), record_value(&PROPERTY, variant, vec![data]))
         };
         Value::Map(self.0.iter().map(pair).collect())
     }
@@ -178,11 +197,12 @@ impl Field for OverrideFile {
         Some(Self { file: file.asset, contents })
     }
 
-    fn schema() -> Schema {
-        Schema::Asset
+    fn schema() -> describe::Shape {
+        AssetPath::schema()
     }
 
     fn to_value(&self) -> Value {
-        Value::List(vec![self.file.to_value(), self.contents.to_value()])
+        let contents = Digest::new().value(&self.contents.to_value()).finish();
+        self.file.value_with(format!("{contents:?}"))
     }
 }

@@ -4,8 +4,7 @@
 //! give a type a spelling of its own:
 //!
 //! ```
-//! use dotwork_bake::field::{Field, Input, Reader, Value};
-//! use dotwork_bake::schema::Schema;
+//! use dotwork_bake::field::{Field, Input, Reader, Shape, Value};
 //!
 //! /// Written as `"40%"`.
 //! struct Percent(u8);
@@ -15,32 +14,30 @@
 //!         let number = input.as_text().and_then(|text| text.strip_suffix('%')?.parse().ok());
 //!         number.map(Self).or_else(|| reader.expected(input, "a percentage such as \"40%\""))
 //!     }
-//!     fn schema() -> Schema {
-//!         Schema::Text
+//!     fn schema() -> Shape {
+//!         Shape::String
 //!     }
 //!     fn to_value(&self) -> Value {
-//!         Value::Text(format!("{}%", self.0))
+//!         Value::String(format!("{}%", self.0))
 //!     }
 //! }
 //! ```
 //!
 //! For a table or a list, read a type that has the derive with [`Reader::value`], and convert it.
 
+#[doc(hidden)]
+pub mod derive_support;
 pub(crate) mod input;
 pub(crate) mod looks;
 mod reader;
 pub(crate) mod references;
 pub(crate) mod rotation;
 mod standard;
-mod value;
 
+#[doc(no_inline)]
+pub use dotwork_describe::{NumberRange, Shape, Value};
 pub use input::{Entry, Input, Kind};
 pub use reader::Reader;
-#[doc(hidden)]
-pub use reader::Table;
-pub use value::Value;
-
-use crate::authoring::schema::Schema;
 
 /// A type that can be read from a scene file.
 #[diagnostic::on_unimplemented(
@@ -51,10 +48,12 @@ pub trait Field: Sized {
     /// Reads a value, or tells `reader` what is wrong with it and returns `None`.
     fn read(input: &Input, reader: &mut Reader<'_>) -> Option<Self>;
 
-    /// The form that [`read`](Self::read) accepts.
-    fn schema() -> Schema;
+    /// The shape of what [`read`](Self::read) accepts, for editors and the JSON schema. It may
+    /// differ from the shape that the same type has as a component.
+    fn schema() -> Shape;
 
-    /// The value as plain data. Fingerprints are taken of this, so it must leave nothing out.
+    /// The value as plain data of that shape. Fingerprints are taken of this, so it must leave
+    /// nothing out.
     fn to_value(&self) -> Value;
 
     /// The value of a field that is left out and declares no default.

@@ -1,12 +1,38 @@
 //! Fields whose text names something else: an object, a prefab or an asset.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
-use super::{Field, Input, Reader, Value};
+use dotwork_describe::{self as describe, Describe, Hint, Record, RecordValue, Style};
+
+use super::{Field, Input, Reader, Shape, Value};
 use crate::authoring::files::FoundFile;
+use crate::authoring::fingerprint::Fingerprint;
 use crate::authoring::object::ObjectId;
-use crate::authoring::schema::Schema;
+
+static OBJECT: LazyLock<Record> = LazyLock::new(|| {
+    let id = describe::Field::new("0", u128::shape());
+    Record::new("ObjectRef", Style::Tuple, vec![id]).with_hint(Hint::Object)
+});
+
+static FILE: LazyLock<Record> = LazyLock::new(|| {
+    let fields = ["name", "contents"].map(|name| describe::Field::new(name, Shape::String));
+    Record::new("File", Style::Named, fields.into()).with_hint(Hint::File)
+});
+
+impl ObjectId {
+    /// The value of an [`ObjectRef`] to this object.
+    pub fn to_value(self) -> Value {
+        let id = Value::U128(u128::from_le_bytes(self.0.to_bytes()));
+        Value::Struct(RecordValue::new(&OBJECT, vec![id]))
+    }
+
+    /// The object that the value of an [`ObjectRef`] means. Other values mean none.
+    pub fn from_value(value: &Value) -> Option<Self> {
+        let &Value::U128(id) = value.field("0")? else { return None };
+        Some(Self(Fingerprint::from_bytes(id.to_le_bytes())))
+    }
+}
 
 /// Another object, written as its name or path.
 ///
@@ -32,20 +58,20 @@ impl Field for ObjectRef {
         let scope = scopes.iter().find(|scope| scope.document.source == input.place.source)?;
         match scope.document.find(path) {
             Ok(index) => Some(Self(reader.ids[scope.start + index])),
-            Err(miss) => {
+            Err(failure) => {
                 let subject = reader.subject();
-                miss.report(&subject, path, input.place, reader.loader);
+                failure.report(&subject, path, input.place, reader.loader);
                 None
             }
         }
     }
 
-    fn schema() -> Schema {
-        Schema::Object
+    fn schema() -> Shape {
+        Shape::Struct(OBJECT.clone())
     }
 
     fn to_value(&self) -> Value {
-        Value::Object(self.0)
+        self.0.to_value()
     }
 }
 
@@ -71,6 +97,13 @@ impl AssetPath {
     pub fn name(&self) -> &str {
         &self.name
     }
+
+    /// The value of a field that names this file. `contents` stands for what the field has read
+    /// from the file, so that the field's fingerprint changes with it.
+    pub(crate) fn value_with(&self, contents: String) -> Value {
+        let fields = vec![Value::String(self.name().to_owned()), Value::String(contents)];
+        Value::Struct(RecordValue::new(&FILE, fields))
+    }
 }
 
 impl Field for AssetPath {
@@ -78,12 +111,12 @@ impl Field for AssetPath {
         Some(find_file(input, reader)?.asset)
     }
 
-    fn schema() -> Schema {
-        Schema::Asset
+    fn schema() -> Shape {
+        Shape::Struct(FILE.clone())
     }
 
     fn to_value(&self) -> Value {
-        Value::File(self.clone())
+        self.value_with(String::new())
     }
 }
 
@@ -107,8 +140,8 @@ impl Field for EmbeddedPrefab {
         Some(Self(file.asset))
     }
 
-    fn schema() -> Schema {
-        Schema::Prefab
+    fn schema() -> Shape {
+        AssetPath::schema()
     }
 
     fn to_value(&self) -> Value {
@@ -134,8 +167,8 @@ impl Field for StreamedPrefab {
         Some(Self(find_prefab(input, reader)?.asset))
     }
 
-    fn schema() -> Schema {
-        Schema::Prefab
+    fn schema() -> Shape {
+        AssetPath::schema()
     }
 
     fn to_value(&self) -> Value {

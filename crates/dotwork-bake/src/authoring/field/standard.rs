@@ -1,11 +1,13 @@
 //! [`Field`] for numbers, text, collections, vectors and colours.
 
+use std::sync::LazyLock;
+
+use dotwork_describe::{self as describe, Describe, Hint, Primitive, Record, RecordValue, Style};
 use dotwork_graphics::Color;
 use dotwork_math::{IVec2, IVec3, IVec4, Quat, UVec2, UVec3, UVec4, Vec2, Vec3};
 
 use super::input::Kind;
-use super::{Field, Input, Reader, Value, rotation};
-use crate::authoring::schema::Schema;
+use super::{Field, Input, Reader, Shape, Value, rotation};
 
 impl Field for bool {
     fn read(input: &Input, reader: &mut Reader<'_>) -> Option<Self> {
@@ -17,8 +19,8 @@ impl Field for bool {
         }
     }
 
-    fn schema() -> Schema {
-        Schema::Bool
+    fn schema() -> Shape {
+        Self::shape()
     }
 
     fn to_value(&self) -> Value {
@@ -26,29 +28,33 @@ impl Field for bool {
     }
 }
 
+fn read_integer(input: &Input, reader: &mut Reader<'_>, min: i128, max: i128) -> Option<i128> {
+    match input.kind {
+        Kind::Integer(number) if (min..=max).contains(&number) => Some(number),
+        Kind::Integer(_) => reader.expected(input, format_args!("from {min} to {max}")),
+        _ => reader.expected(input, "a whole number"),
+    }
+}
+
 macro_rules! integers {
-    ($($integer:ty)*) => {$(
+    ($($integer:ty: $variant:ident),*) => {$(
         impl Field for $integer {
             fn read(input: &Input, reader: &mut Reader<'_>) -> Option<Self> {
-                let Kind::Integer(number) = input.kind else {
-                    return reader.expected(input, "a whole number");
-                };
-                Self::try_from(number).ok().or_else(|| {
-                    reader.expected(input, format_args!("from {} to {}", Self::MIN, Self::MAX))
-                })
+                Some(read_integer(input, reader, Self::MIN as i128, Self::MAX as i128)? as Self)
             }
 
-            fn schema() -> Schema {
-                Schema::Integer { min: Self::MIN as i128, max: Self::MAX as i128 }
+            fn schema() -> Shape {
+                Self::shape()
             }
 
             fn to_value(&self) -> Value {
-                Value::Integer(*self as i128)
+                Value::$variant(*self as _)
             }
         }
     )*};
 }
-integers!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+integers!(u8: U8, u16: U16, u32: U32, u64: U64, usize: U64);
+integers!(i8: I8, i16: I16, i32: I32, i64: I64, isize: I64);
 
 impl Field for f64 {
     fn read(input: &Input, reader: &mut Reader<'_>) -> Option<Self> {
@@ -59,8 +65,8 @@ impl Field for f64 {
         }
     }
 
-    fn schema() -> Schema {
-        Schema::Float
+    fn schema() -> Shape {
+        Self::shape()
     }
 
     fn to_value(&self) -> Value {
@@ -77,8 +83,8 @@ impl Field for f32 {
         }
     }
 
-    fn schema() -> Schema {
-        Schema::Float
+    fn schema() -> Shape {
+        Self::shape()
     }
 
     fn to_value(&self) -> Value {
@@ -91,12 +97,12 @@ impl Field for String {
         input.as_text().map(Self::from).or_else(|| reader.expected(input, "text in quotes"))
     }
 
-    fn schema() -> Schema {
-        Schema::Text
+    fn schema() -> Shape {
+        Self::shape()
     }
 
     fn to_value(&self) -> Value {
-        Value::Text(self.clone())
+        Value::String(self.clone())
     }
 }
 
@@ -105,12 +111,12 @@ impl<T: Field> Field for Option<T> {
         T::read(input, reader).map(Some)
     }
 
-    fn schema() -> Schema {
-        Schema::Optional(Box::new(T::schema()))
+    fn schema() -> Shape {
+        Shape::Option(Box::new(T::schema()))
     }
 
     fn to_value(&self) -> Value {
-        self.as_ref().map_or(Value::Nothing, T::to_value)
+        Value::Option(self.as_ref().map(|value| Box::new(value.to_value())))
     }
 
     fn absent() -> Option<Self> {
@@ -123,7 +129,7 @@ impl<T: Field> Field for Box<T> {
         T::read(input, reader).map(Self::new)
     }
 
-    fn schema() -> Schema {
+    fn schema() -> Shape {
         T::schema()
     }
 
@@ -144,8 +150,8 @@ impl<T: Field> Field for Vec<T> {
         }
     }
 
-    fn schema() -> Schema {
-        Schema::List { item: Box::new(T::schema()), len: None }
+    fn schema() -> Shape {
+        Shape::List(Box::new(T::schema()))
     }
 
     fn to_value(&self) -> Value {
@@ -158,15 +164,16 @@ impl<T: Field, const N: usize> Field for [T; N] {
         match &input.kind {
             Kind::List(items) if items.len() == N => reader.items(items)?.try_into().ok(),
             _ => {
-                let is_number = matches!(T::schema(), Schema::Float | Schema::Integer { .. });
+                let is_number =
+                    matches!(T::schema(), Shape::Primitive(item) if item != Primitive::Bool);
                 let items = if is_number { "numbers" } else { "items" };
                 reader.expected(input, format_args!("a list of {N} {items}"))
             }
         }
     }
 
-    fn schema() -> Schema {
-        Schema::List { item: Box::new(T::schema()), len: Some(N) }
+    fn schema() -> Shape {
+        Shape::Array(Box::new(T::schema()), N as u64)
     }
 
     fn to_value(&self) -> Value {
@@ -181,7 +188,7 @@ macro_rules! vectors {
                 <$array>::read(input, reader).map(Self::from_array)
             }
 
-            fn schema() -> Schema {
+            fn schema() -> Shape {
                 <$array>::schema()
             }
 
@@ -193,6 +200,21 @@ macro_rules! vectors {
 }
 vectors!(Vec2: [f32; 2], IVec2: [i32; 2], UVec2: [u32; 2], IVec4: [i32; 4]);
 vectors!(Vec3: [f32; 3], IVec3: [i32; 3], UVec3: [u32; 3], UVec4: [u32; 4]);
+
+static ROTATION: LazyLock<Record> =
+    LazyLock::new(|| floats_record("Quat", ["x", "y", "z", "w"], Hint::Rotation));
+static COLOR: LazyLock<Record> =
+    LazyLock::new(|| floats_record("Color", ["r", "g", "b", "a"], Hint::Color));
+
+/// A struct of four floats that a file holds as a list.
+fn floats_record(name: &str, fields: [&str; 4], hint: Hint) -> Record {
+    let fields = fields.iter().map(|name| describe::Field::new(name, f32::shape()));
+    Record::new(name, Style::Vector, fields.collect()).with_hint(hint)
+}
+
+fn floats_value(record: &Record, floats: [f32; 4]) -> Value {
+    Value::Struct(RecordValue::new(record, floats.into_iter().map(Value::F32).collect()))
+}
 
 impl Field for Quat {
     fn read(input: &Input, reader: &mut Reader<'_>) -> Option<Self> {
@@ -208,12 +230,12 @@ impl Field for Quat {
         }
     }
 
-    fn schema() -> Schema {
-        Schema::Rotation
+    fn schema() -> Shape {
+        Shape::Struct(ROTATION.clone())
     }
 
     fn to_value(&self) -> Value {
-        [self.x, self.y, self.z, self.w].to_value()
+        floats_value(&ROTATION, self.to_array())
     }
 }
 
@@ -233,12 +255,12 @@ impl Field for Color {
         })
     }
 
-    fn schema() -> Schema {
-        Schema::Color
+    fn schema() -> Shape {
+        Shape::Struct(COLOR.clone())
     }
 
     fn to_value(&self) -> Value {
-        self.to_array().to_value()
+        floats_value(&COLOR, self.to_array())
     }
 }
 

@@ -6,9 +6,8 @@ use std::fmt;
 use dotwork_assets::{Blob, BlobContent};
 
 use crate::authoring::field::references::{AssetPath, find_file};
-use crate::authoring::field::{Field, Input, Reader, Value};
+use crate::authoring::field::{Field, Input, Reader, Shape, Value};
 use crate::authoring::messages::quote;
-use crate::authoring::schema::Schema;
 
 /// A field that is written as the path of a file, and holds the `Blob<T>` that the file's
 /// [`AssetLoader`](super::AssetLoader) added. Bakers run again when the blob changes.
@@ -39,12 +38,12 @@ impl<T: BlobContent> Field for BlobAsset<T> {
         Some(Self { file, blob: found? })
     }
 
-    fn schema() -> Schema {
-        Schema::Asset
+    fn schema() -> Shape {
+        AssetPath::schema()
     }
 
     fn to_value(&self) -> Value {
-        Value::List(vec![self.file.to_value(), Value::Integer(self.blob.content_hash().into())])
+        self.file.value_with(self.blob.content_hash().to_string())
     }
 }
 

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use super::Loader;
 use super::draft::{Draft, Parent, Placed};
-use super::names::Found;
+use super::names::Match;
 use crate::authoring::fingerprint::{Digest, Fingerprint};
 use crate::authoring::limits;
 use crate::authoring::messages::quote;
@@ -21,25 +21,25 @@ pub(crate) struct Document {
     pub(crate) source: u32,
     pub(super) objects: Vec<Draft>,
     pub(super) parents: Vec<Option<usize>>,
-    /// For each object, what sets it apart from the others of this file.
+    /// For each object, a hash that tells it from the others of this file. Its identity comes from this.
     pub(super) keys: Vec<Fingerprint>,
     /// The objects that were written with no parent.
     pub(super) roots: Vec<usize>,
     /// Each object that places a file, with the index at which that file's objects start.
     pub(super) placements: Vec<(usize, usize)>,
-    /// For each distinct file placed, its first position in `placements` and whether it recurs.
+    /// For each distinct placed file, its first position in `placements` and whether it is placed again.
     pub(super) placed_files: Vec<(usize, bool)>,
     /// The number of objects, placed ones included.
     pub(super) size: usize,
     /// The longest chain of files, this one included.
     pub(super) nesting: usize,
-    /// Whether an error has cost it an object whose name is not known.
-    pub(super) has_gaps: bool,
-    pub(super) by_name: HashMap<Arc<str>, Found>,
+    /// Whether an object was dropped because of an error, without its name being known.
+    pub(super) has_lost_objects: bool,
+    pub(super) by_name: HashMap<Arc<str>, Match>,
     /// The objects of the placed files by name, once one has been looked for.
-    pub(super) placed_by_name: OnceCell<HashMap<Arc<str>, Found>>,
-    /// Own objects, by their parent and by the first object with their name.
-    pub(super) children: HashMap<(Option<usize>, usize), Found>,
+    pub(super) placed_by_name: OnceCell<HashMap<Arc<str>, Match>>,
+    /// The file's own objects. The key is the parent, and the index of the first object of that name.
+    pub(super) children: HashMap<(Option<usize>, usize), Match>,
     /// The blobs that an asset loader made of the file.
     pub(crate) blobs: Vec<Box<dyn Any>>,
 }
@@ -51,7 +51,7 @@ impl Document {
     pub(crate) fn link(
         source: u32,
         objects: Vec<Draft>,
-        has_gaps: bool,
+        has_lost_objects: bool,
         loader: &mut Loader,
     ) -> Self {
         let count = objects.len();
@@ -66,7 +66,7 @@ impl Document {
             placed_files: Vec::new(),
             size: count,
             nesting: 1,
-            has_gaps,
+            has_lost_objects,
             by_name: HashMap::with_capacity(count),
             placed_by_name: OnceCell::new(),
             children: HashMap::with_capacity(count),
@@ -121,8 +121,8 @@ impl Document {
             key.text(&draft.name);
             let named = self.by_name.entry(Arc::clone(&draft.name));
             let named =
-                named.and_modify(|found| found.has_rival = true).or_insert(Found::at(index));
-            if named.has_rival {
+                named.and_modify(|found| found.is_ambiguous = true).or_insert(Match::at(index));
+            if named.is_ambiguous {
                 key.text(match &draft.parent {
                     Parent::None => "",
                     Parent::Path(path, _) => path,
@@ -140,7 +140,7 @@ impl Document {
         self.parents[index] = parent;
         let key = (parent, self.by_name[&self.objects[index].name].index);
         let child = self.children.entry(key);
-        child.and_modify(|found| found.has_rival = true).or_insert(Found::at(index));
+        child.and_modify(|found| found.is_ambiguous = true).or_insert(Match::at(index));
         key
     }
 
@@ -170,9 +170,9 @@ impl Document {
                         searches.extend(waiting.remove(&key).into_iter().flatten());
                     }
                 }
-                Err(miss) => {
+                Err(failure) => {
                     if let (Some((at, rest)), Some(named)) =
-                        (miss.resume, self.by_name.get(miss.name))
+                        (failure.resume, self.by_name.get(failure.name))
                     {
                         let search = (index, Some((at, path.len() - rest.len())));
                         waiting.entry((Some(at), named.index)).or_default().push(search);
@@ -182,14 +182,14 @@ impl Document {
         }
     }
 
-    /// Only now that all are attached can a path be known to be missing or ambiguous.
+    /// Reports the parents that are missing or ambiguous, which is known only once all are attached.
     fn check_parents(&self, loader: &mut Loader) {
         for (draft, parent) in self.objects.iter().zip(&self.parents) {
             if let Parent::Path(path, place) = &draft.parent
                 && (parent.is_none() || path.contains('/'))
-                && let Err(miss) = self.find(path)
+                && let Err(failure) = self.find(path)
             {
-                miss.report("`parent`", path, *place, loader);
+                failure.report("`parent`", path, *place, loader);
             }
         }
     }

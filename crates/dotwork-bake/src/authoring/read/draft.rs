@@ -1,4 +1,5 @@
-//! One object as its file has it: keys checked, but names and components not yet given a meaning.
+//! One object as its file has it. Its keys are checked, but its references are not yet resolved and
+//! its components are not yet read.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -17,7 +18,7 @@ use crate::authoring::object::AuthoringComponent;
 use crate::authoring::problem::Place;
 use crate::authoring::registry::{AuthoringTypeId, is_object_key};
 
-/// Those that an override can have come first.
+/// The keys of an object that are not components. Those that an override can have come first.
 pub(super) const OBJECT_KEYS: [&str; 12] = [
     "position",
     "rotation",
@@ -40,7 +41,7 @@ pub(crate) struct Draft {
     pub(crate) parent: Parent,
     pub(crate) settings: Settings,
     pub(crate) placed: Option<Placed>,
-    /// Whether an error has cost it its parent or its children.
+    /// Whether an error has left it without its parent or its children.
     pub(crate) is_broken: bool,
 }
 
@@ -196,7 +197,7 @@ fn read_overrides(overrides: Input, placed: &mut Placed, reader: &mut Reader<'_>
         }
         match placed.document.find(&target.key) {
             Ok(index) => placed.overrides.push((index, target.place, settings)),
-            Err(miss) => miss.report("`overrides`", &target.key, target.place, reader.loader),
+            Err(failure) => failure.report("`overrides`", &target.key, target.place, reader.loader),
         }
     }
 }
@@ -217,7 +218,7 @@ pub(crate) fn unknown_key(entry: &Entry, keys: &[&'static str], loader: &mut Loa
 }
 
 impl Settings {
-    /// Takes in one key, or hands it back if it is neither a setting nor a component.
+    /// Reads one key, or returns it as the error if it is neither a setting nor a component.
     pub(crate) fn read(&mut self, entry: Entry, reader: &mut Reader<'_>) -> Result<(), Entry> {
         fn get<T: Field>(key: &'static str, entry: &Entry, reader: &mut Reader<'_>) -> Option<T> {
             reader.within(key, |reader| T::read(&entry.value, reader))

@@ -31,7 +31,7 @@ pub(crate) struct Scope<'a> {
     placer: Option<usize>,
 }
 
-/// A prefab's root is known by its file alone, so that renaming it changes no reference.
+/// The identity of a prefab's root comes from its file alone, so renaming it changes no reference.
 pub(crate) fn prefab_root_id(file: &AssetPath) -> ObjectId {
     ObjectId(Digest::new().text("prefab").text(file.name()).finish())
 }
@@ -55,7 +55,7 @@ struct Copies<'a> {
 }
 
 impl<'a> Copies<'a> {
-    fn add(&mut self, document: &'a Document, under: Under, root_id: Option<ObjectId>) {
+    fn add(&mut self, document: &'a Document, under: CopyParent, root_id: Option<ObjectId>) {
         let (start, scope) = (self.nodes.len(), self.scopes.len());
         let outer = under.parent.map(|parent| self.nodes[parent].2);
         self.scopes.push(Scope { document, start, outer, placer: under.parent });
@@ -70,7 +70,7 @@ impl<'a> Copies<'a> {
         }
         for (placement, &(owner, _)) in document.placements.iter().enumerate() {
             let (placed, offset) = document.placed(placement);
-            let under = Under { parent: Some(start + owner), id: self.ids[start + owner].0 };
+            let under = CopyParent { parent: Some(start + owner), id: self.ids[start + owner].0 };
             self.add(&placed.document, under, None);
             for (index, place, settings) in &placed.overrides {
                 let (all, places) = self.overrides.entry(start + offset + index).or_default();
@@ -91,9 +91,9 @@ impl<'a> Copies<'a> {
     }
 }
 
-/// What a copy of a document hangs from.
+/// The object that a copy of a document is placed under, and the hash that its identities start from.
 #[derive(Clone, Copy)]
-struct Under {
+struct CopyParent {
     parent: Option<usize>,
     id: Fingerprint,
 }
@@ -123,7 +123,7 @@ impl Output {
         }
         let mut copies = Copies::default();
         let id = root_id.map_or(Fingerprint::of(&[]), |root| root.0);
-        copies.add(document, Under { parent: None, id }, root_id);
+        copies.add(document, CopyParent { parent: None, id }, root_id);
         self.objects.reserve(document.size);
 
         // Depth first, with a stack of our own because hierarchies can be very deep.
@@ -257,7 +257,7 @@ fn component(
             }
         }
         let Some(value) = (ty.read)(&fields, reader) else {
-            // A `Field` written by hand may fail in silence, which must not lose the component.
+            // A `Field` written by hand may fail without reporting why, which is still an error.
             return reader.loader.errors.is_empty().then(|| reader.expected(input, "valid"))?;
         };
         Some(AuthoringComponent::new(ty.id(), value, is_enabled?, written.place))

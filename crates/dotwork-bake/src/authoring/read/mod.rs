@@ -172,7 +172,8 @@ impl Loader {
         self.sources[place.source as usize].is_model
     }
 
-    /// Queues a prefab that a component refers to. It waits its turn, so it may refer to itself.
+    /// Queues a prefab that a component refers to. It is read after the present file, so a prefab may
+    /// refer to itself.
     pub(crate) fn embed(&mut self, file: &FoundFile, place: Place) {
         if self.embedded.insert(file.asset.clone()) {
             self.to_embed.push_back((file.clone(), place));
@@ -243,7 +244,7 @@ impl Loader {
         place: Place,
     ) -> Option<Rc<Document>> {
         let count = prefab.roots.len();
-        if count > 1 || prefab.objects.is_empty() && !prefab.has_gaps {
+        if count > 1 || prefab.objects.is_empty() && !prefab.has_lost_objects {
             let names = list(prefab.roots.iter().map(|&root| &*prefab.objects[root].name));
             let (found, help) = match count {
                 0 => ("no object".to_owned(), "add an `[[object]]`"),

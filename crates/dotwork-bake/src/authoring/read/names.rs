@@ -9,37 +9,37 @@ use super::draft::Parent;
 use crate::authoring::messages::{nearest, quote};
 use crate::authoring::problem::Place;
 
-/// The first object that fits.
+/// The first object that a name matches.
 #[derive(Clone, Copy)]
-pub(super) struct Found {
+pub(super) struct Match {
     pub(super) index: usize,
-    /// Whether another fits too.
-    pub(super) has_rival: bool,
+    /// Whether the name matches another object too.
+    pub(super) is_ambiguous: bool,
 }
 
-impl Found {
+impl Match {
     pub(super) fn at(index: usize) -> Self {
-        Self { index, has_rival: false }
+        Self { index, is_ambiguous: false }
     }
 
     fn shifted(self, start: usize) -> Self {
         Self { index: self.index + start, ..self }
     }
 
-    fn and(self, _rival: Self) -> Self {
-        Self { has_rival: true, ..self }
+    fn and(self, _other: Self) -> Self {
+        Self { is_ambiguous: true, ..self }
     }
 }
 
-/// Where a path stopped making sense.
-pub(crate) struct Miss<'a> {
+/// A path that names no object, or several, and how far the search got.
+pub(crate) struct FailedLookup<'a> {
     document: &'a Document,
-    /// The part of the path that fits no object, or several.
+    /// The part of the path that matches no object, or several.
     pub(super) name: &'a str,
     /// The object whose child `name` should be, and the path from `name` on.
     pub(super) resume: Option<(usize, &'a str)>,
-    /// One of the objects that `name` fits.
-    rival: Option<usize>,
+    /// One of the objects that `name` matches, if it is ambiguous.
+    candidate: Option<usize>,
 }
 
 impl Document {
@@ -47,7 +47,7 @@ impl Document {
     ///
     /// A path starts at a name that is unique in the file, or else at a root, which a leading `/`
     /// also asks for. A name that no own object has is looked for in the placed files.
-    pub(crate) fn find<'a>(&'a self, path: &'a str) -> Result<usize, Miss<'a>> {
+    pub(crate) fn find<'a>(&'a self, path: &'a str) -> Result<usize, FailedLookup<'a>> {
         // A model's node may have a slash in its name.
         let (name, rest) = match path.split_once('/') {
             Some(_) if self.by_name.contains_key(path) => (path, None),
@@ -56,13 +56,20 @@ impl Document {
             None => (path, None),
         };
         let mut found = self.named(name);
-        if rest.is_some() && found.is_some_and(|found| found.has_rival) {
+        if rest.is_some() && found.is_some_and(|found| found.is_ambiguous) {
             found = self.child(None, name).or(found);
         }
         match (found, rest) {
-            (Some(Found { index, has_rival: false }), None) => Ok(index),
-            (Some(Found { index, has_rival: false }), Some(rest)) => self.walk(Some(index), rest),
-            _ => Err(Miss { document: self, name, resume: None, rival: found.map(|f| f.index) }),
+            (Some(Match { index, is_ambiguous: false }), None) => Ok(index),
+            (Some(Match { index, is_ambiguous: false }), Some(rest)) => {
+                self.walk(Some(index), rest)
+            }
+            _ => Err(FailedLookup {
+                document: self,
+                name,
+                resume: None,
+                candidate: found.map(|f| f.index),
+            }),
         }
     }
 
@@ -71,30 +78,31 @@ impl Document {
         &'a self,
         mut at: Option<usize>,
         mut path: &'a str,
-    ) -> Result<usize, Miss<'a>> {
+    ) -> Result<usize, FailedLookup<'a>> {
         loop {
             let (name, rest) = path.split_once('/').map_or((path, None), |(a, b)| (a, Some(b)));
             match (self.child(at, name), rest) {
-                (Some(Found { index, has_rival: false }), None) => return Ok(index),
-                (Some(Found { index, has_rival: false }), Some(rest)) => {
+                (Some(Match { index, is_ambiguous: false }), None) => return Ok(index),
+                (Some(Match { index, is_ambiguous: false }), Some(rest)) => {
                     (at, path) = (Some(index), rest);
                 }
                 (found, _) => {
-                    let (resume, rival) = (at.map(|at| (at, path)), found.map(|found| found.index));
-                    return Err(Miss { document: self, name, resume, rival });
+                    let (resume, candidate) =
+                        (at.map(|at| (at, path)), found.map(|found| found.index));
+                    return Err(FailedLookup { document: self, name, resume, candidate });
                 }
             }
         }
     }
 
-    fn named(&self, name: &str) -> Option<Found> {
+    fn named(&self, name: &str) -> Option<Match> {
         self.by_name.get(name).or_else(|| self.placed_names().get(name)).copied()
     }
 
-    /// What each name means in the placed files. No order comes from the maps.
-    fn placed_names(&self) -> &HashMap<Arc<str>, Found> {
+    /// The objects of the placed files, by name. The result does not depend on the order of any hash map.
+    fn placed_names(&self) -> &HashMap<Arc<str>, Match> {
         self.placed_by_name.get_or_init(|| {
-            let mut names = HashMap::<_, Found>::new();
+            let mut names = HashMap::<_, Match>::new();
             for &(placement, recurs) in &self.placed_files {
                 let (placed, start) = self.placed(placement);
                 let (own, deeper) = (&placed.document.by_name, placed.document.placed_names());
@@ -109,16 +117,17 @@ impl Document {
         })
     }
 
-    fn child(&self, parent: Option<usize>, name: &str) -> Option<Found> {
+    fn child(&self, parent: Option<usize>, name: &str) -> Option<Match> {
         let own =
             self.by_name.get(name).and_then(|named| self.children.get(&(parent, named.index)));
         let placed = self
             .below(parent)
             .and_then(|(file, start, parent)| Some(file.child(parent, name)?.shifted(start)));
-        own.copied().into_iter().chain(placed).reduce(Found::and)
+        own.copied().into_iter().chain(placed).reduce(Match::and)
     }
 
-    /// The placed file that may hold children of `parent`, its start, and `parent` as it sees it.
+    /// The placed file that may hold children of `parent`, the index at which its objects start, and
+    /// the index of `parent` within it. The last is `None` if `parent` is the object that placed it.
     fn below(&self, parent: Option<usize>) -> Option<(&Document, usize, Option<usize>)> {
         let parent = parent?;
         let placement = match self.placement_of(parent) {
@@ -155,7 +164,7 @@ impl Document {
     }
 
     /// Adds the names of an object's children, or of every object, while `budget` lasts.
-    fn gather<'a>(&'a self, among: Among, budget: &mut usize, names: &mut Vec<&'a str>) {
+    fn gather<'a>(&'a self, among: ParentFilter, budget: &mut usize, names: &mut Vec<&'a str>) {
         let Some(left) = budget.checked_sub(self.objects.len()) else { return };
         *budget = left;
         let own = self.objects.iter().zip(&self.parents);
@@ -174,9 +183,9 @@ impl Document {
 }
 
 /// Every object (`None`), or those with this parent.
-type Among = Option<Option<usize>>;
+type ParentFilter = Option<Option<usize>>;
 
-impl Miss<'_> {
+impl FailedLookup<'_> {
     /// Reports that `subject`, whose value is `path`, names no object or several.
     pub(crate) fn report(&self, subject: &str, path: &str, place: Place, loader: &mut Loader) {
         if loader.errors.is_full() || !loader.errors.is_empty() && self.follows_from_an_error() {
@@ -184,7 +193,7 @@ impl Miss<'_> {
         }
         let (document, name) = (self.document, quote(self.name));
         let parent = self.resume.map(|(at, _)| quote(document.describe(at).0));
-        let cause = match (self.rival, parent) {
+        let cause = match (self.candidate, parent) {
             (Some(_), Some(parent)) => {
                 format!("is ambiguous: {parent} has several children {name}")
             }
@@ -196,8 +205,8 @@ impl Miss<'_> {
         };
         let message = format!("{subject} refers to {}, which {cause}", quote(path));
         let budget = &mut loader.search_budget;
-        loader.errors.add_lazily(place, message, || match self.rival {
-            Some(rival) => Some(match document.path_to(rival) {
+        loader.errors.add_lazily(place, message, || match self.candidate {
+            Some(candidate) => Some(match document.path_to(candidate) {
                 Some(path) => format!("use a path, such as {}", quote(&path)),
                 None => "give the objects different names".to_owned(),
             }),
@@ -218,17 +227,17 @@ impl Miss<'_> {
         });
     }
 
-    /// Whether the object may well exist, but was lost or cut loose by another error.
+    /// Whether the object probably exists, but another error has dropped it or its link to its parent.
     fn follows_from_an_error(&self) -> bool {
         let document = self.document;
-        let is_loose = |found: &Found| {
+        let is_loose = |found: &Match| {
             let draft = &document.objects[found.index];
             let lost_parent = matches!(draft.parent, Parent::Path(..));
             draft.is_broken || lost_parent && document.parents[found.index].is_none()
         };
         let below_broken = |(at, _)| document.objects[document.owner(at)].is_broken;
-        self.rival.is_none()
-            && (document.has_gaps
+        self.candidate.is_none()
+            && (document.has_lost_objects
                 || self.resume.is_some_and(below_broken)
                 || document.by_name.get(self.name).is_some_and(is_loose))
     }

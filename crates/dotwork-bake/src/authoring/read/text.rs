@@ -19,7 +19,7 @@ use crate::authoring::limits;
 use crate::authoring::messages::{printable, quote, suggest};
 use crate::authoring::problem::Place;
 
-/// Few enough that a batch stays in cache.
+/// How many objects are parsed at once. They are few enough to stay in the processor's cache.
 const BATCH_OBJECTS: usize = 32;
 
 pub(super) fn read(loader: &mut Loader, source: u32, text: &str) -> Option<Document> {
@@ -29,7 +29,7 @@ pub(super) fn read(loader: &mut Loader, source: u32, text: &str) -> Option<Docum
         return None;
     }
     let drafts = Vec::with_capacity(cuts.len() - 1);
-    let mut file = File { loader, source, text, drafts, has_gaps: false };
+    let mut file = File { loader, source, text, drafts, has_lost_objects: false };
     for first in (0..cuts.len() - 1).step_by(BATCH_OBJECTS) {
         let batch = &cuts[first..cuts.len().min(first + BATCH_OBJECTS + 1)];
         let range = batch[0]..batch[batch.len() - 1];
@@ -41,10 +41,10 @@ pub(super) fn read(loader: &mut Loader, source: u32, text: &str) -> Option<Docum
             return None;
         }
     }
-    Some(Document::link(source, file.drafts, file.has_gaps, file.loader))
+    Some(Document::link(source, file.drafts, file.has_lost_objects, file.loader))
 }
 
-/// The stretch around an offset that can be parsed by itself.
+/// The part of the text around an offset that can be parsed by itself.
 pub(crate) fn object_around(text: &str, offset: usize) -> Range<usize> {
     let cuts = cuts(text);
     let next = cuts.partition_point(|&cut| cut <= offset).min(cuts.len() - 1);
@@ -65,7 +65,7 @@ fn cuts(text: &str) -> Vec<usize> {
     std::iter::once(0).chain(headers.take(limits::OBJECTS)).chain([text.len()]).collect()
 }
 
-/// Explains a character, on the line of `offset`, that a word processor puts for a plain one.
+/// A hint about a character on the line of `offset`, such as a curly quote, that looks like ASCII.
 fn lookalike(text: &str, offset: usize) -> Option<String> {
     let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
     text[start..].lines().next()?.chars().find_map(|character| {
@@ -88,8 +88,8 @@ struct File<'a> {
     source: u32,
     text: &'a str,
     drafts: Vec<Draft>,
-    /// Whether an object was lost, name and all.
-    has_gaps: bool,
+    /// Whether an object was dropped because of an error, without its name being known.
+    has_lost_objects: bool,
 }
 
 impl File<'_> {
@@ -113,7 +113,7 @@ impl File<'_> {
                     let message = "`object` must be a list of tables".to_owned();
                     let help = "start each object with `[[object]]`, in double brackets".to_owned();
                     self.loader.errors.add(place(key.span().start), message, help);
-                    self.has_gaps = true;
+                    self.has_lost_objects = true;
                 }
                 (unknown, _) => self.unknown_key(unknown, place(key.span().start)),
             }
@@ -165,7 +165,7 @@ impl File<'_> {
         let offset = |error: &toml::de::Error| error.span().map_or(0, |span| span.start);
         sorting::sort_by_key(&mut errors, offset);
 
-        // One slip tends to cause several errors on its line.
+        // One typo tends to cause several errors on its line, so only the first is reported.
         let mut next_line = 0;
         for error in &errors {
             let start = text.floor_char_boundary(offset(error));
@@ -177,7 +177,7 @@ impl File<'_> {
             }
         }
 
-        // Keeping the name spares an error wherever the object is referred to.
+        // The name is kept, so that references to the object do not become errors too.
         let objects = table.as_ref().and_then(|table| table.get_ref().get("object"));
         let name = objects.and_then(|list| list.get_ref().get(0)?.get_ref().get("name"));
         match name.and_then(|name| name.get_ref().as_str()) {
@@ -185,7 +185,7 @@ impl File<'_> {
                 let place = Place::at(self.source, range.start);
                 self.drafts.push(Draft { is_broken: true, ..Draft::new(name.into(), place) });
             }
-            None => self.has_gaps = true,
+            None => self.has_lost_objects = true,
         }
         Some(())
     }

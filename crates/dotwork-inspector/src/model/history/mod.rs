@@ -57,7 +57,7 @@ struct Step {
     inputs: Copies,
     /// Whether something changed the world just before it, which a replay would not repeat.
     follows_edit: bool,
-    /// `None` once a replay has come out otherwise.
+    /// How the update ended. It is `None` once a replay of it has ended differently.
     outcome: Option<Progress>,
 }
 
@@ -68,7 +68,7 @@ struct Step {
 /// frames. Frames after an edit are not offered until the next keyframe.
 #[derive(Debug, Default)]
 pub struct History {
-    /// They hold from the next keyframe on.
+    /// What it may cost. A change applies from the next keyframe on.
     pub limits: HistoryLimits,
     is_off: bool,
     is_paused: bool,
@@ -159,7 +159,7 @@ impl History {
         for (frame, step) in (first.frame + 1..).zip(&self.steps) {
             let knows_start = is_exact && !step.follows_edit || self.is_keyframe(frame - 1);
             is_exact = knows_start && step.outcome.is_some() || self.is_keyframe(frame);
-            // Leaving the present takes a keyframe of it.
+            // The newest frame can always be brought back, because the first seek takes a keyframe of it.
             if is_exact || Some(frame) == self.newest() && !self.has_sought {
                 frames.push(frame);
             }
@@ -209,7 +209,7 @@ impl History {
         self.inputs.put(world, &step.inputs);
         world.set_max_delta(step.max_delta);
         world.replay(step.seconds);
-        // Whoever drives the world has heard of this frame's errors already.
+        // This frame's errors were reported when it first ran.
         drop(world.take_reports());
         step.outcome.as_ref().is_some_and(|outcome| *outcome == world.progress())
     }
@@ -220,7 +220,7 @@ impl History {
         }
         let frame = world.time().tick();
         if std::mem::take(&mut self.has_sought) {
-            // The keyframe of this very frame may lack edits.
+            // A keyframe of this same frame would lack the edits made since, so it is dropped too.
             self.drop_after(frame);
             let spare = self.make_room(frame, size_of_world(world));
             self.keep_or_note(world, spare);
@@ -325,7 +325,7 @@ impl History {
     }
 }
 
-/// Its columns, and the table of its entities.
+/// The bytes of a world's columns and of its table of entities.
 fn size_of_world(world: &World) -> usize {
     let archetypes = world.archetypes().into_iter();
     archetypes.map(|archetype| archetype_bytes(archetype) + archetype.entity_count() * 8).sum()

@@ -1,9 +1,7 @@
 //! The scene's source objects beside what they were baked to, with live edits and saving.
 
-mod numbers;
 mod object;
 mod objects;
-mod values;
 
 use std::path::Path;
 
@@ -15,15 +13,15 @@ use dotwork_scene::graphics::DebugLines;
 use egui::{Button, Key, Label, Modifiers, RichText, ScrollArea, TextEdit, Ui};
 
 use self::objects::ObjectList;
-use super::context::{Cx, Link};
-use super::navigation::Panel;
+use super::context::{Link, PanelContext};
+use super::panels::{Dock, Panel};
 use super::{theme, widgets};
 
 #[derive(Default)]
 pub(super) struct AuthoringPanel {
     list: ObjectList,
     chosen: Option<ObjectId>,
-    /// The selected entity when the choice was last brought into line with it.
+    /// The entity that was selected in the last frame. A new selection chooses its object.
     followed: Option<Entity>,
     /// The chosen object, and the revision at which it was read.
     shown: Option<(u64, SourceObject)>,
@@ -40,7 +38,7 @@ enum Request {
 }
 
 impl AuthoringPanel {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         // It is taken out, because the rest of `cx` is needed beside it.
         let Some(scene) = cx.scene.take() else {
             return widgets::note(ui, "This world has no scene file.");
@@ -53,14 +51,15 @@ impl AuthoringPanel {
     }
 
     /// Those of the chosen object, while this panel is in front.
-    pub fn gizmos(&mut self, cx: &mut Cx<'_>, lines: &mut DebugLines) {
+    pub fn gizmos(&mut self, cx: &mut PanelContext<'_>, lines: &mut DebugLines) {
         let live = cx.scene.as_mut().and_then(|scene| scene.opened());
-        if let (Some(live), Some(id), Panel::Authoring) = (live, self.chosen, cx.navigation.right) {
+        let front = cx.navigation.tabs.front(Dock::Right);
+        if let (Some(live), Some(id), Panel::Authoring) = (live, self.chosen, front) {
             live.draw_gizmos(id, lines);
         }
     }
 
-    fn show_scene(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, live: &mut LiveBake) {
+    fn show_scene(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, live: &mut LiveBake) {
         let is_new_selection = self.followed != cx.selected();
         if is_new_selection {
             self.followed = cx.selected();
@@ -96,7 +95,7 @@ impl AuthoringPanel {
         }
     }
 
-    fn choose(&mut self, cx: &mut Cx<'_>, live: &LiveBake, id: ObjectId) {
+    fn choose(&mut self, cx: &mut PanelContext<'_>, live: &LiveBake, id: ObjectId) {
         (self.chosen, self.draft) = (Some(id), None);
         self.shown = live.object(id).map(|object| (live.revision(), object));
         if let Some(baked) = self.shown.as_ref().and_then(|shown| shown.1.entities.first()) {
@@ -106,7 +105,7 @@ impl AuthoringPanel {
         }
     }
 
-    fn edit(&mut self, cx: &mut Cx<'_>, live: &mut LiveBake, id: ObjectId, edit: Edit) {
+    fn edit(&mut self, cx: &mut PanelContext<'_>, live: &mut LiveBake, id: ObjectId, edit: Edit) {
         let path = edit.path().clone();
         // A drag passes through refused values, whose errors should not outlast it.
         *cx.error = None;
@@ -133,7 +132,7 @@ impl AuthoringPanel {
         edit
     }
 
-    fn save_bar(&mut self, ui: &mut Ui, cx: &mut Cx<'_>, live: &mut LiveBake) {
+    fn save_bar(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, live: &mut LiveBake) {
         let unsaved: Vec<_> = live.unsaved().map(file_name).collect();
         let has_edits = !unsaved.is_empty();
         let state = match has_edits {
@@ -174,9 +173,9 @@ impl AuthoringPanel {
     }
 }
 
-/// Patches the world, if that is allowed. Earlier frames are then of another scene, and going back
-/// to one would leave the source objects and their entities apart.
-fn rebake(cx: &mut Cx<'_>, patch: impl FnOnce(&mut World) -> Result<Patch, EditError>) {
+/// Patches the world, if that is allowed. The history is then dropped: its frames were baked from
+/// the old scene, so their entities would not match the source objects.
+fn rebake(cx: &mut PanelContext<'_>, patch: impl FnOnce(&mut World) -> Result<Patch, EditError>) {
     let mut touched = 0;
     cx.change(|world| patch(world).map(|it| touched = it.created + it.changed + it.destroyed));
     if touched > 0 {

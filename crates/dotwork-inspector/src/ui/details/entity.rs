@@ -1,18 +1,18 @@
 //! One entity: its components, to read and edit, and the systems that match it.
 
-use dotwork_describe::{Shape, Value};
+use dotwork_describe::{FieldPath, Shape, Value};
 use dotwork_ecs::{ComponentType, Entity};
 use egui::{RichText, Ui};
 
 use super::{heading, link_section, scrolled, subtitle};
 use crate::model::{self, ComponentView, Contents, EntityView, JournalFilter};
-use crate::ui::context::{self, Cx, Link};
-use crate::ui::fields::{self, ListEdit};
+use crate::ui::context::{self, Link, PanelContext};
+use crate::ui::fields::{self, Slot, ValueEditor};
 use crate::ui::storage::is_common;
 use crate::ui::widgets::{self, named};
 use crate::ui::{journal, theme};
 
-pub(super) fn show(ui: &mut Ui, cx: &mut Cx<'_>, entity: Entity, search: &mut String) {
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, entity: Entity, search: &mut String) {
     let Ok(view) = EntityView::of(cx.world, entity) else { return destroyed(ui, cx, entity) };
     heading(ui, cx, &context::title(&view.row));
     let states = [
@@ -41,7 +41,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx<'_>, entity: Entity, search: &mut St
     });
 }
 
-fn destroyed(ui: &mut Ui, cx: &mut Cx<'_>, entity: Entity) {
+fn destroyed(ui: &mut Ui, cx: &mut PanelContext<'_>, entity: Entity) {
     let filter = JournalFilter::about(entity).with_text("destroyed");
     let entries = model::journal(cx.world, &filter, 0..1).entries;
     let name = entries.first().and_then(|entry| entry.name.as_deref());
@@ -55,7 +55,7 @@ fn destroyed(ui: &mut Ui, cx: &mut Cx<'_>, entity: Entity) {
     ui.horizontal(|ui| journal::author(ui, cx, entry));
 }
 
-fn component(ui: &mut Ui, cx: &mut Cx<'_>, entity: Entity, view: ComponentView) {
+fn component(ui: &mut Ui, cx: &mut PanelContext<'_>, entity: Entity, view: ComponentView) {
     let ComponentView { component, kind, enabled, contents, read_only, .. } = view;
     let (name, mut switched, mut is_followed) = (component.name(), None, false);
     let header = |ui: &mut Ui| {
@@ -103,7 +103,7 @@ fn component(ui: &mut Ui, cx: &mut Cx<'_>, entity: Entity, view: ComponentView) 
 /// Reads one page of a buffer. Only an edit reads all of it, and gives its new value.
 fn buffer(
     ui: &mut Ui,
-    cx: &mut Cx<'_>,
+    cx: &mut PanelContext<'_>,
     entity: Entity,
     component: ComponentType,
     len: usize,
@@ -117,17 +117,16 @@ fn buffer(
     let page = fields::pages(ui, name, len);
     let shown = cx.world.buffer_values(entity, component, page.clone());
     let mut shown = shown.inspect_err(|error| widgets::note(ui, error.to_string())).ok()?;
-    let edit = fields::show_elements(ui, cx, name, element, page.start, &mut shown);
-    if added.is_none() && edit.is_none() {
+    let (path, list) = (FieldPath::new(name), Shape::List(Box::new(element.clone())));
+    let mut editor = ValueEditor::new(cx, None);
+    let removed = editor.elements(ui, Slot::new(name, &path, &list), page.start, &mut shown);
+    if added.is_none() && editor.action.is_none() {
         return None;
     }
     let all = cx.world.buffer_values(entity, component, 0..len);
     let mut all = all.inspect_err(|error| cx.fail(error)).ok()?;
-    match edit {
-        Some(ListEdit::Changed) => all[page].swap_with_slice(&mut shown),
-        Some(ListEdit::Removed(index)) => _ = all.remove(index),
-        None => {}
-    }
+    all[page].swap_with_slice(&mut shown);
+    removed.map(|index| all.remove(index));
     all.extend(added);
     Some(Value::List(all))
 }

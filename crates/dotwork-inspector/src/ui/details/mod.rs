@@ -6,7 +6,7 @@ mod system;
 
 use egui::{Button, RichText, ScrollArea, Sense, Ui, UiBuilder, vec2};
 
-use super::context::{Cx, Link};
+use super::context::{Link, PanelContext};
 use super::list::{self, List};
 use super::navigation::Selection;
 use super::theme::ROW;
@@ -22,7 +22,7 @@ pub(super) struct DetailsPanel {
 }
 
 impl DetailsPanel {
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let Some(selection) = cx.navigation.selection().cloned() else {
             return widgets::note(
                 ui,
@@ -39,7 +39,7 @@ impl DetailsPanel {
 }
 
 /// The title, with the buttons that retrace the selections.
-fn heading(ui: &mut Ui, cx: &mut Cx<'_>, title: &str) {
+fn heading(ui: &mut Ui, cx: &mut PanelContext<'_>, title: &str) {
     let buttons = |ui: &mut Ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         for (by, text, name) in [(1, ">", "Forward"), (-1, "<", "Back")] {
@@ -55,7 +55,7 @@ fn heading(ui: &mut Ui, cx: &mut Cx<'_>, title: &str) {
 }
 
 /// A line under the heading: what the thing is, and links to other views of it.
-fn subtitle(ui: &mut Ui, cx: &mut Cx<'_>, text: &str, links: Vec<(&str, Link)>) {
+fn subtitle(ui: &mut Ui, cx: &mut PanelContext<'_>, text: &str, links: Vec<(&str, Link)>) {
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 10.0;
         ui.weak(text);
@@ -90,7 +90,12 @@ fn short_list(
 }
 
 /// The entities of some archetypes.
-fn entity_list(ui: &mut Ui, cx: &mut Cx<'_>, archetypes: &[ArchetypeKey], entities: usize) {
+fn entity_list(
+    ui: &mut Ui,
+    cx: &mut PanelContext<'_>,
+    archetypes: &[ArchetypeKey],
+    entities: usize,
+) {
     short_list(ui, "entities", entities, |ui, range| {
         let rows = model::entity_rows(cx.world, archetypes, range);
         rows.iter().for_each(|row| cx.entity_row(ui, row, |_| {}));
@@ -98,7 +103,12 @@ fn entity_list(ui: &mut Ui, cx: &mut Cx<'_>, archetypes: &[ArchetypeKey], entiti
 }
 
 /// A section of rows that each lead somewhere, with a remark at the right. A long one has a search.
-fn link_section(ui: &mut Ui, cx: &mut Cx<'_>, name: &str, mut rows: Vec<(String, String, Link)>) {
+fn link_section(
+    ui: &mut Ui,
+    cx: &mut PanelContext<'_>,
+    name: &str,
+    mut rows: Vec<(String, String, Link)>,
+) {
     let total = rows.len();
     counted_section(ui, name, widgets::count(total), |ui| {
         if total > MOST_ROWS {

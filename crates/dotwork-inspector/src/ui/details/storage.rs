@@ -8,7 +8,7 @@ use super::{
     counted_section, entity_list, fact, heading, link_section, scrolled, short_list, subtitle,
 };
 use crate::model::{self, ArchetypeKey, ArchetypeView, QueryView};
-use crate::ui::context::{Cx, Link};
+use crate::ui::context::{Link, PanelContext};
 use crate::ui::storage::{kind, percent, type_names};
 use crate::ui::table::{Column, Table};
 use crate::ui::widgets::{self, bytes, count};
@@ -19,7 +19,7 @@ const CHUNKS: Table = Table(&[
     Column::wide("Shared values", 1.0),
 ]);
 
-pub(super) fn component(ui: &mut Ui, cx: &mut Cx<'_>, component: ComponentType) {
+pub(super) fn component(ui: &mut Ui, cx: &mut PanelContext<'_>, component: ComponentType) {
     let name = component.name();
     heading(ui, cx, name);
     let links = vec![
@@ -61,7 +61,7 @@ pub(super) fn component(ui: &mut Ui, cx: &mut Cx<'_>, component: ComponentType) 
     });
 }
 
-pub(super) fn archetype(ui: &mut Ui, cx: &mut Cx<'_>, key: ArchetypeKey) {
+pub(super) fn archetype(ui: &mut Ui, cx: &mut PanelContext<'_>, key: ArchetypeKey) {
     heading(ui, cx, "Archetype");
     let Some(view) = model::archetypes(cx.world).into_iter().find(|view| view.key == key) else {
         return widgets::note(ui, "It no longer exists.");
@@ -84,7 +84,7 @@ pub(super) fn archetype(ui: &mut Ui, cx: &mut Cx<'_>, key: ArchetypeKey) {
     });
 }
 
-fn chunks(ui: &mut Ui, cx: &mut Cx<'_>, archetype: &ArchetypeView) {
+fn chunks(ui: &mut Ui, cx: &mut PanelContext<'_>, archetype: &ArchetypeView) {
     CHUNKS.header(ui, None);
     short_list(ui, "chunks", archetype.chunks, |ui, range| {
         for (index, chunk) in range.clone().zip(model::chunk_rows(cx.world, archetype.key, range)) {
@@ -105,7 +105,11 @@ fn chunks(ui: &mut Ui, cx: &mut Cx<'_>, archetype: &ArchetypeView) {
 }
 
 /// The systems with a query for which `writes` has an answer.
-fn systems_where(ui: &mut Ui, cx: &mut Cx<'_>, writes: impl Fn(&QueryView) -> Option<bool>) {
+fn systems_where(
+    ui: &mut Ui,
+    cx: &mut PanelContext<'_>,
+    writes: impl Fn(&QueryView) -> Option<bool>,
+) {
     let rows = model::systems(cx.world).into_iter().filter_map(|system| {
         let access =
             if system.queries.iter().filter_map(&writes).max()? { "writes" } else { "reads" };

@@ -5,10 +5,10 @@ use egui::{Label, RichText, Ui};
 
 use super::{counted_section, entity_list, fact, heading, link_section, scrolled, subtitle};
 use crate::model::{self, QueryRole, QueryView, SystemKind};
-use crate::ui::context::{Cx, Link};
+use crate::ui::context::{Link, PanelContext};
 use crate::ui::{systems, theme, widgets};
 
-pub(super) fn show(ui: &mut Ui, cx: &mut Cx<'_>, id: SystemId) {
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, id: SystemId) {
     let all = model::systems(cx.world);
     let Some(system) = all.iter().find(|system| system.id == id) else {
         heading(ui, cx, "System");
@@ -59,7 +59,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut Cx<'_>, id: SystemId) {
     });
 }
 
-fn query(ui: &mut Ui, cx: &mut Cx<'_>, query: &QueryView) {
+fn query(ui: &mut Ui, cx: &mut PanelContext<'_>, query: &QueryView) {
     let role = match query.role {
         QueryRole::Lookup => "Lookup",
         QueryRole::Requirement => "Requirement",

@@ -1,34 +1,14 @@
 //! Editors for lists, buffers and maps.
 
-use dotwork_describe::{Shape, Value};
+use dotwork_describe::{FieldPath, Shape, Value};
 use egui::Ui;
 
-use super::{Fields, Place, blank, group, nested, summary};
-use crate::ui::context::Cx;
+use super::rows::{nested, summary};
+use super::{Action, Slot, ValueEditor, scalars};
 use crate::ui::widgets::{self, field_row, named};
 
 /// A long list shows this many elements at a time.
 const PAGE: usize = 16;
-
-/// Shows elements of a list, the first of which has the index `start`.
-pub(in crate::ui) fn show_elements(
-    ui: &mut Ui,
-    cx: &mut Cx<'_>,
-    name: &str,
-    element: &Shape,
-    start: usize,
-    values: &mut [Value],
-) -> Option<ListEdit> {
-    let mut fields = Fields { cx, enclosing: Vec::new(), is_changed: false };
-    let place = Place { label: "", path: name, shape: element };
-    let removed = fields.elements(ui, place, start, values, true);
-    removed.map(ListEdit::Removed).or(fields.is_changed.then_some(ListEdit::Changed))
-}
-
-pub(in crate::ui) enum ListEdit {
-    Changed,
-    Removed(usize),
-}
 
 /// The buttons that turn the pages of a list. It gives the indices to show.
 pub(in crate::ui) fn pages(ui: &mut Ui, name: &str, len: usize) -> std::ops::Range<usize> {
@@ -52,87 +32,101 @@ pub(in crate::ui) fn pages(ui: &mut Ui, name: &str, len: usize) -> std::ops::Ran
 
 /// A button that gives a new element for a list.
 pub(in crate::ui) fn add_button(ui: &mut Ui, name: &str, element: &Shape) -> Option<Value> {
-    let blank = blank::value(element)?;
+    let blank = Value::blank(element, None, &mut |_| None)?;
     named(ui.button("Add"), format!("Add to {name}")).clicked().then_some(blank)
 }
 
-impl<'s> Fields<'_, '_, 's> {
-    /// The place has the shape of an element.
-    pub(super) fn list(
-        &mut self,
-        ui: &mut Ui,
-        place: Place<'_, 's>,
-        values: &mut Vec<Value>,
-        grows: bool,
-    ) {
-        let is_open = group(ui, place, values.len() <= 4, |ui| {
-            summary(ui, &widgets::counted(values.len(), "element", "elements"));
-            if let Some(new) = grows.then(|| add_button(ui, place.path, place.shape)).flatten() {
-                values.push(new);
-                self.is_changed = true;
+impl ValueEditor<'_, '_> {
+    /// A list, a set, an array or a tuple.
+    pub(super) fn list(&mut self, ui: &mut Ui, slot: Slot<'_>, items: &mut Vec<Value>) {
+        let name = &slot.path.to_string();
+        let is_open = self.group(ui, slot, items.len() <= 4, &mut |this, ui| {
+            summary(ui, &widgets::counted(items.len(), "element", "elements"));
+            if let Shape::List(element) | Shape::Set(element) = slot.shape
+                && let Some(new) = add_button(ui, name, element)
+            {
+                this.act(&slot.path.index(items.len()), Action::Add);
+                items.push(new);
             }
         });
-        nested(ui, place, is_open, |ui| {
-            let page = pages(ui, place.path, values.len());
-            if let Some(index) = self.elements(ui, place, page.start, &mut values[page], grows) {
-                values.remove(index);
-                self.is_changed = true;
-            }
-        });
+        if is_open {
+            nested(ui, slot.path, |ui| {
+                let page = pages(ui, name, items.len());
+                let removed = self.elements(ui, slot, page.start, &mut items[page]);
+                removed.map(|index| items.remove(index));
+            });
+        }
     }
 
-    /// It gives the index of an element to remove.
-    fn elements(
+    /// Shows some elements of the list in `slot`, the first of which has the index `start`. It gives
+    /// the index of one to remove.
+    pub fn elements(
         &mut self,
         ui: &mut Ui,
-        place: Place<'_, 's>,
+        slot: Slot<'_>,
         start: usize,
-        values: &mut [Value],
-        can_remove: bool,
+        items: &mut [Value],
     ) -> Option<usize> {
-        let mut removed = None;
-        for (index, value) in (start..).zip(values) {
-            let (label, path) = (&format!("[{index}]"), &format!("{}[{index}]", place.path));
-            let top = ui.cursor().top();
-            self.value(ui, Place { label, path, ..place }, value);
-            if can_remove && widgets::remove_button(ui, top, path) {
-                removed = Some(index);
-            }
+        let (can_remove, mut removed) =
+            (matches!(slot.shape, Shape::List(_) | Shape::Set(_)), None);
+        for (index, item) in (start..).zip(items) {
+            let (label, path) = (&format!("[{index}]"), &slot.path.index(index));
+            // A tuple has a shape for each element, and a list has one for all.
+            let shape = slot.shape.parts().take(index + 1).last()?;
+            self.value(ui, Slot { can_remove, ..slot.part(label, path, shape) }, item);
+            removed = removed.or(self.is_removed(path).then_some(index));
         }
         removed
     }
 
-    /// The place has the shape of a value.
     pub(super) fn map(
         &mut self,
         ui: &mut Ui,
-        place: Place<'_, 's>,
-        key_shape: &'s Shape,
+        slot: Slot<'_>,
+        [key_shape, shape]: [&Shape; 2],
         pairs: &mut Vec<(Value, Value)>,
     ) {
-        let is_open = group(ui, place, pairs.len() <= 4, |ui| {
+        let name = &slot.path.to_string();
+        let is_open = self.group(ui, slot, pairs.len() <= 4, &mut |this, ui| {
             summary(ui, &widgets::counted(pairs.len(), "entry", "entries"));
-            if let Some(value) = blank::value(place.shape)
-                && let Some(key) = add_button(ui, place.path, key_shape)
+            if this.source.is_some() {
+                let (name, width) = (&format!("Add to {name}"), ui.available_width());
+                let parse = |key: &str| (!key.is_empty()).then(|| slot.path.key(key));
+                summary(ui, "add:");
+                if let Some(path) = scalars::typed(ui, name, width - 30.0, String::new(), &parse) {
+                    this.act(&path, Action::Add);
+                }
+            } else if let Some(value) = Value::blank(shape, None, &mut |_| None)
+                && let Some(key) = add_button(ui, name, key_shape)
             {
+                this.act(&slot.path.index(pairs.len()), Action::Add);
                 pairs.push((key, value));
-                self.is_changed = true;
             }
         });
-        nested(ui, place, is_open, |ui| {
+        if !is_open {
+            return;
+        }
+        nested(ui, slot.path, |ui| {
             let mut removed = None;
-            for index in pages(ui, place.path, pairs.len()) {
-                let (path, top) = (&format!("{}[{index}]", place.path), ui.cursor().top());
-                let (key, value) = &mut pairs[index];
-                widgets::indented(ui, index, 0.0, |ui| {
-                    let path = &format!("{path}.key");
-                    self.value(ui, Place { label: "key", path, shape: key_shape }, key);
-                });
-                removed = widgets::remove_button(ui, top, path).then_some(index).or(removed);
-                let inner = Place { label: "value", path, ..place };
-                nested(ui, inner, true, |ui| self.value(ui, inner, value));
+            for index in pages(ui, name, pairs.len()) {
+                // In a scene file a key is a name, and elsewhere it is a value to edit.
+                if let ((Value::String(key), value), Some(_)) = (&mut pairs[index], self.source) {
+                    let path = &slot.path.key(key);
+                    self.value(ui, Slot { can_remove: true, ..slot.part(key, path, shape) }, value);
+                    continue;
+                }
+                let ((key, value), path) = (&mut pairs[index], &slot.path.index(index));
+                let key_path = &path.key("key");
+                let key_slot = Slot { can_remove: true, ..Slot::new("key", key_path, key_shape) };
+                widgets::indented(ui, index, 0.0, |ui| self.value(ui, key_slot, key));
+                removed = removed.or(self.is_removed(key_path).then_some(index));
+                nested(ui, path, |ui| self.value(ui, slot.part("value", path, shape), value));
             }
-            self.is_changed |= removed.map(|index| pairs.remove(index)).is_some();
+            removed.map(|index| pairs.remove(index));
         });
+    }
+
+    fn is_removed(&self, path: &FieldPath) -> bool {
+        matches!(&self.action, Some((removed, Action::Remove)) if removed == path)
     }
 }

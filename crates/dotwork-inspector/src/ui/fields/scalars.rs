@@ -3,15 +3,77 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use dotwork_describe::{Entity, Value};
+use dotwork_describe::{Entity, NumberRange, Value};
 use egui::emath::Numeric;
-use egui::{DragValue, Key, TextEdit, Ui, vec2};
+use egui::{DragValue, Key, Slider, SliderClamping, TextEdit, Ui, vec2};
 
 use crate::ui::theme::{self, ROW};
 use crate::ui::widgets::{self, named};
 
+/// The width of the box beside a slider.
+const NUMBER_WIDTH: f32 = 52.0;
+/// A slider over a wider range than this gives the small numbers more room.
+const WIDEST_LINEAR: f64 = 2000.0;
+
 /// Edits a number, flag or text in a box of this width. Other values are only shown.
-pub(super) fn edit(ui: &mut Ui, name: &str, width: f32, value: &mut Value) -> bool {
+pub(super) fn edit(
+    ui: &mut Ui,
+    name: &str,
+    width: f32,
+    value: &mut Value,
+    range: Option<NumberRange>,
+) -> bool {
+    let mut new = value.clone();
+    if !edit_freely(ui, name, width, &mut new) {
+        return false;
+    }
+    match (range, as_number(&new)) {
+        (Some(range), Some(number)) if !range.contains(number) => set_within(value, number, range),
+        _ => {
+            *value = new;
+            true
+        }
+    }
+}
+
+/// A slider, if the value is a number and its range has two ends.
+pub(super) fn slider(
+    ui: &mut Ui,
+    name: &str,
+    value: &mut Value,
+    range: Option<NumberRange>,
+) -> bool {
+    let (Some(range), Some(mut number)) = (range, as_number(value)) else { return false };
+    let [Some(start), Some(end)] = range.ends() else { return false };
+    ui.spacing_mut().slider_width = (ui.available_width() - NUMBER_WIDTH - 3.0).max(20.0);
+    let slider = Slider::new(&mut number, start..=end).show_value(false);
+    let slider = slider.clamping(SliderClamping::Edits).logarithmic(end - start > WIDEST_LINEAR);
+    let slider = if value.as_integer().is_some() { slider.integer() } else { slider };
+    named(ui.add(slider), format!("{name} slider")).changed() && set_within(value, number, range)
+}
+
+/// The number as a person reads it, so that `0.1_f32` is within a range that ends at 0.1.
+fn as_number(value: &Value) -> Option<f64> {
+    value.to_string().parse().ok()
+}
+
+/// Sets a number, or the end of the range that it is beyond, unless that end is excluded.
+fn set_within(value: &mut Value, number: f64, range: NumberRange) -> bool {
+    let [start, end] = range.ends();
+    let number = number.max(start.unwrap_or(f64::MIN)).min(end.unwrap_or(f64::MAX));
+    macro_rules! cast {
+        ($($variant:ident)*) => {
+            match value {
+                $(Value::$variant(_) => Value::$variant(number as _),)*
+                _ => Value::F64(number),
+            }
+        };
+    }
+    let new = cast!(U8 U16 U32 U64 U128 I8 I16 I32 I64 I128 F32);
+    range.contains(number) && std::mem::replace(value, new) != *value
+}
+
+fn edit_freely(ui: &mut Ui, name: &str, width: f32, value: &mut Value) -> bool {
     match value {
         Value::Bool(flag) => named(ui.checkbox(flag, ""), name).changed(),
         Value::U8(number) => drag(ui, name, width, number),
@@ -36,7 +98,7 @@ pub(super) fn edit(ui: &mut Ui, name: &str, width: f32, value: &mut Value) -> bo
     }
 }
 
-pub(in crate::ui) fn drag<N: Numeric>(ui: &mut Ui, name: &str, width: f32, number: &mut N) -> bool {
+pub(super) fn drag<N: Numeric>(ui: &mut Ui, name: &str, width: f32, number: &mut N) -> bool {
     let (before, mut edited) = (number.to_f64(), *number);
     let digits = if width < 70.0 { 4 } else { 7 };
     let text = move |number: f64| match N::INTEGRAL {
@@ -77,7 +139,7 @@ fn rounded(number: f64, digits: usize) -> String {
 }
 
 fn parsed<T: FromStr + Display>(ui: &mut Ui, name: &str, width: f32, value: &mut T) -> bool {
-    let typed = typed(ui, name, width, value.to_string(), |text| text.parse().ok());
+    let typed = typed(ui, name, width, value.to_string(), &|text| text.parse().ok());
     typed.map(|typed| *value = typed).is_some()
 }
 
@@ -87,16 +149,16 @@ pub(super) fn entity(ui: &mut Ui, name: &str, width: f32, entity: &mut Entity) -
         "" | "null" => Some(Entity::NULL),
         handle => widgets::parse_entity(handle),
     };
-    typed(ui, name, width, shown, parse).map(|typed| *entity = typed).is_some()
+    typed(ui, name, width, shown, &parse).map(|typed| *entity = typed).is_some()
 }
 
-/// A box whose text counts when the focus leaves it. Text that does not parse is red, and is dropped.
-pub(in crate::ui) fn typed<T>(
+/// A box whose text is applied when the focus leaves it. Text that does not parse is red, and is dropped.
+pub(super) fn typed<T>(
     ui: &mut Ui,
     name: &str,
     width: f32,
     shown: String,
-    parse: impl Fn(&str) -> Option<T>,
+    parse: &dyn Fn(&str) -> Option<T>,
 ) -> Option<T> {
     let id = ui.make_persistent_id(name);
     let draft: Option<String> = ui.data(|data| data.get_temp(id));

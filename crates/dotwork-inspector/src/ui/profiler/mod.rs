@@ -7,13 +7,13 @@ use std::collections::VecDeque;
 use egui::{Label, Rect, RichText, Role, ScrollArea, Sense, Ui, UiBuilder, WidgetInfo, vec2};
 
 use self::timeline::Timeline;
-use super::context::Cx;
+use super::context::PanelContext;
 use super::theme::{self, ROW};
 use super::widgets;
 use crate::model::{FrameProfile, Profiler};
 
 /// While the world runs, a frame stays on show for this many seconds, so that it can be read.
-const DWELL: f64 = 0.5;
+const SECONDS_SHOWN: f64 = 0.5;
 /// More waits than this are counted and not listed. A search finds them.
 const MOST_WAITS: usize = 50;
 
@@ -35,9 +35,9 @@ impl ProfilerPanel {
         is_kept
     }
 
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut Cx<'_>) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let (now, profiler) = (ui.input(|input| input.time), &mut cx.probe.profiler);
-        let is_due = cx.probe.history.is_paused() || now - self.shown_since > DWELL;
+        let is_due = cx.probe.history.is_paused() || now - self.shown_since > SECONDS_SHOWN;
         if !profiler.is_frozen && (is_due || self.frame.is_none()) {
             (self.frame, self.shown_since) = (Some(cx.world.time().tick()), now);
         }
@@ -100,7 +100,7 @@ fn frame_bars(ui: &mut Ui, frames: &VecDeque<FrameProfile>, shown: u64) -> Optio
     pressed.map(|frame| frame.frame)
 }
 
-fn waits(ui: &mut Ui, cx: &mut Cx<'_>, profile: &FrameProfile, search: &str) {
+fn waits(ui: &mut Ui, cx: &mut PanelContext<'_>, profile: &FrameProfile, search: &str) {
     let total = widgets::duration(profile.waits.iter().map(|wait| wait.duration).sum());
     let title = match profile.waits.len() {
         0 => return widgets::note(ui, "The main thread did not wait for any job in this frame."),

@@ -6,7 +6,7 @@ use egui::{
 };
 
 use crate::model::{FrameProfile, Lane, Span, SpanKind};
-use crate::ui::context::{Cx, Link};
+use crate::ui::context::{Link, PanelContext};
 use crate::ui::{theme, widgets};
 
 const NAMES_WIDTH: f32 = 64.0;
@@ -48,11 +48,11 @@ impl Axis {
 }
 
 impl Timeline {
-    /// It says whether the user has taken hold of this frame, which should then stay.
+    /// Draws the lanes, and says whether the user zoomed, panned or clicked, which freezes the profiler.
     pub fn show(
         &mut self,
         ui: &mut Ui,
-        cx: &mut Cx<'_>,
+        cx: &mut PanelContext<'_>,
         profile: &FrameProfile,
         search: &str,
     ) -> bool {
@@ -72,7 +72,7 @@ impl Timeline {
         lanes.show(ui, |ui| {
             for lane in &profile.threads {
                 let (response, span) = self::lane(ui, lane, axis, search);
-                is_held |= self.steer(ui, &response, axis.across) || response.clicked();
+                is_held |= self.zoom_and_pan(ui, &response, axis.across) || response.clicked();
                 let Some(span) = span else { continue };
                 if response.clicked() {
                     follow(cx, profile, span);
@@ -84,7 +84,7 @@ impl Timeline {
     }
 
     /// The wheel zooms, a drag pans, and a double click shows the whole frame.
-    fn steer(&mut self, ui: &Ui, response: &egui::Response, across: Rangef) -> bool {
+    fn zoom_and_pan(&mut self, ui: &Ui, response: &egui::Response, across: Rangef) -> bool {
         let before = (self.start, self.length);
         if let Some(pointer) = response.hover_pos().filter(|pointer| across.contains(pointer.x)) {
             let wheel = ui.input_mut(|input| std::mem::take(&mut input.smooth_scroll_delta.y));
@@ -203,7 +203,7 @@ fn describe(ui: &mut Ui, profile: &FrameProfile, span: &Span) {
 }
 
 /// Selects the system behind a span: that which waited, or scheduled the first of its jobs.
-fn follow(cx: &mut Cx<'_>, profile: &FrameProfile, span: &Span) {
+fn follow(cx: &mut PanelContext<'_>, profile: &FrameProfile, span: &Span) {
     let name = match span.kind {
         SpanKind::System | SpanKind::Playback => Some(&span.name[..]),
         SpanKind::Job | SpanKind::FusedRun => {

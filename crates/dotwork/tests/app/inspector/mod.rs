@@ -5,5 +5,6 @@ mod authoring;
 mod editing;
 mod finding;
 mod game;
+mod plugins;
 mod support;
 mod time;
