@@ -192,7 +192,8 @@ impl Shape {
         first.into_iter().chain(rest).chain(fields.map(|field| &field.shape))
     }
 
-    fn parts_mut(&mut self) -> Vec<&mut Self> {
+    /// The shapes that lie directly in this one, to edit.
+    pub fn parts_mut(&mut self) -> Vec<&mut Self> {
         let records = match self {
             Self::Option(inner) | Self::List(inner) | Self::Set(inner) | Self::Array(inner, _) => {
                 return vec![inner];

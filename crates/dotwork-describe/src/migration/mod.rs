@@ -10,8 +10,8 @@ mod step;
 use crate::decoder::Decoder;
 use crate::encoder::Encoder;
 use crate::error::DecodeError;
+use crate::scope::Scope;
 use crate::shape::Shape;
-use crate::value::Value;
 pub use error::{MigrationError, MigrationErrorKind};
 
 /// What to do about a field in old data that the current type lacks.
@@ -30,7 +30,7 @@ pub enum Unclaimed {
 /// Fields and variants are matched by name, then by alias, so their order is free. A new field takes
 /// its default (see [`derive(Describe)`](derive@crate::Describe)). A number may become any type that
 /// holds all its values exactly. A removed variant is an error only when a value uses it. For other
-/// changes, read a [`Value`] with the old shape and build the new type from that.
+/// changes, read a [`Value`](crate::Value) with the old shape and build the new type from that.
 ///
 /// ```
 /// use dotwork_describe::{Decoder, Describe, Encoder, Migration, Unclaimed};
@@ -85,15 +85,16 @@ impl Migration {
 
     /// Reads one old value and writes it in the current shape. On an error, no bytes are written.
     ///
-    /// Blob references are renumbered for [`Encoder::blobs`] of `out`.
+    /// Blob references are renumbered for [`Encoder::blobs`] of `out`. The blobs themselves are
+    /// left for their own types to check and migrate when they are decoded.
     ///
     /// # Errors
     /// If the bytes do not fit the old shape, or the value uses a variant that was removed.
     pub fn convert(&self, input: &mut Decoder, out: &mut Encoder) -> Result<(), DecodeError> {
-        let start = input.position();
-        let mut value = Value::read(&self.old, input)?;
-        step::apply(&self.plan.steps, self.plan.root, &mut value, start)?;
-        // Only an opaque field can fail to fit.
-        value.write(&self.current, out).map_err(|mismatch| DecodeError::invalid(mismatch, start))
+        let (old, current) = (Scope::root(&self.old), Scope::root(&self.current));
+        let start = out.position();
+        step::Converter { steps: &self.plan.steps, out, level: 0 }
+            .value(self.plan.root, (&old, &current), input)
+            .inspect_err(|_| out.bytes.truncate(start))
     }
 }

@@ -1,13 +1,13 @@
 //! Matching an old shape with the current one.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ptr;
 
 use super::numbers::widening;
-use super::step::{FieldOrigin, Rebuild, Step, StepId};
+use super::step::{Rebuild, Step, StepId};
 use super::{MigrationError, MigrationErrorKind, Unclaimed};
 use crate::scope::{MAX_LEVELS, Scope};
-use crate::shape::{Enum, Record, Shape};
+use crate::shape::{Enum, Primitive, Record, Shape};
 
 type Result<T> = std::result::Result<T, MigrationError>;
 
@@ -46,7 +46,8 @@ impl Planner {
         let id = self.plan.steps.len();
         self.plan.steps.push(Step::Keep);
         self.planned.insert(key, id);
-        self.plan.steps[id] = self.within(suffix, |planner| planner.step(old, new))?;
+        let step = self.within(suffix, |planner| planner.step(old, new))?;
+        self.plan.steps[id] = self.copied_len(&step, new.shape).map_or(step, Step::Copy);
         Ok(id)
     }
 
@@ -101,6 +102,7 @@ impl Planner {
             (&Shape::Primitive(a), &Shape::Primitive(b)) if let Some(widen) = widening(a, b) => {
                 Ok(Step::Widen(widen))
             }
+            (Shape::Blob(_), Shape::Blob(_)) => Ok(Step::Keep),
             _ if old == new => Ok(Step::Keep),
             _ => {
                 let (old, current) = (old.to_string(), new.to_string());
@@ -110,42 +112,54 @@ impl Planner {
     }
 
     fn variants(&mut self, old: (&Scope, &Enum), new: (&Scope, &Enum)) -> Result<Step> {
-        let (mut rebuilds, mut seen) = (HashMap::new(), HashSet::new());
+        let mut rebuilds = Vec::new();
         for variant in &old.1.variants {
             let name = &*variant.name;
-            let suffix = format!(".{name}");
-            // Only a corrupt shape repeats a name. Steps go by name, so they would not fit both.
-            if !seen.insert(name) {
-                return Err(self.error(&suffix, MigrationErrorKind::Unclaimed));
-            }
-            let claims = |new: &&Record| &*new.name == name || new.notes.aliases.contains(&name);
-            if let Some(successor) = new.1.variants.iter().find(claims) {
-                let plan =
-                    |planner: &mut Self| planner.record((old.0, variant), (new.0, successor));
-                rebuilds.insert(variant.name.clone(), self.within(&suffix, plan)?);
-            }
+            let claims = |new: &Record| &*new.name == name || new.notes.aliases.contains(&name);
+            let rebuild = new.1.variants.iter().position(claims).map(|index| {
+                let successor = (new.0, &new.1.variants[index]);
+                let plan = |planner: &mut Self| planner.record((old.0, variant), successor);
+                Ok((index, self.within(&format!(".{name}"), plan)?))
+            });
+            rebuilds.push(rebuild.transpose()?);
         }
         Ok(Step::Enum(rebuilds))
     }
 
     fn record(&mut self, old: (&Scope, &Record), new: (&Scope, &Record)) -> Result<Rebuild> {
         let claims = self.claim_fields(old.1, new.1)?;
-        let mut fields = Vec::new();
-        for (field, claim) in new.1.fields.iter().zip(claims) {
+        let (mut kept, mut defaults) = (vec![None; old.1.fields.len()], Vec::new());
+        for (index, (field, claim)) in new.1.fields.iter().zip(claims).enumerate() {
             let (suffix, scope) = (format!(".{}", field.name), new.0.enter(&field.shape));
-            let source = match claim {
-                Some(index) => {
-                    let old = old.0.enter(&old.1.fields[index].shape);
-                    FieldOrigin::Old(index, self.pair(&suffix, &old, &scope)?)
-                }
-                None => field
-                    .default_in(&scope)
-                    .map(FieldOrigin::Default)
-                    .ok_or_else(|| self.error(&suffix, MigrationErrorKind::NoDefault))?,
-            };
-            fields.push((field.name.clone(), source));
+            if let Some(claimed) = claim {
+                let old = old.0.enter(&old.1.fields[claimed].shape);
+                kept[claimed] = Some((index, self.pair(&suffix, &old, &scope)?));
+            } else {
+                let missing = || self.error(&suffix, MigrationErrorKind::NoDefault);
+                defaults.push((index, field.default_in(&scope).ok_or_else(missing)?));
+            }
         }
-        Ok(Rebuild { name: new.1.name.clone(), style: new.1.style, fields })
+        Ok(Rebuild { kept, defaults })
+    }
+
+    /// The length of a value of the current shape, if `step` only copies each part of it in order.
+    fn copied_len(&self, step: &Step, current: &Shape) -> Option<usize> {
+        let len = |id: StepId| match self.plan.steps[id] {
+            Step::Copy(len) => Some(len),
+            _ => None,
+        };
+        match (step, current) {
+            (Step::Keep, Shape::Primitive(Primitive::Bool | Primitive::Char)) => None,
+            (Step::Keep, Shape::Primitive(number)) => Some(number.size()),
+            (&Step::Each(id), &Shape::Array(_, count)) => len(id)?.checked_mul(count as usize),
+            (Step::Struct(Rebuild { kept, defaults }), _) if defaults.is_empty() => {
+                let mut fields = kept.iter().enumerate();
+                fields.try_fold(0_usize, |total, (old, field)| {
+                    total.checked_add(len(field.filter(|&(new, _)| new == old)?.1)?)
+                })
+            }
+            _ => None,
+        }
     }
 
     /// The index of the old field that each new one takes.

@@ -20,6 +20,7 @@ pub use diff::Difference;
 pub use json::JsonString;
 pub(crate) use read::read as read_in_scope;
 pub use write::ShapeMismatch;
+pub(crate) use write::write as write_in_scope;
 
 /// Any described value, as a tree that can be shown, compared and edited.
 ///

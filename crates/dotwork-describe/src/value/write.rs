@@ -41,7 +41,7 @@ impl Error for ShapeMismatch {}
 
 type Result = std::result::Result<(), ShapeMismatch>;
 
-pub(super) fn write(value: &Value, scope: &Scope, out: &mut Encoder) -> Result {
+pub(crate) fn write(value: &Value, scope: &Scope, out: &mut Encoder) -> Result {
     match (scope.shape, value) {
         (Shape::Option(inner), Value::Option(value)) => {
             value.is_some().encode(out);
