@@ -12,7 +12,7 @@ mod campaign;
 #[expect(dead_code, reason = "its scene is for another target")]
 mod sample;
 
-use scene::Migrations;
+use dotwork_saves::Migrations;
 
 /// Puts valid files in the corpus, so that the search starts deep inside the format.
 fn seed() {

@@ -1,12 +1,11 @@
 //! Why a scene could not be written or loaded.
 
-use std::any::Any;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use dotwork_describe::DecodeError;
 
-use crate::BAKED_FORMAT_VERSION;
+use crate::file::frames::BAKED_FORMAT_VERSION;
 
 /// Why a scene could not be written or loaded: the file, and the cause.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,9 +32,22 @@ pub enum SceneErrorKind {
     Corrupt(String),
     /// The file holds a component of this name, which the program has not registered.
     UnknownType(String),
-    /// The component of this name has changed since the file was written.
+    /// The component of this name has changed since a file of format 1 was written, and its old
+    /// fields are not known.
     ChangedType(String),
-    /// A value in the file is none of its type.
+    /// The file holds data, such as a field, that nothing in the program claims. The text says which.
+    Unclaimed(String),
+    /// A type has changed in a way that takes a migration.
+    #[non_exhaustive]
+    Changed {
+        /// The component or blob.
+        what: String,
+        /// What stands in the way.
+        reason: String,
+    },
+    /// One of the program's [`Migrations`](crate::Migrations) failed or panicked with this message.
+    Migration(String),
+    /// A value in the file is not valid for its type.
     #[non_exhaustive]
     BadValue {
         /// The name of the type.
@@ -74,6 +86,10 @@ impl SceneErrorKind {
         Self::Corrupt(how.to_string())
     }
 
+    pub(crate) fn changed(what: &str, reason: impl fmt::Display) -> Self {
+        Self::Changed { what: what.into(), reason: reason.to_string() }
+    }
+
     pub(crate) fn at(self, path: Option<&Path>) -> SceneError {
         SceneError { path: path.map(Path::to_owned), kind: self }
     }
@@ -94,18 +110,15 @@ impl From<DecodeError> for SceneErrorKind {
     }
 }
 
-/// The message of a panic that was caught.
-pub fn panic_text(payload: &(dyn Any + Send)) -> &str {
-    let text = payload.downcast_ref::<String>().map(String::as_str);
-    text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
+/// A name from a file, in backticks. It may be of any length and hold anything, so it is cut and escaped.
+pub fn quoted(name: &str) -> String {
+    format!("`{}`", name.escape_debug().take(200).collect::<String>())
 }
 
 const BAKE_AGAIN: &str = "help: bake the scene again";
 
 impl fmt::Display for SceneErrorKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // A name from a file may be of any length, and hold anything.
-        let shown = |name: &str| name.escape_debug().take(200).collect::<String>();
         match self {
             Self::Io(_, message) | Self::Refused(message) => f.write_str(message),
             Self::Foreign => {
@@ -124,20 +137,28 @@ impl fmt::Display for SceneErrorKind {
             Self::Corrupt(how) => write!(f, "it is damaged: {how}\n{BAKE_AGAIN}"),
             Self::UnknownType(name) => write!(
                 f,
-                "it holds the component `{}`, which this program does not know\n\
-                 {BAKE_AGAIN}, or add the type to the `ComponentTypes`",
-                shown(name)
+                "it holds the component {}, which this program does not know\n\
+                 {BAKE_AGAIN}; or add the type to the `ComponentTypes`, give it an alias if it was \
+                 renamed, or `discard` it in `Migrations`",
+                quoted(name)
             ),
-            Self::ChangedType(name) => {
-                write!(
-                    f,
-                    "the component `{}` has changed since the bake\n{BAKE_AGAIN}",
-                    shown(name)
-                )
-            }
+            Self::ChangedType(name) => write!(
+                f,
+                "the component {} has changed since the bake, and a file of format 1 does not say \
+                 what it was\n{BAKE_AGAIN}, or give the old type to `Migrations::convert`",
+                quoted(name)
+            ),
+            Self::Unclaimed(what) => write!(
+                f,
+                "it holds {what}, which this program does not claim\n\
+                 help: if it was renamed, give it an alias; or else use `Migrations` to `convert` \
+                 or `discard`"
+            ),
+            Self::Changed { what, reason } => write!(f, "{what} has changed: {reason}"),
+            Self::Migration(message) => write!(f, "a migration failed: {message}"),
             Self::BadValue { component, reason } => {
-                let reason = reason.lines().next().unwrap_or_default();
-                write!(f, "a value of `{component}` cannot be read: {reason}\n{BAKE_AGAIN}")
+                let (name, reason) = (quoted(component), reason.lines().next().unwrap_or_default());
+                write!(f, "a value of {name} cannot be read: {reason}\n{BAKE_AGAIN}")
             }
             Self::NoStoredForm { component, reason } => {
                 write!(f, "the component `{component}` has no stored form: {reason}")
@@ -152,6 +173,13 @@ impl fmt::Display for SceneError {
         match &self.path {
             Some(path) => write!(f, "scene file {path:?}: {}", self.kind),
             None => write!(f, "baked scene: {}", self.kind),
+        }?;
+        // These causes are shared with saves and blobs, so they do not mention baking themselves.
+        match self.kind {
+            SceneErrorKind::Unclaimed(_) | SceneErrorKind::Changed { .. } => {
+                f.write_str("\nhelp: or bake the scene again")
+            }
+            _ => Ok(()),
         }
     }
 }

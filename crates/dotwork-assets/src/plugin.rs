@@ -1,12 +1,17 @@
 //! Baked scenes and streaming in an app.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use dotwork_app::files::{Staged, has_extension};
 use dotwork_app::{App, RunningApp, SceneLoader, SceneName, Stage};
 use dotwork_ecs::Result;
 
-use crate::{ComponentTypes, Pace, SceneFile, SceneLoading, Streaming};
+use crate::file::scene_file::SceneFile;
+use crate::migration::rules::Migrations;
+use crate::streaming::requests::SceneLoading;
+use crate::streaming::{Pace, Streaming};
+use crate::types::{ComponentTypes, StandingMigrations};
 
 /// A load takes the same number of updates in every run, so that streaming keeps runs repeatable.
 const DEFAULT_PACE: Pace = Pace::Delayed(3);
@@ -40,13 +45,30 @@ impl AppStreaming for App {
     }
 }
 
-/// They wait until all of the app's types are known.
+/// Migrations, for an [`App`].
+pub trait AppMigrations {
+    /// Adds [standing migrations](ComponentTypes::with_migrations) for all baked scenes, saves and their
+    /// blobs. The game and each of its plugins can add their own.
+    fn migrations(self, migrations: impl Fn() -> Migrations + Send + Sync + 'static) -> Self;
+}
+
+impl AppMigrations for App {
+    fn migrations(self, migrations: impl Fn() -> Migrations + Send + Sync + 'static) -> Self {
+        self.configure(|mut standing: StandingMigrations| {
+            standing.0.push(Arc::new(migrations));
+            standing
+        })
+    }
+}
+
+/// The changes to [`Streaming`], which wait until all of the app's types are known.
 #[derive(Default)]
 struct StreamingChanges(Vec<Box<dyn FnOnce(Streaming) -> Streaming>>);
 
 fn add_streaming(app: &mut RunningApp) -> Result {
     let changes = std::mem::take(&mut app.state_mut::<StreamingChanges>()?.0);
     let plugin = Streaming::new(ComponentTypes::of(app)).pace(DEFAULT_PACE);
+    let plugin = plugin.file_store(app.file_store().clone());
     app.world_mut().add_plugin(changes.into_iter().fold(plugin, |plugin, change| change(plugin)))
 }
 
@@ -70,7 +92,8 @@ impl SceneLoader for BakedLoader {
     }
 
     fn load(&self, app: &mut RunningApp, scene: &SceneName) -> Result {
-        load_baked(app, &SceneFile::open(scene.path())?)
+        let file = SceneFile::open_in(app.file_store(), scene.path())?;
+        load_baked(app, &file)
     }
 }
 

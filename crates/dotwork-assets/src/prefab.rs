@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::blob;
+use dotwork_macros::blob;
 
 /// Names a prefab that is baked to a file of its own, and loaded only on request.
 ///

@@ -46,7 +46,7 @@ impl BakeError {
 /// that it did not expect, must not end a running game.
 pub(crate) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     let caught = panic::catch_unwind(AssertUnwindSafe(work));
-    caught.map_err(|payload| dotwork_assets::panic_text(&*payload).to_owned())
+    caught.map_err(|payload| dotwork_jobs::panic_message(&*payload).to_owned())
 }
 
 impl From<ReadError> for BakeError {

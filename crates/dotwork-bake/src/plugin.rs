@@ -113,7 +113,7 @@ impl SourceSceneLoader {
         let path = scene.file()?;
         // An empty file is valid TOML, but is far more likely a baked scene that was cut short.
         let is_empty = app.file_store().open(path).is_ok_and(|file| file.len() == 0);
-        let is_baked = SceneFile::is_baked(path)
+        let is_baked = SceneFile::is_baked_in(app.file_store(), path)
             || has_extension(path, &["scene"])
             || is_empty && !is_named_like_source(app, path);
         (!is_baked).then(|| SceneSource::file(path).with_store(app.file_store()))
@@ -187,7 +187,7 @@ fn bake_to_file(app: &mut RunningApp) -> Result {
 }
 
 fn read_and_check_baked(app: &mut RunningApp, path: &Path) -> Result<AddScene> {
-    let (file, path) = (SceneFile::open(path)?, path.display());
+    let (file, path) = (SceneFile::open_in(app.file_store(), path)?, path.display());
     if file.fingerprint() != app.state::<Baking>()?.fingerprint() {
         log::warn!(
             "`{path}` is stale: it was made by other bakers or with other defaults; bake it again"

@@ -93,6 +93,7 @@ impl Model<'_, '_> {
             second_uvs: gather::<_, 2>(find(Semantic::TexCoords(uv_sets[1])), &kept),
             colors: gather::<_, 4>(find(Semantic::Colors(0)), &kept),
             triangles: triangles(&indices, source.mode()),
+            ..Submesh::default()
         };
         if !is_finite(&part) {
             return self.error(invalid(format!("{label} has a number that is not finite")));

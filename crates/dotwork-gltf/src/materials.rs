@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use dotwork_assets::Blob;
-use dotwork_graphics::{Alpha, Image, Material, MinFilter, Surface, Texture, TextureSlot, Wrap};
+use dotwork_graphics::{Alpha, Image, Material, MinFilter, Surface, Texture, Wrap};
 use gltf::json::extensions::texture::TextureTransform;
 use gltf::material::AlphaMode;
 use gltf::texture::{MagFilter, MinFilter as GltfFilter, WrappingMode};
@@ -100,20 +100,19 @@ impl Model<'_, '_> {
         });
         let metal = pbr.metallic_roughness_texture.as_ref().map(Use::from);
         let slots = [
-            (TextureSlot::Color, pbr.base_color_texture.as_ref().map(Use::from)),
-            (TextureSlot::MetallicRoughness, metal),
-            (TextureSlot::Normal, normals),
-            (TextureSlot::Occlusion, shade),
-            (TextureSlot::Emission, json.emissive_texture.as_ref().map(Use::from)),
+            (&mut material.color_texture, pbr.base_color_texture.as_ref().map(Use::from)),
+            (&mut material.metallic_roughness_texture, metal),
+            (&mut material.normal_texture, normals),
+            (&mut material.occlusion_texture, shade),
+            (&mut material.emission_texture, json.emissive_texture.as_ref().map(Use::from)),
         ];
         let mut images = Vec::new();
         let used_sets = slots.iter().filter_map(|(_, usage)| usage.as_ref().map(Use::uv_set));
         let uv_sets = choose_uv_sets(&used_sets.collect::<Vec<_>>());
         for (slot, usage) in slots {
             let found = usage.and_then(|usage| self.texture(&usage, uv_sets, cache));
-            let Some((texture, filter, image)) = found else { continue };
-            *material.texture_mut(slot) = Some(Texture { image: images.len() as u32, ..texture });
-            material.set_min_filter(slot, filter);
+            let Some((texture, image)) = found else { continue };
+            *slot = Some(Texture { image: images.len() as u32, ..texture });
             images.push(image);
         }
         let surface = self.blob(&material, &label)?;
@@ -122,13 +121,13 @@ impl Model<'_, '_> {
         Some((material, uv_sets))
     }
 
-    /// A texture, its filter and the image that it shows. Returns `None` after an error or a warning.
+    /// A texture and the image that it shows. Returns `None` after an error or a warning.
     fn texture(
         &mut self,
         usage: &Use,
         uv_sets: UvSets,
         cache: &mut Materials,
-    ) -> Option<(Texture, MinFilter, Blob<Image>)> {
+    ) -> Option<(Texture, Blob<Image>)> {
         let Some(source) = self.gltf.textures().nth(usage.texture) else {
             return self.error(invalid(format!("texture {} does not exist", usage.texture)));
         };
@@ -152,6 +151,14 @@ impl Model<'_, '_> {
         }
         let image = self.image(image, cache)?;
         let sampler = source.sampler();
+        let filter = match sampler.min_filter() {
+            Some(GltfFilter::Nearest) => MinFilter::Nearest,
+            Some(GltfFilter::Linear) => MinFilter::Linear,
+            Some(GltfFilter::NearestMipmapNearest) => MinFilter::NearestMipmapNearest,
+            Some(GltfFilter::LinearMipmapNearest) => MinFilter::LinearMipmapNearest,
+            Some(GltfFilter::NearestMipmapLinear) => MinFilter::NearestMipmapLinear,
+            Some(GltfFilter::LinearMipmapLinear) | None => MinFilter::LinearMipmapLinear,
+        };
         let texture = Texture {
             image: 0,
             uv_set: uv_set as u8,
@@ -164,21 +171,14 @@ impl Model<'_, '_> {
                 WrappingMode::ClampToEdge => Wrap::Clamp,
             }),
             smooth: sampler.mag_filter() != Some(MagFilter::Nearest),
-            mipmaps: true,
-        };
-        let filter = match sampler.min_filter() {
-            Some(GltfFilter::Nearest) => MinFilter::Nearest,
-            Some(GltfFilter::Linear) => MinFilter::Linear,
-            Some(GltfFilter::NearestMipmapNearest) => MinFilter::NearestMipmapNearest,
-            Some(GltfFilter::LinearMipmapNearest) => MinFilter::LinearMipmapNearest,
-            Some(GltfFilter::NearestMipmapLinear) => MinFilter::NearestMipmapLinear,
-            Some(GltfFilter::LinearMipmapLinear) | None => MinFilter::LinearMipmapLinear,
+            mipmaps: !matches!(filter, MinFilter::Nearest | MinFilter::Linear),
+            min_filter: Some(filter),
         };
         let numbers = [&texture.scale[..], &texture.offset, &[texture.rotation]].concat();
         if !numbers.iter().all(|number| number.is_finite()) {
             return self.error(invalid(format!("{label} has a number that is not finite")));
         }
-        Some((texture, filter, image))
+        Some((texture, image))
     }
 
     fn image(&mut self, index: usize, cache: &mut Materials) -> Option<Blob<Image>> {

@@ -3,7 +3,7 @@
 use dotwork_describe::Describe;
 use dotwork_ecs::Component;
 
-use super::Color;
+use crate::color::Color;
 
 /// A camera that looks along its entity's +Z, with +Y up, so `look_at` aims it.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
@@ -84,6 +84,29 @@ pub struct Light {
     pub intensity: f32,
     /// The distance at which a point or spot light ends, if there is a limit.
     pub range: Option<f32>,
+}
+
+impl Light {
+    /// A light with no limit to its range.
+    ///
+    /// ```
+    /// # use dotwork_graphics::*;
+    /// let torch = Light { range: Some(9.0), ..Light::point(Color::hex(0xffb060), 40.0) };
+    /// assert_eq!(torch.kind, LightKind::Point);
+    /// ```
+    pub const fn new(kind: LightKind, color: Color, intensity: f32) -> Self {
+        Self { kind, color, intensity, range: None }
+    }
+
+    /// Parallel rays of so many lux.
+    pub const fn sun(color: Color, intensity: f32) -> Self {
+        Self::new(LightKind::Sun, color, intensity)
+    }
+
+    /// A lamp of so many candela.
+    pub const fn point(color: Color, intensity: f32) -> Self {
+        Self::new(LightKind::Point, color, intensity)
+    }
 }
 
 /// The shape of a light.

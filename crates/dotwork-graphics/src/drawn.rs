@@ -1,12 +1,14 @@
 //! The components that make an entity visible.
 
+use std::ops::Range;
+
 use dotwork_assets::LocalBounds;
 use dotwork_describe::Describe;
 use dotwork_ecs::{Component, Entity};
 use dotwork_math::{Aabb, Vec3};
 use dotwork_transform::{LocalToWorld, LocalTransform};
 
-use super::{MaterialId, MeshId};
+use crate::ids::{MaterialId, MeshId};
 
 /// What an entity looks like. A job can write it.
 ///
@@ -119,4 +121,11 @@ pub struct DetailLevel {
     pub near: f32,
     /// The distance at which it ends, which may be infinite.
     pub far: f32,
+}
+
+impl DetailLevel {
+    /// The level for a range of distances from the camera to `group`.
+    pub const fn new(group: Entity, distances: Range<f32>) -> Self {
+        Self { group, near: distances.start, far: distances.end }
+    }
 }

@@ -8,7 +8,8 @@ use dotwork_ecs::{AnyOf, Component, Entity, IncludeDisabled, IncludePrefabs, Wor
 use dotwork_math::{Affine3, Mat3, Quat};
 use dotwork_transform::{LocalToWorld, LocalTransform, Parent, PostTransform};
 
-use super::{Camera, Drawn, Light, LightKind};
+use crate::camera::{Camera, Light, LightKind};
+use crate::drawn::Drawn;
 
 /// Makes the entity's [`Camera`] or [`Light`] face its -Z instead of its +Z.
 ///
@@ -28,8 +29,9 @@ impl FacesBackward {
     }
 }
 
-#[doc(hidden)]
 /// What an entity needs so that a camera or light that was authored facing -Z keeps its direction.
+///
+/// An importer asks this of each entity that it has given a camera or a light.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Refacing {
     /// Nothing on it has a direction.

@@ -2,29 +2,33 @@
 //!
 //! The top two bits say where an id leads: 00 to a built-in, 01 to what was registered at run time,
 //! and 1x to a table. A table's ids are hashes of contents, so baking one object never renumbers
-//! another, and an id means the same in every table that has it.
+//! another, and an id means the same in every table that has it. A table from a file keeps its ids,
+//! even if its blobs are migrated.
 
+use dotwork_assets::Blob;
 use dotwork_describe::Describe;
 use twox_hash::XxHash3_64;
 
-use super::{Material, Mesh};
-use dotwork_assets::Blob;
+use crate::material::Material;
+use crate::mesh::Mesh;
 
 const REGISTERED: u64 = 1 << 62;
 const IN_TABLE: u64 = 1 << 63;
 
 /// Where an id leads.
-pub(super) enum Home {
+pub(super) enum Location {
     BuiltIn(usize),
     Registered(usize),
     Table,
 }
 
-fn home(id: u64) -> Home {
+fn location(id: u64) -> Location {
     match id {
-        IN_TABLE.. => Home::Table,
-        REGISTERED.. => Home::Registered(usize::try_from(id - REGISTERED).unwrap_or(usize::MAX)),
-        _ => Home::BuiltIn(usize::try_from(id).unwrap_or(usize::MAX)),
+        IN_TABLE.. => Location::Table,
+        REGISTERED.. => {
+            Location::Registered(usize::try_from(id - REGISTERED).unwrap_or(usize::MAX))
+        }
+        _ => Location::BuiltIn(usize::try_from(id).unwrap_or(usize::MAX)),
     }
 }
 
@@ -49,7 +53,7 @@ impl MeshId {
     /// A cone with its tip at +Y.
     pub const CONE: Self = Self(5);
 
-    /// The id that a mesh has in any table.
+    /// The id that a mesh gets when a table is made of it.
     pub fn in_table(mesh: &Blob<Mesh>) -> Self {
         Self(mesh.content_hash() | IN_TABLE)
     }
@@ -63,8 +67,8 @@ impl MeshId {
         Self(REGISTERED + index as u64)
     }
 
-    pub(super) fn home(self) -> Home {
-        home(self.0)
+    pub(super) fn location(self) -> Location {
+        location(self.0)
     }
 }
 
@@ -78,7 +82,7 @@ impl MaterialId {
     /// White, and neither shiny nor matt.
     pub const DEFAULT: Self = Self(0);
 
-    /// The id that a list of materials has in any table.
+    /// The id that a list of materials gets when a table is made of it.
     pub fn in_table(materials: &[Material]) -> Self {
         let mut bytes = Vec::new();
         for Material { surface, images, shader } in materials {
@@ -99,7 +103,7 @@ impl MaterialId {
         Self(REGISTERED + index as u64)
     }
 
-    pub(super) fn home(self) -> Home {
-        home(self.0)
+    pub(super) fn location(self) -> Location {
+        location(self.0)
     }
 }

@@ -1,10 +1,10 @@
-//! Lines that show what a simulation is thinking.
+//! Lines that are drawn over a frame, for debugging.
 
 use std::f32::consts::TAU;
 
 use dotwork_math::{Aabb, Vec3, sin_cos};
 
-use super::Color;
+use crate::color::Color;
 
 /// One of the [`DebugLines`], in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use dotwork_assets::{Blob, BlobError, blob};
 use dotwork_describe::Describe;
 use dotwork_math::{Vec2, Vec3};
 
-use super::Color;
-use dotwork_assets::{Blob, BlobError, blob};
+use crate::color::Color;
+use crate::texture::{Image, Texture};
 
 /// A surface with its images and shader, which are blobs of their own so that materials can share
 /// them.
@@ -214,75 +215,4 @@ pub enum Alpha {
     Cutout(f32),
     /// The surface is blended with what lies behind.
     Blend,
-}
-
-/// An image and the way that it is laid on a surface.
-#[blob]
-#[derive(Clone, Debug, PartialEq)]
-pub struct Texture {
-    /// Which of [`Material::images`] it shows.
-    pub image: u32,
-    /// Which set of texture coordinates places it: 0 or 1.
-    pub uv_set: u8,
-    /// Multiplies the coordinates, first.
-    pub scale: [f32; 2],
-    /// Turns the coordinates anticlockwise, in radians, second.
-    pub rotation: f32,
-    /// Is added to the coordinates, last.
-    pub offset: [f32; 2],
-    /// What lies beyond the edges, across and down.
-    pub wrap: [Wrap; 2],
-    /// Whether an enlarged image is smoothed, or shows its pixels.
-    pub smooth: bool,
-    /// Whether a distant image is drawn from smaller copies, which are smoothed.
-    /// [`Surface::set_min_filter`] has more choices.
-    pub mipmaps: bool,
-}
-
-/// Image 0, laid on as it is, repeating and smooth.
-impl Default for Texture {
-    fn default() -> Self {
-        Self {
-            image: 0,
-            uv_set: 0,
-            scale: [1.0; 2],
-            rotation: 0.0,
-            offset: [0.0; 2],
-            wrap: [Wrap::Repeat; 2],
-            smooth: true,
-            mipmaps: true,
-        }
-    }
-}
-
-/// What lies beyond the edge of a texture.
-#[blob]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wrap {
-    /// The image again.
-    Repeat,
-    /// The image again, flipped each time.
-    Mirror,
-    /// The pixel at the edge.
-    Clamp,
-}
-
-/// An image, still compressed.
-#[blob]
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Image {
-    /// How `bytes` are encoded.
-    pub format: ImageFormat,
-    /// The contents of the image file.
-    pub bytes: Vec<u8>,
-}
-
-/// The encoding of an [`Image`].
-#[blob]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ImageFormat {
-    /// PNG.
-    Png,
-    /// JPEG.
-    Jpeg,
 }

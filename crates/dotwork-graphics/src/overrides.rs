@@ -6,7 +6,8 @@ use dotwork_describe::Describe;
 use dotwork_ecs::{Buffer, BufferElement, ChunkRef, Component, ComponentType, kind};
 use twox_hash::XxHash3_64;
 
-use super::{Color, PropertyValue};
+use crate::color::Color;
+use crate::material::PropertyValue;
 
 /// Replaces the material's base colour, which is the property `color`.
 #[derive(Component, Clone, Copy, Debug, PartialEq)]

@@ -3,13 +3,18 @@
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
+use dotwork_assets::Blob;
 use dotwork_ecs::{Buffer, ChunkRef, Component, ComponentType, Failure, Result, kind};
 
-use super::ids::Home;
-use super::overrides::{self, Binding};
-use super::{BaseColor, DrawTable, Drawable, Emission, Material, MaterialId, Mesh, MeshId};
-use super::{Metallic, NamedOverride, OverrideColumn, PropertyValue, Roughness, Surface, shapes};
-use dotwork_assets::Blob;
+use crate::drawn::Drawable;
+use crate::ids::Location;
+use crate::ids::{MaterialId, MeshId};
+use crate::material::{Material, PropertyValue, Surface};
+use crate::mesh::Mesh;
+use crate::overrides::{self, Binding};
+use crate::overrides::{BaseColor, Emission, Metallic, NamedOverride, OverrideColumn, Roughness};
+use crate::shapes;
+use crate::table::DrawTable;
 
 /// The resource that holds the meshes, materials and bindings that a program adds as it runs.
 ///
@@ -44,7 +49,8 @@ pub struct Graphics {
 /// The ids of a local world's registry start here, far beyond those of the simulation's.
 const FIRST_LOCAL_ID: usize = 1 << 30;
 
-/// Has the built-in meshes, the default material and the bindings of [`BaseColor`] and its kin.
+/// Has the built-in meshes, the default material and the bindings of [`BaseColor`] and the
+/// other overrides.
 impl Default for Graphics {
     fn default() -> Self {
         let mut graphics = Self { first_id: 0, ..Self::for_local_world() };
@@ -102,10 +108,10 @@ impl Graphics {
         static BUILT_IN: LazyLock<[Blob<Mesh>; 6]> = LazyLock::new(|| {
             shapes::all().map(|mesh| Blob::new(&mesh).expect("a built-in mesh is small"))
         });
-        match id.home() {
-            Home::BuiltIn(index) => BUILT_IN.get(index),
-            Home::Registered(index) => self.meshes.get(index.checked_sub(self.first_id)?),
-            Home::Table => table?.mesh(id),
+        match id.location() {
+            Location::BuiltIn(index) => BUILT_IN.get(index),
+            Location::Registered(index) => self.meshes.get(index.checked_sub(self.first_id)?),
+            Location::Table => table?.mesh(id),
         }
     }
 
@@ -117,12 +123,12 @@ impl Graphics {
     ) -> Option<&'a [Material]> {
         static DEFAULT: LazyLock<[Material; 1]> =
             LazyLock::new(|| [Material::new(&Surface::default()).expect("a surface is small")]);
-        let found = match id.home() {
-            Home::BuiltIn(index) => (index == 0).then_some(&DEFAULT[..]),
-            Home::Registered(index) => {
+        let found = match id.location() {
+            Location::BuiltIn(index) => (index == 0).then_some(&DEFAULT[..]),
+            Location::Registered(index) => {
                 self.materials.get(index.checked_sub(self.first_id)?).map(|list| &list[..])
             }
-            Home::Table => table?.materials(id),
+            Location::Table => table?.materials(id),
         };
         found.filter(|list| !list.is_empty())
     }

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, TAU};
 
 use dotwork_math::{Vec3, sin_cos, vec2, vec3};
 
-use super::{Mesh, Submesh};
+use crate::mesh::{Mesh, Submesh};
 
 const SEGMENTS: u32 = 24;
 const RINGS_TO_POLE: u32 = 6;

@@ -5,11 +5,14 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use dotwork_assets::Blob;
 use dotwork_describe::Describe;
 use dotwork_ecs::Component;
 
-use super::{Drawn, Material, MaterialId, Mesh, MeshId};
-use dotwork_assets::Blob;
+use crate::drawn::Drawn;
+use crate::ids::{MaterialId, MeshId};
+use crate::material::Material;
+use crate::mesh::Mesh;
 
 /// The meshes and materials that the entities of one scene choose from. Baking makes it.
 ///
@@ -70,7 +73,7 @@ impl DrawTable {
     }
 }
 
-/// By ids, which stand for contents, so that a table is the same in each section that loads it.
+/// Tables compare by their ids, which are hashes of contents, so each section loads an equal table.
 impl PartialEq for DrawTable {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)

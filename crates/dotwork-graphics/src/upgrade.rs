@@ -1,23 +1,31 @@
-//! What a save of format 1 needs, beyond the migration of its types, to mean what it meant then.
+//! What a file of format 1 needs, beyond the migration of its types, to mean what it meant then.
 
 use std::collections::HashSet;
 
+use dotwork_assets::{Format1Upgrade, StoredLayer, inventory};
 use dotwork_describe::Describe;
-use dotwork_ecs::ComponentType;
 use dotwork_ecs::image::{CommandKind, Encoded, Identity, Image, Reach, ValueImage};
+use dotwork_ecs::{ComponentType, Entity, World};
+use dotwork_transform::LocalTransform;
 
-use super::{Camera, FacesBackward, Light, LightKind};
+use crate::camera::{Camera, Light, LightKind};
+use crate::facing::{FacesBackward, Refacing, reface_all};
 
-dotwork_assets::inventory::submit!(dotwork_assets::StoredLayer {
-    name: "dotwork-graphics",
-    types: || ComponentType::list::<crate::Components>().into_iter().collect(),
-    upgrade_world: crate::facing::reface_all,
-    child_correction: |world, parent| {
-        (crate::Refacing::of(world, parent) == crate::Refacing::HalfTurn)
-            .then(|| dotwork_transform::LocalTransform::from_rotation(FacesBackward::HALF_TURN))
-    },
-    upgrade_commands: upgrade_waiting_commands,
-});
+inventory::submit!(
+    StoredLayer::new("dotwork-graphics")
+        .with_types(|| ComponentType::list::<crate::Components>().into_iter().collect())
+        .with_format_1(Format1Upgrade {
+            world: reface_all,
+            child_correction,
+            commands: upgrade_waiting_commands,
+        })
+);
+
+/// A child undoes its parent's half turn.
+fn child_correction(world: &World, parent: Entity) -> Option<LocalTransform> {
+    let is_turned = Refacing::of(world, parent) == Refacing::HalfTurn;
+    is_turned.then(|| LocalTransform::from_rotation(FacesBackward::HALF_TURN))
+}
 
 /// Tags the cameras and lights that waiting commands will create, whose poses face -Z.
 fn upgrade_waiting_commands(image: &mut Image, types: &mut Vec<ComponentType>) {

@@ -3,7 +3,8 @@
 use dotwork_math::glam::{Mat4, Vec4};
 use dotwork_math::{Aabb, Affine3, Mat3, Quat, UVec2, Vec2, Vec3, tan};
 
-use super::{Camera, FacesBackward, Projection};
+use crate::camera::{Camera, Projection};
+use crate::facing::FacesBackward;
 
 /// The tangent of half of 60 degrees, the field of view at which detail distances are true ones.
 const REFERENCE_SLOPE: f32 = 0.577_350_26;
@@ -20,7 +21,7 @@ const REFERENCE_SLOPE: f32 = 0.577_350_26;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct View {
-    /// The lens.
+    /// The camera's settings.
     pub camera: Camera,
     /// The camera's world matrix, with no scale. It looks along its +Z.
     pub placement: Affine3,
@@ -164,7 +165,7 @@ impl Frustum {
         Self { planes }
     }
 
-    /// Whether any of a box may be inside. It errs only towards yes.
+    /// Whether any of a box may be inside. It may say yes for a box that is just outside.
     #[inline]
     pub fn intersects(&self, bounds: Aabb) -> bool {
         let (center, half) = (bounds.center(), bounds.half_extents());

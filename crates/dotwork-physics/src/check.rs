@@ -2,9 +2,9 @@
 
 use std::fmt::Write;
 
+use dotwork_assets::Name;
 use dotwork_ecs::{Entity, Failure, Result, World};
 use dotwork_math::{Quat, Vec3};
-use dotwork_scene::Name;
 
 use crate::body::{Body, Impulse, Velocity};
 use crate::collider::{Collider, ColliderShape};

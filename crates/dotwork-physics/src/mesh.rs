@@ -1,8 +1,8 @@
 //! Colliders that are made of a mesh.
 
+use dotwork_assets::Blob;
 use dotwork_ecs::{Component, Failure, Result};
 use dotwork_math::Vec3;
-use dotwork_scene::Blob;
 use rapier3d::prelude::{self as rapier, TriMeshFlags};
 
 use self::stored::Triangles;
@@ -12,7 +12,7 @@ use crate::convert::{MIN_RADIUS, to_vector};
 mod stored {
     use dotwork_math::Vec3;
 
-    #[dotwork_scene::blob]
+    #[dotwork_assets::blob]
     pub struct Triangles {
         pub points: Vec<Vec3>,
         pub corners: Vec<[u32; 3]>,

@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use dotwork_assets::ComponentTypes;
+use dotwork_assets::container::quoted;
 use dotwork_ecs::image::{CommandKind, Identity, Image, StateWatch};
 use dotwork_ecs::{World, registered_components};
 
-use super::error::quoted;
-use super::namesakes::stored_components;
-use super::{Result, Save, SaveError, refused, used_types};
-use dotwork_assets::ComponentTypes;
+use crate::error::{Result, SaveError, refused};
+use crate::namesakes::{stored_components, used_types};
+use crate::save::Save;
 
-/// What a new run of a program can load, to hold its saves against.
+/// What a new run of a program can load, which its saves are checked against.
 #[derive(Debug)]
 pub struct SaveCheck {
     /// The types that the program has at its start. Registered ones are looked up when needed.

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use dotwork_assets::SceneErrorKind;
 use dotwork_describe::DecodeError;
 
-use super::SAVE_FORMAT_VERSION;
-use dotwork_assets::SceneErrorKind;
+use crate::records::SAVE_FORMAT_VERSION;
 
 /// Why a save could not be written or loaded: the file, and the cause.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,12 +36,12 @@ pub enum SaveErrorKind {
     /// A type has changed in a way that takes a migration.
     #[non_exhaustive]
     Changed {
-        /// The component, resource or system state.
+        /// The component, resource, blob or system state.
         what: String,
         /// What stands in the way.
         reason: String,
     },
-    /// The checksums hold, but the contents are no state of this program. The text says why.
+    /// The checksums match, but the contents are not a valid state of this program. The text says why.
     Invalid(String),
     /// One of the user's [`Migrations`](crate::Migrations) failed or panicked with this message.
     Migration(String),
@@ -71,12 +71,20 @@ impl SaveErrorKind {
     }
 }
 
-/// A name from a file, which may be of any length and hold anything, made fit for a message.
-pub(super) fn quoted(name: &str) -> String {
-    format!("`{}`", name.escape_debug().take(200).collect::<String>())
+pub(crate) type Result<T, E = SaveErrorKind> = std::result::Result<T, E>;
+
+pub(crate) fn refused(reason: impl ToString) -> SaveErrorKind {
+    SaveErrorKind::Refused(reason.to_string())
 }
 
-/// The errors of the container that saves share with scenes.
+pub(crate) fn import_error(error: dotwork_ecs::Error) -> SaveErrorKind {
+    match error {
+        dotwork_ecs::Error::Image { reason, .. } => SaveErrorKind::Invalid(reason),
+        error => refused(error),
+    }
+}
+
+/// The errors of the container and of migrations, which saves share with scenes.
 impl From<SceneErrorKind> for SaveErrorKind {
     fn from(kind: SceneErrorKind) -> Self {
         match kind {
@@ -86,6 +94,9 @@ impl From<SceneErrorKind> for SaveErrorKind {
             SceneErrorKind::Truncated => Self::Truncated,
             SceneErrorKind::Overwritten => Self::Overwritten,
             SceneErrorKind::Corrupt(how) => Self::Corrupt(how),
+            SceneErrorKind::Unclaimed(what) => Self::Unclaimed(what),
+            SceneErrorKind::Changed { what, reason, .. } => Self::Changed { what, reason },
+            SceneErrorKind::Migration(message) => Self::Migration(message),
             other => Self::Refused(other.to_string()),
         }
     }

@@ -5,16 +5,11 @@
 
 use std::collections::BTreeSet;
 
+use dotwork_assets::ComponentTypes;
+use dotwork_assets::container::add_streamed_types;
+use dotwork_assets::migration::Namesake;
 use dotwork_ecs::image::{CommandKind, Identity, Image, Reach, ValueImage};
-use dotwork_ecs::{ComponentType, registered_components};
-
-/// A type that has the name of a saved one, and that the save does not mention otherwise.
-#[derive(Clone, Debug)]
-pub(super) struct Namesake {
-    pub identity: Identity,
-    /// Whether the writer used it, and did not merely have its code.
-    pub was_used: bool,
-}
+use dotwork_ecs::{ComponentType, World, registered_components};
 
 /// The component types of entities, filters and commands. Without paths, each entry of the image's
 /// own list of types counts as another.
@@ -66,6 +61,14 @@ pub(super) fn find(image: &Image, used: impl Iterator<Item = ComponentType>) -> 
     let resources = values.filter(beside(stored_resources(image)));
     let all = BTreeSet::from_iter(components.chain(resources).chain(used.iter().cloned()));
     all.into_iter()
-        .map(|identity| Namesake { was_used: used.contains(&identity), identity })
+        .map(|identity| Namesake::new(identity.clone(), used.contains(&identity)))
         .collect()
+}
+
+/// The component types that a program is set up with, which have the first claim to a name.
+pub(super) fn used_types(world: &World, given: &ComponentTypes) -> ComponentTypes {
+    let mut types = given.clone().with::<dotwork_ecs::OfSystem>();
+    types.extend(world.named_types());
+    add_streamed_types(world, &mut types);
+    types
 }

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use dotwork_app::{App, NEEDS_FRAMES, Progress, RunningApp, Stage, checked, files};
+use dotwork_assets::{ComponentTypes, Migrations};
 use dotwork_ecs::{Failure, Result};
 
-use crate::{Migrations, Save, SaveCheck};
-use dotwork_assets::ComponentTypes;
+use crate::check::SaveCheck;
+use crate::save::Save;
 
 /// The flags of saves.
 #[derive(clap::Args, Clone, Debug, Default)]

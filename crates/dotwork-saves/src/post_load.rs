@@ -8,13 +8,12 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use dotwork_assets::container::{RawBlob, SharedCommands};
 use dotwork_describe::BlobData;
 use dotwork_ecs::image::{BufferImage, CommandImage, Encoded, Image, Plays, Reach};
 use dotwork_ecs::{ComponentType, World};
 
-use super::{Result, SaveErrorKind, import_error, refused};
-use dotwork_assets::container::RawBlob;
-use dotwork_assets::container::SharedCommands;
+use crate::error::{Result, SaveErrorKind, import_error, refused};
 
 type Reference = Arc<dyn BlobData>;
 
@@ -54,7 +53,8 @@ impl Exporter {
 
             let mut bytes = (self.buffers.len() as u32).to_le_bytes().to_vec();
             bytes.extend(PLAYS.iter().position(|&of| of == plays).map(|at| at as u8));
-            self.stubs.insert(address, (shared, Arc::new(RawBlob::copy(STUB_FINGERPRINT, &bytes))));
+            self.stubs
+                .insert(address, (shared, Arc::new(RawBlob::untyped(STUB_FINGERPRINT, &bytes))));
             self.buffers.push(BufferImage { point: POINT.into(), path: String::new(), commands });
         }
         *reference = self.stubs[&address].1.clone();
@@ -62,7 +62,7 @@ impl Exporter {
     }
 }
 
-/// Takes the listed buffers out of a fitted image, and puts them in the places of their stubs.
+/// Takes the listed buffers out of a migrated image, and puts them in the places of their stubs.
 pub(super) fn import(image: &mut Image, world: &World, types: &[ComponentType]) -> Result<()> {
     let listed = image.commands.extract_if(.., |buffer| buffer.point == POINT);
     let listed: Vec<_> = listed.map(|buffer| buffer.commands).collect();
@@ -102,7 +102,8 @@ fn resolve(
     Ok(())
 }
 
-fn references(image: &mut Image) -> impl Iterator<Item = &mut Reference> {
+/// Each reference to a blob or a buffer in the image.
+pub(super) fn references(image: &mut Image) -> impl Iterator<Item = &mut Reference> {
     let chunks = image.archetypes.iter_mut().flat_map(|archetype| &mut archetype.chunks);
     let columns = chunks.flat_map(|chunk| &mut chunk.columns).map(|column| &mut column.values);
     let of_systems = image.systems.iter_mut().flat_map(|system| {

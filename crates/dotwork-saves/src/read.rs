@@ -1,13 +1,15 @@
 //! Reading a save into an image of the types that wrote it.
 //!
-//! It checks what [`fit`](super::fit) relies on: that indices are in range, and that each chunk has
+//! It checks what [`migrate`](crate::migrate) relies on: that indices are in range, and that each chunk has
 //! a column for each type. [`World::import`](dotwork_ecs::World::import) checks the rest.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use dotwork_app::SceneName;
-use dotwork_describe::{BlobData, Decoder, Describe};
+use dotwork_assets::container::{BlobTypes, ByteSource, FrameSequence};
+use dotwork_assets::migration::Namesake;
+use dotwork_describe::{BlobData, Decoder, Describe, Encoder, Migration, Unclaimed};
 use dotwork_ecs::image::{
     AlternativeImage, FilterUse, Identity, Stored, SystemImage, TypeImage, ValueImage,
 };
@@ -15,20 +17,15 @@ use dotwork_ecs::image::{ArchetypeImage, ChunkImage, ColumnImage, Encoded, Filte
 use dotwork_ecs::image::{BufferImage, CommandImage, CommandKind, Need, QueryImage, Reach};
 use dotwork_ecs::{CHUNK_ROWS, Time};
 
-use super::namesakes::Namesake;
-use super::records::*;
-use super::{Contents, Result, SaveErrorKind, route};
-use dotwork_assets::container::RawBlob;
-use dotwork_assets::container::{FrameSequence, Source};
+use crate::error::{Result, SaveErrorKind};
+use crate::records::*;
 
-pub(super) fn read(source: &Source) -> Result<Contents> {
-    let mut frames = FrameSequence::open(source, FORMAT)?;
-    let read = read_frames(&mut frames);
-    frames.frames.unless_overwritten(read)
+pub(super) fn read(source: &ByteSource) -> Result<Contents> {
+    FrameSequence::read(source, FORMAT, read_frames)
 }
 
 fn read_frames(frames: &mut FrameSequence) -> Result<Contents> {
-    let format = frames.frames.version();
+    let format = frames.version();
     let mut input = Decoder::new(frames.next_payload()?);
     let directory = Directory::decode(&mut input)?;
     let mut additions = Additions::default();
@@ -36,29 +33,26 @@ fn read_frames(frames: &mut FrameSequence) -> Result<Contents> {
         1 => additions.systems.resize_with(directory.systems.len(), SystemDetails::default),
         _ => additions = Additions::decode(&mut input)?,
     }
-    let has_scene = format > 1 && input.remaining() > 0;
-    let scene = has_scene.then(|| SceneRecord::decode(&mut input)).transpose()?;
     input.finish()?;
     if additions.systems.len() != directory.systems.len() {
         return Err(SaveErrorKind::corrupt("its two lists of systems differ in length"));
     }
 
-    let blobs = Blobs::read(&directory, frames)?;
+    let blobs = Blobs::read(&directory, &additions.blob_types, frames)?;
     let mut archetypes = read_archetypes(&directory, &blobs, frames)?;
-    frames.finish()?;
     let mut shared = each(additions.shared, |data| blobs.data(data))?;
     find_shared_values(&directory, format, &mut archetypes, &mut shared)?;
 
-    let mut pushed_times: Vec<Time> = route::decode(&blobs.value(directory.times)?)?;
+    let mut pushed_times = read_times(&blobs.value(directory.times)?)?;
     if pushed_times.is_empty() {
         return Err(SaveErrorKind::corrupt("it has no time"));
     }
-    let types = directory.types.into_iter().map(|TypeRecord { name, place, shape }| {
-        let storage = match place {
-            Place::PerEntity => Stored::PerEntity,
-            Place::PerChunk => Stored::PerChunk,
-            Place::Shared => Stored::Shared,
-            Place::LeftOut => Stored::LeftOut,
+    let types = directory.types.into_iter().map(|TypeRecord { name, storage, shape }| {
+        let storage = match storage {
+            Storage::PerEntity => Stored::PerEntity,
+            Storage::PerChunk => Stored::PerChunk,
+            Storage::Shared => Stored::Shared,
+            Storage::LeftOut => Stored::LeftOut,
         };
         let Identity { name, path } = split(&name);
         TypeImage { name, path, shape, storage }
@@ -83,7 +77,7 @@ fn read_frames(frames: &mut FrameSequence) -> Result<Contents> {
             Ok(buffer(&point, each(commands, |of| blobs.command(of))?))
         })?,
     };
-    let namesake = |(name, was_used): (String, bool)| Namesake { identity: split(&name), was_used };
+    let namesake = |(name, was_used): (String, bool)| Namesake::new(split(&name), was_used);
     let namesakes = additions.namesakes.into_iter().map(namesake).collect();
     Ok(Contents {
         image,
@@ -91,11 +85,20 @@ fn read_frames(frames: &mut FrameSequence) -> Result<Contents> {
         format,
         namesakes,
         build: additions.build,
-        scene: scene.map(|scene| match scene {
+        scene: additions.scene.map(|scene| match scene {
             SceneRecord::File(path) => SceneName::File(path.into()),
             SceneRecord::Embedded(name) => SceneName::Embedded(name.into()),
         }),
     })
+}
+
+/// `Time` may have gained fields since it was saved.
+fn read_times(saved: &ValueImage) -> Result<Vec<Time>> {
+    let migration = Migration::new(&saved.shape, &Vec::<Time>::shape(), Unclaimed::Refuse);
+    let (mut input, mut out) = (saved.value.decoder(), Encoder::new());
+    migration.map_err(SaveErrorKind::corrupt)?.convert(&mut input, &mut out)?;
+    input.finish()?;
+    Ok(Vec::decode(&mut Encoded::of(out).map_err(SaveErrorKind::corrupt)?.decoder())?)
 }
 
 fn buffer(point: &str, commands: Vec<CommandImage>) -> BufferImage {
@@ -116,8 +119,8 @@ fn find_shared_values(
 ) -> Result<()> {
     for ArchetypeImage { types, chunks, .. } in archetypes {
         let columns = chunks.iter_mut().flat_map(|chunk| chunk.columns.iter_mut().zip(&*types));
-        for (column, _) in
-            columns.filter(|(_, of)| matches!(directory.types[**of as usize].place, Place::Shared))
+        for (column, _) in columns
+            .filter(|(_, of)| matches!(directory.types[**of as usize].storage, Storage::Shared))
         {
             let data = std::mem::take(&mut column.values);
             let index = if format == 1 {
@@ -172,16 +175,16 @@ fn read_archetypes(
 struct Blobs(Vec<Arc<dyn BlobData>>);
 
 impl Blobs {
-    fn read(directory: &Directory, frames: &mut FrameSequence) -> Result<Self> {
-        let mut contents = each(&directory.contents, |&fingerprint| {
-            Ok((Arc::new(RawBlob::copy(fingerprint, frames.next_payload()?)), false))
+    fn read(directory: &Directory, types: &BlobTypes, frames: &mut FrameSequence) -> Result<Self> {
+        let mut contents = each(directory.contents.iter().enumerate(), |(index, &fingerprint)| {
+            Ok((Arc::new(types.blob(index, fingerprint, frames.next_payload()?)), false))
         })?;
         let blobs = each(&directory.blobs, |&index| {
             let (blob, is_taken) =
                 contents.get_mut(index as usize).ok_or_else(|| no_blob(index))?;
             Ok(match std::mem::replace(is_taken, true) {
                 false => blob.clone() as Arc<dyn BlobData>,
-                true => Arc::new(RawBlob::twin(blob)),
+                true => Arc::new(blob.duplicate()),
             })
         });
         blobs.map(Self)

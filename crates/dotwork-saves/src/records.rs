@@ -6,15 +6,32 @@
 //! Format 2 has the records of format 1, and adds to them: [`Additions`], a Rust path in each name,
 //! the variants that hold alternatives, and an index in place of each shared value of a chunk.
 
+use dotwork_app::SceneName;
+use dotwork_assets::container::{BlobTypes, Format};
+use dotwork_assets::migration::Namesake;
 use dotwork_describe::{Describe, Entity, Shape};
-use dotwork_ecs::image::Identity;
-
-use dotwork_assets::container::Format;
+use dotwork_ecs::image::{Identity, Image};
 
 /// The version of the save format that this release writes. It reads the earlier ones too.
 pub const SAVE_FORMAT_VERSION: u32 = 2;
 
 pub(super) const FORMAT: Format = Format { magic: b"DOTWSAVE", version: SAVE_FORMAT_VERSION };
+
+/// All that a file holds, in memory.
+#[derive(Clone)]
+pub(super) struct Contents {
+    pub image: Image,
+    /// The game's own version.
+    pub version: u32,
+    /// The version of the format.
+    pub format: u32,
+    pub namesakes: Vec<Namesake>,
+    /// The executable that wrote it. It is noted only where a load needs it, which is for a filter
+    /// that its system has set again in every update.
+    pub build: Option<u64>,
+    /// The scene that the app had changed to, if it had.
+    pub scene: Option<SceneName>,
+}
 
 /// A name as it is stored: followed by a NUL and the Rust path, if that is known.
 pub(super) fn join(name: &str, path: &str) -> String {
@@ -61,11 +78,14 @@ pub(super) struct Additions {
     pub points: Vec<String>,
     /// Each with whether the writer used it.
     pub namesakes: Vec<(String, bool)>,
+    /// The scene that the app had changed to, if it had.
+    pub scene: Option<SceneRecord>,
+    /// The type of each of the directory's contents.
+    pub blob_types: BlobTypes,
     /// The executable that wrote it, if a filter depends on that.
     pub build: Option<u64>,
 }
 
-/// What ends the first frame, if the app had changed its scene.
 #[derive(Describe)]
 pub(super) enum SceneRecord {
     File(String),
@@ -95,12 +115,12 @@ pub(super) enum Usage {
 #[derive(Describe)]
 pub(super) struct TypeRecord {
     pub name: String,
-    pub place: Place,
+    pub storage: Storage,
     pub shape: Shape,
 }
 
 #[derive(Describe)]
-pub(super) enum Place {
+pub(super) enum Storage {
     PerEntity,
     PerChunk,
     Shared,

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use dotwork_app::{Request, RunningApp};
 use dotwork_ecs::Result;
 
-use crate::Save;
 use crate::plugin::{RunningAppSaves, capture, resume};
+use crate::save::Save;
 
 /// Writes the game to a file, as [`RunningAppSaves::save`] does.
 ///

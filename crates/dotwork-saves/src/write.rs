@@ -1,10 +1,11 @@
 //! Turning a world's image into the bytes of a save.
 
-use std::any::Any;
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use dotwork_app::SceneName;
+use dotwork_assets::container::{BlobTable, BlobTypes, ChunkFrames, Format, RawBlob};
+use dotwork_assets::container::{assemble, quoted};
 use dotwork_describe::{BlobData, Describe, Encoder};
 use dotwork_ecs::Time;
 use dotwork_ecs::image::{BufferImage, CommandImage, CommandKind, Need, QueryImage, Reach};
@@ -12,48 +13,40 @@ use dotwork_ecs::image::{
     ChunkImage, Encoded, FilterUse, Identity, Image, Stored, SystemImage, ValueImage,
 };
 
-use super::error::quoted;
-use super::records::*;
-use super::{Contents, Result, refused};
-use dotwork_assets::container::RawBlob;
-use dotwork_assets::container::{Format, assemble};
-
-/// A frame of chunks ends once it is this long, so that a reader finds it still in cache.
-const FRAME_BYTES: usize = 128 << 10;
+use crate::error::{Result, refused};
+use crate::records::*;
 
 /// A save that was read in format 1 is written in it, since it lacks what format 2 adds.
 pub(super) fn to_bytes(contents: &Contents) -> Result<Vec<u8>> {
     let Contents { image, format, .. } = contents;
-    let (mut writer, mut frames) = (Writer::default(), Vec::<Encoder>::new());
+    let (mut writer, mut frames) = (Writer::default(), ChunkFrames::default());
     for chunk in image.archetypes.iter().flat_map(|archetype| &archetype.chunks) {
-        if frames.last().is_none_or(|frame| frame.position() >= FRAME_BYTES) {
-            frames.push(Encoder::new());
-        }
-        writer.chunk(chunk, contents)?.encode(frames.last_mut().expect("one was just made"));
+        writer.chunk(chunk, contents)?.encode(frames.next_chunk());
     }
     let mut directory = Encoder::new();
     let additions = (*format > 1).then(|| writer.additions(contents)).transpose()?;
     writer.directory(image, contents.version)?.encode(&mut directory);
-    additions.iter().for_each(|additions| additions.encode(&mut directory));
-    if let Some(scene) = &contents.scene {
-        scene_record(scene)?.encode(&mut directory);
+    if let Some(additions) = additions {
+        // Every blob has been met only now.
+        Additions { blob_types: writer.contents.types(), ..additions }.encode(&mut directory);
     }
 
     let directory = directory.finish().map_err(refused)?;
-    let frames: Result<Vec<_>, _> = frames.into_iter().map(Encoder::finish).collect();
+    let frames: Result<Vec<_>, _> = frames.finish().into_iter().map(Encoder::finish).collect();
     let frames = frames.map_err(refused)?;
-    let payloads = [&directory[..]].into_iter().chain(writer.contents.iter().map(|of| of.bytes()));
+    let blobs = writer.contents.blobs().iter().map(|blob| blob.bytes());
+    let payloads = [&directory[..]].into_iter().chain(blobs);
     Ok(assemble(
         Format { version: *format, ..FORMAT },
         payloads.chain(frames.iter().map(Vec::as_slice)),
     ))
 }
 
-/// Numbers blobs in the order of their first use. No order comes from the maps.
+/// Numbers blobs in the order of their first use. The map is never iterated.
 #[derive(Default)]
 struct Writer {
-    contents: Vec<Arc<RawBlob>>,
-    contents_by_hash: HashMap<u64, Vec<u32>>,
+    contents: BlobTable,
+    /// For each blob, the index of its contents.
     blobs: Vec<u32>,
     blobs_by_address: HashMap<usize, u32>,
 }
@@ -61,7 +54,7 @@ struct Writer {
 impl Writer {
     fn additions(
         &mut self,
-        Contents { image, namesakes, build, .. }: &Contents,
+        Contents { image, namesakes, build, scene, .. }: &Contents,
     ) -> Result<Additions> {
         let details = |system: &SystemImage| SystemDetails {
             signature: system.signature.clone(),
@@ -84,6 +77,8 @@ impl Writer {
             points: image.points.iter().map(|of| join(&of.point, &of.path)).collect(),
             namesakes: namesakes.iter().map(|of| (name(&of.identity), of.was_used)).collect(),
             build: *build,
+            scene: scene.as_ref().map(scene_record).transpose()?,
+            blob_types: BlobTypes::default(),
         })
     }
 
@@ -91,11 +86,11 @@ impl Writer {
         let types = image.types.iter().map(|of| TypeRecord {
             name: join(&of.name, &of.path),
             shape: of.shape.clone(),
-            place: match of.storage {
-                Stored::PerEntity => Place::PerEntity,
-                Stored::PerChunk => Place::PerChunk,
-                Stored::Shared => Place::Shared,
-                Stored::LeftOut => Place::LeftOut,
+            storage: match of.storage {
+                Stored::PerEntity => Storage::PerEntity,
+                Stored::PerChunk => Storage::PerChunk,
+                Stored::Shared => Storage::Shared,
+                Stored::LeftOut => Storage::LeftOut,
             },
         });
         let archetypes = image.archetypes.iter().map(|of| ArchetypeRecord {
@@ -120,7 +115,7 @@ impl Writer {
             resources: self.values(&image.resources)?,
             commands: image.commands.iter().map(|of| self.buffer(of)).collect::<Result<_>>()?,
             // These come last, when every blob has been met.
-            contents: self.contents.iter().map(|blob| blob.fingerprint()).collect(),
+            contents: self.contents.blobs().iter().map(|blob| blob.fingerprint()).collect(),
             blobs: self.blobs.clone(),
         })
     }
@@ -251,17 +246,10 @@ impl Writer {
         if let Some(&index) = self.blobs_by_address.get(&address) {
             return Ok(index);
         }
-        let raw: Arc<RawBlob> = (blob.clone() as Arc<dyn Any + Send + Sync>)
-            .downcast()
-            .map_err(|_| refused("a value refers to shared data that is not a `Blob`"))?;
-        let alike = self.contents_by_hash.entry(raw.content_hash()).or_default();
-        let equal =
-            alike.iter().copied().find(|&at| self.contents[at as usize].has_contents_of(&raw));
-        self.blobs.push(equal.unwrap_or_else(|| {
-            alike.push(self.contents.len() as u32);
-            self.contents.push(raw);
-            self.contents.len() as u32 - 1
-        }));
+        let raw = RawBlob::downcast(blob);
+        let raw =
+            raw.ok_or_else(|| refused("a value refers to shared data that is not a `Blob`"))?;
+        self.blobs.push(self.contents.insert(raw));
         let index = self.blobs.len() as u32 - 1;
         self.blobs_by_address.insert(address, index);
         Ok(index)

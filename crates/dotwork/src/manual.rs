@@ -62,6 +62,9 @@ mod baked_format {}
 #[doc = include_str!("../../../docs/saves.md")]
 mod saves {}
 
+#[doc = include_str!("../../../docs/migrations.md")]
+mod migrations {}
+
 #[doc = include_str!("../../../docs/determinism.md")]
 mod determinism {}
 

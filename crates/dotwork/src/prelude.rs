@@ -68,6 +68,6 @@ pub use crate::{
     app::{ChangeScene, Exit, Request, Requests, Restart},
     camera::RunningAppView as _,
     input::{AppWindow as _, RunningAppInput as _},
-    scene::{AppSaves as _, AppStreaming as _, RunningAppSaves as _},
+    scene::{AppMigrations as _, AppSaves as _, AppStreaming as _, RunningAppSaves as _},
     scene::{LoadGame, SaveGame, SaveToBytes},
 };

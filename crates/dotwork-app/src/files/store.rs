@@ -64,6 +64,11 @@ pub trait OpenFile: Send + Sync {
     fn has_changed(&self) -> io::Result<bool> {
         Ok(false)
     }
+
+    /// The system's handle, if it is a file on the disk. Large baked scenes load faster through it.
+    fn as_file(&self) -> Option<&File> {
+        None
+    }
 }
 
 /// The file system, which is an app's store at first. A relative path starts at the current directory.
@@ -120,6 +125,10 @@ impl OpenFile for DiskFile {
     fn has_changed(&self) -> io::Result<bool> {
         let now = self.file.metadata()?;
         Ok((now.len(), now.modified().ok()) != (self.len, self.modified))
+    }
+
+    fn as_file(&self) -> Option<&File> {
+        Some(&self.file)
     }
 }
 

@@ -6,7 +6,8 @@ use rkyv::rancor::{BoxedError, Source};
 use rkyv::ser::{Positional, Writer};
 use rkyv::util::AlignedVec;
 
-use super::{BlobContent, BlobError};
+use super::content::BlobContent;
+use super::error::BlobError;
 
 /// Links are 32-bit offsets, and rkyv panics at one that does not fit. This leaves room for the
 /// value that holds the link, whose links are worked out before it is written.
@@ -14,28 +15,19 @@ const MAX_BYTES: usize = 2_000_000_000;
 
 /// Bytes that refuse to grow beyond what a blob's links can span.
 #[derive(Debug)]
-pub struct Bounded {
-    bytes: AlignedVec,
-    /// Where the block starts. Positions count from there.
-    start: usize,
-}
+pub struct Bounded(AlignedVec);
 
 impl Bounded {
-    /// `header`, and then the block of `value`. The header's length must keep the block aligned.
-    pub(super) fn lay_out<T: BlobContent>(
-        header: &[u8],
-        value: &T,
-    ) -> Result<AlignedVec, BlobError> {
-        let mut writer = Self { bytes: AlignedVec::new(), start: header.len() };
-        writer.bytes.extend_from_slice(header);
-        let written = rkyv::api::high::to_bytes_in::<_, BoxedError>(value, writer);
-        Ok(written.map_err(BlobError::invalid::<T>)?.bytes)
+    /// The block of `value`.
+    pub(super) fn lay_out<T: BlobContent>(value: &T) -> Result<AlignedVec, BlobError> {
+        let written = rkyv::api::high::to_bytes_in::<_, BoxedError>(value, Self(AlignedVec::new()));
+        Ok(written.map_err(BlobError::invalid::<T>)?.0)
     }
 }
 
 impl Positional for Bounded {
     fn pos(&self) -> usize {
-        self.bytes.len() - self.start
+        self.0.len()
     }
 }
 
@@ -46,7 +38,7 @@ impl<E: Source> Writer<E> for Bounded {
             let message = format!("it is too large: the limit is {MAX_BYTES} bytes");
             return Err(E::new(io::Error::other(message)));
         }
-        self.bytes.extend_from_slice(bytes);
+        self.0.extend_from_slice(bytes);
         Ok(())
     }
 }

@@ -15,10 +15,18 @@ pub enum BlobError {
         /// The number that was asked for.
         expected: u32,
     },
-    /// It holds another type, or this type as it was before a change.
+    /// It holds another type, or it is from release 0.1.0 and its type has changed since.
     OtherType {
         /// The type that was asked for.
         expected: String,
+    },
+    /// It holds an earlier version of the type, which the migrations do not cover.
+    #[non_exhaustive]
+    Changed {
+        /// The type that was asked for.
+        expected: String,
+        /// What stands in the way.
+        reason: String,
     },
     /// The bytes are no blob of the type, or the value is beyond a blob's limits.
     #[non_exhaustive]
@@ -31,6 +39,14 @@ pub enum BlobError {
 }
 
 impl BlobError {
+    pub(super) fn other_type<T: Describe>() -> Self {
+        Self::OtherType { expected: T::stable_name().into() }
+    }
+
+    pub(super) fn changed<T: Describe>(reason: impl fmt::Display) -> Self {
+        Self::Changed { expected: T::stable_name().into(), reason: reason.to_string() }
+    }
+
     pub(super) fn invalid<T: Describe>(reason: impl fmt::Display) -> Self {
         // rkyv follows the cause with a line for each level that it was inside.
         let reason = reason.to_string().lines().next().unwrap_or_default().to_owned();
@@ -47,8 +63,11 @@ impl fmt::Display for BlobError {
             Self::OtherType { expected } => write!(
                 f,
                 "the blob holds another type than `{expected}`, or that type has changed\n\
-                 help: build or bake it again"
+                 help: build or bake it again, or give its old type to `Migrations::convert`"
             ),
+            Self::Changed { expected, reason } => {
+                write!(f, "cannot read the blob as `{expected}`: {reason}")
+            }
             Self::Invalid { expected, reason } => {
                 write!(f, "not a valid blob of `{expected}`: {reason}")
             }

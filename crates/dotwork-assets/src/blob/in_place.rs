@@ -1,5 +1,4 @@
 //! Numbers and math types that a blob holds as themselves, so that reading needs no conversion.
-#![expect(unsafe_code, reason = "vouches for the layout of plain types")]
 
 use std::ops::Deref;
 use std::{fmt, slice};
@@ -17,14 +16,19 @@ use rkyv::{Archive, Place, Portable, Serialize};
 #[cfg(target_endian = "big")]
 compile_error!("blobs are little-endian and read in place");
 
+/// A type that is stored exactly as it is in memory.
+///
 /// # Safety
 /// The type has no padding, accepts any bits, and has one layout on all little-endian targets.
+#[expect(unsafe_code, reason = "its implementers promise a layout")]
 pub unsafe trait Plain: Copy + 'static {}
 
 macro_rules! plain {
     ($($type:ty: $size:literal),*) => {$(
         const _: () = assert!(size_of::<$type>() == $size && align_of::<$type>() <= 4);
-        // SAFETY: a number, or a `repr(C)` struct of numbers whose sizes add up to its own.
+        // SAFETY: each listed type is a number or a `repr(C)` struct of numbers, so any bits are valid.
+        // The assertion above shows that the sizes of its fields add up to its own, so it has no padding.
+        #[expect(unsafe_code, reason = "promises a layout")]
         unsafe impl Plain for $type {}
     )*};
 }
@@ -33,7 +37,8 @@ plain!(u8: 1, i8: 1, u16: 2, i16: 2, u32: 4, i32: 4, f32: 4);
 plain!(Vec2: 8, Vec3: 12, Quat: 16, Mat3: 36, Affine3: 48, Aabb: 24);
 plain!(IVec2: 8, IVec3: 12, IVec4: 16, UVec2: 8, UVec3: 12, UVec4: 16);
 
-// SAFETY: an array adds nothing to its elements.
+// SAFETY: `T: Plain` covers the elements, and the language puts nothing between or around them.
+#[expect(unsafe_code, reason = "promises a layout")]
 unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
 
 /// A math value inside a blob. It dereferences to the value.
@@ -41,11 +46,15 @@ unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
 #[repr(transparent)]
 pub struct InPlace<T>(T);
 
-// SAFETY: `Plain` promises one layout, and a `Copy` type has no interior mutability.
+// SAFETY: `Portable` needs one layout on all targets, which `Plain` promises, and no interior
+// mutability, which `Copy` rules out.
+#[expect(unsafe_code, reason = "passes a promise on to rkyv")]
 unsafe impl<T: Plain> Portable for InPlace<T> {}
-// SAFETY: `Plain` promises no padding.
+// SAFETY: `NoUndef` needs all bytes to be initialised, and `Plain` promises that there is no padding.
+#[expect(unsafe_code, reason = "passes a promise on to rkyv")]
 unsafe impl<T: Plain> NoUndef for InPlace<T> {}
-// SAFETY: `Plain` promises that any bits are a value.
+// SAFETY: `check_bytes` may accept only valid values, and `Plain` promises that any bits are one.
+#[expect(unsafe_code, reason = "passes a promise on to rkyv")]
 unsafe impl<T: Plain, C: Fallible + ?Sized> CheckBytes<C> for InPlace<T> {
     unsafe fn check_bytes(_: *const Self, _: &mut C) -> Result<(), C::Error> {
         Ok(())
@@ -61,7 +70,9 @@ impl<T> Deref for InPlace<T> {
 }
 
 impl<T: Plain> Archive for InPlace<T> {
-    // SAFETY: the type is its own stored form, and has no padding.
+    // SAFETY: rkyv may copy the bytes if they are the stored form and have no padding. The type is its
+    // own `Archived`, and `Plain` promises the rest.
+    #[expect(unsafe_code, reason = "passes a promise on to rkyv")]
     const COPY_OPTIMIZATION: CopyOptimization<Self> = unsafe { CopyOptimization::enable() };
     type Archived = Self;
     type Resolver = ();
@@ -87,9 +98,10 @@ impl<T> Deref for BlobArray<T> {
     type Target = [T];
 
     #[inline]
+    #[expect(unsafe_code, reason = "casts a slice of a transparent wrapper")]
     fn deref(&self) -> &[T] {
         let values = self.0.as_slice();
-        // SAFETY: `InPlace` is transparent.
+        // SAFETY: `InPlace<T>` is `repr(transparent)`, so `values` is a valid slice of as many `T`s.
         unsafe { slice::from_raw_parts(values.as_ptr().cast(), values.len()) }
     }
 }
@@ -133,16 +145,18 @@ impl<T: Plain> ArchiveWith<Vec<T>> for AsArray {
     type Archived = BlobArray<T>;
     type Resolver = VecResolver;
 
+    #[expect(unsafe_code, reason = "casts to the inside of a transparent wrapper")]
     fn resolve_with(field: &Vec<T>, resolver: VecResolver, out: Place<BlobArray<T>>) {
-        // SAFETY: `BlobArray` is transparent.
+        // SAFETY: the cast needs both types to have one layout, and `BlobArray` is `repr(transparent)`.
         let out = unsafe { out.cast_unchecked::<ArchivedVec<InPlace<T>>>() };
         ArchivedVec::resolve_from_len(field.len(), resolver, out);
     }
 }
 
 impl<T: Plain, S: Fallible + Allocator + Writer + ?Sized> SerializeWith<Vec<T>, S> for AsArray {
+    #[expect(unsafe_code, reason = "casts to a slice of a transparent wrapper")]
     fn serialize_with(field: &Vec<T>, serializer: &mut S) -> Result<VecResolver, S::Error> {
-        // SAFETY: `InPlace` is transparent.
+        // SAFETY: `InPlace<T>` is `repr(transparent)`, so `field` is a valid slice of as many of those.
         let values = unsafe { slice::from_raw_parts(field.as_ptr().cast(), field.len()) };
         ArchivedVec::<InPlace<T>>::serialize_from_slice::<InPlace<T>, S>(values, serializer)
     }

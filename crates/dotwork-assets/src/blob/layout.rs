@@ -1,212 +1,208 @@
 //! How a blob type is laid out in memory.
 //!
-//! A type's shape leaves out what encoding does not care about: boxes, kinds of list, skipped fields
-//! and discriminants. A blob is read in place, so all of those matter. Files hold a hash of what is
-//! written here, so none of these words may change.
+//! A type's [`Shape`] leaves out what its encoding does not depend on: boxes, kinds of text, skipped
+//! fields and discriminants. A blob is read in place, so all of those matter, and a [`BlobType`] adds
+//! them. Files hold these types encoded as they stand, so a change to one of them is a new format.
 
 use std::any::TypeId;
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
-use std::marker::PhantomData;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
 
-use dotwork_describe::derive_support::short_type_name;
-use dotwork_math::{Aabb, Affine3, Mat3, Quat};
-use dotwork_math::{IVec2, IVec3, IVec4, UVec2, UVec3, UVec4, Vec2, Vec3};
-use twox_hash::XxHash3_64;
+use dotwork_describe::{Describe, Primitive, Shape};
 
-use super::BlobContent;
+use super::content::BlobContent;
+use crate::sync::lock;
 
-/// What a stored blob must match to be read as a type.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Identity {
-    /// The fingerprint of the type's shape.
+/// All that is needed to read a blob without its Rust type.
+#[derive(Describe, Clone, Debug, PartialEq)]
+pub(crate) struct BlobType {
+    /// The fingerprint of `shape`.
     pub fingerprint: u64,
-    /// The hash of its [`Layout`].
-    pub layout: u64,
-    /// Whether a value that is copied out of a blob is sure to give the same bytes again.
-    pub is_repeatable: bool,
+    pub root: Layout,
+    pub records: Vec<RecordLayout>,
+    pub shape: Shape,
 }
 
-impl Identity {
-    /// Remembered, since describing a type takes far longer than making a small blob of it.
-    pub fn of<T: BlobContent>() -> Self {
-        static KNOWN: Mutex<BTreeMap<TypeId, Identity>> = Mutex::new(BTreeMap::new());
-        let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&identity) = known().get(&TypeId::of::<T>()) {
-            return identity;
-        }
-        let mut layout = Layout { bytes: Vec::new(), seen: Vec::new(), is_repeatable: true };
-        T::layout(&mut layout);
-        let identity = Self {
-            fingerprint: T::shape().fingerprint(),
-            layout: XxHash3_64::oneshot(&layout.bytes),
-            is_repeatable: layout.is_repeatable,
-        };
-        known().insert(TypeId::of::<T>(), identity);
-        identity
-    }
+/// The way that rkyv stores a value.
+#[derive(Describe, Clone, Debug, PartialEq)]
+#[expect(missing_docs, reason = "only the code that `#[blob]` generates can name it")]
+pub enum Layout {
+    Primitive(Primitive),
+    String,
+    Option(Box<Layout>),
+    Array(Box<Layout>, u32),
+    Tuple(Vec<Layout>),
+    /// A `Box`, or if it is shared an `Arc`.
+    Link {
+        is_shared: bool,
+        target: Box<Layout>,
+    },
+    /// A link and a length: a `Vec`, or a `Box` or `Arc` of a slice or of a `str`.
+    Slice {
+        is_shared: bool,
+        element: Box<Layout>,
+    },
+    /// A `BTreeMap`. A `BTreeSet` is one whose values are empty.
+    BTree(Box<Layout>, Box<Layout>),
+    /// A struct or an enum, by its index among the records of the blob's type.
+    Record(u32),
+    /// A type or an adaptor that only rkyv knows, by its name, with what it wraps.
+    Foreign(String, Vec<Layout>),
 }
 
-/// An account of a type's stored form, which differs for any two forms.
-#[derive(Debug)]
-pub struct Layout {
-    bytes: Vec<u8>,
-    /// The blob types that were met, in order.
-    seen: Vec<TypeId>,
-    is_repeatable: bool,
+/// A struct, which has one variant, or an enum.
+#[derive(Describe, Clone, Debug, Default, PartialEq)]
+pub(crate) struct RecordLayout {
+    pub name: String,
+    /// The fingerprint of its shape, and its size. They reveal a change to a skipped or foreign
+    /// field, and are zero in a layout that was worked out from a shape.
+    pub checks: [u64; 2],
+    pub is_enum: bool,
+    pub variants: Vec<VariantLayout>,
+}
+
+#[derive(Describe, Clone, Debug, PartialEq)]
+pub(crate) struct VariantLayout {
+    pub discriminant: u8,
+    /// Each field has its name if the shape skips it.
+    pub fields: Vec<(Option<String>, Layout)>,
 }
 
 impl Layout {
-    /// Adds a number.
-    pub fn number(&mut self, number: u64) {
-        self.bytes.extend(number.to_le_bytes());
+    /// The layout of something foreign, called `name`, that wraps this.
+    #[must_use]
+    pub fn within(self, name: &str) -> Self {
+        Self::Foreign(name.into(), vec![self])
     }
 
-    /// Adds a name.
-    pub fn word(&mut self, word: &str) {
-        self.number(word.len() as u64);
-        self.bytes.extend(word.bytes());
-    }
-
-    /// Adds the name of something whose workings are unknown.
-    pub fn foreign(&mut self, name: &str) {
-        self.is_repeatable = false;
-        self.word(name);
-    }
-
-    /// Adds a blob type, whose fields `fields` adds. A type may hold itself, so from its second
-    /// mention on it is only referred to.
-    pub fn blob_type<T: BlobContent>(&mut self, fields: fn(&mut Self)) {
-        if let Some(index) = self.seen.iter().position(|&id| id == TypeId::of::<T>()) {
-            self.word("again");
-            return self.number(index as u64);
+    fn has_foreign_part(&self) -> bool {
+        match self {
+            Self::Primitive(_) | Self::String | Self::Record(_) => false,
+            Self::Option(part) | Self::Array(part, _) => part.has_foreign_part(),
+            Self::Link { target: part, .. } | Self::Slice { element: part, .. } => {
+                part.has_foreign_part()
+            }
+            Self::Tuple(parts) => parts.iter().any(Self::has_foreign_part),
+            Self::BTree(key, value) => key.has_foreign_part() || value.has_foreign_part(),
+            Self::Foreign(..) => true,
         }
-        self.seen.push(TypeId::of::<T>());
-        self.word("blob");
-        self.number(T::shape().fingerprint());
-        self.number(size_of::<T::Archived>() as u64);
-        self.number(align_of::<T::Archived>() as u64);
-        fields(self);
     }
 }
 
-/// A type whose stored form the library knows.
-pub trait LaidOut {
-    /// Whether rkyv would store it wrongly.
-    const IS_UNSTORABLE: bool = false;
-    /// Fails to compile if one of a blob type's fields is unstorable.
-    const FIELDS_CHECKED: () = ();
-
-    /// Adds its stored form.
-    fn lay_out(out: &mut Layout);
-}
-
-/// Finds the items of [`LaidOut`] for a type that has them, and else those of [`Foreign`].
-#[derive(Debug)]
-pub struct Probe<T>(PhantomData<T>);
-
-impl<T: LaidOut> Probe<T> {
-    /// As in [`LaidOut`].
-    pub const IS_UNSTORABLE: bool = T::IS_UNSTORABLE;
-
-    /// As in [`LaidOut`].
-    pub fn lay_out(out: &mut Layout) {
-        T::lay_out(out);
+impl BlobType {
+    /// The result is cached, since describing a type takes far longer than making a small blob.
+    pub fn of<T: BlobContent>() -> Arc<Self> {
+        static KNOWN: Mutex<BTreeMap<TypeId, Arc<BlobType>>> = Mutex::new(BTreeMap::new());
+        if let Some(known) = lock(&KNOWN).get(&TypeId::of::<T>()) {
+            return known.clone();
+        }
+        let (shape, mut records) = (T::shape(), Records::default());
+        let root = T::root_layout(&mut records);
+        let new = Self { fingerprint: shape.fingerprint(), root, records: records.layouts, shape };
+        lock(&KNOWN).entry(TypeId::of::<T>()).or_insert(Arc::new(new)).clone()
     }
-}
 
-/// A type that only rkyv knows. It goes by its name.
-pub trait Foreign<T> {
-    /// As in [`LaidOut`].
-    const IS_UNSTORABLE: bool = false;
-
-    /// As in [`LaidOut`].
-    fn lay_out(out: &mut Layout) {
-        out.foreign(&short_type_name::<T>());
+    /// Whether some part is stored in a way that only rkyv knows.
+    pub fn has_foreign_part(&self) -> bool {
+        let variants = self.records.iter().flat_map(|record| &record.variants);
+        self.root.has_foreign_part()
+            || variants.flat_map(|variant| &variant.fields).any(|field| field.1.has_foreign_part())
     }
-}
 
-impl<T> Foreign<T> for Probe<T> {}
+    /// The type that has this shape and no boxes, skipped fields or explicit discriminants.
+    pub fn plain(shape: &Shape) -> Option<Self> {
+        let mut records = Vec::new();
+        let root = plain_layout(shape, &mut records, &mut Vec::new())?;
+        Some(Self { fingerprint: shape.fingerprint(), root, records, shape: shape.clone() })
+    }
 
-/// Implements [`LaidOut`] as a word, and then the layouts of the type's parameters.
-macro_rules! laid_out {
-    ($($word:expr => $type:ty $(where $($part:ident),+)?;)*) => {$(
-        impl $(<$($part: LaidOut),+>)? LaidOut for $type {
-            const IS_UNSTORABLE: bool = false $($(|| $part::IS_UNSTORABLE)+)?;
-
-            fn lay_out(out: &mut Layout) {
-                out.word($word);
-                $($($part::lay_out(out);)+)?
+    /// This type as it was when it had `shape`, given the plain shapes that some of its records had.
+    pub fn with_records(&self, shape: Shape, replaced: &[&Shape]) -> Option<Self> {
+        let mut records = self.records.clone();
+        for (index, record) in self.records.iter().enumerate() {
+            if let Some(old) = replaced.iter().find(|old| old.to_string() == record.name) {
+                let added = records.len();
+                plain_layout(old, &mut records, &mut Vec::new())?;
+                records[index] = records.get(added)?.clone();
             }
         }
-    )*};
-}
-
-macro_rules! by_name {
-    ($($type:ident)*) => { laid_out!($(stringify!($type) => $type;)*); };
-}
-
-by_name!(bool char u8 u16 u32 u64 u128 i8 i16 i32 i64 i128 f32 f64 String);
-by_name!(Vec2 Vec3 Quat Mat3 Affine3 Aabb IVec2 IVec3 IVec4 UVec2 UVec3 UVec4);
-
-laid_out! {
-    "Box<str>" => Box<str>;
-    "Arc<str>" => Arc<str>;
-    "Box" => Box<T> where T;
-    "Arc" => Arc<T> where T;
-    "Box<[]>" => Box<[T]> where T;
-    "Arc<[]>" => Arc<[T]> where T;
-    "Option" => Option<T> where T;
-    "Vec" => Vec<T> where T;
-    "VecDeque" => VecDeque<T> where T;
-    "BTreeSet" => BTreeSet<T> where T;
-    "BTreeMap" => BTreeMap<K, V> where K, V;
-}
-
-macro_rules! tuples {
-    () => { laid_out!("()" => ();); };
-    ($first:ident $($rest:ident)*) => {
-        laid_out!(stringify!($first) => ($first, $($rest,)*) where $first $(, $rest)*;);
-        tuples!($($rest)*);
-    };
-}
-
-// Each length goes by the name of its first parameter.
-tuples!(T12 T11 T10 T9 T8 T7 T6 T5 T4 T3 T2 T1);
-
-impl<T: LaidOut, const N: usize> LaidOut for [T; N] {
-    const IS_UNSTORABLE: bool = T::IS_UNSTORABLE;
-
-    fn lay_out(out: &mut Layout) {
-        out.word("[]");
-        out.number(N as u64);
-        T::lay_out(out);
+        Some(Self { fingerprint: shape.fingerprint(), root: self.root.clone(), records, shape })
     }
 }
 
-impl<T: LaidOut> LaidOut for Weak<T> {
-    const IS_UNSTORABLE: bool = T::IS_UNSTORABLE;
-
-    fn lay_out(out: &mut Layout) {
-        // Its target does not survive copying out, unless the blob also owns it.
-        out.foreign("Weak");
-        T::lay_out(out);
-    }
-}
-
-macro_rules! unstorable {
-    ($($type:ty $(where $($part:ident),+)?;)*) => {$(
-        impl $(<$($part),+>)? LaidOut for $type {
-            const IS_UNSTORABLE: bool = true;
-
-            fn lay_out(_: &mut Layout) {}
+/// `enclosing` has the indices of the records that `shape` lies in, outermost first.
+fn plain_layout(
+    shape: &Shape,
+    records: &mut Vec<RecordLayout>,
+    enclosing: &mut Vec<u32>,
+) -> Option<Layout> {
+    let mut part = |shape| plain_layout(shape, records, enclosing).map(Box::new);
+    Some(match shape {
+        &Shape::Primitive(primitive) => Layout::Primitive(primitive),
+        Shape::String => Layout::String,
+        Shape::Option(inner) => Layout::Option(part(inner)?),
+        Shape::List(element) => Layout::Slice { is_shared: false, element: part(element)? },
+        Shape::Set(key) => Layout::BTree(part(key)?, Box::new(Layout::Tuple(Vec::new()))),
+        Shape::Array(element, len) => Layout::Array(part(element)?, (*len).try_into().ok()?),
+        Shape::Map(key, value) => Layout::BTree(part(key)?, part(value)?),
+        Shape::Tuple(parts) => {
+            Layout::Tuple(parts.iter().map(|of| Some(*part(of)?)).collect::<Option<_>>()?)
         }
-    )*};
+        Shape::Recursive(up) => Layout::Record(*enclosing.iter().rev().nth(*up as usize)?),
+        Shape::Struct(_) | Shape::Enum(_) => {
+            let (index, mut variants) = (records.len(), Vec::new());
+            records.push(RecordLayout::default());
+            enclosing.push(index as u32);
+            for (discriminant, variant) in (0..=u8::MAX).zip(shape.records()) {
+                let fields = variant.fields.iter();
+                let fields =
+                    fields.map(|of| Some((None, plain_layout(&of.shape, records, enclosing)?)));
+                variants
+                    .push(VariantLayout { discriminant, fields: fields.collect::<Option<_>>()? });
+            }
+            enclosing.pop();
+            let (name, is_enum) = (shape.to_string(), matches!(shape, Shape::Enum(_)));
+            records[index] = RecordLayout { name, checks: [0; 2], is_enum, variants };
+            Layout::Record(index as u32)
+        }
+        _ => return None,
+    })
 }
 
-unstorable! {
-    usize;
-    isize;
-    HashSet<T, S> where T, S;
-    HashMap<K, V, S> where K, V, S;
+/// The structs and enums of a blob type, which are collected as its layout is described.
+#[derive(Debug, Default)]
+pub struct Records {
+    layouts: Vec<RecordLayout>,
+    ids: Vec<TypeId>,
+}
+
+/// Each variant's explicit discriminant, and each of its fields with its name if it is skipped.
+type Variants = Vec<(Option<u8>, Vec<(Option<&'static str>, Layout)>)>;
+
+impl Records {
+    /// The layout of a `#[blob]` type. Each is described once, so that it may contain itself.
+    pub fn add<T: BlobContent>(
+        &mut self,
+        is_enum: bool,
+        describe: fn(&mut Self) -> Variants,
+    ) -> Layout {
+        if let Some(index) = self.ids.iter().position(|&id| id == TypeId::of::<T>()) {
+            return Layout::Record(index as u32);
+        }
+        let (index, mut discriminant) = (self.ids.len(), u8::MAX);
+        self.ids.push(TypeId::of::<T>());
+        self.layouts.push(RecordLayout::default());
+        let variants = describe(self).into_iter().map(|(explicit, fields)| {
+            discriminant = explicit.unwrap_or(discriminant.wrapping_add(1));
+            let fields = fields.into_iter().map(|(name, layout)| (name.map(String::from), layout));
+            VariantLayout { discriminant, fields: fields.collect() }
+        });
+        self.layouts[index] = RecordLayout {
+            name: T::stable_name().into(),
+            checks: [T::shape().fingerprint(), size_of::<T::Archived>() as u64],
+            is_enum,
+            variants: variants.collect(),
+        };
+        Layout::Record(index as u32)
+    }
 }

@@ -1,7 +1,6 @@
 //! A blob's bytes, and the proof that they hold a value of a type.
-#![expect(unsafe_code, reason = "reads checked bytes in place")]
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::marker::PhantomData;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, OnceLock};
@@ -14,112 +13,131 @@ use rkyv::validation::archive::ArchiveValidator;
 use rkyv::validation::shared::SharedValidator;
 use twox_hash::XxHash3_64;
 
-use super::{BlobContent, BlobError, Bounded, Identity};
+use super::bounded::Bounded;
+use super::content::BlobContent;
+use super::error::BlobError;
+use super::layout::BlobType;
 
-/// How many links may lead from the root to a value. It keeps the check off the end of the stack.
+/// How many links may lead from the root to a value. It keeps the check from overflowing the stack.
 const MAX_DEPTH: Option<NonZeroUsize> = NonZeroUsize::new(128);
 
-/// Marks the header that precedes a block. Blobs from the first release have none.
-const MARK: [u8; 8] = *b"\x89LAYOUT\xff";
-
-/// The header of a block with this layout. Its 16 bytes keep the block aligned.
-pub(super) fn header_for(layout: u64) -> [[u8; 8]; 2] {
-    [MARK, layout.to_le_bytes()]
-}
-
-/// The layout in the header of `bytes`, if they have one, and their block.
-fn split_header(bytes: &[u8]) -> (Option<u64>, &[u8]) {
-    match bytes.strip_prefix(&MARK).and_then(<[u8]>::split_first_chunk) {
-        Some((layout, block)) => (Some(u64::from_le_bytes(*layout)), block),
-        None => (None, bytes),
-    }
-}
-
-/// A block whose type is known only by its fingerprint, as in a file.
+/// The block of a blob as a file has it, before it has been checked against a Rust type.
 #[derive(Debug)]
-pub struct RawBlob {
-    /// The header and the block. Empty in a twin.
+pub struct RawBlob(Storage);
+
+#[derive(Debug)]
+enum Storage {
+    Own(Block),
+    /// That of a blob which has its own.
+    SharedWith(Arc<RawBlob>),
+}
+
+/// What duplicates of a blob share.
+#[derive(Debug)]
+struct Block {
     bytes: AlignedVec,
-    /// For a twin, the blob whose bytes it uses.
-    original: Option<Arc<RawBlob>>,
     fingerprint: u64,
     hash: u64,
+    /// Files of format 1 do not store it. Their blobs get that of the first type that they pass as.
+    stored_type: OnceLock<Arc<BlobType>>,
     /// A type that the bytes have passed the check for.
     checked_as: OnceLock<TypeId>,
 }
 
-#[expect(missing_docs, reason = "the seam is being designed")]
 impl RawBlob {
-    pub fn new(fingerprint: u64, mut bytes: AlignedVec) -> Self {
+    pub(super) fn new(fingerprint: u64, of: Option<Arc<BlobType>>, mut bytes: AlignedVec) -> Self {
         bytes.shrink_to_fit();
-        // Files hold ids that come from this hash, so it is the same with or without a header.
-        let hash = XxHash3_64::oneshot_with_seed(fingerprint, split_header(&bytes).1);
-        Self { bytes, original: None, fingerprint, hash, checked_as: OnceLock::new() }
+        // Files hold the ids of meshes and materials, which come from this hash, so it cannot change.
+        let hash = XxHash3_64::oneshot_with_seed(fingerprint, &bytes);
+        let stored_type = of.map_or_else(OnceLock::new, OnceLock::from);
+        let block = Block { bytes, fingerprint, hash, stored_type, checked_as: OnceLock::new() };
+        Self(Storage::Own(block))
     }
 
-    pub fn copy(fingerprint: u64, bytes: &[u8]) -> Self {
+    pub(super) fn copy(fingerprint: u64, of: Option<Arc<BlobType>>, bytes: &[u8]) -> Self {
         let mut aligned = AlignedVec::with_capacity(bytes.len());
         aligned.extend_from_slice(bytes);
-        Self::new(fingerprint, aligned)
+        Self::new(fingerprint, of, aligned)
     }
 
-    /// A blob with the bytes of `original`, which are not copied, and an identity of its own.
-    pub fn twin(original: &Arc<Self>) -> Self {
-        let (fingerprint, hash) = (original.fingerprint, original.hash);
-        let original = Some(original.original.as_ref().unwrap_or(original).clone());
-        Self { bytes: AlignedVec::new(), original, fingerprint, hash, checked_as: OnceLock::new() }
+    /// A copy of bytes whose type is known only by this fingerprint.
+    pub fn untyped(fingerprint: u64, bytes: &[u8]) -> Self {
+        Self::copy(fingerprint, None, bytes)
+    }
+
+    /// What an encoded value refers to, if that is a blob and not other shared data.
+    pub fn downcast(data: &Arc<dyn BlobData>) -> Option<Arc<Self>> {
+        (data.clone() as Arc<dyn Any + Send + Sync>).downcast().ok()
+    }
+
+    /// A blob that shares these bytes, but has an identity of its own.
+    #[must_use]
+    pub fn duplicate(self: &Arc<Self>) -> Self {
+        match &self.0 {
+            Storage::Own(_) => Self(Storage::SharedWith(self.clone())),
+            Storage::SharedWith(owner) => owner.duplicate(),
+        }
     }
 
     #[inline]
-    fn owner(&self) -> &Self {
-        self.original.as_deref().unwrap_or(self)
+    fn block(&self) -> &Block {
+        let mut blob = self;
+        loop {
+            match &blob.0 {
+                Storage::Own(block) => return block,
+                Storage::SharedWith(owner) => blob = owner,
+            }
+        }
     }
 
-    /// What a file holds: the header and the block.
+    /// The block, aligned to 16 bytes.
     #[inline]
     pub fn bytes(&self) -> &[u8] {
-        &self.owner().bytes
+        &self.block().bytes
     }
 
-    pub fn block(&self) -> &[u8] {
-        split_header(self.bytes()).1
-    }
-
+    /// The fingerprint of the shape of the type that wrote it.
     pub fn fingerprint(&self) -> u64 {
-        self.fingerprint
+        self.block().fingerprint
     }
 
-    pub fn has_contents_of(&self, other: &Self) -> bool {
-        self.fingerprint == other.fingerprint && self.bytes() == other.bytes()
+    pub(crate) fn stored_type(&self) -> Option<&Arc<BlobType>> {
+        self.block().stored_type.get()
+    }
+
+    pub(super) fn has_contents_of(&self, other: &Self) -> bool {
+        (self.fingerprint(), self.bytes(), self.stored_type())
+            == (other.fingerprint(), other.bytes(), other.stored_type())
     }
 }
 
 impl BlobData for RawBlob {
     fn content_hash(&self) -> u64 {
-        self.hash
+        self.block().hash
     }
 }
 
 /// Checks that the block was written as a `T`, and that each of its values and links is valid.
 fn check<T: BlobContent>(raw: &RawBlob) -> Result<(), BlobError> {
-    let (identity, (layout, block)) = (Identity::of::<T>(), split_header(raw.bytes()));
-    let other_type = || BlobError::OtherType { expected: T::stable_name().into() };
-    if raw.fingerprint != identity.fingerprint || layout.is_some_and(|it| it != identity.layout) {
-        return Err(other_type());
+    let (current, stored, block) = (BlobType::of::<T>(), raw.stored_type(), raw.bytes());
+    let is_other = |stored| !Arc::ptr_eq(stored, &current) && *stored != current;
+    if raw.fingerprint() != current.fingerprint || stored.is_some_and(is_other) {
+        return Err(BlobError::other_type::<T>());
     }
     let links = ArchiveValidator::with_max_depth(block, MAX_DEPTH);
     let validator = &mut Validator::new(links, SharedValidator::new());
     let root = rkyv::api::access_with_context::<T::Archived, _, BoxedError>(block, validator)
         .map_err(BlobError::invalid::<T>)?;
-    // With no header to go by, the value is laid out again. One that was misread, such as a link
-    // taken for a number, gives other bytes.
-    if layout.is_none()
-        && identity.is_repeatable
+    // With no stored layout to compare, the value is laid out again. One that was misread, such as
+    // a link taken for a number, gives other bytes.
+    if stored.is_none()
+        && !current.has_foreign_part()
         && let Some(value) = T::copy_out(root)
-        && *Bounded::lay_out(&[], &value)? != *block
+        && *Bounded::lay_out(&value)? != *block
     {
-        return Err(other_type());
+        return Err(BlobError::other_type::<T>());
     }
+    raw.block().stored_type.get_or_init(|| current);
     Ok(())
 }
 
@@ -128,17 +146,18 @@ pub(super) struct Checked<T>(Arc<RawBlob>, PhantomData<fn(T) -> T>);
 
 impl<T: BlobContent> Checked<T> {
     pub fn new(raw: Arc<RawBlob>) -> Result<Self, BlobError> {
-        if raw.owner().checked_as.get() != Some(&TypeId::of::<T>()) {
+        if raw.block().checked_as.get() != Some(&TypeId::of::<T>()) {
             check::<T>(&raw)?;
-            raw.owner().checked_as.get_or_init(TypeId::of::<T>);
+            raw.block().checked_as.get_or_init(TypeId::of::<T>);
         }
         Ok(Self(raw, PhantomData))
     }
 
     #[inline]
+    #[expect(unsafe_code, reason = "reads checked bytes in place")]
     pub fn root(&self) -> &T::Archived {
-        // SAFETY: `new` checked the block, at this address, for this type. The root is found from
-        // the end of the bytes, which is the end of the block.
+        // SAFETY: rkyv requires that the bytes hold a valid `T::Archived` at their end. `new`, the
+        // only constructor, had rkyv check that at this address, and a `Block` is never changed.
         unsafe { rkyv::access_unchecked(self.0.bytes()) }
     }
 }

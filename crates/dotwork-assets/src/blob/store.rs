@@ -4,7 +4,10 @@ use std::any::TypeId;
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
-use super::{Blob, BlobContent, BlobError, RawBlob};
+use super::content::BlobContent;
+use super::error::BlobError;
+use super::handle::Blob;
+use super::raw::RawBlob;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Key {
@@ -77,8 +80,13 @@ impl BlobStore {
         if let Some(known) = self.get(hash) {
             return Ok(known);
         }
-        let blob = self.insert(value)?;
-        Ok(self.remember(Key::Custom(TypeId::of::<T>(), hash), blob))
+        Ok(self.share_with_hash(hash, Blob::new(value)?))
+    }
+
+    /// What [`share`](Self::share) gives, which [`get`](Self::get) will find from now on.
+    pub(crate) fn share_with_hash<T: BlobContent>(&mut self, hash: u64, blob: Blob<T>) -> Blob<T> {
+        let blob = self.share(blob);
+        self.remember(Key::Custom(TypeId::of::<T>(), hash), blob)
     }
 
     /// How many of its blobs are still in use.
@@ -96,7 +104,7 @@ impl BlobStore {
             self.blobs.retain(|_, blob| blob.strong_count() > 0);
             self.blobs.reserve(self.blobs.len());
         }
-        self.blobs.insert(key, Arc::downgrade(blob.0.raw()));
+        self.blobs.insert(key, Arc::downgrade(blob.raw()));
         blob
     }
 }

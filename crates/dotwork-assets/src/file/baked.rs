@@ -7,9 +7,11 @@ use std::{fmt, fs};
 
 use dotwork_ecs::{ComponentType, Entity, World};
 
-use super::prefab_files::{PrefabFile, Turn, is_named_as_prefab};
+use super::prefab_files::{FolderLock, PrefabFile, is_named_as_prefab};
+use super::scene_file::SceneFile;
 use super::write::Encoded;
-use crate::{PrefabRef, SceneError, SceneErrorKind, SceneFile};
+use crate::error::{SceneError, SceneErrorKind};
+use crate::prefab::PrefabRef;
 use dotwork_app::files::Staged;
 
 /// A world in its stored form, with the prefabs that it loads on request.
@@ -108,7 +110,7 @@ impl BakedScene {
             return Err(SceneErrorKind::Refused(why.into()).at(Some(path)));
         }
         let failed = |error, path: &Path| SceneErrorKind::from(error).at(Some(path));
-        let turn = Turn::take(path);
+        let lock = FolderLock::acquire(path);
         let mut staged = Staged::default();
         for (prefab, (file, bytes)) in &self.prefabs {
             let path = file.path_beside(path, prefab);
@@ -125,7 +127,7 @@ impl BakedScene {
         let (scene, replaced) = (self.to_bytes(), SceneFile::open(path).ok());
         staged.add(path, |out| out.write_all(&scene)).map_err(|error| failed(error, path))?;
         staged.commit().map_err(|(path, error)| failed(error, &path))?;
-        turn.sweep(replaced.as_ref());
+        lock.remove_unused(replaced.as_ref());
         Ok(())
     }
 }

@@ -2,11 +2,11 @@
 //!
 //! Most frames of a large scene hold only full chunks of one archetype. If its types are of fixed
 //! sizes, the first chunk's header then tells where every column lies, and one scattering read puts
-//! each in its block, to be checked while it is in cache. That saves a copy of the whole scene.
+//! each in its block, to be checked while it is in cache. That saves a copy of the whole scene, without
+//! which a load takes a fifth to a third longer.
 //!
-//! This is only a short cut. If anything is not as presumed, or is invalid, it gives `None`, and the
+//! This is only an optimisation. If anything is not as expected, or is invalid, it gives `None`, and the
 //! frame is read in the ordinary way, which also says what is wrong.
-#![expect(unsafe_code, reason = "has the kernel fill memory that is not initialised")]
 
 use std::fs::File;
 use std::hash::Hasher;
@@ -25,22 +25,22 @@ use super::frames::FRAME_HEADER_BYTES;
 pub(super) type Header = (u32, u32, u16);
 pub(super) const HEADER_BYTES: usize = 10;
 
-/// The most places that one read can fill.
+/// The most buffers that one read can fill.
 const MAX_PIECES: usize = libc::UIO_MAXIOV as usize;
 
 /// Where the parts of a full chunk's record lie.
-struct Plan {
-    /// The types that go to their blocks, each after so many other bytes.
-    placed: Vec<(usize, usize)>,
+struct RecordLayout {
+    /// For each column that is read directly, the count of other bytes before it and its type's index.
+    direct: Vec<(usize, usize)>,
     /// The length of all but those types' values.
     other_bytes: usize,
     total_bytes: usize,
 }
 
-impl Plan {
+impl RecordLayout {
     fn of(reader: &ChunkReader) -> Option<Self> {
-        let (rows, mut placed) = (reader.maker.capacity(), Vec::new());
-        let (mut other_bytes, mut placed_bytes, mut counted) = (HEADER_BYTES, 0_usize, 0);
+        let (rows, mut direct) = (reader.maker.capacity(), Vec::new());
+        let (mut other_bytes, mut direct_bytes, mut counted) = (HEADER_BYTES, 0_usize, 0);
         for (index, of) in reader.types.iter().enumerate() {
             let len = match of.is_shared() {
                 true => size_of::<u32>(),
@@ -48,17 +48,17 @@ impl Plan {
                 false => reader.maker.encoded_size(index)?.checked_mul(rows)?,
             };
             if reader.maker.decodes_in_place(index) {
-                placed.push((other_bytes - counted, index));
-                (counted, placed_bytes) = (other_bytes, placed_bytes.checked_add(len)?);
+                direct.push((other_bytes - counted, index));
+                (counted, direct_bytes) = (other_bytes, direct_bytes.checked_add(len)?);
             } else {
                 other_bytes = other_bytes.checked_add(len)?;
             }
             other_bytes += if of.is_enableable() { rows.div_ceil(8) } else { 0 };
         }
         // A shorter record may be padded.
-        let total_bytes = other_bytes.checked_add(placed_bytes)?;
-        (placed_bytes >= rows + reader.types.len()).then_some(Self {
-            placed,
+        let total_bytes = other_bytes.checked_add(direct_bytes)?;
+        (direct_bytes >= rows + reader.types.len()).then_some(Self {
+            direct,
             other_bytes,
             total_bytes,
         })
@@ -70,14 +70,15 @@ pub(super) fn read(
     file: &File,
     frames: &[FrameRecord],
     (archetype, reader): (u32, &mut ChunkReader),
-    shared: &[LooseColumn],
+    shared: &[Option<LooseColumn>],
 ) -> Option<Vec<(u32, LooseChunk)>> {
     /// Enough frames to fill a huge page with the narrowest of a chunk's columns.
     const FRAMES_AHEAD: usize = 256;
-    let (plan, frame, rows) = (Plan::of(reader)?, frames.first()?, reader.maker.capacity());
-    let len = usize::try_from(frame.len).ok().filter(|len| len % plan.total_bytes == 0)?;
-    let count = len / plan.total_bytes;
-    if count * plan.placed.len() * 2 >= MAX_PIECES {
+    let (layout, frame, rows) =
+        (RecordLayout::of(reader)?, frames.first()?, reader.maker.capacity());
+    let len = usize::try_from(frame.len).ok().filter(|len| len % layout.total_bytes == 0)?;
+    let count = len / layout.total_bytes;
+    if count * layout.direct.len() * 2 >= MAX_PIECES {
         return None;
     }
     let alike = frames.iter().take(FRAMES_AHEAD).take_while(|next| next.len == frame.len);
@@ -86,11 +87,11 @@ pub(super) fn read(
     let (mut columns, mut start) = (Vec::new(), FRAME_HEADER_BYTES as usize);
     for _ in 0..count {
         let mut at = start;
-        for &(before, index) in &plan.placed {
+        for &(before, index) in &layout.direct {
             at += before;
             columns.push((at, reader.maker.raw_column(index)));
         }
-        start += plan.other_bytes;
+        start += layout.other_bytes;
     }
     let mut others = Vec::new();
     others.try_reserve_exact(start).ok()?;
@@ -101,8 +102,8 @@ pub(super) fn read(
     let chunk = |_| {
         let (own, order, own_rows) = Header::decode(input).ok()?;
         (own == archetype && usize::from(own_rows) == rows).then_some(())?;
-        let mut placed = plan.placed.iter().peekable();
-        let column = |index| placed.next_if(|of| of.1 == index).and_then(|_| columns.next());
+        let mut direct = layout.direct.iter().peekable();
+        let column = |index| direct.next_if(|of| of.1 == index).and_then(|_| columns.next());
         Some((order, reader.read_columns(rows, input, shared, column).ok()?))
     };
     (0..count).map(chunk).collect()
@@ -110,6 +111,7 @@ pub(super) fn read(
 
 /// Reads a frame, header and all, and checks it. Each column takes the bytes that would otherwise
 /// have come at its offset in `others`.
+#[expect(unsafe_code, reason = "has the kernel fill memory that is not initialised")]
 fn scatter(
     file: &File,
     frame: &FrameRecord,
@@ -131,14 +133,15 @@ fn scatter(
     push(rest.as_mut_ptr(), rest.len());
 
     let (count, offset) = (pieces.len().try_into().ok()?, frame.offset.try_into().ok()?);
-    // SAFETY: the pieces are disjoint parts of `others` and of the columns, which this function
-    // holds exclusively and has not touched since.
+    // SAFETY: `preadv` needs each piece to be writable and unaliased. They are disjoint parts of `others`
+    // and of the columns, which this function holds exclusively and has not touched since taking them.
     let read = unsafe { libc::preadv(file.as_raw_fd(), pieces.as_ptr(), count, offset) };
     if usize::try_from(read) != Ok(pieces.iter().map(|piece| piece.iov_len).sum()) {
         return None;
     }
     let mut filled = pieces.iter().map(|piece| {
-        // SAFETY: the read has filled each piece, and nothing writes them while they are hashed.
+        // SAFETY: a slice must be initialised and unchanging. The count that `preadv` returned shows that
+        // it filled every piece, and this function, which holds them, writes none while they are hashed.
         unsafe { slice::from_raw_parts(piece.iov_base.cast::<u8>(), piece.iov_len) }
     });
     let (header, first) = filled.next()?.split_at_checked(FRAME_HEADER_BYTES as usize)?;
@@ -147,6 +150,7 @@ fn scatter(
     if header != [frame.len.to_le_bytes(), checksum.finish().to_le_bytes()].as_flattened() {
         return None;
     }
-    // SAFETY: the read has filled each column.
+    // SAFETY: `decode` requires all of a column's bytes to be initialised. They were one of the pieces,
+    // which `preadv` filled completely.
     columns.into_iter().map(|(_, column)| unsafe { column.decode() }).collect()
 }

@@ -2,24 +2,26 @@
 //!
 //! These types are encoded as they stand, so a change to one of them is a new format.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
-use dotwork_describe::{Decoder, Describe, Entity};
+use dotwork_describe::{Decoder, Describe, Entity, Shape};
 use dotwork_ecs::ComponentType;
+use dotwork_ecs::columns::ChunkMaker;
 use dotwork_math::Aabb;
 
 use super::frames::{BAKED_FORMAT_VERSION, FRAME_HEADER_BYTES, Format, Frames, HEADER_BYTES};
 use super::{Result, prefab_files};
-use crate::{ComponentTypes, PrefabRef, SceneErrorKind};
+use crate::blob::table::BlobTypes;
+use crate::error::SceneErrorKind;
+use crate::prefab::PrefabRef;
 
 pub(super) const FORMAT: Format = Format { magic: b"DOTWSCEN", version: BAKED_FORMAT_VERSION };
 
 #[derive(Describe, Clone, Default)]
 pub(super) struct Directory {
-    /// The writer's own.
+    /// A number that the writer chose, such as a hash of its bakers' versions.
     pub fingerprint: u64,
-    /// The place of a prefab's root. It is null in a scene.
+    /// The stored handle of a prefab's root. It is null in a scene.
     pub root: Entity,
     pub prefabs: Vec<PrefabRef>,
     pub types: Vec<TypeRecord>,
@@ -48,6 +50,9 @@ pub(super) struct Appendix {
     pub described_sections: Vec<u32>,
     /// A frame for each large shared value, which all groups refer to.
     pub pool: Vec<FrameRecord>,
+    /// For each of the types, its shape, from which a later version of the program migrates it.
+    pub shapes: Vec<Shape>,
+    pub blob_types: BlobTypes,
 }
 
 /// In a group's list of shared values, this bit marks an index into the pool.
@@ -55,14 +60,16 @@ pub(super) const POOLED: u32 = 1 << 31;
 
 #[derive(Describe, Clone, PartialEq)]
 pub(super) struct TypeRecord {
-    name: String,
-    kind: Kind,
-    capacity: u16,
-    shape: u64,
+    pub name: String,
+    pub kind: Kind,
+    /// The most entities in one of its chunks.
+    pub capacity: u16,
+    /// The fingerprint of its shape.
+    pub shape: u64,
 }
 
-#[derive(Describe, Clone, PartialEq)]
-enum Kind {
+#[derive(Describe, Clone, Copy, Debug, PartialEq)]
+pub(super) enum Kind {
     Plain,
     Enableable,
     Shared,
@@ -92,47 +99,26 @@ pub(super) struct FrameRecord {
     pub offset: u64,
 }
 
-impl TypeRecord {
+impl Kind {
     pub fn of(component: ComponentType) -> Self {
-        let kind = match component {
-            _ if component.is_shared() => Kind::Shared,
-            _ if component.is_per_chunk() => Kind::PerChunk,
-            _ if component.is_enableable() => Kind::Enableable,
-            _ => Kind::Plain,
-        };
-        let maker = dotwork_ecs::columns::ChunkMaker::new(&[component]);
-        let capacity = maker.map_or(0, |maker| maker.capacity() as u16);
-        Self {
-            name: component.name().into(),
-            kind,
-            capacity,
-            shape: component.shape().fingerprint(),
+        match component {
+            _ if component.is_shared() => Self::Shared,
+            _ if component.is_per_chunk() => Self::PerChunk,
+            _ if component.is_enableable() => Self::Enableable,
+            _ => Self::Plain,
         }
     }
 
-    /// The program's type of this name and form. Of several, it is the one that still has `path`.
-    fn resolve(&self, path: &str, known: &ComponentTypes) -> Result<ComponentType> {
-        // A type of the game's that was given says what the name means. One of the library's is
-        // always there, and must not hide the game's own of that name.
-        let is_the_games = |of: ComponentType| !of.path().starts_with("dotwork_");
-        let mut named = known.find(&self.name, |_| true);
-        if !named.iter().copied().any(is_the_games) {
-            named.extend(known.find(&self.name, is_the_games));
-        }
-        if named.is_empty() {
-            return Err(SceneErrorKind::UnknownType(self.name.clone()));
-        }
-        named.retain(|&of| Self::of(of) == *self);
-        // Format 1 has no paths, and its readers knew only the types that were given.
-        let is_meant = |of: &&ComponentType| match path {
-            "" => known.iter().any(|given| given == **of),
-            path => of.path() == path,
-        };
-        match (&named[..], &Vec::from_iter(named.iter().filter(is_meant))[..]) {
-            (&[only], _) | (_, &[&only]) => Ok(only),
-            ([], _) => Err(SceneErrorKind::ChangedType(self.name.clone())),
-            (&[first, ..], _) => Err(namesakes(first)),
-        }
+    pub fn is_per_entity(self) -> bool {
+        matches!(self, Self::Plain | Self::Enableable)
+    }
+}
+
+impl TypeRecord {
+    pub fn of(component: ComponentType) -> Self {
+        let (name, kind) = (component.name().into(), Kind::of(component));
+        let capacity = ChunkMaker::new(&[component]).map_or(0, |maker| maker.capacity() as u16);
+        Self { name, kind, capacity, shape: component.shape().fingerprint() }
     }
 }
 
@@ -159,11 +145,11 @@ impl Directory {
             _ if sections.first().is_none_or(|first| first.number != 0) => "it has no section 0",
             _ if !sections.is_sorted_by(|a, b| a.number < b.number) => "sections are out of order",
             _ if directory.groups.len() != sections.len() + 1 => {
-                "the groups do not fit the sections"
+                "the groups do not match the sections"
             }
             _ if !directory.types.is_sorted_by(|a, b| a.name <= b.name) => "types are out of order",
             _ if appendix.prefab_hashes.len() != directory.prefabs.len() => {
-                "the hashes do not fit the prefabs"
+                "the hashes do not match the prefabs"
             }
             _ => return Ok(directory),
         };
@@ -172,16 +158,6 @@ impl Directory {
 
     pub fn all_groups(&self) -> Range<usize> {
         0..self.groups.len()
-    }
-
-    /// The program's type for each of the file's.
-    pub fn resolve_types(&self, known: &ComponentTypes) -> Result<Vec<ComponentType>> {
-        let (mut paths, mut taken) = (self.appendix.type_paths.iter(), BTreeSet::new());
-        let resolve = |record: &TypeRecord| {
-            let found = record.resolve(paths.next().map_or("", |path| path), known)?;
-            if taken.insert(found) { Ok(found) } else { Err(namesakes(found)) }
-        };
-        self.types.iter().map(resolve).collect()
     }
 }
 
@@ -200,11 +176,4 @@ fn lay_out<'a>(start: u64, frames: impl Iterator<Item = (&'a mut u64, u64)>) -> 
         *offset = end;
         end.saturating_add(FRAME_HEADER_BYTES).saturating_add(len)
     })
-}
-
-pub(super) fn namesakes(component: ComponentType) -> SceneErrorKind {
-    SceneErrorKind::Refused(format!(
-        "two component types are named `{component}`, and a file cannot tell them apart\n\
-         help: rename one, or give it `#[describe(name = \"..\")]`"
-    ))
 }

@@ -1,12 +1,11 @@
 //! The container: a header, then frames that each carry their length and a checksum.
-#![expect(missing_docs, reason = "the seam is being designed")]
 
-use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
 
+use dotwork_app::files::{FileStore, OpenFile};
+use dotwork_describe::Encoder;
 use twox_hash::XxHash3_64;
 
 use super::Result;
@@ -16,9 +15,11 @@ use crate::SceneErrorKind::{self, Foreign, Newer, Overwritten, Truncated};
 pub const BAKED_FORMAT_VERSION: u32 = 2;
 
 /// A kind of file, and the version of it that this release writes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Format {
+    /// The bytes that such a file starts with.
     pub magic: &'static [u8; 8],
+    /// The version, from 1 on. A reader accepts the earlier ones too.
     pub version: u32,
 }
 
@@ -42,6 +43,27 @@ pub fn assemble<'a>(format: Format, payloads: impl Iterator<Item = &'a [u8]> + C
     bytes
 }
 
+/// Collects encoded chunks in frames of about 128 KiB, so that a reader finds each still in cache.
+#[derive(Debug, Default)]
+pub struct ChunkFrames(Vec<Encoder>);
+
+impl ChunkFrames {
+    const FRAME_BYTES: usize = 128 << 10;
+
+    /// The encoder that the next chunk goes to.
+    pub fn next_chunk(&mut self) -> &mut Encoder {
+        if self.0.last().is_none_or(|frame| frame.position() >= Self::FRAME_BYTES) {
+            self.0.push(Encoder::new());
+        }
+        self.0.last_mut().expect("there is a frame with room")
+    }
+
+    /// An encoder for each frame.
+    pub fn finish(self) -> Vec<Encoder> {
+        self.0
+    }
+}
+
 /// Seeded with the frame's offset, so that a frame in the wrong place fails too.
 fn checksum(offset: u64, payload: &[u8]) -> u64 {
     XxHash3_64::oneshot_with_seed(offset, payload)
@@ -49,45 +71,47 @@ fn checksum(offset: u64, payload: &[u8]) -> u64 {
 
 /// Where a file's bytes are.
 #[derive(Clone)]
-pub enum Source {
-    Path(PathBuf),
+#[non_exhaustive]
+pub enum ByteSource {
+    /// At a path in a store, such as the disk.
+    File(Arc<dyn FileStore>, PathBuf),
+    /// In memory.
     Memory(Arc<Vec<u8>>),
 }
 
-impl Source {
+impl ByteSource {
+    /// The path, unless the bytes are in memory.
     pub fn path(&self) -> Option<&Path> {
         match self {
-            Self::Path(path) => Some(path),
+            Self::File(_, path) => Some(path),
             Self::Memory(_) => None,
         }
     }
 }
 
 /// An open file. It goes on reading the same contents if another is renamed into its place.
-pub struct Frames {
+pub(crate) struct Frames {
     bytes: Bytes,
     len: u64,
     version: u32,
 }
 
 enum Bytes {
-    /// With the time of its last change before it was opened.
-    File(File, Option<SystemTime>),
+    File(Box<dyn OpenFile>),
     Memory(Arc<Vec<u8>>),
 }
 
 impl Frames {
     /// Checks the header.
-    pub fn open(source: &Source, format: Format) -> Result<Self> {
+    pub fn open(source: &ByteSource, format: Format) -> Result<Self> {
         let (len, bytes) = match source {
-            Source::Memory(bytes) => (bytes.len() as u64, Bytes::Memory(bytes.clone())),
-            // Opening a pipe could wait for ever.
-            Source::Path(path) if !path.metadata()?.is_file() => return Err(Foreign),
-            Source::Path(path) => {
-                let file = File::open(path)?;
-                let metadata = file.metadata()?;
-                (metadata.len(), Bytes::File(file, metadata.modified().ok()))
-            }
+            ByteSource::Memory(bytes) => (bytes.len() as u64, Bytes::Memory(bytes.clone())),
+            ByteSource::File(store, path) => match store.open(path) {
+                Ok(file) => (file.len(), Bytes::File(file)),
+                // It is a folder or a pipe.
+                Err(error) if error.kind() == io::ErrorKind::InvalidInput => return Err(Foreign),
+                Err(error) => return Err(error.into()),
+            },
         };
         let (frames, buffer) = (Self { bytes, len, version: 0 }, &mut Vec::new());
         if !format.magic.starts_with(frames.range(0, frames.len.min(8), buffer)?) {
@@ -110,20 +134,21 @@ impl Frames {
     }
 
     #[cfg(all(target_os = "linux", not(miri)))]
-    pub fn file(&self) -> Option<&File> {
-        if let Bytes::File(file, _) = &self.bytes { Some(file) } else { None }
+    pub fn file(&self) -> Option<&std::fs::File> {
+        if let Bytes::File(file) = &self.bytes { file.as_file() } else { None }
     }
 
-    /// What was `read`, unless the file has been written to since it was opened. A checksum covers
+    /// Returns `read`, unless the file has been written to since it was opened. A checksum covers
     /// only its own frame, so it cannot tell when two versions of a file have been mixed.
     pub fn unless_overwritten<T, E: From<SceneErrorKind>>(
         &self,
         read: std::result::Result<T, E>,
     ) -> std::result::Result<T, E> {
-        let Bytes::File(file, modified) = &self.bytes else { return read };
-        match file.metadata().map_err(SceneErrorKind::from)? {
-            now if (now.len(), now.modified().ok()) == (self.len, *modified) => read,
-            _ => Err(Overwritten.into()),
+        match &self.bytes {
+            Bytes::File(file) if file.has_changed().map_err(SceneErrorKind::from)? => {
+                Err(Overwritten.into())
+            }
+            _ => read,
         }
     }
 
@@ -159,57 +184,67 @@ impl Frames {
         let len = usize::try_from(len).map_err(too_large)?;
         match &self.bytes {
             Bytes::Memory(bytes) => Ok(&bytes[offset as usize..][..len]),
-            Bytes::File(file, _) => {
+            Bytes::File(file) => {
                 buffer.try_reserve(len.saturating_sub(buffer.len())).map_err(io::Error::from)?;
                 buffer.resize(buffer.len().max(len), 0);
-                read_at(file, &mut buffer[..len], offset)?;
+                file.read_at(&mut buffer[..len], offset)?;
                 Ok(&buffer[..len])
             }
         }
     }
 }
 
-#[cfg(unix)]
-fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-    std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset)
-}
-
-#[cfg(not(unix))]
-fn read_at(mut file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
-    use std::io::{Read, Seek, SeekFrom};
-    use std::sync::{Mutex, PoisonError};
-    // The threads that share a file share its position.
-    static TURN: Mutex<()> = Mutex::new(());
-    let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-    file.seek(SeekFrom::Start(offset))?;
-    file.read_exact(buffer)
-}
-
-/// Reads all of a file's frames in turn.
+/// Reads all of a file's frames in order.
+///
+/// ```
+/// # use dotwork_assets::{SceneErrorKind, container::*};
+/// let format = Format { magic: b"MYREPLAY", version: 1 };
+/// let source = ByteSource::Memory(assemble(format, [&b"moves"[..]].into_iter()).into());
+/// let read = |frames: &mut FrameSequence| frames.next_payload().map(<[u8]>::to_vec);
+/// assert_eq!(FrameSequence::read(&source, format, read)?, b"moves");
+/// # Ok::<(), SceneErrorKind>(())
+/// ```
 pub struct FrameSequence {
-    pub frames: Frames,
+    frames: Frames,
     offset: u64,
     buffer: Vec<u8>,
 }
 
 impl FrameSequence {
-    pub fn open(source: &Source, format: Format) -> Result<Self> {
-        Ok(Self { frames: Frames::open(source, format)?, offset: HEADER_BYTES, buffer: Vec::new() })
+    /// Opens a file, and has `read` take all of its frames.
+    ///
+    /// # Errors
+    /// That of `read`, or if the file is of another kind or a later version, goes on after the frames
+    /// that were taken, or is written to meanwhile.
+    pub fn read<T, E: From<SceneErrorKind>>(
+        source: &ByteSource,
+        format: Format,
+        read: impl FnOnce(&mut Self) -> std::result::Result<T, E>,
+    ) -> std::result::Result<T, E> {
+        let frames = Frames::open(source, format)?;
+        let mut sequence = Self { frames, offset: HEADER_BYTES, buffer: Vec::new() };
+        let value =
+            read(&mut sequence).and_then(|value| match sequence.offset == sequence.frames.len {
+                true => Ok(value),
+                false => Err(SceneErrorKind::corrupt("bytes follow the last frame").into()),
+            });
+        sequence.frames.unless_overwritten(value)
     }
 
+    /// The version of the format that the file has.
+    pub fn version(&self) -> u32 {
+        self.frames.version
+    }
+
+    /// The contents of the next frame.
+    ///
+    /// # Errors
+    /// If the file ends too soon, or the checksum does not match.
     pub fn next_payload(&mut self) -> Result<&[u8]> {
         let len = self.frames.payload_len(self.offset)?;
         let payload = self.frames.read(self.offset, len, &mut self.buffer)?;
         self.offset += FRAME_HEADER_BYTES + len;
         Ok(payload)
-    }
-
-    /// Checks that the file ends here.
-    pub fn finish(&self) -> Result<()> {
-        match self.offset == self.frames.len() {
-            true => Ok(()),
-            false => Err(SceneErrorKind::corrupt("bytes follow the last frame")),
-        }
     }
 }
 

@@ -1,28 +1,23 @@
 //! Baked files. `docs/baked-format.md` sets out the bytes.
 //!
-//! [`frames`] is the checksummed container and [`chunks`] the encoding of one chunk; neither knows
-//! about scenes. [`directory`] says what a scene's frames hold.
+//! [`frames`] is the checksummed container, which knows nothing about scenes. [`directory`] says what
+//! a scene's frames hold, and [`chunks`] is the encoding of one chunk.
+//!
+//! A file's entities are stored in *groups*: one for each section, and a last one for the entities that
+//! describe sections. A *stored handle* is a group and a number within it, in the form of an `Entity`.
 
-mod baked;
+pub(crate) mod baked;
 mod chunks;
 #[cfg(all(target_os = "linux", not(miri)))]
 mod direct;
 mod directory;
-mod frames;
-mod numbering;
-mod prefab_files;
-mod read;
-mod scene_file;
-mod upgrade;
+mod finish;
+pub(crate) mod frames;
+pub(crate) mod numbering;
+pub(crate) mod prefab_files;
+pub(crate) mod read;
+pub(crate) mod scene_file;
+mod stored_types;
 mod write;
 
-pub use baked::BakedScene;
-pub use frames::BAKED_FORMAT_VERSION;
-pub use frames::{Format, FrameSequence, Source, assemble};
-pub(crate) use numbering::{Numbering, place, place_of, private_world};
-pub(crate) use prefab_files::{PrefabFile, format_1_hash};
-pub(crate) use read::Pooled;
-pub use scene_file::SceneFile;
-pub(crate) use scene_file::Whole;
-
-type Result<T> = std::result::Result<T, crate::SceneErrorKind>;
+type Result<T> = std::result::Result<T, crate::error::SceneErrorKind>;

@@ -1,28 +1,28 @@
-//! Places, which stand for entity handles in a file: a group, and a number within it.
+//! Stored handles, which stand for entities in a file: a group, and a number within it.
 
 use dotwork_ecs::{ChunkRef, Entity, World};
 use dotwork_jobs::Pool;
 
-/// A world for entities on their way from a file. It takes no threads, which belong to the frame.
+/// A world for entities on their way from a file. It has no threads, so it leaves them to the frame.
 pub(crate) fn private_world() -> World {
     World::with_pool(Pool::new(1))
 }
 
-/// The place of entity `number` of `group`, in the form of a handle. It is never null.
-pub(crate) fn place(group: usize, number: u32) -> Entity {
+/// The stored handle of entity `number` of `group`. It is never null.
+pub(crate) fn stored_handle(group: usize, number: u32) -> Entity {
     Entity::from_parts(number, group as u32 + 1)
 }
 
-/// The group and number that a place stands for, unless it is null.
-pub(crate) fn place_of(place: Entity) -> Option<(usize, u32)> {
-    Some((place.generation().checked_sub(1)? as usize, place.index()))
+/// The group and number that a stored handle stands for, unless it is null.
+pub(crate) fn group_and_number(stored: Entity) -> Option<(usize, u32)> {
+    Some((stored.generation().checked_sub(1)? as usize, stored.index()))
 }
 
-/// The place of each of a world's entities, numbered in the order that their chunks are added.
+/// The stored handle of each of a world's entities, numbered in the order that their chunks are added.
 #[derive(Default)]
 pub(crate) struct Numbering {
-    /// By index: the entity's generation and its place.
-    places: Vec<(u32, Entity)>,
+    /// By index: the entity's generation and its stored handle.
+    handles: Vec<(u32, Entity)>,
     counts: Vec<u32>,
 }
 
@@ -31,16 +31,16 @@ impl Numbering {
         self.counts.resize(self.counts.len().max(group + 1), 0);
         for entity in chunk.entities() {
             let index = entity.index() as usize;
-            self.places.resize(self.places.len().max(index + 1), (0, Entity::NULL));
-            self.places[index] = (entity.generation(), place(group, self.counts[group]));
+            self.handles.resize(self.handles.len().max(index + 1), (0, Entity::NULL));
+            self.handles[index] = (entity.generation(), stored_handle(group, self.counts[group]));
             self.counts[group] += 1;
         }
     }
 
-    /// The entity's place, or null if it has none.
+    /// The entity's stored handle, or null if it has none.
     pub fn get(&self, entity: Entity) -> Entity {
-        match self.places.get(entity.index() as usize) {
-            Some(&(generation, place)) if generation == entity.generation() => place,
+        match self.handles.get(entity.index() as usize) {
+            Some(&(generation, stored)) if generation == entity.generation() => stored,
             _ => Entity::NULL,
         }
     }

@@ -13,9 +13,11 @@ use std::sync::Arc;
 
 use twox_hash::XxHash3_64;
 
-use super::Source;
 use super::directory::FORMAT;
-use crate::{PrefabRef, SceneError, SceneErrorKind, SceneFile};
+use super::frames::ByteSource;
+use super::scene_file::SceneFile;
+use crate::error::{SceneError, SceneErrorKind};
+use crate::prefab::PrefabRef;
 
 const EXTENSION: &str = ".prefab";
 
@@ -25,17 +27,17 @@ pub(crate) struct PrefabFile {
     /// The hash in the file's name. Prefabs with one key and one hash are the same.
     pub hash: u64,
     /// The prefab's own bytes, or else the path of the scene that its file lies beside.
-    pub home: Source,
+    pub source: ByteSource,
 }
 
 impl PrefabFile {
     /// A prefab that is not written yet.
     pub(super) fn new(prefab: &PrefabRef, bytes: Arc<Vec<u8>>) -> Self {
         let hash = XxHash3_64::oneshot_with_seed(format_1_hash(prefab), &bytes);
-        Self { hash, home: Source::Memory(bytes) }
+        Self { hash, source: ByteSource::Memory(bytes) }
     }
 
-    /// The file's path, if the scene is at `scene`. No key leads to another folder.
+    /// The file's path, if the scene is at `scene`. It is in the same folder, whatever the key.
     pub fn path_beside(&self, scene: &Path, prefab: &PrefabRef) -> PathBuf {
         let last = prefab.key().rsplit(['/', '\\']).next().unwrap_or_default();
         let stem = last.chars().take_while(|&letter| letter != '.');
@@ -46,14 +48,14 @@ impl PrefabFile {
     /// Opens the prefab. If a later bake of the scene has removed its file, this opens the one that
     /// the scene names now.
     pub fn open(&self, prefab: &PrefabRef) -> Result<SceneFile, SceneError> {
-        let Some(scene) = self.home.path() else {
-            return SceneFile::from_source(self.home.clone());
+        let ByteSource::File(store, scene) = &self.source else {
+            return SceneFile::from_source(self.source.clone());
         };
-        SceneFile::open(self.path_beside(scene, prefab)).or_else(|error| {
+        SceneFile::open_in(store, self.path_beside(scene, prefab)).or_else(|error| {
             let is_gone = matches!(error.kind(), SceneErrorKind::Io(ErrorKind::NotFound, _));
-            let rebaked = is_gone.then(|| SceneFile::open(scene).ok()).flatten();
+            let rebaked = is_gone.then(|| SceneFile::open_in(store, scene).ok()).flatten();
             match rebaked.as_ref().and_then(|rebaked| rebaked.prefabs.get(prefab)) {
-                Some(newer) => SceneFile::open(newer.path_beside(scene, prefab)),
+                Some(newer) => SceneFile::open_in(store, newer.path_beside(scene, prefab)),
                 None => Err(error),
             }
         })
@@ -75,34 +77,34 @@ pub(super) fn is_named_as_prefab(path: &Path) -> bool {
     })
 }
 
-/// One bake's turn to add and remove prefab files in a folder. Without turns, one bake could remove
-/// the files of a scene that another is about to put in place.
-pub(super) struct Turn {
+/// The lock that a bake holds while it adds and removes prefab files in a folder. Without it, one bake
+/// could remove the files of a scene that another is about to put in place.
+pub(super) struct FolderLock {
     folder: PathBuf,
     /// There is none on a file system without locks.
     lock: Option<File>,
     /// Whether the lock's file was there already, as it is after a bake that was killed.
-    found_litter: bool,
+    found_leftovers: bool,
 }
 
-impl Turn {
+impl FolderLock {
     const LOCK: &str = ".dotwork-prefabs.lock";
 
     /// Waits until no other bake is writing beside `scene`.
-    pub fn take(scene: &Path) -> Self {
+    pub fn acquire(scene: &Path) -> Self {
         let folder = Path::new(".").join(scene).with_file_name("");
         let path = folder.join(Self::LOCK);
-        let mut found_litter;
+        let mut found_leftovers;
         let lock = loop {
-            found_litter = path.exists();
+            found_leftovers = path.exists();
             let opened = File::options().write(true).create(true).truncate(false).open(&path);
             let Ok(file) = opened else { break None };
             if file.lock().is_err() {
                 _ = fs::remove_file(&path);
                 break None;
             }
-            // Its last holder removes it and then marks it, to send those who waited to a new one.
-            // A marked file that still has its name is litter, such as from a copy of the folder.
+            // A holder removes the file and then writes a byte to it, which tells waiters to open a new
+            // one. A file that has that byte and still has its name is left over, as in a copied folder.
             let is_marked = |found: fs::Metadata| found.len() > 0;
             if !file.metadata().is_ok_and(is_marked) {
                 break Some(file);
@@ -111,19 +113,19 @@ impl Turn {
                 break None;
             }
         };
-        Self { folder, found_litter: found_litter && lock.is_some(), lock }
+        Self { folder, found_leftovers: found_leftovers && lock.is_some(), lock }
     }
 
     /// Removes the prefab files of the scene that was `replaced`, and any that a killed bake has left,
     /// unless a scene in the folder names them. Nothing here is a reason for the bake to fail.
-    pub fn sweep(&self, replaced: Option<&SceneFile>) {
+    pub fn remove_unused(&self, replaced: Option<&SceneFile>) {
         let here = |path: PathBuf| self.folder.join(path.file_name().unwrap_or_default());
         let own: BTreeSet<_> =
             replaced.into_iter().flat_map(SceneFile::prefab_files).map(here).collect();
         let Ok(entries) = fs::read_dir(&self.folder) else { return };
         let (mut unused, others): (BTreeSet<_>, BTreeSet<_>) =
             entries.flatten().map(|entry| entry.path()).partition(|path| is_named_as_prefab(path));
-        unused.retain(|path| self.found_litter || own.contains(path));
+        unused.retain(|path| self.found_leftovers || own.contains(path));
         for path in &others {
             if unused.is_empty() {
                 return;
@@ -142,7 +144,7 @@ impl Turn {
     }
 }
 
-impl Drop for Turn {
+impl Drop for FolderLock {
     fn drop(&mut self) {
         if let Some(lock) = &mut self.lock
             && fs::remove_file(self.folder.join(Self::LOCK)).is_ok()
@@ -152,7 +154,7 @@ impl Drop for Turn {
     }
 }
 
-/// Whether a file has the whole magic of a baked one, unless it cannot be read.
+/// Whether a file starts with the magic bytes of a baked scene, or `None` if it cannot be read.
 fn starts_as_baked(path: &Path) -> Option<bool> {
     let mut start = Vec::new();
     // Opening a pipe could wait for ever.

@@ -1,22 +1,26 @@
 //! Reading a scene file's groups into chunks that belong to no world yet.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
+use std::sync::{Arc, Mutex, Weak};
 
 use dotwork_describe::{BlobData, Decoder, Describe, StateHasher};
-use dotwork_ecs::ComponentType;
 use dotwork_ecs::columns::{LooseChunk, LooseColumn};
 
 use super::Result;
-use super::chunks::{ChunkReader, bad_value};
-use super::directory::{Directory, FrameRecord, POOLED};
+use super::chunks::ChunkReader;
+use super::directory::{Directory, FrameRecord, Kind, POOLED};
+use super::finish::Corrections;
 use super::frames::Frames;
-use super::upgrade::Turned;
-use crate::blob::RawBlob;
-use crate::{ComponentTypes, SceneErrorKind};
+use super::stored_types::{StoredType, match_types};
+use crate::blob::raw::RawBlob;
+use crate::error::SceneErrorKind;
+use crate::migration::migrator::Migrator;
+use crate::sync::lock;
+use crate::types::ComponentTypes;
 
-/// One load takes half of what a world can hold. That is gigabytes, so the tests have low limits.
+/// One load may take up to half of what a world can hold. That is gigabytes, so tests have lower limits.
 const MOST_ENTITIES: usize = if cfg!(test) { 2_000 } else { 1 << 30 };
 const MOST_CHUNKS: usize = if cfg!(test) { 20 } else { 1 << 22 };
 
@@ -28,7 +32,9 @@ pub(super) struct Contents {
     blobs: Mutex<HashMap<u32, Weak<RawBlob>>>,
     /// The values of the pool that some load still holds.
     pool: Mutex<HashMap<u32, Weak<Mutex<LooseColumn>>>>,
-    pub turned: Turned,
+    pub corrections: Corrections,
+    /// The discarded data that has been logged, so that each section does not log it again.
+    pub logged: Mutex<BTreeSet<String>>,
 }
 
 /// A large shared value. While this is held, other loads from its file clone it and do not read it.
@@ -37,15 +43,15 @@ pub(crate) type Pooled = Arc<Mutex<LooseColumn>>;
 impl Contents {
     pub fn new(frames: Frames) -> Result<Self> {
         let directory = frames.unless_overwritten(Directory::read(&frames))?;
-        let (blobs, pool, turned) = Default::default();
-        Ok(Self { directory, frames, blobs, pool, turned })
+        let (blobs, pool, corrections, logged) = Default::default();
+        Ok(Self { directory, frames, blobs, pool, corrections, logged })
     }
 
     pub fn version(&self) -> u32 {
         self.frames.version()
     }
 
-    /// Sums up a group's frames by their checksums, without reading them.
+    /// A hash of the checksums of a group's frames, which needs no read of their contents.
     pub fn digest(&self, group: usize) -> Result<u64> {
         let mut hasher = StateHasher::new();
         let read = self.directory.groups[group].iter().try_for_each(|frame| {
@@ -55,14 +61,15 @@ impl Contents {
     }
 
     fn blob(&self, index: u32, buffer: &mut Vec<u8>) -> Result<Arc<RawBlob>> {
-        let mut blobs = self.blobs.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut blobs = lock(&self.blobs);
         if let Some(blob) = blobs.get(&index).and_then(Weak::upgrade) {
             return Ok(blob);
         }
         let record =
             self.directory.blobs.get(index as usize).ok_or_else(|| no_such("blob", index))?;
         let bytes = self.frames.read(record.offset, record.len, buffer)?;
-        let blob = Arc::new(RawBlob::copy(record.fingerprint, bytes));
+        let types = &self.directory.appendix.blob_types;
+        let blob = Arc::new(types.blob(index as usize, record.fingerprint, bytes));
         blobs.insert(index, Arc::downgrade(&blob));
         Ok(blob)
     }
@@ -71,7 +78,8 @@ impl Contents {
 /// One load from a file.
 pub(super) struct Reader<'a> {
     contents: &'a Contents,
-    types: Vec<ComponentType>,
+    pub migrator: Migrator,
+    types: Vec<Rc<StoredType>>,
     archetypes: HashMap<u32, ChunkReader>,
     /// Each blob stays until the load ends, so that none is read twice.
     blobs: Vec<Arc<dyn BlobData>>,
@@ -82,14 +90,15 @@ pub(super) struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     pub fn new(contents: &'a Contents, known: &ComponentTypes) -> Result<Self> {
-        let types = contents.directory.resolve_types(known)?;
+        let migrator = Migrator::for_scene(known)?;
+        let types = match_types(&contents.directory, known, &migrator)?;
         let (archetypes, blobs, pooled) = Default::default();
-        Ok(Self { contents, types, archetypes, blobs, pooled, entities: 0, chunks: 0 })
+        Ok(Self { contents, migrator, types, archetypes, blobs, pooled, entities: 0, chunks: 0 })
     }
 
     /// Gives `take` each chunk of a group, after its position in the whole scene's order.
     pub fn group(&mut self, group: usize, take: impl FnMut(u32, LooseChunk)) -> Result<()> {
-        let read = self.read_group(group, take);
+        let read = self.migrator.clone().with_blobs(|| self.read_group(group, take));
         self.contents.frames.unless_overwritten(read)
     }
 
@@ -122,38 +131,39 @@ impl<'a> Reader<'a> {
         })
     }
 
-    /// Reads a value of the shared type at `index`.
-    fn shared_value(&self, index: u32, input: &mut Decoder) -> Result<LooseColumn> {
-        let component = self.types.get(index as usize).filter(|of| of.is_shared());
-        let &component = component.ok_or_else(|| no_such("shared type", index))?;
-        LooseColumn::decode(component, 1, input).map_err(|error| bad_value(component, error))
+    /// Reads a value of the shared type at `index`, unless that type is discarded.
+    fn shared_value(&self, index: u32, input: &mut Decoder) -> Result<Option<LooseColumn>> {
+        let stored = self.types.get(index as usize).filter(|of| of.kind == Kind::Shared);
+        let stored = stored.ok_or_else(|| no_such("shared type", index))?;
+        stored.read(&self.migrator, 1, input, |of, input| LooseColumn::decode(of, 1, input))
     }
 
-    fn pooled_value(&mut self, index: u32) -> Result<LooseColumn> {
-        let (contents, missing) = (self.contents, || no_such("pooled value", index));
-        let mut pool = contents.pool.lock().unwrap_or_else(PoisonError::into_inner);
-        let share = |value: &Pooled| value.lock().unwrap_or_else(PoisonError::into_inner).share();
+    fn pooled_value(&mut self, index: u32) -> Result<Option<LooseColumn>> {
+        let contents = self.contents;
+        let mut pool = lock(&contents.pool);
         // Another load may have taken the file's type for another of the program's.
         let is_usable = |value: &Pooled| {
-            share(value).is_some_and(|value| self.types.contains(&value.component()))
+            let component = lock(value).component();
+            self.types.iter().any(|of| of.current() == Some(component))
         };
         let mut value = pool.get(&index).and_then(Weak::upgrade).filter(is_usable);
         if value.is_none() {
-            let frame = contents.directory.appendix.pool.get(index as usize).ok_or_else(missing)?;
+            let frame = contents.directory.appendix.pool.get(index as usize);
+            let frame = frame.ok_or_else(|| no_such("pooled value", index))?;
             self.records(frame, &mut Vec::new(), |reader, input| {
                 let read = reader.shared_value(u32::decode(input)?, input)?;
-                value = Some(Arc::new(Mutex::new(read)));
+                value = read.map(|read| Arc::new(Mutex::new(read)));
                 Ok(())
             })?;
         }
-        let value = value.ok_or_else(missing)?;
+        let Some(value) = value else { return Ok(None) };
         pool.insert(index, Arc::downgrade(&value));
-        let shared = share(&value).ok_or_else(missing);
+        let shared = lock(&value).share();
         self.pooled.insert(index, value);
-        shared
+        Ok(shared)
     }
 
-    /// Stops the load at the chunk that is too much.
+    /// Counts a chunk, and stops the load if that exceeds a limit.
     fn counted(&mut self, chunk: LooseChunk) -> Result<LooseChunk> {
         (self.entities, self.chunks) = (self.entities + chunk.rows(), self.chunks + 1);
         if self.entities <= MOST_ENTITIES && self.chunks <= MOST_CHUNKS {
@@ -165,16 +175,16 @@ impl<'a> Reader<'a> {
         )))
     }
 
-    /// Tries the [short cut](super::direct) on the first of `frames`.
+    /// Tries the [direct read](super::direct) on the first of `frames`.
     #[cfg(all(target_os = "linux", not(miri)))]
     fn directly(
         &mut self,
         frames: &[FrameRecord],
-        shared: &[LooseColumn],
+        shared: &[Option<LooseColumn>],
         buffer: &mut Vec<u8>,
     ) -> Option<Vec<(u32, LooseChunk)>> {
         use super::direct::{self, HEADER_BYTES, Header};
-        /// A shorter frame does not repay the look at its start.
+        /// For a shorter frame, the extra read of its start costs more than the copy that it saves.
         const WORTHWHILE_BYTES: u64 = 64 << 10;
         let frame =
             frames.first().filter(|of| of.len >= WORTHWHILE_BYTES && of.blobs.is_empty())?;
@@ -182,7 +192,7 @@ impl<'a> Reader<'a> {
         let file = contents.frames.file()?;
         let header = contents.frames.range(start, HEADER_BYTES as u64, buffer).ok()?;
         let (archetype, _, rows) = Header::decode(&mut Decoder::new(header)).ok()?;
-        let reader = self.archetype(archetype).ok()?;
+        let reader = self.archetype(archetype).ok().filter(|it| it.is_unchanged())?;
         let is_full = usize::from(rows) == reader.maker.capacity();
         is_full.then(|| direct::read(file, frames, (archetype, reader), shared))?
     }
@@ -213,9 +223,10 @@ impl<'a> Reader<'a> {
         };
         let listed = self.contents.directory.archetypes.get(index as usize);
         let types = listed
-            .and_then(|of| of.iter().map(|&at| self.types.get(at as usize).copied()).collect());
-        let reader =
-            types.and_then(ChunkReader::new).ok_or_else(|| no_such("valid archetype", index))?;
+            .filter(|of| of.is_sorted_by(|left, right| left < right))
+            .and_then(|of| of.iter().map(|&at| self.types.get(at as usize).cloned()).collect());
+        let types = types.ok_or_else(|| no_such("valid archetype", index))?;
+        let reader = ChunkReader::new(types, self.migrator.clone())?;
         Ok(vacant.insert(reader))
     }
 }

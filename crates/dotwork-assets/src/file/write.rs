@@ -1,6 +1,5 @@
 //! Turning a world into the bytes of a scene file.
 
-use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -13,15 +12,17 @@ use dotwork_transform::LocalToWorld;
 use super::chunks::write_chunk;
 use super::directory::{
     Appendix, BlobRecord, Directory, FORMAT, FrameRecord, POOLED, SectionRecord, TypeRecord,
-    namesakes,
 };
-use super::{Numbering, Result, frames, place_of};
-use crate::LocalBounds;
-use crate::blob::RawBlob;
-use crate::{PrefabRef, SceneErrorKind, Section, SectionBounds, SectionMetadata};
+use super::frames::ChunkFrames;
+use super::numbering::{Numbering, group_and_number};
+use super::stored_types::ambiguous_name;
+use super::{Result, frames};
+use crate::blob::raw::RawBlob;
+use crate::blob::table::BlobTable;
+use crate::error::SceneErrorKind;
+use crate::prefab::PrefabRef;
+use crate::section::{LocalBounds, Section, SectionBounds, SectionMetadata};
 
-/// A frame of chunks ends once it is this long, so that a reader finds it still in cache.
-const FRAME_BYTES: usize = 128 << 10;
 /// A shared value of this length, such as a table of meshes, is stored once for all sections.
 const POOLED_BYTES: usize = 1 << 10;
 
@@ -30,7 +31,7 @@ pub(super) struct Encoded {
     directory: Directory,
     frames: Vec<Vec<u8>>,
     pool: Vec<Vec<u8>>,
-    blobs: Vec<Arc<RawBlob>>,
+    blobs: BlobTable,
     pub types: Vec<ComponentType>,
 }
 
@@ -47,7 +48,7 @@ impl Encoded {
             .windows(2)
             .find(|pair| (pair[0].name(), pair[0].path()) == (pair[1].name(), pair[1].path()))
         {
-            return Err(namesakes(pair[0]));
+            return Err(ambiguous_name(pair[0].name()));
         }
         let (sections, groups) = into_groups(&chunks)?;
         let mut numbering = Numbering::default();
@@ -61,22 +62,37 @@ impl Encoded {
         let metadata = groups.last().into_iter().flatten();
         let described_sections = metadata.map(|&(_, chunk)| section_of(chunk)).collect();
         let type_paths = types.iter().map(|of| of.path().into()).collect();
+        let shapes = types.iter().map(|of| of.shape()).collect();
         let directory = Directory {
-            appendix: Appendix { type_paths, described_sections, ..Appendix::default() },
+            appendix: Appendix { type_paths, described_sections, shapes, ..Appendix::default() },
             fingerprint,
             root: numbering.get(root.unwrap_or_default()),
             types: types.iter().copied().map(TypeRecord::of).collect(),
             sections,
             ..Directory::default()
         };
-        let out =
-            Self { directory, frames: Vec::new(), pool: Vec::new(), blobs: Vec::new(), types };
-        let (referred_to, archetypes, blobs, shared, pooled) = Default::default();
-        let mut writer = Writer { out, numbering, referred_to, archetypes, blobs, shared, pooled };
+        let out = Self {
+            directory,
+            frames: Vec::new(),
+            pool: Vec::new(),
+            blobs: BlobTable::default(),
+            types,
+        };
+        let (referred_to, archetypes, shared, pooled) = Default::default();
+        let mut writer = Writer { out, numbering, referred_to, archetypes, shared, pooled };
         for chunks in &groups {
-            writer.group(chunks).map_err(|error| blame(chunks).unwrap_or(error))?;
+            writer.group(chunks).map_err(|error| find_unwritable(chunks).unwrap_or(error))?;
         }
-        writer.out.directory.appendix.referred_to.extend(writer.referred_to);
+        let Self { directory, blobs, .. } = &mut writer.out;
+        directory.blobs.extend(blobs.blobs().iter().map(|blob| BlobRecord {
+            fingerprint: blob.fingerprint(),
+            len: blob.bytes().len() as u64,
+            offset: 0,
+        }));
+        directory.appendix.blob_types = blobs.types();
+        directory.appendix.referred_to.extend(writer.referred_to);
+        // The shapes are the only part of the directory that could be nested too deeply to encode.
+        encoded(&directory.appendix)?;
         Ok(writer.out)
     }
 
@@ -84,17 +100,18 @@ impl Encoded {
     pub fn to_bytes(&self, prefabs: impl IntoIterator<Item = (PrefabRef, u64)>) -> Vec<u8> {
         let mut directory = self.directory.clone();
         (directory.prefabs, directory.appendix.prefab_hashes) = prefabs.into_iter().unzip();
-        let (appendix, directory) = (encoded(&directory.appendix), encoded(&directory));
-        let blobs = self.blobs.iter().map(|blob| blob.bytes());
+        let [appendix, directory] = [encoded(&directory.appendix), encoded(&directory)]
+            .map(|bytes| bytes.expect("`new` has checked that it can be encoded"));
+        let blobs = self.blobs.blobs().iter().map(|blob| blob.bytes());
         let rest = self.frames.iter().chain([&appendix]).chain(&self.pool).map(Vec::as_slice);
         frames::assemble(FORMAT, [&directory[..]].into_iter().chain(blobs).chain(rest))
     }
 }
 
-fn encoded(value: &impl Describe) -> Vec<u8> {
+fn encoded(value: &impl Describe) -> Result<Vec<u8>> {
     let mut out = Encoder::new();
     value.encode(&mut out);
-    out.finish().expect("a directory is shallow and fully described")
+    out.finish().map_err(refused)
 }
 
 fn section_of(chunk: ChunkRef) -> u32 {
@@ -147,9 +164,8 @@ struct Writer {
     out: Encoded,
     numbering: Numbering,
     referred_to: BTreeSet<u32>,
-    /// Indices into the directory's lists. No order comes from these maps.
+    /// Indices into the directory's list. This map and those below are never iterated.
     archetypes: HashMap<Vec<u32>, u32>,
-    blobs: HashMap<u64, Vec<u32>>,
     /// The pool's index for each id of a shared value, and for each encoding.
     shared: HashMap<Option<usize>, u32>,
     pooled: HashMap<Stored, u32>,
@@ -162,19 +178,16 @@ type Stored = (Vec<u8>, Vec<u32>);
 #[derive(Default)]
 struct SharedValues {
     frame: Encoder,
-    /// The index of each entry. No order comes from this map.
+    /// The index of each entry. This map is never iterated.
     indices: HashMap<Stored, u32>,
 }
 
 impl Writer {
     fn group(&mut self, chunks: &[Ordered]) -> Result<()> {
         let mut shared = SharedValues::default();
-        let mut frames: Vec<Encoder> = Vec::new();
+        let mut frames = ChunkFrames::default();
         for &(order, chunk) in chunks {
-            if frames.last().is_none_or(|frame| frame.position() >= FRAME_BYTES) {
-                frames.push(Encoder::new());
-            }
-            let out = frames.last_mut().expect("one was just made");
+            let out = frames.next_chunk();
             (self.archetype(chunk), order).encode(out);
             write_chunk(chunk, out, |component, out| {
                 if component.is_shared() {
@@ -188,7 +201,8 @@ impl Writer {
             })?;
         }
         let mut records = Vec::new();
-        for frame in (!chunks.is_empty()).then_some(shared.frame).into_iter().chain(frames) {
+        for frame in (!chunks.is_empty()).then_some(shared.frame).into_iter().chain(frames.finish())
+        {
             let (bytes, blobs) = self.finish(frame)?;
             records.push(FrameRecord { len: bytes.len() as u64, blobs, offset: 0 });
             self.out.frames.push(bytes);
@@ -255,40 +269,26 @@ impl Writer {
         })
     }
 
-    /// A copy of a column, with places for its references.
+    /// A copy of a column, with stored handles for its references.
     fn renumbered(&mut self, chunk: ChunkRef, component: ComponentType) -> Result<LooseColumn> {
         let mut copy = copy_of(chunk, component)?;
         // A shared value may go to the pool, where it serves other groups too.
         let own = Some(self.out.directory.groups.len()).filter(|_| !component.is_shared());
         copy.map_entities(&mut |entity| {
-            let place = self.numbering.get(entity);
-            let group = place_of(place).map(|(group, _)| group).filter(|&group| Some(group) != own);
+            let stored = self.numbering.get(entity);
+            let group = group_and_number(stored)
+                .map(|(group, _)| group)
+                .filter(|&group| Some(group) != own);
             self.referred_to.extend(group.map(|group| group as u32));
-            place
+            stored
         });
         Ok(copy)
     }
 
     fn finish(&mut self, encoder: Encoder) -> Result<Stored> {
-        let blobs = encoder.blobs().iter().map(|blob| Ok(self.blob_index(raw(blob)?)));
+        let blobs = encoder.blobs().iter().map(|blob| Ok(self.out.blobs.insert(raw(blob)?)));
         let blobs = blobs.collect::<Result<_>>()?;
         Ok((encoder.finish().map_err(refused)?, blobs))
-    }
-
-    fn blob_index(&mut self, blob: Arc<RawBlob>) -> u32 {
-        let (alike, stored) = (self.blobs.entry(blob.content_hash()).or_default(), &self.out.blobs);
-        if let Some(&index) = alike.iter().find(|&&at| stored[at as usize].has_contents_of(&blob)) {
-            return index;
-        }
-        let (index, len) = (stored.len() as u32, blob.bytes().len() as u64);
-        alike.push(index);
-        self.out.directory.blobs.push(BlobRecord {
-            fingerprint: blob.fingerprint(),
-            len,
-            offset: 0,
-        });
-        self.out.blobs.push(blob);
-        index
     }
 }
 
@@ -303,8 +303,8 @@ fn copy_of(chunk: ChunkRef, component: ComponentType) -> Result<LooseColumn> {
     LooseColumn::decode(component, chunk.entities().len(), input).map_err(refused)
 }
 
-/// Finds the type that cannot be written. An encoder only tells that one could not.
-fn blame(chunks: &[Ordered]) -> Option<SceneErrorKind> {
+/// Finds the type that cannot be written, which an encoder's error does not name.
+fn find_unwritable(chunks: &[Ordered]) -> Option<SceneErrorKind> {
     let mut columns =
         chunks.iter().flat_map(|&(_, chunk)| chunk.types().map(move |of| (chunk, of)));
     columns.find_map(|(chunk, component)| {
@@ -314,9 +314,7 @@ fn blame(chunks: &[Ordered]) -> Option<SceneErrorKind> {
 }
 
 fn raw(blob: &Arc<dyn BlobData>) -> Result<Arc<RawBlob>> {
-    (blob.clone() as Arc<dyn Any + Send + Sync>)
-        .downcast()
-        .map_err(|_| refused("it refers to shared data that is not a `Blob`"))
+    RawBlob::downcast(blob).ok_or_else(|| refused("it refers to shared data that is not a `Blob`"))
 }
 
 fn refused(reason: impl ToString) -> SceneErrorKind {

@@ -1,4 +1,4 @@
-//! The components through which a game steers streaming.
+//! The components through which a game controls streaming.
 
 use std::fmt;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use dotwork_ecs::{CommandBuffer, Component, Entity};
 
 use super::shared_commands::{CommandsRef, SharedCommands};
-use crate::PrefabRef;
+use crate::prefab::PrefabRef;
 
 /// Marks a scene entity. Destroying the entity unloads all of the scene.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -87,6 +87,13 @@ pub struct StreamingFocus {
     pub load_distance: f32,
     /// It stays until it is farther than this. A margin keeps it from coming and going at the edge.
     pub unload_distance: f32,
+}
+
+impl StreamingFocus {
+    /// A focus with these distances.
+    pub const fn new(load_distance: f32, unload_distance: f32) -> Self {
+        Self { load_distance, unload_distance }
+    }
 }
 
 /// Asks for a prefab. The entity gains a [`LoadedPrefab`] when it has arrived.

@@ -1,4 +1,4 @@
-//! References that lead into another section, which comes and goes by itself.
+//! References to the entities of another section, which is loaded and unloaded separately.
 //!
 //! While that section is not loaded, such a reference is the handle of a destroyed entity, and each
 //! target has one of its own. So when the section arrives, its entities can be put in place of
@@ -12,30 +12,33 @@ use dotwork_math::Affine3;
 use dotwork_transform::{Hierarchy, LocalToWorld, LocalTransform, Parent, PostTransform};
 
 use super::scenes::SectionSlot;
-use super::staging::{Merged, baked_anew};
-use crate::file::{place, place_of};
-use crate::{SceneError, SceneErrorKind, SceneFile};
+use super::staging::{Merged, rebaked_error};
+use crate::error::{SceneError, SceneErrorKind};
+use crate::file::numbering::{group_and_number, stored_handle};
+use crate::file::scene_file::SceneFile;
 
-/// Marks count down from this group, far above the generations of a new world.
-const FIRST_MARK: usize = Entity::MAX_GENERATION as usize - 1;
+/// In a private world, a *placeholder* stands for an entity of another group. It is a stored handle whose
+/// group counts down from this one, so it is far above the generations of that world's own entities.
+const FIRST_PLACEHOLDER: usize = Entity::MAX_GENERATION as usize - 1;
 
-/// Stands for entity `number` of another group of the file until the merge.
-pub(super) fn mark(group: usize, number: u32) -> Entity {
-    place(FIRST_MARK - group, number)
+/// The placeholder for entity `number` of another group of the file. The merge replaces it.
+pub(super) fn placeholder(group: usize, number: u32) -> Entity {
+    stored_handle(FIRST_PLACEHOLDER - group, number)
 }
 
-/// The group and number that a handle of a private world stands for, if it is a mark.
-pub(super) fn marked(entity: Entity) -> Option<(usize, u32)> {
-    let (group, number) = place_of(entity).filter(|&(group, _)| group > FIRST_MARK / 2)?;
-    Some((FIRST_MARK - group, number))
+/// The group and number that a handle of a private world stands for, if it is a placeholder.
+pub(super) fn placeholder_target(entity: Entity) -> Option<(usize, u32)> {
+    let (group, number) =
+        group_and_number(entity).filter(|&(group, _)| group > FIRST_PLACEHOLDER / 2)?;
+    Some((FIRST_PLACEHOLDER - group, number))
 }
 
-/// The mark for a place of the file. That of a metadata entity has the number of its section.
-pub(super) fn mark_for(stored: Entity, file: &SceneFile) -> Entity {
+/// The placeholder for a stored handle. That of a metadata entity has the number of its section.
+pub(super) fn placeholder_for(stored: Entity, file: &SceneFile) -> Entity {
     let metadata = file.sections().len();
-    let found = place_of(stored).and_then(|(group, number)| match group {
-        _ if group == metadata => Some(mark(group, file.section_described_by(number)?)),
-        _ => (group < metadata).then(|| mark(group, number)),
+    let found = group_and_number(stored).and_then(|(group, number)| match group {
+        _ if group == metadata => Some(placeholder(group, file.section_described_by(number)?)),
+        _ => (group < metadata).then(|| placeholder(group, number)),
     });
     found.unwrap_or_default()
 }
@@ -43,9 +46,9 @@ pub(super) fn mark_for(stored: Entity, file: &SceneFile) -> Entity {
 /// On a section entity: what other sections refer to in this one.
 #[derive(Component, Clone, Default)]
 pub(super) struct SectionLinks {
-    /// That of the section in the file that the numbers come from.
+    /// The digest of the stored section that the numbers come from.
     digest: u64,
-    /// What the holders have for each target, by its number in the section.
+    /// The handle that the referring entities (the *holders*) have for each target, by its number in the section.
     handles: BTreeMap<u32, Entity>,
     holders: BTreeSet<Entity>,
     orphans: Vec<Orphan>,
@@ -56,19 +59,19 @@ pub(super) struct SectionLinks {
 struct Orphan {
     child: Entity,
     parent: Entity,
-    /// What it had under its parent.
+    /// The transform that it had under its parent.
     local: LocalTransform,
     post: Option<PostTransform>,
-    /// What it was given in their place.
+    /// The transform in world space that it was given instead.
     unparented: LocalTransform,
 }
 
 /// The references that lead out of a group that is being loaded.
 #[derive(Default)]
-pub(super) struct Outward {
+pub(super) struct ExternalReferences {
     /// By the index of the section in the file.
     targets: BTreeMap<usize, Target>,
-    /// The marks of section entities, each with the section's number.
+    /// The placeholders of section entities, each with the section's number.
     section_entities: BTreeMap<Entity, u32>,
 }
 
@@ -77,32 +80,32 @@ struct Target {
     section: u32,
     digest: u64,
     numbers: BTreeSet<u32>,
-    /// Positions in the order of arrival.
+    /// The entities that hold such references, by their positions among those that are merged.
     holders: BTreeSet<u32>,
 }
 
-impl Outward {
-    /// Finds the marks in a private world that lead to the groups from `first_group` on.
+impl ExternalReferences {
+    /// Finds the placeholders in a private world that lead to the groups from `first_group` on.
     pub fn of(world: &mut World, file: &SceneFile, first_group: usize) -> Result<Self, SceneError> {
-        let mut outward = Self::default();
+        let mut external = Self::default();
         for (holder, entity) in (0..).zip(Vec::from_iter(world.entities())) {
             world.map_references(entity, &mut |reference| {
-                match marked(reference).filter(|&(group, _)| group >= first_group) {
+                match placeholder_target(reference).filter(|&(group, _)| group >= first_group) {
                     Some((group, number)) if group < file.sections().len() => {
-                        let target = outward.targets.entry(group).or_default();
+                        let target = external.targets.entry(group).or_default();
                         target.numbers.insert(number);
                         target.holders.insert(holder);
                     }
-                    Some((_, section)) => _ = outward.section_entities.insert(reference, section),
+                    Some((_, section)) => _ = external.section_entities.insert(reference, section),
                     None => {}
                 }
                 reference
             });
         }
-        for (&group, target) in &mut outward.targets {
+        for (&group, target) in &mut external.targets {
             (target.section, target.digest) = (file.sections()[group].number, file.digest(group)?);
         }
-        Ok(outward)
+        Ok(external)
     }
 
     /// Refuses targets whose numbers mean other entities in the world than in the file.
@@ -111,17 +114,18 @@ impl Outward {
             let Some(slot) = SectionSlot::find(sections, target.section) else { continue };
             SectionLinks::check(world, slot, target.digest)?;
             if slot.merged().is_some_and(|it| it.has_numbers() && it.digest() != target.digest) {
-                return Err(baked_anew(target.section));
+                return Err(rebaked_error(target.section));
             }
         }
         Ok(())
     }
 
-    /// The handle for each mark. No order comes from the map.
+    /// The handle for each placeholder. The map is never iterated.
     pub fn resolve(&self, world: &mut World, sections: &[SectionSlot]) -> HashMap<Entity, Entity> {
         let mut resolved = HashMap::new();
-        for (&mark, &section) in &self.section_entities {
-            resolved.extend(SectionSlot::find(sections, section).map(|slot| (mark, slot.entity)));
+        for (&stand_in, &section) in &self.section_entities {
+            resolved
+                .extend(SectionSlot::find(sections, section).map(|slot| (stand_in, slot.entity)));
         }
         for (&group, target) in &self.targets {
             let Some(slot) = SectionSlot::find(sections, target.section) else { continue };
@@ -132,7 +136,7 @@ impl Outward {
                         let loaded = slot.merged().and_then(|merged| merged.entity(number));
                         loaded.unwrap_or_else(|| destroyed_entity(world))
                     });
-                    resolved.insert(mark(group, number), *handle);
+                    resolved.insert(placeholder(group, number), *handle);
                 }
             });
         }
@@ -150,7 +154,7 @@ impl Outward {
             let Some(slot) = SectionSlot::find(sections, target.section) else { continue };
             let holders: Vec<_> = target.holders.iter().filter_map(|&at| arrival(at)).collect();
             SectionLinks::change(world, slot.entity, |links, world| {
-                // Holders come and go with their own sections. This forgets the dead now and then.
+                // Holders come and go with their own sections. Dead ones are removed whenever the count doubles.
                 if (links.holders.len() + holders.len()).ilog2()
                     > links.holders.len().max(1).ilog2()
                 {
@@ -175,10 +179,10 @@ impl Outward {
 }
 
 impl SectionLinks {
-    /// Refuses a section of another bake than the one that is referred to.
+    /// Refuses a section that comes from a different bake than the references to it.
     pub fn check(world: &World, slot: &SectionSlot, digest: u64) -> Result<(), SceneErrorKind> {
         match world.try_get::<Self>(slot.entity) {
-            Some(links) if links.digest != digest => Err(baked_anew(slot.number)),
+            Some(links) if links.digest != digest => Err(rebaked_error(slot.number)),
             _ => Ok(()),
         }
     }
@@ -237,7 +241,8 @@ impl Orphan {
         let local = *world.try_get::<LocalTransform>(child)?;
         let post = world.try_get::<PostTransform>(child).copied();
         if let Some(matrix) = matrix {
-            // Leaving a stand-in that has the whole matrix splits it into the two components.
+            // Detaching the child from a temporary parent with this matrix splits the matrix into a
+            // `LocalTransform` and a `PostTransform`.
             let stand_in = world.spawn(LocalToWorld(matrix));
             world.remove::<PostTransform>(child);
             _ = world.add(child, (LocalTransform::IDENTITY, Parent(stand_in)));
@@ -248,7 +253,8 @@ impl Orphan {
         Some(Self { child, parent, local, post, unparented: *world.try_get(child)? })
     }
 
-    /// Undoes that, as far as the game has not moved the child or given it another parent.
+    /// Puts the child back under its parent, unless the game has given it another. If the game has moved
+    /// it meanwhile, it stays where it is in world space.
     fn reparent(&self, world: &mut World, parent: Entity) {
         if world.has::<Parent>(self.child) || !is_alive(world, parent) {
             return;

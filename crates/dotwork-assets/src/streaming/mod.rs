@@ -1,40 +1,38 @@
 //! Loading and unloading scenes while the game runs.
 //!
-//! Requests are components. How far each has come is in the [`ledger`], which snapshots and saves
+//! Requests are components. How far each has come is in the [`state`], which snapshots and saves
 //! capture. Open files and the results of threads are caches, which are made again when missing.
 
-mod agenda;
-mod components;
-mod ledger;
+pub(crate) mod components;
 mod links;
 mod prefabs;
-mod requests;
+pub(crate) mod requests;
 mod scenes;
-mod shared_commands;
+pub(crate) mod shared_commands;
 mod staging;
-mod streamer;
+mod state;
+pub(crate) mod streamer;
 mod task;
+mod worklist;
 
 use std::fmt;
 use std::sync::Arc;
 
-pub use components::{
-    BlockingLoad, FromSection, LoadedPrefab, PostLoadCommands, RequestLoad, RequestPrefab, Scene,
-    SceneSection, StreamingFocus,
-};
+use dotwork_app::files::FileStore;
 use dotwork_ecs::{
     ComponentType, IntoSystem, Plugin, Result, SystemConfig, SystemOptions, World, groups,
 };
-pub use requests::{AutoLoad, LoadOptions, LoadState, SceneLoading};
-pub use shared_commands::SharedCommands;
-pub use streamer::stream_scenes;
 
-use crate::ComponentTypes;
+use self::components::{BlockingLoad, FromSection, LoadedPrefab, PostLoadCommands};
+use self::components::{RequestLoad, Scene, SceneSection};
+use self::streamer::stream_scenes;
+use crate::file::scene_file::disk;
+use crate::types::ComponentTypes;
 
-/// Makes a system anew for each private world.
+/// Makes a new copy of a system for each private world.
 type PostLoadSystem = Arc<dyn Fn() -> SystemConfig + Send + Sync>;
 
-/// The plugin that streams scenes and prefabs. It enables the methods of [`SceneLoading`].
+/// The plugin that streams scenes and prefabs. It enables the methods of [`SceneLoading`](crate::SceneLoading).
 ///
 /// ```
 /// # use dotwork_ecs::*;
@@ -56,6 +54,7 @@ type PostLoadSystem = Arc<dyn Fn() -> SystemConfig + Send + Sync>;
 #[must_use]
 pub struct Streaming {
     types: ComponentTypes,
+    store: Arc<dyn FileStore>,
     pace: Pace,
     limit: usize,
     post_load: Vec<PostLoadSystem>,
@@ -77,7 +76,12 @@ pub enum Pace {
 impl Streaming {
     /// Streams files that hold these types.
     pub fn new(types: ComponentTypes) -> Self {
-        Self { types, pace: Pace::default(), limit: 4, post_load: Vec::new() }
+        Self { types, store: disk(), pace: Pace::default(), limit: 4, post_load: Vec::new() }
+    }
+
+    /// Reads scenes and prefabs from `store`, in place of the disk.
+    pub fn file_store(self, store: Arc<dyn FileStore>) -> Self {
+        Self { store, ..self }
     }
 
     /// Says when loads enter the world.
@@ -109,7 +113,7 @@ impl Plugin for Streaming {
 }
 
 /// Adds the types that streaming puts in a world: its own, and those of the files that it can load.
-pub fn add_types(world: &World, types: &mut ComponentTypes) {
+pub fn add_streamed_types(world: &World, types: &mut ComponentTypes) {
     types.extend(ComponentType::list::<(Scene, SceneSection, RequestLoad, BlockingLoad)>());
     types.extend(ComponentType::list::<(FromSection, PostLoadCommands, LoadedPrefab)>());
     types.insert(ComponentType::of::<links::SectionLinks>());

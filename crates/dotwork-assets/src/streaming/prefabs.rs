@@ -11,14 +11,17 @@ use std::path::Path;
 use dotwork_describe::Describe;
 use dotwork_ecs::{Entity, IncludeDisabled, With, Without, World};
 
-use super::ledger::{FilePath, Ledger};
+use super::Pace;
+use super::components::{BlockingLoad, FromSection, LoadedPrefab, RequestPrefab, SceneSection};
+use super::requests::LoadState;
+use super::state::{FilePath, StreamingState};
 use super::streamer::Context;
 use super::task::Progress;
-use super::{
-    BlockingLoad, FromSection, LoadState, LoadedPrefab, Pace, RequestPrefab, SceneSection,
-};
-use crate::file::{PrefabFile, Source, Whole, format_1_hash};
-use crate::{PrefabRef, SceneErrorKind, SceneFile};
+use crate::error::SceneErrorKind;
+use crate::file::frames::ByteSource;
+use crate::file::prefab_files::{PrefabFile, format_1_hash};
+use crate::file::scene_file::{SceneFile, WholeScene};
+use crate::prefab::PrefabRef;
 
 #[derive(Describe, Clone, Default)]
 pub(super) struct Prefabs {
@@ -53,10 +56,10 @@ struct Resident {
     root: Entity,
 }
 
-type Located = Result<PrefabFile, Unlocated>;
+type Located = Result<PrefabFile, LocateError>;
 
 #[derive(Clone)]
-enum Unlocated {
+enum LocateError {
     Unnamed,
     Ambiguous,
 }
@@ -81,7 +84,7 @@ fn versions<'a, T>(
     map.range((Included(prefab), Unbounded)).take_while(|(it, _)| split(it).0 == prefab.key())
 }
 
-impl Ledger {
+impl StreamingState {
     /// `more_may_be_named` says that a scene's header is still on its way.
     pub fn update_prefabs(
         &mut self,
@@ -133,14 +136,14 @@ impl Ledger {
         let mut hashes =
             found.iter().map(|file| file.hash).filter(|&it| it != format_1_hash(prefab));
         if hashes.next().is_some_and(|first| hashes.any(|other| other != first)) {
-            return Err(Unlocated::Ambiguous);
+            return Err(LocateError::Ambiguous);
         }
         let named =
             versions(&self.prefabs.files, prefab).next().map(|(version, path)| PrefabFile {
                 hash: u64::from_str_radix(split(version).1, 16).unwrap_or(format_1_hash(prefab)),
-                home: Source::Path(path.given.to_path_buf()),
+                source: ByteSource::File(context.store.clone(), path.given.to_path_buf()),
             });
-        named.filter(|_| !is_any_streamed).or(found.pop()).ok_or(Unlocated::Unnamed)
+        named.filter(|_| !is_any_streamed).or(found.pop()).ok_or(LocateError::Unnamed)
     }
 }
 
@@ -150,7 +153,7 @@ impl Prefabs {
         for (prefab, file) in scene.prefabs.iter() {
             self.forget(prefab);
             self.files
-                .extend(file.home.path().map(|it| (version(prefab, file), FilePath::new(it))));
+                .extend(file.source.path().map(|it| (version(prefab, file), FilePath::new(it))));
         }
     }
 
@@ -261,7 +264,7 @@ impl Slot {
     ) {
         let file = match (&self.progress, self.file.take()) {
             (Progress::Loaded(_) | Progress::Failed(_), _) | (_, None) => return,
-            (_, Some(Err(Unlocated::Unnamed))) if may_wait => return,
+            (_, Some(Err(LocateError::Unnamed))) if may_wait => return,
             (_, Some(file)) => file,
         };
         let prefab = PrefabRef::new(split(version).0);
@@ -279,7 +282,7 @@ impl Slot {
             let (prefab, types) = (prefab.clone(), context.types.clone());
             move || {
                 let file = file.open(&prefab)?;
-                Some(file.read_whole(&types)?).filter(Whole::has_root).ok_or_else(|| {
+                Some(file.read_whole(&types)?).filter(WholeScene::has_root).ok_or_else(|| {
                     file.error(SceneErrorKind::corrupt("it has no root, so it is no prefab"))
                 })
             }
@@ -296,7 +299,7 @@ impl Slot {
     }
 }
 
-impl Unlocated {
+impl LocateError {
     fn text(&self) -> &'static str {
         match self {
             Self::Unnamed => {

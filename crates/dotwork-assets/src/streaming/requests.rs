@@ -1,4 +1,4 @@
-//! The calls that ask for scenes, and ask after them.
+//! The calls that request scenes and report their state.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,13 +6,15 @@ use std::sync::Arc;
 use dotwork_describe::Describe;
 use dotwork_ecs::{Entity, World};
 
-use super::agenda::Cache;
-use super::ledger::FilePath;
+use super::components::{Scene, SceneSection};
 use super::scenes::{Instance, SectionSlot};
+use super::state::FilePath;
 use super::streamer::Streamer;
 use super::task::Progress;
-use super::{Scene, SceneSection};
-use crate::{BakedScene, SceneError, SceneFile};
+use super::worklist::Cache;
+use crate::error::SceneError;
+use crate::file::baked::BakedScene;
+use crate::file::scene_file::SceneFile;
 
 /// How [`SceneLoading::load_scene`] loads. At first: every section, in the background.
 #[derive(Describe, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -116,11 +118,11 @@ impl SceneLoading for World {
     #[track_caller]
     fn load_scene(&mut self, path: impl AsRef<Path>, options: LoadOptions) -> Entity {
         let path = FilePath::new(path);
-        Streamer::of(self).with(|ledger, context| {
-            ledger.agenda.0 = None;
+        Streamer::of(self).with(|state, context| {
+            state.worklist.0 = None;
             let file = context.provided_scenes.get(&path.key).cloned();
-            let known = ledger.index().by_path.get(&path.key).copied();
-            let known = known.map(|at| &mut ledger.instances[at]);
+            let known = state.index().by_path.get(&path.key).copied();
+            let known = known.map(|at| &mut state.instances[at]);
             if let Some(scene) =
                 known.filter(|it| !options.is_new_instance && self.has::<Scene>(it.entity))
             {
@@ -131,7 +133,7 @@ impl SceneLoading for World {
                 }
                 return scene.entity;
             }
-            let (entity, at) = (self.spawn(Scene), ledger.instances.len());
+            let (entity, at) = (self.spawn(Scene), state.instances.len());
             let scene = Instance {
                 entity,
                 path,
@@ -140,42 +142,42 @@ impl SceneLoading for World {
                 file,
                 header: Progress::Idle,
                 sections: Vec::new(),
-                agenda: Cache::default(),
+                worklist: Cache::default(),
             };
-            ledger.index().add(at, &scene);
-            ledger.instances.push(scene);
+            state.index().add(at, &scene);
+            state.instances.push(scene);
             entity
         })
     }
 
     #[track_caller]
     fn unload_scene(&mut self, scene: Entity) -> bool {
-        Streamer::of(self).with(|ledger, _| {
-            ledger.agenda.0 = None;
-            ledger.position_of(scene).map(|at| ledger.instances[at].unload(self)).is_some()
+        Streamer::of(self).with(|state, _| {
+            state.worklist.0 = None;
+            state.position_of(scene).map(|at| state.instances[at].unload(self)).is_some()
         })
     }
 
     #[track_caller]
     fn scene_state(&self, entity: Entity) -> LoadState {
-        Streamer::of(self).with(|ledger, _| {
-            if let Some(at) = ledger.position_of(entity) {
-                let is_current = ledger.agenda.0.as_ref().is_some_and(|it| it.is_current(self));
-                return ledger.instances[at].state(self, is_current);
+        Streamer::of(self).with(|state, _| {
+            if let Some(at) = state.position_of(entity) {
+                let is_current = state.worklist.0.as_ref().is_some_and(|it| it.is_current(self));
+                return state.instances[at].state(self, is_current);
             }
             let section = self.try_get::<SceneSection>(entity).and_then(|section| {
-                let at = ledger.position_of(section.scene)?;
-                let slot = SectionSlot::find(&ledger.instances[at].sections, section.number)?;
+                let at = state.position_of(section.scene)?;
+                let slot = SectionSlot::find(&state.instances[at].sections, section.number)?;
                 (slot.entity == entity).then(|| slot.state(self))
             });
-            section.or_else(|| ledger.prefabs.state(entity, self)).unwrap_or(LoadState::Unloaded)
+            section.or_else(|| state.prefabs.state(entity, self)).unwrap_or(LoadState::Unloaded)
         })
     }
 
     #[track_caller]
     fn scene_sections(&self, scene: Entity) -> Vec<Entity> {
-        Streamer::of(self).with(|ledger, _| {
-            let sections = ledger.position_of(scene).map(|at| &ledger.instances[at].sections);
+        Streamer::of(self).with(|state, _| {
+            let sections = state.position_of(scene).map(|at| &state.instances[at].sections);
             sections.into_iter().flatten().map(|section| section.entity).collect()
         })
     }
@@ -187,9 +189,9 @@ impl SceneLoading for World {
         scene: &BakedScene,
     ) -> Result<(), SceneError> {
         let file = scene.open()?;
-        Streamer::of(self).with(|ledger, context| {
+        Streamer::of(self).with(|state, context| {
             Arc::make_mut(&mut context.types).extend(scene.component_types());
-            ledger.prefabs.provide(&file, context);
+            state.prefabs.provide(&file, context);
             context.provided_scenes.insert(FilePath::new(path).key, file);
         });
         Ok(())
@@ -197,6 +199,6 @@ impl SceneLoading for World {
 
     #[track_caller]
     fn provide_prefabs(&mut self, scene: &SceneFile) {
-        Streamer::of(self).with(|ledger, context| ledger.prefabs.provide(scene, context));
+        Streamer::of(self).with(|state, context| state.prefabs.provide(scene, context));
     }
 }

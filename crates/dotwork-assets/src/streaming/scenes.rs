@@ -2,22 +2,30 @@
 
 use std::collections::HashMap;
 use std::mem;
+use std::sync::Arc;
 
+use dotwork_app::files::FileStore;
 use dotwork_describe::Describe;
 use dotwork_ecs::{Entity, IncludeDisabled, IncludePrefabs, With, World};
 use dotwork_math::Vec3;
 
-use super::agenda::{Cache, SectionAgenda};
-use super::ledger::FilePath;
-use super::links::{SectionLinks, marked};
+use super::Pace;
+use super::components::{
+    BlockingLoad, FromSection, PostLoadCommands, RequestLoad, SceneSection, StreamingFocus,
+};
+use super::links::{SectionLinks, placeholder_target};
 use super::prefabs::Prefabs;
-use super::staging::{Merged, Metadata, Order, Staged};
+use super::requests::{AutoLoad, LoadOptions, LoadState};
+use super::staging::{Merged, Metadata, SectionJob, Staged};
+use super::state::FilePath;
 use super::streamer::Context;
 use super::task::{Outcome, Progress};
-use super::{AutoLoad, BlockingLoad, FromSection, LoadOptions, LoadState, Pace, PostLoadCommands};
-use super::{RequestLoad, SceneSection, StreamingFocus};
-use crate::file::PrefabFile;
-use crate::{PrefabRef, SceneErrorKind, SceneFile, Section, SectionBounds, SectionMetadata};
+use super::worklist::{Cache, SectionWorklist};
+use crate::error::SceneErrorKind;
+use crate::file::prefab_files::PrefabFile;
+use crate::file::scene_file::SceneFile;
+use crate::prefab::PrefabRef;
+use crate::section::{Section, SectionBounds, SectionMetadata};
 
 #[derive(Describe, Clone)]
 pub(super) struct Instance {
@@ -33,7 +41,7 @@ pub(super) struct Instance {
     /// In the file's order, so section 0 is first.
     pub sections: Vec<SectionSlot>,
     #[describe(skip)]
-    pub agenda: Cache<SectionAgenda>,
+    pub worklist: Cache<SectionWorklist>,
 }
 
 #[derive(Describe, Clone)]
@@ -84,30 +92,31 @@ impl Instance {
         }
         if mem::take(&mut self.is_newly_requested) && self.options.auto_load == AutoLoad::All {
             self.sections.iter().for_each(|section| self.request(world, section.entity));
-            self.agenda.0 = None;
+            self.worklist.0 = None;
         }
         if self.options.auto_load == AutoLoad::ByDistance {
             self.request_by_distance(world, &context.foci);
         }
-        let mut agenda = self.agenda.0.take().unwrap_or_else(|| {
+        let mut worklist = self.worklist.0.take().unwrap_or_else(|| {
             self.unload_unwanted(world, context);
-            SectionAgenda::of(&self.sections, world)
+            SectionWorklist::of(&self.sections, world)
         });
         let (mut from, errors) = (0, context.errors.len());
-        while let Some(at) = agenda.next(from, context.slots.has_room(context.pace), &self.sections)
+        while let Some(at) =
+            worklist.next(from, context.slots.has_room(context.pace), &self.sections)
         {
             self.load_section(at, world, context);
-            agenda.note(at, &self.sections[at], world);
+            worklist.note(at, &self.sections[at], world);
             from = at + 1;
         }
         // Section 0 may have stayed only for a load that has now failed.
-        self.agenda.0 = (context.errors.len() == errors).then_some(agenda);
+        self.worklist.0 = (context.errors.len() == errors).then_some(worklist);
     }
 
     pub fn sections_loading(&self) -> usize {
         let is_loading = |&at: &usize| self.sections[at].progress.is_loading();
-        match &self.agenda.0 {
-            Some(agenda) => agenda.due.iter().copied().filter(is_loading).count(),
+        match &self.worklist.0 {
+            Some(worklist) => worklist.due.iter().copied().filter(is_loading).count(),
             None => (0..self.sections.len()).filter(is_loading).count(),
         }
     }
@@ -123,7 +132,11 @@ impl Instance {
     pub fn prefab(&mut self, prefab: &PrefabRef, context: &Context) -> Option<PrefabFile> {
         self.header.loaded()?;
         let provided = context.provided_scenes.get(&self.path.key);
-        reopen(&mut self.file, provided, &self.path).ok()?.prefabs.get(prefab).cloned()
+        reopen(&mut self.file, provided, &context.store, &self.path)
+            .ok()?
+            .prefabs
+            .get(prefab)
+            .cloned()
     }
 
     fn read_header(&mut self, world: &mut World, prefabs: &mut Prefabs, context: &mut Context) {
@@ -133,8 +146,9 @@ impl Instance {
             let opened = self.file.as_ref().or(context.provided_scenes.get(key));
             let opened = opened.or(context.open_scenes.get(key)).cloned();
             let (path, types) = (given.clone(), context.types.clone());
+            let store = context.store.clone();
             move || {
-                let file = opened.map_or_else(|| SceneFile::open(path), Ok)?;
+                let file = opened.map_or_else(|| SceneFile::open_in(&store, path), Ok)?;
                 let metadata = Metadata::load(&file, &types)?;
                 Ok((file, metadata))
             }
@@ -152,8 +166,8 @@ impl Instance {
     }
 
     fn create_sections(&mut self, file: &SceneFile, metadata: Metadata, world: &mut World) {
-        let Metadata { chunks, outward } = metadata;
-        let arrivals = world.attach_chunks(chunks, |mark, _| mark);
+        let Metadata { chunks, external } = metadata;
+        let arrivals = world.attach_chunks(chunks, |placeholder, _| placeholder);
         let number_of = |entity| world.try_get::<Section>(entity).map_or(0, |section| section.0);
         let mut described: HashMap<_, _> = arrivals.iter().map(|at| (number_of(at), at)).collect();
         for record in file.sections() {
@@ -164,13 +178,13 @@ impl Instance {
                 .expect("the entity is alive, and these types are not shared");
             self.sections.push(SectionSlot { entity, number, progress: Progress::Idle });
         }
-        let resolved = outward.resolve(world, &self.sections);
-        let mut resolve = |entity| match marked(entity) {
+        let resolved = external.resolve(world, &self.sections);
+        let mut resolve = |entity| match placeholder_target(entity) {
             Some(_) => resolved.get(&entity).copied().unwrap_or_default(),
             None => entity,
         };
         arrivals.iter().for_each(|entity| world.map_references(entity, &mut resolve));
-        outward.register(world, &self.sections, |at| arrivals.get(at));
+        external.register(world, &self.sections, |at| arrivals.get(at));
         // Only a damaged file describes a section twice, or one that it lacks.
         let strays: Vec<_> = arrivals.iter().filter(|&at| !world.has::<SceneSection>(at)).collect();
         strays.into_iter().for_each(|stray| _ = world.despawn(stray));
@@ -199,7 +213,7 @@ impl Instance {
                 (true, false) => _ = world.remove::<(RequestLoad, BlockingLoad)>(entity),
                 _ => continue,
             }
-            self.agenda.0 = None;
+            self.worklist.0 = None;
         }
     }
 
@@ -237,16 +251,18 @@ impl Instance {
         let outcome = section.progress.advance(pace, &mut context.slots, &self.path.given, || {
             let commands = world.try_get::<PostLoadCommands>(entity).or(world.try_get(self.entity));
             let provided = context.provided_scenes.get(&self.path.key);
-            let order = reopen(&mut self.file, provided, &self.path).map(|file| Order {
-                file,
-                number,
-                zero_digest: zero.map(Merged::digest),
-                tag: FromSection::new(entity),
-                types: context.types.clone(),
-                commands: commands.cloned(),
-                systems: context.post_load.clone(),
+            let job = reopen(&mut self.file, provided, &context.store, &self.path).map(|file| {
+                SectionJob {
+                    file,
+                    number,
+                    zero_digest: zero.map(Merged::digest),
+                    tag: FromSection::new(entity),
+                    types: context.types.clone(),
+                    commands: commands.cloned(),
+                    systems: context.post_load.clone(),
+                }
             });
-            move || Staged::load(order?)
+            move || Staged::load(job?)
         });
         let Some(outcome) = outcome else { return };
         let merged = outcome.and_then(|staged| {
@@ -283,21 +299,23 @@ impl Instance {
             return self.header.state(true);
         }
         let fresh;
-        let agenda = match self.agenda.0.as_ref().filter(|_| is_current) {
-            Some(agenda) => agenda,
+        let worklist = match self.worklist.0.as_ref().filter(|_| is_current) {
+            Some(worklist) => worklist,
             None => {
-                fresh = SectionAgenda::of(&self.sections, world);
+                fresh = SectionWorklist::of(&self.sections, world);
                 &fresh
             }
         };
         let is_asked = self.is_newly_requested && self.options.auto_load == AutoLoad::All;
         let is_loading = |&at: &usize| self.sections[at].progress.is_loading();
-        match agenda.first_failed {
+        match worklist.first_failed {
             Some(failed) => self.sections[failed].state(world),
-            None if agenda.loaded == self.sections.len() => LoadState::Loaded,
-            None if agenda.due.iter().any(is_loading) => LoadState::Loading,
-            None if is_asked || agenda.due.len() + agenda.waiting.len() > 0 => LoadState::Waiting,
-            None if agenda.loaded > 0 => LoadState::PartlyLoaded,
+            None if worklist.loaded == self.sections.len() => LoadState::Loaded,
+            None if worklist.due.iter().any(is_loading) => LoadState::Loading,
+            None if is_asked || worklist.due.len() + worklist.waiting.len() > 0 => {
+                LoadState::Waiting
+            }
+            None if worklist.loaded > 0 => LoadState::PartlyLoaded,
             None => LoadState::Unloaded,
         }
     }
@@ -313,8 +331,9 @@ impl Instance {
 fn reopen(
     file: &mut Option<SceneFile>,
     provided: Option<&SceneFile>,
+    store: &Arc<dyn FileStore>,
     path: &FilePath,
 ) -> Outcome<SceneFile> {
     let known = file.as_ref().or(provided).cloned();
-    Ok(file.insert(known.map_or_else(|| SceneFile::open(&path.given), Ok)?).clone())
+    Ok(file.insert(known.map_or_else(|| SceneFile::open_in(store, &path.given), Ok)?).clone())
 }

@@ -1,5 +1,4 @@
 //! The buffer behind [`PostLoadCommands`](super::PostLoadCommands), which its clones share.
-#![expect(missing_docs, reason = "the seam is being designed")]
 
 use std::any::Any;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -7,15 +6,19 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use dotwork_describe::{BlobData, DecodeError, DecodeErrorKind, Decoder, Describe, Encoder, Shape};
 use dotwork_ecs::{CommandBuffer, Entity};
 
-use super::ledger::lock;
+use crate::sync::lock;
 
+/// The buffer of a [`PostLoadCommands`](crate::PostLoadCommands). An encoded value refers to it as it
+/// would to a blob, so a file's writer finds it among [`Encoder::blobs`].
 pub struct SharedCommands(Mutex<CommandBuffer>);
 
 impl SharedCommands {
+    /// Wraps a buffer.
     pub fn new(buffer: CommandBuffer) -> Self {
         Self(Mutex::new(buffer))
     }
 
+    /// The buffer, once no load is playing it.
     pub fn lock(&self) -> MutexGuard<'_, CommandBuffer> {
         lock(&self.0)
     }

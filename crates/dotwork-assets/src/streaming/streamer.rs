@@ -1,24 +1,32 @@
-//! What loads need that is no part of the simulation, and the system that moves streaming on.
+//! The settings and caches of streaming, which snapshots leave out, and the system that runs it.
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use dotwork_app::files::FileStore;
 use dotwork_ecs::{Failure, Result, World};
 use dotwork_math::Vec3;
 use dotwork_transform::LocalToWorld;
 
-use super::agenda::SceneAgenda;
-use super::ledger::{Ledger, LedgerCell, lock};
+use super::components::{Scene, StreamingFocus};
+use super::requests::AutoLoad;
 use super::scenes::Instance;
+use super::state::{SharedState, StreamingState};
 use super::task::Slots;
-use super::{AutoLoad, Pace, PostLoadSystem, Scene, Streaming, StreamingFocus};
-use crate::file::PrefabFile;
-use crate::{ComponentTypes, PrefabRef, SceneError, SceneFile};
+use super::worklist::SceneWorklist;
+use super::{Pace, PostLoadSystem, Streaming};
+use crate::error::SceneError;
+use crate::file::prefab_files::PrefabFile;
+use crate::file::scene_file::SceneFile;
+use crate::prefab::PrefabRef;
+use crate::sync::lock;
+use crate::types::ComponentTypes;
 
 /// The program's settings, and scratch space. A restore leaves it alone.
 pub(super) struct Context {
     pub types: Arc<ComponentTypes>,
+    pub store: Arc<dyn FileStore>,
     pub pace: Pace,
     pub post_load: Vec<PostLoadSystem>,
     /// For sections and prefabs.
@@ -36,17 +44,18 @@ pub(super) struct Context {
     pub errors: Vec<SceneError>,
 }
 
-/// Both of streaming's resources, apart from the world so that they can be used together with it.
+/// Handles to both of streaming's resources, which can be used while the world is borrowed.
 pub(super) struct Streamer {
-    ledger: Arc<Mutex<Ledger>>,
+    state: Arc<Mutex<StreamingState>>,
     context: Arc<Mutex<Context>>,
 }
 
 impl Streamer {
     pub fn install(settings: Streaming, world: &mut World) {
-        world.insert_resource(LedgerCell::default());
+        world.insert_resource(SharedState::default());
         world.insert_left_out_resource(Arc::new(Mutex::new(Context {
             types: Arc::new(settings.types),
+            store: settings.store,
             pace: settings.pace,
             post_load: settings.post_load,
             slots: Slots::new(settings.limit),
@@ -61,8 +70,8 @@ impl Streamer {
     }
 
     pub fn find(world: &World) -> Option<Self> {
-        let ledger = world.resource::<LedgerCell>().ok()?.0.clone();
-        Some(Self { ledger, context: Arc::clone(world.resource().ok()?) })
+        let state = world.resource::<SharedState>().ok()?.0.clone();
+        Some(Self { state, context: Arc::clone(world.resource().ok()?) })
     }
 
     #[track_caller]
@@ -73,8 +82,8 @@ impl Streamer {
         )
     }
 
-    pub fn with<R>(&self, change: impl FnOnce(&mut Ledger, &mut Context) -> R) -> R {
-        change(&mut lock(&self.ledger), &mut lock(&self.context))
+    pub fn with<R>(&self, change: impl FnOnce(&mut StreamingState, &mut Context) -> R) -> R {
+        change(&mut lock(&self.state), &mut lock(&self.context))
     }
 }
 
@@ -88,16 +97,17 @@ impl Streamer {
 /// # Panics
 /// If the world lacks the [`Streaming`] plugin.
 pub fn stream_scenes(world: &mut World) -> Result {
-    Streamer::of(world).with(|ledger, context| {
-        let mut agenda = match ledger.agenda.0.take().filter(|agenda| agenda.is_current(world)) {
-            Some(agenda) => follow_agenda(agenda, ledger, world, context),
-            None => review_all(ledger, world, context),
-        };
-        agenda.end_update(world);
-        let is_opening = !agenda.waiting_headers.is_empty()
-            || agenda.due.iter().any(|&at| ledger.instances[at].header.is_loading());
-        ledger.agenda.0 = (!std::mem::take(&mut context.has_unloaded)).then_some(agenda);
-        ledger.update_prefabs(world, context, is_opening);
+    Streamer::of(world).with(|state, context| {
+        let mut worklist =
+            match state.worklist.0.take().filter(|worklist| worklist.is_current(world)) {
+                Some(worklist) => update_listed(worklist, state, world, context),
+                None => update_all(state, world, context),
+            };
+        worklist.end_update(world);
+        let is_opening = !worklist.waiting_headers.is_empty()
+            || worklist.due.iter().any(|&at| state.instances[at].header.is_loading());
+        state.worklist.0 = (!std::mem::take(&mut context.has_unloaded)).then_some(worklist);
+        state.update_prefabs(world, context, is_opening);
 
         let mut errors = std::mem::take(&mut context.errors);
         match errors.len() {
@@ -111,12 +121,16 @@ pub fn stream_scenes(world: &mut World) -> Result {
 }
 
 /// Updates every instance, and removes those whose scene entity is gone.
-fn review_all(ledger: &mut Ledger, world: &mut World, context: &mut Context) -> SceneAgenda {
-    let Ledger { instances, prefabs, index, .. } = ledger;
-    instances.iter_mut().for_each(|scene| scene.agenda.0 = None);
+fn update_all(
+    state: &mut StreamingState,
+    world: &mut World,
+    context: &mut Context,
+) -> SceneWorklist {
+    let StreamingState { instances, prefabs, index, .. } = state;
+    instances.iter_mut().for_each(|scene| scene.worklist.0 = None);
     context.begin_update(instances.iter(), prefabs.loading(), world);
     context.open_scenes.clear();
-    let (mut agenda, mut kept) = (SceneAgenda::default(), 0);
+    let (mut worklist, mut kept) = (SceneWorklist::default(), 0);
     instances.retain_mut(|scene| {
         if !world.has::<Scene>(scene.entity) {
             scene.remove(world);
@@ -125,28 +139,28 @@ fn review_all(ledger: &mut Ledger, world: &mut World, context: &mut Context) -> 
         }
         scene.share_file(context);
         scene.update(world, prefabs, context);
-        agenda.note(kept, scene);
+        worklist.note(kept, scene);
         kept += 1;
         true
     });
-    agenda
+    worklist
 }
 
 /// Updates the instances that have something to do.
-fn follow_agenda(
-    mut agenda: SceneAgenda,
-    Ledger { instances, prefabs, .. }: &mut Ledger,
+fn update_listed(
+    mut worklist: SceneWorklist,
+    StreamingState { instances, prefabs, .. }: &mut StreamingState,
     world: &mut World,
     context: &mut Context,
-) -> SceneAgenda {
-    context.begin_update(agenda.due.iter().map(|&at| &instances[at]), prefabs.loading(), world);
+) -> SceneWorklist {
+    context.begin_update(worklist.due.iter().map(|&at| &instances[at]), prefabs.loading(), world);
     let mut from = 0;
     loop {
         let [header, section] =
             [&context.header_slots, &context.slots].map(|it| it.has_room(context.pace));
-        let Some(at) = agenda.next(from, header, section) else { return agenda };
+        let Some(at) = worklist.next(from, header, section) else { return worklist };
         instances[at].update(world, prefabs, context);
-        agenda.note(at, &instances[at]);
+        worklist.note(at, &instances[at]);
         from = at + 1;
     }
 }

@@ -1,4 +1,4 @@
-//! Work that runs on a background thread, and the moment at which its result counts.
+//! Loads on background threads, and the update in which each takes effect.
 //!
 //! Only a load's age is state. Its result is a cache: a load that has lost it, to a restore or a
 //! save, does the work again and still ends in the update that it would have.
@@ -7,14 +7,16 @@ use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use dotwork_describe::Describe;
+use dotwork_jobs::panic_message;
 
 use super::Pace;
-use super::ledger::Fault;
-use crate::error::panic_text;
-use crate::{SceneError, SceneErrorKind};
+use super::requests::LoadState;
+use super::state::LoadFailure;
+use crate::error::{SceneError, SceneErrorKind};
+use crate::sync::lock;
 
 pub(super) type Outcome<T> = Result<T, SceneError>;
 
@@ -22,7 +24,7 @@ type Pending = Receiver<Outcome<Box<dyn Any + Send>>>;
 
 /// Counts the loads under way, and limits them.
 pub(super) struct Slots {
-    /// Counted afresh from the ledger in each update.
+    /// Counted afresh from the state in each update.
     pub loading: usize,
     /// Each thread that is still running holds a clone, even if its load was cancelled.
     threads: Arc<()>,
@@ -34,7 +36,7 @@ impl Slots {
         Self { loading: 0, threads: Arc::new(()), limit }
     }
 
-    /// A blocking load never waits. Threads count only where timing may show.
+    /// A blocking load never waits. Running threads count only at the pace that may depend on timing.
     pub fn has_room(&self, pace: Pace) -> bool {
         match pace {
             Pace::Blocking => true,
@@ -53,7 +55,7 @@ impl Slots {
         let (running, path) = (self.threads.clone(), path.to_owned());
         let run = move || {
             let outcome = panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|payload| {
-                let text = panic_text(&*payload);
+                let text = panic_message(&*payload);
                 Err(SceneErrorKind::Refused(format!("the load panicked: {text}")).at(Some(&path)))
             });
             drop(running);
@@ -73,7 +75,7 @@ impl Slots {
 /// A load under way. Dropping it cancels the load.
 #[derive(Describe, Clone, Default)]
 pub(super) struct Task {
-    /// How many updates have passed it by.
+    /// How many updates it has been under way for.
     age: u32,
     /// Copies share it, so that frequent rollbacks do not start the work over and over.
     #[describe(skip, no_entities)]
@@ -81,7 +83,7 @@ pub(super) struct Task {
 }
 
 impl Task {
-    /// Call it once in each update, the first included. The inner `None` is a lost thread.
+    /// Call it once in each update, the first included. The inner `None` means that no thread started.
     fn poll(
         &mut self,
         pace: Pace,
@@ -89,7 +91,7 @@ impl Task {
     ) -> Option<Option<Outcome<Box<dyn Any + Send>>>> {
         let age = self.age;
         self.age = age.saturating_add(1);
-        let mut shared = self.pending.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut shared = lock(&self.pending);
         let pending = shared.get_or_insert_with(launch);
         let received = match pace {
             Pace::Background if age == 0 => return None,
@@ -111,7 +113,7 @@ pub(super) enum Progress<L> {
     Idle,
     Loading(Task),
     Loaded(L),
-    Failed(Fault),
+    Failed(LoadFailure),
 }
 
 impl<L> Progress<L> {
@@ -142,7 +144,7 @@ impl<L> Progress<L> {
     }
 
     pub fn failed(error: &SceneError) -> Self {
-        Self::Failed(Fault(error.clone()))
+        Self::Failed(LoadFailure(error.clone()))
     }
 
     /// Lets a load that failed be tried again.
@@ -160,13 +162,13 @@ impl<L> Progress<L> {
         if let Self::Loaded(loaded) = self { Some(loaded) } else { None }
     }
 
-    pub fn state(&self, is_wanted: bool) -> super::LoadState {
+    pub fn state(&self, is_wanted: bool) -> LoadState {
         match self {
-            Self::Idle if is_wanted => super::LoadState::Waiting,
-            Self::Idle => super::LoadState::Unloaded,
-            Self::Loading(_) => super::LoadState::Loading,
-            Self::Loaded(_) => super::LoadState::Loaded,
-            Self::Failed(Fault(error)) => super::LoadState::Failed(error.clone()),
+            Self::Idle if is_wanted => LoadState::Waiting,
+            Self::Idle => LoadState::Unloaded,
+            Self::Loading(_) => LoadState::Loading,
+            Self::Loaded(_) => LoadState::Loaded,
+            Self::Failed(LoadFailure(error)) => LoadState::Failed(error.clone()),
         }
     }
 }

@@ -1,23 +1,28 @@
-//! A blob opens only as a type with the layout that it was written with.
+//! A blob is read in place only as a type with the layout that it was written with.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use dotwork_assets::*;
-use dotwork_ecs::*;
-use dotwork_saves::*;
+use dotwork_describe::Value;
 
-/// The blob's file as the first release wrote it: with no header before the block.
-fn without_header<T: BlobContent>(blob: &Blob<T>) -> Vec<u8> {
-    let mut bytes = [&blob.to_bytes(0)[..20], blob.as_bytes()].concat();
-    bytes.extend(twox_hash::XxHash3_64::oneshot(&bytes).to_le_bytes());
+/// A blob's file with the checksum of what it now holds.
+pub fn resealed(mut bytes: Vec<u8>) -> Vec<u8> {
+    let (body, checksum) = bytes.split_last_chunk_mut().unwrap();
+    *checksum = twox_hash::XxHash3_64::oneshot(body).to_le_bytes();
     bytes
 }
 
-/// Defines `Table` twice. A blob of the first must open as itself, and not as the second. After
-/// `also`, the same goes for one from the first release.
+/// The blob's file as the first release wrote it: with no type before the block.
+pub fn as_first_release<T: BlobContent>(blob: &Blob<T>) -> Vec<u8> {
+    resealed([&blob.to_bytes(0)[..20], blob.as_bytes(), &[0; 8]].concat())
+}
+
+/// Defines `Table` twice. A blob of the first must open as itself. As the second it must have the same
+/// value, once `tax` is discarded, or else be refused for the reason that is given. After `also`, one
+/// from the first release must be refused.
 macro_rules! changes {
-    ($($test:ident $($also:ident)?: {$($old:tt)*} => {$($new:tt)*}, $value:expr;)*) => {$(
+    ($($test:ident $($also:ident)?: {$($old:tt)*} => {$($new:tt)*}, $value:expr $(, $reason:expr)?;)*) => {$(
         #[test]
         fn $test() {
             mod new {
@@ -26,14 +31,21 @@ macro_rules! changes {
             }
             $($old)*
             let blob = Blob::new(&$value).unwrap();
-            let (bytes, first_release) = (blob.to_bytes(0), without_header(&blob));
+            let (bytes, first_release) = (blob.to_bytes(0), as_first_release(&blob));
             for bytes in [&bytes, &first_release] {
                 let opened = Blob::<Table>::from_bytes(bytes, 0).unwrap();
                 assert_eq!(opened.as_bytes(), blob.as_bytes());
                 assert_eq!(opened.content_hash(), blob.content_hash());
             }
-            let refusal = Blob::<new::Table>::from_bytes(&bytes, 0).err();
-            assert_eq!(refusal, Some(BlobError::OtherType { expected: "Table".into() }));
+            $(
+                let refusal = Blob::<new::Table>::from_bytes(&bytes, 0).unwrap_err().to_string();
+                assert!(refusal.contains($reason), "{refusal}");
+            )?
+            let discard = Migrations::new().discard("Table.tax");
+            match Blob::<new::Table>::from_bytes_with(&bytes, 0, discard) {
+                Ok(new) => assert_eq!(Value::of(&new.to_value().unwrap()), Value::of(&$value)),
+                Err(error) => assert!(false $(|| error.to_string().contains($reason))?, "{error}"),
+            }
             $(assert!(Blob::<new::Table>::from_bytes(&first_release, 0).is_err(), stringify!($also));)?
         }
     )*};
@@ -59,53 +71,21 @@ changes! {
     blb_08_a_skipped_field_is_removed also:
         { #[blob] struct Table { price: u32, #[describe(skip)] tax: u32 } } =>
         { #[blob] pub struct Table { price: u32 } },
-        Table { price: 100, tax: 7 };
+        Table { price: 100, tax: 7 }, "the field `Table.tax`";
     blb_08_a_skipped_field_moves:
         { #[blob] struct Table { price: u32, #[describe(skip)] tax: u32 } } =>
         { #[blob] pub struct Table { #[describe(skip)] tax: u32, price: u32 } },
-        Table { price: 100, tax: 7 };
+        Table { price: 100, tax: 7 }, "the field `Table.tax`";
     blb_08_discriminants_change:
         { #[blob] enum Table { Buy = 1, Sell = 2 } } => { #[blob] pub enum Table { Buy = 2, Sell = 1 } },
         Table::Buy;
     blb_08_an_adaptor_is_removed also:
         { #[blob] struct Table(#[rkyv(with = rkyv::with::AsBox)] i32); } => { #[blob] pub struct Table(i32); },
-        Table(100);
+        Table(100), "only rkyv knows how `with=rkyv::with::AsBox` is stored";
 }
 
 #[test]
-fn blb_08_saves_and_baked_scenes_refuse_a_blob_whose_layout_changed() -> Result {
-    macro_rules! release {
-        ($module:ident, $price:ty) => {
-            mod $module {
-                use super::*;
-                #[blob]
-                pub struct Prices(pub $price);
-                #[derive(Component, Clone)]
-                pub struct Shop(pub Blob<Prices>);
-            }
-        };
-    }
-    release!(old, Box<i32>);
-    release!(new, i32);
-
-    let mut world = World::new();
-    world.spawn(old::Shop(Blob::new(&old::Prices(Box::new(100)))?));
-    let scene = SceneFile::from_bytes(BakedScene::new(&world, 0)?.to_bytes())?;
-    let save = Save::from_bytes(Save::new(&mut world)?.to_bytes()?)?;
-
-    let (mut loaded, types) = (World::new(), ComponentTypes::new().with::<new::Shop>());
-    let from_save = save.clone().load_into(&mut loaded, &types, Migrations::new()).unwrap_err();
-    let from_scene = scene.load_into(&mut loaded, &types).unwrap_err();
-    for error in [from_save.to_string(), from_scene.to_string()] {
-        assert!(error.contains("`Prices`, or that type has changed"), "{error}");
-    }
-    save.load_into(&mut loaded, &ComponentTypes::new().with::<old::Shop>(), Migrations::new())?;
-    assert_eq!(*loaded.singleton::<old::Shop>()?.0.0, 100);
-    Ok(())
-}
-
-#[test]
-fn blb_08_the_hash_of_a_layout_is_fixed_and_ignores_rust_names() {
+fn blb_08_the_stored_type_is_fixed_and_ignores_rust_names() {
     #[blob]
     #[describe(name = "Node")]
     struct Renamed {
@@ -123,7 +103,7 @@ fn blb_08_the_hash_of_a_layout_is_fixed_and_ignores_rust_names() {
 
     let node = Node { next: None, parts: ([[1, 2]].into(), "leaf".into()) };
     let bytes = Blob::new(&node).unwrap().to_bytes(0);
-    assert_eq!(&*Blob::<Renamed>::from_bytes(&bytes, 0).unwrap().parts.1, "leaf");
+    assert_eq!(Blob::<Renamed>::from_bytes(&bytes, 0).unwrap().to_bytes(0), bytes);
     assert_eq!(&bytes[20..28], b"\x89LAYOUT\xff");
-    assert_eq!(u64::from_le_bytes(bytes[28..36].try_into().unwrap()), 16845717000968093894);
+    assert_eq!(twox_hash::XxHash3_64::oneshot(&bytes), 11330153081592165830);
 }

@@ -143,11 +143,10 @@ fn blb_06_another_version_or_type_or_any_damage_is_reported() {
 
 #[test]
 fn blb_06_a_forged_link_or_length_is_refused_or_stays_within_the_blob() {
-    /// The magic, the version and the fingerprint.
-    const HEADER: usize = 20;
-    let (good, mut accepted) = (Blob::new(&rig(5)).unwrap().to_bytes(0), 0);
+    let blob = Blob::new(&rig(5)).unwrap();
+    let (good, mut accepted) = (blob.to_bytes(0), 0);
     let end = good.len() - 8;
-    for at in (HEADER..end).step_by(4) {
+    for at in (end - blob.as_bytes().len()..end).step_by(4) {
         for forged in [0, 1, 4, -1, -4, -8, -16, -48, 64, i32::MAX, i32::MIN] {
             let mut bytes = good[..end].to_vec();
             bytes[at..at + 4].copy_from_slice(&forged.to_le_bytes());

@@ -161,14 +161,10 @@ fn scn_02_a_component_with_no_stored_form_is_named() {
 }
 
 #[test]
-fn scn_02_an_unknown_or_changed_type_says_to_bake_again() {
+fn scn_02_a_type_that_is_unknown_or_cannot_be_migrated_says_to_bake_again() {
     #[derive(Component)]
     #[describe(name = "Gold")]
-    struct Wider(u64);
-    #[derive(Component)]
-    #[describe(name = "Gold")]
-    #[component(enableable)]
-    struct Switched(u32);
+    struct Narrower(u8);
     #[blob]
     #[describe(name = "Path")]
     struct Shorter(u32);
@@ -181,9 +177,8 @@ fn scn_02_an_unknown_or_changed_type_says_to_bake_again() {
     let file = SceneFile::from_bytes(bytes_of(&source)).unwrap();
     let none = ComponentTypes::new;
     for (types, cause) in [
-        (none().with::<(Patrol, Wider)>(), "`Gold` has changed"),
-        (none().with::<(Patrol, Switched)>(), "`Gold` has changed"),
-        (none().with::<(Gold, Stroll)>(), "`Path`, or that type has changed"),
+        (none().with::<(Patrol, Narrower)>(), "`Gold` has changed"),
+        (none().with::<(Gold, Stroll)>(), "the field `Path.name`"),
     ] {
         let message = file.load_into(&mut world, &types).unwrap_err().to_string();
         assert!(message.contains(cause) && message.contains("bake the scene again"), "{message}");
@@ -217,15 +212,7 @@ fn scn_20_types_that_share_a_name_load_as_themselves_without_being_given() {
     let (mut source, mut world) = (World::new(), World::new());
     source.spawn((friend::Morale(1), foe::Morale(2), foe::Static));
     let file = SceneFile::from_bytes(bytes_of(&source)).unwrap();
-    let one_of_them = ComponentTypes::new().with::<foe::Morale>();
-    assert!(
-        file.load_into(&mut world, &one_of_them)
-            .unwrap_err()
-            .to_string()
-            .contains("are named `Morale`")
-    );
-
-    file.load_into(&mut world, &ComponentTypes::new()).unwrap();
+    file.load_into(&mut world, &ComponentTypes::new().with::<foe::Morale>()).unwrap();
     let unit = world.entities().next().unwrap();
     assert_eq!(
         (world.try_get(unit), world.try_get(unit)),

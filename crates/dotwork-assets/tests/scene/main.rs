@@ -1,6 +1,7 @@
 //! Blobs, baked files and streaming, through the public API.
 
 mod blob_layouts;
+mod blob_migration;
 mod blobs;
 mod confined;
 mod damage;
@@ -10,6 +11,7 @@ mod files;
 mod large;
 mod limits;
 mod links;
+mod migration;
 mod panics;
 mod prefabs;
 mod registration;

@@ -1,5 +1,7 @@
 //! Prefabs that load on request.
 
+use dotwork_app::files::{FileStore, MemoryStore};
+use dotwork_app::{App, Options};
 use dotwork_assets::*;
 use dotwork_ecs::*;
 
@@ -139,4 +141,26 @@ fn scn_15_a_bake_removes_only_the_prefab_files_that_its_old_scene_alone_had() {
 
     let prefab = SceneFile::open(&west).unwrap().prefab_files().next().unwrap();
     assert!(den_of("Elk").write(prefab).unwrap_err().to_string().contains("named like"));
+}
+
+#[test]
+fn scn_21_an_app_reads_its_scene_sections_and_prefabs_from_its_file_store() -> Result {
+    let (mut level, mut coin, prefab) = (World::new(), World::new(), PrefabRef::new("coin.toml"));
+    level.spawn((Name::new("Vault"), Section(1), RequestPrefab(prefab.clone())));
+    let (mut baked, root) = (BakedScene::new(&level, 0)?, coin.spawn((Prefab, Name::new("Coin"))));
+    baked.add_prefab(prefab, &coin, root)?;
+    let (folder, store) = (folder("store"), MemoryStore::default());
+    baked.write(folder.join("level.scene"))?;
+    for file in std::fs::read_dir(&folder)?.flatten() {
+        store.write(file.file_name().as_ref(), &std::fs::read(file.path())?)?;
+    }
+
+    let app = App::empty().with(scenes_plugin).file_store(store).scene("level.scene");
+    let mut app = app.start(&Options::default())?;
+    app.world_mut().load_scene("level.scene", LoadOptions::default());
+    app.step(15)?;
+    let (world, vaults) = (app.world(), all_named(app.world(), "Vault"));
+    let roots = vaults.iter().map(|&vault| world.get::<LoadedPrefab>(vault).unwrap().root);
+    assert!(roots.eq([named(world, "Coin"); 2]));
+    Ok(())
 }

@@ -85,11 +85,6 @@ mod enemy {
 
 #[test]
 fn cmp_09_registered_namesakes_are_told_apart_by_path() -> Result {
-    let [enemy, player] =
-        [ComponentType::of::<enemy::Stamina>(), ComponentType::of::<player::Stamina>()];
-    assert_eq!(ComponentTypes::new().find("Stamina", |_| true), [enemy, player]);
-    assert_eq!(ComponentTypes::new().with::<player::Stamina>().find("Stamina", |_| true), [player]);
-
     let mut world = World::new();
     let hero = world.spawn(player::Stamina(9));
     let loaded = saved_and_loaded(&mut world)?;

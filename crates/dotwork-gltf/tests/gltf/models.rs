@@ -8,7 +8,7 @@ use std::sync::Arc;
 use dotwork_bake::builtin::{MeshRenderer, MeshSource};
 use dotwork_bake::{AuthoringScene, Change, ModelMesh, ModelNode, ReadError};
 use dotwork_graphics::{Alpha, ImageFormat, LightKind, MinFilter, Projection};
-use dotwork_graphics::{Submesh, TextureSlot, Wrap};
+use dotwork_graphics::{Submesh, Wrap};
 use dotwork_math::{Vec3, vec3};
 use serde_json::{Value as Json, json};
 
@@ -187,9 +187,9 @@ fn gfx_13_a_texture_keeps_the_filters_of_its_sampler() {
             let sampler = json!({"magFilter": enlarging, "minFilter": number});
             let scene = edited(|model| model["samplers"][0] = sampler).unwrap();
             let surface = &mesh(&scene, "Walls/Door").materials[0].surface;
-            for slot in [TextureSlot::Color, TextureSlot::Normal] {
-                let found = (surface.texture(slot).unwrap().smooth, surface.min_filter(slot));
-                assert_eq!(found, (smooth, Some(filter)));
+            for texture in [&surface.color_texture, &surface.normal_texture] {
+                let texture = texture.as_ref().unwrap();
+                assert_eq!((texture.smooth, texture.effective_min_filter()), (smooth, filter));
             }
         }
     }

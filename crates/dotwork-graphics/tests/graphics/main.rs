@@ -1,8 +1,9 @@
 //! What is drawn, as data: built-in meshes, ids, overrides, views and debug lines.
 
-use dotwork_ecs::{Buffer, Component, World};
+use dotwork_assets::{BakedScene, Blob, ComponentTypes};
+use dotwork_ecs::{Buffer, Component, Result, World};
 use dotwork_graphics::*;
-use dotwork_math::{Aabb, Random, UVec2, Vec2, Vec3, vec2, vec3};
+use dotwork_math::{Aabb, Random, UVec2, Vec2, Vec3, pow, vec2, vec3};
 
 fn shard(triangle: [u32; 3]) -> Mesh {
     let positions = vec![Vec3::ZERO, Vec3::X, Vec3::Y];
@@ -139,4 +140,43 @@ fn gfx_11_no_debug_line_is_dropped() {
     let mut lines = DebugLines::default();
     lines.path(std::iter::repeat_n(Vec3::ZERO, 300_001), Color::RED);
     assert_eq!(lines.lines().len(), 300_000);
+}
+
+#[test]
+fn gfx_16_named_attributes_keep_their_values_through_a_baked_scene() -> Result {
+    let mut mesh = shard([0, 1, 2]);
+    let part = mesh.submeshes.remove(0).with_attribute(Submesh::JOINTS, vec![[1_u16, 2, 3, 4]; 3]);
+    mesh.submeshes.push(part.with_attribute("bend", Vec3::AXES.into()));
+    let (mesh, mut level, mut world) = (Blob::new(&mesh)?, World::new(), World::new());
+    level.spawn(DrawTable::new([mesh.clone()], []));
+    BakedScene::new(&level, 0)?.open()?.load_into(&mut world, &ComponentTypes::new())?;
+
+    let table = world.shared_values::<DrawTable>().pop().unwrap();
+    let part = &table.mesh(MeshId::in_table(&mesh)).unwrap().submeshes[0];
+    assert_eq!(part.attribute(Submesh::JOINTS), Some(&[[1_u16, 2, 3, 4]; 3][..]));
+    assert_eq!(part.attribute("bend"), Some(&Vec3::AXES[..]));
+    assert_eq!((part.attribute::<f32>("bend"), part.attribute::<f32>("sway")), (None, None));
+    Ok(())
+}
+
+#[test]
+fn gfx_16_an_attribute_of_the_wrong_length_or_with_the_name_of_a_field_is_refused() {
+    for (name, len, cause) in [("sway", 2, "3 positions, but 2 sway"), ("colors", 3, "`colors`")] {
+        let part = shard([0, 1, 2]).submeshes.remove(0).with_attribute(name, vec![[0.0; 4]; len]);
+        let error = Graphics::default().add_mesh(&Mesh::new("Shard", [part])).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_hex_colour_is_a_constant_with_the_exact_bits_of_the_srgb_curve() {
+    const ORANGE: Color = Color::hex(0xff8000);
+    assert_eq!(ORANGE, Color::rgb(1.0, Color::hex(0x80).b, 0.0));
+    for byte in 0..=255_u8 {
+        let linear = match f32::from(byte) / 255.0 {
+            value if value <= 0.04045 => value / 12.92,
+            value => pow((value + 0.055) / 1.055, 2.4).min(1.0),
+        };
+        assert_eq!(Color::hex(u32::from(byte) << 8).g.to_bits(), linear.to_bits(), "{byte}");
+    }
 }

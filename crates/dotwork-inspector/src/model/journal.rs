@@ -3,9 +3,9 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use dotwork_assets::Name;
 use dotwork_ecs::observe::{JournalEntry, JournalPage};
 use dotwork_ecs::{Entity, World};
-use dotwork_scene::Name;
 
 use super::search::contains;
 

@@ -1,8 +1,8 @@
 //! What has to watch a world as it runs.
 
+use dotwork_assets::Name;
 use dotwork_ecs::World;
 use dotwork_ecs::observe::Journal;
-use dotwork_scene::Name;
 
 use super::{History, Profiler};
 

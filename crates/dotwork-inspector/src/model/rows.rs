@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use dotwork_assets::Name;
 use dotwork_ecs::observe::{ArchetypeKey, ArchetypeRef};
 use dotwork_ecs::{Disabled, Entity, Prefab, World};
-use dotwork_scene::Name;
 use dotwork_transform::{Child, Children};
 
 /// What a list shows of one entity.

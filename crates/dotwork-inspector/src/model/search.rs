@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use dotwork_assets::Name;
 use dotwork_ecs::observe::{ArchetypeKey, ArchetypeRef};
 use dotwork_ecs::{ChunkRef, ComponentType, Entity, OfSystem, World};
-use dotwork_scene::Name;
 
 use super::rows::{EntityRow, entities};
 
@@ -25,7 +25,7 @@ const STEP: usize = 32_768;
 /// ```
 /// # use dotwork_ecs::World;
 /// # use dotwork_inspector::model::Search;
-/// # use dotwork_scene::Name;
+/// # use dotwork_assets::Name;
 /// let mut world = World::new();
 /// let door = world.spawn_batch(["Wall", "Front door"].map(Name::new))[1];
 /// let mut search = Search::new("DOOR");

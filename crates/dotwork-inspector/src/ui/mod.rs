@@ -25,7 +25,7 @@ use std::fmt;
 use dotwork_ecs::{Entity, Result, World};
 #[cfg(feature = "bake")]
 use dotwork_editor::edit::EditableScene;
-use dotwork_scene::graphics::{DebugLines, View};
+use dotwork_graphics::{DebugLines, View};
 pub use egui;
 use egui::{Rect, Shape, Ui};
 

@@ -1,8 +1,8 @@
 //! Lines over the scene: the box around the selected entity, and gizmos.
 
 use dotwork_ecs::{Entity, World};
+use dotwork_graphics::{Color, DebugLine, LocalBounds, View};
 use dotwork_math::{Aabb, Affine3, Vec3, vec3};
-use dotwork_scene::graphics::{Color, DebugLine, LocalBounds, View};
 use dotwork_transform::{Children, LocalToWorld};
 use egui::{Color32, Pos2, Rect, Rgba, Shape, Stroke};
 

@@ -1,6 +1,6 @@
 //! The toolbar: pausing, stepping and scrubbing the simulation, and the choice of world.
 
-use dotwork_scene::graphics::DebugLines;
+use dotwork_graphics::DebugLines;
 use egui::{Button, DragValue, Rect, Response, Shape, Slider, Stroke, Ui, vec2};
 
 use super::context::PanelContext;

@@ -1,6 +1,6 @@
+use dotwork_assets::Name;
 use dotwork_ecs::*;
 use dotwork_inspector::model::*;
-use dotwork_scene::Name;
 use dotwork_transform::{Child, Children, Parent};
 
 use crate::support::*;

@@ -1,7 +1,7 @@
+use dotwork_assets::Name;
 use dotwork_ecs::observe::Journal;
 use dotwork_ecs::*;
 use dotwork_inspector::model::*;
-use dotwork_scene::Name;
 
 use crate::support::*;
 

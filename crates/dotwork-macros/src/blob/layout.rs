@@ -9,8 +9,8 @@ use syn::{Data, DeriveInput, Field, Fields, Meta, Result};
 use crate::paths;
 
 pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
-    let (scene, ident) = (paths::assets(), &input.ident);
-    let support = quote!(#scene::macro_support);
+    let (assets, ident) = (paths::assets(), &input.ident);
+    let support = quote!(#assets::macro_support);
     let records: Vec<_> = match &input.data {
         Data::Struct(data) => vec![(None, &data.fields)],
         Data::Enum(data) => {
@@ -18,13 +18,14 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
         }
         Data::Union(_) => Vec::new(),
     };
-    let layouts = records.iter().map(|(discriminant, fields)| {
+    let variants = records.iter().map(|(discriminant, fields)| {
         // rkyv stores a variant under its discriminant, where one is given.
-        let tag = discriminant
-            .map(|(_, value)| quote!(__out.number((#value) as ::core::primitive::u64);));
-        let fields = record(fields, &support);
-        quote!(#tag #fields)
+        let tag =
+            optional(discriminant.map(|(_, value)| quote!((#value) as ::core::primitive::u8)));
+        let fields = field_layouts(fields, &support);
+        quote!((#tag, #fields))
     });
+    let is_enum = matches!(input.data, Data::Enum(_));
     let checks = records.iter().flat_map(|record| record.1).map(|Field { ty, .. }| {
         let message = "a blob cannot hold this field's hash table, `usize` or `isize`\n\
                        help: use a `BTreeMap`, a `BTreeSet` or a number of a fixed width";
@@ -41,15 +42,15 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
             impl #support::LaidOut for #ident {
                 const FIELDS_CHECKED: () = { #(#checks)* };
 
-                fn lay_out(__out: &mut #support::Layout) {
-                    __out.blob_type::<Self>(|__out| { #(#layouts)* });
+                fn layout(__records: &mut #support::Records) -> #support::Layout {
+                    __records.add::<Self>(#is_enum, |__records| ::std::vec![#(#variants),*])
                 }
             }
 
             #[automatically_derived]
-            impl #scene::BlobContent for #ident {
-                fn layout(__out: &mut #support::Layout) {
-                    <Self as #support::LaidOut>::lay_out(__out);
+            impl #assets::BlobContent for #ident {
+                fn root_layout(__records: &mut #support::Records) -> #support::Layout {
+                    <Self as #support::LaidOut>::layout(__records)
                 }
 
                 fn copy_out(__stored: &Self::Archived) -> ::core::option::Option<Self> {
@@ -62,20 +63,23 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
     })
 }
 
-fn record(fields: &Fields, support: &TokenStream) -> TokenStream {
+/// A list with the layout of each field, and its name if the type's description skips it.
+fn field_layouts(fields: &Fields, support: &TokenStream) -> TokenStream {
     let parts = fields.iter().zip(fields.members()).map(|(field, member)| {
         // A blob stores a skipped field too, whose name the type's shape lacks.
-        let name = options(field, "describe", "skip").next().map(|_| {
-            let name = member.to_token_stream().to_string();
-            quote!(__out.word(#name);)
-        });
+        let name = member.to_token_stream().to_string();
+        let skipped = optional(options(field, "describe", "skip").next().map(|_| quote!(#name)));
         // The library's own adaptors follow from the type, and the user's do not.
         let adaptors = options(field, "rkyv", "with").filter(|it| !it.contains("macro_support"));
         let ty = &field.ty;
-        quote!(#name #(__out.foreign(#adaptors);)* #support::Probe::<#ty>::lay_out(__out);)
+        quote!((#skipped, #support::Probe::<#ty>::layout(__records) #(.within(#adaptors))*))
     });
-    let count = fields.len() as u64;
-    quote!(__out.number(#count); #(#parts)*)
+    quote!(::std::vec![#(#parts),*])
+}
+
+fn optional(value: Option<TokenStream>) -> TokenStream {
+    let some = |value| quote!(::core::option::Option::Some(#value));
+    value.map_or_else(|| quote!(::core::option::Option::None), some)
 }
 
 /// The text, less spaces, of each `#[attribute(..)]` on the field that has `option`.

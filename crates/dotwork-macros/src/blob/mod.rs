@@ -22,8 +22,8 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenS
         return Err(Error::new_spanned(arguments, "`#[blob]` takes no options"));
     }
     let mut input: DeriveInput = syn::parse2(item)?;
-    let (describe, scene) = (paths::layer("describe"), paths::assets());
-    let support = quote!(#scene::macro_support);
+    let (describe, assets) = (paths::layer("describe"), paths::assets());
+    let support = quote!(#assets::macro_support);
     let rkyv = quote!(#support::rkyv);
     if !input.generics.params.is_empty() {
         return Err(Error::new_spanned(&input.generics, "a blob type cannot be generic"));
@@ -63,8 +63,8 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> Result<TokenS
     })
 }
 
-/// Refuses by name, with the most fitting message, what rkyv would store wrongly. Behind an alias, an
-/// entity fails for want of a stored form, and [`layout`] refuses the others.
+/// Refuses the types that rkyv would store wrongly, by their names, which gives the clearest message.
+/// Behind an alias, an entity fails because rkyv cannot store it, and [`layout`] refuses the others.
 fn refuse_unstorable(tokens: TokenStream) -> Result<()> {
     tokens.into_iter().try_for_each(|token| match token {
         TokenTree::Group(group) => {

@@ -1,6 +1,6 @@
 //! Bad values.
 
-use dotwork_scene::Name;
+use dotwork_assets::Name;
 
 use crate::support::*;
 

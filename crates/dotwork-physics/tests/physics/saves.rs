@@ -1,7 +1,8 @@
 //! Going on from a save.
 
+use dotwork_assets::{ComponentTypes, Migrations, Name};
 use dotwork_describe::{Decoder, Describe, Encoder, StateHasher};
-use dotwork_scene::{ComponentTypes, Migrations, Name, Save};
+use dotwork_saves::Save;
 
 use crate::state::{bytes, load, pile};
 use crate::support::*;

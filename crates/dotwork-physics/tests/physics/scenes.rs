@@ -1,7 +1,7 @@
 //! Bodies and colliders in scene files.
 
+use dotwork_assets::Name;
 use dotwork_bake::{Baking, SceneSource};
-use dotwork_scene::Name;
 
 use crate::support::*;
 

@@ -1,7 +1,8 @@
 //! Physics as a value: repeating, copying and storing it.
 
+use dotwork_assets::{ComponentTypes, Migrations};
 use dotwork_describe::{Decoder, Describe, Encoder};
-use dotwork_scene::{ComponentTypes, Migrations, Save};
+use dotwork_saves::Save;
 
 use crate::support::*;
 

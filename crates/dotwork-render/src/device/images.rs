@@ -55,13 +55,13 @@ impl Images {
         })
     }
 
-    pub fn sampler(&mut self, texture: &ArchivedTexture, min: MinFilter) -> wgpu::Sampler {
+    pub fn sampler(&mut self, texture: &ArchivedTexture) -> wgpu::Sampler {
         let wrap = texture.wrap.each_ref().map(|wrap| match wrap {
             ArchivedWrap::Repeat => AddressMode::Repeat,
             ArchivedWrap::Mirror => AddressMode::MirrorRepeat,
             ArchivedWrap::Clamp => AddressMode::ClampToEdge,
         });
-        let smooth = texture.smooth;
+        let (smooth, min) = (texture.smooth, texture.effective_min_filter());
         let make = || {
             let (min_filter, mipmap_filter) = match min {
                 MinFilter::Nearest => (FilterMode::Nearest, None),

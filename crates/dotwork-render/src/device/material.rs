@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use dotwork_graphics::{
-    ArchivedAlpha, ArchivedPropertyValue, ArchivedSurface, ArchivedTexture, TextureSlot,
-};
+use dotwork_graphics::{ArchivedAlpha, ArchivedPropertyValue, ArchivedSurface, ArchivedTexture};
 use dotwork_math::sin_cos;
 use wgpu::{BindingResource, BufferUsages};
 
@@ -47,17 +45,16 @@ impl DeviceRenderer {
     ) -> LoadedMaterial {
         let (surface, images) = (&*entry.source.surface, &entry.source.images);
         let slots = [
-            (TextureSlot::Color, true),
-            (TextureSlot::MetallicRoughness, false),
-            (TextureSlot::Normal, false),
-            (TextureSlot::Occlusion, false),
-            (TextureSlot::Emission, true),
+            (&surface.color_texture, true),
+            (&surface.metallic_roughness_texture, false),
+            (&surface.normal_texture, false),
+            (&surface.occlusion_texture, false),
+            (&surface.emission_texture, true),
         ];
         let (mut uniforms, mut textures, mut held) = (MaterialUniforms::of(surface), 0, Vec::new());
         let mut bound = vec![self.images.blank.clone(); TEXTURES];
-        for (slot, (which, is_srgb)) in slots.into_iter().enumerate() {
-            let Some((texture, filter)) = surface.texture(which).zip(surface.min_filter(which))
-            else {
+        for (slot, (texture, is_srgb)) in slots.into_iter().enumerate() {
+            let Some(texture) = texture.as_ref() else {
                 continue;
             };
             let mut warn = |reason| {
@@ -71,7 +68,7 @@ impl DeviceRenderer {
             let image = self.images.load(image, is_srgb, &mut self.blitter);
             match &*image {
                 Ok(view) => {
-                    bound[slot] = (view.clone(), self.images.sampler(texture, filter));
+                    bound[slot] = (view.clone(), self.images.sampler(texture));
                     uniforms.uv_transforms[slot] = uv_transform(texture);
                     textures |= 1 << slot;
                 }

@@ -161,9 +161,8 @@ fn filtered(stage: &mut Stage, smooth: bool, filter: MinFilter, size: f32) -> u8
     // The square is 32 pixels across, and its middle is a pixel's centre.
     let scale = size * 8.0;
     let (scale, offset) = ([scale; 2], [0.75 / 4.0 - scale / 2.0; 2]);
-    let texture = Texture { smooth, scale, offset, ..Texture::default() };
-    let mut surface = Surface { color_texture: Some(texture), ..unlit(Color::WHITE) };
-    surface.set_min_filter(TextureSlot::Color, filter);
+    let texture = Texture { smooth, scale, offset, min_filter: Some(filter), ..Texture::default() };
+    let surface = Surface { color_texture: Some(texture), ..unlit(Color::WHITE) };
     let material = Material::new(&surface).unwrap().with_image(&png(4, &row.repeat(4))).unwrap();
     let sheet = stage.mesh([square()]).with_material(stage.add(material));
     let sheet = stage.spawn(sheet, at(0.0625, 0.0625, 0.0));

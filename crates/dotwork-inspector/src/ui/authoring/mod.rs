@@ -9,7 +9,7 @@ use dotwork_bake::{ObjectId, Patch};
 use dotwork_ecs::{Entity, World};
 use dotwork_editor::LiveBake;
 use dotwork_editor::edit::{Edit, EditError, FieldPath, SourceObject};
-use dotwork_scene::graphics::DebugLines;
+use dotwork_graphics::DebugLines;
 use egui::{Button, Key, Label, Modifiers, RichText, ScrollArea, TextEdit, Ui};
 
 use self::objects::ObjectList;

@@ -1,8 +1,8 @@
 //! Editors for vectors, rotations and colours, each of which fits on one line.
 
 use dotwork_describe::{Primitive, Shape, Style, Value};
+use dotwork_graphics::Color;
 use dotwork_math::{Quat, Vec3};
-use dotwork_scene::graphics::Color;
 use egui::{Rgba, Ui, ecolor};
 
 use super::{Action, Slot, ValueEditor, scalars};

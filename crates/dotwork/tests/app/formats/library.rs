@@ -93,6 +93,7 @@ fn add_drawn(world: &mut World) -> Result {
         second_uvs: vec![Vec2::ONE; 3],
         colors: vec![[0.25, 0.5, 0.75, 1.0]; 3],
         triangles: vec![[0, 1, 2]],
+        ..Submesh::default()
     };
     let mesh = Blob::new(&Mesh { name: "A triangular sail".into(), submeshes: vec![submesh] })?;
     let surface = Surface {

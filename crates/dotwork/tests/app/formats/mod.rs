@@ -1,7 +1,7 @@
 //! The library's own types in files of the first release, which every later release must open.
 //!
-//! If one of these fails, keep the files and undo the change. A new type or system needs only a new
-//! line in `stored.txt`.
+//! If a file does not load, keep the file, and give the changed type a default, an alias or a migration
+//! in its `StoredLayer`. `stored.txt` lists the current types, so that none changes unnoticed.
 
 mod library;
 mod variants;
@@ -14,6 +14,7 @@ use std::fs;
 use dotwork::describe::{Shape, Value};
 use dotwork::ecs::{ChunkRef, OfSystem};
 use dotwork::prelude::*;
+use dotwork::scene::graphics::DrawTable;
 use dotwork::scene::{FromSection, SceneFile};
 
 use views::Source;
@@ -38,7 +39,25 @@ fn contents(
             }
         }
     }
-    Ok(lines)
+    let ids = current_ids(world)?;
+    let renamed = |line: String| ids.iter().fold(line, |line, (old, new)| line.replace(old, new));
+    Ok(lines.into_iter().map(renamed).collect())
+}
+
+/// Each id in a table, with the id of its contents today. A table keeps its ids when it is migrated.
+fn current_ids(world: &World) -> Result<BTreeMap<String, String>> {
+    let mut ids = BTreeMap::new();
+    for table in world.chunks().filter_map(|chunk| chunk.get::<DrawTable>()) {
+        for id in table.mesh_ids() {
+            let today = MeshId::in_table(table.mesh(id).unwrap());
+            ids.insert(Value::of(&id)?.to_string(), Value::of(&today)?.to_string());
+        }
+        for id in table.material_ids() {
+            let today = MaterialId::in_table(table.materials(id).unwrap());
+            ids.insert(Value::of(&id)?.to_string(), Value::of(&today)?.to_string());
+        }
+    }
+    Ok(ids)
 }
 
 /// The same contents, with each handle replaced by a label for what its entity holds. Tagging a

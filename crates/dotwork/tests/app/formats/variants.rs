@@ -47,6 +47,7 @@ pub fn surface() -> Surface {
         wrap: [Wrap::Clamp, Wrap::Mirror],
         smooth: false,
         mipmaps: false,
+        ..Texture::default()
     };
     Surface {
         name: "Stained glass in lead".into(),

@@ -1,15 +1,16 @@
-//! Fitting waiting commands to today's playback points and component types.
+//! Migrating waiting commands to the current playback points and component types.
 
 use std::collections::BTreeMap;
 
+use dotwork_assets::container::quoted;
 use dotwork_ecs::image::{BufferImage, CommandImage, CommandKind, Identity, QueryImage, Reach};
 
-use super::pairing::Clues;
-use super::{Fitter, keep};
-use crate::error::quoted;
-use crate::{Result, post_load};
+use super::pairing::Candidate;
+use super::{ImageMigration, keep};
+use crate::error::Result;
+use crate::post_load;
 
-impl Fitter<'_> {
+impl ImageMigration<'_> {
     pub(super) fn buffers(
         &mut self,
         saved: &mut Vec<BufferImage>,
@@ -17,22 +18,22 @@ impl Fitter<'_> {
     ) -> Result<()> {
         let named = |of: &BufferImage| {
             let path = if self.has_paths { &*of.path } else { "" };
-            (of.point.clone(), of.path.clone(), Clues::of(Identity::new(&of.point, path)))
+            (of.point.clone(), of.path.clone(), Candidate::of(Identity::new(&of.point, path)))
         };
         let [old, current] = points;
         let old =
             BTreeMap::from_iter(old.iter().chain(&*saved).map(|of| (of.point.clone(), named(of))));
         let (names, old): (Vec<_>, Vec<_>) = old.into_iter().unzip();
-        let heirs = self.pair_named(old, current.iter().map(named).collect());
-        let heirs = BTreeMap::from_iter(names.into_iter().zip(heirs));
+        let successors = self.pair_named(old, current.iter().map(named).collect());
+        let successors = BTreeMap::from_iter(names.into_iter().zip(successors));
         keep(saved, |buffer| {
-            let label = self.migrations.label(&buffer.point, &buffer.path).to_owned();
-            match heirs[&buffer.point] {
-                Some(heir) => buffer.point.clone_from(&current[heir].point),
-                None if buffer.point == post_load::POINT && !self.migrations.discards(&label) => {}
+            let label = self.migrator.label(&buffer.point, &buffer.path).to_owned();
+            match successors[&buffer.point] {
+                Some(successor) => buffer.point.clone_from(&current[successor].point),
+                None if buffer.point == post_load::POINT && !self.migrator.discards(&label) => {}
                 None => {
                     let what = format!("the commands for {}", quoted(&buffer.point));
-                    return self.lose(&label, what).map(|()| false);
+                    return self.drop_data(&label, what).map(|()| false);
                 }
             }
             keep(&mut buffer.commands, |command| self.command(command)).map(|()| true)
@@ -41,9 +42,9 @@ impl Fitter<'_> {
 
     fn command(&mut self, command: &mut CommandImage) -> Result<bool> {
         if command.kind == CommandKind::Custom {
-            let discarded = command.values.iter().find(|of| self.migrations.discards(&of.name));
+            let discarded = command.values.iter().find(|of| self.migrator.discards(&of.name));
             let Some(name) = discarded.map(|value| &value.name) else { return Ok(true) };
-            return self.lose(name, format!("the command {}", quoted(name))).map(|()| false);
+            return self.drop_data(name, format!("the command {}", quoted(name))).map(|()| false);
         }
         keep(&mut command.types, |name| self.type_name(name, "a command on"))?;
         keep(&mut command.values, |value| self.component_value(value))?;

@@ -1,18 +1,17 @@
-//! What a game says about the changes that a save cannot work out for itself.
+//! What a game or a layer says about the changes that a load cannot work out for itself.
 
 use std::any::type_name;
+use std::cell::RefCell;
 use std::fmt;
-use std::panic::{self, AssertUnwindSafe};
 
 use dotwork_describe::{Decoder, Describe, Encoder, Shape};
 use dotwork_ecs::image::Identity;
-use dotwork_ecs::{Failure, Result, World};
+use dotwork_ecs::{Result, World};
 
-use dotwork_assets::panic_text;
-
-/// How to load what an earlier version of the program saved.
+/// How to load the saves, baked scenes and blobs that an earlier version of the program wrote.
 ///
-/// Added and reordered components and fields, aliases and wider numbers need nothing here.
+/// Added and reordered components and fields, aliases and wider numbers need nothing here. Give these
+/// to one load of a save, or to [every load](crate::ComponentTypes::with_migrations).
 ///
 /// ```
 /// # use dotwork_describe::Describe;
@@ -40,17 +39,19 @@ use dotwork_assets::panic_text;
 #[must_use]
 pub struct Migrations {
     pub(super) conversions: Vec<Conversion>,
-    pub(super) steps: Vec<Box<dyn FnOnce(&mut World) -> Result>>,
-    renamed_systems: Vec<(String, String)>,
-    moved_locals: Vec<(String, usize, usize)>,
-    kept_filters: Vec<String>,
-    discarded: Vec<String>,
-    discards_unclaimed: bool,
+    pub(super) steps: Vec<Step>,
+    pub(super) renamed_systems: Vec<(String, String)>,
+    pub(super) moved_locals: Vec<(String, usize, usize)>,
+    pub(super) kept_filters: Vec<String>,
+    pub(super) discarded: Vec<String>,
+    pub(super) discards_unclaimed: bool,
 }
 
-/// Whether a game means something of this name and path by `label`: its name, its whole path, or
-/// the end of that with at least one module.
-pub(super) fn is_label_of(label: &str, name: &str, path: &str) -> bool {
+pub(super) type Step = Box<dyn FnOnce(&mut World) -> Result>;
+
+/// Whether `label` names the type or system that has this name and path. A label is the name, the
+/// whole path, or the end of the path with at least one module.
+pub fn is_label_of(label: &str, name: &str, path: &str) -> bool {
     let is_whole_end = |start: &str| start.is_empty() || start.ends_with("::");
     label == name || label.contains("::") && path.strip_suffix(label).is_some_and(is_whole_end)
 }
@@ -62,14 +63,14 @@ pub(super) struct Described {
 }
 
 impl Described {
-    fn of<T: Describe>() -> Self {
+    pub fn of<T: Describe>() -> Self {
         Self { identity: Identity::new(&T::stable_name(), type_name::<T>()), shape: T::shape() }
     }
 
-    /// Whether it has the name of a saved type, or an alias for it.
-    pub fn stands_for(&self, saved: &Identity) -> bool {
-        let is_alias = |alias: &&str| is_label_of(alias, &saved.name, &saved.path);
-        self.identity.name == saved.name || self.shape.aliases().iter().any(is_alias)
+    /// Whether it has the name of a stored type, or an alias for it.
+    pub fn stands_for(&self, stored: &Identity) -> bool {
+        let is_alias = |alias: &&str| is_label_of(alias, &stored.name, &stored.path);
+        self.identity.name == stored.name || self.shape.aliases().iter().any(is_alias)
     }
 }
 
@@ -77,17 +78,17 @@ pub(super) struct Conversion {
     pub old: Described,
     pub new: Described,
     /// Reads one old value, and writes the new.
-    pub run: Box<dyn FnMut(&mut Decoder, &mut Encoder) -> Result>,
+    pub run: RefCell<Box<dyn FnMut(&mut Decoder, &mut Encoder) -> Result>>,
 }
 
 impl Migrations {
-    /// None: whatever does not fit is an error.
+    /// No migrations, so that any change which needs one is an error.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Converts each saved component, resource or system state that has the name and the fields of
-    /// `Old`. `New` is the current type, or the `Old` of another conversion.
+    /// Converts each stored component, resource, blob or system state that has the name and the fields
+    /// of `Old`. `New` is the current type, or the `Old` of another conversion.
     pub fn convert<Old: Describe, New: Describe>(
         mut self,
         mut convert: impl FnMut(Old) -> Result<New> + 'static,
@@ -95,18 +96,15 @@ impl Migrations {
         self.conversions.push(Conversion {
             old: Described::of::<Old>(),
             new: Described::of::<New>(),
-            run: Box::new(move |input, out| {
-                let old = Old::decode(input)?;
-                let new = panic::catch_unwind(AssertUnwindSafe(|| convert(old)));
-                let panicked = |text| Failure::new(format_args!("it panicked: {text}"));
-                new.map_err(|payload| panicked(panic_text(&*payload).to_owned()))??.encode(out);
-                Ok(())
-            }),
+            run: RefCell::new(Box::new(move |input, out| {
+                convert(Old::decode(input)?).map(|new| new.encode(out))
+            })),
         });
         self
     }
 
     /// Runs `step` on the loaded world, such as to split a component in two. Several run in order.
+    /// For a baked scene, that is a world with only the scene, section or prefab that is loading.
     ///
     /// If it fails or panics the load is undone, provided that it has added and removed no systems.
     pub fn then(mut self, step: impl FnOnce(&mut World) -> Result + 'static) -> Self {
@@ -136,7 +134,7 @@ impl Migrations {
         self
     }
 
-    /// Leaves behind the saved component, resource, system or playback point of this name, or the
+    /// Leaves behind the stored component, resource, system or playback point of this name, or the
     /// removed field with this path, such as `Ship.cargo[].mass`. The parts of a system go by
     /// names such as `waves.state`, `waves.local`, `waves.local #2` and `waves.filters`.
     pub fn discard(mut self, name: &str) -> Self {
@@ -147,47 +145,6 @@ impl Migrations {
     /// Leaves behind all data that the program does not claim, where it would be an error.
     pub fn discard_unclaimed(self) -> Self {
         Self { discards_unclaimed: true, ..self }
-    }
-
-    pub(super) fn discards(&self, name: &str) -> bool {
-        self.discarded.iter().any(|discarded| discarded == name)
-    }
-
-    pub(super) fn may_lose(&self, name: &str) -> bool {
-        self.discards_unclaimed || self.discards(name)
-    }
-
-    /// What to call something when asking whether it is discarded: the label that discards it, if
-    /// one does.
-    pub(super) fn label<'a>(&'a self, name: &'a str, path: &str) -> &'a str {
-        self.discarded
-            .iter()
-            .find(|label| is_label_of(label, name, path))
-            .map_or(name, |label| label)
-    }
-
-    /// The type that the conversions lead to, for one whose saved fields are not known.
-    pub(super) fn converted(&self, saved: Identity) -> Identity {
-        // No chain is longer than this, unless it is a circle.
-        (0..self.conversions.len()).fold(saved, |saved, _| {
-            let mut renames =
-                self.conversions.iter().filter(|of| of.new.identity.name != saved.name);
-            let found = renames.find(|of| of.old.identity.name == saved.name);
-            found.map_or(saved, |of| of.new.identity.clone())
-        })
-    }
-
-    pub(super) fn new_system_name(&self, name: &str, path: &str) -> Option<&str> {
-        self.renamed_systems.iter().find(|(old, _)| is_label_of(old, name, path)).map(|of| &*of.1)
-    }
-
-    pub(super) fn new_local_number(&self, name: &str, path: &str, number: usize) -> Option<usize> {
-        let mut of_system = self.moved_locals.iter().filter(|of| is_label_of(&of.0, name, path));
-        of_system.find(|of| of.1 == number).map(|of| of.2)
-    }
-
-    pub(super) fn keeps_filters(&self, name: &str, path: &str) -> bool {
-        self.kept_filters.iter().any(|label| is_label_of(label, name, path))
     }
 }
 

@@ -1,31 +1,33 @@
-//! What streaming knows that decides the future. Snapshots copy it and saves store it.
+//! The state of streaming that affects the simulation. Snapshots copy it and saves store it.
 //!
-//! Saves hold the types in it by name, so rename them and their fields only with an alias.
+//! Saves hold the types in it by name, so rename them and their fields only with an alias, or
+//! with `#[describe(name)]` to keep the stored name.
 
 use std::borrow::Cow;
 use std::path::{self, Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
 
-use super::agenda::{Cache, Index, SceneAgenda};
 use super::prefabs::Prefabs;
 use super::scenes::Instance;
-use crate::{SceneError, SceneErrorKind};
+use super::worklist::{Cache, Index, SceneWorklist};
+use crate::error::{SceneError, SceneErrorKind};
+use crate::sync::lock;
 
 #[derive(Describe, Clone, Default)]
 #[describe(name = "StreamingLedger")]
-pub(super) struct Ledger {
-    /// In the order of their requests, which is the order that they take turns in.
+pub(super) struct StreamingState {
+    /// In the order of their requests, which is the order that they are updated in.
     pub instances: Vec<Instance>,
     pub prefabs: Prefabs,
     #[describe(skip)]
     pub index: Cache<Index>,
     #[describe(skip)]
-    pub agenda: Cache<SceneAgenda>,
+    pub worklist: Cache<SceneWorklist>,
 }
 
-impl Ledger {
+impl StreamingState {
     pub fn index(&mut self) -> &mut Index {
         self.index.0.get_or_insert_with(|| Index::of(&self.instances))
     }
@@ -40,7 +42,7 @@ impl Ledger {
 macro_rules! describe_as {
     ($type:ty, $stored:ty, $store:expr, $load:expr) => {
         impl Describe for $type {
-            // No ledger is ever moved to another world.
+            // This state is never moved to another world.
             const HAS_ENTITIES: bool = false;
 
             fn stable_name() -> Cow<'static, str> {
@@ -69,34 +71,30 @@ macro_rules! describe_as {
 }
 pub(super) use describe_as;
 
-/// The resource. The ledger is behind an `Arc` so that it can be used together with the world.
+/// The resource. The state is behind an `Arc` so that it can be used together with the world.
 #[derive(Default)]
-pub(super) struct LedgerCell(pub Arc<Mutex<Ledger>>);
+pub(super) struct SharedState(pub Arc<Mutex<StreamingState>>);
 
-impl LedgerCell {
-    fn new(ledger: Ledger) -> Self {
-        Self(Arc::new(Mutex::new(ledger)))
+impl SharedState {
+    fn new(state: StreamingState) -> Self {
+        Self(Arc::new(Mutex::new(state)))
     }
 }
 
-/// A copy has a ledger of its own.
-impl Clone for LedgerCell {
+/// A clone copies the state, and does not share it.
+impl Clone for SharedState {
     fn clone(&self) -> Self {
         Self::new(lock(&self.0).clone())
     }
 }
 
-describe_as!(LedgerCell, Ledger, |cell| lock(&cell.0).clone(), Self::new);
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+describe_as!(SharedState, StreamingState, |cell| lock(&cell.0).clone(), Self::new);
 
 /// The path of a file. It is stored as it was given, so a relative one moves with the game.
 #[derive(Clone)]
 pub(super) struct FilePath {
     pub given: Arc<Path>,
-    /// What tells whether two paths name one file: one spelling, found without waiting for a disk.
+    /// An absolute form of it, which tells whether two paths name one file without asking the disk.
     pub key: Arc<Path>,
 }
 
@@ -116,10 +114,10 @@ describe_as!(FilePath, String, |path| path.given.to_string_lossy().into(), Self:
 
 /// Why a load failed. A save keeps the file and the message.
 #[derive(Clone)]
-pub(super) struct Fault(pub SceneError);
+pub(super) struct LoadFailure(pub SceneError);
 
 describe_as!(
-    Fault,
+    LoadFailure,
     (Option<String>, String),
     |Self(error)| {
         (error.path().map(|path| path.to_string_lossy().into()), error.kind().to_string())

@@ -1,8 +1,8 @@
-//! What there is to do, so that an update's work follows the loads under way, and not the number of
-//! scenes and sections.
+//! Lists of the scenes and sections that have work to do. With them, the cost of an update depends on
+//! the loads under way, and not on the number of scenes and sections.
 //!
-//! An agenda only saves work. It is made anew whenever a request may have come or gone, and an
-//! update that follows it visits what would act, in the order of a walk over everything.
+//! A worklist never changes a result. It is rebuilt whenever a request may have come or gone, and an
+//! update visits its entries in the same order as a walk over everything would.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
@@ -10,11 +10,12 @@ use std::sync::Arc;
 
 use dotwork_ecs::{Entity, World};
 
+use super::components::{BlockingLoad, RequestLoad, Scene};
+use super::requests::AutoLoad;
 use super::scenes::{Instance, SectionSlot};
 use super::task::Progress;
-use super::{AutoLoad, BlockingLoad, RequestLoad, Scene};
 
-/// What follows from the ledger and the world. A copy of the ledger works it out again.
+/// Data that is derived from the state and the world. A clone is empty, and is worked out again.
 pub(super) struct Cache<T>(pub Option<T>);
 
 impl<T> Default for Cache<T> {
@@ -29,11 +30,11 @@ impl<T> Clone for Cache<T> {
     }
 }
 
-/// The positions of the ledger's instances. No order comes from these maps.
+/// The positions of the state's instances. These maps are never iterated.
 #[derive(Default)]
 pub(super) struct Index {
     pub by_entity: HashMap<Entity, usize>,
-    /// The latest instance of each file that is no separate copy.
+    /// The latest instance of each file that was not requested as a separate copy.
     pub by_path: HashMap<Arc<Path>, usize>,
 }
 
@@ -54,10 +55,10 @@ impl Index {
 
 /// The instances that have something to do, by position.
 #[derive(Default)]
-pub(super) struct SceneAgenda {
+pub(super) struct SceneWorklist {
     /// The [`versions`] at the end of the last update.
     seen: [u64; 2],
-    /// Those that each update must visit. All loads under way are theirs.
+    /// Those that each update must visit. They include each one with a load under way.
     pub due: BTreeSet<usize>,
     pub waiting_headers: BTreeSet<usize>,
     waiting_sections: BTreeSet<usize>,
@@ -68,7 +69,7 @@ fn versions(world: &World) -> [u64; 2] {
     [world.type_order_version::<Scene>(), world.type_order_version::<RequestLoad>()]
 }
 
-impl SceneAgenda {
+impl SceneWorklist {
     /// Whether the game has left all requests alone since the last update.
     pub fn is_current(&self, world: &World) -> bool {
         self.seen == versions(world)
@@ -78,9 +79,9 @@ impl SceneAgenda {
         self.seen = versions(world);
     }
 
-    /// Files an instance that has just been updated.
+    /// Puts an instance in the right lists once it has just been updated.
     pub fn note(&mut self, at: usize, scene: &Instance) {
-        let sections = scene.agenda.0.as_ref();
+        let sections = scene.worklist.0.as_ref();
         let is_due = match scene.header {
             Progress::Loading(_) => true,
             Progress::Loaded(()) => {
@@ -96,11 +97,16 @@ impl SceneAgenda {
     }
 
     /// The first instance from `from` on that can act, given what there is room to start.
-    pub fn next(&self, from: usize, fits_header: bool, fits_section: bool) -> Option<usize> {
+    pub fn next(
+        &self,
+        from: usize,
+        can_start_header: bool,
+        can_start_section: bool,
+    ) -> Option<usize> {
         let sets = [
             Some(&self.due),
-            fits_header.then_some(&self.waiting_headers),
-            fits_section.then_some(&self.waiting_sections),
+            can_start_header.then_some(&self.waiting_headers),
+            can_start_section.then_some(&self.waiting_sections),
         ];
         sets.into_iter().flatten().filter_map(|set| first(set, from)).min()
     }
@@ -108,7 +114,7 @@ impl SceneAgenda {
 
 /// The sections of one instance, by position.
 #[derive(Default)]
-pub(super) struct SectionAgenda {
+pub(super) struct SectionWorklist {
     /// Those that are loading, or whose requests are blocking ones.
     pub due: BTreeSet<usize>,
     /// The other requests that have not started.
@@ -117,14 +123,14 @@ pub(super) struct SectionAgenda {
     pub first_failed: Option<usize>,
 }
 
-impl SectionAgenda {
+impl SectionWorklist {
     pub fn of(sections: &[SectionSlot], world: &World) -> Self {
-        let mut agenda = Self::default();
-        sections.iter().enumerate().for_each(|(at, section)| agenda.note(at, section, world));
-        agenda
+        let mut worklist = Self::default();
+        sections.iter().enumerate().for_each(|(at, section)| worklist.note(at, section, world));
+        worklist
     }
 
-    /// Files a section. It must not be counted as loaded yet.
+    /// Puts a section in the right lists. It must not be counted as loaded yet.
     pub fn note(&mut self, at: usize, section: &SectionSlot, world: &World) {
         let is_waiting =
             matches!(section.progress, Progress::Idle) && world.has::<RequestLoad>(section.entity);
