@@ -31,9 +31,13 @@ impl RunOptions for Options {
 /// Adds a plugin's flags to a parser, and keeps the parser's description. Clap would replace that with
 /// the comment on the plugin's struct.
 pub fn declare_flags<F: Flags>(command: Command) -> Command {
+    keeping_description(command, F::augment_args)
+}
+
+fn keeping_description(command: Command, add_flags: fn(Command) -> Command) -> Command {
     let [short, long] = [command.get_about(), command.get_long_about()].map(|text| text.cloned());
     let or_none = |text: Option<StyledStr>| text.map_or(Resettable::Reset, Resettable::Value);
-    F::augment_args(command).about(or_none(short)).long_about(or_none(long))
+    add_flags(command).about(or_none(short)).long_about(or_none(long))
 }
 
 /// How to parse the flags of one plugin.

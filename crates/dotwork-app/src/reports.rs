@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::panic::{self, AssertUnwindSafe};
+use std::thread;
 
 use dotwork_ecs::{Failure, Report, Result, World};
 use dotwork_jobs::panic_message;
@@ -13,6 +14,10 @@ const MOST_LISTED: usize = 10;
 /// The world's warnings are logged.
 pub fn checked(world: &mut World, work: impl FnOnce(&mut World) -> Result) -> Result {
     let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(world)));
+    with_reports(world, outcome)
+}
+
+fn with_reports(world: &mut World, outcome: thread::Result<Result>) -> Result {
     let (warnings, errors): (Vec<_>, Vec<_>) = (world.take_reports().into_iter())
         .partition(|report| matches!(report, Report::Warning { .. }));
     warnings.iter().for_each(|warning| log::warn!("{warning}"));

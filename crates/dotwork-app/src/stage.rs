@@ -1,7 +1,5 @@
 //! The points in an app's life at which plugins run code.
 
-use std::collections::BTreeMap;
-
 use dotwork_ecs::Result;
 
 use crate::running::RunningApp;
@@ -51,12 +49,12 @@ pub enum Stage {
 pub(crate) type Hook = Box<dyn FnMut(&mut RunningApp) -> Result>;
 
 #[derive(Default)]
-pub(crate) struct Hooks(BTreeMap<Stage, Vec<Hook>>);
+pub(crate) struct Hooks([Vec<Hook>; Stage::AfterRun as usize + 1]);
 
 impl RunningApp {
     /// Runs `hook` each time that the app reaches a stage, from the next time on.
     pub fn on(&mut self, stage: Stage, hook: impl FnMut(&mut Self) -> Result + 'static) {
-        self.hooks.0.entry(stage).or_default().push(Box::new(hook));
+        self.hooks.0[stage as usize].push(Box::new(hook));
     }
 
     /// Runs `hook` the next time that the app reaches a stage.
@@ -66,12 +64,10 @@ impl RunningApp {
     }
 
     pub(crate) fn reach(&mut self, stage: Stage) -> Result {
-        let Some(mut hooks) = self.hooks.0.get_mut(&stage).map(std::mem::take) else {
-            return Ok(());
-        };
+        let mut hooks = std::mem::take(&mut self.hooks.0[stage as usize]);
         let outcome = hooks.iter_mut().try_for_each(|hook| hook(self));
         // Those that were added meanwhile go after the others.
-        let added = self.hooks.0.entry(stage).or_default();
+        let added = &mut self.hooks.0[stage as usize];
         hooks.append(added);
         *added = hooks;
         outcome

@@ -28,6 +28,7 @@
 //! ```
 
 #![forbid(unsafe_code)]
+#![cfg_attr(not(feature = "patch"), allow(dead_code, reason = "some items serve only patching"))]
 
 // The derive names this crate by its absolute path, here as anywhere else.
 extern crate self as dotwork_bake;
@@ -39,6 +40,7 @@ mod error;
 mod gizmo;
 mod graphics;
 mod loaded;
+#[cfg(feature = "patch")]
 mod patch;
 mod plugin;
 mod prepared;
@@ -63,6 +65,7 @@ pub use dotwork_macros::Authoring;
 pub use error::BakeError;
 pub use gizmo::Gizmo;
 pub use loaded::LoadedScene;
+#[cfg(feature = "patch")]
 pub use patch::{BakedComponent, BakedEntity, Patch, ScenePatcher};
 pub use plugin::{AppBaking, BakeFlags, SourceSceneLoader, bake_plugin};
 pub use prepared::PreparedScene;

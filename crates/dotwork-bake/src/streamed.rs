@@ -1,11 +1,11 @@
 //! Baking a scene together with the prefabs that it loads on request.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use dotwork_app::files::Staged;
 use dotwork_assets::{BakedScene, ComponentTypes, PrefabRef, SceneLoading, Streaming};
-use dotwork_ecs::{Failure, World};
+use dotwork_ecs::{Failure, World, sorting};
+use foldhash::{HashMap, HashSet};
 
 use crate::authoring::field::references::AssetPath;
 use crate::authoring::files::SourceFile;
@@ -17,9 +17,9 @@ use crate::baking::Baking;
 use crate::error::BakeError;
 use crate::session::Baked;
 
-/// The streamed prefabs that a scene leads to, directly or through one another.
+/// The streamed prefabs that a scene leads to, directly or through one another, sorted by path.
 #[derive(Default)]
-pub(crate) struct StreamedPrefabs(BTreeMap<AssetPath, Baked>);
+pub(crate) struct StreamedPrefabs(Vec<(AssetPath, Baked)>);
 
 impl StreamedPrefabs {
     /// Bakes those that are new or whose files have changed.
@@ -29,9 +29,9 @@ impl StreamedPrefabs {
         source: &SceneSource,
         mut waiting: Vec<AssetPath>,
     ) -> Result<(), BakeError> {
-        let mut old = std::mem::take(&mut self.0);
+        let (mut old, mut seen) = (HashMap::from_iter(self.0.drain(..)), HashSet::default());
         while let Some(file) = waiting.pop() {
-            if self.0.contains_key(&file) {
+            if !seen.insert(file.clone()) {
                 continue;
             }
             let is_current = |baked: &Baked| baked.files.iter().all(|file| file.is_current(source));
@@ -40,21 +40,22 @@ impl StreamedPrefabs {
                 None => baking.bake_as(&source.sibling(file.path()), Request::Prefab)?,
             };
             waiting.extend(baked.streamed.iter().cloned());
-            self.0.insert(file, baked);
+            self.0.push((file, baked));
         }
+        sorting::sort_by(&mut self.0, |a, b| a.0.cmp(&b.0));
         Ok(())
     }
 
     pub(crate) fn warnings(&self) -> impl Iterator<Item = Problem> {
-        self.0.values().flat_map(|baked| &baked.warnings).cloned()
+        self.0.iter().flat_map(|(_, baked)| &baked.warnings).cloned()
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = SourceFile> {
-        self.0.values().flat_map(|baked| &baked.files).cloned()
+        self.0.iter().flat_map(|(_, baked)| &baked.files).cloned()
     }
 
     pub(crate) fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
-        self.0.values().flat_map(|baked| &baked.inputs)
+        self.0.iter().flat_map(|(_, baked)| &baked.inputs)
     }
 
     fn encode_with(&self, world: &World, baking: &Baking) -> Result<BakedScene, BakeError> {

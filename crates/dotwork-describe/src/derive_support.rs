@@ -16,6 +16,7 @@ use crate::error::{DecodeError, DecodeErrorKind};
 pub use crate::hidden_entities::{Gate, Select, StaysOnThread, Threads, names_entity};
 pub use crate::registered::RegisteredValue;
 use crate::shape::Shape;
+pub use crate::shape_tables::{FieldEntry, RecordEntry, enum_shape, struct_shape};
 pub use crate::type_name::short_type_name;
 
 /// Chooses code by the traits that a field's type has. `Probe::<T>::item` finds the inherent item
@@ -36,6 +37,12 @@ impl<T: Describe> Probe<T> {
 
     #[inline]
     pub fn encode(value: &T, out: &mut Encoder) {
+        value.encode(out);
+    }
+
+    /// As `encode`, for a field's default. All fields of one type share this code.
+    #[inline(never)]
+    pub fn encode_default(value: &T, out: &mut Encoder) {
         value.encode(out);
     }
 
@@ -91,6 +98,10 @@ pub trait Fallback<T> {
 
     fn encode(_: &T, out: &mut Encoder) {
         out.meet_opaque(short_type_name::<T>);
+    }
+
+    fn encode_default(value: &T, out: &mut Encoder) {
+        Self::encode(value, out);
     }
 
     fn decode(input: &mut Decoder) -> Result<T, DecodeError> {

@@ -99,6 +99,8 @@ mod path;
 mod registered;
 mod scope;
 mod shape;
+#[doc(hidden)]
+mod shape_tables;
 mod type_name;
 mod value;
 

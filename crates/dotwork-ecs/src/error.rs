@@ -10,7 +10,7 @@ use crate::component::{ComponentType, Info, MAX_SHARED, is_placeholder};
 pub type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
 /// A refused operation. Nothing was changed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 #[expect(missing_docs, reason = "the fields are named for what they hold")]
 pub enum Error {
@@ -231,6 +231,13 @@ impl fmt::Display for Error {
                  `CommandBuffer::replayable`"
             ),
         }
+    }
+}
+
+/// As `Display`, because that is what people see after an `unwrap`, or when `main` returns the error.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

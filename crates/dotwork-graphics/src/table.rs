@@ -41,6 +41,10 @@ impl DrawTable {
         meshes: impl IntoIterator<Item = Blob<Mesh>>,
         materials: impl IntoIterator<Item = Arc<[Material]>>,
     ) -> Self {
+        Self::of_lists(meshes.into_iter().collect(), materials.into_iter().collect())
+    }
+
+    fn of_lists(meshes: Vec<Blob<Mesh>>, materials: Vec<Arc<[Material]>>) -> Self {
         let meshes = meshes.into_iter().map(|mesh| (MeshId::in_table(&mesh), mesh));
         let materials = materials.into_iter().map(|list| (MaterialId::in_table(&list), list));
         Self(Arc::new(Entries { meshes: meshes.collect(), materials: materials.collect() }))

@@ -1,6 +1,6 @@
 //! Where an app's scenes, prefabs and saves come from: the disk, memory, or a store of your own.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
@@ -143,10 +143,10 @@ impl OpenFile for DiskFile {
 /// # Ok::<(), std::io::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
-pub struct MemoryStore(Arc<Mutex<BTreeMap<PathBuf, Arc<Vec<u8>>>>>);
+pub struct MemoryStore(Arc<Mutex<HashMap<PathBuf, Arc<Vec<u8>>>>>);
 
 impl MemoryStore {
-    fn files(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Arc<Vec<u8>>>> {
+    fn files(&self) -> MutexGuard<'_, HashMap<PathBuf, Arc<Vec<u8>>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,11 +1,12 @@
 //! Finding, reading and decoding files, and remembering which were touched.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
 use dotwork_app::files::{Disk, FileStore, OpenFile};
+use dotwork_ecs::sorting;
+use foldhash::HashMap;
 
 use crate::authoring::field::references::AssetPath;
 use crate::authoring::fingerprint::Fingerprint;
@@ -43,8 +44,9 @@ pub(crate) struct Files {
     /// The scene's folder, against which files get names that hold on any machine.
     base: PathBuf,
     found: HashMap<PathBuf, Result<FoundFile, String>>,
-    read: BTreeMap<PathBuf, Fingerprint>,
-    touched: BTreeSet<PathBuf>,
+    read: HashMap<PathBuf, Fingerprint>,
+    /// The real path of each file that was looked for. It may be listed twice.
+    touched: Vec<PathBuf>,
 }
 
 impl Files {
@@ -53,9 +55,9 @@ impl Files {
         Self {
             source: source.clone(),
             base,
-            found: HashMap::new(),
-            read: BTreeMap::new(),
-            touched: BTreeSet::new(),
+            found: HashMap::default(),
+            read: HashMap::default(),
+            touched: Vec::new(),
         }
     }
 
@@ -81,7 +83,7 @@ impl Files {
             return known.clone();
         }
         let file = self.name(shown);
-        self.touched.insert(file.asset.path().to_owned());
+        self.touched.push(file.asset.path().to_owned());
         let result = match self.source.given(file.asset.path()) {
             Some(_) => Ok(file),
             None if self.source.is_in_memory() => {
@@ -102,16 +104,26 @@ impl Files {
 
     /// All that were looked for, unless the scene is in memory.
     pub(crate) fn on_disk(&self) -> Vec<PathBuf> {
-        self.touched.iter().filter(|_| !self.source.is_in_memory()).cloned().collect()
+        if self.source.is_in_memory() { Vec::new() } else { sorted_once(self.touched.clone()) }
     }
 
     pub(crate) fn into_read(self) -> Vec<SourceFile> {
-        self.read.into_iter().map(|(path, fingerprint)| SourceFile { path, fingerprint }).collect()
+        let files =
+            self.read.into_iter().map(|(path, fingerprint)| SourceFile { path, fingerprint });
+        let mut files: Vec<_> = files.collect();
+        sorting::sort_by(&mut files, |a, b| a.path.cmp(&b.path));
+        files
     }
 
     pub(crate) fn into_touched(self) -> Vec<PathBuf> {
-        self.touched.into_iter().collect()
+        sorted_once(self.touched)
     }
+}
+
+fn sorted_once(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    sorting::sort_by(&mut paths, Ord::cmp);
+    paths.dedup();
+    paths
 }
 
 fn check_exists(path: &Path) -> Result<(), String> {

@@ -1,11 +1,11 @@
 //! Where a scene's files come from: the disk, the program itself, or an app's file store.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use dotwork_app::files::FileStore;
+use foldhash::HashMap;
 
 use crate::authoring::files::simplify;
 
@@ -27,11 +27,11 @@ pub(crate) type SceneText = (PathBuf, Arc<[u8]>);
 pub struct SceneSource {
     path: PathBuf,
     root: PathBuf,
-    memory: Option<Arc<BTreeMap<PathBuf, Vec<u8>>>>,
+    memory: Option<Arc<HashMap<PathBuf, Vec<u8>>>>,
     /// Where files are looked for after `memory`, unless that is the disk.
     store: Option<Arc<dyn FileStore>>,
     /// Contents that stand in for some files, by their real paths.
-    texts: BTreeMap<PathBuf, Arc<[u8]>>,
+    texts: HashMap<PathBuf, Arc<[u8]>>,
 }
 
 impl SceneSource {
@@ -39,7 +39,7 @@ impl SceneSource {
     pub fn file(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
         let root = path.parent().unwrap_or(path).to_owned();
-        Self { path: path.to_owned(), root, memory: None, store: None, texts: BTreeMap::new() }
+        Self { path: path.to_owned(), root, memory: None, store: None, texts: HashMap::default() }
     }
 
     /// The text of a scene, such as from `include_str!`. Errors call it `path`.

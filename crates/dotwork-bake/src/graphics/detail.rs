@@ -1,10 +1,9 @@
 //! Detail levels. A group's baker may not write to its members, so it lists them for a system.
 
-use std::collections::BTreeMap;
-
 use dotwork_ecs::{Buffer, BufferElement, Commands, Entity, Failure, IncludeDisabled};
-use dotwork_ecs::{IncludePrefabs, Query, Result};
+use dotwork_ecs::{IncludePrefabs, Query, Result, sorting};
 use dotwork_graphics::DetailLevel;
+use foldhash::HashMap;
 
 use crate::authoring::builtin::{LodGroup, MeshRenderer};
 use crate::authoring::messages::quote;
@@ -58,7 +57,7 @@ pub(super) fn assign_detail_levels(
     mut commands: Commands,
 ) {
     // The smallest group is the innermost one.
-    let mut wanted = BTreeMap::new();
+    let mut wanted = HashMap::default();
     for members in groups.iter() {
         for member in members {
             let claim = ((members.len(), member.rank), member.level);
@@ -75,6 +74,8 @@ pub(super) fn assign_detail_levels(
             None => commands.remove::<(DetailLevel, InDetailGroup)>(entity),
         }
     }
+    let mut wanted = Vec::from_iter(wanted);
+    sorting::sort_by_key(&mut wanted, |&(entity, _)| entity);
     for (entity, (_, level)) in wanted {
         commands.add(entity, (level, InDetailGroup));
     }

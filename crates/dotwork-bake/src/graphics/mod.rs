@@ -3,7 +3,6 @@
 mod detail;
 mod renderer;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use dotwork_assets::Blob;
@@ -12,6 +11,7 @@ use dotwork_graphics::{
     self as graphics, Image, LampExposure, Material, Mesh, ModelCamera, Shader,
 };
 use dotwork_math::{Aabb, Vec3};
+use foldhash::HashMap;
 
 use crate::authoring::builtin::{
     Camera, Environment, Light, LodGroup, MaterialOverride, MeshRenderer,

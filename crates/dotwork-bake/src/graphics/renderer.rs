@@ -1,10 +1,9 @@
 //! The bakers of meshes, materials and overrides.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use dotwork_assets::Blob;
-use dotwork_ecs::{Buffer, Failure, Result};
+use dotwork_ecs::{Buffer, Failure, Result, sorting};
 use dotwork_graphics::{Alpha, BaseColor, DrawSettings, Drawable, Emission, Image, Material};
 use dotwork_graphics::{MaterialId, Metallic, NamedOverride, Roughness, Shader};
 use dotwork_graphics::{Surface, Texture};
@@ -149,10 +148,13 @@ impl Bake for MaterialOverride {
         if let Some(emission) = self.emission.or(shared.emission) {
             baker.add(entity, Emission(emission))?;
         }
-        let properties = shared.properties.as_slice().iter().chain(self.properties.as_slice());
-        let named: BTreeMap<_, _> = properties.map(|one| (&one.name, one.value)).collect();
+        let properties = self.properties.as_slice().iter().chain(shared.properties.as_slice());
+        let mut properties: Vec<_> = properties.collect();
+        // The sort is stable, so the object's own property stays in place of the file's.
+        sorting::sort_by(&mut properties, |a, b| a.name.cmp(&b.name));
+        properties.dedup_by(|a, b| a.name == b.name);
         let named: Buffer<_> =
-            named.into_iter().map(|(name, value)| NamedOverride::new(name, value)).collect();
+            properties.iter().map(|one| NamedOverride::new(&one.name, one.value)).collect();
         if named.is_empty() { Ok(()) } else { baker.add(entity, named) }
     }
 }

@@ -3,18 +3,18 @@
 //! What is baked now is compared with what was baked before, never with the running world. So a
 //! value that the game has changed stays, unless an edit changes that very component.
 
-use std::collections::{HashMap, HashSet};
-
 use dotwork_ecs::{
     ComponentType, Entity, EntityMap, Error, IncludeDisabled, IncludePrefabs, LinkedGroup, With,
     World,
 };
 use dotwork_graphics::{DrawTable, Drawn};
+use foldhash::{HashMap, HashSet};
 
 use super::{Patch, draw_table};
 use crate::error::catch;
 use crate::session::chunk_values::{ChunkValues, Group, has_chunk_values, value_hash};
-use crate::session::{BakeSession, is_kept, remove_types};
+use crate::session::output::is_kept;
+use crate::session::{BakeSession, remove_types};
 
 /// What an entity of the baking world was when it was last sent.
 #[derive(Default)]
@@ -226,7 +226,7 @@ struct Probe<'a> {
 
 impl<'a> Probe<'a> {
     fn new(session: &'a BakeSession) -> Self {
-        Self { session, scratch: World::new(), holders: HashMap::new() }
+        Self { session, scratch: World::new(), holders: HashMap::default() }
     }
 
     fn state(&mut self, entity: Entity) -> Result<State, Error> {

@@ -8,11 +8,11 @@ mod draw_table;
 mod inspect;
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::{fmt, thread};
 
 use dotwork_ecs::{Entity, Failure, World};
+use foldhash::HashMap;
 
 use self::counterparts::{Counterparts, Differences};
 pub use self::inspect::{BakedComponent, BakedEntity};

@@ -1,9 +1,10 @@
 //! The files that bakers have read, and the blobs and chunk values that they have built.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use dotwork_assets::BlobStore;
+use dotwork_ecs::sorting;
+use foldhash::HashMap;
 
 use super::chunk_values::ChunkValues;
 use super::records::{Links, Slot};
@@ -23,7 +24,7 @@ pub(crate) struct Assets {
     pub(crate) is_any_inherited: bool,
     /// Emptied after each pass, so that it keeps no blob alive.
     pub(crate) graphics: crate::graphics::Cache,
-    contents: BTreeMap<AssetPath, Contents>,
+    contents: HashMap<AssetPath, Contents>,
     pub(super) readers: Links<AssetPath, Slot>,
 }
 
@@ -32,7 +33,7 @@ impl Assets {
         self.contents.entry(asset.clone()).or_insert_with(|| load(source, asset)).clone()
     }
 
-    /// Reads again each file that a baker depends on, and lists those that differ.
+    /// Reads again each file that a baker depends on, and lists those that differ, in any order.
     pub(super) fn refresh(&mut self, source: &SceneSource) -> Vec<AssetPath> {
         let mut changed = Vec::new();
         self.contents.retain(|asset, _| self.readers.targets(asset).next().is_some());
@@ -47,7 +48,9 @@ impl Assets {
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = SourceFile> {
-        self.contents.iter().map(|(asset, contents)| SourceFile {
+        let mut files = Vec::from_iter(&self.contents);
+        sorting::sort_by_key(&mut files, |file| file.0);
+        files.into_iter().map(|(asset, contents)| SourceFile {
             path: asset.path().to_owned(),
             fingerprint: Fingerprint::of(contents.as_deref().unwrap_or_default()),
         })

@@ -149,15 +149,15 @@ impl BakeSession {
         }
         let Some(rare) = &run.rare else { return };
         let home = self.records[slot].prefab;
-        rare.files.iter().for_each(|file| self.assets.readers.count(file, slot, is_added));
-        rare.prefabs.iter().for_each(|&root| self.prefabs.embedded.count(&home, root, is_added));
+        rare.files.iter().for_each(|file| _ = self.assets.readers.count(file, slot, is_added));
+        rare.prefabs
+            .iter()
+            .for_each(|&root| _ = self.prefabs.embedded.count(&home, root, is_added));
         for file in &rare.streamed {
             self.prefabs.streamed.count(&home, file.clone(), is_added);
         }
         for entry in &rare.table {
-            let was_there = self.table.entries.contains(&home, entry);
-            self.table.entries.count(&home, entry.clone(), is_added);
-            if was_there != self.table.entries.contains(&home, entry) {
+            if self.table.entries.count(&home, entry.clone(), is_added) {
                 self.table.built.take();
             }
         }

@@ -5,10 +5,9 @@
 //! it copies each distinct value aside, and gives the entities a shared [`Group`] that names their
 //! copies. That keeps them in chunks of their own, into which the values are then put back.
 
-use std::collections::HashMap;
-
 use dotwork_describe::Encoder;
 use dotwork_ecs::{ChunkRef, Component, ComponentType, Entity, Error, World};
+use foldhash::HashMap;
 
 use crate::authoring::fingerprint::Digest;
 

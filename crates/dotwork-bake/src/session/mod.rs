@@ -7,7 +7,7 @@
 pub(crate) mod assets;
 mod bakers;
 pub(crate) mod chunk_values;
-mod output;
+pub(crate) mod output;
 mod pose;
 mod prefabs;
 pub(crate) mod records;
@@ -21,7 +21,6 @@ use std::fmt;
 
 use dotwork_ecs::{ComponentType, Entity, ErrorPolicy, Failure, Report, World};
 pub use output::Baked;
-pub(crate) use output::is_kept;
 
 use self::assets::Assets;
 use self::pose::Pose;

@@ -1,11 +1,11 @@
 //! Taking the wanted entities out of the baking world, in an order that depends on the scene alone
 //! and not on the edits that led to it.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 use dotwork_ecs::{Component, ComponentType, Entity, EntityMap, Failure, World, sorting};
 use dotwork_ecs::{IncludeDisabled, IncludePrefabs, With};
+use foldhash::HashMap;
 
 use super::chunk_values::{ChunkValues, Group};
 use super::{BakeSession, State};

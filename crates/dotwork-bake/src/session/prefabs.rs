@@ -1,8 +1,7 @@
 //! Which prefabs are in use, and the linked groups of their roots.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use dotwork_ecs::{Linked, LinkedGroup, sorting};
+use dotwork_ecs::{Entity, Linked, LinkedGroup, sorting};
+use foldhash::{HashMap, HashSet};
 
 use super::BakeSession;
 use super::records::{Links, Slot};
@@ -15,7 +14,7 @@ pub(super) struct Prefabs {
     pub(super) embedded: Links<Option<Slot>, Slot>,
     pub(super) streamed: Links<Option<Slot>, AssetPath>,
     /// The roots that references from the scene lead to, directly or not.
-    pub(super) used: BTreeSet<Slot>,
+    pub(super) used: HashSet<Slot>,
 }
 
 impl BakeSession {
@@ -23,7 +22,7 @@ impl BakeSession {
     pub(super) fn find_used_prefabs(&mut self, scene: &AuthoringScene, dirty: &mut Vec<Slot>) {
         let mut waiting: Vec<_> = self.prefabs.embedded.targets(&None).copied().collect();
         waiting.extend(self.records.order.first().filter(|_| scene.is_prefab));
-        let mut used = BTreeSet::new();
+        let mut used = HashSet::default();
         while let Some(root) = waiting.pop() {
             if used.insert(root) {
                 waiting.extend(self.prefabs.embedded.targets(&Some(root)));
@@ -41,12 +40,12 @@ impl BakeSession {
 
     /// Comes after the baking systems, which may keep entities out of the output.
     pub(super) fn link_prefabs(&mut self, scene: &AuthoringScene) {
-        let mut spawned = BTreeMap::<_, Vec<_>>::new();
+        let mut spawned = HashMap::<_, Vec<Entity>>::default();
         self.spawned
             .output
             .iter()
             .for_each(|&(it, root)| spawned.entry(root).or_default().push(it));
-        for root in self.prefabs.used.iter().filter_map(|&root| self.records.index_of(root)) {
+        for root in self.indices(&Vec::from_iter(self.prefabs.used.iter().copied())) {
             let spawned = spawned.remove(&Some(self.records.order[root])).unwrap_or_default();
             let objects = (root..scene.descendants(root).end).map(|index| self.records.at(index));
             let members = objects.flat_map(|record| record.entities()).chain(spawned);
@@ -64,7 +63,7 @@ impl BakeSession {
         let homes = self.prefabs.used.iter().map(|&root| Some(root)).chain([None]);
         let files = homes.flat_map(|home| self.prefabs.streamed.targets(&home));
         let mut files: Vec<_> = files.cloned().collect();
-        sorting::sort_by(&mut files, |a, b| a.name().cmp(b.name()));
+        sorting::sort_by(&mut files, |a, b| a.name().cmp(b.name()).then_with(|| a.cmp(b)));
         files.dedup();
         files
     }

@@ -1,10 +1,10 @@
 //! What a session remembers about each object and each run of a baker.
 
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
 use std::ops::{Index, IndexMut};
 
 use dotwork_ecs::{ComponentType, Entity};
+use foldhash::HashMap;
 
 use super::pose::Pose;
 use crate::authoring::field::references::AssetPath;
@@ -235,34 +235,31 @@ impl IndexMut<Slot> for Records {
     }
 }
 
-/// A set of pairs in which each is counted, so that it stays until its last user takes it back.
-pub(crate) struct Links<Key, To>(BTreeMap<Key, BTreeMap<To, u32>>);
+/// A set of pairs with a reference count for each, so that a pair stays until its last user removes it.
+pub(crate) struct Links<Key, To>(HashMap<Key, HashMap<To, u32>>);
 
 impl<Key, To> Default for Links<Key, To> {
     fn default() -> Self {
-        Self(BTreeMap::new())
+        Self(HashMap::default())
     }
 }
 
-impl<Key: Ord + Clone, To: Ord> Links<Key, To> {
-    /// Adds a pair, or takes one back.
-    pub(crate) fn count(&mut self, from: &Key, to: To, is_added: bool) {
+impl<Key: Hash + Eq + Clone, To: Hash + Eq> Links<Key, To> {
+    /// Raises or lowers the count of a pair, and says whether that added or removed the pair.
+    pub(crate) fn count(&mut self, from: &Key, to: To, is_added: bool) -> bool {
         let targets = self.0.entry(from.clone()).or_default();
-        match targets.entry(to) {
-            entry if is_added => *entry.or_default() += 1,
-            Entry::Occupied(entry) if *entry.get() == 1 => _ = entry.remove(),
-            entry => _ = entry.and_modify(|count| *count -= 1),
-        }
-        if targets.is_empty() {
+        let before = targets.remove(&to).unwrap_or(0);
+        let after = if is_added { before + 1 } else { before - 1 };
+        if after > 0 {
+            targets.insert(to, after);
+        } else if targets.is_empty() {
             self.0.remove(from);
         }
+        before == 0 || after == 0
     }
 
-    pub(crate) fn contains(&self, from: &Key, to: &To) -> bool {
-        self.0.get(from).is_some_and(|targets| targets.contains_key(to))
-    }
-
+    /// They come in any order, so a caller must sort them or not depend on their order.
     pub(crate) fn targets(&self, from: &Key) -> impl Iterator<Item = &To> + use<'_, Key, To> {
-        self.0.get(from).into_iter().flat_map(BTreeMap::keys)
+        self.0.get(from).map(HashMap::keys).unwrap_or_default()
     }
 }

@@ -3,11 +3,10 @@
 //! They belong to no object, so nothing tells which of them an edit affects. While any is output,
 //! each pass therefore starts from an empty baking world, as a full bake does.
 
-use std::collections::HashSet;
-
 use dotwork_assets::Section;
 use dotwork_ecs::{Entity, Prefab, World};
 use dotwork_transform::Parent;
+use foldhash::HashSet;
 
 use super::output::{Wanted, is_kept};
 use super::records::{Node, Slot};
@@ -139,7 +138,7 @@ impl BakeSession {
 
 /// The entities that refer to another, or that another refers to.
 fn related(world: &mut World) -> HashSet<Entity> {
-    let mut related = HashSet::new();
+    let mut related = HashSet::default();
     for entity in Vec::from_iter(world.entities()) {
         world.map_references(entity, &mut |target| {
             related.extend([entity, target].into_iter().filter(|_| !target.is_null()));

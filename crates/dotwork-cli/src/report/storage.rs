@@ -1,12 +1,12 @@
 //! Component types, archetypes and chunks, with the memory that they take.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 
 use dotwork_describe::Value;
 use dotwork_ecs::observe::{ArchetypeKey, ArchetypeRef};
-use dotwork_ecs::{ChunkRef, ComponentType, Entity, World};
+use dotwork_ecs::{ChunkRef, ComponentType, Entity, World, sorting};
 
 /// How a component is stored. It may be enableable or a cleanup component as well.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -123,7 +123,7 @@ pub fn component_types(world: &World) -> Vec<TypeView> {
         archetypes: Vec::new(),
     };
     let named = world.named_types().into_iter();
-    let mut types: BTreeMap<_, _> = named.map(|component| (component, unused(component))).collect();
+    let mut types: HashMap<_, _> = named.map(|component| (component, unused(component))).collect();
     for archetype in world.archetypes() {
         for component in archetype.types() {
             let view = types.entry(component).or_insert_with(|| unused(component));
@@ -132,7 +132,9 @@ pub fn component_types(world: &World) -> Vec<TypeView> {
             view.archetypes.push(archetype.key());
         }
     }
-    types.into_values().collect()
+    let mut types: Vec<_> = types.into_values().collect();
+    sorting::sort_by_key(&mut types, |view| view.component);
+    types
 }
 
 /// The archetypes that have entities, in the order that queries visit them.

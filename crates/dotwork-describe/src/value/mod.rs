@@ -107,9 +107,18 @@ impl Value {
     /// # Errors
     /// As for [`of`](Self::of).
     pub fn of_each<T: Describe>(values: &[T]) -> Result<Vec<Self>, DecodeError> {
+        Self::of_written(&|out| out.values(values), T::shape, values.len())
+    }
+
+    /// The part of [`of_each`](Self::of_each) that need not be compiled for each type.
+    fn of_written(
+        write: &dyn Fn(&mut Encoder),
+        shape: fn() -> Shape,
+        count: usize,
+    ) -> Result<Vec<Self>, DecodeError> {
         let mut out = Encoder::new();
-        out.values(values);
-        Self::read_back(&out, &T::shape(), values.len())
+        write(&mut out);
+        Self::read_back(&out, &shape(), count)
     }
 
     fn read_back(out: &Encoder, shape: &Shape, count: usize) -> Result<Vec<Self>, DecodeError> {

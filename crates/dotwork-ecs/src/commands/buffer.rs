@@ -227,7 +227,7 @@ impl CommandBuffer {
         self.fence.wait(Mode::Write);
         let mut visit_section = |writers: &[CommandWriter]| {
             let mut runs: Vec<_> = writers.iter().enumerate().flat_map(keyed_runs).collect();
-            runs.sort_by_key(|run| run.0);
+            crate::util::sort_by_key(&mut runs, |run| run.0);
             let commands = runs.into_iter().flat_map(|(_, part, run)| &writers[part].commands[run]);
             commands.for_each(&mut visit);
         };

@@ -37,7 +37,7 @@ pub struct Definition<T> {
 type Cloner<T> = Box<dyn Fn(&T) -> T + Send + Sync>;
 
 /// The part of a definition that does not depend on the type.
-#[derive(Clone, Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct TypeOptions {
     pub name: Cow<'static, str>,
     pub aliases: Vec<&'static str>,

@@ -4,7 +4,8 @@ use std::alloc::Layout;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
-use std::{fmt, ptr, slice};
+use std::sync::OnceLock;
+use std::{fmt, mem, ptr, slice};
 
 use dotwork_describe::{DecodeError, Decoder, Encoder, Entity, Shape, StateHasher, Value};
 
@@ -91,7 +92,10 @@ impl<T: Component> Values for Definition<T> {
     }
 
     fn hidden_entity_field(&self) -> Option<&str> {
-        self.hidden_entity.get_or_init(|| T::shape().hidden_entity_field()).as_deref()
+        fn find(cache: &OnceLock<Option<String>>, shape: fn() -> Shape) -> Option<&str> {
+            cache.get_or_init(|| shape().hidden_entity_field()).as_deref()
+        }
+        find(&self.hidden_entity, T::shape)
     }
 
     unsafe fn destroy(&self, values: *mut u8, count: usize) {
@@ -195,35 +199,42 @@ impl<T: Component> Values for Definition<T> {
 impl Info {
     /// Runs the type's own `definition`. The registry fills in the id.
     pub(super) fn new<T: Component>() -> Self {
-        let definition = T::definition();
-        let (name, kind) = (&definition.options.name, storage_kind_of::<T>());
-        assert!(
-            (kind == StorageKind::Shared) == definition.equality.is_some(),
-            "the component `{name}` must use `Definition::shared` exactly if its kind is shared"
-        );
-        assert!(
-            kind == StorageKind::Row || !T::ENABLEABLE,
-            "the component `{name}` has one value per chunk, so it cannot be enableable"
-        );
-        assert!(
-            kind != StorageKind::Chunk || definition.default.is_some(),
-            "the chunk component `{name}` needs a default value"
-        );
+        let mut definition = T::definition();
+        let has_equality = definition.equality.is_some();
         Self {
             id: 0,
             layout: Layout::new::<T>(),
-            kind,
+            kind: storage_kind_of::<T>(),
             enableable: T::ENABLEABLE,
-            needs_drop: std::mem::needs_drop::<T>(),
+            needs_drop: mem::needs_drop::<T>(),
             is_copy: definition.is_copy,
             can_clone: definition.clone.is_some(),
             has_default: definition.default.is_some(),
             has_entities: T::HAS_ENTITIES,
             is_buffer: definition.append.is_some(),
-            options: definition.options.clone(),
+            options: mem::take(&mut definition.options),
             values: Box::new(definition),
             type_name: std::any::type_name::<T>(),
         }
+        .checked(has_equality)
+    }
+
+    /// Panics if the definition contradicts the type's kind.
+    fn checked(self, has_equality: bool) -> Self {
+        let (name, kind) = (self.name(), self.kind);
+        assert!(
+            (kind == StorageKind::Shared) == has_equality,
+            "the component `{name}` must use `Definition::shared` exactly if its kind is shared"
+        );
+        assert!(
+            kind == StorageKind::Row || !self.enableable,
+            "the component `{name}` has one value per chunk, so it cannot be enableable"
+        );
+        assert!(
+            kind != StorageKind::Chunk || self.has_default,
+            "the chunk component `{name}` needs a default value"
+        );
+        self
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -262,6 +273,8 @@ impl Hash for Info {
 /// By stable name, so that it is the same in every process. The path and the id only order types
 /// with the same name.
 impl Ord for Info {
+    // A sort would otherwise hold dozens of copies of it.
+    #[inline(never)]
     fn cmp(&self, other: &Self) -> Ordering {
         if self == other {
             return Ordering::Equal;

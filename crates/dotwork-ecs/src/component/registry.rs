@@ -42,8 +42,12 @@ pub(crate) fn info_of<T: Component>() -> &'static Info {
 #[cold]
 #[inline(never)]
 fn fill<T: Component>(slot: &TypeSlot<T>) -> &'static Info {
-    let info = register(TypeId::of::<T>(), Info::new::<T>);
-    slot.0.get_or_init(|| info)
+    register_in(&slot.0, TypeId::of::<T>(), Info::new::<T>)
+}
+
+fn register_in(slot: &OnceLock<&'static Info>, key: TypeId, make: fn() -> Info) -> &'static Info {
+    let info = register(key, make);
+    slot.get_or_init(|| info)
 }
 
 fn find(key: TypeId, make: fn() -> Info) -> &'static Info {

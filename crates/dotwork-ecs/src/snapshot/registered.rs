@@ -25,7 +25,7 @@ impl Registered {
     /// All entries, sorted by path.
     pub(crate) fn all() -> impl Iterator<Item = &'static Self> {
         let mut all: Vec<_> = inventory::iter::<Self>.into_iter().collect();
-        all.sort_by_key(|entry| (entry.path)());
+        crate::util::sort_by_key(&mut all, |entry| (entry.path)());
         all.into_iter()
     }
 }
@@ -36,7 +36,7 @@ pub fn registered_components() -> Vec<ComponentType> {
     let mut types: Vec<_> = makers.map(|make| make()).collect();
     let hidden = [ComponentType::of::<Remnant>(), ComponentType::of::<PerChunk<Remnant>>()];
     types.retain(|of| !hidden.contains(of));
-    types.sort();
+    crate::util::sort_by(&mut types, Ord::cmp);
     types.dedup();
     types
 }

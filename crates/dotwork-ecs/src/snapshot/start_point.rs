@@ -3,6 +3,7 @@
 use super::Snapshot;
 use crate::error::Error;
 use crate::system::Installed;
+use crate::util::Outlined;
 use crate::world::World;
 
 /// A moment in a world's set-up, to which [`World::start_over`] returns. An app restarts with this.
@@ -23,7 +24,7 @@ use crate::world::World;
 /// ```
 #[derive(Debug)]
 pub struct StartPoint {
-    snapshot: Snapshot,
+    snapshot: Outlined<Snapshot>,
     installed: Installed,
     was_captured: bool,
 }
@@ -36,7 +37,7 @@ impl World {
     /// As for `snapshot`.
     pub fn start_point(&mut self) -> Result<StartPoint, Error> {
         let was_captured = self.stage.was_captured;
-        let snapshot = self.snapshot()?;
+        let snapshot = Outlined::new(self.snapshot()?);
         self.stage.was_captured = was_captured;
         Ok(StartPoint { snapshot, installed: self.systems.installed(), was_captured })
     }

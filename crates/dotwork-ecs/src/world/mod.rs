@@ -42,7 +42,7 @@ pub use time::Time;
 
 use crate::scheduler::Scheduler;
 use crate::storage::Storage;
-use crate::util::FieldType;
+use crate::util::{FieldType, Outlined};
 
 /// Tells worlds apart. No order comes from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,23 +73,23 @@ pub(crate) struct WorldId(u64);
 /// ```
 pub struct World {
     pub(crate) id: WorldId,
-    pub(crate) jobs: Scheduler,
+    pub(crate) jobs: Outlined<Scheduler>,
     pub(crate) running: Running,
-    pub(crate) systems: FieldType<SystemsField>,
+    pub(crate) systems: Outlined<FieldType<SystemsField>>,
     /// The fence that each system's jobs read. Jobs that are held back point at these, so none is
     /// freed before the world is.
     pub(crate) system_fences: Vec<Arc<Fence>>,
     pub(crate) stage: Stage,
     pub(crate) clock: Clock,
-    pub(crate) queues: FieldType<QueuesField>,
-    pub(crate) accepted_commands: FieldType<AcceptedCommandsField>,
+    pub(crate) queues: Outlined<FieldType<QueuesField>>,
+    pub(crate) accepted_commands: Outlined<FieldType<AcceptedCommandsField>>,
     /// Memory that playback reuses, for the handles of a batch of new entities.
     pub(crate) spawned: Vec<Entity>,
     pub(crate) version: u64,
     storage: OwnedStorage,
-    pub(crate) queries: FieldType<QueriesField>,
-    pub(crate) resources: Resources,
-    pub(crate) reports: Reports,
+    pub(crate) queries: Outlined<FieldType<QueriesField>>,
+    pub(crate) resources: Outlined<Resources>,
+    pub(crate) reports: Outlined<Reports>,
     scratch: Scratch,
 }
 
@@ -130,7 +130,7 @@ impl World {
         static WORLDS: AtomicU64 = AtomicU64::new(0);
         Self {
             id: WorldId(WORLDS.fetch_add(1, Relaxed)),
-            jobs: Scheduler::default(),
+            jobs: Outlined::default(),
             running: Running::default(),
             systems: Default::default(),
             system_fences: Vec::new(),
@@ -142,8 +142,8 @@ impl World {
             version: 1,
             storage: OwnedStorage(Box::leak(Box::new(Storage::new())).into()),
             queries: Default::default(),
-            resources: Resources::default(),
-            reports: Reports::default(),
+            resources: Outlined::default(),
+            reports: Outlined::default(),
             scratch: Scratch::new(),
         }
     }

@@ -217,7 +217,8 @@ impl World {
     /// ```
     pub fn insert_resource<T: Captured>(&mut self, value: T) {
         self.jobs.wait_for_resource(TypeId::of::<T>(), Mode::Write);
-        self.resources.note_type(ValueType::of::<T>(), self.inserter());
+        let inserter = self.inserter();
+        self.resources.note_type(ValueType::of::<T>(), inserter);
         self.resources.insert(TypeId::of::<T>(), ResourceValue::Captured(Box::new(value)), None);
     }
 

@@ -38,7 +38,6 @@ impl Model<'_> {
                 #encode
             }
 
-            #[inline]
             fn decode(
                 __input: &mut __describe::Decoder<'_>,
             ) -> ::core::result::Result<Self, __describe::DecodeError> {

@@ -8,18 +8,18 @@ use super::model::{DefaultValue, Field, Model, Names, Record};
 
 impl Model<'_> {
     pub(super) fn shape_fn(&self) -> TokenStream {
-        let name = quote!(&<Self as __describe::Describe>::stable_name());
+        let name = quote!(<Self as __describe::Describe>::stable_name);
         let shape = if self.is_enum {
             let variants = self.records.iter().map(|record| {
-                let name = &record.names.name;
-                self.record_shape(record, &quote!(#name))
+                let (name, entry) = (&record.names.name, self.record_entry(record));
+                quote!((#name, #entry))
             });
-            let aliases = with_aliases(&self.names);
-            quote!(Enum(__describe::Enum::new(#name, ::std::vec![#(#variants),*]) #aliases))
+            let aliases = &self.names.aliases;
+            quote!(enum_shape(#name, &[#(#aliases),*], &[#(#variants),*]))
         } else {
-            let record = self.record_shape(&self.records[0], &name);
-            let hint = self.hint.iter();
-            quote!(Struct(#record #(.with_hint(__describe::Hint::#hint))*))
+            let entry = self.record_entry(&self.records[0]);
+            let hint = optional(self.hint.as_ref().map(|hint| quote!(__describe::Hint::#hint)));
+            quote!(struct_shape(#name, &#entry, #hint))
         };
         let check = self.requires_default.then(|| {
             quote_spanned!(self.input.ident.span()=> let _ = <Self as ::core::default::Default>::default;)
@@ -28,31 +28,40 @@ impl Model<'_> {
             fn shape() -> __describe::Shape {
                 let () = <Self as __describe::Describe>::FIELDS_CHECKED;
                 #check
-                __describe::derive_support::named_shape::<Self>(|| __describe::Shape::#shape)
+                __describe::derive_support::named_shape::<Self>(|| __describe::derive_support::#shape)
             }
         }
     }
 
-    fn record_shape(&self, record: &Record, name: &TokenStream) -> TokenStream {
+    fn record_entry(&self, record: &Record) -> TokenStream {
         let style = if record.is_tuple { quote!(Tuple) } else { quote!(Named) };
         let fields = record.described().map(|field| {
-            let (ty, name) = (field.ty, &field.names.name);
-            let (aliases, default) = (with_aliases(&field.names), self.write_default(field));
+            let (ty, Names { name, aliases, .. }) = (field.ty, &field.names);
+            let default = self.write_default(field);
             quote! {
-                __describe::Field::new(#name, __Probe::<#ty>::shape())
-                    #aliases
-                    .with_default(|__out| #default)
+                __describe::derive_support::FieldEntry {
+                    name: #name,
+                    aliases: &[#(#aliases),*],
+                    shape: __Probe::<#ty>::shape,
+                    write_default: |__out| #default,
+                }
             }
         });
-        let aliases = with_aliases(&record.names);
         let skipped = record.fields.iter().filter(|field| field.skip).map(|field| {
             let (ty, name) = (field.ty, &field.names.name);
             quote!(.with_skipped::<#ty>(#name))
         });
         let hidden = record.fields.iter().filter_map(|field| self.hidden_entity_note(field));
+        let notes: TokenStream = skipped.chain(hidden).collect();
+        let add_notes = optional((!notes.is_empty()).then(|| quote!(|__record| __record #notes)));
+        let aliases = &record.names.aliases;
         quote! {
-            __describe::Record::new(#name, __describe::Style::#style, ::std::vec![#(#fields),*])
-                #aliases #(#skipped)* #(#hidden)*
+            __describe::derive_support::RecordEntry {
+                style: __describe::Style::#style,
+                aliases: &[#(#aliases),*],
+                fields: &[#(#fields),*],
+                add_notes: #add_notes,
+            }
         }
     }
 
@@ -61,10 +70,10 @@ impl Model<'_> {
         let Field { ty, member, .. } = field;
         if field.default.is_some() {
             let value = field.default_value();
-            return quote!({ __Probe::<#ty>::encode(&#value, __out); true });
+            return quote!({ __Probe::<#ty>::encode_default(&#value, __out); true });
         }
         let of_type = quote! {
-            __Probe::<#ty>::DEFAULT.map(|__make| __Probe::<#ty>::encode(&__make(), __out)).is_some()
+            __Probe::<#ty>::DEFAULT.map(|__make| __Probe::<#ty>::encode_default(&__make(), __out)).is_some()
         };
         if self.is_enum {
             return of_type;
@@ -73,7 +82,7 @@ impl Model<'_> {
         let own = self.borrow(&quote!(__make().#member));
         quote! {
             __Probe::<Self>::DEFAULT
-                .map(|__make| __Probe::<#ty>::encode(#own, __out))
+                .map(|__make| __Probe::<#ty>::encode_default(#own, __out))
                 .is_some()
                 || #of_type
         }
@@ -90,6 +99,9 @@ impl Field<'_> {
     }
 }
 
-fn with_aliases(Names { aliases, .. }: &Names) -> Option<TokenStream> {
-    (!aliases.is_empty()).then(|| quote!(.with_aliases(&[#(#aliases),*])))
+fn optional(value: Option<TokenStream>) -> TokenStream {
+    match value {
+        Some(value) => quote!(::core::option::Option::Some(#value)),
+        None => quote!(::core::option::Option::None),
+    }
 }
