@@ -42,7 +42,7 @@ impl BakeError {
     }
 }
 
-/// Runs the program's own code, and gives the message if it panics. A slip in a baker, or a value
+/// Runs the program's own code, and gives the message if it panics. A bug in a baker, or a value
 /// that it did not expect, must not end a running game.
 pub(crate) fn catch<T>(work: impl FnOnce() -> T) -> Result<T, String> {
     let caught = panic::catch_unwind(AssertUnwindSafe(work));

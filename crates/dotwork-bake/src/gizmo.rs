@@ -13,7 +13,7 @@ use crate::session::records::Records;
 pub struct Gizmo<'a> {
     /// The lines to add to, in world space.
     pub lines: &'a mut DebugLines,
-    /// The object's place in the world, as authored.
+    /// The object's world matrix, as authored.
     pub matrix: Affine3,
     pub(crate) records: &'a Records,
 }
@@ -37,7 +37,7 @@ impl Gizmo<'_> {
     }
 }
 
-/// A light's direction and reach.
+/// Draws a light's direction and range.
 pub(crate) fn light(light: &Light, gizmo: &mut Gizmo<'_>) {
     let (from, reach) = (gizmo.position(), light.range.unwrap_or(2.0));
     let along = gizmo.matrix.transform_vector3(Vec3::NEG_Z).normalize_or(Vec3::NEG_Z);

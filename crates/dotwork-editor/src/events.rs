@@ -1,4 +1,4 @@
-//! The system's word that something changed in the folders of some files.
+//! Notifications from the operating system about changes in the folders of some files.
 //!
 //! Folders are watched, not files, because many editors save by renaming a new file over the old.
 

@@ -151,7 +151,7 @@ impl LiveBake {
         patched
     }
 
-    /// Watches the files that were baked and, after an error, all that might mend it.
+    /// Watches the files that were baked and, after an error, all in which it might be fixed.
     pub(crate) fn watch(&mut self, error: Option<&BakeError>) {
         let source = self.patcher.source();
         let Some(watcher) = self.watcher.as_mut().filter(|_| !source.is_in_memory()) else {

@@ -27,6 +27,7 @@ struct EditedFile {
 }
 
 impl Unsaved {
+    /// The same source, with the edited contents in place of those on disk.
     pub(crate) fn over(&self, source: &SceneSource) -> SceneSource {
         source.with_contents(self.0.iter().map(|(path, file)| (path.clone(), file.edited.clone())))
     }
@@ -73,7 +74,8 @@ impl LiveBake {
         for (path, file) in &self.unsaved.0 {
             staged.add(path, |out| out.write_all(&file.edited)).map_err(|e| failure(path, e))?;
         }
-        // After the slow part, to leave another writer the least time before the rename.
+        // This check comes after the slow writes, so that another program has the least time to change a
+        // file between it and the rename.
         for (path, file) in &self.unsaved.0 {
             match fs::read(path) {
                 Ok(bytes) if bytes == *file.original || bytes == *file.edited => {}
@@ -131,7 +133,7 @@ impl LiveBake {
             edits: Vec::new(),
         });
         file.edited = edited.into();
-        // Dragging a slider is one edit.
+        // Consecutive changes of one field, as from dragging a slider, are kept as one edit.
         file.edits.pop_if(|last| match (&last.1, &edit) {
             (Edit::Set(old, was), Edit::Set(new, is)) => {
                 (last.0, old) == (object, new) && ![was, is].contains(&&Value::Option(None))
@@ -161,7 +163,7 @@ impl LiveBake {
         Ok(patched?)
     }
 
-    /// What another thread is reading does not have the present edits.
+    /// Discards a reading in progress, which lacks the latest edits, and has the next poll start another.
     fn restart_reading(&mut self) {
         if let (Some(_), Some(watcher)) = (self.reader.take(), &mut self.watcher) {
             watcher.note_edit();

@@ -13,9 +13,9 @@ use std::time::{Duration, Instant, SystemTime};
 #[cfg(feature = "file-events")]
 use super::events::Events;
 
-/// A save can be several writes, and an export several files.
+/// How long the files must be unchanged before they are read, since a save can take several writes.
 const QUIET_TIME: Duration = Duration::from_millis(30);
-/// The pause between two rounds of looking at the files.
+/// The pause between two rounds of polling the files.
 const ROUND_PAUSE: Duration = Duration::from_secs(1);
 /// A round is spread over calls, so that no frame waits for many files.
 const FILES_PER_CALL: usize = 16;
@@ -30,11 +30,11 @@ fn stamp_of(file: &Path) -> Option<Stamp> {
 pub(super) struct Watcher {
     #[cfg(feature = "file-events")]
     events: Events,
-    /// As they were before they were last read.
+    /// The stamp of each file from just before it was last read. A missing file has none.
     files: BTreeMap<PathBuf, Option<Stamp>>,
     last_edit: Option<Instant>,
     last_round: Instant,
-    /// Where the present round goes on.
+    /// The file at which the present round continues.
     resume: Bound<PathBuf>,
 }
 

@@ -80,7 +80,8 @@ impl<'a> Model<'a, '_> {
             self.error::<()>(invalid(format!("accessor {} {fault}", accessor.index())))
         });
         let elements = elements.ok()?;
-        // No buffer bounds the count of zeros, and sparse indices are decoded at each use.
+        // An accessor with no view can claim any number of zeros, and sparse indices are decoded each
+        // time that they are used. So both count against the budget.
         let zeros = if elements.base.is_none() { elements.count } else { 0 };
         let replaced = elements.sparse.as_ref().map_or(0, |(indices, _)| indices.len());
         self.spend((zeros as u64).saturating_add(replaced as u64).saturating_mul(4))?;

@@ -65,7 +65,7 @@ pub(crate) fn open(
     is_valid.then(|| (gltf::Document::from_json_without_validation(root), blob))
 }
 
-/// The crate makes hundreds of bytes of each object, even of `{}`, so they are counted first.
+/// The gltf crate allocates hundreds of bytes for each JSON object, even `{}`, so they are counted first.
 fn check_proportion(json: &str) -> Result<(), String> {
     const BYTES_PER_OBJECT: u64 = 512;
     let objects = json.bytes().filter(|&byte| byte == b'{').count() as u64;
@@ -75,7 +75,7 @@ fn check_proportion(json: &str) -> Result<(), String> {
     }
 }
 
-/// Keeps what extensions and later versions may add from failing the validation.
+/// Changes values that only extensions or later versions of glTF allow, so that validation passes.
 fn set_aside_unknown(root: &mut Root) {
     root.animations.clear();
     for primitive in root.meshes.iter_mut().flat_map(|mesh| &mut mesh.primitives) {
@@ -84,7 +84,7 @@ fn set_aside_unknown(root: &mut Root) {
     for accessor in &mut root.accessors {
         if matches!(accessor.component_type, Checked::Invalid) || accessor.type_ == Checked::Invalid
         {
-            // Nothing that is read has this type, so the accessor is an error only if it is used.
+            // No attribute that is read allows this type, so the accessor is an error only if it is used.
             accessor.component_type = Checked::Valid(GenericComponentType(ComponentType::I8));
             accessor.type_ = Checked::Valid(Type::Mat4);
         }

@@ -15,9 +15,9 @@ use dotwork_math::{Aabb, Affine3, Vec3};
 
 use dotwork_bake::{ModelMesh, ModelNode};
 
-/// What lies within this many metres of a lamp in a model is its fitting, and is meant to glare.
+/// What lies within this many metres of a lamp in a model counts as its housing, and is not measured.
 const FITTING_RADIUS: f32 = 1.0;
-/// A lamp that has nothing to light is taken to be at least this many metres from what it will.
+/// If a model has no surface for a lamp to light, one is assumed at least this many metres away.
 const USUAL_DISTANCE: f32 = 2.0;
 /// The work is bounded by searching around only the strongest lamps, and only so far.
 const SEARCHED_LAMPS: usize = 8;
@@ -48,7 +48,7 @@ pub(crate) fn peak_lux(nodes: &[(ModelNode, Affine3)]) -> f32 {
     lamps.iter().take(SEARCHED_LAMPS).map(peak_near).fold(0.0, f32::max)
 }
 
-/// A mesh in its place.
+/// A mesh, with its transform in the model.
 struct Shape<'a> {
     mesh: &'a ModelMesh,
     place: &'a Affine3,
@@ -124,7 +124,7 @@ impl Lamp {
         best
     }
 
-    /// The nearest point of a triangle, unless that is behind the lamp or a part of its fitting.
+    /// The nearest point of a triangle, unless that is behind the lamp or a part of its housing.
     fn nearest_spot(&self, corners: [Vec3; 3]) -> Option<Spot> {
         let [a, b, c] = corners.map(|corner| corner - self.position);
         let is_behind = |axis: Vec3| [a, b, c].iter().all(|corner| corner.dot(axis) <= 0.0);

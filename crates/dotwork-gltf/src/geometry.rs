@@ -58,7 +58,7 @@ impl Model<'_, '_> {
                 Semantic::Tangents => (&[Vec4], &[F32]),
                 Semantic::TexCoords(set) if uv_sets.contains(&set) => (&[Vec2], &[U8, U16, F32]),
                 Semantic::Colors(0) => (&[Vec3, Vec4], &[U8, U16, F32]),
-                // The warning about skins covers these.
+                // These need no warning of their own, since there is one about skins.
                 Semantic::Joints(_) | Semantic::Weights(_) => continue,
                 other => {
                     let name = dotwork_bake::messages::quote(&other.to_string());

@@ -14,7 +14,8 @@ pub(crate) type Members<'a> = BTreeMap<String, &'a RawValue>;
 /// No value that is read lies deeper than this.
 const DEEPEST: usize = 12;
 
-/// Calls `read` with the text and, should that fail, with its plain form.
+/// Calls `read` with the text and, should that fail, with the text rewritten in a form that the
+/// gltf crate accepts.
 pub(crate) fn read<T>(
     text: &str,
     read: impl Fn(&str) -> serde_json::Result<T>,
@@ -84,7 +85,7 @@ fn write_text(text: &str, out: &mut String) {
     out.push_str(&serde_json::Value::from(text).to_string());
 }
 
-/// Another spelling for a number that needs one.
+/// A number written in a way that the gltf crate accepts, if it would refuse this one.
 fn plain_number(text: &str, key: &str) -> Option<String> {
     const LARGEST_EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
     let number: f64 = text.parse().ok()?;

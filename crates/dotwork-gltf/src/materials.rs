@@ -144,7 +144,7 @@ impl Model<'_, '_> {
         };
         let root = self.gltf.as_json();
         let image = root.textures[source.index()].source.value();
-        // The validation lets only an absent index be out of range.
+        // After validation, an index is out of range only if the file left it out.
         if image >= root.images.len() {
             self.warn(format!("{label} has no PNG or JPEG image, so it is left out"));
             return None;
@@ -217,7 +217,8 @@ impl Model<'_, '_> {
     }
 }
 
-/// A later set that a material uses takes the place of one of the first two that it does not.
+/// A submesh has two sets of coordinates. If a material uses a set after the second, that replaces
+/// one of the first two that the material does not use.
 fn choose_uv_sets(used: &[u32]) -> UvSets {
     let mut sets = [0, 1];
     for &set in used {

@@ -25,7 +25,7 @@ pub(crate) fn load_buffers(
             gltf::buffer::Source::Bin => match binary_chunk.take() {
                 Some(bytes) => Rc::new(bytes),
                 None if index == 0 => return fail("buffer 0 has no data", context),
-                // It is there for an extension to fill. Whatever reads it finds that it is empty.
+                // A buffer with no URI is meant to be filled by an extension. It is treated as empty.
                 None => {
                     buffers.push(Rc::default());
                     continue;

@@ -1,4 +1,4 @@
-//! Finding, reading and decoding files, and remembering which were touched.
+//! Finding, reading and decoding files, and remembering which were looked for.
 
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -41,7 +41,7 @@ pub(crate) struct FoundFile {
 
 pub(crate) struct Files {
     source: SceneSource,
-    /// The scene's folder, against which files get names that hold on any machine.
+    /// The scene's folder, against which files get names that are the same on any machine.
     base: PathBuf,
     found: HashMap<PathBuf, Result<FoundFile, String>>,
     read: HashMap<PathBuf, Fingerprint>,
@@ -188,7 +188,7 @@ pub(crate) fn join(folder: &Path, written: &str) -> PathBuf {
     joined.components().filter(|part| *part != Component::CurDir).collect()
 }
 
-/// The name of a neighbour that a missing file's name looks like a slip of.
+/// A hint that names a file in the same folder, if a missing file's name looks like a typo of it.
 fn similar_file(missing: &Path) -> Option<String> {
     const NEIGHBOURS: usize = 2_000;
     let wrong = missing.file_name()?.to_str()?;

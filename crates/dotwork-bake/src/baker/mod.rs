@@ -1,4 +1,4 @@
-//! What a baker is given: its way to write entities, and in [`reads`] its way to see the scene.
+//! The [`Baker`], through which a baker writes entities. Its methods that read the scene are in [`reads`].
 
 mod reads;
 mod table;
@@ -10,14 +10,14 @@ use dotwork_assets::{BlobStore, PrefabRef};
 use dotwork_ecs::{Buffer, BufferElement, Bundle, Component, ComponentType, Entity};
 use dotwork_ecs::{Failure, Result, World};
 pub(crate) use reads::{Aspect, observe};
-pub(crate) use usage::Requests;
 pub use usage::TransformUsage;
+pub(crate) use usage::UsageCounts;
 
 use crate::authoring::field::references::{EmbeddedPrefab, ObjectRef, StreamedPrefab};
 use crate::authoring::scene::AuthoringScene;
 use crate::baking::Baking;
 use crate::session::assets::Assets;
-use crate::session::records::{Node, Records, Run, Slot};
+use crate::session::records::{BakerRun, EntityRecord, Records, Slot};
 
 /// Keeps an entity out of the output. Baking systems still see it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,11 +34,11 @@ pub struct Baker<'a> {
     pub(crate) records: &'a Records,
     pub(crate) world: &'a mut World,
     pub(crate) assets: &'a mut Assets,
-    /// The object's place in `scene`.
+    /// The object's index in `scene`.
     pub(crate) index: usize,
-    /// The extra entities of the baker's last run, last first. Reusing them keeps their handles.
+    /// The extra entities of the baker's last run, in reverse order. Reusing them keeps their handles.
     pub(crate) spare: Vec<Entity>,
-    pub(crate) run: Run,
+    pub(crate) run: BakerRun,
 }
 
 impl Baker<'_> {
@@ -52,9 +52,9 @@ impl Baker<'_> {
         self.request(self.slot_of(object), usage)
     }
 
-    /// Creates another entity. It is in the object's place, and in its section or prefab.
+    /// Creates another entity. It has the object's transform, and is in its section or prefab.
     pub fn extra_entity(&mut self, usage: TransformUsage) -> Entity {
-        let mut node = Node::new(self.spare.pop().unwrap_or_else(|| self.world.spawn(())));
+        let mut node = EntityRecord::new(self.spare.pop().unwrap_or_else(|| self.world.spawn(())));
         node.requests.add(usage);
         self.run.extras.push(node);
         node.entity
@@ -75,13 +75,13 @@ impl Baker<'_> {
     /// The root of a prefab that is baked into this scene, once however many bakers ask for it.
     pub fn prefab(&mut self, prefab: &EmbeddedPrefab) -> Entity {
         let root = self.slot_of(ObjectRef(crate::authoring::read::prefab_root_id(prefab.file())));
-        self.run.rare().prefabs.push(root);
+        self.run.uncommon().prefabs.push(root);
         self.records[root].node.entity
     }
 
     /// A reference to a prefab that is baked to a file of its own, and loaded on request.
     pub fn streamed_prefab(&mut self, prefab: &StreamedPrefab) -> PrefabRef {
-        self.run.rare().streamed.push(prefab.file().clone());
+        self.run.uncommon().streamed.push(prefab.file().clone());
         PrefabRef::new(prefab.file().name())
     }
 
@@ -138,7 +138,7 @@ impl Baker<'_> {
         Ok(self.world.set_enabled::<T>(entity, enabled)?)
     }
 
-    /// Keeps what the chunk types among `written` now hold as this entity's own values.
+    /// Records the values of the chunk components among `written`, so that they stay with this entity.
     fn keep_chunk_values(&mut self, entity: Entity, written: &[ComponentType]) -> Result<()> {
         if written.iter().any(|component| component.is_per_chunk()) {
             self.assets.chunk_values.note(self.world, entity, |ty| written.contains(&ty))?;

@@ -13,9 +13,9 @@ use crate::authoring::messages::quote;
 use crate::authoring::object::Object;
 use crate::authoring::registry::{Authoring, AuthoringTypeId};
 use crate::authoring::scene::AuthoringScene;
-use crate::session::records::{Read, Records};
+use crate::session::records::{RecordedRead, Records};
 
-/// One thing that can be asked about an object.
+/// One property of an object that a baker can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Aspect {
     Name,
@@ -29,7 +29,7 @@ pub(crate) enum Aspect {
     Inherited(AuthoringTypeId),
 }
 
-/// A hash of the present answer.
+/// A hash of the present value of that property.
 pub(crate) fn observe(
     scene: &AuthoringScene,
     records: &Records,
@@ -103,7 +103,7 @@ impl<'a> Baker<'a> {
         self.scene.children(index).map(|child| self.reference(child)).collect()
     }
 
-    /// All that is below an object, each parent before its children.
+    /// An object's descendants, each parent before its children.
     pub fn descendants(&mut self, object: ObjectRef) -> Vec<ObjectRef> {
         let index = self.record_read(object, Aspect::Children);
         let all: Vec<_> = self.scene.descendants(index).map(|at| self.reference(at)).collect();
@@ -141,7 +141,7 @@ impl<'a> Baker<'a> {
     /// # Errors
     /// If the file cannot be read, or is too large.
     pub fn read(&mut self, asset: &AssetPath) -> Result<Arc<[u8]>> {
-        self.run.rare().files.push(asset.clone());
+        self.run.uncommon().files.push(asset.clone());
         let contents = self.assets.read(&self.scene.source, asset);
         contents.map_err(|why| Failure::new(format!("cannot read {}: {why}", quote(asset.name()))))
     }
@@ -158,7 +158,7 @@ impl<'a> Baker<'a> {
         let slot = if object == self.object() { self.slot() } else { self.slot_of(object) };
         let index = self.records.index_of(slot).expect("an object that was found is in the scene");
         let found = observe(self.scene, self.records, index, aspect);
-        self.run.reads.push(Read { slot, aspect, found });
+        self.run.reads.push(RecordedRead { slot, aspect, found });
         index
     }
 }

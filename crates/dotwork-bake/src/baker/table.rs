@@ -8,7 +8,7 @@ use dotwork_graphics::{Drawable, Material, MaterialId, Mesh, MeshId};
 
 use super::Baker;
 use crate::authoring::messages::quote;
-use crate::session::table::Entry;
+use crate::session::table::TableEntry;
 
 impl Baker<'_> {
     /// Puts a mesh in the scene's table, and gives it with its bounds and the default material.
@@ -25,20 +25,20 @@ impl Baker<'_> {
                 quote(&mesh.name)
             )));
         }
-        Ok(Drawable::new(self.enter_mesh(blob.clone()), blob.bounds()))
+        Ok(Drawable::new(self.add_mesh_blob(blob.clone()), blob.bounds()))
     }
 
     /// Puts a material in the scene's table, or an array with one for each submesh.
     pub fn add_material(&mut self, materials: impl Into<Arc<[Material]>>) -> MaterialId {
         let materials = materials.into();
         let id = MaterialId::in_table(&materials);
-        self.run.rare().table.push(Entry::Materials(id, materials));
+        self.run.uncommon().table.push(TableEntry::Materials(id, materials));
         id
     }
 
-    pub(crate) fn enter_mesh(&mut self, mesh: Blob<Mesh>) -> MeshId {
+    pub(crate) fn add_mesh_blob(&mut self, mesh: Blob<Mesh>) -> MeshId {
         let id = MeshId::in_table(&mesh);
-        self.run.rare().table.push(Entry::Mesh(mesh));
+        self.run.uncommon().table.push(TableEntry::Mesh(mesh));
         id
     }
 }

@@ -1,6 +1,7 @@
 //! What bakers ask of an entity's transform.
 
-/// How an entity's transform is used at run time. It gets what all requests need together.
+/// How an entity's transform is used at run time. The entity gets the components that any of the
+/// requests for it needs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TransformUsage {
@@ -16,16 +17,16 @@ pub enum TransformUsage {
     Manual,
 }
 
-/// How many requests of each kind an entity has. Counting lets one be taken back.
+/// How many requests of each kind an entity has. They are counted so that one can be undone.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Requests([u32; 5]);
+pub(crate) struct UsageCounts([u32; 5]);
 
-impl Requests {
+impl UsageCounts {
     pub(crate) fn add(&mut self, usage: TransformUsage) {
         self.0[usage as usize] += 1;
     }
 
-    pub(crate) fn take_back(&mut self, usage: TransformUsage) {
+    pub(crate) fn remove(&mut self, usage: TransformUsage) {
         self.0[usage as usize] -= 1;
     }
 

@@ -16,7 +16,7 @@ use crate::baking::Bake;
 pub(super) struct DetailMember {
     entity: Entity,
     level: DetailLevel,
-    /// Settles which group wins an entity that several claim, the same way in every bake.
+    /// Decides between groups of one size that list the same entity, the same way in every bake.
     rank: u64,
 }
 
@@ -56,7 +56,7 @@ pub(super) fn assign_detail_levels(
     assigned: Query<(Entity, &DetailLevel, &InDetailGroup), (IncludePrefabs, IncludeDisabled)>,
     mut commands: Commands,
 ) {
-    // The smallest group is the innermost one.
+    // Of nested groups that list an entity, the innermost wins. That is the one with the fewest members.
     let mut wanted = HashMap::default();
     for members in groups.iter() {
         for member in members {

@@ -33,7 +33,7 @@ pub(super) fn model(
     }
     let (bounds, blob, materials) = baker.assets.graphics.models[&address].clone();
     let material = material.unwrap_or_else(|| baker.add_material(materials));
-    Drawable::new(baker.enter_mesh(blob), bounds).with_material(material)
+    Drawable::new(baker.add_mesh_blob(blob), bounds).with_material(material)
 }
 
 /// A model's material, made of the blobs that the scene has already, where it has equal ones.

@@ -12,19 +12,19 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Patch, draw_table};
 use crate::error::catch;
-use crate::session::chunk_values::{ChunkValues, Group, has_chunk_values, value_hash};
+use crate::session::chunk_values::{ChunkValues, ValueGroup, has_chunk_values, value_hash};
 use crate::session::output::is_kept;
 use crate::session::{BakeSession, remove_types};
 
-/// What an entity of the baking world was when it was last sent.
+/// The state of an entity of the baking world when it was last copied to the running world.
 #[derive(Default)]
-struct State {
+struct BakedState {
     /// A hash of each value and its enabled bit. A value with an opaque field has none.
     components: Vec<(ComponentType, Option<u64>)>,
     references: Vec<Entity>,
 }
 
-impl State {
+impl BakedState {
     fn has(&self, component: ComponentType) -> bool {
         self.components.iter().any(|known| known.0 == component)
     }
@@ -35,16 +35,17 @@ impl State {
     }
 }
 
-/// For each entity that is output, its counterpart in the running world. No order comes from it.
+/// For each entity that is output, its counterpart in the running world. No result depends on the
+/// order of the map.
 pub(super) struct Counterparts {
-    entities: HashMap<Entity, (Entity, State)>,
+    entities: HashMap<Entity, (Entity, BakedState)>,
     /// Those that baking systems created, in order.
     spawned: Vec<Entity>,
     table: DrawTable,
 }
 
 /// The new state of each entity that may differ, or none if it has left the output.
-pub(super) struct Differences(Vec<(Entity, Option<State>)>);
+pub(super) struct Differences(Vec<(Entity, Option<BakedState>)>);
 
 impl Counterparts {
     /// Starts from the session's present output, given as pairs of an entity and its counterpart.
@@ -52,8 +53,8 @@ impl Counterparts {
         session: &BakeSession,
         pairs: &mut dyn Iterator<Item = (Entity, Entity)>,
     ) -> Result<Self, Error> {
-        let mut probe = Probe::new(session);
-        let entry = |(entity, counterpart)| Ok((entity, (counterpart, probe.state(entity)?)));
+        let mut hasher = ValueHasher::new(session);
+        let entry = |(entity, counterpart)| Ok((entity, (counterpart, hasher.state(entity)?)));
         let entities = pairs.map(entry).collect::<Result<_, Error>>()?;
         Ok(Self {
             entities,
@@ -69,7 +70,7 @@ impl Counterparts {
         }
     }
 
-    /// An entity's handle in the running world, and the types that it was sent.
+    /// An entity's handle in the running world, and the types that were copied to it.
     pub(super) fn get(
         &self,
         entity: Entity,
@@ -80,36 +81,37 @@ impl Counterparts {
 
     /// Does all of a patch that can fail, and changes nothing in the running world.
     pub(super) fn compare(&mut self, session: &BakeSession) -> Result<Differences, Error> {
-        // Systems create their entities anew in each pass, so those are known by their order.
+        // Systems create their entities anew in each pass, so those are matched by their order.
         let before = std::mem::replace(&mut self.spawned, session.spawned_entities().collect());
         for (old, &new) in before.iter().zip(&self.spawned) {
             let known = self.entities.remove(old);
             self.entities.extend(known.map(|known| (new, known)));
         }
-        let mut suspects = session.changed.clone().unwrap_or_default();
-        suspects.extend(&self.spawned);
+        let mut to_check = session.changed.clone().unwrap_or_default();
+        to_check.extend(&self.spawned);
         let has_moved =
             |entity: &&Entity| session.is_output(**entity) != self.entities.contains_key(*entity);
-        // A reference to one of these may turn null, or stop being so, with no write to its holder.
-        let moved: HashSet<_> = suspects.iter().filter(has_moved).copied().collect();
+        // These entities have entered or left the output. A reference to one changes to or from null,
+        // although the component that holds it was not written.
+        let moved: HashSet<_> = to_check.iter().filter(has_moved).copied().collect();
         if !moved.is_empty() {
-            let refers = |state: &State| state.references.iter().any(|to| moved.contains(to));
-            suspects.extend(
+            let refers = |state: &BakedState| state.references.iter().any(|to| moved.contains(to));
+            to_check.extend(
                 self.entities.iter().filter(|(_, entry)| refers(&entry.1)).map(|(key, _)| key),
             );
         }
-        suspects.sort_unstable();
-        suspects.dedup();
+        to_check.sort_unstable();
+        to_check.dedup();
 
-        let mut probe = Probe::new(session);
+        let mut hasher = ValueHasher::new(session);
         let state = |entity| {
-            Ok((entity, session.is_output(entity).then(|| probe.state(entity)).transpose()?))
+            Ok((entity, session.is_output(entity).then(|| hasher.state(entity)).transpose()?))
         };
-        suspects.into_iter().map(state).collect::<Result<_, _>>().map(Differences)
+        to_check.into_iter().map(state).collect::<Result<_, _>>().map(Differences)
     }
 
-    /// Gives each entity for which a `Clone` or `Drop` panicked, with the message. All else is done,
-    /// and what did not arrive counts as different at the next comparison.
+    /// Patches the running world. Returns each entity for which a `Clone` or `Drop` panicked, with the
+    /// message. The rest is still applied, and the next comparison finds what was not.
     pub(super) fn apply(
         &mut self,
         Differences(differences): Differences,
@@ -121,7 +123,7 @@ impl Counterparts {
         // All handles must exist before any reference is copied.
         for (entity, state) in &differences {
             if state.is_some() && !self.entities.contains_key(entity) {
-                self.entities.insert(*entity, (world.spawn(()), State::default()));
+                self.entities.insert(*entity, (world.spawn(()), BakedState::default()));
                 patch.created += 1;
             } else if let Some((gone, _)) =
                 state.is_none().then(|| self.entities.remove(entity)).flatten()
@@ -139,7 +141,7 @@ impl Counterparts {
             let Some(mut state) = state else { continue };
             let (target, old) = &self.entities[&entity];
             let (target, is_new) = (*target, old.components.is_empty());
-            // What the game has destroyed stays so.
+            // An entity that the game has destroyed is not brought back.
             if world.chunk_of(target).is_ok_and(|chunk| !chunk.is_remnant()) {
                 let has_values = state.components.iter().any(|known| known.0.is_per_chunk())
                     || world.chunk_of(target).is_ok_and(has_chunk_values);
@@ -154,8 +156,14 @@ impl Counterparts {
                     world.remove::<DrawTable>(target);
                 }
                 drawn.extend(state.needs_table().then_some(target));
-                let differs =
-                    self.send(session.world(), entity, &mut state, world, values, &mut panics);
+                let differs = self.copy_differences(
+                    session.world(),
+                    entity,
+                    &mut state,
+                    world,
+                    values,
+                    &mut panics,
+                );
                 patch.changed += usize::from(differs && !is_new);
             }
             self.entities.insert(entity, (target, state));
@@ -165,25 +173,27 @@ impl Counterparts {
         }
         self.table = session.table().clone();
         for entity in drawn {
-            // Only a 17th shared type, beside the game's own, is refused.
+            // This fails only if the game has filled the entity's limit of 16 shared components.
             _ = world.add(entity, self.table.clone());
         }
         if let Some(values) = values {
             let restored = catch(|| values.restore(world));
             panics.extend(restored.err().map(|message| (Entity::NULL, message)));
-            _ = world.remove_all::<Group>(
-                world.select::<(With<Group>, IncludePrefabs, IncludeDisabled)>(),
-            );
+            _ = world.remove_all::<ValueGroup>(world.select::<(
+                With<ValueGroup>,
+                IncludePrefabs,
+                IncludeDisabled,
+            )>());
         }
         panics
     }
 
     /// Writes the components that differ, and says whether there were any.
-    fn send(
+    fn copy_differences(
         &self,
         baked: &World,
         entity: Entity,
-        state: &mut State,
+        state: &mut BakedState,
         world: &mut World,
         mut values: Option<&mut ChunkValues>,
         panics: &mut Vec<(Entity, String)>,
@@ -205,7 +215,7 @@ impl Counterparts {
                 values.map_or(Ok(()), |values| values.note(world, *target, |ty| ty == entry.0))
             };
             match catch(copy) {
-                // The probe has cloned it. Only a 17th shared type, beside the game's own, is refused.
+                // `compare` has shown that it can be cloned, so only the limit on shared types can fail it.
                 Ok(copied) => differs |= copied.is_ok(),
                 Err(message) => {
                     entry.1 = None;
@@ -218,20 +228,20 @@ impl Counterparts {
 }
 
 /// Hashes one value at a time, by copying it to an entity that has a chunk to itself.
-struct Probe<'a> {
+struct ValueHasher<'a> {
     session: &'a BakeSession,
     scratch: World,
     holders: HashMap<ComponentType, Entity>,
 }
 
-impl<'a> Probe<'a> {
+impl<'a> ValueHasher<'a> {
     fn new(session: &'a BakeSession) -> Self {
         Self { session, scratch: World::new(), holders: HashMap::default() }
     }
 
-    fn state(&mut self, entity: Entity) -> Result<State, Error> {
+    fn state(&mut self, entity: Entity) -> Result<BakedState, Error> {
         let (session, baked) = (self.session, self.session.world());
-        let mut state = State::default();
+        let mut state = BakedState::default();
         for component in baked.chunk_of(entity)?.types().filter(|&component| is_kept(component)) {
             let holder = *self.holders.entry(component).or_insert_with(|| self.scratch.spawn(()));
             self.scratch.copy_component_from(holder, baked, entity, component, &mut |to| {

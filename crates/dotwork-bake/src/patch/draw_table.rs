@@ -3,7 +3,7 @@
 use dotwork_ecs::{Entity, World};
 use dotwork_graphics::{DrawTable, Drawn};
 
-/// Replaces a table, a chunk at a time. An entity that the new one would not serve, such as an
+/// Replaces a table, a chunk at a time. An entity whose mesh or material the new one lacks, such as an
 /// instance of a prefab as it was before an edit, keeps the old one.
 pub(super) fn replace(world: &mut World, old: &DrawTable, new: &DrawTable) {
     let (mut chunks, mut singles) = (Vec::<Entity>::new(), Vec::<Entity>::new());

@@ -1,6 +1,6 @@
 //! Patching a running world to a newer reading of its scene.
 //!
-//! This is the part of live baking that needs the insides of a [`BakeSession`]. Watching files and
+//! This is the part of live baking that needs the private state of a [`BakeSession`]. Watching files and
 //! editing their text are the editor's jobs.
 
 mod counterparts;
@@ -99,7 +99,7 @@ impl ScenePatcher {
         })
     }
 
-    /// Takes over a scene that was loaded earlier. This bakes it again on the side, and does not
+    /// Takes over a scene that was loaded earlier. This bakes it again in a separate world, and does not
     /// touch the world.
     ///
     /// # Errors

@@ -7,7 +7,7 @@ use dotwork_ecs::sorting;
 use foldhash::HashMap;
 
 use super::chunk_values::ChunkValues;
-use super::records::{Links, Slot};
+use super::records::{CountedPairs, Slot};
 use crate::authoring::field::references::AssetPath;
 use crate::authoring::files;
 use crate::authoring::files::SourceFile;
@@ -20,12 +20,13 @@ type Contents = Result<Arc<[u8]>, String>;
 pub(crate) struct Assets {
     pub(crate) blobs: BlobStore,
     pub(crate) chunk_values: ChunkValues,
-    /// Whether a baker has looked among ancestors, so that any edit may concern all that is below it.
+    /// Whether a baker has called `get_in_ancestors`. An edit to an object then makes all of its
+    /// descendants dirty.
     pub(crate) is_any_inherited: bool,
     /// Emptied after each pass, so that it keeps no blob alive.
     pub(crate) graphics: crate::graphics::Cache,
     contents: HashMap<AssetPath, Contents>,
-    pub(super) readers: Links<AssetPath, Slot>,
+    pub(super) readers: CountedPairs<AssetPath, Slot>,
 }
 
 impl Assets {

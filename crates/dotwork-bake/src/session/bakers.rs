@@ -2,7 +2,7 @@
 
 use dotwork_ecs::{ComponentType, Entity, LinkedGroup};
 
-use super::records::{Read, Run, Slot};
+use super::records::{BakerRun, RecordedRead, Slot};
 use super::{BakeSession, remove_types};
 use crate::authoring::field::references::AssetPath;
 use crate::authoring::messages::quote;
@@ -18,16 +18,17 @@ impl BakeSession {
         let files = self.assets.refresh(&scene.source);
         dirty.sort_unstable();
         dirty.dedup();
-        let mut suspects = dirty.clone();
-        suspects.extend(dirty.iter().flat_map(|slot| self.watchers.targets(slot)));
-        suspects.extend(files.iter().flat_map(|file| self.assets.readers.targets(file)));
+        let mut to_check = dirty.clone();
+        to_check.extend(dirty.iter().flat_map(|slot| self.dependents.targets(slot)));
+        to_check.extend(files.iter().flat_map(|file| self.assets.readers.targets(file)));
 
         let mut count = 0;
-        for index in self.indices(&suspects) {
+        for index in self.indices(&to_check) {
             let slot = self.records.order[index];
-            // All of an object's stale runs go first, since a type may pass from one to another.
+            // All of an object's stale runs are undone before any baker runs, since a component that
+            // one baker added before may now be added by another.
             let mut runs = std::mem::take(&mut self.records[slot].runs);
-            let is_stale = |run: &mut Run| self.is_stale(scene, index, run, &files);
+            let is_stale = |run: &mut BakerRun| self.is_stale(scene, index, run, &files);
             let stale: Vec<_> = runs.extract_if(.., is_stale).collect();
             self.records[slot].runs = runs;
             let mut spares: Vec<_> =
@@ -68,11 +69,11 @@ impl BakeSession {
         &self,
         scene: &AuthoringScene,
         index: usize,
-        run: &Run,
+        run: &BakerRun,
         files: &[AssetPath],
     ) -> bool {
         let input = self.input(&scene.objects[index], run.baker).map(|c| c.fingerprint());
-        let has_changed = |read: &Read| {
+        let has_changed = |read: &RecordedRead| {
             let index = self.records.index_of(read.slot);
             index
                 .is_none_or(|index| observe(scene, &self.records, index, read.aspect) != read.found)
@@ -80,7 +81,11 @@ impl BakeSession {
         run.input.is_none()
             || run.input != input
             || run.reads.iter().any(has_changed)
-            || run.rare.iter().flat_map(|rare| &rare.files).any(|file| files.contains(file))
+            || run
+                .uncommon
+                .iter()
+                .flat_map(|uncommon| &uncommon.files)
+                .any(|file| files.contains(file))
     }
 
     fn run(
@@ -92,7 +97,7 @@ impl BakeSession {
         dirty: &mut Vec<Slot>,
     ) {
         let Self { baking, records, world, assets, .. } = self;
-        let (entry, run) = (&baking.bakers[baker], Run::new(baker));
+        let (entry, run) = (&baking.bakers[baker], BakerRun::new(baker));
         let mut view = Baker { baking, scene, records, world, assets, index, spare, run };
         let result = catch(|| (entry.bake)(component, &mut view));
         let Baker { spare, mut run, .. } = view;
@@ -111,7 +116,9 @@ impl BakeSession {
         // A baker that failed keeps its extra entities, so that they survive a broken edit.
         match run.input {
             Some(_) => spare.into_iter().for_each(|extra| self.destroy(extra)),
-            None => run.extras.extend(spare.into_iter().rev().map(super::records::Node::new)),
+            None => {
+                run.extras.extend(spare.into_iter().rev().map(super::records::EntityRecord::new))
+            }
         }
         let slot = self.records.order[index];
         run.extras.iter().for_each(|extra| self.spawned.own(extra.entity, slot));
@@ -121,8 +128,8 @@ impl BakeSession {
         runs.insert(runs.partition_point(|other| other.baker < baker), run);
     }
 
-    /// Takes back all that a run did. Returns its extra entities, emptied and last first.
-    fn undo(&mut self, slot: Slot, run: Run, dirty: &mut Vec<Slot>) -> Vec<Entity> {
+    /// Undoes all that a run did. Returns its extra entities, emptied and in reverse order.
+    fn undo(&mut self, slot: Slot, run: BakerRun, dirty: &mut Vec<Slot>) -> Vec<Entity> {
         self.count_effects(slot, &run, false, dirty);
         let primary = self.records[slot].node.entity;
         let is_added = |ty| run.added.contains(&(primary, ty));
@@ -132,39 +139,40 @@ impl BakeSession {
         extras.into_iter().filter(|&extra| self.world.contains(extra)).collect()
     }
 
-    /// Enters a run's requests and dependencies in the session's tables, or takes them out.
-    fn count_effects(&mut self, slot: Slot, run: &Run, is_added: bool, dirty: &mut Vec<Slot>) {
+    /// Adds a run's requests and dependencies to the session's counts, or subtracts them.
+    fn count_effects(&mut self, slot: Slot, run: &BakerRun, is_added: bool, dirty: &mut Vec<Slot>) {
         dirty.push(slot);
         for &(target, usage) in &run.requests {
             let requests = &mut self.records[target].node.requests;
             if is_added {
                 requests.add(usage)
             } else {
-                requests.take_back(usage)
+                requests.remove(usage)
             }
             dirty.extend(Some(target).filter(|&target| target != slot));
         }
         for read in run.reads.iter().filter(|read| read.slot != slot) {
-            self.watchers.count(&read.slot, slot, is_added);
+            self.dependents.count(&read.slot, slot, is_added);
         }
-        let Some(rare) = &run.rare else { return };
-        let home = self.records[slot].prefab;
-        rare.files.iter().for_each(|file| _ = self.assets.readers.count(file, slot, is_added));
-        rare.prefabs
+        let Some(uncommon) = &run.uncommon else { return };
+        let prefab = self.records[slot].prefab;
+        uncommon.files.iter().for_each(|file| _ = self.assets.readers.count(file, slot, is_added));
+        uncommon
+            .prefabs
             .iter()
-            .for_each(|&root| _ = self.prefabs.embedded.count(&home, root, is_added));
-        for file in &rare.streamed {
-            self.prefabs.streamed.count(&home, file.clone(), is_added);
+            .for_each(|&root| _ = self.prefabs.embedded.count(&prefab, root, is_added));
+        for file in &uncommon.streamed {
+            self.prefabs.streamed.count(&prefab, file.clone(), is_added);
         }
-        for entry in &rare.table {
-            if self.table.entries.count(&home, entry.clone(), is_added) {
+        for entry in &uncommon.table {
+            if self.table.entries.count(&prefab, entry.clone(), is_added) {
                 self.table.built.take();
             }
         }
     }
 
     fn destroy(&mut self, entity: Entity) {
-        // The members of a group are objects of their own, which may stay.
+        // Destroying the group would destroy its members, whose objects may still be in the scene.
         self.world.remove::<LinkedGroup>(entity);
         self.dropping(|world| remove_types(world, &[entity], ComponentType::is_cleanup));
         self.dropping(|world| _ = world.despawn(entity));

@@ -2,7 +2,7 @@
 //!
 //! A chunk component belongs to its chunk, so an entity that gains or loses a type leaves the value
 //! behind, and two entities in one chunk overwrite each other's. A bake does both all the time. So
-//! it copies each distinct value aside, and gives the entities a shared [`Group`] that names their
+//! it copies each distinct value aside, and gives the entities a shared [`ValueGroup`] that names their
 //! copies. That keeps them in chunks of their own, into which the values are then put back.
 
 use dotwork_describe::Encoder;
@@ -15,23 +15,24 @@ use crate::authoring::fingerprint::Digest;
 #[derive(Component, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[component(shared, baking_only)]
 #[describe(name = "ChunkValueGroup")]
-pub(crate) struct Group(u32);
+pub(crate) struct ValueGroup(u32);
 
 /// One value that has been copied aside.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Copied {
+struct SavedValue {
     component: ComponentType,
     hash: Option<u64>,
     holder: Entity,
 }
 
-/// The copies of one world's chunk values. No order comes from its maps.
+/// The copies of one world's chunk values. Its maps are never iterated.
 #[derive(Default)]
 pub(crate) struct ChunkValues {
+    /// Has one entity for each copy.
     holders: World,
-    by_hash: HashMap<(ComponentType, u64), Copied>,
-    groups: Vec<Vec<Copied>>,
-    by_values: HashMap<Vec<Copied>, Group>,
+    by_hash: HashMap<(ComponentType, u64), SavedValue>,
+    groups: Vec<Vec<SavedValue>>,
+    by_values: HashMap<Vec<SavedValue>, ValueGroup>,
     defaults: HashMap<ComponentType, Option<u64>>,
 }
 
@@ -48,7 +49,8 @@ impl ChunkValues {
         world.add(entity, group).map(drop)
     }
 
-    /// Takes up what has been written since the version `before`, and puts back what was left behind.
+    /// Records the chunk values that were written since the version `before`, and restores those that
+    /// entities lost by moving to another chunk.
     pub(crate) fn follow(&mut self, world: &mut World, before: u64) -> Result<(), Error> {
         self.regroup(world, |this, chunk, ty| {
             // A chunk that was made for entities that moved starts with the default.
@@ -56,7 +58,7 @@ impl ChunkValues {
         })
     }
 
-    /// Joins the groups that differed only in types that their entities have lost.
+    /// Merges the groups that differed only in types that their entities have lost.
     pub(crate) fn forget_removed(&mut self, world: &mut World) -> Result<(), Error> {
         self.regroup(world, |_, _, _| false)
     }
@@ -68,7 +70,7 @@ impl ChunkValues {
         }
         let mut lost = Vec::new();
         for chunk in world.chunks() {
-            let is_lost = |copy: &&Copied| {
+            let is_lost = |copy: &&SavedValue| {
                 chunk.types().any(|own| own == copy.component)
                     && (copy.hash.is_none() || value_hash(chunk, copy.component) != copy.hash)
             };
@@ -95,12 +97,12 @@ impl ChunkValues {
         let mut moves = Vec::new();
         for chunk in world
             .chunks()
-            .filter(|&chunk| chunk.get::<Group>().is_some() || has_chunk_values(chunk))
+            .filter(|&chunk| chunk.get::<ValueGroup>().is_some() || has_chunk_values(chunk))
         {
             if !chunk.is_remnant() {
                 let group = self.group_for(world, chunk, |this, ty| is_new(this, chunk, ty))?;
                 let group = has_chunk_values(chunk).then_some(group);
-                if chunk.get::<Group>() != group.as_ref() {
+                if chunk.get::<ValueGroup>() != group.as_ref() {
                     moves.extend(chunk.entities().iter().map(|&entity| (entity, group)));
                 }
             }
@@ -108,15 +110,15 @@ impl ChunkValues {
         for (entity, group) in moves {
             match group {
                 Some(group) => _ = world.add(entity, group)?,
-                None => _ = world.remove::<Group>(entity),
+                None => _ = world.remove::<ValueGroup>(entity),
             }
         }
         self.restore(world)
     }
 
-    fn values_of(&self, chunk: ChunkRef) -> &[Copied] {
+    fn values_of(&self, chunk: ChunkRef) -> &[SavedValue] {
         chunk
-            .get::<Group>()
+            .get::<ValueGroup>()
             .and_then(|group| self.groups.get(group.0 as usize))
             .map_or(&[], |it| it)
     }
@@ -126,7 +128,7 @@ impl ChunkValues {
         world: &World,
         chunk: ChunkRef,
         mut is_new: impl FnMut(&mut Self, ComponentType) -> bool,
-    ) -> Result<Group, Error> {
+    ) -> Result<ValueGroup, Error> {
         let mut values = Vec::new();
         for ty in chunk.types().filter(|ty| ty.is_per_chunk()) {
             let old = self.values_of(chunk).iter().find(|old| old.component == ty).copied();
@@ -137,23 +139,23 @@ impl ChunkValues {
         }
         Ok(*self.by_values.entry(values).or_insert_with_key(|values| {
             self.groups.push(values.clone());
-            Group(self.groups.len() as u32 - 1)
+            ValueGroup(self.groups.len() as u32 - 1)
         }))
     }
 
-    /// Values that cannot be compared get a copy each.
+    /// Copies a chunk's value aside, unless an equal one is there. A value with no hash is always copied.
     fn copy(
         &mut self,
         world: &World,
         chunk: ChunkRef,
         component: ComponentType,
-    ) -> Result<Copied, Error> {
+    ) -> Result<SavedValue, Error> {
         let hash = value_hash(chunk, component);
         if let Some(&known) = hash.and_then(|hash| self.by_hash.get(&(component, hash))) {
             return Ok(known);
         }
         // A shared value of its own gives the holder a chunk of its own.
-        let holder = self.holders.spawn(Group(self.holders.entity_count() as u32));
+        let holder = self.holders.spawn(ValueGroup(self.holders.entity_count() as u32));
         self.holders.copy_component_from(
             holder,
             world,
@@ -161,7 +163,7 @@ impl ChunkValues {
             component,
             &mut |same| same,
         )?;
-        let copy = Copied { component, hash, holder };
+        let copy = SavedValue { component, hash, holder };
         self.by_hash.extend(hash.map(|hash| ((component, hash), copy)));
         Ok(copy)
     }

@@ -1,17 +1,17 @@
 //! A baking world that is kept from one pass to the next. A full bake is a session's first pass.
 //!
-//! A pass lines its [`records`] up with the scene, reruns the stale [`bakers`], [`settle`]s what
-//! follows from their requests, and runs the baking systems. Each step works from a list of the
-//! objects that the step before it disturbed. [`output`] then takes the entities that are wanted.
+//! A pass matches its [`records`] with the scene's objects, reruns the stale [`bakers`], updates the
+//! [`derived`] components such as transforms, and runs the baking systems. Each step works only on the
+//! "dirty" objects, which earlier steps have changed. [`output`] then takes the requested entities.
 
 pub(crate) mod assets;
 mod bakers;
 pub(crate) mod chunk_values;
+mod derived;
 pub(crate) mod output;
 mod pose;
 mod prefabs;
 pub(crate) mod records;
-mod settle;
 mod spawned;
 pub(crate) mod table;
 
@@ -25,7 +25,7 @@ pub use output::Baked;
 use self::assets::Assets;
 use self::pose::Pose;
 use self::prefabs::Prefabs;
-use self::records::{Links, Records, Slot};
+use self::records::{CountedPairs, Records, Slot};
 use self::spawned::Spawned;
 use crate::authoring::files::SourceFile;
 use crate::authoring::limits;
@@ -61,8 +61,8 @@ pub struct BakeSession {
     spawned: Spawned,
     table: table::Table,
     /// From each object to the others whose bakers read it.
-    watchers: Links<Slot, Slot>,
-    /// The objects that had an error or were undone, which the next pass looks at again.
+    dependents: CountedPairs<Slot, Slot>,
+    /// The objects that had an error, which the next pass bakes again.
     failed: Vec<Slot>,
     problems: Vec<Problem>,
     warnings: Vec<Problem>,
@@ -70,7 +70,7 @@ pub struct BakeSession {
     state: State,
     /// The message of the first destructor that has panicked in this pass.
     drop_panic: Option<String>,
-    /// The entities that may have changed or gone, if anyone wants to know.
+    /// The entities that may have changed or been destroyed. Only a patcher has them recorded.
     pub(crate) changed: Option<Vec<Entity>>,
 }
 
@@ -103,7 +103,7 @@ impl BakeSession {
             prefabs: Prefabs::default(),
             spawned: Spawned::default(),
             table: table::Table::default(),
-            watchers: Links::default(),
+            dependents: CountedPairs::default(),
             failed: Vec::new(),
             problems: Vec::new(),
             warnings: Vec::new(),
@@ -158,12 +158,12 @@ impl BakeSession {
         self.warnings = scene.warnings().to_vec();
         self.scene_files = scene.files().to_vec();
 
-        let edits = self.records.align(scene, || self.world.spawn(()));
+        let diff = self.records.align(scene, || self.world.spawn(()));
         let mut dirty = std::mem::take(&mut self.failed);
-        for &slot in &edits.removed {
+        for &slot in &diff.removed {
             self.remove(slot, &mut dirty);
         }
-        for &index in &edits.changed {
+        for &index in &diff.changed {
             let parent = scene.objects[index].parent.map(|parent| self.records.order[parent]);
             let slot = self.records.order[index];
             self.spawned.own(self.records[slot].node.entity, slot);
@@ -171,7 +171,7 @@ impl BakeSession {
             dirty.extend([Some(slot), before, parent].into_iter().flatten());
         }
         let is_any_inherited = self.assets.is_any_inherited;
-        self.descend(scene, edits.changed, |records, index| {
+        self.visit_downwards(scene, diff.changed, |records, index| {
             let local = Pose::local(&scene.objects[index]);
             let slot = records.order[index];
             let pose = records[slot].parent.map_or(local, |above| records[above].pose.then(&local));
@@ -182,7 +182,7 @@ impl BakeSession {
         let bakers_run = self.run_bakers(scene, &mut dirty);
         self.assets.graphics = Default::default();
         self.find_used_prefabs(scene, &mut dirty);
-        self.settle(scene, self.indices(&dirty));
+        self.update_derived(scene, self.indices(&dirty));
         self.restore_chunk_values()?;
         if !self.problems.is_empty() {
             // Temporary components stay, for the systems of the pass that succeeds.
@@ -203,7 +203,7 @@ impl BakeSession {
         BakeError::catching(|| values.restore(world).map_err(BakeError::output))
     }
 
-    /// The places of those objects that are still in the scene, in order and each once.
+    /// The indices in the scene of these objects, sorted and without repeats or removed objects.
     fn indices(&self, slots: &[Slot]) -> Vec<usize> {
         let mut indices: Vec<_> =
             slots.iter().filter_map(|&at| self.records.index_of(at)).collect();
@@ -214,7 +214,7 @@ impl BakeSession {
 
     /// Visits the sorted `starts`, and the children of each object for which `visit` returns true.
     /// Each is visited once, after its parent.
-    fn descend(
+    fn visit_downwards(
         &mut self,
         scene: &AuthoringScene,
         starts: Vec<usize>,

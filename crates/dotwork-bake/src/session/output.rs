@@ -1,4 +1,4 @@
-//! Taking the wanted entities out of the baking world, in an order that depends on the scene alone
+//! Taking the requested entities out of the baking world, in an order that depends on the scene alone
 //! and not on the edits that led to it.
 
 use std::path::PathBuf;
@@ -7,7 +7,7 @@ use dotwork_ecs::{Component, ComponentType, Entity, EntityMap, Failure, World, s
 use dotwork_ecs::{IncludeDisabled, IncludePrefabs, With};
 use foldhash::HashMap;
 
-use super::chunk_values::{ChunkValues, Group};
+use super::chunk_values::{ChunkValues, ValueGroup};
 use super::{BakeSession, State};
 use crate::authoring::field::references::AssetPath;
 use crate::authoring::files::SourceFile;
@@ -16,12 +16,14 @@ use crate::authoring::source::SceneText;
 use crate::baker::BakingOnlyEntity;
 use crate::error::BakeError;
 
-/// Marks an entity that a baker asked for. As a cleanup type it stays off a baking system's copies.
+/// Marks an entity that a baker asked for. It is a cleanup component, so that a copy which a baking
+/// system makes of the entity does not get it.
 #[derive(Component, Clone, Copy)]
 #[component(cleanup, baking_only)]
-pub(super) struct Wanted;
+pub(super) struct Requested;
 
-/// Adding this moves an entity to the end of a new archetype, which is how rows get their order.
+/// Adding this tag moves an entity to the end of another archetype. Adding it to all entities in turn
+/// therefore puts the rows in that order.
 #[derive(Component, Clone, Copy)]
 struct Arranged;
 
@@ -75,7 +77,7 @@ impl BakeSession {
         BakeError::catching(|| self.copy_output()).map(|(baked, _)| baked)
     }
 
-    /// Also gives the copy of each entity.
+    /// As [`output`](Self::output), with a map from each entity of the baking world to its copy.
     pub(crate) fn copy_output(&self) -> Result<(Baked, HashMap<Entity, Entity>), BakeError> {
         let (entities, mut staging) = (self.output_entities()?, World::new());
         let copies = staging.spawn_batch(entities.iter().map(|_| ()));
@@ -100,7 +102,7 @@ impl BakeSession {
         Ok((self.describe(world, &entities, |entity| copy_of.get(&entity).copied())?, copy_of))
     }
 
-    /// Moves the entities out, so needs no `Clone`.
+    /// Moves the entities out of the session, so their components need not be `Clone`.
     pub(crate) fn into_output(mut self) -> Result<Baked, BakeError> {
         let entities = self.output_entities()?;
         let (world, moved) = arrange(&mut self.world, &entities, &mut self.assets.chunk_values)
@@ -109,7 +111,7 @@ impl BakeSession {
     }
 
     pub(crate) fn is_output(&self, entity: Entity) -> bool {
-        (self.world.has::<Wanted>(entity) || self.spawned.is_output(entity))
+        (self.world.has::<Requested>(entity) || self.spawned.is_output(entity))
             && !self.world.has::<BakingOnlyEntity>(entity)
             && self.world.chunk_of(entity).is_ok_and(|chunk| !chunk.is_remnant())
     }
@@ -151,7 +153,7 @@ fn arrange(
     values: &mut ChunkValues,
 ) -> Result<(World, EntityMap), dotwork_ecs::Error> {
     from.remove_types(from.select::<(IncludePrefabs, IncludeDisabled)>(), |ty| {
-        !is_kept(ty) && ty != ComponentType::of::<Group>()
+        !is_kept(ty) && ty != ComponentType::of::<ValueGroup>()
     })?;
     values.forget_removed(from)?;
     for &entity in entities {
@@ -161,6 +163,8 @@ fn arrange(
     let mut world = World::new();
     let arranged = from.select::<(With<Arranged>, IncludePrefabs, IncludeDisabled)>();
     let moved = world.move_matching_from(from, &arranged)?;
-    world.remove_all::<(Arranged, Group)>(world.select::<(IncludePrefabs, IncludeDisabled)>())?;
+    world.remove_all::<(Arranged, ValueGroup)>(
+        world.select::<(IncludePrefabs, IncludeDisabled)>(),
+    )?;
     Ok((world, moved))
 }

@@ -1,4 +1,4 @@
-//! An object's place, in a form that splits into a local transform and a post-transform exactly.
+//! An object's transform, in a form that splits into a local transform and a post-transform exactly.
 
 use dotwork_graphics::FacesBackward;
 use dotwork_math::{Affine3, Mat3, Quat, Vec3};
@@ -19,7 +19,7 @@ impl Pose {
         Self { position: Vec3::ZERO, rotation: Quat::IDENTITY, stretch: Mat3::IDENTITY };
     const HALF_TURN: Self = Self { rotation: FacesBackward::HALF_TURN, ..Self::IDENTITY };
 
-    /// The same place, facing the other way if `is_turned`.
+    /// The same position, facing the other way if `is_turned`.
     pub(super) fn turned_if(self, is_turned: bool) -> Self {
         if is_turned { self.then(&Self::HALF_TURN) } else { self }
     }
@@ -35,7 +35,7 @@ impl Pose {
         Self { position: object.position, rotation: object.rotation, stretch }
     }
 
-    /// Where something is that has the pose `local` under this one.
+    /// The pose of a child, given its pose `local` relative to this one.
     pub(super) fn then(&self, local: &Self) -> Self {
         let stretch = match self.uniform_scale() {
             Some(scale) => local.stretch * scale,
@@ -59,7 +59,7 @@ impl Pose {
         (LocalTransform { position, rotation, scale: scale.unwrap_or(1.0) }, post)
     }
 
-    /// By bits, since the two zeros give different bytes in a baked file.
+    /// Compares bits, since 0.0 and -0.0 give different bytes in a baked file.
     pub(super) fn is_same(&self, other: &Self) -> bool {
         let bits = |pose: &Self| {
             let position = pose.position.to_array().map(f32::to_bits);

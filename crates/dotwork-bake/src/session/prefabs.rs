@@ -4,15 +4,16 @@ use dotwork_ecs::{Entity, Linked, LinkedGroup, sorting};
 use foldhash::{HashMap, HashSet};
 
 use super::BakeSession;
-use super::records::{Links, Slot};
+use super::records::{CountedPairs, Slot};
 use crate::authoring::field::references::AssetPath;
 use crate::authoring::scene::AuthoringScene;
 
-/// References lead from the prefab that a baker's object is in, or from the scene itself.
+/// Bakers' references to prefabs. The key of each is the root of the prefab that the baker's object is
+/// in, or `None` for the scene itself.
 #[derive(Default)]
 pub(super) struct Prefabs {
-    pub(super) embedded: Links<Option<Slot>, Slot>,
-    pub(super) streamed: Links<Option<Slot>, AssetPath>,
+    pub(super) embedded: CountedPairs<Option<Slot>, Slot>,
+    pub(super) streamed: CountedPairs<Option<Slot>, AssetPath>,
     /// The roots that references from the scene lead to, directly or not.
     pub(super) used: HashSet<Slot>,
 }
@@ -38,7 +39,8 @@ impl BakeSession {
         self.prefabs.used = used;
     }
 
-    /// Comes after the baking systems, which may keep entities out of the output.
+    /// Updates the `LinkedGroup` of each prefab's root. It runs after the baking systems, since they may
+    /// keep entities out of the output.
     pub(super) fn link_prefabs(&mut self, scene: &AuthoringScene) {
         let mut spawned = HashMap::<_, Vec<Entity>>::default();
         self.spawned
@@ -60,8 +62,8 @@ impl BakeSession {
 
     /// The streamed prefabs that the output refers to, by name.
     pub(crate) fn streamed_prefabs(&self) -> Vec<AssetPath> {
-        let homes = self.prefabs.used.iter().map(|&root| Some(root)).chain([None]);
-        let files = homes.flat_map(|home| self.prefabs.streamed.targets(&home));
+        let prefabs = self.prefabs.used.iter().map(|&root| Some(root)).chain([None]);
+        let files = prefabs.flat_map(|prefab| self.prefabs.streamed.targets(&prefab));
         let mut files: Vec<_> = files.cloned().collect();
         sorting::sort_by(&mut files, |a, b| a.name().cmp(b.name()).then_with(|| a.cmp(b)));
         files.dedup();

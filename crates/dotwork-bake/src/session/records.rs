@@ -11,46 +11,48 @@ use crate::authoring::field::references::AssetPath;
 use crate::authoring::fingerprint::Fingerprint;
 use crate::authoring::object::ObjectId;
 use crate::authoring::scene::AuthoringScene;
-use crate::baker::{Aspect, Requests, TransformUsage};
+use crate::baker::{Aspect, TransformUsage, UsageCounts};
 
-/// An object's number in a session. Unlike its index, it outlasts edits. None is used twice.
+/// An object's number in a session. Unlike its index in the scene, edits do not change it. Slots are
+/// never reused.
 pub(crate) type Slot = u32;
 
 const ABSENT: u32 = u32::MAX;
 
-/// A primary or extra entity.
+/// What a session remembers about a primary or extra entity.
 #[derive(Clone, Copy)]
-pub(crate) struct Node {
+pub(crate) struct EntityRecord {
     pub(crate) entity: Entity,
-    pub(crate) requests: Requests,
-    /// A bit for each component that the session itself gave the entity.
-    pub(crate) given: u16,
+    pub(crate) requests: UsageCounts,
+    /// A bit for each derived component, such as a transform, that the session has added.
+    pub(crate) derived: u16,
 }
 
-impl Node {
+impl EntityRecord {
     pub(crate) fn new(entity: Entity) -> Self {
-        Self { entity, requests: Requests::default(), given: 0 }
+        Self { entity, requests: UsageCounts::default(), derived: 0 }
     }
 }
 
-/// One object.
+/// What a session remembers about one object.
 pub(crate) struct Record {
     pub(crate) id: ObjectId,
-    pub(crate) node: Node,
+    pub(crate) node: EntityRecord,
     pub(crate) parent: Option<Slot>,
     /// The root of the prefab that it is part of. This never changes.
     pub(crate) prefab: Option<Slot>,
     pub(crate) pose: Pose,
     /// Whether it moves, so that its children must follow.
-    pub(crate) carries: bool,
-    /// Whether its entity has the half turn of a camera or light, which its children must undo.
+    pub(crate) moves_children: bool,
+    /// Whether its entity is turned by 180°, so that a camera or light that was authored along -Z
+    /// faces +Z. Its children are turned back.
     pub(crate) is_turned: bool,
     /// The object that its entity has a parent link to.
     pub(crate) linked_to: Option<Slot>,
     /// How many children have a link to it.
     pub(crate) links: u32,
     /// In the order of the bakers.
-    pub(crate) runs: Vec<Run>,
+    pub(crate) runs: Vec<BakerRun>,
 }
 
 impl Record {
@@ -67,39 +69,39 @@ impl Record {
 }
 
 /// All that one baker read and did for one object: enough to tell if it is stale, and to undo it.
-pub(crate) struct Run {
+pub(crate) struct BakerRun {
     pub(crate) baker: usize,
     /// The fingerprint of the authoring component, unless the baker failed.
     pub(crate) input: Option<Fingerprint>,
-    pub(crate) reads: Vec<Read>,
+    pub(crate) reads: Vec<RecordedRead>,
     pub(crate) requests: Vec<(Slot, TransformUsage)>,
     pub(crate) added: Vec<(Entity, ComponentType)>,
-    pub(crate) extras: Vec<Node>,
-    pub(crate) rare: Option<Box<Rare>>,
+    pub(crate) extras: Vec<EntityRecord>,
+    pub(crate) uncommon: Option<Box<UncommonEffects>>,
 }
 
-/// The parts of a [`Run`] that most runs lack.
+/// The parts of a [`BakerRun`] that most runs lack.
 #[derive(Default)]
-pub(crate) struct Rare {
+pub(crate) struct UncommonEffects {
     pub(crate) files: Vec<AssetPath>,
     pub(crate) prefabs: Vec<Slot>,
     pub(crate) streamed: Vec<AssetPath>,
-    pub(crate) table: Vec<super::table::Entry>,
+    pub(crate) table: Vec<super::table::TableEntry>,
 }
 
-impl Run {
+impl BakerRun {
     pub(crate) fn new(baker: usize) -> Self {
         let (reads, requests, added, extras) = Default::default();
-        Self { baker, input: None, reads, requests, added, extras, rare: None }
+        Self { baker, input: None, reads, requests, added, extras, uncommon: None }
     }
 
-    pub(crate) fn rare(&mut self) -> &mut Rare {
-        self.rare.get_or_insert_default()
+    pub(crate) fn uncommon(&mut self) -> &mut UncommonEffects {
+        self.uncommon.get_or_insert_default()
     }
 }
 
-/// A question about an object, with a hash of the answer.
-pub(crate) struct Read {
+/// Something that a baker read about an object, with a hash of the value that it found.
+pub(crate) struct RecordedRead {
     pub(crate) slot: Slot,
     pub(crate) aspect: Aspect,
     pub(crate) found: Fingerprint,
@@ -113,11 +115,12 @@ pub(crate) struct Records {
     /// The slot of each index, and the index of each slot.
     pub(crate) order: Vec<Slot>,
     indices: Vec<u32>,
+    /// A hash of each object, by index.
     summaries: Vec<Fingerprint>,
 }
 
 /// How a scene differs from the last one.
-pub(super) struct Edits {
+pub(super) struct SceneDiff {
     /// The indices of objects that are new or differ, in order.
     pub(super) changed: Vec<usize>,
     pub(super) removed: Vec<Slot>,
@@ -141,7 +144,8 @@ impl Records {
         self.order.iter().map(|&slot| &self[slot])
     }
 
-    /// The objects that differ, if none was added, removed or moved. Most edits are like that.
+    /// The indices of the objects that differ, unless one was added, removed or reordered. This is
+    /// the fast path for the usual edit.
     fn edited_in_place(&self, scene: &AuthoringScene) -> Option<Vec<usize>> {
         const BLOCK: usize = 256;
         if scene.summaries.len() != self.summaries.len() {
@@ -155,18 +159,18 @@ impl Records {
             .collect()
     }
 
-    /// Lines the records up with `scene`, and makes one for each new object.
+    /// Matches the records with the objects of `scene`, and makes one for each new object.
     ///
-    /// This is the only work that a pass does for an unchanged object, so it reads flat arrays
-    /// alone: most objects follow the one that they followed before.
+    /// This is the only work that a pass does for an unchanged object, so it compares runs of
+    /// hashes in flat arrays, and looks an object up by its id only where a run ends.
     pub(super) fn align(
         &mut self,
         scene: &AuthoringScene,
         mut spawn: impl FnMut() -> Entity,
-    ) -> Edits {
+    ) -> SceneDiff {
         if let Some(changed) = self.edited_in_place(scene) {
             changed.iter().for_each(|&index| self.summaries[index] = scene.summaries[index]);
-            return Edits { changed, removed: Vec::new() };
+            return SceneDiff { changed, removed: Vec::new() };
         }
         let (mut order, mut changed) = (Vec::with_capacity(scene.objects.len()), Vec::new());
         let mut next = 0;
@@ -188,11 +192,11 @@ impl Records {
                 self.indices.push(ABSENT);
                 self.records.push(Record {
                     id: object.id,
-                    node: Node::new(spawn()),
+                    node: EntityRecord::new(spawn()),
                     parent: None,
                     prefab: scene.prefab_of(index).map(|root| order[root]),
                     pose: Pose::IDENTITY,
-                    carries: false,
+                    moves_children: false,
                     is_turned: false,
                     linked_to: None,
                     links: 0,
@@ -217,7 +221,7 @@ impl Records {
             self.summaries.clone_from(&scene.summaries);
         }
         changed.iter().for_each(|&index| self.summaries[index] = scene.summaries[index]);
-        Edits { changed, removed }
+        SceneDiff { changed, removed }
     }
 }
 
@@ -236,15 +240,15 @@ impl IndexMut<Slot> for Records {
 }
 
 /// A set of pairs with a reference count for each, so that a pair stays until its last user removes it.
-pub(crate) struct Links<Key, To>(HashMap<Key, HashMap<To, u32>>);
+pub(crate) struct CountedPairs<Key, To>(HashMap<Key, HashMap<To, u32>>);
 
-impl<Key, To> Default for Links<Key, To> {
+impl<Key, To> Default for CountedPairs<Key, To> {
     fn default() -> Self {
         Self(HashMap::default())
     }
 }
 
-impl<Key: Hash + Eq + Clone, To: Hash + Eq> Links<Key, To> {
+impl<Key: Hash + Eq + Clone, To: Hash + Eq> CountedPairs<Key, To> {
     /// Raises or lowers the count of a pair, and says whether that added or removed the pair.
     pub(crate) fn count(&mut self, from: &Key, to: To, is_added: bool) -> bool {
         let targets = self.0.entry(from.clone()).or_default();

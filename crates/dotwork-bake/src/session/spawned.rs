@@ -8,21 +8,21 @@ use dotwork_ecs::{Entity, Prefab, World};
 use dotwork_transform::Parent;
 use foldhash::HashSet;
 
-use super::output::{Wanted, is_kept};
-use super::records::{Node, Slot};
+use super::output::{Requested, is_kept};
+use super::records::{EntityRecord, Slot};
 use super::{BakeSession, remove_types};
 use crate::authoring::scene::AuthoringScene;
 use crate::baker::BakingOnlyEntity;
 
 #[derive(Default)]
 pub(super) struct Spawned {
-    /// By index: each entity of an object, with that object.
+    /// Each entity that belongs to an object, with that object, at the index of its handle.
     owners: Vec<(Entity, Slot)>,
     /// Whether a system has created an entity, or destroyed one that was to be output.
     has_any: bool,
     /// Those that the last pass outputs, in the order of the world, each with its prefab's root.
     pub(super) output: Vec<(Entity, Option<Slot>)>,
-    /// The same entities. No order comes from the set.
+    /// The same entities, for lookups.
     is_output: HashSet<Entity>,
 }
 
@@ -43,17 +43,17 @@ impl Spawned {
         self.is_output.contains(&entity)
     }
 
-    /// Looks at the chunks that entities have entered since the version `before`.
+    /// Notes whether a system has created or destroyed entities since the version `before`.
     pub(super) fn watch(&mut self, world: &World, before: u64) {
         let mut entered = world.chunks().filter(|chunk| chunk.order_version() > before);
         self.has_any = self.has_any
             || entered.any(|chunk| {
-                chunk.is_remnant() && chunk.get::<Wanted>().is_some()
+                chunk.is_remnant() && chunk.get::<Requested>().is_some()
                     || chunk.entities().iter().any(|&entity| self.owner(entity).is_none())
             });
     }
 
-    /// The entities that systems have created, but for those that only serve the bake.
+    /// The entities that systems have created, except for baking-only ones.
     fn candidates<'a>(&'a self, world: &'a World) -> impl Iterator<Item = Entity> + 'a {
         let chunks = world.chunks().filter(|chunk| {
             let has_content = chunk.types().any(is_kept) || chunk.types().next().is_none();
@@ -68,7 +68,7 @@ impl BakeSession {
     /// objects that must then be baked again. Their entities keep their handles.
     pub(super) fn undo_systems(&mut self) -> Vec<Slot> {
         let has_lost = |world: &World| {
-            world.chunks().any(|it| it.is_remnant() && it.get::<Wanted>().is_some())
+            world.chunks().any(|it| it.is_remnant() && it.get::<Requested>().is_some())
         };
         if !self.spawned.has_any
             || self.spawned.candidates(&self.world).next().is_none() && !has_lost(&self.world)
@@ -89,7 +89,7 @@ impl BakeSession {
                 record.node.entity = self.world.spawn(());
                 self.spawned.own(record.node.entity, slot);
             }
-            record.node = Node { given: 0, ..record.node };
+            record.node = EntityRecord { derived: 0, ..record.node };
         }
         self.records.order.clone()
     }
@@ -98,15 +98,16 @@ impl BakeSession {
     pub(super) fn adopt_spawned(&mut self, scene: &AuthoringScene) {
         let found = self.spawned.has_any.then(|| self.spawned.candidates(&self.world).collect());
         let found: Vec<_> = found.unwrap_or_default();
-        let own_root = self.records.order.first().copied().filter(|_| scene.is_prefab);
-        let related = own_root.filter(|_| !found.is_empty()).map(|_| related(&mut self.world));
+        let prefab_root = self.records.order.first().copied().filter(|_| scene.is_prefab);
+        let related = prefab_root.filter(|_| !found.is_empty()).map(|_| related(&mut self.world));
         let mut output = Vec::new();
         for &entity in &found {
             let parent_of = |&child: &Entity| Some(self.world.try_get::<Parent>(child)?.0);
-            let mut line = std::iter::successors(Some(entity), parent_of).take(found.len() + 1);
-            let above = line.find_map(|above| Some((above, self.spawned.owner(above)?)));
+            let mut ancestors =
+                std::iter::successors(Some(entity), parent_of).take(found.len() + 1);
+            let above = ancestors.find_map(|above| Some((above, self.spawned.owner(above)?)));
             let root = above.and_then(|(_, slot)| self.records[slot].prefab);
-            let root = root.or(own_root.filter(|_| self.world.has::<Prefab>(entity)));
+            let root = root.or(prefab_root.filter(|_| self.world.has::<Prefab>(entity)));
             // Systems run for each streamed prefab too. What has nothing to do with the prefab, such
             // as a summary of the level, must not come a second time when that is loaded.
             let is_wanted = match root {

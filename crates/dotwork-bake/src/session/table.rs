@@ -12,16 +12,16 @@ use dotwork_ecs::{Error, IncludeDisabled, IncludePrefabs, With, Without, World};
 use dotwork_graphics::{DrawTable, Drawn, Material, MaterialId, Mesh, MeshId};
 
 use super::BakeSession;
-use super::records::{Links, Slot};
+use super::records::{CountedPairs, Slot};
 
 /// What a baker put in the table. Entries compare by id.
 #[derive(Clone)]
-pub(crate) enum Entry {
+pub(crate) enum TableEntry {
     Mesh(Blob<Mesh>),
     Materials(MaterialId, Arc<[Material]>),
 }
 
-impl Entry {
+impl TableEntry {
     fn id(&self) -> Result<MeshId, MaterialId> {
         match self {
             Self::Mesh(mesh) => Ok(MeshId::in_table(mesh)),
@@ -30,25 +30,25 @@ impl Entry {
     }
 }
 
-impl Hash for Entry {
+impl Hash for TableEntry {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.id().hash(state);
     }
 }
 
-impl PartialEq for Entry {
+impl PartialEq for TableEntry {
     fn eq(&self, other: &Self) -> bool {
         self.id() == other.id()
     }
 }
 
-impl Eq for Entry {}
+impl Eq for TableEntry {}
 
 #[derive(Default)]
 pub(super) struct Table {
-    /// From the prefab that a baker's object is in, or from the scene itself.
-    pub(super) entries: Links<Option<Slot>, Entry>,
-    /// Emptied when an entry comes or goes, or a prefab comes into use or goes out of it.
+    /// The key is the root of the prefab that the baker's object is in, or `None` for the scene itself.
+    pub(super) entries: CountedPairs<Option<Slot>, TableEntry>,
+    /// A cache, which is cleared when the entries or the set of used prefabs change.
     pub(super) built: OnceCell<DrawTable>,
 }
 
@@ -56,18 +56,18 @@ impl BakeSession {
     pub(crate) fn table(&self) -> &DrawTable {
         self.table.built.get_or_init(|| {
             let (mut meshes, mut materials) = (Vec::new(), Vec::new());
-            let homes = self.prefabs.used.iter().map(|&root| Some(root)).chain([None]);
-            for entry in homes.flat_map(|home| self.table.entries.targets(&home)) {
+            let prefabs = self.prefabs.used.iter().map(|&root| Some(root)).chain([None]);
+            for entry in prefabs.flat_map(|prefab| self.table.entries.targets(&prefab)) {
                 match entry {
-                    Entry::Mesh(mesh) => meshes.push(mesh.clone()),
-                    Entry::Materials(_, list) => materials.push(list.clone()),
+                    TableEntry::Mesh(mesh) => meshes.push(mesh.clone()),
+                    TableEntry::Materials(_, list) => materials.push(list.clone()),
                 }
             }
             DrawTable::new(meshes, materials)
         })
     }
 
-    /// Gives the table to all that is drawn, unless a baker gave it one of its own.
+    /// Adds the table to each entity with `Drawn`, unless a baker gave it a table of its own.
     pub(super) fn attach_table(&self, world: &mut World) -> Result<(), Error> {
         type Bare = (With<Drawn>, Without<DrawTable>, IncludePrefabs, IncludeDisabled);
         world.add_all(world.select::<Bare>(), self.table().clone())

@@ -1,4 +1,4 @@
-//! What an asset loader is given: its way to other files, to errors and to the objects it makes.
+//! The context through which an asset loader reads other files, reports errors and adds objects.
 
 use std::any::Any;
 use std::fmt;

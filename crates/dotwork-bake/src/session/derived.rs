@@ -1,8 +1,8 @@
-//! Giving entities what follows from the hierarchy and from bakers' requests: transforms, parent
-//! links, names, tags and sections.
+//! The components that the session derives from the hierarchy and from bakers' requests: transforms,
+//! parent links, names, tags and sections.
 //!
-//! Whether an object moves comes down from its ancestors. Whether it is needed to join a moving
-//! ancestor to a descendant comes up from its children. So there is one sweep each way.
+//! Whether an object moves depends on its ancestors. Whether it needs an entity, to link a moving
+//! ancestor to a descendant, depends on its children. So the hierarchy is walked down and then up.
 
 use std::collections::BinaryHeap;
 
@@ -12,9 +12,9 @@ use dotwork_graphics::{Camera, FacesBackward, Light, Refacing};
 use dotwork_transform::{LocalToWorld, Parent};
 
 use super::BakeSession;
-use super::output::Wanted;
+use super::output::Requested;
 use super::pose::Pose;
-use super::records::{Node, Records};
+use super::records::{EntityRecord, Records};
 use crate::authoring::messages::quote;
 use crate::authoring::scene::AuthoringScene;
 use crate::baker::{BakingOnlyEntity, TransformUsage as Usage};
@@ -27,7 +27,8 @@ struct Settings {
 }
 
 impl Settings {
-    /// A prefab's instances move, and any section may use it.
+    /// Objects in a prefab are never static and are in section 0, since instances may move and any
+    /// section may create them.
     fn of(scene: &AuthoringScene, index: usize) -> Self {
         let object = &scene.objects[index];
         match scene.prefab_of(index) {
@@ -37,9 +38,9 @@ impl Settings {
     }
 }
 
-/// The sum of the requests for one entity.
+/// Which transform components one entity needs, given all requests for it.
 #[derive(Clone, Copy)]
-struct Role {
+struct TransformNeeds {
     has_matrix: bool,
     is_dynamic: bool,
     /// Whether it would get a parent link, if it needed a transform.
@@ -47,15 +48,21 @@ struct Role {
     is_baking_only: bool,
 }
 
-impl Role {
-    fn of(node: &Node, settings: Settings, is_carried: bool, is_baking_only: bool) -> Self {
+impl TransformNeeds {
+    fn of(
+        node: &EntityRecord,
+        settings: Settings,
+        has_moving_parent: bool,
+        is_baking_only: bool,
+    ) -> Self {
         let is_manual = node.requests.has(Usage::Manual);
         let has = |usage| !is_manual && node.requests.has(usage);
-        let stays = is_manual || settings.is_static || is_baking_only || has(Usage::WorldSpace);
+        let is_unparented =
+            is_manual || settings.is_static || is_baking_only || has(Usage::WorldSpace);
         Self {
             has_matrix: has(Usage::Renderable) || has(Usage::Dynamic) || has(Usage::WorldSpace),
             is_dynamic: has(Usage::Dynamic) && !settings.is_static,
-            follows: is_carried && !stays,
+            follows: has_moving_parent && !is_unparented,
             is_baking_only,
         }
     }
@@ -68,35 +75,37 @@ impl Role {
         }
         let is_baking_only = scene.objects[index].is_baking_only
             || record.owner(node.entity, ComponentType::of::<BakingOnlyEntity>()).is_some();
-        let is_carried = record.parent.is_some_and(|parent| records[parent].carries);
-        Self::of(&node, Settings::of(scene, index), is_carried, is_baking_only)
+        let has_moving_parent = record.parent.is_some_and(|parent| records[parent].moves_children);
+        Self::of(&node, Settings::of(scene, index), has_moving_parent, is_baking_only)
     }
 }
 
-/// One entity, as it should be.
-struct Plan {
-    role: Role,
+/// The derived state that one entity should have.
+struct Desired {
+    needs: TransformNeeds,
     /// Its parent, and its pose relative to that.
     link: Option<(Entity, Pose)>,
     is_requested: bool,
 }
 
 impl BakeSession {
-    pub(super) fn settle(&mut self, scene: &AuthoringScene, dirty: Vec<usize>) {
+    pub(super) fn update_derived(&mut self, scene: &AuthoringScene, dirty: Vec<usize>) {
         let mut visited = Vec::with_capacity(dirty.len());
-        // The sweep borrows the session, so it cannot look at the world.
+        // The walk below borrows the session, so the world is read for it here.
         let is_turned = |&index: &usize| {
             self.refacing(index, self.records.at(index).node.entity) == Refacing::HalfTurn
         };
         let flips = |index: &usize| is_turned(index) != self.records.at(*index).is_turned;
         let flipped: Vec<_> = dirty.iter().copied().filter(flips).collect();
-        self.descend(scene, dirty, |records, index| {
-            let (role, slot) = (Role::of_primary(scene, records, index), records.order[index]);
-            let carries = (role.is_dynamic || role.follows) && !role.is_baking_only;
+        self.visit_downwards(scene, dirty, |records, index| {
+            let (needs, slot) =
+                (TransformNeeds::of_primary(scene, records, index), records.order[index]);
+            let moves_children = (needs.is_dynamic || needs.follows) && !needs.is_baking_only;
             visited.push(index);
             let has_flipped = flipped.binary_search(&index).is_ok();
             records[slot].is_turned ^= has_flipped;
-            std::mem::replace(&mut records[slot].carries, carries) != carries || has_flipped
+            std::mem::replace(&mut records[slot].moves_children, moves_children) != moves_children
+                || has_flipped
         });
 
         let mut parents = BinaryHeap::new();
@@ -106,7 +115,7 @@ impl BakeSession {
                 parents.pop();
             }
             let slot = self.records.order[index];
-            let is_linked = self.settle_object(scene, index);
+            let is_linked = self.update_object(scene, index);
             let link = self.records[slot].parent.filter(|_| is_linked);
             let before = std::mem::replace(&mut self.records[slot].linked_to, link);
             for (parent, change) in [(before, -1), (link, 1)].into_iter().filter(|_| before != link)
@@ -122,11 +131,12 @@ impl BakeSession {
     }
 
     /// Updates an object's entities, and says whether the primary one has a parent link.
-    fn settle_object(&mut self, scene: &AuthoringScene, index: usize) -> bool {
+    fn update_object(&mut self, scene: &AuthoringScene, index: usize) -> bool {
         let (slot, settings) = (self.records.order[index], Settings::of(scene, index));
-        let (primary, carries) = (self.records[slot].node.entity, self.records[slot].carries);
+        let (primary, moves_children) =
+            (self.records[slot].node.entity, self.records[slot].moves_children);
         let on_primary = Pose::IDENTITY.under_turned_if(self.records[slot].is_turned);
-        let mut joins = self.records[slot].links > 0;
+        let mut has_linked_child = self.records[slot].links > 0;
         for run in 0..self.records[slot].runs.len() {
             // Only the run that made an extra entity can have added to it.
             let this = &mut self.records[slot].runs[run];
@@ -140,32 +150,34 @@ impl BakeSession {
                 let own = own.iter().take_while(|added| added.0 == node.entity);
                 let own: Vec<_> = own.map(|&(_, component)| component).collect();
                 let is_baking_only = own.contains(&ComponentType::of::<BakingOnlyEntity>());
-                let role = Role::of(node, settings, carries, is_baking_only);
-                let link = (role.follows && role.has_matrix).then_some((primary, on_primary));
-                joins |= link.is_some();
-                self.apply(scene, index, node, &own, Plan { role, link, is_requested: true });
+                let needs = TransformNeeds::of(node, settings, moves_children, is_baking_only);
+                let link = (needs.follows && needs.has_matrix).then_some((primary, on_primary));
+                has_linked_child |= link.is_some();
+                self.apply(scene, index, node, &own, Desired { needs, link, is_requested: true });
             }
             self.records[slot].runs[run].extras = extras;
         }
 
-        let (role, record) = (Role::of_primary(scene, &self.records, index), &self.records[slot]);
-        let parent = record.parent.filter(|_| role.follows && (role.has_matrix || joins));
+        let (needs, record) =
+            (TransformNeeds::of_primary(scene, &self.records, index), &self.records[slot]);
+        let parent =
+            record.parent.filter(|_| needs.follows && (needs.has_matrix || has_linked_child));
         let local = Pose::local(&scene.objects[index]);
         let link = parent.map(|parent| {
             let parent = &self.records[parent];
             (parent.node.entity, local.under_turned_if(parent.is_turned))
         });
-        let is_requested = link.is_some() || role.is_dynamic || !record.node.requests.is_empty();
+        let is_requested = link.is_some() || needs.is_dynamic || !record.node.requests.is_empty();
         let is_requested = is_requested && !scene.objects[index].is_baking_only;
         let added = record.runs.iter().flat_map(|run| &run.added);
         let own: Vec<_> = added.filter(|added| added.0 == primary).map(|added| added.1).collect();
         let mut node = record.node;
-        self.apply(scene, index, &mut node, &own, Plan { role, link, is_requested });
+        self.apply(scene, index, &mut node, &own, Desired { needs, link, is_requested });
         self.records[slot].node = node;
         link.is_some()
     }
 
-    /// What one of an object's entities needs for the camera or light that a baker gave it.
+    /// How an entity must be turned, so that a camera or light from a baker faces +Z.
     fn refacing(&self, index: usize, entity: Entity) -> Refacing {
         let is_baked = |component| self.records.at(index).owner(entity, component).is_some();
         match [ComponentType::of::<Camera>(), ComponentType::of::<Light>()]
@@ -177,22 +189,22 @@ impl BakeSession {
         }
     }
 
-    /// `own` has the types that bakers added to the entity.
+    /// Adds and removes the derived components of one entity. `own` has the types that bakers added to the entity.
     fn apply(
         &mut self,
         scene: &AuthoringScene,
         index: usize,
-        node: &mut Node,
+        node: &mut EntityRecord,
         own: &[ComponentType],
-        Plan { role, link, is_requested }: Plan,
+        Desired { needs, link, is_requested }: Desired,
     ) {
         let (object, record) = (&scene.objects[index], self.records.at(index));
         let Settings { is_static, section } = Settings::of(scene, index);
         let is_in_use = record.prefab.is_none_or(|root| self.prefabs.used.contains(&root));
-        let local = link.map(|(_, local)| local).or(role.is_dynamic.then_some(record.pose));
-        let has_matrix = role.has_matrix || link.is_some();
+        let local = link.map(|(_, local)| local).or(needs.is_dynamic.then_some(record.pose));
+        let has_matrix = needs.has_matrix || link.is_some();
         let refacing = match self.refacing(index, node.entity) {
-            // A transform that a baker wrote by hand is not the session's to turn.
+            // The session never changes a transform that a baker wrote, so a tag says that it is reversed.
             Refacing::HalfTurn if !has_matrix => Refacing::Tag,
             refacing => refacing,
         };
@@ -201,20 +213,20 @@ impl BakeSession {
         let is_primary = node.entity == record.node.entity;
         self.changed.iter_mut().for_each(|changed| changed.push(node.entity));
 
-        let mut giver = Giver { world: &mut self.world, node, own, bit: 1, clash: None };
-        giver.give(has_matrix.then(|| LocalToWorld(turned(record.pose).matrix())));
-        giver.give(local);
-        giver.give(post.flatten());
-        giver.give(link.map(|(parent, _)| Parent(parent)));
-        // A baker may well give an entity another name, or a tag that it would get anyway.
-        let clash = giver.clash;
-        giver.give(is_primary.then(|| Name::new(object.name.clone())));
-        giver.give((refacing == Refacing::Tag).then_some(FacesBackward));
-        giver.give((!object.is_active).then_some(Disabled));
-        giver.give(is_static.then_some(Static));
-        giver.give(record.prefab.map(|_| Prefab));
-        giver.give((section != 0).then_some(Section(section)));
-        giver.give((is_requested && is_in_use).then_some(Wanted));
+        let mut writer = Writer { world: &mut self.world, node, own, bit: 1, clash: None };
+        writer.write(has_matrix.then(|| LocalToWorld(turned(record.pose).matrix())));
+        writer.write(local);
+        writer.write(post.flatten());
+        writer.write(link.map(|(parent, _)| Parent(parent)));
+        // Only a clash of transforms is an error. A baker may add a name or one of the tags itself.
+        let clash = writer.clash;
+        writer.write(is_primary.then(|| Name::new(object.name.clone())));
+        writer.write((refacing == Refacing::Tag).then_some(FacesBackward));
+        writer.write((!object.is_active).then_some(Disabled));
+        writer.write(is_static.then_some(Static));
+        writer.write(record.prefab.map(|_| Prefab));
+        writer.write((section != 0).then_some(Section(section)));
+        writer.write((is_requested && is_in_use).then_some(Requested));
 
         let owner = clash.map(|component| (component, record.owner(node.entity, component)));
         if let Some((component, owner)) = owner {
@@ -231,22 +243,23 @@ impl BakeSession {
     }
 }
 
-/// Adds and removes the session's own components, always in the same order, and leaves alone what
+/// Adds and removes derived components, always in the same order, and leaves alone what
 /// bakers and baking systems added.
-struct Giver<'a> {
+struct Writer<'a> {
     world: &'a mut World,
-    node: &'a mut Node,
+    node: &'a mut EntityRecord,
     own: &'a [ComponentType],
+    /// The bit in `EntityRecord::derived` of the next type to be written.
     bit: u16,
     clash: Option<ComponentType>,
 }
 
-impl Giver<'_> {
-    fn give<T: Component>(&mut self, value: Option<T>) {
+impl Writer<'_> {
+    fn write<T: Component>(&mut self, value: Option<T>) {
         let (bit, component) = (self.bit, ComponentType::of::<T>());
-        let was_given = self.node.given & bit != 0;
+        let was_written = self.node.derived & bit != 0;
         self.bit <<= 1;
-        self.node.given &= !bit;
+        self.node.derived &= !bit;
         match value {
             value if self.own.contains(&component) => {
                 self.clash = self.clash.or(value.map(|_| component));
@@ -254,9 +267,9 @@ impl Giver<'_> {
             Some(value) => {
                 // This fails only if a baking system destroyed the entity.
                 _ = self.world.add(self.node.entity, value);
-                self.node.given |= bit;
+                self.node.derived |= bit;
             }
-            None if was_given => _ = self.world.remove::<T>(self.node.entity),
+            None if was_written => _ = self.world.remove::<T>(self.node.entity),
             None => {}
         }
     }
