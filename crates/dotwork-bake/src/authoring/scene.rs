@@ -1,6 +1,6 @@
 //! A scene as it was authored: a flat list of objects, with every prefab and model expanded.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -37,7 +37,7 @@ pub struct AuthoringScene {
     pub(crate) inputs: Vec<PathBuf>,
     pub(crate) sources: Vec<Source>,
     /// The TOML files that hold objects, by their place in `sources`.
-    pub(crate) texts: BTreeMap<u32, SceneText>,
+    pub(crate) texts: HashMap<u32, SceneText>,
     /// The key of each override, by the index of its object and then innermost first.
     pub(crate) overrides: Vec<(usize, Place)>,
     pub(crate) warnings: Vec<Problem>,

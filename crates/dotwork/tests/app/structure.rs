@@ -10,7 +10,7 @@ const ROWS: [&[&str]; 5] = [
     &["ecs"],
     &["app"],
     RUN_TIME_LAYERS,
-    &["bake", "gltf", "editor", "inspector", "cli"],
+    &["bake", "gltf", "editor", "inspector", "cli", "tools"],
 ];
 const RUN_TIME_LAYERS: &[&str] = &[
     "transform",

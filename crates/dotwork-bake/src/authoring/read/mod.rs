@@ -11,7 +11,7 @@ mod looks;
 mod names;
 mod text;
 
-use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
@@ -47,7 +47,7 @@ pub(crate) struct Loader {
     pub(crate) is_over_limit: bool,
     /// How many more object names may be compared in search of suggestions.
     search_budget: usize,
-    texts: BTreeMap<u32, SceneText>,
+    texts: HashMap<u32, SceneText>,
     documents: HashMap<AssetPath, Option<Rc<Document>>>,
     overrides: HashMap<AssetPath, Option<Arc<MaterialOverride>>>,
     /// By the source of their model.
@@ -72,7 +72,7 @@ pub(crate) fn scene(
         warnings: Report::default(),
         is_over_limit: false,
         search_budget: 3_000_000,
-        texts: BTreeMap::new(),
+        texts: HashMap::new(),
         documents: HashMap::new(),
         overrides: HashMap::new(),
         meshes: HashMap::new(),
