@@ -10,7 +10,7 @@ use toml_edit::{Array, InlineTable, Value as Toml};
 
 use super::document::{ObjectDocument, parse_value};
 use super::site::{Site, name_within};
-use super::{Edit, EditError, SourceObject, SourceValue, text_file};
+use super::{Edit, EditError, SourceObject, SourceValue, markers, text_file};
 
 type Result<T> = std::result::Result<T, EditError>;
 
@@ -30,6 +30,11 @@ pub(crate) fn edited_file(
 
     let unreadable = || target.refusal("the editor cannot parse the object's text");
     let old = scene.object_text(target.site.place(scene)).ok_or_else(unreadable)?;
+    if markers::clashes(old.text)
+        || new.as_ref().is_some_and(|new| markers::clashes(&new.to_string()))
+    {
+        return Err(target.refusal("the text has the reserved character U+FDD0 or U+FDD2"));
+    }
     let mut document = ObjectDocument::parse(old.text, old.index).ok_or_else(unreadable)?;
     target.apply(&mut document, new)?;
     let (path, bytes) = target.site.file(scene);

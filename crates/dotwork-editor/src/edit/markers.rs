@@ -13,6 +13,11 @@ const WIDE: char = '\u{fdd1}';
 /// one table together, wherever they were written.
 const POSITION: &str = "#\u{fdd2}";
 
+/// Whether a text has a character that would be taken for the marker of a line.
+pub(super) fn clashes(text: &str) -> bool {
+    text.contains(DROPPED) || text.contains(POSITION)
+}
+
 /// The same TOML with markers, for `toml_edit` to parse.
 pub(super) fn add(text: &str) -> String {
     let (mut marked, mut depth, mut has_content) = (String::new(), 0, false);

@@ -60,6 +60,7 @@ fn bak_19_a_bad_edit_changes_nothing() {
         (write("name", "'B'"), "not a setting"),
         (write("Survey", "'silver'"), "cannot survey silver"),
         (write("Guard.seed", "13"), "panicked: unlucky"),
+        (write("Survey", "'\u{fdd0}'"), "reserved character"),
         (add("Guard"), "there already"),
         (add("Gaurd"), "did you mean `Guard`"),
         (add("Spawn"), "name a file"),
@@ -122,6 +123,8 @@ fn bak_20_a_new_value_joins_its_table_in_that_tables_form() {
     let stop = "[[object.Guard.stops]]\nat = [1, 2, 3]";
     check(stop, add("Guard.stops.1"), &format!("{stop}\n\n{stop}"));
     check(stop, speed(), &format!("Guard.speed = 4\n{stop}"));
+    let (two, other) = (format!("{stop}\n\n{stop}"), "[[object.Guard.stops]]\nat = [4, 5, 6]");
+    check(&two, write("Guard.stops.0", "{ at = [4, 5, 6] }"), &format!("{other}\n\n{stop}"));
 }
 
 #[test]
@@ -241,6 +244,25 @@ fn bak_19_an_existing_override_is_reused_however_it_names_its_object() {
     let expected =
         text.replace("= 2", "= 3").replace("toml'", "toml'\noverrides.Orc = { scale = 2 }");
     assert_eq!(editor.saved(), expected);
+}
+
+#[test]
+fn bak_19_an_inline_object_gets_its_first_override() {
+    let text = "object = [{ name = 'First' }, { name = 'Boss', prefab = 'orc.toml' }] # All.";
+    let mut editor = Editor::with(with_orc(), text);
+    editor.edit("Boss/Orc", set("scale", 2.0)).unwrap();
+    assert_eq!(editor.saved(), text.replace("toml'", "toml', overrides.Orc = { scale = 2 }"));
+}
+
+#[test]
+fn bak_19_a_path_that_is_copied_into_an_override_still_means_its_file() {
+    let folder = Folder::new();
+    folder.write("parts/note.txt", "one");
+    let book = "Book = { pages = ['note.txt', '../scene.toml'] }";
+    folder.write("parts/book.toml", objects(&[("Book", book)]));
+    let mut editor = Editor::with(folder, objects(&[("Shelf", "prefab = 'parts/book.toml'")]));
+    editor.edit("Shelf/Book", remove("Book.pages.1")).unwrap();
+    assert!(editor.saved().contains("{ Book = { pages = [\"parts/note.txt\"] } }"));
 }
 
 #[test]

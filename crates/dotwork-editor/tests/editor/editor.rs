@@ -40,6 +40,17 @@ pub struct Stop {
 #[derive(Authoring, Component, Clone)]
 pub struct Serial(u64);
 
+#[derive(Authoring)]
+struct Book {
+    pages: Vec<AssetPath>,
+}
+
+impl Bake for Book {
+    fn bake(&self, baker: &mut Baker) -> Result {
+        self.pages.iter().try_for_each(|page| baker.read(page).map(drop))
+    }
+}
+
 #[derive(Component, Clone)]
 pub struct Speed(pub f32);
 
@@ -52,10 +63,12 @@ impl Bake for Guard {
 }
 
 pub fn baking() -> Baking {
-    game::baking().component::<Serial>().authoring::<Guard>().gizmo(|guard: &Guard, gizmo| {
-        let to = guard.watches.map(|object| gizmo.position_of(object));
-        gizmo.lines.path([gizmo.position()].into_iter().chain(to), Color::RED);
-    })
+    game::baking().component::<Serial>().authoring::<Book>().authoring::<Guard>().gizmo(
+        |guard: &Guard, gizmo| {
+            let to = guard.watches.map(|object| gizmo.position_of(object));
+            gizmo.lines.path([gizmo.position()].into_iter().chain(to), Color::RED);
+        },
+    )
 }
 
 /// Reads `a.b.2` as a path.

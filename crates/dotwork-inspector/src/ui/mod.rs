@@ -212,6 +212,7 @@ impl Inspector {
 
     /// Selects an entity of the simulation, as a click on it does.
     pub fn select(&mut self, entity: Entity) {
+        self.toolbar.shows_local = false;
         match self.local_probe {
             // The panels must turn to the simulation first, and a handle is a name to search for.
             Some(_) => self.select_named(entity.to_string()),

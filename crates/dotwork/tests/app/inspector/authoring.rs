@@ -150,6 +150,64 @@ fn components_are_added_and_removed_and_a_bad_value_is_explained() {
     assert_eq!(level.text(), LEVEL.replace(old, "Sign = { text = 'level.toml' }"));
 }
 
+#[derive(Authoring)]
+struct Patrol {
+    stops: Vec<dotwork::bake::ObjectRef>,
+    facing: Quat,
+}
+
+impl Bake for Patrol {
+    fn bake(&self, baker: &mut Baker) -> Result {
+        let entity = baker.entity(TransformUsage::Dynamic);
+        baker.add(entity, Spin(self.facing.w, Color::WHITE, self.stops.len() as u32))
+    }
+}
+
+#[test]
+fn edt_12_the_editors_of_components_write_each_kind_of_source_value() {
+    let level = Level::new();
+    let file =
+        |lines: &str| format!("[[object]]\nname = 'Sun'\n[[object]]\nname = 'Cube'\n{lines}\n");
+    let check = |before: &str, work: &dyn Fn(&mut Editor), after: &str| {
+        fs::write(level.path(), file(before)).unwrap();
+        let mut editor = Editor::open(level.app().authoring::<Patrol>());
+        editor.click("Authoring");
+        editor.click("Object Cube");
+        work(&mut editor);
+        editor.click("Save");
+        assert_eq!(level.text(), file(after));
+    };
+    let light = |editor: &mut Editor| {
+        editor.click("Light.range is set");
+        editor.click("Remove Light.intensity");
+        editor.click("Light.kind");
+        editor.click("spot");
+        editor.enter("Light.kind.spot.outer_angle", "500");
+    };
+    let spot = "Light = { kind = { spot = { outer_angle = 90 } } }";
+    check("Light = { range = 4, intensity = 1 }", &light, spot);
+
+    let patrol = |editor: &mut Editor| {
+        editor.click("Add to Patrol.stops");
+        editor.enter("Patrol.stops[1]", "Cube");
+        editor.click("Remove Patrol.stops[0]");
+        editor.enter("Patrol.facing.x", "10");
+    };
+    let after = "Patrol = { stops = [\"Cube\"], facing = [10, 270, 0] }";
+    check("Patrol = { stops = ['Sun'], facing = [0, 270, 0] }", &patrol, after);
+
+    let looks = |editor: &mut Editor| {
+        editor.click("MeshRenderer.mesh shapes");
+        editor.click("cone");
+        editor.enter("MaterialOverride.properties.tip text", "#102030");
+        editor.enter("Add to MaterialOverride.properties", "heat");
+    };
+    let tinted = |mesh: &str, properties: &str| {
+        format!("MeshRenderer.mesh = '{mesh}'\nMaterialOverride.properties = {{ {properties} }}")
+    };
+    check(&tinted("cube", "tip = '#fc0'"), &looks, &tinted("cone", "tip = '#102030', heat = 0"));
+}
+
 #[test]
 fn a_save_spares_a_newer_file_and_the_edit_can_be_reapplied() {
     let level = Level::new();
