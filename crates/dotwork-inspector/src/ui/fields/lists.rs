@@ -88,12 +88,12 @@ impl ValueEditor<'_, '_> {
     ) {
         let name = &slot.path.to_string();
         let is_open = self.group(ui, slot, pairs.len() <= 4, &mut |this, ui| {
-            summary(ui, &widgets::counted(pairs.len(), "entry", "entries"));
+            let hint = if this.source.is_some() { "; add:" } else { "" };
+            summary(ui, &(widgets::counted(pairs.len(), "entry", "entries") + hint));
             if this.source.is_some() {
                 let (name, width) = (&format!("Add to {name}"), ui.available_width());
                 let parse = |key: &str| (!key.is_empty()).then(|| slot.path.key(key));
-                summary(ui, "add:");
-                if let Some(path) = scalars::typed(ui, name, width - 30.0, String::new(), &parse) {
+                if let Some(path) = scalars::typed(ui, name, width, String::new(), &parse) {
                     this.act(&path, Action::Add);
                 }
             } else if let Some(value) = Value::blank(shape, None, &mut |_| None)

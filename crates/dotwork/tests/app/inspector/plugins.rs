@@ -97,6 +97,7 @@ fn edt_14_the_local_world_is_shown_and_edited_and_the_simulation_is_untouched() 
     editor.frames(3);
     assert_eq!(editor.tick(), 2);
     assert!(editor.app().local().is_journaling());
+    editor.assert_shows("Update: ");
     editor.click("Simulation");
     assert!(editor.shows("spin_cubes") && !editor.app().local().is_journaling());
 
