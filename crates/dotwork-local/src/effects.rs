@@ -19,7 +19,7 @@ use dotwork_ecs::{ResMut, Result, SystemOptions, Time, World, groups};
 /// struct Bell;
 ///
 /// fn ring(time: Time, mut bells: ResMut<Effects<Bell>>) {
-///     if time.tick() % 10 == 0 {
+///     if time.tick().is_multiple_of(10) {
 ///         bells.send(Bell);
 ///     }
 /// }

@@ -57,9 +57,10 @@ impl OpenWindow {
         let window = event_loop.create_window(attributes);
         let refused = |error| NoWindow::new(format!("it was refused ({error})"));
         let window = Arc::new(window.map_err(refused)?);
-        let surface = Surface::open(window.clone()).map_err(|_| NoWindow {
-            reason: "no graphics adapter can draw in one".into(),
-            help: Some(DRIVER_HELP),
+        let surface = Surface::open(window.clone()).map_err(|error| {
+            // The renderer's error may end with a line of help, which this replaces.
+            let cause = error.to_string().lines().next().unwrap_or_default().to_owned();
+            NoWindow { reason: format!("nothing can draw in one ({cause})"), help: Some(DRIVER_HELP) }
         })?;
         if let (Some(gpu), Ok(screen)) = (surface.gpu(), app.state_mut::<Screen>()) {
             screen.draw_on(gpu);

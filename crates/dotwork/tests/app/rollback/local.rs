@@ -24,7 +24,7 @@ fn play(
         // The view differs between the peers, so the simulation must be shown another.
         transform.position.y = input.view().ray(Vec2::ZERO).direction.y;
     }
-    if time.tick() % 10 == 0 {
+    if time.tick().is_multiple_of(10) {
         beats.send(Beat(time.tick()));
     }
 }
