@@ -60,7 +60,10 @@ impl OpenWindow {
         let surface = Surface::open(window.clone()).map_err(|error| {
             // The renderer's error may end with a line of help, which this replaces.
             let cause = error.to_string().lines().next().unwrap_or_default().to_owned();
-            NoWindow { reason: format!("nothing can draw in one ({cause})"), help: Some(DRIVER_HELP) }
+            NoWindow {
+                reason: format!("nothing can draw in one ({cause})"),
+                help: Some(DRIVER_HELP),
+            }
         })?;
         if let (Some(gpu), Ok(screen)) = (surface.gpu(), app.state_mut::<Screen>()) {
             screen.draw_on(gpu);

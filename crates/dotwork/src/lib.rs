@@ -23,8 +23,8 @@
 //! With `default-features = false` there is only the ECS and what it rests on. The feature `transform`
 //! adds that module, and `app` all up to `scene`, with `App`, `input` and `camera`.
 //!
-//! What these pages show is the API. Items that they hide serve dotwork's own crates and macros, and
-//! may change in any release.
+//! What these pages show is the API. Items that they hide serve dotwork's macros, and may
+//! change in any release.
 
 #![forbid(unsafe_code)]
 
