@@ -1,7 +1,9 @@
 //! Matching the component types of a scene file with those of the program.
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Mutex;
 
 use dotwork_describe::{DecodeError, Decoder, Shape, Value};
 use dotwork_ecs::image::Identity;
@@ -13,6 +15,7 @@ use crate::error::{SceneErrorKind, quoted};
 use crate::migration::migrator::Migrator;
 use crate::migration::successors::{Namesake, Successors, is_of_library};
 use crate::migration::upgrade::Upgrade;
+use crate::sync::lock;
 use crate::types::ComponentTypes;
 
 /// One of a file's component types, and what a load does with its values.
@@ -109,16 +112,25 @@ fn plan(
         );
         return Err(SceneErrorKind::changed(&what, why));
     }
-    let is_writer = |of: ComponentType| Identity::from(of) == *identity;
-    if !is_writer(upgrade.target) && registered_components().into_iter().any(is_writer) {
+    warn_if_displaced(identity, upgrade.target);
+    Ok(Outcome::Loaded(upgrade))
+}
+
+/// Warns, once for each type, if a given type takes the data of a namesake that is still registered.
+fn warn_if_displaced(stored: &Identity, target: ComponentType) {
+    static WARNED: Mutex<BTreeSet<Identity>> = Mutex::new(BTreeSet::new());
+    if target.name() == stored.name
+        && target.path() != stored.path
+        && registered_components().into_iter().any(|of| Identity::from(of) == *stored)
+        && lock(&WARNED).insert(stored.clone())
+    {
         log::warn!(
-            "a baked scene's {} is loaded as `{}`, although the program has both\n\
+            "a baked scene's `{}` is loaded as `{}`, although the program has both\n\
              help: if they are different types, give both to `App::stored` or the `ComponentTypes`",
-            quoted(&identity.path),
-            upgrade.target.path(),
+            stored.path,
+            target.path(),
         );
     }
-    Ok(Outcome::Loaded(upgrade))
 }
 
 impl StoredType {
