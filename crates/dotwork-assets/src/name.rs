@@ -70,7 +70,7 @@ impl Component for Name {
         Definition::plain("Name").with_clone(Some(Self::clone)).with_default(Some(Self::default))
     }
 
-    fn slot() -> Option<&'static TypeSlot<Self>> {
+    fn type_slot() -> Option<&'static TypeSlot<Self>> {
         static SLOT: TypeSlot<Name> = TypeSlot::new();
         Some(&SLOT)
     }

@@ -30,7 +30,7 @@ use crate::util::{HashMap, for_tuples};
 /// ```
 ///
 /// # Safety
-/// Only this crate and its derive implement it: `visit` must show each component that the value owns
+/// Only this crate and its derive implement it: `visit_parts` must show each component that the value owns
 /// once, at an aligned offset, and the value must own nothing else.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component or a tuple of components",
@@ -39,7 +39,7 @@ use crate::util::{HashMap, for_tuples};
 #[expect(unsafe_code, reason = "declares what its callers and implementations must guarantee")]
 pub unsafe trait Bundle: Send + Sync + Sized + 'static {
     #[doc(hidden)]
-    fn visit(offset: usize, visitor: &mut impl PartVisitor);
+    fn visit_parts(offset: usize, visitor: &mut impl PartVisitor);
 }
 
 /// Is called for each component of a bundle, with its type.
@@ -52,7 +52,7 @@ pub trait PartVisitor {
 // SAFETY: a component owns exactly one component, itself, at the offset 0.
 unsafe impl<T: Component> Bundle for T {
     #[inline(always)]
-    fn visit(offset: usize, visitor: &mut impl PartVisitor) {
+    fn visit_parts(offset: usize, visitor: &mut impl PartVisitor) {
         visitor.part::<T>(offset);
     }
 }
@@ -63,8 +63,8 @@ macro_rules! tuple_bundle {
         // SAFETY: `visit` passes each member its own offset once, and each member is a `Bundle`.
         unsafe impl<$($name: Bundle),*> Bundle for ($($name,)*) {
             #[inline(always)]
-            fn visit(_offset: usize, _visitor: &mut impl PartVisitor) {
-                $($name::visit(_offset + offset_of!(Self, $index), _visitor);)*
+            fn visit_parts(_offset: usize, _visitor: &mut impl PartVisitor) {
+                $($name::visit_parts(_offset + offset_of!(Self, $index), _visitor);)*
             }
         }
     };
@@ -153,7 +153,7 @@ impl BundleType {
 
 fn collect<B: Bundle>() -> Vec<Part> {
     let mut parts = Vec::new();
-    B::visit(0, &mut parts);
+    B::visit_parts(0, &mut parts);
     parts
 }
 
@@ -184,12 +184,12 @@ pub(crate) fn duplicate<B: Bundle>(bundle: &B) -> Result<B, Error> {
     }
 
     let mut refusal = Refusal(None);
-    B::visit(0, &mut refusal);
+    B::visit_parts(0, &mut refusal);
     if let Some(info) = refusal.0 {
         return Err(Error::NotClone { entity: None, component: info.public() });
     }
     let mut copy = MaybeUninit::<B>::uninit();
-    B::visit(0, &mut Cloner { from: (&raw const *bundle).cast(), to: copy.as_mut_ptr().cast() });
+    B::visit_parts(0, &mut Cloner { from: (&raw const *bundle).cast(), to: copy.as_mut_ptr().cast() });
     // SAFETY: `visit` showed each component of `B`, so `Cloner` has written all of them. A panic on
     // the way only leaks the earlier ones.
     Ok(unsafe { copy.assume_init() })

@@ -48,11 +48,11 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
             #[automatically_derived]
             unsafe impl #parameters __Bundle for #ident #arguments #bounds {
                 #[inline(always)]
-                fn visit(
+                fn visit_parts(
                     __offset: ::core::primitive::usize,
                     __visitor: &mut impl #ecs::derive_support::PartVisitor,
                 ) {
-                    #(#bundles::visit(__offset + ::core::mem::offset_of!(Self, #members), __visitor);)*
+                    #(#bundles::visit_parts(__offset + ::core::mem::offset_of!(Self, #members), __visitor);)*
                 }
             }
 

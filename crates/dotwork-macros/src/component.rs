@@ -224,7 +224,7 @@ impl Options {
             }
 
             #[inline]
-            fn slot() -> ::core::option::Option<&'static #ecs::TypeSlot<#stored>> {
+            fn type_slot() -> ::core::option::Option<&'static #ecs::TypeSlot<#stored>> {
                 #slot
             }
         }

@@ -226,26 +226,11 @@ fn real_path(source: &SceneSource, path: &Path) -> PathBuf {
 ///
 /// # Errors
 /// If the bytes are neither. The error holds the text before the fault.
-pub fn decode(bytes: Vec<u8>) -> Result<String, String> {
-    let unit = match bytes.get(..2) {
-        Some([0xff, 0xfe]) => u16::from_le_bytes,
-        Some([0xfe, 0xff]) => u16::from_be_bytes,
-        _ => {
-            return String::from_utf8(bytes).map(clean).map_err(|error| {
-                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-                clean(String::from_utf8_lossy(valid).into_owned())
-            });
-        }
-    };
-    let (pairs, odd_byte) = bytes.as_chunks::<2>();
-    let mut text = String::new();
-    for character in char::decode_utf16(pairs.iter().map(|&pair| unit(pair))) {
-        match character {
-            Ok(character) => text.push(character),
-            Err(_) => return Err(clean(text)),
-        }
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => Ok(clean(text.into_owned())),
+        (text, _, true) => Err(clean(text.split('\u{fffd}').take(1).collect())),
     }
-    if odd_byte.is_empty() { Ok(clean(text)) } else { Err(clean(text)) }
 }
 
 /// Drops byte-order marks and makes every line end in `\n`, inside long strings too.

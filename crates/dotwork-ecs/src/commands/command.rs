@@ -48,7 +48,7 @@ impl<B: Bundle> Payload for Components<B> {
             }
         }
 
-        B::visit(0, &mut Describer((&raw const self.0).cast(), out));
+        B::visit_parts(0, &mut Describer((&raw const self.0).cast(), out));
     }
 
     #[inline]
@@ -65,7 +65,7 @@ impl<B: Bundle> Payload for Components<B> {
             }
         }
 
-        B::visit(0, &mut Mapper((&raw mut self.0).cast(), map));
+        B::visit_parts(0, &mut Mapper((&raw mut self.0).cast(), map));
     }
 }
 

@@ -33,7 +33,7 @@ pub trait BufferElement: Describe + Send + Sync {
     /// A static that caches the buffer's registration. Generic types cannot have one.
     #[doc(hidden)]
     #[inline]
-    fn slot() -> Option<&'static TypeSlot<Buffer<Self>>> {
+    fn type_slot() -> Option<&'static TypeSlot<Buffer<Self>>> {
         None
     }
 }
@@ -223,8 +223,8 @@ impl<T: BufferElement> Component for Buffer<T> {
     }
 
     #[inline]
-    fn slot() -> Option<&'static TypeSlot<Self>> {
-        T::slot()
+    fn type_slot() -> Option<&'static TypeSlot<Self>> {
+        T::type_slot()
     }
 }
 

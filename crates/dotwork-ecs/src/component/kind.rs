@@ -19,9 +19,9 @@ pub trait Kind: sealed::Sealed + 'static {
     type ColumnMut<'a, T: 'a>;
 
     #[doc(hidden)]
-    fn column<T>(values: &[T]) -> Self::Column<'_, T>;
+    fn as_column<T>(values: &[T]) -> Self::Column<'_, T>;
     #[doc(hidden)]
-    fn column_mut<T>(values: &mut [T]) -> Self::ColumnMut<'_, T>;
+    fn as_column_mut<T>(values: &mut [T]) -> Self::ColumnMut<'_, T>;
 }
 
 /// The kinds whose values can be changed in place.
@@ -52,12 +52,12 @@ impl Kind for Plain {
     type ColumnMut<'a, T: 'a> = &'a mut [T];
 
     #[inline(always)]
-    fn column<T>(values: &[T]) -> &[T] {
+    fn as_column<T>(values: &[T]) -> &[T] {
         values
     }
 
     #[inline(always)]
-    fn column_mut<T>(values: &mut [T]) -> &mut [T] {
+    fn as_column_mut<T>(values: &mut [T]) -> &mut [T] {
         values
     }
 }
@@ -73,12 +73,12 @@ macro_rules! one_value {
             type ColumnMut<'a, T: 'a> = &'a mut T;
 
             #[inline(always)]
-            fn column<T>(values: &[T]) -> &T {
+            fn as_column<T>(values: &[T]) -> &T {
                 &values[0]
             }
 
             #[inline(always)]
-            fn column_mut<T>(values: &mut [T]) -> &mut T {
+            fn as_column_mut<T>(values: &mut [T]) -> &mut T {
                 &mut values[0]
             }
         }

@@ -79,7 +79,7 @@ pub trait Component: Describe + Send + Sync {
     /// A static that caches the type's registration. Generic types cannot have one.
     #[doc(hidden)]
     #[inline]
-    fn slot() -> Option<&'static TypeSlot<Self>> {
+    fn type_slot() -> Option<&'static TypeSlot<Self>> {
         None
     }
 }

@@ -33,7 +33,7 @@ impl<T> TypeSlot<T> {
 /// The record of `T`.
 #[inline(always)]
 pub(crate) fn info_of<T: Component>() -> &'static Info {
-    match T::slot() {
+    match T::type_slot() {
         Some(slot) => slot.0.get().copied().unwrap_or_else(|| fill(slot)),
         None => find(TypeId::of::<T>(), Info::new::<T>),
     }

@@ -305,7 +305,7 @@ unsafe impl<T: Component> Terms for &'static T {
     unsafe fn columns<'a>(cursor: Self::Cursor, len: usize) -> Self::Columns<'a> {
         // SAFETY: the caller of `columns` guarantees that the rows exist, and that it may read them
         // for `'a`.
-        T::Kind::column(unsafe { slice::from_raw_parts(cursor, index::<T>(len, 1)) })
+        T::Kind::as_column(unsafe { slice::from_raw_parts(cursor, index::<T>(len, 1)) })
     }
 }
 
@@ -373,7 +373,7 @@ unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
     unsafe fn columns<'a>(cursor: Self::Cursor, len: usize) -> Self::Columns<'a> {
         // SAFETY: the caller of `columns` guarantees that the rows exist, and that it may write
         // them for `'a`.
-        T::Kind::column_mut(unsafe { slice::from_raw_parts_mut(cursor, index::<T>(len, 1)) })
+        T::Kind::as_column_mut(unsafe { slice::from_raw_parts_mut(cursor, index::<T>(len, 1)) })
     }
 }
 

@@ -203,5 +203,5 @@ unsafe fn write_row<B: Bundle>(columns: &Columns, row: usize, bundle: &ManuallyD
             *part += 1;
         }
     }
-    B::visit(0, &mut Writer(columns, 0, row, (&raw const **bundle).cast()));
+    B::visit_parts(0, &mut Writer(columns, 0, row, (&raw const **bundle).cast()));
 }

@@ -59,7 +59,7 @@ impl<'w> ChunkRef<'w> {
         let column = self.column(info_of::<T>())?;
         // SAFETY: the column has this many values, which no job writes while the world is borrowed.
         let values = unsafe { slice::from_raw_parts(column.data().cast(), self.count(column)) };
-        Some(T::Kind::column(values))
+        Some(T::Kind::as_column(values))
     }
 
     /// Its values of any type, as trees that print as JSON: one for each entity, or the one value

@@ -217,7 +217,7 @@ impl Loader {
     }
 
     pub(crate) fn decode(&mut self, source: u32, bytes: Vec<u8>) -> Option<String> {
-        let text = files::decode(bytes).map_err(|before| {
+        let text = files::decode(&bytes).map_err(|before| {
             let place = Place::at(source, self.keep_text(source, before).len());
             let help = "save the file with the UTF-8 encoding".to_owned();
             self.errors.add(place, "this is not UTF-8 text".to_owned(), help);
