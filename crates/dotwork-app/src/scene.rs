@@ -49,18 +49,7 @@ pub trait SceneLoader {
     ///
     /// # Errors
     /// If the scene cannot be loaded.
-    fn read(&self, app: &mut RunningApp, scene: &SceneName) -> Result<AddScene> {
-        let (_, scene) = (app, scene.clone());
-        Ok(Box::new(move |app| {
-            let loader = app.scene_loaders.iter().rev().find(|loader| loader.accepts(&scene));
-            loader.cloned().map_or(Ok(()), |loader| loader.load(app, &scene))
-        }))
-    }
-
-    /// TEMPORARY, with the default of `read`: implement `read` instead.
-    fn load(&self, app: &mut RunningApp, scene: &SceneName) -> Result {
-        self.read(app, scene)?(app)
-    }
+    fn read(&self, app: &mut RunningApp, scene: &SceneName) -> Result<AddScene>;
 }
 
 /// Adds the entities of a scene that a [`SceneLoader`] has read to the app's world.
