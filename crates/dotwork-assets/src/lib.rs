@@ -41,7 +41,7 @@ pub use inventory;
 pub use layer::{Format1Upgrade, StoredLayer};
 pub use migration::rules::Migrations;
 pub use name::Name;
-pub use plugin::{AppMigrations, AppStreaming, SOURCE_EXTENSIONS, load_baked, scenes_plugin};
+pub use plugin::{AppMigrations, AppStreaming, SOURCE_EXTENSIONS, read_baked, scenes_plugin};
 pub use prefab::{ArchivedPrefabRef, PrefabRef};
 /// The crate whose types, such as `ArchivedString`, are what the fields of a [`Blob`] read as.
 pub use rkyv;

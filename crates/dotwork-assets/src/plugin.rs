@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use dotwork_app::files::{Staged, has_extension};
-use dotwork_app::{App, RunningApp, SceneLoader, SceneName, Stage};
+use dotwork_app::{AddScene, App, RunningApp, SceneLoader, SceneName, Stage};
 use dotwork_ecs::Result;
 
 use crate::file::scene_file::SceneFile;
@@ -72,15 +72,18 @@ fn add_streaming(app: &mut RunningApp) -> Result {
     app.world_mut().add_plugin(changes.into_iter().fold(plugin, |plugin, change| change(plugin)))
 }
 
-/// Adds a baked scene's entities to an app's world, and offers its prefabs.
+/// Reads a baked scene for a [`SceneLoader`]. The function that this returns adds its entities to the
+/// app's world, and offers its prefabs.
 ///
 /// # Errors
 /// As [`SceneFile::load_into`].
-pub fn load_baked(app: &mut RunningApp, file: &SceneFile) -> Result {
-    let types = ComponentTypes::of(app);
-    file.load_into(app.world_mut(), &types)?;
-    app.world_mut().provide_prefabs(file);
-    Ok(())
+pub fn read_baked(app: &RunningApp, file: SceneFile) -> Result<AddScene> {
+    let scene = file.read_whole(&ComponentTypes::of(app))?;
+    Ok(Box::new(move |app| {
+        scene.attach(app.world_mut());
+        app.world_mut().provide_prefabs(&file);
+        Ok(())
+    }))
 }
 
 /// It takes any file that no other loader does, since its errors say what a file is instead.
@@ -91,9 +94,8 @@ impl SceneLoader for BakedLoader {
         scene.file().is_some()
     }
 
-    fn load(&self, app: &mut RunningApp, scene: &SceneName) -> Result {
-        let file = SceneFile::open_in(app.file_store(), scene.path())?;
-        load_baked(app, &file)
+    fn read(&self, app: &mut RunningApp, scene: &SceneName) -> Result<AddScene> {
+        read_baked(app, SceneFile::open_in(app.file_store(), scene.path())?)
     }
 }
 

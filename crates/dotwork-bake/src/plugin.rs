@@ -6,7 +6,7 @@ use dotwork_app::files::{self, has_extension};
 use dotwork_app::{
     AddScene, App, NEEDS_FRAMES, Progress, RunningApp, SceneLoader, SceneName, Stage,
 };
-use dotwork_assets::{SceneFile, load_baked};
+use dotwork_assets::SceneFile;
 use dotwork_ecs::{Component, Failure, Result};
 
 use crate::authoring::loader::AssetLoader;
@@ -193,7 +193,7 @@ fn read_and_check_baked(app: &mut RunningApp, path: &Path) -> Result<AddScene> {
             "`{path}` is stale: it was made by other bakers or with other defaults; bake it again"
         );
     }
-    Ok(Box::new(move |app| load_baked(app, &file)))
+    dotwork_assets::read_baked(app, file)
 }
 
 fn warn(warnings: &[Problem]) {

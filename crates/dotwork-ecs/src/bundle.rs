@@ -189,7 +189,10 @@ pub(crate) fn duplicate<B: Bundle>(bundle: &B) -> Result<B, Error> {
         return Err(Error::NotClone { entity: None, component: info.public() });
     }
     let mut copy = MaybeUninit::<B>::uninit();
-    B::visit_parts(0, &mut Cloner { from: (&raw const *bundle).cast(), to: copy.as_mut_ptr().cast() });
+    B::visit_parts(
+        0,
+        &mut Cloner { from: (&raw const *bundle).cast(), to: copy.as_mut_ptr().cast() },
+    );
     // SAFETY: `visit` showed each component of `B`, so `Cloner` has written all of them. A panic on
     // the way only leaks the earlier ones.
     Ok(unsafe { copy.assume_init() })

@@ -126,7 +126,7 @@ fn shader(file: &AssetPath, baker: &mut Baker) -> Result<Blob<Shader>> {
         return Ok(known.clone());
     }
     let not_text = |_| Failure::new(format!("{} is not UTF-8 text", quote(file.name())));
-    let source = files::decode(&bytes.to_vec()).map_err(not_text)?;
+    let source = files::decode(&bytes).map_err(not_text)?;
     let shader = baker.blobs().insert(&Shader { name: file.name().to_owned(), source })?;
     baker.assets.graphics.shaders.insert(file.clone(), shader.clone());
     Ok(shader)
