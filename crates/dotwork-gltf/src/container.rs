@@ -110,7 +110,7 @@ fn split(bytes: Vec<u8>) -> Result<(String, Option<Vec<u8>>), String> {
         return Err("the file is a Git LFS pointer, not a model; run `git lfs pull`".to_owned());
     }
     if !bytes.starts_with(b"glTF") {
-        return Ok((text(bytes)?, None));
+        return Ok((text(&bytes)?, None));
     }
     let declared = word(&bytes, 8).unwrap_or(HEADER_BYTES);
     if !(HEADER_BYTES..=bytes.len()).contains(&declared) {
@@ -128,7 +128,7 @@ fn split(bytes: Vec<u8>) -> Result<(String, Option<Vec<u8>>), String> {
     let second = (!rest.is_empty()).then(|| next_chunk(&mut rest)).transpose()?;
     let blob = second.filter(|&(kind, _)| kind == b"BIN\0").map(|(_, blob)| blob.to_vec());
     // Some exporters pad the JSON with zeros instead of spaces.
-    Ok((text(json.to_vec())?.trim_end_matches('\0').to_owned(), blob))
+    Ok((text(json)?.trim_end_matches('\0').to_owned(), blob))
 }
 
 fn word(bytes: &[u8], offset: usize) -> Option<usize> {
