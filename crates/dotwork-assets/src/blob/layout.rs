@@ -92,14 +92,18 @@ impl Layout {
 impl BlobType {
     /// The result is cached, since describing a type takes far longer than making a small blob.
     pub fn of<T: BlobContent>() -> Arc<Self> {
+        Self::cached(TypeId::of::<T>(), T::shape, T::root_layout)
+    }
+
+    fn cached(id: TypeId, shape: fn() -> Shape, layout: fn(&mut Records) -> Layout) -> Arc<Self> {
         static KNOWN: Mutex<BTreeMap<TypeId, Arc<BlobType>>> = Mutex::new(BTreeMap::new());
-        if let Some(known) = lock(&KNOWN).get(&TypeId::of::<T>()) {
+        if let Some(known) = lock(&KNOWN).get(&id) {
             return known.clone();
         }
-        let (shape, mut records) = (T::shape(), Records::default());
-        let root = T::root_layout(&mut records);
+        let (shape, mut records) = (shape(), Records::default());
+        let root = layout(&mut records);
         let new = Self { fingerprint: shape.fingerprint(), root, records: records.layouts, shape };
-        lock(&KNOWN).entry(TypeId::of::<T>()).or_insert(Arc::new(new)).clone()
+        lock(&KNOWN).entry(id).or_insert(Arc::new(new)).clone()
     }
 
     /// Whether some part is stored in a way that only rkyv knows.
@@ -186,20 +190,33 @@ impl Records {
         is_enum: bool,
         describe: fn(&mut Self) -> Variants,
     ) -> Layout {
-        if let Some(index) = self.ids.iter().position(|&id| id == TypeId::of::<T>()) {
+        let header = || (T::stable_name().into(), T::shape(), size_of::<T::Archived>());
+        self.add_once(TypeId::of::<T>(), header, is_enum, describe)
+    }
+
+    /// `header` gives the type's name, its shape and its size in a blob.
+    fn add_once(
+        &mut self,
+        id: TypeId,
+        header: fn() -> (String, Shape, usize),
+        is_enum: bool,
+        describe: fn(&mut Self) -> Variants,
+    ) -> Layout {
+        if let Some(index) = self.ids.iter().position(|&known| known == id) {
             return Layout::Record(index as u32);
         }
         let (index, mut discriminant) = (self.ids.len(), u8::MAX);
-        self.ids.push(TypeId::of::<T>());
+        self.ids.push(id);
         self.layouts.push(RecordLayout::default());
         let variants = describe(self).into_iter().map(|(explicit, fields)| {
             discriminant = explicit.unwrap_or(discriminant.wrapping_add(1));
             let fields = fields.into_iter().map(|(name, layout)| (name.map(String::from), layout));
             VariantLayout { discriminant, fields: fields.collect() }
         });
+        let (name, shape, size) = header();
         self.layouts[index] = RecordLayout {
-            name: T::stable_name().into(),
-            checks: [T::shape().fingerprint(), size_of::<T::Archived>() as u64],
+            name,
+            checks: [shape.fingerprint(), size as u64],
             is_enum,
             variants: variants.collect(),
         };

@@ -9,7 +9,7 @@ use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
-use dotwork_describe::{BlobData, Shape};
+use dotwork_describe::{BlobData, Decoder, Shape};
 use dotwork_ecs::image::{Encoded, Identity};
 
 use super::migrator::Migrator;
@@ -100,11 +100,20 @@ impl Migrator {
 
     /// What an old blob becomes, or `None` if it is not known to be of an earlier version of `T`.
     pub(crate) fn blob<T: BlobContent>(&self, old: &Arc<RawBlob>) -> Result<Option<Arc<RawBlob>>> {
-        let (blobs, key) = (&self.0.blobs, (address(old), TypeId::of::<T>()));
+        self.blob_of_type(old, TypeId::of::<T>(), Self::shared_result::<T>)
+    }
+
+    fn blob_of_type(
+        &self,
+        old: &Arc<RawBlob>,
+        target: TypeId,
+        shared_result: fn(&Self, &RawBlob) -> Result<Option<Arc<RawBlob>>>,
+    ) -> Result<Option<Arc<RawBlob>>> {
+        let (blobs, key) = (&self.0.blobs, (address(old), target));
         if let Some([_, new]) = blobs.results.borrow().get(&key) {
             return Ok(Some(new.clone()));
         }
-        let new = self.shared_result::<T>(old);
+        let new = shared_result(self, old);
         let Some(new) = new.inspect_err(|why| _ = blobs.failure.replace(Some(why.clone())))? else {
             return Ok(None);
         };
@@ -126,30 +135,46 @@ impl Migrator {
     }
 
     fn migrate<T: BlobContent>(&self, old: &RawBlob) -> Result<Option<Blob<T>>> {
+        let mut new = None;
+        self.convert_blob(old, &BlobType::of::<T>(), Described::of::<T>, &mut |mut input| {
+            let value = T::decode(&mut input).and_then(|value| input.finish().map(|()| value));
+            let value = value.map_err(|error| error.to_string())?;
+            new = Some(Blob::new(&value).map_err(|error| error.to_string())?);
+            Ok(())
+        })?;
+        Ok(new)
+    }
+
+    /// The part of [`migrate`](Self::migrate) that is compiled only once. If the blob is of an earlier
+    /// version of `target`, this gives its value to `build`, encoded as the current type.
+    fn convert_blob(
+        &self,
+        old: &RawBlob,
+        target: &BlobType,
+        describe: fn() -> Described,
+        build: &mut dyn FnMut(Decoder) -> std::result::Result<(), String>,
+    ) -> Result<()> {
         let stored = old.stored_type().cloned();
-        let Some(stored) = stored.or_else(|| self.recover_type::<T>(old).map(Arc::new)) else {
-            return Ok(None);
+        let Some(stored) = stored.or_else(|| self.recover_type(old, target).map(Arc::new)) else {
+            return Ok(());
         };
-        let (name, current) = (stored.shape.to_string(), Described::of::<T>());
+        let (name, current) = (stored.shape.to_string(), describe());
         let what = format!("the blob {}", quoted(&name));
         let changed = |why: String| SceneErrorKind::changed(&what, why);
-        let claim = |of: &Identity, _: &Shape| current.stands_for(of).then(|| ((), T::shape()));
+        let claim =
+            |of: &Identity, _: &Shape| current.stands_for(of).then(|| ((), target.shape.clone()));
         let from = (Identity::new(&name, ""), stored.shape.clone());
-        let Some(upgrade) = self.find_upgrade(&what, from, claim)? else { return Ok(None) };
+        let Some(upgrade) = self.find_upgrade(&what, from, claim)? else { return Ok(()) };
 
         let (bytes, skipped) = transcode(&stored, old.bytes()).map_err(changed)?;
         skipped.iter().try_for_each(|path| self.drop_field(path))?;
         let mut values = Encoded { bytes, blobs: Vec::new() };
         self.convert_in_place(&upgrade, 1, &mut values)?;
-        let mut input = values.decoder();
-        let value = T::decode(&mut input).and_then(|value| input.finish().map(|()| value));
-        let value = value.map_err(|error| changed(error.to_string()))?;
-        Blob::new(&value).map(Some).map_err(|error| changed(error.to_string()))
+        build(values.decoder()).map_err(changed)
     }
 
     /// The type of a blob from a file of format 1, which stores only a fingerprint.
-    fn recover_type<T: BlobContent>(&self, old: &RawBlob) -> Option<BlobType> {
-        let current = BlobType::of::<T>();
+    fn recover_type(&self, old: &RawBlob, current: &BlobType) -> Option<BlobType> {
         match release::rewind(&current.shape, old.fingerprint()) {
             Some((shape, replaced)) if !replaced.is_empty() => {
                 current.with_records(shape, &replaced)
