@@ -5,7 +5,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
-use dotwork_ecs::{Component, Definition, TypeSlot, kind};
+use dotwork_ecs::Component;
 
 /// What an entity's object is called in its scene. Clones share the text.
 ///
@@ -15,7 +15,8 @@ use dotwork_ecs::{Component, Definition, TypeSlot, kind};
 /// let house = world.spawn(Name::new("House"));
 /// assert_eq!(world.get::<Name>(house).unwrap().as_str(), "House");
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[component(own_description)]
 pub struct Name(Arc<str>);
 
 impl Name {
@@ -61,17 +62,4 @@ impl Describe for Name {
     }
 
     fn map_entities(&mut self, _: &mut dyn FnMut(Entity) -> Entity) {}
-}
-
-impl Component for Name {
-    type Kind = kind::Plain;
-
-    fn definition() -> Definition<Self> {
-        Definition::plain("Name").with_clone(Some(Self::clone)).with_default(Some(Self::default))
-    }
-
-    fn type_slot() -> Option<&'static TypeSlot<Self>> {
-        static SLOT: TypeSlot<Name> = TypeSlot::new();
-        Some(&SLOT)
-    }
 }

@@ -12,7 +12,8 @@ const MAX_CHUNK_ROWS: u16 = 512;
 
 /// The options that both derives take, for messages.
 const COMMON_OPTIONS: &str = "`enableable`, `cleanup`, `chunk_rows = N`, `write_group = Type`, \
-                              `left_out`, `mark = \"text\"`, `baking_only`, `temporary`";
+                              `left_out`, `mark = \"text\"`, `baking_only`, `temporary`, \
+                              `own_description`";
 
 pub(crate) fn expand_component(input: &DeriveInput) -> Result<TokenStream> {
     let model = Model::parse(input)?;
@@ -46,12 +47,12 @@ pub(crate) fn expand_component(input: &DeriveInput) -> Result<TokenStream> {
     };
     let items = options.common_items(&model, &definition, |own| own);
     let items = quote!(type Kind = #ecs::kind::#kind; #items);
-    let needs = options.shared.map(|_| {
+    let needs = options.shared.as_ref().map(|_| {
         quote!(
             ::core::clone::Clone + ::core::default::Default + ::core::cmp::Eq + ::core::hash::Hash
         )
     });
-    let mut implementation = implement(&model, &quote!(#ecs::Component), needs, &items);
+    let mut implementation = implement(&model, &options, &quote!(#ecs::Component), needs, &items);
     if is_tag {
         let (ident, (parameters, arguments, bounds)) =
             (&input.ident, input.generics.split_for_impl());
@@ -85,13 +86,14 @@ pub(crate) fn expand_buffer_element(input: &DeriveInput) -> Result<TokenStream> 
         quote!(#ecs::Definition::buffer(#name, #ecs::derive_support::Probe::<Self>::CLONE));
     let items = options.common_items(&model, &definition, |own| quote!(#ecs::Buffer<#own>));
     let items = quote!(type Inline = [Self; #inline]; #items);
-    Ok(implement(&model, &quote!(#ecs::BufferElement), None, &items))
+    Ok(implement(&model, &options, &quote!(#ecs::BufferElement), None, &items))
 }
 
 /// The description, and an implementation of `the_trait` with these items. A generic type gets it
 /// only where it can cross threads and has the traits in `needs`.
 fn implement(
     model: &Model,
+    options: &Options,
     the_trait: &TokenStream,
     needs: Option<TokenStream>,
     items: &TokenStream,
@@ -103,7 +105,11 @@ fn implement(
         generics.make_where_clause().predicates.push(bound);
     }
     let (parameters, arguments, bounds) = generics.split_for_impl();
-    let description = model.describe_impl(Some(paths::layer("ecs")));
+    let ecs = paths::layer("ecs");
+    let description = match options.has_own_description {
+        false => Some(model.describe_impl(Some(ecs))),
+        true => generics.params.is_empty().then(|| quote!(#ecs::register_type!(#ident);)),
+    };
     quote! {
         #description
 
@@ -119,6 +125,7 @@ struct Options {
     shared: Option<Path>,
     inline: Option<TokenStream>,
     enableable: bool,
+    has_own_description: bool,
     /// Builder calls on the definition, in the order written.
     calls: Vec<TokenStream>,
 }
@@ -151,6 +158,7 @@ impl Options {
                 self.inline = Some(meta.value()?.parse::<syn::Expr>()?.into_token_stream());
             }
             "enableable" => self.enableable = true,
+            "own_description" => self.has_own_description = true,
             "mark" => {
                 let mark: syn::LitStr = meta.value()?.parse()?;
                 self.calls.push(quote!(.mark(#mark)));

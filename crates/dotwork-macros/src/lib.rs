@@ -63,6 +63,7 @@ pub fn derive_describe(item: proc_macro::TokenStream) -> proc_macro::TokenStream
 /// | `enableable` | Can be switched off and on with no structural change. Not with `shared` |
 /// | `cleanup` | Stays when its entity is destroyed, until it is removed |
 /// | `chunk_rows = N` | Chunks with this type hold at most `N` entities, from 1 to 512 |
+/// | `own_description` | The derive leaves `Describe` for you to implement |
 /// | `write_group = Type` | Joins the write group of `Type`. Repeatable |
 /// | `left_out` | No part of saves or the state hash. A snapshot keeps it if it is `Clone` |
 /// | `mark = "text"` | A label that a layer on top can ask for. Repeatable |

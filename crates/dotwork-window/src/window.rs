@@ -61,7 +61,7 @@ impl OpenWindow {
             // The renderer's error may end with a line of help, which this replaces.
             let cause = error.to_string().lines().next().unwrap_or_default().to_owned();
             NoWindow {
-                reason: format!("nothing can draw in one ({cause})"),
+                reason: format!("no graphics adapter can draw in one ({cause})"),
                 help: Some(DRIVER_HELP),
             }
         })?;

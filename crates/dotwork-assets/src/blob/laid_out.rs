@@ -15,7 +15,7 @@ pub trait LaidOut {
     /// Whether rkyv would store it wrongly.
     const IS_UNSTORABLE: bool = false;
     /// Fails to compile if one of a blob type's fields is unstorable.
-    const FIELDS_CHECKED: () = ();
+    const FIELDS_STORABLE: () = ();
 
     /// Its stored form.
     fn layout(records: &mut Records) -> Layout;

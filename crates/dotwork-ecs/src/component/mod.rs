@@ -61,6 +61,7 @@ pub(crate) use registry::info_of;
 /// | `left_out` | Its values are in no hash or save, and left-out systems may write them |
 /// | `mark = "text"` | A label that a layer on top can [ask for](ComponentType::has_mark). Repeatable |
 /// | `baking_only`, `temporary` | Short for the marks of those names, which the baker reads |
+/// | `own_description` | The derive leaves `Describe` for you to implement |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a component",
     note = "add `#[derive(Component)]` to it, or wrap a foreign type in a struct that has it"

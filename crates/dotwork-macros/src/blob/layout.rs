@@ -40,7 +40,7 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
 
             #[automatically_derived]
             impl #support::LaidOut for #ident {
-                const FIELDS_CHECKED: () = { #(#checks)* };
+                const FIELDS_STORABLE: () = { #(#checks)* };
 
                 fn layout(__records: &mut #support::Records) -> #support::Layout {
                     __records.add::<Self>(#is_enum, |__records| ::std::vec![#(#variants),*])
@@ -58,7 +58,7 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
                 }
             }
 
-            <#ident as #support::LaidOut>::FIELDS_CHECKED
+            <#ident as #support::LaidOut>::FIELDS_STORABLE
         };
     })
 }

@@ -2,6 +2,8 @@
 
 use dotwork_assets::Name;
 use dotwork_bake::{Baking, SceneSource};
+// Linking this crate adds its loader of models.
+use dotwork_gltf as _;
 
 use crate::support::*;
 
