@@ -4,6 +4,7 @@ use dotwork_ecs::{AnyOf, Cache, Changed, OrderChanged, PreparedQuery, Result, Wo
 
 use crate::links::list_children;
 use crate::propagate::{place_children, place_roots};
+use crate::watch::has_links;
 use crate::{LocalToWorld, LocalTransform, Parent, PostTransform};
 
 type Stale = (
@@ -31,15 +32,21 @@ pub(crate) fn place_after_presentation(
 /// Runs the library's systems of the group `Transforms` again, if anything that they read has changed.
 /// Systems that a game has put in the group still run once a frame.
 fn catch_up(world: &mut World, stale: &mut Option<PreparedQuery>) -> Result {
-    let placed_at = match world.system_info(place_children) {
+    let placed_at = match world.system_info(place_roots) {
         Ok(last) if last.is_running => last.last_run,
         _ => return Ok(()),
     };
     let mut stale = world.query_prepared(stale.get_or_insert_with(|| world.select::<Stale>()))?;
     stale.changed_since(placed_at);
-    if !stale.is_empty() {
+    if stale.is_empty() {
+        return Ok(());
+    }
+    let has_links = has_links(world);
+    if has_links {
         world.update_system(list_children)?;
-        world.update_system(place_roots)?;
+    }
+    world.update_system(place_roots)?;
+    if has_links {
         world.update_system(place_children)?;
     }
     Ok(())

@@ -28,12 +28,13 @@ struct Differences {
 }
 
 pub(crate) fn list_children(world: &mut World, mut watch: Cache<ShapeWatch>) -> Result {
-    if watch.sees_change(world) {
+    let is_new = watch.sees_change(world);
+    if is_new {
         let new = world.select::<(With<Parent>, Absent<ListedUnder>, Everything)>();
         world.add_all(new, ListedUnder(Entity::NULL))?;
         Differences::find(world).apply(world)?;
     }
-    watch.remember(world);
+    watch.remember(world, is_new);
     Ok(())
 }
 

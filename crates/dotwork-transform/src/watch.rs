@@ -1,6 +1,6 @@
 //! Noticing that the shape of the hierarchy may have changed, without looking at any entity.
 
-use dotwork_ecs::{DidChange, IncludeDisabled, IncludePrefabs, IncludeSystems, With, World};
+use dotwork_ecs::{AnyOf, DidChange, IncludeDisabled, IncludePrefabs, IncludeSystems, With, World};
 
 use crate::links::ListedUnder;
 use crate::{Children, Parent};
@@ -22,9 +22,18 @@ impl ShapeWatch {
         was_rewound || self.orders != Some(orders(world)) || was_any_link_written(world)
     }
 
-    pub fn remember(&mut self, world: &World) {
-        *self = Self { orders: Some(orders(world)), version: world.version() };
+    /// Call it after acting on [`sees_change`](Self::sees_change), with what that gave.
+    pub fn remember(&mut self, world: &World, saw_change: bool) {
+        if saw_change {
+            self.orders = Some(orders(world));
+        }
+        self.version = world.version();
     }
+}
+
+/// Whether any entity is, or has just been, a parent or a child.
+pub(crate) fn has_links(world: &mut World) -> bool {
+    !world.query_filtered::<(), (AnyOf<(Parent, Children, ListedUnder)>, Everything)>().is_empty()
 }
 
 fn orders(world: &World) -> [u64; 3] {

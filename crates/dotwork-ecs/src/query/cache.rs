@@ -136,9 +136,8 @@ impl World {
     /// restore. It never rewinds, so it is for caches: no result may depend on it.
     pub fn type_order_version<T: Component>(&self) -> u64 {
         // A query lists just the archetypes with the type, so the others cost nothing.
-        let all =
-            self.select::<(WithPresent<T>, IncludeDisabled, IncludePrefabs, IncludeSystems)>();
-        let with_type = all.core.matcher(self).matches.iter();
+        type Any<T> = (WithPresent<T>, IncludeDisabled, IncludePrefabs, IncludeSystems);
+        let with_type = self.core_of::<(), Any<T>>().matcher(self).matches.iter();
         with_type.map(|found| self.storage().archetype(found.archetype).order).max().unwrap_or(0)
     }
 

@@ -49,7 +49,8 @@ pub(crate) fn place_children(
     mut arrays: Cache<JobArrays>,
 ) -> Result {
     // Any wait may bring out the panic of a job. The next update then starts from nothing.
-    let is_new = std::mem::take(&mut *watch).sees_change(world);
+    let mut seen = std::mem::take(&mut *watch);
+    let is_new = seen.sees_change(world);
     let looped = if is_new { arrays.lay_out(world) } else { None };
     if arrays.has_trees {
         arrays.update += 1;
@@ -58,7 +59,8 @@ pub(crate) fn place_children(
         forest::schedule(world, &mut arrays, update);
         children::schedule(world, &mut arrays, update);
     }
-    watch.remember(world);
+    seen.remember(world, is_new);
+    *watch = seen;
     looped.map_or(Ok(()), |entity| Err(HierarchyError::Loop(entity).into()))
 }
 
