@@ -2,7 +2,7 @@
 
 use dotwork_app::{App, Stage};
 use dotwork_ecs::{Group, Result, SystemOptions, With, World};
-use dotwork_graphics::{DebugLines, graphics_plugin};
+use dotwork_graphics::{DebugLines, Graphics, graphics_plugin};
 use dotwork_local::{Follow, Followers};
 use dotwork_transform::Transforms;
 
@@ -29,6 +29,7 @@ pub fn cameras_plugin(app: App) -> App {
         app.authoring::<OrbitCamera>().authoring::<FlyCamera>()
     };
     app.plugin(graphics_plugin)
+        .reset_with_scene::<Graphics>()
         .plugin(add_systems)
         .local_plugin(add_systems)
         .local_plugin(add_following)

@@ -1,6 +1,7 @@
 //! Changing a material's properties for one entity.
 
 use std::fmt;
+use std::sync::Arc;
 
 use dotwork_describe::Describe;
 use dotwork_ecs::{Buffer, BufferElement, ChunkRef, Component, ComponentType, kind};
@@ -75,9 +76,10 @@ impl fmt::Debug for OverrideColumn<'_> {
     }
 }
 
-type Read = Box<dyn for<'w> Fn(ChunkRef<'w>) -> Option<Write<'w>> + Send + Sync>;
+type Read = Arc<dyn for<'w> Fn(ChunkRef<'w>) -> Option<Write<'w>> + Send + Sync>;
 
 /// A component type that replaces a property.
+#[derive(Clone)]
 pub(super) struct Binding {
     pub(super) name: String,
     pub(super) component: ComponentType,
@@ -94,7 +96,7 @@ impl Binding {
         V: Into<PropertyValue>,
     {
         let component = ComponentType::of::<T>();
-        let read: Read = Box::new(move |chunk| {
+        let read: Read = Arc::new(move |chunk| {
             let (values, enabled) = (chunk.get::<T>()?, chunk.enabled_rows(component)?);
             Some(Box::new(move |rows: &mut [[f32; 4]]| {
                 for (row, (to, from)) in rows.iter_mut().zip(values).enumerate() {

@@ -18,8 +18,9 @@ use crate::table::DrawTable;
 
 /// The resource that holds the meshes, materials and bindings that a program adds as it runs.
 ///
-/// Ids depend only on the order of the calls. Nothing is ever removed or changed, so an id always
-/// means the same; what should be released again belongs in a [`DrawTable`].
+/// Ids depend only on the order of the calls. Nothing is removed or changed while a scene runs;
+/// what should be released again belongs in a [`DrawTable`]. When an app restarts or changes its
+/// scene, the simulation's registry goes back to what it held before the first scene.
 ///
 /// ```
 /// # use dotwork_ecs::*;
@@ -38,6 +39,7 @@ use crate::table::DrawTable;
 /// world.spawn((Drawable::SPHERE.with_material(gold).at(LocalTransform::IDENTITY), Heat(0.5)));
 /// # Ok::<(), Failure>(())
 /// ```
+#[derive(Clone)]
 pub struct Graphics {
     meshes: Vec<Blob<Mesh>>,
     materials: Vec<Arc<[Material]>>,

@@ -3,6 +3,7 @@
 use std::fs;
 
 use dotwork::Options;
+use dotwork::app::{Request, Restart};
 use dotwork_samples::{SAMPLES, Sample};
 
 use crate::command_line::Folder;
@@ -42,6 +43,19 @@ fn restoring_frame_50_and_running_to_100_gives_the_hash_of_a_straight_run() {
         assert_eq!(app.world().state_hash().unwrap(), halfway, "{name} at frame 50");
         app.step(50).unwrap();
         assert_eq!(app.world().state_hash().unwrap(), expected, "{name} at frame 100");
+    }
+}
+
+#[test]
+fn app_07_a_restart_gives_the_hash_of_a_new_run() {
+    for sample in samples() {
+        let (name, mut app) = (sample.name, start(resized(sample), DT));
+        app.step(20).unwrap();
+        let expected = app.world().state_hash().unwrap();
+        app.step(13).unwrap();
+        Restart.carry_out(&mut app).expect(name);
+        app.step(20).unwrap();
+        assert_eq!(app.world().state_hash().unwrap(), expected, "{name}");
     }
 }
 
