@@ -46,7 +46,8 @@ pub(crate) fn expand_component(input: &DeriveInput) -> Result<TokenStream> {
             .with_default(#ecs::derive_support::Probe::<Self>::DEFAULT)
     };
     let items = options.common_items(&model, &definition, |own| own);
-    let items = quote!(type Kind = #ecs::kind::#kind; #items);
+    let plain_data = plain_data(input);
+    let items = quote!(type Kind = #ecs::kind::#kind; #plain_data #items);
     let needs = options.shared.as_ref().map(|_| {
         quote!(
             ::core::clone::Clone + ::core::default::Default + ::core::cmp::Eq + ::core::hash::Hash
@@ -64,6 +65,27 @@ pub(crate) fn expand_component(input: &DeriveInput) -> Result<TokenStream> {
         });
     }
     Ok(implementation)
+}
+
+/// The constant that says whether every field is `Copy`.
+fn plain_data(input: &DeriveInput) -> TokenStream {
+    let support = paths::layer("ecs");
+    let support = quote!(#support::derive_support);
+    let fields: Vec<_> = match &input.data {
+        syn::Data::Struct(data) => data.fields.iter().collect(),
+        syn::Data::Enum(data) => data.variants.iter().flat_map(|of| &of.fields).collect(),
+        syn::Data::Union(data) => data.fields.named.iter().collect(),
+    };
+    let types = fields.iter().map(|field| &field.ty);
+    quote! {
+        const PLAIN_DATA: ::core::option::Option<#support::PlainData<Self>> = {
+            #[allow(unused_imports, reason = "a type that is `Copy` needs no fallback")]
+            use #support::NoAbility as _;
+            let fields_are_copy = true #(&& #support::Probe::<#types>::COPY.is_some())*;
+            // SAFETY: the line above tests every field.
+            unsafe { #support::PlainData::provided(fields_are_copy) }
+        };
+    }
 }
 
 pub(crate) fn expand_buffer_element(input: &DeriveInput) -> Result<TokenStream> {

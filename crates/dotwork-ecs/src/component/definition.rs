@@ -67,6 +67,22 @@ impl<T: Copy> IsCopy<T> {
     pub const PROOF: Self = Self(PhantomData);
 }
 
+/// Proof that a `T` cannot change behind a shared reference, so that a copy of its bytes reads the
+/// same as the original.
+#[derive(Debug)]
+pub struct PlainData<T>(PhantomData<fn(T) -> T>);
+
+impl<T> PlainData<T> {
+    /// The proof, if `fields_are_copy`. A type that is `Copy` holds no cell or atomic.
+    ///
+    /// # Safety
+    /// `fields_are_copy` must be false unless every field of `T` is `Copy`.
+    #[expect(unsafe_code, reason = "declares what its callers must guarantee")]
+    pub const unsafe fn provided(fields_are_copy: bool) -> Option<Self> {
+        if fields_are_copy { Some(Self(PhantomData)) } else { None }
+    }
+}
+
 /// A struct with no fields, whose value can be made at will. Being zero-sized is not enough for
 /// that: a zero-sized value may be a token that only its own module may create. A constant proves
 /// that anyone can make one.

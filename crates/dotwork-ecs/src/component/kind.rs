@@ -1,5 +1,7 @@
 //! Where the values of a component type live.
 
+use std::slice;
+
 use super::Component;
 use super::info::StorageKind;
 
@@ -8,20 +10,59 @@ mod sealed {
 
     pub trait Sealed {
         const STORAGE_KIND: StorageKind;
+        const IS_SPLIT: bool = false;
     }
 }
 
-/// One of [`Plain`], [`Shared`] and [`Chunk`].
-pub trait Kind: sealed::Sealed + 'static {
-    /// How a chunk shows a type of this kind: as a slice, or as its one value.
-    type Column<'a, T: 'a>;
+/// One of [`Plain`], [`Split`], [`Shared`] and [`Chunk`], as the kind of the component `T`.
+///
+/// In each hidden method, `column` must be where a chunk's column of `T` starts, and the caller must
+/// have the access to the rows that the method needs.
+#[expect(unsafe_code, reason = "declares what its callers must guarantee")]
+pub trait Kind<T>: sealed::Sealed + 'static {
+    /// How a chunk shows the type: as a slice, as a slice per field, or as its one value.
+    type Column<'a>
+    where
+        T: 'a;
     /// The same, for writing.
-    type ColumnMut<'a, T: 'a>;
+    type ColumnMut<'a>
+    where
+        T: 'a;
+    /// [`Split`] for that kind, and `Otherwise` for the rest.
+    #[doc(hidden)]
+    type OrSplit<Otherwise>;
 
+    /// # Safety
+    /// The caller must be allowed to read the chunk's `len` rows for `'a`.
     #[doc(hidden)]
-    fn as_column<T>(values: &[T]) -> Self::Column<'_, T>;
+    unsafe fn column<'a>(column: *const T, len: usize) -> Self::Column<'a>;
+
+    /// # Safety
+    /// The caller must be allowed to write the chunk's `len` rows for `'a`.
     #[doc(hidden)]
-    fn as_column_mut<T>(values: &mut [T]) -> Self::ColumnMut<'_, T>;
+    unsafe fn column_mut<'a>(column: *mut T, len: usize) -> Self::ColumnMut<'a>;
+
+    /// Copies the bits of the value with this index, as `ptr::read` does.
+    ///
+    /// # Safety
+    /// The value must exist, and the caller must be allowed to read it.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn read(column: *const T, index: usize) -> T {
+        // SAFETY: the caller guarantees that the value exists and may be read.
+        unsafe { column.add(index).read() }
+    }
+
+    /// Overwrites the value with this index, as `ptr::write` does.
+    ///
+    /// # Safety
+    /// The column must have memory for the value, and the caller must be allowed to write it.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn write(column: *mut T, index: usize, value: T) {
+        // SAFETY: the caller guarantees that the memory exists and may be written.
+        unsafe { column.add(index).write(value) }
+    }
 }
 
 /// The kinds whose values can be changed in place.
@@ -29,11 +70,19 @@ pub trait Kind: sealed::Sealed + 'static {
     message = "a shared component cannot be changed in place",
     note = "give the entity another value with `World::set` or a command"
 )]
-pub trait Writable: Kind {}
+pub trait Writable: sealed::Sealed {}
+
+/// The kinds with a value per entity.
+#[diagnostic::on_unimplemented(message = "this needs a component that has a value per entity")]
+pub trait PerEntity: Writable {}
 
 /// A value per entity: plain, tag, managed and buffer components.
 #[derive(Debug)]
 pub enum Plain {}
+
+/// A value per entity, stored as a column per field.
+#[derive(Debug)]
+pub enum Split {}
 
 /// A value per chunk, by which entities are grouped.
 #[derive(Debug)]
@@ -47,18 +96,58 @@ impl sealed::Sealed for Plain {
     const STORAGE_KIND: StorageKind = StorageKind::Row;
 }
 
-impl Kind for Plain {
-    type Column<'a, T: 'a> = &'a [T];
-    type ColumnMut<'a, T: 'a> = &'a mut [T];
+#[expect(unsafe_code, reason = "turns raw columns into references")]
+impl<T: 'static> Kind<T> for Plain {
+    type Column<'a> = &'a [T];
+    type ColumnMut<'a> = &'a mut [T];
+    type OrSplit<Otherwise> = Otherwise;
 
     #[inline(always)]
-    fn as_column<T>(values: &[T]) -> &[T] {
-        values
+    unsafe fn column<'a>(column: *const T, len: usize) -> &'a [T] {
+        // SAFETY: the caller may read these rows for `'a`.
+        unsafe { slice::from_raw_parts(column, len) }
     }
 
     #[inline(always)]
-    fn as_column_mut<T>(values: &mut [T]) -> &mut [T] {
-        values
+    unsafe fn column_mut<'a>(column: *mut T, len: usize) -> &'a mut [T] {
+        // SAFETY: the caller may write these rows for `'a`.
+        unsafe { slice::from_raw_parts_mut(column, len) }
+    }
+}
+
+impl sealed::Sealed for Split {
+    const STORAGE_KIND: StorageKind = StorageKind::Row;
+    const IS_SPLIT: bool = true;
+}
+
+#[expect(unsafe_code, reason = "turns raw columns into references")]
+impl<T: super::Split> Kind<T> for Split {
+    type Column<'a> = T::Slices<'a>;
+    type ColumnMut<'a> = T::SlicesMut<'a>;
+    type OrSplit<Otherwise> = Self;
+
+    #[inline(always)]
+    unsafe fn column<'a>(column: *const T, len: usize) -> T::Slices<'a> {
+        // SAFETY: the caller passes the start of the block, and may read these rows for `'a`.
+        unsafe { T::slices(column.cast(), len) }
+    }
+
+    #[inline(always)]
+    unsafe fn column_mut<'a>(column: *mut T, len: usize) -> T::SlicesMut<'a> {
+        // SAFETY: the caller passes the start of the block, and may write these rows for `'a`.
+        unsafe { T::slices_mut(column.cast(), len) }
+    }
+
+    #[inline(always)]
+    unsafe fn read(column: *const T, row: usize) -> T {
+        // SAFETY: the caller passes the start of the block, and may read the row.
+        unsafe { T::load(column.cast(), row) }
+    }
+
+    #[inline(always)]
+    unsafe fn write(column: *mut T, row: usize, value: T) {
+        // SAFETY: the caller passes the start of the block, and may write the row.
+        unsafe { value.store(column.cast(), row) }
     }
 }
 
@@ -68,18 +157,22 @@ macro_rules! one_value {
             const STORAGE_KIND: StorageKind = StorageKind::$kind;
         }
 
-        impl Kind for $kind {
-            type Column<'a, T: 'a> = &'a T;
-            type ColumnMut<'a, T: 'a> = &'a mut T;
+        #[expect(unsafe_code, reason = "turns raw columns into references")]
+        impl<T: 'static> Kind<T> for $kind {
+            type Column<'a> = &'a T;
+            type ColumnMut<'a> = &'a mut T;
+            type OrSplit<Otherwise> = Otherwise;
 
             #[inline(always)]
-            fn as_column<T>(values: &[T]) -> &T {
-                &values[0]
+            unsafe fn column<'a>(column: *const T, _: usize) -> &'a T {
+                // SAFETY: the column holds one value, which the caller may read for `'a`.
+                unsafe { &*column }
             }
 
             #[inline(always)]
-            fn as_column_mut<T>(values: &mut [T]) -> &mut T {
-                &mut values[0]
+            unsafe fn column_mut<'a>(column: *mut T, _: usize) -> &'a mut T {
+                // SAFETY: the column holds one value, which the caller may write for `'a`.
+                unsafe { &mut *column }
             }
         }
     };
@@ -89,7 +182,11 @@ one_value!(Shared);
 one_value!(Chunk);
 
 impl Writable for Plain {}
+impl Writable for Split {}
 impl Writable for Chunk {}
+
+impl PerEntity for Plain {}
+impl PerEntity for Split {}
 
 /// Where the values of `T` live.
 pub(crate) const fn storage_kind_of<T: Component>() -> StorageKind {
@@ -99,4 +196,9 @@ pub(crate) const fn storage_kind_of<T: Component>() -> StorageKind {
 /// Whether `T` has a value per entity.
 pub(crate) const fn is_per_row<T: Component>() -> bool {
     matches!(storage_kind_of::<T>(), StorageKind::Row)
+}
+
+/// Whether `T` is stored as a column per field.
+pub(crate) const fn is_split<T: Component>() -> bool {
+    <T::Kind as sealed::Sealed>::IS_SPLIT
 }

@@ -9,12 +9,13 @@ mod info;
 pub mod kind;
 mod per_chunk;
 mod registry;
+mod split;
 
 pub use buffer::{Buffer, BufferElement};
 pub(crate) use builtin::Remnant;
 pub use builtin::{Disabled, Linked, LinkedGroup, OfSystem, OmitLinkedGroup, Prefab, Static};
 pub(crate) use definition::MAX_SHARED;
-pub use definition::{CHUNK_ROWS, Definition, Fieldless, IsCopy, SharedValue};
+pub use definition::{CHUNK_ROWS, Definition, Fieldless, IsCopy, PlainData, SharedValue};
 use dotwork_describe::Describe;
 pub use encoded::Encoded;
 pub(crate) use handles::{MAX_ENTITIES, is_placeholder};
@@ -23,6 +24,7 @@ pub(crate) use info::{EntityMapper, Info, StorageKind};
 pub use per_chunk::PerChunk;
 pub use registry::TypeSlot;
 pub(crate) use registry::info_of;
+pub use split::Split;
 
 /// Data that an entity can have. Derive it: an implementation by hand is not supported.
 ///
@@ -68,10 +70,14 @@ pub(crate) use registry::info_of;
 )]
 pub trait Component: Describe + Send + Sync {
     /// Where the values live: one of the types in [`kind`].
-    type Kind: kind::Kind;
+    type Kind: kind::Kind<Self>;
 
     /// Whether each entity has an enabled bit for this type.
     const ENABLEABLE: bool = false;
+
+    /// Whether a loop may lend a copy of a value in place of the value.
+    #[doc(hidden)]
+    const PLAIN_DATA: Option<PlainData<Self>> = None;
 
     /// The type's name and abilities. Called once per process.
     #[doc(hidden)]

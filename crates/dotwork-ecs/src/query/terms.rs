@@ -262,7 +262,7 @@ impl<T: Component> QueryData for &T {
 // SAFETY: its items reach only `T`, which `list` declares as read.
 unsafe impl<T: Component> Terms for &'static T {
     type Item<'a> = &'a T;
-    type Columns<'a> = <T::Kind as Kind>::Column<'a, T>;
+    type Columns<'a> = <T::Kind as Kind<T>>::Column<'a>;
     type Cursor = *const T;
     type Writes = No;
     type Reading = Self;
@@ -291,7 +291,8 @@ unsafe impl<T: Component> Terms for &'static T {
 
     #[inline(always)]
     fn leads_into(cursor: Self::Cursor, len: usize, next: &Chunk) -> bool {
-        cursor.wrapping_add(index::<T>(len, 0)) == column_of::<T>(next).1.cast_const().cast()
+        !kind::is_split::<T>()
+            && cursor.wrapping_add(index::<T>(len, 0)) == column_of::<T>(next).1.cast_const().cast()
     }
 
     #[inline(always)]
@@ -305,7 +306,7 @@ unsafe impl<T: Component> Terms for &'static T {
     unsafe fn columns<'a>(cursor: Self::Cursor, len: usize) -> Self::Columns<'a> {
         // SAFETY: the caller of `columns` guarantees that the rows exist, and that it may read them
         // for `'a`.
-        T::Kind::as_column(unsafe { slice::from_raw_parts(cursor, index::<T>(len, 1)) })
+        unsafe { T::Kind::column(cursor, len) }
     }
 }
 
@@ -317,7 +318,7 @@ impl<T: Component<Kind: Writable>> QueryData for &mut T {
 // SAFETY: its items reach only `T`, which `list` declares as written.
 unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
     type Item<'a> = &'a mut T;
-    type Columns<'a> = <T::Kind as Kind>::ColumnMut<'a, T>;
+    type Columns<'a> = <T::Kind as Kind<T>>::ColumnMut<'a>;
     type Cursor = *mut T;
     type Writes = Yes;
     type Reading = &'static T;
@@ -373,7 +374,7 @@ unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
     unsafe fn columns<'a>(cursor: Self::Cursor, len: usize) -> Self::Columns<'a> {
         // SAFETY: the caller of `columns` guarantees that the rows exist, and that it may write
         // them for `'a`.
-        T::Kind::as_column_mut(unsafe { slice::from_raw_parts_mut(cursor, index::<T>(len, 1)) })
+        unsafe { T::Kind::column_mut(cursor, len) }
     }
 }
 

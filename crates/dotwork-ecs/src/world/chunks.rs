@@ -1,7 +1,7 @@
 //! Looking through a world by hand: its entities, its chunks and its shared values.
 
 use std::sync::Arc;
-use std::{fmt, ptr, slice};
+use std::{fmt, ptr};
 
 use dotwork_describe::{Entity, Value};
 use dotwork_jobs::parts::Mode;
@@ -55,11 +55,10 @@ impl<'w> ChunkRef<'w> {
 
     /// Its values of `T`: a slice, or the one value of a shared or chunk component.
     #[expect(unsafe_code, reason = "turns raw columns into references")]
-    pub fn get<T: Component>(self) -> Option<<T::Kind as Kind>::Column<'w, T>> {
+    pub fn get<T: Component>(self) -> Option<<T::Kind as Kind<T>>::Column<'w>> {
         let column = self.column(info_of::<T>())?;
         // SAFETY: the column has this many values, which no job writes while the world is borrowed.
-        let values = unsafe { slice::from_raw_parts(column.data().cast(), self.count(column)) };
-        Some(T::Kind::as_column(values))
+        Some(unsafe { T::Kind::column(column.data().cast(), self.count(column)) })
     }
 
     /// Its values of any type, as trees that print as JSON: one for each entity, or the one value
