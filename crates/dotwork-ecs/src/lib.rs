@@ -54,7 +54,7 @@ pub use component::{
 pub use component::{Definition, TypeSlot};
 pub use dotwork_describe::Entity;
 pub use dotwork_macros::{
-    BufferElement, Bundle, Component, Group, PlaybackPoint, QueryData, SystemParam,
+    BufferElement, Bundle, Component, Group, PlaybackPoint, QueryData, Split, SystemParam,
 };
 pub use error::{Error, Failure, Result};
 pub use job::{ChunkIndex, ChunkJob, DenseIndex, EntityJob, ForJobs, QueryJob, Scheduled};

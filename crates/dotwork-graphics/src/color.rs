@@ -1,6 +1,7 @@
 //! Colours.
 
 use dotwork_describe::Describe;
+use dotwork_ecs::Split;
 
 /// A colour in linear light, with straight alpha.
 ///
@@ -11,7 +12,7 @@ use dotwork_describe::Describe;
 /// assert_eq!(Color::hex(0xff0000), Color::RED);
 /// assert!((Color::hex(0x808080).g - 0.216).abs() < 0.001);
 /// ```
-#[derive(Describe, Clone, Copy, Debug, PartialEq)]
+#[derive(Describe, Split, Clone, Copy, Debug, PartialEq)]
 #[describe(hint = Color)]
 #[repr(C)]
 pub struct Color {

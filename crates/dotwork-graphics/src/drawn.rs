@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use dotwork_assets::LocalBounds;
 use dotwork_describe::Describe;
-use dotwork_ecs::{Component, Entity};
+use dotwork_ecs::{Component, Entity, Split};
 use dotwork_math::{Aabb, Vec3};
 use dotwork_transform::{LocalToWorld, LocalTransform};
 
@@ -34,7 +34,8 @@ pub struct Drawn {
 /// let cube = world.spawn((Drawable::CUBE.at(LocalTransform::IDENTITY), BaseColor(Color::RED)));
 /// assert_eq!(world.get::<Drawn>(cube).unwrap().mesh, MeshId::CUBE);
 /// ```
-#[derive(Describe, Clone, Copy, Debug, PartialEq)]
+#[derive(Describe, Split, Clone, Copy, Debug, PartialEq)]
+#[split(whole)]
 pub struct Drawable {
     /// The mesh and the material.
     pub drawn: Drawn,

@@ -7,6 +7,7 @@
 
 use dotwork_assets::Blob;
 use dotwork_describe::Describe;
+use dotwork_ecs::Split;
 use twox_hash::XxHash3_64;
 
 use crate::material::Material;
@@ -36,7 +37,8 @@ fn location(id: u64) -> Location {
 /// was added to [`Graphics`](super::Graphics).
 ///
 /// The built-ins are centred on the origin and 1 across.
-#[derive(Describe, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Describe, Split, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[split(whole)]
 pub struct MeshId(u64);
 
 impl MeshId {
@@ -75,7 +77,8 @@ impl MeshId {
 /// Names a material for each submesh, in the same three ways as a [`MeshId`].
 ///
 /// If a mesh has more submeshes than the id has materials, the last material serves the rest.
-#[derive(Describe, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Describe, Split, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[split(whole)]
 pub struct MaterialId(u64);
 
 impl MaterialId {

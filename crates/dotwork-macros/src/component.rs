@@ -6,7 +6,7 @@ use syn::meta::ParseNestedMeta;
 use syn::{DeriveInput, Error, Generics, Ident, LitInt, Path, Result, Type, parse_quote};
 
 use crate::describe::Model;
-use crate::paths;
+use crate::{paths, split};
 
 const MAX_CHUNK_ROWS: u16 = 512;
 
@@ -24,9 +24,12 @@ pub(crate) fn expand_component(input: &DeriveInput) -> Result<TokenStream> {
         return Err(Error::new_spanned(shared, message));
     }
     let ecs = paths::layer("ecs");
-    let (kind, constructor) = match options.shared {
-        Some(_) => (quote!(Shared), quote!(shared)),
-        None => (quote!(Plain), quote!(plain)),
+    let split =
+        options.split.as_ref().map(|at| split_component(input, &options, at)).transpose()?;
+    let (kind, constructor) = match (&options.shared, &split) {
+        (Some(_), _) => (quote!(Shared), quote!(shared)),
+        (None, Some(_)) => (quote!(Split), quote!(plain)),
+        (None, None) => (quote!(Plain), quote!(plain)),
     };
     let name = model.name_with_arguments(&model.names.name);
     // A tag has only one value, so it needs no derives to be copied or made.
@@ -53,7 +56,9 @@ pub(crate) fn expand_component(input: &DeriveInput) -> Result<TokenStream> {
             ::core::clone::Clone + ::core::default::Default + ::core::cmp::Eq + ::core::hash::Hash
         )
     });
+    let needs = needs.or(split.as_ref().map(|_| quote!(#ecs::Split)));
     let mut implementation = implement(&model, &options, &quote!(#ecs::Component), needs, &items);
+    implementation.extend(split);
     if is_tag {
         let (ident, (parameters, arguments, bounds)) =
             (&input.ident, input.generics.split_for_impl());
@@ -65,6 +70,29 @@ pub(crate) fn expand_component(input: &DeriveInput) -> Result<TokenStream> {
         });
     }
     Ok(implementation)
+}
+
+/// The implementation of `Split` for a component whose option `split` is `at`.
+fn split_component(input: &DeriveInput, options: &Options, at: &Path) -> Result<TokenStream> {
+    let message = match &input.data {
+        _ if options.shared.is_some() => {
+            "a shared component cannot be split: it has one value for a whole chunk\n\
+             help: remove `split` or `shared`"
+        }
+        _ if split::is_whole(&input.attrs)? => {
+            "a component that is kept whole cannot be split\n\
+             help: put `#[split(whole)]` on a field, or remove `split`"
+        }
+        syn::Data::Struct(data) if data.fields.is_empty() => {
+            "a tag has no fields to split\nhelp: remove `split`"
+        }
+        syn::Data::Struct(_) => return split::expand(input),
+        _ => {
+            "only a struct can be split, because an enum's fields depend on its variant\n\
+             help: remove `split`; with `#[derive(Split)]` it can be a field of a split component"
+        }
+    };
+    Err(Error::new_spanned(at, message))
 }
 
 /// The constant that says whether every field is `Copy`.
@@ -145,6 +173,7 @@ fn implement(
 #[derive(Default)]
 struct Options {
     shared: Option<Path>,
+    split: Option<Path>,
     inline: Option<TokenStream>,
     enableable: bool,
     has_own_description: bool,
@@ -176,6 +205,13 @@ impl Options {
         let is_buffer = attribute == "buffer";
         match key {
             "shared" if !is_buffer => self.shared = Some(meta.path.clone()),
+            "split" if !is_buffer => self.split = Some(meta.path.clone()),
+            "split" => {
+                return Err(meta.error(
+                    "a buffer cannot be split: each entity's elements lie together\n\
+                     help: remove `split`",
+                ));
+            }
             "inline" if is_buffer => {
                 self.inline = Some(meta.value()?.parse::<syn::Expr>()?.into_token_stream());
             }
@@ -205,7 +241,7 @@ impl Options {
                 self.calls.push(quote!(.write_group::<#target>()));
             }
             _ => {
-                let own = if is_buffer { "`inline = N`" } else { "`shared`" };
+                let own = if is_buffer { "`inline = N`" } else { "`shared`, `split`" };
                 let message =
                     format!("unknown `{attribute}` option; valid: {own}, {COMMON_OPTIONS}");
                 return Err(meta.error(message));

@@ -13,6 +13,7 @@ mod packed;
 mod paths;
 mod query_data;
 mod simd;
+mod split;
 mod system_param;
 
 /// Keeps code inside the vectorised loop that calls it.
@@ -60,6 +61,7 @@ pub fn derive_describe(item: proc_macro::TokenStream) -> proc_macro::TokenStream
 /// | `#[component(..)]` | Meaning |
 /// |---|---|
 /// | `shared` | One value for a whole chunk; entities are grouped by it |
+/// | `split` | A column per field, as [`derive(Split)`](derive@Split) lays it out. For a `Copy` struct |
 /// | `enableable` | Can be switched off and on with no structural change. Not with `shared` |
 /// | `cleanup` | Stays when its entity is destroyed, until it is removed |
 /// | `chunk_rows = N` | Chunks with this type hold at most `N` entities, from 1 to 512 |
@@ -69,16 +71,34 @@ pub fn derive_describe(item: proc_macro::TokenStream) -> proc_macro::TokenStream
 /// | `mark = "text"` | A label that a layer on top can ask for. Repeatable |
 /// | `baking_only` | Exists only while baking |
 /// | `temporary` | Exists only during the bake that added it |
-#[proc_macro_derive(Component, attributes(component, describe))]
+#[proc_macro_derive(Component, attributes(component, describe, split))]
 pub fn derive_component(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     derive(item, component::expand_component)
+}
+
+/// Lets a `Copy` type be a field of a split component.
+///
+/// Each field of a struct gets columns of its own, and an enum is one column. `#[split(whole)]` keeps
+/// a field in one column, whatever its type. On the struct itself, it keeps the struct in one.
+#[proc_macro_derive(Split, attributes(split))]
+pub fn derive_split(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    derive(item, split::expand)
+}
+
+/// What [`derive(Split)`](derive@Split) would write for this declaration of a type that is defined
+/// elsewhere. Only the ECS uses it.
+#[doc(hidden)]
+#[proc_macro]
+pub fn split_foreign(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    derive(item, split::expand)
 }
 
 /// Makes a type the element of a dynamic buffer, and describes it as
 /// [`derive(Describe)`](derive@Describe) does.
 ///
 /// `#[buffer(inline = N)]` keeps up to `N` elements in the chunk; a generic element must give it.
-/// `#[buffer(..)]` also takes the options of [`derive(Component)`](derive@Component), but `shared`.
+/// `#[buffer(..)]` also takes the options of [`derive(Component)`](derive@Component), but `shared`
+/// and `split`.
 #[proc_macro_derive(BufferElement, attributes(buffer, describe))]
 pub fn derive_buffer_element(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     derive(item, component::expand_buffer_element)

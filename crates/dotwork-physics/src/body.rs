@@ -3,7 +3,7 @@
 use std::ops::BitOr;
 
 use dotwork_describe::Describe;
-use dotwork_ecs::Component;
+use dotwork_ecs::{Component, Split};
 use dotwork_math::Vec3;
 
 /// Makes an entity a rigid body. Its shape and mass are those of its own [`Collider`](crate::Collider)
@@ -62,7 +62,7 @@ impl Default for Body {
 }
 
 /// What moves a [`Body`].
-#[derive(Describe, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Describe, Split, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "bake", derive(dotwork_bake::Authoring))]
 pub enum BodyKind {
     /// It is moved by gravity, contacts and impulses.
@@ -76,7 +76,8 @@ pub enum BodyKind {
 }
 
 /// A set of the axes X, Y and Z. Join them with `|`.
-#[derive(Describe, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Describe, Split, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[split(whole)]
 pub struct Axes(u8);
 
 impl Axes {

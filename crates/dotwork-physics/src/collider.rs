@@ -3,7 +3,7 @@
 use std::ops::{BitOr, Not};
 
 use dotwork_describe::Describe;
-use dotwork_ecs::Component;
+use dotwork_ecs::{Component, Split};
 use dotwork_math::{Quat, Vec3};
 
 /// A shape that collides. It is part of the [`Body`](crate::Body) on its entity or on the nearest
@@ -127,7 +127,8 @@ pub enum ColliderShape {
 
 /// A set of the 32 collision layers, with layer `n` as bit `n`. `|` gives the union of two sets,
 /// and `!` the complement.
-#[derive(Describe, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Describe, Split, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[split(whole)]
 pub struct CollisionLayers(pub u32);
 
 impl CollisionLayers {

@@ -1,6 +1,6 @@
 //! The transform that users write.
 
-use dotwork_ecs::Component;
+use dotwork_ecs::{Component, Split};
 use dotwork_math::{Affine3, Quat, Vec3, compose_affine, decompose_affine};
 
 /// Where an entity is, relative to its [`Parent`](crate::Parent), or to the world if it has none.
@@ -16,7 +16,7 @@ use dotwork_math::{Affine3, Quat, Vec3, compose_affine, decompose_affine};
 /// assert!(ship.forward().abs_diff_eq(Vec3::X, 1e-6));
 /// assert!(ship.transform_point(Vec3::Z).abs_diff_eq(Vec3::new(2.0, 5.0, 0.0), 1e-6));
 /// ```
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Split, Clone, Copy, Debug, PartialEq)]
 #[repr(C)]
 pub struct LocalTransform {
     /// Where its origin is.

@@ -111,7 +111,7 @@ impl World {
             // only type that the entity may lack, and is given up.
             unsafe {
                 value.push(info, |place| {
-                    info.values.clone(column.at(row), place);
+                    column.clone_row(row, place);
                     info.values.map_entities(place, 1, map);
                 });
                 value.hand_over(|value| storage.change(at, archetype, value.iter().copied()));

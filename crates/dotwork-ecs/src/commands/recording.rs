@@ -248,6 +248,6 @@ pub(crate) fn masked_members(
 }
 
 fn set_each<T: Component>(world: &mut World, entities: &[Entity], value: &T) -> Done {
-    entities.iter().try_for_each(|&entity| world.get::<T>(entity).map(drop))?;
+    entities.iter().try_for_each(|&entity| world.column_of(entity, info_of::<T>()).map(drop))?;
     done(entities.iter().try_for_each(|&entity| world.set(entity, duplicate(value)?)))
 }

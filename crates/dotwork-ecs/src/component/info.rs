@@ -12,8 +12,9 @@ use dotwork_describe::{DecodeError, Decoder, Encoder, Entity, Shape, StateHasher
 use super::Component;
 use super::builtin::Remnant;
 use super::definition::{Definition, TypeOptions};
-use super::kind::storage_kind_of;
+use super::kind::{is_split, storage_kind_of};
 use super::registry::info_of;
+use super::transposer::Transposer;
 
 /// Where a type's values live.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +38,8 @@ pub struct Info {
     pub(crate) has_default: bool,
     pub(crate) has_entities: bool,
     pub(crate) is_buffer: bool,
+    /// How values get into and out of their columns, if the type is split.
+    pub(crate) transposer: Option<&'static Transposer>,
     pub(crate) options: TypeOptions,
     pub(crate) values: Box<dyn Values>,
     pub(crate) type_name: &'static str,
@@ -207,11 +210,12 @@ impl Info {
             kind: storage_kind_of::<T>(),
             enableable: T::ENABLEABLE,
             needs_drop: mem::needs_drop::<T>(),
-            is_copy: definition.is_copy,
+            is_copy: definition.is_copy || is_split::<T>(),
             can_clone: definition.clone.is_some(),
             has_default: definition.default.is_some(),
             has_entities: T::HAS_ENTITIES,
             is_buffer: definition.append.is_some(),
+            transposer: Transposer::of::<T>(),
             options: mem::take(&mut definition.options),
             values: Box::new(definition),
             type_name: std::any::type_name::<T>(),

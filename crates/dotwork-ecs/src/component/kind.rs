@@ -202,3 +202,13 @@ pub(crate) const fn is_per_row<T: Component>() -> bool {
 pub(crate) const fn is_split<T: Component>() -> bool {
     <T::Kind as sealed::Sealed>::IS_SPLIT
 }
+
+/// Stops the build if `T` is split. Each public function that returns a reference to a stored value
+/// calls it in a `const` block, so that the error points at the user's call.
+pub(crate) const fn assert_not_split<T: Component>() {
+    assert!(
+        !is_split::<T>(),
+        "a split component is stored as a column per field, so there is no reference to it\n\
+         help: read it with `get_copy` or `try_get_copy`, and write it with `set`"
+    );
+}

@@ -10,6 +10,8 @@ pub mod kind;
 mod per_chunk;
 mod registry;
 mod split;
+mod split_types;
+mod transposer;
 
 pub use buffer::{Buffer, BufferElement};
 pub(crate) use builtin::Remnant;
@@ -24,7 +26,8 @@ pub(crate) use info::{EntityMapper, Info, StorageKind};
 pub use per_chunk::PerChunk;
 pub use registry::TypeSlot;
 pub(crate) use registry::info_of;
-pub use split::Split;
+pub use split::{Split, Whole};
+pub(crate) use transposer::Transposer;
 
 /// Data that an entity can have. Derive it: an implementation by hand is not supported.
 ///
@@ -57,6 +60,7 @@ pub use split::Split;
 /// |---|---|
 /// | `enableable` | Each entity has a bit that hides the component from queries |
 /// | `shared` | Entities are grouped into chunks by value. Needs `Clone + Default + Eq + Hash` |
+/// | `split` | Is stored as a column per field: see [`Split`]. Needs `Copy` |
 /// | `cleanup` | Survives the entity's destruction, until it is removed |
 /// | `chunk_rows = N` | Chunks with this type hold at most `N` entities |
 /// | `write_group = T` | Joins the write group of `T` |

@@ -7,15 +7,52 @@
 //!
 //! [`CHUNK_ROWS`]: super::CHUNK_ROWS
 
-/// A type that can be a field of a split component.
+use std::marker::PhantomData;
+use std::slice;
+
+/// A type that can be a field of a split component, which is stored as a column per field.
+///
+/// Numbers, `bool`, `char`, `Entity`, `Option`s and arrays are one column each, and a vector has one
+/// per coordinate. Derive it for a struct or enum of your own, or mark a field of any other `Copy`
+/// type `#[split(whole)]`. `#[component(split)]` includes the derive.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # use dotwork_math::Vec3;
+/// #[derive(Component, Clone, Copy)]
+/// #[component(split)]
+/// struct Body {
+///     position: Vec3,
+///     health: Meter,
+/// }
+///
+/// #[derive(Split, Clone, Copy)]
+/// struct Meter {
+///     now: f32,
+///     most: f32,
+/// }
+///
+/// let mut world = World::new();
+/// let orc = world.spawn(Body { position: Vec3::X, health: Meter { now: 3.0, most: 9.0 } });
+/// assert_eq!(world.get_copy::<Body>(orc)?.health.most, 9.0);
+///
+/// let bodies = world.chunk_of(orc)?.get::<Body>().unwrap();
+/// assert_eq!((bodies.position.x, bodies.health.now), (&[1.0][..], &[3.0][..]));
+/// # Ok::<(), Error>(())
+/// ```
 ///
 /// # Safety
 /// Only this crate and its derives implement it. `load` and `store` must move a whole value, and
 /// touch only that row's part of each column. The slices must cover the first `len` rows.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a field of a split component",
+    note = "add `#[derive(Split, Clone, Copy)]` to it, or mark the field `#[split(whole)]` to keep \
+            it in one column"
+)]
 #[expect(unsafe_code, reason = "declares what its callers and implementations must guarantee")]
 pub unsafe trait Split: Copy + Send + Sync + 'static {
     /// A slice for each field.
-    type Slices<'a>;
+    type Slices<'a>: Copy;
     /// The same, for writing.
     type SlicesMut<'a>;
 
@@ -40,4 +77,40 @@ pub unsafe trait Split: Copy + Send + Sync + 'static {
     /// The first `len` rows must hold values, which nothing else uses for all of `'a`.
     #[doc(hidden)]
     unsafe fn slices_mut<'a>(columns: *mut u8, len: usize) -> Self::SlicesMut<'a>;
+}
+
+/// The methods of [`Split`] for a `T` that is kept whole, in one column. Each has the requirements
+/// of its namesake.
+#[derive(Debug)]
+pub struct Whole<T>(PhantomData<T>);
+
+#[expect(unsafe_code, reason = "reads and writes raw columns")]
+impl<T> Whole<T> {
+    #[doc(hidden)]
+    #[inline(always)]
+    pub unsafe fn load(column: *const u8, row: usize) -> T {
+        // SAFETY: the caller passes an array of `T`, and may read this row of it.
+        unsafe { column.cast::<T>().add(row).read() }
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    pub unsafe fn store(value: T, column: *mut u8, row: usize) {
+        // SAFETY: the caller passes an array of `T`, and may write this row of it.
+        unsafe { column.cast::<T>().add(row).write(value) }
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    pub unsafe fn slices<'a>(column: *const u8, len: usize) -> &'a [T] {
+        // SAFETY: the caller passes an array of `T`, and may read `len` rows of it for `'a`.
+        unsafe { slice::from_raw_parts(column.cast(), len) }
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    pub unsafe fn slices_mut<'a>(column: *mut u8, len: usize) -> &'a mut [T] {
+        // SAFETY: the caller passes an array of `T`, and may write `len` rows of it for `'a`.
+        unsafe { slice::from_raw_parts_mut(column.cast(), len) }
+    }
 }

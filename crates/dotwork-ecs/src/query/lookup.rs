@@ -10,10 +10,10 @@ use super::filter::Filter;
 use super::matcher::Matcher;
 use super::prepared::QueryCore;
 use super::terms::{QueryData, Versions};
-use crate::component::kind::Writable;
+use crate::component::kind::{Writable, assert_not_split};
 use crate::component::{Component, info_of};
 use crate::error::Error;
-use crate::storage::{Column, ColumnTable, Storage};
+use crate::storage::{Column, ColumnTable, Storage, ValuePtr};
 use crate::world::World;
 
 mod sealed {
@@ -128,6 +128,24 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     }
 
     #[inline(always)]
+    fn place_to_read(&self, entity: Entity) -> Option<ValuePtr<D::Component>> {
+        if self.filter.is_some() {
+            let (column, row) = self.find(entity, Mode::Read)?;
+            return Some(column.value(row));
+        }
+        self.wait(Mode::Read);
+        self.storage.find_in(self.table, entity)
+    }
+
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "turns raw columns into references")]
+    fn value_ref(&self, entity: Entity) -> Option<&D::Component> {
+        // SAFETY: the row holds a value of the type. The lookup may read it, and cannot write it
+        // while it is borrowed.
+        Some(unsafe { &*self.place_to_read(entity)?.as_ptr() })
+    }
+
+    #[inline(always)]
     fn wait(&self, mode: Mode) {
         if let Some((world, core)) = self.home {
             core.wait(world, mode);
@@ -148,19 +166,35 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
         self.locate(entity).is_some()
     }
 
-    /// The entity's component, if it is alive and has one.
+    /// The entity's component, if it is alive and has one. For a split component, use
+    /// [`try_get_copy`](Self::try_get_copy).
     #[inline(always)]
-    #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub fn try_get(&self, entity: Entity) -> Option<&D::Component> {
-        let value = if self.filter.is_some() {
-            self.find(entity, Mode::Read).map(|(column, row)| column.at(row).cast_const().cast())?
-        } else {
-            self.wait(Mode::Read);
-            self.storage.find_in(self.table, entity)?
-        };
-        // SAFETY: the row holds a value of the type. The lookup may read it, and cannot write it
-        // while it is borrowed.
-        Some(unsafe { &*value })
+        const { assert_not_split::<D::Component>() };
+        self.value_ref(entity)
+    }
+
+    /// A copy of the entity's component, if it is alive and has one.
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "reads raw columns")]
+    pub fn try_get_copy(&self, entity: Entity) -> Option<D::Component>
+    where
+        D::Component: Copy,
+    {
+        // SAFETY: the row holds a value of the type, which the lookup may read.
+        Some(unsafe { self.place_to_read(entity)?.read() })
+    }
+
+    /// A copy of the entity's component. This is how a split component is read.
+    ///
+    /// # Errors
+    /// As for [`get`](Self::get).
+    #[inline(always)]
+    pub fn get_copy(&self, entity: Entity) -> Result<D::Component, Error>
+    where
+        D::Component: Copy,
+    {
+        self.try_get_copy(entity).ok_or_else(|| self.lookup_error(entity))
     }
 
     /// What [`try_get`](Self::try_get) gives for each entity, in order. It loads ahead, so it is
@@ -181,9 +215,10 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
         &'a self,
         entities: &'a [Entity],
     ) -> impl ExactSizeIterator<Item = Option<&'a D::Component>> {
+        const { assert_not_split::<D::Component>() };
         entities.iter().enumerate().map(move |(at, &entity)| {
             self.storage.prefetch_values::<D::Component>(self.table, &entities[at..]);
-            self.try_get(entity)
+            self.value_ref(entity)
         })
     }
 
@@ -193,7 +228,8 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     /// If the entity is gone, lacks it, or does not pass the filter.
     #[inline(always)]
     pub fn get(&self, entity: Entity) -> Result<&D::Component, Error> {
-        self.try_get(entity).ok_or_else(|| self.lookup_error(entity))
+        const { assert_not_split::<D::Component>() };
+        self.value_ref(entity).ok_or_else(|| self.lookup_error(entity))
     }
 
     /// Whether the entity's component is switched on.
@@ -239,14 +275,20 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
 }
 
 impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
+    #[inline(always)]
+    fn place_to_write(&mut self, entity: Entity) -> Option<ValuePtr<T>> {
+        let (column, row) = self.find(entity, Mode::Write)?;
+        column.stamp_access(self.versions.now);
+        Some(column.value(row))
+    }
+
     /// The entity's component, if it is alive and has one. Stamps its chunk as changed.
     #[inline(always)]
     #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub fn try_get_mut(&mut self, entity: Entity) -> Option<&mut T> {
-        let (column, row) = self.find(entity, Mode::Write)?;
-        column.stamp_access(self.versions.now);
+        const { assert_not_split::<T>() };
         // SAFETY: the row holds a `T`, and the exclusively borrowed lookup may write it.
-        Some(unsafe { &mut *column.at(row).cast() })
+        Some(unsafe { &mut *self.place_to_write(entity)?.as_ptr() })
     }
 
     /// The entity's component. Stamps its chunk as changed.
@@ -256,12 +298,24 @@ impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
     #[inline(always)]
     #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub fn get_mut(&mut self, entity: Entity) -> Result<&mut T, Error> {
-        match self.try_get_mut(entity).map(std::ptr::from_mut) {
-            // SAFETY: the pointer came from a `&mut T` with this lifetime. It is a pointer only so
-            // that the other arm can borrow `self`.
-            Some(value) => Ok(unsafe { &mut *value }),
-            None => Err(self.lookup_error(entity)),
-        }
+        const { assert_not_split::<T>() };
+        let place = self.place_to_write(entity).ok_or_else(|| self.lookup_error(entity))?;
+        // SAFETY: the row holds a `T`, and the exclusively borrowed lookup may write it.
+        Ok(unsafe { &mut *place.as_ptr() })
+    }
+
+    /// Replaces the entity's component, and stamps its chunk as changed. This is how a split
+    /// component is written.
+    ///
+    /// # Errors
+    /// As for [`get`](Self::get).
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "writes raw columns")]
+    pub fn set(&mut self, entity: Entity, value: T) -> Result<(), Error> {
+        let place = self.place_to_write(entity).ok_or_else(|| self.lookup_error(entity))?;
+        // SAFETY: the row holds a `T`, and the exclusively borrowed lookup may write it.
+        unsafe { place.set(value) };
+        Ok(())
     }
 
     /// Switches the entity's component on or off.

@@ -297,6 +297,7 @@ unsafe impl<T: Component> Terms for &'static T {
 
     #[inline(always)]
     unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a> {
+        const { kind::assert_not_split::<T>() };
         // SAFETY: the caller of `item` guarantees that the row exists, and that it may read it for
         // `'a`.
         unsafe { &*cursor.add(index::<T>(row, 0)) }
@@ -365,6 +366,7 @@ unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
 
     #[inline(always)]
     unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a> {
+        const { kind::assert_not_split::<T>() };
         // SAFETY: the caller of `item` guarantees that the row exists, and that it may write it for
         // `'a`.
         unsafe { &mut *cursor.add(index::<T>(row, 0)) }

@@ -67,7 +67,7 @@ fn hash_column<'a>(
     let count = if info.kind == StorageKind::Row { chunk.len() } else { 1 };
     let add_values = |hasher: &mut StateHasher| {
         // SAFETY: the column has this many values, and all jobs have ended.
-        unsafe { info.values.hash_state(column.data(), count, hasher) };
+        unsafe { column.lend(0..count, |values| info.values.hash_state(values, count, hasher)) };
         let opaque =
             |field: &_| Error::Opaque { component: info.public(), reason: format!("{field}") };
         hasher.opaque().map(opaque).map_or(Ok(()), Err)

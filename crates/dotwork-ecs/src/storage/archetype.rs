@@ -127,7 +127,7 @@ impl Archetype {
             open_by_value: HashMap::default(),
             slabs: Slabs {
                 handles: Slab::new(Layout::new::<Entity>(), rows),
-                columns: types.iter().map(|info| Slab::new(info.layout, rows)).collect(),
+                columns: types.iter().map(|info| Slab::of_component(info, rows)).collect(),
             },
             spare: None,
             types,

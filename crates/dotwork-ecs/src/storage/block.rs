@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use super::pages::{HUGE_PAGE, prefer_huge_pages};
+use crate::component::{CHUNK_ROWS, Info};
 
 pub(super) const CACHE_LINE: usize = 64;
 
@@ -42,6 +43,11 @@ impl Block {
     /// Room for `count` values of the layout `value`.
     pub fn new(value: Layout, count: usize) -> Self {
         Self::allocate(with_gap(array(value, count)))
+    }
+
+    /// Room for a column of `count` values of a component.
+    pub fn of_component(info: &Info, count: usize) -> Self {
+        Self::new(info.layout, count.max(least_rows(info)))
     }
 
     #[expect(unsafe_code, reason = "allocates raw memory")]
@@ -80,6 +86,11 @@ impl Drop for Block {
             }
         }
     }
+}
+
+/// The fields of a split component are a fixed distance apart, so its blocks are always full-sized.
+fn least_rows(info: &Info) -> usize {
+    if info.transposer.is_some() { CHUNK_ROWS } else { 0 }
 }
 
 /// A size beyond the address space aborts, like any failed allocation. A panic could leave a chunk
@@ -148,6 +159,8 @@ impl Extent {
 pub(crate) struct Slab {
     value: Layout,
     rows: usize,
+    /// No block has room for fewer values than this.
+    least: usize,
     extents: Vec<Arc<Extent>>,
     blocks: usize,
     /// The extents before this one are full. It is `None` until there is an extent.
@@ -156,12 +169,19 @@ pub(crate) struct Slab {
 
 impl Slab {
     pub fn new(value: Layout, rows: usize) -> Self {
-        Self { value, rows, extents: Vec::new(), blocks: 0, first_open: None }
+        Self { value, rows, least: 0, extents: Vec::new(), blocks: 0, first_open: None }
+    }
+
+    /// A slab for the columns of a component, in chunks of up to `rows` entities.
+    pub fn of_component(info: &Info, rows: usize) -> Self {
+        let least = least_rows(info);
+        Self { least, ..Self::new(info.layout, rows.max(least)) }
     }
 
     /// A block for `capacity` values. `expected` says how many full ones may be needed soon.
     #[expect(unsafe_code, reason = "allocates raw memory")]
     pub fn take(&mut self, capacity: usize, expected: usize) -> Block {
+        let capacity = capacity.max(self.least);
         if capacity != self.rows || self.value.size() == 0 {
             return Block::new(self.value, capacity);
         }
@@ -194,7 +214,7 @@ impl Slab {
 
     /// Lets go of all extents. Each is freed when its last block is.
     pub fn abandon(&mut self) {
-        *self = Self::new(self.value, self.rows);
+        *self = Self { least: self.least, ..Self::new(self.value, self.rows) };
     }
 }
 

@@ -14,6 +14,7 @@ use super::block::Block;
 use super::mask::DisabledRows;
 use super::shared::{SharedKey, SharedValue};
 use super::stamps::{Stamps, UNSTAMPED};
+use super::values::SPLIT;
 use crate::component::{Info, StorageKind};
 
 /// The index of a chunk in its world. It may differ between runs, so nothing observable may be
@@ -40,7 +41,8 @@ pub struct Column {
     /// The recent versions at which it was written, while the world keeps a journal.
     pub(crate) accesses: Option<Box<Accesses>>,
     pub(crate) disabled: Option<Box<DisabledRows>>,
-    /// The bytes from one row's value to the next. It is 0 if all rows share one value.
+    /// The bytes from one row's value to the next. It is 0 if all rows share one value, and
+    /// [`SPLIT`] if there is a column per field.
     pub(super) stride: usize,
     pub(crate) info: &'static Info,
     pub(super) block: Block,
@@ -63,7 +65,7 @@ impl Column {
         let (version, write_stamp) = (AtomicU64::new(0), AtomicU64::new(UNSTAMPED));
         Self {
             block,
-            stride: info.stride(),
+            stride: if info.transposer.is_some() { SPLIT } else { info.stride() },
             info,
             version,
             write_stamp,
@@ -88,15 +90,11 @@ impl Column {
         column
     }
 
+    /// Where the column starts. Unless the type is known not to be split, reach its values through
+    /// the methods in [`values`](super::values).
     #[inline(always)]
     pub(crate) fn data(&self) -> *mut u8 {
         self.block.data().as_ptr()
-    }
-
-    /// Where the value of `row` is.
-    #[inline(always)]
-    pub(crate) fn at(&self, row: usize) -> *mut u8 {
-        self.data().wrapping_add(row * self.stride)
     }
 
     #[inline(always)]
@@ -263,17 +261,14 @@ impl Chunk {
     pub(super) fn resize(&mut self, capacity: usize, slabs: &mut Slabs, expected: usize) {
         assert!(capacity >= self.len());
         let len = self.len();
-        let replace = |old: &mut Block, new: Block, stride: usize| {
-            // SAFETY: both blocks hold at least `len` rows, and are distinct.
-            unsafe {
-                ptr::copy_nonoverlapping(old.data().as_ptr(), new.data().as_ptr(), len * stride);
-            }
-            *old = new;
-        };
-        replace(&mut self.handles, slabs.handles.take(capacity, expected), size_of::<Entity>());
+        let handles = slabs.handles.take(capacity, expected);
+        // SAFETY: both blocks hold at least `len` rows, and are distinct.
+        unsafe { ptr::copy_nonoverlapping(self.handles(), handles.data().as_ptr().cast(), len) };
+        self.handles = handles;
         for (column, slab) in self.columns.iter_mut().zip(&mut slabs.columns) {
             if column.stride != 0 {
-                replace(&mut column.block, slab.take(capacity, expected), column.stride);
+                // SAFETY: the column has `len` values, and its own slab gives memory for as many.
+                unsafe { column.move_into(slab.take(capacity, expected), len) };
             }
         }
         self.capacity = capacity as u32;

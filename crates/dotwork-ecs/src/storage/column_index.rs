@@ -7,11 +7,11 @@ use std::ptr::{self, NonNull};
 
 use dotwork_describe::Entity;
 
-use super::Storage;
 use super::block::CACHE_LINE;
 use super::chunk::ChunkId;
 use super::entities::Location;
 use super::pages::{prefetch, prefetch_bytes, prefetch_line};
+use super::{Storage, ValuePtr};
 use crate::component::kind::is_per_row;
 use crate::component::{Component, Info, info_of};
 
@@ -93,13 +93,17 @@ impl Storage {
 
     /// Where a live entity has its `T`. `table` must be that of `T`.
     #[inline(always)]
-    pub fn find_in<T: Component>(&self, table: &ColumnTable, entity: Entity) -> Option<*const T> {
+    pub fn find_in<T: Component>(
+        &self,
+        table: &ColumnTable,
+        entity: Entity,
+    ) -> Option<ValuePtr<T>> {
         let at: Location = self.entities.locate(entity)?;
         if is_per_row::<T>() && size_of::<T>() != 0 {
             let values = (*table.get(at.chunk().0 as usize)?)?;
-            Some(values.as_ptr().cast::<T>().wrapping_add(at.row()))
+            Some(ValuePtr::new(values.as_ptr(), at.row()))
         } else {
-            Some(self.chunk(at.chunk()).column(info_of::<T>())?.data().cast())
+            Some(self.chunk(at.chunk()).column(info_of::<T>())?.value(at.row()))
         }
     }
 
@@ -112,7 +116,7 @@ impl Storage {
         if let Some(value) =
             upcoming.get(LOOKAHEAD).and_then(|&near| self.find_in::<T>(table, near))
         {
-            prefetch_line(value);
+            prefetch_line(value.as_ptr());
         }
     }
 
@@ -122,7 +126,7 @@ impl Storage {
         let chunk = self.chunk(id);
         let rows = chunk.len().div_ceil(steps);
         for column in columns.iter().map(|&column| &chunk.columns[usize::from(column)]) {
-            // A job may want only a little of a large value.
+            // A job may want only a little of a large value, or of a split one.
             if column.stride <= CACHE_LINE {
                 prefetch_bytes(column.at(step * rows), rows * column.stride);
             }

@@ -8,7 +8,6 @@ use smallvec::SmallVec;
 
 use super::Storage;
 use super::archetype::{ArchetypeId, Transition};
-use super::block::{copy_value, repeat_first};
 use super::chunk::Chunk;
 use super::drop_queue::ValueList;
 use super::shared::{SharedKey, SharedValue};
@@ -62,7 +61,7 @@ impl Template {
         for info in self.per_row() {
             let (column, row) = from.find_value(self.source, info).expect("the source has it");
             // SAFETY: the row holds a value of the type, of which this writes a clone.
-            unsafe { out.push(info, |place| info.values.clone(column.at(row), place)) };
+            unsafe { out.push(info, |place| column.clone_row(row, place)) };
         }
     }
 
@@ -182,12 +181,9 @@ impl Storage {
             let chunk = self.chunk(id);
             let (first, rows) = (chunk.len(), count.min(chunk.capacity as usize - chunk.len()));
             for column in chunk.columns.iter().filter(|column| column.stride != 0) {
-                let value = source.column(column.info).expect("the source has it").at(row);
+                let from = source.column(column.info).expect("the source has it");
                 // SAFETY: the column has memory for the new rows, and its type is `Copy`.
-                unsafe {
-                    copy_value(value, column.at(first), column.stride);
-                    repeat_first(column.at(first), column.stride, rows);
-                }
+                unsafe { from.lend(row..row + 1, |value| column.fill(first..first + rows, value)) };
             }
             template.disable(chunk, first..first + rows);
             // SAFETY: the rows are written, and the caller reserved the entities.
@@ -222,7 +218,7 @@ impl Storage {
             for info in template.per_row().filter(|info| info.has_entities) {
                 let (column, row) = self.find_value(copy, info).expect("the copy has it");
                 // SAFETY: the row holds a value of the type, and `&mut self` excludes other access.
-                unsafe { info.values.map_entities(column.at(row), 1, map) };
+                unsafe { column.map_entities(row..row + 1, map) };
             }
         }
     }

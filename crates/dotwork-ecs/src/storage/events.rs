@@ -134,7 +134,7 @@ impl Storage {
         for row in rows {
             // SAFETY: the row holds a value of the namer's type, and a structural change has
             // waited for all jobs.
-            let name = unsafe { namer.name(names.at(row)) };
+            let name = unsafe { names.lend(row..row + 1, |value| namer.name(value)) };
             listener.record(&chunk.entities()[row..=row], event, Some(name));
         }
     }

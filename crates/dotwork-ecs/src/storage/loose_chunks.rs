@@ -37,7 +37,7 @@ impl LooseColumn {
         rows: usize,
         input: &mut Decoder,
     ) -> Result<Self, DecodeError> {
-        Self::decode_in(component.0, rows, input, |count| Block::new(component.0.layout, count))
+        Self::decode_in(component.0, rows, input, |count| Block::of_component(component.0, count))
     }
 
     #[expect(unsafe_code, reason = "owns columns whose types are erased")]
@@ -49,13 +49,13 @@ impl LooseColumn {
     ) -> Result<Self, DecodeError> {
         assert!(rows <= CHUNK_ROWS, "a chunk cannot have {rows} entities");
         let count = if info.kind == StorageKind::Row { rows } else { 1 };
-        let block = memory(count);
-        let values = block.data().as_ptr();
-        // SAFETY: the block has room for `count` values of the type.
-        unsafe { info.values.decode(input, values, count)? };
+        let column = Column::new(info, memory(count));
+        // SAFETY: the column has room for `count` values of the type, and `decode` writes them all.
+        unsafe { column.init(count, |values| info.values.decode(input, values, count))? };
         if info.kind != StorageKind::Shared {
-            return Ok(Self { column: Column::new(info, block), count });
+            return Ok(Self { column, count });
         }
+        let values = column.data();
         // SAFETY: the value was just written, and the block does not drop it.
         let value =
             unsafe { SharedValues::default().intern(info, values, &mut DropQueue::default()) };
@@ -70,8 +70,9 @@ impl LooseColumn {
     /// Writes the values, as [`decode`](Self::decode) reads them.
     #[expect(unsafe_code, reason = "owns columns whose types are erased")]
     pub fn encode(&self, out: &mut Encoder) {
+        let Self { column, count } = self;
         // SAFETY: the column points at this many values, which nothing writes while it is borrowed.
-        unsafe { self.column.info.values.encode(self.column.data(), self.count, out) }
+        unsafe { column.lend(0..*count, |values| column.info.values.encode(values, *count, out)) }
     }
 
     /// Replaces each entity reference in the values.
@@ -106,9 +107,10 @@ impl LooseColumn {
 impl Drop for LooseColumn {
     #[expect(unsafe_code, reason = "owns columns whose types are erased")]
     fn drop(&mut self) {
-        // SAFETY: the column owns these values, and is not used again.
-        unsafe {
-            self.column.info.values.destroy(self.column.data(), self.column.owned(self.count))
+        let Self { column, count } = self;
+        if column.info.needs_drop {
+            // SAFETY: the column owns these values, and is not used again.
+            unsafe { column.info.values.destroy(column.at(0), column.owned(*count)) }
         }
     }
 }
@@ -168,7 +170,7 @@ pub(super) unsafe fn remap(
         }
         // SAFETY: the caller guarantees that the column holds these values, and that nothing else
         // uses them.
-        None => unsafe { column.info.values.map_entities(column.data(), column.owned(rows), map) },
+        None => unsafe { column.map_entities(0..column.owned(rows), map) },
     }
 }
 
@@ -232,7 +234,7 @@ impl ChunkMaker {
             && types.iter().all(|of| of.0 != info_of::<OfSystem>() && !of.0.is_hidden());
         let capacity = types.iter().map(|of| of.0.options.chunk_rows).min().unwrap_or(CHUNK_ROWS);
         is_valid.then(|| Self {
-            types: types.iter().map(|of| (of.0, Slab::new(of.0.layout, capacity))).collect(),
+            types: types.iter().map(|of| (of.0, Slab::of_component(of.0, capacity))).collect(),
             handles: Slab::new(Layout::new::<Entity>(), capacity),
             capacity,
             expected: 1,
@@ -265,11 +267,13 @@ impl ChunkMaker {
         self.types[index].0.values.encoded_size()
     }
 
-    /// Whether the type at `index` can have a [`RawColumn`]: its values are as long as their encoding.
+    /// Whether the type at `index` can have a [`RawColumn`]: it is not split, and its values are as
+    /// long as their encoding.
     pub fn decodes_in_place(&self, index: usize) -> bool {
         let (info, size) = (self.types[index].0, self.encoded_size(index));
         info.kind == StorageKind::Row
             && !info.needs_drop
+            && info.transposer.is_none()
             && size.is_some_and(|size| size > 0 && size == info.layout.size())
     }
 

@@ -34,6 +34,7 @@ mod stamps;
 mod transfer;
 mod upkeep;
 mod value_index;
+mod values;
 mod whole_chunks;
 
 use std::any::TypeId;
@@ -61,6 +62,7 @@ pub(crate) use owned::OwnedValues;
 pub(crate) use shared::{SharedValue, SharedValues};
 pub(crate) use stamps::Stamps;
 pub use transfer::EntityMap;
+pub(crate) use values::ValuePtr;
 
 use crate::component::Info;
 use crate::error::Error;

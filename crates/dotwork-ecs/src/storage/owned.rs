@@ -6,6 +6,7 @@ use dotwork_describe::{DecodeError, Encoder};
 
 use super::backup::memory::SavedMemory;
 use super::block::Block;
+use super::chunk::Column;
 use super::copier::Copier;
 use super::shared::SharedValue;
 use crate::component::{Encoded, Info};
@@ -62,12 +63,32 @@ impl OwnedValues {
         }
     }
 
-    /// Drops the values, and makes sure of memory for `count`.
+    /// Replaces the values with clones of a column's. Panics if the type cannot be cloned.
+    ///
+    /// # Safety
+    /// The column must have `count` values of the type, which nothing is writing. Nothing may use
+    /// the copies until `copier` is dropped.
     #[inline]
-    pub(super) fn make_room(&mut self, count: usize, memory: &mut SavedMemory) {
+    #[expect(unsafe_code, reason = "owns values whose types are erased")]
+    pub(super) unsafe fn copy_column(
+        &mut self,
+        column: &Column,
+        count: usize,
+        memory: &mut SavedMemory,
+        copier: &mut Copier,
+    ) {
         self.clear();
         if count > self.capacity {
             (self.block, self.capacity) = memory.take(self.info.layout, count);
+        }
+        // SAFETY: the caller passes `count` valid values, and the block has room for that many.
+        unsafe {
+            if self.info.is_copy {
+                column.read_array(self.data(), count, copier);
+                self.count = count;
+            } else {
+                self.copy_from(column.at(0), count, copier);
+            }
         }
     }
 

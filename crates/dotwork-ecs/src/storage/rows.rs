@@ -6,7 +6,6 @@ use std::sync::Arc;
 use dotwork_describe::Entity;
 
 use super::archetype::ArchetypeId;
-use super::block::copy_value;
 use super::chunk::{ChunkId, Column};
 use super::entities::Location;
 use super::shared::{SharedKey, SharedValue};
@@ -44,7 +43,6 @@ impl Storage {
             if info.kind == StorageKind::Shared {
                 continue;
             }
-            let place = column.at(at.row());
             // SAFETY: a chunk always has its chunk components, and the row has a value exactly if
             // the old archetype had the type. That value is replaced with one of the same type.
             unsafe {
@@ -52,9 +50,9 @@ impl Storage {
                     && (info.kind == StorageKind::Chunk
                         || self.archetypes[from.0 as usize].has(info))
                 {
-                    self.drop_queue.defer_drop(info, place);
+                    self.drop_queue.defer_drop(info, column.at(at.row()));
                 }
-                copy_value(value, place, info.layout.size());
+                column.write(at.row(), value);
             }
         }
     }
@@ -134,13 +132,13 @@ impl Storage {
             unsafe {
                 match guess.or_else(|| target.column(column.info)) {
                     Some(kept) => {
-                        copy_value(column.at(row), kept.at(new_row), column.stride);
+                        column.copy_row(row, kept, new_row);
                         kept.stamp(kept.version().max(column.version()));
                         if let Some(bits) = &kept.disabled {
                             bits.set(new_row, !column.is_enabled(row));
                         }
                     }
-                    None if column.info.kind == StorageKind::Row => {
+                    None if column.info.needs_drop && column.info.kind == StorageKind::Row => {
                         self.drop_queue.defer_drop(column.info, column.at(row));
                     }
                     None => {}
@@ -198,7 +196,7 @@ impl Storage {
             // SAFETY: they are distinct rows of the chunk, and the first has nothing to drop.
             unsafe {
                 for column in &chunk.columns {
-                    copy_value(column.at(last), column.at(row), column.stride);
+                    column.copy_row(last, column, row);
                 }
                 chunk.handles().add(row).write(moved);
             }
@@ -270,7 +268,7 @@ impl Storage {
 unsafe fn fill_gap(column: &Column, row: usize, last: usize) {
     if row != last {
         // SAFETY: the caller of `fill_gap` passes two rows of the column, and they differ.
-        unsafe { copy_value(column.at(last), column.at(row), column.stride) };
+        unsafe { column.copy_row(last, column, row) };
     }
     if let Some(bits) = &column.disabled {
         bits.set(row, bits.get(last));

@@ -1,17 +1,15 @@
 //! Creating entities from values.
 
 use std::mem::ManuallyDrop;
-use std::ptr;
 
 use dotwork_describe::Entity;
 
 use super::archetype::{ArchetypeId, Edge};
-use super::block::copy_value;
 use super::chunk::ChunkId;
 use super::entities::Location;
 use super::events::Event;
 use super::shared::SharedKey;
-use super::{NewValues, Storage};
+use super::{NewValues, Storage, ValuePtr};
 use crate::bundle::{Bundle, PartVisitor};
 use crate::component::{CHUNK_ROWS, Component, StorageKind};
 
@@ -45,16 +43,16 @@ impl Storage {
         let chunk = &self.chunks[id.0 as usize];
         let row = chunk.len();
         for (info, value) in values {
-            let place = chunk.column(info).expect("the archetype has the type").at(row);
+            let column = chunk.column(info).expect("the archetype has the type");
             // SAFETY: the new row has no values yet, and a chunk component's old one moves to the
             // drop queue.
             unsafe {
                 match info.kind {
                     StorageKind::Row => {}
-                    StorageKind::Chunk => self.drop_queue.defer_drop(info, place),
+                    StorageKind::Chunk => self.drop_queue.defer_drop(info, column.data()),
                     StorageKind::Shared => continue,
                 }
-                copy_value(value, place, info.layout.size());
+                column.write(row, value);
             }
         }
         let entity = self.entities.create(Location::new(id, row));
@@ -118,9 +116,9 @@ impl Storage {
             let chunk = self.chunk(id);
             let room = (chunk.capacity as usize - chunk.len()).min(most);
             let column = |info| chunk.column(info).expect("the archetype has the type");
-            let mut starts = edge.parts.types().map(|info| column(info).at(chunk.len()));
+            let mut starts = edge.parts.types().map(|info| column(info).data());
             let first_few = std::array::from_fn(|_| starts.next().unwrap_or_default());
-            let columns = Columns { first_few, others: starts.collect() };
+            let columns = Columns { first_few, others: starts.collect(), first_row: chunk.len() };
 
             let mut batch = Batch { storage: self, chunk: id, written: 0, out };
             // SAFETY: each of `columns` has memory for `room` values of its part, and each bundle
@@ -158,6 +156,8 @@ impl Drop for Batch<'_> {
 struct Columns {
     first_few: [*mut u8; 12],
     others: Vec<*mut u8>,
+    /// The row of the chunk from which the batch counts its own.
+    first_row: usize,
 }
 
 /// Writes bundles into the rows from `written` up to `room`. It is a function of its own so that the
@@ -192,14 +192,13 @@ unsafe fn write_row<B: Bundle>(columns: &Columns, row: usize, bundle: &ManuallyD
     impl PartVisitor for Writer<'_> {
         #[inline(always)]
         fn part<T: Component>(&mut self, offset: usize) {
-            let Self(Columns { first_few, others }, part, row, bundle) = self;
+            let Self(Columns { first_few, others, first_row }, part, row, bundle) = self;
             let column = first_few.get(*part).unwrap_or_else(|| &others[*part - first_few.len()]);
             // SAFETY: the caller of `write_row` gives up the bundle, which has a `T` at this
             // offset, and guarantees that this column has memory for the row.
             unsafe {
-                let place = column.cast::<T>().add(*row);
-                ptr::copy_nonoverlapping(bundle.add(offset).cast::<T>(), place, 1);
-            }
+                ValuePtr::<T>::new(*column, first_row + *row).init(bundle.add(offset).cast())
+            };
             *part += 1;
         }
     }

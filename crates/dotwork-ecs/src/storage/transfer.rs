@@ -91,7 +91,7 @@ impl Storage {
                 let mut rewrite_rest = || {
                     for row in &mut rows {
                         // SAFETY: the column owns this value, and `&mut self` excludes other access.
-                        unsafe { column.info.values.map_entities(column.at(row), 1, map) };
+                        unsafe { column.map_entities(row..row + 1, map) };
                     }
                 };
                 while let Err(payload) = panic::catch_unwind(AssertUnwindSafe(&mut rewrite_rest)) {

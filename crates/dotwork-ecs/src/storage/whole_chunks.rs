@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::archetype::ArchetypeId;
-use super::block::{Block, repeat_first};
+use super::block::Block;
 use super::chunk::{ChunkId, Column};
 use super::drop_queue::ValueList;
 use super::entities::Location;
@@ -101,16 +101,14 @@ impl Storage {
         // SAFETY: the block has room for `count` values of the type, and `intern` takes the one
         // of a shared type.
         unsafe {
-            info.values.clone(value, column.data());
             if info.kind == StorageKind::Shared {
+                info.values.clone(value, column.data());
                 let stored = self.shared.intern(info, column.data(), &mut self.drop_queue);
                 return Column::of_shared(stored);
             } else if info.is_copy {
-                if column.stride != 0 {
-                    repeat_first(column.data(), column.stride, count);
-                }
+                column.fill(0..count, value);
             } else {
-                (1..count).for_each(|row| info.values.clone(value, column.at(row)));
+                (0..count).for_each(|row| info.values.clone(value, column.at(row)));
             }
         }
         column

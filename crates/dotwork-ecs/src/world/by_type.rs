@@ -16,7 +16,8 @@ impl World {
     pub fn value(&self, entity: Entity, component: ComponentType) -> Result<Value, Error> {
         let (column, row) = self.wait_for_value(entity, component.0, Mode::Read)?;
         // SAFETY: `wait_for_value` found a value of the type, and has waited for its writers.
-        let values = unsafe { column.info.values.to_trees(column.at(row), 1) };
+        let values =
+            unsafe { column.lend(row..row + 1, |one| column.info.values.to_trees(one, 1)) };
         let unreadable = |reason| Error::Opaque { component, reason };
         values.map(|mut values| values.remove(0)).map_err(|error| unreadable(error.to_string()))
     }

@@ -53,7 +53,8 @@ impl<'w> ChunkRef<'w> {
         self.world.storage().archetype(self.chunk.archetype).is_remnant
     }
 
-    /// Its values of `T`: a slice, or the one value of a shared or chunk component.
+    /// Its values of `T`: a slice, a slice per field of a split component, or the one value of a
+    /// shared or chunk component.
     #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub fn get<T: Component>(self) -> Option<<T::Kind as Kind<T>>::Column<'w>> {
         let column = self.column(info_of::<T>())?;
@@ -70,9 +71,10 @@ impl<'w> ChunkRef<'w> {
     pub fn values(self, component: ComponentType) -> Result<Vec<Value>, Error> {
         let missing = || Error::Missing { entity: self.entities()[0], component };
         let column = self.column(component.0).ok_or_else(missing)?;
+        let (count, of) = (self.count(column), &column.info.values);
         // SAFETY: the column has this many values, `column` has waited for their writers, and no
         // new job can be scheduled while the world is borrowed.
-        let values = unsafe { column.info.values.to_trees(column.data(), self.count(column)) };
+        let values = unsafe { column.lend(0..count, |values| of.to_trees(values, count)) };
         values.map_err(|error| Error::Opaque { component, reason: error.to_string() })
     }
 

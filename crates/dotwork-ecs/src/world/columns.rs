@@ -14,8 +14,9 @@ impl ChunkRef<'_> {
     pub fn encode(self, component: ComponentType, out: &mut Encoder) -> Result<(), Error> {
         let missing = || Error::Missing { entity: self.entities()[0], component };
         let column = self.column(component.0).ok_or_else(missing)?;
+        let count = self.count(column);
         // SAFETY: the column has this many values, which no job writes while the world is borrowed.
-        unsafe { column.info.values.encode(column.data(), self.count(column), out) };
+        unsafe { column.lend(0..count, |values| column.info.values.encode(values, count, out)) };
         Ok(())
     }
 }
@@ -63,7 +64,7 @@ impl World {
                 if !info.public().is_shared() {
                     // SAFETY: the row holds a value of the type, and `restructure` has waited for
                     // every job and borrows the world exclusively.
-                    unsafe { info.values.map_entities(column.at(row), 1, &mut map) };
+                    unsafe { column.map_entities(row..row + 1, &mut map) };
                     if has_changed {
                         column.stamp(version);
                     }
@@ -77,7 +78,7 @@ impl World {
                 // `push` gives room for one value, which the clone fills before it is mapped.
                 unsafe {
                     value.push(info, |place| {
-                        info.values.clone(column.at(row), place);
+                        column.clone_row(row, place);
                         info.values.map_entities(place, 1, &mut map);
                     });
                 }

@@ -4,10 +4,10 @@ use dotwork_describe::Entity;
 use dotwork_jobs::parts::Mode;
 
 use super::World;
-use crate::component::kind::{Writable, storage_kind_of};
+use crate::component::kind::{Writable, assert_not_split, storage_kind_of};
 use crate::component::{Component, Info, StorageKind, info_of};
 use crate::error::Error;
-use crate::storage::{Column, Event};
+use crate::storage::{Column, Event, ValuePtr};
 
 impl World {
     /// Whether the entity exists, even if it was destroyed and only its cleanup components remain.
@@ -22,24 +22,52 @@ impl World {
         self.storage().find_value(entity, info_of::<T>()).is_some()
     }
 
-    /// The entity's `T`.
+    /// The entity's `T`. For a split component, use [`get_copy`](Self::get_copy).
     ///
     /// # Errors
     /// If the entity is gone, or has no `T`.
     #[inline(always)]
     pub fn get<T: Component>(&self, entity: Entity) -> Result<&T, Error> {
-        self.try_get(entity).ok_or_else(|| self.storage().lookup_error(entity, info_of::<T>()))
+        const { assert_not_split::<T>() };
+        self.value_ref(entity).ok_or_else(|| self.storage().lookup_error(entity, info_of::<T>()))
     }
 
     /// The entity's `T`, if it exists and has one.
     #[inline(always)]
-    #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub fn try_get<T: Component>(&self, entity: Entity) -> Option<&T> {
-        let (storage, info) = (self.storage(), info_of::<T>());
-        self.jobs.wait_for_type(info, Mode::Read);
-        let value = storage.find_in::<T>(storage.column_table(info), entity)?;
-        // SAFETY: the row holds a `T` that no job writes, and scheduling one takes `&mut self`.
-        Some(unsafe { &*value })
+        const { assert_not_split::<T>() };
+        self.value_ref(entity)
+    }
+
+    /// A copy of the entity's `T`. This is how a split component is read.
+    ///
+    /// ```
+    /// # use dotwork_ecs::*;
+    /// #[derive(Component, Clone, Copy)]
+    /// #[component(split)]
+    /// struct Health { now: u32, most: u32 }
+    ///
+    /// let mut world = World::new();
+    /// let orc = world.spawn(Health { now: 3, most: 9 });
+    /// let health = world.get_copy::<Health>(orc)?;
+    /// world.set(orc, Health { now: health.most, ..health })?;
+    /// assert_eq!(world.get_copy::<Health>(orc)?.now, 9);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`get`](Self::get).
+    #[inline(always)]
+    pub fn get_copy<T: Component + Copy>(&self, entity: Entity) -> Result<T, Error> {
+        self.try_get_copy(entity).ok_or_else(|| self.storage().lookup_error(entity, info_of::<T>()))
+    }
+
+    /// A copy of the entity's `T`, if it exists and has one.
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "reads raw columns")]
+    pub fn try_get_copy<T: Component + Copy>(&self, entity: Entity) -> Option<T> {
+        // SAFETY: the row holds a `T` that no job writes.
+        self.place_to_read(entity).map(|place| unsafe { place.read() })
     }
 
     /// The entity's `T`, for writing. Stamps its chunk as changed.
@@ -52,8 +80,9 @@ impl World {
     where
         T: Component<Kind: Writable>,
     {
+        const { assert_not_split::<T>() };
         // SAFETY: the row holds a `T` that no job uses, and `self` is borrowed exclusively.
-        self.place_to_write::<T>(entity).map(|place| unsafe { &mut *place })
+        self.place_to_write::<T>(entity).map(|place| unsafe { &mut *place.as_ptr() })
     }
 
     /// Replaces the entity's `T`. A new shared value moves the entity to another chunk.
@@ -64,12 +93,12 @@ impl World {
     #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub fn set<T: Component>(&mut self, entity: Entity, value: T) -> Result<(), Error> {
         if storage_kind_of::<T>() == StorageKind::Shared {
-            self.get::<T>(entity)?;
+            self.wait_for_value(entity, info_of::<T>(), Mode::Read)?;
             return self.add(entity, value).map(drop);
         }
         // SAFETY: `place_to_write` gives a row's `T` after waiting for every job that uses it, and
         // `self` is borrowed exclusively.
-        self.place_to_write::<T>(entity).map(|place| drop(unsafe { place.replace(value) }))
+        self.place_to_write::<T>(entity).map(|place| unsafe { place.set(value) })
     }
 
     /// Whether the entity's `T` is switched on. A type that is not enableable always is.
@@ -122,12 +151,26 @@ impl World {
     }
 
     #[inline(always)]
-    fn place_to_write<T: Component>(&mut self, entity: Entity) -> Result<*mut T, Error> {
+    #[expect(unsafe_code, reason = "turns raw columns into references")]
+    fn value_ref<T: Component>(&self, entity: Entity) -> Option<&T> {
+        // SAFETY: the row holds a `T` that no job writes, and scheduling one takes `&mut self`.
+        Some(unsafe { &*self.place_to_read::<T>(entity)?.as_ptr() })
+    }
+
+    #[inline(always)]
+    fn place_to_read<T: Component>(&self, entity: Entity) -> Option<ValuePtr<T>> {
+        let (storage, info) = (self.storage(), info_of::<T>());
+        self.jobs.wait_for_type(info, Mode::Read);
+        storage.find_in(storage.column_table(info), entity)
+    }
+
+    #[inline(always)]
+    fn place_to_write<T: Component>(&mut self, entity: Entity) -> Result<ValuePtr<T>, Error> {
         self.resources.borrow_period.end_period();
         let (column, row) = self.wait_for_value(entity, info_of::<T>(), Mode::Write)?;
         column.stamp(self.version);
         self.storage().note(entity, Event::Written(column.info));
-        Ok(column.at(row).cast())
+        Ok(column.value(row))
     }
 
     /// The column and row of a component, after waiting until this thread can use it in `mode`.

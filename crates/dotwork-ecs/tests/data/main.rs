@@ -22,6 +22,7 @@ mod resources;
 mod seams;
 mod shared;
 mod snapshots;
+mod split;
 mod support;
 mod terms;
 mod unions;

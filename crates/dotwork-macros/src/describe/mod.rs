@@ -16,6 +16,7 @@ use syn::{DeriveInput, GenericParam, Generics, Ident, Result, parse_quote};
 
 use crate::paths;
 pub(crate) use model::Model;
+pub(crate) use types::mentions;
 
 pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
     Ok(Model::parse(input)?.describe_impl(paths::ecs_if_present()))

@@ -10,7 +10,7 @@ pub(super) const DEMANDING: [&str; 5] = ["Arc", "BTreeMap", "BTreeSet", "HashMap
 const UNDEMANDING: [&str; 4] = ["Box", "Option", "Vec", "VecDeque"];
 
 /// Whether one of `words` appears anywhere in `ty`.
-pub(super) fn mentions(ty: &Type, words: &[&str]) -> bool {
+pub(crate) fn mentions(ty: &Type, words: &[&str]) -> bool {
     fn search(tokens: TokenStream, words: &[&str]) -> bool {
         tokens.into_iter().any(|token| match token {
             TokenTree::Ident(ident) => words.iter().any(|word| ident == word),

@@ -10,7 +10,7 @@ use super::take::{SavedChunk, SavedColumn, SavedStorage};
 use crate::component::{Info, StorageKind};
 use crate::storage::Storage;
 use crate::storage::archetype::ArchetypeId;
-use crate::storage::block::{Block, copy_value};
+use crate::storage::block::Block;
 use crate::storage::chunk::{Chunk, ChunkId, Column};
 use crate::storage::copier::Copier;
 use crate::storage::drop_queue::ValueList;
@@ -68,15 +68,15 @@ impl SavedColumn {
     /// use the values until `copier` is dropped.
     #[expect(unsafe_code, reason = "overwrites raw columns")]
     unsafe fn write(&self, column: &Column, rows: usize, staged: &mut Staged, copier: &mut Copier) {
-        let (count, size) = (column.owned(rows), column.info.layout.size());
+        let count = column.owned(rows);
         // SAFETY: the caller guarantees that the column has room and owns no values, and gives up
         // the staged ones. The bytes of a `Copy` type are a valid copy.
         unsafe {
             if self.is_bytes() {
-                copier.copy(self.values.data(), column.data(), count * size);
+                column.write_array(self.values.data(), count, copier);
             } else {
                 for (row, &(_, value)) in staged.take(count).enumerate() {
-                    copy_value(value, column.at(row), size);
+                    column.write(row, value);
                 }
             }
         }

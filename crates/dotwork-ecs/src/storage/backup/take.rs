@@ -84,11 +84,10 @@ impl SavedColumn {
         self.stamp.set(UNSTAMPED);
         if info.can_clone {
             let count = column.owned(chunk.len());
-            self.values.make_room(count, memory);
             // SAFETY: the column owns this many values, and no job runs while the storage is
             // borrowed exclusively. `Storage::save` does not read the copies before it drops the
             // copier.
-            unsafe { self.values.copy_from(column.data(), count, copier) };
+            unsafe { self.values.copy_column(column, count, memory, copier) };
         } else if !(info.options.left_out && info.has_default) {
             return Err(Error::NotClone {
                 entity: Some(chunk.entities()[0]),

@@ -77,6 +77,17 @@ struct CleanShared(Token);
 #[derive(Component, Clone, Default)]
 #[component(cleanup)]
 struct CleanZone(Token, Entity);
+#[derive(Component, Clone, Copy, Default)]
+#[component(split)]
+struct Fields(u8, Entity, Halves);
+#[derive(Component, Clone, Copy, Default)]
+#[component(split, enableable, chunk_rows = 16)]
+struct SwitchFields(u8, Entity, Halves);
+#[derive(Component, Clone, Copy, Default)]
+#[component(split, cleanup)]
+struct CleanFields(u8, Entity, Halves);
+#[derive(dotwork_describe::Describe, Split, Clone, Copy, Default)]
+struct Halves(u16, u8);
 // These own heap memory, so that a sanitizer sees what becomes of them.
 #[derive(Component, Clone, Default)]
 pub struct Text(pub String);
@@ -92,6 +103,10 @@ trait Sample: Component + Default {
     fn make(value: &Value) -> Self;
     fn read(&self) -> Value;
     fn tokens(value: &Value) -> usize;
+
+    fn get(world: &World, entity: Entity) -> Result<Value, Error> {
+        world.get(entity).map(Self::read)
+    }
 }
 
 macro_rules! samples {
@@ -148,6 +163,34 @@ samples! {
         |links| links;
 }
 
+/// These keep each part of the number in another column.
+macro_rules! split_samples {
+    ($($type:ty),*) => {$(
+        impl Sample for $type {
+            fn make(value: &Value) -> Self {
+                let halves = Halves((value.number >> 8) as u16, (value.number >> 24) as u8);
+                Self(value.number as u8, value.first_link(), halves)
+            }
+
+            fn read(&self) -> Value {
+                let Self(low, link, Halves(middle, high)) = *self;
+                let number = u32::from(low) | u32::from(middle) << 8 | u32::from(high) << 24;
+                Value { number, links: vec![link] }
+            }
+
+            fn tokens(_: &Value) -> usize {
+                0
+            }
+
+            fn get(world: &World, entity: Entity) -> Result<Value, Error> {
+                world.get_copy::<Self>(entity).map(|own| own.read())
+            }
+        }
+    )*};
+}
+
+split_samples!(Fields, SwitchFields, CleanFields);
+
 impl<T: Sample + Clone> Sample for PerChunk<T> {
     fn make(value: &Value) -> Self {
         Self(T::make(value))
@@ -197,7 +240,7 @@ fn kind<T: Sample>() -> Kind {
         kept: |value| T::make(value).read(),
         default: || T::default().read(),
         tokens: T::tokens,
-        get: |world, entity| Ok((world.get::<T>(entity)?.read(), world.is_enabled::<T>(entity)?)),
+        get: |world, entity| Ok((T::get(world, entity)?, world.is_enabled::<T>(entity)?)),
         set: |world, entity, value| world.set(entity, T::make(value)),
         spawn_batch: |world, values| {
             world.spawn_batch(values.iter().map(|value| (Origin::default(), T::make(value))))
@@ -227,7 +270,7 @@ pub static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
         Plain, Tag, Managed, Team, Banner, PerChunk<Zone>, Buffer<Item>, Switch, Flag, Small,
         Aligned, Links, CleanPlain, CleanTag, CleanManaged, Buffer<CleanItem>, CleanShared,
         PerChunk<CleanZone>, Prefab, Disabled, LinkedGroup, OmitLinkedGroup, Text, Title, Page,
-        PerChunk<Text>
+        PerChunk<Text>, Fields, SwitchFields, CleanFields
     }
 });
 
