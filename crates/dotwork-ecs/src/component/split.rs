@@ -79,35 +79,38 @@ pub unsafe trait Split: Copy + Send + Sync + 'static {
     unsafe fn slices_mut<'a>(columns: *mut u8, len: usize) -> Self::SlicesMut<'a>;
 }
 
-/// The methods of [`Split`] for a `T` that is kept whole, in one column. Each has the requirements
-/// of its namesake.
+/// The methods of [`Split`] for a `T` that is kept whole, in one column.
 #[derive(Debug)]
 pub struct Whole<T>(PhantomData<T>);
 
 #[expect(unsafe_code, reason = "reads and writes raw columns")]
 impl<T> Whole<T> {
-    #[doc(hidden)]
+    /// # Safety
+    /// As for [`Split::load`].
     #[inline(always)]
     pub unsafe fn load(column: *const u8, row: usize) -> T {
         // SAFETY: the caller passes an array of `T`, and may read this row of it.
         unsafe { column.cast::<T>().add(row).read() }
     }
 
-    #[doc(hidden)]
+    /// # Safety
+    /// As for [`Split::store`].
     #[inline(always)]
     pub unsafe fn store(value: T, column: *mut u8, row: usize) {
         // SAFETY: the caller passes an array of `T`, and may write this row of it.
         unsafe { column.cast::<T>().add(row).write(value) }
     }
 
-    #[doc(hidden)]
+    /// # Safety
+    /// As for [`Split::slices`].
     #[inline(always)]
     pub unsafe fn slices<'a>(column: *const u8, len: usize) -> &'a [T] {
         // SAFETY: the caller passes an array of `T`, and may read `len` rows of it for `'a`.
         unsafe { slice::from_raw_parts(column.cast(), len) }
     }
 
-    #[doc(hidden)]
+    /// # Safety
+    /// As for [`Split::slices_mut`].
     #[inline(always)]
     pub unsafe fn slices_mut<'a>(column: *mut u8, len: usize) -> &'a mut [T] {
         // SAFETY: the caller passes an array of `T`, and may write `len` rows of it for `'a`.

@@ -73,25 +73,43 @@ fn no_run_time_layer_uses_a_hidden_item_of_another_crate() {
 #[test]
 fn the_search_finds_each_form_of_hidden_item() {
     let library = "#[doc(hidden)]\npub use a::{B, c as d};\n#[doc(hidden)]\n#[inline]\npub unsafe fn e() {}\n\
-        #[doc(hidden)]\npub mod f;\n#[doc(hidden)]\nconst G: u8 = 0;\npub fn shown() {}";
+        #[doc(hidden)]\npub mod f;\n#[doc(hidden)]\nconst G: u8 = 0;\npub fn shown() {}\n\
+        pub trait H {\n#[doc(hidden)]\nunsafe fn read();\n}";
     let is_refused = |code| hidden_names(library).iter().any(|name| name.is_used_in(code));
-    for code in ["let b: B;", "x::d()", "x.e()", "x.e::<T>()", "fn e() {}", "use x::f::y;", "T::G"]
-    {
+    for code in [
+        "let b: B;",
+        "x::d()",
+        "x.e()",
+        "x.e::<T>()",
+        "fn e() {}",
+        "use x::f::y;",
+        "T::G",
+        "unsafe { <T as H>::read() }",
+    ] {
         assert!(is_refused(code), "{code}");
     }
-    for code in ["x.shown()", "let e = f;", "Big::new()", "x::c()"] {
+    for code in ["x.shown()", "let e = f;", "Big::new()", "x::c()", "unsafe { p.read() }"] {
         assert!(!is_refused(code), "{code}");
     }
 }
 
 /// The name of an item that is marked `#[doc(hidden)]`.
 #[derive(Debug)]
-struct Hidden(String);
+struct Hidden {
+    name: String,
+    /// For an unsafe function of a trait, that trait. Such functions have everyday names, such as
+    /// `read`, so they count only in a file that names the trait and has unsafe code.
+    owner: Option<String>,
+}
 
 impl Hidden {
     /// This goes by the name alone, so a layer must not give that name to an item of its own.
     fn is_used_in(&self, code: &str) -> bool {
-        code.match_indices(&self.0).any(|(at, name)| {
+        let is_named = |owner: &String| code.split(|it| !is_in_name(it)).any(|word| word == owner);
+        if !self.owner.iter().all(|owner| code.contains("unsafe") && is_named(owner)) {
+            return false;
+        }
+        code.match_indices(&self.name).any(|(at, name)| {
             let (before, after) = (&code[..at], &code[at + name.len()..]);
             let is_whole_word = !before.ends_with(is_in_name) && !after.starts_with(is_in_name);
             // A name in lower case may be a variable or a field, unless it is called or in a path.
@@ -124,22 +142,29 @@ fn hidden_names(code: &str) -> Vec<Hidden> {
         "",
     ];
     let mut names = Vec::new();
-    for item in code.split("#[doc(hidden)]").skip(1) {
-        let mut item = item.trim_start();
+    for (at, mark) in code.match_indices("#[doc(hidden)]") {
+        let mut item = code[at + mark.len()..].trim_start();
         while let Some(attribute) = item.strip_prefix("#[") {
             item = attribute.split_once("]\n").map_or("", |(_, rest)| rest).trim_start();
         }
+        let last_trait = code[..at].lines().rev().find_map(|line| {
+            line.strip_prefix("pub trait ").or(line.strip_prefix("pub unsafe trait "))
+        });
+        let owner = last_trait.filter(|_| item.starts_with("unsafe fn"));
+        let owner = owner.and_then(|rest| rest.split(|it| !is_in_name(it)).next());
+        let hidden = |name: &str| Hidden { name: name.to_owned(), owner: owner.map(str::to_owned) };
         if let Some(paths) = item.strip_prefix("pub use ") {
             let paths = paths.split(';').next().unwrap_or_default().split(',');
-            names
-                .extend(paths.filter_map(|path| {
-                    path.rsplit(|it| !is_in_name(it)).find(|it| !it.is_empty())
-                }));
+            names.extend(paths.filter_map(|path| {
+                path.rsplit(|it| !is_in_name(it)).find(|it| !it.is_empty()).map(hidden)
+            }));
         } else {
-            names.extend(item.split(|it| !is_in_name(it)).find(|word| !KEYWORDS.contains(word)));
+            names.extend(
+                item.split(|it| !is_in_name(it)).find(|word| !KEYWORDS.contains(word)).map(hidden),
+            );
         }
     }
-    names.into_iter().map(|name| Hidden(name.to_owned())).collect()
+    names
 }
 
 fn crates_folder() -> &'static Path {
