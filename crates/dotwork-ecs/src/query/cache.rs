@@ -13,7 +13,7 @@ use super::prepared::{PreparedQuery, QueryCore};
 use super::selector::Filters;
 use super::terms::QueryData;
 use super::view::Query;
-use crate::component::kind::Writable;
+use crate::component::kind::{Writable, assert_not_split};
 use crate::component::{Component, ComponentType, info_of};
 use crate::error::Error;
 use crate::util::{HashMap, LateField};
@@ -184,7 +184,9 @@ impl World {
     /// # Errors
     /// If there is none or several, or `T` is enableable.
     pub fn singleton<T: Component>(&self) -> Result<&T, Error> {
-        self.get(self.singleton_entity::<T>()?)
+        const { assert_not_split::<T>() };
+        let entity = self.singleton_entity::<T>()?;
+        Ok(self.value_ref(entity).expect("the singleton has its type"))
     }
 
     /// The only `T` in the world, for writing.
@@ -192,7 +194,8 @@ impl World {
     /// # Errors
     /// As for [`singleton`](Self::singleton).
     pub fn singleton_mut<T: Component<Kind: Writable>>(&mut self) -> Result<&mut T, Error> {
-        self.get_mut(self.singleton_entity::<T>()?)
+        const { assert_not_split::<T>() };
+        self.value_mut(self.singleton_entity::<T>()?)
     }
 
     fn singleton_entity<T: Component>(&self) -> Result<Entity, Error> {

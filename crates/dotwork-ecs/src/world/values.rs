@@ -75,14 +75,12 @@ impl World {
     /// # Errors
     /// As for [`get`](Self::get).
     #[inline(always)]
-    #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub fn get_mut<T>(&mut self, entity: Entity) -> Result<&mut T, Error>
     where
         T: Component<Kind: Writable>,
     {
         const { assert_not_split::<T>() };
-        // SAFETY: the row holds a `T` that no job uses, and `self` is borrowed exclusively.
-        self.place_to_write::<T>(entity).map(|place| unsafe { &mut *place.as_ptr() })
+        self.value_mut(entity)
     }
 
     /// Replaces the entity's `T`. A new shared value moves the entity to another chunk.
@@ -150,9 +148,21 @@ impl World {
         Ok(())
     }
 
+    /// Like `get_mut`, for a caller that has checked that `T` is not split.
     #[inline(always)]
     #[expect(unsafe_code, reason = "turns raw columns into references")]
-    fn value_ref<T: Component>(&self, entity: Entity) -> Option<&T> {
+    pub(crate) fn value_mut<T>(&mut self, entity: Entity) -> Result<&mut T, Error>
+    where
+        T: Component<Kind: Writable>,
+    {
+        // SAFETY: the row holds a `T` that no job uses, and `self` is borrowed exclusively.
+        self.place_to_write::<T>(entity).map(|place| unsafe { &mut *place.as_ptr() })
+    }
+
+    /// Like `try_get`, for a caller that has checked that `T` is not split.
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "turns raw columns into references")]
+    pub(crate) fn value_ref<T: Component>(&self, entity: Entity) -> Option<&T> {
         // SAFETY: the row holds a `T` that no job writes, and scheduling one takes `&mut self`.
         Some(unsafe { &*self.place_to_read::<T>(entity)?.as_ptr() })
     }

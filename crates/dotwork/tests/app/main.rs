@@ -21,6 +21,8 @@ mod requests;
 #[cfg(feature = "rollback")]
 mod rollback;
 mod saves;
+#[cfg(feature = "bake")]
+mod split;
 mod structure;
 #[cfg(feature = "bake")]
 mod teaching;

@@ -5,4 +5,5 @@ mod dependencies;
 #[cfg(all(feature = "inspector", feature = "physics", feature = "rollback"))]
 mod guides;
 mod mistakes;
+mod split;
 mod tutorial;
