@@ -1,8 +1,8 @@
 //! dotwork's components, and the worlds and reports that several workloads share.
 
 use bench_harness::data::{self, Body, Pose};
-use bench_harness::{Check, Setup};
-use dotwork::ecs::Bundle;
+use bench_harness::{Check, Contender, Setup};
+use dotwork::ecs::{Bundle, IntoSystem};
 use dotwork::prelude::*;
 
 pub const VALID: &str = "the system is valid";
@@ -16,6 +16,9 @@ pub struct Velocity(pub Vec3);
 
 #[derive(Component, Clone, Copy)]
 pub struct Rotation(pub Quat);
+
+#[derive(Component, Clone, Copy)]
+pub struct Speed(pub f32);
 
 #[derive(Component, Clone, Copy)]
 pub struct Value(pub f32);
@@ -63,6 +66,16 @@ pub fn world_of<B: Bundle>(setup: Setup, rows: impl Iterator<Item = B>) -> (Worl
 
 pub fn filled(setup: Setup) -> World {
     world_of(setup, bodies(setup)).0
+}
+
+/// A contender whose step is a frame of `world`, to which it adds `system`.
+pub fn running<Marker>(
+    mut world: World,
+    system: impl IntoSystem<Marker>,
+    report: fn(&mut World, &mut Check),
+) -> Contender {
+    world.add_system(system).expect(VALID);
+    Contender::new(world, |world, _| world.update(data::DT.into()), report)
 }
 
 pub fn report(world: &mut World, check: &mut Check) {

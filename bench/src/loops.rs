@@ -23,9 +23,6 @@ pub const CONTENDERS: Contenders = &[
 #[derive(Component, Clone, Copy)]
 struct Tint(Vec3);
 
-#[derive(Component, Clone, Copy)]
-struct Speed(f32);
-
 #[simd]
 fn advance(world: World) -> Contender {
     Contender::new(

@@ -8,7 +8,9 @@
 mod boids;
 mod changes;
 mod components;
+mod everyday;
 mod frames;
+mod hashes;
 mod loops;
 mod scatter;
 mod scenes;
@@ -30,6 +32,8 @@ fn main() -> ExitCode {
         worlds::CONTENDERS,
         boids::CONTENDERS,
         scatter::CONTENDERS,
+        everyday::CONTENDERS,
+        hashes::CONTENDERS,
     ] {
         roster.add_all(Library::Dotwork, contenders);
     }

@@ -8,16 +8,17 @@ use dotwork::prelude::*;
 use crate::components::{Key, *};
 
 pub const CONTENDERS: Contenders = &[
-    (HalfDisabled1m, Plain, half_disabled),
+    (HalfDisabled1m, Plain, |setup| some_disabled(setup, data::is_disabled)),
+    (FewDisabled, Plain, |setup| some_disabled(setup, data::is_in_twentieth)),
     (Archetypes10k, Plain, archetypes),
     (Churn1m, Plain, churn),
 ];
 
 #[simd]
-fn half_disabled(setup: Setup) -> Contender {
+fn some_disabled(setup: Setup, is_off: fn(usize) -> bool) -> Contender {
     let (mut world, entities) = world_of(setup, bodies(setup).map(|(p, v, r)| (p, Switched(v), r)));
     for (index, &entity) in entities.iter().enumerate() {
-        world.set_enabled::<Switched>(entity, !data::is_disabled(index)).expect(ALIVE);
+        world.set_enabled::<Switched>(entity, !is_off(index)).expect(ALIVE);
     }
     Contender::new(
         world,

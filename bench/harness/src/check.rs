@@ -2,7 +2,7 @@
 
 use glam::{Mat4, Vec3};
 
-use crate::data::{Body, Pose};
+use crate::data::{Body, Pose, index_by_position, index_by_velocity};
 use crate::expected::Expected;
 
 /// Room for 32-bit rounding, and far below what one step changes.
@@ -25,13 +25,13 @@ impl<'a> Check<'a> {
 
     /// Reports an ordinary entity, in any order, with the floats that the workload adds to it.
     pub fn body(&mut self, body: Body, extras: &[f32]) {
-        self.compare(body.index(), body.floats().iter().chain(extras).map(|&value| value.into()));
+        let index = index_by_velocity(body.velocity);
+        self.compare(index, body.floats().iter().chain(extras).map(|&value| value.into()));
     }
 
     /// Reports a transform of `spin_1m`, in any order.
     pub fn spinner(&mut self, pose: Pose) {
-        let (p, [x, y, z, w]) = (pose.position, pose.rotation);
-        self.row(pose.index(), &[p.x, p.y, p.z, x, y, z, w, pose.scale]);
+        self.row(index_by_position(pose.position), &pose.floats());
     }
 
     /// Reports the next entity of `frame_4m`.
@@ -49,6 +49,34 @@ impl<'a> Check<'a> {
     pub fn letters(&mut self, a: f32, b: f32, others: [Option<f32>; 3]) {
         let [c, d, e] = others.map(Option::unwrap_or_default);
         self.row((a.abs() as usize).wrapping_sub(1), &[a, b, c, d, e]);
+    }
+
+    /// Reports the next entity of `seek`.
+    pub fn seeker(&mut self, position: Vec3, velocity: Vec3) {
+        self.next_row([position.to_array(), velocity.to_array()].as_flattened());
+    }
+
+    /// Reports the next entity of `switch_in_job`.
+    pub fn switch(&mut self, ticks: u32, is_on: bool) {
+        self.next_row(&[ticks as f32, is_on.into()]);
+    }
+
+    /// Reports an entity of `bullets`, in any order.
+    pub fn bullet(&mut self, position: Vec3, velocity: Vec3, life: u32) {
+        self.row(index_by_velocity(velocity), &position.extend(life as f32).to_array());
+    }
+
+    /// Reports an entity of `chase`, in any order.
+    pub fn chaser(&mut self, position: Vec3, velocity: Vec3) {
+        self.row(index_by_position(position), &velocity.to_array());
+    }
+
+    /// Fails the check with `fault` unless `holds`. It is for a result that the reference cannot
+    /// know, such as a hash.
+    pub fn require(&mut self, holds: bool, fault: &str) {
+        if !holds {
+            self.first_fault.get_or_insert_with(|| fault.to_owned());
+        }
     }
 
     /// Reports entity number `index`.

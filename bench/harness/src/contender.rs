@@ -1,5 +1,7 @@
 //! One library's way of doing one workload, and the list of them all.
 
+use std::time::{Duration, Instant};
+
 use dotwork_math::Simd;
 
 use crate::{Check, Options, Workload, data};
@@ -111,16 +113,40 @@ impl Contender {
         step: impl FnMut(&mut W, Frame) + 'static,
         report: impl FnMut(&mut W, &mut Check) + 'static,
     ) -> Self {
-        Self { parts: Box::new(Parts { step, report, world }), taken: 0 }
+        Self { parts: Box::new(Parts { prepare: None, step, report, world }), taken: 0 }
     }
 
-    pub(crate) fn step(&mut self) {
-        self.parts.step(Frame(self.taken));
-        self.taken += 1;
+    /// As [`Self::new`], with `prepare` called before each step and not timed. The clock is then
+    /// read for each step, so a step should take microseconds.
+    pub fn prepared<W: 'static>(
+        world: W,
+        prepare: fn(&mut W),
+        step: impl FnMut(&mut W, Frame) + 'static,
+        report: impl FnMut(&mut W, &mut Check) + 'static,
+    ) -> Self {
+        Self { parts: Box::new(Parts { prepare: Some(prepare), step, report, world }), taken: 0 }
+    }
+
+    /// Takes `steps` more, and gives the time that they took.
+    pub(crate) fn time(&mut self, steps: u64) -> Duration {
+        let frames = self.taken..self.taken + steps;
+        self.taken = frames.end;
+        if self.parts.needs_preparing() {
+            let time_one = |frame| {
+                self.parts.prepare();
+                let start = Instant::now();
+                self.parts.step(Frame(frame));
+                start.elapsed()
+            };
+            return frames.map(time_one).sum();
+        }
+        let start = Instant::now();
+        frames.for_each(|frame| self.parts.step(Frame(frame)));
+        start.elapsed()
     }
 
     pub(crate) fn step_until(&mut self, steps: u64) {
-        (self.taken..steps).for_each(|_| self.step());
+        self.time(steps.saturating_sub(self.taken));
     }
 
     pub(crate) fn report(&mut self, check: &mut Check) {
@@ -129,17 +155,30 @@ impl Contender {
 }
 
 trait Steps {
+    fn needs_preparing(&self) -> bool;
+    fn prepare(&mut self);
     fn step(&mut self, frame: Frame);
     fn report(&mut self, check: &mut Check);
 }
 
 struct Parts<W, S, R> {
+    prepare: Option<fn(&mut W)>,
     step: S,
     report: R,
     world: W,
 }
 
 impl<W, S: FnMut(&mut W, Frame), R: FnMut(&mut W, &mut Check)> Steps for Parts<W, S, R> {
+    fn needs_preparing(&self) -> bool {
+        self.prepare.is_some()
+    }
+
+    fn prepare(&mut self) {
+        if let Some(prepare) = self.prepare {
+            prepare(&mut self.world);
+        }
+    }
+
     fn step(&mut self, frame: Frame) {
         (self.step)(&mut self.world, frame);
     }

@@ -140,9 +140,7 @@ impl<'a> Runner<'a> {
         if workload.needs_fresh_memory() {
             memory::use_fresh();
         }
-        let start = Instant::now();
-        (0..steps).for_each(|_| contender.step());
-        let elapsed = start.elapsed();
+        let elapsed = contender.time(steps);
         self.discard_if_used_up();
 
         if elapsed < SHORTEST_SAMPLE && !workload.is_single_use() {

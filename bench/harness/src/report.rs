@@ -39,6 +39,7 @@ fn ratios(runs: &[Vec<Results>]) -> String {
             let verdicts = runs.iter().map(|run| {
                 match Results::find(run, workload).map(|results| results.verdict(target, run)) {
                     Some(Verdict::Met) => "met",
+                    Some(Verdict::MetAtLimit) => "met at the limit",
                     Some(Verdict::Missed) => "**missed**",
                     Some(Verdict::NotJudged) | None => "not judged",
                 }

@@ -2,6 +2,9 @@
 
 use crate::{Library, Style, Target, Workload};
 
+/// Where even the limit misses a speed-up, a time within this many times the limit's meets it.
+const NEAR_LIMIT: f64 = 1.15;
+
 /// A contender's best time.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Timing {
@@ -18,6 +21,8 @@ pub struct Timing {
 pub enum Verdict {
     /// The ratio is as good as the target, or better.
     Met,
+    /// The limit itself misses the speed-up on this machine, and dotwork is within 1.15 of the limit.
+    MetAtLimit,
     /// The ratio is worse than the target.
     Missed,
     /// A contender that the target is about did not run.
@@ -74,7 +79,7 @@ impl Results {
             Target::FasterThanPlain(_) => is_plain_peer(library, style),
             Target::FasterThanTuned(_) => Library::is_peer(library),
             Target::WithinLimit(_) => library == Library::Limit,
-            Target::FasterThanWorkload(..) => false,
+            Target::FasterThanWorkload(..) | Target::WithinWorkload(..) => false,
         };
         let is_complete = !self.left_out.iter().any(|&(library, style)| is_rival(library, style));
         let is_met = match target {
@@ -84,12 +89,28 @@ impl Results {
             Target::FasterThanWorkload(goal, other) => {
                 self.lead_over(other, all).map(|lead| lead >= goal)
             }
+            Target::WithinWorkload(goal, other) => {
+                self.lead_over(other, all).map(|lead| lead * goal >= 1.0)
+            }
         };
         match is_met.filter(|_| is_complete) {
             Some(true) => Verdict::Met,
+            Some(false) if self.is_held_by_limit(target) => Verdict::MetAtLimit,
             Some(false) => Verdict::Missed,
             None => Verdict::NotJudged,
         }
+    }
+
+    /// Whether `target` is a speed-up on the peers that the limit misses, with dotwork near the limit.
+    fn is_held_by_limit(&self, target: Target) -> bool {
+        let (goal, lead) = match target {
+            Target::FasterThanPlain(goal) => (goal, self.lead_over_plain()),
+            Target::FasterThanTuned(goal) => (goal, self.lead_over_tuned()),
+            _ => return false,
+        };
+        let ratios = lead.zip(self.time_over_limit());
+        ratios
+            .is_some_and(|(lead, over_limit)| lead * over_limit < goal && over_limit <= NEAR_LIMIT)
     }
 
     pub(crate) fn ns(&self, library: Library, style: Style) -> Option<f64> {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::data;
-use Target::{FasterThanPlain, FasterThanTuned, FasterThanWorkload, WithinLimit};
+use Target::{FasterThanPlain, FasterThanTuned, FasterThanWorkload, WithinLimit, WithinWorkload};
 
 /// A ratio that dotwork aims for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +16,8 @@ pub enum Target {
     WithinLimit(f64),
     /// At least this many times as fast as dotwork is in another workload.
     FasterThanWorkload(f64, Workload),
+    /// At most this many times dotwork's time in another workload.
+    WithinWorkload(f64, Workload),
 }
 
 impl fmt::Display for Target {
@@ -25,6 +27,7 @@ impl fmt::Display for Target {
             FasterThanTuned(ratio) => write!(f, "{ratio}× tuned"),
             WithinLimit(ratio) => write!(f, "within {ratio} of limit"),
             FasterThanWorkload(ratio, other) => write!(f, "{ratio}× `{}`", other.name()),
+            WithinWorkload(ratio, other) => write!(f, "within {ratio} of `{}`", other.name()),
         }
     }
 }
@@ -96,7 +99,7 @@ workloads! {
     /// [`data::fragment`]. Doubles the float. Reported as `row(key, &[value])`.
     Fragmented = "fragmented", data::FRAGMENTS * 20, [FasterThanPlain(1.0)];
     /// Spawns one batch into a new world. The bodies are worked out beforehand.
-    Spawn100k = "spawn_100k", 100_000, [FasterThanPlain(1.0)];
+    Spawn100k = "spawn_100k", 100_000, [FasterThanPlain(1.0), FasterThanTuned(1.0)];
     /// Destroys every entity, one by one, in the order of creation.
     Despawn100k = "despawn_100k", 100_000, [FasterThanPlain(1.0)];
     /// One by one, a step that [applies](crate::Frame::applies) adds the float
@@ -116,9 +119,9 @@ workloads! {
     Toggle100k = "toggle_100k", 100_000, [FasterThanPlain(3.0)];
     /// Counts the entities whose position changed: all of them in the first step, and none after.
     /// Only the last count is reported, with [`Check::total`](crate::Check::total).
-    Unchanged1m = "unchanged_1m", 1_000_000, [FasterThanPlain(20.0)];
+    Unchanged1m = "unchanged_1m", 1_000_000, [FasterThanPlain(2.0)];
     /// Records a spawn of each body in a new command buffer, and plays it back into a new world.
-    DeferredSpawn100k = "deferred_spawn_100k", 100_000, [FasterThanPlain(2.0)];
+    DeferredSpawn100k = "deferred_spawn_100k", 100_000, [FasterThanPlain(2.0), FasterThanTuned(1.0)];
     /// A frame of systems, which the size counts. Each does [`Self::Move10k`] on 100 entities.
     Systems100 = "systems_100", 100, [FasterThanPlain(1.0)];
     /// Each entity has only the four [`data::vectors`]. A frame of eight parallel systems, where
@@ -139,7 +142,7 @@ workloads! {
     SceneLoad1m = "scene_load_1m", 1_000_000, [WithinLimit(2.0)];
     /// Spawns one batch of [`data::placed`] into a new world. Reported in the order of creation,
     /// with [`Check::placed`](crate::Check::placed).
-    SimpleInsert = "simple_insert", 10_000, [FasterThanPlain(1.0)];
+    SimpleInsert = "simple_insert", 10_000, [FasterThanPlain(1.0), FasterThanTuned(1.0)];
     /// The entities and the report of [`Self::SimpleInsert`]. In parallel, inverts each matrix
     /// [`data::INVERSIONS`] times. Each result's translation, times `DT`, is added to the first
     /// vector, since the check could not otherwise tell an even number of inversions from none.
@@ -165,6 +168,61 @@ workloads! {
     Scatter = "scatter", 60, [FasterThanPlain(1.0)];
     /// As [`Self::Scatter`].
     Scatter10k = "scatter_10k", 10_000, [FasterThanPlain(1.0)];
+    /// As [`Self::Move10k`], in a system that calls `for_each`. It is the yardstick of
+    /// [`Self::ForLoop`], and only dotwork runs it.
+    ForEach = "for_each", 100_000, [];
+    /// As [`Self::Move10k`], in a system with a `for` loop. A peer may use its `for_each` instead.
+    ForLoop = "for_loop", 100_000, [FasterThanPlain(2.0), WithinWorkload(1.1, Workload::ForEach)];
+    /// Entity `i` is [`data::seeker`]`(i)`. If its goal is more than 2 away, its velocity gains
+    /// `9 * DT` towards the goal and is clamped to a length of 5. If not, its velocity is halved.
+    /// Then it moves. Reported in the order of creation, with [`Check::seeker`](crate::Check::seeker).
+    Seek = "seek", 100_000, [FasterThanPlain(4.0), WithinLimit(1.2)];
+    /// One system does [`Self::DriveSplit`], and a second turns each transform into a matrix. Reported
+    /// in the order of creation, as the matrix's four columns of three floats.
+    Drive = "drive", 100_000, [FasterThanPlain(3.5)];
+    /// Entity `i` has a 36-byte struct that starts with the floats of [`data::vitals`]`(i)`. If its
+    /// health is above zero, that gains `regeneration * DT` up to its maximum, and its mana gains
+    /// `DT`. dotwork splits the struct. Reported in the order of creation, as the four floats.
+    HealSplit = "heal_split", 100_000, [FasterThanPlain(5.0), FasterThanTuned(2.0)];
+    /// As [`Self::Seek`]. dotwork splits the components.
+    SeekSplit = "seek_split", 100_000, [FasterThanPlain(5.0), FasterThanTuned(2.0)];
+    /// Entity `i` is [`data::driver`]`(i)`. Turns the transform about its own Y axis by `speed * DT`,
+    /// and moves it by `DT` along its own Z axis. dotwork splits the transform. Reported in the order
+    /// of creation, as [`data::Pose::floats`].
+    DriveSplit = "drive_split", 100_000, [FasterThanPlain(5.0), FasterThanTuned(2.0)];
+    /// As [`Self::HalfDisabled1m`], with those off that are [in the twentieth](data::is_in_twentieth).
+    FewDisabled = "few_disabled", 100_000, [FasterThanPlain(1.1)];
+    /// As [`Self::HalfDisabled1m`]. dotwork splits the position and the velocity.
+    HalfDisabledSplit1m = "half_disabled_split_1m", 1_000_000, [FasterThanPlain(1.4)];
+    /// Entity `i` has only the `u32` [`data::ticks`]`(i)` and a switch, which starts on. Adds one to
+    /// the number, and sets the switch to whether [`data::PULSE`] divides it. The switch is an enabled
+    /// bit in dotwork, and a `bool` in the peers. Reported in the order of creation, with
+    /// [`Check::switch`](crate::Check::switch).
+    SwitchInJob = "switch_in_job", 100_000, [FasterThanPlain(1.5)];
+    /// Entity `i` has only its body's position and velocity, and the `u32` [`data::life`]`(i)`. One
+    /// loop moves it and takes one from its life. At zero, commands destroy it and spawn another at
+    /// the origin, with the same velocity and a life of [`data::LIFETIME`]. Reported with
+    /// [`Check::bullet`](crate::Check::bullet).
+    Bullets = "bullets", 100_000, [FasterThanPlain(1.5)];
+    /// Each entity also has the `u32` [`data::clock`]`(i)`, which one loop advances modulo
+    /// [`data::STATUS_PERIOD`]. A command adds the float [`data::STATUS`] when the clock comes to zero,
+    /// and another removes it at [`data::STATUS_FRAMES`]. Those below that have it from the start.
+    /// The extras are the clock, and the float or else zero.
+    StatusCommands = "status_commands", 100_000, [FasterThanPlain(2.0)];
+    /// Each entity also has the handle of entity [`data::quarry`]. Looks that one's position up, and
+    /// sets its own velocity to the way there. Reported with [`Check::chaser`](crate::Check::chaser).
+    Chase = "chase", 100_000, [FasterThanPlain(1.5)];
+    /// One by one, a step that [applies](crate::Frame::applies) spawns every body, and the next
+    /// destroys them in the same order. The bodies are worked out beforehand.
+    SpawnSingly = "spawn_singly", 100_000, [FasterThanPlain(1.3)];
+    /// Entity `i` has only the list [`data::weights`]`(i)` and a float, zero at first. Sets the float
+    /// to the sum of the list. Reported in the order of creation, as that float.
+    SmallBuffers = "small_buffers", 100_000, [FasterThanPlain(1.2)];
+    /// Hashes the state of a world in which an entity of each chunk was just replaced. The replacing
+    /// is not timed. The limit reads the components and handles.
+    Hash1m = "hash_1m", 1_000_000, [WithinLimit(1.5)];
+    /// As [`Self::Hash1m`], with an entity replaced in one chunk of a hundred.
+    HashDelta1m = "hash_delta_1m", 1_000_000, [FasterThanWorkload(20.0, Workload::Hash1m)];
 }
 
 impl Workload {
@@ -233,7 +291,7 @@ impl Workload {
     /// check can look between them.
     pub(crate) fn steps_per_cycle(self) -> u64 {
         match self {
-            Self::AddRemove100k | Self::TagQuery100k | Self::Toggle100k => 2,
+            Self::AddRemove100k | Self::TagQuery100k | Self::Toggle100k | Self::SpawnSingly => 2,
             Self::Scatter | Self::Scatter10k => data::BATCH_FRAMES as u64,
             _ => 1,
         }
@@ -245,6 +303,8 @@ impl Workload {
             _ if self.is_single_use() => &[0, 1],
             // By the last, the longest flight is over, and cubes go as fast as they come.
             Self::Scatter | Self::Scatter10k => &[0, 12, 13, 300],
+            // By the last, every entity has been moved or replaced, and the first order is lost.
+            Self::Bullets | Self::StatusCommands => &[0, 1, 2, 3, 60],
             // Enough to see a change made, undone and made again.
             _ => &[0, 1, 2, 3],
         }

@@ -5,7 +5,8 @@ use bench_harness::data::{self, Body, Pose};
 use bevy_ecs::component::Component as BevyComponent;
 use bytemuck::{Pod, Zeroable};
 use flecs_ecs::prelude::Component as FlecsComponent;
-use glam::{Mat4, Quat, Vec3};
+use glam::{Affine3, Mat4, Quat, Vec3};
+use smallvec::SmallVec;
 
 macro_rules! newtypes {
     ($($name:ident($inner:ty)),+ $(,)?) => {$(
@@ -19,6 +20,39 @@ newtypes!(Position(Vec3), Velocity(Vec3), Rotation(Quat), Color(Vec3));
 newtypes!(Speed(f32), Value(f32), Key(u32));
 newtypes!(VectorA(Vec3), VectorB(Vec3), VectorC(Vec3), VectorD(Vec3));
 newtypes!(Matrix(Mat4), A(f32), B(f32), C(f32), D(f32), E(f32));
+newtypes!(Goal(Vec3), Ticks(u32), WorldMatrix(Affine3));
+
+/// What the peers have in place of an enabled bit.
+#[derive(Clone, Copy, BevyComponent, FlecsComponent)]
+pub(crate) struct Ready(pub(crate) bool);
+
+/// The struct of `heal_split`.
+#[derive(Clone, Copy, BevyComponent, FlecsComponent)]
+#[repr(C)]
+pub(crate) struct Unit {
+    pub(crate) health: f32,
+    pub(crate) maximum: f32,
+    pub(crate) regeneration: f32,
+    pub(crate) mana: f32,
+    team: u8,
+    level: u16,
+    experience: u32,
+    aim: Vec3,
+}
+
+impl Unit {
+    pub(crate) fn vitals(&self) -> [f32; 4] {
+        [self.health, self.maximum, self.regeneration, self.mana]
+    }
+}
+
+/// A list on the heap.
+#[derive(Clone, Default, BevyComponent, FlecsComponent)]
+pub(crate) struct Bag(pub(crate) Vec<f32>);
+
+/// A list in its component, as dotwork's is.
+#[derive(Clone, Default, BevyComponent, FlecsComponent)]
+pub(crate) struct InlineBag(pub(crate) SmallVec<[f32; data::BUFFER_CAPACITY]>);
 
 #[derive(Clone, Copy, Pod, Zeroable, BevyComponent, FlecsComponent)]
 #[repr(C)]
@@ -54,9 +88,11 @@ pub(crate) fn colored(count: usize) -> impl Iterator<Item = (Position, Velocity,
 }
 
 pub(crate) fn spinners(count: usize) -> impl Iterator<Item = (Transform, Speed)> {
-    (0..count).map(data::spinner).map(|(Pose { position, rotation, scale }, speed)| {
-        (Transform { position, scale, rotation: Quat::from_array(rotation) }, Speed(speed))
-    })
+    (0..count).map(data::spinner).map(|(pose, speed)| (transform(pose), Speed(speed)))
+}
+
+pub(crate) fn transform(Pose { position, rotation, scale }: Pose) -> Transform {
+    Transform { position, scale, rotation: Quat::from_array(rotation) }
 }
 
 pub(crate) fn pose(&Transform { position, scale, rotation }: &Transform) -> Pose {
@@ -109,9 +145,71 @@ pub(crate) fn replacements(victims: &[usize]) -> impl ExactSizeIterator<Item = P
     victims.iter().map(|&index| parts(data::body(index)))
 }
 
-/// The handles of those that `half_disabled_1m` switches off.
-pub(crate) fn disabled<Handle: Copy>(handles: &[Handle]) -> impl Iterator<Item = Handle> {
-    (0..handles.len()).filter(|&index| data::is_disabled(index)).map(|index| handles[index])
+/// Picks entities by their numbers.
+pub(crate) type Choice = fn(usize) -> bool;
+
+pub(crate) const HALF: Choice = data::is_disabled;
+pub(crate) const FEW: Choice = data::is_in_twentieth;
+/// Those that start `status_commands` with the status.
+pub(crate) const AFFLICTED: Choice = |index| data::clock(index) < data::STATUS_FRAMES;
+
+/// The handles, given in the order of creation, of the entities that `choice` picks.
+pub(crate) fn chosen<Handle: Copy>(
+    handles: &[Handle],
+    choice: Choice,
+) -> impl Iterator<Item = Handle> {
+    (0..handles.len()).filter(move |&index| choice(index)).map(|index| handles[index])
+}
+
+pub(crate) fn seekers(count: usize) -> impl Iterator<Item = (Position, Velocity, Goal)> {
+    (0..count).map(data::seeker).map(|[p, v, goal]| (Position(p), Velocity(v), Goal(goal)))
+}
+
+pub(crate) fn drivers(count: usize) -> impl Iterator<Item = (Transform, Speed, WorldMatrix)> {
+    let row = |(pose, speed)| (transform(pose), Speed(speed), WorldMatrix(Affine3::IDENTITY));
+    (0..count).map(data::driver).map(row)
+}
+
+pub(crate) fn units(count: usize) -> impl Iterator<Item = (Unit,)> {
+    (0..count).map(data::vitals).map(|[health, maximum, regeneration, mana]| {
+        let (team, level, experience, aim) = (1, 1, 0, Vec3::X);
+        (Unit { health, maximum, regeneration, mana, team, level, experience, aim },)
+    })
+}
+
+pub(crate) fn switches(count: usize) -> impl Iterator<Item = (Ticks, Ready)> {
+    (0..count).map(|index| (Ticks(data::ticks(index)), Ready(true)))
+}
+
+pub(crate) fn bullets(count: usize) -> impl Iterator<Item = (Position, Velocity, Ticks)> {
+    bodies(count).enumerate().map(|(index, (p, v, _))| (p, v, Ticks(data::life(index))))
+}
+
+/// The bullet that takes the place of a spent one.
+#[inline]
+pub(crate) fn fired(velocity: &Velocity) -> (Position, Velocity, Ticks) {
+    (Position(Vec3::ZERO), *velocity, Ticks(data::LIFETIME))
+}
+
+/// The entities of `status_commands`, before any has the status.
+pub(crate) fn clocked(count: usize) -> impl Iterator<Item = (Position, Velocity, Rotation, Ticks)> {
+    bodies(count).enumerate().map(|(index, (p, v, r))| (p, v, r, Ticks(data::clock(index))))
+}
+
+/// What a query finds of an entity of `status_commands`.
+pub(crate) type Status<'a> =
+    (&'a Position, &'a Velocity, &'a Rotation, &'a Ticks, Option<&'a Value>);
+
+pub(crate) fn report_status(check: &mut Check, (p, v, r, clock, status): Status) {
+    check.body(body(p, v, r), &[clock.0 as f32, status.map_or(0.0, |status| status.0)]);
+}
+
+/// The entities of `small_buffers`. `wrap` is [`Bag`] or [`InlineBag`].
+pub(crate) fn bags<List: FromIterator<f32>, T>(
+    count: usize,
+    wrap: fn(List) -> T,
+) -> impl Iterator<Item = (T, Value)> {
+    (0..count).map(move |index| (wrap(data::weights(index).collect()), Value(0.0)))
 }
 
 pub(crate) fn vectors(count: usize) -> impl Iterator<Item = (VectorA, VectorB, VectorC, VectorD)> {

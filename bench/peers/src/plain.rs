@@ -1,8 +1,8 @@
 //! The arithmetic for one entity, with glam and the standard library's sine.
 
-use bench_harness::data::{DT, INVERSIONS, TABLE_LEN};
+use bench_harness::data::{DT, INVERSIONS, PULSE, STATUS_PERIOD, TABLE_LEN};
 use bytemuck::{Pod, cast, cast_mut};
-use glam::{Quat, Vec3, vec3};
+use glam::{Affine3, Quat, Vec3, vec3};
 
 use crate::components::*;
 
@@ -58,4 +58,57 @@ pub(crate) fn invert(matrix: &mut Matrix, trail: &mut VectorA) {
 #[inline]
 pub(crate) fn swap<X: Pod, Y: Pod>(x: &mut X, y: &mut Y) {
     std::mem::swap::<f32>(cast_mut(x), cast_mut(y));
+}
+
+/// It needs no sine, so the tuned loops and the limit use it too.
+#[inline(always)]
+pub(crate) fn seek(position: &mut Position, velocity: &mut Velocity, goal: &Goal) {
+    let way = goal.0 - position.0;
+    if way.length_squared() > 4.0 {
+        velocity.0 = (velocity.0 + way.normalize() * 9.0 * DT).clamp_length_max(5.0);
+    } else {
+        velocity.0 *= 0.5;
+    }
+    position.0 += velocity.0 * DT;
+}
+
+#[inline]
+pub(crate) fn drive(transform: &mut Transform, speed: &Speed) {
+    spin(transform, speed);
+    transform.position += transform.rotation * Vec3::Z * DT;
+}
+
+#[inline]
+pub(crate) fn compose(matrix: &mut WorldMatrix, transform: &Transform) {
+    let Transform { position, scale, rotation } = *transform;
+    matrix.0 = Affine3::from_scale_rotation_translation(Vec3::splat(scale), rotation, position);
+}
+
+#[inline]
+pub(crate) fn heal(unit: &mut Unit) {
+    if unit.health > 0.0 {
+        unit.health = (unit.health + unit.regeneration * DT).min(unit.maximum);
+        unit.mana += DT;
+    }
+}
+
+#[inline(always)]
+pub(crate) fn pulse(ticks: &mut Ticks, ready: &mut Ready) {
+    ticks.0 += 1;
+    ready.0 = ticks.0.is_multiple_of(PULSE);
+}
+
+/// Moves a bullet, and says whether it is spent.
+#[inline]
+pub(crate) fn fly(position: &mut Position, velocity: &Velocity, life: &mut Ticks) -> bool {
+    position.0 += velocity.0 * DT;
+    life.0 -= 1;
+    life.0 == 0
+}
+
+/// Advances a clock of `status_commands`, and gives its new value.
+#[inline]
+pub(crate) fn tick(clock: &mut Ticks) -> u32 {
+    clock.0 = (clock.0 + 1) % STATUS_PERIOD;
+    clock.0
 }

@@ -2,11 +2,12 @@
 
 use bench_harness::data::{DT, INVERSIONS, TABLE_LEN};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use dotwork_math::{Simd, cos, sin, sin_cos};
+use dotwork_math::{Quat, Simd, compose_affine, cos, min, sin, sin_cos};
 use glam::{Vec3, vec3};
 
 use crate::components::*;
 use crate::dispatch::dispatched;
+use crate::plain;
 
 /// Adds vectors, times the time step, to others. As flat floats they need no shuffles.
 pub(crate) fn advance<To: Pod, By: Pod>(simd: Simd, to: &mut [To], by: &[By]) {
@@ -22,7 +23,7 @@ dispatched! {
 }
 
 #[inline(always)]
-fn phase(position: Vec3, time: f32) -> f32 {
+pub(crate) fn phase(position: Vec3, time: f32) -> f32 {
     3.0 * time + 0.2 * (position.x * position.x + position.z * position.z).sqrt()
 }
 
@@ -34,27 +35,32 @@ dispatched! {
     }
 }
 
+/// The height and the colour of an entity of `colors_1m`.
+#[inline(always)]
+pub(crate) fn shade(position: Vec3, time: f32) -> (f32, Vec3) {
+    let s = phase(position, time);
+    let (height, (sine, cosine)) = (sin(s), sin_cos(2.2 * s));
+    let blue = (sine + 1.0) * (cosine + 1.0) / 4.0;
+    (height, vec3((height + 1.0) / 2.0, (cos(1.1 * s) + 1.0) / 2.0, blue))
+}
+
 dispatched! {
     fn colors<Position>(positions: &mut [Position], colors: &mut [Color], time: f32) {
         for (position, color) in positions.iter_mut().zip(colors) {
-            let s = phase(position.0, time);
-            let (height, (sine, cosine)) = (sin(s), sin_cos(2.2 * s));
-            position.0.y = height;
-            let blue = (sine + 1.0) * (cosine + 1.0) / 4.0;
-            color.0 = vec3((height + 1.0) / 2.0, (cos(1.1 * s) + 1.0) / 2.0, blue);
+            (position.0.y, color.0) = shade(position.0, time);
         }
     }
 }
 
 /// Turns a quaternion about its own Y axis, as plain floats and without the terms that are zero.
 #[inline(always)]
-fn turned([x, y, z, w]: [f32; 4], angle: f32) -> [f32; 4] {
+pub(crate) fn turned([x, y, z, w]: [f32; 4], angle: f32) -> [f32; 4] {
     let (s, c) = sin_cos(angle * 0.5);
     [c * x - s * z, c * y + s * w, c * z + s * x, c * w - s * y]
 }
 
 #[inline(always)]
-fn normalised([x, y, z, w]: [f32; 4]) -> [f32; 4] {
+pub(crate) fn normalised([x, y, z, w]: [f32; 4]) -> [f32; 4] {
     let scale = 1.0 / (x * x + y * y + z * z + w * w).sqrt();
     [x * scale, y * scale, z * scale, w * scale]
 }
@@ -118,5 +124,61 @@ pub(crate) fn swap<X: Pod, Y: Pod>(simd: Simd, xs: &mut [X], ys: &mut [Y]) {
 dispatched! {
     fn swap_floats<f32>(xs: &mut [f32], ys: &mut [f32]) {
         xs.iter_mut().zip(ys).for_each(|(x, y)| std::mem::swap(x, y));
+    }
+}
+
+dispatched! {
+    /// Works on copies, since a store behind a branch would keep the loop scalar.
+    fn seek<Position>(positions: &mut [Position], velocities: &mut [Velocity], goals: &[Goal]) {
+        for ((position, velocity), goal) in positions.iter_mut().zip(velocities).zip(goals) {
+            let mut copies = (*position, *velocity);
+            plain::seek(&mut copies.0, &mut copies.1, goal);
+            (*position, *velocity) = copies;
+        }
+    }
+}
+
+/// Turns and moves the floats of a [`Transform`].
+#[inline(always)]
+pub(crate) fn driven([x, y, z, scale, rotation @ ..]: [f32; 8], speed: f32) -> [f32; 8] {
+    let rotation = Quat::from_array(turned(rotation, speed * DT));
+    let to = vec3(x, y, z) + rotation.to_mat3().z_axis * DT;
+    [to.x, to.y, to.z, scale, rotation.x, rotation.y, rotation.z, rotation.w]
+}
+
+dispatched! {
+    fn drive<Transform>(transforms: &mut [Transform], speeds: &[Speed]) {
+        for (transform, speed) in cast_slice_mut(transforms).iter_mut().zip(speeds) {
+            *transform = driven(*transform, speed.0);
+        }
+    }
+}
+
+/// The matrix for the floats of a [`Transform`].
+#[inline(always)]
+pub(crate) fn composed([x, y, z, scale, rotation @ ..]: [f32; 8]) -> [f32; 12] {
+    compose_affine(vec3(x, y, z), Quat::from_array(rotation), Vec3::splat(scale)).to_cols_array()
+}
+
+dispatched! {
+    fn compose<WorldMatrix>(matrices: &mut [WorldMatrix], transforms: &[Transform]) {
+        for (matrix, transform) in cast_slice_mut(matrices).iter_mut().zip(cast_slice(transforms)) {
+            *matrix = composed(*transform);
+        }
+    }
+}
+
+dispatched! {
+    fn heal<Unit>(units: &mut [Unit]) {
+        for unit in units.iter_mut().filter(|unit| unit.health > 0.0) {
+            unit.health = min(unit.health + unit.regeneration * DT, unit.maximum);
+            unit.mana += DT;
+        }
+    }
+}
+
+dispatched! {
+    fn pulse<Ticks>(ticks: &mut [Ticks], ready: &mut [Ready]) {
+        ticks.iter_mut().zip(ready).for_each(|(ticks, ready)| plain::pulse(ticks, ready));
     }
 }

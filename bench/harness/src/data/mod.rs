@@ -1,5 +1,6 @@
 //! The inputs of the workloads, the same for every library.
 
+mod everyday;
 mod samples;
 mod suite;
 mod worlds;
@@ -9,6 +10,7 @@ use std::sync::LazyLock;
 
 use glam::{Quat, Vec3, vec3};
 
+pub use everyday::*;
 pub use samples::*;
 pub use suite::*;
 pub use worlds::*;
@@ -49,10 +51,16 @@ impl Body {
         let (p, v, [x, y, z, w]) = (self.position, self.velocity, self.rotation);
         [p.x, p.y, p.z, v.x, v.y, v.z, x, y, z, w]
     }
+}
 
-    pub(crate) fn index(&self) -> usize {
-        grid_index(self.velocity.with_y(self.velocity.y % SPEED_GAP) / SPEED_STEP)
-    }
+/// The number of the body that started with this position.
+pub(crate) fn index_by_position(position: Vec3) -> usize {
+    grid_index(position / SPACING)
+}
+
+/// The number of the body that started with this velocity.
+pub(crate) fn index_by_velocity(velocity: Vec3) -> usize {
+    grid_index(velocity.with_y(velocity.y % SPEED_GAP) / SPEED_STEP)
 }
 
 /// Entity number `index`.
@@ -87,8 +95,10 @@ pub struct Pose {
 }
 
 impl Pose {
-    pub(crate) fn index(&self) -> usize {
-        grid_index(self.position / SPACING)
+    /// Position, rotation and scale.
+    pub fn floats(&self) -> [f32; 8] {
+        let (p, [x, y, z, w]) = (self.position, self.rotation);
+        [p.x, p.y, p.z, x, y, z, w, self.scale]
     }
 }
 

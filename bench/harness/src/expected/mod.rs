@@ -1,5 +1,6 @@
 //! The right answers, worked out in 64 bits with no code of any contender's.
 
+mod everyday;
 mod samples;
 mod worlds;
 
@@ -30,7 +31,9 @@ impl Expected {
         let is_applied = steps % 2 == 1;
         let unchanged = |index| floats(data::body(index));
         Some(match workload {
-            Move10k | Move1m | MoveChurned1m => Self::rows(count, |index| moved(index, steps)),
+            Move10k | Move1m | MoveChurned1m | ForEach | ForLoop => {
+                Self::rows(count, |index| moved(index, steps))
+            }
             Systems100 => Self::rows(count, |index| moved(index, steps * setup.size as u64)),
             Wave1m | Wave1m2t => Self::rows(count, |index| waved(index, steps)),
             Colors1m => Self::rows(count, |i| waved(i, steps).into_iter().chain(tint(i, steps))),
@@ -48,7 +51,7 @@ impl Expected {
                 Self::rows(count, |index| [f64::from(data::value(index)) * (steps as f64).exp2()])
             }
             Spawn100k | DeferredSpawn100k | SceneLoad1m => Self::rows(once_run, unchanged),
-            Snapshot1m | SnapshotDelta1m => Self::rows(count, unchanged),
+            Snapshot1m | SnapshotDelta1m | Hash1m | HashDelta1m => Self::rows(count, unchanged),
             Despawn100k => Self::rows(count - once_run, unchanged),
             Instantiate100k => Self::rows(once_run, |_| floats(data::template())),
             AddRemove100k => Self::rows(count, |index| {
@@ -70,7 +73,7 @@ impl Expected {
             SimpleInsert => Self::rows(once_run, |index| worlds::inverted(index, 0)),
             HeavyCompute => Self::rows(count, |index| worlds::inverted(index, steps)),
             Schedule40k => Self::rows(count, |index| worlds::swapped(index, count, steps)),
-            HalfDisabled1m => {
+            HalfDisabled1m | HalfDisabledSplit1m => {
                 Self::rows(count, |i| moved(i, if data::is_disabled(i) { 0 } else { steps }))
             }
             Archetypes10k => Self::rows(count, |index| [worlds::swept(index, steps)]),
@@ -91,6 +94,22 @@ impl Expected {
                 let is_gone = (0..spawned).map(|number| cube(number).is_none()).collect();
                 Self { is_gone, ..Self::rows(spawned, |number| cube(number).unwrap_or_default()) }
             }
+            Seek | SeekSplit => Self::rows(count, |index| everyday::sought(index, steps)),
+            Drive if steps == 0 => return None,
+            Drive => Self::rows(count, |index| everyday::driven_matrix(index, steps)),
+            DriveSplit => Self::rows(count, |index| everyday::driven_pose(index, steps)),
+            HealSplit => Self::rows(count, |index| everyday::healed(index, steps)),
+            FewDisabled => {
+                Self::rows(count, |i| moved(i, if data::is_in_twentieth(i) { 0 } else { steps }))
+            }
+            SwitchInJob => Self::rows(count, |index| everyday::switched(index, steps)),
+            Bullets => Self::rows(count, |index| everyday::flown(index, steps)),
+            StatusCommands => {
+                Self::rows(count, |i| unchanged(i).into_iter().chain(everyday::status(i, steps)))
+            }
+            Chase => Self::rows(count, |index| everyday::chased(index, count, steps)),
+            SpawnSingly => Self::rows(if is_applied { count } else { 0 }, unchanged),
+            SmallBuffers => Self::rows(count, |index| [everyday::summed(index, steps)]),
         })
     }
 

@@ -100,7 +100,23 @@ fn entities_beyond_a_million_are_told_apart() {
 
 #[test]
 fn moving_everything_fails_where_some_are_disabled_or_replaced() {
-    for workload in [Workload::HalfDisabled1m, Workload::Churn1m] {
+    for workload in [Workload::HalfDisabled1m, Workload::FewDisabled, Workload::Churn1m] {
         assert_fault(workload, |bodies, _| advance(bodies), "should have");
     }
+}
+
+#[test]
+fn each_step_is_prepared_and_a_requirement_can_fail() {
+    let mut roster = Roster::default();
+    roster.add(Workload::Hash1m, Library::Dotwork, Style::Plain, |setup| {
+        let report = move |&mut (prepared, stepped): &mut (u32, u32), check: &mut Check| {
+            data::bodies(setup.entities).for_each(|body| check.body(body, &[]));
+            check.require(prepared == stepped, "a step was not prepared");
+            check.require(stepped < 3, "the third step is wrong");
+        };
+        Contender::prepared((0, 0), |counts| counts.0 += 1, |counts, _| counts.1 = counts.0, report)
+    });
+    let options = Options::parse(["--check", "--scale=0.01"]).unwrap();
+    let fault = measure(&roster, Workload::Hash1m, &options).unwrap_err().to_string();
+    assert!(fault.ends_with("after step 3: the third step is wrong"), "{fault}");
 }

@@ -35,6 +35,26 @@ fn a_target_can_be_set_by_another_workload() {
 }
 
 #[test]
+fn a_target_can_be_to_stay_near_another_workload() {
+    let target = Target::WithinWorkload(1.1, Workload::Move10k);
+    assert_eq!(results(1.09).verdict(target, &[results(1.0)]), Verdict::Met);
+    assert_eq!(results(1.11).verdict(target, &[results(1.0)]), Verdict::Missed);
+}
+
+#[test]
+fn a_speed_up_that_the_limit_misses_is_met_near_the_limit() {
+    // The limit is six times as fast as the best plain peer, and three times as fast as the tuned.
+    for (beyond, within) in [
+        (Target::FasterThanPlain(7.0), Target::FasterThanPlain(5.9)),
+        (Target::FasterThanTuned(4.0), Target::FasterThanTuned(2.9)),
+    ] {
+        assert_eq!(results(1.14).verdict(beyond, &[]), Verdict::MetAtLimit);
+        assert_eq!(results(1.16).verdict(beyond, &[]), Verdict::Missed);
+        assert_eq!(results(1.14).verdict(within, &[]), Verdict::Missed);
+    }
+}
+
+#[test]
 fn leaving_a_rival_out_withholds_the_verdict() {
     let results = Results { left_out: vec![(Library::Legion, Style::Tuned)], ..results(1.0) };
     assert_eq!(results.verdict(Target::FasterThanTuned(2.0), &[]), Verdict::NotJudged);

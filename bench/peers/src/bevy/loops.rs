@@ -13,6 +13,8 @@ pub(super) const CONTENDERS: Contenders = &[
     (Move10k, Tuned, |setup| move_tuned(filled(setup), setup)),
     (Move1m, Plain, |setup| move_plain(filled(setup))),
     (Move1m, Tuned, |setup| move_tuned(filled(setup), setup)),
+    (ForLoop, Plain, |setup| move_plain(filled(setup))),
+    (ForLoop, Tuned, |setup| move_tuned(filled(setup), setup)),
     (MoveChurned1m, Plain, |setup| move_plain(churned(setup))),
     (MoveChurned1m, Tuned, |setup| move_tuned(churned(setup), setup)),
     (Wave1m, Plain, |setup| {
@@ -81,7 +83,7 @@ pub(super) const CONTENDERS: Contenders = &[
 ];
 
 /// Calls `work` with each entity and the time. Bevy's docs recommend `for_each` over a `for` loop.
-fn each<D: IterQueryData + 'static>(
+pub(super) fn each<D: IterQueryData + 'static>(
     mut world: World,
     report: fn(&mut World, &mut Check),
     work: impl Fn(<D as QueryData>::Item<'_, '_>, f32) + 'static,
@@ -98,7 +100,7 @@ fn each<D: IterQueryData + 'static>(
 }
 
 /// Calls `work` with each table's columns and the time.
-fn slices<D: ContiguousQueryData + 'static>(
+pub(super) fn slices<D: ContiguousQueryData + 'static>(
     mut world: World,
     report: fn(&mut World, &mut Check),
     work: impl Fn(D::Contiguous<'_, '_>, f32) + 'static,

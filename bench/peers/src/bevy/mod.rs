@@ -3,6 +3,7 @@
 
 mod boids;
 mod changes;
+mod everyday;
 mod frames;
 mod loops;
 mod scatter;
@@ -23,6 +24,7 @@ pub(crate) fn register(roster: &mut Roster) {
         frames::CONTENDERS,
         suite::CONTENDERS,
         worlds::CONTENDERS,
+        everyday::CONTENDERS,
         boids::CONTENDERS,
         scatter::CONTENDERS,
     ] {

@@ -15,8 +15,12 @@ type Movers = QueryState<(&'static mut Position, &'static Velocity)>;
 type Advance = fn(&mut Movers, &mut World, Simd);
 
 pub(super) const CONTENDERS: Contenders = &[
-    (HalfDisabled1m, Plain, |setup| half_disabled(setup, move_plain)),
-    (HalfDisabled1m, Tuned, |setup| half_disabled(setup, move_tuned)),
+    (HalfDisabled1m, Plain, |setup| some_disabled(setup, HALF, move_plain)),
+    (HalfDisabled1m, Tuned, |setup| some_disabled(setup, HALF, move_tuned)),
+    (HalfDisabledSplit1m, Plain, |setup| some_disabled(setup, HALF, move_plain)),
+    (HalfDisabledSplit1m, Tuned, |setup| some_disabled(setup, HALF, move_tuned)),
+    (FewDisabled, Plain, |setup| some_disabled(setup, FEW, move_plain)),
+    (FewDisabled, Tuned, |setup| some_disabled(setup, FEW, move_tuned)),
     (Archetypes10k, Plain, |setup| {
         archetypes(setup, |query, world, amount| {
             query.iter_mut(world).for_each(|mut value| value.0 += amount);
@@ -44,9 +48,9 @@ fn move_tuned(query: &mut Movers, world: &mut World, simd: Simd) {
 }
 
 /// `Disabled` is a tag that queries skip, so the others lie together in a table of their own.
-fn half_disabled(setup: Setup, advance: Advance) -> Contender {
+fn some_disabled(setup: Setup, off: Choice, advance: Advance) -> Contender {
     let (mut world, entities) = world_of(bodies(setup.entities));
-    world.insert_batch(disabled(&entities).map(|entity| (entity, Disabled)));
+    world.insert_batch(chosen(&entities, off).map(|entity| (entity, Disabled)));
     let mut query = world.query();
     Contender::new(
         world,

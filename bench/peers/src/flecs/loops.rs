@@ -12,6 +12,8 @@ pub(super) const CONTENDERS: Contenders = &[
     (Move10k, Tuned, |setup| move_tuned(filled(setup), setup)),
     (Move1m, Plain, |setup| move_plain(filled(setup))),
     (Move1m, Tuned, |setup| move_tuned(filled(setup), setup)),
+    (ForLoop, Plain, |setup| move_plain(filled(setup))),
+    (ForLoop, Tuned, |setup| move_tuned(filled(setup), setup)),
     (MoveChurned1m, Plain, |setup| move_plain(churned(setup))),
     (MoveChurned1m, Tuned, |setup| move_tuned(churned(setup), setup)),
     (Wave1m, Plain, |setup| each::<&mut Position>(filled(setup), report, plain::wave)),
@@ -83,7 +85,7 @@ pub(super) const CONTENDERS: Contenders = &[
 ];
 
 /// Calls `work` with each entity and the time.
-fn each<T: QueryTuple + 'static>(
+pub(super) fn each<T: QueryTuple + 'static>(
     world: World,
     report: fn(&mut World, &mut Check),
     work: impl Fn(T::TupleType<'_>, f32) + 'static,
@@ -100,7 +102,7 @@ fn each<T: QueryTuple + 'static>(
 }
 
 /// Calls `work` with each table and the time.
-fn tables<T: QueryTuple + 'static>(
+pub(super) fn tables<T: QueryTuple + 'static>(
     world: World,
     report: fn(&mut World, &mut Check),
     work: impl Fn(&TableIter<true>, f32) + 'static,

@@ -1,6 +1,7 @@
 //! flecs_ecs. Queries are cached. The tuned forms take each table's columns as slices.
 
 mod changes;
+mod everyday;
 mod frames;
 mod loops;
 mod suite;
@@ -19,6 +20,7 @@ pub(crate) fn register(roster: &mut Roster) {
         frames::CONTENDERS,
         suite::CONTENDERS,
         worlds::CONTENDERS,
+        everyday::CONTENDERS,
     ] {
         roster.add_all(Library::Flecs, contenders);
     }

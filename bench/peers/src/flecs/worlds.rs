@@ -12,9 +12,15 @@ use crate::{plain, tuned};
 type Movers = Query<(&'static mut Position, &'static Velocity)>;
 
 pub(super) const CONTENDERS: Contenders = &[
-    (HalfDisabled1m, Plain, half_switched),
-    (HalfDisabled1m, Plain, |setup| half_tagged(setup, move_plain)),
-    (HalfDisabled1m, Tuned, |setup| half_tagged(setup, move_tuned)),
+    (HalfDisabled1m, Plain, |setup| some_switched(setup, HALF)),
+    (HalfDisabled1m, Plain, |setup| some_tagged(setup, HALF, move_plain)),
+    (HalfDisabled1m, Tuned, |setup| some_tagged(setup, HALF, move_tuned)),
+    (HalfDisabledSplit1m, Plain, |setup| some_switched(setup, HALF)),
+    (HalfDisabledSplit1m, Plain, |setup| some_tagged(setup, HALF, move_plain)),
+    (HalfDisabledSplit1m, Tuned, |setup| some_tagged(setup, HALF, move_tuned)),
+    (FewDisabled, Plain, |setup| some_switched(setup, FEW)),
+    (FewDisabled, Plain, |setup| some_tagged(setup, FEW, move_plain)),
+    (FewDisabled, Tuned, |setup| some_tagged(setup, FEW, move_tuned)),
     (Archetypes10k, Plain, |setup| {
         archetypes(setup, |query, amount| query.each(|value| value.0 += amount))
     }),
@@ -49,24 +55,24 @@ fn move_tuned(query: &Movers, simd: Simd) {
 }
 
 /// With a bit for each entity, as dotwork has.
-fn half_switched(setup: Setup) -> Contender {
+fn some_switched(setup: Setup, off: Choice) -> Contender {
     let world = World::new();
     let velocity = world.component::<Velocity>().add_trait::<flecs::CanToggle>().id();
     let entities = fill(&world, setup);
     entities.iter().for_each(|&entity| _ = world.entity_from_id(entity).enable(velocity));
-    disabled(&entities).for_each(|entity| _ = world.entity_from_id(entity).disable(velocity));
-    half_disabled(setup, world, entities, move_plain)
+    chosen(&entities, off).for_each(|entity| _ = world.entity_from_id(entity).disable(velocity));
+    some_disabled(setup, world, entities, move_plain)
 }
 
 /// With the tag `Disabled`, which moves an entity to a table that queries skip.
-fn half_tagged(setup: Setup, advance: fn(&Movers, Simd)) -> Contender {
+fn some_tagged(setup: Setup, off: Choice, advance: fn(&Movers, Simd)) -> Contender {
     let world = World::new();
     let entities = fill(&world, setup);
-    disabled(&entities).for_each(|entity| _ = world.entity_from_id(entity).disable_self());
-    half_disabled(setup, world, entities, advance)
+    chosen(&entities, off).for_each(|entity| _ = world.entity_from_id(entity).disable_self());
+    some_disabled(setup, world, entities, advance)
 }
 
-fn half_disabled(
+fn some_disabled(
     setup: Setup,
     world: World,
     entities: Vec<Entity>,

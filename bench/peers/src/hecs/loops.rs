@@ -12,6 +12,8 @@ pub(super) const CONTENDERS: Contenders = &[
     (Move10k, Tuned, |setup| move_tuned(filled(setup), setup)),
     (Move1m, Plain, |setup| move_plain(filled(setup))),
     (Move1m, Tuned, |setup| move_tuned(filled(setup), setup)),
+    (ForLoop, Plain, |setup| move_plain(filled(setup))),
+    (ForLoop, Tuned, |setup| move_tuned(filled(setup), setup)),
     (MoveChurned1m, Plain, |setup| move_plain(churned(setup))),
     (MoveChurned1m, Tuned, |setup| move_tuned(churned(setup), setup)),
     (Wave1m, Plain, |setup| each::<&mut Position>(filled(setup), report, plain::wave)),
@@ -87,7 +89,7 @@ pub(super) const CONTENDERS: Contenders = &[
 ];
 
 /// Calls `work` with each entity and the time. hecs specialises `for_each`, and caches queries.
-fn each<Q: Query + 'static>(
+pub(super) fn each<Q: Query + 'static>(
     world: World,
     report: fn(&mut World, &mut Check),
     work: impl Fn(Q::Item<'_>, f32) + 'static,

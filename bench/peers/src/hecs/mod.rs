@@ -2,6 +2,7 @@
 //! whole columns from archetypes.
 
 mod changes;
+mod everyday;
 mod frames;
 mod loops;
 mod suite;
@@ -19,6 +20,7 @@ pub(crate) fn register(roster: &mut Roster) {
         frames::CONTENDERS,
         suite::CONTENDERS,
         worlds::CONTENDERS,
+        everyday::CONTENDERS,
     ] {
         roster.add_all(Library::Hecs, contenders);
     }

@@ -16,8 +16,12 @@ type Tagged<const M: usize, const N: usize> =
     With<&'static mut Value, (&'static Kind<M>, &'static Kind<N>)>;
 
 pub(super) const CONTENDERS: Contenders = &[
-    (HalfDisabled1m, Plain, |setup| half_disabled(setup, move_plain)),
-    (HalfDisabled1m, Tuned, |setup| half_disabled(setup, move_tuned)),
+    (HalfDisabled1m, Plain, |setup| some_disabled(setup, HALF, move_plain)),
+    (HalfDisabled1m, Tuned, |setup| some_disabled(setup, HALF, move_tuned)),
+    (HalfDisabledSplit1m, Plain, |setup| some_disabled(setup, HALF, move_plain)),
+    (HalfDisabledSplit1m, Tuned, |setup| some_disabled(setup, HALF, move_tuned)),
+    (FewDisabled, Plain, |setup| some_disabled(setup, FEW, move_plain)),
+    (FewDisabled, Tuned, |setup| some_disabled(setup, FEW, move_tuned)),
     (Archetypes10k, Plain, |setup| archetypes(setup, per_sweep!(sweep_plain))),
     (Archetypes10k, Tuned, |setup| archetypes(setup, per_sweep!(sweep_prepared))),
     (Churn1m, Plain, |setup| churn(setup, move_plain)),
@@ -38,9 +42,9 @@ fn move_tuned(world: &mut World, simd: Simd) {
 }
 
 /// hecs has no switch, so a tag says that an entity is off.
-fn half_disabled(setup: Setup, advance: fn(&mut World, Simd)) -> Contender {
+fn some_disabled(setup: Setup, off: Choice, advance: fn(&mut World, Simd)) -> Contender {
     let (mut world, entities) = world_of(bodies(setup.entities));
-    disabled(&entities).for_each(|entity| world.insert_one(entity, Tag).expect(ALIVE));
+    chosen(&entities, off).for_each(|entity| world.insert_one(entity, Tag).expect(ALIVE));
     Contender::new(world, move |world, _| advance(world, setup.simd), report)
 }
 

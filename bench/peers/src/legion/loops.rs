@@ -40,11 +40,15 @@ macro_rules! slices {
     }};
 }
 
+pub(super) use {each, slices};
+
 pub(super) const CONTENDERS: Contenders = &[
     (Move10k, Plain, |setup| move_plain(filled(setup))),
     (Move10k, Tuned, |setup| move_tuned(filled(setup), setup)),
     (Move1m, Plain, |setup| move_plain(filled(setup))),
     (Move1m, Tuned, |setup| move_tuned(filled(setup), setup)),
+    (ForLoop, Plain, |setup| move_plain(filled(setup))),
+    (ForLoop, Tuned, |setup| move_tuned(filled(setup), setup)),
     (MoveChurned1m, Plain, |setup| move_plain(churned(setup))),
     (MoveChurned1m, Tuned, |setup| move_tuned(churned(setup), setup)),
     (Wave1m, Plain, |setup| {

@@ -15,8 +15,12 @@ const ALIVE: &str = "the entity is alive";
 type Sweep = Box<dyn FnMut(&mut World, f32)>;
 
 pub(super) const CONTENDERS: Contenders = &[
-    (HalfDisabled1m, Plain, |setup| half_disabled(setup, move_plain())),
-    (HalfDisabled1m, Tuned, |setup| half_disabled(setup, move_tuned(setup.simd))),
+    (HalfDisabled1m, Plain, |setup| some_disabled(setup, HALF, move_plain())),
+    (HalfDisabled1m, Tuned, |setup| some_disabled(setup, HALF, move_tuned(setup.simd))),
+    (HalfDisabledSplit1m, Plain, |setup| some_disabled(setup, HALF, move_plain())),
+    (HalfDisabledSplit1m, Tuned, |setup| some_disabled(setup, HALF, move_tuned(setup.simd))),
+    (FewDisabled, Plain, |setup| some_disabled(setup, FEW, move_plain())),
+    (FewDisabled, Tuned, |setup| some_disabled(setup, FEW, move_tuned(setup.simd))),
     // No tuned form: slices of ten floats gain nothing on `for_each_mut`.
     (Archetypes10k, Plain, archetypes),
     (Churn1m, Plain, |setup| churn(setup, move_plain())),
@@ -38,9 +42,13 @@ fn move_tuned(simd: Simd) -> impl FnMut(&mut World) {
 }
 
 /// legion has no switch, so a tag says that an entity is off.
-fn half_disabled(setup: Setup, mut advance: impl FnMut(&mut World) + 'static) -> Contender {
+fn some_disabled(
+    setup: Setup,
+    off: Choice,
+    mut advance: impl FnMut(&mut World) + 'static,
+) -> Contender {
     let (mut world, entities) = world_of(bodies(setup.entities));
-    disabled(&entities).for_each(|entity| world.entry(entity).expect(ALIVE).add_component(Tag));
+    chosen(&entities, off).for_each(|entity| world.entry(entity).expect(ALIVE).add_component(Tag));
     Contender::new(world, move |world, _| advance(world), report)
 }
 

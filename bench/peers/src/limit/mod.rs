@@ -1,4 +1,14 @@
 //! The limit: the same work on bare arrays of the same components.
+//!
+//! No shape of loop wins on every CPU, so a workload may have several, and the fastest counts.
+//! [`crate::tuned`] has the loops over structs, and [`tiled`] the same work on transposed tiles.
+
+mod everyday;
+mod lanes;
+#[cfg(target_arch = "x86_64")]
+mod shuffles;
+mod tile;
+mod tiled;
 
 use bench_harness::data::{self, DT};
 use bench_harness::{Check, Column, Contender, Contenders, Library, Roster, Setup};
@@ -7,25 +17,30 @@ use bytemuck::{Pod, cast_slice_mut};
 use dotwork_math::{Simd, SimdLevel};
 use rayon::prelude::*;
 
-use crate::components::{self, Color, Position, Rotation, Velocity};
+use crate::components::{self, Color, Position, Rotation, Speed, Transform, Velocity};
 use crate::dispatch::dispatched;
 use crate::{BATCH, rayon_pool, tuned};
 
 const VECTORISED: Contenders = &[
     (Move10k, Tuned, advance),
     (Move1m, Tuned, advance),
-    (Wave1m, Tuned, wave),
-    (Wave1m2t, Tuned, wave_parallel),
-    (Rotate1m, Tuned, rotate),
-    (Colors1m, Tuned, colors),
-    (Spin1m, Tuned, spin),
+    (Wave1m, Tuned, |setup| wave(setup, tuned::wave)),
+    (Wave1m, Tuned, |setup| wave(setup, tiled::wave)),
+    (Wave1m2t, Tuned, |setup| wave_parallel(setup, tuned::wave)),
+    (Wave1m2t, Tuned, |setup| wave_parallel(setup, tiled::wave)),
+    (Rotate1m, Tuned, |setup| rotate(setup, tuned::rotate)),
+    (Rotate1m, Tuned, |setup| rotate(setup, tiled::rotate)),
+    (Colors1m, Tuned, |setup| colors(setup, tuned::colors)),
+    (Colors1m, Tuned, |setup| colors(setup, tiled::colors)),
+    (Spin1m, Tuned, |setup| spin(setup, tuned::spin)),
+    (Spin1m, Tuned, |setup| spin(setup, tiled::spin)),
     (Table1m, Tuned, table),
     (Frame4m, Tuned, frame),
 ];
 
 pub(crate) fn register(roster: &mut Roster) {
     // Wider is not always faster, so the limit is the better of the two widest levels.
-    for &(workload, style, build) in VECTORISED {
+    for &(workload, style, build) in VECTORISED.iter().chain(everyday::VECTORISED) {
         for ceiling in [SimdLevel::Avx2, SimdLevel::Avx512] {
             roster.add(workload, Library::Limit, style, move |setup| {
                 let simd = Simd::exactly(setup.simd.level().min(ceiling));
@@ -70,40 +85,40 @@ fn advance(setup: Setup) -> Contender {
     )
 }
 
-fn wave(setup: Setup) -> Contender {
+fn wave(setup: Setup, work: fn(Simd, &mut [Position], f32)) -> Contender {
     Contender::new(
         Bodies::new(setup),
-        move |bodies, frame| tuned::wave(setup.simd, &mut bodies.positions, frame.time()),
+        move |bodies, frame| work(setup.simd, &mut bodies.positions, frame.time()),
         Bodies::report,
     )
 }
 
-fn wave_parallel(setup: Setup) -> Contender {
+fn wave_parallel(setup: Setup, work: fn(Simd, &mut [Position], f32)) -> Contender {
     let pool = rayon_pool(setup);
     Contender::new(
         Bodies::new(setup),
         move |bodies, frame| {
             let batches = bodies.positions.par_chunks_mut(BATCH);
-            pool.install(|| batches.for_each(|batch| tuned::wave(setup.simd, batch, frame.time())));
+            pool.install(|| batches.for_each(|batch| work(setup.simd, batch, frame.time())));
         },
         Bodies::report,
     )
 }
 
-fn rotate(setup: Setup) -> Contender {
+fn rotate(setup: Setup, work: fn(Simd, &mut [Rotation], &[Velocity])) -> Contender {
     Contender::new(
         Bodies::new(setup),
-        move |bodies, _| tuned::rotate(setup.simd, &mut bodies.rotations, &bodies.velocities),
+        move |bodies, _| work(setup.simd, &mut bodies.rotations, &bodies.velocities),
         Bodies::report,
     )
 }
 
-fn colors(setup: Setup) -> Contender {
+fn colors(setup: Setup, work: fn(Simd, &mut [Position], &mut [Color], f32)) -> Contender {
     let colors: Column<Color> = components::colored(setup.entities).map(|row| row.3).collect();
     Contender::new(
         (Bodies::new(setup), colors),
         move |(bodies, colors), frame| {
-            tuned::colors(setup.simd, &mut bodies.positions, colors, frame.time());
+            work(setup.simd, &mut bodies.positions, colors, frame.time());
         },
         |(bodies, colors), check| {
             let rows = bodies.iter().zip(colors.iter());
@@ -117,11 +132,11 @@ fn columns<A: Pod, B: Pod>(rows: impl Iterator<Item = (A, B)>) -> (Column<A>, Co
     (first.into_iter().collect(), second.into_iter().collect())
 }
 
-fn spin(setup: Setup) -> Contender {
+fn spin(setup: Setup, work: fn(Simd, &mut [Transform], &[Speed])) -> Contender {
     let (transforms, speeds) = columns(components::spinners(setup.entities));
     Contender::new(
         transforms,
-        move |transforms, _| tuned::spin(setup.simd, transforms, &speeds),
+        move |transforms, _| work(setup.simd, transforms, &speeds),
         |transforms, check| transforms.iter().for_each(|t| check.spinner(components::pose(t))),
     )
 }
