@@ -38,6 +38,10 @@ use crate::util::{HashMap, for_tuples};
 )]
 #[expect(unsafe_code, reason = "declares what its callers and implementations must guarantee")]
 pub unsafe trait Bundle: Send + Sync + Sized + 'static {
+    /// Whether any of the components is enableable. It only guides the choice of a loop.
+    #[doc(hidden)]
+    const HAS_ENABLEABLE: bool;
+
     #[doc(hidden)]
     fn visit_parts(offset: usize, visitor: &mut impl PartVisitor);
 }
@@ -51,6 +55,8 @@ pub trait PartVisitor {
 #[expect(unsafe_code, reason = "implements an unsafe trait")]
 // SAFETY: a component owns exactly one component, itself, at the offset 0.
 unsafe impl<T: Component> Bundle for T {
+    const HAS_ENABLEABLE: bool = T::ENABLEABLE;
+
     #[inline(always)]
     fn visit_parts(offset: usize, visitor: &mut impl PartVisitor) {
         visitor.part::<T>(offset);
@@ -62,6 +68,8 @@ macro_rules! tuple_bundle {
         #[expect(unsafe_code, reason = "implements an unsafe trait")]
         // SAFETY: `visit` passes each member its own offset once, and each member is a `Bundle`.
         unsafe impl<$($name: Bundle),*> Bundle for ($($name,)*) {
+            const HAS_ENABLEABLE: bool = false $(|| $name::HAS_ENABLEABLE)*;
+
             #[inline(always)]
             fn visit_parts(_offset: usize, _visitor: &mut impl PartVisitor) {
                 $($name::visit_parts(_offset + offset_of!(Self, $index), _visitor);)*

@@ -26,6 +26,10 @@ impl<T: Copy> Probe<T> {
     pub const COPY: Option<IsCopy<T>> = Some(IsCopy::PROOF);
 }
 
+impl<T: bytemuck::NoUninit> Probe<T> {
+    pub const NUMBER_BYTES: usize = size_of::<T>();
+}
+
 impl<T: Default> Probe<T> {
     pub const DEFAULT: Option<fn() -> T> = Some(T::default);
 }
@@ -50,6 +54,7 @@ impl<T: EntityCommand> Probe<T> {
 pub trait NoAbility<T> {
     const CLONE: Option<fn(&T) -> T> = None;
     const COPY: Option<IsCopy<T>> = None;
+    const NUMBER_BYTES: usize = 0;
     const DEFAULT: Option<fn() -> T> = None;
     const COMPONENT: Option<fn() -> ComponentType> = None;
     const PER_CHUNK: Option<fn() -> ComponentType> = None;

@@ -39,7 +39,7 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
     let (own_parameters, _, own_bounds) = input.generics.split_for_impl();
     let members: Vec<_> = data.fields.members().collect();
     let bundles = data.fields.iter().map(|field| &field.ty);
-    let bundles = bundles.map(|ty| quote_spanned!(ty.span()=> <#ty as __Bundle>));
+    let bundles: Vec<_> = bundles.map(|ty| quote_spanned!(ty.span()=> <#ty as __Bundle>)).collect();
     Ok(quote! {
         const _: () = {
             use #ecs::Bundle as __Bundle;
@@ -47,6 +47,8 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
             // SAFETY: each field is visited once, at its own offset, which is aligned.
             #[automatically_derived]
             unsafe impl #parameters __Bundle for #ident #arguments #bounds {
+                const HAS_ENABLEABLE: ::core::primitive::bool = false #(|| #bundles::HAS_ENABLEABLE)*;
+
                 #[inline(always)]
                 fn visit_parts(
                     __offset: ::core::primitive::usize,

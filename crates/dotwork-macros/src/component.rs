@@ -105,13 +105,19 @@ fn plain_data(input: &DeriveInput) -> TokenStream {
         syn::Data::Union(data) => data.fields.named.iter().collect(),
     };
     let types = fields.iter().map(|field| &field.ty);
+    let number_bytes = match (&input.data, &fields[..]) {
+        (syn::Data::Struct(_), [syn::Field { ty, .. }]) => {
+            quote!(#support::Probe::<#ty>::NUMBER_BYTES)
+        }
+        _ => quote!(0),
+    };
     quote! {
         const PLAIN_DATA: ::core::option::Option<#support::PlainData<Self>> = {
             #[allow(unused_imports, reason = "a type that is `Copy` needs no fallback")]
             use #support::NoAbility as _;
             let fields_are_copy = true #(&& #support::Probe::<#types>::COPY.is_some())*;
-            // SAFETY: the line above tests every field.
-            unsafe { #support::PlainData::provided(fields_are_copy) }
+            // SAFETY: the line above tests every field, and only a struct's field gives a size.
+            unsafe { #support::PlainData::provided(fields_are_copy, #number_bytes) }
         };
     }
 }

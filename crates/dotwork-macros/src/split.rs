@@ -48,6 +48,7 @@ fn one_column(input: &DeriveInput) -> TokenStream {
     let bodies = Bodies {
         load: quote!(#whole::load(__columns, __row)),
         store: quote!(#whole::store(self, __columns, __row)),
+        overwrite: quote!(#whole::overwrite(self, __columns, __row, __all_bits)),
         slices: quote!(#whole::slices(__columns, __len)),
         slices_mut: quote!(#whole::slices_mut(__columns, __len)),
     };
@@ -96,6 +97,7 @@ fn by_field(input: &DeriveInput, fields: &Fields) -> Result<TokenStream> {
     let bodies = Bodies {
         load: quote!(Self { #(#members: #movers::load(#columns, __row),)* }),
         store: quote!(#(#movers::store(self.#members, #columns, __row);)*),
+        overwrite: quote!(#(#movers::overwrite(self.#members, #columns, __row, __all_bits);)*),
         slices: quote!(#slices { #(#members: #movers::slices(#columns, __len),)* }),
         slices_mut: quote!(#slices_mut { #(#members: #movers::slices_mut(#columns, __len),)* }),
     };
@@ -150,6 +152,7 @@ fn by_field(input: &DeriveInput, fields: &Fields) -> Result<TokenStream> {
 struct Bodies {
     load: TokenStream,
     store: TokenStream,
+    overwrite: TokenStream,
     slices: TokenStream,
     slices_mut: TokenStream,
 }
@@ -158,7 +161,7 @@ fn implement(
     input: &DeriveInput,
     generics: &Generics,
     [shared, exclusive]: [TokenStream; 2],
-    Bodies { load, store, slices, slices_mut }: &Bodies,
+    Bodies { load, store, overwrite, slices, slices_mut }: &Bodies,
 ) -> TokenStream {
     let (ecs, ident) = (paths::layer("ecs"), &input.ident);
     let (parameters, arguments, bounds) = generics.split_for_impl();
@@ -179,6 +182,11 @@ fn implement(
             #[inline(always)]
             unsafe fn store(self, __columns: *mut #byte, __row: #usize) {
                 unsafe { #store }
+            }
+
+            #[inline(always)]
+            unsafe fn overwrite(self, __columns: *mut #byte, __row: #usize, __all_bits: ::core::primitive::u64) {
+                unsafe { #overwrite }
             }
 
             #[inline(always)]

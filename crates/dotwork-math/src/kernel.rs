@@ -43,9 +43,7 @@ use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
 
-use crate::simd::Simd;
-#[cfg(target_arch = "x86_64")]
-use crate::simd::SimdLevel;
+use crate::simd::{Simd, SimdLevel};
 
 /// Written arrays past this many are still correct, but get no aliasing hint.
 const MAX_OUTPUTS: usize = 6;
@@ -114,6 +112,26 @@ impl<K: Kernel<Code>, Code> Compiled<K, Code> {
         Self(black_box(entry))
     }
 
+    /// The loop for [`SimdLevel::Baseline`]. The kernel is then compiled for no other level.
+    #[inline]
+    pub fn baseline() -> Self {
+        Self(black_box(baseline))
+    }
+
+    /// The loop for a level above the baseline, if this CPU has it. The kernel is then not compiled
+    /// for the baseline.
+    #[inline]
+    pub fn above_baseline(level: SimdLevel) -> Option<Self> {
+        let entry: Option<Entry<K, Code>> = match level {
+            #[cfg(target_arch = "x86_64")]
+            SimdLevel::Avx512 => Some(avx512),
+            #[cfg(target_arch = "x86_64")]
+            SimdLevel::Avx2 => Some(avx2),
+            _ => None,
+        };
+        entry.filter(|_| level.is_supported()).map(|entry| Self(black_box(entry)))
+    }
+
     /// Runs the loop.
     ///
     /// # Safety
@@ -127,8 +145,8 @@ impl<K: Kernel<Code>, Code> Compiled<K, Code> {
         let mut outputs = Outputs { slots: [empty; MAX_OUTPUTS], next: 0, is_in_loop: false };
         kernel.written(&mut outputs);
         let [a, b, c, d, e, f] = outputs.slots;
-        // SAFETY: `new` picked the function from a `Simd`, which only names levels that the CPU
-        // has. The caller guarantees that the registered arrays are valid and unaliased, and that
+        // SAFETY: each constructor picks a function for a level that the CPU has.
+        // The caller guarantees that the registered arrays are valid and unaliased, and that
         // the kernel may run. The slots that no array took are empty slices.
         unsafe { (self.0)(kernel, code, &mut *a, &mut *b, &mut *c, &mut *d, &mut *e, &mut *f) }
     }

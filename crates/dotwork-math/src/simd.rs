@@ -5,6 +5,7 @@
 use std::error::Error;
 use std::fmt;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 /// AVX-512 reaches the fields of larger elements with scatters, which lose to AVX2's shuffles.
 const WIDEST_FOR_AVX512: usize = 16;
@@ -28,7 +29,15 @@ impl SimdLevel {
     }
 
     /// Whether this CPU can run code compiled for the level.
+    #[inline]
     pub fn is_supported(self) -> bool {
+        static BEST: LazyLock<SimdLevel> = LazyLock::new(|| {
+            SimdLevel::all().rfind(|level| level.detect()).unwrap_or(SimdLevel::Baseline)
+        });
+        self <= *BEST
+    }
+
+    fn detect(self) -> bool {
         #[cfg(target_arch = "x86_64")]
         macro_rules! has {
             ($($feature:tt),*) => { $(is_x86_feature_detected!($feature))&&* };
@@ -40,7 +49,7 @@ impl SimdLevel {
             Self::Avx2 => has!("avx2", "fma", "bmi1", "bmi2", "lzcnt", "popcnt"),
             #[cfg(target_arch = "x86_64")]
             Self::Avx512 => {
-                Self::Avx2.is_supported() && has!("avx512f", "avx512vl", "avx512dq", "avx512bw")
+                Self::Avx2.detect() && has!("avx512f", "avx512vl", "avx512dq", "avx512bw")
             }
             #[cfg(not(target_arch = "x86_64"))]
             Self::Avx2 | Self::Avx512 => false,
@@ -110,6 +119,13 @@ impl Simd {
     #[inline]
     pub fn level(self) -> SimdLevel {
         self.level
+    }
+
+    /// Whether a loop may run at `level`. An exact choice allows only its own, and [`Simd::auto`]
+    /// allows all that the CPU has.
+    #[inline]
+    pub fn allows(self, level: SimdLevel) -> bool {
+        if self.exact { level == self.level } else { level <= self.level }
     }
 
     /// The level for a loop whose widest element takes this many bytes.

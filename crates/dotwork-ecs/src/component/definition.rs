@@ -70,16 +70,22 @@ impl<T: Copy> IsCopy<T> {
 /// Proof that a `T` cannot change behind a shared reference, so that a copy of its bytes reads the
 /// same as the original.
 #[derive(Debug)]
-pub struct PlainData<T>(PhantomData<fn(T) -> T>);
+pub struct PlainData<T> {
+    /// Whether it wraps one number, or another value that has no padding and no pointer.
+    pub(super) is_number: bool,
+    of: PhantomData<fn(T) -> T>,
+}
 
 impl<T> PlainData<T> {
     /// The proof, if `fields_are_copy`. A type that is `Copy` holds no cell or atomic.
     ///
     /// # Safety
-    /// `fields_are_copy` must be false unless every field of `T` is `Copy`.
+    /// `fields_are_copy` must be false unless every field of `T` is `Copy`. `number_bytes` must be 0,
+    /// or the size of a field of the struct `T` that has no padding and no pointer.
     #[expect(unsafe_code, reason = "declares what its callers must guarantee")]
-    pub const unsafe fn provided(fields_are_copy: bool) -> Option<Self> {
-        if fields_are_copy { Some(Self(PhantomData)) } else { None }
+    pub const unsafe fn provided(fields_are_copy: bool, number_bytes: usize) -> Option<Self> {
+        let proof = Self { is_number: number_bytes == size_of::<T>(), of: PhantomData };
+        if fields_are_copy { Some(proof) } else { None }
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::slice;
 
-use super::Component;
 use super::info::StorageKind;
+use super::{Component, PlainData};
+use crate::util::overwrite_number;
 
 mod sealed {
     use crate::component::info::StorageKind;
@@ -28,9 +29,9 @@ pub trait Kind<T>: sealed::Sealed + 'static {
     type ColumnMut<'a>
     where
         T: 'a;
-    /// [`Split`] for that kind, and `Otherwise` for the rest.
+    /// `A` for the kind [`Split`], and `B` for the others.
     #[doc(hidden)]
-    type OrSplit<Otherwise>;
+    type IfSplit<A, B>;
 
     /// # Safety
     /// The caller must be allowed to read the chunk's `len` rows for `'a`.
@@ -62,6 +63,25 @@ pub trait Kind<T>: sealed::Sealed + 'static {
     unsafe fn write(column: *mut T, index: usize, value: T) {
         // SAFETY: the caller guarantees that the memory exists and may be written.
         unsafe { column.add(index).write(value) }
+    }
+
+    /// Does what `write` does, in a form that suits a vectorised loop.
+    ///
+    /// # Safety
+    /// As for `write`. The column must hold a value there, and `all_bits` must be `u64::MAX`.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn overwrite(column: *mut T, index: usize, value: T, all_bits: u64)
+    where
+        T: Component,
+    {
+        // SAFETY: the caller may write the value. `is_number` proves that it is plain bits.
+        unsafe {
+            match const { matches!(T::PLAIN_DATA, Some(PlainData { is_number: true, .. })) } {
+                true => overwrite_number(column.add(index), value, all_bits),
+                false => Self::write(column, index, value),
+            }
+        }
     }
 }
 
@@ -100,7 +120,7 @@ impl sealed::Sealed for Plain {
 impl<T: 'static> Kind<T> for Plain {
     type Column<'a> = &'a [T];
     type ColumnMut<'a> = &'a mut [T];
-    type OrSplit<Otherwise> = Otherwise;
+    type IfSplit<A, B> = B;
 
     #[inline(always)]
     unsafe fn column<'a>(column: *const T, len: usize) -> &'a [T] {
@@ -124,7 +144,7 @@ impl sealed::Sealed for Split {
 impl<T: super::Split> Kind<T> for Split {
     type Column<'a> = T::Slices<'a>;
     type ColumnMut<'a> = T::SlicesMut<'a>;
-    type OrSplit<Otherwise> = Self;
+    type IfSplit<A, B> = A;
 
     #[inline(always)]
     unsafe fn column<'a>(column: *const T, len: usize) -> T::Slices<'a> {
@@ -149,6 +169,12 @@ impl<T: super::Split> Kind<T> for Split {
         // SAFETY: the caller passes the start of the block, and may write the row.
         unsafe { value.store(column.cast(), row) }
     }
+
+    #[inline(always)]
+    unsafe fn overwrite(column: *mut T, row: usize, value: T, all_bits: u64) {
+        // SAFETY: the caller passes the start of the block, and may write the row, which holds a value.
+        unsafe { value.overwrite(column.cast(), row, all_bits) }
+    }
 }
 
 macro_rules! one_value {
@@ -161,7 +187,7 @@ macro_rules! one_value {
         impl<T: 'static> Kind<T> for $kind {
             type Column<'a> = &'a T;
             type ColumnMut<'a> = &'a mut T;
-            type OrSplit<Otherwise> = Otherwise;
+            type IfSplit<A, B> = B;
 
             #[inline(always)]
             unsafe fn column<'a>(column: *const T, _: usize) -> &'a T {

@@ -7,8 +7,11 @@
 //!
 //! [`CHUNK_ROWS`]: super::CHUNK_ROWS
 
+use std::any::TypeId;
 use std::marker::PhantomData;
 use std::slice;
+
+use crate::util::overwrite_number;
 
 /// A type that can be a field of a split component, which is stored as a column per field.
 ///
@@ -68,6 +71,13 @@ pub unsafe trait Split: Copy + Send + Sync + 'static {
     #[doc(hidden)]
     unsafe fn store(self, columns: *mut u8, row: usize);
 
+    /// Does what `store` does, in a form that suits a vectorised loop.
+    ///
+    /// # Safety
+    /// As for `store`. The row must hold a value, and `all_bits` must be `u64::MAX`.
+    #[doc(hidden)]
+    unsafe fn overwrite(self, columns: *mut u8, row: usize, all_bits: u64);
+
     /// # Safety
     /// The first `len` rows must meet the requirements of `load` for all of `'a`.
     #[doc(hidden)]
@@ -99,6 +109,26 @@ impl<T> Whole<T> {
     pub unsafe fn store(value: T, column: *mut u8, row: usize) {
         // SAFETY: the caller passes an array of `T`, and may write this row of it.
         unsafe { column.cast::<T>().add(row).write(value) }
+    }
+
+    /// # Safety
+    /// As for [`Split::overwrite`].
+    #[inline(always)]
+    pub unsafe fn overwrite(value: T, column: *mut u8, row: usize, all_bits: u64)
+    where
+        T: 'static,
+    {
+        macro_rules! is_among {
+            ($($number:ty),*) => { $(TypeId::of::<T>() == TypeId::of::<$number>())||* };
+        }
+        // SAFETY: the caller passes an array of `T`, and may write this row, which holds a value.
+        // The numbers have no padding.
+        unsafe {
+            match is_among!(f32, i32, u32, f64, i64, u64, usize) {
+                true => overwrite_number(column.cast::<T>().add(row), value, all_bits),
+                false => Self::store(value, column, row),
+            }
+        }
     }
 
     /// # Safety

@@ -14,12 +14,13 @@ use dotwork_jobs::profile::{self, Category};
 use smallvec::SmallVec;
 
 use super::chunk_job::{TypedJob, run_here};
-use super::kernel::{Chunks, Entities, Exclusive, JobCode, Shared, Walk};
+use super::kernel::{Chunks, Exclusive, JobCode, Shared, Walk};
+use super::row_loop::Entities;
 use super::run::Run;
 use crate::component::CHUNK_ROWS;
 use crate::query::{
     ChunkCache, Filter, Filters, Item, Query, QueryChunk, QueryCore, QueryData, Selector, Span,
-    Versions,
+    Terms, Versions,
 };
 use crate::scheduler::{Claim, Dispatch, FusedRun, Fusing, JobName};
 use crate::util::discard_panic;
@@ -32,9 +33,9 @@ const SMALL_JOB: usize = 2 * CHUNK_ROWS;
 /// A job with at most this many single-chunk archetypes can always be fused. See `is_scattered`.
 const MANY_SMALL_ARCHETYPES: usize = 32;
 
-/// A [`QueryJob`] that calls its code for each entity.
+/// A [`QueryJob`] that calls its code for each entity that passes the filter `F`.
 #[derive(Debug)]
-pub struct ByEntity;
+pub struct ByEntity<F = ()>(PhantomData<F>);
 /// A [`QueryJob`] that calls its code for each chunk.
 #[derive(Debug)]
 pub struct ByChunk;
@@ -109,10 +110,8 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     /// # Ok::<(), Error>(())
     /// ```
     #[inline(always)]
-    pub fn job(&mut self) -> QueryJob<'_, 'w, D> {
-        let (world, core, versions) = (self.world, &**self.core, self.versions());
-        let filters = self.filters();
-        let launch = Launch { world, core, filters, versions, label: None, after: None };
+    pub fn job(&mut self) -> QueryJob<'_, 'w, D, ByEntity<F>> {
+        let launch = Launch::new(self.world, self.core, self.filters(), self.versions());
         QueryJob { launch, args: NoArgs, marker: PhantomData }
     }
 
@@ -157,7 +156,7 @@ impl<'q, 'w, D, Unit, Args> QueryJob<'q, 'w, D, Unit, Args> {
     }
 }
 
-impl<'q, 'w, D, Args> QueryJob<'q, 'w, D, ByEntity, Args> {
+impl<'q, 'w, D, F, Args> QueryJob<'q, 'w, D, ByEntity<F>, Args> {
     /// Makes the job call its code once for each chunk, with a [`QueryChunk`]. Arguments that go
     /// by index then have one element for each chunk.
     #[inline]
@@ -176,8 +175,8 @@ impl<'q, 'w, D, Unit> QueryJob<'q, 'w, D, Unit> {
 }
 
 macro_rules! launchers {
-    ($unit:ty, $walk:ty, $item:ty) => {
-        impl<'w, D: QueryData, A: JobArg> QueryJob<'_, 'w, D, $unit, WithArgs<A>> {
+    ($unit:ty, $walk:ty, $item:ty $(, $filter:ident)?) => {
+        impl<'w, D: QueryData, A: JobArg $(, $filter: Filter)?> QueryJob<'_, 'w, D, $unit, WithArgs<A>> {
             /// Waits for what the job depends on, then runs it in order on this thread. `code` may
             /// borrow anything.
             #[inline]
@@ -212,7 +211,7 @@ macro_rules! launchers {
             }
         }
 
-        impl<'w, D: QueryData> QueryJob<'_, 'w, D, $unit> {
+        impl<'w, D: QueryData $(, $filter: Filter)?> QueryJob<'_, 'w, D, $unit> {
             /// Waits for what the job depends on, then runs it in order on this thread. `code` may
             /// borrow anything.
             #[inline]
@@ -254,10 +253,21 @@ macro_rules! launchers {
     };
 }
 
-launchers!(ByEntity, Entities<D::Terms>, Item<'_, D>);
+launchers!(ByEntity<F>, Entities<D::Terms, F>, Item<'_, D>, F);
 launchers!(ByChunk, Chunks<D>, QueryChunk<'_, D>);
 
 impl<'q, 'w> Launch<'q, 'w> {
+    /// `core` and `filters` must be those of a query whose access the job may use for `'q`.
+    #[inline(always)]
+    pub(super) fn new(
+        world: &'w World,
+        core: &'q QueryCore,
+        filters: &'q Filters,
+        versions: Versions,
+    ) -> Self {
+        Self { world, core, filters, versions, label: None, after: None }
+    }
+
     #[inline(always)]
     fn selector(&self) -> Selector<'_> {
         self.core.selector(self.world, self.filters)
@@ -279,19 +289,35 @@ impl<'q, 'w> Launch<'q, 'w> {
     fn typed_job<W: Walk, A: JobArg, C>(&self, args: &mut A, code: C) -> TypedJob<W, A::State, C> {
         let (matcher, tests) = (self.core.matcher(self.world), self.filters.tests.as_ref());
         let simd = self.world.jobs.pool().simd();
-        let (tests, shares_bits) = (tests.map(Arc::clone), self.world.running.shares_bits);
+        let shares_bits = self.world.running.shares_bits
+            || W::Terms::FOOTPRINT.flag_bytes > 1 && self.core.description.switches_twice();
+        let tests = tests.map(Arc::clone);
         TypedJob::new(matcher, tests, self.versions, simd, shares_bits, args.state(), code)
     }
 
     #[inline(always)]
     #[expect(unsafe_code, reason = "passes a query's access on to a job")]
-    pub(super) fn run<W: Walk, A: JobArg, C: JobCode<W, A::State>>(self, mut args: A, code: C) {
+    pub(super) fn run<W: Walk, A: JobArg, C: JobCode<W, A::State>>(self, args: A, code: C) {
         self.core.wait(self.world, Mode::Write);
         self.after.iter().for_each(JobHandle::complete);
         args.declare(&mut |fence, mode| self.world.jobs.wait(fence, mode));
         let _span = self.label.map(|label| profile::span(Category::Job, label));
+        // SAFETY: all conflicting jobs have ended.
+        unsafe { self.run_now::<W, A, C>(args, code) }
+    }
+
+    /// # Safety
+    /// No job that conflicts with the walk's terms or the arguments may be unfinished.
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "passes a query's access on to a job")]
+    pub(super) unsafe fn run_now<W: Walk, A: JobArg, C: JobCode<W, A::State>>(
+        &self,
+        mut args: A,
+        code: C,
+    ) {
         let mut job = self.typed_job::<W, A, C>(&mut args, code);
-        // SAFETY: all conflicting jobs have ended, and the query and arguments are borrowed.
+        // SAFETY: the caller has waited for all conflicting jobs, and the query and arguments are
+        // borrowed.
         unsafe { run_here(&mut job, self.selector()) }
     }
 

@@ -65,7 +65,8 @@ impl<W: Walk, S: ArgState, C> TypedJob<W, S, C> {
     pub const COUNTS_ENTITIES: bool = W::BY_ENTITY && S::INDEXED;
     /// Whether one loop may run through several chunks, because nothing in the job depends on where
     /// a chunk ends.
-    const CAN_JOIN_CHUNKS: bool = W::BY_ENTITY && !S::INDEXED && !S::KEYED;
+    const CAN_JOIN_CHUNKS: bool =
+        W::BY_ENTITY && !S::INDEXED && !S::KEYED && !W::Terms::FOOTPRINT.ends_with_chunk();
 
     #[inline(always)]
     pub fn new(
@@ -164,8 +165,19 @@ impl<W: Walk, S: ArgState, C: JobCode<W, S>> ErasedJob for TypedJob<W, S, C> {
                 storage.prefetch(rest);
             }
             let (since, simd, is_often_short) = (self.versions.since, self.simd, false);
-            let visit =
-                Visit { cursor, len, mask, is_often_short, storage, chunk: id, index, since, simd };
+            let shares_bits = self.shares_bits;
+            let visit = Visit {
+                cursor,
+                len,
+                mask,
+                is_often_short,
+                storage,
+                chunk: id,
+                index,
+                since,
+                simd,
+                shares_bits,
+            };
             // SAFETY: the job has its access to the chunks, and these parts come up once.
             // Exclusive code is only in serial jobs, which run one part at a time.
             unsafe { self.code.walk(visit, self.state.open(index, indices)) };
@@ -205,6 +217,7 @@ impl<W: Walk, S: ArgState, C: JobCode<W, S>> ErasedJob for TypedJob<W, S, C> {
                 index,
                 since: versions.since,
                 simd,
+                shares_bits: self.shares_bits,
             };
             let indices = if S::INDEXED { index..index + 1 } else { 0..0 };
             // SAFETY: the caller holds the job's fences and gives each part once. Exclusive code is

@@ -1,4 +1,5 @@
-//! The loops that call a job's code on a chunk's rows, compiled for each SIMD level.
+//! Calling a job's code on a chunk: the forms of that code, and the call with a whole chunk. The
+//! loops over entities are in [`super::row_loop`].
 
 use std::cell::UnsafeCell;
 use std::marker::PhantomData;
@@ -7,11 +8,8 @@ use dotwork_jobs::parts::ArgState;
 use dotwork_math::Simd;
 use dotwork_math::kernel::{Compiled, Kernel, Outputs};
 
-use crate::query::{QueryChunk, QueryData, Terms, assert_per_entity};
+use crate::query::{QueryChunk, QueryData, Terms};
 use crate::storage::{ChunkId, RowMask, Storage};
-
-/// Shorter stretches of rows gain less from wide vectors than the call to their loop costs.
-const SHORT: usize = 24;
 
 /// A user's closure, however it may be called.
 pub(super) trait JobCode<W: Walk, S: ArgState> {
@@ -62,8 +60,12 @@ pub(super) trait Unit {
 pub(super) trait Call<U: Unit, S: ArgState> {
     fn call(&mut self, unit: U::Of<'_>, args: S::Item<'_>);
 
-    /// Reborrows the closure.
-    fn lend(&mut self) -> impl Call<U, S>;
+    /// Reborrows the closure. The result has the same type, so that it fits the same compiled loop.
+    ///
+    /// # Safety
+    /// The caller must be done with the result before it uses `self` again.
+    #[expect(unsafe_code, reason = "declares what its callers must guarantee")]
+    unsafe fn lend(&mut self) -> Self;
 }
 
 impl<U: Unit, S: ArgState, F: Fn(U::Of<'_>, S::Item<'_>)> Call<U, S> for ByRef<'_, F> {
@@ -73,7 +75,8 @@ impl<U: Unit, S: ArgState, F: Fn(U::Of<'_>, S::Item<'_>)> Call<U, S> for ByRef<'
     }
 
     #[inline(always)]
-    fn lend(&mut self) -> impl Call<U, S> {
+    #[expect(unsafe_code, reason = "the trait's method is unsafe; this body is not")]
+    unsafe fn lend(&mut self) -> Self {
         ByRef(self.0)
     }
 }
@@ -85,8 +88,10 @@ impl<U: Unit, S: ArgState, F: FnMut(U::Of<'_>, S::Item<'_>)> Call<U, S> for ByMu
     }
 
     #[inline(always)]
-    fn lend(&mut self) -> impl Call<U, S> {
-        ByMut(&mut *self.0)
+    #[expect(unsafe_code, reason = "reborrows for longer than the compiler can check")]
+    unsafe fn lend(&mut self) -> Self {
+        // SAFETY: the caller is done with the result before it uses the original reference again.
+        ByMut(unsafe { &mut *std::ptr::from_mut(self.0) })
     }
 }
 
@@ -105,6 +110,9 @@ pub(super) struct Visit<'a, T: Terms> {
     pub index: usize,
     pub since: u64,
     pub simd: Simd,
+    /// Whether anything but an item may use the enabled bits and versions that the items do, while
+    /// the loop runs.
+    pub shares_bits: bool,
 }
 
 /// How a job walks a chunk.
@@ -125,114 +133,6 @@ pub(super) trait Walk: Unit + Sized {
     );
 }
 
-pub(super) struct Entities<T>(PhantomData<T>);
-
-impl<T: Terms> Unit for Entities<T> {
-    type Of<'a> = T::Item<'a>;
-}
-
-impl<T: Terms> Walk for Entities<T> {
-    type Terms = T;
-    const BY_ENTITY: bool = true;
-
-    #[inline(always)]
-    #[expect(unsafe_code, reason = "hands out each row's references once")]
-    unsafe fn walk<S: ArgState, C: Call<Self, S>>(
-        visit: Visit<'_, T>,
-        mut part: S::Part,
-        mut code: C,
-    ) {
-        assert_per_entity::<T>();
-        let Visit { cursor, len, .. } = visit;
-        // SAFETY: the caller of `walk` has the terms' access to these rows, and has opened `part`
-        // for them. Each row comes up once, and no item outlives its call.
-        unsafe {
-            match visit.mask {
-                None if visit.is_often_short && len < SHORT => {
-                    for row in 0..len {
-                        code.call(T::item(cursor, row), S::item(&mut part, row));
-                    }
-                }
-                Some(mask) if mask.has_more_runs_than(len / SHORT) => {
-                    scattered::<T, S, C>(cursor, mask, part, code);
-                }
-                mask => {
-                    let mut next = mask.map_or(Some(0..len), |mask| mask.run_from(0));
-                    let (mut slot, mut offset) = (Some(part), 0);
-                    while let Some((run, part)) = next.zip(slot.take()) {
-                        let (cursor, len) = (T::after(cursor, run.start), run.len());
-                        let rows = RowLoop::<T, S> { cursor, len, offset, part, slot: &mut slot };
-                        Compiled::new(visit.simd, T::WIDEST.max(S::WIDEST)).run(rows, code.lend());
-                        (next, offset) =
-                            (mask.and_then(|mask| mask.run_from(run.end)), offset + len);
-                    }
-                }
-            }
-        }
-    }
-}
-
-/// Calls the code for each row in `mask`, one at a time. A masked vector loop is no faster, because
-/// LLVM cannot mask the fields of a struct.
-///
-/// # Safety
-/// The caller must have the terms' access to the rows in `mask`, and `part` must be open for them.
-#[inline(never)]
-#[expect(unsafe_code, reason = "hands out each row's references once")]
-unsafe fn scattered<T: Terms, S: ArgState, C: Call<Entities<T>, S>>(
-    cursor: T::Cursor,
-    mask: &RowMask,
-    mut part: S::Part,
-    mut code: C,
-) {
-    let mut offset = 0;
-    for (first, mut bits) in mask.words() {
-        while bits != 0 {
-            let row = first + bits.trailing_zeros() as usize;
-            // SAFETY: the caller has access to each row in `mask`, and opened `part` for that many
-            // items. Each row comes up once.
-            unsafe { code.call(T::item(cursor, row), S::item(&mut part, offset)) };
-            (bits, offset) = (bits & (bits - 1), offset + 1);
-        }
-    }
-}
-
-/// The loop over consecutive matching rows. It advances its cursor, because with an index LLVM
-/// scatters fields through 64-bit lanes, which is a fifth slower.
-struct RowLoop<'a, T: Terms, S: ArgState> {
-    cursor: T::Cursor,
-    len: usize,
-    /// How many of the part's items came before.
-    offset: usize,
-    part: S::Part,
-    /// Receives the part when the loop ends. The loop holds the part by value so that it can live
-    /// in registers.
-    slot: &'a mut Option<S::Part>,
-}
-
-impl<T: Terms, S: ArgState, C: Call<Entities<T>, S>> Kernel<C> for RowLoop<'_, T, S> {
-    #[inline(always)]
-    fn written(&mut self, outputs: &mut Outputs) {
-        T::written(&mut self.cursor, self.len, outputs);
-        S::written(&mut self.part, outputs);
-    }
-
-    #[inline(always)]
-    #[expect(unsafe_code, reason = "hands out each row's references once")]
-    unsafe fn run(self, mut code: C) {
-        let Self { mut cursor, len, offset, mut part, slot } = self;
-        for row in 0..len {
-            // SAFETY: `Entities::walk` made this for `len` rows to which its caller has access. The
-            // sum is below the number of the part's items, so it cannot overflow.
-            unsafe {
-                code.call(T::item(cursor, 0), S::item(&mut part, offset.unchecked_add(row)));
-                cursor = T::after(cursor, 1);
-            }
-        }
-        *slot = Some(part);
-    }
-}
-
 pub(super) struct Chunks<D>(PhantomData<D>);
 
 impl<D: QueryData> Unit for Chunks<D> {
@@ -250,7 +150,7 @@ impl<D: QueryData> Walk for Chunks<D> {
         part: S::Part,
         code: C,
     ) {
-        let compiled = Compiled::new(visit.simd, D::Terms::WIDEST);
+        let compiled = Compiled::new(visit.simd, D::Terms::FOOTPRINT.widest);
         // SAFETY: the caller of `walk` has the terms' access to the whole chunk, so nothing else
         // reaches the columns that the kernel registers.
         unsafe { compiled.run(ChunkCall::<D, S> { visit, part }, code) }

@@ -2,10 +2,13 @@
 
 mod builder;
 mod chunk_job;
+mod for_loop;
 mod indices;
 mod kernel;
 mod reusable;
+mod row_loop;
 mod run;
+mod tuner;
 mod values;
 
 pub use builder::{ByChunk, ByEntity, NoArgs, QueryJob, Scheduled, WithArgs};

@@ -5,8 +5,9 @@ use std::cell::UnsafeCell;
 use dotwork_jobs::parts::{ArgItem, JobArg, ParallelArg};
 
 use super::builder::{ByChunk, ByEntity, NoArgs, QueryJob, Scheduled, WithArgs};
-use super::kernel::{Chunks, Entities, Exclusive, Shared};
-use crate::query::{Item, QueryChunk, QueryData};
+use super::kernel::{Chunks, Exclusive, Shared};
+use super::row_loop::Entities;
+use crate::query::{Filter, Item, QueryChunk, QueryData};
 use crate::util::short_name;
 
 /// A job for each entity, written as a struct so that several systems can use it.
@@ -60,8 +61,8 @@ impl<'q, 'w, D, Unit> QueryJob<'q, 'w, D, Unit, NoArgs> {
 }
 
 macro_rules! launchers {
-    ($unit:ty, $job:ident, $walk:ty, $item:ty) => {
-        impl<'w, D: QueryData, A: JobArg, J: $job<D, A>> PreparedJob<'_, 'w, D, $unit, A, J> {
+    ($unit:ty, $job:ident, $walk:ty, $item:ty $(, $filter:ident)?) => {
+        impl<'w, D: QueryData, A: JobArg, J: $job<D, A> $(, $filter: Filter)?> PreparedJob<'_, 'w, D, $unit, A, J> {
             #[inline(always)]
             fn code(job: J) -> impl Fn($item, ArgItem<'_, A>) {
                 #[inline(always)]
@@ -99,7 +100,7 @@ macro_rules! launchers {
     };
 }
 
-launchers!(ByEntity, EntityJob, Entities<D::Terms>, Item<'_, D>);
+launchers!(ByEntity<F>, EntityJob, Entities<D::Terms, F>, Item<'_, D>, F);
 launchers!(ByChunk, ChunkJob, Chunks<D>, QueryChunk<'_, D>);
 
 impl<D, Unit, A, J> std::fmt::Debug for PreparedJob<'_, '_, D, Unit, A, J> {

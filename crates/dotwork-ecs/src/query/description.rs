@@ -301,6 +301,13 @@ impl Description {
         Ok(Self { pattern, usage, terms, changes })
     }
 
+    /// Whether two terms switch the same type, so that each must see at once what the other does.
+    pub fn switches_twice(&self) -> bool {
+        let switches = self.terms.iter().filter(|term| term.usage == Usage::Toggle);
+        let mut numbered = switches.clone().enumerate();
+        numbered.any(|(at, term)| switches.clone().take(at).any(|other| other.info == term.info))
+    }
+
     /// Each type in the query's data or filters, perhaps more than once.
     pub fn types(&self) -> impl Iterator<Item = &'static Info> + '_ {
         let needs = self.pattern.clauses.iter().flat_map(|clause| &clause.needs);

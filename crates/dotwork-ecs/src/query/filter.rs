@@ -21,6 +21,10 @@ impl<F: Condition> Filter for F {}
 
 /// What a [`Filter`] does. Other crates cannot name this, so they cannot add filters.
 pub trait Condition: 'static {
+    /// Whether it names an enableable type, so that some of a chunk's rows may not match. It only
+    /// guides the choice of a loop.
+    const MAY_SKIP_ROWS: bool = false;
+
     /// Adds the condition to a query.
     fn apply(draft: &mut Draft);
 }
@@ -32,6 +36,8 @@ macro_rules! type_filters {
         pub struct $name<T>(PhantomData<T>);
 
         impl<T: Bundle> Condition for $name<T> {
+            const MAY_SKIP_ROWS: bool = T::HAS_ENABLEABLE;
+
             fn apply($draft: &mut Draft) {
                 let $types = types_of::<T>();
                 $apply
@@ -112,12 +118,16 @@ macro_rules! tuple_filter {
     };
     ($($name:ident $index:tt)+) => {
         impl<$($name: Filter),+> Condition for ($($name,)+) {
+            const MAY_SKIP_ROWS: bool = $($name::MAY_SKIP_ROWS)||+;
+
             fn apply(draft: &mut Draft) {
                 $($name::apply(draft);)+
             }
         }
 
         impl<$($name: Filter),+> Condition for Or<($($name,)+)> {
+            const MAY_SKIP_ROWS: bool = $($name::MAY_SKIP_ROWS)||+;
+
             fn apply(draft: &mut Draft) {
                 union(draft, &[$($name::apply),+]);
             }

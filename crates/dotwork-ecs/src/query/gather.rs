@@ -5,6 +5,7 @@ use dotwork_jobs::parts::Mode;
 
 use super::description::Usage;
 use super::filter::Filter;
+use super::lending::with_item;
 use super::terms::{QueryData, Terms};
 use super::view::Query;
 use crate::component::{Component, info_of, kind};
@@ -36,7 +37,7 @@ impl<D: QueryData, F: Filter> Query<'_, D, F> {
             let cursor = <&T>::open(selected.chunk, self.versions());
             // SAFETY: the selector gave the row, `check_term` found that the query may read `T`,
             // and `&self` shows that no item of the query is writing it.
-            let value = |row| unsafe { <&T>::item(cursor, row) }.clone();
+            let value = |row| unsafe { with_item::<&T, _>(cursor, row, T::clone) };
             match selected.mask {
                 None => values.extend((0..selected.chunk.len()).map(value)),
                 Some(mask) => values.extend(mask.iter().map(value)),
@@ -52,7 +53,7 @@ impl<D: QueryData, F: Filter> Query<'_, D, F> {
     #[expect(unsafe_code, reason = "reads and writes raw columns")]
     pub fn scatter<T>(&mut self, values: &[T]) -> Result<(), Error>
     where
-        T: Component<Kind = kind::Plain> + Clone,
+        T: Component<Kind: kind::PerEntity> + Clone,
     {
         self.check_term::<T>(Usage::Write, "is not among the data that it writes")?;
         let (component, entities) = (info_of::<T>().public(), self.count());
@@ -64,7 +65,7 @@ impl<D: QueryData, F: Filter> Query<'_, D, F> {
             let cursor = <&mut T>::open(selected.chunk, self.versions());
             for (row, value) in selected.rows().iter().zip(&mut values) {
                 // SAFETY: the row exists, and the exclusively borrowed query may write `T`.
-                unsafe { <&mut T>::item(cursor, row) }.clone_from(value);
+                unsafe { with_item::<&mut T, _>(cursor, row, |own| own.clone_from(value)) };
             }
         }
         Ok(())

@@ -1,92 +1,191 @@
 //! Iterating over a query on the calling thread.
 
 use std::marker::PhantomData;
+use std::mem::ManuallyDrop;
+use std::ops::Range;
 use std::sync::Arc;
 
 use dotwork_describe::Entity;
 
-use super::selector::{ChunkTests, SelectedChunks, Selector};
-use super::terms::{Columns, Item, QueryData, Terms, Versions, assert_per_entity};
+use super::prepared::QueryCore;
+use super::selector::{ChunkTests, Filters, SelectedChunks, Selector};
+use super::terms::{
+    Columns, Item, QueryData, Terms, Versions, assert_not_split, assert_per_entity,
+};
 use crate::storage::{Chunk, RowMask};
+use crate::world::World;
 
 /// The items of a query, entity by entity.
 #[must_use = "an iterator does nothing until it is used"]
-pub struct Iter<'a, D: QueryData> {
-    chunks: SelectedChunks<'a>,
-    versions: Versions,
+pub struct Iter<'a, D: QueryData, F = ()> {
     cursor: <D::Terms as Terms>::Cursor,
-    /// The rest of the current run of matching rows.
+    /// The rest of the current chunk, if all of its rows match.
     row: usize,
     end: usize,
-    /// The matching rows of the current chunk, unless all of them match.
-    mask: Option<RowMask>,
-    /// The filters of a query that was consumed, which the selector cannot borrow.
-    tests: Option<Arc<ChunkTests>>,
+    /// Otherwise `row` equals `end`, and these are the matching rows left among the 64 from there.
+    bits: u64,
+    rest: Remainder<'a>,
+    own_tests: OwnTests,
+    filter: PhantomData<fn(F) -> F>,
 }
 
-impl<'a, D: QueryData> Iter<'a, D> {
+/// The query that an [`Iter`] walks.
+#[derive(Clone, Copy)]
+pub(crate) struct IterSource<'a> {
+    pub world: &'a World,
+    pub core: &'a QueryCore,
+    pub filters: &'a Filters,
+    pub versions: Versions,
+}
+
+/// The tests of a query that was consumed, which take the place of those in its source's filters.
+struct OwnTests(ManuallyDrop<Option<Arc<ChunkTests>>>);
+
+impl Drop for OwnTests {
+    /// Moves the `Arc` out first, so that its destructor gets no reference into an [`Iter`].
+    #[inline(always)]
+    fn drop(&mut self) {
+        #[inline(never)]
+        fn release(_: Arc<ChunkTests>) {}
+        self.0.take().into_iter().for_each(release);
+    }
+}
+
+// No call that stays out of line may get a reference into the iterator. The compiler would then keep
+// all of it in memory, and store and load the row again for each entity.
+impl<'a, D: QueryData, F> Iter<'a, D, F> {
+    /// `own_tests` takes the place of the tests in the source's filters.
+    ///
     /// # Safety
-    /// For `'a`, the caller must have the access that `D` lists to all that `selector` picks.
-    #[inline]
+    /// For `'a`, the caller must have the access that `D` lists to all that the query selects, and
+    /// it must have waited for the jobs that conflict with that.
+    #[inline(always)]
     #[expect(unsafe_code, reason = "hands out each row's references once")]
-    pub(super) unsafe fn new(selector: Selector<'a>, versions: Versions) -> Self {
+    pub(super) unsafe fn new(source: IterSource<'a>, own_tests: Option<Arc<ChunkTests>>) -> Self {
         assert_per_entity::<D::Terms>();
-        let cursor = D::Terms::UNUSED;
-        let chunks = selector.chunks();
-        Self { chunks, versions, cursor, row: 0, end: 0, mask: None, tests: None }
+        let (rest, own_tests) = (Remainder::new(source), OwnTests(ManuallyDrop::new(own_tests)));
+        Self {
+            cursor: D::Terms::UNUSED,
+            row: 0,
+            end: 0,
+            bits: 0,
+            rest,
+            own_tests,
+            filter: PhantomData,
+        }
     }
 
-    #[inline]
-    pub(super) fn with(self, tests: Option<Arc<ChunkTests>>) -> Self {
-        Self { tests, ..self }
+    /// What the iterator was made from, unless it has given out an item.
+    #[inline(always)]
+    pub(crate) fn unused_source(&self) -> Option<(IterSource<'a>, Option<&Arc<ChunkTests>>)> {
+        self.rest.chunks.is_none().then_some((self.rest.source, self.own_tests.0.as_ref()))
     }
 
-    #[inline]
-    fn next_run(&mut self) -> Option<()> {
-        let run = self.mask.as_ref().and_then(|mask| mask.run_from(self.end));
-        let run = match run {
-            Some(run) => run,
-            None => {
-                self.mask = None;
-                let next = self.chunks.next_passing(self.tests.as_deref())?;
-                self.cursor = D::Terms::open(next.chunk, self.versions);
-                self.mask = next.mask;
-                next.mask.map_or(Some(0..next.chunk.len()), |mask| mask.run_from(0))?
+    /// A cursor at the next matching row.
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "advances a cursor within its chunk")]
+    pub(crate) fn next_row(&mut self) -> Option<<D::Terms as Terms>::Cursor> {
+        let row = loop {
+            if self.row != self.end {
+                self.row += 1;
+                break self.row - 1;
             }
+            if self.bits != 0 {
+                let row = self.row + self.bits.trailing_zeros() as usize;
+                self.bits &= self.bits - 1;
+                break row;
+            }
+            std::hint::cold_path();
+            self.refill()?;
         };
-        (self.row, self.end) = (run.start, run.end);
+        // SAFETY: the selector gave the row, so the chunk has it.
+        Some(unsafe { D::Terms::after(self.cursor, row) })
+    }
+
+    /// Moves on to the next word of the current chunk's mask, or to the next chunk.
+    #[inline(always)]
+    fn refill(&mut self) -> Option<()> {
+        let mut rest = self.rest;
+        let next = rest.next(self.own_tests.0.as_deref());
+        self.rest = rest;
+        let Rows { new_chunk, range, bits } = next?;
+        if let Some((chunk, versions)) = new_chunk {
+            self.cursor = D::Terms::open(chunk, versions);
+        }
+        (self.row, self.end, self.bits) = (range.start, range.end, bits);
         Some(())
     }
 }
 
+/// All that an [`Iter`] needs only between chunks. Its methods stay out of line, so that the compiler
+/// treats it as one block of memory, and leaves the registers to the user's loop.
+#[derive(Clone, Copy)]
+struct Remainder<'a> {
+    source: IterSource<'a>,
+    /// `None` until the first item is asked for.
+    chunks: Option<SelectedChunks<'a>>,
+    /// The matching rows of the current chunk that have not been given out, unless all match.
+    mask: RowMask,
+}
+
+/// The next rows of an [`Iter`]: those in `range`, and those in `bits` counted from its end.
+struct Rows<'a> {
+    new_chunk: Option<(&'a Chunk, Versions)>,
+    range: Range<usize>,
+    bits: u64,
+}
+
+impl<'a> Remainder<'a> {
+    #[inline(never)]
+    fn new(source: IterSource<'a>) -> Self {
+        Self { source, chunks: None, mask: RowMask::default() }
+    }
+
+    #[inline(never)]
+    fn next(&mut self, own_tests: Option<&ChunkTests>) -> Option<Rows<'a>> {
+        let mut new_chunk = None;
+        if self.mask.is_empty() {
+            let IterSource { world, core, filters, versions } = self.source;
+            let selector = || Selector { since: versions.since, ..core.selector(world, filters) };
+            let next =
+                self.chunks.get_or_insert_with(|| selector().chunks()).next_passing(own_tests)?;
+            new_chunk = Some((next.chunk, versions));
+            match next.mask {
+                Some(mask) => self.mask = mask,
+                None => return Some(Rows { new_chunk, range: 0..next.chunk.len(), bits: 0 }),
+            }
+        }
+        let (word, bits) =
+            self.mask.as_words_mut().iter_mut().enumerate().find(|(_, bits)| **bits != 0)?;
+        Some(Rows { new_chunk, range: 64 * word..64 * word, bits: std::mem::take(bits) })
+    }
+}
+
 #[expect(unsafe_code, reason = "hands out each row's references once")]
-impl<'a, D: QueryData> Iterator for Iter<'a, D> {
+impl<'a, D: QueryData, F> Iterator for Iter<'a, D, F> {
     type Item = Item<'a, D>;
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        while self.row == self.end {
-            self.next_run()?;
-        }
-        self.row += 1;
+        const { assert_not_split::<D::Terms>() };
         // SAFETY: the row exists and comes up once, and the caller of `new` has access to it for
         // `'a`.
-        Some(unsafe { D::Terms::item(self.cursor, self.row - 1) })
+        Some(unsafe { D::Terms::item(self.next_row()?, 0) })
     }
 
     #[inline]
     fn fold<B, G: FnMut(B, Self::Item) -> B>(mut self, mut result: B, mut step: G) -> B {
-        loop {
-            let cursor = self.cursor;
-            for row in self.row..self.end {
+        const { assert_not_split::<D::Terms>() };
+        while let Some(cursor) = self.next_row() {
+            // The rest of a chunk whose rows all match makes a loop that can be vectorised.
+            let rest = self.end - std::mem::replace(&mut self.row, self.end);
+            for row in 0..rest + 1 {
                 // SAFETY: the row exists and comes up once, and the caller of `new` has access to
                 // it for `'a`.
                 result = step(result, unsafe { D::Terms::item(cursor, row) });
             }
-            if self.next_run().is_none() {
-                return result;
-            }
         }
+        result
     }
 }
 
@@ -175,10 +274,10 @@ impl<'a, D: QueryData> Iterator for ChunkIter<'a, D> {
     }
 }
 
-impl<D: QueryData> std::iter::FusedIterator for Iter<'_, D> {}
+impl<D: QueryData, F> std::iter::FusedIterator for Iter<'_, D, F> {}
 impl<D: QueryData> std::iter::FusedIterator for ChunkIter<'_, D> {}
 
-impl<D: QueryData> std::fmt::Debug for Iter<'_, D> {
+impl<D: QueryData, F> std::fmt::Debug for Iter<'_, D, F> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Iter").finish_non_exhaustive()
     }

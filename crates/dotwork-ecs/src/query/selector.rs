@@ -1,6 +1,5 @@
 //! Picking chunks and rows: a matcher together with the filters that change from run to run.
 
-use std::slice;
 use std::sync::Arc;
 
 use dotwork_describe::Entity;
@@ -213,8 +212,8 @@ impl<'a> Selector<'a> {
 
     #[inline]
     pub fn chunks(self) -> SelectedChunks<'a> {
-        let matches = self.matcher.matches.iter();
-        SelectedChunks { selector: self, matches, current: None, chunks: [].iter(), index: 0 }
+        let matches = &self.matcher.matches[..];
+        SelectedChunks { selector: self, matches, current: None, chunks: &[], index: 0 }
     }
 
     /// Each matched archetype with its chunks, whatever the filters.
@@ -293,12 +292,12 @@ impl<'a> Selector<'a> {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct SelectedChunks<'a> {
     selector: Selector<'a>,
-    matches: slice::Iter<'a, Match>,
+    matches: &'a [Match],
     current: Option<&'a Match>,
-    chunks: slice::Iter<'a, ChunkId>,
+    chunks: &'a [ChunkId],
     index: usize,
 }
 
@@ -317,11 +316,11 @@ impl<'a> SelectedChunks<'a> {
     pub fn next_passing(&mut self, tests: Option<&ChunkTests>) -> Option<Selected<'a>> {
         let selector = Selector { tests: tests.or(self.selector.tests), ..self.selector };
         loop {
-            let Some(&id) = self.chunks.next() else {
-                let next = self.matches.next()?;
+            let Some(&id) = self.chunks.split_off_first() else {
+                let next = self.matches.split_off_first()?;
                 let chunks = &self.selector.storage.archetype(next.archetype).chunks;
                 match selector.may_pass(next) {
-                    true => (self.chunks, self.current) = (chunks.iter(), Some(next)),
+                    true => (self.chunks, self.current) = (chunks, Some(next)),
                     false => self.index += chunks.len(),
                 }
                 continue;
@@ -335,7 +334,7 @@ impl<'a> SelectedChunks<'a> {
                 }
             } else {
                 let skipped = selector.skippable(chunk, self.chunks.len());
-                self.chunks = self.chunks.as_slice()[skipped..].iter();
+                self.chunks = &self.chunks[skipped..];
                 self.index += skipped;
             }
         }

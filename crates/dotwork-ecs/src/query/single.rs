@@ -8,7 +8,7 @@ use std::ptr::{self, NonNull};
 use dotwork_jobs::parts::Mode;
 
 use super::filter::Filter;
-use super::terms::{Item, QueryData};
+use super::terms::{Item, QueryData, assert_not_split};
 use super::view::Query;
 use crate::component::{Component, info_of};
 use crate::error::Error;
@@ -91,6 +91,7 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     /// Like `try_single`, but the result lasts for as long as the query would have.
     #[expect(unsafe_code, reason = "passes the query's access on to its only item")]
     pub(crate) fn into_single(self) -> Result<Option<Single<'w, D, F>>, Error> {
+        const { assert_not_split::<D::Terms>() };
         if let Some(info) = self.core.description.enableable_requirement() {
             return Err(Error::EnableableSingleton { component: info.public() });
         }

@@ -8,11 +8,11 @@ use dotwork_jobs::parts::Mode;
 
 use super::filter::Filter;
 use super::history::{FilterHistory, Setting};
-use super::iter::{ChunkIter, Iter};
+use super::iter::{ChunkIter, Iter, IterSource};
 use super::prepared::{PreparedQuery, QueryCore};
 use super::read_only::AsReadOnly;
 use super::selector::{Filters, Selector};
-use super::terms::{Item, QueryData, Terms, Versions, assert_per_entity};
+use super::terms::{Item, QueryData, Terms, Versions, assert_not_split, assert_per_entity};
 use crate::component::{Component, info_of, kind};
 use crate::error::Error;
 use crate::storage::Chunk;
@@ -111,6 +111,14 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
         self.core.selector(self.world, self.filters())
     }
 
+    /// Waits as `ready` does, for an iterator.
+    #[inline(always)]
+    fn iter_source(&self, most: Mode) -> IterSource<'_> {
+        self.core.wait(self.world, most);
+        let (filters, versions) = (self.filters(), self.versions());
+        IterSource { world: self.world, core: self.core, filters, versions }
+    }
+
     /// # Safety
     /// The query must select the row and must have waited for conflicting jobs. Nothing else may
     /// use its access to that row for `'a`.
@@ -124,21 +132,22 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
 
     /// Iterates over the query for reading. Terms that write give their [read-only
     /// forms](AsReadOnly), and nothing is marked as changed.
-    #[inline]
+    #[inline(always)]
     #[expect(unsafe_code, reason = "lends the access that a query was given")]
-    pub fn iter(&self) -> Iter<'_, AsReadOnly<D>> {
-        // SAFETY: `ready` has waited for the writers. The items only read, and while they borrow
+    pub fn iter(&self) -> Iter<'_, AsReadOnly<D>, F> {
+        // SAFETY: `iter_source` has waited for the writers. The items only read, and while they borrow
         // the query none of its jobs can be scheduled.
-        unsafe { Iter::new(self.ready(Mode::Read), self.versions()) }
+        unsafe { Iter::new(self.iter_source(Mode::Read), None) }
     }
 
-    /// Iterates over the query. [`for_each`](Self::for_each) is faster, since it vectorises.
-    #[inline]
+    /// Iterates over the query. In a `#[simd]` function, a `for` loop over this is vectorised as
+    /// [`for_each`](Self::for_each) is.
+    #[inline(always)]
     #[expect(unsafe_code, reason = "lends the access that a query was given")]
-    pub fn iter_mut(&mut self) -> Iter<'_, D> {
-        // SAFETY: `ready` has waited for all conflicting jobs, and the result borrows the query
-        // exclusively.
-        unsafe { Iter::new(self.ready(Mode::Write), self.versions()) }
+    pub fn iter_mut(&mut self) -> Iter<'_, D, F> {
+        // SAFETY: `iter_source` has waited for all conflicting jobs, and the result borrows the
+        // query exclusively.
+        unsafe { Iter::new(self.iter_source(Mode::Write), None) }
     }
 
     /// Iterates over the query's chunks for reading, as [`iter`](Self::iter) does over its
@@ -166,6 +175,7 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     #[inline]
     #[expect(unsafe_code, reason = "lends the access that a query was given")]
     pub fn get(&self, entity: Entity) -> Result<Item<'_, AsReadOnly<D>>, Error> {
+        const { assert_not_split::<D::Terms>() };
         let (chunk, row) = self.ready(Mode::Read).find(entity)?;
         let cursor = <D::Terms as Terms>::Reading::open(chunk, self.versions());
         // SAFETY: the query selected the row, and has waited for its writers. The item only reads
@@ -180,6 +190,7 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     #[inline]
     #[expect(unsafe_code, reason = "lends the access that a query was given")]
     pub fn get_mut(&mut self, entity: Entity) -> Result<Item<'_, D>, Error> {
+        const { assert_not_split::<D::Terms>() };
         // SAFETY: `ready` has waited for all conflicting jobs, `find` gives a row that the query
         // selects, and the item borrows the query exclusively.
         self.ready(Mode::Write).find(entity).map(|at| unsafe { self.item(at) })
@@ -190,16 +201,22 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     /// # Errors
     /// If none matches, or several do.
     pub fn single(&mut self) -> Result<Item<'_, D>, Error> {
+        const { assert_not_split::<D::Terms>() };
         let description = &self.core.description;
-        self.try_single()?.ok_or_else(|| Error::NoSingleton { query: description.to_string() })
+        self.only_item()?.ok_or_else(|| Error::NoSingleton { query: description.to_string() })
     }
 
     /// The item of the only matching entity, if there is one.
     ///
     /// # Errors
     /// If several match.
-    #[expect(unsafe_code, reason = "lends the access that a query was given")]
     pub fn try_single(&mut self) -> Result<Option<Item<'_, D>>, Error> {
+        const { assert_not_split::<D::Terms>() };
+        self.only_item()
+    }
+
+    #[expect(unsafe_code, reason = "lends the access that a query was given")]
+    fn only_item(&mut self) -> Result<Option<Item<'_, D>>, Error> {
         let only = self.ready(Mode::Write).only(&self.core.description)?;
         // SAFETY: `ready` has waited for all conflicting jobs, `only` gives a row that the query
         // selects, and the item borrows the query exclusively.
@@ -210,6 +227,7 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     #[expect(unsafe_code, reason = "lends the access that a query was given")]
     pub fn for_each_pair(&mut self, mut visit: impl FnMut(Item<'_, D>, Item<'_, D>)) {
         assert_per_entity::<D::Terms>();
+        const { assert_not_split::<D::Terms>() };
         let versions = self.versions();
         let rows = self.ready(Mode::Write).chunks().flat_map(|selected| {
             let cursor = D::Terms::open(selected.chunk, versions);
@@ -325,9 +343,9 @@ impl QueryCore {
 
 impl<'a, D: QueryData, F: Filter> IntoIterator for &'a Query<'_, D, F> {
     type Item = Item<'a, AsReadOnly<D>>;
-    type IntoIter = Iter<'a, AsReadOnly<D>>;
+    type IntoIter = Iter<'a, AsReadOnly<D>, F>;
 
-    #[inline]
+    #[inline(always)]
     fn into_iter(self) -> Self::IntoIter {
         self.iter()
     }
@@ -335,25 +353,26 @@ impl<'a, D: QueryData, F: Filter> IntoIterator for &'a Query<'_, D, F> {
 
 impl<'a, D: QueryData, F: Filter> IntoIterator for &'a mut Query<'_, D, F> {
     type Item = Item<'a, D>;
-    type IntoIter = Iter<'a, D>;
+    type IntoIter = Iter<'a, D, F>;
 
-    #[inline]
-    fn into_iter(self) -> Iter<'a, D> {
+    #[inline(always)]
+    fn into_iter(self) -> Iter<'a, D, F> {
         self.iter_mut()
     }
 }
 
 impl<'w, D: QueryData, F: Filter> IntoIterator for Query<'w, D, F> {
     type Item = Item<'w, D>;
-    type IntoIter = Iter<'w, D>;
+    type IntoIter = Iter<'w, D, F>;
 
-    #[inline]
+    #[inline(always)]
     #[expect(unsafe_code, reason = "lends the access that a query was given")]
-    fn into_iter(self) -> Iter<'w, D> {
-        self.core.wait(self.world, Mode::Write);
-        let (versions, tests) = (self.versions(), self.filters().tests.clone());
-        let selector = self.core.selector(self.world, const { &Filters::NONE });
-        // SAFETY: the query is consumed, so the iterator has its access for all of `'w`.
-        unsafe { Iter::new(Selector { since: versions.since, ..selector }, versions).with(tests) }
+    fn into_iter(self) -> Iter<'w, D, F> {
+        let IterSource { filters, versions, .. } = self.iter_source(Mode::Write);
+        let own_tests = filters.tests.clone();
+        let (world, core, filters) = (self.world, &**self.core, const { &Filters::NONE });
+        // SAFETY: `iter_source` has waited for all conflicting jobs. The query is consumed, so the
+        // iterator has its access for all of `'w`.
+        unsafe { Iter::new(IterSource { world, core, filters, versions }, own_tests) }
     }
 }

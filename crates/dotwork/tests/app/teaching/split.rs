@@ -57,6 +57,11 @@ fn cmp_15_a_reference_to_a_split_component_is_refused_with_what_to_write() {
         "lookup.get_mut(entity)",
         "lookup.try_get_mut(entity)",
         "lookup.get_each(&[entity]).len()",
+        "world.query::<&A>().get(entity).is_ok()",
+        "world.query::<&mut A>().get_mut(entity).is_ok()",
+        "world.query::<&A>().single().is_ok()",
+        "world.query::<Option<&A>>().try_single().is_ok()",
+        "world.query::<(Entity, &A)>().iter().next().is_some()",
     ];
     for call in refused {
         let errors = build(call).expect_err(call);

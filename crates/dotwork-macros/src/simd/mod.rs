@@ -3,6 +3,9 @@
 //! A loop is compiled once per SIMD level. LLVM leaves a larger closure with that many callers out
 //! of line, and the loop then runs one element at a time.
 
+mod for_loops;
+mod loop_body;
+
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
@@ -33,6 +36,7 @@ fn rewrite(arguments: TokenStream, input: TokenStream) -> syn::Result<TokenStrea
             help: move it to the function that holds the loop's closure, or that the closure calls";
         return Err(Error::new(Span::call_site(), message));
     }
+    for_loops::rewrite(&mut item);
     ForceInline.visit_item_mut(&mut item);
     Ok(item.into_token_stream())
 }

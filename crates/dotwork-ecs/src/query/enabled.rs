@@ -1,109 +1,43 @@
-//! Query terms that are not plain references.
+//! The query terms that test and switch enabled bits.
+//!
+//! A vectorised loop works on a byte for each row, which it unpacks from the chunk's bits beforehand
+//! and packs again afterwards.
 
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut};
 use std::{ptr, slice};
 
 use super::description::{Need, Term, Usage};
+use super::lending::{Footprint, ScratchRow, Shape};
 use super::terms::{ColumnSource, No, QueryData, Terms, Versions, Yes, column_of, term};
-use crate::component::{Component, kind};
+use super::tracked::ColumnCursor;
+use crate::component::Component;
 use crate::storage::{Column, DisabledRows, RowMask};
+use crate::util::Direction;
+use crate::util::bit_bytes::{self, SET as DISABLED};
 
-/// A column, and the version that writes to it stamp with.
-type ColumnCursor = (*const Column, u64);
+/// Set in a row's byte once the code has switched that row, even to what it was.
+const SWITCHED: u8 = 1;
 
-/// Like `&mut T`, but stamps its chunk as changed only when it is written through.
+const ONE_BYTE: Footprint = Footprint { flag_bytes: 1, ..Footprint::NONE };
+
+/// The words of a chunk's bits that cover `len` rows from `first`, which is a multiple of 64.
+#[inline(always)]
+fn words_of(first: usize, len: usize) -> std::ops::Range<usize> {
+    debug_assert!(first.is_multiple_of(64));
+    first / 64..(first + len).div_ceil(64)
+}
+
+/// Writes a byte for each of `len` rows from `first`, and for the rest of their last word.
 ///
-/// A loop that writes through it is not vectorised.
-pub struct Mut<'a, T: ?Sized> {
-    value: &'a mut T,
-    column: &'a Column,
-    version: u64,
-}
-
-impl<T: PartialEq> Mut<'_, T> {
-    /// Writes `value` unless it equals the old one. Returns whether it did.
-    #[inline]
-    pub fn set_if_different(&mut self, value: T) -> bool {
-        let is_different = *self.value != value;
-        if is_different {
-            **self = value;
-        }
-        is_different
-    }
-}
-
-impl<T: ?Sized + std::fmt::Debug> std::fmt::Debug for Mut<'_, T> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.value.fmt(f)
-    }
-}
-
-impl<T: ?Sized> Deref for Mut<'_, T> {
-    type Target = T;
-
-    #[inline(always)]
-    fn deref(&self) -> &T {
-        self.value
-    }
-}
-
-impl<T: ?Sized> DerefMut for Mut<'_, T> {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut T {
-        self.column.stamp_access(self.version);
-        self.value
-    }
-}
-
-impl<T: Component<Kind = kind::Plain>> QueryData for Mut<'_, T> {
-    type Terms = Mut<'static, T>;
-}
-
-#[expect(unsafe_code, reason = "implements an unsafe trait")]
-// SAFETY: its items reach only `T`, which `list` declares as written.
-unsafe impl<T: Component<Kind = kind::Plain>> Terms for Mut<'static, T> {
-    type Item<'a> = Mut<'a, T>;
-    type Columns<'a> = Mut<'a, [T]>;
-    type Cursor = (*mut T, ColumnCursor);
-    type Writes = Yes;
-    type Reading = &'static T;
-    const UNUSED: Self::Cursor = (ptr::null_mut(), (ptr::null(), 0));
-
-    fn list(terms: &mut Vec<Term>) {
-        terms.push(term::<T>(Usage::Write));
-    }
-
-    #[inline(always)]
-    fn is_in<'a>(from: impl ColumnSource<'a>) -> bool {
-        <&T>::is_in(from)
-    }
-
-    #[inline(always)]
-    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor {
-        let (column, values) = column_of::<T>(from);
-        (values.cast(), (column, versions.now))
-    }
-
-    #[inline(always)]
-    unsafe fn after((values, column): Self::Cursor, rows: usize) -> Self::Cursor {
-        // SAFETY: the caller of `after` guarantees that the column has this many more rows.
-        unsafe { (values.add(rows), column) }
-    }
-
-    #[inline(always)]
-    unsafe fn item<'a>((values, (column, version)): Self::Cursor, row: usize) -> Self::Item<'a> {
-        // SAFETY: the caller of `item` guarantees that the row exists and that it may write the
-        // value for `'a`. The chunk, and so the column, stays for as long as that access does.
-        unsafe { Mut { value: &mut *values.add(row), column: &*column, version } }
-    }
-
-    #[inline(always)]
-    unsafe fn columns<'a>((values, (column, version)): Self::Cursor, len: usize) -> Mut<'a, [T]> {
-        // SAFETY: the caller of `columns` guarantees that the chunk has `len` rows, and that it may
-        // write them for `'a`. The column stays for as long as that access does.
-        unsafe { Mut { value: slice::from_raw_parts_mut(values, len), column: &*column, version } }
-    }
+/// # Safety
+/// `scratch` must have a column with room for those bytes.
+#[inline(always)]
+#[expect(unsafe_code, reason = "fills a loop's scratch memory")]
+unsafe fn unpack(bits: &DisabledRows, first: usize, len: usize, scratch: ScratchRow) {
+    let words = words_of(first, len);
+    // SAFETY: the caller gives up that much memory.
+    let bytes = unsafe { slice::from_raw_parts_mut(scratch.flags.cast(), words.len()) };
+    bit_bytes::unpack(&bits.load().as_words()[words], bytes);
 }
 
 fn bit_term<T: Component>(usage: Usage) -> Term {
@@ -140,7 +74,10 @@ unsafe impl<T: Component> Terms for Enabled<T> {
     type Cursor = (*const DisabledRows, usize);
     type Writes = No;
     type Reading = Self;
+    type Copies = ();
+    type IfSplit<A, B> = B;
     const UNUSED: Self::Cursor = (ptr::null(), 0);
+    const FOOTPRINT: Footprint = ONE_BYTE;
 
     fn list(terms: &mut Vec<Term>) {
         terms.push(bit_term::<T>(Usage::Test));
@@ -168,6 +105,34 @@ unsafe impl<T: Component> Terms for Enabled<T> {
     }
 
     #[inline(always)]
+    unsafe fn stage<H: Shape>(
+        (disabled, first): Self::Cursor,
+        len: usize,
+        scratch: ScratchRow,
+        direction: Direction,
+    ) {
+        if H::COPIES && direction == Direction::ToScratch {
+            // SAFETY: the caller has access to the chunk, and passes a column of bytes for a whole chunk.
+            unsafe { unpack(&*disabled, first, len, scratch) }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn lend<'a, H: Shape>(
+        cursor: Self::Cursor,
+        scratch: ScratchRow,
+        _: *mut (),
+    ) -> Self::Item<'a> {
+        // SAFETY: the caller has access to the row, and has staged it if the shape has bytes.
+        unsafe {
+            match H::COPIES {
+                true => Self(*scratch.flags.add(scratch.row) == 0, PhantomData),
+                false => Self::item(cursor, 0),
+            }
+        }
+    }
+
+    #[inline(always)]
     unsafe fn columns<'a>((disabled, _): Self::Cursor, len: usize) -> Self::Columns<'a> {
         // SAFETY: the caller of `columns` has access to the chunk, which keeps its bits alive.
         RowMask::first(len).minus(unsafe { &*disabled }.load())
@@ -179,22 +144,34 @@ unsafe impl<T: Component> Terms for Enabled<T> {
 /// Switching is not a structural change, and keeps the value.
 #[derive(Debug)]
 pub struct EnabledMut<'a, T> {
-    column: EnabledColumn<'a>,
-    row: usize,
+    switch: Switch<'a>,
     of: PhantomData<T>,
+}
+
+#[derive(Debug)]
+enum Switch<'a> {
+    /// A row of the chunk's own bits.
+    Bit(EnabledColumn<'a>, usize),
+    Byte(&'a mut u8),
 }
 
 impl<T> EnabledMut<'_, T> {
     /// The bit.
-    #[inline]
+    #[inline(always)]
     pub fn get(&self) -> bool {
-        self.column.get(self.row)
+        match &self.switch {
+            Switch::Bit(column, row) => column.get(*row),
+            Switch::Byte(byte) => **byte & DISABLED == 0,
+        }
     }
 
     /// Switches the component on or off.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, enabled: bool) {
-        self.column.set(self.row, enabled);
+        match &mut self.switch {
+            Switch::Bit(column, row) => column.set(*row, enabled),
+            Switch::Byte(byte) => **byte = if enabled { SWITCHED } else { SWITCHED | DISABLED },
+        }
     }
 }
 
@@ -254,7 +231,10 @@ unsafe impl<T: Component> Terms for EnabledMut<'static, T> {
     type Cursor = (ColumnCursor, usize);
     type Writes = Yes;
     type Reading = Enabled<T>;
+    type Copies = u8;
+    type IfSplit<A, B> = B;
     const UNUSED: Self::Cursor = ((ptr::null(), 0), 0);
+    const FOOTPRINT: Footprint = ONE_BYTE;
 
     fn list(terms: &mut Vec<Term>) {
         terms.push(bit_term::<T>(Usage::Toggle));
@@ -280,7 +260,56 @@ unsafe impl<T: Component> Terms for EnabledMut<'static, T> {
         let row = cursor.1 + row;
         // SAFETY: the caller of `item` has access to the chunk and guarantees that the row exists.
         // The length only bounds the rows that the result can reach.
-        EnabledMut { column: unsafe { Self::columns(cursor, row + 1) }, row, of: PhantomData }
+        let column = unsafe { Self::columns(cursor, row + 1) };
+        EnabledMut { switch: Switch::Bit(column, row), of: PhantomData }
+    }
+
+    #[inline(always)]
+    unsafe fn stage<H: Shape>(
+        ((column, version), first): Self::Cursor,
+        len: usize,
+        scratch: ScratchRow,
+        direction: Direction,
+    ) {
+        // SAFETY: the caller has access to the chunk, which keeps the column alive.
+        let column = unsafe { &*column };
+        if H::COPIES && direction == Direction::ToScratch {
+            // SAFETY: the caller passes a column of bytes for a whole chunk.
+            unsafe { unpack(bits(column), first, len, scratch) }
+        } else if H::COPIES {
+            let (mut disabled, words) = (bits(column).load(), words_of(first, len));
+            // SAFETY: the caller has staged the same rows, so `unpack` wrote these bytes.
+            let bytes = unsafe { slice::from_raw_parts(scratch.flags.cast(), words.len()) };
+            if bit_bytes::pack(bytes, &mut disabled.as_words_mut()[words]) {
+                bits(column).store(disabled);
+                column.stamp_access(version);
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn lend<'a, H: Shape>(
+        cursor: Self::Cursor,
+        scratch: ScratchRow,
+        byte: *mut u8,
+    ) -> Self::Item<'a> {
+        // SAFETY: the caller has access to the row, has staged it if the shape has bytes, and leaves
+        // the copy to the item.
+        unsafe {
+            if !H::COPIES {
+                return Self::item(cursor, 0);
+            }
+            byte.write(*scratch.flags.add(scratch.row));
+            EnabledMut { switch: Switch::Byte(&mut *byte), of: PhantomData }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn take_back<H: Shape>(_: Self::Cursor, scratch: ScratchRow, byte: *mut u8) {
+        if H::COPIES {
+            // SAFETY: `lend` copied the byte from this place, and its item is no longer in use.
+            unsafe { scratch.flags.add(scratch.row).write(*byte) }
+        }
     }
 
     #[inline(always)]
@@ -288,61 +317,5 @@ unsafe impl<T: Component> Terms for EnabledMut<'static, T> {
         // SAFETY: the caller of `columns` has access to the chunk for `'a`, which keeps the column
         // alive.
         EnabledColumn { column: unsafe { &*column }, version, len }
-    }
-}
-
-/// Whether the chunk's `T` was written since the system last ran. It is false where there is no
-/// `T`. In a tuple, put it before a `&mut T`, which is itself such a write.
-#[derive(Debug)]
-pub struct DidChange<T>(bool, PhantomData<T>);
-
-impl<T> DidChange<T> {
-    /// The answer.
-    #[inline(always)]
-    pub fn get(&self) -> bool {
-        self.0
-    }
-}
-
-impl<T: Component> QueryData for DidChange<T> {
-    type Terms = Self;
-}
-
-#[expect(unsafe_code, reason = "implements an unsafe trait")]
-// SAFETY: `open` reads only the version of `T`, which `list` declares as tested.
-unsafe impl<T: Component> Terms for DidChange<T> {
-    type Item<'a> = Self;
-    type Columns<'a> = Self;
-    type Cursor = bool;
-    type Writes = No;
-    type Reading = Self;
-    const UNUSED: bool = false;
-
-    fn list(terms: &mut Vec<Term>) {
-        terms.push(Term { need: None, ..term::<T>(Usage::Test) });
-    }
-
-    fn is_in<'a>(_: impl ColumnSource<'a>) -> bool {
-        true
-    }
-
-    #[inline(always)]
-    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> bool {
-        from.column::<T>().is_some_and(|(column, _)| column.version() > versions.since)
-    }
-
-    #[inline(always)]
-    unsafe fn after(changed: bool, _: usize) -> bool {
-        changed
-    }
-
-    #[inline(always)]
-    unsafe fn item<'a>(changed: bool, _: usize) -> Self::Item<'a> {
-        Self(changed, PhantomData)
-    }
-
-    #[inline(always)]
-    unsafe fn columns<'a>(changed: bool, _: usize) -> Self::Columns<'a> {
-        Self(changed, PhantomData)
     }
 }
