@@ -50,15 +50,20 @@ fn move_with_for_loop(mut movers: Query<(&mut Position, &Velocity)>) {
 }
 
 #[simd]
+pub fn steer(position: &mut Vec3, velocity: &mut Vec3, goal: Vec3) {
+    let way = goal - *position;
+    if way.length_squared() > 4.0 {
+        *velocity = (*velocity + way.normalize() * 9.0 * DT).clamp_length_max(5.0);
+    } else {
+        *velocity *= 0.5;
+    }
+    *position += *velocity * DT;
+}
+
+#[simd]
 fn seek(mut seekers: Query<(&mut Position, &mut Velocity, &Goal)>) {
     seekers.schedule_parallel(|(position, velocity, goal)| {
-        let way = goal.0 - position.0;
-        if way.length_squared() > 4.0 {
-            velocity.0 = (velocity.0 + way.normalize() * 9.0 * DT).clamp_length_max(5.0);
-        } else {
-            velocity.0 *= 0.5;
-        }
-        position.0 += velocity.0 * DT;
+        steer(&mut position.0, &mut velocity.0, goal.0)
     });
 }
 
@@ -73,11 +78,14 @@ fn seekers(setup: Setup) -> Contender {
 }
 
 #[simd]
+pub fn turn_and_move(transform: &mut LocalTransform, speed: f32) {
+    transform.rotate_y(speed * DT);
+    transform.translate(transform.forward() * DT);
+}
+
+#[simd]
 fn drive(mut cars: Query<(&mut LocalTransform, &Speed)>) {
-    cars.schedule_parallel(|(transform, speed)| {
-        transform.rotate_y(speed.0 * DT);
-        transform.translate(transform.forward() * DT);
-    });
+    cars.schedule_parallel(|(transform, speed)| turn_and_move(transform, speed.0));
 }
 
 fn drivers(setup: Setup) -> Contender {

@@ -15,6 +15,7 @@ mod loops;
 mod scatter;
 mod scenes;
 mod snapshots;
+mod split;
 mod suite;
 mod worlds;
 
@@ -33,6 +34,7 @@ fn main() -> ExitCode {
         boids::CONTENDERS,
         scatter::CONTENDERS,
         everyday::CONTENDERS,
+        split::CONTENDERS,
         hashes::CONTENDERS,
     ] {
         roster.add_all(Library::Dotwork, contenders);
