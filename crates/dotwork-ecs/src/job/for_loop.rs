@@ -108,7 +108,6 @@ impl<'a, D: QueryData, F> LendingIter<'a, D, F> {
 
     /// Writes the last item back, and lends the next.
     #[inline(always)]
-    #[expect(clippy::should_implement_trait, reason = "an `Iterator`'s items cannot borrow it")]
     pub fn next(&mut self) -> Option<Item<'_, D>> {
         self.take_back();
         let cursor = *self.lent.insert(self.rows.next_row()?);

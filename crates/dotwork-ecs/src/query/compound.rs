@@ -89,12 +89,11 @@ unsafe impl<T: Terms> Terms for Option<T> {
         scratch: ScratchRow,
         copies: *mut Self::Copies,
     ) -> Self::Item<'a> {
-        // SAFETY: the inner cursor is open, and the caller meets the requirements for `T`.
-        if is_in {
-            Some(unsafe { T::lend::<H>(T::after(cursor, first), scratch, copies) })
-        } else {
-            None
+        if !is_in {
+            return None;
         }
+        // SAFETY: the inner cursor is open, and the caller meets the requirements for `T`.
+        Some(unsafe { T::lend::<H>(T::after(cursor, first), scratch, copies) })
     }
 
     #[inline(always)]
