@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::mem::{MaybeUninit, offset_of};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use crate::component::{Component, ComponentType, Info, StorageKind, info_of};
+use crate::component::{Component, ComponentType, Info, info_of, kind};
 use crate::error::Error;
 use crate::util::{HashMap, for_tuples};
 
@@ -84,11 +84,13 @@ for_tuples!(tuple_bundle);
 pub(crate) struct Part {
     pub info: &'static Info,
     pub offset: usize,
+    /// Its column in the archetype that has exactly the bundle's types.
+    pub column: usize,
 }
 
 impl PartVisitor for Vec<Part> {
     fn part<T: Component>(&mut self, offset: usize) {
-        self.push(Part { info: info_of::<T>(), offset });
+        self.push(Part { info: info_of::<T>(), offset, column: 0 });
     }
 }
 
@@ -98,8 +100,6 @@ pub(crate) struct Parts {
     pub list: Box<[Part]>,
     /// A type that the bundle has twice.
     pub repeated: Option<&'static Info>,
-    /// Whether every type has a value per entity.
-    pub per_row: bool,
     pub has_entities: bool,
 }
 
@@ -147,11 +147,13 @@ impl BundleType {
         if let Some(parts) = lock().get(&self.key) {
             return parts;
         }
-        let list = (self.collect)();
+        let mut list = (self.collect)();
+        for at in 0..list.len() {
+            list[at].column = list.iter().filter(|other| other.info < list[at].info).count();
+        }
         let is_repeat = |&at: &usize| list[..at].iter().any(|part| part.info == list[at].info);
         let parts = Parts {
             repeated: (0..list.len()).find(is_repeat).map(|at| list[at].info),
-            per_row: list.iter().all(|part| part.info.kind == StorageKind::Row),
             has_entities: list.iter().any(|part| part.info.has_entities),
             list: list.into(),
         };
@@ -163,6 +165,21 @@ fn collect<B: Bundle>() -> Vec<Part> {
     let mut parts = Vec::new();
     B::visit_parts(0, &mut parts);
     parts
+}
+
+/// Whether every type of `B` has a value per entity. The compiler turns this into a constant.
+#[inline(always)]
+pub(crate) fn is_per_row<B: Bundle>() -> bool {
+    struct All(bool);
+    impl PartVisitor for All {
+        #[inline(always)]
+        fn part<T: Component>(&mut self, _offset: usize) {
+            self.0 &= const { kind::is_per_row::<T>() };
+        }
+    }
+    let mut all = All(true);
+    B::visit_parts(0, &mut all);
+    all.0
 }
 
 /// The component types of `B`.

@@ -1,5 +1,6 @@
 //! Reaching one component of any entity, from a system or a job.
 
+use std::any::TypeId;
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -11,9 +12,9 @@ use super::matcher::Matcher;
 use super::prepared::QueryCore;
 use super::terms::{QueryData, Versions};
 use crate::component::kind::{Writable, assert_not_split};
-use crate::component::{Component, info_of};
+use crate::component::{Component, Info, info_of};
 use crate::error::Error;
-use crate::storage::{Column, ColumnTable, Storage, ValuePtr};
+use crate::storage::{Column, Finder, Storage, ValuePtr};
 use crate::world::World;
 
 mod sealed {
@@ -84,8 +85,7 @@ impl<T: Component<Kind: Writable>> LookupTerm for &mut T {
 /// # Ok::<(), Failure>(())
 /// ```
 pub struct Lookup<'w, D: LookupTerm, F: Filter = ()> {
-    storage: &'w Storage,
-    table: &'w ColumnTable,
+    finder: Finder<'w>,
     /// `None` covers all archetypes.
     filter: Option<&'w Matcher>,
     versions: Versions,
@@ -101,11 +101,9 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     #[inline]
     #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub(crate) unsafe fn new(world: &'w World, core: &'w QueryCore) -> Self {
-        let is_filtered = std::any::TypeId::of::<F>() != std::any::TypeId::of::<()>();
         Self {
-            storage: world.storage(),
-            table: world.storage().column_table(info_of::<D::Component>()),
-            filter: is_filtered.then(|| core.matcher(world)),
+            finder: world.storage().finder(info_of::<D::Component>()),
+            filter: is_filter::<F>().then(|| core.matcher(world)),
             versions: Versions { now: world.version(), since: world.running.since },
             home: Some((world, core)),
             marker: PhantomData,
@@ -114,11 +112,11 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
 
     #[inline(always)]
     fn locate(&self, entity: Entity) -> Option<(&'w Column, usize)> {
-        let (chunk, row) = self.storage.find(entity)?;
+        let (chunk, row) = self.finder.storage.find(entity)?;
         if self.filter.is_some_and(|matcher| matcher.get(chunk.archetype).is_none()) {
             return None;
         }
-        Some((chunk.column(info_of::<D::Component>())?, row))
+        Some((chunk.column(self.finder.info)?, row))
     }
 
     #[inline(always)]
@@ -129,12 +127,11 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
 
     #[inline(always)]
     fn place_to_read(&self, entity: Entity) -> Option<ValuePtr<D::Component>> {
-        if self.filter.is_some() {
-            let (column, row) = self.find(entity, Mode::Read)?;
-            return Some(column.value(row));
-        }
         self.wait(Mode::Read);
-        self.storage.find_in(self.table, entity)
+        if let Some(matcher) = self.filter {
+            matcher.get(self.finder.storage.find(entity)?.0.archetype)?;
+        }
+        self.finder.find(entity)
     }
 
     #[inline(always)]
@@ -142,7 +139,7 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     fn value_ref(&self, entity: Entity) -> Option<&D::Component> {
         // SAFETY: the row holds a value of the type. The lookup may read it, and cannot write it
         // while it is borrowed.
-        Some(unsafe { &*self.place_to_read(entity)?.as_ptr() })
+        Some(unsafe { self.place_to_read(entity)?.as_ref() })
     }
 
     #[inline(always)]
@@ -154,9 +151,10 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
 
     #[cold]
     fn lookup_error(&self, entity: Entity) -> Error {
-        match self.storage.find_value(entity, info_of::<D::Component>()) {
+        let Finder { storage, info, .. } = self.finder;
+        match storage.find_value(entity, info) {
             Some(_) => Error::NotMatched { entity },
-            None => self.storage.lookup_error(entity, info_of::<D::Component>()),
+            None => storage.lookup_error(entity, info),
         }
     }
 
@@ -217,7 +215,7 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     ) -> impl ExactSizeIterator<Item = Option<&'a D::Component>> {
         const { assert_not_split::<D::Component>() };
         entities.iter().enumerate().map(move |(at, &entity)| {
-            self.storage.prefetch_values::<D::Component>(self.table, &entities[at..]);
+            self.finder.prefetch::<D::Component>(&entities[at..]);
             self.value_ref(entity)
         })
     }
@@ -255,17 +253,17 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     /// # Panics
     /// Inside a job, which cannot pass its lookup on.
     #[track_caller]
-    pub fn read(&self) -> LookupView<'_, &'static D::Component> {
+    pub fn read(&self) -> LookupView<'_, &'static D::Component, true, F> {
         self.view(Mode::Read)
     }
 
     #[track_caller]
-    fn view<E, const PARALLEL: bool>(&self, mode: Mode) -> LookupView<'_, E, PARALLEL> {
+    fn view<E, const PARALLEL: bool>(&self, mode: Mode) -> LookupView<'_, E, PARALLEL, F> {
         let (world, core) = self.home.expect("a job cannot pass its lookup on to another job");
         let filter = self.filter.map(std::ptr::from_ref);
         let state = LookupState {
-            storage: self.storage,
-            table: self.table,
+            storage: self.finder.storage,
+            info: self.finder.info,
             filter,
             versions: self.versions,
             term: PhantomData,
@@ -335,7 +333,7 @@ impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
     /// The argument that lets a serial job write through this lookup. The job gets a
     /// `Lookup<&mut T>`.
     #[track_caller]
-    pub fn write(&mut self) -> LookupView<'_, &'static mut T, false> {
+    pub fn write(&mut self) -> LookupView<'_, &'static mut T, false, F> {
         self.view(Mode::Write)
     }
 
@@ -347,40 +345,55 @@ impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
     /// repeatable only if no call looks at what another one changes.
     #[track_caller]
     #[expect(unsafe_code, reason = "turns raw columns into references")]
-    pub unsafe fn write_parallel(&mut self) -> LookupView<'_, &'static mut T> {
+    pub unsafe fn write_parallel(&mut self) -> LookupView<'_, &'static mut T, true, F> {
         self.view(Mode::Write)
     }
 }
 
+/// Whether `F` narrows a lookup. The compiler turns this into a constant.
+#[inline(always)]
+fn is_filter<F: Filter>() -> bool {
+    TypeId::of::<F>() != TypeId::of::<()>()
+}
+
 /// A [`Lookup`] as the argument of a job.
-pub struct LookupView<'a, D, const PARALLEL: bool = true> {
+pub struct LookupView<'a, D, const PARALLEL: bool = true, F = ()> {
     world: &'a World,
     core: &'a QueryCore,
     mode: Mode,
-    state: LookupState<D>,
+    state: LookupState<D, F>,
 }
 
-pub struct LookupState<D> {
+/// What a job's loop needs of a lookup. The references really last only as long as the part.
+pub struct LookupPart {
+    finder: Finder<'static>,
+    filter: Option<&'static Matcher>,
+    versions: Versions,
+}
+
+pub struct LookupState<D, F> {
     storage: *const Storage,
-    table: *const ColumnTable,
+    info: &'static Info,
     filter: Option<*const Matcher>,
     versions: Versions,
-    term: PhantomData<fn(D) -> D>,
+    term: PhantomData<fn(D, F) -> (D, F)>,
 }
 
 #[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
 // SAFETY: the pointers lead to tables that only a structural change writes, and the job's claim on
 // the structure's fence rules that out. Components are `Send` and `Sync`.
-unsafe impl<D> Send for LookupState<D> {}
+unsafe impl<D, F> Send for LookupState<D, F> {}
 #[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
 // SAFETY: `&LookupState` only allows copying the pointers, which any thread may do because it is
 // `Send`.
-unsafe impl<D> Sync for LookupState<D> {}
+unsafe impl<D, F> Sync for LookupState<D, F> {}
 
 #[expect(unsafe_code, reason = "implements an unsafe trait")]
 // SAFETY: it declares the type's fence, and the one that keeps the storage as it is.
-unsafe impl<D: LookupTerm + 'static, const PARALLEL: bool> JobArg for LookupView<'_, D, PARALLEL> {
-    type State = LookupState<D>;
+unsafe impl<D: LookupTerm + 'static, const PARALLEL: bool, F: Filter> JobArg
+    for LookupView<'_, D, PARALLEL, F>
+{
+    type State = LookupState<D, F>;
 
     fn declare(&self, visit: &mut dyn FnMut(&Fence, Mode)) {
         self.core.fences(self.world, |fence, mode| {
@@ -398,25 +411,28 @@ unsafe impl<D: LookupTerm + 'static, const PARALLEL: bool> JobArg for LookupView
 #[expect(unsafe_code, reason = "implements an unsafe trait")]
 // SAFETY: such a view comes from `read`, whose items only read, or from `write_parallel`, whose
 // caller guarantees that threads use different entities.
-unsafe impl<D: LookupTerm + 'static> ParallelArg for LookupView<'_, D, true> {}
+unsafe impl<D: LookupTerm + 'static, F: Filter> ParallelArg for LookupView<'_, D, true, F> {}
 
 #[expect(unsafe_code, reason = "turns raw columns into references")]
-impl<D: LookupTerm + 'static> ArgState for LookupState<D> {
-    type Part = Self;
+impl<D: LookupTerm + 'static, F: Filter> ArgState for LookupState<D, F> {
+    type Part = LookupPart;
     type Item<'a> = Lookup<'a, D>;
     const KEYED: bool = false;
 
     #[inline(always)]
-    unsafe fn open(&self, _: usize, _: Range<usize>) -> Self {
-        Self { ..*self }
+    unsafe fn open(&self, _: usize, _: Range<usize>) -> LookupPart {
+        // SAFETY: the job holds the declared fences for as long as it has the part, so the world
+        // and its matchers are there. `item` lends them for no longer than that.
+        let (storage, filter) = unsafe { (&*self.storage, self.filter.map(|matcher| &*matcher)) };
+        LookupPart { finder: storage.finder(self.info), filter, versions: self.versions }
     }
 
     #[inline(always)]
-    unsafe fn item(part: &mut Self, _: usize) -> Lookup<'_, D> {
-        // SAFETY: the job holds the declared fences, so the world and its matchers are there.
-        let (storage, table, filter) =
-            unsafe { (&*part.storage, &*part.table, part.filter.map(|matcher| &*matcher)) };
-        Lookup { storage, table, filter, versions: part.versions, home: None, marker: PhantomData }
+    unsafe fn item(part: &mut LookupPart, _: usize) -> Lookup<'_, D> {
+        let LookupPart { finder, filter, versions } = *part;
+        // With no filter, its code would still take registers from the job's loop.
+        let filter = if is_filter::<F>() { filter } else { None };
+        Lookup { finder, filter, versions, home: None, marker: PhantomData }
     }
 }
 
@@ -428,7 +444,7 @@ impl<D: LookupTerm, F: Filter> std::fmt::Debug for Lookup<'_, D, F> {
     }
 }
 
-impl<D, const PARALLEL: bool> std::fmt::Debug for LookupView<'_, D, PARALLEL> {
+impl<D, const PARALLEL: bool, F> std::fmt::Debug for LookupView<'_, D, PARALLEL, F> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("LookupView").field("mode", &self.mode).finish_non_exhaustive()
     }

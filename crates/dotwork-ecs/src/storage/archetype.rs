@@ -1,7 +1,6 @@
 //! Archetypes, and the cached transitions from one to another.
 
 use std::alloc::Layout;
-use std::any::TypeId;
 use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -163,10 +162,9 @@ impl Archetype {
     }
 }
 
-/// A change that leads from one archetype to another. Additions are cached apart, as [`Edge`]s.
+/// A change that leads from one archetype to another. Those by a bundle are cached apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Transition {
-    Remove(TypeId),
     Destroy,
     Instantiate,
     /// Instantiating the owner of a linked group, where the instance does not get the group.
@@ -240,16 +238,19 @@ impl Storage {
         self.archetype_of(types.iter().copied().chain(more))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn after_add(&mut self, from: ArchetypeId, bundle: &BundleType) -> Result<Edge, Error> {
-        match self.add_edges.get(&(from, bundle.key)) {
-            Some(&edge) => Ok(edge),
+        match self.add_edges.recent((from, bundle.key)) {
+            Some(edge) => Ok(edge),
             None => self.find_add_edge(from, bundle),
         }
     }
 
-    #[cold]
+    #[inline(never)]
     fn find_add_edge(&mut self, from: ArchetypeId, bundle: &BundleType) -> Result<Edge, Error> {
+        if let Some(edge) = self.add_edges.get((from, bundle.key)) {
+            return Ok(edge);
+        }
         let parts = bundle.parts();
         if let Some(info) = parts.repeated {
             return Err(Error::Repeated { component: info.public() });
@@ -261,10 +262,19 @@ impl Storage {
 
     #[inline]
     pub fn after_remove(&mut self, from: ArchetypeId, bundle: &BundleType) -> ArchetypeId {
-        self.transition(from, Transition::Remove(bundle.key), |storage| {
-            let parts = bundle.parts();
-            storage.narrowed(from, |info| parts.types().all(|removed| removed != info))
-        })
+        let recent = self.remove_edges.recent((from, bundle.key));
+        recent.unwrap_or_else(|| self.find_remove_edge(from, bundle))
+    }
+
+    #[inline(never)]
+    fn find_remove_edge(&mut self, from: ArchetypeId, bundle: &BundleType) -> ArchetypeId {
+        if let Some(to) = self.remove_edges.get((from, bundle.key)) {
+            return to;
+        }
+        let parts = bundle.parts();
+        let to = self.narrowed(from, |info| parts.types().all(|removed| removed != info));
+        self.remove_edges.insert((from, bundle.key), to);
+        to
     }
 
     /// The archetype of what is left when an entity with cleanup components is destroyed.

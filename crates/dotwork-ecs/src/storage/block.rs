@@ -8,6 +8,7 @@
 //! always in the same allocation, and a pointer into the first may go on into the second.
 
 use std::alloc::{self, Layout};
+use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
@@ -244,6 +245,42 @@ pub(crate) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
             17..=32 => both_ends::<16>(from, to, size),
             0 => {}
             _ => ptr::copy_nonoverlapping(from, to, size),
+        }
+    }
+}
+
+/// Copies one field of a local value, such as a component of a bundle.
+///
+/// LLVM keeps a value on the stack if it is only ever used by `memcpy`. It writes it there 16 bytes
+/// at a time, and a load that straddles two such stores must wait until both reach the cache, which
+/// makes spawning several times as slow. Loads of words let it keep the value in registers.
+///
+/// # Safety
+/// As for [`copy_value`], with the size of `T`.
+#[inline(always)]
+#[expect(unsafe_code, reason = "copies raw memory")]
+pub(super) unsafe fn copy_in_words<T>(from: *const T, to: *mut T) {
+    /// Any bytes, at any address.
+    #[derive(Clone, Copy)]
+    #[repr(C, packed)]
+    struct Word<Bits: Copy>(MaybeUninit<Bits>);
+
+    // A loop would be turned back into a `memcpy`.
+    macro_rules! copy_words {
+        ($($index:literal)*) => {$(
+            if const { size_of::<T>() / 8 > $index } {
+                *to.cast::<Word<u64>>().add($index) = *from.cast::<Word<u64>>().add($index);
+            }
+        )*};
+    }
+    // SAFETY: the caller passes two distinct values, and each word lies within them.
+    unsafe {
+        if const { size_of::<T>() > 64 || !size_of::<T>().is_multiple_of(4) } {
+            return ptr::copy_nonoverlapping(from, to, 1);
+        }
+        copy_words!(0 1 2 3 4 5 6 7);
+        if const { size_of::<T>() % 8 == 4 } {
+            *to.add(1).cast::<Word<u32>>().sub(1) = *from.add(1).cast::<Word<u32>>().sub(1);
         }
     }
 }

@@ -198,8 +198,18 @@ impl Storage {
     /// Records a structural change to a chunk.
     #[inline(always)]
     fn reorder(&mut self, id: ChunkId) {
+        self.reorder_by(id, 0);
+    }
+
+    /// Records a structural change that adds `change` to a chunk's length. Returns the new length,
+    /// and that of a full chunk.
+    #[inline(always)]
+    fn reorder_by(&mut self, id: ChunkId, change: i32) -> (usize, usize) {
         let chunk = &mut self.chunks[id.0 as usize];
         let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
+        let population = &mut self.populations[chunk.archetype.0 as usize];
+        *population = population.wrapping_add_signed(change);
+        chunk.len = chunk.len.wrapping_add_signed(change);
         self.order_clock += 1;
         chunk.note_reorder(archetype, self.now, self.order_clock);
         if archetype.has_shared {
@@ -207,6 +217,7 @@ impl Storage {
                 value.order.store(self.order_clock, Relaxed);
             }
         }
+        (chunk.len(), archetype.rows)
     }
 
     /// Updates versions as if an entity had entered an archetype and left it at once. The archetype
@@ -222,12 +233,8 @@ impl Storage {
     /// Extends the chunk by `count` rows that have been written past its end.
     #[inline(always)]
     pub(super) fn lengthen(&mut self, id: ChunkId, count: usize) {
-        self.reorder(id);
-        let chunk = &mut self.chunks[id.0 as usize];
-        let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
-        chunk.len += count as u32;
-        self.populations[chunk.archetype.0 as usize] += count as u32;
-        if chunk.len() == archetype.rows {
+        let (len, full) = self.reorder_by(id, count as i32);
+        if len == full {
             self.close(id);
         }
     }
@@ -235,17 +242,11 @@ impl Storage {
     /// Shortens the chunk by its last row, whose values have been moved or dropped.
     #[inline(always)]
     pub(super) fn shorten(&mut self, id: ChunkId) {
-        self.reorder(id);
-        let chunk = &mut self.chunks[id.0 as usize];
-        let archetype = &mut self.archetypes[chunk.archetype.0 as usize];
-        let was_full = chunk.len() == archetype.rows;
-        self.populations[chunk.archetype.0 as usize] -= 1;
-        chunk.len -= 1;
-        let is_empty = chunk.len == 0;
-        if was_full {
+        let (len, full) = self.reorder_by(id, -1);
+        if len + 1 == full {
             self.open(id);
         }
-        if is_empty {
+        if len == 0 {
             self.release(id);
         }
     }

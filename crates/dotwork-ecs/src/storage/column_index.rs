@@ -9,17 +9,17 @@ use dotwork_describe::Entity;
 
 use super::block::CACHE_LINE;
 use super::chunk::ChunkId;
-use super::entities::Location;
+use super::entities::Locations;
 use super::pages::{prefetch, prefetch_bytes, prefetch_line};
 use super::{Storage, ValuePtr};
 use crate::component::kind::is_per_row;
-use crate::component::{Component, Info, info_of};
+use crate::component::{Component, Info};
 
 /// How many chunks, or entities, ahead of a loop their records are loaded.
 pub(crate) const LOOKAHEAD: usize = 16;
 
 /// Where each chunk has its values of one type, by the chunk's id.
-pub(crate) type ColumnTable = [Option<NonNull<u8>>];
+type ColumnTable = [Option<NonNull<u8>>];
 
 /// A table for each type that takes memory per entity, by the type's id.
 #[derive(Debug, Default)]
@@ -46,6 +46,41 @@ impl ColumnIndex {
         for table in &mut self.0 {
             table.truncate(table.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
             table.shrink_to_fit();
+        }
+    }
+}
+
+/// Finds the values of one type by entity. It holds all that this takes, so that a loop need not
+/// load it from the storage again after each write.
+#[derive(Clone, Copy)]
+pub(crate) struct Finder<'a> {
+    pub storage: &'a Storage,
+    pub info: &'static Info,
+    locations: Locations<'a>,
+    table: &'a ColumnTable,
+}
+
+impl Finder<'_> {
+    /// Where a live entity has its `T`, which must be the finder's type.
+    #[inline(always)]
+    pub fn find<T: Component>(&self, entity: Entity) -> Option<ValuePtr<T>> {
+        let at = self.locations.get(entity)?;
+        if const { is_per_row::<T>() && size_of::<T>() != 0 } {
+            let values = (*self.table.get(at.chunk().0 as usize)?)?;
+            Some(ValuePtr::new(values.as_ptr(), at.row()))
+        } else {
+            Some(self.storage.chunk(at.chunk()).column(self.info)?.value(at.row()))
+        }
+    }
+
+    /// Starts to load what `find` will need for the entities that a loop will come to.
+    #[inline(always)]
+    pub fn prefetch<T: Component>(&self, upcoming: &[Entity]) {
+        if let Some(&far) = upcoming.get(2 * LOOKAHEAD) {
+            self.locations.prefetch(far);
+        }
+        if let Some(value) = upcoming.get(LOOKAHEAD).and_then(|&near| self.find::<T>(near)) {
+            prefetch_line(value.as_ptr());
         }
     }
 }
@@ -87,37 +122,14 @@ impl Storage {
     }
 
     #[inline(always)]
-    pub fn column_table(&self, info: &Info) -> &ColumnTable {
+    pub(super) fn column_table(&self, info: &Info) -> &ColumnTable {
         self.column_index.0.get(info.id as usize).map_or(&[], |table| table)
     }
 
-    /// Where a live entity has its `T`. `table` must be that of `T`.
     #[inline(always)]
-    pub fn find_in<T: Component>(
-        &self,
-        table: &ColumnTable,
-        entity: Entity,
-    ) -> Option<ValuePtr<T>> {
-        let at: Location = self.entities.locate(entity)?;
-        if is_per_row::<T>() && size_of::<T>() != 0 {
-            let values = (*table.get(at.chunk().0 as usize)?)?;
-            Some(ValuePtr::new(values.as_ptr(), at.row()))
-        } else {
-            Some(self.chunk(at.chunk()).column(info_of::<T>())?.value(at.row()))
-        }
-    }
-
-    /// Starts to load what `find_in` will need for the entities that a loop will come to.
-    #[inline(always)]
-    pub fn prefetch_values<T: Component>(&self, table: &ColumnTable, upcoming: &[Entity]) {
-        if let Some(&far) = upcoming.get(2 * LOOKAHEAD) {
-            self.entities.prefetch(far);
-        }
-        if let Some(value) =
-            upcoming.get(LOOKAHEAD).and_then(|&near| self.find_in::<T>(table, near))
-        {
-            prefetch_line(value.as_ptr());
-        }
+    pub fn finder(&self, info: &'static Info) -> Finder<'_> {
+        let (locations, table) = (self.entities.locations(), self.column_table(info));
+        Finder { storage: self, info, locations, table }
     }
 
     /// Starts to load one of `steps` equal slices of some of a chunk's columns.

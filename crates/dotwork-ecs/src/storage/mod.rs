@@ -12,6 +12,7 @@ mod archetype;
 mod attach;
 mod backup;
 mod block;
+mod bundle_rows;
 mod check;
 mod chunk;
 mod chunk_lists;
@@ -19,6 +20,7 @@ mod column_index;
 mod copier;
 mod copies;
 mod drop_queue;
+mod edge_cache;
 mod entities;
 mod events;
 mod index;
@@ -37,7 +39,6 @@ mod value_index;
 mod values;
 mod whole_chunks;
 
-use std::any::TypeId;
 use std::cell::RefCell;
 use std::sync::Arc;
 
@@ -47,10 +48,11 @@ pub use attach::Arrivals;
 pub(crate) use backup::memory::{SavedHandles, SavedMemory};
 pub(crate) use backup::take::{SavedArchetype, SavedChunk, SavedColumn, SavedStorage};
 pub(crate) use chunk::{Chunk, ChunkId, Column};
-pub(crate) use column_index::{ColumnTable, LOOKAHEAD};
+pub(crate) use column_index::{Finder, LOOKAHEAD};
 pub(crate) use copier::Copier;
 use dotwork_describe::Entity;
 pub(crate) use drop_queue::ValueList;
+use edge_cache::EdgeCache;
 pub(crate) use entities::saved::SavedEntities;
 pub(crate) use entities::{Location, MAX_CHUNKS, NEVER_CREATED};
 pub(crate) use events::{Event, Listener, Namer};
@@ -91,7 +93,8 @@ pub(crate) struct Storage {
     chunks: Vec<Chunk>,
     vacant_chunks: Vec<ChunkId>,
     archetype_by_types: HashMap<Arc<[&'static Info]>, ArchetypeId>,
-    add_edges: HashMap<(ArchetypeId, TypeId), Edge>,
+    add_edges: EdgeCache<Edge>,
+    remove_edges: EdgeCache<ArchetypeId>,
     transitions: HashMap<(ArchetypeId, Transition), ArchetypeId>,
     column_index: column_index::ColumnIndex,
     drop_queue: drop_queue::DropQueue,
@@ -114,7 +117,8 @@ impl Storage {
             chunks: Vec::new(),
             vacant_chunks: Vec::new(),
             archetype_by_types: HashMap::default(),
-            add_edges: HashMap::default(),
+            add_edges: EdgeCache::new(),
+            remove_edges: EdgeCache::new(),
             transitions: HashMap::default(),
             column_index: column_index::ColumnIndex::default(),
             drop_queue: drop_queue::DropQueue::default(),

@@ -5,13 +5,14 @@ use std::mem::ManuallyDrop;
 use dotwork_describe::Entity;
 
 use super::archetype::{ArchetypeId, Edge};
+use super::bundle_rows::{Cached, InChunk, fill, write_row};
 use super::chunk::ChunkId;
 use super::entities::Location;
 use super::events::Event;
 use super::shared::SharedKey;
-use super::{NewValues, Storage, ValuePtr};
-use crate::bundle::{Bundle, PartVisitor};
-use crate::component::{CHUNK_ROWS, Component, StorageKind};
+use super::{NewValues, Storage};
+use crate::bundle::{Bundle, is_per_row};
+use crate::component::{CHUNK_ROWS, StorageKind};
 
 impl Storage {
     /// Creates an entity of the archetype `of`.
@@ -32,6 +33,47 @@ impl Storage {
         // SAFETY: `chunk_with_room` gave a chunk with memory for the row, and the caller of `spawn`
         // gives up a value for each type.
         unsafe { self.push_row(id, values) }
+    }
+
+    /// Creates an entity from a bundle. Unless that has shared or chunk components, the size of
+    /// each copy is known when it is compiled, which is several times as fast as `spawn`.
+    ///
+    /// # Safety
+    /// `edge` must be that of adding `B` to the empty archetype.
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "writes values into raw columns")]
+    pub unsafe fn spawn_bundle<B: Bundle>(&mut self, edge: Edge, bundle: B) -> Entity {
+        if !is_per_row::<B>() {
+            let mut bundle = ManuallyDrop::new(bundle);
+            // SAFETY: the bundle's parts are exactly the types of `edge.to`, and it is not dropped.
+            return unsafe { self.spawn_parts(edge, (&raw mut *bundle).cast()) };
+        }
+        let id = self.room_for_one(edge.to);
+        let chunk = self.chunk(id);
+        let columns = InChunk { columns: &chunk.columns, parts: &edge.parts.list };
+        // SAFETY: the chunk has exactly the bundle's types, and `room_for_one` has made sure of
+        // memory for the row and of a handle.
+        unsafe {
+            write_row(&columns, chunk.len(), bundle);
+            self.adopt_row(id)
+        }
+    }
+
+    /// Like `spawn_bundle`, but slower, and compiled only once.
+    ///
+    /// # Safety
+    /// `edge` must be that of adding the type of `bundle` to the empty archetype. The caller must
+    /// not use or drop the bundle afterwards.
+    #[expect(unsafe_code, reason = "writes values into raw columns")]
+    unsafe fn spawn_parts(&mut self, edge: Edge, bundle: *mut u8) -> Entity {
+        // SAFETY: the bundle's values are exactly the types of `edge.to`, and are given up.
+        unsafe { self.spawn(edge.to, edge.parts.values(bundle)) }
+    }
+
+    /// Reserves a handle, and gives the chunk for an entity of an archetype with no shared types.
+    fn room_for_one(&mut self, of: ArchetypeId) -> ChunkId {
+        self.entities.reserve(1);
+        self.chunk_with_room(of, &[], 1)
     }
 
     /// # Safety
@@ -55,8 +97,21 @@ impl Storage {
                 column.write(row, value);
             }
         }
+        // SAFETY: the caller of `push_row` guarantees that the chunk has memory for the row, and
+        // the loop has written it.
+        unsafe { self.adopt_row(id) }
+    }
+
+    /// Gives a handle to the row past the chunk's end, and extends the chunk over it.
+    ///
+    /// # Safety
+    /// The row's values must be written, and an entity reserved.
+    #[expect(unsafe_code, reason = "writes values into raw columns")]
+    unsafe fn adopt_row(&mut self, id: ChunkId) -> Entity {
+        let chunk = &self.chunks[id.0 as usize];
+        let row = chunk.len();
         let entity = self.entities.create(Location::new(id, row));
-        // SAFETY: the caller of `push_row` guarantees that the chunk has memory for the row.
+        // SAFETY: the caller has written the row's values, so the chunk has memory for it.
         unsafe { chunk.handles().add(row).write(entity) };
         chunk.columns.iter().for_each(|column| column.stamp(self.now));
         self.lengthen(id, 1);
@@ -104,29 +159,24 @@ impl Storage {
         while let Some(first) = bundles.next() {
             let wanted = bundles.size_hint().0.saturating_add(1);
             let most = wanted.clamp(MIN_BATCH, CHUNK_ROWS);
-            let mut first = ManuallyDrop::new(first);
             // Next to a limit, entities go in one by one, up to the last that fits.
-            if !edge.parts.per_row || self.entities.try_reserve(most).is_err() {
-                let values = edge.parts.values((&raw mut *first).cast());
-                // SAFETY: the bundle's parts are the archetype's types, and it is not dropped.
-                out.push(unsafe { self.spawn(edge.to, values) });
+            if !is_per_row::<B>() || self.entities.try_reserve(most).is_err() {
+                let mut first = ManuallyDrop::new(first);
+                // SAFETY: the caller passes the edge of `B`, and the bundle is not dropped.
+                out.push(unsafe { self.spawn_parts(edge, (&raw mut *first).cast()) });
                 continue;
             }
             let id = self.chunk_with_room(edge.to, &[], wanted);
-            let chunk = self.chunk(id);
-            let room = (chunk.capacity as usize - chunk.len()).min(most);
-            let column = |info| chunk.column(info).expect("the archetype has the type");
-            let mut starts = edge.parts.types().map(|info| column(info).data());
-            let first_few = std::array::from_fn(|_| starts.next().unwrap_or_default());
-            let columns = Columns { first_few, others: starts.collect(), first_row: chunk.len() };
-
-            let mut batch = Batch { storage: self, chunk: id, written: 0, out };
-            // SAFETY: each of `columns` has memory for `room` values of its part, and each bundle
-            // moves into the next unwritten row.
+            let (len, capacity) = (self.chunk(id).len(), self.chunk(id).capacity as usize);
+            let mut batch = Batch { storage: self, chunk: id, end: len, out };
+            let columns = &batch.storage.chunks[id.0 as usize].columns;
+            let columns = Cached::new(InChunk { columns, parts: &edge.parts.list });
+            // SAFETY: the chunk has exactly the bundle's types, with memory for `capacity` rows,
+            // and each bundle moves into the next unwritten one.
             unsafe {
-                write_row(&columns, 0, &first);
-                batch.written = 1;
-                fill(&columns, &mut bundles, room, &mut batch.written);
+                write_row(&columns, len, first);
+                batch.end += 1;
+                bundles = fill(&columns, bundles, capacity.min(len + most), &mut batch.end);
             }
         }
     }
@@ -140,67 +190,16 @@ const MIN_BATCH: usize = 64;
 struct Batch<'a> {
     storage: &'a mut Storage,
     chunk: ChunkId,
-    written: usize,
+    /// The row after the last that is written.
+    end: usize,
     out: &'a mut Vec<Entity>,
 }
 
 impl Drop for Batch<'_> {
     #[expect(unsafe_code, reason = "writes values into raw columns")]
     fn drop(&mut self) {
+        let written = self.end - self.storage.chunk(self.chunk).len();
         // SAFETY: `written` counts whole rows, for which entities were reserved.
-        unsafe { self.storage.adopt_rows(self.chunk, self.written, self.out) }
+        unsafe { self.storage.adopt_rows(self.chunk, written, self.out) }
     }
-}
-
-/// Where each part of a bundle goes. The compiler can keep the first few in registers.
-struct Columns {
-    first_few: [*mut u8; 12],
-    others: Vec<*mut u8>,
-    /// The row of the chunk from which the batch counts its own.
-    first_row: usize,
-}
-
-/// Writes bundles into the rows from `written` up to `room`. It is a function of its own so that the
-/// compiler knows that the stores do not change its arguments.
-///
-/// # Safety
-/// `columns` must have a pointer for each component of `B`, with memory for `room` rows.
-#[inline(never)]
-#[expect(unsafe_code, reason = "writes values into raw columns")]
-unsafe fn fill<B: Bundle>(
-    columns: &Columns,
-    bundles: &mut impl Iterator<Item = B>,
-    room: usize,
-    written: &mut usize,
-) {
-    while *written < room {
-        let Some(bundle) = bundles.next() else { break };
-        // SAFETY: the caller of `fill` gave columns with memory for `room` rows, and the bundle is
-        // never dropped.
-        unsafe { write_row(columns, *written, &ManuallyDrop::new(bundle)) };
-        *written += 1;
-    }
-}
-
-/// # Safety
-/// `columns` must have a pointer for each component of `B`, with memory at `row`. The caller must
-/// not use or drop the bundle afterwards.
-#[inline(always)]
-#[expect(unsafe_code, reason = "writes values into raw columns")]
-unsafe fn write_row<B: Bundle>(columns: &Columns, row: usize, bundle: &ManuallyDrop<B>) {
-    struct Writer<'a>(&'a Columns, usize, usize, *const u8);
-    impl PartVisitor for Writer<'_> {
-        #[inline(always)]
-        fn part<T: Component>(&mut self, offset: usize) {
-            let Self(Columns { first_few, others, first_row }, part, row, bundle) = self;
-            let column = first_few.get(*part).unwrap_or_else(|| &others[*part - first_few.len()]);
-            // SAFETY: the caller of `write_row` gives up the bundle, which has a `T` at this
-            // offset, and guarantees that this column has memory for the row.
-            unsafe {
-                ValuePtr::<T>::new(*column, first_row + *row).init(bundle.add(offset).cast())
-            };
-            *part += 1;
-        }
-    }
-    B::visit_parts(0, &mut Writer(columns, 0, row, (&raw const **bundle).cast()));
 }

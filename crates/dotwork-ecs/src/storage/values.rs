@@ -8,9 +8,9 @@
 
 use std::mem::MaybeUninit;
 use std::ops::Range;
-use std::ptr;
+use std::{hint, ptr};
 
-use super::block::{Block, copy_value, repeat_first};
+use super::block::{Block, copy_in_words, copy_value, repeat_first};
 use super::chunk::Column;
 use super::copier::Copier;
 use crate::component::kind::{Kind, is_per_row, is_split};
@@ -253,6 +253,18 @@ impl<T: Component> ValuePtr<T> {
     }
 
     /// # Safety
+    /// The row must hold a value, which nothing writes for `'a`. See also the type.
+    #[inline(always)]
+    pub unsafe fn as_ref<'a>(&self) -> &'a T {
+        // SAFETY: the caller may read the value for `'a`. The hint spares an `Option` of the
+        // reference a test.
+        unsafe {
+            hint::assert_unchecked(!self.as_ptr().is_null());
+            &*self.as_ptr()
+        }
+    }
+
+    /// # Safety
     /// The row must hold a value. See also the type.
     #[inline(always)]
     pub unsafe fn read(&self) -> T
@@ -290,7 +302,7 @@ impl<T: Component> ValuePtr<T> {
             if const { is_split::<T>() } {
                 T::Kind::write(self.column, self.index, value.read());
             } else {
-                ptr::copy_nonoverlapping(value, self.column.add(self.index), 1);
+                copy_in_words(value, self.column.add(self.index));
             }
         }
     }

@@ -27,13 +27,13 @@ impl World {
     #[inline]
     #[expect(unsafe_code, reason = "hands values over to the storage")]
     pub(crate) fn try_spawn<B: Bundle>(&mut self, bundle: B) -> Result<Entity, Error> {
-        self.restructure(|storage| {
-            let edge = storage.after_add(ArchetypeId::EMPTY, BundleType::of::<B>())?;
-            let mut bundle = ManuallyDrop::new(bundle);
-            // SAFETY: the edge is that of adding `B` to the empty archetype. The bundle is never
-            // dropped, so the storage becomes the only owner of its values.
-            Ok(unsafe { spawn_along(storage, edge, (&raw mut *bundle).cast()) })
-        })
+        // A closure for `restructure` might not be inlined, and would then get a copy of the bundle.
+        let storage = self.storage_mut();
+        let edge = storage.after_add(ArchetypeId::EMPTY, BundleType::of::<B>())?;
+        // SAFETY: the edge is that of adding `B` to the empty archetype.
+        let entity = unsafe { storage.spawn_bundle(edge, bundle) };
+        storage.finish_change();
+        Ok(entity)
     }
 
     /// Creates an entity for each bundle, much faster than one by one.
@@ -199,16 +199,6 @@ pub(super) fn nothing_to_do(entity: Entity) -> bool {
 pub(crate) fn locate(storage: &Storage, entity: Entity) -> Result<(Location, ArchetypeId), Error> {
     let at = storage.entities.locate(entity).ok_or_else(|| Error::gone(entity, None))?;
     Ok((at, storage.chunk(at.chunk()).archetype))
-}
-
-/// # Safety
-/// `edge` must be that of adding the type of `bundle` to the empty archetype. The caller must not
-/// use or drop the bundle afterwards.
-#[expect(unsafe_code, reason = "hands values over to the storage")]
-unsafe fn spawn_along(storage: &mut Storage, edge: Edge, bundle: *mut u8) -> Entity {
-    // SAFETY: the caller passes the bundle's own edge, so its values are exactly the types of
-    // `edge.to`, and gives up the bundle.
-    unsafe { storage.spawn(edge.to, edge.parts.values(bundle)) }
 }
 
 /// # Safety

@@ -164,14 +164,14 @@ impl World {
     #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub(crate) fn value_ref<T: Component>(&self, entity: Entity) -> Option<&T> {
         // SAFETY: the row holds a `T` that no job writes, and scheduling one takes `&mut self`.
-        Some(unsafe { &*self.place_to_read::<T>(entity)?.as_ptr() })
+        Some(unsafe { self.place_to_read::<T>(entity)?.as_ref() })
     }
 
     #[inline(always)]
     fn place_to_read<T: Component>(&self, entity: Entity) -> Option<ValuePtr<T>> {
         let (storage, info) = (self.storage(), info_of::<T>());
         self.jobs.wait_for_type(info, Mode::Read);
-        storage.find_in(storage.column_table(info), entity)
+        storage.finder(info).find(entity)
     }
 
     #[inline(always)]

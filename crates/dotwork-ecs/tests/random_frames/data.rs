@@ -40,6 +40,29 @@ numbers!(A B C #[component(enableable)] Lit);
 #[component(shared)]
 pub struct Team(pub u64);
 
+/// A number in three columns.
+#[derive(Component, Clone, Copy)]
+#[component(split)]
+pub struct Pieces {
+    pub low: u8,
+    pub middle: u32,
+    pub high: u16,
+}
+
+impl Pieces {
+    pub fn new(number: u64) -> Self {
+        Self { low: number as u8, middle: (number >> 8) as u32, high: (number >> 40) as u16 }
+    }
+
+    pub fn get(self) -> u64 {
+        u64::from(self.low) | u64::from(self.middle) << 8 | u64::from(self.high) << 40
+    }
+
+    pub fn stir(&mut self, with: u64) {
+        *self = Self::new(mix(self.get(), with));
+    }
+}
+
 #[derive(Component, Clone, Copy)]
 pub struct Link(pub Entity);
 
@@ -52,10 +75,10 @@ pub fn populate(world: &mut World, random: &mut Random, most: usize) {
     for group in 0..6 {
         let count = random.range(most / 12..most / 6);
         let mut number = || random.u64();
-        let entities =
-            world.spawn_batch((0..count).map(|_| {
-                (A(number()), B(number()), C(number()), Lit(number()), Link(Entity::NULL))
-            }));
+        let entities = world.spawn_batch((0..count).map(|_| {
+            let numbers = (A(number()), B(number()), C(number()), Lit(number()));
+            (numbers, Pieces::new(number()), Link(Entity::NULL))
+        }));
         let changed = match group {
             0 => world.remove_all::<C>(&entities),
             1 => world.remove_all::<Lit>(&entities),

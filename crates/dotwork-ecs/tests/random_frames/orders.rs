@@ -17,7 +17,7 @@ impl Order {
         let Self { kind, value, target, other } = self;
         match kind % 14 {
             0 => _ = to.spawn(A(value)),
-            1 => _ = to.spawn((A(value), B(value), Team(value % 3))),
+            1 => _ = to.spawn((A(value), B(value), Pieces::new(value), Team(value % 3))),
             2 => _ = to.spawn((A(value), B(value), C(value), Lit(value), Link(other))),
             3 => {
                 let new = to.spawn(A(value));
@@ -46,7 +46,7 @@ impl Order {
                 to.despawn(new);
             }
             8 => to.despawn(other),
-            9 => to.add(other, (Tag, C(value))),
+            9 => to.add(other, (Tag, C(value), Pieces::new(value))),
             10 => to.add(target, Team(value % 3)),
             11 => to.remove::<(Tag, C)>(target),
             12 => to.set(other, B(value)),

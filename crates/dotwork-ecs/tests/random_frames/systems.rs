@@ -145,6 +145,38 @@ fn push<R: Number, L: Number, F: Filter>(setup: Setup) -> SystemConfig {
     system.into_config()
 }
 
+fn stir_split_chunks<F: Filter>(setup: Setup) -> SystemConfig {
+    fn code(chunk: QueryChunk<&mut Pieces>) {
+        let pieces = chunk.columns;
+        chunk.rows.iter().for_each(|row| pieces.middle[row] ^= u32::from(pieces.high[row]) + 1);
+    }
+    let system = move |mut query: Query<&mut Pieces, F>| {
+        if setup.is_plain {
+            return query.chunks_mut().for_each(code);
+        }
+        schedule!(setup, query.job().chunks(), code);
+    };
+    system.into_config()
+}
+
+/// Exchanges numbers with the split component of the linked entity.
+fn trade<W: Number>(setup: Setup) -> SystemConfig {
+    fn code((own, link): (&mut impl Number, &Link), others: &mut Lookup<&mut Pieces>) {
+        if let Some(mut other) = others.try_get_copy(link.0) {
+            own.stir(other.get());
+            other.stir(own.get());
+            others.set(link.0, other).unwrap();
+        }
+    }
+    let system = move |mut query: Query<(&mut W, &Link)>, mut others: Lookup<&mut Pieces>| {
+        if setup.is_plain {
+            return query.iter_mut().for_each(|item| code(item, &mut others));
+        }
+        query.job().with(others.write()).schedule(|item, mut others| code(item, &mut others));
+    };
+    system.into_config()
+}
+
 /// Looks up the very bits that it switches.
 fn spread(setup: Setup) -> SystemConfig {
     fn code((mut lit, link): (EnabledMut<Lit>, &Link), others: &Lookup<&Lit>) {
@@ -272,6 +304,8 @@ const KINDS: &[fn(Setup) -> SystemConfig] = &[
     pull::<B, C, Changed<A>, ()>,
     pull::<C, C, With<Tag>, Without<Tag>>,
     push::<B, A, With<Lit>>,
+    stir_split_chunks::<With<Lit>>,
+    trade::<A>,
     spread,
     collect::<C, Changed<C>>,
     collect::<A, With<Lit>>,

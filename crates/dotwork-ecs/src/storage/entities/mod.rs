@@ -48,10 +48,33 @@ impl Location {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[repr(C, align(8))]
 struct EntitySlot {
     generation: u32,
     /// A live entity's location, or else the index of the next free slot.
     link: u32,
+}
+
+/// The table, borrowed in a form that a loop can keep in registers.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Locations<'a>(&'a [EntitySlot]);
+
+impl Locations<'_> {
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "loads both fields at once")]
+    pub fn get(self, entity: Entity) -> Option<Location> {
+        let slot = self.0.get(entity.index() as usize)?;
+        // One load, and not two, lets the CPU have more lookups in flight while it waits for memory.
+        // SAFETY: a slot is eight bytes with no padding, aligned as a `u64`.
+        let bits = unsafe { std::ptr::from_ref(slot).cast::<u64>().read() }.to_le();
+        (bits as u32 == entity.generation()).then_some(Location((bits >> 32) as u32))
+    }
+
+    /// Starts to load what `get` will need.
+    #[inline(always)]
+    pub fn prefetch(self, entity: Entity) {
+        prefetch_line(self.0.as_ptr().wrapping_add(entity.index() as usize));
+    }
 }
 
 #[derive(Debug)]
@@ -76,14 +99,12 @@ impl Entities {
 
     #[inline(always)]
     pub fn locate(&self, entity: Entity) -> Option<Location> {
-        let slot = self.slots.get(entity.index() as usize)?;
-        (slot.generation == entity.generation()).then_some(Location(slot.link))
+        self.locations().get(entity)
     }
 
-    /// Starts to load what `locate` will need.
     #[inline(always)]
-    pub fn prefetch(&self, entity: Entity) {
-        prefetch_line(self.slots.as_ptr().wrapping_add(entity.index() as usize));
+    pub fn locations(&self) -> Locations<'_> {
+        Locations(&self.slots)
     }
 
     #[inline(always)]
