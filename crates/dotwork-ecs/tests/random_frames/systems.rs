@@ -145,6 +145,31 @@ fn push<R: Number, L: Number, F: Filter>(setup: Setup) -> SystemConfig {
     system.into_config()
 }
 
+/// Stirs a split component and an ordinary one with each other, behind a branch.
+fn stir_split<W: Number, F: Filter>(setup: Setup) -> SystemConfig {
+    let code = move |(pieces, own): (&mut Pieces, &mut W)| match setup.picks(own.get(), 3) {
+        true => pieces.stir(own.get()),
+        false => own.stir(pieces.get()),
+    };
+    let system = move |mut query: Query<(&mut Pieces, &mut W), F>| {
+        if !setup.is_plain {
+            return schedule!(setup, query, code);
+        }
+        for chunk in query.chunks_mut() {
+            let (columns, own) = chunk.columns;
+            for row in chunk.rows.iter() {
+                let (low, middle, high) =
+                    (columns.low[row], columns.middle[row], columns.high[row]);
+                let mut pieces = Pieces { low, middle, high };
+                code((&mut pieces, &mut own[row]));
+                (columns.low[row], columns.middle[row], columns.high[row]) =
+                    (pieces.low, pieces.middle, pieces.high);
+            }
+        }
+    };
+    system.into_config()
+}
+
 fn stir_split_chunks<F: Filter>(setup: Setup) -> SystemConfig {
     fn code(chunk: QueryChunk<&mut Pieces>) {
         let pieces = chunk.columns;
@@ -305,6 +330,8 @@ const KINDS: &[fn(Setup) -> SystemConfig] = &[
     pull::<C, C, With<Tag>, Without<Tag>>,
     push::<B, A, With<Lit>>,
     stir_split_chunks::<With<Lit>>,
+    stir_split::<B, With<Lit>>,
+    stir_split::<A, Changed<Pieces>>,
     trade::<A>,
     spread,
     collect::<C, Changed<C>>,
