@@ -48,6 +48,7 @@ impl fmt::Display for Name {
 /// Plain text, with no struct around it.
 impl Describe for Name {
     const HAS_ENTITIES: bool = false;
+    const HAS_INTERIOR_MUTABILITY: bool = false;
 
     fn shape() -> Shape {
         Shape::String

@@ -14,6 +14,7 @@ use crate::entity::Entity;
 use crate::erased::ValueType;
 use crate::error::{DecodeError, DecodeErrorKind};
 pub use crate::hidden_entities::{Gate, Select, StaysOnThread, Threads, names_entity};
+pub use crate::plain::Plain;
 pub use crate::registered::RegisteredValue;
 use crate::shape::Shape;
 pub use crate::shape_tables::{FieldEntry, RecordEntry, enum_shape, struct_shape};
@@ -29,7 +30,9 @@ impl<T: Describe> Probe<T> {
     pub const HAS_ENTITIES_1: bool = T::HAS_ENTITIES_1;
     pub const HAS_ENTITIES_2: bool = T::HAS_ENTITIES_2;
     pub const HAS_ENTITIES_3: bool = T::HAS_ENTITIES_3;
+    pub const HAS_INTERIOR_MUTABILITY: bool = T::HAS_INTERIOR_MUTABILITY;
     pub const FIXED_SIZE: Option<usize> = T::FIXED_SIZE;
+    pub const PLAIN: Option<Plain<T>> = T::PLAIN;
 
     pub fn shape() -> Shape {
         T::shape()
@@ -37,7 +40,7 @@ impl<T: Describe> Probe<T> {
 
     #[inline]
     pub fn encode(value: &T, out: &mut Encoder) {
-        value.encode(out);
+        out.value(value);
     }
 
     /// As `encode`, for a field's default. All fields of one type share this code.
@@ -88,7 +91,9 @@ pub trait Fallback<T> {
     const HAS_ENTITIES_1: bool = false;
     const HAS_ENTITIES_2: bool = false;
     const HAS_ENTITIES_3: bool = false;
+    const HAS_INTERIOR_MUTABILITY: bool = false;
     const FIXED_SIZE: Option<usize> = None;
+    const PLAIN: Option<Plain<T>> = None;
     const DEFAULT: Option<fn() -> T> = None;
     const VALUE_TYPE: Option<fn() -> ValueType> = None;
 

@@ -6,6 +6,7 @@ use crate::decoder::Decoder;
 use crate::encoder::Encoder;
 use crate::entity::Entity;
 use crate::error::DecodeError;
+use crate::plain::Plain;
 use crate::shape::Shape;
 use crate::type_name::short_type_name;
 
@@ -56,6 +57,14 @@ pub trait Describe: Sized + 'static {
     /// of boxes and collections.
     const HAS_ENTITIES: bool;
 
+    /// Whether what [`encode`](Self::encode) writes may change while a value is not borrowed
+    /// mutably, as it can behind a lock or an atomic. If not, a world keeps the value's hash until
+    /// it is written. Set it to `false` in an implementation by hand to gain that.
+    ///
+    /// What is written through [`Encoder::value`], [`values`](Encoder::values) or
+    /// [`list`](Encoder::list) answers for itself, and need not be counted here.
+    const HAS_INTERIOR_MUTABILITY: bool = true;
+
     /// The layout of what [`encode`](Self::encode) writes. It is built anew on each call.
     fn shape() -> Shape;
 
@@ -97,6 +106,10 @@ pub trait Describe: Sized + 'static {
     /// It only adds speed: with constant offsets and no growing buffer, a loop over a column
     /// compiles to plain copies.
     const FIXED_SIZE: Option<usize> = None;
+
+    /// Where the floats are in an encoding of a fixed size. It makes hashing faster.
+    #[doc(hidden)]
+    const PLAIN: Option<Plain<Self>> = None;
 
     /// Fills `out`, which is [`FIXED_SIZE`](Self::FIXED_SIZE) long, as [`encode`](Self::encode)
     /// would. `HASHING` has the meaning of [`Encoder::is_hashing`].

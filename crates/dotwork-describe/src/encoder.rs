@@ -6,11 +6,18 @@ use std::sync::Arc;
 
 use crate::blob::BlobData;
 use crate::describe::{Describe, MAX_DEPTH};
+use crate::digest::{PlainArray, Stream};
 use crate::error::{EncodeError, OpaqueField};
 use crate::path;
 
 /// Columns are worked through in pieces of this many bytes, which stay in the first-level cache.
 pub(crate) const BLOCK_BYTES: usize = 8 * 1024;
+
+/// A value with an encoding of up to this many bytes is put together on the stack.
+const SMALL_BYTES: usize = 64;
+
+/// A digester hashes an array of plain values in place if it has at least this many bytes.
+const LARGE_BYTES: usize = 256;
 
 /// Collects encoded values.
 ///
@@ -22,6 +29,10 @@ pub struct Encoder {
     pub(crate) opaque: Option<Box<OpaqueField>>,
     /// The bytes only feed a hash: floats are made canonical, and a blob is its content hash.
     hashing: bool,
+    /// Only in a [`Digester`](crate::Digester), whose `bytes` are those that follow these.
+    pub(crate) stream: Option<Box<Stream>>,
+    /// Whether a type that was given to `value` or `values` may have interior mutability.
+    pub(crate) has_interior_mutability: bool,
     depth: u32,
     pub(crate) too_deep: bool,
     blobs: Vec<Arc<dyn BlobData>>,
@@ -48,7 +59,7 @@ impl Encoder {
     /// How many bytes have been written.
     #[inline]
     pub fn position(&self) -> usize {
-        self.bytes.len()
+        self.stream.as_ref().map_or(0, |stream| stream.len) + self.bytes.len()
     }
 
     /// Writes bytes as they are, with no length.
@@ -57,30 +68,69 @@ impl Encoder {
         self.bytes.extend_from_slice(bytes);
     }
 
+    /// Writes a value, as its [`encode`](Describe::encode) does, and notes whether it
+    /// [has interior mutability](Describe::HAS_INTERIOR_MUTABILITY). Use it for the contents of a
+    /// box or collection.
+    #[inline]
+    pub fn value<T: Describe>(&mut self, value: &T) {
+        self.has_interior_mutability |= T::HAS_INTERIOR_MUTABILITY;
+        if const { matches!(T::FIXED_SIZE, Some(9..=SMALL_BYTES)) } {
+            // One write for all its fields is faster than one for each.
+            let bytes = &mut [0; SMALL_BYTES][..T::FIXED_SIZE.unwrap_or(0)];
+            match self.hashing {
+                true => value.write_fixed::<true>(bytes),
+                false => value.write_fixed::<false>(bytes),
+            }
+            self.write(bytes);
+        } else {
+            value.encode(self);
+        }
+    }
+
     /// Writes a column: the same bytes as encoding each value in turn, with no length. Types made
     /// of numbers and other fixed-size fields go at close to the speed of a copy.
     pub fn values<T: Describe>(&mut self, values: &[T]) {
+        self.has_interior_mutability |= T::HAS_INTERIOR_MUTABILITY;
         // Constant conditions, so that only one way is compiled for each type.
         if const { T::FIXED_SIZE.is_none() } {
             for value in values {
                 value.encode(self);
             }
         } else if const { matches!(T::FIXED_SIZE, Some(1..)) } {
-            match self.hashing {
-                true => self.fixed_values::<T, true>(values),
-                false => self.fixed_values::<T, false>(values),
+            if !self.hashing {
+                self.fixed_values::<T, false>(values);
+            } else if size_of_val(values) < LARGE_BYTES || !self.plain_values(values) {
+                self.fixed_values::<T, true>(values);
             }
         }
     }
 
     fn fixed_values<T: Describe, const HASHING: bool>(&mut self, values: &[T]) {
         let size = T::FIXED_SIZE.unwrap_or(1);
-        self.bytes.reserve(values.len() * size);
+        if self.stream.is_none() {
+            self.bytes.reserve(values.len() * size);
+        }
         for block in values.chunks(BLOCK_BYTES.div_ceil(size)) {
+            if HASHING && let Some(stream) = &mut self.stream {
+                stream.drain(&mut self.bytes);
+            }
             let start = self.bytes.len();
             self.bytes.resize(start + block.len() * size, 0);
             write_block::<T, HASHING>(block, &mut self.bytes[start..]);
         }
+    }
+
+    /// Takes a digester's short cut for plain types, and says whether there was one.
+    fn plain_values<T: Describe>(&mut self, values: &[T]) -> bool {
+        let (Some(plain), Some(stream)) = (T::PLAIN, &mut self.stream) else { return false };
+        let array = PlainArray {
+            count: values.len(),
+            floats: plain.floats(),
+            start: values.as_ptr().cast(),
+            encoding: plain.encoding(values),
+            write: &|range, out| write_block::<T, false>(&values[range], out),
+        };
+        stream.add(&mut self.bytes, &array)
     }
 
     /// Writes a reference to a blob, which [`Shape::Blob`](crate::Shape::Blob) describes.
@@ -192,7 +242,7 @@ impl Encoder {
                 if const { matches!(T::FIXED_SIZE, Some(1..)) } {
                     out.values(part);
                 } else {
-                    part.iter().for_each(|value| out.element(|out| value.encode(out)));
+                    part.iter().for_each(|value| out.element(|out| out.value(value)));
                 }
             }
         });

@@ -55,7 +55,7 @@ impl<T: Describe + Clone + Send> AnyValue for T {
     }
 
     fn write_value(&self, out: &mut Encoder) {
-        self.encode(out);
+        out.value(self);
     }
 }
 

@@ -6,7 +6,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Rewrite entity references | [`Describe::map_entities`] |
-//! | Hash state, the same on every platform | [`StateHasher`] |
+//! | Hash state, the same on every platform | [`StateHasher`], or [`Digester`] for a large one in parts |
 //! | Write and read bytes | [`Encoder`], [`Decoder`] |
 //! | Put a type's layout in a file | [`Shape`] |
 //! | Show as JSON, compare or edit | [`Value`] |
@@ -85,6 +85,7 @@ mod decoder;
 #[doc(hidden)]
 pub mod derive_support;
 mod describe;
+mod digest;
 mod encoder;
 mod entity;
 mod erased;
@@ -96,6 +97,7 @@ mod impls;
 mod migration;
 mod notes;
 mod path;
+mod plain;
 mod registered;
 mod scope;
 mod shape;
@@ -107,6 +109,7 @@ mod value;
 pub use blob::BlobData;
 pub use decoder::Decoder;
 pub use describe::{Describe, MAX_DEPTH};
+pub use digest::{Digest, Digester};
 pub use dotwork_macros::Describe;
 pub use encoder::Encoder;
 pub use entity::Entity;

@@ -20,7 +20,18 @@ impl World {
     pub fn trim(&mut self) {
         self.restructure(Storage::trim);
         self.queues.trim();
+        self.hash_cache.take();
         self.spawned = Vec::new();
+    }
+
+    /// Checks the storage's own bookkeeping, and that of the state hash, for tests.
+    ///
+    /// # Panics
+    /// If it is inconsistent, which is a bug in this library.
+    pub fn check_invariants(&self) {
+        self.complete_jobs();
+        self.storage().check();
+        self.check_hash_cache();
     }
 }
 

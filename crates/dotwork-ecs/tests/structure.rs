@@ -18,19 +18,20 @@ const ORDER: [&str; 18] = [
     "job",
     "commands",
     "system",
-    "whole_world",
     "snapshot",
+    "whole_world",
     "observe",
     "derive_support",
     "refused",
 ];
 
 /// The fields of `World` whose types a later module supplies, each with that module.
-const LATE_FIELDS: [(&str, &str); 4] = [
+const LATE_FIELDS: [(&str, &str); 5] = [
     ("queries", "query"),
     ("systems", "system"),
     ("queues", "system"),
     ("accepted_commands", "snapshot"),
+    ("hash_cache", "snapshot"),
 ];
 
 #[test]

@@ -241,6 +241,7 @@ impl<T> fmt::Debug for Blob<T> {
 
 impl<T: BlobContent> Describe for Blob<T> {
     const HAS_ENTITIES: bool = false;
+    const HAS_INTERIOR_MUTABILITY: bool = false;
 
     fn stable_name() -> Cow<'static, str> {
         format!("Blob<{}>", T::stable_name()).into()

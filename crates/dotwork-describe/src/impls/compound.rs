@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::marker::PhantomData;
+use std::mem::offset_of;
 use std::ops::Range;
 
 use crate::decoder::Decoder;
@@ -10,6 +11,7 @@ use crate::describe::Describe;
 use crate::encoder::Encoder;
 use crate::entity::Entity;
 use crate::error::DecodeError;
+use crate::plain::Plain;
 use crate::shape::{Enum, Field, Record, Shape, Style};
 use crate::type_name::short_type_name;
 
@@ -84,6 +86,10 @@ impl<T: Describe, const N: usize> Describe for [T; N] {
         Some(size) => Some(size * N),
         None => None,
     };
+    #[expect(unsafe_code, reason = "promises how the type is laid out")]
+    // SAFETY: the elements of an array lie one after another from its start.
+    const PLAIN: Option<Plain<Self>> =
+        unsafe { Plain::of_fields(&[Plain::field(T::PLAIN, Some(0))], N) };
 
     fn stable_name() -> Cow<'static, str> {
         format!("[{}; {N}]", T::stable_name()).into()
@@ -135,6 +141,11 @@ macro_rules! tuples {
         impl<$($part: Describe),+> Describe for ($($part,)+) {
             entities_inline!($($part),+);
             const FIXED_SIZE: Option<usize> = total_size(&[$($part::FIXED_SIZE),+]);
+            #[expect(unsafe_code, reason = "promises how the type is laid out")]
+            // SAFETY: each part has its own type and offset.
+            const PLAIN: Option<Plain<Self>> = unsafe {
+                Plain::of_fields(&[$(Plain::field($part::PLAIN, Some(offset_of!(Self, $index)))),+], 1)
+            };
 
             fn stable_name() -> Cow<'static, str> {
                 let parts = [$($part::stable_name()),+];
@@ -193,6 +204,7 @@ macro_rules! empty {
     ($value:expr) => {
         no_entities!();
         const FIXED_SIZE: Option<usize> = Some(0);
+        const PLAIN: Option<Plain<Self>> = Plain::without_floats(0);
 
         fn shape() -> Shape {
             Shape::Tuple(Vec::new())

@@ -98,7 +98,7 @@ macro_rules! pointers {
             }
 
             fn encode(&self, out: &mut Encoder) {
-                out.nested(|out| T::encode(self, out));
+                out.nested(|out| out.value::<T>(self));
             }
 
             fn decode(input: &mut Decoder) -> Result<Self, DecodeError> {

@@ -40,8 +40,8 @@ fn sorted<E, K: Describe, V: Describe>(
 }
 
 fn encode_entry<K: Describe, V: Describe>((key, value): (&K, &V), out: &mut Encoder) {
-    key.encode(out);
-    value.encode(out);
+    out.value(key);
+    out.value(value);
 }
 
 /// Reads entries into `insert`, which says whether the key was new.
@@ -94,7 +94,7 @@ impl<T: Describe + Ord> Describe for BTreeSet<T> {
     }
 
     fn encode(&self, out: &mut Encoder) {
-        out.collection(self.iter(), T::encode);
+        out.collection(self.iter(), |key, out| out.value(key));
     }
 
     fn decode(input: &mut Decoder) -> Result<Self, DecodeError> {
@@ -155,7 +155,7 @@ impl<T: Describe + Eq + Hash, S: BuildHasher + Default + 'static> Describe for H
     }
 
     fn encode(&self, out: &mut Encoder) {
-        out.collection(sorted(self, |&key| (key, &())).into_iter(), T::encode);
+        out.collection(sorted(self, |&key| (key, &())).into_iter(), |key, out| out.value(key));
     }
 
     fn decode(input: &mut Decoder) -> Result<Self, DecodeError> {

@@ -1,32 +1,44 @@
 //! Descriptions of the standard library's types and the math types.
 
-/// The entity constants of a type that holds these types in place.
+/// The constants of a type that holds these types in place.
 macro_rules! entities_inline {
     ($($part:ty),*) => {
         const HAS_ENTITIES: bool = false $(|| <$part>::HAS_ENTITIES)*;
         const HAS_ENTITIES_1: bool = false $(|| <$part>::HAS_ENTITIES_1)*;
         const HAS_ENTITIES_2: bool = false $(|| <$part>::HAS_ENTITIES_2)*;
         const HAS_ENTITIES_3: bool = false $(|| <$part>::HAS_ENTITIES_3)*;
+        const HAS_INTERIOR_MUTABILITY: bool = false $(|| <$part>::HAS_INTERIOR_MUTABILITY)*;
     };
 }
 
-/// The entity constants of a type that holds these types on the heap, and so may be inside them.
+/// The constants of a type that holds these types on the heap, and so may be inside them. Its
+/// `encode` must write them with `Encoder::value` or `list`, which note interior mutability.
 macro_rules! entities_on_heap {
     ($($part:ty),*) => {
         const HAS_ENTITIES: bool = $(<$part>::HAS_ENTITIES_1)||*;
         const HAS_ENTITIES_1: bool = $(<$part>::HAS_ENTITIES_2)||*;
         const HAS_ENTITIES_2: bool = $(<$part>::HAS_ENTITIES_3)||*;
         const HAS_ENTITIES_3: bool = true;
+        const HAS_INTERIOR_MUTABILITY: bool = false;
     };
 }
 
-/// The entity items of a type that holds none.
+/// The items of a type that holds no entities and has no interior mutability.
 macro_rules! no_entities {
     () => {
         const HAS_ENTITIES: bool = false;
+        const HAS_INTERIOR_MUTABILITY: bool = false;
 
         #[inline]
         fn map_entities(&mut self, _: &mut dyn FnMut(crate::Entity) -> crate::Entity) {}
+    };
+}
+
+/// The items of a `checked!` type that is made of integers, and holds no entities.
+macro_rules! integers_only {
+    () => {
+        no_entities!();
+        const PLAIN: Option<Plain<Self>> = Plain::without_floats(Self::FIXED_SIZE.unwrap());
     };
 }
 
@@ -80,3 +92,5 @@ mod heap;
 mod maps;
 mod math;
 mod scalars;
+
+pub(crate) use scalars::canonical_f32;

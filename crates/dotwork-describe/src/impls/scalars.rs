@@ -10,6 +10,7 @@ use crate::describe::Describe;
 use crate::encoder::Encoder;
 use crate::entity::Entity;
 use crate::error::DecodeError;
+use crate::plain::Plain;
 use crate::shape::{Field, Primitive, Record, Shape, Style};
 
 macro_rules! integers {
@@ -17,6 +18,9 @@ macro_rules! integers {
         impl Describe for $type {
             no_entities!();
             const FIXED_SIZE: Option<usize> = Some(size_of::<Self>());
+            #[expect(unsafe_code, reason = "promises how the type is laid out")]
+            // SAFETY: an integer has no padding, and is encoded as its little-endian bytes.
+            const PLAIN: Option<Plain<Self>> = unsafe { Plain::number(false) };
 
             fn shape() -> Shape {
                 Shape::Primitive(Primitive::$primitive)
@@ -48,11 +52,23 @@ macro_rules! integers {
 integers!(u8 U8, u16 U16, u32 U32, u64 U64, u128 U128);
 integers!(i8 I8, i16 I16, i32 I32, i64 I64, i128 I128);
 
+/// Adding zero turns -0 into +0, and every NaN becomes all ones.
+#[inline(always)]
+pub(crate) fn canonical_f32(value: f32) -> u32 {
+    (value + 0.0).to_bits() | u32::from(value.is_nan()).wrapping_neg()
+}
+
+#[inline(always)]
+fn canonical_f64(value: f64) -> u64 {
+    (value + 0.0).to_bits() | u64::from(value.is_nan()).wrapping_neg()
+}
+
 macro_rules! floats {
-    ($($type:ident $bits:ident $primitive:ident),*) => {$(
+    ($($type:ident $primitive:ident, $canonical:ident, $plain:expr;)*) => {$(
         impl Describe for $type {
             no_entities!();
             const FIXED_SIZE: Option<usize> = Some(size_of::<Self>());
+            const PLAIN: Option<Plain<Self>> = $plain;
 
             fn shape() -> Shape {
                 Shape::Primitive(Primitive::$primitive)
@@ -74,12 +90,7 @@ macro_rules! floats {
 
             #[inline(always)]
             fn write_fixed<const HASHING: bool>(&self, out: &mut [u8]) {
-                let bits = if HASHING {
-                    // Adding zero turns -0 into +0, and every NaN becomes all ones.
-                    (self + 0.0).to_bits() | $bits::from(self.is_nan()).wrapping_neg()
-                } else {
-                    self.to_bits()
-                };
+                let bits = if HASHING { $canonical(*self) } else { self.to_bits() };
                 out.copy_from_slice(&bits.to_le_bytes());
             }
 
@@ -91,7 +102,14 @@ macro_rules! floats {
     )*};
 }
 
-floats!(f32 u32 F32, f64 u64 F64);
+floats! {
+    f32 F32, canonical_f32, PLAIN_F32;
+    f64 F64, canonical_f64, None;
+}
+
+#[expect(unsafe_code, reason = "promises how the type is laid out")]
+// SAFETY: a float has no padding, and is encoded as its little-endian bytes.
+const PLAIN_F32: Option<Plain<f32>> = unsafe { Plain::number(true) };
 
 checked!(
     bool as u8,
@@ -101,10 +119,13 @@ checked!(
     |byte| (byte <= 1).then_some(byte == 1),
     {
         no_entities!();
+        #[expect(unsafe_code, reason = "promises how the type is laid out")]
+        // SAFETY: a `bool` is the byte 0 or 1, in memory as in its encoding.
+        const PLAIN: Option<Plain<Self>> = unsafe { Plain::number(false) };
     }
 );
 checked!(char as u32, Shape::Primitive(Primitive::Char), "a char", u32::from, char::from_u32, {
-    no_entities!();
+    integers_only!();
 });
 checked!(
     usize as u64,
@@ -113,7 +134,7 @@ checked!(
     |number| number as u64,
     |number| number.try_into().ok(),
     {
-        no_entities!();
+        integers_only!();
     }
 );
 checked!(
@@ -123,7 +144,7 @@ checked!(
     |number| number as i64,
     |number| number.try_into().ok(),
     {
-        no_entities!();
+        integers_only!();
     }
 );
 checked!(
@@ -137,6 +158,10 @@ checked!(
     },
     {
         const HAS_ENTITIES: bool = true;
+        const HAS_INTERIOR_MUTABILITY: bool = false;
+        #[expect(unsafe_code, reason = "promises how the type is laid out")]
+        // SAFETY: it is `repr(C)`, with the two `u32`s that its encoding has, in the same order.
+        const PLAIN: Option<Plain<Self>> = unsafe { Plain::number(false) };
 
         #[inline]
         fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
@@ -155,14 +180,14 @@ checked!(
     |duration| (duration.as_secs(), duration.subsec_nanos()),
     |(secs, nanos)| (nanos < 1_000_000_000).then(|| Duration::new(secs, nanos)),
     {
-        no_entities!();
+        integers_only!();
     }
 );
 
 macro_rules! non_zero {
     ($($raw:ident)*) => {$(
         checked!(NonZero<$raw> as $raw, $raw::shape(), "a non-zero number", Self::get, Self::new, {
-            no_entities!();
+            integers_only!();
 
             fn stable_name() -> Cow<'static, str> {
                 concat!("NonZero<", stringify!($raw), ">").into()

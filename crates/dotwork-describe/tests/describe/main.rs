@@ -2,6 +2,7 @@
 
 mod blobs;
 mod derive;
+mod digests;
 mod encoding;
 mod hand_written;
 mod hashing;

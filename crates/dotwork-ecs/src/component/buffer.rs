@@ -234,6 +234,7 @@ impl<T: BufferElement> Describe for Buffer<T> {
     const HAS_ENTITIES_1: bool = T::HAS_ENTITIES_1;
     const HAS_ENTITIES_2: bool = T::HAS_ENTITIES_2;
     const HAS_ENTITIES_3: bool = T::HAS_ENTITIES_3;
+    const HAS_INTERIOR_MUTABILITY: bool = false;
 
     fn shape() -> Shape {
         Vec::<T>::shape()

@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::{fmt, mem, ptr, slice};
 
-use dotwork_describe::{DecodeError, Decoder, Encoder, Entity, Shape, StateHasher, Value};
+use dotwork_describe::{DecodeError, Decoder, Encoder, Entity, Shape, Value};
 
 use super::Component;
 use super::builtin::Remnant;
@@ -62,7 +62,6 @@ pub(crate) trait Values: Send + Sync {
     unsafe fn default(&self, to: *mut u8);
     unsafe fn map_entities(&self, values: *mut u8, count: usize, map: &mut EntityMapper<'_>);
     unsafe fn to_trees(&self, values: *const u8, count: usize) -> Result<Vec<Value>, DecodeError>;
-    unsafe fn hash_state(&self, values: *const u8, count: usize, hasher: &mut StateHasher);
     unsafe fn encode(&self, values: *const u8, count: usize, out: &mut Encoder);
     /// Writes all `count` values, or none.
     unsafe fn decode(&self, input: &mut Decoder, to: *mut u8, count: usize) -> Decoded;
@@ -128,11 +127,6 @@ impl<T: Component> Values for Definition<T> {
     unsafe fn to_trees(&self, values: *const u8, count: usize) -> Result<Vec<Value>, DecodeError> {
         // SAFETY: the caller of `to_trees` passes `count` valid `T`s that nothing is writing.
         Value::of_each(unsafe { slice::from_raw_parts(values.cast::<T>(), count) })
-    }
-
-    unsafe fn hash_state(&self, values: *const u8, count: usize, hasher: &mut StateHasher) {
-        // SAFETY: the caller of `hash_state` passes `count` valid `T`s that nothing is writing.
-        hasher.values(unsafe { slice::from_raw_parts(values.cast::<T>(), count) });
     }
 
     unsafe fn encode(&self, values: *const u8, count: usize, out: &mut Encoder) {

@@ -47,6 +47,7 @@ impl<T: Component + Clone + Default> Component for PerChunk<T> {
 
 impl<T: Describe> Describe for PerChunk<T> {
     const HAS_ENTITIES: bool = T::HAS_ENTITIES;
+    const HAS_INTERIOR_MUTABILITY: bool = T::HAS_INTERIOR_MUTABILITY;
 
     fn shape() -> Shape {
         T::shape()

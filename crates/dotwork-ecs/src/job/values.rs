@@ -63,7 +63,8 @@ impl<'w, T> ResMut<'w, T> {
     where
         T: 'static,
     {
-        let Self { mut guard, key } = self;
+        let Self { mut guard, hash, key } = self;
+        hash.set(None);
         ForJobs {
             value: NonNull::from(&mut *guard),
             world: key.world,

@@ -163,6 +163,7 @@ impl World {
         self.require_idle("restore a snapshot")?;
         self.systems.check_same(&snapshot.systems)?;
         let commands = self.queues.stage(&snapshot.queues)?;
+        self.hash_cache.get_mut().note_restore();
         // SAFETY: `snapshot.world` is only set on a complete and consistent copy, and it was just
         // found to be this world.
         unsafe { self.storage_mut().restore(&snapshot.storage) };

@@ -2,13 +2,13 @@
 
 use std::any::{Any, TypeId};
 
-use dotwork_describe::{AnyValue, StateHasher, ValueType};
+use dotwork_describe::{AnyValue, Digester, StateHasher, ValueType};
 
 use super::image::{Identity, Image, ValueImage};
 use super::known_types::{invalid, numbered, quoted};
 use crate::error::Error;
 use crate::util::sort_by;
-use crate::world::{Inserter, ResourceType, ResourceValue, Resources, World, hash_value, store_at};
+use crate::world::{Inserter, ResourceType, ResourceValue, Resources, World, store_at};
 
 #[derive(Default)]
 pub(crate) struct SavedResources {
@@ -76,6 +76,7 @@ impl Resources {
     }
 
     pub fn restore(&mut self, saved: &SavedResources) {
+        self.all.values().for_each(|resource| resource.hash.set(None));
         while let Some(&(_, key)) = self.captured.iter().find(|(_, key)| !saved.has(*key)) {
             self.remove(key);
         }
@@ -123,16 +124,30 @@ impl Resources {
         Ok(saved)
     }
 
-    pub fn hash_state(&self, hasher: &mut StateHasher) -> Result<(), Error> {
+    /// Adds each resource's hash. It reads the values whose hashes are unknown, or all of them if
+    /// `is_fresh`.
+    pub fn hash_state(
+        &self,
+        hasher: &mut StateHasher,
+        digester: &mut Digester,
+        is_fresh: bool,
+    ) -> Result<(), Error> {
         for ((name, _), key) in &self.captured {
-            let what = || format!("the resource `{name}`");
-            let held = self.all[key].value.try_borrow();
+            let (resource, what) = (&self.all[key], || format!("the resource `{name}`"));
+            let held = resource.value.try_borrow();
             let held = held.map_err(|_| Error::capture(what(), "it is borrowed for writing"))?;
-            if let ResourceValue::Captured(value) = &*held {
-                hasher.write_u64(name.len() as u64);
-                hasher.write(name.as_bytes());
-                hash_value(&**value, hasher, what)?;
+            let ResourceValue::Captured(value) = &*held else { continue };
+            if let Some(hash) = resource.hash.get().filter(|_| !is_fresh) {
+                hasher.write_u64(hash);
+                continue;
             }
+            let digest = digester.digest(|out| {
+                out.list(&[name.as_bytes()]);
+                value.write_value(out);
+            });
+            let digest = digest.map_err(|field| Error::capture(what(), field))?;
+            resource.hash.set((!digest.has_interior_mutability).then_some(digest.hash));
+            hasher.write_u64(digest.hash);
         }
         Ok(())
     }

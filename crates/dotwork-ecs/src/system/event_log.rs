@@ -271,6 +271,7 @@ impl World {
 
 impl<T: Describe> Describe for EventLog<T> {
     const HAS_ENTITIES: bool = true;
+    const HAS_INTERIOR_MUTABILITY: bool = false;
 
     fn shape() -> Shape {
         Log::<T>::shape()

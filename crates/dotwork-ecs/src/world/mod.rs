@@ -83,6 +83,7 @@ pub struct World {
     pub(crate) clock: Clock,
     pub(crate) queues: Outlined<FieldType<QueuesField>>,
     pub(crate) accepted_commands: Outlined<FieldType<AcceptedCommandsField>>,
+    pub(crate) hash_cache: Outlined<FieldType<HashCacheField>>,
     /// Memory that playback reuses, for the handles of a batch of new entities.
     pub(crate) spawned: Vec<Entity>,
     pub(crate) version: u64,
@@ -101,6 +102,8 @@ pub(crate) enum SystemsField {}
 pub(crate) enum QueuesField {}
 /// The custom commands that an image may hold. The module `snapshot` supplies the type.
 pub(crate) enum AcceptedCommandsField {}
+/// The parts of the last state hash. The module `snapshot` supplies the type.
+pub(crate) enum HashCacheField {}
 
 // `World` has no `unsafe impl Send`, so this checks every field, including any that is added later.
 const _: () = {
@@ -138,6 +141,7 @@ impl World {
             clock: Clock::default(),
             queues: Default::default(),
             accepted_commands: Default::default(),
+            hash_cache: Default::default(),
             spawned: Vec::new(),
             version: 1,
             storage: OwnedStorage(Box::leak(Box::new(Storage::new())).into()),
@@ -200,15 +204,6 @@ impl World {
     /// repeat has to do it on the same frame in each run.
     pub fn compact(&mut self) {
         self.restructure(Storage::compact);
-    }
-
-    /// Checks the storage's own bookkeeping, for tests.
-    ///
-    /// # Panics
-    /// If it is inconsistent, which is a bug in this library.
-    pub fn check_invariants(&self) {
-        self.complete_jobs();
-        self.storage().check();
     }
 
     /// The storage. Jobs may be using its component values, so wait before reading those.

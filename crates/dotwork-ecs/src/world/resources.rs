@@ -66,8 +66,8 @@ impl Resources {
             let at = self.captured.partition_point(|other| other.0 <= name);
             self.captured.insert(at, (name, key));
         }
-        self.all
-            .insert(key, Resource { value: RefCell::new(value), lent_in: Cell::new(None), home });
+        let (value, (lent_in, hash)) = (RefCell::new(value), Default::default());
+        self.all.insert(key, Resource { value, hash, lent_in, home });
     }
 
     pub(crate) fn remove(&mut self, key: TypeId) -> Option<Resource> {
@@ -100,6 +100,8 @@ impl ResourceValue {
 
 pub(crate) struct Resource {
     pub value: RefCell<ResourceValue>,
+    /// Its part of the state hash, if that is known. Whatever lends the value mutably clears this.
+    pub hash: Cell<Option<u64>>,
     /// The last [period](BorrowPeriod) in which [`World::resource`] gave out a plain reference to
     /// it.
     lent_in: Cell<Option<u64>>,
@@ -149,6 +151,8 @@ pub struct Res<'w, T> {
 /// To let a job write it, call [`for_jobs`](Self::for_jobs).
 pub struct ResMut<'w, T> {
     pub(crate) guard: RefMut<'w, T>,
+    /// The resource's [`hash`](Resource::hash), which is cleared only if it is really written.
+    pub(crate) hash: &'w Cell<Option<u64>>,
     pub(crate) key: ResourceKey<'w>,
 }
 
@@ -190,6 +194,7 @@ impl<T> Deref for ResMut<'_, T> {
 
 impl<T> DerefMut for ResMut<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
+        self.hash.set(None);
         &mut self.guard
     }
 }
@@ -284,7 +289,7 @@ impl World {
     pub fn resource_mut<T: 'static>(&mut self) -> Result<&mut T, Error> {
         self.resources.borrow_period.end_period();
         // SAFETY: `&mut self` shows that no reference from `resource` is alive.
-        unsafe { self.borrow_resource_mut::<T>() }?;
+        unsafe { self.borrow_resource_mut::<T>() }?.hash.set(None);
         let resource = self.resources.all.get_mut(&TypeId::of::<T>());
         let value = resource.and_then(|found| found.value.get_mut().get_mut());
         Ok(value.expect("it was just borrowed"))
@@ -307,7 +312,7 @@ impl World {
     /// No reference that [`resource`](Self::resource) gave to this resource may be alive.
     #[expect(unsafe_code, reason = "the `RefCell` does not count every reference")]
     pub(crate) unsafe fn borrow_resource_mut<T: 'static>(&self) -> Result<ResMut<'_, T>, Error> {
-        let value = &self.find_resource::<T>(Mode::Write)?.value;
+        let Resource { value, hash, .. } = self.find_resource::<T>(Mode::Write)?;
         let value = value.try_borrow_mut().map_err(|_| refusal::<T>(IN_USE))?;
         if self.running.is_left_out && matches!(*value, ResourceValue::Captured(_)) {
             return Err(refusal::<T>(
@@ -316,7 +321,7 @@ impl World {
         }
         let guard = RefMut::filter_map(value, ResourceValue::get_mut);
         let guard = guard.unwrap_or_else(|_| unreachable!("a resource is stored under its type"));
-        Ok(ResMut { guard, key: ResourceKey { world: self, id: TypeId::of::<T>() } })
+        Ok(ResMut { guard, hash, key: ResourceKey { world: self, id: TypeId::of::<T>() } })
     }
 
     /// Lends a resource together with the world, which lacks it meanwhile. It is put back even
@@ -388,6 +393,7 @@ impl World {
         if resource.lent_in.get() == Some(self.resources.borrow_period.period()) {
             return None;
         }
+        resource.hash.set(None);
         resource.value.try_borrow_mut().ok()?.get_mut().map(edit)
     }
 

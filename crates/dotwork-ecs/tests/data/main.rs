@@ -10,6 +10,7 @@ mod enableable;
 mod entities;
 mod errors;
 mod half_done;
+mod hashing;
 mod hidden_handles;
 mod images;
 mod ledger;

@@ -23,6 +23,8 @@ macro_rules! common_items {
         const HAS_ENTITIES_1: bool = <$Like>::HAS_ENTITIES_1;
         const HAS_ENTITIES_2: bool = <$Like>::HAS_ENTITIES_2;
         const HAS_ENTITIES_3: bool = <$Like>::HAS_ENTITIES_3;
+        // A job can write a container only through a view that borrowed it mutably.
+        const HAS_INTERIOR_MUTABILITY: bool = false;
 
         fn stable_name() -> Cow<'static, str> {
             format!("{}<{}>", $name, [$($T::stable_name()),+].join(", ")).into()
@@ -68,7 +70,7 @@ impl<T: Describe + Send + Sync> Describe for JobCell<T> {
     }
 
     fn encode(&self, out: &mut Encoder) {
-        out.nested(|out| self.get().encode(out));
+        out.nested(|out| out.value(self.get()));
     }
 
     fn decode(input: &mut Decoder) -> Result<Self, DecodeError> {
@@ -93,8 +95,8 @@ where
 
     fn encode(&self, out: &mut Encoder) {
         out.collection(self.get().iter(), |(key, value), out| {
-            key.encode(out);
-            value.encode(out);
+            out.value(key);
+            out.value(value);
         });
     }
 
@@ -126,7 +128,7 @@ where
 
     fn encode(&self, out: &mut Encoder) {
         out.collection(self.get().iter(), |(key, values), out| {
-            key.encode(out);
+            out.value(key);
             out.list(&[values]);
         });
     }

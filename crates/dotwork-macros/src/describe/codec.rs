@@ -32,7 +32,11 @@ impl Model<'_> {
             quote!(::core::result::Result::Ok(#(#values)*))
         };
         let fixed = if self.is_enum { self.fixed_enum() } else { Some(self.fixed_struct()) };
+        let types = self.described().map(|field| field.ty);
         quote! {
+            const HAS_INTERIOR_MUTABILITY: ::core::primitive::bool =
+                false #(|| __Probe::<#types>::HAS_INTERIOR_MUTABILITY)*;
+
             #[inline]
             fn encode(&self, __out: &mut __describe::Encoder) {
                 #encode
@@ -58,8 +62,15 @@ impl Model<'_> {
             quote!(__Probe::<#ty>::write_next::<__HASHING>(#field, __out);)
         });
         let value = record.build(|Field { ty, .. }| quote!(__Probe::<#ty>::read_next(__bytes)?));
+        let fields = record.described().map(|Field { ty, member, .. }| {
+            let offset =
+                quote!(::core::option::Option::Some(::core::mem::offset_of!(Self, #member)));
+            quote!(__describe::derive_support::Plain::field(__Probe::<#ty>::PLAIN, #offset))
+        });
         fixed_items(
             &size,
+            // `of_fields` needs each field to have its real type and offset, as these do.
+            &quote!(unsafe { __describe::derive_support::Plain::of_fields(&[#(#fields),*], 1) }),
             &quote!(let __out = &mut { __out }; #(#writes)*),
             &quote!(let __bytes = &mut { __bytes }; ::core::option::Option::Some(#value)),
         )
@@ -73,8 +84,10 @@ impl Model<'_> {
         let count = self.records.len();
         let tag = self.match_self(|index, _| quote!(#index));
         let (indices, paths) = (0..count, self.records.iter().map(|record| &record.path));
+        let size = quote!(__describe::derive_support::tag_size(#count));
         Some(fixed_items(
-            &quote!(::core::option::Option::Some(__describe::derive_support::tag_size(#count))),
+            &quote!(::core::option::Option::Some(#size)),
+            &quote!(__describe::derive_support::Plain::without_floats(#size)),
             &quote!(__describe::derive_support::write_tag(#tag, __out);),
             &quote! {
                 match __describe::derive_support::read_tag(__bytes) {
@@ -99,9 +112,15 @@ impl Record<'_> {
     }
 }
 
-fn fixed_items(size: &TokenStream, write: &TokenStream, read: &TokenStream) -> TokenStream {
+fn fixed_items(
+    size: &TokenStream,
+    plain: &TokenStream,
+    write: &TokenStream,
+    read: &TokenStream,
+) -> TokenStream {
     quote! {
         const FIXED_SIZE: ::core::option::Option<::core::primitive::usize> = #size;
+        const PLAIN: ::core::option::Option<__describe::derive_support::Plain<Self>> = #plain;
 
         #[inline(always)]
         fn write_fixed<const __HASHING: ::core::primitive::bool>(

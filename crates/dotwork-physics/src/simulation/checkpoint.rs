@@ -10,7 +10,8 @@ use dotwork_math::Vec3;
 use super::dispatcher::Dispatcher;
 use super::warm_start::{ContactImpulse, WarmStart};
 use super::{
-    ColliderPair, Contacts, Entry, History, KnownBody, KnownCollider, Presence, Simulation, bodies,
+    ColliderPair, Contacts, Entry, EntryWithHandles, History, KnownBody, KnownCollider, Presence,
+    Simulation, bodies,
 };
 use crate::body::{Gravity, Velocity};
 use crate::check::{self, Checked};
@@ -75,16 +76,21 @@ impl Checkpoint {
 }
 
 impl Simulation {
+    pub(super) fn motion(&self, tracked: &EntryWithHandles) -> Motion {
+        let motion = tracked.body.map(|handle| &self.rapier().bodies[handle]).map(|body| Motion {
+            velocity: velocity_of(body),
+            is_asleep: body.is_sleeping(),
+            origin: (body.is_kinematic() && body.position() != body.next_position())
+                .then(|| Pose::from_rapier(body.position())),
+        });
+        motion.unwrap_or_default()
+    }
+
     pub fn checkpoint(&self) -> Checkpoint {
-        let saved = |(&entity, tracked): (&Entity, &super::EntryWithHandles)| {
-            let motion =
-                tracked.body.map(|handle| &self.rapier().bodies[handle]).map(|body| Motion {
-                    velocity: velocity_of(body),
-                    is_asleep: body.is_sleeping(),
-                    origin: (body.is_kinematic() && body.position() != body.next_position())
-                        .then(|| Pose::from_rapier(body.position())),
-                });
-            SavedEntity { entity, entry: tracked.entry, motion: motion.unwrap_or_default() }
+        let saved = |(&entity, tracked): (&Entity, &EntryWithHandles)| SavedEntity {
+            entity,
+            entry: tracked.entry,
+            motion: self.motion(tracked),
         };
         Checkpoint {
             gravity: self.gravity(),
@@ -170,7 +176,7 @@ impl Simulation {
             }
         }
         for SavedEntity { entity, entry, .. } in colliders {
-            self.entries[entity].entry.collider = entry.collider;
+            self.entries[entity].set_collider(entry.collider);
             let Presence::In(known) = entry.collider else { continue };
             let mesh = known.mesh.and_then(|hash| meshes.get(&hash));
             self.meshes.extend(known.mesh.zip(mesh.cloned()));

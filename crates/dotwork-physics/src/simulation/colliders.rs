@@ -40,7 +40,7 @@ impl Simulation {
             }
             _ => {
                 self.remove_collider(entity);
-                self.entries.entry(entity).or_default().entry.collider = collider;
+                self.entries.entry(entity).or_default().set_collider(collider);
             }
         }
         self.history.record(Operation::Collider(entity, Box::new(collider)), work);
@@ -74,7 +74,7 @@ impl Simulation {
         }
         let body = self.body_handle(new.owner.body);
         let tracked = self.entries.entry(entity).or_default();
-        tracked.entry.collider = Presence::In(new);
+        tracked.set_collider(Presence::In(new));
         match edited.zip(tracked.collider) {
             Some((old, handle)) => change(&mut self.rapier.0.colliders[handle], &old, &new),
             None => {

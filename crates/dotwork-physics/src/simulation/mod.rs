@@ -10,6 +10,7 @@ mod colliders;
 mod contacts;
 mod dispatcher;
 mod entry;
+mod hashing;
 mod history;
 mod rays;
 mod step;
@@ -61,7 +62,9 @@ pub(crate) struct Simulation {
 /// An entry, with the handles of its body and its collider in Rapier.
 #[derive(Clone, Copy, Default)]
 struct EntryWithHandles {
+    /// Its collider is only written by `set_collider`, which keeps `collider_hash` right.
     entry: Entry,
+    collider_hash: u64,
     body: Option<rapier::RigidBodyHandle>,
     /// This handle is stale from the removal of its body until the collider is set again.
     collider: Option<rapier::ColliderHandle>,

@@ -79,6 +79,7 @@ fn read(stored: Stored) -> Checked<Physics> {
 
 impl Describe for Physics {
     const HAS_ENTITIES: bool = true;
+    const HAS_INTERIOR_MUTABILITY: bool = false;
 
     fn shape() -> Shape {
         Stored::shape()
@@ -86,9 +87,7 @@ impl Describe for Physics {
 
     fn encode(&self, out: &mut Encoder) {
         if out.is_hashing() {
-            // The history would be slow to hash, and any difference in it shows in the current
-            // state.
-            return (self.simulation.checkpoint(), self.simulation.work() as u64).encode(out);
+            return self.simulation.encode_for_hash(out);
         }
         let mut content = Encoder::new();
         Content::of(self).encode(&mut content);

@@ -147,6 +147,8 @@ impl Naive {
 
     /// Checks that `world` holds the same, and says how many tokens that takes.
     pub fn compare(&mut self, world: &World) -> usize {
+        // Once a world has been hashed, the check also compares what it kept with a fresh hash.
+        world.state_hash().unwrap();
         world.check_invariants();
         assert_eq!(world.entity_count(), self.things.len());
         let (mut tokens, mut shared) = (0, BTreeSet::new());
