@@ -110,7 +110,7 @@ impl<C: Collection> ArgState for Appending<C> {
         let mut buffers = mem::take(&mut self.buffers);
         // SAFETY: the job holds the fence to write, and no part is open.
         let data = unsafe { &mut *self.store.data() };
-        buffers.iter_mut().for_each(|buffer| C::extend(data, buffer.drain(..)));
+        C::append(data, &mut buffers);
         *unpoisoned(self.store.buffers.lock()) = buffers;
     }
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::hash::Hash;
 
-use super::store::{Collection, Container, Contents, Owned, Refill};
+use super::store::{Collection, Container, Contents, Owned, Refill, Slots};
 use super::{AppendView, EachMutView, EachView, ReadView, ReduceView, WriteView};
 use super::{MultiMap, OrderedMap};
 use crate::fence::Mode;
@@ -120,8 +120,12 @@ macro_rules! container {
     };
 }
 
+fn append_each<T>(data: &mut impl Extend<T>, buffers: &mut Slots<Vec<T>>) {
+    buffers.iter_mut().for_each(|buffer| data.extend(buffer.drain(..)));
+}
+
 macro_rules! collection {
-    ($Name:ident<$($T:ident $(: $A:ident + $B:ident)?),+> of $Entry:ty) => {
+    ($Name:ident<$($T:ident $(: $A:ident + $B:ident)?),+> of $Entry:ty, $append:path) => {
         impl<$($T: $($A + $B +)? Send + Sync + 'static),+> Collection for $Name<$($T),+> {}
 
         impl<$($T: $($A + $B +)? Send + Sync + 'static),+> Refill for $Name<$($T),+> {
@@ -129,8 +133,8 @@ macro_rules! collection {
                 data.clear();
             }
 
-            fn extend(data: &mut Self::Data, entries: impl Iterator<Item = $Entry>) {
-                data.extend(entries);
+            fn append(data: &mut Self::Data, buffers: &mut Slots<Vec<$Entry>>) {
+                $append(data, buffers);
             }
         }
 
@@ -151,8 +155,8 @@ macro_rules! collection {
 }
 
 macro_rules! growable {
-    ($Name:ident<$($T:ident $(: $A:ident + $B:ident)?),+> of $Entry:ty) => {
-        collection!($Name<$($T $(: $A + $B)?),+> of $Entry);
+    ($Name:ident<$($T:ident $(: $A:ident + $B:ident)?),+> of $Entry:ty, $append:path) => {
+        collection!($Name<$($T $(: $A + $B)?),+> of $Entry, $append);
 
         impl<$($T: $($A + $B +)? Send + Sync + 'static),+> $Name<$($T),+> {
             /// Makes an empty one.
@@ -199,7 +203,7 @@ container! {
     /// A fixed number of elements that jobs share.
     JobArray<T> holds Vec<T>, of T, read as [T], written as [T]
 }
-collection!(JobArray<T> of T);
+collection!(JobArray<T> of T, append_each);
 sequence!(JobArray);
 
 impl<T: Clone + Send + Sync + 'static> JobArray<T> {
@@ -217,28 +221,28 @@ container! {
     /// A growable list that jobs share.
     JobList<T> holds Vec<T>, of T, read as [T], written as Vec<T>
 }
-growable!(JobList<T> of T);
+growable!(JobList<T> of T, append_each);
 sequence!(JobList);
 
 container! {
     /// A first-in, first-out queue that jobs share. Any job can add to it; a serial job can take.
     JobQueue<T> holds VecDeque<T>, of T, read as VecDeque<T>, written as VecDeque<T>
 }
-growable!(JobQueue<T> of T);
+growable!(JobQueue<T> of T, append_each);
 
 container! {
     /// A hash map that jobs share. It iterates in the order of insertion.
     JobMap<K: Hash + Eq, V>
     holds OrderedMap<K, V>, of (K, V), read as OrderedMap<K, V>, written as OrderedMap<K, V>
 }
-growable!(JobMap<K: Hash + Eq, V> of (K, V));
+growable!(JobMap<K: Hash + Eq, V> of (K, V), append_each);
 
 container! {
     /// A hash map with many values for a key that jobs share. It iterates in the order of insertion.
     JobMultiMap<K: Hash + Eq, V>
     holds MultiMap<K, V>, of (K, V), read as MultiMap<K, V>, written as MultiMap<K, V>
 }
-growable!(JobMultiMap<K: Hash + Eq, V> of (K, V));
+growable!(JobMultiMap<K: Hash + Eq, V> of (K, V), MultiMap::append);
 
 container! {
     /// One value of any type that jobs share.

@@ -42,7 +42,8 @@ pub trait Contents {
 /// How the data of a [`Collection`] is emptied and filled.
 pub trait Refill: Contents {
     fn clear(data: &mut Self::Data);
-    fn extend(data: &mut Self::Data, entries: impl Iterator<Item = Self::Entry>);
+    /// Moves the entries of an appender's buffers to the end.
+    fn append(data: &mut Self::Data, buffers: &mut Slots<Vec<Self::Entry>>);
 }
 
 pub struct Store<C: Container> {

@@ -5,6 +5,7 @@ mod containers;
 mod fence;
 mod jobs;
 mod limits;
+mod multi_map;
 mod panics;
 mod pool;
 mod profile;
