@@ -229,7 +229,7 @@ impl CommandBuffer {
             let mut runs: Vec<_> = writers.iter().enumerate().flat_map(keyed_runs).collect();
             crate::util::sort_by_key(&mut runs, |run| run.0);
             let commands = runs.into_iter().flat_map(|(_, part, run)| &writers[part].commands[run]);
-            commands.for_each(&mut visit);
+            commands.flat_map(Command::singles).for_each(|command| visit(&command));
         };
         self.sections[..self.sealed].iter().for_each(|section| visit_section(&section.writers()));
         visit_section(std::slice::from_ref(&self.current));

@@ -8,13 +8,13 @@ use dotwork_describe::{Encoder, Entity};
 
 use super::contents::{CommandKind, Operands, Scope};
 use super::placeholder::Created;
+use super::runs::{SpawnAll, spawn_all};
 use super::writer::CommandWriter;
 use crate::bulk::{TargetKind, Targets};
 use crate::bundle::{Bundle, BundleType, PartVisitor, duplicate};
 use crate::component::{Component, EntityMapper, info_of};
 use crate::error::Error;
 use crate::query::DetachedQuery;
-use crate::storage::{Edge, Storage};
 use crate::world::World;
 
 /// The data that a command carries.
@@ -112,13 +112,12 @@ pub(crate) enum Role {
     /// The target is the placeholder of what the command creates.
     Create,
     /// A `Create` whose value is a bundle to spawn.
-    Spawn(&'static BundleType, SpawnRun),
+    Spawn(&'static BundleType, SpawnAll),
+    /// A `Change` that destroys its target, and has no value.
+    Despawn,
     /// A `Change` whose value is a bundle to add.
     Add(&'static BundleType),
 }
-
-/// Spawns the bundles of several commands that have the same bundle type, given that type's edge.
-pub(super) type SpawnRun = unsafe fn(&mut Storage, Edge, &mut [Command], &mut Vec<Entity>);
 
 /// Makes a change, and gives the entity that it created, if any.
 type Apply<V> = fn(&mut World, Entity, V) -> Result<Option<Entity>, Error>;
@@ -129,6 +128,8 @@ pub(crate) struct Action {
     pub role: Role,
     /// Its kind in an image, unless the payload decides that.
     pub kind: Option<CommandKind>,
+    /// The size of the value.
+    pub(super) size: usize,
     /// An `Apply` for the value's type.
     apply: fn(),
     play: unsafe fn(
@@ -153,6 +154,10 @@ impl<V: Payload> ActionOn<V> {
         Self::new(name, Role::Change, apply)
     }
 
+    pub const fn despawn(name: &'static str, apply: Apply<V>) -> Self {
+        Self::new(name, Role::Despawn, apply)
+    }
+
     pub const fn bulk(name: &'static str, apply: Apply<V>) -> Self {
         Self::new(name, Role::Bulk, apply)
     }
@@ -172,6 +177,7 @@ impl<V: Payload> ActionOn<V> {
             name,
             role,
             kind: None,
+            size: size_of::<V>(),
             // SAFETY: only `play::<V>` calls it, and transmutes it back to `Apply<V>` first.
             apply: unsafe { transmute::<Apply<V>, fn()>(apply) },
             play: play::<V>,
@@ -200,7 +206,7 @@ impl<V: Payload> ActionOn<V> {
 impl<B: Bundle> ActionOn<Components<B>> {
     pub const SPAWN: &'static Self = &Self::new(
         "spawn",
-        Role::Spawn(BundleType::of::<B>(), spawn_run::<B>),
+        Role::Spawn(BundleType::of::<B>(), spawn_all::<B>),
         |world, _, bundle| world.try_spawn(bundle.0).map(Some),
     )
     .saved_as(CommandKind::Spawn);
@@ -213,12 +219,15 @@ impl<B: Bundle> ActionOn<Components<B>> {
         .saved_as(CommandKind::Add);
 }
 
+/// Only `count`, `take_value` and the methods in [`runs`](super::runs) know that it may be a run.
 pub(crate) struct Command {
     pub action: &'static Action,
     pub target: Entity,
     pub location: &'static Location<'static>,
     /// In the memory of the writer that holds the command. `None` once it has been given away.
-    value: Option<NonNull<u8>>,
+    pub(super) value: Option<NonNull<u8>>,
+    /// How many commands it stands for. It is above 1 only for a [run](super::runs) of spawns.
+    pub(super) count: u32,
 }
 
 #[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
@@ -236,7 +245,7 @@ impl Command {
         value: NonNull<V>,
         location: &'static Location<'static>,
     ) -> Self {
-        Self { action: &action.0, target, location, value: Some(value.cast()) }
+        Self { action: &action.0, target, location, value: Some(value.cast()), count: 1 }
     }
 
     /// Applies the command to `target`. With `keeps`, it applies a copy of its value so that it can
@@ -271,13 +280,13 @@ impl Command {
         }
     }
 
-    /// Appends a copy to another writer.
+    /// Appends a copy to another writer. It must not be a run.
     #[expect(unsafe_code, reason = "owns values whose types are erased")]
     pub fn copy_to(&self, writer: &mut CommandWriter) -> Result<(), Error> {
         // SAFETY: the value is of the action's type, and the command owns it.
         let value = self.value.map(|value| unsafe { (self.action.copy)(value, writer) });
         let value = value.transpose()?;
-        writer.commands.push(Self { value, ..*self });
+        writer.commands.push(Self { value, count: 1, ..*self });
         Ok(())
     }
 
@@ -322,22 +331,5 @@ unsafe fn play<V: Payload>(
     match stray {
         Some(entity) => Err(Error::Placeholder { entity }),
         None => apply(world, target, value),
-    }
-}
-
-/// # Safety
-/// Each command must hold a `B`, and `edge` must be that of adding a `B` to the empty archetype.
-#[expect(unsafe_code, reason = "owns values whose types are erased")]
-unsafe fn spawn_run<B: Bundle>(
-    storage: &mut Storage,
-    edge: Edge,
-    commands: &mut [Command],
-    out: &mut Vec<Entity>,
-) {
-    // SAFETY: the caller guarantees that each value is a `B` and that the edge is that of `B`.
-    // `take_value` ends a command's ownership before its value is read.
-    unsafe {
-        let bundles = commands.iter_mut().map(|command| command.take_value().cast::<B>().read());
-        storage.spawn_batch(edge, bundles, out);
     }
 }

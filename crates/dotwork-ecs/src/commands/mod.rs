@@ -10,6 +10,7 @@ mod operands;
 mod placeholder;
 mod player;
 mod recording;
+mod runs;
 mod writer;
 
 pub use buffer::{CommandBuffer, Plays};

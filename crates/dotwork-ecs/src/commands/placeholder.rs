@@ -24,6 +24,11 @@ fn number(placeholder: Entity) -> u64 {
     u64::from(placeholder.generation()) << 31 | u64::from(placeholder.index() - MAX_ENTITIES)
 }
 
+/// The placeholder that a writer gives `steps` after this one.
+pub(super) fn placeholder_after(placeholder: Entity, steps: u32) -> Entity {
+    placeholder_of(number(placeholder) + u64::from(steps))
+}
+
 /// Tells one buffer's placeholders from those of the 131,071 buffers before it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tag(u64);
@@ -54,6 +59,8 @@ pub(super) fn share(numbers: &Range<u64>, part: usize, parts: usize) -> Range<u6
 pub(crate) struct Created {
     /// Numbers that were handed out, in ascending order, each with its place in `entities`.
     spans: Vec<(Range<u64>, usize)>,
+    /// The index of the span that was last recorded in, which is nearly always the next one needed.
+    recent: usize,
     /// Null until the entity is created.
     entities: Vec<Entity>,
 }
@@ -72,12 +79,16 @@ impl Created {
         self.entities.resize(total, Entity::NULL);
     }
 
+    /// The index of a placeholder's span, and its place in `entities`.
     #[inline]
-    fn slot(&self, placeholder: Entity) -> Option<usize> {
+    fn slot(&self, placeholder: Entity) -> Option<(usize, usize)> {
         let number = number(placeholder);
-        let (numbers, first) =
-            self.spans.get(self.spans.partition_point(|span| span.0.end <= number))?;
-        Some(first + number.checked_sub(numbers.start)? as usize)
+        let span = match self.spans.get(self.recent) {
+            Some(recent) if recent.0.contains(&number) => self.recent,
+            _ => self.spans.partition_point(|span| span.0.end <= number),
+        };
+        let (numbers, first) = self.spans.get(span)?;
+        Some((span, first + number.checked_sub(numbers.start)? as usize))
     }
 
     /// The entity that a handle stands for, which for a real one is itself.
@@ -86,13 +97,14 @@ impl Created {
         if !is_placeholder(entity) {
             return Some(entity);
         }
-        Some(self.entities[self.slot(entity)?]).filter(|entity| !entity.is_null())
+        Some(self.entities[self.slot(entity)?.1]).filter(|entity| !entity.is_null())
     }
 
     /// Notes the entities of consecutive placeholders of one writer.
     #[inline]
     pub fn record(&mut self, first: Entity, entities: &[Entity]) {
-        let slot = self.slot(first).expect("the buffer handed out this placeholder");
+        let (span, slot) = self.slot(first).expect("the buffer handed out this placeholder");
+        self.recent = span;
         self.entities[slot..slot + entities.len()].copy_from_slice(entities);
     }
 }

@@ -9,6 +9,7 @@ use super::command::{Command, Role};
 use super::placeholder::Created;
 use super::writer::CommandWriter;
 use crate::bundle::{BundleType, Parts};
+use crate::component::is_placeholder;
 use crate::error::Error;
 use crate::storage::{ArchetypeId, Edge, NEVER_CREATED, Storage};
 use crate::world::{Report, World};
@@ -46,7 +47,10 @@ impl<'a> CommandPlayer<'a> {
     /// Plays the writers of one job.
     pub fn play_section(&mut self, writers: &mut [CommandWriter]) {
         if writers.iter().all(|writer| writer.keys.is_empty()) {
-            for writer in writers.iter_mut().filter(|writer| !writer.commands.is_empty()) {
+            let mut used = writers.iter_mut().filter(|it| !it.commands.is_empty()).peekable();
+            while let Some(writer) = used.next() {
+                let next = used.peek().into_iter().flat_map(|next| &next.commands);
+                next.take(LOOKAHEAD + 1).for_each(|later| self.prefetch(later));
                 self.play_range(writer, 0..writer.commands.len());
             }
         } else {
@@ -62,12 +66,20 @@ impl<'a> CommandPlayer<'a> {
         self.count += range.len();
         let outer = self.world.with_journal(|journal| journal.begin_commands(self.system));
         let mut commands = &mut writer.commands[range];
-        while let Some(first) = commands.first() {
-            let batched = match first.action.role {
-                Role::Spawn(bundle, _) if !self.keeps => self.spawn_batched(commands, bundle),
-                _ => None,
+        while let [first, rest @ ..] = commands {
+            if let Some(later) = rest.get(LOOKAHEAD) {
+                self.prefetch(later);
+            }
+            let played = match first.action.role {
+                Role::Despawn if !is_placeholder(first.target) => {
+                    self.world.despawn(first.target);
+                    1
+                }
+                Role::Spawn(bundle, _) if first.count > 1 || continues(first, bundle, rest) => {
+                    self.play_spawns(commands, bundle)
+                }
+                _ => self.play_one(first),
             };
-            let played = batched.unwrap_or_else(|| self.play_one(&mut commands[0]));
             commands = &mut commands[played..];
         }
         if let Some(outer) = outer {
@@ -75,10 +87,19 @@ impl<'a> CommandPlayer<'a> {
         }
     }
 
+    /// Starts to load where a command's target is. Targets come in the order of chunks, which is
+    /// soon a random order in the table of entities.
+    #[inline(always)]
+    fn prefetch(&self, command: &Command) {
+        if !is_placeholder(command.target) {
+            self.world.storage().entities.locations().prefetch(command.target);
+        }
+    }
+
     #[inline]
     fn play_one(&mut self, command: &mut Command) -> usize {
         let target = match command.action.role {
-            Role::Change | Role::Add(_) => self.created.resolve(command.target),
+            Role::Change | Role::Despawn | Role::Add(_) => self.created.resolve(command.target),
             Role::Bulk | Role::Create | Role::Spawn(..) => Some(Entity::NULL),
         };
         let result = match target {
@@ -95,7 +116,7 @@ impl<'a> CommandPlayer<'a> {
 
     #[cold]
     fn fail(&mut self, command: &mut Command, target: Option<Entity>, error: Error) {
-        let has_target = matches!(command.action.role, Role::Change | Role::Add(_));
+        let has_target = matches!(command.action.role, Role::Change | Role::Despawn | Role::Add(_));
         if !self.world.is_due_to_destruction(&error) {
             self.failures.push(Report::Command {
                 command: command.action.name,
@@ -114,31 +135,48 @@ impl<'a> CommandPlayer<'a> {
         }
     }
 
-    /// Plays the spawn of `bundle` at the start of `commands` together with what follows it, if
-    /// that can be done. Says how many commands it played.
-    fn spawn_batched(&mut self, commands: &mut [Command], bundle: &BundleType) -> Option<usize> {
-        let edge = self.world.storage_mut().after_add(ArchetypeId::EMPTY, bundle).ok()?;
-        let is_like = |command: &&Command| matches!(command.action.role, Role::Spawn(other, _) if other.key == bundle.key);
-        // The last spawn of a run is left out, because `add` commands for it may follow.
-        let most = if edge.parts.has_entities { 0 } else { SPAWN_RUN };
-        let like = commands.iter().take(most + 1).take_while(is_like).count() - 1;
-        if like > 1 {
-            self.spawn_like(&mut commands[..like], edge);
-            return Some(like);
+    /// Plays the spawn of `bundle` at the start of `commands`, together with what follows it if
+    /// that can be done. Says how many of them it played.
+    #[inline(never)]
+    fn play_spawns(&mut self, commands: &mut [Command], bundle: &BundleType) -> usize {
+        let storage = self.world.storage_mut();
+        let edge = (!self.keeps).then(|| storage.after_add(ArchetypeId::EMPTY, bundle).ok());
+        if let Some(edge) = edge.flatten() {
+            let like = commands
+                .iter()
+                .take(if edge.parts.has_entities { 2 } else { SPAWN_RUN })
+                .take_while(|it| is_spawn_of(it, bundle));
+            let (like, is_run) = (like.count(), commands[0].count > 1);
+            if !edge.parts.has_entities && (like > 1 || is_run) {
+                self.spawn_like(&mut commands[..like], edge);
+                self.count += self.spawned.len() - like;
+                return like;
+            }
+            if like == 1
+                && !is_run
+                && let Some(played) = self.spawn_whole(commands, edge)
+            {
+                return played;
+            }
         }
-        self.spawn_whole(commands, edge)
+        if commands[0].count == 1 {
+            return self.play_one(&mut commands[0]);
+        }
+        self.count += commands[0].count as usize - 1;
+        commands[0].play_each(self.keeps, |single| _ = self.play_one(single));
+        1
     }
 
     /// Plays `commands` as one batch. They must all spawn the bundle type whose edge is `edge`.
     #[expect(unsafe_code, reason = "hands recorded values over to the storage")]
     fn spawn_like(&mut self, commands: &mut [Command], edge: Edge) {
-        let Role::Spawn(_, spawn_run) = commands[0].action.role else {
+        let Role::Spawn(_, spawn_all) = commands[0].action.role else {
             unreachable!("it is a spawn")
         };
         self.spawned.clear();
         // SAFETY: the commands hold bundles of one type, to which the edge belongs.
         self.world.restructure(|storage| unsafe {
-            spawn_run(storage, edge, commands, &mut self.spawned)
+            spawn_all(storage, edge, commands, &mut self.spawned)
         });
         self.created.record(commands[0].target, &self.spawned);
     }
@@ -202,12 +240,25 @@ impl<'a> CommandPlayer<'a> {
     }
 }
 
+fn is_spawn_of(command: &Command, bundle: &BundleType) -> bool {
+    matches!(command.action.role, Role::Spawn(other, _) if other.key == bundle.key)
+}
+
+/// Whether the commands after a spawn start with another like it, or with one for its entity.
+#[inline]
+fn continues(spawn: &Command, bundle: &BundleType, later: &[Command]) -> bool {
+    later.first().is_some_and(|next| next.target == spawn.target || is_spawn_of(next, bundle))
+}
+
 /// Whether `pass_through` can tell which chunk of `of` a new entity would have marked as changed.
 fn can_pass(storage: &Storage, of: ArchetypeId) -> bool {
     !storage.archetype(of).has_shared || storage.archetype(of).chunks.is_empty()
 }
 
-/// A run of spawns is played in pieces of this many, so that its commands are still in cache.
+/// How many commands ahead the place of an entity is loaded.
+const LOOKAHEAD: usize = 8;
+
+/// Spawns are played in pieces of this many commands, so that those are still in cache.
 const SPAWN_RUN: usize = 2048;
 
 /// The ranges of a writer's commands that have one sort key, each with that key and `part`.

@@ -36,7 +36,7 @@ impl CommandWriter {
     #[inline]
     #[track_caller]
     pub fn spawn<B: Bundle>(&mut self, bundle: B) -> Entity {
-        self.create(ActionOn::SPAWN, Components(bundle))
+        self.push_spawn(bundle)
     }
 
     /// Copies an entity with its linked group, and gives a placeholder for the copy.
@@ -52,7 +52,7 @@ impl CommandWriter {
     #[inline]
     #[track_caller]
     pub fn despawn(&mut self, entity: Entity) {
-        let action = action!(change "despawn" as Despawn, Nothing, |world, entity, _| done(Ok(world.despawn(entity))));
+        let action = action!(despawn "despawn" as Despawn, Nothing, |world, entity, _| done(Ok(world.despawn(entity))));
         self.push(action, entity, Nothing(()));
     }
 

@@ -31,7 +31,9 @@ pub struct CommandWriter {
     /// The placeholders that are left.
     numbers: Range<u64>,
     needs_drop: bool,
-    memory: Bump,
+    pub(super) memory: Bump,
+    /// If the last command is a spawn, how many more values its [run](super::runs) has room for.
+    pub(super) run_room: u32,
     /// How many times in a row it was cleared while using little of its memory.
     slack_uses: u8,
 }
@@ -47,6 +49,7 @@ impl CommandWriter {
             numbers: 0..0,
             needs_drop: false,
             memory: Bump::new(),
+            run_room: 0,
             slack_uses: 0,
         }
     }
@@ -65,7 +68,9 @@ impl CommandWriter {
     /// Drops all values, and keeps the memory.
     #[inline]
     pub(crate) fn clear(&mut self) {
-        let is_slack = self.commands.capacity() > 4 * self.commands.len().max(4);
+        let (bytes, unused) = (self.memory.allocated_bytes(), self.memory.chunk_capacity());
+        let is_slack = self.commands.capacity() > 4 * self.commands.len().max(4)
+            || bytes > 4 * bytes.saturating_sub(unused).max(1024);
         self.slack_uses = if is_slack { self.slack_uses.saturating_add(1) } else { 0 };
         if !self.commands.is_empty() {
             self.drop_values();
@@ -78,7 +83,7 @@ impl CommandWriter {
             (self.commands, self.memory) = (Vec::new(), Bump::new());
         }
         self.keys.clear();
-        (self.key, self.first_number, self.numbers) = (0, 0, 0..0);
+        (self.key, self.run_room, self.first_number, self.numbers) = (0, 0, 0, 0..0);
     }
 
     fn drop_values(&mut self) {
@@ -93,7 +98,7 @@ impl CommandWriter {
     #[inline]
     pub fn sort_key(&mut self, key: u64) -> &mut Self {
         if key != self.key {
-            self.key = key;
+            (self.key, self.run_room) = (key, 0);
             self.keys.pop_if(|last| last.0 == self.commands.len());
             self.keys.push((self.commands.len(), key));
         }
@@ -124,8 +129,15 @@ impl CommandWriter {
 
     /// Makes an empty writer a copy of another.
     pub(super) fn copy_from(&mut self, other: &Self) -> Result<(), Error> {
-        other.commands.iter().try_for_each(|command| command.copy_to(self))?;
-        self.keys.clone_from(&other.keys);
+        // A run is copied as single commands, which moves the indices of the later keys.
+        let mut keys = other.keys.iter().peekable();
+        for index in 0..=other.commands.len() {
+            while let Some(&(_, key)) = keys.next_if(|key| key.0 == index) {
+                self.keys.push((self.commands.len(), key));
+            }
+            let mut singles = other.commands.get(index).into_iter().flat_map(Command::singles);
+            singles.try_for_each(|command| command.copy_to(self))?;
+        }
         (self.system, self.key, self.first_number) = (other.system, other.key, other.first_number);
         self.numbers = other.numbers.clone();
         Ok(())
@@ -148,8 +160,15 @@ impl CommandWriter {
     #[inline(always)]
     #[track_caller]
     pub(crate) fn create<V: Payload>(&mut self, action: &'static ActionOn<V>, value: V) -> Entity {
+        let placeholder = self.next_placeholder();
+        self.push(action, placeholder, value);
+        placeholder
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub(super) fn next_placeholder(&mut self) -> Entity {
         let Some(number) = self.numbers.next() else { out_of_placeholders() };
-        self.push(action, placeholder_of(number), value);
         placeholder_of(number)
     }
 }
@@ -172,6 +191,10 @@ impl Drop for CommandWriter {
 
 impl fmt::Debug for CommandWriter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.commands.iter().map(|command| command.action.name)).finish()
+        f.debug_list()
+            .entries(
+                self.commands.iter().flat_map(Command::singles).map(|command| command.action.name),
+            )
+            .finish()
     }
 }

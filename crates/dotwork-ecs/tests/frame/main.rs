@@ -28,6 +28,7 @@ mod scale;
 mod shapes;
 mod simulation;
 mod snapshots;
+mod spawn_runs;
 mod support;
 mod ticks;
 mod time;
