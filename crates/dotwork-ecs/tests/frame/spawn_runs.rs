@@ -61,7 +61,7 @@ fn cmd_05_keys_divide_a_loop_of_spawns_in_a_snapshot_and_an_image_too() -> Resul
         match round {
             0 => {}
             1 => world.restore(&snapshot)?,
-            _ => _ = world.import(&snapshot.export()?, &ComponentType::list::<Number>())?,
+            _ => world.import(&snapshot.export()?, &ComponentType::list::<Number>())?,
         }
         world.update(0.01);
         let found = Vec::from_iter(world.query::<&Number>().iter().map(|number| number.0));
