@@ -97,3 +97,34 @@ odd_types! {
     chk_03_a_type_with_no_bytes_is_aligned_and_dropped_once: 0 bytes aligned to 4096;
     chk_03_a_type_larger_than_a_page_is_aligned_and_dropped_once: 70_001 bytes aligned to 16384;
 }
+
+/// Spawning has other code for small types, for whole words, and for a bundle's first twelve parts.
+#[test]
+fn a_spawned_bundle_keeps_every_byte_of_many_parts_of_any_size() -> Result {
+    #[derive(Component, Debug, PartialEq)]
+    struct Bytes<const N: usize>([u8; N]);
+    #[derive(Component, Debug, PartialEq)]
+    struct Boxed(Box<u8>, u8);
+
+    fn bytes<const N: usize>(first: u8) -> Bytes<N> {
+        Bytes(std::array::from_fn(|at| first + at as u8))
+    }
+
+    macro_rules! check {
+        ($($size:literal)*; $($more:literal)*) => {
+            let bundle = |first| {
+                (($(bytes::<$size>(first),)*), Boxed(Box::new(first), 1), $(bytes::<$more>(first),)*)
+            };
+            let mut world = World::new();
+            let mut all = vec![world.spawn(bundle(0))];
+            all.extend(world.spawn_batch((1..4).map(bundle)));
+            for (first, entity) in (0..).zip(all) {
+                assert_eq!(world.get(entity), Ok(&Boxed(Box::new(first), 1)));
+                $(assert_eq!(world.get(entity), Ok(&bytes::<$size>(first)));)*
+                $(assert_eq!(world.get(entity), Ok(&bytes::<$more>(first)));)*
+            }
+        };
+    }
+    check!(0 1 3 4 7 8 12 16 20 33 60; 64 68 72);
+    Ok(())
+}

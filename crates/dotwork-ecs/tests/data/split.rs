@@ -231,7 +231,8 @@ fn history<T: Numbered>() -> Result<Vec<Observed>> {
     let friend = world.spawn(Prefab);
     let new = |number| T::new(number, friend);
     let mut all: Vec<_> = (0..20).map(|number| world.spawn(new(number))).collect();
-    all.extend(world.spawn_batch((20..MANY).map(new)));
+    let (count, few) = if cfg!(miri) { (22, 4) } else { (MANY, 70) };
+    all.extend(world.spawn_batch((20..count).map(new)));
     world.set_enabled::<T>(all[5], false)?;
     let start = world.snapshot()?;
     seen.push(observe::<T>(&world)?);
@@ -240,7 +241,7 @@ fn history<T: Numbered>() -> Result<Vec<Observed>> {
     world.add(all[2], Team(1))?;
     world.add(all[3], Small)?;
     world.remove::<T>(all[4]);
-    let reds = world.spawn_batch((0..70).map(|_| Red));
+    let reds = world.spawn_batch((0..few).map(|_| Red));
     world.add_all(world.select::<With<Red>>(), new(77))?;
     world.add_default(friend, [of::<T>()])?;
     world.set_value(reds[3], of::<T>(), &world.value(all[9], of::<T>())?)?;
@@ -250,7 +251,7 @@ fn history<T: Numbered>() -> Result<Vec<Observed>> {
     let owner = world.spawn((Prefab, new(1)));
     link(&mut world, &[owner, friend]);
     let instance = world.instantiate_batch(owner, 3)?[2];
-    world.instantiate_batch(all[5], 40)?;
+    world.instantiate_batch(all[5], few)?;
     let mut commands = CommandBuffer::new();
     let placeholder = commands.spawn(new(2));
     commands.set(all[10], T::new(3, placeholder));
