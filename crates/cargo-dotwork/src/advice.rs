@@ -74,7 +74,7 @@ impl Finding {
             ),
             Self::Branches(line) => (
                 format!("branches at {line}"),
-                "compute both values and pick one, and store it whatever the condition",
+                "compute both values and pick one; capture numbers with `move`, and give fields `Copy` types",
             ),
             Self::PackedWithinEntity(bits) => (
                 format!("uses {bits}-bit registers, but for one entity at a time"),
@@ -82,11 +82,11 @@ impl Finding {
             ),
             Self::NoFloats => (
                 "only moves data or works on integers, one entity at a time".to_owned(),
-                "if it touches a small part of a large component, make that part a component",
+                "if it touches a small part of a large component, mark that `#[component(split)]`",
             ),
             Self::UnexplainedScalar => (
                 "has no call or branch, yet does one entity at a time".to_owned(),
-                "assign structs field by field, and look for a component of over 32 bytes or a sum of floats",
+                "assign structs field by field, and look for a component of over 64 bytes or a sum of floats",
             ),
             Self::OtherLoop(line) => (
                 format!("has another loop{}, which is scalar", at(line)),
@@ -94,11 +94,11 @@ impl Finding {
             ),
             Self::Gathers => (
                 "gathers its lanes from addresses that lie apart".to_owned(),
-                "a lookup in a table cannot avoid that; if it reads a field, make that a component of its own",
+                "a lookup in a table cannot avoid that; if it reads a field, mark the component `split`",
             ),
             Self::Scatters => (
                 "scatters its lanes to addresses that lie apart".to_owned(),
-                "write whole components, or make the field a component of its own",
+                "write whole components, or mark the component `split`",
             ),
             Self::PartlyScalar => (
                 "does much of its arithmetic lane by lane".to_owned(),

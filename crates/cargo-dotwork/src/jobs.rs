@@ -1,8 +1,9 @@
 //! Finding the kernels in a program, and the user's code that each was made for.
 //!
 //! What this relies on in `dotwork-math`: a kernel is `kernel::LEVEL<K, Code>`, with one function
-//! for each level; `Code` refers to the user's closure; and `Compiled::new<K, Code>` picks among
-//! them with `Simd::level_for`.
+//! for each level; `Code` refers to the user's closure; and the constructors of
+//! `Compiled<K, Code>` pick among them, `new` with `Simd::level_for`. In `dotwork-ecs`, a job over
+//! entities has several `K`, which differ only in their last type argument: the shape of the loop.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -12,6 +13,9 @@ use crate::machine::Code;
 use crate::{Result, type_name};
 
 const KERNELS: &str = "dotwork_math::kernel";
+const DISPATCHERS: [&str; 4] = ["new", "baseline", "avx2", "avx512"];
+const TIMED: &str = "dotwork_ecs::job::row_loop::RowLoop<";
+const SHAPES: &str = ", dotwork_ecs::query::lending::";
 
 /// The crates and modules whose functions lie between a kernel and the user's code in the call
 /// stack.
@@ -48,13 +52,32 @@ impl Level {
     }
 }
 
+/// One of a job's kernels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Form {
+    pub level: Level,
+    /// Whether it works on transposed tiles. Only some jobs have such kernels, beside their others.
+    pub is_tiled: bool,
+}
+
+impl Form {
+    /// The most kernels that a job has.
+    const MOST: usize = 5;
+
+    pub fn name(self) -> String {
+        format!("{}{}", self.level.name(), if self.is_tiled { " tiles" } else { "" })
+    }
+}
+
 pub struct Job {
     /// The function that holds the closure, or that is the job's code.
     pub name: String,
     pub line: Option<Line>,
     /// The highest level that `Simd::auto` runs it at.
     pub auto: Level,
-    pub levels: BTreeMap<Level, Judgement>,
+    /// Whether it picks among all of its kernels by timing them, as a job over entities does.
+    pub is_timed: bool,
+    pub kernels: BTreeMap<Form, Judgement>,
 }
 
 impl Job {
@@ -79,6 +102,13 @@ pub struct FoundJobs {
 /// The `K` and `Code` of a kernel, which tell one job from another.
 type KernelTypes<'a> = (&'a str, &'a str);
 
+/// The types of a kernel or a dispatcher without the loop's shape, and whether that shape is tiled.
+fn kernel_types(function: &str) -> Option<(KernelTypes<'_>, bool)> {
+    let (kernel, code) = type_name::two_arguments(function)?;
+    let (kernel, shape) = kernel.rsplit_once(SHAPES).unwrap_or((kernel, ""));
+    Some(((kernel, code), shape == "Tiles>"))
+}
+
 pub fn find<'a>(program: &'a Program<'a>) -> Result<FoundJobs> {
     let debug = &program.debug;
     let closures = debug.functions().filter(|function| function.name.starts_with("{closure"));
@@ -92,7 +122,8 @@ pub fn find<'a>(program: &'a Program<'a>) -> Result<FoundJobs> {
         name: user.map_or_else(|| types.1.to_owned(), name_of),
         line: user.and_then(|user| debug.declaration(user)),
         auto: Level::Avx512,
-        levels: BTreeMap::new(),
+        is_timed: types.0.starts_with(TIMED),
+        kernels: BTreeMap::new(),
     };
 
     // Two functions with the same signature have the same type name, so the job's title is part of
@@ -101,23 +132,26 @@ pub fn find<'a>(program: &'a Program<'a>) -> Result<FoundJobs> {
     let mut kernels = HashMap::new();
     for (function, body) in debug.bodies().filter(|(function, _)| &*function.scope == KERNELS) {
         let level = Level::named(function.bare_name());
-        let Some((level, types)) = level.zip(type_name::two_arguments(function.name)) else {
+        let Some((level, (types, is_tiled))) = level.zip(kernel_types(function.name)) else {
             continue;
         };
+        let form = Form { level, is_tiled };
         let (code, source_map) = disassemble(program, body)?;
         let user = closure_in(types).or_else(|| first_called(program, &code, &source_map, 2));
         let (job, judgement) = (new_job(types, user), judge(program, &code, &source_map, user));
-        jobs.entry((types, job.title())).or_insert(job).levels.insert(level, judgement.clone());
-        kernels.insert(body.code.start, (types, level, judgement));
+        jobs.entry((types, job.title())).or_insert(job).kernels.insert(form, judgement.clone());
+        kernels.insert(body.code.start, (types, form, judgement));
     }
 
     // The compiler merges identical functions, and keeps any one of their names. The dispatch code,
     // which picks a level, reveals which kernels belong to which job.
-    let is_dispatcher =
-        |function: &Function| function.scope.starts_with(KERNELS) && function.bare_name() == "new";
+    let is_dispatcher = |function: &Function| {
+        let is_method = function.scope.strip_prefix(KERNELS).is_some_and(|rest| !rest.is_empty());
+        is_method && DISPATCHERS.contains(&function.bare_name())
+    };
     for body in debug.bodies_with(is_dispatcher) {
         let (code, source_map) = disassemble(program, body)?;
-        let types_of = |function: &'a Function| type_name::two_arguments(function.name);
+        let types_of = |function: &'a Function| Some(kernel_types(function.name)?.0);
         let dispatchers = source_map.functions().filter(|function| is_dispatcher(function));
         let picked: BTreeSet<_> = dispatchers.filter_map(types_of).collect();
         // `level_for` leaves code behind only when it limits the level, which it does for wide
@@ -133,7 +167,7 @@ pub fn find<'a>(program: &'a Program<'a>) -> Result<FoundJobs> {
         let addresses: BTreeSet<_> = addresses.collect();
         let choices: Vec<_> = addresses.iter().filter_map(|address| kernels.get(address)).collect();
 
-        let is_one_job = picked.len() == 1 && choices.len() <= Level::ALL.len();
+        let is_one_job = picked.len() == 1 && choices.len() <= Form::MOST;
         for types in picked {
             if let Some(closure) = closure_in(types).filter(|_| is_one_job) {
                 let job = new_job(types, Some(closure));
@@ -144,13 +178,13 @@ pub fn find<'a>(program: &'a Program<'a>) -> Result<FoundJobs> {
                 if limited.contains(&types) {
                     job.auto = Level::Avx2;
                 }
-                for (_, level, judgement) in choices.iter().filter(|_| is_one_job) {
-                    job.levels.entry(*level).or_insert_with(|| judgement.clone());
+                for (_, form, judgement) in choices.iter().filter(|_| is_one_job) {
+                    job.kernels.entry(*form).or_insert_with(|| judgement.clone());
                 }
             }
         }
     }
-    let mut named: Vec<_> = jobs.into_values().filter(|job| !job.levels.is_empty()).collect();
+    let mut named: Vec<_> = jobs.into_values().filter(|job| !job.kernels.is_empty()).collect();
     named.sort_by_cached_key(|job| (job.line.clone(), job.name.clone()));
 
     let is_unnamed = |&(address, name): &(u64, &str)| {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::jobs::{FoundJobs, Job, Level};
+use crate::jobs::{Form, FoundJobs, Job, Level};
 use crate::judge::{Verdict, Width};
 use crate::options::Options;
 
@@ -32,9 +32,14 @@ pub fn render(program: &Path, found: &FoundJobs, options: &Options) -> String {
 fn describe(job: &Job, shows_assembly: bool) -> String {
     let mut lines = vec![job.title()];
     let mut findings = BTreeMap::<_, Vec<_>>::new();
-    for level in Level::ALL {
-        let Some(judgement) = job.levels.get(&level) else {
-            lines.push(format!("  {:8}  merged with the equal code of another job", level.name()));
+    let forms = Level::ALL.map(|level| [false, true].map(|is_tiled| Form { level, is_tiled }));
+    let forms =
+        forms.as_flattened().iter().filter(|form| !form.is_tiled || job.kernels.contains_key(form));
+    let width = forms.clone().map(|form| form.name().len()).max().unwrap_or_default();
+    for form in forms {
+        let (level, name) = (form.level, form.name());
+        let Some(judgement) = job.kernels.get(form) else {
+            lines.push(format!("  {name:width$}  merged with the equal code of another job"));
             continue;
         };
         let verdict = match judgement.verdict {
@@ -47,13 +52,17 @@ fn describe(job: &Job, shows_assembly: bool) -> String {
             Verdict::Scalar => "scalar".to_owned(),
             Verdict::NoLoop => "no loop".to_owned(),
         };
-        let mark = if level == job.auto { "  <- auto" } else { "" };
-        lines.push(format!("  {:8}  {verdict}{mark}", level.name()));
+        let mark = if level == job.auto && !job.is_timed { "  <- auto" } else { "" };
+        lines.push(format!("  {name:width$}  {verdict}{mark}"));
         if shows_assembly {
             lines.extend(judgement.assembly.iter().map(|line| format!("      {line}")));
         }
-        for finding in judgement.findings.iter().filter(|_| level <= job.auto) {
-            findings.entry(finding).or_default().push(level.name());
+        // A kernel that is scalar does no harm if a better one takes its place at run time.
+        let is_replaced = !is_vectorised(judgement.verdict)
+            && job.is_timed
+            && passes(job, level.max(Level::Avx2));
+        for finding in judgement.findings.iter().filter(|_| level <= job.auto && !is_replaced) {
+            findings.entry(finding).or_default().push(name.clone());
         }
     }
     let explained: Vec<_> = findings.iter().map(|(finding, at)| (finding.explain(), at)).collect();
@@ -67,14 +76,21 @@ fn describe(job: &Job, shows_assembly: bool) -> String {
     lines.join("\n") + "\n"
 }
 
+fn is_vectorised(verdict: Verdict) -> bool {
+    matches!(verdict, Verdict::Vectorised(_) | Verdict::Bulk)
+}
+
+/// Whether any of the job's kernels for the level is vectorised.
+fn passes(job: &Job, level: Level) -> bool {
+    job.kernels
+        .iter()
+        .any(|(form, judgement)| form.level == level && is_vectorised(judgement.verdict))
+}
+
 /// The levels that `auto` picks on a CPU with AVX2 or more, and at which the job is not vectorised.
 fn unvectorised_levels(job: &Job) -> Vec<&'static str> {
-    let passes = |level| {
-        let verdict = job.levels.get(level).map(|judgement| judgement.verdict);
-        matches!(verdict, Some(Verdict::Vectorised(_) | Verdict::Bulk))
-    };
     let levels = [Level::Avx2, Level::Avx512].iter().filter(|&&level| level <= job.auto);
-    levels.filter(|level| !passes(level)).map(|level| level.name()).collect()
+    levels.filter(|&&level| !passes(job, level)).map(|level| level.name()).collect()
 }
 
 /// A message for each requirement that is not met.

@@ -43,7 +43,9 @@ use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::ptr::{self, NonNull};
 
-use crate::simd::{Simd, SimdLevel};
+use crate::simd::Simd;
+#[cfg(any(target_arch = "x86_64", doc))]
+use crate::simd::SimdLevel;
 
 /// Written arrays past this many are still correct, but get no aliasing hint.
 const MAX_OUTPUTS: usize = 6;
@@ -112,24 +114,31 @@ impl<K: Kernel<Code>, Code> Compiled<K, Code> {
         Self(black_box(entry))
     }
 
-    /// The loop for [`SimdLevel::Baseline`]. The kernel is then compiled for no other level.
+    /// The loop for [`SimdLevel::Baseline`]. Unlike `new`, this and the next two have the kernel
+    /// compiled for one level only.
     #[inline]
     pub fn baseline() -> Self {
         Self(black_box(baseline))
     }
 
-    /// The loop for a level above the baseline, if this CPU has it. The kernel is then not compiled
-    /// for the baseline.
+    /// The loop for [`SimdLevel::Avx2`], if this CPU has that level.
     #[inline]
-    pub fn above_baseline(level: SimdLevel) -> Option<Self> {
-        let entry: Option<Entry<K, Code>> = match level {
-            #[cfg(target_arch = "x86_64")]
-            SimdLevel::Avx512 => Some(avx512),
-            #[cfg(target_arch = "x86_64")]
-            SimdLevel::Avx2 => Some(avx2),
-            _ => None,
-        };
-        entry.filter(|_| level.is_supported()).map(|entry| Self(black_box(entry)))
+    pub fn avx2() -> Option<Self> {
+        #[cfg(target_arch = "x86_64")]
+        if SimdLevel::Avx2.is_supported() {
+            return Some(Self(black_box(avx2)));
+        }
+        None
+    }
+
+    /// The loop for [`SimdLevel::Avx512`], if this CPU has that level.
+    #[inline]
+    pub fn avx512() -> Option<Self> {
+        #[cfg(target_arch = "x86_64")]
+        if SimdLevel::Avx512.is_supported() {
+            return Some(Self(black_box(avx512)));
+        }
+        None
     }
 
     /// Runs the loop.

@@ -13,6 +13,16 @@ struct Position(Vec3);
 struct Velocity(Vec3);
 #[derive(Component)]
 struct Tint(Vec4);
+#[derive(Component)]
+#[component(enableable)]
+struct Falling;
+#[derive(Component, Clone, Copy)]
+#[component(split)]
+struct Unit {
+    health: f32,
+    team: u8,
+    aim: Vec3,
+}
 
 pub fn add_to(world: &mut World) -> Result {
     world.add_system(vector::advance)?;
@@ -20,6 +30,11 @@ pub fn add_to(world: &mut World) -> Result {
     world.add_system(vector::by_index)?;
     world.add_system(vector::by_struct)?;
     world.add_system(vector::by_function)?;
+    world.add_system(vector::by_for_loop)?;
+    world.add_system(vector::branching)?;
+    world.add_system(vector::on_tiles)?;
+    world.add_system(vector::switching)?;
+    world.add_system(vector::split)?;
     world.add_system(scalar::standard_sine)?;
     world.add_system(scalar::one_register_each)?;
     world.add_system(scalar::out_of_line)?;
@@ -69,6 +84,47 @@ mod vector {
 
     pub fn by_function(mut heights: Query<&mut Height>) {
         heights.schedule_parallel(bob);
+    }
+
+    #[simd]
+    pub fn by_for_loop(time: Time, mut heights: Query<&mut Height>) {
+        let dt = time.delta();
+        for height in &mut heights {
+            if height.0 > 0.0 {
+                height.0 -= 3.0 * dt;
+            }
+        }
+    }
+
+    #[simd]
+    pub fn branching(mut movers: Query<(&mut Position, &Velocity), With<Falling>>) {
+        movers.schedule_parallel(|(position, velocity)| {
+            if position.0.y > 0.0 {
+                position.0 += velocity.0 * 0.2;
+            }
+        });
+    }
+
+    #[simd]
+    pub fn on_tiles(mut transforms: Query<(&LocalTransform, &mut LocalToWorld)>) {
+        transforms.schedule_parallel(|(transform, matrix)| matrix.0 = transform.to_matrix());
+    }
+
+    #[simd]
+    pub fn switching(mut heights: Query<(&mut Height, EnabledMut<Falling>)>) {
+        heights.schedule_parallel(|(height, mut falling)| {
+            height.0 *= 0.9;
+            falling.set(height.0 > 1.0);
+        });
+    }
+
+    #[simd]
+    pub fn split(mut units: Query<&mut Unit>) {
+        units.schedule_parallel(|unit| {
+            if unit.team == 1 {
+                unit.health += unit.aim.x;
+            }
+        });
     }
 }
 

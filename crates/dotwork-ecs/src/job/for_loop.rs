@@ -43,15 +43,15 @@ impl<D: QueryData, F: Filter> LoopAsJob<'_, D, F> {
     #[inline]
     #[expect(unsafe_code, reason = "passes a query's access on to a job")]
     pub fn run<A>(self, state: A, mut body: impl FnMut(A, Item<'_, D>) -> A) -> A {
-        let mut result = None;
-        let mut carried = Carried { state: Some(state), result: &mut result };
+        let mut result = MaybeUninit::uninit();
+        let mut carried = Carried { state: MaybeUninit::new(state), result: &mut result };
         let step = as_job_code::<D>(
             #[inline(always)]
             move |item, ()| {
                 let carried = &mut carried;
                 // SAFETY: the state is put back below, and after a panic there is no further call.
-                let state = unsafe { carried.state.take().unwrap_unchecked() };
-                carried.state = Some(body(state, item));
+                let state = unsafe { carried.state.assume_init_read() };
+                carried.state.write(body(state, item));
             },
         );
         if let Some((IterSource { world, core, filters, versions }, own_tests)) =
@@ -68,7 +68,9 @@ impl<D: QueryData, F: Filter> LoopAsJob<'_, D, F> {
             let mut step = step;
             LendingIter::new(self.0).call_for_each(&mut step);
         }
-        result.expect("dropping the closure hands its state over")
+        // SAFETY: both branches have dropped the closure, which handed its state over. No call of it
+        // panicked, so that state is whole.
+        unsafe { result.assume_init() }
     }
 }
 
@@ -80,14 +82,14 @@ fn as_job_code<D: QueryData>(code: impl FnMut(Item<'_, D>, ())) -> impl FnMut(It
 
 /// The state of a loop, inside its closure. There the compiler knows that nothing else reaches it.
 struct Carried<'a, A> {
-    state: Option<A>,
-    result: &'a mut Option<A>,
+    state: MaybeUninit<A>,
+    result: &'a mut MaybeUninit<A>,
 }
 
 impl<A> Drop for Carried<'_, A> {
     #[inline(always)]
     fn drop(&mut self) {
-        *self.result = self.state.take();
+        std::mem::swap(self.result, &mut self.state);
     }
 }
 

@@ -30,6 +30,8 @@ const SPARSE: usize = 16;
 /// Whether the CPU may have vector levels above the baseline.
 const HAS_LEVELS: bool = cfg!(target_arch = "x86_64");
 
+const ALLOWED: &str = "a `Simd` allows only levels that the CPU has";
+
 /// A walk by entity over the terms `T`, in a query with the filter `F`.
 pub(super) struct Entities<T, F>(PhantomData<(T, F)>);
 
@@ -93,9 +95,14 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<'_, T, F, S> {
     /// Whether the loop over tiles tests a byte for each row, and skips those that do not match. It
     /// cannot if arguments go by index, because they count only the rows that match.
     const MASKS: bool = (T::FOOTPRINT.may_skip_rows || F::MAY_SKIP_ROWS) && !S::INDEXED;
+    /// Each loop adds to the time of a build, so a job gets only those that may win.
     const HAS_TILES: bool =
-        HAS_LEVELS && (T::FOOTPRINT.needs_tile || Self::MASKS) && T::FOOTPRINT.fits::<Tiles>();
-    const HAS_COPIES: bool = T::FOOTPRINT.fits::<Copies>();
+        HAS_LEVELS && (T::FOOTPRINT.tile_bytes > 0 || Self::MASKS) && T::FOOTPRINT.fits::<Tiles>();
+    /// AVX-512 has such good shuffles that it needs no tile for small values.
+    const HAS_AVX512_TILES: bool = Self::HAS_TILES && (T::FOOTPRINT.has_wide_tile || Self::MASKS);
+    /// A wide value is not copied, so its loop would be no better than the one in place.
+    const HAS_COPIES: bool = T::FOOTPRINT.fits::<Copies>()
+        && (Self::HAS_FLAGS || !(Self::HAS_TILES && T::FOOTPRINT.has_wide_tile));
     const HAS_FLAGS: bool = T::FOOTPRINT.flag_bytes > 0;
 
     /// # Safety
@@ -127,16 +134,17 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<'_, T, F, S> {
     ) {
         let (simd, len) = (self.visit.simd, rows.len());
         let can_stage = !(Self::HAS_FLAGS && self.visit.shares_bits);
-        let can_tile = Self::HAS_TILES
-            && can_stage
-            && mask
-                .map_or(T::FOOTPRINT.needs_tile, |mask| Self::MASKS && mask.len() * SPARSE >= len);
+        let is_dense = |mask: &RowMask| Self::MASKS && mask.len() * SPARSE >= len;
+        let can_tile = can_stage && mask.map_or(T::FOOTPRINT.tile_bytes > 0, is_dense);
         let can_copy = Self::HAS_COPIES && can_stage && mask.is_none();
         let variants = Variants::such_that(|variant| match variant {
-            Variant::InPlace => mask.is_some() || HAS_LEVELS && simd.allows(SimdLevel::Baseline),
+            Variant::InPlace => !can_copy || HAS_LEVELS && simd.allows(SimdLevel::Baseline),
             Variant::Copies(SimdLevel::Baseline) => can_copy && !HAS_LEVELS,
             Variant::Copies(level) => can_copy && simd.allows(level),
-            Variant::Tiles(level) => can_tile && simd.allows(level),
+            Variant::Tiles(SimdLevel::Avx512) => {
+                Self::HAS_AVX512_TILES && can_tile && simd.allows(SimdLevel::Avx512)
+            }
+            Variant::Tiles(level) => Self::HAS_TILES && can_tile && simd.allows(level),
         });
         // Each job has a copy of this function, whose address serves to tell it from the others.
         let key = (scattered::<T, F, S, C> as *const ()).addr() + usize::from(mask.is_some());
@@ -146,11 +154,18 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<'_, T, F, S> {
         unsafe {
             match (choice.variant, mask) {
                 (Variant::Tiles(level), _) if const { Self::HAS_TILES } => {
-                    self.staged::<Tiles, C>(at(level), rows, mask, code);
+                    let compiled = match level {
+                        SimdLevel::Avx512 if const { Self::HAS_AVX512_TILES } => Compiled::avx512(),
+                        _ => Compiled::avx2(),
+                    };
+                    self.staged::<Tiles, C>(compiled.expect(ALLOWED), rows, mask, code);
                 }
                 (Variant::Copies(level), _) if const { Self::HAS_COPIES } => {
-                    let compiled =
-                        if const { HAS_LEVELS } { at(level) } else { Compiled::baseline() };
+                    let compiled = match level {
+                        _ if const { !HAS_LEVELS } => Compiled::baseline(),
+                        SimdLevel::Avx512 => Compiled::avx512().expect(ALLOWED),
+                        _ => Compiled::avx2().expect(ALLOWED),
+                    };
                     if const { Self::HAS_FLAGS } {
                         self.staged::<Copies, C>(compiled, rows, None, code);
                     } else {
@@ -197,7 +212,7 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<'_, T, F, S> {
             }
         }
 
-        let mut memory = MaybeUninit::<Scratch>::uninit();
+        let mut memory = MaybeUninit::<Scratch<H>>::uninit();
         let scratch = ScratchRow::first(&mut memory);
         let mut matches = [MaybeUninit::uninit(); CHUNK_ROWS / 64];
         for first in rows.clone().step_by(T::FOOTPRINT.stretch::<H>()) {
@@ -243,11 +258,6 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<'_, T, F, S> {
                 .run(RowLoop { cursor, len, offset, stage, part, slot, marker: PhantomData }, code);
         }
     }
-}
-
-#[inline(always)]
-fn at<K: Kernel<C>, C>(level: SimdLevel) -> Compiled<K, C> {
-    Compiled::above_baseline(level).expect("a `Simd` allows only levels that the CPU has")
 }
 
 /// Calls the code for each row in `mask`, one at a time.

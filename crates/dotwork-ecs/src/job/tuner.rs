@@ -32,15 +32,18 @@ pub(super) enum Variant {
     Tiles(SimdLevel),
 }
 
-/// The variants, in the order of their bits in a [`Variants`].
+/// The variants, in the order of their bits in a [`Variants`]. The first that a loop has serves for
+/// the calls that are not timed, so those that cost least to enter come first.
 const ALL: [Variant; 6] = [
     Variant::Copies(SimdLevel::Avx2),
     Variant::Copies(SimdLevel::Avx512),
     Variant::Copies(SimdLevel::Baseline),
+    Variant::InPlace,
     Variant::Tiles(SimdLevel::Avx2),
     Variant::Tiles(SimdLevel::Avx512),
-    Variant::InPlace,
 ];
+
+const IN_PLACE: usize = 3;
 
 /// A set of variants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +54,7 @@ impl Variants {
     #[inline]
     pub fn such_that(is_available: impl Fn(Variant) -> bool) -> Self {
         let bits = (0..ALL.len()).fold(0, |bits, at| bits | u8::from(is_available(ALL[at])) << at);
-        Self(if bits == 0 { 1 << (ALL.len() - 1) } else { bits })
+        Self(if bits == 0 { 1 << IN_PLACE } else { bits })
     }
 
     /// The variant to use for a loop that is not timed.
@@ -103,9 +106,6 @@ impl Tuning {
         self.timed += 1;
         if self.timed >= STREAK * ROUNDS * variants.0.count_ones() as u8 {
             let best = variants.indices().min_by(|&a, &b| self.costs[a].total_cmp(&self.costs[b]));
-            if self.next_rest == 256 && std::env::var_os("TUNE").is_some() {
-                eprintln!("   c2 c5 cb t2 t5 ip {:.3?}", self.costs);
-            } // DEBUG
             let next_rest = self.next_rest.saturating_mul(REST_GROWTH).min(LONGEST_REST);
             let (best, resting) = (best.expect("a set is never empty") as u8, self.next_rest);
             *self = Self { best, resting, next_rest, ..Self::NEW };

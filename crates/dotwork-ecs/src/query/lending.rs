@@ -17,7 +17,7 @@ use crate::util::{TILE_ROWS, TILE_STRIDE};
 /// The most bytes that a tile takes. It must leave room in the CPU's first cache.
 const TILE_BYTES: usize = 20 * 1024;
 /// The most bytes that a loop's enabled bits and write marks take.
-const FLAG_BYTES: usize = 4 * 1024;
+const FLAG_BYTES: usize = 6 * CHUNK_ROWS;
 
 /// The shape of a loop.
 pub trait Shape: 'static {
@@ -26,6 +26,8 @@ pub trait Shape: 'static {
     const COPIES: bool = true;
     /// Whether values of several words are transposed into a column per word in scratch memory.
     const TILES: bool = false;
+    /// The memory of the tile. A shape without one keeps its stack frame small, and so quick to enter.
+    type Tile;
 }
 
 /// Lends references into the chunk. Only split components, which have no place there, are copied.
@@ -37,12 +39,16 @@ pub(crate) struct Tiles;
 
 impl Shape for InPlace {
     const COPIES: bool = false;
+    type Tile = ();
 }
 
-impl Shape for Copies {}
+impl Shape for Copies {
+    type Tile = ();
+}
 
 impl Shape for Tiles {
     const TILES: bool = true;
+    type Tile = [u8; TILE_BYTES];
 }
 
 /// What the types of some terms say about the loops that suit them.
@@ -55,7 +61,7 @@ pub struct Footprint {
     /// The bytes per row for enabled bits and write marks.
     pub flag_bytes: usize,
     /// Whether a value is too wide to be copied, but fits in a tile.
-    pub needs_tile: bool,
+    pub has_wide_tile: bool,
     /// Whether a type is enableable, so that some of a chunk's rows may not match.
     pub may_skip_rows: bool,
     pub has_split: bool,
@@ -66,7 +72,7 @@ impl Footprint {
         widest: 0,
         tile_bytes: 0,
         flag_bytes: 0,
-        needs_tile: false,
+        has_wide_tile: false,
         may_skip_rows: false,
         has_split: false,
     };
@@ -76,7 +82,7 @@ impl Footprint {
             widest: if self.widest > other.widest { self.widest } else { other.widest },
             tile_bytes: self.tile_bytes + other.tile_bytes,
             flag_bytes: self.flag_bytes + other.flag_bytes,
-            needs_tile: self.needs_tile || other.needs_tile,
+            has_wide_tile: self.has_wide_tile || other.has_wide_tile,
             may_skip_rows: self.may_skip_rows || other.may_skip_rows,
             has_split: self.has_split || other.has_split,
         }
@@ -101,9 +107,9 @@ impl Footprint {
 
 /// The scratch memory of a loop.
 #[repr(C, align(64))]
-pub(crate) struct Scratch {
-    tile: [MaybeUninit<u8>; TILE_BYTES],
-    flags: [MaybeUninit<u8>; FLAG_BYTES],
+pub(crate) struct Scratch<H: Shape> {
+    flags: [u8; FLAG_BYTES],
+    tile: H::Tile,
 }
 
 /// A row of a [`Scratch`]. Each term's columns start at a multiple of 64 bytes.
@@ -124,12 +130,12 @@ impl ScratchRow {
         Self { tile: ptr::dangling_mut(), flags: ptr::dangling_mut(), row: 0, all_bits: u64::MAX };
 
     #[inline(always)]
-    pub(crate) fn first(scratch: &mut MaybeUninit<Scratch>) -> Self {
+    pub(crate) fn first<H: Shape>(scratch: &mut MaybeUninit<Scratch<H>>) -> Self {
         let start = scratch.as_mut_ptr().cast::<u8>();
         let at = |offset| start.wrapping_add(offset);
         Self {
-            tile: at(offset_of!(Scratch, tile)),
-            flags: at(offset_of!(Scratch, flags)),
+            tile: at(offset_of!(Scratch<H>, tile)),
+            flags: at(offset_of!(Scratch<H>, flags)),
             ..Self::NONE
         }
     }

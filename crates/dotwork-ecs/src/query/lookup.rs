@@ -113,7 +113,7 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     #[inline(always)]
     fn locate(&self, entity: Entity) -> Option<(&'w Column, usize)> {
         let (chunk, row) = self.finder.storage.find(entity)?;
-        if self.filter.is_some_and(|matcher| matcher.get(chunk.archetype).is_none()) {
+        if self.filter.is_some_and(|matcher| !matcher.contains(chunk.archetype)) {
             return None;
         }
         Some((chunk.column(self.finder.info)?, row))
@@ -128,10 +128,10 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     #[inline(always)]
     fn place_to_read(&self, entity: Entity) -> Option<ValuePtr<D::Component>> {
         self.wait(Mode::Read);
-        if let Some(matcher) = self.filter {
-            matcher.get(self.finder.storage.find(entity)?.0.archetype)?;
-        }
-        self.finder.find(entity)
+        let archetype = |chunk| self.finder.storage.chunk(chunk).archetype;
+        self.finder.find_if(entity, |chunk| {
+            self.filter.is_none_or(|matcher| matcher.contains(archetype(chunk)))
+        })
     }
 
     #[inline(always)]

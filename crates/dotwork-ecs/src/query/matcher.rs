@@ -86,6 +86,8 @@ pub(crate) struct Matcher {
     /// New matches that have yet to be merged into `matches`. Merging many at once is cheaper.
     new_matches: Vec<Match>,
     by_archetype: HashMap<ArchetypeId, Match>,
+    /// A bit for each archetype that matches, by its id. It is quicker to test than the map.
+    matched: Vec<u64>,
     /// Enableable members of write groups, whose bits are tested though the query names none.
     pub group_members: Vec<&'static Info>,
     chunk_cache: UnsafeCell<ChunkCache>,
@@ -125,6 +127,12 @@ impl Matcher {
         self.by_archetype.get(&archetype)
     }
 
+    /// Whether the archetype matches.
+    #[inline(always)]
+    pub fn contains(&self, ArchetypeId(id): ArchetypeId) -> bool {
+        self.matched.get(id as usize / 64).is_some_and(|word| word >> (id % 64) & 1 == 1)
+    }
+
     /// Whether there are new matches that `merge_new_matches` has yet to add to `matches`.
     #[inline(always)]
     pub fn has_new_matches(&self) -> bool {
@@ -158,6 +166,9 @@ impl Matcher {
         let takes_all = !self.pattern.has_mixed_changes && rules.iter().any(BitRule::takes_all);
         let found = Match { archetype: id, rules: (!takes_all).then(|| Arc::new(rules)) };
         self.by_archetype.insert(id, found.clone());
+        let word = id.0 as usize / 64;
+        self.matched.resize(self.matched.len().max(word + 1), 0);
+        self.matched[word] |= 1 << (id.0 % 64);
         self.new_matches.push(found);
         self.is_cache_stale.set(true);
         true
@@ -239,6 +250,7 @@ impl Matchers {
             matches: Vec::new(),
             new_matches: Vec::new(),
             by_archetype: HashMap::default(),
+            matched: Vec::new(),
             group_members: Vec::new(),
             chunk_cache: UnsafeCell::default(),
             is_cache_stale: Cell::new(true),

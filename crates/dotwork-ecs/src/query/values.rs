@@ -72,7 +72,7 @@ impl<T: Component, const WRITES: bool> Values<T, WRITES> {
         widest: if Self::IS_ARRAY { size_of::<T>() } else { 0 },
         tile_bytes: if Self::IS_TILED { size_of::<T>() } else { 0 },
         flag_bytes: 0,
-        needs_tile: Self::IS_TILED && Self::WORDS > 2,
+        has_wide_tile: Self::IS_TILED && !Self::IS_SMALL,
         may_skip_rows: T::ENABLEABLE,
         has_split: Self::IS_SPLIT,
     };

@@ -337,7 +337,7 @@ impl QueryCore {
 
     pub(crate) fn matches_archetype_of(&self, world: &World, entity: Entity) -> bool {
         let found = world.storage().find(entity);
-        found.is_some_and(|(chunk, _)| self.matcher(world).get(chunk.archetype).is_some())
+        found.is_some_and(|(chunk, _)| self.matcher(world).contains(chunk.archetype))
     }
 }
 

@@ -64,7 +64,17 @@ impl Finder<'_> {
     /// Where a live entity has its `T`, which must be the finder's type.
     #[inline(always)]
     pub fn find<T: Component>(&self, entity: Entity) -> Option<ValuePtr<T>> {
-        let at = self.locations.get(entity)?;
+        self.find_if(entity, |_| true)
+    }
+
+    /// Like `find`, but only in a chunk that `accepts` does.
+    #[inline(always)]
+    pub fn find_if<T: Component>(
+        &self,
+        entity: Entity,
+        accepts: impl FnOnce(ChunkId) -> bool,
+    ) -> Option<ValuePtr<T>> {
+        let at = self.locations.get(entity).filter(|at| accepts(at.chunk()))?;
         if const { is_per_row::<T>() && size_of::<T>() != 0 } {
             let values = (*self.table.get(at.chunk().0 as usize)?)?;
             Some(ValuePtr::new(values.as_ptr(), at.row()))

@@ -114,19 +114,32 @@ mod avx2 {
                 (3, FromScratch) => {
                     for_each_eight!(row => store_3(values.add(row * 3), tile.add(row)))
                 }
-                _ => {
+                // Where the words do not fill the last group, it overlaps the one before.
+                (_, ToScratch) => {
                     for group in 0..words.div_ceil(4) {
-                        // The last group of four words overlaps the one before, if it has to.
                         let first = (4 * group).min(words - 4);
                         let (values, tile) = (values.add(first), tile.add(first * TILE_STRIDE));
-                        match direction {
-                            ToScratch => {
-                                for_each_eight!(row => load_4(values.add(row * words), words, tile.add(row)))
-                            }
-                            FromScratch => {
+                        for_each_eight!(row => {
+                            transpose_8_by_4(values.add(row * words), words, tile.add(row), TILE_STRIDE)
+                        });
+                    }
+                }
+                (_, FromScratch) => {
+                    let mut done = 0;
+                    while done < words {
+                        // A group of eight words needs half as many stores for each.
+                        let width = if words >= 8 && words - done > 4 { 8 } else { 4 };
+                        let first = done.min(words - width);
+                        let (values, tile) = (values.add(first), tile.add(first * TILE_STRIDE));
+                        match width {
+                            8 => for_each_eight!(row => for row in [row, row + 4] {
+                                transpose_8_by_4(tile.add(row), TILE_STRIDE, values.add(row * words), words);
+                            }),
+                            _ => {
                                 for_each_eight!(row => store_4(values.add(row * words), words, tile.add(row)))
                             }
                         }
+                        done += width;
                     }
                 }
             }
@@ -160,13 +173,19 @@ mod avx2 {
         };
     }
 
-    /// Copies four words of each of eight values, which are `words` apart, into four columns.
+    /// Copies a matrix of eight lines of four words to one of four lines of eight. Each stride is the
+    /// number of words from one line to the next.
     ///
     /// # Safety
-    /// The caller must be allowed to read those words and to write eight rows of the columns.
+    /// The caller must be allowed to read the first matrix and to write the second.
     #[inline]
     #[target_feature(enable = "avx2")]
-    unsafe fn load_4(values: *const Word, words: usize, tile: *mut Word) {
+    unsafe fn transpose_8_by_4(
+        from: *const Word,
+        from_stride: usize,
+        to: *mut Word,
+        to_stride: usize,
+    ) {
         // SAFETY: the instructions touch exactly what the caller allows.
         unsafe {
             shuffle!(
@@ -180,22 +199,24 @@ mod avx2 {
                     "vinsertf128 ymm2, ymm2, [{high} + 2 * {one}], 1",
                     "vinsertf128 ymm3, ymm3, [{high} + {three}], 1",
                     transpose_4!(),
-                    "vmovups [{tile}], ymm0",
-                    "vmovups [{tile} + {column}], ymm1",
-                    "vmovups [{tile} + 2 * {column}], ymm2",
-                    "vmovups [{tile} + 3 * {column}], ymm3",
+                    "vmovups [{to}], ymm0",
+                    "vmovups [{to} + {to_one}], ymm1",
+                    "vmovups [{to} + 2 * {to_one}], ymm2",
+                    "vmovups [{to} + {to_three}], ymm3",
                 ],
-                low = in(reg) values,
-                high = in(reg) values.add(4 * words),
-                one = in(reg) 4 * words,
-                three = in(reg) 12 * words,
-                tile = in(reg) tile,
-                column = const COLUMN,
+                low = in(reg) from,
+                high = in(reg) from.add(4 * from_stride),
+                one = in(reg) 4 * from_stride,
+                three = in(reg) 12 * from_stride,
+                to = in(reg) to,
+                to_one = in(reg) 4 * to_stride,
+                to_three = in(reg) 12 * to_stride,
             );
         }
     }
 
-    /// The reverse of [`load_4`].
+    /// Copies eight rows of four columns into four words of each of eight values, which are `words`
+    /// apart.
     ///
     /// # Safety
     /// The caller must be allowed to write the words and to read eight rows of the columns.
