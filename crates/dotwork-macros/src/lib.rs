@@ -23,7 +23,8 @@ mod system_param;
 /// reach a closure bound by `let` or written inside a macro call. Results are the same without it.
 ///
 /// It also runs a `for` loop over a query as `for_each` would, if the body never leaves early and
-/// keeps nothing for later, and lets any such loop lend split components as references.
+/// keeps nothing for later, and lets any such loop lend split components as references. And it puts a
+/// `match` on an enum in a form that can be vectorised.
 #[proc_macro_attribute]
 pub fn simd(
     arguments: proc_macro::TokenStream,

@@ -36,6 +36,20 @@ mod trig;
 
 pub use aabb::Aabb;
 pub use affine::{compose_affine, decompose_affine};
+/// A `match` must still cover every case:
+///
+/// ```compile_fail,E0004
+/// enum Side { North, East, South, West }
+///
+/// #[dotwork_math::simd]
+/// fn degrees(side: Side) -> u32 {
+///     match side {
+///         Side::North => 0,
+///         Side::East => 90,
+///         Side::South => 180,
+///     }
+/// }
+/// ```
 pub use dotwork_macros::simd;
 pub use exponential::{exp, ln, pow};
 pub use float::{canonical_bits, ceil, clamp, floor, floor_to_i32, max, min, round, trunc};

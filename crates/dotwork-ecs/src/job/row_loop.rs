@@ -9,8 +9,8 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use dotwork_jobs::parts::ArgState;
-use dotwork_math::SimdLevel;
 use dotwork_math::kernel::{Compiled, Kernel, Outputs};
+use dotwork_math::{Simd, SimdLevel};
 
 use super::kernel::{Call, Unit, Visit, Walk};
 use super::tuner::{Choice, Variant, Variants};
@@ -65,13 +65,10 @@ impl<T: Terms, F: Filter> Walk for Entities<T, F> {
                     );
                 }
             } else {
-                Loops::<T, F, S> {
-                    visit: &visit,
-                    part: Some(part),
-                    offset: 0,
-                    filter: PhantomData,
-                }
-                .run(code);
+                let Visit { mask, simd, shares_bits, .. } = visit;
+                let (part, filter) = (Some(part), PhantomData);
+                Loops::<T, F, S> { cursor, simd, shares_bits, part, offset: 0, filter }
+                    .run(len, mask, code);
             }
         }
     }
@@ -81,8 +78,10 @@ impl<T: Terms, F: Filter> Walk for Entities<T, F> {
 ///
 /// Each unsafe method must be called within a [`Walk::walk`] of the visit, and for rows that have
 /// not come up yet.
-struct Loops<'a, T: Terms, F, S: ArgState> {
-    visit: &'a Visit<'a, T>,
+struct Loops<T: Terms, F, S: ArgState> {
+    cursor: T::Cursor,
+    simd: Simd,
+    shares_bits: bool,
     /// It is taken while a loop runs, which holds it by value so that it can live in registers.
     part: Option<S::Part>,
     /// How many of the part's items have been used.
@@ -91,7 +90,7 @@ struct Loops<'a, T: Terms, F, S: ArgState> {
 }
 
 #[expect(unsafe_code, reason = "hands out each row's references once")]
-impl<T: Terms, F: Filter, S: ArgState> Loops<'_, T, F, S> {
+impl<T: Terms, F: Filter, S: ArgState> Loops<T, F, S> {
     /// Whether the loop over tiles tests a byte for each row, and skips those that do not match. It
     /// cannot if arguments go by index, because they count only the rows that match.
     const MASKS: bool = (T::FOOTPRINT.may_skip_rows || F::MAY_SKIP_ROWS) && !S::INDEXED;
@@ -106,10 +105,14 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<'_, T, F, S> {
     const HAS_FLAGS: bool = T::FOOTPRINT.flag_bytes > 0;
 
     /// # Safety
-    /// See [`Loops`].
-    #[inline(always)]
-    unsafe fn run<C: Call<Entities<T, F>, S>>(mut self, mut code: C) {
-        let Visit { len, mask, .. } = *self.visit;
+    /// See [`Loops`]. `len` and `mask` must be the visit's.
+    #[inline(never)]
+    unsafe fn run<C: Call<Entities<T, F>, S>>(
+        &mut self,
+        len: usize,
+        mask: Option<&RowMask>,
+        mut code: C,
+    ) {
         // Flag bytes are unpacked from whole words, so their loops cannot start at any row.
         let gaps = mask.filter(|mask| Self::HAS_FLAGS || mask.has_more_runs_than(len / SHORT));
         let runs = mask.filter(|_| gaps.is_none());
@@ -132,8 +135,8 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<'_, T, F, S> {
         mask: Option<&RowMask>,
         code: C,
     ) {
-        let (simd, len) = (self.visit.simd, rows.len());
-        let can_stage = !(Self::HAS_FLAGS && self.visit.shares_bits);
+        let (simd, len) = (self.simd, rows.len());
+        let can_stage = !(Self::HAS_FLAGS && self.shares_bits);
         let is_dense = |mask: &RowMask| Self::MASKS && mask.len() * SPARSE >= len;
         let can_tile = can_stage && mask.map_or(T::FOOTPRINT.tile_bytes > 0, is_dense);
         let can_copy = Self::HAS_COPIES && can_stage && mask.is_none();
@@ -177,7 +180,7 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<'_, T, F, S> {
                 }
                 (_, Some(mask)) => {
                     let part = self.part.take().expect("a loop gives the part back");
-                    scattered::<T, F, S, C>(self.visit.cursor, mask, part, code);
+                    scattered::<T, F, S, C>(self.cursor, mask, part, code);
                 }
             }
         }
@@ -226,7 +229,7 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<'_, T, F, S> {
             // room. With flag bytes the rows are a whole chunk, so each stretch starts at a multiple
             // of 64. The code is lent for one call.
             unsafe {
-                let cursor = T::after(self.visit.cursor, first);
+                let cursor = T::after(self.cursor, first);
                 T::stage::<H>(cursor, len, scratch, Direction::ToScratch);
                 let reached = Cell::new(len);
                 let _staged = Staged::<T, H>(cursor, &reached, scratch, PhantomData);
@@ -253,7 +256,7 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<'_, T, F, S> {
         // SAFETY: the caller has access to the rows, so nothing else reaches the columns that the
         // kernel registers. `self.part` outlives the call.
         unsafe {
-            let (cursor, slot) = (T::after(self.visit.cursor, rows.start), &raw mut self.part);
+            let (cursor, slot) = (T::after(self.cursor, rows.start), &raw mut self.part);
             compiled
                 .run(RowLoop { cursor, len, offset, stage, part, slot, marker: PhantomData }, code);
         }

@@ -3,7 +3,7 @@
 //! Which loop is fastest depends on the user's code, the data and the CPU. All give the same bits,
 //! so each thread now and then times each of them on its real work, and keeps to the best.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::time::Instant;
 
 use dotwork_math::SimdLevel;
@@ -92,6 +92,7 @@ impl Tuning {
     };
 
     /// The index of the variant that the trial times next.
+    #[cold]
     fn on_trial(&self, variants: Variants) -> usize {
         variants
             .indices()
@@ -118,8 +119,7 @@ type Key = Option<(usize, Variants)>;
 
 thread_local! {
     /// An open-addressed table, whose entries are never removed.
-    static TUNINGS: [(Cell<Key>, Cell<Tuning>); CAPACITY] =
-        const { [const { (Cell::new(None), Cell::new(Tuning::NEW)) }; CAPACITY] };
+    static TUNINGS: RefCell<[(Key, Tuning); CAPACITY]> = const { RefCell::new([(None, Tuning::NEW); CAPACITY]) };
 }
 
 /// The variant for one call of a loop, which may be on trial.
@@ -127,31 +127,18 @@ thread_local! {
 pub(super) struct Choice {
     pub variant: Variant,
     /// The loop's entry in the table, and when the call began.
-    trial: Option<(usize, Instant)>,
+    trial: Option<(u16, Instant)>,
 }
 
 impl Choice {
     /// Chooses for a call over `rows` rows of the loop that `key` stands for.
-    #[inline]
+    #[inline(always)]
     pub fn new(key: usize, variants: Variants, rows: usize) -> Self {
         if rows < SHORTEST_TIMED || variants.0.is_power_of_two() {
             return Self { variant: variants.first(), trial: None };
         }
-        TUNINGS.with(|tunings| {
-            let home = (key as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CAPACITY.ilog2());
-            let mut entries = (0..PROBES).map(|probe| (home as usize + probe) % CAPACITY);
-            let is_own = |&at: &usize| tunings[at].0.get().is_none_or(|own| own == (key, variants));
-            let Some(at) = entries.find(is_own) else {
-                return Self { variant: variants.first(), trial: None };
-            };
-            let (own, tuning) = (&tunings[at].0, tunings[at].1.get());
-            if tuning.resting > 0 {
-                tunings[at].1.set(Tuning { resting: tuning.resting - 1, ..tuning });
-                return Self { variant: ALL[usize::from(tuning.best)], trial: None };
-            }
-            own.set(Some((key, variants)));
-            Self { variant: ALL[tuning.on_trial(variants)], trial: Some((at, Instant::now())) }
-        })
+        let (variant, trial) = choose(key, variants);
+        Self { variant: ALL[usize::from(variant)], trial: trial.map(|at| (at, Instant::now())) }
     }
 
     /// Ends the call, which covered `rows` rows.
@@ -163,13 +150,35 @@ impl Choice {
     }
 }
 
-fn record(at: usize, cost: f32) {
-    TUNINGS.with(|tunings| {
-        let (Some((_, variants)), mut tuning) = (tunings[at].0.get(), tunings[at].1.get()) else {
-            return;
-        };
-        tuning.record(variants, cost);
-        tunings[at].1.set(tuning);
+/// The index of the variant for a loop's next call and, if that call is to be timed, the loop's entry.
+#[inline(never)]
+fn choose(key: usize, variants: Variants) -> (u8, Option<u16>) {
+    let home = (key as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CAPACITY.ilog2());
+    for at in (0..PROBES).map(|probe| (home as usize + probe) % CAPACITY) {
+        let choice = TUNINGS.with_borrow_mut(|tunings| {
+            let (own, tuning) = &mut tunings[at];
+            (*own.get_or_insert((key, variants)) == (key, variants)).then(|| {
+                match tuning.resting.checked_sub(1) {
+                    Some(resting) => {
+                        tuning.resting = resting;
+                        (tuning.best, None)
+                    }
+                    None => (tuning.on_trial(variants) as u8, Some(at as u16)),
+                }
+            })
+        });
+        if let Some(choice) = choice {
+            return choice;
+        }
+    }
+    (variants.0.trailing_zeros() as u8, None)
+}
+
+fn record(at: u16, cost: f32) {
+    TUNINGS.with_borrow_mut(|tunings| {
+        if let (Some((_, variants)), tuning) = &mut tunings[usize::from(at)] {
+            tuning.record(*variants, cost);
+        }
     });
 }
 

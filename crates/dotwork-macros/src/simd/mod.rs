@@ -5,6 +5,7 @@
 
 mod for_loops;
 mod loop_body;
+mod matches;
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -37,6 +38,7 @@ fn rewrite(arguments: TokenStream, input: TokenStream) -> syn::Result<TokenStrea
         return Err(Error::new(Span::call_site(), message));
     }
     for_loops::rewrite(&mut item);
+    matches::rewrite(&mut item);
     ForceInline.visit_item_mut(&mut item);
     Ok(item.into_token_stream())
 }

@@ -6,6 +6,7 @@ mod affine;
 mod checksums;
 mod dispatch;
 mod float;
+mod matches;
 mod quat;
 mod random;
 mod same_bits;
