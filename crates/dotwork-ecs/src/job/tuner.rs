@@ -9,7 +9,10 @@ use std::time::Instant;
 use dotwork_math::SimdLevel;
 
 /// A loop over fewer rows than this is too short to time.
-pub(super) const SHORTEST_TIMED: usize = 96;
+const SHORTEST_TIMED: usize = 24;
+/// Loops over fewer rows than this are tuned apart from longer ones, because entering a loop is much
+/// of their cost.
+const SHORTEST_LONG: usize = 192;
 /// How many calls in a row each variant gets in a trial, so that its code is in the caches.
 const STREAK: u8 = 3;
 /// How many streaks each variant gets in a trial. Its best call counts.
@@ -20,7 +23,7 @@ const FIRST_REST: u16 = 64;
 const REST_GROWTH: u16 = 4;
 const LONGEST_REST: u16 = 16384;
 /// How many loops a thread can tune. Any more keep to their first variant.
-const CAPACITY: usize = 512;
+const CAPACITY: usize = 1024;
 const PROBES: usize = 8;
 
 /// One compiled form of a job's loop.
@@ -137,7 +140,7 @@ impl Choice {
         if rows < SHORTEST_TIMED || variants.0.is_power_of_two() {
             return Self { variant: variants.first(), trial: None };
         }
-        let (variant, trial) = choose(key, variants);
+        let (variant, trial) = choose(key << 1 | usize::from(rows < SHORTEST_LONG), variants);
         Self { variant: ALL[usize::from(variant)], trial: trial.map(|at| (at, Instant::now())) }
     }
 
