@@ -103,7 +103,8 @@ impl Simd {
         Self { level: best.unwrap_or(SimdLevel::Baseline), exact: false }
     }
 
-    /// Runs every loop at `level`.
+    /// Runs loops at `level`. A job over entities may also use its plain loop, if the level's own
+    /// would have to transpose its values or skip rows.
     ///
     /// # Errors
     /// If this CPU lacks it.
