@@ -2,7 +2,6 @@
 
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
-use std::ops::Range;
 use std::sync::Arc;
 
 use dotwork_describe::Entity;
@@ -19,10 +18,9 @@ use crate::world::World;
 #[must_use = "an iterator does nothing until it is used"]
 pub struct Iter<'a, D: QueryData, F = ()> {
     cursor: <D::Terms as Terms>::Cursor,
-    /// The rest of the current chunk, if all of its rows match.
-    row: usize,
-    end: usize,
-    /// Otherwise `row` equals `end`, and these are the matching rows left among the 64 from there.
+    /// How many rows are left from the cursor on, if all of the chunk's rows match.
+    left: usize,
+    /// Otherwise, the matching rows that are left among the 64 from the cursor on.
     bits: u64,
     rest: Remainder<'a>,
     own_tests: OwnTests,
@@ -64,15 +62,7 @@ impl<'a, D: QueryData, F> Iter<'a, D, F> {
     pub(super) unsafe fn new(source: IterSource<'a>, own_tests: Option<Arc<ChunkTests>>) -> Self {
         assert_per_entity::<D::Terms>();
         let (rest, own_tests) = (Remainder::new(source), OwnTests(ManuallyDrop::new(own_tests)));
-        Self {
-            cursor: D::Terms::UNUSED,
-            row: 0,
-            end: 0,
-            bits: 0,
-            rest,
-            own_tests,
-            filter: PhantomData,
-        }
+        Self { cursor: D::Terms::UNUSED, left: 0, bits: 0, rest, own_tests, filter: PhantomData }
     }
 
     /// What the iterator was made from, unless it has given out an item.
@@ -85,34 +75,39 @@ impl<'a, D: QueryData, F> Iter<'a, D, F> {
     #[inline(always)]
     #[expect(unsafe_code, reason = "advances a cursor within its chunk")]
     pub(crate) fn next_row(&mut self) -> Option<<D::Terms as Terms>::Cursor> {
-        let row = loop {
-            if self.row != self.end {
-                self.row += 1;
-                break self.row - 1;
-            }
-            if self.bits != 0 {
-                let row = self.row + self.bits.trailing_zeros() as usize;
-                self.bits &= self.bits - 1;
-                break row;
+        loop {
+            // SAFETY: the selector gave these rows, so the chunk has them.
+            unsafe {
+                if self.left != 0 {
+                    self.left -= 1;
+                    let next = D::Terms::after(self.cursor, 1);
+                    return Some(std::mem::replace(&mut self.cursor, next));
+                }
+                if self.bits != 0 {
+                    let row = self.bits.trailing_zeros() as usize;
+                    self.bits &= self.bits - 1;
+                    return Some(D::Terms::after(self.cursor, row));
+                }
             }
             std::hint::cold_path();
             self.refill()?;
-        };
-        // SAFETY: the selector gave the row, so the chunk has it.
-        Some(unsafe { D::Terms::after(self.cursor, row) })
+        }
     }
 
     /// Moves on to the next word of the current chunk's mask, or to the next chunk.
     #[inline(always)]
+    #[expect(unsafe_code, reason = "advances a cursor within its chunk")]
     fn refill(&mut self) -> Option<()> {
         let mut rest = self.rest;
         let next = rest.next(self.own_tests.0.as_deref());
         self.rest = rest;
-        let Rows { new_chunk, range, bits } = next?;
+        let Rows { new_chunk, skip, len, bits } = next?;
         if let Some((chunk, versions)) = new_chunk {
             self.cursor = D::Terms::open(chunk, versions);
         }
-        (self.row, self.end, self.bits) = (range.start, range.end, bits);
+        // SAFETY: `skip` is 0, or leads to a word of the mask that has a row of the chunk.
+        self.cursor = unsafe { D::Terms::after(self.cursor, skip) };
+        (self.left, self.bits) = (len, bits);
         Some(())
     }
 }
@@ -126,19 +121,23 @@ struct Remainder<'a> {
     chunks: Option<SelectedChunks<'a>>,
     /// The matching rows of the current chunk that have not been given out, unless all match.
     mask: RowMask,
+    /// The word of the mask at whose first row the iterator's cursor is.
+    word: usize,
 }
 
-/// The next rows of an [`Iter`]: those in `range`, and those in `bits` counted from its end.
+/// The next rows of an [`Iter`]: the first `len`, or those in `bits`, once its cursor has moved on
+/// by `skip`.
 struct Rows<'a> {
     new_chunk: Option<(&'a Chunk, Versions)>,
-    range: Range<usize>,
+    skip: usize,
+    len: usize,
     bits: u64,
 }
 
 impl<'a> Remainder<'a> {
     #[inline(never)]
     fn new(source: IterSource<'a>) -> Self {
-        Self { source, chunks: None, mask: RowMask::default() }
+        Self { source, chunks: None, mask: RowMask::default(), word: 0 }
     }
 
     #[inline(never)]
@@ -149,15 +148,17 @@ impl<'a> Remainder<'a> {
             let selector = || Selector { since: versions.since, ..core.selector(world, filters) };
             let next =
                 self.chunks.get_or_insert_with(|| selector().chunks()).next_passing(own_tests)?;
+            self.chunks.iter().for_each(SelectedChunks::prefetch);
             new_chunk = Some((next.chunk, versions));
             match next.mask {
-                Some(mask) => self.mask = mask,
-                None => return Some(Rows { new_chunk, range: 0..next.chunk.len(), bits: 0 }),
+                Some(mask) => (self.mask, self.word) = (mask, 0),
+                None => return Some(Rows { new_chunk, skip: 0, len: next.chunk.len(), bits: 0 }),
             }
         }
         let (word, bits) =
             self.mask.as_words_mut().iter_mut().enumerate().find(|(_, bits)| **bits != 0)?;
-        Some(Rows { new_chunk, range: 64 * word..64 * word, bits: std::mem::take(bits) })
+        let skip = 64 * (word - std::mem::replace(&mut self.word, word));
+        Some(Rows { new_chunk, skip, len: 0, bits: std::mem::take(bits) })
     }
 }
 
@@ -178,8 +179,7 @@ impl<'a, D: QueryData, F> Iterator for Iter<'a, D, F> {
         const { assert_not_split::<D::Terms>() };
         while let Some(cursor) = self.next_row() {
             // The rest of a chunk whose rows all match makes a loop that can be vectorised.
-            let rest = self.end - std::mem::replace(&mut self.row, self.end);
-            for row in 0..rest + 1 {
+            for row in 0..std::mem::take(&mut self.left) + 1 {
                 // SAFETY: the row exists and comes up once, and the caller of `new` has access to
                 // it for `'a`.
                 result = step(result, unsafe { D::Terms::item(cursor, row) });

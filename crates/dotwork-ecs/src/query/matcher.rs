@@ -71,7 +71,7 @@ impl Match {
         let all = RowMask::first(chunk.len());
         let passing = rules.iter().filter(|rule| passes(rule.clause));
         let rows = passing.map(|rule| rule.rows(chunk, all));
-        Some(rows.fold(RowMask::default(), RowMask::or)).filter(|&rows| rows != all)
+        Some(rows.fold(RowMask::default(), RowMask::or)).filter(|&rows| !all.minus(rows).is_empty())
     }
 }
 

@@ -311,6 +311,12 @@ impl<'a> Iterator for SelectedChunks<'a> {
 }
 
 impl<'a> SelectedChunks<'a> {
+    /// Starts to load the records of the chunks that come next.
+    #[inline]
+    pub fn prefetch(&self) {
+        self.selector.storage.prefetch(self.chunks);
+    }
+
     /// Like `next`, with `tests` in place of the selector's own if there are any.
     #[inline]
     pub fn next_passing(&mut self, tests: Option<&ChunkTests>) -> Option<Selected<'a>> {
