@@ -50,7 +50,7 @@ pub(super) struct TypedJob<W, S, C> {
     tests: Option<Arc<ChunkTests>>,
     versions: Versions,
     simd: Simd,
-    /// Whether the code may change the enabled bits and versions that select its later chunks.
+    /// See [`Visit::shares_bits`]. Such code may also change which of its later chunks are selected.
     shares_bits: bool,
     state: S,
     code: C,

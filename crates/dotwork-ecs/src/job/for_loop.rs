@@ -12,6 +12,7 @@ use super::row_loop::Entities;
 use crate::query::{
     Filter, Filters, InPlace, Item, Iter, IterSource, QueryData, ScratchRow, Terms, Yes,
 };
+use crate::util::Direction;
 
 impl<'a, D: QueryData, F: Filter> Iter<'a, D, F> {
     /// For a loop whose body can be a closure.
@@ -112,12 +113,14 @@ impl<'a, D: QueryData, F> LendingIter<'a, D, F> {
     #[inline(always)]
     pub fn next(&mut self) -> Option<Item<'_, D>> {
         self.take_back();
-        let cursor = *self.lent.insert(self.rows.next_row()?);
+        let (cursor, copies) = (self.rows.next_row()?, self.copies.as_mut_ptr());
         // SAFETY: the iterator has access to the row, and gives it once. The item borrows `self`, so it
         // is gone before the copies are used again.
-        Some(unsafe {
-            D::Terms::lend::<InPlace>(cursor, ScratchRow::NONE, self.copies.as_mut_ptr())
-        })
+        unsafe {
+            D::Terms::copy::<InPlace>(cursor, ScratchRow::NONE, copies, Direction::ToScratch);
+            self.lent = Some(cursor);
+            Some(D::Terms::lend::<InPlace>(cursor, copies))
+        }
     }
 
     /// This is seldom needed, so it shares one loop among all bodies.
@@ -133,7 +136,12 @@ impl<'a, D: QueryData, F> LendingIter<'a, D, F> {
         if let Some(cursor) = self.lent.take() {
             // SAFETY: `next` lent this row with these copies, and `&mut self` shows that the item is gone.
             unsafe {
-                D::Terms::take_back::<InPlace>(cursor, ScratchRow::NONE, self.copies.as_mut_ptr())
+                D::Terms::copy::<InPlace>(
+                    cursor,
+                    ScratchRow::NONE,
+                    self.copies.as_mut_ptr(),
+                    Direction::FromScratch,
+                )
             }
         }
     }

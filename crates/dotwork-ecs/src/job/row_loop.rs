@@ -149,7 +149,8 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<T, F, S> {
             }
             Variant::Tiles(level) => Self::HAS_TILES && can_tile && simd.allows(level),
         });
-        // Each job has a copy of this function, whose address serves to tell it from the others.
+        // Each job has a copy of this function, whose address serves to tell it from the others. Its
+        // calls with a mask are tuned apart from those without.
         let key = (scattered::<T, F, S, C> as *const ()).addr() + usize::from(mask.is_some());
         let choice = Choice::new(key, variants, len);
         // SAFETY: the caller is within a walk. `variants` has only shapes whose scratch memory fits,
@@ -365,13 +366,12 @@ where
         for row in 0..len {
             let mut copies = MaybeUninit::uninit();
             // SAFETY: `Loops::call` made this for `len` staged rows to which its caller has access.
-            // The item does not outlive the call. The sum is below the number of the part's items,
-            // so it cannot overflow.
+            // The sum is below the number of the part's items, so it cannot overflow.
             unsafe {
-                let (loan, item) = Loan::<T, H>::new(cursor, stage.scratch.at(row), &mut copies);
+                let mut loan = Loan::<T, H>::new(cursor, stage.scratch.at(row), &mut copies);
                 if !Self::SKIPS_ROWS || *stage.matches.add(row) != 0 {
                     let unwinding = Unwinding::<H>(stage.reached, row, PhantomData);
-                    code.call(item, S::item(&mut part, offset.unchecked_add(row)));
+                    code.call(loan.item(), S::item(&mut part, offset.unchecked_add(row)));
                     std::mem::forget(unwinding);
                 }
                 loan.end();

@@ -86,25 +86,25 @@ unsafe impl<T: Terms> Terms for Option<T> {
     #[inline(always)]
     unsafe fn lend<'a, H: Shape>(
         (is_in, cursor, first): Self::Cursor,
-        scratch: ScratchRow,
         copies: *mut Self::Copies,
     ) -> Self::Item<'a> {
         if !is_in {
             return None;
         }
         // SAFETY: the inner cursor is open, and the caller meets the requirements for `T`.
-        Some(unsafe { T::lend::<H>(T::after(cursor, first), scratch, copies) })
+        Some(unsafe { T::lend::<H>(T::after(cursor, first), copies) })
     }
 
     #[inline(always)]
-    unsafe fn take_back<H: Shape>(
+    unsafe fn copy<H: Shape>(
         (is_in, cursor, first): Self::Cursor,
         scratch: ScratchRow,
         copies: *mut Self::Copies,
+        direction: Direction,
     ) {
         if is_in {
-            // SAFETY: `lend` passed the same arguments on to `T`, and the caller has let its item go.
-            unsafe { T::take_back::<H>(T::after(cursor, first), scratch, copies) }
+            // SAFETY: the inner cursor is open, and the caller meets the requirements for `T`.
+            unsafe { T::copy::<H>(T::after(cursor, first), scratch, copies, direction) }
         }
     }
 
@@ -212,32 +212,33 @@ macro_rules! tuple_terms {
             #[inline(always)]
             unsafe fn lend<'a, Z: Shape>(
                 _cursor: Self::Cursor,
-                mut _scratch: ScratchRow,
                 _copies: *mut Self::Copies,
             ) -> Self::Item<'a> {
                 // SAFETY: the caller meets the requirements for every member, and each takes its own
-                // scratch columns and copies. `Description::new` refuses members that would alias.
+                // copies. `Description::new` refuses members that would alias.
                 unsafe {
                     ($($name::lend::<Z>(
                         _cursor.$index,
-                        _scratch.take::<$name, Z>(),
                         &raw mut (*_copies).$index,
                     ),)*)
                 }
             }
 
             #[inline(always)]
-            unsafe fn take_back<Z: Shape>(
+            unsafe fn copy<Z: Shape>(
                 _cursor: Self::Cursor,
                 mut _scratch: ScratchRow,
                 _copies: *mut Self::Copies,
+                _direction: Direction,
             ) {
-                // SAFETY: each member gets what `lend` gave it, and the caller has let the item go.
+                // SAFETY: the caller meets the requirements for every member, and each takes its own
+                // scratch columns and copies.
                 unsafe {
-                    $($name::take_back::<Z>(
+                    $($name::copy::<Z>(
                         _cursor.$index,
                         _scratch.take::<$name, Z>(),
                         &raw mut (*_copies).$index,
+                        _direction,
                     );)*
                 }
             }
@@ -338,22 +339,21 @@ unsafe impl<S: NamedTerms> Terms for Named<S> {
     #[inline(always)]
     unsafe fn lend<'a, H: Shape>(
         cursor: Self::Cursor,
-        scratch: ScratchRow,
         copies: *mut Self::Copies,
     ) -> Self::Item<'a> {
         // SAFETY: the caller meets the requirements, which are those of the fields.
-        S::from_fields(unsafe { FieldTerms::<S>::lend::<H>(cursor, scratch, copies) })
+        S::from_fields(unsafe { FieldTerms::<S>::lend::<H>(cursor, copies) })
     }
 
     #[inline(always)]
-    unsafe fn take_back<H: Shape>(
+    unsafe fn copy<H: Shape>(
         cursor: Self::Cursor,
         scratch: ScratchRow,
         copies: *mut Self::Copies,
+        direction: Direction,
     ) {
-        // SAFETY: `lend` passed the same arguments on to the fields, and the caller has let the item
-        // go.
-        unsafe { FieldTerms::<S>::take_back::<H>(cursor, scratch, copies) }
+        // SAFETY: the caller meets the requirements, which are those of the fields.
+        unsafe { FieldTerms::<S>::copy::<H>(cursor, scratch, copies, direction) }
     }
 
     #[inline(always)]

@@ -74,7 +74,7 @@ unsafe impl<T: Component> Terms for Enabled<T> {
     type Cursor = (*const DisabledRows, usize);
     type Writes = No;
     type Reading = Self;
-    type Copies = ();
+    type Copies = u8;
     type IfSplit<A, B> = B;
     const UNUSED: Self::Cursor = (ptr::null(), 0);
     const FOOTPRINT: Footprint = ONE_BYTE;
@@ -118,15 +118,24 @@ unsafe impl<T: Component> Terms for Enabled<T> {
     }
 
     #[inline(always)]
-    unsafe fn lend<'a, H: Shape>(
-        cursor: Self::Cursor,
+    unsafe fn copy<H: Shape>(
+        _: Self::Cursor,
         scratch: ScratchRow,
-        _: *mut (),
-    ) -> Self::Item<'a> {
-        // SAFETY: the caller has access to the row, and has staged it if the shape has bytes.
+        byte: *mut u8,
+        direction: Direction,
+    ) {
+        if H::COPIES && direction == Direction::ToScratch {
+            // SAFETY: the caller has staged the row, and passes room for its copy.
+            unsafe { byte.write(*scratch.flags.add(scratch.row)) }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn lend<'a, H: Shape>(cursor: Self::Cursor, byte: *mut u8) -> Self::Item<'a> {
+        // SAFETY: the caller has access to the row, and has copied its byte if the shape has bytes.
         unsafe {
             match H::COPIES {
-                true => Self(*scratch.flags.add(scratch.row) == 0, PhantomData),
+                true => Self(*byte == 0, PhantomData),
                 false => Self::item(cursor, 0),
             }
         }
@@ -288,27 +297,32 @@ unsafe impl<T: Component> Terms for EnabledMut<'static, T> {
     }
 
     #[inline(always)]
-    unsafe fn lend<'a, H: Shape>(
-        cursor: Self::Cursor,
-        scratch: ScratchRow,
-        byte: *mut u8,
-    ) -> Self::Item<'a> {
-        // SAFETY: the caller has access to the row, has staged it if the shape has bytes, and leaves
+    unsafe fn lend<'a, H: Shape>(cursor: Self::Cursor, byte: *mut u8) -> Self::Item<'a> {
+        // SAFETY: the caller has access to the row, has copied its byte if the shape has bytes, and leaves
         // the copy to the item.
         unsafe {
             if !H::COPIES {
                 return Self::item(cursor, 0);
             }
-            byte.write(*scratch.flags.add(scratch.row));
             EnabledMut { switch: Switch::Byte(&mut *byte), of: PhantomData }
         }
     }
 
     #[inline(always)]
-    unsafe fn take_back<H: Shape>(_: Self::Cursor, scratch: ScratchRow, byte: *mut u8) {
+    unsafe fn copy<H: Shape>(
+        _: Self::Cursor,
+        scratch: ScratchRow,
+        byte: *mut u8,
+        direction: Direction,
+    ) {
         if H::COPIES {
-            // SAFETY: `lend` copied the byte from this place, and its item is no longer in use.
-            unsafe { scratch.flags.add(scratch.row).write(*byte) }
+            // SAFETY: the caller has staged the row, and makes the copy before it writes it back.
+            unsafe {
+                match direction {
+                    Direction::ToScratch => byte.write(*scratch.flags.add(scratch.row)),
+                    Direction::FromScratch => scratch.flags.add(scratch.row).write(*byte),
+                }
+            }
         }
     }
 

@@ -12,7 +12,7 @@ use dotwork_math::kernel::Outputs;
 
 use super::terms::Terms;
 use crate::component::CHUNK_ROWS;
-use crate::util::{TILE_ROWS, TILE_STRIDE};
+use crate::util::{Direction, TILE_ROWS, TILE_STRIDE};
 
 /// The most bytes that a tile takes. It must leave room in the CPU's first cache.
 const TILE_BYTES: usize = 20 * 1024;
@@ -120,7 +120,8 @@ pub struct ScratchRow {
     /// Where its column of bytes starts.
     pub(super) flags: *mut u8,
     pub(super) row: usize,
-    /// Always `u64::MAX`, which the compiler does not know inside a compiled loop.
+    /// Always `u64::MAX`, which the compiler does not know inside a compiled loop. That keeps it from
+    /// using [masked stores](crate::util::overwrite_number).
     pub(super) all_bits: u64,
 }
 
@@ -166,8 +167,8 @@ impl ScratchRow {
     }
 }
 
-/// The item of one row, while the user's code has it. Dropping this writes the copies back, so that
-/// a panic loses nothing that the code had written.
+/// The copies of one row, while the user's code may use them. Dropping this writes them back, so that a
+/// panic loses nothing that the code had written.
 pub(crate) struct Loan<'a, T: Terms, H: Shape> {
     cursor: T::Cursor,
     scratch: ScratchRow,
@@ -177,27 +178,34 @@ pub(crate) struct Loan<'a, T: Terms, H: Shape> {
 
 #[expect(unsafe_code, reason = "hands out each row's references once")]
 impl<'a, T: Terms, H: Shape> Loan<'a, T, H> {
-    /// Lends the cursor's first row.
+    /// Copies the cursor's first row.
     ///
     /// # Safety
-    /// The caller must meet the requirements of [`Terms::lend`], and must not use the item after the
-    /// loan has ended.
+    /// The caller must have the terms' access to the row until the loan ends, and `scratch` must be
+    /// this row's, as it was staged.
     #[inline(always)]
     pub unsafe fn new(
         cursor: T::Cursor,
         scratch: ScratchRow,
         copies: &'a mut MaybeUninit<T::Copies>,
-    ) -> (Self, T::Item<'a>) {
+    ) -> Self {
         let copies = copies.as_mut_ptr();
         // SAFETY: the caller meets the requirements, and `copies` stays borrowed for `'a`.
-        let item = unsafe { T::lend::<H>(cursor, scratch, copies) };
+        unsafe { T::copy::<H>(cursor, scratch, copies, Direction::ToScratch) };
         if H::COPIES {
             // The compiler moves no load past an assumption. It would otherwise move those that only
             // one branch of the user's code needs into that branch, and then not vectorise the loop.
             // SAFETY: no row is that large.
             unsafe { std::hint::assert_unchecked(scratch.row as u64 != scratch.all_bits) };
         }
-        (Self { cursor, scratch, copies, marker: PhantomData }, item)
+        Self { cursor, scratch, copies, marker: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn item(&mut self) -> T::Item<'_> {
+        // SAFETY: the caller of `new` has access to the row, and the item borrows the only way to the
+        // copies.
+        unsafe { T::lend::<H>(self.cursor, self.copies) }
     }
 
     /// Does what dropping does. Unlike a destructor, it is sure to be inlined.
@@ -208,8 +216,8 @@ impl<'a, T: Terms, H: Shape> Loan<'a, T, H> {
 
     #[inline(always)]
     fn take_back(&self) {
-        // SAFETY: `new` lent these, its caller no longer uses the item, and this is called once.
-        unsafe { T::take_back::<H>(self.cursor, self.scratch, self.copies) }
+        // SAFETY: `new` made the copies, and the loan is ending, so no item borrows it.
+        unsafe { T::copy::<H>(self.cursor, self.scratch, self.copies, Direction::FromScratch) }
     }
 }
 
@@ -232,11 +240,10 @@ pub(crate) unsafe fn with_item<T: Terms, R>(
     code: impl FnOnce(T::Item<'_>) -> R,
 ) -> R {
     let mut copies = MaybeUninit::uninit();
-    // SAFETY: the caller has access to the row, this shape needs no scratch memory, and the item does
-    // not outlive the call.
-    let (loan, item) =
+    // SAFETY: the caller has access to the row, and this shape needs no scratch memory.
+    let mut loan =
         unsafe { Loan::<T, InPlace>::new(T::after(cursor, row), ScratchRow::NONE, &mut copies) };
-    let result = code(item);
+    let result = code(loan.item());
     loan.end();
     result
 }

@@ -72,13 +72,20 @@ unsafe impl<T: Component> Terms for &'static T {
     }
 
     #[inline(always)]
-    unsafe fn lend<'a, H: Shape>(
+    unsafe fn lend<'a, H: Shape>(cursor: Self::Cursor, copy: *mut CopyOf<T>) -> Self::Item<'a> {
+        // SAFETY: the caller of `lend` may read the row for `'a`, and leaves the copy to the item.
+        unsafe { &*cursor.lend::<H>(copy) }
+    }
+
+    #[inline(always)]
+    unsafe fn copy<H: Shape>(
         cursor: Self::Cursor,
         scratch: ScratchRow,
         copy: *mut CopyOf<T>,
-    ) -> Self::Item<'a> {
-        // SAFETY: the caller of `lend` may read the row for `'a`, and leaves the copy to the item.
-        unsafe { &*cursor.lend::<H>(scratch, copy) }
+        direction: Direction,
+    ) {
+        // SAFETY: the caller of `copy` meets the same requirements.
+        unsafe { cursor.copy::<H>(scratch, copy, direction) }
     }
 
     #[inline(always)]
@@ -161,19 +168,20 @@ unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
     }
 
     #[inline(always)]
-    unsafe fn lend<'a, H: Shape>(
-        cursor: Self::Cursor,
-        scratch: ScratchRow,
-        copy: *mut CopyOf<T>,
-    ) -> Self::Item<'a> {
+    unsafe fn lend<'a, H: Shape>(cursor: Self::Cursor, copy: *mut CopyOf<T>) -> Self::Item<'a> {
         // SAFETY: the caller of `lend` may write the row for `'a`, and leaves the copy to the item.
-        unsafe { &mut *cursor.lend::<H>(scratch, copy) }
+        unsafe { &mut *cursor.lend::<H>(copy) }
     }
 
     #[inline(always)]
-    unsafe fn take_back<H: Shape>(cursor: Self::Cursor, scratch: ScratchRow, copy: *mut CopyOf<T>) {
-        // SAFETY: the caller passes what it gave to `lend`, and this term may write.
-        unsafe { cursor.take_back::<H>(scratch, copy) }
+    unsafe fn copy<H: Shape>(
+        cursor: Self::Cursor,
+        scratch: ScratchRow,
+        copy: *mut CopyOf<T>,
+        direction: Direction,
+    ) {
+        // SAFETY: the caller of `copy` meets the same requirements.
+        unsafe { cursor.copy::<H>(scratch, copy, direction) }
     }
 
     #[inline(always)]

@@ -179,33 +179,32 @@ pub unsafe trait Terms: 'static {
     ///
     /// # Safety
     /// The caller must have the terms' access to the rows, which must fit in one stretch.
-    /// `scratch` must have the memory that `FOOTPRINT` asks for, and a row must be filled, lent and
-    /// taken back before it is written back. If it has flag bytes, the cursor must be at a multiple of 64 rows, and nothing else may
+    /// `scratch` must have the memory that `FOOTPRINT` asks for, and a row must be filled, and its
+    /// copies made and written back, before it is written back. If it has flag bytes, the cursor must be at a multiple of 64 rows, and nothing else may
     /// use the chunk's enabled bits of these types in between.
     #[inline(always)]
     unsafe fn stage<H: Shape>(_: Self::Cursor, _len: usize, _: ScratchRow, _: Direction) {}
 
-    /// The item of the cursor's first row, which may point at `copies`.
+    /// Makes the copies of the cursor's first row, or writes back those that an item may have changed.
     ///
     /// # Safety
-    /// The caller must meet the requirements of `item`, and `scratch` must be this row's, as `stage`
-    /// filled it. Only the item may use `copies` during `'a`, and `take_back` must follow.
+    /// The caller must have the terms' access to the row, and `scratch` must be this row's, as `stage`
+    /// filled it. The copies must be made before they are written back, with the same arguments, and
+    /// no item may be using them.
     #[inline(always)]
-    unsafe fn lend<'a, H: Shape>(
-        cursor: Self::Cursor,
-        _: ScratchRow,
-        _: *mut Self::Copies,
-    ) -> Self::Item<'a> {
+    unsafe fn copy<H: Shape>(_: Self::Cursor, _: ScratchRow, _: *mut Self::Copies, _: Direction) {}
+
+    /// The item of the cursor's first row, which may point at the copies. For a derived struct, making
+    /// or dropping it can run the user's code.
+    ///
+    /// # Safety
+    /// The caller must meet the requirements of `item`, and must have made the copies. Only the item
+    /// may use them during `'a`.
+    #[inline(always)]
+    unsafe fn lend<'a, H: Shape>(cursor: Self::Cursor, _: *mut Self::Copies) -> Self::Item<'a> {
         // SAFETY: the caller meets the requirements of `item`.
         unsafe { Self::item(cursor, 0) }
     }
-
-    /// Writes back the copies that an item may have changed.
-    ///
-    /// # Safety
-    /// The arguments must be those of a call of `lend`, whose item is no longer in use.
-    #[inline(always)]
-    unsafe fn take_back<H: Shape>(_: Self::Cursor, _: ScratchRow, _: *mut Self::Copies) {}
 
     /// # Safety
     /// The cursor must be as `open` gave it, and `len` must be the chunk's length. For `'a` the

@@ -143,16 +143,13 @@ unsafe impl<T: Component<Kind: PerEntity>> Terms for Mut<'static, T> {
     #[inline(always)]
     unsafe fn lend<'a, H: Shape>(
         (values, (column, version)): Self::Cursor,
-        scratch: ScratchRow,
         copies: *mut Self::Copies,
     ) -> Self::Item<'a> {
         // SAFETY: the caller may write the row for `'a`, and leaves the copies to the item.
         unsafe {
-            let value = <&mut T>::lend::<H>(values, scratch, &raw mut (*copies).0);
-            let byte = &raw mut (*copies).1;
-            byte.write(0);
+            let value = <&mut T>::lend::<H>(values, &raw mut (*copies).0);
             let mark = if H::COPIES {
-                WriteMark::Byte(&mut *byte)
+                WriteMark::Byte(&mut (*copies).1)
             } else {
                 WriteMark::Column(&*column, version)
             };
@@ -161,16 +158,22 @@ unsafe impl<T: Component<Kind: PerEntity>> Terms for Mut<'static, T> {
     }
 
     #[inline(always)]
-    unsafe fn take_back<H: Shape>(
+    unsafe fn copy<H: Shape>(
         (values, _): Self::Cursor,
         scratch: ScratchRow,
         copies: *mut Self::Copies,
+        direction: Direction,
     ) {
-        // SAFETY: the caller passes what it gave to `lend`, which filled both copies.
+        // SAFETY: the caller has access to the row, has staged it, and makes the copies before it
+        // writes them back.
         unsafe {
-            values.take_back::<H>(scratch, &raw mut (*copies).0);
-            if H::COPIES {
-                scratch.flags.add(scratch.row).write((*copies).1);
+            values.copy::<H>(scratch, &raw mut (*copies).0, direction);
+            match direction {
+                Direction::ToScratch => (&raw mut (*copies).1).write(0),
+                Direction::FromScratch if H::COPIES => {
+                    scratch.flags.add(scratch.row).write((*copies).1)
+                }
+                Direction::FromScratch => {}
             }
         }
     }

@@ -16,7 +16,8 @@ const WIDEST_COPY: usize = 16;
 const WIDEST_TILED: usize = 64;
 
 /// A loop reads a row this far into each column of a tile, and writes it back without the offset.
-/// Were the two places the same, it would use [masked stores](crate::util::overwrite_number).
+/// Were the two places the same, it would use [masked stores](crate::util::overwrite_number). So
+/// only the rows that a loop has reached are in their place to be copied back to the chunk.
 const READ_OFFSET: usize = TILE_STRIDE - TILE_ROWS;
 
 /// Room for a copy of any value that is not split, and that a loop copies.
@@ -162,49 +163,49 @@ impl<T: Component, const WRITES: bool> Values<T, WRITES> {
         }
     }
 
-    /// The current value, or a copy of it in `copy`.
-    ///
-    /// # Safety
-    /// As for [`Terms::lend`](super::Terms::lend).
+    /// Whether a loop of the shape `H` lends a copy.
+    const fn is_copied<H: Shape>() -> bool {
+        Self::IS_SPLIT || H::COPIES && Self::IS_SMALL || H::TILES && Self::IS_TILED
+    }
+
+    /// The current value, or `copy` if that stands in for it.
     #[inline(always)]
-    pub(super) unsafe fn lend<H: Shape>(self, scratch: ScratchRow, copy: *mut CopyOf<T>) -> *mut T {
-        let copy = copy.cast::<T>();
-        // SAFETY: the caller may read the row, and has staged it. `CopyOf<T>` has room for a `T` that
-        // is split, small or tiled. `CAN_COPY` and `Split: Copy` let the copy stand in for the value.
-        unsafe {
-            if const { H::TILES && Self::IS_TILED } {
-                let first = scratch.tile.cast::<Word>().add(READ_OFFSET + scratch.row);
-                for word in 0..Self::WORDS {
-                    copy.cast::<Word>().add(word).write(first.add(word * TILE_STRIDE).read());
-                }
-            } else if const { Self::IS_SPLIT || H::COPIES && Self::IS_SMALL } {
-                copy.write(T::Kind::read(self.data, self.index()));
-            } else {
-                return self.data;
-            }
-        }
-        copy
+    pub(super) fn lend<H: Shape>(self, copy: *mut CopyOf<T>) -> *mut T {
+        if const { Self::is_copied::<H>() } { copy.cast() } else { self.data }
     }
 
     /// # Safety
-    /// As for [`Terms::take_back`](super::Terms::take_back), and the values must be writable.
+    /// As for [`Terms::copy`](super::Terms::copy).
     #[inline(always)]
-    pub(super) unsafe fn take_back<H: Shape>(self, scratch: ScratchRow, copy: *mut CopyOf<T>) {
-        let copy = copy.cast::<T>();
-        // SAFETY: `lend` made the copy under the same conditions. It goes back to where it came from,
-        // which the caller may write.
+    pub(super) unsafe fn copy<H: Shape>(
+        self,
+        scratch: ScratchRow,
+        copy: *mut CopyOf<T>,
+        direction: Direction,
+    ) {
+        let (copy, is_read) = (copy.cast::<T>(), direction == Direction::ToScratch);
+        // SAFETY: the caller has access to the row, and has staged it. `CopyOf<T>` has room for a `T`
+        // that is split, small or tiled. `CAN_COPY` and `Split: Copy` let the copy stand in for the
+        // value. Only a term that writes puts it back.
         unsafe {
             if const { H::TILES && Self::IS_TILED } {
-                let first = scratch.tile.cast::<Word>().add(scratch.row);
+                let (first, words) =
+                    (scratch.tile.cast::<Word>().add(scratch.row), copy.cast::<Word>());
                 for word in 0..Self::WORDS {
-                    first.add(word * TILE_STRIDE).write(copy.cast::<Word>().add(word).read());
-                }
-            } else if const { Self::IS_SPLIT || H::COPIES && Self::IS_SMALL } {
-                match H::COPIES && cfg!(target_arch = "x86_64") {
-                    true => {
-                        T::Kind::overwrite(self.data, self.index(), copy.read(), scratch.all_bits)
+                    let cell = first.add(word * TILE_STRIDE);
+                    if is_read {
+                        words.add(word).write(cell.add(READ_OFFSET).read());
+                    } else if WRITES {
+                        cell.write(words.add(word).read());
                     }
-                    false => T::Kind::write(self.data, self.index(), copy.read()),
+                }
+            } else if const { Self::is_copied::<H>() } {
+                if is_read {
+                    copy.write(T::Kind::read(self.data, self.index()));
+                } else if const { WRITES && H::COPIES && cfg!(target_arch = "x86_64") } {
+                    T::Kind::overwrite(self.data, self.index(), copy.read(), scratch.all_bits);
+                } else if const { WRITES } {
+                    T::Kind::write(self.data, self.index(), copy.read());
                 }
             }
         }

@@ -13,7 +13,7 @@ pub(crate) const TILE_ROWS: usize = 128;
 /// The words from one column of a tile to the next. The spare ones let its rows start at an offset.
 pub(crate) const TILE_STRIDE: usize = TILE_ROWS + 16;
 
-/// Which way data moves between a chunk and a loop's scratch memory.
+/// Which way data moves between a chunk and a loop's scratch memory or copies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
     ToScratch,

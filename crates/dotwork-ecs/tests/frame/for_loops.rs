@@ -177,6 +177,69 @@ fn job_18_a_loop_may_leave_early_and_keep_its_items() {
 }
 
 #[test]
+fn job_18_odd_bodies_compile_and_mean_the_same() {
+    const BONUS: u32 = 3;
+    struct Countdown(u32);
+    impl Countdown {
+        #[expect(dead_code, reason = "a `for` loop must not call it")]
+        fn next(&mut self) -> Option<u32> {
+            None
+        }
+    }
+    impl Iterator for Countdown {
+        type Item = u32;
+
+        fn next(&mut self) -> Option<u32> {
+            self.0 = self.0.checked_sub(1)?;
+            Some(self.0)
+        }
+    }
+    assert_same! {
+        |world| {
+            let (query, mut selves) = (world.query_filtered::<&Gold, With<Open>>(), 0);
+            for first in &query {
+                for second in &query {
+                    selves += u32::from(std::ptr::eq(first, second));
+                }
+            }
+            selves
+        }
+        |world| {
+            let query = world.query::<&Gold>();
+            let (mut sum, mut previous, step) = (0, 0, 2);
+            let (mut groups, mut steps) = (std::collections::BTreeMap::<_, Vec<_>>::new(), Vec::new());
+            for gold in &query {
+                #[cfg(any())]
+                continue;
+                sum += gold.0 - previous;
+                previous = gold.0;
+            }
+            for gold in &query {
+                let group = groups.entry(1).or_default();
+                group.push(gold);
+            }
+            for _ in &query {
+                steps.push(&step);
+                sum += step * 2;
+            }
+            if let BONUS = sum % 2 + 2 {
+                for gold in &query {
+                    sum += gold.0 * BONUS;
+                }
+            }
+            let countdown = Countdown(9);
+            for left in countdown {
+                sum += left;
+                if left == 3 {
+                    break;
+                }
+            }
+            (sum, groups[&1].len(), steps.len())
+        }
+    }
+}
+
+#[test]
 #[simd]
 fn job_18_any_loop_lends_a_split_component_as_a_reference() {
     let mut world = chests();

@@ -191,6 +191,27 @@ fn job_16_a_loop_covers_every_chunk_that_lacks_its_optional_terms() {
 }
 
 #[test]
+fn job_16_no_item_is_made_for_a_row_that_is_switched_off() {
+    #[derive(QueryData)]
+    struct Visitor<'a> {
+        _awake: &'a Awake,
+        number: &'a Number,
+        value: &'a mut Creature,
+    }
+    impl Drop for Visitor<'_> {
+        fn drop(&mut self) {
+            self.value.step(self.number.0);
+        }
+    }
+
+    for mut world in worlds() {
+        populate::<Creature>(&mut world, PATTERNS[2]);
+        (0..8).for_each(|_| world.query::<Visitor>().for_each(|_| {}));
+        assert_values::<Creature>(&mut world, |at| if PATTERNS[2](at) { 8 } else { 0 });
+    }
+}
+
+#[test]
 fn job_16_two_switches_of_one_type_see_each_other() {
     for mut world in worlds() {
         populate::<Words<1>>(&mut world, |_| true);

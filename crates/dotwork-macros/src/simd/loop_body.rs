@@ -1,8 +1,7 @@
 //! Judges, from syntax alone, whether the body of a `for` loop means the same as a closure.
 //!
 //! It does not if it can leave the loop, or if it may keep a reference from an item: a compiled loop
-//! lends each item for one call only. A wrong "no" costs speed. A wrong "yes" is a compile error,
-//! and never changes a result.
+//! lends each item for one call only. A wrong "no" costs speed. A wrong "yes" is a compile error.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
@@ -18,8 +17,8 @@ const NUMBERS: &str = "bool f32 f64 i8 i16 i32 i64 isize u8 u16 u32 u64 usize";
 #[derive(Clone)]
 pub(super) struct Variable {
     pub name: Ident,
-    /// Whether it may be assigned after its declaration.
-    is_mutable: bool,
+    /// Whether a copy that is made where the loop starts may not stand in for it.
+    stays: bool,
     /// Whether the loop may move its value out, and assign it another afterwards.
     pub is_movable: bool,
     /// Whether it is sure to be a number, and so `Copy`.
@@ -34,7 +33,7 @@ impl Variable {
         let is_movable = is_mutable && binding.by_ref.is_none();
         Self {
             name: binding.ident.clone(),
-            is_mutable,
+            stays: is_mutable,
             is_movable,
             is_number: false,
             is_sink: false,
@@ -45,15 +44,19 @@ impl Variable {
         self.is_number = is_among(&ty.to_token_stream().to_string(), NUMBERS);
         // A parameter can hold an item only if its type names the item's lifetime.
         self.is_sink = has_token(ty.to_token_stream(), &|token| token == "'");
+        // An operator can reborrow a reference again and again, though it may not be `Copy`.
+        self.stays |= matches!(ty, Type::Reference(_));
     }
 
     pub fn note_value(&mut self, value: Option<&Expr>) {
         match value {
             // It may have no value yet where the loop starts.
-            None => (self.is_movable, self.is_mutable) = (false, true),
+            None => (self.is_movable, self.stays) = (false, true),
             Some(Expr::Lit(_)) => self.is_number = true,
             Some(Expr::Cast(cast)) => self.note_type(&cast.ty),
-            Some(Expr::Reference(reference)) => self.is_sink |= reference.mutability.is_some(),
+            Some(Expr::Reference(reference)) if reference.mutability.is_some() => {
+                (self.is_sink, self.stays) = (true, true)
+            }
             Some(Expr::Closure(_)) => self.is_sink = true,
             Some(_) => {}
         }
@@ -69,6 +72,20 @@ pub(super) struct Carried {
     pub read: Vec<Ident>,
 }
 
+/// Whether the code may tell a value from a copy of it, or a function from a closure inside it.
+pub(super) fn sees_addresses(code: TokenStream) -> bool {
+    let mut previous = String::new();
+    code.into_iter().any(|token| match token {
+        TokenTree::Group(group) => sees_addresses(group.stream()),
+        token => {
+            let word = token.to_string();
+            let pair = std::mem::replace(&mut previous, word.clone()) + &word;
+            is_among(&word, "ptr addr_eq addr_of addr_of_mut track_caller")
+                || is_among(&pair, "&raw *const *mut")
+        }
+    })
+}
+
 /// What the body takes by value as a closure, or `None` if it cannot be one.
 pub(super) fn as_closure(each: &ExprForLoop, outer: &[Variable]) -> Option<Carried> {
     let is_plain = each.label.is_none();
@@ -79,6 +96,7 @@ pub(super) fn as_closure(each: &ExprForLoop, outer: &[Variable]) -> Option<Carri
         closures: 0,
         is_plain,
         carried: Carried::default(),
+        borrowed: Vec::new(),
     };
     // A member of a tuple is a reference to a component, whose fields borrow nothing. A whole item
     // may be a tuple or a struct of references.
@@ -87,7 +105,10 @@ pub(super) fn as_closure(each: &ExprForLoop, outer: &[Variable]) -> Option<Carri
         if matches!(*each.pat, Pat::Ident(_)) { Holds::Anything } else { Holds::Component },
     );
     body.visit_block(&each.body);
-    body.is_plain.then_some(body.carried)
+    // A reference to a copy could not outlive the call.
+    let Body { mut carried, borrowed, is_plain, .. } = body;
+    carried.read.retain(|name| !borrowed.contains(name));
+    (is_plain && carried.written.iter().all(|name| !borrowed.contains(name))).then_some(carried)
 }
 
 /// What a variable of the loop's own may hold of the item.
@@ -109,6 +130,8 @@ struct Body<'a> {
     closures: usize,
     is_plain: bool,
     carried: Carried,
+    /// The outer variables to which the body takes a reference.
+    borrowed: Vec<Ident>,
 }
 
 impl<'a> Body<'a> {
@@ -139,6 +162,9 @@ impl<'a> Body<'a> {
     fn may_borrow(&self, expr: &Expr) -> bool {
         let holds = || self.inner(&root(expr)?.to_string());
         match expr {
+            Expr::Cast(cast) if matches!(*cast.ty, Type::Reference(_)) => {
+                self.may_borrow(&cast.expr)
+            }
             Expr::Binary(_) | Expr::Cast(_) | Expr::Unary(_) => false,
             Expr::Field(_) if is_field_path(expr) && holds() == Some(Holds::Component) => false,
             Expr::Call(call) => call.args.iter().any(|arg| self.may_borrow(arg)),
@@ -168,6 +194,12 @@ impl<'a> Body<'a> {
         }
     }
 
+    /// Whether it calls a method that, by its name, gives a way to write into an outer variable.
+    fn opens_outer(&self, expr: &Expr) -> bool {
+        let opens = |name: &str| name.ends_with("_mut") || is_among(name, "entry lock write");
+        self.is_outer(expr) && has_token(expr.to_token_stream(), &opens)
+    }
+
     fn is_alias(&self, expr: &Expr) -> bool {
         root(expr).is_some_and(|name| self.inner(&name.to_string()) == Some(Holds::Sink))
     }
@@ -184,7 +216,7 @@ impl<'a> Body<'a> {
     fn carry_read(&mut self, operand: &Expr, is_consumed: bool) {
         let variable = self.outer(operand).filter(|_| matches!(operand, Expr::Path(_)));
         if let Some(variable) =
-            variable.filter(|variable| (is_consumed || variable.is_number) && !variable.is_mutable)
+            variable.filter(|variable| (is_consumed || variable.is_number) && !variable.stays)
         {
             add(&mut self.carried.read, &variable.name);
         }
@@ -212,6 +244,11 @@ impl<'a> Body<'a> {
             Expr::Await(_) | Expr::Yield(_) => false,
             Expr::Path(_) => {
                 self.carry_read(expr, false);
+                true
+            }
+            Expr::Reference(reference) => {
+                self.borrowed
+                    .extend(self.outer(&reference.expr).map(|variable| variable.name.clone()));
                 true
             }
             Expr::Binary(binary) => self.binary_allows_closure(binary),
@@ -245,7 +282,13 @@ impl Visit<'_> for Body<'_> {
         self.is_plain &= self.allows_closure(expr);
         let before = (self.inner.len(), self.loops, self.closures);
         match expr {
-            Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) => self.loops += 1,
+            // A `break` in the head of a `for` loop leaves the loop around it.
+            Expr::ForLoop(inner) => {
+                self.is_plain &=
+                    !has_token(inner.expr.to_token_stream(), &|token| token == "break");
+                self.loops += 1;
+            }
+            Expr::While(_) | Expr::Loop(_) => self.loops += 1,
             Expr::Closure(_) => self.closures += 1,
             _ => {}
         }
@@ -260,7 +303,7 @@ impl Visit<'_> for Body<'_> {
     fn visit_local(&mut self, local: &Local) {
         local.init.iter().for_each(|init| self.visit_local_init(init));
         let holds = match &local.init {
-            Some(init) if self.is_sink(&init.expr) => Holds::Sink,
+            Some(init) if self.is_sink(&init.expr) || self.opens_outer(&init.expr) => Holds::Sink,
             Some(init) if !self.may_borrow(&init.expr) => Holds::Nothing,
             _ => Holds::Anything,
         };

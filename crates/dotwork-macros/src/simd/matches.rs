@@ -6,7 +6,7 @@
 
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Arm, Expr, ExprMatch, Item, Pat, UnOp, parse_quote};
+use syn::{Arm, Expr, ExprMatch, FieldPat, Item, Pat, Stmt, UnOp, parse_quote};
 
 pub(super) fn rewrite(item: &mut Item) {
     Rewriter.visit_item_mut(item);
@@ -21,13 +21,14 @@ impl VisitMut for Rewriter {
             && can_chain(choice)
         {
             let (value, chained) = (&choice.expr, chain(&choice.expr, &choice.arms));
-            let unguarded =
-                choice.arms.iter().filter(|arm| arm.guard.is_none()).map(|arm| &arm.pat);
+            let unguarded = choice.arms.iter().filter(|arm| arm.guard.is_none());
+            let mut patterns: Vec<_> = unguarded.map(|arm| arm.pat.clone()).collect();
+            patterns.iter_mut().for_each(|pattern| Unbind.visit_pat_mut(pattern));
             // The first half never runs. It keeps the compiler's check that every case is covered.
             *expr = parse_quote! {
                 if false {
                     match #value {
-                        #(#[allow(unused, reason = "the arm below uses its bindings")] #unguarded => ::core::unreachable!(),)*
+                        #(#patterns => ::core::unreachable!(),)*
                     }
                 } else {
                     #chained
@@ -41,7 +42,7 @@ fn can_chain(ExprMatch { attrs, expr, arms, .. }: &ExprMatch) -> bool {
     let Some((last, others @ [_, _, ..])) = arms.split_last() else { return false };
     attrs.is_empty()
         && is_place(expr)
-        && arms.iter().all(|arm| arm.attrs.is_empty())
+        && arms.iter().all(|arm| arm.attrs.is_empty() && !may_be_coerced(&arm.body))
         && others.iter().all(|arm| is_variant(&arm.pat))
         && is_bare(last)
 }
@@ -52,8 +53,8 @@ fn chain(value: &Expr, arms: &[Arm]) -> Expr {
     match arms {
         [] => unreachable!("a chain ends with its last arm"),
         [last] => (*last.body).clone(),
-        // LLVM joins a chain into one switch. If the variants use every value of some bits, it
-        // then makes the default unreachable again, unless a test of a range comes first.
+        // LLVM joins a chain into one switch. Four variants use every value of two bits, so it sees
+        // that one is left, and makes the default unreachable again. Halving the arms prevents that.
         [_, _, _, ..] if arms.len().is_power_of_two() && first.iter().all(is_bare) => {
             let patterns = first.iter().map(|arm| &arm.pat);
             let (first, second) = (chain(value, first), chain(value, second));
@@ -68,16 +69,56 @@ fn chain(value: &Expr, arms: &[Arm]) -> Expr {
     }
 }
 
-/// Whether the expression names a place, and so means the same each time that it is evaluated.
+/// Whether the expression names a place, and so means the same each time that it is evaluated, as
+/// long as no `Deref` on the way changes its mind.
 fn is_place(expr: &Expr) -> bool {
     match expr {
         Expr::Path(_) => true,
         Expr::Field(inner) => is_place(&inner.base),
         Expr::Group(inner) => is_place(&inner.expr),
         Expr::Paren(inner) => is_place(&inner.expr),
-        Expr::Reference(inner) => is_place(&inner.expr),
+        // The borrow checker would refuse to borrow for writing twice, if an arm returns the first.
+        Expr::Reference(inner) => inner.mutability.is_none() && is_place(&inner.expr),
         Expr::Unary(inner) => matches!(inner.op, UnOp::Deref(_)) && is_place(&inner.expr),
         _ => false,
+    }
+}
+
+/// Whether an arm's value may get its type from an earlier arm, which a chain would not pass on.
+fn may_be_coerced(body: &Expr) -> bool {
+    match body {
+        Expr::Closure(_) | Expr::Reference(_) => true,
+        Expr::Block(inner) => {
+            matches!(inner.block.stmts.last(), Some(Stmt::Expr(last, None)) if may_be_coerced(last))
+        }
+        Expr::Call(call) => match &*call.func {
+            Expr::Path(function) => function
+                .path
+                .segments
+                .iter()
+                .any(|part| ["Arc", "Box", "Rc"].iter().any(|name| part.ident == name)),
+            _ => false,
+        },
+        _ => false,
+    }
+}
+
+/// Replaces each variable in a pattern with `_`.
+struct Unbind;
+
+impl VisitMut for Unbind {
+    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+        visit_mut::visit_pat_mut(self, pattern);
+        if let Pat::Ident(binding) = pattern
+            && !binding.ident.to_string().starts_with(char::is_uppercase)
+        {
+            *pattern = binding.subpat.take().map_or_else(|| parse_quote!(_), |(_, inner)| *inner);
+        }
+    }
+
+    fn visit_field_pat_mut(&mut self, field: &mut FieldPat) {
+        field.colon_token.get_or_insert_default();
+        self.visit_pat_mut(&mut field.pat);
     }
 }
 

@@ -51,8 +51,8 @@ fn job_19_a_match_takes_the_same_arm_in_simd_code() {
             format!("{guards}")
         }
         |order, side| {
-            let steps: &[u8] = match side {
-                Side::West => &[1],
+            let steps = match side {
+                Side::West => &[1][..],
                 Side::North => &[],
                 Side::South => &[2, 3],
                 Side::East => &[4, 5, 6],
