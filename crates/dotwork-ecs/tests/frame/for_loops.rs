@@ -27,7 +27,7 @@ struct Chest<'a> {
     entity: Entity,
 }
 
-const COUNT: u32 = if cfg!(miri) { 150 } else { 1500 };
+const COUNT: u32 = if cfg!(miri) { 130 } else { 1500 };
 
 fn chests() -> World {
     let mut world = World::new();

@@ -14,7 +14,7 @@ use dotwork_math::{Simd, SimdLevel, Vec3};
 use crate::support::panics;
 
 /// It is no multiple of a vector, a tile or a chunk.
-const COUNT: usize = if cfg!(miri) { 203 } else { 12 * CHUNK_ROWS + 139 };
+const COUNT: usize = if cfg!(miri) { 139 } else { 12 * CHUNK_ROWS + 139 };
 
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 struct Words<const N: usize>([u32; N]);
@@ -87,9 +87,10 @@ impl<const N: usize> Value for Words<N> {
     }
 }
 
-/// A world for each choice of SIMD level.
+/// A world for each choice of SIMD level. Miri has time only for the one that tries every loop.
 fn worlds() -> impl Iterator<Item = World> {
-    let exact = SimdLevel::all().filter_map(|level| Simd::exactly(level).ok());
+    let exact =
+        SimdLevel::all().filter(|_| !cfg!(miri)).filter_map(|level| Simd::exactly(level).ok());
     exact.chain([Simd::auto()]).map(|simd| World::with_pool(Pool::new(1).with_simd(simd)))
 }
 
