@@ -33,8 +33,13 @@ fn describe(job: &Job, shows_assembly: bool) -> String {
     let mut lines = vec![job.title()];
     let mut findings = BTreeMap::<_, Vec<_>>::new();
     let forms = Level::ALL.map(|level| [false, true].map(|is_tiled| Form { level, is_tiled }));
-    let forms =
-        forms.as_flattened().iter().filter(|form| !form.is_tiled || job.kernels.contains_key(form));
+    // A job has tiles only for some types, and over wide ones they take the place of its other kernels.
+    let has_tiles = |level| job.kernels.contains_key(&Form { level, is_tiled: true });
+    let is_expected = |form: &Form| !form.is_tiled && !has_tiles(form.level);
+    let forms = forms
+        .as_flattened()
+        .iter()
+        .filter(|form| job.kernels.contains_key(form) || is_expected(form));
     let width = forms.clone().map(|form| form.name().len()).max().unwrap_or_default();
     for form in forms {
         let (level, name) = (form.level, form.name());

@@ -20,7 +20,8 @@ mod system_param;
 ///
 /// On a function, method or `impl` block, adds `#[inline(always)]` to each function and to each
 /// closure written directly as an argument, unless it has an `inline` attribute already. It cannot
-/// reach a closure bound by `let` or written inside a macro call. Results are the same without it.
+/// reach a closure bound by `let` or written inside a macro call. Results are the same without it,
+/// as long as each `Deref` that a `match` goes through always gives the same place.
 ///
 /// It also runs a `for` loop over a query as `for_each` would, if the body never leaves early and
 /// keeps nothing for later, and lets any such loop lend split components as references. And it puts a

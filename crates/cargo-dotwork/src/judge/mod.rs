@@ -80,8 +80,15 @@ impl<'a> Kernel<'a, '_> {
         };
         let loops =
             self.code.loops.iter().filter(|found| found.nodes.iter().any(|&at| runs_user(at)));
-        let (user_loops, library_loops): (Vec<_>, Vec<_>) =
+        let (user_loops, mut library_loops): (Vec<_>, Vec<_>) =
             loops.partition(|found| self.is_user_loop(found));
+        if !library_loops.is_empty() {
+            // The compiler may rebuild the user's arithmetic under the line of the library's store.
+            let is_packed = |&at: &usize| matches!(self.node(at).operation, Operation::Packed(_));
+            let unclaimed =
+                self.code.loops.iter().filter(|found| !found.nodes.iter().any(|&at| runs_user(at)));
+            library_loops.extend(unclaimed.filter(|found| found.nodes.iter().any(is_packed)));
+        }
         // The library supplies the loop of a job by entity or by index. A chunk job contains its
         // own.
         let loop_groups = match library_loops.is_empty() {
