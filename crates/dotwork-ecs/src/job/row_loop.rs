@@ -276,17 +276,20 @@ unsafe fn scattered<T: Terms, F, S: ArgState, C: Call<Entities<T, F>, S>>(
     mut part: S::Part,
     mut code: C,
 ) {
-    let mut rows = [MaybeUninit::uninit(); _];
-    for (offset, &row) in mask.list(&mut rows).iter().enumerate() {
-        // SAFETY: the caller has access to each row in `mask`, and opened `part` for that many items.
-        // Each row comes up once.
-        unsafe {
-            with_item::<T, ()>(
-                cursor,
-                usize::from(row),
-                #[inline(always)]
-                |item| code.call(item, S::item(&mut part, offset)),
-            );
+    let mut offset = 0;
+    for (word, mut bits) in mask.as_words().iter().copied().enumerate() {
+        while bits != 0 {
+            // SAFETY: the caller has access to each row in `mask`, and opened `part` for that many
+            // items. Each row comes up once.
+            unsafe {
+                with_item::<T, ()>(
+                    T::after(cursor, 64 * word),
+                    bits.trailing_zeros() as usize,
+                    #[inline(always)]
+                    |item| code.call(item, S::item(&mut part, offset)),
+                );
+            }
+            (bits, offset) = (bits & (bits - 1), offset + 1);
         }
     }
 }

@@ -157,24 +157,25 @@ impl Choice {
 #[inline(never)]
 fn choose(key: usize, variants: Variants) -> (u8, Option<u16>) {
     let home = (key as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - CAPACITY.ilog2());
-    for at in (0..PROBES).map(|probe| (home as usize + probe) % CAPACITY) {
-        let choice = TUNINGS.with_borrow_mut(|tunings| {
-            let (own, tuning) = &mut tunings[at];
-            (*own.get_or_insert((key, variants)) == (key, variants)).then(|| {
-                match tuning.resting.checked_sub(1) {
-                    Some(resting) => {
-                        tuning.resting = resting;
-                        (tuning.best, None)
-                    }
-                    None => (tuning.on_trial(variants) as u8, Some(at as u16)),
+    // Unlike `with`, `try_with` is inlined. It cannot fail, since the table has no destructor.
+    let choice = TUNINGS.try_with(
+        #[inline(always)]
+        |tunings| {
+            let tunings = &mut *tunings.borrow_mut();
+            let mut entries = (0..PROBES).map(|probe| (home as usize + probe) % CAPACITY);
+            let at = entries
+                .find(|&at| *tunings[at].0.get_or_insert((key, variants)) == (key, variants))?;
+            let tuning = &mut tunings[at].1;
+            Some(match tuning.resting {
+                0 => (tuning.on_trial(variants) as u8, Some(at as u16)),
+                _ => {
+                    tuning.resting -= 1;
+                    (tuning.best, None)
                 }
             })
-        });
-        if let Some(choice) = choice {
-            return choice;
-        }
-    }
-    (variants.0.trailing_zeros() as u8, None)
+        },
+    );
+    choice.ok().flatten().unwrap_or((variants.0.trailing_zeros() as u8, None))
 }
 
 fn record(at: u16, cost: f32) {

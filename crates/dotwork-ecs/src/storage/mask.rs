@@ -1,6 +1,5 @@
 //! One bit for each row of a chunk.
 
-use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -85,36 +84,6 @@ impl RowMask {
             runs += (word & !(word << 1)).count_ones() as usize;
             runs > most
         })
-    }
-
-    /// Writes the rows to `out`. A loop over a list runs faster than one that scans bits, because it
-    /// has no branch that depends on them.
-    #[expect(unsafe_code, reason = "fills the list eight rows at a time, without checks")]
-    pub(crate) fn list<'a>(&self, out: &'a mut [MaybeUninit<u16>; CHUNK_ROWS]) -> &'a [u16] {
-        /// For each byte, the places of its set bits and their number.
-        static PLACES: ([[u16; 8]; 256], [u8; 256]) = {
-            let (mut places, mut counts, mut at) = ([[0; 8]; 256], [0; 256], 0);
-            while at < 256 * 8 {
-                let (byte, bit) = (at / 8, at % 8);
-                if byte >> bit & 1 == 1 {
-                    places[byte][counts[byte] as usize] = bit as u16;
-                    counts[byte] += 1;
-                }
-                at += 1;
-            }
-            (places, counts)
-        };
-        let (start, mut len) = (out.as_mut_ptr().cast::<u16>(), 0);
-        for (word, bits) in (0..).zip(self.0).filter(|(_, bits)| *bits != 0) {
-            for (place, byte) in (0..).zip(bits.to_le_bytes()) {
-                let rows = PLACES.0[usize::from(byte)].map(|bit| 64 * word + 8 * place + bit);
-                // SAFETY: `len` counts only rows before these eight, so there is room for eight more.
-                unsafe { start.add(len).cast::<[u16; 8]>().write(rows) };
-                len += usize::from(PLACES.1[usize::from(byte)]);
-            }
-        }
-        // SAFETY: each step wrote at least as many rows as it counted.
-        unsafe { std::slice::from_raw_parts(start, len) }
     }
 
     #[inline(always)]

@@ -17,7 +17,7 @@ pub(crate) unsafe fn overwrite_number<T>(place: *mut T, value: T, all_bits: u64)
         ($bits:ty) => {{
             let place = place.cast::<$bits>();
             let new: $bits = std::mem::transmute_copy(&std::mem::ManuallyDrop::new(value));
-            *place ^= (*place ^ new) & all_bits as $bits;
+            *place = new & (*place | all_bits as $bits);
         }};
     }
     // SAFETY: the caller may write the place, and guarantees that both values are plain bits. The
