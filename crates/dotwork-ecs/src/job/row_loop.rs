@@ -27,6 +27,9 @@ const SHORT: usize = 24;
 /// If fewer than one row in this many match, a loop that visits only those is sure to be fastest.
 const SPARSE: usize = 16;
 
+/// With AVX2, the compiler can vectorise a loop over values up to this size where they lie.
+const WIDEST_SHUFFLED: usize = 32;
+
 /// Whether the CPU may have vector levels above the baseline.
 const HAS_LEVELS: bool = cfg!(target_arch = "x86_64");
 
@@ -99,9 +102,10 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<T, F, S> {
         HAS_LEVELS && (T::FOOTPRINT.tile_bytes > 0 || Self::MASKS) && T::FOOTPRINT.fits::<Tiles>();
     /// AVX-512 has such good shuffles that it needs no tile for small values.
     const HAS_AVX512_TILES: bool = Self::HAS_TILES && (T::FOOTPRINT.has_wide_tile || Self::MASKS);
-    /// A wide value is not copied, so its loop would be no better than the one in place.
+    /// Whether tiles are the likely winner, because a value is too wide to be copied.
+    const PREFERS_TILES: bool = Self::HAS_TILES && T::FOOTPRINT.has_wide_tile && !Self::HAS_FLAGS;
     const HAS_COPIES: bool = T::FOOTPRINT.fits::<Copies>()
-        && (Self::HAS_FLAGS || !(Self::HAS_TILES && T::FOOTPRINT.has_wide_tile));
+        && (!Self::PREFERS_TILES || T::FOOTPRINT.widest <= WIDEST_SHUFFLED);
     const HAS_FLAGS: bool = T::FOOTPRINT.flag_bytes > 0;
 
     /// # Safety
@@ -141,8 +145,11 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<T, F, S> {
         let can_tile = can_stage && mask.map_or(T::FOOTPRINT.tile_bytes > 0, is_dense);
         let can_copy = Self::HAS_COPIES && can_stage && mask.is_none();
         let variants = Variants::such_that(|variant| match variant {
-            Variant::InPlace => !can_copy || HAS_LEVELS && simd.allows(SimdLevel::Baseline),
+            Variant::InPlace => {
+                !can_copy || Self::PREFERS_TILES || HAS_LEVELS && simd.allows(SimdLevel::Baseline)
+            }
             Variant::Copies(SimdLevel::Baseline) => can_copy && !HAS_LEVELS,
+            Variant::Copies(SimdLevel::Avx512) if Self::PREFERS_TILES => false,
             Variant::Copies(level) => can_copy && simd.allows(level),
             Variant::Tiles(SimdLevel::Avx512) => {
                 Self::HAS_AVX512_TILES && can_tile && simd.allows(SimdLevel::Avx512)
@@ -167,7 +174,9 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<T, F, S> {
                 (Variant::Copies(level), _) if const { Self::HAS_COPIES } => {
                     let compiled = match level {
                         _ if const { !HAS_LEVELS } => Compiled::baseline(),
-                        SimdLevel::Avx512 => Compiled::avx512().expect(ALLOWED),
+                        SimdLevel::Avx512 if const { !Self::PREFERS_TILES } => {
+                            Compiled::avx512().expect(ALLOWED)
+                        }
                         _ => Compiled::avx2().expect(ALLOWED),
                     };
                     if const { Self::HAS_FLAGS } {
