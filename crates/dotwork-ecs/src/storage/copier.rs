@@ -48,9 +48,9 @@ impl Copier {
 }
 
 impl Drop for Copier {
-    #[expect(unsafe_code, reason = "copies raw memory")]
     fn drop(&mut self) {
         #[cfg(all(target_arch = "x86_64", not(miri)))]
+        #[expect(unsafe_code, reason = "copies raw memory")]
         if self.cached == 0 {
             // SAFETY: every x86-64 has the instruction.
             unsafe { std::arch::x86_64::_mm_sfence() }

@@ -8,9 +8,9 @@ pub(crate) const SET: u8 = 0x80;
 pub(crate) type Bytes = [u8; 64];
 
 /// Writes [`SET`] or 0 for each bit of each word, lowest first.
-#[expect(unsafe_code, reason = "calls a function compiled for a CPU feature found at run time")]
 pub(crate) fn unpack(words: &[u64], out: &mut [std::mem::MaybeUninit<Bytes>]) {
     #[cfg(all(target_arch = "x86_64", not(miri)))]
+    #[expect(unsafe_code, reason = "calls a function compiled for a CPU feature")]
     if is_x86_feature_detected!("avx2") {
         // SAFETY: the CPU has AVX2.
         return unsafe { avx2::unpack(words, out) };
@@ -21,9 +21,9 @@ pub(crate) fn unpack(words: &[u64], out: &mut [std::mem::MaybeUninit<Bytes>]) {
 }
 
 /// The reverse of [`unpack`]. Returns whether any byte had a bit other than [`SET`].
-#[expect(unsafe_code, reason = "calls a function compiled for a CPU feature found at run time")]
 pub(crate) fn pack(bytes: &[Bytes], out: &mut [u64]) -> bool {
     #[cfg(all(target_arch = "x86_64", not(miri)))]
+    #[expect(unsafe_code, reason = "calls a function compiled for a CPU feature")]
     if is_x86_feature_detected!("avx2") {
         // SAFETY: the CPU has AVX2.
         return unsafe { avx2::pack(bytes, out) };
