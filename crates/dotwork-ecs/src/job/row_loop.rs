@@ -2,6 +2,9 @@
 //!
 //! A job has a loop for each [shape](crate::query::Shape) that may suit its types, and each SIMD
 //! level at which that shape may pay. [`super::tuner`] picks among them at run time.
+//!
+//! To *stage* rows is to copy them into a loop's scratch memory, and back afterwards. A *stretch* is
+//! as many rows as that memory holds.
 
 use std::cell::Cell;
 use std::marker::PhantomData;
@@ -106,6 +109,7 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<T, F, S> {
     const PREFERS_TILES: bool = Self::HAS_TILES && T::FOOTPRINT.has_wide_tile && !Self::HAS_FLAGS;
     const HAS_COPIES: bool = T::FOOTPRINT.fits::<Copies>()
         && (!Self::PREFERS_TILES || T::FOOTPRINT.widest <= WIDEST_SHUFFLED);
+    /// Whether a term tests or sets an enabled bit or a write mark, which a loop keeps as a byte.
     const HAS_FLAGS: bool = T::FOOTPRINT.flag_bytes > 0;
 
     /// # Safety
@@ -123,7 +127,8 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<T, F, S> {
         let mut next = runs.map_or(Some(0..len), |mask| mask.run_from(0));
         while let Some(rows) = next {
             next = runs.and_then(|mask| mask.run_from(rows.end));
-            // SAFETY: the caller is within a walk, each run of rows comes up once, and the code is lent for one call.
+            // SAFETY: the caller is within a walk, each run of rows comes up once, and the code is
+            // lent for one call.
             unsafe { self.choose_and_run(rows, gaps, code.lend()) };
         }
     }
@@ -156,7 +161,7 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<T, F, S> {
             }
             Variant::Tiles(level) => Self::HAS_TILES && can_tile && simd.allows(level),
         });
-        // Each job has a copy of this function, whose address serves to tell it from the others. Its
+        // Each job has its own copy of `scattered`, whose address tells it from other jobs. A job's
         // calls with a mask are tuned apart from those without.
         let key = (scattered::<T, F, S, C> as *const ()).addr() + usize::from(mask.is_some());
         let choice = Choice::new(key, variants, len);

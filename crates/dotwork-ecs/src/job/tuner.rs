@@ -24,6 +24,7 @@ const REST_GROWTH: u16 = 4;
 const LONGEST_REST: u16 = 16384;
 /// How many loops a thread can tune. Any more keep to their first variant.
 const CAPACITY: usize = 1024;
+/// How many entries of the table are searched for a loop's own.
 const PROBES: usize = 8;
 
 /// One compiled form of a job's loop.
@@ -46,6 +47,7 @@ const ALL: [Variant; 6] = [
     Variant::Tiles(SimdLevel::Avx512),
 ];
 
+/// The index of [`Variant::InPlace`] in [`ALL`].
 const IN_PLACE: usize = 3;
 
 /// A set of variants.

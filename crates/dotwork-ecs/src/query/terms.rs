@@ -180,8 +180,9 @@ pub unsafe trait Terms: 'static {
     /// # Safety
     /// The caller must have the terms' access to the rows, which must fit in one stretch.
     /// `scratch` must have the memory that `FOOTPRINT` asks for, and a row must be filled, and its
-    /// copies made and written back, before it is written back. If it has flag bytes, the cursor must be at a multiple of 64 rows, and nothing else may
-    /// use the chunk's enabled bits of these types in between.
+    /// copies made and written back, before it is written back. If it has flag bytes, the cursor
+    /// must be at a multiple of 64 rows, and nothing else may use the chunk's enabled bits of these
+    /// types in between.
     #[inline(always)]
     unsafe fn stage<H: Shape>(_: Self::Cursor, _len: usize, _: ScratchRow, _: Direction) {}
 

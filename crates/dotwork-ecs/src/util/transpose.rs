@@ -24,8 +24,8 @@ pub enum Direction {
 ///
 /// # Safety
 /// `len` must be at most [`TILE_ROWS`]. `values` must be valid for `len * words` words, which need
-/// not be aligned, and `tile` for `len` aligned ones in each of `words` columns. The two must not overlap, and the
-/// caller must be allowed to write the one that `direction` leads to.
+/// not be aligned, and `tile` for `len` aligned ones in each of `words` columns. The two must not
+/// overlap, and the caller must be allowed to write the one that `direction` leads to.
 #[expect(unsafe_code, reason = "moves the bytes of values whose type it does not know")]
 pub(crate) unsafe fn transpose(
     values: *mut Word,
