@@ -73,7 +73,7 @@ pub use system::{
     SystemConfig, SystemEntity, SystemId, SystemInfo, SystemKey, SystemOptions, SystemParam,
     TickEvents, VariableRate, groups, playback,
 };
-pub use world::{Captured, ChunkRef, ErrorPolicy, Report, Res, ResMut, Time, World};
+pub use world::{Captured, ChangeLog, ChunkRef, ErrorPolicy, Report, Res, ResMut, Time, World};
 
 /// Building and reading chunks a column at a time, outside any world. Baked files are built on
 /// this. It is no part of the stable API.

@@ -73,6 +73,8 @@ pub(crate) struct Archetype {
     /// Whether a query's chunk cache relies on its chunks staying as they are. Jobs never read
     /// this.
     pub is_cached: Cell<bool>,
+    /// Whether changes to its entities are [recorded](super::recording). Jobs never read this.
+    pub is_watched: Cell<bool>,
     pub group_members: Vec<GroupMember>,
     /// Where its chunks with each shared value are.
     pub value_index: ValueIndex,
@@ -121,6 +123,7 @@ impl Archetype {
                     && !(info.needs_drop || info.enableable || info.options.cleanup)
             }),
             is_cached: Cell::new(false),
+            is_watched: Cell::new(false),
             column_of: column_of.into(),
             open: OpenChunks::new(),
             open_by_value: HashMap::default(),
@@ -211,6 +214,7 @@ impl Storage {
         self.archetypes.push(Archetype::new(types.clone()));
         self.populations.push(0);
         self.archetype_by_types.insert(types, id);
+        self.check_watched(id);
         if let Some(index) = self.index.get_mut() {
             index.add_archetype(id, &self.archetypes);
         }

@@ -112,7 +112,7 @@ impl Storage {
 
     /// Takes a chunk out with its values. Its entities cease to exist.
     pub fn detach(&mut self, id: ChunkId) -> LooseChunk {
-        self.note_chunk_end(id);
+        self.note_chunk_ends(&[id]);
         self.unlist(id);
         let chunk = self.take_chunk(id);
         chunk.entities().iter().for_each(|&entity| self.entities.destroy(entity));

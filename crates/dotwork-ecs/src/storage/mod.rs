@@ -22,13 +22,14 @@ mod copies;
 mod drop_queue;
 mod edge_cache;
 mod entities;
-mod events;
 mod index;
 mod limits;
+mod log;
 mod loose_chunks;
 mod mask;
 mod owned;
 mod pages;
+mod recording;
 mod rows;
 mod shared;
 mod spawn;
@@ -55,12 +56,13 @@ pub(crate) use drop_queue::ValueList;
 use edge_cache::EdgeCache;
 pub(crate) use entities::saved::SavedEntities;
 pub(crate) use entities::{Location, MAX_CHUNKS, NEVER_CREATED};
-pub(crate) use events::{Event, Listener, Namer};
 pub(crate) use index::ArchetypeIndex;
+pub(crate) use log::{Changes, Queue, QueueId};
 pub use loose_chunks::{ChunkMaker, LooseChunk, LooseColumn, RawColumn};
 pub(crate) use mask::DisabledRows;
 pub use mask::RowMask;
 pub(crate) use owned::OwnedValues;
+pub(crate) use recording::{Event, Listener, Namer};
 pub(crate) use shared::{SharedValue, SharedValues};
 pub(crate) use stamps::Stamps;
 pub use transfer::EntityMap;
@@ -88,6 +90,8 @@ pub(crate) struct Storage {
     pub now: u64,
     /// Only the world's own thread uses the cell.
     pub listener: Option<Box<RefCell<dyn Listener>>>,
+    /// Only the world's own thread uses the cell.
+    pub log: RefCell<log::Log>,
     /// While commands play, the remnants that they have made. Only the world's own thread uses it.
     pub new_remnants: RefCell<Option<HashSet<Entity>>>,
     chunks: Vec<Chunk>,
@@ -113,6 +117,7 @@ impl Storage {
             index: RefCell::default(),
             now: 1,
             listener: None,
+            log: RefCell::default(),
             new_remnants: RefCell::default(),
             chunks: Vec::new(),
             vacant_chunks: Vec::new(),

@@ -23,8 +23,9 @@ impl Storage {
     #[expect(unsafe_code, reason = "moves values between raw columns")]
     pub unsafe fn change(&mut self, mut at: Location, to: ArchetypeId, values: impl NewValues) {
         let from = self.chunk(at.chunk()).archetype;
-        if self.listener.is_some() {
-            self.record_change(at.chunk(), at.row()..at.row() + 1, to, values.clone());
+        let is_watched = self.is_watched(from) | self.is_watched(to);
+        if is_watched {
+            self.prepare_change(at.chunk(), at.row()..at.row() + 1, to, values.clone());
         }
         if self.archetype(to).has_shared {
             // SAFETY: the caller gives up the values, and the loop below skips the shared ones.
@@ -37,7 +38,7 @@ impl Storage {
         }
 
         let chunk = &self.chunks[at.chunk().0 as usize];
-        for (info, value) in values {
+        for (info, value) in values.clone() {
             let column = chunk.column(info).expect("the archetype has the type");
             column.stamp(self.now);
             if info.kind == StorageKind::Shared {
@@ -54,6 +55,9 @@ impl Storage {
                 }
                 column.write(at.row(), value);
             }
+        }
+        if is_watched {
+            self.record_change(at.chunk(), at.row()..at.row() + 1, from, values);
         }
     }
 
@@ -188,7 +192,7 @@ impl Storage {
         let of = chunk.archetype.0 as usize;
         let (archetype, row, last) = (&mut self.archetypes[of], at.row(), chunk.len() - 1);
         // A chunk that will be empty must be released.
-        if !archetype.is_bytes || self.listener.is_some() || last == 0 {
+        if !archetype.is_bytes || archetype.is_watched.get() || last == 0 {
             return false;
         }
         let moved = chunk.entities()[last];

@@ -8,7 +8,6 @@ use super::archetype::{ArchetypeId, Edge};
 use super::bundle_rows::{Cached, InChunk, fill, write_row};
 use super::chunk::ChunkId;
 use super::entities::Location;
-use super::events::Event;
 use super::shared::SharedKey;
 use super::{NewValues, Storage};
 use crate::bundle::{Bundle, is_per_row};
@@ -115,7 +114,7 @@ impl Storage {
         unsafe { chunk.handles().add(row).write(entity) };
         chunk.columns.iter().for_each(|column| column.stamp(self.now));
         self.lengthen(id, 1);
-        self.note(entity, Event::Created);
+        self.note_creation(id, row);
         entity
     }
 
@@ -136,7 +135,7 @@ impl Storage {
         });
         chunk.columns.iter().for_each(|column| column.stamp(self.now));
         self.lengthen(id, count);
-        self.note_rows(id, first, Event::Created);
+        self.note_creation(id, first);
         out.extend_from_slice(&self.chunk(id).entities()[first..]);
     }
 

@@ -60,7 +60,7 @@ impl Storage {
             self.archetype_of(types).expect("it was valid there")
         };
         let archetypes: Vec<_> = chunks.iter().map(archetype_here).collect();
-        chunks.iter().for_each(|&id| from.note_chunk_end(id));
+        from.note_chunk_ends(chunks);
 
         // No user code runs in this loop.
         let mut arrived = Vec::with_capacity(chunks.len());

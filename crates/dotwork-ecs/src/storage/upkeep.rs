@@ -45,6 +45,7 @@ impl Storage {
         self.vacant_chunks.shrink_to_fit();
         self.entities.trim();
         self.shared.trim();
+        self.log.get_mut().trim();
         self.column_index.trim();
         self.restoring = Default::default();
         self.drop_queue = Default::default();

@@ -7,7 +7,6 @@ use super::block::Block;
 use super::chunk::{ChunkId, Column};
 use super::drop_queue::ValueList;
 use super::entities::Location;
-use super::events::Event;
 use super::mask::RowMask;
 use super::{NewValues, Storage};
 use crate::component::{Info, Remnant, StorageKind, info_of};
@@ -40,8 +39,10 @@ impl Storage {
             fresh.push(unsafe { self.column_of_clones(info, value, to, len, capacity) });
         }
 
-        if self.listener.is_some() {
-            self.record_change(id, 0..len, to, values);
+        let from = self.chunk(id).archetype;
+        let is_watched = self.is_watched(from) || self.is_watched(to);
+        if is_watched {
+            self.prepare_change(id, 0..len, to, values.clone());
         }
 
         let chunk = self.chunk(id);
@@ -74,7 +75,14 @@ impl Storage {
         }
         chunk.archetype = to;
         chunk.column_of = target.column_of.clone();
-        if is_move { self.list(id) } else { self.index_chunk(id) }
+        if is_move {
+            self.list(id)
+        } else {
+            self.index_chunk(id)
+        }
+        if is_watched {
+            self.record_change(id, 0..len, from, values);
+        }
     }
 
     /// A column for a chunk of `len` entities, full of clones of `value`. A panic leaks them.
@@ -152,7 +160,7 @@ impl Storage {
     }
 
     fn erase_chunk(&mut self, id: ChunkId) {
-        self.note_chunk_end(id);
+        self.note_chunk_ends(&[id]);
         for &entity in self.chunks[id.0 as usize].entities() {
             self.entities.destroy(entity);
         }
@@ -201,7 +209,7 @@ impl Storage {
         {
             bits.store(RowMask::first(if enabled { 0 } else { chunk.len() }));
             column.stamp(version);
-            self.note_rows(id, 0, Event::Switched(column.info, enabled));
+            self.note_switch(id, column.info, enabled);
         }
     }
 }

@@ -260,6 +260,7 @@ impl World {
     fn replace_journal(&mut self, journal: Option<Journal>) {
         let storage = self.storage_mut();
         storage.listener = journal.map(|journal| Box::new(RefCell::new(journal)) as _);
+        storage.find_watched();
         storage.reset_accesses();
     }
 

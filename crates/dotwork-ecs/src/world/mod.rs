@@ -4,6 +4,7 @@
 
 mod by_type;
 mod captured;
+mod change_log;
 mod chunks;
 mod columns;
 mod journal;
@@ -23,6 +24,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 pub use captured::Captured;
 pub(crate) use captured::{hash_value, store_at};
+pub use change_log::ChangeLog;
 pub use chunks::ChunkRef;
 use dotwork_describe::Entity;
 use dotwork_jobs::parts::{Fence, Mode};

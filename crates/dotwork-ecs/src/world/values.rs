@@ -94,9 +94,18 @@ impl World {
             self.wait_for_value(entity, info_of::<T>(), Mode::Read)?;
             return self.add(entity, value).map(drop);
         }
+        let place = self.place_to_write::<T>(entity)?;
+        let storage = self.storage();
+        if let Some((chunk, _)) = storage.find(entity)
+            && storage.is_watched(chunk.archetype)
+            && storage_kind_of::<T>() == StorageKind::Row
+        {
+            storage.record_set(entity, chunk.archetype, info_of::<T>());
+        }
         // SAFETY: `place_to_write` gives a row's `T` after waiting for every job that uses it, and
         // `self` is borrowed exclusively.
-        self.place_to_write::<T>(entity).map(|place| unsafe { place.set(value) })
+        unsafe { place.set(value) };
+        Ok(())
     }
 
     /// Whether the entity's `T` is switched on. A type that is not enableable always is.

@@ -2,6 +2,7 @@
 //! what happens when a user's code misbehaves.
 
 mod buffers;
+mod change_log;
 mod changes;
 mod chunks;
 mod cleanup;

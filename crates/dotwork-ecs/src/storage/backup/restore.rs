@@ -135,6 +135,7 @@ impl Storage {
         drop(copier);
         self.raise_orders(saved);
         self.restoring = work;
+        self.log.get_mut().rewind();
         if self.listener.is_some() {
             self.recount_versions();
             self.reset_accesses();
