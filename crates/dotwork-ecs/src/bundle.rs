@@ -101,6 +101,7 @@ pub(crate) struct Parts {
     /// A type that the bundle has twice.
     pub repeated: Option<&'static Info>,
     pub has_entities: bool,
+    pub has_links: bool,
 }
 
 impl Parts {
@@ -155,6 +156,7 @@ impl BundleType {
         let parts = Parts {
             repeated: (0..list.len()).find(is_repeat).map(|at| list[at].info),
             has_entities: list.iter().any(|part| part.info.has_entities),
+            has_links: list.iter().any(|part| part.info.is_links()),
             list: list.into(),
         };
         lock().entry(self.key).or_insert_with(|| Box::leak(Box::new(parts)))

@@ -45,6 +45,8 @@ pub enum Error {
     GroupMemberGone { owner: Entity, member: Entity },
     /// A query that destroys a group's owner misses one of its members.
     GroupMemberMissed { owner: Entity, member: Entity },
+    /// A link of an acyclic relationship would make its source its own ancestor.
+    Loop { source: Entity, target: Entity, component: ComponentType },
     /// Singleton access found nothing.
     NoSingleton { query: String },
     /// Singleton access found more than one entity.
@@ -130,6 +132,12 @@ impl fmt::Display for Error {
                 f,
                 "{entity} is a placeholder, which only later commands of its own buffer can use; \
                  after playback, `CommandBuffer::resolve` gives the real entity"
+            ),
+            Self::Loop { source, target, component } => write!(
+                f,
+                "a `{component}` from entity {source} to entity {target} would make {source} its own \
+                 ancestor\nhelp: first remove a link in between, or make both changes in \
+                 `World::defer_links`"
             ),
             Self::Missing { entity, component } => {
                 write!(f, "entity {entity} has no `{component}`; add it first, or use `try_get`")

@@ -48,7 +48,8 @@ pub use bundle::Bundle;
 pub use commands::{CommandBuffer, CommandWriter, EntityCommand};
 pub use component::{
     Buffer, BufferElement, CHUNK_ROWS, Component, ComponentType, Disabled, Linked, LinkedGroup,
-    OfSystem, OmitLinkedGroup, PerChunk, Prefab, Split, Static, kind,
+    Links, OfSystem, OmitLinkedGroup, PerChunk, Prefab, Relationship, Source, SourceElement,
+    Sources, Split, Static, kind,
 };
 #[doc(hidden)]
 pub use component::{Definition, TypeSlot};

@@ -6,6 +6,7 @@ use syn::meta::ParseNestedMeta;
 use syn::{DeriveInput, Error, Generics, Ident, LitInt, Path, Result, Type, parse_quote};
 
 use crate::describe::Model;
+use crate::relationship::{RelationshipOptions, source_element};
 use crate::{paths, split};
 
 const MAX_CHUNK_ROWS: u16 = 512;
@@ -13,7 +14,7 @@ const MAX_CHUNK_ROWS: u16 = 512;
 /// The options that both derives take, for messages.
 const COMMON_OPTIONS: &str = "`enableable`, `cleanup`, `chunk_rows = N`, `write_group = Type`, \
                               `left_out`, `mark = \"text\"`, `baking_only`, `temporary`, \
-                              `own_description`";
+                              `relationship`, `own_description`";
 
 pub(crate) fn expand_component(input: &DeriveInput) -> Result<TokenStream> {
     let model = Model::parse(input)?;
@@ -57,7 +58,7 @@ pub(crate) fn expand_component(input: &DeriveInput) -> Result<TokenStream> {
         )
     });
     let needs = needs.or(split.as_ref().map(|_| quote!(#ecs::Split)));
-    let mut implementation = implement(&model, &options, &quote!(#ecs::Component), needs, &items);
+    let mut implementation = implement(&model, &options, &quote!(#ecs::Component), needs, &items)?;
     implementation.extend(split);
     if is_tag {
         let (ident, (parameters, arguments, bounds)) =
@@ -142,7 +143,7 @@ pub(crate) fn expand_buffer_element(input: &DeriveInput) -> Result<TokenStream> 
         quote!(#ecs::Definition::buffer(#name, #ecs::derive_support::Probe::<Self>::CLONE));
     let items = options.common_items(&model, &definition, |own| quote!(#ecs::Buffer<#own>));
     let items = quote!(type Inline = [Self; #inline]; #items);
-    Ok(implement(&model, &options, &quote!(#ecs::BufferElement), None, &items))
+    implement(&model, &options, &quote!(#ecs::BufferElement), None, &items)
 }
 
 /// The description, and an implementation of `the_trait` with these items. A generic type gets it
@@ -153,7 +154,7 @@ fn implement(
     the_trait: &TokenStream,
     needs: Option<TokenStream>,
     items: &TokenStream,
-) -> TokenStream {
+) -> Result<TokenStream> {
     let ident = &model.input.ident;
     let mut generics: Generics = model.bounded_generics();
     if !generics.params.is_empty() {
@@ -166,14 +167,20 @@ fn implement(
         false => Some(model.describe_impl(Some(ecs))),
         true => generics.params.is_empty().then(|| quote!(#ecs::register_type!(#ident);)),
     };
-    quote! {
+    let relationship = options.relationship.as_ref();
+    let relationship = relationship.map(|it| it.expand(model.input, &generics, options.is_buffer));
+    let source = options.sources_of.as_ref().map(|of| source_element(model.input, &generics, of));
+    let (relationship, source) = (relationship.transpose()?, source.transpose()?);
+    Ok(quote! {
         #description
+        #relationship
+        #source
 
         #[automatically_derived]
         impl #parameters #the_trait for #ident #arguments #bounds {
             #items
         }
-    }
+    })
 }
 
 #[derive(Default)]
@@ -181,6 +188,9 @@ struct Options {
     shared: Option<Path>,
     split: Option<Path>,
     inline: Option<TokenStream>,
+    relationship: Option<RelationshipOptions>,
+    sources_of: Option<Type>,
+    is_buffer: bool,
     enableable: bool,
     has_own_description: bool,
     /// Builder calls on the definition, in the order written.
@@ -190,7 +200,7 @@ struct Options {
 impl Options {
     /// Reads each `#[attribute(..)]`, which is `component` or `buffer`.
     fn parse(input: &DeriveInput, attribute: &str) -> Result<Self> {
-        let mut options = Self::default();
+        let mut options = Self { is_buffer: attribute == "buffer", ..Self::default() };
         let mut seen = Vec::new();
         for attr in input.attrs.iter().filter(|attr| attr.path().is_ident(attribute)) {
             attr.parse_nested_meta(|meta| {
@@ -202,6 +212,12 @@ impl Options {
                 seen.push(key);
                 Ok(())
             })?;
+        }
+        let is_related = options.relationship.is_some() || options.sources_of.is_some();
+        let unfit = ["shared", "split", "cleanup", "left_out"];
+        if let Some(other) = seen.iter().find(|key| is_related && unfit.contains(&key.as_str())) {
+            let message = format!("a relationship's types cannot be `{other}`\nhelp: remove that");
+            return Err(Error::new_spanned(&input.ident, message));
         }
         refuse_inner_attributes(input, attribute)?;
         Ok(options)
@@ -220,6 +236,15 @@ impl Options {
             }
             "inline" if is_buffer => {
                 self.inline = Some(meta.value()?.parse::<syn::Expr>()?.into_token_stream());
+            }
+            "relationship" => {
+                self.relationship = Some(RelationshipOptions::parse(meta)?);
+                self.calls.push(quote!(.relationship()));
+            }
+            "sources_of" if is_buffer => {
+                let relationship: Type = meta.value()?.parse()?;
+                self.calls.push(quote!(.sources_of::<#relationship>()));
+                self.sources_of = Some(relationship);
             }
             "enableable" => self.enableable = true,
             "own_description" => self.has_own_description = true,
@@ -247,7 +272,11 @@ impl Options {
                 self.calls.push(quote!(.write_group::<#target>()));
             }
             _ => {
-                let own = if is_buffer { "`inline = N`" } else { "`shared`, `split`" };
+                let own = if is_buffer {
+                    "`inline = N`, `sources_of = Type`"
+                } else {
+                    "`shared`, `split`"
+                };
                 let message =
                     format!("unknown `{attribute}` option; valid: {own}, {COMMON_OPTIONS}");
                 return Err(meta.error(message));

@@ -12,6 +12,7 @@ mod marker;
 mod packed;
 mod paths;
 mod query_data;
+mod relationship;
 mod simd;
 mod split;
 mod system_param;

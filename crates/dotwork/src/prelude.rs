@@ -18,9 +18,9 @@ pub use crate::ecs::{
     EnabledMut, Entity, EntityJob, Error, Failure, Filter, FixedRate, Group, IgnoreEnabled,
     IncludeDisabled, IncludePrefabs, IntoSystem, Jobs, Linked, LinkedGroup, Local, Lookup, Mut, Or,
     OrderChanged, ParamSet, Params, PerChunk, PlaybackPoint, Plugin, Prefab, Query, QueryChunk,
-    QueryData, Res, ResMut, Result, Sim, Single, Snapshot, SnapshotRing, Split, State, Static,
-    System, SystemOptions, SystemParam, Time, VariableRate, With, WithDisabled, WithPresent,
-    Without, World, groups, playback,
+    QueryData, Relationship, Res, ResMut, Result, Sim, Single, Snapshot, SnapshotRing, Sources,
+    Split, State, Static, System, SystemOptions, SystemParam, Time, VariableRate, With,
+    WithDisabled, WithPresent, Without, World, groups, playback,
 };
 #[cfg(feature = "app")]
 pub use crate::input::{Input, Key, MouseButton, Window};

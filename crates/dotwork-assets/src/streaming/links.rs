@@ -2,12 +2,13 @@
 //!
 //! While that section is not loaded, such a reference is the handle of a destroyed entity, and each
 //! target has one of its own. So when the section arrives, its entities can be put in place of
-//! those handles in the entities that hold them.
+//! those handles in the entities that hold them. The world would break a relationship's link to a
+//! destroyed entity, so a link has a [`dormant`] form of that handle instead.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use dotwork_describe::Describe;
-use dotwork_ecs::{Component, Entity, World};
+use dotwork_ecs::{Component, ComponentType, Entity, World};
 use dotwork_math::Affine3;
 use dotwork_transform::{Hierarchy, LocalToWorld, LocalTransform, Parent, PostTransform};
 
@@ -41,6 +42,11 @@ pub(super) fn placeholder_for(stored: Entity, file: &SceneFile) -> Entity {
         _ => (group < metadata).then(|| placeholder(group, number)),
     });
     found.unwrap_or_default()
+}
+
+/// A handle that the world has never given out, and that stands for `entity`. It is its own inverse.
+fn dormant(entity: Entity) -> Entity {
+    Entity::from_parts(entity.index(), entity.generation() ^ (1 << 29))
 }
 
 /// On a section entity: what other sections refer to in this one.
@@ -89,7 +95,7 @@ impl ExternalReferences {
     pub fn of(world: &mut World, file: &SceneFile, first_group: usize) -> Result<Self, SceneError> {
         let mut external = Self::default();
         for (holder, entity) in (0..).zip(Vec::from_iter(world.entities())) {
-            world.map_references(entity, &mut |reference| {
+            world.map_references(entity, &mut |reference, _| {
                 match placeholder_target(reference).filter(|&(group, _)| group >= first_group) {
                     Some((group, number)) if group < file.sections().len() => {
                         let target = external.targets.entry(group).or_default();
@@ -120,7 +126,8 @@ impl ExternalReferences {
         Ok(())
     }
 
-    /// The handle for each placeholder. The map is never iterated.
+    /// The handle for each placeholder, which is dormant until `register` if its section is not
+    /// loaded. The map is never iterated.
     pub fn resolve(&self, world: &mut World, sections: &[SectionSlot]) -> HashMap<Entity, Entity> {
         let mut resolved = HashMap::new();
         for (&stand_in, &section) in &self.section_entities {
@@ -136,7 +143,9 @@ impl ExternalReferences {
                         let loaded = slot.merged().and_then(|merged| merged.entity(number));
                         loaded.unwrap_or_else(|| destroyed_entity(world))
                     });
-                    resolved.insert(placeholder(group, number), *handle);
+                    let is_absent = slot.merged().is_none() && !is_alive(world, *handle);
+                    let handle = if is_absent { dormant(*handle) } else { *handle };
+                    resolved.insert(placeholder(group, number), handle);
                 }
             });
         }
@@ -166,11 +175,19 @@ impl ExternalReferences {
                     return;
                 }
                 let absent = target.numbers.iter().filter_map(|number| links.handles.get(number));
-                let absent: BTreeSet<_> = absent.filter(|&&at| !is_alive(world, at)).collect();
+                let absent = absent.filter(|&&at| !is_alive(world, at));
+                let absent: BTreeSet<_> = absent.map(|&at| dormant(at)).collect();
                 for &child in &holders {
+                    world.map_references(child, &mut |handle, held_in| {
+                        let wakes = !held_in.is_relationship() && absent.contains(&handle);
+                        if wakes { dormant(handle) } else { handle }
+                    });
                     if world.try_get::<Parent>(child).is_some_and(|link| absent.contains(&link.0)) {
                         let baked = world.try_get::<LocalToWorld>(child).map(|matrix| matrix.0);
-                        links.orphans.extend(Orphan::unparent(world, child, baked));
+                        let orphan = Orphan::unparent(world, child, baked);
+                        links
+                            .orphans
+                            .extend(orphan.map(|it| Orphan { parent: dormant(it.parent), ..it }));
                     }
                 }
             });
@@ -196,30 +213,40 @@ impl SectionLinks {
             let mut renamed = HashMap::new();
             // An entity that the game kept when its section went stays the target.
             for (&number, handle) in links.handles.iter_mut().filter(|it| !is_alive(world, *it.1)) {
-                if let Some(new) = merged.entity(number) {
-                    renamed.insert(std::mem::replace(handle, new), new);
-                }
+                let new = merged.entity(number).unwrap_or(*handle);
+                let old = std::mem::replace(handle, new);
+                renamed.extend([(old, new), (dormant(old), new)]);
             }
-            let mut rename = |old| renamed.get(&old).copied().unwrap_or(old);
+            let rename = |old| renamed.get(&old).copied().unwrap_or(old);
             links.holders.retain(|&holder| is_alive(world, holder));
-            links.holders.iter().for_each(|&holder| world.map_references(holder, &mut rename));
+            for &holder in &links.holders {
+                world.map_references(holder, &mut |old, _| rename(old));
+            }
             for orphan in links.orphans.drain(..) {
                 orphan.reparent(world, rename(orphan.parent));
             }
         });
     }
 
-    /// Leaves the children of a section's entities where they are, before `leaves` are destroyed.
+    /// Leaves the children of a section's entities where they are, and makes other links to them
+    /// dormant, before `leaves` are destroyed.
     pub fn disconnect(world: &mut World, section: Entity, leaves: impl Fn(&World, Entity) -> bool) {
         if !world.has::<Self>(section) {
             return;
         }
         Self::change(world, section, |links, world| {
+            let leaving = links.handles.values().copied().filter(|&target| leaves(world, target));
+            let leaving: BTreeSet<_> = leaving.collect();
+            let mut put_to_sleep = |handle, held_in: ComponentType| {
+                let sleeps = held_in.is_relationship() && leaving.contains(&handle);
+                if sleeps { dormant(handle) } else { handle }
+            };
             for &child in &links.holders {
                 if world.try_get::<Parent>(child).is_some_and(|link| leaves(world, link.0)) {
                     let matrix = world.world_matrix(child).ok();
                     links.orphans.extend(Orphan::unparent(world, child, matrix));
                 }
+                world.map_references(child, &mut put_to_sleep);
             }
         });
     }

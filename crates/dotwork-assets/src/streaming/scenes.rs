@@ -179,7 +179,7 @@ impl Instance {
             self.sections.push(SectionSlot { entity, number, progress: Progress::Idle });
         }
         let resolved = external.resolve(world, &self.sections);
-        let mut resolve = |entity| match placeholder_target(entity) {
+        let mut resolve = |entity, _| match placeholder_target(entity) {
             Some(_) => resolved.get(&entity).copied().unwrap_or_default(),
             None => entity,
         };

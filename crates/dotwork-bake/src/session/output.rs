@@ -64,7 +64,9 @@ impl Baked {
 /// that it makes again from the `Parent` links.
 pub(crate) fn is_kept(component: ComponentType) -> bool {
     let is_derived = || dotwork_transform::transform_types().any(|own| own == component);
-    !(component.has_mark("baking_only") || component.is_cleanup() && is_derived())
+    !(component.has_mark("baking_only")
+        || component.is_reverse_list()
+        || component.is_cleanup() && is_derived())
 }
 
 impl BakeSession {

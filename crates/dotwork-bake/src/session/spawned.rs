@@ -141,7 +141,7 @@ impl BakeSession {
 fn related(world: &mut World) -> HashSet<Entity> {
     let mut related = HashSet::default();
     for entity in Vec::from_iter(world.entities()) {
-        world.map_references(entity, &mut |target| {
+        world.map_references(entity, &mut |target, _| {
             related.extend([entity, target].into_iter().filter(|_| !target.is_null()));
             target
         });

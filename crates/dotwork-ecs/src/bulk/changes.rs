@@ -12,7 +12,7 @@ use crate::component::{
 };
 use crate::error::Error;
 use crate::query::{PreparedQuery, QueryData, Selector};
-use crate::storage::{ArchetypeId, ChunkId, OwnedValues, Storage};
+use crate::storage::{ArchetypeId, ChunkId, NewValues, OwnedValues, Storage};
 use crate::util::HashMap;
 use crate::world::{World, locate};
 
@@ -124,15 +124,16 @@ impl World {
             storage.after_add(locate(storage, entity).map_err(gone)?.1, of)?;
         }
         let values = parts.values((&raw const bundle).cast_mut().cast());
-        for (id, to) in in_place {
-            // SAFETY: `to` is the chunk's archetype with the bundle's types, which are distinct.
-            unsafe { storage.change_chunk(id, to, values.clone()) };
+        // SAFETY: the values are the bundle's, whose types are distinct, and each chunk is paired
+        // with its archetype and those types.
+        unsafe { self.change_chunks(&in_place, &resolved.entities, values)? };
+        for entity in resolved.entities {
+            // A link to a dead target may have destroyed an earlier entity, and this one with it.
+            if !parts.has_links || self.contains(entity) {
+                self.add(entity, duplicate(&bundle)?)?;
+            }
         }
-        storage.finish_change();
-        resolved
-            .entities
-            .into_iter()
-            .try_for_each(|entity| self.add(entity, duplicate(&bundle)?).map(drop))
+        Ok(())
     }
 
     /// The first half of [`add_all`](Self::add_all), for types that are chosen at run time. It
@@ -155,12 +156,40 @@ impl World {
             let gone = |_| Error::gone(entity, types.clone().next().map(Info::public));
             storage.widened(locate(storage, entity).map_err(gone)?.1, types.clone())?;
         }
-        for (id, to) in in_place {
-            // SAFETY: `to` is the chunk's archetype with the values' types, which are distinct.
-            unsafe { storage.change_chunk(id, to, values.iter().map(|of| (of.info, of.data()))) };
-        }
-        storage.finish_change();
+        let values = values.iter().map(|of| (of.info, of.data()));
+        // SAFETY: the caller passes valid values of distinct types, and each chunk is paired with its
+        // archetype and those types.
+        unsafe { self.change_chunks(&in_place, &resolved.entities, values)? };
         Ok(resolved.entities)
+    }
+
+    /// Gives each chunk its new archetype and clones of `values`, unless a link among those would
+    /// close a loop for one of their entities or of `others`.
+    ///
+    /// # Safety
+    /// `values` must be valid and of distinct types. Each archetype must have the types of its chunk
+    /// and those of the values, and no other.
+    #[expect(unsafe_code, reason = "hands values over to the storage")]
+    unsafe fn change_chunks(
+        &mut self,
+        chunks: &[(ChunkId, ArchetypeId)],
+        others: &[Entity],
+        values: impl NewValues,
+    ) -> Result<(), Error> {
+        self.restructure_many(|storage| {
+            if values.clone().any(|value| value.0.is_links()) {
+                let in_chunks = chunks.iter().flat_map(|&(id, _)| storage.chunk(id).entities());
+                for entity in Vec::from_iter(in_chunks.chain(others).copied()) {
+                    // SAFETY: the caller passes valid values.
+                    unsafe { storage.check_loops(entity, values.clone())? };
+                }
+            }
+            for &(id, to) in chunks {
+                // SAFETY: the caller guarantees that the values cover what the chunk lacks of `to`.
+                unsafe { storage.change_chunk(id, to, values.clone()) };
+            }
+            Ok(())
+        })
     }
 
     /// Hides an entity and its [`LinkedGroup`] from queries with the [`Disabled`] tag, or shows
@@ -212,7 +241,7 @@ impl World {
         })
     }
 
-    /// Takes the types that `is_removed` accepts from each target.
+    /// Takes the types that `is_removed` accepts from each target. Reverse lists stay.
     ///
     /// # Errors
     /// As for [`remove_all`](Self::remove_all).
@@ -225,7 +254,9 @@ impl World {
         // time.
         let mut known = HashMap::default();
         self.narrow_all(targets.into(), &mut |storage, from| {
-            let keep = |info: &'static Info| info.is_hidden() || !is_removed(info.public());
+            let keep = |info: &'static Info| {
+                info.is_hidden() || info.is_sources() || !is_removed(info.public())
+            };
             *known.entry(from).or_insert_with(|| storage.narrowed(from, keep))
         })
     }
@@ -238,7 +269,7 @@ impl World {
         narrowed: &mut dyn FnMut(&mut Storage, ArchetypeId) -> ArchetypeId,
     ) -> Result<(), Error> {
         let mut resolved = self.resolve_targets(targets)?;
-        self.restructure(|storage| {
+        self.restructure_many(|storage| {
             for (id, to) in
                 resolved.find_archetypes(storage, |storage, from| Ok(narrowed(storage, from)))?
             {
@@ -264,15 +295,17 @@ impl World {
     pub fn despawn_all<'a>(&mut self, targets: impl Into<Targets<'a>>) -> Result<(), Error> {
         let targets = targets.into();
         let TargetKind::Query(query) = &targets.0 else {
-            self.resolve_targets(targets)?
-                .entities
-                .into_iter()
-                .for_each(|entity| _ = self.despawn(entity));
+            let entities = self.resolve_targets(targets)?.entities;
+            self.restructure_many(|storage| {
+                for entity in entities {
+                    _ = storage.erase_if_simple(entity) || storage.destroy_with_group(entity);
+                }
+            });
             return Ok(());
         };
         self.check_groups_are_matched(self.selector_after_jobs(query)?)?;
         let resolved = self.resolve_targets(targets)?;
-        self.restructure(|storage| {
+        self.restructure_many(|storage| {
             resolved.chunks.into_iter().for_each(|id| storage.destroy_chunk(id));
             resolved.entities.into_iter().for_each(|entity| _ = storage.destroy(entity));
         });

@@ -6,8 +6,8 @@ use dotwork_jobs::parts::Mode;
 use crate::component::ComponentType;
 use crate::error::Error;
 use crate::query::{IncludeDisabled, IncludePrefabs, PreparedQuery, QueryData};
-use crate::storage::{EntityMap, ValueList};
-use crate::world::{World, distinct};
+use crate::storage::{EntityMap, ValueList, distinct};
+use crate::world::World;
 
 impl World {
     /// Takes all entities of another world, but those of its systems. Chunks move whole, in order.
@@ -57,17 +57,16 @@ impl World {
             let columns = &source.storage().chunk(id).columns;
             columns.iter().try_for_each(|column| column.info.check_remappable())?;
         }
-        let storage = self.storage_mut();
-        let map = source.restructure(|source| {
-            let chunks = selected.into_iter().map(|(id, mask)| match mask {
-                Some(rows) => source.split_off(id, &rows.iter().collect::<Vec<_>>()),
-                None => id,
-            });
-            let chunks: Vec<_> = chunks.collect();
-            storage.move_chunks_from(source, &chunks)
-        });
-        storage.finish_change();
-        Ok(map)
+        Ok(self.restructure_many(|storage| {
+            source.restructure_many(|source| {
+                let chunks = selected.into_iter().map(|(id, mask)| match mask {
+                    Some(rows) => source.split_off(id, &rows.iter().collect::<Vec<_>>()),
+                    None => id,
+                });
+                let chunks: Vec<_> = chunks.collect();
+                storage.move_chunks_from(source, &chunks)
+            })
+        }))
     }
 
     /// Copies entities of another world, without their cleanup components.
@@ -114,6 +113,7 @@ impl World {
                     column.clone_row(row, place);
                     info.values.map_entities(place, 1, map);
                 });
+                storage.check_loops(to, value.iter())?;
                 value.hand_over(|value| storage.change(at, archetype, value.iter().copied()));
             }
             if let Some((copy, copy_row)) = storage.find_value(to, info) {

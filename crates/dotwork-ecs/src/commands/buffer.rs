@@ -155,10 +155,17 @@ impl CommandBuffer {
         });
         self.created.reset(of_sections.chain([self.current.handed_out()]));
 
-        let mut player = CommandPlayer::new(world, &mut self.created, self.is_replayable, failures);
-        sealed.iter().for_each(|section| player.play_section(&mut section.writers()));
-        player.play_section(std::slice::from_mut(&mut self.current));
-        Ok(player.finish())
+        // Commands see the links as they are, and leave the reverse lists right for what follows.
+        world.update_links();
+        let count = world.with_list_gaps(true, |world| {
+            let (created, keeps) = (&mut self.created, self.is_replayable);
+            let mut player = CommandPlayer::new(world, created, keeps, failures);
+            sealed.iter().for_each(|section| player.play_section(&mut section.writers()));
+            player.play_section(std::slice::from_mut(&mut self.current));
+            player.finish()
+        });
+        world.update_links();
+        Ok(count)
     }
 
     /// The entity that a placeholder became in the latest playback. A real handle stays as it is.

@@ -55,7 +55,7 @@ impl CommandWriter {
         let action = const {
             &ActionOn::<Custom<C>>::change(C::NAME, |world, entity, command| {
                 let id = world.id;
-                let result = command.0.apply(world, entity);
+                let result = world.with_list_gaps(false, |world| command.0.apply(world, entity));
                 assert!(world.id == id, "a command must not replace the world that plays it");
                 result.map(|()| None)
             })

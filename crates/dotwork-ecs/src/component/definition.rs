@@ -13,6 +13,7 @@ use super::Component;
 use super::buffer::{Buffer, BufferElement};
 use super::info::{Elements, Info};
 use super::registry::info_of;
+use super::relation::Role;
 
 /// The most entities that a chunk holds.
 pub const CHUNK_ROWS: usize = 512;
@@ -47,6 +48,7 @@ pub(crate) struct TypeOptions {
     /// each other's groups.
     pub write_groups: Vec<fn() -> &'static Info>,
     pub left_out: bool,
+    pub role: Role,
     /// Labels that mean nothing to the ECS, for the layers above it.
     pub marks: Vec<&'static str>,
 }
@@ -127,6 +129,7 @@ impl<T: 'static> Definition<T> {
             chunk_rows: CHUNK_ROWS,
             write_groups: Vec::new(),
             left_out: false,
+            role: Role::None,
             marks: Vec::new(),
         };
         Self {

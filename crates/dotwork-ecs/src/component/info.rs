@@ -228,6 +228,11 @@ impl Info {
             kind == StorageKind::Row || !self.enableable,
             "the component `{name}` has one value per chunk, so it cannot be enableable"
         );
+        let is_ordinary = !(self.options.cleanup || self.options.left_out);
+        assert!(
+            is_ordinary || !(self.is_links() || self.is_sources()),
+            "the component `{name}` is part of a relationship, so it cannot be cleanup or left out"
+        );
         assert!(
             kind != StorageKind::Chunk || self.has_default,
             "the chunk component `{name}` needs a default value"
@@ -379,6 +384,17 @@ impl ComponentType {
     /// ```
     pub fn has_mark(self, mark: &str) -> bool {
         self.0.options.marks.contains(&mark)
+    }
+
+    /// Whether it holds the links of a [`Relationship`](crate::Relationship).
+    pub fn is_relationship(self) -> bool {
+        self.0.is_links()
+    }
+
+    /// Whether it is a relationship's [`Sources`](crate::Sources), which the world makes from the
+    /// links.
+    pub fn is_reverse_list(self) -> bool {
+        self.0.is_sources()
     }
 
     /// Whether it survives its entity's destruction.

@@ -9,6 +9,8 @@ mod info;
 pub mod kind;
 mod per_chunk;
 mod registry;
+mod relation;
+mod relationship;
 mod split;
 mod split_types;
 mod transposer;
@@ -26,6 +28,8 @@ pub(crate) use info::{EntityMapper, Info, StorageKind};
 pub use per_chunk::PerChunk;
 pub use registry::TypeSlot;
 pub(crate) use registry::info_of;
+pub(crate) use relation::{LinkRules, LinkTargets, Relation, Role, SourceList};
+pub use relationship::{Links, Relationship, Source, SourceElement, Sources};
 pub use split::{Split, Whole};
 pub(crate) use transposer::Transposer;
 
@@ -61,6 +65,7 @@ pub(crate) use transposer::Transposer;
 /// | `enableable` | Each entity has a bit that hides the component from queries |
 /// | `shared` | Entities are grouped into chunks by value. Needs `Clone + Default + Eq + Hash` |
 /// | `split` | Is stored as a column per field: see [`Split`]. Needs `Copy` |
+/// | `relationship` | Links the entity to a target: see [`Relationship`] |
 /// | `cleanup` | Survives the entity's destruction, until it is removed |
 /// | `chunk_rows = N` | Chunks with this type hold at most `N` entities |
 /// | `write_group = T` | Joins the write group of `T` |

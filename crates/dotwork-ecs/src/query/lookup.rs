@@ -101,6 +101,7 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     #[inline]
     #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub(crate) unsafe fn new(world: &'w World, core: &'w QueryCore) -> Self {
+        core.note_use(world);
         Self {
             finder: world.storage().finder(info_of::<D::Component>()),
             filter: is_filter::<F>().then(|| core.matcher(world)),
@@ -156,6 +157,11 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
             Some(_) => Error::NotMatched { entity },
             None => storage.lookup_error(entity, info),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_in_world(&self, entity: Entity) -> bool {
+        self.finder.storage.entities.locate(entity).is_some()
     }
 
     /// Whether the entity is alive and has the component. It never waits.

@@ -14,6 +14,7 @@ mod history;
 mod iter;
 mod lending;
 mod lookup;
+mod lookup_links;
 mod matcher;
 mod prepared;
 mod read_only;

@@ -22,6 +22,7 @@ pub(crate) struct QueryCore {
     pub description: Description,
     pub(super) world: WorldId,
     pub timing: JobTiming,
+    writes_links: bool,
     matcher: NonNull<Matcher>,
     fences: Box<[(Arc<Fence>, Mode)]>,
 }
@@ -44,7 +45,17 @@ impl QueryCore {
             (world.jobs.fence_of(info), mode)
         });
         let (fences, timing) = (fences.collect(), JobTiming::default());
-        Arc::new(Self { fences, description, world: world.id, timing, matcher })
+        let writes_links =
+            description.usage.iter().any(|of| of.1 == Usage::Write && of.0.is_links());
+        Arc::new(Self { fences, description, world: world.id, timing, writes_links, matcher })
+    }
+
+    /// Is called whenever a query or lookup is made from it.
+    #[inline(always)]
+    pub fn note_use(&self, world: &World) {
+        if self.writes_links {
+            world.storage().note_link_access(world.version());
+        }
     }
 
     pub fn check_world(&self, world: &World) -> Result<(), Error> {

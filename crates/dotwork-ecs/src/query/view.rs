@@ -65,6 +65,7 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
         core: &'w Arc<QueryCore>,
         kept: Option<&'w mut Filters>,
     ) -> Self {
+        core.note_use(world);
         let own = || FilterSlot::Own(Filters::declared(&core.description));
         let filters = kept.map_or_else(own, FilterSlot::Kept);
         Self { world, core, filters, history: None, marker: PhantomData }

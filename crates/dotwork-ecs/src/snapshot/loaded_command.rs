@@ -8,7 +8,7 @@ use crate::bulk::Targets;
 use crate::commands::{CommandKind, Operands, Payload, Scope, masked_members, members};
 use crate::component::{EntityMapper, Info};
 use crate::error::Error;
-use crate::storage::{ArchetypeId, Copier, Event, OwnedValues};
+use crate::storage::{ArchetypeId, Copier, OwnedValues};
 use crate::world::World;
 
 pub(crate) struct LoadedCommand {
@@ -147,7 +147,7 @@ impl LoadedCommand {
                 for buffer in &command.values {
                     let (column, row) = world.column_of(entity, buffer.info)?;
                     column.stamp(world.version());
-                    world.storage().note(entity, Event::Written(buffer.info));
+                    world.note_write(entity, buffer.info);
                     // SAFETY: `new` checked that the type is a buffer. `column_of` has waited for
                     // every job that uses it, and the command owns the other value.
                     unsafe { buffer.info.values.append(column.at(row), buffer.data()) };
@@ -165,6 +165,13 @@ impl LoadedCommand {
             let at = entity.map(locate).transpose()?;
             let from = at.map_or(ArchetypeId::EMPTY, |at| storage.chunk(at.chunk()).archetype);
             let to = storage.widened(from, self.values.iter().map(|value| value.info))?;
+            if let Some(entity) = entity {
+                // SAFETY: each of the command's values is valid for its type.
+                unsafe {
+                    storage
+                        .check_loops(entity, self.values.iter().map(|it| (it.info, it.data())))?
+                };
+            }
             self.values.iter_mut().for_each(OwnedValues::disown);
             let values = self.values.iter().map(|value| (value.info, value.data()));
             // SAFETY: the values are of distinct types, are all that `to` adds, and were given up.

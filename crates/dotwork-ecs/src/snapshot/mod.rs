@@ -185,8 +185,12 @@ impl World {
                 "the system `{system}` cannot {action} of its own world; do it between updates"
             )));
         }
+        if self.storage().links.is_deferred {
+            return Err(Error::snapshot(format_args!("cannot {action} inside `defer_links`")));
+        }
         self.install_groups();
-        self.complete_jobs();
+        // A change that a panic cut short has yet to settle its links.
+        self.storage_mut().finish_change();
         Ok(())
     }
 }

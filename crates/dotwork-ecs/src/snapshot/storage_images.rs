@@ -11,8 +11,7 @@ use crate::component::{CHUNK_ROWS, Encoded, Info, MAX_SHARED, Remnant, StorageKi
 use crate::error::Error;
 use crate::storage::{
     ChunkId, DisabledRows, Location, MAX_CHUNKS, OwnedValues, SavedArchetype, SavedChunk,
-    SavedColumn, SavedEntities, SavedHandles, SavedMemory, SavedStorage, SharedValue, SharedValues,
-    Storage,
+    SavedColumn, SavedEntities, SavedHandles, SavedStorage, SharedValue, SharedValues, Storage,
 };
 use crate::util::{HashMap, sort_by, sort_by_key};
 
@@ -258,7 +257,7 @@ impl Storage {
             archetype.chunks.push(id);
             archetype.order_version = archetype.order_version.max(chunk.order_version);
         }
-        Ok(SavedStorage { entities, chunks, archetypes, memory: SavedMemory::default() })
+        Ok(SavedStorage { entities, chunks, archetypes, ..SavedStorage::default() })
     }
 }
 

@@ -172,6 +172,8 @@ pub(super) enum Transition {
     Instantiate,
     /// Instantiating the owner of a linked group, where the instance does not get the group.
     InstantiateUngrouped,
+    Gain(&'static Info),
+    Lose(&'static Info),
 }
 
 /// The archetype that results from adding a bundle, and the components of that bundle.
@@ -209,6 +211,7 @@ impl Storage {
         {
             return Err(Error::TooManyShared { component: info.public() });
         }
+        self.keep_relationships(&types);
         let id = ArchetypeId(self.archetypes.len() as u32);
         let types: Arc<[_]> = types[..].into();
         self.archetypes.push(Archetype::new(types.clone()));

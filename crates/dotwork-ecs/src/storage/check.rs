@@ -59,6 +59,7 @@ impl Storage {
             assert!(chunks > 0 || !self.shared.is_settled(), "an unused shared value is released");
         }
         assert!(users.is_empty(), "each shared value in use is in the table");
+        self.check_links();
         self.index.borrow().iter().for_each(|index| index.check(self));
     }
 

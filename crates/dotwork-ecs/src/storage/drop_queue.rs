@@ -58,6 +58,11 @@ impl ValueList {
         unsafe { self.push(info, |place| info.values.default(place)) }
     }
 
+    /// The values, which the list still owns.
+    pub fn iter(&self) -> impl Iterator<Item = (&'static Info, *mut u8)> + Clone {
+        self.values.iter().map(|value| (value.0, value.1))
+    }
+
     /// Passes the ownership of all values to `take`, which must move them out before it returns.
     pub fn hand_over<R>(&mut self, take: impl FnOnce(&[(&'static Info, *mut u8)]) -> R) -> R {
         let values = self.values.drain(..).map(std::mem::ManuallyDrop::new);

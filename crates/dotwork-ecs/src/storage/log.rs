@@ -93,9 +93,10 @@ pub(crate) struct Queue {
     reader: Option<Weak<()>>,
     /// Whether that reader has missed changes. Nothing is recorded until it next looks.
     has_gap: bool,
+    is_for_links: bool,
 }
 
-#[allow(dead_code, reason = "relationships and observers are about to use the rest")]
+#[allow(dead_code, reason = "observers are about to use the rest")]
 impl Queue {
     pub fn new(types: impl IntoIterator<Item = &'static Info>, wanted: Changes) -> Self {
         Self { types: types.into_iter().collect(), wanted, ..Self::default() }
@@ -104,7 +105,16 @@ impl Queue {
     /// A queue that also keeps the value from before each change, so `wanted` holds only losses.
     pub fn with_old_values<T: Component + Clone>(wanted: Changes) -> Self {
         assert!(!wanted.meets(Changes::ADDED | Changes::REPLACED), "only a loss keeps its value");
-        Self { values: Some(Box::new(Vec::<T>::new())), ..Self::new([info_of::<T>()], wanted) }
+        Self::new([info_of::<T>()], wanted).keeping(Box::new(Vec::<T>::new()))
+    }
+
+    pub(super) fn keeping(self, values: Box<dyn OldValues>) -> Self {
+        Self { values: Some(values), ..self }
+    }
+
+    /// Has the relationships settled at the end of each change that reaches this queue.
+    pub(super) fn for_links(self) -> Self {
+        Self { is_for_links: true, ..self }
     }
 
     /// Lets the queue give up when it is longer than looking at every entity would be.
@@ -127,10 +137,18 @@ impl Queue {
     /// Like `take`, for a queue with old values. `values` must be empty, so that none is dropped
     /// here.
     pub fn take_with_values<T: 'static>(&mut self, out: &mut Vec<Entity>, values: &mut Vec<T>) {
-        let own: &mut dyn Any = &mut **self.values.as_mut().expect("the queue keeps values");
-        mem::swap(values, own.downcast_mut().expect("the queue keeps values of this type"));
+        mem::swap(values, self.values());
         self.take(out);
         values.truncate(out.len());
+    }
+
+    pub(super) fn values<V: 'static>(&mut self) -> &mut V {
+        let values: &mut dyn Any = &mut **self.values.as_mut().expect("the queue keeps values");
+        values.downcast_mut().expect("the queue keeps values of this type")
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.entities.clear();
     }
 
     fn is_abandoned(&self) -> bool {
@@ -143,6 +161,8 @@ pub(crate) struct Log {
     queues: Vec<Queue>,
     /// For each archetype, its watched types, each with a queue that wants it.
     by_archetype: Vec<Vec<(&'static Info, QueueId)>>,
+    /// Whether a relationship has changes to settle.
+    pub(super) has_link_changes: bool,
 }
 
 /// A cache's queue may always hold this many entities, however few the world has.
@@ -189,7 +209,9 @@ impl Log {
         population: usize,
         change_of: impl Fn(&'static Info) -> Changes,
     ) {
+        let mut is_for_links = false;
         self.each_queue(of, change_of, |_, queue| {
+            is_for_links |= queue.is_for_links;
             if queue.reader.is_some()
                 && (queue.has_gap || queue.entities.len() > 2 * population + MIN_LIMIT)
             {
@@ -200,6 +222,7 @@ impl Log {
                 queue.entities.extend_from_slice(entities);
             }
         });
+        self.has_link_changes |= is_for_links;
     }
 
     /// Drops the old values that a panic left behind in the queues of an archetype.

@@ -22,8 +22,10 @@ mod copies;
 mod drop_queue;
 mod edge_cache;
 mod entities;
+mod groups;
 mod index;
 mod limits;
+mod links;
 mod log;
 mod loose_chunks;
 mod mask;
@@ -46,7 +48,7 @@ use std::sync::Arc;
 use archetype::Transition;
 pub(crate) use archetype::{Archetype, ArchetypeId, Edge, GroupMember};
 pub use attach::Arrivals;
-pub(crate) use backup::memory::{SavedHandles, SavedMemory};
+pub(crate) use backup::memory::SavedHandles;
 pub(crate) use backup::take::{SavedArchetype, SavedChunk, SavedColumn, SavedStorage};
 pub(crate) use chunk::{Chunk, ChunkId, Column};
 pub(crate) use column_index::{Finder, LOOKAHEAD};
@@ -56,6 +58,7 @@ pub(crate) use drop_queue::ValueList;
 use edge_cache::EdgeCache;
 pub(crate) use entities::saved::SavedEntities;
 pub(crate) use entities::{Location, MAX_CHUNKS, NEVER_CREATED};
+pub(crate) use groups::distinct;
 pub(crate) use index::ArchetypeIndex;
 pub(crate) use log::{Changes, Queue, QueueId};
 pub use loose_chunks::{ChunkMaker, LooseChunk, LooseColumn, RawColumn};
@@ -92,6 +95,7 @@ pub(crate) struct Storage {
     pub listener: Option<Box<RefCell<dyn Listener>>>,
     /// Only the world's own thread uses the cell.
     pub log: RefCell<log::Log>,
+    pub links: links::LinkState,
     /// While commands play, the remnants that they have made. Only the world's own thread uses it.
     pub new_remnants: RefCell<Option<HashSet<Entity>>>,
     chunks: Vec<Chunk>,
@@ -118,6 +122,7 @@ impl Storage {
             now: 1,
             listener: None,
             log: RefCell::default(),
+            links: links::LinkState::default(),
             new_remnants: RefCell::default(),
             chunks: Vec::new(),
             vacant_chunks: Vec::new(),
@@ -178,9 +183,12 @@ impl Storage {
         }
     }
 
-    /// Ends a structural change by dropping the values that it displaced.
+    /// Ends a structural change by settling its links and dropping the values that it displaced.
     #[inline]
     pub fn finish_change(&mut self) {
+        if self.log.get_mut().has_link_changes {
+            self.settle_links();
+        }
         if !(self.drop_queue.is_empty() && self.shared.is_settled()) {
             self.drop_displaced();
         }

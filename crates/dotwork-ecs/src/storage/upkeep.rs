@@ -46,6 +46,7 @@ impl Storage {
         self.entities.trim();
         self.shared.trim();
         self.log.get_mut().trim();
+        self.trim_links();
         self.column_index.trim();
         self.restoring = Default::default();
         self.drop_queue = Default::default();

@@ -344,6 +344,7 @@ impl World {
     pub(crate) fn play_queue(&mut self, id: QueueId) -> Result<(), Error> {
         let span = profile::span(Category::Playback, self.queues.queues[id.0].name);
         self.complete_jobs();
+        self.update_links();
         let mut waiting = std::mem::take(&mut self.queues.queues[id.0].waiting);
         let (mut count, mut result, mut failures) = (0, Ok(()), Vec::new());
         self.during_playback(|world| {

@@ -364,7 +364,7 @@ impl World {
         let (system, running) = (node.name, Running::of(node));
         let result = match node.kind {
             NodeKind::Group => return self.tick_group(index),
-            NodeKind::Playback(queue) if self.queues.is_empty(queue) => return,
+            NodeKind::Playback(queue) if self.queues.is_empty(queue) => return self.update_links(),
             NodeKind::Playback(queue) => self.tick_playback(running, queue),
             NodeKind::Code => {
                 self.wait_for_jobs_of(index);

@@ -77,6 +77,11 @@ impl World {
             // SAFETY: the place has room for one value of the type.
             unsafe { info.values.decode(&mut Decoder::new(&bytes).with_blobs(&blobs), place, 1) }
                 .map_err(|error| refusal(error.to_string()))?;
+            // SAFETY: the place now holds a value of the type, which is dropped if it is refused.
+            unsafe {
+                let checked = storage.check_loops(entity, [(info, place)].into_iter());
+                checked.inspect_err(|_| info.values.destroy(place, 1))?;
+            }
             let archetype = storage.chunk(at.chunk()).archetype;
             // SAFETY: the entity has the type already, and the arena never drops the new value.
             unsafe { storage.change(at, archetype, [(info, place)].into_iter()) };

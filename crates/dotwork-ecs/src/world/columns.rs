@@ -46,17 +46,23 @@ impl World {
     }
 
     /// Replaces each entity reference in the entity's components. Only a type in which one changes
-    /// counts as written. A chunk component changes for the whole chunk.
+    /// counts as written. A chunk component changes for the whole chunk. `map` is told which type
+    /// holds the reference. Reverse lists are left out, since they follow the links.
     #[expect(unsafe_code, reason = "reads raw columns")]
-    pub fn map_references(&mut self, entity: Entity, map: &mut dyn FnMut(Entity) -> Entity) {
+    pub fn map_references(
+        &mut self,
+        entity: Entity,
+        map: &mut dyn FnMut(Entity, ComponentType) -> Entity,
+    ) {
         let Ok(chunk) = self.chunk_of(entity) else { return };
-        let types: Vec<_> = chunk.types().filter(|component| component.has_entities()).collect();
+        let types: Vec<_> =
+            chunk.types().filter(|of| of.has_entities() && !of.is_reverse_list()).collect();
         let version = self.version();
         self.restructure(|storage| {
             for ComponentType(info) in types {
                 let mut has_changed = false;
                 let mut map = |old| {
-                    let new = map(old);
+                    let new = map(old, info.public());
                     has_changed |= new != old;
                     new
                 };
@@ -67,6 +73,8 @@ impl World {
                     unsafe { column.map_entities(row..row + 1, &mut map) };
                     if has_changed {
                         column.stamp(version);
+                        let (chunk, _) = storage.find(entity).expect("it was just found");
+                        storage.record_set(entity, chunk.archetype, info);
                     }
                     continue;
                 }

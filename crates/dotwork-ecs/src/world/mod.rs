@@ -8,6 +8,7 @@ mod change_log;
 mod chunks;
 mod columns;
 mod journal;
+mod links;
 mod prefabs;
 mod refresh;
 mod report;
@@ -17,6 +18,7 @@ mod structure;
 mod time;
 mod values;
 
+use std::panic::{self, AssertUnwindSafe};
 use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
@@ -31,7 +33,7 @@ use dotwork_jobs::parts::{Fence, Mode};
 use dotwork_jobs::{Pool, Scratch};
 pub use journal::Journal;
 pub(crate) use journal::{Mark, Record};
-pub(crate) use prefabs::distinct;
+pub(crate) use links::{ancestors, descendants, sources_in};
 use report::Reports;
 pub use report::{ErrorPolicy, Report};
 pub use resources::{Res, ResMut};
@@ -247,6 +249,15 @@ impl World {
         let result = change(storage);
         storage.finish_change();
         result
+    }
+
+    /// Makes a structural change to many entities, which a panic may cut short. The links of those
+    /// that it did change are settled all the same.
+    pub(crate) fn restructure_many<R>(&mut self, change: impl FnOnce(&mut Storage) -> R) -> R {
+        let storage = self.storage_mut();
+        let result = panic::catch_unwind(AssertUnwindSafe(|| change(storage)));
+        storage.finish_change();
+        result.unwrap_or_else(|payload| panic::resume_unwind(payload))
     }
 
     /// Visits the fences that every new job must claim for reading: that of the structure, and that

@@ -5,7 +5,8 @@ use dotwork_describe::Entity;
 use super::World;
 use crate::component::{LinkedGroup, OmitLinkedGroup};
 use crate::error::Error;
-use crate::util::{HashMap, HashSet};
+use crate::storage::distinct;
+use crate::util::HashMap;
 
 impl World {
     /// Copies an entity, with the members of its [`LinkedGroup`], and gives the new owner.
@@ -49,7 +50,9 @@ impl World {
         let group = self.checked_group(source)?;
         let sources = group.as_deref().unwrap_or(std::slice::from_ref(&source));
         let (loses_group, mut copies) = (self.has::<OmitLinkedGroup>(source), Vec::new());
-        self.restructure(|storage| storage.instantiate(sources, loses_group, count, &mut copies))?;
+        self.restructure_many(|storage| {
+            storage.instantiate(sources, loses_group, count, &mut copies)
+        })?;
         if sources.len() > 1 {
             copies = copies.into_iter().step_by(sources.len()).collect();
         }
@@ -63,28 +66,14 @@ impl World {
     /// If one was destroyed or has a component that is not `Clone`, or the world has no room.
     pub fn instantiate_list(&mut self, sources: &[Entity]) -> Result<Vec<Entity>, Error> {
         let (distinct, mut copies) = (distinct(sources.iter().copied()), Vec::new());
-        self.restructure(|storage| storage.instantiate(&distinct, false, 1, &mut copies))?;
+        self.restructure_many(|storage| storage.instantiate(&distinct, false, 1, &mut copies))?;
         let copy_of: HashMap<_, _> = distinct.into_iter().zip(copies).collect();
         Ok(sources.iter().map(|source| copy_of[source]).collect())
     }
 
-    #[inline(never)]
-    pub(super) fn despawn_group(&mut self, owner: Entity) -> bool {
-        if self.storage().source_archetype(owner).is_err() {
-            return false;
-        }
-        let members = self.living_group(owner);
-        self.restructure(|storage| {
-            members.into_iter().for_each(|member| _ = storage.destroy(member))
-        });
-        true
-    }
-
     /// An entity and the members of its group that still exist, each once.
     pub(crate) fn living_group(&self, owner: Entity) -> Vec<Entity> {
-        let listed = self.try_get::<LinkedGroup>(owner).into_iter().flatten();
-        let members = [owner].into_iter().chain(listed.map(|member| member.0));
-        distinct(members.filter(|&member| self.contains(member)))
+        self.storage().living_members(owner, self.try_get(owner))
     }
 
     /// The distinct members of an entity's group, if it has one and that can be copied.
@@ -99,10 +88,4 @@ impl World {
             None => Ok(Some(distinct(members))),
         }
     }
-}
-
-/// The entities in order, without repeats.
-pub(crate) fn distinct(entities: impl Iterator<Item = Entity>) -> Vec<Entity> {
-    let mut seen = HashSet::default();
-    entities.filter(|&entity| seen.insert(entity)).collect()
 }

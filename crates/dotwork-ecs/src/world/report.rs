@@ -52,6 +52,12 @@ pub enum Report {
         /// What it returned.
         error: Failure,
     },
+    /// A link closed a forbidden loop where that could not be refused, and was removed.
+    #[non_exhaustive]
+    Link {
+        /// The loop.
+        error: Error,
+    },
     /// Something about a system was ignored.
     #[non_exhaustive]
     Warning {
@@ -73,6 +79,7 @@ impl fmt::Display for Report {
                 write!(f, " at {}:{}, was skipped: {error}", location.file(), location.line())
             }
             Self::System { system, error } => write!(f, "the system `{system}` failed: {error}"),
+            Self::Link { error } => write!(f, "a link was removed: {error}"),
             Self::Warning { system, message } => write!(f, "the system `{system}` {message}"),
         }
     }

@@ -44,16 +44,17 @@ impl World {
     #[track_caller]
     #[expect(unsafe_code, reason = "hands values over to the storage")]
     pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) -> Vec<Entity> {
-        let (storage, mut entities) = (self.storage_mut(), Vec::new());
         // The storage may call `next` again after a `None`, and iterators such as `map_while` would
         // then go on.
-        let bundles = bundles.into_iter().fuse();
-        match storage.after_add(ArchetypeId::EMPTY, BundleType::of::<B>()) {
-            // SAFETY: the edge is that of adding `B` to the empty archetype.
-            Ok(edge) => unsafe { storage.spawn_batch(edge, bundles, &mut entities) },
+        let (bundles, mut entities) = (bundles.into_iter().fuse(), Vec::new());
+        let edge = match self.storage_mut().after_add(ArchetypeId::EMPTY, BundleType::of::<B>()) {
+            Ok(edge) => edge,
             Err(error) => refuse(error),
-        }
-        storage.finish_change();
+        };
+        // SAFETY: the edge is that of adding `B` to the empty archetype.
+        self.restructure_many(|storage| unsafe {
+            storage.spawn_batch(edge, bundles, &mut entities)
+        });
         entities
     }
 
@@ -97,11 +98,10 @@ impl World {
     #[track_caller]
     fn despawn_any(&mut self, entity: Entity) -> bool {
         let storage = self.storage_mut();
-        let Some((chunk, _)) = storage.find(entity) else { return nothing_to_do(entity) };
-        if storage.archetype(chunk.archetype).has_group {
-            return self.despawn_group(entity);
+        if storage.entities.locate(entity).is_none() {
+            return nothing_to_do(entity);
         }
-        let was_alive = storage.destroy(entity);
+        let was_alive = storage.destroy_with_group(entity);
         storage.finish_change();
         was_alive
     }
@@ -110,16 +110,28 @@ impl World {
     /// whether any type was new to it.
     ///
     /// # Errors
-    /// If the entity is gone, the tuple has a type twice, or it would have over 16 shared types.
+    /// If the entity is gone, the tuple has a type twice, it would have over 16 shared types, or a
+    /// link would close a loop that its relationship forbids.
     #[inline]
     #[expect(unsafe_code, reason = "hands values over to the storage")]
     pub fn add<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<bool, Error> {
+        // The check for loops goes by the reverse lists.
+        if self.storage().links.written_since.get().is_some()
+            && BundleType::of::<B>().parts().has_links
+        {
+            self.update_links();
+        }
         self.restructure(|storage| {
             let first_type = || BundleType::of::<B>().parts().types().next();
             let gone = || Error::gone(entity, first_type().map(|info| info.public()));
             let at = storage.entities.locate(entity).ok_or_else(gone)?;
             let from = storage.chunk(at.chunk()).archetype;
             let edge = storage.after_add(from, BundleType::of::<B>())?;
+            if edge.parts.has_links {
+                let values = edge.parts.values((&raw const bundle).cast_mut().cast());
+                // SAFETY: the edge's parts are those of the bundle, which is only read.
+                unsafe { storage.check_loops(entity, values)? };
+            }
             let mut bundle = ManuallyDrop::new(bundle);
             // SAFETY: the edge is that of `B` from the entity's archetype. The bundle is given up.
             unsafe { add_along(storage, at, edge, (&raw mut *bundle).cast()) };
@@ -169,7 +181,7 @@ impl World {
         self.restructure(|storage| {
             let (at, from) = locate(storage, entity)?;
             let old = storage.archetype(from).types.clone();
-            let hidden = old.iter().copied().filter(|info| info.is_hidden());
+            let hidden = old.iter().copied().filter(|info| info.is_hidden() || info.is_sources());
             let to = storage.archetype_of(types.into_iter().map(|new| new.0).chain(hidden))?;
             match old.iter().find(|info| info.options.cleanup && !storage.archetype(to).has(info)) {
                 Some(lost) => Err(Error::CleanupLost { entity, component: lost.public() }),

@@ -90,7 +90,7 @@ impl World {
     #[inline]
     #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub fn set<T: Component>(&mut self, entity: Entity, value: T) -> Result<(), Error> {
-        if storage_kind_of::<T>() == StorageKind::Shared {
+        if storage_kind_of::<T>() == StorageKind::Shared || is_related::<T>() {
             self.wait_for_value(entity, info_of::<T>(), Mode::Read)?;
             return self.add(entity, value).map(drop);
         }
@@ -188,8 +188,17 @@ impl World {
         self.resources.borrow_period.end_period();
         let (column, row) = self.wait_for_value(entity, info_of::<T>(), Mode::Write)?;
         column.stamp(self.version);
-        self.storage().note(entity, Event::Written(column.info));
+        self.note_write(entity, column.info);
         Ok(column.value(row))
+    }
+
+    /// Tells the journal and the relationships of a write in place.
+    #[inline(always)]
+    pub(crate) fn note_write(&self, entity: Entity, info: &'static Info) {
+        self.storage().note(entity, Event::Written(info));
+        if info.is_links() {
+            self.storage().note_link_access(self.version);
+        }
     }
 
     /// The column and row of a component, after waiting until this thread can use it in `mode`.
@@ -205,4 +214,10 @@ impl World {
             .find_value(entity, info)
             .ok_or_else(|| self.storage().lookup_error(entity, info))
     }
+}
+
+/// Whether `T` holds links or a reverse list, so that replacing it is a structural change.
+#[inline(always)]
+fn is_related<T: Component>() -> bool {
+    T::HAS_ENTITIES && (info_of::<T>().is_links() || info_of::<T>().is_sources())
 }

@@ -20,6 +20,7 @@ mod odd_types;
 mod panics;
 mod prefabs;
 mod queries;
+mod relationships;
 mod resources;
 mod seams;
 mod shared;

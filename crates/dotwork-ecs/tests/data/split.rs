@@ -245,7 +245,7 @@ fn history<T: Numbered>() -> Result<Vec<Observed>> {
     world.add_all(world.select::<With<Red>>(), new(77))?;
     world.add_default(friend, [of::<T>()])?;
     world.set_value(reds[3], of::<T>(), &world.value(all[9], of::<T>())?)?;
-    world.map_references(all[7], &mut |_| all[8]);
+    world.map_references(all[7], &mut |_, _| all[8]);
     seen.push(observe::<T>(&world)?);
 
     let owner = world.spawn((Prefab, new(1)));

@@ -103,6 +103,7 @@ impl Storage {
         let mut copier = Copier::for_use();
         self.compare(saved, &mut work, &mut copier.stamps);
         self.stage(saved, &mut work);
+        self.reread_restored_lists(&work, false);
 
         let slots = work.chunks.last().map_or(0, |last| last.0 as usize + 1);
         self.chunks.resize_with(self.chunks.len().max(slots), Chunk::vacant);
@@ -133,6 +134,8 @@ impl Storage {
         self.relist(saved, &mut work);
         self.entities.restore(&saved.entities, &mut copier);
         drop(copier);
+        self.reread_restored_lists(&work, true);
+        self.links.written_since.set(saved.links_written_since);
         self.raise_orders(saved);
         self.restoring = work;
         self.log.get_mut().rewind();
@@ -140,6 +143,15 @@ impl Storage {
             self.recount_versions();
             self.reset_accesses();
         }
+    }
+
+    /// Passes each column of reverse lists that the restore overwrites to `reread_lists`.
+    fn reread_restored_lists(&mut self, work: &RestoreWork, is_new: bool) {
+        for &id in &work.chunks {
+            let columns = self.chunks.get(id.0 as usize).map_or(0, |chunk| chunk.columns.len());
+            (0..columns).for_each(|column| self.reread_lists(id, column, is_new));
+        }
+        work.columns.iter().for_each(|&(id, column)| self.reread_lists(id, column, is_new));
     }
 
     fn compare(&self, saved: &SavedStorage, work: &mut RestoreWork, stamps: &mut Stamps) {

@@ -31,6 +31,8 @@ pub(crate) struct SavedStorage {
     /// By archetype id.
     pub(crate) archetypes: Vec<SavedArchetype>,
     pub(crate) memory: SavedMemory,
+    /// From which version on links may have been written in place, and not yet listed.
+    pub(crate) links_written_since: Option<u64>,
 }
 
 #[derive(Debug, Default)]
@@ -178,6 +180,7 @@ impl Storage {
             copy.chunks.clone_from(&archetype.chunks);
             copy.order_version = archetype.order_version;
         }
+        saved.links_written_since = self.links.written_since.get();
         self.entities.save(&mut saved.entities, copier);
         Ok(())
     }
