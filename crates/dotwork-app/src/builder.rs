@@ -4,7 +4,9 @@ use std::fmt;
 use std::rc::Rc;
 
 use dotwork_ecs::parts::{Signature, SystemFunction, SystemLabel, SystemList};
-use dotwork_ecs::{Bundle, Captured, ComponentType, Failure, IntoSystem, Plugin, Result, World};
+use dotwork_ecs::{
+    Bundle, Captured, ComponentType, Failure, IntoSystem, Plugin, Result, StateValue, World,
+};
 
 use crate::driver::Driver;
 use crate::flags::FlagParser;
@@ -71,6 +73,15 @@ impl App {
         systems: impl Signature<M> + SystemList<M>,
     ) -> Self {
         self.change(|app| Ok(app.world.add_systems_in(group, systems)?))
+    }
+
+    /// Adds a state to the simulation, and has the local world follow it. Add it before the systems
+    /// that name it. See [`World::add_state`] and [`World::follow_state`].
+    pub fn state<S: StateValue>(self, initial: S) -> Self {
+        self.change(|app| {
+            app.world.add_state(initial)?;
+            Ok(app.local.with_simulation(&mut app.world, World::follow_state::<S>)?)
+        })
     }
 
     /// Adds a plugin of the app: a function that adds anything that an app can have.

@@ -3,7 +3,7 @@
 //! Its code always runs through [`RunningApp::in_local`], which lends it the simulation.
 
 use dotwork_ecs::parts::{Signature, SystemFunction, SystemLabel, SystemList};
-use dotwork_ecs::{Failure, IntoSystem, Plugin, Result, World};
+use dotwork_ecs::{Failure, IntoSystem, Plugin, Result, StateValue, World};
 
 use crate::builder::{App, task};
 use crate::reports::checked;
@@ -29,6 +29,11 @@ impl App {
         systems: impl Signature<M> + SystemList<M>,
     ) -> Self {
         self.change_local(|local| Ok(local.add_systems_in(group, systems)?))
+    }
+
+    /// Adds a state that only the local world has, such as which of this player's menus is open.
+    pub fn local_state<S: StateValue>(self, initial: S) -> Self {
+        self.change_local(|local| Ok(local.add_state(initial)?))
     }
 
     /// Adds a plugin of the local world: a function that takes it and returns a `Result`.

@@ -88,6 +88,6 @@ pub(crate) fn fly_cameras(
     };
     cameras.for_each(|(fly, transform, backward)| {
         let front = if backward.is_some() { -1.0 } else { 1.0 };
-        fly.steer(&input, look, time.delta(), transform, front);
+        fly.steer(&input, look, time.unscaled().delta(), transform, front);
     });
 }

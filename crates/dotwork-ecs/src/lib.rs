@@ -74,7 +74,10 @@ pub use system::{
     SystemConfig, SystemEntity, SystemId, SystemInfo, SystemKey, SystemOptions, SystemParam,
     TickEvents, VariableRate, groups, playback,
 };
-pub use world::{Captured, ChangeLog, ChunkRef, ErrorPolicy, Report, Res, ResMut, Time, World};
+pub use system::{Condition, CurrentState, DespawnOnExit, NextState, StateValue, StepFraction};
+pub use world::{
+    Captured, ChangeLog, ChunkRef, ErrorPolicy, Report, Res, ResMut, Time, TimeScale, Timer, World,
+};
 
 /// Building and reading chunks a column at a time, outside any world. Baked files are built on
 /// this. It is no part of the stable API.

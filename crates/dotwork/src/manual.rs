@@ -16,6 +16,12 @@ mod jobs {}
 #[doc = include_str!("../../../docs/systems.md")]
 mod systems {}
 
+#[doc = include_str!("../../../docs/states.md")]
+mod states {}
+
+#[doc = include_str!("../../../docs/time.md")]
+mod time {}
+
 #[doc = include_str!("../../../docs/commands.md")]
 mod commands {}
 

@@ -22,6 +22,7 @@ pub use crate::ecs::{
     Split, State, Static, System, SystemOptions, SystemParam, Time, VariableRate, With,
     WithDisabled, WithPresent, Without, World, groups, playback,
 };
+pub use crate::ecs::{CurrentState, DespawnOnExit, NextState, StepFraction, TimeScale, Timer};
 #[cfg(feature = "app")]
 pub use crate::input::{Input, Key, MouseButton, Window};
 #[cfg(feature = "inspector")]

@@ -9,7 +9,7 @@ use super::archetypes::ArchetypeKey;
 use crate::component::ComponentType;
 use crate::query::{Filters, QueryCore, Usage};
 use crate::system::groups::ROOTS;
-use crate::system::{Node, NodeKind, RunCondition, SystemId};
+use crate::system::{Moment, Node, NodeKind, RunCondition, SystemId};
 use crate::util::sort_by;
 use crate::world::World;
 
@@ -97,6 +97,16 @@ pub enum Idle {
     Requirement(String),
     /// It waits for one of its queries to match.
     NoMatch,
+    /// The state with this name has none of these values.
+    State(&'static str, Vec<String>),
+    /// It runs only when the state with this name enters one of these values.
+    OnEnter(&'static str, Vec<String>),
+    /// It runs only when the state with this name leaves one of these values.
+    OnExit(&'static str, Vec<String>),
+    /// The run condition with this name was false at its last turn.
+    Condition(&'static str),
+    /// It has a rate, and the time is paused.
+    Paused,
     /// It is in no group, so it runs only by hand.
     Manual,
     /// No update has created it yet.
@@ -114,6 +124,17 @@ impl fmt::Display for Idle {
             Self::Group(name, why) => write!(f, "its group `{name}` does not run: {why}"),
             Self::Requirement(query) => write!(f, "no entity matches its requirement {query}"),
             Self::NoMatch => f.write_str("none of its queries matches an entity"),
+            Self::State(state, values) => {
+                write!(f, "the state `{state}` is not {}", values.join(" or "))
+            }
+            Self::OnEnter(state, values) => {
+                write!(f, "it runs only when the state `{state}` enters {}", values.join(" or "))
+            }
+            Self::OnExit(state, values) => {
+                write!(f, "it runs only when the state `{state}` leaves {}", values.join(" or "))
+            }
+            Self::Condition(name) => write!(f, "its run condition `{name}` is false"),
+            Self::Paused => f.write_str("the time is paused"),
             Self::Manual => f.write_str("it is in no group, so only `update_system` runs it"),
             Self::New => f.write_str("it was added after the last update"),
             Self::NotDue => f.write_str("its rate gave it no tick in the last frame"),
@@ -125,7 +146,7 @@ impl fmt::Display for Idle {
 /// All systems in the order that they run, each group before its members. Those in no group follow.
 pub fn systems(world: &World) -> Vec<SystemView> {
     let mut views = Vec::new();
-    for (index, _) in world.systems.iter().filter(|of| of.1.parent.is_none()) {
+    for (index, _) in world.systems.iter().filter(|of| of.1.parent.or(of.1.owner).is_none()) {
         list(world, index, 0, None, &mut views);
     }
     views
@@ -160,8 +181,7 @@ pub(crate) fn may_write(world: &World, name: &str, component: ComponentType) -> 
 
 fn list(world: &World, index: usize, depth: usize, outer: Option<Idle>, out: &mut Vec<SystemView>) {
     let node = world.systems.node(index);
-    let failure = node.failure.as_ref().filter(|failure| failure.0 == node.last_run);
-    let failure = failure.map(|failure| failure.1.clone());
+    let failure = last_failure(node);
     let own = why_idle(world, index, node, failure.as_deref());
     let inner = match &own {
         Some(why) if *why != Idle::New && (outer.is_none() || !node.is_enabled) => {
@@ -213,9 +233,39 @@ fn why_idle(world: &World, index: usize, node: &Node, failure: Option<&str>) -> 
         .then_some(Idle::Disabled)
         .or_else(|| (node.parent.is_none() && !ROOTS.contains(&index)).then_some(Idle::Manual))
         .or(unmet)
+        .or_else(|| wrong_state(world, node))
         .or_else(|| (!node.is_created).then_some(Idle::New))
+        .or_else(|| false_condition(world, node))
+        .or_else(|| (node.was_not_due && world.time().is_paused()).then_some(Idle::Paused))
         .or_else(|| node.was_not_due.then_some(Idle::NotDue))
         .or_else(|| failure.filter(|_| lacked).map(|error| Idle::Parameter(error.into())))
+}
+
+fn wrong_state(world: &World, node: &Node) -> Option<Idle> {
+    let guards = node.guards.as_ref()?;
+    let of_change = guards.states.iter().find(|test| test.moment != Moment::While);
+    let test = of_change.or_else(|| guards.failing_state(world))?;
+    let reason = match test.moment {
+        Moment::While => Idle::State,
+        Moment::Enter => Idle::OnEnter,
+        Moment::Exit => Idle::OnExit,
+    };
+    Some(reason(test.state_name, guards.alternatives(test).map(|it| it.value.clone()).collect()))
+}
+
+fn false_condition(world: &World, node: &Node) -> Option<Idle> {
+    let conditions = node.guards.iter().flat_map(|guards| &guards.conditions);
+    let condition = conditions.filter_map(|&at| world.systems.get(at)).find(|it| it.was_not_due)?;
+    Some(match last_failure(condition) {
+        Some(error) => Idle::Parameter(error),
+        None => Idle::Condition(condition.name),
+    })
+}
+
+/// The error of a system's last update.
+fn last_failure(node: &Node) -> Option<String> {
+    let failure = node.failure.as_ref().filter(|failure| failure.0 == node.last_run);
+    failure.map(|failure| failure.1.clone())
 }
 
 fn queries_of(world: &World, node: &Node) -> Vec<QueryView> {

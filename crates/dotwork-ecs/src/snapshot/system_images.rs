@@ -1,10 +1,11 @@
 //! Converting the saved state of systems to and from an [`Image`].
 
-use dotwork_describe::{AnyValue, Entity};
+use dotwork_describe::{AnyValue, Encoder, Entity, Migration, Unclaimed};
 
 use super::image::{FilterImage, Image, SystemImage, ValueImage};
 use super::known_types::{KnownTypes, invalid, numbered, quoted};
 use super::systems::{SavedSystem, SavedSystems};
+use crate::component::Encoded;
 use crate::error::Error;
 use crate::query::{FilterHistory, Filters};
 use crate::system::groups::ROOTS;
@@ -34,8 +35,14 @@ impl ValueImage {
     /// If it is one of the library's own rates, that rate.
     fn built_in_rate(&self) -> Option<Box<dyn AnyRate>> {
         fn read<R: Rate>(image: &ValueImage) -> Option<Box<dyn AnyRate>> {
-            let rate = (image.shape == R::shape()).then(|| R::decode(&mut image.value.decoder()));
-            Some(Box::new(rate?.ok()?))
+            let (shape, mut out) = (R::shape(), Encoder::new());
+            if image.shape.to_string() != shape.to_string() {
+                return None;
+            }
+            // A rate holds a `Time`, which has gained fields since the first saves.
+            let migration = Migration::new(&image.shape, &shape, Unclaimed::Refuse).ok()?;
+            migration.convert(&mut image.value.decoder(), &mut out).ok()?;
+            Some(Box::new(R::decode(&mut Encoded::of(out).ok()?.decoder()).ok()?))
         }
         read::<FixedRate>(self).or_else(|| read::<VariableRate>(self))
     }
@@ -92,7 +99,9 @@ impl SavedSystem {
         (self.entity, self.given_entity) = (image.entity, image.entity.unwrap_or(Entity::NULL));
         (self.origin.is_late, self.origin.was_moved) = (image.is_late, image.was_moved);
 
-        self.rate = image.built_in_rate().or(self.rate.take());
+        let built_in_rate = image.built_in_rate();
+        let has_read_rate = built_in_rate.is_some();
+        self.rate = built_in_rate.or(self.rate.take());
         let names = self.value_names();
         // A save of format 1 has no pacing, and that of the game in progress would not fit the
         // loaded rate.
@@ -108,7 +117,9 @@ impl SavedSystem {
             let at =
                 at.ok_or_else(|| invalid(format!("{what} is repeated, or not in this world")))?;
             let own = unread.swap_remove(at).1;
-            own.assign(&*value.read(own.value_type(), &what)?);
+            if value.name != RATE || !has_read_rate {
+                own.assign(&*value.read(own.value_type(), &what)?);
+            }
         }
 
         for query in &mut self.queries {

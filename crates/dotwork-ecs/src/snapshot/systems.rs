@@ -31,7 +31,7 @@ pub(super) struct SavedSystem {
     parent: Option<usize>,
     pub name: &'static str,
     pub origin: Origin,
-    /// The name of its parent.
+    /// The name of its parent or, if it is a run condition, of its owner.
     pub group: &'static str,
     pub is_enabled: bool,
     pub is_created: bool,
@@ -113,7 +113,8 @@ impl Systems {
         pairs.try_for_each(|((index, node), copy)| copy.take(index, node))?;
         drop(pairs);
         for copy in &mut saved.living {
-            copy.group = copy.parent.map_or("", |parent| self.node(parent).name);
+            let holder = copy.parent.or(self.node(copy.index).owner);
+            copy.group = holder.map_or("", |holder| self.node(holder).name);
         }
         saved.removed.clone_from(&self.removed);
         Ok(())

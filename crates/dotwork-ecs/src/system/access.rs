@@ -16,6 +16,8 @@ pub struct Access {
     /// `None` for a function that is run once.
     pub(super) system: Option<SystemId>,
     pub(super) is_left_out: bool,
+    /// Whether the system is a run condition, which may only read.
+    pub(super) is_condition: bool,
     /// Whether the system has a [`Sim`](crate::Sim) parameter.
     pub(super) has_sim: bool,
     /// Whether the current parameter is inside one.
@@ -147,9 +149,14 @@ impl Access {
         None
     }
 
-    /// Refuses the current parameter if it is inside a `Sim`.
+    /// Refuses the current parameter, which can change the world, if it is inside a `Sim` or belongs
+    /// to a run condition.
     pub(super) fn refuse_in_simulation(&mut self, name: &str) -> Option<()> {
-        if !self.is_in_simulation {
+        if self.is_condition && !self.is_in_simulation {
+            return self.refuse(format_args!(
+                "a run condition only reads, so it cannot take `{name}`; take that in a system"
+            ));
+        } else if !self.is_in_simulation {
             return Some(());
         }
         self.refuse(format_args!(

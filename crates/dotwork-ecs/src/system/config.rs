@@ -6,13 +6,16 @@ use std::marker::PhantomData;
 
 use super::access::Access;
 use super::body::{Body, Checked, OfFunction, OfStruct, System, SystemCode};
+use super::condition::Condition;
 use super::function::{SharedFunction, SystemFunction};
 use super::groups::Simulation;
+use super::guards::{Moment, StateTest};
 use super::names::{SystemKey, SystemLabel};
 use super::origin::Origin;
 use super::points::QueueId;
 use super::rate::{AnyRate, Rate};
 use super::signature::Signature;
+use super::states::StateValue;
 use crate::error::Error;
 use crate::query::{Description, Filter, IncludeSystems};
 use crate::util::short_name;
@@ -75,16 +78,23 @@ pub struct SystemConfig {
     pub(super) needs_a_match: bool,
     pub(super) is_left_out: bool,
     pub(super) rate: Option<Box<dyn AnyRate>>,
+    pub(super) states: Vec<StateTest>,
+    pub(super) conditions: Vec<SystemConfig>,
+    pub(super) runner: Option<fn(&mut World, usize)>,
 }
 
 impl SystemConfig {
-    fn new<T: 'static>(kind: ConfigKind) -> Self {
+    pub(super) fn default_group() -> SystemKey {
+        SystemKey::of::<Simulation>()
+    }
+
+    pub(super) fn new<T: 'static>(kind: ConfigKind) -> Self {
         Self {
             name: short_name::<T>(),
             type_id: TypeId::of::<T>(),
             origin: Origin::of::<T>(),
             kind,
-            group: Some(SystemKey::of::<Simulation>()),
+            group: Some(Self::default_group()),
             placement: Placement::default(),
             creation: Placement::default(),
             is_enabled: true,
@@ -92,6 +102,9 @@ impl SystemConfig {
             needs_a_match: false,
             is_left_out: false,
             rate: None,
+            states: Vec::new(),
+            conditions: Vec::new(),
+            runner: None,
         }
     }
 
@@ -186,6 +199,38 @@ pub trait SystemOptions<Marker>: Signature<Marker> + Sized {
         /// Updates it only while one of its queries matches an entity by its archetype. A
         /// [`require`](Self::require) overrides this.
         fn only_when_matched[]() => |config| config.needs_a_match = true;
+        /// Skips it, or a group with its members, at each turn at which a condition is false. The
+        /// condition is a [`Timer`](crate::Timer), or a function of read-only parameters that returns
+        /// `bool`. Of several, all are run and all must be true. A skipped system does not stop.
+        ///
+        /// ```
+        /// # use dotwork_ecs::*;
+        /// # #[derive(Component)] struct Enemy;
+        /// fn too_few(enemies: Query<(), With<Enemy>>) -> bool {
+        ///     enemies.count() < 3
+        /// }
+        ///
+        /// fn reinforce(mut commands: Commands) {
+        ///     commands.spawn(Enemy);
+        /// }
+        ///
+        /// let mut world = World::new();
+        /// world.add_system(reinforce.run_if(too_few).run_if(Timer::repeating(0.5)))?;
+        /// (0..4).for_each(|_| world.update(0.25));
+        /// assert_eq!(world.entity_count(), 2);
+        /// (0..40).for_each(|_| world.update(0.25));
+        /// assert_eq!(world.entity_count(), 3);
+        /// # Ok::<(), Error>(())
+        /// ```
+        fn run_if[M](condition: impl Condition<M>) => |config| config.conditions.push(condition.into_condition());
+        /// Updates it only while a [state](World::add_state) has this value, and stops it when that is
+        /// left. Of several values of one state any will do, and each state that is named must agree.
+        fn in_state[S: StateValue](value: S) => |config| config.states.push(StateTest::new(Moment::While, value));
+        /// Runs it each time that a [state](World::add_state) enters this value, in place of in a group.
+        /// Its plain [`Commands`](crate::Commands) are played as soon as it returns.
+        fn on_enter[S: StateValue](value: S) => |config| config.states.push(StateTest::new(Moment::Enter, value));
+        /// Runs it each time that a state leaves this value. It is otherwise like [`on_enter`](Self::on_enter).
+        fn on_exit[S: StateValue](value: S) => |config| config.states.push(StateTest::new(Moment::Exit, value));
         /// Has a rate decide how often it runs in each update, in place of once.
         /// Plain [`Commands`](crate::Commands) are then played after each run.
         fn rate[](rate: impl Rate) => |config| config.rate = Some(Box::new(rate));

@@ -127,6 +127,7 @@ impl World {
 
     /// Removes a system from the table if it is still there, and runs no hook.
     pub(crate) fn discard(&mut self, index: usize) {
+        self.for_conditions(index, Self::discard);
         let Some(node) = self.systems.get(index) else { return };
         if let NodeKind::Playback(queue) = node.kind {
             self.queues.remove_player(queue, index);
@@ -140,6 +141,8 @@ impl World {
 
     /// Stops a system that has started, and all that run inside it.
     pub(super) fn stop(&mut self, index: usize) {
+        // Its conditions may have started, even if they never let it start.
+        self.for_conditions(index, Self::stop);
         if self.systems.get(index).is_some_and(|node| node.is_started && !node.is_busy) {
             self.while_busy(index, |world| {
                 let node = world.systems.node(index);

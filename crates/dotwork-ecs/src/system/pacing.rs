@@ -19,6 +19,11 @@ pub(crate) struct Pacing {
 }
 
 impl Pacing {
+    /// The time that the rate was shown at its last turn.
+    pub fn last_turn_time(&self) -> Option<Time> {
+        self.last_turn.map(|outer| outer.earlier_by(self.lag))
+    }
+
     /// Begins a turn, and gives the time to show to the rate: `outer`, less all pauses so far.
     ///
     /// `last_tick` is the rate's newest tick, if that is known.

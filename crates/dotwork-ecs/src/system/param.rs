@@ -22,6 +22,7 @@ use crate::world::{Time, World, WorldId};
 /// | [`Single<D, F>`](crate::Single), or an `Option` of it | A singleton |
 /// | [`Commands`](crate::Commands) | Deferred changes |
 /// | [`Time`](crate::Time) | The time of this update |
+/// | [`StepFraction`](crate::StepFraction) | How far that is between two fixed steps |
 /// | [`Local<T>`](crate::Local) | State of the system's own |
 /// | [`Cache<T>`](crate::Cache) | The same, left out of snapshots |
 /// | [`Res<T>`](crate::Res), [`ResMut<T>`](crate::ResMut), or an `Option` of one | A resource |

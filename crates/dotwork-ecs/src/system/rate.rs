@@ -4,10 +4,8 @@ use std::any::Any;
 
 use dotwork_describe::{AnyValue, Describe};
 
-use crate::world::{Captured, Time};
+use crate::world::{Captured, TOLERANCE, Time};
 
-/// Sums of frame times are off by rounding, which must not delay a tick by a whole frame.
-const TOLERANCE: f64 = 1e-9;
 const SHORTEST_STEP: f64 = 0.0001;
 const LONGEST_STEP: f64 = 10.0;
 
@@ -19,7 +17,7 @@ pub struct RateContext {
     pub time: Time,
     /// The elapsed time at which this update began. A rate that has never ticked counts from here.
     pub start: f64,
-    /// The world's cap on the time of a frame.
+    /// The world's cap on the time of a frame, times any [scale](crate::TimeScale) above 1.
     pub max_delta: f64,
     /// How often the group has run in this update so far.
     pub ticks: u32,
@@ -126,6 +124,10 @@ impl FixedRate {
     pub fn set_step(&mut self, step: f64) {
         assert!(!step.is_nan(), "a fixed step must be a number");
         self.step = step.clamp(SHORTEST_STEP, LONGEST_STEP);
+    }
+
+    pub(super) fn last_tick(&self) -> Option<Time> {
+        self.last
     }
 
     /// The latest time that a tick of this update may have.

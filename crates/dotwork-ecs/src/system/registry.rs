@@ -9,6 +9,7 @@ use super::access::{Access, QueryKind};
 use super::config::{ConfigKind, IntoSystem, SystemConfig, SystemOptions};
 use super::conflicts;
 use super::groups::ROOTS;
+use super::guards::Guards;
 use super::names::{SystemId, SystemKey, SystemLabel};
 use super::ordered_set::OrderedSet;
 use super::pacing::Pacing;
@@ -130,7 +131,8 @@ impl World {
     }
 
     pub(super) fn register(&mut self, config: SystemConfig) -> Result<SystemId, Error> {
-        let SystemConfig { name, kind, needs_a_match, placement, .. } = config;
+        let group = self.group_for(&config)?;
+        let SystemConfig { name, kind, needs_a_match, placement, states, conditions, .. } = config;
         let refusal = |reason: String| Error::System { name: name.into(), reason };
         if placement.is_first && placement.is_last {
             return Err(refusal("cannot be both first and last".into()));
@@ -139,7 +141,7 @@ impl World {
         if is_group && self.systems.find(self.id, SystemKey::of_type(config.type_id)).is_some() {
             return Err(refusal("is a group that the world has already".into()));
         }
-        let group = config.group.map(|key| self.find_group(key)).transpose()?;
+        let group = group.map(|key| self.find_group(key)).transpose()?;
         let is_left_out =
             config.is_left_out || group.is_some_and(|group| self.systems.node(group).is_left_out);
         if is_left_out && matches!(kind, ConfigKind::Playback(_)) {
@@ -164,6 +166,9 @@ impl World {
             placement,
             creation: config.creation,
             condition: RunCondition::All(required),
+            guards: (!states.is_empty()).then(|| Box::new(Guards { states, ..Guards::default() })),
+            owner: None,
+            runner: config.runner,
             queries: Vec::new(),
             failure: None,
             was_not_due: false,
@@ -187,7 +192,8 @@ impl World {
         let result = self.attempt(|world| {
             world.check_creation_order(index)?;
             world.join(index, group)?;
-            world.build_body(index, kind, needs_a_match).map(|()| world.system_id(index))
+            world.build_body(index, kind, needs_a_match)?;
+            world.add_conditions(index, conditions).map(|()| world.system_id(index))
         });
         self.undo_unless_done(result, |world| world.discard(index))
     }

@@ -96,7 +96,9 @@ unsafe impl<P: SystemParam> SystemParam for Sim<'_, P> {
     type Item<'w> = Sim<'w, P>;
 
     fn init_param(world: &mut World, access: &mut Access) -> Option<Self::ParamState> {
-        access.refuse_in_simulation("Sim")?;
+        if access.is_in_simulation {
+            access.refuse_in_simulation("Sim")?;
+        }
         let Some(simulation) = &mut world.systems.simulation else {
             return access.refuse(NOT_LENT);
         };

@@ -9,6 +9,7 @@ use dotwork_jobs::parts::Fence;
 
 use super::body::Body;
 use super::config::Placement;
+use super::guards::Guards;
 use super::names::{Key, SystemId, SystemKey};
 use super::ordered_set::OrderedSet;
 use super::origin::{Origin, Removed};
@@ -54,12 +55,17 @@ pub(crate) struct Node {
     pub placement: Placement,
     pub creation: Placement,
     pub condition: RunCondition,
+    pub guards: Option<Box<Guards>>,
+    /// If it is a run condition, the system that it decides for.
+    pub owner: Option<usize>,
+    /// If it is one of a state's groups, the function that updates its members. That gets its index.
+    pub runner: Option<fn(&mut World, usize)>,
     /// The queries of its parameters, each with whether it is a `Query` or `Single` and not a
     /// `Lookup`.
     pub queries: Vec<(Arc<QueryCore>, bool)>,
     /// Its latest error, with what `last_run` was then.
     pub failure: Option<(u64, String)>,
-    /// Whether its rate gave it no tick at its last turn.
+    /// Whether its rate gave it no tick at its last turn or, for a run condition, whether it was false.
     pub was_not_due: bool,
     /// An index into the world's `system_fences`. Each job of the system claims that fence for
     /// reading.

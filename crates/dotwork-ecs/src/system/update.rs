@@ -64,7 +64,7 @@ impl World {
             ROOTS.into_iter().all(|root| !self.systems.node(root).is_busy),
             "a world cannot be updated from inside its own update; use `update_system`"
         );
-        self.clock.advance(seconds);
+        self.advance_time(seconds);
         self.with_journal(|journal| journal.begin_frame(self.clock.now.tick(), self.version));
         self.scratch().advance();
         self.then_complete_jobs(|world| {
@@ -246,7 +246,7 @@ impl World {
         }
     }
 
-    fn update_node(&mut self, index: usize) {
+    pub(super) fn update_node(&mut self, index: usize) {
         let Some(node) = self.systems.get(index).filter(|node| node.is_created && !node.is_busy)
         else {
             return;
@@ -254,12 +254,10 @@ impl World {
         if node.is_left_out && self.systems.is_replaying {
             return;
         }
-        let is_met = match &node.condition {
-            RunCondition::All(queries) => queries.iter().all(|query| query.has_entities(self)),
-            RunCondition::Any(queries) => queries.iter().any(|query| query.has_entities(self)),
-        };
-        if !(node.is_enabled && is_met) {
+        if !self.should_be_running(node) {
             return self.stop(index);
+        } else if node.guards.is_some() && !self.passes_conditions(index) {
+            return;
         }
         self.while_busy(index, |world| {
             let was_running = world.systems.node(index).is_started;
@@ -280,17 +278,35 @@ impl World {
         });
     }
 
+    /// Whether a system is switched on, has its requirements and is in its states.
+    #[inline(always)]
+    fn should_be_running(&self, node: &Node) -> bool {
+        let is_met = match &node.condition {
+            RunCondition::All(queries) => queries.iter().all(|query| query.has_entities(self)),
+            RunCondition::Any(queries) => queries.iter().any(|query| query.has_entities(self)),
+        };
+        node.is_enabled
+            && is_met
+            && node.guards.as_ref().is_none_or(|guards| guards.failing_state(self).is_none())
+    }
+
     #[inline(never)]
     fn tick_at_rate(&mut self, index: usize, was_running: bool) {
         let (outer, node) = (self.clock.now, self.systems.node_mut(index));
         let last_tick = node.rate.as_deref().and_then(last_tick);
         let time = node.pacing.begin_turn(outer, was_running, last_tick);
+        if outer.is_paused() {
+            // It collects no input either, or its first tick afterwards would see a menu's clicks.
+            node.was_not_due = true;
+            return;
+        }
+        let max_delta = self.clock.max_delta * outer.speed_up();
         // The world's first update begins at 0, even if the time was set before it.
         let is_first = self.queues.end_of_tick.is_none() && outer.tick() <= 1 && !was_running;
         let start = if is_first { 0.0 } else { time.start().max(0.0) };
         self.with_unread(index, Unread::collect);
         for ticks in 0.. {
-            let context = RateContext { time, start, max_delta: self.clock.max_delta, ticks };
+            let context = RateContext { time, start, max_delta, ticks };
             if ticks == LONG_BACKLOG {
                 self.skip_idle_ticks(index, context);
             }
@@ -328,7 +344,7 @@ impl World {
     #[cold]
     fn skip_idle_ticks(&mut self, index: usize, context: RateContext) {
         let is_idle = |member: &Node| match member.kind {
-            _ if !member.is_enabled => !member.is_started,
+            _ if !self.should_be_running(member) => !member.is_started,
             NodeKind::Playback(queue) => member.rate.is_none() && self.queues.is_empty(queue),
             NodeKind::Code | NodeKind::Group => false,
         };
@@ -345,7 +361,7 @@ impl World {
     }
 
     /// Plays the plain commands of a tick, so that the next one sees their effects.
-    fn end_tick(&mut self, index: usize, queue: QueueId) {
+    pub(super) fn end_tick(&mut self, index: usize, queue: QueueId) {
         if self.queues.is_empty(queue) || !self.queues.is_played_by_tick(queue) {
             return;
         }
@@ -363,7 +379,7 @@ impl World {
         let node = self.systems.node(index);
         let (system, running) = (node.name, Running::of(node));
         let result = match node.kind {
-            NodeKind::Group => return self.tick_group(index),
+            NodeKind::Group => return node.runner.unwrap_or(Self::tick_group)(self, index),
             NodeKind::Playback(queue) if self.queues.is_empty(queue) => return self.update_links(),
             NodeKind::Playback(queue) => self.tick_playback(running, queue),
             NodeKind::Code => {
@@ -427,7 +443,7 @@ impl World {
         }
     }
 
-    fn order_of(&mut self, group: usize) -> Arc<[usize]> {
+    pub(super) fn order_of(&mut self, group: usize) -> Arc<[usize]> {
         let node = self.systems.node(group);
         if let Some(order) = &node.order {
             return order.clone();

@@ -16,6 +16,8 @@ mod resources;
 mod running;
 mod structure;
 mod time;
+mod time_scale;
+mod timer;
 mod values;
 
 use std::panic::{self, AssertUnwindSafe};
@@ -41,8 +43,10 @@ pub(crate) use resources::{ResourceType, ResourceValue, Resources};
 use running::Stage;
 pub(crate) use running::{Inserter, LOCAL_WORLD_HELP, Running};
 pub(crate) use structure::locate;
-pub(crate) use time::Clock;
 pub use time::Time;
+pub(crate) use time::{Clock, TOLERANCE};
+pub use time_scale::TimeScale;
+pub use timer::Timer;
 
 use crate::scheduler::Scheduler;
 use crate::storage::Storage;

@@ -3,6 +3,10 @@
 use dotwork_describe::Describe;
 
 use super::World;
+use super::time_scale::TimeScale;
+
+/// Sums of frame times are off by rounding, which must not delay a tick or a timer by a whole frame.
+pub(crate) const TOLERANCE: f64 = 1e-9;
 
 /// The time of one update. As a system's parameter, it is that of the system's group.
 ///
@@ -19,12 +23,15 @@ pub struct Time {
     elapsed: f64,
     delta: f64,
     tick: u64,
+    /// What must be added to `elapsed` and to `delta` to undo pauses and scaling.
+    unscaled_offsets: [f64; 2],
+    is_paused: bool,
 }
 
 impl Time {
     /// The time `elapsed`, which is `delta` seconds after the update before. Its tick is 0.
     pub const fn new(elapsed: f64, delta: f64) -> Self {
-        Self { elapsed, delta, tick: 0 }
+        Self { elapsed, delta, tick: 0, unscaled_offsets: [0.0; 2], is_paused: false }
     }
 
     /// The same time with another [`tick`](Self::tick).
@@ -43,7 +50,33 @@ impl Time {
     }
 
     pub(crate) fn is_finite(self) -> bool {
-        self.elapsed.is_finite() && self.delta.is_finite()
+        let unscaled = self.unscaled();
+        [self.elapsed, self.delta, unscaled.elapsed, unscaled.delta].iter().all(|it| it.is_finite())
+    }
+
+    #[inline]
+    pub(crate) const fn exact_delta(self) -> f64 {
+        self.delta
+    }
+
+    /// How many times faster than real time this update is, or 1 if it is not faster.
+    pub(crate) fn speed_up(self) -> f64 {
+        if self.unscaled_offsets[1] < 0.0 { self.delta / self.unscaled().delta } else { 1.0 }
+    }
+
+    /// This time as it would be with no [`TimeScale`], for menus and cameras. The ticks of a rate
+    /// have only scaled time, so inside one this changes nothing.
+    #[inline]
+    #[must_use]
+    pub const fn unscaled(self) -> Self {
+        let [elapsed, delta] = self.unscaled_offsets;
+        Self::new(self.elapsed + elapsed, self.delta + delta).with_tick(self.tick)
+    }
+
+    /// Whether a [`TimeScale`] has stopped the time in this update.
+    #[inline]
+    pub const fn is_paused(self) -> bool {
+        self.is_paused
     }
 
     /// Seconds since the world began, this update included. Inside a group with a rate, it leaves
@@ -53,7 +86,7 @@ impl Time {
         self.elapsed
     }
 
-    /// Seconds since the update before.
+    /// Seconds since the update before. They are 0 during a pause.
     #[inline]
     pub const fn delta(self) -> f32 {
         self.delta as f32
@@ -86,14 +119,27 @@ impl Clock {
         self.pushed.clone_from(&other.pushed);
     }
 
-    pub fn advance(&mut self, seconds: f64) {
-        let delta = seconds.min(self.max_delta);
-        self.now =
-            Time { elapsed: self.now.elapsed + delta, delta, tick: self.now.tick.wrapping_add(1) };
+    fn advance(&mut self, seconds: f64, factor: f64) {
+        let Time { elapsed, tick, unscaled_offsets: [elapsed_offset, _], .. } = self.now;
+        let unscaled = seconds.min(self.max_delta);
+        let delta = unscaled * factor;
+        self.now = Time {
+            elapsed: elapsed + delta,
+            delta,
+            tick: tick.wrapping_add(1),
+            unscaled_offsets: [elapsed_offset + (unscaled - delta), unscaled - delta],
+            is_paused: factor == 0.0,
+        };
     }
 }
 
 impl World {
+    /// Begins a frame that took `seconds` of real time.
+    pub(crate) fn advance_time(&mut self, seconds: f64) {
+        let factor = self.borrow_resource::<TimeScale>().map_or(1.0, |scale| scale.factor());
+        self.clock.advance(seconds, factor);
+    }
+
     /// The time that systems see now.
     pub fn time(&self) -> Time {
         self.clock.now
@@ -115,7 +161,7 @@ impl World {
         self.clock.pushed.pop().map(|outer| std::mem::replace(&mut self.clock.now, outer))
     }
 
-    /// The most seconds that one update adds.
+    /// The most seconds that one update adds, before a [`TimeScale`] multiplies them.
     pub fn max_delta(&self) -> f64 {
         self.clock.max_delta
     }

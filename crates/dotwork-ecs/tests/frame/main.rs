@@ -3,6 +3,7 @@
 mod arguments;
 mod bundles;
 mod commands;
+mod conditions;
 mod conflicts;
 mod containers;
 mod dependencies;
@@ -29,6 +30,8 @@ mod shapes;
 mod simulation;
 mod snapshots;
 mod spawn_runs;
+mod states;
 mod support;
 mod ticks;
 mod time;
+mod time_scale;

@@ -23,6 +23,7 @@ mod rollback;
 mod saves;
 #[cfg(feature = "bake")]
 mod split;
+mod states;
 mod structure;
 #[cfg(feature = "bake")]
 mod teaching;
