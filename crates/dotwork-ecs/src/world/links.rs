@@ -99,7 +99,9 @@ impl World {
             // The wait for jobs may raise a panic, which must not leave the links deferred.
             let panicked = world.jobs.complete_all_despite_panics();
             world.restructure(|storage| storage.links.is_deferred = outer);
-            panicked.into_iter().for_each(|payload| world.jobs.resume(payload));
+            if let Some(payload) = panicked {
+                world.jobs.resume(payload);
+            }
         })
     }
 
