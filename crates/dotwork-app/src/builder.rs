@@ -65,6 +65,12 @@ impl App {
         self.change(|app| Ok(app.world.add_system(system).map(drop)?))
     }
 
+    /// Adds a system that runs whenever it has something to read. See [`World::add_observer`].
+    #[expect(clippy::implied_bounds_in_impls, reason = "`Signature` makes errors name their cause")]
+    pub fn observer<M>(self, system: impl Signature<M> + IntoSystem<M>) -> Self {
+        self.change(|app| Ok(app.world.add_observer(system).map(drop)?))
+    }
+
     /// Adds a tuple of systems to a group, in order. See [`World::add_systems_in`].
     #[expect(clippy::implied_bounds_in_impls, reason = "`Signature` makes errors name their cause")]
     pub fn systems_in<G, M>(

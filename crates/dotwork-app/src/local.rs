@@ -21,6 +21,12 @@ impl App {
         self.change_local(|local| Ok(local.add_system(system).map(drop)?))
     }
 
+    /// Adds an observer to the local world. See [`World::add_observer`].
+    #[expect(clippy::implied_bounds_in_impls, reason = "`Signature` makes errors name their cause")]
+    pub fn local_observer<M>(self, system: impl Signature<M> + IntoSystem<M>) -> Self {
+        self.change_local(|local| Ok(local.add_observer(system).map(drop)?))
+    }
+
     /// Adds a tuple of systems to a group of the local world, in order.
     #[expect(clippy::implied_bounds_in_impls, reason = "`Signature` makes errors name their cause")]
     pub fn local_systems_in<G, M>(

@@ -15,6 +15,7 @@ pub use crate::query::{Named, NamedTerms};
 use crate::snapshot::CommandLoader;
 pub use crate::snapshot::Registered;
 pub use crate::system::{Access, StatePart, WorldRef};
+use crate::system::{Event, Trigger};
 
 pub struct Probe<T>(PhantomData<T>);
 
@@ -51,6 +52,10 @@ impl<T: EntityCommand> Probe<T> {
         if T::IS_SAVED { Some(CommandLoader::of::<T>) } else { None };
 }
 
+impl<T: Event> Probe<T> {
+    pub const TRIGGER: Option<fn() -> CommandLoader> = Some(CommandLoader::of::<Trigger<T>>);
+}
+
 pub trait NoAbility<T> {
     const CLONE: Option<fn(&T) -> T> = None;
     const COPY: Option<IsCopy<T>> = None;
@@ -60,6 +65,7 @@ pub trait NoAbility<T> {
     const PER_CHUNK: Option<fn() -> ComponentType> = None;
     const BUFFER: Option<fn() -> ComponentType> = None;
     const COMMAND: Option<fn() -> CommandLoader> = None;
+    const TRIGGER: Option<fn() -> CommandLoader> = None;
 }
 
 impl<T> NoAbility<T> for Probe<T> {}
@@ -75,7 +81,7 @@ pub const fn inline_capacity<T>() -> usize {
 /// Lets saves and baked scenes that hold a generic type load.
 ///
 /// The derives do this for every type that has no generic parameters. Name any other here, once,
-/// anywhere in the program: a component, a buffer's element, a resource or a custom command.
+/// anywhere in the program: a component, a buffer's element, a resource, an event or a custom command.
 ///
 /// ```
 /// # use dotwork_ecs::*;
@@ -98,7 +104,10 @@ macro_rules! register_type {
                     $crate::derive_support::Probe::<$type>::PER_CHUNK,
                     $crate::derive_support::Probe::<$type>::BUFFER,
                 ],
-                command: $crate::derive_support::Probe::<$type>::COMMAND,
+                commands: [
+                    $crate::derive_support::Probe::<$type>::COMMAND,
+                    $crate::derive_support::Probe::<$type>::TRIGGER,
+                ],
             }
         }}
     )+};

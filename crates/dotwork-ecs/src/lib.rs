@@ -55,7 +55,7 @@ pub use component::{
 pub use component::{Definition, TypeSlot};
 pub use dotwork_describe::Entity;
 pub use dotwork_macros::{
-    BufferElement, Bundle, Component, Group, PlaybackPoint, QueryData, Split, SystemParam,
+    BufferElement, Bundle, Component, Event, Group, PlaybackPoint, QueryData, Split, SystemParam,
 };
 pub use error::{Error, Failure, Result};
 pub use job::{ChunkIndex, ChunkJob, DenseIndex, EntityJob, ForJobs, QueryJob, Scheduled};
@@ -75,6 +75,10 @@ pub use system::{
     TickEvents, VariableRate, groups, playback,
 };
 pub use system::{Condition, CurrentState, DespawnOnExit, NextState, StateValue, StepFraction};
+pub use system::{
+    EntityOnly, Event, EventReader, EventSink, EventWriter, Events, On, OnAdd, OnDestroy, OnRemove,
+    OnSet, Subscription, Travel, Triggered,
+};
 pub use world::{
     Captured, ChangeLog, ChunkRef, ErrorPolicy, Report, Res, ResMut, Time, TimeScale, Timer, World,
 };
@@ -110,6 +114,7 @@ pub mod parts {
     pub use crate::job::{ByChunk, ByEntity, NoArgs, PreparedJob, WithArgs};
     pub use crate::query::{AsReadOnly, ChunkIter, Iter, LookupTerm, LookupView};
     pub use crate::snapshot::StartPoint;
+    pub use crate::system::{EachEvent, EventIter, EventsView, WithValue};
     pub use crate::system::{
         Outcome, PlayedAt, SharedFunction, Signature, SystemArgs, SystemFunction, SystemLabel,
         SystemList,

@@ -7,6 +7,7 @@ mod blob;
 mod bundle;
 mod component;
 mod describe;
+mod event;
 mod lifetimes;
 mod marker;
 mod packed;
@@ -134,6 +135,12 @@ pub fn derive_bundle(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
 #[proc_macro_derive(SystemParam)]
 pub fn derive_system_param(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
     derive(item, system_param::expand)
+}
+
+/// Makes a type an event, and describes it. It takes `#[event(backlog = N, travels = Relationship)]`.
+#[proc_macro_derive(Event, attributes(event, describe))]
+pub fn derive_event(item: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    derive(item, event::expand)
 }
 
 /// Makes a unit struct name a group of systems.

@@ -23,6 +23,9 @@ pub use crate::ecs::{
     WithDisabled, WithPresent, Without, World, groups, playback,
 };
 pub use crate::ecs::{CurrentState, DespawnOnExit, NextState, StepFraction, TimeScale, Timer};
+pub use crate::ecs::{
+    EntityOnly, Event, EventReader, EventWriter, On, OnAdd, OnDestroy, OnRemove, OnSet,
+};
 #[cfg(feature = "app")]
 pub use crate::input::{Input, Key, MouseButton, Window};
 #[cfg(feature = "inspector")]

@@ -104,6 +104,7 @@ impl WorldReport {
         let group = self.systems.iter().find(|other| Some(other.id) == system.group);
         let kind = match system.kind {
             SystemKind::Group => "group",
+            SystemKind::Observer => "observer",
             SystemKind::Playback => "playback",
             _ => "code",
         };

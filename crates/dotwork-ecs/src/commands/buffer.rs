@@ -132,6 +132,7 @@ impl CommandBuffer {
         let count = world.during_playback(|world| self.play_counted(world, &mut failures))?;
         drop(span.count(count as u64));
         failures.into_iter().for_each(|failure| world.report(failure));
+        world.stage.after_playback.into_iter().for_each(|run_observers| run_observers(world));
         Ok(())
     }
 

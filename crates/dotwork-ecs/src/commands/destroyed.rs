@@ -15,11 +15,15 @@ impl World {
     /// Runs a playback, during which the storage lists the destroyed entities that stay as
     /// remnants.
     pub(crate) fn during_playback<R>(&mut self, play: impl FnOnce(&mut Self) -> R) -> R {
-        if self.storage().new_remnants.borrow().is_some() {
+        if self.is_playing_commands() {
             return play(self);
         }
         self.storage().new_remnants.replace(Some(HashSet::default()));
         self.finally(play, |world| drop(world.storage().new_remnants.take()))
+    }
+
+    pub(crate) fn is_playing_commands(&self) -> bool {
+        self.storage().new_remnants.borrow().is_some()
     }
 
     /// Refuses to give components to an entity that this playback has destroyed. An entity that was

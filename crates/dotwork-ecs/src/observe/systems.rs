@@ -51,6 +51,8 @@ pub enum SystemKind {
     Group,
     /// It plays commands.
     Playback,
+    /// It runs a function or a struct whenever that has something to read.
+    Observer,
 }
 
 /// What a system uses a query for.
@@ -200,6 +202,7 @@ fn list(world: &World, index: usize, depth: usize, outer: Option<Idle>, out: &mu
         depth,
         group: node.parent.map(|parent| world.system_id(parent)),
         kind: match node.kind {
+            NodeKind::Code if world.is_observer(index) => SystemKind::Observer,
             NodeKind::Code => SystemKind::Code,
             NodeKind::Group => SystemKind::Group,
             NodeKind::Playback(_) => SystemKind::Playback,
@@ -229,9 +232,10 @@ fn why_idle(world: &World, index: usize, node: &Node, failure: Option<&str>) -> 
     };
     let body = node.body.try_borrow().ok();
     let lacked = body.is_some_and(|body| body.as_ref().is_some_and(|body| body.lacked_params()));
+    let is_run_by_world = ROOTS.contains(&index) || world.is_observer(index);
     (!node.is_enabled)
         .then_some(Idle::Disabled)
-        .or_else(|| (node.parent.is_none() && !ROOTS.contains(&index)).then_some(Idle::Manual))
+        .or_else(|| (node.parent.is_none() && !is_run_by_world).then_some(Idle::Manual))
         .or(unmet)
         .or_else(|| wrong_state(world, node))
         .or_else(|| (!node.is_created).then_some(Idle::New))

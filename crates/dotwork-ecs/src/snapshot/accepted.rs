@@ -37,7 +37,8 @@ impl CommandLoader {
 /// Each registered command that a save may hold, sorted by path.
 pub(crate) fn registered_commands() -> Vec<CommandLoader> {
     let mut commands: Vec<_> =
-        Registered::all().filter_map(|entry| entry.command).map(|make| make()).collect();
+        Registered::all().flat_map(|entry| entry.commands).flatten().map(|make| make()).collect();
+    crate::util::sort_by_key(&mut commands, |command| command.path);
     commands.dedup_by(|a, b| a.path == b.path && a.name == b.name && a.shape == b.shape);
     commands
 }

@@ -45,7 +45,7 @@ impl World {
     pub fn outline(&mut self) -> Result<Image, Error> {
         let (systems, mut resources) = (self.save_systems()?, SavedResources::default());
         self.resources.save(&mut resources);
-        let (systems, points) = (systems.export()?, self.queues.points());
+        let (systems, points) = (systems.export(true)?, self.queues.points());
         let mut image = Image { systems, points, ..Image::default() };
         resources.export(&mut image).map(|()| image)
     }

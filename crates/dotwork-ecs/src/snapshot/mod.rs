@@ -9,6 +9,7 @@ mod command_images;
 mod diff;
 pub mod image;
 mod import;
+mod inboxes;
 mod known_types;
 mod loaded_command;
 mod query_images;
@@ -94,7 +95,7 @@ impl Snapshot {
             time: self.clock.now,
             pushed_times: self.clock.pushed.clone(),
             max_delta: self.clock.max_delta,
-            systems: self.systems.export()?,
+            systems: self.systems.export(false)?,
             ..Image::default()
         };
         self.resources.export(&mut image)?;
@@ -164,6 +165,7 @@ impl World {
         self.systems.check_same(&snapshot.systems)?;
         let commands = self.queues.stage(&snapshot.queues)?;
         self.hash_cache.get_mut().note_restore();
+        self.settle_events();
         // SAFETY: `snapshot.world` is only set on a complete and consistent copy, and it was just
         // found to be this world.
         unsafe { self.storage_mut().restore(&snapshot.storage) };
@@ -175,7 +177,9 @@ impl World {
         self.queues.restore(&snapshot.queues, commands);
         self.storage_mut().finish_change();
         self.resources.restore(&snapshot.resources);
-        self.systems.restore_values(&snapshot.systems)
+        let result = self.systems.restore_values(&snapshot.systems);
+        self.refresh_listeners();
+        result
     }
 
     /// Makes sure that no system or job is running.
@@ -191,6 +195,7 @@ impl World {
         self.install_groups();
         // A change that a panic cut short has yet to settle its links.
         self.storage_mut().finish_change();
+        self.flush_events();
         Ok(())
     }
 }

@@ -15,8 +15,8 @@ pub struct Registered {
     pub path: fn() -> &'static str,
     /// It as a component, as a chunk component and as a buffer, where it can be those.
     pub components: [Option<fn() -> ComponentType>; 3],
-    /// It as a command that saves hold.
-    pub command: Option<fn() -> CommandLoader>,
+    /// It as a command that saves hold, and as the event of the command `trigger`.
+    pub commands: [Option<fn() -> CommandLoader>; 2],
 }
 
 inventory::collect!(Registered);

@@ -68,7 +68,7 @@ impl SavedSystem {
         numbered(of_rate.chain((0..self.values.len()).map(role)))
     }
 
-    fn export(&self, name: String) -> Result<SystemImage, Error> {
+    fn export(&self, name: String, is_outline: bool) -> Result<SystemImage, Error> {
         let rate = self.rate.as_deref().map(|rate| [rate as &dyn AnyValue, &self.pacing]);
         let values = rate.into_iter().flatten().chain(self.values.iter().map(|value| &**value));
         let values = values.zip(self.value_names()).map(|(value, role)| {
@@ -86,7 +86,9 @@ impl SavedSystem {
             is_started: self.is_started,
             last_run: self.last_run,
             entity: self.entity,
-            values: values.collect::<Result<_, _>>()?,
+            values: values
+                .chain(self.inboxes.export(&name, is_outline))
+                .collect::<Result<_, _>>()?,
             queries: self.queries.iter().map(|of| of.core.description.to_string()).collect(),
             filters,
             ..self.origin.export(name.clone())
@@ -111,7 +113,8 @@ impl SavedSystem {
         let values =
             rate.into_iter().flatten().chain(self.values.iter_mut().map(|value| &mut **value));
         let mut unread: Vec<_> = names.into_iter().zip(values).collect();
-        for value in &image.values {
+        self.inboxes.import(image, what)?;
+        for value in image.values.iter().filter(|value| !value.is_unread()) {
             let what = format!("{} of {what}", quoted(&value.name));
             let at = unread.iter().position(|(name, _)| *name == value.name);
             let at =
@@ -147,10 +150,11 @@ impl SavedSystems {
         numbered(self.living.iter().map(|system| system.name))
     }
 
-    pub fn export(&self) -> Result<Vec<SystemImage>, Error> {
+    /// An outline also has the inboxes that are empty.
+    pub fn export(&self, is_outline: bool) -> Result<Vec<SystemImage>, Error> {
         let mut images = Vec::new();
         for (system, name) in self.living.iter().zip(self.names()) {
-            images.push((system.index, system.export(name)?));
+            images.push((system.index, system.export(name, is_outline)?));
         }
         images.extend(self.removed.iter().map(|of| {
             (of.index, SystemImage { is_removed: true, ..of.origin.export(of.name.into()) })
@@ -184,6 +188,7 @@ impl SavedSystems {
             }
             (own.is_enabled, own.is_started, own.entity) = (false, false, None);
             own.origin.is_late = false;
+            own.inboxes.clear();
             removed.push(own.index);
         }
         // The image does not mention these systems. Their versions and entities belong to the state
@@ -191,6 +196,7 @@ impl SavedSystems {
         for (_, system) in unread {
             (system.last_run, system.entity, system.given_entity) = (0, None, Entity::NULL);
             system.queries.iter_mut().for_each(|query| query.filters.since = None);
+            system.inboxes.clear();
         }
         Ok(removed)
     }

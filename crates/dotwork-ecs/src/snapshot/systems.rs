@@ -2,6 +2,7 @@
 
 use dotwork_describe::{AnyValue, Entity, StateHasher};
 
+use super::inboxes::{self, SavedInboxes};
 use crate::component::OfSystem;
 use crate::error::Error;
 use crate::system::{
@@ -46,6 +47,7 @@ pub(super) struct SavedSystem {
     pub has_state: bool,
     pub values: Vec<Box<dyn AnyValue>>,
     pub queries: Vec<QueryState>,
+    pub inboxes: SavedInboxes,
 }
 
 fn changed_since(name: &str, change: &str) -> Error {
@@ -115,6 +117,7 @@ impl Systems {
         for copy in &mut saved.living {
             let holder = copy.parent.or(self.node(copy.index).owner);
             copy.group = holder.map_or("", |holder| self.node(holder).name);
+            copy.inboxes.take(self.events.inboxes_of(copy.index));
         }
         saved.removed.clone_from(&self.removed);
         Ok(())
@@ -164,6 +167,7 @@ impl Systems {
     pub fn restore_values(&mut self, saved: &SavedSystems) -> Result<(), Error> {
         let mut result = Ok(());
         for copy in &saved.living {
+            copy.inboxes.restore(self.events.inboxes_of(copy.index));
             let node = self.node_mut(copy.index);
             copy_rate(&mut node.rate, &copy.rate);
             node.pacing.clone_from(&copy.pacing);
@@ -196,11 +200,12 @@ impl Systems {
     /// Adds the systems' state to the hash. A system that is running adds none, because its body is
     /// out of the table.
     pub fn hash_state(&self, hasher: &mut StateHasher) -> Result<(), Error> {
-        for (_, node) in self.captured() {
+        for (index, node) in self.captured() {
             if !node.is_enabled {
                 hasher.write(node.name.as_bytes());
             }
             let what = || format!("the system `{}`", node.name);
+            inboxes::hash(self.events.inboxes_of(index), hasher, what)?;
             let body = node.body.try_borrow_mut();
             let mut body = body.map_err(|_| Error::capture(what(), "its state is borrowed"))?;
             let mut result = Ok(());

@@ -32,6 +32,10 @@ impl Changes {
     pub const DESTROYED: Self = Self(8);
     pub const ALL: Self = Self(15);
 
+    pub const fn or(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
     fn meets(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }
@@ -41,7 +45,7 @@ impl BitOr for Changes {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+        self.or(other)
     }
 }
 
@@ -279,6 +283,14 @@ impl Storage {
         drop(log);
         self.find_watched();
         QueueId(at)
+    }
+
+    /// Stops recording into a queue, whose place is then reused.
+    pub fn unwatch(&self, id: QueueId) {
+        let unused = Queue::default().for_cache(Weak::new());
+        let old = mem::replace(self.log.borrow_mut().queue(id), unused);
+        self.find_watched();
+        drop(old);
     }
 
     /// Works out which archetypes are watched. With a journal, all are.

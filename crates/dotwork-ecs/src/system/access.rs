@@ -6,6 +6,7 @@ use std::any::{TypeId, type_name};
 use std::fmt::Display;
 use std::sync::Arc;
 
+use super::events::Inboxes;
 use super::names::SystemId;
 use crate::query::QueryCore;
 use crate::world::LOCAL_WORLD_HELP;
@@ -25,6 +26,8 @@ pub struct Access {
     /// The position of the current parameter.
     position: Vec<PathSegment>,
     pub(super) declarations: Vec<Declaration>,
+    /// Those of its readers of events and changes.
+    pub(super) inboxes: Inboxes,
     /// The parameters that could not be made, each with the reason.
     pub(super) mistakes: Vec<(Vec<PathSegment>, String)>,
 }

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 
 use super::access::Access;
 use super::conflicts;
+use super::events::Inboxes;
 use super::function::SystemFunction;
 use super::param::{SystemParam, WorldRef};
 use super::readers::{AccessSummary, Undo};
@@ -184,6 +185,7 @@ pub(crate) struct Checked<C: SystemCode> {
     shares_bits: bool,
     lacked_params: bool,
     summary: AccessSummary,
+    inboxes: Inboxes,
     /// Empty between updates.
     undo: Vec<Undo>,
     simulation: Option<Box<SimulationReader>>,
@@ -199,6 +201,7 @@ impl<C: SystemCode> Checked<C> {
             shares_bits: shared_bits.in_own_world,
             lacked_params: false,
             summary: AccessSummary::of(access, false),
+            inboxes: world.connect_inboxes(access),
             undo: Vec::new(),
             simulation: SimulationReader::new(access, shared_bits.in_simulation),
         })
@@ -212,6 +215,9 @@ impl<C: SystemCode> Body for Checked<C> {
         world.prepare_for_system(&self.summary, &mut self.undo);
         if let Some(reader) = &mut self.simulation {
             reader.begin(world);
+        }
+        if !self.inboxes.is_empty() {
+            self.inboxes.open(world);
         }
         // SAFETY: `new` made the state for this world and found no conflict among the parameters.
         // The world is borrowed exclusively, so nothing but they can use it.
@@ -234,6 +240,9 @@ impl<C: SystemCode> Body for Checked<C> {
 
     fn finish(&mut self, world: &mut World) {
         C::Params::finish_param(&mut self.params, world);
+        if !self.inboxes.is_empty() {
+            self.inboxes.close(world, !self.lacked_params);
+        }
         if let Some(reader) = &mut self.simulation {
             reader.end(world);
         }

@@ -36,6 +36,8 @@ pub(crate) struct StateTest {
     pub value: String,
     /// Whether the state has that value now.
     pub holds: Box<dyn Fn(&World) -> bool + Send>,
+    /// The same, and true too if that is the first value and has yet to be entered.
+    pub has_value: Box<dyn Fn(&World) -> bool + Send>,
     /// A group that exists if the world has the state. Enter and exit systems are its members.
     pub group: SystemKey,
 }
@@ -51,6 +53,13 @@ impl Guards {
     pub fn alternatives(&self, test: &StateTest) -> impl Iterator<Item = &StateTest> {
         let key = (test.state, test.moment);
         self.states.iter().filter(move |other| (other.state, other.moment) == key)
+    }
+
+    /// Whether the system hears events, as far as its states decide that. An enter or exit system
+    /// always does.
+    pub fn is_listening(&self, world: &World) -> bool {
+        let mut tests = self.states.iter().filter(|test| test.moment == Moment::While);
+        tests.all(|test| self.alternatives(test).any(|other| (other.has_value)(world)))
     }
 
     /// The first test that fails along with all of its alternatives.
@@ -96,6 +105,9 @@ impl World {
             let condition = self.register(config)?.index;
             self.systems.node_mut(condition).owner = Some(owner);
             self.systems.node_mut(owner).guards.get_or_insert_default().conditions.push(condition);
+            if self.systems.events.has_readers(condition) {
+                self.refresh_listeners();
+            }
         }
         Ok(())
     }

@@ -44,7 +44,7 @@ impl World {
         Ok(())
     }
 
-    fn create(&mut self, index: usize) -> Result<(), (&'static str, Failure)> {
+    pub(super) fn create(&mut self, index: usize) -> Result<(), (&'static str, Failure)> {
         let name = self.systems.node(index).name;
         let was_in_hook = std::mem::replace(&mut self.stage.is_in_create_hook, true);
         let result = self.attempt(|world| {
@@ -137,6 +137,8 @@ impl World {
         if let Some(entity) = node.entity {
             self.despawn(entity);
         }
+        drop(node);
+        self.prune_channels();
     }
 
     /// Stops a system that has started, and all that run inside it.

@@ -7,6 +7,7 @@ mod config;
 mod conflicts;
 mod custom_param;
 mod event_log;
+mod events;
 mod function;
 pub mod groups;
 mod guards;
@@ -42,6 +43,12 @@ pub use condition::Condition;
 pub use config::{Group, IntoSystem, SystemConfig, SystemOptions};
 pub use custom_param::{CustomParam, PartsOf};
 pub use event_log::EventLog;
+pub(crate) use events::AnyInbox;
+pub use events::{
+    EachEvent, EntityOnly, Event, EventIter, EventReader, EventSink, EventWriter, Events,
+    EventsView, On, OnAdd, OnDestroy, OnRemove, OnSet, Subscription, Travel, Trigger, Triggered,
+    WithValue,
+};
 pub use function::{Outcome, SharedFunction, SystemFunction};
 pub(crate) use guards::Moment;
 pub(crate) use installed::Installed;

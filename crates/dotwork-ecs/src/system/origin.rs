@@ -45,6 +45,7 @@ impl World {
     pub(super) fn note_moved(&mut self, index: usize) {
         let is_under_way = self.is_under_way();
         self.systems.node_mut(index).origin.was_moved |= is_under_way;
+        self.refresh_listeners();
     }
 
     /// Whether the game has begun, so that a change to the systems is not part of the set-up that

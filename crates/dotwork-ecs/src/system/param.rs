@@ -21,6 +21,9 @@ use crate::world::{Time, World, WorldId};
 /// | [`Lookup<&T>`](crate::Lookup), `Lookup<&mut T>` | One component of any entity |
 /// | [`Single<D, F>`](crate::Single), or an `Option` of it | A singleton |
 /// | [`Commands`](crate::Commands) | Deferred changes |
+/// | [`EventWriter<E>`](crate::EventWriter), [`EventReader<E>`](crate::EventReader) | Events |
+/// | [`OnAdd<T>`](crate::OnAdd), [`OnSet<T>`](crate::OnSet), [`OnRemove<T>`](crate::OnRemove), [`OnDestroy<T>`](crate::OnDestroy) | The entities that gained or lost a component |
+/// | [`On<E>`](crate::On) | Events that are aimed at entities |
 /// | [`Time`](crate::Time) | The time of this update |
 /// | [`StepFraction`](crate::StepFraction) | How far that is between two fixed steps |
 /// | [`Local<T>`](crate::Local) | State of the system's own |

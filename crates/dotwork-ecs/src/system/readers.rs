@@ -100,7 +100,7 @@ impl World {
     }
 
     /// Makes the event logs keep events for a system of another world.
-    pub(super) fn subscribe(&mut self, summary: &AccessSummary) -> Arc<Subscription> {
+    pub(super) fn subscribe_to_logs(&mut self, summary: &AccessSummary) -> Arc<Subscription> {
         let event_logs = &mut self.systems.event_logs;
         let key = usize::MAX - event_logs.subscriptions;
         let subscription = Arc::new(Subscription { key, summary: summary.clone() });

@@ -279,6 +279,8 @@ impl World {
             Err(node.refusal("cannot be added to itself, or to a group inside it"))
         } else if ROOTS.contains(&index) {
             Err(node.refusal("is a root group, which stays where it is"))
+        } else if self.is_observer(index) {
+            Err(node.refusal("is an observer, which runs in no group"))
         } else if self.systems.node(group).is_left_out && !node.is_left_out {
             Err(node.refusal("is not left out, so it cannot join a group that is"))
         } else if node.parent == Some(group) {
@@ -316,7 +318,10 @@ impl World {
         is_enabled: bool,
     ) -> Result<(), Error> {
         let index = self.locate_system(system)?;
-        self.systems.node_mut(index).is_enabled = is_enabled;
+        if std::mem::replace(&mut self.systems.node_mut(index).is_enabled, is_enabled) != is_enabled
+        {
+            self.refresh_listeners();
+        }
         Ok(())
     }
 

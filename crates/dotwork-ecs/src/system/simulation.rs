@@ -189,8 +189,9 @@ impl SimulationReader {
         simulation.refresh_resources(&self.summary.values);
         if self.summary.system.is_some() {
             self.subscription.take_if(|it| it.0 != simulation.id);
-            let (_, subscription) = (self.subscription)
-                .get_or_insert_with(|| (simulation.id, simulation.subscribe(&self.summary)));
+            let (_, subscription) = (self.subscription).get_or_insert_with(|| {
+                (simulation.id, simulation.subscribe_to_logs(&self.summary))
+            });
             simulation.fill_buffers_for(subscription, &mut self.undo);
         }
     }
@@ -240,7 +241,10 @@ impl World {
         let outer = self.systems.simulation.replace(lent);
         let result = panic::catch_unwind(panic::AssertUnwindSafe(|| {
             self.finally(
-                |world| world.then_complete_jobs(work),
+                |world| {
+                    world.connect_to_simulation();
+                    world.then_complete_jobs(work)
+                },
                 |world| {
                     let lent = mem::replace(&mut world.systems.simulation, outer);
                     let mut lent = lent.expect("an inner loan puts back the one around it");

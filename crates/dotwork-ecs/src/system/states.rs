@@ -83,6 +83,7 @@ pub struct DespawnOnExit<S: StateValue>(pub S);
 impl StateTest {
     pub(super) fn new<S: StateValue>(moment: Moment, value: S) -> Self {
         let text = Value::of(&value).map(|value| value.to_string().replace('"', ""));
+        let wanted = value.clone();
         Self {
             moment,
             state: TypeId::of::<S>(),
@@ -91,6 +92,9 @@ impl StateTest {
             holds: Box::new(move |world| {
                 let current = world.borrow_resource::<CurrentState<S>>();
                 current.is_ok_and(|current| current.entries > 0 && current.value == value)
+            }),
+            has_value: Box::new(move |world| {
+                world.borrow_resource::<CurrentState<S>>().is_ok_and(|it| it.value == wanted)
             }),
             group: match moment {
                 Moment::Exit => SystemKey::of::<OnExit<S>>(),

@@ -9,6 +9,7 @@ use dotwork_jobs::parts::Fence;
 
 use super::body::Body;
 use super::config::Placement;
+use super::events::EventTable;
 use super::guards::Guards;
 use super::names::{Key, SystemId, SystemKey};
 use super::ordered_set::OrderedSet;
@@ -137,6 +138,7 @@ pub(crate) struct Systems {
     /// Whether left-out systems are being skipped.
     pub(super) is_replaying: bool,
     pub(super) event_logs: EventLogs,
+    pub events: EventTable,
     /// How often the world has been restored or loaded.
     pub restores: u64,
     /// The world that [`Sim`](crate::Sim) parameters read, while one is lent.
@@ -220,6 +222,7 @@ impl Systems {
     /// Takes a system out of the table and out of its group.
     pub(super) fn remove(&mut self, index: usize) -> Box<Node> {
         self.set_parent(index, None);
+        self.events.remove_system(index);
         self.living.remove(index);
         self.uncreated.remove(index);
         self.created.remove(index);

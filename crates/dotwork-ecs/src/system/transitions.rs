@@ -156,8 +156,12 @@ fn switch_state<S: StateValue>(mut parameters: ParamSet<(Scoped<'_, S>, &mut Wor
         let world = parameters.p1()?;
         world.resource_mut::<NextState<S>>().into_iter().for_each(|next| next.0 = None);
         world.despawn_all(leaving)?;
+        // Observers that run only in the old value hear of those entities too.
+        world.run_observers();
     }
     let previous = (entries > 0).then_some(old);
-    *parameters.p1()?.resource_mut()? = CurrentState { value, previous, entries: new_entries };
+    let world = parameters.p1()?;
+    *world.resource_mut()? = CurrentState { value, previous, entries: new_entries };
+    world.refresh_listeners();
     Ok(())
 }

@@ -67,6 +67,7 @@ impl World {
         self.advance_time(seconds);
         self.with_journal(|journal| journal.begin_frame(self.clock.now.tick(), self.version));
         self.scratch().advance();
+        self.begin_update_of_events();
         self.then_complete_jobs(|world| {
             world.with_events_of_update(|world| {
                 for root in ROOTS {
@@ -76,6 +77,7 @@ impl World {
                 }
             });
         });
+        self.end_update_of_events();
     }
 
     /// Runs a frame again after a [`restore`](Self::restore): an [`update`](Self::update) that
@@ -128,11 +130,13 @@ impl World {
             &mut Access::new(None, false),
         )?;
         let running = Running { name: Some(name), is_one_off: true, ..Running::default() };
-        self.finally(
+        let result = self.finally(
             |world| world.then_complete_jobs(|world| world.update_body(running, &mut body)),
             // Commands are played after a panic too, or the next call would find them.
             |world| _ = world.play_queue(QueueId::ONE_OFF),
-        )
+        );
+        self.run_observers_outside_update();
+        result
     }
 
     /// Runs `work`, and then waits for all jobs even if it panicked.
@@ -362,11 +366,15 @@ impl World {
 
     /// Plays the plain commands of a tick, so that the next one sees their effects.
     pub(super) fn end_tick(&mut self, index: usize, queue: QueueId) {
-        if self.queues.is_empty(queue) || !self.queues.is_played_by_tick(queue) {
-            return;
+        if !self.queues.is_empty(queue) && self.queues.is_played_by_tick(queue) {
+            self.play_own_commands(Running::of(self.systems.node(index)), queue);
         }
-        let node = self.systems.node(index);
-        let (system, running) = (node.name, Running::of(node));
+        self.notify_observers();
+    }
+
+    /// Plays a queue that has no playback system, in the name of the system that it belongs to.
+    pub(super) fn play_own_commands(&mut self, running: Running, queue: QueueId) {
+        let system = running.name.unwrap_or_default();
         let result = self.tick_playback(running, queue);
         if self.systems.trace.is_some() {
             self.note_step(system, false);
@@ -377,10 +385,13 @@ impl World {
     #[inline]
     fn tick(&mut self, index: usize) {
         let node = self.systems.node(index);
-        let (system, running) = (node.name, Running::of(node));
-        let result = match node.kind {
+        let (system, running, kind) = (node.name, Running::of(node), node.kind);
+        let result = match kind {
             NodeKind::Group => return node.runner.unwrap_or(Self::tick_group)(self, index),
-            NodeKind::Playback(queue) if self.queues.is_empty(queue) => return self.update_links(),
+            NodeKind::Playback(queue) if self.queues.is_empty(queue) => {
+                self.update_links();
+                return self.notify_observers();
+            }
             NodeKind::Playback(queue) => self.tick_playback(running, queue),
             NodeKind::Code => {
                 self.wait_for_jobs_of(index);
@@ -406,6 +417,9 @@ impl World {
             let node = self.systems.node_mut(index);
             node.failure = Some((node.last_run, error.to_string()));
             self.report(Report::System { system, error });
+        }
+        if kind != NodeKind::Code {
+            self.notify_observers();
         }
     }
 

@@ -31,6 +31,8 @@ pub(crate) struct Stage {
     pub was_captured: bool,
     pub is_in_plugin: bool,
     pub is_in_create_hook: bool,
+    /// Runs the observers, once the world has had any. Commands cannot name that later module.
+    pub after_playback: Option<fn(&mut World)>,
 }
 
 /// What first inserted a type of resource.
@@ -51,7 +53,7 @@ impl World {
 
     /// Who is inserting a resource that is inserted now.
     pub(crate) fn inserter(&self) -> Inserter {
-        let Stage { was_captured, is_in_plugin, is_in_create_hook } = self.stage;
+        let Stage { was_captured, is_in_plugin, is_in_create_hook, .. } = self.stage;
         if is_in_plugin {
             Inserter::Plugin
         } else if (was_captured || self.time().tick() > 0) && !is_in_create_hook {

@@ -107,7 +107,7 @@ impl ImageMigration<'_> {
         let Some(successor) = successor.filter(|successor| !successor.is_removed) else {
             let has_data = !saved.is_enabled
                 || saved.entity.is_some()
-                || saved.values.iter().any(|of| !of.value.bytes.is_empty());
+                || saved.values.iter().any(|of| !of.value.bytes.is_empty() && !of.is_unread());
             if saved.is_removed {
                 return Ok(false);
             } else if successor.is_some() {
@@ -143,7 +143,8 @@ impl ImageMigration<'_> {
         keep(&mut saved.values, |value| {
             let own = match is_local(value) {
                 true => locals.next().flatten(),
-                false => successor.values.iter().find(|of| of.name == value.name),
+                false => (successor.values.iter().find(|of| of.name == value.name))
+                    .or_else(|| successor.values.iter().find(|of| is_renamed_reader(value, of))),
             };
             let label = self.part_label(labels, &value.name);
             let is_kept = !self.migrator.discards(&label);
@@ -155,7 +156,8 @@ impl ImageMigration<'_> {
                 {
                     return Ok(true);
                 }
-                None if value.value.bytes.is_empty() => return Ok(false),
+                // Nothing is lost with the events of a reader that the program no longer has.
+                None if value.value.bytes.is_empty() || value.is_unread() => return Ok(false),
                 // An unchanged value of a plain type is kept, or a conversion from `u32` would change every `u32`.
                 Some(own) if own.shape == value.shape && !is_record(&own.shape) && is_kept => {
                     value.name.clone_from(&own.name);
@@ -288,6 +290,21 @@ impl ImageMigration<'_> {
 
 fn is_local(value: &ValueImage) -> bool {
     value.name.starts_with("local")
+}
+
+/// Whether `new` is the reader that had the unread events `old`, before their type was renamed.
+fn is_renamed_reader(old: &ValueImage, new: &ValueImage) -> bool {
+    fn renames(shape: &Shape, old: &str, new: &str) -> bool {
+        let name = shape.to_string();
+        shape.aliases().iter().any(|alias| new.replacen(&name, alias, 1) == old)
+            || match shape {
+                Shape::List(item) => renames(item, old, new),
+                Shape::Tuple(items) => items.iter().any(|item| renames(item, old, new)),
+                Shape::Struct(of) => of.fields.iter().any(|field| renames(&field.shape, old, new)),
+                _ => false,
+            }
+    }
+    old.is_unread() && renames(&new.shape, &old.name, &new.name)
 }
 
 fn is_record(shape: &Shape) -> bool {

@@ -5,6 +5,7 @@ use dotwork_describe::Entity;
 use super::identity::Identity;
 use super::state::ValueImage;
 use crate::query::FilterUse;
+use crate::snapshot::inboxes::UNREAD;
 use crate::snapshot::system_images::RATE_VALUES;
 
 /// The state of one system or group.
@@ -34,7 +35,8 @@ pub struct SystemImage {
     pub last_run: u64,
     /// Its hidden entity.
     pub entity: Option<Entity>,
-    /// Whichever it has of `rate`, `pacing`, `state`, `local`, `local #2` and so on.
+    /// Whichever it has of `rate`, `pacing`, `state`, `local`, `local #2` and so on, and then
+    /// its [unread events](ValueImage::is_unread).
     pub values: Vec<ValueImage>,
     /// What each of its `Query` parameters matches, in words.
     pub queries: Vec<String>,
@@ -61,5 +63,11 @@ impl ValueImage {
     /// Whether this value of a system is its rate, or the pacing that goes with that.
     pub fn is_of_rate(&self) -> bool {
         RATE_VALUES.contains(&&*self.name)
+    }
+
+    /// Whether this value of a system is the events that one of its readers has yet to read, such
+    /// as `unread Damage`. Only an [outline](crate::World::outline) lists a reader that has none.
+    pub fn is_unread(&self) -> bool {
+        self.name.starts_with(UNREAD)
     }
 }

@@ -66,6 +66,7 @@ impl World {
     /// If a field has no description, or a resource is borrowed for writing.
     pub fn state_hash(&self) -> Result<u64, Error> {
         self.complete_jobs();
+        self.flush_events();
         let _span = profile::marker("state hash");
         let mut cache = self.hash_cache.take();
         let hash = self.hash_with(&mut cache)?;

@@ -17,6 +17,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, id: SystemId) {
     heading(ui, cx, system.name);
     let kind = match system.kind {
         SystemKind::Group => "Group",
+        SystemKind::Observer => "Observer",
         SystemKind::Playback => "Playback of commands",
         _ => "System",
     };
