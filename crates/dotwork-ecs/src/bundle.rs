@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::mem::{MaybeUninit, offset_of};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use crate::component::{Component, ComponentType, Info, info_of, kind};
+use crate::component::{Component, ComponentType, Info, info_of, is_tracked, kind};
 use crate::error::Error;
 use crate::util::{HashMap, for_tuples};
 
@@ -42,6 +42,10 @@ pub unsafe trait Bundle: Send + Sync + Sized + 'static {
     #[doc(hidden)]
     const HAS_ENABLEABLE: bool;
 
+    /// Whether any of the components is tracked by entity. It too only guides the choice of a loop.
+    #[doc(hidden)]
+    const HAS_TRACKED: bool;
+
     #[doc(hidden)]
     fn visit_parts(offset: usize, visitor: &mut impl PartVisitor);
 }
@@ -56,6 +60,7 @@ pub trait PartVisitor {
 // SAFETY: a component owns exactly one component, itself, at the offset 0.
 unsafe impl<T: Component> Bundle for T {
     const HAS_ENABLEABLE: bool = T::ENABLEABLE;
+    const HAS_TRACKED: bool = is_tracked::<T>();
 
     #[inline(always)]
     fn visit_parts(offset: usize, visitor: &mut impl PartVisitor) {
@@ -69,6 +74,7 @@ macro_rules! tuple_bundle {
         // SAFETY: `visit` passes each member its own offset once, and each member is a `Bundle`.
         unsafe impl<$($name: Bundle),*> Bundle for ($($name,)*) {
             const HAS_ENABLEABLE: bool = false $(|| $name::HAS_ENABLEABLE)*;
+            const HAS_TRACKED: bool = false $(|| $name::HAS_TRACKED)*;
 
             #[inline(always)]
             fn visit_parts(_offset: usize, _visitor: &mut impl PartVisitor) {

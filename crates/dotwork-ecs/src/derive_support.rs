@@ -11,6 +11,7 @@ pub use crate::bundle::PartVisitor;
 use crate::commands::EntityCommand;
 use crate::component::{Buffer, BufferElement, Component, ComponentType, PerChunk};
 pub use crate::component::{Fieldless, IsCopy, PlainData, SharedValue, Whole};
+pub use crate::component::{TrackedByChunk, TrackedByEntity};
 pub use crate::query::{Named, NamedTerms};
 use crate::snapshot::CommandLoader;
 pub use crate::snapshot::Registered;

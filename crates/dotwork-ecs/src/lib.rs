@@ -60,7 +60,7 @@ pub use dotwork_macros::{
 pub use error::{Error, Failure, Result};
 pub use job::{ChunkIndex, ChunkJob, DenseIndex, EntityJob, ForJobs, QueryJob, Scheduled};
 pub use query::{
-    Absent, AnyOf, Changed, Columns, DidChange, Enabled, EnabledColumn, EnabledMut, Filter,
+    Absent, Added, AnyOf, Changed, Columns, DidChange, Enabled, EnabledColumn, EnabledMut, Filter,
     IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems, Item, Lookup, Mut, Or,
     OrderChanged, PreparedQuery, Query, QueryBuilder, QueryChunk, QueryData, Single, With,
     WithDisabled, WithPresent, Without, WriteGroups,

@@ -48,6 +48,7 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
             #[automatically_derived]
             unsafe impl #parameters __Bundle for #ident #arguments #bounds {
                 const HAS_ENABLEABLE: ::core::primitive::bool = false #(|| #bundles::HAS_ENABLEABLE)*;
+                const HAS_TRACKED: ::core::primitive::bool = false #(|| #bundles::HAS_TRACKED)*;
 
                 #[inline(always)]
                 fn visit_parts(

@@ -12,7 +12,7 @@ use crate::{paths, split};
 const MAX_CHUNK_ROWS: u16 = 512;
 
 /// The options that both derives take, for messages.
-const COMMON_OPTIONS: &str = "`enableable`, `cleanup`, `chunk_rows = N`, `write_group = Type`, \
+const COMMON_OPTIONS: &str = "`enableable`, `tracked`, `cleanup`, `chunk_rows = N`, `write_group = Type`, \
                               `left_out`, `mark = \"text\"`, `baking_only`, `temporary`, \
                               `relationship`, `own_description`";
 
@@ -22,6 +22,11 @@ pub(crate) fn expand_component(input: &DeriveInput) -> Result<TokenStream> {
     if let (Some(shared), true) = (&options.shared, options.enableable) {
         let message = "a shared component cannot be enableable: its value belongs to a whole \
                        chunk\nhelp: add a separate enableable tag";
+        return Err(Error::new_spanned(shared, message));
+    }
+    if let (Some(shared), true) = (&options.shared, options.is_tracked) {
+        let message = "a shared component cannot be tracked by entity: its value belongs to a \
+                       whole chunk\nhelp: remove `tracked` or `shared`";
         return Err(Error::new_spanned(shared, message));
     }
     let ecs = paths::layer("ecs");
@@ -192,6 +197,7 @@ struct Options {
     sources_of: Option<Type>,
     is_buffer: bool,
     enableable: bool,
+    is_tracked: bool,
     has_own_description: bool,
     /// Builder calls on the definition, in the order written.
     calls: Vec<TokenStream>,
@@ -247,6 +253,7 @@ impl Options {
                 self.sources_of = Some(relationship);
             }
             "enableable" => self.enableable = true,
+            "tracked" => self.is_tracked = true,
             "own_description" => self.has_own_description = true,
             "mark" => {
                 let mark: syn::LitStr = meta.value()?.parse()?;
@@ -315,7 +322,10 @@ impl Options {
             }
         };
         let stored = stored(quote!(Self));
+        let tracking =
+            if self.is_tracked { quote!(TrackedByEntity) } else { quote!(TrackedByChunk) };
         quote! {
+            type Tracking = #ecs::derive_support::#tracking;
             const ENABLEABLE: ::core::primitive::bool = #enableable;
 
             fn definition() -> #ecs::Definition<#stored> {

@@ -4,6 +4,7 @@
 //! a column for each type. [`World::import`](dotwork_ecs::World::import) checks the rest.
 
 use std::collections::HashSet;
+use std::iter::repeat_n;
 use std::sync::Arc;
 
 use dotwork_app::SceneName;
@@ -66,6 +67,7 @@ fn read_frames(frames: &mut FrameSequence) -> Result<Contents> {
         free: directory.free,
         retired: directory.retired,
         types: types.collect(),
+        recorded_additions: identities(additions.recorded_additions),
         archetypes,
         shared,
         systems: each(directory.systems.into_iter().zip(additions.systems), |of| blobs.system(of))?,
@@ -144,11 +146,15 @@ fn read_archetypes(
     frames: &mut FrameSequence,
 ) -> Result<Vec<ArchetypeImage>> {
     let total: u64 = directory.archetypes.iter().map(|of| u64::from(of.chunks)).sum();
-    let mut chunks = Vec::new();
+    let (mut chunks, format) = (Vec::new(), frames.version());
     while (chunks.len() as u64) < total {
         let mut input = Decoder::new(frames.next_payload()?);
         while input.remaining() > 0 {
-            chunks.push(blobs.chunk(ChunkRecord::decode(&mut input)?)?);
+            let mut chunk = blobs.chunk(ChunkRecord::decode(&mut input)?)?;
+            if format > 1 {
+                add_row_versions(&mut chunk, Vec::decode(&mut input)?)?;
+            }
+            chunks.push(chunk);
         }
     }
     if chunks.len() as u64 > total {
@@ -169,6 +175,21 @@ fn read_archetypes(
         }
         Ok(ArchetypeImage { types: types.clone(), is_remnant: *is_remnant, chunks })
     })
+}
+
+fn add_row_versions(chunk: &mut ChunkImage, records: Vec<RowVersionsRecord>) -> Result<()> {
+    let misfit = || SaveErrorKind::corrupt("the versions of a chunk's rows do not fit it");
+    let rows = chunk.entities.len();
+    let expand = |runs: Vec<(u16, u64)>| {
+        let each = runs.into_iter().flat_map(|(count, version)| repeat_n(version, count.into()));
+        let each: Vec<_> = each.take(rows + 1).collect();
+        if [0, rows].contains(&each.len()) { Ok(each) } else { Err(misfit()) }
+    };
+    for RowVersionsRecord { column, changed, added } in records {
+        let column = chunk.columns.get_mut(column as usize).ok_or_else(misfit)?;
+        (column.changed, column.added) = (expand(changed)?, expand(added)?);
+    }
+    Ok(())
 }
 
 /// The file's blobs, which turn the records that refer to them into images.
@@ -207,7 +228,12 @@ impl Blobs {
             return Err(SaveErrorKind::corrupt(format_args!("a chunk claims {rows} entities")));
         }
         let columns = each(columns, |ColumnRecord { version, disabled, data }| {
-            Ok(ColumnImage { version, disabled, values: self.data(data)?, shared: None })
+            Ok(ColumnImage {
+                version,
+                disabled,
+                values: self.data(data)?,
+                ..ColumnImage::default()
+            })
         })?;
         Ok(ChunkImage { entities, order_version, open_rank, columns })
     }
@@ -279,6 +305,7 @@ impl Blobs {
             ignore_write_groups: false,
             changed,
             order_changed,
+            added: Vec::new(),
         };
         let rest = rest.unwrap_or_else(|| vec![common; clauses.len()]);
         if rest.len() != clauses.len() {
@@ -290,6 +317,7 @@ impl Blobs {
             ignore_write_groups: rest.ignore_write_groups,
             changed: identities(rest.changed),
             order_changed: rest.order_changed,
+            added: identities(rest.added),
         });
         Ok(QueryImage {
             alternatives: alternatives.collect(),

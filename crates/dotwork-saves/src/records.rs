@@ -4,7 +4,8 @@
 //! they mirror those of [`dotwork_ecs::image`], which are free to change.
 //!
 //! Format 2 has the records of format 1, and adds to them: [`Additions`], a Rust path in each name,
-//! the variants that hold alternatives, and an index in place of each shared value of a chunk.
+//! the variants that hold alternatives, an index in place of each shared value of a chunk, and a
+//! list of [`RowVersionsRecord`]s after each chunk.
 
 use dotwork_app::SceneName;
 use dotwork_assets::container::{BlobTypes, Format};
@@ -80,6 +81,8 @@ pub(super) struct Additions {
     pub namesakes: Vec<(String, bool)>,
     /// The scene that the app had changed to, if it had.
     pub scene: Option<SceneRecord>,
+    /// The component types for which the world records when each entity gains them.
+    pub recorded_additions: Vec<String>,
     /// The type of each of the directory's contents.
     pub blob_types: BlobTypes,
     /// The executable that wrote it, if a filter depends on that.
@@ -213,6 +216,7 @@ pub(super) struct AlternativeRecord {
     pub ignore_write_groups: bool,
     pub changed: Vec<String>,
     pub order_changed: bool,
+    pub added: Vec<String>,
 }
 
 #[derive(Describe)]
@@ -257,6 +261,15 @@ pub(super) struct ColumnRecord {
     pub version: u64,
     pub disabled: Vec<u16>,
     pub data: Data,
+}
+
+/// The versions of one column's rows, as runs: how many rows in a row have which version.
+#[derive(Describe)]
+pub(super) struct RowVersionsRecord {
+    /// An index into the chunk's columns.
+    pub column: u32,
+    pub changed: Vec<(u16, u64)>,
+    pub added: Vec<(u16, u64)>,
 }
 
 /// Encoded values.

@@ -21,7 +21,11 @@ pub(super) fn to_bytes(contents: &Contents) -> Result<Vec<u8>> {
     let Contents { image, format, .. } = contents;
     let (mut writer, mut frames) = (Writer::default(), ChunkFrames::default());
     for chunk in image.archetypes.iter().flat_map(|archetype| &archetype.chunks) {
-        writer.chunk(chunk, contents)?.encode(frames.next_chunk());
+        let out = frames.next_chunk();
+        writer.chunk(chunk, contents)?.encode(out);
+        if *format > 1 {
+            row_versions(chunk).encode(out);
+        }
     }
     let mut directory = Encoder::new();
     let additions = (*format > 1).then(|| writer.additions(contents)).transpose()?;
@@ -77,6 +81,7 @@ impl Writer {
             points: image.points.iter().map(|of| join(&of.point, &of.path)).collect(),
             namesakes: namesakes.iter().map(|of| (name(&of.identity), of.was_used)).collect(),
             build: *build,
+            recorded_additions: names(&image.recorded_additions),
             scene: scene.as_ref().map(scene_record).transpose()?,
             blob_types: BlobTypes::default(),
         })
@@ -186,9 +191,12 @@ impl Writer {
             ignore_write_groups: of.ignore_write_groups,
             changed: names(&of.changed),
             order_changed: of.order_changed,
+            added: names(&of.added),
         }));
         let common = alternatives.first().filter(|first| {
-            !first.ignore_write_groups && alternatives.iter().all(|other| other == *first)
+            !first.ignore_write_groups
+                && first.added.is_empty()
+                && alternatives.iter().all(|other| other == *first)
         });
         let record = QueryRecord {
             clauses: query
@@ -254,6 +262,18 @@ impl Writer {
         self.blobs_by_address.insert(address, index);
         Ok(index)
     }
+}
+
+fn row_versions(chunk: &ChunkImage) -> Vec<RowVersionsRecord> {
+    let runs =
+        |each: &[u64]| each.chunk_by(u64::eq).map(|run| (run.len() as u16, run[0])).collect();
+    let columns = (0..).zip(&chunk.columns);
+    let tracked = columns.filter(|(_, of)| !of.changed.is_empty() || !of.added.is_empty());
+    Vec::from_iter(tracked.map(|(column, of)| RowVersionsRecord {
+        column,
+        changed: runs(&of.changed),
+        added: runs(&of.added),
+    }))
 }
 
 fn scene_record(scene: &SceneName) -> Result<SceneRecord> {

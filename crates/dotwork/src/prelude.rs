@@ -13,7 +13,7 @@ pub use crate::bake::{
 pub use crate::camera::{FlyCamera, OrbitCamera};
 pub use crate::describe::Describe;
 pub use crate::ecs::{
-    Absent, AnyOf, Buffer, BufferElement, Bundle, Cache, Changed, ChunkIndex, ChunkJob,
+    Absent, Added, AnyOf, Buffer, BufferElement, Bundle, Cache, Changed, ChunkIndex, ChunkJob,
     CommandBuffer, CommandWriter, Commands, Component, DenseIndex, DidChange, Disabled, Enabled,
     EnabledMut, Entity, EntityJob, Error, Failure, Filter, FixedRate, Group, IgnoreEnabled,
     IncludeDisabled, IncludePrefabs, IntoSystem, Jobs, Linked, LinkedGroup, Local, Lookup, Mut, Or,

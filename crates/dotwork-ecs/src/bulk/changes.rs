@@ -327,8 +327,8 @@ impl World {
         Ok(())
     }
 
-    /// Switches `T` on or off for each target. A query reaches every entity in the chunks that
-    /// pass its filters, whatever its bits, and skips chunks that have no `T`.
+    /// Switches `T` on or off for each target. A query reaches every entity that passes its
+    /// filters, whatever its bits, and skips chunks that have no `T`.
     ///
     /// # Errors
     /// If `T` is not enableable, a listed entity has none, or the query is of another world.
@@ -360,12 +360,17 @@ impl World {
                 query.core.wait(self, Mode::Read);
                 self.jobs.wait_for_type(info, Mode::Write);
                 let selector = query.core.selector(self, &query.filters);
-                for (id, _) in
-                    selector.archetypes().flat_map(|(_, chunks)| selector.passing(chunks))
-                {
-                    self.storage().enable_chunk(id, info, enabled, self.version);
+                let mut singly = Vec::new();
+                for (found, chunks) in selector.archetypes() {
+                    let holders = selector.passing(chunks).filter(|it| it.1.column(info).is_some());
+                    for (id, chunk) in holders {
+                        match selector.rows_whatever_their_bits(found, chunk) {
+                            None => self.storage().enable_chunk(id, info, enabled, self.version),
+                            Some(rows) => singly.extend(rows.iter().map(|at| chunk.entities()[at])),
+                        }
+                    }
                 }
-                Ok(())
+                singly.into_iter().try_for_each(|entity| self.switch(entity, info, enabled))
             }
         }
     }

@@ -26,6 +26,10 @@ pub trait BufferElement: Describe + Send + Sync {
     /// Whether each entity has an enabled bit for the buffer.
     const ENABLEABLE: bool = false;
 
+    /// Whether changes are tracked by chunk or by entity.
+    #[doc(hidden)]
+    type Tracking: super::Tracking;
+
     /// The buffer's name and abilities. Called once per process.
     #[doc(hidden)]
     fn definition() -> Definition<Buffer<Self>>;
@@ -216,6 +220,7 @@ impl<T: BufferElement> Buffer<T> {
 
 impl<T: BufferElement> Component for Buffer<T> {
     type Kind = kind::Plain;
+    type Tracking = T::Tracking;
     const ENABLEABLE: bool = T::ENABLEABLE;
 
     fn definition() -> Definition<Self> {

@@ -14,6 +14,7 @@ use super::builtin::Remnant;
 use super::definition::{Definition, TypeOptions};
 use super::kind::{is_split, storage_kind_of};
 use super::registry::info_of;
+use super::tracking::is_tracked;
 use super::transposer::Transposer;
 
 /// Where a type's values live.
@@ -32,6 +33,8 @@ pub struct Info {
     pub(crate) layout: Layout,
     pub(crate) kind: StorageKind,
     pub(crate) enableable: bool,
+    /// Whether each entity has a change version of its own.
+    pub(crate) is_tracked: bool,
     pub(crate) needs_drop: bool,
     pub(crate) is_copy: bool,
     pub(crate) can_clone: bool,
@@ -203,6 +206,7 @@ impl Info {
             layout: Layout::new::<T>(),
             kind: storage_kind_of::<T>(),
             enableable: T::ENABLEABLE,
+            is_tracked: is_tracked::<T>(),
             needs_drop: mem::needs_drop::<T>(),
             is_copy: definition.is_copy || is_split::<T>(),
             can_clone: definition.clone.is_some(),

@@ -13,6 +13,7 @@ mod relation;
 mod relationship;
 mod split;
 mod split_types;
+mod tracking;
 mod transposer;
 
 pub use buffer::{Buffer, BufferElement};
@@ -31,6 +32,8 @@ pub(crate) use registry::info_of;
 pub(crate) use relation::{LinkRules, LinkTargets, Relation, Role, SourceList};
 pub use relationship::{Links, Relationship, Source, SourceElement, Sources};
 pub use split::{Split, Whole};
+pub(crate) use tracking::{IfTracked, Room, is_tracked};
+pub use tracking::{TrackedByChunk, TrackedByEntity, Tracking};
 pub(crate) use transposer::Transposer;
 
 /// Data that an entity can have. Derive it: an implementation by hand is not supported.
@@ -66,6 +69,7 @@ pub(crate) use transposer::Transposer;
 /// | `shared` | Entities are grouped into chunks by value. Needs `Clone + Default + Eq + Hash` |
 /// | `split` | Is stored as a column per field: see [`Split`]. Needs `Copy` |
 /// | `relationship` | Links the entity to a target: see [`Relationship`] |
+/// | `tracked` | [`Changed`](crate::Changed) is exact by entity, and not by chunk |
 /// | `cleanup` | Survives the entity's destruction, until it is removed |
 /// | `chunk_rows = N` | Chunks with this type hold at most `N` entities |
 /// | `write_group = T` | Joins the write group of `T` |
@@ -83,6 +87,10 @@ pub trait Component: Describe + Send + Sync {
 
     /// Whether each entity has an enabled bit for this type.
     const ENABLEABLE: bool = false;
+
+    /// Whether changes are tracked by chunk or by entity.
+    #[doc(hidden)]
+    type Tracking: Tracking;
 
     /// Whether a loop may lend a copy of a value in place of the value.
     #[doc(hidden)]

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
 
 use super::definition::{Definition, TypeOptions};
-use super::{Component, kind};
+use super::{Component, TrackedByChunk, kind};
 
 /// The component `T` as one value for a whole chunk, such as the bounds of its entities.
 ///
@@ -31,6 +31,7 @@ pub struct PerChunk<T>(pub T);
 
 impl<T: Component + Clone + Default> Component for PerChunk<T> {
     type Kind = kind::Chunk;
+    type Tracking = TrackedByChunk;
 
     fn definition() -> Definition<Self> {
         let plain = T::definition().options;

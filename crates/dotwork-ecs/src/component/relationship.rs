@@ -132,6 +132,7 @@ impl<R: Relationship<Source = Self>> SourceElement for Source<R> {
 
 impl<R: Relationship> BufferElement for Source<R> {
     type Inline = [Self; 4];
+    type Tracking = super::TrackedByChunk;
 
     fn definition() -> Definition<Buffer<Self>> {
         // A definition is made once and kept for good, so leaking a name loses nothing.

@@ -10,7 +10,9 @@ use dotwork_math::Simd;
 
 use super::kernel::{JobCode, Visit, Walk};
 use crate::component::CHUNK_ROWS;
-use crate::query::{ChunkCache, ChunkTests, Match, Matcher, Selector, Span, Terms, Versions};
+use crate::query::{
+    ChunkCache, ChunkTests, ColumnSource, Lent, Match, Matcher, Selector, Span, Terms, Versions,
+};
 use crate::storage::{ChunkId, LOOKAHEAD, RowMask, Storage};
 use crate::util::discard_panic;
 
@@ -92,6 +94,26 @@ impl<W: Walk, S: ArgState, C> TypedJob<W, S, C> {
         let matcher = unsafe { &*self.matcher };
         Selector { storage, matcher, tests: self.tests.as_deref(), since: self.versions.since }
     }
+
+    /// Opens a chunk of `len` rows, of which the job will visit all or those in `mask`.
+    ///
+    /// # Safety
+    /// The rows must exist, and the caller must have the job's access to them.
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "runs within the access that the job declared")]
+    unsafe fn open<'a>(
+        from: impl ColumnSource<'a>,
+        versions: Versions,
+        len: usize,
+        mask: Option<&RowMask>,
+    ) -> <W::Terms as Terms>::Cursor {
+        let cursor = W::Terms::open(from, versions);
+        if W::BY_ENTITY {
+            // SAFETY: the caller has access to the rows.
+            unsafe { W::Terms::mark_lent(cursor, Lent::Chunk(len, mask)) };
+        }
+        cursor
+    }
 }
 
 #[expect(unsafe_code, reason = "runs within the access that the job declared")]
@@ -137,6 +159,8 @@ impl<W: Walk, S: ArgState, C: JobCode<W, S>> ErasedJob for TypedJob<W, S, C> {
                 let indices = if S::INDEXED { index..index + 1 } else { 0..0 };
                 if found.tests_bits() {
                     storage.prefetch_bits(rest);
+                }
+                if found.tests_bits() || selector.is_by_row() {
                     rows = selector.rows(found, chunk);
                     (rows.as_ref(), indices)
                 } else {
@@ -149,7 +173,9 @@ impl<W: Walk, S: ArgState, C: JobCode<W, S>> ErasedJob for TypedJob<W, S, C> {
             if mask.is_some_and(RowMask::is_empty) {
                 continue;
             }
-            let (cursor, mut len) = (W::Terms::open(chunk, self.versions), chunk.len());
+            // SAFETY: the selector gave these rows, and the job has its access to them.
+            let (cursor, mut len) =
+                (unsafe { Self::open(chunk, self.versions, chunk.len(), mask) }, chunk.len());
             // A vector loop ends with some scalar steps, so one long loop beats many short ones.
             while Self::CAN_JOIN_CHUNKS
                 && !self.shares_bits
@@ -160,7 +186,8 @@ impl<W: Walk, S: ArgState, C: JobCode<W, S>> ErasedJob for TypedJob<W, S, C> {
                 && selector.passes(next)
                 && selector.rows(found, next).is_none()
             {
-                W::Terms::open(next, self.versions);
+                // SAFETY: the selector gave all of its rows, and the job has its access to them.
+                unsafe { Self::open(next, self.versions, next.len(), None) };
                 (len, rest) = (len + next.len(), &rest[1..]);
                 storage.prefetch(rest);
             }
@@ -207,9 +234,11 @@ impl<W: Walk, S: ArgState, C: JobCode<W, S>> ErasedJob for TypedJob<W, S, C> {
         }
         let (versions, simd, populations) = (self.versions, self.simd, &storage.populations[..]);
         for (index, (cached, columns)) in parts {
+            let len = populations[cached.archetype.0 as usize] as usize;
             let visit = Visit {
-                cursor: W::Terms::open(columns, versions),
-                len: populations[cached.archetype.0 as usize] as usize,
+                // SAFETY: all rows of a cached chunk match, and the job has its access to them.
+                cursor: unsafe { Self::open(columns, versions, len, None) },
+                len,
                 mask: None,
                 is_often_short: true,
                 storage,

@@ -10,7 +10,7 @@ use super::builder::Launch;
 use super::kernel::Exclusive;
 use super::row_loop::Entities;
 use crate::query::{
-    Filter, Filters, InPlace, Item, Iter, IterSource, QueryData, ScratchRow, Terms, Yes,
+    Filter, Filters, InPlace, Item, Iter, IterSource, Lent, QueryData, ScratchRow, Terms, Yes,
 };
 use crate::util::Direction;
 
@@ -119,6 +119,7 @@ impl<'a, D: QueryData, F> LendingIter<'a, D, F> {
         unsafe {
             D::Terms::copy::<InPlace>(cursor, ScratchRow::NONE, copies, Direction::ToScratch);
             self.lent = Some(cursor);
+            D::Terms::mark_lent(cursor, Lent::Row);
             Some(D::Terms::lend::<InPlace>(cursor, copies))
         }
     }

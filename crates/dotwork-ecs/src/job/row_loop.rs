@@ -122,7 +122,9 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<T, F, S> {
         mut code: C,
     ) {
         // Flag bytes are unpacked from whole words, so their loops cannot start at any row.
-        let gaps = mask.filter(|mask| Self::HAS_FLAGS || mask.has_more_runs_than(len / SHORT));
+        let gaps = mask.filter(|mask| {
+            Self::HAS_FLAGS || mask.has_only_short_runs() || mask.has_more_runs_than(len / SHORT)
+        });
         let runs = mask.filter(|_| gaps.is_none());
         let mut next = runs.map_or(Some(0..len), |mask| mask.run_from(0));
         while let Some(rows) = next {
@@ -284,28 +286,30 @@ impl<T: Terms, F: Filter, S: ArgState> Loops<T, F, S> {
 /// The caller must have the terms' access to the rows in `mask`, and `part` must be open for them.
 #[inline(never)]
 #[expect(unsafe_code, reason = "hands out each row's references once")]
-unsafe fn scattered<T: Terms, F, S: ArgState, C: Call<Entities<T, F>, S>>(
+unsafe fn scattered<T: Terms, F: Filter, S: ArgState, C: Call<Entities<T, F>, S>>(
     cursor: T::Cursor,
     mask: &RowMask,
     mut part: S::Part,
     mut code: C,
 ) {
     let mut offset = 0;
-    for (word, mut bits) in mask.as_words().iter().copied().enumerate() {
-        while bits != 0 {
+    mask.for_each(
+        F::IS_SPARSE,
+        #[inline(always)]
+        |first, bit| {
             // SAFETY: the caller has access to each row in `mask`, and opened `part` for that many
             // items. Each row comes up once.
             unsafe {
                 with_item::<T, ()>(
-                    T::after(cursor, 64 * word),
-                    bits.trailing_zeros() as usize,
+                    T::after(cursor, first),
+                    bit,
                     #[inline(always)]
                     |item| code.call(item, S::item(&mut part, offset)),
                 );
             }
-            (bits, offset) = (bits & (bits - 1), offset + 1);
-        }
-    }
+            offset += 1;
+        },
+    );
 }
 
 /// What has been prepared for one call of a loop.

@@ -73,6 +73,12 @@ impl<D: QueryData> QueryBuilder<D> {
         self
     }
 
+    /// Each type was gained lately, as for [`Added`](crate::Added).
+    pub fn added(mut self, types: impl IntoIterator<Item = ComponentType>) -> Self {
+        self.draft.require_added(types.into_iter().map(|component| component.0));
+        self
+    }
+
     /// Adds a typed filter, such as an option.
     pub fn filter<F: Filter>(mut self) -> Self {
         F::apply(&mut self.draft);

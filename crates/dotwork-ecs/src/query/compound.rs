@@ -6,7 +6,7 @@ use dotwork_math::kernel::Outputs;
 
 use super::description::Term;
 use super::lending::{Footprint, ScratchRow, Shape};
-use super::terms::{ColumnSource, Columns, Flag, Item, No, QueryData, Terms, Versions};
+use super::terms::{ColumnSource, Columns, Flag, Item, Lent, No, QueryData, Terms, Versions};
 use crate::storage::Chunk;
 use crate::util::{Direction, for_tuples};
 
@@ -45,6 +45,14 @@ unsafe impl<T: Terms> Terms for Option<T> {
     #[inline(always)]
     fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor {
         if T::is_in(from) { (true, T::open(from, versions), 0) } else { Self::UNUSED }
+    }
+
+    #[inline(always)]
+    unsafe fn mark_lent((is_in, cursor, first): Self::Cursor, rows: Lent<'_>) {
+        if is_in {
+            // SAFETY: the inner cursor is open, and the caller meets the requirements for `T`.
+            unsafe { T::mark_lent(T::after(cursor, first), rows) }
+        }
     }
 
     #[inline(always)]
@@ -169,6 +177,12 @@ macro_rules! tuple_terms {
             #[inline(always)]
             fn open<'a>(mut _from: impl ColumnSource<'a>, _versions: Versions) -> Self::Cursor {
                 ($($name::open(take(&mut _from, $name::COUNT), _versions),)*)
+            }
+
+            #[inline(always)]
+            unsafe fn mark_lent(_cursor: Self::Cursor, _rows: Lent<'_>) {
+                // SAFETY: the caller of `mark_lent` has the access of every member to the rows.
+                unsafe { $($name::mark_lent(_cursor.$index, _rows);)* }
             }
 
             #[inline(always)]
@@ -299,6 +313,12 @@ unsafe impl<S: NamedTerms> Terms for Named<S> {
     #[inline(always)]
     fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor {
         FieldTerms::<S>::open(from, versions)
+    }
+
+    #[inline(always)]
+    unsafe fn mark_lent(cursor: Self::Cursor, rows: Lent<'_>) {
+        // SAFETY: the caller meets the requirements, which are those of the fields.
+        unsafe { FieldTerms::<S>::mark_lent(cursor, rows) }
     }
 
     #[inline(always)]

@@ -146,7 +146,7 @@ impl Clause {
                 }
             }
         }
-        for &info in &self.changes.types {
+        for &info in self.changes.types.iter().chain(&self.changes.added) {
             if self.need_of(info).is_none() && terms.iter().all(|term| term.info != info) {
                 self.needs.push((info, Need::All));
             }
@@ -196,6 +196,12 @@ impl Draft {
     pub(super) fn watch(&mut self, types: impl Iterator<Item = &'static Info>) {
         for info in types {
             self.clauses.iter_mut().for_each(|clause| clause.changes.watch(info));
+        }
+    }
+
+    pub(super) fn require_added(&mut self, types: impl Iterator<Item = &'static Info>) {
+        for info in types {
+            self.clauses.iter_mut().for_each(|clause| clause.changes.require_added(info));
         }
     }
 

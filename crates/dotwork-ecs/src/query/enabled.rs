@@ -10,7 +10,7 @@ use super::description::{Need, Term, Usage};
 use super::lending::{Footprint, ScratchRow, Shape};
 use super::terms::{ColumnSource, No, QueryData, Terms, Versions, Yes, column_of, term};
 use super::tracked::ColumnCursor;
-use crate::component::Component;
+use crate::component::{Component, is_tracked};
 use crate::storage::{Column, DisabledRows, RowMask};
 use crate::util::Direction;
 use crate::util::bit_bytes::{self, SET as DISABLED};
@@ -38,6 +38,21 @@ unsafe fn unpack(bits: &DisabledRows, first: usize, len: usize, scratch: Scratch
     // SAFETY: the caller gives up that much memory.
     let bytes = unsafe { slice::from_raw_parts_mut(scratch.flags.cast(), words.len()) };
     bit_bytes::unpack(&bits.load().as_words()[words], bytes);
+}
+
+/// Those of `len` rows from `first` whose byte has its lowest bit set, as that of a row that was
+/// switched or written has.
+///
+/// # Safety
+/// `scratch` must have a column with a byte for each of the rows, and for the rest of their last word.
+#[inline]
+#[expect(unsafe_code, reason = "reads a loop's scratch memory")]
+pub(super) unsafe fn marked_rows(first: usize, len: usize, scratch: ScratchRow) -> RowMask {
+    let (mut rows, words) = (RowMask::default(), words_of(first, len));
+    // SAFETY: the caller has written that many bytes.
+    let bytes = unsafe { slice::from_raw_parts(scratch.flags.cast(), words.len()) };
+    bit_bytes::pack_lowest(bytes, &mut rows.as_words_mut()[words]);
+    rows
 }
 
 fn bit_term<T: Component>(usage: Usage) -> Term {
@@ -189,6 +204,8 @@ pub struct EnabledColumn<'a> {
     column: &'a Column,
     version: u64,
     len: usize,
+    /// Whether the type is tracked by entity. In a loop, the compiler knows the answer.
+    is_tracked: bool,
 }
 
 impl std::fmt::Debug for EnabledColumn<'_> {
@@ -217,6 +234,9 @@ impl EnabledColumn<'_> {
     pub fn set(&mut self, row: usize, enabled: bool) {
         self.bits(row).set_shared(row, !enabled);
         self.column.stamp_access(self.version);
+        if self.is_tracked {
+            self.column.mark_row_shared(row, self.version);
+        }
     }
 
     #[inline]
@@ -292,6 +312,10 @@ unsafe impl<T: Component> Terms for EnabledMut<'static, T> {
             if bit_bytes::pack(bytes, &mut disabled.as_words_mut()[words]) {
                 bits(column).store(disabled);
                 column.stamp_access(version);
+                if is_tracked::<T>() {
+                    // SAFETY: these are the bytes that were just packed.
+                    column.mark_rows(unsafe { marked_rows(first, len, scratch) }, version);
+                }
             }
         }
     }
@@ -330,6 +354,7 @@ unsafe impl<T: Component> Terms for EnabledMut<'static, T> {
     unsafe fn columns<'a>(((column, version), _): Self::Cursor, len: usize) -> Self::Columns<'a> {
         // SAFETY: the caller of `columns` has access to the chunk for `'a`, which keeps the column
         // alive.
-        EnabledColumn { column: unsafe { &*column }, version, len }
+        let column = unsafe { &*column };
+        EnabledColumn { column, version, len, is_tracked: is_tracked::<T>() }
     }
 }

@@ -21,9 +21,13 @@ impl<F: Condition> Filter for F {}
 
 /// What a [`Filter`] does. Other crates cannot name this, so they cannot add filters.
 pub trait Condition: 'static {
-    /// Whether it names an enableable type, so that some of a chunk's rows may not match. It only
-    /// guides the choice of a loop.
+    /// Whether it tests enabled bits or versions by row, so that some of a chunk's rows may not
+    /// match. It only guides the choice of a loop.
     const MAY_SKIP_ROWS: bool = false;
+
+    /// Whether it tests versions by row, and so is likely to pass only a few rows of a chunk. It too
+    /// only guides the choice of a loop.
+    const IS_SPARSE: bool = false;
 
     /// Adds the condition to a query.
     fn apply(draft: &mut Draft);
@@ -59,11 +63,80 @@ type_filters! {
     WithDisabled => |draft, types| draft.require(Need::Disabled, types);
     /// Each type is present, whatever its bit.
     WithPresent => |draft, types| draft.require(Need::Present, types);
-    /// Passes the *chunks* in which a type was written since the system last ran.
-    ///
-    /// Where a tuple has several change and order filters, any one suffices.
-    /// A type that the query does not otherwise mention is required.
-    Changed => |draft, types| draft.watch(types);
+}
+
+/// Passes the entities whose `T` was written since the system last ran.
+///
+/// That is exact if `T` has `#[component(tracked)]`. Otherwise a write to one entity lets its whole
+/// *chunk* pass.
+///
+/// Where a tuple has several change and order filters, any one suffices. A type that the query does
+/// not otherwise mention is required.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// #[derive(Component)]
+/// #[component(tracked)]
+/// struct Health(u32);
+/// #[derive(Component)]
+/// struct Redraws(u32);
+///
+/// let mut world = World::new();
+/// let orcs = world.spawn_batch((0..2).map(|_| (Health(9), Redraws(0))));
+/// world.add_system(|mut bars: Query<&mut Redraws, Changed<Health>>| {
+///     bars.for_each(|redraws| redraws.0 += 1);
+/// })?;
+/// world.update(0.1);
+/// world.set(orcs[1], Health(4))?;
+/// world.update(0.1);
+/// assert_eq!((world.get::<Redraws>(orcs[0])?.0, world.get::<Redraws>(orcs[1])?.0), (1, 2));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Changed<T>(PhantomData<T>);
+
+impl<T: Bundle> Condition for Changed<T> {
+    const MAY_SKIP_ROWS: bool = T::HAS_ENABLEABLE || T::HAS_TRACKED;
+    const IS_SPARSE: bool = T::HAS_TRACKED;
+
+    fn apply(draft: &mut Draft) {
+        draft.watch(types_of::<T>());
+    }
+}
+
+/// Passes exactly the entities that gained `T` since the system last ran, or that were created with
+/// it. A new value for a component that an entity has already does not count.
+///
+/// It works for any component. A world starts to record a type's additions when a query first names
+/// this filter, and earlier ones are new only to a system's first run.
+///
+/// It must hold beside the other filters of a tuple, and for each type of a tuple `T`. A type that
+/// the query does not otherwise mention is required.
+///
+/// ```
+/// # use dotwork_ecs::*;
+/// # #[derive(Component)] struct Health(u32);
+/// # #[derive(Component)] struct Burning;
+/// let mut world = World::new();
+/// let orc = world.spawn(Health(9));
+/// world.add_system(|mut lit: Query<&mut Health, Added<Burning>>| {
+///     lit.for_each(|health| health.0 -= 2);
+/// })?;
+/// world.add(orc, Burning)?;
+/// (0..3).for_each(|_| world.update(0.1));
+/// assert_eq!(world.get::<Health>(orc)?.0, 7);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Added<T>(PhantomData<T>);
+
+impl<T: Bundle> Condition for Added<T> {
+    const MAY_SKIP_ROWS: bool = true;
+    const IS_SPARSE: bool = true;
+
+    fn apply(draft: &mut Draft) {
+        draft.require_added(types_of::<T>());
+    }
 }
 
 macro_rules! switches {
@@ -119,6 +192,7 @@ macro_rules! tuple_filter {
     ($($name:ident $index:tt)+) => {
         impl<$($name: Filter),+> Condition for ($($name,)+) {
             const MAY_SKIP_ROWS: bool = $($name::MAY_SKIP_ROWS)||+;
+            const IS_SPARSE: bool = $($name::IS_SPARSE)||+;
 
             fn apply(draft: &mut Draft) {
                 $($name::apply(draft);)+
@@ -127,6 +201,7 @@ macro_rules! tuple_filter {
 
         impl<$($name: Filter),+> Condition for Or<($($name,)+)> {
             const MAY_SKIP_ROWS: bool = $($name::MAY_SKIP_ROWS)||+;
+            const IS_SPARSE: bool = $($name::IS_SPARSE)&&+;
 
             fn apply(draft: &mut Draft) {
                 union(draft, &[$($name::apply),+]);

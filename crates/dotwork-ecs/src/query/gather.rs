@@ -6,7 +6,7 @@ use dotwork_jobs::parts::Mode;
 use super::description::Usage;
 use super::filter::Filter;
 use super::lending::with_item;
-use super::terms::{QueryData, Terms};
+use super::terms::{Lent, QueryData, Terms};
 use super::view::Query;
 use crate::component::{Component, info_of, kind};
 use crate::error::Error;
@@ -63,6 +63,9 @@ impl<D: QueryData, F: Filter> Query<'_, D, F> {
         let mut values = values.iter();
         for selected in self.ready(Mode::Write).chunks() {
             let cursor = <&mut T>::open(selected.chunk, self.versions());
+            let rows = Lent::Chunk(selected.chunk.len(), selected.mask.as_ref());
+            // SAFETY: the selector gave the rows, and the exclusively borrowed query may write `T`.
+            unsafe { <&mut T>::mark_lent(cursor, rows) };
             for (row, value) in selected.rows().iter().zip(&mut values) {
                 // SAFETY: the row exists, and the exclusively borrowed query may write `T`.
                 unsafe { with_item::<&mut T, _>(cursor, row, |own| own.clone_from(value)) };

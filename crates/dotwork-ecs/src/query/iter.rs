@@ -196,7 +196,7 @@ pub struct QueryChunk<'a, D: QueryData> {
     pub columns: Columns<'a, D>,
     /// The handles of all entities in the chunk.
     pub entities: &'a [Entity],
-    /// The rows whose enabled bits match the query. The columns hold the others too.
+    /// The rows that match the query. The columns hold the others too.
     pub rows: RowMask,
     /// The chunk's place among all chunks of the query's archetypes, whatever the filters.
     pub index: usize,

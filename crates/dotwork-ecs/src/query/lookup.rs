@@ -12,7 +12,7 @@ use super::matcher::Matcher;
 use super::prepared::QueryCore;
 use super::terms::{QueryData, Versions};
 use crate::component::kind::{Writable, assert_not_split};
-use crate::component::{Component, Info, info_of};
+use crate::component::{Component, Info, info_of, is_tracked};
 use crate::error::Error;
 use crate::storage::{Column, Finder, Storage, ValuePtr};
 use crate::world::World;
@@ -91,6 +91,8 @@ pub struct Lookup<'w, D: LookupTerm, F: Filter = ()> {
     versions: Versions,
     /// `None` inside a job, which has waited already.
     home: Option<(&'w World, &'w QueryCore)>,
+    /// Whether other threads may be using the same lookup.
+    is_parallel: bool,
     marker: PhantomData<fn(D, F) -> (D, F)>,
 }
 
@@ -107,6 +109,7 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
             filter: is_filter::<F>().then(|| core.matcher(world)),
             versions: Versions { now: world.version(), since: world.running.since },
             home: Some((world, core)),
+            is_parallel: false,
             marker: PhantomData,
         }
     }
@@ -247,11 +250,16 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
         Ok(column.is_enabled(row))
     }
 
-    /// Whether the type was written in the entity's chunk since the system last ran.
+    /// Whether the entity's component was written since the system last ran. Unless the type is
+    /// `tracked`, a write to any entity of its chunk counts.
     #[inline]
     pub fn did_change(&self, entity: Entity) -> bool {
         let found = self.find(entity, Mode::Read);
-        found.is_some_and(|(column, _)| column.version() > self.versions.since)
+        found.is_some_and(|(column, row)| {
+            let changes = column.changes().filter(|_| is_tracked::<D::Component>());
+            let is_new = |version| version > self.versions.since;
+            is_new(column.version()) && changes.is_none_or(|changes| is_new(changes.get(row)))
+        })
     }
 
     /// The argument that lets a job read through this lookup. The job gets a `Lookup<&T>`.
@@ -282,11 +290,22 @@ impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
     #[inline(always)]
     fn place_to_write(&mut self, entity: Entity) -> Option<ValuePtr<T>> {
         let (column, row) = self.find(entity, Mode::Write)?;
-        column.stamp_access(self.versions.now);
+        self.stamp(column, row);
         Some(column.value(row))
     }
 
-    /// The entity's component, if it is alive and has one. Stamps its chunk as changed.
+    #[inline(always)]
+    fn stamp(&self, column: &Column, row: usize) {
+        column.stamp_access(self.versions.now);
+        if is_tracked::<T>() {
+            match self.is_parallel {
+                true => column.mark_row_shared(row, self.versions.now),
+                false => column.mark_row(row, self.versions.now),
+            }
+        }
+    }
+
+    /// The entity's component, if it is alive and has one. Stamps it as changed.
     #[inline(always)]
     #[expect(unsafe_code, reason = "turns raw columns into references")]
     pub fn try_get_mut(&mut self, entity: Entity) -> Option<&mut T> {
@@ -295,7 +314,7 @@ impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
         Some(unsafe { &mut *self.place_to_write(entity)?.as_ptr() })
     }
 
-    /// The entity's component. Stamps its chunk as changed.
+    /// The entity's component. Stamps it as changed.
     ///
     /// # Errors
     /// As for [`get`](Self::get).
@@ -308,7 +327,7 @@ impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
         Ok(unsafe { &mut *place.as_ptr() })
     }
 
-    /// Replaces the entity's component, and stamps its chunk as changed. This is how a split
+    /// Replaces the entity's component, and stamps it as changed. This is how a split
     /// component is written.
     ///
     /// # Errors
@@ -332,7 +351,7 @@ impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
             self.find(entity, Mode::Write).ok_or_else(|| self.lookup_error(entity))?;
         let not_enableable = || Error::NotEnableable { component: column.info.public() };
         column.disabled.as_ref().ok_or_else(not_enableable)?.set_shared(row, !enabled);
-        column.stamp_access(self.versions.now);
+        self.stamp(column, row);
         Ok(())
     }
 
@@ -367,7 +386,7 @@ pub struct LookupView<'a, D, const PARALLEL: bool = true, F = ()> {
     world: &'a World,
     core: &'a QueryCore,
     mode: Mode,
-    state: LookupState<D, F>,
+    state: LookupState<D, PARALLEL, F>,
 }
 
 /// What a job's loop needs of a lookup. The references really last only as long as the part.
@@ -377,7 +396,7 @@ pub struct LookupPart {
     versions: Versions,
 }
 
-pub struct LookupState<D, F> {
+pub struct LookupState<D, const PARALLEL: bool, F> {
     storage: *const Storage,
     info: &'static Info,
     filter: Option<*const Matcher>,
@@ -388,18 +407,18 @@ pub struct LookupState<D, F> {
 #[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
 // SAFETY: the pointers lead to tables that only a structural change writes, and the job's claim on
 // the structure's fence rules that out. Components are `Send` and `Sync`.
-unsafe impl<D, F> Send for LookupState<D, F> {}
+unsafe impl<D, const PARALLEL: bool, F> Send for LookupState<D, PARALLEL, F> {}
 #[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
 // SAFETY: `&LookupState` only allows copying the pointers, which any thread may do because it is
 // `Send`.
-unsafe impl<D, F> Sync for LookupState<D, F> {}
+unsafe impl<D, const PARALLEL: bool, F> Sync for LookupState<D, PARALLEL, F> {}
 
 #[expect(unsafe_code, reason = "implements an unsafe trait")]
 // SAFETY: it declares the type's fence, and the one that keeps the storage as it is.
 unsafe impl<D: LookupTerm + 'static, const PARALLEL: bool, F: Filter> JobArg
     for LookupView<'_, D, PARALLEL, F>
 {
-    type State = LookupState<D, F>;
+    type State = LookupState<D, PARALLEL, F>;
 
     fn declare(&self, visit: &mut dyn FnMut(&Fence, Mode)) {
         self.core.fences(self.world, |fence, mode| {
@@ -420,7 +439,9 @@ unsafe impl<D: LookupTerm + 'static, const PARALLEL: bool, F: Filter> JobArg
 unsafe impl<D: LookupTerm + 'static, F: Filter> ParallelArg for LookupView<'_, D, true, F> {}
 
 #[expect(unsafe_code, reason = "turns raw columns into references")]
-impl<D: LookupTerm + 'static, F: Filter> ArgState for LookupState<D, F> {
+impl<D: LookupTerm + 'static, const PARALLEL: bool, F: Filter> ArgState
+    for LookupState<D, PARALLEL, F>
+{
     type Part = LookupPart;
     type Item<'a> = Lookup<'a, D>;
     const KEYED: bool = false;
@@ -438,7 +459,7 @@ impl<D: LookupTerm + 'static, F: Filter> ArgState for LookupState<D, F> {
         let LookupPart { finder, filter, versions } = *part;
         // With no filter, its code would still take registers from the job's loop.
         let filter = if is_filter::<F>() { filter } else { None };
-        Lookup { finder, filter, versions, home: None, marker: PhantomData }
+        Lookup { finder, filter, versions, home: None, is_parallel: PARALLEL, marker: PhantomData }
     }
 }
 

@@ -36,8 +36,8 @@ pub(crate) use description::{Clause, Description, Pattern, QueryOptions, Usage, 
 pub(crate) use detached::DetachedQuery;
 pub use enabled::{Enabled, EnabledColumn, EnabledMut};
 pub use filter::{
-    Absent, AnyOf, Changed, Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems,
-    Or, OrderChanged, With, WithDisabled, WithPresent, Without, WriteGroups,
+    Absent, Added, AnyOf, Changed, Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs,
+    IncludeSystems, Or, OrderChanged, With, WithDisabled, WithPresent, Without, WriteGroups,
 };
 pub use history::FilterUse;
 pub(crate) use history::{FilterHistory, Setting, Settings};
@@ -52,7 +52,7 @@ pub use read_only::AsReadOnly;
 pub(crate) use selector::{ChunkTests, Filters, Selector};
 pub(crate) use separation::{FilterEdit, Strategy};
 pub use single::Single;
+pub(crate) use terms::{ColumnSource, Lent, Terms, Versions, Yes, assert_per_entity};
 pub use terms::{Columns, Item, QueryData};
-pub(crate) use terms::{Terms, Versions, Yes, assert_per_entity};
 pub use tracked::{DidChange, Mut};
 pub use view::Query;

@@ -39,6 +39,9 @@ unsafe impl Sync for QueryCore {}
 impl QueryCore {
     pub fn new(world: &World, description: Description) -> Arc<Self> {
         world.note_named_types(&description);
+        for info in description.changes.iter().flat_map(|filter| &filter.added) {
+            world.storage().record_additions(info);
+        }
         let matcher = Matchers::find(world.storage(), &description.pattern);
         let fences = description.usage.iter().map(|&(info, usage)| {
             let mode = if usage <= Usage::Read { Mode::Read } else { Mode::Write };

@@ -1,14 +1,17 @@
 //! The query terms `&T` and `&mut T`.
 
+use std::ptr;
+
 use dotwork_math::kernel::Outputs;
 
 use super::description::{Term, Usage};
 use super::lending::{Footprint, ScratchRow, Shape};
-use super::terms::{ColumnSource, No, QueryData, Terms, Versions, Yes, column_of, term};
+use super::terms::{ColumnSource, Lent, No, QueryData, Terms, Versions, Yes, column_of, term};
+use super::tracked::ColumnCursor;
 use super::values::{CopyOf, Values};
-use crate::component::Component;
 use crate::component::kind::{self, Kind, Writable};
-use crate::storage::Chunk;
+use crate::component::{Component, IfTracked, Room};
+use crate::storage::{Chunk, RowMask};
 use crate::util::Direction;
 
 impl<T: Component> QueryData for &T {
@@ -105,13 +108,14 @@ impl<T: Component<Kind: Writable>> QueryData for &mut T {
 unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
     type Item<'a> = &'a mut T;
     type Columns<'a> = <T::Kind as Kind<T>>::ColumnMut<'a>;
-    type Cursor = Values<T, true>;
+    /// For a type that is tracked by entity, it also has the column and the current row.
+    type Cursor = (Values<T, true>, IfTracked<T, (ColumnCursor, usize)>);
     type Writes = Yes;
     type Reading = &'static T;
     type Copies = CopyOf<T>;
     type IfSplit<A, B> = <T::Kind as Kind<T>>::IfSplit<A, B>;
-    const UNUSED: Self::Cursor = Values::UNUSED;
-    const FOOTPRINT: Footprint = Self::Cursor::FOOTPRINT;
+    const UNUSED: Self::Cursor = (Values::UNUSED, Room::EMPTY);
+    const FOOTPRINT: Footprint = Values::<T, true>::FOOTPRINT;
     const PER_ENTITY: bool = kind::is_per_row::<T>();
 
     fn list(terms: &mut Vec<Term>) {
@@ -130,22 +134,34 @@ unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
         // This is not `stamp_access`, which would skip the note if a spawn by the same system has
         // already stamped this version.
         column.note_access(versions.now);
-        Values::first(values)
+        (Values::first(values), Room::with(|| ((ptr::from_ref(column), versions.now), 0)))
     }
 
     #[inline(always)]
-    fn written(cursor: &mut Self::Cursor, len: usize, outputs: &mut Outputs) {
+    unsafe fn mark_lent((_, tracked): Self::Cursor, rows: Lent<'_>) {
+        let Some(((column, version), row)) = tracked.get() else { return };
+        // SAFETY: the caller has access to the chunk, which keeps the column alive.
+        let column = unsafe { &*column };
+        match rows {
+            Lent::Row => column.mark_row(row, version),
+            Lent::Chunk(len, None) => column.mark_rows(RowMask::first(len), version),
+            Lent::Chunk(_, Some(&mask)) => column.mark_rows(mask, version),
+        }
+    }
+
+    #[inline(always)]
+    fn written((cursor, _): &mut Self::Cursor, len: usize, outputs: &mut Outputs) {
         cursor.register(len, outputs);
     }
 
     #[inline(always)]
-    unsafe fn after(cursor: Self::Cursor, rows: usize) -> Self::Cursor {
+    unsafe fn after((cursor, tracked): Self::Cursor, rows: usize) -> Self::Cursor {
         // SAFETY: the caller of `after` guarantees that the column has this many more rows.
-        unsafe { cursor.after(rows) }
+        (unsafe { cursor.after(rows) }, tracked.update(|(column, row)| (column, row + rows)))
     }
 
     #[inline(always)]
-    fn leads_into(cursor: Self::Cursor, len: usize, next: &Chunk) -> bool {
+    fn leads_into((cursor, _): Self::Cursor, len: usize, next: &Chunk) -> bool {
         cursor.leads_into(len, column_of::<T>(next).1)
     }
 
@@ -153,12 +169,16 @@ unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
     unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a> {
         // SAFETY: the caller of `item` guarantees that the row exists, and that it may write it for
         // `'a`.
-        unsafe { &mut *cursor.after(row).in_place() }
+        unsafe {
+            let cursor = Self::after(cursor, row);
+            Self::mark_lent(cursor, Lent::Row);
+            &mut *cursor.0.in_place()
+        }
     }
 
     #[inline(always)]
     unsafe fn stage<H: Shape>(
-        cursor: Self::Cursor,
+        (cursor, _): Self::Cursor,
         len: usize,
         scratch: ScratchRow,
         direction: Direction,
@@ -168,14 +188,17 @@ unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
     }
 
     #[inline(always)]
-    unsafe fn lend<'a, H: Shape>(cursor: Self::Cursor, copy: *mut CopyOf<T>) -> Self::Item<'a> {
+    unsafe fn lend<'a, H: Shape>(
+        (cursor, _): Self::Cursor,
+        copy: *mut CopyOf<T>,
+    ) -> Self::Item<'a> {
         // SAFETY: the caller of `lend` may write the row for `'a`, and leaves the copy to the item.
         unsafe { &mut *cursor.lend::<H>(copy) }
     }
 
     #[inline(always)]
     unsafe fn copy<H: Shape>(
-        cursor: Self::Cursor,
+        (cursor, _): Self::Cursor,
         scratch: ScratchRow,
         copy: *mut CopyOf<T>,
         direction: Direction,
@@ -188,6 +211,9 @@ unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
     unsafe fn columns<'a>(cursor: Self::Cursor, len: usize) -> Self::Columns<'a> {
         // SAFETY: the caller of `columns` guarantees that the rows exist, and that it may write
         // them for `'a`.
-        unsafe { T::Kind::column_mut(cursor.start(), len) }
+        unsafe {
+            Self::mark_lent(cursor, Lent::Chunk(len, None));
+            T::Kind::column_mut(cursor.0.start(), len)
+        }
     }
 }

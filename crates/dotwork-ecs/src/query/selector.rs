@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use dotwork_describe::Entity;
 
-use super::changes::ChangeFilter;
+use super::changes::{ChangeFilter, RowTest};
 use super::chunk_cache::ChunkCache;
 use super::description::Description;
 use super::matcher::{Match, Matcher};
@@ -22,8 +22,10 @@ pub(crate) struct ChunkTests {
     changes: ChangeFilter,
     /// The change filter of each clause, if they differ.
     by_clause: Vec<ChangeFilter>,
-    /// The types that were added to the change filters at run time.
-    pub added: Vec<&'static Info>,
+    /// The types that the change filters were told to watch at run time.
+    pub also_watched: Vec<&'static Info>,
+    /// Whether a chunk that passes may have rows that do not.
+    is_by_row: bool,
     pub shared: Vec<Arc<SharedValue>>,
 }
 
@@ -40,6 +42,23 @@ impl ChunkTests {
     #[inline(never)]
     fn any_clause(&self, found: &Match, test: &dyn Fn(&ChangeFilter) -> bool) -> bool {
         found.clauses().any(|clause| test(&self.by_clause[clause]))
+    }
+
+    /// The rows of a chunk that pass tests which are by row, unless all do.
+    #[inline(never)]
+    fn rows(&self, found: &Match, test: RowTest<'_>, tests_bits: bool) -> Option<RowMask> {
+        let all = RowMask::first(test.chunk.len());
+        let enabled = |only_clause: Option<usize>| {
+            let counts = |clause| only_clause.is_none_or(|only| only == clause);
+            tests_bits.then(|| found.rows(test.chunk, counts)).flatten().unwrap_or(all)
+        };
+        let rows = if self.by_clause.is_empty() {
+            self.changes.rows(test).and(enabled(None))
+        } else {
+            let of_clause = |at: usize| self.by_clause[at].rows(test).and(enabled(Some(at)));
+            found.clauses().map(of_clause).fold(RowMask::default(), RowMask::or)
+        };
+        (!all.minus(rows).is_empty()).then_some(rows)
     }
 }
 
@@ -62,7 +81,8 @@ impl Filters {
             [only] => ChunkTests { changes: only.clone(), ..ChunkTests::default() },
             each => ChunkTests { by_clause: each.to_vec(), ..ChunkTests::default() },
         };
-        Self { tests: Some(Arc::new(tests)), since: None }
+        let is_by_row = description.changes.iter().any(ChangeFilter::is_by_row);
+        Self { tests: Some(Arc::new(ChunkTests { is_by_row, ..tests })), since: None }
     }
 
     fn tests_mut(&mut self) -> &mut ChunkTests {
@@ -96,9 +116,10 @@ impl Filters {
             return Err(Error::InvalidQuery { component: info.public(), reason });
         }
         let tests = self.tests_mut();
-        if !tests.added.contains(&info) {
-            tests.added.push(info);
+        if !tests.also_watched.contains(&info) {
+            tests.also_watched.push(info);
         }
+        tests.is_by_row |= info.is_tracked;
         match &mut tests.by_clause[..] {
             [] => tests.changes.watch(info),
             each => each.iter_mut().for_each(|filter| filter.watch(info)),
@@ -159,14 +180,37 @@ impl<'a> Selector<'a> {
             && tests.missing_value(chunk).is_none()
     }
 
+    /// Whether a chunk that passes may have rows that do not, whatever their enabled bits.
+    #[inline(always)]
+    pub fn is_by_row(&self) -> bool {
+        self.tests.is_some_and(|tests| tests.is_by_row)
+    }
+
     /// The matching rows of a chunk that passes, unless all match.
     #[inline(always)]
     pub fn rows(&self, found: &Match, chunk: &Chunk) -> Option<RowMask> {
+        self.rows_or_one(found, chunk, None)
+    }
+
+    /// Like `rows`. With `only`, it need be right for no other row.
+    #[inline(always)]
+    fn rows_or_one(&self, found: &Match, chunk: &Chunk, only: Option<usize>) -> Option<RowMask> {
         let Self { tests, since, matcher, .. } = *self;
+        if let Some(tests) = tests.filter(|tests| tests.is_by_row) {
+            let test = RowTest { chunk, since, members: &matcher.group_members, only };
+            return tests.rows(found, test, true);
+        }
         found.rows(chunk, move |clause| {
             let filter = tests.and_then(|tests| tests.by_clause.get(clause));
             filter.is_none_or(|filter| filter.passes(chunk, since, &matcher.group_members))
         })
+    }
+
+    /// Like `rows`, but no enabled bit is tested.
+    pub fn rows_whatever_their_bits(&self, found: &Match, chunk: &Chunk) -> Option<RowMask> {
+        let (since, members) = (self.since, &self.matcher.group_members);
+        let tests = self.tests.filter(|tests| tests.is_by_row)?;
+        tests.rows(found, RowTest { chunk, since, members, only: None }, false)
     }
 
     /// Of the `following` chunks after one that failed, how many are sure to fail as well.
@@ -270,7 +314,9 @@ impl<'a> Selector<'a> {
     #[inline]
     pub fn find(self, entity: Entity) -> Result<(&'a Chunk, usize), Error> {
         let (chunk, row) = self.storage.find(entity).ok_or_else(|| Error::gone(entity, None))?;
-        let has_row = |found: &Match| self.rows(found, chunk).is_none_or(|rows| rows.contains(row));
+        let has_row = |found: &Match| {
+            self.rows_or_one(found, chunk, Some(row)).is_none_or(|rows| rows.contains(row))
+        };
         match self.matcher.get(chunk.archetype).is_some_and(has_row) && self.passes(chunk) {
             true => Ok((chunk, row)),
             false => Err(Error::NotMatched { entity }),

@@ -8,7 +8,7 @@ use dotwork_math::kernel::Outputs;
 use super::description::{Need, Term, Usage};
 use super::lending::{Footprint, ScratchRow, Shape};
 use crate::component::{Component, info_of};
-use crate::storage::{Chunk, Column};
+use crate::storage::{Chunk, Column, RowMask};
 use crate::util::Direction;
 
 /// What a query gives for each entity: one of the terms below, a tuple of terms, or a struct of
@@ -18,12 +18,12 @@ use crate::util::Direction;
 /// |---|---|---|
 /// | `Entity` | The handle | `&[Entity]` |
 /// | `&T` | The value | `&[T]`, or `&T` for a shared or chunk component |
-/// | `&mut T` | The value, and stamps the chunk as changed | `&mut [T]`, or `&mut T` |
+/// | `&mut T` | The value, and stamps it as changed | `&mut [T]`, or `&mut T` |
 /// | [`Mut<T>`](crate::Mut) | The value, and stamps only if it is written | `Mut<[T]>` |
 /// | `Option<Term>` | The term, if the entity has its types | `Option<…>` |
 /// | [`Enabled<T>`](crate::Enabled) | The enabled bit | A [`RowMask`](crate::RowMask) |
 /// | [`EnabledMut<T>`](crate::EnabledMut) | A switch for the bit | An [`EnabledColumn`](crate::EnabledColumn) |
-/// | [`DidChange<T>`](crate::DidChange) | Whether the chunk's `T` changed | The same |
+/// | [`DidChange<T>`](crate::DidChange) | Whether its `T` changed | Whether any `T` did |
 ///
 /// ```
 /// # use dotwork_ecs::*;
@@ -85,6 +85,15 @@ pub struct Versions {
     pub(crate) now: u64,
     /// What counts as changed: anything newer.
     pub(crate) since: u64,
+}
+
+/// The rows that are about to be lent through a cursor.
+#[derive(Clone, Copy, Debug)]
+pub enum Lent<'a> {
+    /// The cursor's first row.
+    Row,
+    /// Those in the mask, or all of a chunk of this length. The cursor is at its first row.
+    Chunk(usize, Option<&'a RowMask>),
 }
 
 /// Where terms find the columns of one chunk: the chunk itself, or its entry in a chunk cache.
@@ -149,6 +158,15 @@ pub unsafe trait Terms: 'static {
     /// Makes a cursor at the chunk's first row, and marks the written columns as changed. Panics
     /// unless `is_in(from)`.
     fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor;
+
+    /// Marks rows as changed, in the types that are tracked by entity and lent as `&mut T`. Call it
+    /// before [`lend`](Self::lend), which must store no version if its loop is to be vectorised.
+    /// `item` and `columns` mark their rows themselves.
+    ///
+    /// # Safety
+    /// The rows must exist, and the caller must have the access to them that `list` declares.
+    #[inline(always)]
+    unsafe fn mark_lent(_: Self::Cursor, _: Lent<'_>) {}
 
     /// A cursor whose first item is the one that many rows on.
     ///

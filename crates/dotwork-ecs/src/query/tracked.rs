@@ -7,18 +7,19 @@ use std::{ptr, slice};
 use dotwork_math::kernel::Outputs;
 
 use super::description::{Term, Usage};
+use super::enabled::marked_rows;
 use super::lending::{Footprint, ScratchRow, Shape};
 use super::terms::{ColumnSource, No, QueryData, Terms, Versions, Yes, column_of, term};
 use super::values::{CopyOf, Values};
-use crate::component::Component;
 use crate::component::kind::{self, Kind, PerEntity};
-use crate::storage::Column;
+use crate::component::{Component, IfTracked, Room};
+use crate::storage::{Column, RowMask};
 use crate::util::Direction;
 
 /// A column, and the version that writes to it stamp with.
 pub(super) type ColumnCursor = (*const Column, u64);
 
-/// Like `&mut T`, but stamps its chunk as changed only when it is written through.
+/// Like `&mut T`, but counts as a change only when it is written through.
 pub struct Mut<'a, T: ?Sized> {
     value: &'a mut T,
     mark: WriteMark<'a>,
@@ -26,9 +27,44 @@ pub struct Mut<'a, T: ?Sized> {
 
 /// Where a [`Mut`] notes a write.
 enum WriteMark<'a> {
-    Column(&'a Column, u64),
+    /// The column, the version to stamp it with, and the rows to mark.
+    Column(&'a Column, u64, Unmarked),
     /// The row's own byte. The loop stamps the column afterwards if any row's is set.
     Byte(&'a mut u8),
+}
+
+/// The rows that a write has yet to mark. There are none unless the type is tracked by entity.
+#[derive(Clone, Copy, Default)]
+struct Unmarked {
+    first: u16,
+    len: u16,
+}
+
+impl WriteMark<'_> {
+    /// The mark of `len` rows. `first` is the first of them, if the type is tracked by entity.
+    ///
+    /// # Safety
+    /// The column must stay alive for as long as the result does.
+    #[inline(always)]
+    #[expect(unsafe_code, reason = "turns the pointer to a column back into a reference")]
+    unsafe fn new((column, version): ColumnCursor, first: Option<usize>, len: usize) -> Self {
+        let rows = first.map(|first| Unmarked { first: first as u16, len: len as u16 });
+        // SAFETY: the caller keeps the column alive.
+        Self::Column(unsafe { &*column }, version, rows.unwrap_or_default())
+    }
+}
+
+/// This stays out of line. The user's closure holds a copy of `deref_mut` for each write, and if it
+/// grows too large to be inlined, its loop is not vectorised.
+#[inline(never)]
+fn note_write(column: &Column, version: u64, rows: Unmarked) {
+    column.stamp_access(version);
+    match rows.len {
+        0 => {}
+        // A `Mut` may have been sent to another thread, while others mark their own rows.
+        1 => column.mark_row_shared(usize::from(rows.first), version),
+        len => column.mark_rows(RowMask::first(usize::from(len)), version),
+    }
 }
 
 impl<T: PartialEq> Mut<'_, T> {
@@ -62,7 +98,12 @@ impl<T: ?Sized> DerefMut for Mut<'_, T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
         match &mut self.mark {
-            WriteMark::Column(column, version) => column.stamp_access(*version),
+            WriteMark::Column(column, version, rows) => {
+                if rows.len != 0 || !column.is_stamped_with(*version) {
+                    std::hint::cold_path();
+                    note_write(column, *version, std::mem::take(rows));
+                }
+            }
             WriteMark::Byte(byte) => **byte = 1,
         }
         self.value
@@ -78,12 +119,13 @@ impl<T: Component<Kind: PerEntity>> QueryData for Mut<'_, T> {
 unsafe impl<T: Component<Kind: PerEntity>> Terms for Mut<'static, T> {
     type Item<'a> = Mut<'a, T>;
     type Columns<'a> = Mut<'a, [T]>;
-    type Cursor = (Values<T, true>, ColumnCursor);
+    /// For a type that is tracked by entity, it also has the current row.
+    type Cursor = (Values<T, true>, ColumnCursor, IfTracked<T, usize>);
     type Writes = Yes;
     type Reading = &'static T;
     type Copies = (CopyOf<T>, u8);
     type IfSplit<A, B> = <T::Kind as Kind<T>>::IfSplit<A, B>;
-    const UNUSED: Self::Cursor = (Values::UNUSED, (ptr::null(), 0));
+    const UNUSED: Self::Cursor = (Values::UNUSED, (ptr::null(), 0), Room::EMPTY);
     const FOOTPRINT: Footprint = Footprint { flag_bytes: 1, ..<&mut T>::FOOTPRINT };
 
     fn list(terms: &mut Vec<Term>) {
@@ -98,42 +140,51 @@ unsafe impl<T: Component<Kind: PerEntity>> Terms for Mut<'static, T> {
     #[inline(always)]
     fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor {
         let (column, values) = column_of::<T>(from);
-        (Values::first(values), (column, versions.now))
+        (Values::first(values), (column, versions.now), Room::with(|| 0))
     }
 
     #[inline(always)]
-    unsafe fn after((values, column): Self::Cursor, rows: usize) -> Self::Cursor {
+    unsafe fn after((values, column, row): Self::Cursor, rows: usize) -> Self::Cursor {
         // SAFETY: the caller of `after` guarantees that the column has this many more rows.
-        unsafe { (values.after(rows), column) }
+        (unsafe { values.after(rows) }, column, row.update(|row| row + rows))
     }
 
     #[inline(always)]
-    fn written((values, _): &mut Self::Cursor, len: usize, outputs: &mut Outputs) {
+    fn written((values, ..): &mut Self::Cursor, len: usize, outputs: &mut Outputs) {
         values.register(len, outputs);
     }
 
     #[inline(always)]
-    unsafe fn item<'a>((values, (column, version)): Self::Cursor, row: usize) -> Self::Item<'a> {
+    unsafe fn item<'a>(cursor: Self::Cursor, row: usize) -> Self::Item<'a> {
         // SAFETY: the caller of `item` guarantees that the row exists and that it may write the
         // value for `'a`. The chunk, and so the column, stays for as long as that access does.
         unsafe {
-            Mut { value: <&mut T>::item(values, row), mark: WriteMark::Column(&*column, version) }
+            let (values, column, row) = Self::after(cursor, row);
+            Mut { value: &mut *values.in_place(), mark: WriteMark::new(column, row.get(), 1) }
         }
     }
 
     #[inline(always)]
     unsafe fn stage<H: Shape>(
-        (values, (column, version)): Self::Cursor,
+        (values, (column, version), first): Self::Cursor,
         len: usize,
         scratch: ScratchRow,
         direction: Direction,
     ) {
-        // SAFETY: the caller has access to the chunk, and passes memory for the values and `len`
-        // bytes. Those are zeroed before they are read.
+        // SAFETY: the caller has access to the chunk, and passes memory for the values and a column
+        // of bytes for a whole chunk. Those are zeroed before they are read.
         unsafe {
             values.stage::<H>(len, scratch, direction);
             if H::COPIES && direction == Direction::ToScratch {
-                scratch.flags.write_bytes(0, len);
+                scratch.flags.write_bytes(0, first.get().map_or(len, |_| len.next_multiple_of(64)));
+            } else if H::COPIES
+                && let Some(first) = first.get()
+            {
+                let written = marked_rows(first, len, scratch);
+                if !written.is_empty() {
+                    (*column).stamp_access(version);
+                    (*column).mark_rows(written, version);
+                }
             } else if H::COPIES && slice::from_raw_parts(scratch.flags, len).contains(&1) {
                 (*column).stamp_access(version);
             }
@@ -142,16 +193,16 @@ unsafe impl<T: Component<Kind: PerEntity>> Terms for Mut<'static, T> {
 
     #[inline(always)]
     unsafe fn lend<'a, H: Shape>(
-        (values, (column, version)): Self::Cursor,
+        (values, column, row): Self::Cursor,
         copies: *mut Self::Copies,
     ) -> Self::Item<'a> {
         // SAFETY: the caller may write the row for `'a`, and leaves the copies to the item.
         unsafe {
-            let value = <&mut T>::lend::<H>(values, &raw mut (*copies).0);
+            let value = &mut *values.lend::<H>(&raw mut (*copies).0);
             let mark = if H::COPIES {
                 WriteMark::Byte(&mut (*copies).1)
             } else {
-                WriteMark::Column(&*column, version)
+                WriteMark::new(column, row.get(), 1)
             };
             Mut { value, mark }
         }
@@ -159,7 +210,7 @@ unsafe impl<T: Component<Kind: PerEntity>> Terms for Mut<'static, T> {
 
     #[inline(always)]
     unsafe fn copy<H: Shape>(
-        (values, _): Self::Cursor,
+        (values, ..): Self::Cursor,
         scratch: ScratchRow,
         copies: *mut Self::Copies,
         direction: Direction,
@@ -179,7 +230,7 @@ unsafe impl<T: Component<Kind: PerEntity>> Terms for Mut<'static, T> {
     }
 
     #[inline(always)]
-    unsafe fn columns<'a>((values, (column, version)): Self::Cursor, len: usize) -> Mut<'a, [T]> {
+    unsafe fn columns<'a>((values, column, row): Self::Cursor, len: usize) -> Mut<'a, [T]> {
         const {
             assert!(
                 !kind::is_split::<T>(),
@@ -191,13 +242,14 @@ unsafe impl<T: Component<Kind: PerEntity>> Terms for Mut<'static, T> {
         // write them for `'a`. The column stays for as long as that access does.
         unsafe {
             let value = slice::from_raw_parts_mut(values.in_place(), len);
-            Mut { value, mark: WriteMark::Column(&*column, version) }
+            Mut { value, mark: WriteMark::new(column, row.get(), len) }
         }
     }
 }
 
-/// Whether the chunk's `T` was written since the system last ran. It is false where there is no
-/// `T`. In a tuple, put it before a `&mut T`, which is itself such a write.
+/// Whether the entity would pass [`Changed<T>`](crate::Changed) or, for a chunk, whether any of its
+/// entities would. It is false where there is no `T`. In a tuple, put it before a `&mut T`, which is
+/// itself a change.
 #[derive(Debug)]
 pub struct DidChange<T>(bool, PhantomData<T>);
 
@@ -214,16 +266,18 @@ impl<T: Component> QueryData for DidChange<T> {
 }
 
 #[expect(unsafe_code, reason = "implements an unsafe trait")]
-// SAFETY: `open` reads only the version of `T`, which `list` declares as tested.
+// SAFETY: `open` reads only the versions of `T`, which `list` declares as tested.
 unsafe impl<T: Component> Terms for DidChange<T> {
     type Item<'a> = Self;
     type Columns<'a> = Self;
-    type Cursor = bool;
+    /// Whether the column has changed. For a type that is tracked by entity, it also has the rows
+    /// that had changed when it was opened, and the current row.
+    type Cursor = (bool, IfTracked<T, (RowMask, usize)>);
     type Writes = No;
     type Reading = Self;
     type Copies = ();
     type IfSplit<A, B> = B;
-    const UNUSED: bool = false;
+    const UNUSED: Self::Cursor = (false, Room::EMPTY);
 
     fn list(terms: &mut Vec<Term>) {
         terms.push(Term { need: None, ..term::<T>(Usage::Test) });
@@ -234,22 +288,24 @@ unsafe impl<T: Component> Terms for DidChange<T> {
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> bool {
-        from.column::<T>().is_some_and(|(column, _)| column.version() > versions.since)
+    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor {
+        let Some((column, _)) = from.column::<T>() else { return Self::UNUSED };
+        let rows = Room::with(|| (column.changed_rows(versions.since, None), 0));
+        (column.version() > versions.since, rows)
     }
 
     #[inline(always)]
-    unsafe fn after(changed: bool, _: usize) -> bool {
-        changed
+    unsafe fn after((changed, tracked): Self::Cursor, rows: usize) -> Self::Cursor {
+        (changed, tracked.update(|(mask, first)| (mask, first + rows)))
     }
 
     #[inline(always)]
-    unsafe fn item<'a>(changed: bool, _: usize) -> Self::Item<'a> {
-        Self(changed, PhantomData)
+    unsafe fn item<'a>((changed, tracked): Self::Cursor, row: usize) -> Self::Item<'a> {
+        Self(tracked.get().map_or(changed, |(mask, first)| mask.contains(first + row)), PhantomData)
     }
 
     #[inline(always)]
-    unsafe fn columns<'a>(changed: bool, _: usize) -> Self::Columns<'a> {
-        Self(changed, PhantomData)
+    unsafe fn columns<'a>((changed, tracked): Self::Cursor, _: usize) -> Self::Columns<'a> {
+        Self(tracked.get().map_or(changed, |(mask, _)| !mask.is_empty()), PhantomData)
     }
 }

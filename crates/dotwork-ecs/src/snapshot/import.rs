@@ -89,7 +89,7 @@ impl World {
         let removed = systems.import(image, &known)?;
         let resources = self.resources.import(image)?;
         let queues = self.queues.import(image, &known, &self.accepted_commands)?;
-        let storage = self.storage_mut().import(image, &types)?;
+        let storage = self.storage_mut().import(image, &types, &known)?;
         let (world, version, seen_types) = (Some(self.id), image.version, Default::default());
         self.restore(&Snapshot {
             world,

@@ -146,7 +146,7 @@ impl LoadedCommand {
             CommandKind::Append => {
                 for buffer in &command.values {
                     let (column, row) = world.column_of(entity, buffer.info)?;
-                    column.stamp(world.version());
+                    column.stamp_row(row, world.version());
                     world.note_write(entity, buffer.info);
                     // SAFETY: `new` checked that the type is a buffer. `column_of` has waited for
                     // every job that uses it, and the command owns the other value.

@@ -17,6 +17,7 @@ mod queues;
 mod registered;
 mod resources;
 mod ring;
+mod row_images;
 mod seen_types;
 mod start_point;
 mod state_hash;

@@ -27,6 +27,7 @@ impl DetachedQuery {
             ignore_write_groups: has_groups && !clause.options.write_groups,
             changed: sorted_names(&changes.types, set.changed.clone()),
             order_changed: changes.order,
+            added: sorted_names(&changes.added, Vec::new()),
         });
         Ok(QueryImage {
             alternatives: alternatives.collect(),
@@ -55,6 +56,7 @@ impl DetachedQuery {
                 changes: ChangeFilter {
                     types: types(&alternative.changed)?,
                     order: alternative.order_changed,
+                    added: types(&alternative.added)?,
                 },
             });
         }
@@ -85,7 +87,7 @@ impl DetachedQuery {
 }
 
 /// Adds to `names`. A query's own order of types may differ between processes.
-fn sorted_names(types: &[&'static Info], mut names: Vec<Identity>) -> Vec<Identity> {
+pub(super) fn sorted_names(types: &[&'static Info], mut names: Vec<Identity>) -> Vec<Identity> {
     names.extend(types.iter().map(|info| Identity::of(info)));
     sort_by(&mut names, Ord::cmp);
     names.dedup();
@@ -98,7 +100,7 @@ impl Filters {
         let mut image = FilterImage { query, since: self.since, ..FilterImage::default() };
         if let Some(tests) = &self.tests {
             let is_declared = |info| of.changes.iter().all(|filter| filter.types.contains(info));
-            let added = tests.added.iter().filter(|info| !is_declared(info));
+            let added = tests.also_watched.iter().filter(|info| !is_declared(info));
             image.changed.extend(added.map(|info| Identity::of(info)));
             for value in &tests.shared {
                 let mut out = Encoder::new();

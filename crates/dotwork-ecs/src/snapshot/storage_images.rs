@@ -6,12 +6,14 @@ use std::sync::Arc;
 use dotwork_describe::Encoder;
 
 use super::image::{ArchetypeImage, ChunkImage, ColumnImage, Image, Stored, TypeImage};
-use super::known_types::{invalid, quoted};
+use super::known_types::{KnownTypes, invalid, quoted};
+use super::query_images::sorted_names;
 use crate::component::{CHUNK_ROWS, Encoded, Info, MAX_SHARED, Remnant, StorageKind, info_of};
 use crate::error::Error;
 use crate::storage::{
     ChunkId, DisabledRows, Location, MAX_CHUNKS, OwnedValues, SavedArchetype, SavedChunk,
     SavedColumn, SavedEntities, SavedHandles, SavedStorage, SharedValue, SharedValues, Storage,
+    TrackedRows,
 };
 use crate::util::{HashMap, sort_by, sort_by_key};
 
@@ -82,7 +84,9 @@ impl SavedChunk {
             entities: self.entities.to_vec(),
             order_version: self.order_version,
             open_rank: if self.entities.len() < rows { self.open_position } else { 0 },
-            columns: columns.map(|column| column.export(shared)).collect::<Result<_, _>>()?,
+            columns: columns
+                .map(|column| column.export(self.entities.len(), shared))
+                .collect::<Result<_, _>>()?,
         })
     }
 
@@ -116,19 +120,26 @@ impl SavedChunk {
             )));
         }
         let columns = image.columns.iter().zip(types);
-        let columns = columns.map(|(column, info)| SavedColumn::import(column, info, rows, shared));
+        let columns = columns.map(|(column, info)| {
+            let tracked = TrackedRows::import(column, info, image)?;
+            Ok(SavedColumn { tracked, ..SavedColumn::import(column, info, rows, shared)? })
+        });
         Ok(Self {
             open_position: image.open_rank,
             order_version: image.order_version,
             entities: SavedHandles::of(&image.entities),
-            columns: columns.collect::<Result<_, _>>()?,
+            columns: columns.collect::<Result<_, Error>>()?,
             ..Self::unused()
         })
     }
 }
 
 impl SavedColumn {
-    fn export<'a>(&'a self, shared: &mut SharedExport<'a>) -> Result<ColumnImage, Error> {
+    fn export<'a>(
+        &'a self,
+        rows: usize,
+        shared: &mut SharedExport<'a>,
+    ) -> Result<ColumnImage, Error> {
         let info = self.values.info;
         let mut image = ColumnImage { version: self.version, ..ColumnImage::default() };
         match &self.shared {
@@ -138,6 +149,7 @@ impl SavedColumn {
         }
         let disabled = self.disabled.iter().flat_map(|rows| rows.iter());
         image.disabled.extend(disabled.map(|row| row as u16));
+        self.tracked.iter().for_each(|tracked| tracked.export(rows, &mut image));
         Ok(image)
     }
 
@@ -208,6 +220,7 @@ impl SavedStorage {
             });
         }
         image.shared = shared.values;
+        image.recorded_additions = sorted_names(&self.recorded_additions, Vec::new());
         (image.free, image.retired) = self.entities.unused_slots();
         Ok(())
     }
@@ -219,6 +232,7 @@ impl Storage {
         &mut self,
         image: &Image,
         types: &[&'static Info],
+        known: &KnownTypes,
     ) -> Result<SavedStorage, Error> {
         let (mut chunks, read) = (Vec::new(), HashMap::default());
         let mut shared = SharedImport { image: &image.shared, stored: &self.shared, read };
@@ -257,7 +271,18 @@ impl Storage {
             archetype.chunks.push(id);
             archetype.order_version = archetype.order_version.max(chunk.order_version);
         }
-        Ok(SavedStorage { entities, chunks, archetypes, ..SavedStorage::default() })
+        // Versions of additions that were not kept up to date would soon be wrong.
+        let columns = chunks.iter().flat_map(|chunk| &chunk.columns);
+        let with_additions = columns.filter(|it| it.tracked.iter().any(|of| of.added.is_some()));
+        let listed = image.recorded_additions.iter().filter_map(|name| known.named(name).ok());
+        let recorded_additions = listed.chain(with_additions.map(|it| it.values.info)).collect();
+        Ok(SavedStorage {
+            entities,
+            chunks,
+            archetypes,
+            recorded_additions,
+            ..SavedStorage::default()
+        })
     }
 }
 

@@ -75,6 +75,8 @@ pub(crate) struct Archetype {
     pub is_cached: Cell<bool>,
     /// Whether changes to its entities are [recorded](super::recording). Jobs never read this.
     pub is_watched: Cell<bool>,
+    /// Whether a column keeps [versions by row](super::row_tracking). Jobs never read this.
+    pub(super) has_tracked_rows: Cell<bool>,
     pub group_members: Vec<GroupMember>,
     /// Where its chunks with each shared value are.
     pub value_index: ValueIndex,
@@ -124,6 +126,7 @@ impl Archetype {
             }),
             is_cached: Cell::new(false),
             is_watched: Cell::new(false),
+            has_tracked_rows: Cell::new(false),
             column_of: column_of.into(),
             open: OpenChunks::new(),
             open_by_value: HashMap::default(),

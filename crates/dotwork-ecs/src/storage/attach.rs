@@ -96,8 +96,12 @@ impl Storage {
 
     /// Adds a whole chunk from outside the world. Its entities get the next handles.
     #[expect(unsafe_code, reason = "writes handles into raw columns")]
-    pub(super) fn adopt_chunk(&mut self, chunk: Chunk) -> ChunkId {
-        chunk.columns.iter().for_each(|column| column.stamp(self.now));
+    pub(super) fn adopt_chunk(&mut self, mut chunk: Chunk) -> ChunkId {
+        for column in &mut chunk.columns {
+            // Its rows may have versions of another world.
+            column.tracked = None;
+            column.stamp(self.now);
+        }
         let (handles, len) = (chunk.handles(), chunk.len());
         let id = self.store_chunk(chunk);
         self.entities.create_run(Location::new(id, 0), len, |row, entity| {

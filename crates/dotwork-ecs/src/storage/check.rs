@@ -78,6 +78,7 @@ impl Storage {
             let listed = self.column_table(info).get(id.0 as usize).copied().flatten();
             assert_eq!(listed, (column.stride != 0).then(|| column.block.data()), "{info:?}");
             assert!(column.version() <= archetype.newest(info), "{info:?} has a newest version");
+            column.check_row_versions(chunk);
             assert_eq!(column.shared.is_some(), info.kind == StorageKind::Shared);
             assert_eq!(column.disabled.is_some(), info.enableable);
             let stray = column.disabled.iter().map(|bits| bits.load());

@@ -12,6 +12,7 @@ use super::accesses::Accesses;
 use super::archetype::{Archetype, ArchetypeId, Slabs};
 use super::block::Block;
 use super::mask::DisabledRows;
+use super::row_tracking::TrackedRows;
 use super::shared::{SharedKey, SharedValue};
 use super::stamps::{Stamps, UNSTAMPED};
 use super::values::SPLIT;
@@ -49,6 +50,8 @@ pub struct Column {
     write_stamp: AtomicU64,
     /// Owns the value of a shared type, at which `block` points.
     pub(crate) shared: Option<Arc<SharedValue>>,
+    /// Its [versions by row](super::row_tracking), if it has any.
+    pub(super) tracked: Option<Box<TrackedRows>>,
 }
 
 #[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
@@ -73,6 +76,7 @@ impl Column {
             disabled,
             shared: None,
             accesses: None,
+            tracked: None,
         }
     }
 
@@ -115,7 +119,7 @@ impl Column {
     }
 
     /// Marks the column as changed at `version`. Every change to its values or enabled bits must
-    /// call this.
+    /// call this, and [mark its rows](Self::mark_row).
     #[inline(always)]
     pub(crate) fn stamp(&self, version: u64) {
         // Checking first also keeps threads that share a chunk from fighting over its cache line.
@@ -123,6 +127,12 @@ impl Column {
             self.version.store(version, Relaxed);
             self.raise_newest(version);
         }
+    }
+
+    /// Whether stamping the column with `version` would do nothing.
+    #[inline(always)]
+    pub(crate) fn is_stamped_with(&self, version: u64) -> bool {
+        self.version.load(Relaxed) == version
     }
 
     /// Like `stamp`, for a write by a query or lookup. It also notes the version for the journal.

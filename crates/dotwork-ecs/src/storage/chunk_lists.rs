@@ -264,7 +264,7 @@ impl Storage {
         if is_plain && owns_nothing && archetype.spare.is_none() {
             chunk.len = 0;
             for column in &chunk.columns {
-                column.stamp(0);
+                column.clear_versions();
                 column.disabled.iter().for_each(|bits| bits.store(RowMask::default()));
             }
             archetype.spare = Some(id);

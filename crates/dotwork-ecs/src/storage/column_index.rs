@@ -99,6 +99,9 @@ impl Storage {
     /// Adds the columns of a listed chunk to the indices. Call it when they are new or have moved.
     pub(super) fn index_chunk(&mut self, id: ChunkId) {
         self.invalidate_chunk_caches(id);
+        if self.archetype(self.chunk(id).archetype).has_tracked_rows.get() {
+            self.fit_row_versions(id);
+        }
         let chunk = &mut self.chunks[id.0 as usize];
         let archetype = &self.archetypes[chunk.archetype.0 as usize];
         for (column, newest) in chunk.columns.iter_mut().zip(&*archetype.newest) {

@@ -301,6 +301,8 @@ impl Storage {
     pub(super) fn check_watched(&self, id: ArchetypeId) {
         let archetype = self.archetype(id);
         let has_queue = self.log.borrow_mut().index(id, archetype);
-        archetype.is_watched.set(has_queue || self.listener.is_some());
+        archetype
+            .is_watched
+            .set(self.check_tracked(archetype) || has_queue || self.listener.is_some());
     }
 }

@@ -1,5 +1,6 @@
 //! One bit for each row of a chunk.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -8,14 +9,26 @@ use crate::component::CHUNK_ROWS;
 
 const WORDS: usize = CHUNK_ROWS / 64;
 
-/// A set of a chunk's rows: those whose enabled bits match a query.
+/// A set of a chunk's rows, such as those that match a query.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RowMask([u64; WORDS]);
 
 impl RowMask {
+    /// Every row that a chunk can have.
+    pub(crate) const ALL: Self = Self([u64::MAX; WORDS]);
+
+    /// Just this row.
+    #[inline]
+    pub(crate) fn of(row: usize) -> Self {
+        Self(std::array::from_fn(|word| u64::from(word == row / 64) << (row % 64)))
+    }
+
     /// The rows `0..len`.
     #[inline]
     pub(crate) fn first(len: usize) -> Self {
+        if len == CHUNK_ROWS {
+            return Self::ALL;
+        }
         Self(std::array::from_fn(|word| match len.saturating_sub(word * 64) {
             64.. => u64::MAX,
             bits => (1 << bits) - 1,
@@ -56,6 +69,32 @@ impl RowMask {
         })
     }
 
+    /// Visits the rows in ascending order, each as the first row of its word and its place there.
+    ///
+    /// A loop for each word is quickest when many rows are in the set. With only a few, the CPU
+    /// guesses wrongly where each such loop ends, so `is_sparse` makes it one loop over them all.
+    #[inline(always)]
+    pub(crate) fn for_each(&self, is_sparse: bool, mut visit: impl FnMut(usize, usize)) {
+        if !is_sparse {
+            for (word, mut bits) in self.0.iter().copied().enumerate() {
+                while bits != 0 {
+                    visit(64 * word, bits.trailing_zeros() as usize);
+                    bits &= bits - 1;
+                }
+            }
+            return;
+        }
+        let words = self.0.iter().rev();
+        let (mut left, mut bits) = (words.fold(0, |all, &word| 2 * all + u32::from(word != 0)), 0);
+        while left != 0 {
+            let word = left.trailing_zeros() as usize % WORDS;
+            bits = select_unpredictable(bits == 0, self.0[word], bits);
+            visit(64 * word, bits.trailing_zeros() as usize);
+            bits &= bits - 1;
+            left = select_unpredictable(bits == 0, left & (left - 1), left);
+        }
+    }
+
     /// The first unbroken run of rows at or after `from`.
     #[inline]
     pub(crate) fn run_from(&self, from: usize) -> Option<Range<usize>> {
@@ -74,6 +113,12 @@ impl RowMask {
             from = (from / 64 + 1) * 64;
         }
         CHUNK_ROWS
+    }
+
+    /// Roughly whether no unbroken run has as many as four rows.
+    #[inline]
+    pub(crate) fn has_only_short_runs(&self) -> bool {
+        self.0.iter().map(|word| word & word >> 1).all(|pairs| pairs & pairs >> 2 == 0)
     }
 
     /// Roughly whether it has more unbroken runs than `most`.

@@ -32,6 +32,8 @@ mod mask;
 mod owned;
 mod pages;
 mod recording;
+mod row_tracking;
+mod row_versions;
 mod rows;
 mod shared;
 mod spawn;
@@ -66,6 +68,8 @@ pub(crate) use mask::DisabledRows;
 pub use mask::RowMask;
 pub(crate) use owned::OwnedValues;
 pub(crate) use recording::{Event, Listener, Namer};
+pub(crate) use row_tracking::{LONG_AGO, TrackedRows};
+pub(crate) use row_versions::RowVersions;
 pub(crate) use shared::{SharedValue, SharedValues};
 pub(crate) use stamps::Stamps;
 pub use transfer::EntityMap;
@@ -96,6 +100,8 @@ pub(crate) struct Storage {
     /// Only the world's own thread uses the cell.
     pub log: RefCell<log::Log>,
     pub links: links::LinkState,
+    /// The types that `Added` filters have named. Only the world's own thread uses the cell.
+    pub recorded_additions: RefCell<Vec<&'static Info>>,
     /// While commands play, the remnants that they have made. Only the world's own thread uses it.
     pub new_remnants: RefCell<Option<HashSet<Entity>>>,
     chunks: Vec<Chunk>,
@@ -123,6 +129,7 @@ impl Storage {
             listener: None,
             log: RefCell::default(),
             links: links::LinkState::default(),
+            recorded_additions: RefCell::default(),
             new_remnants: RefCell::default(),
             chunks: Vec::new(),
             vacant_chunks: Vec::new(),

@@ -85,6 +85,7 @@ impl Storage {
 
     #[inline(never)]
     fn record_creation(&mut self, id: ChunkId, first: usize) {
+        self.mark_new_values(id, first..self.chunk(id).len(), ArchetypeId::EMPTY, |_| false);
         let (chunk, population) = (&self.chunks[id.0 as usize], self.entities.len());
         let entities = &chunk.entities()[first..];
         self.log.get_mut().record(chunk.archetype, entities, population, |_| Changes::ADDED);
@@ -106,6 +107,7 @@ impl Storage {
     pub(super) fn note_end(&mut self, at: Location) {
         if self.is_watched(self.chunk(at.chunk()).archetype) {
             self.record_ends(&[(at.chunk(), at.row()..at.row() + 1)]);
+            self.take_row_versions(at, None);
         }
     }
 
@@ -163,6 +165,7 @@ impl Storage {
         from: ArchetypeId,
         values: impl NewValues,
     ) {
+        self.mark_new_values(id, rows.clone(), from, |info| values.clone().any(|it| it.0 == info));
         let (to, entities) = (self.chunk(id).archetype, &self.chunk(id).entities()[rows]);
         let (mut log, population) = (self.log.borrow_mut(), self.entities.len());
         log.record(from, entities, population, self.change_of(from, to, values.clone()));

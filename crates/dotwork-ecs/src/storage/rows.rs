@@ -126,6 +126,9 @@ impl Storage {
     /// values for the types that the entity lacked, before any user code runs.
     #[expect(unsafe_code, reason = "moves values between raw columns")]
     pub(super) unsafe fn move_row(&mut self, at: Location, to: ChunkId) -> Location {
+        if self.is_watched(self.chunk(at.chunk()).archetype) {
+            self.take_row_versions(at, Some(to));
+        }
         let (source, target) = (&self.chunks[at.chunk().0 as usize], &self.chunks[to.0 as usize]);
         let (row, last, new_row) = (at.row(), source.len() - 1, target.len());
         let mut alongside = target.columns.iter();

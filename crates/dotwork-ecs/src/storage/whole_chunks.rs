@@ -67,7 +67,7 @@ impl Storage {
                 usize::from(target.column(column.info).expect("the archetype has the type"));
             match chunk.columns.get_mut(index).filter(|old| old.info == column.info) {
                 Some(old) => {
-                    column.disabled = old.disabled.take();
+                    (column.disabled, column.tracked) = (old.disabled.take(), old.tracked.take());
                     defer_drop(std::mem::replace(old, column));
                 }
                 None => chunk.columns.insert(index, column),
@@ -209,6 +209,7 @@ impl Storage {
         {
             bits.store(RowMask::first(if enabled { 0 } else { chunk.len() }));
             column.stamp(version);
+            column.mark_rows(RowMask::first(chunk.len()), version);
             self.note_switch(id, column.info, enabled);
         }
     }

@@ -34,6 +34,19 @@ pub(crate) fn pack(bytes: &[Bytes], out: &mut [u64]) -> bool {
     bytes.as_flattened().iter().fold(0, |all, byte| all | byte) & !SET != 0
 }
 
+/// Like [`pack`], but takes the lowest bit of each byte.
+pub(crate) fn pack_lowest(bytes: &[Bytes], out: &mut [u64]) {
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    #[expect(unsafe_code, reason = "calls a function compiled for a CPU feature")]
+    if is_x86_feature_detected!("avx2") {
+        // SAFETY: the CPU has AVX2.
+        return unsafe { avx2::pack_lowest(bytes, out) };
+    }
+    for (bytes, word) in bytes.iter().zip(out) {
+        pack(&[bytes.map(|byte| byte << 7)], std::slice::from_mut(word));
+    }
+}
+
 /// One bit in each byte of a word: bit 0 in the first, and bit 7 in the last.
 const DIAGONAL: u64 = 0x8040_2010_0804_0201;
 const EACH_BYTE: u64 = u64::MAX / 0xff;
@@ -87,6 +100,15 @@ mod avx2 {
             all = _mm256_or_si256(all, _mm256_or_si256(low, high));
         }
         _mm256_testz_si256(all, _mm256_set1_epi8(!SET as i8)) == 0
+    }
+
+    #[target_feature(enable = "avx2")]
+    pub(super) fn pack_lowest(bytes: &[Bytes], out: &mut [u64]) {
+        for (&bytes, word) in bytes.iter().zip(out) {
+            let [low, high]: [__m256i; 2] = bytemuck::cast(bytes);
+            let lowest = |half| u64::from(_mm256_movemask_epi8(_mm256_slli_epi16(half, 7)) as u32);
+            *word = lowest(low) | lowest(high) << 32;
+        }
     }
 }
 

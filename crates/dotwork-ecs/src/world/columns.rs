@@ -72,7 +72,7 @@ impl World {
                     // every job and borrows the world exclusively.
                     unsafe { column.map_entities(row..row + 1, &mut map) };
                     if has_changed {
-                        column.stamp(version);
+                        column.stamp_row(row, version);
                         let (chunk, _) = storage.find(entity).expect("it was just found");
                         storage.record_set(entity, chunk.archetype, info);
                     }

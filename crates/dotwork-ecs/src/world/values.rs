@@ -5,7 +5,7 @@ use dotwork_jobs::parts::Mode;
 
 use super::World;
 use crate::component::kind::{Writable, assert_not_split, storage_kind_of};
-use crate::component::{Component, Info, StorageKind, info_of};
+use crate::component::{Component, Info, StorageKind, info_of, is_tracked};
 use crate::error::Error;
 use crate::storage::{Column, Event, ValuePtr};
 
@@ -70,7 +70,7 @@ impl World {
         self.place_to_read(entity).map(|place| unsafe { place.read() })
     }
 
-    /// The entity's `T`, for writing. Stamps its chunk as changed.
+    /// The entity's `T`, for writing. Stamps it as changed.
     ///
     /// # Errors
     /// As for [`get`](Self::get).
@@ -152,7 +152,7 @@ impl World {
         let (column, row) = self.column_of(entity, info)?;
         let not_enableable = || Error::NotEnableable { component: info.public() };
         column.disabled.as_ref().ok_or_else(not_enableable)?.set(row, !enabled);
-        column.stamp(self.version);
+        column.stamp_row(row, self.version);
         self.storage().note(entity, Event::Switched(info, enabled));
         Ok(())
     }
@@ -188,6 +188,9 @@ impl World {
         self.resources.borrow_period.end_period();
         let (column, row) = self.wait_for_value(entity, info_of::<T>(), Mode::Write)?;
         column.stamp(self.version);
+        if is_tracked::<T>() {
+            column.mark_row(row, self.version);
+        }
         self.note_write(entity, column.info);
         Ok(column.value(row))
     }

@@ -1,6 +1,7 @@
 //! The data model through the public API: each rule about entities, components and queries, and
 //! what happens when a user's code misbehaves.
 
+mod added;
 mod buffers;
 mod change_log;
 mod changes;
@@ -28,5 +29,7 @@ mod snapshots;
 mod split;
 mod support;
 mod terms;
+mod tracked;
+mod tracked_model;
 mod unions;
 mod upkeep;

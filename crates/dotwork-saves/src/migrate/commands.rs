@@ -59,7 +59,8 @@ impl ImageMigration<'_> {
     fn query(&mut self, query: &mut QueryImage) -> Result<bool> {
         let QueryImage { alternatives, written, read, shared, .. } = query;
         let tested = alternatives.iter_mut().flat_map(|alternative| {
-            alternative.needs.iter_mut().map(|need| &mut need.0).chain(&mut alternative.changed)
+            let needed = alternative.needs.iter_mut().map(|need| &mut need.0);
+            needed.chain(&mut alternative.changed).chain(&mut alternative.added)
         });
         let mut is_whole = true;
         for name in tested.chain(written).chain(read) {

@@ -61,6 +61,7 @@ pub(super) fn migrate(
         successors: BTreeMap::new(),
     };
     migration.components(image)?;
+    image.recorded_additions.retain_mut(|name| migration.rename(name));
     migration.resources(image, &resources)?;
     migration.systems(&mut image.systems, &program.systems)?;
     migration.buffers(&mut image.commands, [&image.points, &program.points])?;
@@ -242,17 +243,23 @@ impl ImageMigration<'_> {
 
     /// Renames a type that `user` mentions without a value, and says whether it stays.
     fn type_name(&mut self, saved: &mut Identity, user: &str) -> Result<bool> {
+        if self.rename(saved) {
+            return Ok(true);
+        }
+        let what = format!("{user} {}", quoted(self.components.label(saved)));
+        self.drop_data(self.migrator.label(&saved.name, &saved.path), what).map(|()| false)
+    }
+
+    /// Gives a component type the name of its successor, and says whether it has one.
+    fn rename(&mut self, saved: &mut Identity) -> bool {
         let find = |of: &Identity| self.components.find(of, None);
         let by_name = || find(&self.migrator.converted(saved.clone(), |of| find(of).is_some()));
         let successor = self.successors.get(saved).copied().or_else(by_name);
-        let label = self.migrator.label(&saved.name, &saved.path).to_owned();
-        let Some(successor) = successor.filter(|_| !self.migrator.discards(&label)) else {
-            let what = format!("{user} {}", quoted(self.components.label(saved)));
-            return self.drop_data(&label, what).map(|()| false);
-        };
+        let is_discarded = self.migrator.discards(self.migrator.label(&saved.name, &saved.path));
+        let Some(successor) = successor.filter(|_| !is_discarded) else { return false };
         self.adopt(successor);
         *saved = successor.into();
-        Ok(true)
+        true
     }
 
     /// Converts a component that is in no chunk, and says whether it stays.

@@ -10,6 +10,7 @@ mod owners;
 mod post_load;
 mod resuming;
 mod sharing;
+mod tracking;
 mod versions;
 
 #[path = "../../../dotwork-assets/tests/scene/damaging.rs"]

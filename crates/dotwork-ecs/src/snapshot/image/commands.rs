@@ -62,6 +62,8 @@ pub struct AlternativeImage {
     pub changed: Vec<Identity>,
     /// Whether it watches for entities that enter or leave a chunk.
     pub order_changed: bool,
+    /// The types that an entity must have gained.
+    pub added: Vec<Identity>,
 }
 
 /// A query that a command holds.

@@ -27,6 +27,9 @@ pub struct Image {
     pub retired: Vec<u32>,
     /// The component types that the archetypes have.
     pub types: Vec<TypeImage>,
+    /// The component types whose additions the world records, for [`Added`](crate::Added) filters. An
+    /// import ignores those that it does not know.
+    pub recorded_additions: Vec<Identity>,
     /// The entities.
     pub archetypes: Vec<ArchetypeImage>,
     /// The values of shared components, each once. The columns that refer to one give its type.
@@ -126,6 +129,12 @@ pub struct ChunkImage {
 pub struct ColumnImage {
     /// When it was last written.
     pub version: u64,
+    /// When each row was last written, if the type is tracked by entity. It is empty if all have
+    /// `version`.
+    pub changed: Vec<u64>,
+    /// When each row's entity gained the type. It is empty if none did so after the first version, or
+    /// if that is not recorded.
+    pub added: Vec<u64>,
     /// The rows in which it is switched off.
     pub disabled: Vec<u16>,
     /// As many as [`Stored`] says, but none for a shared type.

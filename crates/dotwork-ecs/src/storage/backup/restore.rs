@@ -15,6 +15,7 @@ use crate::storage::chunk::{Chunk, ChunkId, Column};
 use crate::storage::copier::Copier;
 use crate::storage::drop_queue::ValueList;
 use crate::storage::mask::RowMask;
+use crate::storage::row_tracking::TrackedRows;
 use crate::storage::shared::SharedValue;
 use crate::storage::stamps::{Stamps, UNSTAMPED};
 
@@ -104,6 +105,7 @@ impl Storage {
         self.compare(saved, &mut work, &mut copier.stamps);
         self.stage(saved, &mut work);
         self.reread_restored_lists(&work, false);
+        saved.recorded_additions.iter().for_each(|info| self.record_additions(info));
 
         let slots = work.chunks.last().map_or(0, |last| last.0 as usize + 1);
         self.chunks.resize_with(self.chunks.len().max(slots), Chunk::vacant);
@@ -128,6 +130,7 @@ impl Storage {
                     self.defer_value_drops(id, index);
                     let copy = &saved.chunks[id.0 as usize].columns[index];
                     copy.write(&self.chunk(id).columns[index], rows, staged, &mut copier);
+                    self.chunk(id).columns[index].restore_changes(copy.tracked.as_deref());
                 }
             }
         });
@@ -225,7 +228,7 @@ impl Storage {
             Some(next) if next.archetype == chunk.archetype => {}
             None if is_plain && archetype.spare.is_none() => {
                 for column in &chunk.columns {
-                    column.stamp(0);
+                    column.clear_versions();
                     column.disabled.iter().for_each(|bits| bits.store(RowMask::default()));
                 }
                 archetype.spare = Some(id);
@@ -269,6 +272,7 @@ impl Storage {
                 value.add_chunk();
                 *column = Column::of_shared(value);
             }
+            TrackedRows::assign(&mut column.tracked, &saved.tracked);
             // SAFETY: the column is the copy's, was emptied, and now has memory for the rows.
             unsafe { saved.write(column, rows, staged, copier) };
         }

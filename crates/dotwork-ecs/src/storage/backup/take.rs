@@ -20,6 +20,7 @@ use crate::storage::copier::Copier;
 use crate::storage::entities::saved::SavedEntities;
 use crate::storage::mask::RowMask;
 use crate::storage::owned::OwnedValues;
+use crate::storage::row_tracking::TrackedRows;
 use crate::storage::shared::SharedValue;
 use crate::storage::stamps::UNSTAMPED;
 
@@ -33,6 +34,8 @@ pub(crate) struct SavedStorage {
     pub(crate) memory: SavedMemory,
     /// From which version on links may have been written in place, and not yet listed.
     pub(crate) links_written_since: Option<u64>,
+    /// The types whose additions are recorded. After a restore, any others still are too.
+    pub(crate) recorded_additions: Vec<&'static Info>,
 }
 
 #[derive(Debug, Default)]
@@ -61,6 +64,7 @@ pub(crate) struct SavedColumn {
     pub values: OwnedValues,
     pub shared: Option<Arc<SharedValue>>,
     pub disabled: Option<Box<RowMask>>,
+    pub tracked: Option<Box<TrackedRows>>,
 }
 
 impl SavedColumn {
@@ -71,6 +75,7 @@ impl SavedColumn {
             values: OwnedValues::new(info),
             shared: None,
             disabled: info.enableable.then(Box::default),
+            tracked: None,
         }
     }
 
@@ -100,6 +105,7 @@ impl SavedColumn {
         if let (Some(saved), Some(bits)) = (&mut self.disabled, &column.disabled) {
             **saved = bits.load();
         }
+        TrackedRows::assign(&mut self.tracked, &column.tracked);
         self.version = column.version();
         self.stamp.set(column.write_stamp(&mut copier.stamps));
         Ok(())
@@ -181,6 +187,7 @@ impl Storage {
             copy.order_version = archetype.order_version;
         }
         saved.links_written_since = self.links.written_since.get();
+        saved.recorded_additions.clone_from(self.recorded_additions.get_mut());
         self.entities.save(&mut saved.entities, copier);
         Ok(())
     }

@@ -25,9 +25,9 @@ impl Storage {
         if self.find_value(target, of.list).is_none() {
             self.add_list(of, target);
         }
-        let (list, column) = self.list_of(of, target).expect("it has a list now");
+        let (list, (column, row)) = self.list_of(of, target).expect("it has a list now");
         list.add(source);
-        column.stamp(now);
+        column.stamp_row(row, now);
         self.links.tables[table].listed.insert(source, target);
     }
 
@@ -52,8 +52,8 @@ impl Storage {
         let (own, now) = (&mut self.links.tables[table], self.now);
         own.listed.remove(source, target);
         let (of, gaps) = (own.of, own.gaps.get(&target).map_or(0, Vec::len));
-        let Some((list, column)) = self.list_of(of, target) else { return };
-        column.stamp(now);
+        let Some((list, (column, row))) = self.list_of(of, target) else { return };
+        column.stamp_row(row, now);
         if gaps == 0 && list.count() <= SHORT_LIST {
             list.remove_first(source);
             if list.count() == 0 {
@@ -81,7 +81,7 @@ impl Storage {
             }
             let of = self.links.tables[table].of;
             for (target, left) in mem::take(&mut self.links.tables[table].gaps) {
-                let Some((list, column)) = self.list_of(of, target) else { continue };
+                let Some((list, (column, _))) = self.list_of(of, target) else { continue };
                 // The version was raised when the gap was made. This only tells snapshots of the
                 // write.
                 column.stamp(column.version());

@@ -149,14 +149,18 @@ impl Storage {
         }
     }
 
-    /// An entity's reverse list, with the column to stamp if it is written.
+    /// An entity's reverse list, with the column and row to stamp if it is written.
     #[inline]
     #[expect(unsafe_code, reason = "turns raw columns into references")]
-    fn list_of(&mut self, of: Related, target: Entity) -> Option<(&mut dyn SourceList, &Column)> {
+    fn list_of(
+        &mut self,
+        of: Related,
+        target: Entity,
+    ) -> Option<(&mut dyn SourceList, (&Column, usize))> {
         let (column, row) = self.find_value(target, of.list)?;
         // SAFETY: the row holds a list, and the storage is borrowed exclusively for as long as the
         // result.
-        Some((unsafe { of.relation.list(column.at(row)) }, column))
+        Some((unsafe { of.relation.list(column.at(row)) }, (column, row)))
     }
 
     /// Whether an entity exists and has not been destroyed.

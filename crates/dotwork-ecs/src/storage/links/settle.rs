@@ -190,12 +190,13 @@ impl Storage {
                     && is_free
                     && self.is_living(target)
                     && !(of.rules.is_acyclic && self.closes_loop(table, source, target));
-                let (list, column) = self.list_of(of, target).expect("it had a list just now");
+                let (list, (column, row)) =
+                    self.list_of(of, target).expect("it had a list just now");
                 if is_right {
                     list.add(source);
                     self.links.tables[table].listed.insert(source, target);
                 } else {
-                    column.stamp(now);
+                    column.stamp_row(row, now);
                 }
             }
         }
@@ -241,7 +242,7 @@ impl Storage {
         }
         let (chunk, row) = self.find(source).expect("the source exists");
         let column = chunk.column(of.links).expect("the source has links");
-        column.stamp(self.now);
+        column.stamp_row(row, self.now);
         self.record_set(source, chunk.archetype, of.links);
         // SAFETY: the row holds links, and the storage is borrowed exclusively.
         unsafe { of.relation.unlink(column.at(row), target) };
