@@ -14,13 +14,14 @@ pub struct Check<'a> {
     seen: Vec<bool>,
     reported: usize,
     strays: usize,
+    totals: Vec<f64>,
     first_fault: Option<String>,
 }
 
 impl<'a> Check<'a> {
     pub(crate) fn new(expected: &'a Expected) -> Self {
         let seen = expected.is_gone.clone();
-        Self { expected, seen, reported: 0, strays: 0, first_fault: None }
+        Self { expected, seen, reported: 0, strays: 0, totals: Vec::new(), first_fault: None }
     }
 
     /// Reports an ordinary entity, in any order, with the floats that the workload adds to it.
@@ -94,6 +95,11 @@ impl<'a> Check<'a> {
         self.compare(0, std::iter::once(total.into()));
     }
 
+    /// Reports the sums that a workload keeps besides its entities. They must be exact.
+    pub fn totals(&mut self, totals: &[f64]) {
+        self.totals.extend(totals);
+    }
+
     fn compare(&mut self, index: usize, values: impl Iterator<Item = f64> + Clone) {
         self.reported += 1;
         if self.first_fault.is_none() {
@@ -122,6 +128,10 @@ impl<'a> Check<'a> {
         match (self.first_fault, self.seen.iter().position(|seen| !seen)) {
             (Some(fault), _) => Err(fault),
             (None, Some(index)) => Err(format!("entity {index} is missing")),
+            (None, None) if self.totals != self.expected.totals => Err(format!(
+                "the totals are {:?}, but should be {:?}",
+                self.totals, self.expected.totals
+            )),
             (None, None) => Ok(()),
         }
     }

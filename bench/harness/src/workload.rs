@@ -223,6 +223,27 @@ workloads! {
     Hash1m = "hash_1m", 1_000_000, [WithinLimit(1.5)];
     /// As [`Self::Hash1m`], with an entity replaced in one chunk of a hundred.
     HashDelta1m = "hash_delta_1m", 1_000_000, [FasterThanWorkload(20.0, Workload::Hash1m)];
+    /// Still trees of ten. Destroys [`data::REPLACED_TREES`] of them, spawns them anew node by node,
+    /// and propagates. See [`data::Forest`].
+    HierarchyChurn = "hierarchy_churn", 100_000, [FasterThanPlain(10.0)];
+    /// The same trees. One root gains a tag, the root that had it loses it, and transforms are
+    /// propagated. See [`data::Forest`].
+    HierarchyTag = "hierarchy_tag", 100_000, [FasterThanPlain(10.0)];
+    /// Each entity has only two floats, zero at first. Sets the first to [`Frame::time`](crate::Frame::time),
+    /// by handle, in the entities that [`data::Hundredths`] picks. Then each entity whose first float
+    /// changed adds it to the second. Reported in the order of creation, as the two floats.
+    Changed1pct = "changed_1pct", 100_000, [FasterThanPlain(2.0)];
+    /// A step that [applies](crate::Frame::applies) spawns targets, links the entities to them one by
+    /// one, and walks each target's sources. The next destroys the targets, which removes the links.
+    /// See [`data::Links`].
+    Relate = "relate", 100_000, [FasterThanPlain(2.0)];
+    /// As [`Self::AddRemove100k`]. One observer sums up the floats that come, and another those that
+    /// go. The two sums over all steps are reported with [`Check::totals`](crate::Check::totals).
+    Observe = "observe", 100_000, [FasterThanPlain(2.0)];
+    /// Entity `i` has only the `u32`s `i` and [`data::ticks`]`(i)`. One system sends an event with both
+    /// for each entity, and a second sums up their [`data::score`], each on as many threads as pays.
+    /// Only the sum over all steps is reported, with [`Check::totals`](crate::Check::totals).
+    Events = "events", 100_000, [FasterThanPlain(2.0)];
 }
 
 impl Workload {
@@ -231,8 +252,13 @@ impl Workload {
         let unit = match self {
             Self::Fragmented => data::FRAGMENTS,
             Self::Hierarchy100k => data::TREE_LEN,
+            Self::HierarchyChurn | Self::HierarchyTag => {
+                data::SMALL_TREE_LEN * data::REPLACED_TREES
+            }
             Self::Schedule40k => 4,
             Self::Churn1m => data::TURNOVER,
+            Self::Changed1pct => 100,
+            Self::Relate => data::SOURCES_PER_TARGET,
             Self::Scatter | Self::Scatter10k => data::BATCH_FRAMES,
             _ => 1,
         };
@@ -265,6 +291,7 @@ impl Workload {
                 | Boids
                 | Scatter
                 | Scatter10k
+                | Events
         )
     }
 
@@ -292,6 +319,7 @@ impl Workload {
     pub(crate) fn steps_per_cycle(self) -> u64 {
         match self {
             Self::AddRemove100k | Self::TagQuery100k | Self::Toggle100k | Self::SpawnSingly => 2,
+            Self::Relate | Self::Observe => 2,
             Self::Scatter | Self::Scatter10k => data::BATCH_FRAMES as u64,
             _ => 1,
         }

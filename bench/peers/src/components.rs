@@ -17,7 +17,7 @@ macro_rules! newtypes {
 }
 
 newtypes!(Position(Vec3), Velocity(Vec3), Rotation(Quat), Color(Vec3));
-newtypes!(Speed(f32), Value(f32), Key(u32));
+newtypes!(Speed(f32), Value(f32), Tally(f32), Key(u32));
 newtypes!(VectorA(Vec3), VectorB(Vec3), VectorC(Vec3), VectorD(Vec3));
 newtypes!(Matrix(Mat4), A(f32), B(f32), C(f32), D(f32), E(f32));
 newtypes!(Goal(Vec3), Ticks(u32), WorldMatrix(Affine3));
@@ -210,6 +210,16 @@ pub(crate) fn bags<List: FromIterator<f32>, T>(
     wrap: fn(List) -> T,
 ) -> impl Iterator<Item = (T, Value)> {
     (0..count).map(move |index| (wrap(data::weights(index).collect()), Value(0.0)))
+}
+
+/// The entities of `changed_1pct`.
+pub(crate) fn tallies(count: usize) -> impl Iterator<Item = (Value, Tally)> {
+    (0..count).map(|_| (Value(0.0), Tally(0.0)))
+}
+
+/// The entities of `events`.
+pub(crate) fn senders(count: usize) -> impl Iterator<Item = (Key, Ticks)> {
+    (0..count).map(|index| (Key(index as u32), Ticks(data::ticks(index))))
 }
 
 pub(crate) fn vectors(count: usize) -> impl Iterator<Item = (VectorA, VectorB, VectorC, VectorD)> {

@@ -3,7 +3,8 @@
 //! Each library has the same modules: `loops` (queries), `changes` (structural changes, lookups
 //! and change filters), `frames` (many systems, or many threads), `suite` (the workloads of
 //! ecs_bench_suite), `worlds` (untidy worlds) and `everyday` (gameplay code). The arithmetic is
-//! shared: `plain` has it for one entity, and `tuned` for slices.
+//! shared: `plain` has it for one entity, and `tuned` for slices. Bevy and flecs also have `forest`
+//! (still trees) and `reacting` (changes, relationships, observers and events).
 
 mod bevy;
 mod components;

@@ -1,6 +1,7 @@
 //! The inputs of the workloads, the same for every library.
 
 mod everyday;
+mod reacting;
 mod samples;
 mod suite;
 mod worlds;
@@ -11,6 +12,7 @@ use std::sync::LazyLock;
 use glam::{Quat, Vec3, vec3};
 
 pub use everyday::*;
+pub use reacting::*;
 pub use samples::*;
 pub use suite::*;
 pub use worlds::*;
@@ -111,8 +113,13 @@ pub fn spinner(index: usize) -> (Pose, f32) {
 /// The parent, always an earlier entity, and the local transform of entity `index` in
 /// `hierarchy_100k`. A node has up to three children, so a tree has five levels.
 pub fn node(index: usize) -> (Option<usize>, Pose) {
-    let (tree, member) = (index / TREE_LEN, index % TREE_LEN);
-    let parent = member.checked_sub(1).map(|n| tree * TREE_LEN + n / 3);
+    node_in_trees_of(TREE_LEN, index)
+}
+
+/// As [`node`], for trees of `len` nodes.
+pub(crate) fn node_in_trees_of(len: usize, index: usize) -> (Option<usize>, Pose) {
+    let (tree, member) = (index / len, index % len);
+    let parent = member.checked_sub(1).map(|n| tree * len + n / 3);
     let position = match parent {
         None => vec3((tree % 32) as f32, 0.0, (tree / 32 % 32) as f32),
         Some(_) => vec3(1.0, (member % 3) as f32, -0.5),

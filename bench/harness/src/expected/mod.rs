@@ -1,6 +1,7 @@
 //! The right answers, worked out in 64 bits with no code of any contender's.
 
 mod everyday;
+mod reacting;
 mod samples;
 mod worlds;
 
@@ -19,6 +20,8 @@ pub(crate) struct Expected {
     pub(crate) is_gone: Vec<bool>,
     /// How many rows may have other values.
     pub(crate) strays: usize,
+    /// The sums that must be reported besides the entities.
+    pub(crate) totals: Vec<f64>,
 }
 
 impl Expected {
@@ -30,6 +33,9 @@ impl Expected {
         let once_run = if steps > 0 { count } else { 0 };
         let is_applied = steps % 2 == 1;
         let unchanged = |index| floats(data::body(index));
+        let with_value = |index| {
+            unchanged(index).into_iter().chain(is_applied.then(|| data::value(index).into()))
+        };
         Some(match workload {
             Move10k | Move1m | MoveChurned1m | ForEach | ForLoop => {
                 Self::rows(count, |index| moved(index, steps))
@@ -54,9 +60,7 @@ impl Expected {
             Snapshot1m | SnapshotDelta1m | Hash1m | HashDelta1m => Self::rows(count, unchanged),
             Despawn100k => Self::rows(count - once_run, unchanged),
             Instantiate100k => Self::rows(once_run, |_| floats(data::template())),
-            AddRemove100k => Self::rows(count, |index| {
-                unchanged(index).into_iter().chain(is_applied.then(|| data::value(index).into()))
-            }),
+            AddRemove100k => Self::rows(count, with_value),
             TagQuery100k => {
                 Self::rows(count, |i| unchanged(i).into_iter().chain(is_applied.then_some(1.0)))
             }
@@ -69,7 +73,9 @@ impl Expected {
             Unchanged1m => Self::rows(1, |_| [if steps == 1 { count as f64 } else { 0.0 }]),
             Frame4m => Self::rows(count, |index| chained(index, steps)),
             Hierarchy100k if steps == 0 => return None,
-            Hierarchy100k => Self::rows(count, |index| world_matrix(index, steps).to_cols_array()),
+            Hierarchy100k => Self::rows(count, |index| {
+                world_matrix(data::TREE_LEN, index, DT * steps as f64).to_cols_array()
+            }),
             SimpleInsert => Self::rows(once_run, |index| worlds::inverted(index, 0)),
             HeavyCompute => Self::rows(count, |index| worlds::inverted(index, steps)),
             Schedule40k => Self::rows(count, |index| worlds::swapped(index, count, steps)),
@@ -110,13 +116,24 @@ impl Expected {
             Chase => Self::rows(count, |index| everyday::chased(index, count, steps)),
             SpawnSingly => Self::rows(if is_applied { count } else { 0 }, unchanged),
             SmallBuffers => Self::rows(count, |index| [everyday::summed(index, steps)]),
+            HierarchyChurn => reacting::replaced_trees(count, steps),
+            HierarchyTag => reacting::tagged_trees(count, steps),
+            Changed1pct => reacting::tallied(count, steps),
+            Relate => Self::rows(count, |index| {
+                let target = if is_applied { data::target(index, count) as f64 } else { -1.0 };
+                unchanged(index).into_iter().chain([target])
+            }),
+            Observe => {
+                Self { totals: reacting::observed(count, steps), ..Self::rows(count, with_value) }
+            }
+            Events => Self { totals: reacting::scored(count, steps), ..Self::rows(0, unchanged) },
         })
     }
 
     fn rows<Row: IntoIterator<Item = f64>>(rows: usize, row: impl Fn(usize) -> Row) -> Self {
         let mut values = Vec::new();
         (0..rows).for_each(|index| values.extend(row(index)));
-        Self { values, rows, is_gone: vec![false; rows], strays: 0 }
+        Self { values, rows, is_gone: vec![false; rows], strays: 0, totals: Vec::new() }
     }
 
     pub(crate) fn row(&self, index: usize) -> &[f64] {
@@ -184,11 +201,12 @@ fn chained(index: usize, steps: u64) -> impl Iterator<Item = f64> {
     vectors.into_iter().flat_map(|vector| vector.to_array())
 }
 
-fn world_matrix(index: usize, steps: u64) -> DAffine3 {
-    let (parent, pose) = data::node(index);
+/// For a node in trees of `len`, whose root has been raised by `height`.
+fn world_matrix(len: usize, index: usize, height: f64) -> DAffine3 {
+    let (parent, pose) = data::node_in_trees_of(len, index);
     let above = match parent {
-        Some(parent) => world_matrix(parent, steps),
-        None => DAffine3::from_translation(DVec3::Y * DT * steps as f64),
+        Some(parent) => world_matrix(len, parent, height),
+        None => DAffine3::from_translation(DVec3::Y * height),
     };
     let scale = DVec3::splat(pose.scale.into());
     let rotation = DQuat::from_array(pose.rotation.map(f64::from));

@@ -1,6 +1,6 @@
 //! Structural changes, lookups and change filters.
 
-use bench_harness::{Contender, Contenders, Setup, Style::*, Workload::*, data};
+use bench_harness::{Check, Contender, Contenders, Frame, Setup, Style::*, Workload::*, data};
 use bevy_ecs::bundle::NoBundleEffect;
 use bevy_ecs::change_detection::ContiguousRef;
 use bevy_ecs::entity::EntityCloner;
@@ -39,7 +39,7 @@ pub(super) const CONTENDERS: Contenders = &[
 #[derive(Component, Clone, Copy, Pod, Zeroable)]
 #[component(storage = "SparseSet")]
 #[repr(C)]
-struct SparseValue(f32);
+pub(super) struct SparseValue(f32);
 
 #[derive(Component, Default)]
 #[component(storage = "SparseSet")]
@@ -85,26 +85,31 @@ fn despawn_tuned(setup: Setup) -> Contender {
 
 fn add_remove<Float: Component + Pod>(setup: Setup) -> Contender {
     let (world, entities) = world_of(bodies(setup.entities));
-    Contender::new(
-        world,
-        move |world, frame| {
-            if frame.applies() {
-                for (index, &entity) in entities.iter().enumerate() {
-                    world.entity_mut(entity).insert(cast::<f32, Float>(data::value(index)));
-                }
-            } else {
-                entities.iter().for_each(|&entity| _ = world.entity_mut(entity).remove::<Float>());
-            }
-            // As an `App` does each frame. Without it the log of removals grows for ever.
-            world.clear_trackers();
-        },
-        |world, check| {
-            let mut query = world.query::<(&Position, &Velocity, &Rotation, Option<&Float>)>();
-            for (p, v, r, value) in query.iter(world) {
-                check.body(body(p, v, r), value.map(|&value| cast(value)).as_slice());
-            }
-        },
-    )
+    let step = move |world: &mut World, frame| add_or_remove::<Float>(world, &entities, frame);
+    Contender::new(world, step, report_values::<Float>)
+}
+
+pub(super) fn add_or_remove<Float: Component + Pod>(
+    world: &mut World,
+    entities: &[Entity],
+    frame: Frame,
+) {
+    if frame.applies() {
+        for (index, &entity) in entities.iter().enumerate() {
+            world.entity_mut(entity).insert(cast::<f32, Float>(data::value(index)));
+        }
+    } else {
+        entities.iter().for_each(|&entity| _ = world.entity_mut(entity).remove::<Float>());
+    }
+    // As an `App` does each frame. Without it the log of removals grows for ever.
+    world.clear_trackers();
+}
+
+pub(super) fn report_values<Float: Component + Pod>(world: &mut World, check: &mut Check) {
+    let mut query = world.query::<(&Position, &Velocity, &Rotation, Option<&Float>)>();
+    for (p, v, r, value) in query.iter(world) {
+        check.body(body(p, v, r), value.map(|&value| cast(value)).as_slice());
+    }
 }
 
 fn random_get_from_world(setup: Setup) -> Contender {

@@ -6,7 +6,6 @@ use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{ScheduleConfigs, SingleThreadedExecutor};
 use bevy_ecs::system::ScheduleSystem;
-use bevy_math::Quat;
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
 use bevy_transform::components::{GlobalTransform, Transform};
 use bevy_transform::systems::{
@@ -16,6 +15,7 @@ use bevy_transform::systems::{
 use bytemuck::Pod;
 use dotwork_math::Simd;
 
+use super::forest::spawn_node;
 use super::{DENSE, filled, report, world_of};
 use crate::components::{self, Position, VectorA, VectorB, VectorC, VectorD, Velocity};
 use crate::{plain, tuned};
@@ -160,15 +160,7 @@ fn hierarchy(setup: Setup, optimizations: StaticTransformOptimizations) -> Conte
     world.insert_resource(optimizations);
     let mut entities: Vec<Entity> = Vec::new();
     for (parent, pose) in (0..setup.entities).map(data::node) {
-        let transform = Transform {
-            translation: pose.position.to_array().into(),
-            rotation: Quat::from_array(pose.rotation),
-            scale: [pose.scale; 3].into(),
-        };
-        entities.push(match parent {
-            Some(parent) => world.spawn((transform, ChildOf(entities[parent]))).id(),
-            None => world.spawn(transform).id(),
-        });
+        entities.push(spawn_node(&mut world, pose, parent.map(|parent| entities[parent])));
     }
     let mut schedule = serial_schedule();
     schedule.add_systems((raise_roots, transforms()).chain());

@@ -4,8 +4,10 @@
 mod boids;
 mod changes;
 mod everyday;
+mod forest;
 mod frames;
 mod loops;
+mod reacting;
 mod scatter;
 mod suite;
 mod worlds;
@@ -25,6 +27,8 @@ pub(crate) fn register(roster: &mut Roster) {
         suite::CONTENDERS,
         worlds::CONTENDERS,
         everyday::CONTENDERS,
+        forest::CONTENDERS,
+        reacting::CONTENDERS,
         boids::CONTENDERS,
         scatter::CONTENDERS,
     ] {

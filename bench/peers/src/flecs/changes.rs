@@ -1,6 +1,6 @@
 //! Structural changes, lookups and change filters.
 
-use bench_harness::{Contender, Contenders, Setup, Style::*, Workload::*, data};
+use bench_harness::{Check, Contender, Contenders, Frame, Setup, Style::*, Workload::*, data};
 use flecs_ecs::prelude::*;
 
 use super::{fill, filled, read, report};
@@ -30,7 +30,7 @@ pub(super) const CONTENDERS: Contenders = &[
 ];
 
 /// A world that keeps `Value` out of its tables, so that no row moves when one comes or goes.
-fn with_sparse_values() -> World {
+pub(super) fn with_sparse_values() -> World {
     let world = World::new();
     world.component::<Value>().add_trait::<flecs::DontFragment>();
     world
@@ -66,25 +66,23 @@ fn despawn(setup: Setup) -> Contender {
 
 fn add_remove(world: World, setup: Setup) -> Contender {
     let entities = fill(&world, setup);
-    let value = world.component_id::<Value>();
-    Contender::new(
-        world,
-        move |world, frame| {
-            let views = entities.iter().map(|&entity| world.entity_from_id(entity));
-            if frame.applies() {
-                views.enumerate().for_each(|(index, view)| _ = view.set(Value(data::value(index))));
-            } else {
-                views.for_each(|view| _ = view.remove(value));
-            }
-        },
-        |world, check| {
-            world.new_query::<(&Position, &Velocity, &Rotation)>().each_entity(
-                |view, (p, v, r)| {
-                    check.body(body(p, v, r), read::<Value>(view).map(|value| value.0).as_slice());
-                },
-            );
-        },
-    )
+    Contender::new(world, move |world, frame| add_or_remove(world, &entities, frame), report_values)
+}
+
+pub(super) fn add_or_remove(world: &World, entities: &[Entity], frame: Frame) {
+    let views = entities.iter().map(|&entity| world.entity_from_id(entity));
+    if frame.applies() {
+        views.enumerate().for_each(|(index, view)| _ = view.set(Value(data::value(index))));
+    } else {
+        let value = world.component_id::<Value>();
+        views.for_each(|view| _ = view.remove(value));
+    }
+}
+
+pub(super) fn report_values(world: &mut World, check: &mut Check) {
+    world.new_query::<(&Position, &Velocity, &Rotation)>().each_entity(|view, (p, v, r)| {
+        check.body(body(p, v, r), read::<Value>(view).map(|value| value.0).as_slice());
+    });
 }
 
 fn random_get(setup: Setup) -> Contender {

@@ -2,8 +2,10 @@
 
 mod changes;
 mod everyday;
+mod forest;
 mod frames;
 mod loops;
+mod reacting;
 mod suite;
 mod worlds;
 
@@ -21,6 +23,8 @@ pub(crate) fn register(roster: &mut Roster) {
         suite::CONTENDERS,
         worlds::CONTENDERS,
         everyday::CONTENDERS,
+        forest::CONTENDERS,
+        reacting::CONTENDERS,
     ] {
         roster.add_all(Library::Flecs, contenders);
     }
