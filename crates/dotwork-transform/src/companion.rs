@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use dotwork_ecs::groups::Presentation;
 use dotwork_ecs::{
-    Component, DidChange, Disabled, Entity, Error, Failure, Mut, Prefab, Query, ResMut, Result,
+    Cache, ChangeLog, Component, DidChange, Disabled, Entity, Error, Failure, Mut, Prefab, Result,
     SystemOptions, World,
 };
 use dotwork_math::Affine3;
@@ -102,6 +102,8 @@ pub struct Companions<T> {
     /// By key, which is the order in which they were made.
     entries: BTreeMap<u64, Entry<T>>,
     keys: HashMap<Entity, u64>,
+    /// The keys whose owners may have lost them since the last update.
+    doubtful: Vec<u64>,
 }
 
 #[derive(Debug)]
@@ -110,8 +112,6 @@ struct Entry<T> {
     owner: Entity,
     /// What the object was last told.
     is_active: Option<bool>,
-    /// Set while a sweep runs, if the owner still has the key.
-    is_claimed: bool,
 }
 
 impl<T: HostObject> Companions<T> {
@@ -140,82 +140,107 @@ impl<T: HostObject> Companions<T> {
         self.entries.get_mut(self.keys.get(&entity)?).map(|entry| &mut entry.object)
     }
 
-    fn insert(&mut self, companion: Companion<T>, owner: Entity, object: T) -> &mut Entry<T> {
-        self.keys.insert(owner, companion.key);
-        let entry = Entry { object, owner, is_active: None, is_claimed: false };
-        self.entries.entry(companion.key).or_insert(entry)
+    fn insert(&mut self, companion: Companion<T>, owner: Entity, object: T) {
+        self.doubtful.extend(self.keys.insert(owner, companion.key));
+        self.entries.insert(companion.key, Entry { object, owner, is_active: None });
     }
 
     /// Clones the objects of new instances, and then drops those that no entity has a key for.
-    /// Returns an entity whose object is missing, if there is one.
-    fn sweep(&mut self, holders: &mut Holders<T>) -> Option<Entity> {
+    /// `changed` has the entities that may have lost a key, and `None` stands for all. Returns an
+    /// entity whose object is missing, if there is one.
+    fn sweep(&mut self, world: &mut World, changed: Option<&[Entity]>) -> Option<Entity> {
+        type Keys<T> = (DidChange<Companion<T>>, Mut<'static, Companion<T>>);
         let mut lost = None;
-        for chunk in holders.chunks_mut() {
-            let (_, mut companions, ..) = chunk.columns;
+        for chunk in world.query_filtered::<Keys<T>, Everything>().chunks_mut() {
+            let (is_written, mut companions) = chunk.columns;
+            if changed.is_some() && !is_written.get() {
+                continue;
+            }
             for (row, &entity) in chunk.entities.iter().enumerate() {
-                match self.entries.get_mut(&companions[row].key) {
-                    Some(entry) if entry.owner == entity => entry.is_claimed = true,
+                match self.entries.get(&companions[row].key) {
+                    Some(entry) if entry.owner == entity => {}
                     Some(original) => {
                         let object = original.object.duplicate();
                         companions[row] = Companion::new();
-                        self.insert(companions[row], entity, object).is_claimed = true;
+                        self.insert(companions[row], entity, object);
                     }
                     None => lost = lost.or(Some(entity)),
                 }
             }
         }
-        self.entries.retain(|key, entry| {
-            if !entry.is_claimed && self.keys.get(&entry.owner) == Some(key) {
-                self.keys.remove(&entry.owner);
-            }
-            std::mem::take(&mut entry.is_claimed)
-        });
+        match changed {
+            Some(changed) => self.doubtful.extend(changed.iter().filter_map(|it| self.keys.get(it))),
+            None => self.doubtful.extend(self.entries.keys()),
+        }
+        self.release_unheld(world);
         lost
     }
-}
 
-type Holders<'w, T> = Query<
-    'w,
-    (
-        (DidChange<Companion<T>>, DidChange<LocalToWorld>),
-        Mut<'static, Companion<T>>,
-        Option<&'static LocalToWorld>,
-        (Option<&'static Prefab>, Option<&'static Disabled>),
-    ),
-    Everything,
->;
+    /// Drops the objects of the doubtful keys that their owners no longer have, oldest first.
+    fn release_unheld(&mut self, world: &World) {
+        self.doubtful.sort_unstable();
+        for key in self.doubtful.drain(..) {
+            let Some(&Entry { owner, .. }) = self.entries.get(&key) else { continue };
+            if world.try_get::<Companion<T>>(owner).is_none_or(|held| held.key != key) {
+                if self.keys.get(&owner) == Some(&key) {
+                    self.keys.remove(&owner);
+                }
+                self.entries.remove(&key);
+            }
+        }
+    }
+
+    /// Tells the objects where their entities are, and whether those are active.
+    fn follow(&mut self, world: &mut World) {
+        type Holders<T> = (
+            (DidChange<Companion<T>>, DidChange<LocalToWorld>),
+            &'static Companion<T>,
+            Option<&'static LocalToWorld>,
+            (Option<&'static Prefab>, Option<&'static Disabled>),
+        );
+        for chunk in world.query_filtered::<Holders<T>, Everything>().chunks() {
+            let ((is_attached, has_moved), keys, matrices, (prefab, disabled)) = chunk.columns;
+            if !(chunk.order_changed || is_attached.get() || has_moved.get()) {
+                continue;
+            }
+            let is_active = prefab.is_none() && disabled.is_none();
+            for (row, companion) in keys.iter().enumerate() {
+                let Some(entry) = self.entries.get_mut(&companion.key) else { continue };
+                if let Some(matrices) = matrices {
+                    entry.object.set_world_matrix(&matrices[row].0);
+                }
+                if entry.is_active.replace(is_active) != Some(is_active) {
+                    entry.object.set_active(is_active);
+                }
+            }
+        }
+    }
+}
 
 /// Adds the resource [`Companions<T>`], and a system at the start of [`Presentation`] that clones,
 /// moves and releases the objects.
 pub fn companion_plugin<T: HostObject>(world: &mut World) -> Result {
     world.add_system(follow_entities::<T>.in_group(Presentation).first().left_out())?;
-    world.insert_local_resource(Companions::<T> { entries: BTreeMap::new(), keys: HashMap::new() });
+    let (entries, keys, doubtful) = Default::default();
+    world.insert_local_resource(Companions::<T> { entries, keys, doubtful });
     Ok(())
 }
 
 fn follow_entities<T: HostObject>(
-    mut holders: Holders<T>,
-    mut companions: ResMut<Companions<T>>,
+    world: &mut World,
+    mut log: Cache<ChangeLog<Companion<T>>>,
 ) -> Result {
-    let needs_sweep = holders.count_unfiltered() != companions.entries.len()
-        || holders.chunks_mut().any(|chunk| chunk.order_changed || chunk.columns.0.0.get());
-    let lost = if needs_sweep { companions.sweep(&mut holders) } else { None };
-    for chunk in holders.chunks_mut() {
-        let ((is_attached, has_moved), keys, matrices, (prefab, disabled)) = chunk.columns;
-        if !(chunk.order_changed || is_attached.get() || has_moved.get()) {
-            continue;
+    let lost = world.with_resource(|world, companions: &mut Companions<T>| {
+        let changed = log.read(world);
+        let mut lost = companions.sweep(world, changed);
+        // The counts differ for as long as an entity has no object, however long ago it came.
+        let holders = world.query_filtered::<&Companion<T>, Everything>().count_unfiltered();
+        if changed.is_some() && (lost.is_some() || holders != companions.entries.len()) {
+            lost = companions.sweep(world, None);
         }
-        let is_active = prefab.is_none() && disabled.is_none();
-        for (row, companion) in keys.iter().enumerate() {
-            let Some(entry) = companions.entries.get_mut(&companion.key) else { continue };
-            if let Some(matrices) = matrices {
-                entry.object.set_world_matrix(&matrices[row].0);
-            }
-            if entry.is_active.replace(is_active) != Some(is_active) {
-                entry.object.set_active(is_active);
-            }
-        }
-    }
+        companions.follow(world);
+        lost
+    })?;
     lost.map_or(Ok(()), |entity| {
         Err(Failure::new(format!(
             "the companion of entity {entity} is not in this world, as objects are not moved, saved \
