@@ -103,7 +103,7 @@ impl World {
         })?;
         self.stage.was_captured = true;
         self.storage_mut().recount_versions();
-        self.restructure(|storage| storage.distrust_links());
+        self.restructure(|storage| storage.distrust_links(image.links_written_since));
         self.give_systems_their_entities();
         Ok(PendingImport { removed: removed.into_iter().map(|at| self.system_id(at)).collect() })
     }

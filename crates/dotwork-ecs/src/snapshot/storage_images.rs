@@ -202,6 +202,7 @@ impl SavedStorage {
     }
 
     pub fn export(&self, image: &mut Image) -> Result<(), Error> {
+        image.links_written_since = self.links_written_since;
         let (mut index_of, mut shared) = (HashMap::default(), SharedExport::default());
         for chunks in self.occupied() {
             let types = chunks[0].types().filter(|info| !info.is_hidden()).map(|info| {

@@ -146,6 +146,18 @@ fn rel_04_a_forbidden_loop_is_refused() -> Result {
 }
 
 #[test]
+fn rel_04_a_link_to_null_or_to_a_destroyed_entity_closes_no_loop() -> Result {
+    let mut world = World::new();
+    let [dead, cart] = empties(&mut world);
+    world.despawn(dead);
+    let wheel = world.spawn(needs([cart]));
+    assert_eq!(wheel.index(), dead.index());
+    world.add(cart, needs([dead, Entity::NULL]))?;
+    assert_eq!(world.get::<Buffer<Needs>>(cart)?.len(), 1);
+    Ok(())
+}
+
+#[test]
 fn rel_05_a_target_can_be_written_in_place() -> Result {
     let mut world = World::new();
     let [old, new] = empties(&mut world);
@@ -244,6 +256,7 @@ fn rel_08_links_come_back_from_snapshots_and_images() -> Result {
     loaded.import(&image, &registered_components())?;
     assert_eq!(go_on(&mut loaded), end);
 
+    image.links_written_since = None;
     for archetype in &mut image.archetypes {
         let is_list = |&of: &u32| image.types[of as usize].name == "Source<Needs>";
         if let Some(list) = archetype.types.iter().position(is_list) {
@@ -253,6 +266,20 @@ fn rel_08_links_come_back_from_snapshots_and_images() -> Result {
     }
     loaded.import(&image, &registered_components())?;
     assert_eq!(sources::<Needs>(&loaded, mill), archers);
+    Ok(())
+}
+
+#[test]
+fn rel_08_a_link_written_in_place_is_listed_no_sooner_after_an_import() -> Result {
+    let mut world = World::new();
+    let [castle, mill] = empties(&mut world);
+    let archer = world.spawn(Aims(castle));
+    world.get_mut::<Aims>(archer)?.0 = mill;
+    let mut loaded = World::new();
+    loaded.import(&world.snapshot()?.export()?, &registered_components())?;
+    assert_eq!(loaded.state_hash()?, world.state_hash()?);
+    loaded.update_links();
+    assert_eq!(sources::<Aims>(&loaded, mill), [archer]);
     Ok(())
 }
 

@@ -21,6 +21,8 @@ pub struct Image {
     pub max_delta: f64,
     /// The count that the placeholders of systems' commands come from.
     pub buffers_begun: u64,
+    /// The version from which links may have been written in place, and are not yet listed.
+    pub links_written_since: Option<u64>,
     /// The handles that later entities will get, in order.
     pub free: Vec<Entity>,
     /// The indices whose generations have run out.

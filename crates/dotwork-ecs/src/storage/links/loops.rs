@@ -45,7 +45,9 @@ impl Storage {
     #[inline]
     pub(super) fn closes_loop(&mut self, table: usize, source: Entity, target: Entity) -> bool {
         let of = self.links.tables[table].of;
-        if source == target || self.find_value(source, of.list).is_none() {
+        // The index of a dead target may be another entity's by now.
+        if source == target || self.find_value(source, of.list).is_none() || !self.is_living(target)
+        {
             return source == target;
         }
         let mut above: SmallVec<[Entity; 8]> = smallvec![target];

@@ -45,6 +45,8 @@ pub(crate) struct LinkState {
     pub refused: Vec<Error>,
     /// It is still set afterwards if the user's code panicked.
     is_settling: bool,
+    /// The `written_since` of the file whose lists are being checked.
+    file_written_since: Option<u64>,
     work: settle::Work,
 }
 

@@ -42,7 +42,7 @@ impl Storage {
                     self.settle(table, rebuilds);
                 }
             }
-            rebuilds = false;
+            (rebuilds, self.links.file_written_since) = (false, None);
         }
         if !self.links.allows_gaps.get() {
             self.close_gaps();
@@ -51,9 +51,19 @@ impl Storage {
     }
 
     /// Has the next `finish_change` check every link and list, which have come from a file. If they
-    /// are right, it changes nothing.
-    pub fn distrust_links(&mut self) {
+    /// are right, it changes nothing. Links that may have been written in place, from `written_since`
+    /// on, wait for the next scan, as they would have in the world that was saved.
+    pub fn distrust_links(&mut self, written_since: Option<u64>) {
+        self.links.written_since.set(written_since);
+        self.links.file_written_since = written_since;
         (self.links.is_settling, self.log.get_mut().has_link_changes) = (true, true);
+    }
+
+    /// Whether a source has come from a file with links that the lists may be behind.
+    fn awaits_scan(&self, of: Related, source: Entity) -> bool {
+        self.links.file_written_since.is_some_and(|since| {
+            self.find_value(source, of.links).is_some_and(|(column, _)| column.version() >= since)
+        })
     }
 
     #[inline]
@@ -83,6 +93,7 @@ impl Storage {
             let own = &mut self.links.tables[table];
             (own.listed, own.gaps) = (Listed::new(of.rules.is_many), Default::default());
             changed = self.holders(of.links, 0);
+            changed.retain(|&source| !self.awaits_scan(of, source));
         }
         let carriers = match rebuilds {
             true => self.holders(of.list, 0),
@@ -186,7 +197,7 @@ impl Storage {
                     true => !listed.contains(source, target),
                     false => listed.get(source).is_empty(),
                 };
-                let is_right = named.contains(&target)
+                let is_right = (named.contains(&target) || self.awaits_scan(of, source))
                     && is_free
                     && self.is_living(target)
                     && !(of.rules.is_acyclic && self.closes_loop(table, source, target));
