@@ -169,7 +169,9 @@ impl<T: HostObject> Companions<T> {
             }
         }
         match changed {
-            Some(changed) => self.doubtful.extend(changed.iter().filter_map(|it| self.keys.get(it))),
+            Some(changed) => {
+                self.doubtful.extend(changed.iter().filter_map(|it| self.keys.get(it)))
+            }
             None => self.doubtful.extend(self.entries.keys()),
         }
         self.release_unheld(world);

@@ -102,7 +102,12 @@ impl Trial {
         self.world.restore(&start).unwrap();
     }
 
-    fn is_remnant(&self, entity: Entity) -> bool {
+    /// Makes a random change that the model does not follow.
+    pub fn change_world_alone(&mut self) {
+        self.do_and_record(&mut CommandBuffer::new(), &HashMap::new(), None, &[]);
+    }
+
+    pub fn is_remnant(&self, entity: Entity) -> bool {
         self.world.chunk_of(entity).is_ok_and(|chunk| chunk.is_remnant())
     }
 

@@ -11,6 +11,7 @@ use super::choices::Choices;
 use super::kinds::{KINDS, Origin};
 use super::ledger::{CALLS, Call, live_tokens, set_trap};
 use super::naive::Naive;
+use super::relations::RELATIONS;
 
 /// The hash, and the versions that it leaves out.
 type Fingerprint = (u64, Vec<(u64, Vec<Option<u64>>)>);
@@ -19,6 +20,13 @@ pub fn fingerprint(world: &World) -> Fingerprint {
     let of = |chunk: ChunkRef| chunk.types().map(|of| chunk.change_version(of)).collect();
     let versions = world.chunks().map(|chunk| (chunk.order_version(), of(chunk)));
     (world.state_hash().unwrap(), versions.collect())
+}
+
+pub fn import(world: &mut World, image: &image::Image) {
+    let lists = RELATIONS.iter().map(|relation| relation.list);
+    let types =
+        KINDS.iter().map(|kind| kind.of).chain(lists).chain([ComponentType::of::<Origin>()]);
+    world.import(image, &Vec::from_iter(types)).unwrap();
 }
 
 /// All that decides a trial's next step, besides the world.
@@ -89,13 +97,12 @@ impl Trial {
 
     pub fn image_excursion(&mut self) {
         let image = self.world.snapshot().unwrap().export().unwrap();
-        let types = KINDS.iter().map(|kind| kind.of).chain([ComponentType::of::<Origin>()]);
         let is_fresh = self.random.bool();
         self.excursion(|world| {
             if is_fresh {
                 *world = World::new();
             }
-            world.import(&image, &Vec::from_iter(types)).unwrap();
+            import(world, &image);
         });
     }
 

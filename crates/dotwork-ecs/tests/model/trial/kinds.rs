@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use dotwork_ecs::*;
 
 use super::ledger::Token;
+use super::relations::{Follows, HeldBy, Likes, Needs, Obeys, Precedes, TiedTo};
 
 /// What a component of any type holds. A type leaves out what it has no room for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,7 +15,7 @@ pub struct Value {
 }
 
 impl Value {
-    fn first_link(&self) -> Entity {
+    pub fn first_link(&self) -> Entity {
         self.links.first().copied().unwrap_or_default()
     }
 }
@@ -99,7 +100,7 @@ struct Title(String);
 #[repr(align(4096))]
 struct Page(String);
 
-trait Sample: Component + Default {
+pub trait Sample: Component + Default {
     fn make(value: &Value) -> Self;
     fn read(&self) -> Value;
     fn tokens(value: &Value) -> usize;
@@ -129,6 +130,8 @@ macro_rules! samples {
         }
     )+)*};
 }
+
+pub(super) use samples;
 
 samples! {
     Tag, Flag, CleanTag, Prefab, Disabled, OmitLinkedGroup => |_| Self, |_| (0, vec![]), |_| 0;
@@ -270,7 +273,8 @@ pub static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
         Plain, Tag, Managed, Team, Banner, PerChunk<Zone>, Buffer<Item>, Switch, Flag, Small,
         Aligned, Links, CleanPlain, CleanTag, CleanManaged, Buffer<CleanItem>, CleanShared,
         PerChunk<CleanZone>, Prefab, Disabled, LinkedGroup, OmitLinkedGroup, Text, Title, Page,
-        PerChunk<Text>, Fields, SwitchFields, CleanFields
+        PerChunk<Text>, Fields, SwitchFields, CleanFields, Follows, Obeys, TiedTo, HeldBy,
+        Buffer<Likes>, Buffer<Precedes>, Buffer<Needs>
     }
 });
 

@@ -8,8 +8,11 @@ mod excursions;
 mod kinds;
 #[path = "../../data/ledger.rs"]
 mod ledger;
+mod linking;
 mod naive;
+mod naive_links;
 mod question;
+mod relations;
 mod steps;
 
 use std::panic::{self, AssertUnwindSafe};
@@ -22,7 +25,7 @@ pub use steps::STEPS;
 use steps::Step;
 
 /// A script starts with a bit for each component type that it uses.
-pub const HEADER_BYTES: usize = 4;
+pub const HEADER_BYTES: usize = 8;
 /// Each step is then a byte that says which it is, and its first choices.
 pub const STEP_BYTES: usize = 9;
 
@@ -39,9 +42,9 @@ pub struct Trial {
 }
 
 impl Trial {
-    fn new(used: u32) -> Self {
+    fn new(used: u64) -> Self {
         let kinds = KINDS.iter().enumerate().filter(|(at, _)| used >> at & 1 == 1);
-        let any = &KINDS[used as usize % KINDS.len()];
+        let any = &KINDS[(used % KINDS.len() as u64) as usize];
         let kinds = kinds.map(|(_, kind)| kind).chain([any]).collect();
         let (world, model, other) = Default::default();
         Self { random: Choices::new(0), kinds, world, model, other, leaked: ledger::live_tokens() }
@@ -67,7 +70,7 @@ pub fn injects_a_panic(step: u8) -> bool {
 
 /// Gives each world's final entities, in order.
 pub fn run(script: &[u8]) -> [Vec<Entity>; 2] {
-    let used = script.first_chunk::<HEADER_BYTES>().copied().map_or(0, u32::from_le_bytes);
+    let used = script.first_chunk::<HEADER_BYTES>().copied().map_or(0, u64::from_le_bytes);
     let (mut trial, mut other_tokens) = (Trial::new(used), 0);
     for (index, ((name, step), choices)) in steps_of(script).enumerate() {
         trial.random = choices;
@@ -79,6 +82,8 @@ pub fn run(script: &[u8]) -> [Vec<Entity>; 2] {
             let tokens = trial.model.compare(&trial.world) + other_tokens + trial.leaked;
             assert_eq!(ledger::live_tokens(), tokens, "each value is dropped once");
             trial.compare_a_query();
+            let (entity, relation) = (trial.entity(), trial.relation());
+            trial.model.compare_walks(&trial.world, entity, relation);
         });
         assert!(panic::catch_unwind(checked).is_ok(), "step {index}: {name}");
     }

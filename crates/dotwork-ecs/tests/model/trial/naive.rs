@@ -7,6 +7,7 @@ use dotwork_ecs::*;
 use foldhash::fast::FixedState;
 
 use super::kinds::{Origin, Value, kind_of};
+use super::naive_links::List;
 
 #[derive(Clone, Debug)]
 pub struct Part {
@@ -20,6 +21,8 @@ pub struct Part {
 #[derive(Clone, Debug, Default)]
 pub struct Thing {
     pub parts: HashMap<ComponentType, Part, FixedState>,
+    /// Its reverse lists, by their types.
+    pub lists: HashMap<ComponentType, List, FixedState>,
     pub is_remnant: bool,
 }
 
@@ -67,10 +70,11 @@ impl Thing {
         copy
     }
 
-    pub fn map_links(&mut self, in_shared_too: bool, map: impl Fn(Entity) -> Entity) {
-        for (_, part) in self.parts.iter_mut().filter(|(of, _)| in_shared_too || !of.is_shared()) {
+    pub fn map_links(&mut self, map: impl Fn(Entity) -> Entity) {
+        for part in self.parts.values_mut() {
             part.value.links.iter_mut().for_each(|link| *link = map(*link));
         }
+        self.lists.values_mut().flatten().flatten().for_each(|source| *source = map(*source));
     }
 }
 
@@ -114,6 +118,7 @@ impl Naive {
             return;
         };
         thing.is_remnant = true;
+        thing.lists.clear();
         thing.parts.retain(|of, _| of.is_cleanup());
         if thing.parts.is_empty() {
             self.things.remove(&entity);
@@ -140,13 +145,14 @@ impl Naive {
                 copy.parts.remove(&ComponentType::of::<LinkedGroup>());
                 copy.parts.remove(&ComponentType::of::<OmitLinkedGroup>());
             }
-            copy.map_links(false, |link| copy_of.get(&link).copied().unwrap_or(link));
+            copy.map_links(|link| copy_of.get(&link).copied().unwrap_or(link));
             self.create(entity, copy);
         }
     }
 
     /// Checks that `world` holds the same, and says how many tokens that takes.
     pub fn compare(&mut self, world: &World) -> usize {
+        self.settle(world);
         // Once a world has been hashed, the check also compares what it kept with a fresh hash.
         world.state_hash().unwrap();
         world.check_invariants();
@@ -154,12 +160,13 @@ impl Naive {
         let (mut tokens, mut shared) = (0, BTreeSet::new());
         for chunk in world.chunks() {
             let types = chunk.types().filter(|&of| of != ComponentType::of::<Origin>());
-            let kinds: Vec<_> = types.map(kind_of).collect();
+            let kinds: Vec<_> = types.filter(|of| !of.is_reverse_list()).map(kind_of).collect();
             assert!(chunk.entities().len() <= chunk.capacity());
             for (row, &entity) in chunk.entities().iter().enumerate() {
                 let thing = self.things.get_mut(&entity).expect("the entity should not exist");
                 assert_eq!(thing.is_remnant, chunk.is_remnant(), "{entity}");
                 assert_eq!(thing.parts.len(), kinds.len(), "{entity} in {chunk:?}: {thing:?}");
+                Self::compare_lists(thing, entity, chunk, world);
                 for kind in &kinds {
                     let (value, is_on) = (kind.get)(world, entity).unwrap();
                     let part = thing.parts.get_mut(&kind.of).expect("a type too many");

@@ -22,6 +22,7 @@ pub const STEPS: &[Step] = steps! {
     set_enabled set_enabled set_enabled set_archetype despawn despawn set_active link link
     instantiate instantiate instantiate_list add_all add_all add_all remove_all remove_types
     despawn_all set_enabled_all set_enabled_all set_chunk_shared trim compact
+    relate relate relate write_links write_links edit_list unsettled_excursion
     swap_worlds move_world move_part_of_world copy_part_of_world copy_component_of_world
     snapshot_excursion image_excursion ring_excursion
     jobs jobs commands_of_a_job command_excursion command_excursion panic_excursion
@@ -88,6 +89,10 @@ impl Trial {
         self.model.things.contains_key(&entity)
     }
 
+    fn accepts(&self, entity: Entity, kind: &Kind, value: &Value) -> bool {
+        self.exists(entity) && !self.model.refuses(entity, kind.of, value)
+    }
+
     /// Gives the entities a value. That of a chunk component is one for all in their chunks.
     fn put(&mut self, entities: &[Entity], kind: &Kind, value: &Value) {
         let put = |thing: &mut Thing| thing.put(kind.of, value.clone());
@@ -149,10 +154,14 @@ impl Trial {
     fn add(&mut self) {
         let (entity, kind) = (self.entity(), self.kind());
         let value = self.value(kind);
-        let is_new = self.exists(entity).then(|| !self.model.has(entity, kind.of));
-        assert_eq!((kind.add)(&mut self.world, entity, &value).ok(), is_new);
+        self.add_value(entity, kind, &value);
+    }
+
+    pub fn add_value(&mut self, entity: Entity, kind: &Kind, value: &Value) {
+        let is_new = self.accepts(entity, kind, value).then(|| !self.model.has(entity, kind.of));
+        assert_eq!((kind.add)(&mut self.world, entity, value).ok(), is_new);
         if is_new.is_some() {
-            self.put(&[entity], kind, &value);
+            self.put(&[entity], kind, value);
         }
     }
 
@@ -172,9 +181,10 @@ impl Trial {
 
     fn set(&mut self) {
         let (entity, kind) = (self.entity(), self.kind());
-        let (value, has) = (self.value(kind), self.model.has(entity, kind.of));
-        assert_eq!((kind.set)(&mut self.world, entity, &value).is_ok(), has);
-        if has {
+        let value = self.value(kind);
+        let is_valid = self.model.has(entity, kind.of) && self.accepts(entity, kind, &value);
+        assert_eq!((kind.set)(&mut self.world, entity, &value).is_ok(), is_valid);
+        if is_valid {
             self.put(&[entity], kind, &value);
         }
     }
@@ -218,6 +228,7 @@ impl Trial {
         for entity in self.entities() {
             assert_eq!(self.world.despawn(entity), self.model.is_alive(entity));
             self.model.despawn(entity);
+            self.model.settle(&self.world);
         }
     }
 
@@ -289,7 +300,8 @@ impl Trial {
 
     fn add_all(&mut self) {
         let ((targets, entities, _), kind) = (self.targets(), self.kind());
-        let (value, is_valid) = (self.value(kind), entities.iter().all(|&at| self.exists(at)));
+        let value = self.value(kind);
+        let is_valid = entities.iter().all(|&entity| self.accepts(entity, kind, &value));
         assert_eq!((kind.add_all)(&mut self.world, targets, &value).is_ok(), is_valid);
         if is_valid {
             self.put(&entities, kind, &value);
@@ -368,7 +380,7 @@ impl Trial {
         assert_eq!(arrived, entities.iter().copied().collect());
         for (old, new) in map.iter() {
             let mut thing = take(&self.model.things[&old]);
-            thing.map_links(true, |link| map.get(link).unwrap_or(Entity::NULL));
+            thing.map_links(|link| map.get(link).unwrap_or(Entity::NULL));
             self.other.1.create(new, thing);
         }
     }
@@ -401,14 +413,15 @@ impl Trial {
 
     fn copy_component_of_world(&mut self) {
         let (from, kind) = (self.entity(), self.kind());
-        let part =
+        let mut part =
             self.model.things.get(&from).and_then(|thing| thing.parts.get(&kind.of)).cloned();
         self.swap_worlds();
         let to = self.entity();
         let result = self.world.copy_component_from(to, &self.other.0, from, kind.of, &mut |_| to);
-        assert_eq!(result.is_ok(), part.is_some() && self.exists(to));
-        if let (Ok(()), Some(mut part)) = (result, part) {
-            part.value.links.fill(to);
+        part.iter_mut().for_each(|part| part.value.links.fill(to));
+        part.take_if(|part| !self.accepts(to, kind, &part.value));
+        assert_eq!(result.is_ok(), part.is_some());
+        if let Some(part) = part {
             self.put(&[to], kind, &part.value);
             self.switch(&[to], kind.of, part.is_on);
         }
