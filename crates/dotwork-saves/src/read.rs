@@ -64,7 +64,7 @@ fn read_frames(frames: &mut FrameSequence) -> Result<Contents> {
         pushed_times,
         max_delta: directory.max_delta,
         buffers_begun: directory.buffers_begun,
-        links_written_since: None,
+        links_written_since: additions.links_written_since,
         free: directory.free,
         retired: directory.retired,
         types: types.collect(),

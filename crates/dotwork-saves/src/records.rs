@@ -71,6 +71,8 @@ pub(super) struct Directory {
 pub(super) struct Additions {
     /// The values that shared columns index.
     pub shared: Vec<Data>,
+    /// The version from which links may have been written in place, and are not yet listed.
+    pub links_written_since: Option<u64>,
     /// One for each of the directory's systems.
     pub systems: Vec<SystemDetails>,
     pub plugin_resources: Vec<String>,

@@ -74,6 +74,7 @@ impl Writer {
             })),
         };
         Ok(Additions {
+            links_written_since: image.links_written_since,
             shared: image.shared.iter().map(|value| self.data(value)).collect::<Result<_>>()?,
             systems: image.systems.iter().map(details).collect(),
             plugin_resources: names(&image.plugin_resources),
