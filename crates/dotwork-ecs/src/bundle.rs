@@ -4,7 +4,9 @@ use std::any::TypeId;
 use std::mem::{MaybeUninit, offset_of};
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use crate::component::{Component, ComponentType, Info, info_of, is_tracked, kind};
+use crate::component::{
+    Component, ComponentType, Info, Required, StorageKind, info_of, is_tracked, kind,
+};
 use crate::error::Error;
 use crate::util::{HashMap, for_tuples};
 
@@ -90,7 +92,7 @@ for_tuples!(tuple_bundle);
 pub(crate) struct Part {
     pub info: &'static Info,
     pub offset: usize,
-    /// Its column in the archetype that has exactly the bundle's types.
+    /// Its column in the archetype that has exactly the bundle's types and the `required` ones.
     pub column: usize,
 }
 
@@ -108,6 +110,10 @@ pub(crate) struct Parts {
     pub repeated: Option<&'static Info>,
     pub has_entities: bool,
     pub has_links: bool,
+    /// In an `Edge`, the types that get their defaults when the bundle is added along it.
+    pub required: Box<[Required]>,
+    /// Whether one of those is shared.
+    pub requires_shared: bool,
 }
 
 impl Parts {
@@ -148,15 +154,22 @@ impl BundleType {
     /// The components of the bundle. This takes a lock, so hot paths read them from a cached
     /// `Edge`.
     pub fn parts(&self) -> &'static Parts {
-        static KNOWN: LazyLock<Mutex<HashMap<TypeId, &'static Parts>>> =
-            LazyLock::new(Mutex::default);
+        self.parts_with(Vec::new())
+    }
+
+    /// The components of the bundle, where it brings these other types with it.
+    pub fn parts_with(&self, required: Vec<Required>) -> &'static Parts {
+        type Key = (TypeId, Vec<&'static Info>);
+        static KNOWN: LazyLock<Mutex<HashMap<Key, &'static Parts>>> = LazyLock::new(Mutex::default);
+        let key: Key = (self.key, required.iter().map(|it| it.info).collect());
         let lock = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(parts) = lock().get(&self.key) {
+        if let Some(parts) = lock().get(&key) {
             return parts;
         }
         let mut list = (self.collect)();
         for at in 0..list.len() {
-            list[at].column = list.iter().filter(|other| other.info < list[at].info).count();
+            let types = list.iter().map(|part| part.info).chain(key.1.iter().copied());
+            list[at].column = types.filter(|&other| other < list[at].info).count();
         }
         let is_repeat = |&at: &usize| list[..at].iter().any(|part| part.info == list[at].info);
         let parts = Parts {
@@ -164,8 +177,10 @@ impl BundleType {
             has_entities: list.iter().any(|part| part.info.has_entities),
             has_links: list.iter().any(|part| part.info.is_links()),
             list: list.into(),
+            requires_shared: required.iter().any(|it| it.info.kind == StorageKind::Shared),
+            required: required.into(),
         };
-        lock().entry(self.key).or_insert_with(|| Box::leak(Box::new(parts)))
+        lock().entry(key).or_insert_with(|| Box::leak(Box::new(parts)))
     }
 }
 

@@ -3,7 +3,8 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 use syn::meta::ParseNestedMeta;
-use syn::{DeriveInput, Error, Generics, Ident, LitInt, Path, Result, Type, parse_quote};
+use syn::parse::Parse;
+use syn::{DeriveInput, Error, Generics, Ident, LitInt, Path, Result, Token, Type, parse_quote};
 
 use crate::describe::Model;
 use crate::relationship::{RelationshipOptions, source_element};
@@ -14,7 +15,7 @@ const MAX_CHUNK_ROWS: u16 = 512;
 /// The options that both derives take, for messages.
 const COMMON_OPTIONS: &str = "`enableable`, `tracked`, `cleanup`, `chunk_rows = N`, `write_group = Type`, \
                               `left_out`, `mark = \"text\"`, `baking_only`, `temporary`, \
-                              `relationship`, `own_description`";
+                              `relationship`, `require(Type, ..)`, `own_description`";
 
 pub(crate) fn expand_component(input: &DeriveInput) -> Result<TokenStream> {
     let model = Model::parse(input)?;
@@ -211,7 +212,9 @@ impl Options {
         for attr in input.attrs.iter().filter(|attr| attr.path().is_ident(attribute)) {
             attr.parse_nested_meta(|meta| {
                 let key = meta.path.get_ident().map(Ident::to_string).unwrap_or_default();
-                if key != "write_group" && key != "mark" && seen.contains(&key) {
+                if !["write_group", "mark", "require"].contains(&key.as_str())
+                    && seen.contains(&key)
+                {
                     return Err(meta.error(format!("`{key}` is given twice")));
                 }
                 options.parse_one(&meta, &key, attribute)?;
@@ -273,6 +276,13 @@ impl Options {
                 };
                 let rows = Literal::u16_unsuffixed(rows);
                 self.calls.push(quote!(.chunk_rows(#rows)));
+            }
+            "require" => {
+                let types;
+                syn::parenthesized!(types in meta.input);
+                for required in types.parse_terminated(Type::parse, Token![,])? {
+                    self.calls.push(quote!(.require::<#required>()));
+                }
             }
             "write_group" => {
                 let target: Type = meta.value()?.parse()?;

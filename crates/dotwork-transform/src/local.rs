@@ -17,6 +17,7 @@ use dotwork_math::{Affine3, Quat, Vec3, compose_affine, decompose_affine};
 /// assert!(ship.transform_point(Vec3::Z).abs_diff_eq(Vec3::new(2.0, 5.0, 0.0), 1e-6));
 /// ```
 #[derive(Component, Split, Clone, Copy, Debug, PartialEq)]
+#[component(require(crate::LocalToWorld))]
 #[repr(C)]
 pub struct LocalTransform {
     /// Where its origin is.

@@ -52,7 +52,7 @@ pub fn new() -> Result<World> {
     world.add_plugin(Streaming::new(ComponentTypes::new().with::<Ore>()).pace(Pace::Delayed(3)))?;
     world.provide_scene("mine.scene", &BakedScene::new(&level, 0)?)?;
 
-    let place = (Prefab, LocalTransform::IDENTITY, LocalToWorld::default());
+    let place = (Prefab, LocalTransform::IDENTITY);
     let rocket = world.spawn((place, Fuel(0), Buffer::<Trail>::new()));
     let flame = world.spawn((place, Parent(rocket)));
     world.add(rocket, LinkedGroup::from([Linked(rocket), Linked(flame)]))?;

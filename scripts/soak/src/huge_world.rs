@@ -84,9 +84,7 @@ pub fn check(count: u32) -> Result {
 }
 
 fn spawn(world: &mut World, count: u32) {
-    let parts = |number, position| {
-        (Number(number), LocalTransform::from_position(position), LocalToWorld::default())
-    };
+    let parts = |number, position| (Number(number), LocalTransform::from_position(position));
     let children = count / CHILD_SPACING;
     let roots = (0..count - children).map(|number| parts(number, Number(number).position(0)));
     let roots = world.spawn_batch(roots);

@@ -132,7 +132,12 @@ impl BakeSession {
     fn undo(&mut self, slot: Slot, run: BakerRun, dirty: &mut Vec<Slot>) -> Vec<Entity> {
         self.count_effects(slot, &run, false, dirty);
         let primary = self.records[slot].node.entity;
-        let is_added = |ty| run.added.contains(&(primary, ty));
+        // What its types required goes too, unless another baker added that. If it is still required,
+        // it comes back when the object's derived components are updated.
+        let added = run.added.iter().filter(|added| added.0 == primary);
+        let mut required = Vec::from_iter(added.flat_map(|added| added.1.required()));
+        required.retain(|&ty| self.records[slot].owner(primary, ty).is_none());
+        let is_added = |ty| run.added.contains(&(primary, ty)) || required.contains(&ty);
         self.dropping(|world| remove_types(world, &[primary], is_added));
         let extras: Vec<_> = run.extras.iter().rev().map(|extra| extra.entity).collect();
         self.dropping(|world| remove_types(world, &extras, |_| true));

@@ -227,6 +227,12 @@ impl BakeSession {
         writer.write(record.prefab.map(|_| Prefab));
         writer.write((section != 0).then_some(Section(section)));
         writer.write((is_requested && is_in_use).then_some(Requested));
+        // Undoing a baker or a derived component may have removed a type that is still required.
+        let required = Vec::from_iter(own.iter().flat_map(|ty| ty.required()));
+        if !required.is_empty() {
+            // This fails only if a baking system destroyed the entity.
+            _ = self.world.add_default(node.entity, required);
+        }
 
         let owner = clash.map(|component| (component, record.owner(node.entity, component)));
         if let Some((component, owner)) = owner {

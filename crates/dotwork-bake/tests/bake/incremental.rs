@@ -58,6 +58,39 @@ fn bak_06_a_rerun_first_undoes_the_earlier_output() {
     assert_eq!(pass("Use = ['none']\nExtras = ['none']").0, 0);
 }
 
+#[test]
+fn req_05_an_edit_leaves_just_the_components_that_are_still_required() {
+    use dotwork_bake::Authoring;
+    use dotwork_ecs::Component;
+
+    #[derive(Authoring, Component, Clone, Default)]
+    struct Fuel(u32);
+    #[derive(Authoring, Component, Clone)]
+    #[component(require(Fuel))]
+    struct Engine;
+    #[derive(Authoring, Component, Clone)]
+    #[component(require(Fuel))]
+    struct Stove;
+
+    let baking = baking().component::<Engine>().component::<Fuel>().component::<Stove>();
+    let mut session = BakeSession::new(&baking);
+    for (components, fuel) in [
+        ("Engine = {}", Some(0)),
+        ("Engine = {}\nFuel = 5\nStove = {}", Some(5)),
+        ("Fuel = 5\nStove = {}", Some(5)),
+        ("Engine = {}\nStove = {}", Some(0)),
+        ("Stove = {}", Some(0)),
+        ("Gold = 1", None),
+    ] {
+        let scene = source(&[("A", components)]);
+        session.update(&baking.read(&scene).unwrap()).unwrap();
+        for world in [session.output().unwrap().world, baking.bake(&scene).unwrap().world] {
+            let found = world.try_get::<Fuel>(named(&world, "A")).map(|fuel| fuel.0);
+            assert_eq!(found, fuel, "{components}");
+        }
+    }
+}
+
 /// The objects of one file: each one's number and keys.
 #[derive(Clone)]
 struct Draft(&'static str, Vec<(u32, BTreeMap<&'static str, String>)>);

@@ -150,11 +150,13 @@ impl World {
         let mut resolved = self.resolve_targets(targets)?;
         let (storage, types) = (self.storage_mut(), values.iter().map(|value| value.info));
         storage.widened(ArchetypeId::EMPTY, types.clone())?;
-        let in_place = resolved
-            .find_archetypes(storage, |storage, from| storage.widened(from, types.clone()))?;
+        let widen = |storage: &mut Storage, from| {
+            storage.widened_with_required(from, types.clone()).map(|(to, _)| to)
+        };
+        let in_place = resolved.find_archetypes(storage, widen)?;
         for &entity in &resolved.entities {
             let gone = |_| Error::gone(entity, types.clone().next().map(Info::public));
-            storage.widened(locate(storage, entity).map_err(gone)?.1, types.clone())?;
+            widen(storage, locate(storage, entity).map_err(gone)?.1)?;
         }
         let values = values.iter().map(|of| (of.info, of.data()));
         // SAFETY: the caller passes valid values of distinct types, and each chunk is paired with its
@@ -168,7 +170,7 @@ impl World {
     ///
     /// # Safety
     /// `values` must be valid and of distinct types. Each archetype must have the types of its chunk
-    /// and those of the values, and no other.
+    /// and those of the values, with what the new ones require, and no other.
     #[expect(unsafe_code, reason = "hands values over to the storage")]
     unsafe fn change_chunks(
         &mut self,
@@ -184,9 +186,17 @@ impl World {
                     unsafe { storage.check_loops(entity, values.clone())? };
                 }
             }
+            let types = values.clone().map(|value| value.0);
+            let may_require = types.clone().any(|info| !info.options.required.is_empty());
             for &(id, to) in chunks {
-                // SAFETY: the caller guarantees that the values cover what the chunk lacks of `to`.
-                unsafe { storage.change_chunk(id, to, values.clone()) };
+                let from = storage.chunk(id).archetype;
+                let required = match may_require {
+                    true => storage.widened_with_required(from, types.clone())?.1,
+                    false => Vec::new(),
+                };
+                // SAFETY: the caller guarantees that the values, and the types that they require,
+                // cover what the chunk lacks of `to`.
+                unsafe { storage.change_chunk_with(id, to, values.clone(), &required) };
             }
             Ok(())
         })

@@ -197,12 +197,15 @@ impl<'a> CommandPlayer<'a> {
                 }
                 _ => None,
             };
-            // With chunk components, links, or a type that is given twice, the result depends on the
-            // archetypes in between, so those commands are not merged.
+            // With chunk components, links, or a type that is given twice or required, the result
+            // depends on the archetypes in between, so those commands are not merged.
             let types = |of| storage.archetype(of).types.len();
             let is_plain = |edge: &Edge| {
                 let only_adds = types(edge.to) == types(of) + edge.parts.list.len();
-                only_adds && !storage.archetype(edge.to).has_chunk_values && !edge.parts.has_links
+                only_adds
+                    && edge.parts.required.is_empty()
+                    && !storage.archetype(edge.to).has_chunk_values
+                    && !edge.parts.has_links
             };
             let Some(edge) = edge.filter(is_plain) else { break };
             if edge.parts.has_entities {

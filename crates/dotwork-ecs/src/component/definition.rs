@@ -14,6 +14,7 @@ use super::buffer::{Buffer, BufferElement};
 use super::info::{Elements, Info};
 use super::registry::info_of;
 use super::relation::Role;
+use super::required::Required;
 
 /// The most entities that a chunk holds.
 pub const CHUNK_ROWS: usize = 512;
@@ -47,6 +48,8 @@ pub(crate) struct TypeOptions {
     /// The types whose write groups it joins. They are looked up lazily, because two types may join
     /// each other's groups.
     pub write_groups: Vec<fn() -> &'static Info>,
+    /// The types that it requires. These too are looked up lazily, since they may require it.
+    pub required: Vec<fn() -> Required>,
     pub left_out: bool,
     pub role: Role,
     /// Labels that mean nothing to the ECS, for the layers above it.
@@ -128,6 +131,7 @@ impl<T: 'static> Definition<T> {
             cleanup: false,
             chunk_rows: CHUNK_ROWS,
             write_groups: Vec::new(),
+            required: Vec::new(),
             left_out: false,
             role: Role::None,
             marks: Vec::new(),

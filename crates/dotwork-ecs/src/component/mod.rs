@@ -11,6 +11,7 @@ mod per_chunk;
 mod registry;
 mod relation;
 mod relationship;
+mod required;
 mod split;
 mod split_types;
 mod tracking;
@@ -31,6 +32,7 @@ pub use registry::TypeSlot;
 pub(crate) use registry::info_of;
 pub(crate) use relation::{LinkRules, LinkTargets, Relation, Role, SourceList};
 pub use relationship::{Links, Relationship, Source, SourceElement, Sources};
+pub(crate) use required::{Required, required_by};
 pub use split::{Split, Whole};
 pub(crate) use tracking::{IfTracked, Room, is_tracked};
 pub use tracking::{TrackedByChunk, TrackedByEntity, Tracking};
@@ -71,6 +73,7 @@ pub(crate) use transposer::Transposer;
 /// | `relationship` | Links the entity to a target: see [`Relationship`] |
 /// | `tracked` | [`Changed`](crate::Changed) is exact by entity, and not by chunk |
 /// | `cleanup` | Survives the entity's destruction, until it is removed |
+/// | `require(A, B)` | An entity that gains it also gets the default of each of these that it lacks |
 /// | `chunk_rows = N` | Chunks with this type hold at most `N` entities |
 /// | `write_group = T` | Joins the write group of `T` |
 /// | `left_out` | Its values are in no hash or save, and left-out systems may write them |

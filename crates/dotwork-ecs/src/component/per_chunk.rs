@@ -40,6 +40,7 @@ impl<T: Component + Clone + Default> Component for PerChunk<T> {
             name: format!("PerChunk<{}>", plain.name).into(),
             aliases: Vec::new(),
             write_groups: Vec::new(),
+            required: Vec::new(),
             ..plain
         };
         definition.with_default(Some(Self::default)).with_clone(Some(Self::clone))

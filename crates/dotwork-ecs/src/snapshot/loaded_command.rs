@@ -164,7 +164,8 @@ impl LoadedCommand {
             let locate = |entity| storage.entities.locate(entity).ok_or(Error::gone(entity, None));
             let at = entity.map(locate).transpose()?;
             let from = at.map_or(ArchetypeId::EMPTY, |at| storage.chunk(at.chunk()).archetype);
-            let to = storage.widened(from, self.values.iter().map(|value| value.info))?;
+            let types = self.values.iter().map(|value| value.info);
+            let (to, required) = storage.widened_with_required(from, types)?;
             if let Some(entity) = entity {
                 // SAFETY: each of the command's values is valid for its type.
                 unsafe {
@@ -172,18 +173,21 @@ impl LoadedCommand {
                         .check_loops(entity, self.values.iter().map(|it| (it.info, it.data())))?
                 };
             }
-            self.values.iter_mut().for_each(OwnedValues::disown);
-            let values = self.values.iter().map(|value| (value.info, value.data()));
-            // SAFETY: the values are of distinct types, are all that `to` adds, and were given up.
-            Ok(unsafe {
-                match entity.zip(at) {
-                    Some((entity, at)) => {
-                        storage.change(at, to, values);
-                        entity
+            Ok(storage.with_defaults(&required, |storage, defaults| {
+                self.values.iter_mut().for_each(OwnedValues::disown);
+                let values = self.values.iter().map(|value| (value.info, value.data()));
+                let values = values.chain(defaults.iter().copied());
+                // SAFETY: the values are of distinct types, are all that `to` adds, and were given up.
+                unsafe {
+                    match entity.zip(at) {
+                        Some((entity, at)) => {
+                            storage.change(at, to, values);
+                            entity
+                        }
+                        None => storage.spawn(to, values),
                     }
-                    None => storage.spawn(to, values),
                 }
-            })
+            }))
         })
     }
 }

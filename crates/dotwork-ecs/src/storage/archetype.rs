@@ -179,7 +179,8 @@ pub(super) enum Transition {
     Lose(&'static Info),
 }
 
-/// The archetype that results from adding a bundle, and the components of that bundle.
+/// The archetype that results from adding a bundle, and the components of that bundle. The parts also
+/// list the required types that it lacks.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Edge {
     pub to: ArchetypeId,
@@ -265,7 +266,8 @@ impl Storage {
         if let Some(info) = parts.repeated {
             return Err(Error::Repeated { component: info.public() });
         }
-        let edge = Edge { to: self.widened(from, parts.types())?, parts };
+        let (to, required) = self.widened_with_required(from, parts.types())?;
+        let edge = Edge { to, parts: bundle.parts_with(required) };
         self.add_edges.insert((from, bundle.key), edge);
         Ok(edge)
     }

@@ -17,7 +17,7 @@ pub(super) trait Columns {
     unsafe fn start(&self, part: usize) -> *mut u8;
 }
 
-/// A chunk of the archetype that has exactly the types of `parts`.
+/// A chunk of the archetype that an entity gets when it is spawned from the bundle with these `parts`.
 pub(super) struct InChunk<'a> {
     pub columns: &'a [Column],
     pub parts: &'a [Part],

@@ -32,6 +32,7 @@ mod mask;
 mod owned;
 mod pages;
 mod recording;
+mod required;
 mod row_tracking;
 mod row_versions;
 mod rows;
@@ -112,6 +113,8 @@ pub(crate) struct Storage {
     transitions: HashMap<(ArchetypeId, Transition), ArchetypeId>,
     column_index: column_index::ColumnIndex,
     drop_queue: drop_queue::DropQueue,
+    /// An empty list, whose memory the defaults of required components reuse.
+    spare_values: Option<Box<ValueList>>,
     restoring: backup::restore::RestoreWork,
     /// Rises with every structural change and restore.
     order_clock: u64,
@@ -139,6 +142,7 @@ impl Storage {
             transitions: HashMap::default(),
             column_index: column_index::ColumnIndex::default(),
             drop_queue: drop_queue::DropQueue::default(),
+            spare_values: None,
             restoring: backup::restore::RestoreWork::default(),
             order_clock: 0,
         };

@@ -11,7 +11,7 @@ use super::entities::Location;
 use super::shared::SharedKey;
 use super::{NewValues, Storage};
 use crate::bundle::{Bundle, is_per_row};
-use crate::component::{CHUNK_ROWS, StorageKind};
+use crate::component::{CHUNK_ROWS, Required, StorageKind};
 
 impl Storage {
     /// Creates an entity of the archetype `of`.
@@ -42,16 +42,22 @@ impl Storage {
     #[inline(always)]
     #[expect(unsafe_code, reason = "writes values into raw columns")]
     pub unsafe fn spawn_bundle<B: Bundle>(&mut self, edge: Edge, bundle: B) -> Entity {
-        if !is_per_row::<B>() {
+        if !is_per_row::<B>() || edge.parts.requires_shared {
             let mut bundle = ManuallyDrop::new(bundle);
-            // SAFETY: the bundle's parts are exactly the types of `edge.to`, and it is not dropped.
+            // SAFETY: the caller passes the edge of `B`, and the bundle is not dropped.
             return unsafe { self.spawn_parts(edge, (&raw mut *bundle).cast()) };
         }
         let id = self.room_for_one(edge.to);
+        if !edge.parts.required.is_empty() {
+            let row = self.chunk(id).len();
+            // SAFETY: the chunk has the required types, none of which is shared, and `room_for_one`
+            // has made sure of memory for the row.
+            unsafe { self.write_defaults(id, row..row + 1, &edge.parts.required) };
+        }
         let chunk = self.chunk(id);
         let columns = InChunk { columns: &chunk.columns, parts: &edge.parts.list };
-        // SAFETY: the chunk has exactly the bundle's types, and `room_for_one` has made sure of
-        // memory for the row and of a handle.
+        // SAFETY: the chunk's other types are exactly the bundle's, and `room_for_one` has made sure
+        // of memory for the row and of a handle.
         unsafe {
             write_row(&columns, chunk.len(), bundle);
             self.adopt_row(id)
@@ -65,8 +71,15 @@ impl Storage {
     /// not use or drop the bundle afterwards.
     #[expect(unsafe_code, reason = "writes values into raw columns")]
     unsafe fn spawn_parts(&mut self, edge: Edge, bundle: *mut u8) -> Entity {
-        // SAFETY: the bundle's values are exactly the types of `edge.to`, and are given up.
-        unsafe { self.spawn(edge.to, edge.parts.values(bundle)) }
+        let values = edge.parts.values(bundle);
+        if edge.parts.required.is_empty() {
+            // SAFETY: the bundle's values are exactly the types of `edge.to`, and are given up.
+            return unsafe { self.spawn(edge.to, values) };
+        }
+        // SAFETY: the values and the defaults are exactly the types of `edge.to`, and are given up.
+        self.with_defaults(&edge.parts.required, |storage, defaults| unsafe {
+            storage.spawn(edge.to, values.chain(defaults.iter().copied()))
+        })
     }
 
     /// Reserves a handle, and gives the chunk for an entity of an archetype with no shared types.
@@ -159,7 +172,8 @@ impl Storage {
             let wanted = bundles.size_hint().0.saturating_add(1);
             let most = wanted.clamp(MIN_BATCH, CHUNK_ROWS);
             // Next to a limit, entities go in one by one, up to the last that fits.
-            if !is_per_row::<B>() || self.entities.try_reserve(most).is_err() {
+            let has_only_rows = is_per_row::<B>() && !edge.parts.requires_shared;
+            if !has_only_rows || self.entities.try_reserve(most).is_err() {
                 let mut first = ManuallyDrop::new(first);
                 // SAFETY: the caller passes the edge of `B`, and the bundle is not dropped.
                 out.push(unsafe { self.spawn_parts(edge, (&raw mut *first).cast()) });
@@ -167,10 +181,11 @@ impl Storage {
             }
             let id = self.chunk_with_room(edge.to, &[], wanted);
             let (len, capacity) = (self.chunk(id).len(), self.chunk(id).capacity as usize);
-            let mut batch = Batch { storage: self, chunk: id, end: len, out };
+            let mut batch =
+                Batch { storage: self, chunk: id, end: len, required: &edge.parts.required, out };
             let columns = &batch.storage.chunks[id.0 as usize].columns;
             let columns = Cached::new(InChunk { columns, parts: &edge.parts.list });
-            // SAFETY: the chunk has exactly the bundle's types, with memory for `capacity` rows,
+            // SAFETY: the chunk is of the edge's archetype, with memory for `capacity` rows,
             // and each bundle moves into the next unwritten one.
             unsafe {
                 write_row(&columns, len, first);
@@ -191,14 +206,20 @@ struct Batch<'a> {
     chunk: ChunkId,
     /// The row after the last that is written.
     end: usize,
+    /// The chunk's types that the bundles lack. Each has a value per entity.
+    required: &'a [Required],
     out: &'a mut Vec<Entity>,
 }
 
 impl Drop for Batch<'_> {
     #[expect(unsafe_code, reason = "writes values into raw columns")]
     fn drop(&mut self) {
-        let written = self.end - self.storage.chunk(self.chunk).len();
-        // SAFETY: `written` counts whole rows, for which entities were reserved.
-        unsafe { self.storage.adopt_rows(self.chunk, written, self.out) }
+        let rows = self.storage.chunk(self.chunk).len()..self.end;
+        // SAFETY: bundles were written to these rows, so the chunk has memory for them, and entities
+        // were reserved. The defaults complete them.
+        unsafe {
+            self.storage.write_defaults(self.chunk, rows.clone(), self.required);
+            self.storage.adopt_rows(self.chunk, rows.len(), self.out);
+        }
     }
 }

@@ -14,7 +14,7 @@ use super::block::{Block, copy_in_words, copy_value, repeat_first};
 use super::chunk::Column;
 use super::copier::Copier;
 use crate::component::kind::{Kind, is_per_row, is_split};
-use crate::component::{Component, EntityMapper, Info, Transposer};
+use crate::component::{Component, EntityMapper, Info, Required, Transposer};
 
 /// The stride of a split column, whose values have no address.
 pub(super) const SPLIT: usize = usize::MAX;
@@ -167,6 +167,25 @@ impl Column {
         let values = scratch.room(self.info, count);
         // SAFETY: `write` has made `count` values, and the caller may write as many rows.
         write(values).map(|()| unsafe { (by.store)(values, self.data(), 0..count) })
+    }
+
+    /// Writes a default into each of `rows`, which hold no values.
+    ///
+    /// # Safety
+    /// `of` must be the column's type. See also the module.
+    #[inline]
+    pub(super) unsafe fn write_defaults(&self, rows: Range<usize>, of: &Required) {
+        // SAFETY: the caller passes rows of this type that it may write, and `room` gives memory
+        // for as many values.
+        unsafe {
+            let Some(by) = self.transposer() else {
+                return of.write_defaults(self.at(rows.start), rows.len());
+            };
+            let mut scratch = Scratch::new();
+            let values = scratch.room(self.info, rows.len());
+            of.write_defaults(values, rows.len());
+            (by.store)(values, self.data(), rows);
+        }
     }
 
     /// Replaces each entity reference in the values of `rows`.

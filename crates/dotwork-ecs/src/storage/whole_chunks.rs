@@ -9,7 +9,7 @@ use super::drop_queue::ValueList;
 use super::entities::Location;
 use super::mask::RowMask;
 use super::{NewValues, Storage};
-use crate::component::{Info, Remnant, StorageKind, info_of};
+use crate::component::{Info, Remnant, Required, StorageKind, info_of};
 
 impl Storage {
     /// Whether a chunk should change to the archetype `to` in place, and not row by row.
@@ -29,6 +29,22 @@ impl Storage {
     /// chunk lacks. They are only read. A panic changes nothing.
     #[expect(unsafe_code, reason = "rebuilds chunks from raw columns")]
     pub unsafe fn change_chunk(&mut self, id: ChunkId, to: ArchetypeId, values: impl NewValues) {
+        // SAFETY: the caller's values cover all that the chunk lacks.
+        unsafe { self.change_chunk_with(id, to, values, &[]) }
+    }
+
+    /// Like `change_chunk`, and each entity gets a default of each `required` type.
+    ///
+    /// # Safety
+    /// `values` and `required` together must meet what `change_chunk` requires of its values.
+    #[expect(unsafe_code, reason = "rebuilds chunks from raw columns")]
+    pub unsafe fn change_chunk_with(
+        &mut self,
+        id: ChunkId,
+        to: ArchetypeId,
+        values: impl NewValues,
+        required: &[Required],
+    ) {
         let (len, capacity) = (self.chunk(id).len(), self.chunk(id).capacity as usize);
         assert!(capacity <= self.archetype(to).rows, "the chunk must fit its new archetype");
 
@@ -38,6 +54,7 @@ impl Storage {
             // SAFETY: the caller of `change_chunk` passes a valid value of this type.
             fresh.push(unsafe { self.column_of_clones(info, value, to, len, capacity) });
         }
+        fresh.extend(required.iter().map(|it| self.column_of_defaults(it, to, len, capacity)));
 
         let from = self.chunk(id).archetype;
         let is_watched = self.is_watched(from) || self.is_watched(to);
@@ -98,13 +115,7 @@ impl Storage {
         len: usize,
         capacity: usize,
     ) -> Column {
-        let archetype = &mut self.archetypes[of.0 as usize];
-        let index = usize::from(archetype.column(info).expect("the archetype has the type"));
-        let block = match info.kind {
-            StorageKind::Row => archetype.slabs.columns[index].take(capacity, 1),
-            StorageKind::Shared | StorageKind::Chunk => Block::new(info.layout, 1),
-        };
-        let column = Column::new(info, block);
+        let column = self.empty_column(info, of, capacity);
         let count = column.owned(len).max(1);
         // SAFETY: the block has room for `count` values of the type, and `intern` takes the one
         // of a shared type.
@@ -120,6 +131,40 @@ impl Storage {
             }
         }
         column
+    }
+
+    /// A column for a chunk of `len` entities, full of defaults. A panic leaks them.
+    #[expect(unsafe_code, reason = "rebuilds chunks from raw columns")]
+    fn column_of_defaults(
+        &mut self,
+        required: &Required,
+        of: ArchetypeId,
+        len: usize,
+        capacity: usize,
+    ) -> Column {
+        let (info, column) = (required.info, self.empty_column(required.info, of, capacity));
+        // SAFETY: the new column has room for `capacity` rows, or for the one value of a shared
+        // type, which `intern` takes.
+        unsafe {
+            if info.kind == StorageKind::Shared {
+                required.write_defaults(column.data(), 1);
+                let stored = self.shared.intern(info, column.data(), &mut self.drop_queue);
+                return Column::of_shared(stored);
+            }
+            column.write_defaults(0..len.min(capacity), required);
+        }
+        column
+    }
+
+    /// A column with memory for a chunk of the archetype `of`, and no values.
+    fn empty_column(&mut self, info: &'static Info, of: ArchetypeId, capacity: usize) -> Column {
+        let archetype = &mut self.archetypes[of.0 as usize];
+        let index = usize::from(archetype.column(info).expect("the archetype has the type"));
+        let block = match info.kind {
+            StorageKind::Row => archetype.slabs.columns[index].take(capacity, 1),
+            StorageKind::Shared | StorageKind::Chunk => Block::new(info.layout, 1),
+        };
+        Column::new(info, block)
     }
 
     /// Takes types from all entities of a chunk, leaving them those of `to`.

@@ -3,10 +3,11 @@
 use std::mem::ManuallyDrop;
 
 use dotwork_describe::Entity;
+use smallvec::SmallVec;
 
 use super::World;
 use crate::bundle::{Bundle, BundleType};
-use crate::component::{ComponentType, StorageKind, is_placeholder};
+use crate::component::{ComponentType, Info, StorageKind, is_placeholder, required_by};
 use crate::error::Error;
 use crate::storage::{ArchetypeId, Edge, Location, Storage, ValueList};
 
@@ -69,7 +70,7 @@ impl World {
         count: usize,
     ) -> Result<Vec<Entity>, Error> {
         self.restructure(|storage| {
-            let of = storage.archetype_of(types.into_iter().map(|component| component.0))?;
+            let of = storage.archetype_of(with_required(storage, ArchetypeId::EMPTY, types))?;
             let (mut values, mut entities) = (ValueList::default(), Vec::new());
             storage.reserve_entities([of].into_iter(), count, &mut entities)?;
             for _ in 0..count {
@@ -150,7 +151,7 @@ impl World {
     ) -> Result<bool, Error> {
         self.restructure(|storage| {
             let (at, from) = locate(storage, entity)?;
-            let to = storage.widened(from, types.into_iter().map(|component| component.0))?;
+            let to = storage.widened(from, with_required(storage, from, types))?;
             change_with_defaults(storage, at, from, to).map(|()| to != from)
         })
     }
@@ -168,8 +169,8 @@ impl World {
         }
     }
 
-    /// Gives an entity exactly these types. It keeps the values of those that it has already, and
-    /// gets the defaults of the others.
+    /// Gives an entity exactly these types, and what the new ones require. It keeps the values of
+    /// those that it has already, and gets the defaults of the others.
     ///
     /// # Errors
     /// As for [`add_default`](Self::add_default), or if it would lose a cleanup component.
@@ -182,7 +183,7 @@ impl World {
             let (at, from) = locate(storage, entity)?;
             let old = storage.archetype(from).types.clone();
             let hidden = old.iter().copied().filter(|info| info.is_hidden() || info.is_sources());
-            let to = storage.archetype_of(types.into_iter().map(|new| new.0).chain(hidden))?;
+            let to = storage.archetype_of(with_required(storage, from, types).chain(hidden))?;
             match old.iter().find(|info| info.options.cleanup && !storage.archetype(to).has(info)) {
                 Some(lost) => Err(Error::CleanupLost { entity, component: lost.public() }),
                 None => change_with_defaults(storage, at, from, to),
@@ -218,9 +219,29 @@ pub(crate) fn locate(storage: &Storage, entity: Entity) -> Result<(Location, Arc
 /// use or drop the bundle afterwards.
 #[expect(unsafe_code, reason = "hands values over to the storage")]
 unsafe fn add_along(storage: &mut Storage, at: Location, edge: Edge, bundle: *mut u8) {
-    // SAFETY: the caller passes the bundle's own edge, so its values cover all that the entity
-    // lacks of `edge.to`, and gives up the bundle.
-    unsafe { storage.change(at, edge.to, edge.parts.values(bundle)) }
+    let values = edge.parts.values(bundle);
+    if edge.parts.required.is_empty() {
+        // SAFETY: the caller passes the bundle's own edge, so its values cover all that the entity
+        // lacks of `edge.to`, and gives up the bundle.
+        return unsafe { storage.change(at, edge.to, values) };
+    }
+    // SAFETY: the edge's required types are all that the entity and the bundle lack of `edge.to`.
+    // The caller gives up the bundle, and `with_defaults` its values.
+    storage.with_defaults(&edge.parts.required, |storage, defaults| unsafe {
+        storage.change(at, edge.to, values.chain(defaults.iter().copied()))
+    })
+}
+
+/// The types, and then all that is required by those of them which `from` lacks.
+fn with_required<I: IntoIterator<Item = ComponentType>>(
+    storage: &Storage,
+    from: ArchetypeId,
+    types: I,
+) -> impl Iterator<Item = &'static Info> + use<I> {
+    let types = SmallVec::<[_; 16]>::from_iter(types.into_iter().map(|component| component.0));
+    let new = types.iter().copied().filter(|info| !storage.archetype(from).has(info));
+    let required = required_by(new);
+    types.into_iter().chain(required.into_iter().map(|required| required.info))
 }
 
 #[expect(unsafe_code, reason = "hands values over to the storage")]

@@ -22,6 +22,7 @@ mod panics;
 mod prefabs;
 mod queries;
 mod relationships;
+mod required;
 mod resources;
 mod seams;
 mod shared;

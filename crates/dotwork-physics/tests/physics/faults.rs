@@ -32,7 +32,7 @@ fn phy_13_a_bad_value_is_reported_once_by_name_and_the_rest_goes_on() {
             edit::<LocalTransform>(w, e).rotation = Quat::from_array([0.0; 4])
         }),
         ("is not finite", |w, e| edit::<LocalTransform>(w, e).scale = f32::NAN),
-        ("give it a `LocalTransform`", |w, e| _ = w.remove::<LocalTransform>(e)),
+        ("needs a `LocalTransform`", |w, e| _ = w.remove::<LocalTransform>(e)),
         ("cannot have a `Parent`", |w, e| {
             let parent = w.spawn(at(0.0, 0.0, 0.0));
             w.add(e, Parent(parent)).unwrap();
