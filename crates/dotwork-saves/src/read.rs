@@ -44,7 +44,8 @@ fn read_frames(frames: &mut FrameSequence) -> Result<Contents> {
     let mut shared = each(additions.shared, |data| blobs.data(data))?;
     find_shared_values(&directory, format, &mut archetypes, &mut shared)?;
 
-    let mut pushed_times = read_times(&blobs.value(directory.times)?)?;
+    let stored_times = blobs.value(directory.times)?;
+    let mut pushed_times = read_times(&stored_times)?;
     if pushed_times.is_empty() {
         return Err(SaveErrorKind::corrupt("it has no time"));
     }
@@ -88,6 +89,7 @@ fn read_frames(frames: &mut FrameSequence) -> Result<Contents> {
         format,
         namesakes,
         build: additions.build,
+        stored_times: Some(stored_times),
         scene: additions.scene.map(|scene| match scene {
             SceneRecord::File(path) => SceneName::File(path.into()),
             SceneRecord::Embedded(name) => SceneName::Embedded(name.into()),

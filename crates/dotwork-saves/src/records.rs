@@ -11,7 +11,7 @@ use dotwork_app::SceneName;
 use dotwork_assets::container::{BlobTypes, Format};
 use dotwork_assets::migration::Namesake;
 use dotwork_describe::{Describe, Entity, Shape};
-use dotwork_ecs::image::{Identity, Image};
+use dotwork_ecs::image::{Identity, Image, ValueImage};
 
 /// The version of the save format that this release writes. It reads the earlier ones too.
 pub const SAVE_FORMAT_VERSION: u32 = 2;
@@ -32,6 +32,8 @@ pub(super) struct Contents {
     pub build: Option<u64>,
     /// The scene that the app had changed to, if it had.
     pub scene: Option<SceneName>,
+    /// The times as the file had them, which may be with fewer fields than `Time` has today.
+    pub stored_times: Option<ValueImage>,
 }
 
 /// A name as it is stored: followed by a NUL and the Rust path, if that is known.

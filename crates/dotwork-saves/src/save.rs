@@ -80,6 +80,7 @@ impl Save {
             namesakes,
             build,
             scene: None,
+            stored_times: None,
         };
         Ok(Self { contents, path: None })
     }

@@ -10,7 +10,7 @@ use dotwork_describe::{BlobData, Describe, Encoder};
 use dotwork_ecs::Time;
 use dotwork_ecs::image::{BufferImage, CommandImage, CommandKind, Need, QueryImage, Reach};
 use dotwork_ecs::image::{
-    ChunkImage, Encoded, FilterUse, Identity, Image, Stored, SystemImage, ValueImage,
+    ChunkImage, Encoded, FilterUse, Identity, Stored, SystemImage, ValueImage,
 };
 
 use crate::error::{Result, refused};
@@ -29,7 +29,7 @@ pub(super) fn to_bytes(contents: &Contents) -> Result<Vec<u8>> {
     }
     let mut directory = Encoder::new();
     let additions = (*format > 1).then(|| writer.additions(contents)).transpose()?;
-    writer.directory(image, contents.version)?.encode(&mut directory);
+    writer.directory(contents)?.encode(&mut directory);
     if let Some(additions) = additions {
         // Every blob has been met only now.
         Additions { blob_types: writer.contents.types(), ..additions }.encode(&mut directory);
@@ -88,7 +88,8 @@ impl Writer {
         })
     }
 
-    fn directory(&mut self, image: &Image, game_version: u32) -> Result<Directory> {
+    fn directory(&mut self, contents: &Contents) -> Result<Directory> {
+        let image = &contents.image;
         let types = image.types.iter().map(|of| TypeRecord {
             name: join(&of.name, &of.path),
             shape: of.shape.clone(),
@@ -106,11 +107,15 @@ impl Writer {
         });
         let mut times = Encoder::new();
         times.list(&[&[image.time], &image.pushed_times]);
-        let data = Data { bytes: times.finish().map_err(refused)?, blobs: Vec::new() };
+        let (shape, bytes) = match &contents.stored_times {
+            Some(stored) => (stored.shape.clone(), stored.value.bytes.clone()),
+            None => (Vec::<Time>::shape(), times.finish().map_err(refused)?),
+        };
+        let data = Data { bytes, blobs: Vec::new() };
         Ok(Directory {
-            game_version,
+            game_version: contents.version,
             change_version: image.version,
-            times: ValueRecord { name: "times".into(), shape: Vec::<Time>::shape(), data },
+            times: ValueRecord { name: "times".into(), shape, data },
             max_delta: image.max_delta,
             buffers_begun: image.buffers_begun,
             free: image.free.clone(),
