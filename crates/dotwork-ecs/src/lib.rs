@@ -61,9 +61,9 @@ pub use error::{Error, Failure, Result};
 pub use job::{ChunkIndex, ChunkJob, DenseIndex, EntityJob, ForJobs, QueryJob, Scheduled};
 pub use query::{
     Absent, Added, AnyOf, Changed, Columns, DidChange, Enabled, EnabledColumn, EnabledMut, Filter,
-    IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems, Item, Lookup, Mut, Or,
-    OrderChanged, PreparedQuery, Query, QueryBuilder, QueryChunk, QueryData, Single, With,
-    WithDisabled, WithPresent, Without, WriteGroups,
+    IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems, Item, Lookup, Mut, OfAncestor,
+    OfTarget, Or, OrderChanged, PreparedQuery, Query, QueryBuilder, QueryChunk, QueryData, Single,
+    With, WithDisabled, WithPresent, Without, WriteGroups,
 };
 pub use snapshot::{Difference, Snapshot, SnapshotRing};
 pub use snapshot::{image, registered_components};
@@ -112,7 +112,7 @@ pub mod parts {
 
     pub use crate::commands::CommandsView;
     pub use crate::job::{ByChunk, ByEntity, NoArgs, PreparedJob, WithArgs};
-    pub use crate::query::{AsReadOnly, ChunkIter, Iter, LookupTerm, LookupView};
+    pub use crate::query::{AsReadOnly, ChunkIter, Iter, LookupTerm, LookupView, RelatedColumn};
     pub use crate::snapshot::StartPoint;
     pub use crate::system::{EachEvent, EventIter, EventsView, WithValue};
     pub use crate::system::{

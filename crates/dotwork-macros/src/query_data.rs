@@ -59,7 +59,8 @@ pub(crate) fn expand(input: &DeriveInput) -> Result<TokenStream> {
 
             #[inline(always)]
             fn from_fields<'item>(#pattern: #ecs::Item<'item, Self::Fields>) -> Self::Item<'item> {
-                #ident { #(#members: #names),* }
+                // A term whose item is of another type, such as `OfTarget`, is made from that item.
+                #ident { #(#members: ::core::convert::From::from(#names)),* }
             }
         }
     })

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use dotwork_app::SceneName;
 use dotwork_assets::container::{BlobTypes, ByteSource, FrameSequence};
 use dotwork_assets::migration::Namesake;
-use dotwork_describe::{BlobData, Decoder, Describe, Encoder, Migration, Unclaimed};
+use dotwork_describe::{BlobData, Decoder, Describe, Encoder, Entity, Migration, Unclaimed};
 use dotwork_ecs::image::{
     AlternativeImage, FilterUse, Identity, Stored, SystemImage, TypeImage, ValueImage,
 };
@@ -113,6 +113,10 @@ fn buffer(point: &str, commands: Vec<CommandImage>) -> BufferImage {
 
 fn identities(names: Vec<String>) -> Vec<Identity> {
     names.iter().map(|name| split(name)).collect()
+}
+
+fn link_targets(stored: LinkTargets) -> Vec<(Identity, Entity)> {
+    stored.iter().map(|(links, target)| (split(links), *target)).collect()
 }
 
 /// Turns the data of each shared column into an index into `shared`. In format 1 it is the value.
@@ -262,8 +266,8 @@ impl Blobs {
                     Targets::List(list) => Reach::List(list),
                     Targets::Query(query) => Reach::Query(self.query(query, None)?),
                     Targets::Members(mask) => Reach::Members(self.query(mask, None)?),
-                    Targets::Union(query, rest) => Reach::Query(self.query(query, Some(rest))?),
-                    Targets::UnionMembers(mask, rest) => {
+                    Targets::Extended(query, rest) => Reach::Query(self.query(query, Some(rest))?),
+                    Targets::ExtendedMembers(mask, rest) => {
                         Reach::Members(self.query(mask, Some(rest))?)
                     }
                     Targets::Holders => Reach::Holders,
@@ -286,11 +290,7 @@ impl Blobs {
         })
     }
 
-    fn query(
-        &self,
-        record: QueryRecord,
-        rest: Option<Vec<AlternativeRecord>>,
-    ) -> Result<QueryImage> {
+    fn query(&self, record: QueryRecord, additions: Option<QueryAdditions>) -> Result<QueryImage> {
         let need = |(name, need): (String, NeedRecord)| {
             let need = match need {
                 NeedRecord::All => Need::All,
@@ -310,7 +310,10 @@ impl Blobs {
             order_changed,
             added: Vec::new(),
         };
-        let rest = rest.unwrap_or_else(|| vec![common; clauses.len()]);
+        let (rest, targets) = match additions {
+            Some(QueryAdditions { alternatives, targets }) => (alternatives, targets),
+            None => (vec![common; clauses.len()], Vec::new()),
+        };
         if rest.len() != clauses.len() {
             return Err(SaveErrorKind::corrupt("a query's alternatives do not fit its clauses"));
         }
@@ -328,11 +331,12 @@ impl Blobs {
             read: identities(record.read),
             since: record.since,
             shared: each(record.shared, |of| self.value(of))?,
+            targets: link_targets(targets),
         })
     }
 
     fn system(&self, (record, details): (SystemRecord, SystemDetails)) -> Result<SystemImage> {
-        let mut usages = details.usages.into_iter();
+        let (mut usages, mut targets) = (details.usages.into_iter(), details.targets.into_iter());
         let filters = each(record.filters, |FilterRecord { query, since, changed, shared }| {
             let usage = match usages.next() {
                 None | Some(Usage::Once) => FilterUse::Once,
@@ -340,7 +344,8 @@ impl Blobs {
                 Some(Usage::Kept) => FilterUse::Kept,
             };
             let (changed, shared) = (identities(changed), each(shared, |of| self.value(of))?);
-            Ok(FilterImage { query, usage, since, changed, shared })
+            let targets = link_targets(targets.next().unwrap_or_default());
+            Ok(FilterImage { query, usage, since, changed, shared, targets })
         })?;
         let Identity { name, path } = split(&record.name);
         Ok(SystemImage {

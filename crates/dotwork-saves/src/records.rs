@@ -110,7 +110,12 @@ pub(super) struct SystemDetails {
     pub queries: Vec<String>,
     /// One for each of its filters.
     pub usages: Vec<Usage>,
+    /// One for each of its filters.
+    pub targets: Vec<LinkTargets>,
 }
+
+/// The targets that a filter's entities must be linked to, each with the type of the links.
+pub(super) type LinkTargets = Vec<(String, Entity)>;
 
 #[derive(Describe)]
 pub(super) enum Usage {
@@ -209,9 +214,16 @@ pub(super) enum Targets {
     Query(QueryRecord),
     Members(QueryRecord),
     Holders,
-    /// A query whose clauses differ in more than their needs, with the rest of each.
-    Union(QueryRecord, Vec<AlternativeRecord>),
-    UnionMembers(QueryRecord, Vec<AlternativeRecord>),
+    /// A query of which its record cannot say all.
+    Extended(QueryRecord, QueryAdditions),
+    ExtendedMembers(QueryRecord, QueryAdditions),
+}
+
+#[derive(Describe)]
+pub(super) struct QueryAdditions {
+    /// One for each clause.
+    pub alternatives: Vec<AlternativeRecord>,
+    pub targets: LinkTargets,
 }
 
 #[derive(Describe, Clone, PartialEq)]

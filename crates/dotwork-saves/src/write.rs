@@ -6,7 +6,7 @@ use std::sync::Arc;
 use dotwork_app::SceneName;
 use dotwork_assets::container::{BlobTable, BlobTypes, ChunkFrames, Format, RawBlob};
 use dotwork_assets::container::{assemble, quoted};
-use dotwork_describe::{BlobData, Describe, Encoder};
+use dotwork_describe::{BlobData, Describe, Encoder, Entity};
 use dotwork_ecs::Time;
 use dotwork_ecs::image::{BufferImage, CommandImage, CommandKind, Need, QueryImage, Reach};
 use dotwork_ecs::image::{
@@ -72,6 +72,7 @@ impl Writer {
                 FilterUse::Renewed => Usage::Renewed,
                 FilterUse::Kept => Usage::Kept,
             })),
+            targets: system.filters.iter().map(|filter| link_targets(&filter.targets)).collect(),
         };
         Ok(Additions {
             links_written_since: image.links_written_since,
@@ -160,11 +161,11 @@ impl Writer {
             Reach::List(list) => Some(Targets::List(list.clone())),
             Reach::Query(query) => Some(match self.query(query)? {
                 (query, None) => Targets::Query(query),
-                (query, Some(alternatives)) => Targets::Union(query, alternatives),
+                (query, Some(rest)) => Targets::Extended(query, rest),
             }),
             Reach::Members(mask) => Some(match self.query(mask)? {
                 (mask, None) => Targets::Members(mask),
-                (mask, Some(alternatives)) => Targets::UnionMembers(mask, alternatives),
+                (mask, Some(rest)) => Targets::ExtendedMembers(mask, rest),
             }),
             Reach::Holders => Some(Targets::Holders),
         };
@@ -176,11 +177,8 @@ impl Writer {
         Ok(CommandRecord { action, target: command.target, types, values })
     }
 
-    /// With its alternatives, unless the record says all of them.
-    fn query(
-        &mut self,
-        query: &QueryImage,
-    ) -> Result<(QueryRecord, Option<Vec<AlternativeRecord>>)> {
+    /// With additions, unless the record says all.
+    fn query(&mut self, query: &QueryImage) -> Result<(QueryRecord, Option<QueryAdditions>)> {
         let need = |(of, need): &(Identity, Need)| {
             let need = match *need {
                 Need::All => NeedRecord::All,
@@ -219,7 +217,8 @@ impl Writer {
             shared: self.values(&query.shared)?,
         };
         let is_mixed = common.is_none() && !alternatives.is_empty();
-        Ok((record, is_mixed.then_some(alternatives)))
+        let additions = QueryAdditions { alternatives, targets: link_targets(&query.targets) };
+        Ok((record, (is_mixed || !query.targets.is_empty()).then_some(additions)))
     }
 
     fn values(&mut self, values: &[ValueImage]) -> Result<Vec<ValueRecord>> {
@@ -295,6 +294,10 @@ fn name(of: &Identity) -> String {
 
 fn names(all: &[Identity]) -> Vec<String> {
     all.iter().map(name).collect()
+}
+
+fn link_targets(all: &[(Identity, Entity)]) -> LinkTargets {
+    all.iter().map(|(links, target)| (name(links), *target)).collect()
 }
 
 fn action(kind: CommandKind) -> Action {

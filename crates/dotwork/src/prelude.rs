@@ -16,11 +16,11 @@ pub use crate::ecs::{
     Absent, Added, AnyOf, Buffer, BufferElement, Bundle, Cache, Changed, ChunkIndex, ChunkJob,
     CommandBuffer, CommandWriter, Commands, Component, DenseIndex, DidChange, Disabled, Enabled,
     EnabledMut, Entity, EntityJob, Error, Failure, Filter, FixedRate, Group, IgnoreEnabled,
-    IncludeDisabled, IncludePrefabs, IntoSystem, Jobs, Linked, LinkedGroup, Local, Lookup, Mut, Or,
-    OrderChanged, ParamSet, Params, PerChunk, PlaybackPoint, Plugin, Prefab, Query, QueryChunk,
-    QueryData, Relationship, Res, ResMut, Result, Sim, Single, Snapshot, SnapshotRing, Sources,
-    Split, State, Static, System, SystemOptions, SystemParam, Time, VariableRate, With,
-    WithDisabled, WithPresent, Without, World, groups, playback,
+    IncludeDisabled, IncludePrefabs, IntoSystem, Jobs, Linked, LinkedGroup, Local, Lookup, Mut,
+    OfAncestor, OfTarget, Or, OrderChanged, ParamSet, Params, PerChunk, PlaybackPoint, Plugin,
+    Prefab, Query, QueryChunk, QueryData, Relationship, Res, ResMut, Result, Sim, Single, Snapshot,
+    SnapshotRing, Sources, Split, State, Static, System, SystemOptions, SystemParam, Time,
+    VariableRate, With, WithDisabled, WithPresent, Without, World, groups, playback,
 };
 pub use crate::ecs::{CurrentState, DespawnOnExit, NextState, StepFraction, TimeScale, Timer};
 pub use crate::ecs::{

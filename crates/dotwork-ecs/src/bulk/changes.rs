@@ -35,8 +35,9 @@ impl Targets<'_> {
     }
 
     pub(crate) fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
-        if let TargetKind::List(list) = &mut self.0 {
-            list.to_mut().iter_mut().for_each(|entity| *entity = map(*entity));
+        match &mut self.0 {
+            TargetKind::List(list) => list.to_mut().iter_mut().for_each(|it| *it = map(*it)),
+            TargetKind::Query(query) => query.filters.map_entities(map),
         }
     }
 }
@@ -369,7 +370,7 @@ impl World {
                 self.resources.borrow_period.end_period();
                 query.core.wait(self, Mode::Read);
                 self.jobs.wait_for_type(info, Mode::Write);
-                let selector = query.core.selector(self, &query.filters);
+                let selector = query.core.selector(self, query.filters.prepare(self));
                 let mut singly = Vec::new();
                 for (found, chunks) in selector.archetypes() {
                     let holders = selector.passing(chunks).filter(|it| it.1.column(info).is_some());
@@ -392,7 +393,7 @@ impl World {
     ) -> Result<Selector<'a>, Error> {
         query.core.check_world(self)?;
         self.complete_jobs();
-        Ok(query.core.selector(self, &query.filters))
+        Ok(query.core.selector(self, query.filters.prepare(self)))
     }
 
     fn resolve_targets(&self, targets: Targets<'_>) -> Result<ResolvedTargets, Error> {

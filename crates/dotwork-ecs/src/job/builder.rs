@@ -111,7 +111,8 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     /// ```
     #[inline(always)]
     pub fn job(&mut self) -> QueryJob<'_, 'w, D, ByEntity<F>> {
-        let launch = Launch::new(self.world, self.core, self.filters(), self.versions());
+        let launch =
+            Launch::new(self.world, self.core, self.filters().prepare(self.world), self.versions());
         QueryJob { launch, args: NoArgs, marker: PhantomData }
     }
 
@@ -376,6 +377,9 @@ impl<'q, 'w> Launch<'q, 'w> {
     #[inline]
     fn is_small(&self) -> bool {
         let (selector, cache, mut entities) = (self.selector(), self.chunk_cache(), 0);
+        if let Some(sources) = selector.source_count() {
+            return sources <= SMALL_JOB;
+        }
         let mut fits = |more| {
             entities += more;
             entities <= SMALL_JOB
@@ -460,6 +464,7 @@ impl<'q, 'w> Launch<'q, 'w> {
         world.common_fences(|fence| claims.push(claim(fence, Mode::Read, true)));
         let (common, mut is_foreign) = (claims.len(), false);
         self.core.fences(world, |fence, mode| claims.push(claim(fence, mode, true)));
+        claims.extend(self.core.remote_fences().map(|fence| claim(fence, Mode::Read, false)));
         declare(&mut |fence, mode| {
             if !claims[..common].iter().any(|own| own.fence == NonNull::from(fence)) {
                 is_foreign |= !world.jobs.is_type_fence(fence);

@@ -11,7 +11,8 @@ use dotwork_math::Simd;
 use super::kernel::{JobCode, Visit, Walk};
 use crate::component::CHUNK_ROWS;
 use crate::query::{
-    ChunkCache, ChunkTests, ColumnSource, Lent, Match, Matcher, Selector, Span, Terms, Versions,
+    ChunkCache, ChunkTests, ColumnSource, Lent, Match, Matcher, Selector, Span, StorageRef, Terms,
+    Versions,
 };
 use crate::storage::{ChunkId, LOOKAHEAD, RowMask, Storage};
 use crate::util::discard_panic;
@@ -104,10 +105,11 @@ impl<W: Walk, S: ArgState, C> TypedJob<W, S, C> {
     unsafe fn open<'a>(
         from: impl ColumnSource<'a>,
         versions: Versions,
+        storage: &Storage,
         len: usize,
         mask: Option<&RowMask>,
     ) -> <W::Terms as Terms>::Cursor {
-        let cursor = W::Terms::open(from, versions);
+        let cursor = W::Terms::open(from, versions, StorageRef(storage));
         if W::BY_ENTITY {
             // SAFETY: the caller has access to the rows.
             unsafe { W::Terms::mark_lent(cursor, Lent::Chunk(len, mask)) };
@@ -174,8 +176,10 @@ impl<W: Walk, S: ArgState, C: JobCode<W, S>> ErasedJob for TypedJob<W, S, C> {
                 continue;
             }
             // SAFETY: the selector gave these rows, and the job has its access to them.
-            let (cursor, mut len) =
-                (unsafe { Self::open(chunk, self.versions, chunk.len(), mask) }, chunk.len());
+            let (cursor, mut len) = (
+                unsafe { Self::open(chunk, self.versions, storage, chunk.len(), mask) },
+                chunk.len(),
+            );
             // A vector loop ends with some scalar steps, so one long loop beats many short ones.
             while Self::CAN_JOIN_CHUNKS
                 && !self.shares_bits
@@ -187,7 +191,7 @@ impl<W: Walk, S: ArgState, C: JobCode<W, S>> ErasedJob for TypedJob<W, S, C> {
                 && selector.rows(found, next).is_none()
             {
                 // SAFETY: the selector gave all of its rows, and the job has its access to them.
-                unsafe { Self::open(next, self.versions, next.len(), None) };
+                unsafe { Self::open(next, self.versions, storage, next.len(), None) };
                 (len, rest) = (len + next.len(), &rest[1..]);
                 storage.prefetch(rest);
             }
@@ -237,7 +241,7 @@ impl<W: Walk, S: ArgState, C: JobCode<W, S>> ErasedJob for TypedJob<W, S, C> {
             let len = populations[cached.archetype.0 as usize] as usize;
             let visit = Visit {
                 // SAFETY: all rows of a cached chunk match, and the job has its access to them.
-                cursor: unsafe { Self::open(columns, versions, len, None) },
+                cursor: unsafe { Self::open(columns, versions, storage, len, None) },
                 len,
                 mask: None,
                 is_often_short: true,

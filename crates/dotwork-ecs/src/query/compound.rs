@@ -6,7 +6,9 @@ use dotwork_math::kernel::Outputs;
 
 use super::description::Term;
 use super::lending::{Footprint, ScratchRow, Shape};
-use super::terms::{ColumnSource, Columns, Flag, Item, Lent, No, QueryData, Terms, Versions};
+use super::terms::{
+    ColumnSource, Columns, Flag, Item, Lent, No, QueryData, StorageRef, Terms, Versions,
+};
 use crate::storage::Chunk;
 use crate::util::{Direction, for_tuples};
 
@@ -43,8 +45,12 @@ unsafe impl<T: Terms> Terms for Option<T> {
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor {
-        if T::is_in(from) { (true, T::open(from, versions), 0) } else { Self::UNUSED }
+    fn open<'a>(
+        from: impl ColumnSource<'a>,
+        versions: Versions,
+        storage: StorageRef<'_>,
+    ) -> Self::Cursor {
+        if T::is_in(from) { (true, T::open(from, versions, storage), 0) } else { Self::UNUSED }
     }
 
     #[inline(always)]
@@ -175,8 +181,8 @@ macro_rules! tuple_terms {
             }
 
             #[inline(always)]
-            fn open<'a>(mut _from: impl ColumnSource<'a>, _versions: Versions) -> Self::Cursor {
-                ($($name::open(take(&mut _from, $name::COUNT), _versions),)*)
+            fn open<'a>(mut _from: impl ColumnSource<'a>, _versions: Versions, _storage: StorageRef<'_>) -> Self::Cursor {
+                ($($name::open(take(&mut _from, $name::COUNT), _versions, _storage),)*)
             }
 
             #[inline(always)]
@@ -311,8 +317,12 @@ unsafe impl<S: NamedTerms> Terms for Named<S> {
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor {
-        FieldTerms::<S>::open(from, versions)
+    fn open<'a>(
+        from: impl ColumnSource<'a>,
+        versions: Versions,
+        storage: StorageRef<'_>,
+    ) -> Self::Cursor {
+        FieldTerms::<S>::open(from, versions, storage)
     }
 
     #[inline(always)]

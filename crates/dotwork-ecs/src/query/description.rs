@@ -11,6 +11,10 @@ use crate::util::sort_by_key;
 
 type Types = Vec<&'static Info>;
 
+/// The remedy for a type that is written on one entity and read on others.
+pub(crate) const READ_A_COPY: &str =
+    "look up a copy of the value, as \"Reading a neighbour\" on the manual page queries shows";
+
 /// What a clause of a query asks of one type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Need {
@@ -63,6 +67,8 @@ pub struct Term {
     /// What the term asks for unless a filter says more. `None` if it is optional.
     pub(crate) need: Option<Need>,
     pub(crate) needs_bit: bool,
+    /// Whether it reads the type on any entity, and not on the one that is visited.
+    pub(crate) is_remote: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -241,7 +247,10 @@ pub(crate) struct Description {
     pub pattern: Pattern,
     /// Each type that is used at all, once, with its strongest use.
     pub usage: Vec<(&'static Info, Usage)>,
+    /// Those that reach the visited entity.
     pub terms: Vec<Term>,
+    /// The types that are read on any entity, whatever the query matches.
+    pub remote: Types,
     /// The change filter of each clause, or just one if they all have the same.
     pub changes: Vec<ChangeFilter>,
 }
@@ -253,7 +262,8 @@ impl Description {
         draft.finish::<D>()
     }
 
-    fn new(mut draft: Draft, terms: Vec<Term>) -> Result<Self, Error> {
+    fn new(mut draft: Draft, mut terms: Vec<Term>) -> Result<Self, Error> {
+        let remote: Types = terms.extract_if(.., |term| term.is_remote).map(|it| it.info).collect();
         for (at, term) in terms.iter().enumerate() {
             if term.needs_bit && !term.info.enableable {
                 return Err(Error::NotEnableable { component: term.info.public() });
@@ -265,6 +275,13 @@ impl Description {
             };
             if terms[..at].iter().any(aliases) {
                 let reason = "is borrowed twice, once for writing; name it once".into();
+                return Err(Error::InvalidQuery { component: term.info.public(), reason });
+            }
+            if term.usage == Usage::Write && remote.contains(&term.info) {
+                let reason = format!(
+                    "is written, and also read on other entities by `OfTarget` or `OfAncestor`\n\
+                     help: {READ_A_COPY}"
+                );
                 return Err(Error::InvalidQuery { component: term.info.public(), reason });
             }
         }
@@ -297,6 +314,12 @@ impl Description {
             read.extend(asked.filter(|need| need.1 == Need::All).map(|need| need.0));
             read.retain(|info| !written.contains(info));
         }
+        for &info in &remote {
+            match usage.iter_mut().find(|usage| usage.0 == info) {
+                Some(usage) => usage.1 = usage.1.max(Usage::Read),
+                None => usage.push((info, Usage::Read)),
+            }
+        }
         let pattern = Pattern {
             clauses: draft.clauses,
             has_mixed_changes: changes.len() > 1,
@@ -304,7 +327,7 @@ impl Description {
             written,
             read,
         };
-        Ok(Self { pattern, usage, terms, changes })
+        Ok(Self { pattern, usage, terms, remote, changes })
     }
 
     /// Whether two terms switch the same type, so that each must see at once what the other does.

@@ -8,7 +8,9 @@ use std::{ptr, slice};
 
 use super::description::{Need, Term, Usage};
 use super::lending::{Footprint, ScratchRow, Shape};
-use super::terms::{ColumnSource, No, QueryData, Terms, Versions, Yes, column_of, term};
+use super::terms::{
+    ColumnSource, No, QueryData, StorageRef, Terms, Versions, Yes, column_of, term,
+};
 use super::tracked::ColumnCursor;
 use crate::component::{Component, is_tracked};
 use crate::storage::{Column, DisabledRows, RowMask};
@@ -104,7 +106,7 @@ unsafe impl<T: Component> Terms for Enabled<T> {
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl ColumnSource<'a>, _: Versions) -> Self::Cursor {
+    fn open<'a>(from: impl ColumnSource<'a>, _: Versions, _: StorageRef<'_>) -> Self::Cursor {
         (bits(column_of::<T>(from).0), 0)
     }
 
@@ -275,7 +277,11 @@ unsafe impl<T: Component> Terms for EnabledMut<'static, T> {
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor {
+    fn open<'a>(
+        from: impl ColumnSource<'a>,
+        versions: Versions,
+        _: StorageRef<'_>,
+    ) -> Self::Cursor {
         ((column_of::<T>(from).0, versions.now), 0)
     }
 

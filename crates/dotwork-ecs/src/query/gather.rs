@@ -6,7 +6,7 @@ use dotwork_jobs::parts::Mode;
 use super::description::Usage;
 use super::filter::Filter;
 use super::lending::with_item;
-use super::terms::{Lent, QueryData, Terms};
+use super::terms::{Lent, QueryData, StorageRef, Terms};
 use super::view::Query;
 use crate::component::{Component, info_of, kind};
 use crate::error::Error;
@@ -34,7 +34,8 @@ impl<D: QueryData, F: Filter> Query<'_, D, F> {
         self.check_term::<T>(Usage::Read, "is not among the data that it reads")?;
         let mut values = Vec::with_capacity(self.count());
         for selected in self.ready(Mode::Read).chunks() {
-            let cursor = <&T>::open(selected.chunk, self.versions());
+            let cursor =
+                <&T>::open(selected.chunk, self.versions(), StorageRef(self.world.storage()));
             // SAFETY: the selector gave the row, `check_term` found that the query may read `T`,
             // and `&self` shows that no item of the query is writing it.
             let value = |row| unsafe { with_item::<&T, _>(cursor, row, T::clone) };
@@ -62,7 +63,8 @@ impl<D: QueryData, F: Filter> Query<'_, D, F> {
         }
         let mut values = values.iter();
         for selected in self.ready(Mode::Write).chunks() {
-            let cursor = <&mut T>::open(selected.chunk, self.versions());
+            let cursor =
+                <&mut T>::open(selected.chunk, self.versions(), StorageRef(self.world.storage()));
             let rows = Lent::Chunk(selected.chunk.len(), selected.mask.as_ref());
             // SAFETY: the selector gave the rows, and the exclusively borrowed query may write `T`.
             unsafe { <&mut T>::mark_lent(cursor, rows) };

@@ -15,6 +15,8 @@ use crate::component::Info;
 pub(crate) enum Setting {
     Shared(&'static Info),
     Changed(&'static Info),
+    /// The type of some links.
+    Target(&'static Info),
     Since,
 }
 

@@ -9,7 +9,7 @@ use dotwork_describe::Entity;
 use super::prepared::QueryCore;
 use super::selector::{ChunkTests, Filters, SelectedChunks, Selector};
 use super::terms::{
-    Columns, Item, QueryData, Terms, Versions, assert_not_split, assert_per_entity,
+    Columns, Item, QueryData, StorageRef, Terms, Versions, assert_not_split, assert_per_entity,
 };
 use crate::storage::{Chunk, RowMask};
 use crate::world::World;
@@ -103,7 +103,7 @@ impl<'a, D: QueryData, F> Iter<'a, D, F> {
         self.rest = rest;
         let Rows { new_chunk, skip, len, bits } = next?;
         if let Some((chunk, versions)) = new_chunk {
-            self.cursor = D::Terms::open(chunk, versions);
+            self.cursor = D::Terms::open(chunk, versions, StorageRef(rest.source.world.storage()));
         }
         // SAFETY: `skip` is 0, or leads to a word of the mask that has a row of the chunk.
         self.cursor = unsafe { D::Terms::after(self.cursor, skip) };
@@ -267,7 +267,8 @@ impl<'a, D: QueryData> Iterator for ChunkIter<'a, D> {
     #[expect(unsafe_code, reason = "hands out each row's references once")]
     fn next(&mut self) -> Option<Self::Item> {
         let next = self.chunks.next()?;
-        let (cursor, since) = (D::Terms::open(next.chunk, self.versions), self.versions.since);
+        let cursor = D::Terms::open(next.chunk, self.versions, StorageRef(self.chunks.storage()));
+        let since = self.versions.since;
         // SAFETY: each chunk comes up once, and the caller of `ChunkIter::new` has access to it for
         // `'a`.
         Some(unsafe { QueryChunk::new(next.chunk, cursor, next.mask.as_ref(), next.index, since) })

@@ -19,9 +19,11 @@ mod matcher;
 mod prepared;
 mod read_only;
 mod references;
+mod related;
 mod selector;
 mod separation;
 mod single;
+mod target_filter;
 mod terms;
 mod tracked;
 mod values;
@@ -32,7 +34,9 @@ pub(crate) use changes::ChangeFilter;
 pub(crate) use chunk_cache::{ChunkCache, Span};
 pub use compound::{Named, NamedTerms};
 pub use description::Need;
-pub(crate) use description::{Clause, Description, Pattern, QueryOptions, Usage, take_changes};
+pub(crate) use description::{
+    Clause, Description, Pattern, QueryOptions, READ_A_COPY, Usage, take_changes,
+};
 pub(crate) use detached::DetachedQuery;
 pub use enabled::{Enabled, EnabledColumn, EnabledMut};
 pub use filter::{
@@ -49,10 +53,11 @@ pub(crate) use matcher::{Match, Matcher};
 pub use prepared::PreparedQuery;
 pub(crate) use prepared::QueryCore;
 pub use read_only::AsReadOnly;
+pub use related::{OfAncestor, OfTarget, RelatedColumn};
 pub(crate) use selector::{ChunkTests, Filters, Selector};
 pub(crate) use separation::{FilterEdit, Strategy};
 pub use single::Single;
-pub(crate) use terms::{ColumnSource, Lent, Terms, Versions, Yes, assert_per_entity};
+pub(crate) use terms::{ColumnSource, Lent, StorageRef, Terms, Versions, Yes, assert_per_entity};
 pub use terms::{Columns, Item, QueryData};
 pub use tracked::{DidChange, Mut};
 pub use view::Query;

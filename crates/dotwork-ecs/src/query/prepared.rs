@@ -5,13 +5,14 @@ use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
+use dotwork_describe::Entity;
 use dotwork_jobs::parts::{Fence, Mode};
 
 use super::description::{Description, Usage};
 use super::matcher::{Matcher, Matchers};
 use super::selector::{Filters, Selector};
 use super::terms::QueryData;
-use crate::component::{Component, kind};
+use crate::component::{Component, Info, Relationship, info_of, kind};
 use crate::error::Error;
 use crate::scheduler::JobTiming;
 use crate::world::{World, WorldId};
@@ -23,7 +24,10 @@ pub(crate) struct QueryCore {
     pub(super) world: WorldId,
     pub timing: JobTiming,
     writes_links: bool,
+    /// Whether it can lend a reverse list for writing.
+    writes_lists: bool,
     matcher: NonNull<Matcher>,
+    /// One for each type in the description's `usage`.
     fences: Box<[(Arc<Fence>, Mode)]>,
 }
 
@@ -48,9 +52,18 @@ impl QueryCore {
             (world.jobs.fence_of(info), mode)
         });
         let (fences, timing) = (fences.collect(), JobTiming::default());
-        let writes_links =
-            description.usage.iter().any(|of| of.1 == Usage::Write && of.0.is_links());
-        Arc::new(Self { fences, description, world: world.id, timing, writes_links, matcher })
+        let mut written = description.usage.iter().filter(|of| of.1 == Usage::Write).map(|of| of.0);
+        let (writes_links, writes_lists) =
+            (written.clone().any(Info::is_links), written.any(Info::is_sources));
+        Arc::new(Self {
+            fences,
+            description,
+            world: world.id,
+            timing,
+            writes_links,
+            writes_lists,
+            matcher,
+        })
     }
 
     /// Is called whenever a query or lookup is made from it.
@@ -58,6 +71,9 @@ impl QueryCore {
     pub fn note_use(&self, world: &World) {
         if self.writes_links {
             world.storage().note_link_access(world.version());
+        }
+        if self.writes_lists {
+            world.storage().links.lists_lent_at.set(world.version());
         }
     }
 
@@ -101,6 +117,12 @@ impl QueryCore {
         for info in &self.matcher(world).group_members {
             visit(&world.jobs.fence_of(info), Mode::Read);
         }
+    }
+
+    /// The fences of the types that it reads in other chunks than the one that it visits.
+    pub fn remote_fences(&self) -> impl Iterator<Item = &Fence> {
+        let all = self.description.usage.iter().zip(&self.fences);
+        all.filter(|(used, _)| self.description.remote.contains(&used.0)).map(|(_, it)| &*it.0)
     }
 
     /// Waits until this thread can use the query's types, in at most the mode `most`.
@@ -147,6 +169,14 @@ impl<D: QueryData> PreparedQuery<D> {
         T: Component<Kind = kind::Shared>,
     {
         self.filters.set_shared(&self.core.description, value).map(|()| self)
+    }
+
+    /// Keeps only the entities that are linked to `target` by `R`, as
+    /// [`Query::filter_target`](crate::Query::filter_target) does.
+    #[must_use]
+    pub fn with_target<R: Relationship>(mut self, target: Entity) -> Self {
+        self.filters.set_target(info_of::<R::Links>(), target);
+        self
     }
 
     /// The same entities, without the data.

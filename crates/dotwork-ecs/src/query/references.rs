@@ -6,7 +6,9 @@ use dotwork_math::kernel::Outputs;
 
 use super::description::{Term, Usage};
 use super::lending::{Footprint, ScratchRow, Shape};
-use super::terms::{ColumnSource, Lent, No, QueryData, Terms, Versions, Yes, column_of, term};
+use super::terms::{
+    ColumnSource, Lent, No, QueryData, StorageRef, Terms, Versions, Yes, column_of, term,
+};
 use super::tracked::ColumnCursor;
 use super::values::{CopyOf, Values};
 use crate::component::kind::{self, Kind, Writable};
@@ -41,7 +43,7 @@ unsafe impl<T: Component> Terms for &'static T {
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl ColumnSource<'a>, _: Versions) -> Self::Cursor {
+    fn open<'a>(from: impl ColumnSource<'a>, _: Versions, _: StorageRef<'_>) -> Self::Cursor {
         Values::first(column_of::<T>(from).1)
     }
 
@@ -128,7 +130,11 @@ unsafe impl<T: Component<Kind: Writable>> Terms for &'static mut T {
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor {
+    fn open<'a>(
+        from: impl ColumnSource<'a>,
+        versions: Versions,
+        _: StorageRef<'_>,
+    ) -> Self::Cursor {
         let (column, values) = column_of::<T>(from);
         column.stamp(versions.now);
         // This is not `stamp_access`, which would skip the note if a spawn by the same system has

@@ -8,9 +8,11 @@ use super::changes::{ChangeFilter, RowTest};
 use super::chunk_cache::ChunkCache;
 use super::description::Description;
 use super::matcher::{Match, Matcher};
-use crate::component::{Component, Info, StorageKind};
+use super::target_filter::TargetFilter;
+use crate::component::{Component, EntityMapper, Info, StorageKind};
 use crate::error::Error;
-use crate::storage::{Chunk, ChunkId, RowMask, SharedValue, Storage};
+use crate::storage::{ArchetypeId, Chunk, ChunkId, RowMask, SharedValue, Storage};
+use crate::world::World;
 
 /// Among fewer chunks than this, testing each is quicker than looking up where a shared value is.
 const WORTH_SKIPPING: usize = 8;
@@ -27,6 +29,7 @@ pub(crate) struct ChunkTests {
     /// Whether a chunk that passes may have rows that do not.
     is_by_row: bool,
     pub shared: Vec<Arc<SharedValue>>,
+    pub linked: TargetFilter,
 }
 
 impl ChunkTests {
@@ -46,18 +49,27 @@ impl ChunkTests {
 
     /// The rows of a chunk that pass tests which are by row, unless all do.
     #[inline(never)]
-    fn rows(&self, found: &Match, test: RowTest<'_>, tests_bits: bool) -> Option<RowMask> {
+    fn rows(
+        &self,
+        storage: &Storage,
+        found: &Match,
+        test: RowTest<'_>,
+        tests_bits: bool,
+    ) -> Option<RowMask> {
         let all = RowMask::first(test.chunk.len());
         let enabled = |only_clause: Option<usize>| {
             let counts = |clause| only_clause.is_none_or(|only| only == clause);
             tests_bits.then(|| found.rows(test.chunk, counts)).flatten().unwrap_or(all)
         };
-        let rows = if self.by_clause.is_empty() {
+        let mut rows = if self.by_clause.is_empty() {
             self.changes.rows(test).and(enabled(None))
         } else {
             let of_clause = |at: usize| self.by_clause[at].rows(test).and(enabled(Some(at)));
             found.clauses().map(of_clause).fold(RowMask::default(), RowMask::or)
         };
+        if !self.linked.is_empty() {
+            rows = rows.and(self.linked.rows(storage, test.chunk, test.only));
+        }
         (!all.minus(rows).is_empty()).then_some(rows)
     }
 }
@@ -108,6 +120,34 @@ impl Filters {
         shared.retain(|old| old.info != info);
         shared.push(value);
         Ok(())
+    }
+
+    /// `links` must be the type of a relationship's links.
+    pub fn set_target(&mut self, links: &'static Info, target: Entity) {
+        let tests = self.tests_mut();
+        tests.linked.set(links, target);
+        tests.is_by_row = true;
+    }
+
+    /// Each target of the filter by target, with the type of its links.
+    pub fn targets(&self) -> &[(&'static Info, Entity)] {
+        self.tests.as_ref().map_or(&[], |tests| tests.linked.targets())
+    }
+
+    pub fn map_entities(&mut self, map: &mut EntityMapper<'_>) {
+        for at in 0..self.targets().len() {
+            let (links, target) = self.targets()[at];
+            self.set_target(links, map(target));
+        }
+    }
+
+    /// Does what makes the filters quick to apply to the world as it is now. It may wait for jobs.
+    #[inline(always)]
+    pub fn prepare(&self, world: &World) -> &Self {
+        if let Some(tests) = self.tests.as_ref().filter(|tests| !tests.linked.is_empty()) {
+            tests.linked.find_sources(world);
+        }
+        self
     }
 
     pub fn add_changed(&mut self, of: &Description, info: &'static Info) -> Result<(), Error> {
@@ -178,6 +218,23 @@ impl<'a> Selector<'a> {
             && (tests.by_clause.is_empty()
                 || matcher.get(chunk.archetype).is_some_and(passes_clause))
             && tests.missing_value(chunk).is_none()
+            && self.next_linked(tests, chunk.archetype, chunk.position) == Some(chunk.position)
+    }
+
+    /// The position of the archetype's first chunk, from `first` on, that the filter by target may pass.
+    #[inline(always)]
+    fn next_linked(&self, tests: &ChunkTests, of: ArchetypeId, first: u32) -> Option<u32> {
+        if tests.linked.is_empty() {
+            Some(first)
+        } else {
+            tests.linked.next_chunk(self.storage, of, first)
+        }
+    }
+
+    /// How many entities the filter by target passes, if there is one and that is known.
+    #[inline]
+    pub fn source_count(&self) -> Option<usize> {
+        self.tests.filter(|tests| !tests.linked.is_empty())?.linked.count(self.storage)
     }
 
     /// Whether a chunk that passes may have rows that do not, whatever their enabled bits.
@@ -198,7 +255,7 @@ impl<'a> Selector<'a> {
         let Self { tests, since, matcher, .. } = *self;
         if let Some(tests) = tests.filter(|tests| tests.is_by_row) {
             let test = RowTest { chunk, since, members: &matcher.group_members, only };
-            return tests.rows(found, test, true);
+            return tests.rows(self.storage, found, test, true);
         }
         found.rows(chunk, move |clause| {
             let filter = tests.and_then(|tests| tests.by_clause.get(clause));
@@ -210,16 +267,21 @@ impl<'a> Selector<'a> {
     pub fn rows_whatever_their_bits(&self, found: &Match, chunk: &Chunk) -> Option<RowMask> {
         let (since, members) = (self.since, &self.matcher.group_members);
         let tests = self.tests.filter(|tests| tests.is_by_row)?;
-        tests.rows(found, RowTest { chunk, since, members, only: None }, false)
+        tests.rows(self.storage, found, RowTest { chunk, since, members, only: None }, false)
     }
 
     /// Of the `following` chunks after one that failed, how many are sure to fail as well.
     #[inline]
     pub fn skippable(&self, failed: &Chunk, following: usize) -> usize {
-        let tests = self.tests.filter(|_| following >= WORTH_SKIPPING);
-        let Some(value) = tests.and_then(|tests| tests.missing_value(failed)) else { return 0 };
-        let index = &self.storage.archetype(failed.archetype).value_index;
-        let next = index.next_with(value, failed.position);
+        let Some(tests) = self.tests.filter(|_| following >= WORTH_SKIPPING) else { return 0 };
+        let next = match tests.missing_value(failed) {
+            Some(value) => self
+                .storage
+                .archetype(failed.archetype)
+                .value_index
+                .next_with(value, failed.position),
+            None => self.next_linked(tests, failed.archetype, failed.position + 1),
+        };
         next.map_or(following, |next| following.min((next - failed.position - 1) as usize))
     }
 
@@ -250,7 +312,9 @@ impl<'a> Selector<'a> {
             let (archetype, since) = (self.storage.archetype(found.archetype), self.since);
             let members = &self.matcher.group_members;
             let test = move |filter: &ChangeFilter| filter.may_pass(archetype, since, members);
-            test(&tests.changes) && (tests.by_clause.is_empty() || tests.any_clause(found, &test))
+            test(&tests.changes)
+                && (tests.by_clause.is_empty() || tests.any_clause(found, &test))
+                && self.next_linked(tests, found.archetype, 0).is_some()
         })
     }
 
@@ -357,6 +421,11 @@ impl<'a> Iterator for SelectedChunks<'a> {
 }
 
 impl<'a> SelectedChunks<'a> {
+    #[inline(always)]
+    pub fn storage(&self) -> &'a Storage {
+        self.selector.storage
+    }
+
     /// Starts to load the records of the chunks that come next.
     #[inline]
     pub fn prefetch(&self) {

@@ -8,7 +8,7 @@ use dotwork_math::kernel::Outputs;
 use super::description::{Need, Term, Usage};
 use super::lending::{Footprint, ScratchRow, Shape};
 use crate::component::{Component, info_of};
-use crate::storage::{Chunk, Column, RowMask};
+use crate::storage::{Chunk, Column, RowMask, Storage};
 use crate::util::Direction;
 
 /// What a query gives for each entity: one of the terms below, a tuple of terms, or a struct of
@@ -24,6 +24,7 @@ use crate::util::Direction;
 /// | [`Enabled<T>`](crate::Enabled) | The enabled bit | A [`RowMask`](crate::RowMask) |
 /// | [`EnabledMut<T>`](crate::EnabledMut) | A switch for the bit | An [`EnabledColumn`](crate::EnabledColumn) |
 /// | [`DidChange<T>`](crate::DidChange) | Whether its `T` changed | Whether any `T` did |
+/// | [`OfTarget<R, T>`](crate::OfTarget), [`OfAncestor<R, T>`](crate::OfAncestor) | An `Option<&T>` of a related entity | A [`RelatedColumn`](crate::parts::RelatedColumn) |
 ///
 /// ```
 /// # use dotwork_ecs::*;
@@ -96,6 +97,10 @@ pub enum Lent<'a> {
     Chunk(usize, Option<&'a RowMask>),
 }
 
+/// The storage that a chunk is in, for the terms that reach other chunks.
+#[derive(Clone, Copy, Debug)]
+pub struct StorageRef<'a>(pub(crate) &'a Storage);
+
 /// Where terms find the columns of one chunk: the chunk itself, or its entry in a chunk cache.
 pub trait ColumnSource<'a>: Copy {
     fn entities(self) -> *const Entity;
@@ -125,9 +130,10 @@ impl<'a> ColumnSource<'a> for &'a Chunk {
 /// The implementation of [`QueryData`], without lifetimes.
 ///
 /// # Safety
-/// `list` must name every type that the items reach, with its usage. It adds `COUNT` terms, in the
-/// order in which they take their columns from a [`ColumnSource`]. Loops also rely on `PER_ENTITY`,
-/// `FOOTPRINT`, `leads_into` and `written` being as described.
+/// `list` must name every type that the items reach, with its usage. Apart from those that are
+/// reached on other entities, it adds `COUNT` terms, in the order in which they take their columns from
+/// a [`ColumnSource`]. Loops also rely on `PER_ENTITY`, `FOOTPRINT`, `leads_into` and `written` being
+/// as described.
 #[expect(unsafe_code, reason = "declares what its callers and implementations must guarantee")]
 pub unsafe trait Terms: 'static {
     type Item<'a>;
@@ -156,8 +162,12 @@ pub unsafe trait Terms: 'static {
     fn is_in<'a>(from: impl ColumnSource<'a>) -> bool;
 
     /// Makes a cursor at the chunk's first row, and marks the written columns as changed. Panics
-    /// unless `is_in(from)`.
-    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor;
+    /// unless `is_in(from)`. `storage` must be the chunk's own.
+    fn open<'a>(
+        from: impl ColumnSource<'a>,
+        versions: Versions,
+        storage: StorageRef<'_>,
+    ) -> Self::Cursor;
 
     /// Marks rows as changed, in the types that are tracked by entity and lent as `&mut T`. Call it
     /// before [`lend`](Self::lend), which must store no version if its loop is to be vectorised.
@@ -279,7 +289,7 @@ unsafe impl Terms for Entity {
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl ColumnSource<'a>, _: Versions) -> Self::Cursor {
+    fn open<'a>(from: impl ColumnSource<'a>, _: Versions, _: StorageRef<'_>) -> Self::Cursor {
         from.entities()
     }
 
@@ -313,5 +323,5 @@ pub(super) fn column_of<'a, T: Component>(from: impl ColumnSource<'a>) -> (&'a C
 }
 
 pub(super) fn term<T: Component>(usage: Usage) -> Term {
-    Term { info: info_of::<T>(), usage, need: Some(Need::All), needs_bit: false }
+    Term { info: info_of::<T>(), usage, need: Some(Need::All), needs_bit: false, is_remote: false }
 }

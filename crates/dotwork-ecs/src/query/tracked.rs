@@ -9,7 +9,9 @@ use dotwork_math::kernel::Outputs;
 use super::description::{Term, Usage};
 use super::enabled::marked_rows;
 use super::lending::{Footprint, ScratchRow, Shape};
-use super::terms::{ColumnSource, No, QueryData, Terms, Versions, Yes, column_of, term};
+use super::terms::{
+    ColumnSource, No, QueryData, StorageRef, Terms, Versions, Yes, column_of, term,
+};
 use super::values::{CopyOf, Values};
 use crate::component::kind::{self, Kind, PerEntity};
 use crate::component::{Component, IfTracked, Room};
@@ -138,7 +140,11 @@ unsafe impl<T: Component<Kind: PerEntity>> Terms for Mut<'static, T> {
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor {
+    fn open<'a>(
+        from: impl ColumnSource<'a>,
+        versions: Versions,
+        _: StorageRef<'_>,
+    ) -> Self::Cursor {
         let (column, values) = column_of::<T>(from);
         (Values::first(values), (column, versions.now), Room::with(|| 0))
     }
@@ -288,7 +294,11 @@ unsafe impl<T: Component> Terms for DidChange<T> {
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> Self::Cursor {
+    fn open<'a>(
+        from: impl ColumnSource<'a>,
+        versions: Versions,
+        _: StorageRef<'_>,
+    ) -> Self::Cursor {
         let Some((column, _)) = from.column::<T>() else { return Self::UNUSED };
         let rows = Room::with(|| (column.changed_rows(versions.since, None), 0));
         (column.version() > versions.since, rows)

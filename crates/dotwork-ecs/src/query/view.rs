@@ -12,8 +12,10 @@ use super::iter::{ChunkIter, Iter, IterSource};
 use super::prepared::{PreparedQuery, QueryCore};
 use super::read_only::AsReadOnly;
 use super::selector::{Filters, Selector};
-use super::terms::{Item, QueryData, Terms, Versions, assert_not_split, assert_per_entity};
-use crate::component::{Component, info_of, kind};
+use super::terms::{
+    Item, QueryData, StorageRef, Terms, Versions, assert_not_split, assert_per_entity,
+};
+use crate::component::{Component, Relationship, info_of, kind};
 use crate::error::Error;
 use crate::storage::Chunk;
 use crate::world::World;
@@ -109,14 +111,14 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     #[inline(always)]
     pub(crate) fn ready(&self, most: Mode) -> Selector<'_> {
         self.core.wait(self.world, most);
-        self.core.selector(self.world, self.filters())
+        self.core.selector(self.world, self.filters().prepare(self.world))
     }
 
     /// Waits as `ready` does, for an iterator.
     #[inline(always)]
     fn iter_source(&self, most: Mode) -> IterSource<'_> {
         self.core.wait(self.world, most);
-        let (filters, versions) = (self.filters(), self.versions());
+        let (filters, versions) = (self.filters().prepare(self.world), self.versions());
         IterSource { world: self.world, core: self.core, filters, versions }
     }
 
@@ -128,7 +130,12 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     pub(crate) unsafe fn item<'a>(&self, (chunk, row): (&Chunk, usize)) -> Item<'a, D> {
         // SAFETY: the caller guarantees that the query selects the row, and lends its access for
         // `'a`.
-        unsafe { D::Terms::item(D::Terms::open(chunk, self.versions()), row) }
+        unsafe {
+            D::Terms::item(
+                D::Terms::open(chunk, self.versions(), StorageRef(self.world.storage())),
+                row,
+            )
+        }
     }
 
     /// Iterates over the query for reading. Terms that write give their [read-only
@@ -178,7 +185,11 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
     pub fn get(&self, entity: Entity) -> Result<Item<'_, AsReadOnly<D>>, Error> {
         const { assert_not_split::<D::Terms>() };
         let (chunk, row) = self.ready(Mode::Read).find(entity)?;
-        let cursor = <D::Terms as Terms>::Reading::open(chunk, self.versions());
+        let cursor = <D::Terms as Terms>::Reading::open(
+            chunk,
+            self.versions(),
+            StorageRef(self.world.storage()),
+        );
         // SAFETY: the query selected the row, and has waited for its writers. The item only reads
         // what the query may, and borrows the query, so no job of it can be scheduled meanwhile.
         Ok(unsafe { <D::Terms as Terms>::Reading::item(cursor, row) })
@@ -231,7 +242,7 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
         const { assert_not_split::<D::Terms>() };
         let versions = self.versions();
         let rows = self.ready(Mode::Write).chunks().flat_map(|selected| {
-            let cursor = D::Terms::open(selected.chunk, versions);
+            let cursor = D::Terms::open(selected.chunk, versions, StorageRef(self.world.storage()));
             selected.rows().iter().map(move |row| (cursor, row))
         });
         let rows: Vec<_> = rows.collect();
@@ -290,6 +301,31 @@ impl<'w, D: QueryData, F: Filter> Query<'w, D, F> {
         self.filters_mut().set_shared(&core.description, value)?;
         self.note_set(Setting::Shared(info_of::<T>()));
         Ok(())
+    }
+
+    /// Keeps only the entities that are linked to `target` by `R`, in place of an earlier target of
+    /// that relationship. They are those that [`World::sources`] gives, in the query's own order, and
+    /// the cost follows their number.
+    ///
+    /// A system's query keeps the filter until it is reset.
+    ///
+    /// ```
+    /// # use dotwork_ecs::*;
+    /// # #[derive(Component)] struct Weight(u32);
+    /// #[derive(Component)]
+    /// #[component(relationship)]
+    /// struct HeldBy(Entity);
+    ///
+    /// let mut world = World::new();
+    /// let [knight, squire] = [(); 2].map(|()| world.spawn(()));
+    /// world.spawn_batch([(Weight(3), HeldBy(knight)), (Weight(9), HeldBy(squire))]);
+    /// let mut items = world.query::<&Weight>();
+    /// items.filter_target::<HeldBy>(squire);
+    /// assert_eq!(items.iter().map(|weight| weight.0).sum::<u32>(), 9);
+    /// ```
+    pub fn filter_target<R: Relationship>(&mut self, target: Entity) {
+        self.filters_mut().set_target(info_of::<R::Links>(), target);
+        self.note_set(Setting::Target(info_of::<R::Links>()));
     }
 
     /// Adds `T` to the query's [`Changed`](crate::Changed) filter.

@@ -210,8 +210,10 @@ impl Payload for LoadedCommand {
         if let CommandKind::Instantiate(source) = &mut self.kind {
             *source = map(*source);
         }
-        if let Scope::List(list) = &mut self.scope {
-            list.iter_mut().for_each(|entity| *entity = map(*entity));
+        match &mut self.scope {
+            Scope::List(list) => list.iter_mut().for_each(|entity| *entity = map(*entity)),
+            Scope::Query(query) => query.filters.map_entities(map),
+            _ => {}
         }
         for value in &mut self.values {
             // SAFETY: it holds that many values, and is borrowed exclusively.

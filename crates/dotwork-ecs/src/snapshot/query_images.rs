@@ -35,6 +35,7 @@ impl DetachedQuery {
             read: sorted_names(&pattern.read, Vec::new()),
             since: set.since,
             shared: set.shared,
+            targets: set.targets,
         })
     }
 
@@ -77,10 +78,12 @@ impl DetachedQuery {
             pattern,
             usage: tested.into_iter().map(|info| (info, Usage::Test)).collect(),
             terms: Vec::new(),
+            remote: Vec::new(),
             changes,
         };
         let (mut filters, shared) = (Filters::declared(&description), image.shared.clone());
-        let set = FilterImage { since: image.since, shared, ..FilterImage::default() };
+        let targets = image.targets.clone();
+        let set = FilterImage { since: image.since, shared, targets, ..FilterImage::default() };
         filters.import(&set, &description, known)?;
         Ok(Self { description, filters, world: None })
     }
@@ -108,7 +111,11 @@ impl Filters {
                 image.shared.push(ValueImage::of_component(value.info, out)?);
             }
         }
-        let is_set = image.since.is_some() || !image.changed.is_empty() || !image.shared.is_empty();
+        image.targets.extend(self.targets().iter().map(|&(links, to)| (Identity::of(links), to)));
+        let is_set = image.since.is_some()
+            || !image.changed.is_empty()
+            || !image.shared.is_empty()
+            || !image.targets.is_empty();
         Ok(is_set.then_some(image))
     }
 
@@ -120,6 +127,14 @@ impl Filters {
     ) -> Result<(), Error> {
         self.since = image.since;
         image.changed.iter().try_for_each(|name| self.add_changed(of, known.named(name)?))?;
+        for (name, target) in &image.targets {
+            let links = known.named(name)?;
+            if !links.is_links() {
+                let reason = "cannot be filtered on by target, as it is no relationship".into();
+                return Err(Error::InvalidQuery { component: links.public(), reason });
+            }
+            self.set_target(links, *target);
+        }
         let mut shared = image.shared.iter();
         shared
             .try_for_each(|value| self.set_shared_value(of, known.component(value)?.into_shared()))
@@ -130,7 +145,9 @@ impl FilterHistory {
     pub fn import(image: &FilterImage, known: &KnownTypes) -> Result<Self, Error> {
         let shared = image.shared.iter().map(|of| known.named(&of.identity()).map(Setting::Shared));
         let changed = image.changed.iter().map(|name| known.named(name).map(Setting::Changed));
-        let all = shared.chain(changed).chain(image.since.map(|_| Ok(Setting::Since)));
+        let targets = image.targets.iter().map(|of| known.named(&of.0).map(Setting::Target));
+        let all =
+            shared.chain(changed).chain(targets).chain(image.since.map(|_| Ok(Setting::Since)));
         let inherited = all.collect::<Result<_, _>>()?;
         Ok(Self { inherited, fresh: Settings::new(), usage: Cell::new(image.usage) })
     }

@@ -17,10 +17,12 @@ impl RowMask {
     /// Every row that a chunk can have.
     pub(crate) const ALL: Self = Self([u64::MAX; WORDS]);
 
-    /// Just this row.
+    /// These rows.
     #[inline]
-    pub(crate) fn of(row: usize) -> Self {
-        Self(std::array::from_fn(|word| u64::from(word == row / 64) << (row % 64)))
+    pub(crate) fn of_each(rows: impl Iterator<Item = usize>) -> Self {
+        let mut mask = Self::default();
+        rows.for_each(|row| mask.0[row / 64] |= 1 << (row % 64));
+        mask
     }
 
     /// The rows `0..len`.

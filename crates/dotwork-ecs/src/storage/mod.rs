@@ -63,6 +63,7 @@ pub(crate) use entities::saved::SavedEntities;
 pub(crate) use entities::{Location, MAX_CHUNKS, NEVER_CREATED};
 pub(crate) use groups::distinct;
 pub(crate) use index::ArchetypeIndex;
+pub(crate) use links::LinksStamp;
 pub(crate) use log::{Changes, Queue, QueueId};
 pub use loose_chunks::{ChunkMaker, LooseChunk, LooseColumn, RawColumn};
 pub(crate) use mask::DisabledRows;

@@ -183,10 +183,12 @@ impl RowVersions {
     /// Like `newer_than`, by the rows' own versions alone.
     #[inline(never)]
     fn own_newer_than(&self, since: u64, only: Option<usize>) -> RowMask {
-        let mut rows = RowMask::default();
-        if let Some(row) = only {
-            return if self.rows.at(row).load(Relaxed) > since { RowMask::of(row) } else { rows };
+        if only.is_some() {
+            return RowMask::of_each(
+                only.into_iter().filter(|&row| self.rows.at(row).load(Relaxed) > since),
+            );
         }
+        let mut rows = RowMask::default();
         let bounds = self.groups.0.iter().rev();
         let mut groups = bounds.fold(0, |bits, of| bits << GROUP | of.newer_than(since));
         // A chunk that has shrunk may keep the bounds of groups that it no longer has.

@@ -3,12 +3,9 @@
 use super::access::{Access, Declaration, PathSegment, QueryKind, QueryUse, Use};
 use crate::component::Info;
 use crate::error::Error;
-use crate::query::{Description, FilterEdit, Strategy, Usage};
+use crate::query::{Description, FilterEdit, READ_A_COPY, Strategy, Usage};
 use crate::util::rust_name;
 use crate::world::LOCAL_WORLD_HELP;
-
-const NEIGHBOUR_HINT: &str =
-    ", or look up a copy of the value, as \"Reading a neighbour\" on the manual page queries shows";
 
 /// Whether one parameter of a system changes enabled bits or versions that another one tests.
 ///
@@ -126,6 +123,24 @@ impl<'a> Checker<'a> {
     /// Records a conflict between two queries. Returns whether they [share bits](SharedBits).
     fn check_queries(&mut self, sides: [Side<'a>; 2]) -> bool {
         let [first, second] = sides.map(|(_, query)| &query.core.description);
+        let describe = |(position, query): Side<'_>| {
+            format!("{} (`{}`)", locate(position), rust_name(query.type_name))
+        };
+        for [reader, writer] in [sides, [sides[1], sides[0]]] {
+            let remote = reader.1.core.description.remote.iter().copied();
+            let written =
+                remote.filter(|info| writer.1.core.description.borrows(info, Usage::Write));
+            let names = type_names(written);
+            if !names.is_empty() {
+                self.problems.push(format!(
+                    "reads {names} of any related entity through {}, and writes it through {}\n\
+                     help: no filter keeps those apart, so put the two in a `ParamSet`, or {READ_A_COPY}",
+                    describe(reader),
+                    describe(writer)
+                ));
+                return false;
+            }
+        }
         if first.is_disjoint(second) {
             return false;
         }
@@ -136,12 +151,10 @@ impl<'a> Checker<'a> {
         let names =
             type_names(types.filter(|it| aliases(first, second, it) || aliases(second, first, it)));
         if !names.is_empty() {
-            let [first, second] = sides.map(|(position, query)| {
-                format!("{} (`{}`)", locate(position), rust_name(query.type_name))
-            });
+            let [first, second] = sides.map(describe);
             let remedy = self.suggest_filter(sides);
             let has_lookup = sides.iter().any(|(_, query)| query.kind == QueryKind::Lookup);
-            let hint = if has_lookup { NEIGHBOUR_HINT } else { "" };
+            let hint = if has_lookup { format!(", or {READ_A_COPY}") } else { String::new() };
             self.problems.push(format!(
                 "can reach {names} of one entity through both {first} and {second}, and at least \
                  one of them writes\n\

@@ -57,13 +57,14 @@ impl ImageMigration<'_> {
     /// Says whether all of it stays. With a part gone it could reach other entities, so its
     /// command goes too.
     fn query(&mut self, query: &mut QueryImage) -> Result<bool> {
-        let QueryImage { alternatives, written, read, shared, .. } = query;
+        let QueryImage { alternatives, written, read, shared, targets, .. } = query;
         let tested = alternatives.iter_mut().flat_map(|alternative| {
             let needed = alternative.needs.iter_mut().map(|need| &mut need.0);
             needed.chain(&mut alternative.changed).chain(&mut alternative.added)
         });
         let mut is_whole = true;
-        for name in tested.chain(written).chain(read) {
+        for name in tested.chain(written).chain(read).chain(targets.iter_mut().map(|of| &mut of.0))
+        {
             is_whole &= self.type_name(name, "a command whose query names")?;
         }
         for value in shared {

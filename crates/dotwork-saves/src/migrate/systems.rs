@@ -283,6 +283,7 @@ impl ImageMigration<'_> {
             };
             filter.query = query as u32;
             keep(&mut filter.changed, |name| self.type_name(name, "a filter on"))?;
+            keep(&mut filter.targets, |of| self.type_name(&mut of.0, "a filter on"))?;
             keep(&mut filter.shared, |value| self.component_value(value)).map(|()| true)
         })
     }

@@ -79,4 +79,6 @@ pub struct QueryImage {
     pub since: Option<u64>,
     /// The shared values that a chunk must have.
     pub shared: Vec<ValueImage>,
+    /// What `filter_target` was given, each with the type of the links.
+    pub targets: Vec<(Identity, Entity)>,
 }

@@ -57,6 +57,8 @@ pub struct FilterImage {
     pub changed: Vec<Identity>,
     /// What `filter_shared` was given, under the names of the types.
     pub shared: Vec<ValueImage>,
+    /// What `filter_target` was given, each with the type of the links.
+    pub targets: Vec<(Identity, Entity)>,
 }
 
 impl ValueImage {

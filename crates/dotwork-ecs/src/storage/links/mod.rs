@@ -12,6 +12,7 @@
 //! sets a flag, and [`scan`] later compares the written chunks with the lists.
 
 mod listed;
+mod listing;
 mod lists;
 mod loops;
 mod scan;
@@ -20,9 +21,11 @@ mod settle;
 use std::cell::Cell;
 use std::fmt;
 use std::ops::Range;
+use std::sync::atomic::AtomicU64;
 
 use dotwork_describe::Entity;
 use listed::Listed;
+pub(crate) use listing::LinksStamp;
 
 use super::Storage;
 use super::chunk::Column;
@@ -37,6 +40,10 @@ pub(crate) struct LinkState {
     tables: Vec<Table>,
     /// The version at which write access to a link was first taken, since the last scan.
     pub written_since: Cell<Option<u64>>,
+    /// The last version at which a query or lookup was made that can write reverse lists.
+    pub lists_lent_at: Cell<u64>,
+    /// A [write stamp](super::stamps) for the tables.
+    stamp: AtomicU64,
     /// While this is set, the changes collect in the log and nothing is settled.
     pub is_deferred: bool,
     /// While this is set, a long list may keep the entries of sources that have left it.

@@ -11,6 +11,7 @@ use super::listed::Listed;
 use super::{OldLists, Related};
 use crate::component::LinkTargets;
 use crate::error::Error;
+use crate::storage::stamps::UNSTAMPED;
 use crate::storage::{Storage, ValueList};
 
 /// No more refusals than this wait to be reported.
@@ -34,6 +35,7 @@ impl Storage {
         if self.links.is_deferred {
             return;
         }
+        *self.links.stamp.get_mut() = UNSTAMPED;
         // After a panic, some changes have left the log without being acted on.
         let mut rebuilds = mem::replace(&mut self.links.is_settling, true);
         while rebuilds || (0..self.links.tables.len()).any(|table| self.has_work(table)) {
