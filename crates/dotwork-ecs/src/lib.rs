@@ -69,10 +69,10 @@ pub use snapshot::{Difference, Snapshot, SnapshotRing};
 pub use snapshot::{image, registered_components};
 pub use storage::{EntityMap, RowMask};
 pub use system::{
-    Cache, Commands, CustomParam, EventLog, FixedRate, Group, IntoSystem, Jobs, Local, ParamSet,
-    Params, PartsOf, Peer, PlaybackPoint, Plugin, Rate, RateContext, Sim, State, System,
-    SystemConfig, SystemEntity, SystemId, SystemInfo, SystemKey, SystemOptions, SystemParam,
-    TickEvents, VariableRate, groups, playback,
+    Cache, Commands, CustomParam, FixedRate, Group, IntoSystem, Jobs, Local, ParamSet, Params,
+    PartsOf, Peer, PlaybackPoint, Plugin, Rate, RateContext, Sim, State, System, SystemConfig,
+    SystemEntity, SystemId, SystemInfo, SystemKey, SystemOptions, SystemParam, TickEvents,
+    VariableRate, groups, playback,
 };
 pub use system::{Condition, CurrentState, DespawnOnExit, NextState, StateValue, StepFraction};
 pub use system::{

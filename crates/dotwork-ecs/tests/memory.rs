@@ -11,6 +11,7 @@ use dotwork_ecs::{
     Commands, Component, ComponentType, Entity, Error, Linked, LinkedGroup, Local, Query,
     SnapshotRing, Time, With, World, groups,
 };
+use dotwork_ecs::{Event, EventReader, EventWriter};
 use dotwork_jobs::Pool;
 
 /// Calls of the allocator on threads that have run a job of a test.
@@ -320,4 +321,37 @@ fn running_out_of_memory_between_two_columns_of_a_despawn_ends_the_process() {
     let [out, errors] = [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
     assert!(errors.contains("memory allocation of 16384 bytes failed"), "{out}{errors}");
     assert!(!output.status.success() && !out.contains("dropped"), "{out}");
+}
+
+#[test]
+fn evt_05_steady_events_allocate_nothing_and_a_burst_is_given_back() {
+    #[derive(Event, Clone)]
+    struct Moved(Entity);
+
+    let mut world = World::with_pool(Pool::new(1));
+    let send = |time: Time, mut all: Query<Entity>, mut events: EventWriter<Moved>| {
+        let copies = if time.tick() == 30 { 100 } else { 1 };
+        events.send(Moved(Entity::NULL));
+        all.job().with(events.writer()).schedule_parallel(move |entity, events| {
+            events.extend(std::iter::repeat_n(Moved(entity), copies));
+        });
+    };
+    let read = |events: EventReader<Moved>| assert!(events.iter().all(|it| it.0.index() != 9999));
+    world.add_system(read).unwrap();
+    world.add_system(send).unwrap();
+    world.spawn_batch((0..2000).map(|_| MOVER));
+    let mut frames = |count| {
+        for _ in 0..count {
+            world.send(Moved(Entity::NULL));
+            world.update(0.01);
+        }
+    };
+    frames(10);
+    let (calls, bytes) = (CALLS.get(), BYTES.get());
+    frames(10);
+    assert_eq!(CALLS.get(), calls);
+    frames(10);
+    assert!(held_since(bytes) > 1_000_000);
+    frames(150);
+    assert!(held_since(bytes) < 10_000, "{} bytes stayed", held_since(bytes));
 }

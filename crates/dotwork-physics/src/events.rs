@@ -1,7 +1,7 @@
 //! Collision events, and handing them to the entities that listen.
 
 use dotwork_describe::Describe;
-use dotwork_ecs::{Buffer, BufferElement, Entity, EventLog, World};
+use dotwork_ecs::{Buffer, BufferElement, Entity, Event, World};
 use dotwork_math::Vec3;
 
 use crate::convert::Owner;
@@ -32,7 +32,11 @@ use crate::simulation::{ColliderPair, ContactEvent};
 /// ```
 pub type Collisions = Buffer<Collision>;
 
-/// A member of [`Collisions`]: two colliders began or ceased to touch.
+/// Two colliders began or ceased to touch, as one of them sees it.
+///
+/// It is the element of [`Collisions`], and an [`Event`]. An
+/// [`EventReader<Collision>`](dotwork_ecs::EventReader) gets every contact in the world twice, once
+/// from each side, and needs no buffers.
 #[derive(BufferElement, Clone, Copy, Debug, PartialEq)]
 #[buffer(inline = 2)]
 #[non_exhaustive]
@@ -56,6 +60,8 @@ pub struct Collision {
     pub speed: f32,
 }
 
+impl Event for Collision {}
+
 impl Collision {
     /// Whether the colliders began to touch.
     #[inline(always)]
@@ -74,13 +80,10 @@ pub enum CollisionPhase {
     Ended,
 }
 
-/// Sends the contact events of a step to the entities that have a `Collisions` buffer.
-pub(crate) fn deliver(
-    world: &mut World,
-    log: &mut EventLog<Collision>,
-    contacts: Vec<ContactEvent>,
-) {
-    let mut events = Vec::new();
+/// Sends the contact events of a step to all readers, and to the entities that have a `Collisions`
+/// buffer.
+pub(crate) fn deliver(world: &mut World, contacts: Vec<ContactEvent>) {
+    let mut sides = Vec::with_capacity(2 * contacts.len());
     for ContactEvent { pair: ColliderPair { first, second, is_trigger }, phase, impact } in contacts
     {
         for (this, other, normal) in
@@ -96,13 +99,17 @@ pub(crate) fn deliver(
                 normal,
                 speed: impact.speed,
             };
-            events.extend(listeners(world, this).map(|entity| (entity, collision)));
+            sides.push((this, collision));
         }
     }
     // The sort is stable, so the events of one pair stay in the order that they happened.
-    events
-        .sort_by_key(|(entity, collision)| (*entity, collision.other_collider, collision.collider));
-    log.send(world, events);
+    sides.sort_by_key(|(_, collision)| (collision.other_collider, collision.collider));
+    let mut events = Vec::new();
+    for (this, collision) in sides {
+        world.send(collision);
+        events.extend(listeners(world, this).map(|entity| (entity, collision)));
+    }
+    world.send_to_buffers(events);
 }
 
 fn listeners(world: &World, owner: Owner) -> impl Iterator<Item = Entity> {

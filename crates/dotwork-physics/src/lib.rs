@@ -31,8 +31,6 @@ mod state;
 mod stored;
 mod sync;
 
-use std::sync::Arc;
-
 #[cfg(feature = "bake")]
 pub use bake::physics_bakers;
 pub use body::{Axes, Body, BodyKind, Gravity, Impulse, Velocity};
@@ -59,8 +57,8 @@ impl Group for PhysicsStep {}
 /// # Errors
 /// If the world has that group already.
 pub fn physics_plugin(world: &mut World) -> Result {
-    world.insert_resource(Physics::new(Default::default(), Default::default(), 0));
-    world.add_event_log(|physics: &mut Physics| Arc::make_mut(&mut physics.events));
+    world.insert_resource(Physics::new(Default::default(), 0));
+    world.add_event_buffers::<Collision>();
     world.refresh_on_borrow(sync::find_pending_colliders);
     world.add_system(PhysicsStep.in_group(groups::FixedStep).trailing())?;
     world.add_system(sync::step_physics.in_group(PhysicsStep))?;

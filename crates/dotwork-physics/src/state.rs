@@ -3,9 +3,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use dotwork_ecs::{Entity, EventLog};
+use dotwork_ecs::Entity;
 
-use crate::events::Collision;
 use crate::simulation::Simulation;
 use crate::sync::PendingColliders;
 
@@ -40,7 +39,6 @@ use crate::sync::PendingColliders;
 #[derive(Clone)]
 pub struct Physics {
     pub(crate) simulation: Arc<Simulation>,
-    pub(crate) events: Arc<EventLog<Collision>>,
     /// The world's version during the last step.
     pub(crate) stepped_at: u64,
     /// The colliders added since the last step. They are derived from the components, and are
@@ -49,13 +47,8 @@ pub struct Physics {
 }
 
 impl Physics {
-    pub(crate) fn new(
-        simulation: Simulation,
-        events: EventLog<Collision>,
-        stepped_at: u64,
-    ) -> Self {
-        let (simulation, events) = (Arc::new(simulation), Arc::new(events));
-        Self { simulation, events, stepped_at, pending: None }
+    pub(crate) fn new(simulation: Simulation, stepped_at: u64) -> Self {
+        Self { simulation: Arc::new(simulation), stepped_at, pending: None }
     }
 
     /// How many bodies were in the last step.

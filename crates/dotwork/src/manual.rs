@@ -16,6 +16,12 @@ mod jobs {}
 #[doc = include_str!("../../../docs/systems.md")]
 mod systems {}
 
+#[doc = include_str!("../../../docs/events.md")]
+mod events {}
+
+#[doc = include_str!("../../../docs/observers.md")]
+mod observers {}
+
 #[doc = include_str!("../../../docs/states.md")]
 mod states {}
 

@@ -82,7 +82,7 @@ pub(super) fn hash(
     hasher: &mut StateHasher,
     system: impl Fn() -> String,
 ) -> Result<(), Error> {
-    for inbox in inboxes {
+    for inbox in inboxes.iter().filter(|inbox| !inbox.is_implicit()) {
         if let Some(unread) = inbox.save() {
             hasher.write(inbox.name().as_bytes());
             let what = || format!("`{UNREAD}{}` of {}", inbox.name(), system());

@@ -5,12 +5,12 @@ use std::marker::PhantomData;
 
 use super::access::Access;
 use super::conflicts;
-use super::events::Inboxes;
+use super::events::{AfterRun, Inboxes};
 use super::function::SystemFunction;
 use super::param::{SystemParam, WorldRef};
-use super::readers::{AccessSummary, Undo};
 use super::simulation::SimulationReader;
 use super::state::{Declared, State, StatePart};
+use super::summary::AccessSummary;
 use crate::error::{Error, Result};
 use crate::world::World;
 
@@ -187,7 +187,7 @@ pub(crate) struct Checked<C: SystemCode> {
     summary: AccessSummary,
     inboxes: Inboxes,
     /// Empty between updates.
-    undo: Vec<Undo>,
+    after_run: Vec<AfterRun>,
     simulation: Option<Box<SimulationReader>>,
 }
 
@@ -195,14 +195,16 @@ impl<C: SystemCode> Checked<C> {
     pub fn new(code: C, name: &str, world: &mut World, access: &mut Access) -> Result<Self, Error> {
         let params = C::Params::init_param(world, access);
         let shared_bits = conflicts::check(name, access)?;
+        let (summary, inboxes) = (AccessSummary::of(access, false), world.connect_inboxes(access));
+        world.connect_to_feeds(&summary);
         Ok(Self {
             code,
             params: params.expect("a parameter that cannot be made records a mistake"),
             shares_bits: shared_bits.in_own_world,
             lacked_params: false,
-            summary: AccessSummary::of(access, false),
-            inboxes: world.connect_inboxes(access),
-            undo: Vec::new(),
+            summary,
+            inboxes,
+            after_run: Vec::new(),
             simulation: SimulationReader::new(access, shared_bits.in_simulation),
         })
     }
@@ -212,7 +214,10 @@ impl<C: SystemCode> Body for Checked<C> {
     #[expect(unsafe_code, reason = "makes the parameters")]
     fn update(&mut self, world: &mut World) -> Result {
         world.running.shares_bits = self.shares_bits;
-        world.prepare_for_system(&self.summary, &mut self.undo);
+        world.refresh_resources(&self.summary.values);
+        if let Some(system) = self.summary.system {
+            world.fill_buffers(system, &mut self.after_run);
+        }
         if let Some(reader) = &mut self.simulation {
             reader.begin(world);
         }
@@ -244,10 +249,10 @@ impl<C: SystemCode> Body for Checked<C> {
             self.inboxes.close(world, !self.lacked_params);
         }
         if let Some(reader) = &mut self.simulation {
-            reader.end(world);
+            reader.end(world, !self.lacked_params);
         }
-        while let Some(undo) = self.undo.pop() {
-            undo(world);
+        while let Some(end) = self.after_run.pop() {
+            end(world, !self.lacked_params);
         }
     }
 

@@ -105,7 +105,7 @@ impl World {
             let condition = self.register(config)?.index;
             self.systems.node_mut(condition).owner = Some(owner);
             self.systems.node_mut(owner).guards.get_or_insert_default().conditions.push(condition);
-            if self.systems.events.has_readers(condition) {
+            if self.systems.events.has_inboxes(condition) {
                 self.refresh_listeners();
             }
         }

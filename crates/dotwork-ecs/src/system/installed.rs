@@ -3,18 +3,16 @@
 use super::table::Systems;
 use crate::world::World;
 
-/// How many systems, plugins and event logs had been added at one moment.
+/// How many systems and plugins had been added at one moment.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Installed {
     systems: usize,
     plugins: usize,
-    event_logs: usize,
 }
 
 impl Systems {
     pub fn installed(&self) -> Installed {
-        let (plugins, event_logs) = (self.plugins.len(), self.event_logs.events.len());
-        Installed { systems: self.added(), plugins, event_logs }
+        Installed { systems: self.added(), plugins: self.plugins.len() }
     }
 }
 
@@ -27,6 +25,5 @@ impl World {
         }
         self.systems.removed.retain(|removed| removed.index < moment.systems);
         self.systems.plugins.truncate(moment.plugins);
-        self.systems.event_logs.events.truncate(moment.event_logs);
     }
 }

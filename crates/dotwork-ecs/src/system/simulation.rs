@@ -9,9 +9,10 @@ use std::sync::Arc;
 use std::{fmt, mem, panic};
 
 use super::access::Access;
+use super::events::{AfterRun, AnyInbox};
 use super::param::{SystemParam, WorldRef};
-use super::readers::{AccessSummary, Subscription, Undo};
 use super::state::StatePart;
+use super::summary::AccessSummary;
 use crate::error::Error;
 use crate::world::{Running, World, WorldId};
 
@@ -151,11 +152,11 @@ pub(super) struct SimulationReader {
     shares_bits: bool,
     /// The simulation's version when the system's code last ran.
     last_run: Option<(Epoch, u64)>,
-    /// Makes the event logs of that world keep events for the system.
-    subscription: Option<(WorldId, Arc<Subscription>)>,
+    /// The system's inboxes for the event buffers of a simulation.
+    inboxes: Option<(WorldId, Vec<Arc<dyn AnyInbox>>)>,
     /// During an update: what was running in the simulation before it.
     outer: Option<Running>,
-    undo: Vec<Undo>,
+    after_run: Vec<AfterRun>,
 }
 
 impl SimulationReader {
@@ -166,9 +167,9 @@ impl SimulationReader {
                 summary: AccessSummary::of(access, true),
                 shares_bits,
                 last_run: None,
-                subscription: None,
+                inboxes: None,
                 outer: None,
-                undo: Vec::new(),
+                after_run: Vec::new(),
             })
         })
     }
@@ -188,11 +189,9 @@ impl SimulationReader {
         simulation.jobs.begin_system();
         simulation.refresh_resources(&self.summary.values);
         if self.summary.system.is_some() {
-            self.subscription.take_if(|it| it.0 != simulation.id);
-            let (_, subscription) = (self.subscription).get_or_insert_with(|| {
-                (simulation.id, simulation.subscribe_to_logs(&self.summary))
-            });
-            simulation.fill_buffers_for(subscription, &mut self.undo);
+            self.inboxes.take_if(|it| it.0 != simulation.id);
+            let (_, inboxes) = self.inboxes.get_or_insert((simulation.id, Vec::new()));
+            simulation.fill_buffers_for_guest(&self.summary, inboxes, &mut self.after_run);
         }
     }
 
@@ -203,20 +202,20 @@ impl SimulationReader {
         self.last_run = simulation.map(|it| (Epoch::of(it), it.version - 1));
     }
 
-    pub fn end(&mut self, world: &mut World) {
+    pub fn end(&mut self, world: &mut World, was_called: bool) {
         if let Some(simulation) = world.systems.simulation.as_deref_mut()
             && let Some(outer) = self.outer.take()
         {
             simulation.switch_running(outer);
-            while let Some(undo) = self.undo.pop() {
-                undo(simulation);
+            while let Some(end) = self.after_run.pop() {
+                end(simulation, was_called);
             }
         }
     }
 
-    /// Events do not wait for a system that is stopped.
+    /// The events of buffers do not wait for a system that is stopped.
     pub fn stop(&mut self) {
-        self.subscription = None;
+        self.inboxes = None;
     }
 }
 

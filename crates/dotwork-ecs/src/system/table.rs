@@ -17,7 +17,6 @@ use super::origin::{Origin, Removed};
 use super::pacing::Pacing;
 use super::points::QueueId;
 use super::rate::AnyRate;
-use super::readers::EventLogs;
 use super::trace::Trace;
 use crate::error::Error;
 use crate::query::QueryCore;
@@ -137,7 +136,6 @@ pub(crate) struct Systems {
     pub(super) plugins: Vec<TypeId>,
     /// Whether left-out systems are being skipped.
     pub(super) is_replaying: bool,
-    pub(super) event_logs: EventLogs,
     pub events: EventTable,
     /// How often the world has been restored or loaded.
     pub restores: u64,

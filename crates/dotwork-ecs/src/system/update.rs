@@ -69,13 +69,11 @@ impl World {
         self.scratch().advance();
         self.begin_update_of_events();
         self.then_complete_jobs(|world| {
-            world.with_events_of_update(|world| {
-                for root in ROOTS {
-                    world.create_or_report();
-                    world.update_node(root);
-                    world.jobs.release();
-                }
-            });
+            for root in ROOTS {
+                world.create_or_report();
+                world.update_node(root);
+                world.jobs.release();
+            }
         });
         self.end_update_of_events();
     }

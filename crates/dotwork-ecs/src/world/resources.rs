@@ -374,16 +374,8 @@ impl World {
         Ok(*value.expect("a resource is stored under its type"))
     }
 
-    /// Edits a resource that is not borrowed, with no refresh, even while a left-out system runs.
-    pub(crate) fn edit_resource<T: 'static, R>(
-        &mut self,
-        edit: impl FnOnce(&mut T) -> R,
-    ) -> Option<R> {
-        self.resources.borrow_period.end_period();
-        self.edit_unless_lent(edit)
-    }
-
-    /// Like `edit_resource`, but does nothing if a reference from `resource` may be alive.
+    /// Edits a resource with no refresh, even while a left-out system runs. It does nothing if the
+    /// resource is borrowed, or if a reference from `resource` may be alive.
     pub(super) fn edit_unless_lent<T: 'static, R>(
         &self,
         edit: impl FnOnce(&mut T) -> R,

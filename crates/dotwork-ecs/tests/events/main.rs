@@ -1,5 +1,6 @@
 //! Events, readers of changes and observers, through the public API.
 
+mod buffers;
 mod changes;
 mod observers;
 mod queues;

@@ -131,12 +131,11 @@ fn sys_28_each_event_is_seen_once_and_resources_are_fresh() -> Result {
 
     let (mut simulation, log) = (world_on(1), Log::default());
     let radar = simulation.spawn(Buffer::<Ping>::new());
-    simulation.insert_resource(EventLog::<Ping>::default());
-    simulation.add_event_log(|log: &mut EventLog<Ping>| log);
+    simulation.add_event_buffers::<Ping>();
     simulation.add_system(move |world: &mut World| {
         let events = vec![(radar, Ping(world.time().tick()))];
         world.spawn(());
-        world.with_resource(|world, log: &mut EventLog<Ping>| log.send(world, events))
+        world.send_to_buffers(events);
     })?;
     simulation.insert_left_out_resource(Census(0));
     simulation.refresh_on_borrow(|world, census: &mut Census| census.0 = world.entity_count());

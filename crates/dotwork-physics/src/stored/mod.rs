@@ -7,10 +7,8 @@ use std::sync::Arc;
 use dotwork_describe::{
     DecodeError, DecodeErrorKind, Decoder, Describe, Encoder, Entity, Shape, StateHasher,
 };
-use dotwork_ecs::EventLog;
 
 use crate::check::Checked;
-use crate::events::Collision;
 use crate::simulation::Recording;
 use crate::state::Physics;
 
@@ -18,7 +16,7 @@ use crate::state::Physics;
 const FIRST_FORM: u32 = 1;
 /// The format in which `Stored::rapier` holds a [`Content`]. Any change to that type, or to one
 /// within it, needs a new number.
-const FORM: u32 = 2;
+const FORM: u32 = 3;
 
 /// A save finds a resource by the names and types of its fields, so these stay as they were in the
 /// first release, whatever the bytes hold.
@@ -28,7 +26,8 @@ struct Stored {
     rapier_form: u32,
     /// Only the first form has these.
     entries: Vec<(Entity, first_release::Entry)>,
-    /// The entities with events in their `Collisions`. Only the first form has these.
+    /// The entities with events in their `Collisions`. Only the first form has these, and they are
+    /// not needed, since the buffers themselves are saved.
     told: Vec<Entity>,
     rapier: Vec<u8>,
     checksum: u64,
@@ -37,19 +36,16 @@ struct Stored {
 #[derive(Describe)]
 struct Content {
     recording: Recording,
-    events: EventLog<Collision>,
     stepped_at: u64,
 }
 
 impl Content {
     fn of(physics: &Physics) -> Self {
-        let (recording, events) =
-            (physics.simulation.recording(), EventLog::clone(&physics.events));
-        Self { recording, events, stepped_at: physics.stepped_at }
+        Self { recording: physics.simulation.recording(), stepped_at: physics.stepped_at }
     }
 
     fn into_physics(self) -> Checked<Physics> {
-        Ok(Physics::new(self.recording.replay()?, self.events, self.stepped_at))
+        Ok(Physics::new(self.recording.replay()?, self.stepped_at))
     }
 }
 
@@ -66,14 +62,14 @@ fn read(stored: Stored) -> Checked<Physics> {
     match stored.rapier_form {
         FIRST_FORM => {
             let simulation = first_release::read(stored.entries, &stored.rapier)?;
-            Ok(Physics::new(simulation, EventLog::from_buffers(stored.told), 0))
+            Ok(Physics::new(simulation, 0))
         }
         FORM => {
             let mut input = Decoder::new(&stored.rapier);
             let content = Content::decode(&mut input).and_then(|it| input.finish().map(|()| it));
             content.map_err(|why| why.to_string())?.into_physics()
         }
-        form => Err(format!("its form is {form}, and this release reads only those up to {FORM}")),
+        form => Err(format!("its form is {form}, and this release reads only 1 and {FORM}")),
     }
 }
 
@@ -105,7 +101,6 @@ impl Describe for Physics {
     }
 
     fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
-        Arc::make_mut(&mut self.events).map_entities(map);
         let (mut recording, mut is_changed) = (self.simulation.recording(), false);
         recording.map_entities(&mut |old| {
             let new = map(old);

@@ -60,7 +60,7 @@ fn step(world: &mut World, physics: &mut Physics, seconds: f32) -> Result {
     }
     outcome.moved.into_iter().for_each(|moved| bodies::write_back(world, moved));
     bodies::correct_carried_poses(world, simulation, &carried_bodies, &has_target);
-    events::deliver(world, Arc::make_mut(&mut physics.events), outcome.contacts);
+    events::deliver(world, outcome.contacts);
     faults.into_result()
 }
 

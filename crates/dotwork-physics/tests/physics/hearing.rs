@@ -3,14 +3,14 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::state::{bytes, load};
+use crate::state::load;
 use crate::support::*;
 
 const BALLS: usize = 12;
 
 /// How many landings each of the listening systems has heard.
 #[derive(Component, Clone, Default)]
-struct Heard([usize; 6]);
+struct Heard([usize; 7]);
 
 fn landings<'a>(buffers: impl Iterator<Item = &'a Collisions>) -> usize {
     buffers.flat_map(|events| events.iter()).filter(|event| event.began()).count()
@@ -30,6 +30,11 @@ fn count_through_the_world(world: &mut World) -> Result {
     Ok(())
 }
 
+fn count_events(all: EventReader<Collision>, bodies: Lookup<&Body>, mut heard: Single<&mut Heard>) {
+    let is_of_ball = |event: &&Collision| bodies.try_get(event.collider).is_some();
+    heard.0[6] += all.iter().filter(is_of_ball).filter(|event| event.began()).count();
+}
+
 /// Balls that land one after another, within half a second.
 fn rain() -> World {
     let mut world = world();
@@ -39,6 +44,7 @@ fn rain() -> World {
     world.add_system(count::<3>.in_group(groups::VariableStep)).unwrap();
     world.add_system(count_changed.in_group(groups::Initialization)).unwrap();
     world.add_system(count_through_the_world.in_group(groups::Presentation)).unwrap();
+    world.add_system(count_events.in_group(groups::Initialization)).unwrap();
     world.spawn(Heard::default());
     floor(&mut world);
     for n in 0..BALLS {
@@ -47,7 +53,7 @@ fn rain() -> World {
     world
 }
 
-fn heard(world: &World) -> [usize; 6] {
+fn heard(world: &World) -> [usize; 7] {
     world.singleton::<Heard>().unwrap().0
 }
 
@@ -56,7 +62,7 @@ fn phy_25_a_system_in_any_group_hears_each_event_once_at_any_frame_rate() {
     for rate in [10, 30, 60, 144] {
         let mut world = rain();
         (0..rate).for_each(|_| world.update(1.0 / f64::from(rate)));
-        assert_eq!(heard(&world), [BALLS; 6], "at {rate} frames a second");
+        assert_eq!(heard(&world), [BALLS; 7], "at {rate} frames a second");
     }
 }
 
@@ -75,7 +81,7 @@ fn phy_25_events_that_wait_are_heard_once_after_a_restore_or_a_load() {
                 world = loaded;
             }
         }
-        assert_eq!(heard(&world), [BALLS; 6], "at {rate} frames a second");
+        assert_eq!(heard(&world), [BALLS; 7], "at {rate} frames a second");
     }
 }
 
@@ -97,6 +103,12 @@ fn phy_25_a_left_out_system_hears_once_despite_replays_and_leaves_no_trace() {
     assert_eq!(sounds.load(Relaxed), BALLS);
 }
 
+fn saved_size(world: &mut World) -> usize {
+    let image = world.snapshot().unwrap().export().unwrap();
+    let values = image.systems.iter().flat_map(|system| &system.values).chain(&image.resources);
+    values.map(|value| value.value.bytes.len()).sum()
+}
+
 #[test]
 fn phy_25_events_do_not_pile_up() {
     let mut world = weightless();
@@ -107,7 +119,7 @@ fn phy_25_events_do_not_pile_up() {
         let size = |step| {
             world.set(visitor, at(0.0, (step % 2 * 9) as f32, 0.0)).unwrap();
             assert_eq!(listen(&mut world, visitor, 1).len(), 1);
-            (step % 10 == 0).then(|| bytes(&physics(&world)).len())
+            (step % 10 == 0).then(|| saved_size(&mut world))
         };
         (0..500).filter_map(size).min().unwrap()
     };

@@ -3,6 +3,7 @@
 mod campaign;
 mod commands;
 mod damage;
+mod events;
 mod evolution;
 mod existence;
 mod filters;

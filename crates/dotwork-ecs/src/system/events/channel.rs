@@ -21,6 +21,8 @@ pub(super) struct Topic<V> {
     /// Its name in messages and saves.
     pub name: Arc<str>,
     pub backlog: usize,
+    /// Whether its inboxes belong to no parameter. They then wake no observer, and are not hashed.
+    pub is_implicit: bool,
     /// For a topic that the storage's change log feeds.
     pub source: Option<fn() -> (Queue, Drain<V>)>,
     /// Is called for each new reader.
@@ -31,7 +33,14 @@ impl<V> Topic<V> {
     /// The type `Key` tells it from all other topics.
     pub fn new<Key: 'static>(name: &str) -> Self {
         let (key, backlog) = (TypeId::of::<Key>(), DEFAULT_BACKLOG);
-        Self { key, name: name.into(), backlog, source: None, prepare: |_, _| {} }
+        Self {
+            key,
+            name: name.into(),
+            backlog,
+            is_implicit: false,
+            source: None,
+            prepare: |_, _| {},
+        }
     }
 }
 

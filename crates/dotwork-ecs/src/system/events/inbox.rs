@@ -157,6 +157,7 @@ impl<V: Clone> State<V> {
 pub(crate) trait AnyInbox: Any + Send + Sync {
     /// The name of its topic, such as `Damage` or `OnAdd<Health>`.
     fn name(&self) -> &Arc<str>;
+    fn is_implicit(&self) -> bool;
     /// Has it hear what this world sends from now on, if it does not already.
     fn attach(self: Arc<Self>, world: &mut World, reader: Reader);
     fn set_listening(&self, is_listening: bool);
@@ -177,6 +178,10 @@ pub(crate) trait AnyInbox: Any + Send + Sync {
 impl<V: Captured + Sync> AnyInbox for Inbox<V> {
     fn name(&self) -> &Arc<str> {
         &self.topic.name
+    }
+
+    fn is_implicit(&self) -> bool {
+        self.topic.is_implicit
     }
 
     fn attach(self: Arc<Self>, world: &mut World, reader: Reader) {

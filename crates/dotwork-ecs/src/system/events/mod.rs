@@ -11,8 +11,10 @@
 //! A snapshot flushes, so no result may depend on where one batch ends and the next begins.
 
 mod batch;
+mod buffers;
 mod changes;
 mod channel;
+mod filling;
 mod inbox;
 mod list;
 mod observers;
@@ -24,6 +26,7 @@ mod travel;
 mod trigger;
 mod writer;
 
+pub(super) use buffers::AfterRun;
 pub use changes::{EntityOnly, OnAdd, OnDestroy, OnRemove, OnSet, WithValue};
 pub(crate) use inbox::AnyInbox;
 pub use list::{EventIter, Events};

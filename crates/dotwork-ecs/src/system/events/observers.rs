@@ -100,7 +100,11 @@ impl World {
         }
         let is_code = matches!(config.kind, ConfigKind::Code(_));
         let id = is_code.then(|| self.add_system(config)).transpose()?;
-        let Some(id) = id.filter(|id| self.systems.events.has_readers(id.index)) else {
+        let has_reader = |id: &SystemId| {
+            let inboxes = self.systems.events.inboxes.get(&id.index);
+            inboxes.is_some_and(|of| of.all().any(|inbox| !inbox.is_implicit()))
+        };
+        let Some(id) = id.filter(has_reader) else {
             id.into_iter().for_each(|id| self.discard(id.index));
             return refusal(
                 "has nothing to observe; give it a parameter such as `OnAdd<T>`, `OnRemove<T>` or \

@@ -5,10 +5,12 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::buffers::AnyFeed;
 use super::channel::{AnyChannel, Channel, Topic};
 use super::inbox::{AnyInbox, Reader};
 use super::observers::Observers;
 use crate::system::access::Access;
+use crate::system::table::Node;
 use crate::util::HashMap;
 use crate::world::{Captured, World};
 
@@ -18,6 +20,7 @@ pub(crate) struct EventTable {
     by_topic: HashMap<TypeId, usize>,
     /// By the index of their system.
     pub(super) inboxes: BTreeMap<usize, Inboxes>,
+    pub(super) feeds: Vec<Arc<dyn AnyFeed>>,
     pub(super) observers: Observers,
 }
 
@@ -40,14 +43,15 @@ impl Inboxes {
         self.own.iter().chain(&self.lent)
     }
 
-    /// Each inbox that can be read now, with the world that fills it.
+    /// Each inbox of a parameter that can be read now, with the world that fills it.
     pub(super) fn with_worlds<'a>(
         &'a self,
         world: &'a World,
     ) -> impl Iterator<Item = (&'a Arc<dyn AnyInbox>, &'a World)> {
         let simulation = world.systems.simulation.as_deref();
         let lent = self.lent.iter().filter_map(move |inbox| Some((inbox, simulation?)));
-        self.own.iter().map(move |inbox| (inbox, world)).chain(lent)
+        let own = self.own.iter().filter(|inbox| !inbox.is_implicit());
+        own.map(move |inbox| (inbox, world)).chain(lent)
     }
 
     /// Is called before the system's parameters are made.
@@ -81,7 +85,7 @@ impl EventTable {
         self.inboxes.get(&system).map_or(&[], |inboxes| &inboxes.own)
     }
 
-    pub fn has_readers(&self, system: usize) -> bool {
+    pub fn has_inboxes(&self, system: usize) -> bool {
         self.inboxes.contains_key(&system)
     }
 
@@ -96,17 +100,25 @@ impl World {
     pub(in crate::system) fn connect_inboxes(&mut self, access: &mut Access) -> Inboxes {
         let new = std::mem::take(&mut access.inboxes);
         if let Some(system) = access.system.filter(|_| !new.is_empty()).map(|id| id.index) {
-            let node = self.systems.node(system);
-            let reader = Reader { name: node.name, is_left_out: node.is_left_out };
-            let is_listening = self.is_listening(system);
-            new.all().for_each(|inbox| inbox.set_listening(is_listening));
-            new.own.iter().for_each(|inbox| inbox.clone().attach(self, reader));
-            let all = self.systems.events.inboxes.entry(system).or_default();
-            all.own.extend_from_slice(&new.own);
-            all.lent.extend_from_slice(&new.lent);
+            new.own.iter().for_each(|inbox| self.add_inbox(system, inbox.clone()));
+            new.lent.iter().for_each(|inbox| inbox.set_listening(self.is_listening(system)));
+            self.systems
+                .events
+                .inboxes
+                .entry(system)
+                .or_default()
+                .lent
+                .extend_from_slice(&new.lent);
             self.connect_to_simulation();
         }
         new
+    }
+
+    pub(super) fn add_inbox(&mut self, system: usize, inbox: Arc<dyn AnyInbox>) {
+        let &Node { name, is_left_out, .. } = self.systems.node(system);
+        inbox.set_listening(self.is_listening(system));
+        inbox.clone().attach(self, Reader { name, is_left_out });
+        self.systems.events.inboxes.entry(system).or_default().own.push(inbox);
     }
 
     /// Has the simulation that is lent just now fill the inboxes of `Sim` parameters.
@@ -160,11 +172,15 @@ impl World {
     #[inline]
     pub(in crate::system) fn begin_update_of_events(&self) {
         self.systems.events.channels.iter().for_each(|channel| channel.begin_update(self));
+        self.systems.events.feeds.iter().for_each(|feed| feed.begin_update());
     }
 
     /// Call it once the update's jobs have ended.
     #[inline]
     pub(in crate::system) fn end_update_of_events(&mut self) {
+        for at in 0..self.systems.events.feeds.len() {
+            self.systems.events.feeds[at].clone().end_update(self);
+        }
         let mut reports = Vec::new();
         for channel in &self.systems.events.channels {
             channel.end_update(self, &mut reports);
