@@ -14,6 +14,7 @@ extern crate self as dotwork_assets;
 mod blob;
 mod error;
 mod file;
+mod hierarchy_upgrade;
 mod layer;
 pub mod migration;
 mod name;

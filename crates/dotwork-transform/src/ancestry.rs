@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use dotwork_ecs::{Entity, Error, Lookup, Mut, With, World, WriteGroups};
 use dotwork_math::Affine3;
 
-use crate::links::is_alive;
+use crate::links::{Everything, is_alive};
+use crate::long_chain::LongChain;
 use crate::propagate::{local_matrix, product};
-use crate::watch::Everything;
 use crate::{HierarchyError, LocalToWorld, LocalTransform, Parent, PostTransform};
 
 /// The lookups that [`world_matrix`] needs. It is a parameter of a system. A job gets one for the
@@ -56,15 +56,29 @@ pub fn world_matrix(entity: Entity, ancestry: &Ancestry<'_>) -> Result<Affine3, 
     Ok(matrix.unwrap_or_default())
 }
 
-/// A living entity and then its ancestors, nearest first. A link to a dead entity counts as none.
-pub(crate) fn ancestors_of(world: &World, entity: Entity) -> Result<Vec<Entity>, HierarchyError> {
-    if world.chunk_of(entity)?.is_remnant() {
-        return Err(Error::Remnant { entity }.into());
+/// A chain of parents that is longer than this is remembered.
+const SHORT_CHAIN: usize = 64;
+
+/// The matrix that an update would give an entity now. A link to a dead entity counts as none.
+pub(crate) fn matrix_of(world: &mut World, entity: Entity) -> Result<Affine3, HierarchyError> {
+    check_alive(world, entity)?;
+    let ancestors = std::iter::successors(Some(entity), |&child| parent_of(world, child));
+    let chain: Vec<_> = ancestors.take(SHORT_CHAIN + 1).collect();
+    if chain.len() <= SHORT_CHAIN {
+        let under = |above, &lower| Some(matrix_under(world, above, lower));
+        return Ok(chain.iter().rev().fold(None, under).unwrap_or_default());
     }
-    follow(entity, |child| parent_of(world, child))
+    if !world.has_resource::<LongChain>() {
+        world.insert_left_out_resource(LongChain::default());
+    }
+    world.with_resource(|world, known: &mut LongChain| known.matrix(world, entity))?
 }
 
-fn parent_of(world: &World, child: Entity) -> Option<Entity> {
+pub(crate) fn check_alive(world: &World, entity: Entity) -> Result<(), Error> {
+    if world.chunk_of(entity)?.is_remnant() { Err(Error::Remnant { entity }) } else { Ok(()) }
+}
+
+pub(crate) fn parent_of(world: &World, child: Entity) -> Option<Entity> {
     world.try_get::<Parent>(child).map(|link| link.0).filter(|&parent| is_alive(world, parent))
 }
 
@@ -97,7 +111,8 @@ impl Matrices {
     }
 }
 
-fn follow(
+/// An entity and then its ancestors, nearest first.
+pub(crate) fn follow(
     entity: Entity,
     parent_of: impl Fn(Entity) -> Option<Entity>,
 ) -> Result<Vec<Entity>, HierarchyError> {
@@ -113,12 +128,7 @@ fn follow(
     Ok(chain)
 }
 
-/// The world matrix of the first entity in a chain of ancestors, unless the chain is empty.
-pub(crate) fn matrix_of(world: &mut World, chain: &[Entity]) -> Option<Affine3> {
-    chain.iter().rev().fold(None, |above, &entity| Some(matrix_under(world, above, entity)))
-}
-
-fn matrix_under(world: &mut World, above: Option<Affine3>, entity: Entity) -> Affine3 {
+pub(crate) fn matrix_under(world: &mut World, above: Option<Affine3>, entity: Entity) -> Affine3 {
     let owned = owned_matrix(world, entity);
     owned.unwrap_or_else(|| below(above, world.try_get(entity), world.try_get(entity)))
 }

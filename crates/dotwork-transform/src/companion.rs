@@ -16,7 +16,7 @@ use dotwork_ecs::{
 use dotwork_math::Affine3;
 
 use crate::LocalToWorld;
-use crate::watch::Everything;
+use crate::links::Everything;
 
 /// An object of a host engine that can be tied to an entity. Dropping it releases it.
 ///

@@ -66,15 +66,18 @@ impl PostTransform {
     }
 }
 
-/// The entity that this one's [`LocalTransform`] is relative to. Add, set or remove it freely.
+/// The entity that this one's [`LocalTransform`] is relative to. Add, set or remove it freely. It is
+/// a [relationship](dotwork_ecs::Relationship) that refuses loops, and is removed when the parent is
+/// destroyed.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[component(relationship(acyclic, sources = Child))]
 pub struct Parent(pub Entity);
 
 /// A member of [`Children`].
 #[derive(BufferElement, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[buffer(inline = 4, cleanup)]
+#[buffer(inline = 4, sources_of = Parent)]
 pub struct Child(pub Entity);
 
-/// The entities whose [`Parent`] is this one, as of the last update of
-/// [`Transforms`](crate::Transforms), which adds, keeps and removes the list. Only read it.
+/// The entities whose [`Parent`] is this one, in the order that they got it. The world adds, keeps
+/// and removes the list.
 pub type Children = Buffer<Child>;

@@ -1,14 +1,12 @@
 //! What a world can do with whole branches of its hierarchy, at once.
 
-use std::collections::HashSet;
-
 use dotwork_ecs::{Entity, Error, LinkedGroup, World};
 use dotwork_math::{Affine3, Mat3, Vec3};
 
-use crate::ancestry::{Matrices, ancestors_of, matrix_of, owned_matrix};
-use crate::links::{is_alive, unlisted_links};
+use crate::ancestry::{Matrices, check_alive, matrix_of, matrix_under, owned_matrix, parent_of};
+use crate::links::is_alive;
 use crate::propagate::product;
-use crate::{Children, HierarchyError, LocalToWorld, LocalTransform, Parent, PostTransform};
+use crate::{HierarchyError, LocalToWorld, LocalTransform, Parent, PostTransform};
 
 /// Stretch or shear below this is taken for rounding, and gets no [`PostTransform`].
 const ROUNDING: f32 = 1e-5;
@@ -76,8 +74,7 @@ mod sealed {
 
 impl Hierarchy for World {
     fn world_matrix(&mut self, entity: Entity) -> Result<Affine3, HierarchyError> {
-        let chain = ancestors_of(self, entity)?;
-        Ok(matrix_of(self, &chain).unwrap_or_default())
+        matrix_of(self, entity)
     }
 
     fn reparent_in_place(
@@ -85,27 +82,26 @@ impl Hierarchy for World {
         child: Entity,
         parent: Option<Entity>,
     ) -> Result<(), HierarchyError> {
-        let old_chain = ancestors_of(self, child)?;
-        let new_chain = parent.map_or(Ok(Vec::new()), |parent| ancestors_of(self, parent))?;
-        if new_chain.contains(&child) {
-            return Err(HierarchyError::Loop(child));
-        }
-        if owned_matrix(self, child).is_none() && old_chain[1..] != new_chain {
+        self.update_links();
+        [child].into_iter().chain(parent).try_for_each(|entity| check_alive(self, entity))?;
+        let (old, mut local) = (parent_of(self, child), None);
+        if owned_matrix(self, child).is_none() && old != parent {
             let mut matrix = self.get::<LocalTransform>(child)?.to_matrix();
-            if let Some(old) = matrix_of(self, &old_chain[1..]) {
-                matrix = product(&old, &matrix);
+            if let Some(old) = old {
+                matrix = product(&matrix_of(self, old)?, &matrix);
             }
-            if let Some(new) = matrix_of(self, &new_chain) {
-                let inverse = inverse_of(&new).ok_or(HierarchyError::Flattened(new_chain[0]))?;
-                matrix = product(&inverse, &matrix);
+            if let Some(new) = parent {
+                let inverse = inverse_of(&matrix_of(self, new)?);
+                matrix = product(&inverse.ok_or(HierarchyError::Flattened(new))?, &matrix);
             }
-            set_local_matrix(self, child, &matrix)?;
+            local = Some(matrix);
         }
-        match parent {
-            Some(parent) => self.add(child, Parent(parent))?,
+        match parent.map(|parent| self.add(child, Parent(parent))) {
+            Some(Err(Error::Loop { .. })) => return Err(HierarchyError::Loop(child)),
+            Some(added) => added?,
             None => self.remove::<Parent>(child),
         };
-        Ok(())
+        Ok(local.map_or(Ok(()), |matrix| set_local_matrix(self, child, &matrix))?)
     }
 
     #[track_caller]
@@ -113,20 +109,10 @@ impl Hierarchy for World {
         if !is_alive(self, entity) {
             return self.despawn(entity);
         }
-        let unlisted = unlisted_links(self);
-        let (mut branch, mut seen) = (vec![entity], HashSet::from([entity]));
-        let mut next = 0;
-        while let Some(&parent) = branch.get(next) {
-            next += 1;
-            let listed = self.try_get::<Children>(parent).into_iter().flatten();
-            let new = &unlisted[unlisted.partition_point(|link| link.0 < parent)..];
-            let new = new.iter().take_while(|link| link.0 == parent).map(|link| link.1);
-            let children = listed.map(|child| child.0).chain(new);
-            let is_linked = |&child: &Entity| self.try_get(child) == Some(&Parent(parent));
-            branch.extend(children.filter(is_linked).filter(|&child| seen.insert(child)));
-        }
-        branch.into_iter().for_each(|entity| _ = self.despawn(entity));
-        true
+        self.update_links();
+        let mut branch = Vec::with_capacity(16);
+        branch.extend([entity].into_iter().chain(self.descendants::<Parent>(entity)));
+        self.despawn_all(branch).is_ok()
     }
 
     fn instantiate_at(
@@ -163,7 +149,7 @@ fn refresh_matrix(world: &mut World, entity: Entity, matrices: &mut Matrices) ->
     let matrix = match world.has::<Parent>(entity) {
         // A loop of parents is for the next update to report.
         true => matrices.get(world, entity),
-        false => matrix_of(world, &[entity]),
+        false => Some(matrix_under(world, None, entity)),
     };
     matrix.map_or(Ok(()), |matrix| world.set(entity, LocalToWorld(matrix)))
 }

@@ -4,7 +4,6 @@ use dotwork_ecs::{AnyOf, Cache, Changed, OrderChanged, PreparedQuery, Result, Wo
 
 use crate::links::list_children;
 use crate::propagate::{place_children, place_roots};
-use crate::watch::has_links;
 use crate::{LocalToWorld, LocalTransform, Parent, PostTransform};
 
 type Stale = (
@@ -41,13 +40,7 @@ fn catch_up(world: &mut World, stale: &mut Option<PreparedQuery>) -> Result {
     if stale.is_empty() {
         return Ok(());
     }
-    let has_links = has_links(world);
-    if has_links {
-        world.update_system(list_children)?;
-    }
+    world.update_system(list_children)?;
     world.update_system(place_roots)?;
-    if has_links {
-        world.update_system(place_children)?;
-    }
-    Ok(())
+    Ok(world.update_system(place_children)?)
 }

@@ -26,8 +26,8 @@ mod host;
 mod late;
 mod links;
 mod local;
+mod long_chain;
 mod propagate;
-mod watch;
 
 pub use ancestry::{Ancestry, world_matrix};
 pub use commands::{HierarchyCommands, accept_hierarchy_commands};
@@ -40,7 +40,7 @@ pub use hierarchy::Hierarchy;
 pub use host::{HostTransform, for_each_transform};
 pub use local::LocalTransform;
 
-/// The group that updates child lists and world matrices. It runs after the other systems of
+/// The group that updates world matrices. It runs after the other systems of
 /// [`Simulation`](dotwork_ecs::groups::Simulation), unless a constraint says otherwise.
 ///
 /// What is spawned or moved later in the frame is placed at the end of the simulation, or else at
@@ -65,11 +65,7 @@ pub fn transform_plugin(world: &mut World) -> Result {
     Ok(())
 }
 
-/// Every component type that this layer puts into a world, including a private one that tracks
-/// child lists.
-///
-/// A loader prefers these when a game has a type of the same name, and a baker uses the list to
-/// tell the hierarchy's cleanup components from the game's.
+/// Every component type of this layer. A loader prefers these when a game has a type of the same name.
 pub fn transform_types() -> impl Iterator<Item = ComponentType> {
     [
         ComponentType::of::<LocalTransform>(),
@@ -77,7 +73,6 @@ pub fn transform_types() -> impl Iterator<Item = ComponentType> {
         ComponentType::of::<PostTransform>(),
         ComponentType::of::<Parent>(),
         ComponentType::of::<Children>(),
-        ComponentType::of::<links::ListedUnder>(),
     ]
     .into_iter()
 }

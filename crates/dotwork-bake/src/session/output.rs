@@ -60,13 +60,9 @@ impl Baked {
     }
 }
 
-/// Whether components of a type leave the baking world. The hierarchy's cleanup types are lists
-/// that it makes again from the `Parent` links.
+/// Whether components of a type leave the baking world. Reverse lists are made again from the links.
 pub(crate) fn is_kept(component: ComponentType) -> bool {
-    let is_derived = || dotwork_transform::transform_types().any(|own| own == component);
-    !(component.has_mark("baking_only")
-        || component.is_reverse_list()
-        || component.is_cleanup() && is_derived())
+    !(component.has_mark("baking_only") || component.is_reverse_list())
 }
 
 impl BakeSession {

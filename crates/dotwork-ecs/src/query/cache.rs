@@ -9,6 +9,7 @@ use dotwork_describe::Entity;
 
 use super::description::Description;
 use super::filter::{Filter, IncludeDisabled, IncludePrefabs, IncludeSystems, With, WithPresent};
+use super::lookup::{AnyEntity, Lookup, LookupTerm};
 use super::prepared::{PreparedQuery, QueryCore};
 use super::selector::Filters;
 use super::terms::QueryData;
@@ -56,6 +57,15 @@ impl World {
         self.resources.borrow_period.end_period();
         // SAFETY: the core describes `D`, and the query borrows the world exclusively.
         unsafe { Query::new(self, self.core_of::<D, F>(), None) }
+    }
+
+    /// A lookup, as a system would get it. It is for passing to a job; otherwise use
+    /// [`get`](Self::get).
+    #[expect(unsafe_code, reason = "lends an exclusively borrowed world to one lookup")]
+    pub fn lookup<D: LookupTerm>(&mut self) -> Lookup<'_, D> {
+        self.resources.borrow_period.end_period();
+        // SAFETY: the core describes `D`, and the lookup borrows the world exclusively.
+        unsafe { Lookup::new(self, self.core_of::<D, AnyEntity>()) }
     }
 
     /// Uses a query that was built earlier. Filters set on the result stay with `query`.

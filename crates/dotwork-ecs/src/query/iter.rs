@@ -200,6 +200,8 @@ pub struct QueryChunk<'a, D: QueryData> {
     pub rows: RowMask,
     /// The chunk's place among all chunks of the query's archetypes, whatever the filters.
     pub index: usize,
+    /// Its [slot](crate::ChunkRef::slot), by which a cache can find what it keeps for the chunk.
+    pub slot: usize,
     /// Whether entities entered or left since the system last ran.
     pub order_changed: bool,
 }
@@ -224,6 +226,7 @@ impl<'a, D: QueryData> QueryChunk<'a, D> {
             entities: chunk.entities(),
             rows: mask.copied().unwrap_or_else(|| RowMask::first(chunk.len())),
             index,
+            slot: chunk.id.0 as usize,
             order_changed: chunk.order_version > since,
         }
     }

@@ -7,14 +7,14 @@ use std::ops::Range;
 use dotwork_describe::Entity;
 use dotwork_jobs::parts::{ArgState, Fence, JobArg, Mode, ParallelArg};
 
-use super::filter::Filter;
+use super::filter::{Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems};
 use super::matcher::Matcher;
 use super::prepared::QueryCore;
 use super::terms::{QueryData, Versions};
 use crate::component::kind::{Writable, assert_not_split};
 use crate::component::{Component, Info, info_of, is_tracked};
 use crate::error::Error;
-use crate::storage::{Column, Finder, Storage, ValuePtr};
+use crate::storage::{Column, Finder, Location, Storage, ValuePtr};
 use crate::world::World;
 
 mod sealed {
@@ -115,7 +115,7 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     }
 
     #[inline(always)]
-    fn locate(&self, entity: Entity) -> Option<(&'w Column, usize)> {
+    fn column_of(&self, entity: Entity) -> Option<(&'w Column, usize)> {
         let (chunk, row) = self.finder.storage.find(entity)?;
         if self.filter.is_some_and(|matcher| !matcher.contains(chunk.archetype)) {
             return None;
@@ -126,7 +126,7 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
     #[inline(always)]
     fn find(&self, entity: Entity, mode: Mode) -> Option<(&'w Column, usize)> {
         self.wait(mode);
-        self.locate(entity)
+        self.column_of(entity)
     }
 
     #[inline(always)]
@@ -162,15 +162,16 @@ impl<'w, D: LookupTerm, F: Filter> Lookup<'w, D, F> {
         }
     }
 
+    /// Where an entity is, with or without the component, unless it is gone. It never waits.
     #[inline(always)]
-    pub(super) fn is_in_world(&self, entity: Entity) -> bool {
-        self.finder.storage.entities.locate(entity).is_some()
+    pub fn locate(&self, entity: Entity) -> Option<Location> {
+        self.finder.storage.entities.locate(entity)
     }
 
     /// Whether the entity is alive and has the component. It never waits.
     #[inline]
     pub fn has(&self, entity: Entity) -> bool {
-        self.locate(entity).is_some()
+        self.column_of(entity).is_some()
     }
 
     /// The entity's component, if it is alive and has one. For a split component, use
@@ -374,6 +375,9 @@ impl<T: Component<Kind: Writable>, F: Filter> Lookup<'_, &mut T, F> {
         self.view(Mode::Write)
     }
 }
+
+/// What a lookup's query has besides the lookup's own filter.
+pub(crate) type AnyEntity = (IgnoreEnabled, IncludePrefabs, IncludeDisabled, IncludeSystems);
 
 /// Whether `F` narrows a lookup. The compiler turns this into a constant.
 #[inline(always)]

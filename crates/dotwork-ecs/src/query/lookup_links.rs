@@ -23,7 +23,7 @@ impl<L: Links, F: Filter> Lookup<'_, &L, F> {
     /// # Ok::<(), Failure>(())
     /// ```
     pub fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> {
-        ancestors(entity, |source| self.try_get(source), |target| self.is_in_world(target))
+        ancestors(entity, |source| self.try_get(source), |target| self.locate(target).is_some())
     }
 }
 

@@ -28,6 +28,7 @@ mod terms;
 mod tracked;
 mod values;
 mod view;
+mod written;
 
 pub use builder::QueryBuilder;
 pub(crate) use changes::ChangeFilter;
@@ -48,6 +49,7 @@ pub(crate) use history::{FilterHistory, Setting, Settings};
 pub(crate) use iter::IterSource;
 pub use iter::{ChunkIter, Iter, QueryChunk};
 pub(crate) use lending::{Copies, InPlace, Loan, Scratch, ScratchRow, Shape, Tiles, with_item};
+pub(crate) use lookup::AnyEntity;
 pub use lookup::{Lookup, LookupTerm, LookupView};
 pub(crate) use matcher::{Match, Matcher};
 pub use prepared::PreparedQuery;
@@ -61,3 +63,4 @@ pub(crate) use terms::{ColumnSource, Lent, StorageRef, Terms, Versions, Yes, ass
 pub use terms::{Columns, Item, QueryData};
 pub use tracked::{DidChange, Mut};
 pub use view::Query;
+pub use written::DidWrite;

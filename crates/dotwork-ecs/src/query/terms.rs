@@ -25,6 +25,7 @@ use crate::util::Direction;
 /// | [`EnabledMut<T>`](crate::EnabledMut) | A switch for the bit | An [`EnabledColumn`](crate::EnabledColumn) |
 /// | [`DidChange<T>`](crate::DidChange) | Whether its `T` changed | Whether any `T` did |
 /// | [`OfTarget<R, T>`](crate::OfTarget), [`OfAncestor<R, T>`](crate::OfAncestor) | An `Option<&T>` of a related entity | A [`RelatedColumn`](crate::parts::RelatedColumn) |
+/// | [`DidWrite<T>`](crate::DidWrite) | Whether the chunk's `T` was written, new entities aside | The same |
 ///
 /// ```
 /// # use dotwork_ecs::*;

@@ -12,8 +12,8 @@ use crate::system::SystemId;
 use crate::world::{Clock, World};
 
 /// The limit on an image's version. It leaves room for the world to go on counting, and keeps clear
-/// the top bit, which columns use as a flag.
-const MAX_VERSION: u64 = 1 << 62;
+/// the top two bits, which columns use as flags.
+const MAX_VERSION: u64 = 1 << 61;
 
 /// An import whose last step has yet to be taken. See [`World::begin_import`].
 #[derive(Debug)]

@@ -29,6 +29,9 @@ pub(crate) const NO_COLUMN: u16 = u16::MAX;
 /// Set in a column's version while its write stamp is up to date. Every write stores a new version,
 /// and so clears this at no extra cost.
 const IS_STAMPED: u64 = 1 << 63;
+/// Set in a column's version while that is owed to new entities, and not to a write. A write clears
+/// it in the same way.
+const IS_OF_NEW_ROWS: u64 = 1 << 62;
 
 /// The values of one type in one chunk. Dropping it frees the memory, but does not drop the values.
 #[derive(Debug)]
@@ -48,6 +51,8 @@ pub struct Column {
     pub(crate) info: &'static Info,
     pub(super) block: Block,
     write_stamp: AtomicU64,
+    /// The version of the last write, while `version` has [`IS_OF_NEW_ROWS`].
+    last_write: AtomicU64,
     /// Owns the value of a shared type, at which `block` points.
     pub(crate) shared: Option<Arc<SharedValue>>,
     /// Its [versions by row](super::row_tracking), if it has any.
@@ -72,6 +77,7 @@ impl Column {
             info,
             version,
             write_stamp,
+            last_write: AtomicU64::new(0),
             newest: None,
             disabled,
             shared: None,
@@ -103,7 +109,49 @@ impl Column {
 
     #[inline(always)]
     pub(crate) fn version(&self) -> u64 {
-        self.version.load(Relaxed) & !IS_STAMPED
+        self.version.load(Relaxed) & !(IS_STAMPED | IS_OF_NEW_ROWS)
+    }
+
+    /// The version that it would have if no entity had been created with a value of the type.
+    #[inline(always)]
+    fn last_write(&self) -> u64 {
+        match self.version.load(Relaxed) & IS_OF_NEW_ROWS {
+            0 => self.version(),
+            _ => self.last_write.load(Relaxed),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn was_written_after(&self, version: u64) -> bool {
+        self.version() > version && self.last_write() > version
+    }
+
+    /// Like `stamp`, for entities that were created in the chunk. No job may be running.
+    #[inline(always)]
+    pub(super) fn stamp_new_rows(&self, version: u64) {
+        if self.version.load(Relaxed) != version | IS_OF_NEW_ROWS {
+            self.set_versions(version, self.last_write());
+        }
+    }
+
+    /// Takes the newer of its own versions and those of a column that a row has come from. No job
+    /// may be running.
+    #[inline(always)]
+    pub(super) fn stamp_moved_row(&self, from: &Self) {
+        let (own, other) = (self.version.load(Relaxed), from.version.load(Relaxed));
+        if (own | other) & IS_OF_NEW_ROWS == 0 {
+            self.stamp(self.version().max(from.version()));
+        } else {
+            let version = self.version().max(from.version());
+            self.set_versions(version, self.last_write().max(from.last_write()));
+        }
+    }
+
+    #[inline(always)]
+    fn set_versions(&self, version: u64, last_write: u64) {
+        self.last_write.store(last_write, Relaxed);
+        self.version.store(version | IS_OF_NEW_ROWS, Relaxed);
+        self.raise_newest(version);
     }
 
     /// A number that rises with each write. Rows that move raise the chunk's row stamp instead. No
@@ -190,6 +238,8 @@ pub struct Chunk {
     /// The rows that there is memory for. It never affects behaviour.
     pub(super) capacity: u32,
     pub(crate) archetype: ArchetypeId,
+    /// Its own id, while it is listed.
+    pub(crate) id: ChunkId,
     /// The chunk's index in its archetype's list.
     pub(crate) position: u32,
     /// Its index in the list of chunks with room, while it has room.
@@ -210,6 +260,7 @@ impl Chunk {
             len: 0,
             capacity: 0,
             archetype: ArchetypeId::EMPTY,
+            id: ChunkId(0),
             position: 0,
             open_position: 0,
             order_version: 0,

@@ -225,7 +225,7 @@ impl Storage {
     #[inline]
     pub fn pass_through(&mut self, of: ArchetypeId) {
         if let Some(id) = self.archetype(of).open_chunk(&[]) {
-            self.chunk(id).columns.iter().for_each(|column| column.stamp(self.now));
+            self.chunk(id).columns.iter().for_each(|column| column.stamp_new_rows(self.now));
             self.reorder(id);
         }
     }

@@ -103,6 +103,7 @@ impl Storage {
             self.fit_row_versions(id);
         }
         let chunk = &mut self.chunks[id.0 as usize];
+        chunk.id = id;
         let archetype = &self.archetypes[chunk.archetype.0 as usize];
         for (column, newest) in chunk.columns.iter_mut().zip(&*archetype.newest) {
             column.report_to(Some(newest));

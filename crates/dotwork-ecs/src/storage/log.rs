@@ -30,7 +30,10 @@ impl Changes {
     pub const REMOVED: Self = Self(4);
     /// The entity lost the type by being destroyed, or by leaving for another world.
     pub const DESTROYED: Self = Self(8);
+    /// Any of the above.
     pub const ALL: Self = Self(15);
+    /// The entity kept the type as it was, while it gained or lost another or got a shared value.
+    pub const MOVED: Self = Self(16);
 
     pub const fn or(self, other: Self) -> Self {
         Self(self.0 | other.0)
@@ -258,6 +261,12 @@ impl Log {
             queue.entities.clear();
             queue.has_gap = queue.reader.is_some();
         }
+    }
+
+    /// Tells the caches that follow moves that any entity may have moved.
+    pub(super) fn note_repacking(&mut self) {
+        let following = self.queues.iter_mut().filter(|queue| queue.wanted.meets(Changes::MOVED));
+        following.for_each(|queue| queue.has_gap = true);
     }
 
     pub(super) fn trim(&mut self) {

@@ -205,11 +205,13 @@ impl Storage {
     ) -> impl Fn(&'static Info) -> Changes {
         let loss =
             if self.is_destruction(from, to) { Changes::DESTROYED } else { Changes::REMOVED };
+        let is_move = from != to || values.clone().any(|value| value.0.kind == StorageKind::Shared);
         move |info| match self.archetype(to).has(info) {
             false => loss,
             // A chunk's own value belongs to no one entity.
             true if info.kind == StorageKind::Chunk => Changes::default(),
             true if values.clone().any(|value| value.0 == info) => Changes::REPLACED,
+            true if is_move => Changes::MOVED,
             true => Changes::default(),
         }
     }

@@ -140,7 +140,7 @@ impl Storage {
                 match guess.or_else(|| target.column(column.info)) {
                     Some(kept) => {
                         column.copy_row(row, kept, new_row);
-                        kept.stamp(kept.version().max(column.version()));
+                        kept.stamp_moved_row(column);
                         if let Some(bits) = &kept.disabled {
                             bits.set(new_row, !column.is_enabled(row));
                         }

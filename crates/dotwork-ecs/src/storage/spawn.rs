@@ -125,7 +125,7 @@ impl Storage {
         let entity = self.entities.create(Location::new(id, row));
         // SAFETY: the caller has written the row's values, so the chunk has memory for it.
         unsafe { chunk.handles().add(row).write(entity) };
-        chunk.columns.iter().for_each(|column| column.stamp(self.now));
+        chunk.columns.iter().for_each(|column| column.stamp_new_rows(self.now));
         self.lengthen(id, 1);
         self.note_creation(id, row);
         entity
@@ -146,7 +146,7 @@ impl Storage {
             // memory for them.
             unsafe { handles.add(offset).write(entity) }
         });
-        chunk.columns.iter().for_each(|column| column.stamp(self.now));
+        chunk.columns.iter().for_each(|column| column.stamp_new_rows(self.now));
         self.lengthen(id, count);
         self.note_creation(id, first);
         out.extend_from_slice(&self.chunk(id).entities()[first..]);

@@ -70,6 +70,7 @@ impl Storage {
             let rows = archetype.rows;
             groups.iter().for_each(|group| self.pack(group, rows));
         }
+        self.log.get_mut().note_repacking();
         if self.listener.is_some() {
             self.reset_accesses();
         }

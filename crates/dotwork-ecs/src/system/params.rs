@@ -13,8 +13,7 @@ use super::param::{SystemParam, WorldRef};
 use super::state::{QueryState, StatePart};
 use crate::error::Error;
 use crate::query::{
-    Description, Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems, Lookup,
-    LookupTerm, Query, QueryData, Single,
+    AnyEntity, Description, Filter, IncludeSystems, Lookup, LookupTerm, Query, QueryData, Single,
 };
 use crate::world::{Captured, Res, ResMut, Time, World};
 
@@ -79,8 +78,7 @@ unsafe impl<D: LookupTerm, F: Filter> SystemParam for Lookup<'_, D, F> {
     type Item<'w> = Lookup<'w, D, F>;
 
     fn init_param(world: &mut World, access: &mut Access) -> Option<QueryState> {
-        type Everything = (IgnoreEnabled, IncludePrefabs, IncludeDisabled, IncludeSystems);
-        let description = Description::of::<D, (F, Everything)>();
+        let description = Description::of::<D, (F, AnyEntity)>();
         declare_query(world, access, description, QueryKind::Lookup, type_name::<Self>())
     }
 

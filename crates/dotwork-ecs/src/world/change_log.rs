@@ -33,10 +33,17 @@ use crate::storage::{Changes, Queue, QueueId};
 pub struct ChangeLog<B> {
     queue: Option<(WorldId, QueueId, Arc<()>)>,
     entities: Vec<Entity>,
+    wanted: Changes,
     types: PhantomData<fn() -> B>,
 }
 
 impl<B: Bundle> ChangeLog<B> {
+    /// A log that also lists an entity with one of the types when it gains or loses any other
+    /// component, or gets another shared value.
+    pub fn with_moves() -> Self {
+        Self { wanted: Changes::ALL | Changes::MOVED, ..Self::default() }
+    }
+
     /// The entities that changed since the last call, in the order of the changes. One may be listed
     /// several times, and may have been destroyed. This never waits for a job.
     ///
@@ -46,8 +53,7 @@ impl<B: Bundle> ChangeLog<B> {
         let storage = world.storage();
         let Some((_, queue, _)) = self.queue.as_ref().filter(|known| known.0 == world.id) else {
             let reader = Arc::new(());
-            let queue =
-                Queue::new(types_of::<B>(), Changes::ALL).for_cache(Arc::downgrade(&reader));
+            let queue = Queue::new(types_of::<B>(), self.wanted).for_cache(Arc::downgrade(&reader));
             self.queue = Some((world.id, storage.watch(queue), reader));
             return None;
         };
@@ -58,7 +64,7 @@ impl<B: Bundle> ChangeLog<B> {
 
 impl<B> Default for ChangeLog<B> {
     fn default() -> Self {
-        Self { queue: None, entities: Vec::new(), types: PhantomData }
+        Self { queue: None, entities: Vec::new(), wanted: Changes::ALL, types: PhantomData }
     }
 }
 

@@ -10,7 +10,7 @@ use super::World;
 use crate::component::kind::{self, Kind};
 use crate::component::{Component, ComponentType, Info, OfSystem, StorageKind, info_of};
 use crate::error::Error;
-use crate::storage::{Chunk, Column, RowMask, SharedValue, Stamps};
+use crate::storage::{Chunk, Column, Location, RowMask, SharedValue, Stamps};
 use crate::util::HashSet;
 
 /// One chunk of a world, for reading. Two are equal if they are the same chunk.
@@ -97,8 +97,7 @@ impl<'w> ChunkRef<'w> {
     /// A small number that no other chunk of the world has just now, to index a cache by. It is
     /// used again once the chunk is gone, and may differ between two runs.
     pub fn slot(self) -> usize {
-        let archetype = self.world.storage().archetype(self.chunk.archetype);
-        archetype.chunks[self.chunk.position as usize].0 as usize
+        self.chunk.id.0 as usize
     }
 
     /// An id for its value of a shared type. Two chunks have the same id exactly if their values
@@ -167,6 +166,12 @@ impl World {
         let shown = archetypes.filter(|archetype| !archetype.has(info_of::<OfSystem>()));
         let chunks = shown.flat_map(|archetype| &archetype.chunks);
         chunks.map(|&id| ChunkRef { world: self, chunk: self.storage().chunk(id) })
+    }
+
+    /// Where an entity is, unless it is gone.
+    #[inline]
+    pub fn locate(&self, entity: Entity) -> Option<Location> {
+        self.storage().entities.locate(entity)
     }
 
     /// The chunk that an entity is in.

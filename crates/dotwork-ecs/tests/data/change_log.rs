@@ -63,3 +63,42 @@ fn log_02_a_reader_that_has_missed_changes_is_told() -> Result {
     assert_eq!(log.read(&World::new()), None);
     Ok(())
 }
+
+#[test]
+fn log_03_a_log_can_follow_moves() -> Result {
+    let (mut world, mut log) = (World::new(), ChangeLog::<Health>::with_moves());
+    let (orc, rock) = (world.spawn((Health(1), Mana(1), Team(1))), world.spawn(()));
+    assert_eq!(log.read(&world), None);
+    world.add(rock, Red)?;
+    world.add(orc, Mana(2))?;
+    assert_eq!(log.read(&world), Some(&[][..]));
+    world.add(orc, Red)?;
+    world.set(orc, Team(2))?;
+    assert_eq!(log.read(&world), Some(&[orc, orc][..]));
+    world.compact();
+    assert_eq!(log.read(&world), None);
+    Ok(())
+}
+
+#[test]
+fn log_04_a_write_is_told_from_a_new_entity_across_moves() -> Result {
+    let mut world = World::new();
+    let old = world.spawn((Health(0), Red));
+    let is_written = |world: &mut World, since| {
+        let mut red = world.query_filtered::<DidWrite<Health>, With<Red>>();
+        red.changed_since(since);
+        red.iter().any(|written| written.get())
+    };
+    let since = tick(&mut world) - 1;
+    world.instantiate(old)?;
+    let fresh = world.spawn(Health(1));
+    world.add(fresh, Red)?;
+    assert!(!is_written(&mut world, since) && version_of::<Health>(&world, old) > since);
+
+    let written = world.spawn(Health(2));
+    world.get_mut::<Health>(written)?.0 = 3;
+    world.spawn(Health(4));
+    world.add(written, Red)?;
+    assert!(is_written(&mut world, since));
+    Ok(())
+}

@@ -11,8 +11,10 @@ use dotwork_assets::ComponentTypes;
 use dotwork_assets::container::quoted;
 use dotwork_assets::migration::{Migrator, Successors, Upgrade, is_of_library};
 use dotwork_describe::{Shape, ValueType};
-use dotwork_ecs::image::{ColumnImage, Encoded, Identity, Image, Stored, TypeImage, ValueImage};
-use dotwork_ecs::{ComponentType, World, registered_components};
+use dotwork_ecs::image::{
+    ArchetypeImage, ColumnImage, Encoded, Identity, Image, Stored, TypeImage, ValueImage,
+};
+use dotwork_ecs::{ComponentType, Entity, World, registered_components};
 
 use crate::build::this_build;
 use crate::error::{Result, SaveErrorKind, refused};
@@ -164,6 +166,7 @@ impl ImageMigration<'_> {
             archetype.types = kept.map(|upgrade| self.adopt(upgrade.target)).collect();
         }
         image.types = self.types.iter().copied().map(TypeImage::of).collect();
+        free_remnants(image, &self.types);
         Ok(())
     }
 
@@ -273,6 +276,21 @@ impl ImageMigration<'_> {
         let Some(upgrade) = upgrade else { return Ok(false) };
         self.adopt(upgrade.target);
         self.convert_value(saved, &upgrade, upgrade.target.shape()).map(|()| true)
+    }
+}
+
+/// Frees the destroyed entities that no cleanup component keeps any more, because their types were
+/// discarded or are no longer cleanup types.
+fn free_remnants(image: &mut Image, types: &[ComponentType]) {
+    let is_over = |of: &mut ArchetypeImage| {
+        of.is_remnant && !of.types.iter().any(|&index| types[index as usize].is_cleanup())
+    };
+    let chunks = image.archetypes.extract_if(.., is_over).flat_map(|archetype| archetype.chunks);
+    for entity in chunks.flat_map(|chunk| chunk.entities) {
+        match entity.generation() {
+            Entity::MAX_GENERATION.. => image.retired.push(entity.index()),
+            generation => image.free.push(Entity::from_parts(entity.index(), generation + 1)),
+        }
     }
 }
 

@@ -1,131 +1,126 @@
-//! The last step: writing the world matrix of each child.
+//! The last step: writing the world matrix of each linked entity.
 
-use dotwork_ecs::{DidChange, Mut, RowMask, With, World, WriteGroups};
+use dotwork_ecs::{AnyOf, Entity, Mut, RowMask, World, WriteGroups};
+use dotwork_jobs::JobHandle;
 use dotwork_math::{Affine3, simd};
 
-use super::forest::{Batch, NONE};
+use super::chunks::{ChunkState, lock};
+use super::forest::{Batch, Forest, NodeIndex, have_most_moved};
 use super::matrix::SimdAffine;
-use super::{JobArrays, Update, local_matrix};
-use crate::{LocalToWorld, LocalTransform, Parent, PostTransform};
-
-/// The chunks of [`ChildChunk`]s, for a query that writes the world matrix.
-pub(super) type DrivenChildren = (With<(Parent, LocalTransform)>, WriteGroups);
-
-/// One chunk of children.
-#[derive(Default)]
-pub(super) struct ChildChunk {
-    /// Whether its entities are parents too, so that their matrices only need to be copied.
-    pub is_placed: bool,
-    /// The node of each row if `is_placed`, and otherwise the node of its parent.
-    pub nodes: Vec<NodeIndex>,
-    /// The distinct batches of those nodes.
-    pub batches: Vec<u32>,
-    /// The local matrix of each row, unless `is_placed`. Most children never move on their own.
-    locals: Vec<Affine3>,
-    /// The last update that visited it, and the rows that matched then.
-    visited: (u64, RowMask),
-}
-
-/// One node of one batch.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct NodeIndex {
-    pub batch: u32,
-    pub node: u32,
-}
-
-impl NodeIndex {
-    /// For a parent that no root leads to, as it is in a loop or below one.
-    pub const UNREACHED: Self = Self { batch: NONE, node: NONE };
-
-    #[inline(always)]
-    fn matrix(self, batches: &[Batch]) -> Option<&SimdAffine> {
-        batches.get(self.batch as usize)?.matrices.get(self.node as usize)
-    }
-
-    fn has_moved(self, batches: &[Batch]) -> bool {
-        let batch = batches.get(self.batch as usize);
-        batch.is_some_and(|batch| batch.has_moved && batch.moved[self.node as usize])
-    }
-}
+use super::parents::Writes;
+use super::{Update, local_matrix};
+use crate::{Children, LocalToWorld, LocalTransform, Parent, PostTransform};
 
 type Columns = (
-    (DidChange<LocalTransform>, DidChange<PostTransform>, DidChange<LocalToWorld>),
-    &'static LocalTransform,
-    Option<&'static PostTransform>,
+    Writes,
+    (&'static LocalTransform, Option<&'static PostTransform>),
+    (Option<&'static Parent>, Option<&'static Children>),
     Mut<'static, LocalToWorld>,
 );
 
 #[simd]
-pub(super) fn schedule(world: &mut World, arrays: &mut JobArrays, update: Update) {
-    let mut children = world.query_filtered::<Columns, DrivenChildren>();
-    let job = children.job().label("place children").chunks();
-    let job = job.with((arrays.child_chunks.each_mut(), arrays.batches.read()));
-    job.schedule_parallel(move |chunk, (child_chunk, batches)| {
-        let (written, locals, posts, mut worlds) = chunk.columns;
-        let visited = std::mem::replace(&mut child_chunk.visited, (update.number, chunk.rows));
-        let has_new_inputs = update.is_new
-            || visited != (update.number - 1, chunk.rows)
-            || written.0.get()
-            || written.1.get();
-        if !(has_new_inputs || written.2.get() || child_chunk.has_moved_node(batches)) {
-            return;
+pub(super) fn schedule(world: &mut World, forest: &Forest, update: Update, marking: JobHandle) {
+    let Forest { chunks, node_of, batches, moved_count, node_count, .. } = forest;
+    let node_count = *node_count;
+    let mut linked = world.query_filtered::<Columns, (AnyOf<(Parent, Children)>, WriteGroups)>();
+    let job = linked.job().label("place children").after(marking).chunks();
+    let job = job.with((chunks.read(), node_of.read(), batches.read(), moved_count.read()));
+    job.schedule_parallel(move |chunk, (states, node_of, batches, moved_count)| {
+        let (writes, (locals, posts), (links, lists), mut worlds) = chunk.columns;
+        let (entities, len, state) = (chunk.entities, locals.len(), states.get(chunk.slot));
+        let links = links.filter(|_| lists.is_none());
+        let rows = Rows { entities, links, locals, posts, driven: &chunk.rows, node_of, batches };
+
+        let marked = state.and_then(|state| state.outputs.take_marks(len));
+        let is_stale =
+            state.is_none_or(|it| it.outputs.visit(update, &chunk.rows, len, chunk.order_changed));
+        let has_new_locals = is_stale || writes.0.get() || writes.1.get();
+        if let Some(state) = state.filter(|_| has_new_locals || chunk.order_changed) {
+            lock(&state.locals).clear();
         }
-        if has_new_inputs && !child_chunk.is_placed {
-            child_chunk.read_locals(locals, posts);
-        }
-        let mask = (chunk.rows.len() < locals.len()).then_some(&chunk.rows);
-        // Borrowing the column for writing marks it as changed, so first check that some matrix
-        // differs.
-        if !child_chunk.all(batches, mask, worlds.iter(), |new, old| {
-            new.has_same_bits(&SimdAffine::new(&old.0))
-        }) {
-            child_chunk.all(batches, mask, worlds.iter_mut(), |new, world| {
-                world.0 = new.to_affine();
-                true
-            });
+        if has_new_locals
+            || writes.2.get()
+            || have_most_moved(moved_count, node_count) && rows.has_moved_node()
+        {
+            rows.write_all(state, &mut worlds);
+        } else if let Some(marked) = marked {
+            rows.write(marked, &mut worlds, |row| rows.local(row));
         }
     });
 }
 
+/// One chunk of linked entities.
+struct Rows<'a> {
+    entities: &'a [Entity],
+    /// `None` if the entities are parents, so that their matrices only need to be copied.
+    links: Option<&'a [Parent]>,
+    locals: &'a [LocalTransform],
+    posts: Option<&'a [PostTransform]>,
+    driven: &'a RowMask,
+    node_of: &'a [NodeIndex],
+    batches: &'a [Batch],
+}
+
 #[simd]
-impl ChildChunk {
-    fn has_moved_node(&self, batches: &[Batch]) -> bool {
-        self.batches.iter().any(|&batch| batches[batch as usize].has_moved)
-            && self.nodes.iter().any(|node_index| node_index.has_moved(batches))
+impl Rows<'_> {
+    /// The node of a row if it has one, and otherwise that of its parent.
+    fn node(&self, row: usize) -> NodeIndex {
+        NodeIndex::of(self.links.map_or(self.entities[row], |links| links[row].0), self.node_of)
     }
 
-    fn read_locals(&mut self, locals: &[LocalTransform], posts: Option<&[PostTransform]>) {
-        self.locals.resize(locals.len(), Affine3::IDENTITY);
-        let rows = self.locals.iter_mut().zip(locals);
-        match posts {
-            None => rows.for_each(|(matrix, local)| *matrix = local_matrix(local, None)),
-            Some(posts) => {
-                for ((matrix, local), post) in rows.zip(posts) {
-                    *matrix = local_matrix(local, Some(post));
+    fn has_moved_node(&self) -> bool {
+        (0..self.entities.len()).any(|row| self.node(row).has_moved(self.batches))
+    }
+
+    fn local(&self, row: usize) -> Affine3 {
+        local_matrix(&self.locals[row], self.posts.map(|posts| &posts[row]))
+    }
+
+    fn write_all(&self, state: Option<&ChunkState>, worlds: &mut Mut<[LocalToWorld]>) {
+        let all = 0..self.locals.len();
+        let Some(state) = state.filter(|_| self.links.is_some()) else {
+            return self.write(all, worlds, |row| self.local(row));
+        };
+        let mut kept = lock(&state.locals);
+        if kept.is_empty() {
+            kept.resize(all.len(), Affine3::IDENTITY);
+            let rows = kept.iter_mut().zip(self.locals);
+            match self.posts {
+                None => rows.for_each(|(matrix, local)| *matrix = local_matrix(local, None)),
+                Some(posts) => {
+                    for ((matrix, local), post) in rows.zip(posts) {
+                        *matrix = local_matrix(local, Some(post));
+                    }
                 }
             }
         }
+        let kept = &kept[all.clone()];
+        self.write(all, worlds, |row| kept[row]);
     }
 
-    /// Calls `on_row` with the new world matrix of each row in `mask` and that row's item of
-    /// `column`. Stops, and returns false, as soon as `on_row` does.
-    fn all<T>(
+    /// Gives the driven ones among some rows their world matrices. Borrowing the column for writing
+    /// marks it as changed, so it first looks for a matrix that differs.
+    fn write(
         &self,
-        batches: &[Batch],
-        mask: Option<&RowMask>,
-        column: impl Iterator<Item = T>,
-        mut on_row: impl FnMut(SimdAffine, T) -> bool,
-    ) -> bool {
-        for (row, (node_index, item)) in self.nodes.iter().zip(column).enumerate() {
-            let Some(found) = node_index.matrix(batches) else { continue };
-            if mask.is_some_and(|mask| !mask.contains(row)) {
-                continue;
-            }
-            let matrix = if self.is_placed { *found } else { found.times(&self.locals[row]) };
-            if !on_row(matrix, item) {
-                return false;
+        mut rows: impl Iterator<Item = usize>,
+        worlds: &mut Mut<[LocalToWorld]>,
+        local: impl Fn(usize) -> Affine3,
+    ) {
+        let are_all_driven = self.driven.len() == self.entities.len();
+        let matrix = |row| {
+            let found = self.node(row).matrix(self.batches)?;
+            let matrix = if self.links.is_some() { found.times(&local(row)) } else { *found };
+            (are_all_driven || self.driven.contains(row)).then_some(matrix)
+        };
+        let differs = |&row: &usize| {
+            matrix(row).is_some_and(|new| !new.has_same_bits(&SimdAffine::new(&worlds[row].0)))
+        };
+        let Some(first) = rows.find(differs) else { return };
+        let worlds = &mut **worlds;
+        for row in [first].into_iter().chain(rows) {
+            if let Some(matrix) = matrix(row) {
+                worlds[row].0 = matrix.to_affine();
             }
         }
-        true
     }
 }

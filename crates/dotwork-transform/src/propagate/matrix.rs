@@ -49,14 +49,21 @@ impl SimdAffine {
         self.0[0] * vector.x + self.0[1] * vector.y + self.0[2] * vector.z
     }
 
-    /// Unlike `==`, this tells the two zeros apart and lets a NaN equal itself.
     #[inline(always)]
     pub fn has_same_bits(&self, other: &Self) -> bool {
-        let bits = |column: Vec4| [column.x.to_bits(), column.y.to_bits(), column.z.to_bits()];
-        let is_same = |column: usize| bits(self.0[column]) == bits(other.0[column]);
-        // The translation is the likeliest column to differ, so it is compared first.
-        is_same(3) && is_same(0) && is_same(1) && is_same(2)
+        has_same_bits(&self.to_affine(), &other.to_affine())
     }
+}
+
+/// Unlike `==`, this tells the two zeros apart and lets a NaN equal itself.
+#[inline(always)]
+pub(super) fn has_same_bits(left: &Affine3, right: &Affine3) -> bool {
+    let bits = |column: Vec3| [column.x.to_bits(), column.y.to_bits(), column.z.to_bits()];
+    // The translation is the likeliest column to differ, so it is compared first.
+    bits(left.translation) == bits(right.translation)
+        && bits(left.matrix3.x_axis) == bits(right.matrix3.x_axis)
+        && bits(left.matrix3.y_axis) == bits(right.matrix3.y_axis)
+        && bits(left.matrix3.z_axis) == bits(right.matrix3.z_axis)
 }
 
 /// The matrix from an entity's own space to its parent's.

@@ -42,21 +42,46 @@ fn trf_03_nothing_recurses_down_a_deep_chain() -> Result {
 }
 
 #[test]
+fn trf_03_a_fresh_matrix_in_a_long_chain_follows_every_change() -> Result {
+    let mut world = new_world();
+    let mut chain = vec![world.spawn(at(1.0))];
+    for x in 2..=1500 {
+        let next = world.spawn(at(x as f32));
+        world.reparent_in_place(next, chain.last().copied())?;
+        chain.push(next);
+    }
+    let tip = |world: &mut World| world.world_matrix(chain[1499]).unwrap().translation.x;
+    assert_eq!(tip(&mut world), 1500.0);
+    move_to(&mut world, chain[700], 11.0);
+    assert_eq!(tip(&mut world), 1510.0);
+    assert_eq!(world.world_matrix(chain[99])?.translation.x, 100.0);
+    world.add(chain[600], (Puppet, own(0.0)))?;
+    assert_eq!(tip(&mut world), 909.0);
+    let before = world.snapshot()?;
+    world.set_enabled::<Puppet>(chain[600], false)?;
+    assert_eq!(tip(&mut world), 1510.0);
+    world.set(chain[1200], Parent(chain[0]))?;
+    assert_eq!(tip(&mut world), 301.0);
+    world.restore(&before)?;
+    assert_eq!(tip(&mut world), 909.0);
+    Ok(())
+}
+
+#[test]
 fn trf_04_nothing_goes_round_a_long_loop_for_ever() -> Result {
     on_a_small_stack(|| {
         let mut world = new_world();
         world.set_error_policy(ErrorPolicy::Collect);
         let chain = chain(&mut world, DEEP);
-        world.add(chain[0], Parent(chain[DEEP / 2]))?;
-        group(&mut world, &chain)?;
-        let copy = world.instantiate_at(chain[0], Vec3::X)?;
+        assert!(world.add(chain[0], Parent(chain[DEEP / 2])).is_err());
+        world.get_mut::<Parent>(chain[1])?.0 = chain[DEEP / 2];
+        assert!(matches!(world.world_matrix(chain[DEEP - 1]), Err(HierarchyError::Loop(_))));
         update(&mut world);
         assert_eq!(world.take_reports().len(), 1);
-        assert!(matches!(world.world_matrix(chain[DEEP - 1]), Err(HierarchyError::Loop(_))));
-        assert!(world.reparent_in_place(chain[DEEP - 1], Some(copy)).is_err());
+        assert!(world.reparent_in_place(chain[1], Some(chain[DEEP - 1])).is_err());
 
         world.despawn_recursive(chain[1]);
-        world.despawn_recursive(copy);
+        world.despawn_recursive(chain[0]);
         update(&mut world);
         assert_eq!(world.entity_count(), 0);
         Ok(())

@@ -8,8 +8,6 @@ fn trf_04_lists_follow_links_in_order_and_go_when_empty() {
     let mut world = new_world();
     let [first, second] = [(); 2].map(|()| world.spawn(at(0.0)));
     let [a, b, c] = [(); 3].map(|()| world.spawn((at(0.0), Parent(first))));
-    assert!(!world.has::<Children>(first));
-    update(&mut world);
     assert_eq!(children(&world, first), [a, b, c]);
 
     world.set(a, Parent(second)).unwrap();
@@ -36,30 +34,26 @@ fn trf_04_a_link_that_a_job_writes_is_seen() {
 }
 
 #[test]
-fn trf_04_a_loop_is_an_error_that_names_a_member() {
+fn trf_04_a_loop_is_refused_or_else_broken_and_reported() {
     for len in [1, 2, 5] {
         let mut world = new_world();
         world.set_error_policy(ErrorPolicy::Collect);
-        let (tail, ring, sound) =
-            (chain(&mut world, 3), chain(&mut world, len), chain(&mut world, 2));
-        world.add(tail[0], Parent(ring[0])).unwrap();
-        world.add(ring[0], Parent(ring[len - 1])).unwrap();
+        let above = world.spawn(at(10.0));
+        let ring = chain(&mut world, len);
+        let (top, tip) = (ring[0], ring[len - 1]);
+        world.add(top, Parent(above)).unwrap();
+        assert!(matches!(world.set(top, Parent(tip)), Err(Error::Loop { .. })));
         update(&mut world);
+        assert_eq!(x_of(&world, tip), 10.0 + len as f32);
 
-        let reports = world.take_reports();
-        let [Report::System { error, .. }] = &reports[..] else { panic!("{reports:?}") };
-        let Some(HierarchyError::Loop(named)) = error.error().downcast_ref() else {
-            panic!("{error}")
-        };
-        assert!(ring.contains(named) && error.to_string().contains(&named.to_string()));
-        let fresh = world.world_matrix(tail[2]);
+        world.get_mut::<Parent>(top).unwrap().0 = tip;
+        let fresh = world.world_matrix(tip);
         assert!(matches!(fresh, Err(HierarchyError::Loop(named)) if ring.contains(&named)));
-        assert_eq!((x_of(&world, sound[1]), x_of(&world, tail[2])), (2.0, 0.0));
-
-        world.remove::<Parent>(ring[0]);
         update(&mut world);
-        assert!(world.take_reports().is_empty());
-        assert_eq!(x_of(&world, tail[2]), 4.0);
+        let reports = world.take_reports();
+        let [Report::Link { error, .. }] = &reports[..] else { panic!("{reports:?}") };
+        assert!(error.to_string().contains(&top.to_string()));
+        assert_eq!(x_of(&world, tip), len as f32);
     }
 }
 
@@ -89,22 +83,20 @@ fn trf_06_children_outlive_their_parent_as_roots() {
     let chain = chain(&mut world, 3);
     update(&mut world);
     world.despawn(chain[0]);
-    assert!(world.has::<Parent>(chain[1]));
-    update(&mut world);
     assert!(!world.contains(chain[0]) && !world.has::<Parent>(chain[1]));
+    update(&mut world);
     assert_eq!((x_of(&world, chain[1]), x_of(&world, chain[2])), (1.0, 2.0));
 }
 
 #[test]
-fn trf_06_a_child_that_was_relinked_in_time_keeps_its_new_parent() {
+fn trf_06_an_orphan_follows_its_new_parent() {
     let mut world = new_world();
     let (chain, other) = (chain(&mut world, 2), world.spawn(at(10.0)));
     update(&mut world);
     world.despawn(chain[0]);
-    world.set(chain[1], Parent(other)).unwrap();
+    world.add(chain[1], Parent(other)).unwrap();
     update(&mut world);
-    assert_eq!(world.get(chain[1]), Ok(&Parent(other)));
-    assert!(!world.contains(chain[0]));
+    assert_eq!((children(&world, other), x_of(&world, chain[1])), (vec![chain[1]], 11.0));
 }
 
 #[test]
@@ -133,7 +125,6 @@ fn trf_07_an_instance_gets_lists_of_its_own() {
     update(&mut world);
 
     let root = world.instantiate(prefab[0]).unwrap();
-    assert!(!world.has::<Children>(root));
     move_to(&mut world, root, 10.0);
     update(&mut world);
     let copies: Vec<_> = world.get::<LinkedGroup>(root).unwrap().iter().map(|of| of.0).collect();
@@ -146,16 +137,14 @@ fn trf_07_an_instance_gets_lists_of_its_own() {
 }
 
 #[test]
-fn trf_07_a_destroyed_parent_or_child_is_a_remnant_until_the_update() {
+fn trf_07_a_destroyed_parent_or_child_leaves_nothing_behind() {
     for doomed in 0..2 {
         let mut world = new_world();
         let chain = chain(&mut world, 2);
         update(&mut world);
         world.despawn(chain[doomed]);
-        assert!(world.chunk_of(chain[doomed]).unwrap().is_remnant());
-        update(&mut world);
-        assert_eq!(world.entities().collect::<Vec<_>>(), [chain[1 - doomed]]);
-        world.despawn(chain[1 - doomed]);
-        assert_eq!(world.entity_count(), 0, "what is no longer linked leaves no remnant");
+        let left = chain[1 - doomed];
+        assert_eq!(world.entities().collect::<Vec<_>>(), [left]);
+        assert!(!world.has::<Parent>(left) && !world.has::<Children>(left));
     }
 }

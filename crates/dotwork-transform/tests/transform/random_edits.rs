@@ -52,7 +52,7 @@ fn edit_values(world: &mut World, random: &mut Random, entity: Entity) {
 
 fn edit_shape(world: &mut World, random: &mut Random, entity: Entity, other: Entity) {
     let is_safe = !descends_from(world, other, entity);
-    match random.range(0..16_u32) {
+    match random.range(0..18_u32) {
         0 | 1 if is_safe => _ = world.add(entity, Parent(other)).unwrap(),
         2 if is_safe => world.reparent_in_place(entity, Some(other)).unwrap(),
         3 => _ = world.remove::<Parent>(entity),
@@ -78,6 +78,7 @@ fn edit_shape(world: &mut World, random: &mut Random, entity: Entity, other: Ent
         12 => _ = world.remove::<LocalTransform>(entity),
         13 => _ = world.add(entity, Apart(random.range(0..3_u32))).unwrap(),
         14 if random.chance(0.2) => world.compact(),
+        15 if is_safe => _ = world.get_mut::<Parent>(entity).map(|link| link.0 = other),
         _ => _ = world.spawn((pose(random), LocalToWorld::default(), Parent(other))),
     }
 }
@@ -123,11 +124,13 @@ fn play(
     }
     for _ in 0..frames {
         // Frames that leave the shape alone are the ones that rely on what was kept.
-        let reshapes = random.chance(0.4);
+        let reshapes = random.chance(0.6);
         for _ in 0..random.range(0..12_u32) {
             let [entity, other] = [(); 2].map(|()| all[random.range(0..all.len())]);
             match is_alive(&world, entity) && is_alive(&world, other) {
-                true if reshapes => edit_shape(&mut world, &mut random, entity, other),
+                true if reshapes && random.chance(0.7) => {
+                    edit_shape(&mut world, &mut random, entity, other)
+                }
                 true => edit_values(&mut world, &mut random, entity),
                 false => {}
             }
@@ -141,7 +144,7 @@ fn play(
 
 #[test]
 fn trf_02_trf_04_random_edits_match_a_naive_recomputation() {
-    for seed in 0..12 {
+    for seed in 0..40 {
         play(new_world(), seed, 60, 60, check);
     }
     play(new_world(), 99, 4000, 6, check);
@@ -179,6 +182,7 @@ fn restores_leave_no_stale_matrix_and_change_no_result() {
             if rolls_back {
                 let all: Vec<_> = world.entities().collect();
                 all.iter().step_by(3).for_each(|&entity| edit_values(world, &mut random, entity));
+                edit_shape(world, &mut random, all[all.len() / 2], all[0]);
                 update(world);
                 world.restore(&snapshot).unwrap();
             }

@@ -26,21 +26,29 @@ const END_OF_LIST: u32 = u32::MAX;
 /// How many slots share a write stamp.
 const PAGE: usize = 512;
 
-/// A chunk and a row in it.
+/// The chunk and the row of an entity, for a cache that goes by those. A structural change may move
+/// any entity, and the slots may differ between two runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Location(u32);
+pub struct Location(u32);
 
 impl Location {
     #[inline]
-    pub fn new(chunk: ChunkId, row: usize) -> Self {
+    pub(crate) fn new(chunk: ChunkId, row: usize) -> Self {
         Self(chunk.0 << ROW_BITS | row as u32)
     }
 
     #[inline]
-    pub fn chunk(self) -> ChunkId {
+    pub(crate) fn chunk(self) -> ChunkId {
         ChunkId(self.0 >> ROW_BITS)
     }
 
+    /// The [slot](crate::ChunkRef::slot) of the chunk.
+    #[inline]
+    pub fn slot(self) -> usize {
+        self.chunk().0 as usize
+    }
+
+    /// The index of the entity in the chunk's columns.
     #[inline]
     pub fn row(self) -> usize {
         self.0 as usize % CHUNK_ROWS
