@@ -278,7 +278,8 @@ impl Writer {
             let stored = self.numbering.get(entity);
             let group = group_and_number(stored)
                 .map(|(group, _)| group)
-                .filter(|&group| Some(group) != own);
+                // A reverse list loses its entries of other groups unless those load with it.
+                .filter(|&group| Some(group) != own && !component.is_reverse_list());
             self.referred_to.extend(group.map(|group| group as u32));
             stored
         });

@@ -106,7 +106,10 @@ impl StreamingState {
             if slot.is_wanted {
                 slot.load(version, world, context, more_may_be_named);
             } else if let Some(resident) = slot.progress.loaded() {
-                resident.entities.iter().for_each(|&entity| _ = world.despawn(entity));
+                // A damaged save may have left any handle here.
+                for &entity in &resident.entities {
+                    _ = world.contains(entity) && world.despawn(entity);
+                }
             }
             slot.is_wanted
         });

@@ -289,8 +289,10 @@ impl Instance {
     /// Unloads, and destroys the scene and section entities too.
     pub fn remove(&mut self, world: &mut World) {
         self.unload(world);
-        self.sections.iter().for_each(|section| _ = world.despawn(section.entity));
-        world.despawn(self.entity);
+        // A damaged save may have left any handle here.
+        let mut all = Vec::from_iter(self.sections.iter().map(|it| it.entity).chain([self.entity]));
+        all.retain(|&entity| world.contains(entity));
+        all.into_iter().for_each(|entity| _ = world.despawn(entity));
     }
 
     /// `is_current` says that no request has come or gone since the last update.

@@ -124,7 +124,10 @@ impl ScenePatcher {
     /// component's `Clone` or `Drop` panics in the world itself, which gets the rest of the patch.
     pub fn patch(&mut self, scene: AuthoringScene, world: &mut World) -> Result<Patch, BakeError> {
         let (mut patch, differences) = BakeError::catching(|| self.rebake(&scene, world))?;
-        let panics = self.counterparts.apply(differences, &self.session, world, &mut patch);
+        // Between two of its steps, a link may lead to an entity that is gone, or close a loop.
+        let panics = world.defer_links(|world| {
+            self.counterparts.apply(differences, &self.session, world, &mut patch)
+        });
         self.session.changed = Some(panics.iter().map(|&(entity, _)| entity).collect());
         self.warnings = scene.warnings().iter().cloned().chain(self.prefabs.warnings()).collect();
         self.revision += 1;

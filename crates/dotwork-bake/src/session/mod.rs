@@ -18,6 +18,7 @@ pub(crate) mod table;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::fmt;
+use std::panic::{self, AssertUnwindSafe};
 
 use dotwork_ecs::{ComponentType, Entity, ErrorPolicy, Failure, Report, World};
 pub use output::Baked;
@@ -158,6 +159,24 @@ impl BakeSession {
         self.warnings = scene.warnings().to_vec();
         self.scene_files = scene.files().to_vec();
 
+        let bakers_run = self.deferring_links(|session| session.bake_changes(scene));
+        self.restore_chunk_values()?;
+        if !self.problems.is_empty() {
+            // Temporary components stay, for the systems of the pass that succeeds.
+            return Err(BakeError::Bakers(std::mem::take(&mut self.problems)));
+        }
+        for phase in [Phase::Transform, Phase::Default, Phase::PostBaking] {
+            self.run_systems(phase)?;
+        }
+        self.adopt_spawned(scene);
+        self.link_prefabs(scene);
+        self.remove_temporaries();
+        self.restore_chunk_values()?;
+        Ok(Pass { bakers_run })
+    }
+
+    /// Brings the entities up to date with the objects, and returns how many bakers ran.
+    fn bake_changes(&mut self, scene: &AuthoringScene) -> usize {
         let diff = self.records.align(scene, || self.world.spawn(()));
         let mut dirty = std::mem::take(&mut self.failed);
         for &slot in &diff.removed {
@@ -183,19 +202,21 @@ impl BakeSession {
         self.assets.graphics = Default::default();
         self.find_used_prefabs(scene, &mut dirty);
         self.update_derived(scene, self.indices(&dirty));
-        self.restore_chunk_values()?;
-        if !self.problems.is_empty() {
-            // Temporary components stay, for the systems of the pass that succeeds.
-            return Err(BakeError::Bakers(std::mem::take(&mut self.problems)));
-        }
-        for phase in [Phase::Transform, Phase::Default, Phase::PostBaking] {
-            self.run_systems(phase)?;
-        }
-        self.adopt_spawned(scene);
-        self.link_prefabs(scene);
-        self.remove_temporaries();
-        self.restore_chunk_values()?;
-        Ok(Pass { bakers_run })
+        bakers_run
+    }
+
+    /// Runs `work` inside [`World::defer_links`]. A target may be destroyed before the baker that
+    /// links to it runs again, and must not take that baker's entity with it.
+    fn deferring_links<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let mut world = std::mem::take(&mut self.world);
+        let result = world.defer_links(|lent| {
+            std::mem::swap(lent, &mut self.world);
+            let result = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
+            std::mem::swap(lent, &mut self.world);
+            result
+        });
+        self.world = world;
+        result.unwrap_or_else(|payload| panic::resume_unwind(payload))
     }
 
     fn restore_chunk_values(&mut self) -> Result<(), BakeError> {

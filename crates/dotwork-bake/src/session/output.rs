@@ -60,7 +60,8 @@ impl Baked {
     }
 }
 
-/// Whether components of a type leave the baking world. Reverse lists are made again from the links.
+/// Whether components of a type leave the baking world. Reverse lists are not copied or compared, since
+/// each world makes its own from the links.
 pub(crate) fn is_kept(component: ComponentType) -> bool {
     !(component.has_mark("baking_only") || component.is_reverse_list())
 }
@@ -153,6 +154,13 @@ fn arrange(
     from.remove_types(from.select::<(IncludePrefabs, IncludeDisabled)>(), |ty| {
         !is_kept(ty) && ty != ComponentType::of::<ValueGroup>()
     })?;
+    // Each reverse list gets just the sources that are output, in the order of the scene.
+    let position: HashMap<_, _> = entities.iter().copied().zip(0_usize..).collect();
+    let linking = from.chunks().filter(|chunk| chunk.types().any(ComponentType::is_relationship));
+    let linking = linking.flat_map(|chunk| chunk.entities()).copied();
+    let left_behind: Vec<_> = linking.filter(|entity| !position.contains_key(entity)).collect();
+    from.remove_types(left_behind, ComponentType::is_relationship)?;
+    from.sort_reverse_lists(|source| position.get(&source));
     values.forget_removed(from)?;
     for &entity in entities {
         from.add(entity, Arranged)?;

@@ -159,7 +159,8 @@ fn contents(world: &World) -> Vec<String> {
     let name = |entity: Entity| world.get::<Name>(entity).unwrap().to_string();
     let mut lines = Vec::new();
     for chunk in world.chunks() {
-        for component in chunk.types() {
+        // A live world keeps its children in the order that they came.
+        for component in chunk.types().filter(|of| !of.is_reverse_list()) {
             let values = chunk.values(component).unwrap();
             for (&entity, value) in chunk.entities().iter().zip(values.iter().cycle()) {
                 let value = value.to_string();

@@ -89,7 +89,8 @@ fn bak_14_an_object_nobody_asked_for_is_output_only_to_join_a_hierarchy() {
         ("Data", "parent = 'Socket'\nUse = ['none']"),
     ]);
     assert_eq!(names(&world), ["Arm", "Body", "Data", "Elbow", "Hand"]);
-    assert_eq!(["Body", "Arm", "Elbow"].map(|name| types(&world, name)), [MOVING, LINKED, LINKED]);
+    let parents = [MOVING, LINKED, LINKED].map(|types| format!("Child {types}"));
+    assert_eq!(["Body", "Arm", "Elbow"].map(|name| types(&world, name)), parents);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::{Report, World};
 use crate::component::{Buffer, Links, Relationship, SourceElement, Sources};
-use crate::util::HashSet;
+use crate::util::{HashSet, sort_by_key};
 
 impl World {
     /// The entities that are linked to `target` by `R`, in the order of its [`Sources`].
@@ -50,6 +50,12 @@ impl World {
         entity: Entity,
     ) -> impl Iterator<Item = Entity> + use<'_, R> {
         descendants(entity, |target| self.try_get::<Sources<R>>(target))
+    }
+
+    /// Sorts the reverse lists of all relationships, keeping the order of equal keys. It is for a
+    /// tool whose output must not depend on the order of its edits.
+    pub fn sort_reverse_lists<K: Ord>(&mut self, key: impl Fn(Entity) -> K) {
+        self.storage_mut().sort_lists(&mut |sources| sort_by_key(sources, |&source| key(source)));
     }
 
     /// Updates the reverse lists for links whose targets were changed through a reference, such as

@@ -74,8 +74,11 @@ fn trf_06_the_recursive_form_follows_the_links_as_they_are_now() {
 fn trf_06_the_recursive_form_ends_in_a_loop() {
     let mut world = new_world();
     let ring = chain(&mut world, 3);
-    world.add(ring[0], Parent(ring[2])).unwrap();
-    assert!(world.despawn_recursive(ring[1]));
+    let above = world.spawn(());
+    world.add(ring[0], Parent(above)).unwrap();
+    world.set_error_policy(ErrorPolicy::Ignore);
+    world.get_mut::<Parent>(ring[0]).unwrap().0 = ring[2];
+    assert!(world.despawn_recursive(ring[0]) && world.despawn(above));
     assert_eq!(world.entity_count(), 0);
 }
 

@@ -103,6 +103,23 @@ impl Storage {
         }
     }
 
+    /// Has `sort` reorder a copy of each reverse list, which then takes the list's place.
+    pub fn sort_lists(&mut self, sort: &mut dyn FnMut(&mut [Entity])) {
+        let (now, mut sources) = (self.now, Vec::new());
+        for table in 0..self.links.tables.len() {
+            let of = self.links.tables[table].of;
+            for target in self.holders(of.list, 0) {
+                let (list, column) = self.list_of(of, target).expect("it has a list");
+                sources.clear();
+                list.copy_to(&mut sources);
+                sort(&mut sources);
+                list.keep(&mut |_| false);
+                sources.iter().for_each(|&source| list.add(source));
+                column.stamp(now);
+            }
+        }
+    }
+
     /// Takes one type from an entity that exists.
     #[expect(unsafe_code, reason = "moves values between raw columns")]
     pub(super) fn remove_type(&mut self, entity: Entity, removed: &'static Info) {
