@@ -60,10 +60,10 @@ pub use dotwork_macros::{
 pub use error::{Error, Failure, Result};
 pub use job::{ChunkIndex, ChunkJob, DenseIndex, EntityJob, ForJobs, QueryJob, Scheduled};
 pub use query::{
-    Absent, Added, AnyOf, Changed, Columns, DidChange, DidWrite, Enabled, EnabledColumn, EnabledMut, Filter,
-    IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems, Item, Lookup, Mut, OfAncestor,
-    OfTarget, Or, OrderChanged, PreparedQuery, Query, QueryBuilder, QueryChunk, QueryData, Single,
-    With, WithDisabled, WithPresent, Without, WriteGroups,
+    Absent, Added, AnyOf, Changed, Columns, DidChange, DidWrite, Enabled, EnabledColumn,
+    EnabledMut, Filter, IgnoreEnabled, IncludeDisabled, IncludePrefabs, IncludeSystems, Item,
+    Lookup, Mut, OfAncestor, OfTarget, Or, OrderChanged, PreparedQuery, Query, QueryBuilder,
+    QueryChunk, QueryData, Single, With, WithDisabled, WithPresent, Without, WriteGroups,
 };
 pub use snapshot::{Difference, Snapshot, SnapshotRing};
 pub use snapshot::{image, registered_components};

@@ -22,6 +22,8 @@ mod events {}
 #[doc = include_str!("../../../docs/observers.md")]
 mod observers {}
 
+#[doc = include_str!("../../../docs/relationships.md")]
+mod relationships {}
 #[doc = include_str!("../../../docs/states.md")]
 mod states {}
 

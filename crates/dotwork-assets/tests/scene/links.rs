@@ -77,6 +77,49 @@ fn scn_18_a_reference_names_its_target_whenever_both_are_loaded_and_nothing_othe
     }
 }
 
+#[derive(Component, Clone, Copy)]
+#[component(relationship(despawn_source))]
+struct Guards(Entity);
+
+#[derive(BufferElement, Clone, Copy)]
+#[buffer(relationship)]
+struct Knows(Entity);
+
+#[test]
+fn scn_22_a_link_waits_while_its_target_is_not_loaded() {
+    let mut level = World::new();
+    let [gate, well] =
+        [("Gate", 1), ("Well", 2)].map(|(name, at)| level.spawn((Name::new(name), Section(at))));
+    let knows = Buffer::from([Knows(gate), Knows(well)]);
+    level.spawn((Name::new("Dog"), Section(2), Guards(gate), knows, Follows(gate)));
+    level.spawn((Name::new("Porter"), Section(1), Guards(gate)));
+    let mut world = streamed(&level);
+    let (_, sections) = open(&mut world, "level");
+    [0, 2].into_iter().for_each(|at| set_loaded(&mut world, sections[at], true));
+    let dog = named(&world, "Dog");
+    for _ in 0..2 {
+        assert!(!world.contains(world.get::<Guards>(dog).unwrap().0));
+        assert!(world.ancestors::<Knows>(dog).eq([named(&world, "Well")]));
+        let save = Save::from_bytes(Save::new(&mut world).unwrap().to_bytes().unwrap()).unwrap();
+        world = streamed(&level);
+        save.load_into(&mut world, &types(), Migrations::new()).unwrap();
+
+        set_loaded(&mut world, sections[1], true);
+        let gate = named(&world, "Gate");
+        assert!(world.sources::<Guards>(gate).eq([named(&world, "Porter"), dog]));
+        assert!(world.sources::<Knows>(gate).eq([dog]));
+        assert_eq!(world.get::<Follows>(dog).unwrap().0, gate);
+        set_loaded(&mut world, sections[1], false);
+        world.check_invariants();
+    }
+
+    // A target that the game destroys is gone for good.
+    set_loaded(&mut world, sections[1], true);
+    world.despawn(named(&world, "Gate"));
+    assert!(!world.contains(dog));
+    assert_eq!(reports(&mut world), "");
+}
+
 #[test]
 fn scn_18_a_reference_that_the_game_has_changed_stays_and_metadata_refers_both_ways() {
     let mut level = World::new();

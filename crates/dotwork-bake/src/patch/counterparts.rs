@@ -246,7 +246,9 @@ impl<'a> ValueHasher<'a> {
             let holder = *self.holders.entry(component).or_insert_with(|| self.scratch.spawn(()));
             self.scratch.copy_component_from(holder, baked, entity, component, &mut |to| {
                 state.references.push(to);
-                if session.is_output(to) { to } else { Entity::NULL }
+                // The scratch world would act on a link that happened to name one of its own entities.
+                let foreign = Entity::from_parts(to.index(), to.generation() ^ (1 << 29));
+                if session.is_output(to) { foreign } else { Entity::NULL }
             })?;
             state
                 .components

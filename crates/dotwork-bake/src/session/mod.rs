@@ -8,6 +8,7 @@ pub(crate) mod assets;
 mod bakers;
 pub(crate) mod chunk_values;
 mod derived;
+mod links;
 pub(crate) mod output;
 mod pose;
 mod prefabs;
@@ -18,7 +19,6 @@ pub(crate) mod table;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::fmt;
-use std::panic::{self, AssertUnwindSafe};
 
 use dotwork_ecs::{ComponentType, Entity, ErrorPolicy, Failure, Report, World};
 pub use output::Baked;
@@ -161,10 +161,12 @@ impl BakeSession {
 
         let bakers_run = self.deferring_links(|session| session.bake_changes(scene));
         self.restore_chunk_values()?;
+        let loops = self.refuse_loops(scene);
         if !self.problems.is_empty() {
             // Temporary components stay, for the systems of the pass that succeeds.
             return Err(BakeError::Bakers(std::mem::take(&mut self.problems)));
         }
+        loops?;
         for phase in [Phase::Transform, Phase::Default, Phase::PostBaking] {
             self.run_systems(phase)?;
         }
@@ -203,20 +205,6 @@ impl BakeSession {
         self.find_used_prefabs(scene, &mut dirty);
         self.update_derived(scene, self.indices(&dirty));
         bakers_run
-    }
-
-    /// Runs `work` inside [`World::defer_links`]. A target may be destroyed before the baker that
-    /// links to it runs again, and must not take that baker's entity with it.
-    fn deferring_links<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
-        let mut world = std::mem::take(&mut self.world);
-        let result = world.defer_links(|lent| {
-            std::mem::swap(lent, &mut self.world);
-            let result = panic::catch_unwind(AssertUnwindSafe(|| work(self)));
-            std::mem::swap(lent, &mut self.world);
-            result
-        });
-        self.world = world;
-        result.unwrap_or_else(|payload| panic::resume_unwind(payload))
     }
 
     fn restore_chunk_values(&mut self) -> Result<(), BakeError> {

@@ -13,6 +13,10 @@ pub struct Gold(pub u32);
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 pub struct Target(pub Entity);
 
+#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[component(relationship(acyclic, despawn_source))]
+pub struct Vassal(pub Entity);
+
 #[derive(Component, Clone, Debug, PartialEq)]
 pub struct Note(pub String);
 
@@ -78,6 +82,11 @@ bakers! {
         let target = baker.entity_of(*object, TransformUsage::Renderable);
         let entity = baker.entity(TransformUsage::None);
         baker.add(entity, Target(target))
+    }
+    Serves(ObjectRef) = |object, baker| {
+        let lord = baker.entity_of(*object, TransformUsage::None);
+        let entity = baker.entity(TransformUsage::None);
+        baker.add(entity, Vassal(lord))
     }
     Spawn(EmbeddedPrefab) = |prefab, baker| {
         let (entity, root) = (baker.entity(TransformUsage::None), baker.prefab(prefab));

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use dotwork_assets::Name;
-use dotwork_bake::{BakeSession, SceneSource};
+use dotwork_bake::{BakeSession, ScenePatcher, SceneSource};
 use dotwork_ecs::{Entity, World};
 use dotwork_editor::LiveBake;
 use dotwork_math::Random;
@@ -40,6 +40,29 @@ fn bak_05_a_baker_depends_on_all_that_it_read_and_on_nothing_else() {
         scene.with_file("a.txt", a).with_file("b.txt", b)
     };
     assert_eq!(step(&text("old", "same"), &text("new", "same")), (1, "new".into()));
+}
+
+#[test]
+fn bak_46_links_are_baked_in_the_order_of_the_scene_and_survive_edits() {
+    let (baking, mut world) = (baking(), World::new());
+    let first = source(&[("A", "Serves = 'King'"), ("King", ""), ("B", "Serves = 'King'")]);
+    let mut live = ScenePatcher::prepare(&baking, &first).unwrap().add_to(&mut world).unwrap();
+    let vassals = |world: &World, lord| {
+        let all = world.sources::<Vassal>(named(world, lord));
+        Vec::from_iter(all.map(|vassal| world.get::<Name>(vassal).unwrap().to_string()))
+    };
+    assert_eq!(vassals(&world, "King"), ["A", "B"]);
+
+    // The king goes and takes nobody with him, and then two vassals change places.
+    let mut patch =
+        |a, b| live.patch(baking.read(&source(&[("A", a), ("B", b)])).unwrap(), &mut world);
+    patch("Serves = 'B'", "").unwrap();
+    for _ in 0..2 {
+        let error = patch("Serves = 'B'", "Serves = 'A'").unwrap_err().to_string();
+        assert!(error.contains("`Vassal` from the object `B` to `A` closes a loop"), "{error}");
+    }
+    patch("", "Serves = 'A'").unwrap();
+    assert_eq!((vassals(&world, "A"), vassals(&world, "B")), (vec!["B".to_owned()], vec![]));
 }
 
 #[test]
@@ -203,7 +226,8 @@ fn bak_06_after_random_edits_a_session_and_a_live_world_equal_a_full_bake() {
             let context =
                 format!("seed {seed}, round {round}:\n{}\n{}", edited[0].text(), edited[1].text());
             let (full, pass) = (baking.bake(&scene), session.update(&read));
-            assert_eq!(live.reload(&mut running).is_ok(), full.is_ok(), "{context}");
+            let reloaded = live.reload(&mut running);
+            assert_eq!(reloaded.is_ok(), full.is_ok(), "{:?} at {context}", reloaded.err());
             assert_eq!(pass.is_ok(), full.is_ok(), "{context}");
             let Ok(full) = full else {
                 broken += 1;

@@ -6,7 +6,7 @@ use dotwork_math::{Affine3, simd};
 
 use super::chunks::{ChunkState, lock};
 use super::forest::{Batch, Forest, NodeIndex, have_most_moved};
-use super::matrix::SimdAffine;
+use super::matrix::{SimdAffine, has_same_bits};
 use super::parents::Writes;
 use super::{Update, local_matrix};
 use crate::{Children, LocalToWorld, LocalTransform, Parent, PostTransform};
@@ -44,7 +44,7 @@ pub(super) fn schedule(world: &mut World, forest: &Forest, update: Update, marki
         {
             rows.write_all(state, &mut worlds);
         } else if let Some(marked) = marked {
-            rows.write(marked, &mut worlds, |row| rows.local(row));
+            rows.write_some(marked, &mut worlds);
         }
     });
 }
@@ -78,8 +78,13 @@ impl Rows<'_> {
 
     fn write_all(&self, state: Option<&ChunkState>, worlds: &mut Mut<[LocalToWorld]>) {
         let all = 0..self.locals.len();
-        let Some(state) = state.filter(|_| self.links.is_some()) else {
-            return self.write(all, worlds, |row| self.local(row));
+        let Some(state) = state.filter(|_| self.driven.len() == all.len()) else {
+            return self.write_some(all, worlds);
+        };
+        let (node_of, batches) = (self.node_of, self.batches);
+        let Some(links) = self.links else {
+            let nodes = self.entities.iter().map(|&own| NodeIndex::of(own, node_of));
+            return write_column(nodes.map(|node| node.matrix(batches).copied()), worlds);
         };
         let mut kept = lock(&state.locals);
         if kept.is_empty() {
@@ -94,33 +99,41 @@ impl Rows<'_> {
                 }
             }
         }
-        let kept = &kept[all.clone()];
-        self.write(all, worlds, |row| kept[row]);
+        let matrices = links.iter().zip(&kept[..]).map(|(link, local)| {
+            Some(NodeIndex::of(link.0, node_of).matrix(batches)?.times(local))
+        });
+        write_column(matrices, worlds);
     }
 
-    /// Gives the driven ones among some rows their world matrices. Borrowing the column for writing
-    /// marks it as changed, so it first looks for a matrix that differs.
-    fn write(
-        &self,
-        mut rows: impl Iterator<Item = usize>,
-        worlds: &mut Mut<[LocalToWorld]>,
-        local: impl Fn(usize) -> Affine3,
-    ) {
-        let are_all_driven = self.driven.len() == self.entities.len();
-        let matrix = |row| {
-            let found = self.node(row).matrix(self.batches)?;
-            let matrix = if self.links.is_some() { found.times(&local(row)) } else { *found };
-            (are_all_driven || self.driven.contains(row)).then_some(matrix)
-        };
-        let differs = |&row: &usize| {
-            matrix(row).is_some_and(|new| !new.has_same_bits(&SimdAffine::new(&worlds[row].0)))
-        };
-        let Some(first) = rows.find(differs) else { return };
-        let worlds = &mut **worlds;
-        for row in [first].into_iter().chain(rows) {
-            if let Some(matrix) = matrix(row) {
-                worlds[row].0 = matrix.to_affine();
+    /// Gives the driven ones among some rows their world matrices.
+    fn write_some(&self, rows: impl Iterator<Item = usize>, worlds: &mut Mut<[LocalToWorld]>) {
+        for row in rows.filter(|&row| self.driven.contains(row)) {
+            let Some(found) = self.node(row).matrix(self.batches) else { continue };
+            let new = if self.links.is_some() { found.times(&self.local(row)) } else { *found };
+            if !has_same_bits(&new.to_affine(), &worlds[row].0) {
+                worlds[row].0 = new.to_affine();
             }
+        }
+    }
+}
+
+/// Writes a matrix for each row. Borrowing the column for writing marks it as changed, so this first
+/// looks for one that differs.
+#[simd]
+fn write_column(
+    mut matrices: impl Iterator<Item = Option<SimdAffine>>,
+    worlds: &mut Mut<[LocalToWorld]>,
+) {
+    for row in 0..worlds.len() {
+        let Some(new) = matrices.next().flatten() else { continue };
+        if !has_same_bits(&new.to_affine(), &worlds[row].0) {
+            worlds[row].0 = new.to_affine();
+            for world in &mut worlds[row + 1..] {
+                if let Some(new) = matrices.next().flatten() {
+                    world.0 = new.to_affine();
+                }
+            }
+            return;
         }
     }
 }

@@ -109,13 +109,13 @@ impl Storage {
         for table in 0..self.links.tables.len() {
             let of = self.links.tables[table].of;
             for target in self.holders(of.list, 0) {
-                let (list, column) = self.list_of(of, target).expect("it has a list");
+                let (list, (column, row)) = self.list_of(of, target).expect("it has a list");
                 sources.clear();
                 list.copy_to(&mut sources);
                 sort(&mut sources);
                 list.keep(&mut |_| false);
                 sources.iter().for_each(|&source| list.add(source));
-                column.stamp(now);
+                column.stamp_row(row, now);
             }
         }
     }
