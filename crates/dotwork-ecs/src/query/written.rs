@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::description::{Term, Usage};
-use super::terms::{ColumnSource, No, QueryData, Terms, Versions, term};
+use super::terms::{ColumnSource, No, QueryData, StorageRef, Terms, Versions, term};
 use crate::component::Component;
 
 /// Like [`DidChange`](crate::DidChange), but it is not made true by entities that were spawned or
@@ -58,7 +58,7 @@ unsafe impl<T: Component> Terms for DidWrite<T> {
     }
 
     #[inline(always)]
-    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions) -> bool {
+    fn open<'a>(from: impl ColumnSource<'a>, versions: Versions, _: StorageRef<'_>) -> bool {
         from.column::<T>().is_some_and(|(column, _)| column.was_written_after(versions.since))
     }
 
