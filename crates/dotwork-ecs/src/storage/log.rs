@@ -72,6 +72,7 @@ impl<T: Component + Clone> OldValues for Vec<T> {
         // each of them, or the one value of the chunk.
         unsafe {
             column.lend(rows.clone(), |values| match count == rows.len() {
+                true if count == 1 => self.push(T::clone(&*values.cast())),
                 true => self.extend_from_slice(std::slice::from_raw_parts(values.cast(), count)),
                 false => self.extend(rows.map(|_| T::clone(&*values.cast()))),
             });

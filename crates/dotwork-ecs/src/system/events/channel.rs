@@ -99,6 +99,7 @@ impl<V> Channel<V> {
 
     /// Gives each reader that is listening the batch that `batch_for` has for it.
     pub fn deliver(&self, world: &World, mut batch_for: impl FnMut(Reader) -> Arc<Batch<V>>) {
+        world.systems.events.observers.wake();
         self.each_inbox(world, |state| {
             if state.is_listening && !(state.reader.is_left_out && world.systems.is_replaying) {
                 state.unread.batches.push(batch_for(state.reader));

@@ -3,6 +3,7 @@
 //! A *round* gives each observer a turn, in the order of adding. What they do may give them more to
 //! read, so rounds repeat until one is quiet. All those rounds together are a *cascade*.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -28,11 +29,19 @@ pub(super) struct Observers {
     systems: Vec<usize>,
     pub travellers: Vec<Traveller>,
     is_running: bool,
+    /// Whether no observer has anything to read or must stop. A round then visits none of them.
+    is_quiet: Cell<bool>,
     /// Whether a system has read anything since this was cleared.
     pub has_read: bool,
 }
 
 impl Observers {
+    /// Is called when an inbox gets a batch, and when systems are switched or restored.
+    #[inline]
+    pub fn wake(&self) {
+        self.is_quiet.set(false);
+    }
+
     pub fn remove(&mut self, system: usize) {
         self.systems.retain(|&observer| observer != system);
     }
@@ -149,6 +158,11 @@ impl World {
         if self.running.is_left_out || self.systems.events.observers.is_running {
             return;
         }
+        self.flush_events();
+        // What a lent simulation sends wakes only its own observers.
+        if self.systems.events.observers.is_quiet.get() && self.systems.simulation.is_none() {
+            return;
+        }
         self.systems.events.observers.is_running = true;
         let rounds = |world: &mut Self| {
             let mut cascade = Cascade::default();
@@ -167,6 +181,8 @@ impl World {
 
     /// Returns whether another round is needed.
     fn run_round(&mut self, cascade: &mut Cascade) -> bool {
+        // If an observer panics, the others must be visited next time.
+        self.systems.events.observers.wake();
         let (mut waves, mut has_own_wave) = (Vec::new(), false);
         for traveller in &self.systems.events.observers.travellers {
             let count = traveller.inbox.count(self);
@@ -195,14 +211,16 @@ impl World {
 
     /// Returns whether an observer that is part of the simulation read anything.
     fn give_turns(&mut self, cascade: &mut Cascade) -> bool {
-        let (mut next, mut has_read) = (0, false);
+        let (mut next, mut has_read, mut is_quiet) = (0, false, true);
         while let Some(index) = self.systems.events.observers.first_from(next) {
             next = index + 1;
             let node = self.systems.node(index);
             if !node.is_enabled {
+                is_quiet &= !node.is_started;
                 self.stop(index);
                 continue;
             } else if cascade.is_settled && !node.is_left_out {
+                is_quiet = false;
                 continue;
             }
             let mut unread = smallvec::SmallVec::<[_; 4]>::new();
@@ -211,11 +229,13 @@ impl World {
                 unread.extend((count > 0).then(|| (inbox.name().clone(), count)));
             }
             let is_left_out = node.is_left_out;
+            is_quiet &= unread.is_empty();
             if !unread.is_empty() && self.run_observer(index) && !is_left_out {
                 has_read = true;
                 unread.iter().for_each(|(topic, count)| cascade.note(Some(index), topic, *count));
             }
         }
+        self.systems.events.observers.is_quiet.set(is_quiet);
         has_read
     }
 

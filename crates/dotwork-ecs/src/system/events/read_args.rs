@@ -115,6 +115,9 @@ pub struct Cursor<E> {
     /// Some events that lie together, and the offset in the part of the first of them.
     run: NonNull<[E]>,
     run_offset: usize,
+    /// Whether the first run holds the whole part. It never changes, so the compiler can make a
+    /// loop for that case alone, and vectorise it.
+    is_one_run: bool,
 }
 
 #[expect(unsafe_code, reason = "lends the state's events to each part of its job")]
@@ -122,7 +125,9 @@ impl<E: Send + Sync + 'static> ArgState for ReadingEach<E> {
     type Part = Cursor<E>;
     type Item<'a> = &'a E;
     const INDEXED: bool = true;
-    const KEYED: bool = false;
+    const WIDEST: usize = size_of::<E>();
+    /// A short part is more likely to lie in one run.
+    const KEYED: bool = true;
 
     unsafe fn longest(&self) -> usize {
         self.events.len()
@@ -143,13 +148,18 @@ impl<E: Send + Sync + 'static> ArgState for ReadingEach<E> {
 
     #[inline(always)]
     unsafe fn open(&self, _: usize, indices: Range<usize>) -> Cursor<E> {
-        let run = NonNull::from(&[][..]);
-        Cursor { state: NonNull::from(self), first: indices.start, run, run_offset: 0 }
+        let run = if indices.is_empty() { &[] } else { self.run_at(indices.start) };
+        let (state, is_one_run) = (NonNull::from(self), run.len() >= indices.len());
+        Cursor { state, first: indices.start, run: NonNull::from(run), run_offset: 0, is_one_run }
     }
 
     #[inline(always)]
     unsafe fn item(cursor: &mut Cursor<E>, offset: usize) -> &E {
-        if offset.wrapping_sub(cursor.run_offset) >= cursor.run.len() {
+        if cursor.is_one_run {
+            // SAFETY: the caller's offset is within the part, all of which the run holds. The state
+            // keeps the run's batch until the job finishes.
+            return unsafe { cursor.run.cast::<E>().add(offset).as_ref() };
+        } else if offset.wrapping_sub(cursor.run_offset) >= cursor.run.len() {
             // SAFETY: the job neither moves nor finishes its state while a part is open.
             let run = unsafe { cursor.state.as_ref() }.run_at(cursor.first + offset);
             (cursor.run, cursor.run_offset) = (NonNull::from(run), offset);

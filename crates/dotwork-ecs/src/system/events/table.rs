@@ -146,6 +146,7 @@ impl World {
         if self.systems.events.inboxes.is_empty() {
             return;
         }
+        self.systems.events.observers.wake();
         self.flush_events();
         self.systems.simulation.iter().for_each(|simulation| simulation.flush_events());
         for (&system, inboxes) in &self.systems.events.inboxes {
@@ -161,6 +162,7 @@ impl World {
 
     /// Call it before a restore, so that left-out readers keep what has been sent.
     pub(crate) fn settle_events(&self) {
+        self.systems.events.observers.wake();
         self.systems.events.channels.iter().for_each(|channel| channel.settle(self));
     }
 
