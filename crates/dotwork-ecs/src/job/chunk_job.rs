@@ -149,24 +149,29 @@ impl<W: Walk, S: ArgState, C: JobCode<W, S>> ErasedJob for TypedJob<W, S, C> {
         if !Self::COUNTS_ENTITIES && !selector.may_pass(found) {
             return;
         }
+        let only_tracked = if W::IS_SPARSE { selector.only_tracked(found) } else { None };
         let mut rest = chunks;
         while let Some(&id) = rest.split_off_first() {
             storage.prefetch(rest);
             let (chunk, index) = (storage.chunk(id), first + chunks.len() - rest.len() - 1);
-            let rows;
+            let (rows, changed);
+            let own_index = if S::INDEXED { index..index + 1 } else { 0..0 };
             let (mask, indices) = if Self::COUNTS_ENTITIES {
                 let Some(Counted { first, rows }) = self.counted.get(index) else { continue };
                 (Some(rows).filter(|rows| rows.len() < chunk.len()), *first..first + rows.len())
+            } else if let Some(info) = only_tracked {
+                let Some(column) = chunk.column(info) else { continue };
+                changed = column.changed_rows(self.versions.since, None);
+                (Some(&changed).filter(|rows| !rows.has_first(chunk.len())), own_index)
             } else if selector.passes(chunk) {
-                let indices = if S::INDEXED { index..index + 1 } else { 0..0 };
                 if found.tests_bits() {
                     storage.prefetch_bits(rest);
                 }
                 if found.tests_bits() || selector.is_by_row() {
                     rows = selector.rows(found, chunk);
-                    (rows.as_ref(), indices)
+                    (rows.as_ref(), own_index)
                 } else {
-                    (None, indices)
+                    (None, own_index)
                 }
             } else {
                 rest = &rest[selector.skippable(chunk, rest.len())..];

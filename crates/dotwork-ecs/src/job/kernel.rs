@@ -120,6 +120,8 @@ pub(super) trait Walk: Unit + Sized {
     type Terms: Terms;
     /// Whether indexed arguments count entities. If not, they count chunks.
     const BY_ENTITY: bool;
+    /// Whether the query's filter is likely to pass only a few rows of a chunk.
+    const IS_SPARSE: bool = false;
 
     /// # Safety
     /// The visit's cursor must be open on `len` rows that the query matches, and the caller must

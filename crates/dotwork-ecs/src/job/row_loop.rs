@@ -48,6 +48,7 @@ impl<T: Terms, F> Unit for Entities<T, F> {
 impl<T: Terms, F: Filter> Walk for Entities<T, F> {
     type Terms = T;
     const BY_ENTITY: bool = true;
+    const IS_SPARSE: bool = F::IS_SPARSE;
 
     #[inline(always)]
     #[expect(unsafe_code, reason = "hands out each row's references once")]
@@ -70,6 +71,8 @@ impl<T: Terms, F: Filter> Walk for Entities<T, F> {
                         |item| code.call(item, S::item(&mut part, row)),
                     );
                 }
+            } else if let Some(mask) = visit.mask.filter(|mask| F::IS_SPARSE && mask.is_sparse()) {
+                scattered::<T, F, S, C>(cursor, mask, part, code);
             } else {
                 let Visit { mask, simd, shares_bits, .. } = visit;
                 let (part, filter) = (Some(part), PhantomData);

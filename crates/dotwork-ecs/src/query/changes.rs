@@ -37,6 +37,15 @@ impl ChangeFilter {
         !self.added.is_empty() || self.types.iter().any(|info| info.is_tracked)
     }
 
+    /// The type that it watches, if it has no other condition.
+    #[inline]
+    pub fn only_type(&self) -> Option<&'static Info> {
+        match self.types[..] {
+            [only] if !self.order && self.added.is_empty() => Some(only),
+            _ => None,
+        }
+    }
+
     pub fn watch(&mut self, info: &'static Info) {
         if !self.types.contains(&info) {
             self.types.push(info);

@@ -249,6 +249,19 @@ impl<'a> Selector<'a> {
         self.rows_or_one(found, chunk, None)
     }
 
+    /// The type of the only test, if that is a change filter on a type that is tracked by entity.
+    /// A job's loop over chunks has a short cut for this usual case.
+    #[inline]
+    pub fn only_tracked(&self, found: &Match) -> Option<&'static Info> {
+        let ChunkTests { changes, by_clause, shared, linked, .. } = self.tests?;
+        let is_alone = by_clause.is_empty()
+            && shared.is_empty()
+            && linked.is_empty()
+            && !found.tests_bits()
+            && self.matcher.group_members.is_empty();
+        changes.only_type().filter(|info| is_alone && info.is_tracked)
+    }
+
     /// Like `rows`. With `only`, it need be right for no other row.
     #[inline(always)]
     fn rows_or_one(&self, found: &Match, chunk: &Chunk, only: Option<usize>) -> Option<RowMask> {

@@ -14,6 +14,7 @@ const WORDS: usize = CHUNK_ROWS / 64;
 pub struct RowMask([u64; WORDS]);
 
 impl RowMask {
+    pub(crate) const NONE: Self = Self([0; WORDS]);
     /// Every row that a chunk can have.
     pub(crate) const ALL: Self = Self([u64::MAX; WORDS]);
 
@@ -115,6 +116,19 @@ impl RowMask {
             from = (from / 64 + 1) * 64;
         }
         CHUNK_ROWS
+    }
+
+    /// Whether it has all of the rows `0..len`. `len` must not be 0.
+    #[inline(always)]
+    pub(crate) fn has_first(&self, len: usize) -> bool {
+        self.0[0] & 1 == 1 && Self::first(len).minus(*self).is_empty()
+    }
+
+    /// Whether no word has more than three rows. It is quicker than counting them.
+    #[inline(always)]
+    pub(crate) fn is_sparse(&self) -> bool {
+        let without_lowest = |word: u64| word & word.wrapping_sub(1);
+        Self(self.0.map(|word| without_lowest(without_lowest(without_lowest(word))))).is_empty()
     }
 
     /// Roughly whether no unbroken run has as many as four rows.

@@ -29,6 +29,7 @@ mod links;
 mod log;
 mod loose_chunks;
 mod mask;
+mod own_versions;
 mod owned;
 mod pages;
 mod recording;

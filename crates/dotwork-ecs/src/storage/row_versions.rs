@@ -2,119 +2,78 @@
 //!
 //! The rows that were marked last share one version and are listed in a mask: the *batch*. A loop
 //! marks all of its rows with a few stores, and a reader that has seen all earlier versions needs
-//! only that mask. When a batch of another version begins, the rows of the old one each keep its
+//! only that mask. When a batch of another version begins, the rows that it lacks each keep the old
 //! version as their own. A row's version is the newer of its own and, if it is in it, the batch's.
 //!
 //! Threads that write rows of one chunk at the same time leave the batch alone, and store to the rows'
-//! own versions. So no method needs a lock or an atomic read-modify-write.
+//! own versions. So marking a row takes no atomic read-modify-write.
 //!
 //! Rows past the chunk's length have the version 0, and are not in the batch.
 
+use std::num::NonZero;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::mask::{DisabledRows as AtomicRowMask, RowMask};
+use super::own_versions::OwnVersions;
 
-/// How many versions fill a cache line.
-const GROUP: usize = 8;
-
-#[derive(Debug, Default)]
-#[repr(align(64))]
-struct Group([AtomicU64; GROUP]);
-
-impl Group {
-    /// A bit for each version that is newer than `since`, lowest first.
-    #[inline(always)]
-    fn newer_than(&self, since: u64) -> u64 {
-        let versions = self.0.iter().rev();
-        versions.fold(0, |bits, version| 2 * bits + u64::from(version.load(Relaxed) > since))
-    }
-}
-
-/// A list of versions, in groups.
-#[derive(Debug, Default)]
-struct Versions(Box<[Group]>);
-
-impl Versions {
-    #[inline(always)]
-    fn at(&self, index: usize) -> &AtomicU64 {
-        &self.0[index / GROUP].0[index % GROUP]
-    }
-
-    fn iter(&self) -> impl Iterator<Item = &AtomicU64> {
-        self.0.iter().flat_map(|group| &group.0)
-    }
-
-    fn resize(&mut self, len: usize) {
-        let mut groups = Vec::from(std::mem::take(&mut self.0));
-        groups.reserve_exact(len.div_ceil(GROUP).saturating_sub(groups.len()));
-        groups.resize_with(len.div_ceil(GROUP), Group::default);
-        self.0 = groups.into();
-    }
-
-    /// Copies as many as both have room for, and sets the rest to 0.
-    fn copy_from(&self, other: &Self) {
-        for (own, other) in self.0.iter().zip(&other.0) {
-            for (own, other) in own.0.iter().zip(&other.0) {
-                own.store(other.load(Relaxed), Relaxed);
-            }
-        }
-        self.iter().skip(GROUP * other.0.len()).for_each(|own| own.store(0, Relaxed));
-    }
-}
-
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct RowVersions {
     batch: AtomicRowMask,
     batch_version: AtomicU64,
-    /// Each row's own version.
-    rows: Versions,
-    /// An upper bound for each group of `rows`.
-    groups: Versions,
-    /// An upper bound for all of `rows`.
+    /// An upper bound on the rows' own versions.
     newest: AtomicU64,
+    /// How many rows there is to be room for.
+    capacity: NonZero<usize>,
+    /// It is made when a row first needs a version of its own, which may be never. Making it with the
+    /// chunk would also spread the records that every lookup reads over many more pages of memory.
+    own: OnceLock<OwnVersions>,
 }
 
 impl RowVersions {
-    /// The first `len` rows have `version`. There is room for `capacity`.
+    /// The first `len` rows have `version`. There is room for `capacity`, which must not be 0.
     pub fn uniform(version: u64, len: usize, capacity: usize) -> Self {
-        let mut versions = Self::default();
-        versions.resize(capacity);
-        versions.mark_rows(RowMask::first(len), version);
+        let versions = Self {
+            batch: AtomicRowMask::default(),
+            batch_version: AtomicU64::new(version),
+            newest: AtomicU64::new(0),
+            capacity: NonZero::new(capacity).expect("a chunk has room for a row"),
+            own: OnceLock::new(),
+        };
+        versions.batch.store(RowMask::first(len));
         versions
     }
 
-    /// From the version of each row.
+    /// From the version of each row, of which there must be at least one.
     pub fn of(each: &[u64]) -> Self {
         let versions = Self::uniform(0, 0, each.len());
         each.iter().enumerate().for_each(|(row, &version)| versions.raise(row, version));
         versions
     }
 
-    /// Leaves room for `capacity` rows, which must be no fewer than the chunk has.
+    /// Leaves room for `capacity` rows, which must be no fewer than the chunk has, and not 0.
     pub fn resize(&mut self, capacity: usize) {
-        if !self.fits(capacity) {
-            self.rows.resize(capacity);
-            self.groups.resize(capacity.div_ceil(GROUP));
-        }
+        self.capacity = NonZero::new(capacity).expect("a chunk has room for a row");
+        self.own.get_mut().into_iter().for_each(|own| own.resize(capacity));
     }
 
-    fn fits(&self, capacity: usize) -> bool {
-        self.rows.0.len() == capacity.div_ceil(GROUP)
+    #[inline(always)]
+    fn own(&self) -> &OwnVersions {
+        self.own.get_or_init(|| OwnVersions::new(self.capacity.get()))
     }
 
     #[inline]
     pub fn get(&self, row: usize) -> u64 {
-        let own = self.rows.at(row).load(Relaxed);
+        let own = self.own.get().map_or(0, |own| own.get(row));
         if self.batch.get(row) { own.max(self.batch_version.load(Relaxed)) } else { own }
     }
 
     /// Gives a row the version `now`, than which none is newer. Other threads may mark rows with the
-    /// same version meanwhile.
-    #[inline(always)]
+    /// same version meanwhile, in this same way.
+    #[inline]
     pub fn mark_row_shared(&self, row: usize, now: u64) {
-        self.rows.at(row).store(now, Relaxed);
-        self.groups.at(row / GROUP).store(now, Relaxed);
+        self.own().set_newest(row, now);
         self.newest.store(now, Relaxed);
     }
 
@@ -122,7 +81,7 @@ impl RowVersions {
     #[inline(always)]
     pub fn mark_row(&self, row: usize, now: u64) {
         if self.batch_version.load(Relaxed) != now {
-            self.begin_batch(&RowMask::default(), now);
+            self.begin_batch(const { &RowMask::NONE }, now);
         }
         self.batch.set(row, true);
     }
@@ -139,32 +98,37 @@ impl RowVersions {
     #[inline(never)]
     fn begin_batch(&self, rows: &RowMask, now: u64) {
         let (left, version) = (self.batch.load().minus(*rows), self.batch_version.load(Relaxed));
-        if self.newest.load(Relaxed) <= version {
-            // No row's own version is newer, so none need be loaded.
-            left.for_each(true, |first, bit| self.mark_row_shared(first + bit, version));
-        } else {
-            left.for_each(true, |first, bit| self.raise(first + bit, version));
-        }
         self.batch.store(*rows);
         self.batch_version.store(now, Relaxed);
+        if left.is_empty() {
+            return;
+        }
+        let own = self.own();
+        if self.newest.load(Relaxed) <= version {
+            // No row's own version is newer, so none need be loaded.
+            self.newest.store(version, Relaxed);
+            left.for_each(true, |first, bit| own.set_newest(first + bit, version));
+        } else {
+            left.iter().for_each(|row| own.raise(row, version));
+        }
     }
 
     /// Gives a row `version`, unless it has a newer one. The caller must be the only writer.
     #[inline]
     pub fn raise(&self, row: usize, version: u64) {
-        for place in [self.rows.at(row), self.groups.at(row / GROUP), &self.newest] {
-            place.store(place.load(Relaxed).max(version), Relaxed);
+        if version == self.batch_version.load(Relaxed) {
+            self.batch.set(row, true);
+        } else {
+            self.own().raise(row, version);
+            self.newest.store(self.newest.load(Relaxed).max(version), Relaxed);
         }
     }
 
     /// Takes out the version of `row`, and moves that of the chunk's `last` row into its place.
     pub fn swap_remove(&self, row: usize, last: usize) -> u64 {
         let removed = self.get(row);
-        let (own, is_in_batch) = (self.rows.at(last).load(Relaxed), self.batch.get(last));
-        self.rows.at(row).store(0, Relaxed);
-        self.raise(row, own);
-        self.batch.set(row, is_in_batch);
-        self.rows.at(last).store(0, Relaxed);
+        self.own.get().inspect(|own| own.swap_remove(row, last));
+        self.batch.set(row, self.batch.get(last));
         self.batch.set(last, false);
         removed
     }
@@ -173,44 +137,23 @@ impl RowVersions {
     #[inline(always)]
     pub fn newer_than(&self, since: u64, only: Option<usize>) -> RowMask {
         let is_batch_new = self.batch_version.load(Relaxed) > since;
-        let batch = if is_batch_new { self.batch.load() } else { RowMask::default() };
-        match self.newest.load(Relaxed) > since {
-            true => batch.or(self.own_newer_than(since, only)),
-            false => batch,
+        let batch = if is_batch_new { self.batch.load() } else { RowMask::NONE };
+        match self.own.get().filter(|_| self.newest.load(Relaxed) > since) {
+            Some(own) => batch.or(own.newer_than(since, only)),
+            None => batch,
         }
-    }
-
-    /// Like `newer_than`, by the rows' own versions alone.
-    #[inline(never)]
-    fn own_newer_than(&self, since: u64, only: Option<usize>) -> RowMask {
-        if only.is_some() {
-            return RowMask::of_each(
-                only.into_iter().filter(|&row| self.rows.at(row).load(Relaxed) > since),
-            );
-        }
-        let mut rows = RowMask::default();
-        let bounds = self.groups.0.iter().rev();
-        let mut groups = bounds.fold(0, |bits, of| bits << GROUP | of.newer_than(since));
-        // A chunk that has shrunk may keep the bounds of groups that it no longer has.
-        while let Some(group) = self.rows.0.get(groups.trailing_zeros() as usize) {
-            let (first, bits) = (groups.trailing_zeros() as usize * GROUP, group.newer_than(since));
-            rows.as_words_mut()[first / 64] |= bits << (first % 64);
-            groups &= groups - 1;
-        }
-        rows
     }
 
     /// Leaves no rows.
     pub fn clear(&self) {
-        self.copy_from(&Self::default());
+        self.copy_from(&Self::uniform(0, 0, 1));
     }
 
     /// Takes the versions of `other`, whose rows must fit.
     pub fn copy_from(&self, other: &Self) {
         let newest = other.newest.load(Relaxed);
         if newest != 0 || self.newest.load(Relaxed) != 0 {
-            self.rows.copy_from(&other.rows);
-            self.groups.copy_from(&other.groups);
+            self.own().copy_from(other.own.get());
             self.newest.store(newest, Relaxed);
         }
         self.batch.store(other.batch.load());
@@ -220,22 +163,18 @@ impl RowVersions {
     /// Makes `place` a copy of `source`, reusing its memory.
     pub fn assign(place: &mut Option<Self>, source: &Option<Self>) {
         let Some(source) = source else { return *place = None };
-        let copy = place.get_or_insert_default();
-        copy.resize(GROUP * source.rows.0.len());
+        let copy = place.get_or_insert_with(|| Self::uniform(0, 0, 1));
+        copy.resize(source.capacity.get());
         copy.copy_from(source);
     }
 
     /// Panics unless these are the versions of `len` rows, none of them newer than `newest`.
     pub fn check(&self, len: usize, capacity: usize, newest: u64) {
-        assert!(self.fits(capacity), "there is a version for each row that has memory");
+        assert_eq!(self.capacity.get(), capacity, "each row that has memory can have a version");
         assert!(self.batch.load().minus(RowMask::first(len)).is_empty(), "a batch has real rows");
-        for (row, own) in self.rows.iter().map(|own| own.load(Relaxed)).enumerate() {
+        for row in 0..capacity {
             assert!(self.get(row) <= if row < len { newest } else { 0 }, "a row is not too new");
-            let bounds = [self.groups.at(row / GROUP), &self.newest];
-            assert!(
-                bounds.iter().all(|bound| own <= bound.load(Relaxed)),
-                "a row is within bounds"
-            );
         }
+        self.own.get().inspect(|own| own.check(self.newest.load(Relaxed)));
     }
 }
