@@ -187,16 +187,20 @@ impl World {
     fn place_to_write<T: Component>(&mut self, entity: Entity) -> Result<ValuePtr<T>, Error> {
         self.resources.borrow_period.end_period();
         let (column, row) = self.wait_for_value(entity, info_of::<T>(), Mode::Write)?;
-        column.stamp(self.version);
+        let (place, version) = (column.value(row), self.version);
+        column.stamp(version);
         if is_tracked::<T>() {
-            column.mark_row(row, self.version);
+            column.mark_row(row, version);
         }
-        self.note_write(entity, column.info);
-        Ok(column.value(row))
+        if self.storage().listener.is_some() || T::HAS_ENTITIES && column.info.is_links() {
+            self.note_write(entity, column.info);
+        }
+        Ok(place)
     }
 
     /// Tells the journal and the relationships of a write in place.
-    #[inline(always)]
+    #[cold]
+    #[inline(never)]
     pub(crate) fn note_write(&self, entity: Entity, info: &'static Info) {
         self.storage().note(entity, Event::Written(info));
         if info.is_links() {
