@@ -15,6 +15,7 @@ use smallvec::SmallVec;
 use super::Storage;
 use super::archetype::{Archetype, ArchetypeId};
 use super::chunk::Column;
+use super::repeated_move::LastMove;
 use crate::component::{Component, Info, info_of};
 
 /// A set of the kinds of change.
@@ -85,7 +86,7 @@ impl<T: Component + Clone> OldValues for Vec<T> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct QueueId(usize);
+pub(crate) struct QueueId(pub(super) usize);
 
 /// The changes that one reader has yet to take.
 #[derive(Default)]
@@ -159,6 +160,33 @@ impl Queue {
         self.entities.clear();
     }
 
+    /// Lists some entities. Returns whether it is the queue of a relationship.
+    #[inline(always)]
+    pub(super) fn push(&mut self, entities: &[Entity], population: usize) -> bool {
+        if self.reader.is_some()
+            && (self.has_gap || self.entities.len() > 2 * population + MIN_LIMIT)
+        {
+            (self.entities, self.has_gap) = (Vec::new(), true);
+        } else if let [only] = entities {
+            self.entities.push(*only);
+        } else {
+            self.entities.extend_from_slice(entities);
+        }
+        self.is_for_links
+    }
+
+    pub(super) fn keeps_values(&self) -> bool {
+        self.values.is_some()
+    }
+
+    /// Its old values, less any that a panic left behind.
+    #[inline]
+    pub(super) fn old_values(&mut self) -> &mut dyn OldValues {
+        let values = self.values.as_deref_mut().expect("the queue keeps values");
+        values.truncate(self.entities.len());
+        values
+    }
+
     fn is_abandoned(&self) -> bool {
         self.reader.as_ref().is_some_and(|reader| reader.strong_count() == 0)
     }
@@ -166,7 +194,8 @@ impl Queue {
 
 #[derive(Default)]
 pub(crate) struct Log {
-    queues: Vec<Queue>,
+    pub(super) queues: Vec<Queue>,
+    pub(super) last_move: LastMove,
     /// For each archetype, its watched types, each with a queue that wants it.
     by_archetype: Vec<Vec<(&'static Info, QueueId)>>,
     /// Whether a relationship has changes to settle.
@@ -183,11 +212,22 @@ impl Log {
 
     /// Lists the watched types of an archetype, and returns whether there are any.
     pub(super) fn index(&mut self, id: ArchetypeId, archetype: &Archetype) -> bool {
+        self.last_move = LastMove::default();
         let (at, queues) = (id.0 as usize, (0..).map(QueueId).zip(&self.queues));
         let all = queues.flat_map(|(id, queue)| queue.types.iter().map(move |&info| (info, id)));
         self.by_archetype.resize_with(self.by_archetype.len().max(at + 1), Vec::new);
         self.by_archetype[at] = all.filter(|(info, _)| archetype.has(info)).collect();
         !self.by_archetype[at].is_empty()
+    }
+
+    /// The queues that `each_queue` would visit, each with its type.
+    pub(super) fn wanting(
+        &self,
+        of: ArchetypeId,
+        change_of: impl Fn(&'static Info) -> Changes,
+    ) -> impl Iterator<Item = (&'static Info, QueueId)> {
+        let all = self.by_archetype[of.0 as usize].iter().copied();
+        all.filter(move |&(info, id)| self.queues[id.0].wanted.meets(change_of(info)))
     }
 
     /// Visits each queue that wants a change to one of an archetype's types. `change_of` says what
@@ -218,18 +258,7 @@ impl Log {
         change_of: impl Fn(&'static Info) -> Changes,
     ) {
         let mut is_for_links = false;
-        self.each_queue(of, change_of, |_, queue| {
-            is_for_links |= queue.is_for_links;
-            if queue.reader.is_some()
-                && (queue.has_gap || queue.entities.len() > 2 * population + MIN_LIMIT)
-            {
-                (queue.entities, queue.has_gap) = (Vec::new(), true);
-            } else if let [only] = entities {
-                queue.entities.push(*only);
-            } else {
-                queue.entities.extend_from_slice(entities);
-            }
-        });
+        self.each_queue(of, change_of, |_, queue| is_for_links |= queue.push(entities, population));
         self.has_link_changes |= is_for_links;
     }
 

@@ -33,6 +33,7 @@ mod own_versions;
 mod owned;
 mod pages;
 mod recording;
+mod repeated_move;
 mod required;
 mod row_tracking;
 mod row_versions;

@@ -197,7 +197,7 @@ impl Storage {
 
     /// What a move to the archetype `to`, with new `values`, does to each type of `from`.
     #[inline(always)]
-    fn change_of(
+    pub(super) fn change_of(
         &self,
         from: ArchetypeId,
         to: ArchetypeId,

@@ -24,9 +24,7 @@ impl Storage {
     pub unsafe fn change(&mut self, mut at: Location, to: ArchetypeId, values: impl NewValues) {
         let from = self.chunk(at.chunk()).archetype;
         let is_watched = self.is_watched(from) | self.is_watched(to);
-        if is_watched {
-            self.prepare_change(at.chunk(), at.row()..at.row() + 1, to, values.clone());
-        }
+        let is_repeated = is_watched && self.prepare_move(at, (from, to), values.clone());
         if self.archetype(to).has_shared {
             // SAFETY: the caller gives up the values, and the loop below skips the shared ones.
             let key = unsafe { self.shared_key(to, Some(at.chunk()), values.clone()) };
@@ -56,7 +54,9 @@ impl Storage {
                 column.write(at.row(), value);
             }
         }
-        if is_watched {
+        if is_repeated {
+            self.record_repeated_move(at);
+        } else if is_watched {
             self.record_change(at.chunk(), at.row()..at.row() + 1, from, values);
         }
     }

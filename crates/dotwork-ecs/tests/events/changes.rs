@@ -1,5 +1,8 @@
 //! What the readers of changes list.
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 use dotwork_ecs::*;
 
 use crate::support::*;
@@ -75,6 +78,47 @@ fn obs_01_bulk_changes_and_commands_are_listed_like_single_ones() -> Result {
         world.run_observers();
         assert_eq!(*world.resource::<usize>()?, 1 + entities.len());
     }
+    Ok(())
+}
+
+#[test]
+fn obs_01_a_run_of_like_changes_is_listed_whatever_interrupts_it() -> Result {
+    /// Its clone panics for the value 13, once.
+    #[derive(Component)]
+    struct Brittle(usize);
+    static HAS_PANICKED: AtomicBool = AtomicBool::new(false);
+    impl Clone for Brittle {
+        fn clone(&self) -> Self {
+            if self.0 == 13 && !HAS_PANICKED.swap(true, Relaxed) {
+                blow_up();
+            }
+            Self(self.0)
+        }
+    }
+
+    let ((mut world, entities), log) = (crowd(1, 20), Log::default());
+    let (all, seen) = (entities.clone(), log.clone());
+    world.add_system(move |set: OnSet<Brittle>, lost: OnRemove<Brittle>, b: OnSet<B>| {
+        assert!(set.iter().eq(&all));
+        assert!(lost.iter().map(|(entity, old)| (old.0, entity)).eq(all.iter().enumerate()));
+        assert!(b.iter().eq(&all[5..6]));
+        seen.push("checked");
+    })?;
+    for (at, &entity) in entities.iter().enumerate() {
+        match at {
+            5 => world.add(entity, (Brittle(at), B(1)))?,
+            _ => world.add(entity, Brittle(at))?,
+        };
+        if at == 15 {
+            let seen = log.clone();
+            world.add_system(move |new: OnAdd<Brittle>| seen.push(new.len()))?;
+        }
+    }
+    for &entity in &entities {
+        while panics(|| world.remove::<Brittle>(entity)) {}
+    }
+    world.update(0.01);
+    assert_eq!((log.take(), HAS_PANICKED.load(Relaxed)), ("checked 4".into(), true));
     Ok(())
 }
 
