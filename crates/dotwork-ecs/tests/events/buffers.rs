@@ -51,6 +51,31 @@ fn evt_10_each_system_finds_its_own_unread_events_in_the_buffers() -> Result {
 }
 
 #[test]
+fn evt_10_an_image_with_events_only_in_its_buffers_gives_them_to_who_has_not_run_since() -> Result {
+    let game = |before: &Log, after: &Log| -> Result<World> {
+        let mut world = world_on(1);
+        world.add_system(watcher(before))?;
+        world.add_system(|time: Time, mut all: Query<&mut Buffer<Echo>>| {
+            if time.tick() == 1 {
+                all.for_each(|echoes| echoes.push(Echo(7)));
+            }
+        })?;
+        world.add_system(watcher(after))?;
+        Ok(world)
+    };
+    let [before, after] = [(); 2].map(|()| Log::default());
+    let (mut old, mut new) = (game(&before, &after)?, game(&before, &after)?);
+    old.spawn(Buffer::<Echo>::new());
+    old.update(0.01);
+    new.add_event_buffers::<Echo>();
+    new.update(0.01);
+    new.import(&old.snapshot()?.export()?, &[])?;
+    (0..2).for_each(|_| new.update(0.01));
+    assert_eq!([before.take(), after.take()], ["7"; 2]);
+    Ok(())
+}
+
+#[test]
 fn evt_10_events_wait_only_a_minute_for_a_system_that_takes_the_world() -> Result {
     let (mut world, log) = (world_on(1), Log::default());
     let radar = world.spawn((Radar, Buffer::<Echo>::new()));

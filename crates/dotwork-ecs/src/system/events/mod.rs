@@ -14,6 +14,7 @@ mod batch;
 mod buffers;
 mod changes;
 mod channel;
+mod feed;
 mod filling;
 mod inbox;
 mod list;
@@ -26,8 +27,8 @@ mod travel;
 mod trigger;
 mod writer;
 
-pub(super) use buffers::AfterRun;
 pub use changes::{EntityOnly, OnAdd, OnDestroy, OnRemove, OnSet, WithValue};
+pub(super) use feed::AfterRun;
 pub(crate) use inbox::AnyInbox;
 pub use list::{EventIter, Events};
 pub use read_args::EachEvent;

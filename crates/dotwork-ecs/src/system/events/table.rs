@@ -5,8 +5,8 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::buffers::AnyFeed;
 use super::channel::{AnyChannel, Channel, Topic};
+use super::feed::AnyFeed;
 use super::inbox::{AnyInbox, Reader};
 use super::observers::Observers;
 use crate::system::access::Access;
