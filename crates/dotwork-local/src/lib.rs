@@ -8,6 +8,7 @@
 //! | Read the simulation | The parameter [`Sim`](dotwork_ecs::Sim) |
 //! | Keep a local entity at a simulated one | [`Follow`] |
 //! | Have a local entity for each simulated one of some kind | [`AppFollowers::follow_each`] |
+//! | Draw an entity between two fixed steps | [`Smoothed`] |
 //! | Play something once for an event of the simulation | [`Effects`] |
 
 #![forbid(unsafe_code)]
@@ -16,8 +17,10 @@ mod effects;
 mod follow;
 mod follow_each;
 mod plugin;
+mod smooth;
 
 pub use effects::{AppEffects, Effects};
 pub use follow::{Follow, Followers};
 pub use follow_each::AppFollowers;
 pub use plugin::local_plugin;
+pub use smooth::Smoothed;

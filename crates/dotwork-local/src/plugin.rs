@@ -7,9 +7,10 @@ use dotwork_graphics::{Camera, DebugLines, Graphics};
 use dotwork_transform::{Transforms, transform_plugin};
 
 use crate::follow::{self, Follow, Followers};
+use crate::smooth::smoothing_plugin;
 
 /// Gives the local world transforms, [`Graphics`] and [`DebugLines`] of its own, and the systems
-/// behind [`Follow`].
+/// behind [`Follow`] and [`Smoothed`](crate::Smoothed). The simulation needs its transforms already.
 pub fn local_plugin(app: App) -> App {
     // Followers that commands have spawned are moved again before the last transforms of the update,
     // so that none is drawn away from its target. A camera is left to the systems that steer it.
@@ -26,4 +27,5 @@ pub fn local_plugin(app: App) -> App {
             Ok(())
         })
         .with(follow::remove_orphans)
+        .with(smoothing_plugin)
 }

@@ -53,6 +53,7 @@ pub struct Transforms;
 /// # Errors
 /// If the world has that group already, which [`World::add_plugin`] rules out.
 pub fn transform_plugin(world: &mut World) -> Result {
+    world.despawn_sources_on_exit::<Parent>();
     world.add_system(Transforms.trailing())?;
     world.add_system(links::list_children.in_group(Transforms))?;
     world.add_system(propagate::place_roots.in_group(Transforms))?;

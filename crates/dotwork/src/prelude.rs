@@ -34,7 +34,7 @@ pub use crate::jobs::{
     JobArray, JobCell, JobHandle, JobList, JobMap, JobMultiMap, JobQueue, Pool, profile,
 };
 #[cfg(feature = "app")]
-pub use crate::local::{AppEffects as _, AppFollowers as _, Effects, Follow};
+pub use crate::local::{AppEffects as _, AppFollowers as _, Effects, Follow, Smoothed};
 pub use crate::math::{
     self, Aabb, Affine3, IVec2, IVec3, Mat3, Quat, Random, UVec2, UVec3, Vec2, Vec2Swizzles as _,
     Vec3, Vec3Swizzles as _, Vec4Swizzles as _, simd, vec2, vec3,

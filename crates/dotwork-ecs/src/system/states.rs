@@ -6,14 +6,15 @@
 use std::any::TypeId;
 use std::ops::Deref;
 
-use dotwork_describe::{Describe, Value};
+use dotwork_describe::{Describe, Entity, Value};
 use dotwork_macros::Component;
 
 use super::guards::{Moment, StateTest};
 use super::names::SystemKey;
 use super::transitions::{OnEnter, OnExit};
+use crate::component::{LinkedGroup, Relationship};
 use crate::error::Error;
-use crate::util::short_name;
+use crate::util::{HashSet, short_name};
 use crate::world::{Captured, World};
 
 /// What can be a state: any type that is `Describe`, `Clone` and `PartialEq`. It is usually an enum.
@@ -160,6 +161,26 @@ impl World {
             Error::Refused { reason }
         })?;
         self.insert_state(initial.value.clone())
+    }
+
+    /// Has each entity that [`DespawnOnExit`] destroys take its sources of the relationship `R` with it,
+    /// and theirs in turn. The plugin of transforms does this for children.
+    pub fn despawn_sources_on_exit<R: Relationship>(&mut self) {
+        self.systems.scope_links.push(|world, target, out| out.extend(world.sources::<R>(target)));
+    }
+
+    /// Adds to a list all that goes with its entities when their state is left.
+    pub(super) fn add_dependents(&self, leaving: &mut Vec<Entity>) {
+        let (mut known, mut found) = (HashSet::default(), Vec::new());
+        let mut next = 0;
+        while let Some(&entity) = leaving.get(next) {
+            let members = self.try_get::<LinkedGroup>(entity).into_iter().flatten();
+            found.extend(members.map(|member| member.0).filter(|&member| self.contains(member)));
+            self.systems.scope_links.iter().for_each(|find| find(self, entity, &mut found));
+            // One of the first entities may be listed again, which does no harm.
+            leaving.extend(found.drain(..).filter(|&other| other != entity && known.insert(other)));
+            next += 1;
+        }
     }
 
     pub(super) fn simulation_state<S: StateValue>(&self) -> Option<&CurrentState<S>> {

@@ -26,6 +26,8 @@ pub struct StepFraction {
     /// The seconds since the last tick.
     overstep: f64,
     step: f64,
+    /// How many seconds the group's clock goes on in one real second.
+    speed: f64,
 }
 
 impl StepFraction {
@@ -36,17 +38,22 @@ impl StepFraction {
         self.after(0.0)
     }
 
-    /// The fraction after this many more seconds, for a picture that is drawn between two updates.
+    /// The fraction after this many more real seconds at the present speed, for a picture that is
+    /// drawn between two updates.
     #[inline]
     pub fn after(self, seconds: f64) -> f32 {
-        ((self.overstep + seconds) / self.step).clamp(0.0, 1.0) as f32
+        ((self.overstep + seconds * self.speed) / self.step).clamp(0.0, 1.0) as f32
     }
 
     fn of(world: &World) -> Option<Self> {
         let node = world.systems.node(world.systems.find(world.id, SystemKey::of::<FixedStep>())?);
         let rate = (node.rate.as_deref()? as &dyn Any).downcast_ref::<FixedRate>()?;
-        let overstep = node.pacing.last_turn_time()?.elapsed() - rate.last_tick()?.elapsed();
-        Some(Self { overstep, step: rate.step() }).filter(|it| it.get().is_finite())
+        let (turn, now) = (node.pacing.last_turn_time()?, world.time());
+        let overstep = turn.elapsed() - rate.last_tick()?.elapsed();
+        // A group that had no turn in this update is switched off or held back.
+        let is_moving = turn.tick() == now.tick() && now.delta() > 0.0;
+        let speed = if is_moving { f64::from(now.delta() / now.unscaled().delta()) } else { 0.0 };
+        Some(Self { overstep, step: rate.step(), speed }).filter(|it| it.get().is_finite())
     }
 }
 
@@ -64,6 +71,6 @@ unsafe impl SystemParam for StepFraction {
     unsafe fn get_param((): &mut (), world: WorldRef<'_>) -> Result<Self, Error> {
         // SAFETY: `init_param` declared a shared borrow of the world.
         let world = unsafe { world.shared() };
-        Ok(Self::of(world).unwrap_or(Self { overstep: 1.0, step: 1.0 }))
+        Ok(Self::of(world).unwrap_or(Self { overstep: 1.0, step: 1.0, speed: 0.0 }))
     }
 }

@@ -137,6 +137,8 @@ pub(crate) struct Systems {
     /// Whether left-out systems are being skipped.
     pub(super) is_replaying: bool,
     pub events: EventTable,
+    /// Each adds the entities that go with one that has a [`DespawnOnExit`](crate::DespawnOnExit).
+    pub(super) scope_links: Vec<fn(&World, Entity, &mut Vec<Entity>)>,
     /// How often the world has been restored or loaded.
     pub restores: u64,
     /// The world that [`Sim`](crate::Sim) parameters read, while one is lent.

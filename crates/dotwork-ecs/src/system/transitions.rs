@@ -151,10 +151,11 @@ fn switch_state<S: StateValue>(mut parameters: ParamSet<(Scoped<'_, S>, &mut Wor
     if entries > 0 {
         let scoped = parameters.p0()?;
         let leaving = scoped.iter().filter(|(_, scope)| scope.0 == old).map(|(entity, _)| entity);
-        let leaving = Vec::from_iter(leaving);
+        let mut leaving = Vec::from_iter(leaving);
         drop(scoped);
         let world = parameters.p1()?;
         world.resource_mut::<NextState<S>>().into_iter().for_each(|next| next.0 = None);
+        world.add_dependents(&mut leaving);
         world.despawn_all(leaving)?;
         // Observers that run only in the old value hear of those entities too.
         world.run_observers();

@@ -21,6 +21,7 @@ mod requests;
 #[cfg(feature = "rollback")]
 mod rollback;
 mod saves;
+mod smooth;
 #[cfg(feature = "bake")]
 mod split;
 mod states;
