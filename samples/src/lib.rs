@@ -18,6 +18,7 @@ pub mod scenes;
 #[cfg(feature = "physics")]
 pub mod shooter;
 pub mod spline;
+pub mod squads;
 pub mod towers;
 pub mod wave;
 pub mod wave_objects;
@@ -54,6 +55,7 @@ pub const SAMPLES: &[Sample] = &[
     sample("respawn", respawn::app, "Prefabs on request, cleanup components and hooks"),
     #[cfg(feature = "physics")]
     sample("shooter", shooter::app, "Physics, playback phases and pooling"),
+    sample("squads", squads::app, "States, relationships, events and observers"),
     sample("colors", colors::app, "Material overrides, and swapping meshes and materials"),
     sample("city", city::app, "Streaming, glTF and detail levels"),
     #[cfg(feature = "rollback")]

@@ -13,12 +13,13 @@ macro_rules! with_texts {
 pub const FILES: &[(&str, &str)] = with_texts! {
     "boids.toml" "chunks.toml" "city.toml" "colors.toml" "groups.toml" "marching.toml"
     "prefabs.toml" "prefabs/barracks.toml" "prefabs/cube.toml" "prefabs/keep.toml"
-    "prefabs/minion.toml" "prefabs/pillar.toml" "prefabs/snowman.toml" "prefabs/stage.toml"
-    "prefabs/windmill.toml" "respawn.toml" "rollback.toml" "rotate.toml" "scatter.toml"
-    "shooter.toml" "shooter/bomb.toml" "shooter/brute.toml" "shooter/bullet.toml"
+    "prefabs/flag.toml" "prefabs/minion.toml" "prefabs/pillar.toml" "prefabs/shield.toml"
+    "prefabs/snowman.toml" "prefabs/soldier.toml" "prefabs/spear.toml" "prefabs/stage.toml"
+    "prefabs/sword.toml" "prefabs/windmill.toml" "respawn.toml" "rollback.toml"
+    "rotate.toml" "scatter.toml" "shooter.toml" "shooter/bomb.toml" "shooter/brute.toml" "shooter/bullet.toml"
     "shooter/crate.toml" "shooter/explosion.toml" "shooter/gate.toml" "shooter/medkit.toml"
     "shooter/pillar.toml" "shooter/player.toml" "shooter/runner.toml" "shooter/wall.toml"
-    "spline.toml" "towers.toml" "wave-objects.toml" "wave.toml" "waypoints.toml"
+    "spline.toml" "squads.toml" "towers.toml" "wave-objects.toml" "wave.toml" "waypoints.toml"
 };
 
 /// Where a file of `scenes/` was when the program was built.

@@ -24,6 +24,7 @@ mod shooter;
 #[cfg(unix)]
 mod signals;
 mod spline;
+mod squads;
 mod support;
 mod towers;
 mod wave;

@@ -20,6 +20,13 @@ pub fn resized(sample: &Sample) -> App {
         "boids" => ("100_000", "1_600"),
         "respawn" => ("interval = 1", "interval = 0"),
         "colors" => ("half_z = 40", "half_z = 10"),
+        "squads" => {
+            let scene = scenes::FILES.iter().find(|file| file.0 == "squads.toml").unwrap().1;
+            let scene = scene.replace("menu_seconds = 1.5", "menu_seconds = 0");
+            let scene =
+                scene.replace("squads = 4", "squads = 30").replace("7, 0.6, 0]", "1, 0.6, 0]");
+            return with_scene((sample.app)(), &scene.replace("soldiers = 9", "soldiers = 18"));
+        }
         "city" => {
             let city = "City.districts = 1\nFlight = { radius = 9, speed = 8, load_distance = 5 }";
             return with_scene((sample.app)(), &object(city));
