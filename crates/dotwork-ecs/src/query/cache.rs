@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use dotwork_describe::Entity;
 
+use super::chunk_tests::Filters;
 use super::description::Description;
 use super::filter::{Filter, IncludeDisabled, IncludePrefabs, IncludeSystems, With, WithPresent};
 use super::lookup::{AnyEntity, Lookup, LookupTerm};
 use super::prepared::{PreparedQuery, QueryCore};
-use super::selector::Filters;
 use super::terms::QueryData;
 use super::view::Query;
 use crate::component::kind::{Writable, assert_not_split};

@@ -1,8 +1,8 @@
 //! A query that can be stored apart from its world, such as in a saved command.
 
+use super::chunk_tests::Filters;
 use super::description::Description;
 use super::prepared::{PreparedQuery, QueryCore};
-use super::selector::Filters;
 use crate::world::{World, WorldId};
 
 /// All that decides what a query matches, without any pointer into a world.

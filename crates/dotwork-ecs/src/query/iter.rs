@@ -6,8 +6,9 @@ use std::sync::Arc;
 
 use dotwork_describe::Entity;
 
+use super::chunk_tests::{ChunkTests, Filters};
 use super::prepared::QueryCore;
-use super::selector::{ChunkTests, Filters, SelectedChunks, Selector};
+use super::selector::{SelectedChunks, Selector};
 use super::terms::{
     Columns, Item, QueryData, StorageRef, Terms, Versions, assert_not_split, assert_per_entity,
 };

@@ -8,9 +8,10 @@ use std::sync::Arc;
 use dotwork_describe::Entity;
 use dotwork_jobs::parts::{Fence, Mode};
 
+use super::chunk_tests::Filters;
 use super::description::{Description, Usage};
 use super::matcher::{Matcher, Matchers};
-use super::selector::{Filters, Selector};
+use super::selector::Selector;
 use super::terms::QueryData;
 use crate::component::{Component, Info, Relationship, info_of, kind};
 use crate::error::Error;

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use dotwork_describe::Entity;
 use dotwork_jobs::parts::Mode;
 
+use super::chunk_tests::Filters;
 use super::filter::Filter;
 use super::history::{FilterHistory, Setting};
 use super::iter::{ChunkIter, Iter, IterSource};
 use super::prepared::{PreparedQuery, QueryCore};
 use super::read_only::AsReadOnly;
-use super::selector::{Filters, Selector};
+use super::selector::Selector;
 use super::terms::{
     Item, QueryData, StorageRef, Terms, Versions, assert_not_split, assert_per_entity,
 };
