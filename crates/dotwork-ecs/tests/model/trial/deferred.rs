@@ -93,6 +93,7 @@ impl Trial {
                 newest = Some(real);
             }
         }
+        self.world.run_observers();
         let end = fingerprint(&self.world);
         self.world.restore(&start).unwrap();
         self.world.set_error_policy(ErrorPolicy::Ignore);

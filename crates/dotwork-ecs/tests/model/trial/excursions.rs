@@ -8,6 +8,7 @@ use dotwork_ecs::*;
 
 use super::Trial;
 use super::choices::Choices;
+use super::hearing::new_world;
 use super::kinds::{KINDS, Origin};
 use super::ledger::{CALLS, Call, live_tokens, set_trap};
 use super::naive::Naive;
@@ -97,10 +98,10 @@ impl Trial {
 
     pub fn image_excursion(&mut self) {
         let image = self.world.snapshot().unwrap().export().unwrap();
-        let is_fresh = self.random.bool();
+        let (is_fresh, is_watched) = (self.random.bool(), self.is_watched);
         self.excursion(|world| {
             if is_fresh {
-                *world = World::new();
+                *world = new_world(is_watched).unwrap();
             }
             import(world, &image);
         });
@@ -110,6 +111,8 @@ impl Trial {
     pub fn panic_excursion(&mut self) {
         let call = CALLS[self.random.range(0..CALLS.len())];
         let (position, is_in_restore) = (self.random.range(0..8).pow(2), self.random.chance(0.2));
+        // Between two frames, no events are left to count.
+        self.frame();
         let tokens = live_tokens();
         let (snapshot, start) = (self.world.snapshot().unwrap(), self.moment());
         if is_in_restore {
@@ -129,11 +132,15 @@ impl Trial {
             "only the trap may panic"
         );
         self.world.check_invariants();
+        // A snapshot finishes the work on links that the panic cut short.
+        self.world.snapshot().unwrap();
+        self.world.check_invariants();
         // It reads every value.
         self.world.state_hash().unwrap();
         self.world.restore(&snapshot).unwrap();
         self.go_back_to(&start);
         drop(snapshot);
+        self.frame();
         self.leaked += live_tokens() - tokens;
     }
 

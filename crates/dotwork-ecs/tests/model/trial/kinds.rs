@@ -8,7 +8,7 @@ use super::ledger::Token;
 use super::relations::{Follows, HeldBy, Likes, Needs, Obeys, Precedes, TiedTo};
 
 /// What a component of any type holds. A type leaves out what it has no room for.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(dotwork_describe::Describe, Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Value {
     pub number: u32,
     pub links: Vec<Entity>,
@@ -33,18 +33,18 @@ pub struct Plain(pub u32);
 #[derive(Component, Clone, Copy, Default)]
 pub struct Tag;
 #[derive(Component, Clone, Default)]
-struct Managed(Token);
+pub struct Managed(Token);
 #[derive(Component, Clone, Default, PartialEq, Eq, Hash)]
 #[component(shared)]
 pub struct Team(pub u32);
 #[derive(Component, Clone, Default, PartialEq, Eq, Hash)]
 #[component(shared)]
-struct Banner(Token, Entity);
+pub struct Banner(Token, Entity);
 #[derive(Component, Clone, Default)]
 struct Zone(Token, Entity);
 #[derive(BufferElement, Clone)]
 #[buffer(inline = 2, enableable)]
-struct Item(Token, Entity);
+pub struct Stock(Token, Entity);
 #[derive(Component, Clone, Copy, Default)]
 #[component(enableable)]
 pub struct Switch(pub u32);
@@ -53,7 +53,7 @@ pub struct Switch(pub u32);
 struct Flag;
 #[derive(Component, Clone, Copy, Default)]
 #[component(chunk_rows = 3)]
-struct Small(u32, Entity);
+pub struct Small(u32, Entity);
 #[derive(Component, Clone, Copy, Default)]
 #[component(chunk_rows = 16)]
 #[repr(align(128))]
@@ -68,7 +68,7 @@ struct CleanPlain(u32, Entity);
 struct CleanTag;
 #[derive(Component, Clone, Default)]
 #[component(cleanup, chunk_rows = 16)]
-struct CleanManaged(Token);
+pub struct CleanManaged(Token);
 #[derive(BufferElement, Clone)]
 #[buffer(inline = 0, cleanup)]
 struct CleanItem(Token, Entity);
@@ -80,7 +80,7 @@ struct CleanShared(Token);
 struct CleanZone(Token, Entity);
 #[derive(Component, Clone, Copy, Default)]
 #[component(split)]
-struct Fields(u8, Entity, Halves);
+pub struct Fields(u8, Entity, Halves);
 #[derive(Component, Clone, Copy, Default)]
 #[component(split, enableable, chunk_rows = 16)]
 struct SwitchFields(u8, Entity, Halves);
@@ -89,6 +89,12 @@ struct SwitchFields(u8, Entity, Halves);
 struct CleanFields(u8, Entity, Halves);
 #[derive(dotwork_describe::Describe, Split, Clone, Copy, Default)]
 struct Halves(u16, u8);
+#[derive(Component, Clone, Copy, Default)]
+#[component(tracked, enableable)]
+pub struct Tracked(u32, Entity);
+#[derive(Component, Clone, Default)]
+#[component(tracked, cleanup, chunk_rows = 16)]
+pub struct CleanTracked(Token);
 // These own heap memory, so that a sanitizer sees what becomes of them.
 #[derive(Component, Clone, Default)]
 pub struct Text(pub String);
@@ -136,9 +142,9 @@ pub(super) use samples;
 samples! {
     Tag, Flag, CleanTag, Prefab, Disabled, OmitLinkedGroup => |_| Self, |_| (0, vec![]), |_| 0;
     Plain, Team, Switch, Aligned => |value| Self(value.number), |own| (own.0, vec![]), |_| 0;
-    Small, CleanPlain =>
+    Small, CleanPlain, Tracked =>
         |value| Self(value.number, value.first_link()), |own| (own.0, vec![own.1]), |_| 0;
-    Managed, CleanManaged, CleanShared =>
+    Managed, CleanManaged, CleanShared, CleanTracked =>
         |value| Self(Token::new(value.number)), |own| (own.0.number(), vec![]), |_| 1;
     Banner, Zone, CleanZone =>
         |value| Self(Token::new(value.number), value.first_link()),
@@ -156,8 +162,8 @@ samples! {
         |value| value.links.iter().copied().map(Linked).collect(),
         |own| (0, own.iter().map(|member| member.0).collect()),
         |_| 0;
-    Buffer<Item> =>
-        |value| value.links.iter().map(|&link| Item(Token::new(value.number), link)).collect(),
+    Buffer<Stock> =>
+        |value| value.links.iter().map(|&link| Stock(Token::new(value.number), link)).collect(),
         |own| (own.last().map_or(0, |item| item.0.number()), own.iter().map(|item| item.1).collect()),
         |links| links;
     Buffer<CleanItem> =>
@@ -224,11 +230,11 @@ pub struct Kind {
     pub remove_all: fn(&mut World, Targets) -> Result<(), Error>,
     pub set_enabled: fn(&mut World, Entity, bool) -> Result<(), Error>,
     pub set_enabled_all: fn(&mut World, Targets, bool) -> Result<(), Error>,
-    pub record: Record,
+    pub record: Commanded,
 }
 
 /// The same as commands.
-pub struct Record {
+pub struct Commanded {
     pub spawn: fn(&mut CommandWriter, &Value) -> Entity,
     pub set: fn(&mut CommandWriter, Entity, &Value),
     pub add: fn(&mut CommandWriter, Entity, &Value),
@@ -254,7 +260,7 @@ fn kind<T: Sample>() -> Kind {
         remove_all: |world, targets| world.remove_all::<T>(targets),
         set_enabled: World::set_enabled::<T>,
         set_enabled_all: |world, targets, enabled| world.set_enabled_all::<T>(targets, enabled),
-        record: Record {
+        record: Commanded {
             spawn: |commands, value| commands.spawn((Origin::default(), T::make(value))),
             set: |commands, entity, value| commands.set(entity, T::make(value)),
             add: |commands, entity, value| commands.add(entity, T::make(value)),
@@ -270,11 +276,11 @@ pub static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
         ($($type:ty),*) => { vec![$(kind::<$type>()),*] };
     }
     kinds! {
-        Plain, Tag, Managed, Team, Banner, PerChunk<Zone>, Buffer<Item>, Switch, Flag, Small,
+        Plain, Tag, Managed, Team, Banner, PerChunk<Zone>, Buffer<Stock>, Switch, Flag, Small,
         Aligned, Links, CleanPlain, CleanTag, CleanManaged, Buffer<CleanItem>, CleanShared,
         PerChunk<CleanZone>, Prefab, Disabled, LinkedGroup, OmitLinkedGroup, Text, Title, Page,
         PerChunk<Text>, Fields, SwitchFields, CleanFields, Follows, Obeys, TiedTo, HeldBy,
-        Buffer<Likes>, Buffer<Precedes>, Buffer<Needs>
+        Buffer<Likes>, Buffer<Precedes>, Buffer<Needs>, Tracked, CleanTracked
     }
 });
 

@@ -15,7 +15,7 @@ impl Trial {
     }
 
     /// One of the entities that have this type, if there are any.
-    fn holder(&mut self, of: ComponentType) -> Entity {
+    pub fn holder(&mut self, of: ComponentType) -> Entity {
         let things = self.model.things.iter();
         let has = things.filter(|(_, it)| it.parts.contains_key(&of) || it.lists.contains_key(&of));
         let holders: Vec<_> = has.map(|(&entity, _)| entity).collect();

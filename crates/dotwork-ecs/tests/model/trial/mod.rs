@@ -5,6 +5,7 @@
 mod choices;
 mod deferred;
 mod excursions;
+mod hearing;
 mod kinds;
 #[path = "../../data/ledger.rs"]
 mod ledger;
@@ -12,6 +13,7 @@ mod linking;
 mod naive;
 mod naive_links;
 mod question;
+mod reacting;
 mod relations;
 mod steps;
 
@@ -19,12 +21,14 @@ use std::panic::{self, AssertUnwindSafe};
 
 use choices::Choices;
 use dotwork_ecs::{Entity, World};
+use hearing::{new_world, watched_types};
 use kinds::{KINDS, Kind};
 use naive::Naive;
 pub use steps::STEPS;
 use steps::Step;
 
-/// A script starts with a bit for each component type that it uses.
+/// A script starts with a bit for each component type that it uses. Its last bit says whether
+/// changes have readers.
 pub const HEADER_BYTES: usize = 8;
 /// Each step is then a byte that says which it is, and its first choices.
 pub const STEP_BYTES: usize = 9;
@@ -34,6 +38,7 @@ pub struct Trial {
     random: Choices,
     /// The types in use. With few of them, chunks fill up and entities meet.
     kinds: Vec<&'static Kind>,
+    is_watched: bool,
     world: World,
     model: Naive,
     other: (World, Naive),
@@ -46,8 +51,13 @@ impl Trial {
         let kinds = KINDS.iter().enumerate().filter(|(at, _)| used >> at & 1 == 1);
         let any = &KINDS[(used % KINDS.len() as u64) as usize];
         let kinds = kinds.map(|(_, kind)| kind).chain([any]).collect();
-        let (world, model, other) = Default::default();
-        Self { random: Choices::new(0), kinds, world, model, other, leaked: ledger::live_tokens() }
+        let is_watched = used >> 63 == 1;
+        let [(world, model), other] = [(); 2].map(|()| {
+            let watched = if is_watched { watched_types() } else { Vec::new() };
+            (new_world(is_watched).unwrap(), Naive::watching(watched))
+        });
+        let (random, leaked) = (Choices::new(0), ledger::live_tokens());
+        Self { random, kinds, is_watched, world, model, other, leaked }
     }
 
     fn swap_worlds(&mut self) {
@@ -80,7 +90,10 @@ pub fn run(script: &[u8]) -> [Vec<Entity>; 2] {
                 other_tokens = trial.other.1.compare(&trial.other.0);
             }
             let tokens = trial.model.compare(&trial.world) + other_tokens + trial.leaked;
-            assert_eq!(ledger::live_tokens(), tokens, "each value is dropped once");
+            // The old values that a reader has had are dropped only as a frame ends.
+            let may_linger = trial.is_watched && name != "frame_of_both_worlds";
+            let live = ledger::live_tokens();
+            assert!(live == tokens || may_linger && live > tokens, "{live} values, not {tokens}");
             trial.compare_a_query();
             let (entity, relation) = (trial.entity(), trial.relation());
             trial.model.compare_walks(&trial.world, entity, relation);

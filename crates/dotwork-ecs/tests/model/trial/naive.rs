@@ -6,6 +6,7 @@ use dotwork_ecs::*;
 // A random seed would look like new coverage to a fuzzer.
 use foldhash::fast::FixedState;
 
+use super::hearing::{Heard, Record, Topic};
 use super::kinds::{Origin, Value, kind_of};
 use super::naive_links::List;
 
@@ -16,6 +17,11 @@ pub struct Part {
     /// False for a chunk component whose entity has just changed chunk. Which chunk it went to is
     /// the world's own choice, so the value is taken from there.
     pub is_known: bool,
+    /// How often it was given a value.
+    sets: u32,
+    /// Whether the entity has gained it since the last frame, and whether it was written.
+    pub is_added: bool,
+    pub is_changed: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -36,8 +42,11 @@ impl Thing {
     }
 
     pub fn put(&mut self, component: ComponentType, value: Value) {
-        let is_on = self.parts.get(&component).is_none_or(|part| part.is_on);
-        self.parts.insert(component, Part { value, is_on, is_known: true });
+        let old = self.parts.get(&component);
+        let (is_on, sets, is_added) =
+            old.map_or((true, 1, true), |old| (old.is_on, old.sets + 1, old.is_added));
+        let part = Part { value, is_on, is_known: true, sets, is_added, is_changed: true };
+        self.parts.insert(component, part);
     }
 
     pub fn add_defaults(&mut self, types: &[ComponentType]) {
@@ -84,13 +93,44 @@ pub struct Naive {
     /// Every handle that was ever given out, in order.
     pub handles: Vec<Entity>,
     seen: HashSet<Entity, FixedState>,
+    /// The types whose changes have readers.
+    watched: Vec<ComponentType>,
+    /// What the readers must have heard by the end of the next frame.
+    pub history: Vec<Record>,
 }
 
 impl Naive {
-    pub fn create(&mut self, entity: Entity, thing: Thing) {
+    pub fn watching(watched: Vec<ComponentType>) -> Self {
+        Self { watched, ..Self::default() }
+    }
+
+    /// Records how an entity's parts have changed. One that does not exist has none.
+    fn note(&mut self, entity: Entity, before: &Thing, is_destruction: bool) {
+        let after = self.things.get(&entity);
+        for &of in &self.watched {
+            let (old, new) = (before.parts.get(&of), after.and_then(|thing| thing.parts.get(&of)));
+            let topics: &[Topic] = match (old, new) {
+                (None, Some(_)) => &[Topic::Add, Topic::Set],
+                (Some(old), Some(new)) if old.sets != new.sets => &[Topic::Set],
+                (Some(_), None) if is_destruction => &[Topic::Remove, Topic::Destroy],
+                (Some(_), None) => &[Topic::Remove],
+                _ => &[],
+            };
+            let value = old.filter(|_| new.is_none()).map(|old| old.value.clone());
+            let is_read = |topic: &&Topic| !of.is_relationship() || matches!(topic, Topic::Add | Topic::Remove);
+            for &topic in topics.iter().filter(is_read) {
+                let value = value.clone().unwrap_or_default();
+                self.history.push(Record::new(topic, Some(of), entity, value));
+            }
+        }
+    }
+
+    pub fn create(&mut self, entity: Entity, mut thing: Thing) {
+        thing.parts.values_mut().for_each(|part| (part.is_added, part.is_changed) = (true, true));
         assert!(self.seen.insert(entity), "{entity} was given out twice");
         self.handles.push(entity);
         self.things.insert(entity, thing);
+        self.note(entity, &Thing::default(), false);
     }
 
     pub fn is_alive(&self, entity: Entity) -> bool {
@@ -104,25 +144,38 @@ impl Naive {
     /// Changes an entity if it exists.
     pub fn edit(&mut self, entity: Entity, change: impl FnOnce(&mut Thing)) {
         let Some(thing) = self.things.get_mut(&entity) else { return };
-        let before = thing.chunk_key();
+        let before = thing.clone();
         change(thing);
         if thing.is_remnant && !thing.has_cleanup() {
             self.things.remove(&entity);
-        } else if thing.chunk_key() != before {
+        } else if thing.chunk_key() != before.chunk_key() {
             thing.change_chunk();
         }
+        self.note(entity, &before, !self.things.contains_key(&entity));
+    }
+
+    pub fn remove(&mut self, entity: Entity, component: ComponentType) {
+        self.edit(entity, |thing| _ = thing.parts.remove(&component));
+    }
+
+    /// Forgets an entity that has left for another world.
+    pub fn take_out(&mut self, entity: Entity) {
+        let before = self.things.remove(&entity).expect("the entity exists");
+        self.note(entity, &before, true);
     }
 
     pub fn destroy(&mut self, entity: Entity) {
         let Some(thing) = self.things.get_mut(&entity).filter(|thing| !thing.is_remnant) else {
             return;
         };
+        let before = thing.clone();
         thing.is_remnant = true;
         thing.lists.clear();
         thing.parts.retain(|of, _| of.is_cleanup());
         if thing.parts.is_empty() {
             self.things.remove(&entity);
         }
+        self.note(entity, &before, true);
     }
 
     pub fn with_group(&self, owner: Entity) -> Vec<Entity> {
@@ -187,6 +240,8 @@ impl Naive {
                 }
             }
         }
-        tokens
+        // The world keeps each old value until its reader has had it.
+        let count = |records: &[Record]| records.iter().map(Record::tokens).sum::<usize>();
+        tokens + count(&self.history) - count(&world.resource::<Heard>().unwrap().0)
     }
 }

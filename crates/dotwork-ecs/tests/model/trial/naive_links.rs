@@ -23,7 +23,7 @@ impl Thing {
 }
 
 impl Naive {
-    fn targets(&self, source: Entity, relation: &Relation) -> Vec<Entity> {
+    pub fn targets(&self, source: Entity, relation: &Relation) -> Vec<Entity> {
         self.things.get(&source).map(|thing| thing.targets(relation).to_vec()).unwrap_or_default()
     }
 

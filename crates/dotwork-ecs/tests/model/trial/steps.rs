@@ -23,6 +23,7 @@ pub const STEPS: &[Step] = steps! {
     instantiate instantiate instantiate_list add_all add_all add_all remove_all remove_types
     despawn_all set_enabled_all set_enabled_all set_chunk_shared trim compact
     relate relate relate write_links write_links edit_list unsettled_excursion
+    frame frame_of_both_worlds frame_of_both_worlds send trigger trigger
     swap_worlds move_world move_part_of_world copy_part_of_world copy_component_of_world
     snapshot_excursion image_excursion ring_excursion
     jobs jobs commands_of_a_job command_excursion command_excursion panic_excursion
@@ -85,7 +86,7 @@ impl Trial {
         (question.build(&self.world).into(), question.answer(&self.model), Some(question))
     }
 
-    fn exists(&self, entity: Entity) -> bool {
+    pub fn exists(&self, entity: Entity) -> bool {
         self.model.things.contains_key(&entity)
     }
 
@@ -176,7 +177,7 @@ impl Trial {
     fn remove(&mut self) {
         let (entity, kind) = (self.entity(), self.kind());
         assert_eq!((kind.remove)(&mut self.world, entity), self.model.has(entity, kind.of));
-        self.model.edit(entity, |thing| _ = thing.parts.remove(&kind.of));
+        self.model.remove(entity, kind.of);
     }
 
     fn set(&mut self) {
@@ -192,7 +193,7 @@ impl Trial {
     pub fn switch(&mut self, entities: &[Entity], component: ComponentType, is_on: bool) {
         for entity in entities {
             let thing = self.model.things.get_mut(entity).unwrap();
-            thing.parts.entry(component).and_modify(|part| part.is_on = is_on);
+            thing.parts.entry(component).and_modify(|part| (part.is_on, part.is_changed) = (is_on, true));
         }
     }
 
@@ -312,7 +313,7 @@ impl Trial {
         let ((targets, entities, _), kind) = (self.targets(), self.kind());
         (kind.remove_all)(&mut self.world, targets).unwrap();
         for entity in entities {
-            self.model.edit(entity, |thing| _ = thing.parts.remove(&kind.of));
+            self.model.remove(entity, kind.of);
         }
     }
 
@@ -390,7 +391,7 @@ impl Trial {
         let map = self.other.0.move_from(&mut self.world);
         assert!(map.iter().map(|(old, _)| old).eq(entities.iter().copied()));
         self.arrive(&entities, &map, Thing::clone);
-        self.model.things.clear();
+        entities.iter().for_each(|&entity| self.model.take_out(entity));
         self.swap_worlds();
     }
 
@@ -399,7 +400,7 @@ impl Trial {
         let (query, entities) = (question.build(&self.world), question.answer(&self.model));
         let map = self.other.0.move_matching_from(&mut self.world, &query).unwrap();
         self.arrive(&entities, &map, Thing::clone);
-        entities.iter().for_each(|entity| _ = self.model.things.remove(entity));
+        entities.iter().for_each(|&entity| self.model.take_out(entity));
     }
 
     fn copy_part_of_world(&mut self) {
