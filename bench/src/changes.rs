@@ -1,6 +1,6 @@
 //! Structural changes, lookups and change filters.
 
-use bench_harness::{Contender, Contenders, Setup, Style::*, Workload::*, data};
+use bench_harness::{Check, Contender, Contenders, Frame, Setup, Style::*, Workload::*, data};
 use dotwork::ecs::QueryBuilder;
 use dotwork::prelude::*;
 
@@ -41,25 +41,24 @@ fn despawn(setup: Setup) -> Contender {
 
 fn add_remove(setup: Setup) -> Contender {
     let (world, entities) = world_of(setup, bodies(setup));
-    Contender::new(
-        world,
-        move |world, frame| {
-            if frame.applies() {
-                for (index, &entity) in entities.iter().enumerate() {
-                    world.add(entity, Value(data::value(index))).expect(ALIVE);
-                }
-            } else {
-                entities.iter().for_each(|&entity| assert!(world.remove::<Value>(entity)));
-            }
-        },
-        |world, check| {
-            for (p, v, r, value) in
-                world.query::<(&Position, &Velocity, &Rotation, Option<&Value>)>()
-            {
-                check.body(body(p, v, r), value.map(|value| value.0).as_slice());
-            }
-        },
-    )
+    let step = move |world: &mut World, frame| add_or_remove(world, &entities, frame);
+    Contender::new(world, step, report_with_values)
+}
+
+pub fn add_or_remove(world: &mut World, entities: &[Entity], frame: Frame) {
+    if frame.applies() {
+        for (index, &entity) in entities.iter().enumerate() {
+            world.add(entity, Value(data::value(index))).expect(ALIVE);
+        }
+    } else {
+        entities.iter().for_each(|&entity| assert!(world.remove::<Value>(entity)));
+    }
+}
+
+pub fn report_with_values(world: &mut World, check: &mut Check) {
+    for (p, v, r, value) in world.query::<(&Position, &Velocity, &Rotation, Option<&Value>)>() {
+        check.body(body(p, v, r), value.map(|value| value.0).as_slice());
+    }
 }
 
 fn random_get(setup: Setup) -> Contender {

@@ -12,6 +12,7 @@ mod everyday;
 mod frames;
 mod hashes;
 mod loops;
+mod reacting;
 mod scatter;
 mod scenes;
 mod snapshots;
@@ -36,6 +37,7 @@ fn main() -> ExitCode {
         everyday::CONTENDERS,
         split::CONTENDERS,
         hashes::CONTENDERS,
+        reacting::CONTENDERS,
     ] {
         roster.add_all(Library::Dotwork, contenders);
     }

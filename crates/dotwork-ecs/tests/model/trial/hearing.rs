@@ -66,16 +66,20 @@ pub const DESPAWN: u32 = 1;
 pub const REMOVE_MANAGED: u32 = 2;
 
 fn hear<T: Sample + Clone>(added: OnAdd<T>, removed: OnRemove<T>, mut heard: ResMut<Heard>) {
-    let record = |topic, entity, value| Record::new(topic, Some(ComponentType::of::<T>()), entity, value);
+    let record =
+        |topic, entity, value| Record::new(topic, Some(ComponentType::of::<T>()), entity, value);
     heard.0.extend(added.iter().map(|&entity| record(Topic::Add, entity, Value::default())));
     heard.0.extend(removed.iter().map(|(entity, old)| record(Topic::Remove, *entity, old.read())));
 }
 
 /// For links this would depend on the order within a cascade, which is the world's own choice.
 fn hear_more<T: Sample + Clone>(set: OnSet<T>, destroyed: OnDestroy<T>, mut heard: ResMut<Heard>) {
-    let record = |topic, entity, value| Record::new(topic, Some(ComponentType::of::<T>()), entity, value);
+    let record =
+        |topic, entity, value| Record::new(topic, Some(ComponentType::of::<T>()), entity, value);
     heard.0.extend(set.iter().map(|&entity| record(Topic::Set, entity, Value::default())));
-    heard.0.extend(destroyed.iter().map(|(entity, old)| record(Topic::Destroy, *entity, old.read())));
+    heard
+        .0
+        .extend(destroyed.iter().map(|(entity, old)| record(Topic::Destroy, *entity, old.read())));
 }
 
 /// Writes down the entities that pass a filter of the type `T`.
@@ -83,14 +87,20 @@ fn filter<T: Component, F: Filter, const IS_ADDED: bool>(
     passed: Query<Entity, (F, IncludePrefabs, IncludeDisabled, IgnoreEnabled)>,
     mut heard: ResMut<Heard>,
 ) {
-    let (topic, of) = (if IS_ADDED { Topic::Added } else { Topic::Changed }, ComponentType::of::<T>());
-    heard.0.extend(passed.iter().map(|entity| Record::new(topic, Some(of), entity, Value::default())));
+    let (topic, of) =
+        (if IS_ADDED { Topic::Added } else { Topic::Changed }, ComponentType::of::<T>());
+    heard
+        .0
+        .extend(passed.iter().map(|entity| Record::new(topic, Some(of), entity, Value::default())));
 }
 
 /// The types that have a system with each filter, in a world that watches types at all.
 pub fn filtered_types() -> [(Topic, Vec<ComponentType>); 2] {
     [
-        (Topic::Added, ComponentType::list::<(Tag, Managed, Team, Fields, Follows, CleanTracked)>()),
+        (
+            Topic::Added,
+            ComponentType::list::<(Tag, Managed, Team, Fields, Follows, CleanTracked)>(),
+        ),
         (Topic::Changed, ComponentType::list::<(Tracked, CleanTracked)>()),
     ]
 }
@@ -126,7 +136,18 @@ fn obey(orders: On<Order>, mut commands: Commands, mut heard: ResMut<Heard>) {
 
 /// The types that have readers, in a world that watches types at all.
 pub fn watched_types() -> Vec<ComponentType> {
-    ComponentType::list::<(Tag, Managed, Banner, Buffer<Stock>, Fields, Small, CleanManaged, Disabled, Follows, HeldBy)>()
+    ComponentType::list::<(
+        Tag,
+        Managed,
+        Banner,
+        Buffer<Stock>,
+        Fields,
+        Small,
+        CleanManaged,
+        Disabled,
+        Follows,
+        HeldBy,
+    )>()
 }
 
 /// A world with readers of events. Only if `is_watched` does it have readers of changes too, which

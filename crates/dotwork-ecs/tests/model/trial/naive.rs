@@ -117,7 +117,9 @@ impl Naive {
                 _ => &[],
             };
             let value = old.filter(|_| new.is_none()).map(|old| old.value.clone());
-            let is_read = |topic: &&Topic| !of.is_relationship() || matches!(topic, Topic::Add | Topic::Remove);
+            let is_read = |topic: &&Topic| {
+                !of.is_relationship() || matches!(topic, Topic::Add | Topic::Remove)
+            };
             for &topic in topics.iter().filter(is_read) {
                 let value = value.clone().unwrap_or_default();
                 self.history.push(Record::new(topic, Some(of), entity, value));

@@ -8,8 +8,8 @@ use super::Trial;
 use super::excursions::import;
 use super::hearing::*;
 use super::kinds::{Managed, Plain, Value};
-use super::naive::{Naive, Part};
 use super::ledger::Token;
+use super::naive::{Naive, Part};
 use super::relations::{Obeys, relation_of};
 
 impl Trial {
@@ -24,7 +24,8 @@ impl Trial {
             all
         });
         let differs = (0..).find(|&at| heard.get(at) != expected.get(at) || at >= heard.len());
-        let around = |all: &[Record]| all.iter().skip(differs.unwrap()).take(2).cloned().collect::<Vec<_>>();
+        let around =
+            |all: &[Record]| all.iter().skip(differs.unwrap()).take(2).cloned().collect::<Vec<_>>();
         assert_eq!(around(&heard), around(&expected));
     }
 
@@ -38,8 +39,11 @@ impl Trial {
     fn record_filters(&mut self) {
         let Naive { things, history, .. } = &mut self.model;
         for (topic, types) in filtered_types().into_iter().filter(|_| self.is_watched) {
-            for (of, (&entity, thing)) in types.into_iter().flat_map(|of| repeat(of).zip(&*things)) {
-                let passes = |part: &Part| if topic == Topic::Added { part.is_added } else { part.is_changed };
+            for (of, (&entity, thing)) in types.into_iter().flat_map(|of| repeat(of).zip(&*things))
+            {
+                let passes = |part: &Part| {
+                    if topic == Topic::Added { part.is_added } else { part.is_changed }
+                };
                 if thing.parts.get(&of).is_some_and(passes) {
                     history.push(Record::new(topic, Some(of), entity, Value::default()));
                 }
@@ -77,12 +81,16 @@ impl Trial {
         let relation = relation_of(ComponentType::of::<Obeys>()).unwrap();
         let (mut wave, mut commands) = (Vec::new(), self.random.bool().then(CommandBuffer::new));
         for _ in 0..self.random.range(1..5) {
-            let target = if self.random.bool() { self.holder(relation.links) } else { self.entity() };
+            let target =
+                if self.random.bool() { self.holder(relation.links) } else { self.entity() };
             let (number, exists) = (self.random.range(0..8) as u32, self.exists(target));
             match &mut commands {
                 Some(commands) if exists => commands.trigger(target, Order(Token::new(number))),
                 Some(_) => {}
-                None => assert_eq!(self.world.trigger(target, Order(Token::new(number))).is_ok(), exists),
+                None => assert_eq!(
+                    self.world.trigger(target, Order(Token::new(number))).is_ok(),
+                    exists
+                ),
             }
             wave.extend(exists.then_some((target, target, number)));
         }

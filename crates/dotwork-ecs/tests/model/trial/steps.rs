@@ -193,7 +193,10 @@ impl Trial {
     pub fn switch(&mut self, entities: &[Entity], component: ComponentType, is_on: bool) {
         for entity in entities {
             let thing = self.model.things.get_mut(entity).unwrap();
-            thing.parts.entry(component).and_modify(|part| (part.is_on, part.is_changed) = (is_on, true));
+            thing
+                .parts
+                .entry(component)
+                .and_modify(|part| (part.is_on, part.is_changed) = (is_on, true));
         }
     }
 
