@@ -141,7 +141,10 @@ impl Trial {
         self.go_back_to(&start);
         drop(snapshot);
         self.frame();
-        self.leaked += live_tokens() - tokens;
+        match self.is_watched {
+            true => self.doubtful += live_tokens().saturating_sub(tokens),
+            false => self.leaked += live_tokens() - tokens,
+        }
     }
 
     /// Jumps back and forth among the frames of a small ring.

@@ -95,6 +95,12 @@ pub struct Tracked(u32, Entity);
 #[derive(Component, Clone, Default)]
 #[component(tracked, cleanup, chunk_rows = 16)]
 pub struct CleanTracked(Token);
+#[derive(Component, Clone, Copy, Default)]
+#[component(require(Managed, Fields, Follows, Tracked))]
+struct Armed(u32);
+#[derive(Component, Clone, Copy, Default)]
+#[component(require(Armed, Team))]
+struct Crewed(u32);
 // These own heap memory, so that a sanitizer sees what becomes of them.
 #[derive(Component, Clone, Default)]
 pub struct Text(pub String);
@@ -141,7 +147,7 @@ pub(super) use samples;
 
 samples! {
     Tag, Flag, CleanTag, Prefab, Disabled, OmitLinkedGroup => |_| Self, |_| (0, vec![]), |_| 0;
-    Plain, Team, Switch, Aligned => |value| Self(value.number), |own| (own.0, vec![]), |_| 0;
+    Plain, Team, Switch, Aligned, Armed, Crewed => |value| Self(value.number), |own| (own.0, vec![]), |_| 0;
     Small, CleanPlain, Tracked =>
         |value| Self(value.number, value.first_link()), |own| (own.0, vec![own.1]), |_| 0;
     Managed, CleanManaged, CleanShared, CleanTracked =>
@@ -280,9 +286,21 @@ pub static KINDS: LazyLock<Vec<Kind>> = LazyLock::new(|| {
         Aligned, Links, CleanPlain, CleanTag, CleanManaged, Buffer<CleanItem>, CleanShared,
         PerChunk<CleanZone>, Prefab, Disabled, LinkedGroup, OmitLinkedGroup, Text, Title, Page,
         PerChunk<Text>, Fields, SwitchFields, CleanFields, Follows, Obeys, TiedTo, HeldBy,
-        Buffer<Likes>, Buffer<Precedes>, Buffer<Needs>, Tracked, CleanTracked
+        Buffer<Likes>, Buffer<Precedes>, Buffer<Needs>, Tracked, CleanTracked, Armed, Crewed
     }
 });
+
+/// What a type requires, directly or through others.
+pub fn required_by(component: ComponentType) -> Vec<ComponentType> {
+    let of_armed = ComponentType::list::<(Managed, Fields, Follows, Tracked)>;
+    match component {
+        _ if component == ComponentType::of::<Armed>() => of_armed(),
+        _ if component == ComponentType::of::<Crewed>() => {
+            [of_armed(), ComponentType::list::<(Armed, Team)>()].concat()
+        }
+        _ => Vec::new(),
+    }
+}
 
 pub fn kind_of(component: ComponentType) -> &'static Kind {
     KINDS.iter().find(|kind| kind.of == component).expect("the table has every type in use")

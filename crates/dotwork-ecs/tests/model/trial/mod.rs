@@ -44,6 +44,8 @@ pub struct Trial {
     other: (World, Naive),
     /// The tokens that exist, and that neither world has.
     leaked: usize,
+    /// Those that a panic may have leaked, or left in the change log until its next use.
+    doubtful: usize,
 }
 
 impl Trial {
@@ -57,7 +59,7 @@ impl Trial {
             (new_world(is_watched).unwrap(), Naive::watching(watched))
         });
         let (random, leaked) = (Choices::new(0), ledger::live_tokens());
-        Self { random, kinds, is_watched, world, model, other, leaked }
+        Self { random, kinds, is_watched, world, model, other, leaked, doubtful: 0 }
     }
 
     fn swap_worlds(&mut self) {
@@ -93,7 +95,8 @@ pub fn run(script: &[u8]) -> [Vec<Entity>; 2] {
             // The old values that a reader has had are dropped only as a frame ends.
             let may_linger = trial.is_watched && name != "frame_of_both_worlds";
             let live = ledger::live_tokens();
-            assert!(live == tokens || may_linger && live > tokens, "{live} values, not {tokens}");
+            let most = if may_linger { usize::MAX } else { tokens + trial.doubtful };
+            assert!((tokens..=most).contains(&live), "{live} values exist, and not {tokens}");
             trial.compare_a_query();
             let (entity, relation) = (trial.entity(), trial.relation());
             trial.model.compare_walks(&trial.world, entity, relation);
@@ -101,8 +104,8 @@ pub fn run(script: &[u8]) -> [Vec<Entity>; 2] {
         assert!(panic::catch_unwind(checked).is_ok(), "step {index}: {name}");
     }
     let orders = [&trial.world, &trial.other.0].map(|world| world.entities().collect());
-    let leaked = trial.leaked;
+    let leaked = trial.leaked..=trial.leaked + trial.doubtful;
     drop(trial);
-    assert_eq!(ledger::live_tokens(), leaked, "a world drops all that it holds");
+    assert!(leaked.contains(&ledger::live_tokens()), "a world drops all that it holds");
     orders
 }

@@ -7,7 +7,7 @@ use dotwork_ecs::*;
 use foldhash::fast::FixedState;
 
 use super::hearing::{Heard, Record, Topic};
-use super::kinds::{Origin, Value, kind_of};
+use super::kinds::{Origin, Value, kind_of, required_by};
 use super::naive_links::List;
 
 #[derive(Clone, Debug)]
@@ -57,6 +57,12 @@ impl Thing {
         }
     }
 
+    /// Adds what is required by the types that it has gained since it was `before`.
+    pub fn add_required(&mut self, before: &Self) {
+        let gained = self.parts.keys().filter(|of| !before.parts.contains_key(of));
+        self.add_defaults(&Vec::from_iter(gained.flat_map(|&of| required_by(of))));
+    }
+
     pub fn change_chunk(&mut self) {
         self.parts.iter_mut().for_each(|(of, part)| part.is_known = !of.is_per_chunk());
     }
@@ -93,6 +99,8 @@ pub struct Naive {
     /// Every handle that was ever given out, in order.
     pub handles: Vec<Entity>,
     seen: HashSet<Entity, FixedState>,
+    /// Set while a component is copied, which does not bring what it requires.
+    pub is_copying: bool,
     /// The types whose changes have readers.
     watched: Vec<ComponentType>,
     /// What the readers must have heard by the end of the next frame.
@@ -148,6 +156,9 @@ impl Naive {
         let Some(thing) = self.things.get_mut(&entity) else { return };
         let before = thing.clone();
         change(thing);
+        if !self.is_copying {
+            thing.add_required(&before);
+        }
         if thing.is_remnant && !thing.has_cleanup() {
             self.things.remove(&entity);
         } else if thing.chunk_key() != before.chunk_key() {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use dotwork_ecs::*;
 
 use super::Trial;
-use super::kinds::{Kind, Origin, Team, Value, kind_of};
+use super::kinds::{Kind, Origin, Team, Value, kind_of, required_by};
 use super::naive::Thing;
 use super::question::Question;
 
@@ -145,6 +145,7 @@ impl Trial {
     fn spawn_default(&mut self) {
         let (types, count, mut thing) = (self.types(), self.count(), Thing::default());
         thing.add_defaults(&types);
+        thing.add_required(&Thing::default());
         thing.change_chunk();
         let types = types.into_iter().chain([ComponentType::of::<Origin>()]);
         let entities = self.world.spawn_default(types, count).unwrap();
@@ -222,7 +223,9 @@ impl Trial {
         assert_eq!(result.is_ok(), is_valid);
         if is_valid {
             self.model.edit(entity, |thing| {
-                thing.parts.retain(|of, _| types.contains(of));
+                let gained = types.iter().filter(|of| !thing.parts.contains_key(of));
+                let required: Vec<_> = gained.flat_map(|&of| required_by(of)).collect();
+                thing.parts.retain(|of, _| types.contains(of) || required.contains(of));
                 thing.add_defaults(&types);
             });
         }
@@ -241,10 +244,10 @@ impl Trial {
         let disabled = ComponentType::of::<Disabled>();
         assert_eq!(self.world.set_active(entity, is_active).is_ok(), self.exists(entity));
         if self.exists(entity) && self.model.has(entity, disabled) == is_active {
-            for member in self.model.with_group(entity) {
+            for member in BTreeSet::from_iter(self.model.with_group(entity)) {
                 self.model.edit(member, |thing| match is_active {
                     true => _ = thing.parts.remove(&disabled),
-                    false => thing.add_defaults(&[disabled]),
+                    false => thing.put(disabled, Value::default()),
                 });
             }
         }
@@ -426,7 +429,9 @@ impl Trial {
         part.take_if(|part| !self.accepts(to, kind, &part.value));
         assert_eq!(result.is_ok(), part.is_some());
         if let Some(part) = part {
+            self.model.is_copying = true;
             self.put(&[to], kind, &part.value);
+            self.model.is_copying = false;
             self.switch(&[to], kind.of, part.is_on);
         }
     }
