@@ -1,5 +1,6 @@
 //! Steps that save the world, wander off, and come back.
 
+use std::any::Any;
 use std::collections::HashMap;
 use std::panic::{self, AssertUnwindSafe};
 
@@ -127,10 +128,12 @@ impl Trial {
             }),
         }));
         set_trap(None);
-        assert!(
-            outcome.err().is_none_or(|payload| payload.is::<Call>()),
-            "only the trap may panic"
-        );
+        // The panic of a system is raised again as a message that names it.
+        let is_trap = |payload: Box<dyn Any + Send>| {
+            let message = payload.downcast_ref::<String>();
+            payload.is::<Call>() || message.is_some_and(|text| text.ends_with("(no message)"))
+        };
+        assert!(outcome.err().is_none_or(is_trap), "only the trap may panic");
         self.world.check_invariants();
         // A snapshot finishes the work on links that the panic cut short.
         self.world.snapshot().unwrap();
