@@ -14,7 +14,7 @@ fn script(seed: u64, panics: f32) -> Vec<u8> {
     let (mut random, share) = (Random::new(seed, 0, 0), [0.2, 0.4, 1.0][seed as usize % 3]);
     let mut bits = || (0..8).map(|bit| u8::from(random.chance(share)) << bit).sum();
     let mut script = Vec::from(std::array::from_fn::<u8, HEADER_BYTES, _>(|_| bits()));
-    script[HEADER_BYTES - 1] = if seed % 4 == 0 { 0 } else { 0x80 };
+    script[HEADER_BYTES - 1] = if seed.is_multiple_of(4) { 0 } else { 0x80 };
     for _ in 0..STEPS_PER_SEED {
         let (is_panic, mut byte) = (random.chance(panics), || random.u32() as u8);
         script.extend(

@@ -108,6 +108,11 @@ impl Simulation {
         self.entries.keys().copied()
     }
 
+    /// Where the entity comes in [`entities`](Self::entities).
+    pub fn place_of(&self, entity: Entity) -> Option<usize> {
+        self.entries.get_index_of(&entity)
+    }
+
     pub fn entry(&self, entity: Entity) -> Option<&Entry> {
         self.entries.get(&entity).map(|tracked| &tracked.entry)
     }

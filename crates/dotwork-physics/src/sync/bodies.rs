@@ -9,25 +9,28 @@ use crate::check::{self, Checked, Faults};
 use crate::convert::Pose;
 use crate::simulation::{KnownBody, MovedBody, Presence, Simulation};
 
-/// Updates the entity's body from its components, creating its entry if it has none.
+/// Updates the entity's body from its components, creating its entry if it has none. Returns whether
+/// that changed anything.
 pub(super) fn sync_entity(
     poses: &mut PoseCache,
     simulation: &mut Simulation,
     entity: Entity,
     faults: &mut Faults,
-) {
+) -> bool {
     let before = simulation.entry(entity).map(|entry| entry.body);
     let after = match from_components(poses, entity) {
         Ok(body) => body.map_or(Presence::Out, Presence::In),
-        Err(_) if before == Some(Presence::Refused) => return,
+        Err(_) if before == Some(Presence::Refused) => return false,
         Err(why) => {
             faults.add(poses.world, "leaves out the body of", entity, &why);
             Presence::Refused
         }
     };
-    if before != Some(after) {
+    let is_changed = before != Some(after);
+    if is_changed {
         simulation.set_body(entity, after);
     }
+    is_changed
 }
 
 pub(super) fn from_components(poses: &mut PoseCache, entity: Entity) -> Checked<Option<KnownBody>> {
@@ -67,7 +70,7 @@ pub(super) fn write_back(world: &mut World, MovedBody { entity, pose, velocity }
 /// A body whose root ancestor, the *carrier*, is moved by physics. Its world transform changes with
 /// the carrier's during a step.
 pub(super) struct CarriedBody {
-    entity: Entity,
+    pub entity: Entity,
     known: KnownBody,
     carrier: Entity,
 }

@@ -1,36 +1,37 @@
 //! One step: tell the simulation what changed in the world, run it, and write back what moved.
 
+mod ancestors;
 mod bodies;
+mod changes;
 mod colliders;
 mod pending;
 mod poses;
 
 use std::sync::Arc;
 
-use dotwork_ecs::{
-    AnyOf, Changed, DidChange, Entity, IgnoreEnabled, OrderChanged, Result, Time, World,
-};
-use dotwork_transform::{LocalToWorld, LocalTransform, Parent, PostTransform};
+use dotwork_ecs::{Cache, Changed, Entity, OrderChanged, Result, Time, World};
 
+use self::bodies::CarriedBody;
+use self::changes::Changes;
 pub(crate) use self::pending::{PendingColliders, find_pending_colliders};
 use self::poses::PoseCache;
-use crate::body::{Body, Gravity, Impulse, Velocity};
+use crate::body::{Gravity, Impulse};
 use crate::check::{self, Faults};
-use crate::collider::Collider;
 use crate::events;
-use crate::mesh::ColliderMesh;
 use crate::simulation::Simulation;
 use crate::state::Physics;
 
-/// The entities that have an entry.
-type Tracked = (AnyOf<(Body, Collider)>, IgnoreEnabled);
-
-pub(crate) fn step_physics(world: &mut World, time: Time) -> Result {
-    world.with_resource(|world, physics: &mut Physics| step(world, physics, time.delta()))?
+pub(crate) fn step_physics(world: &mut World, time: Time, mut changes: Cache<Changes>) -> Result {
+    world.with_resource(|world, physics: &mut Physics| {
+        step(world, physics, &mut changes, time.delta())
+    })?
 }
 
 /// Runs one step. It must never return early, because change detection shows each change only once.
-fn step(world: &mut World, physics: &mut Physics, seconds: f32) -> Result {
+fn step(world: &mut World, physics: &mut Physics, changes: &mut Changes, seconds: f32) -> Result {
+    // A `Parent` that was written in place may not be in its list of children yet.
+    world.update_links();
+    changes.start(world, physics.stepped_at);
     (physics.stepped_at, physics.pending) = (world.version(), None);
     // This copies the simulation only if a snapshot or a job still shares it.
     let simulation = Arc::make_mut(&mut physics.simulation);
@@ -38,17 +39,7 @@ fn step(world: &mut World, physics: &mut Physics, seconds: f32) -> Result {
     simulation.restart_if_due();
     sync_gravity(world, simulation, &mut faults);
 
-    let (changed, children) = changed_entities(world, simulation.needs_full_sync());
-    let mut poses = PoseCache::new(world);
-    for &entity in &changed {
-        bodies::sync_entity(&mut poses, simulation, entity, &mut faults);
-    }
-    let carried_bodies = bodies::carried_bodies(&mut poses, simulation, &children);
-    remove_missing(world, simulation);
-    let mut poses = PoseCache::new(world);
-    for &entity in &changed {
-        colliders::sync_entity(&mut poses, simulation, entity, &mut faults);
-    }
+    let carried_bodies = sync_entities(world, simulation, changes, &mut faults);
     simulation.restart_after_many_removals();
     apply_impulses(world, simulation, &mut faults);
 
@@ -58,9 +49,16 @@ fn step(world: &mut World, physics: &mut Physics, seconds: f32) -> Result {
         let why = "its motion overflowed; look for a huge push on a tiny mass";
         faults.add(world, "has stopped", entity, why);
     }
-    outcome.moved.into_iter().for_each(|moved| bodies::write_back(world, moved));
+    for moved in outcome.moved {
+        // A system's own writes do not show in its change filters.
+        if moved.pose.is_some() {
+            changes.ancestors.mark_descendants(world, moved.entity);
+        }
+        bodies::write_back(world, moved);
+    }
     bodies::correct_carried_poses(world, simulation, &carried_bodies, &has_target);
     events::deliver(world, outcome.contacts);
+    changes.finish(physics.stepped_at);
     faults.into_result()
 }
 
@@ -82,45 +80,39 @@ fn sync_gravity(world: &mut World, simulation: &mut Simulation, faults: &mut Fau
     }
 }
 
-/// Returns two lists. The first has the entities to synchronise: those in chunks that something
-/// else has written since the last step, and all that have a parent, since their own chunks do not
-/// show that an ancestor changed. The second has only those with a parent.
-fn changed_entities(world: &mut World, is_all_new: bool) -> (Vec<Entity>, Vec<Entity>) {
-    type Settings =
-        (DidChange<Body>, DidChange<Collider>, DidChange<ColliderMesh>, DidChange<Velocity>);
-    type Transforms =
-        (DidChange<LocalTransform>, DidChange<PostTransform>, DidChange<LocalToWorld>);
-    type Links = (Option<&'static LocalTransform>, Option<&'static Parent>);
-
-    let (mut changed, mut children) = (Vec::new(), Vec::new());
-    for chunk in world.query_filtered::<(Settings, Transforms, Links), Tracked>().chunks() {
-        let ((body, collider, mesh, velocity), (local, post, matrix), (locals, parents)) =
-            chunk.columns;
-        let has_moved = if locals.is_some() { local.get() || post.get() } else { matrix.get() };
-        let was_set = body.get() || collider.get() || mesh.get() || velocity.get();
-        if is_all_new || chunk.order_changed || was_set || has_moved || parents.is_some() {
-            changed.extend(chunk.entities);
-        }
-        if parents.is_some() {
-            children.extend(chunk.entities);
+/// Brings the simulation's bodies up to date, and then its colliders.
+fn sync_entities(
+    world: &mut World,
+    simulation: &mut Simulation,
+    changes: &mut Changes,
+    faults: &mut Faults,
+) -> Vec<CarriedBody> {
+    let mut visits = changes.visits(world, simulation.needs_full_sync());
+    let (mut poses, stale) = (PoseCache::new(world), changes.ancestors.stale.len());
+    // The colliders below a body depend on whether it is in the simulation, and of what kind.
+    for &entity in &visits.all {
+        if bodies::sync_entity(&mut poses, simulation, entity, faults) {
+            changes.ancestors.mark_descendants(world, entity);
         }
     }
-    (changed, children)
-}
-
-/// Drops the entries of entities that were destroyed or disabled, or that lost both `Body` and
-/// `Collider`.
-///
-/// Every tracked entity has an entry by now, so the difference in counts is how many entries must
-/// go. The search starts with the newest, so it seldom reaches a level's long-lived colliders.
-fn remove_missing(world: &mut World, simulation: &mut Simulation) {
-    let tracked = world.query_filtered::<(), Tracked>();
-    let surplus = simulation.entities().len().saturating_sub(tracked.count_unfiltered());
-    if surplus > 0 {
-        let missing = simulation.entities().rev().filter(|&it| !tracked.matches_unfiltered(it));
-        let missing = missing.take(surplus).collect();
+    let missing = changes.missing(world, simulation);
+    if !missing.is_empty() {
+        missing.iter().for_each(|&entity| changes.ancestors.mark_descendants(world, entity));
         simulation.remove_entities(missing);
     }
+    if changes.ancestors.stale.len() > stale {
+        visits = changes.visits(world, simulation.needs_full_sync());
+    }
+
+    let mut poses = PoseCache::new(world);
+    for &entity in &visits.all {
+        colliders::sync_entity(&mut poses, simulation, entity, faults);
+    }
+    changes.ancestors.remember(world, &visits.children);
+    let carried_bodies = bodies::carried_bodies(&mut poses, simulation, &visits.children);
+    // A carrier may wake in the middle of any step, so each step needs all that it carries.
+    changes.ancestors.stale.extend(carried_bodies.iter().map(|carried| (carried.entity, ())));
+    carried_bodies
 }
 
 fn apply_impulses(world: &mut World, simulation: &mut Simulation, faults: &mut Faults) {

@@ -2,10 +2,11 @@
 //!
 //! They are kept apart from the simulation, whose results must not depend on who casts, or when.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use dotwork_ecs::{ChunkRef, ComponentType, Disabled, Entity, Prefab, World};
-use dotwork_transform::Parent;
+use dotwork_transform::{Children, Parent};
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier3d::prelude as rapier;
 
@@ -29,7 +30,7 @@ pub(crate) struct PendingColliders {
 pub(crate) fn find_pending_colliders(world: &World, physics: &mut Physics) {
     let (old, mut new) = (physics.pending.take().unwrap_or_default(), PendingColliders::default());
     let (mut poses, mut bounds) = (PoseCache::new(world), Vec::new());
-    for &entity in written_chunks(world, physics.stepped_at).flat_map(ChunkRef::entities) {
+    for &entity in written_chunks(world, physics).flat_map(ChunkRef::entities) {
         if physics.simulation.collider(entity).is_some() {
             continue;
         }
@@ -62,12 +63,17 @@ pub(crate) fn find_pending_colliders(world: &World, physics: &mut Physics) {
     }
 }
 
-/// The chunks of active entities in which a collider may have appeared after this version.
-fn written_chunks(world: &World, since: u64) -> impl Iterator<Item = ChunkRef<'_>> {
-    let [body, collider, parent, disabled, prefab] = [
+/// The chunks of active entities in which a collider may have appeared since the last step.
+fn written_chunks<'w>(
+    world: &'w World,
+    physics: &Physics,
+) -> impl Iterator<Item = ChunkRef<'w>> + use<'w> {
+    let since = physics.stepped_at;
+    let [body, collider, parent, children, disabled, prefab] = [
         ComponentType::of::<Body>(),
         ComponentType::of::<Collider>(),
         ComponentType::of::<Parent>(),
+        ComponentType::of::<Children>(),
         ComponentType::of::<Disabled>(),
         ComponentType::of::<Prefab>(),
     ];
@@ -80,10 +86,20 @@ fn written_chunks(world: &World, since: u64) -> impl Iterator<Item = ChunkRef<'_
     let is_physical = |&chunk: &ChunkRef| has(chunk, collider) || has(chunk, body);
     let chunks: Vec<_> = world.chunks().filter(is_physical).filter(is_active).collect();
 
-    // Enabling a body adds the colliders of its descendants too.
-    let is_any_body_written = chunks.iter().any(|&chunk| is_written(chunk, body));
+    // A body that enters brings the colliders of its descendants too.
+    let bodies = chunks.iter().filter(|&&chunk| is_written(chunk, body) && has(chunk, children));
+    let mut entering: Vec<_> = bodies.flat_map(|chunk| chunk.entities()).copied().collect();
+    entering.retain(|&entity| physics.simulation.body(entity).is_none());
+    let mut below = HashSet::new();
+    while let Some(entity) = entering.pop() {
+        for child in world.sources::<Parent>(entity) {
+            below.extend(world.chunk_of(child).map(ChunkRef::slot));
+            // What is below another body belongs to that one.
+            entering.extend((!world.has::<Body>(child)).then_some(child));
+        }
+    }
     chunks.into_iter().filter(move |&chunk| {
         [collider, body, parent].into_iter().any(|component| is_written(chunk, component))
-            || is_any_body_written && has(chunk, parent)
+            || below.contains(&chunk.slot())
     })
 }

@@ -68,9 +68,12 @@ fn phy_13_a_loop_of_parents_bad_gravity_and_a_flood_of_faults_are_reported() {
     let mut world = world();
     let first = world.spawn(at(0.0, 0.0, 0.0));
     let second = world.spawn((at(0.0, 0.0, 0.0), Parent(first)));
-    world.add(first, Parent(second)).unwrap();
-    world.spawn((at(0.0, 0.0, 0.0), Parent(second), Collider::default()));
-    assert!(reports(&mut world, 1)[0].contains("its parents form a loop"));
+    let third = world.spawn((at(0.0, 0.0, 0.0), Parent(second), Collider::default()));
+    edit::<Parent>(&mut world, second).0 = third;
+    // A cast comes before the step that breaks the loop.
+    assert_eq!(height_at(&world, 0.0, 0.0), None);
+    assert!(reports(&mut world, 1)[0].contains("its own ancestor"));
+    assert_eq!(counts(&world), (0, 1));
 
     let mut world = self::world();
     world.spawn(Gravity(Vec3::NAN));

@@ -1,6 +1,7 @@
 //! Physics through its public API.
 
 mod bodies;
+mod bookkeeping;
 mod casts;
 mod colliders;
 mod events;

@@ -57,7 +57,7 @@ impl Trial {
         self.world.set_error_policy(ErrorPolicy::Ignore);
         match self.random.bool() {
             true => self.world.update_links(),
-            false => CommandBuffer::new().play(&mut self.world).map(drop).unwrap(),
+            false => CommandBuffer::new().play(&mut self.world).unwrap(),
         }
         for (source, value) in &written {
             self.model.edit(*source, |thing| thing.put(relation.links, value.clone()));

@@ -99,7 +99,7 @@ impl Trial {
             import(&mut self.world, &image);
         }
         match &mut commands {
-            Some(commands) => _ = commands.play(&mut self.world).unwrap(),
+            Some(commands) => commands.play(&mut self.world).unwrap(),
             None => self.world.run_observers(),
         }
 
