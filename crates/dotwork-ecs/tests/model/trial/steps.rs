@@ -8,6 +8,7 @@ use super::Trial;
 use super::kinds::{Kind, Origin, Team, Value, kind_of, required_by};
 use super::naive::Thing;
 use super::question::Question;
+use super::relations::relation_of;
 
 pub type Step = (&'static str, fn(&mut Trial));
 
@@ -307,7 +308,13 @@ impl Trial {
 
     fn add_all(&mut self) {
         let ((targets, entities, _), kind) = (self.targets(), self.kind());
-        let value = self.value(kind);
+        let mut value = self.value(kind);
+        // A link to a dead target may destroy an entity before its turn, and readers would hear
+        // which ones never got the link. That is the world's own choice.
+        if self.is_watched && relation_of(kind.of).is_some_and(|it| it.despawns_source) {
+            value.links.retain(|&target| self.model.is_alive(target));
+            value = (kind.kept)(&value);
+        }
         let is_valid = entities.iter().all(|&entity| self.accepts(entity, kind, &value));
         assert_eq!((kind.add_all)(&mut self.world, targets, &value).is_ok(), is_valid);
         if is_valid {
