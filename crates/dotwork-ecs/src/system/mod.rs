@@ -32,6 +32,7 @@ mod step_fraction;
 mod summary;
 mod table;
 mod tick_events;
+mod ticks;
 mod trace;
 mod transitions;
 mod update;
