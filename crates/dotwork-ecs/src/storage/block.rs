@@ -243,6 +243,7 @@ pub(crate) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
             8..=16 => both_ends::<8>(from, to, size),
             4..8 => both_ends::<4>(from, to, size),
             17..=32 => both_ends::<16>(from, to, size),
+            33..=64 => both_ends::<32>(from, to, size),
             0 => {}
             _ => ptr::copy_nonoverlapping(from, to, size),
         }

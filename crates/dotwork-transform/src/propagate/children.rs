@@ -4,7 +4,7 @@ use dotwork_ecs::{AnyOf, Entity, Mut, RowMask, World, WriteGroups};
 use dotwork_jobs::JobHandle;
 use dotwork_math::{Affine3, simd};
 
-use super::chunks::{ChunkState, lock};
+use super::chunks::{ChunkState, Kept, lock};
 use super::forest::{Batch, Forest, NodeIndex, have_most_moved};
 use super::matrix::{SimdAffine, has_same_bits};
 use super::parents::Writes;
@@ -36,13 +36,17 @@ pub(super) fn schedule(world: &mut World, forest: &Forest, update: Update, marki
             state.is_none_or(|it| it.outputs.visit(update, &chunk.rows, len, chunk.order_changed));
         let has_new_locals = is_stale || writes.0.get() || writes.1.get();
         if let Some(state) = state.filter(|_| has_new_locals || chunk.order_changed) {
-            lock(&state.locals).clear();
+            let kept = &mut *lock(&state.kept);
+            kept.has_locals = false;
+            if is_stale || chunk.order_changed {
+                kept.nodes_found_in = 0;
+            }
         }
         if has_new_locals
             || writes.2.get()
             || have_most_moved(moved_count, node_count) && rows.has_moved_node()
         {
-            rows.write_all(state, &mut worlds);
+            rows.write_all(state, update, &mut worlds);
         } else if let Some(marked) = marked {
             rows.write_some(marked, &mut worlds);
         }
@@ -65,7 +69,11 @@ struct Rows<'a> {
 impl Rows<'_> {
     /// The node of a row if it has one, and otherwise that of its parent.
     fn node(&self, row: usize) -> NodeIndex {
-        NodeIndex::of(self.links.map_or(self.entities[row], |links| links[row].0), self.node_of)
+        self.node_of(self.links.map_or(self.entities[row], |links| links[row].0))
+    }
+
+    fn node_of(&self, entity: Entity) -> NodeIndex {
+        NodeIndex::of(entity, self.node_of)
     }
 
     fn has_moved_node(&self) -> bool {
@@ -76,19 +84,32 @@ impl Rows<'_> {
         local_matrix(&self.locals[row], self.posts.map(|posts| &posts[row]))
     }
 
-    fn write_all(&self, state: Option<&ChunkState>, worlds: &mut Mut<[LocalToWorld]>) {
+    fn write_all(
+        &self,
+        state: Option<&ChunkState>,
+        update: Update,
+        worlds: &mut Mut<[LocalToWorld]>,
+    ) {
         let all = 0..self.locals.len();
         let Some(state) = state.filter(|_| self.driven.len() == all.len()) else {
             return self.write_some(all, worlds);
         };
-        let (node_of, batches) = (self.node_of, self.batches);
-        let Some(links) = self.links else {
-            let nodes = self.entities.iter().map(|&own| NodeIndex::of(own, node_of));
-            return write_column(nodes.map(|node| node.matrix(batches).copied()), worlds);
-        };
-        let mut kept = lock(&state.locals);
-        if kept.is_empty() {
-            kept.resize(all.len(), Affine3::IDENTITY);
+        let (len, batches) = (worlds.len(), self.batches);
+        let Kept { nodes, nodes_found_in, locals: kept, has_locals } = &mut *lock(&state.kept);
+        if *nodes_found_in < update.last_reshaped {
+            *nodes_found_in = update.number;
+            nodes.clear();
+            match self.links {
+                Some(links) => nodes.extend(links.iter().map(|link| self.node_of(link.0))),
+                None => nodes.extend(self.entities.iter().map(|&own| self.node_of(own))),
+            }
+        }
+        let nodes = &nodes[..len];
+        if self.links.is_none() {
+            return write_column(move |row| nodes[row].matrix(batches).copied(), worlds);
+        }
+        if !std::mem::replace(has_locals, true) {
+            kept.resize(len, Affine3::IDENTITY);
             let rows = kept.iter_mut().zip(self.locals);
             match self.posts {
                 None => rows.for_each(|(matrix, local)| *matrix = local_matrix(local, None)),
@@ -99,10 +120,8 @@ impl Rows<'_> {
                 }
             }
         }
-        let matrices = links.iter().zip(&kept[..]).map(|(link, local)| {
-            Some(NodeIndex::of(link.0, node_of).matrix(batches)?.times(local))
-        });
-        write_column(matrices, worlds);
+        let kept = &kept[..len];
+        write_column(move |row| Some(nodes[row].matrix(batches)?.times(&kept[row])), worlds);
     }
 
     /// Gives the driven ones among some rows their world matrices.
@@ -119,21 +138,16 @@ impl Rows<'_> {
 
 /// Writes a matrix for each row. Borrowing the column for writing marks it as changed, so this first
 /// looks for one that differs.
-#[simd]
-fn write_column(
-    mut matrices: impl Iterator<Item = Option<SimdAffine>>,
-    worlds: &mut Mut<[LocalToWorld]>,
-) {
-    for row in 0..worlds.len() {
-        let Some(new) = matrices.next().flatten() else { continue };
-        if !has_same_bits(&new.to_affine(), &worlds[row].0) {
-            worlds[row].0 = new.to_affine();
-            for world in &mut worlds[row + 1..] {
-                if let Some(new) = matrices.next().flatten() {
-                    world.0 = new.to_affine();
-                }
-            }
-            return;
+#[inline(always)]
+fn write_column(matrix_of: impl Fn(usize) -> Option<SimdAffine>, worlds: &mut Mut<[LocalToWorld]>) {
+    let differs =
+        |row| matrix_of(row).is_some_and(|new| !has_same_bits(&new.to_affine(), &worlds[row].0));
+    let len = worlds.len();
+    let Some(first) = (0..len).position(differs) else { return };
+    let worlds = &mut worlds[..len];
+    for row in first..len {
+        if let Some(new) = matrix_of(row) {
+            new.store(&mut worlds[row].0);
         }
     }
 }

@@ -8,6 +8,7 @@ use dotwork_ecs::{CHUNK_ROWS, RowMask};
 use dotwork_math::Affine3;
 
 use super::Update;
+use super::forest::NodeIndex;
 
 /// It goes by the chunk's slot. Jobs that are ordered by their arguments share it, so relaxed
 /// atomics suffice.
@@ -17,9 +18,19 @@ pub(super) struct ChunkState {
     pub inputs: Visits,
     /// For the step that writes world matrices.
     pub outputs: Visits,
-    /// The local matrix of each row of a chunk of leaves, or none. Most children never move on their
-    /// own.
-    pub locals: Mutex<Vec<Affine3>>,
+    pub kept: Mutex<Kept>,
+}
+
+/// What the last step has worked out for each row, when it went through the whole chunk.
+#[derive(Default)]
+pub(super) struct Kept {
+    /// The node of the row if it has one, and otherwise that of its parent.
+    pub nodes: Vec<NodeIndex>,
+    /// The update that filled `nodes`, or 0 if the rows have changed since.
+    pub nodes_found_in: u64,
+    /// The local matrices of a chunk of leaves. Most children never move on their own.
+    pub locals: Vec<Affine3>,
+    pub has_locals: bool,
 }
 
 /// What one step keeps about one chunk.

@@ -150,9 +150,9 @@ impl Batch {
         let len = self.parents.len();
         let (matrices, moved) = (&mut self.matrices[..len], &mut self.moved[..len]);
         let (states, inputs) = (&mut inputs.states[..len], &inputs.inputs[..len]);
-        let mut count = 0;
+        let (parents, mut count) = (&self.parents[..len], 0);
         for at in first..len {
-            let parent = self.parents[at] as usize;
+            let parent = parents[at] as usize;
             if states[at] == InputState::Same && moved.get(parent) != Some(&true) {
                 continue;
             }

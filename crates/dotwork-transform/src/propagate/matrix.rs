@@ -32,6 +32,16 @@ impl SimdAffine {
         Affine3::from_cols(x.truncate(), y.truncate(), z.truncate(), translation.truncate())
     }
 
+    /// The same as assigning `to_affine`. Stores that overlap need fewer shuffles.
+    #[inline(always)]
+    pub fn store(self, out: &mut Affine3) {
+        let [x, y, z, translation] = self.0;
+        let linear: &mut [f32; 9] = out.matrix3.as_mut();
+        x.write_to_slice(&mut linear[0..]);
+        y.write_to_slice(&mut linear[3..]);
+        (out.matrix3.z_axis, out.translation) = (z.truncate(), translation.truncate());
+    }
+
     #[inline(always)]
     pub fn times(&self, inner: &Affine3) -> Self {
         let (linear, translation) =

@@ -54,6 +54,7 @@ pub(crate) struct Propagation {
     log: ChangeLog<(Parent, Children)>,
     forest: Forest,
     updates: u64,
+    last_reshaped: u64,
     /// Any wait may bring out the panic of a job, and leave the forest half updated.
     is_trusted: bool,
 }
@@ -64,6 +65,7 @@ impl Default for Propagation {
             log: ChangeLog::with_moves(),
             forest: Forest::default(),
             updates: 0,
+            last_reshaped: 0,
             is_trusted: false,
         }
     }
@@ -72,19 +74,21 @@ impl Default for Propagation {
 pub(crate) fn place_children(world: &mut World, mut state: Cache<Propagation>) -> Result {
     // A game's own system in the group may have written links since they were listed.
     world.update_links();
-    let Propagation { log, forest, updates, is_trusted } = &mut *state;
+    let Propagation { log, forest, updates, last_reshaped, is_trusted } = &mut *state;
     let was_trusted = mem::take(is_trusted);
+    *updates += 1;
     let is_new = match log.read(world).filter(|_| was_trusted) {
         Some([]) => false,
-        Some(changed) => !shape::update(forest, world, changed),
-        None => true,
+        changed => {
+            *last_reshaped = *updates;
+            changed.is_none_or(|changed| !shape::update(forest, world, changed))
+        }
     };
     if is_new {
         shape::rebuild(forest, world);
     }
-    *updates += 1;
     if forest.node_count > 0 {
-        let update = Update { number: *updates, is_new };
+        let update = Update { number: *updates, last_reshaped: *last_reshaped, is_new };
         *forest.moved_count.get_mut().get_mut() = 0;
         parents::schedule(world, forest, update);
         let marking = forest::schedule(world, forest, update);
@@ -100,6 +104,8 @@ struct Update {
     /// Counts from 1. A job does not visit a chunk with no matching row, so a chunk whose stored
     /// number is out of date was skipped.
     number: u64,
+    /// The number of the latest update that found links changed, and so may have moved nodes.
+    last_reshaped: u64,
     /// Whether the forest was just rebuilt, so that every row must be looked at.
     is_new: bool,
 }
