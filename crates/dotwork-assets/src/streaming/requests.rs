@@ -160,16 +160,12 @@ impl SceneLoading for World {
 
     #[track_caller]
     fn scene_state(&self, entity: Entity) -> LoadState {
-        Streamer::of(self).with(|state, _| {
+        Streamer::of(self).with(|state, context| {
             if let Some(at) = state.position_of(entity) {
-                let is_current = state.worklist.0.as_ref().is_some_and(|it| it.is_current(self));
-                return state.instances[at].state(self, is_current);
+                state.follow_requests(&mut context.requests, self);
+                return state.instances[at].state(self, state.worklist.0.is_some());
             }
-            let section = self.try_get::<SceneSection>(entity).and_then(|section| {
-                let at = state.position_of(section.scene)?;
-                let slot = SectionSlot::find(&state.instances[at].sections, section.number)?;
-                (slot.entity == entity).then(|| slot.state(self))
-            });
+            let section = state.find_section(entity, self).map(|(_, slot)| slot.state(self));
             section.or_else(|| state.prefabs.state(entity, self)).unwrap_or(LoadState::Unloaded)
         })
     }

@@ -98,7 +98,7 @@ impl Instance {
             self.request_by_distance(world, &context.foci);
         }
         let mut worklist = self.worklist.0.take().unwrap_or_else(|| {
-            self.unload_unwanted(world, context);
+            self.unload_unwanted(world);
             SectionWorklist::of(&self.sections, world)
         });
         let (mut from, errors) = (0, context.errors.len());
@@ -218,11 +218,10 @@ impl Instance {
     }
 
     /// Section 0 goes last, and stays for as long as another is there or on its way.
-    fn unload_unwanted(&mut self, world: &mut World, context: &mut Context) {
+    fn unload_unwanted(&mut self, world: &mut World) {
         let mut others_remain = false;
         for section in self.sections.iter_mut().rev() {
             if !(world.has::<RequestLoad>(section.entity) || section.number == 0 && others_remain) {
-                context.has_unloaded |= section.merged().is_some();
                 section.unload(world);
             }
             others_remain |= matches!(section.progress, Progress::Loading(_) | Progress::Loaded(_));
@@ -281,7 +280,10 @@ impl Instance {
     pub fn unload(&mut self, world: &mut World) {
         (self.options.auto_load, self.is_newly_requested) = (AutoLoad::Off, false);
         for section in self.sections.iter_mut().rev() {
-            world.remove::<(RequestLoad, BlockingLoad)>(section.entity);
+            // A damaged save may have left any handle here.
+            if world.contains(section.entity) {
+                world.remove::<(RequestLoad, BlockingLoad)>(section.entity);
+            }
             section.unload(world);
         }
     }
@@ -289,13 +291,12 @@ impl Instance {
     /// Unloads, and destroys the scene and section entities too.
     pub fn remove(&mut self, world: &mut World) {
         self.unload(world);
-        // A damaged save may have left any handle here.
         let mut all = Vec::from_iter(self.sections.iter().map(|it| it.entity).chain([self.entity]));
         all.retain(|&entity| world.contains(entity));
         all.into_iter().for_each(|entity| _ = world.despawn(entity));
     }
 
-    /// `is_current` says that no request has come or gone since the last update.
+    /// `is_current` says that its worklist, if it has one, can be trusted.
     pub fn state(&self, world: &World, is_current: bool) -> LoadState {
         if self.header.loaded().is_none() {
             return self.header.state(true);

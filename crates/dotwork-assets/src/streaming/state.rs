@@ -8,9 +8,11 @@ use std::path::{self, Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
+use dotwork_ecs::World;
 
+use super::components::SceneSection;
 use super::prefabs::Prefabs;
-use super::scenes::Instance;
+use super::scenes::{Instance, SectionSlot};
 use super::worklist::{Cache, Index, SceneWorklist};
 use crate::error::{SceneError, SceneErrorKind};
 use crate::sync::lock;
@@ -35,6 +37,14 @@ impl StreamingState {
     /// Where the instance with this scene entity is.
     pub fn position_of(&mut self, scene: Entity) -> Option<usize> {
         self.index().by_entity.get(&scene).copied()
+    }
+
+    /// The position of the instance that a section entity belongs to, and the section's slot.
+    pub fn find_section(&mut self, entity: Entity, world: &World) -> Option<(usize, &SectionSlot)> {
+        let section = world.try_get::<SceneSection>(entity)?;
+        let at = self.position_of(section.scene)?;
+        let slot = SectionSlot::find(&self.instances[at].sections, section.number)?;
+        (slot.entity == entity).then_some((at, slot))
     }
 }
 

@@ -14,7 +14,7 @@ use super::requests::AutoLoad;
 use super::scenes::Instance;
 use super::state::{SharedState, StreamingState};
 use super::task::Slots;
-use super::worklist::SceneWorklist;
+use super::worklist::{RequestLog, SceneWorklist};
 use super::{Pace, PostLoadSystem, Streaming};
 use crate::error::SceneError;
 use crate::file::prefab_files::PrefabFile;
@@ -38,8 +38,7 @@ pub(super) struct Context {
     /// The files that instances have open, by their keys. Instances that share one share its blobs.
     pub open_scenes: HashMap<Arc<Path>, SceneFile>,
     pub foci: Vec<(Vec3, StreamingFocus)>,
-    /// Whether content has been destroyed in this update. Requests may have gone with it.
-    pub has_unloaded: bool,
+    pub requests: RequestLog,
     /// What has gone wrong in this update.
     pub errors: Vec<SceneError>,
 }
@@ -64,7 +63,7 @@ impl Streamer {
             provided_prefabs: HashMap::new(),
             open_scenes: HashMap::new(),
             foci: Vec::new(),
-            has_unloaded: false,
+            requests: RequestLog::default(),
             errors: Vec::new(),
         })));
     }
@@ -98,15 +97,14 @@ impl Streamer {
 /// If the world lacks the [`Streaming`] plugin.
 pub fn stream_scenes(world: &mut World) -> Result {
     Streamer::of(world).with(|state, context| {
-        let mut worklist =
-            match state.worklist.0.take().filter(|worklist| worklist.is_current(world)) {
-                Some(worklist) => update_listed(worklist, state, world, context),
-                None => update_all(state, world, context),
-            };
-        worklist.end_update(world);
+        state.follow_requests(&mut context.requests, world);
+        let worklist = match state.worklist.0.take() {
+            Some(worklist) => update_listed(worklist, state, world, context),
+            None => update_all(state, world, context),
+        };
         let is_opening = !worklist.waiting_headers.is_empty()
             || worklist.due.iter().any(|&at| state.instances[at].header.is_loading());
-        state.worklist.0 = (!std::mem::take(&mut context.has_unloaded)).then_some(worklist);
+        state.worklist.0 = Some(worklist);
         state.update_prefabs(world, context, is_opening);
 
         let mut errors = std::mem::take(&mut context.errors);
@@ -134,7 +132,7 @@ fn update_all(
     instances.retain_mut(|scene| {
         if !world.has::<Scene>(scene.entity) {
             scene.remove(world);
-            (index.0, context.has_unloaded) = (None, true);
+            index.0 = None;
             return false;
         }
         scene.share_file(context);

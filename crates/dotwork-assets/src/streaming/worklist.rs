@@ -1,18 +1,19 @@
 //! Lists of the scenes and sections that have work to do. With them, the cost of an update depends on
 //! the loads under way, and not on the number of scenes and sections.
 //!
-//! A worklist never changes a result. It is rebuilt whenever a request may have come or gone, and an
+//! A worklist never changes a result. The change log says which requests have come or gone, and an
 //! update visits its entries in the same order as a walk over everything would.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use dotwork_ecs::{Entity, World};
+use dotwork_ecs::{ChangeLog, Entity, World};
 
 use super::components::{BlockingLoad, RequestLoad, Scene};
 use super::requests::AutoLoad;
 use super::scenes::{Instance, SectionSlot};
+use super::state::StreamingState;
 use super::task::Progress;
 
 /// Data that is derived from the state and the world. A clone is empty, and is worked out again.
@@ -56,29 +57,32 @@ impl Index {
 /// The instances that have something to do, by position.
 #[derive(Default)]
 pub(super) struct SceneWorklist {
-    /// The [`versions`] at the end of the last update.
-    seen: [u64; 2],
     /// Those that each update must visit. They include each one with a load under way.
     pub due: BTreeSet<usize>,
     pub waiting_headers: BTreeSet<usize>,
     waiting_sections: BTreeSet<usize>,
 }
 
-/// They rise when a scene entity or a section's request comes, goes or changes its components.
-fn versions(world: &World) -> [u64; 2] {
-    [world.type_order_version::<Scene>(), world.type_order_version::<RequestLoad>()]
+/// Lists the scene entities that come or go, and the entities whose requests do.
+pub(super) type RequestLog = ChangeLog<(Scene, RequestLoad, BlockingLoad)>;
+
+impl StreamingState {
+    /// Has the next update visit each instance that the game has changed the requests of.
+    pub fn follow_requests(&mut self, log: &mut RequestLog, world: &World) {
+        let changed = log.read(world);
+        self.worklist.0 = self.worklist.0.take().and_then(|mut worklist| {
+            for &entity in changed? {
+                // Anything but a section may be a scene that is gone, and then all are visited.
+                let (at, _) = self.find_section(entity, world)?;
+                self.instances[at].worklist.0 = None;
+                worklist.due.insert(at);
+            }
+            Some(worklist)
+        });
+    }
 }
 
 impl SceneWorklist {
-    /// Whether the game has left all requests alone since the last update.
-    pub fn is_current(&self, world: &World) -> bool {
-        self.seen == versions(world)
-    }
-
-    pub fn end_update(&mut self, world: &World) {
-        self.seen = versions(world);
-    }
-
     /// Puts an instance in the right lists once it has just been updated.
     pub fn note(&mut self, at: usize, scene: &Instance) {
         let sections = scene.worklist.0.as_ref();

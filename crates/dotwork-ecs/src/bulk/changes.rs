@@ -261,13 +261,20 @@ impl World {
         targets: impl Into<Targets<'a>>,
         is_removed: impl Fn(ComponentType) -> bool,
     ) -> Result<(), Error> {
+        self.remove_where(targets.into(), |info| !info.is_sources() && is_removed(info.public()))
+    }
+
+    /// Like `remove_types`, but it takes reverse lists too.
+    pub(crate) fn remove_where(
+        &mut self,
+        targets: Targets<'_>,
+        is_removed: impl Fn(&'static Info) -> bool,
+    ) -> Result<(), Error> {
         // The answers are cached, which also guards against a closure that answers differently each
         // time.
         let mut known = HashMap::default();
-        self.narrow_all(targets.into(), &mut |storage, from| {
-            let keep = |info: &'static Info| {
-                info.is_hidden() || info.is_sources() || !is_removed(info.public())
-            };
+        self.narrow_all(targets, &mut |storage, from| {
+            let keep = |info: &'static Info| info.is_hidden() || !is_removed(info);
             *known.entry(from).or_insert_with(|| storage.narrowed(from, keep))
         })
     }
@@ -308,6 +315,7 @@ impl World {
         let TargetKind::Query(query) = &targets.0 else {
             let entities = self.resolve_targets(targets)?.entities;
             self.restructure_many(|storage| {
+                storage.prefetch_rows(&entities);
                 for entity in entities {
                     _ = storage.erase_if_simple(entity) || storage.destroy_with_group(entity);
                 }

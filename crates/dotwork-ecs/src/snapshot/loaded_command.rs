@@ -87,7 +87,7 @@ impl LoadedCommand {
                 let rest = unsafe { world.add_to_chunks(world.addable(targets), &self.values)? };
                 self.place_clones(world, rest)
             }
-            CommandKind::Remove => world.remove_types(targets, |of| self.types.contains(&of.0)),
+            CommandKind::Remove => world.remove_where(targets, |info| self.types.contains(&info)),
             CommandKind::Despawn => world.despawn_all(targets),
             CommandKind::SetEnabled(is_on) => self.types.iter().try_for_each(|info| {
                 world.switch_all(world.switchable(targets.clone(), info), info, is_on)
@@ -132,7 +132,7 @@ impl LoadedCommand {
             CommandKind::AddDefault => _ = world.add_default(entity, types)?,
             CommandKind::SetArchetype => world.set_archetype(entity, types)?,
             CommandKind::Remove => {
-                world.remove_types([entity], |of| command.types.contains(&of.0))?
+                world.remove_where([entity].into(), |info| command.types.contains(&info))?
             }
             CommandKind::Set => {
                 command.check_held(world, entity)?;
@@ -160,6 +160,12 @@ impl LoadedCommand {
     /// Gives the values to an entity, or to a new one.
     #[expect(unsafe_code, reason = "hands loaded values over to the storage")]
     fn place(&mut self, world: &mut World, entity: Option<Entity>) -> Result<Entity, Error> {
+        if let Some(entity) = entity.filter(|_| world.storage().links.written_since.get().is_some())
+        {
+            let values = self.values.iter().map(|it| (it.info, it.data()));
+            // SAFETY: each of the command's values is valid for its type.
+            unsafe { world.prepare_loop_check(entity, values) };
+        }
         world.restructure(|storage| {
             let locate = |entity| storage.entities.locate(entity).ok_or(Error::gone(entity, None));
             let at = entity.map(locate).transpose()?;

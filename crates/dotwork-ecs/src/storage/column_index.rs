@@ -159,6 +159,17 @@ impl Storage {
         }
     }
 
+    /// Starts to load the rows of the first [`LOOKAHEAD`] entities, so that the waits for them overlap.
+    pub fn prefetch_rows(&self, entities: &[Entity]) {
+        let rows = entities.iter().take(LOOKAHEAD).filter_map(|&entity| self.find(entity));
+        for (chunk, row) in rows {
+            prefetch_line(chunk.handles().wrapping_add(row));
+            // A split value has no address, and a stride that is larger than any.
+            let small = chunk.columns.iter().filter(|column| column.stride <= CACHE_LINE);
+            small.for_each(|column| prefetch_line(column.at(row)));
+        }
+    }
+
     /// Starts to load the enabled bits of a chunk whose record `prefetch` has asked for.
     #[inline]
     pub fn prefetch_bits(&self, upcoming: &[ChunkId]) {

@@ -92,9 +92,22 @@ impl Storage {
         out: &mut Vec<Entity>,
     ) -> Result<(), Error> {
         let mut templates = SmallVec::<[Template; 1]>::new();
+        let mut linked = None;
         for (index, &source) in sources.iter().enumerate() {
             let from = self.source_archetype(source)?;
-            let to = self.after_instantiate(from, first_loses_group && index == 0);
+            let mut to = self.after_instantiate(from, first_loses_group && index == 0);
+            // A copy needs a reverse list only if other copies will link to it. The original's may
+            // be long, as when every instance links to its prefab.
+            for at in 0..self.archetype(from).types.len() {
+                let list = self.archetype(from).types[at];
+                if list.is_sources()
+                    && !linked
+                        .get_or_insert_with(|| self.targets_of(sources))
+                        .contains(&(list, source))
+                {
+                    to = self.without(to, list);
+                }
+            }
             templates.push(Template::new(source, self, to, self)?);
         }
         self.reserve_entities(templates.iter().map(|template| template.to), count, out)?;

@@ -105,7 +105,6 @@ pub(crate) struct Queue {
     is_for_links: bool,
 }
 
-#[allow(dead_code, reason = "observers are about to use the rest")]
 impl Queue {
     pub fn new(types: impl IntoIterator<Item = &'static Info>, wanted: Changes) -> Self {
         Self { types: types.into_iter().collect(), wanted, ..Self::default() }

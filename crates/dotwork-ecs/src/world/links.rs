@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::{Report, World};
 use crate::component::{Buffer, Links, Relationship, SourceElement, Sources};
+use crate::storage::NewValues;
 use crate::util::{HashSet, sort_by_key};
 
 impl World {
@@ -66,6 +67,20 @@ impl World {
         let links = &self.storage().links;
         if links.written_since.get().is_some() || !links.refused.is_empty() {
             self.update_written_links();
+        }
+    }
+
+    /// The check for loops goes by the reverse lists. This updates them first, if links that were
+    /// written in place could change its answer for these new values of `source`.
+    ///
+    /// # Safety
+    /// Each of `values` must be valid for its type.
+    #[inline(never)]
+    #[expect(unsafe_code, reason = "reads values whose types are erased")]
+    pub(crate) unsafe fn prepare_loop_check(&mut self, source: Entity, values: impl NewValues) {
+        // SAFETY: the caller passes valid values.
+        if unsafe { self.storage_mut().may_close_loop(source, values) } {
+            self.update_links();
         }
     }
 

@@ -116,11 +116,13 @@ impl World {
     #[inline]
     #[expect(unsafe_code, reason = "hands values over to the storage")]
     pub fn add<B: Bundle>(&mut self, entity: Entity, bundle: B) -> Result<bool, Error> {
-        // The check for loops goes by the reverse lists.
         if self.storage().links.written_since.get().is_some()
             && BundleType::of::<B>().parts().has_links
         {
-            self.update_links();
+            let values =
+                BundleType::of::<B>().parts().values((&raw const bundle).cast_mut().cast());
+            // SAFETY: the parts are those of the bundle, which is only read.
+            unsafe { self.prepare_loop_check(entity, values) };
         }
         self.restructure(|storage| {
             let first_type = || BundleType::of::<B>().parts().types().next();

@@ -158,6 +158,76 @@ fn rel_04_a_link_to_null_or_to_a_destroyed_entity_closes_no_loop() -> Result {
 }
 
 #[test]
+fn rel_04_the_check_for_loops_sees_links_that_were_just_written_in_place() -> Result {
+    let mut world = World::new();
+    let [cart, shed] = empties(&mut world);
+    let wheel = world.spawn(part_of(cart));
+    world.get_mut::<PartOf>(wheel)?.whole = shed;
+    assert!(world.add(shed, part_of(wheel)).is_err());
+    world.get_mut::<PartOf>(wheel)?.whole = cart;
+    world.add(shed, part_of(wheel))?;
+    assert_eq!(sources::<PartOf>(&world, wheel), [shed]);
+    Ok(())
+}
+
+#[test]
+fn rel_05_a_target_that_was_written_in_place_always_reaches_the_change_log() -> Result {
+    let mut world = World::new();
+    let [old, new, lone] = empties(&mut world);
+    let [first, second, idle] = [old, old, Entity::NULL].map(|at| world.spawn(Aims(at)));
+    let mut log = ChangeLog::<Aims>::default();
+    let mut moves = |source, to, then: &dyn Fn(&mut World)| {
+        log.read(&world);
+        world.get_mut::<Aims>(source).unwrap().0 = to;
+        then(&mut world);
+        world.update_links();
+        assert!(log.read(&world).unwrap().contains(&source));
+        assert!(sources::<Aims>(&world, to).contains(&source));
+    };
+    let list = |source| Sources::<Aims>::from([Source::new(source)]);
+    moves(first, new, &|world| world.set(old, list(second)).unwrap());
+    moves(second, new, &|world| _ = world.despawn(old));
+    moves(idle, lone, &|world| _ = world.add(lone, list(idle)).unwrap());
+    Ok(())
+}
+
+#[test]
+fn rel_07_an_instance_gets_no_list_for_sources_that_are_not_copied() -> Result {
+    let mut world = World::new();
+    let original = world.spawn(Red);
+    let archer = world.spawn(Aims(original));
+    let mut lists = ChangeLog::<Sources<Aims>>::default();
+    lists.read(&world);
+    world.instantiate(original)?;
+    assert_eq!(lists.read(&world), Some(&[][..]));
+    assert_eq!(sources::<Aims>(&world, original), [archer]);
+    Ok(())
+}
+
+#[test]
+fn rel_08_waiting_commands_do_the_same_to_links_after_an_import() -> Result {
+    let mut world = World::new();
+    let [castle, mill, first, second] = empties(&mut world);
+    let archer = world.spawn(Aims(castle));
+    world.add(first, needs([]))?;
+    world.add_system(move |mut commands: Commands<points::BeginSimulation>| {
+        commands.remove::<Sources<Aims>>(castle);
+        commands.append(first, Needs { on: mill, because: Entity::NULL });
+        commands.add(second, needs([mill]));
+    })?;
+    world.update(0.1);
+    let mut loaded = World::new();
+    loaded.import(&world.snapshot()?.export()?, &registered_components())?;
+    for world in [&mut world, &mut loaded] {
+        world.update(0.1);
+        assert!(!world.has::<Aims>(archer));
+    }
+    assert_eq!(sources::<Needs>(&loaded, mill).len(), 2);
+    assert_eq!(sources::<Needs>(&loaded, mill), sources::<Needs>(&world, mill));
+    Ok(())
+}
+
+#[test]
 fn rel_05_a_target_can_be_written_in_place() -> Result {
     let mut world = World::new();
     let [old, new] = empties(&mut world);

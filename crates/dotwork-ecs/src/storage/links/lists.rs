@@ -9,7 +9,7 @@ use dotwork_describe::Entity;
 
 use super::Related;
 use crate::component::Info;
-use crate::storage::archetype::Transition;
+use crate::storage::archetype::{ArchetypeId, Transition};
 use crate::storage::chunk::ChunkId;
 use crate::storage::{Storage, ValueList};
 use crate::util::HashMap;
@@ -125,11 +125,20 @@ impl Storage {
     pub(super) fn remove_type(&mut self, entity: Entity, removed: &'static Info) {
         let at = self.entities.locate(entity).expect("the entity exists");
         let from = self.chunk(at.chunk()).archetype;
-        let to = self.transition(from, Transition::Lose(removed), |storage| {
-            storage.narrowed(from, |info| info != removed)
-        });
-        // SAFETY: `narrowed` gives an archetype with some of the entity's types.
+        let to = self.without(from, removed);
+        // SAFETY: `without` gives an archetype with some of the entity's types.
         unsafe { self.narrow(at, to) };
+    }
+
+    #[inline]
+    pub(in crate::storage) fn without(
+        &mut self,
+        from: ArchetypeId,
+        lost: &'static Info,
+    ) -> ArchetypeId {
+        self.transition(from, Transition::Lose(lost), |storage| {
+            storage.narrowed(from, |info| info != lost)
+        })
     }
 
     /// Makes the tables agree with a column that a restore has written or, without `is_new`, forget

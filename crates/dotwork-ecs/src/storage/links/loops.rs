@@ -8,7 +8,40 @@ use crate::error::Error;
 use crate::storage::{NewValues, Storage};
 use crate::util::HashSet;
 
+/// A walk up through written links gives up after this many. A scan is then likely to be cheaper,
+/// as it serves later checks too.
+const LONGEST_WALK: usize = 64;
+
 impl Storage {
+    /// Whether links that were written in place might matter to [`check_loops`](Self::check_loops).
+    ///
+    /// # Safety
+    /// Each of `values` must be valid for its type.
+    #[expect(unsafe_code, reason = "reads values whose types are erased")]
+    pub unsafe fn may_close_loop(&mut self, source: Entity, values: impl NewValues) -> bool {
+        // SAFETY: the caller passes valid values.
+        if unsafe { self.check_loops(source, values.clone()) }.is_err() {
+            return true;
+        }
+        let (mut above, mut targets) = (LinkTargets::new(), LinkTargets::new());
+        for (info, value) in values {
+            let mut all = self.links.tables.iter().map(|table| table.of);
+            let Some(of) = all.find(|of| of.links == info && of.rules.is_acyclic) else { continue };
+            // SAFETY: the caller passes a valid value of this type, which holds the relation's links.
+            unsafe { of.relation.targets(value, &mut above) };
+            let mut steps = 0;
+            while let Some(upper) = above.pop() {
+                steps += 1;
+                if upper == source || steps > LONGEST_WALK {
+                    return true;
+                }
+                self.read_targets(of, upper, &mut targets);
+                above.extend_from_slice(&targets);
+            }
+        }
+        false
+    }
+
     /// Refuses values for `source` that hold a link which would close a forbidden loop.
     ///
     /// # Safety

@@ -32,7 +32,7 @@ use super::chunk::Column;
 use super::log::{Changes, OldValues, Queue, QueueId};
 use crate::component::{Info, LinkRules, LinkTargets, Relation, Role, SourceList};
 use crate::error::Error;
-use crate::util::HashMap;
+use crate::util::{HashMap, HashSet};
 
 #[derive(Default)]
 pub(crate) struct LinkState {
@@ -73,7 +73,7 @@ struct Table {
     changed: QueueId,
     /// Entities that came with a list.
     arrived: QueueId,
-    /// Entities whose list was replaced.
+    /// Entities whose list was replaced, with [`OldLists`].
     overwritten: QueueId,
     /// Entities that lost their list, with [`OldLists`].
     lost: QueueId,
@@ -126,7 +126,7 @@ impl Storage {
             };
             let of = Related { relation, links, list, rules: relation.rules() };
             let watch = |queue: Queue| self.watch(queue.for_links());
-            let old_lists = OldLists { of, sources: Vec::new(), ends: Vec::new() };
+            let old_lists = || Box::new(OldLists { of, sources: Vec::new(), ends: Vec::new() });
             let losses = Changes::REMOVED | Changes::DESTROYED;
             let table = Table {
                 of,
@@ -134,11 +134,24 @@ impl Storage {
                 gaps: HashMap::default(),
                 changed: watch(Queue::new([links], Changes::ALL)),
                 arrived: watch(Queue::new([list], Changes::ADDED)),
-                overwritten: watch(Queue::new([list], Changes::REPLACED)),
-                lost: watch(Queue::new([list], losses).keeping(Box::new(old_lists))),
+                overwritten: watch(Queue::new([list], Changes::REPLACED).keeping(old_lists())),
+                lost: watch(Queue::new([list], losses).keeping(old_lists())),
             };
             self.links.tables.insert(at, table);
         }
+    }
+
+    /// The entities that any of these link to, each with the type of the reverse list that says so.
+    pub(super) fn targets_of(&mut self, sources: &[Entity]) -> HashSet<(&'static Info, Entity)> {
+        let (mut found, mut targets) = (HashSet::default(), LinkTargets::new());
+        for table in 0..self.links.tables.len() {
+            let of = self.links.tables[table].of;
+            for &source in sources {
+                self.read_targets(of, source, &mut targets);
+                found.extend(targets.iter().map(|&target| (of.list, target)));
+            }
+        }
+        found
     }
 
     /// Notes that links may be written through references, with this version or a later one.

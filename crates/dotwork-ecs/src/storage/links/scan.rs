@@ -2,6 +2,7 @@
 
 use dotwork_describe::Entity;
 
+use super::Related;
 use crate::component::{Info, LinkTargets};
 use crate::storage::Storage;
 use crate::util::{HashSet, sort_by};
@@ -23,10 +24,16 @@ impl Storage {
                 }
                 self.keep_listable(&mut targets);
                 if targets[..] != *listed {
-                    let (chunk, _) = self.find(source).expect("it was just found");
-                    self.record_set(source, chunk.archetype, of.links);
+                    self.record_written(of, source);
                 }
             }
+        }
+    }
+
+    /// Logs that the links of an entity, if it still has any, were given other targets in place.
+    pub(super) fn record_written(&self, of: Related, source: Entity) {
+        if let Some((chunk, _)) = self.find(source) {
+            self.record_set(source, chunk.archetype, of.links);
         }
     }
 

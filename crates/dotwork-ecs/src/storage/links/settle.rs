@@ -11,8 +11,11 @@ use super::listed::Listed;
 use super::{OldLists, Related};
 use crate::component::LinkTargets;
 use crate::error::Error;
+use crate::storage::column_index::LOOKAHEAD;
+use crate::storage::log::QueueId;
 use crate::storage::stamps::UNSTAMPED;
 use crate::storage::{Storage, ValueList};
+use crate::util::HashSet;
 
 /// No more refusals than this wait to be reported.
 const MOST_REFUSALS: usize = 100;
@@ -38,6 +41,9 @@ impl Storage {
         *self.links.stamp.get_mut() = UNSTAMPED;
         // After a panic, some changes have left the log without being acted on.
         let mut rebuilds = mem::replace(&mut self.links.is_settling, true);
+        if rebuilds && self.links.file_written_since.is_none() {
+            self.find_written_links();
+        }
         while rebuilds || (0..self.links.tables.len()).any(|table| self.has_work(table)) {
             for table in 0..self.links.tables.len() {
                 if rebuilds || self.has_work(table) {
@@ -75,21 +81,23 @@ impl Storage {
         queues.into_iter().any(|queue| !log.queue(queue).is_empty())
     }
 
-    fn settle(&mut self, table: usize, mut rebuilds: bool) {
-        let (own, log) = (&self.links.tables[table], self.log.get_mut());
-        let (of, arrived, lost) = (own.of, own.arrived, own.lost);
+    fn settle(&mut self, table: usize, rebuilds: bool) {
+        let own = &self.links.tables[table];
+        let (of, arrived, lost, overwritten) = (own.of, own.arrived, own.lost, own.overwritten);
         let mut changed = mem::take(&mut self.links.work.changed);
-        let mut targets = LinkTargets::new();
-        rebuilds |= !log.queue(own.overwritten).is_empty();
-        log.queue(own.overwritten).clear();
-        log.queue(own.changed).take(&mut changed);
+        let (mut targets, mut carriers) = (LinkTargets::new(), Vec::new());
+        self.log.get_mut().queue(own.changed).take(&mut changed);
 
         // Old entries go first, so that a loop which only they would close is not refused.
+        if !self.log.get_mut().queue(overwritten).is_empty() {
+            self.release_sources(table, overwritten, &mut changed);
+            carriers.clone_from(&self.links.work.targets);
+        }
         if !rebuilds {
             changed.iter().for_each(|&source| self.delist_old(table, source, &mut targets));
         }
         if !self.log.get_mut().queue(lost).is_empty() {
-            self.release_sources(table, &mut changed);
+            self.release_sources(table, lost, &mut changed);
         }
         if rebuilds {
             let own = &mut self.links.tables[table];
@@ -97,17 +105,14 @@ impl Storage {
             changed = self.holders(of.links, 0);
             changed.retain(|&source| !self.awaits_scan(of, source));
         }
-        let carriers = match rebuilds {
-            true => self.holders(of.list, 0),
-            false if self.log.get_mut().queue(arrived).is_empty() => Vec::new(),
-            false => {
-                let mut carriers = mem::take(&mut self.links.work.targets);
-                self.log.get_mut().queue(arrived).take(&mut carriers);
-                carriers
-            }
-        };
+        if rebuilds {
+            carriers = self.holders(of.list, 0);
+        } else if !self.log.get_mut().queue(arrived).is_empty() {
+            self.log.get_mut().queue(arrived).take(&mut self.links.work.targets);
+            carriers.append(&mut self.links.work.targets);
+        }
         if !carriers.is_empty() {
-            self.adopt_lists(table, &carriers);
+            self.adopt_lists(table, &carriers, (!rebuilds).then_some(&changed));
         }
         for &source in &changed {
             self.read_targets(of, source, &mut targets);
@@ -121,9 +126,6 @@ impl Storage {
         // The lists that were added since are this function's own.
         self.log.get_mut().queue(arrived).clear();
         self.links.work.changed = changed;
-        if !carriers.is_empty() {
-            self.links.work.targets = carriers;
-        }
     }
 
     /// Takes a source out of the lists of the targets that it no longer names.
@@ -141,11 +143,11 @@ impl Storage {
         }
     }
 
-    /// Deals with the sources of each target that has lost its list. One that was meanwhile given
-    /// another target in place is added to `changed`.
-    fn release_sources(&mut self, table: usize, changed: &mut Vec<Entity>) {
+    /// Deals with the sources of each old list in a queue, and leaves its targets in `work.targets`.
+    /// The sources of a lost list lose their links. Those of a replaced one are added to `changed`.
+    fn release_sources(&mut self, table: usize, queue: QueueId, changed: &mut Vec<Entity>) {
         let (own, work) = (&self.links.tables[table], &mut self.links.work);
-        let (of, queue) = (own.of, self.log.get_mut().queue(own.lost));
+        let (of, is_lost, queue) = (own.of, queue == own.lost, self.log.get_mut().queue(queue));
         let mut targets = mem::take(&mut work.targets);
         let (mut sources, mut ends) = (mem::take(&mut work.hints), mem::take(&mut work.ends));
         let old: &mut OldLists = queue.values();
@@ -159,14 +161,19 @@ impl Storage {
         for (&target, &end) in targets.iter().zip(&ends) {
             self.links.tables[table].gaps.remove(&target);
             let despawns = of.rules.despawns_source && !self.is_living(target);
-            for &source in &sources[mem::replace(&mut start, end)..end] {
+            for at in mem::replace(&mut start, end)..end {
+                if at % LOOKAHEAD == 0 {
+                    self.prefetch_rows(&sources[at..]);
+                }
+                let source = sources[at];
                 if self.entities.locate(source).is_some()
                     && self.links.tables[table].listed.remove(source, target)
                 {
                     self.read_targets(of, source, &mut named);
                     match named.contains(&target) {
-                        true => self.break_link(of, source, target, despawns),
-                        false => changed.push(source),
+                        true if is_lost => self.break_link(of, source, target, despawns),
+                        true => changed.push(source),
+                        false => self.record_written(of, source),
                     }
                 }
             }
@@ -177,7 +184,11 @@ impl Storage {
 
     /// Checks the lists that came with their entities, as those of an instance or a file do. Such a
     /// list only decides the order of the sources that really are linked to its entity.
-    fn adopt_lists(&mut self, table: usize, carriers: &[Entity]) {
+    fn adopt_lists(&mut self, table: usize, carriers: &[Entity], changed: Option<&[Entity]>) {
+        // A link that was written in place must wait for the scan, which logs it.
+        let changed: Option<HashSet<_>> = (changed
+            .filter(|_| self.links.written_since.get().is_some()))
+        .map(|changed| changed.iter().copied().collect());
         let (of, now, work) = (self.links.tables[table].of, self.now, &mut self.links.work);
         let (mut hints, mut ends) = (mem::take(&mut work.hints), mem::take(&mut work.ends));
         hints.clear();
@@ -201,6 +212,7 @@ impl Storage {
                 };
                 let is_right = (named.contains(&target) || self.awaits_scan(of, source))
                     && is_free
+                    && changed.as_ref().is_none_or(|changed| changed.contains(&source))
                     && self.is_living(target)
                     && !(of.rules.is_acyclic && self.closes_loop(table, source, target));
                 let (list, (column, row)) =
