@@ -6,8 +6,8 @@ use std::sync::Arc;
 use dotwork_describe::Describe;
 use dotwork_ecs::{Entity, World};
 
-use super::components::{Scene, SceneSection};
-use super::scenes::{Instance, SectionSlot};
+use super::components::Scene;
+use super::scenes::Instance;
 use super::state::FilePath;
 use super::streamer::Streamer;
 use super::task::Progress;

@@ -210,13 +210,15 @@ fn rel_08_waiting_commands_do_the_same_to_links_after_an_import() -> Result {
     let [castle, mill, first, second] = empties(&mut world);
     let archer = world.spawn(Aims(castle));
     world.add(first, needs([]))?;
-    world.add_system(move |mut commands: Commands<points::BeginSimulation>| {
+    let record = move |mut commands: Commands<groups::BeginSimulation>| {
         commands.remove::<Sources<Aims>>(castle);
         commands.append(first, Needs { on: mill, because: Entity::NULL });
         commands.add(second, needs([mill]));
-    })?;
-    world.update(0.1);
+    };
     let mut loaded = World::new();
+    loaded.add_system(record)?;
+    world.add_system(record)?;
+    world.update(0.1);
     loaded.import(&world.snapshot()?.export()?, &registered_components())?;
     for world in [&mut world, &mut loaded] {
         world.update(0.1);
