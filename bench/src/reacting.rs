@@ -198,7 +198,13 @@ fn events(setup: Setup) -> Contender {
     let (mut world, _) = world_of(setup, rows);
     world.insert_resource(JobCell::new(0_u64));
     world.add_system(send_hits).expect(VALID);
-    running(world, read_hits, |world, check| {
-        check.totals(&[*world.resource::<JobCell<u64>>().expect(VALID).get() as f64]);
-    })
+    world.add_system(read_hits).expect(VALID);
+    Contender::new(
+        0,
+        move |total: &mut u64, _| {
+            world.update(DT.into());
+            *total += world.resource::<JobCell<u64>>().expect(VALID).get();
+        },
+        |total, check| check.totals(&[*total as f64]),
+    )
 }
