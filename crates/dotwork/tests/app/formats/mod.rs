@@ -8,7 +8,6 @@ mod variants;
 mod views;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::convert::identity;
 use std::fs;
 
 use dotwork::describe::{Shape, Value};
@@ -60,16 +59,22 @@ fn current_ids(world: &World) -> Result<BTreeMap<String, String>> {
     Ok(ids)
 }
 
-/// The same contents, with each handle replaced by a label for what its entity holds. Tagging a
-/// camera or light as it is read from a baked scene changes the order in which handles are given.
+/// The same contents, with each handle replaced by a label for what its entity holds, and children
+/// sorted. The code that wrote the files gives handles, and lists children, in another order today.
 fn relabelled(lines: BTreeSet<String>) -> BTreeSet<String> {
     let mut entities = BTreeMap::<&str, Vec<&str>>::new();
     for (handle, line) in lines.iter().filter_map(|line| line.split_once(' ')) {
         entities.entry(handle).or_default().push(line);
     }
     let describe = |lines: &[&str], label: &dyn Fn(&str) -> String| {
-        let parts = lines.iter().flat_map(|line| line.split('"'));
-        let parts = parts.map(|it| if entities.contains_key(it) { label(it) } else { it.into() });
+        let parts = lines.iter().flat_map(|line| {
+            let labelled = |it| if entities.contains_key(it) { label(it) } else { it.into() };
+            let mut parts = Vec::from_iter(line.split('"').map(labelled));
+            if line.starts_with("Child ") {
+                parts.sort();
+            }
+            parts
+        });
         parts.collect::<Vec<_>>().join(" ")
     };
     let label = |handle: &str| format!("<{}>", describe(&entities[handle], &|_| String::new()));
@@ -103,14 +108,8 @@ fn play(app: &mut RunningApp, frames: u64) -> Result {
 }
 
 /// Loads a save into `resumed`, and compares it with `straight` now and five frames later.
-/// `view` says what is compared of each one's contents.
 #[track_caller]
-fn assert_save_plays_as(
-    path: &str,
-    mut resumed: RunningApp,
-    mut straight: RunningApp,
-    view: fn(BTreeSet<String>) -> BTreeSet<String>,
-) -> Result {
+fn assert_save_plays_as(path: &str, mut resumed: RunningApp, mut straight: RunningApp) -> Result {
     resumed.load(path)?;
     for frames in [0, 5] {
         play(&mut resumed, frames)?;
@@ -123,14 +122,15 @@ fn assert_save_plays_as(
             chunk.get::<Body>().is_none() && !is_part
         };
         let loaded = contents(stored, Source::File, has_no_body)?;
-        assert_same(&view(loaded), &view(contents(today, Source::Code, has_no_body)?));
+        assert_same(&relabelled(loaded), &relabelled(contents(today, Source::Code, has_no_body)?));
         for entity in today.entities().filter(|&entity| today.has::<Body>(entity)) {
-            assert_eq!(stored.get::<Body>(entity)?, today.get::<Body>(entity)?);
-            assert_eq!(stored.try_get::<Collider>(entity), today.try_get::<Collider>(entity));
-            let speed = |world: &World| {
+            let twin = library::named(stored, today.get::<Name>(entity)?);
+            assert_eq!(stored.get::<Body>(twin)?, today.get::<Body>(entity)?);
+            assert_eq!(stored.try_get::<Collider>(twin), today.try_get::<Collider>(entity));
+            let speed = |world: &World, entity| {
                 world.try_get::<Velocity>(entity).map_or(Vec3::ZERO, |velocity| velocity.linear)
             };
-            assert!(speed(stored).distance(speed(today)) < 0.05, "{entity}");
+            assert!(speed(stored, twin).distance(speed(today, entity)) < 0.05, "{entity}");
         }
     }
     Ok(())
@@ -144,18 +144,13 @@ fn a_baked_scene_of_the_first_release_loads_with_its_values() -> Result {
 
 #[test]
 fn a_save_of_the_first_release_loads_with_its_values_and_plays_on() -> Result {
-    assert_save_plays_as(
-        "tests/app/formats/library-1.save",
-        library::program()?,
-        library::game()?,
-        identity,
-    )
+    assert_save_plays_as("tests/app/formats/library-1.save", library::program()?, library::game()?)
 }
 
 #[test]
 fn a_save_of_the_first_release_goes_on_streaming_from_its_scene_and_plays_its_commands() -> Result {
     let path = "tests/app/formats/variants-1.save";
-    assert_save_plays_as(path, variants::program()?, variants::game()?, relabelled)?;
+    assert_save_plays_as(path, variants::program()?, variants::game()?)?;
 
     let mut app = variants::program()?;
     app.load(path)?;
@@ -170,12 +165,7 @@ fn a_save_of_the_first_release_goes_on_streaming_from_its_scene_and_plays_its_co
 #[test]
 fn cameras_and_lights_of_the_first_release_load_with_their_poses() -> Result {
     assert_scene_holds("tests/app/formats/views-1.scene", views::level()?)?;
-    assert_save_plays_as(
-        "tests/app/formats/views-1.save",
-        views::program()?,
-        views::game()?,
-        identity,
-    )
+    assert_save_plays_as("tests/app/formats/views-1.save", views::program()?, views::game()?)
 }
 
 #[test]
