@@ -128,13 +128,16 @@ impl World {
         // SAFETY: the values are the bundle's, whose types are distinct, and each chunk is paired
         // with its archetype and those types.
         unsafe { self.change_chunks(&in_place, &resolved.entities, values)? };
-        for entity in resolved.entities {
-            // A link to a dead target may have destroyed an earlier entity, and this one with it.
-            if !parts.has_links || self.contains(entity) {
-                self.add(entity, duplicate(&bundle)?)?;
+        // Many of them may leave the same reverse list, which is then passed over only once.
+        self.with_list_gaps(true, |world| {
+            for entity in resolved.entities {
+                // A link to a dead target may have destroyed an earlier entity, and this one with it.
+                if !parts.has_links || world.contains(entity) {
+                    world.add(entity, duplicate(&bundle)?)?;
+                }
             }
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     /// The first half of [`add_all`](Self::add_all), for types that are chosen at run time. It

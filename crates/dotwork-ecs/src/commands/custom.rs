@@ -41,6 +41,10 @@ pub trait EntityCommand: Describe + Clone + Send + Sync + 'static {
     /// are still the same.
     const IS_SAVED: bool = false;
 
+    /// Whether it may read a reverse list, so that the gaps in those must be closed first.
+    #[doc(hidden)]
+    const READS_SOURCES: bool = true;
+
     /// Makes the change. It must not replace the world.
     ///
     /// # Errors
@@ -55,7 +59,11 @@ impl CommandWriter {
         let action = const {
             &ActionOn::<Custom<C>>::change(C::NAME, |world, entity, command| {
                 let id = world.id;
-                let result = world.with_list_gaps(false, |world| command.0.apply(world, entity));
+                let apply = |world: &mut World| command.0.apply(world, entity);
+                let result = match C::READS_SOURCES {
+                    true => world.with_list_gaps(false, apply),
+                    false => apply(world),
+                };
                 assert!(world.id == id, "a command must not replace the world that plays it");
                 result.map(|()| None)
             })

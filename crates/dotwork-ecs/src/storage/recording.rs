@@ -120,7 +120,8 @@ impl Storage {
 
     #[inline(never)]
     fn record_ends(&mut self, spans: &[(ChunkId, Range<usize>)]) {
-        for (id, _) in spans {
+        for (id, rows) in spans {
+            self.close_gaps_before_loss(*id, rows.clone(), None);
             self.log.get_mut().drop_unrecorded(self.chunks[id.0 as usize].archetype);
         }
         for (id, rows) in spans {
@@ -142,14 +143,15 @@ impl Storage {
     /// it before the change. A panic changes nothing.
     #[inline(never)]
     pub(super) fn prepare_change(
-        &self,
+        &mut self,
         id: ChunkId,
         rows: Range<usize>,
         to: ArchetypeId,
         values: impl NewValues,
     ) {
         let from = self.chunk(id).archetype;
-        self.log.borrow_mut().drop_unrecorded(from);
+        self.close_gaps_before_loss(id, rows.clone(), Some(to));
+        self.log.get_mut().drop_unrecorded(from);
         self.keep_old_values(id, rows.clone(), self.change_of(from, to, values));
         if self.listener.is_some() && self.is_destruction(from, to) {
             self.tell_journal_of_end(id, rows);

@@ -41,6 +41,7 @@ impl Storage {
         if replaces || last.archetypes != Some((from, to)) {
             (last.archetypes, last.is_known) = (Some((from, to)), false);
         } else if last.is_known || self.learn_move(from, to) {
+            self.close_gaps_before_loss(at.chunk(), rows.clone(), Some(to));
             let (log, chunk) = (self.log.get_mut(), &self.chunks[at.chunk().0 as usize]);
             assert!(rows.end <= chunk.len(), "only rows that exist change");
             for &(info, queue) in &log.last_move.keepers {

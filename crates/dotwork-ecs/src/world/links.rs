@@ -141,7 +141,7 @@ impl World {
     #[inline]
     fn allow_list_gaps(&mut self, allow: bool) -> bool {
         let before = self.storage().links.allows_gaps.replace(allow);
-        if self.storage().has_list_gaps() {
+        if !allow && self.storage().has_list_gaps() {
             self.storage_mut().close_gaps();
         }
         before

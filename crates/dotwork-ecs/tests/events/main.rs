@@ -2,6 +2,7 @@
 
 mod buffers;
 mod changes;
+mod lists;
 mod observers;
 mod queues;
 mod rollback;

@@ -4,6 +4,7 @@
 //! list, their entries stay as *gaps*, and are all closed in one pass before anything reads the list.
 
 use std::mem;
+use std::ops::Range;
 
 use dotwork_describe::Entity;
 
@@ -81,26 +82,56 @@ impl Storage {
             }
             let of = self.links.tables[table].of;
             for (target, left) in mem::take(&mut self.links.tables[table].gaps) {
-                let Some((list, (column, _))) = self.list_of(of, target) else { continue };
-                // The version was raised when the gap was made. This only tells snapshots of the
-                // write.
-                column.stamp(column.version());
-                if let [only] = left[..] {
-                    list.remove_first(only);
-                    continue;
-                }
-                // A source that left and came back has two entries, of which the first must go.
-                let mut counts = HashMap::<Entity, u32>::default();
-                left.into_iter().for_each(|source| *counts.entry(source).or_default() += 1);
-                list.keep(&mut |source| match counts.get_mut(&source) {
-                    Some(count @ 1..) => {
-                        *count -= 1;
-                        false
-                    }
-                    _ => true,
-                });
+                self.close_list(of, target, left);
             }
         }
+    }
+
+    /// Closes the gaps of the lists that some rows are about to lose, by getting the archetype `to`
+    /// or by ending. The change log clones such a list, and the clone must hold only real sources.
+    #[inline]
+    pub(in crate::storage) fn close_gaps_before_loss(
+        &mut self,
+        id: ChunkId,
+        rows: Range<usize>,
+        to: Option<ArchetypeId>,
+    ) {
+        for table in 0..self.links.tables.len() {
+            let own = &self.links.tables[table];
+            let has_list = |archetype| self.archetype(archetype).has(own.of.list);
+            if own.gaps.is_empty()
+                || !has_list(self.chunk(id).archetype)
+                || to.is_some_and(has_list)
+            {
+                continue;
+            }
+            for row in rows.clone() {
+                let target = self.chunk(id).entities()[row];
+                if let Some(left) = self.links.tables[table].gaps.remove(&target) {
+                    self.close_list(self.links.tables[table].of, target, left);
+                }
+            }
+        }
+    }
+
+    /// Takes the entries of the sources that have `left` out of one list.
+    fn close_list(&mut self, of: Related, target: Entity, left: Vec<Entity>) {
+        let Some((list, (column, _))) = self.list_of(of, target) else { return };
+        // The version was raised when the gap was made. This only tells snapshots of the write.
+        column.stamp(column.version());
+        if let [only] = left[..] {
+            return list.remove_first(only);
+        }
+        // A source that left and came back has two entries, of which the first must go.
+        let mut counts = HashMap::<Entity, u32>::default();
+        left.into_iter().for_each(|source| *counts.entry(source).or_default() += 1);
+        list.keep(&mut |source| match counts.get_mut(&source) {
+            Some(count @ 1..) => {
+                *count -= 1;
+                false
+            }
+            _ => true,
+        });
     }
 
     /// Has `sort` reorder a copy of each reverse list, which then takes the list's place.

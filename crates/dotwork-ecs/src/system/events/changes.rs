@@ -40,7 +40,8 @@ use crate::world::World;
 pub struct OnAdd<'w, T>(EventReader<'w, Entity>, PhantomData<fn() -> T>);
 
 /// Like [`OnAdd`], and also the entities whose `T` was replaced by `add` or `set`. A write through a
-/// reference is not listed; [`Changed`](crate::Changed) finds those.
+/// reference is not listed; [`Changed`](crate::Changed) finds those. The exception is a link whose
+/// target changed in that way, which is listed when the world next updates its links.
 pub struct OnSet<'w, T>(EventReader<'w, Entity>, PhantomData<fn() -> T>);
 
 /// The entities that lost a `T` since this system last ran, each with the value that it had. Those

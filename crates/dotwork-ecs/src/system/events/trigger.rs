@@ -133,6 +133,7 @@ pub struct Trigger<E>(E);
 impl<E: Event> EntityCommand for Trigger<E> {
     const NAME: &'static str = "trigger";
     const IS_SAVED: bool = true;
+    const READS_SOURCES: bool = false;
 
     #[inline]
     fn apply(self, world: &mut World, entity: Entity) -> Result<(), Error> {
