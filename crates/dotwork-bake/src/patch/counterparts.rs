@@ -13,7 +13,7 @@ use foldhash::{HashMap, HashSet};
 use super::{Patch, draw_table};
 use crate::error::catch;
 use crate::session::chunk_values::{ChunkValues, ValueGroup, has_chunk_values, value_hash};
-use crate::session::output::is_kept;
+use crate::session::output::{copy_baked_component, is_kept};
 use crate::session::{BakeSession, remove_types};
 
 /// The state of an entity of the baking world when it was last copied to the running world.
@@ -210,7 +210,7 @@ impl Counterparts {
             state.components.iter_mut().filter(|c| c.1.is_none() || !old.components.contains(c))
         {
             let copy = || {
-                world.copy_component_from(*target, baked, entity, entry.0, &mut rewrite)?;
+                copy_baked_component(world, *target, baked, entity, entry.0, &mut rewrite)?;
                 let values = values.as_mut().filter(|_| entry.0.is_per_chunk());
                 values.map_or(Ok(()), |values| values.note(world, *target, |ty| ty == entry.0))
             };

@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 
 use dotwork_ecs::{Component, ComponentType, Entity, EntityMap, Failure, World, sorting};
-use dotwork_ecs::{IncludeDisabled, IncludePrefabs, With};
+use dotwork_ecs::{Error, IncludeDisabled, IncludePrefabs, With};
 use foldhash::HashMap;
 
 use super::chunk_values::{ChunkValues, ValueGroup};
@@ -66,6 +66,28 @@ pub(crate) fn is_kept(component: ComponentType) -> bool {
     !(component.has_mark("baking_only") || component.is_reverse_list())
 }
 
+/// Copies one component of the baked entity `from`. Of the types that it requires, `to` gains only
+/// those that a fresh bake would have, and so none that is baking-only or that a system removed.
+pub(crate) fn copy_baked_component(
+    world: &mut World,
+    to: Entity,
+    baked: &World,
+    from: Entity,
+    component: ComponentType,
+    map: &mut dyn FnMut(Entity) -> Entity,
+) -> Result<(), Error> {
+    let has = |world: &World, entity, wanted| {
+        world.chunk_of(entity).is_ok_and(|chunk| chunk.types().any(|own| own == wanted))
+    };
+    let mut unwanted = component.required();
+    unwanted.retain(|&it| !(has(world, to, it) || is_kept(it) && has(baked, from, it)));
+    world.copy_component_from(to, baked, from, component, map)?;
+    match unwanted.is_empty() {
+        true => Ok(()),
+        false => world.remove_types(&[to][..], |it| unwanted.contains(&it)),
+    }
+}
+
 impl BakeSession {
     /// A copy of what the last pass baked. It equals what [`Baking::bake`](crate::Baking::bake)
     /// gives, but needs each component to be `Clone`.
@@ -86,7 +108,7 @@ impl BakeSession {
         for (&from, &to) in entities.iter().zip(&copies) {
             let types = self.world.chunk_of(from).map_err(BakeError::output)?.types();
             for component in types.filter(|&component| is_kept(component)) {
-                (staging.copy_component_from(to, &self.world, from, component, &mut rewrite))
+                copy_baked_component(&mut staging, to, &self.world, from, component, &mut rewrite)
                     .map_err(BakeError::output)?;
                 if component.is_per_chunk() {
                     values

@@ -114,6 +114,27 @@ fn req_05_an_edit_leaves_just_the_components_that_are_still_required() {
     }
 }
 
+#[test]
+fn req_05_a_required_type_that_is_baking_only_stays_out_of_the_output() {
+    use dotwork_bake::Authoring;
+    use dotwork_ecs::Component;
+
+    #[derive(Component, Clone, Default)]
+    #[component(baking_only)]
+    struct Blueprint;
+    #[derive(Authoring, Component, Clone)]
+    #[component(require(Blueprint))]
+    struct Mill;
+
+    let (baking, scene) = (baking().component::<Mill>(), source(&[("A", "Mill = {}")]));
+    let mut session = BakeSession::new(&baking);
+    session.update(&baking.read(&scene).unwrap()).unwrap();
+    for world in [session.output().unwrap().world, baking.bake(&scene).unwrap().world] {
+        let mill = named(&world, "A");
+        assert!(world.has::<Mill>(mill) && !world.has::<Blueprint>(mill));
+    }
+}
+
 /// The objects of one file: each one's number and keys.
 #[derive(Clone)]
 struct Draft(&'static str, Vec<(u32, BTreeMap<&'static str, String>)>);

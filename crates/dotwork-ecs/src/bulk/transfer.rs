@@ -83,7 +83,8 @@ impl World {
     }
 
     /// Gives `to` a clone of one component of another world's entity `from`, with its enabled bit,
-    /// as [`add`](Self::add) would. `map` rewrites the references in it.
+    /// as [`add`](Self::add) would, so with a default of each type that it requires and `to`
+    /// lacks. `map` rewrites the references in it.
     ///
     /// # Errors
     /// If either entity is gone, `from` lacks the component, or it is not `Clone`.
@@ -104,17 +105,22 @@ impl World {
         info.check_remappable()?;
         self.restructure(|storage| {
             let at = storage.entities.locate(to).ok_or_else(|| Error::gone(to, Some(component)))?;
-            let archetype = storage.widened(storage.chunk(at.chunk()).archetype, [info])?;
+            let old = storage.chunk(at.chunk()).archetype;
+            let (archetype, required) = storage.widened_with_required(old, [info].into_iter())?;
             let mut value = ValueList::default();
-            // SAFETY: the row holds a value of the type, which no job writes. Its clone is the
-            // only type that the entity may lack, and is given up.
+            // SAFETY: the row holds a value of the type, which no job writes. Its clone and the
+            // defaults are of distinct types, are all that the entity may lack, and are given up.
             unsafe {
                 value.push(info, |place| {
                     column.clone_row(row, place);
                     info.values.map_entities(place, 1, map);
                 });
                 storage.check_loops(to, value.iter())?;
-                value.hand_over(|value| storage.change(at, archetype, value.iter().copied()));
+                storage.with_defaults(&required, |storage, defaults| {
+                    value.hand_over(|value| {
+                        storage.change(at, archetype, value.iter().chain(defaults).copied())
+                    });
+                });
             }
             if let Some((copy, copy_row)) = storage.find_value(to, info) {
                 copy.disabled.iter().for_each(|bits| bits.set(copy_row, !column.is_enabled(row)));

@@ -117,6 +117,18 @@ fn req_01_every_way_of_adding_brings_what_is_required() {
 }
 
 #[test]
+fn req_01_a_component_that_is_copied_from_another_world_brings_what_is_required() -> Result {
+    let (mut world, mut source) = (World::with_pool(Pool::new(1)), World::new());
+    let from = source.spawn(Captain);
+    for to in world.spawn_batch([Red, Red]) {
+        world.copy_component_from(to, &source, from, of::<Captain>(), &mut |same| same)?;
+    }
+    drop(source);
+    assert_equipped(&mut world, 2);
+    Ok(())
+}
+
+#[test]
 fn req_01_commands_bring_what_is_required_and_so_do_saved_ones() -> Result {
     for record in commands::<Soldier>().into_iter().chain(commands::<Captain>()) {
         for count in COUNTS {
