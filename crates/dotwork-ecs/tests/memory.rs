@@ -355,3 +355,21 @@ fn evt_05_steady_events_allocate_nothing_and_a_burst_is_given_back() {
     frames(150);
     assert!(held_since(bytes) < 10_000, "{} bytes stayed", held_since(bytes));
 }
+
+#[test]
+fn evt_05_jobs_that_send_nothing_leave_nothing_for_an_observer() {
+    #[derive(Event, Clone)]
+    struct Moved;
+
+    let mut world = World::with_pool(Pool::new(1));
+    world.add_observer(|_: EventReader<Moved>| {}).unwrap();
+    world.spawn(MOVER);
+    let send = |mut all: Query<Entity>, mut events: EventWriter<Moved>| {
+        all.job().with(events.writer()).schedule_parallel(|_, _| {});
+    };
+    let mut runs = |count| (0..count).for_each(|_| world.run(send).unwrap());
+    runs(20);
+    let bytes = BYTES.get();
+    runs(500);
+    assert!(held_since(bytes) < 10_000, "{} bytes stayed", held_since(bytes));
+}

@@ -1,5 +1,9 @@
 //! Unread events in snapshots, images and the hash, and readers that are no part of those.
 
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
+use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Shape};
 use dotwork_ecs::*;
 
 use crate::support::*;
@@ -163,5 +167,56 @@ fn evt_07_a_reader_in_another_world_follows_its_switch_and_the_lent_simulation()
     first.update(0.01);
     frame(&mut second, 6, true)?;
     assert_eq!(log.take(), "1 3 6");
+    Ok(())
+}
+
+/// A number that a reader can change.
+struct Tally(AtomicU32);
+
+impl Clone for Tally {
+    fn clone(&self) -> Self {
+        Self(self.0.load(Relaxed).into())
+    }
+}
+
+impl Describe for Tally {
+    const HAS_ENTITIES: bool = false;
+
+    fn shape() -> Shape {
+        u32::shape()
+    }
+
+    fn encode(&self, out: &mut Encoder) {
+        self.0.load(Relaxed).encode(out);
+    }
+
+    fn decode(input: &mut Decoder) -> Result<Self, DecodeError> {
+        u32::decode(input).map(|number| Self(number.into()))
+    }
+
+    fn map_entities(&mut self, _: &mut dyn FnMut(Entity) -> Entity) {}
+}
+
+#[test]
+fn evt_06_a_reader_that_changes_an_event_does_not_change_a_snapshot() -> Result {
+    #[derive(Event, Clone)]
+    struct Inline(Tally);
+    #[derive(Event, Clone)]
+    struct OnHeap(Vec<Tally>);
+
+    let (mut world, log) = (world_on(1), Log::default());
+    let seen = log.clone();
+    world.add_system(move |inline: EventReader<Inline>, on_heap: EventReader<OnHeap>| {
+        let all = inline.iter().map(|it| &it.0).chain(on_heap.iter().flat_map(|it| &it.0));
+        all.for_each(|tally| seen.push(tally.0.fetch_add(1, Relaxed)));
+    })?;
+    world.send(Inline(Tally(1.into())));
+    world.send(OnHeap(vec![Tally(5.into())]));
+    let (snapshot, hash) = (world.snapshot()?, world.state_hash()?);
+    for _ in 0..3 {
+        world.update(0.01);
+        world.restore(&snapshot)?;
+        assert_eq!((log.take(), world.state_hash()?), ("1 5".into(), hash));
+    }
     Ok(())
 }

@@ -105,36 +105,85 @@ fn obs_05_an_event_that_has_yet_to_travel_is_in_snapshots_and_images() -> Result
     Ok(())
 }
 
+#[derive(BufferElement, Clone)]
+#[buffer(relationship)]
+struct Knows(Entity);
+
+/// It is stopped at the entity with its number.
+#[derive(Event, Clone)]
+#[event(travels = Knows)]
+struct Rumour(usize);
+
+/// Makes an entity for each list of acquaintances, and logs where rumours that start at the first
+/// arrive. The one that is stopped at 8 starts another when it reaches the entity 1.
+fn spread(known: &[&[usize]], rumours: &[usize]) -> Result<String> {
+    let (mut world, log) = (world_on(1), Log::default());
+    let all = world.spawn_batch((0..known.len()).map(A));
+    for (&entity, known) in all.iter().zip(known) {
+        world.add(entity, Buffer::from_iter(known.iter().map(|&at| Knows(all[at]))))?;
+    }
+    let seen = log.clone();
+    world.add_observer(
+        move |rumours: On<Rumour>, numbers: Lookup<&A>, mut commands: Commands| {
+            for rumour in &rumours {
+                let at = numbers.get(rumour.target).unwrap().0;
+                seen.push(at);
+                if at == rumour.0 {
+                    rumour.stop();
+                } else if (at, rumour.0) == (1, 8) {
+                    commands.trigger(rumour.origin, Rumour(9));
+                }
+            }
+        },
+    )?;
+    rumours.iter().try_for_each(|&stop| world.trigger(all[0], Rumour(stop)))?;
+    world.run_observers();
+    assert_eq!(reports(&mut world), [""; 0]);
+    Ok(log.take())
+}
+
 #[test]
 fn obs_05_an_event_goes_to_each_target_of_a_many_to_many_link() -> Result {
-    #[derive(BufferElement, Clone)]
-    #[buffer(relationship)]
-    struct Knows(Entity);
-    #[derive(Event, Clone)]
-    #[event(travels = Knows)]
-    struct Rumour;
+    assert_eq!(spread(&[&[2, 1], &[], &[]], &[9])?, "0 2 1");
+    Ok(())
+}
 
+#[test]
+fn obs_05_an_event_reaches_each_entity_at_most_once() -> Result {
+    let diamond: &[&[usize]] = &[&[1, 2], &[3], &[3], &[]];
+    assert_eq!(spread(&[&[1, 1], &[]], &[9])?, "0 1");
+    assert_eq!(spread(diamond, &[9])?, "0 1 2 3");
+    assert_eq!(spread(diamond, &[1])?, "0 1 2 3");
+    assert_eq!(spread(diamond, &[9, 9])?, "0 0 1 2 1 2 3 3");
+    // One way to the entity 3 is longer than the other.
+    let uneven: &[&[usize]] = &[&[1, 3], &[2], &[3], &[]];
+    assert_eq!(spread(uneven, &[9])?, "0 1 3 2");
+    assert_eq!(spread(uneven, &[8])?, "0 1 3 0 2 1 3 2");
+    assert_eq!(spread(&[&[1], &[2], &[0, 1]], &[9])?, "0 1 2");
+    Ok(())
+}
+
+#[test]
+fn obs_05_an_event_travels_while_the_first_root_group_is_off() -> Result {
     let (mut world, log) = (world_on(1), Log::default());
-    let [first, second] = [1, 2].map(|number| world.spawn(A(number)));
-    let gossip = world.spawn((A(0), Buffer::from_iter([Knows(second), Knows(first)])));
-    let seen = log.clone();
-    world.add_observer(move |rumours: On<Rumour>, numbers: Lookup<&A>| {
-        rumours.iter().for_each(|it| seen.push(numbers.get(it.target).unwrap().0));
-    })?;
-    world.trigger(gossip, Rumour)?;
-    world.run_observers();
-    assert_eq!(log.take(), "0 2 1");
+    let all = nest(&mut world, 2)?;
+    world.add_observer(handler(&log, "", false))?;
+    world.set_system_enabled(groups::Initialization, false)?;
+    world.trigger(all[0], Click(9))?;
+    world.update(0.01);
+    assert_eq!(log.take(), "0>0 0>1");
     Ok(())
 }
 
 #[test]
 #[cfg_attr(miri, ignore = "it takes many rounds")]
-fn obs_05_an_event_that_goes_round_a_loop_is_an_endless_cascade() -> Result {
+fn obs_03_a_travelling_event_that_is_always_triggered_again_is_an_endless_cascade() -> Result {
     let mut world = world_on(1);
-    let all = nest(&mut world, 2)?;
-    world.add(all[1], Inside(all[0]))?;
-    world.add_system(|_: On<Click>| {})?;
-    world.trigger(all[0], Click(0))?;
+    let button = world.spawn(());
+    world.add_observer(move |_: On<Click>, mut commands: Commands| {
+        commands.trigger(button, Click(0));
+    })?;
+    world.trigger(button, Click(0))?;
     (0..2).for_each(|_| world.update(0.01));
     let [report] = &reports(&mut world)[..] else { panic!("there is one error") };
     assert_mentions(report, &["cascade", "`Click on its way`"]);

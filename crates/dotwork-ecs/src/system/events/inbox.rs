@@ -92,6 +92,15 @@ impl<V: Clone> State<V> {
         self.unread.batches.drain(..batches);
     }
 
+    /// Removes the newest batches if their jobs, which must have ended, sent nothing. Such batches
+    /// wake no observer, so they would otherwise stay until an update ends.
+    fn drop_empty_tail(&mut self) {
+        let last = self.unread.batches.iter().rposition(|batch| batch.len() > 0);
+        let len = last.map_or(0, |last| last + 1).max(self.shown.unwrap_or(0));
+        self.unread.batches.truncate(len);
+        (self.old, self.settled) = (self.old.min(len), self.settled.min(len));
+    }
+
     /// What was sent just before a replay belongs to that replay, so a left-out reader has heard
     /// it already.
     pub fn begin_update(&mut self, is_replay: bool) {
@@ -205,8 +214,9 @@ impl<V: Captured + Sync> AnyInbox for Inbox<V> {
 
     fn count(&self, world: &World) -> usize {
         self.flush(world);
-        let state = self.lock();
+        let mut state = self.lock();
         state.unread.wait(world);
+        state.drop_empty_tail();
         state.unread.len()
     }
 
@@ -224,14 +234,14 @@ impl<V: Captured + Sync> AnyInbox for Inbox<V> {
 
     fn save(&self) -> Option<Box<dyn AnyValue>> {
         let state = self.lock();
-        (!state.unread.is_empty()).then(|| state.unread.boxed())
+        (!state.unread.is_empty()).then(|| Box::new(state.unread.detached()) as _)
     }
 
     fn restore(&self, saved: Option<&dyn AnyValue>) {
         let saved = saved.and_then(|saved| (saved as &dyn Any).downcast_ref::<Events<V>>());
         let mut state = self.lock();
         state.shown = state.shown.and(Some(0));
-        state.unread = saved.cloned().unwrap_or_default();
+        state.unread = saved.map(Events::detached).unwrap_or_default();
     }
 
     fn empty(&self) -> fn() -> Box<dyn AnyValue> {

@@ -46,6 +46,17 @@ impl<E> Events<E> {
     }
 }
 
+impl<E: Describe + Clone> Events<E> {
+    /// A copy that no reader of the original can change. It shares only events that are plain data,
+    /// since a lock or an atomic may also be in a collection that an event owns.
+    pub(super) fn detached(&self) -> Self {
+        match E::HAS_INTERIOR_MUTABILITY || std::mem::needs_drop::<E>() {
+            true => Self::of(self.iter().cloned().collect()),
+            false => self.clone(),
+        }
+    }
+}
+
 impl<E> Default for Events<E> {
     fn default() -> Self {
         Self { batches: SmallVec::new() }

@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::travel::Traveller;
+use super::travel::{Journeys, Traveller};
 use crate::error::Error;
 use crate::system::config::{ConfigKind, IntoSystem, SystemConfig};
 use crate::system::guards::Moment;
@@ -62,6 +62,8 @@ struct Cascade {
     is_settled: bool,
     /// The observers and topics of the late rounds. Travelling events have no observer.
     members: BTreeSet<(Option<usize>, Arc<str>)>,
+    /// For each of the travellers.
+    journeys: Vec<Journeys>,
 }
 
 impl Cascade {
@@ -184,10 +186,12 @@ impl World {
         // If an observer panics, the others must be visited next time.
         self.systems.events.observers.wake();
         let (mut waves, mut has_own_wave) = (Vec::new(), false);
-        for traveller in &self.systems.events.observers.travellers {
+        for (at, traveller) in self.systems.events.observers.travellers.iter().enumerate() {
             let count = traveller.inbox.count(self);
             if count > 0 {
-                waves.push((traveller.begin_wave)(self, &*traveller.inbox));
+                cascade.journeys.resize_with(cascade.journeys.len().max(at + 1), Journeys::default);
+                let journeys = std::mem::take(&mut cascade.journeys[at]);
+                waves.push((at, (traveller.begin_wave)(self, &*traveller.inbox, journeys)));
                 has_own_wave |= traveller.is_captured;
                 // What only left-out systems read must not decide when a cascade is cut short.
                 cascade.note(
@@ -200,11 +204,13 @@ impl World {
         if waves.is_empty() {
             return self.give_turns(cascade);
         }
+        let mut journeys = std::mem::take(&mut cascade.journeys);
         let has_read = self.finally(
             // Jobs may stop events too.
             |world| world.then_complete_jobs(|world| world.give_turns(cascade)),
-            |world| waves.into_iter().for_each(|end| end(world)),
+            |world| waves.into_iter().for_each(|(at, end)| journeys[at] = end(world)),
         );
+        cascade.journeys = journeys;
         cascade.is_settled = !has_read && !has_own_wave;
         true
     }

@@ -10,6 +10,7 @@ use super::feed::AnyFeed;
 use super::inbox::{AnyInbox, Reader};
 use super::observers::Observers;
 use crate::system::access::Access;
+use crate::system::groups::ROOTS;
 use crate::system::table::Node;
 use crate::util::HashMap;
 use crate::world::{Captured, World};
@@ -149,7 +150,8 @@ impl World {
         self.systems.events.observers.wake();
         self.flush_events();
         self.systems.simulation.iter().for_each(|simulation| simulation.flush_events());
-        for (&system, inboxes) in &self.systems.events.inboxes {
+        // The first root group only holds the world's own inboxes, which always listen.
+        for (&system, inboxes) in self.systems.events.inboxes.range(ROOTS.start + 1..) {
             let is_listening = self.is_listening(system);
             inboxes.all().for_each(|inbox| inbox.set_listening(is_listening));
         }

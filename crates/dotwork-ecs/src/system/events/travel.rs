@@ -3,7 +3,7 @@
 //! Such an event first waits in an inbox of its own, as *travelling*. Each round of observers begins
 //! by handing all that wait to the readers of [`On`](super::On), as one *wave*. When the round ends,
 //! those that no observer stopped wait again, each for the next entity on its way. So all observers
-//! see an event at one entity before any sees it at the next.
+//! see an event at one entity before any sees it at the next. No event comes to an entity twice.
 
 use std::any::TypeId;
 use std::fmt;
@@ -19,6 +19,7 @@ use super::inbox::{AnyInbox, Inbox, Reader};
 use super::trigger::Triggered;
 use crate::component::{Links, Relationship};
 use crate::system::groups::ROOTS;
+use crate::util::HashSet;
 use crate::world::World;
 
 /// The way that an event takes from its target. See [`Event::TRAVELS`].
@@ -57,10 +58,37 @@ pub(super) struct Traveller {
     /// Whether a system of the simulation reads them, so that they are part of its state.
     pub is_captured: bool,
     /// Begins a wave, and returns what ends it.
-    pub begin_wave: fn(&World, &dyn AnyInbox) -> EndOfWave,
+    pub begin_wave: fn(&World, &dyn AnyInbox, Journeys) -> EndOfWave,
 }
 
-pub(super) type EndOfWave = Box<dyn FnOnce(&World)>;
+pub(super) type EndOfWave = Box<dyn FnOnce(&World) -> Journeys>;
+
+/// Where the events of one type have been. A *journey* is all the steps of one triggered event.
+///
+/// Snapshots do not hold it, so it lasts for only one cascade. An event that a panic leaves on its
+/// way begins a new journey.
+#[derive(Default)]
+pub(super) struct Journeys {
+    /// How many have begun. Each has the next number.
+    count: usize,
+    /// The journey of each event that the last wave sent on. Those are the last that wait, since a
+    /// wave ends after all that its observers triggered.
+    going_on: Vec<usize>,
+    /// Each journey, with each entity after its origin that it has reached.
+    reached: HashSet<(usize, Entity)>,
+}
+
+impl Journeys {
+    /// The journey of each event of a wave that has `len` of them.
+    fn of_wave(&mut self, len: usize) -> Vec<usize> {
+        if self.going_on.is_empty() {
+            self.reached.clear();
+        }
+        let first = self.count;
+        self.count += len.saturating_sub(self.going_on.len());
+        (first..self.count).chain(self.going_on.drain(..)).collect()
+    }
+}
 
 impl World {
     /// Is called for each new reader of a type that travels.
@@ -84,7 +112,7 @@ impl World {
     }
 }
 
-fn wave<E: Event>(world: &World, inbox: &dyn AnyInbox) -> EndOfWave {
+fn wave<E: Event>(world: &World, inbox: &dyn AnyInbox, mut journeys: Journeys) -> EndOfWave {
     let inbox: &Inbox<Triggered<E>> =
         (inbox as &dyn std::any::Any).downcast_ref().expect("a traveller has its own type");
     let waiting = inbox.take(world);
@@ -108,11 +136,18 @@ fn wave<E: Event>(world: &World, inbox: &dyn AnyInbox) -> EndOfWave {
     Box::new(move |world| {
         let channel = world.systems.events.channel(TypeId::of::<Travelling<E>>());
         let mut channel = channel.expect("a channel stays").borrow_mut();
+        let numbers = journeys.of_wave(wave.len());
         for (at, next) in steps {
             let event = &wave.parts()[0][at];
-            if !event.is_stopped() && world.contains(next) {
+            if !event.is_stopped()
+                && world.contains(next)
+                && next != event.origin
+                && journeys.reached.insert((numbers[at], next))
+            {
+                journeys.going_on.push(numbers[at]);
                 channel.stage(Triggered::new(next, event.origin, event.event.clone()));
             }
         }
+        journeys
     })
 }
