@@ -66,8 +66,8 @@ impl EntityTree {
         }
     }
 
-    /// Expands an entity's ancestors, and gives its row. It has none if it is gone, or if the
-    /// transform systems have yet to list it among its parent's children.
+    /// Expands an entity's ancestors, and gives its row. It has none if it is gone, or if its
+    /// parent does not list it yet.
     pub fn reveal(&mut self, world: &World, entity: Entity) -> Option<usize> {
         let line = std::iter::successors(Some(entity), |&entity| parent(world, entity));
         let line: Vec<_> = line.take(DEEPEST + 1).collect();

@@ -163,7 +163,6 @@ pub(super) fn is_common(component: ComponentType) -> bool {
         "LocalTransform",
         "Name",
         "Parent",
-        "PreviousParent",
     ];
     COMMON.contains(&component.name())
 }

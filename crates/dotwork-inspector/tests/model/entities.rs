@@ -1,7 +1,8 @@
 use dotwork_assets::Name;
+use dotwork_describe::Value;
 use dotwork_ecs::*;
 use dotwork_inspector::model::*;
-use dotwork_transform::{Child, Children, Parent};
+use dotwork_transform::Parent;
 
 use crate::support::*;
 
@@ -20,9 +21,7 @@ fn search(world: &World, text: &str) -> Vec<Entity> {
 }
 
 fn adopt(world: &mut World, parent: Entity, count: usize) -> Vec<Entity> {
-    let children = world.spawn_batch((0..count).map(|_| Parent(parent)));
-    world.add(parent, children.iter().copied().map(Child).collect::<Children>()).unwrap();
-    children
+    world.spawn_batch((0..count).map(|_| Parent(parent)))
 }
 
 #[test]
@@ -76,19 +75,42 @@ fn ins_02_an_expanded_row_is_followed_by_its_children() {
     tree.set_expanded(roots[0], false);
     assert_eq!(handles(tree.rows(&world, 0..99)), [roots[0], roots[1], cousins[0]]);
     world.despawn(roots[1]);
-    assert!(tree.rows(&world, 0..99).iter().any(|row| row.is_remnant));
-    world.remove::<Children>(roots[1]);
-    assert_eq!((tree.len(&world), tree.reveal(&world, roots[1])), (1, None));
+    assert_eq!((tree.len(&world), tree.reveal(&world, roots[1])), (2, None));
+    assert!(handles(tree.rows(&world, 0..99)).contains(&cousins[0]));
 }
 
 #[test]
 fn ins_02_a_cycle_of_parents_has_no_row() {
     let mut world = world();
-    let first = world.spawn(());
+    let first = world.spawn(Parent(Entity::NULL));
     let second = adopt(&mut world, first, 1)[0];
-    world.add(first, Parent(second)).unwrap();
+    world.get_mut::<Parent>(first).unwrap().0 = second;
     assert_eq!(EntityTree::default().reveal(&world, first), None);
     assert_eq!(search(&world, "").len(), 2);
+}
+
+#[test]
+fn ins_04_both_ends_of_a_link_are_shown_and_an_edit_moves_it() {
+    #[derive(Component, Clone)]
+    #[component(relationship(acyclic))]
+    struct Guards(Entity);
+
+    let mut world = world();
+    let [king, queen] = [(); 2].map(|()| world.spawn(()));
+    let knight = world.spawn(Guards(king));
+    let [link, list] = ComponentType::list::<(Guards, Sources<Guards>)>()[..] else { panic!() };
+    let contents = |world: &World, entity| {
+        Vec::from_iter(
+            EntityView::of(world, entity).unwrap().components.into_iter().map(|it| it.contents),
+        )
+    };
+    assert_eq!(contents(&world, knight), [Contents::Value(Value::Entity(king))]);
+    assert_eq!(contents(&world, king), [Contents::Buffer { len: 1 }]);
+
+    world.set_value(knight, link, &Value::Entity(queen)).unwrap();
+    assert_eq!(world.buffer_values(queen, list, 0..1).unwrap(), [Value::Entity(knight)]);
+    assert_eq!(contents(&world, king), []);
+    assert!(world.set_value(knight, link, &Value::Entity(knight)).is_err());
 }
 
 #[test]
