@@ -144,10 +144,9 @@ fn write_column(matrix_of: impl Fn(usize) -> Option<SimdAffine>, worlds: &mut Mu
         |row| matrix_of(row).is_some_and(|new| !has_same_bits(&new.to_affine(), &worlds[row].0));
     let len = worlds.len();
     let Some(first) = (0..len).position(differs) else { return };
-    let worlds = &mut worlds[..len];
-    for row in first..len {
+    for (row, world) in (first..len).zip(&mut worlds[first..len]) {
         if let Some(new) = matrix_of(row) {
-            new.store(&mut worlds[row].0);
+            new.store(&mut world.0);
         }
     }
 }
