@@ -159,14 +159,20 @@ impl Storage {
         }
     }
 
-    /// Starts to load the rows of the first [`LOOKAHEAD`] entities, so that the waits for them overlap.
+    /// Starts to load what moving the first [`LOOKAHEAD`] entities will touch, so that the waits
+    /// overlap: the row of each, and the last row of its chunk, which will fill the gap.
+    #[inline]
     pub fn prefetch_rows(&self, entities: &[Entity]) {
         let rows = entities.iter().take(LOOKAHEAD).filter_map(|&entity| self.find(entity));
         for (chunk, row) in rows {
+            let last = chunk.len() - 1;
             prefetch_line(chunk.handles().wrapping_add(row));
+            prefetch_line(chunk.handles().wrapping_add(last));
             // A split value has no address, and a stride that is larger than any.
-            let small = chunk.columns.iter().filter(|column| column.stride <= CACHE_LINE);
-            small.for_each(|column| prefetch_line(column.at(row)));
+            for column in chunk.columns.iter().filter(|column| column.stride <= CACHE_LINE) {
+                prefetch_line(column.at(row));
+                prefetch_line(column.at(last));
+            }
         }
     }
 

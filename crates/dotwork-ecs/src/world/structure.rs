@@ -131,6 +131,7 @@ impl World {
             let from = storage.chunk(at.chunk()).archetype;
             let edge = storage.after_add(from, BundleType::of::<B>())?;
             if edge.parts.has_links {
+                storage.prefetch_rows(&[entity]);
                 let values = edge.parts.values((&raw const bundle).cast_mut().cast());
                 // SAFETY: the edge's parts are those of the bundle, which is only read.
                 unsafe { storage.check_loops(entity, values)? };

@@ -8,6 +8,8 @@ use std::slice;
 use dotwork_describe::Entity;
 
 use crate::component::LinkTargets;
+use crate::storage::column_index::LOOKAHEAD;
+use crate::storage::pages::prefetch_line;
 use crate::util::HashMap;
 
 /// Both forms go by the index of the source's handle.
@@ -38,6 +40,16 @@ impl Listed {
     #[inline]
     pub fn contains(&self, source: Entity, target: Entity) -> bool {
         self.get(source).binary_search(&target).is_ok()
+    }
+
+    /// Starts to load the entries of the first few sources.
+    #[inline]
+    pub fn prefetch(&self, sources: &[Entity]) {
+        if let Self::One(all) = self {
+            for source in sources.iter().take(LOOKAHEAD) {
+                prefetch_line(all.as_ptr().wrapping_add(source.index() as usize));
+            }
+        }
     }
 
     /// `source` must exist, so that its index is no larger than the table of entities.

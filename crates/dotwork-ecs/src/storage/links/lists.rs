@@ -23,10 +23,13 @@ impl Storage {
     #[inline]
     pub(super) fn enlist(&mut self, table: usize, source: Entity, target: Entity) {
         let (of, now) = (self.links.tables[table].of, self.now);
-        if self.find_value(target, of.list).is_none() {
-            self.add_list(of, target);
-        }
-        let (list, (column, row)) = self.list_of(of, target).expect("it has a list now");
+        let (list, (column, row)) = match self.list_of(of, target) {
+            Some(found) => found,
+            None => {
+                self.add_list(of, target);
+                self.list_of(of, target).expect("it has a list now")
+            }
+        };
         list.add(source);
         column.stamp_row(row, now);
         self.links.tables[table].listed.insert(source, target);

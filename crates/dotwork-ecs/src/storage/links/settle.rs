@@ -44,10 +44,12 @@ impl Storage {
         if rebuilds && self.links.file_written_since.is_none() {
             self.find_written_links();
         }
-        while rebuilds || (0..self.links.tables.len()).any(|table| self.has_work(table)) {
+        let mut goes_on = true;
+        while mem::take(&mut goes_on) {
             for table in 0..self.links.tables.len() {
                 if rebuilds || self.has_work(table) {
                     self.settle(table, rebuilds);
+                    goes_on = true;
                 }
             }
             (rebuilds, self.links.file_written_since) = (false, None);
@@ -164,6 +166,7 @@ impl Storage {
             for at in mem::replace(&mut start, end)..end {
                 if at % LOOKAHEAD == 0 {
                     self.prefetch_rows(&sources[at..]);
+                    self.links.tables[table].listed.prefetch(&sources[at..]);
                 }
                 let source = sources[at];
                 if self.entities.locate(source).is_some()
