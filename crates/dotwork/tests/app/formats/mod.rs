@@ -107,6 +107,18 @@ fn play(app: &mut RunningApp, frames: u64) -> Result {
     })
 }
 
+/// The settings and the velocity of each body, in an order that does not depend on handles.
+fn bodies(world: &World) -> Vec<(String, Vec3)> {
+    let describe = |entity| {
+        let (name, collider) = (world.try_get::<Name>(entity), world.try_get::<Collider>(entity));
+        let settings = format!("{name:?} {:?} {collider:?}", world.try_get::<Body>(entity)?);
+        Some((settings, world.try_get::<Velocity>(entity).map_or(Vec3::ZERO, |it| it.linear)))
+    };
+    let mut all = Vec::from_iter(world.entities().filter_map(describe));
+    all.sort_by(|left, right| left.0.cmp(&right.0));
+    all
+}
+
 /// Loads a save into `resumed`, and compares it with `straight` now and five frames later.
 #[track_caller]
 fn assert_save_plays_as(path: &str, mut resumed: RunningApp, mut straight: RunningApp) -> Result {
@@ -123,14 +135,11 @@ fn assert_save_plays_as(path: &str, mut resumed: RunningApp, mut straight: Runni
         };
         let loaded = contents(stored, Source::File, has_no_body)?;
         assert_same(&relabelled(loaded), &relabelled(contents(today, Source::Code, has_no_body)?));
-        for entity in today.entities().filter(|&entity| today.has::<Body>(entity)) {
-            let twin = library::named(stored, today.get::<Name>(entity)?);
-            assert_eq!(stored.get::<Body>(twin)?, today.get::<Body>(entity)?);
-            assert_eq!(stored.try_get::<Collider>(twin), today.try_get::<Collider>(entity));
-            let speed = |world: &World, entity| {
-                world.try_get::<Velocity>(entity).map_or(Vec3::ZERO, |velocity| velocity.linear)
-            };
-            assert!(speed(stored, twin).distance(speed(today, entity)) < 0.05, "{entity}");
+        let [stored, today] = [stored, today].map(bodies);
+        assert_eq!(stored.len(), today.len());
+        for ((stored, old_speed), (today, speed)) in stored.iter().zip(&today) {
+            assert_eq!(stored, today);
+            assert!(old_speed.distance(*speed) < 0.05, "{today}");
         }
     }
     Ok(())

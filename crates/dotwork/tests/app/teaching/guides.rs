@@ -35,6 +35,10 @@ fn resolve<'a>(names: impl Iterator<Item = &'a str>) -> Outcome {
                 return Err(format!("there is no flag {name}"));
             }
             continue;
+        } else if name.starts_with("#[component(relationship") {
+            format!("#[derive(Component, Clone)] {name} {item}(Entity);")
+        } else if name.starts_with("#[event") {
+            format!("#[derive(Event, Clone)] {name} {item}(u8);")
         } else if name.starts_with("#[component") {
             format!("#[derive(Component, {others})] {name} {item}(u8);")
         } else if name.starts_with("#[buffer") {
