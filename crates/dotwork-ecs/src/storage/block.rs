@@ -20,6 +20,7 @@ pub(super) const CACHE_LINE: usize = 64;
 
 /// Uninitialised memory that frees itself. It knows nothing of the values in it.
 #[derive(Debug)]
+#[repr(C)]
 pub(crate) struct Block {
     data: NonNull<u8>,
     owner: Owner,

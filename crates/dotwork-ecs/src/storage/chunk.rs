@@ -35,28 +35,28 @@ const IS_OF_NEW_ROWS: u64 = 1 << 62;
 
 /// The values of one type in one chunk. Dropping it frees the memory, but does not drop the values.
 #[derive(Debug)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub struct Column {
-    // What a query needs comes first, to share a cache line.
+    // What a write by handle or a move needs fills the first cache line, down to the block's address.
     version: AtomicU64,
+    /// The version of the last write, while `version` has [`IS_OF_NEW_ROWS`].
+    last_write: AtomicU64,
     /// Points at its archetype's upper bound on the versions of this type, while the chunk is in
     /// that archetype's list.
     newest: Option<NonNull<AtomicU64>>,
-    /// The recent versions at which it was written, while the world keeps a journal.
-    pub(crate) accesses: Option<Box<Accesses>>,
     pub(crate) disabled: Option<Box<DisabledRows>>,
+    /// Its [versions by row](super::row_tracking), if it has any.
+    pub(super) tracked: Option<Box<TrackedRows>>,
     /// The bytes from one row's value to the next. It is 0 if all rows share one value, and
     /// [`SPLIT`] if there is a column per field.
     pub(super) stride: usize,
     pub(crate) info: &'static Info,
     pub(super) block: Block,
+    /// The recent versions at which it was written, while the world keeps a journal.
+    pub(crate) accesses: Option<Box<Accesses>>,
     write_stamp: AtomicU64,
-    /// The version of the last write, while `version` has [`IS_OF_NEW_ROWS`].
-    last_write: AtomicU64,
     /// Owns the value of a shared type, at which `block` points.
     pub(crate) shared: Option<Arc<SharedValue>>,
-    /// Its [versions by row](super::row_tracking), if it has any.
-    pub(super) tracked: Option<Box<TrackedRows>>,
 }
 
 #[expect(unsafe_code, reason = "the compiler cannot see that this is thread-safe")]
@@ -139,6 +139,10 @@ impl Column {
     #[inline(always)]
     pub(super) fn stamp_moved_row(&self, from: &Self) {
         let (own, other) = (self.version.load(Relaxed), from.version.load(Relaxed));
+        let is_as_new = self.last_write.load(Relaxed) >= from.last_write.load(Relaxed);
+        if own == other && own & IS_STAMPED == 0 && is_as_new {
+            return;
+        }
         if (own | other) & IS_OF_NEW_ROWS == 0 {
             self.stamp(self.version().max(from.version()));
         } else {
