@@ -29,7 +29,8 @@ pub(crate) struct Block {
 #[derive(Debug)]
 enum Owner {
     Nothing,
-    Heap(Layout),
+    /// The size and the alignment. A whole `Layout` would make each column a word larger.
+    Heap(usize, u32),
     /// A block keeps its extent alive, so a chunk can leave its archetype and even its world.
     Extent(Arc<Extent>, u32),
 }
@@ -61,7 +62,7 @@ impl Block {
         // SAFETY: the size is not zero.
         let data = NonNull::new(unsafe { alloc::alloc(layout) });
         let data = data.unwrap_or_else(|| alloc::handle_alloc_error(layout));
-        Self { data, owner: Owner::Heap(layout) }
+        Self { data, owner: Owner::Heap(layout.size(), layout.align() as u32) }
     }
 
     /// Points at memory that something else owns.
@@ -80,8 +81,11 @@ impl Drop for Block {
     fn drop(&mut self) {
         match &self.owner {
             Owner::Nothing => {}
-            // SAFETY: `allocate` made it with this layout.
-            Owner::Heap(layout) => unsafe { alloc::dealloc(self.data.as_ptr(), *layout) },
+            // SAFETY: `allocate` made it with this layout. No alignment in Rust is over 2^29.
+            &Owner::Heap(size, align) => unsafe {
+                let layout = Layout::from_size_align_unchecked(size, align as usize);
+                alloc::dealloc(self.data.as_ptr(), layout);
+            },
             Owner::Extent(extent, slot) => {
                 extent.free[*slot as usize / 64].fetch_or(1 << (slot % 64), Ordering::Release);
                 extent.first_open.fetch_min(extent.index, Ordering::Release);

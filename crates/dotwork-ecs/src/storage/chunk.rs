@@ -35,9 +35,10 @@ const IS_OF_NEW_ROWS: u64 = 1 << 62;
 
 /// The values of one type in one chunk. Dropping it frees the memory, but does not drop the values.
 #[derive(Debug)]
-#[repr(C, align(64))]
+#[repr(C)]
 pub struct Column {
-    // What a write by handle or a move needs fills the first cache line, down to the block's address.
+    write_stamp: AtomicU64,
+    // From here to the block's address is what a move or a write by handle needs, in 64 bytes.
     version: AtomicU64,
     /// The version of the last write, while `version` has [`IS_OF_NEW_ROWS`].
     last_write: AtomicU64,
@@ -54,7 +55,6 @@ pub struct Column {
     pub(super) block: Block,
     /// The recent versions at which it was written, while the world keeps a journal.
     pub(crate) accesses: Option<Box<Accesses>>,
-    write_stamp: AtomicU64,
     /// Owns the value of a shared type, at which `block` points.
     pub(crate) shared: Option<Arc<SharedValue>>,
 }

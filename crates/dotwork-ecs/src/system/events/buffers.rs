@@ -101,8 +101,14 @@ impl World {
     }
 
     /// Fills the buffers for the running system.
-    #[inline]
+    #[inline(always)]
     pub(in crate::system) fn fill_buffers(&mut self, system: usize, after: &mut Vec<AfterRun>) {
+        if !self.systems.events.feeds.is_empty() {
+            self.show_feeds(system, after);
+        }
+    }
+
+    fn show_feeds(&mut self, system: usize, after: &mut Vec<AfterRun>) {
         for at in 0..self.systems.events.feeds.len() {
             let table = &self.systems.events;
             let inbox = table.inboxes_of(system).iter().find(|it| table.feeds[at].owns(&***it));
