@@ -88,6 +88,27 @@ fn a_save_of_format_1_still_loads_and_is_written_back_as_it_was() {
     assert_eq!(world.get::<Follows>(named(&world, "Tower")).unwrap().0, named(&world, "Gate"));
 }
 
+/// It was written before the first release's transform systems had seen a destroyed parent (the
+/// raft's), a destroyed child, a new child (the sail) and a new parent (the cargo's).
+#[test]
+fn trf_07_a_save_of_format_1_loads_with_the_changes_that_its_hierarchy_had_waiting() {
+    use dotwork_transform::{LocalToWorld, Parent, transform_plugin};
+
+    let mut world = World::new();
+    world.add_plugin(transform_plugin).unwrap();
+    load(fs::read("tests/saves/fleet-1.save").unwrap(), &mut world);
+    world.update(FRAME);
+    world.check_invariants();
+    assert_eq!(world.entity_count(), 6);
+    let [ship, barge, raft, mast, sail, cargo] =
+        ["Ship", "Barge", "Raft", "Mast", "Sail", "Cargo"].map(|name| named(&world, name));
+    assert!(world.sources::<Parent>(ship).eq([mast, sail]));
+    assert!(world.sources::<Parent>(barge).eq([cargo]));
+    assert!(!world.has::<Parent>(raft));
+    let x = |entity| world.get::<LocalToWorld>(entity).unwrap().position().x;
+    assert_eq!([raft, mast, sail, cargo].map(x), [1.0, 21.0, 22.0, 31.0]);
+}
+
 #[test]
 fn a_save_of_format_1_with_bulk_and_post_load_commands_still_loads() {
     let bytes = fs::read("tests/saves/siege-1.save").unwrap();
