@@ -99,18 +99,20 @@ fn ins_04_both_ends_of_a_link_are_shown_and_an_edit_moves_it() {
     let [king, queen] = [(); 2].map(|()| world.spawn(()));
     let knight = world.spawn(Guards(king));
     let [link, list] = ComponentType::list::<(Guards, Sources<Guards>)>()[..] else { panic!() };
+    let guards = |entity| Value::of(&Guards(entity)).unwrap();
     let contents = |world: &World, entity| {
         Vec::from_iter(
             EntityView::of(world, entity).unwrap().components.into_iter().map(|it| it.contents),
         )
     };
-    assert_eq!(contents(&world, knight), [Contents::Value(Value::Entity(king))]);
+    assert_eq!(contents(&world, knight), [Contents::Value(guards(king))]);
     assert_eq!(contents(&world, king), [Contents::Buffer { len: 1 }]);
 
-    world.set_value(knight, link, &Value::Entity(queen)).unwrap();
-    assert_eq!(world.buffer_values(queen, list, 0..1).unwrap(), [Value::Entity(knight)]);
+    world.set_value(knight, link, &guards(queen)).unwrap();
+    let source = Value::of(&Source::<Guards>::new(knight)).unwrap();
+    assert_eq!(world.buffer_values(queen, list, 0..1).unwrap(), [source]);
     assert_eq!(contents(&world, king), []);
-    assert!(world.set_value(knight, link, &Value::Entity(knight)).is_err());
+    assert!(world.set_value(knight, link, &guards(knight)).is_err());
 }
 
 #[test]
