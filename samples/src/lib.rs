@@ -6,8 +6,12 @@ pub mod boids;
 pub mod chunks;
 pub mod city;
 pub mod colors;
+#[cfg(feature = "navigation")]
+pub mod crowd;
 pub mod groups;
 pub mod marching;
+#[cfg(feature = "physics")]
+pub mod playground;
 pub mod prefabs;
 pub mod respawn;
 #[cfg(feature = "rollback")]

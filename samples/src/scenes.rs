@@ -11,7 +11,8 @@ macro_rules! with_texts {
 
 /// Each file in `scenes/`, with its text.
 pub const FILES: &[(&str, &str)] = with_texts! {
-    "boids.toml" "chunks.toml" "city.toml" "colors.toml" "groups.toml" "marching.toml"
+    "boids.toml" "chunks.toml" "city.toml" "colors.toml" "crowd.toml" "groups.toml"
+    "marching.toml" "playground.toml"
     "prefabs.toml" "prefabs/barracks.toml" "prefabs/cube.toml" "prefabs/keep.toml"
     "prefabs/flag.toml" "prefabs/minion.toml" "prefabs/pillar.toml" "prefabs/shield.toml"
     "prefabs/snowman.toml" "prefabs/soldier.toml" "prefabs/spear.toml" "prefabs/stage.toml"

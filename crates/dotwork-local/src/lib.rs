@@ -10,15 +10,18 @@
 //! | Have a local entity for each simulated one of some kind | [`AppFollowers::follow_each`] |
 //! | Draw an entity between two fixed steps | [`Smoothed`] |
 //! | Play something once for an event of the simulation | [`Effects`] |
+//! | Draw what a layer knows, on request | [`AppDebugViews::debug_view`] |
 
 #![forbid(unsafe_code)]
 
+mod debug_views;
 mod effects;
 mod follow;
 mod follow_each;
 mod plugin;
 mod smooth;
 
+pub use debug_views::{AppDebugViews, DebugViews};
 pub use effects::{AppEffects, Effects};
 pub use follow::{Follow, Followers};
 pub use follow_each::AppFollowers;

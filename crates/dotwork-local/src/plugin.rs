@@ -6,6 +6,7 @@ use dotwork_ecs::{OrderChanged, SystemKey, SystemOptions, With, Without};
 use dotwork_graphics::{Camera, DebugLines, Graphics};
 use dotwork_transform::{Transforms, transform_plugin};
 
+use crate::debug_views::debug_views_plugin;
 use crate::follow::{self, Follow, Followers};
 use crate::smooth::smoothing_plugin;
 
@@ -28,4 +29,5 @@ pub fn local_plugin(app: App) -> App {
         })
         .with(follow::remove_orphans)
         .with(smoothing_plugin)
+        .with(debug_views_plugin)
 }

@@ -26,7 +26,7 @@ const PLANE_DEPTH: f32 = 0.1;
 /// # Ok::<(), dotwork_ecs::Failure>(())
 /// ```
 pub fn physics_bakers(baking: Baking) -> Baking {
-    baking
+    crate::character::add_bakers(crate::joint::add_bakers(crate::shape::add_bakers(baking)))
         .authoring::<BodyAuthoring>()
         .authoring::<ColliderAuthoring>()
         .authoring::<GravityAuthoring>()

@@ -20,12 +20,15 @@
 mod bake;
 mod body;
 mod cast;
+mod character;
 mod check;
 mod collider;
 mod convert;
 mod events;
+mod joint;
 mod mesh;
 mod plugin;
+mod shape;
 mod simulation;
 mod state;
 mod stored;
@@ -34,12 +37,15 @@ mod sync;
 #[cfg(feature = "bake")]
 pub use bake::physics_bakers;
 pub use body::{Axes, Body, BodyKind, Gravity, Impulse, Velocity};
-pub use cast::{Cast, CastHit};
-pub use collider::{Collider, ColliderShape, CollisionLayers};
+pub use cast::*;
+pub use character::*;
+pub use collider::*;
 use dotwork_ecs::{Group, Result, SystemOptions, World, groups};
 pub use events::{Collision, CollisionPhase, Collisions};
-pub use mesh::ColliderMesh;
+pub use joint::*;
+pub use mesh::*;
 pub use plugin::AppPhysics;
+pub use shape::*;
 pub use state::Physics;
 
 /// All components of physics, as a tuple for registering the types that a file may hold.
@@ -62,5 +68,7 @@ pub fn physics_plugin(world: &mut World) -> Result {
     world.refresh_on_borrow(sync::find_pending_colliders);
     world.add_system(PhysicsStep.in_group(groups::FixedStep).trailing())?;
     world.add_system(sync::step_physics.in_group(PhysicsStep))?;
-    Ok(())
+    shape::add_to_world(world)?;
+    joint::add_to_world(world)?;
+    character::add_to_world(world)
 }

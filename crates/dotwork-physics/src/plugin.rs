@@ -2,7 +2,7 @@
 
 use dotwork_app::App;
 
-use crate::{PhysicsComponents, physics_plugin};
+use crate::{PhysicsComponents, character, joint, physics_plugin, shape};
 
 /// Physics, for an [`App`].
 pub trait AppPhysics {
@@ -13,6 +13,7 @@ pub trait AppPhysics {
 impl AppPhysics for App {
     fn physics(self) -> Self {
         let app = self.plugin(physics_plugin).stored::<PhysicsComponents>();
+        let app = app.with(shape::add_to_app).with(joint::add_to_app).with(character::add_to_app);
         #[cfg(feature = "bake")]
         let app = dotwork_bake::AppBaking::baking(app, crate::physics_bakers);
         app

@@ -54,12 +54,18 @@ pub use dotwork_inspector::model as inspect;
 pub use dotwork_inspector::ui as inspector;
 pub use dotwork_jobs as jobs;
 pub use dotwork_math as math;
+#[cfg(feature = "navigation")]
+pub use dotwork_navigation as navigation;
 #[cfg(feature = "physics")]
 pub use dotwork_physics as physics;
 #[cfg(feature = "render")]
 pub use dotwork_render as render;
 #[cfg(feature = "rollback")]
 pub use dotwork_rollback as rollback;
+#[cfg(feature = "spatial")]
+pub use dotwork_spatial as spatial;
+#[cfg(feature = "terrain")]
+pub use dotwork_terrain as terrain;
 #[cfg(feature = "transform")]
 pub use dotwork_transform as transform;
 #[cfg(feature = "render")]

@@ -101,6 +101,46 @@ mod debugging {}
 #[doc = include_str!("../../../docs/physics.md")]
 mod physics {}
 
+#[cfg(feature = "spatial")]
+#[doc = include_str!("../../../docs/spatial.md")]
+mod spatial {}
+
+#[cfg(feature = "navigation")]
+#[doc = include_str!("../../../docs/navigation.md")]
+mod navigation {}
+
+#[cfg(feature = "navigation")]
+#[doc = include_str!("../../../docs/paths.md")]
+mod paths {}
+
+#[cfg(feature = "navigation")]
+#[doc = include_str!("../../../docs/agents.md")]
+mod agents {}
+
+#[cfg(feature = "physics")]
+#[doc = include_str!("../../../docs/terrain.md")]
+mod terrain {}
+
+#[cfg(feature = "physics")]
+#[doc = include_str!("../../../docs/colliders.md")]
+mod colliders {}
+
+#[cfg(feature = "physics")]
+#[doc = include_str!("../../../docs/joints.md")]
+mod joints {}
+
+#[cfg(feature = "physics")]
+#[doc = include_str!("../../../docs/vehicles.md")]
+mod vehicles {}
+
+#[cfg(feature = "physics")]
+#[doc = include_str!("../../../docs/casts.md")]
+mod casts {}
+
+#[cfg(feature = "physics")]
+#[doc = include_str!("../../../docs/characters.md")]
+mod characters {}
+
 #[cfg(feature = "render")]
 #[doc = include_str!("../../../docs/rendering.md")]
 mod rendering {}

@@ -34,18 +34,17 @@ pub use crate::jobs::{
     JobArray, JobCell, JobHandle, JobList, JobMap, JobMultiMap, JobQueue, Pool, profile,
 };
 #[cfg(feature = "app")]
-pub use crate::local::{AppEffects as _, AppFollowers as _, Effects, Follow, Smoothed};
+pub use crate::local::{
+    AppDebugViews as _, AppEffects as _, AppFollowers as _, Effects, Follow, Smoothed,
+};
 pub use crate::math::{
     self, Aabb, Affine3, IVec2, IVec3, Mat3, Quat, Random, UVec2, UVec3, Vec2, Vec2Swizzles as _,
     Vec3, Vec3Swizzles as _, Vec4Swizzles as _, simd, vec2, vec3,
 };
+#[cfg(feature = "navigation")]
+pub use crate::navigation::*;
 #[cfg(feature = "physics")]
-pub use crate::physics::AppPhysics as _;
-#[cfg(feature = "physics")]
-pub use crate::physics::{
-    Axes, Body, BodyKind, Cast, Collider, ColliderMesh, Collision, CollisionLayers, Collisions,
-    Gravity, Impulse, Physics, PhysicsStep, Velocity,
-};
+pub use crate::physics::*;
 #[cfg(feature = "rollback")]
 pub use crate::rollback::AppRollback as _;
 #[cfg(feature = "app")]
@@ -57,6 +56,10 @@ pub use crate::scene::graphics::{
 pub use crate::scene::{
     Blob, LoadOptions, LoadState, LoadedPrefab, Name, PrefabRef, RequestPrefab, SceneLoading, blob,
 };
+#[cfg(feature = "spatial")]
+pub use crate::spatial::*;
+#[cfg(feature = "terrain")]
+pub use crate::terrain::*;
 #[cfg(feature = "transform")]
 pub use crate::transform::{
     Ancestry, Child, Children, Hierarchy, HierarchyCommands, LocalToWorld, LocalTransform, Parent,

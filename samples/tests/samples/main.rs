@@ -7,10 +7,14 @@ mod chunks;
 mod city;
 mod colors;
 mod command_line;
+#[cfg(feature = "navigation")]
+mod crowd;
 mod dump;
 mod groups;
 mod inspecting;
 mod marching;
+#[cfg(feature = "physics")]
+mod playground;
 mod prefabs;
 mod respawn;
 mod resuming;

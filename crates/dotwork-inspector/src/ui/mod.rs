@@ -263,7 +263,7 @@ impl Inspector {
             error: &mut self.error,
         };
         let toolbar = egui::Panel::top("toolbar").frame(theme::bar());
-        toolbar.show(ui, |ui| self.toolbar.show(ui, &mut cx, local.is_some()));
+        toolbar.show(ui, |ui| self.toolbar.show(ui, &mut cx, local.as_deref_mut()));
         if let (Some(local), Some(probe)) = (local, &mut self.local_probe) {
             (cx.world, cx.is_local, cx.probe, cx.read_only) = (local, true, probe, None);
             #[cfg(feature = "bake")]

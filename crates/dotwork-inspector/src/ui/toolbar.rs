@@ -1,6 +1,8 @@
-//! The toolbar: pausing, stepping and scrubbing the simulation, and the choice of world.
+//! The toolbar: pausing, stepping and scrubbing the simulation, and the choice of world and debug views.
 
+use dotwork_ecs::World;
 use dotwork_graphics::DebugLines;
+use dotwork_local::DebugViews;
 use egui::{Button, DragValue, Rect, Response, Shape, Slider, Stroke, Ui, vec2};
 
 use super::context::PanelContext;
@@ -23,7 +25,7 @@ enum Icon {
 
 impl Toolbar {
     /// `cx` holds the simulation, whichever world the panels show.
-    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, has_local: bool) {
+    pub fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, local: Option<&mut World>) {
         let right = |ui: &mut Ui| {
             ui.selectable_value(&mut self.game_has_clicks, true, "Game")
                 .on_hover_text("The left button goes to the game");
@@ -31,16 +33,29 @@ impl Toolbar {
                 .on_hover_text("A click in the scene selects an entity");
             ui.weak("Clicks:");
             ui.separator();
-            if has_local {
+            if let Some(local) = local {
                 ui.selectable_value(&mut self.shows_local, true, "Local")
                     .on_hover_text("Show what only this player has, such as the camera");
                 ui.selectable_value(&mut self.shows_local, false, "Simulation")
                     .on_hover_text("Show the world that all players share");
                 ui.weak("World:");
                 ui.separator();
+                if let Ok(views) = local.resource_mut::<DebugViews>() {
+                    debug_views(ui, views);
+                }
             }
         };
         widgets::split_line(ui, right, |ui| time(ui, cx));
+    }
+}
+
+/// A menu with a check box for each debug view, if the app has any.
+fn debug_views(ui: &mut Ui, views: &mut DebugViews) {
+    if views.switches().next().is_some() {
+        ui.menu_button("Show", |ui| {
+            views.switches().for_each(|(name, is_shown)| _ = ui.checkbox(is_shown, name));
+        });
+        ui.separator();
     }
 }
 

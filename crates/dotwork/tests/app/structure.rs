@@ -22,6 +22,9 @@ const RUN_TIME_LAYERS: &[&str] = &[
     "camera",
     "window",
     "render",
+    "spatial",
+    "terrain",
+    "navigation",
     "physics",
     "rollback",
 ];

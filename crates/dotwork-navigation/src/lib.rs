@@ -1,0 +1,42 @@
+//! Navigation meshes, paths, flow fields and crowds for dotwork.
+
+mod agent;
+mod mesh;
+mod route;
+
+pub use agent::*;
+use dotwork_app::App;
+use dotwork_ecs::{Result, World};
+pub use mesh::*;
+pub use route::*;
+
+/// Adds the resources and systems of navigation.
+///
+/// # Errors
+/// If the world has them already.
+pub fn navigation_plugin(world: &mut World) -> Result {
+    mesh::add_to_world(world)?;
+    route::add_to_world(world)?;
+    agent::add_to_world(world)
+}
+
+/// Lets scene files hold navigation meshes, obstacles and agents.
+#[cfg(feature = "bake")]
+pub fn navigation_bakers(baking: dotwork_bake::Baking) -> dotwork_bake::Baking {
+    agent::add_bakers(route::add_bakers(mesh::add_bakers(baking)))
+}
+
+/// Navigation, for an [`App`].
+pub trait AppNavigation {
+    /// Finds paths and moves agents, and lets scenes hold them.
+    fn navigation(self) -> Self;
+}
+
+impl AppNavigation for App {
+    fn navigation(self) -> Self {
+        let app = self.plugin(navigation_plugin);
+        #[cfg(feature = "bake")]
+        let app = dotwork_bake::AppBaking::baking(app, navigation_bakers);
+        app.with(mesh::add_to_app).with(route::add_to_app).with(agent::add_to_app)
+    }
+}

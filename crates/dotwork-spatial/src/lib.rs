@@ -1,0 +1,1 @@
+//! A spatial index for dotwork, which jobs rebuild and search.

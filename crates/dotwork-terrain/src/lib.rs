@@ -1,0 +1,1 @@
+//! Terrain for dotwork: a grid of heights, drawn with detail levels.

@@ -1,0 +1,1 @@
+//! Agents cross a town in opposing streams.

@@ -1,0 +1,1 @@
+//! A character walks an obstacle course.
