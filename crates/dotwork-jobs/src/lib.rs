@@ -49,7 +49,7 @@ pub use handle::JobHandle;
 pub use indexmap;
 pub use job::{IndexJob, Job, JobBuilder, Scope};
 pub use panic::{discard_panic, panic_message};
-pub use pool::{Pool, PoolError};
+pub use pool::{BorrowedThread, Pool, PoolError};
 
 /// Types and traits that appear in signatures, and those with which another crate defines a job
 /// argument ([`JobArg`](parts::JobArg)) or a kind of job ([`Work`](parts::Work)).

@@ -32,7 +32,7 @@ pub use change_log::ChangeLog;
 pub use chunks::ChunkRef;
 use dotwork_describe::Entity;
 use dotwork_jobs::parts::{Fence, Mode};
-use dotwork_jobs::{Pool, Scratch};
+use dotwork_jobs::{BorrowedThread, Pool, Scratch};
 pub use journal::Journal;
 pub(crate) use journal::{Mark, Record};
 pub(crate) use links::{ancestors, descendants, sources_in};
@@ -199,6 +199,15 @@ impl World {
     /// If one of them panicked.
     pub fn complete_jobs(&self) {
         self.jobs.complete_all();
+    }
+
+    /// Takes up to `most` idle workers out of the world's pool, after helping to finish the world's
+    /// parallel jobs. Serial jobs go on meanwhile. See [`Pool::borrow_threads`].
+    pub fn borrow_threads(&self, most: usize) -> Vec<BorrowedThread> {
+        self.jobs.release();
+        let mut earlier = Vec::new();
+        self.jobs.structure().dependencies(Mode::Write, &mut earlier);
+        self.pool().borrow_threads(most, &earlier)
     }
 
     /// The version that writes are stamped with. It starts at 1, and rises before and after each

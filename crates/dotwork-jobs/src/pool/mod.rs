@@ -7,6 +7,7 @@
 //! A thread that has to [`wait`] does not use the queues. It follows the graph from the job that it
 //! waits for, and helps to run what it finds.
 
+mod borrow;
 mod error;
 #[cfg(all(test, not(loom)))]
 mod many_cores;
@@ -27,6 +28,7 @@ use std::sync::{Arc, OnceLock};
 
 use dotwork_math::Simd;
 
+pub use self::borrow::BorrowedThread;
 pub use self::error::PoolError;
 pub(crate) use self::node::Node;
 pub(crate) use self::panics::FirstPanic;

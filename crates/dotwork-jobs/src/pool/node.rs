@@ -360,6 +360,11 @@ impl Node {
         matches!(self.phase.load(Relaxed), READY | OPEN)
     }
 
+    /// Whether it is a parallel job that has started, and may have parts left to claim.
+    pub(super) fn is_open(&self) -> bool {
+        self.phase.load(Relaxed) == OPEN
+    }
+
     pub(super) fn needs_no_more_help(&self) -> bool {
         self.phase.load(Relaxed) >= CLAIMED
     }

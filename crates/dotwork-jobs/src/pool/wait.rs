@@ -52,6 +52,24 @@ fn help_until_done(handles: &[JobHandle]) {
     });
 }
 
+/// Helps with the parallel jobs behind `handles` until none has had parts to claim for a moment.
+/// It starts no job, since that might prove to be a long serial one.
+pub(super) fn help_shared_parts(handles: &[JobHandle]) {
+    with_list(|needed| {
+        list_needed(handles, needed);
+        let mut is_worth_looking = !needed.is_empty();
+        while is_worth_looking {
+            is_worth_looking = spin_until(|| {
+                needed.retain(|job| !job.is_complete());
+                let mut earliest = needed.iter().rev().take(WINDOW).filter_map(JobHandle::node);
+                let open = earliest.find(|node| node.is_open());
+                open.inspect(|node| node.help_as_waiter()).is_some() || needed.is_empty()
+            }) && !needed.is_empty();
+        }
+        needed.clear();
+    });
+}
+
 /// Finds the earliest job that has ended or wants help, and removes it from the list or helps it.
 /// Returns false if there is none.
 fn advance(needed: &mut Vec<JobHandle>) -> bool {

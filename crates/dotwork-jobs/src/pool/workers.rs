@@ -156,6 +156,12 @@ impl Workers {
         self.threads() - sleeping(counters) - usize::from(has_standby(counters))
     }
 
+    /// Whether some worker is searching, or waking up to search, if at most `queued` invitations
+    /// wait. With more of them it may wrongly say no.
+    pub(super) fn has_searchers(&self, queued: usize) -> bool {
+        demand(self.counters.0.load(Relaxed)) < queued as i64
+    }
+
     /// The main loop of the worker with this index.
     pub(super) fn serve(&self, index: usize) {
         node::set_inside_job(true);

@@ -12,6 +12,7 @@ use dotwork_math::Vec3;
 use rapier3d::prelude as rapier;
 
 use super::Map;
+use super::threads::on_threads;
 use crate::convert::{Owner, from_vector};
 use crate::events::CollisionPhase;
 
@@ -90,12 +91,16 @@ impl Contacts {
 
     /// Steps Rapier and records its events. With zero seconds, it only finds contacts.
     pub fn run(&mut self, world: &mut rapier::PhysicsWorld, seconds: f32) {
-        let collector = Collector::default();
         world.integration_parameters.dt = seconds;
         // A step of zero length omits the points that are about to touch, so its contacts must not
         // be recycled.
         world.integration_parameters.contact_recycling = seconds > 0.0;
-        world.step_with_events(&(), &collector);
+        // Rapier must never run outside a rayon pool of ours, or it would start the global one.
+        let collector = on_threads(Vec::new(), world, Default::default, |world| {
+            let collector = Collector::default();
+            world.step_with_events(&(), &collector);
+            collector
+        });
 
         let removed = mem::take(&mut self.removed);
         let owner = |handle| {
@@ -141,7 +146,8 @@ impl Contacts {
     }
 }
 
-/// The events of one step. Rapier asks for `Sync`, but calls it from one thread.
+/// The events of one step. Rapier asks for `Sync`, but calls it from one thread at a time, in a
+/// repeatable order.
 #[derive(Default)]
 struct Collector(Mutex<Vec<(rapier::CollisionEvent, Impact)>>);
 

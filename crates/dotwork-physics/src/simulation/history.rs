@@ -103,11 +103,13 @@ impl Simulation {
         self.history.work
     }
 
+    pub fn is_restart_due(&self) -> bool {
+        self.history.work > allowed_work(self.entries.len())
+    }
+
     /// Call it between two steps, before any operation for the second.
-    pub fn restart_if_due(&mut self) {
-        if self.history.work > allowed_work(self.entries.len()) {
-            self.restart(self.checkpoint());
-        }
+    pub fn restart_from_now(&mut self) {
+        self.restart(self.checkpoint());
     }
 
     /// Call it once all bodies and colliders are set for a step.

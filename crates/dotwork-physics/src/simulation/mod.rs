@@ -14,6 +14,7 @@ mod hashing;
 mod history;
 mod rays;
 mod step;
+mod threads;
 mod tunnelling;
 mod warm_start;
 

@@ -3,6 +3,7 @@
 use dotwork_ecs::Entity;
 use rapier3d::prelude as rapier;
 
+use super::threads::find_in_parallel;
 use super::{ContactEvent, Operation, Presence, Simulation, bodies};
 use crate::body::Velocity;
 use crate::convert::{Pose, entity_from_data, velocity_of};
@@ -40,10 +41,14 @@ impl Simulation {
                 handles.push(handle);
             }
         }
-        for &handle in &awake {
-            self.undo_crossings(handle, seconds);
+        // Few bodies need correcting, so all threads look for them and one corrects them.
+        let needs_correcting = |&handle: &rapier::RigidBodyHandle| {
             let body = &self.rapier().bodies[handle];
-            if body.gyroscopic_forces_enabled() != bodies::can_be_gyroscopic(body) {
+            has_wrong_gyroscopic_forces(body) || self.has_crossing(body, seconds)
+        };
+        for handle in find_in_parallel(&awake, needs_correcting) {
+            self.undo_crossings(handle, seconds);
+            if has_wrong_gyroscopic_forces(&self.rapier().bodies[handle]) {
                 bodies::limit_gyroscopic_forces(&mut self.rapier.0.bodies[handle]);
             }
         }
@@ -69,4 +74,8 @@ impl Simulation {
         (known.pose, known.velocity) = (pose.unwrap_or(known.pose), velocity.or(known.velocity));
         Some(MovedBody { entity, pose, velocity })
     }
+}
+
+fn has_wrong_gyroscopic_forces(body: &rapier::RigidBody) -> bool {
+    body.gyroscopic_forces_enabled() != bodies::can_be_gyroscopic(body)
 }

@@ -64,6 +64,12 @@ impl Simulation {
         }
     }
 
+    /// Whether [`undo_crossings`](Self::undo_crossings) may have anything to do.
+    pub(super) fn has_crossing(&self, body: &rapier::RigidBody, seconds: f32) -> bool {
+        body.is_dynamic()
+            && self.first_crossing(body, &self.start_of(body, seconds), seconds).is_some()
+    }
+
     /// Where a body was before the step.
     fn start_of(&self, body: &rapier::RigidBody, seconds: f32) -> Pose {
         match self.entry(entity_from_data(body.user_data)).and_then(|entry| entry.body.known()) {

@@ -36,7 +36,11 @@ fn step(world: &mut World, physics: &mut Physics, changes: &mut Changes, seconds
     // This copies the simulation only if a snapshot or a job still shares it.
     let simulation = Arc::make_mut(&mut physics.simulation);
     let mut faults = Faults::default();
-    simulation.restart_if_due();
+    // Jobs that use nothing of physics' run beside the step.
+    world.flush_jobs();
+    if simulation.is_restart_due() {
+        simulation.in_parallel(world, Simulation::restart_from_now);
+    }
     sync_gravity(world, simulation, &mut faults);
 
     let carried_bodies = sync_entities(world, simulation, changes, &mut faults);
@@ -44,7 +48,7 @@ fn step(world: &mut World, physics: &mut Physics, changes: &mut Changes, seconds
     apply_impulses(world, simulation, &mut faults);
 
     let has_target = bodies::set_carried_targets(simulation, &carried_bodies, seconds);
-    let outcome = simulation.step(seconds);
+    let outcome = simulation.in_parallel(world, move |simulation| simulation.step(seconds));
     for entity in outcome.stopped {
         let why = "its motion overflowed; look for a huge push on a tiny mass";
         faults.add(world, "has stopped", entity, why);
