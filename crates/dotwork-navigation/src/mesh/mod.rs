@@ -1,7 +1,14 @@
 //! Navigation meshes, and building them from geometry.
 
+mod piece;
+mod polygons;
+mod size;
+mod stored;
+
 use dotwork_app::App;
 use dotwork_ecs::{Result, World};
+pub use piece::{NavEdge, NavMesh, NavPolygon};
+pub use size::{AgentSize, NavArea};
 
 pub(crate) fn add_to_world(_world: &mut World) -> Result {
     Ok(())

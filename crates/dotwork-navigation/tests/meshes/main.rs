@@ -1,0 +1,3 @@
+//! Navigation meshes: making them, building them from geometry and baking them.
+
+mod polygons;
