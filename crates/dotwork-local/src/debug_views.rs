@@ -72,10 +72,11 @@ impl AppDebugViews for App {
 
 /// The flag that shows debug views.
 #[derive(clap::Args, Clone, Debug, Default)]
-struct ShowFlags {
+#[non_exhaustive]
+pub struct ShowFlags {
     /// Draw these debug views over the scene, such as colliders or navigation
     #[arg(long, value_name = "VIEW,...", value_delimiter = ',')]
-    show: Vec<String>,
+    pub show: Vec<String>,
 }
 
 pub(crate) fn debug_views_plugin(app: App) -> App {
@@ -84,5 +85,5 @@ pub(crate) fn debug_views_plugin(app: App) -> App {
         let views = app.state_mut::<DebugViews>()?;
         names.iter().try_for_each(|name| views.set_shown(name, true))
     };
-    app.configure(|views: DebugViews| views).flags::<ShowFlags>().on(Stage::BeforeRun, show)
+    app.configure(|views: DebugViews| views).flags::<ShowFlags>().once(Stage::BeforeScene, show)
 }

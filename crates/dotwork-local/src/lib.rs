@@ -21,7 +21,7 @@ mod follow_each;
 mod plugin;
 mod smooth;
 
-pub use debug_views::{AppDebugViews, DebugViews};
+pub use debug_views::{AppDebugViews, DebugViews, ShowFlags};
 pub use effects::{AppEffects, Effects};
 pub use follow::{Follow, Followers};
 pub use follow_each::AppFollowers;

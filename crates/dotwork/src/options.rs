@@ -94,6 +94,10 @@ gather_flags! {
         report: Option<PathBuf>,
         trace: Option<PathBuf>,
     }
+    #[cfg(feature = "app")]
+    crate::local::ShowFlags {
+        show: Vec<String>,
+    }
     #[cfg(feature = "bake")]
     crate::bake::BakeFlags {
         bake: Option<PathBuf>,

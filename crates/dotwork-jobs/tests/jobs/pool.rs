@@ -5,7 +5,7 @@ use std::sync::{Arc, Barrier, Mutex};
 use std::thread;
 
 use dotwork_jobs::parts::Work;
-use dotwork_jobs::{JobHandle, Pool};
+use dotwork_jobs::{BorrowedThread, JobHandle, Pool};
 
 use crate::support::{Gate, numbers, panic_of, pools, submit};
 
@@ -212,4 +212,40 @@ fn a_job_may_drop_the_last_handle_to_its_pool() {
     gate.open();
     last.complete();
     assert_eq!(count.load(Relaxed), 40);
+}
+
+#[test]
+fn job_20_borrowed_threads_run_side_by_side_and_then_go_back() {
+    let pool = Pool::new(4);
+    // Whether a worker comes in time depends on the machine's load, so this asks until one does.
+    let borrow = || pool.borrow_threads(3, &[]);
+    let threads = std::iter::repeat_with(borrow).find(|threads| !threads.is_empty()).unwrap();
+    let barrier = Arc::new(Barrier::new(threads.len() + 1));
+    let meet = |thread: BorrowedThread| {
+        let barrier = Arc::clone(&barrier);
+        thread.run(move || _ = barrier.wait())
+    };
+    let tasks: Vec<_> = threads.into_iter().map(meet).collect();
+    barrier.wait();
+    JobHandle::combine(tasks).complete();
+
+    drop(borrow());
+    let (send, receive) = std::sync::mpsc::channel();
+    submit(&pool, 1, &[], move |_| send.send(thread::current().id()).unwrap());
+    assert_ne!(receive.recv().unwrap(), thread::current().id());
+}
+
+#[test]
+fn job_20_a_busy_worker_is_not_lent_and_its_serial_job_is_not_awaited() {
+    let (pool, started, gate) = (Pool::new(2), Gate::default(), Gate::default());
+    let (has_started, held) = (started.clone(), gate.clone());
+    let job = submit(&pool, 1, &[], move |_| {
+        has_started.open();
+        held.pass();
+    });
+    started.pass();
+    assert!(pool.borrow_threads(1, slice::from_ref(&job)).is_empty());
+    gate.open();
+    job.complete();
+    assert!(Pool::new(1).borrow_threads(1, &[]).is_empty());
 }

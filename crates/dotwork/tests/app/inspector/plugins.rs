@@ -105,3 +105,31 @@ fn edt_14_the_local_world_is_shown_and_edited_and_the_simulation_is_untouched() 
     editor.app().set_inspecting(false);
     assert!(!editor.app().local().is_journaling());
 }
+
+#[test]
+fn loc_10_a_debug_view_is_drawn_while_the_flag_or_the_toolbar_shows_it() {
+    let app = || {
+        let draw = |mut lines: ResMut<DebugLines>| lines.line(Vec3::ZERO, Vec3::X, Color::RED);
+        game::app().debug_view("axis", draw)
+    };
+    let showing = |view: &str| {
+        let mut options = Options::default();
+        options.show = vec![view.to_owned()];
+        app().start(&options)
+    };
+    let lines = |app: &RunningApp| app.local().resource::<DebugLines>().unwrap().lines().len();
+
+    let (mut shown, mut hidden) =
+        (showing("axis").unwrap(), app().start(&Options::default()).unwrap());
+    [&mut shown, &mut hidden].into_iter().for_each(|app| app.step(3).unwrap());
+    assert_eq!((lines(&shown), lines(&hidden)), (1, 0));
+    assert_eq!(shown.world().state_hash().unwrap(), hidden.world().state_hash().unwrap());
+    let error = showing("axes").err().unwrap().to_string();
+    assert!(error.contains("no debug view is called `axes`; this program has `axis`"), "{error}");
+
+    let mut editor = Editor::open(app());
+    editor.click("Show");
+    editor.click("axis");
+    editor.frames(1);
+    assert_eq!(lines(editor.app()), 1);
+}
