@@ -38,6 +38,9 @@ pub enum Stage {
     BeforeLocalUpdate,
     /// After each update of the local world, even one that failed.
     AfterLocalUpdate,
+    /// Before each picture, for a window or a screenshot. A run that draws nothing never gets here,
+    /// so this is the time to make what only a renderer needs.
+    BeforePicture,
     /// After the last frame of a run that has not failed, and before the finishing code.
     BeforeFinish,
     /// After the finishing code.
@@ -61,6 +64,14 @@ impl RunningApp {
     pub fn once(&mut self, stage: Stage, hook: impl FnOnce(&mut Self) -> Result + 'static) {
         let mut hook = Some(hook);
         self.on(stage, move |app| hook.take().map_or(Ok(()), |hook| hook(app)));
+    }
+
+    /// Runs the hooks of [`Stage::BeforePicture`]. Whatever draws the app calls this first.
+    ///
+    /// # Errors
+    /// If a hook fails.
+    pub fn prepare_picture(&mut self) -> Result {
+        self.reach(Stage::BeforePicture)
     }
 
     pub(crate) fn reach(&mut self, stage: Stage) -> Result {

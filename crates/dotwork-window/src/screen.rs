@@ -79,6 +79,7 @@ impl Screen {
         texture: &wgpu::Texture,
     ) -> Result {
         let Some(Device { gpu, renderer }) = &mut self.graphics else { return Ok(()) };
+        app.prepare_picture()?;
         let view = &app.view_within(|world, local| renderer.bounds_with_local(world, local));
         let target = &texture.create_view(&Default::default());
         let drawn = renderer.render_with_local(app.world(), app.local(), view, target, plan.origin);
