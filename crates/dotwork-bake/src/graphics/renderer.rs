@@ -48,7 +48,8 @@ fn shared(from: &Material, Assets { blobs, graphics, .. }: &mut Assets) -> Mater
 
 impl Bake for MeshRenderer {
     fn bake(&self, baker: &mut Baker) -> Result<()> {
-        let written = self.material.as_ref().map(|written| material(written, baker)).transpose()?;
+        let written = self.material.as_ref().map(|written| baker.material(written)).transpose()?;
+        let written = written.map(|material| baker.add_material(material));
         let drawable = match &self.mesh {
             MeshSource::Shape(name) => shape(*name).with_material(written.unwrap_or_default()),
             MeshSource::Model(node) => {
@@ -77,14 +78,22 @@ fn shape(shape: Shape) -> Drawable {
     }
 }
 
-fn material(written: &builtin::Material, baker: &mut Baker) -> Result<MaterialId> {
-    if written.shader.is_none() && !written.properties.as_slice().is_empty() {
-        return Err(Failure::new("the material has `properties`, but no `shader` to read them"));
+impl Baker<'_> {
+    /// The material that a scene file describes, with its texture and its shader.
+    ///
+    /// # Errors
+    /// If one of its files cannot be read, or it has properties but no shader.
+    pub fn material(&mut self, written: &builtin::Material) -> Result<Material> {
+        if written.shader.is_none() && !written.properties.as_slice().is_empty() {
+            return Err(Failure::new(
+                "the material has `properties`, but no `shader` to read them",
+            ));
+        }
+        let mut material = Material::from(self.blobs().insert(&surface(written))?);
+        material.images.extend(written.texture.as_ref().map(|file| image(file, self)).transpose()?);
+        material.shader = written.shader.as_ref().map(|file| shader(file, self)).transpose()?;
+        Ok(material)
     }
-    let mut material = Material::from(baker.blobs().insert(&surface(written))?);
-    material.images.extend(written.texture.as_ref().map(|file| image(file, baker)).transpose()?);
-    material.shader = written.shader.as_ref().map(|file| shader(file, baker)).transpose()?;
-    Ok(baker.add_material(material))
 }
 
 /// The surface of a material in a scene file. Its texture is image 0.
