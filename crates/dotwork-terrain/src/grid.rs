@@ -44,6 +44,12 @@ impl Grid {
     pub fn content_hash(&self) -> u64 {
         self.0.content_hash()
     }
+
+    /// The same heights, in the blob that `store` already has for them if there is one.
+    #[cfg(feature = "bake")]
+    pub fn shared(self, store: &mut dotwork_assets::BlobStore) -> Self {
+        Self(store.share(self.0))
+    }
 }
 
 impl Deref for Grid {

@@ -21,7 +21,7 @@ use crate::grid::{self, Grid};
 /// # Ok::<(), dotwork_ecs::Failure>(())
 /// ```
 #[derive(Component, Clone, Debug, PartialEq, Eq)]
-pub struct Terrain(Grid);
+pub struct Terrain(pub(crate) Grid);
 
 /// A place on the surface of a [`Terrain`], in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
