@@ -35,7 +35,7 @@ pub fn physics_bakers(baking: Baking) -> Baking {
 /// Makes the object a rigid body, shaped by its own collider and those of its descendants.
 #[derive(Authoring)]
 #[authoring(name = "Body")]
-struct BodyAuthoring {
+pub(crate) struct BodyAuthoring {
     /// Whether it is dynamic, kinematic or fixed.
     #[authoring(default)]
     kind: BodyKind,

@@ -44,7 +44,7 @@ pub(crate) fn rotation(what: &str, value: Quat) -> Checked {
     }
 }
 
-fn number(what: &str, value: f32, min: f32, max: f32) -> Checked {
+pub(crate) fn number(what: &str, value: f32, min: f32, max: f32) -> Checked {
     match (min..=max).contains(&value) {
         true => Ok(()),
         false => Err(format!("{what} is {value}, but must be from {min} to {max}")),

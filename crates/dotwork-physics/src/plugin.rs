@@ -1,8 +1,12 @@
 //! Physics in an app.
 
 use dotwork_app::App;
+use dotwork_local::AppDebugViews;
 
-use crate::{PhysicsComponents, character, joint, physics_plugin, shape};
+use crate::{
+    ContactForceThreshold, Force, PhysicsComponents, SolverSettings, character, contact, joint,
+    physics_plugin, shape,
+};
 
 /// Physics, for an [`App`].
 pub trait AppPhysics {
@@ -13,6 +17,8 @@ pub trait AppPhysics {
 impl AppPhysics for App {
     fn physics(self) -> Self {
         let app = self.plugin(physics_plugin).stored::<PhysicsComponents>();
+        let app = app.stored::<(Force, ContactForceThreshold, SolverSettings)>();
+        let app = app.debug_view("contacts", contact::draw_contacts);
         let app = app.with(shape::add_to_app).with(joint::add_to_app).with(character::add_to_app);
         #[cfg(feature = "bake")]
         let app = dotwork_bake::AppBaking::baking(app, crate::physics_bakers);

@@ -53,12 +53,17 @@ impl Physics {
 
     /// How many bodies were in the last step.
     pub fn body_count(&self) -> usize {
-        self.simulation.rapier().bodies.len()
+        self.simulation.rapier().bodies.len() - self.simulation.ground_count()
     }
 
     /// How many colliders were in the last step.
     pub fn collider_count(&self) -> usize {
         self.simulation.rapier().colliders.len()
+    }
+
+    /// How many joints acted in the last step, and did not break.
+    pub fn joint_count(&self) -> usize {
+        self.simulation.joint_frames().count()
     }
 
     /// Whether the entity is a body that has come to rest, and costs nothing until it is disturbed.

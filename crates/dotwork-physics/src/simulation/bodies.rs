@@ -53,6 +53,9 @@ impl Simulation {
         for &collider in world.bodies[handle].colliders() {
             self.contacts.note_removal(collider, Owner::of(&world.colliders[collider]));
         }
+        if world.impulse_joints.attached_joints(handle).next().is_some() {
+            self.joints.forget_groups();
+        }
         world.remove_body(handle);
     }
 

@@ -12,6 +12,7 @@ use dotwork_math::Vec3;
 use rapier3d::prelude as rapier;
 
 use super::Map;
+use super::joints::ContactFilter;
 use super::threads::on_threads;
 use crate::convert::{Owner, from_vector};
 use crate::events::CollisionPhase;
@@ -90,15 +91,16 @@ impl Contacts {
     }
 
     /// Steps Rapier and records its events. With zero seconds, it only finds contacts.
-    pub fn run(&mut self, world: &mut rapier::PhysicsWorld, seconds: f32) {
+    pub fn run(&mut self, world: &mut rapier::PhysicsWorld, filter: &ContactFilter, seconds: f32) {
         world.integration_parameters.dt = seconds;
         // A step of zero length omits the points that are about to touch, so its contacts must not
         // be recycled.
         world.integration_parameters.contact_recycling = seconds > 0.0;
+        let filter = filter.clone();
         // Rapier must never run outside a rayon pool of ours, or it would start the global one.
-        let collector = on_threads(Vec::new(), world, Default::default, |world| {
+        let collector = on_threads(Vec::new(), world, Default::default, move |world| {
             let collector = Collector::default();
-            world.step_with_events(&(), &collector);
+            world.step_with_events(&filter, &collector);
             collector
         });
 

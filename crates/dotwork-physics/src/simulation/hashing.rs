@@ -32,6 +32,8 @@ impl Simulation {
                 self.motion(tracked).encode(out);
             }
         }
+        (self.settings, self.last_step, self.forces.saved()).encode(out);
+        self.joints.encode_for_hash(out);
         (self.contacts.reported(), self.impulses()).encode(out);
     }
 }

@@ -16,11 +16,13 @@ use dotwork_describe::Describe;
 use dotwork_ecs::Entity;
 use dotwork_math::Vec3;
 
-use super::{Checkpoint, KnownBody, KnownCollider, Presence, Simulation};
+use super::{Checkpoint, KnownBody, KnownCollider, KnownJoint, Presence, Push, Simulation};
 use crate::body::Impulse;
 use crate::check::{self, Checked};
 use crate::convert::Pose;
+use crate::force::Force;
 use crate::mesh::ColliderMesh;
+use crate::solver::SolverSettings;
 
 // One unit of work is one step of one awake body.
 
@@ -51,6 +53,10 @@ pub(super) enum Operation {
     KinematicTarget(Entity, Pose),
     Step(f32),
     CorrectPose(Entity, Pose),
+    Joint(Entity, Box<Presence<KnownJoint>>),
+    Force(Entity, Presence<Force>),
+    Push(Vec<Push>),
+    Settings(SolverSettings),
 }
 
 /// The last checkpoint, and all that was done since. Clones share all but the last page.
@@ -61,19 +67,33 @@ pub(super) struct History {
     work: usize,
     /// The part of that work which was done in steps.
     step_work: usize,
+    /// Whether a collider or a joint was set since the last step.
+    has_contact_changes: bool,
 }
 
 impl History {
     pub fn new(start: Checkpoint) -> Self {
-        Self { start: Arc::new(start), pages: Vec::new(), work: 0, step_work: 0 }
+        Self {
+            start: Arc::new(start),
+            pages: Vec::new(),
+            work: 0,
+            step_work: 0,
+            has_contact_changes: false,
+        }
     }
 
     pub fn record(&mut self, operation: Operation, extra_work: usize) {
         self.work += OPERATION_WORK + extra_work;
+        self.has_contact_changes |=
+            matches!(operation, Operation::Collider(..) | Operation::Joint(..));
         match self.pages.last_mut().filter(|page| page.len() < PAGE) {
             Some(page) => Arc::make_mut(page).push(operation),
             None => self.pages.push(Arc::new(vec![operation])),
         }
+    }
+
+    pub fn take_contact_changes(&mut self) -> bool {
+        std::mem::take(&mut self.has_contact_changes)
     }
 
     pub fn record_step(&mut self, step: Operation, awake: usize, entries: usize) {
@@ -203,6 +223,17 @@ impl Simulation {
             Operation::CorrectPose(entity, pose) => {
                 check::stored_pose(pose).map(|()| self.correct_pose(entity, pose))
             }
+            Operation::Joint(entity, joint) => joint
+                .known()
+                .map_or(Ok(()), KnownJoint::check)
+                .map(|()| self.set_joint(entity, *joint)),
+            Operation::Force(entity, force) => {
+                force.known().map_or(Ok(()), Force::check).map(|()| self.set_force(entity, force))
+            }
+            Operation::Push(pushes) => {
+                pushes.iter().try_for_each(Push::check).map(|()| self.push(pushes))
+            }
+            Operation::Settings(settings) => settings.check().map(|()| self.set_settings(settings)),
         }
     }
 }

@@ -10,8 +10,11 @@ mod colliders;
 mod contacts;
 mod dispatcher;
 mod entry;
+mod forces;
 mod hashing;
 mod history;
+mod joints;
+pub(crate) mod pressure;
 mod rays;
 mod step;
 mod threads;
@@ -29,13 +32,18 @@ pub(crate) use self::colliders::build_collider;
 use self::contacts::Contacts;
 pub(crate) use self::contacts::{ColliderPair, ContactEvent};
 pub(crate) use self::entry::{Entry, KnownBody, KnownCollider, Presence};
+use self::forces::Forces;
+pub(crate) use self::forces::Push;
 pub(crate) use self::history::Recording;
 use self::history::{History, Operation};
+use self::joints::Joints;
+pub(crate) use self::joints::{JointEnd, JointReports, KnownJoint, Mount};
 pub(crate) use self::step::MovedBody;
 use crate::body::Gravity;
 use crate::check;
 use crate::convert::{from_vector, to_vector};
 use crate::mesh::ColliderMesh;
+use crate::solver::SolverSettings;
 
 /// With `enhanced-determinism` this is an `IndexMap`, whose order follows from its history alone.
 pub(crate) type Map<K, V> = rapier3d::parry::utils::hashmap::HashMap<K, V>;
@@ -54,6 +62,11 @@ pub(crate) struct Simulation {
     /// The meshes that the history refers to, by content hash.
     meshes: BTreeMap<u64, ColliderMesh>,
     contacts: Contacts,
+    joints: Joints,
+    forces: Forces,
+    settings: SolverSettings,
+    /// The length in seconds of the last step in which time passed.
+    last_step: f32,
     history: History,
     /// Whether the next step must visit every entity, because entries may be missing that change
     /// detection would not reveal.
@@ -91,6 +104,10 @@ impl Simulation {
             entries: Map::default(),
             meshes: BTreeMap::new(),
             contacts: Contacts::default(),
+            joints: Joints::default(),
+            forces: Forces::default(),
+            settings: SolverSettings::default(),
+            last_step: checkpoint::SETUP_STEP,
             history: History::new(Checkpoint::default()),
             needs_full_sync: true,
         }
@@ -124,6 +141,27 @@ impl Simulation {
 
     fn body_handle(&self, entity: Entity) -> Option<rapier::RigidBodyHandle> {
         self.entries.get(&entity)?.body
+    }
+
+    pub fn collider_handle(&self, entity: Entity) -> Option<rapier::ColliderHandle> {
+        self.entries.get(&entity)?.collider
+    }
+
+    pub fn last_step(&self) -> f32 {
+        self.last_step
+    }
+
+    pub fn settings(&self) -> SolverSettings {
+        self.settings
+    }
+
+    pub fn set_settings(&mut self, settings: SolverSettings) {
+        self.history.record(Operation::Settings(settings), self.entries.len());
+        self.settings = settings;
+        settings.apply(&mut self.rapier.0.integration_parameters);
+        for entity in self.entities().collect::<Vec<_>>() {
+            self.update_substeps(entity);
+        }
     }
 
     pub fn gravity(&self) -> Vec3 {

@@ -4,7 +4,7 @@ use dotwork_ecs::Entity;
 use rapier3d::prelude as rapier;
 
 use super::threads::find_in_parallel;
-use super::{ContactEvent, Operation, Presence, Simulation, bodies};
+use super::{ContactEvent, JointReports, Operation, Presence, Simulation, bodies};
 use crate::body::Velocity;
 use crate::convert::{Pose, entity_from_data, velocity_of};
 
@@ -13,6 +13,7 @@ pub(crate) struct StepResult {
     /// The bodies whose numbers overflowed. They rest at their last good poses.
     pub stopped: Vec<Entity>,
     pub contacts: Vec<ContactEvent>,
+    pub joints: JointReports,
 }
 
 /// The new pose and velocity of a body that physics moves. Each is `None` if it did not change.
@@ -24,8 +25,12 @@ pub(crate) struct MovedBody {
 
 impl Simulation {
     pub fn step(&mut self, seconds: f32) -> StepResult {
+        self.apply_forces();
+        let momenta = self.prepare_joints(seconds);
         let mut handles: Vec<_> = self.rapier().islands.active_bodies().collect();
-        self.contacts.run(&mut self.rapier.0, seconds);
+        self.run_rapier(seconds);
+        let joints = self.measure_joints(momenta, seconds);
+        self.last_step = if seconds > 0.0 { seconds } else { self.last_step };
         self.needs_full_sync = false;
 
         // Keep the bodies that fell asleep in this step. The others are in `awake` below.
@@ -55,7 +60,16 @@ impl Simulation {
 
         self.history.record_step(Operation::Step(seconds), awake.len(), self.entries.len());
         let moved = awake.into_iter().chain(handles).filter_map(|handle| self.update_entry(handle));
-        StepResult { moved: moved.collect(), stopped, contacts: self.contacts.take_events() }
+        StepResult {
+            moved: moved.collect(),
+            stopped,
+            contacts: self.contacts.take_events(),
+            joints,
+        }
+    }
+
+    pub(super) fn run_rapier(&mut self, seconds: f32) {
+        self.contacts.run(&mut self.rapier.0, &self.joints.filter, seconds);
     }
 
     /// Copies the pose and velocity of a body that physics moves into its entry.

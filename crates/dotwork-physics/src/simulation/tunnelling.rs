@@ -126,6 +126,7 @@ impl Simulation {
         if other.is_sensor()
             || other.parent() == own.parent()
             || !other.collision_groups().test(own.collision_groups())
+            || self.is_contact_disabled(own, other)
         {
             return None;
         }

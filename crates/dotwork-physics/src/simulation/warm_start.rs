@@ -7,8 +7,9 @@
 use dotwork_describe::Describe;
 use dotwork_ecs::Entity;
 use dotwork_math::Vec3;
-use rapier3d::prelude::{ContactManifold, ContactPair, NEW_CONTACT_BIT, Shape};
+use rapier3d::prelude::{ContactData, ContactManifold, ContactPair, Shape};
 
+use super::pressure::solved_points;
 use super::{Map, Simulation};
 use crate::check::{self, Checked};
 use crate::convert::{Owner, from_vector, to_vector};
@@ -19,7 +20,10 @@ pub(crate) struct ContactImpulse {
     colliders: [Entity; 2],
     /// In each collider's own space.
     points: [Vec3; 2],
+    /// In the last substep, as the twist and the friction are.
     normal: f32,
+    /// Along the normal, in the whole step.
+    total: f32,
     twist: f32,
     friction: Vec3,
 }
@@ -28,9 +32,30 @@ impl ContactImpulse {
     /// Checks that the values are in range. The simulation itself can produce ones that are not,
     /// and those are left out of a checkpoint.
     pub fn check(&self) -> Checked {
-        let amounts = Vec3::new(self.normal, self.twist, 0.0);
+        let amounts = Vec3::new(self.normal, self.twist, self.total);
         let vectors = [self.points[0], self.points[1], self.friction, amounts];
         vectors.into_iter().try_for_each(|vector| check::vector("a contact", vector))
+    }
+
+    fn give_to(&self, point: &mut ContactData, sign: f32) {
+        // A contact with no `impulse` would count as new, and bounce.
+        (point.impulse, point.warmstart_impulse) = (self.total, self.normal);
+        point.warmstart_twist_impulse = self.twist;
+        point.warmstart_tangent_world = to_vector(self.friction) * sign;
+    }
+
+    /// For a shape of many parts, which has more points than the solver used. Only one of them may
+    /// get this impulse, or the forces that sleeping bodies report would be too great.
+    fn give_to_nearest(&self, manifolds: &mut [ContactManifold], side: usize, sign: f32) {
+        let points = manifolds.iter_mut().flat_map(|manifold| {
+            let part = manifold.subshape_pos1().copied().unwrap_or_default();
+            let goal = part.inverse_transform_point(to_vector(self.points[side]));
+            manifold.points.iter_mut().map(move |point| (point.local_p1.distance(goal), point))
+        });
+        let unused = points.filter(|(_, point)| point.data.impulse == 0.0);
+        if let Some((_, point)) = unused.min_by(|a, b| a.0.total_cmp(&b.0)) {
+            self.give_to(&mut point.data, sign);
+        }
     }
 }
 
@@ -63,6 +88,10 @@ impl WarmStart {
         // Rapier may now have the two the other way round.
         for (key, side, sign) in [([a, b], 0, 1.0), ([b, a], 1, -1.0)] {
             let Some(impulses) = self.0.get(&key) else { continue };
+            if manifolds.len() > 1 {
+                impulses.iter().for_each(|it| it.give_to_nearest(manifolds, side, sign));
+                continue;
+            }
             for point in manifolds.iter_mut().flat_map(|manifold| &mut manifold.points) {
                 let gap = |impulse: &ContactImpulse| {
                     to_vector(impulse.points[side]).distance(point.local_p1)
@@ -70,11 +99,7 @@ impl WarmStart {
                 let Some(impulse) = impulses.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))) else {
                     continue;
                 };
-                // A contact with no `impulse` would count as new, and bounce.
-                (point.data.impulse, point.data.warmstart_impulse) =
-                    (impulse.normal, impulse.normal);
-                point.data.warmstart_twist_impulse = impulse.twist;
-                point.data.warmstart_tangent_world = to_vector(impulse.friction) * sign;
+                impulse.give_to(&mut point.data, sign);
             }
         }
     }
@@ -87,16 +112,12 @@ impl Simulation {
         let is_touching = |pair: &&ContactPair| pair.has_any_active_contact();
         for pair in world.narrow_phase.contact_pairs().filter(is_touching) {
             let Some((a, b)) = entity(pair.collider1).zip(entity(pair.collider2)) else { continue };
-            let points = pair.solver_manifolds().iter().flat_map(|manifold| {
-                let solved = manifold.data.solver_contacts.iter();
-                solved.filter_map(|it| {
-                    manifold.points.get((it.contact_id[0] & !NEW_CONTACT_BIT) as usize)
-                })
-            });
+            let points = pair.solver_manifolds().iter().flat_map(solved_points);
             let found = points.map(|point| ContactImpulse {
                 colliders: [a, b],
                 points: [point.local_p1, point.local_p2].map(from_vector),
                 normal: point.data.warmstart_impulse,
+                total: point.data.impulse,
                 twist: point.data.warmstart_twist_impulse,
                 friction: from_vector(point.data.warmstart_tangent_world),
             });

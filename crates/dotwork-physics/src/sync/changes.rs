@@ -1,11 +1,17 @@
 //! Finds what a step must look at, in time that follows what changed and not the size of the world.
 
-use dotwork_ecs::{AnyOf, ChangeLog, DidChange, Disabled, Entity, IgnoreEnabled, Prefab, World};
+use dotwork_ecs::{
+    AnyOf, ChangeLog, Component, DidChange, Disabled, Entity, IgnoreEnabled, Prefab, With, World,
+    kind,
+};
 use dotwork_transform::{Children, LocalToWorld, LocalTransform, Parent, PostTransform};
 
 use super::ancestors::Ancestors;
+use super::joints::JointIndex;
 use crate::body::{Body, Velocity};
 use crate::collider::Collider;
+use crate::force::Force;
+use crate::joint::Joint;
 use crate::mesh::ColliderMesh;
 use crate::simulation::Simulation;
 
@@ -15,10 +21,11 @@ type Tracked = (AnyOf<(Body, Collider)>, IgnoreEnabled);
 /// What one step leaves for the next. It only saves work, so it is no part of the world's state.
 #[derive(Default)]
 pub(crate) struct Changes {
-    /// It lists every entity that has ceased to be [`Tracked`], among others.
-    members: ChangeLog<(Body, Collider, Disabled, Prefab)>,
+    /// It lists every entity that has ceased to be [`Tracked`] or lost a joint or a force, among others.
+    members: ChangeLog<(Body, Collider, Joint, Force, Disabled, Prefab)>,
     parents: ChangeLog<Children>,
     pub(super) ancestors: Ancestors,
+    pub(super) joints: JointIndex,
     /// The world's version in the step that last brought all this up to date.
     finished_at: Option<u64>,
     /// The entities that may have left since then. `None` stands for all, and then nothing is known
@@ -32,6 +39,18 @@ pub(super) struct Visits {
     pub all: Vec<Entity>,
     /// Those of them that have a parent.
     pub children: Vec<Entity>,
+}
+
+/// The entity's `T`, if that is enabled and the entity takes part in queries.
+pub(super) fn active<T: Component<Kind: kind::Writable>>(
+    world: &World,
+    entity: Entity,
+) -> Option<&T> {
+    world.try_get::<T>(entity).filter(|_| {
+        world.is_enabled::<T>(entity).unwrap_or(false)
+            && !world.has::<Disabled>(entity)
+            && !world.has::<Prefab>(entity)
+    })
 }
 
 impl Changes {
@@ -53,6 +72,31 @@ impl Changes {
 
     pub(super) fn finish(&mut self, stepped_at: u64) {
         self.finished_at = Some(stepped_at);
+    }
+
+    pub(super) fn leavers(&self) -> Option<&[Entity]> {
+        self.leavers.as_deref()
+    }
+
+    /// The entities that may have gained, changed or lost an enabled `T`, or if `is_full` all that
+    /// have or had one. `known` has those that had one. An entity may be listed twice.
+    pub(super) fn written<T: Component>(
+        &self,
+        world: &mut World,
+        is_full: bool,
+        known: impl ExactSizeIterator<Item = Entity>,
+    ) -> Vec<Entity> {
+        let mut found = Vec::new();
+        match is_full || known.len() == 0 {
+            true => found.extend(known),
+            false => found.extend(self.leavers().unwrap_or_default()),
+        }
+        for chunk in world.query_filtered::<DidChange<T>, (With<T>, IgnoreEnabled)>().chunks() {
+            if is_full || chunk.order_changed || chunk.columns.get() {
+                found.extend(chunk.entities);
+            }
+        }
+        found
     }
 
     /// The entities of the chunks that something else has written since the last step, or that

@@ -4,8 +4,11 @@ mod ancestors;
 mod bodies;
 mod changes;
 mod colliders;
+mod forces;
+mod joints;
 mod pending;
 mod poses;
+mod singletons;
 
 use std::sync::Arc;
 
@@ -15,11 +18,11 @@ use self::bodies::CarriedBody;
 use self::changes::Changes;
 pub(crate) use self::pending::{PendingColliders, find_pending_colliders};
 use self::poses::PoseCache;
-use crate::body::{Gravity, Impulse};
+use crate::body::Impulse;
 use crate::check::{self, Faults};
-use crate::events;
 use crate::simulation::Simulation;
 use crate::state::Physics;
+use crate::{contact, events, joint};
 
 pub(crate) fn step_physics(world: &mut World, time: Time, mut changes: Cache<Changes>) -> Result {
     world.with_resource(|world, physics: &mut Physics| {
@@ -31,6 +34,7 @@ pub(crate) fn step_physics(world: &mut World, time: Time, mut changes: Cache<Cha
 fn step(world: &mut World, physics: &mut Physics, changes: &mut Changes, seconds: f32) -> Result {
     // A `Parent` that was written in place may not be in its list of children yet.
     world.update_links();
+    joint::place_instances(world);
     changes.start(world, physics.stepped_at);
     (physics.stepped_at, physics.pending) = (world.version(), None);
     // This copies the simulation only if a snapshot or a job still shares it.
@@ -41,10 +45,11 @@ fn step(world: &mut World, physics: &mut Physics, changes: &mut Changes, seconds
     if simulation.is_restart_due() {
         simulation.in_parallel(world, Simulation::restart_from_now);
     }
-    sync_gravity(world, simulation, &mut faults);
+    singletons::sync_all(world, simulation, &mut faults);
 
     let carried_bodies = sync_entities(world, simulation, changes, &mut faults);
     simulation.restart_after_many_removals();
+    forces::sync_all(world, simulation, changes, &mut faults);
     apply_impulses(world, simulation, &mut faults);
 
     let has_target = bodies::set_carried_targets(simulation, &carried_bodies, seconds);
@@ -62,29 +67,13 @@ fn step(world: &mut World, physics: &mut Physics, changes: &mut Changes, seconds
     }
     bodies::correct_carried_poses(world, simulation, &carried_bodies, &has_target);
     events::deliver(world, outcome.contacts);
+    joints::write_back(world, outcome.joints);
+    contact::send_events(world, simulation, &mut faults);
     changes.finish(physics.stepped_at);
     faults.into_result()
 }
 
-fn sync_gravity(world: &mut World, simulation: &mut Simulation, faults: &mut Faults) {
-    let written = world.query::<(Entity, &Gravity)>();
-    let written: Vec<_> = written.iter().map(|(entity, gravity)| (entity, gravity.0)).collect();
-    for &(entity, _) in written.iter().skip(1) {
-        faults.add(world, "ignores the gravity of", entity, "another entity has `Gravity` too");
-    }
-    let mut gravity = Gravity::default().0;
-    if let Some(&(entity, first)) = written.first() {
-        if let Err(why) = check::vector("`Gravity`", first) {
-            return faults.add(world, "ignores the gravity of", entity, &why);
-        }
-        gravity = first;
-    }
-    if simulation.gravity() != gravity {
-        simulation.set_gravity(gravity);
-    }
-}
-
-/// Brings the simulation's bodies up to date, and then its colliders.
+/// Brings the simulation's bodies up to date, and then its colliders and joints.
 fn sync_entities(
     world: &mut World,
     simulation: &mut Simulation,
@@ -116,6 +105,7 @@ fn sync_entities(
     let carried_bodies = bodies::carried_bodies(&mut poses, simulation, &visits.children);
     // A carrier may wake in the middle of any step, so each step needs all that it carries.
     changes.ancestors.stale.extend(carried_bodies.iter().map(|carried| (carried.entity, ())));
+    joints::sync_all(world, simulation, changes, &visits.all, faults);
     carried_bodies
 }
 

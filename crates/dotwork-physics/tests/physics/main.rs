@@ -14,4 +14,5 @@ mod saves;
 mod scenes;
 mod state;
 mod support;
+mod threads;
 mod tunnelling;

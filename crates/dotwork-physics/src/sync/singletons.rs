@@ -1,0 +1,41 @@
+//! Passes the singletons that set up physics to the simulation.
+
+use dotwork_ecs::{Component, Entity, World, kind};
+
+use crate::body::Gravity;
+use crate::check::{self, Checked, Faults};
+use crate::simulation::Simulation;
+use crate::solver::SolverSettings;
+
+pub(super) fn sync_all(world: &mut World, simulation: &mut Simulation, faults: &mut Faults) {
+    let check_gravity = |gravity: &Gravity| check::vector("`Gravity`", gravity.0);
+    if let Some(Gravity(gravity)) = read(world, ["gravity", "Gravity"], check_gravity, faults)
+        && gravity != simulation.gravity()
+    {
+        simulation.set_gravity(gravity);
+    }
+    let names = ["solver settings", "SolverSettings"];
+    if let Some(settings) = read(world, names, SolverSettings::check, faults)
+        && settings != simulation.settings()
+    {
+        simulation.set_settings(settings);
+    }
+}
+
+/// The singleton, or its default if there is none. It is `None` if it has a bad value.
+fn read<T: Component<Kind: kind::Writable> + Copy + Default>(
+    world: &mut World,
+    [noun, type_name]: [&str; 2],
+    check: impl FnOnce(&T) -> Checked,
+    faults: &mut Faults,
+) -> Option<T> {
+    let written = world.query::<(Entity, &T)>();
+    let written: Vec<_> = written.iter().map(|(entity, value)| (entity, *value)).collect();
+    let mut refuse =
+        |entity, why: &str| faults.add(world, &format!("ignores the {noun} of"), entity, why);
+    for &(entity, _) in written.iter().skip(1) {
+        refuse(entity, &format!("another entity has `{type_name}` too"));
+    }
+    let Some(&(entity, first)) = written.first() else { return Some(T::default()) };
+    check(&first).map(|()| first).map_err(|why| refuse(entity, &why)).ok()
+}
