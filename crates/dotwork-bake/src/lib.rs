@@ -59,7 +59,7 @@ pub use authoring::scene::AuthoringScene;
 pub use authoring::source::SceneSource;
 pub use authoring::written::ObjectText;
 pub use authoring::{builtin, field, limits, loader, messages};
-pub use baker::{Baker, BakingOnlyEntity, TransformUsage};
+pub use baker::{Baker, BakingOnlyEntity, ExtraEntityOf, TransformUsage};
 pub use baking::{Bake, Baking, Phase};
 pub use dotwork_macros::Authoring;
 pub use error::BakeError;

@@ -24,6 +24,11 @@ use crate::session::records::{BakerRun, EntityRecord, Records, Slot};
 #[component(baking_only)]
 pub struct BakingOnlyEntity;
 
+/// Tells baking systems whose an extra entity is: it names the primary entity of the object.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[component(baking_only)]
+pub struct ExtraEntityOf(pub Entity);
+
 /// One baker's view of the scene, and its access to the entities of its object.
 ///
 /// It may write to its object's primary entity and to the extra entities that it creates. It can
@@ -52,10 +57,18 @@ impl Baker<'_> {
         self.request(self.slot_of(object), usage)
     }
 
+    /// The primary entity of any object, for a baking system to look at. Unlike
+    /// [`entity_of`](Self::entity_of), this does not cause it to be output.
+    pub fn baking_entity_of(&self, object: ObjectRef) -> Entity {
+        self.records[self.slot_of(object)].node.entity
+    }
+
     /// Creates another entity. It has the object's transform, and is in its section or prefab.
     pub fn extra_entity(&mut self, usage: TransformUsage) -> Entity {
         let mut node = EntityRecord::new(self.spare.pop().unwrap_or_else(|| self.world.spawn(())));
         node.requests.add(usage);
+        // A spare entity is in the world, and has been emptied.
+        _ = self.world.add(node.entity, ExtraEntityOf(self.records[self.slot()].node.entity));
         self.run.extras.push(node);
         node.entity
     }

@@ -167,6 +167,7 @@ impl BakeSession {
             return Err(BakeError::Bakers(std::mem::take(&mut self.problems)));
         }
         loops?;
+        self.world.insert_resource(self.table().clone());
         for phase in [Phase::Transform, Phase::Default, Phase::PostBaking] {
             self.run_systems(phase)?;
         }

@@ -1,7 +1,7 @@
 //! The scene's one mesh and material table.
 //!
 //! Ids are hashes of contents, so a baker knows its own at once and an edit renumbers nothing. The
-//! baking world holds no table: it is put on the output, a chunk at a time.
+//! baking world has the table only as a resource. It is put on the output a chunk at a time.
 
 use std::cell::OnceCell;
 use std::hash::{Hash, Hasher};
