@@ -7,6 +7,7 @@ mod route;
 pub use agent::*;
 use dotwork_app::App;
 use dotwork_ecs::{Result, World};
+use dotwork_terrain::AppTerrain;
 pub use mesh::*;
 pub use route::*;
 
@@ -34,7 +35,7 @@ pub trait AppNavigation {
 
 impl AppNavigation for App {
     fn navigation(self) -> Self {
-        let app = self.plugin(navigation_plugin);
+        let app = self.terrain().plugin(navigation_plugin);
         #[cfg(feature = "bake")]
         let app = dotwork_bake::AppBaking::baking(app, navigation_bakers);
         app.with(mesh::add_to_app).with(route::add_to_app).with(agent::add_to_app)

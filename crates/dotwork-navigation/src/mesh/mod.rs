@@ -1,10 +1,16 @@
 //! Navigation meshes, and building them from geometry.
 
+#[cfg(feature = "bake")]
+mod bake;
+mod build;
 mod piece;
 mod polygons;
 mod size;
 mod stored;
 
+#[cfg(feature = "bake")]
+pub(crate) use bake::leave_out;
+pub use build::{NavGeometry, NavGround, NavSettings};
 use dotwork_app::App;
 use dotwork_ecs::{Result, World};
 pub use piece::{NavEdge, NavMesh, NavPolygon};
@@ -15,10 +21,10 @@ pub(crate) fn add_to_world(_world: &mut World) -> Result {
 }
 
 pub(crate) fn add_to_app(app: App) -> App {
-    app
+    app.stored::<(NavMesh,)>()
 }
 
 #[cfg(feature = "bake")]
 pub(crate) fn add_bakers(baking: dotwork_bake::Baking) -> dotwork_bake::Baking {
-    baking
+    bake::add_bakers(baking)
 }

@@ -178,7 +178,7 @@ pub(super) fn twice_area(corners: &[Vec3]) -> f32 {
 }
 
 /// Checks that the corners make a convex polygon, to within the rounding of their coordinates.
-fn check_outline(corners: &[Vec3]) -> Result<(), String> {
+pub(super) fn check_outline(corners: &[Vec3]) -> Result<(), String> {
     if !(3..=MAX_CORNERS).contains(&corners.len()) {
         return Err(format!("it has {} corners, and must have 3 to {MAX_CORNERS}", corners.len()));
     }
