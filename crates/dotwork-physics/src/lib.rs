@@ -36,6 +36,7 @@ mod solver;
 mod state;
 mod stored;
 mod sync;
+mod vehicle;
 
 #[cfg(feature = "bake")]
 pub use bake::physics_bakers;
@@ -53,6 +54,7 @@ pub use plugin::AppPhysics;
 pub use shape::*;
 pub use solver::SolverSettings;
 pub use state::Physics;
+pub use vehicle::{Vehicle, VehicleInput, VehicleState, Wheel, WheelGround, WheelState, Wheels};
 
 /// All components of physics, as a tuple for registering the types that a file may hold.
 pub type PhysicsComponents = (Body, Collider, ColliderMesh, Velocity, Impulse, Collisions, Gravity);

@@ -5,7 +5,7 @@ use dotwork_local::AppDebugViews;
 
 use crate::{
     ContactForceThreshold, Force, PhysicsComponents, SolverSettings, character, contact, joint,
-    physics_plugin, shape,
+    physics_plugin, shape, vehicle,
 };
 
 /// Physics, for an [`App`].
@@ -18,7 +18,7 @@ impl AppPhysics for App {
     fn physics(self) -> Self {
         let app = self.plugin(physics_plugin).stored::<PhysicsComponents>();
         let app = app.stored::<(Force, ContactForceThreshold, SolverSettings)>();
-        let app = app.debug_view("contacts", contact::draw_contacts);
+        let app = app.debug_view("contacts", contact::draw_contacts).with(vehicle::add_to_app);
         let app = app.with(shape::add_to_app).with(joint::add_to_app).with(character::add_to_app);
         #[cfg(feature = "bake")]
         let app = dotwork_bake::AppBaking::baking(app, crate::physics_bakers);

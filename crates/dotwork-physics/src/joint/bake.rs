@@ -11,7 +11,7 @@ use crate::force::bake::ForceAuthoring;
 use crate::{ContactForceThreshold, SolverSettings};
 
 pub(crate) fn add_bakers(baking: Baking) -> Baking {
-    baking
+    crate::vehicle::add_bakers(baking)
         .authoring::<ContactForceThreshold>()
         .authoring::<ForceAuthoring>()
         .authoring::<SolverSettings>()

@@ -91,6 +91,11 @@ impl Simulation {
 
         let bodies = &mut self.rapier.0.bodies;
         for (handle, total @ [force, torque]) in totals {
+            // A vehicle that is hit in its sleep needs its springs for the rest of that step.
+            if bodies.get(handle).is_some_and(|body| body.is_sleeping()) {
+                self.forces.applied.push(handle);
+                continue;
+            }
             // Rapier does more work in a step for each body that was written.
             if bodies.get(handle).is_some_and(|it| [it.user_force(), it.user_torque()] != total) {
                 let body = &mut bodies[handle];

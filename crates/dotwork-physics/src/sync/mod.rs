@@ -22,7 +22,7 @@ use crate::body::Impulse;
 use crate::check::{self, Faults};
 use crate::simulation::Simulation;
 use crate::state::Physics;
-use crate::{contact, events, joint};
+use crate::{contact, events, joint, vehicle};
 
 pub(crate) fn step_physics(world: &mut World, time: Time, mut changes: Cache<Changes>) -> Result {
     world.with_resource(|world, physics: &mut Physics| {
@@ -52,6 +52,11 @@ fn step(world: &mut World, physics: &mut Physics, changes: &mut Changes, seconds
     forces::sync_all(world, simulation, changes, &mut faults);
     apply_impulses(world, simulation, &mut faults);
 
+    let pushes = vehicle::drive_vehicles(world, physics, seconds, &mut faults);
+    let simulation = Arc::make_mut(&mut physics.simulation);
+    if !pushes.is_empty() {
+        simulation.push(pushes);
+    }
     let has_target = bodies::set_carried_targets(simulation, &carried_bodies, seconds);
     let outcome = simulation.in_parallel(world, move |simulation| simulation.step(seconds));
     for entity in outcome.stopped {

@@ -12,3 +12,4 @@ mod saves;
 #[cfg(feature = "bake")]
 mod scenes;
 mod support;
+mod vehicles;
