@@ -1,17 +1,49 @@
 //! Agents that follow paths and fields, and avoid one another.
+//!
+//! A step has four stages, and each is parallel:
+//!
+//! 1. `steer` gives each agent a heading, from its flow field or its path (`follow`). An agent needs
+//!    that only now and then, so they take turns.
+//! 2. `neighbours` sorts the agents into a spatial index.
+//! 3. It then goes through them in that order, and finds how each reacts to those around it (`avoid`).
+//! 4. `motion` moves each along the mesh, and writes its transform.
 
+mod avoid;
+#[cfg(feature = "bake")]
+mod bake;
+mod check;
+mod follow;
+mod motion;
+mod neighbours;
+mod settings;
+mod state;
+mod steer;
+mod view;
+
+#[cfg(feature = "bake")]
+pub(crate) use bake::add_bakers;
 use dotwork_app::App;
-use dotwork_ecs::{Result, World};
+use dotwork_ecs::{Group, Result, SystemOptions, With, World, groups};
+use dotwork_local::AppDebugViews;
+pub use settings::{Agent, AgentFocus, Goal};
+pub use state::{AgentArrived, AgentState, AgentStatus, GoalUnreachable};
 
-pub(crate) fn add_to_world(_world: &mut World) -> Result {
+use crate::route::NavigationUpdate;
+
+/// The group that moves agents. It runs in [`FixedStep`](groups::FixedStep), after
+/// [`NavigationUpdate`] and after your systems, unless a constraint says otherwise.
+#[derive(Clone, Copy, Debug)]
+pub struct AgentStep;
+
+impl Group for AgentStep {}
+
+pub(crate) fn add_to_world(world: &mut World) -> Result {
+    let group = AgentStep.in_group(groups::FixedStep).after(NavigationUpdate).trailing();
+    world.add_system(group.require::<With<Agent>>())?;
+    world.add_systems_in(AgentStep, (steer::steer_agents, motion::move_agents))?;
     Ok(())
 }
 
 pub(crate) fn add_to_app(app: App) -> App {
-    app
-}
-
-#[cfg(feature = "bake")]
-pub(crate) fn add_bakers(baking: dotwork_bake::Baking) -> dotwork_bake::Baking {
-    baking
+    app.debug_view("agents", view::draw_agents)
 }

@@ -1,0 +1,227 @@
+//! The system that checks agents, and decides which of them look at their routes in this step.
+
+use dotwork_assets::Name;
+use dotwork_ecs::{
+    Cache, EnabledMut, Entity, EventWriter, Local, Lookup, Mut, Query, Res, Result, SystemParam,
+    Time, WithPresent,
+};
+use dotwork_jobs::JobList;
+use dotwork_math::{Vec3, Vec3Swizzles, min};
+use dotwork_transform::{Ancestry, LocalTransform, Parent, world_matrix};
+
+use super::check::{self, Fault};
+use super::follow::{Follower, Target};
+use super::{Agent, AgentArrived, AgentFocus, AgentState, AgentStatus, Goal, GoalUnreachable};
+use crate::route::{Faults, FlowField, NavPoint, Navigation, Path, PathRequest};
+
+/// The longest that a moving agent in full detail keeps to one heading.
+const STEERING_SECONDS: f32 = 0.07;
+/// The steps between two looks at its route, for an agent that stands or is far from every focus.
+const LONGEST_PERIOD: u32 = 16;
+
+type Steered<'w> = (
+    Entity,
+    (&'w Agent, &'w LocalTransform, Option<&'w Parent>),
+    Mut<'w, AgentState>,
+    (Mut<'w, PathRequest>, EnabledMut<'w, PathRequest>, &'w Path),
+);
+
+/// What it takes to find an agent's goal.
+#[derive(SystemParam)]
+pub(super) struct Goals<'w> {
+    navigation: Res<'w, Navigation>,
+    ancestry: Ancestry<'w>,
+    fields: Lookup<'w, &'static FlowField>,
+    agents: Lookup<'w, &'static Agent>,
+}
+
+#[derive(SystemParam)]
+pub(super) struct Reports<'w> {
+    arrivals: EventWriter<'w, AgentArrived>,
+    failures: EventWriter<'w, GoalUnreachable>,
+    faults: Cache<'w, JobList<(Entity, Fault)>>,
+    /// The foci whose bad values have been reported.
+    bad_foci: Local<'w, Vec<Entity>>,
+    names: Lookup<'w, &'static Name>,
+}
+
+pub(super) fn steer_agents(
+    time: Time,
+    mut step: Local<u32>,
+    mut agents: Query<Steered<'static>, WithPresent<PathRequest>>,
+    foci: Query<(Entity, &AgentFocus)>,
+    goals: Goals,
+    mut reports: Reports,
+) -> Result {
+    *step = step.wrapping_add(1);
+    let (step, dt) = (*step, time.delta());
+    let full_period =
+        [4, 2].into_iter().find(|&steps| steps as f32 * dt <= STEERING_SECONDS).unwrap_or(1);
+    let mut report = Faults::default();
+    let foci = find_foci(&foci, &goals.ancestry, &mut report);
+    report.keep_new(&mut reports.bad_foci);
+
+    let (parents, locals, posts, worlds) = &goals.ancestry;
+    let ancestry = (parents.read(), locals.read(), posts.read(), worlds.read());
+    let lookups = (&goals.navigation, ancestry, goals.fields.read(), goals.agents.read());
+    reports.faults.get_mut().clear();
+    let writers = (reports.arrivals.writer(), reports.failures.writer(), reports.faults.appender());
+    agents.job().label("steer agents").with((lookups, writers)).schedule_parallel(
+        move |(entity, (agent, place, parent), mut state, (request, is_waiting, path)),
+              ((navigation, ancestry, fields, others), (arrivals, failures, faults))| {
+            if let Err(fault) = validate(agent, place, parent) {
+                if state.status != AgentStatus::Invalid {
+                    *state = AgentState { status: AgentStatus::Invalid, ..AgentState::default() };
+                    faults.push((entity, fault));
+                }
+                return;
+            }
+            if agent.speed == 0.0 {
+                let still = unmoved(agent, place, &state, dt);
+                if *state != still {
+                    *state = still;
+                }
+                return;
+            }
+
+            // Neighbours in memory take their turns together, which keeps the branch predictable.
+            let turn = step.wrapping_add(entity.index() / 16);
+            let period = match state.pace > 0.0 {
+                true => (full_period * (u32::from(state.skipped) + 1)).min(LONGEST_PERIOD),
+                false => LONGEST_PERIOD,
+            };
+            let orders = orders(agent);
+            let is_displaced = place.position
+                != state.point.position() + Vec3::Y * agent.base_offset
+                && state.status != AgentStatus::OffMesh;
+            let is_answered = state.is_asking && !is_waiting.get();
+            let is_due = turn & (period - 1) == 0
+                || state.is_urgent
+                || is_answered
+                || orders != state.orders;
+            if !(is_displaced || is_due && state.link.is_null()) {
+                return;
+            }
+
+            let state = &mut *state;
+            if is_displaced || state.status == AgentStatus::OffMesh || !is_sound(state) {
+                displace(agent, place, state);
+            }
+            if turn % LONGEST_PERIOD == 0 || state.orders == 0 {
+                state.skipped = steps_to_skip(&foci, state.point.position());
+            }
+            let (before, had_orders) = (state.status, std::mem::replace(&mut state.orders, orders));
+            let target = match agent.goal {
+                Goal::None => None,
+                Goal::Point(point) => Some(Target { position: Some(point), ..Target::default() }),
+                Goal::Entity(goal) => Some(Target {
+                    flow: (fields.try_get(goal))
+                        .filter(|field| {
+                            field.filter.excluded | agent.excluded == field.filter.excluded
+                        })
+                        .and_then(|_| navigation.field(goal)),
+                    position: None,
+                    gap: others.try_get(goal).map_or(0.0, |other| agent.radius + other.radius),
+                }),
+            };
+            let position_of_goal = || match agent.goal {
+                Goal::Entity(goal) => Some(world_matrix(goal, &ancestry).ok()?.translation),
+                Goal::Point(_) | Goal::None => None,
+            };
+            let lookahead = dt * period.min(4 * full_period) as f32;
+            Follower { entity, agent, state, request, is_waiting, path, dt, lookahead, turn }
+                .follow(navigation, target, position_of_goal);
+
+            // A new goal that has the same outcome as the last is reported too.
+            if state.status != before || had_orders != orders && state.is_settled {
+                match state.status {
+                    AgentStatus::Arrived => arrivals.send(AgentArrived { agent: entity }),
+                    AgentStatus::Unreachable => {
+                        failures.send(GoalUnreachable { agent: entity, nearest: state.end });
+                    }
+                    _ => {}
+                }
+            }
+        },
+    );
+    for (entity, fault) in reports.faults.get() {
+        report.add("agent", *entity, fault.to_string());
+    }
+    report.into_result(&reports.names)
+}
+
+#[inline(always)]
+fn validate(agent: &Agent, place: &LocalTransform, parent: Option<&Parent>) -> Result<(), Fault> {
+    check::agent(agent)?;
+    check::point("a coordinate of its position", place.position)?;
+    parent.map_or(Ok(()), |_| Err(Fault::HasParent))
+}
+
+/// Whether a state can be gone on from. One from a damaged save may not.
+fn is_sound(state: &AgentState) -> bool {
+    let sum = state.walk + state.push + state.heading + state.end.xz();
+    (sum.element_sum() + state.progress + state.impatience + state.keep_right).is_finite()
+}
+
+/// The state of an agent that only the game moves. The others see where it is going.
+fn unmoved(agent: &Agent, place: &LocalTransform, state: &AgentState, dt: f32) -> AgentState {
+    let (feet, mut still) = (agent.feet(place), AgentState::default());
+    let moved = feet - state.point.position();
+    if moved.length() < 2.0 * agent.radius {
+        (still.velocity, still.walk) = (moved / dt, moved.xz() / dt);
+    }
+    AgentState { point: NavPoint::new(feet), ..still }
+}
+
+/// Takes in a position that the game has written. After more than a nudge the agent starts afresh.
+fn displace(agent: &Agent, place: &LocalTransform, state: &mut AgentState) {
+    let feet = agent.feet(place);
+    let is_nudge = feet.distance(state.point.position()) < 2.0 * agent.radius;
+    if !(is_nudge && state.link.is_null() && is_sound(state)) {
+        *state =
+            AgentState { status: state.status, skipped: state.skipped, ..AgentState::default() };
+    }
+    state.point = NavPoint::new(feet);
+}
+
+/// A hash of all that an agent's route depends on, which is never 0.
+#[inline(always)]
+fn orders(agent: &Agent) -> u32 {
+    let [x, y, z] = match agent.goal {
+        Goal::None => [u32::MAX; 3],
+        Goal::Point(point) => point.to_array().map(f32::to_bits),
+        Goal::Entity(entity) => [u32::MAX, entity.index(), entity.generation()],
+    };
+    let words = [x, y, z, agent.radius.to_bits(), agent.stop_distance.to_bits()];
+    let mix = |hash: u32, word: u32| (hash ^ word).wrapping_mul(0x9e37_79b9).rotate_left(15);
+    words.into_iter().fold(1, mix).max(1)
+}
+
+/// The position and radius of each focus.
+fn find_foci(
+    foci: &Query<(Entity, &AgentFocus)>,
+    ancestry: &Ancestry,
+    report: &mut Faults,
+) -> Vec<(Vec3, f32)> {
+    let mut found = Vec::new();
+    for (entity, focus) in foci {
+        match (check::focus(focus), world_matrix(entity, ancestry)) {
+            (Err(fault), _) => report.add("focus", entity, fault.to_string()),
+            (Ok(()), Ok(matrix)) => found.push((matrix.translation, focus.radius)),
+            (Ok(()), Err(_)) => {}
+        }
+    }
+    found
+}
+
+fn steps_to_skip(foci: &[(Vec3, f32)], position: Vec3) -> u8 {
+    let squared_radii =
+        |&(centre, radius): &(Vec3, f32)| centre.distance_squared(position) / (radius * radius);
+    match foci.iter().map(squared_radii).fold(f32::MAX, |least, next| min(next, least)) {
+        _ if foci.is_empty() => 0,
+        ..=1.0 => 0,
+        ..=4.0 => 1,
+        ..=16.0 => 3,
+        _ => 7,
+    }
+}

@@ -1,0 +1,10 @@
+//! Agents through their public API.
+
+mod crowds;
+mod faults;
+mod goals;
+#[cfg(feature = "bake")]
+mod scenes;
+mod state;
+mod support;
+mod ways;
