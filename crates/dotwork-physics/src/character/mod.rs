@@ -1,17 +1,46 @@
 //! Characters that walk among colliders.
+//!
+//! Two systems surround the step of the bodies. Before it, [`prepare`] checks each character's values,
+//! and passes on what it pushed and stood on. After it, [`update`] moves all characters in parallel,
+//! among the colliders as the step left them. Rapier sees a character as a kinematic capsule that
+//! follows one step later, along a path that was already found to be free.
+
+#[cfg(feature = "bake")]
+mod bake;
+mod ground;
+mod mover;
+mod planes;
+mod prepare;
+mod push;
+mod settings;
+mod state;
+mod surroundings;
+mod update;
+mod view;
+mod walk;
 
 use dotwork_app::App;
-use dotwork_ecs::{Result, World};
+use dotwork_ecs::{Result, SystemOptions, With, World};
+use dotwork_local::AppDebugViews;
+pub use settings::{Character, CharacterInput};
+pub use state::{CharacterState, Ground, Touch, Touches};
 
-pub(crate) fn add_to_world(_world: &mut World) -> Result {
+use crate::PhysicsStep;
+
+pub(crate) fn add_to_world(world: &mut World) -> Result {
+    let prepare = prepare::prepare_characters.in_group(PhysicsStep).first();
+    world.add_system(prepare.require::<With<Character>>())?;
+    let update = update::move_characters.in_group(PhysicsStep).last();
+    world.add_system(update.require::<With<Character>>())?;
     Ok(())
 }
 
 pub(crate) fn add_to_app(app: App) -> App {
-    app
+    app.stored::<(Character, CharacterInput, CharacterState, Touches)>()
+        .debug_view("characters", view::draw_characters)
 }
 
 #[cfg(feature = "bake")]
 pub(crate) fn add_bakers(baking: dotwork_bake::Baking) -> dotwork_bake::Baking {
-    baking
+    baking.authoring::<bake::CharacterAuthoring>()
 }

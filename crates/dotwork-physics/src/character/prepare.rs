@@ -1,0 +1,131 @@
+//! Gets characters ready for a step: checks their values, keeps their colliders in shape, and passes
+//! their pushes and teleports on to the simulation.
+
+use std::sync::Arc;
+
+use dotwork_ecs::{Entity, Result, Time, World};
+use dotwork_transform::{LocalTransform, Parent, PostTransform};
+
+use super::push::Push;
+use super::settings::{Character, CharacterInput, MAX_SPEED, within};
+use super::state::{CharacterState, Touches};
+use crate::body::{Body, BodyKind, Velocity};
+use crate::check::{self, Checked, Faults};
+use crate::collider::Collider;
+use crate::convert::Pose;
+use crate::state::Physics;
+
+type Values<'w> = (&'w Character, &'w LocalTransform, &'w CharacterInput);
+type Neighbours<'w> =
+    (Option<&'w Body>, Option<&'w Velocity>, Option<&'w Parent>, Option<&'w PostTransform>);
+
+/// What has to be done once the query has ended. Each list is in the order of that query.
+#[derive(Default)]
+struct Chores {
+    faults: Vec<(Entity, String)>,
+    lack_a_body: Vec<Entity>,
+    colliders: Vec<(Entity, Collider)>,
+    teleports: Vec<(Entity, Pose)>,
+    pushes: Vec<Push>,
+}
+
+pub(super) fn prepare_characters(world: &mut World, time: Time) -> Result {
+    world.with_resource(|world, physics: &mut Physics| {
+        let chores = find_chores(world, physics, time.delta());
+        if !(chores.teleports.is_empty() && chores.pushes.is_empty()) {
+            let simulation = Arc::make_mut(&mut physics.simulation);
+            chores
+                .teleports
+                .iter()
+                .for_each(|&(entity, pose)| simulation.correct_pose(entity, pose));
+            chores.pushes.iter().for_each(|push| push.apply(simulation));
+        }
+        for entity in chores.lack_a_body {
+            world.add(entity, Body::KINEMATIC)?;
+        }
+        for (entity, collider) in chores.colliders {
+            world.add(entity, collider)?;
+        }
+        let mut faults = Faults::default();
+        for (entity, why) in chores.faults {
+            faults.add(world, "does not move the character of", entity, &why);
+        }
+        faults.into_result()
+    })?
+}
+
+fn find_chores(world: &mut World, physics: &Physics, seconds: f32) -> Chores {
+    let (mut chores, simulation) = (Chores::default(), &physics.simulation);
+    let gravity = simulation.gravity().length();
+    let is_dynamic = |entity| simulation.body(entity).is_some_and(|body| body.is_dynamic());
+    let mut characters = world.query::<(
+        Entity,
+        Values,
+        Neighbours,
+        Option<&Collider>,
+        &mut CharacterState,
+        &Touches,
+    )>();
+    for (entity, values, neighbours, collider, state, touches) in characters.iter_mut() {
+        let checked = check_values(values, state).and_then(|()| check_neighbours(neighbours));
+        let was_refused = std::mem::replace(&mut state.is_refused, checked.is_err());
+        if let Err(why) = checked {
+            chores.faults.extend((!was_refused).then_some((entity, why)));
+            continue;
+        }
+
+        let (character, place, _) = values;
+        chores.lack_a_body.extend(neighbours.0.is_none().then_some(entity));
+        let fitted =
+            character.fit(collider.copied().unwrap_or_default(), state.is_crouching, place.scale);
+        chores.colliders.extend((collider != Some(&fitted)).then_some((entity, fitted)));
+
+        // A kinematic body would sweep to its new place at a huge speed, and fling what it touches.
+        let moved = state.position.map_or(0.0, |position| position.distance(place.position));
+        if moved > character.radius * place.scale {
+            chores
+                .teleports
+                .push((entity, Pose { position: place.position, rotation: place.rotation }));
+            (state.ground, state.slope, state.platform_velocity) = Default::default();
+        }
+
+        let ground = state.ground.filter(|ground| ground.platform.is_some());
+        for touch in touches.iter().filter(|touch| touch.speed > 0.0 && is_dynamic(touch.entity)) {
+            let is_ground = ground.is_some_and(|ground| ground.collider == touch.collider);
+            chores.pushes.push(Push::bump(character, touch, is_ground, seconds));
+        }
+        if let Some(ground) = ground.filter(|ground| is_dynamic(ground.entity)) {
+            chores.pushes.push(Push::weight(character, &ground, gravity, seconds));
+        }
+    }
+    chores
+}
+
+fn check_values((character, place, input): Values, state: &CharacterState) -> Checked {
+    character.check(place.scale)?;
+    check::vector("its position", place.position)?;
+    check::rotation("its rotation", place.rotation)?;
+    within("the length of `CharacterInput.velocity`", input.velocity.length(), 0.0, MAX_SPEED)?;
+    within("the length of `CharacterState.velocity`", state.velocity.length(), 0.0, MAX_SPEED)?;
+    // Only a damaged save can make the rest of the state bad.
+    within("the speed of its platform", state.platform_velocity.length(), 0.0, 2.0 * MAX_SPEED)?;
+    state.slope.map_or(Ok(()), |normal| check::vector("its slope", normal))?;
+    state.ground.map_or(Ok(()), |ground| {
+        check::vector("its ground", ground.point).and(check::vector("its ground", ground.normal))
+    })
+}
+
+fn check_neighbours((body, velocity, parent, post): Neighbours) -> Checked {
+    let why = if body.is_some_and(|body| body.kind != BodyKind::Kinematic) {
+        "its `Body` must be kinematic"
+    } else if velocity.is_some() {
+        "it cannot have a `Velocity`; write its `CharacterInput` or its `CharacterState`"
+    } else if parent.is_some() {
+        "physics moves it, so it cannot have a `Parent`; disable `Character` while it is a passenger"
+    } else if post.is_some() {
+        "it cannot have a `PostTransform`; put a stretched mesh on a child"
+    } else {
+        return Ok(());
+    };
+    Err(why.into())
+}
