@@ -42,7 +42,8 @@ impl<S: Sealed> Sealed for &S {
 impl Sealed for ColliderShape {
     fn volume(&self, rotation: Quat) -> Option<Volume> {
         if let Self::Sphere { radius } = *self {
-            let is_valid = (0.0..=check::MAX_VALUE).contains(&radius) && rotation.is_finite();
+            let is_valid =
+                (0.0..=check::MAX_VALUE).contains(&radius) && check::rotation("", rotation).is_ok();
             return is_valid.then_some(Volume(Form::Round(Round::sphere(Vector::ZERO, radius))));
         }
         check::collider(&Collider::new(*self)).ok()?;
