@@ -5,6 +5,7 @@
 
 mod batch;
 mod filter;
+mod gjk;
 mod nearest;
 mod overlap;
 pub(crate) mod part;

@@ -168,12 +168,17 @@ impl Round {
     /// The shortest way out, for a core that touches any convex shape.
     fn out_of(&self, shape: &dyn Shape) -> Separation {
         let capsule = Capsule::new(self.a, self.b, self.radius);
-        let found = query::contact(&Pose::IDENTITY, shape, &Pose::IDENTITY, &capsule, INSIDE);
-        let found = found.ok().flatten().filter(|contact| contact.normal1.is_normalized());
-        let (gap, normal, point) = found.map_or((0.0, Vector::Y, self.a), |contact| {
-            (contact.dist, contact.normal1, contact.point1)
-        });
-        Separation { gap: min(gap, -self.radius), normal, point }
+        let found = way_out((&Pose::IDENTITY, shape), (&Pose::IDENTITY, &capsule));
+        Separation { gap: min(found.gap, -self.radius), ..found }
+    }
+}
+
+/// The shortest way for a convex shape out of another that it overlaps, as Parry finds it.
+pub(super) fn way_out(outer: (&Pose, &dyn Shape), inner: (&Pose, &dyn Shape)) -> Separation {
+    let found = query::contact(outer.0, outer.1, inner.0, inner.1, 1.0).ok().flatten();
+    match found.filter(|contact| contact.normal1.is_normalized()) {
+        Some(found) => Separation { gap: found.dist, normal: found.normal1, point: found.point1 },
+        None => Separation { gap: 0.0, normal: Vector::Y, point: inner.0.translation },
     }
 }
 

@@ -4,19 +4,19 @@ use std::fmt;
 
 use dotwork_ecs::{Failure, Result};
 use dotwork_math::{Quat, Vec3, max};
-use rapier3d::parry::bounding_volume::BoundingVolume;
-use rapier3d::parry::query::{self, ShapeCastOptions};
-use rapier3d::prelude::{Aabb, Cuboid, Pose, SharedShape, Vector};
+use rapier3d::prelude::{Aabb, Pose, SharedShape, Vector};
 
 use super::part::{Impact, Part};
-use super::ray;
-use super::round::Round;
+use super::round::{Round, Separation, way_out};
+use super::{gjk, ray};
 use crate::check::{self, MAX_SIZE};
 use crate::collider::{Collider, ColliderShape};
 use crate::convert::{self, to_shape};
 use crate::mesh::ColliderMesh;
 
-/// A round shape has arrived when it is within this many metres, plus this share of the way.
+/// A shape with corners stops this many metres short, since shapes that touch have no normal.
+const MARGIN: f32 = 1e-4;
+/// A shape has arrived when it is within this many metres, plus this share of the way.
 const ARRIVED: (f32, f32) = (1e-5, 1e-6);
 const MAX_ADVANCES: usize = 32;
 
@@ -123,10 +123,10 @@ impl Volume {
     pub(super) fn touches(&self, part: &Part) -> bool {
         match &self.0 {
             Form::Round(round) => round.separation(part).gap <= 0.0,
-            Form::Other(pose, shape) => with_piece(part, self.bounds(), |at, piece| {
-                query::intersection_test(at, piece, pose, &**shape).ok()
-            })
-            .is_some_and(|found| found.intersecting),
+            Form::Other(pose, shape) => {
+                let (at, piece) = part.as_shape();
+                gjk::separation((&at, piece), (pose, &**shape)).is_none()
+            }
         }
     }
 
@@ -134,75 +134,57 @@ impl Volume {
     pub(super) fn impact(&self, part: &Part, direction: Vector, reach: f32) -> Option<Impact> {
         match &self.0 {
             Form::Round(round) if round.radius == 0.0 => ray::impact(part, direction, reach),
-            Form::Round(round) => advance(round, part, direction, reach),
+            Form::Round(round) => advance(round.separation(part), direction, reach, |offset| {
+                Some(round.moved(offset).separation(part)).filter(|found| found.gap > -round.radius)
+            }),
             Form::Other(pose, shape) => {
-                // Parry is precise only over short distances, so start where the bounds meet.
-                let bounds = self.bounds();
-                let skipped = way_to(part, &bounds, direction, reach)?;
-                let part = part.moved(-skipped * direction);
-                let options = ShapeCastOptions::with_max_time_of_impact(reach - skipped);
-                let (at, piece) = part.as_shape();
-                let hit = query::cast_shapes(
-                    &at,
-                    Vector::ZERO,
-                    piece,
-                    pose,
-                    direction,
-                    &**shape,
-                    options,
-                );
-                let hit = hit.ok()??;
-                Some(Impact {
-                    distance: skipped + hit.time_of_impact,
-                    point: at * hit.witness1 + skipped * direction,
-                    normal: at.rotation * hit.normal1,
-                })
+                let separation = |offset: Vector| {
+                    let part = part.moved(-offset);
+                    let (at, piece) = part.as_shape();
+                    let found = gjk::separation((&at, piece), (pose, &**shape))?;
+                    Some(Separation {
+                        gap: found.gap - MARGIN,
+                        point: found.point + offset,
+                        ..found
+                    })
+                };
+                let start = separation(Vector::ZERO).unwrap_or_else(|| {
+                    let (at, piece) = part.as_shape();
+                    let found = way_out((&at, piece), (pose, &**shape));
+                    Separation { gap: -MARGIN, ..found }
+                });
+                advance(start, direction, reach, separation)
             }
         }
     }
 }
 
-/// How far bounds can move before they come near those of the part.
-fn way_to(part: &Part, bounds: &Aabb, direction: Vector, reach: f32) -> Option<f32> {
-    let near = part.bounds().add_half_extents(1.1 * bounds.half_extents());
-    let (entry, exit) = near.clip_line_parameters(bounds.center(), direction)?;
-    (exit >= 0.0 && entry <= reach).then_some(max(entry, 0.0))
-}
-
-/// Runs a query of Parry's on a part or, if that is a box, on only the piece of it that is near
-/// `bounds`. Parry's error grows with the size of the shapes, and a floor can be very large.
-fn with_piece<T>(
-    part: &Part,
-    bounds: Aabb,
-    query: impl FnOnce(&Pose, &dyn rapier3d::prelude::Shape) -> Option<T>,
-) -> Option<T> {
-    let (pose, shape) = part.as_shape();
-    let Some(cuboid) = shape.as_cuboid() else { return query(&pose, shape) };
-    let near = bounds.transform_by(&pose.inverse()).loosened(1.0);
-    let piece = cuboid.local_aabb().intersection(&near)?;
-    query(&(pose * Pose::from_translation(piece.center())), &Cuboid::new(piece.half_extents()))
-}
-
 /// Conservative advancement: a convex part lies wholly behind the plane that is nearest to the shape,
 /// so the shape can always move up to that plane. For a face, one such move arrives.
-fn advance(round: &Round, part: &Part, direction: Vector, reach: f32) -> Option<Impact> {
-    let (mut distance, mut now) = (0.0, round.separation(part));
+///
+/// `separation` is asked about the shape at an offset, and gives `None` if that is deep in the part.
+fn advance(
+    mut now: Separation,
+    direction: Vector,
+    reach: f32,
+    separation: impl Fn(Vector) -> Option<Separation>,
+) -> Option<Impact> {
+    let mut distance = 0.0;
     for _ in 0..MAX_ADVANCES {
         let approach = -now.normal.dot(direction);
         let is_near = now.gap <= ARRIVED.0 + ARRIVED.1 * distance;
         if now.gap < -ARRIVED.0 || is_near && (approach > 0.0 || distance > 0.0) {
             break;
         }
-        let last = now;
-        distance += now.gap / approach;
+        let length = now.gap / approach;
+        distance += length;
         if !(approach > 0.0 && distance <= reach) {
             return None;
         }
-        now = round.moved(distance * direction).separation(part);
-        // With a tiny radius, rounding can take the core inside, where its normal is a guess.
-        if now.gap <= -round.radius {
-            now.normal = last.normal;
-        }
+        // Rounding can take it inside, and then the last plane is all that is known.
+        let on_plane = now.point + length * direction + now.gap * now.normal;
+        let inside = Separation { gap: 0.0, point: on_plane, ..now };
+        now = separation(distance * direction).unwrap_or(inside);
     }
     Some(Impact { distance, point: now.point, normal: now.normal })
 }

@@ -199,8 +199,9 @@ impl<'a> Step<'a> {
             let before = velocity + platform;
             let fall = dotwork_math::clamp(before.dot(up) + TERMINAL_SPEED, 0.0, gravity * seconds);
             let mut after = before - fall * up;
+            let carried = if state.is_grounded() { platform } else { Vector::ZERO };
             // The mean of the two velocities makes a jump as high at any step length.
-            let flight = mover.fly(0.5 * (before + after) * seconds, &mut after);
+            let flight = mover.fly((0.5 * (before + after) - carried) * seconds, &mut after);
             platform = mover.level(platform);
             velocity = after - platform;
             let reach = if flight.met_floor { mover.snap_distance } else { 0.0 };

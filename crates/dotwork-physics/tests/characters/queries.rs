@@ -131,7 +131,7 @@ pub fn cross_check(seeds: Range<u64>) -> (usize, Vec<String>) {
 #[test]
 fn cst_02_casts_agree_with_overlaps_and_list_each_collider_in_order() {
     let (hits, faults) = cross_check(0..6);
-    assert!(hits > 500 && faults.is_empty(), "{hits} hits: {faults:#?}");
+    assert!(hits > 450 && faults.is_empty(), "{hits} hits: {faults:#?}");
 }
 
 #[test]

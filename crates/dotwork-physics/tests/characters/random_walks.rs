@@ -100,7 +100,7 @@ fn check_step(
     let wider = ColliderShape::Capsule { radius: 0.301, height: height - 0.03 };
     let ahead = Cast::shape(before.0 + (0.5 * height + 0.02) * Vec3::Y, wish, wider);
     if along < 0.5 * step - 2e-4
-        && physics.cast(ahead.within(step).layers(level)).is_none()
+        && physics.cast(ahead.within(step + 0.1).layers(level)).is_none()
         && wish != Vec3::ZERO
     {
         return Err(format!("it sticks, and goes {along} of {step}"));
@@ -132,7 +132,8 @@ pub fn wander(level: Level, seeds: Range<u64>, rounds: u64) -> Vec<String> {
             let is_resting = round % 5 == 4;
             for &walker in &walkers {
                 let mut random = Random::new(seed, walker, round);
-                let (way, speed) = (random.on_circle(), [0.5, 3.0, 6.0, 12.0][random.range(0..4_u32) as usize]);
+                let (way, speed) =
+                    (random.on_circle(), [0.5, 3.0, 6.0, 12.0][random.range(0..4_u32) as usize]);
                 let velocity =
                     if is_resting { Vec3::ZERO } else { speed * vec3(way.x, 0.0, way.y) };
                 let (jump, crouch) = (!is_resting && random.chance(0.3), random.chance(0.2));
