@@ -76,7 +76,9 @@ pub(super) fn separation(
         count = new_count;
     }
     let normal = narrow(nearest.offset.try_normalize()?);
-    Some(Separation { gap: nearest.offset.length() as f32, normal, point: narrow(nearest.point) })
+    // It errs on the short side, so that a shape which moves by it does not go inside.
+    let gap = nearest.offset.length() * (1.0 - TOLERANCE.1);
+    Some(Separation { gap: gap as f32, normal, point: narrow(nearest.point) })
 }
 
 /// The nearest point to the origin in the line or the plane of some corners, if it lies between them.

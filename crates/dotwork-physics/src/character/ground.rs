@@ -15,6 +15,9 @@ use crate::cast::round::Round;
 pub(super) const MIN_REACH: f32 = 0.02;
 /// The radius of the small sphere that feels for the top of a step, as a share of the character's.
 const FEELER: f32 = 0.05;
+/// How many radii from an edge the capsule is tried, to find ground below: for a sheer step, and for a
+/// rounded one.
+const CLEAR_OF_EDGE: [f32; 2] = [1.02, 1.6];
 /// A drop of fewer metres than this is not made, so that rounding never moves a character at rest.
 const AT_REST: f32 = 1e-4;
 
@@ -78,8 +81,15 @@ impl<'a> Mover<'a> {
             return Some(self.up);
         }
         let lowest = top - if stride.is_some() { self.snap_distance } else { self.step_height };
-        let below = self.feel_down(self.shape().a, lowest - 2.0 * SLOP)?;
-        self.is_floor(below.normal).then_some(self.up)
+        let depth = max(self.feet.dot(self.up) - lowest + 2.0 * SLOP, 0.0);
+        let (outward, up) = (self.level(hit.normal), self.up);
+        let lands = |radii: f32| {
+            let clear =
+                self.shape().moved(self.radius * (radii * outward.normalize_or_zero() - outward));
+            let below = self.surroundings.sweep(clear, -depth * self.up, |_, _| true);
+            below.is_some_and(|below| self.is_floor(below.normal))
+        };
+        CLEAR_OF_EDGE.into_iter().any(lands).then_some(up)
     }
 
     /// The normal to walk along, if a steep contact and an earlier one make a gully that is gentle

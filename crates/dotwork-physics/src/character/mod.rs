@@ -1,9 +1,9 @@
 //! Characters that walk among colliders.
 //!
-//! Two systems surround the step of the bodies. Before it, [`prepare`] checks each character's values,
-//! and passes on what it pushed and stood on. After it, [`update`] moves all characters in parallel,
-//! among the colliders as the step left them. Rapier sees a character as a kinematic capsule that
-//! follows one step later, along a path that was already found to be free.
+//! Before the bodies are stepped, [`prepare`] checks each character's values, and [`push`] passes on
+//! what it ran into and stood on. Afterwards [`update`] moves all characters in parallel, among the
+//! colliders as the step left them. Rapier sees a character as a kinematic capsule that follows one
+//! step later, along a path that was already found to be free.
 
 #[cfg(feature = "bake")]
 mod bake;
@@ -22,6 +22,7 @@ mod walk;
 use dotwork_app::App;
 use dotwork_ecs::{Result, SystemOptions, With, World};
 use dotwork_local::AppDebugViews;
+pub(crate) use push::push_bodies;
 pub use settings::{Character, CharacterInput};
 pub use state::{CharacterState, Ground, Touch, Touches};
 

@@ -5,7 +5,7 @@ use rapier3d::prelude::Vector;
 
 use super::planes::{MAX_SLIDES, Planes};
 use super::state::{Touch, Touches};
-use super::surroundings::{Hit, Obstacle, Surroundings};
+use super::surroundings::{Hit, Kind, Obstacle, SLOP, Surroundings};
 use crate::cast::round::Round;
 use crate::convert::{Owner, from_vector};
 
@@ -87,10 +87,12 @@ impl<'a> Mover<'a> {
             }
             self.touch(&hit, Vector::ZERO);
             // When it is stuck through a mesh, the edges of the nearby triangles would hold it there.
+            // So would other characters that overlap it from all sides.
             let stuck_in = (depth >= self.radius).then(|| Owner::of(hit.collider));
             let before = self.feet;
             self.shove(depth * hit.normal, |other, gap| {
-                gap >= 0.0 || Some(other.owner) != stuck_in
+                gap >= -2.0 * SLOP
+                    || !(Some(other.owner) == stuck_in || other.kind == Kind::Character)
             });
             if self.feet == before {
                 return depth;

@@ -1,14 +1,13 @@
 //! Gets characters ready for a step: checks their values, keeps their colliders in shape, and passes
-//! their pushes and teleports on to the simulation.
+//! their teleports on to the simulation.
 
 use std::sync::Arc;
 
-use dotwork_ecs::{Entity, Result, Time, World};
+use dotwork_ecs::{Entity, Result, World};
 use dotwork_transform::{LocalTransform, Parent, PostTransform};
 
-use super::push::Push;
 use super::settings::{Character, CharacterInput, MAX_SPEED, within};
-use super::state::{CharacterState, Touches};
+use super::state::CharacterState;
 use crate::body::{Body, BodyKind, Velocity};
 use crate::check::{self, Checked, Faults};
 use crate::collider::Collider;
@@ -26,47 +25,32 @@ struct Chores {
     lack_a_body: Vec<Entity>,
     colliders: Vec<(Entity, Collider)>,
     teleports: Vec<(Entity, Pose)>,
-    pushes: Vec<Push>,
 }
 
-pub(super) fn prepare_characters(world: &mut World, time: Time) -> Result {
-    world.with_resource(|world, physics: &mut Physics| {
-        let chores = find_chores(world, physics, time.delta());
-        if !(chores.teleports.is_empty() && chores.pushes.is_empty()) {
-            let simulation = Arc::make_mut(&mut physics.simulation);
-            chores
-                .teleports
-                .iter()
-                .for_each(|&(entity, pose)| simulation.correct_pose(entity, pose));
-            chores.pushes.iter().for_each(|push| push.apply(simulation));
-        }
-        for entity in chores.lack_a_body {
-            world.add(entity, Body::KINEMATIC)?;
-        }
-        for (entity, collider) in chores.colliders {
-            world.add(entity, collider)?;
-        }
-        let mut faults = Faults::default();
-        for (entity, why) in chores.faults {
-            faults.add(world, "does not move the character of", entity, &why);
-        }
-        faults.into_result()
-    })?
+pub(super) fn prepare_characters(world: &mut World) -> Result {
+    let chores = find_chores(world);
+    if !chores.teleports.is_empty() {
+        let simulation = Arc::make_mut(&mut world.resource_mut::<Physics>()?.simulation);
+        chores.teleports.iter().for_each(|&(entity, pose)| simulation.correct_pose(entity, pose));
+    }
+    for entity in chores.lack_a_body {
+        world.add(entity, Body::KINEMATIC)?;
+    }
+    for (entity, collider) in chores.colliders {
+        world.add(entity, collider)?;
+    }
+    let mut faults = Faults::default();
+    for (entity, why) in chores.faults {
+        faults.add(world, "does not move the character of", entity, &why);
+    }
+    faults.into_result()
 }
 
-fn find_chores(world: &mut World, physics: &Physics, seconds: f32) -> Chores {
-    let (mut chores, simulation) = (Chores::default(), &physics.simulation);
-    let gravity = simulation.gravity().length();
-    let is_dynamic = |entity| simulation.body(entity).is_some_and(|body| body.is_dynamic());
-    let mut characters = world.query::<(
-        Entity,
-        Values,
-        Neighbours,
-        Option<&Collider>,
-        &mut CharacterState,
-        &Touches,
-    )>();
-    for (entity, values, neighbours, collider, state, touches) in characters.iter_mut() {
+fn find_chores(world: &mut World) -> Chores {
+    let mut chores = Chores::default();
+    let mut characters =
+        world.query::<(Entity, Values, Neighbours, Option<&Collider>, &mut CharacterState)>();
+    for (entity, values, neighbours, collider, state) in characters.iter_mut() {
         let checked = check_values(values, state).and_then(|()| check_neighbours(neighbours));
         let was_refused = std::mem::replace(&mut state.is_refused, checked.is_err());
         if let Err(why) = checked {
@@ -87,15 +71,6 @@ fn find_chores(world: &mut World, physics: &Physics, seconds: f32) -> Chores {
                 .teleports
                 .push((entity, Pose { position: place.position, rotation: place.rotation }));
             (state.ground, state.slope, state.platform_velocity) = Default::default();
-        }
-
-        let ground = state.ground.filter(|ground| ground.platform.is_some());
-        for touch in touches.iter().filter(|touch| touch.speed > 0.0 && is_dynamic(touch.entity)) {
-            let is_ground = ground.is_some_and(|ground| ground.collider == touch.collider);
-            chores.pushes.push(Push::bump(character, touch, is_ground, seconds));
-        }
-        if let Some(ground) = ground.filter(|ground| is_dynamic(ground.entity)) {
-            chores.pushes.push(Push::weight(character, &ground, gravity, seconds));
         }
     }
     chores

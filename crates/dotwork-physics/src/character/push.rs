@@ -1,80 +1,62 @@
 //! What characters do to dynamic bodies: they push them, and weigh on them.
 
-use dotwork_ecs::Entity;
+use dotwork_ecs::World;
 use dotwork_math::{Vec3, min};
 use rapier3d::prelude::{self as rapier, Vector};
 
 use super::settings::Character;
-use super::state::{Ground, Touch};
+use super::state::{CharacterState, Ground, Touch, Touches};
 use crate::body::Impulse;
 use crate::check;
 use crate::convert::{from_vector, to_vector};
-use crate::simulation::Simulation;
+use crate::simulation::{Push, Simulation};
 
 /// A body bears at most this multiple of its own mass. The solver could not keep a much lighter one
 /// still under a character.
 const MAX_LOAD: f32 = 20.0;
 
-/// One character's effect on one body.
-pub(super) struct Push {
-    body: Entity,
-    point: Vector,
-    direction: Vector,
-    /// The character's mass.
-    mass: f32,
-    kind: PushKind,
-}
-
-enum PushKind {
-    /// The character ran into the body at this speed, and can give it at most this impulse.
-    Bump { speed: f32, limit: f32 },
-    /// The character stands on it, and gravity would give the character this speed in one step.
-    Weight { speed: f32 },
-}
-
-impl Push {
-    pub fn bump(character: &Character, touch: &Touch, is_ground: bool, seconds: f32) -> Self {
-        let limit = if is_ground { f32::MAX } else { character.push_force * seconds };
-        let kind = PushKind::Bump { speed: touch.speed, limit };
-        Self::new(character, touch.entity, touch.point, -touch.normal, kind)
-    }
-
-    pub fn weight(character: &Character, ground: &Ground, gravity: f32, seconds: f32) -> Self {
-        let kind = PushKind::Weight { speed: gravity * character.gravity_scale * seconds };
-        Self::new(character, ground.entity, ground.point, -character.up.normalize(), kind)
-    }
-
-    fn new(
-        character: &Character,
-        body: Entity,
-        point: Vec3,
-        direction: Vec3,
-        kind: PushKind,
-    ) -> Self {
-        let (point, direction) = (to_vector(point), to_vector(direction));
-        Self { body, point, direction, mass: character.mass, kind }
-    }
-
-    /// Applies the push at once, so that a second character finds the body moving already.
-    pub fn apply(&self, simulation: &mut Simulation) {
-        let Some(body) = simulation.body(self.body).filter(|body| body.is_dynamic()) else {
-            return;
-        };
-        let arm = self.point - body.center_of_mass();
-        let strength = match self.kind {
-            PushKind::Weight { speed } => speed * min(self.mass, MAX_LOAD * body.mass()),
-            PushKind::Bump { speed, limit } => {
-                // This is the impulse of a collision without any bounce.
-                let closing = speed - body.velocity_at_point(self.point).dot(self.direction);
-                min(closing / (1.0 / self.mass + give(body, arm, self.direction)), limit)
-            }
-        };
-        let mut impulse = Impulse::default();
-        impulse.add_at(from_vector(strength * self.direction), from_vector(arm));
-        if strength > 0.0 && check::impulse(&impulse).is_ok() {
-            simulation.apply_impulse(self.body, impulse);
+/// Passes on what each character touched in its last move, in the order of a query.
+pub(crate) fn push_bodies(world: &mut World, simulation: &mut Simulation, seconds: f32) {
+    let mut weights = Vec::new();
+    for (character, state, touches) in
+        world.query::<(&Character, &CharacterState, &Touches)>().iter()
+    {
+        if state.is_refused {
+            continue;
         }
+        let ground = state.ground.filter(|ground| ground.platform.is_some());
+        for touch in touches.iter().filter(|touch| touch.speed > 0.0) {
+            let is_landing = ground.is_some_and(|ground| ground.collider == touch.collider);
+            let limit = if is_landing { f32::MAX } else { character.push_force * seconds };
+            // The impulse acts at once, so that a second character finds the body moving already.
+            if let Some(impulse) = bump(simulation, character, touch, limit) {
+                simulation.apply_impulse(touch.entity, impulse);
+            }
+        }
+        let is_walking = state.velocity != Vec3::ZERO;
+        weights
+            .extend(ground.and_then(|ground| weight(simulation, character, &ground, is_walking)));
     }
+    if !weights.is_empty() {
+        simulation.push(weights);
+    }
+}
+
+/// The impulse of a collision without any bounce, up to a limit.
+fn bump(
+    simulation: &Simulation,
+    character: &Character,
+    touch: &Touch,
+    limit: f32,
+) -> Option<Impulse> {
+    let body = simulation.body(touch.entity).filter(|body| body.is_dynamic())?;
+    let (point, direction) = (to_vector(touch.point), -to_vector(touch.normal));
+    let arm = point - body.center_of_mass();
+    let closing = touch.speed - body.velocity_at_point(point).dot(direction);
+    let strength = min(closing / (1.0 / character.mass + give(body, arm, direction)), limit);
+    let mut impulse = Impulse::default();
+    impulse.add_at(from_vector(strength * direction), from_vector(arm));
+    (closing > 0.0 && check::impulse(&impulse).is_ok()).then_some(impulse)
 }
 
 /// The speed that a point of a body gains from a unit impulse there.
@@ -82,4 +64,18 @@ fn give(body: &rapier::RigidBody, arm: Vector, direction: Vector) -> f32 {
     let (mass, axis) = (body.mass_properties(), arm.cross(direction));
     direction.dot(mass.effective_inv_mass * direction)
         + axis.dot(mass.effective_world_inv_inertia * axis)
+}
+
+/// A body can fall asleep under a character that stands still.
+fn weight(
+    simulation: &Simulation,
+    character: &Character,
+    ground: &Ground,
+    wakes: bool,
+) -> Option<Push> {
+    let body = simulation.body(ground.entity).filter(|body| body.is_dynamic())?;
+    let gravity = simulation.gravity().length() * character.gravity_scale;
+    let force = -character.up.normalize() * gravity * min(character.mass, MAX_LOAD * body.mass());
+    let torque = (ground.point - from_vector(body.center_of_mass())).cross(force);
+    Some(Push { body: ground.entity, force, torque, wakes }).filter(|push| push.check().is_ok())
 }

@@ -51,6 +51,7 @@ fn step(world: &mut World, physics: &mut Physics, changes: &mut Changes, seconds
     simulation.restart_after_many_removals();
     forces::sync_all(world, simulation, changes, &mut faults);
     apply_impulses(world, simulation, &mut faults);
+    crate::character::push_bodies(world, simulation, seconds);
 
     let pushes = vehicle::drive_vehicles(world, physics, seconds, &mut faults);
     let simulation = Arc::make_mut(&mut physics.simulation);

@@ -119,7 +119,9 @@ fn chr_15_characters_that_start_in_one_place_part_and_a_crowd_does_not_overlap()
         assert!(least_gap(&world) > -0.02, "{}", least_gap(&world));
     }
     assert!(crowd.iter().all(|&one| position(&world, one).y.abs() < 2e-3));
-    assert!(crowd.iter().all(|&one| position(&world, one).distance(3.0 * Vec3::X) < 1.8));
+    let distances: Vec<_> =
+        crowd.iter().map(|&one| position(&world, one).distance(3.0 * Vec3::X)).collect();
+    assert!(distances.iter().all(|&distance| distance < 2.6), "{distances:?}");
 }
 
 #[test]

@@ -113,7 +113,7 @@ fn chr_04_it_climbs_steps_up_to_its_limit_at_any_speed_and_angle() {
     for (made, wish) in ALL_FORMS.into_iter().flat_map(|made| wishes.map(|wish| (made, wish))) {
         for (height, expected) in [(0.05, 0.05), (0.2, 0.2), (0.35, 0.35), (0.36, 0.0)] {
             let mut world = ground(made);
-            between(&mut world, made, [0.32, 0.0, -50.0], [50.0, height, 50.0]);
+            between(&mut world, made, [0.32, -1.0, -50.0], [50.0, height, 50.0]);
             let person = person(&mut world, 0.0, 0.0, 0.0);
             settings(&mut world, person).acceleration = f32::INFINITY;
             let steps = (24.0 / wish.x) as usize + 1;

@@ -20,7 +20,7 @@ fn wedge() -> ConvexHull {
 fn cst_01_any_shape_comes_to_rest_on_a_floor_of_any_size_as_it_is_turned() {
     for (made, size) in ALL_FORMS.into_iter().flat_map(|made| [(made, 20.0), (made, 2000.0)]) {
         let mut world = world();
-        let floor = block(&mut world, made, at(0.0, -0.5, 0.0), vec3(size, 1.0, size));
+        let floor = block(&mut world, made, at(0.0, -10.0, 0.0), vec3(size, 20.0, size));
         let (physics, start) = (physics(&world), vec3(1.3, 5.0, 2.1));
         let check = |hit: Option<CastHit>, depth: f32| {
             let hit = hit.filter(|hit| hit.entity == floor).unwrap();

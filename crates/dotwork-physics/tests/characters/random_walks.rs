@@ -167,8 +167,10 @@ pub fn wander(level: Level, seeds: Range<u64>, rounds: u64) -> Vec<String> {
                         }
                     });
                     let case = |why| {
+                        let touches = &world.get::<Touches>(walker).unwrap()[..];
                         format!(
-                            "{level:?} {seed}, walker {index}, round {round}, step {step}: {why}"
+                            "{level:?} {seed}, walker {index}, round {round}, step {step}: {why}\n  {wish} from {:?}\n  to {after:?}\n  {touches:?}",
+                            before[index]
                         )
                     };
                     faults.extend(checked.err().map(case));
