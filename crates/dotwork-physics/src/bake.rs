@@ -1,21 +1,17 @@
 //! Bodies and colliders in scene files.
 
-use dotwork_bake::builtin::{MeshRenderer, MeshSource, Shape};
-use dotwork_bake::{Authoring, Bake, Baker, Baking, ModelMesh, ModelNode, TransformUsage};
+use dotwork_bake::{Authoring, Bake, Baker, Baking, TransformUsage};
 use dotwork_ecs::{Failure, Result};
 use dotwork_math::{Quat, Vec3};
 
 use crate::body::{Axes, Body, BodyKind, Gravity, Impulse, Velocity};
 use crate::check;
 use crate::collider::{Collider, ColliderShape, CollisionLayers};
-use crate::convert::{from_vector, to_shape};
 use crate::events::Collisions;
-use crate::mesh::ColliderMesh;
+use crate::shape::Decomposition;
+use crate::shape::fit::fit;
 
-/// The thickness of the box below a plane that serves as its collider, before scaling.
-const PLANE_DEPTH: f32 = 0.1;
-
-/// Lets scene files hold `Body`, `Collider` and `Gravity`.
+/// Lets scene files hold `Body`, `Collider`, `Gravity` and `Terrain`.
 ///
 /// ```
 /// # use dotwork_bake::{Baking, SceneSource};
@@ -130,9 +126,11 @@ impl Bake for BodyAuthoring {
 #[derive(Authoring)]
 #[authoring(name = "Collider")]
 struct ColliderAuthoring {
-    /// Its shape, before scaling. The default fits the object's mesh, or is a cube if there is
-    /// none.
+    /// Its shape, before scaling. The default fits the object's terrain or mesh, or is a cube if
+    /// there is neither.
     shape: Option<ColliderShape>,
+    /// How a model's mesh is divided for the shape "hulls", which this implies.
+    decomposition: Option<Decomposition>,
     /// The centre of the shape, relative to the object.
     #[authoring(default)]
     center: Vec3,
@@ -162,36 +160,18 @@ struct ColliderAuthoring {
     events: bool,
 }
 
-fn layers(list: &[u8]) -> CollisionLayers {
+pub(crate) fn layers(list: &[u8]) -> CollisionLayers {
     list.iter().fold(CollisionLayers::NONE, |all, &layer| all | CollisionLayers::only(layer))
 }
 
 impl Bake for ColliderAuthoring {
     fn bake(&self, baker: &mut Baker) -> Result {
         let object = baker.object();
-        let renderer = baker.get::<MeshRenderer>(object).map(|renderer| &renderer.mesh);
-        let (built_in, node) = match renderer {
-            Some(MeshSource::Shape(shape)) => (Some(*shape), None),
-            Some(MeshSource::Model(node)) => (None, Some(node)),
-            _ => (None, baker.get::<ModelNode>(object)),
+        let is_dynamic = |baker: &mut Baker| {
+            let body = baker.get_in_ancestors::<BodyAuthoring>(object);
+            body.is_some_and(|(_, body)| body.kind == BodyKind::Dynamic)
         };
-        let model = node.and_then(|node| node.mesh.as_deref());
-        // Finding the body takes a walk up the hierarchy, so do it only for a mesh, which needs it.
-        let is_mesh = self.shape.map_or(model.is_some(), |shape| shape == ColliderShape::Mesh);
-        let body = is_mesh.then(|| baker.get_in_ancestors::<BodyAuthoring>(object)).flatten();
-        let is_dynamic = body.is_some_and(|(_, body)| body.kind == BodyKind::Dynamic);
-        let fitted = match (self.shape, built_in, model) {
-            (Some(ColliderShape::Mesh), ..) if is_dynamic => {
-                return Err(Failure::new(
-                    "a dynamic body cannot have the shape \"mesh\"; use \"hull\"",
-                ));
-            }
-            (Some(shape), ..) => Collider::new(shape),
-            (None, Some(shape), _) => fit(shape)?,
-            (None, None, Some(_)) if is_dynamic => Collider::new(ColliderShape::Hull),
-            (None, None, Some(_)) => Collider::new(ColliderShape::Mesh),
-            (None, None, None) => Collider::default(),
-        };
+        let (fitted, mesh) = fit(baker, self.shape, self.decomposition, is_dynamic)?;
         let collider = Collider {
             shape: fitted.shape,
             center: self.center + self.rotation * fitted.center,
@@ -207,49 +187,13 @@ impl Bake for ColliderAuthoring {
 
         let entity = baker.entity(TransformUsage::Renderable);
         baker.add(entity, collider)?;
-        if matches!(collider.shape, ColliderShape::Hull | ColliderShape::Mesh) {
-            let model =
-                model.ok_or_else(|| Failure::new("this `shape` needs the mesh of a model"))?;
-            let mesh = ColliderMesh(baker.blobs().share(geometry(model, collider.shape)?.0));
+        if let Some(mesh) = mesh {
             baker.add(entity, mesh)?;
         }
         if self.events && !baker.get::<BodyAuthoring>(object).is_some_and(|body| body.events) {
             baker.add(entity, Collisions::new())?;
         }
         Ok(())
-    }
-}
-
-/// The collider that matches a built-in mesh.
-fn fit(shape: Shape) -> Result<Collider> {
-    match shape {
-        Shape::Cube => Ok(Collider::default()),
-        Shape::Sphere => Ok(Collider::sphere(0.5)),
-        Shape::Capsule => Ok(Collider::capsule(0.5, 2.0)),
-        Shape::Cylinder => Ok(Collider::cylinder(0.5, 1.0)),
-        Shape::Plane => Ok(Collider {
-            center: Vec3::new(0.0, -0.5 * PLANE_DEPTH, 0.0),
-            ..Collider::cuboid(Vec3::new(1.0, PLANE_DEPTH, 1.0))
-        }),
-        _ => Err(Failure::new("no collider fits this object's mesh, so give it a `shape`")),
-    }
-}
-
-/// The triangles of a model's mesh or, for a hull, only the vertices of its convex hull.
-fn geometry(model: &ModelMesh, shape: ColliderShape) -> Result<ColliderMesh> {
-    let (mut points, mut triangles) = (Vec::new(), Vec::new());
-    for part in model.geometry.submeshes.iter() {
-        let first = points.len() as u32;
-        points.extend(part.positions.iter().copied());
-        triangles.extend(part.triangles.iter().map(|corners| corners.map(|index| first + index)));
-    }
-    let mesh = ColliderMesh::new(points, triangles)?;
-    let built = to_shape(shape, Some(&mesh), Vec3::ONE).map_err(Failure::new)?;
-    match built.as_convex_polyhedron() {
-        Some(hull) => {
-            ColliderMesh::new(hull.points().iter().copied().map(from_vector).collect(), Vec::new())
-        }
-        None => Ok(mesh),
     }
 }
 

@@ -109,10 +109,15 @@ fn sizes(shape: ColliderShape) -> [(&'static str, f32); 3] {
         ColliderShape::Cuboid { size } => {
             [("X size", size.x), ("Y size", size.y), ("Z size", size.z)]
         }
-        // The points of a hull or a mesh are checked when they are scaled.
-        ColliderShape::Hull | ColliderShape::Mesh => [("unit", 1.0); 3],
+        // The points of a mesh or a terrain are checked when they are scaled.
+        ColliderShape::Hull
+        | ColliderShape::Hulls
+        | ColliderShape::Mesh
+        | ColliderShape::HeightField => [("unit", 1.0); 3],
         ColliderShape::Sphere { radius } => [("radius", radius); 3],
-        ColliderShape::Capsule { radius, height } | ColliderShape::Cylinder { radius, height } => {
+        ColliderShape::Capsule { radius, height }
+        | ColliderShape::Cylinder { radius, height }
+        | ColliderShape::Cone { radius, height } => {
             [("radius", radius), ("height", height), ("radius", radius)]
         }
     }

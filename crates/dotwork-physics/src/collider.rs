@@ -79,6 +79,11 @@ impl Collider {
     pub const fn cylinder(radius: f32, height: f32) -> Self {
         Self::new(ColliderShape::Cylinder { radius, height })
     }
+
+    /// A cone with its tip at +Y.
+    pub const fn cone(radius: f32, height: f32) -> Self {
+        Self::new(ColliderShape::Cone { radius, height })
+    }
 }
 
 /// A cube that is 1 across.
@@ -123,6 +128,26 @@ pub enum ColliderShape {
     /// The triangles of the entity's `ColliderMesh`, which collide on both sides. It has no volume
     /// and no mass, so it cannot be part of a dynamic body.
     Mesh,
+    /// A cone with its tip at +Y. Its centre is halfway between the base and the tip.
+    Cone {
+        /// Half of the width of its base.
+        radius: f32,
+        /// The distance from its base to its tip.
+        height: f32,
+    },
+    /// A convex hull for each connected piece of the entity's `ColliderMesh`, as
+    /// `ColliderMesh::decomposed` makes them. It lets a dynamic body be concave.
+    Hulls,
+    /// The triangles of the entity's `Terrain`, which push bodies up and never down. It cannot be
+    /// part of a dynamic body.
+    HeightField,
+}
+
+impl ColliderShape {
+    /// Whether it is made of the entity's `ColliderMesh`.
+    pub(crate) fn uses_mesh(self) -> bool {
+        matches!(self, Self::Hull | Self::Hulls | Self::Mesh)
+    }
 }
 
 /// A set of the 32 collision layers, with layer `n` as bit `n`. `|` gives the union of two sets,

@@ -77,6 +77,7 @@ pub(crate) fn entity_from_data(bits: u128) -> Entity {
     Entity::from_parts(bits as u32, (bits >> 32) as u32)
 }
 
+/// Builds a new shape, of any kind but a height field.
 pub(crate) fn to_shape(
     shape: ColliderShape,
     mesh: Option<&ColliderMesh>,
@@ -104,7 +105,12 @@ pub(crate) fn to_shape(
         ColliderShape::Cylinder { radius, height } => {
             rapier::SharedShape::cylinder(bounded(0.5 * height * scale.y), bounded(radius * across))
         }
+        ColliderShape::Cone { radius, height } => {
+            rapier::SharedShape::cone(bounded(0.5 * height * scale.y), bounded(radius * across))
+        }
+        ColliderShape::HeightField => return Err("its shape needs a `Terrain`".into()),
         ColliderShape::Hull => mesh?.to_hull(signed_scale)?,
+        ColliderShape::Hulls => mesh?.to_hulls(signed_scale)?,
         ColliderShape::Mesh => mesh?.to_surface(signed_scale)?,
     })
 }

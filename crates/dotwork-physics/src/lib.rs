@@ -43,15 +43,15 @@ pub use bake::physics_bakers;
 pub use body::{Axes, Body, BodyKind, Gravity, Impulse, Velocity};
 pub use cast::*;
 pub use character::*;
-pub use collider::*;
+pub use collider::{Collider, ColliderShape, CollisionLayers};
 pub use contact::{ContactForce, ContactForceThreshold};
 use dotwork_ecs::{Group, Result, SystemOptions, World, groups};
 pub use events::{Collision, CollisionPhase, Collisions};
 pub use force::Force;
 pub use joint::{Joint, JointBroken, JointKind, JointState, Motor, MotorGoal};
-pub use mesh::*;
+pub use mesh::ColliderMesh;
 pub use plugin::AppPhysics;
-pub use shape::*;
+pub use shape::Decomposition;
 pub use solver::SolverSettings;
 pub use state::Physics;
 pub use vehicle::{Vehicle, VehicleInput, VehicleState, Wheel, WheelGround, WheelState, Wheels};
@@ -76,7 +76,6 @@ pub fn physics_plugin(world: &mut World) -> Result {
     world.refresh_on_borrow(sync::find_pending_colliders);
     world.add_system(PhysicsStep.in_group(groups::FixedStep).trailing())?;
     world.add_system(sync::step_physics.in_group(PhysicsStep))?;
-    shape::add_to_world(world)?;
     joint::add_to_world(world)?;
     character::add_to_world(world)
 }

@@ -1,5 +1,7 @@
 //! Colliders that are made of a mesh.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use dotwork_assets::Blob;
 use dotwork_ecs::{Component, Failure, Result};
 use dotwork_math::Vec3;
@@ -8,6 +10,7 @@ use rapier3d::prelude::{self as rapier, TriMeshFlags};
 use self::stored::Triangles;
 use crate::check::{self, Checked, MAX_SIZE};
 use crate::convert::{MIN_RADIUS, to_vector};
+use crate::shape::Hull;
 
 mod stored {
     use dotwork_math::Vec3;
@@ -20,7 +23,8 @@ mod stored {
 }
 
 /// The geometry of a [`Collider`](crate::Collider) whose shape is
-/// [`Mesh`](crate::ColliderShape::Mesh) or [`Hull`](crate::ColliderShape::Hull). Clones share it.
+/// [`Mesh`](crate::ColliderShape::Mesh), [`Hull`](crate::ColliderShape::Hull) or
+/// [`Hulls`](crate::ColliderShape::Hulls). Clones share it, and so do the simulation and a save.
 ///
 /// ```
 /// # use dotwork_math::Vec3;
@@ -52,9 +56,14 @@ impl ColliderMesh {
         &self.0.corners
     }
 
+    /// A mesh from a file may have indices that are out of range.
+    pub(crate) fn check_indices(&self) -> Checked {
+        check_indices(self.points().len(), self.triangles())
+    }
+
     pub(crate) fn to_surface(&self, scale: Vec3) -> Checked<rapier::SharedShape> {
         let Some(points) = self.scaled(scale)? else { return Ok(tiny_ball()) };
-        check_indices(points.len(), &self.0.corners)?;
+        self.check_indices()?;
         let has_area = |corners: &[u32; 3]| {
             let [a, b, c] = corners.map(|index| points[index as usize]);
             (b - a).cross(c - a) != rapier::Vector::ZERO
@@ -72,8 +81,46 @@ impl ColliderMesh {
 
     pub(crate) fn to_hull(&self, scale: Vec3) -> Checked<rapier::SharedShape> {
         let Some(points) = self.scaled(scale)? else { return Ok(tiny_ball()) };
-        let hull = spans_a_volume(&points).then(|| rapier::SharedShape::convex_hull(&points));
-        hull.flatten().ok_or_else(|| "the points of `ColliderMesh` enclose no volume".into())
+        hull_of(&points).ok_or_else(|| "the points of `ColliderMesh` enclose no volume".into())
+    }
+
+    pub(crate) fn to_hulls(&self, scale: Vec3) -> Checked<rapier::SharedShape> {
+        let Some(points) = self.scaled(scale)? else { return Ok(tiny_ball()) };
+        self.check_indices()?;
+        let hull = |piece: Vec<u32>| {
+            let points = Vec::from_iter(piece.iter().map(|&at| points[at as usize]));
+            Some((rapier::Pose::IDENTITY, hull_of(&points)?))
+        };
+        let hulls: Option<Vec<_>> = self.pieces().into_values().map(hull).collect();
+        hulls.filter(|hulls| !hulls.is_empty()).map(rapier::SharedShape::compound).ok_or_else(
+            || {
+                "the connected pieces of `ColliderMesh` do not each enclose a volume; make it with \
+             `ColliderMesh::decomposed`"
+                    .into()
+            },
+        )
+    }
+
+    /// The indices of the points of each set of connected triangles, by the lowest among them.
+    fn pieces(&self) -> BTreeMap<u32, Vec<u32>> {
+        // Each point links to a lower one of its piece, or to itself.
+        let mut links = Vec::from_iter(0..self.points().len() as u32);
+        let lowest = |links: &mut [u32], mut at: u32| {
+            while links[at as usize] != at {
+                links[at as usize] = links[links[at as usize] as usize];
+                at = links[at as usize];
+            }
+            at
+        };
+        for corners in self.triangles() {
+            let [a, b, c] = corners.map(|at| lowest(&mut links, at));
+            [a, b, c].into_iter().for_each(|at| links[at as usize] = a.min(b).min(c));
+        }
+        let mut pieces = BTreeMap::<u32, Vec<u32>>::new();
+        for at in BTreeSet::from_iter(self.triangles().as_flattened().iter().copied()) {
+            pieces.entry(lowest(&mut links, at)).or_default().push(at);
+        }
+        pieces
     }
 
     /// The scaled points, or `None` if the scale is almost zero on every axis.
@@ -88,6 +135,10 @@ impl ColliderMesh {
     }
 }
 
+fn hull_of(points: &[rapier::Vector]) -> Option<rapier::SharedShape> {
+    Hull::shape(points).map(rapier::SharedShape::new)
+}
+
 /// Stands in for a mesh that is scaled down to nothing.
 fn tiny_ball() -> rapier::SharedShape {
     rapier::SharedShape::ball(MIN_RADIUS)
@@ -100,18 +151,4 @@ fn check_indices(count: usize, triangles: &[[u32; 3]]) -> Checked {
         }
         None => Ok(()),
     }
-}
-
-/// Whether the points are clearly not all in one plane. Rapier's convex hulls are unreliable for
-/// flat input.
-fn spans_a_volume(points: &[rapier::Vector]) -> bool {
-    let Some(&first) = points.first() else { return false };
-    let farthest = |measure: &dyn Fn(rapier::Vector) -> f32| {
-        let offsets = points.iter().map(|&point| point - first);
-        offsets.max_by(|&a, &b| measure(a).total_cmp(&measure(b))).unwrap_or_default()
-    };
-    let long = farthest(&|offset| offset.length_squared());
-    let normal =
-        long.cross(farthest(&|offset| long.cross(offset).length_squared())).normalize_or_zero();
-    normal.dot(farthest(&|offset| normal.dot(offset).abs())).abs() > 1e-5 * long.length()
 }

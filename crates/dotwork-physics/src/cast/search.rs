@@ -4,10 +4,11 @@ use std::cell::{Cell, RefCell};
 
 use dotwork_math::{max, min};
 use rapier3d::parry::partitioning::Bvh;
-use rapier3d::parry::shape::{HeightField, TypedShape};
+use rapier3d::parry::shape::TypedShape;
 use rapier3d::prelude::{self as rapier, Aabb, Pose, Shape, Vector};
 
 use super::part::Part;
+use crate::shape::HeightField;
 use crate::state::Physics;
 
 /// A box is widened by this many metres, and by this share of its distance from the origin, so that
@@ -74,17 +75,15 @@ impl Search {
                     self.parts_of(&(*pose * *offset), &**piece, visit);
                 });
             }
-            TypedShape::HeightField(field) => self.cells(field, &self.region_in(pose), |bounds| {
-                field.map_elements_in_local_aabb(&bounds, &mut |id, _| {
-                    // The triangle that Parry passes in does not share its corners exactly with its
-                    // neighbours, so a ray could slip between them.
-                    if let Some(triangle) = field.triangle_at_id(id) {
+            _ => match shape.as_shape::<HeightField>() {
+                Some(field) => self.cells(field, &self.region_in(pose), |bounds| {
+                    field.for_each_triangle(&bounds, |_, triangle| {
                         let triangle = triangle.transformed(pose);
                         visit(Part::Triangle { triangle, is_terrain: true });
-                    }
-                });
-            }),
-            _ => visit(Part::Solid(*pose, shape)),
+                    });
+                }),
+                None => visit(Part::Solid(*pose, shape)),
+            },
         }
     }
 
@@ -115,7 +114,7 @@ impl Search {
 
     /// Covers the search with boxes on a terrain's grid, from the nearest to the furthest.
     fn cells(&self, field: &HeightField, region: &Region, mut visit: impl FnMut(Aabb)) {
-        let (whole, cell) = (field.root_aabb(), max(field.cell_width(), field.cell_height()));
+        let (whole, cell) = (field.compute_local_aabb(), field.spacing());
         let (near, far) = region.span(whole.mins, whole.maxs);
         let Some(direction) = region.direction else {
             let mut beyond = cell;

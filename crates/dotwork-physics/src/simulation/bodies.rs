@@ -35,6 +35,7 @@ impl Simulation {
         match (body, before, tracked.body) {
             (Presence::In(new), Presence::In(old), Some(handle)) => {
                 change(&mut self.rapier.0.bodies[handle], &old, &new, gravity);
+                self.unweighed.extend((new.settings.kind != old.settings.kind).then_some(handle));
             }
             (Presence::In(new), ..) => {
                 tracked.body = Some(self.rapier.0.insert_body(build(entity, &new, gravity)));
@@ -62,8 +63,9 @@ impl Simulation {
     pub fn apply_impulse(&mut self, entity: Entity, impulse: Impulse) {
         let Some(handle) = self.body_handle(entity) else { return };
         self.history.record(Operation::Impulse(entity, impulse), 0);
-        let body = &mut self.rapier.0.bodies[handle];
         // Its colliders may have changed in this very step.
+        self.update_masses();
+        let body = &mut self.rapier.0.bodies[handle];
         body.recompute_mass_properties_from_colliders(&self.rapier.0.colliders);
         body.apply_impulse(to_vector(impulse.linear), true);
         body.apply_torque_impulse(to_vector(impulse.angular), true);

@@ -1,8 +1,6 @@
 //! Checkpoints, which hold the state of a simulation as plain values, and building a simulation
 //! from one.
 
-use std::collections::BTreeMap;
-
 use dotwork_describe::Describe;
 use dotwork_ecs::Entity;
 use dotwork_math::Vec3;
@@ -15,9 +13,9 @@ use super::{
 };
 use crate::body::{Gravity, Velocity};
 use crate::check::{self, Checked};
-use crate::convert::{Pose, to_shape, to_vector, velocity_of};
+use crate::convert::{Pose, to_vector, velocity_of};
 use crate::force::Force;
-use crate::mesh::ColliderMesh;
+use crate::shape::Shapes;
 use crate::solver::SolverSettings;
 
 /// The length in seconds of the steps that only set up Rapier's state. Nothing moves in them, so
@@ -124,11 +122,7 @@ impl Simulation {
     }
 
     /// Builds a simulation from a checkpoint. It reuses the shapes of `old` that have not changed.
-    pub fn build(
-        checkpoint: Checkpoint,
-        meshes: &BTreeMap<u64, ColliderMesh>,
-        old: Option<&Self>,
-    ) -> Checked<Self> {
+    pub fn build(checkpoint: Checkpoint, shapes: &Shapes, old: Option<&Self>) -> Checked<Self> {
         let mut new = Self { needs_full_sync: checkpoint.needs_full_sync, ..Self::empty() };
         new.rapier.0.gravity = to_vector(checkpoint.gravity);
         (new.settings, new.last_step) = (checkpoint.settings, checkpoint.last_step);
@@ -169,7 +163,7 @@ impl Simulation {
         // Rapier wakes a body when it finds a new contact. So resting bodies are added first, and
         // are put to sleep once their contacts are found. Putting them to sleep takes one step, in
         // which nothing is awake and so nothing moves.
-        new.add(&resting_bodies, &resting_colliders, meshes, old)?;
+        new.add(&resting_bodies, &resting_colliders, shapes, old)?;
         new.add_joints(&resting_joints);
         let sleepers = resting_bodies.iter().filter(|saved| saved.motion.is_asleep);
         let sleepers: Vec<_> = sleepers.filter_map(|saved| new.body_handle(saved.entity)).collect();
@@ -178,7 +172,7 @@ impl Simulation {
             sleepers.into_iter().for_each(|handle| new.rapier.0.bodies[handle].sleep());
             new.run_rapier(SETUP_STEP);
         }
-        new.add(&awake_bodies, &awake_colliders, meshes, old)?;
+        new.add(&awake_bodies, &awake_colliders, shapes, old)?;
         new.add_joints(&awake_joints);
         new.find_contacts(&checkpoint.impulses);
         new.rapier.0.integration_parameters.contact_clustering = true;
@@ -193,6 +187,7 @@ impl Simulation {
     }
 
     fn find_contacts(&mut self, impulses: &[ContactImpulse]) {
+        self.update_masses();
         let impulses = WarmStart::new(self, impulses);
         self.rapier.0.narrow_phase.set_query_dispatcher(Dispatcher(impulses));
         self.run_rapier(0.0);
@@ -203,7 +198,7 @@ impl Simulation {
         &mut self,
         bodies: &[&SavedEntity],
         colliders: &[&SavedEntity],
-        meshes: &BTreeMap<u64, ColliderMesh>,
+        shapes: &Shapes,
         old: Option<&Self>,
     ) -> Checked {
         for SavedEntity { entity, entry, motion } in bodies {
@@ -219,12 +214,7 @@ impl Simulation {
         for SavedEntity { entity, entry, .. } in colliders {
             self.entries[entity].set_collider(entry.collider);
             let Presence::In(known) = entry.collider else { continue };
-            let mesh = known.mesh.and_then(|hash| meshes.get(&hash));
-            self.meshes.extend(known.mesh.zip(mesh.cloned()));
-            let shape = old.and_then(|old| old.reusable_shape(*entity, &known)).map(Ok);
-            let shape =
-                shape.unwrap_or_else(|| to_shape(known.settings.shape, mesh, known.scale))?;
-            self.put_collider(*entity, known, shape);
+            self.restore_collider(*entity, known, shapes, old)?;
         }
         Ok(())
     }

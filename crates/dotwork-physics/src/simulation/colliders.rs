@@ -5,9 +5,9 @@ use rapier3d::prelude::{self as rapier, ActiveCollisionTypes};
 
 use super::{KnownCollider, Operation, Presence, Simulation};
 use crate::check::Checked;
-use crate::collider::{Collider, ColliderShape};
-use crate::convert::{Owner, to_groups, to_shape};
-use crate::mesh::ColliderMesh;
+use crate::collider::Collider;
+use crate::convert::{Owner, to_groups};
+use crate::shape::{Geometry, Shapes};
 
 impl Simulation {
     /// The entity's collider, if it is in Rapier and attached to the current body of its owner.
@@ -23,19 +23,16 @@ impl Simulation {
         &mut self,
         entity: Entity,
         collider: Presence<KnownCollider>,
-        mesh: Option<&ColliderMesh>,
+        geometry: Option<&Geometry>,
     ) -> Checked {
         let mut work = 0;
         match collider {
             Presence::In(new) => {
-                let shape = match self.reusable_shape(entity, &new) {
-                    Some(shape) => shape,
-                    None => {
-                        work = mesh.map_or(0, |mesh| mesh.points().len());
-                        to_shape(new.settings.shape, mesh, new.scale)?
-                    }
+                let shape;
+                (shape, work) = match self.reusable_shape(entity, &new) {
+                    Some(shape) => (shape, 0),
+                    None => self.shapes.shape(&new, geometry, &[])?,
                 };
-                self.meshes.extend(new.mesh.zip(mesh.cloned()));
                 self.put_collider(entity, new, shape);
             }
             _ => {
@@ -47,22 +44,27 @@ impl Simulation {
         Ok(())
     }
 
-    /// The entity's current shape, if `new` has the same one. Mesh shapes are slow to build.
-    pub(super) fn reusable_shape(
-        &self,
+    /// Adds a collider of a checkpoint. Its geometry is in `shapes`, and its shape may be in `old`.
+    pub(super) fn restore_collider(
+        &mut self,
         entity: Entity,
-        new: &KnownCollider,
-    ) -> Option<rapier::SharedShape> {
+        known: KnownCollider,
+        shapes: &Shapes,
+        old: Option<&Self>,
+    ) -> Checked {
+        let others = [shapes, old.map_or(shapes, |old| &old.shapes)];
+        let (shape, _) = self.shapes.shape(&known, shapes.geometry_of(&known), &others)?;
+        self.put_collider(entity, known, shape);
+        Ok(())
+    }
+
+    /// The entity's current shape, if `new` has the same one.
+    fn reusable_shape(&self, entity: Entity, new: &KnownCollider) -> Option<rapier::SharedShape> {
         let (old, found) = self.collider(entity)?;
         old.has_shape_of(new).then(|| found.shared_shape().clone())
     }
 
-    pub(super) fn put_collider(
-        &mut self,
-        entity: Entity,
-        new: KnownCollider,
-        shape: rapier::SharedShape,
-    ) {
+    fn put_collider(&mut self, entity: Entity, new: KnownCollider, shape: rapier::SharedShape) {
         // Rapier would keep the contact points of the old shape, so a new shape is a new collider.
         let edited = self.collider(entity).map(|(old, _)| *old).filter(|old| {
             old.has_shape_of(&new)
@@ -73,15 +75,25 @@ impl Simulation {
             self.remove_collider(entity);
         }
         let body = self.body_handle(new.owner.body);
+        let mass = self.shapes.mass_properties(&new, &*shape);
         let tracked = self.entries.entry(entity).or_default();
         tracked.set_collider(Presence::In(new));
         match edited.zip(tracked.collider) {
-            Some((old, handle)) => change(&mut self.rapier.0.colliders[handle], &old, &new),
+            Some((old, handle)) => {
+                let collider = &mut self.rapier.0.colliders[handle];
+                collider.set_mass_properties(mass);
+                change(collider, &old, &new);
+            }
             None => {
-                tracked.collider =
-                    Some(self.rapier.0.insert_collider(build_collider(&new, shape), body))
+                let mut collider = build_collider(&new, shape);
+                collider.set_mass_properties(mass);
+                tracked.collider = Some(self.rapier.0.insert_collider(collider, body));
             }
         }
+        // A collider that is alone on its body has the right mass already.
+        let has_several =
+            |body: rapier::RigidBodyHandle| self.rapier().bodies[body].colliders().len() > 1;
+        self.note_collider_change(body.filter(|&body| has_several(body)));
     }
 
     /// Takes a collider out of Rapier, unless it was already removed along with its body.
@@ -91,10 +103,12 @@ impl Simulation {
             && let Some(removed) = self.rapier.0.remove_collider(handle)
         {
             self.contacts.note_removal(handle, Owner::of(&removed));
+            self.note_collider_change(removed.parent());
         }
     }
 }
 
+/// A collider that has yet to be given its mass.
 pub(crate) fn build_collider(new: &KnownCollider, shape: rapier::SharedShape) -> rapier::Collider {
     let pairs = match new.settings.is_trigger {
         true => {
@@ -132,10 +146,6 @@ fn change(collider: &mut rapier::Collider, old: &KnownCollider, new: &KnownColli
 }
 
 fn set_settings(collider: &mut rapier::Collider, settings: &Collider) {
-    match settings.shape {
-        ColliderShape::Mesh => collider.set_mass_properties(Default::default()),
-        _ => collider.set_mass(settings.mass),
-    }
     collider.set_friction(settings.friction);
     collider.set_restitution(settings.bounciness);
     collider.set_collision_groups(to_groups(settings.layers, settings.collides_with));

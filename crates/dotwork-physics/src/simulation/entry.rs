@@ -70,7 +70,7 @@ impl KnownBody {
 #[derive(Describe, Clone, Copy, PartialEq)]
 pub(crate) struct KnownCollider {
     pub settings: Collider,
-    /// The content hash of its `ColliderMesh`.
+    /// The content hash of the `ColliderMesh` or the `Terrain` that its shape is made of.
     pub mesh: Option<u64>,
     pub owner: Owner,
     /// Relative to its body or, if it has none, to the world.

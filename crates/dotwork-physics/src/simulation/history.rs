@@ -9,7 +9,6 @@
 //! depends on the work done so far, and never on whether anyone saves. So a loaded game equals one
 //! that never stopped.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use dotwork_describe::Describe;
@@ -21,7 +20,7 @@ use crate::body::Impulse;
 use crate::check::{self, Checked};
 use crate::convert::Pose;
 use crate::force::Force;
-use crate::mesh::ColliderMesh;
+use crate::shape::Shapes;
 use crate::solver::SolverSettings;
 
 // One unit of work is one step of one awake body.
@@ -107,14 +106,13 @@ fn allowed_work(entries: usize) -> usize {
     WORK_PER_ENTRY * entries.max(MIN_ENTRIES)
 }
 
-/// All that a save holds of a simulation.
+/// All that a save holds of a simulation, but for its meshes and terrains.
 #[derive(Describe)]
 pub(crate) struct Recording {
     start: Checkpoint,
     operations: Vec<Operation>,
     /// The state after the operations.
     end: Checkpoint,
-    meshes: Vec<(u64, Vec<Vec3>, Vec<[u32; 3]>)>,
 }
 
 impl Simulation {
@@ -144,59 +142,46 @@ impl Simulation {
     }
 
     fn restart(&mut self, checkpoint: Checkpoint) {
-        *self = Self::build(checkpoint, &self.meshes, Some(self))
+        *self = Self::build(checkpoint, &self.shapes, Some(self))
             .expect("these shapes were made before");
     }
 
     pub fn recording(&self) -> Recording {
         let History { start, pages, .. } = &self.history;
-        let geometry = |(&hash, mesh): (&u64, &ColliderMesh)| {
-            (hash, mesh.points().to_vec(), mesh.triangles().to_vec())
-        };
         Recording {
             start: Checkpoint::clone(start),
             operations: pages.iter().flat_map(|page| page.iter().cloned()).collect(),
             end: self.checkpoint(),
-            meshes: self.meshes.iter().map(geometry).collect(),
         }
     }
 }
 
 impl Recording {
     /// The simulation that was recorded. Every value is checked before Rapier sees it.
-    pub fn replay(self) -> Checked<Simulation> {
-        let mut meshes = BTreeMap::new();
-        for (hash, points, triangles) in self.meshes {
-            meshes
-                .insert(hash, ColliderMesh::new(points, triangles).map_err(|why| why.to_string())?);
-        }
+    pub fn replay(self, shapes: &Shapes) -> Checked<Simulation> {
         self.start.check()?;
         self.end.check()?;
 
-        let mut simulation = Simulation::build(self.start, &meshes, None)?;
+        let mut simulation = Simulation::build(self.start, shapes, None)?;
         let mut max_entries = simulation.entries.len();
         for operation in self.operations {
             max_entries = max_entries.max(simulation.entries.len());
             if simulation.history.step_work > 2 * allowed_work(max_entries) {
                 return Err("it has more steps than a save can have".into());
             }
-            simulation.replay_operation(operation, &meshes)?;
+            simulation.replay_operation(operation, shapes)?;
         }
         match simulation.checkpoint() == self.end {
             true => Ok(simulation),
             // The save is from a release whose steps give different bits. Continue from its final
             // state.
-            false => Simulation::build(self.end, &meshes, Some(&simulation)),
+            false => Simulation::build(self.end, shapes, Some(&simulation)),
         }
     }
 }
 
 impl Simulation {
-    fn replay_operation(
-        &mut self,
-        operation: Operation,
-        meshes: &BTreeMap<u64, ColliderMesh>,
-    ) -> Checked {
+    fn replay_operation(&mut self, operation: Operation, shapes: &Shapes) -> Checked {
         match operation {
             Operation::Gravity(gravity) => {
                 check::vector("gravity", gravity).map(|()| self.set_gravity(gravity))
@@ -206,8 +191,8 @@ impl Simulation {
             }
             Operation::Collider(entity, collider) => {
                 collider.known().map_or(Ok(()), KnownCollider::check)?;
-                let mesh = collider.known().and_then(|known| meshes.get(&known.mesh?));
-                self.set_collider(entity, *collider, mesh)
+                let geometry = collider.known().and_then(|known| shapes.geometry_of(known));
+                self.set_collider(entity, *collider, geometry)
             }
             Operation::Remove(entities) => {
                 self.remove_entities(entities);

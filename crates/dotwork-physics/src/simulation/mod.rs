@@ -14,14 +14,13 @@ mod forces;
 mod hashing;
 mod history;
 mod joints;
+mod masses;
 pub(crate) mod pressure;
 mod rays;
 mod step;
 mod threads;
 mod tunnelling;
 mod warm_start;
-
-use std::collections::BTreeMap;
 
 use dotwork_ecs::Entity;
 use dotwork_math::Vec3;
@@ -42,7 +41,7 @@ pub(crate) use self::step::MovedBody;
 use crate::body::Gravity;
 use crate::check;
 use crate::convert::{from_vector, to_vector};
-use crate::mesh::ColliderMesh;
+use crate::shape::Shapes;
 use crate::solver::SolverSettings;
 
 /// With `enhanced-determinism` this is an `IndexMap`, whose order follows from its history alone.
@@ -59,8 +58,10 @@ pub(crate) struct Simulation {
     /// One for each active entity with a body or a collider, enabled or not. Newer ones tend to
     /// come later.
     entries: Map<Entity, EntryWithHandles>,
-    /// The meshes that the history refers to, by content hash.
-    meshes: BTreeMap<u64, ColliderMesh>,
+    /// The meshes and terrains that the history refers to.
+    shapes: Shapes,
+    /// The bodies whose [masses] are out of date. It is empty after a step.
+    unweighed: Vec<rapier::RigidBodyHandle>,
     contacts: Contacts,
     joints: Joints,
     forces: Forces,
@@ -87,7 +88,7 @@ struct EntryWithHandles {
 impl Default for Simulation {
     /// An empty simulation, built in the same way as a loaded one.
     fn default() -> Self {
-        Self::build(Checkpoint::default(), &BTreeMap::new(), None).expect("it has no shapes")
+        Self::build(Checkpoint::default(), &Shapes::default(), None).expect("it has no shapes")
     }
 }
 
@@ -102,7 +103,8 @@ impl Simulation {
         Self {
             rapier: Rapier(world),
             entries: Map::default(),
-            meshes: BTreeMap::new(),
+            shapes: Shapes::default(),
+            unweighed: Vec::new(),
             contacts: Contacts::default(),
             joints: Joints::default(),
             forces: Forces::default(),
@@ -115,6 +117,10 @@ impl Simulation {
 
     pub fn rapier(&self) -> &rapier::PhysicsWorld {
         &self.rapier.0
+    }
+
+    pub fn shapes(&self) -> &Shapes {
+        &self.shapes
     }
 
     pub fn needs_full_sync(&self) -> bool {

@@ -25,6 +25,7 @@ pub(crate) struct MovedBody {
 
 impl Simulation {
     pub fn step(&mut self, seconds: f32) -> StepResult {
+        self.update_masses();
         self.apply_forces();
         let momenta = self.prepare_joints(seconds);
         let mut handles: Vec<_> = self.rapier().islands.active_bodies().collect();

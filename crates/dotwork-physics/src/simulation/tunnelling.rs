@@ -3,8 +3,8 @@
 //! Rapier sweeps a fast body only against surfaces that it does not touch yet, and unless it is a
 //! bullet, only against fixed ones. So a slab that lands on its corner can go on through the floor,
 //! and once its centre is through, the contacts push it out on the far side. After each step, a ray
-//! is therefore cast along the path of each collider's centre. If that path entered a solid, which
-//! is called a *crossing*, the body is moved back onto the surface.
+//! is therefore cast along the path of the centre of each convex part. If that path entered a solid,
+//! which is called a *crossing*, the body is moved back onto the surface.
 
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::prelude::{self as rapier, Pose, Vector};
@@ -12,21 +12,23 @@ use rapier3d::prelude::{self as rapier, Pose, Vector};
 use super::rays::entry_point;
 use super::{RECYCLING_DISTANCE, Simulation};
 use crate::convert::entity_from_data;
+use crate::shape::{center_of, convex_parts};
 
 /// How many times a body is moved back in one step. If it still crosses something, it returns to
 /// where it began the step.
 const MAX_TRIES: usize = 3;
 
-/// The path of a collider's centre in one step.
+/// The path in one step of the centre of a collider, or of one of its hulls.
 struct Path<'a> {
     body: &'a rapier::RigidBody,
     handle: rapier::ColliderHandle,
     collider: &'a rapier::Collider,
+    part: &'a dyn rapier::Shape,
     /// The collider's pose at the end.
     pose: Pose,
     from: Vector,
     to: Vector,
-    /// The distance from the collider's centre to its own surface.
+    /// The distance from the part's centre to its own surface.
     depth: f32,
     seconds: f32,
 }
@@ -85,16 +87,19 @@ impl Simulation {
         seconds: f32,
     ) -> Option<Crossing> {
         let (world, mut first) = (self.rapier(), None::<Crossing>);
-        for &handle in body.colliders() {
-            let collider = &world.colliders[handle];
+        let colliders = body.colliders().iter().map(|&handle| (handle, &world.colliders[handle]));
+        let parts = colliders.flat_map(|(handle, collider)| {
+            convex_parts(collider.shape()).map(move |part| (handle, collider, part))
+        });
+        for (handle, collider, part) in parts {
             let Some(offset) = collider.position_wrt_parent().filter(|_| !collider.is_sensor())
             else {
                 continue;
             };
-            let (center, depth) = center_of(collider.shape());
+            let (center, depth) = center_of(part);
             let pose = body.position() * offset;
             let (from, to) = (*start * (*offset * center), pose * center);
-            let path = Path { body, handle, collider, pose, from, to, depth, seconds };
+            let path = Path { body, handle, collider, part, pose, from, to, depth, seconds };
             let mut try_against = |other| {
                 let crossing = self.crossing(&path, other);
                 first = first.take().into_iter().chain(crossing).min_by(earlier);
@@ -158,7 +163,7 @@ impl Simulation {
                     entry_point(other, after * before.inverse_transform_point(path.from), path.to)?
                 }
             };
-        let lowest = own.shape().as_support_map()?.support_point(&path.pose, -normal);
+        let lowest = path.part.as_support_map()?.support_point(&path.pose, -normal);
         let shift = point + normal * normal.dot(path.to - lowest) - path.to;
 
         // A new contact keeps its full speed, which the next step needs in order to bounce and to
@@ -176,14 +181,4 @@ impl Simulation {
 
 fn earlier(a: &Crossing, b: &Crossing) -> std::cmp::Ordering {
     a.fraction.total_cmp(&b.fraction)
-}
-
-/// A point well inside a shape, and a lower bound on its distance from the surface.
-fn center_of(shape: &dyn rapier::Shape) -> (Vector, f32) {
-    match shape.as_convex_polyhedron().map(|hull| hull.points()) {
-        // A hull can be thin in any direction, so it gets the depth of a thin one.
-        Some(points) => (points.iter().sum::<Vector>() / points.len() as f32, 0.01),
-        // Parry's `ccd_thickness` would not do, since for a coin it is the radius.
-        None => (Vector::ZERO, shape.compute_local_aabb().half_extents().min_element()),
-    }
 }

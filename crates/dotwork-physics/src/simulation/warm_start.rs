@@ -4,10 +4,12 @@
 //! topple at every restart. Rapier has no way to set them, so the [dispatcher](super::dispatcher) puts
 //! them into contacts as those are found.
 
+use std::ops::Range;
+
 use dotwork_describe::Describe;
 use dotwork_ecs::Entity;
 use dotwork_math::Vec3;
-use rapier3d::prelude::{ContactData, ContactManifold, ContactPair, Shape};
+use rapier3d::prelude::{ContactData, ContactManifold, ContactPair, Pose, Shape};
 
 use super::pressure::solved_points;
 use super::{Map, Simulation};
@@ -59,46 +61,53 @@ impl ContactImpulse {
     }
 }
 
-/// Contact impulses, keyed by the addresses of the two shapes. Each collider has a shape of its
-/// own, and the addresses never decide an order.
+/// Contact impulses, by the pair of colliders that they belong to.
 #[derive(Default)]
-pub(super) struct WarmStart(Map<[usize; 2], Vec<ContactImpulse>>);
+pub(super) struct WarmStart {
+    impulses: Vec<ContactImpulse>,
+    /// A pair's impulses, and which of their two colliders is its first.
+    pairs: Map<Key, (Range<usize>, usize)>,
+}
 
-fn address(shape: &dyn Shape) -> usize {
-    std::ptr::from_ref(shape).addr()
+/// All that the dispatcher is told of a pair: the addresses of the two shapes, which colliders may
+/// share, and the bits of their relative pose. The addresses never decide an order.
+type Key = ([usize; 2], [u32; 3], [u32; 4]);
+
+fn key(pose: &Pose, shapes: [&dyn Shape; 2]) -> Key {
+    let (position, rotation) = (pose.translation.to_array(), pose.rotation.to_array());
+    let addresses = shapes.map(|shape| std::ptr::from_ref(shape).addr());
+    (addresses, position.map(f32::to_bits), rotation.map(f32::to_bits))
 }
 
 impl WarmStart {
     pub fn new(simulation: &Simulation, impulses: &[ContactImpulse]) -> Self {
-        let mut all = Self::default();
-        for impulse in impulses {
-            let shape = |entity| Some(address(simulation.collider(entity)?.1.shape()));
-            if let [Some(first), Some(second)] = impulse.colliders.map(shape) {
-                all.0.entry([first, second]).or_default().push(*impulse);
+        let (mut pairs, mut run) = (Map::default(), 0..0);
+        for of_pair in impulses.chunk_by(|a, b| a.colliders == b.colliders) {
+            run = run.end..run.end + of_pair.len();
+            let colliders = of_pair[0].colliders.map(|entity| simulation.collider(entity));
+            let [Some((_, a)), Some((_, b))] = colliders else { continue };
+            // Rapier may now have the two the other way round.
+            for (side, (a, b)) in [(a, b), (b, a)].into_iter().enumerate() {
+                let pose = a.position().inv_mul(b.position());
+                pairs.insert(key(&pose, [a.shape(), b.shape()]), (run.clone(), side));
             }
         }
-        all
+        Self { impulses: impulses.to_vec(), pairs }
     }
 
     /// Gives each contact point between these two shapes the impulse of the nearest saved point.
     /// The match need not be exact, because the solver picks just one of several nearly equal
     /// points.
-    pub fn apply(&self, a: &dyn Shape, b: &dyn Shape, manifolds: &mut [ContactManifold]) {
-        let (a, b) = (address(a), address(b));
-        // Rapier may now have the two the other way round.
-        for (key, side, sign) in [([a, b], 0, 1.0), ([b, a], 1, -1.0)] {
-            let Some(impulses) = self.0.get(&key) else { continue };
-            if manifolds.len() > 1 {
-                impulses.iter().for_each(|it| it.give_to_nearest(manifolds, side, sign));
-                continue;
-            }
-            for point in manifolds.iter_mut().flat_map(|manifold| &mut manifold.points) {
-                let gap = |impulse: &ContactImpulse| {
-                    to_vector(impulse.points[side]).distance(point.local_p1)
-                };
-                let Some(impulse) = impulses.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))) else {
-                    continue;
-                };
+    pub fn apply(&self, pose: &Pose, shapes: [&dyn Shape; 2], manifolds: &mut [ContactManifold]) {
+        let Some(&(ref run, side)) = self.pairs.get(&key(pose, shapes)) else { return };
+        let (impulses, sign) = (&self.impulses[run.clone()], [1.0, -1.0][side]);
+        if manifolds.len() > 1 {
+            return impulses.iter().for_each(|it| it.give_to_nearest(manifolds, side, sign));
+        }
+        for point in manifolds.iter_mut().flat_map(|manifold| &mut manifold.points) {
+            let gap =
+                |impulse: &ContactImpulse| to_vector(impulse.points[side]).distance(point.local_p1);
+            if let Some(impulse) = impulses.iter().min_by(|a, b| gap(a).total_cmp(&gap(b))) {
                 impulse.give_to(&mut point.data, sign);
             }
         }

@@ -3,13 +3,12 @@
 //! That state cannot be validated, so it is never stepped or queried. Whatever the entries lack is
 //! read from it through accessors that check every index, and then a new simulation is built.
 
-use std::collections::BTreeMap;
-
 use dotwork_describe::{Describe, Entity};
 use rapier3d::prelude as rapier;
 
 use crate::check::Checked;
 use crate::convert::{from_vector, velocity_of};
+use crate::shape::Shapes;
 use crate::simulation::{
     self, Checkpoint, ColliderPair, KnownBody, KnownCollider, Map, Motion, SavedEntity, Simulation,
 };
@@ -93,5 +92,5 @@ pub(super) fn read(entries: Vec<(Entity, Entry)>, bytes: &[u8]) -> Checked<Simul
     let checkpoint =
         Checkpoint { gravity: from_vector(gravity), entities, touching, ..Checkpoint::default() };
     checkpoint.check()?;
-    Simulation::build(checkpoint, &BTreeMap::new(), None)
+    Simulation::build(checkpoint, &Shapes::default(), None)
 }

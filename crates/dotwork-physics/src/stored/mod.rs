@@ -9,6 +9,7 @@ use dotwork_describe::{
 };
 
 use crate::check::Checked;
+use crate::shape::{Geometry, Shapes};
 use crate::simulation::Recording;
 use crate::state::Physics;
 
@@ -16,10 +17,10 @@ use crate::state::Physics;
 const FIRST_FORM: u32 = 1;
 /// The format in which `Stored::rapier` holds a [`Content`]. Any change to that type, or to one
 /// within it, needs a new number.
-const FORM: u32 = 3;
+const FORM: u32 = 4;
 
-/// A save finds a resource by the names and types of its fields, so these stay as they were in the
-/// first release, whatever the bytes hold.
+/// A save finds a resource by the names and types of its fields, so those of the first release stay,
+/// whatever the bytes hold.
 #[derive(Describe)]
 #[describe(name = "Physics")]
 struct Stored {
@@ -29,6 +30,10 @@ struct Stored {
     /// The entities with events in their `Collisions`. Only the first form has these, and they are
     /// not needed, since the buffers themselves are saved.
     told: Vec<Entity>,
+    /// The meshes and terrains that the content refers to. They are blobs, so a save holds each once
+    /// for this and for the components.
+    #[describe(default = Vec::new())]
+    geometry: Vec<(u64, Geometry)>,
     rapier: Vec<u8>,
     checksum: u64,
 }
@@ -44,8 +49,8 @@ impl Content {
         Self { recording: physics.simulation.recording(), stepped_at: physics.stepped_at }
     }
 
-    fn into_physics(self) -> Checked<Physics> {
-        Ok(Physics::new(self.recording.replay()?, self.stepped_at))
+    fn into_physics(self, shapes: &Shapes) -> Checked<Physics> {
+        Ok(Physics::new(self.recording.replay(shapes)?, self.stepped_at))
     }
 }
 
@@ -67,7 +72,9 @@ fn read(stored: Stored) -> Checked<Physics> {
         FORM => {
             let mut input = Decoder::new(&stored.rapier);
             let content = Content::decode(&mut input).and_then(|it| input.finish().map(|()| it));
-            content.map_err(|why| why.to_string())?.into_physics()
+            content
+                .map_err(|why| why.to_string())?
+                .into_physics(&Shapes::from_stored(stored.geometry))
         }
         form => Err(format!("its form is {form}, and this release reads only 1 and {FORM}")),
     }
@@ -89,7 +96,8 @@ impl Describe for Physics {
         Content::of(self).encode(&mut content);
         let rapier = content.finish().expect("every field of the content is described");
         let (entries, told, checksum) = (Vec::new(), Vec::new(), checksum(&rapier));
-        Stored { rapier_form: FORM, entries, told, rapier, checksum }.encode(out);
+        let geometry = self.simulation.shapes().to_stored();
+        Stored { rapier_form: FORM, entries, told, rapier, checksum, geometry }.encode(out);
     }
 
     fn decode(input: &mut Decoder) -> Result<Self, DecodeError> {
@@ -109,7 +117,8 @@ impl Describe for Physics {
         });
         if is_changed {
             // If the map gave two entities one handle, the next step starts from the components.
-            self.simulation = Arc::new(recording.replay().unwrap_or_default());
+            self.simulation =
+                Arc::new(recording.replay(self.simulation.shapes()).unwrap_or_default());
             self.pending = None;
         }
     }

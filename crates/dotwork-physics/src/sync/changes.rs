@@ -4,6 +4,7 @@ use dotwork_ecs::{
     AnyOf, ChangeLog, Component, DidChange, Disabled, Entity, IgnoreEnabled, Prefab, With, World,
     kind,
 };
+use dotwork_terrain::Terrain;
 use dotwork_transform::{Children, LocalToWorld, LocalTransform, Parent, PostTransform};
 
 use super::ancestors::Ancestors;
@@ -102,18 +103,22 @@ impl Changes {
     /// The entities of the chunks that something else has written since the last step, or that
     /// entities entered or left, and the stale children of other chunks.
     pub(super) fn visits(&self, world: &mut World, is_all_new: bool) -> Visits {
-        type Settings =
-            (DidChange<Body>, DidChange<Collider>, DidChange<ColliderMesh>, DidChange<Velocity>);
+        type Settings = (DidChange<Body>, DidChange<Collider>, Geometry, DidChange<Velocity>);
+        type Geometry = (DidChange<ColliderMesh>, DidChange<Terrain>);
         type Transforms =
             (DidChange<LocalTransform>, DidChange<PostTransform>, DidChange<LocalToWorld>);
         type Links = (Option<&'static LocalTransform>, Option<&'static Parent>, DidChange<Parent>);
 
         let (mut visits, stale_chunks) = (Visits::default(), self.ancestors.stale_chunks(world));
         for chunk in world.query_filtered::<(Settings, Transforms, Links), Tracked>().chunks() {
-            let ((body, collider, mesh, velocity), (local, post, matrix), (locals, parents, link)) =
-                chunk.columns;
+            let (
+                (body, collider, (mesh, terrain), velocity),
+                (local, post, matrix),
+                (locals, parents, link),
+            ) = chunk.columns;
             let has_moved = local.get() || post.get() || locals.is_none() && matrix.get();
-            let was_set = body.get() || collider.get() || mesh.get() || velocity.get();
+            let was_set =
+                body.get() || collider.get() || mesh.get() || terrain.get() || velocity.get();
             let is_relinked = parents.is_some() && (link.get() || self.leavers.is_none());
             let first = visits.all.len();
             if is_all_new || chunk.order_changed || was_set || has_moved || is_relinked {

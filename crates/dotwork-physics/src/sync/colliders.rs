@@ -8,7 +8,7 @@ use crate::body::{Body, BodyKind};
 use crate::check::{self, Checked, Faults};
 use crate::collider::{Collider, ColliderShape};
 use crate::convert::{Owner, Pose};
-use crate::mesh::ColliderMesh;
+use crate::shape::Geometry;
 use crate::simulation::{KnownCollider, Presence, Simulation};
 
 /// A scale that is extracted from a rotating matrix varies by rounding. Within this relative error
@@ -45,7 +45,8 @@ pub(super) fn sync_entity(
                 return Ok(());
             }
         }
-        simulation.set_collider(entity, Presence::In(new), world.try_get(entity))
+        let geometry = Geometry::of(world, entity, new.settings.shape);
+        simulation.set_collider(entity, Presence::In(new), geometry.as_ref())
     });
     if let Err(why) = outcome
         && before.collider != Presence::Refused
@@ -75,14 +76,22 @@ pub(super) fn from_components(
         }
         let is_dynamic =
             world.try_get::<Body>(parent_body).is_some_and(|body| body.kind == BodyKind::Dynamic);
-        if is_dynamic && settings.shape == ColliderShape::Mesh {
-            return Err("a dynamic body cannot have the shape `Mesh`; use `Hull`".into());
+        match settings.shape {
+            ColliderShape::Mesh if is_dynamic => {
+                return Err(
+                    "a dynamic body cannot have the shape `Mesh`; use `Hull` or `Hulls`".into()
+                );
+            }
+            ColliderShape::HeightField if is_dynamic => {
+                return Err("a dynamic body cannot have the shape `HeightField`".into());
+            }
+            _ => {}
         }
         matrix = poses.of_body(parent_body)?.1 * matrix;
     }
     let (pose, scale) = poses::of_collider(&settings, matrix)?;
     let owner = Owner { collider: entity, body: parent_body.unwrap_or(entity) };
-    let mesh = world.try_get::<ColliderMesh>(entity).map(|mesh| mesh.0.content_hash());
+    let mesh = Geometry::of(world, entity, settings.shape).map(|it| it.content_hash());
     Ok(Some((KnownCollider { settings, mesh, owner, pose, scale }, parent_body.is_some())))
 }
 

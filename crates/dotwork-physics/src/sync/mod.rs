@@ -18,6 +18,7 @@ use self::bodies::CarriedBody;
 use self::changes::Changes;
 pub(crate) use self::pending::{PendingColliders, find_pending_colliders};
 use self::poses::PoseCache;
+pub(crate) use self::poses::of_collider as pose_of_collider;
 use crate::body::Impulse;
 use crate::check::{self, Faults};
 use crate::simulation::Simulation;

@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use dotwork_ecs::{ChunkRef, ComponentType, Disabled, Entity, Prefab, World};
+use dotwork_ecs::{ChunkRef, ComponentType, Disabled, Prefab, World};
 use dotwork_transform::{Children, Parent};
 use rapier3d::parry::partitioning::{Bvh, BvhBuildStrategy};
 use rapier3d::prelude as rapier;
@@ -14,8 +14,8 @@ use super::poses::PoseCache;
 use super::{bodies, colliders};
 use crate::body::Body;
 use crate::collider::Collider;
-use crate::convert::to_shape;
-use crate::simulation::{KnownCollider, Map, build_collider};
+use crate::shape::{Geometry, Shapes};
+use crate::simulation::build_collider;
 use crate::state::Physics;
 
 #[derive(Default)]
@@ -23,8 +23,8 @@ pub(crate) struct PendingColliders {
     /// These are not attached to bodies. Each has the world pose that its body would give it.
     pub colliders: rapier::ColliderSet,
     pub tree: Bvh,
-    /// A cache of their shapes for the next update, since mesh shapes are slow to build.
-    shapes: Map<Entity, (KnownCollider, rapier::SharedShape)>,
+    /// The next update looks here for their shapes, since those of meshes are slow to build.
+    shapes: Shapes,
 }
 
 pub(crate) fn find_pending_colliders(world: &World, physics: &mut Physics) {
@@ -44,18 +44,17 @@ pub(crate) fn find_pending_colliders(world: &World, physics: &mut Physics) {
         else {
             continue;
         };
-        let cached = old.shapes.get(&entity).filter(|cached| cached.0.has_shape_of(&known));
-        let make = || to_shape(known.settings.shape, world.try_get(entity), known.scale).ok();
-        let Some(shape) = cached.map(|cached| cached.1.clone()).or_else(make) else { continue };
+        let geometry = Geometry::of(world, entity, known.settings.shape);
+        let others = [&old.shapes, physics.simulation.shapes()];
+        let Ok((shape, _)) = new.shapes.shape(&known, geometry.as_ref(), &others) else { continue };
 
-        let mut collider = build_collider(&known, shape.clone());
+        let mut collider = build_collider(&known, shape);
         if let Some(body) = body {
             collider.set_position(body.pose.to_rapier() * known.pose.to_rapier());
         }
         // The tree's leaves and the set's handles are both numbered from zero.
         bounds.push(collider.compute_aabb());
         new.colliders.insert(collider);
-        new.shapes.insert(entity, (known, shape));
     }
     if !bounds.is_empty() {
         new.tree = Bvh::from_leaves(BvhBuildStrategy::Binned, &bounds);

@@ -116,7 +116,7 @@ impl<'w> PoseCache<'w> {
 }
 
 /// The pose and the scale of a collider whose entity has this matrix.
-pub(super) fn of_collider(collider: &Collider, matrix: Affine3) -> Checked<(Pose, Vec3)> {
+pub(crate) fn of_collider(collider: &Collider, matrix: Affine3) -> Checked<(Pose, Vec3)> {
     if !matrix.is_finite() {
         return Err("its transform, or an ancestor's, is not finite".into());
     }

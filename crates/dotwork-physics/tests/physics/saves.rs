@@ -1,10 +1,10 @@
 //! Going on from a save.
 
 use dotwork_assets::{ComponentTypes, Migrations, Name};
-use dotwork_describe::{Decoder, Describe, Encoder, StateHasher};
+use dotwork_describe::{Describe, Encoder, StateHasher};
 use dotwork_saves::Save;
 
-use crate::state::{bytes, load, pile};
+use crate::state::{bytes, decode, load, pile};
 use crate::support::*;
 
 fn loaded(from: &mut World) -> World {
@@ -137,6 +137,7 @@ fn phy_17_forged_bytes_behind_a_good_checksum_are_an_error_or_a_sound_simulation
     run(&mut world, 2);
     world.set_error_policy(ErrorPolicy::Collect);
     let (good, start) = (bytes(&physics(&world)), world.snapshot().unwrap());
+    let source = physics(&world);
 
     // The checked bytes come last but for their checksum.
     let end = good.len() - checksum(&[]).len();
@@ -146,7 +147,7 @@ fn phy_17_forged_bytes_behind_a_good_checksum_are_an_error_or_a_sound_simulation
         let mut forged = good[..end].to_vec();
         forged[at] ^= [0x40, 0x01, 0x80, 0x7f, 0x10][at % 5];
         forged.extend(checksum(&forged[first..]));
-        let Ok(read) = Physics::decode(&mut Decoder::new(&forged)) else {
+        let Ok(read) = decode(&forged, &source) else {
             refused += 1;
             continue;
         };

@@ -1,7 +1,7 @@
 //! Physics as a value: repeating, copying and storing it.
 
 use dotwork_assets::{ComponentTypes, Migrations};
-use dotwork_describe::{Decoder, Describe, Encoder};
+use dotwork_describe::{DecodeError, Decoder, Describe, Encoder};
 use dotwork_saves::Save;
 
 use crate::support::*;
@@ -51,6 +51,13 @@ pub fn bytes(physics: &Physics) -> Vec<u8> {
     out.finish().unwrap()
 }
 
+/// Reads bytes that refer to the meshes of `source`, which a save would hold beside them.
+pub fn decode(bytes: &[u8], source: &Physics) -> Result<Physics, DecodeError> {
+    let mut out = Encoder::new();
+    source.encode(&mut out);
+    Physics::decode(&mut Decoder::new(bytes).with_blobs(out.blobs()))
+}
+
 pub fn load(into: &mut World, from: &mut World) {
     let save = Save::from_bytes(Save::new(from).unwrap().to_bytes().unwrap()).unwrap();
     save.load_into(into, &ComponentTypes::new().with::<PhysicsComponents>(), Migrations::new())
@@ -64,7 +71,7 @@ fn phy_15_a_copied_or_decoded_state_goes_on_with_the_same_bytes() {
     for step in (0..180).step_by(9) {
         // A clone that is still held makes the step work on a copy.
         let held = physics(&copied);
-        let read = Physics::decode(&mut Decoder::new(&bytes(&physics(&decoded)))).unwrap();
+        let read = decode(&bytes(&physics(&decoded)), &physics(&decoded)).unwrap();
         decoded.insert_resource(read);
         // The second half is all Rapier's, where a wrong byte seldom fails to parse.
         [&mut plain, &mut copied, &mut decoded].into_iter().for_each(|world| run(world, 9));
@@ -86,13 +93,13 @@ fn phy_15_cut_or_damaged_bytes_are_an_error() {
     run(&mut world, 3);
     let good = bytes(&physics(&world));
     for len in (0..good.len()).step_by(401) {
-        assert!(Physics::decode(&mut Decoder::new(&good[..len])).is_err());
+        assert!(decode(&good[..len], &physics(&world)).is_err());
     }
     // The second half is all Rapier's, where a wrong byte seldom fails to parse.
     for at in (good.len() / 2..good.len()).step_by(199) {
         let mut bad = good.clone();
         bad[at] ^= 1;
-        let error = Physics::decode(&mut Decoder::new(&bad)).unwrap_err();
+        let error = decode(&bad, &physics(&world)).unwrap_err();
         assert!(error.to_string().contains("damaged"), "{error}");
     }
 }
