@@ -129,7 +129,8 @@ pub(crate) fn send_events(world: &mut World, simulation: &Simulation, faults: &m
     let is_awake =
         |body| simulation.body(body).is_some_and(|it| !it.is_fixed() && !it.is_sleeping());
     for (entity, least) in listeners {
-        let is_asleep = simulation.body(entity).is_some_and(|body| body.is_sleeping());
+        let is_asleep =
+            simulation.body(entity).is_some_and(|body| body.is_dynamic() && body.is_sleeping());
         if is_asleep || least.check().is_err() {
             continue;
         }

@@ -10,7 +10,7 @@ mod state;
 mod view;
 
 use dotwork_app::App;
-use dotwork_ecs::{Result, World};
+use dotwork_ecs::{Result, SystemOptions, With, World};
 use dotwork_local::AppDebugViews;
 
 #[cfg(feature = "bake")]
@@ -22,7 +22,7 @@ pub use self::state::{JointBroken, JointState};
 
 pub(crate) fn add_to_world(world: &mut World) -> Result {
     // A frame may have no step, and must not draw a new instance in pieces.
-    Ok(world.add_system(place_instances).map(drop)?)
+    Ok(world.add_system(place_instances.require::<With<JointPlacement>>()).map(drop)?)
 }
 
 pub(crate) fn add_to_app(app: App) -> App {

@@ -1,6 +1,6 @@
 //! Passes the singletons that set up physics to the simulation.
 
-use dotwork_ecs::{Component, Entity, World, kind};
+use dotwork_ecs::{Changed, Component, Entity, OrderChanged, World, kind};
 
 use crate::body::Gravity;
 use crate::check::{self, Checked, Faults};
@@ -31,11 +31,19 @@ fn read<T: Component<Kind: kind::Writable> + Copy + Default>(
 ) -> Option<T> {
     let written = world.query::<(Entity, &T)>();
     let written: Vec<_> = written.iter().map(|(entity, value)| (entity, *value)).collect();
-    let mut refuse =
-        |entity, why: &str| faults.add(world, &format!("ignores the {noun} of"), entity, why);
+    if written.is_empty() {
+        return Some(T::default());
+    }
+    // A fault is reported when it arises, and not in every step.
+    let is_news = !world.query_filtered::<&T, (Changed<T>, OrderChanged)>().is_empty();
+    let mut refuse = |entity, why: &str| {
+        if is_news {
+            faults.add(world, &format!("ignores the {noun} of"), entity, why)
+        }
+    };
     for &(entity, _) in written.iter().skip(1) {
         refuse(entity, &format!("another entity has `{type_name}` too"));
     }
-    let Some(&(entity, first)) = written.first() else { return Some(T::default()) };
+    let (entity, first) = written[0];
     check(&first).map(|()| first).map_err(|why| refuse(entity, &why)).ok()
 }

@@ -120,4 +120,5 @@ pub struct VehicleState {
     pub(super) input: VehicleInput,
     /// Whether it has a bad value, which was reported.
     pub(super) is_refused: bool,
+    pub(super) steps_asleep: u32,
 }

@@ -8,6 +8,7 @@ mod bake;
 mod component;
 mod control;
 mod drive;
+mod forces;
 mod solve;
 mod view;
 mod wheel;

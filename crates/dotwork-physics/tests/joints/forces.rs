@@ -131,5 +131,9 @@ fn phy_34_bad_forces_thresholds_and_settings_are_reported_and_ignored() {
     );
     assert_eq!(position(&world, body), Vec3::ZERO);
     world.spawn(SolverSettings { substeps: 0, ..SolverSettings::default() });
-    assert!(reports(&mut world, 1)[0].contains("`SolverSettings.substeps` is 0"));
+    let found = reports(&mut world, 3);
+    assert!(
+        matches!(&found[..], [it] if it.contains("`SolverSettings.substeps` is 0")),
+        "{found:?}"
+    );
 }

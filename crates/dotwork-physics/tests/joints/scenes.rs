@@ -1,6 +1,6 @@
 //! Joints and forces in scene files.
 
-use dotwork_assets::Name;
+use dotwork_assets::*;
 use dotwork_bake::{Authoring, Bake, Baker, Baking, EmbeddedPrefab, SceneSource, TransformUsage};
 
 use crate::support::*;
@@ -101,6 +101,30 @@ fn jnt_12_the_joined_bodies_of_each_instance_start_where_its_root_is_put() {
                 .for_each(|(it, x)| assert_near(it, x * Vec3::X, 0.01));
         }
     }
+}
+
+#[test]
+fn jnt_08_a_joint_holds_again_when_the_section_of_its_other_end_comes_back() -> Result {
+    let text = "object = [
+        { name = 'Hook', section = 1, position = [0, 2, 0], Collider = {} },
+        { name = 'Lamp', Collider = {}, Body = {}, Joint = { to = 'Hook', kind.rope = {} } },
+    ]";
+    let level = physics_bakers(Baking::new()).bake(&SceneSource::text("hall.toml", text))?.world;
+    let mut world = world();
+    world.add_plugin(Streaming::new(ComponentTypes::new().with::<(PhysicsComponents, Joint)>()))?;
+    world.provide_scene("hall.scene", &BakedScene::new(&level, 0)?)?;
+    let hall = world.load_scene("hall.scene", LoadOptions::default().blocking());
+    run(&mut world, 40);
+    let (lamp, section) = (named(&mut world, "Lamp"), world.scene_sections(hall)[1]);
+    assert!(physics(&world).is_asleep(lamp));
+
+    world.remove::<RequestLoad>(section);
+    run(&mut world, 20);
+    assert!(position(&world, lamp).y < -0.4);
+    world.add(section, (RequestLoad, BlockingLoad))?;
+    run(&mut world, 30);
+    assert_near(position(&world, lamp), Vec3::ZERO, 0.01);
+    Ok(())
 }
 
 #[test]

@@ -294,3 +294,22 @@ fn veh_08_a_car_in_a_prefab_needs_no_settings() {
         assert!(error.contains(expected), "{error}");
     }
 }
+
+#[test]
+fn veh_04_a_sleeping_car_notices_a_lift_a_moved_road_and_the_loss_of_its_wheels() {
+    let changes: [(fn(&mut World, Entity, Entity), f32); 4] = [
+        (|world, road, _| _ = world.add(road, (Body::KINEMATIC, Velocity::linear(Vec3::Y))), 1.0),
+        (|world, road, _| edit::<LocalTransform>(world, road).position.y = -0.1, -0.1),
+        (|world, _, car| _ = world.set_enabled::<Vehicle>(car, false), -0.4),
+        (|world, _, car| _ = world.remove::<Vehicle>(car), -0.4),
+    ];
+    for (change, height) in changes {
+        let (mut world, road, start) = road(0.0);
+        let car = car(&mut world, start);
+        run(&mut world, 70);
+        assert!(physics(&world).is_asleep(car));
+        change(&mut world, road, car);
+        run(&mut world, 60);
+        assert_close(position(&world, car).y, height, 0.02);
+    }
+}

@@ -29,7 +29,10 @@ impl Simulation {
             let Some(mut motor) = constraint::motor_within_limits(&known.settings) else {
                 continue;
             };
-            if bodies.iter().any(|&body| world.bodies[body].is_sleeping()) {
+            if bodies
+                .iter()
+                .any(|&body| world.bodies[body].is_dynamic() && world.bodies[body].is_sleeping())
+            {
                 continue;
             }
 
