@@ -4,6 +4,7 @@ use std::ops::{ControlFlow, Range};
 use std::sync::OnceLock;
 
 use dotwork_describe::Entity;
+use dotwork_jobs::profile;
 
 use crate::cells::{BLOCK, Ball, Cells, PADDING, Sorter, Threads};
 use crate::item::{Point, SpatialItem};
@@ -14,7 +15,7 @@ use crate::search::{AlongRay, Nearest, Pairs, Region, Within};
 /// The items are sorted so that neighbours lie close in memory, and an item's place in that order is
 /// its *slot*. The order follows from the items of the last rebuild alone. A search finds nothing if
 /// it is given a NaN, a negative radius or a point that is not finite.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SpatialGrid<P, T = Entity> {
     pub(crate) cells: Cells,
     pub(crate) items: Vec<SpatialItem<P, T>>,
@@ -121,6 +122,7 @@ impl<P: Point, T: Copy + Send + Sync> SpatialGrid<P, T> {
         balls: &[Ball],
         given: &[Option<SpatialItem<P, T>>],
     ) {
+        let _span = profile::marker("sort a spatial index").count(given.len() as u64);
         let threads = threads.for_items(given.len());
         (self.slots, self.given) = (OnceLock::new(), given.len());
         self.sorter.sort(threads, balls, &mut self.cells);

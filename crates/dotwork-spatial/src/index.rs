@@ -2,19 +2,21 @@
 
 use std::ops::Deref;
 
-use dotwork_describe::Entity;
+use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
 use dotwork_ecs::{Filter, Item, Jobs, Query, QueryData};
 use dotwork_jobs::parts::{ParallelCode, ReadView};
-use dotwork_jobs::{JobCell, JobList, Pool, profile};
+use dotwork_jobs::{JobCell, JobList, Pool};
 
 use crate::cells::{Ball, Threads};
 use crate::grid::SpatialGrid;
-use crate::item::{Point, SpatialItem};
+use crate::item::{Point, SpatialItem, SpatialLayers};
 
 /// An index of items in two or three dimensions, each with a value of type `T`. It dereferences to
 /// a [`SpatialGrid`], which has the searches.
 ///
-/// Keep one in a `Cache`, and rebuild it in each update before you search it.
+/// Keep one in a `Cache`, and rebuild it in each update before you search it. One that is
+/// searched in a later update than it was built in belongs in a `Local` or a resource instead, where
+/// snapshots, saves and the state hash hold its items.
 ///
 /// ```
 /// use dotwork_ecs::*;
@@ -37,7 +39,7 @@ use crate::item::{Point, SpatialItem};
 /// assert_eq!(world.get::<Sheep>(flock[50])?.company, 4);
 /// # Ok::<(), Failure>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct SpatialIndex<P: Point, T: Copy + Send + Sync + 'static = Entity> {
     grid: JobCell<SpatialGrid<P, T>>,
     /// The items of the last rebuild in the order in which they were given, and their balls.
@@ -76,7 +78,7 @@ impl<P: Point, T: Copy + Send + Sync + 'static> SpatialIndex<P, T> {
             },
         );
         gather.complete();
-        self.sort(jobs.pool());
+        self.grid.get_mut().fill(Threads(Some(jobs.pool())), self.balls.get(), self.given.get());
     }
 
     /// Replaces the items with these, which need not come from entities. It waits as
@@ -86,12 +88,10 @@ impl<P: Point, T: Copy + Send + Sync + 'static> SpatialIndex<P, T> {
         pool: &Pool,
         items: impl IntoIterator<Item = SpatialItem<P, T>>,
     ) {
-        let (given, balls) = (self.given.get_mut(), self.balls.get_mut());
+        let given = self.given.get_mut();
         given.clear();
         given.extend(items.into_iter().map(Some));
-        balls.clear();
-        balls.extend(given.iter().map(ball_of));
-        self.sort(pool);
+        self.rebuild_from_given(Threads(Some(pool)));
     }
 
     /// A view that lets a job search the index. The job receives a [`&SpatialGrid`](SpatialGrid).
@@ -99,15 +99,49 @@ impl<P: Point, T: Copy + Send + Sync + 'static> SpatialIndex<P, T> {
         self.grid.read()
     }
 
-    fn sort(&mut self, pool: &Pool) {
-        let (grid, given) = (self.grid.get_mut(), self.given.get());
-        let _span = profile::marker("sort a spatial index").count(given.len() as u64);
-        grid.fill(Threads(Some(pool)), self.balls.get(), given);
+    fn rebuild_from_given(&mut self, threads: Threads<'_>) {
+        let (given, balls) = (self.given.get(), self.balls.get_mut());
+        balls.clear();
+        balls.extend(given.iter().map(ball_of));
+        self.grid.get_mut().fill(threads, balls, given);
     }
 }
 
+/// An item as it is stored: its position, radius, layers and value.
+type Stored<P, T> = Option<(P, f32, SpatialLayers, T)>;
+
+/// Only the items are stored, since all the rest follows from them.
+impl<P: Point + Describe, T: Describe + Copy + Send + Sync> Describe for SpatialIndex<P, T> {
+    const HAS_ENTITIES: bool = T::HAS_ENTITIES;
+    const HAS_INTERIOR_MUTABILITY: bool = false;
+
+    fn shape() -> Shape {
+        Vec::<Stored<P, T>>::shape()
+    }
+
+    fn encode(&self, out: &mut Encoder) {
+        let parts = |item: SpatialItem<P, T>| (item.position, item.radius, item.layers, item.value);
+        out.value(&self.given.get().iter().map(|item| item.map(parts)).collect::<Vec<_>>());
+    }
+
+    fn decode(input: &mut Decoder) -> Result<Self, DecodeError> {
+        let item =
+            |(position, radius, layers, value)| SpatialItem { position, radius, layers, value };
+        let given = Vec::<Stored<P, T>>::decode(input)?.into_iter().map(|parts| parts.map(item));
+        let mut index = Self { given: given.collect(), ..Self::new() };
+        index.rebuild_from_given(Threads(None));
+        Ok(index)
+    }
+
+    fn map_entities(&mut self, map: &mut dyn FnMut(Entity) -> Entity) {
+        self.given.get_mut().iter_mut().flatten().for_each(|item| item.value.map_entities(map));
+        self.rebuild_from_given(Threads(None));
+    }
+}
+
+/// What the sort needs of an item. No item gives a ball that is not valid.
 #[inline(always)]
-fn ball_of<P: Point, T>(item: &Option<SpatialItem<P, T>>) -> Ball {
+pub(crate) fn ball_of<P: Point, T>(item: &Option<SpatialItem<P, T>>) -> Ball {
     item.as_ref().map_or(Ball::NAN, |item| item.position.to_vec3().extend(item.radius))
 }
 

@@ -18,7 +18,7 @@ const FEW: usize = 16;
 const SAMPLES: usize = 31;
 
 /// The memory that a rebuild works in.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Sorter {
     /// For each slot, the number of its item in the order in which the items were given.
     pub sources: Vec<u32>,
@@ -54,7 +54,7 @@ impl Sorter {
 }
 
 #[inline(always)]
-fn is_valid(ball: Ball) -> bool {
+pub(crate) fn is_valid(ball: Ball) -> bool {
     ball.cmpge(Vec4::MIN.with_w(0.0)).bitmask() & ball.cmple(Vec4::MAX).bitmask() == 0b1111
 }
 

@@ -21,7 +21,7 @@ mod sort;
 
 use std::ops::Range;
 
-pub(crate) use build::Sorter;
+pub(crate) use build::{Sorter, is_valid};
 use dotwork_math::Vec3;
 use dotwork_math::glam::Vec4;
 pub(crate) use lattice::{Lattice, TINY};
