@@ -1,13 +1,14 @@
 //! The contents of an index, and the searches that they offer.
 
-use std::ops::{ControlFlow, Range};
+use std::iter;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use dotwork_describe::Entity;
 use dotwork_jobs::profile;
 
-use crate::cells::{BLOCK, Ball, Cells, PADDING, Sorter, Threads};
-use crate::item::{Point, SpatialItem};
+use crate::cells::{BLOCK, Ball, Cells, LANES, Pack, Sorter, Threads};
+use crate::item::{Point, SpatialItem, SpatialLayers};
 use crate::search::{AlongRay, Nearest, Pairs, Region, Within};
 
 /// The contents of a [`SpatialIndex`](crate::SpatialIndex), which is what a job receives.
@@ -20,7 +21,8 @@ pub struct SpatialGrid<P, T = Entity> {
     pub(crate) cells: Cells,
     pub(crate) items: Vec<SpatialItem<P, T>>,
     sorter: Sorter,
-    /// The slot of each item that was given. Few users need it, so the first of them fills it.
+    /// The slot of each item that was given. Few users need it, so the first of them fills it. Each
+    /// rebuild does from then on.
     slots: OnceLock<Vec<u32>>,
     given: usize,
 }
@@ -74,17 +76,10 @@ impl<P: Point, T> SpatialGrid<P, T> {
     /// some others nearby. It tests no item, which suits a loop that has a test of its own.
     #[inline(always)]
     pub fn for_each_run(&self, min: P, max: P, mut visit: impl FnMut(Range<usize>)) {
-        let _: ControlFlow<()> = Region::cuboid(min.to_vec3(), max.to_vec3()).for_each_run(
-            &self.cells,
-            0,
-            #[inline(always)]
-            |run| {
-                if !run.is_empty() {
-                    visit(run.start as usize..run.end as usize);
-                }
-                ControlFlow::Continue(())
-            },
-        );
+        let region = Region::cuboid(min.to_vec3(), max.to_vec3());
+        if region.is_valid() {
+            _ = region.for_each_run(&self.cells, SpatialLayers::ALL, 0, &mut visit);
+        }
     }
 
     /// All the items, by slot. Searching around each in this order makes the best use of the cache.
@@ -109,7 +104,7 @@ impl<P: Point, T> SpatialGrid<P, T> {
     /// the entity's `DenseIndex`. It is `None` if that item was left out.
     #[inline(always)]
     pub fn slot_of(&self, source: usize) -> Option<usize> {
-        let slots = self.slots.get_or_init(|| self.sorter.slots(self.given));
+        let slots = self.slots.get_or_init(|| self.sorter.slots(self.given, Vec::new()));
         slots.get(source).filter(|&&slot| slot != u32::MAX).map(|&slot| slot as usize)
     }
 }
@@ -124,7 +119,8 @@ impl<P: Point, T: Copy + Send + Sync> SpatialGrid<P, T> {
     ) {
         let _span = profile::marker("sort a spatial index").count(given.len() as u64);
         let threads = threads.for_items(given.len());
-        (self.slots, self.given) = (OnceLock::new(), given.len());
+        let old_slots = self.slots.take();
+        self.given = given.len();
         self.sorter.sort(threads, balls, &mut self.cells);
         let sources = &self.sorter.sources;
         let item = |source: u32| given[source as usize].expect("an item with a valid ball exists");
@@ -132,21 +128,28 @@ impl<P: Point, T: Copy + Send + Sync> SpatialGrid<P, T> {
             Some(&source) => self.items.resize(sources.len(), item(source)),
             None => self.items.clear(),
         }
-        let Cells { columns, layers, .. } = &mut self.cells;
-        columns.iter_mut().for_each(|column| column.resize(sources.len() + PADDING, 0.0));
+        let Cells { packs, layers, .. } = &mut self.cells;
+        packs.resize(sources.len().div_ceil(LANES), Pack::EMPTY);
+        packs.last_mut().into_iter().for_each(|last| *last = Pack::EMPTY);
         layers.of_slots.resize(sources.len(), 0);
 
-        let [xs, ys, zs, radii] = columns.each_mut().map(|column| column.chunks_mut(BLOCK));
         let blocks = sources.chunks(BLOCK).zip(self.items.chunks_mut(BLOCK));
         let blocks =
-            blocks.zip(xs.zip(ys).zip(zs.zip(radii)).zip(layers.of_slots.chunks_mut(BLOCK)));
-        threads.for_each(blocks, |((sources, items), (((xs, ys), (zs, radii)), layers))| {
+            blocks.zip(packs.chunks_mut(BLOCK / LANES).zip(layers.of_slots.chunks_mut(BLOCK)));
+        // The first block brings the task of listing the slots, which cannot be divided.
+        let blocks = blocks.zip(iter::once(old_slots).chain(iter::repeat_with(|| None)));
+        threads.for_each(blocks, |(((sources, items), (packs, layers)), old_slots)| {
+            if let Some(memory) = old_slots {
+                _ = self.slots.set(self.sorter.slots(given.len(), memory));
+            }
             // A short loop lets the CPU wait for many of these scattered reads at once.
             items.iter_mut().zip(sources).for_each(|(slot, &source)| *slot = item(source));
-            let columns = xs.iter_mut().zip(ys).zip(zs.iter_mut().zip(radii)).zip(layers);
-            for (item, (((x, y), (z, radius)), layers)) in items.iter().zip(columns) {
-                (*x, *y, *z) = item.position.to_vec3().into();
-                (*radius, *layers) = (item.radius, item.layers.0);
+            layers.iter_mut().zip(&*items).for_each(|(layers, item)| *layers = item.layers.0);
+            for (Pack([x, y, z, radius]), items) in packs.iter_mut().zip(items.chunks(LANES)) {
+                for (lane, item) in (0..LANES).zip(items) {
+                    (x[lane], y[lane], z[lane]) = item.position.to_vec3().into();
+                    radius[lane] = item.radius;
+                }
             }
         });
         layers.sum_up();

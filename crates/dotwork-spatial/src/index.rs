@@ -5,11 +5,14 @@ use std::ops::Deref;
 use dotwork_describe::{DecodeError, Decoder, Describe, Encoder, Entity, Shape};
 use dotwork_ecs::{Filter, Item, Jobs, Query, QueryData};
 use dotwork_jobs::parts::{ParallelCode, ReadView};
-use dotwork_jobs::{JobCell, JobList, Pool};
+use dotwork_jobs::{JobArray, JobCell, JobList, Pool, profile};
 
-use crate::cells::{Ball, Threads};
+use crate::cells::{BLOCK, Ball, Threads};
 use crate::grid::SpatialGrid;
 use crate::item::{Point, SpatialItem, SpatialLayers};
+
+/// The fewest searches that are worth giving to a thread.
+const SEARCHES_PER_BATCH: usize = 256;
 
 /// An index of items in two or three dimensions, each with a value of type `T`. It dereferences to
 /// a [`SpatialGrid`], which has the searches.
@@ -97,6 +100,56 @@ impl<P: Point, T: Copy + Send + Sync + 'static> SpatialIndex<P, T> {
     /// A view that lets a job search the index. The job receives a [`&SpatialGrid`](SpatialGrid).
     pub fn read(&self) -> ReadView<'_, JobCell<SpatialGrid<P, T>>> {
         self.grid.read()
+    }
+
+    /// Calls `search` for each item in parallel, and waits for it. The results are in the order in
+    /// which the items were given, so a job over the same query takes them with `each()`. An item
+    /// that was left out gets the default.
+    ///
+    /// The items are visited by slot, so each search finds its neighbours in the cache. For tens of
+    /// thousands of items that takes about two thirds of the time of searching in the query's order.
+    ///
+    /// ```
+    /// # use dotwork_ecs::*;
+    /// # use dotwork_math::{Vec2, vec2};
+    /// # use dotwork_spatial::{SpatialIndex, SpatialItem};
+    /// #[derive(Component)]
+    /// struct Place(Vec2);
+    ///
+    /// fn spread(mut herd: Query<&mut Place>, mut index: Cache<SpatialIndex<Vec2, ()>>, jobs: Jobs) {
+    ///     index.rebuild(jobs, &mut herd, |place| SpatialItem::new(place.0, ()));
+    ///     let pushes = index.search_each(jobs, |own, index| {
+    ///         index.within(own.position, 2.0).map(|other| own.position - other.position).sum::<Vec2>()
+    ///     });
+    ///     herd.job().with(pushes.each()).schedule_parallel(|place, push| place.0 += *push);
+    /// }
+    ///
+    /// let mut world = World::new();
+    /// let herd = world.spawn_batch([Place(vec2(1.0, 0.0)), Place(Vec2::ZERO)]);
+    /// world.run(spread)?;
+    /// assert_eq!(world.get::<Place>(herd[0])?.0, vec2(2.0, 0.0));
+    /// # Ok::<(), Failure>(())
+    /// ```
+    #[inline]
+    pub fn search_each<R: Clone + Default + Send + Sync + 'static>(
+        &self,
+        jobs: Jobs<'_>,
+        search: impl Fn(&SpatialItem<P, T>, &SpatialGrid<P, T>) -> R + Sync,
+    ) -> JobArray<R> {
+        let (grid, pool, scratch) = (self.grid.get(), jobs.pool(), jobs.scratch());
+        let _span = profile::marker("search around each item").count(grid.len() as u64);
+        let mut by_slot = scratch.array(grid.len(), R::default());
+        let search = |slot: usize, result: &mut R| *result = search(&grid.items()[slot], grid);
+        pool.for_each_mut(by_slot.get_mut(), SEARCHES_PER_BATCH, search);
+
+        let (by_slot, mut results) =
+            (by_slot.get(), scratch.array(self.given.get().len(), R::default()));
+        pool.for_each_mut(results.get_mut(), 4 * BLOCK, |source, result| {
+            if let Some(slot) = grid.slot_of(source) {
+                result.clone_from(&by_slot[slot]);
+            }
+        });
+        results
     }
 
     fn rebuild_from_given(&mut self, threads: Threads<'_>) {

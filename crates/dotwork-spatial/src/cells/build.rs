@@ -37,7 +37,7 @@ impl Sorter {
             bounds = Bounds::of(threads, balls, &self.sources);
         }
         self.entries.resize(self.sources.len(), Entry::default());
-        cells.is_flat = bounds.min.z == bounds.max.z;
+        cells.common_z = (bounds.min.z == bounds.max.z).then_some(bounds.min.z);
         cells.has_one_radius = bounds.min.w == bounds.max.w;
         cells.largest_radius = bounds.max.w;
         let (sources, entries) = (&mut self.sources[..], &mut self.entries[..]);
@@ -46,8 +46,9 @@ impl Sorter {
     }
 
     /// The slot of each of the `given` items, or `u32::MAX` for one that was left out.
-    pub fn slots(&self, given: usize) -> Vec<u32> {
-        let mut slots = vec![u32::MAX; given];
+    pub fn slots(&self, given: usize, mut slots: Vec<u32>) -> Vec<u32> {
+        slots.clear();
+        slots.resize(given, u32::MAX);
         (0..).zip(&self.sources).for_each(|(slot, &source)| slots[source as usize] = slot);
         slots
     }

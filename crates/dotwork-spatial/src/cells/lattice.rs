@@ -5,7 +5,7 @@ use dotwork_math::{UVec3, Vec3, exp, ln};
 
 /// The width of a row along Y and Z, in units of the spacing of the items, if they spread along
 /// one, two or three axes. A search for about a dozen neighbours then touches two rows on each axis.
-const ROW_WIDTH: [f64; 3] = [8.0, 3.5, 2.6];
+const ROW_WIDTH: [f64; 3] = [8.0, 4.0, 2.6];
 /// How many items a cell holds on average, unless its row is too short to divide.
 const ITEMS_PER_CELL: f64 = 1.5;
 /// Up to this many steps, rounding cannot take a position beyond the last cell of an axis.
@@ -72,6 +72,13 @@ impl Lattice {
 
     pub fn cell_count(&self) -> u32 {
         self.counts.element_product()
+    }
+
+    /// The squared distance to another box. It rounds as the test of an item does, so it never
+    /// exceeds that of an item.
+    #[inline(always)]
+    pub fn squared_gap(&self, min: Vec4, max: Vec4) -> f32 {
+        (self.min - max).max(min - self.max).max(Vec4::ZERO).truncate().length_squared()
     }
 
     /// The cell that is nearest to a point, which must not be NaN. Its fourth part is ignored.

@@ -30,22 +30,31 @@ pub(crate) use share::{BLOCK, Threads};
 
 /// A cell with more items than this gets a node of its own.
 pub(crate) const CROWDED: u32 = 64;
-/// Each column has this many values after the last slot, so that a search may read whole vectors.
-pub(crate) const PADDING: usize = 16;
+/// How many slots a [`Pack`] has.
+pub(crate) const LANES: usize = 8;
 
 /// An item's centre, with its radius as the fourth part. The arithmetic on `Vec4` in this crate is
 /// all lane by lane, which gives the same bits on every CPU.
 pub(crate) type Ball = Vec4;
 
+/// The X, Y, Z and radius of some consecutive slots, laid out for vector arithmetic. They are NaN
+/// beyond the last slot. A search in two dimensions reads one cache line of it.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub(crate) struct Pack(pub [[f32; LANES]; 4]);
+
+impl Pack {
+    pub const EMPTY: Self = Self([[f32::NAN; LANES]; 4]);
+}
+
 /// The grids, and what a search tests of each slot.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Cells {
     pub root: Node,
-    /// The X, Y, Z and radius of each slot.
-    pub columns: [Vec<f32>; 4],
+    pub packs: Vec<Pack>,
     pub layers: LayerTree,
-    /// Whether every item has the same Z, as in two dimensions.
-    pub is_flat: bool,
+    /// The Z of every item, if they have the same, as in two dimensions.
+    pub common_z: Option<f32>,
     /// Whether every item has the same radius.
     pub has_one_radius: bool,
     pub largest_radius: f32,
@@ -54,13 +63,13 @@ pub(crate) struct Cells {
 impl Cells {
     #[inline(always)]
     pub fn position(&self, slot: u32) -> Vec3 {
-        let [x, y, z, _] = &self.columns;
-        Vec3::new(x[slot as usize], y[slot as usize], z[slot as usize])
+        let ([x, y, z, _], lane) = (&self.packs[slot as usize / LANES].0, slot as usize % LANES);
+        Vec3::new(x[lane], y[lane], z[lane])
     }
 
     #[inline(always)]
     pub fn radius(&self, slot: u32) -> f32 {
-        self.columns[3][slot as usize]
+        self.packs[slot as usize / LANES].0[3][slot as usize % LANES]
     }
 }
 

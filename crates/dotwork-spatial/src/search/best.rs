@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use dotwork_math::glam::Vec4;
 use dotwork_math::{UVec3, Vec3, max, min};
 use smallvec::SmallVec;
 
@@ -12,7 +13,7 @@ use crate::cells::{Cells, Node};
 use crate::item::SpatialLayers;
 
 /// A part with no more items than this is not halved.
-const FEW: u32 = 12;
+const FEW: u32 = 16;
 
 /// What ranks the items: the lower its distance, the better an item is.
 pub(super) trait Measure {
@@ -22,6 +23,10 @@ pub(super) trait Measure {
     /// A distance that no item beats whose centre is in the box and whose radius is at most `reach`.
     /// It is `None` only if all such items are ruled out.
     fn of_box(&self, min: Vec3, max: Vec3, reach: f32) -> Option<f32>;
+
+    /// Two coordinates on an axis, between which lie the centres of all such items whose distance is
+    /// at most `limit`. Either may be infinite, and neither is NaN.
+    fn span(&self, min: Vec3, max: Vec3, reach: f32, limit: f32, axis: usize) -> (f32, f32);
 }
 
 /// A distance and a slot, as an integer that sorts by the first and then by the second.
@@ -29,6 +34,7 @@ pub(super) trait Measure {
 pub(super) struct Rank(u64);
 
 impl Rank {
+    /// Its distance is NaN.
     const WORST: Self = Self(u64::MAX);
 
     #[inline(always)]
@@ -91,6 +97,18 @@ impl Part {
     fn cells(&self, node: &Node) -> Range<u32> {
         node.lattice.number(self.first)..node.lattice.number(self.last) + 1
     }
+
+    #[inline(always)]
+    fn keep_up_to(&mut self, node: &Node, axis: usize, last: u32) {
+        self.last[axis] = last;
+        self.max[axis] = min(node.lattice.border_after(axis, last).0, self.max[axis]);
+    }
+
+    #[inline(always)]
+    fn keep_from(&mut self, node: &Node, axis: usize, first: u32) {
+        self.first[axis] = first;
+        self.min[axis] = max(node.lattice.border_after(axis, first - 1).1, self.min[axis]);
+    }
 }
 
 impl<M: Measure> Search<'_, M> {
@@ -101,7 +119,7 @@ impl<M: Measure> Search<'_, M> {
             if whole.first == whole.last {
                 self.undivided(&whole, node.slots.clone());
             } else if self.bound(&whole, node.reach, &node.slots) < self.cutoff {
-                self.part(node, &whole);
+                self.part(node, whole, 3);
             }
         }
     }
@@ -119,27 +137,49 @@ impl<M: Measure> Search<'_, M> {
         distance.map_or(Rank::WORST, |distance| Rank::new(distance, slots.start))
     }
 
-    fn part(&mut self, node: &Node, part: &Part) {
-        let (cells, mut low, mut high) = (part.cells(node), *part, *part);
-        let slots = node.slots_of(&cells);
-        let axis = (0..3).rev().find(|&axis| part.first[axis] < part.last[axis]);
-        let Some(axis) = axis.filter(|_| slots.end - slots.start > FEW) else {
-            return match node.children_of(&cells) {
-                [child] => self.node(child),
-                _ => self.items(slots),
-            };
+    /// Searches a part that has been trimmed along the axes from `trimmed` up.
+    fn part(&mut self, node: &Node, mut part: Part, mut trimmed: usize) {
+        let (axis, slots) = loop {
+            let cells = part.cells(node);
+            let slots = node.slots_of(&cells);
+            let axis = (0..3).rev().find(|&axis| part.first[axis] < part.last[axis]);
+            match axis.filter(|_| slots.end - slots.start > FEW) {
+                Some(axis) if axis == trimmed => break (axis, slots),
+                Some(axis) => {
+                    self.trim(node, &mut part, axis);
+                    trimmed = axis;
+                }
+                None => match node.children_of(&cells) {
+                    [child] => return self.node(child),
+                    _ => return self.items(slots),
+                },
+            }
         };
-        let middle = part.first[axis].midpoint(part.last[axis]);
-        let (end_of_low, start_of_high) = node.lattice.border_after(axis, middle);
-        (low.last[axis], low.max[axis]) = (middle, min(end_of_low, part.max[axis]));
-        (high.first[axis], high.min[axis]) = (middle + 1, max(start_of_high, part.min[axis]));
+        let (middle, mut low, mut high) = (part.first[axis].midpoint(part.last[axis]), part, part);
+        low.keep_up_to(node, axis, middle);
+        high.keep_from(node, axis, middle + 1);
         let border = node.starts[node.lattice.number(high.first) as usize];
         let low = (self.bound(&low, node.reach, &(slots.start..border)), &low);
         let high = (self.bound(&high, node.reach, &(border..slots.end)), &high);
         for (bound, half) in if low.0 <= high.0 { [low, high] } else { [high, low] } {
             if bound < self.cutoff {
-                self.part(node, half);
+                self.part(node, *half, trimmed);
             }
+        }
+    }
+
+    /// Drops the cells at both ends of an axis that cannot matter, which saves halving down to them.
+    #[inline(always)]
+    fn trim(&self, node: &Node, part: &mut Part, axis: usize) {
+        let limit = min(self.cutoff.distance(), f32::INFINITY);
+        let (low, high) = self.measure.span(part.min, part.max, node.reach, limit, axis);
+        let [first, last] =
+            [low, max(high, low)].map(|at| node.lattice.cell(Vec4::splat(at))[axis]);
+        if first > 0 {
+            part.keep_from(node, axis, first);
+        }
+        if last < part.last[axis] {
+            part.keep_up_to(node, axis, last);
         }
     }
 

@@ -91,6 +91,25 @@ impl Ray {
             best::find(cells, self, layers, count, found);
         }
     }
+
+    /// Where the ray enters and leaves a box that is grown by a margin, and that margin. Every hit
+    /// on an item of the box lies between the two. It is `None` if the numbers are too large to tell.
+    #[inline(always)]
+    fn passage(&self, low: Vec3, high: Vec3, reach: f32) -> Option<(f32, f32, f32)> {
+        let (low, high, reach) = (low - self.origin, high - self.origin, self.radius + reach);
+        // The test of an item errs by a small part of its distance.
+        let farthest = low.abs().max(high.abs()).max_element();
+        let margin = reach + 4e-6 * (reach + farthest) + TINY;
+        let (a, b) = ((low - margin) * self.inverse, (high + margin) * self.inverse);
+        let (mut enter, mut leave) = (0.0, self.length);
+        for axis in 0..3 {
+            // A NaN, from a ray that lies in a face of the box, changes neither.
+            let is_forward = self.inverse[axis] > 0.0;
+            let (near, far) = if is_forward { (a[axis], b[axis]) } else { (b[axis], a[axis]) };
+            (enter, leave) = (max(near, enter), min(far, leave));
+        }
+        (margin * margin < f32::INFINITY).then_some((enter, leave, margin))
+    }
 }
 
 impl Measure for Ray {
@@ -107,21 +126,18 @@ impl Measure for Ray {
 
     #[inline(always)]
     fn of_box(&self, low: Vec3, high: Vec3, reach: f32) -> Option<f32> {
-        let (low, high, reach) = (low - self.origin, high - self.origin, self.radius + reach);
-        // The test of an item errs by a small part of its distance.
-        let farthest = low.abs().max(high.abs()).max_element();
-        let margin = reach + 4e-6 * (reach + farthest) + TINY;
-        if !(margin * margin).is_finite() {
-            return Some(0.0);
-        }
-        let (a, b) = ((low - margin) * self.inverse, (high + margin) * self.inverse);
-        let (mut enter, mut leave) = (0.0, self.length);
-        for axis in 0..3 {
-            // A NaN, from a ray that lies in a face of the box, changes neither.
-            let is_forward = self.inverse[axis] > 0.0;
-            let (near, far) = if is_forward { (a[axis], b[axis]) } else { (b[axis], a[axis]) };
-            (enter, leave) = (max(near, enter), min(far, leave));
-        }
+        let Some((enter, leave, _)) = self.passage(low, high, reach) else { return Some(0.0) };
         (enter <= leave && enter < f32::INFINITY).then_some(enter)
+    }
+
+    #[inline(always)]
+    fn span(&self, low: Vec3, high: Vec3, reach: f32, limit: f32, axis: usize) -> (f32, f32) {
+        match self.passage(low, high, reach) {
+            Some((enter, leave, margin)) if enter.is_finite() && leave.is_finite() => {
+                let [a, b] = [enter, min(leave, limit)].map(|along| along * self.direction[axis]);
+                (self.origin[axis] + (min(a, b) - margin), self.origin[axis] + (max(a, b) + margin))
+            }
+            _ => (f32::NEG_INFINITY, f32::INFINITY),
+        }
     }
 }

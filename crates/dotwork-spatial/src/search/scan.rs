@@ -1,24 +1,27 @@
-//! Testing runs of slots against a region, several at a time and with no branch for each.
+//! Testing items against a region, a pack at a time and with no branch for each.
+//!
+//! A wrong guess at a branch costs more than testing a pack. So a scan first lists the packs of all
+//! its runs, and then tests them in one loop. It tests each pack whole, and only once: an item from
+//! outside the runs fails the test like any other.
 
+use std::mem;
 use std::ops::{ControlFlow, Range};
 
 use dotwork_math::glam::{UVec4, Vec4};
 
-use super::runs::Region;
-use crate::cells::{CROWDED, Cells, PADDING};
+use super::runs::{Region, Visit};
+use crate::cells::{Cells, LANES, Pack};
 use crate::item::SpatialLayers;
 
-/// How many slots one step tests.
-const STEP: usize = 8;
-/// A scan pauses when it has found this many.
+/// A scan pauses when it has found this many slots, or listed this many packs.
 pub(super) const BATCH: usize = 64;
-const _: () = assert!(STEP <= PADDING);
+const MAX_LISTED: usize = 28;
 
-/// For each mask of eight bits, the places of the bits that are set, and how many there are.
-static SET_BITS: ([[u32; 8]; 256], [u8; 256]) = {
-    let (mut places, mut counts, mut at) = ([[0; 8]; 256], [0; 256], 0);
-    while at < 256 * 8 {
-        let (mask, bit) = (at / 8, at % 8);
+/// For each mask of a pack, the places of the bits that are set, and how many there are.
+static SET_BITS: ([[u32; LANES]; 1 << LANES], [u8; 1 << LANES]) = {
+    let (mut places, mut counts, mut at) = ([[0; LANES]; 1 << LANES], [0; 1 << LANES], 0);
+    while at < LANES << LANES {
+        let (mask, bit) = (at / LANES, at % LANES);
         if mask >> bit & 1 == 1 {
             places[mask][counts[mask] as usize] = bit as u32;
             counts[mask] += 1;
@@ -31,32 +34,40 @@ static SET_BITS: ([[u32; 8]; 256], [u8; 256]) = {
 /// A search of a region, which goes on in batches.
 #[derive(Clone, Debug)]
 pub(super) struct Scan {
-    pub region: Region,
+    region: Region,
     pub layers: SpatialLayers,
     /// The first slot that is still to be tested, or `None` if the search has ended.
     pub from: Option<u32>,
-    /// The slots of the last batch are the first `len` of these.
-    pub found: [u32; BATCH + STEP],
+    /// The slots of the batch are the first `len` of these.
+    pub found: [u32; BATCH + LANES],
     pub len: usize,
 }
 
 impl Scan {
     #[inline(always)]
     pub fn new(region: Region, layers: SpatialLayers, from: u32) -> Self {
-        Self { region, layers, from: Some(from), found: [0; BATCH + STEP], len: 0 }
+        let from = region.is_valid().then_some(from);
+        Self { region, layers, from, found: [0; BATCH + LANES], len: 0 }
     }
 
-    /// Replaces the batch with the next one, which may be empty even if more follow.
-    pub fn advance(&mut self, cells: &Cells) {
-        match (self.region.min == self.region.max, cells.is_flat, cells.has_one_radius) {
-            (true, true, true) => self.find::<true, true, true>(cells),
-            (true, true, false) => self.find::<true, true, false>(cells),
-            (true, false, true) => self.find::<true, false, true>(cells),
-            (true, false, false) => self.find::<true, false, false>(cells),
-            (false, ..) => self.find::<false, false, false>(cells),
+    /// Adds to the batch, which must have room. It may add nothing even if more follow.
+    pub fn extend(&mut self, cells: &Cells) {
+        let Some(from) = self.from else { return };
+        let mut list = PackList { packs: [0; MAX_LISTED + 4], len: 0, next: 0 };
+        let flow = self.region.for_each_run(cells, self.layers, from, &mut list);
+        self.from = flow.break_value();
+
+        let (packs, region) = (&list.packs[..list.len], &self.region);
+        let is_flat = cells.common_z == Some(region.min.z);
+        match (region.min == region.max, is_flat, cells.has_one_radius) {
+            (true, true, true) => self.test::<true, true, true>(cells, packs, from),
+            (true, true, false) => self.test::<true, true, false>(cells, packs, from),
+            (true, false, true) => self.test::<true, false, true>(cells, packs, from),
+            (true, false, false) => self.test::<true, false, false>(cells, packs, from),
+            (false, ..) => self.test::<false, false, false>(cells, packs, from),
         }
         if !cells.layers.all_are_in(self.layers) {
-            for at in 0..std::mem::take(&mut self.len) {
+            for at in 0..mem::take(&mut self.len) {
                 self.found[self.len] = self.found[at];
                 self.len += usize::from(cells.layers.is_in(self.found[at], self.layers));
             }
@@ -64,60 +75,79 @@ impl Scan {
     }
 
     /// Each constant that is true saves some arithmetic, and changes no result.
-    #[inline(never)]
-    fn find<const IS_SPHERE: bool, const IS_FLAT: bool, const HAS_ONE_RADIUS: bool>(
+    #[inline(always)]
+    fn test<const IS_SPHERE: bool, const IS_FLAT: bool, const HAS_ONE_RADIUS: bool>(
         &mut self,
         cells: &Cells,
+        listed: &[u32],
+        from: u32,
     ) {
-        self.len = 0;
-        let Some(from) = self.from.take().filter(|_| !cells.columns[0].is_empty()) else { return };
-        let (region, layers, found, mut len) = (self.region, self.layers, &mut self.found, 0);
-        let squared_gap = |axis: usize, values: Vec4| {
-            let (below, above) = (region.min[axis] - values, values - region.max[axis]);
-            let gap = if IS_SPHERE { above } else { below.max(above).max(Vec4::ZERO) };
-            gap * gap
+        let (Region { min, max, radius }, packs) = (self.region, &cells.packs[..]);
+        let one_reach = Vec4::splat(radius + cells.largest_radius);
+        let test_half = |pack: &Pack, half: usize| {
+            let part = |part: usize| Vec4::from_slice(&pack.0[part][4 * half..]);
+            let squared_gap = |axis: usize| {
+                let (below, above) = (min[axis] - part(axis), part(axis) - max[axis]);
+                let gap = if IS_SPHERE { above } else { below.max(above).max(Vec4::ZERO) };
+                gap * gap
+            };
+            let in_plane = squared_gap(0) + squared_gap(1);
+            let squared = if IS_FLAT { in_plane } else { in_plane + squared_gap(2) };
+            let reach = if HAS_ONE_RADIUS { one_reach } else { radius + part(3) };
+            squared.cmple(reach * reach).bitmask()
         };
-        let squared_reach = |radii: Vec4| (region.radius + radii) * (region.radius + radii);
-        let [xs, ys, zs, radii] = &cells.columns;
-        let (ys, zs, radii) = (&ys[..xs.len()], &zs[..xs.len()], &radii[..xs.len()]);
-        let (flat_gap, one_reach) =
-            (squared_gap(2, Vec4::splat(zs[0])), squared_reach(Vec4::splat(radii[0])));
 
-        let flow = region.for_each_run(
-            cells,
-            from,
-            #[inline(always)]
-            |run: Range<u32>| {
-                let is_long = run.end.saturating_sub(run.start) > CROWDED;
-                if is_long && !cells.layers.may_have(&run, layers) {
-                    return ControlFlow::Continue(());
-                }
-                let (mut at, end) = (run.start as usize, run.end as usize);
-                while at < end {
-                    if len >= BATCH {
-                        return ControlFlow::Break(at as u32);
-                    }
-                    let test = |offset: usize| {
-                        let load = |all: &[f32]| Vec4::from_slice(&all[at..at + STEP][offset..]);
-                        let z = if IS_FLAT { flat_gap } else { squared_gap(2, load(zs)) };
-                        let limit =
-                            if HAS_ONE_RADIUS { one_reach } else { squared_reach(load(radii)) };
-                        (squared_gap(0, load(xs)) + squared_gap(1, load(ys)) + z)
-                            .cmple(limit)
-                            .bitmask()
-                    };
-                    let in_run = (1 << (end - at).min(STEP)) - 1;
-                    let mask = ((test(0) | test(4) << 4) & in_run) as u8 as usize;
-                    for offset in [0, 4] {
-                        let slots = UVec4::from_slice(&SET_BITS.0[mask][offset..]) + at as u32;
-                        slots.write_to_slice(&mut found[len + offset..]);
-                    }
-                    len += usize::from(SET_BITS.1[mask]);
-                    at += STEP;
-                }
-                ControlFlow::Continue(())
-            },
-        );
-        (self.from, self.len) = (flow.break_value(), len);
+        let first = listed.first().map_or(from, |&pack| pack * LANES as u32);
+        let (mut len, mut wanted) = (self.len, u32::MAX << from.saturating_sub(first));
+        for &number in listed {
+            let first = number * LANES as u32;
+            if len >= BATCH {
+                self.from = Some(first);
+                break;
+            }
+            let pack = &packs[number as usize];
+            let mask = test_half(pack, 0) | test_half(pack, 1) << 4;
+            let mask = (mask & mem::replace(&mut wanted, u32::MAX)) as u8 as usize;
+            for half in [0, 4] {
+                let slots = UVec4::from_slice(&SET_BITS.0[mask][half..]) + first;
+                slots.write_to_slice(&mut self.found[len + half..]);
+            }
+            len += usize::from(SET_BITS.1[mask]);
+        }
+        self.len = len;
+    }
+}
+
+/// The numbers of the packs that some runs touch.
+struct PackList {
+    packs: [u32; MAX_LISTED + 4],
+    len: usize,
+    /// The pack after the last that was listed.
+    next: u32,
+}
+
+impl Visit for PackList {
+    /// The slot to go on from when the list is full.
+    type Pause = u32;
+
+    #[inline(always)]
+    fn run(&mut self, slots: Range<u32>) -> ControlFlow<u32> {
+        const PACK: u32 = LANES as u32;
+        let end = if slots.is_empty() { 0 } else { (slots.end + (PACK - 1)) / PACK };
+        let (mut first, mut len) = (self.next.max(slots.start / PACK), self.len);
+        let end = end.max(first);
+        // Four numbers are written whatever the run's length, so most runs take one turn.
+        loop {
+            if len >= MAX_LISTED {
+                return ControlFlow::Break(first * PACK);
+            }
+            (UVec4::new(0, 1, 2, 3) + first).write_to_slice(&mut self.packs[len..]);
+            let count = (end - first).min(4);
+            (first, len) = (first + count, len + count as usize);
+            (self.next, self.len) = (first, len);
+            if first == end {
+                return ControlFlow::Continue(());
+            }
+        }
     }
 }

@@ -1,9 +1,11 @@
 //! The items in a region.
 
 use std::iter::FusedIterator;
+use std::{hint, mem};
 
 use super::runs::Region;
 use super::scan::Scan;
+use crate::cells::Cells;
 use crate::grid::SpatialGrid;
 use crate::item::{SpatialItem, SpatialLayers};
 
@@ -12,7 +14,8 @@ use crate::item::{SpatialItem, SpatialLayers};
 #[derive(Clone, Debug)]
 #[must_use = "a search does nothing until it is iterated"]
 pub struct Within<'a, P, T> {
-    grid: &'a SpatialGrid<P, T>,
+    cells: &'a Cells,
+    items: &'a [SpatialItem<P, T>],
     scan: Scan,
     /// How many slots of the scan's batch have been given out.
     taken: usize,
@@ -21,7 +24,8 @@ pub struct Within<'a, P, T> {
 impl<'a, P, T> Within<'a, P, T> {
     #[inline(always)]
     pub(crate) fn new(grid: &'a SpatialGrid<P, T>, region: Region, from: u32) -> Self {
-        Self { grid, scan: Scan::new(region, SpatialLayers::ALL, from), taken: 0 }
+        let scan = Scan::new(region, SpatialLayers::ALL, from);
+        Self { cells: &grid.cells, items: &grid.items, scan, taken: 0 }
     }
 
     /// Finds only the items that are in any of these layers. Call it before iterating.
@@ -38,12 +42,29 @@ impl<'a, P, T> Iterator for Within<'a, P, T> {
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         while self.taken == self.scan.len {
+            // Without this hint, the caller's loop keeps its sums in memory for the sake of the call.
+            hint::cold_path();
             self.scan.from?;
-            self.scan.advance(&self.grid.cells);
-            self.taken = 0;
+            (self.scan.len, self.taken) = (0, 0);
+            self.scan.extend(self.cells);
         }
         self.taken += 1;
-        Some(&self.grid.items[self.scan.found[self.taken - 1] as usize])
+        Some(&self.items[self.scan.found[self.taken - 1] as usize])
+    }
+
+    #[inline(always)]
+    fn fold<B, F: FnMut(B, Self::Item) -> B>(mut self, mut total: B, mut add: F) -> B {
+        let items = self.items;
+        loop {
+            for &slot in &self.scan.found[mem::take(&mut self.taken)..self.scan.len] {
+                total = add(total, &items[slot as usize]);
+            }
+            if self.scan.from.is_none() {
+                return total;
+            }
+            self.scan.len = 0;
+            self.scan.extend(self.cells);
+        }
     }
 }
 
