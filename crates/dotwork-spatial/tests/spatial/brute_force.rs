@@ -20,6 +20,7 @@ macro_rules! on_every_layout {
 
 fn on_every_layout<P: Coordinates>(check: fn(&Index<P>, Probe<P>), sizes: &[u32], searches: u64) {
     let (pool, mut index) = (Pool::new(1), Index::new());
+    // SOAK
     let first_seed = std::env::var("SEED").map_or(0, |seed| seed.parse().unwrap());
     for (name, layout) in LAYOUTS {
         for (seed, &size) in (first_seed..).zip(sizes) {
@@ -191,4 +192,63 @@ fn spa_05_pairs_gives_each_close_pair_once() {
         assert!(by_slot.map(values).eq(expected), "{probe:?}");
     }
     on_every_layout!(check, [300, 200, 0, 1], 1);
+}
+
+#[test]
+fn spa_06_bad_items_are_left_out_and_a_bad_search_finds_nothing() {
+    let (pool, mut index) = (Pool::new(1), Index::<Vec3>::new());
+    for (name, layout) in LAYOUTS {
+        let given = items::<Vec3>(*layout, 400, 0);
+        index.rebuild_from(&pool, given.iter().copied());
+        let is_good = |item: &Item<Vec3>| {
+            item.position.is_finite() && (0.0..=f32::MAX).contains(&item.radius)
+        };
+        assert_eq!(index.len(), given.iter().filter(|item| is_good(item)).count(), "{name}");
+        for (source, item) in given.iter().enumerate() {
+            let kept = index.slot_of(source).map(|slot| index.items()[slot]);
+            assert_eq!(kept, is_good(item).then_some(*item), "{name}");
+        }
+
+        let good = index.items()[0].position;
+        let bad_points =
+            [f32::NAN, f32::INFINITY, f32::NEG_INFINITY].map(|y| (good.with_y(y), f32::INFINITY));
+        for (point, radius) in bad_points.into_iter().chain([(good, f32::NAN), (good, -1.0)]) {
+            assert_eq!(index.within(point, radius).count(), 0, "{name}");
+            assert_eq!(index.nearest(point, 3).within(radius).count(), 0, "{name}");
+            assert_eq!(index.along_ray(point, Vec3::X, radius).count(), 0, "{name}");
+            assert_eq!(
+                index.along_ray(point, Vec3::X, 9.0).with_radius(radius).count(),
+                0,
+                "{name}"
+            );
+        }
+        for direction in [Vec3::ZERO, Vec3::NAN, Vec3::INFINITY] {
+            assert_eq!(index.along_ray(good, direction, 9.0).count(), 0, "{name}");
+        }
+        assert_eq!(
+            index
+                .within_box(Vec3::ONE, Vec3::ZERO)
+                .chain(index.within_box(good, Vec3::NAN))
+                .count(),
+            0
+        );
+        assert_eq!(index.pairs(f32::NAN).chain(index.pairs(-1.0)).count(), 0, "{name}");
+        assert_eq!(index.nearest(good, 0).count(), 0, "{name}");
+        assert_eq!(index.within(good, f32::INFINITY).count(), index.len(), "{name}");
+    }
+}
+
+#[test]
+fn spa_01_a_search_can_be_folded_from_any_point_on() {
+    let mut index = Index::<Vec2>::new();
+    index.rebuild_from(&Pool::new(1), items(LAYOUTS[0].1, 2000, 1));
+    let search = || index.within(Vec2::ZERO, 9.0).in_layers(SpatialLayers(2));
+    let all = values(search());
+    assert!(all.len() > 300);
+    for taken in [0, 1, 30, 64, 65, 200, all.len(), all.len() + 1] {
+        let (mut rest, mut folded) = (search(), Vec::new());
+        (0..taken).for_each(|_| _ = rest.next());
+        rest.for_each(|item| folded.push(item.value));
+        assert_eq!(folded, all[taken.min(all.len())..]);
+    }
 }

@@ -2,3 +2,7 @@
 
 mod brute_force;
 mod layouts;
+mod rebuilding;
+#[cfg(feature = "bake")]
+mod scenes;
+mod shared;
