@@ -133,7 +133,7 @@ impl Visit for PackList {
     #[inline(always)]
     fn run(&mut self, slots: Range<u32>) -> ControlFlow<u32> {
         const PACK: u32 = LANES as u32;
-        let end = if slots.is_empty() { 0 } else { (slots.end + (PACK - 1)) / PACK };
+        let end = if slots.is_empty() { 0 } else { slots.end.div_ceil(PACK) };
         let (mut first, mut len) = (self.next.max(slots.start / PACK), self.len);
         let end = end.max(first);
         // Four numbers are written whatever the run's length, so most runs take one turn.

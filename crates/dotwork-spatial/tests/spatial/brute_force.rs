@@ -20,10 +20,8 @@ macro_rules! on_every_layout {
 
 fn on_every_layout<P: Coordinates>(check: fn(&Index<P>, Probe<P>), sizes: &[u32], searches: u64) {
     let (pool, mut index) = (Pool::new(1), Index::new());
-    // SOAK
-    let first_seed = std::env::var("SEED").map_or(0, |seed| seed.parse().unwrap());
     for (name, layout) in LAYOUTS {
-        for (seed, &size) in (first_seed..).zip(sizes) {
+        for (seed, &size) in (0..).zip(sizes) {
             index.rebuild_from(&pool, items(*layout, size, seed));
             for search in 0..searches {
                 check(&index, Probe::new(&index, name, Random::new(seed, search, 1)));

@@ -99,6 +99,7 @@ fn spa_11_its_results_are_the_same_after_a_restore_or_a_load_and_on_any_threads(
 #[test]
 fn spa_12_an_entity_with_a_bad_value_is_reported_once_and_the_rest_are_found() -> Result {
     let mut world = world(1);
+    world.set_error_policy(ErrorPolicy::Collect);
     let good = world.spawn((at(1.0), Indexed::POINT));
     let lost = world.spawn((at(f32::NAN), Indexed::POINT, Name::new("Scout")));
     let hollow = world.spawn((at(2.0), Indexed::sphere(-1.0)));
