@@ -59,8 +59,14 @@ fn regions_with_holes(spans: &Spans) -> BTreeSet<RegionId> {
     (0..).zip(sums).skip(1).filter(has_hole).map(|(region, _)| region.into()).collect()
 }
 
-/// Whether an outline runs the right way round, and does not cross itself.
+/// Whether an outline runs the right way round, and neither crosses nor touches itself.
 fn is_simple(outline: &Contour) -> bool {
+    // What a region encloses by touching itself is straightened differently from each side.
+    let mut exact = Vec::from_iter(outline.raw_vertices.iter().map(|it| (it.0.x, it.0.z)));
+    exact.sort_unstable();
+    if exact.windows(2).any(|pair| pair[0] == pair[1]) {
+        return false;
+    }
     let corners = Vec::from_iter(outline.vertices.iter().map(|it| place(it.0.to_array())));
     let edge = |at: usize| (corners[at], corners[(at + 1) % corners.len()]);
     let straddles = |(a, b): (IVec2, IVec2), (c, d): (IVec2, IVec2)| {
