@@ -210,3 +210,23 @@ fn nav_18_a_surface_that_cannot_be_baked_fails_the_bake_and_says_why() {
         assert!(message.contains(expected), "{message}");
     }
 }
+
+#[cfg(feature = "physics")]
+#[test]
+fn nav_19_a_collider_stands_in_for_what_its_object_draws_and_a_trigger_for_nothing() {
+    let source = scene(&format!(
+        "{SURFACE} {{ name = 'Floor', position = [0, -0.5, 0], scale = [24, 1, 24], Collider = {{}} }},
+        {{ name = 'Unseen', position = [-8, 0, 4], scale = [4, 6, 4], Collider = {{}} }},
+        {{ name = 'Fixed', position = [-3, 0, 4], {PILLAR}, Collider = {{}}, Body.kind = 'fixed' }},
+        {{ name = 'Trigger', position = [1, 0, 4], {PILLAR}, Collider.is_trigger = true }},
+        {{ name = 'Crate', position = [5, 0, 4], {PILLAR}, Collider = {{}}, Body = {{}} }},
+        {{ name = 'Lift', position = [9, 0, 4], {PILLAR}, Collider = {{}}, Body.kind = 'kinematic' }},
+        {{ name = 'Offset', position = [0, 0, -6], {PILLAR}, Collider.center = [2, 0, 0] }}"
+    ));
+    let baking = dotwork_physics::physics_bakers(baking());
+    let pieces = pieces_in(&mut baking.bake(&source).unwrap().world);
+    let surface = Surface::of(&pieces);
+    let is_free = [-8.0, -3.0, 1.0, 5.0, 9.0].map(|x| surface.has(x, 0.0, 4.0));
+    assert_eq!(is_free, [false, false, true, true, true]);
+    assert!(surface.has(0.1, 0.0, -6.0) && !surface.has(4.0, 0.0, -6.0));
+}

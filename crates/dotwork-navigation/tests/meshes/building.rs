@@ -62,8 +62,8 @@ fn clutter(seed: u64, reach: f32, count: u32) -> (NavGeometry, Vec<(Vec3, Quat, 
 
 #[test]
 fn nav_03_the_mesh_covers_the_free_ground_once_and_keeps_the_radius_from_walls_and_drops() {
-    let seeds = std::env::var("NAV_SEEDS").map_or(6, |count| count.parse().unwrap());
-    for seed in 0..seeds {
+    // Seed 48 has a region that touches itself around a patch of another area.
+    for seed in (0..8).chain([48]) {
         let settings =
             NavSettings::default().with_cell_size([0.5 / 3.0, 0.25, 0.1][seed as usize % 3]);
         let (geometry, boxes) = clutter(seed, 10.0, 8 + seed as u32 % 7 * 8);
@@ -244,6 +244,16 @@ fn nav_09_builds_within_boxes_that_touch_are_joined() {
 }
 
 #[test]
+fn nav_03_a_bare_tile_is_one_polygon_that_joins_the_others() {
+    let settings = NavSettings::default().with_cell_size(0.25);
+    let pieces = build_with(&yard(40.0, &[block([-9.0, 0.0, -9.0], [-0.1, 1.0, -5.0])]), settings);
+    let surface = Surface::of(&pieces);
+    assert_eq!(surface.at(vec3(9.0, 0.0, 9.0)).unwrap().corners().len(), 4);
+    assert!(surface.connects(vec3(9.0, 0.0, 9.0), vec3(-39.0, 0.0, -39.0)));
+    assert!(!surface.has(0.1, 0.0, -7.0), "a wall in the next tile counts");
+}
+
+#[test]
 fn nav_10_input_beyond_the_limits_is_refused() {
     let refusal = |geometry: &NavGeometry, settings| {
         NavMesh::build(geometry, &settings, &Pool::new(1)).unwrap_err().to_string()
@@ -283,9 +293,8 @@ fn nav_10_input_beyond_the_limits_is_refused() {
 
 #[test]
 fn nav_11_any_heap_of_triangles_builds() {
-    let (seeds, mut polygons) =
-        (std::env::var("NAV_SEEDS").map_or(12, |count| count.parse().unwrap()), 0);
-    for seed in 0..seeds {
+    let mut polygons = 0;
+    for seed in 0..40 {
         let mut random = Random::new(seed, 2_u64, 0);
         let (mut geometry, flatness) = (NavGeometry::new(), random.range(0.02..0.6));
         for _ in 0..random.range(1..150) {

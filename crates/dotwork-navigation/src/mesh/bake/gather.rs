@@ -34,49 +34,59 @@ pub(super) fn geometry(world: &mut World) -> Result<NavGeometry> {
 
     let world = &*world;
     let blame = |entity, error| Failure::new(format!("{}: {error}", name_of(world, entity)));
-    let meshes =
-        Meshes { built_in: Graphics::default(), table: world.resource::<DrawTable>()?.clone() };
-    let mut geometry = NavGeometry::new();
-    for (entity, volume) in volumes {
-        geometry.add_volume(volume.matrix, volume.ground).map_err(|error| blame(entity, error))?;
+    let mut gatherer = Gatherer {
+        world,
+        built_in: Graphics::default(),
+        table: world.resource::<DrawTable>()?.clone(),
+        #[cfg(feature = "physics")]
+        colliders: Default::default(),
+        geometry: NavGeometry::new(),
+    };
+    for (entity, NavBox { matrix, ground }) in volumes {
+        gatherer.geometry.add_volume(matrix, ground).map_err(|error| blame(entity, error))?;
     }
     for (entity, matrix) in placed {
-        if world.has::<LocalTransform>(entity) && !world.has::<Static>(entity) {
-            continue;
-        }
+        let can_move = world.has::<LocalTransform>(entity) && !world.has::<Static>(entity);
         let ground =
             world.try_get::<NavGround>(entity).or_else(|| claims.get(&primary(world, entity)));
         let ground = ground.copied().unwrap_or(NavGround::WALKABLE);
-        geometry.section = world.try_get::<Section>(entity).map_or(0, |section| section.0);
-        add_entity(world, &meshes, entity, matrix, ground, &mut geometry)
-            .map_err(|error| blame(entity, error))?;
+        if !can_move && ground != NavGround::Ignored {
+            gatherer.add(entity, matrix, ground).map_err(|error| blame(entity, error))?;
+        }
     }
-    Ok(geometry)
+    Ok(gatherer.geometry)
 }
 
-struct Meshes {
+struct Gatherer<'a> {
+    world: &'a World,
     built_in: Graphics,
     table: DrawTable,
+    #[cfg(feature = "physics")]
+    colliders: super::colliders::Colliders,
+    geometry: NavGeometry,
 }
 
-fn add_entity(
-    world: &World,
-    meshes: &Meshes,
-    entity: Entity,
-    matrix: Affine3,
-    ground: NavGround,
-    geometry: &mut NavGeometry,
-) -> Result {
-    if let Some(terrain) = world.try_get::<Terrain>(entity) {
-        return geometry.add_terrain(terrain, matrix, ground);
-    }
-    let is_far_level = world.try_get::<DetailLevel>(entity).is_some_and(|level| level.near > 0.0);
-    let is_hidden = world.is_enabled::<Hidden>(entity).unwrap_or(false);
-    let drawn = world.try_get::<Drawn>(entity).filter(|_| !is_far_level && !is_hidden);
-    let table = world.try_get::<DrawTable>(entity).unwrap_or(&meshes.table);
-    match drawn.and_then(|drawn| meshes.built_in.mesh(drawn.mesh, Some(table))) {
-        Some(mesh) => geometry.add_mesh(mesh, matrix, ground),
-        None => Ok(()),
+impl Gatherer<'_> {
+    /// Adds an entity's terrain, or else its collider, or else its mesh.
+    fn add(&mut self, entity: Entity, matrix: Affine3, ground: NavGround) -> Result {
+        let (world, geometry) = (self.world, &mut self.geometry);
+        geometry.section = world.try_get::<Section>(entity).map_or(0, |section| section.0);
+        if let Some(terrain) = world.try_get::<Terrain>(entity) {
+            return geometry.add_terrain(terrain, matrix, ground);
+        }
+        #[cfg(feature = "physics")]
+        if self.colliders.add(world, entity, matrix, ground, geometry)? {
+            return Ok(());
+        }
+        let is_far_level =
+            world.try_get::<DetailLevel>(entity).is_some_and(|level| level.near > 0.0);
+        let is_hidden = world.is_enabled::<Hidden>(entity).unwrap_or(false);
+        let drawn = world.try_get::<Drawn>(entity).filter(|_| !is_far_level && !is_hidden);
+        let table = world.try_get::<DrawTable>(entity).unwrap_or(&self.table);
+        match drawn.and_then(|drawn| self.built_in.mesh(drawn.mesh, Some(table))) {
+            Some(mesh) => geometry.add_mesh(mesh, matrix, ground),
+            None => Ok(()),
+        }
     }
 }
 

@@ -4,6 +4,8 @@
 //! the geometry with [`gather`], builds it for each surface, and spawns an entity for each piece.
 
 mod authoring;
+#[cfg(feature = "physics")]
+mod colliders;
 mod gather;
 
 pub(crate) use authoring::leave_out;

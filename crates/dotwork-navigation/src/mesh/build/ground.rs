@@ -104,7 +104,7 @@ fn sample(grid: &Grid, spans: &Spans, triangle: &Triangle, samples: &mut [Sample
 /// Calls `visit` for each cell whose centre a triangle covers, with the height there, the rise
 /// across a cell, and 1 or -1 for whether it faces up. Of two triangles that share an edge, exactly
 /// one covers a centre that is on it.
-fn for_each_centre(
+pub(super) fn for_each_centre(
     triangle: &Triangle,
     within: Rect,
     mut visit: impl FnMut(IVec2, f32, Vec2, i32),

@@ -8,6 +8,8 @@
 //! 3. [`regions`] groups the spans into regions with no holes, and [`outlines`] makes polygons.
 //! 4. [`heights`] records the ground within each polygon, and [`pieces`] makes the components.
 //!
+//! A tile of bare, level ground takes the short cut in [`plain`].
+//!
 //! rerecast does the voxels, the erosion, the watershed, the contours and the polygons. Those steps
 //! use no trigonometry, random numbers or hash maps, and their vector code only adds, multiplies
 //! and compares lanes. The files here say where they step around one of its faults.
@@ -18,6 +20,7 @@ mod ground;
 mod heights;
 mod outlines;
 mod pieces;
+mod plain;
 mod regions;
 mod settings;
 mod shape;

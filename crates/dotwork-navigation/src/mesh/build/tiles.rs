@@ -10,8 +10,9 @@ use twox_hash::XxHash3_64;
 
 use super::geometry::{Form, Object};
 use super::grid::{Grid, MAX_CELL, Rect, TILE};
-use super::{NavGeometry, NavSettings, ground, outlines, pieces, voxels};
+use super::{NavGeometry, NavSettings, ground, outlines, pieces, plain, voxels};
 use crate::mesh::NavMesh;
+use crate::mesh::stored::CheckedData;
 
 /// The most tiles that one build may cover.
 const MAX_TILES: u64 = 1 << 15;
@@ -74,6 +75,9 @@ impl TileCache {
 
 fn build_tile(grid: &Grid, cells: Rect, runs: &[Run]) -> Result<Pieces, String> {
     let triangles = voxels::triangles_over(grid, cells, runs);
+    if let Some((section, piece)) = plain::as_rectangle(grid, cells, &triangles, runs) {
+        return Ok(vec![(section, NavMesh(CheckedData::new(&piece)?))]);
+    }
     let Some(mut spans) = voxels::find_spans(grid, cells, &triangles)? else {
         return Ok(Pieces::new());
     };
