@@ -1,7 +1,9 @@
 //! Joints in scene files.
 
 use dotwork_bake::{Authoring, Bake, Baker, Baking, ObjectRef, Phase, TransformUsage};
-use dotwork_ecs::{Commands, Entity, Failure, IncludeDisabled, Query, Result, With};
+use dotwork_ecs::{
+    Commands, Entity, Failure, IncludeDisabled, IncludePrefabs, Lookup, Prefab, Query, Result,
+};
 use dotwork_math::{Affine3, Quat, Vec3, decompose_affine};
 use dotwork_transform::LocalTransform;
 
@@ -16,7 +18,7 @@ pub(crate) fn add_bakers(baking: Baking) -> Baking {
         .authoring::<ForceAuthoring>()
         .authoring::<SolverSettings>()
         .authoring::<JointAuthoring>()
-        .system(Phase::PostBaking, keep_placements_of_prefabs)
+        .system(Phase::PostBaking, finish_placements)
 }
 
 /// Joins the body of this object, or of its nearest ancestor that has one, to another object or to
@@ -260,17 +262,30 @@ impl Bake for JointAuthoring {
         }
         let placement = JointPlacement {
             root: baker.entity_of(root, TransformUsage::None),
-            root_transform: LocalTransform::from_matrix(&baker.world_matrix(root)),
+            root_transform: LocalTransform::IDENTITY,
             ends: [Some(from), to].map(|end| end.map(|end| (end.entity, end.matrix.translation))),
         };
         baker.add(entity, placement)
     }
 }
 
-/// A baker cannot tell whether its object is in a prefab, but this query skips those that are.
-fn keep_placements_of_prefabs(
-    joints: Query<Entity, (With<JointPlacement>, IncludeDisabled)>,
+/// Completes each placement with what a baker cannot know: whether it is in a prefab, and the transform
+/// that its root has got. Outside a prefab, only an anchor in the world must follow, and follows its body.
+fn finish_placements(
+    mut joints: Query<(Entity, &Joint, &mut JointPlacement, Option<&Prefab>), Everywhere>,
+    transforms: Lookup<&LocalTransform, Everywhere>,
     mut commands: Commands,
 ) {
-    joints.iter().for_each(|joint| commands.remove::<JointPlacement>(joint));
+    for (entity, joint, placement, prefab) in joints.iter_mut() {
+        if prefab.is_none() {
+            (placement.root, placement.ends) = (joint.from.unwrap_or(entity), [None; 2]);
+        }
+        match transforms.try_get(placement.root).filter(|_| prefab.is_some() || joint.to.is_none())
+        {
+            Some(transform) => placement.root_transform = *transform,
+            None => commands.remove::<JointPlacement>(entity),
+        }
+    }
 }
+
+type Everywhere = (IncludeDisabled, IncludePrefabs);

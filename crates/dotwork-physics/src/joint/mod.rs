@@ -17,10 +17,14 @@ use dotwork_local::AppDebugViews;
 pub(crate) use self::bake::add_bakers;
 pub use self::component::{Joint, JointKind};
 pub use self::motor::{Motor, MotorGoal};
-pub(crate) use self::placement::{JointPlacement, place_instances};
+use self::placement::{JointPlacement, place_instances};
 pub use self::state::{JointBroken, JointState};
+use crate::PhysicsStep;
 
 pub(crate) fn add_to_world(world: &mut World) -> Result {
+    let before_step = |world: &mut World| place_instances(world);
+    world
+        .add_system(before_step.in_group(PhysicsStep).first().require::<With<JointPlacement>>())?;
     // A frame may have no step, and must not draw a new instance in pieces.
     Ok(world.add_system(place_instances.require::<With<JointPlacement>>()).map(drop)?)
 }

@@ -1,6 +1,7 @@
 //! Moves the joined bodies of a prefab's instance to where its root was put.
 //!
-//! Dynamic bodies have no `Parent`, so they would otherwise stay where they are in the prefab.
+//! Dynamic bodies have no `Parent`, so they would otherwise stay where they are in the prefab. Anchors
+//! in the world move too, also in a scene that is moved as it loads.
 
 use dotwork_ecs::{Component, Entity, World};
 use dotwork_math::Vec3;
@@ -12,10 +13,11 @@ use crate::body::Velocity;
 /// A body that is within this many metres of its place in the prefab has not been moved by the game.
 const UNMOVED: f32 = 1e-4;
 
-/// Where things stood in the prefab that holds this entity's joint. It is disabled once it is used.
+/// Where things stood when this entity's joint was baked. It is disabled once it is used.
 #[derive(Component, Clone, Copy)]
 #[component(enableable)]
 pub(crate) struct JointPlacement {
+    /// The root of its prefab or, outside one, its body.
     pub root: Entity,
     pub root_transform: LocalTransform,
     /// The joint's ends, with their positions.

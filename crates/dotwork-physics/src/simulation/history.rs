@@ -56,6 +56,7 @@ pub(super) enum Operation {
     Force(Entity, Presence<Force>),
     Push(Vec<Push>),
     Settings(SolverSettings),
+    Weigh,
 }
 
 /// The last checkpoint, and all that was done since. Clones share all but the last page.
@@ -217,6 +218,10 @@ impl Simulation {
             }
             Operation::Push(pushes) => {
                 pushes.iter().try_for_each(Push::check).map(|()| self.push(pushes))
+            }
+            Operation::Weigh => {
+                self.weigh_bodies();
+                Ok(())
             }
             Operation::Settings(settings) => settings.check().map(|()| self.set_settings(settings)),
         }

@@ -153,6 +153,14 @@ impl Simulation {
         self.entries.get(&entity)?.collider
     }
 
+    /// Brings all masses up to date, for code that reads them before the step.
+    pub fn weigh_bodies(&mut self) {
+        if !self.unweighed.is_empty() {
+            self.history.record(Operation::Weigh, 0);
+            self.update_masses();
+        }
+    }
+
     pub fn last_step(&self) -> f32 {
         self.last_step
     }

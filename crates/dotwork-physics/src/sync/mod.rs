@@ -23,7 +23,7 @@ use crate::body::Impulse;
 use crate::check::{self, Faults};
 use crate::simulation::Simulation;
 use crate::state::Physics;
-use crate::{contact, events, joint, vehicle};
+use crate::{contact, events, vehicle};
 
 pub(crate) fn step_physics(world: &mut World, time: Time, mut changes: Cache<Changes>) -> Result {
     world.with_resource(|world, physics: &mut Physics| {
@@ -35,7 +35,6 @@ pub(crate) fn step_physics(world: &mut World, time: Time, mut changes: Cache<Cha
 fn step(world: &mut World, physics: &mut Physics, changes: &mut Changes, seconds: f32) -> Result {
     // A `Parent` that was written in place may not be in its list of children yet.
     world.update_links();
-    joint::place_instances(world);
     changes.start(world, physics.stepped_at);
     (physics.stepped_at, physics.pending) = (world.version(), None);
     // This copies the simulation only if a snapshot or a job still shares it.
@@ -50,14 +49,20 @@ fn step(world: &mut World, physics: &mut Physics, changes: &mut Changes, seconds
 
     let carried_bodies = sync_entities(world, simulation, changes, &mut faults);
     simulation.restart_after_many_removals();
+    simulation.weigh_bodies();
     forces::sync_all(world, simulation, changes, &mut faults);
     apply_impulses(world, simulation, &mut faults);
     crate::character::push_bodies(world, simulation, seconds);
 
-    let pushes = vehicle::drive_vehicles(world, physics, seconds, &mut faults);
+    let (pushes, posed) = vehicle::drive_vehicles(world, physics, seconds, &mut faults);
     let simulation = Arc::make_mut(&mut physics.simulation);
     if !pushes.is_empty() {
         simulation.push(pushes);
+    }
+    // A system's own writes do not show in its change filters.
+    for wheel in posed {
+        changes.ancestors.mark_descendants(world, wheel);
+        changes.ancestors.stale.extend(simulation.entry(wheel).map(|_| (wheel, ())));
     }
     let has_target = bodies::set_carried_targets(simulation, &carried_bodies, seconds);
     let outcome = simulation.in_parallel(world, move |simulation| simulation.step(seconds));

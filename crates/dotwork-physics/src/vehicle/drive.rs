@@ -33,16 +33,16 @@ pub(super) struct Work<'a> {
     fault: Option<String>,
 }
 
-/// Returns the forces of the coming step, and poses the wheels' entities.
+/// Poses the wheels' entities. Returns the forces of the coming step, and the entities that it posed.
 pub(crate) fn drive_vehicles(
     world: &mut World,
     physics: &Physics,
     seconds: f32,
     faults: &mut Faults,
-) -> Vec<Push> {
+) -> (Vec<Push>, Vec<Entity>) {
     type Controls<'a> = (Entity, &'a Vehicle, &'a VehicleInput, &'a LocalTransform);
     if seconds == 0.0 || world.query::<&VehicleState>().is_empty() {
-        return Vec::new();
+        return Default::default();
     }
     let mut pushes = drop_idle_vehicles(world);
     let pool = world.pool().clone();
@@ -67,7 +67,7 @@ pub(crate) fn drive_vehicles(
             }));
         }
     }
-    for (entity, position, rotation) in poses {
+    for &(entity, position, rotation) in &poses {
         if let Ok(local) = world.get_mut::<LocalTransform>(entity) {
             (local.position, local.rotation) = (position, rotation);
         }
@@ -75,7 +75,7 @@ pub(crate) fn drive_vehicles(
     for (entity, why) in refused {
         faults.add(world, "leaves out the wheels of", entity, &why);
     }
-    pushes
+    (pushes, poses.into_iter().map(|(entity, ..)| entity).collect())
 }
 
 /// Wakes the bodies that stood on their wheels, and whose `Vehicle` is now disabled, gone or bad.
@@ -119,7 +119,10 @@ impl Work<'_> {
             self.push(physics, body, wakes, seconds);
         }
         // Only a damaged state or an absurd value can lead here.
-        if self.pushes.iter().any(|push| push.check().is_err()) {
+        let is_sound =
+            |it: &Wheel| (it.state.roll + it.state.steering + it.state.compression).is_finite();
+        if self.pushes.iter().any(|push| push.check().is_err()) || !self.wheels.iter().all(is_sound)
+        {
             self.pushes.clear();
             *self.state = VehicleState::default();
             self.wheels.iter_mut().for_each(|wheel| wheel.state = WheelState::default());

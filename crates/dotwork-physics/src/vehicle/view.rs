@@ -25,8 +25,9 @@ pub(super) fn draw_vehicles(
             });
             lines.circle(center, rotation * Vec3::X, radius, color);
             lines.line(center, center + rotation * Vec3::Z * radius, color);
+            let inside = wheel.center - 0.3 * wheel.radius.copysign(wheel.center.x) * Vec3::X;
             let [low, high] = [-wheel.travel, wheel.travel]
-                .map(|offset| vehicle.transform_point(wheel.center + offset * Vec3::Y));
+                .map(|offset| vehicle.transform_point(inside + offset * Vec3::Y));
             lines.line(low, high, Color::BLUE);
             if let Some(ground) = wheel.state.ground {
                 let tip = ground.point + ground.force * (2.0 * radius / strongest);

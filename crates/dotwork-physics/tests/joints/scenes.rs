@@ -128,6 +128,23 @@ fn jnt_08_a_joint_holds_again_when_the_section_of_its_other_end_comes_back() -> 
 }
 
 #[test]
+fn jnt_12_an_anchor_in_the_world_goes_with_a_body_that_is_moved_before_its_first_step() {
+    let door = "object = [{ name = 'Door', position = [1, 2, 3], rotation = [0, 20, 0], scale = [2, 3, 0.1], \
+        Collider = {}, Body = {}, Joint = { anchor = [-0.5, 0, 0], kind = 'fixed' } }]";
+    let mut in_scene = load(door).unwrap();
+    let moved = named(&mut in_scene, "Door");
+    let mut place = *edit::<LocalTransform>(&mut in_scene, moved);
+    (place.position.x, place.rotation) = (100.0, Quat::from_rotation_y(2.0));
+    *edit(&mut in_scene, moved) = place;
+    let (in_prefab, roots) = instances(door, &[place]);
+    for (mut world, door) in [(in_scene, moved), (in_prefab, roots[0])] {
+        run(&mut world, 20);
+        assert_near(position(&world, door), place.position, 1e-3);
+        assert_near(world.get::<LocalTransform>(door).unwrap().forward(), place.forward(), 1e-3);
+    }
+}
+
+#[test]
 fn jnt_12_a_bad_joint_fails_the_bake_at_its_line() {
     for (component, expected) in [
         ("Joint.kind.hinge.axis = [0, 0, 0]", "is not a direction"),

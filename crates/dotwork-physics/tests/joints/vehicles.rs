@@ -313,3 +313,19 @@ fn veh_04_a_sleeping_car_notices_a_lift_a_moved_road_and_the_loss_of_its_wheels(
         assert_close(position(&world, car).y, height, 0.02);
     }
 }
+
+#[test]
+fn veh_06_a_collider_on_a_wheel_follows_it_while_the_car_stands_still() {
+    let (mut world, _, start) = road(0.0);
+    let car = car(&mut world, start);
+    *edit(&mut world, car) =
+        Body { locked_position: Axes::ALL, locked_rotation: Axes::ALL, ..Body::DYNAMIC };
+    let wheel = wheels(&world, car)[0].entity.unwrap();
+    let feeler = Collider { is_trigger: true, center: 2.0 * Vec3::X, ..Collider::sphere(0.2) };
+    world.add(wheel, feeler).unwrap();
+    edit::<Wheels>(&mut world, car)[0].state.roll = f32::NAN;
+    drive(&mut world, car, [0.0, 1.0, 0.0], 20);
+    let tip = start.transform_point(pose(&world, wheel).transform_point(feeler.center));
+    let hit = physics(&world).cast(Cast::ray(tip + Vec3::Y, -Vec3::Y).with_triggers());
+    assert!(tip.z > 2.0 && hit.is_some_and(|hit| hit.collider == wheel), "{tip}: {hit:?}");
+}

@@ -36,7 +36,7 @@ impl Simulation {
                 continue;
             }
 
-            let state = known.state_at(self.frames_of(joint));
+            let state = known.state_at(self.frames_of(known, joint));
             let is_slider = known.settings.kind == JointKind::Slider;
             let now = if is_slider { state.offset } else { state.angle };
             if let MotorGoal::Position { position, speed } = motor.goal {
@@ -54,8 +54,9 @@ impl Simulation {
                 if speed > 0.0 && now < greatest - AT_LIMIT || speed < 0.0 && now > least + AT_LIMIT);
 
             let axis = constraint::free_axis(&known.settings) as usize;
+            let zero = constraint::rapier_zero(&known.settings);
             let old = joint.data.motors[axis];
-            let new = JointMotor { impulse: old.impulse, ..constraint::to_motor(motor) };
+            let new = JointMotor { impulse: old.impulse, ..constraint::to_motor(motor, zero) };
             let world = &mut self.rapier.0;
             // Any write makes Rapier lay out all its joints again.
             if new != old

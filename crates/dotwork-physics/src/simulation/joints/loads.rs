@@ -171,7 +171,7 @@ impl Simulation {
     /// A joint with as much of its impulse as can be told without the momenta.
     fn estimate<'a>(&'a self, link: &'a Link, seconds: f32) -> Option<Measured<'a>> {
         let (known, joint) = (self.joint(link.entity).known()?, self.rapier_joint(link.entity)?);
-        let (bodies, frames) = (&self.rapier().bodies, self.frames_of(joint));
+        let (bodies, frames) = (&self.rapier().bodies, self.frames_of(known, joint));
         let gap = frames[1].position - frames[0].position;
         let (mut impulse, mut can_bear) = (Load::default(), true);
         match known.settings.kind {
@@ -190,7 +190,7 @@ impl Simulation {
         }
         if link.is_in_loop {
             let substeps = self.settings.substeps as usize + self.settings.extra_substeps();
-            impulse.add(rows::last_impulse(bodies, joint, frames), substeps as f32);
+            impulse.add(rows::last_impulse(bodies, joint), substeps as f32);
         }
         Some(Measured { link, known, frames, impulse, can_bear })
     }

@@ -94,14 +94,15 @@ impl Simulation {
     /// Each joint that acts, with the world poses of the frames of `to` and `from`.
     pub fn joint_frames(&self) -> impl Iterator<Item = (&Joint, [Pose; 2])> {
         self.joints.entries.iter().filter_map(|(&entity, tracked)| {
-            Some((&tracked.joint.known()?.settings, self.frames_of(self.rapier_joint(entity)?)))
+            let known = tracked.joint.known()?;
+            Some((&known.settings, self.frames_of(known, self.rapier_joint(entity)?)))
         })
     }
 
-    fn frames_of(&self, joint: &rapier::ImpulseJoint) -> [Pose; 2] {
-        [(joint.body1(), joint.data.local_frame1), (joint.body2(), joint.data.local_frame2)].map(
-            |(body, frame)| Pose::from_rapier(&(self.rapier().bodies[body].position() * frame)),
-        )
+    fn frames_of(&self, known: &KnownJoint, joint: &rapier::ImpulseJoint) -> [Pose; 2] {
+        [(joint.body1(), known.ends[0]), (joint.body2(), known.ends[1])].map(|(body, end)| {
+            Pose::from_rapier(&(self.rapier().bodies[body].position() * end.frame.to_rapier()))
+        })
     }
 
     /// Sets the entity's joint, and wakes its bodies. Those must have been set first.

@@ -40,11 +40,10 @@ impl Load {
     }
 }
 
-pub(super) fn last_impulse(
-    bodies: &rapier::RigidBodySet,
-    joint: &rapier::ImpulseJoint,
-    [to, from]: [Pose; 2],
-) -> Load {
+pub(super) fn last_impulse(bodies: &rapier::RigidBodySet, joint: &rapier::ImpulseJoint) -> Load {
+    let ends = [(joint.body1(), joint.data.local_frame1), (joint.body2(), joint.data.local_frame2)];
+    let [to, from] =
+        ends.map(|(body, frame)| Pose::from_rapier(&(bodies[body].position() * frame)));
     // The speed along one row that a unit impulse along another causes.
     let response = |first: Load, second: Load| {
         let of_body = |handle: rapier::RigidBodyHandle| {
