@@ -15,7 +15,7 @@ pub(crate) mod search;
 mod shapes;
 mod sweep;
 
-pub use nearest::{Nearest, NearestHit};
+pub use nearest::{NearestHit, NearestPoint};
 pub use overlap::{Overlap, OverlapHit};
 pub use shapes::{ConvexHull, QueryShape};
 pub use sweep::{Cast, CastHit};

@@ -16,17 +16,17 @@ use crate::state::Physics;
 /// ```
 /// # use dotwork_math::Vec3;
 /// # use dotwork_physics::*;
-/// let cover = Nearest::to(Vec3::Y).within(10.0).layers(CollisionLayers::only(2));
+/// let cover = NearestPoint::to(Vec3::Y).within(10.0).layers(CollisionLayers::only(2));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
-pub struct Nearest {
+pub struct NearestPoint {
     point: Vec3,
     max_distance: f32,
     filter: Filter,
 }
 
-impl Nearest {
+impl NearestPoint {
     /// A search among the solid colliders of all layers, at any distance.
     pub const fn to(point: Vec3) -> Self {
         Self { point, max_distance: f32::MAX, filter: Filter::SOLID }
@@ -40,7 +40,7 @@ impl Nearest {
     filter_methods!();
 }
 
-/// The point of a collider that a [`Nearest`] found.
+/// The point of a collider that a [`NearestPoint`] found.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NearestHit {
@@ -58,8 +58,8 @@ pub struct NearestHit {
 impl Physics {
     /// The nearest point of any collider. Of two that are as near, it takes the lower collider. It is
     /// `None` if the search has a NaN or a negative distance.
-    pub fn nearest(&self, nearest: Nearest) -> Option<NearestHit> {
-        let Nearest { point: origin, max_distance, filter } = nearest;
+    pub fn nearest(&self, nearest: NearestPoint) -> Option<NearestHit> {
+        let NearestPoint { point: origin, max_distance, filter } = nearest;
         if !(is_in_range(origin) && max_distance >= 0.0) {
             return None;
         }

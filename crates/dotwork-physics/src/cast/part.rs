@@ -11,6 +11,8 @@ use rapier3d::prelude::{Aabb, Pose, Shape, Vector};
 pub(crate) enum Part<'a> {
     Triangle {
         triangle: Triangle,
+        /// Its unit normal.
+        front: Vector,
         /// Whether what is stuck in it must leave by its front, as for the ground.
         is_terrain: bool,
     },
@@ -18,6 +20,12 @@ pub(crate) enum Part<'a> {
 }
 
 impl Part<'_> {
+    #[inline]
+    pub fn triangle(triangle: Triangle, is_terrain: bool) -> Self {
+        let front = triangle.scaled_normal().try_normalize().unwrap_or(Vector::Y);
+        Self::Triangle { triangle, front, is_terrain }
+    }
+
     pub fn bounds(&self) -> Aabb {
         match self {
             Self::Triangle { triangle, .. } => triangle.local_aabb(),
@@ -35,10 +43,13 @@ impl Part<'_> {
 
     pub fn moved(self, offset: Vector) -> Self {
         match self {
-            Self::Triangle { triangle: Triangle { a, b, c }, is_terrain } => Self::Triangle {
-                triangle: Triangle::new(a + offset, b + offset, c + offset),
-                is_terrain,
-            },
+            Self::Triangle { triangle: Triangle { a, b, c }, front, is_terrain } => {
+                Self::Triangle {
+                    triangle: Triangle::new(a + offset, b + offset, c + offset),
+                    front,
+                    is_terrain,
+                }
+            }
             Self::Solid(pose, shape) => {
                 Self::Solid(Pose::from_parts(pose.translation + offset, pose.rotation), shape)
             }

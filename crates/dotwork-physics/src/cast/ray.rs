@@ -7,7 +7,7 @@ use super::part::{Impact, Part};
 
 pub(super) fn impact(part: &Part, direction: Vector, reach: f32) -> Option<Impact> {
     let (distance, normal) = match part {
-        Part::Triangle { triangle, .. } => through_triangle(triangle, direction)?,
+        Part::Triangle { triangle, front, .. } => through_triangle(triangle, *front, direction)?,
         Part::Solid(pose, shape) => {
             let ray = rapier::Ray::new(Vector::ZERO, direction);
             let hit = shape.cast_ray_and_get_normal(pose, &ray, reach, true)?;
@@ -19,14 +19,18 @@ pub(super) fn impact(part: &Part, direction: Vector, reach: f32) -> Option<Impac
 
 /// The corners are projected along the ray, and then each edge says on which side the ray passes.
 /// Two triangles get the same number for an edge that they share, so no ray slips between them.
-fn through_triangle(triangle: &Triangle, direction: Vector) -> Option<(f32, Vector)> {
+fn through_triangle(
+    triangle: &Triangle,
+    front: Vector,
+    direction: Vector,
+) -> Option<(f32, Vector)> {
     let (right, up) = direction.any_orthonormal_pair();
     let [a, b, c] = triangle.vertices().map(|corner| (corner.dot(right), corner.dot(up)));
     let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| from.0 * to.1 - from.1 * to.0);
     if sides.iter().any(|&side| side < 0.0) && sides.iter().any(|&side| side > 0.0) {
         return None;
     }
-    let front = triangle.scaled_normal().try_normalize()?;
+
     let approach = front.dot(direction);
     let distance = front.dot(triangle.a) / approach;
     // A ray in the triangle's plane has no side, and a distance that means nothing.

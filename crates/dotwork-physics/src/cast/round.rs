@@ -49,9 +49,22 @@ impl Round {
         Aabb::new(self.a.min(self.b) - self.radius, self.a.max(self.b) + self.radius)
     }
 
+    /// A quick test of whether it keeps at least `gap` from a part, all along a motion. It knows only
+    /// the plane of a triangle, and otherwise says no.
+    #[inline]
+    pub fn stays_clear(&self, part: &Part, motion: Vector, gap: f32) -> bool {
+        let Part::Triangle { triangle, front, .. } = part else { return false };
+        let [a, b, rise] =
+            [self.a - triangle.a, self.b - triangle.a, motion].map(|it| front.dot(it));
+        let least = self.radius + gap;
+        min(a, b) + min(rise, 0.0) >= least || max(a, b) + max(rise, 0.0) <= -least
+    }
+
     pub fn separation(&self, part: &Part) -> Separation {
         match part {
-            Part::Triangle { triangle, is_terrain } => self.against_triangle(triangle, *is_terrain),
+            Part::Triangle { triangle, front, is_terrain } => {
+                self.against_triangle(triangle, *front, *is_terrain)
+            }
             Part::Solid(pose, shape) => {
                 let [a, b] = [self.a, self.b].map(|end| pose.inverse_transform_point(end));
                 let Separation { gap, normal, point } = Self { a, b, ..*self }.against(*shape);
@@ -88,9 +101,9 @@ impl Round {
         Separation { gap: to_core.gap - radius, point, ..to_core }
     }
 
-    fn against_triangle(&self, triangle: &Triangle, is_terrain: bool) -> Separation {
+    fn against_triangle(&self, triangle: &Triangle, front: Vector, is_terrain: bool) -> Separation {
         let corners = triangle.vertices();
-        let front = triangle.scaled_normal().try_normalize().unwrap_or(Vector::Y);
+
         let [a, b] = [self.a, self.b].map(|end| front.dot(end - triangle.a));
         let crossing = (a * b < 0.0).then(|| self.a + (self.b - self.a) * (a / (a - b)));
         let crossing = crossing.filter(|&point| is_over(corners, front, point));
@@ -212,8 +225,13 @@ fn from_edges(
     front: Vector,
     point: Vector,
 ) -> Option<Vector> {
-    let beyond = edges.into_iter().filter(|&(a, b)| !is_within(a, b, front, point));
-    beyond.map(|(a, b)| from_segment(a, b, point)).reduce(shorter)
+    let mut nearest = None;
+    for (a, b) in edges {
+        if !is_within(a, b, front, point) {
+            nearest = Some(shorter(nearest, from_segment(a, b, point)));
+        }
+    }
+    nearest
 }
 
 fn from_hull(hull: &ConvexPolyhedron, point: Vector) -> Vector {
@@ -228,13 +246,13 @@ fn from_hull(hull: &ConvexPolyhedron, point: Vector) -> Vector {
             let Some(offset) = from_edges(edges, face.normal, point) else {
                 return height * face.normal;
             };
-            nearest = Some(nearest.map_or(offset, |nearest| shorter(nearest, offset)));
+            nearest = Some(shorter(nearest, offset));
         }
     }
     nearest.unwrap_or_default()
 }
 
 #[inline]
-fn shorter(a: Vector, b: Vector) -> Vector {
-    if b.length_squared() < a.length_squared() { b } else { a }
+fn shorter(old: Option<Vector>, new: Vector) -> Vector {
+    old.filter(|old| old.length_squared() <= new.length_squared()).unwrap_or(new)
 }

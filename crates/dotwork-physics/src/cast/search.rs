@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use dotwork_math::{max, min};
 use rapier3d::parry::partitioning::Bvh;
-use rapier3d::parry::shape::TypedShape;
+use rapier3d::parry::shape::{Triangle, TypedShape};
 use rapier3d::prelude::{self as rapier, Aabb, Pose, Shape, Vector};
 
 use super::part::Part;
@@ -56,18 +56,22 @@ impl Search {
         }
     }
 
-    /// Visits the parts of a collider that may be in reach. One of a terrain may come twice.
+    /// Visits the parts of a collider that may be in reach. One of a terrain may come twice. A ray
+    /// gets a terrain whole, since that has a quicker way to follow it.
     pub fn parts<'a>(&self, collider: &'a rapier::Collider, mut visit: impl FnMut(Part<'a>)) {
-        let Pose { translation, rotation, .. } = *collider.position();
+        let (Pose { translation, rotation, .. }, shape) = (*collider.position(), collider.shape());
         let pose = Pose::from_parts(translation - self.origin, rotation);
-        self.parts_of(&pose, collider.shape(), &mut visit);
+        let is_ray = self.direction.is_some() && self.bounds.mins == self.bounds.maxs;
+        match is_ray && shape.as_shape::<HeightField>().is_some() {
+            true => visit(Part::Solid(pose, shape)),
+            false => self.parts_of(&pose, shape, &mut visit),
+        }
     }
 
     fn parts_of<'a>(&self, pose: &Pose, shape: &'a dyn Shape, visit: &mut impl FnMut(Part<'a>)) {
         match shape.as_typed_shape() {
             TypedShape::TriMesh(mesh) => self.leaves(mesh.bvh(), &self.region_in(pose), |leaf| {
-                let triangle = mesh.triangle(leaf).transformed(pose);
-                visit(Part::Triangle { triangle, is_terrain: false });
+                visit(Part::triangle(mesh.triangle(leaf).transformed(pose), false));
             }),
             TypedShape::Compound(compound) => {
                 self.leaves(compound.bvh(), &self.region_in(pose), |leaf| {
@@ -76,12 +80,16 @@ impl Search {
                 });
             }
             _ => match shape.as_shape::<HeightField>() {
-                Some(field) => self.cells(field, &self.region_in(pose), |bounds| {
-                    field.for_each_triangle(&bounds, |_, triangle| {
-                        let triangle = triangle.transformed(pose);
-                        visit(Part::Triangle { triangle, is_terrain: true });
+                Some(field) => {
+                    let region = self.region_in(pose);
+                    self.cells(field, &region, |bounds| {
+                        field.for_each_triangle(&bounds, |_, triangle @ &Triangle { a, b, c }| {
+                            if self.way_to(&region, a.min(b).min(c), a.max(b).max(c)).is_some() {
+                                visit(Part::triangle(triangle.transformed(pose), true));
+                            }
+                        });
                     });
-                }),
+                }
                 None => visit(Part::Solid(*pose, shape)),
             },
         }
@@ -93,6 +101,13 @@ impl Search {
         Region::new(bounds.center(), bounds.half_extents(), direction)
     }
 
+    /// How far the search goes before it enters some bounds, if they are in reach.
+    #[inline]
+    fn way_to(&self, region: &Region, mins: Vector, maxs: Vector) -> Option<f32> {
+        let (near, far) = region.span(mins, maxs);
+        (near <= min(far, self.reach.get())).then_some(near)
+    }
+
     fn leaves(&self, tree: &Bvh, region: &Region, visit: impl FnMut(u32)) {
         if self.reach.get() == 0.0 {
             return tree.intersect_aabb(&region.at(0.0, 0.0)).for_each(visit);
@@ -101,10 +116,7 @@ impl Search {
         // Parry goes to the nearer child first, and skips a node whose cost is `f32::MAX`.
         tree.find_best::<f32>(
             f32::MAX,
-            |node, _| match region.span(node.mins(), node.maxs()) {
-                (near, far) if near <= min(far, self.reach.get()) => near,
-                _ => f32::MAX,
-            },
+            |node, _| self.way_to(region, node.mins(), node.maxs()).unwrap_or(f32::MAX),
             |leaf, _| {
                 (visit.borrow_mut())(leaf);
                 None
@@ -115,16 +127,10 @@ impl Search {
     /// Covers the search with boxes on a terrain's grid, from the nearest to the furthest.
     fn cells(&self, field: &HeightField, region: &Region, mut visit: impl FnMut(Aabb)) {
         let (whole, cell) = (field.compute_local_aabb(), field.spacing());
-        let (near, far) = region.span(whole.mins, whole.maxs);
         let Some(direction) = region.direction else {
-            let mut beyond = cell;
-            visit(region.at(0.0, min(near + beyond, self.reach.get())));
-            while near + beyond < self.reach.get() && beyond < whole.extents().length() {
-                beyond *= 2.0;
-                visit(region.at(0.0, min(near + beyond, self.reach.get())));
-            }
-            return;
+            return self.cells_around(&whole, cell, region, visit);
         };
+        let (near, far) = region.span(whole.mins, whole.maxs);
         let across = max(CELLS_PER_STRIDE * cell, 2.0 * region.half.max_element());
         let stride = across / max(direction.with_y(0.0).length(), 1e-6);
         let mut from = near;
@@ -135,6 +141,28 @@ impl Search {
             let middle = region.at(from + half, PADDING.1 * from);
             visit(middle.add_half_extents(half * direction.abs()));
             from = next;
+        }
+    }
+
+    /// The boxes grow from the point of the terrain's bounds that is nearest to the search. The way
+    /// to that point and the way on from it make at least a right angle, so Pythagoras limits the second.
+    fn cells_around(&self, whole: &Aabb, cell: f32, region: &Region, mut visit: impl FnMut(Aabb)) {
+        if self.reach.get() == 0.0 {
+            return visit(region.at(0.0, 0.0));
+        }
+        let entry = region.center.min(whole.maxs).max(whole.mins);
+        let (near, mut radius) = (region.span(whole.mins, whole.maxs).0, cell);
+        let limit = || {
+            let reach = self.reach.get();
+            min(max((reach - near) * (reach + near), 0.0).sqrt(), whole.extents().length())
+        };
+        loop {
+            let around = Aabb::from_half_extents(entry, region.half + min(radius, limit()));
+            visit(around.intersection(&region.at(0.0, self.reach.get())).unwrap_or(around));
+            if radius >= limit() {
+                return;
+            }
+            radius *= 2.0;
         }
     }
 }

@@ -6,6 +6,7 @@ use dotwork_ecs::{Failure, Result};
 use dotwork_math::{Vec3, decompose_affine};
 
 use super::{Character, CharacterInput, CharacterState, Touches};
+use crate::bake::layers;
 use crate::body::Body;
 use crate::collider::{Collider, CollisionLayers};
 use crate::events::Collisions;
@@ -116,8 +117,4 @@ impl Bake for CharacterAuthoring {
         }
         Ok(())
     }
-}
-
-fn layers(list: &[u8]) -> CollisionLayers {
-    list.iter().fold(CollisionLayers::NONE, |all, &layer| all | CollisionLayers::only(layer))
 }

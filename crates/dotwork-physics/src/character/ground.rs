@@ -1,13 +1,13 @@
 //! Finds what a character stands on.
 //!
 //! A floor is ground. So is a steep contact with the edge of a step, over which the capsule's round
-//! foot rolls, and so is a gully between steep slopes that it cannot slide along.
+//! foot rolls, and so is a gully or a pit between steep slopes in which it cannot slide on.
 
 use dotwork_math::{max, min};
 use rapier3d::prelude::Vector;
 
 use super::mover::{Mover, WALL};
-use super::planes::{self, Planes};
+use super::planes::{self, MAX_SLIDES, Planes};
 use super::surroundings::{Hit, Kind, SLOP};
 use crate::cast::round::Round;
 
@@ -54,7 +54,7 @@ impl<'a> Mover<'a> {
 
     fn descend(&mut self, reach: f32, stride: Option<Stride>) -> Option<Footing<'a>> {
         let (mut planes, mut left) = (Planes::default(), reach + 2.0 * SLOP);
-        for _ in 0..4 {
+        for _ in 0..MAX_SLIDES {
             let hit = self.advance(planes.clip(-self.up * max(left, MIN_REACH)))?;
             left *= 1.0 - hit.fraction;
             let normal = match self.is_floor(hit.normal) {
@@ -65,6 +65,9 @@ impl<'a> Mover<'a> {
                 return Some(Footing { hit, normal });
             }
             planes.push(hit.normal);
+            if planes.clip(-self.up) == Vector::ZERO {
+                return Some(Footing { hit, normal: self.up });
+            }
         }
         None
     }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use dotwork_ecs::{Entity, Result, World};
 use dotwork_transform::{LocalTransform, Parent, PostTransform};
 
-use super::settings::{Character, CharacterInput, MAX_SPEED, within};
+use super::settings::{Character, CharacterInput, MAX_SPEED};
 use super::state::CharacterState;
 use crate::body::{Body, BodyKind, Velocity};
-use crate::check::{self, Checked, Faults};
+use crate::check::{self, Checked, Faults, number};
 use crate::collider::Collider;
 use crate::convert::Pose;
 use crate::state::Physics;
@@ -54,7 +54,10 @@ fn find_chores(world: &mut World) -> Chores {
         let checked = check_values(values, state).and_then(|()| check_neighbours(neighbours));
         let was_refused = std::mem::replace(&mut state.is_refused, checked.is_err());
         if let Err(why) = checked {
-            chores.faults.extend((!was_refused).then_some((entity, why)));
+            // The step reports a bad pose of a body itself.
+            let is_reported =
+                was_refused || neighbours.0.is_some() && check_pose(values.1).is_err();
+            chores.faults.extend((!is_reported).then_some((entity, why)));
             continue;
         }
 
@@ -70,7 +73,7 @@ fn find_chores(world: &mut World) -> Chores {
             chores
                 .teleports
                 .push((entity, Pose { position: place.position, rotation: place.rotation }));
-            (state.ground, state.slope, state.platform_velocity) = Default::default();
+            state.forget_ground();
         }
     }
     chores
@@ -78,16 +81,20 @@ fn find_chores(world: &mut World) -> Chores {
 
 fn check_values((character, place, input): Values, state: &CharacterState) -> Checked {
     character.check(place.scale)?;
-    check::vector("its position", place.position)?;
-    check::rotation("its rotation", place.rotation)?;
-    within("the length of `CharacterInput.velocity`", input.velocity.length(), 0.0, MAX_SPEED)?;
-    within("the length of `CharacterState.velocity`", state.velocity.length(), 0.0, MAX_SPEED)?;
+    check_pose(place)?;
+    number("the length of `CharacterInput.velocity`", input.velocity.length(), 0.0, MAX_SPEED)?;
+    number("the length of `CharacterState.velocity`", state.velocity.length(), 0.0, MAX_SPEED)?;
     // Only a damaged save can make the rest of the state bad.
-    within("the speed of its platform", state.platform_velocity.length(), 0.0, 2.0 * MAX_SPEED)?;
+    number("the speed of its platform", state.platform_velocity.length(), 0.0, 2.0 * MAX_SPEED)?;
     state.slope.map_or(Ok(()), |normal| check::vector("its slope", normal))?;
     state.ground.map_or(Ok(()), |ground| {
         check::vector("its ground", ground.point).and(check::vector("its ground", ground.normal))
     })
+}
+
+fn check_pose(place: &LocalTransform) -> Checked {
+    check::vector("its position", place.position)
+        .and(check::rotation("its rotation", place.rotation))
 }
 
 fn check_neighbours((body, velocity, parent, post): Neighbours) -> Checked {

@@ -5,7 +5,7 @@ use dotwork_math::Vec3;
 use dotwork_transform::LocalTransform;
 
 use super::state::{CharacterState, Touches};
-use crate::check::{Checked, MAX_VALUE};
+use crate::check::{Checked, MAX_VALUE, number};
 use crate::collider::{Collider, ColliderShape};
 
 /// A character's collider is this many metres thinner than the character, so that it does not rub
@@ -123,34 +123,26 @@ impl Character {
 
     pub(super) fn check(&self, scale: f32) -> Checked {
         let (radius, longest) = (self.radius, 10.0 * RADII.1);
-        within("its scale", scale, 1e-3, 1e3)?;
-        within("`Character.radius`", radius, RADII.0 / scale, RADII.1 / scale)?;
-        within("`Character.height`", self.height, 2.0 * radius, longest / scale)?;
-        within("`Character.crouch_height`", self.crouch_height, 0.0, longest / scale)?;
-        within("`Character.pivot_height`", self.pivot_height, -longest / scale, longest / scale)?;
-        within("`Character.step_height`", self.step_height, 0.0, self.height)?;
-        within("`Character.snap_distance`", self.snap_distance, 0.0, longest / scale)?;
+        number("its scale", scale, 1e-3, 1e3)?;
+        number("`Character.radius`", radius, RADII.0 / scale, RADII.1 / scale)?;
+        number("`Character.height`", self.height, 2.0 * radius, longest / scale)?;
+        number("`Character.crouch_height`", self.crouch_height, 0.0, longest / scale)?;
+        number("`Character.pivot_height`", self.pivot_height, -longest / scale, longest / scale)?;
+        number("`Character.step_height`", self.step_height, 0.0, self.height)?;
+        number("`Character.snap_distance`", self.snap_distance, 0.0, longest / scale)?;
         if !(0.0..=MAX_SLOPE_DEGREES.to_radians()).contains(&self.max_slope) {
             let degrees = self.max_slope.to_degrees();
             return Err(format!(
                 "`Character.max_slope` is {degrees} degrees, but must be from 0 to {MAX_SLOPE_DEGREES}"
             ));
         }
-        within("`Character.acceleration`", self.acceleration, 0.0, f32::INFINITY)?;
-        within("`Character.air_acceleration`", self.air_acceleration, 0.0, f32::INFINITY)?;
-        within("`Character.jump_speed`", self.jump_speed, 0.0, MAX_SPEED)?;
-        within("`Character.gravity_scale`", self.gravity_scale, 0.0, MAX_VALUE)?;
-        within("the length of `Character.up`", self.up.length(), 1e-6, MAX_VALUE)?;
-        within("`Character.mass`", self.mass, 0.0, 1e6)?;
-        within("`Character.push_force`", self.push_force, 0.0, MAX_VALUE)
-    }
-}
-
-#[inline]
-pub(super) fn within(what: &str, value: f32, low: f32, high: f32) -> Checked {
-    match (low..=high).contains(&value) {
-        true => Ok(()),
-        false => Err(format!("{what} is {value}, but must be from {low} to {high}")),
+        number("`Character.acceleration`", self.acceleration, 0.0, f32::INFINITY)?;
+        number("`Character.air_acceleration`", self.air_acceleration, 0.0, f32::INFINITY)?;
+        number("`Character.jump_speed`", self.jump_speed, 0.0, MAX_SPEED)?;
+        number("`Character.gravity_scale`", self.gravity_scale, 0.0, MAX_VALUE)?;
+        number("the length of `Character.up`", self.up.length(), 1e-6, MAX_VALUE)?;
+        number("`Character.mass`", self.mass, 0.0, 1e6)?;
+        number("`Character.push_force`", self.push_force, 0.0, MAX_VALUE)
     }
 }
 

@@ -30,6 +30,8 @@ pub struct CharacterState {
     pub(super) slope: Option<Vec3>,
     /// Where the last step left it. If it is elsewhere now, the game has moved it.
     pub(super) position: Option<Vec3>,
+    /// The elapsed time of the last step that moved it.
+    pub(super) moved_at: f64,
     pub(super) is_crouching: bool,
     pub(super) is_squeezed: bool,
     /// Whether it has a bad value, which was reported.
@@ -37,6 +39,10 @@ pub struct CharacterState {
 }
 
 impl CharacterState {
+    pub(super) fn forget_ground(&mut self) {
+        (self.ground, self.slope, self.platform_velocity) = Default::default();
+    }
+
     /// What it stands on, unless it is in the air or slides down a steep slope.
     pub fn ground(&self) -> Option<&Ground> {
         self.ground.as_ref()

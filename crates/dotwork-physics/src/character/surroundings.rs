@@ -128,8 +128,13 @@ impl<'a> Surroundings<'a> {
     ) -> Option<Hit<'a>> {
         let mut first: Option<Hit> = None;
         for obstacle in self.near(shape.bounds().merged(&shape.moved(motion).bounds())) {
-            let start = obstacle.separation(&shape);
             let limit = first.map_or(1.0, |first| max(first.fraction, 0.0));
+            if shape.stays_clear(&obstacle.part, motion, obstacle.margin - SLOP)
+                || shape.stays_clear(&obstacle.part, limit * motion, obstacle.margin + SLOP)
+            {
+                continue;
+            }
+            let start = obstacle.separation(&shape);
             if start.gap <= limit * -start.normal.dot(motion) + SLOP
                 && blocks(obstacle, start.gap)
                 && let Some((fraction, at)) = obstacle.sweep(&shape, motion, start)
@@ -145,6 +150,9 @@ impl<'a> Surroundings<'a> {
     pub fn deepest_overlap(&mut self, shape: Round) -> Option<(f32, Hit<'a>)> {
         let mut deepest: Option<(f32, Hit)> = None;
         for obstacle in self.near(shape.bounds()) {
+            if shape.stays_clear(&obstacle.part, Vector::ZERO, obstacle.margin - 2.0 * SLOP) {
+                continue;
+            }
             let found = obstacle.separation(&shape);
             // A body that leans on the character's collider is inside its skin, and must not move it.
             let is_leaning =
@@ -227,15 +235,16 @@ impl<'a> Viewer<'a> {
         let (platform, carry) = self.platform;
         let mut part = if other == platform { part } else { part.moved(carry) };
         let shape = self.shape.moved(carry);
-        let thickness = part.as_shape().1.ccd_thickness() + shape.radius;
-        if shape.separation(&part).gap < SLOP - thickness {
+        let mut gap = shape.separation(&part).gap;
+        if gap < -shape.radius && gap < SLOP - shape.radius - part.as_shape().1.ccd_thickness() {
             // They are in the very same place, so they agree on a line and take opposite ways.
             let pair = [self.entity.min(other), self.entity.max(other)].map(Entity::index);
             let line = Random::new(pair[0].into(), u64::from(pair[1]), 0).unit_vector();
             let way = to_vector(line).reject_from_normalized(self.up).normalize_or_zero();
             part = part.moved(way * if self.entity < other { SKIN } else { -SKIN });
+            gap = shape.separation(&part).gap;
         }
-        (part, 0.5 * (shape.separation(&part).gap + SKIN))
+        (part, 0.5 * (gap + SKIN))
     }
 
     /// How far a heavy body will come towards the character's side in the next step. The character

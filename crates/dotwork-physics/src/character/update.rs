@@ -7,7 +7,7 @@ use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::prelude::Vector;
 
 use super::ground::{Footing, MIN_REACH};
-use super::mover::{Mover, capsule};
+use super::mover::{Mover, WALL, capsule};
 use super::settings::{Character, CharacterInput, MAX_SPEED};
 use super::state::{CharacterState, Ground, Platform, Touches};
 use super::surroundings::{Kind, Surroundings, Viewer};
@@ -31,7 +31,7 @@ pub(super) fn move_characters(
         (Mut<LocalTransform>, &mut CharacterInput, &mut CharacterState, &mut Touches),
     )>,
 ) {
-    let seconds = time.delta();
+    let (seconds, now) = (time.delta(), time.elapsed());
     if seconds <= 0.0 {
         return;
     }
@@ -40,7 +40,12 @@ pub(super) fn move_characters(
         let (entity, character, collider) = who;
         touches.clear();
         if !state.is_refused {
-            let is_character = &|other| others.try_get(other).is_some();
+            // If it has sat out a step, its platform has gone on without it.
+            if now - std::mem::replace(&mut state.moved_at, now) > 1.5 * f64::from(seconds) {
+                state.forget_ground();
+            }
+            let is_character =
+                &|other| others.has(other) && others.is_enabled(other).unwrap_or(false);
             let collider = collider.copied().unwrap_or_default();
             let step = Step { physics, is_character, entity, character, collider, seconds };
             let moved = step.run(*place, *input, state, touches);
@@ -74,6 +79,10 @@ impl<'a> Step<'a> {
         let Self { character, seconds, .. } = *self;
         let up = to_vector(character.up.normalize());
         let origin = to_vector(place.position) - character.pivot_height * place.scale * up;
+        if state.ground.is_some_and(|ground| to_vector(ground.normal).dot(up) <= WALL) {
+            // The game has turned `up`, and the ground has become a wall or a ceiling.
+            state.forget_ground();
+        }
         let (carry, turn) = self.ride(state, origin, up);
         let mut mover = self.mover(place.scale, state, origin, carry, touches);
 

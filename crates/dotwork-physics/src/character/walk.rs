@@ -1,6 +1,6 @@
 //! Walking: up and down slopes, along walls, and onto steps.
 
-use dotwork_math::{ceil, clamp};
+use dotwork_math::{ceil, clamp, max};
 use rapier3d::prelude::Vector;
 
 use super::ground::{Footing, Stride};
@@ -54,7 +54,15 @@ impl<'a> Mover<'a> {
             }
         }
         walls.iter().flatten().for_each(|wall| self.touch(wall, velocity));
-        footing.or_else(|| self.settle(self.snap_distance, Some(stride)))
+        let downhill = max(stride.motion.dot(floor) / floor.dot(self.up), 0.0);
+        let footing =
+            footing.or_else(|| self.settle(self.snap_distance + downhill, Some(stride)))?;
+        if (self.feet - start).dot(stride.motion) >= -NEGLIGIBLE * stride.motion.length() {
+            return Some(footing);
+        }
+        // It slid back by more than it went, and would go to and fro for ever.
+        self.feet = start;
+        self.settle(0.0, Some(Stride { motion: Vector::ZERO, ..stride }))
     }
 
     /// Makes the stride at the height of the highest step, and comes down again.
@@ -67,20 +75,17 @@ impl<'a> Mover<'a> {
         (footing.hit.point.dot(self.up) <= limit + 2.0 * SLOP).then_some((footing, walls))
     }
 
-    /// Moves by a level vector, rising and sinking with the floors on the way. All steeper contacts
-    /// turn it only sideways, so it neither climbs them nor is pressed into the floor.
+    /// Moves by a level vector, rising with the floors on the way. All steeper contacts turn it only
+    /// sideways, so it neither climbs them nor is pressed into the floor.
     fn follow_floor(&mut self, mut wanted: Vector, mut floor: Vector) -> Walls<'a> {
         let mut walls = Walls::default();
         for slide in 0..MAX_SLIDES {
-            // Seen from above, a wall runs along the line where it meets the floor.
-            let slope = floor / floor.dot(self.up);
-            let from_above =
-                |wall: &Hit| (wall.normal - slope * wall.normal.dot(self.up)).try_normalize();
-            let mut planes = Planes::default();
-            walls.iter().flatten().filter_map(from_above).for_each(|normal| planes.push(normal));
-
-            let level = planes.clip(wanted);
-            let Some(hit) = self.advance(level - self.up * level.dot(slope)) else { break };
+            // It does not sink yet, or a steep face below would stop it like a wall.
+            let on_floor = self.along_walls(wanted, floor, &walls);
+            let is_downhill = on_floor.dot(self.up) < 0.0;
+            let motion =
+                if is_downhill { self.along_walls(wanted, self.up, &walls) } else { on_floor };
+            let Some(hit) = self.advance(motion) else { break };
             wanted *= 1.0 - hit.fraction;
             match self.is_floor(hit.normal) {
                 true => floor = hit.normal,
@@ -88,5 +93,17 @@ impl<'a> Mover<'a> {
             }
         }
         walls
+    }
+
+    /// The motion in the plane of a floor that is nearest to `wanted` when seen from above. Seen so, a
+    /// wall runs along the line where it meets the floor.
+    fn along_walls(&self, wanted: Vector, floor: Vector, walls: &Walls) -> Vector {
+        let slope = floor / floor.dot(self.up);
+        let from_above =
+            |wall: &Hit| (wall.normal - slope * wall.normal.dot(self.up)).try_normalize();
+        let mut planes = Planes::default();
+        walls.iter().flatten().filter_map(from_above).for_each(|normal| planes.push(normal));
+        let level = planes.clip(wanted);
+        level - self.up * level.dot(slope)
     }
 }

@@ -240,6 +240,11 @@ fn chr_08_its_size_follows_its_scale_and_up_can_be_any_direction() {
         world.spawn((LocalTransform { position: 2.0 * Vec3::X, rotation, scale: 2.0 }, character));
     assert_near(walk(&mut world, giant, Vec3::ZERO, 30)[29].0, 1.8 * Vec3::X, 1e-3);
     assert!((walk(&mut world, giant, 3.0 * Vec3::Y, 40)[39].0.x - 2.4).abs() < 1e-3);
+
+    // What was its ground is a wall now.
+    settings(&mut world, giant).up = Vec3::Y;
+    let (place, state) = walk(&mut world, giant, Vec3::ZERO, 5)[4];
+    assert!(place.is_finite() && !state.is_grounded());
 }
 
 #[test]
@@ -250,4 +255,19 @@ fn chr_09_it_starts_inside_something_and_comes_out() {
         assert_near(position(&world, person), Vec3::ZERO, 2e-3);
         assert!(state(&world, person).is_grounded());
     }
+}
+
+#[test]
+fn chr_03_it_can_jump_out_of_a_pit_between_three_steep_slopes() {
+    let mut world = world();
+    let rim = |turn: f32| Quat::from_rotation_y(turn.to_radians()) * vec3(1.0, 2.5, 0.0);
+    let points = vec![Vec3::ZERO, rim(0.0), rim(120.0), rim(240.0)];
+    let pit = ColliderMesh::new(points, vec![[0, 1, 2], [0, 2, 3], [0, 3, 1]]).unwrap();
+    world.spawn((at(0.0, 0.0, 0.0), Collider::new(ColliderShape::Mesh), pit));
+    let person = person(&mut world, 0.1, 3.0, 0.05);
+    let (rest, state) = walk(&mut world, person, Vec3::ZERO, 70)[69];
+    input(&mut world, person).jump = true;
+    assert!(
+        state.is_grounded() && highest(&walk(&mut world, person, Vec3::ZERO, 40)) > rest.y + 1.2
+    );
 }

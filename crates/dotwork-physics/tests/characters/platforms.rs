@@ -101,3 +101,15 @@ fn chr_11_a_lift_that_comes_down_on_it_does_not_press_it_through_the_floor() {
     assert!(way.iter().all(|(place, _)| place.y > -2e-3));
     assert!(way.iter().any(|(_, state)| state.is_squeezed()));
 }
+
+#[test]
+fn chr_17_a_platform_leaves_a_disabled_character_behind() {
+    let mut world = ground(Made::Cuboid);
+    let raft = platform(&mut world, at(0.0, 0.1, 0.0), vec3(2.0, 0.2, 2.0), Velocity::default());
+    let person = person(&mut world, 0.0, 0.2, 0.0);
+    world.set(raft, Velocity::linear(3.0 * Vec3::X)).unwrap();
+    world.set_enabled::<Character>(person, false).unwrap();
+    run(&mut world, 60);
+    world.set_enabled::<Character>(person, true).unwrap();
+    assert_near(walk(&mut world, person, Vec3::ZERO, 30)[29].0, Vec3::ZERO, 0.1);
+}

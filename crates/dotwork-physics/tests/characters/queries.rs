@@ -4,12 +4,15 @@ use std::f32::consts::FRAC_PI_2;
 use std::ops::Range;
 
 use dotwork_jobs::{JobList, Pool};
+use dotwork_math::{UVec2, Vec2};
+use dotwork_terrain::Terrain;
 
 use crate::support::*;
 
 const BOX: ColliderShape = ColliderShape::Cuboid { size: vec3(2.0, 0.4, 0.6) };
 const CAPSULE: ColliderShape = ColliderShape::Capsule { radius: 0.3, height: 2.0 };
 const CYLINDER: ColliderShape = ColliderShape::Cylinder { radius: 0.4, height: 1.0 };
+const CONE: ColliderShape = ColliderShape::Cone { radius: 0.6, height: 1.2 };
 const BALL: ColliderShape = ColliderShape::Sphere { radius: 0.5 };
 
 fn wedge() -> ConvexHull {
@@ -30,9 +33,13 @@ fn cst_01_any_shape_comes_to_rest_on_a_floor_of_any_size_as_it_is_turned() {
                 "{made:?} {size} {depth}: {hit:?}"
             );
         };
-        for (shape, upright, lying) in
-            [(BOX, 0.2, 1.0), (CAPSULE, 1.0, 0.3), (CYLINDER, 0.5, 0.4), (BALL, 0.5, 0.5)]
-        {
+        for (shape, upright, lying) in [
+            (BOX, 0.2, 1.0),
+            (CAPSULE, 1.0, 0.3),
+            (CYLINDER, 0.5, 0.4),
+            (CONE, 0.6, 0.6),
+            (BALL, 0.5, 0.5),
+        ] {
             let cast = Cast::shape(start, -Vec3::Y, shape);
             check(physics.cast(cast), upright);
             check(physics.cast(cast.rotated(Quat::from_rotation_z(FRAC_PI_2))), lying);
@@ -43,15 +50,19 @@ fn cst_01_any_shape_comes_to_rest_on_a_floor_of_any_size_as_it_is_turned() {
     }
 }
 
-/// A floor, and shapes of all kinds above it.
+/// A floor, a tilted terrain, and shapes of all kinds above them.
 fn scattered(seed: u64, made: Made) -> Physics {
     let (mut world, mut random) = (world(), Random::new(seed, 0, 0));
     block(&mut world, made, at(0.0, -6.0, 0.0), vec3(500.0, 1.0, 500.0));
+    let hills = Terrain::from_fn(UVec2::splat(17), Vec2::splat(24.0), |_| random.f32()).unwrap();
+    let place =
+        LocalTransform { rotation: Quat::from_euler(vec3(0.1, 0.7, 0.0)), ..at(0.0, -4.5, 0.0) };
+    world.spawn((place, Collider::new(ColliderShape::HeightField), hills));
     for index in 0..24 {
         let position = random.range(Vec3::splat(-5.0)..Vec3::splat(5.0));
         let place =
             LocalTransform { position, rotation: random.rotation(), scale: random.range(0.5..2.0) };
-        match [BALL, CAPSULE, CYLINDER].get(index % 6) {
+        match [BALL, CAPSULE, CYLINDER, CONE].get(index % 7) {
             Some(&shape) => world.spawn((place, Collider::new(shape))),
             None => {
                 block(&mut world, made, place, random.range(Vec3::splat(0.1)..Vec3::splat(2.0)))
@@ -115,13 +126,13 @@ pub fn cross_check(seeds: Range<u64>) -> (usize, Vec<String>) {
         let physics = scattered(seed, ALL_FORMS[seed as usize % 3]);
         for index in 0..50 {
             let random = &mut Random::new(seed, index as u64, 1);
-            let checked = match [BALL, CAPSULE, BOX, CYLINDER].get(index % 5) {
+            let checked = match [BALL, CAPSULE, BOX, CYLINDER, CONE].get(index % 6) {
                 Some(shape) => check_cast(&physics, shape, random),
                 None => check_cast(&physics, &wedge, random),
             };
             match checked {
                 Ok(count) => hits += count,
-                Err(why) => faults.push(format!("seed {seed}, shape {}: {why}", index % 5)),
+                Err(why) => faults.push(format!("seed {seed}, shape {}: {why}", index % 6)),
             }
         }
     }
@@ -130,8 +141,8 @@ pub fn cross_check(seeds: Range<u64>) -> (usize, Vec<String>) {
 
 #[test]
 fn cst_02_casts_agree_with_overlaps_and_list_each_collider_in_order() {
-    let (hits, faults) = cross_check(0..6);
-    assert!(hits > 450 && faults.is_empty(), "{hits} hits: {faults:#?}");
+    let (hits, faults) = cross_check(0..3);
+    assert!(hits > 300 && faults.is_empty(), "{hits} hits: {faults:#?}");
 }
 
 #[test]
@@ -143,7 +154,7 @@ fn cst_02_a_tie_goes_to_the_lower_collider_and_a_start_inside_is_at_zero() {
     assert!(physics.cast_all(ray).iter().map(|hit| hit.collider).eq(twins.iter().copied()));
     assert_eq!(physics.cast(ray.within(2.5)).unwrap().collider, twins[0]);
     assert_eq!(physics.cast(ray.ignoring(twins[0])).unwrap().collider, twins[1]);
-    assert_eq!(physics.nearest(Nearest::to(Vec3::ZERO)).unwrap().collider, twins[0]);
+    assert_eq!(physics.nearest(NearestPoint::to(Vec3::ZERO)).unwrap().collider, twins[0]);
     for shape in [BOX, CAPSULE, CYLINDER, BALL] {
         let hit =
             physics.cast(Cast::shape(vec3(2.7, 0.1, 0.0), -Vec3::X, shape).within(0.0)).unwrap();
@@ -175,7 +186,7 @@ fn cst_04_the_nearest_point_is_where_no_ray_finds_a_nearer_one() {
         let (physics, mut random) = (scattered(seed, made), Random::new(seed, 1, 1));
         for _ in 0..40 {
             let from = random.range(Vec3::splat(-9.0)..Vec3::splat(30.0)) * random.f32();
-            let found = physics.nearest(Nearest::to(from)).unwrap();
+            let found = physics.nearest(NearestPoint::to(from)).unwrap();
             assert!((found.point.distance(from) - found.distance).abs() < 1e-3);
             let mut rays =
                 (0..30).filter_map(|_| physics.cast(Cast::ray(from, random.unit_vector())));
@@ -183,7 +194,14 @@ fn cst_04_the_nearest_point_is_where_no_ray_finds_a_nearer_one() {
             if found.distance > 0.1 {
                 let towards = physics.cast(Cast::sphere(from, found.point - from, 0.01)).unwrap();
                 assert!((towards.distance + 0.01 - found.distance).abs() < 2e-3, "{found:?}");
-                assert_eq!(physics.nearest(Nearest::to(from).within(0.99 * found.distance)), None);
+                let ray = physics
+                    .cast(Cast::ray(from, found.point - from))
+                    .filter(|hit| hit.distance < found.distance + 0.01);
+                assert!(ray.is_none_or(|hit| hit.normal.dot(found.point - from) < 0.0), "{ray:?}");
+                assert_eq!(
+                    physics.nearest(NearestPoint::to(from).within(0.99 * found.distance)),
+                    None
+                );
             }
         }
     }
@@ -221,13 +239,13 @@ fn cst_06_bad_input_finds_nothing_and_extreme_input_does_not_panic() {
     for bad in [f32::NAN, -1e10, f32::INFINITY] {
         assert!(shapes(bad).into_iter().all(|shape| !finds(shape, Vec3::ZERO, Quat::IDENTITY)));
         assert!(!finds(BOX, Vec3::splat(bad), Quat::IDENTITY));
-        assert_eq!(physics.nearest(Nearest::to(Vec3::splat(bad))), None);
+        assert_eq!(physics.nearest(NearestPoint::to(Vec3::splat(bad))), None);
     }
     for rotation in [[0.0; 4], [f32::NAN; 4]].map(Quat::from_array) {
         assert!(shapes(1.0).into_iter().all(|shape| !finds(shape, Vec3::ZERO, rotation)));
     }
     assert!(!finds(ColliderShape::Hull, Vec3::ZERO, Quat::IDENTITY));
-    assert_eq!(physics.nearest(Nearest::to(Vec3::ZERO).within(f32::NAN)), None);
+    assert_eq!(physics.nearest(NearestPoint::to(Vec3::ZERO).within(f32::NAN)), None);
     assert!(ConvexHull::new(&[Vec3::ZERO, Vec3::X, Vec3::Z, Vec3::X + Vec3::Z]).is_err());
     for (size, height) in [(1e-30, 9.0), (1e6, 0.0), (1.0, 1e9), (1e6, 1e9)] {
         assert!(

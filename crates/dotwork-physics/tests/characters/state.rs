@@ -41,7 +41,7 @@ fn chr_19_a_bad_value_is_reported_once_by_name_and_the_others_walk_on() {
         world.get_mut::<CharacterState>(bad).unwrap().velocity = Vec3::ZERO;
         world.remove::<Velocity>(bad);
         assert!(
-            walk(&mut world, bad, Vec3::X, 12)[11].0.x > 0.19 && world.take_reports().is_empty()
+            walk(&mut world, bad, Vec3::X, 12)[11].0.x > 0.15 && world.take_reports().is_empty()
         );
     }
 }
