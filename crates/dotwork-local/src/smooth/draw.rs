@@ -9,7 +9,7 @@ use dotwork_ecs::{
     With, Without,
 };
 use dotwork_graphics::DrawnMatrix;
-use dotwork_math::Affine3;
+use dotwork_math::{Affine3, simd};
 use dotwork_transform::{Children, LocalToWorld, LocalTransform, Parent, PostTransform};
 
 use super::{InSmoothedBranch, Smoothed};
@@ -86,6 +86,7 @@ pub(super) struct Drawing<'w> {
 }
 
 impl Drawing<'_> {
+    #[simd]
     fn draw(mut self, fraction: f32) -> Result {
         self.matrices.p0()?.schedule_parallel(move |(mut drawn, smoothed, pose, post)| {
             let matrix = DrawnMatrix(blend(smoothed, pose, post, Entity::NULL, fraction));

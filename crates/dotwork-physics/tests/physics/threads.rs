@@ -1,9 +1,13 @@
 //! Physics on the world's pool.
 
+use std::mem;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
 use dotwork_jobs::Pool;
+use dotwork_jobs::profile::{Event, Recording};
+use dotwork_math::{UVec2, Vec2, vec2};
+use dotwork_terrain::Terrain;
 
 use crate::support::*;
 
@@ -23,19 +27,47 @@ fn pile(threads: usize) -> World {
     world
 }
 
+/// The pile with what else Rapier treats in parallel: a terrain, a mesh, compounds and joints.
+fn mixed_pile() -> World {
+    let mut world = pile(1);
+    let bumps = |at: Vec2| 0.01 * (at.x * at.y).abs();
+    let terrain = Terrain::from_fn(UVec2::splat(9), vec2(8.0, 8.0), bumps).unwrap();
+    let corners: Vec<_> = terrain.triangles().flatten().collect();
+    let triangles = (0..corners.len() as u32 / 3).map(|at| [0, 1, 2].map(|it| 3 * at + it));
+    let mesh = ColliderMesh::new(corners, triangles.collect()).unwrap();
+    world.spawn((at(-6.0, 0.1, 0.0), terrain, Collider::new(ColliderShape::HeightField)));
+    world.spawn((at(6.0, 0.1, 0.0), mesh, Collider::new(ColliderShape::Mesh)));
+
+    let mut last = world.spawn(at(-13.0, 1.0, 13.0));
+    for i in 0..100 {
+        let place = at(0.25 * i as f32 - 12.75, 1.0, 13.0);
+        let link = world.spawn((place, Body::DYNAMIC, Collider::sphere(0.1)));
+        world.spawn((at(0.0, 0.0, 0.2), Parent(link), Collider::sphere(0.1)));
+        world.spawn(Joint::ball().between(link, mem::replace(&mut last, link)));
+    }
+    world
+}
+
+fn hashes(mut world: World) -> [u64; 4] {
+    [(); 4].map(|()| {
+        run(&mut world, 5);
+        world.state_hash().unwrap()
+    })
+}
+
+/// A pool may lend no thread on a busy machine. In a rayon pool the number of threads is certain.
 #[test]
 fn phy_27_a_step_gives_the_same_bits_on_any_number_of_threads() {
-    let hashes = |threads| {
-        let mut world = pile(threads);
-        let hash = |_| {
-            run(&mut world, 4);
-            world.state_hash().unwrap()
-        };
-        (0..5).map(hash).collect::<Vec<_>>()
+    let on_rayon = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| hashes(mixed_pile()))
     };
-    let expected = hashes(1);
-    assert_eq!(hashes(2), expected);
-    assert_eq!(hashes(5), expected);
+    let expected = hashes(mixed_pile());
+    assert_eq!([2, 5].map(on_rayon), [expected; 2]);
+
+    let mut world = mixed_pile();
+    world.set_pool(Pool::new(4));
+    assert_eq!(hashes(world), expected);
 }
 
 #[test]
@@ -56,8 +88,18 @@ fn phy_27_worlds_can_step_at_once_on_one_pool_or_on_the_threads_of_rayon() {
 }
 
 #[test]
-fn phy_28_a_step_starts_no_thread() {
-    run(&mut pile(2), 3);
+fn phy_28_a_step_borrows_the_threads_of_the_pool_and_starts_none() {
+    let mut world = pile(2);
+    world.spawn(Gravity(Vec3::ZERO));
+    // A worker may not wake in time on a busy machine, so this gives it many steps.
+    let has_borrowed = (0..500).any(|_| {
+        let recording = Recording::start();
+        run(&mut world, 1);
+        let trace = recording.finish();
+        let is_lent = |event: &Event| event.name == "borrowed thread";
+        trace.events().iter().any(|it| is_lent(it) && Some(it.thread) != trace.own_thread())
+    });
+    assert!(has_borrowed);
     // This fails if the global pool has been started already.
     rayon::ThreadPoolBuilder::new().num_threads(1).build_global().unwrap();
 }
