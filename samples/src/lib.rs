@@ -59,6 +59,10 @@ pub const SAMPLES: &[Sample] = &[
     sample("respawn", respawn::app, "Prefabs on request, cleanup components and hooks"),
     #[cfg(feature = "physics")]
     sample("shooter", shooter::app, "Physics, playback phases and pooling"),
+    #[cfg(feature = "physics")]
+    sample("playground", playground::app, "Characters, joints, terrain and vehicles"),
+    #[cfg(feature = "navigation")]
+    sample("crowd", crowd::app, "Navigation meshes, flow fields and agents"),
     sample("squads", squads::app, "States, relationships, events and observers"),
     sample("colors", colors::app, "Material overrides, and swapping meshes and materials"),
     sample("city", city::app, "Streaming, glTF and detail levels"),

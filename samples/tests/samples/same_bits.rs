@@ -18,6 +18,7 @@ pub fn resized(sample: &Sample) -> App {
         "prefabs" => ("count = 10", "count = 600"),
         "scatter" => ("batch = 5\ntotal = 500", "batch = 400\ntotal = 5000"),
         "boids" => ("100_000", "1_600"),
+        "crowd" => ("agents = 10000", "agents = 1100"),
         "respawn" => ("interval = 1", "interval = 0"),
         "colors" => ("half_z = 40", "half_z = 10"),
         "squads" => {

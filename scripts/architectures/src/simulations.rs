@@ -5,18 +5,22 @@ use dotwork::bake::SceneSource;
 use dotwork::math::Simd;
 use dotwork::prelude::*;
 use dotwork_samples::scenes::{FILES, built_in};
-use dotwork_samples::{boids, scatter, shooter, wave};
+use dotwork_samples::{boids, crowd, playground, scatter, shooter, wave};
 
 pub fn hashes(simd: Simd) -> Result<Vec<(&'static str, u64)>> {
     // More cubes, so that they fill several chunks, and fewer fish, so that an emulator is quick.
     let many_cubes = [("batch = 5", "batch = 500"), ("total = 500", "total = 5000")];
     let few_fish = [("count = 100_000", "count = 3_000")];
+    let few_agents = [("agents = 10000", "agents = 1100")];
     Ok(vec![
         ("wave", run(wave::app(), scene("wave.toml", &[])?, 120, simd)?),
         ("scatter", run(scatter::app(), scene("scatter.toml", &many_cubes)?, 120, simd)?),
         ("boids", run(boids::app(), scene("boids.toml", &few_fish)?, 120, simd)?),
         // Long enough for crowds, explosions and sleeping crates.
         ("shooter", run(shooter::app(), scene("shooter.toml", &[])?, 3600, simd)?),
+        // Long enough for a whole lap, and for the gate to close on the crowd.
+        ("playground", run(playground::app(), scene("playground.toml", &[])?, 2400, simd)?),
+        ("crowd", run(crowd::app(), scene("crowd.toml", &few_agents)?, 3600, simd)?),
     ])
 }
 
