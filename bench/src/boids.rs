@@ -2,6 +2,7 @@
 
 use bench_harness::data::{self, CELL_SIZE, CHASE, DT, FEAR_DISTANCE, SWIM_SPEED};
 use bench_harness::{Contender, Contenders, Setup, Style::*, Workload::*};
+use dotwork::jobs::OrderedMap;
 use dotwork::prelude::*;
 use dotwork::transform::transform_plugin;
 
@@ -23,16 +24,36 @@ struct Orbit {
     degrees_per_second: f32,
 }
 
+#[derive(Clone, Copy, Default)]
+struct Sum {
+    positions: Vec3,
+    headings: Vec3,
+    count: f32,
+}
+
+impl Sum {
+    #[inline]
+    fn add(&mut self, more: &Self) {
+        self.positions += more.positions;
+        self.headings += more.headings;
+        self.count += more.count;
+    }
+}
+
+#[derive(Clone, Copy, Default)]
 struct Cell {
     centre: Vec3,
     heading: Vec3,
-    target: Option<Vec3>,
-    predator: Option<Vec3>,
+    target: Vec3,
+    predator: Vec3,
 }
+
+const PARTS: usize = 16;
 
 #[derive(Default)]
 struct Grid {
-    fish: JobMultiMap<IVec3, (Vec3, Vec3)>,
+    parts: JobList<OrderedMap<IVec3, Sum>>,
+    sums: JobMap<IVec3, Sum>,
     cells: JobMap<IVec3, Cell>,
 }
 
@@ -79,19 +100,35 @@ fn flock(
 ) {
     let targets: Vec<_> = targets.iter().map(LocalToWorld::position).collect();
     let predators: Vec<_> = predators.iter().map(LocalToWorld::position).collect();
-    let Grid { fish: by_cell, cells } = &mut *grid;
-    by_cell.get_mut().clear();
+    let Grid { parts, sums, cells } = &mut *grid;
+    parts.get_mut().resize_with(PARTS, OrderedMap::default);
+    let mut notes = jobs.scratch().array(fish.count(), (IVec3::ZERO, Sum::default()));
+    let mut seen = jobs.scratch().array(fish.count(), Cell::default());
 
-    fish.job().with(by_cell.appender()).schedule_parallel(|(fish, heading), by_cell| {
-        by_cell.insert(cell_of(fish.position), (fish.position, heading.0));
+    fish.job().with(notes.each_mut()).schedule_parallel(|(fish, heading), note| {
+        *note = (
+            cell_of(fish.position),
+            Sum { positions: fish.position, headings: heading.0, count: 1.0 },
+        );
     });
-    jobs.with((by_cell.read(), cells.write())).schedule(move |(by_cell, cells)| {
+    let sum = jobs.with((notes.read(), parts.each_mut())).all_indices().batch(1);
+    sum.schedule_parallel(|part, (notes, sums)| {
+        sums.clear();
+        for (key, fish) in &notes[part * notes.len() / PARTS..(part + 1) * notes.len() / PARTS] {
+            sums.entry(*key).or_default().add(fish);
+        }
+    });
+    jobs.with((parts.read(), sums.write(), cells.write())).schedule(move |(parts, sums, cells)| {
+        sums.clear();
+        parts.iter().flatten().for_each(|(&key, sum)| sums.entry(key).or_default().add(sum));
         cells.clear();
-        cells.extend(by_cell.iter().map(|(&key, fish)| (key, sum_up(fish, &targets, &predators))));
+        cells.extend(sums.iter().map(|(&key, sum)| (key, survey(sum, &targets, &predators))));
     });
-    fish.job().with(cells.read()).schedule_parallel(|(fish, heading), cells| {
-        let wish = wish(fish.position, heading.0, &cells[&cell_of(fish.position)]);
-        heading.0 = heading.0.lerp(wish, DT).normalize_or(heading.0);
+    let look = jobs.with((notes.each(), cells.read(), seen.each_mut())).all_indices();
+    look.schedule_parallel(|_, ((key, _), cells, seen)| *seen = cells[key]);
+    fish.job().with(seen.each()).schedule_parallel(|(fish, heading), cell| {
+        heading.0 =
+            heading.0.lerp(wish(fish.position, heading.0, cell), DT).normalize_or(heading.0);
         fish.position += heading.0 * SWIM_SPEED * DT;
         fish.rotation = Quat::look_rotation(heading.0, Vec3::Y);
     });
@@ -102,27 +139,25 @@ fn cell_of(position: Vec3) -> IVec3 {
     IVec3::from_array((position / CELL_SIZE).to_array().map(math::floor_to_i32))
 }
 
-fn sum_up(fish: &[(Vec3, Vec3)], targets: &[Vec3], predators: &[Vec3]) -> Cell {
-    let centre = fish.iter().map(|fish| fish.0).sum::<Vec3>() / fish.len() as f32;
-    let heading = fish.iter().map(|fish| fish.1).sum::<Vec3>() / fish.len() as f32;
+fn survey(sum: &Sum, targets: &[Vec3], predators: &[Vec3]) -> Cell {
+    let (centre, heading) = (sum.positions / sum.count, sum.headings / sum.count);
     let nearest = |points: &[Vec3]| {
         let distance = |point: &Vec3| point.distance_squared(centre);
-        points.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        points
+            .iter()
+            .copied()
+            .min_by(|a, b| distance(a).total_cmp(&distance(b)))
+            .unwrap_or(Vec3::INFINITY)
     };
     Cell { centre, heading, target: nearest(targets), predator: nearest(predators) }
 }
 
 #[simd]
 fn wish(position: Vec3, heading: Vec3, cell: &Cell) -> Vec3 {
-    match cell.predator {
-        Some(predator) if position.distance(predator) < FEAR_DISTANCE => {
-            (position - predator).normalize_or_zero()
-        }
-        _ => {
-            let align = (cell.heading - heading).normalize_or_zero();
-            let separate = (position - cell.centre).normalize_or_zero();
-            let to_target = cell.target.unwrap_or(position) - position;
-            (align + separate + to_target.normalize_or_zero() * CHASE).normalize_or_zero()
-        }
-    }
+    let align = (cell.heading - heading).normalize_or_zero();
+    let separate = (position - cell.centre).normalize_or_zero();
+    let chase = (cell.target - position).normalize_or_zero() * CHASE;
+    let flee = position - cell.predator;
+    (if flee.length() < FEAR_DISTANCE { flee } else { align + separate + chase })
+        .normalize_or_zero()
 }

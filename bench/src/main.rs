@@ -11,6 +11,7 @@ mod components;
 mod everyday;
 mod frames;
 mod hashes;
+mod layers;
 mod loops;
 mod reacting;
 mod scatter;
@@ -38,6 +39,7 @@ fn main() -> ExitCode {
         split::CONTENDERS,
         hashes::CONTENDERS,
         reacting::CONTENDERS,
+        layers::CONTENDERS,
     ] {
         roster.add_all(Library::Dotwork, contenders);
     }

@@ -15,13 +15,16 @@ pub struct Check<'a> {
     reported: usize,
     strays: usize,
     totals: Vec<f64>,
+    /// The rows that have come, if a judge needs them.
+    rows: Vec<Vec<f64>>,
     first_fault: Option<String>,
 }
 
 impl<'a> Check<'a> {
     pub(crate) fn new(expected: &'a Expected) -> Self {
         let seen = expected.is_gone.clone();
-        Self { expected, seen, reported: 0, strays: 0, totals: Vec::new(), first_fault: None }
+        let (totals, rows) = Default::default();
+        Self { expected, seen, reported: 0, strays: 0, totals, rows, first_fault: None }
     }
 
     /// Reports an ordinary entity, in any order, with the floats that the workload adds to it.
@@ -114,6 +117,11 @@ impl<'a> Check<'a> {
         if std::mem::replace(&mut self.seen[index], true) {
             return Some(format!("entity {index} is there twice"));
         }
+        if self.expected.judge.is_some() {
+            self.rows.resize(self.seen.len(), Vec::new());
+            self.rows[index] = values.collect();
+            return None;
+        }
         let wanted = self.expected.row(index);
         let is_right = values.clone().count() == wanted.len()
             && values.clone().zip(wanted).all(|(got, wanted)| (got - wanted).abs() <= TOLERANCE);
@@ -132,7 +140,7 @@ impl<'a> Check<'a> {
                 "the totals are {:?}, but should be {:?}",
                 self.totals, self.expected.totals
             )),
-            (None, None) => Ok(()),
+            (None, None) => self.expected.judge.as_ref().map_or(Ok(()), |judge| judge(&self.rows)),
         }
     }
 }

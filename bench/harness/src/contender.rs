@@ -19,14 +19,32 @@ pub enum Library {
     Flecs,
     /// `legion`.
     Legion,
+    /// `kiddo`, a k-d tree.
+    Kiddo,
+    /// `rstar`, an R*-tree.
+    Rstar,
+    /// `landmass`, for paths and avoidance.
+    Landmass,
+    /// `rapier3d` with no ECS.
+    Rapier,
     /// No ECS: the same work on bare arrays.
     Limit,
 }
 
 impl Library {
     /// Every library, in the order of the report.
-    pub const ALL: [Self; 6] =
-        [Self::Dotwork, Self::Bevy, Self::Hecs, Self::Flecs, Self::Legion, Self::Limit];
+    pub const ALL: [Self; 10] = [
+        Self::Dotwork,
+        Self::Bevy,
+        Self::Hecs,
+        Self::Flecs,
+        Self::Legion,
+        Self::Kiddo,
+        Self::Rstar,
+        Self::Landmass,
+        Self::Rapier,
+        Self::Limit,
+    ];
 
     /// The name on the command line and in reports.
     pub fn name(self) -> &'static str {
@@ -36,6 +54,10 @@ impl Library {
             Self::Hecs => "hecs",
             Self::Flecs => "flecs_ecs",
             Self::Legion => "legion",
+            Self::Kiddo => "kiddo",
+            Self::Rstar => "rstar",
+            Self::Landmass => "landmass",
+            Self::Rapier => "rapier3d",
             Self::Limit => "limit",
         }
     }

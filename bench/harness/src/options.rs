@@ -13,7 +13,8 @@ Usage: dotwork-bench [OPTION...] [WORKLOAD...]
        dotwork-bench --publish FILE...
 
   --only NAMES      Run these workloads; the same as naming them
-  --library NAMES   Run these of dotwork, bevy_ecs, hecs, flecs_ecs, legion and limit
+  --library NAMES   Run these of dotwork, bevy_ecs, hecs, flecs_ecs, legion, kiddo, rstar,
+                    landmass, rapier3d and limit
   --style NAME      Run the peers in this style only: plain or tuned
   --threads N       Threads for the parallel workloads (default 2)
   --simd LEVEL      auto (the default), baseline, avx2 or avx512

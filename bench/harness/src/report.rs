@@ -5,12 +5,26 @@ use crate::{Library, Results, Style, Verdict, Workload};
 
 const NOTHING: &str = "–";
 
-/// A table of dotwork's ratios and targets, if it ran, and a table of everyone's times. Several
+/// A table of dotwork's ratios and targets, if it ran, and tables of everyone's times. Several
 /// runs give medians, with the range of each ratio and a verdict for each run.
 pub fn markdown(runs: &[Vec<Results>]) -> String {
+    let mut tables =
+        Vec::from_iter(libraries(runs).contains(&Library::Dotwork).then(|| ratios(runs)));
+    // The layers have other peers, and so a table of their own.
+    for of_layers in [false, true] {
+        let belongs = |results: &&Results| results.workload.is_of_a_layer() == of_layers;
+        let runs: Vec<Vec<_>> =
+            runs.iter().map(|run| run.iter().filter(belongs).cloned().collect()).collect();
+        let libraries = libraries(&runs);
+        tables.extend((!libraries.is_empty()).then(|| times(&runs, &libraries)));
+    }
+    tables.join("\n")
+}
+
+/// The libraries that have a time.
+fn libraries(runs: &[Vec<Results>]) -> Vec<Library> {
     let has_run = |library: &Library| runs.iter().flatten().any(|r| r.best_of(*library).is_some());
-    let times = times(runs, &Library::ALL.into_iter().filter(has_run).collect::<Vec<_>>());
-    if has_run(&Library::Dotwork) { format!("{}\n{times}", ratios(runs)) } else { times }
+    Library::ALL.into_iter().filter(has_run).collect()
 }
 
 /// dotwork's times side by side, from one run at each of `scales`.

@@ -76,7 +76,7 @@ impl Results {
     /// `all` has the results of the other workloads that ran.
     pub fn verdict(&self, target: Target, all: &[Self]) -> Verdict {
         let is_rival = |library, style| match target {
-            Target::FasterThanPlain(_) => is_plain_peer(library, style),
+            Target::FasterThanPlain(_) | Target::WithinPlain(_) => is_plain_peer(library, style),
             Target::FasterThanTuned(_) => Library::is_peer(library),
             Target::WithinLimit(_) => library == Library::Limit,
             Target::FasterThanWorkload(..) | Target::WithinWorkload(..) => false,
@@ -85,6 +85,7 @@ impl Results {
         let is_met = match target {
             Target::FasterThanPlain(goal) => self.lead_over_plain().map(|lead| lead >= goal),
             Target::FasterThanTuned(goal) => self.lead_over_tuned().map(|lead| lead >= goal),
+            Target::WithinPlain(goal) => self.lead_over_plain().map(|lead| lead * goal >= 1.0),
             Target::WithinLimit(goal) => self.time_over_limit().map(|ratio| ratio <= goal),
             Target::FasterThanWorkload(goal, other) => {
                 self.lead_over(other, all).map(|lead| lead >= goal)

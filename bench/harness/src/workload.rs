@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::data;
-use Target::{FasterThanPlain, FasterThanTuned, FasterThanWorkload, WithinLimit, WithinWorkload};
+use Target::*;
 
 /// A ratio that dotwork aims for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,6 +12,8 @@ pub enum Target {
     FasterThanPlain(f64),
     /// At least this many times as fast as the best peer in either style.
     FasterThanTuned(f64),
+    /// At most this many times the best plain peer's time.
+    WithinPlain(f64),
     /// At most this many times the limit's time.
     WithinLimit(f64),
     /// At least this many times as fast as dotwork is in another workload.
@@ -25,6 +27,7 @@ impl fmt::Display for Target {
         match self {
             FasterThanPlain(ratio) => write!(f, "{ratio}× plain"),
             FasterThanTuned(ratio) => write!(f, "{ratio}× tuned"),
+            WithinPlain(ratio) => write!(f, "within {ratio} of plain"),
             WithinLimit(ratio) => write!(f, "within {ratio} of limit"),
             FasterThanWorkload(ratio, other) => write!(f, "{ratio}× `{}`", other.name()),
             WithinWorkload(ratio, other) => write!(f, "within {ratio} of `{}`", other.name()),
@@ -161,7 +164,7 @@ workloads! {
     Churn1m = "churn_1m", 1_000_000, [FasterThanPlain(1.0)];
     /// A parallel frame of the sample `boids`, for [`data::school`], with transforms. Reported in
     /// the order of creation, as the heading and the world matrix's four columns of three floats.
-    Boids = "boids", 100_000, [FasterThanPlain(1.0)];
+    Boids = "boids", 100_000, [FasterThanPlain(1.0), FasterThanTuned(1.0)];
     /// A parallel frame of the sample `scatter`, with transforms, and with no last cube. Every
     /// [`data::BATCH_FRAMES`]th frame spawns that fraction of the size, each with its
     /// [`data::flight`], to fly from the next frame. Reported by number, as world matrix and colour.
@@ -244,6 +247,20 @@ workloads! {
     /// for each entity, and a second sums up their [`data::score`], each on as many threads as pays.
     /// Only the sum over all steps is reported, with [`Check::totals`](crate::Check::totals).
     Events = "events", 100_000, [FasterThanPlain(2.0)];
+    /// Moves the points of a [`data::Swarm`], builds an index of them anew, and sums up each one's
+    /// [`data::Crowding`], all in parallel. Reported in the order of creation, as its floats.
+    Neighbours = "neighbours", 100_000, [FasterThanPlain(3.0)];
+    /// As [`Self::Neighbours`], on one thread. The limit is a grid that is written for it by hand.
+    Neighbours1t = "neighbours_1t", 100_000, [WithinLimit(1.0)];
+    /// Agents walk through a [`data::Town`] for [`data::CROWD_DT`], each by its own path, and avoid
+    /// one another. All paths are found in the first step. Reported in the order of creation, as
+    /// positions.
+    Crowd10k = "crowd_10k", 10_000, [FasterThanPlain(10.0)];
+    /// A parallel step of physics for a [`data::Pile`]. Reported in the order of creation, as the
+    /// position and the linear velocity of each box.
+    Bodies10k = "bodies_10k", 10_000, [WithinPlain(1.1), FasterThanWorkload(1.0, Workload::Bodies10k1t)];
+    /// As [`Self::Bodies10k`], on one thread.
+    Bodies10k1t = "bodies_10k_1t", 10_000, [];
 }
 
 impl Workload {
@@ -292,7 +309,16 @@ impl Workload {
                 | Scatter
                 | Scatter10k
                 | Events
+                | Neighbours
+                | Crowd10k
+                | Bodies10k
         )
+    }
+
+    /// Whether it times a layer, whose peers are no ECS libraries.
+    pub(crate) fn is_of_a_layer(self) -> bool {
+        use Workload::*;
+        matches!(self, Neighbours | Neighbours1t | Crowd10k | Bodies10k | Bodies10k1t)
     }
 
     /// Whether a step uses its world up, so that each needs a new contender.
@@ -333,6 +359,10 @@ impl Workload {
             Self::Scatter | Self::Scatter10k => &[0, 12, 13, 300],
             // By the last, every entity has been moved or replaced, and the first order is lost.
             Self::Bullets | Self::StatusCommands => &[0, 1, 2, 3, 60],
+            // By the last, the agents are at full speed and have met others.
+            Self::Crowd10k => &[0, 64],
+            // By the last, the boxes have landed.
+            Self::Bodies10k | Self::Bodies10k1t => &[0, 2, 64],
             // Enough to see a change made, undone and made again.
             _ => &[0, 1, 2, 3],
         }

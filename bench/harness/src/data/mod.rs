@@ -1,6 +1,7 @@
 //! The inputs of the workloads, the same for every library.
 
 mod everyday;
+mod layers;
 mod reacting;
 mod samples;
 mod suite;
@@ -12,6 +13,7 @@ use std::sync::LazyLock;
 use glam::{Quat, Vec3, vec3};
 
 pub use everyday::*;
+pub use layers::*;
 pub use reacting::*;
 pub use samples::*;
 pub use suite::*;

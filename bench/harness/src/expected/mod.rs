@@ -1,6 +1,7 @@
 //! The right answers, worked out in 64 bits with no code of any contender's.
 
 mod everyday;
+mod layers;
 mod reacting;
 mod samples;
 mod worlds;
@@ -22,6 +23,8 @@ pub(crate) struct Expected {
     pub(crate) strays: usize,
     /// The sums that must be reported besides the entities.
     pub(crate) totals: Vec<f64>,
+    /// What judges all the rows together, where they have no one right answer.
+    pub(crate) judge: Option<Box<dyn Fn(&[Vec<f64>]) -> Result<(), String>>>,
 }
 
 impl Expected {
@@ -127,13 +130,28 @@ impl Expected {
                 Self { totals: reacting::observed(count, steps), ..Self::rows(count, with_value) }
             }
             Events => Self { totals: reacting::scored(count, steps), ..Self::rows(0, unchanged) },
+            Neighbours | Neighbours1t if steps == 0 => return None,
+            Neighbours | Neighbours1t => layers::swarm(count, steps),
+            Crowd10k => layers::crowd(count, steps),
+            Bodies10k | Bodies10k1t => layers::pile(count, steps),
         })
     }
 
     fn rows<Row: IntoIterator<Item = f64>>(rows: usize, row: impl Fn(usize) -> Row) -> Self {
         let mut values = Vec::new();
         (0..rows).for_each(|index| values.extend(row(index)));
-        Self { values, rows, is_gone: vec![false; rows], strays: 0, totals: Vec::new() }
+        Self {
+            values,
+            rows,
+            is_gone: vec![false; rows],
+            strays: 0,
+            totals: Vec::new(),
+            judge: None,
+        }
+    }
+
+    fn judged(rows: usize, judge: impl Fn(&[Vec<f64>]) -> Result<(), String> + 'static) -> Self {
+        Self { judge: Some(Box::new(judge)), ..Self::rows(rows, |_| []) }
     }
 
     pub(crate) fn row(&self, index: usize) -> &[f64] {
