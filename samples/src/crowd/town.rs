@@ -181,15 +181,8 @@ impl Builder<'_, '_> {
 
     fn houses(&mut self) -> Result {
         let south = [(-26.0, -13.0), (-25.0, -26.0), (-15.0, -25.0), (27.0, -12.0)];
-        let north = [
-            (-26.0, 13.0),
-            (25.0, 14.0),
-            (-27.0, 32.0),
-            (-15.0, 30.0),
-            (0.0, 35.0),
-            (16.0, 31.0),
-            (28.0, 30.0),
-        ];
+        let north =
+            [(-26.0, 13.0), (25.0, 14.0), (-27.0, 32.0), (-15.0, 30.0), (16.0, 31.0), (28.0, 30.0)];
         for (x, z) in south.into_iter().chain(north) {
             let size = self.random.range(vec3(6.0, 3.5, 5.0)..vec3(8.0, 6.0, 6.5));
             let plaster = [0xf0e4c8, 0xe8d0a8, 0xf4f0e8][self.random.range(0..3_u32) as usize];

@@ -17,25 +17,35 @@
 
 use dotwork_math::{Vec2, clamp, max, min, simd};
 
+use super::walker::{Reaction, Walker};
+
 /// How many agents are worked on at once.
 pub(super) const LANES: usize = 8;
 
 /// The room that an agent leaves in passing, as a multiple of the sum of the two radii.
-const PASSING_ROOM: f32 = 1.15;
+const PASSING_ROOM: f32 = 1.2;
 /// How far to its left an agent takes an oncoming one to be, in the same unit. It breaks ties.
-const PASSING_BIAS: f32 = 0.15;
+const PASSING_BIAS: f32 = 0.3;
 /// The seconds that are added to the time left for a sidestep, which keeps it gentle.
-const SIDESTEP_SECONDS: f32 = 0.2;
+const SIDESTEP_SECONDS: f32 = 0.15;
+/// How many neighbours in front, besides the first, make a dense crowd.
+const DENSE: f32 = 1.5;
+/// How much each further neighbour in front weakens a sidestep.
+const CROWD_DAMPING: f32 = 0.7;
+/// How much an overlap of one radius weakens all sideways steering.
+const CRUSH_DAMPING: f32 = 0.25;
+/// The fraction of an overlap that a moving agent tries to walk out of in one update, besides being pushed.
+const RECOIL: f32 = 0.65;
 /// The seconds in which a follower closes the gap to its leader.
-const HEADWAY_SECONDS: f32 = 0.1;
+const HEADWAY_SECONDS: f32 = 0.05;
 /// The fraction of its pace at which an agent presses on against those that do not go before it.
 const PRESSING: f32 = 0.6;
 /// The fraction of its pace that an agent keeps even in a queue, so that no ring of agents waits for ever.
-const CREEP: f32 = 0.06;
+const CREEP: f32 = 0.08;
 /// The sideways speed of an agent that keeps right, as a fraction of its pace.
-const KEEP_RIGHT: f32 = 0.35;
+const KEEP_RIGHT: f32 = 0.5;
 /// How much of its urge to keep right an agent passes on to one that follows it.
-const KEEP_RIGHT_PASSED_ON: f32 = 0.87;
+const KEEP_RIGHT_PASSED_ON: f32 = 0.72;
 /// The seconds in which that urge comes and goes.
 const KEEP_RIGHT_SECONDS: f32 = 0.5;
 /// The overlap that two wholly impatient agents accept, as a fraction of the sum of their radii.
@@ -43,52 +53,13 @@ const SQUEEZE: f32 = 0.8;
 /// The overlap that is always accepted, in the same unit, so that a crowd comes to rest.
 const SLOP: f32 = 0.02;
 /// The fraction of an overlap that one update undoes. More would overshoot in a packed crowd.
-const SEPARATION: f32 = 0.63;
+const SEPARATION: f32 = 0.55;
 /// The seconds in which an agent takes on a new velocity, if its acceleration allows.
 const RESPONSE_SECONDS: f32 = 0.1;
+/// A push of less than this fraction of its radius does not move an agent, so that a crowd comes to rest.
+pub(super) const FRICTION: f32 = 0.004;
 /// Keeps a division finite.
 const TINY: f32 = 1e-6;
-
-/// What the avoidance knows of an agent, besides the position and radius that the index holds.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Walker {
-    /// The heights of its feet and of its head.
-    pub bottom: f32,
-    pub top: f32,
-    pub layers: u32,
-    /// How hard it is to push.
-    pub weight: f32,
-    pub walk: Vec2,
-    pub heading: Vec2,
-    pub pace: f32,
-    pub speed: f32,
-    pub acceleration: f32,
-    pub impatience: f32,
-    pub keep_right: f32,
-    pub remaining: f32,
-    pub end: Vec2,
-    pub is_settled: bool,
-    /// The steps that its new velocity has to last, or 0 if it gets none in this step.
-    pub steps: u8,
-}
-
-impl Walker {
-    /// The gap beyond which it ignores others. One that is slow, as in a dense crowd, needs to see little.
-    #[inline(always)]
-    pub fn sight(&self, radius: f32) -> f32 {
-        let speed = self.walk.x.abs() + self.walk.y.abs();
-        min(1.5 * radius + 0.3 * speed, 10.0 * radius)
-    }
-}
-
-/// An agent's new velocities, and what else it has learnt from its neighbours.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Reaction {
-    pub walk: Vec2,
-    pub push: Vec2,
-    pub keep_right: f32,
-    pub is_queued: bool,
-}
 
 type Lanes<T = f32> = [T; LANES];
 
@@ -127,64 +98,106 @@ pub(super) struct Batch {
     end: Lanes2,
     /// The gap within which it counts as queued behind a settled agent.
     queue_gap: Lanes,
-    sight: Lanes,
+    /// The inverses of its sight, and of the seconds in which it closes a gap.
+    per_sight: Lanes,
+    per_headway: Lanes,
 
     sidestep: Lanes2,
     speed_limit: Lanes,
+    /// About how many are near and in front of it, and how many of those are oncoming.
+    in_front: Lanes,
     oncoming: Lanes,
     keep_right: Lanes,
     push: Lanes2,
     /// The sum of its overlaps, including the one with itself.
     overlap: Lanes,
     queued: Lanes<u32>,
+    /// Whether any of them wants to move. If none does, they only need separating.
+    is_walking: bool,
+}
+
+/// How one neighbour lies from each agent of a batch.
+#[derive(Default)]
+struct Meeting {
+    offset: Lanes2,
+    /// It is huge where the two ignore each other.
+    distance: Lanes,
+    /// The distance below which they push each other apart.
+    reach: Lanes,
+    /// The dot product of their headings.
+    alignment: Lanes,
 }
 
 #[simd]
 impl Batch {
     /// Puts an agent into a lane of a new batch.
-    pub fn set(&mut self, lane: usize, position: Vec2, radius: f32, agent: &Walker) {
+    pub fn set(&mut self, lane: usize, position: Vec2, radius: f32, agent: &Walker, dt: f32) {
         self.position.set(lane, position);
         self.heading.set(lane, agent.heading);
         self.end.set(lane, agent.end);
-        (self.radius[lane], self.sight[lane]) = (radius, agent.sight(radius));
+        (self.radius[lane], self.per_sight[lane]) = (radius, 1.0 / agent.sight(radius));
+        self.per_headway[lane] = 1.0 / (HEADWAY_SECONDS + dt * f32::from(agent.steps));
         (self.bottom[lane], self.top[lane]) = (agent.bottom, agent.top);
         (self.layers[lane], self.weight[lane]) = (agent.layers, agent.weight);
         (self.pace[lane], self.speed_limit[lane]) = (agent.pace, agent.pace);
         (self.impatience[lane], self.remaining[lane]) = (agent.impatience, agent.remaining);
+        self.is_walking |= agent.pace > 0.0;
         // It takes a wider gap to wake an agent than to settle it.
         self.queue_gap[lane] = radius * if agent.is_settled { 1.4 } else { 0.4 };
     }
 
     /// Adds what one neighbour does to each agent. An agent that meets itself only gains `overlap`.
     pub fn meet(&mut self, position: Vec2, radius: f32, other: &Walker) {
-        let mut gaps = [0.0; LANES];
-        for (lane, gap) in gaps.iter_mut().enumerate() {
+        let meeting = self.separate(position, radius, other);
+        if self.is_walking {
+            self.steer(&meeting, radius, other);
+        }
+        if other.is_settled {
+            self.queue(&meeting, radius, other);
+        }
+    }
+
+    fn separate(&mut self, position: Vec2, radius: f32, other: &Walker) -> Meeting {
+        let mut meeting = Meeting::default();
+        for lane in 0..LANES {
             let offset = position - self.position.get(lane);
             let matters = (self.layers[lane] & other.layers != 0)
                 & (self.bottom[lane] < other.top)
                 & (self.top[lane] > other.bottom);
             let distance = offset.length() + if matters { TINY } else { 1e9 };
-            let radii = self.radius[lane] + radius;
-            *gap = distance - radii;
-            let nearness = fraction(2.0 - 2.0 * *gap / self.sight[lane]);
 
-            let heading = self.heading.get(lane);
-            let (ahead, aside) = (heading.dot(offset), heading.perp_dot(offset));
-            let alignment = heading.dot(other.heading);
-            let against = max(-alignment, 0.0);
+            // Two that go the same way squeeze little, or a queue would collapse.
+            let alignment = self.heading.get(lane).dot(other.heading);
+            let squeeze = clamp(SQUEEZE - alignment, 0.1, SQUEEZE);
             let impatience = max(self.impatience[lane], other.impatience);
-            let reach =
-                radii * (1.0 - SLOP - impatience * clamp(SQUEEZE - alignment, 0.2, SQUEEZE));
+            let reach = (self.radius[lane] + radius) * (1.0 - SLOP - impatience * squeeze);
 
             let overlap = max(reach - distance, 0.0);
             let share = other.weight / ((self.weight[lane] + other.weight) * distance);
             self.push.set(lane, self.push.get(lane) - offset * (overlap * share));
             self.overlap[lane] += overlap;
 
-            // Only those in front count from here on. The course is the one that the agent wants and
-            // not the one that it has, so a sidestep does not undo its own cause.
+            meeting.offset.set(lane, offset);
+            (meeting.distance[lane], meeting.reach[lane]) = (distance, reach);
+            meeting.alignment[lane] = alignment;
+        }
+        meeting
+    }
+
+    fn steer(&mut self, meeting: &Meeting, radius: f32, other: &Walker) {
+        for lane in 0..LANES {
+            let (offset, heading) = (meeting.offset.get(lane), self.heading.get(lane));
+            let (distance, reach) = (meeting.distance[lane], meeting.reach[lane]);
+            let (alignment, radii) = (meeting.alignment[lane], self.radius[lane] + radius);
+            let (ahead, aside) = (heading.dot(offset), heading.perp_dot(offset));
+            let against = max(-alignment, 0.0);
+            // A neighbour fades in over the outer half of the agent's sight, and only if it is in front.
+            let nearness = fraction(2.0 - 2.0 * (distance - radii) * self.per_sight[lane]);
             let nearness = if ahead > 0.0 { nearness } else { 0.0 };
-            let course = heading * self.pace[lane] - other.walk;
+
+            // The course is the one that the agent wants and not the one that it has, so a sidestep
+            // does not undo its own cause.
+            let course = heading * self.pace[lane] - other.velocity;
             let closing = course.length() + TINY;
             let course = course * (1.0 / closing);
             let along = course.dot(offset);
@@ -195,26 +208,24 @@ impl Batch {
             let sidestep = course.perp() * if miss > 0.0 { -sidestep } else { sidestep };
             self.sidestep.set(lane, self.sidestep.get(lane) + sidestep);
 
+            self.in_front[lane] += nearness;
             self.oncoming[lane] += if aside < radii { against * nearness } else { 0.0 };
             let passed_on = other.keep_right * alignment * nearness;
             self.keep_right[lane] = max(self.keep_right[lane], passed_on);
 
             // Of two that go the same way, the one that is in front along their mean heading leads.
             let leads = (alignment > 0.0) & (ahead + other.heading.dot(offset) > 0.0);
-            let limit = max(other.walk.dot(heading), 0.0)
-                + max(distance - reach, 0.0) * (1.0 / HEADWAY_SECONDS)
+            let limit = max(other.velocity.dot(heading), 0.0)
+                + max(distance - reach, 0.0) * self.per_headway[lane]
                 + if leads { 0.0 } else { PRESSING * self.pace[lane] };
             let is_in_the_way = (nearness > 0.0) & (aside.abs() < 0.9 * reach);
             let limit = if is_in_the_way { limit } else { f32::MAX };
             self.speed_limit[lane] = min(self.speed_limit[lane], limit);
         }
-        if other.is_settled {
-            self.meet_settled(&gaps, radius, other);
-        }
     }
 
-    fn meet_settled(&mut self, gaps: &Lanes, radius: f32, other: &Walker) {
-        for (lane, &gap) in gaps.iter().enumerate() {
+    fn queue(&mut self, meeting: &Meeting, radius: f32, other: &Walker) {
+        for lane in 0..LANES {
             let (radii, remaining) = (self.radius[lane] + radius, self.remaining[lane]);
             // The farther from its goal an agent is, the less exactly the two goals have to agree.
             let tolerance = radii + 0.5 * remaining;
@@ -223,8 +234,11 @@ impl Batch {
             // One that is much nearer by its route is on the other side of a thin wall.
             let is_just_ahead =
                 (other.remaining < remaining) & (remaining < 1.5 * other.remaining + 4.0 * radii);
-            self.queued[lane] |=
-                u32::from((gap < self.queue_gap[lane]) & is_same_place & is_just_ahead);
+            self.queued[lane] |= u32::from(
+                (meeting.distance[lane] - radii < self.queue_gap[lane])
+                    & is_same_place
+                    & is_just_ahead,
+            );
         }
     }
 
@@ -242,9 +256,14 @@ impl Batch {
         let keep_right =
             agent.keep_right + (urge - agent.keep_right) * min(seconds / KEEP_RIGHT_SECONDS, 1.0);
 
+        // In a crowd there is no room to dodge each neighbour, and trying would crush those at the side.
+        let freedom = 1.0 / (1.0 + CROWD_DAMPING * max(self.in_front[lane] - 1.0, 0.0));
+        let ease = fraction(1.0 - (self.overlap[lane] / radius - 2.0) * CRUSH_DAMPING);
+        let sideways = agent.heading.perp() * (KEEP_RIGHT * keep_right * agent.pace)
+            + capped(self.sidestep.get(lane) * freedom, agent.pace);
         let wanted = agent.heading * max(self.speed_limit[lane], CREEP * agent.pace)
-            + agent.heading.perp() * (KEEP_RIGHT * keep_right * agent.pace)
-            + self.sidestep.get(lane);
+            + sideways * ease
+            + self.push.get(lane) * (if agent.pace > 0.0 { RECOIL / seconds } else { 0.0 });
         let change =
             (capped(wanted, agent.pace) - agent.walk) * min(seconds / RESPONSE_SECONDS, 1.0);
         let walk = agent.walk + capped(change, agent.acceleration * seconds);
@@ -255,11 +274,12 @@ impl Batch {
         if self.overlap[lane] > 3.5 * radius {
             push += random() * (0.1 * radius);
         }
-        let is_pushed = push.length_squared() > 1e-6 * radius * radius;
+        let is_pushed = push.length() > FRICTION * radius;
         Reaction {
             walk: if has_stopped { Vec2::ZERO } else { walk },
             push: if is_pushed { capped(push / seconds, 1.5 * agent.speed) } else { Vec2::ZERO },
             keep_right: if keep_right > 1e-3 { keep_right } else { 0.0 },
+            crowding: fraction((self.in_front[lane] - 1.0) / DENSE),
             is_queued: self.queued[lane] != 0,
         }
     }

@@ -97,7 +97,7 @@ fn depth_of_mesh(baker: &mut Baker) -> f32 {
 #[derive(Authoring)]
 #[authoring(name = "AgentFocus")]
 struct FocusAuthoring {
-    /// Agents within this distance look around in every step.
+    /// Agents within this distance look around at the full rate.
     #[authoring(default = 40.0, range = 0.0..=1e6)]
     radius: f32,
 }

@@ -10,8 +10,12 @@ use crate::route::{Flow, NavGraph, Navigation, Path, PathRequest, PathStatus};
 const HELD_UP: f32 = 0.25;
 /// The steps between two checks that an agent which is held up can still see its next corner.
 const LOST_PERIOD: u32 = 64;
+/// The crowding from which an agent goes wide round corners.
+const CROWDED: f32 = 0.15;
+/// How much farther out than its disc an agent with no patience left may join a crowd.
+const WALLED_IN: f32 = 2.0;
 /// The widest that an agent in a crowd goes round a corner, in units of its radius.
-const WIDEST_TURN: f32 = 10.0;
+const WIDEST_TURN: f32 = 18.0;
 
 /// An agent's goal, as found in the world.
 #[derive(Default)]
@@ -206,8 +210,9 @@ impl Follower<'_, '_> {
         let (point, radius) = (self.state.point, self.agent.radius);
         let offset = leg.corner - point.position();
         let distance = offset.xz().length();
-        let is_checked =
-            self.state.progress < HELD_UP && !self.state.is_settled && self.turn % LOST_PERIOD < 4;
+        let is_checked = self.state.progress < HELD_UP
+            && !self.state.is_settled
+            && self.turn.is_multiple_of(LOST_PERIOD);
         let is_hidden = || {
             graph
                 .ray(point, leg.corner.xz())
@@ -225,7 +230,12 @@ impl Follower<'_, '_> {
         let beyond = remaining - if leg.is_reachable { stop_distance } else { 0.0 };
         let state = &mut *self.state;
         let is_there = beyond <= 0.02 * radius;
-        let is_near_enough = beyond < 3.0 * radius || state.is_queued;
+        // One that is stuck outside the disc of the crowd takes that to be walled in.
+        let disc = (state.gathering + 6.0 * radius) * (1.0 + WALLED_IN * state.impatience);
+        let is_in_crowd = state.is_settled
+            || state.impatience == 1.0
+            || position.distance(leg.end) - stop_distance < disc;
+        let is_near_enough = beyond < 3.0 * radius || state.is_queued && is_in_crowd;
         let has_end_moved = state.end.distance(leg.end) > 0.5 * radius + 0.05 * beyond;
         let is_settled = !state.is_asking
             && (is_there
@@ -274,11 +284,11 @@ impl Follower<'_, '_> {
     /// stream would squeeze through the one point.
     fn round_corner(&self, graph: NavGraph<'_>, leg: &Leg, distance: f32) -> Vec2 {
         let (state, radius) = (&*self.state, self.agent.radius);
-        let crowding = max(1.0 - state.progress, 0.0);
-        if crowding < 0.15 || leg.turn == 0.0 {
+        let crowding = state.crowding;
+        if crowding < CROWDED || leg.turn == 0.0 {
             return leg.heading;
         }
-        let room = WIDEST_TURN * radius * min(crowding, 1.0) * Random::new(0, self.entity, 0).f32();
+        let room = WIDEST_TURN * radius * crowding * Random::new(0, self.entity, 0).f32();
         let aside = leg.heading.perp() * leg.turn * min(room / (distance + radius), 1.0);
         let heading = (leg.heading + aside).normalize_or_zero();
         let probe = state.point.position().xz() + heading * 4.0 * radius;

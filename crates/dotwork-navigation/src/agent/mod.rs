@@ -13,12 +13,14 @@ mod avoid;
 mod bake;
 mod check;
 mod follow;
+mod gatherings;
 mod motion;
 mod neighbours;
 mod settings;
 mod state;
 mod steer;
 mod view;
+mod walker;
 
 #[cfg(feature = "bake")]
 pub(crate) use bake::add_bakers;

@@ -3,30 +3,33 @@
 use dotwork_ecs::{
     Cache, DenseIndex, Entity, Jobs, Local, Mut, ParamSet, Query, Res, Result, Time, With,
 };
-use dotwork_jobs::JobList;
-use dotwork_math::{Quat, Vec2, Vec3, Vec3Swizzles, clamp, floor_to_i32, min, simd};
-use dotwork_spatial::{SpatialIndex, SpatialItem};
+use dotwork_jobs::{JobCell, JobList};
+use dotwork_math::{Quat, Vec2, Vec3, Vec3Swizzles, clamp, min, simd};
+use dotwork_spatial::SpatialIndex;
 use dotwork_transform::LocalTransform;
 
-use super::avoid::{Reaction, Walker};
+use super::avoid::FRICTION;
+use super::gatherings::Gatherings;
 use super::neighbours::{self, BLOCK};
+use super::walker::{Reaction, Walker, is_turn, item};
 use super::{Agent, AgentState, AgentStatus};
 use crate::route::{NavPoint, Navigation};
 
 /// The seconds over which an agent's progress is averaged.
 const PROGRESS_SECONDS: f32 = 0.3;
+/// The seconds in which an agent forgets a dense crowd.
+const CROWDING_SECONDS: f32 = 5.0;
 /// An agent whose progress is below this is stuck.
 const STUCK: f32 = 0.08;
 /// The seconds in which an agent that is stuck runs out of patience.
 const PATIENCE_SECONDS: f32 = 5.0;
-/// The side of the squares whose agents take their turns together, so that their batches are full.
-const TURN_SQUARE: f32 = 16.0;
 
 #[derive(Default)]
 pub(super) struct Scratch {
     index: SpatialIndex<Vec2, Walker>,
     /// The reaction of the agent in each slot of the index, if it was that agent's turn.
     reactions: JobList<[Reaction; BLOCK]>,
+    gatherings: JobCell<Gatherings>,
 }
 
 #[simd]
@@ -42,43 +45,44 @@ pub(super) fn move_agents(
     jobs: Jobs,
 ) -> Result {
     *step = step.wrapping_add(1);
-    let (step, dt, Scratch { index, reactions }) = (*step, time.delta(), &mut *scratch);
+    let (step, dt, Scratch { index, reactions, gatherings }) = (*step, time.delta(), &mut *scratch);
     index.rebuild(jobs, &mut agents.p0()?, move |(agent, state)| item(agent, state, step));
 
     let blocks = index.len().div_ceil(BLOCK);
     reactions.get_mut().resize(blocks, [Reaction::default(); BLOCK]);
     let simd = jobs.pool().simd();
-    let avoid = jobs.with((index.read(), reactions.each_mut())).label("avoid agents");
-    avoid.all_indices().batch(2).schedule_parallel(move |block, (grid, reactions)| {
-        simd.run(|| neighbours::react(grid, block, dt, step, reactions));
+    *gatherings.get_mut() = Gatherings::default();
+    let tally = gatherings.reduce(Gatherings::default(), Gatherings::join);
+    let avoid = jobs.with((index.read(), reactions.each_mut(), tally)).label("avoid agents");
+    avoid.all_indices().batch(4).schedule_parallel(move |block, (grid, reactions, gatherings)| {
+        simd.run(|| neighbours::react(grid, block, dt, step, reactions, gatherings));
     });
 
-    let arguments = (&navigation, index.read(), reactions.read(), DenseIndex);
+    let arguments = (&navigation, index.read(), reactions.read(), gatherings.read(), DenseIndex);
     agents.p1()?.job().label("move agents").with(arguments).schedule_parallel(
-        move |(agent, mut state, mut place), (navigation, grid, reactions, source)| {
-            let Some(slot) = grid.slot_of(source).filter(|_| agent.speed > 0.0) else {
-                if state.status != AgentStatus::Invalid && state.link().is_some() {
-                    cross_link(agent, &mut state, dt);
-                    write(agent, &state, &mut place, dt);
-                }
-                return;
-            };
-            if state.status == AgentStatus::OffMesh {
+        move |(agent, mut state, mut place), (navigation, grid, reactions, gatherings, source)| {
+            if matches!(state.status, AgentStatus::Invalid | AgentStatus::OffMesh)
+                || agent.speed == 0.0
+            {
                 return;
             }
-            let kept = (state.walk, state.push, state.keep_right, state.is_queued);
-            let Reaction { walk, push, keep_right, is_queued } =
-                reactions[slot / BLOCK][slot % BLOCK];
-            let new =
-                if is_turn(&state, step) { (walk, push, keep_right, is_queued) } else { kept };
+            if !state.link.is_null() {
+                cross_link(agent, &mut state, dt);
+                return write(agent, &state, &mut place, dt);
+            }
+            let slot = if is_turn(&state, step) { grid.slot_of(source) } else { None };
+            let reaction = slot.map(|slot| &reactions[slot / BLOCK][slot % BLOCK]);
             // An agent at rest writes nothing, so that snapshots, the hash and drawing can skip it.
-            if new != kept
-                || new.0 + new.1 != Vec2::ZERO
+            let is_awake = state.pace > 0.0
                 || state.velocity != Vec3::ZERO
-                || state.pace > 0.0
-            {
+                || state.walk != Vec2::ZERO
+                || reaction
+                    .is_some_and(|it| it.push != Vec2::ZERO || it.is_queued != state.is_queued);
+            if is_awake {
                 let state = &mut *state;
-                (state.walk, state.push, state.keep_right, state.is_queued) = new;
+                if let Some(reaction) = reaction {
+                    take(reaction, gatherings, state, dt);
+                }
                 advance(agent, state, navigation, dt);
             }
             write(agent, &state, &mut place, dt);
@@ -87,44 +91,16 @@ pub(super) fn move_agents(
     Ok(())
 }
 
-/// Whether the agent looks at its neighbours in this step.
 #[inline(always)]
-fn is_turn(state: &AgentState, step: u32) -> bool {
-    let square = |coordinate: f32| floor_to_i32(coordinate / TURN_SQUARE) as u32;
-    let position = state.point.position();
-    state.skipped == 0
-        || step.wrapping_add(square(position.x)).wrapping_add(square(position.z).wrapping_mul(3))
-            & u32::from(state.skipped)
-            == 0
-}
-
-/// What the others know of an agent. They ignore one that is on a link.
-#[inline(always)]
-fn item(agent: &Agent, state: &AgentState, step: u32) -> Option<SpatialItem<Vec2, Walker>> {
-    if state.status == AgentStatus::Invalid || !state.link.is_null() {
-        return None;
+fn take(reaction: &Reaction, gatherings: &Gatherings, state: &mut AgentState, dt: f32) {
+    (state.walk, state.push) = (reaction.walk, reaction.push);
+    (state.keep_right, state.is_queued) = (reaction.keep_right, reaction.is_queued);
+    let seconds = dt * (f32::from(state.skipped) + 1.0);
+    state.crowding +=
+        clamp(reaction.crowding - state.crowding, -seconds / CROWDING_SECONDS, seconds);
+    if reaction.is_queued {
+        state.gathering = gatherings.radius(state.end.xz());
     }
-    let (position, is_fixed) =
-        (state.point.position(), agent.speed == 0.0 || state.status == AgentStatus::OffMesh);
-    let firmness = if state.pace > 0.0 { 1.0 } else { 0.5 };
-    let walker = Walker {
-        bottom: position.y,
-        top: position.y + agent.height,
-        layers: agent.layers,
-        weight: if is_fixed { 1e9 } else { agent.radius * agent.radius * firmness },
-        walk: state.walk,
-        heading: state.heading,
-        pace: min(state.pace, agent.speed),
-        speed: agent.speed,
-        acceleration: agent.acceleration,
-        impatience: state.impatience,
-        keep_right: state.keep_right,
-        remaining: state.remaining,
-        end: state.end.xz(),
-        is_settled: state.is_settled,
-        steps: if is_turn(state, step) && !is_fixed { state.skipped.saturating_add(1) } else { 0 },
-    };
-    Some(SpatialItem::new(position.xz(), walker).with_radius(agent.radius))
 }
 
 /// Moves the agent along the mesh, and notes how well that went.
@@ -133,6 +109,10 @@ fn advance(agent: &Agent, state: &mut AgentState, navigation: &Navigation, dt: f
     let (from, by) = (state.point.position(), (state.walk + state.push) * dt);
     let graph = navigation.graph(agent.radius, agent.height);
     match graph.and_then(|graph| graph.excluding(agent.excluded).move_along(state.point, by)) {
+        // Most of a push may go into a wall, and friction holds against the rest.
+        Some(point)
+            if state.pace == 0.0
+                && point.position().distance(from) < 0.25 * FRICTION * agent.radius => {}
         Some(point) => state.point = point,
         None => state.is_urgent = true,
     }

@@ -3,7 +3,9 @@
 use dotwork_math::{Random, Vec2, simd};
 use dotwork_spatial::{SpatialGrid, SpatialItem};
 
-use super::avoid::{Batch, LANES, Reaction, Walker};
+use super::avoid::{Batch, LANES};
+use super::gatherings::Gatherings;
+use super::walker::{Reaction, Walker};
 
 /// How many consecutive slots of the index one call of the job deals with.
 pub(super) const BLOCK: usize = 64;
@@ -15,7 +17,7 @@ const SAMPLED_NEIGHBOURS: usize = 48;
 type Grid = SpatialGrid<Vec2, Walker>;
 type Item = SpatialItem<Vec2, Walker>;
 
-/// Finds the reaction of each agent in a block of slots whose turn it is.
+/// Finds the reaction of each agent in a block of slots whose turn it is, and counts those that have settled.
 #[simd]
 pub(super) fn react(
     grid: &Grid,
@@ -23,9 +25,13 @@ pub(super) fn react(
     dt: f32,
     step: u32,
     reactions: &mut [Reaction; BLOCK],
+    gatherings: &mut Gatherings,
 ) {
     let items = &grid.items()[block * BLOCK..grid.len().min((block + 1) * BLOCK)];
-    let mut next = 0;
+    for item in items.iter().filter(|item| item.value.is_settled & item.value.is_queued) {
+        gatherings.add(item.value.end, item.radius);
+    }
+    let (mut next, mut neighbours) = (0, [&items[0]; MAX_NEIGHBOURS]);
     while next < items.len() {
         let (mut batch, mut members, mut count) = (Batch::default(), [0; LANES], 0);
         // The box around the members, and the one around all that they can see.
@@ -42,7 +48,7 @@ pub(super) fn react(
                 }
                 seen_low = seen_low.min(item.position - range);
                 seen_high = seen_high.max(item.position + range);
-                batch.set(count, item.position, item.radius, &item.value);
+                batch.set(count, item.position, item.radius, &item.value, dt);
                 members[count] = next;
                 count += 1;
             }
@@ -53,7 +59,6 @@ pub(super) fn react(
         }
 
         let key = (block * BLOCK + next) as u64;
-        let mut neighbours = [&items[0]; MAX_NEIGHBOURS];
         let found = find(grid, seen_low, seen_high, &mut neighbours).unwrap_or_else(|| {
             sample(grid, seen_low, seen_high, Random::new(1, key, step.into()), &mut neighbours)
         });

@@ -143,8 +143,7 @@ impl From<Entity> for Goal {
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct AgentFocus {
-    /// Agents within this distance look around in every step. Beyond it they do in every second
-    /// step, beyond twice as far in every fourth, and beyond four times as far in every eighth.
+    /// Agents beyond this distance look around half as often, and beyond twice as far a quarter as often.
     pub radius: f32,
 }
 

@@ -35,6 +35,10 @@ pub struct AgentState {
     pub(super) impatience: f32,
     /// From 0 to 1: how much oncoming traffic it, or those ahead of it, have met.
     pub(super) keep_right: f32,
+    /// From 0 to 1: how dense the crowd around it has lately been.
+    pub(super) crowding: f32,
+    /// The radius of the crowd that it is queued behind.
+    pub(super) gathering: f32,
     /// A hash of the goal and the settings that its route is for, by which a change is noticed.
     pub(super) orders: u32,
     /// The waypoint of its path that it heads for, counted from 1, or 0 if it has no path.

@@ -14,8 +14,9 @@ use super::follow::{Follower, Target};
 use super::{Agent, AgentArrived, AgentFocus, AgentState, AgentStatus, Goal, GoalUnreachable};
 use crate::route::{Faults, FlowField, NavPoint, Navigation, Path, PathRequest};
 
-/// The longest that a moving agent in full detail keeps to one heading.
-const STEERING_SECONDS: f32 = 0.07;
+/// How often an agent near a focus reacts to its neighbours, if the steps are short enough. It looks
+/// at its route half as often.
+const REACTION_SECONDS: f32 = 0.04;
 /// The steps between two looks at its route, for an agent that stands or is far from every focus.
 const LONGEST_PERIOD: u32 = 16;
 
@@ -55,8 +56,7 @@ pub(super) fn steer_agents(
 ) -> Result {
     *step = step.wrapping_add(1);
     let (step, dt) = (*step, time.delta());
-    let full_period =
-        [4, 2].into_iter().find(|&steps| steps as f32 * dt <= STEERING_SECONDS).unwrap_or(1);
+    let full_steps = if dt <= 0.5 * REACTION_SECONDS { 2 } else { 1 };
     let mut report = Faults::default();
     let foci = find_foci(&foci, &goals.ancestry, &mut report);
     report.keep_new(&mut reports.bad_foci);
@@ -67,6 +67,7 @@ pub(super) fn steer_agents(
     reports.faults.get_mut().clear();
     let writers = (reports.arrivals.writer(), reports.failures.writer(), reports.faults.appender());
     agents.job().label("steer agents").with((lookups, writers)).schedule_parallel(
+        #[inline(always)]
         move |(entity, (agent, place, parent), mut state, (request, is_waiting, path)),
               ((navigation, ancestry, fields, others), (arrivals, failures, faults))| {
             if let Err(fault) = validate(agent, place, parent) {
@@ -87,7 +88,7 @@ pub(super) fn steer_agents(
             // Neighbours in memory take their turns together, which keeps the branch predictable.
             let turn = step.wrapping_add(entity.index() / 16);
             let period = match state.pace > 0.0 {
-                true => (full_period * (u32::from(state.skipped) + 1)).min(LONGEST_PERIOD),
+                true => (2 * (u32::from(state.skipped) + 1)).min(LONGEST_PERIOD),
                 false => LONGEST_PERIOD,
             };
             let orders = orders(agent);
@@ -108,7 +109,7 @@ pub(super) fn steer_agents(
                 displace(agent, place, state);
             }
             if turn % LONGEST_PERIOD == 0 || state.orders == 0 {
-                state.skipped = steps_to_skip(&foci, state.point.position());
+                state.skipped = full_steps * slowdown(&foci, state.point.position()) - 1;
             }
             let (before, had_orders) = (state.status, std::mem::replace(&mut state.orders, orders));
             let target = match agent.goal {
@@ -128,7 +129,7 @@ pub(super) fn steer_agents(
                 Goal::Entity(goal) => Some(world_matrix(goal, &ancestry).ok()?.translation),
                 Goal::Point(_) | Goal::None => None,
             };
-            let lookahead = dt * period.min(4 * full_period) as f32;
+            let lookahead = dt * 2.0 * (f32::from(state.skipped) + 1.0);
             Follower { entity, agent, state, request, is_waiting, path, dt, lookahead, turn }
                 .follow(navigation, target, position_of_goal);
 
@@ -160,7 +161,8 @@ fn validate(agent: &Agent, place: &LocalTransform, parent: Option<&Parent>) -> R
 /// Whether a state can be gone on from. One from a damaged save may not.
 fn is_sound(state: &AgentState) -> bool {
     let sum = state.walk + state.push + state.heading + state.end.xz();
-    (sum.element_sum() + state.progress + state.impatience + state.keep_right).is_finite()
+    (sum.element_sum() + state.progress + state.impatience + state.keep_right + state.crowding)
+        .is_finite()
 }
 
 /// The state of an agent that only the game moves. The others see where it is going.
@@ -214,14 +216,14 @@ fn find_foci(
     found
 }
 
-fn steps_to_skip(foci: &[(Vec3, f32)], position: Vec3) -> u8 {
+/// How many times less often an agent here looks around.
+fn slowdown(foci: &[(Vec3, f32)], position: Vec3) -> u8 {
     let squared_radii =
         |&(centre, radius): &(Vec3, f32)| centre.distance_squared(position) / (radius * radius);
     match foci.iter().map(squared_radii).fold(f32::MAX, |least, next| min(next, least)) {
-        _ if foci.is_empty() => 0,
-        ..=1.0 => 0,
-        ..=4.0 => 1,
-        ..=16.0 => 3,
-        _ => 7,
+        _ if foci.is_empty() => 1,
+        ..=1.0 => 1,
+        ..=4.0 => 2,
+        _ => 4,
     }
 }

@@ -54,7 +54,7 @@ fn agt_12_opposing_streams_pass_each_other_in_a_passage() {
             assert!(positions(&world, stream).iter().all(|place| place.z * side > 10.0));
         }
         let mean = seen.iter().sum::<f32>() / seen.len() as f32;
-        assert!(mean < 0.15, "a mean overlap of {mean} at width {width}");
+        assert!(mean < 0.12, "a mean overlap of {mean} at width {width}");
     }
 }
 
@@ -124,5 +124,5 @@ fn agt_15_agents_far_from_every_focus_react_less_often_but_move_in_every_step() 
         changes
     };
     assert_eq!(changes(Some(0.0)), changes(None));
-    assert!(changes(Some(500.0)) <= 27 && changes(None) > 60);
+    assert!(changes(Some(500.0)) <= 27 && changes(None) > 35);
 }
