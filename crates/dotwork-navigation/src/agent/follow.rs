@@ -22,7 +22,6 @@ const WIDEST_TURN: f32 = 18.0;
 pub(super) struct Target<'a> {
     /// The field that leads there, if there is one that keeps out of the agent's excluded areas.
     pub flow: Option<Flow<'a>>,
-    pub position: Option<Vec3>,
     /// The distance at which the agent touches it.
     pub gap: f32,
 }
@@ -58,7 +57,7 @@ pub(super) struct Follower<'a, 'q> {
 }
 
 impl Follower<'_, '_> {
-    /// Sets the agent's heading, pace and status. `find_goal` is for a target with no position.
+    /// Sets the agent's heading, pace and status. `find_goal` is called only if it needs a path.
     pub fn follow(
         mut self,
         navigation: &Navigation,
@@ -94,7 +93,7 @@ impl Follower<'_, '_> {
                 is_reachable: sample.is_reachable,
             }
         } else {
-            let goal = target.position.or_else(find_goal);
+            let goal = find_goal();
             let Some(goal) = goal.filter(|&goal| check::point("", goal).is_ok()) else {
                 return self.give_up(AgentStatus::Idle);
             };
@@ -226,7 +225,9 @@ impl Follower<'_, '_> {
         let (agent, radius, position) =
             (self.agent, self.agent.radius, self.state.point.position());
         let distance = position.xz().distance(leg.corner.xz());
-        let remaining = if leg.is_last { distance } else { leg.remaining };
+        // A field's distance is a cost, which a cheap link can make less than the straight line.
+        let straight = position.xz().distance(leg.end.xz());
+        let remaining = if leg.is_last { distance } else { max(leg.remaining, straight) };
         let beyond = remaining - if leg.is_reachable { stop_distance } else { 0.0 };
         let state = &mut *self.state;
         let is_there = beyond <= 0.02 * radius;
@@ -247,7 +248,8 @@ impl Follower<'_, '_> {
         if !is_settled && (state.is_settled || !state.has_route()) {
             state.progress = 1.0;
         }
-        (state.is_settled, state.remaining, state.corner) = (is_settled, leg.remaining, leg.corner);
+        (state.is_settled, state.remaining, state.corner) =
+            (is_settled, max(leg.remaining, straight), leg.corner);
         state.status = match (leg.is_reachable, is_settled) {
             (true, true) => AgentStatus::Arrived,
             (true, false) => AgentStatus::Moving,

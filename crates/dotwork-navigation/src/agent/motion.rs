@@ -44,6 +44,9 @@ pub(super) fn move_agents(
     mut scratch: Cache<Scratch>,
     jobs: Jobs,
 ) -> Result {
+    if time.delta() <= 0.0 {
+        return Ok(());
+    }
     *step = step.wrapping_add(1);
     let (step, dt, Scratch { index, reactions, gatherings }) = (*step, time.delta(), &mut *scratch);
     index.rebuild(jobs, &mut agents.p0()?, move |(agent, state)| item(agent, state, step));

@@ -39,15 +39,18 @@ pub(super) fn react(
         let (mut seen_low, mut seen_high) = (low, high);
         while let Some(item) = items.get(next).filter(|_| count < LANES) {
             if item.value.steps > 0 {
-                let range = item.radius + item.value.sight(item.radius);
+                let (sight, heading) = (item.value.sight(item.radius), item.value.heading);
+                let range = item.radius + sight;
                 (low, high) = (low.min(item.position), high.max(item.position));
                 // Consecutive slots are far apart at the end of a row, and across a gap in the crowd.
                 let size = high - low + range;
                 if size.x * size.y > 36.0 * range * range {
                     break;
                 }
-                seen_low = seen_low.min(item.position - range);
-                seen_high = seen_high.max(item.position + range);
+                // Behind an agent, only those that it nearly touches matter.
+                let unseen = heading * heading.abs() * (sight - item.radius);
+                seen_low = seen_low.min(item.position - range + unseen.max(Vec2::ZERO));
+                seen_high = seen_high.max(item.position + range + unseen.min(Vec2::ZERO));
                 batch.set(count, item.position, item.radius, &item.value, dt);
                 members[count] = next;
                 count += 1;

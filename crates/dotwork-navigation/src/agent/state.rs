@@ -52,6 +52,8 @@ pub struct AgentState {
     pub(super) is_urgent: bool,
     /// Whether it has asked for a path, and not yet taken the answer.
     pub(super) is_asking: bool,
+    /// Whether the event of its present goal and status has been sent.
+    pub(super) is_reported: bool,
     /// Whether it has stopped at the end of its route, or in the crowd there.
     pub(super) is_settled: bool,
     /// Whether it touches an agent that has settled nearer to the same place.
@@ -105,7 +107,7 @@ impl AgentState {
 #[derive(Describe, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AgentStatus {
-    /// It has no goal, or its goal is an entity that is gone or has no transform.
+    /// It has no goal or no speed, or its goal is an entity that is gone or has no transform.
     #[default]
     Idle,
     /// It is waiting for its first path to this goal.

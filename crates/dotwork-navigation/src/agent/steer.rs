@@ -15,7 +15,7 @@ use super::{Agent, AgentArrived, AgentFocus, AgentState, AgentStatus, Goal, Goal
 use crate::route::{Faults, FlowField, NavPoint, Navigation, Path, PathRequest};
 
 /// How often an agent near a focus reacts to its neighbours, if the steps are short enough. It looks
-/// at its route half as often.
+/// at its route at most half as often.
 const REACTION_SECONDS: f32 = 0.04;
 /// The steps between two looks at its route, for an agent that stands or is far from every focus.
 const LONGEST_PERIOD: u32 = 16;
@@ -54,6 +54,9 @@ pub(super) fn steer_agents(
     goals: Goals,
     mut reports: Reports,
 ) -> Result {
+    if time.delta() <= 0.0 {
+        return Ok(());
+    }
     *step = step.wrapping_add(1);
     let (step, dt) = (*step, time.delta());
     let full_steps = if dt <= 0.5 * REACTION_SECONDS { 2 } else { 1 };
@@ -87,16 +90,12 @@ pub(super) fn steer_agents(
 
             // Neighbours in memory take their turns together, which keeps the branch predictable.
             let turn = step.wrapping_add(entity.index() / 16);
-            let period = match state.pace > 0.0 {
-                true => (2 * (u32::from(state.skipped) + 1)).min(LONGEST_PERIOD),
-                false => LONGEST_PERIOD,
-            };
             let orders = orders(agent);
             let is_displaced = place.position
                 != state.point.position() + Vec3::Y * agent.base_offset
                 && state.status != AgentStatus::OffMesh;
             let is_answered = state.is_asking && !is_waiting.get();
-            let is_due = turn & (period - 1) == 0
+            let is_due = turn & (period(agent, &state) - 1) == 0
                 || state.is_urgent
                 || is_answered
                 || orders != state.orders;
@@ -111,30 +110,38 @@ pub(super) fn steer_agents(
             if turn % LONGEST_PERIOD == 0 || state.orders == 0 {
                 state.skipped = full_steps * slowdown(&foci, state.point.position()) - 1;
             }
-            let (before, had_orders) = (state.status, std::mem::replace(&mut state.orders, orders));
-            let target = match agent.goal {
+            let (before, is_new) =
+                (state.status, std::mem::replace(&mut state.orders, orders) != orders);
+            // The entities that it may end up at: those that the goal's field leads to, or the goal itself.
+            let mut ends = &[][..];
+            let target = match &agent.goal {
                 Goal::None => None,
-                Goal::Point(point) => Some(Target { position: Some(point), ..Target::default() }),
-                Goal::Entity(goal) => Some(Target {
-                    flow: (fields.try_get(goal))
-                        .filter(|field| {
-                            field.filter.excluded | agent.excluded == field.filter.excluded
-                        })
-                        .and_then(|_| navigation.field(goal)),
-                    position: None,
-                    gap: others.try_get(goal).map_or(0.0, |other| agent.radius + other.radius),
-                }),
+                Goal::Point(_) => Some(Target::default()),
+                Goal::Entity(goal) => {
+                    let field = fields.try_get(*goal);
+                    let listed =
+                        field.map(|field| &field.goals[..]).filter(|goals| !goals.is_empty());
+                    ends = listed.unwrap_or(std::slice::from_ref(goal));
+                    let excluded = field.map(|field| field.filter.excluded);
+                    let is_safe = excluded.is_some_and(|areas| areas | agent.excluded == areas);
+                    let flow = if is_safe { navigation.field(*goal) } else { None };
+                    let gap =
+                        others.try_get(ends[0]).map_or(0.0, |other| agent.radius + other.radius);
+                    Some(Target { flow, gap })
+                }
             };
             let position_of_goal = || match agent.goal {
-                Goal::Entity(goal) => Some(world_matrix(goal, &ancestry).ok()?.translation),
-                Goal::Point(_) | Goal::None => None,
+                Goal::Point(point) => Some(point),
+                Goal::Entity(_) | Goal::None => nearest(ends, place.position, &ancestry),
             };
             let lookahead = dt * 2.0 * (f32::from(state.skipped) + 1.0);
             Follower { entity, agent, state, request, is_waiting, path, dt, lookahead, turn }
                 .follow(navigation, target, position_of_goal);
 
-            // A new goal that has the same outcome as the last is reported too.
-            if state.status != before || had_orders != orders && state.is_settled {
+            // A new goal that has the same outcome as the last is reported too, once that is known.
+            state.is_reported &= state.status == before && !is_new;
+            if !state.is_reported && !state.is_asking {
+                state.is_reported = true;
                 match state.status {
                     AgentStatus::Arrived => arrivals.send(AgentArrived { agent: entity }),
                     AgentStatus::Unreachable => {
@@ -156,6 +163,24 @@ fn validate(agent: &Agent, place: &LocalTransform, parent: Option<&Parent>) -> R
     check::agent(agent)?;
     check::point("a coordinate of its position", place.position)?;
     parent.map_or(Ok(()), |_| Err(Fault::HasParent))
+}
+
+/// The steps between two looks at its route. It is a power of two.
+#[inline(always)]
+fn period(agent: &Agent, state: &AgentState) -> u32 {
+    // Its heading changes little while its corner is over a second away.
+    let is_far = state.corner.distance_squared(state.point.position()) > agent.speed * agent.speed;
+    let period = (u32::from(state.skipped) + 1) * if is_far { 4 } else { 2 };
+    if state.pace > 0.0 { period.min(LONGEST_PERIOD) } else { LONGEST_PERIOD }
+}
+
+/// The position of the nearest of these entities that has one.
+fn nearest(entities: &[Entity], from: Vec3, ancestry: &Ancestry) -> Option<Vec3> {
+    let positions = entities
+        .iter()
+        .filter_map(|&entity| Some(world_matrix(entity, ancestry).ok()?.translation));
+    let positions = positions.filter(|position| position.is_finite());
+    positions.min_by(|a, b| a.distance_squared(from).total_cmp(&b.distance_squared(from)))
 }
 
 /// Whether a state can be gone on from. One from a damaged save may not.
@@ -186,7 +211,7 @@ fn displace(agent: &Agent, place: &LocalTransform, state: &mut AgentState) {
     state.point = NavPoint::new(feet);
 }
 
-/// A hash of all that an agent's route depends on, which is never 0.
+/// A hash of the settings to whose change an agent reacts at once, which is never 0.
 #[inline(always)]
 fn orders(agent: &Agent) -> u32 {
     let [x, y, z] = match agent.goal {

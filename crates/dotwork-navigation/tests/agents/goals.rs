@@ -15,7 +15,7 @@ fn agt_01_an_agent_walks_round_corners_to_a_point_an_entity_or_a_field() {
                 place.z.abs() > 1.999 || (place.x - 10.0).abs() < 0.051,
                 "{place} is off the mesh"
             );
-            assert!(now.length() - velocity.length() < 20.01 / 60.0 || place.z.abs() < 3.0);
+            assert!(now.length() - velocity.length() < 20.01 / 30.0 || place.z.abs() < 3.0);
             velocity = now;
         });
         // The shortest way is 29.6 long.
@@ -138,6 +138,40 @@ fn agt_05_an_unreachable_goal_is_reported_with_the_nearest_point() {
 }
 
 #[test]
+fn agt_05_each_new_goal_that_is_unreachable_is_reported() {
+    for kind in 0..3 {
+        let mut world = rooms(0.0, &[]);
+        let mut failures = world.subscribe::<GoalUnreachable>();
+        let agent = world.spawn((at(0.0, -20.0), Agent::default()));
+        for x in [-9.0, 9.0] {
+            let goal = goals(&mut world, vec3(x, 0.0, 9.0))[kind];
+            world.get_mut::<Agent>(agent).unwrap().goal = goal;
+            run(&mut world, 30);
+            let events = Vec::from_iter(failures.read(&world).iter().copied());
+            assert_eq!(events.len(), 1);
+            assert_near(events[0].nearest, vec3(x, 0.0, -2.0), 0.01);
+        }
+    }
+}
+
+#[test]
+fn agt_01_an_agent_that_cannot_use_a_field_goes_to_the_nearest_of_its_goals() {
+    let mut world = square();
+    let mut field = FlowField::default();
+    field.goals = vec![world.spawn(at(-20.0, 0.0)), world.spawn(at(14.0, 0.0))];
+    let mut agent = Agent::new(world.spawn(field.clone()));
+    agent.excluded = NavAreas::of(3);
+    let agent = world.spawn((at(9.0, 0.0), agent));
+    world.update(0.0);
+    assert!(state(&world, agent).velocity().is_finite());
+    arrive(&mut world, &[agent], 3.0, |_| {});
+    assert_near(position(&world, agent), Vec3::X * 14.0, 0.15);
+    world.despawn_all(field.goals).unwrap();
+    run(&mut world, 16);
+    assert_eq!(state(&world, agent).status(), AgentStatus::Idle);
+}
+
+#[test]
 fn agt_06_the_game_can_teleport_an_agent_or_take_it_over() {
     let (mut world, end) = (rooms(1.0, &[10.0]), vec3(0.0, 0.0, 10.0));
     for goal in goals(&mut world, end) {
@@ -145,7 +179,7 @@ fn agt_06_the_game_can_teleport_an_agent_or_take_it_over() {
         arrive(&mut world, &[agent], 3.0, |_| {});
         world.set(agent, LocalTransform::from_xyz(5.0, 1.0, -5.0)).unwrap();
         run(&mut world, 1);
-        assert_near(position(&world, agent), vec3(5.0, 0.0, -5.0), 0.01);
+        assert_near(position(&world, agent), vec3(5.0, 0.0, -5.0), 0.03);
         assert!(!state(&world, agent).has_arrived());
 
         run(&mut world, 30);

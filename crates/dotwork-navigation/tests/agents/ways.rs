@@ -45,6 +45,16 @@ fn agt_08_agents_take_links() {
 }
 
 #[test]
+fn agt_08_an_agent_does_not_arrive_before_a_link_that_costs_nothing() {
+    let mut world = rooms(0.0, &[]);
+    world.spawn(NavLink::new(Vec3::Z * -5.0, Vec3::Z * 5.0).with_cost(0.0));
+    let goal = goals(&mut world, Vec3::Z * 6.0)[2];
+    let agent = world.spawn((at(0.0, -8.0), Agent::new(goal).with_stop_distance(2.0)));
+    arrive(&mut world, &[agent], 6.0, |_| {});
+    assert_near(position(&world, agent), Vec3::Z * 6.0, 2.0);
+}
+
+#[test]
 fn agt_09_agents_go_another_way_when_a_gate_closes() {
     let mut world = rooms(2.0, &[0.0, 12.0]);
     let agents =
