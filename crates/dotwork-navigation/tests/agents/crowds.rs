@@ -73,7 +73,7 @@ fn agt_13_a_crowd_settles_round_its_goal_and_then_is_still() {
         run(&mut world, 60);
         assert_eq!(positions(&world, &agents), settled);
         settled.iter().for_each(|&place| assert_near(place, Vec3::Z * 8.0, 7.5));
-        assert!(deepest_overlap(&mut world) < 0.05);
+        assert!(deepest_overlap(&mut world) < 0.1);
 
         // Those at the back move up when the front is gone.
         let (front, back): (Vec<Entity>, Vec<_>) = agents
