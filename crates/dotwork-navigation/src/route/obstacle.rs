@@ -117,6 +117,8 @@ pub(super) struct PlacedObstacle {
     pub cut: Solid,
     /// Where it was in the last step.
     pub seen: Solid,
+    /// Whether its hole was left where it had been.
+    pub is_lagging: bool,
 }
 
 /// A box or a cylinder in world space.

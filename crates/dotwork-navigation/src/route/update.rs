@@ -4,10 +4,13 @@ use std::sync::Arc;
 
 use dotwork_assets::Name;
 use dotwork_ecs::{
-    Entity, IncludeDisabled, Jobs, Local, Lookup, Mut, Query, ResMut, Result, SystemParam,
+    DidChange, Disabled, Entity, IncludeDisabled, Jobs, Local, Lookup, Mut, Query, ResMut, Result,
+    SystemParam,
 };
 use dotwork_math::{Affine3, Vec3};
-use dotwork_transform::{Ancestry, world_matrix};
+use dotwork_transform::{
+    Ancestry, LocalToWorld, LocalTransform, Parent, PostTransform, world_matrix,
+};
 
 use super::check::{self, Checked};
 use super::flow::{FieldPlan, PlacedField};
@@ -18,14 +21,23 @@ use super::path::Changes;
 use super::{Faults, FlowField, NavLink, NavObstacle, Navigation, Path};
 use crate::NavMesh;
 
+/// Whether anything that places an obstacle with no parent was written since the last step.
+type Writes = (
+    DidChange<NavObstacle>,
+    DidChange<LocalTransform>,
+    DidChange<PostTransform>,
+    DidChange<LocalToWorld>,
+);
+
 /// The components that navigation follows from.
 #[derive(SystemParam)]
 pub(super) struct Components<'w> {
     meshes: Query<'w, &'static NavMesh>,
-    obstacles: Query<'w, (Entity, &'static NavObstacle)>,
+    obstacles: Query<'w, (&'static NavObstacle, Option<&'static Parent>, Writes)>,
     links: Query<'w, (Entity, &'static NavLink)>,
     fields: Query<'w, (Entity, &'static FlowField)>,
     ancestry: Ancestry<'w>,
+    inactive: Lookup<'w, &'static Disabled>,
 }
 
 /// `faulty` lists the entities whose bad values have been reported.
@@ -44,7 +56,7 @@ pub(super) fn update_navigation(
     };
     let sources = NavSources {
         meshes,
-        obstacles: shared(components.obstacles(&old.obstacles, &mut faults), &old.obstacles),
+        obstacles: components.obstacles(&old.obstacles, faulty.is_empty(), &mut faults),
         links: shared(components.links(&mut faults), &old.links),
         fields: shared(components.fields(&old.fields, &mut faults), &old.fields),
     };
@@ -85,24 +97,59 @@ impl Components<'_> {
         world_matrix(entity, &self.ancestry).map_err(|error| error.to_string())
     }
 
-    fn obstacles(&self, old: &[PlacedObstacle], faults: &mut Faults) -> Vec<PlacedObstacle> {
-        let place = |entity, obstacle: &NavObstacle| {
-            let seen = obstacle.solid(&self.matrix(entity)?)?;
+    /// `had_no_faults` says that `old` lists every obstacle of the last step.
+    fn obstacles(
+        &self,
+        old: &Arc<Vec<PlacedObstacle>>,
+        had_no_faults: bool,
+        faults: &mut Faults,
+    ) -> Arc<Vec<PlacedObstacle>> {
+        let chunks = || {
+            self.obstacles.chunks().map(|chunk| {
+                let (_, parents, (obstacle, local, post, matrix)) = &chunk.columns;
+                let was_written = obstacle.get() || local.get() || post.get() || matrix.get();
+                (!was_written && !chunk.order_changed && parents.is_none(), chunk)
+            })
+        };
+        let is_all_still =
+            chunks().all(|(is_still, _)| is_still) && self.obstacles.count() == old.len();
+        if had_no_faults && is_all_still && old.iter().all(|old| !old.is_lagging) {
+            return old.clone();
+        }
+        let mut all = Vec::new();
+        for (is_still, chunk) in chunks() {
+            all.extend(
+                chunk
+                    .rows
+                    .iter()
+                    .map(|row| (chunk.entities[row], (chunk.columns.0[row], is_still))),
+            );
+        }
+        let place = |entity, (obstacle, is_still): (NavObstacle, bool)| {
             let old = old.binary_search_by_key(&entity, |old| old.entity).ok().map(|at| &old[at]);
+            let seen = match old.filter(|_| is_still) {
+                Some(old) => old.seen,
+                None => obstacle.solid(&self.matrix(entity)?)?,
+            };
             // While it moves, its hole may lag behind.
             let old = old.filter(|old| {
                 old.seen != seen && seen.distance_from(&old.cut) <= obstacle.tolerance
             });
-            Ok(PlacedObstacle { entity, cut: old.map_or(seen, |old| old.cut), seen })
+            Ok(PlacedObstacle {
+                entity,
+                cut: old.map_or(seen, |old| old.cut),
+                seen,
+                is_lagging: old.is_some(),
+            })
         };
-        place_all(self.obstacles.iter(), "obstacle", faults, place)
+        shared(place_all(all, "obstacle", faults, place), old)
     }
 
     fn links(&self, faults: &mut Faults) -> Vec<PlacedLink> {
         let place = |entity, link: &NavLink| {
             Ok(PlacedLink { entity, link: link.placed(&self.matrix(entity)?)? })
         };
-        place_all(self.links.iter(), "link", faults, place)
+        place_all(self.links.iter().collect(), "link", faults, place)
     }
 
     fn fields(&self, old: &[PlacedField], faults: &mut Faults) -> Vec<PlacedField> {
@@ -111,6 +158,7 @@ impl Components<'_> {
             let goals = if field.goals.is_empty() { &[entity][..] } else { &field.goals };
             let seen: Vec<Vec3> = goals
                 .iter()
+                .filter(|&&goal| !self.inactive.has(goal))
                 .filter_map(|&goal| Some(self.matrix(goal).ok()?.translation))
                 .collect();
             seen.iter().try_for_each(|&goal| check::vector("the position of a goal", goal))?;
@@ -128,18 +176,17 @@ impl Components<'_> {
                 seen,
             })
         };
-        place_all(self.fields.iter(), "flow field", faults, place)
+        place_all(self.fields.iter().collect(), "flow field", faults, place)
     }
 }
 
 /// What `place` makes of each component that has no bad value, in the order of their entities.
-fn place_all<'a, C: 'a, T>(
-    components: impl Iterator<Item = (Entity, &'a C)>,
+fn place_all<C, T>(
+    mut components: Vec<(Entity, C)>,
     what: &'static str,
     faults: &mut Faults,
-    place: impl Fn(Entity, &C) -> Checked<T>,
+    place: impl Fn(Entity, C) -> Checked<T>,
 ) -> Vec<T> {
-    let mut components: Vec<_> = components.collect();
     components.sort_by_key(|&(entity, _)| entity);
     let placed = |(entity, component)| {
         place(entity, component).map_err(|why| faults.add(what, entity, why)).ok()

@@ -17,6 +17,7 @@ fn distance(a: Point, b: Point) -> f64 {
 }
 
 /// A rectangle that cannot be entered.
+#[derive(Clone)]
 struct Block {
     center: Point,
     half: Point,
@@ -51,13 +52,13 @@ impl Block {
     }
 }
 
-/// Blocks count as larger by this, which closes the seams between them.
-const SEAL: f64 = 1e-5;
-
 /// Dijkstra's search on the visibility graph of a level's solid cells and obstacles.
+#[derive(Clone)]
 pub struct Visibility {
     blocks: Vec<Block>,
     extent: f64,
+    /// Blocks count as larger by this, which closes the seams between them.
+    seal: f64,
     /// Each corner and goal from which a goal can be reached, with its distance from one.
     reached: Vec<(Point, f64)>,
 }
@@ -75,7 +76,7 @@ impl Visibility {
             let (sin, cos) = f64::from(angle).sin_cos();
             Block { center: wide(center), half: wide(half), axis: [cos, sin] }
         }));
-        Self { blocks, extent: width as f64 * cell, reached: Vec::new() }
+        Self { blocks, extent: width as f64 * cell, seal: 1e-5, reached: Vec::new() }
     }
 
     fn is_clear(&self, from: Point, to: Point, margin: f64) -> bool {
@@ -95,9 +96,9 @@ impl Visibility {
     }
 
     pub fn search_from(&mut self, goals: &[Vec2]) {
-        let corners = self.blocks.iter().flat_map(|block| block.corners(2.0 * SEAL));
+        let corners = self.blocks.iter().flat_map(|block| block.corners(2.0 * self.seal));
         let corners =
-            corners.filter(|&it| self.is_clear(it, it, SEAL)).map(|it| (it, f64::INFINITY));
+            corners.filter(|&it| self.is_clear(it, it, self.seal)).map(|it| (it, f64::INFINITY));
         let mut open: Vec<_> = corners.chain(goals.iter().map(|&goal| (wide(goal), 0.0))).collect();
         self.reached.clear();
         while let Some(next) = (0..open.len())
@@ -107,12 +108,27 @@ impl Visibility {
             let (point, so_far) = open.swap_remove(next);
             for (other, best) in &mut open {
                 let length = so_far + distance(point, *other);
-                if length < *best && self.is_clear(point, *other, SEAL) {
+                if length < *best && self.is_clear(point, *other, self.seal) {
                     *best = length;
                 }
             }
             self.reached.push((point, so_far));
         }
+    }
+
+    /// Whether `found` is the length of the shortest way from a point, or `None` if there is no way.
+    /// A mesh does not keep gaps of a millimetre or two, so it may go round those.
+    pub fn agrees(&self, from: Vec2, found: Option<f32>) -> bool {
+        let or_far = |length: Option<f32>| length.unwrap_or(1e5);
+        let without_gaps = || {
+            let goals = self.reached.iter().filter(|it| it.1 == 0.0);
+            let goals: Vec<_> = goals.map(|it| Vec2::from(it.0.map(|part| part as f32))).collect();
+            let mut sealed = Self { seal: 2e-3, ..self.clone() };
+            sealed.search_from(&goals);
+            or_far(sealed.distance(from))
+        };
+        let (found, shortest) = (or_far(found), or_far(self.distance(from)));
+        found >= shortest - 0.01 && (found <= shortest + 0.01 || found <= without_gaps())
     }
 
     /// The length of the shortest way from a point to a goal, if there is one.
@@ -122,7 +138,7 @@ impl Visibility {
             self.reached.iter().map(|&(to, rest)| (rest + distance(from, to), to)).collect();
         ways.sort_by(|a, b| a.0.total_cmp(&b.0));
         ways.into_iter()
-            .find(|&(_, to)| self.is_clear(from, to, SEAL))
+            .find(|&(_, to)| self.is_clear(from, to, self.seal))
             .map(|(length, _)| length as f32)
     }
 }

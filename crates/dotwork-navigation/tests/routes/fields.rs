@@ -34,11 +34,9 @@ pub fn compare_field(seed: u64, width: usize, obstacles: usize) -> usize {
         let way = sample(&world, field, level.to_world(point)).unwrap();
         let case = format!("seed {seed}, at {point}: {way:?}");
         assert!(exact.is_free(point, level.to_grid(way.corner), -0.01), "{case}");
-        assert_eq!(way.is_reachable, exact.distance(point).is_some(), "{case}");
-        if let Some(shortest) = exact.distance(point) {
-            assert!((way.distance - shortest).abs() < 0.01, "not {shortest}, {case}");
-            count += 1;
-        }
+        let length = way.is_reachable.then_some(way.distance);
+        assert!(exact.agrees(point, length), "not {:?}, {case}", exact.distance(point));
+        count += usize::from(way.is_reachable);
         if index % 10 == 0 {
             let walked = follow(navigation(&world).field(field).unwrap(), level.to_world(point));
             assert!(walked < way.distance * 1.05 + 0.5, "{walked}, {case}");
@@ -97,6 +95,10 @@ fn pth_17_where_no_goal_can_be_reached_a_field_leads_to_the_nearest_point() {
         (sample(&world, short, ground(8.0, 1.5)), sample(&world, field, ground(50.0, 0.0))),
         (None, None)
     );
+
+    world.set_active(goal, false).unwrap();
+    step(&mut world);
+    assert_eq!(sample(&world, field, ground(8.0, 2.5)), None);
 
     world.despawn(goal);
     world.set_enabled::<FlowField>(short, false).unwrap();

@@ -103,7 +103,7 @@ fn pth_09_a_bad_value_is_reported_once_and_the_rest_goes_on() {
     let link = world.spawn(NavLink::new(Vec3::ZERO, Vec3::X).with_cost(-1.0));
     let field = world.spawn(FlowField::default().with_tolerance(f32::NAN));
     let request = world.spawn(PathRequest::new(Vec3::ZERO, Vec3::INFINITY));
-    world.spawn((at(5.0, 0.0, 5.0), NavObstacle::default()));
+    let good = world.spawn((at(5.0, 0.0, 5.0), NavObstacle::default()));
     (0..3).for_each(|_| step(&mut world));
 
     let reports: String = world.take_reports().iter().map(ToString::to_string).collect();
@@ -117,6 +117,13 @@ fn pth_09_a_bad_value_is_reported_once_and_the_rest_goes_on() {
         assert_eq!(reports.matches(&line).count(), 1, "{line} in {reports}");
     }
     assert_eq!((clearance(&world, Vec3::ZERO), clearance(&world, ground(5.0, 5.0))), (0.0, 1.0));
+
+    // One that is left out does not stand in for one that has gone.
+    world.despawn(lost);
+    step(&mut world);
+    world.despawn(good);
+    step(&mut world);
+    assert_eq!(clearance(&world, ground(5.0, 5.0)), 0.0);
 
     world.set(flat, NavObstacle::default()).unwrap();
     step(&mut world);

@@ -21,13 +21,9 @@ pub fn compare_paths(seed: u64, width: usize, obstacles: usize) -> [usize; 2] {
         assert!(points[0].distance(start) < 2e-3, "{case}");
         assert!(points.windows(2).all(|leg| exact.is_free(leg[0], leg[1], -0.01)), "{case}");
         assert_about(path.cost(), path.length(), 0.01);
-        if let Some(shortest) = exact.distance(goal) {
-            assert_eq!(path.status(), PathStatus::Complete, "{case}");
-            assert!(
-                (path.length() - shortest).abs() < 0.01,
-                "{} for {shortest}, {case}",
-                path.length()
-            );
+        let length = (path.status() == PathStatus::Complete).then(|| path.length());
+        assert!(exact.agrees(goal, length), "{length:?} for {:?}, {case}", exact.distance(goal));
+        if length.is_some() {
             counts[0] += 1;
         } else {
             assert_eq!(path.status(), PathStatus::Partial, "{case}");
@@ -47,6 +43,16 @@ fn pth_10_paths_are_as_short_as_an_exact_search_finds() {
     let counts = (0..36).map(|seed| compare_paths(seed, 12, seed as usize % 5 * 2));
     let [complete, partial] = counts.fold([0; 2], |sum, it| [sum[0] + it[0], sum[1] + it[1]]);
     assert!(complete > 400 && partial > 50, "{complete} and {partial}");
+}
+
+/// In these levels an obstacle's corner lies within millimetres of an edge of the mesh.
+#[test]
+fn pth_10_slivers_hide_no_way() {
+    for seed in [1398, 2397, 2496, 2624] {
+        let (width, obstacles) = (8 + seed as usize % 11, seed as usize % 7 * 3);
+        assert!(compare_paths(seed, width, obstacles)[0] > 0);
+        assert!(crate::fields::compare_field(seed, width, obstacles) > 0);
+    }
 }
 
 #[test]

@@ -132,7 +132,7 @@ pub fn compare_surface(seed: u64, width: usize, obstacles: usize) -> usize {
             assert!(exact.is_free(place, place, -0.005), "{place}, {case}");
             assert!(
                 next.position().distance(point.position()) <= by.length() + 0.01,
-                "{place}, {case}"
+                "seed {seed}: from {point:?} by {by} to {next:?}"
             );
             assert!(graph.nearest(next.position(), 0.01).is_some(), "{place}, {case}");
             point = next;

@@ -1,10 +1,12 @@
 //! A shortest-path map: for each polygon, the few roots that its points can go straight to.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use dotwork_math::{Vec3, Vec3Swizzles};
 
 use super::FieldPlan;
+use super::views::Views;
 use crate::route::NavGraph;
 use crate::route::graph::{Graph, Islands, Place, PolygonId};
 use crate::route::search::{NONE, Search, Wedge};
@@ -23,17 +25,17 @@ pub(super) struct Corner {
     pub turn: f32,
 }
 
-/// The part of a polygon from which a corner can be seen.
-#[derive(Clone, Copy)]
-pub(super) struct View {
-    pub wedge: Wedge,
-    pub corner: u32,
+/// The range of a polygon's views, and the cost of a metre in it.
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    first: u32,
+    end: u32,
+    rate: f32,
 }
 
 pub(super) struct FlowMap {
-    /// The range of each polygon's views.
-    ranges: Vec<[u32; 2]>,
-    views: Vec<View>,
+    cells: Vec<Cell>,
+    views: Vec<Views>,
     pub corners: Vec<Corner>,
     /// For each start of the search, the index of its goal and its polygon.
     pub starts: Vec<(usize, PolygonId)>,
@@ -44,6 +46,24 @@ pub(super) fn place_of_goal(surface: NavGraph, goal: Vec3) -> Option<Place> {
     surface.nearest_place(goal, f32::INFINITY).filter(|&place| surface.graph.is_at(place, goal))
 }
 
+/// The islands from which a map's starts can be reached, however far away they are.
+pub(super) struct Served {
+    islands: Arc<Islands>,
+    served: BTreeSet<u32>,
+}
+
+impl Served {
+    pub fn new(NavGraph { graph, excluded }: NavGraph, map: &FlowMap) -> Self {
+        let islands = graph.islands(excluded);
+        let starts = map.starts.iter().map(|&(_, polygon)| islands.of(graph, polygon));
+        Self { served: islands.reachable(starts, true), islands }
+    }
+
+    pub fn contains(&self, graph: &Graph, polygon: PolygonId) -> bool {
+        self.served.contains(&self.islands.of(graph, polygon))
+    }
+}
+
 impl FlowMap {
     pub fn to_goals(surface: NavGraph, plan: &FieldPlan) -> Self {
         let starts = plan.goals.iter().enumerate();
@@ -52,16 +72,14 @@ impl FlowMap {
         Self::new(surface, plan, starts.collect(), true)
     }
 
-    /// On each island from which `to_goals` leads nowhere, the ways to its nearest point to a goal.
-    pub fn stranded(surface: NavGraph, plan: &FieldPlan, to_goals: &Self) -> Self {
-        let (graph, islands) = (surface.graph, surface.graph.islands(surface.excluded));
-        let served = to_goals.islands(graph, &islands);
-        let mut nearest = BTreeMap::new();
-        for polygon in graph.polygons().filter(|&polygon| surface.allows(polygon)) {
-            let island = islands.of(graph, polygon);
-            for (index, &goal) in
-                plan.goals.iter().enumerate().filter(|_| !served.contains(&island))
-            {
+    /// On each island that is not served, the ways to its nearest point to a goal.
+    pub fn stranded(surface: NavGraph, plan: &FieldPlan, served: &Served) -> Self {
+        let (graph, mut nearest) = (surface.graph, BTreeMap::new());
+        let is_stranded =
+            |&polygon: &PolygonId| surface.allows(polygon) && !served.contains(graph, polygon);
+        for polygon in graph.polygons().filter(is_stranded) {
+            let island = served.islands.of(graph, polygon);
+            for (index, &goal) in plan.goals.iter().enumerate() {
                 let place = graph.closest(polygon, goal.xz());
                 let distance = graph.search_around(goal, 0.0).measure(place.position - goal);
                 if distance < nearest.get(&island).map_or(f32::INFINITY, |&(least, _)| least) {
@@ -70,11 +88,6 @@ impl FlowMap {
             }
         }
         Self::new(surface, plan, nearest.into_values().map(|(_, start)| start).collect(), false)
-    }
-
-    /// The islands from which a start can be reached.
-    fn islands(&self, graph: &Graph, islands: &Islands) -> BTreeSet<u32> {
-        islands.reachable(self.starts.iter().map(|&(_, polygon)| islands.of(graph, polygon)), true)
     }
 
     fn new(
@@ -101,27 +114,29 @@ impl FlowMap {
                 turn: f32::from(-root.turn),
             });
         }
-        let (mut ranges, mut views) =
-            (vec![[0; 2]; graph.polygon_count as usize], Vec::<View>::new());
+        let mut cells = vec![Cell::default(); graph.polygon_count as usize];
+        let (mut views, mut wedges) = (Vec::new(), Vec::<(Wedge, u32)>::new());
         for &polygon in search.visited() {
-            let (first, tolerance) = (views.len(), graph.slot(polygon).tolerance);
+            let (first, tolerance) = (views.len() as u32, graph.slot(polygon).tolerance);
+            wedges.clear();
             for beam in search.beams(polygon) {
-                let absorbs = |view: &mut View| {
-                    view.corner == beam.root && view.wedge.absorb(&beam.wedge, tolerance)
-                };
-                if !views[first..].iter_mut().any(absorbs) {
-                    views.push(View { wedge: beam.wedge, corner: beam.root });
+                let mut siblings = wedges.iter_mut().filter(|(_, root)| *root == beam.root);
+                if !siblings.any(|(wedge, _)| wedge.absorb(&beam.wedge, tolerance)) {
+                    wedges.push((beam.wedge, beam.root));
                 }
             }
-            ranges[graph.number(polygon)] = [first as u32, views.len() as u32];
+            views.extend(Views::pack(&wedges));
+            cells[graph.number(polygon)] =
+                Cell { first, end: views.len() as u32, rate: search.rate(polygon) };
         }
         let starts = starts.into_iter().map(|(goal, place)| (goal, place.polygon)).collect();
-        Self { ranges, views, corners, starts }
+        Self { cells, views, corners, starts }
     }
 
+    /// A polygon's views, and the cost of a metre in it.
     #[inline]
-    pub fn views(&self, graph: &Graph, polygon: PolygonId) -> &[View] {
-        let [first, end] = self.ranges[graph.number(polygon)];
-        &self.views[first as usize..end as usize]
+    pub fn views(&self, graph: &Graph, polygon: PolygonId) -> (&[Views], f32) {
+        let Cell { first, end, rate } = self.cells[graph.number(polygon)];
+        (&self.views[first as usize..end as usize], rate)
     }
 }

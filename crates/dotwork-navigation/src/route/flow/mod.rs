@@ -2,6 +2,7 @@
 
 mod map;
 mod sample;
+mod views;
 
 use std::sync::{Arc, OnceLock};
 
@@ -10,7 +11,7 @@ use dotwork_ecs::{Component, Entity};
 use dotwork_math::Vec3;
 use dotwork_transform::LocalToWorld;
 
-use self::map::FlowMap;
+use self::map::{FlowMap, Served};
 pub use self::sample::{Flow, FlowLink, FlowSample};
 use super::check::{self, Checked};
 use super::graph::Graph;
@@ -43,8 +44,8 @@ use super::{NavFilter, NavGraph};
 #[component(enableable, require(LocalToWorld))]
 #[non_exhaustive]
 pub struct FlowField {
-    /// The entities that it leads to. If there are none, it leads to its own. One that is destroyed
-    /// or not loaded is passed over.
+    /// The entities that it leads to. If there are none, it leads to its own. One that is destroyed,
+    /// inactive or not loaded is passed over.
     pub goals: Vec<Entity>,
     /// The size of its agents, and the areas that they avoid.
     pub filter: NavFilter,
@@ -124,6 +125,7 @@ pub(super) struct Field {
 struct Maps {
     plan: FieldPlan,
     to_goals: FlowMap,
+    served: OnceLock<Served>,
     /// For the ground from which no goal can be reached. Few fields are ever sampled there.
     stranded: OnceLock<FlowMap>,
 }
@@ -140,7 +142,12 @@ impl Field {
         };
         let maps = old.filter(is_same).map(|old| old.maps.clone()).unwrap_or_else(|| {
             let to_goals = FlowMap::to_goals(surface, plan);
-            Arc::new(Maps { plan: plan.clone(), to_goals, stranded: OnceLock::new() })
+            Arc::new(Maps {
+                plan: plan.clone(),
+                to_goals,
+                served: OnceLock::new(),
+                stranded: OnceLock::new(),
+            })
         });
         let ends =
             seen.iter().map(|&goal| Some(map::place_of_goal(surface, goal)?.position)).collect();

@@ -1,13 +1,15 @@
 //! Reading a flow field.
 
 use std::fmt;
+use std::hint::select_unpredictable;
 
 use dotwork_ecs::Entity;
 use dotwork_math::{Vec2, Vec3, Vec3Swizzles};
 
 use super::Field;
-use super::map::{FlowMap, View};
-use crate::route::graph::Place;
+use super::map::{FlowMap, Served};
+use super::views::Views;
+use crate::route::graph::PolygonId;
 use crate::route::search::NONE;
 use crate::route::{NavGraph, NavPoint};
 
@@ -60,99 +62,56 @@ impl<'a> Flow<'a> {
     #[inline]
     pub fn sample(self, at: NavPoint) -> Option<FlowSample> {
         let (place, maps) = (self.graph().place(at)?, &*self.0.maps);
-        let sample = match maps.to_goals.views(&self.0.graph, place.polygon) {
-            [] => self.sample_stranded(place),
-            views => self.sample_map(&maps.to_goals, views, place, true),
-        };
-        sample.filter(|sample| maps.plan.reach.is_none_or(|reach| sample.distance <= reach))
-    }
+        let is_reachable = !maps.to_goals.views(&self.0.graph, place.polygon).0.is_empty();
+        let map = if is_reachable { &maps.to_goals } else { self.stranded(place.polygon)? };
 
-    #[cold]
-    fn sample_stranded(self, place: Place) -> Option<FlowSample> {
-        let maps = &self.0.maps;
-        let map = maps
-            .stranded
-            .get_or_init(|| FlowMap::stranded(self.graph(), &maps.plan, &maps.to_goals));
-        self.sample_map(map, map.views(&self.0.graph, place.polygon), place, false)
-    }
-
-    #[inline(always)]
-    fn sample_map(
-        self,
-        map: &FlowMap,
-        views: &[View],
-        place: Place,
-        is_reachable: bool,
-    ) -> Option<FlowSample> {
         let (graph, point) = (&*self.0.graph, place.position.xz());
-        let near = 4.0 * graph.slot(place.polygon).tolerance;
-        let (view, is_in_sight, mut distance) = cheapest(views, point, near)?;
-        let mut corner = map.corners[view.corner as usize];
-        if !is_in_sight {
-            let turn = graph.place(place.polygon, view.wedge.last_turn(point).0).position;
-            (corner.position, corner.next, corner.link, corner.turn) =
-                (turn, view.corner, NONE, 0.0);
+        let (views, rate) = map.views(graph, place.polygon);
+        let tolerance = graph.slot(place.polygon).tolerance;
+        let (cost, seen) = Views::cheapest(views, point, rate, 0.5 * tolerance);
+        let mut corner = map.corners.get(seen as usize)?;
+        if maps.plan.reach.is_some_and(|reach| cost > reach) {
+            return None;
         }
         // At a corner itself, the way goes on to the next.
-        while corner.position.xz().distance_squared(point) <= near * near
+        while corner.position.xz().distance_squared(point) <= 4.0 * tolerance * tolerance
             && corner.next != NONE
             && corner.link == NONE
         {
-            corner = map.corners[corner.next as usize];
+            corner = &map.corners[corner.next as usize];
         }
 
         // A goal may have moved a little since the map was made.
         let (goal, _) = map.starts[corner.last as usize];
-        let moved = self.0.ends.get(goal).copied().flatten().filter(|_| is_reachable);
-        let (end, is_last) =
-            (moved.unwrap_or(map.corners[corner.last as usize].position), corner.next == NONE);
-        let aim = if is_last { end } else { corner.position };
+        let moved = self.0.ends.get(goal).and_then(Option::as_ref).filter(|_| is_reachable);
+        let end = moved.unwrap_or(&map.corners[corner.last as usize].position);
+        let is_last = corner.next == NONE;
+        let aim = *select_unpredictable(is_last, end, &corner.position);
         let (offset, length) = (aim.xz() - point, aim.xz().distance(point));
-        if is_in_sight && view.corner == corner.last {
-            distance = view.wedge.rate * length;
-        }
-        let link = graph.links.all.get(corner.link as usize);
+        let link = graph.links.all.get(corner.link as usize).map(|link| FlowLink {
+            entity: link.entity,
+            end: map.corners[corner.next as usize].position,
+        });
         Some(FlowSample {
             direction: if length > 1e-6 { offset / length } else { Vec2::ZERO },
-            distance,
+            distance: select_unpredictable(seen == corner.last, rate * length, cost),
             corner: aim,
             turn: corner.turn,
-            link: link.map(|link| FlowLink {
-                entity: link.entity,
-                end: map.corners[corner.next as usize].position,
-            }),
-            end,
+            link,
+            end: *end,
             is_last,
             is_reachable,
         })
     }
-}
 
-/// The view through which the way from a point is cheapest, whether its corner is in sight, and
-/// the way's cost. Some corner is in sight of every point, unless that is at the limit of the reach.
-#[inline(always)]
-fn cheapest(views: &[View], point: Vec2, near: f32) -> Option<(&View, bool, f32)> {
-    let (mut least, mut best) = (f32::INFINITY, None);
-    for view in views {
-        let cost = if view.wedge.sees(point, near) {
-            view.wedge.straight_cost(point)
-        } else {
-            f32::INFINITY
-        };
-        if cost < least {
-            (least, best) = (cost, Some(view));
-        }
+    /// The map for a polygon that the main one lacks, unless that is only for the field's reach.
+    #[cold]
+    fn stranded(self, polygon: PolygonId) -> Option<&'a FlowMap> {
+        let (surface, maps) = (self.graph(), &*self.0.maps);
+        let served = maps.served.get_or_init(|| Served::new(surface, &maps.to_goals));
+        let map = || maps.stranded.get_or_init(|| FlowMap::stranded(surface, &maps.plan, served));
+        (!served.contains(surface.graph, polygon)).then(map)
     }
-    if let Some(view) = best {
-        return Some((view, true, least));
-    }
-    for view in views {
-        let cost = view.wedge.cost_to(point);
-        if cost < least {
-            (least, best) = (cost, Some(view));
-        }
-    }
-    Some((best?, false, least))
 }
 
 impl fmt::Debug for Flow<'_> {

@@ -24,9 +24,9 @@ const FIRST_WAVE: usize = 32;
 pub struct PathBudget(pub u32);
 
 impl Default for PathBudget {
-    /// 100,000 units.
+    /// 50,000 units.
     fn default() -> Self {
-        Self(100_000)
+        Self(50_000)
     }
 }
 

@@ -4,7 +4,7 @@ use dotwork_math::{Vec2, Vec3Swizzles, clamp, max};
 
 use super::{NavGraph, NavPoint};
 use crate::route::check::is_in_range;
-use crate::route::geometry::{leftness, lifted};
+use crate::route::geometry::{closest_on_segment, leftness, lifted};
 use crate::route::graph::{Edge, MAX_FAN, PolygonId};
 
 /// How many walls one move may slide along.
@@ -40,7 +40,7 @@ impl<'a> NavGraph<'a> {
             && slot.stamp == from.stamp()
             && let Some(polygon) = slot.polygons.get(from.polygon as usize)
             && let to = from.position.xz() + by
-            && polygon.surely_holds(to, -slot.tolerance)
+            && polygon.surely_holds(to, 0.0)
         {
             let height = match polygon.level.is_nan() {
                 true => slot.piece.mesh.polygon(polygon.source).height_at(to),
@@ -69,7 +69,11 @@ impl<'a> NavGraph<'a> {
                 break;
             }
         }
-        Some(self.point(self.graph.place(polygon, point)))
+        // Beyond a sharp corner, a point can be far from a polygon and yet close to each side's line.
+        let slot = self.graph.slot(polygon);
+        let closest = slot.piece.closest(polygon.index, point);
+        let is_near = closest.distance_squared(point) <= 4.0 * slot.tolerance * slot.tolerance;
+        Some(self.point(self.graph.place(polygon, if is_near { point } else { closest })))
     }
 
     /// The first wall on the straight way over the surface from a point to `to`, or `None` if the
@@ -95,32 +99,39 @@ impl<'a> NavGraph<'a> {
             let tolerance = self.graph.slot(polygon).tolerance;
             // Of the edges that `to` is beyond, the line leaves by the one that it misses by least.
             let (mut least, mut exit) = (f32::INFINITY, None);
-            for edge in self.graph.edges(polygon).iter().filter(|edge| edge.depth(to) < -tolerance)
-            {
+            for edge in self.graph.edges(polygon).iter().filter(|it| it.depth(to) < -tolerance) {
                 let [right, left] =
                     [edge.start, edge.end].map(|end| leftness(direction, end - from));
-                let next = self.through(polygon, edge);
+                // Rounding may have left the entry just outside the edge, which the line then misses.
+                let (point, miss) = if edge.depth(entry) <= 0.0 || left <= right {
+                    let point = closest_on_segment(edge.start, edge.end, entry);
+                    (point, leftness(direction, point - entry).abs())
+                } else {
+                    let fraction = clamp(right / (right - left), 0.0, 1.0);
+                    (edge.start + (edge.end - edge.start) * fraction, max(max(right, -left), 0.0))
+                };
+                let miss = max(miss, max(direction.dot(entry - point), direction.dot(point - to)));
                 // A line through the corner between a wall and a portal takes the portal.
-                let miss = max(max(right, -left), 0.0)
-                    + if next.is_some() { 0.0 } else { 3.0 * tolerance };
+                let next = self.through(polygon, edge);
+                let miss = miss + if next.is_some() { 0.0 } else { 3.0 * tolerance };
                 if miss < least {
-                    (least, exit) = (miss, Some((edge, next, right, left)));
+                    (least, exit) = (miss, Some((edge, next, point)));
                 }
             }
-            let Some((edge, next, right, left)) = exit else {
+            let Some((edge, mut next, point)) = exit else {
                 return Stop { polygon, point: to, wall: None };
             };
-            let fraction = if left > right { clamp(right / (right - left), 0.0, 1.0) } else { 0.0 };
-            entry = edge.start + (edge.end - edge.start) * fraction;
-            let grazes = |miss: f32| miss.abs() <= 3.0 * tolerance;
-            let next = next
-                .or_else(|| {
-                    grazes(right).then(|| self.round_corner(polygon, edge.start, true, to))?
-                })
-                .or_else(|| {
-                    grazes(left).then(|| self.round_corner(polygon, edge.end, false, to))?
-                });
-            let Some(next) = next else { return Stop { polygon, point: entry, wall: Some(edge) } };
+            entry = point;
+            for (corner, is_start) in [(edge.start, true), (edge.end, false)] {
+                let is_on_line = leftness(direction, corner - from).abs() <= 3.0 * tolerance
+                    && direction.dot(corner - point) >= -3.0 * tolerance
+                    && direction.dot(to - corner) > 0.0;
+                if next.is_none() && is_on_line {
+                    next = self.round_corner(polygon, corner, is_start, to);
+                    entry = if next.is_some() { corner } else { point };
+                }
+            }
+            let Some(next) = next else { return Stop { polygon, point, wall: Some(edge) } };
             polygon = next;
         }
         Stop { polygon, point: entry, wall: self.graph.edges(polygon).first() }

@@ -61,7 +61,8 @@ impl Search<'_> {
                 <= near * near
         {
             // The root is on the portal, and so in the next polygon too.
-            if wedge.sees(further, tolerance) {
+            let sees = |end: Vec2| end != wedge.origin && wedge.sees(end, tolerance);
+            if sees(further) || sees(nearer) {
                 self.offer(next, beam.root, *wedge);
             }
             return;
@@ -74,21 +75,34 @@ impl Search<'_> {
         // A portal that is seen edge-on has no window, and the way through it turns at its near end.
         let is_edge_on =
             depth * depth * edge.start.distance_squared(edge.end) <= near * near * furthest;
-        if is_edge_on && wedge.sees(nearer, tolerance) {
+        if is_edge_on {
             let forwards = -turned_left(edge.normal);
             let (direction, turn) = if to_start < to_end { (forwards, -1) } else { (-forwards, 1) };
-            self.turn_corner(beam, nearer, direction, turn, next);
+            // If the near end casts no shadow, the far end may, and no window has it for a border.
+            _ = [nearer, further].into_iter().any(|end| {
+                wedge.sees(end, tolerance) && self.turn_corner(beam, end, direction, turn, next)
+            });
         }
     }
 
-    /// Lights the shadow in `polygon` behind a vertex, on one side of a ray that passes it.
-    fn turn_corner(&mut self, beam: &Beam, point: Vec2, ray: Vec2, turn: i8, polygon: PolygonId) {
+    /// Lights the shadow in `polygon` behind a vertex, on one side of a ray that passes it. It says
+    /// whether the vertex can cast one.
+    fn turn_corner(
+        &mut self,
+        beam: &Beam,
+        point: Vec2,
+        ray: Vec2,
+        turn: i8,
+        polygon: PolygonId,
+    ) -> bool {
         let rate = beam.wedge.rate;
-        if !self.is_in_open_ground(polygon, point, rate) {
-            let mut shadow = Wedge::whole(point, beam.wedge.straight_cost(point), rate);
-            if turn > 0 { &mut shadow.right } else { &mut shadow.left }.direction = ray;
-            self.offer_root(Root { point, polygon, parent: beam.root, link: NONE, turn }, shadow);
+        if self.is_in_open_ground(polygon, point, rate) {
+            return false;
         }
+        let mut shadow = Wedge::whole(point, beam.wedge.straight_cost(point), rate);
+        if turn > 0 { &mut shadow.right } else { &mut shadow.left }.direction = ray;
+        self.offer_root(Root { point, polygon, parent: beam.root, link: NONE, turn }, shadow);
+        true
     }
 
     /// Whether ground of one cost lies all round a vertex of `first`, so that it casts no shadow.

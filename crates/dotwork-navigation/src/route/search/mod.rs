@@ -203,7 +203,7 @@ impl<'a> Search<'a> {
 
     /// The cost of a metre in a polygon.
     #[inline]
-    fn rate(&self, polygon: PolygonId) -> f32 {
+    pub fn rate(&self, polygon: PolygonId) -> f32 {
         let area = self.surface.graph.polygon(polygon).area;
         area.cost * f32::from(self.filter.cost(area.id))
     }
