@@ -12,3 +12,4 @@ mod scenes;
 mod state;
 mod support;
 mod surface;
+mod views;
