@@ -62,7 +62,9 @@ impl<'a> Mover<'a> {
         }
         // It slid back by more than it went, and would go to and fro for ever.
         self.feet = start;
-        self.settle(0.0, Some(Stride { motion: Vector::ZERO, ..stride }))
+        let footing = self.settle(0.0, Some(Stride { motion: Vector::ZERO, ..stride }));
+        self.feet = start;
+        footing
     }
 
     /// Makes the stride at the height of the highest step, and comes down again.

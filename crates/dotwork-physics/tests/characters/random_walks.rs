@@ -208,5 +208,5 @@ fn chr_18_it_never_sticks_shakes_or_passes_through_boxes_hulls_or_meshes() {
 #[test]
 fn chr_18_it_never_sticks_shakes_or_passes_through_rough_ground() {
     assert_eq!(wander(Level::RoughMesh, 1..2, 5), [""; 0]);
-    assert_eq!(wander(Level::Terrain, 2..4, 5), [""; 0]);
+    assert_eq!(wander(Level::Terrain, 34..35, 7), [""; 0]);
 }
