@@ -69,8 +69,8 @@ impl TerrainNoise {
 /// Perlin's noise, from -1 to 1.
 #[inline]
 fn gradient_noise(at: Vec2, seed: u32) -> f32 {
-    let within = at - at.map(floor);
-    let [column, row] = at.to_array().map(|part| floor_to_i32(part) as u32);
+    let within = at - vec2(floor(at.x), floor(at.y));
+    let (column, row) = (floor_to_i32(at.x) as u32, floor_to_i32(at.y) as u32);
     let slope_from = |right: u32, down: u32| {
         let across = column.wrapping_add(right).wrapping_mul(0x9e37_79b1);
         let bits = mix(seed ^ across ^ row.wrapping_add(down).wrapping_mul(0x85eb_ca77));
@@ -79,7 +79,8 @@ fn gradient_noise(at: Vec2, seed: u32) -> f32 {
     };
     let fade = within * within * within * (within * (within * 6.0 - 15.0) + 10.0);
     let blend = |from: f32, to: f32, part: f32| from + (to - from) * part;
-    let [near, far] = [0, 1].map(|down| blend(slope_from(0, down), slope_from(1, down), fade.x));
+    let near = blend(slope_from(0, 0), slope_from(1, 0), fade.x);
+    let far = blend(slope_from(0, 1), slope_from(1, 1), fade.x);
     blend(near, far, fade.y)
 }
 

@@ -12,7 +12,7 @@ use super::{HeightField, convex_parts};
 use crate::convert::{Owner, from_vector};
 use crate::state::Physics;
 
-const FIXED: Color = Color::rgb(0.9, 0.9, 0.9);
+const FIXED: Color = Color::rgb(0.1, 0.8, 0.7);
 const KINEMATIC: Color = Color::rgb(0.1, 0.5, 1.0);
 const AWAKE: Color = Color::rgb(1.0, 0.3, 0.02);
 const ASLEEP: Color = Color::rgb(0.5, 0.1, 0.9);
@@ -23,6 +23,8 @@ const FURTHEST: f32 = 300.0;
 /// A terrain is drawn with cells that look no larger than a metre does from this far away, or else with
 /// its own. On a picture that is 1,080 pixels high that is 30 pixels.
 const FURTHEST_CELL: f32 = 32.0;
+/// Cells that are seen from a low angle count as smaller, down to this fraction.
+const MOST_SLANT: f32 = 0.25;
 /// Lines are moved towards the camera by this fraction of their distance. Otherwise a surface that is
 /// drawn in the same place would hide them in parts.
 const LIFT: f32 = 0.004;
@@ -119,7 +121,11 @@ impl Pen<'_> {
         if first.cmpeq(last).any() || !self.sees(&column, f32::INFINITY) {
             return;
         }
-        let distance = self.view.detail_distance(from_vector(self.pose * flat.center()));
+        let center = from_vector(self.pose * flat.center());
+        // Ground that is seen from a low angle looks smaller, and its lines would cover it.
+        let up = from_vector(self.pose.rotation * Vector::Y);
+        let sine = up.dot((self.view.position() - center).normalize_or_zero()).abs();
+        let distance = self.view.detail_distance(center) / math::max(sine.sqrt(), MOST_SLANT);
         if side > 1 && distance < FURTHEST_CELL * field.spacing() * side as f32 {
             for corner in [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE] {
                 self.terrain(field, first + corner * (side / 2), side / 2);
