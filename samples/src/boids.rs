@@ -1,9 +1,13 @@
 //! A school of fish flocks, chases targets and flees a predator.
 //!
-//! It teaches a chain of jobs joined by containers. One job sorts the fish into the cells of a
-//! grid through a parallel multi-map, the next sums up each cell, and the last steers each fish by
-//! its cell. No handle is passed along: the containers that the jobs declare put them in order.
+//! It teaches a chain of jobs joined by containers. The first notes each fish's cell of a grid, the
+//! next two sum up the cells, one looks up each fish's cell, and the last steers. No handle is passed
+//! along: the containers that the jobs declare put them in order.
+//!
+//! A fish heeds the average of its cell, however many fish that holds. To visit single neighbours,
+//! use a spatial index instead.
 
+use dotwork::jobs::OrderedMap;
 use dotwork::prelude::*;
 use dotwork::scene::graphics::{DrawSettings, Mesh, Submesh};
 
@@ -58,18 +62,42 @@ pub struct Orbit {
     pub degrees_per_second: f32,
 }
 
+/// The fish are summed up in this many parts. It is not the number of threads, since the rounding of
+/// the sums depends on it.
+const PARTS: usize = 16;
+
+/// Some fish, added up.
+#[derive(Clone, Copy, Default)]
+struct Sum {
+    positions: Vec3,
+    headings: Vec3,
+    count: f32,
+}
+
+impl Sum {
+    #[inline]
+    fn add(&mut self, more: &Self) {
+        self.positions += more.positions;
+        self.headings += more.headings;
+        self.count += more.count;
+    }
+}
+
 /// What a fish needs to know of its surroundings. It is worked out once for each cell.
+#[derive(Clone, Copy, Default)]
 struct Cell {
     centre: Vec3,
     heading: Vec3,
-    target: Option<Vec3>,
-    predator: Option<Vec3>,
+    /// These two are infinitely far away if the scene has none.
+    target: Vec3,
+    predator: Vec3,
 }
 
 /// Kept from frame to frame, so that the memory is used again. It is no part of a snapshot.
 #[derive(Default)]
 struct Grid {
-    fish: JobMultiMap<IVec3, (Vec3, Vec3)>,
+    parts: JobList<OrderedMap<IVec3, Sum>>,
+    sums: JobMap<IVec3, Sum>,
     cells: JobMap<IVec3, Cell>,
 }
 
@@ -137,30 +165,43 @@ fn flock(
     let (school, dt) = (**school, time.delta());
     let targets: Vec<_> = targets.iter().map(LocalToWorld::position).collect();
     let predators: Vec<_> = predators.iter().map(LocalToWorld::position).collect();
-    let Grid { fish: by_cell, cells } = &mut *grid;
-    by_cell.get_mut().clear();
+    let Grid { parts, sums, cells } = &mut *grid;
+    parts.get_mut().resize_with(PARTS, OrderedMap::default);
+    let mut notes = jobs.scratch().array(fish.count(), (IVec3::ZERO, Sum::default()));
+    let mut seen = jobs.scratch().array(fish.count(), Cell::default());
 
-    let sort = fish.job().label("sort into cells").with(by_cell.appender());
-    sort.schedule_parallel(move |(fish, heading), by_cell| {
-        by_cell.insert(cell_of(fish.position, &school), (fish.position, heading.0));
+    let note = fish.job().label("find cells").with(notes.each_mut());
+    note.schedule_parallel(move |(fish, heading), note| {
+        let alone = Sum { positions: fish.position, headings: heading.0, count: 1.0 };
+        *note = (cell_of(fish.position, &school), alone);
     });
 
-    // A cell's fish are in the same order on any number of threads, so their sums are too.
-    let sum = jobs.with((by_cell.read(), cells.write())).label("sum up cells");
-    sum.schedule(move |(by_cell, cells)| {
+    let sum = jobs.with((notes.read(), parts.each_mut())).label("sum up parts");
+    sum.all_indices().batch(1).schedule_parallel(|part, (notes, sums)| {
+        sums.clear();
+        for (key, fish) in &notes[part * notes.len() / PARTS..(part + 1) * notes.len() / PARTS] {
+            sums.entry(*key).or_default().add(fish);
+        }
+    });
+
+    let merge = jobs.with((parts.read(), sums.write(), cells.write())).label("sum up cells");
+    merge.schedule(move |(parts, sums, cells)| {
+        sums.clear();
+        parts.iter().flatten().for_each(|(&key, sum)| sums.entry(key).or_default().add(sum));
         cells.clear();
-        cells.extend(by_cell.iter().map(|(&key, fish)| (key, sum_up(fish, &targets, &predators))));
+        cells.extend(sums.iter().map(|(&key, sum)| (key, survey(sum, &targets, &predators))));
     });
 
-    fish.job().label("steer").with(cells.read()).schedule_parallel(
-        move |(fish, heading), cells| {
-            let wish =
-                wish(fish.position, heading.0, &cells[&cell_of(fish.position, &school)], &school);
-            heading.0 = heading.0.lerp(wish, math::min(dt, 1.0)).normalize_or(heading.0);
-            fish.position += heading.0 * school.speed * dt;
-            fish.rotation = Quat::look_rotation(heading.0, Vec3::Y);
-        },
-    );
+    // A lookup in a map would keep the steering from being vectorised, so it has a job of its own.
+    let look = jobs.with((notes.each(), cells.read(), seen.each_mut())).label("look up cells");
+    look.all_indices().schedule_parallel(|_, ((key, _), cells, seen)| *seen = cells[key]);
+
+    fish.job().label("steer").with(seen.each()).schedule_parallel(move |(fish, heading), cell| {
+        let wish = wish(fish.position, heading.0, cell, &school);
+        heading.0 = heading.0.lerp(wish, math::min(dt, 1.0)).normalize_or(heading.0);
+        fish.position += heading.0 * school.speed * dt;
+        fish.rotation = Quat::look_rotation(heading.0, Vec3::Y);
+    });
 }
 
 #[simd]
@@ -168,12 +209,12 @@ fn cell_of(position: Vec3, school: &School) -> IVec3 {
     IVec3::from_array((position / school.cell_size).to_array().map(math::floor_to_i32))
 }
 
-fn sum_up(fish: &[(Vec3, Vec3)], targets: &[Vec3], predators: &[Vec3]) -> Cell {
-    let centre = fish.iter().map(|fish| fish.0).sum::<Vec3>() / fish.len() as f32;
-    let heading = fish.iter().map(|fish| fish.1).sum::<Vec3>() / fish.len() as f32;
+fn survey(sum: &Sum, targets: &[Vec3], predators: &[Vec3]) -> Cell {
+    let (centre, heading) = (sum.positions / sum.count, sum.headings / sum.count);
     let nearest = |points: &[Vec3]| {
         let distance = |point: &Vec3| point.distance_squared(centre);
-        points.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b)))
+        let nearest = points.iter().copied().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        nearest.unwrap_or(Vec3::INFINITY)
     };
     Cell { centre, heading, target: nearest(targets), predator: nearest(predators) }
 }
@@ -181,15 +222,10 @@ fn sum_up(fish: &[(Vec3, Vec3)], targets: &[Vec3], predators: &[Vec3]) -> Cell {
 /// The direction that a fish would like to swim in.
 #[simd]
 fn wish(position: Vec3, heading: Vec3, cell: &Cell, school: &School) -> Vec3 {
-    match cell.predator {
-        Some(predator) if position.distance(predator) < school.fear_distance => {
-            (position - predator).normalize_or_zero()
-        }
-        _ => {
-            let align = (cell.heading - heading).normalize_or_zero() * school.alignment;
-            let separate = (position - cell.centre).normalize_or_zero() * school.separation;
-            let to_target = cell.target.unwrap_or(position) - position;
-            (align + separate + to_target.normalize_or_zero() * school.chase).normalize_or_zero()
-        }
-    }
+    let align = (cell.heading - heading).normalize_or_zero() * school.alignment;
+    let separate = (position - cell.centre).normalize_or_zero() * school.separation;
+    let chase = (cell.target - position).normalize_or_zero() * school.chase;
+    let flee = position - cell.predator;
+    let is_afraid = flee.length() < school.fear_distance;
+    (if is_afraid { flee } else { align + separate + chase }).normalize_or_zero()
 }
