@@ -13,8 +13,8 @@ use crate::item::SpatialLayers;
 /// # use dotwork_bake::{Baking, SceneSource};
 /// # use dotwork_spatial::*;
 /// let text = "object = [{ name = 'Well', Indexed = { radius = 2 } }]";
-/// let world = spatial_bakers(Baking::new()).bake(&SceneSource::text("well.toml", text))?.world;
-/// assert_eq!(*world.singleton::<Indexed>()?, Indexed::sphere(2.0));
+/// let mut world = spatial_bakers(Baking::new()).bake(&SceneSource::text("well.toml", text))?.world;
+/// assert_eq!(*world.query::<&Indexed>().single()?, Indexed::sphere(2.0));
 /// # Ok::<(), dotwork_ecs::Failure>(())
 /// ```
 pub fn spatial_bakers(baking: Baking) -> Baking {
