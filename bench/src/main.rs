@@ -11,7 +11,6 @@ mod components;
 mod everyday;
 mod frames;
 mod hashes;
-mod layers;
 mod loops;
 mod reacting;
 mod scatter;
@@ -39,12 +38,12 @@ fn main() -> ExitCode {
         split::CONTENDERS,
         hashes::CONTENDERS,
         reacting::CONTENDERS,
-        layers::CONTENDERS,
     ] {
         roster.add_all(Library::Dotwork, contenders);
     }
     snapshots::register(&mut roster);
     scenes::register(&mut roster);
     bench_peers::register(&mut roster);
+    roster.add_layers();
     bench_harness::run(&roster)
 }

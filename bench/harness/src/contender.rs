@@ -217,6 +217,8 @@ pub type Contenders = &'static [(Workload, Style, fn(Setup) -> Contender)];
 #[derive(Default)]
 pub struct Roster {
     pub(crate) entries: Vec<Entry>,
+    /// Whether another program runs the workloads of the layers.
+    pub(crate) delegates_layers: bool,
 }
 
 pub(crate) struct Entry {

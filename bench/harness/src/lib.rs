@@ -11,6 +11,7 @@ mod contender;
 pub mod data;
 mod expected;
 mod json;
+mod layers;
 mod measure;
 mod memory;
 mod options;

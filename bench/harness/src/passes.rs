@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use dotwork_math::Simd;
 
 use crate::json::parse_line;
-use crate::{Effort, Options, Results, Roster};
+use crate::{Effort, Options, Results, Roster, layers};
 
 /// The results at each of the scales.
 pub(crate) fn run(roster: &Roster, options: &Options) -> Result<Vec<Vec<Results>>, Box<dyn Error>> {
@@ -31,21 +31,26 @@ pub(crate) fn run(roster: &Roster, options: &Options) -> Result<Vec<Vec<Results>
         }
         for (run, &scale) in runs.iter_mut().zip(&options.scales) {
             for results in run {
-                run_child(results, scale, pass, options)?;
+                run_child(roster, results, scale, pass, options)?;
             }
         }
     }
     Ok(runs)
 }
 
-fn run_child(
+/// Makes one pass of a workload in a new process, and adds its times to `results`.
+pub(crate) fn run_child(
+    roster: &Roster,
     results: &mut Results,
     scale: f64,
     pass: u32,
     options: &Options,
 ) -> Result<(), Box<dyn Error>> {
     let name = results.workload.name();
-    let mut child = Command::new(std::env::current_exe()?);
+    let mut child = match roster.delegates(results.workload) {
+        true => layers::command()?,
+        false => Command::new(std::env::current_exe()?),
+    };
     child.args([name, "--json", &format!("--pass={pass}"), &format!("--scale={scale}")]);
     child.arg(format!("--threads={}", options.threads));
     child.args(options.libraries.iter().map(|library| format!("--library={}", library.name())));

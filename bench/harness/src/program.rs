@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use crate::options::USAGE;
-use crate::{Effort, Library, Options, Results, Roster, WrongResult};
+use crate::{Effort, Library, Options, Results, Roster};
 use crate::{json_lines, markdown, measure, passes, publish, scaling};
 
 /// Runs what the command line asks for. A wrong result is a failure; a missed target is not.
@@ -41,7 +41,7 @@ fn run_with(roster: &Roster, options: &Options, out: &mut dyn Write) -> Result<(
     }
 
     let runs = match options.pass {
-        Some(_) => vec![one_pass(roster, options)?],
+        Some(pass) => vec![one_pass(roster, pass, options)?],
         None => passes::run(roster, options)?,
     };
     if options.json {
@@ -69,9 +69,18 @@ fn run_with(roster: &Roster, options: &Options, out: &mut dyn Write) -> Result<(
     Ok(())
 }
 
-fn one_pass(roster: &Roster, options: &Options) -> Result<Vec<Results>, WrongResult> {
+fn one_pass(roster: &Roster, pass: u32, options: &Options) -> Result<Vec<Results>, Box<dyn Error>> {
     let mut run = Vec::new();
     for &workload in &options.workloads {
+        if roster.delegates(workload) {
+            let (chosen, left_out) = roster.choose(workload, options);
+            let mut results = Results { left_out, ..Results::new(workload) };
+            if !chosen.is_empty() {
+                passes::run_child(roster, &mut results, options.scales[0], pass, options)?;
+            }
+            run.push(results);
+            continue;
+        }
         run.push(measure(roster, workload, options)?);
         if options.checks() {
             eprintln!("{}: {} checked", workload.name(), roster.choose(workload, options).0.len());

@@ -4,15 +4,13 @@
 //! and change filters), `frames` (many systems, or many threads), `suite` (the workloads of
 //! ecs_bench_suite), `worlds` (untidy worlds) and `everyday` (gameplay code). The arithmetic is
 //! shared: `plain` has it for one entity, and `tuned` for slices. Bevy and flecs also have `forest`
-//! (still trees) and `reacting` (changes, relationships, observers and events). `layers` has the peers
-//! of the spatial index, physics and navigation.
+//! (still trees) and `reacting` (changes, relationships, observers and events).
 
 mod bevy;
 mod components;
 mod dispatch;
 mod flecs;
 mod hecs;
-mod layers;
 mod legion;
 mod limit;
 mod plain;
@@ -33,7 +31,6 @@ pub fn register(roster: &mut Roster) {
     flecs::register(roster);
     legion::register(roster);
     limit::register(roster);
-    layers::register(roster);
 }
 
 fn rayon_pool(setup: Setup) -> ThreadPool {

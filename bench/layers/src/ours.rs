@@ -1,4 +1,4 @@
-//! The workloads of the spatial index, physics and navigation.
+//! dotwork's contenders, for the spatial index, physics and navigation.
 
 use bench_harness::data::{AGENT_RADIUS, AGENT_SPEED, BOX_SIZE, CROWD_DT, DT, SIGHT};
 use bench_harness::data::{Crowding, Pile, Swarm, Town};
@@ -8,7 +8,8 @@ use dotwork::physics::{self, Body, Collider, physics_plugin};
 use dotwork::prelude::*;
 use dotwork::spatial::{SpatialIndex, SpatialItem};
 
-use crate::components::{ALIVE, Position, VALID, Velocity, empty, running, world_of};
+const VALID: &str = "the system is valid";
+const ALIVE: &str = "the entity is alive and has what it was given";
 
 pub const CONTENDERS: Contenders = &[
     (Neighbours, Plain, neighbours),
@@ -18,20 +19,34 @@ pub const CONTENDERS: Contenders = &[
     (Bodies10k1t, Plain, pile),
 ];
 
+#[derive(Component, Clone, Copy)]
+struct Position(Vec3);
+
+#[derive(Component, Clone, Copy)]
+struct Velocity(Vec3);
+
 #[derive(Component, Clone, Copy, Default)]
 struct Pressed(Crowding);
+
+fn empty(setup: Setup) -> World {
+    let mut world = World::with_pool(Pool::new(setup.threads).with_simd(setup.simd));
+    world.set_error_policy(dotwork::ecs::ErrorPolicy::Panic);
+    world
+}
 
 fn neighbours(setup: Setup) -> Contender {
     let swarm = Swarm::new(setup.entities);
     let points = swarm.points().map(|(p, v)| (Position(p), Velocity(v), Pressed::default()));
-    let mut world = world_of(setup, points).0;
+    let mut world = empty(setup);
+    world.spawn_batch(points);
     let drift = move |mut points: Query<(&mut Position, &Velocity)>| {
         points.schedule_parallel(move |(position, velocity)| {
             position.0 = swarm.moved(position.0, velocity.0)
         });
     };
     world.add_system(drift).expect(VALID);
-    running(world, look_around, |world, check| {
+    world.add_system(look_around).expect(VALID);
+    Contender::new(world, step(DT), |world, check| {
         world.query::<&Pressed>().iter().for_each(|pressed| check.next_row(&pressed.0.floats()));
     })
 }

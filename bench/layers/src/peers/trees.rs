@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
 
-use crate::{BATCH, rayon_pool};
+use super::rayon_pool;
 
 pub(super) const KIDDO: Contenders = &[
     (Neighbours, Plain, |setup| swarm(setup, kiddo_by_point)),
@@ -23,7 +23,8 @@ pub(super) const RSTAR: Contenders = &[
     (Neighbours, Tuned, |setup| swarm(setup, rstar_by_leaf)),
 ];
 
-/// The fewest searches in a task.
+/// The fewest moves in a task, and the fewest searches.
+const BATCH: usize = 4096;
 const SEARCHES: usize = 256;
 
 type Point = [f32; 3];

@@ -7,7 +7,7 @@ use bench_harness::data::{BOX_SIZE, DT, GRAVITY, Pile};
 use bench_harness::{Contender, Contenders, Setup, Style::*, Workload::*};
 use rapier3d::prelude::{ColliderBuilder, PhysicsWorld, RigidBodyBuilder, Vector};
 
-use crate::rayon_pool;
+use super::rayon_pool;
 
 pub(super) const CONTENDERS: Contenders = &[(Bodies10k, Plain, pile), (Bodies10k1t, Plain, pile)];
 
