@@ -13,7 +13,9 @@
 //! | [`scene`] | Blobs, what is drawn, baked files, streaming and saves |
 //! | `inspect` | A running world as plain data, with the feature `inspect`: entities, systems, profiles and history |
 //! | `bake` | Scene files, glTF and bakers. Turn the feature `bake` off to ship without it |
-//! | `physics` | Rigid bodies, collision events and ray casts, with the feature `physics` |
+//! | `spatial`, `terrain` | An index for finding neighbours, and ground from a grid of heights, with the features of those names |
+//! | `physics` | Rigid bodies, joints, characters, vehicles and casts, with the feature `physics` |
+//! | `navigation` | Navigation meshes, paths, flow fields and agents, with the feature `navigation` |
 //! | [`input`], [`camera`] | The keyboard, mouse and window as data, and cameras that they steer |
 //! | [`local`] | Entities and effects of the local world, which holds what differs between players |
 //! | `render` | The renderer. Turn the feature `render` on for it, for a window and for screenshots |
