@@ -4,19 +4,34 @@ mod agent;
 mod mesh;
 mod route;
 
-pub use agent::*;
+pub use agent::{
+    Agent, AgentArrived, AgentFocus, AgentState, AgentStatus, AgentStep, Goal, GoalUnreachable,
+};
 use dotwork_app::App;
 use dotwork_ecs::{Result, World};
 use dotwork_terrain::AppTerrain;
-pub use mesh::*;
-pub use route::*;
+pub use mesh::{
+    AgentSize, NavArea, NavEdge, NavGeometry, NavGround, NavMesh, NavPolygon, NavSettings,
+};
+pub use route::{
+    Flow, FlowField, FlowLink, FlowSample, NavAreas, NavFilter, NavGraph, NavHit, NavLink,
+    NavObstacle, NavPoint, NavWall, Navigation, NavigationUpdate, ObstacleShape, Path, PathBudget,
+    PathRequest, PathStatus, Waypoint,
+};
+
+/// All components of navigation, as a tuple for registering the types that a file may hold.
+pub type NavigationComponents = (
+    NavMesh,
+    (NavObstacle, NavLink, FlowField),
+    (PathRequest, Path, PathBudget),
+    (Agent, AgentState, AgentFocus, Goal),
+);
 
 /// Adds the resources and systems of navigation.
 ///
 /// # Errors
 /// If the world has them already.
 pub fn navigation_plugin(world: &mut World) -> Result {
-    mesh::add_to_world(world)?;
     route::add_to_world(world)?;
     agent::add_to_world(world)
 }
@@ -35,9 +50,9 @@ pub trait AppNavigation {
 
 impl AppNavigation for App {
     fn navigation(self) -> Self {
-        let app = self.terrain().plugin(navigation_plugin);
+        let app = self.terrain().plugin(navigation_plugin).stored::<NavigationComponents>();
         #[cfg(feature = "bake")]
         let app = dotwork_bake::AppBaking::baking(app, navigation_bakers);
-        app.with(mesh::add_to_app).with(route::add_to_app).with(agent::add_to_app)
+        app.with(route::add_views).with(agent::add_to_app)
     }
 }

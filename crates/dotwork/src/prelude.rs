@@ -42,9 +42,17 @@ pub use crate::math::{
     Vec3, Vec3Swizzles as _, Vec4Swizzles as _, simd, vec2, vec3,
 };
 #[cfg(feature = "navigation")]
-pub use crate::navigation::*;
+pub use crate::navigation::{
+    Agent, AgentSize, AgentState, AppNavigation as _, FlowField, Goal, NavLink, NavMesh,
+    NavObstacle, Navigation, PathRequest,
+};
 #[cfg(feature = "physics")]
-pub use crate::physics::*;
+pub use crate::physics::{
+    AppPhysics as _, Axes, Body, BodyKind, Cast, Character, CharacterInput, CharacterState,
+    Collider, ColliderMesh, ColliderShape, Collision, CollisionLayers, Collisions, Force, Gravity,
+    Impulse, Joint, JointState, Motor, Physics, PhysicsStep, Touches, Vehicle, VehicleInput,
+    VehicleState, Velocity,
+};
 #[cfg(feature = "rollback")]
 pub use crate::rollback::AppRollback as _;
 #[cfg(feature = "app")]
@@ -57,9 +65,11 @@ pub use crate::scene::{
     Blob, LoadOptions, LoadState, LoadedPrefab, Name, PrefabRef, RequestPrefab, SceneLoading, blob,
 };
 #[cfg(feature = "spatial")]
-pub use crate::spatial::*;
+pub use crate::spatial::{
+    AppSpatial as _, Indexed, Spatial, SpatialIndex, SpatialItem, SpatialLayers,
+};
 #[cfg(feature = "terrain")]
-pub use crate::terrain::*;
+pub use crate::terrain::{AppTerrain as _, Terrain};
 #[cfg(feature = "transform")]
 pub use crate::transform::{
     Ancestry, Child, Children, Hierarchy, HierarchyCommands, LocalToWorld, LocalTransform, Parent,

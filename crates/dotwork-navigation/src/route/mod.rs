@@ -24,7 +24,6 @@ mod search;
 mod update;
 mod views;
 
-use dotwork_app::App;
 use dotwork_ecs::{Group, Result, SystemOptions, World, groups};
 
 #[cfg(feature = "bake")]
@@ -37,9 +36,7 @@ pub use self::navigation::Navigation;
 pub use self::obstacle::{NavObstacle, ObstacleShape};
 pub use self::path::{Path, PathBudget, PathRequest, PathStatus, Waypoint};
 pub use self::query::{NavGraph, NavHit, NavPoint, NavWall};
-
-/// The components of way-finding, as a tuple for registering the types that a file may hold.
-pub type RouteComponents = (NavObstacle, NavLink, FlowField, PathRequest, Path, PathBudget);
+pub(crate) use self::views::add_views;
 
 /// The group that brings [`Navigation`] up to date with the components, and then serves each
 /// [`PathRequest`] that the budget allows. It is in [`FixedStep`](groups::FixedStep).
@@ -54,8 +51,4 @@ pub(crate) fn add_to_world(world: &mut World) -> Result {
     world
         .add_systems_in(NavigationUpdate, (update::update_navigation, path::serve_path_requests))?;
     Ok(())
-}
-
-pub(crate) fn add_to_app(app: App) -> App {
-    app.stored::<RouteComponents>().with(views::add_views)
 }

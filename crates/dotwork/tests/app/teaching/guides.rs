@@ -24,7 +24,7 @@ fn names(guide: &str) -> impl Iterator<Item = &str> {
 /// Attributes are put to use. Paths become links, which rustdoc resolves down to methods.
 fn resolve<'a>(names: impl Iterator<Item = &'a str>) -> Outcome {
     let mut source = String::from(
-        "use dotwork::prelude::*; use dotwork::{bake, ecs, jobs, scene, transform};\n",
+        "use dotwork::prelude::*; use dotwork::{bake, ecs, jobs, navigation, physics, scene, transform};\n",
     );
     for (number, name) in names.enumerate() {
         let (others, item) =
