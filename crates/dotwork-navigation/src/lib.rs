@@ -24,7 +24,7 @@ pub type NavigationComponents = (
     NavMesh,
     (NavObstacle, NavLink, FlowField),
     (PathRequest, Path, PathBudget),
-    (Agent, AgentState, AgentFocus, Goal),
+    (Agent, AgentState, AgentFocus),
 );
 
 /// Adds the resources and systems of navigation.

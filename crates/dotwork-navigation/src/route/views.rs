@@ -22,7 +22,7 @@ const WALL: Color = Color::WHITE;
 /// The colours of areas, which repeat.
 const AREAS: [u32; 6] = [0x1aa3ff, 0xc98a3d, 0x3dd94f, 0x9b6bff, 0xf2e03d, 0x3de0c9];
 
-pub(super) fn add_views(app: App) -> App {
+pub(crate) fn add_views(app: App) -> App {
     app.debug_view("navigation", draw_navigation)
         .debug_view("paths", draw_paths)
         .debug_view("fields", draw_fields)

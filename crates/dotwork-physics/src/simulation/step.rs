@@ -48,9 +48,11 @@ impl Simulation {
             }
         }
         // Few bodies need correcting, so all threads look for them and one corrects them.
+        let is_near_solid = self.near_solids(awake.len());
         let needs_correcting = |&handle: &rapier::RigidBodyHandle| {
             let body = &self.rapier().bodies[handle];
-            has_wrong_gyroscopic_forces(body) || self.has_crossing(body, seconds)
+            has_wrong_gyroscopic_forces(body)
+                || self.has_crossing(body, seconds, is_near_solid(handle))
         };
         for handle in find_in_parallel(&awake, needs_correcting) {
             self.undo_crossings(handle, seconds);

@@ -54,7 +54,7 @@ impl Simulation {
         let start = self.start_of(body, seconds);
         for tries in 0..=MAX_TRIES {
             let body = &self.rapier().bodies[handle];
-            let Some(crossing) = self.first_crossing(body, &start, seconds) else { return };
+            let Some(crossing) = self.first_crossing(body, &start, seconds, true) else { return };
             // A sloping surface must not move a body along a locked axis, where its inverse mass is
             // zero.
             let is_free = body.mass_properties().effective_inv_mass.cmpgt(Vector::ZERO);
@@ -67,9 +67,43 @@ impl Simulation {
     }
 
     /// Whether [`undo_crossings`](Self::undo_crossings) may have anything to do.
-    pub(super) fn has_crossing(&self, body: &rapier::RigidBody, seconds: f32) -> bool {
+    pub(super) fn has_crossing(
+        &self,
+        body: &rapier::RigidBody,
+        seconds: f32,
+        is_near_solid: bool,
+    ) -> bool {
         body.is_dynamic()
-            && self.first_crossing(body, &self.start_of(body, seconds), seconds).is_some()
+            && self
+                .first_crossing(body, &self.start_of(body, seconds), seconds, is_near_solid)
+                .is_some()
+    }
+
+    /// A test of whether a body may have a contact with something that is not dynamic. Only such a
+    /// contact can matter to a slow body, and in a pile most have none.
+    pub(super) fn near_solids(
+        &self,
+        awake: usize,
+    ) -> impl Fn(rapier::RigidBodyHandle) -> bool + use<> {
+        let (world, mut near) = (self.rapier(), Vec::new());
+        // Where most colliders are not awake, going through them costs more than it saves.
+        let is_listed = world.colliders.len() <= 2 * awake;
+        for (handle, collider) in world.colliders.iter().take_while(|_| is_listed) {
+            if collider.parent().is_none_or(|parent| !world.bodies[parent].is_dynamic()) {
+                for pair in world.narrow_phase.contact_pairs_with(handle) {
+                    let other =
+                        if pair.collider1 == handle { pair.collider2 } else { pair.collider1 };
+                    if let Some(body) =
+                        world.colliders.get(other).and_then(rapier::Collider::parent)
+                    {
+                        let index = body.into_raw_parts().0 as usize;
+                        near.resize(near.len().max(index + 1), false);
+                        near[index] = true;
+                    }
+                }
+            }
+        }
+        move |body| !is_listed || near.get(body.into_raw_parts().0 as usize) == Some(&true)
     }
 
     /// Where a body was before the step.
@@ -85,6 +119,7 @@ impl Simulation {
         body: &rapier::RigidBody,
         start: &Pose,
         seconds: f32,
+        is_near_solid: bool,
     ) -> Option<Crossing> {
         let (world, mut first) = (self.rapier(), None::<Crossing>);
         let colliders = body.colliders().iter().map(|&handle| (handle, &world.colliders[handle]));
@@ -110,7 +145,7 @@ impl Simulation {
                 pipeline
                     .intersect_aabb_conservative(bounds)
                     .for_each(|(other, _)| try_against(other));
-            } else {
+            } else if is_near_solid {
                 // A move this short can only cross a collider that it already penetrates deeply, or
                 // one for which no contact point was found.
                 let is_deep = |pair: &&rapier::ContactPair| {

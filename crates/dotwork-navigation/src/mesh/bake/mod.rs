@@ -16,7 +16,7 @@ use dotwork_ecs::{Entity, Failure, IncludePrefabs, Prefab, Result, World};
 use super::NavSettings;
 use super::build::TileCache;
 
-pub(super) fn add_bakers(baking: Baking) -> Baking {
+pub(crate) fn add_bakers(baking: Baking) -> Baking {
     // It runs last, so that it also sees the geometry that other systems make.
     authoring::add_bakers(baking).system(Phase::PostBaking, bake_navigation)
 }
