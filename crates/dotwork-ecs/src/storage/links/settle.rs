@@ -92,8 +92,7 @@ impl Storage {
 
         // Old entries go first, so that a loop which only they would close is not refused.
         if !self.log.get_mut().queue(overwritten).is_empty() {
-            self.release_sources(table, overwritten, &mut changed);
-            carriers.clone_from(&self.links.work.targets);
+            carriers = self.release_sources(table, overwritten, &mut changed).to_vec();
         }
         if !rebuilds {
             changed.iter().for_each(|&source| self.delist_old(table, source, &mut targets));
@@ -106,8 +105,6 @@ impl Storage {
             (own.listed, own.gaps) = (Listed::new(of.rules.is_many), Default::default());
             changed = self.holders(of.links, 0);
             changed.retain(|&source| !self.awaits_scan(of, source));
-        }
-        if rebuilds {
             carriers = self.holders(of.list, 0);
         } else if !self.log.get_mut().queue(arrived).is_empty() {
             self.log.get_mut().queue(arrived).take(&mut self.links.work.targets);
@@ -145,9 +142,14 @@ impl Storage {
         }
     }
 
-    /// Deals with the sources of each old list in a queue, and leaves its targets in `work.targets`.
+    /// Deals with the sources of each old list in a queue, and gives the lists' targets.
     /// The sources of a lost list lose their links. Those of a replaced one are added to `changed`.
-    fn release_sources(&mut self, table: usize, queue: QueueId, changed: &mut Vec<Entity>) {
+    fn release_sources(
+        &mut self,
+        table: usize,
+        queue: QueueId,
+        changed: &mut Vec<Entity>,
+    ) -> &[Entity] {
         let (own, work) = (&self.links.tables[table], &mut self.links.work);
         let (of, is_lost, queue) = (own.of, queue == own.lost, self.log.get_mut().queue(queue));
         let mut targets = mem::take(&mut work.targets);
@@ -183,6 +185,7 @@ impl Storage {
         }
         let work = &mut self.links.work;
         (work.targets, work.hints, work.ends) = (targets, sources, ends);
+        &work.targets
     }
 
     /// Checks the lists that came with their entities, as those of an instance or a file do. Such a
