@@ -156,6 +156,24 @@ fn a_save_of_the_first_release_loads_with_its_values_and_plays_on() -> Result {
     assert_save_plays_as("tests/app/formats/library-1.save", library::program()?, library::game()?)
 }
 
+/// The handles are those that the first release itself gives when it loads this file.
+#[test]
+fn a_save_of_the_first_release_keeps_its_handles_and_its_lists_of_children() -> Result {
+    let mut app = library::program()?;
+    app.load("tests/app/formats/library-1.save")?;
+    let world = app.world();
+    let describe = |name| {
+        let entity = library::named(world, name);
+        let children = world.sources::<Parent>(entity).map(|child| format!(" > {child}"));
+        format!("{entity}{}", children.collect::<String>())
+    };
+    assert_eq!(
+        ["Ship", "Mast", "Flag", "Template", "Barrel"].map(describe),
+        ["8v1 > 7v1", "7v1 > 22v1", "22v1", "21v1", "27v1"]
+    );
+    Ok(())
+}
+
 #[test]
 fn a_save_of_the_first_release_goes_on_streaming_from_its_scene_and_plays_its_commands() -> Result {
     let path = "tests/app/formats/variants-1.save";
