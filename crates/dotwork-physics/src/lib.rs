@@ -1,4 +1,4 @@
-//! Rigid bodies and collision events for dotwork, on Rapier.
+//! Rigid bodies, joints, characters, vehicles and casts for dotwork, on Rapier.
 //!
 //! ```
 //! use dotwork_ecs::*;
@@ -41,8 +41,10 @@ mod vehicle;
 #[cfg(feature = "bake")]
 pub use bake::physics_bakers;
 pub use body::{Axes, Body, BodyKind, Gravity, Impulse, Velocity};
-pub use cast::*;
-pub use character::*;
+pub use cast::{
+    Cast, CastHit, ConvexHull, NearestHit, NearestPoint, Overlap, OverlapHit, QueryShape,
+};
+pub use character::{Character, CharacterInput, CharacterState, Ground, Touch, Touches};
 pub use collider::{Collider, ColliderShape, CollisionLayers};
 pub use contact::{ContactForce, ContactForceThreshold};
 use dotwork_ecs::{Group, Result, SystemOptions, World, groups};
@@ -57,7 +59,12 @@ pub use state::Physics;
 pub use vehicle::{Vehicle, VehicleInput, VehicleState, Wheel, WheelGround, WheelState, Wheels};
 
 /// All components of physics, as a tuple for registering the types that a file may hold.
-pub type PhysicsComponents = (Body, Collider, ColliderMesh, Velocity, Impulse, Collisions, Gravity);
+pub type PhysicsComponents = (
+    (Body, Collider, ColliderMesh, Velocity, Impulse, Collisions, Gravity),
+    (Force, ContactForceThreshold, SolverSettings, Joint, JointState),
+    (Character, CharacterInput, CharacterState, Touches),
+    (Vehicle, VehicleInput, VehicleState, Wheels),
+);
 
 /// The group that steps physics. It runs after the other systems of
 /// [`FixedStep`](dotwork_ecs::groups::FixedStep), unless a constraint says otherwise.

@@ -3,10 +3,7 @@
 use dotwork_app::App;
 use dotwork_local::AppDebugViews;
 
-use crate::{
-    ContactForceThreshold, Force, PhysicsComponents, SolverSettings, character, contact, joint,
-    physics_plugin, shape, vehicle,
-};
+use crate::{PhysicsComponents, character, contact, joint, physics_plugin, shape, vehicle};
 
 /// Physics, for an [`App`].
 pub trait AppPhysics {
@@ -17,7 +14,6 @@ pub trait AppPhysics {
 impl AppPhysics for App {
     fn physics(self) -> Self {
         let app = self.plugin(physics_plugin).stored::<PhysicsComponents>();
-        let app = app.stored::<(Force, ContactForceThreshold, SolverSettings)>();
         let app = app.debug_view("contacts", contact::draw_contacts).with(vehicle::add_to_app);
         let app = app.with(shape::add_to_app).with(joint::add_to_app).with(character::add_to_app);
         #[cfg(feature = "bake")]

@@ -37,8 +37,7 @@ pub(crate) fn add_to_world(world: &mut World) -> Result {
 }
 
 pub(crate) fn add_to_app(app: App) -> App {
-    app.stored::<(Character, CharacterInput, CharacterState, Touches)>()
-        .debug_view("characters", view::draw_characters)
+    app.debug_view("characters", view::draw_characters)
 }
 
 #[cfg(feature = "bake")]

@@ -30,5 +30,5 @@ pub(crate) fn add_to_world(world: &mut World) -> Result {
 }
 
 pub(crate) fn add_to_app(app: App) -> App {
-    app.stored::<(Joint, JointState, JointPlacement)>().debug_view("joints", view::draw_joints)
+    app.stored::<JointPlacement>().debug_view("joints", view::draw_joints)
 }

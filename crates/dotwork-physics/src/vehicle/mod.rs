@@ -23,6 +23,5 @@ pub(crate) use self::drive::drive_vehicles;
 pub use self::wheel::{Wheel, WheelGround, WheelState, Wheels};
 
 pub(crate) fn add_to_app(app: App) -> App {
-    app.stored::<(Vehicle, VehicleInput, VehicleState, Wheels)>()
-        .debug_view("vehicles", view::draw_vehicles)
+    app.debug_view("vehicles", view::draw_vehicles)
 }

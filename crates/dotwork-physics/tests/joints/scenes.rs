@@ -111,7 +111,7 @@ fn jnt_08_a_joint_holds_again_when_the_section_of_its_other_end_comes_back() -> 
     ]";
     let level = physics_bakers(Baking::new()).bake(&SceneSource::text("hall.toml", text))?.world;
     let mut world = world();
-    world.add_plugin(Streaming::new(ComponentTypes::new().with::<(PhysicsComponents, Joint)>()))?;
+    world.add_plugin(Streaming::new(ComponentTypes::new().with::<PhysicsComponents>()))?;
     world.provide_scene("hall.scene", &BakedScene::new(&level, 0)?)?;
     let hall = world.load_scene("hall.scene", LoadOptions::default().blocking());
     run(&mut world, 40);

@@ -12,9 +12,11 @@ use std::fs;
 
 use dotwork::describe::{Shape, Value};
 use dotwork::ecs::{ChunkRef, OfSystem};
+use dotwork::navigation::NavigationComponents;
 use dotwork::prelude::*;
 use dotwork::scene::graphics::DrawTable;
 use dotwork::scene::{FromSection, SceneFile};
+use dotwork::terrain::TerrainComponents;
 
 use views::Source;
 
@@ -206,6 +208,7 @@ fn a_blob_that_the_first_release_wrote_by_itself_loads_with_its_value() -> Resul
 #[test]
 fn stored_types_keep_their_names_and_fields() -> Result {
     let (mut game, mut types) = (library::game()?, library::types().with::<OfSystem>());
+    types = types.with::<(NavigationComponents, TerrainComponents, Indexed)>();
     types.extend(game.world().chunks().flat_map(|chunk| chunk.types()));
     let outline = game.world_mut().outline()?;
 
