@@ -76,8 +76,6 @@ impl Bake for AgentAuthoring {
         };
         check::agent(&agent).map_err(|fault| Failure::new(fault.to_string()))?;
         let entity = baker.entity(TransformUsage::Dynamic);
-        // It moves in world space, whatever its parent does.
-        baker.add_usage(entity, TransformUsage::WorldSpace)?;
         baker.add(entity, agent)
     }
 }

@@ -10,29 +10,25 @@ const MAX_VALUE: f32 = 1e6;
 const MIN_SIZE: f32 = 1e-3;
 const MAX_SIZE: f32 = 1e3;
 
-/// Why an entity is left out.
+/// A value that is out of its range.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Fault {
-    Range { what: &'static str, value: f32, min: f32, max: f32 },
-    HasParent,
+pub(super) struct Fault {
+    what: &'static str,
+    value: f32,
+    min: f32,
+    max: f32,
 }
 
 impl std::fmt::Display for Fault {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Range { what, value, min, max } => {
-                write!(f, "{what} is {value}, but must be from {min} to {max}")
-            }
-            Self::HasParent => {
-                write!(f, "it has a `Parent`; remove that, or switch `Agent` off while it rides")
-            }
-        }
+        let Self { what, value, min, max } = self;
+        write!(f, "{what} is {value}, but must be from {min} to {max}")
     }
 }
 
 #[inline(always)]
 fn number(what: &'static str, value: f32, min: f32, max: f32) -> Result<(), Fault> {
-    if value >= min && value <= max { Ok(()) } else { Err(Fault::Range { what, value, min, max }) }
+    if value >= min && value <= max { Ok(()) } else { Err(Fault { what, value, min, max }) }
 }
 
 #[inline(always)]

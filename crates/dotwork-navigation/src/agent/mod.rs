@@ -27,6 +27,7 @@ pub(crate) use bake::add_bakers;
 use dotwork_app::App;
 use dotwork_ecs::{Group, Result, SystemOptions, With, World, groups};
 use dotwork_local::AppDebugViews;
+use dotwork_transform::{Hierarchy, Parent};
 pub use settings::{Agent, AgentFocus, Goal};
 pub use state::{AgentArrived, AgentState, AgentStatus, GoalUnreachable};
 
@@ -42,8 +43,18 @@ impl Group for AgentStep {}
 pub(crate) fn add_to_world(world: &mut World) -> Result {
     let group = AgentStep.in_group(groups::FixedStep).after(NavigationUpdate).trailing();
     world.add_system(group.require::<With<Agent>>())?;
+    world.add_system(
+        leave_parents.in_group(AgentStep).first().require::<(With<Agent>, With<Parent>)>(),
+    )?;
     world.add_systems_in(AgentStep, (steer::steer_agents, motion::move_agents))?;
     Ok(())
+}
+
+/// Agents move in world space. Each keeps its parent until its first step, so that one in a prefab
+/// starts where the instance was put.
+fn leave_parents(world: &mut World) -> Result {
+    let children = world.query_filtered::<&Agent, With<Parent>>().entities();
+    children.into_iter().try_for_each(|agent| Ok(world.reparent_in_place(agent, None)?))
 }
 
 pub(crate) fn add_to_app(app: App) -> App {

@@ -7,7 +7,7 @@ use dotwork_ecs::{
 };
 use dotwork_jobs::JobList;
 use dotwork_math::{Vec3, Vec3Swizzles, min};
-use dotwork_transform::{Ancestry, LocalTransform, Parent, world_matrix};
+use dotwork_transform::{Ancestry, LocalTransform, world_matrix};
 
 use super::check::{self, Fault};
 use super::follow::{Follower, Target};
@@ -22,7 +22,7 @@ const LONGEST_PERIOD: u32 = 16;
 
 type Steered<'w> = (
     Entity,
-    (&'w Agent, &'w LocalTransform, Option<&'w Parent>),
+    (&'w Agent, &'w LocalTransform),
     Mut<'w, AgentState>,
     (Mut<'w, PathRequest>, EnabledMut<'w, PathRequest>, &'w Path),
 );
@@ -71,9 +71,9 @@ pub(super) fn steer_agents(
     let writers = (reports.arrivals.writer(), reports.failures.writer(), reports.faults.appender());
     agents.job().label("steer agents").with((lookups, writers)).schedule_parallel(
         #[inline(always)]
-        move |(entity, (agent, place, parent), mut state, (request, is_waiting, path)),
+        move |(entity, (agent, place), mut state, (request, is_waiting, path)),
               ((navigation, ancestry, fields, others), (arrivals, failures, faults))| {
-            if let Err(fault) = validate(agent, place, parent) {
+            if let Err(fault) = validate(agent, place) {
                 if state.status != AgentStatus::Invalid {
                     *state = AgentState { status: AgentStatus::Invalid, ..AgentState::default() };
                     faults.push((entity, fault));
@@ -159,10 +159,9 @@ pub(super) fn steer_agents(
 }
 
 #[inline(always)]
-fn validate(agent: &Agent, place: &LocalTransform, parent: Option<&Parent>) -> Result<(), Fault> {
+fn validate(agent: &Agent, place: &LocalTransform) -> Result<(), Fault> {
     check::agent(agent)?;
-    check::point("a coordinate of its position", place.position)?;
-    parent.map_or(Ok(()), |_| Err(Fault::HasParent))
+    check::point("a coordinate of its position", place.position)
 }
 
 /// The steps between two looks at its route. It is a power of two.

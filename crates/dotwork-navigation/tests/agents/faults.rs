@@ -10,7 +10,7 @@ fn edit(world: &mut World, entity: Entity) -> &mut Agent {
 
 #[test]
 fn agt_16_a_bad_value_is_reported_once_and_the_other_agents_go_on() {
-    let cases: [(&str, fn(&mut World, Entity)); 8] = [
+    let cases: [(&str, fn(&mut World, Entity)); 7] = [
         ("`Agent.speed` is -1", |world, agent| edit(world, agent).speed = -1.0),
         ("`Agent.radius` is NaN", |world, agent| edit(world, agent).radius = f32::NAN),
         ("`Agent.height` is 0", |world, agent| edit(world, agent).height = 0.0),
@@ -20,10 +20,6 @@ fn agt_16_a_bad_value_is_reported_once_and_the_other_agents_go_on() {
         ("`Agent.goal` is NaN", |world, agent| edit(world, agent).goal = Vec3::NAN.into()),
         ("position is inf", |world, agent| world.set(agent, at(f32::INFINITY, 0.0)).unwrap()),
         ("`AgentFocus.radius` is -2", |world, agent| _ = world.add(agent, AgentFocus::new(-2.0))),
-        ("has a `Parent`", |world, agent| {
-            let parent = world.spawn(at(0.0, 0.0));
-            world.add(agent, Parent(parent)).unwrap();
-        }),
     ];
     for (expected, spoil) in cases {
         let mut world = square();
@@ -40,7 +36,6 @@ fn agt_16_a_bad_value_is_reported_once_and_the_other_agents_go_on() {
             "{report}"
         );
 
-        world.remove::<Parent>(bad);
         world.add(bad, (at(0.0, 0.0), Agent::new(Vec3::X * -4.0))).unwrap();
         arrive(&mut world, &[bad], 3.0, |_| {});
         assert!(world.take_reports().is_empty());

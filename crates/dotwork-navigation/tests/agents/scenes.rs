@@ -1,7 +1,7 @@
 //! Agents in scene files and apps.
 
 use dotwork_app::{App, Options, RunningApp};
-use dotwork_bake::{AppBaking, Baking, SceneSource};
+use dotwork_bake::{AppBaking, Authoring, Bake, Baker, Baking, EmbeddedPrefab, SceneSource};
 use dotwork_graphics::{DebugLines, DrawnMatrix};
 use dotwork_local::{DebugViews, Smoothed};
 
@@ -50,6 +50,35 @@ fn agt_18_a_bad_agent_fails_the_bake_at_its_line() {
         let error = navigation_bakers(Baking::new()).bake(&source).err().unwrap().to_string();
         assert!(error.contains("level.toml:3") && error.contains(expected), "{error}");
     }
+}
+
+#[test]
+fn agt_20_an_agent_in_a_prefab_starts_where_the_instance_was_put() {
+    #[derive(Authoring)]
+    struct Camp(EmbeddedPrefab);
+
+    impl Bake for Camp {
+        fn bake(&self, baker: &mut Baker) -> Result {
+            baker.prefab(&self.0);
+            Ok(())
+        }
+    }
+
+    let squad = "object = [{ name = 'Squad' }, { name = 'Guard', parent = 'Squad', position = [1, 0, 0], Agent = {} }]";
+    let source =
+        SceneSource::text("level.toml", "object = [{ name = 'Camp', Camp = 'squad.toml' }]");
+    let (mut world, baking) = (square(), navigation_bakers(Baking::new().authoring::<Camp>()));
+    baking.load(&source.with_file("squad.toml", squad), &mut world).unwrap();
+    let prefab = world.query_filtered::<(), (With<Prefab>, With<LinkedGroup>)>().entities()[0];
+    let root = world.instantiate(prefab).unwrap();
+    world.set(root, at(2.0, 3.0)).unwrap();
+    run(&mut world, 2);
+
+    let guard = world.query::<&Agent>().entities()[0];
+    assert_near(position(&world, guard), vec3(3.0, 0.0, 3.0), 1e-3);
+    assert!(!world.has::<Parent>(guard));
+    world.despawn(root);
+    assert!(!world.contains(guard));
 }
 
 #[test]
