@@ -53,7 +53,7 @@ pub const SAMPLES: &[Sample] = &[
     sample("prefabs", prefabs::app, "Prefabs, linked groups and run requirements"),
     sample("scatter", scatter::app, "Command buffers and random streams"),
     sample("wave-objects", wave_objects::app, "Jobs without the ECS"),
-    sample("boids", boids::app, "A parallel multi-map and a chain of jobs"),
+    sample("boids", boids::app, "A chain of jobs joined by containers"),
     sample("towers", towers::app, "Blobs"),
     sample("spline", spline::app, "Baking-only objects and baking systems"),
     sample("respawn", respawn::app, "Prefabs on request, cleanup components and hooks"),

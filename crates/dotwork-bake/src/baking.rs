@@ -130,6 +130,13 @@ impl Baking {
         self.baker(T::NAME, T::VERSION, T::bake)
     }
 
+    /// As [`authoring`](Self::authoring), for a layer's type whose name a game may use too. If the game
+    /// registers a type of that name, before or after, scene files mean the game's.
+    pub fn overridable<T: Authoring + Bake>(mut self) -> Self {
+        self.registry.register_overridable::<T>();
+        self.authoring::<T>()
+    }
+
     /// Lets scene files hold the component `T` as it is. It makes its object dynamic.
     pub fn component<T: Authoring + Component + Clone>(mut self) -> Self {
         self.components.push(ComponentType::of::<T>());

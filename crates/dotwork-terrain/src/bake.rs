@@ -28,7 +28,7 @@ const MAX_DEFAULT_CELLS: f32 = 1024.0;
 /// # Ok::<(), dotwork_ecs::Failure>(())
 /// ```
 pub fn terrain_bakers(baking: Baking) -> Baking {
-    baking.authoring::<TerrainAuthoring>()
+    baking.overridable::<TerrainAuthoring>()
 }
 
 /// Ground that is made of heights on a grid, centred on the object. `Collider = {}` makes it solid.

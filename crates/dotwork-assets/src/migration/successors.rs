@@ -7,7 +7,7 @@ use dotwork_ecs::image::{Identity, Stored};
 use super::rules::is_label_of;
 
 /// The library's crates that have stored types. Older files name some of them under `dotwork_scene`.
-const LIBRARY_CRATES: [&str; 12] = [
+const LIBRARY_CRATES: [&str; 16] = [
     "",
     "_assets",
     "_camera",
@@ -15,10 +15,14 @@ const LIBRARY_CRATES: [&str; 12] = [
     "_ecs",
     "_graphics",
     "_input",
+    "_local",
     "_math",
+    "_navigation",
     "_physics",
     "_saves",
     "_scene",
+    "_spatial",
+    "_terrain",
     "_transform",
 ];
 

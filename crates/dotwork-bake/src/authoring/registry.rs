@@ -63,6 +63,8 @@ pub struct AuthoringType {
     schema: Arc<Shape>,
     /// Whether `enabled` in its table switches it off, and is not a key of its own.
     pub(crate) has_switch: bool,
+    /// Whether another type may take its name.
+    is_overridable: bool,
     pub(crate) read: ReadErased,
 }
 
@@ -136,6 +138,16 @@ impl Registry {
         self.register_erased(Candidate::of::<T>())
     }
 
+    /// Registers `T`. It has its name in scene files only while no other type wants that.
+    pub(crate) fn register_overridable<T: Authoring>(&mut self) {
+        if self.id_of::<T>().is_none() {
+            let owner = self.by_name.get(T::NAME).copied();
+            let id = self.insert(Candidate::of::<T>());
+            self.types[id.index()].is_overridable = true;
+            self.by_name.extend(owner.map(|owner| (T::NAME, owner)));
+        }
+    }
+
     fn register_erased(&mut self, ty: Candidate) -> Result<AuthoringTypeId, RegisterError> {
         let Candidate { rust_type, name, rust_name, .. } = ty;
         if let Some(&id) = self.by_type.get(&rust_type) {
@@ -144,7 +156,7 @@ impl Registry {
         if is_object_key(name) {
             return Err(RegisterError::LowerCaseName { name, rust_name });
         }
-        match self.by_name.get(name) {
+        match self.by_name.get(name).filter(|taken| !self.types[taken.index()].is_overridable) {
             Some(taken) => {
                 let taken_by = self.types[taken.index()].rust_name;
                 Err(RegisterError::DuplicateName { name, rust_name, taken_by })
@@ -189,7 +201,15 @@ impl Registry {
         let (id, schema) = (AuthoringTypeId(self.types.len() as u32), Arc::new(schema()));
         let has_switch = table_fields(&schema)
             .is_some_and(|fields| fields.iter().all(|field| &*field.name != "enabled"));
-        self.types.push(AuthoringType { id, name, rust_name, schema, has_switch, read });
+        self.types.push(AuthoringType {
+            id,
+            name,
+            rust_name,
+            schema,
+            has_switch,
+            is_overridable: false,
+            read,
+        });
         self.by_name.insert(name, id);
         self.by_type.insert(rust_type, id);
         id

@@ -42,5 +42,5 @@ pub(crate) fn add_to_app(app: App) -> App {
 
 #[cfg(feature = "bake")]
 pub(crate) fn add_bakers(baking: dotwork_bake::Baking) -> dotwork_bake::Baking {
-    baking.authoring::<bake::CharacterAuthoring>()
+    baking.overridable::<bake::CharacterAuthoring>()
 }

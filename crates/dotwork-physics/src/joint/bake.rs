@@ -14,10 +14,10 @@ use crate::{ContactForceThreshold, SolverSettings};
 
 pub(crate) fn add_bakers(baking: Baking) -> Baking {
     crate::vehicle::add_bakers(baking)
-        .authoring::<ContactForceThreshold>()
-        .authoring::<ForceAuthoring>()
-        .authoring::<SolverSettings>()
-        .authoring::<JointAuthoring>()
+        .overridable::<ContactForceThreshold>()
+        .overridable::<ForceAuthoring>()
+        .overridable::<SolverSettings>()
+        .overridable::<JointAuthoring>()
         .system(Phase::PostBaking, finish_placements)
 }
 

@@ -22,11 +22,16 @@ pub use self::state::{JointBroken, JointState};
 use crate::PhysicsStep;
 
 pub(crate) fn add_to_world(world: &mut World) -> Result {
-    let before_step = |world: &mut World| place_instances(world);
-    world
-        .add_system(before_step.in_group(PhysicsStep).first().require::<With<JointPlacement>>())?;
+    world.add_system(
+        place_instances_before_step.in_group(PhysicsStep).first().require::<With<JointPlacement>>(),
+    )?;
     // A frame may have no step, and must not draw a new instance in pieces.
     Ok(world.add_system(place_instances.require::<With<JointPlacement>>()).map(drop)?)
+}
+
+/// Saves know a system by its name, so the second use of [`place_instances`] has its own.
+fn place_instances_before_step(world: &mut World) {
+    place_instances(world);
 }
 
 pub(crate) fn add_to_app(app: App) -> App {

@@ -9,7 +9,7 @@ use crate::bake::BodyAuthoring;
 use crate::collider::CollisionLayers;
 
 pub(crate) fn add_bakers(baking: Baking) -> Baking {
-    baking.authoring::<VehicleAuthoring>().authoring::<WheelAuthoring>()
+    baking.overridable::<VehicleAuthoring>().overridable::<WheelAuthoring>()
 }
 
 /// Makes the object's dynamic body a vehicle that faces +Z. Its children with a `Wheel` carry it.

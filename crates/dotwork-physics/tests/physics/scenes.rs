@@ -1,9 +1,10 @@
 //! Bodies and colliders in scene files.
 
-use dotwork_assets::Name;
-use dotwork_bake::{Baking, SceneSource};
+use dotwork_assets::{ComponentTypes, Migrations, Name};
+use dotwork_bake::{Authoring, Baking, SceneSource};
 // Linking this crate adds its loader of models.
 use dotwork_gltf as _;
+use dotwork_saves::Save;
 
 use crate::support::*;
 
@@ -147,5 +148,26 @@ fn phy_14_a_models_collider_is_its_mesh_or_on_a_dynamic_body_its_hull() {
         let entity = named(&mut world, name);
         assert_eq!(world.get::<Collider>(entity).unwrap().shape, shape);
         assert!((height_at(&world, x, 0.25).unwrap() - height).abs() < 0.01, "{name}");
+    }
+}
+
+#[test]
+fn phy_35_a_games_own_character_keeps_its_name_in_scenes_and_saves() {
+    #[derive(Authoring, Component, Clone, Debug, PartialEq)]
+    struct Character {
+        gold: u32,
+    }
+
+    let source =
+        SceneSource::text("level.toml", "object = [{ name = 'Smith', Character.gold = 7 }]");
+    let before = physics_bakers(Baking::new().component::<Character>());
+    for baking in [before, physics_bakers(Baking::new()).component::<Character>()] {
+        let (mut world, mut loaded) = (world(), world());
+        baking.load(&source, &mut world).unwrap();
+        assert!(world.query::<&dotwork_physics::Character>().is_empty());
+
+        let types = ComponentTypes::new().with::<(PhysicsComponents, Character)>();
+        Save::new(&mut world).unwrap().load_into(&mut loaded, &types, Migrations::new()).unwrap();
+        assert_eq!(loaded.singleton::<Character>().unwrap(), &Character { gold: 7 });
     }
 }
