@@ -58,6 +58,8 @@ pub(crate) struct Simulation {
     /// One for each active entity with a body or a collider, enabled or not. Newer ones tend to
     /// come later.
     entries: Map<Entity, EntryWithHandles>,
+    /// For each body's slot, where its entry was in the last step. It is only a hint.
+    likely_places: Vec<usize>,
     /// The meshes and terrains that the history refers to.
     shapes: Shapes,
     /// The bodies whose [masses] are out of date. It is empty after a step.
@@ -103,6 +105,7 @@ impl Simulation {
         Self {
             rapier: Rapier(world),
             entries: Map::default(),
+            likely_places: Vec::new(),
             shapes: Shapes::default(),
             unweighed: Vec::new(),
             contacts: Contacts::default(),

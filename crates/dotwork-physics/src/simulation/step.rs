@@ -4,6 +4,7 @@ use dotwork_ecs::Entity;
 use rapier3d::prelude as rapier;
 
 use super::threads::find_in_parallel;
+use super::tunnelling::start_from;
 use super::{ContactEvent, JointReports, Operation, Presence, Simulation, bodies};
 use crate::body::Velocity;
 use crate::convert::{Pose, entity_from_data, velocity_of};
@@ -48,11 +49,17 @@ impl Simulation {
             }
         }
         // Few bodies need correcting, so all threads look for them and one corrects them.
-        let is_near_solid = self.near_solids(awake.len());
+        let penetration = self.penetrations(awake.len());
         let needs_correcting = |&handle: &rapier::RigidBodyHandle| {
             let body = &self.rapier().bodies[handle];
+            let entry = self.place_of_body(handle, body).map(|place| &self.entries[place].entry);
             has_wrong_gyroscopic_forces(body)
-                || self.has_crossing(body, seconds, is_near_solid(handle))
+                || self.has_crossing(
+                    body,
+                    &start_from(entry, body, seconds),
+                    seconds,
+                    penetration(handle),
+                )
         };
         for handle in find_in_parallel(&awake, needs_correcting) {
             self.undo_crossings(handle, seconds);
@@ -75,13 +82,30 @@ impl Simulation {
         self.contacts.run(&mut self.rapier.0, &self.joints.filter, seconds);
     }
 
+    /// The index of a body's entry. It is usually the same as in the last step, which saves a lookup.
+    fn place_of_body(
+        &self,
+        handle: rapier::RigidBodyHandle,
+        body: &rapier::RigidBody,
+    ) -> Option<usize> {
+        let entity = entity_from_data(body.user_data);
+        let is_right =
+            |&place: &usize| self.entries.get_index(place).is_some_and(|(&key, _)| key == entity);
+        self.likely_places
+            .get(slot_of(handle))
+            .copied()
+            .filter(is_right)
+            .or_else(|| self.place_of(entity))
+    }
+
     /// Copies the pose and velocity of a body that physics moves into its entry.
     fn update_entry(&mut self, handle: rapier::RigidBodyHandle) -> Option<MovedBody> {
         let body = &self.rapier.0.bodies[handle];
         let entity = entity_from_data(body.user_data);
-        let Presence::In(known) = &mut self.entries.get_mut(&entity)?.entry.body else {
-            return None;
-        };
+        let (place, slot) = (self.place_of_body(handle, body)?, slot_of(handle));
+        self.likely_places.resize(self.likely_places.len().max(slot + 1), 0);
+        self.likely_places[slot] = place;
+        let Presence::In(known) = &mut self.entries[place].entry.body else { return None };
         if !known.is_driven() {
             return None;
         }
@@ -91,6 +115,11 @@ impl Simulation {
         (known.pose, known.velocity) = (pose.unwrap_or(known.pose), velocity.or(known.velocity));
         Some(MovedBody { entity, pose, velocity })
     }
+}
+
+/// A small number that no other body of the simulation has.
+pub(super) fn slot_of(handle: rapier::RigidBodyHandle) -> usize {
+    handle.into_raw_parts().0 as usize
 }
 
 fn has_wrong_gyroscopic_forces(body: &rapier::RigidBody) -> bool {

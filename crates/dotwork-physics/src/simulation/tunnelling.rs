@@ -10,7 +10,8 @@ use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::prelude::{self as rapier, Pose, Vector};
 
 use super::rays::entry_point;
-use super::{RECYCLING_DISTANCE, Simulation};
+use super::step::slot_of;
+use super::{Entry, RECYCLING_DISTANCE, Simulation};
 use crate::convert::entity_from_data;
 use crate::shape::{center_of, convex_parts};
 
@@ -54,7 +55,9 @@ impl Simulation {
         let start = self.start_of(body, seconds);
         for tries in 0..=MAX_TRIES {
             let body = &self.rapier().bodies[handle];
-            let Some(crossing) = self.first_crossing(body, &start, seconds, true) else { return };
+            let Some(crossing) = self.first_crossing(body, &start, seconds, f32::INFINITY) else {
+                return;
+            };
             // A sloping surface must not move a body along a locked axis, where its inverse mass is
             // zero.
             let is_free = body.mass_properties().effective_inv_mass.cmpgt(Vector::ZERO);
@@ -66,52 +69,47 @@ impl Simulation {
         }
     }
 
-    /// Whether [`undo_crossings`](Self::undo_crossings) may have anything to do.
+    /// Whether [`undo_crossings`](Self::undo_crossings) may have anything to do. `penetration` is the
+    /// body's from [`penetrations`](Self::penetrations).
     pub(super) fn has_crossing(
         &self,
         body: &rapier::RigidBody,
+        start: &Pose,
         seconds: f32,
-        is_near_solid: bool,
+        penetration: f32,
     ) -> bool {
-        body.is_dynamic()
-            && self
-                .first_crossing(body, &self.start_of(body, seconds), seconds, is_near_solid)
-                .is_some()
+        body.is_dynamic() && self.first_crossing(body, start, seconds, penetration).is_some()
     }
 
-    /// A test of whether a body may have a contact with something that is not dynamic. Only such a
-    /// contact can matter to a slow body, and in a pile most have none.
-    pub(super) fn near_solids(
+    /// Gives, for any body, a bound on how deep it is in colliders that are not dynamic. Only those can
+    /// stop a slow body, and in a pile most bodies touch none.
+    pub(super) fn penetrations(
         &self,
         awake: usize,
-    ) -> impl Fn(rapier::RigidBodyHandle) -> bool + use<> {
-        let (world, mut near) = (self.rapier(), Vec::new());
+    ) -> impl Fn(rapier::RigidBodyHandle) -> f32 + use<> {
+        let (world, mut deepest) = (self.rapier(), Vec::new());
         // Where most colliders are not awake, going through them costs more than it saves.
         let is_listed = world.colliders.len() <= 2 * awake;
-        for (handle, collider) in world.colliders.iter().take_while(|_| is_listed) {
-            if collider.parent().is_none_or(|parent| !world.bodies[parent].is_dynamic()) {
-                for pair in world.narrow_phase.contact_pairs_with(handle) {
-                    let other =
-                        if pair.collider1 == handle { pair.collider2 } else { pair.collider1 };
-                    if let Some(body) =
-                        world.colliders.get(other).and_then(rapier::Collider::parent)
-                    {
-                        let index = body.into_raw_parts().0 as usize;
-                        near.resize(near.len().max(index + 1), false);
-                        near[index] = true;
-                    }
+        let obstacles = world.colliders.iter().take_while(|_| is_listed).filter(|(_, collider)| {
+            collider.parent().is_none_or(|parent| !world.bodies[parent].is_dynamic())
+        });
+        for (handle, _) in obstacles {
+            for pair in world.narrow_phase.contact_pairs_with(handle) {
+                let other = if pair.collider1 == handle { pair.collider2 } else { pair.collider1 };
+                if let Some(body) = world.colliders.get(other).and_then(rapier::Collider::parent) {
+                    let slot = slot_of(body);
+                    deepest.resize(deepest.len().max(slot + 1), 0.0);
+                    deepest[slot] = dotwork_math::max(deepest[slot], penetration_of(pair));
                 }
             }
         }
-        move |body| !is_listed || near.get(body.into_raw_parts().0 as usize) == Some(&true)
+        let unlisted = if is_listed { 0.0 } else { f32::INFINITY };
+        move |body| deepest.get(slot_of(body)).copied().unwrap_or(unlisted)
     }
 
     /// Where a body was before the step.
     fn start_of(&self, body: &rapier::RigidBody, seconds: f32) -> Pose {
-        match self.entry(entity_from_data(body.user_data)).and_then(|entry| entry.body.known()) {
-            Some(known) if known.is_driven() => known.pose.to_rapier(),
-            _ => body.predict_position_using_velocity(-seconds),
-        }
+        start_from(self.entry(entity_from_data(body.user_data)), body, seconds)
     }
 
     fn first_crossing(
@@ -119,7 +117,7 @@ impl Simulation {
         body: &rapier::RigidBody,
         start: &Pose,
         seconds: f32,
-        is_near_solid: bool,
+        penetration: f32,
     ) -> Option<Crossing> {
         let (world, mut first) = (self.rapier(), None::<Crossing>);
         let colliders = body.colliders().iter().map(|&handle| (handle, &world.colliders[handle]));
@@ -145,13 +143,9 @@ impl Simulation {
                 pipeline
                     .intersect_aabb_conservative(bounds)
                     .for_each(|(other, _)| try_against(other));
-            } else if is_near_solid {
-                // A move this short can only cross a collider that it already penetrates deeply, or
-                // one for which no contact point was found.
-                let is_deep = |pair: &&rapier::ContactPair| {
-                    let deepest = pair.find_deepest_contact();
-                    deepest.is_none_or(|found| RECYCLING_DISTANCE - found.1.dist >= 0.5 * depth)
-                };
+            } else if penetration >= 0.5 * depth {
+                // A move this short can only cross a collider that it already penetrates deeply.
+                let is_deep = |pair: &&rapier::ContactPair| penetration_of(pair) >= 0.5 * depth;
                 let pairs = world.narrow_phase.contact_pairs_with(handle).filter(is_deep);
                 let others = pairs.flat_map(|pair| [pair.collider1, pair.collider2]);
                 others.filter(|&other| other != handle).for_each(try_against);
@@ -212,6 +206,19 @@ impl Simulation {
         }
         shift.is_finite().then_some(Crossing { fraction, shift, rebound })
     }
+}
+
+/// Where a body with this entry was before the step.
+pub(super) fn start_from(entry: Option<&Entry>, body: &rapier::RigidBody, seconds: f32) -> Pose {
+    match entry.and_then(|entry| entry.body.known()) {
+        Some(known) if known.is_driven() => known.pose.to_rapier(),
+        _ => body.predict_position_using_velocity(-seconds),
+    }
+}
+
+/// A bound on how deep two colliders are in each other. Without a contact point there is no bound.
+fn penetration_of(pair: &rapier::ContactPair) -> f32 {
+    pair.find_deepest_contact().map_or(f32::INFINITY, |(_, point)| RECYCLING_DISTANCE - point.dist)
 }
 
 fn earlier(a: &Crossing, b: &Crossing) -> std::cmp::Ordering {
