@@ -14,16 +14,17 @@ use crate::route::{NavAreas, NavFilter, PathRequest};
 /// Write the position yourself to teleport it. Switch the component off to take the entity over.
 ///
 /// ```
-/// use dotwork::navigation::{AgentSize, NavMesh};
-/// use dotwork::prelude::*;
-///
-/// let mut app = App::new().navigation().start(&Options::default())?;
+/// # use dotwork_ecs::*;
+/// # use dotwork_math::vec3;
+/// # use dotwork_navigation::*;
+/// let mut world = World::new();
+/// world.add_plugin(navigation_plugin)?;
 /// let corners = [vec3(0.0, 0.0, 0.0), vec3(0.0, 0.0, 9.0), vec3(9.0, 0.0, 9.0), vec3(9.0, 0.0, 0.0)];
-/// app.world_mut().spawn(NavMesh::from_polygons(AgentSize::PERSON, &corners, &[[0, 1, 2, 3]])?);
+/// world.spawn(NavMesh::from_polygons(AgentSize::PERSON, &corners, &[[0, 1, 2, 3]])?);
 ///
-/// let walker = app.world_mut().spawn(Agent::new(vec3(5.0, 0.0, 5.0)).with_speed(4.0));
-/// app.step(180)?;
-/// assert!(app.world().get::<AgentState>(walker)?.has_arrived());
+/// let walker = world.spawn(Agent::new(vec3(5.0, 0.0, 5.0)).with_speed(4.0));
+/// (0..180).for_each(|_| world.update(1.0 / 60.0));
+/// assert!(world.get::<AgentState>(walker)?.has_arrived());
 /// # Ok::<(), Failure>(())
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
@@ -135,9 +136,9 @@ impl From<Entity> for Goal {
 /// that are far from all of them look around less often. They still move in every step.
 ///
 /// ```
-/// use dotwork::navigation::AgentFocus;
-/// use dotwork::prelude::*;
-///
+/// # use dotwork_ecs::World;
+/// # use dotwork_navigation::AgentFocus;
+/// # use dotwork_transform::LocalTransform;
 /// World::new().spawn((LocalTransform::IDENTITY, AgentFocus::new(40.0)));
 /// ```
 #[derive(Component, Clone, Copy, Debug, PartialEq)]
