@@ -31,7 +31,7 @@ pub fn compare_paths(seed: u64, width: usize, obstacles: usize) -> [usize; 2] {
                 (0..16).map(|it| Vec2::from_angle(it as f32 * 0.39) * (end.distance(goal) - 0.02));
             let mut nearer =
                 circle.chain([(end - goal).clamp_length_max(end.distance(goal) - 0.02)]);
-            assert!(nearer.all(|offset| exact.distance(goal + offset).is_none()), "{case}");
+            assert!(nearer.all(|offset| exact.agrees(goal + offset, None)), "{case}");
             counts[1] += 1;
         }
     }
@@ -53,6 +53,12 @@ fn pth_10_slivers_hide_no_way() {
         assert!(compare_paths(seed, width, obstacles)[0] > 0);
         assert!(crate::fields::compare_field(seed, width, obstacles) > 0);
     }
+}
+
+/// In this level a nearer point lies behind a gap that is too narrow for a mesh to keep.
+#[test]
+fn pth_11_a_gap_of_a_millimetre_leads_to_no_nearer_point() {
+    assert!(compare_paths(2519, 8, 18)[1] > 0);
 }
 
 #[test]
