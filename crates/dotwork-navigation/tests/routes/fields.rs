@@ -52,6 +52,12 @@ fn pth_16_a_field_gives_the_shortest_way_to_the_nearest_goal() {
     assert!((1000..1750).contains(&reached), "{reached}");
 }
 
+/// In this level a walk along an obstacle's side passes a millimetre inside its corner.
+#[test]
+fn pth_03_a_move_that_clips_a_corner_is_not_stuck_there() {
+    assert!(compare_field(514, 16, 9) > 0);
+}
+
 #[test]
 fn pth_16_a_field_leads_straight_over_open_ground_and_names_each_corner() {
     let mut world = world();

@@ -147,13 +147,16 @@ impl<'a> NavGraph<'a> {
         is_start: bool,
         to: Vec2,
     ) -> Option<PolygonId> {
-        for _ in 0..MAX_FAN {
+        for turns in 0..MAX_FAN {
             let (edges, tolerance) =
                 (self.graph.edges(polygon), self.graph.slot(polygon).tolerance);
             let distance = |&at: &usize| edges[at].start.distance_squared(corner).to_bits();
             let at = (0..edges.len()).min_by_key(distance)?;
             let (leaving, arriving) = (&edges[at], &edges[(at + edges.len() - 1) % edges.len()]);
-            if leaving.depth(to) >= -tolerance && arriving.depth(to) >= -tolerance {
+            // The line may have missed the corner by three tolerances, and may miss the next polygon
+            // by as much.
+            let slack = if turns == 0 { tolerance } else { 3.0 * tolerance };
+            if leaving.depth(to) >= -slack && arriving.depth(to) >= -slack {
                 return Some(polygon);
             }
             polygon = self.through(polygon, if is_start { arriving } else { leaving })?;
