@@ -24,7 +24,7 @@ use crate::session::records::{BakerRun, EntityRecord, Records, Slot};
 #[component(baking_only)]
 pub struct BakingOnlyEntity;
 
-/// Tells baking systems whose an extra entity is: it names the primary entity of the object.
+/// Marks an extra entity, for baking systems. It names the primary entity of the same object.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
 #[component(baking_only)]
 pub struct ExtraEntityOf(pub Entity);

@@ -1,6 +1,6 @@
 //! Joints across saves, snapshots and restarts.
 
-use dotwork_describe::{Decoder, Describe, Encoder, StateHasher};
+use dotwork_describe::{Decoder, Describe};
 
 use crate::support::*;
 
@@ -86,13 +86,6 @@ fn jnt_11_a_restart_neither_shakes_a_loaded_bridge_nor_breaks_it_nor_wakes_a_rag
     run(&mut world, 10);
     assert!(parts[1..].iter().all(|&part| state(&world, part).offset < 0.01));
     assert!(position(&world, parts[0]).y > lying[0].y + 0.02);
-}
-
-fn checksum(bytes: &[u8]) -> Vec<u8> {
-    let (mut hasher, mut out) = (StateHasher::new(), Encoder::new());
-    hasher.write(bytes);
-    hasher.finish().encode(&mut out);
-    out.finish().unwrap()
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! Going on from a save.
 
 use dotwork_assets::{ComponentTypes, Migrations, Name};
-use dotwork_describe::{Describe, Encoder, StateHasher};
 use dotwork_saves::Save;
 
 use crate::state::{bytes, decode, load, pile};
@@ -117,13 +116,6 @@ fn phy_17_each_contact_is_still_heard_to_begin_once_and_end_once() {
     assert_eq!(heard, listen(&mut first, ball, 30));
     assert_eq!(heard.len(), 2);
     assert!(heard.iter().all(|it| it.other == if it.began() { newcomer } else { doomed }));
-}
-
-fn checksum(bytes: &[u8]) -> Vec<u8> {
-    let (mut hasher, mut out) = (StateHasher::new(), Encoder::new());
-    hasher.write(bytes);
-    hasher.finish().encode(&mut out);
-    out.finish().unwrap()
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Small worlds, and reading them.
 
+use dotwork_describe::{Describe, Encoder, StateHasher};
 pub use dotwork_ecs::*;
 pub use dotwork_math::{Quat, Random, Vec3, vec3};
 pub use dotwork_physics::*;
@@ -76,6 +77,14 @@ pub fn counts(world: &World) -> (usize, usize) {
 /// The height of what lies under a point of the ground plane.
 pub fn height_at(world: &World, x: f32, z: f32) -> Option<f32> {
     physics(world).cast(Cast::ray(vec3(x, 100.0, z), -Vec3::Y)).map(|hit| hit.point.y)
+}
+
+/// The checksum that stored physics carries for these bytes.
+pub fn checksum(bytes: &[u8]) -> Vec<u8> {
+    let (mut hasher, mut out) = (StateHasher::new(), Encoder::new());
+    hasher.write(bytes);
+    hasher.finish().encode(&mut out);
+    out.finish().unwrap()
 }
 
 #[track_caller]

@@ -1,5 +1,6 @@
 //! Cones, hulls, compounds and terrain, through the public API.
 
+#[expect(dead_code, reason = "the other tests of physics use the rest")]
 #[path = "../physics/support.rs"]
 mod basics;
 mod convex;
